@@ -1,0 +1,46 @@
+// Reads a scenario file, with all that it names, into a scene.
+#pragma once
+
+#include "sim/scene.h"
+
+typedef struct Diagnostic {
+    bool warning;
+    const char *file;
+    uint32_t line, column; // from 1; 0 when it concerns the whole file
+    const char *message;   // with its suggestion
+    const char *source;    // the text of that line, or NULL
+} Diagnostic;
+
+typedef struct Scenario {
+    Scene scene;
+    bool fragment; // it has neither `steps` nor `duration`, and so no scene
+    uint64_t
+        input_hash; // of the resolved values and the content of the files that they name; not of the layout
+    ARRAY(Diagnostic) diagnostics;
+    Arena arena; // owns the diagnostics' text
+} Scenario;
+
+typedef struct ScenarioOptions {
+    const char *const *overrides; // each "PATH=YAML", applied in order
+    size_t override_count;
+    bool allow_fragment; // else a fragment is an error
+} ScenarioOptions;
+
+// Returns ERROR_INPUT with at least one diagnostic that is no warning, or ERROR_RUN when memory runs out.
+// Call scenario_free whatever it returns. Many threads may load at once.
+ErrorKind scenario_load(Scenario *scenario, const char *path, ScenarioOptions options);
+// The same for text in memory; `path` names it in messages, and other files are found from it.
+ErrorKind scenario_load_text(Scenario *scenario, const char *text, size_t size, const char *path,
+                             ScenarioOptions options);
+void scenario_free(Scenario *scenario);
+
+// Loads it, and gives it back as YAML with includes, merges, overrides and defaults resolved; for free().
+ErrorKind scenario_resolve(Scenario *scenario, const char *path, ScenarioOptions options, char **yaml);
+// A JSON Schema of the format, for free(); NULL when memory runs out.
+char *scenario_json_schema(void);
+
+typedef ARRAY(const char *) TextArray;
+
+// Splits the inside of a YAML flow list ("1,2" or "[0,1],[0,2]") into the text of each entry, kept in the
+// arena.
+bool scenario_split_values(const char *list, TextArray *values, Arena *arena, Error *error);

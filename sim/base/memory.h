@@ -1,0 +1,51 @@
+// Aligned blocks, growing arrays and arenas. Each call that can run out of memory says so in its result.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+// A cache line: enough for 8 lanes, and it keeps two threads' blocks apart.
+enum { MEMORY_ALIGNMENT = 64 };
+
+// An index that refers to nothing.
+#define NO_INDEX UINT32_MAX
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+// A zeroed, aligned block for free(), or NULL. A count of 0 still gives a block.
+void *memory_allocate(size_t count, size_t size);
+
+// An aligned array that starts zeroed and keeps its room when its count is lowered. Growing moves the items,
+// and new ones are not initialised. The macros evaluate `array` more than once.
+#define ARRAY(Type)                                                                                            \
+    struct {                                                                                                   \
+        Type *items;                                                                                           \
+        size_t count, capacity;                                                                                \
+    }
+#define ARRAY_RESERVE(array, wanted)                                                                           \
+    ((wanted) <= (array).capacity ||                                                                           \
+     memory_grow(&(array).items, &(array).capacity, (array).count, (wanted), sizeof *(array).items))
+#define ARRAY_RESIZE(array, wanted) (ARRAY_RESERVE(array, wanted) && ((array).count = (wanted), true))
+#define ARRAY_PUSH(array, ...)                                                                                 \
+    (ARRAY_RESERVE(array, (array).count + 1) &&                                                                \
+     ((array).items[(array).count] = (__VA_ARGS__), (array).count++, true))
+#define ARRAY_FREE(array) (free((array).items), (array).items = NULL, (array).count = (array).capacity = 0)
+
+typedef ARRAY(uint32_t) IndexArray;
+
+// For the macros above; `items` is the address of the array's pointer.
+bool memory_grow(void *items, size_t *capacity, size_t count, size_t wanted, size_t size);
+
+// Many blocks that are freed together. Starts zeroed.
+typedef struct Arena {
+    struct ArenaBlock *newest;
+    size_t used, capacity;
+} Arena;
+
+// Zeroed memory, aligned for 8 lanes when the size of an item or of the whole is a multiple of 32; or NULL.
+void *arena_allocate(Arena *arena, size_t count, size_t size);
+void *arena_copy(Arena *arena, const void *items, size_t count, size_t size);
+char *arena_copy_text(Arena *arena, const char *text);
+void arena_free(Arena *arena);

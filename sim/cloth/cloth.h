@@ -1,0 +1,34 @@
+// All the cloth of a world. It steps after the rigid bodies, and meets them as they moved.
+#pragma once
+
+#include "sim/rigid/view.h"
+#include "sim/world.h"
+
+typedef struct Cloths Cloths;
+
+// Cooks the fabrics and places the particles. NULL on failure.
+Cloths *cloths_create(const Scene *scene, Rigid *rigid, Isa isa, Tasks *tasks, Error *error);
+void cloths_destroy(Cloths *cloths);
+
+// Sees every action once, in its step, just before the rigid bodies do, and takes up those that concern cloth:
+// pins, wind, gravity and teleports. False when memory runs out.
+bool cloths_apply(Cloths *cloths, const Action *action);
+// From the state of `step` to the next. Fails, naming the cloth, when a particle stops being finite.
+bool cloths_step(Cloths *cloths, uint32_t step, Error *error);
+
+// A sum of one hash for each block of particles.
+uint64_t cloths_hash(const Cloths *cloths);
+// Fills one state for each cloth, and adds the cloth's energy to the totals.
+void cloths_observe(Cloths *cloths, ClothState *states, Totals *totals);
+ClothSummary cloths_summarize(const Cloths *cloths, uint32_t cloth);
+bool cloths_snapshot(Cloths *cloths, Snapshot *snapshot);
+
+typedef struct FabricSummary {
+    uint32_t first_cloth, cloth_count; // that share it
+    uint32_t particles, constraints[PHASE_COUNT], sets[PHASE_COUNT], tethers;
+} FabricSummary;
+
+typedef ARRAY(FabricSummary) FabricSummaryArray;
+
+// Cooks the scene's fabrics only to describe them.
+bool cloths_describe_fabrics(const Scene *scene, FabricSummaryArray *fabrics, Error *error);

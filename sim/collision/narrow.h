@@ -1,0 +1,54 @@
+// The narrow phase: where two shapes touch, or are about to.
+#pragma once
+
+#include "sim/geometry/geometry.h"
+
+enum { MANIFOLD_POINTS = 4 };
+
+// What a pair remembers from its last test, to make the next one quick. Starts zeroed; holds no pointers.
+typedef struct NarrowCache {
+    uint32_t words[4];
+} NarrowCache;
+
+// `a` is the shape of smaller reach, and results are about its origin, so that they are as exact on a floor of
+// kilometres as on a table. All vectors are along the world's axes.
+typedef struct NarrowPair {
+    const Geometry *a, *b;
+    Quat orientation_a, orientation_b;
+    DVec3 offset; // from a's origin to b's
+    Vec3 motion;  // how far b is expected to move against a in the coming step
+    float margin; // points further apart than this are left out
+    float slop;   // an overlap this shallow is a graze, which must not stop `motion` along the surface
+    NarrowCache *cache;
+} NarrowPair;
+
+typedef struct ManifoldPoint {
+    Vec3 position;    // on a's surface, from a's origin; b's surface is at position + separation * normal
+    float separation; // negative when they overlap
+} ManifoldPoint;
+
+// The points of one friction patch.
+typedef struct Manifold {
+    ManifoldPoint points[MANIFOLD_POINTS];
+    Vec3 normal; // from a towards b
+    uint32_t count;
+    uint32_t cell_material; // the heightfield's material index there, else 0
+} Manifold;
+
+typedef ARRAY(Manifold) ManifoldArray;
+
+// A pair's manifolds: none, one for convex shapes, and as many as a mesh or heightfield needs.
+typedef struct NarrowResult {
+    uint32_t first, count;
+} NarrowResult;
+
+// Working memory for one thread.
+typedef struct NarrowScratch NarrowScratch;
+NarrowScratch *narrow_scratch_create(void);
+void narrow_scratch_destroy(NarrowScratch *scratch);
+
+// Tests pairs of any kinds in any order, appending to `manifolds` and filling one result a pair. A pair's
+// result depends on that pair alone, never on the others in the call. False when memory runs out.
+WIDE_DECLARE(bool, narrow_collide,
+             (NarrowScratch * scratch, const NarrowPair *pairs, uint32_t count, NarrowResult *results,
+              ManifoldArray *manifolds));

@@ -1,0 +1,92 @@
+// What can be seen of a world after a step. Indices are the scene's; units are SI, with radians.
+#pragma once
+
+#include "sim/base/memory.h"
+#include "sim/math/vector.h"
+
+// The pose of the body's frame, and the velocity of its centre of mass.
+typedef struct BodyState {
+    WorldPose pose;
+    Vec3 velocity, angular_velocity;
+    bool asleep, disabled;
+} BodyState;
+
+// Vertex i of the cloth's surface is at origin + (x[i], y[i], z[i]).
+typedef struct ClothState {
+    DVec3 origin;
+    const float *x, *y, *z;
+    uint32_t vertex_count;
+} ClothState;
+
+typedef struct JointState {
+    float position;      // a hinge's angle, a slider's travel or a distance joint's length; else 0
+    float force, torque; // their sizes, over the last step
+    bool broken;
+} JointState;
+
+typedef struct ContactState {
+    uint32_t a, b; // bodies; the normal points from a to b
+    DVec3 position;
+    Vec3 normal;
+    float separation, impulse;
+} ContactState;
+
+typedef enum EventKind {
+    EVENT_TOUCH_FOUND,
+    EVENT_TOUCH_LOST,
+    EVENT_TRIGGER_ENTER,
+    EVENT_TRIGGER_EXIT,
+    EVENT_JOINT_BREAK,
+    EVENT_SLEEP,
+    EVENT_WAKE
+} EventKind;
+
+// `a` is a body, the trigger, or the joint that broke; `b` is the other body or NO_INDEX.
+typedef struct Event {
+    EventKind kind;
+    uint32_t a, b;
+    float impulse;
+} Event;
+
+// A miss has the body NO_INDEX. An overlap has only its body.
+typedef struct QueryHit {
+    uint32_t query, body;
+    float distance;
+    DVec3 position;
+    Vec3 normal;
+} QueryHit;
+
+// Two bodies that start inside each other.
+typedef struct Overlap {
+    uint32_t a, b;
+    float depth;
+} Overlap;
+
+typedef ARRAY(ContactState) ContactStateArray;
+typedef ARRAY(Event) EventArray;
+typedef ARRAY(QueryHit) QueryHitArray;
+typedef ARRAY(Overlap) OverlapArray;
+
+// What every step gives, recorded or not.
+typedef struct StepReport {
+    uint32_t step;
+    uint64_t hash;     // of every bit of every body's and particle's state at this step
+    uint64_t run_hash; // of the hashes of all steps so far
+    EventArray events; // kept when the scene records them or expects a touch
+    QueryHitArray hits;
+    OverlapArray overlaps; // in step 1 only
+} StepReport;
+
+// Of the dynamic bodies and the cloth, in joules. Potential energy is 0 at the world's origin.
+typedef struct Totals {
+    double kinetic, potential;
+    uint32_t awake, contacts; // dynamic bodies; points that touch
+} Totals;
+
+typedef struct Frame {
+    BodyState *bodies; // the static ones too
+    ClothState *cloths;
+    JointState *joints;
+    ContactStateArray contacts; // kept when the scene records them
+    Totals totals;
+} Frame;

@@ -1,0 +1,112 @@
+// The shapes of rigid parts, each constant and in its own frame, in metres. An arena owns what they point to.
+#pragma once
+
+#include "sim/base/error.h"
+#include "sim/base/memory.h"
+#include "sim/math/isa.h"
+#include "sim/math/vector.h"
+
+typedef enum GeometryKind {
+    GEOMETRY_SPHERE,
+    GEOMETRY_CAPSULE,
+    GEOMETRY_BOX,
+    GEOMETRY_CYLINDER,
+    GEOMETRY_CONVEX,
+    GEOMETRY_PLANE, // the normal is +Y, and all below is solid
+    GEOMETRY_MESH,
+    GEOMETRY_HEIGHTFIELD,
+    GEOMETRY_KIND_COUNT,
+} GeometryKind;
+
+// Corners are counter-clockwise seen from outside.
+typedef struct Triangle {
+    uint32_t corners[3];
+} Triangle;
+
+typedef struct HullFace {
+    Vec3 normal;
+    float offset;          // dot(normal, point) for the points of the face
+    uint32_t first, count; // in Hull.corners, counter-clockwise seen from outside
+} HullFace;
+
+typedef struct Hull {
+    uint32_t vertex_count, face_count, corner_count;
+    const Vec3 *vertices;
+    const HullFace *faces;
+    const uint32_t *corners;
+} Hull;
+
+typedef struct Mesh {
+    uint32_t vertex_count, triangle_count;
+    const Vec3 *vertices;
+    const Triangle *triangles;
+    bool closed; // it bounds a volume, and so may be dynamic
+} Mesh;
+
+// Samples on a grid centred on the origin. Row 0 is at -z and column 0 at -x. A cell is split from its +x -z
+// corner to its -x +z corner.
+typedef struct Heightfield {
+    uint32_t columns, rows; // of samples; there is one cell fewer each way
+    float size_x, size_z;
+    const float *heights;     // row by row
+    const uint8_t *holes;     // one a cell, not 0 for a hole; or NULL
+    const uint8_t *materials; // one a cell, an index into the part's cell_materials; or NULL
+} Heightfield;
+
+typedef struct Geometry {
+    GeometryKind kind;
+    float radius;      // sphere, capsule, cylinder
+    float half_length; // capsule (to a cap's centre), cylinder; along Y
+    Vec3 half_size;    // box
+    const Hull *hull;
+    const Mesh *mesh;
+    const Heightfield *heightfield;
+
+    Bounds bounds;   // a plane's reach GEOMETRY_PLANE_REACH
+    float reach;     // no point is further from the origin
+    float thickness; // half the width at its thinnest; 0 for a surface with no inside
+} Geometry;
+
+// Stands for "without end" where an infinity would turn into NaN.
+#define GEOMETRY_PLANE_REACH 1e15F
+
+typedef struct MassProperties {
+    float mass;
+    Vec3 center;
+    Mat3 inertia; // about the centre
+} MassProperties;
+
+Geometry geometry_sphere(float radius);
+Geometry geometry_capsule(float radius, float half_length);
+Geometry geometry_box(Vec3 half_size);
+Geometry geometry_cylinder(float radius, float half_length);
+Geometry geometry_plane(void);
+
+// These fail with the cause alone ("the points lie in one plane"); the caller adds the place.
+// The first two copy their input. A heightfield's arrays are used in place, and must live as long as the arena.
+bool geometry_convex(Geometry *geometry, const Vec3 *points, size_t count, Arena *arena, Error *error);
+// Welds equal vertices, and drops degenerate triangles, counting them in `dropped`.
+bool geometry_mesh(Geometry *geometry, Mesh source, uint32_t *dropped, Arena *arena, Error *error);
+bool geometry_heightfield(Geometry *geometry, Heightfield source, Arena *arena, Error *error);
+
+// Zero for a plane, a heightfield or an open mesh.
+MassProperties geometry_mass(const Geometry *geometry, float density);
+// Adds a part, placed by `pose`, to a sum that starts zeroed.
+MassProperties geometry_mass_add(MassProperties sum, MassProperties part, Pose pose);
+
+// The box about the geometry's origin once it is turned.
+Bounds geometry_bounds(const Geometry *geometry, Quat orientation);
+// The point of a sphere, capsule, box, cylinder or convex that lies furthest along `direction`.
+Vec3 geometry_support(const Geometry *geometry, Vec3 direction);
+
+// A triangle of a mesh or heightfield, in the geometry's frame.
+typedef struct SurfaceTriangle {
+    Vec3 corners[3];
+    uint32_t index;
+} SurfaceTriangle;
+
+typedef ARRAY(SurfaceTriangle) SurfaceTriangleArray;
+
+// Appends every triangle of a mesh or heightfield that may meet `box`, in an order fixed by the geometry and
+// the box. Holes are left out. False when memory runs out.
+bool geometry_triangles(const Geometry *geometry, Bounds box, Isa isa, SurfaceTriangleArray *found);

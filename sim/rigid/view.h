@@ -1,0 +1,29 @@
+// The rigid bodies as cloth and queries see them, after the rigid part of a step.
+#pragma once
+
+#include "sim/frame.h"
+#include "sim/scene.h"
+
+typedef struct Rigid Rigid;
+
+typedef struct BodyView {
+    WorldPose start, end; // of the body's frame, over the step; `start` is after any teleport
+    DVec3 center;         // of mass, at the end
+    Vec3 velocity, angular_velocity;
+    Vec3 inverse_mass;    // along each of the world's axes; 0 where it is locked or not dynamic
+    Mat3 inverse_inertia; // about the world's axes
+    bool asleep, disabled;
+} BodyView;
+
+// Many threads may ask at once.
+BodyView rigid_view(const Rigid *rigid, uint32_t body);
+// Its proxies are the scene's parts, and each box covers its part's whole way through the step.
+const Broad *rigid_broad_phase(const Rigid *rigid);
+
+// What cloth did to a dynamic body during the step. Turns are rotation vectors about the centre of mass.
+typedef struct BodyNudge {
+    Vec3 travel, turn, velocity, angular_velocity;
+} BodyNudge;
+
+// Adds the nudge to the body's state and wakes it. From one thread at a time. False when memory runs out.
+bool rigid_nudge(Rigid *rigid, uint32_t body, BodyNudge nudge);

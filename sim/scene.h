@@ -1,0 +1,60 @@
+// A scene: all that a scenario describes, resolved and constant. A world (sim/world.h) is the state that steps.
+//
+// Metres, kilograms, seconds and radians. Kits and repeats are spread out, and names are turned into indices.
+// Bodies are in natural order of their names, the static ones first; so are joints, cloths and queries.
+#pragma once
+
+#include "sim/collision/broad.h"
+#include "sim/scene/script.h"
+
+typedef enum SolverKind { SOLVER_TGS, SOLVER_PGS } SolverKind;
+typedef enum FrictionModel { FRICTION_PATCH, FRICTION_ONE_DIRECTIONAL, FRICTION_TWO_DIRECTIONAL } FrictionModel;
+
+#define DEFAULT_BOUNCE_THRESHOLD 1.0F
+#define DEFAULT_DEPENETRATION_VELOCITY 3.0F
+
+typedef struct SolverSettings {
+    SolverKind kind;
+    FrictionModel friction;
+    BroadMethod broad_phase;
+    uint32_t position_iterations; // 0: each island gets what it needs
+    uint32_t velocity_iterations; // 0 unless given
+    bool sleep, report_kinematic_kinematic, report_static_kinematic;
+    float bounce_threshold, max_depenetration_velocity;
+} SolverSettings;
+
+typedef struct RecordSettings {
+    uint32_t every;
+    double precision;
+    bool events, joints, contacts;
+} RecordSettings;
+
+typedef struct Scene {
+    uint32_t steps;
+    double rate;
+    Vec3 gravity;
+    uint64_t seed;
+    SolverSettings solver;
+    RecordSettings record;
+    Wind wind;
+    float cloth_collision_distance, cloth_collision_stiffness; // a distance of 0 is off
+
+    ARRAY(Material) materials;
+    ARRAY(Geometry) geometries; // equal ones are stored once
+    ARRAY(SceneBody) bodies;
+    uint32_t static_count;
+    ARRAY(ScenePart) parts; // in the order of their bodies
+    ARRAY(ContactRule) contact_rules;
+    ARRAY(SceneJoint) joints;
+    ARRAY(ClothSurface) surfaces;
+    ARRAY(SceneCloth) cloths;
+    ARRAY(Action) timeline; // by step, and then as written
+    ARRAY(Query) queries;
+    ARRAY(Expectation) expectations;
+
+    Arena arena; // owns every name and array that the entries point to
+} Scene;
+
+// An empty scene with the default settings.
+Scene scene_default(void);
+void scene_free(Scene *scene);

@@ -1,0 +1,43 @@
+// A world: the state of a scene, which steps. What it returns stays its own, and is valid until the next step.
+#pragma once
+
+#include "sim/base/snapshot.h"
+#include "sim/frame.h"
+#include "sim/profile.h"
+#include "sim/scene.h"
+
+// Goes up in any commit that changes a released result.
+enum { PHYSICS_REVISION = 1 };
+
+typedef struct World World;
+
+// At step 0. The scene and the pool, which may be NULL, outlive it. NULL on failure.
+World *world_create(const Scene *scene, Isa isa, Tasks *tasks, Error *error);
+void world_destroy(World *world);
+
+// Fails, naming the body or cloth and the step, when the state stops being finite. A world that has failed can
+// only be destroyed.
+bool world_step(World *world, Error *error);
+
+const StepReport *world_report(const World *world);
+// Gathers the whole state, at a cost that grows with its size. NULL when memory runs out.
+const Frame *world_frame(World *world);
+const Profile *world_profile(const World *world);
+
+// Single readings, for expectations.
+BodyState world_body(const World *world, uint32_t body);
+JointState world_joint(const World *world, uint32_t joint);
+
+// Over a cloth's particles; the strain is the largest stretch of an edge over its rest length.
+typedef struct ClothSummary {
+    DVec3 center;  // of mass
+    Vec3 velocity; // of that centre
+    double lowest, highest;
+    float max_speed, max_strain;
+} ClothSummary;
+
+ClothSummary world_cloth(const World *world, uint32_t cloth);
+
+// Saves the state, or restores it into a new world of the same scene, which then goes on with the same bits.
+// The bytes suit one build on one kind of machine. False when the transfer fails or memory runs out.
+bool world_snapshot(World *world, Snapshot *snapshot);
