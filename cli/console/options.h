@@ -1,0 +1,18 @@
+// Reads a command line by a command's table of flags.
+#pragma once
+
+#include "cli/command.h"
+
+// Starts zeroed. The text belongs to the command line.
+typedef struct Arguments {
+    void *options;
+    TextArray operands;
+    bool wants_help;
+} Arguments;
+
+// `words` follow the command's name and end with NULL. Call options_free whatever it returns.
+bool options_parse(Arguments *arguments, const Command *command, char *const *words, Error *error);
+void options_free(Arguments *arguments, const Command *command);
+
+// Digits alone, of a number that fits.
+bool options_read_count(const char *text, size_t length, uint32_t *count);
