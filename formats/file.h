@@ -1,0 +1,50 @@
+// Writes files so that none is ever seen half written: under a temporary name first, renamed when whole.
+// Failures to write are ERROR_RUN, and their messages name the file.
+#pragma once
+
+#include <stdio.h>
+
+#include "formats/text.h"
+#include "sim/base/error.h"
+
+// Starts zeroed. A device or a pipe is written directly, and a symbolic link is followed.
+typedef struct OutputFile {
+    FILE *stream;
+    char *path;      // where it will be
+    char *temporary; // where it is now; NULL while it has no name
+    bool direct, lasting;
+    uint64_t size; // of what file_write has been given
+} OutputFile;
+
+// Also makes the folders that lead to it. On failure there is nothing to discard.
+bool file_create(OutputFile *file, const char *path, Error *error);
+// The same under the name `work_path`, where it outlasts a kill or file_discard. What is there already stays
+// until file_truncate.
+bool file_create_lasting(OutputFile *file, const char *path, const char *work_path, Error *error);
+bool file_truncate(OutputFile *file, uint64_t size, Error *error);
+
+bool file_write(OutputFile *file, const void *bytes, size_t size, Error *error);
+// Writes the text and empties it. Fails if the text has run out of memory.
+bool file_write_text(OutputFile *file, Text *text, Error *error);
+// Writes the content of the file `from`.
+bool file_append(OutputFile *file, const char *from, Error *error);
+// Waits until all that was written is on the disk.
+bool file_sync(OutputFile *file, Error *error);
+
+// Gives the file its name, or failing that discards it. Either way it is closed.
+bool file_commit(OutputFile *file, Error *error);
+// The same under another name in the same folder.
+bool file_commit_as(OutputFile *file, const char *path, Error *error);
+// Leaves whatever was at the path untouched. Harmless on a zeroed or closed file.
+void file_discard(OutputFile *file);
+
+// Creates, writes and commits.
+bool file_save(const char *path, const void *bytes, size_t size, Error *error);
+bool file_save_text(const char *path, const Text *text, Error *error);
+bool file_copy(const char *from, const char *to, Error *error);
+
+// Makes a folder and all that lead to it.
+bool file_make_folders(const char *folder, Error *error);
+// The last part of a path, and the ending of that with its dot ("" for none). Both point into the path.
+const char *file_base_name(const char *path);
+const char *file_ending(const char *path);

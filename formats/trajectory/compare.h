@@ -1,0 +1,42 @@
+// Compares two trajectories by their content: exactly, or to a tolerance.
+#pragma once
+
+#include "formats/text.h"
+#include "formats/trajectory/trajectory.h"
+
+typedef struct CompareOptions {
+    // Exact: every step's hash, and whatever both files record. Otherwise positions and orientations alone.
+    bool tolerant;
+    double tolerance, angle_tolerance; // metres and radians
+    const char *labels[2];             // what the report calls the files ("the golden"); NULL for their paths
+} CompareOptions;
+
+// How far a body or a cloth is from its counterpart at one step.
+typedef struct Deviation {
+    const char *name; // NULL when there is none
+    uint32_t step;
+    uint32_t vertex;        // a cloth's furthest; NO_INDEX for a body
+    double distance, angle; // metres and radians
+} Deviation;
+
+typedef struct Comparison {
+    bool same; // the verdict
+    // The files have other bodies, cloths, rates or lengths. What they share is compared all the same.
+    bool mismatched;
+    uint32_t first_step;     // whose hash or content differs, tolerated or not; NO_INDEX for none
+    Deviation first_visible; // beyond the tolerance, or in an exact comparison beyond the files' rounding
+    Deviation largest_distance, largest_angle;
+    struct {
+        uint32_t physics_revision;
+        uint64_t input_hash;
+        TrajectorySummary summary;
+    } files[2];
+    // All of this in words, as lines that each end in a newline. Empty when there is nothing to remark on.
+    const char *report;
+    Arena arena; // owns the names and the report
+} Comparison;
+
+// Reads both files whole. False only when one cannot be read. Call comparison_free whatever it returns.
+bool trajectory_compare(const char *first, const char *second, CompareOptions options, Comparison *comparison,
+                        Error *error);
+void comparison_free(Comparison *comparison);

@@ -1,0 +1,48 @@
+// What a trajectory file holds; topple-trajectory(5) gives its bytes. Units are SI, with radians.
+#pragma once
+
+#include "sim/frame.h"
+#include "sim/scene.h"
+
+enum { TRAJECTORY_VERSION = 1 };
+
+typedef struct TrajectoryHeader {
+    uint32_t version, physics_revision;
+    uint64_t input_hash;
+    // Of the scene a file keeps: steps (as planned), rate, gravity, record, static_count, the geometries'
+    // shapes with their bounds and reach, the parts' poses and colours, the surfaces, and
+    //   of a body: name, kind, parts, starting pose, trigger, mass and centre of mass;
+    //   of a joint: name, kind, bodies (NO_INDEX for a gear or a rack), frame, and a distance joint's end;
+    //   of a cloth: name, surface, colour, pose, and each pin's name, vertices, body and `active`;
+    //   of a query: name and kind.
+    // The rest is zero, and a geometry has none of the tables that collision needs.
+    Scene scene;
+    // The vertices of all cloths in one row: cloth i has those from first_point[i] to first_point[i + 1].
+    const uint32_t *first_point;
+    uint32_t point_count;
+} TrajectoryHeader;
+
+typedef struct TrajectorySummary {
+    uint32_t last_step, frame_count;
+    uint64_t run_hash;
+    uint64_t bytes; // of the file
+    bool partial;   // the run was stopped before its last step
+} TrajectorySummary;
+
+// A recorded step.
+typedef struct TrajectoryFrame {
+    BodyState *bodies;  // the static ones too
+    DVec3 *points;      // the cloths' vertices, in the world
+    JointState *joints; // NULL unless the scene records them
+    ContactStateArray contacts;
+    Totals totals;
+} TrajectoryFrame;
+
+// The steps that values are rounded to. All are 0 when every bit is kept.
+typedef struct Quanta {
+    double position, orientation, speed, degrees_per_second;
+} Quanta;
+
+static inline Quanta trajectory_quanta(double precision) {
+    return (Quanta){precision, precision, 10 * precision, 1000 * precision};
+}
