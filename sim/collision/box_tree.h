@@ -1,0 +1,80 @@
+// A bounding volume tree over an array of finite boxes, eight children to a node. An item is an index into it.
+#pragma once
+
+#include "sim/collision/radix_sort.h"
+#include "sim/math/isa.h"
+#include "sim/math/vector.h"
+
+// The build keeps a tree shallow enough that a walk never has more nodes waiting than this.
+enum { BOX_TREE_STACK = 256 };
+
+// A lane that is not in use holds BOUNDS_EMPTY.
+typedef struct BoxNode {
+    Wide3 low, high;
+    uint32_t children[LANES]; // items in a leaf, and nodes elsewhere
+    uint32_t count;
+    uint32_t slot; // its parent times LANES, plus its lane there; NO_INDEX for the root
+    bool leaf;
+} BoxNode;
+
+// Node 0 is the root, and children come after their parent. A zeroed tree is empty.
+typedef struct BoxTree {
+    BoxNode *nodes;
+    uint32_t node_count;
+} BoxTree;
+
+// The arena owns the nodes. False when memory runs out.
+bool box_tree_build(BoxTree *tree, const Bounds *boxes, uint32_t count, Arena *arena);
+// Takes up new boxes for the same items, keeping the tree's shape.
+void box_tree_refit(BoxTree *tree, const Bounds *boxes);
+
+// Append the items whose boxes meet a box, or its path, in an order fixed by the tree. A path is widened by
+// what rounding could take from it. False when memory runs out.
+WIDE_DECLARE(bool, box_tree_query_box, (const BoxTree *tree, Bounds box, IndexArray *found));
+WIDE_DECLARE(bool, box_tree_query_path, (const BoxTree *tree, Bounds box, Vec3 travel, IndexArray *found));
+
+// Returns the fraction of the travel beyond which nothing more is wanted; below 0 to stop.
+typedef float BoxVisitor(void *context, uint32_t item);
+// Visits the items on a box's path, roughly the nearest first.
+WIDE_DECLARE(void, box_tree_walk_path,
+             (const BoxTree *tree, Bounds box, Vec3 travel, BoxVisitor *visit, void *context));
+
+// A run of the sorted items, and the node that it becomes.
+typedef struct BoxSpan {
+    uint32_t begin, end, depth, slot;
+    uint32_t first_child, child_count; // no children: a leaf
+} BoxSpan;
+
+// Working memory for building again and again. Starts zeroed but for `sorter.tasks`, which may be NULL.
+typedef struct BoxTreeBuilder {
+    RadixSorter sorter;
+    KeyArray keys, run;
+    ARRAY(BoxSpan) spans; // one for each node of the planned tree
+    ARRAY(struct BoxSurvey) surveys;
+} BoxTreeBuilder;
+
+// A build in two halves, between which the caller finds room for `builder->spans.count` nodes.
+// `items` chooses `count` of the boxes; NULL takes the first `count`.
+bool box_tree_plan(BoxTreeBuilder *builder, const Bounds *boxes, const uint32_t *items, uint32_t count);
+BoxTree box_tree_fill(const BoxTreeBuilder *builder, const Bounds *boxes, BoxNode *nodes);
+void box_tree_builder_free(BoxTreeBuilder *builder);
+
+static inline Bounds box_node_lane(const BoxNode *node, uint32_t lane) {
+    return (Bounds){{node->low.x[lane], node->low.y[lane], node->low.z[lane]},
+                    {node->high.x[lane], node->high.y[lane], node->high.z[lane]}};
+}
+
+static inline void box_node_set_lane(BoxNode *node, uint32_t lane, Bounds box) {
+    node->low.x[lane] = box.low.x;
+    node->low.y[lane] = box.low.y;
+    node->low.z[lane] = box.low.z;
+    node->high.x[lane] = box.high.x;
+    node->high.y[lane] = box.high.y;
+    node->high.z[lane] = box.high.z;
+}
+
+static inline Bounds box_node_bounds(const BoxNode *node) {
+    Bounds all = BOUNDS_EMPTY;
+    for (uint32_t lane = 0; lane < node->count; lane++) all = bounds_join(all, box_node_lane(node, lane));
+    return all;
+}
