@@ -156,21 +156,16 @@ bool box_tree_plan(BoxTreeBuilder *builder, const Bounds *boxes, const uint32_t 
     return true;
 }
 
-static void report_to_parent(BoxNode *nodes, const BoxNode *node) {
-    if (node->slot != NO_INDEX)
-        box_node_set_lane(&nodes[node->slot / LANES], node->slot % LANES, box_node_bounds(node));
-}
-
-static void fit_leaf(BoxNode *nodes, BoxNode *leaf, const Bounds *boxes) {
+static void fit_leaf(const BoxTree *tree, BoxNode *leaf, const Bounds *boxes) {
     for (uint32_t lane = 0; lane < leaf->count; lane++)
         box_node_set_lane(leaf, lane, boxes[leaf->children[lane]]);
-    report_to_parent(nodes, leaf);
+    box_tree_report(tree, leaf);
 }
 
 typedef struct Filling {
     const BoxTreeBuilder *builder;
     const Bounds *boxes;
-    BoxNode *nodes;
+    BoxTree tree;
 } Filling;
 
 // A node's lanes in use are written by its children alone, so tasks never write the same place.
@@ -181,7 +176,7 @@ static void fill_nodes(void *context, uint32_t task, uint32_t worker) {
     TaskRange range = tasks_range(task, filling->builder->spans.count, NODES_PER_TASK);
     for (uint32_t i = range.begin; i < range.end; i++) {
         BoxSpan span = filling->builder->spans.items[i];
-        BoxNode *node = &filling->nodes[i];
+        BoxNode *node = &filling->tree.nodes[i];
         node->leaf = span.child_count == 0;
         node->count = node->leaf ? span.end - span.begin : span.child_count;
         node->slot = span.slot;
@@ -191,16 +186,16 @@ static void fill_nodes(void *context, uint32_t task, uint32_t worker) {
             node->children[lane] = NO_INDEX;
             box_node_set_lane(node, lane, BOUNDS_EMPTY);
         }
-        if (node->leaf) fit_leaf(filling->nodes, node, filling->boxes);
+        if (node->leaf) fit_leaf(&filling->tree, node, filling->boxes);
     }
 }
 
 BoxTree box_tree_fill(const BoxTreeBuilder *builder, const Bounds *boxes, BoxNode *nodes) {
     BoxTree tree = {nodes, (uint32_t)builder->spans.count};
-    Filling filling = {builder, boxes, nodes};
+    Filling filling = {builder, boxes, tree};
     tasks_run(builder->sorter.tasks, tasks_needed(tree.node_count, NODES_PER_TASK), fill_nodes, &filling);
     for (uint32_t i = tree.node_count; i-- > 0;)
-        if (builder->spans.items[i].child_count) report_to_parent(nodes, &nodes[i]);
+        if (builder->spans.items[i].child_count) box_tree_report(&tree, &nodes[i]);
     return tree;
 }
 
@@ -226,8 +221,8 @@ void box_tree_refit(BoxTree *tree, const Bounds *boxes) {
     for (uint32_t i = tree->node_count; i-- > 0;) {
         BoxNode *node = &tree->nodes[i];
         if (node->leaf)
-            fit_leaf(tree->nodes, node, boxes);
+            fit_leaf(tree, node, boxes);
         else
-            report_to_parent(tree->nodes, node);
+            box_tree_report(tree, node);
     }
 }

@@ -35,9 +35,10 @@ WIDE_DECLARE(bool, box_tree_query_path, (const BoxTree *tree, Bounds box, Vec3 t
 
 // Returns the fraction of the travel beyond which nothing more is wanted; below 0 to stop.
 typedef float BoxVisitor(void *context, uint32_t item);
-// Visits the items on a box's path, roughly the nearest first.
-WIDE_DECLARE(void, box_tree_walk_path,
-             (const BoxTree *tree, Bounds box, Vec3 travel, BoxVisitor *visit, void *context));
+// Visits the items on a box's path, roughly the nearest first, up to the fraction `limit`, which it returns
+// as the visitor left it.
+WIDE_DECLARE(float, box_tree_walk_path,
+             (const BoxTree *tree, Bounds box, Vec3 travel, float limit, BoxVisitor *visit, void *context));
 
 // A run of the sorted items, and the node that it becomes.
 typedef struct BoxSpan {
@@ -77,4 +78,10 @@ static inline Bounds box_node_bounds(const BoxNode *node) {
     Bounds all = BOUNDS_EMPTY;
     for (uint32_t lane = 0; lane < node->count; lane++) all = bounds_join(all, box_node_lane(node, lane));
     return all;
+}
+
+// Writes a node's bounds into its lane of its parent.
+static inline void box_tree_report(const BoxTree *tree, const BoxNode *node) {
+    if (node->slot != NO_INDEX)
+        box_node_set_lane(&tree->nodes[node->slot / LANES], node->slot % LANES, box_node_bounds(node));
 }

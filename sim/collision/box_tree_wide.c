@@ -54,12 +54,12 @@ static uint32_t children_on_path(const BoxNode *node, const Slab slabs[3], float
     return count;
 }
 
-void WIDE(box_tree_walk_path)(const BoxTree *tree, Bounds box, Vec3 travel, BoxVisitor *visit, void *context) {
+float WIDE(box_tree_walk_path)(const BoxTree *tree, Bounds box, Vec3 travel, float limit, BoxVisitor *visit,
+                               void *context) {
     const Slab slabs[3] = {slab_of(box.low.x, box.high.x, travel.x), slab_of(box.low.y, box.high.y, travel.y),
                            slab_of(box.low.z, box.high.z, travel.z)};
     Waiting stack[BOX_TREE_STACK];
     uint32_t waiting = 0;
-    float limit = 1;
     if (tree->node_count) stack[waiting++] = (Waiting){0, 0};
     while (waiting) {
         Waiting next = stack[--waiting];
@@ -74,6 +74,7 @@ void WIDE(box_tree_walk_path)(const BoxTree *tree, Bounds box, Vec3 travel, BoxV
         while (count > 0 && met[--count].entry <= limit)
             limit = float_min(limit, visit(context, met[count].child));
     }
+    return limit;
 }
 
 typedef struct Gathering {
@@ -89,6 +90,6 @@ static float gather_item(void *context, uint32_t item) {
 
 bool WIDE(box_tree_query_path)(const BoxTree *tree, Bounds box, Vec3 travel, IndexArray *found) {
     Gathering gathering = {found, false};
-    WIDE(box_tree_walk_path)(tree, box, travel, gather_item, &gathering);
+    WIDE(box_tree_walk_path)(tree, box, travel, 1, gather_item, &gathering);
     return !gathering.failed;
 }

@@ -1,10 +1,7 @@
 // The broad phase: which boxes overlap. Every method finds exactly the same pairs.
 #pragma once
 
-#include "sim/base/memory.h"
-#include "sim/math/isa.h"
-#include "sim/math/vector.h"
-#include "sim/tasks/tasks.h"
+#include "sim/collision/box_tree.h"
 
 typedef enum BroadMethod { BROAD_AUTO, BROAD_SAP, BROAD_MBP, BROAD_ABP } BroadMethod;
 
@@ -20,7 +17,7 @@ typedef struct BroadProxies {
 
 // The lower proxy in the high half, so that sorting the numbers sorts the pairs.
 typedef uint64_t BroadPair;
-typedef ARRAY(BroadPair) BroadPairArray;
+typedef KeyArray BroadPairArray;
 
 static inline BroadPair broad_pair(uint32_t a, uint32_t b) {
     return a < b ? (uint64_t)a << 32 | b : (uint64_t)b << 32 | a;
@@ -43,3 +40,5 @@ bool broad_update(Broad *broad, const uint32_t *moved, size_t moved_count, Broad
 // Many threads may ask at once. False when memory runs out.
 bool broad_query_box(const Broad *broad, Bounds box, IndexArray *found);
 bool broad_query_path(const Broad *broad, Bounds box, Vec3 travel, IndexArray *found);
+// Visits the same proxies, roughly the nearest first, as far along the path as the visitor wants.
+void broad_walk_path(const Broad *broad, Bounds box, Vec3 travel, BoxVisitor *visit, void *context);

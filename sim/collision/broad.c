@@ -1,0 +1,133 @@
+#include "sim/collision/broad.h"
+
+#include <string.h>
+
+#include "sim/collision/broad_forest.h"
+
+// `auto` has no entry: the forest finds its pairs.
+static const BroadAlgorithm *const ALGORITHMS[] = {
+    [BROAD_SAP] = &broad_sap, [BROAD_MBP] = &broad_mbp, [BROAD_ABP] = &broad_abp};
+
+// Fewer pairs than this are copied before another thread would have started.
+enum { PAIRS_FOR_THREADS = 4096 };
+
+struct Broad {
+    BroadRound round;
+    Forest forest;
+    const BroadAlgorithm *algorithm;
+    void *state;
+    RadixSorter sorter;
+    uint32_t worker_count;
+};
+
+Broad *broad_create(BroadMethod method, BroadProxies proxies, Isa isa, Tasks *tasks) {
+    Broad *broad = memory_allocate(1, sizeof *broad);
+    if (!broad) return NULL;
+    BroadWorker *workers = memory_allocate(tasks_thread_count(tasks), sizeof *workers);
+    broad->round = (BroadRound){proxies, isa, tasks, workers, .first = true};
+    broad->sorter.tasks = tasks;
+    broad->algorithm = ALGORITHMS[method];
+    if (broad->algorithm) broad->state = memory_allocate(1, broad->algorithm->size);
+    if (workers && (broad->state || !broad->algorithm)) {
+        broad->worker_count = tasks_thread_count(tasks);
+        return broad;
+    }
+    broad_destroy(broad);
+    return NULL;
+}
+
+void broad_destroy(Broad *broad) {
+    if (!broad) return;
+    if (broad->state) broad->algorithm->release(broad->state);
+    for (uint32_t i = 0; i < broad->worker_count; i++) {
+        ARRAY_FREE(broad->round.workers[i].pairs);
+        radix_sorter_free(&broad->round.workers[i].sorter);
+    }
+    forest_free(&broad->forest);
+    radix_sorter_free(&broad->sorter);
+    free(broad->round.workers);
+    free(broad->state);
+    free(broad);
+}
+
+typedef struct Gathering {
+    const BroadWorker *workers;
+    BroadPair *pairs;
+} Gathering;
+
+static void gather_worker(void *context, uint32_t task, uint32_t worker) {
+    (void)worker;
+    const Gathering *gathering = context;
+    BroadPair *to = gathering->pairs;
+    for (uint32_t i = 0; i < task; i++) to += gathering->workers[i].pairs.count;
+    KeyArray own = gathering->workers[task].pairs;
+    if (own.count) memcpy(to, own.items, own.count * sizeof *to);
+}
+
+static bool gather_and_sort(Broad *broad, BroadPairArray *pairs) {
+    const BroadRound *round = &broad->round;
+    size_t total = 0;
+    for (uint32_t i = 0; i < broad->worker_count; i++) {
+        if (round->workers[i].failed) return false;
+        total += round->workers[i].pairs.count;
+    }
+    if (total == 0) return true;
+    if (!ARRAY_RESIZE(*pairs, total)) return false;
+    tasks_run(total < PAIRS_FOR_THREADS ? NULL : round->tasks, broad->worker_count, gather_worker,
+              &(Gathering){round->workers, pairs->items});
+    uint32_t bits = radix_bits_below(round->proxies.count);
+    return radix_sort(&broad->sorter, pairs, 0, bits) && radix_sort(&broad->sorter, pairs, 32, bits);
+}
+
+bool broad_update(Broad *broad, const uint32_t *moved, size_t moved_count, BroadPairArray *pairs) {
+    BroadRound *round = &broad->round;
+    pairs->count = 0;
+    if (moved_count == 0 && !round->first) return true;
+    round->moved = moved;
+    round->moved_count = (uint32_t)moved_count;
+    for (uint32_t i = 0; i < broad->worker_count; i++) round->workers[i].pairs.count = 0;
+    if (!forest_update(&broad->forest, round)) return false;
+    if (!broad->algorithm)
+        forest_find_pairs(&broad->forest, round);
+    else if (!broad->algorithm->update(broad->state, round))
+        return false;
+    round->first = false;
+    return gather_and_sort(broad, pairs);
+}
+
+static int compare_proxies(const void *a, const void *b) {
+    uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
+    return (first > second) - (first < second);
+}
+
+static void sort_from(IndexArray *found, size_t first) {
+    if (found->count > first + 1)
+        qsort(found->items + first, found->count - first, sizeof *found->items, compare_proxies);
+}
+
+bool broad_query_box(const Broad *broad, Bounds box, IndexArray *found) {
+    size_t first = found->count;
+    for (int layer = 0; layer < LAYER_COUNT; layer++)
+        if (!WIDE_PICK(broad->round.isa, box_tree_query_box)(&broad->forest.layers[layer].tree, box, found))
+            return false;
+    sort_from(found, first);
+    return true;
+}
+
+bool broad_query_path(const Broad *broad, Bounds box, Vec3 travel, IndexArray *found) {
+    size_t first = found->count;
+    for (int layer = 0; layer < LAYER_COUNT; layer++)
+        if (!WIDE_PICK(broad->round.isa, box_tree_query_path)(&broad->forest.layers[layer].tree, box, travel,
+                                                              found))
+            return false;
+    sort_from(found, first);
+    return true;
+}
+
+void broad_walk_path(const Broad *broad, Bounds box, Vec3 travel, BoxVisitor *visit, void *context) {
+    float limit = 1;
+    for (int layer = 0; layer < LAYER_COUNT; layer++) {
+        const BoxTree *tree = &broad->forest.layers[layer].tree;
+        limit = WIDE_PICK(broad->round.isa, box_tree_walk_path)(tree, box, travel, limit, visit, context);
+    }
+}

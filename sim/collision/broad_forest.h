@@ -1,0 +1,45 @@
+// The trees that serve every query, and find the pairs of the `auto` method.
+//
+// A moving proxy stays in its leaf of the settled tree, which is only refitted, until it leaves that leaf's
+// neighbourhood. It then joins the strays, whose small tree is built anew whenever one of them moves. Once that
+// has cost as much as building the settled tree, all are settled again.
+#pragma once
+
+#include "sim/collision/broad_method.h"
+
+typedef enum Layer { LAYER_STATIC, LAYER_SETTLED, LAYER_STRAY, LAYER_COUNT } Layer;
+
+// What the forest adds to a node.
+typedef struct NodeNotes {
+    WideInt aggregates; // the one that all proxies under a lane share, or NO_INDEX
+    Bounds home;        // a leaf's neighbourhood
+    uint32_t aggregate; // the one that all its lanes share, or NO_INDEX
+} NodeNotes;
+
+typedef struct ForestTree {
+    BoxTree tree;
+    ARRAY(BoxNode) nodes;
+    ARRAY(NodeNotes) notes;
+    ARRAY(uint8_t) moved;   // for each node, a bit for each lane that moved in this round
+    ARRAY(uint8_t) escaped; // the same, for lanes that left the leaf
+    IndexArray active;      // the leaves with a moved lane
+} ForestTree;
+
+// Starts zeroed.
+typedef struct Forest {
+    ForestTree layers[LAYER_COUNT];
+    BoxTreeBuilder builder;
+    uint32_t *slots;  // of each proxy in its tree: the leaf times LANES, plus the lane
+    uint8_t *strayed; // for each proxy
+    IndexArray strays, list;
+    size_t debt; // strays built into trees since all were last settled
+} Forest;
+
+// Takes up the moved boxes. False when memory runs out.
+bool forest_update(Forest *forest, const BroadRound *round);
+void forest_find_pairs(const Forest *forest, const BroadRound *round);
+void forest_free(Forest *forest);
+
+// Finds the pairs that belong to a range of a layer's active leaves.
+WIDE_DECLARE(void, forest_pair_leaves,
+             (const Forest *forest, Layer layer, TaskRange range, BroadWorker *worker));
