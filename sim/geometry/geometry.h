@@ -3,6 +3,7 @@
 
 #include "sim/base/error.h"
 #include "sim/base/memory.h"
+#include "sim/collision/box_tree.h"
 #include "sim/math/isa.h"
 #include "sim/math/vector.h"
 
@@ -29,18 +30,46 @@ typedef struct HullFace {
     uint32_t first, count; // in Hull.corners, counter-clockwise seen from outside
 } HullFace;
 
+// Seen from outside, the left face has the edge among its own, running from start to end.
+typedef struct HullEdge {
+    uint32_t start, end, left, right;
+} HullEdge;
+
+// Eight edges: their ends, and the normals of their faces.
+typedef struct HullEdgeBlock {
+    Wide3 start, end, left, right;
+} HullEdgeBlock;
+
 typedef struct Hull {
-    uint32_t vertex_count, face_count, corner_count;
-    const Vec3 *vertices;
-    const HullFace *faces;
-    const uint32_t *corners;
+    uint32_t vertex_count, face_count, corner_count, edge_count;
+    Vec3 *vertices;
+    HullFace *faces;
+    uint32_t *corners;
+    HullEdge *edges;
+    Vec3 center;        // of the volume
+    float inner_radius; // of the largest ball about the centre
+
+    // The same again, eight to a block. The last item fills the last block.
+    Wide3 *vertex_blocks;
+    Wide4 *face_blocks; // the normal and the offset
+    HullEdgeBlock *edge_blocks;
 } Hull;
 
+static inline uint32_t geometry_blocks(uint32_t count) { return (count + LANES - 1) / LANES; }
+
+// A source for geometry_mesh needs only the first four fields.
 typedef struct Mesh {
     uint32_t vertex_count, triangle_count;
     const Vec3 *vertices;
     const Triangle *triangles;
     bool closed; // it bounds a volume, and so may be dynamic
+
+    BoxTree tree; // over the triangles
+    // Three a triangle, for the edge from each corner to the next: the unit direction in which the surface
+    // goes on beyond it, square to the edge. Zero where the surface ends.
+    const Vec3 *wings;
+    // The triangles at vertex v are fans[fan_starts[v]] up to fans[fan_starts[v + 1]].
+    const uint32_t *fan_starts, *fans;
 } Mesh;
 
 // Samples on a grid centred on the origin. Row 0 is at -z and column 0 at -x. A cell is split from its +x -z
@@ -52,6 +81,11 @@ typedef struct Heightfield {
     const uint8_t *holes;     // one a cell, not 0 for a hole; or NULL
     const uint8_t *materials; // one a cell, an index into the part's cell_materials; or NULL
 } Heightfield;
+
+// A block of a heightfield's cells; the ends are one past the last.
+typedef struct CellRange {
+    uint32_t column, column_end, row, row_end;
+} CellRange;
 
 typedef struct Geometry {
     GeometryKind kind;
@@ -102,7 +136,7 @@ Vec3 geometry_support(const Geometry *geometry, Vec3 direction);
 // A triangle of a mesh or heightfield, in the geometry's frame.
 typedef struct SurfaceTriangle {
     Vec3 corners[3];
-    uint32_t index;
+    uint32_t index; // in a heightfield, twice the cell's, plus 1 for the half at +x +z
 } SurfaceTriangle;
 
 typedef ARRAY(SurfaceTriangle) SurfaceTriangleArray;
@@ -110,3 +144,6 @@ typedef ARRAY(SurfaceTriangle) SurfaceTriangleArray;
 // Appends every triangle of a mesh or heightfield that may meet `box`, in an order fixed by the geometry and
 // the box. Holes are left out. False when memory runs out.
 bool geometry_triangles(const Geometry *geometry, Bounds box, Isa isa, SurfaceTriangleArray *found);
+
+// The cells that lie under or over a box, which is given about `origin`.
+CellRange heightfield_cells(const Heightfield *field, DVec3 origin, Bounds box);

@@ -1,0 +1,28 @@
+// The faces of the hull of some points, as rings of their indices. Their order follows from the points alone.
+#pragma once
+
+#include "sim/geometry/geometry.h"
+
+// One edge of a ring, counter-clockwise seen from outside.
+typedef struct FacetSide {
+    uint32_t start, end;
+    uint32_t facet, twin; // the twin is the side that runs the other way
+} FacetSide;
+
+typedef struct Facet {
+    uint32_t first, count; // of its sides, which follow one another from the lowest index
+    DVec3 area;            // twice the area, along the normal
+} Facet;
+
+// Starts zeroed.
+typedef struct Facets {
+    ARRAY(Facet) facets;
+    ARRAY(FacetSide) sides;
+} Facets;
+
+// The exact hull of points that span a volume.
+bool facets_from_points(Facets *facets, const Vec3 *points, uint32_t count, Error *error);
+// Joins the facets that lie within `tolerance` of one plane, and drops the vertices that are then no corners.
+// Leaves them as they are where the result would not be a polyhedron. False when memory runs out.
+bool facets_merge(Facets *facets, const Vec3 *points, uint32_t count, double tolerance);
+void facets_free(Facets *facets);
