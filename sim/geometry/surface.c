@@ -87,6 +87,7 @@ static float gather_triangle(void *context, uint32_t index) {
 bool geometry_triangles(const Geometry *geometry, Bounds box, Isa isa, SurfaceTriangleArray *found) {
     if (geometry->kind == GEOMETRY_HEIGHTFIELD) return heightfield_triangles(geometry->heightfield, box, found);
     Gathering gathering = {geometry->mesh, found, true};
-    WIDE_PICK(isa, box_tree_walk_path)(&geometry->mesh->tree, box, vec3_splat(0), gather_triangle, &gathering);
+    WIDE_PICK(isa, box_tree_walk_path)
+    (&geometry->mesh->tree, box, vec3_splat(0), 1, gather_triangle, &gathering);
     return gathering.ok;
 }
