@@ -8,7 +8,7 @@
 #include "cli/console/options.h"
 #include "cli/console/suggest.h"
 
-const Command *const COMMANDS[] = {&COMPLETION_COMMAND, NULL};
+const Command *const COMMANDS[] = {&RUN_COMMAND, &VALIDATE_COMMAND, &COMPLETION_COMMAND, NULL};
 
 // A write that cannot be done must fail and be reported: it may neither end the program with its files half
 // written, nor reach a file that was given the number of a closed standard stream.

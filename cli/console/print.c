@@ -5,36 +5,32 @@
 #include <string.h>
 #include <unistd.h>
 
-// A longer source line is shown only around the column.
-enum { EXCERPT_WIDTH = 120 };
-
 bool print_is_terminal(FILE *stream) {
     const char *terminal = getenv("TERM");
     return isatty(fileno(stream)) && !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
-bool print_has_color(FILE *stream) {
+static bool has_color(FILE *stream) {
     const char *refusal = getenv("NO_COLOR");
     return !(refusal && *refusal) && print_is_terminal(stream);
 }
 
-void print_inked(FILE *stream, bool colored, Ink ink, const char *text) {
-    static const char *const codes[] = {
-        [INK_BOLD] = "1", [INK_RED] = "1;31", [INK_GREEN] = "1;32", [INK_YELLOW] = "1;33"};
-    if (colored)
+void print_inked(FILE *stream, Ink ink, const char *text) {
+    static const char *const codes[] = {[INK_RED] = "1;31", [INK_GREEN] = "1;32", [INK_YELLOW] = "1;33"};
+    if (has_color(stream))
         fprintf(stream, "\033[%sm%s\033[0m", codes[ink], text);
     else
         fputs(text, stream);
 }
 
-static void print_severity(FILE *stream, bool colored, bool warning) {
-    print_inked(stream, colored, warning ? INK_YELLOW : INK_RED, warning ? "warning: " : "error: ");
+static void print_severity(FILE *stream, bool warning) {
+    print_inked(stream, warning ? INK_YELLOW : INK_RED, warning ? "warning: " : "error: ");
 }
 
 __attribute__((format(printf, 2, 0))) static void print_message(bool warning, const char *format,
                                                                 va_list arguments) {
     fputs("topple: ", stderr);
-    print_severity(stderr, print_has_color(stderr), warning);
+    print_severity(stderr, warning);
     vfprintf(stderr, format, arguments);
     fputc('\n', stderr);
 }
@@ -63,44 +59,35 @@ Status print_failure(Error *error) {
 
 Status print_no_memory(void) { return print_error(STATUS_FAILED, "out of memory"); }
 
-static bool continues_character(char byte) { return ((unsigned char)byte & 0xc0) == 0x80; }
-
-static const char *skip_characters(const char *text, uint32_t count) {
-    for (; count && *text; count--) do
-            text++;
-        while (continues_character(*text));
-    return text;
+static void print_span(FILE *stream, const char *begin, const char *end) {
+    for (; begin < end; begin++) fputc((unsigned char)*begin < ' ' || *begin == '\x7f' ? '?' : *begin, stream);
 }
 
-static void print_excerpt(FILE *stream, const Diagnostic *diagnostic, bool colored) {
-    uint32_t before = diagnostic->column ? diagnostic->column - 1 : 0;
-    uint32_t skipped = before >= EXCERPT_WIDTH ? before - EXCERPT_WIDTH / 2 : 0;
-    const char *begin = skip_characters(diagnostic->source, skipped);
-    const char *end = skip_characters(begin, EXCERPT_WIDTH);
-    const char *lead = skipped ? "..." : "";
+void print_plain(FILE *stream, const char *text) { print_span(stream, text, text + strlen(text)); }
 
-    int margin = fprintf(stream, "%5u ", diagnostic->line);
-    fprintf(stream, "| %s", lead);
-    // A tab or an escape code would move the text away from its mark.
-    for (const char *next = begin; next < end; next++) fputc((unsigned char)*next < ' ' ? ' ' : *next, stream);
-    fputs(*end ? "...\n" : "\n", stream);
-    if (!diagnostic->column) return;
-    fprintf(stream, "%*s| %*s", margin, "", (int)(before - skipped + strlen(lead)), "");
-    print_inked(stream, colored, INK_GREEN, "^");
+static void print_message_line(FILE *stream, const char *line, const char *end) {
+    static const char *const marks[] = {": error: ", ": warning: "};
+    // A line that starts with a space quotes the user's file.
+    for (size_t i = 0; i < COUNT_OF(marks) && *line != ' '; i++) {
+        const char *mark = memmem(line, (size_t)(end - line), marks[i], strlen(marks[i]));
+        if (!mark) continue;
+        print_span(stream, line, mark + 2);
+        print_severity(stream, i == 1);
+        line = mark + strlen(marks[i]);
+        break;
+    }
+    print_span(stream, line, end);
     fputc('\n', stream);
 }
 
-void print_diagnostics(FILE *stream, const Scenario *scenario, bool colored) {
-    for (size_t i = 0; i < scenario->diagnostics.count; i++) {
-        const Diagnostic *diagnostic = &scenario->diagnostics.items[i];
-        print_inked(stream, colored, INK_BOLD, diagnostic->file ? diagnostic->file : "topple");
-        if (diagnostic->line) fprintf(stream, ":%u", diagnostic->line);
-        if (diagnostic->line && diagnostic->column) fprintf(stream, ":%u", diagnostic->column);
-        fputs(": ", stream);
-        print_severity(stream, colored, diagnostic->warning);
-        fprintf(stream, "%s\n", diagnostic->message);
-        if (diagnostic->source) print_excerpt(stream, diagnostic, colored);
+void print_messages(FILE *stream, const char *indent, Text *messages) {
+    for (const char *line = messages->count ? text_string(messages) : ""; *line;) {
+        const char *end = strchrnul(line, '\n');
+        fputs(indent, stream);
+        print_message_line(stream, line, end);
+        line = end + (*end == '\n');
     }
+    if (messages->failed) print_no_memory();
 }
 
 void print_count(FILE *stream, size_t count, const char *one, const char *several) {

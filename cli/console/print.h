@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "formats/scenario/scenario.h"
+#include "formats/text.h"
 
 // Of several, the highest is the program's.
 typedef enum Status {
@@ -27,15 +28,17 @@ Status print_no_memory(void);
 
 void print_warning(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-// "FILE:LINE:COLUMN: error: …" for each, with its line and a mark under the column.
-void print_diagnostics(FILE *stream, const Scenario *scenario, bool colored);
+// Prints lines of messages after an indent, with their severities in colour and no control characters.
+void print_messages(FILE *stream, const char *indent, Text *messages);
 
-typedef enum Ink { INK_BOLD, INK_RED, INK_GREEN, INK_YELLOW } Ink;
+typedef enum Ink { INK_RED, INK_GREEN, INK_YELLOW } Ink;
 
-// Whether it is a terminal that takes escape codes, and whether colour is wanted there too.
+// Whether it is a terminal that takes escape codes.
 bool print_is_terminal(FILE *stream);
-bool print_has_color(FILE *stream);
-void print_inked(FILE *stream, bool colored, Ink ink, const char *text);
+// In colour on such a terminal, unless NO_COLOR is set.
+void print_inked(FILE *stream, Ink ink, const char *text);
+// With ? for each control character.
+void print_plain(FILE *stream, const char *text);
 
 // "1 body" or "2 bodies".
 void print_count(FILE *stream, size_t count, const char *one, const char *several);

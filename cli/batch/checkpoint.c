@@ -1,0 +1,128 @@
+#include "cli/batch/checkpoint.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "formats/file.h"
+
+enum { BLOCK_BYTES = 32 * 1024 };
+
+// The CRC-32 of any bytes that are followed by their own CRC-32, low byte first.
+#define CRC_RESIDUE 0x2144df1cU
+
+typedef struct Header {
+    char magic[16];
+    uint64_t program, input_hash;
+} Header;
+
+typedef struct Saving {
+    OutputFile file;
+    uLong checksum;
+    Error *error;
+} Saving;
+
+// Of what is left of the stream, which it closes.
+static bool checksum_rest(FILE *stream, uLong *checksum, uint64_t *size) {
+    unsigned char block[BLOCK_BYTES];
+    while (!feof(stream) && !ferror(stream)) {
+        size_t count = fread(block, 1, sizeof block, stream);
+        *checksum = crc32_z(*checksum, block, count);
+        *size += count;
+    }
+    bool ok = !ferror(stream);
+    fclose(stream);
+    return ok;
+}
+
+// Of the running program's own file; 0 if that cannot be read.
+static uint64_t program_fingerprint;
+
+static void take_fingerprint(void) {
+    FILE *stream = fopen("/proc/self/exe", "rb");
+    uLong checksum = 0;
+    uint64_t size = 0;
+    if (stream && checksum_rest(stream, &checksum, &size)) program_fingerprint = size << 32 | checksum;
+}
+
+static bool make_header(Header *header, const Checkpoint *checkpoint, Error *error) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, take_fingerprint);
+    *header = (Header){"topple resume\n", program_fingerprint, checkpoint->input_hash};
+    return program_fingerprint ||
+           error_set(error, ERROR_RUN, "checkpoints need /proc/self/exe, which cannot be read");
+}
+
+// The modules report no cause of their own but a lack of memory.
+static bool transfer_states(const Checkpoint *checkpoint, Snapshot *snapshot, Error *error) {
+    bool ok = world_snapshot(checkpoint->world, snapshot) &&
+              expectations_snapshot(checkpoint->expectations, snapshot) &&
+              trajectory_writer_snapshot(checkpoint->writer, snapshot, error);
+    return ok || (error->kind == ERROR_NONE && error_no_memory(error));
+}
+
+static bool save_bytes(void *context, void *bytes, size_t size) {
+    Saving *saving = context;
+    saving->checksum = crc32_z(saving->checksum, bytes, size);
+    return file_write(&saving->file, bytes, size, saving->error);
+}
+
+static bool save_checksum(Saving *saving) {
+    unsigned char bytes[4];
+    for (size_t i = 0; i < sizeof bytes; i++) bytes[i] = (unsigned char)(saving->checksum >> 8 * i);
+    return save_bytes(saving, bytes, sizeof bytes);
+}
+
+bool checkpoint_save(const Checkpoint *checkpoint, Error *error) {
+    Header header;
+    Saving saving = {.error = error};
+    Snapshot snapshot = {.transfer = save_bytes, .context = &saving};
+    if (!make_header(&header, checkpoint, error) || !file_create(&saving.file, checkpoint->path, error))
+        return false;
+    if (SNAPSHOT_VALUE(&snapshot, header) && transfer_states(checkpoint, &snapshot, error) &&
+        save_checksum(&saving))
+        return file_commit(&saving.file, error);
+    file_discard(&saving.file);
+    return false;
+}
+
+static FILE *open_checkpoint(const Checkpoint *checkpoint, Error *error) {
+    FILE *stream = fopen(checkpoint->path, "rb");
+    if (!stream)
+        error_set(error, errno == ENOMEM ? ERROR_RUN : ERROR_INPUT, "cannot read %s: %s", checkpoint->path,
+                  strerror(errno));
+    return stream;
+}
+
+bool checkpoint_verify(const Checkpoint *checkpoint, Error *error) {
+    Header wanted, found = {0};
+    FILE *stream = make_header(&wanted, checkpoint, error) ? open_checkpoint(checkpoint, error) : NULL;
+    if (!stream) return false;
+    uint64_t size = fread(&found, 1, sizeof found, stream);
+    uLong checksum = crc32_z(0, (const Bytef *)&found, size);
+    const char *fault = NULL;
+    if (!checksum_rest(stream, &checksum, &size) || checksum != CRC_RESIDUE ||
+        memcmp(found.magic, wanted.magic, sizeof found.magic) != 0)
+        fault = "is damaged";
+    else if (found.program != wanted.program)
+        fault = "was written by another build of topple";
+    else if (found.input_hash != wanted.input_hash)
+        fault = "was written for another scenario, or before this one or its flags changed";
+    return !fault || error_set(error, ERROR_INPUT, "the checkpoint %s %s; delete it to start again",
+                               checkpoint->path, fault);
+}
+
+static bool restore_bytes(void *stream, void *bytes, size_t size) { return fread(bytes, size, 1, stream) == 1; }
+
+bool checkpoint_restore(const Checkpoint *checkpoint, Error *error) {
+    FILE *stream = open_checkpoint(checkpoint, error);
+    if (!stream) return false;
+    Header header;
+    Snapshot snapshot = {.restoring = true, .transfer = restore_bytes, .context = stream};
+    bool ok = SNAPSHOT_VALUE(&snapshot, header) && transfer_states(checkpoint, &snapshot, error);
+    if (feof(stream) || ferror(stream))
+        ok = error_set(error, ERROR_RUN, "cannot read the whole of %s", checkpoint->path);
+    fclose(stream);
+    return ok;
+}

@@ -1,0 +1,110 @@
+#include "cli/batch/explain.h"
+
+enum { OVERLAPS_NAMED = 3, DECIMALS = 6 };
+
+// A bound reads "expected NAME `wish` BOUND `unit`, but `finding` VALUE `unit`".
+static const struct Wording {
+    const char *wish, *unit, *of_body, *of_cloth;
+} WORDINGS[] = {
+    [EXPECT_POSITION] = {"to be within", " m", "it was at", "its centre was at"},
+    [EXPECT_VELOCITY] = {"to have a velocity within", " m/s", "it had", "its centre had"},
+    [EXPECT_ABOVE] = {"to be above", " m", "its height was", "its lowest point was at"},
+    [EXPECT_BELOW] = {"to be below", " m", "its height was", "its highest point was at"},
+    [EXPECT_MAX_SPEED] = {"to be no faster than", " m/s", "it moved at", "a particle moved at"},
+    [EXPECT_MAX_STRAIN] = {"to have a strain of at most", "", "it had", "an edge had"},
+};
+
+static void add_vector(Text *text, DVec3 vector) {
+    const double parts[] = {vector.x, vector.y, vector.z};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        text_add(text, i ? ", " : "[");
+        text_add_number(text, parts[i], DECIMALS);
+    }
+    text_add_char(text, ']');
+}
+
+static void add_measure(Text *text, const Expectation *expectation, const Verdict *verdict) {
+    const struct Wording *wording = &WORDINGS[expectation->kind];
+    const char *finding = verdict->target_kind == TARGET_CLOTH ? wording->of_cloth : wording->of_body;
+    text_format(text, "%s %.9g%s", wording->wish, expectation->value, wording->unit);
+    if (expectation->kind != EXPECT_POSITION && expectation->kind != EXPECT_VELOCITY) {
+        text_format(text, ", but %s %.7g%s", finding, verdict->reading.value, wording->unit);
+        return;
+    }
+    text_add(text, " of ");
+    add_vector(text, expectation->vector);
+    text_format(text, ", but %s ", finding);
+    add_vector(text, verdict->reading.vector);
+    text_format(text, ", %.4g%s off,", verdict->reading.value, wording->unit);
+}
+
+static void add_touch(Text *text, const Scene *scene, IndexSet others) {
+    text_add(text, "to have touched");
+    if (others.count) text_format(text, " '%s'", scene->bodies.items[others.items[0]].name);
+    if (others.count > 1) text_format(text, " or one of %u more", others.count - 1);
+    text_add(text, ", but it had not");
+}
+
+static const char *target_name(const Scene *scene, const Verdict *verdict) {
+    if (verdict->target_kind == TARGET_CLOTH) return scene->cloths.items[verdict->target].name;
+    if (verdict->target_kind == TARGET_JOINT) return scene->joints.items[verdict->target].name;
+    return scene->bodies.items[verdict->target].name;
+}
+
+static void add_failure(Text *text, const Scene *scene, const Expectation *expectation,
+                        const Verdict *verdict) {
+    text_format(text, "%s: error: expected '%s' %s", expectation->place, target_name(scene, verdict),
+                expectation->always ? "always " : "");
+    if (expectation->kind == EXPECT_ASLEEP)
+        text_add(text,
+                 expectation->truth ? "to be asleep, but it was awake" : "to be awake, but it was asleep");
+    else if (expectation->kind == EXPECT_BROKEN)
+        text_add(text,
+                 expectation->truth ? "to be broken, but it was whole" : "to be whole, but it was broken");
+    else if (expectation->kind == EXPECT_TOUCHED)
+        add_touch(text, scene, expectation->others);
+    else
+        add_measure(text, expectation, verdict);
+    text_format(text, " at step %u (%.6g s)", verdict->step, verdict->step / scene->rate);
+    if (verdict->failed_targets > 1) text_format(text, "; %u of its targets failed", verdict->failed_targets);
+    text_add_char(text, '\n');
+}
+
+void explain_expectations(Text *messages, const Expectations *expectations, bool whole) {
+    const Scene *scene = expectations->scene;
+    for (size_t i = 0; i < scene->expectations.count; i++) {
+        const Expectation *expectation = &scene->expectations.items[i];
+        const Verdict *verdict = &expectations->verdicts[i];
+        if (verdict->failed_targets) {
+            add_failure(messages, scene, expectation, verdict);
+        } else if (whole && !verdict->judged) {
+            text_format(messages, "%s: warning: this expectation was not tested, as the run ends at step %u\n",
+                        expectation->place, scene->steps);
+        }
+    }
+}
+
+// Deeper ones first, and equal ones as they are listed.
+static bool comes_before(const Overlap *a, const Overlap *b) {
+    return a->depth > b->depth || (a->depth == b->depth && a < b);
+}
+
+void explain_overlaps(Text *messages, const char *path, const Scene *scene, const OverlapArray *overlaps) {
+    const Overlap *named = NULL;
+    for (int round = 0; round < OVERLAPS_NAMED; round++) {
+        const Overlap *next = NULL;
+        for (size_t i = 0; i < overlaps->count; i++) {
+            const Overlap *overlap = &overlaps->items[i];
+            if ((!named || comes_before(named, overlap)) && (!next || comes_before(overlap, next)))
+                next = overlap;
+        }
+        if (!next) return;
+        named = next;
+        text_format(messages, "%s: warning: '%s' and '%s' overlap by %.3g m at the start\n", path,
+                    scene->bodies.items[named->a].name, scene->bodies.items[named->b].name,
+                    (double)named->depth);
+    }
+    if (overlaps->count > OVERLAPS_NAMED)
+        text_format(messages, "%s: warning: %zu pairs of bodies overlap at the start in all\n", path,
+                    overlaps->count);
+}

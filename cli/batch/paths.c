@@ -1,0 +1,74 @@
+#include "cli/batch/paths.h"
+
+#include <stdarg.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "formats/file.h"
+
+char *path_format(Arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text;
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0) return NULL;
+    char *path = arena_copy_text(arena, text);
+    free(text);
+    return path;
+}
+
+char *path_join(Arena *arena, const char *folder, const char *name) {
+    if (!folder || !*folder) return arena_copy_text(arena, name);
+    return path_format(arena, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
+}
+
+char *path_stem(Arena *arena, const char *path) {
+    return path_format(arena, "%.*s", (int)(strlen(path) - strlen(file_ending(path))), path);
+}
+
+char *path_absolute(Arena *arena, const char *here, const char *path) {
+    char *whole = path_format(arena, "/%s/%s", *path == '/' ? "" : here, path);
+    if (!whole) return NULL;
+    // The result is never longer than what has been read, so it is built in place.
+    char *end = whole;
+    for (const char *next = whole; *(next += strspn(next, "/"));) {
+        size_t length = strcspn(next, "/");
+        if (length == 2 && strncmp(next, "..", 2) == 0) {
+            while (end > whole && *--end != '/') continue;
+        } else if (length != 1 || *next != '.') {
+            *end++ = '/';
+            memmove(end, next, length);
+            end += length;
+        }
+        next += length;
+    }
+    *end = '\0';
+    return whole;
+}
+
+static bool ends_part(char character) { return character == '/' || character == '\0'; }
+
+char *path_relative(Arena *arena, const char *here, const char *path) {
+    size_t shared = 0;
+    for (size_t i = 0;; i++) {
+        if (ends_part(here[i]) && ends_part(path[i])) shared = i;
+        if (!here[i] || here[i] != path[i]) break;
+    }
+    char *way = arena_copy_text(arena, path + shared + (path[shared] == '/'));
+    for (const char *rest = here + shared; way && *rest; rest++)
+        if (*rest == '/') way = path_format(arena, "../%s", way);
+    return way && !*way ? arena_copy_text(arena, ".") : way;
+}
+
+bool path_is_folder(const char *path) {
+    struct stat about;
+    return stat(path, &about) == 0 && S_ISDIR(about.st_mode);
+}
+
+bool path_is_scenario(const char *path) {
+    const char *ending = file_ending(path);
+    return strcasecmp(ending, ".yaml") == 0 || strcasecmp(ending, ".yml") == 0 ||
+           strcasecmp(ending, ".json") == 0;
+}

@@ -1,0 +1,248 @@
+#include "cli/batch/simulate.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/batch/checkpoint.h"
+#include "cli/batch/explain.h"
+#include "cli/batch/paths.h"
+#include "cli/console/diagnostics.h"
+#include "cli/console/interrupt.h"
+#include "formats/file.h"
+#include "sim/base/hash.h"
+
+// All that one run holds while it goes.
+typedef struct Run {
+    const Simulation *simulation;
+    const Scene *scene;
+    Outcome *outcome;
+    Progress *progress;
+    double share_shown, shown_at;
+
+    Tasks *tasks;
+    World *world;
+    Expectations expectations;
+    TrajectoryWriter *writer;
+    Checkpoint checkpoint; // its path is NULL for a run without any
+    const char *partial_path, *work_path;
+    Arena arena;
+    Error error;
+} Run;
+
+// How the steps ended. The frames so far are sound unless writing them is what failed.
+typedef enum Ending { ENDING_COMPLETE, ENDING_INTERRUPTED, ENDING_WORLD_FAILED, ENDING_WRITING_FAILED } Ending;
+
+void outcome_fail(Outcome *outcome, const char *path, Error *error) {
+    text_format(&outcome->messages, "%s: error: %s\n", path, error_message(error));
+    outcome->status =
+        status_worse(outcome->status, error->kind == ERROR_INPUT ? STATUS_BAD_INPUT : STATUS_FAILED);
+    error_clear(error);
+}
+
+size_t simulate_count_particles(const Scene *scene) {
+    size_t count = 0;
+    for (size_t i = 0; i < scene->cloths.count; i++)
+        count += scene->surfaces.items[scene->cloths.items[i].surface].vertex_count;
+    return count;
+}
+
+static bool name_files(Run *run) {
+    const Simulation *simulation = run->simulation;
+    const char *output = simulation->output;
+    if (!output) return true;
+    const char *stem = strcmp(file_ending(output), ".traj") == 0 ? path_stem(&run->arena, output) : output;
+    run->partial_path = stem ? path_format(&run->arena, "%s.partial.traj", stem) : NULL;
+    if (!run->partial_path) return error_no_memory(&run->error);
+    if (!simulation->checkpoint_every && !simulation->resume) return true;
+    run->work_path = path_format(&run->arena, "%s.unfinished", output);
+    run->checkpoint.path = path_format(&run->arena, "%s.checkpoint", output);
+    return (run->work_path && run->checkpoint.path) || error_no_memory(&run->error);
+}
+
+static bool find_checkpoint(Run *run, bool *resuming) {
+    const char *path = run->checkpoint.path;
+    *resuming = path && access(path, F_OK) == 0;
+    if (*resuming && !run->simulation->resume)
+        return error_set(&run->error, ERROR_INPUT,
+                         "an earlier run left the checkpoint %s; add --resume to go on from it, or delete it",
+                         path);
+    if (!*resuming && run->simulation->resume)
+        text_format(&run->outcome->messages,
+                    "%s: warning: there is no checkpoint %s, so it ran from the start\n", run->simulation->path,
+                    path);
+    return !*resuming || checkpoint_verify(&run->checkpoint, &run->error);
+}
+
+// Shows the world's present step to the expectations and the dump.
+static bool observe(Run *run) {
+    const StepReport *report = world_report(run->world);
+    run->outcome->last_step = report->step;
+    run->outcome->hash = report->run_hash;
+    expectations_observe(&run->expectations, run->world);
+    if (report->step == 1)
+        explain_overlaps(&run->outcome->messages, run->simulation->path, run->scene, &report->overlaps);
+    if (!run->writer) return true;
+    bool recorded = trajectory_records_step(run->scene, report->step);
+    const Frame *frame = recorded ? world_frame(run->world) : NULL;
+    if (recorded && !frame) return error_no_memory(&run->error);
+    return trajectory_writer_add(run->writer, report, frame, &run->error);
+}
+
+static bool restore(Run *run) {
+    if (!checkpoint_restore(&run->checkpoint, &run->error)) return false;
+    const StepReport *report = world_report(run->world);
+    run->outcome->first_step = run->outcome->last_step = report->step;
+    run->outcome->hash = report->run_hash;
+    run->share_shown = report->step / (run->scene->steps + 1.0);
+    progress_skip(run->progress, run->share_shown);
+    return true;
+}
+
+static bool start(Run *run) {
+    const Simulation *simulation = run->simulation;
+    bool resuming;
+    if (!name_files(run) || !find_checkpoint(run, &resuming)) return false;
+    if (!expectations_start(&run->expectations, run->scene)) return error_no_memory(&run->error);
+    if (simulation->threads > 1) {
+        run->tasks = tasks_create(simulation->threads);
+        if (!run->tasks)
+            return error_set(&run->error, ERROR_RUN, "cannot start %u threads", simulation->threads);
+    }
+    run->world = world_create(run->scene, simulation->isa, run->tasks, &run->error);
+    if (!run->world) return false;
+    if (simulation->output) {
+        TrajectoryWriterOptions options = {run->checkpoint.input_hash, simulation->isa, run->tasks,
+                                           run->work_path, resuming};
+        run->writer = trajectory_writer_create(simulation->output, run->scene, options, &run->error);
+        if (!run->writer) return false;
+    }
+    run->checkpoint.world = run->world;
+    run->checkpoint.expectations = &run->expectations;
+    run->checkpoint.writer = run->writer;
+    return resuming ? restore(run) : observe(run);
+}
+
+static void show_progress(Run *run, double now) {
+    if (now - run->shown_at < PROGRESS_INTERVAL / 2) return;
+    double share = run->outcome->last_step / (run->scene->steps + 1.0);
+    progress_advance(run->progress, share - run->share_shown, run->simulation->path);
+    run->share_shown = share;
+    run->shown_at = now;
+}
+
+static Ending take_steps(Run *run) {
+    Outcome *outcome = run->outcome;
+    uint32_t every = run->simulation->checkpoint_every;
+    while (outcome->last_step < run->scene->steps) {
+        bool interrupted = interrupt_requested();
+        bool due = every && outcome->last_step % every == 0 && outcome->last_step > outcome->first_step;
+        if (run->checkpoint.path && (due || interrupted) && !checkpoint_save(&run->checkpoint, &run->error))
+            return ENDING_WRITING_FAILED;
+        if (interrupted) return ENDING_INTERRUPTED;
+
+        double before = clock_seconds();
+        if (!world_step(run->world, &run->error)) return ENDING_WORLD_FAILED;
+        double after = clock_seconds();
+        outcome->step_seconds += after - before;
+        if (!observe(run)) return ENDING_WRITING_FAILED;
+        show_progress(run, after);
+    }
+    return ENDING_COMPLETE;
+}
+
+static void finish(Run *run) {
+    Outcome *outcome = run->outcome;
+    outcome->profile = *world_profile(run->world);
+    TrajectorySummary summary = {0};
+    if (run->writer && !trajectory_writer_finish(run->writer, &summary, &run->error)) {
+        outcome_fail(outcome, run->simulation->path, &run->error);
+        return;
+    }
+    outcome->bytes = summary.bytes;
+    outcome->finished = true;
+    if (run->checkpoint.path) unlink(run->checkpoint.path);
+    // What the interruption left is now part of the whole dump.
+    if (outcome->first_step) unlink(run->partial_path);
+}
+
+static void finish_early(Run *run, Ending ending) {
+    Outcome *outcome = run->outcome;
+    outcome->interrupted = ending == ENDING_INTERRUPTED;
+    if (outcome->interrupted)
+        error_set(&run->error, ERROR_RUN, "interrupted at step %u of %u", outcome->last_step,
+                  run->scene->steps);
+    outcome_fail(outcome, run->simulation->path, &run->error);
+    if (ending != ENDING_WRITING_FAILED && run->writer && run->simulation->keep_partial) {
+        if (trajectory_writer_finish_partial(run->writer, run->partial_path, NULL, &run->error))
+            text_format(&outcome->messages, "The steps up to %u are in %s\n", outcome->last_step,
+                        run->partial_path);
+        else
+            outcome_fail(outcome, run->simulation->path, &run->error);
+    }
+    if (ending != ENDING_WORLD_FAILED && run->checkpoint.path && access(run->checkpoint.path, F_OK) == 0)
+        text_format(&outcome->messages, "With --resume it goes on from %s\n", run->checkpoint.path);
+}
+
+static void count_expectations(const Run *run) {
+    Outcome *outcome = run->outcome;
+    for (size_t i = 0; i < outcome->expectations; i++) {
+        const Verdict *verdict = &run->expectations.verdicts[i];
+        outcome->failed_expectations += verdict->failed_targets > 0;
+        outcome->met_expectations += verdict->judged && !verdict->failed_targets;
+    }
+    if (outcome->failed_expectations) outcome->status = STATUS_DIFFERENT;
+}
+
+static void run_scene(Run *run) {
+    Outcome *outcome = run->outcome;
+    if (start(run)) {
+        Ending ending = take_steps(run);
+        count_expectations(run);
+        explain_expectations(&outcome->messages, &run->expectations, ending == ENDING_COMPLETE);
+        if (ending == ENDING_COMPLETE)
+            finish(run);
+        else
+            finish_early(run, ending);
+    } else {
+        outcome_fail(outcome, run->simulation->path, &run->error);
+    }
+    trajectory_writer_destroy(run->writer);
+    if (run->world) world_destroy(run->world);
+    tasks_destroy(run->tasks);
+    expectations_free(&run->expectations);
+    arena_free(&run->arena);
+}
+
+static bool load(Scenario *scenario, const Simulation *simulation, Outcome *outcome) {
+    ErrorKind loaded = scenario_load(scenario, simulation->path, simulation->loading);
+    outcome->status = diagnostics_describe(&outcome->messages, scenario, loaded, simulation->path);
+    outcome->fragment = loaded == ERROR_NONE && scenario->fragment;
+    if (loaded != ERROR_NONE || scenario->fragment) return false;
+
+    Scene *scene = &scenario->scene;
+    if (simulation->steps && *simulation->steps != scene->steps) {
+        scene->steps = *simulation->steps;
+        scenario->input_hash = hash_add(scenario->input_hash, scene->steps);
+    }
+    outcome->bodies = scene->bodies.count;
+    outcome->joints = scene->joints.count;
+    outcome->cloths = scene->cloths.count;
+    outcome->particles = simulate_count_particles(scene);
+    outcome->expectations = scene->expectations.count;
+    outcome->rate = scene->rate;
+    return true;
+}
+
+void simulate(const Simulation *simulation, Progress *progress, Outcome *outcome) {
+    double started = clock_seconds();
+    Scenario scenario = {0};
+    Run run = {.simulation = simulation, .scene = &scenario.scene, .outcome = outcome, .progress = progress};
+    if (load(&scenario, simulation, outcome)) {
+        run.checkpoint.input_hash = scenario.input_hash;
+        run_scene(&run);
+    }
+    scenario_free(&scenario);
+    progress_advance(progress, 1 - run.share_shown, simulation->path);
+    if (outcome->messages.failed) outcome->status = STATUS_FAILED;
+    outcome->total_seconds = clock_seconds() - started;
+}

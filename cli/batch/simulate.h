@@ -1,0 +1,41 @@
+// Takes one scenario file through its steps to a dump. It prints nothing, so many can go at once.
+#pragma once
+
+#include "cli/console/print.h"
+#include "cli/console/progress.h"
+#include "sim/profile.h"
+
+typedef struct Simulation {
+    const char *path;
+    ScenarioOptions loading;
+    const uint32_t *steps; // in place of the scenario's, unless NULL
+    Isa isa;
+    uint32_t threads;
+    const char *output; // NULL for no dump
+    bool keep_partial;  // of a run that does not reach its end
+    uint32_t checkpoint_every;
+    bool resume;
+} Simulation;
+
+// Starts zeroed.
+typedef struct Outcome {
+    Status status; // STATUS_DIFFERENT for a failed expectation
+    bool fragment; // nothing was run
+    bool finished; // it reached its last step, and its dump is in place
+    bool interrupted;
+    uint32_t first_step, last_step; // the first is 0 unless it resumed
+    size_t bodies, joints, cloths, particles;
+    size_t expectations, met_expectations, failed_expectations; // the time of some may never have come
+    double rate;
+    uint64_t hash, bytes;
+    double step_seconds, total_seconds;
+    Profile profile;
+    Text messages; // errors and warnings, for the caller to free
+} Outcome;
+
+void simulate(const Simulation *simulation, Progress *progress, Outcome *outcome);
+// Adds a failure of the scenario at `path` to its outcome, and clears the error.
+void outcome_fail(Outcome *outcome, const char *path, Error *error);
+
+// The vertices of all cloths.
+size_t simulate_count_particles(const Scene *scene);
