@@ -27,7 +27,7 @@ typedef struct MovingShape {
 typedef struct CastScratch {
     Isa isa;
     bool failed;
-    SurfaceTriangleArray triangles[2];
+    SurfaceTriangleArray triangles;
 } CastScratch;
 
 void cast_scratch_free(CastScratch *scratch);
