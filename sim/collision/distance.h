@@ -27,7 +27,8 @@ typedef struct Separation {
 
 // Where the cores overlap, this gives only a distance of 0 or less, with `cores_overlap` set.
 Separation distance_between(const ConvexShape *a, const ConvexShape *b, bool *cores_overlap);
-// Gives the depth then too, which costs several times more. It is never too shallow.
+// Gives the depth then too, which costs several times more. It is never too shallow, and its points are rough
+// where one cylinder is deep in another.
 Separation distance_signed(const ConvexShape *a, const ConvexShape *b);
 // The gap between their shadows on a unit axis from a towards b: never more than the signed distance.
 double distance_along(const ConvexShape *a, const ConvexShape *b, DVec3 axis);

@@ -1,0 +1,55 @@
+#include <criterion/criterion.h>
+
+#include "tests/sim/collision/cast_shapes.h"
+
+enum { TRIALS = 60 };
+
+// Two points of the shapes bound the distance from above, and the gap along any axis bounds it from below.
+static void check_pair(uint64_t *seed, PlacedShape first, PlacedShape second) {
+    ConvexShape a = distance_shape(first.geometry, first.pose.position, first.pose.orientation);
+    ConvexShape b = distance_shape(second.geometry, second.pose.position, second.pose.orientation);
+    Separation found = distance_signed(&a, &b);
+    double slack = found.distance > 0 ? 1e-5 : 5e-3, widest = -INFINITY;
+    for (int i = 0; i < 100; i++) {
+        DVec3 axis = dvec3_offset(found.normal, vec3_scale(some_direction(seed), i % 2 ? 0.05F : 10));
+        widest = fmax(widest, distance_along(&a, &b, dvec3_scale(axis, 1 / dvec3_length(axis))));
+    }
+    double off_axis = fabs(distance_along(&a, &b, found.normal) - found.distance);
+    double off_a = fabs(slow_height(first.geometry, world_pose_unapply(first.pose, found.on_a)));
+    double off_b = fabs(slow_height(second.geometry, world_pose_unapply(second.pose, found.on_b)));
+    if (found.distance < 0 && first.geometry->kind == GEOMETRY_CYLINDER &&
+        second.geometry->kind == GEOMETRY_CYLINDER)
+        off_a = off_b = 0;
+    cr_expect(off_axis < 1e-5 && widest < found.distance + slack && off_a < 10 * slack && off_b < 10 * slack,
+              "kinds %d and %d at %g: off by %g, %g, %g, %g", first.geometry->kind, second.geometry->kind,
+              found.distance, off_axis, widest - found.distance, off_a, off_b);
+}
+
+Test(convex_distance, has_points_and_an_axis_that_prove_it) {
+    uint64_t seed = 3;
+    for (int trial = 0; trial < TRIALS * CONVEX_KINDS * CONVEX_KINDS; trial++) {
+        Arena arena = {0};
+        Geometry a = some_geometry(&seed, trial % CONVEX_KINDS, &arena);
+        Geometry b = some_geometry(&seed, trial / CONVEX_KINDS % CONVEX_KINDS, &arena);
+        PlacedShape first = some_placing(&seed, &a, (DVec3){0}, 0.8F);
+        check_pair(&seed, first, some_placing(&seed, &b, (DVec3){0}, 0.8F));
+        arena_free(&arena);
+    }
+}
+
+Test(convex_distance, a_millimetre_shape_is_exact_over_a_floor_of_kilometres) {
+    uint64_t seed = 4;
+    const Geometry floors[] = {geometry_box((Vec3){5000, 1, 5000}), geometry_cylinder(5000, 1)};
+    const Geometry shapes[] = {geometry_sphere(1e-3F), geometry_box(vec3_splat(1e-3F)),
+                               geometry_cylinder(1e-3F, 2e-3F)};
+    for (int trial = 0; trial < 6 * TRIALS; trial++) {
+        DVec3 place = dvec3_from(vec3_mul(some_vector(&seed, -1, 1), (Vec3){3000, 4e-3F, 3000}));
+        ConvexShape small =
+            distance_shape(&shapes[trial % 3], dvec3_add(place, (DVec3){0, 1, 0}), some_rotation(&seed));
+        ConvexShape floor = distance_shape(&floors[trial % 2], (DVec3){0}, QUAT_IDENTITY);
+        Separation found = distance_signed(&floor, &small);
+        double expected = distance_along(&floor, &small, (DVec3){0, 1, 0});
+        cr_expect(fabs(found.distance - expected) < 1e-6 && found.normal.y > 0.9999, "trial %d: %g for %g",
+                  trial, found.distance, expected);
+    }
+}
