@@ -1,0 +1,79 @@
+// A pair as the tests see it, and the tests themselves. For *_wide.c files.
+#pragma once
+
+#include "sim/collision/narrow/feature.h"
+#include "sim/collision/narrow/patch.h"
+
+// Two separations within this share of the slop are as good as each other.
+#define TOLERANCE_SHARE 0.05F
+// An overlap of more than this many slops is deep: the way out that is nearest locally may not be the best.
+#define DEEP_SLOPS 2.0F
+
+// The first shape is of the simpler kind, and is at the origin. Axes are the world's.
+typedef struct Encounter {
+    NarrowScratch *scratch;
+    const NarrowPair *pair; // with `a` the first
+    Solid first, second;
+    float margin, slop;
+} Encounter;
+
+// Each appends the pair's manifolds to the scratch's.
+typedef void EncounterTest(Encounter *encounter);
+EncounterTest WIDE(collide_round_polyhedron), WIDE(collide_polyhedra), WIDE(collide_any_convex),
+    WIDE(collide_plane), WIDE(collide_surface), WIDE(collide_meshes);
+
+// Each tests up to eight pairs at once, and fills their results. `chosen` has eight valid indices.
+typedef void LaneTest(NarrowScratch *scratch, const NarrowPair *pairs, const uint32_t *chosen, uint32_t count,
+                      NarrowResult *results);
+LaneTest WIDE(collide_rounds);
+
+// A slop that is a fair part of a shape's thickness would let thin shapes slip past each other, and one under
+// the rounding of its size is no slop at all.
+WIDE_INLINE float encounter_slop(const NarrowPair *pair) {
+    float thin_a = pair->a->thickness > 0 ? pair->a->thickness : INFINITY;
+    float thin_b = pair->b->thickness > 0 ? pair->b->thickness : INFINITY;
+    float slop = float_min(pair->slop, float_min(thin_a, thin_b) / 4);
+    return float_max(slop, 2e-5F * float_min(pair->a->reach, pair->b->reach));
+}
+
+WIDE_INLINE void encounter_start(Encounter *encounter, NarrowScratch *scratch, const NarrowPair *pair) {
+    encounter->scratch = scratch;
+    encounter->pair = pair;
+    solid_place(&encounter->first, pair->a, pair->orientation_a, vec3_splat(0));
+    solid_place(&encounter->second, pair->b, pair->orientation_b, vec3_from(pair->offset));
+    encounter->margin = pair->margin;
+    encounter->slop = encounter_slop(pair);
+    scratch->points.count = 0;
+}
+
+// Adds the manifold of two convex shapes from the scratch's points, unless they only graze each other.
+void WIDE(encounter_finish)(Encounter *encounter, const Vec3 *normal, float separation);
+
+// Adds the nearest point that a search found, if clipping, which reached `deepest`, has missed it.
+WIDE_INLINE void encounter_add_witness(NarrowScratch *scratch, ManifoldPoint witness, float deepest,
+                                       float slop) {
+    if (deepest > witness.separation + TOLERANCE_SHARE / 5 * slop)
+        scratch_add_point(scratch, witness.position, witness.separation);
+}
+
+// What NarrowCache.words[3] says that the other words hold.
+typedef enum Memory { MEMORY_NONE, MEMORY_AXIS, MEMORY_FIRST_FACE, MEMORY_SECOND_FACE, MEMORY_EDGES } Memory;
+
+WIDE_INLINE void encounter_remember_axis(const Encounter *encounter, Vec3 axis) {
+    NarrowCache *cache = encounter->pair->cache;
+    memcpy(cache->words, &axis, sizeof axis);
+    cache->words[3] = MEMORY_AXIS;
+}
+
+// Whether the axis that last parted the shapes, or else the line between them, still does.
+WIDE_INLINE bool encounter_still_apart(const Encounter *encounter) {
+    const NarrowCache *cache = encounter->pair->cache;
+    Vec3 axis;
+    if (cache->words[3] == MEMORY_AXIS)
+        memcpy(&axis, cache->words, sizeof axis);
+    else if (cache->words[3] == MEMORY_NONE)
+        axis = vec3_normalize_or(encounter->second.position, (Vec3){0, 1, 0});
+    else
+        return false;
+    return solid_gap(&encounter->first, &encounter->second, axis) > encounter->margin;
+}

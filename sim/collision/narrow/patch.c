@@ -1,0 +1,133 @@
+#include "sim/collision/narrow/patch.h"
+
+// Among level points, rounding would choose a different four at each step, and the solver would lose their
+// impulses. So depth is judged on a slight, fixed slope, and a later point must clearly beat an earlier one.
+#define SLOPE ((Vec3){7.3e-4F, 4.1e-4F, 2.3e-4F})
+#define CLEARLY 1.04F
+// Shares of the slop: a point deeper than the chosen ones by the first must be kept, and the normal of a
+// group is that of its points within about the second of its deepest.
+#define DEEPER_SHARE 0.02F
+#define BEARING_SHARE 0.2F
+
+// How much a point would add to those chosen so far: a length or an area, squared.
+static inline float spread(const Manifold *chosen, Vec3 position) {
+    const ManifoldPoint *points = chosen->points;
+    Vec3 way = vec3_sub(position, points[0].position);
+    if (chosen->count == 1) return vec3_length_squared(vec3_cross(way, chosen->normal));
+    float area = vec3_dot(vec3_cross(vec3_sub(points[1].position, points[0].position), way), chosen->normal);
+    if (chosen->count == 2) return area * area;
+    // The first three wind counter-clockwise, so only a point outside them makes a negative area.
+    for (int i = 1; i < 3; i++) {
+        Vec3 side = vec3_sub(points[(i + 1) % 3].position, points[i].position);
+        area =
+            float_min(area, vec3_dot(vec3_cross(side, vec3_sub(position, points[i].position)), chosen->normal));
+    }
+    return area < 0 ? area * area : 0;
+}
+
+static void wind_counter_clockwise(Manifold *chosen) {
+    ManifoldPoint *points = chosen->points, second = points[1];
+    Vec3 area = vec3_cross(vec3_sub(second.position, points[0].position),
+                           vec3_sub(points[2].position, points[0].position));
+    if (vec3_dot(area, chosen->normal) >= 0) return;
+    points[1] = points[2];
+    points[2] = second;
+}
+
+static bool choose_next(Manifold *chosen, const PointArray *points, float deepest, float slop) {
+    float width = chosen->count == 1
+                      ? 1
+                      : vec3_length_squared(vec3_sub(chosen->points[1].position, chosen->points[0].position));
+    float least = slop * slop * width / 4, best = 0;
+    const ManifoldPoint *next = NULL;
+    for (const ManifoldPoint *point = points->items; point < points->items + points->count; point++) {
+        float added = spread(chosen, point->position), score = added / (point->separation - deepest + slop);
+        if (added <= least || score <= best * CLEARLY) continue;
+        best = score;
+        next = point;
+    }
+    if (next) chosen->points[chosen->count++] = *next;
+    if (next && chosen->count == 3) wind_counter_clockwise(chosen);
+    return next != NULL;
+}
+
+// Adds the point, or lets it stand for the nearest chosen one when that is close or there is no room.
+static inline void include(Manifold *chosen, ManifoldPoint point, float slop) {
+    uint32_t nearest = 0;
+    float least = INFINITY;
+    for (uint32_t i = 0; i < chosen->count; i++) {
+        float squared = vec3_length_squared(vec3_sub(chosen->points[i].position, point.position));
+        nearest = squared < least ? i : nearest;
+        least = float_min(squared, least);
+    }
+    if (least > slop * slop && chosen->count < MANIFOLD_POINTS)
+        chosen->points[chosen->count++] = point;
+    else if (point.separation < chosen->points[nearest].separation)
+        chosen->points[nearest] = point;
+}
+
+static void choose_four(Manifold *chosen, const PointArray *points, float slop) {
+    const ManifoldPoint *deepest = points->items;
+    float lowest = INFINITY;
+    for (const ManifoldPoint *point = points->items; point < points->items + points->count; point++) {
+        float level = point->separation + vec3_dot(point->position, SLOPE);
+        if (point->separation < deepest->separation) deepest = point;
+        if (level < lowest) chosen->points[0] = *point;
+        lowest = float_min(level, lowest);
+    }
+    chosen->count = 1;
+    while (chosen->count < MANIFOLD_POINTS && choose_next(chosen, points, deepest->separation, slop)) continue;
+    for (uint32_t i = 0; i < chosen->count; i++)
+        if (chosen->points[i].separation <= deepest->separation + DEEPER_SHARE * slop) return;
+    include(chosen, *deepest, slop);
+}
+
+void patch_add(NarrowScratch *scratch, const Vec3 *normal, uint32_t material, float slop) {
+    const PointArray *points = &scratch->points;
+    ManifoldArray *manifolds = scratch->manifolds;
+    if (!points->count || !scratch_check(scratch, ARRAY_RESERVE(*manifolds, manifolds->count + 1))) return;
+    Manifold *manifold = &manifolds->items[manifolds->count++];
+    *manifold =
+        (Manifold){.points = {points->items[0]}, .normal = *normal, .count = 1, .cell_material = material};
+    if (points->count > MANIFOLD_POINTS)
+        choose_four(manifold, points, slop);
+    else
+        for (size_t i = 1; i < points->count; i++) include(manifold, points->items[i], slop);
+}
+
+// Marks the contacts that belong with `seed`, copies their points, and returns the least separation.
+static float gather_group(NarrowScratch *scratch, uint32_t seed, float alike) {
+    SurfaceContact *contacts = scratch->contacts.items;
+    float deepest = INFINITY;
+    scratch->points.count = 0;
+    for (size_t i = seed; i < scratch->contacts.count; i++) {
+        SurfaceContact *contact = &contacts[i];
+        if (contact->patch != NO_INDEX || contact->material != contacts[seed].material ||
+            vec3_dot(contact->normal, contacts[seed].normal) < alike)
+            continue;
+        contact->patch = seed;
+        deepest = float_min(deepest, contact->point.separation);
+        scratch->points.items[scratch->points.count++] = contact->point;
+    }
+    return deepest;
+}
+
+void patch_add_groups(NarrowScratch *scratch, float alike, float slop) {
+    const SurfaceContact *contacts = scratch->contacts.items;
+    scratch->points.count = 0;
+    if (!scratch_check(scratch, ARRAY_RESERVE(scratch->points, scratch->contacts.count))) return;
+    for (uint32_t seed = 0; seed < scratch->contacts.count; seed++) {
+        if (contacts[seed].patch != NO_INDEX) continue;
+        float deepest = gather_group(scratch, seed, alike), bearing = BEARING_SHARE * slop;
+        Vec3 normal = contacts[seed].normal, sum = {0};
+        if (scratch->points.count > 1) {
+            for (size_t i = seed; i < scratch->contacts.count; i++) {
+                if (contacts[i].patch != seed) continue;
+                float weight = bearing / (contacts[i].point.separation - deepest + bearing);
+                sum = vec3_add_scaled(sum, contacts[i].normal, weight * weight);
+            }
+            normal = vec3_normalize_or(sum, normal);
+        }
+        patch_add(scratch, &normal, contacts[seed].material, slop);
+    }
+}

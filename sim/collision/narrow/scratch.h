@@ -1,0 +1,41 @@
+// One thread's working memory for the narrow phase.
+#pragma once
+
+#include "sim/collision/narrow.h"
+
+typedef ARRAY(ManifoldPoint) PointArray;
+
+// A point against a mesh or heightfield, before it has joined a patch.
+typedef struct SurfaceContact {
+    ManifoldPoint point;
+    Vec3 normal;
+    uint32_t material, patch;
+} SurfaceContact;
+
+// A cube's hull, stretched to the box that it last stood for.
+typedef struct BoxHull {
+    Hull hull;
+    Vec3 half_size;
+} BoxHull;
+
+struct NarrowScratch {
+    BoxHull boxes[2];
+    Arena arena;
+    IndexArray order; // the call's pairs, kind by kind
+    IndexArray triangles;
+    PointArray points;
+    ARRAY(SurfaceContact) contacts;
+    ARRAY(float) outlines;
+    ManifoldArray *manifolds; // the call's output
+    bool out_of_memory;       // since the call began
+};
+
+// Passes on the result of an ARRAY macro, and remembers a failure for the end of the call.
+static inline bool scratch_check(NarrowScratch *scratch, bool ok) {
+    if (!ok) scratch->out_of_memory = true;
+    return ok;
+}
+
+static inline void scratch_add_point(NarrowScratch *scratch, Vec3 position, float separation) {
+    scratch_check(scratch, ARRAY_PUSH(scratch->points, (ManifoldPoint){position, separation}));
+}
