@@ -7,8 +7,13 @@
 #include "cli/console/help.h"
 #include "cli/console/options.h"
 #include "cli/console/suggest.h"
+#include "cli/version.h"
+#include "formats/trajectory/trajectory.h"
+#include "sim/world.h"
 
-const Command *const COMMANDS[] = {&RUN_COMMAND, &VALIDATE_COMMAND, &COMPLETION_COMMAND, NULL};
+const Command *const COMMANDS[] = {&RUN_COMMAND,  &CHECK_COMMAND,      &BLESS_COMMAND,
+                                   &DIFF_COMMAND, &VALIDATE_COMMAND,   &INFO_COMMAND,
+                                   &INIT_COMMAND, &COMPLETION_COMMAND, NULL};
 
 // A write that cannot be done must fail and be reported: it may neither end the program with its files half
 // written, nor reach a file that was given the number of a closed standard stream.
@@ -55,8 +60,19 @@ static Status run_command(const Command *command, char *const *words) {
     return status;
 }
 
+static Status print_version(void) {
+    printf("topple " TOPPLE_VERSION "\n"
+           "scenario format    %d\n"
+           "trajectory format  %d\n"
+           "physics revision   %d\n"
+           "instruction set    %s\n",
+           NEWEST_SCENARIO_FORMAT, TRAJECTORY_VERSION, PHYSICS_REVISION, isa_name(isa_fastest()));
+    return STATUS_OK;
+}
+
 static Status dispatch(char *const *words) {
     const char *first = words[0];
+    if (strcmp(first, "--version") == 0 || strcmp(first, "-V") == 0) return print_version();
     bool wants_help = strcmp(first, "help") == 0 || strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0;
     if (wants_help && !words[1]) {
         help_print_overview(stdout);

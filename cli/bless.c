@@ -1,0 +1,71 @@
+// topple bless: writes the goldens that are missing or differ.
+#include "cli/reports/listing.h"
+#include "formats/file.h"
+
+// Why the golden must be written, or NULL when it need not be or the error is set.
+static const char *find_reason(const Suite *suite, Case *item, const char *dump, Error *error) {
+    if (!case_has_golden(item)) return "new";
+    Comparison comparison = {0};
+    const char *reason = NULL;
+    if (!case_compare(suite, item, dump, &comparison, error)) {
+        if (error->kind == ERROR_INPUT) {
+            text_format(&item->details, "%s\n", error_message(error));
+            error_clear(error);
+            reason = "the old one could not be read";
+        }
+    } else if (!comparison.same) {
+        text_add(&item->details, comparison.report);
+        reason = "changed";
+    } else if (suite->options->tolerance.metres < 0 &&
+               comparison.files[0].input_hash != comparison.files[1].input_hash) {
+        // Otherwise a later failure would be blamed on this harmless edit.
+        reason = "the same motion, from a changed scenario";
+    }
+    comparison_free(&comparison);
+    return reason;
+}
+
+static void judge(const Suite *suite, Case *item, const char *dump) {
+    if (item->outcome.failed_expectations) {
+        case_settle(item, CASE_FAILED, "an expectation failed, so no golden was written");
+        return;
+    }
+    Error error = {0};
+    const char *reason = find_reason(suite, item, dump, &error);
+    if (error.kind != ERROR_NONE || (reason && !file_copy(dump, item->golden, &error)))
+        case_fail(item, "its golden could not be written", &error);
+    else
+        case_settle(item, reason ? CASE_WRITTEN : CASE_PASSED, reason);
+}
+
+static Status bless(const void *options, Operands operands) {
+    Suite suite = {0};
+    Error error = {0};
+    Status status;
+    if (suite_plan(&suite, options, operands, &error)) {
+        status = suite_run(&suite, (SuiteHandlers){judge, listing_print_case});
+        listing_print_end(&suite, "unchanged");
+    } else {
+        status = print_failure(&error);
+    }
+    suite_free(&suite);
+    return status;
+}
+
+static const Flag FLAGS[] = {SUITE_FLAGS, {0}};
+
+const Command BLESS_COMMAND = {
+    .name = "bless",
+    .summary = "write the goldens that are missing or differ",
+    .operands = "PATH...",
+    .min_operands = 1,
+    .max_operands = ANY_NUMBER,
+    .description = "Runs each scenario as check does, and makes the result its golden if that is missing or "
+                   "differs. A scenario whose expectations fail gets none. An old golden stays whole until the "
+                   "new one is.",
+    .examples = (const char *const[]){"topple bless scenarios", "topple bless starter.yaml", NULL},
+    .flags = FLAGS,
+    .defaults = &(const SuiteOptions){.tolerance = TOLERANCE_NONE},
+    .options_size = sizeof(SuiteOptions),
+    .run = bless,
+};

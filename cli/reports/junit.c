@@ -1,0 +1,52 @@
+#include "cli/reports/junit.h"
+
+#include "formats/file.h"
+
+static void add_fault(Text *xml, Case *item) {
+    const char *element = item->result == CASE_FAILED ? "failure" : "error";
+    text_format(xml, "      <%s message=\"", element);
+    text_add_xml(xml, item->reason);
+    text_add(xml, "\">");
+    text_add_xml(xml, text_string(&item->outcome.messages));
+    text_add_xml(xml, text_string(&item->details));
+    text_format(xml, "</%s>\n", element);
+}
+
+static void add_case(Text *xml, Case *item) {
+    text_add(xml, "    <testcase classname=\"topple\" name=\"");
+    text_add_xml(xml, item->path);
+    text_add(xml, "\" file=\"");
+    text_add_xml(xml, item->path);
+    text_format(xml, "\" time=\"%.3f\">\n", item->seconds);
+    if (item->result != CASE_PASSED) {
+        add_fault(xml, item);
+    } else if (item->outcome.messages.count) {
+        text_add(xml, "      <system-err>");
+        text_add_xml(xml, text_string(&item->outcome.messages));
+        text_add(xml, "</system-err>\n");
+    }
+    text_add(xml, "    </testcase>\n");
+}
+
+// A fragment is no test, so it is left out rather than shown as one that was skipped.
+bool junit_write(const Suite *suite, const char *path, Error *error) {
+    const size_t *counts = suite->counts;
+    Text xml = {0};
+    text_add(&xml, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+    for (int level = 0; level < 2; level++)
+        text_format(&xml, "%s name=\"topple\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" time=\"%.3f\">\n",
+                    level ? "  <testsuite" : "<testsuites", suite->batch.size - counts[CASE_SKIPPED],
+                    counts[CASE_FAILED], counts[CASE_ERROR] + counts[CASE_NOT_RUN], suite->seconds);
+    for (size_t i = 0; i < suite->batch.size; i++)
+        if (suite->cases[i].result != CASE_SKIPPED) add_case(&xml, &suite->cases[i]);
+    if (suite->orphans.count) text_add(&xml, "    <system-out>");
+    for (size_t i = 0; i < suite->orphans.count; i++) {
+        text_add_xml(&xml, suite->orphans.items[i]);
+        text_add(&xml, ": no scenario has this golden\n");
+    }
+    if (suite->orphans.count) text_add(&xml, "</system-out>\n");
+    text_add(&xml, "  </testsuite>\n</testsuites>\n");
+    bool ok = file_save_text(path, &xml, error);
+    text_free(&xml);
+    return ok;
+}

@@ -1,0 +1,7 @@
+// The program's release. The Debian package takes its number from here.
+#pragma once
+
+#define TOPPLE_VERSION "0.1.0"
+
+// The highest `version` that a scenario may give.
+enum { NEWEST_SCENARIO_FORMAT = 1 };
