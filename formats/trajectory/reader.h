@@ -6,7 +6,8 @@
 
 typedef struct TrajectoryReader TrajectoryReader;
 
-// The parts of a frame that take time to decode. Those not asked for keep their starting values.
+// The parts of a frame that take time to decode. Of those not asked for, bodies keep their starting poses and
+// the rest is zero.
 enum { TRAJECTORY_BODIES = 1, TRAJECTORY_CLOTH = 2, TRAJECTORY_JOINTS = 4, TRAJECTORY_EVERYTHING = 7 };
 
 // The reader's own, and valid until its next step.

@@ -24,6 +24,7 @@ typedef struct TrajectoryHeader {
 
 typedef struct TrajectorySummary {
     uint32_t last_step, frame_count;
+    uint32_t last_frame_step; // the last step, unless the file is partial
     uint64_t run_hash;
     uint64_t bytes; // of the file
     bool partial;   // the run was stopped before its last step

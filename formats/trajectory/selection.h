@@ -1,0 +1,27 @@
+// The steps and the names that a user picks from a trajectory.
+#pragma once
+
+#include "formats/trajectory/trajectory.h"
+
+typedef struct StepRange {
+    uint32_t first, last, stride; // both ends count; `last` is NO_INDEX for the file's end
+} StepRange;
+
+// Reads FIRST:LAST[:STRIDE], in which any part may be left out, or one STEP. NULL is every step.
+bool step_range_parse(StepRange *range, const char *text, Error *error);
+
+static inline bool step_range_has(StepRange range, uint32_t step) {
+    return step >= range.first && step <= range.last && (step - range.first) % range.stride == 0;
+}
+
+// A flag for each entry of the scene.
+typedef struct Selection {
+    bool *bodies, *cloths, *joints, *queries;
+    Arena arena;
+} Selection;
+
+// Picks what any of the globs matches, or everything when there are none. A glob that matches no name is an
+// error. Call selection_free whatever it returns.
+bool selection_make(Selection *selection, const Scene *scene, const char *const *globs, size_t glob_count,
+                    Error *error);
+void selection_free(Selection *selection);

@@ -1,0 +1,168 @@
+#include "formats/trajectory/strip.h"
+
+#include "formats/trajectory/kernels.h"
+#include "sim/math/functions.h"
+
+#define AXIS(Item, field, axis, type, unit, order)                                                             \
+    { offsetof(Item, field.axis), type, unit, order }
+#define XYZ(Item, field, ...)                                                                                  \
+    AXIS(Item, field, x, __VA_ARGS__), AXIS(Item, field, y, __VA_ARGS__), AXIS(Item, field, z, __VA_ARGS__)
+
+// Velocities come first, as they help to predict the pose.
+const StripLayout STRIP_LAYOUTS[STRIP_KIND_COUNT] = {
+    [STRIP_BODIES] = {TAG('B', 'O', 'D', 'S'),
+                      1024,
+                      sizeof(BodyState),
+                      CHANNEL_TURN,
+                      MOST_CHANNELS,
+                      {XYZ(BodyState, velocity, FIELD_FLOAT, UNIT_SPEED, 1),
+                       XYZ(BodyState, angular_velocity, FIELD_FLOAT, UNIT_SPIN, 1),
+                       XYZ(BodyState, pose.position, FIELD_DOUBLE, UNIT_LENGTH, 2),
+                       XYZ(BodyState, pose.orientation, FIELD_FLOAT, UNIT_ORIENTATION, 2),
+                       AXIS(BodyState, pose.orientation, w, FIELD_FLOAT, UNIT_ORIENTATION, 2),
+                       {offsetof(BodyState, asleep), FIELD_BOOL, UNIT_FLAG, 1},
+                       {offsetof(BodyState, disabled), FIELD_BOOL, UNIT_FLAG, 1},
+                       {.order = 1},
+                       {.order = 1},
+                       {.order = 1},
+                       {.order = 1}}},
+    [STRIP_POINTS] = {TAG('P', 'N', 'T', 'S'),
+                      MOST_STRIP_ITEMS,
+                      sizeof(DVec3),
+                      3,
+                      3,
+                      {{offsetof(DVec3, x), FIELD_DOUBLE, UNIT_LENGTH, 2},
+                       {offsetof(DVec3, y), FIELD_DOUBLE, UNIT_LENGTH, 2},
+                       {offsetof(DVec3, z), FIELD_DOUBLE, UNIT_LENGTH, 2}}},
+    [STRIP_JOINTS] = {TAG('J', 'N', 'T', 'S'),
+                      1024,
+                      sizeof(JointState),
+                      4,
+                      4,
+                      {{offsetof(JointState, position), FIELD_FLOAT, UNIT_EXACT, 2},
+                       {offsetof(JointState, force), FIELD_FLOAT, UNIT_EXACT, 1},
+                       {offsetof(JointState, torque), FIELD_FLOAT, UNIT_EXACT, 1},
+                       {offsetof(JointState, broken), FIELD_BOOL, UNIT_FLAG, 1}}},
+};
+
+enum { OWN_ARRAYS = 3 }; // words, changes and levels
+
+// Of the cloth that holds the point, if it is a grid. `cloth` only moves forward.
+static uint32_t row_length_at(const TrajectoryHeader *header, uint32_t point, uint32_t *cloth) {
+    while (header->first_point[*cloth + 1] <= point) ++*cloth;
+    uint32_t columns = header->scene.surfaces.items[header->scene.cloths.items[*cloth].surface].grid_columns;
+    return columns ? columns + 1 : 0;
+}
+
+bool strips_add(StripArray *strips, StripKind kind, const TrajectoryHeader *header, Isa isa) {
+    const Scene *scene = &header->scene;
+    const size_t ends[] = {scene->bodies.count, header->point_count,
+                           scene->record.joints ? scene->joints.count : 0};
+    uint32_t most = STRIP_LAYOUTS[kind].items, cloth = 0;
+    for (size_t first = kind == STRIP_BODIES ? scene->static_count : 0; first < ends[kind]; first += most) {
+        Strip strip = {
+            .kind = kind, .first = (uint32_t)first, .precision = scene->record.precision, .isa = isa};
+        strip.count = ends[kind] - first < most ? (uint32_t)(ends[kind] - first) : most;
+        if (kind == STRIP_POINTS)
+            strip.row_length = row_length_at(header, strip.first + strip.count / 2, &cloth);
+        if (!ARRAY_PUSH(*strips, strip)) return false;
+    }
+    return true;
+}
+
+void strips_free(StripArray *strips) {
+    for (size_t i = 0; i < strips->count; i++) {
+        Strip *strip = &strips->items[i];
+        for (uint32_t c = 0; strip->channels && c < STRIP_LAYOUTS[strip->kind].channel_count; c++)
+            free(strip->channels[c].high_words);
+        free(strip->channels);
+        free(strip->memory);
+        text_free(&strip->bits);
+        text_free(&strip->classes);
+    }
+    ARRAY_FREE(*strips);
+}
+
+static bool allocate_channels(Strip *strip) {
+    const StripLayout *layout = &STRIP_LAYOUTS[strip->kind];
+    size_t padded = strip_padded_count(strip), gap = padded < TERM_REACH ? padded : TERM_REACH;
+    size_t words =
+        gap + layout->source_count * AGES * (padded + gap) + layout->channel_count * OWN_ARRAYS * padded;
+    free(strip->memory);
+    strip->memory = memory_allocate(words, sizeof(uint32_t));
+    strip->channels = strip->memory ? memory_allocate(layout->source_count, sizeof(Channel)) : NULL;
+    if (!strip->channels) return false;
+    uint32_t *next = (uint32_t *)strip->memory + gap;
+    for (uint32_t c = 0; c < layout->source_count; c++)
+        for (int age = 0; age < AGES; age++, next += padded + gap) strip->channels[c].trends[age] = next;
+    for (uint32_t c = 0; c < layout->channel_count; c++, next += OWN_ARRAYS * padded) {
+        strip->channels[c].words = next;
+        strip->channels[c].changes = next + padded;
+        strip->channels[c].levels = next + 2 * padded;
+    }
+    return true;
+}
+
+bool strip_begin_frame(Strip *strip, uint32_t age, StripScratch *scratch) {
+    const StripLayout *layout = &STRIP_LAYOUTS[strip->kind];
+    size_t bytes = strip_padded_count(strip) * sizeof(uint32_t);
+    if (!strip->channels && !allocate_channels(strip)) return false;
+    strip->age = age;
+    memset(scratch->surprises, 0, bytes);
+    for (uint32_t c = 0; c < layout->source_count; c++) {
+        Channel *channel = &strip->channels[c];
+        uint32_t *oldest = channel->trends[AGES - 1];
+        memmove(&channel->trends[1], &channel->trends[0], (AGES - 1) * sizeof oldest);
+        channel->trends[0] = oldest;
+        if (age > 0 || c >= layout->channel_count) continue;
+        memset(channel->words, 0, OWN_ARRAYS * bytes);
+        if (channel->high_words) memset(channel->high_words, 0, bytes);
+        channel->model.count = 0;
+    }
+    return true;
+}
+
+bool strip_need_high_words(const Strip *strip, Channel *channel) {
+    if (!channel->high_words)
+        channel->high_words = memory_allocate(strip_padded_count(strip), sizeof(uint32_t));
+    return channel->high_words != NULL;
+}
+
+void strip_begin_channel(Strip *strip, uint32_t channel) {
+    if (strip->kind != STRIP_BODIES || channel != CHANNEL_ORIENTATION) return;
+    // The shift leaves an orientation TURN_SHIFT bits.
+    uint32_t shift = 0;
+    while (shift < 31 && strip->precision * (double)(1U << shift) < 1.0 / (1 << TURN_SHIFT)) shift++;
+    WIDE_PICK(strip->isa, kernel_turns)(strip->channels, shift, strip->count);
+}
+
+double strip_quantum(const Strip *strip, uint32_t channel) {
+    Quanta quanta = trajectory_quanta(strip->precision);
+    const double by_unit[] = {[UNIT_LENGTH] = quanta.position,
+                              [UNIT_ORIENTATION] = quanta.orientation,
+                              [UNIT_SPEED] = quanta.speed,
+                              [UNIT_SPIN] = quanta.degrees_per_second * MATH_RADIANS_PER_DEGREE,
+                              [UNIT_FLAG] = 1,
+                              [UNIT_EXACT] = 0};
+    return by_unit[STRIP_LAYOUTS[strip->kind].channels[channel].unit];
+}
+
+bool strip_is_warming_up(const Strip *strip, uint32_t channel) {
+    return strip->age < STRIP_LAYOUTS[strip->kind].channels[channel].order;
+}
+
+Plan strip_plan(const Strip *strip, const Model *model) {
+    Plan plan = {0};
+    for (uint32_t i = 0; i < model->count; i++) {
+        Term term = model->terms[i];
+        bool has_trend = term.age + STRIP_LAYOUTS[strip->kind].channels[term.source].order <= strip->age;
+        if (!has_trend || (uint32_t)abs(term.offset) >= strip->count) continue;
+        plan.trends[plan.count] = strip->channels[term.source].trends[term.age] + term.offset;
+        plan.terms[plan.count++] = term;
+    }
+    return plan;
+}
+
+bool strip_carries_change(const Strip *strip, uint32_t channel) {
+    return STRIP_LAYOUTS[strip->kind].channels[channel].order == 2 && !strip_is_warming_up(strip, channel);
+}

@@ -1,0 +1,124 @@
+#include "formats/trajectory/tables.h"
+
+static void wire_hash(Wire *wire, void *item, const Scene *scene) {
+    (void)scene;
+    wire_bytes(wire, item, sizeof(uint64_t));
+}
+
+static void wire_totals(Wire *wire, void *item, const Scene *scene) {
+    (void)scene;
+    Totals *totals = item;
+    WIRE_VALUE(wire, totals->kinetic);
+    WIRE_VALUE(wire, totals->potential);
+    WIRE_VALUE(wire, totals->awake);
+    WIRE_VALUE(wire, totals->contacts);
+}
+
+static void wire_event(Wire *wire, void *item, const Scene *scene) {
+    Event *event = item;
+    wire_below(wire, &event->kind, EVENT_WAKE + 1);
+    wire_below(wire, &event->a, event->kind == EVENT_JOINT_BREAK ? scene->joints.count : scene->bodies.count);
+    wire_optional(wire, &event->b, scene->bodies.count);
+    WIRE_VALUE(wire, event->impulse);
+}
+
+static void wire_hit(Wire *wire, void *item, const Scene *scene) {
+    QueryHit *hit = item;
+    wire_below(wire, &hit->query, scene->queries.count);
+    wire_optional(wire, &hit->body, scene->bodies.count);
+    WIRE_VALUE(wire, hit->distance);
+    WIRE_VALUE(wire, hit->position);
+    WIRE_VALUE(wire, hit->normal);
+}
+
+static void wire_contact(Wire *wire, void *item, const Scene *scene) {
+    ContactState *contact = item;
+    wire_below(wire, &contact->a, scene->bodies.count);
+    wire_below(wire, &contact->b, scene->bodies.count);
+    WIRE_VALUE(wire, contact->position);
+    WIRE_VALUE(wire, contact->normal);
+    WIRE_VALUE(wire, contact->separation);
+    WIRE_VALUE(wire, contact->impulse);
+}
+
+static const struct {
+    uint32_t tag;
+    size_t item_size;
+    void (*wire_item)(Wire *wire, void *item, const Scene *scene);
+} KINDS[TABLE_COUNT] = {
+    [TABLE_HASHES] = {TAG('H', 'A', 'S', 'H'), sizeof(uint64_t), wire_hash},
+    [TABLE_TOTALS] = {TAG('T', 'O', 'T', 'L'), sizeof(Totals), wire_totals},
+    [TABLE_EVENTS] = {TAG('E', 'V', 'N', 'T'), sizeof(Event), wire_event},
+    [TABLE_HITS] = {TAG('H', 'I', 'T', 'S'), sizeof(QueryHit), wire_hit},
+    [TABLE_CONTACTS] = {TAG('C', 'O', 'N', 'T'), sizeof(ContactState), wire_contact},
+};
+
+void table_free(Table *table) {
+    text_free(&table->rows);
+    text_free(&table->planes);
+}
+
+// Byte j of line i becomes byte i of line j, in tiles that fit the cache.
+static void transpose(const Text *from, size_t lines, Text *to) {
+    enum { TILE = 64 };
+    size_t length = from->count / lines;
+    to->count = 0;
+    char *bytes = text_room(to, from->count);
+    if (!bytes) return;
+    for (size_t top = 0; top < lines; top += TILE)
+        for (size_t left = 0; left < length; left += TILE)
+            for (size_t j = left; j < left + TILE && j < length; j++)
+                for (size_t i = top; i < top + TILE && i < lines; i++)
+                    bytes[j * lines + i] = from->items[i * length + j];
+    to->count = from->count;
+}
+
+void table_add(Table *table, TableKind kind, uint32_t step, const void *items, size_t count,
+               const Scene *scene) {
+    Wire wire = {.out = &table->rows};
+    for (size_t i = 0; i < count; i++) {
+        size_t start = table->rows.count;
+        WIRE_VALUE(&wire, step);
+        KINDS[kind].wire_item(&wire, (char *)items + i * KINDS[kind].item_size, scene);
+        table->row_size = (uint32_t)(table->rows.count - start);
+    }
+}
+
+void table_pack(Table *table, TableKind kind, Packer *packer, Text *out) {
+    if (table->rows.failed) out->failed = true;
+    if (!table->rows.count || out->failed) return;
+    size_t mark = wire_begin_section(out, KINDS[kind].tag);
+    text_add_bytes(out, &table->row_size, sizeof table->row_size);
+    transpose(&table->rows, table->rows.count / table->row_size, &table->planes);
+    pack_bytes(packer, PACK_NOISE, &table->planes, out);
+    wire_end(out, mark);
+    table->rows.count = 0;
+}
+
+void table_unpack(Table *table, TableKind kind, Wire *sections) {
+    Wire section = wire_section(sections, KINDS[kind].tag);
+    table->rows.count = table->taken = 0;
+    if (wire_left(&section)) {
+        WIRE_VALUE(&section, table->row_size);
+        if (unpack_bytes(&section, &table->planes) &&
+            wire_require(&section, table->row_size > sizeof(uint32_t) && table->planes.count > 0 &&
+                                       table->planes.count % table->row_size == 0))
+            transpose(&table->planes, table->row_size, &table->rows);
+    }
+    wire_allocated(&section, !table->rows.failed);
+    wire_join(sections, &section);
+}
+
+uint32_t table_next_step(const Table *table) {
+    uint32_t step = NO_INDEX;
+    if (table->taken < table->rows.count) memcpy(&step, table->rows.items + table->taken, sizeof step);
+    return step;
+}
+
+bool table_take(Table *table, TableKind kind, void *item, const Scene *scene) {
+    Wire wire =
+        wire_reading(table->rows.items + table->taken + sizeof(uint32_t), table->row_size - sizeof(uint32_t));
+    table->taken += table->row_size;
+    KINDS[kind].wire_item(&wire, item, scene);
+    return wire_is_sound(&wire);
+}

@@ -1,0 +1,37 @@
+// The tables of a slice: rows of a fixed size, which are split into byte planes and deflated.
+#pragma once
+
+#include "formats/trajectory/pack.h"
+#include "formats/trajectory/trajectory.h"
+
+// A row is its step and then a step's hash, a frame's Totals, an Event, a QueryHit or a ContactState.
+typedef enum TableKind {
+    TABLE_HASHES,
+    TABLE_TOTALS,
+    TABLE_EVENTS,
+    TABLE_HITS,
+    TABLE_CONTACTS,
+    TABLE_COUNT
+} TableKind;
+
+// Starts zeroed.
+typedef struct Table {
+    Text rows, planes;
+    uint32_t row_size;
+    size_t taken; // bytes of the rows that have been read
+} Table;
+
+void table_free(Table *table);
+
+// Adds `count` items of the kind's type.
+void table_add(Table *table, TableKind kind, uint32_t step, const void *items, size_t count,
+               const Scene *scene);
+// Appends the table's section, unless it has no rows, and empties it.
+void table_pack(Table *table, TableKind kind, Packer *packer, Text *out);
+
+// Replaces the rows with those among a slice's sections.
+void table_unpack(Table *table, TableKind kind, Wire *sections);
+// The step of the next row, or NO_INDEX.
+uint32_t table_next_step(const Table *table);
+// Reads the next row into `item`. False if it refers to something that the scene does not have.
+bool table_take(Table *table, TableKind kind, void *item, const Scene *scene);
