@@ -1,0 +1,34 @@
+# make setup installs what the program and its tests need; make demo shows it at work.
+LIBRARY_PACKAGES := libcyaml-dev libyaml-dev zlib1g-dev libpng-dev libqhull-dev libjansson-dev
+PACKAGES := gcc libc6-dev make pkg-config $(LIBRARY_PACKAGES) libcriterion-dev
+DEMO := scenarios/examples/demo.yaml
+CHECKED_SCENARIOS ?= scenarios
+
+.PHONY: setup demo check-scenarios
+
+# The Makefile asks the compiler and pkg-config as it is read. Installing as the recipe of an included file makes
+# make read it again afterwards, and only then start on the other goals of the same call.
+ifneq ($(filter setup,$(MAKECMDGOALS)),)
+ifndef MAKE_RESTARTS
+include $(BUILD)/installed.mk
+$(BUILD)/installed.mk: FORCE
+	@mk/install-packages.sh $(PACKAGES)
+	@mkdir -p $(@D)
+	@touch $@
+endif
+endif
+
+setup:
+	@echo "The packages are installed."
+
+demo: $(BUILD)/topple
+	$< run $(DEMO) -o $(BUILD)/demo.traj
+	$< check $(DEMO)
+
+# A run of one folder's tests leaves the scenarios out.
+ifeq ($(origin TESTS),file)
+test: check-scenarios
+endif
+
+check-scenarios: $(BUILD)/topple
+	$< check $(CHECKED_SCENARIOS)
