@@ -17,7 +17,7 @@ typedef struct BoxNode {
     bool leaf;
 } BoxNode;
 
-// Node 0 is the root, and children come after their parent. A zeroed tree is empty.
+// Node 0 is the root, and a node's children come after it, in a row. A zeroed tree is empty.
 typedef struct BoxTree {
     BoxNode *nodes;
     uint32_t node_count;

@@ -41,6 +41,8 @@ void broad_destroy(Broad *broad) {
     if (broad->state) broad->algorithm->release(broad->state);
     for (uint32_t i = 0; i < broad->worker_count; i++) {
         ARRAY_FREE(broad->round.workers[i].pairs);
+        ARRAY_FREE(broad->round.workers[i].queue);
+        ARRAY_FREE(broad->round.workers[i].slots);
         radix_sorter_free(&broad->round.workers[i].sorter);
     }
     forest_free(&broad->forest);

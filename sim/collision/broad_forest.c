@@ -160,6 +160,9 @@ static bool refit_branches(ForestTree *layer, IndexArray *queue) {
 }
 
 static bool plant(Forest *forest, const BroadRound *round) {
+    for (uint32_t lanes = 1; lanes < COUNT_OF(forest->lane_orders); lanes++)
+        forest->lane_orders[lanes] =
+            forest->lane_orders[lanes & (lanes - 1)] << LANE_BITS | (uint32_t)__builtin_ctz(lanes);
     forest->builder.sorter.tasks = round->tasks;
     forest->slots = memory_allocate(round->proxies.count, sizeof *forest->slots);
     forest->strayed = memory_allocate(round->proxies.count, sizeof *forest->strayed);

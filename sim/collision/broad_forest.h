@@ -7,6 +7,8 @@
 
 #include "sim/collision/broad_method.h"
 
+enum { LANE_BITS = 3 };
+
 typedef enum Layer { LAYER_STATIC, LAYER_SETTLED, LAYER_STRAY, LAYER_COUNT } Layer;
 
 // What the forest adds to a node.
@@ -32,7 +34,8 @@ typedef struct Forest {
     uint32_t *slots;  // of each proxy in its tree: the leaf times LANES, plus the lane
     uint8_t *strayed; // for each proxy
     IndexArray strays, list;
-    size_t debt; // strays built into trees since all were last settled
+    size_t debt;                      // strays built into trees since all were last settled
+    uint32_t lane_orders[1 << LANES]; // for each set of lanes, their numbers, LANE_BITS to each
 } Forest;
 
 // Takes up the moved boxes. False when memory runs out.

@@ -1,19 +1,25 @@
 // Each leaf with a moved proxy walks the trees once for all eight of its lanes. When two such leaves meet, the
 // one that comes first, by layer and then by index, takes their pairs.
+//
+// Which lanes overlap cannot be predicted, so no branch depends on it: every list is written eight entries at a
+// time, with the wanted ones in front, and grows by their number.
 #include "sim/collision/box_tree_lanes.h"
 #include "sim/collision/broad_forest.h"
 
-// The meetings of two leaves are a byte of the first one's lanes for each lane of the other. Within one leaf,
-// these bits keep each pair once.
-#define LOWER_LANES 0x7f3f1f0f07030100U
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "write_pairs puts a pair's low half first");
 
 typedef struct Seeker {
     const BoxNode *leaf;
     const NodeNotes *notes;
+    const uint32_t *lane_orders;
     WideBounds box;
     uint32_t moved;
-    BroadWorker *worker;
 } Seeker;
+
+// The lanes of the set bits, in front.
+WIDE_INLINE WideInt lanes_of(const Seeker *seeker, uint32_t bits) {
+    return (wide_int_splat((int32_t)seeker->lane_orders[bits]) >> WIDE_LANE_NUMBERS * LANE_BITS) & (LANES - 1);
+}
 
 // The lanes of a node that the seeker meets, less those that lie wholly in its own aggregate.
 WIDE_INLINE uint32_t lanes_met(const Seeker *seeker, const ForestTree *layer, uint32_t node) {
@@ -24,58 +30,73 @@ WIDE_INLINE uint32_t lanes_met(const Seeker *seeker, const ForestTree *layer, ui
     return wide_mask_bits(met);
 }
 
-WIDE_INLINE uint64_t meetings_with(const Seeker *seeker, const ForestTree *layer, uint32_t node,
-                                   uint32_t lanes) {
-    const BoxNode *other = &layer->nodes.items[node];
+// Lists the slots of the proxies that meet the seeker's box, and counts them. Active leaves before `first_own`
+// have taken their pairs with the seeker already.
+WIDE_INLINE uint32_t find_slots(const Seeker *seeker, const ForestTree *layer, uint32_t first_own,
+                                uint32_t *queue, uint32_t *slots) {
+    uint32_t queued = 1, found = 0;
+    queue[0] = 0;
+    for (uint32_t next = 0; next < queued; next++) {
+        uint32_t index = queue[next], taken = (index < first_own) & (layer->moved.items[index] != 0);
+        const BoxNode *node = &layer->nodes.items[index];
+        uint32_t bits = lanes_met(seeker, layer, index) & (taken - 1),
+                 count = (uint32_t)__builtin_popcount(bits);
+        // A branch's children are numbered in a row.
+        uint32_t in_leaf = 0U - node->leaf, first = (index * LANES & in_leaf) | (node->children[0] & ~in_leaf);
+        WideInt entries = lanes_of(seeker, bits) + (int32_t)first;
+        memcpy(queue + queued, &entries, sizeof entries);
+        memcpy(slots + found, &entries, sizeof entries);
+        queued += count & ~in_leaf;
+        found += count & in_leaf;
+    }
+    return found;
+}
+
+// Writes eight pairs, of which the first are those of `other` with the seeker's lanes in `bits`.
+WIDE_INLINE void write_pairs(const Seeker *seeker, uint32_t bits, uint32_t other, BroadPair *pairs) {
+    Wide children;
+    memcpy(&children, seeker->leaf->children, sizeof children);
+    WideInt own = (WideInt)wide_permute(children, lanes_of(seeker, bits)),
+            partner = wide_int_splat((int32_t)other);
+    WideInt low = wide_int_select(wide_int_less(own, partner), own, partner), high = own ^ partner ^ low;
+    WideInt front = __builtin_shufflevector(high, low, 0, 8, 1, 9, 2, 10, 3, 11);
+    WideInt back = __builtin_shufflevector(high, low, 4, 12, 5, 13, 6, 14, 7, 15);
+    memcpy(pairs, &front, sizeof front);
+    memcpy(pairs + LANES / 2, &back, sizeof back);
+}
+
+WIDE_INLINE BroadPair *pair_with_slots(const Seeker *seeker, const ForestTree *layer, const uint32_t *slots,
+                                       uint32_t count, BroadPair *pairs) {
     WideInt own = seeker->notes->aggregates;
     WideMask grouped = ~wide_int_equal(own, wide_int_splat((int32_t)NO_INDEX));
-    uint32_t other_moved = layer->moved.items[node];
-    uint64_t meetings = 0;
-    for (; lanes; lanes &= lanes - 1) {
-        uint32_t lane = first_lane(lanes);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t index = slots[i] / LANES, lane = slots[i] % LANES;
+        const BoxNode *other = &layer->nodes.items[index];
         WideMask met = box_node_overlaps(seeker->leaf, wide_bounds_splat(box_node_lane(other, lane)));
-        WideMask kin = grouped & wide_int_equal(own, wide_int_splat(layer->notes.items[node].aggregates[lane]));
-        uint32_t wanted = seeker->moved | (0U - (other_moved >> lane & 1));
-        meetings |= (uint64_t)(wide_mask_bits(met & ~kin) & wanted) << LANES * lane;
+        WideMask kin =
+            grouped & wide_int_equal(own, wide_int_splat(layer->notes.items[index].aggregates[lane]));
+        uint32_t moved = seeker->moved | (0U - (layer->moved.items[index] >> lane & 1U));
+        // Within the seeker's own leaf, the higher lane takes a pair.
+        uint32_t allowed = ((1U << lane) - 1) | (0U - (other != seeker->leaf));
+        uint32_t bits = wide_mask_bits(met & ~kin) & moved & allowed;
+        write_pairs(seeker, bits, other->children[lane], pairs);
+        pairs += __builtin_popcount(bits);
     }
-    return meetings;
+    return pairs;
 }
 
-WIDE_INLINE void pair_leaves(const Seeker *seeker, const ForestTree *layer, uint32_t node, uint32_t lanes) {
-    const BoxNode *other = &layer->nodes.items[node];
-    uint64_t meetings = meetings_with(seeker, layer, node, lanes);
-    if (other == seeker->leaf) meetings &= LOWER_LANES;
-    KeyArray *pairs = &seeker->worker->pairs;
-    if (!ARRAY_RESERVE(*pairs, pairs->count + LANES * LANES)) {
-        seeker->worker->failed = true;
-        return;
-    }
-    BroadPair *next = pairs->items + pairs->count;
-    for (; meetings; meetings &= meetings - 1) {
-        uint32_t bit = (uint32_t)__builtin_ctzll(meetings);
-        *next++ = broad_pair(seeker->leaf->children[bit % LANES], other->children[bit / LANES]);
-    }
-    pairs->count = (size_t)(next - pairs->items);
-}
-
-// Active leaves before `first_own` have taken their pairs with the seeker already.
-WIDE_INLINE void search_layer(const Seeker *seeker, const ForestTree *layer, uint32_t first_own) {
-    uint32_t stack[BOX_TREE_STACK], waiting = 0;
-    if (layer->tree.node_count) stack[waiting++] = 0;
-    if (waiting && first_own > 0 && layer->moved.items[0]) return;
-    while (waiting) {
-        uint32_t index = stack[--waiting], lanes = lanes_met(seeker, layer, index);
-        const BoxNode *node = &layer->nodes.items[index];
-        if (node->leaf) {
-            pair_leaves(seeker, layer, index, lanes);
-            continue;
-        }
-        for (; lanes; lanes &= lanes - 1) {
-            uint32_t child = node->children[first_lane(lanes)];
-            stack[waiting] = child;
-            waiting += (child >= first_own) | (layer->moved.items[child] == 0);
-        }
-    }
+WIDE_INLINE bool search_layer(const Seeker *seeker, const ForestTree *layer, uint32_t first_own,
+                              BroadWorker *worker) {
+    size_t nodes = layer->tree.node_count;
+    if (nodes == 0) return true;
+    if (!ARRAY_RESERVE(worker->queue, nodes + LANES) || !ARRAY_RESERVE(worker->slots, (nodes + 1) * LANES))
+        return false;
+    uint32_t count = find_slots(seeker, layer, first_own, worker->queue.items, worker->slots.items);
+    KeyArray *pairs = &worker->pairs;
+    if (!ARRAY_RESERVE(*pairs, pairs->count + ((size_t)count + 1) * LANES)) return false;
+    BroadPair *end = pair_with_slots(seeker, layer, worker->slots.items, count, pairs->items + pairs->count);
+    pairs->count = (size_t)(end - pairs->items);
+    return true;
 }
 
 void WIDE(forest_pair_leaves)(const Forest *forest, Layer layer, TaskRange range, BroadWorker *worker) {
@@ -85,12 +106,11 @@ void WIDE(forest_pair_leaves)(const Forest *forest, Layer layer, TaskRange range
         const BoxNode *leaf = &own->nodes.items[index];
         Bounds box = {{wide_smallest(leaf->low.x), wide_smallest(leaf->low.y), wide_smallest(leaf->low.z)},
                       {wide_largest(leaf->high.x), wide_largest(leaf->high.y), wide_largest(leaf->high.z)}};
-        Seeker seeker = {leaf, &own->notes.items[index], wide_bounds_splat(box), own->moved.items[index],
-                         worker};
-        for (Layer other = LAYER_STATIC; other < LAYER_COUNT; other++)
-            search_layer(&seeker, &forest->layers[other],
-                         other < layer    ? NO_INDEX
-                         : other == layer ? index
-                                          : 0);
+        Seeker seeker = {leaf, &own->notes.items[index], forest->lane_orders, wide_bounds_splat(box),
+                         own->moved.items[index]};
+        for (Layer other = LAYER_STATIC; other < LAYER_COUNT; other++) {
+            uint32_t first_own = other < layer ? NO_INDEX : other == layer ? index : 0;
+            if (!search_layer(&seeker, &forest->layers[other], first_own, worker)) worker->failed = true;
+        }
     }
 }

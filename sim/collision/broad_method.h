@@ -7,6 +7,7 @@
 typedef struct BroadWorker {
     _Alignas(MEMORY_ALIGNMENT) KeyArray pairs;
     RadixSorter sorter;
+    IndexArray queue, slots;
     bool failed;
 } BroadWorker;
 
