@@ -8,6 +8,12 @@
 #define TOLERANCE_SHARE 0.05F
 // An overlap of more than this many slops is deep: the way out that is nearest locally may not be the best.
 #define DEEP_SLOPS 2.0F
+// Two directions with less than this cosine between them make a corner.
+#define CORNER_COSINE 0.1F
+// A direction is a way past a contact only if the shapes close along it this much more slowly.
+#define GRAZE_SLOWER 0.25F
+// A contact that may be bearing weight is kept if that way is within this cosine of its normal.
+#define GRAZE_TURN_COSINE 0.95F
 
 // The first shape is of the simpler kind, and is at the origin. Axes are the world's.
 typedef struct Encounter {
@@ -44,6 +50,17 @@ WIDE_INLINE void encounter_start(Encounter *encounter, NarrowScratch *scratch, c
     encounter->margin = pair->margin;
     encounter->slop = encounter_slop(pair);
     scratch->points.count = 0;
+}
+
+// Whether a contact would stop a motion that may be a graze. A short motion is the trembling of a pile, in
+// which no contact may come and go.
+WIDE_INLINE bool encounter_is_blocked(Vec3 motion, float approach, float separation, float slop) {
+    return approach > float_max(separation, slop / 64) && separation > -slop &&
+           vec3_length_squared(motion) > slop * slop / 16;
+}
+
+WIDE_INLINE bool encounter_may_bear(float separation, float slop) {
+    return separation <= 2 * TOLERANCE_SHARE * slop;
 }
 
 // Adds the manifold of two convex shapes from the scratch's points, unless they only graze each other.

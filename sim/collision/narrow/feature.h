@@ -5,6 +5,8 @@
 
 // A cylinder's end is drawn with this many corners. The nearest point of its true rim is found apart.
 enum { RIM_CORNERS = 16 };
+// A flat side faces the directions within 45 degrees of its normal.
+#define END_COSINE 0.7071F
 
 // A convex polygon, or a segment if it has two corners.
 typedef struct Feature {

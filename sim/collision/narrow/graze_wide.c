@@ -3,13 +3,6 @@
 // if some other direction parts them from the start of the motion to its end.
 #include "sim/collision/narrow/encounter.h"
 
-// An approach under this share of the slop is the trembling of a pile, in which no contact may come and go.
-#define APPROACH_SHARE 0.02F
-// Another direction is better only if the shapes close along it this much more slowly.
-#define SLOWER 0.25F
-// A touching contact may be bearing weight, so it is turned rather than dropped if the turn is this small.
-#define TURN_COSINE 0.95F
-
 typedef struct Passage {
     Vec3 motion;
     float slop, fastest;
@@ -54,15 +47,13 @@ static bool find_passage(Passage *passage, Encounter *encounter, Vec3 normal) {
 void WIDE(encounter_finish)(Encounter *encounter, const Vec3 *normal, float separation) {
     NarrowScratch *scratch = encounter->scratch;
     float slop = encounter->slop, approach = -vec3_dot(encounter->pair->motion, *normal);
-    Passage passage = {.motion = encounter->pair->motion, .slop = slop, .fastest = SLOWER * approach};
-    bool blocks = approach > float_max(separation, APPROACH_SHARE * slop) && separation > -slop;
-    // Only a motion that is long against the slop tells a graze from settling.
-    if (!blocks || vec3_length_squared(passage.motion) < slop * slop / 16 ||
+    Passage passage = {.motion = encounter->pair->motion, .slop = slop, .fastest = GRAZE_SLOWER * approach};
+    if (!encounter_is_blocked(passage.motion, approach, separation, slop) ||
         !find_passage(&passage, encounter, *normal)) {
         patch_add(scratch, normal, 0, slop);
         return;
     }
-    if (separation > 2 * TOLERANCE_SHARE * slop || vec3_dot(passage.axis, *normal) < TURN_COSINE) return;
+    if (!encounter_may_bear(separation, slop) || vec3_dot(passage.axis, *normal) < GRAZE_TURN_COSINE) return;
     const Geometry *first = encounter->first.geometry;
     Vec3 shift =
         vec3_scale(vec3_sub(passage.axis, *normal), first->kind <= GEOMETRY_CAPSULE ? first->radius : 0);

@@ -6,8 +6,9 @@ typedef enum Family {
     FAMILY_ROUND,
     FAMILY_POLYHEDRON,
     FAMILY_CYLINDER,
-    FAMILY_MESH,
-    FAMILY_HEIGHTFIELD,
+    FAMILY_CLOSED_MESH,
+    FAMILY_SHEET, // an open mesh or a heightfield
+
     FAMILY_PLANE,
     FAMILY_COUNT,
 } Family;
@@ -17,8 +18,8 @@ enum { GROUP_COUNT = FAMILY_COUNT * FAMILY_COUNT };
 static const uint8_t FAMILIES[GEOMETRY_KIND_COUNT] = {
     [GEOMETRY_SPHERE] = FAMILY_ROUND,      [GEOMETRY_CAPSULE] = FAMILY_ROUND,
     [GEOMETRY_BOX] = FAMILY_POLYHEDRON,    [GEOMETRY_CONVEX] = FAMILY_POLYHEDRON,
-    [GEOMETRY_CYLINDER] = FAMILY_CYLINDER, [GEOMETRY_MESH] = FAMILY_MESH,
-    [GEOMETRY_PLANE] = FAMILY_PLANE,       [GEOMETRY_HEIGHTFIELD] = FAMILY_HEIGHTFIELD,
+    [GEOMETRY_CYLINDER] = FAMILY_CYLINDER, [GEOMETRY_MESH] = FAMILY_SHEET,
+    [GEOMETRY_PLANE] = FAMILY_PLANE,       [GEOMETRY_HEIGHTFIELD] = FAMILY_SHEET,
 };
 
 typedef struct Test {
@@ -26,7 +27,7 @@ typedef struct Test {
     LaneTest *eight;
 } Test;
 
-// Heightfields and planes cannot be dynamic, and have no test against each other.
+// Sheets and planes cannot be dynamic, and have no test against each other.
 static const Test TESTS[FAMILY_COUNT][FAMILY_COUNT] = {
     [FAMILY_ROUND][FAMILY_ROUND] = {.eight = WIDE(collide_rounds)},
     [FAMILY_ROUND][FAMILY_POLYHEDRON] = {.one = WIDE(collide_round_polyhedron)},
@@ -37,14 +38,27 @@ static const Test TESTS[FAMILY_COUNT][FAMILY_COUNT] = {
     [FAMILY_POLYHEDRON][FAMILY_PLANE] = {.one = WIDE(collide_plane)},
     [FAMILY_CYLINDER][FAMILY_CYLINDER] = {.one = WIDE(collide_any_convex)},
     [FAMILY_CYLINDER][FAMILY_PLANE] = {.one = WIDE(collide_plane)},
-    [FAMILY_MESH][FAMILY_PLANE] = {.one = WIDE(collide_plane)},
+    [FAMILY_CLOSED_MESH][FAMILY_PLANE] = {.one = WIDE(collide_plane)},
+    [FAMILY_ROUND][FAMILY_CLOSED_MESH] = {.one = WIDE(collide_surface)},
+    [FAMILY_ROUND][FAMILY_SHEET] = {.one = WIDE(collide_surface)},
+    [FAMILY_POLYHEDRON][FAMILY_CLOSED_MESH] = {.one = WIDE(collide_surface)},
+    [FAMILY_POLYHEDRON][FAMILY_SHEET] = {.one = WIDE(collide_surface)},
+    [FAMILY_CYLINDER][FAMILY_CLOSED_MESH] = {.one = WIDE(collide_surface)},
+    [FAMILY_CYLINDER][FAMILY_SHEET] = {.one = WIDE(collide_surface)},
+    [FAMILY_CLOSED_MESH][FAMILY_CLOSED_MESH] = {.one = WIDE(collide_meshes)},
+    [FAMILY_CLOSED_MESH][FAMILY_SHEET] = {.one = WIDE(collide_meshes)},
+
 };
 
 // A box is cut down to this many times the size of the other shape, so that floats serve against any floor.
 #define CROP_REACHES 64.0F
 
+static uint32_t family_of(const Geometry *geometry) {
+    return geometry->mesh && geometry->mesh->closed ? FAMILY_CLOSED_MESH : FAMILIES[geometry->kind];
+}
+
 static uint32_t group_of(const NarrowPair *pair) {
-    uint32_t a = FAMILIES[pair->a->kind], b = FAMILIES[pair->b->kind];
+    uint32_t a = family_of(pair->a), b = family_of(pair->b);
     return a < b ? a * FAMILY_COUNT + b : b * FAMILY_COUNT + a;
 }
 
@@ -94,7 +108,7 @@ static NarrowResult collide_one(NarrowScratch *scratch, const NarrowPair *pair, 
         crop_box(&cropped, &part, most);
         pair = &cropped;
     }
-    bool swap = FAMILIES[pair->a->kind] > FAMILIES[pair->b->kind];
+    bool swap = family_of(pair->a) > family_of(pair->b);
     if (swap) turned = swapped(pair);
     ManifoldArray *manifolds = scratch->manifolds;
     size_t first = manifolds->count;

@@ -6,8 +6,6 @@
 
 // The search grows with the product of the hulls' sizes. Beyond this, the general method is quicker.
 enum { MOST_FACES = 256, MOST_FACE_BLOCKS = MOST_FACES / LANES };
-// Two faces with less than this cosine between them make a corner.
-#define CORNER_COSINE 0.1F
 
 // A face of either hull, or an edge of each, and the direction from the first towards the second that it gives.
 typedef struct Axis {

@@ -17,6 +17,7 @@ void narrow_scratch_destroy(NarrowScratch *scratch) {
     arena_free(&scratch->arena);
     ARRAY_FREE(scratch->order);
     ARRAY_FREE(scratch->triangles);
+    ARRAY_FREE(scratch->rows);
     ARRAY_FREE(scratch->points);
     ARRAY_FREE(scratch->contacts);
     ARRAY_FREE(scratch->outlines);

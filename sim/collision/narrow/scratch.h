@@ -21,8 +21,8 @@ typedef struct BoxHull {
 struct NarrowScratch {
     BoxHull boxes[2];
     Arena arena;
-    IndexArray order; // the call's pairs, kind by kind
-    IndexArray triangles;
+    IndexArray order;           // the call's pairs, kind by kind
+    IndexArray triangles, rows; // near a shape; the rows are a heightfield's
     PointArray points;
     ARRAY(SurfaceContact) contacts;
     ARRAY(float) outlines;
