@@ -28,17 +28,15 @@ Broad *broad_create(BroadMethod method, BroadProxies proxies, Isa isa, Tasks *ta
     broad->sorter.tasks = tasks;
     broad->algorithm = ALGORITHMS[method];
     if (broad->algorithm) broad->state = memory_allocate(1, broad->algorithm->size);
-    if (workers && (broad->state || !broad->algorithm)) {
-        broad->worker_count = tasks_thread_count(tasks);
-        return broad;
-    }
+    broad->worker_count = workers ? tasks_thread_count(tasks) : 0;
+    if (workers && (broad->state || !broad->algorithm)) return broad;
     broad_destroy(broad);
     return NULL;
 }
 
 void broad_destroy(Broad *broad) {
     if (!broad) return;
-    if (broad->state) broad->algorithm->release(broad->state);
+    if (broad->algorithm && broad->state) broad->algorithm->release(broad->state);
     for (uint32_t i = 0; i < broad->worker_count; i++) {
         ARRAY_FREE(broad->round.workers[i].pairs);
         ARRAY_FREE(broad->round.workers[i].queue);

@@ -75,7 +75,7 @@ WIDE_INLINE BroadPair *pair_with_slots(const Seeker *seeker, const ForestTree *l
         WideMask met = box_node_overlaps(seeker->leaf, wide_bounds_splat(box_node_lane(other, lane)));
         WideMask kin =
             grouped & wide_int_equal(own, wide_int_splat(layer->notes.items[index].aggregates[lane]));
-        uint32_t moved = seeker->moved | (0U - (layer->moved.items[index] >> lane & 1U));
+        uint32_t moved = seeker->moved | (0U - ((uint32_t)layer->moved.items[index] >> lane & 1U));
         // Within the seeker's own leaf, the higher lane takes a pair.
         uint32_t allowed = ((1U << lane) - 1) | (0U - (other != seeker->leaf));
         uint32_t bits = wide_mask_bits(met & ~kin) & moved & allowed;

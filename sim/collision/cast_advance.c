@@ -69,14 +69,15 @@ static double turning_speed(const Mover *mover, DVec3 axis) {
                : 0;
 }
 
-// A fraction up to which the gap along one axis, `gap` at the start, surely stays above `floor`.
+// A fraction up to which the gap along one axis, `gap` at the start, surely stays above `floor`; NO_IMPACT if
+// it does so until `end`.
 static double advance_along(const Mover *a, const Mover *b, DVec3 axis, double fraction, double gap,
-                            double floor) {
+                            double floor, double end) {
     double turning = turning_speed(a, axis) + turning_speed(b, axis);
     double speed = dvec3_dot(dvec3_sub(a->motion.travel, b->motion.travel), axis) + turning,
            first_room = gap - floor;
     for (int step = 0; step < STEPS_ON_ONE_AXIS && gap - floor > first_room / 4; step++) {
-        if (speed * (1 - fraction) < gap - floor) return NO_IMPACT;
+        if (speed * (end - fraction) < gap - floor) return NO_IMPACT;
         fraction += (gap - floor) / speed;
         if (turning == 0) break;
         gap = gap_along(a, b, axis, fraction);
@@ -84,9 +85,12 @@ static double advance_along(const Mover *a, const Mover *b, DVec3 axis, double f
     return fraction;
 }
 
-bool advance_stays_clear(const Mover *a, const Mover *b, DVec3 axis, double depth) {
+bool advance_rules_out(const Mover *a, const Mover *b, DVec3 axis, const ImpactSearch *search) {
     double gap = gap_along(a, b, axis, 0);
-    return gap > -depth && advance_along(a, b, axis, 0, gap, -depth) > 1;
+    if (search->earliest <= 1 && gap > 0 &&
+        advance_along(a, b, axis, 0, gap, 0, search->earliest) >= search->earliest)
+        return true;
+    return gap > -search->depth && advance_along(a, b, axis, 0, gap, -search->depth, 1) > 1;
 }
 
 typedef struct Sample {
@@ -97,6 +101,8 @@ static Separation separation_at(const Mover *a, const Mover *b, double fraction)
     ConvexShape first = shape_at(a, fraction), second = shape_at(b, fraction);
     return distance_signed(&first, &second);
 }
+
+DVec3 advance_first_axis(const Mover *a, const Mover *b) { return separation_at(a, b, 0).normal; }
 
 // Narrows a stretch from apart to touching, by turns along the secant and by halves.
 static double find_touch(const Mover *a, const Mover *b, Sample apart, Sample touching, double tolerance) {
@@ -119,7 +125,7 @@ DVec3 advance_to_impact(const Mover *a, const Mover *b, ImpactSearch *search) {
     double floor = now.distance - 2 * near < -search->depth ? now.distance - 2 * near : -search->depth;
     Sample apart = {0, now.distance}, touching = apart;
     for (int round = 0; round < MOST_ROUNDS && now.distance > floor + near; round++) {
-        fraction = advance_along(a, b, now.normal, fraction, now.distance, floor);
+        fraction = advance_along(a, b, now.normal, fraction, now.distance, floor, 1);
         if (fraction > 1) return now.normal;
         bool was_apart = now.distance > 0;
         now = separation_at(a, b, fraction);

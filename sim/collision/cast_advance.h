@@ -25,7 +25,9 @@ typedef struct ImpactSearch {
 Mover advance_mover(ConvexShape shape, Motion motion);
 // Where the turn has taken a vector after a fraction of the step, which may be negative.
 DVec3 advance_turn(const Motion *motion, DVec3 vector, double fraction);
-// Whether a unit axis from a towards b shows that they never overlap by more than `depth`. This is cheap.
-bool advance_stays_clear(const Mover *a, const Mover *b, DVec3 axis, double depth);
+// Whether a unit axis from a towards b shows that they never go deep, or do not touch in time. This is cheap.
+bool advance_rules_out(const Mover *a, const Mover *b, DVec3 axis, const ImpactSearch *search);
+// The axis along which they are furthest apart at the start.
+DVec3 advance_first_axis(const Mover *a, const Mover *b);
 // Lowers search->earliest if they meet before it. Returns the last axis between them, as a hint for neighbours.
 DVec3 advance_to_impact(const Mover *a, const Mover *b, ImpactSearch *search);

@@ -15,12 +15,19 @@ typedef struct Side {
     Motion motion;
 } Side;
 
+// What the first shape's pieces run into: a surface, or else one solid.
+typedef struct Target {
+    const Side *surface;
+    Mover solid;
+} Target;
+
 typedef struct Impact {
     ImpactSearch search;
     Isa isa;
     Mover mover; // against the triangles of `surface`
     const Side *surface;
     DVec3 hint; // an axis that parted the last pieces
+    bool probing, may_meet;
 } Impact;
 
 WorldPose cast_pose_at(const MovingShape *shape, float fraction) {
@@ -55,8 +62,7 @@ static Mover box_mover(const Side *side, DVec3 local_center, Vec3 half_size, Geo
                          side->motion);
 }
 
-static Mover bounds_mover(const Side *side, Geometry *room) {
-    Bounds box = side->geometry->bounds;
+static Mover bounds_mover(const Side *side, Bounds box, Geometry *room) {
     Vec3 center = vec3_lerp(box.low, box.high, 0.5F);
     return box_mover(side, dvec3_from(center), vec3_max(vec3_sub(box.high, center), vec3_sub(center, box.low)),
                      room);
@@ -72,15 +78,21 @@ static Mover plane_mover(const Side *plane, const Side *other, Geometry *room) {
     return box_mover(plane, (DVec3){local.x, -(double)half, local.z}, vec3_splat(half), room);
 }
 
+// With `impact->probing` set, the pieces stand for all that they bound, and it only notes that they may meet.
 static void meet(Impact *impact, const Mover *a, const Mover *b) {
-    if (!advance_stays_clear(a, b, impact->hint, impact->search.depth))
-        impact->hint = advance_to_impact(a, b, &impact->search);
+    if (advance_rules_out(a, b, impact->hint, &impact->search)) return;
+    impact->hint = impact->probing ? advance_first_axis(a, b) : advance_to_impact(a, b, &impact->search);
+    if (impact->probing && !advance_rules_out(a, b, impact->hint, &impact->search)) impact->may_meet = true;
 }
 
 static DVec3 unit_normal(const DVec3 corners[3]) {
     DVec3 normal = dvec3_cross(dvec3_sub(corners[1], corners[0]), dvec3_sub(corners[2], corners[0]));
     double length = dvec3_length(normal);
     return length > 0 ? dvec3_scale(normal, 1 / length) : (DVec3){0, 1, 0};
+}
+
+static DVec3 middle_of(const DVec3 corners[3]) {
+    return dvec3_scale(dvec3_add(dvec3_add(corners[0], corners[1]), corners[2]), 1.0 / 3);
 }
 
 static ConvexShape side_triangle(const Side *side, const DVec3 corners[3]) {
@@ -92,9 +104,9 @@ static double meet_triangle(void *context, const DVec3 corners[3]) {
     Impact *impact = context;
     Mover triangle = advance_mover(side_triangle(impact->surface, corners), impact->surface->motion);
     DVec3 inwards = dvec3_scale(unit_normal(triangle.shape.points), -1);
-    if (!advance_stays_clear(&impact->mover, &triangle, inwards, impact->search.depth))
+    if (!advance_rules_out(&impact->mover, &triangle, inwards, &impact->search))
         meet(impact, &impact->mover, &triangle);
-    return impact->search.earliest > 0 ? impact->search.earliest : -1;
+    return impact->search.earliest > 0 && !impact->may_meet ? impact->search.earliest : -1;
 }
 
 // The mover's box at the start, about its centre, along the axes of a frame.
@@ -133,56 +145,94 @@ static void meet_surface(Impact *impact, Mover mover, const Side *surface) {
     cast_walk_surface(surface->geometry, &path, impact->isa, meet_triangle, impact);
 }
 
-// Spares the triangles when one axis keeps the mesh's bounding box clear for the whole step.
-static bool may_reach(Impact *impact, const Mover *solid, const Side *mesh) {
-    Geometry room;
-    Mover box = bounds_mover(mesh, &room);
-    ImpactSearch search = impact->search;
-    impact->hint = advance_to_impact(solid, &box, &search);
-    return !advance_stays_clear(solid, &box, impact->hint, search.depth);
-}
-
-static Mover backed_triangle(const Side *side, uint32_t index, double depth) {
+static Mover triangle_mover(const Side *side, uint32_t index, double backing) {
     const Mesh *mesh = side->geometry->mesh;
     DVec3 corners[3];
     for (int i = 0; i < 3; i++) corners[i] = dvec3_from(mesh->vertices[mesh->triangles[index].corners[i]]);
     ConvexShape shape = side_triangle(side, corners);
-    DVec3 middle =
-        dvec3_scale(dvec3_add(dvec3_add(shape.points[0], shape.points[1]), shape.points[2]), 1.0 / 3);
-    shape.points[shape.point_count++] =
-        dvec3_sub(middle, dvec3_scale(unit_normal(shape.points), BACKING_DEPTHS * depth));
+
+    if (backing > 0)
+        shape.points[shape.point_count++] =
+            dvec3_sub(middle_of(shape.points), dvec3_scale(unit_normal(shape.points), backing));
     return advance_mover(shape, side->motion);
 }
 
-static void meet_surfaces(Impact *impact, const Side *mesh, const Side *surface) {
-    for (uint32_t i = 0; i < mesh->geometry->mesh->triangle_count && impact->search.earliest > 0; i++)
-        meet_surface(impact, backed_triangle(mesh, i, impact->search.depth), surface);
+static void meet_target(Impact *impact, Mover piece, const Target *target) {
+    if (target->surface)
+        meet_surface(impact, piece, target->surface);
+    else
+        meet(impact, &piece, &target->solid);
 }
 
-static void meet_solid(Impact *impact, Mover solid, const Side *other) {
-    if (cast_is_convex(other->geometry)) {
-        Mover convex = convex_mover(other);
-        meet(impact, &solid, &convex);
-    } else if (other->geometry->thickness == 0 || may_reach(impact, &solid, other)) {
-        meet_surface(impact, solid, other);
+static bool box_may_meet(Impact *impact, const Side *mesh, Bounds box, const Target *target) {
+    Geometry room;
+    impact->probing = true;
+    meet_target(impact, bounds_mover(mesh, box, &room), target);
+    bool may_meet = impact->may_meet;
+    impact->probing = impact->may_meet = false;
+    return may_meet;
+}
+
+// Goes down the mesh's tree, into the boxes that may meet the target.
+static void meet_with_mesh(Impact *impact, const Side *mesh, uint32_t index, Bounds box, const Target *target) {
+    if (impact->search.earliest == 0 || !box_may_meet(impact, mesh, box, target)) return;
+    const BoxNode *node = &mesh->geometry->mesh->tree.nodes[index];
+    double backing = target->surface ? BACKING_DEPTHS * impact->search.depth : 0;
+    for (uint32_t lane = 0; lane < node->count; lane++) {
+        if (node->leaf)
+            meet_target(impact, triangle_mover(mesh, node->children[lane], backing), target);
+        else
+            meet_with_mesh(impact, mesh, node->children[lane], box_node_lane(node, lane), target);
     }
+}
+
+// A small ball inside a closed mesh: half way across it from its first triangle.
+static Mover inner_ball(const Impact *impact, const Side *mesh) {
+    Mover triangle = triangle_mover(mesh, 0, 0);
+    DVec3 inwards = dvec3_scale(unit_normal(triangle.shape.points), -1);
+    DVec3 start = dvec3_add(middle_of(triangle.shape.points), dvec3_scale(inwards, impact->search.tolerance));
+    CastPath path = cast_local_path(start, vec3_from(inwards), 2 * mesh->geometry->reach, mesh->pose);
+    DVec3 center =
+        dvec3_add(start, dvec3_scale(inwards, cast_surface_distance(mesh->geometry, &path, impact->isa) / 2));
+    return advance_mover(
+        (ConvexShape){.points = {center}, .point_count = 1, .radius = 2 * impact->search.tolerance},
+        mesh->motion);
+}
+
+// Where both have triangles that are smaller than the depth, no two of them overlap deeply. If the surface gets
+// well inside the mesh all the same, every overlap counts.
+static void meet_fine_surface(Impact *impact, const Side *mesh, const Target *target) {
+    impact->search.depth = impact->search.tolerance;
+    meet_surface(impact, inner_ball(impact, mesh), target->surface);
+    if (impact->search.earliest <= 1) meet_with_mesh(impact, mesh, 0, mesh->geometry->bounds, target);
+}
+
+// The smaller is taken along its path through the larger.
+static bool comes_first(const Geometry *a, const Geometry *b) {
+    bool mesh_and_convex =
+        (a->kind == GEOMETRY_MESH && cast_is_convex(b)) || (b->kind == GEOMETRY_MESH && cast_is_convex(a));
+    return mesh_and_convex ? a->reach < b->reach : cast_is_simpler(a, b);
 }
 
 float cast_time_of_impact(CastScratch *scratch, const MovingShape *a, const MovingShape *b, float depth,
                           float tolerance) {
-    bool swap = cast_is_simpler(b->start.geometry, a->start.geometry);
+    bool swap = comes_first(b->start.geometry, a->start.geometry);
     Side first = side_of(swap ? b : a, a->center), second = side_of(swap ? a : b, a->center);
-    Impact impact = {{(double)depth, (double)tolerance, NO_IMPACT}, scratch->isa, .hint = {0, -1, 0}};
-    if (!cast_is_convex(first.geometry) && first.geometry->kind != GEOMETRY_MESH) return (float)NO_IMPACT;
-    if (second.geometry->kind == GEOMETRY_PLANE) {
-        Geometry room;
-        impact.hint = quat_rotate_far(second.pose.orientation, (DVec3){0, 1, 0});
-        meet_solid(&impact, plane_mover(&second, &first, &room), &first);
-    } else if (cast_is_convex(first.geometry)) {
-        meet_solid(&impact, convex_mover(&first), &second);
-    } else {
-        meet_surfaces(&impact, &first, &second);
-    }
+    Impact impact = {{(double)depth, (double)tolerance, NO_IMPACT},
+                     scratch->isa,
+                     .hint = quat_rotate_far(second.pose.orientation, (DVec3){0, -1, 0})};
+    Geometry room;
+    Target target = {.surface = cast_is_surface(second.geometry) ? &second : NULL};
+    if (!target.surface)
+        target.solid =
+            cast_is_convex(second.geometry) ? convex_mover(&second) : plane_mover(&second, &first, &room);
+    if (cast_is_convex(first.geometry))
+        meet_target(&impact, convex_mover(&first), &target);
+    else if (first.geometry->kind == GEOMETRY_MESH)
+        meet_with_mesh(&impact, &first, 0, first.geometry->bounds, &target);
+    if (impact.search.earliest > 1 && target.surface && first.geometry->kind == GEOMETRY_MESH &&
+        first.geometry->mesh->closed)
+        meet_fine_surface(&impact, &first, &target);
     // Rounding must not make it late.
     float fraction = (float)impact.search.earliest;
     return (double)fraction > impact.search.earliest ? fraction * (1 - 0x1p-23F) : fraction;

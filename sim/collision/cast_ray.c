@@ -139,6 +139,10 @@ bool cast_mesh_contains(const Geometry *geometry, DVec3 point, Isa isa) {
     return trace_surface(geometry, &path, isa).from_behind;
 }
 
+double cast_surface_distance(const Geometry *surface, const CastPath *path, Isa isa) {
+    return trace_surface(surface, path, isa).hit.distance;
+}
+
 static LocalHit ray_surface(const Geometry *surface, const CastPath *path, Isa isa) {
     if (cast_mesh_contains(surface, path->origin, isa)) return (LocalHit){.found = true, .inside = true};
     return trace_surface(surface, path, isa).hit;

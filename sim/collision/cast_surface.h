@@ -33,6 +33,9 @@ void cast_walk_surface(const Geometry *surface, const CastPath *path, Isa isa, T
 // Whether the geometry is a closed mesh with the point, in its frame, inside.
 bool cast_mesh_contains(const Geometry *geometry, DVec3 point, Isa isa);
 
+// How far a ray goes before it meets a triangle from either side; 0 if it meets none.
+double cast_surface_distance(const Geometry *surface, const CastPath *path, Isa isa);
+
 // A hit in the target's frame.
 typedef struct LocalHit {
     bool found, inside;

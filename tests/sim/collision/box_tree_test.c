@@ -31,7 +31,7 @@ Test(box_tree, holds_any_layout_before_and_after_a_refit) {
     static Bounds boxes[COUNT];
     for (uint64_t layout = 0, seed = 1; layout < 3; layout++) {
         for (int i = 0; i < COUNT; i++) {
-            Vec3 doubling = {i % 3 == 0, i % 3 == 1, i % 3 == 2};
+            Vec3 doubling = {(float)(i % 3 == 0), (float)(i % 3 == 1), (float)(i % 3 == 2)};
             doubling = vec3_scale(doubling, ldexpf(1, i / 3 % 250 - 125));
             Bounds choices[] = {some_box(&seed, 8), {vec3_splat(-1), vec3_splat(1)}, {doubling, doubling}};
             boxes[i] = choices[layout];

@@ -101,3 +101,34 @@ Test(time_of_impact, a_rod_that_lifts_one_end_is_stopped_when_the_other_comes_do
     cr_assert_gt(fraction, 0.5);
     cr_assert_float_eq(1 - 0.1 * fraction + cos(3.1 * fraction), TOLERANCE / 2, TOLERANCE / 2 + 1e-5);
 }
+
+Test(time_of_impact, a_fine_mesh_does_not_slip_through_a_fine_surface) {
+    enum { AROUND = 48, FIELD = 65 };
+    static Vec3 vertices[AROUND * AROUND];
+    static Triangle triangles[2 * AROUND * AROUND];
+    static const float FLAT[FIELD * FIELD];
+    for (uint32_t i = 0; i < AROUND * AROUND; i++) {
+        uint32_t row = i / AROUND, next = row * AROUND + (i + 1) % AROUND;
+        float u = (float)(2 * M_PI * i / AROUND), v = (float)(2 * M_PI * row / AROUND),
+              radius = 0.06F + 0.04F * cosf(v);
+        vertices[i] = (Vec3){radius * cosf(u), 0.04F * sinf(v), radius * sinf(u)};
+        triangles[2 * i] = (Triangle){{i, (i + AROUND) % (AROUND * AROUND), next}};
+        triangles[2 * i + 1] =
+            (Triangle){{next, triangles[2 * i].corners[1], (next + AROUND) % (AROUND * AROUND)}};
+    }
+    Arena arena = {0};
+    Error error = {0};
+    Geometry ring, sheet;
+    uint32_t dropped;
+    Mesh mesh = {.vertex_count = COUNT_OF(vertices),
+                 .triangle_count = COUNT_OF(triangles),
+                 .vertices = vertices,
+                 .triangles = triangles};
+    Heightfield field = {.columns = FIELD, .rows = FIELD, .size_x = 0.4F, .size_z = 0.4F, .heights = FLAT};
+    cr_assert(geometry_mesh(&ring, mesh, &dropped, &arena, &error) &&
+              geometry_heightfield(&sheet, field, &arena, &error));
+    float fraction = impact_of(moving(&ring, (DVec3){0, 1, 0}, (Vec3){0, -2, 0}, (Vec3){0}),
+                               moving(&sheet, (DVec3){0}, (Vec3){0}, (Vec3){0}));
+    cr_assert_float_eq(1 - 2 * fraction, 0.04, TOLERANCE);
+    arena_free(&arena);
+}
