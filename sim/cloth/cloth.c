@@ -1,0 +1,188 @@
+#include "sim/cloth/cloth.h"
+
+#include <string.h>
+
+#include "sim/base/hash.h"
+#include "sim/cloth/holds.h"
+#include "sim/cloth/kernels.h"
+#include "sim/cloth/motion.h"
+#include "sim/cloth/step.h"
+#include "sim/cloth/wardrobe.h"
+
+struct Cloths {
+    Stepper stepper;
+    Wardrobe wardrobe;
+    Totals *energies; // one a sheet
+    Arena arena;
+};
+
+static bool survey_surroundings(Surroundings *around, Arena *arena) {
+    const Scene *scene = around->scene;
+    for (size_t i = 0; i < scene->cloths.count && !around->loads; i++) {
+        if (!scene->cloths.items[i].two_way) continue;
+        around->loads = arena_allocate(arena, scene->bodies.count, sizeof *around->loads);
+        if (!around->loads) return false;
+    }
+    around->creases = arena_allocate(arena, scene->geometries.count, sizeof *around->creases);
+    for (size_t i = 0; around->creases && i < scene->geometries.count; i++) {
+        const Geometry *geometry = &scene->geometries.items[i];
+        if (geometry->kind == GEOMETRY_MESH && !creases_find(&around->creases[i], geometry->mesh, arena))
+            return false;
+    }
+    return around->creases != NULL;
+}
+
+static bool create_sheets(Cloths *cloths, const Scene *scene) {
+    Stepper *stepper = &cloths->stepper;
+    stepper->sheets = memory_allocate(scene->cloths.count, sizeof *stepper->sheets);
+    cloths->energies = arena_allocate(&cloths->arena, scene->cloths.count, sizeof *cloths->energies);
+    if (!stepper->sheets || !cloths->energies || !survey_surroundings(&stepper->around, &cloths->arena))
+        return false;
+    for (uint32_t i = 0; i < scene->cloths.count; i++) {
+        const WardrobeEntry *entry = &cloths->wardrobe.entries.items[cloths->wardrobe.entry_of[i]];
+        stepper->sheet_count++;
+        if (!sheet_create(&stepper->sheets[i], &scene->cloths.items[i], &entry->fabric, &stepper->around,
+                          i ? &stepper->sheets[i - 1] : NULL, &cloths->arena))
+            return false;
+    }
+    if (!stepper_prepare(stepper, &cloths->arena)) return false;
+    stepper_close(stepper);
+    return true;
+}
+
+Cloths *cloths_create(const Scene *scene, Rigid *rigid, Isa isa, Tasks *tasks, Error *error) {
+    Cloths *cloths = memory_allocate(1, sizeof *cloths);
+    if (!cloths) {
+        error_no_memory(error);
+        return NULL;
+    }
+    cloths->stepper.tasks = tasks;
+    cloths->stepper.around = (Surroundings){
+        .scene = scene, .rigid = rigid, .isa = isa, .gravity = scene->gravity, .wind = scene->wind};
+    if (!scene->cloths.count || (wardrobe_cook(&cloths->wardrobe, scene, error) &&
+                                 (create_sheets(cloths, scene) || error_no_memory(error))))
+        return cloths;
+    cloths_destroy(cloths);
+    return NULL;
+}
+
+void cloths_destroy(Cloths *cloths) {
+    if (!cloths) return;
+    for (uint32_t i = 0; i < cloths->stepper.sheet_count; i++) sheet_free(&cloths->stepper.sheets[i]);
+    free(cloths->stepper.sheets);
+    stepper_free(&cloths->stepper);
+    wardrobe_free(&cloths->wardrobe);
+    arena_free(&cloths->arena);
+    free(cloths);
+}
+
+bool cloths_apply(Cloths *cloths, const Action *action) {
+    Stepper *stepper = &cloths->stepper;
+    if (action->kind == ACTION_WIND) stepper->around.wind = action->wind;
+    if (action->kind == ACTION_GRAVITY) stepper->around.gravity = action->vector;
+    if (action->kind == ACTION_PIN || action->kind == ACTION_RELEASE)
+        for (uint32_t i = 0; i < action->targets.count; i++)
+            holds_apply(&stepper->sheets[action->targets.items[i]], action);
+    if (action->kind == ACTION_TELEPORT)
+        for (uint32_t i = 0; i < stepper->sheet_count; i++) motion_note_teleport(&stepper->sheets[i], action);
+    return true;
+}
+
+bool cloths_step(Cloths *cloths, uint32_t step, Error *error) {
+    Stepper *stepper = &cloths->stepper;
+    if (!stepper->sheet_count) return true;
+    stepper->around.step = step;
+    if (!stepper_step(stepper)) return error_no_memory(error);
+    for (const Sheet *sheet = stepper->sheets; sheet < stepper->sheets + stepper->sheet_count; sheet++)
+        for (size_t i = 0; i < sheet->fabric->tiles.count; i++) {
+            if (sheet->tiles[i].out_of_memory) return error_no_memory(error);
+            if (!sheet->tiles[i].finite)
+                return error_set(error, ERROR_RUN, "the state of cloth '%s' is not finite at step %u",
+                                 sheet->source->name, step + 1);
+        }
+    return true;
+}
+
+uint64_t cloths_hash(const Cloths *cloths) {
+    uint64_t sum = 0;
+    for (uint32_t index = 0; index < cloths->stepper.sheet_count; index++) {
+        const Sheet *sheet = &cloths->stepper.sheets[index];
+        DVec3 origin = dvec3_add(sheet->state.origin, (DVec3){0});
+        uint64_t seed = hash_bytes(index, &origin, sizeof origin);
+        for (size_t i = 0; i < sheet->fabric->tiles.count; i++) sum += hash_mix(seed ^ sheet->tiles[i].hash);
+    }
+    return sum;
+}
+
+typedef struct Observation {
+    Cloths *cloths;
+    ClothState *states;
+} Observation;
+
+static void observe_sheet(void *context, uint32_t task, uint32_t worker) {
+    (void)worker;
+    const Observation *observation = context;
+    Sheet *sheet = &observation->cloths->stepper.sheets[task];
+    Totals energy = {.potential =
+                         -sheet->mass * dvec3_dot(dvec3_from(sheet->around->gravity), sheet->state.origin)};
+    for (size_t i = 0; i < sheet->fabric->tiles.count; i++)
+        WIDE_PICK(sheet->around->isa, tile_add_energy)(&sheet->tiles[i], &energy);
+    observation->cloths->energies[task] = energy;
+    observation->states[task] = sheet_observe(sheet);
+}
+
+void cloths_observe(Cloths *cloths, ClothState *states, Totals *totals) {
+    tasks_run(cloths->stepper.tasks, cloths->stepper.sheet_count, observe_sheet,
+              &(Observation){cloths, states});
+    for (uint32_t i = 0; i < cloths->stepper.sheet_count; i++) {
+        totals->kinetic += cloths->energies[i].kinetic;
+        totals->potential += cloths->energies[i].potential;
+    }
+}
+
+ClothSummary cloths_summarize(const Cloths *cloths, uint32_t cloth) {
+    return sheet_summarize(&cloths->stepper.sheets[cloth]);
+}
+
+bool cloths_snapshot(Cloths *cloths, Snapshot *snapshot) {
+    Stepper *stepper = &cloths->stepper;
+    if (!SNAPSHOT_VALUE(snapshot, stepper->around.gravity) || !SNAPSHOT_VALUE(snapshot, stepper->around.wind))
+        return false;
+    for (uint32_t i = 0; i < stepper->sheet_count; i++)
+        if (!sheet_snapshot(&stepper->sheets[i], snapshot)) return false;
+    if (snapshot->restoring) stepper_close(stepper);
+    return true;
+}
+
+static bool describe(const WardrobeEntry *entry, const Scene *scene, FabricSummaryArray *fabrics) {
+    FabricSummary summary = {.first_cloth = entry->first_cloth,
+                             .cloth_count = entry->cloth_count,
+                             .particles = entry->fabric.particle_count};
+    memcpy(summary.constraints, entry->fabric.link_counts, sizeof summary.constraints);
+    memcpy(summary.sets, entry->fabric.set_counts, sizeof summary.sets);
+    // The first cloth, cut loose from the bodies, gives the tethers.
+    SceneCloth loose = scene->cloths.items[entry->first_cloth];
+    Arena arena = {0};
+    ClothPin *pins = arena_copy(&arena, loose.pins, loose.pin_count, sizeof *pins);
+    for (uint32_t i = 0; pins && i < loose.pin_count; i++) pins[i].body = NO_INDEX;
+    loose.pins = pins;
+    loose.attach.body = NO_INDEX;
+    loose.collider_count = 0;
+    loose.backstop.enabled = false;
+    Sheet sheet = {0};
+    bool done =
+        pins && sheet_create(&sheet, &loose, &entry->fabric, &(Surroundings){.scene = scene}, NULL, &arena);
+    if (done) summary.tethers = sheet.tethers->count;
+    sheet_free(&sheet);
+    arena_free(&arena);
+    return done && ARRAY_PUSH(*fabrics, summary);
+}
+
+bool cloths_describe_fabrics(const Scene *scene, FabricSummaryArray *fabrics, Error *error) {
+    Wardrobe wardrobe;
+    bool done = wardrobe_cook(&wardrobe, scene, error);
+    for (size_t i = 0; done && i < wardrobe.entries.count; i++)
+        done = describe(&wardrobe.entries.items[i], scene, fabrics) || error_no_memory(error);
+    wardrobe_free(&wardrobe);
+    return done;
+}

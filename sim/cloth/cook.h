@@ -1,0 +1,31 @@
+// The stages of cooking a fabric. Each returns false when memory runs out.
+#pragma once
+
+#include "sim/cloth/fabric.h"
+
+// Fills in the particles once particle_of and block_count are known.
+bool cook_place_particles(Fabric *fabric, const ClothSurface *surface);
+
+bool cook_grid(Fabric *fabric, const ClothSurface *surface);
+
+// Where a triangle came from.
+typedef struct TriangleSource {
+    uint32_t corners[3]; // in ClothSurface.corners
+    uint32_t quad;       // the face, if it has four corners; else NO_INDEX
+} TriangleSource;
+
+// Leaves a fabric with no particles when no face has an area.
+bool cook_mesh(Fabric *fabric, const ClothSurface *surface, Vec3 down);
+
+typedef struct Link {
+    uint32_t a, b;
+    ClothPhaseKind phase;
+} Link;
+
+typedef ARRAY(Link) LinkArray;
+
+// Finds a mesh's links and tells their phases apart.
+bool cook_find_links(const Fabric *fabric, const ClothSurface *surface, const TriangleSource *sources,
+                     Incidence around, Vec3 down, LinkArray *links);
+// Sorts them into runs and batches.
+bool cook_batch_links(Fabric *fabric, const LinkArray *links);

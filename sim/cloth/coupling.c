@@ -1,0 +1,187 @@
+// Particles were pushed as if each body could not be moved. The body and the particles that touch it now share
+// the reaction as one mass, which keeps momentum and is stable whichever of them is heavier.
+#include "sim/cloth/coupling.h"
+
+// A link is no stiffer than its particles' mass over the square of an iteration, so under a body of more than
+// this many times its own mass a cloth takes more iterations, up to a limit set by the precision of floats.
+#define UNREFINED_MASS_RATIO 1.5
+enum { MOST_REFINEMENT = 8 };
+
+typedef void TouchVisitor(Sheet *sheet, const Touch *touch, Balance *balance);
+
+// The directions in which a touch binds its particle to the body, and how each freedom moves it along them.
+typedef struct Binding {
+    int count;
+    Vec3 ways[3];
+    double rows[3][FREEDOMS];
+} Binding;
+
+static void fill_row(double row[FREEDOMS], Vec3 arm, Vec3 way) {
+    Vec3 moment = vec3_cross(arm, way);
+    for (int axis = 0; axis < 3; axis++) {
+        row[axis] = (double)vec3_component(way, axis);
+        row[axis + 3] = (double)vec3_component(moment, axis);
+    }
+}
+
+static Vec3 arm_to(const Sheet *sheet, const Touch *touch, const Balance *balance) {
+    return vec3_add(points_get(sheet->position, touch->particle),
+                    dvec3_difference(sheet->state.origin, balance->center));
+}
+
+static Binding bind(const Touch *touch, Vec3 arm) {
+    Binding binding = {.count = 3, .ways = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+    if (!vec3_is_zero(touch->normal)) binding.count = 1, binding.ways[0] = touch->normal;
+    for (int i = 0; i < binding.count; i++) fill_row(binding.rows[i], arm, binding.ways[i]);
+    return binding;
+}
+
+static void add_touch(Sheet *sheet, const Touch *touch, Balance *balance) {
+    Vec3 arm = arm_to(sheet, touch, balance);
+    Binding binding = bind(touch, arm);
+    double mass = (double)sheet->masses[touch->particle], given[FREEDOMS];
+    fill_row(given, arm, touch->push);
+    for (int i = 0; i < FREEDOMS; i++) {
+        balance->motion[i] += mass * given[i] / (double)sheet->rates.duration;
+        for (int way = 0; way < binding.count; way++)
+            for (int k = 0; k < FREEDOMS; k++)
+                balance->carried[i][k] += mass * binding.rows[way][i] * binding.rows[way][k];
+    }
+}
+
+static void carry_particle(Sheet *sheet, const Touch *touch, Balance *balance) {
+    Binding binding = bind(touch, arm_to(sheet, touch, balance));
+    for (int way = 0; way < binding.count; way++) {
+        double speed = 0;
+        for (int i = 0; i < FREEDOMS; i++) speed += binding.rows[way][i] * balance->motion[i];
+        points_move(sheet->position, touch->particle,
+                    vec3_scale(binding.ways[way], (float)speed * sheet->rates.duration));
+    }
+}
+
+// Gaussian elimination with row exchanges; the last column becomes the solution.
+static void eliminate(double rows[FREEDOMS][FREEDOMS + 1]) {
+    for (int column = 0; column < FREEDOMS; column++) {
+        int best = column;
+        for (int i = column + 1; i < FREEDOMS; i++)
+            if (fabs(rows[i][column]) > fabs(rows[best][column])) best = i;
+        double pivot = rows[best][column];
+        for (int k = 0; k <= FREEDOMS; k++) {
+            double value = rows[best][k] / pivot;
+            rows[best][k] = rows[column][k];
+            rows[column][k] = value;
+        }
+        for (int i = 0; i < FREEDOMS; i++) {
+            double factor = i == column ? 0 : rows[i][column];
+            for (int k = 0; k <= FREEDOMS; k++) rows[i][k] -= factor * rows[column][k];
+        }
+    }
+}
+
+// Solves (1 + W C) u = -W p, where W is the body's inverse inertia, C the carried inertia and p the impulse.
+static void solve_balance(Balance *balance, const BodyView *view) {
+    const Vec3 turns[3] = {view->inverse_inertia.x, view->inverse_inertia.y, view->inverse_inertia.z};
+    double inverse[FREEDOMS][FREEDOMS] = {{0}}, rows[FREEDOMS][FREEDOMS + 1] = {{0}};
+    for (int i = 0; i < 3; i++) {
+        inverse[i][i] = (double)vec3_component(view->inverse_mass, i);
+        for (int k = 0; k < 3; k++) inverse[i + 3][k + 3] = (double)vec3_component(turns[k], i);
+    }
+    for (int i = 0; i < FREEDOMS; i++) {
+        rows[i][i] = 1;
+        for (int j = 0; j < FREEDOMS; j++) {
+            rows[i][FREEDOMS] -= inverse[i][j] * balance->motion[j];
+            for (int k = 0; k < FREEDOMS; k++) rows[i][k] += inverse[i][j] * balance->carried[j][k];
+        }
+    }
+    eliminate(rows);
+    for (int i = 0; i < FREEDOMS; i++) balance->motion[i] = rows[i][FREEDOMS];
+}
+
+static bool load_body(Coupling *coupling, Surroundings *around, Balance *balance) {
+    BodyView view = rigid_view(around->rigid, balance->body);
+    if (!surroundings_body_yields(&view)) view = (BodyView){0};
+    solve_balance(balance, &view);
+    const double *motion = balance->motion;
+    Vec3 velocity = vec3_from((DVec3){motion[0], motion[1], motion[2]}),
+         spin = vec3_from((DVec3){motion[3], motion[4], motion[5]});
+    if (vec3_is_zero(velocity) && vec3_is_zero(spin)) return true;
+    BodyLoad *load = &around->loads[balance->body];
+    if (!load->touched && !ARRAY_PUSH(coupling->loaded, balance->body)) return false;
+    // The change dates from the iteration's start.
+    float since = balance->share / (float)around->scene->rate - balance->duration;
+    load->touched = true;
+    load->nudge = (BodyNudge){
+        vec3_add_scaled(load->nudge.travel, velocity, -since), vec3_add_scaled(load->nudge.turn, spin, -since),
+        vec3_add(load->nudge.velocity, velocity), vec3_add(load->nudge.angular_velocity, spin)};
+    return true;
+}
+
+static void refine_for(Sheet *sheet, double mass) {
+    double factor = ceil(sqrt(mass / (UNREFINED_MASS_RATIO * sheet->mass)));
+    if (!(factor > 1)) return;
+    uint32_t wanted = rates_least_iterations(sheet->source, sheet->around->scene->rate) *
+                      (factor < MOST_REFINEMENT ? (uint32_t)factor : MOST_REFINEMENT);
+    if (wanted > sheet->state.wanted_iterations) sheet->state.wanted_iterations = wanted;
+    sheet->state.wants_refining = true;
+}
+
+static bool open_balance(Coupling *coupling, Surroundings *around, const Sheet *sheet, uint32_t body) {
+    WorldPose pose = surroundings_body_pose(around, body, sheet->share_now);
+    Balance balance = {.body = body,
+                       .center = world_pose_apply(pose, around->scene->bodies.items[body].mass.center),
+                       .share = sheet->share_now,
+                       .duration = sheet->rates.duration};
+    if (!ARRAY_PUSH(coupling->balances, balance)) return false;
+    around->loads[body].balance = (uint32_t)coupling->balances.count;
+    return true;
+}
+
+static bool visit_touches(Coupling *coupling, Surroundings *around, Sheet *sheet, TouchVisitor *visit) {
+    float heaviest = 0;
+    for (const TileWork *work = sheet->tiles; work < sheet->tiles + sheet->fabric->tiles.count; work++)
+        for (size_t i = 0; i < work->touches.count; i++) {
+            const Touch *touch = &work->touches.items[i];
+            const BodyLoad *load = &around->loads[touch->body];
+            if (!load->balance && !open_balance(coupling, around, sheet, touch->body)) return false;
+            visit(sheet, touch, &coupling->balances.items[load->balance - 1]);
+            if (load->touched)
+                heaviest = float_max(heaviest, around->scene->bodies.items[touch->body].mass.mass);
+        }
+    refine_for(sheet, (double)heaviest);
+    return true;
+}
+
+bool coupling_balance(Coupling *coupling, Surroundings *around, Sheet *const *sheets, size_t count) {
+    coupling->balances.count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!visit_touches(coupling, around, sheets[i], add_touch)) return false;
+    for (size_t i = 0; i < coupling->balances.count; i++)
+        if (!load_body(coupling, around, &coupling->balances.items[i])) return false;
+    for (size_t i = 0; i < count; i++) {
+        if (!visit_touches(coupling, around, sheets[i], carry_particle)) return false;
+        for (size_t tile = 0; tile < sheets[i]->fabric->tiles.count; tile++)
+            sheets[i]->tiles[tile].touches.count = 0;
+    }
+    for (size_t i = 0; i < coupling->balances.count; i++)
+        around->loads[coupling->balances.items[i].body].balance = 0;
+    return true;
+}
+
+bool coupling_finish(Coupling *coupling, Surroundings *around) {
+    float duration = 1 / (float)around->scene->rate;
+    for (size_t i = 0; i < coupling->loaded.count; i++) {
+        uint32_t body = coupling->loaded.items[i];
+        BodyNudge nudge = around->loads[body].nudge;
+        nudge.travel = vec3_add_scaled(nudge.travel, nudge.velocity, duration);
+        nudge.turn = vec3_add_scaled(nudge.turn, nudge.angular_velocity, duration);
+        around->loads[body] = (BodyLoad){0};
+        if (!rigid_nudge(around->rigid, body, nudge)) return false;
+    }
+    coupling->loaded.count = 0;
+    return true;
+}
+
+void coupling_free(Coupling *coupling) {
+    ARRAY_FREE(coupling->balances);
+    ARRAY_FREE(coupling->loaded);
+}

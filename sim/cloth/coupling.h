@@ -1,0 +1,28 @@
+// Two-way cloth: bodies take back, iteration by iteration, the pushes that they gave to particles.
+#pragma once
+
+#include "sim/cloth/sheet.h"
+
+// A body's velocity and spin, or an impulse and its moment.
+enum { FREEDOMS = 6 };
+
+// One body's share of an iteration.
+typedef struct Balance {
+    uint32_t body;
+    DVec3 center;
+    float share, duration;              // the iteration's end, as a share of the step, and its length
+    double carried[FREEDOMS][FREEDOMS]; // the inertia of the particles that must move with the body
+    double motion[FREEDOMS];            // first the impulse that it gave; then its change of velocity
+} Balance;
+
+typedef struct Coupling {
+    ARRAY(Balance) balances;
+    IndexArray loaded; // bodies, in this step
+} Coupling;
+
+// Both return false when memory runs out.
+// Moves the touched bodies, and the particles with them, and empties the sheets' touches.
+bool coupling_balance(Coupling *coupling, Surroundings *around, Sheet *const *sheets, size_t count);
+// Hands the step's loads to the rigid bodies.
+bool coupling_finish(Coupling *coupling, Surroundings *around);
+void coupling_free(Coupling *coupling);

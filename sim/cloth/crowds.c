@@ -1,0 +1,212 @@
+// Self-collision, and collision between cloths.
+#include <string.h>
+
+#include "sim/cloth/team.h"
+
+// Pairs are listed this much beyond the distance that they keep: the larger of these shares of that distance
+// and of the mean edge. The list then serves until particles have moved that far against each other.
+#define SKIN_OF_DISTANCE 0.6F
+#define SKIN_OF_EDGE 0.5F
+// On a grid, a particle and its nearest neighbours are left to their links.
+#define NEIGHBOUR_REACH 1.05F
+// Between cloths, pairs are sought no further apart than this many distances, however fast they close.
+#define FOREIGN_MOST_REACH 4.0F
+
+// The longest way from a point of one box to a point of the other.
+static float span_between(Bounds a, Bounds b) {
+    return vec3_length(vec3_max(vec3_abs(vec3_sub(a.high, b.low)), vec3_abs(vec3_sub(b.high, a.low))));
+}
+
+static Bounds travel_of(const Sheet *sheet) {
+    Bounds travel = BOUNDS_EMPTY;
+    for (size_t i = 0; i < sheet->fabric->tiles.count; i++)
+        travel = bounds_join(travel, sheet->tiles[i].travel);
+    return travel;
+}
+
+// True if its pairs must be listed anew.
+static bool meet_self(Sheet *sheet) {
+    const Fabric *fabric = sheet->fabric;
+    float distance = sheet->source->self_distance;
+    float skin = float_max(SKIN_OF_DISTANCE * distance, SKIN_OF_EDGE * fabric->mean_edge);
+    Bounds drift = BOUNDS_EMPTY, travel = travel_of(sheet);
+    for (size_t i = 0; i < fabric->tiles.count; i++) drift = bounds_join(drift, sheet->tiles[i].drift);
+    sheet->self = (Meeting){
+        .a = sheet,
+        .b = sheet,
+        .crowd_a = &sheet->listed,
+        .crowd_b = &sheet->listed,
+        .distance = distance,
+        .reach = distance + skin,
+        .rest_reach = float_max(distance, fabric->is_grid ? NEIGHBOUR_REACH * fabric->shortest_edge : 0),
+        .travel = span_between(travel, travel),
+        .stiffness = sheet->rates.self_collision};
+    sheet->state.pairs_listed = sheet->state.pairs_listed && span_between(drift, drift) <= skin;
+    return !sheet->state.pairs_listed;
+}
+
+static bool meets_itself(const Sheet *sheet) { return sheet->source->self_distance > 0; }
+
+static void note_places(TileWork *work) {
+    Sheet *sheet = work->sheet;
+    if (!meets_itself(sheet) || sheet->state.pairs_listed) return;
+    Span span = tile_particles(work->tile);
+    size_t size = (span.end - span.begin) * sizeof(float);
+    memcpy(sheet->listed.places.x + span.begin, sheet->position.x + span.begin, size);
+    memcpy(sheet->listed.places.y + span.begin, sheet->position.y + span.begin, size);
+    memcpy(sheet->listed.places.z + span.begin, sheet->position.z + span.begin, size);
+    WIDE_PICK(sheet->around->isa, pairs_bound_tile)(work, &sheet->listed);
+}
+
+// Contacts inside the tile are solved at once, and the rest are kept.
+static void part_own_pairs(TileWork *work) {
+    Sheet *sheet = work->sheet;
+    if (!meets_itself(sheet)) return;
+    Isa isa = sheet->around->isa;
+    work->contacts.count = 0;
+    work->out_of_memory =
+        work->out_of_memory ||
+        !(sheet->state.pairs_listed || WIDE_PICK(isa, pairs_find)(&sheet->self, work, &work->pairs)) ||
+        !WIDE_PICK(isa, pairs_test)(&sheet->self, work, &work->pairs, &work->contacts);
+    size_t kept = 0;
+    for (size_t i = 0; i < work->contacts.count; i++)
+        if (work->contacts.items[i].b < tile_particles(work->tile).end)
+            pairs_part(&work->contacts.items[i], sheet->position, sheet->position);
+        else
+            work->contacts.items[kept++] = work->contacts.items[i];
+    work->contacts.count = kept;
+}
+
+static void part_across_tiles(TileWork *work) {
+    Sheet *sheet = work->sheet;
+    if (work != sheet->tiles || !meets_itself(sheet)) return;
+    for (; work < sheet->tiles + sheet->fabric->tiles.count; work++)
+        for (size_t i = 0; i < work->contacts.count; i++)
+            pairs_part(&work->contacts.items[i], sheet->position, sheet->position);
+    sheet->state.pairs_listed = true;
+}
+
+void team_collide_self(const Team *team) {
+    bool any = false, stale = false;
+    for (size_t i = 0; i < team->sheet_count; i++) {
+        if (!meets_itself(team->sheets[i])) continue;
+        any = true;
+        stale |= meet_self(team->sheets[i]);
+    }
+    if (!any) return;
+    if (stale) team_run(team, note_places);
+    for (size_t i = 0; i < team->sheet_count; i++)
+        if (meets_itself(team->sheets[i]) && !team->sheets[i]->state.pairs_listed)
+            hierarchy_refit(&team->sheets[i]->listed.tree);
+    team_run(team, part_own_pairs);
+    team_run(team, part_across_tiles);
+}
+
+bool meetings_create(Meetings *meetings, const Sheet *sheets, uint32_t count, Arena *arena) {
+    Vec3 *places = arena_allocate(arena, count, sizeof *places);
+    meetings->order = arena_allocate(arena, count, sizeof *meetings->order);
+    meetings->ranks = arena_allocate(arena, count, sizeof *meetings->ranks);
+    if (!places || !meetings->order || !meetings->ranks) return false;
+    for (uint32_t i = 0; i < count; i++) {
+        places[i] = vec3_from(sheets[i].state.origin);
+        meetings->order[i] = i;
+    }
+    hierarchy_order(meetings->order, count, places);
+    for (uint32_t i = 0; i < count; i++) meetings->ranks[meetings->order[i]] = i;
+    return hierarchy_create(&meetings->tree, count, arena);
+}
+
+void meetings_free(Meetings *meetings) {
+    ARRAY_FREE(meetings->list);
+    ARRAY_FREE(meetings->found);
+}
+
+static void bound_current(TileWork *work) {
+    WIDE_PICK(work->sheet->around->isa, pairs_bound_tile)(work, &work->sheet->current);
+}
+
+static int compare_indices(const void *a, const void *b) {
+    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+static Meeting meet(Sheet *a, Sheet *b) {
+    const Scene *scene = a->around->scene;
+    float distance = scene->cloth_collision_distance, travel = span_between(a->travel, b->travel);
+    return (Meeting){.a = a,
+                     .b = b,
+                     .crowd_a = &a->current,
+                     .crowd_b = &b->current,
+                     .offset = dvec3_difference(b->state.origin, a->state.origin),
+                     .distance = distance,
+                     .reach = float_min(distance + travel, FOREIGN_MOST_REACH * distance),
+                     .travel = travel,
+                     .stiffness = rates_share(a->source, &a->rates, scene->cloth_collision_stiffness)};
+}
+
+// Lists a sheet's meetings with later ones, in their order: the tree's own depends on what other sheets there
+// are.
+static bool list_meetings(Meetings *meetings, Sheet *sheets, Sheet *sheet) {
+    uint32_t index = (uint32_t)(sheet - sheets);
+    IndexArray *found = &meetings->found;
+    Bounds box = hierarchy_get(&meetings->tree, meetings->ranks[index]);
+    if (!WIDE_PICK(sheet->around->isa, hierarchy_query)(&meetings->tree, box, 0, found)) return false;
+    for (size_t i = 0; i < found->count; i++) found->items[i] = meetings->order[found->items[i]];
+    if (found->count) qsort(found->items, found->count, sizeof *found->items, compare_indices);
+    size_t first = meetings->list.count;
+    for (size_t i = 0; i < found->count; i++)
+        if (found->items[i] > index && !ARRAY_PUSH(meetings->list, meet(sheet, &sheets[found->items[i]])))
+            return false;
+    sheet->meeting_count = meetings->list.count - first;
+    return true;
+}
+
+static void find_foreign_contacts(TileWork *work) {
+    const Sheet *sheet = work->sheet;
+    Isa isa = sheet->around->isa;
+    work->contacts.count = work->contact_ends.count = 0;
+    for (size_t i = 0; i < sheet->meeting_count && !work->out_of_memory; i++)
+        work->out_of_memory =
+            !WIDE_PICK(isa, pairs_find)(&sheet->meetings[i], work, &work->foreign_pairs) ||
+            !WIDE_PICK(isa, pairs_test)(&sheet->meetings[i], work, &work->foreign_pairs, &work->contacts) ||
+            !ARRAY_PUSH(work->contact_ends, (uint32_t)work->contacts.count);
+}
+
+// Sheets meet only when their iterations end together, so those that touch take equally many from then on.
+static void keep_pace(Sheet *a, Sheet *b) {
+    uint32_t most = a->state.iterations > b->state.iterations ? a->state.iterations : b->state.iterations;
+    if (a->state.wanted_iterations < most) a->state.wanted_iterations = most;
+    if (b->state.wanted_iterations < most) b->state.wanted_iterations = most;
+}
+
+static void part_foreign_pairs(const TileWork *work) {
+    for (size_t i = 0, next = 0; i < work->contact_ends.count; i++) {
+        const Meeting *meeting = &work->sheet->meetings[i];
+        if (next < work->contact_ends.items[i]) keep_pace(meeting->a, meeting->b);
+        for (; next < work->contact_ends.items[i]; next++)
+            pairs_part(&work->contacts.items[next], meeting->a->position, meeting->b->position);
+    }
+}
+
+bool team_collide_sheets(const Team *team, Meetings *meetings, Sheet *sheets, uint32_t count) {
+    float reach = FOREIGN_MOST_REACH * sheets->around->scene->cloth_collision_distance;
+    for (size_t i = 0; i < team->sheet_count; i++) team->sheets[i]->current.places = team->sheets[i]->position;
+    team_run(team, bound_current);
+    for (uint32_t i = 0; i < count; i++) hierarchy_set(&meetings->tree, i, BOUNDS_EMPTY);
+    for (size_t i = 0; i < team->sheet_count; i++) {
+        Sheet *sheet = team->sheets[i];
+        hierarchy_refit(&sheet->current.tree);
+        sheet->travel = travel_of(sheet);
+        hierarchy_set(&meetings->tree, meetings->ranks[sheet - sheets],
+                      bounds_at(sheet->state.origin, bounds_grow(sheet->current.tree.bounds, reach / 2)));
+    }
+    hierarchy_refit(&meetings->tree);
+    meetings->list.count = 0;
+    for (size_t i = 0; i < team->sheet_count; i++)
+        if (!list_meetings(meetings, sheets, team->sheets[i])) return false;
+    if (!meetings->list.count) return true;
+    for (size_t i = 0, first = 0; i < team->sheet_count; first += team->sheets[i++]->meeting_count)
+        team->sheets[i]->meetings = meetings->list.items + first;
+    team_run(team, find_foreign_contacts);
+    for (size_t i = 0; i < team->tile_count; i++) part_foreign_pairs(team->tiles[i]);
+    return true;
+}

@@ -1,0 +1,131 @@
+// What acts on each particle alone: air, inertia and gravity, tethers, max distance and backstop.
+#include "sim/cloth/kernels.h"
+#include "sim/cloth/points_wide.h"
+
+// The air takes at most this share of a particle's speed through it in one iteration, so no storm is unstable.
+#define AIR_MOST_SHARE 0.5F
+
+WIDE_INLINE WideMask free_lanes(const Sheet *sheet, size_t first) {
+    return wide_greater(wide_load(sheet->inverse_masses + first), WIDE_ZERO);
+}
+
+WIDE_INLINE Wide3 normals_at(Points points, const NormalStencil *stencil) {
+    Wide3 normal =
+        wide3_cross(wide3_sub(points_gather(points, &stencil->right), points_gather(points, &stencil->left)),
+                    wide3_sub(points_gather(points, &stencil->up), points_gather(points, &stencil->down)));
+    return wide3_scale(normal, wide3_inverse_length(normal));
+}
+
+void WIDE(sheet_find_normals)(Sheet *sheet) {
+    for (size_t block = 0; block < sheet->fabric->block_count; block++)
+        points_store(sheet->normals, block * LANES,
+                     normals_at(sheet->places[1], &sheet->fabric->stencils[block]));
+}
+
+// With u the velocity through the air and c the cosine between it and the normal n, the force on an area A is
+// -rho A u^2 / 2 times drag |c| u / |u| + lift c (n - c u / |u|). Here u is a move in one iteration.
+void WIDE(tile_blow)(TileWork *work) {
+    const Sheet *sheet = work->sheet;
+    Wide3 wind = wide3_splat(vec3_scale(sheet->wind, sheet->rates.duration));
+    float drag = sheet->source->drag, lift = sheet->source->lift, density = sheet->around->wind.density / 2;
+    Wide most = wide_splat(AIR_MOST_SHARE / (drag + lift + CLOTH_TINY));
+    for (size_t block = work->tile->blocks.begin; block < work->tile->blocks.end; block++) {
+        size_t first = block * LANES;
+        Wide3 earlier = points_load(sheet->position, first);
+        Wide3 flow = wide3_sub(wide3_sub(points_load(sheet->previous, first), earlier), wind);
+        Wide3 normal = normals_at(sheet->previous, &sheet->fabric->stencils[block]);
+        Wide speed = wide_sqrt(wide3_dot(flow, flow) + CLOTH_TINY), through = wide3_dot(normal, flow);
+        Wide cosine = through / speed;
+        Wide share = wide_min(density * wide_load(sheet->fabric->areas + first) *
+                                  wide_load(sheet->inverse_masses + first) * speed,
+                              most);
+        earlier = wide3_add_scaled(earlier, flow, share * (drag * wide_abs(cosine) - lift * cosine * cosine));
+        points_store(sheet->position, first, wide3_add_scaled(earlier, normal, share * lift * through));
+    }
+}
+
+// A tether to a pin on a body that yields pulls that body too.
+static void note_tether_pulls(TileWork *work, size_t first, const TetherBlock *tether, uint32_t taut,
+                              const Wide3 *pull) {
+    while (taut) {
+        int lane = next_lane(&taut);
+        uint32_t body = work->sheet->holds.items[tether->anchors[lane]].body;
+        Vec3 push = wide3_lane(*pull, lane), normal = vec3_normalize_or(push, (Vec3){0});
+        if (body != NO_INDEX && !vec3_is_zero(normal))
+            tile_touch(work, (Touch){body, (uint32_t)first + (uint32_t)lane, push, normal});
+    }
+}
+
+static void pull_tethers(TileWork *work) {
+    const Sheet *sheet = work->sheet;
+    const Points position = sheet->position, targets = sheet->targets;
+    const size_t count = sheet->tethers->per_particle, end = work->tile->blocks.end;
+    const float scale = sheet->source->tethers.scale, share = sheet->tether_share;
+    const bool pulls = sheet->holds_pull;
+    for (size_t slot = 0; slot < count; slot++)
+        for (size_t block = work->tile->blocks.begin; block < end; block++) {
+            const TetherBlock *tether = &sheet->tethers->blocks[block * count + slot];
+            Wide3 place = points_load(position, block * LANES);
+            Wide3 way = wide3_sub(points_gather(targets, &tether->anchors), place);
+            Wide length = tether->lengths * scale, squared = wide3_dot(way, way);
+            WideMask taut = wide_greater(squared, length * length);
+            if (!wide_any(taut)) continue;
+            Wide pull = wide_keep(taut, share - share * length / wide_sqrt(squared));
+            points_store(position, block * LANES, wide3_add_scaled(place, way, pull));
+            if (!pulls) continue;
+            Wide3 push = wide3_scale(way, pull);
+            note_tether_pulls(work, block * LANES, tether, wide_mask_bits(taut), &push);
+        }
+}
+
+WIDE_INLINE void integrate(const Sheet *sheet, Span particles, bool simple) {
+    const Points position = sheet->position, previous = sheet->previous;
+    const WideMat3 keep = wide_mat3_splat(sheet->stride.keep), pull = wide_mat3_splat(sheet->stride.pull);
+    const Wide3 push = wide3_splat(sheet->stride.push);
+    for (size_t first = particles.begin; first < particles.end; first += LANES) {
+        Wide3 earlier = points_load(position, first), latest = points_load(previous, first);
+        Wide3 move = wide3_sub(latest, earlier);
+        move = simple ? wide3_add_scaled(push, move, keep.x.x)
+                      : wide3_add(wide_mat3_apply(keep, move), wide3_add(wide_mat3_apply(pull, latest), push));
+        points_store(position, first, wide3_select(free_lanes(sheet, first), wide3_add(latest, move), earlier));
+    }
+}
+
+void WIDE(tile_integrate)(TileWork *work) {
+    if (work->sheet->stride.simple)
+        integrate(work->sheet, tile_particles(work->tile), true);
+    else
+        integrate(work->sheet, tile_particles(work->tile), false);
+    if (work->sheet->tether_share > 0) pull_tethers(work);
+}
+
+void WIDE(tile_limit)(TileWork *work) {
+    const Sheet *sheet = work->sheet;
+    if (!sheet->max_distances && !sheet->backstop_distances) return;
+    WideMat3 rotation = wide_mat3_splat(sheet->frame.rotation);
+    Span particles = tile_particles(work->tile);
+    float radius = sheet->source->backstop.radius;
+    for (size_t first = particles.begin; first < particles.end; first += LANES) {
+        Wide3 start = points_load(sheet->places[0], first), at = points_load(sheet->position, first);
+        Wide3 place = wide3_add_scaled(start, wide3_sub(points_load(sheet->places[1], first), start),
+                                       wide_splat(sheet->share_now));
+        place = wide3_add(wide_mat3_apply(rotation, place), wide3_splat(sheet->frame.position));
+        if (sheet->max_distances) {
+            Wide3 way = wide3_sub(place, at);
+            Wide limit = wide_load(sheet->max_distances + first),
+                 excess = 1.0F - limit * wide3_inverse_length(way);
+            WideMask over =
+                free_lanes(sheet, first) & wide_greater(excess, WIDE_ZERO) & wide_greater(limit, WIDE_ZERO);
+            at = wide3_add_scaled(at, way, wide_keep(over, excess * sheet->rates.max_distance));
+        }
+        if (sheet->backstop_distances) {
+            Wide3 normal = wide_mat3_apply(rotation, points_load(sheet->normals, first));
+            Wide3 out = wide3_add_scaled(wide3_sub(at, place), normal,
+                                         wide_load(sheet->backstop_distances + first) + radius);
+            Wide depth = radius * wide3_inverse_length(out) - 1.0F;
+            at = wide3_add_scaled(at, out,
+                                  wide_keep(free_lanes(sheet, first) & wide_greater(depth, WIDE_ZERO), depth));
+        }
+        points_store(sheet->position, first, at);
+    }
+}

@@ -1,0 +1,20 @@
+// What holds particles in place: pins, and a max distance of 0. Tethers lead to every held particle.
+#pragma once
+
+#include "sim/cloth/sheet.h"
+
+// These return false when memory runs out.
+bool holds_create(Sheet *sheet, const Sheet *twin, Arena *arena);
+bool holds_snapshot(Sheet *sheet, Snapshot *snapshot);
+// Brings the holds and tethers up to date with the pins.
+bool holds_update(Sheet *sheet);
+
+// An ACTION_PIN or ACTION_RELEASE.
+void holds_apply(Sheet *sheet, const Action *action);
+// Finds where the iteration's end has each held particle, and puts those without a mass there.
+void holds_begin_iteration(Sheet *sheet);
+// Puts back those that pull on a body, which have moved freely meanwhile.
+void holds_pull_bodies(Sheet *sheet);
+void holds_end_step(Sheet *sheet);
+// The body that all active pins follow, or NO_INDEX.
+uint32_t holds_only_body(const Sheet *sheet);

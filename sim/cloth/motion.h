@@ -1,0 +1,13 @@
+// A sheet's way through time: its origin and frame, teleports, and what each iteration starts from.
+#pragma once
+
+#include "sim/cloth/sheet.h"
+
+// An ACTION_TELEPORT, before the bodies take it.
+void motion_note_teleport(Sheet *sheet, const Action *action);
+// Sets the guide's places for the start and the end of a step.
+void motion_sample_places(Sheet *sheet, uint32_t step);
+
+void motion_begin_step(Sheet *sheet);
+// Swaps the arrays of positions: `previous` then has the latest, and `position` the one before.
+void motion_begin_iteration(Sheet *sheet);

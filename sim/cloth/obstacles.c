@@ -1,0 +1,203 @@
+#include "sim/cloth/obstacles.h"
+
+#include "sim/cloth/sheet.h"
+
+#define BOUNDS_ALL ((Bounds){vec3_splat(-INFINITY), vec3_splat(INFINITY)})
+// More than rounding takes from a box, as a share of its size.
+#define BOUNDS_SLACK 1e-6F
+
+static const ObstacleShape GEOMETRY_SHAPES[GEOMETRY_KIND_COUNT] = {
+    [GEOMETRY_SPHERE] = SHAPE_ROUND,   [GEOMETRY_CAPSULE] = SHAPE_ROUND,
+    [GEOMETRY_BOX] = SHAPE_PLANES,     [GEOMETRY_CYLINDER] = SHAPE_CYLINDER,
+    [GEOMETRY_CONVEX] = SHAPE_PLANES,  [GEOMETRY_PLANE] = SHAPE_PLANES,
+    [GEOMETRY_MESH] = SHAPE_TRIANGLES, [GEOMETRY_HEIGHTFIELD] = SHAPE_TRIANGLES,
+};
+
+static const ObstacleShape COLLIDER_SHAPES[] = {[COLLIDER_SPHERE] = SHAPE_ROUND,
+                                                [COLLIDER_CAPSULE] = SHAPE_ROUND,
+                                                [COLLIDER_PLANE] = SHAPE_PLANES,
+                                                [COLLIDER_CONVEX] = SHAPE_PLANES,
+                                                [COLLIDER_MESH] = SHAPE_TRIANGLES};
+
+static uint32_t count_planes(const Obstacle *obstacle) {
+    const Geometry *geometry = obstacle->geometry;
+    if (obstacle->shape != SHAPE_PLANES) return 0;
+    if (!geometry) return obstacle->collider->plane_count;
+    return geometry->kind == GEOMETRY_PLANE ? 1
+           : geometry->kind == GEOMETRY_BOX ? 6
+                                            : geometry->hull->face_count;
+}
+
+static ClothPlane local_plane(const Obstacle *obstacle, uint32_t index) {
+    static const Vec3 box_normals[] = {{1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}, {0, 0, 1}, {0, 0, -1}};
+    const Geometry *geometry = obstacle->geometry;
+    if (!geometry) return obstacle->collider->planes[index];
+    if (geometry->kind == GEOMETRY_PLANE) return (ClothPlane){{0, 1, 0}, 0};
+    if (geometry->kind == GEOMETRY_BOX)
+        return (ClothPlane){box_normals[index], vec3_component(geometry->half_size, (int)index / 2)};
+    return (ClothPlane){geometry->hull->faces[index].normal, geometry->hull->faces[index].offset};
+}
+
+static void pose_planes(Obstacles *obstacles, const Obstacle *obstacle) {
+    for (uint32_t i = obstacle->planes.begin; i < obstacle->planes.end; i++) {
+        ClothPlane plane = local_plane(obstacle, i - obstacle->planes.begin);
+        double offset =
+            (double)plane.offset - dvec3_dot(dvec3_from(plane.normal), dvec3_from(obstacle->anchor));
+        Vec3 normal = mat3_apply(obstacle->now.rotation, plane.normal);
+        obstacles->planes.items[i] =
+            (ClothPlane){normal, (float)offset + vec3_dot(normal, obstacle->now.position)};
+    }
+}
+
+static ClothCollider as_capsule(const Obstacle *obstacle) {
+    if (obstacle->geometry) {
+        float radius = obstacle->geometry->radius;
+        float half = obstacle->geometry->kind == GEOMETRY_SPHERE ? 0 : obstacle->geometry->half_length;
+        return (ClothCollider){.ends = {{0, -half, 0}, {0, half, 0}}, .radii = {radius, radius}};
+    }
+    ClothCollider capsule = *obstacle->collider;
+    // A capsule whose one end holds the other is a sphere.
+    if (capsule.kind == COLLIDER_SPHERE || fabsf(capsule.radii[1] - capsule.radii[0]) >=
+                                               0.999F * vec3_distance(capsule.ends[0], capsule.ends[1])) {
+        int larger = capsule.kind == COLLIDER_CAPSULE && capsule.radii[1] > capsule.radii[0];
+        capsule.ends[!larger] = capsule.ends[larger];
+        capsule.radii[!larger] = capsule.radii[larger];
+    }
+    return capsule;
+}
+
+// Returns the box in the obstacle's frame.
+static Bounds pose_axis(Obstacle *obstacle) {
+    ClothCollider capsule = as_capsule(obstacle);
+    Vec3 span = vec3_sub(capsule.ends[1], capsule.ends[0]);
+    obstacle->base = placement_apply(&obstacle->now, vec3_sub(capsule.ends[0], obstacle->anchor));
+    obstacle->axis = mat3_apply(obstacle->now.rotation, vec3_normalize_or(span, (Vec3){0, 1, 0}));
+    obstacle->length = vec3_length(span);
+    obstacle->radius = capsule.radii[0];
+    obstacle->taper = obstacle->length > 0 ? (capsule.radii[1] - capsule.radii[0]) / obstacle->length : 0;
+    return bounds_grow(bounds_include((Bounds){capsule.ends[0], capsule.ends[0]}, capsule.ends[1]),
+                       float_max(capsule.radii[0], capsule.radii[1]));
+}
+
+static WorldPose pose_at(const Obstacle *obstacle, const Sheet *sheet, float share) {
+    if (obstacle->body == NO_INDEX) return obstacle->collider->pose;
+    return world_pose_mul(
+        surroundings_loaded_pose(sheet->around, obstacle->body, obstacle->start, obstacle->end, share),
+        obstacle->offset);
+}
+
+static Placement place_anchor(WorldPose pose, Vec3 anchor, DVec3 origin) {
+    pose.position = dvec3_add(pose.position, quat_rotate_far(pose.orientation, dvec3_from(anchor)));
+    return placement_of(pose, origin);
+}
+
+static void pose_obstacle(Obstacles *obstacles, Obstacle *obstacle, const Sheet *sheet) {
+    WorldPose now = pose_at(obstacle, sheet, sheet->share_now);
+    WorldPose before = obstacle->moves ? pose_at(obstacle, sheet, sheet->share_before) : now;
+    obstacle->anchor = vec3_from(world_pose_unapply(now, sheet->state.origin));
+    obstacle->now = place_anchor(now, obstacle->anchor, sheet->state.origin);
+    obstacle->before =
+        obstacle->moves ? place_anchor(before, obstacle->anchor, sheet->state.origin) : obstacle->now;
+    obstacle->turn = turn_between(before.orientation, now.orientation);
+    pose_planes(obstacles, obstacle);
+    Bounds box = obstacle->geometry ? obstacle->geometry->bounds
+                 : obstacle->skin   ? obstacle->skin->tree.bounds
+                                    : BOUNDS_ALL;
+    if (obstacle->shape == SHAPE_ROUND || obstacle->shape == SHAPE_CYLINDER) box = pose_axis(obstacle);
+    float size = vec3_largest(vec3_sub(box.high, box.low));
+    obstacle->bounds = BOUNDS_ALL;
+    if (size >= GEOMETRY_PLANE_REACH) return;
+    box = bounds_grow((Bounds){vec3_sub(box.low, obstacle->anchor), vec3_sub(box.high, obstacle->anchor)},
+                      size * BOUNDS_SLACK);
+    obstacle->bounds = bounds_join(bounds_placed(&obstacle->before, box), bounds_placed(&obstacle->now, box));
+}
+
+static bool is_thin(const Obstacle *obstacle, float limit) {
+    const Geometry *geometry = obstacle->geometry;
+    if (obstacle->shape == SHAPE_TRIANGLES) return obstacle->creases && obstacle->creases->smallest < limit;
+    if (obstacle->shape == SHAPE_ROUND)
+        return float_min(obstacle->radius, obstacle->radius + obstacle->taper * obstacle->length) < limit;
+    if (geometry) return geometry->kind != GEOMETRY_PLANE && geometry->thickness < limit;
+    // Bare planes tell no width.
+    return obstacle->collider->plane_count > 1;
+}
+
+// Adds the obstacle if it moves and `moving` is set, or if neither.
+static bool add_obstacle(Obstacles *obstacles, const Sheet *sheet, Obstacle obstacle, bool moving) {
+    obstacle.moves = obstacle.skin && obstacle.collider->cache.frame_count;
+    if (obstacle.body != NO_INDEX) {
+        BodyView view = rigid_view(sheet->around->rigid, obstacle.body);
+        if (view.disabled) return true;
+        bool loadable = sheet->coupled && sheet->around->loads && surroundings_body_yields(&view);
+        obstacle.start = view.start;
+        obstacle.end = view.end;
+        obstacle.moves = obstacle.moves || loadable || !pose_equal(view.start, view.end);
+        obstacle.yields = loadable && sheet->source->two_way;
+    }
+    if (obstacle.moves != moving) return true;
+    uint32_t first = (uint32_t)obstacles->planes.count;
+    obstacle.planes = (Span){first, first + count_planes(&obstacle)};
+    if (!ARRAY_RESIZE(obstacles->planes, obstacle.planes.end)) return false;
+    pose_obstacle(obstacles, &obstacle, sheet);
+    obstacle.thin = is_thin(&obstacle, sheet->thin_limit);
+    return ARRAY_PUSH(obstacles->list, obstacle);
+}
+
+static bool add_parts(Obstacles *obstacles, const Sheet *sheet, bool moving) {
+    const Scene *scene = sheet->around->scene;
+    for (size_t i = 0; i < obstacles->found.count; i++) {
+        const ScenePart *part = &scene->parts.items[obstacles->found.items[i]];
+        if (scene->bodies.items[part->body].trigger || (moving && part->body < scene->static_count) ||
+            !(sheet->source->collides_with_all || index_set_has(sheet->source->collide, part->body)))
+            continue;
+        const Geometry *geometry = &scene->geometries.items[part->geometry];
+        Obstacle obstacle = {
+            .shape = GEOMETRY_SHAPES[geometry->kind],
+            .geometry = geometry,
+            .creases = geometry->kind == GEOMETRY_MESH ? &sheet->around->creases[part->geometry] : NULL,
+            .body = part->body,
+            .offset = part->pose};
+        if (!add_obstacle(obstacles, sheet, obstacle, moving)) return false;
+    }
+    return true;
+}
+
+static bool add_own_colliders(Obstacles *obstacles, const Sheet *sheet, bool moving) {
+    for (uint32_t i = 0; i < sheet->source->collider_count; i++) {
+        const ClothCollider *collider = &sheet->source->colliders[i];
+        const Skin *skin = collider->kind == COLLIDER_MESH ? &sheet->skins[i] : NULL;
+        Obstacle obstacle = {.shape = COLLIDER_SHAPES[collider->kind],
+                             .collider = collider,
+                             .skin = skin,
+                             .creases = skin ? &skin->creases : NULL,
+                             .body = collider->body,
+                             .offset = {vec3_from(collider->pose.position), collider->pose.orientation}};
+        if (!add_obstacle(obstacles, sheet, obstacle, moving)) return false;
+    }
+    return true;
+}
+
+bool obstacles_gather(Obstacles *obstacles, const Sheet *sheet, Bounds box) {
+    obstacles->covered = box;
+    obstacles->list.count = obstacles->planes.count = obstacles->found.count = 0;
+    if ((sheet->source->collides_with_all || sheet->source->collide.count) &&
+        !broad_query_box(rigid_broad_phase(sheet->around->rigid), bounds_at(sheet->state.origin, box),
+                         &obstacles->found))
+        return false;
+    return add_own_colliders(obstacles, sheet, true) && add_parts(obstacles, sheet, true) &&
+           add_own_colliders(obstacles, sheet, false) && add_parts(obstacles, sheet, false);
+}
+
+void obstacles_move(Obstacles *obstacles, const Sheet *sheet) {
+    for (size_t i = 0; i < obstacles->list.count && obstacles->list.items[i].moves; i++)
+        pose_obstacle(obstacles, &obstacles->list.items[i], sheet);
+}
+
+void obstacles_free(Obstacles *obstacles) {
+    ARRAY_FREE(obstacles->list);
+    ARRAY_FREE(obstacles->planes);
+    ARRAY_FREE(obstacles->facets);
+    ARRAY_FREE(obstacles->rods);
+    ARRAY_FREE(obstacles->found);
+    ARRAY_FREE(obstacles->triangles);
+}

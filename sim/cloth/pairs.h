@@ -1,0 +1,74 @@
+// Particles that must keep apart: those of one cloth, or of two. Near pairs are found through trees of blocks.
+#pragma once
+
+#include "sim/cloth/hierarchy.h"
+
+typedef struct Sheet Sheet;
+typedef struct TileWork TileWork;
+
+// The particles of a cloth at some time. A node at the foot of the tree is a patch, by rank, and its lanes are
+// the patch's blocks.
+typedef struct Crowd {
+    Points places;
+    Hierarchy tree;
+} Crowd;
+
+// Two cloths that meet, or one twice.
+typedef struct Meeting {
+    Sheet *a, *b;
+    const Crowd *crowd_a, *crowd_b;
+    Vec3 offset;      // from a's origin to b's
+    float distance;   // that they keep
+    float reach;      // pairs nearer than this are listed,
+    float rest_reach; // unless they are nearer than this in the rest shape
+    float travel;     // no pair has moved further than this against each other in the iteration
+    float stiffness;
+} Meeting;
+
+// A whole block of spare entries follows the last.
+typedef struct PairList {
+    IndexArray a, b;
+} PairList;
+
+// Particle a must be at least `distance` beyond b along the normal.
+typedef struct PairContact {
+    uint32_t a, b;
+    Vec3 normal;
+    float distance;
+    float share_a, share_b; // of an overlap, that each moves by
+} PairContact;
+
+typedef ARRAY(PairContact) PairContactArray;
+
+// Sets the boxes of a tile's blocks from the crowd's places.
+WIDE_DECLARE(void, pairs_bound_tile, (const TileWork *work, Crowd *crowd));
+// Replaces the list with the near pairs that have their first particle in the tile. False when memory runs out.
+WIDE_DECLARE(bool, pairs_find, (const Meeting *meeting, TileWork *work, PairList *pairs));
+// Appends the listed pairs that touch, or that passed each other in this iteration, as the records have them.
+WIDE_DECLARE(bool, pairs_test,
+             (const Meeting *meeting, TileWork *work, const PairList *pairs, PairContactArray *contacts));
+
+static inline void pairs_part(const PairContact *contact, Points a, Points b) {
+    Vec3 at_a = points_get(a, contact->a), at_b = points_get(b, contact->b);
+    float overlap = float_max(contact->distance - vec3_dot(contact->normal, vec3_sub(at_a, at_b)), 0);
+    points_set(a, contact->a, vec3_add_scaled(at_a, contact->normal, overlap * contact->share_a));
+    points_set(b, contact->b, vec3_add_scaled(at_b, contact->normal, -overlap * contact->share_b));
+}
+
+// Makes room for more pairs, and for the spare entries.
+static inline bool pairs_make_room(PairList *pairs, size_t more) {
+    size_t room = pairs->a.count + more + LANES;
+    return ARRAY_RESERVE(pairs->a, room) && ARRAY_RESERVE(pairs->b, room);
+}
+
+// Writes the spare entries. False when memory runs out.
+static inline bool pairs_end_list(PairList *pairs) {
+    if (!pairs_make_room(pairs, 0)) return false;
+    for (size_t i = pairs->a.count; i < pairs->a.count + LANES; i++) pairs->a.items[i] = pairs->b.items[i] = 0;
+    return true;
+}
+
+static inline void pairs_free(PairList *pairs) {
+    ARRAY_FREE(pairs->a);
+    ARRAY_FREE(pairs->b);
+}

@@ -1,0 +1,71 @@
+// Loads, stores and boxes of particles, for the cloth's 8-lane kernels.
+#pragma once
+
+#include "sim/cloth/points.h"
+#include "sim/math/wide_vector.h"
+
+// Keeps a division finite without changing any length that matters.
+#define CLOTH_TINY 1e-30F
+
+WIDE_INLINE Wide3 points_load(Points points, size_t first) {
+    return (Wide3){wide_load(points.x + first), wide_load(points.y + first), wide_load(points.z + first)};
+}
+
+WIDE_INLINE void points_store(Points points, size_t first, Wide3 value) {
+    wide_store(points.x + first, value.x);
+    wide_store(points.y + first, value.y);
+    wide_store(points.z + first, value.z);
+}
+
+WIDE_INLINE Wide3 points_pick(Points points, WideInt indices) {
+    return (Wide3){wide_gather(points.x, indices), wide_gather(points.y, indices),
+                   wide_gather(points.z, indices)};
+}
+
+// Indices that run on or are all alike, as most do on a grid, cost one load.
+WIDE_INLINE Wide3 points_gather(Points points, const WideInt *indices) {
+    int32_t first = (*indices)[0];
+    WideInt steps = *indices - first;
+    if (wide_all(wide_int_equal(steps, WIDE_LANE_NUMBERS))) return points_load(points, (size_t)first);
+    if (wide_all(wide_int_equal(steps, wide_int_splat(0))))
+        return wide3_splat(points_get(points, (uint32_t)first));
+    return points_pick(points, *indices);
+}
+
+// Records hold four floats for each particle, so that any eight come in eight loads.
+WIDE_INLINE void records_find(float *rows[LANES], float *records, const uint32_t *particles) {
+#pragma GCC unroll 8
+    for (int lane = 0; lane < LANES; lane++) rows[lane] = records + (size_t)particles[lane] * 4;
+}
+
+WIDE_INLINE void records_find_block(float *rows[LANES], float *records, size_t first) {
+#pragma GCC unroll 8
+    for (size_t lane = 0; lane < LANES; lane++) rows[lane] = records + (first + lane) * 4;
+}
+
+WIDE_INLINE WideMat3 wide_mat3_splat(Mat3 m) {
+    return (WideMat3){wide3_splat(m.x), wide3_splat(m.y), wide3_splat(m.z)};
+}
+
+WIDE_INLINE Wide wide3_inverse_length(Wide3 a) { return 1.0F / wide_sqrt(wide3_dot(a, a) + CLOTH_TINY); }
+
+// The box around the chosen lanes' boxes.
+WIDE_INLINE Bounds wide_bounds(WideMask lanes, Wide3 low, Wide3 high) {
+    low = wide3_select(lanes, low, wide3_splat(vec3_splat(INFINITY)));
+    high = wide3_select(lanes, high, wide3_splat(vec3_splat(-INFINITY)));
+    return (Bounds){{wide_smallest(low.x), wide_smallest(low.y), wide_smallest(low.z)},
+                    {wide_largest(high.x), wide_largest(high.y), wide_largest(high.z)}};
+}
+
+WIDE_INLINE WideMask wide_bounds_overlap(Wide3 low, Wide3 high, Bounds box) {
+    Wide3 under = wide3_sub(wide3_splat(box.low), high), over = wide3_sub(low, wide3_splat(box.high));
+    Wide3 gap = wide3_max(under, over);
+    return wide_less_equal(wide_max(gap.x, wide_max(gap.y, gap.z)), WIDE_ZERO);
+}
+
+// Takes the lowest set bit out of a mask, and returns its number.
+WIDE_INLINE int next_lane(uint32_t *bits) {
+    int lane = __builtin_ctz(*bits);
+    *bits &= *bits - 1;
+    return lane;
+}

@@ -1,0 +1,144 @@
+// A sheet: one cloth as it runs. Its particles are floats along the world's axes, about an origin that follows
+// it.
+#pragma once
+
+#include "sim/cloth/fabric.h"
+#include "sim/cloth/obstacles.h"
+#include "sim/cloth/pairs.h"
+#include "sim/cloth/rates.h"
+#include "sim/cloth/tethers.h"
+#include "sim/world.h"
+
+// A push that a body gave a particle, and so takes back.
+typedef struct Touch {
+    uint32_t body, particle;
+    Vec3 push;
+    Vec3 normal; // zero when the particle sticks
+} Touch;
+
+// What one task keeps for one tile.
+struct TileWork {
+    _Alignas(MEMORY_ALIGNMENT) Sheet *sheet;
+    const Tile *tile;
+    bool out_of_memory;
+
+    Obstacles obstacles;
+    bool caught; // a rod moved its particles, or the next tile's
+    ARRAY(Touch) touches;
+
+    Bounds travel, drift; // of the particles' moves, in this iteration and since the pairs were listed
+    PairList pairs, close_pairs, foreign_pairs;
+    PairContactArray contacts;
+    IndexArray contact_ends; // for each of the sheet's meetings
+    IndexArray found;
+
+    // At the end of a step.
+    uint64_t hash;
+    Bounds bounds;
+    bool finite;
+};
+
+typedef struct PinState {
+    bool active;
+    // For each vertex, at the start and end of the step: its place in the body's frame, or else its offset
+    // from its place in the cloth's frame.
+    Vec3 *start, *end;
+} PinState;
+
+typedef struct Hold {
+    uint32_t particle;
+    uint32_t pin, slot; // NO_INDEX where a max distance of 0 holds it
+    uint32_t body;      // that the particle pulls on, or NO_INDEX
+} Hold;
+
+// A particle's next move is keep * its last + pull * its place + push.
+typedef struct Stride {
+    bool simple; // `keep` is one number and `pull` is zero
+    Mat3 keep, pull;
+    Vec3 push;
+} Stride;
+
+// What a snapshot saves, beside the arrays.
+typedef struct SheetState {
+    DVec3 origin;
+    WorldPose frame, earlier_frame; // after the last iteration, and the one before
+    uint32_t iterations, wanted_iterations;
+    bool refined, wants_refining;
+    bool pairs_listed;
+} SheetState;
+
+// Where the body that carries a sheet was, before it was teleported in this step.
+typedef struct Teleport {
+    uint32_t body; // or NO_INDEX
+    WorldPose from;
+    bool felt;
+} Teleport;
+
+struct Sheet {
+    const SceneCloth *source;
+    const Fabric *fabric;
+    const Surroundings *around;
+    bool coupled; // it steps in time with the other coupled sheets
+    SheetState state;
+    Rates rates;
+    TileWork *tiles;
+
+    Points position, previous;
+    float *masses, *inverse_masses; // the inverse is 0 for a held particle or a spare lane
+    float *records, *old_records;   // x, y, z and inverse mass: for a mesh's links, and for pairs
+    double mass;
+
+    // The present iteration.
+    uint32_t iteration;
+    float share_before, share_now; // of the step
+    Stride stride;
+    Placement frame;
+    Vec3 wind;
+
+    Pose attachment; // the frame, in its body's
+    Teleport teleport;
+
+    PinState *pins;
+    ARRAY(Hold) holds;
+    Placement *pin_frames;
+    Points targets;     // of the holds
+    bool holds_changed; // the list and the tethers are out of date
+    bool holds_move;    // with a body or a guide
+    bool holds_shift;   // a pin was set in this step
+    bool holds_pull;    // on a body
+    Tethers *tethers;
+    float tether_share;
+
+    // The places at the step's start and end, and their normals, in the frame.
+    Points places[2], normals;
+    float *max_distances, *backstop_distances;
+
+    Skin *skins; // one a collider
+    Bounds *patch_boxes;
+    float thin_limit; // a collider of less than this half width could slip between particles
+
+    Crowd listed, current; // when its own pairs were listed, and now
+    Meeting self;
+    const Meeting *meetings; // with later sheets
+    size_t meeting_count;
+    Bounds travel;
+
+    float *vertices[3]; // as last observed
+};
+
+// `twin` is an earlier sheet whose tethers may be shared, or NULL. Free the sheet even when this fails.
+bool sheet_create(Sheet *sheet, const SceneCloth *source, const Fabric *fabric, const Surroundings *around,
+                  const Sheet *twin, Arena *arena);
+void sheet_free(Sheet *sheet);
+bool sheet_snapshot(Sheet *sheet, Snapshot *snapshot);
+
+ClothState sheet_observe(Sheet *sheet);
+ClothSummary sheet_summarize(const Sheet *sheet);
+
+static inline Span tile_particles(const Tile *tile) {
+    return (Span){tile->blocks.begin * LANES, tile->blocks.end * LANES};
+}
+
+static inline void tile_touch(TileWork *work, Touch touch) {
+    if (!ARRAY_PUSH(work->touches, touch)) work->out_of_memory = true;
+}

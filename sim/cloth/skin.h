@@ -1,0 +1,17 @@
+// A mesh that one cloth alone meets, and that may deform: its triangles through a step, and a tree of them.
+#pragma once
+
+#include "sim/cloth/hierarchy.h"
+#include "sim/cloth/surroundings.h"
+
+typedef struct Skin {
+    const ClothCollider *collider;
+    Vec3 *start, *end; // the vertices, in the collider's frame
+    uint32_t *order;   // the triangle at each leaf
+    Hierarchy tree;    // each box covers the whole step
+    Creases creases;
+} Skin;
+
+// False when memory runs out.
+bool skin_create(Skin *skin, const ClothCollider *collider, double rate, Arena *arena);
+void skin_move(Skin *skin, uint32_t step, double rate);

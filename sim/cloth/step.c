@@ -1,0 +1,206 @@
+#include "sim/cloth/step.h"
+
+#include "sim/cloth/holds.h"
+#include "sim/cloth/kernels.h"
+#include "sim/cloth/motion.h"
+
+// Whole sheets share out evenly when each thread gets at least this many.
+enum { SHEETS_PER_THREAD = 4 };
+
+#define KERNEL(name, work) WIDE_PICK((work)->sheet->around->isa, name)(work)
+
+typedef struct Round {
+    const Team *team;
+    TileStage *stage;
+} Round;
+
+static void run_tile(void *context, uint32_t task, uint32_t worker) {
+    (void)worker;
+    const Round *round = context;
+    round->stage(round->team->tiles ? round->team->tiles[task] : &round->team->sheets[0]->tiles[task]);
+}
+
+void team_run(const Team *team, TileStage *stage) {
+    tasks_run(team->tasks, (uint32_t)team->tile_count, run_tile, &(Round){team, stage});
+}
+
+static void blow(TileWork *work) {
+    if (work->sheet->source->in_air) KERNEL(tile_blow, work);
+}
+
+static void advance(TileWork *work) {
+    KERNEL(tile_integrate, work);
+    KERNEL(tile_solve_inside, work);
+}
+
+static void solve_seam(TileWork *work) { KERNEL(tile_solve_seam, work); }
+
+// A sheet with no pairs needs no round of its own for this.
+static void survey(TileWork *work) {
+    if (work->sheet->old_records) KERNEL(tile_survey, work);
+}
+
+static void collide(TileWork *work) {
+    if (!work->sheet->old_records) KERNEL(tile_survey, work);
+    KERNEL(tile_limit, work);
+    KERNEL(tile_collide, work);
+}
+
+static void catch_rods_in_even_tiles(TileWork *work) {
+    if ((work - work->sheet->tiles) % 2 == 0) KERNEL(tile_catch_rods, work);
+}
+
+static void catch_rods_in_odd_tiles(TileWork *work) {
+    if ((work - work->sheet->tiles) % 2 == 1) KERNEL(tile_catch_rods, work);
+}
+
+static void collide_again(TileWork *work) { KERNEL(tile_collide_again, work); }
+static void close_tile(TileWork *work) { KERNEL(tile_close, work); }
+
+static bool has_rods(const Team *team) {
+    for (size_t i = 0; i < team->sheet_count; i++)
+        for (size_t tile = 0; tile < team->sheets[i]->fabric->tiles.count; tile++)
+            if (team->sheets[i]->tiles[tile].obstacles.rods.count) return true;
+    return false;
+}
+
+// The first half of an iteration: what the cloth does by itself.
+static void move_cloth(const Team *team) {
+    bool in_air = false, has_pairs = false;
+    for (size_t i = 0; i < team->sheet_count; i++) {
+        Sheet *sheet = team->sheets[i];
+        motion_begin_iteration(sheet);
+        holds_begin_iteration(sheet);
+        in_air |= sheet->source->in_air;
+        has_pairs |= sheet->old_records != NULL;
+    }
+    if (in_air) team_run(team, blow);
+    team_run(team, advance);
+    if (team->tile_count > team->sheet_count) team_run(team, solve_seam);
+    if (has_pairs) team_run(team, survey);
+    team_collide_self(team);
+}
+
+// The second half. Colliders come last, so that no particle ends an iteration inside one.
+static void meet_obstacles(const Team *team) {
+    team_run(team, collide);
+    if (has_rods(team)) {
+        team_run(team, catch_rods_in_even_tiles);
+        team_run(team, catch_rods_in_odd_tiles);
+        team_run(team, collide_again);
+    }
+    for (size_t i = 0; i < team->sheet_count; i++) {
+        holds_pull_bodies(team->sheets[i]);
+        team->sheets[i]->iteration++;
+    }
+}
+
+static void end_step(Sheet *sheet) {
+    holds_end_step(sheet);
+    sheet->teleport.body = NO_INDEX;
+}
+
+static void step_alone(void *context, uint32_t task, uint32_t worker) {
+    (void)worker;
+    Sheet *const *sheet = (Sheet *const *)context + task;
+    Team team = {.sheets = sheet, .sheet_count = 1, .tile_count = (*sheet)->fabric->tiles.count};
+    motion_begin_step(*sheet);
+    while ((*sheet)->iteration < (*sheet)->rates.iterations) {
+        move_cloth(&team);
+        meet_obstacles(&team);
+    }
+    end_step(*sheet);
+    team_run(&team, close_tile);
+}
+
+static void begin_sheet(void *context, uint32_t task, uint32_t worker) {
+    (void)worker;
+    motion_begin_step(((Sheet *const *)context)[task]);
+}
+
+// The lists have room for all sheets.
+static Team team_of(Stepper *stepper, const SheetList *sheets) {
+    size_t count = 0;
+    for (size_t i = 0; i < sheets->count; i++)
+        for (size_t tile = 0; tile < sheets->items[i]->fabric->tiles.count; tile++)
+            stepper->due_tiles.items[count++] = &sheets->items[i]->tiles[tile];
+    return (Team){sheets->items, sheets->count, stepper->due_tiles.items, count, stepper->tasks};
+}
+
+// Lists the sheets whose next iteration ends soonest. False when all have finished the step.
+static bool find_due(Stepper *stepper, const SheetList *sheets) {
+    uint64_t ends = 1, out_of = 1;
+    stepper->due.count = 0;
+    for (size_t i = 0; i < sheets->count; i++) {
+        Sheet *sheet = sheets->items[i];
+        uint64_t own = (sheet->iteration + 1) * out_of, soonest = ends * sheet->rates.iterations;
+        if (own > soonest) continue;
+        if (own < soonest) stepper->due.count = 0;
+        ends = sheet->iteration + 1;
+        out_of = sheet->rates.iterations;
+        stepper->due.items[stepper->due.count++] = sheet;
+    }
+    return stepper->due.count > 0;
+}
+
+static bool step_together(Stepper *stepper, const SheetList *sheets) {
+    Surroundings *around = &stepper->around;
+    tasks_run(stepper->tasks, (uint32_t)sheets->count, begin_sheet, sheets->items);
+    while (find_due(stepper, sheets)) {
+        Team team = team_of(stepper, &stepper->due);
+        move_cloth(&team);
+        if (around->scene->cloth_collision_distance > 0 && team.sheet_count > 1 &&
+            !team_collide_sheets(&team, &stepper->meetings, stepper->sheets, stepper->sheet_count))
+            return false;
+        meet_obstacles(&team);
+        if (around->loads && !coupling_balance(&stepper->coupling, around, team.sheets, team.sheet_count))
+            return false;
+    }
+    for (size_t i = 0; i < sheets->count; i++) end_step(sheets->items[i]);
+    Team team = team_of(stepper, sheets);
+    team_run(&team, close_tile);
+    return coupling_finish(&stepper->coupling, around);
+}
+
+bool stepper_step(Stepper *stepper) {
+    for (uint32_t i = 0; i < stepper->sheet_count; i++)
+        if (!holds_update(&stepper->sheets[i])) return false;
+    if (!step_together(stepper, &stepper->coupled) || !step_together(stepper, &stepper->large)) return false;
+    tasks_run(stepper->tasks, (uint32_t)stepper->small.count, step_alone, stepper->small.items);
+    return true;
+}
+
+void stepper_close(Stepper *stepper) {
+    const SheetList *lists[] = {&stepper->coupled, &stepper->large, &stepper->small};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        Team team = team_of(stepper, lists[i]);
+        team_run(&team, close_tile);
+    }
+}
+
+bool stepper_prepare(Stepper *stepper, Arena *arena) {
+    uint64_t blocks = 0, threads = tasks_thread_count(stepper->tasks);
+    size_t tiles = 0;
+    for (uint32_t i = 0; i < stepper->sheet_count; i++) {
+        blocks += stepper->sheets[i].coupled ? 0 : stepper->sheets[i].fabric->block_count;
+        tiles += stepper->sheets[i].fabric->tiles.count;
+    }
+    for (Sheet *sheet = stepper->sheets; sheet < stepper->sheets + stepper->sheet_count; sheet++) {
+        bool large = threads > 1 && sheet->fabric->tiles.count > 1 &&
+                     sheet->fabric->block_count * threads * SHEETS_PER_THREAD > blocks;
+        SheetList *list = sheet->coupled ? &stepper->coupled : large ? &stepper->large : &stepper->small;
+        if (!ARRAY_PUSH(*list, sheet)) return false;
+    }
+    return ARRAY_RESERVE(stepper->due, stepper->sheet_count) && ARRAY_RESERVE(stepper->due_tiles, tiles) &&
+           meetings_create(&stepper->meetings, stepper->sheets, stepper->sheet_count, arena);
+}
+
+void stepper_free(Stepper *stepper) {
+    ARRAY_FREE(stepper->coupled);
+    ARRAY_FREE(stepper->large);
+    ARRAY_FREE(stepper->small);
+    ARRAY_FREE(stepper->due);
+    ARRAY_FREE(stepper->due_tiles);
+    coupling_free(&stepper->coupling);
+    meetings_free(&stepper->meetings);
+}

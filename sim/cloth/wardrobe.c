@@ -1,0 +1,52 @@
+#include "sim/cloth/wardrobe.h"
+
+// Gravity's direction is rounded to this, so that cloths which are only turned about it share a fabric.
+#define DOWN_STEPS 64.0F
+
+// Only a mesh with no texture needs it.
+static Vec3 down_for(const Scene *scene, const SceneCloth *cloth) {
+    const ClothSurface *surface = &scene->surfaces.items[cloth->surface];
+    if (surface->grid_columns || surface->corner_uvs) return (Vec3){0};
+    Vec3 down = quat_unrotate(cloth->pose.orientation, vec3_normalize_or(scene->gravity, (Vec3){0}));
+    down = vec3_add_scaled(vec3_splat(0.5F), down, DOWN_STEPS);
+    return vec3_scale((Vec3){floorf(down.x), floorf(down.y), floorf(down.z)}, 1 / DOWN_STEPS);
+}
+
+// `newest` is the latest entry with the cloth's surface, counted from 1.
+static bool find_fabric(Wardrobe *wardrobe, const Scene *scene, uint32_t index, uint32_t *newest,
+                        Error *error) {
+    const SceneCloth *cloth = &scene->cloths.items[index];
+    Vec3 down = down_for(scene, cloth);
+    uint32_t found = *newest;
+    while (found && !vec3_is_zero(vec3_sub(wardrobe->entries.items[found - 1].down, down)))
+        found = wardrobe->entries.items[found - 1].next;
+    if (!found) {
+        if (!ARRAY_PUSH(wardrobe->entries,
+                        (WardrobeEntry){.down = down, .first_cloth = index, .next = *newest}))
+            return error_no_memory(error);
+        found = *newest = (uint32_t)wardrobe->entries.count;
+        if (!fabric_cook(&wardrobe->entries.items[found - 1].fabric, &scene->surfaces.items[cloth->surface],
+                         down, error))
+            return error_set(error, error->kind, "cloth '%s': %s", cloth->name, error_message(error));
+    }
+    wardrobe->entries.items[found - 1].cloth_count++;
+    wardrobe->entry_of[index] = found - 1;
+    return true;
+}
+
+bool wardrobe_cook(Wardrobe *wardrobe, const Scene *scene, Error *error) {
+    *wardrobe = (Wardrobe){.entry_of = memory_allocate(scene->cloths.count, sizeof(uint32_t))};
+    uint32_t *newest = memory_allocate(scene->surfaces.count, sizeof *newest);
+    bool done = wardrobe->entry_of && newest;
+    if (!done) error_no_memory(error);
+    for (uint32_t i = 0; done && i < scene->cloths.count; i++)
+        done = find_fabric(wardrobe, scene, i, &newest[scene->cloths.items[i].surface], error);
+    free(newest);
+    return done;
+}
+
+void wardrobe_free(Wardrobe *wardrobe) {
+    for (size_t i = 0; i < wardrobe->entries.count; i++) fabric_free(&wardrobe->entries.items[i].fabric);
+    ARRAY_FREE(wardrobe->entries);
+    free(wardrobe->entry_of);
+}
