@@ -29,7 +29,8 @@ Broad *broad_create(BroadMethod method, BroadProxies proxies, Isa isa, Tasks *ta
     broad->algorithm = ALGORITHMS[method];
     if (broad->algorithm) broad->state = memory_allocate(1, broad->algorithm->size);
     broad->worker_count = workers ? tasks_thread_count(tasks) : 0;
-    if (workers && (broad->state || !broad->algorithm)) return broad;
+    if (workers && (broad->state || !broad->algorithm) && forest_plant(&broad->forest, &broad->round))
+        return broad;
     broad_destroy(broad);
     return NULL;
 }

@@ -27,7 +27,7 @@ static inline uint32_t broad_pair_high(BroadPair pair) { return (uint32_t)pair; 
 
 typedef struct Broad Broad;
 
-// NULL when memory runs out.
+// Reads the static boxes. NULL when memory runs out.
 Broad *broad_create(BroadMethod method, BroadProxies proxies, Isa isa, Tasks *tasks);
 void broad_destroy(Broad *broad);
 

@@ -159,7 +159,7 @@ static bool refit_branches(ForestTree *layer, IndexArray *queue) {
     return true;
 }
 
-static bool plant(Forest *forest, const BroadRound *round) {
+bool forest_plant(Forest *forest, const BroadRound *round) {
     for (uint32_t lanes = 1; lanes < COUNT_OF(forest->lane_orders); lanes++)
         forest->lane_orders[lanes] =
             forest->lane_orders[lanes & (lanes - 1)] << LANE_BITS | (uint32_t)__builtin_ctz(lanes);
@@ -167,12 +167,11 @@ static bool plant(Forest *forest, const BroadRound *round) {
     forest->slots = memory_allocate(round->proxies.count, sizeof *forest->slots);
     forest->strayed = memory_allocate(round->proxies.count, sizeof *forest->strayed);
     return forest->slots && forest->strayed &&
-           build_layer(forest, LAYER_STATIC, NULL, round->proxies.first_moving, round) &&
-           settle_all(forest, round);
+           build_layer(forest, LAYER_STATIC, NULL, round->proxies.first_moving, round);
 }
 
 bool forest_update(Forest *forest, const BroadRound *round) {
-    if (round->first) return plant(forest, round);
+    if (round->first) return settle_all(forest, round);
     ForestTree *settled = &forest->layers[LAYER_SETTLED];
     unmark(settled);
     unmark(&forest->layers[LAYER_STRAY]);

@@ -38,7 +38,8 @@ typedef struct Forest {
     uint32_t lane_orders[1 << LANES]; // for each set of lanes, their numbers, LANE_BITS to each
 } Forest;
 
-// Takes up the moved boxes. False when memory runs out.
+// Builds the static tree, and takes up the moved boxes. False when memory runs out.
+bool forest_plant(Forest *forest, const BroadRound *round);
 bool forest_update(Forest *forest, const BroadRound *round);
 void forest_find_pairs(const Forest *forest, const BroadRound *round);
 void forest_free(Forest *forest);

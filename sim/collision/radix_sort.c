@@ -3,7 +3,7 @@
 #include <string.h>
 
 enum {
-    WIDEST_DIGIT = 12,     // its counts still fit the first cache
+    WIDEST_DIGIT = 17,     // its counts still fit the second cache
     FEW_KEYS = 32,         // quicker by insertion
     SMALLEST_SHARE = 4096, // keys that repay a thread's own counts
 };
@@ -67,7 +67,9 @@ bool radix_sort(RadixSorter *sorter, KeyArray *keys, uint32_t shift, uint32_t bi
     if (count > UINT32_MAX) return false;
     uint32_t share = tasks_needed(count, tasks_thread_count(sorter->tasks));
     if (share < SMALLEST_SHARE) share = SMALLEST_SHARE;
-    uint32_t shares = tasks_needed(count, share), widest = radix_bits_below((uint32_t)count);
+    uint32_t shares = tasks_needed(count, share), widest = radix_bits_below((uint32_t)count / shares);
+    // Summing the counts is serial work, so there are fewer of them than keys.
+    widest--;
     if (widest > WIDEST_DIGIT) widest = WIDEST_DIGIT;
     sorter->spare.count = 0;
     if (!ARRAY_RESIZE(sorter->spare, count) || !ARRAY_RESERVE(sorter->counts, (size_t)shares << widest))
