@@ -9,10 +9,10 @@
 
 enum { CLOTHS = 2, MOVING_SHAPES = 6, OPEN_FOLDERS = 8 };
 
-static const Vec3 CORNERS[] = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+static Vec3 CORNERS[] = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
 static const Triangle TRIANGLES[] = {{{0, 2, 1}}, {{0, 1, 3}}, {{0, 3, 2}}, {{1, 2, 3}}};
-static const uint32_t HULL_CORNERS[] = {0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3};
-static const HullFace HULL_FACES[] = {{{0, 0, -1}, 0, 0, 3},
+static uint32_t HULL_CORNERS[] = {0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3};
+static HullFace HULL_FACES[] = {{{0, 0, -1}, 0, 0, 3},
                                       {{0, -1, 0}, 0, 3, 3},
                                       {{-1, 0, 0}, 0, 6, 3},
                                       {{0.57735027F, 0.57735027F, 0.57735027F}, 0.57735027F, 9, 3}};
