@@ -1,0 +1,31 @@
+// Walks decoded text by lines and words.
+#pragma once
+
+#include "formats/asset/number.h"
+#include "sim/base/error.h"
+#include "sim/base/memory.h"
+
+typedef struct Span {
+    const char *text;
+    size_t length;
+} Span;
+
+// Start it as {.next = text}.
+typedef struct Lines {
+    const char *next;
+    uint32_t number; // of the line last given, from 1
+} Lines;
+
+bool scan_line(Lines *lines, Span *line);
+// Takes the first word off `rest`. False when there is none.
+bool scan_word(Span *rest, Span *word);
+Span scan_trim(Span span);
+// In upper or lower case.
+bool scan_equals(Span span, const char *text);
+// For "%.*s" in a message: the length, cut to what is worth showing.
+int scan_shown(Span span);
+
+// Reads a word with either decimal mark, as some exporters follow the locale. Fails with the line and the word.
+bool scan_number(Span word, uint32_t line, double *value, Error *error);
+// Reads the next three words of a line.
+bool scan_three(Span *rest, uint32_t line, float values[3], Error *error);

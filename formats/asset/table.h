@@ -1,0 +1,36 @@
+// Reads a table of numbers row by row, as spreadsheets and scripts save it.
+//
+// The separator is found from the data: comma, semicolon, tab, bar or spaces. Titles and a header above the
+// numbers, blank lines, # comments and empty columns at either side are passed over. The decimal mark may be a
+// comma, if the file keeps to it.
+#pragma once
+
+#include "formats/asset/scan.h"
+
+typedef ARRAY(Span) SpanArray;
+
+typedef struct Table {
+    Lines lines;
+    char separator, mark; // the mark is 0 until a number has shown it
+    size_t margin;        // empty columns on the left
+    SpanArray header;     // the last row of words above the numbers; may be empty
+    SpanArray cells;      // of the current row
+} Table;
+
+// The text must be decoded, and outlast the table. A `separator` of 0 is found from the text.
+// Call table_close whatever it returns.
+bool table_open(Table *table, const char *text, char separator, Error *error);
+// False at the end, and when memory runs out, which sets the error.
+bool table_next_row(Table *table, Error *error);
+bool table_number(Table *table, size_t column, double *value, Error *error);
+void table_close(Table *table);
+
+typedef struct NumberGrid {
+    ARRAY(float) values;
+    uint32_t columns, rows;
+} NumberGrid;
+
+// Reads rows of equal length. Free the values whatever it returns.
+bool table_read_grid(const char *text, NumberGrid *grid, Error *error);
+// Reads exactly `count` numbers, one for each vertex: in any layout, or as rows of an index and a number.
+bool table_read_weights(const char *text, float *weights, uint32_t count, Error *error);

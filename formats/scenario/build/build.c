@@ -1,0 +1,90 @@
+#include "formats/scenario/build/build.h"
+
+#include "formats/scenario/build/builder.h"
+
+#define DEFAULT_GUST_PERIOD 2.0F
+
+static void set_length(Builder *builder) {
+    const TopSpec *top = builder->top;
+    Scene *scene = builder->scene;
+    scene->rate = top->rate;
+    // Neither is left if the one that was written has been refused. No time is then past the end.
+    scene->steps = GIVEN(top, duration) ? build_step(builder, top->duration)
+                   : GIVEN(top, steps)  ? top->steps
+                                        : LIMIT_STEPS;
+    if (scene->steps > LIMIT_STEPS)
+        reader_error(builder->reader, PLACE(top, duration), "the run passes the limit of %d steps",
+                     LIMIT_STEPS);
+}
+
+static SolverSettings solver_settings(const SolverSpec *spec) {
+    SolverSettings solver = {
+        .kind = (SolverKind)spec->type,
+        .friction = (FrictionModel)spec->friction,
+        .broad_phase = (BroadMethod)spec->broadphase,
+        .position_iterations = spec->position_iterations,
+        .velocity_iterations = spec->velocity_iterations,
+        .sleep = spec->sleep,
+        .bounce_threshold = spec->bounce_threshold,
+        .max_depenetration_velocity = spec->max_depenetration_velocity,
+    };
+    for (uint32_t i = 0; i < spec->report_pairs.count; i++) {
+        solver.report_kinematic_kinematic |= spec->report_pairs.items[i] == REPORT_KINEMATIC_KINEMATIC;
+        solver.report_static_kinematic |= spec->report_pairs.items[i] == REPORT_STATIC_KINEMATIC;
+    }
+    return solver;
+}
+
+static void set_settings(Builder *builder) {
+    const TopSpec *top = builder->top;
+    const RecordSpec *record = top->record;
+    Scene *scene = builder->scene;
+    set_length(builder);
+    scene->gravity = top->gravity;
+    scene->seed = top->seed;
+    scene->solver = solver_settings(top->solver);
+    scene->record =
+        (RecordSettings){record->every, record->precision, record->events, record->joints, record->contacts};
+    scene->wind.gust_period = DEFAULT_GUST_PERIOD;
+    if (top->wind) scene->wind = build_wind(top->wind, scene->wind);
+    if (top->cloth_collision) {
+        scene->cloth_collision_distance = top->cloth_collision->distance;
+        scene->cloth_collision_stiffness = top->cloth_collision->stiffness;
+    }
+}
+
+static void free_builder(Builder *builder) {
+    ARRAY_FREE(builder->statics);
+    ARRAY_FREE(builder->movers);
+    ARRAY_FREE(builder->joints);
+    ARRAY_FREE(builder->cloths);
+    ARRAY_FREE(builder->named);
+    ARRAY_FREE(builder->layers);
+    for (size_t i = 0; i < builder->meshes.count; i++) mesh_free(&builder->meshes.items[i]);
+    ARRAY_FREE(builder->meshes);
+    ARRAY_FREE(builder->masses);
+    ARRAY_FREE(builder->maps);
+    ARRAY_FREE(builder->caches);
+    lookup_free(&builder->names);
+    lookup_free(&builder->memory);
+}
+
+// The stages in the condition return false only when the later ones would have nothing to stand on.
+uint64_t build_scene(Reader *reader, const TopSpec *top) {
+    Builder builder = {
+        .reader = reader,
+        .scene = &reader->scenario->scene,
+        .top = top,
+        .world = {.prefix = "", .pose.orientation = QUAT_IDENTITY, .aggregate = NO_INDEX},
+    };
+    set_settings(&builder);
+    if (build_census(&builder) && build_number_layers(&builder) && build_spread(&builder) &&
+        build_bodies(&builder) && build_joints(&builder) && build_cloths(&builder)) {
+        build_contact_rules(&builder);
+        build_timeline(&builder);
+        build_queries(&builder);
+        build_expectations(&builder);
+    }
+    free_builder(&builder);
+    return builder.file_hash;
+}

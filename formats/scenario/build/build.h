@@ -1,0 +1,8 @@
+// Makes the scene from the bound structs: spreads out kits and repeats, reads files and turns names into
+// indices.
+#pragma once
+
+#include "formats/scenario/bind.h"
+
+// Fills the reader's scene, or reports why not. Returns a hash of the files that it read.
+uint64_t build_scene(Reader *reader, const TopSpec *top);

@@ -1,0 +1,210 @@
+// Makes cloths: all that depends on the vertices once for each entry, and poses and bodies for each copy.
+#include "formats/scenario/build/sheet.h"
+
+#include "formats/scenario/color.h"
+
+#include <string.h>
+
+#define DEFAULT_DRAG 1.0F
+#define DEFAULT_LIFT 0.3F
+
+// In the frame that encloses the entry, and without its bodies.
+typedef struct ClothPlan {
+    SceneCloth cloth;
+    const Entry *pins; // in the order of the cloth's
+} ClothPlan;
+
+Wind build_wind(const WindSpec *spec, Wind before) {
+    if (GIVEN(spec, velocity)) before.velocity = spec->velocity;
+    if (GIVEN(spec, density)) before.density = spec->density;
+    if (spec->gust && GIVEN(spec->gust, strength)) before.gust_strength = spec->gust->strength;
+    if (spec->gust && GIVEN(spec->gust, period)) before.gust_period = spec->gust->period;
+    return before;
+}
+
+static bool has_air(const TopSpec *top) {
+    for (uint32_t i = 0; !top->wind && i < top->timeline.count; i++)
+        if (top->timeline.items[i].wind) return true;
+    return top->wind != NULL;
+}
+
+static void set_phases(const ClothSpec *spec, ClothPhase phases[PHASE_COUNT]) {
+    // Vertical, horizontal, shearing and bending, in the order of the choices of `preset`.
+    static const float presets[][PHASE_COUNT] = {
+        {1, 1, 0.3F, 0.1F}, {1, 1, 0.6F, 0.4F}, {1, 1, 0.9F, 0.8F}, {1, 1, 1, 0.95F}};
+    const PhasesSpec *given = spec->phases ? spec->phases : &(PhasesSpec){0};
+    const PhaseSpec *specs[PHASE_COUNT] = {given->vertical, given->horizontal, given->shearing, given->bending};
+    for (int i = 0; i < PHASE_COUNT; i++) {
+        const PhaseSpec *own = specs[i];
+        phases[i] =
+            own ? (ClothPhase){own->stiffness, own->multiplier, own->compression_limit, own->stretch_limit}
+                : (ClothPhase){1, 1, 1, 1};
+        if (!own || !GIVEN(own, stiffness)) phases[i].stiffness = presets[spec->preset][i];
+    }
+}
+
+static SceneCloth plain_values(const char *name, const ClothSpec *spec) {
+    SceneCloth cloth = {
+        .color = GIVEN(spec, color) ? spec->color : color_for_name(name, false),
+        .pose = POSE_OF(spec),
+        .velocity = spec->velocity,
+        .density = spec->density,
+        .solver_frequency = spec->solver_frequency,
+        .stiffness_frequency = spec->stiffness_frequency,
+        .damping = spec->damping,
+        .tethers = {(TetherKind)spec->tethers->type, spec->tethers->scale, spec->tethers->stiffness},
+        .attach = {NO_INDEX, 1, 1, 1},
+        .in_air = GIVEN(spec, drag) || GIVEN(spec, lift),
+        .drag = GIVEN(spec, drag) ? spec->drag : DEFAULT_DRAG,
+        .lift = GIVEN(spec, lift) ? spec->lift : DEFAULT_LIFT,
+        .friction = spec->friction,
+        .thickness = spec->thickness,
+        .collides_with_all = spec->collide.count == 1 && strcmp(spec->collide.items[0], "all") == 0,
+        .two_way = spec->two_way,
+        .self_distance = spec->self_collision ? spec->self_collision->distance : 0,
+        .self_stiffness = spec->self_collision ? spec->self_collision->stiffness : 1,
+    };
+    set_phases(spec, cloth.phases);
+    return cloth;
+}
+
+static void set_inertia(Reader *reader, const ClothSpec *spec, SceneCloth *cloth) {
+    const InertiaSpec *inner = spec->attach ? spec->attach->inertia : NULL,
+                      *inertia = inner ? inner : spec->inertia;
+    if (inner && spec->inertia) reader_error(reader, spec->inertia->node, "'attach' has its 'inertia' already");
+    if (!inertia) return;
+    cloth->attach.linear = inertia->linear;
+    cloth->attach.angular = inertia->angular;
+    cloth->attach.centrifugal = inertia->centrifugal;
+}
+
+static void set_places(const Sheet *sheet, SceneCloth *cloth) {
+    const ClothSpec *spec = sheet->spec;
+    if (spec->max_distance) {
+        cloth->max_distance.enabled = true;
+        cloth->max_distance.value = spec->max_distance->value;
+        cloth->max_distance.bias = spec->max_distance->bias;
+        cloth->max_distance.stiffness = spec->max_distance->stiffness;
+        sheet_read_map(sheet, node_find(spec->max_distance->node, "map"), MAP_MAX_DISTANCE,
+                       &cloth->max_distance.map);
+    }
+    if (spec->backstop) {
+        cloth->backstop.enabled = true;
+        cloth->backstop.distance = spec->backstop->distance;
+        cloth->backstop.radius = spec->backstop->radius;
+        sheet_read_map(sheet, node_find(spec->backstop->node, "map"), MAP_BACKSTOP, &cloth->backstop.map);
+    }
+    if (spec->guide)
+        build_read_cache(sheet->builder, (FileUse){PLACE(spec->guide, file), sheet->name}, spec->guide->fps,
+                         spec->mesh ? spec->mesh->scale : vec3_splat(1), sheet->surface.vertex_count,
+                         &cloth->guide);
+}
+
+// A cloth whose surface is refused still gets its pins' names, which the timeline may use.
+static bool set_pins(const Sheet *sheet, bool has_surface, ClothPlan *plan) {
+    Builder *builder = sheet->builder;
+    uint32_t count = sheet->spec->pins.count;
+    ClothPin *pins = build_allocate(builder, count, sizeof *pins);
+    plan->pins = ENTRIES(builder, sheet->spec->pins, "pins", true);
+    if (!pins || !plan->pins) return false;
+    for (uint32_t i = 0; i < count; i++) {
+        const PinSpec *spec = plan->pins[i].spec;
+        pins[i] = (ClothPin){
+            .name = build_join(builder, "", plan->pins[i].name), .body = NO_INDEX, .active = spec->active};
+        if (has_surface && !reader_gave_up(builder->reader))
+            sheet_select_pinned(sheet, spec, &pins[i].vertices);
+    }
+    plan->cloth.pins = pins;
+    plan->cloth.pin_count = count;
+    return true;
+}
+
+static bool set_colliders(const Sheet *sheet, SceneCloth *cloth) {
+    uint32_t count = sheet->spec->colliders.count;
+    ClothCollider *colliders = build_allocate(sheet->builder, count, sizeof *colliders);
+    if (!colliders) return false;
+    for (uint32_t i = 0; i < count && !reader_gave_up(sheet->builder->reader); i++)
+        sheet_make_collider(sheet, &sheet->spec->colliders.items[i], &colliders[i]);
+    cloth->colliders = colliders;
+    cloth->collider_count = count;
+    return true;
+}
+
+const void *build_cloth_plan(Builder *builder, const Entry *entry) {
+    const ClothSpec *spec = entry->spec;
+    ClothPlan *plan = reader_allocate(builder->reader, 1, sizeof *plan);
+    if (!plan) return NULL;
+    Sheet sheet = {.builder = builder, .name = entry->name, .spec = spec};
+    plan->cloth = plain_values(entry->name, spec);
+    set_inertia(builder->reader, spec, &plan->cloth);
+    bool has_surface = sheet_make_surface(&sheet);
+    if (has_surface) {
+        plan->cloth.surface = sheet.index;
+        sheet_read_map(&sheet, node_find(spec->node, "density_map"), MAP_DENSITY, &plan->cloth.density_map);
+        set_places(&sheet, &plan->cloth);
+    }
+    return set_pins(&sheet, has_surface, plan) && set_colliders(&sheet, &plan->cloth) ? plan : NULL;
+}
+
+static uint32_t find_body(Builder *builder, const Copy *copy, const Node *holder) {
+    const Node *name = node_find(holder, "body");
+    return name ? names_find(builder, copy->instance, name, ANY_BODY) : NO_INDEX;
+}
+
+// Copies share the plan's pins unless one of them follows a body.
+static bool place_pins(Builder *builder, const Copy *copy, SceneCloth *cloth) {
+    const ClothPlan *plan = copy->plan;
+    ClothPin *pins = NULL;
+    if (!build_count_items(builder, copy->entry->node, cloth->pin_count)) return false;
+    for (uint32_t i = 0; i < cloth->pin_count; i++) {
+        uint32_t body = find_body(builder, copy, plan->pins[i].node);
+        if (body == NO_INDEX) continue;
+        if (!pins)
+            cloth->pins = pins =
+                arena_copy(&builder->scene->arena, cloth->pins, cloth->pin_count, sizeof *pins);
+        if (!pins) return reader_no_memory(builder->reader);
+        pins[i].body = body;
+    }
+    return true;
+}
+
+static bool place_colliders(Builder *builder, const Copy *copy, SceneCloth *cloth) {
+    const ClothSpec *spec = copy->entry->spec;
+    if (cloth->collider_count == 0) return true;
+    ClothCollider *colliders =
+        build_copy_items(builder, spec->node, cloth->colliders, cloth->collider_count, sizeof *colliders);
+    for (uint32_t i = 0; colliders && i < cloth->collider_count; i++) {
+        colliders[i].body = find_body(builder, copy, spec->colliders.items[i].node);
+        if (colliders[i].body == NO_INDEX)
+            colliders[i].pose = build_compose(copy->instance->pose, colliders[i].pose);
+    }
+    cloth->colliders = colliders;
+    return colliders != NULL;
+}
+
+static bool add_cloth(Builder *builder, const Copy *copy, bool in_air) {
+    const ClothSpec *spec = copy->entry->spec;
+    SceneCloth cloth = ((const ClothPlan *)copy->plan)->cloth;
+    cloth.name = copy->name;
+    cloth.pose = build_place(copy, cloth.pose);
+    cloth.velocity =
+        vec3_add(copy->instance->velocity, quat_rotate(copy->instance->pose.orientation, cloth.velocity));
+    cloth.in_air |= in_air;
+    if (spec->attach) cloth.attach.body = find_body(builder, copy, spec->attach->node);
+    bool meets_none =
+        spec->collide.count == 0 || (spec->collide.count == 1 && strcmp(spec->collide.items[0], "none") == 0);
+    Selection met = {0};
+    if (!cloth.collides_with_all && !meets_none)
+        names_select(builder, copy->instance, PLACE(spec, collide), ANY_BODY, &met);
+    cloth.collide = met.bodies;
+    return place_pins(builder, copy, &cloth) && place_colliders(builder, copy, &cloth) &&
+           (ARRAY_PUSH(builder->scene->cloths, cloth) || reader_no_memory(builder->reader));
+}
+
+bool build_cloths(Builder *builder) {
+    bool in_air = has_air(builder->top);
+    for (size_t i = 0; i < builder->cloths.count; i++)
+        if (!add_cloth(builder, &builder->cloths.items[i], in_air) || reader_gave_up(builder->reader))
+            return false;
+    return true;
+}

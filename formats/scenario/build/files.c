@@ -1,0 +1,126 @@
+// Reads the files that a scenario names, and remembers what has been made of them.
+#include "formats/scenario/build/builder.h"
+
+#include "formats/asset/cache.h"
+#include "sim/base/hash.h"
+
+// As for coordinates that are written in the scenario.
+#define FARTHEST_POINT 1e6F
+
+Fingerprint fingerprint_add(Fingerprint print, const void *bytes, size_t size) {
+    return (Fingerprint){{hash_bytes(print.halves[0], bytes, size), hash_bytes(print.halves[1], bytes, size)}};
+}
+
+Fingerprint fingerprint_of(const char *kind) {
+    return fingerprint_add((Fingerprint){{0, HASH_STRIDE}}, kind, strlen(kind));
+}
+
+Fingerprint fingerprint_add_file(Builder *builder, Fingerprint print, const Node *name) {
+    const char *path = name ? reader_path(builder->reader, name) : "";
+    return fingerprint_add(print, path, strlen(path));
+}
+
+uint32_t build_recall(const Builder *builder, Fingerprint print) {
+    return lookup_find(&builder->memory, &print, sizeof print);
+}
+
+bool build_remember(Builder *builder, Fingerprint print, size_t index) {
+    const Fingerprint *key = arena_copy(&builder->reader->arena, &print, 1, sizeof print);
+    return (key && lookup_set(&builder->memory, key, sizeof *key, (uint32_t)index)) ||
+           reader_no_memory(builder->reader);
+}
+
+bool build_refuse_file(Builder *builder, FileUse file, Error *error) {
+    Reader *reader = builder->reader;
+    return reader_pass_on(
+        reader, file.name,
+        reader_format(reader, "'%s' cannot use %s", file.owner, reader_path(reader, file.name)), error);
+}
+
+bool build_read_file(Builder *builder, FileUse file, Bytes *bytes) {
+    const char *path = reader_path(builder->reader, file.name), *slash = strrchr(path, '/'),
+               *base = slash ? slash + 1 : path;
+    Error error = {0};
+    if (!bytes_read_file(bytes, path, ASSET_LIMIT_BYTES, false, &error))
+        return build_refuse_file(builder, file, &error);
+    builder->file_hash += hash_bytes(hash_bytes(0, base, strlen(base)), bytes->data, bytes->size);
+    return true;
+}
+
+bool build_read_png(Builder *builder, FileUse file, Image *image) {
+    Bytes bytes;
+    Error error = {0};
+    *image = (Image){0};
+    if (!build_read_file(builder, file, &bytes)) return false;
+    bool read = image_read_png(image, bytes, &error) || build_refuse_file(builder, file, &error);
+    bytes_free(&bytes);
+    return read;
+}
+
+const MeshFile *build_read_mesh(Builder *builder, FileUse file) {
+    Fingerprint print = fingerprint_add_file(builder, fingerprint_of("mesh file"), file.name);
+    uint32_t known = build_recall(builder, print);
+    if (known != NO_INDEX) return &builder->meshes.items[known];
+    Bytes bytes;
+    MeshFile mesh;
+    Error error = {0};
+    if (!build_read_file(builder, file, &bytes)) return NULL;
+    bool read = mesh_read(&mesh, &bytes, file.name->text, &error) || build_refuse_file(builder, file, &error);
+    bytes_free(&bytes);
+    if (!read || !(ARRAY_PUSH(builder->meshes, mesh) || reader_no_memory(builder->reader))) {
+        mesh_free(&mesh);
+        return NULL;
+    }
+    size_t index = builder->meshes.count - 1;
+    return build_remember(builder, print, index) ? &builder->meshes.items[index] : NULL;
+}
+
+bool build_scale_points(Builder *builder, const Node *place, Vec3 *to, const void *from, size_t count,
+                        Vec3 scale) {
+    if (vec3_smallest(vec3_abs(scale)) == 0)
+        return reader_error(builder->reader, node_place(place, "scale"), "a scale of 0 would leave nothing");
+    if (count) memmove(to, from, count * sizeof *to);
+    for (size_t i = 0; i < count; i++) {
+        // Adding 0 turns -0 into 0, so that equal points are equal bits.
+        to[i] = vec3_add(vec3_mul(to[i], scale), vec3_splat(0));
+        if (vec3_largest(vec3_abs(to[i])) > FARTHEST_POINT)
+            return reader_error(builder->reader, place,
+                                "point %zu lies more than %g m from its own origin; use 'scale', or move the "
+                                "shape by its position",
+                                i, (double)FARTHEST_POINT);
+    }
+    return true;
+}
+
+static bool load_cache(Builder *builder, FileUse file, double fps, Vec3 scale, PointCache *cache) {
+    Bytes bytes;
+    CacheFile read;
+    Error error = {0};
+    if (!build_read_file(builder, file, &bytes)) return false;
+    bool fine =
+        cache_read(&read, bytes, &builder->scene->arena, &error) || build_refuse_file(builder, file, &error);
+    bytes_free(&bytes);
+    if (!fine) return false;
+    if (fps == 0) fps = read.frames_per_second != 0 ? read.frames_per_second : builder->scene->rate;
+    *cache = (PointCache){read.frame_count, read.point_count, fps / read.frames_per_sample, read.points};
+    return build_scale_points(builder, file.name, read.points, read.points,
+                              (size_t)read.frame_count * read.point_count, scale);
+}
+
+bool build_read_cache(Builder *builder, FileUse file, double fps, Vec3 scale, uint32_t point_count,
+                      PointCache *cache) {
+    Fingerprint print = fingerprint_add_file(
+        builder, FINGERPRINT_ADD(FINGERPRINT_ADD(fingerprint_of("cache"), fps), scale), file.name);
+    uint32_t known = build_recall(builder, print);
+    if (known != NO_INDEX) {
+        *cache = builder->caches.items[known];
+    } else {
+        if (!load_cache(builder, file, fps, scale, cache)) return false;
+        if (!ARRAY_PUSH(builder->caches, *cache) || !build_remember(builder, print, builder->caches.count - 1))
+            return reader_no_memory(builder->reader);
+    }
+    return cache->point_count == point_count ||
+           reader_error(builder->reader, file.name,
+                        "the cache has %u points, but the mesh in '%s' has %u vertices", cache->point_count,
+                        file.owner, point_count);
+}

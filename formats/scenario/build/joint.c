@@ -1,0 +1,268 @@
+// Makes joints, in the world and in radians.
+#include "formats/scenario/build/builder.h"
+
+#include <string.h>
+
+// The sine of the least angle between an axis and its normal.
+#define LEAST_SKEW 1e-4F
+
+// One joint in the making.
+typedef struct Joiner {
+    Builder *builder;
+    const Instance *instance;
+    const JointSpec *spec;
+    SceneJoint *joint;
+} Joiner;
+
+static float in_units(float value, bool angular) {
+    return angular ? (float)((double)value * MATH_RADIANS_PER_DEGREE) : value;
+}
+
+JointDrive build_drive(Builder *builder, const DriveSpec *spec, bool angular, JointDrive before) {
+    JointDrive drive = before.enabled ? before : (JointDrive){.enabled = true, .max_force = INFINITY};
+    if (GIVEN(spec, velocity)) drive.velocity = in_units(spec->velocity, angular);
+    if (GIVEN(spec, position)) drive.position = in_units(spec->position, angular);
+    if (GIVEN(spec, max_force)) drive.max_force = spec->max_force;
+    drive.spring = SPRING_OF(builder, spec, drive.spring);
+    if ((GIVEN(spec, position) || TURN_GIVEN(spec)) && drive.spring.stiffness == 0)
+        reader_warn(builder->reader, spec->node,
+                    "without 'stiffness' the drive only holds a velocity, and does not seek its target");
+    return drive;
+}
+
+static JointLimit make_limit(Builder *builder, const LimitSpec *spec, bool angular) {
+    JointLimit limit = {
+        .enabled = true,
+        .lower = GIVEN(spec, lower) ? in_units(spec->lower, angular) : -INFINITY,
+        .upper = GIVEN(spec, upper) ? in_units(spec->upper, angular) : INFINITY,
+        .restitution = spec->restitution,
+        .spring = SPRING_OF(builder, spec, RIGID),
+    };
+    if (!GIVEN(spec, lower) && !GIVEN(spec, upper))
+        reader_error(builder->reader, spec->node, "a limit needs 'lower', 'upper' or both");
+    if (limit.lower > limit.upper)
+        reader_error(builder->reader, spec->node, "the limit is upside down: 'lower' is %g and 'upper' is %g",
+                     (double)spec->lower, (double)spec->upper);
+    return limit;
+}
+
+static JointAxis make_axis(Builder *builder, const LimitSpec *limit, const DriveSpec *drive, bool angular) {
+    JointAxis axis = {.free = true};
+    if (limit) axis.limit = make_limit(builder, limit, angular);
+    if (drive) axis.drive = build_drive(builder, drive, angular, axis.drive);
+    return axis;
+}
+
+// A zero `normal` is not given. Y then stays as near as it can, or else goes where a turn about Z takes it.
+static void set_frame(const Joiner *joiner, const Node *node, Vec3 axis, Vec3 normal) {
+    Vec3 x = build_unit(axis), z = vec3_cross(x, vec3_is_zero(normal) ? (Vec3){0, 1, 0} : build_unit(normal));
+    if (vec3_length(z) < LEAST_SKEW) {
+        if (!vec3_is_zero(normal))
+            reader_error(joiner->builder->reader, node_place(node, "normal"),
+                         "the normal must not lie along the axis");
+        z = fabsf(x.y) > 0.5F ? (Vec3){0, 0, 1} : vec3_perpendicular(x);
+    }
+    Vec3 y = build_unit(vec3_cross(z, x));
+    WorldPose local = {.orientation = quat_from_mat3((Mat3){x, y, vec3_cross(x, y)})};
+    joiner->joint->frame.orientation = build_compose(joiner->instance->pose, local).orientation;
+}
+
+static DVec3 to_world(const Joiner *joiner, DVec3 point) {
+    return build_compose(joiner->instance->pose, (WorldPose){point, QUAT_IDENTITY}).position;
+}
+
+static void make_fixed(const Joiner *joiner) {
+    joiner->joint->fixed = SPRING_OF(joiner->builder, joiner->spec->fixed, RIGID);
+}
+
+// The bound that is left out gives way to the other, so that `max` alone may be less than the starting length.
+static void make_distance(const Joiner *joiner) {
+    const DistanceSpec *spec = joiner->spec->distance;
+    SceneJoint *joint = joiner->joint;
+    DVec3 end = joint->bodies[1] == NO_INDEX
+                    ? joint->frame.position
+                    : joiner->builder->scene->bodies.items[joint->bodies[1]].pose.position;
+    joint->distance.end = GIVEN(spec, end) ? to_world(joiner, spec->end) : end;
+    float length = (float)dvec3_length(dvec3_sub(joint->distance.end, joint->frame.position));
+    joint->distance.min = GIVEN(spec, min)   ? spec->min
+                          : GIVEN(spec, max) ? float_min(length, spec->max)
+                                             : length;
+    joint->distance.max = GIVEN(spec, max) ? spec->max : float_max(length, spec->min);
+    joint->distance.spring = SPRING_OF(joiner->builder, spec, RIGID);
+    if (joint->distance.min > joint->distance.max)
+        reader_error(joiner->builder->reader, spec->node,
+                     "the range is upside down: 'min' is %g and 'max' is %g", (double)spec->min,
+                     (double)spec->max);
+}
+
+static void make_spherical(const Joiner *joiner) {
+    const SphericalSpec *spec = joiner->spec->spherical;
+    SceneJoint *joint = joiner->joint;
+    set_frame(joiner, spec->node, spec->axis, spec->normal);
+    joint->spherical.swing_y = GIVEN(spec, swing) ? in_units(spec->swing.first, true) : -1;
+    joint->spherical.swing_z = GIVEN(spec, swing) ? in_units(spec->swing.second, true) : -1;
+    joint->spherical.twist = GIVEN(spec, twist) ? in_units(spec->twist, true) : -1;
+}
+
+static void make_revolute(const Joiner *joiner) {
+    const OneAxisSpec *spec = joiner->spec->revolute;
+    set_frame(joiner, spec->node, spec->axis, vec3_splat(0));
+    joiner->joint->revolute = make_axis(joiner->builder, spec->limit, spec->drive, true);
+}
+
+static void make_prismatic(const Joiner *joiner) {
+    const OneAxisSpec *spec = joiner->spec->prismatic;
+    set_frame(joiner, spec->node, spec->axis, vec3_splat(0));
+    joiner->joint->prismatic = make_axis(joiner->builder, spec->limit, spec->drive, false);
+}
+
+// A slerp drive frees the turns that are not given, as it could not move a locked one.
+static void make_d6(const Joiner *joiner) {
+    const D6Spec *spec = joiner->spec->d6;
+    const D6AxisSpec *axes[AXIS_COUNT] = {spec->x, spec->y, spec->z, spec->twist, spec->swing_y, spec->swing_z};
+    SceneJoint *joint = joiner->joint;
+    set_frame(joiner, spec->node, spec->axis, spec->normal);
+    for (int i = 0; i < AXIS_COUNT; i++) {
+        const D6AxisSpec *axis = axes[i];
+        if (!axis) {
+            joint->d6.axes[i].free = spec->slerp && i >= AXIS_TWIST;
+        } else if (axis->free || axis->limit || axis->drive) {
+            joint->d6.axes[i] = make_axis(joiner->builder, axis->limit, axis->drive, i >= AXIS_TWIST);
+            if (GIVEN(axis, free) && !axis->free)
+                reader_error(joiner->builder->reader, PLACE(axis, free),
+                             "an axis with a limit or a drive is not locked; leave 'free' out");
+        }
+    }
+    joint->d6.slerp_target = spec->slerp ? TURN_OF(spec->slerp) : QUAT_IDENTITY;
+    if (spec->slerp) joint->d6.slerp = build_drive(joiner->builder, spec->slerp, true, joint->d6.slerp);
+}
+
+static void make_contact(const Joiner *joiner) {
+    const ContactSpec *spec = joiner->spec->contact;
+    set_frame(joiner, spec->node, spec->normal, vec3_splat(0));
+    joiner->joint->contact.separation = spec->separation;
+    joiner->joint->contact.restitution = spec->restitution;
+}
+
+static void couple(const Joiner *joiner, const Node *node, const char *ratio_key, float ratio,
+                   const char *second_type) {
+    Builder *builder = joiner->builder;
+    const Node *names = node_find(node, "joints");
+    uint32_t *joints = joiner->joint->coupling.joints;
+    joiner->joint->coupling.ratio = ratio;
+    if (ratio == 0) reader_error(builder->reader, node_place(node, ratio_key), "'%s' must not be 0", ratio_key);
+    if (joiner->spec->bodies.count || joiner->spec->collide)
+        reader_error(builder->reader, node_place(joiner->spec->node, "bodies"),
+                     "this joint couples two joints, and takes neither 'bodies' nor 'collide'");
+    for (int i = 0; i < 2; i++) {
+        const char *type = i == 0 ? "revolute" : second_type;
+        joints[i] = names_find(builder, joiner->instance, &names->items[i], (Wanted){ROLE_JOINT, 0, "a joint"});
+        const Node *other = joints[i] == NO_INDEX ? NULL : builder->joints.items[joints[i]].entry->node;
+        if (other && !other->damaged && !node_find(other, type))
+            reader_error(builder->reader, &names->items[i], "'%s' must be a %s joint", names->items[i].text,
+                         type);
+    }
+    if (joints[0] == joints[1] && joints[0] != NO_INDEX)
+        reader_error(builder->reader, names, "a joint cannot be coupled to itself");
+}
+
+static void make_gear(const Joiner *joiner) {
+    couple(joiner, joiner->spec->gear->node, "ratio", joiner->spec->gear->ratio, "revolute");
+}
+
+static void make_rack(const Joiner *joiner) {
+    couple(joiner, joiner->spec->rack_and_pinion->node, "radius", joiner->spec->rack_and_pinion->radius,
+           "prismatic");
+}
+
+static JointRow make_row(Builder *builder, const CustomRowSpec *spec) {
+    JointRow row = {
+        .linear = spec->linear,
+        .angular = spec->angular,
+        .velocity = in_units(spec->velocity, vec3_is_zero(spec->linear)),
+        .min_force = GIVEN(spec, min_force) ? spec->min_force : -INFINITY,
+        .max_force = GIVEN(spec, max_force) ? spec->max_force : INFINITY,
+        .spring = SPRING_OF(builder, spec, RIGID),
+    };
+    if (vec3_length_squared(row.linear) + vec3_length_squared(row.angular) < 1e-20F)
+        reader_error(builder->reader, spec->node,
+                     "a row needs a 'linear' or 'angular' direction that is not zero");
+    if (row.min_force > row.max_force)
+        reader_error(builder->reader, spec->node,
+                     "the bounds are upside down: 'min_force' is above 'max_force'");
+    return row;
+}
+
+static void make_custom(const Joiner *joiner) {
+    const CustomSpec *spec = joiner->spec->custom;
+    Builder *builder = joiner->builder;
+    set_frame(joiner, spec->node, spec->axis, spec->normal);
+    if (spec->rows.count == 0)
+        reader_error(builder->reader, PLACE(spec, rows), "a custom joint needs at least one row");
+    JointRow *rows = build_count_items(builder, spec->node, spec->rows.count)
+                         ? build_allocate(builder, spec->rows.count, sizeof *rows)
+                         : NULL;
+    for (uint32_t i = 0; rows && i < spec->rows.count; i++) rows[i] = make_row(builder, &spec->rows.items[i]);
+    joiner->joint->custom.rows = rows;
+    joiner->joint->custom.count = spec->rows.count;
+}
+
+static const struct {
+    const char *key;
+    void (*make)(const Joiner *joiner);
+} kinds[JOINT_KIND_COUNT] = {
+    [JOINT_FIXED] = {"fixed", make_fixed},
+    [JOINT_DISTANCE] = {"distance", make_distance},
+    [JOINT_SPHERICAL] = {"spherical", make_spherical},
+    [JOINT_REVOLUTE] = {"revolute", make_revolute},
+    [JOINT_PRISMATIC] = {"prismatic", make_prismatic},
+    [JOINT_D6] = {"d6", make_d6},
+    [JOINT_CONTACT] = {"contact", make_contact},
+    [JOINT_GEAR] = {"gear", make_gear},
+    [JOINT_RACK_AND_PINION] = {"rack_and_pinion", make_rack},
+    [JOINT_CUSTOM] = {"custom", make_custom},
+};
+
+// The anchor's default is the second body's position, or the first's if the second is the world.
+static void join_bodies(const Joiner *joiner) {
+    Builder *builder = joiner->builder;
+    SceneJoint *joint = joiner->joint;
+    const Node *names = PLACE(joiner->spec, bodies);
+    bool found = true;
+    for (int i = 0; i < 2; i++) {
+        if (strcmp(names->items[i].text, "world") == 0) continue;
+        joint->bodies[i] = names_find(builder, joiner->instance, &names->items[i], ANY_BODY);
+        found &= joint->bodies[i] != NO_INDEX;
+        if (joint->bodies[i] != NO_INDEX)
+            joint->frame.position = builder->scene->bodies.items[joint->bodies[i]].pose.position;
+    }
+    if (found && joint->bodies[0] == joint->bodies[1])
+        reader_error(builder->reader, names, "a joint cannot join '%s' to itself", names->items[0].text);
+    if (GIVEN(joiner->spec, anchor)) joint->frame.position = to_world(joiner, joiner->spec->anchor);
+}
+
+static void make_joint(Builder *builder, const Copy *copy, SceneJoint *joint) {
+    const JointSpec *spec = copy->entry->spec;
+    Joiner joiner = {builder, copy->instance, spec, joint};
+    memset(joint, 0, sizeof *joint);
+    joint->name = copy->name;
+    joint->bodies[0] = joint->bodies[1] = NO_INDEX;
+    joint->frame.orientation = copy->instance->pose.orientation;
+    joint->collide = spec->collide;
+    joint->break_force = spec->breaks && GIVEN(spec->breaks, force) ? spec->breaks->force : INFINITY;
+    joint->break_torque = spec->breaks && GIVEN(spec->breaks, torque) ? spec->breaks->torque : INFINITY;
+    if (spec->bodies.count) join_bodies(&joiner);
+    for (JointKind kind = 0; kind < JOINT_KIND_COUNT && !spec->node->damaged; kind++) {
+        if (!node_find(spec->node, kinds[kind].key)) continue;
+        joint->kind = kind;
+        kinds[kind].make(&joiner);
+    }
+}
+
+bool build_joints(Builder *builder) {
+    Scene *scene = builder->scene;
+    if (!ARRAY_RESERVE(scene->joints, builder->joints.count)) return reader_no_memory(builder->reader);
+    for (size_t i = 0; i < builder->joints.count && !reader_gave_up(builder->reader); i++)
+        make_joint(builder, &builder->joints.items[i], &scene->joints.items[scene->joints.count++]);
+    return !reader_gave_up(builder->reader);
+}

@@ -1,0 +1,108 @@
+// Makes each different cloth surface once.
+#include "formats/scenario/build/sheet.h"
+
+#include <string.h>
+
+const MeshFile *sheet_file(const Sheet *sheet) {
+    return sheet->spec->mesh
+               ? build_read_mesh(sheet->builder, (FileUse){PLACE(sheet->spec->mesh, file), sheet->name})
+               : NULL;
+}
+
+// The arrays of a surface, while they may be written.
+typedef struct Draft {
+    Vec3 *vertices;
+    uint32_t *face_starts, *corners;
+    float *uvs;
+} Draft;
+
+static bool allocate_draft(Builder *builder, ClothSurface *surface, bool with_uvs, Draft *draft) {
+    surface->vertices = draft->vertices = build_allocate(builder, surface->vertex_count, sizeof(Vec3));
+    surface->face_starts = draft->face_starts =
+        build_allocate(builder, surface->face_count + 1, sizeof(uint32_t));
+    surface->corners = draft->corners = build_allocate(builder, surface->corner_count, sizeof(uint32_t));
+    surface->corner_uvs = draft->uvs =
+        with_uvs ? build_allocate(builder, surface->corner_count, 2 * sizeof(float)) : NULL;
+    return draft->vertices && draft->face_starts && draft->corners && (draft->uvs || !with_uvs);
+}
+
+static bool make_grid(Builder *builder, const GridSpec *spec, ClothSurface *surface) {
+    uint32_t columns = spec->cells.x, rows = spec->cells.y, stride = columns + 1;
+    *surface = (ClothSurface){.vertex_count = stride * (rows + 1),
+                              .face_count = columns * rows,
+                              .corner_count = 4 * columns * rows,
+                              .grid_columns = columns,
+                              .grid_rows = rows};
+    Draft draft;
+    if (!allocate_draft(builder, surface, true, &draft)) return false;
+    for (uint32_t row = 0; row <= rows; row++)
+        for (uint32_t column = 0; column <= columns; column++)
+            draft.vertices[row * stride + column] =
+                (Vec3){(float)((double)spec->size.first * (2.0 * column - columns) / (2.0 * columns)),
+                       (float)((double)spec->size.second * (rows - 2.0 * row) / (2.0 * rows)), 0};
+    for (uint32_t face = 0; face < surface->face_count; face++) {
+        draft.face_starts[face + 1] = 4 * (face + 1);
+        // Down, right and up from the top left is counter-clockwise seen from +Z.
+        for (uint32_t i = 0; i < 4; i++) {
+            uint32_t column = face % columns + (i >= 2), row = face / columns + (i == 1 || i == 2),
+                     corner = 4 * face + i;
+            draft.corners[corner] = row * stride + column;
+            draft.uvs[2 * corner] = (float)column / (float)columns;
+            draft.uvs[2 * corner + 1] = (float)(rows - row) / (float)rows;
+        }
+    }
+    return true;
+}
+
+static bool make_from_file(Builder *builder, const ClothMeshSpec *spec, const MeshFile *file,
+                           ClothSurface *surface) {
+    *surface = (ClothSurface){.vertex_count = (uint32_t)file->vertices.count,
+                              .face_count = mesh_face_count(file),
+                              .corner_count = (uint32_t)file->corners.count,
+                              .weld = spec->weld};
+    if (surface->face_count == 0)
+        return reader_error(builder->reader, PLACE(spec, file), "the mesh has no faces");
+    Draft draft;
+    if (!allocate_draft(builder, surface, file->corner_uvs.count > 0, &draft)) return false;
+    memcpy(draft.face_starts, file->face_starts.items, file->face_starts.count * sizeof(uint32_t));
+    for (uint32_t face = 0; face < surface->face_count; face++) {
+        uint32_t first = draft.face_starts[face], end = draft.face_starts[face + 1];
+        for (uint32_t corner = first; corner < end; corner++) {
+            size_t from = build_mirrors(spec->scale) ? first + (end - 1 - corner) : corner;
+            draft.corners[corner] = file->corners.items[from];
+            if (draft.uvs)
+                memcpy(&draft.uvs[2 * (size_t)corner], &file->corner_uvs.items[2 * from], 2 * sizeof(float));
+        }
+    }
+    return build_scale_points(builder, spec->node, draft.vertices, file->vertices.items, file->vertices.count,
+                              spec->scale);
+}
+
+static Fingerprint fingerprint_of_content(const ClothMeshSpec *spec, const MeshFile *file) {
+    Fingerprint print = FINGERPRINT_ADD(FINGERPRINT_ADD(fingerprint_of("surface"), spec->scale), spec->weld);
+    print = fingerprint_add(print, file->vertices.items, file->vertices.count * sizeof(Vec3));
+    print = fingerprint_add(print, file->face_starts.items, file->face_starts.count * sizeof(uint32_t));
+    print = fingerprint_add(print, file->corners.items, file->corners.count * sizeof(uint32_t));
+    return fingerprint_add(print, file->corner_uvs.items, file->corner_uvs.count * sizeof(float));
+}
+
+bool sheet_make_surface(Sheet *sheet) {
+    Builder *builder = sheet->builder;
+    const ClothSpec *spec = sheet->spec;
+    const MeshFile *file = sheet_file(sheet);
+    if (!file && !spec->grid) return false;
+    Fingerprint print =
+        file ? fingerprint_of_content(spec->mesh, file)
+             : FINGERPRINT_ADD(FINGERPRINT_ADD(fingerprint_of("grid"), spec->grid->size), spec->grid->cells);
+    sheet->index = build_recall(builder, print);
+    if (sheet->index != NO_INDEX) {
+        sheet->surface = builder->scene->surfaces.items[sheet->index];
+        return true;
+    }
+    if (!(file ? make_from_file(builder, spec->mesh, file, &sheet->surface)
+               : make_grid(builder, spec->grid, &sheet->surface)))
+        return false;
+    sheet->index = (uint32_t)builder->scene->surfaces.count;
+    return (ARRAY_PUSH(builder->scene->surfaces, sheet->surface) || reader_no_memory(builder->reader)) &&
+           build_remember(builder, print, sheet->index);
+}

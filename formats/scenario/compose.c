@@ -1,0 +1,204 @@
+#include "formats/scenario/compose.h"
+
+#include "formats/scenario/lookup.h"
+#include "formats/scenario/override.h"
+#include "formats/scenario/parse.h"
+
+#include <string.h>
+
+// What a mere opening of a file counts as, so that files that name files cannot multiply for free.
+enum { VALUES_PER_FILE = 256 };
+
+// A file that is being read, and the one that named it.
+typedef struct OpenFile {
+    const char *identity;
+    const struct OpenFile *outer;
+    uint32_t depth;
+} OpenFile;
+
+static const char *identity_of(Reader *reader, const char *path) {
+    char *real = realpath(path, NULL);
+    const char *identity = reader_format(reader, "%s", real ? real : path);
+    free(real);
+    return identity;
+}
+
+enum { ESCAPE_LENGTH = sizeof "\\u0000" - 1 };
+
+// 0 unless the text starts with \uXXXX.
+static uint32_t read_escape(const char *text) {
+    char digits[ESCAPE_LENGTH] = {0};
+    if (text[0] != '\\' || text[1] != 'u' || strnlen(text, ESCAPE_LENGTH) < ESCAPE_LENGTH) return 0;
+    return (uint32_t)strtoul(memcpy(digits, text + 2, ESCAPE_LENGTH - 2), NULL, 16);
+}
+
+// JSON writes a character past U+FFFF as two escapes, which libyaml refuses. YAML's one escape is shorter.
+static void join_surrogate_escapes(char *text) {
+    char *to = text;
+    while (*text) {
+        uint32_t character = read_escape(text);
+        if (character && bytes_join_surrogates(character, read_escape(text + ESCAPE_LENGTH), &character)) {
+            *to++ = '\\';
+            *to++ = 'U';
+            for (int shift = 28; shift >= 0; shift -= 4) *to++ = "0123456789abcdef"[character >> shift & 15];
+            text += 2 * ESCAPE_LENGTH;
+            continue;
+        }
+        if (text[0] == '\\' && text[1]) *to++ = *text++;
+        *to++ = *text++;
+    }
+    *to = '\0';
+}
+
+static bool keep_source(Reader *reader, const char *path, Bytes *bytes, Node *whole) {
+    Error error = {0};
+    if (!parse_add_source(reader, (Source){path, path, ""}, whole)) return false;
+    if (!bytes_decode_text(bytes, &error)) return reader_pass_on(reader, whole, "this is no scenario", &error);
+    char *text = arena_copy(&reader->arena, bytes->data, bytes->size + 1, 1);
+    if (!text) return reader_no_memory(reader);
+    if (text[strspn(text, " \t\n")] == '{') join_surrogate_escapes(text);
+    reader->sources.items[whole->source].text = text;
+    return true;
+}
+
+// Gives a mapping with items of its own, and without the keys that only hold anchors.
+static bool parse_file(Reader *reader, const char *path, Bytes *bytes, Node *root) {
+    Node whole;
+    bool kept = keep_source(reader, path, bytes, &whole);
+    bytes_free(bytes);
+    if (!kept || !parse_source(reader, whole.source, root)) return false;
+    if (node_is_null(root)) *root = node_at(root, NODE_MAPPING);
+    if (root->kind != NODE_MAPPING)
+        return reader_error(reader, root, "a scenario is a mapping of keys to values, such as 'steps: 60'");
+    Node written = *root;
+    if (!reader_own_items(reader, root, 0)) return false;
+    root->count = 0;
+    for (uint32_t i = 0; i < written.count; i++)
+        if (strncmp(node_key(&written, i)->text, "x-", 2) != 0)
+            memcpy(node_key(root, root->count++), node_key(&written, i), 2 * sizeof(Node));
+    return true;
+}
+
+static bool open_file(Reader *reader, const Node *name, const OpenFile *outer, OpenFile *file) {
+    if (name->kind != NODE_SCALAR || node_is_null(name))
+        return reader_error(reader, name, "the name of a file is needed here");
+    *file = (OpenFile){identity_of(reader, reader_path(reader, name)), outer, outer->depth + 1};
+    for (; outer; outer = outer->outer)
+        if (strcmp(outer->identity, file->identity) == 0)
+            return reader_error(reader, name,
+                                "'%s' is already being read: the files name each other in a cycle", name->text);
+    if (file->depth > LIMIT_FILE_DEPTH)
+        return reader_error(reader, name, "files name files past the limit of %d levels", LIMIT_FILE_DEPTH);
+    return parse_count_values(reader, name, VALUES_PER_FILE);
+}
+
+static bool read_file(Reader *reader, const Node *name, Node *root) {
+    const char *path = reader_path(reader, name);
+    Bytes bytes;
+    Error error = {0};
+    if (!bytes_read_file(&bytes, path, LIMIT_SCENARIO_BYTES, false, &error))
+        return reader_pass_on(reader, name, path, &error);
+    return parse_file(reader, path, &bytes, root);
+}
+
+static bool join_lists(Reader *reader, Node *later, const Node *earlier) {
+    Node joined = *earlier;
+    if (!parse_count_values(reader, later, earlier->count / VALUES_PER_FILE) ||
+        !reader_own_items(reader, &joined, later->count))
+        return false;
+    if (later->count) memcpy(joined.items + joined.count, later->items, later->count * sizeof(Node));
+    later->items = joined.items;
+    later->count += earlier->count;
+    return true;
+}
+
+// Adds to `later` what only `earlier` says. Lists are joined, and sections are merged in turn.
+static bool merge(Reader *reader, const Section *section, Node *later, const Node *earlier) {
+    Node own = *later;
+    if (!reader_own_items(reader, later, earlier->count)) return false;
+    own.items = later->items;
+    for (uint32_t i = 0; i < earlier->count; i++) {
+        const Key *key = key_find(section, node_key(earlier, i)->text);
+        const Node *old = node_value(earlier, i);
+        Node *new = key ? node_find(&own, key_name(key)) : NULL;
+        if (!new) {
+            if (!key || !override_rival(section, key, &own))
+                memcpy(node_key(later, later->count++), node_key(earlier, i), 2 * sizeof(Node));
+        } else if (node_is_null(new) && (key->form == FORM_LIST || key->section)) {
+            *new = *old;
+        } else if (key->form == FORM_LIST && old->kind == NODE_LIST && new->kind == NODE_LIST) {
+            if (!join_lists(reader, new, old)) return false;
+        } else if (key->section && old->kind == NODE_MAPPING && new->kind == NODE_MAPPING) {
+            if (!merge(reader, key->section(), new, old)) return false;
+        } else if (key->form == FORM_LIST && key->section && old->kind != NODE_LIST && !node_is_null(old)) {
+            *new = *old; // so that it is refused, not dropped
+        }
+    }
+    return true;
+}
+
+static bool expand_kits(Reader *reader, Node *holder, const OpenFile *file);
+
+// A file that two others include comes in once; `included` holds those that have.
+static bool resolve_includes(Reader *reader, Node *root, const OpenFile *file, Lookup *included) {
+    const Node *found = node_find(root, "include");
+    if (!found) return true;
+    Node value = *found,
+         names = value.kind == NODE_LIST ? value : (Node){.count = !node_is_null(&value), .items = &value};
+    node_remove(root, "include");
+    Node sum = node_at(root, NODE_MAPPING);
+    for (uint32_t i = 0; i < names.count; i++) {
+        OpenFile inner = {0};
+        Node fragment = {0};
+        if (!open_file(reader, &names.items[i], file, &inner)) return false;
+        size_t length = strlen(inner.identity);
+        if (lookup_find(included, inner.identity, length) != NO_INDEX) continue;
+        if (!lookup_set(included, inner.identity, length, 0)) return reader_no_memory(reader);
+        if (!read_file(reader, &names.items[i], &fragment) ||
+            !resolve_includes(reader, &fragment, &inner, included) ||
+            !merge(reader, key_root()->section(), &fragment, &sum))
+            return false;
+        sum = fragment;
+    }
+    return merge(reader, key_root()->section(), root, &sum);
+}
+
+static bool include_all(Reader *reader, Node *root, const OpenFile *file) {
+    Lookup included = {0};
+    bool resolved = resolve_includes(reader, root, file, &included);
+    lookup_free(&included);
+    return resolved;
+}
+
+static bool expand_kit(Reader *reader, Node *kit, const OpenFile *file) {
+    if (!reader_own_items(reader, kit, 0) || !expand_kits(reader, kit, file)) return false;
+    const Node *name = node_find(kit, "file");
+    if (!name) return true;
+    OpenFile inner = {0};
+    Node fragment = {0};
+    if (!open_file(reader, name, file, &inner) || !read_file(reader, name, &fragment) ||
+        !include_all(reader, &fragment, &inner) || !expand_kits(reader, &fragment, &inner))
+        return false;
+    const Node *version = node_find(&fragment, "version");
+    if (version && version->kind == NODE_SCALAR && strcmp(version->text, "1") == 0)
+        node_remove(&fragment, "version");
+    node_remove(kit, "file");
+    return merge(reader, key_root()->section(), kit, &fragment);
+}
+
+// Replaces each kit's `file` by what the file holds. The holder's items must be its own.
+static bool expand_kits(Reader *reader, Node *holder, const OpenFile *file) {
+    Node *kits = node_find(holder, "kits");
+    if (!kits || kits->kind != NODE_LIST) return true;
+    if (!reader_own_items(reader, kits, 0)) return false;
+    for (uint32_t i = 0; i < kits->count; i++)
+        if (kits->items[i].kind == NODE_MAPPING && !expand_kit(reader, &kits->items[i], file)) return false;
+    return true;
+}
+
+bool compose_scenario(Reader *reader, const char *path, Bytes *bytes, ScenarioOptions options, Node *root) {
+    OpenFile file = {.identity = identity_of(reader, path)};
+    return parse_file(reader, path, bytes, root) && override_apply(reader, root, options, OVERRIDE_INCLUDE) &&
+           include_all(reader, root, &file) && override_apply(reader, root, options, OVERRIDE_KIT_FILE) &&
+           expand_kits(reader, root, &file) && override_apply(reader, root, options, OVERRIDE_VALUE);
+}

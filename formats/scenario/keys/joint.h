@@ -1,0 +1,121 @@
+// The keys of joints.
+#pragma once
+
+#include "formats/scenario/keys/common.h"
+
+enum { FOR_AXIS_DRIVE = 1, FOR_SLERP_DRIVE = 2, FOR_DRIVE_ACTION = 4 };
+
+// clang-format off
+#define LIMIT_KEYS(KEY) \
+    KEY(FLOAT, lower, "Degrees or metres; by default none", ANY) \
+    KEY(FLOAT, upper, "Degrees or metres; by default none", ANY) \
+    KEY(FLOAT, restitution, "Of a bounce off the limit", SHARE, DEFAULT("0")) \
+    SPRING_KEYS(KEY)
+SPEC(LimitSpec, "limit", LIMIT_KEYS);
+
+// No defaults: what an action leaves out stays as it was.
+#define DRIVE_KEYS(KEY) \
+    KEY(CHOICE("x y z twist swing_y swing_z slerp"), axis, "Which drive of a d6 joint", .only = FOR_DRIVE_ACTION) \
+    KEY(FLOAT, velocity, "Degrees or metres a second", RANGE(-1e7, 1e7), .only = FOR_AXIS_DRIVE | FOR_DRIVE_ACTION) \
+    KEY(FLOAT, position, "Degrees or metres", ANY, .only = FOR_AXIS_DRIVE | FOR_DRIVE_ACTION) \
+    TURN_KEYS(KEY, FOR_SLERP_DRIVE | FOR_DRIVE_ACTION) \
+    KEY(FLOAT, max_force, "N or N m; by default no cap", FORCE_CAP) \
+    SPRING_KEYS(KEY)
+SPEC(DriveSpec, "drive", DRIVE_KEYS);
+
+#define MOTION_KEYS(KEY) \
+    KEY(SECTION(LimitSpec), limit, "Stops at either end", OPTIONAL) \
+    KEY(SECTION(DriveSpec), drive, "A motor or a spring", .variant = FOR_AXIS_DRIVE)
+
+#define AXIS_KEY(KEY) KEY(DIRECTION, axis, "The joint's X, in the enclosing frame", DEFAULT("[1, 0, 0]"))
+#define FRAME_KEYS(KEY) \
+    AXIS_KEY(KEY) \
+    KEY(DIRECTION, normal, "The joint's Y; by default as near to the enclosing frame's Y as can be", OPTIONAL)
+
+SPEC(FixedSpec, "fixed", SPRING_KEYS);
+
+#define DISTANCE_KEYS(KEY) \
+    KEY(FAR_VECTOR, end, "The point on the second body; by default its position", ANY) \
+    KEY(FLOAT, min, "Metres; by default the starting length", RANGE(0, 1e9)) \
+    KEY(FLOAT, max, "Metres; by default the starting length", RANGE(0, 1e9)) \
+    SPRING_KEYS(KEY)
+SPEC(DistanceSpec, "distance", DISTANCE_KEYS);
+
+#define SPHERICAL_KEYS(KEY) \
+    FRAME_KEYS(KEY) \
+    KEY(PAIR, swing, "Half angle of the cone, or two: about the joint's Y and Z", RANGE(0, 180), .widens = true) \
+    KEY(FLOAT, twist, "Half angle about the axis", RANGE(0, 1e6))
+SPEC(SphericalSpec, "spherical", SPHERICAL_KEYS);
+
+#define ONE_AXIS_KEYS(KEY) AXIS_KEY(KEY) MOTION_KEYS(KEY)
+SPEC(OneAxisSpec, "one_axis", ONE_AXIS_KEYS);
+
+#define D6_AXIS_KEYS(KEY) \
+    KEY(BOOL, free, "Frees the axis, as a limit or a drive does", OPTIONAL) \
+    MOTION_KEYS(KEY)
+SPEC(D6AxisSpec, "d6_axis", D6_AXIS_KEYS);
+
+#define D6_KEYS(KEY) \
+    FRAME_KEYS(KEY) \
+    KEY(SECTION(D6AxisSpec), x, "Travel along the axis", OPTIONAL) \
+    KEY(SECTION(D6AxisSpec), y, "Travel along the normal", OPTIONAL) \
+    KEY(SECTION(D6AxisSpec), z, "Travel along the joint's Z", OPTIONAL) \
+    KEY(SECTION(D6AxisSpec), twist, "Turn about the axis", OPTIONAL) \
+    KEY(SECTION(D6AxisSpec), swing_y, "Turn about the normal", OPTIONAL) \
+    KEY(SECTION(D6AxisSpec), swing_z, "Turn about the joint's Z", OPTIONAL) \
+    KEY(SECTION(DriveSpec), slerp, "A drive to a rotation in the joint's frame", .variant = FOR_SLERP_DRIVE)
+SPEC(D6Spec, "d6", D6_KEYS);
+
+#define CONTACT_KEYS(KEY) \
+    KEY(DIRECTION, normal, "From the first body towards the second", DEFAULT("[0, 1, 0]")) \
+    KEY(FLOAT, separation, "The gap at the start, in metres", NEARBY, DEFAULT("0")) \
+    KEY(FLOAT, restitution, "Of a bounce", SHARE, DEFAULT("0"))
+SPEC(ContactSpec, "contact", CONTACT_KEYS);
+
+#define GEAR_KEYS(KEY) \
+    KEY(TEXT_PAIR, joints, "Two revolute joints", REQUIRED) \
+    KEY(FLOAT, ratio, "The second angle over the first", NEARBY, REQUIRED)
+SPEC(GearSpec, "gear", GEAR_KEYS);
+
+#define RACK_KEYS(KEY) \
+    KEY(TEXT_PAIR, joints, "A revolute joint and a prismatic one", REQUIRED) \
+    KEY(FLOAT, radius, "Metres of travel a radian", NEARBY, REQUIRED)
+SPEC(RackSpec, "rack_and_pinion", RACK_KEYS);
+
+#define CUSTOM_ROW_KEYS(KEY) \
+    KEY(VECTOR, linear, "A direction in the joint's frame", NEARBY, AT_ZERO) \
+    KEY(VECTOR, angular, "An axis in the joint's frame", NEARBY, AT_ZERO) \
+    KEY(FLOAT, velocity, "m/s; degrees a second for a row that is only angular", NEARBY, DEFAULT("0")) \
+    KEY(FLOAT, min_force, "By default no bound", RANGE(-3e38, 3e38)) \
+    KEY(FLOAT, max_force, "By default no bound", RANGE(-3e38, 3e38)) \
+    SPRING_KEYS(KEY)
+SPEC(CustomRowSpec, "row", CUSTOM_ROW_KEYS);
+
+#define CUSTOM_KEYS(KEY) \
+    FRAME_KEYS(KEY) \
+    KEY(SECTIONS(CustomRowSpec), rows, "Each holds one motion", REQUIRED)
+SPEC(CustomSpec, "custom", CUSTOM_KEYS);
+
+#define BREAK_KEYS(KEY) \
+    KEY(FLOAT, force, "N", FORCE_CAP) \
+    KEY(FLOAT, torque, "N m", FORCE_CAP)
+SPEC(BreakSpec, "break", BREAK_KEYS);
+
+#define JOINT_KEYS(KEY) \
+    KEY(NAME, name, "By default the set and the index", OPTIONAL) \
+    KEY(TEXT_PAIR, bodies, "The first and the second; either may be world", OPTIONAL) \
+    KEY(FAR_VECTOR, anchor, "In the enclosing frame; by default the second body's position", ANY, .needs = "bodies") \
+    KEY(SECTION(FixedSpec), fixed, "A weld", ONE_KIND, .needs = "bodies") \
+    KEY(SECTION(DistanceSpec), distance, "A rod, a rope or a spring", ONE_KIND, .needs = "bodies") \
+    KEY(SECTION(SphericalSpec), spherical, "A ball and socket", ONE_KIND, .needs = "bodies") \
+    KEY(SECTION(OneAxisSpec), revolute, "A hinge", ONE_KIND, .needs = "bodies") \
+    KEY(SECTION(OneAxisSpec), prismatic, "A slider", ONE_KIND, .needs = "bodies") \
+    KEY(SECTION(D6Spec), d6, "Six axes, each locked unless it is given", ONE_KIND, .needs = "bodies") \
+    KEY(SECTION(ContactSpec), contact, "Pushes and never pulls", ONE_KIND, .needs = "bodies") \
+    KEY(SECTION(GearSpec), gear, "Couples two hinges", ONE_KIND) \
+    KEY(SECTION(RackSpec), rack_and_pinion, "Couples a hinge and a slider", ONE_KIND) \
+    KEY(SECTION(CustomSpec), custom, "Rows of your own", ONE_KIND, .needs = "bodies") \
+    KEY(BOOL, collide, "Whether the two bodies still collide", OFF) \
+    KEY(SECTION(BreakSpec), breaks, "The loads above which it breaks", .spelling = "break")
+SPEC(JointSpec, "joint", JOINT_KEYS);
+// clang-format on

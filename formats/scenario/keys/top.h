@@ -1,0 +1,67 @@
+// The keys at the top of a scenario and of a kit, which hold the same sets.
+#pragma once
+
+#include "formats/scenario/keys/script.h"
+
+enum { FOR_SCENARIO = 1, FOR_KIT = 2 };
+enum { REPORT_KINEMATIC_KINEMATIC, REPORT_STATIC_KINEMATIC };
+
+// clang-format off
+#define SOLVER_KEYS(KEY) \
+    KEY(CHOICE("tgs pgs"), type, "With substeps, or without", DEFAULT("tgs")) \
+    ITERATION_KEYS(KEY, 0) \
+    KEY(CHOICE("patch one_directional two_directional"), friction, "The friction model", DEFAULT("patch")) \
+    KEY(CHOICE("auto sap mbp abp"), broadphase, "Changes the speed, never the result", DEFAULT("auto")) \
+    KEY(BOOL, sleep, "Whether bodies at rest may sleep", DEFAULT("true")) \
+    KEY(FLOAT, bounce_threshold, "Slower impacts do not bounce, in m/s", NOT_NEGATIVE, .constant = DEFAULT_BOUNCE_THRESHOLD) \
+    KEY(FLOAT, max_depenetration_velocity, "How fast overlapping bodies may part, in m/s", RANGE(0, 1e32), .constant = DEFAULT_DEPENETRATION_VELOCITY) \
+    KEY(CHOICES("kinematic_kinematic static_kinematic"), report_pairs, "Pairs that cannot push, and whose touches are reported", OPTIONAL)
+SPEC(SolverSpec, "solver", SOLVER_KEYS);
+
+#define RECORD_KEYS(KEY) \
+    KEY(COUNT, every, "Steps between frames; the first and the last are always kept", RANGE(1, LIMIT_STEPS), DEFAULT("1")) \
+    KEY(DOUBLE, precision, "Positions are rounded to this many metres; 0 keeps every bit", SHARE, DEFAULT("1e-5")) \
+    KEY(BOOL, events, "Keeps the events table", OFF) \
+    KEY(BOOL, joints, "Keeps the joints table", OFF) \
+    KEY(BOOL, contacts, "Keeps the contacts table", OFF)
+SPEC(RecordSpec, "record", RECORD_KEYS);
+
+#define INSTANCE_KEYS(KEY) \
+    KEY(NAME, name, "Members are named INSTANCE/MEMBER; by default the kit's name and the index", OPTIONAL) \
+    POSE_KEYS(KEY) \
+    KEY(VECTOR, velocity, "m/s, added to its members'", NEARBY, AT_ZERO) \
+    COPY_KEYS(KEY)
+SPEC(InstanceSpec, "instance", INSTANCE_KEYS);
+
+#define SCENARIO .only = FOR_SCENARIO
+#define KIT .only = FOR_KIT
+#define SET .gives_names = true
+#define TOP_KEYS(KEY) \
+    KEY(NAME, name, "Of the kit", KIT) \
+    KEY(PATH, file, "A fragment that holds the kit's sets", KIT, SET) \
+    KEY(BOOL, self_collision, "Whether the members of one instance collide", DEFAULT("true"), KIT) \
+    KEY(COUNT, version, "Of the format", RANGE(1, 1), DEFAULT("1"), SCENARIO) \
+    KEY(PATHS, include, "Files that are merged in first", SCENARIO, SET) \
+    KEY(COUNT, steps, "How long it runs; a file with no steps or duration is a fragment", RANGE(0, LIMIT_STEPS), .group = GROUP_TIME, SCENARIO) \
+    KEY(DOUBLE, duration, "How long it runs, in seconds", SECONDS, .group = GROUP_TIME, SCENARIO) \
+    KEY(DOUBLE, rate, "Steps a second", RANGE(0.01, 1e6), DEFAULT("60"), SCENARIO) \
+    KEY(VECTOR, gravity, "m/s^2", NEARBY, DEFAULT("[0, -9.81, 0]"), SCENARIO) \
+    KEY(SEED, seed, "For jitter, random rotations and gusts", DEFAULT("0"), SCENARIO) \
+    KEY(SECTION(SolverSpec), solver, "How rigid bodies are solved", DEFAULT("{}"), SCENARIO) \
+    KEY(SECTION(RecordSpec), record, "What the trajectory keeps", DEFAULT("{}"), SCENARIO) \
+    KEY(SECTIONS(MaterialSpec), materials, "Densities and surfaces", SET) \
+    KEY(SECTIONS(BodySpec), statics, "Bodies that never move", .spelling = "static", .variant = FOR_STATIC, SET) \
+    KEY(SECTIONS(BodySpec), kinematic, "Bodies that move as told, and are never pushed", .variant = FOR_KINEMATIC, SET) \
+    KEY(SECTIONS(BodySpec), dynamic, "Bodies that forces move", .variant = FOR_DYNAMIC, SET) \
+    KEY(SECTIONS(JointSpec), joints, "Constraints between bodies", SET) \
+    KEY(SECTIONS(ClothSpec), cloth, "Sheets and garments", SET) \
+    KEY(SECTIONS(TopSpec), kits, "Assemblies to use many times", .variant = FOR_KIT, SET) \
+    KEY(SECTIONS(InstanceSpec), instances, "Where the kit stands", KIT, SET) \
+    KEY(SECTION(SpacingSpec), cloth_collision, "Makes cloths meet each other", .may_be_off = true, SCENARIO) \
+    KEY(SECTION(WindSpec), wind, "Puts every cloth in air", SCENARIO) \
+    KEY(SECTIONS(RuleSpec), contact_rules, "Changes to the contacts of some pairs", SCENARIO) \
+    KEY(SECTIONS(ActionSpec), timeline, "What happens when", SCENARIO) \
+    KEY(SECTIONS(QuerySpec), queries, "Rays, sweeps and overlaps to record", SCENARIO) \
+    KEY(SECTIONS(ExpectationSpec), expect, "What must hold", SCENARIO)
+SPEC(TopSpec, "top", TOP_KEYS);
+// clang-format on

@@ -1,0 +1,202 @@
+#include "formats/scenario/override.h"
+
+#include "formats/scenario/parse.h"
+
+#include <string.h>
+#include <yaml.h>
+
+typedef struct Override {
+    Reader *reader;
+    Node place, value;
+} Override;
+
+const char *override_rival(const Section *section, const Key *key, const Node *mapping) {
+    for (uint32_t i = 0; key->group && i < section->count; i++) {
+        const Key *other = &section->keys[i];
+        if (other != key && other->group == key->group && node_find(mapping, key_name(other)))
+            return key_name(other);
+    }
+    return NULL;
+}
+
+static OverrideStage stage_of(const char *path) {
+    if (strncmp(path, "include=", strlen("include=")) == 0) return OVERRIDE_INCLUDE;
+    while (strncmp(path, "kits.", strlen("kits.")) == 0) {
+        path += strlen("kits.");
+        path += strcspn(path, ".=");
+        if (*path++ != '.') break;
+        if (strncmp(path, "file=", strlen("file=")) == 0) return OVERRIDE_KIT_FILE;
+    }
+    return OVERRIDE_VALUE;
+}
+
+// The entry whose name starts the path, or else the one at the index that does. A name may hold dots.
+static Node *find_entry(const Override *override, const Node *list, const char *path, size_t *length) {
+    Node *found = NULL;
+    size_t word_length = strcspn(path, ".");
+    Nearest nearest = {.word = reader_format(override->reader, "%.*s", (int)word_length, path)};
+    *length = 0;
+    for (uint32_t i = 0; i < list->count; i++) {
+        const Node *name = node_find(&list->items[i], "name");
+        if (!name || name->kind != NODE_SCALAR) continue;
+        if (name->count > *length && strncmp(path, name->text, name->count) == 0 &&
+            strchr(".", path[name->count])) {
+            found = &list->items[i];
+            *length = name->count;
+        }
+        if (!found) nearest_offer(&nearest, name->text);
+    }
+    if (found) return found;
+    *length = word_length;
+    // An entry without a name is called SET_INDEX.
+    const char *underscore = strrchr(nearest.word, '_'), *digits = underscore ? underscore + 1 : nearest.word;
+    unsigned long index =
+        *digits && !digits[strspn(digits, "0123456789")] ? strtoul(digits, NULL, 10) : list->count;
+    if (index < list->count && !(underscore && node_find(&list->items[index], "name")))
+        return &list->items[index];
+    reader_error(override->reader, &override->place, "the list has no entry '%s'%s", nearest.word,
+                 nearest_hint(override->reader, &nearest));
+    return NULL;
+}
+
+static bool set_in(const Override *override, Node *node, const Key *key, const char *path, uint32_t depth);
+
+static bool set_in_list(const Override *override, Node *list, const Key *key, const char *path,
+                        uint32_t depth) {
+    size_t length;
+    if (!reader_own_items(override->reader, list, 0)) return false;
+    Node *entry = find_entry(override, list, path, &length);
+    if (!entry) return false;
+    if (path[length]) return set_in(override, entry, key, path + length + 1, depth + 1);
+    if (node_is_null(&override->value))
+        memmove(entry, entry + 1, (size_t)(list->items + --list->count - entry) * sizeof *entry);
+    else
+        *entry = override->value;
+    return true;
+}
+
+static bool set_in_mapping(const Override *override, Node *mapping, const Key *holder, const char *path,
+                           uint32_t depth) {
+    size_t length = strcspn(path, ".");
+    const char *name = reader_format(override->reader, "%.*s", (int)length, path);
+    const Section *section = holder && holder->section ? holder->section() : NULL;
+    const Key *key = section ? key_find(section, name) : NULL;
+    if (!reader_own_items(override->reader, mapping, 1)) return false;
+    if (key && !path[length] && node_is_null(&override->value)) {
+        node_remove(mapping, name);
+        return true;
+    }
+    const char *rival = key ? override_rival(section, key, mapping) : NULL;
+    if (rival) node_remove(mapping, rival);
+    Node *value = node_find(mapping, name);
+    if (!value) {
+        *node_key(mapping, mapping->count) = node_text_at(&override->place, name);
+        value = node_value(mapping, mapping->count++);
+        *value = node_text_at(&override->place, "");
+    }
+    if (!path[length]) {
+        *value = override->value;
+        return true;
+    }
+    if (key && node_is_null(value) && key->form != FORM_ONE) *value = node_at(&override->place, NODE_LIST);
+    return set_in(override, value, key, path + length + 1, depth + 1);
+}
+
+// `key` describes the node, or is NULL where the path has left the format; checking then says so.
+static bool set_in(const Override *override, Node *node, const Key *key, const char *path, uint32_t depth) {
+    Reader *reader = override->reader;
+    if (depth > LIMIT_NESTING || !*path || *path == '.')
+        return reader_error(reader, &override->place,
+                            "the path must be keys and names with a dot between each two");
+    if (node->kind == NODE_LIST) return set_in_list(override, node, key, path, depth);
+    if (node->kind == NODE_SCALAR) {
+        Node bare = *node;
+        *node = node_at(&override->place, NODE_MAPPING);
+        bool off = key && key->may_be_off &&
+                   (strcmp(bare.text, "none") == 0 || strcmp(bare.text, "off") == 0 ||
+                    strcmp(bare.text, "false") == 0);
+        if (!node_is_null(&bare) && !off) {
+            if (!key || !key->shorthand)
+                return reader_error(reader, &override->place, "the path goes on with '%s', past the value '%s'",
+                                    path, bare.text);
+            if (!reader_own_items(reader, node, 1)) return false;
+            *node_key(node, 0) = node_text_at(&bare, key->shorthand);
+            *node_value(node, node->count++) = bare;
+        }
+    }
+    return set_in_mapping(override, node, key, path, depth);
+}
+
+// The value is parsed behind as many spaces as the path is long, so that columns fit the whole override.
+static bool apply_one(Reader *reader, Node *root, const char *text) {
+    Override override = {.reader = reader};
+    int length = (int)strcspn(text, "=");
+    Source source = {"--set", reader->sources.items[0].path, text};
+    if (!parse_add_source(reader, source, &override.place)) return false;
+    override.place.line = override.place.column = 1;
+    if (!text[length])
+        return reader_error(reader, &override.place, "an override reads PATH=VALUE, as in solver.type=pgs");
+    reader->sources.items[override.place.source].text =
+        reader_format(reader, "%*s%s", length + 1, "", text + length + 1);
+    bool parsed = parse_source(reader, override.place.source, &override.value);
+    reader->sources.items[override.place.source].text = text;
+    return parsed && set_in(&override, root, key_root(), reader_format(reader, "%.*s", length, text), 0);
+}
+
+bool override_apply(Reader *reader, Node *root, ScenarioOptions options, OverrideStage stage) {
+    bool applied = true;
+    for (size_t i = 0; i < options.override_count; i++)
+        if (stage_of(options.overrides[i]) == stage) applied &= apply_one(reader, root, options.overrides[i]);
+    return applied;
+}
+
+// libyaml's marks count characters.
+static const char *skip_characters(const char *text, size_t count) {
+    for (; count > 0 && *text; count--) do
+            text++;
+        while (((unsigned char)*text & 0xc0) == 0x80);
+    return text;
+}
+
+static bool keep_entry(const char *text, size_t from, size_t to, TextArray *values, Arena *arena) {
+    const char *start = skip_characters(text, from);
+    size_t length = (size_t)(skip_characters(start, to - from) - start);
+    char *copy = arena_allocate(arena, length + 1, 1);
+    return copy && ARRAY_PUSH(*values, memcpy(copy, start, length));
+}
+
+static bool split_events(yaml_parser_t *yaml, const char *text, TextArray *values, Arena *arena, Error *error) {
+    size_t depth = 0, start = 0;
+    for (bool closed = false;;) {
+        yaml_event_t event;
+        if (!yaml_parser_parse(yaml, &event))
+            return yaml->problem
+                       ? error_set(error, ERROR_INPUT, "this is not a list of values: %s", yaml->problem)
+                       : error_no_memory(error);
+        yaml_event_type_t type = event.type;
+        size_t end = event.end_mark.index;
+        bool opens = type == YAML_SEQUENCE_START_EVENT || type == YAML_MAPPING_START_EVENT;
+        bool closes = type == YAML_SEQUENCE_END_EVENT || type == YAML_MAPPING_END_EVENT;
+        if (depth == 1) start = event.start_mark.index;
+        yaml_event_delete(&event);
+        if (type == YAML_STREAM_END_EVENT) return true;
+        depth = depth + opens - closes;
+        if (depth > LIMIT_NESTING || (closed && depth))
+            return error_set(error, ERROR_INPUT, "this is not one list of values, or it is nested too deeply");
+        closed |= closes && depth == 0;
+        if (depth == 1 && !opens && !keep_entry(text, start, end, values, arena)) return error_no_memory(error);
+    }
+}
+
+bool scenario_split_values(const char *list, TextArray *values, Arena *arena, Error *error) {
+    size_t length = strlen(list), before = values->count;
+    char *text = arena_allocate(arena, length + sizeof "[]", 1);
+    yaml_parser_t yaml;
+    if (!text || !yaml_parser_initialize(&yaml)) return error_no_memory(error);
+    text[0] = '[';
+    *stpcpy(text + 1, list) = ']';
+    yaml_parser_set_input_string(&yaml, (const unsigned char *)text, length + 2);
+    bool split = split_events(&yaml, text, values, arena, error);
+    yaml_parser_delete(&yaml);
+    return split && (values->count > before || error_set(error, ERROR_INPUT, "the list has no values"));
+}

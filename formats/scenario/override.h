@@ -1,0 +1,13 @@
+// Applies overrides, each "PATH=YAML", to a scenario's tree.
+#pragma once
+
+#include "formats/scenario/key.h"
+#include "formats/scenario/reader.h"
+
+// An override that names a file acts before such files are read; the others after, so that they reach into
+// them.
+typedef enum OverrideStage { OVERRIDE_INCLUDE, OVERRIDE_KIT_FILE, OVERRIDE_VALUE } OverrideStage;
+
+bool override_apply(Reader *reader, Node *root, ScenarioOptions options, OverrideStage stage);
+// The key of the mapping that `key` excludes, as `steps` does `duration`; or NULL.
+const char *override_rival(const Section *section, const Key *key, const Node *mapping);
