@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { FILE_MODE = 0666, FOLDER_MODE = 0777, PERMISSION_BITS = 0777, COPY_BYTES = 1 << 16 };
+enum { FILE_MODE = 0666, FOLDER_MODE = 0777, PERMISSION_BITS = 0777, BLOCK_BYTES = 1 << 16 };
 // Threads of one process may write in one folder, and a killed process may have had this one's number.
 enum { NAME_ATTEMPTS = 100000 };
 
@@ -63,7 +63,7 @@ static int claim_name(OutputFile *file, const char *source) {
         if (asprintf(&name, "%.*s.topple-%d-%d.tmp", folder_length, file->path, (int)getpid(), attempt) < 0)
             break;
         int result = source ? linkat(AT_FDCWD, source, AT_FDCWD, name, AT_SYMLINK_FOLLOW)
-                            : open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, FILE_MODE);
+                            : open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, FILE_MODE);
         if (result >= 0) {
             file->temporary = name;
             return result;
@@ -77,7 +77,7 @@ static int claim_name(OutputFile *file, const char *source) {
 // A file without a name leaves nothing behind when the process is killed. Not every file system has them.
 static int open_temporary(OutputFile *file, const char *folder) {
     bool can_link = access("/proc/self/fd", X_OK) == 0;
-    int descriptor = can_link ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, FILE_MODE) : -1;
+    int descriptor = can_link ? open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, FILE_MODE) : -1;
     return descriptor >= 0 ? descriptor : claim_name(file, NULL);
 }
 
@@ -114,6 +114,13 @@ bool file_create(OutputFile *file, const char *path, Error *error) {
     return file_create_lasting(file, path, NULL, error);
 }
 
+bool file_create_scratch(OutputFile *file, const char *path, Error *error) {
+    *file = (OutputFile){.path = strdup(path)};
+    if (file->path ? open_stream(file, NULL, error) : error_no_memory(error)) return true;
+    file_discard(file);
+    return false;
+}
+
 bool file_truncate(OutputFile *file, uint64_t size, Error *error) {
     file->size = size;
     if (file->direct) return true;
@@ -131,6 +138,28 @@ bool file_write_text(OutputFile *file, Text *text, Error *error) {
     size_t size = text->count;
     text->count = 0;
     return text->failed ? error_no_memory(error) : file_write(file, text->items, size, error);
+}
+
+static bool transfer_at(OutputFile *file, uint64_t offset, char *bytes, size_t size, bool writing,
+                        Error *error) {
+    if (fflush(file->stream) != 0) return cannot(error, "write", file->path);
+    for (size_t done = 0; done < size;) {
+        off_t place = (off_t)(offset + done);
+        ssize_t count = writing ? pwrite(fileno(file->stream), bytes + done, size - done, place)
+                                : pread(fileno(file->stream), bytes + done, size - done, place);
+        if (count == 0) errno = EIO;
+        if (count <= 0 && errno != EINTR) return cannot(error, writing ? "write" : "read", file->path);
+        if (count > 0) done += (size_t)count;
+    }
+    return true;
+}
+
+bool file_write_at(OutputFile *file, uint64_t offset, const void *bytes, size_t size, Error *error) {
+    return transfer_at(file, offset, (char *)bytes, size, true, error);
+}
+
+bool file_read_at(OutputFile *file, uint64_t offset, void *bytes, size_t size, Error *error) {
+    return transfer_at(file, offset, bytes, size, false, error);
 }
 
 bool file_sync(OutputFile *file, Error *error) {
@@ -180,6 +209,21 @@ void file_discard(OutputFile *file) {
     *file = (OutputFile){0};
 }
 
+bool text_stream_flush(TextStream *stream) {
+    stream->failed = stream->failed || !file_write_text(&stream->file, &stream->text, stream->error);
+    stream->text.count = 0;
+    return !stream->failed;
+}
+
+void text_stream_drain(TextStream *stream) {
+    if (stream->text.count >= BLOCK_BYTES) text_stream_flush(stream);
+}
+
+void text_stream_free(TextStream *stream) {
+    file_discard(&stream->file);
+    text_free(&stream->text);
+}
+
 bool file_save(const char *path, const void *bytes, size_t size, Error *error) {
     OutputFile file;
     bool saved =
@@ -195,7 +239,7 @@ bool file_save_text(const char *path, const Text *text, Error *error) {
 bool file_append(OutputFile *file, const char *from, Error *error) {
     FILE *source = fopen(from, "rbe");
     if (!source) return cannot(error, "read", from);
-    char block[COPY_BYTES];
+    char block[BLOCK_BYTES];
     bool copied = true;
     while (copied && !feof(source)) {
         size_t size = fread(block, 1, sizeof block, source);

@@ -21,6 +21,8 @@ bool file_create(OutputFile *file, const char *path, Error *error);
 // The same under the name `work_path`, where it outlasts a kill or file_discard. What is there already stays
 // until file_truncate.
 bool file_create_lasting(OutputFile *file, const char *path, const char *work_path, Error *error);
+// A file in the folder of `path` that is only ever discarded.
+bool file_create_scratch(OutputFile *file, const char *path, Error *error);
 bool file_truncate(OutputFile *file, uint64_t size, Error *error);
 
 bool file_write(OutputFile *file, const void *bytes, size_t size, Error *error);
@@ -28,6 +30,9 @@ bool file_write(OutputFile *file, const void *bytes, size_t size, Error *error);
 bool file_write_text(OutputFile *file, Text *text, Error *error);
 // Writes the content of the file `from`.
 bool file_append(OutputFile *file, const char *from, Error *error);
+// For a file that is filled out of order, or read back as scratch space. They leave `size` alone.
+bool file_write_at(OutputFile *file, uint64_t offset, const void *bytes, size_t size, Error *error);
+bool file_read_at(OutputFile *file, uint64_t offset, void *bytes, size_t size, Error *error);
 // Waits until all that was written is on the disk.
 bool file_sync(OutputFile *file, Error *error);
 
@@ -37,6 +42,22 @@ bool file_commit(OutputFile *file, Error *error);
 bool file_commit_as(OutputFile *file, const char *path, Error *error);
 // Leaves whatever was at the path untouched. Harmless on a zeroed or closed file.
 void file_discard(OutputFile *file);
+
+// Text on its way to a file, for writers with too many steps to check each. After a failure, which sets the
+// error, the text is dropped.
+typedef struct TextStream {
+    OutputFile file;
+    Text text;
+    Error *error;
+    bool failed;
+} TextStream;
+
+// Writes the text and empties it. Returns whether all has gone well so far.
+bool text_stream_flush(TextStream *stream);
+// Does so once enough has gathered.
+void text_stream_drain(TextStream *stream);
+// Discards the file unless it has been committed.
+void text_stream_free(TextStream *stream);
 
 // Creates, writes and commits.
 bool file_save(const char *path, const void *bytes, size_t size, Error *error);

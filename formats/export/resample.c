@@ -45,7 +45,8 @@ Resampler *resampler_open(const char *path, uint32_t parts, Error *error) {
         return NULL;
     }
     resampler->reader = trajectory_reader_open(path, parts, error);
-    if (resampler->reader) resampler->summary = trajectory_reader_summary(resampler->reader, error);
+    if (resampler->reader && trajectory_reader_verify(resampler->reader, error))
+        resampler->summary = trajectory_reader_summary(resampler->reader, error);
     if (resampler->summary) {
         resampler->header = trajectory_reader_header(resampler->reader);
         resampler->point_count = parts & TRAJECTORY_CLOTH ? resampler->header->point_count : 0;

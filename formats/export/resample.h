@@ -12,7 +12,7 @@ typedef struct Sample {
     Vec3 *point_velocities; // between the two frames about the sample
 } Sample;
 
-// Opens the file; `parts` is as for a reader. Fails, with NULL, if its end is cut or damaged.
+// Opens the file; `parts` is as for a reader. Fails, with NULL, if it is cut or damaged anywhere.
 Resampler *resampler_open(const char *path, uint32_t parts, Error *error);
 void resampler_close(Resampler *resampler);
 

@@ -14,6 +14,13 @@ void tessellation_free(Tessellation *tessellation) {
     ARRAY_FREE(tessellation->triangles);
 }
 
+Bounds tessellation_bounds(const Tessellation *mesh) {
+    Bounds bounds = BOUNDS_EMPTY;
+    for (size_t i = 0; i < mesh->positions.count; i++)
+        bounds = bounds_include(bounds, mesh->positions.items[i]);
+    return bounds;
+}
+
 // Empties the mesh and makes room, so that adding to it cannot fail.
 static bool start(Tessellation *mesh, size_t vertices, size_t triangles) {
     mesh->positions.count = mesh->normals.count = mesh->triangles.count = 0;

@@ -24,4 +24,5 @@ void tessellate_smooth_normals(Tessellation *mesh, const uint32_t *twins);
 // For each vertex the first one at the same place, so that a seam is shaded as one surface. For free(), or
 // NULL.
 uint32_t *tessellate_find_twins(const Vec3 *vertices, uint32_t count);
+Bounds tessellation_bounds(const Tessellation *mesh);
 void tessellation_free(Tessellation *tessellation);

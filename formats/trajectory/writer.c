@@ -1,7 +1,5 @@
 #include "formats/trajectory/writer.h"
 
-#include <unistd.h>
-
 #include "formats/file.h"
 #include "formats/trajectory/encode.h"
 #include "formats/trajectory/header.h"
@@ -236,9 +234,8 @@ bool trajectory_writer_finish_partial(TrajectoryWriter *writer, const char *part
 static bool restore_file(TrajectoryWriter *writer, uint64_t size, Error *error) {
     uint32_t found;
     OutputFile *file = &writer->file;
-    if (!file->direct &&
-        (pread(fileno(file->stream), &found, sizeof found, (off_t)(size - sizeof found)) != sizeof found ||
-         found != writer->last_checksum))
+    if (!file->direct && (!file_read_at(file, size - sizeof found, &found, sizeof found, error) ||
+                          found != writer->last_checksum))
         return error_set(error, ERROR_INPUT, "%s: it does not hold the steps that the checkpoint follows",
                          file->temporary);
     writer->slice.first_step = writer->next_step;

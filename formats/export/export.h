@@ -1,0 +1,40 @@
+// Turns a trajectory into a file for other programs, in the format that the file's ending names.
+#pragma once
+
+#include "formats/export/resample.h"
+#include "formats/text.h"
+#include "formats/trajectory/selection.h"
+
+typedef enum UpAxis { UP_Y, UP_Z } UpAxis;
+
+typedef struct ExportOptions {
+    const char *source, *output;
+    double fps; // 0 for the recorded rate, or for the rate that a stride gives
+    StepRange steps;
+    const char *const *globs; // none for everything
+    size_t glob_count;
+    UpAxis up;
+    double scale; // units to the metre
+} ExportOptions;
+
+// What a format works from. Frame 0 is at time 0, whichever step it shows.
+typedef struct ExportJob {
+    ExportOptions options; // with `fps` and `steps.last` filled in
+    Resampler *resampler;
+    const TrajectoryHeader *header;
+    Selection selection;
+    uint32_t frame_count;
+    Text *warnings; // lines for the user
+} ExportJob;
+
+// The step, not always a whole one, that a frame shows.
+double export_frame_step(const ExportJob *job, uint32_t frame);
+
+// `frame_count` may be NULL. Nothing half written is left behind.
+bool export_trajectory(ExportOptions options, uint32_t *frame_count, Text *warnings, Error *error);
+
+bool export_glb(const ExportJob *job, Error *error);
+bool export_usda(const ExportJob *job, Error *error);
+bool export_pc2(const ExportJob *job, Error *error);
+bool export_mdd(const ExportJob *job, Error *error);
+bool export_obj(const ExportJob *job, Error *error);

@@ -1,0 +1,376 @@
+// Writes a glTF 2.0 binary. Its JSON is streamed, as it grows with the frames of cloth.
+//
+// Accessors come in this order: those of the primitives, the key times, the morph weights if there are any,
+// each moving body's places and rotations, and each cloth's targets, with places and normals for each.
+// Buffer views are listed in the same order by the same code; see add_accessors.
+#include "formats/export/gltf.h"
+
+#include "sim/collision/radix_sort.h"
+
+enum {
+    GLB_MAGIC = 0x46546c67,
+    GLB_VERSION = 2,
+    CHUNK_JSON = 0x4e4f534a,
+    CHUNK_BINARY = 0x004e4942,
+    GLB_ALIGNMENT = 4
+};
+enum { TYPE_UNSIGNED = 5125, TYPE_FLOAT = 5126, TARGET_VERTICES = 34962, TARGET_INDICES = 34963 };
+enum { TRIGGER_BIT = 1 << 24 };
+
+typedef struct Description {
+    Gltf *gltf;
+    const Stage *stage;
+    TextStream stream;
+    KeyArray materials; // sorted: a colour, with TRIGGER_BIT
+    KeyArray meshes;    // sorted: a shape in the high word, and a material's key in the low
+    bool listing_views;
+    size_t views, accessors;
+    IndexArray first_accessors; // of each primitive
+    size_t times_accessor, first_key_accessor;
+} Description;
+
+// Comes before each entry of a list but the first.
+static void separate(Description *out, size_t index) {
+    text_stream_drain(&out->stream);
+    if (index) text_add_char(&out->stream.text, ',');
+}
+
+// As doubles, so that bounds are exactly those of the data.
+static void add_floats(Text *text, const char *key, const void *floats, size_t count) {
+    text_format(text, ",\"%s\":[", key);
+    for (size_t i = 0; i < count; i++) {
+        if (i) text_add_char(text, ',');
+        text_add_number(text, (double)((const float *)floats)[i], TEXT_EXACT_DOUBLE);
+    }
+    text_add_char(text, ']');
+}
+
+static int compare_keys(const void *left, const void *right) {
+    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+static void sort_keys(KeyArray *keys) {
+    size_t kept = 0;
+    if (keys->count) qsort(keys->items, keys->count, sizeof *keys->items, compare_keys);
+    for (size_t i = 0; i < keys->count; i++)
+        if (!kept || keys->items[i] != keys->items[kept - 1]) keys->items[kept++] = keys->items[i];
+    keys->count = kept;
+}
+
+static size_t find_key(const KeyArray *keys, uint64_t key) {
+    return (size_t)((const uint64_t *)bsearch(&key, keys->items, keys->count, sizeof key, compare_keys) -
+                    keys->items);
+}
+
+static uint64_t mesh_key(const Stage *stage, uint32_t part) {
+    const ScenePart *entry = &stage->scene->parts.items[part];
+    return (uint64_t)stage->part_shapes[part] << 32 | entry->color |
+           (stage->scene->bodies.items[entry->body].trigger ? TRIGGER_BIT : 0U);
+}
+
+// A heightfield that is all holes has nothing to show.
+static bool is_visible(const Stage *stage, uint32_t part) {
+    return stage->shapes.items[stage->part_shapes[part]].triangles.count > 0;
+}
+
+static bool collect_keys(Description *out) {
+    const Stage *stage = out->stage;
+    for (size_t i = 0; i < stage->bodies.count; i++) {
+        const SceneBody *body = &stage->scene->bodies.items[stage->bodies.items[i]];
+        for (uint32_t part = body->first_part; part < body->first_part + body->part_count; part++) {
+            uint64_t key = mesh_key(stage, part);
+            if (is_visible(stage, part) &&
+                !(ARRAY_PUSH(out->meshes, key) && ARRAY_PUSH(out->materials, key & UINT32_MAX)))
+                return false;
+        }
+    }
+    for (size_t i = 0; i < stage->cloths.count; i++)
+        if (!ARRAY_PUSH(out->materials, stage->scene->cloths.items[stage->cloths.items[i]].color)) return false;
+    sort_keys(&out->meshes);
+    sort_keys(&out->materials);
+    return ARRAY_RESIZE(out->first_accessors, out->gltf->primitives.count);
+}
+
+// Returns its index. A `target` of 0 is data for animation.
+static size_t add_view(Description *out, uint64_t offset, uint64_t size, int target, size_t stride) {
+    if (!out->listing_views) return out->views++;
+    separate(out, out->views);
+    text_format(&out->stream.text, "{\"buffer\":0,\"byteOffset\":%zu,\"byteLength\":%zu", (size_t)offset,
+                (size_t)size);
+    if (target) text_format(&out->stream.text, ",\"target\":%d", target);
+    if (stride) text_format(&out->stream.text, ",\"byteStride\":%zu", stride);
+    text_add_char(&out->stream.text, '}');
+    return out->views++;
+}
+
+// `width` is the numbers in an element; `bounds`, unless NULL, has that many lowest and then that many highest.
+static void add_accessor(Description *out, size_t view, GltfSpan span, size_t width, int type,
+                         const void *bounds) {
+    static const char *const TYPES[] = {NULL, "SCALAR", "VEC2", "VEC3", "VEC4"};
+    if (out->listing_views) return;
+    separate(out, out->accessors++);
+    text_format(&out->stream.text,
+                "{\"bufferView\":%zu,\"byteOffset\":%zu,\"count\":%zu,\"type\":\"%s\",\"componentType\":%d",
+                view, (size_t)span.offset, span.count, TYPES[width], type);
+    if (bounds) {
+        add_floats(&out->stream.text, "min", bounds, width);
+        add_floats(&out->stream.text, "max", (const float *)bounds + width, width);
+    }
+    text_add_char(&out->stream.text, '}');
+}
+
+// An accessor with a view of its own.
+static void add_array(Description *out, GltfSpan span, size_t width, int target, const void *bounds) {
+    if (!span.count) return;
+    size_t view = add_view(out, span.offset, span.count * width * sizeof(float), target, 0);
+    add_accessor(out, view, (GltfSpan){0, span.count}, width,
+                 target == TARGET_INDICES ? TYPE_UNSIGNED : TYPE_FLOAT, bounds);
+}
+
+// Sparse, as all but one of each frame's weights are 0.
+static void add_weights(Description *out) {
+    const Gltf *gltf = out->gltf;
+    size_t size = gltf->target_count * sizeof(float);
+    size_t indices = add_view(out, gltf->weights_offset, size, 0, 0),
+           values = add_view(out, gltf->weights_offset + size, size, 0, 0);
+    if (out->listing_views) return;
+    separate(out, out->accessors++);
+    text_format(&out->stream.text,
+                "{\"count\":%zu,\"type\":\"SCALAR\",\"componentType\":%d,\"sparse\":{\"count\":%u,"
+                "\"indices\":{\"bufferView\":%zu,\"componentType\":%d},\"values\":{\"bufferView\":%zu}}}",
+                (size_t)gltf->frame_count * gltf->target_count, TYPE_FLOAT, gltf->target_count, indices,
+                TYPE_UNSIGNED, values);
+}
+
+static void add_targets(Description *out, size_t track_index) {
+    Gltf *gltf = out->gltf;
+    Track track = gltf->spool.tracks.items[track_index];
+    size_t half = track.item_size / 2, count = half / sizeof(Vec3);
+    size_t view = add_view(out, gltf->fixed.count + track.start, (uint64_t)track.item_size * gltf->frame_count,
+                           TARGET_VERTICES, sizeof(Vec3));
+    for (uint32_t frame = 1; !out->listing_views && !out->stream.failed && frame < gltf->frame_count; frame++) {
+        const Vec3 *displacements = spool_item(&gltf->spool, track_index, frame, out->stream.error);
+        out->stream.failed = !displacements;
+        Bounds bounds = BOUNDS_EMPTY;
+        for (size_t i = 0; displacements && i < count; i++) bounds = bounds_include(bounds, displacements[i]);
+        add_accessor(out, view, (GltfSpan){frame * track.item_size, count}, 3, TYPE_FLOAT, &bounds);
+        add_accessor(out, view, (GltfSpan){frame * track.item_size + half, count}, 3, TYPE_FLOAT, NULL);
+    }
+}
+
+// Runs twice, so that the two lists cannot disagree: first for the buffer views, and then for the accessors.
+static void add_accessors(Description *out, bool listing_views) {
+    const Gltf *gltf = out->gltf;
+    out->listing_views = listing_views;
+    out->views = 0;
+    text_format(&out->stream.text, ",\"%s\":[", listing_views ? "bufferViews" : "accessors");
+    for (size_t i = 0; i < gltf->primitives.count; i++) {
+        const GltfPrimitive *primitive = &gltf->primitives.items[i];
+        out->first_accessors.items[i] = (uint32_t)out->accessors;
+        add_array(out, primitive->positions, 3, TARGET_VERTICES, &primitive->bounds);
+        add_array(out, primitive->normals, 3, TARGET_VERTICES, NULL);
+        add_array(out, primitive->indices, 1, TARGET_INDICES, NULL);
+        add_array(out, primitive->uvs, 2, TARGET_VERTICES, NULL);
+    }
+    const float time_bounds[] = {0, gltf_key_time(gltf, gltf->frame_count - 1)};
+    out->times_accessor = out->accessors;
+    add_array(out, (GltfSpan){gltf->times_offset, gltf->frame_count}, 1, 0, time_bounds);
+    if (gltf->target_count) add_weights(out);
+    out->first_key_accessor = out->accessors;
+    for (size_t i = 0; i < gltf->spool.tracks.count; i++) {
+        Track track = gltf->spool.tracks.items[i];
+        if (i < 2 * gltf->moving_count)
+            add_array(out, (GltfSpan){gltf->fixed.count + track.start, gltf->frame_count},
+                      track.item_size / sizeof(float), 0, NULL);
+        else
+            add_targets(out, i);
+    }
+    text_add_char(&out->stream.text, ']');
+}
+
+static void add_materials(Description *out) {
+    text_add(&out->stream.text, ",\"materials\":[");
+    for (size_t i = 0; i < out->materials.count; i++) {
+        uint32_t key = (uint32_t)out->materials.items[i];
+        bool trigger = key & TRIGGER_BIT;
+        Vec3 color = stage_linear_color(key);
+        const float factor[] = {color.x, color.y, color.z, trigger ? (float)STAGE_TRIGGER_OPACITY : 1};
+        separate(out, i);
+        text_format(&out->stream.text,
+                    "{\"name\":\"%s#%06x\",\"doubleSided\":true,%s\"pbrMetallicRoughness\":{\"metallicFactor\":"
+                    "0,\"roughnessFactor\":0.7",
+                    trigger ? "trigger " : "", key % TRIGGER_BIT, trigger ? "\"alphaMode\":\"BLEND\"," : "");
+        add_floats(&out->stream.text, "baseColorFactor", factor, COUNT_OF(factor));
+        text_add(&out->stream.text, "}}");
+    }
+    text_add_char(&out->stream.text, ']');
+}
+
+// Leaves the mesh's one primitive open.
+static void begin_mesh(Description *out, size_t primitive, uint64_t material_key) {
+    uint32_t first = out->first_accessors.items[primitive];
+    text_format(
+        &out->stream.text,
+        "{\"primitives\":[{\"material\":%zu,\"indices\":%u,\"attributes\":{\"POSITION\":%u,\"NORMAL\":%u",
+        find_key(&out->materials, material_key), first + 2, first, first + 1);
+    if (out->gltf->primitives.items[primitive].uvs.count)
+        text_format(&out->stream.text, ",\"TEXCOORD_0\":%u", first + 3);
+    text_add_char(&out->stream.text, '}');
+}
+
+static void add_meshes(Description *out) {
+    const Stage *stage = out->stage;
+    uint32_t targets = out->gltf->target_count;
+    size_t accessor = out->first_key_accessor + 2 * out->gltf->moving_count;
+    text_add(&out->stream.text, ",\"meshes\":[");
+    for (size_t i = 0; i < out->meshes.count; i++) {
+        separate(out, i);
+        begin_mesh(out, out->meshes.items[i] >> 32, out->meshes.items[i] & UINT32_MAX);
+        text_add(&out->stream.text, "}]}");
+    }
+    for (size_t i = 0; i < stage->cloths.count; i++) {
+        separate(out, out->meshes.count + i);
+        begin_mesh(out, stage->shapes.count + i, stage->scene->cloths.items[stage->cloths.items[i]].color);
+        if (targets) text_add(&out->stream.text, ",\"targets\":[");
+        for (uint32_t target = 0; target < targets; target++, accessor += 2) {
+            separate(out, target);
+            text_format(&out->stream.text, "{\"POSITION\":%zu,\"NORMAL\":%zu}", accessor, accessor + 1);
+        }
+        text_add(&out->stream.text, targets ? "]}]}" : "}]}");
+    }
+    text_add_char(&out->stream.text, ']');
+}
+
+static void begin_node(Description *out, size_t index, const char *name, const Pose *pose) {
+    separate(out, index);
+    text_add(&out->stream.text, "{\"name\":");
+    text_add_json(&out->stream.text, name);
+    if (!pose) return;
+    add_floats(&out->stream.text, "translation", &pose->position, 3);
+    add_floats(&out->stream.text, "rotation", &pose->orientation, 4);
+}
+
+static void add_part_mesh(Description *out, uint32_t part) {
+    if (is_visible(out->stage, part))
+        text_format(&out->stream.text, ",\"mesh\":%zu", find_key(&out->meshes, mesh_key(out->stage, part)));
+}
+
+// A body's one part is its own node's mesh if it is not moved in the body; otherwise its parts are children.
+static uint32_t child_count(const Stage *stage, const SceneBody *body) {
+    if (body->part_count != 1) return body->part_count;
+    Pose pose = stage->scene->parts.items[body->first_part].pose;
+    return !vec3_is_zero(pose.position) || !vec3_is_zero(quat_vector(pose.orientation));
+}
+
+// The bodies, then the cloths, and then the bodies' children.
+static void add_nodes(Description *out) {
+    const Stage *stage = out->stage;
+    size_t roots = stage->bodies.count + stage->cloths.count, child = roots;
+    text_add(&out->stream.text, ",\"nodes\":[");
+    for (size_t i = 0; i < stage->bodies.count; i++) {
+        const SceneBody *body = &stage->scene->bodies.items[stage->bodies.items[i]];
+        WorldPose pose = stage->poses[stage->bodies.items[i]];
+        uint32_t children = child_count(stage, body);
+        begin_node(out, i, body->name, &(Pose){vec3_from(pose.position), pose.orientation});
+        if (children < body->part_count) add_part_mesh(out, body->first_part);
+        for (uint32_t c = 0; c < children; c++)
+            text_format(&out->stream.text, "%s%zu", c ? "," : ",\"children\":[", child++);
+        text_add(&out->stream.text, children ? "]}" : "}");
+    }
+    for (size_t i = 0; i < stage->cloths.count; i++) {
+        begin_node(out, stage->bodies.count + i, stage->scene->cloths.items[stage->cloths.items[i]].name, NULL);
+        text_format(&out->stream.text, ",\"mesh\":%zu}", out->meshes.count + i);
+    }
+    for (size_t i = 0; i < stage->bodies.count; i++) {
+        const SceneBody *body = &stage->scene->bodies.items[stage->bodies.items[i]];
+        for (uint32_t c = 0; c < child_count(stage, body); c++) {
+            Pose pose = stage_part_pose(stage, body->first_part + c);
+            begin_node(out, roots, "part", &pose);
+            add_part_mesh(out, body->first_part + c);
+            text_add_char(&out->stream.text, '}');
+        }
+    }
+    text_add(&out->stream.text, "],\"scene\":0,\"scenes\":[{\"nodes\":[");
+    for (size_t i = 0; i < roots; i++) {
+        separate(out, i);
+        text_add_integer(&out->stream.text, i);
+    }
+    text_add(&out->stream.text, "]}]");
+}
+
+// A channel for each track. The cloths' all use one sampler, which comes last.
+static void add_animation(Description *out) {
+    const Stage *stage = out->stage;
+    size_t keyed = 2 * out->gltf->moving_count, tracks = out->gltf->spool.tracks.count;
+    text_add(&out->stream.text, ",\"animations\":[{\"name\":\"topple\",\"samplers\":[");
+    for (size_t i = 0; i < keyed + (tracks > keyed); i++) {
+        separate(out, i);
+        text_format(&out->stream.text, "{\"input\":%zu,\"output\":%zu}", out->times_accessor,
+                    i < keyed ? out->first_key_accessor + i : out->times_accessor + 1);
+    }
+    text_add(&out->stream.text, "],\"channels\":[");
+    for (size_t i = 0; i < tracks; i++) {
+        separate(out, i);
+        text_format(&out->stream.text, "{\"sampler\":%zu,\"target\":{\"node\":%zu,\"path\":\"%s\"}}",
+                    i < keyed ? i : keyed,
+                    i < keyed ? stage->static_count + i / 2 : stage->bodies.count + i - keyed,
+                    i >= keyed ? "weights"
+                    : i % 2    ? "rotation"
+                               : "translation");
+    }
+    text_add(&out->stream.text, "]}]");
+}
+
+static bool write_file(Description *out) {
+    struct {
+        uint32_t magic, version, size, json_size, json_type;
+    } head = {GLB_MAGIC, GLB_VERSION, 0, 0, CHUNK_JSON};
+    text_add_bytes(&out->stream.text, &head, sizeof head);
+    text_format(&out->stream.text,
+                "{\"asset\":{\"version\":\"2.0\",\"generator\":\"topple\"},\"buffers\":[{\"byteLength\":%zu}]",
+                (size_t)out->gltf->size);
+    add_accessors(out, true);
+    add_accessors(out, false);
+    if (out->materials.count) {
+        add_materials(out);
+        add_meshes(out);
+    }
+    add_nodes(out);
+    if (out->gltf->spool.tracks.count) add_animation(out);
+    text_add_char(&out->stream.text, '}');
+    while (!out->stream.text.failed && (out->stream.file.size + out->stream.text.count) % GLB_ALIGNMENT)
+        text_add_char(&out->stream.text, ' ');
+    if (!text_stream_flush(&out->stream)) return false;
+
+    const uint32_t binary_head[] = {(uint32_t)out->gltf->size, CHUNK_BINARY};
+    uint64_t size = out->stream.file.size + sizeof binary_head + out->gltf->size;
+    if (size > UINT32_MAX) return gltf_too_large(out->gltf, size, out->stream.error);
+    head.size = (uint32_t)size;
+    head.json_size = (uint32_t)(out->stream.file.size - sizeof head);
+    return file_write(&out->stream.file, binary_head, sizeof binary_head, out->stream.error) &&
+           gltf_write_data(out->gltf, &out->stream.file, out->stream.error) &&
+           file_write_at(&out->stream.file, 0, &head, sizeof head, out->stream.error) &&
+           file_commit(&out->stream.file, out->stream.error);
+}
+
+bool export_glb(const ExportJob *job, Error *error) {
+    Gltf gltf = {0};
+    Description out = {.gltf = &gltf, .stage = &gltf.stage, .stream = {.error = error}};
+    bool written = stage_create(&gltf.stage, job, CAST_ALL, error) && gltf_bake(&gltf, error) &&
+                   (collect_keys(&out) || error_no_memory(error)) &&
+                   file_create(&out.stream.file, job->options.output, error) && write_file(&out);
+    if (written) {
+        stage_warn_of_spin(&gltf.stage);
+        stage_warn_of_distance(&gltf.stage);
+    }
+    text_stream_free(&out.stream);
+    ARRAY_FREE(out.materials);
+    ARRAY_FREE(out.meshes);
+    ARRAY_FREE(out.first_accessors);
+    stage_free(&gltf.stage);
+    spool_free(&gltf.spool);
+    text_free(&gltf.fixed);
+    ARRAY_FREE(gltf.primitives);
+    return written;
+}

@@ -1,0 +1,128 @@
+#include "formats/export/obj.h"
+
+enum { NORMAL_DECIMALS = 5, FEWEST_DIGITS = 4 };
+
+typedef struct Obj {
+    Stage *stage;
+    TextStream *stream;
+    bool one_object;
+    uint64_t vertices, uvs; // written before the present mesh
+} Obj;
+
+static void end_line(Obj *obj) {
+    text_add_char(&obj->stream->text, '\n');
+    text_stream_drain(obj->stream);
+}
+
+// A space would end the name, a backslash join the next line to it, and a hash start a comment.
+static void add_name(Obj *obj, const char *name) {
+    Text *text = &obj->stream->text;
+    text_add(text, obj->one_object ? "g " : "o ");
+    size_t start = text->count;
+    text_add_printable(text, name);
+    for (size_t i = start; i < text->count; i++)
+        if (text->items[i] == ' ' || text->items[i] == '\\' || text->items[i] == '#') text->items[i] = '_';
+    end_line(obj);
+}
+
+static void add_numbers(Obj *obj, const char *keyword, const double *numbers, size_t count, int decimals) {
+    text_add(&obj->stream->text, keyword);
+    for (size_t i = 0; i < count; i++) {
+        text_add_char(&obj->stream->text, ' ');
+        text_add_number(&obj->stream->text, numbers[i], decimals);
+    }
+    end_line(obj);
+}
+
+// A cache moves the vertices, so its mesh has no normals: they would stay as they were.
+static void add_vertex(Obj *obj, DVec3 place, Vec3 normal) {
+    add_numbers(obj, "v", (const double[]){place.x, place.y, place.z}, 3, obj->stage->decimals);
+    if (!obj->one_object)
+        add_numbers(obj, "vn", (const double[]){(double)normal.x, (double)normal.y, (double)normal.z}, 3,
+                    NORMAL_DECIMALS);
+}
+
+// `first_uv` is that of the first corner, or NO_INDEX.
+static void add_face(Obj *obj, const uint32_t *corners, uint32_t count, uint32_t first_uv) {
+    Text *text = &obj->stream->text;
+    text_add_char(text, 'f');
+    for (uint32_t i = 0; i < count; i++) {
+        text_add_char(text, ' ');
+        text_add_integer(text, obj->vertices + corners[i] + 1);
+        if (first_uv != NO_INDEX || !obj->one_object) text_add_char(text, '/');
+        if (first_uv != NO_INDEX) text_add_integer(text, obj->uvs + first_uv + i + 1);
+        if (obj->one_object) continue;
+        text_add_char(text, '/');
+        text_add_integer(text, obj->vertices + corners[i] + 1);
+    }
+    end_line(obj);
+}
+
+static void add_cloth(Obj *obj, uint32_t cloth) {
+    Stage *stage = obj->stage;
+    const ClothSurface *surface = stage_surface(stage, cloth);
+    const Tessellation *mesh = stage_cloth_mesh(stage, cloth);
+    const float *uvs = surface->corner_uvs;
+    add_name(obj, stage->scene->cloths.items[cloth].name);
+    for (uint32_t i = 0; i < surface->vertex_count; i++)
+        add_vertex(obj, stage_cloth_point(stage, cloth, i), mesh->normals.items[i]);
+    for (size_t i = 0; uvs && i < surface->corner_count; i++)
+        add_numbers(obj, "vt", (const double[]){(double)uvs[2 * i], (double)uvs[2 * i + 1]}, 2,
+                    TEXT_EXACT_FLOAT);
+    for (uint32_t i = 0; i < surface->face_count; i++) {
+        uint32_t start = surface->face_starts[i];
+        add_face(obj, surface->corners + start, surface->face_starts[i + 1] - start, uvs ? start : NO_INDEX);
+    }
+    obj->vertices += surface->vertex_count;
+    obj->uvs += uvs ? surface->corner_count : 0;
+}
+
+static void add_body(Obj *obj, uint32_t index) {
+    const Stage *stage = obj->stage;
+    const SceneBody *body = &stage->scene->bodies.items[index];
+    add_name(obj, body->name);
+    for (uint32_t part = body->first_part; part < body->first_part + body->part_count; part++) {
+        const Tessellation *mesh = &stage->shapes.items[stage->part_shapes[part]];
+        Quat turn = quat_mul(stage->poses[index].orientation, stage_part_pose(stage, part).orientation);
+        for (uint32_t i = 0; i < mesh->positions.count; i++)
+            add_vertex(obj, stage_part_point(stage, part, i), quat_rotate(turn, mesh->normals.items[i]));
+        for (size_t i = 0; i < mesh->triangles.count; i++)
+            add_face(obj, mesh->triangles.items[i].corners, 3, NO_INDEX);
+        obj->vertices += mesh->positions.count;
+    }
+}
+
+bool obj_write(Stage *stage, bool one_object, TextStream *stream) {
+    Obj obj = {.stage = stage, .stream = stream, .one_object = one_object};
+    text_add(&stream->text, one_object ? OBJ_SIGNATURE "s 1\n" : OBJ_SIGNATURE);
+    for (size_t i = 0; i < stage->cloths.count; i++) add_cloth(&obj, stage->cloths.items[i]);
+    for (size_t i = 0; i < stage->bodies.count; i++) add_body(&obj, stage->bodies.items[i]);
+    return text_stream_flush(stream);
+}
+
+// NAME_0000.obj and so on, all equally long; a single frame takes the name as it was given.
+static bool write_frame(Stage *stage, uint32_t frame, Error *error) {
+    const char *output = stage->job->options.output, *ending = file_ending(output);
+    int digits = snprintf(NULL, 0, "%u", stage->job->frame_count - 1);
+    Text path = {0};
+    text_add_bytes(&path, output, (size_t)(ending - output));
+    if (stage->job->frame_count > 1)
+        text_format(&path, "_%0*u", digits < FEWEST_DIGITS ? FEWEST_DIGITS : digits, frame);
+    text_add(&path, ending);
+    TextStream stream = {.error = error};
+    bool written = (*text_string(&path) || error_no_memory(error)) && stage_go_to(stage, frame, error) &&
+                   file_create(&stream.file, path.items, error) && obj_write(stage, false, &stream) &&
+                   file_commit(&stream.file, error);
+    text_stream_free(&stream);
+    text_free(&path);
+    return written;
+}
+
+bool export_obj(const ExportJob *job, Error *error) {
+    Stage stage;
+    bool written = stage_create(&stage, job, CAST_ALL, error);
+    for (uint32_t frame = 0; written && frame < job->frame_count; frame++)
+        written = write_frame(&stage, frame, error);
+    stage_free(&stage);
+    return written;
+}

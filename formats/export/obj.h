@@ -1,0 +1,11 @@
+// One frame of a stage as a Wavefront OBJ file: its cloths first, and then its bodies part by part.
+#pragma once
+
+#include "formats/export/stage.h"
+#include "formats/file.h"
+
+// The first line, by which topple knows a mesh of its own.
+#define OBJ_SIGNATURE "# Exported by topple\n"
+
+// With `one_object`, names are groups, so that importers keep the vertices together and in order.
+bool obj_write(Stage *stage, bool one_object, TextStream *stream);

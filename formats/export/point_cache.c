@@ -1,0 +1,134 @@
+// Writes PC2 and MDD: the places of a mesh's vertices, frame after frame, with that mesh beside them as OBJ.
+#include <errno.h>
+#include <string.h>
+
+#include "formats/export/obj.h"
+
+typedef struct Cache {
+    Stage stage;
+    bool mdd; // which is big-endian
+    OutputFile file;
+    TextStream mesh;
+    Text bytes;
+} Cache;
+
+static void add_word(Cache *cache, uint32_t word) {
+    if (cache->mdd) word = __builtin_bswap32(word);
+    text_add_bytes(&cache->bytes, &word, sizeof word);
+}
+
+static void add_float(Cache *cache, double value) {
+    float single = (float)value;
+    uint32_t word;
+    memcpy(&word, &single, sizeof word);
+    add_word(cache, word);
+}
+
+static void add_point(Cache *cache, DVec3 point) {
+    add_float(cache, point.x);
+    add_float(cache, point.y);
+    add_float(cache, point.z);
+}
+
+// In the order of obj_write. Only counts them unless `adding`.
+static uint64_t add_points(Cache *cache, bool adding) {
+    const Stage *stage = &cache->stage;
+    uint64_t total = 0;
+    for (size_t c = 0; c < stage->cloths.count; c++) {
+        uint32_t cloth = stage->cloths.items[c], count = stage_surface(stage, cloth)->vertex_count;
+        for (uint32_t i = 0; adding && i < count; i++) add_point(cache, stage_cloth_point(stage, cloth, i));
+        total += count;
+    }
+    for (size_t b = 0; b < stage->bodies.count; b++) {
+        const SceneBody *body = &stage->scene->bodies.items[stage->bodies.items[b]];
+        for (uint32_t part = body->first_part; part < body->first_part + body->part_count; part++) {
+            size_t count = stage->shapes.items[stage->part_shapes[part]].positions.count;
+            for (uint32_t i = 0; adding && i < count; i++) add_point(cache, stage_part_point(stage, part, i));
+            total += count;
+        }
+    }
+    return total;
+}
+
+static bool write_head(Cache *cache, Error *error) {
+    static const char PC2_MAGIC[] = "POINTCACHE2";
+    const ExportJob *job = cache->stage.job;
+    uint64_t points = add_points(cache, false);
+    if (points > INT32_MAX)
+        return error_set(error, ERROR_INPUT, "%s: %zu points are too many, as the format holds %d; use --only",
+                         job->options.output, (size_t)points, INT32_MAX);
+    if (cache->mdd) {
+        add_word(cache, job->frame_count);
+        add_word(cache, (uint32_t)points);
+    } else {
+        text_add_bytes(&cache->bytes, PC2_MAGIC, sizeof PC2_MAGIC);
+        add_word(cache, 1); // the version
+        add_word(cache, (uint32_t)points);
+        add_float(cache, 0); // the first frame
+        add_float(cache, 1); // frames from one sample to the next
+        add_word(cache, job->frame_count);
+    }
+    bool written = true;
+    for (uint32_t frame = 0; cache->mdd && written && frame < job->frame_count; frame++) {
+        add_float(cache, frame / job->options.fps);
+        written = file_write_text(&cache->file, &cache->bytes, error);
+    }
+    return written;
+}
+
+static bool may_replace(const char *path) {
+    char line[sizeof OBJ_SIGNATURE] = {0};
+    FILE *file = fopen(path, "rbe");
+    if (!file) return errno == ENOENT;
+    bool own = fgets(line, sizeof line, file) && strcmp(line, OBJ_SIGNATURE) == 0;
+    (void)fclose(file);
+    return own;
+}
+
+// cape.pc2 gets cape.obj, unless that is someone's own file: quite likely the cloth's source.
+static bool create_mesh_file(Cache *cache, Error *error) {
+    const ExportJob *job = cache->stage.job;
+    const char *output = job->options.output;
+    int stem = (int)(file_ending(output) - output);
+    Text path = {0};
+    text_format(&path, "%.*s.obj", stem, output);
+    if (!may_replace(text_string(&path))) {
+        path.count = 0;
+        text_format(&path, "%.*s.rest.obj", stem, output);
+        text_format(job->warnings, "%.*s.obj is not topple's and was left alone; the cache's mesh is %s\n",
+                    stem, output, text_string(&path));
+    }
+    bool created = false;
+    if (path.failed)
+        error_no_memory(error);
+    else if (!may_replace(text_string(&path)))
+        error_set(error, ERROR_INPUT, "%s is not topple's either; give the cache another name", path.items);
+    else
+        created = file_create(&cache->mesh.file, path.items, error);
+    text_free(&path);
+    return created;
+}
+
+static bool export_cache(const ExportJob *job, bool mdd, Error *error) {
+    Cache cache = {.mdd = mdd, .mesh = {.error = error}};
+    bool written = stage_create(&cache.stage, job, CAST_FOR_CACHE, error) &&
+                   file_create(&cache.file, job->options.output, error) && write_head(&cache, error) &&
+                   create_mesh_file(&cache, error) && obj_write(&cache.stage, true, &cache.mesh);
+    for (uint32_t frame = 0; written && frame < job->frame_count; frame++) {
+        written = stage_go_to(&cache.stage, frame, error);
+        if (written) add_points(&cache, true);
+        written = written && file_write_text(&cache.file, &cache.bytes, error);
+    }
+    // Both are on the disk before either is renamed, so that a full disk cannot leave them unmatched.
+    written = written && file_sync(&cache.mesh.file, error) && file_commit(&cache.file, error) &&
+              file_commit(&cache.mesh.file, error);
+    if (written) stage_warn_of_distance(&cache.stage);
+    file_discard(&cache.file);
+    text_stream_free(&cache.mesh);
+    text_free(&cache.bytes);
+    stage_free(&cache.stage);
+    return written;
+}
+
+bool export_pc2(const ExportJob *job, Error *error) { return export_cache(job, false, error); }
+bool export_mdd(const ExportJob *job, Error *error) { return export_cache(job, true, error); }
