@@ -28,6 +28,14 @@ typedef struct Wide4 {
     Wide x, y, z, w;
 } Wide4;
 
+// The three columns.
+typedef struct WideMat3 {
+    Wide3 x, y, z;
+} WideMat3;
+typedef struct WideSymmetric {
+    Wide xx, yy, zz, xy, xz, yz;
+} WideSymmetric;
+
 // A kernel is declared with WIDE_DECLARE(void, name, (int count)), defined in a *_wide.c file as
 // `void WIDE(name)(int count)`, and called as WIDE_PICK(isa, name)(8), or as WIDE(name)(8) from another kernel.
 #define WIDE_DECLARE(Result, name, parameters)                                                                 \

@@ -4,14 +4,6 @@
 #include "sim/math/vector.h"
 #include "sim/math/wide.h"
 
-// The three columns.
-typedef struct WideMat3 {
-    Wide3 x, y, z;
-} WideMat3;
-typedef struct WideSymmetric {
-    Wide xx, yy, zz, xy, xz, yz;
-} WideSymmetric;
-
 #define WIDE3_ZERO ((Wide3){{0}, {0}, {0}})
 
 WIDE_INLINE Wide3 wide3_splat(Vec3 a) { return (Wide3){wide_splat(a.x), wide_splat(a.y), wide_splat(a.z)}; }

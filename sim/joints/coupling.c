@@ -1,0 +1,56 @@
+// Gears and racks: the coordinate of one hinge or slider is a multiple of another's.
+#include "sim/math/functions.h"
+#include "sim/rigid/state.h"
+
+static const JointBlock *coupled_block(const Rigid *rigid, uint32_t joint, int side) {
+    uint32_t coupled = rigid->scene->joints.items[joint].coupling.joints[side];
+    return &rigid->joints.blocks.items[rigid->joints.list[coupled].first_block];
+}
+
+// The two joints have been created already.
+bool coupling_create(Rigid *rigid, uint32_t joint) {
+    const JointBlock *first = coupled_block(rigid, joint, 0), *second = coupled_block(rigid, joint, 1);
+    rigid->joints.list[joint].first_block = (uint32_t)rigid->joints.couplings.count;
+    return ARRAY_PUSH(rigid->joints.couplings, (Coupling){.joint = joint,
+                                                          .bodies = {first->bodies[0], first->bodies[1],
+                                                                     second->bodies[0], second->bodies[1]}});
+}
+
+// Adds `scale` times one joint's coordinate to the row, and returns that.
+static double add_coordinate(const Rigid *rigid, CouplingRow *row, int side, const JointBlock *block,
+                             float scale) {
+    const Body *a = &rigid->bodies[block->bodies[0]], *b = &rigid->bodies[block->bodies[1]];
+    Vec3 axis = quat_rotate(quat_mul(a->orientation, block->frame_a), (Vec3){scale, 0, 0});
+    Vec3 *linear = &row->linear[2 * side], *angular = &row->angular[2 * side];
+    if (rigid->scene->joints.items[block->joint].kind == JOINT_REVOLUTE) {
+        angular[0] = vec3_negate(axis);
+        angular[1] = axis;
+    } else {
+        Vec3 arm_b = quat_rotate(b->orientation, block->anchor_b);
+        DVec3 anchor = block->bodies[1] == rigid_world_body(rigid) ? block->fixed_anchors[1]
+                                                                   : dvec3_offset(b->center, arm_b);
+        linear[0] = vec3_negate(axis);
+        linear[1] = axis;
+        angular[0] = vec3_cross(axis, dvec3_difference(anchor, a->center));
+        angular[1] = vec3_cross(arm_b, axis);
+    }
+    const FreeRow *coordinate = &rigid->joints.rows.items[rigid->joints.list[block->joint].axis_rows[AXIS_X]];
+    return (double)scale * ((double)coordinate->value + 2 * MATH_PI * (double)coordinate->turns);
+}
+
+// A body that both joints hold gets its whole part of the row once, at its first place.
+CouplingRow coupling_row(const Rigid *rigid, const Coupling *coupling) {
+    CouplingRow row = {0};
+    float ratio = rigid->scene->joints.items[coupling->joint].coupling.ratio;
+    double first = add_coordinate(rigid, &row, 0, coupled_block(rigid, coupling->joint, 0), -ratio);
+    row.error = (float)(first + add_coordinate(rigid, &row, 1, coupled_block(rigid, coupling->joint, 1), 1));
+    for (int late = 2; late < COUPLING_BODIES; late++) {
+        for (int early = 0; early < 2; early++) {
+            if (coupling->bodies[late] != coupling->bodies[early]) continue;
+            row.linear[early] = vec3_add(row.linear[early], row.linear[late]);
+            row.angular[early] = vec3_add(row.angular[early], row.angular[late]);
+            row.linear[late] = row.angular[late] = (Vec3){0, 0, 0};
+        }
+    }
+    return row;
+}

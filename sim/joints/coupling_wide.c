@@ -1,0 +1,84 @@
+// Solves eight gears or racks. A coupling's row stays as it was at the start of the step.
+#include "sim/joints/kernels.h"
+#include "sim/rigid/state.h"
+#include "sim/solver/lanes.h"
+
+static Coupling *find_coupling(const Solver *solver, uint32_t index, uint32_t lane) {
+    return &solver->rigid->joints.couplings
+                .items[solver->links.items[solver->batches.items[index].first_link + lane].item];
+}
+
+// One body after another, as the same body may stand in two places.
+static void apply(const CouplingBatch *batch, Wide impulse) {
+    for (int i = 0; i < COUPLING_BODIES; i++) {
+        Velocities body = load_velocities(batch->bodies[i]);
+        body.motion = motion_add(
+            body.motion, (Motion){wide3_scale(batch->slide[i], impulse), wide3_scale(batch->spin[i], impulse)});
+        store_velocities(batch->bodies[i], body);
+    }
+}
+
+void WIDE(coupling_prepare)(Solver *solver, uint32_t index, Operation operation) {
+    (void)operation;
+    CouplingBatch *batch = solver_batch_data(solver, index);
+    *batch = (CouplingBatch){0};
+    for (int i = 0; i < COUPLING_BODIES; i += 2)
+        find_bodies(solver, index, batch->bodies[i], batch->bodies[i + 1]);
+    for (uint32_t lane = 0; lane < solver->batches.items[index].count; lane++) {
+        const Coupling *coupling = find_coupling(solver, index, lane);
+        CouplingRow row = coupling_row(solver->rigid, coupling);
+        batch->error[lane] = row.error;
+        batch->impulse[lane] = coupling->force * solver->substep_time;
+        for (int i = 0; i < COUPLING_BODIES; i++) {
+            batch->bodies[i][lane] = solver_rows(solver, index, coupling->places[i]);
+            wide3_set_lane(&batch->linear[i], (int)lane, row.linear[i]);
+            wide3_set_lane(&batch->angular[i], (int)lane, row.angular[i]);
+        }
+    }
+    Wide response = WIDE_ZERO;
+    for (int i = 0; i < COUPLING_BODIES; i++) {
+        WideMass mass = load_mass(solver, batch->bodies[i]);
+        batch->slide[i] = wide3_mul(mass.linear, batch->linear[i]);
+        batch->spin[i] = wide_symmetric_apply(mass.angular, batch->angular[i]);
+        response += wide3_dot(batch->slide[i], batch->linear[i]) + wide3_dot(batch->spin[i], batch->angular[i]);
+    }
+    batch->mass = wide_inverse_or_zero(response);
+    apply(batch, batch->impulse);
+}
+
+void WIDE(coupling_solve)(Solver *solver, uint32_t index, Operation operation) {
+    CouplingBatch *batch = solver_batch_data(solver, index);
+    Softness softness = operation == OPERATION_SOLVE ? solver->joint_softness : (Softness){0, 0};
+    Wide rate = WIDE_ZERO, error = batch->error;
+    for (int i = 0; i < COUPLING_BODIES; i++) {
+        Velocities body = load_velocities(batch->bodies[i]);
+        Motion moved = load_displacement(batch->bodies[i], body);
+        rate +=
+            wide3_dot(batch->linear[i], body.motion.linear) + wide3_dot(batch->angular[i], body.motion.angular);
+        error += wide3_dot(batch->linear[i], moved.linear) + wide3_dot(batch->angular[i], moved.angular);
+    }
+    Wide change = -(batch->mass * (rate + error * (softness.bias / solver->substep_time)) +
+                    softness.give * batch->impulse) /
+                  (1 + softness.give);
+    apply(batch, change);
+    if (operation != OPERATION_PUSH) batch->impulse += change;
+    if (operation == OPERATION_SOLVE && solver->last_sweep) batch->total += batch->impulse;
+}
+
+// Its load is in radians or metres, whichever its second joint measures.
+void WIDE(coupling_finish)(Solver *solver, uint32_t index, Operation operation) {
+    (void)operation;
+    const CouplingBatch *batch = solver_batch_data(solver, index);
+    Wide force = batch->impulse / solver->substep_time, before = WIDE_ZERO;
+    uint32_t count = solver->batches.items[index].count;
+    for (uint32_t lane = 0; lane < count; lane++) before[lane] = find_coupling(solver, index, lane)->load;
+    Wide load = sustain_load(wide_abs(force) * wide_inverse_or_zero(batch->mass) *
+                                 (solver->joint_softness.give / solver->joint_softness.bias),
+                             before);
+    for (uint32_t lane = 0; lane < count; lane++) {
+        Coupling *coupling = find_coupling(solver, index, lane);
+        coupling->force = force[lane];
+        coupling->mean_force = batch->total[lane] / solver->rigid->step_time;
+        coupling->load = load[lane];
+    }
+}

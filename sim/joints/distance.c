@@ -1,0 +1,14 @@
+// The distance joint: a rod, a rope or a spring between a point on each body.
+#include "sim/joints/builder.h"
+
+// A spring with no slack is a drive, as its damper works in both directions; a limit's can only push back.
+void joint_describe_distance(JointBuilder *builder, const SceneJoint *joint) {
+    Spring spring = joint->distance.spring;
+    float min = joint->distance.min, max = joint->distance.max;
+    JointAxis axis = {.limit = {true, min > 0 ? min : -INFINITY, max, 0, spring}};
+    if (min == max && (spring.stiffness > 0 || spring.damping > 0))
+        axis = (JointAxis){.drive = {true, 0, min, INFINITY, spring}};
+    builder->anchor_b = joint->distance.end;
+    FreeRow *row = joint_free(builder, (RowKind){MEASURE_DISTANCE, 0, 0}, &axis, AXIS_X);
+    row->value = vec3_length(dvec3_difference(joint->distance.end, joint->frame.position));
+}

@@ -1,0 +1,134 @@
+// The joints of a world. Each type describes itself as blocks of rows, which one kernel solves.
+//
+// A row is one coordinate of the second body against the first. A locked row holds it at zero, and a block's
+// locked rows are solved together, exactly. A free row has a limit and a drive, which act through that
+// solution.
+#pragma once
+
+#include "sim/base/snapshot.h"
+#include "sim/rigid/islands.h"
+
+// Axes are those of the joint's frame on the first body, numbered 0 to 2.
+typedef enum Measure {
+    MEASURE_POINT,    // the anchors' offset along a world axis; only as the first three rows, all locked
+    MEASURE_SLIDE,    // that offset along `axis`
+    MEASURE_DISTANCE, // its length
+    MEASURE_CUSTOM,   // a given mix of offset and turn
+    MEASURE_TURN,     // the part along `axis` of the rotation vector from the block's target
+    MEASURE_HINGE,    // the angle about `axis`, counting whole turns
+    MEASURE_TILT,     // how far the second body's `other` axis has tipped about `axis`
+    MEASURE_TWIST,    // the angle about X once the swing is undone, counting whole turns
+    MEASURE_SWING,    // the part along `axis` of the shortest turn from the first body's X to the second's
+    MEASURE_CONE,     // how far that swing is outside an ellipse
+    MEASURE_NO_TWIST, // zero where the twist is, and regular at every swing
+    // A universal joint, whose cross has one arm along `axis` and the other along the second body's X:
+    MEASURE_CROSS,       // the cosine between the arms
+    MEASURE_CROSS_SWING, // the angle about the first arm, counting whole turns
+    MEASURE_CROSS_TWIST, // and about the second
+} Measure;
+
+typedef struct RowKind {
+    uint8_t measure, axis, other;
+} RowKind;
+
+// Six coordinates, and three more for a drive to a rotation.
+enum { BLOCK_ROWS = 9 };
+
+// What the blocks of one batch have in common. Locked rows come first, then those that limit or drive, and last
+// those that are only reported.
+typedef struct JointShape {
+    uint8_t locked, solved, count;
+    uint8_t round_drive; // the first of three rows that share one largest force, or BLOCK_ROWS
+    RowKind rows[BLOCK_ROWS];
+} JointShape;
+
+// The end of a limit or a force that has none.
+#define JOINT_UNBOUNDED 1e18F
+
+// Floats come in rows of four for the 8-lane kernels, here and in JointBlock.
+typedef struct FreeRow {
+    _Alignas(16) float lower;
+    float upper, restitution, bounce_speed;
+    Spring limit_spring, drive_spring;
+    float velocity, position, min_force, max_force;
+    float force, rate;  // in the last substep
+    float value, turns; // the coordinate is value + 2 pi turns
+    float settings[8];  // a cone's two half angles; a custom row's linear and angular direction, padded
+} FreeRow;
+
+typedef struct JointBlock {
+    _Alignas(16) Vec3 anchor_a; // from the centre of mass, in the body's principal axes
+    float size;
+    Vec3 anchor_b;
+    _Alignas(16) Quat frame_a;
+    Quat frame_b, target;
+    Vec3 force; // on b in the last substep, and the torques on each body about its centre of mass
+    float stretch_load;
+    Vec3 torque_a;
+    float bend_load;
+    Vec3 torque_b;
+    _Alignas(16) Vec3 mean_force; // on b over the last step, and the torque about the anchor
+    _Alignas(16) Vec3 mean_torque;
+
+    _Alignas(16) bool motorized; // a drive asks for a velocity
+    uint32_t joint, shape;
+    uint32_t first_row;     // its free rows in Joints.rows
+    uint32_t bodies[2];     // a static body is replaced by the world's
+    DVec3 fixed_anchors[2]; // the anchor in the world, on a side that is the world's
+} JointBlock;
+
+#define JOINT_ROW(Type, field) (offsetof(Type, field) / sizeof(float))
+
+enum { COUPLING_BODIES = 4 };
+
+// A gear or a rack: one row over the bodies of two joints.
+typedef struct Coupling {
+    uint32_t joint;
+    uint32_t bodies[COUPLING_BODIES], places[COUPLING_BODIES]; // in the world, and in the solver
+    float force, mean_force, load;
+} Coupling;
+
+typedef struct Joint {
+    uint32_t first_block, block_count;  // a coupling has none, and first_block is its index
+    uint32_t axis_rows[AXIS_COUNT + 1]; // the free row of each axis and of a slerp drive, or NO_INDEX
+    bool broken;
+    uint32_t broken_at; // the step whose force broke it, or NO_INDEX
+} Joint;
+
+typedef struct Joints {
+    Joint *list;
+    ARRAY(JointBlock) blocks;
+    ARRAY(FreeRow) rows;
+    ARRAY(JointShape) shapes;
+    ARRAY(Coupling) couplings;
+    uint32_t *first_of_body; // into of_body, for each body and the end
+    uint32_t *of_body;       // each body's joints, rising
+    IndexArray breakable;
+} Joints;
+
+// All return false when memory runs out.
+bool joints_create(Rigid *rigid);
+void joints_free(Joints *joints);
+bool joints_snapshot(Rigid *rigid, Snapshot *snapshot);
+
+// Whether an unbroken joint keeps two bodies from colliding.
+bool joints_forbid_contact(const Rigid *rigid, uint32_t a, uint32_t b);
+// Wakes the sleeping bodies that are joined to one.
+bool joints_wake_partners(Rigid *rigid, uint32_t body);
+// The links of the awake bodies' joints, in an order that no other island can change.
+bool joints_list_links(const Rigid *rigid, LinkArray *links);
+void joints_add_demand(const Joints *joints, const Link *link, Island *island);
+
+bool joints_apply(Rigid *rigid, const Action *action);
+// Breaks the joints that the last step overloaded.
+bool joints_break_overloaded(Rigid *rigid);
+JointState joints_state(const Rigid *rigid, uint32_t joint);
+
+// A coupling's row, for each of its bodies, and its error.
+typedef struct CouplingRow {
+    Vec3 linear[COUPLING_BODIES], angular[COUPLING_BODIES];
+    float error;
+} CouplingRow;
+
+CouplingRow coupling_row(const Rigid *rigid, const Coupling *coupling);
+bool coupling_create(Rigid *rigid, uint32_t joint);

@@ -1,0 +1,41 @@
+// Eight joint blocks of one shape, or eight couplings, as the solver holds them through a step.
+#pragma once
+
+#include "sim/joints/joints.h"
+#include "sim/solver/solver.h"
+
+typedef struct FreeRowBatch {
+    Wide start; // the coordinate, with its whole turns; of a custom row, only its turning part
+    Wide impulse, rate;
+    Wide lower, upper, restitution, bounce_speed;
+    Wide limit_compliance, limit_rate; // 0 compliance is a hard limit
+    Wide drive_compliance, drive_rate, drive_bias, min_impulse, max_impulse;
+    bool limited, driven, bouncy; // in any lane
+    Wide3 settings[2];
+} FreeRowBatch;
+
+typedef struct JointBatch {
+    float *a[LANES], *b[LANES];
+    Wide3 arm_a, arm_b;                // at the start of the step
+    Wide3 centers;                     // from a's centre of mass to b's, at the start
+    Wide3 mass_a, mass_b;              // inverse
+    Wide3 impulse, torque_a, torque_b; // in one substep: on b, and about each centre of mass
+    Wide3 spin_a, spin_b;              // what those torques did to the bodies
+    Wide3 total_impulse, total_torque;
+    Wide4 frame_a, frame_b, target;
+    FreeRowBatch rows[]; // the free ones
+} JointBatch;
+
+typedef struct CouplingBatch {
+    float *bodies[COUPLING_BODIES][LANES];
+    Wide3 linear[COUPLING_BODIES], angular[COUPLING_BODIES];
+    Wide3 slide[COUPLING_BODIES], spin[COUPLING_BODIES]; // what a unit impulse does to each body
+    Wide error, mass, impulse, total;
+} CouplingBatch;
+
+SOLVER_KERNEL(joint_prepare);
+SOLVER_KERNEL(joint_solve);
+SOLVER_KERNEL(joint_finish);
+SOLVER_KERNEL(coupling_prepare);
+SOLVER_KERNEL(coupling_solve);
+SOLVER_KERNEL(coupling_finish);

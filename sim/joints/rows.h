@@ -1,0 +1,61 @@
+// The rows of eight joint blocks at their bodies' present poses, for the joint kernels.
+#pragma once
+
+#include "sim/joints/kernels.h"
+#include "sim/solver/lanes.h"
+
+// Its rate is linear . (b's velocity - a's) + angular_b . b's spin - angular_a . a's spin.
+typedef struct Row {
+    Wide3 linear, angular_a, angular_b;
+    Wide value;
+    Wide turns; // whole turns that are not in the value; of a custom row, its turning part, which is
+} Row;
+
+typedef struct JointPose {
+    Wide3 arm_a, arm_b;
+    Wide3 offset; // from a's anchor to b's
+    Wide3 turn;   // b's against a's since the step began
+    Wide4 rotation_a, rotation_b;
+} JointPose;
+
+#define FULL_TURN 6.28318530717958647692F
+
+WIDE_INLINE JointPose joint_pose(const JointBatch *batch, Velocities a, Velocities b) {
+    Motion moved = motion_sub(load_displacement(batch->b, b), load_displacement(batch->a, a));
+    JointPose pose;
+    pose.rotation_a = wide_load_rows(batch->a, ROTATION_ROW);
+    pose.rotation_b = wide_load_rows(batch->b, ROTATION_ROW);
+    pose.arm_a = wide_quat_rotate(pose.rotation_a, batch->arm_a);
+    pose.arm_b = wide_quat_rotate(pose.rotation_b, batch->arm_b);
+    pose.offset = wide3_add(wide3_add(batch->centers, wide3_sub(pose.arm_b, pose.arm_a)), moved.linear);
+    pose.turn = moved.angular;
+    return pose;
+}
+
+WIDE_INLINE bool joint_is_anchored(const JointShape *shape) {
+    return shape->locked >= 3 && shape->rows[0].measure == MEASURE_POINT;
+}
+
+WIDE_INLINE Wide row_rate(const Row *row, Motion a, Motion b) {
+    return wide3_dot(row->linear, wide3_sub(b.linear, a.linear)) + wide3_dot(row->angular_b, b.angular) -
+           wide3_dot(row->angular_a, a.angular);
+}
+
+// How fast b's anchor moves against a's.
+WIDE_INLINE Wide3 joint_anchor_velocity(const JointPose *pose, Motion a, Motion b) {
+    return wide3_add_cross(wide3_add_cross(wide3_sub(b.linear, a.linear), b.angular, pose->arm_b), pose->arm_a,
+                           a.angular);
+}
+
+// What the block's present impulse takes from a's velocities, and adds to b's.
+WIDE_INLINE Motion joint_effect_on_a(const JointBatch *batch) {
+    return (Motion){wide3_mul(batch->mass_a, batch->impulse), batch->spin_a};
+}
+
+WIDE_INLINE Motion joint_effect_on_b(const JointBatch *batch) {
+    return (Motion){wide3_mul(batch->mass_b, batch->impulse), batch->spin_b};
+}
+
+// Fills in the first `count` rows, but for the three of MEASURE_POINT, which the kernels handle whole.
+void WIDE(joint_measure)(const JointBatch *batch, const JointShape *shape, const JointPose *pose, int count,
+                         Row rows[BLOCK_ROWS]);

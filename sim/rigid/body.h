@@ -1,0 +1,77 @@
+// The state of one rigid body. Its frame here is its centre of mass and principal axes, not the scene's frame.
+#pragma once
+
+#include <stddef.h>
+
+#include "sim/frame.h"
+#include "sim/scene.h"
+
+// Floats come in rows of four, which the 8-lane kernels load whole. The first cache line is all that a pair
+// needs to see whether its contacts still hold.
+typedef struct Body {
+    _Alignas(MEMORY_ALIGNMENT) Quat orientation;
+    Vec3 velocity;
+    float spin_reach; // how far its surface can move against space in a turn of one radian; 0 for a ball
+    Vec3 angular_velocity;
+    float spin_travel; // the length of `turn` times spin_reach
+    Vec3 travel;       // over the last step
+    uint8_t kind;      // a BodyKind, which the timeline can change
+    bool active;       // awake if dynamic, moving if kinematic
+    bool disabled;
+    bool jumped; // teleported or changed in kind, so that nothing remembered about its pairs holds
+
+    DVec3 center;
+    float size;        // its width at the thinnest part
+    float rest_time;   // seconds for which it has been slow enough to sleep
+    Vec3 turn;         // over the last step, as a rotation vector
+    float rest_energy; // the sleep threshold
+    Vec3 inverse_mass; // along the world's axes; 0 where locked or not dynamic
+    float gravity_scale;
+
+    Vec3 inverse_inertia; // principal
+    float linear_damping;
+    Vec3 force; // for the coming step
+    float angular_damping;
+    Vec3 torque;
+    float angular_locks;    // LOCK_ANGULAR_* shifted down to 1, 2 and 4
+    Quat start_orientation; // of the last step
+
+    uint64_t hash;
+    Vec3 expected_travel, expected_turn; // what the collision stages assumed for the step
+    uint32_t substeps;                   // that its island last took
+    uint32_t depth;                      // contacts and joints between it and something that cannot be pushed
+    uint32_t sleep_leader, next_sleeper; // a sleeping island is a list that starts at its leader
+    uint32_t dormant_pairs;              // the leader's list of the island's pairs
+    bool off_path;                       // a kinematic body that the timeline has taken off its path
+} Body;
+
+#define BODY_ROW(field) (offsetof(Body, field) / sizeof(float))
+
+// What never changes about a body: the scene's frame of it, seen from the frame used here.
+typedef Pose BodyFrame;
+
+static inline WorldPose body_pose(const Body *body) { return (WorldPose){body->center, body->orientation}; }
+
+static inline WorldPose body_start_pose(const Body *body) {
+    return (WorldPose){dvec3_offset(body->center, vec3_negate(body->travel)), body->start_orientation};
+}
+
+static inline Vec3 body_velocity_at(const Body *body, Vec3 arm) {
+    return vec3_add(body->velocity, vec3_cross(body->angular_velocity, arm));
+}
+
+BodyFrame body_frame(const SceneBody *source);
+// Puts the scene's frame of the body at `pose`.
+WorldPose body_pose_for(BodyFrame frame, WorldPose pose);
+// Gives it the mass of its source if `kind` is dynamic and none otherwise, and stops it along locked axes.
+void body_set_kind(Body *body, const SceneBody *source, BodyKind kind);
+// Clears the velocity along locked axes.
+void body_obey_locks(Body *body);
+// About the world's axes, with the locks.
+Mat3 body_inverse_inertia(const Body *body);
+void body_apply_impulse(Body *body, Vec3 impulse, Vec3 angular_impulse);
+// Of a dynamic body.
+float body_twice_spin_energy(const Body *body);
+BodyState body_state(const Body *body, BodyFrame frame);
+uint64_t body_hash(const Body *body, uint32_t number);
+bool body_is_finite(const Body *body);

@@ -1,0 +1,11 @@
+// The safety net behind the contacts, for bodies that did not go where they were expected to.
+//
+// Contacts are made ahead of each body's expected motion, so the solver itself stops nearly all that is fast.
+// But a body that is struck or bounces within a step may set off towards something that it had no contact with.
+// Such a body is swept along the way it really went, and takes the rest of the step from where it hit.
+#pragma once
+
+#include "sim/rigid/view.h"
+
+// False when memory runs out.
+bool continuous_run(Rigid *rigid);

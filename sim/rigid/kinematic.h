@@ -1,0 +1,13 @@
+// Kinematic bodies: their paths, and their motion through a step.
+#pragma once
+
+#include "sim/rigid/view.h"
+
+WorldPose path_pose(const ScenePath *path, double time);
+
+// Gives a body on a path the velocity that it starts with.
+void kinematic_start(Rigid *rigid, uint32_t body);
+// Sets each one's velocity for the coming step, and wakes what is near one that starts to move.
+bool kinematic_drive(Rigid *rigid);
+// Takes them through the step. Returns the first whose state is not finite, or NO_INDEX.
+uint32_t kinematic_move(Rigid *rigid);

@@ -1,0 +1,98 @@
+// What the rest of the program may see of the rigid bodies, and the one way in which cloth may change them.
+#include "sim/math/functions.h"
+#include "sim/rigid/rigid.h"
+#include "sim/rigid/state.h"
+
+BodyState rigid_body_state(const Rigid *rigid, uint32_t body) {
+    return body_state(&rigid->bodies[body], rigid->frames[body]);
+}
+
+JointState rigid_joint_state(const Rigid *rigid, uint32_t joint) { return joints_state(rigid, joint); }
+
+const Broad *rigid_broad_phase(const Rigid *rigid) { return rigid->proxies.broad; }
+
+BodyView rigid_view(const Rigid *rigid, uint32_t index) {
+    const Body *body = &rigid->bodies[index];
+    BodyState state = rigid_body_state(rigid, index);
+    return (BodyView){body->active ? world_pose_mul(body_start_pose(body), rigid->frames[index]) : state.pose,
+                      state.pose,
+                      body->center,
+                      body->velocity,
+                      body->angular_velocity,
+                      body->inverse_mass,
+                      body->kind == BODY_DYNAMIC ? body_inverse_inertia(body) : mat3_diagonal(vec3_splat(0)),
+                      state.asleep,
+                      state.disabled};
+}
+
+bool rigid_nudge(Rigid *rigid, uint32_t index, BodyNudge nudge) {
+    Body *body = &rigid->bodies[index];
+    if (!sleep_wake(rigid, index)) return false;
+    body->center = dvec3_offset(body->center, nudge.travel);
+    body->orientation = quat_normalize(quat_mul(quat_from_rotation_vector(nudge.turn), body->orientation));
+    body->travel = vec3_add(body->travel, nudge.travel);
+    body->turn = vec3_add(body->turn, nudge.turn);
+    body->spin_travel += vec3_length(nudge.turn) * body->spin_reach;
+    body->velocity = vec3_add(body->velocity, nudge.velocity);
+    body->angular_velocity = vec3_add(body->angular_velocity, nudge.angular_velocity);
+    // Its contacts took no part in this, so their gaps are out of date.
+    body->spin_travel += rigid->parts[rigid->first_parts[index]].margin;
+    rigid->hash += rigid_rehash(rigid, index);
+    return proxies_cover_path(rigid, index);
+}
+
+static void add_energy(const Rigid *rigid, uint32_t index, Totals *totals) {
+    const Body *body = &rigid->bodies[index];
+    if (body->kind != BODY_DYNAMIC || body->disabled) return;
+    double mass = (double)rigid->scene->bodies.items[index].mass.mass;
+    totals->potential -=
+        mass * (double)body->gravity_scale * dvec3_dot(dvec3_from(rigid->gravity), body->center);
+    if (!body->active) return;
+    totals->kinetic +=
+        0.5 * (mass * (double)vec3_length_squared(body->velocity) + (double)body_twice_spin_energy(body));
+    totals->awake++;
+}
+
+// Adds the points of a pair that touch or that pushed, with the lower body first.
+static bool observe_pair(Rigid *rigid, Frame *frame, Pair *pair, uint32_t patch_count) {
+    uint32_t a = rigid->parts[pair->part_a].body, b = rigid->parts[pair->part_b].body;
+    const Patch *patches = pair_patches(pair);
+    for (const Patch *patch = patches; patch < patches + patch_count; patch++) {
+        for (uint32_t i = 0; i < patch->count; i++) {
+            bool touches = patch->separation[i] <= patch->slop;
+            frame->totals.contacts += touches;
+            if (!rigid->scene->record.contacts || (!touches && patch->impulse[i] == 0)) continue;
+            ContactState contact = {a < b ? a : b,
+                                    a < b ? b : a,
+                                    dvec3_offset(rigid->bodies[a].center, patch_point(patch, i)),
+                                    a < b ? patch->normal : vec3_negate(patch->normal),
+                                    patch->separation[i],
+                                    patch->impulse[i]};
+            if (!ARRAY_PUSH(frame->contacts, contact)) return false;
+        }
+    }
+    return true;
+}
+
+bool rigid_observe(Rigid *rigid, Frame *frame) {
+    const Scene *scene = rigid->scene;
+    Pair *pool = rigid->pairs.pool.items;
+    frame->totals = (Totals){0};
+    frame->contacts.count = 0;
+    for (size_t i = 0; i < rigid->pairs.live.count; i++) {
+        const LivePair *live = &rigid->pairs.live.items[i];
+        if (live->patch_count && !observe_pair(rigid, frame, &pool[live->pair], live->patch_count))
+            return false;
+    }
+    for (uint32_t i = scene->static_count; i < scene->bodies.count; i++) {
+        frame->bodies[i] = rigid_body_state(rigid, i);
+        add_energy(rigid, i, &frame->totals);
+        for (uint32_t pair = rigid->bodies[i].dormant_pairs; pair != NO_INDEX; pair = pool[pair].next)
+            if (!observe_pair(rigid, frame, &pool[pair], pool[pair].dormant_count)) return false;
+    }
+    for (uint32_t i = 0; i < scene->static_count; i++)
+        frame->bodies[i] =
+            (BodyState){.pose = body_pose(&rigid->bodies[i]), .disabled = rigid->bodies[i].disabled};
+    for (uint32_t i = 0; i < scene->joints.count; i++) frame->joints[i] = joints_state(rigid, i);
+    return true;
+}

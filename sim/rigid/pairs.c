@@ -1,0 +1,168 @@
+#include "sim/rigid/pairs.h"
+
+#include "sim/base/sort.h"
+#include "sim/rigid/state.h"
+#include "sim/rigid/surface.h"
+
+bool pair_reserve(Pair *pair, uint32_t patch_count) {
+    if (patch_count <= 1 || patch_count <= pair->capacity) return true;
+    free(pair->more);
+    pair->more = memory_allocate(patch_count + patch_count / 2 + 1, sizeof *pair->more);
+    pair->capacity = pair->more ? patch_count + patch_count / 2 + 1 : 0;
+    return pair->more != NULL;
+}
+
+void pairs_free(Pairs *pairs) {
+    for (size_t i = 0; i < pairs->pool.count; i++) free(pairs->pool.items[i].more);
+    ARRAY_FREE(pairs->pool);
+    ARRAY_FREE(pairs->live);
+    ARRAY_FREE(pairs->added);
+    ARRAY_FREE(pairs->found);
+}
+
+PairRole pairs_role(const Rigid *rigid, uint32_t body_a, uint32_t body_b) {
+    const Scene *scene = rigid->scene;
+    const Body *a = &rigid->bodies[body_a], *b = &rigid->bodies[body_b];
+    if (a->disabled || b->disabled) return PAIR_ENDED;
+    PairRole role = PAIR_SOLID;
+    if (a->kind != BODY_DYNAMIC && b->kind != BODY_DYNAMIC) {
+        bool wanted = a->kind == b->kind ? scene->solver.report_kinematic_kinematic
+                                         : scene->solver.report_static_kinematic;
+        role = wanted ? PAIR_REPORTED : PAIR_ENDED;
+    }
+    if (rigid->has_filters) {
+        bool trigger_a = scene->bodies.items[body_a].trigger, trigger_b = scene->bodies.items[body_b].trigger;
+        if (trigger_a || trigger_b) role = trigger_a == trigger_b ? PAIR_ENDED : PAIR_TRIGGER;
+        if (role == PAIR_ENDED || surface_is_ignored(scene, body_a, body_b)) return PAIR_ENDED;
+    }
+    if (role != PAIR_SOLID && !rigid->wants_events) return PAIR_ENDED;
+    return joints_forbid_contact(rigid, body_a, body_b) ? PAIR_ENDED : role;
+}
+
+static LivePair live_pair(const Rigid *rigid, uint32_t index, PairRole role) {
+    const Pair *pair = &rigid->pairs.pool.items[index];
+    return (LivePair){.key = broad_pair(pair->part_a, pair->part_b),
+                      .pair = index,
+                      .body_a = rigid->parts[pair->part_a].body,
+                      .body_b = rigid->parts[pair->part_b].body,
+                      .patch_count = pair->dormant_count,
+                      .freshness = -1,
+                      .role = (uint8_t)role};
+}
+
+static bool add_pair(Rigid *rigid, BroadPair key) {
+    Pairs *pairs = &rigid->pairs;
+    uint32_t low = broad_pair_low(key), high = broad_pair_high(key);
+    uint32_t body_low = rigid->parts[low].body, body_high = rigid->parts[high].body;
+    PairRole role = pairs_role(rigid, body_low, body_high);
+    // A solid pair with no active body may be in a sleeping island's list, and is found again when one wakes.
+    bool resting = !rigid->bodies[body_low].active && !rigid->bodies[body_high].active;
+    if (role == PAIR_ENDED || (role == PAIR_SOLID && resting)) return true;
+    if (pairs->free == NO_INDEX) {
+        if (!ARRAY_PUSH(pairs->pool, (Pair){.next = NO_INDEX})) return false;
+        pairs->free = (uint32_t)pairs->pool.count - 1;
+    }
+    uint32_t index = pairs->free;
+    Pair *pair = &pairs->pool.items[index];
+    pairs->free = pair->next;
+    bool low_is_smaller = rigid->parts[low].geometry->reach < rigid->parts[high].geometry->reach;
+    pair->part_a = low_is_smaller ? low : high;
+    pair->part_b = low_is_smaller ? high : low;
+    pair->dormant_count = 0;
+    pair->cache = (NarrowCache){0};
+    return ARRAY_PUSH(pairs->added, live_pair(rigid, index, role));
+}
+
+// Merges backwards in place. `added` shares no key with `live`.
+static bool merge_added(Pairs *pairs) {
+    size_t kept = pairs->live.count, added = pairs->added.count, out = kept + added;
+    if (!ARRAY_RESIZE(pairs->live, out)) return false;
+    sort_by_key(pairs->added.items, added, sizeof *pairs->added.items);
+    LivePair *live = pairs->live.items;
+    while (added > 0) {
+        const LivePair *next = &pairs->added.items[--added];
+        while (kept > 0 && live[kept - 1].key > next->key) live[--out] = live[--kept];
+        live[--out] = *next;
+    }
+    pairs->added.count = 0;
+    return true;
+}
+
+bool pairs_update(Rigid *rigid) {
+    Pairs *pairs = &rigid->pairs;
+    if (!merge_added(pairs) || !proxies_update_broad_phase(rigid, &pairs->found)) return false;
+    const LivePair *live = pairs->live.items;
+    for (size_t i = 0, known = 0; i < pairs->found.count; i++) {
+        BroadPair key = pairs->found.items[i];
+        while (known < pairs->live.count && live[known].key < key) known++;
+        if (known < pairs->live.count && live[known].key == key) continue;
+        if (!add_pair(rigid, key)) return false;
+    }
+    return merge_added(pairs);
+}
+
+// The leader of the one sleeping island that a pair with no active body belongs to, if there is just one.
+static uint32_t pair_leader(const Body *a, const Body *b) {
+    uint32_t first = a->kind == BODY_DYNAMIC ? a->sleep_leader : b->sleep_leader;
+    uint32_t second = b->kind == BODY_DYNAMIC ? b->sleep_leader : a->sleep_leader;
+    return first == second ? first : NO_INDEX;
+}
+
+bool pairs_retire(Rigid *rigid) {
+    Pairs *pairs = &rigid->pairs;
+    if (!merge_added(pairs)) return false;
+    size_t kept = 0;
+    for (size_t i = 0; i < pairs->live.count; i++) {
+        const LivePair *live = &pairs->live.items[i];
+        const Body *a = &rigid->bodies[live->body_a], *b = &rigid->bodies[live->body_b];
+        bool dormant = rigid->has_new_sleepers && live->role == PAIR_SOLID && !a->active && !b->active;
+        if (live->role != PAIR_ENDED && !dormant) {
+            if (kept != i) pairs->live.items[kept] = *live;
+            kept++;
+            continue;
+        }
+        uint32_t leader = dormant && live->patch_count ? pair_leader(a, b) : NO_INDEX;
+        uint32_t *list = leader == NO_INDEX ? &pairs->free : &rigid->bodies[leader].dormant_pairs;
+        pairs->pool.items[live->pair].dormant_count = leader == NO_INDEX ? 0 : live->patch_count;
+        pairs->pool.items[live->pair].next = *list;
+        *list = live->pair;
+    }
+    pairs->live.count = kept;
+    rigid->has_new_sleepers = false;
+    return true;
+}
+
+bool pairs_wake(Rigid *rigid, uint32_t leader) {
+    uint32_t *list = &rigid->bodies[leader].dormant_pairs;
+    for (; *list != NO_INDEX; *list = rigid->pairs.pool.items[*list].next) {
+        if (!ARRAY_PUSH(rigid->pairs.added, live_pair(rigid, *list, PAIR_SOLID))) return false;
+        rigid->pairs.pool.items[*list].dormant_count = 0;
+    }
+    return true;
+}
+
+static bool snapshot_pair(Pair *pair, Snapshot *snapshot) {
+    Pair copy = *pair;
+    copy.more = NULL;
+    if (!SNAPSHOT_VALUE(snapshot, copy)) return false;
+    if (snapshot->restoring) {
+        *pair = copy;
+        pair->more = copy.capacity ? memory_allocate(copy.capacity, sizeof *pair->more) : NULL;
+        if (copy.capacity && !pair->more) return false;
+    }
+    return snapshot_bytes(snapshot, pair->more, pair->capacity * sizeof *pair->more);
+}
+
+bool pairs_snapshot(Pairs *pairs, Snapshot *snapshot) {
+    size_t count = pairs->pool.count;
+    if (!SNAPSHOT_VALUE(snapshot, count)) return false;
+    if (snapshot->restoring) {
+        pairs_free(pairs);
+        while (pairs->pool.count < count)
+            if (!ARRAY_PUSH(pairs->pool, (Pair){0})) return false;
+    }
+    for (size_t i = 0; i < count; i++)
+        if (!snapshot_pair(&pairs->pool.items[i], snapshot)) return false;
+    return SNAPSHOT_VALUE(snapshot, pairs->free) && SNAPSHOT_ARRAY(snapshot, pairs->live) &&
+           SNAPSHOT_ARRAY(snapshot, pairs->added);
+}

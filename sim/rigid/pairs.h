@@ -1,0 +1,62 @@
+// The pairs of parts whose enlarged boxes overlap, kept from step to step.
+#pragma once
+
+#include "sim/base/snapshot.h"
+#include "sim/rigid/patch.h"
+#include "sim/rigid/view.h"
+
+// What a pair remembers between tests. Part a is the one of smaller reach.
+typedef struct Pair {
+    _Alignas(MEMORY_ALIGNMENT) Patch first;
+    Patch *more; // all the patches, once there have been several
+    uint32_t capacity;
+    uint32_t part_a, part_b;
+    uint32_t next;          // in the list of free pairs, or of a sleeping island's
+    uint32_t dormant_count; // its patches, while it is in a sleeping island's list
+    NarrowCache cache;
+} Pair;
+
+typedef enum PairRole {
+    PAIR_SOLID,
+    PAIR_REPORTED, // neither body can be pushed, but their touch is reported
+    PAIR_TRIGGER,
+    PAIR_ENDED, // to be taken out of the list
+} PairRole;
+
+// A pair with an active body in it. This is all that the serial stages read, so it is small.
+typedef struct LivePair {
+    BroadPair key;
+    uint32_t pair, body_a, body_b;
+    uint32_t patch_count;
+    float freshness; // how much further the bodies may move against each other before the pair is tested again
+    float load;      // the largest of its patches'
+    uint8_t role;    // a PairRole
+    uint8_t points;  // the most in any of its patches
+    bool tested;     // in this step
+    bool inside;     // a trigger that is overlapped, or a body on its way through a one-way surface
+} LivePair;
+
+typedef ARRAY(LivePair) LivePairArray;
+
+typedef struct Pairs {
+    ARRAY(Pair) pool;
+    uint32_t free;       // the first unused pair in the pool
+    LivePairArray live;  // sorted by key
+    LivePairArray added; // on their way into that list
+    BroadPairArray found;
+} Pairs;
+
+static inline Patch *pair_patches(Pair *pair) { return pair->more ? pair->more : &pair->first; }
+// Makes room, and loses the patches that were there.
+bool pair_reserve(Pair *pair, uint32_t patch_count);
+
+void pairs_free(Pairs *pairs);
+// What two bodies are to each other now; PAIR_ENDED if nothing.
+PairRole pairs_role(const Rigid *rigid, uint32_t body_a, uint32_t body_b);
+// Asks the broad phase about the parts that have moved, and brings new and woken pairs into the live list.
+bool pairs_update(Rigid *rigid);
+// Drops the live pairs that have ended, and hands those of sleeping islands to their leaders.
+bool pairs_retire(Rigid *rigid);
+// Takes back a sleeping island's pairs, for the next update.
+bool pairs_wake(Rigid *rigid, uint32_t leader);
+bool pairs_snapshot(Pairs *pairs, Snapshot *snapshot);

@@ -1,0 +1,53 @@
+// The parts' enlarged boxes. A part that stays inside its box costs the broad phase nothing.
+#pragma once
+
+#include "sim/collision/cast.h"
+#include "sim/rigid/body.h"
+#include "sim/rigid/view.h"
+
+// A part as the collision stages see it.
+typedef struct Part {
+    const Geometry *geometry;
+    Pose pose; // from the body's centre of mass and principal axes
+    uint32_t body;
+    float margin;  // contacts are made this far before they touch
+    float size;    // its width at the thinnest; infinite for a surface with no inside
+    bool centered; // its pose is the body's
+} Part;
+
+typedef struct Proxies {
+    Bounds *boxes;
+    uint32_t *aggregates;
+    IndexArray moved; // since the broad phase last looked; in any order, and perhaps more than once
+    bool *changed;    // for each part, whether the box stage has just replaced its box
+    Broad *broad;
+} Proxies;
+
+static inline WorldPose part_pose(const Part *part, WorldPose body) {
+    return part->centered ? body : world_pose_mul(body, part->pose);
+}
+
+// A part on its body's way through the last step.
+static inline MovingShape part_last_motion(const Part *part, const Body *body) {
+    WorldPose start = body_start_pose(body);
+    return (MovingShape){{part->geometry, part_pose(part, start)}, start.position, body->travel, body->turn};
+}
+
+// Fills in the parts, each body's size and reach, and the first boxes.
+bool proxies_create(Rigid *rigid);
+void proxies_free(Proxies *proxies);
+// Makes the active bodies' boxes cover where they are expected to go in the coming step.
+bool proxies_predict(Rigid *rigid);
+// Makes a body's boxes cover where it went in the last step.
+bool proxies_cover_path(Rigid *rigid, uint32_t index);
+// Gives a body new boxes where it is now, and has its pairs looked for again.
+bool proxies_reset(Rigid *rigid, uint32_t body);
+// Has the pairs of a body looked for again, though its boxes are the same.
+bool proxies_look_again(Rigid *rigid, uint32_t body);
+// The overlapping pairs of the parts that have moved.
+bool proxies_update_broad_phase(Rigid *rigid, BroadPairArray *pairs);
+// Starts the broad phase afresh from the boxes, which are all that it depends on.
+bool proxies_rebuild(Rigid *rigid);
+// A part's box while its body goes from a pose by `travel`, with a turn that moves its surface by up to
+// `swing`.
+Bounds proxies_sweep_bounds(const Part *part, WorldPose body, Vec3 travel, float swing);

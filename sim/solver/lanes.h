@@ -1,0 +1,84 @@
+// How the constraint kernels read and write eight solver bodies at once.
+#pragma once
+
+#include "sim/math/wide_vector.h"
+#include "sim/solver/solver.h"
+
+// A linear and an angular part: velocities, displacements or impulses.
+typedef struct Motion {
+    Wide3 linear, angular;
+} Motion;
+
+// The first two rows of a SolverBody. They end with two floats of its travel, which are written back unchanged.
+typedef struct Velocities {
+    Motion motion;
+    Wide travel_x, travel_y;
+} Velocities;
+
+enum { ROTATION_ROW = offsetof(SolverBody, rotation) / sizeof(float) };
+
+WIDE_INLINE Velocities load_velocities(float *const rows[LANES]) {
+    Wide4 first = wide_load_rows(rows, 0), second = wide_load_rows(rows, 4);
+    return (Velocities){{{first.x, first.y, first.z}, {first.w, second.x, second.y}}, second.z, second.w};
+}
+
+WIDE_INLINE void store_velocities(float *const rows[LANES], Velocities value) {
+    wide_store_rows(rows, 0, wide4_from3(value.motion.linear, value.motion.angular.x));
+    wide_store_rows(rows, 4,
+                    (Wide4){value.motion.angular.y, value.motion.angular.z, value.travel_x, value.travel_y});
+}
+
+WIDE_INLINE Motion load_displacement(float *const rows[LANES], Velocities velocities) {
+    Wide4 third = wide_load_rows(rows, 8);
+    return (Motion){{velocities.travel_x, velocities.travel_y, third.x}, {third.y, third.z, third.w}};
+}
+
+WIDE_INLINE WideMass load_mass(const Solver *solver, float *const rows[LANES]) {
+    Wide4 first = wide_load_rows(rows, solver->mass_offset),
+          second = wide_load_rows(rows, solver->mass_offset + 4),
+          third = wide_load_rows(rows, solver->mass_offset + 8);
+    return (WideMass){{third.x, third.y, third.z}, {first.x, first.y, first.z, first.w, second.x, second.y}};
+}
+
+WIDE_INLINE WideSymmetric load_inertia(const Solver *solver, float *const rows[LANES]) {
+    Wide4 first = wide_load_rows(rows, solver->mass_offset),
+          second = wide_load_rows(rows, solver->mass_offset + 4);
+    return (WideSymmetric){first.x, first.y, first.z, first.w, second.x, second.y};
+}
+
+WIDE_INLINE void store_inertia(const Solver *solver, float *const rows[LANES], WideSymmetric inertia) {
+    wide_store_rows(rows, solver->mass_offset, (Wide4){inertia.xx, inertia.yy, inertia.zz, inertia.xy});
+    wide_store_rows(rows, solver->mass_offset + 4, (Wide4){inertia.xz, inertia.yz, WIDE_ZERO, WIDE_ZERO});
+}
+
+WIDE_INLINE Motion motion_add(Motion a, Motion b) {
+    return (Motion){wide3_add(a.linear, b.linear), wide3_add(a.angular, b.angular)};
+}
+
+WIDE_INLINE Motion motion_sub(Motion a, Motion b) {
+    return (Motion){wide3_sub(a.linear, b.linear), wide3_sub(a.angular, b.angular)};
+}
+
+// Clears the batch's idle body, and points each lane at its link's two bodies or at that one.
+WIDE_INLINE void find_bodies(const Solver *solver, uint32_t index, float *a[LANES], float *b[LANES]) {
+    const Batch *batch = &solver->batches.items[index];
+    float *idle = solver_rows(solver, index, NO_INDEX);
+    *(SolverBody *)idle = (SolverBody){.rotation = QUAT_IDENTITY};
+    memset(idle + solver->mass_offset, 0, sizeof(SolverBody));
+    for (uint32_t lane = 0; lane < LANES; lane++) {
+        bool used = lane < batch->count && batch->kind != LINK_COUPLING;
+        a[lane] = used ? solver_rows(solver, index, solver->links.items[batch->first_link + lane].a) : idle;
+        b[lane] = used ? solver_rows(solver, index, solver->links.items[batch->first_link + lane].b) : idle;
+    }
+}
+
+// Sets one of the solver's flags. Reading first keeps the cache line shared once it is set.
+WIDE_INLINE void raise_flag(atomic_bool *flag) {
+    if (!atomic_load_explicit(flag, memory_order_relaxed))
+        atomic_store_explicit(flag, true, memory_order_relaxed);
+}
+
+// A load as the effort rules see it: see EFFORT_LOAD_STEP.
+WIDE_INLINE Wide sustain_load(Wide load, Wide before) {
+    return wide_min(load, 2.0F * before + EFFORT_LOAD_STEP);
+}

@@ -1,0 +1,149 @@
+// Colours a group's links and packs them into batches.
+//
+// A link takes the lowest colour that neither of its dynamic bodies has yet, so its colour depends on its own
+// island alone. Colours are solved from the highest down: the last word goes to the first links of each body,
+// which are its joints and its contacts with static bodies.
+#include <string.h>
+
+#include "sim/joints/kernels.h"
+#include "sim/rigid/state.h"
+#include "sim/solver/contact.h"
+
+enum { MASK_COLORS = 64 };
+
+// The place of a link's body; false when memory runs out.
+static inline bool place_body(Solver *solver, uint32_t *body) {
+    const Rigid *rigid = solver->rigid;
+    uint32_t index = *body;
+    *body = rigid->solver_places[index];
+    if (*body != NO_INDEX || index < rigid->scene->static_count || !rigid->bodies[index].active) return true;
+    *body = (uint32_t)solver->sources.count;
+    return ARRAY_PUSH(solver->sources, index);
+}
+
+// A body with more links than a mask has bits takes further colours one after another.
+static uint32_t spill_color(Solver *solver, const uint32_t *places, int count) {
+    uint32_t color = MASK_COLORS, *next = solver->spill_colors.items;
+    for (int i = 0; i < count; i++)
+        if (places[i] < solver->dynamic_count && next[places[i]] > color) color = next[places[i]];
+    for (int i = 0; i < count; i++)
+        if (places[i] < solver->dynamic_count) next[places[i]] = color + 1;
+    return color;
+}
+
+static inline uint32_t take_color(Solver *solver, const uint32_t *places, int count) {
+    uint64_t taken = 0, *used = solver->used_colors.items;
+    for (int i = 0; i < count; i++)
+        if (places[i] < solver->dynamic_count) taken |= used[places[i]];
+    if (taken == UINT64_MAX) return spill_color(solver, places, count);
+    for (int i = 0; i < count; i++)
+        if (places[i] < solver->dynamic_count) used[places[i]] |= ~taken & (taken + 1);
+    return (uint32_t)__builtin_ctzll(~taken);
+}
+
+static bool color_coupling(Solver *solver, const Link *link, uint32_t *color) {
+    Coupling *coupling = &solver->rigid->joints.couplings.items[link->item];
+    for (int i = 0; i < COUPLING_BODIES; i++) {
+        coupling->places[i] = coupling->bodies[i];
+        if (!place_body(solver, &coupling->places[i])) return false;
+    }
+    *color = take_color(solver, coupling->places, COUPLING_BODIES);
+    return true;
+}
+
+typedef struct Extent {
+    uint32_t colors, kinds; // one more than the highest of each
+} Extent;
+
+static bool color_links(Solver *solver, const Link *links, uint32_t count, Extent *extent) {
+    for (uint32_t i = 0; i < count; i++) {
+        Link link = links[i];
+        uint32_t color = 0;
+        if (link.kind == LINK_COUPLING) {
+            if (!color_coupling(solver, &link, &color)) return false;
+        } else {
+            if (!place_body(solver, &link.a) || !place_body(solver, &link.b)) return false;
+            color = take_color(solver, (uint32_t[]){link.a, link.b}, 2);
+        }
+        solver->unsorted.items[i] = link;
+        solver->colors.items[i] = color;
+        if (color >= extent->colors) extent->colors = color + 1;
+        if (link.kind >= extent->kinds) extent->kinds = link.kind + 1;
+    }
+    return true;
+}
+
+static uint32_t bucket_of(const Solver *solver, Extent extent, size_t link) {
+    return (extent.colors - 1 - solver->colors.items[link]) * extent.kinds + solver->unsorted.items[link].kind;
+}
+
+// A counting sort, which leaves the end of each bucket in `counts`.
+static bool sort_links(Solver *solver, Extent extent) {
+    size_t buckets = (size_t)extent.colors * extent.kinds;
+    if (!ARRAY_RESIZE(solver->counts, buckets + 1)) return false;
+    uint32_t *counts = memset(solver->counts.items, 0, (buckets + 1) * sizeof *counts);
+    for (size_t i = 0; i < solver->links.count; i++) counts[bucket_of(solver, extent, i) + 1]++;
+    for (size_t i = 0; i < buckets; i++) counts[i + 1] += counts[i];
+    for (size_t i = 0; i < solver->links.count; i++)
+        solver->links.items[counts[bucket_of(solver, extent, i)]++] = solver->unsorted.items[i];
+    return true;
+}
+
+static size_t batch_bytes(const Solver *solver, uint32_t kind) {
+    if (kind <= LINK_MANY_POINTS) return sizeof(ContactBatch);
+    if (kind == LINK_COUPLING) return sizeof(CouplingBatch);
+    return sizeof(JointBatch) +
+           solver->rigid->joints.shapes.items[kind - LINK_FIRST_JOINT].count * sizeof(FreeRowBatch);
+}
+
+// Contacts of every count of points share a kernel, and so share batches.
+static bool form_batches(Solver *solver, Extent extent) {
+    uint32_t first = 0;
+    size_t offset = 0;
+    solver->batches.count = solver->color_starts.count = 0;
+    for (size_t bucket = 0; bucket < (size_t)extent.colors * extent.kinds; bucket++) {
+        uint32_t kind = (uint32_t)(bucket % extent.kinds), end = solver->counts.items[bucket];
+        if (kind == 0 && !ARRAY_PUSH(solver->color_starts, (uint32_t)solver->batches.count)) return false;
+        while (kind >= LINK_MANY_POINTS && first < end) {
+            uint32_t count = end - first < LANES ? end - first : LANES;
+            if (!ARRAY_PUSH(solver->batches, (Batch){solver->links.items[first + count - 1].kind, first, count,
+                                                     (uint32_t)offset}))
+                return false;
+            offset += batch_bytes(solver, kind) / sizeof(Wide);
+            first += count;
+        }
+    }
+    solver->storage.count = 0;
+    return ARRAY_PUSH(solver->color_starts, (uint32_t)solver->batches.count) &&
+           ARRAY_RESIZE(solver->storage, offset);
+}
+
+static bool make_room_for_bodies(Solver *solver) {
+    while (solver->sources.count % LANES)
+        if (!ARRAY_PUSH(solver->sources, rigid_world_body(solver->rigid))) return false;
+    size_t count = solver->sources.count + solver->batches.count;
+    solver->mass_offset = count * sizeof(SolverBody) / sizeof(float);
+    solver->bodies.count = solver->body_batches.count = 0;
+    return ARRAY_RESIZE(solver->bodies, 2 * count) &&
+           ARRAY_RESIZE(solver->body_batches, solver->sources.count / LANES);
+}
+
+bool solver_lay_out(Solver *solver, const Group *group) {
+    Rigid *rigid = solver->rigid;
+    uint32_t bodies = solver->dynamic_count = group->body_count, links = group->link_count;
+    if (!ARRAY_RESIZE(solver->sources, bodies) || !ARRAY_RESIZE(solver->used_colors, bodies) ||
+        !ARRAY_RESIZE(solver->spill_colors, bodies) || !ARRAY_RESIZE(solver->colors, links) ||
+        !ARRAY_RESIZE(solver->unsorted, links) || !ARRAY_RESIZE(solver->links, links))
+        return false;
+    for (uint32_t i = 0; i < bodies; i++) {
+        solver->sources.items[i] = rigid->islands.bodies.items[group->first_body + i];
+        rigid->solver_places[solver->sources.items[i]] = i;
+        solver->used_colors.items[i] = solver->spill_colors.items[i] = 0;
+    }
+    Extent extent = {0, LINK_MANY_POINTS + 1};
+    bool colored =
+        links == 0 || color_links(solver, rigid->islands.links.items + group->first_link, links, &extent);
+    solver->has_joints = extent.kinds > LINK_FIRST_JOINT;
+    return colored && sort_links(solver, extent) && form_batches(solver, extent) &&
+           make_room_for_bodies(solver);
+}

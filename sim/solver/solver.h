@@ -1,0 +1,129 @@
+// The constraint solver: takes one group of islands through a step, in substeps, eight constraints at a time.
+//
+// A substep is one pass over the bodies and one over the constraints. There is no pass for warm starting: each
+// body keeps the change of velocity that its constraints gave it in the last substep, and starts the next with
+// it.
+#pragma once
+
+#include <stdatomic.h>
+
+#include "sim/rigid/body.h"
+#include "sim/rigid/islands.h"
+
+// What constraints read and write: one cache line, in rows of four floats. Motion is since the step began.
+typedef struct SolverBody {
+    _Alignas(MEMORY_ALIGNMENT) Vec3 velocity;
+    Vec3 angular_velocity;
+    Vec3 travel;
+    Vec3 turn; // the sum of the substeps' rotation vectors
+    Quat rotation;
+} SolverBody;
+
+// Inverse masses along the world's axes, and inverse inertias about them.
+typedef struct WideMass {
+    Wide3 linear;
+    WideSymmetric angular;
+} WideMass;
+
+// What only the pass over the bodies needs, for eight of them.
+typedef struct BodyBatch {
+    Wide3 free_velocity, free_spin; // before the constraints of this substep
+    Wide3 warm_velocity, warm_spin; // what the constraints added in the last one
+    Wide3 travel, turn;
+    Wide4 rotation;
+    Wide3 kick, spin_kick;          // from forces, in one substep
+    Wide linear_keep, angular_keep; // what damping leaves of a velocity in one substep
+    bool gyroscopic, locked;
+    Wide4 orientation; // at the start
+    Wide3 gyroscopic_rates, inverse_inertia, inverse_mass;
+    Wide locks;
+    Wide3 push_travel, push_turn; // out of overlaps
+} BodyBatch;
+
+// Up to eight links of one colour, so that no two share a dynamic body, and of one kernel.
+typedef struct Batch {
+    uint32_t kind; // of its last link, which for contacts has the most points
+    uint32_t first_link, count;
+    uint32_t offset; // of the kernel's own data in Solver.storage
+} Batch;
+
+// Every constraint is a spring and a damper whose stiffness is in proportion to the mass that it moves
+// (Catto, "Soft Constraints", 2011). Without the give, a warm-started stack rings and never settles.
+typedef struct Softness {
+    float give; // compliance, as a share of the constraint's own inverse mass
+    float bias; // the share of an error that is corrected in a substep
+} Softness;
+
+typedef enum Operation {
+    OPERATION_PREPARE, // and add last step's forces to the bodies' velocities, which are zero
+    OPERATION_PUSH,    // on velocities that stand for a displacement out of overlaps
+    OPERATION_BOUNCE,
+    OPERATION_SOLVE,
+    OPERATION_RELAX, // solve velocities alone, rigidly
+    OPERATION_FINISH,
+} Operation;
+
+// The parts of a pass over the bodies, done in this order.
+enum {
+    BODIES_LOAD = 1,
+    BODIES_TAKE_WARM_START = 2,
+    BODIES_START = 4,
+    BODIES_ADVANCE = 8,
+    BODIES_ACCELERATE = 16,
+    BODIES_FINISH = 32,
+};
+
+// Working memory for one group at a time.
+typedef struct Solver {
+    Rigid *rigid;
+    Effort effort;
+    float substep_time;
+    Softness contact_softness, joint_softness;
+    bool has_joints;
+    uint32_t substep; // now running
+    bool last_sweep;  // of this substep
+
+    // The group's dynamic bodies, then a private copy of each kinematic body for each link to it, then padding.
+    IndexArray sources;
+    uint32_t dynamic_count;
+    // One for each source, then one idle body for each batch to stand for all that is static; then as many
+    // again, `mass_offset` floats further on, that hold the inverse masses and inertias.
+    ARRAY(SolverBody) bodies;
+    size_t mass_offset;
+    ARRAY(BodyBatch) body_batches;
+
+    LinkArray links; // by colour and kind; `a` and `b` are places in `bodies`, or NO_INDEX for static
+    ARRAY(Batch) batches;
+    IndexArray color_starts; // in `batches`, and the end
+    ARRAY(Wide) storage;
+
+    ARRAY(uint64_t) used_colors;
+    IndexArray spill_colors, colors, counts;
+    LinkArray unsorted;
+
+    _Alignas(MEMORY_ALIGNMENT) atomic_bool overlapping, bouncy, bounced; // set by the kernels
+} Solver;
+
+void solver_free(Solver *solver);
+// Moves every awake dynamic body through the step. False when memory runs out.
+bool solver_run(Rigid *rigid);
+
+// Colours the group's links and packs them into batches.
+bool solver_lay_out(Solver *solver, const Group *group);
+// The bookkeeping for a body that has just been moved.
+void solver_settle_body(Solver *solver, uint32_t index, uint32_t worker);
+
+// The place of a link's body in Solver.bodies, as rows.
+static inline float *solver_rows(const Solver *solver, uint32_t batch, uint32_t place) {
+    return (float *)&solver->bodies.items[place == NO_INDEX ? solver->sources.count + batch : place];
+}
+
+WIDE_DECLARE(void, solver_move_bodies, (Solver * solver, uint32_t parts, TaskRange batches, uint32_t worker));
+WIDE_DECLARE(void, solver_run_batches, (Solver * solver, Operation operation, TaskRange batches));
+
+// A constraint kernel does one operation on one batch.
+#define SOLVER_KERNEL(name) WIDE_DECLARE(void, name, (Solver * solver, uint32_t index, Operation operation))
+
+static inline void *solver_batch_data(const Solver *solver, uint32_t batch) {
+    return solver->storage.items + solver->batches.items[batch].offset;
+}

@@ -1,0 +1,128 @@
+#include "sim/world.h"
+
+#include "sim/base/hash.h"
+#include "sim/cloth/cloth.h"
+#include "sim/query.h"
+#include "sim/rigid/rigid.h"
+
+struct World {
+    const Scene *scene;
+    Rigid *rigid;
+    Cloths *cloths;
+    Queries *queries;
+    size_t next_action;
+    StepReport report;
+    Frame frame;
+    Profile profile;
+};
+
+// Books the time since the last stage ended, and passes on whether this one had the memory.
+static bool stage(World *world, Stage which, bool done) {
+    profile_end_stage(&world->profile, which);
+    return done;
+}
+
+static bool play_timeline(World *world) {
+    for (; world->next_action < world->scene->timeline.count; world->next_action++) {
+        const Action *action = &world->scene->timeline.items[world->next_action];
+        if (action->step > world->report.step) break;
+        if (!cloths_apply(world->cloths, action) || !rigid_apply(world->rigid, action)) return false;
+    }
+    return rigid_drive(world->rigid);
+}
+
+static bool collide(World *world) {
+    for (bool first = true; first || rigid_has_woken(world->rigid); first = false) {
+        if (!stage(world, STAGE_BROAD_PHASE, rigid_find_pairs(world->rigid))) return false;
+        if (!stage(world, STAGE_NARROW_PHASE, rigid_find_contacts(world->rigid, first))) return false;
+    }
+    world->report.overlaps.count = 0;
+    return world->report.step > 0 || rigid_find_overlaps(world->rigid, &world->report.overlaps);
+}
+
+static bool report(World *world) {
+    StepReport *report = &world->report;
+    report->hash = rigid_hash(world->rigid) + cloths_hash(world->cloths);
+    report->run_hash = hash_mix(hash_add(report->run_hash + HASH_STRIDE, report->hash));
+    rigid_take_events(world->rigid, &report->events);
+    return queries_run(world->queries, world->rigid, report->step, &report->hits);
+}
+
+// A stage that fails without saying why has run out of memory.
+bool world_step(World *world, Error *error) {
+    Rigid *rigid = world->rigid;
+    error_clear(error);
+    world->profile.mark = clock_seconds();
+    bool done = stage(world, STAGE_TIMELINE, play_timeline(world)) && collide(world) &&
+                stage(world, STAGE_ISLANDS, rigid_find_islands(rigid)) &&
+                stage(world, STAGE_SOLVER, rigid_solve(rigid, error)) &&
+                stage(world, STAGE_CONTINUOUS, rigid_stop_tunnelling(rigid)) &&
+                stage(world, STAGE_CLOTH, cloths_step(world->cloths, world->report.step++, error)) &&
+                stage(world, STAGE_REPORT, rigid_end_step(rigid) && report(world));
+    return done || (error->kind == ERROR_NONE && error_no_memory(error));
+}
+
+static bool create_parts(World *world, Isa isa, Tasks *tasks, Error *error) {
+    const Scene *scene = world->scene;
+    world->frame.bodies = memory_allocate(scene->bodies.count, sizeof *world->frame.bodies);
+    world->frame.cloths = memory_allocate(scene->cloths.count, sizeof *world->frame.cloths);
+    world->frame.joints = memory_allocate(scene->joints.count, sizeof *world->frame.joints);
+    world->queries = queries_create(scene, isa, tasks);
+    world->rigid = rigid_create(scene, isa, tasks);
+    if (!world->frame.bodies || !world->frame.cloths || !world->frame.joints || !world->queries ||
+        !world->rigid)
+        return error_no_memory(error);
+    world->cloths = cloths_create(scene, world->rigid, isa, tasks, error);
+    return world->cloths && (report(world) || error_no_memory(error));
+}
+
+World *world_create(const Scene *scene, Isa isa, Tasks *tasks, Error *error) {
+    World *world = memory_allocate(1, sizeof *world);
+    if (!world) {
+        error_no_memory(error);
+        return NULL;
+    }
+    world->scene = scene;
+    if (create_parts(world, isa, tasks, error)) return world;
+    world_destroy(world);
+    return NULL;
+}
+
+void world_destroy(World *world) {
+    if (!world) return;
+    if (world->cloths) cloths_destroy(world->cloths);
+    if (world->queries) queries_destroy(world->queries);
+    rigid_destroy(world->rigid);
+    ARRAY_FREE(world->report.events);
+    ARRAY_FREE(world->report.hits);
+    ARRAY_FREE(world->report.overlaps);
+    ARRAY_FREE(world->frame.contacts);
+    free(world->frame.bodies);
+    free(world->frame.cloths);
+    free(world->frame.joints);
+    free(world);
+}
+
+const StepReport *world_report(const World *world) { return &world->report; }
+
+const Frame *world_frame(World *world) {
+    if (!rigid_observe(world->rigid, &world->frame)) return NULL;
+    cloths_observe(world->cloths, world->frame.cloths, &world->frame.totals);
+    return &world->frame;
+}
+
+const Profile *world_profile(const World *world) { return &world->profile; }
+
+BodyState world_body(const World *world, uint32_t body) { return rigid_body_state(world->rigid, body); }
+
+JointState world_joint(const World *world, uint32_t joint) { return rigid_joint_state(world->rigid, joint); }
+
+ClothSummary world_cloth(const World *world, uint32_t cloth) { return cloths_summarize(world->cloths, cloth); }
+
+bool world_snapshot(World *world, Snapshot *snapshot) {
+    StepReport *report = &world->report;
+    return SNAPSHOT_VALUE(snapshot, world->next_action) && SNAPSHOT_VALUE(snapshot, report->step) &&
+           SNAPSHOT_VALUE(snapshot, report->hash) && SNAPSHOT_VALUE(snapshot, report->run_hash) &&
+           SNAPSHOT_ARRAY(snapshot, report->events) && SNAPSHOT_ARRAY(snapshot, report->hits) &&
+           rigid_snapshot(world->rigid, snapshot) && cloths_snapshot(world->cloths, snapshot);
+}
