@@ -29,7 +29,7 @@ static bool meet_self(Sheet *sheet) {
     const Fabric *fabric = sheet->fabric;
     float distance = sheet->source->self_distance;
     float skin = float_max(SKIN_OF_DISTANCE * distance, SKIN_OF_EDGE * fabric->mean_edge);
-    Bounds drift = BOUNDS_EMPTY, travel = travel_of(sheet);
+    Bounds drift = BOUNDS_EMPTY;
     for (size_t i = 0; i < fabric->tiles.count; i++) drift = bounds_join(drift, sheet->tiles[i].drift);
     sheet->self = (Meeting){
         .a = sheet,
@@ -39,7 +39,6 @@ static bool meet_self(Sheet *sheet) {
         .distance = distance,
         .reach = distance + skin,
         .rest_reach = float_max(distance, fabric->is_grid ? NEIGHBOUR_REACH * fabric->shortest_edge : 0),
-        .travel = span_between(travel, travel),
         .stiffness = sheet->rates.self_collision};
     sheet->state.pairs_listed = sheet->state.pairs_listed && span_between(drift, drift) <= skin;
     return !sheet->state.pairs_listed;
@@ -139,7 +138,6 @@ static Meeting meet(Sheet *a, Sheet *b) {
                      .offset = dvec3_difference(b->state.origin, a->state.origin),
                      .distance = distance,
                      .reach = float_min(distance + travel, FOREIGN_MOST_REACH * distance),
-                     .travel = travel,
                      .stiffness = rates_share(a->source, &a->rates, scene->cloth_collision_stiffness)};
 }
 

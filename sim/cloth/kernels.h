@@ -8,8 +8,8 @@ WIDE_DECLARE(void, tile_blow, (TileWork * work));
 // Moves the particles on, and pulls their tethers.
 WIDE_DECLARE(void, tile_integrate, (TileWork * work));
 // A mesh's links are solved in its records. The seam's reach into the next tile.
-WIDE_DECLARE(void, tile_solve_inside, (TileWork * work));
-WIDE_DECLARE(void, tile_solve_seam, (TileWork * work));
+WIDE_DECLARE(void, tile_solve_inside, (TileWork * work, bool rigid_only));
+WIDE_DECLARE(void, tile_solve_seam, (TileWork * work, bool rigid_only));
 // Brings the positions and the records level, and measures the moves if the sheet has pairs.
 WIDE_DECLARE(void, tile_survey, (TileWork * work));
 // Max distance and backstop.

@@ -109,11 +109,12 @@ WIDE_INLINE void solve_run(const Sheet *sheet, Rows rows, LinkRun run, WideLaw l
         solve_rows(rows, a, b, pattern, law, DEAL_TWOS);
 }
 
-static void solve_runs(const Sheet *sheet, Span span) {
+static void solve_runs(const Sheet *sheet, Span span, bool rigid_only) {
     Rows rows = {sheet->position, sheet->inverse_masses};
     const LinkRun *runs = sheet->fabric->runs.items;
     for (const LinkRun *run = runs + span.begin; run < runs + span.end; run++) {
         LinkLaw law = sheet->rates.links[run->phase];
+        if (rigid_only && !law.rigid) continue;
         if (law.slack > 0)
             solve_run(sheet, rows, *run, widen(law, true));
         else if (law.stiffness > 0)
@@ -141,12 +142,15 @@ static void read_records(const TileWork *work) {
     }
 }
 
-void WIDE(tile_solve_inside)(TileWork *work) {
-    if (!work->sheet->fabric->is_grid) write_records(work, work->sheet->position, work->sheet->records);
-    solve_runs(work->sheet, work->tile->inner);
+void WIDE(tile_solve_inside)(TileWork *work, bool rigid_only) {
+    if (!work->sheet->fabric->is_grid && !rigid_only)
+        write_records(work, work->sheet->position, work->sheet->records);
+    solve_runs(work->sheet, work->tile->inner, rigid_only);
 }
 
-void WIDE(tile_solve_seam)(TileWork *work) { solve_runs(work->sheet, work->tile->seam); }
+void WIDE(tile_solve_seam)(TileWork *work, bool rigid_only) {
+    solve_runs(work->sheet, work->tile->seam, rigid_only);
+}
 
 // The box of the particles' moves from `start`.
 static Bounds moves_since(const TileWork *work, Points start) {
@@ -165,12 +169,25 @@ static Bounds moves_since(const TileWork *work, Points start) {
     return wide_bounds(wide_first_lanes(LANES), low, high);
 }
 
+// For pairs, a record's fourth number is the length of the particle's move.
+static void write_moves(const TileWork *work) {
+    const Sheet *sheet = work->sheet;
+    Span particles = tile_particles(work->tile);
+    for (size_t first = particles.begin; first < particles.end; first += LANES) {
+        float *places[LANES];
+        records_find_block(places, sheet->records, first);
+        Wide3 now = points_load(sheet->position, first);
+        wide_store_rows(places, 0,
+                        wide4_from3(now, wide3_length(wide3_sub(now, points_load(sheet->previous, first)))));
+    }
+}
+
 void WIDE(tile_survey)(TileWork *work) {
     const Sheet *sheet = work->sheet;
     if (!sheet->fabric->is_grid) read_records(work);
     if (!sheet->old_records) return;
-    if (sheet->fabric->is_grid) write_records(work, sheet->position, sheet->records);
+    write_moves(work);
     write_records(work, sheet->previous, sheet->old_records);
-    work->travel = moves_since(work, sheet->previous);
-    if (sheet->listed.places.x) work->drift = moves_since(work, sheet->listed.places);
+    if (sheet->current.tree.nodes) work->travel = moves_since(work, sheet->previous);
+    if (sheet->listed.tree.nodes) work->drift = moves_since(work, sheet->listed.places);
 }

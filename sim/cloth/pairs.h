@@ -21,7 +21,6 @@ typedef struct Meeting {
     float distance;   // that they keep
     float reach;      // pairs nearer than this are listed,
     float rest_reach; // unless they are nearer than this in the rest shape
-    float travel;     // no pair has moved further than this against each other in the iteration
     float stiffness;
 } Meeting;
 

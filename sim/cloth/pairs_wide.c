@@ -3,8 +3,14 @@
 #include "sim/cloth/points_wide.h"
 #include "sim/cloth/sheet.h"
 
-// Particles that start too near each other part no faster than this, in metres a second.
-#define PARTING_SPEED 1.0F
+// Cloths that start too near each other part no faster than this, in metres a second.
+#define PARTING_SPEED 2.0F
+
+// A pair is fast when it moves by more than this share of its distance in an iteration.
+#define FAST_SHARE 0.6F
+// Particles fewer edges apart than this overtake each other when cloth crumples. Their links put them right,
+// and sending them back would tie knots.
+#define STRANGER_EDGES 6.0F
 
 enum { BLOCK_PAIRS = LANES * LANES };
 
@@ -103,16 +109,18 @@ WIDE_INLINE Wide3 gap_between(const Meeting *meeting, Wide4 a, Wide4 b) {
 
 WIDE_INLINE uint32_t lanes_left(size_t count) { return count < LANES ? (1U << count) - 1 : (1U << LANES) - 1; }
 
-// Keeps the pairs that are near enough now to have touched.
+// Keeps the pairs that touch, and those that are fast and near enough to have passed each other.
 static void sift(const Meeting *meeting, const PairList *pairs, PairList *kept) {
-    float reach = meeting->distance + meeting->travel;
+    const float distance = meeting->distance;
     size_t count = 0;
     for (size_t first = 0; first < pairs->a.count; first += LANES) {
         const uint32_t *a = pairs->a.items + first, *b = pairs->b.items + first;
-        Wide3 gap =
-            gap_between(meeting, load_records(meeting->a->records, a), load_records(meeting->b->records, b));
-        uint32_t bits = wide_mask_bits(wide_less(wide3_dot(gap, gap), wide_splat(reach * reach))) &
-                        lanes_left(pairs->a.count - first);
+        Wide4 at_a = load_records(meeting->a->records, a), at_b = load_records(meeting->b->records, b);
+        Wide3 gap = gap_between(meeting, at_a, at_b);
+        Wide moves = at_a.w + at_b.w;
+        Wide reach = distance + wide_keep(wide_greater(moves, wide_splat(FAST_SHARE * distance)), moves);
+        uint32_t bits =
+            wide_mask_bits(wide_less(wide3_dot(gap, gap), reach * reach)) & lanes_left(pairs->a.count - first);
         for (; bits; count++) {
             int lane = next_lane(&bits);
             kept->a.items[count] = a[lane];
@@ -122,26 +130,44 @@ static void sift(const Meeting *meeting, const PairList *pairs, PairList *kept) 
     kept->a.count = kept->b.count = count;
 }
 
-// The normal is that of the first touch, so that a fast pair is sent back the way it came.
-static void test_pairs(const Meeting *meeting, const uint32_t *a, const uint32_t *b, uint32_t lanes,
-                       PairContactArray *contacts) {
-    Wide4 now_a = load_records(meeting->a->records, a), now_b = load_records(meeting->b->records, b);
-    Wide3 before = gap_between(meeting, load_records(meeting->a->old_records, a),
-                               load_records(meeting->b->old_records, b));
-    Wide3 now = gap_between(meeting, now_a, now_b), way = wide3_sub(now, before);
-    Wide start = wide3_dot(before, before), outside = start - meeting->distance * meeting->distance;
-    Wide closing = -wide3_dot(before, way), square = wide_fnma(wide3_dot(way, way), outside, closing * closing);
+// Where a pair that goes from `before` by `way` first comes within the distance; else where it ends.
+WIDE_INLINE Wide3 first_touch(Wide3 before, Wide3 way, float distance) {
+    Wide outside = wide3_dot(before, before) - distance * distance, closing = -wide3_dot(before, way);
+    Wide square = wide_fnma(wide3_dot(way, way), outside, closing * closing);
     Wide time = wide_max(outside, WIDE_ZERO) /
                 wide_max(closing + wide_sqrt(wide_max(square, WIDE_ZERO)), wide_splat(CLOTH_TINY));
-    Wide3 touch = wide3_add_scaled(before, way, wide_min(time, wide_splat(1)));
+    return wide3_add_scaled(
+        before, way, wide_select(wide_less(square, WIDE_ZERO), wide_splat(1), wide_min(time, wide_splat(1))));
+}
+
+WIDE_INLINE WideMask are_strangers(const Fabric *fabric, const uint32_t *a, const uint32_t *b) {
+    WideInt first, second;
+    memcpy(&first, a, sizeof first);
+    memcpy(&second, b, sizeof second);
+    Wide3 gap = wide3_sub(points_pick(fabric->rest, first), points_pick(fabric->rest, second));
+    float reach = STRANGER_EDGES * fabric->mean_edge;
+    return wide_greater(wide3_dot(gap, gap), wide_splat(reach * reach));
+}
+
+// A fast pair is sent back the way it came. A slow one parts the shortest way, which lets knots work loose.
+static void test_pairs(const Meeting *meeting, const uint32_t *a, const uint32_t *b, uint32_t lanes,
+                       PairContactArray *contacts) {
+    Wide4 old_a = load_records(meeting->a->old_records, a), old_b = load_records(meeting->b->old_records, b);
+    Wide3 now =
+        gap_between(meeting, load_records(meeting->a->records, a), load_records(meeting->b->records, b));
+    Wide3 before = gap_between(meeting, old_a, old_b), way = wide3_sub(now, before), touch = now;
+    float fast_move = FAST_SHARE * meeting->distance;
+    WideMask fast = wide_greater(wide3_dot(way, way), wide_splat(fast_move * fast_move));
+    if (meeting->a == meeting->b && wide_any(fast)) fast &= are_strangers(meeting->a->fabric, a, b);
+    if (wide_any(fast)) touch = wide3_select(fast, first_touch(before, way, meeting->distance), now);
     Wide3 normal = wide3_scale(touch, wide3_inverse_length(touch));
-    Wide distance =
-        wide_min(wide_splat(meeting->distance), wide_sqrt(start) + PARTING_SPEED * meeting->a->rates.duration);
-    Wide weight = now_a.w + now_b.w, share = meeting->stiffness * wide_inverse_or_zero(weight);
-    lanes &= wide_mask_bits(wide_greater_equal(square, WIDE_ZERO) & wide_less_equal(time, wide_splat(1)) &
-                            wide_less(wide3_dot(normal, now), distance));
+    Wide distance = wide_splat(meeting->distance);
+    if (meeting->a != meeting->b)
+        distance = wide_min(distance, wide3_length(before) + PARTING_SPEED * meeting->a->rates.duration);
+    Wide share = meeting->stiffness * wide_inverse_or_zero(old_a.w + old_b.w);
+    lanes &= wide_mask_bits(wide_less(wide3_dot(normal, now), distance));
     distance += wide3_dot(normal, wide3_splat(meeting->offset));
-    Wide share_a = now_a.w * share, share_b = now_b.w * share;
+    Wide share_a = old_a.w * share, share_b = old_b.w * share;
     while (lanes) {
         int lane = next_lane(&lanes);
         contacts->items[contacts->count++] = (PairContact){

@@ -37,6 +37,7 @@ static LinkLaw link_law(const SceneCloth *cloth, const Rates *rates, ClothPhase 
                    .high = link_error(phase.stretch_limit)};
     if (law.stiffness > 0 && law.low < law.high)
         law.slack = 1 - real_share(cloth, rates, inner, recovery) / law.stiffness;
+    law.rigid = phase.stiffness == 1 && law.slack == 0;
     return law;
 }
 

@@ -85,7 +85,7 @@ struct Sheet {
 
     Points position, previous;
     float *masses, *inverse_masses; // the inverse is 0 for a held particle or a spare lane
-    float *records, *old_records;   // x, y, z and inverse mass: for a mesh's links, and for pairs
+    float *records, *old_records;   // four floats a particle, for a mesh's links and for pairs
     double mass;
 
     // The present iteration.

@@ -7,7 +7,7 @@
 // Whole sheets share out evenly when each thread gets at least this many.
 enum { SHEETS_PER_THREAD = 4 };
 
-#define KERNEL(name, work) WIDE_PICK((work)->sheet->around->isa, name)(work)
+#define KERNEL(name, ...) WIDE_PICK(work->sheet->around->isa, name)(__VA_ARGS__)
 
 typedef struct Round {
     const Team *team;
@@ -30,10 +30,21 @@ static void blow(TileWork *work) {
 
 static void advance(TileWork *work) {
     KERNEL(tile_integrate, work);
-    KERNEL(tile_solve_inside, work);
+    KERNEL(tile_solve_inside, work, false);
 }
 
-static void solve_seam(TileWork *work) { KERNEL(tile_solve_seam, work); }
+static void solve_seam(TileWork *work) { KERNEL(tile_solve_seam, work, false); }
+
+// With no tethers the links bear all the weight, so the rigid ones get a second pass.
+static bool is_untethered(const Sheet *sheet) { return !sheet->tethers->count || sheet->tether_share == 0; }
+
+static void tighten_inside(TileWork *work) {
+    if (is_untethered(work->sheet)) KERNEL(tile_solve_inside, work, true);
+}
+
+static void tighten_seam(TileWork *work) {
+    if (is_untethered(work->sheet)) KERNEL(tile_solve_seam, work, true);
+}
 
 // A sheet with no pairs needs no round of its own for this.
 static void survey(TileWork *work) {
@@ -66,17 +77,21 @@ static bool has_rods(const Team *team) {
 
 // The first half of an iteration: what the cloth does by itself.
 static void move_cloth(const Team *team) {
-    bool in_air = false, has_pairs = false;
+    bool in_air = false, has_pairs = false, untethered = false,
+         has_seams = team->tile_count > team->sheet_count;
     for (size_t i = 0; i < team->sheet_count; i++) {
         Sheet *sheet = team->sheets[i];
         motion_begin_iteration(sheet);
         holds_begin_iteration(sheet);
+        untethered |= is_untethered(sheet);
         in_air |= sheet->source->in_air;
         has_pairs |= sheet->old_records != NULL;
     }
     if (in_air) team_run(team, blow);
     team_run(team, advance);
-    if (team->tile_count > team->sheet_count) team_run(team, solve_seam);
+    if (has_seams) team_run(team, solve_seam);
+    if (untethered) team_run(team, tighten_inside);
+    if (untethered && has_seams) team_run(team, tighten_seam);
     if (has_pairs) team_run(team, survey);
     team_collide_self(team);
 }
