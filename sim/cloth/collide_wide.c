@@ -87,34 +87,52 @@ WIDE_INLINE bool is_clear(const TileWork *work, const Obstacle *obstacle, Obstac
     return wide_all(wide_greater(nearest.distance + reach, WIDE_ZERO));
 }
 
+// Tests the way from `point` against the plane there, and gives the gap before it.
+WIDE_INLINE Wide test_plane(const TileWork *work, const Obstacle *obstacle, ObstacleShape shape, Wide3 point,
+                            Wide3 way, WideContact *contact) {
+    Nearest nearest = nearest_to(work, obstacle, shape, point);
+    Wide gap = nearest.distance - work->sheet->source->thickness;
+    contact->normal = nearest.normal;
+    contact->depth = -gap - wide3_dot(nearest.normal, way);
+    contact->hit &= wide_greater(contact->depth, WIDE_ZERO);
+    return gap;
+}
+
+static void advance_contact(const TileWork *work, const Obstacle *obstacle, size_t first, Wide gap,
+                            WideContact *contact) {
+    Wide3 end = points_load(work->sheet->position, first), way = contact->travel;
+    for (int advance = 0; advance < MOST_ADVANCES; advance++) {
+        WideMask far =
+            contact->hit & wide_greater(gap, wide_splat(TOUCHING_GAP * work->sheet->fabric->mean_edge));
+        if (!wide_any(far)) break;
+        way = wide3_sub_scaled(way, way, wide_keep(far, gap / (gap + contact->depth)));
+        gap = test_plane(work, obstacle, obstacle->shape, wide3_sub(end, way), way, contact);
+    }
+}
+
+// All blocks are tested before any responds, so that no branch waits for a root.
 WIDE_INLINE float collide_convex(TileWork *work, const Obstacle *obstacle, ObstacleShape shape,
                                  const Patch *patch, Bounds box) {
     if (is_clear(work, obstacle, shape, box)) return 0;
     const Sheet *sheet = work->sheet;
-    const float thickness = sheet->source->thickness, touching = TOUCHING_GAP * sheet->fabric->mean_edge;
-    const int advances = obstacle->planes.end - obstacle->planes.begin == 1 ? 0 : MOST_ADVANCES;
+    bool flat = obstacle->planes.end - obstacle->planes.begin == 1;
+    Wide touching = wide_splat(flat ? INFINITY : TOUCHING_GAP * sheet->fabric->mean_edge), gaps[PATCH_BLOCKS];
+    WideContact contacts[PATCH_BLOCKS];
+    for (size_t i = 0; i < patch->count; i++) {
+        size_t first = patch_particle(patch, i);
+        Wide3 point = carry(obstacle, points_load(sheet->previous, first));
+        contacts[i].hit = wide_greater(wide_load(sheet->inverse_masses + first), WIDE_ZERO);
+        contacts[i].travel = wide3_sub(points_load(sheet->position, first), point);
+        gaps[i] = test_plane(work, obstacle, shape, point, contacts[i].travel, &contacts[i]);
+    }
     Wide deepest = WIDE_ZERO;
     for (size_t i = 0; i < patch->count; i++) {
-        size_t first = (patch->first + i * patch->stride) * LANES;
-        Wide3 point = carry(obstacle, points_load(sheet->previous, first));
-        WideContact contact = {.hit = wide_greater(wide_load(sheet->inverse_masses + first), WIDE_ZERO),
-                               .travel = wide3_sub(points_load(sheet->position, first), point)};
-        Wide3 way = contact.travel;
-        for (int advance = 0;; advance++) {
-            Nearest nearest = nearest_to(work, obstacle, shape, point);
-            Wide gap = nearest.distance - thickness, closing = -wide3_dot(nearest.normal, way);
-            contact.normal = nearest.normal;
-            contact.depth = closing - gap;
-            contact.hit &= wide_greater(contact.depth, WIDE_ZERO);
-            WideMask far = contact.hit & wide_greater(gap, wide_splat(touching));
-            if (advance == advances || !wide_any(far)) break;
-            Wide share = wide_keep(far, gap / closing);
-            point = wide3_add_scaled(point, way, share);
-            way = wide3_sub_scaled(way, way, share);
-        }
-        if (!wide_any(contact.hit)) continue;
-        contact_respond(work, obstacle, first, contact);
-        deepest = wide_max(deepest, wide_keep(contact.hit, contact.depth));
+        WideContact *contact = &contacts[i];
+        if (!wide_any(contact->hit)) continue;
+        if (wide_any(contact->hit & wide_greater(gaps[i], touching)))
+            advance_contact(work, obstacle, patch_particle(patch, i), gaps[i], contact);
+        contact_respond(work, obstacle, patch_particle(patch, i), *contact);
+        deepest = wide_max(deepest, wide_keep(contact->hit, contact->depth));
     }
     return wide_largest(deepest);
 }
@@ -139,7 +157,7 @@ static float collide_obstacle(TileWork *work, const Obstacle *obstacle, const Pa
 static Bounds patch_bounds(const Sheet *sheet, const Patch *patch) {
     Wide3 low = points_load(sheet->position, (size_t)patch->first * LANES), high = low;
     for (size_t i = 0; i < patch->count; i++) {
-        size_t first = (patch->first + i * patch->stride) * LANES;
+        size_t first = patch_particle(patch, i);
         Wide3 now = points_load(sheet->position, first), before = points_load(sheet->previous, first);
         low = wide3_min(low, wide3_min(now, before));
         high = wide3_max(high, wide3_max(now, before));

@@ -17,6 +17,11 @@ typedef struct Patch {
     uint32_t rank;  // in Fabric.patch_order
 } Patch;
 
+// The first particle of one of its blocks.
+static inline size_t patch_particle(const Patch *patch, size_t block) {
+    return (patch->first + block * patch->stride) * LANES;
+}
+
 // `inner` runs stay inside the tile. `seam` runs come after all of those, and reach into the next tile.
 typedef struct Tile {
     Span blocks, patches, inner, seam;

@@ -117,15 +117,14 @@ float WIDE(facets_collide)(TileWork *work, const Obstacle *obstacle, const Patch
     float thickness = float_max(sheet->source->thickness, CLOTH_LEAST_CLEARANCE);
     WideMask lanes[PATCH_BLOCKS];
     for (size_t i = 0; i < patch->count; i++)
-        lanes[i] = wide_greater(wide_load(sheet->inverse_masses + (patch->first + i * patch->stride) * LANES),
-                                WIDE_ZERO);
+        lanes[i] = wide_greater(wide_load(sheet->inverse_masses + patch_particle(patch, i)), WIDE_ZERO);
     Wide deepest = WIDE_ZERO;
     for (int push = 0; push <= MOST_PUSHES; push++) {
         Bounds box = BOUNDS_EMPTY;
         bool deep = false;
         for (size_t i = 0; i < patch->count; i++) {
             if (!wide_any(lanes[i])) continue;
-            size_t first = (patch->first + i * patch->stride) * LANES;
+            size_t first = patch_particle(patch, i);
             FacetSearch search = search_block(work, first, lanes[i], thickness);
             WideMask crossed = wide_less(search.rank, WIDE_ZERO);
             lanes[i] = search.crowded;

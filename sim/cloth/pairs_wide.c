@@ -19,7 +19,7 @@ void WIDE(pairs_bound_tile)(const TileWork *work, Crowd *crowd) {
     for (const Patch *patch = patches + work->tile->patches.begin; patch < patches + work->tile->patches.end;
          patch++)
         for (size_t i = 0; i < patch->count; i++) {
-            Wide3 places = points_load(crowd->places, (patch->first + i * patch->stride) * LANES);
+            Wide3 places = points_load(crowd->places, patch_particle(patch, i));
             hierarchy_set(&crowd->tree, (size_t)patch->rank * LANES + i,
                           wide_bounds(wide_first_lanes((int32_t)patch->lanes), places, places));
         }
