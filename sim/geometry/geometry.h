@@ -42,9 +42,9 @@ typedef struct HullEdgeBlock {
 
 typedef struct Hull {
     uint32_t vertex_count, face_count, corner_count, edge_count;
-    Vec3 *vertices;
-    HullFace *faces;
-    uint32_t *corners;
+    const Vec3 *vertices;
+    const HullFace *faces;
+    const uint32_t *corners;
     HullEdge *edges;
     Vec3 center;        // of the volume
     float inner_radius; // of the largest ball about the centre

@@ -50,37 +50,42 @@ static DVec3 measure_spans(const Vec3 *points, uint32_t count) {
     return (DVec3){spans[0], spans[1], spans[2]};
 }
 
-static bool allocate_hull(Hull *hull, Arena *arena) {
-    hull->vertices = arena_allocate(arena, hull->vertex_count, sizeof(Vec3));
-    hull->faces = arena_allocate(arena, hull->face_count, sizeof(HullFace));
-    hull->corners = arena_allocate(arena, hull->corner_count, sizeof(uint32_t));
-    hull->edges = arena_allocate(arena, hull->edge_count, sizeof(HullEdge));
+static bool allocate_blocks(Hull *hull, Arena *arena) {
     hull->vertex_blocks = arena_allocate(arena, geometry_blocks(hull->vertex_count), sizeof(Wide3));
     hull->face_blocks = arena_allocate(arena, geometry_blocks(hull->face_count), sizeof(Wide4));
     hull->edge_blocks = arena_allocate(arena, geometry_blocks(hull->edge_count), sizeof(HullEdgeBlock));
-    return hull->vertices && hull->faces && hull->corners && hull->edges && hull->vertex_blocks &&
-           hull->face_blocks && hull->edge_blocks;
+    return hull->vertex_blocks && hull->face_blocks && hull->edge_blocks;
 }
 
-static void copy_facets(Hull *hull, const Facets *facets, const Vec3 *points, const uint32_t *numbers) {
-    const FacetSide *sides = facets->sides.items;
+// `numbers` gives each point's index among the vertices.
+static bool copy_facets(Hull *hull, const Facets *facets, const Vec3 *points, const uint32_t *numbers,
+                        Arena *arena) {
+    Vec3 *vertices = arena_allocate(arena, hull->vertex_count, sizeof *vertices);
+    HullFace *faces = arena_allocate(arena, hull->face_count, sizeof *faces);
+    uint32_t *corners = arena_allocate(arena, hull->corner_count, sizeof *corners);
+    HullEdge *edge = hull->edges = arena_allocate(arena, hull->edge_count, sizeof *edge);
+    if (!vertices || !faces || !corners || !edge) return false;
     for (uint32_t i = 0; i < hull->face_count; i++) {
         const Facet *facet = &facets->facets.items[i];
         double length = dvec3_length(facet->area);
         Vec3 normal =
             vec3_from((DVec3){facet->area.x / length, facet->area.y / length, facet->area.z / length});
-        hull->faces[i] = (HullFace){normal, -INFINITY, facet->first, facet->count};
+        faces[i] = (HullFace){normal, -INFINITY, facet->first, facet->count};
     }
-    HullEdge *edge = hull->edges;
+    const FacetSide *sides = facets->sides.items;
     for (uint32_t i = 0; i < hull->corner_count; i++) {
         FacetSide side = sides[i];
-        HullFace *face = &hull->faces[side.facet];
-        hull->corners[i] = numbers[side.start];
-        hull->vertices[numbers[side.start]] = points[side.start];
+        HullFace *face = &faces[side.facet];
+        corners[i] = numbers[side.start];
+        vertices[corners[i]] = points[side.start];
         face->offset = float_max(face->offset, vec3_dot(face->normal, points[side.start]));
         if (i < side.twin)
-            *edge++ = (HullEdge){numbers[side.start], numbers[side.end], side.facet, sides[side.twin].facet};
+            *edge++ = (HullEdge){corners[i], numbers[side.end], side.facet, sides[side.twin].facet};
     }
+    hull->vertices = vertices;
+    hull->faces = faces;
+    hull->corners = corners;
+    return true;
 }
 
 static void set_lane(Wide *x, Wide *y, Wide *z, uint32_t index, Vec3 value) {
@@ -129,9 +134,8 @@ static bool build_hull(Hull *hull, const Facets *facets, const Vec3 *points, uin
                    .edge_count = (uint32_t)facets->sides.count / 2};
     for (size_t i = 0; i < facets->sides.count; i++) numbers[facets->sides.items[i].start] = 1;
     for (uint32_t i = 0; i < count; i++) numbers[i] = numbers[i] ? hull->vertex_count++ : NO_INDEX;
-    bool ok = allocate_hull(hull, arena);
+    bool ok = copy_facets(hull, facets, points, numbers, arena) && allocate_blocks(hull, arena);
     if (ok) {
-        copy_facets(hull, facets, points, numbers);
         fill_blocks(hull);
         find_center(hull);
     }

@@ -16,13 +16,13 @@ typedef struct Parting {
 
 // The directions along which a shape may slide past a triangle: its normal, the shape's axes, and those that
 // are square to the travel and to an edge or nearest to `up`.
-static bool slides_past(const Visit *visit, const Facet *facet, Vec3 up, float gap) {
+static bool slides_past(const Visit *visit, const Facet *facet, Vec3 *up, float gap) {
     Wide3 axes = wide3_splat(facet->normal);
     const Vec3 *corners = facet->corners;
     const Mat3 *rotation = &visit->body.rotation;
     for (int k = 0; k < 3; k++)
         wide3_set_lane(&axes, k, vec3_cross(vec3_sub(corners[(k + 1) % 3], corners[k]), visit->travel));
-    wide3_set_lane(&axes, 3, vec3_cross(vec3_cross(visit->travel, up), visit->travel));
+    wide3_set_lane(&axes, 3, vec3_cross(vec3_cross(visit->travel, *up), visit->travel));
     wide3_set_lane(&axes, 4, rotation->x);
     wide3_set_lane(&axes, 5, rotation->y);
     wide3_set_lane(&axes, 6, rotation->z);
@@ -41,9 +41,14 @@ void WIDE(facet_collide_round)(Visit *visit, const FacetBlock *block, int lane, 
     if (encounter_is_blocked(visit->travel, -vec3_dot(visit->travel, *up), nearest->separation, visit->slop)) {
         Facet facet;
         facet_from_lane(&facet, block, lane);
-        if (slides_past(visit, &facet, *up, nearest->separation)) return;
+        Vec3 turned = *up;
+        if (slides_past(visit, &facet, &turned, nearest->separation)) return;
+        Vec3 position = vec3_add_scaled(nearest->position, vec3_sub(*up, turned), geometry->radius);
+        visit_add(visit, triangle, turned, (ManifoldPoint){position, nearest->separation});
+        if (!vec3_is_zero(vec3_sub(*up, turned))) return;
+    } else {
+        visit_add(visit, triangle, *up, *nearest);
     }
-    visit_add(visit, triangle, *up, *nearest);
     if (geometry->half_length == 0) return;
     Vec3 core[2] = {solid_end(&visit->body, -1), solid_end(&visit->body, 1)}, down = vec3_negate(*up);
     Vec3 ends[2] = {wide3_lane(block->corners[edge], lane), wide3_lane(block->corners[(edge + 1) % 3], lane)};
@@ -110,11 +115,12 @@ static void part_by_axes(const Visit *visit, const Facet *facet, float plane_gap
 }
 
 static void touch(Visit *visit, const Facet *facet, const Parting *parting, float floor) {
-    Vec3 down = vec3_negate(parting->up);
-    float margin = visit_margin(visit, parting->up);
+    Vec3 up = parting->up;
+    float margin = visit_margin(visit, up);
     if (parting->gap > margin ||
-        (facet_is_sharp(facet) && slides_past(visit, facet, parting->up, float_max(parting->gap, floor))))
+        (facet_is_sharp(facet) && slides_past(visit, facet, &up, float_max(parting->gap, floor))))
         return;
+    Vec3 down = vec3_negate(up);
     Feature body, triangle;
     WIDE(feature_facing)(&body, &visit->body, &down);
     WIDE(feature_of_triangle)(&triangle, facet->corners, &facet->normal);
@@ -122,7 +128,7 @@ static void touch(Visit *visit, const Facet *facet, const Parting *parting, floa
     if (parting->has_witness)
         encounter_add_witness(visit->scratch, (ManifoldPoint){parting->witness, parting->gap}, deepest,
                               visit->slop);
-    visit_add_points(visit, facet->index, parting->up, floor);
+    visit_add_points(visit, facet->index, up, floor);
 }
 
 void WIDE(facet_collide)(Visit *visit, const Facet *facet, const Vec3 *up, float gap, uint32_t edges) {

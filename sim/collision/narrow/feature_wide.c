@@ -32,9 +32,8 @@ void WIDE(solid_stretch_box)(Solid *solid, BoxHull *box) {
         stretch(&hull->edge_blocks[i].start, half);
         stretch(&hull->edge_blocks[i].end, half);
     }
-    for (uint32_t i = 0; i < hull->vertex_count; i++)
-        hull->vertices[i] = wide3_lane(*hull->vertex_blocks, (int)i);
-    for (uint32_t i = 0; i < hull->face_count; i++) hull->faces[i].offset = hull->face_blocks->w[i];
+    for (int i = 0; i < LANES; i++) box->vertices[i] = wide3_lane(*hull->vertex_blocks, i);
+    for (uint32_t i = 0; i < COUNT_OF(box->faces); i++) box->faces[i].offset = hull->face_blocks->w[i];
 }
 
 Vec3 WIDE(feature_rim_corner)(uint32_t index) {

@@ -84,12 +84,13 @@ static bool both_admit(const Visit *visit, const Piece *piece, const Facet *face
 }
 
 static void touch(Visit *visit, const Piece *piece, const Facet *facet, const Axes *axes, uint32_t axis) {
-    Vec3 up = wide3_lane(axes->ups[axis / LANES], (int)(axis % LANES)), down = vec3_negate(up);
+    Vec3 up = wide3_lane(axes->ups[axis / LANES], (int)(axis % LANES));
     float gap = axes->gaps[axis / LANES][axis % LANES], margin = visit_margin(visit, up);
     if (gap > margin) return;
     if (facet_is_sharp(facet) && facet_is_sharp(&piece->own))
         for (int i = 0; i < AXIS_BLOCKS; i++)
-            if (visit_passes_by(visit, axes->ups[i], axes->gaps[i], up, gap)) return;
+            if (visit_passes_by(visit, axes->ups[i], axes->gaps[i], &up, gap)) return;
+    Vec3 down = vec3_negate(up);
     Feature own, other;
     WIDE(feature_of_triangle)(&own, piece->corners, &piece->normal);
     WIDE(feature_of_triangle)(&other, facet->corners, &facet->normal);

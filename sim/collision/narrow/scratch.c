@@ -1,15 +1,24 @@
 #include "sim/collision/narrow/scratch.h"
 
+#include <string.h>
+
 #include "sim/geometry/hull.h"
+
+static bool start_box(BoxHull *box, Arena *arena) {
+    if (!hull_cube(&box->hull, arena)) return false;
+    memcpy(box->faces, box->hull.faces, sizeof box->faces);
+    box->hull.faces = box->faces;
+    box->hull.vertices = box->vertices;
+    return true;
+}
 
 NarrowScratch *narrow_scratch_create(void) {
     NarrowScratch *scratch = memory_allocate(1, sizeof *scratch);
-    for (size_t i = 0; scratch && i < COUNT_OF(scratch->boxes); i++) {
-        if (hull_cube(&scratch->boxes[i].hull, &scratch->arena)) continue;
-        narrow_scratch_destroy(scratch);
-        return NULL;
-    }
-    return scratch;
+    if (scratch && start_box(&scratch->boxes[0], &scratch->arena) &&
+        start_box(&scratch->boxes[1], &scratch->arena))
+        return scratch;
+    narrow_scratch_destroy(scratch);
+    return NULL;
 }
 
 void narrow_scratch_destroy(NarrowScratch *scratch) {

@@ -16,6 +16,8 @@ typedef struct SurfaceContact {
 typedef struct BoxHull {
     Hull hull;
     Vec3 half_size;
+    Vec3 vertices[8];
+    HullFace faces[6];
 } BoxHull;
 
 struct NarrowScratch {

@@ -217,10 +217,16 @@ static void offer_round(Visit *visit, const View *view) {
 
 static void study_edges(const Visit *visit, View *view) {
     WIDE(sheet_load_edges)(&visit->sheet, &view->block);
+    // A shape that is behind a face of a closed mesh is most likely outside it, beyond an edge that looks
+    // hollow.
+    const Mesh *mesh = visit->sheet.geometry->mesh;
+    WideMask inner = mesh && mesh->closed ? wide_less(wide3_dot(view->up, view->block.normal), WIDE_ZERO)
+                                          : wide_int_splat(0);
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
         Wide3 wing = view->block.wings[k];
         Wide rise = wide3_dot(wing, view->up);
+        rise = wide_select(inner, -wide_abs(rise), rise);
         view->limits[k] = wide3_dot(view->block.outward[k], view->block.corners[k]);
         view->proud[k] =
             wide_less_equal(rise * wide_abs(rise), wide3_dot(wing, wing) * (-FLAT_SINE * FLAT_SINE));

@@ -44,17 +44,20 @@ WIDE_INLINE float visit_floor(const Visit *visit, float nearest_gap) {
 }
 
 // Whether a contact along `up` is needless, because one of the axes keeps the shapes apart throughout the
-// travel although the contact would stop it, or because they meet only at a corner. Unused axes are zero.
-WIDE_INLINE bool visit_passes_by(const Visit *visit, Wide3 axes, Wide gaps, Vec3 up, float gap) {
-    Wide approaches = -wide3_dot(axes, wide3_splat(visit->travel)), cosines = wide3_dot(axes, wide3_splat(up));
-    float approach = -vec3_dot(visit->travel, up);
+// travel although the contact would stop it, or because they meet only at a corner. A contact that may be
+// bearing weight is turned to such an axis instead. Unused axes are zero.
+WIDE_INLINE bool visit_passes_by(const Visit *visit, Wide3 axes, Wide gaps, Vec3 *up, float gap) {
+    Wide approaches = -wide3_dot(axes, wide3_splat(visit->travel)), cosines = wide3_dot(axes, wide3_splat(*up));
+    float approach = -vec3_dot(visit->travel, *up);
     WideMask clear = wide_greater(gaps - wide_max(approaches, WIDE_ZERO), wide_splat(-visit->slop)) &
                      wide_greater(wide3_dot(axes, axes), WIDE_ZERO);
-    WideMask better = wide_less(wide_abs(cosines), wide_splat(CORNER_COSINE));
-    if (encounter_is_blocked(visit->travel, approach, gap, visit->slop))
-        better |= wide_less(approaches, wide_splat(GRAZE_SLOWER * approach)) &
-                  wide_less(cosines, wide_splat(encounter_may_bear(gap, visit->slop) ? GRAZE_TURN_COSINE : 1));
-    return wide_any(clear & better);
+    if (wide_any(clear & wide_less(wide_abs(cosines), wide_splat(CORNER_COSINE)))) return true;
+    clear &= wide_less(approaches, wide_splat(GRAZE_SLOWER * approach));
+    if (!wide_any(clear) || !encounter_is_blocked(visit->travel, approach, gap, visit->slop)) return false;
+    int lane = first_lane(wide_mask_bits(clear));
+    if (!encounter_may_bear(gap, visit->slop) || cosines[lane] < GRAZE_TURN_COSINE) return true;
+    *up = wide3_lane(axes, lane);
+    return false;
 }
 
 // Adds the contacts of a box, hull or cylinder with a whole triangle, edges and all. `up` is its normal on the
