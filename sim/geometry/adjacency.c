@@ -93,6 +93,7 @@ static bool search_nearby(const Mesh *mesh, Seam *seam, IndexArray *nearby) {
     if (!WIDE_PICK(isa_fastest(), box_tree_query_box)(&mesh->tree, box, nearby)) return false;
     for (size_t i = 0; i < nearby->count; i++)
         if (nearby->items[i] != seam->triangle) offer_triangle(mesh, seam, nearby->items[i], crack);
+    seam->wing = vec3_scale(seam->wing, MESH_LOOSE_WING);
     return true;
 }
 

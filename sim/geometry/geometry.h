@@ -57,6 +57,8 @@ typedef struct Hull {
 
 static inline uint32_t geometry_blocks(uint32_t count) { return (count + LANES - 1) / LANES; }
 
+enum { MESH_LOOSE_WING = 2 };
+
 // A source for geometry_mesh needs only the first four fields.
 typedef struct Mesh {
     uint32_t vertex_count, triangle_count;
@@ -65,8 +67,9 @@ typedef struct Mesh {
     bool closed; // it bounds a volume, and so may be dynamic
 
     BoxTree tree; // over the triangles
-    // Three a triangle, for the edge from each corner to the next: the unit direction in which the surface
-    // goes on beyond it, square to the edge. Zero where the surface ends.
+    // Three a triangle, for the edge from each corner to the next: the direction in which the surface goes on
+    // beyond it, square to the edge. Its length is 1, or MESH_LOOSE_WING if the two triangles do not share the
+    // edge's vertices, or 0 where the surface ends.
     const Vec3 *wings;
     // The triangles at vertex v are fans[fan_starts[v]] up to fans[fan_starts[v + 1]].
     const uint32_t *fan_starts, *fans;

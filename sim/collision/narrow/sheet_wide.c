@@ -171,12 +171,16 @@ static bool rises(Vec3 way, Vec3 up) {
 }
 
 static bool is_mesh_peak(const Mesh *mesh, uint32_t vertex, Vec3 up) {
-    for (uint32_t i = mesh->fan_starts[vertex]; i < mesh->fan_starts[vertex + 1]; i++)
-        for (int k = 0; k < 3; k++)
-            if (rises(
-                    vec3_sub(mesh->vertices[mesh->triangles[mesh->fans[i]].corners[k]], mesh->vertices[vertex]),
-                    up))
-                return false;
+    for (uint32_t i = mesh->fan_starts[vertex]; i < mesh->fan_starts[vertex + 1]; i++) {
+        const uint32_t *corners = mesh->triangles[mesh->fans[i]].corners;
+        for (size_t k = 0; k < 3; k++) {
+            if (rises(vec3_sub(mesh->vertices[corners[k]], mesh->vertices[vertex]), up)) return false;
+            // A neighbour that does not share the vertex is known only by its wing.
+            Vec3 wing = mesh->wings[3 * (size_t)mesh->fans[i] + k];
+            bool at_vertex = corners[k] == vertex || corners[(k + 1) % 3] == vertex;
+            if (at_vertex && vec3_length_squared(wing) > MESH_LOOSE_WING && rises(wing, up)) return false;
+        }
+    }
     return true;
 }
 

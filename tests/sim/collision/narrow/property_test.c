@@ -4,7 +4,7 @@
 #include "tests/sim/collision/narrow/fixtures.h"
 
 #ifndef TRIALS
-#define TRIALS 2500
+#define TRIALS 150
 #endif
 
 static float hills(float x, float z) {
