@@ -1,0 +1,253 @@
+// Exports are read back, and compared with the formulas of the run. make interop opens them in real programs.
+#include "formats/export/export.h"
+
+#include <criterion/criterion.h>
+#include <jansson.h>
+#include <unistd.h>
+
+#include "formats/file.h"
+#include "sim/math/functions.h"
+#include "tests/support/recording.h"
+
+enum { GLB_JSON_SIZE = 12, GLB_JSON = 20, GLB_CHUNK_HEAD = 8, PC2_HEAD = 32 };
+
+static Recording *recording;
+static ExportOptions options;
+static Text warnings;
+static Error error;
+static json_t *gltf;
+static const char *binary;
+
+static void record(RecordingPlan plan) {
+    recording = recording_create(plan);
+    options = (ExportOptions){
+        .source = recording_write(recording, "run.traj"), .steps = {0, NO_INDEX, 1}, .scale = 1};
+}
+
+static void tear_down(void) {
+    json_decref(gltf);
+    text_free(&warnings);
+    error_clear(&error);
+    recording_free(recording);
+}
+
+static bool try_export(const char *name) {
+    options.output = recording_path(recording, name);
+    return export_trajectory(options, NULL, &warnings, &error);
+}
+
+static const char *exported(const char *name, size_t *size) {
+    cr_assert(try_export(name), "%s", error_message(&error));
+    return recording_load(recording, options.output, size);
+}
+
+static void only(const char *const *glob) {
+    options.globs = glob;
+    options.glob_count = 1;
+}
+
+static uint32_t word_at(const char *bytes, size_t offset, bool big_endian) {
+    uint32_t word;
+    memcpy(&word, bytes + offset, sizeof word);
+    return big_endian ? __builtin_bswap32(word) : word;
+}
+
+static float float_at(const char *bytes, size_t offset, bool big_endian) {
+    union {
+        uint32_t word;
+        float value;
+    } both = {word_at(bytes, offset, big_endian)};
+    return both.value;
+}
+
+static size_t count_of(const char *text, const char *words) {
+    size_t count = 0;
+    for (; (text = strstr(text, words)) != NULL; text++) count++;
+    return count;
+}
+
+static json_t *entry(const json_t *object, const char *list, size_t index) {
+    return json_array_get(json_object_get(object, list), index);
+}
+static size_t integer(const json_t *object, const char *key) {
+    return (size_t)json_integer_value(json_object_get(object, key));
+}
+
+static void load_glb(void) {
+    size_t size;
+    const char *bytes = exported("out.GLB", &size);
+    uint32_t length = word_at(bytes, GLB_JSON_SIZE, false);
+    gltf = json_loadb(bytes + GLB_JSON, length, 0, NULL);
+    binary = bytes + GLB_JSON + length + GLB_CHUNK_HEAD;
+    cr_assert(gltf && word_at(bytes, 8, false) == size &&
+              binary + integer(entry(gltf, "buffers", 0), "byteLength") == bytes + size);
+}
+
+static const void *accessor_data(size_t index) {
+    json_t *accessor = entry(gltf, "accessors", index);
+    return binary + integer(entry(gltf, "bufferViews", integer(accessor, "bufferView")), "byteOffset") +
+           integer(accessor, "byteOffset");
+}
+
+static const void *sampler_data(size_t sampler, const char *end) {
+    return accessor_data(integer(entry(entry(gltf, "animations", 0), "samplers", sampler), end));
+}
+
+TestSuite(export_formats, .fini = tear_down);
+
+Test(export_formats, a_sample_anywhere_follows_the_motion_even_of_a_fast_spin) {
+    RecordingPlan plan = recording_plan();
+    plan.steps = 600;
+    plan.every = 2;
+    plan.spin = 30; // the last body turns 400 degrees from frame to frame
+    record(plan);
+    Resampler *resampler = resampler_open(options.source, TRAJECTORY_EVERYTHING, &error);
+    const double steps[] = {0, 0.5, 3.3, 555.25, 128, 127.5, 600, 1};
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        const Sample *sample = resampler_at(resampler, steps[i], &error);
+        cr_assert(sample, "%s", error_message(&error));
+        for (uint32_t body = 0; body < plan.bodies; body++) {
+            WorldPose seen = sample->bodies[RECORDING_STATICS + body].pose,
+                      right = recording_body(recording, body, steps[i] / 60).pose;
+            cr_assert_lt(dvec3_length(dvec3_sub(seen.position, right.position)), 10.0 / 30 / 30 / 8 + 2e-5);
+            cr_assert_gt(fabsf(quat_dot(seen.orientation, right.orientation)), 0.99999F);
+        }
+        cr_assert_float_eq(sample->points[0].x, steps[i] / 60, 2e-5);
+        cr_assert_float_eq(sample->point_velocities[0].x, 1, 1e-3);
+    }
+    resampler_close(resampler);
+}
+
+Test(export_formats, glb_keys_are_even_turned_scaled_and_never_flip) {
+    RecordingPlan plan = recording_plan();
+    plan.spin = 9;
+    plan.first_name = "a \"b\"";
+    record(plan);
+    options.fps = 24000.0 / 1001;
+    options.up = UP_Z;
+    options.scale = 100;
+    load_glb();
+    cr_assert_str_eq(json_string_value(json_object_get(entry(gltf, "nodes", RECORDING_STATICS), "name")),
+                     plan.first_name);
+    const float *times = sampler_data(0, "input");
+    const Vec3 *places = sampler_data(2, "output");
+    const Quat *turns = sampler_data(3, "output");
+    for (uint32_t frame = 0; frame < 40; frame++) {
+        WorldPose right = recording_body(recording, 1, frame / options.fps).pose;
+        Vec3 at = vec3_from(right.position), axis = quat_rotate(right.orientation, (Vec3){1, 0, 0});
+        cr_assert_eq(times[frame], (float)(frame / options.fps));
+        cr_assert_lt(vec3_distance(places[frame], vec3_scale((Vec3){at.x, -at.z, at.y}, 100)), 0.05F);
+        cr_assert_lt(vec3_distance(quat_rotate(turns[frame], (Vec3){1, 0, 0}), (Vec3){axis.x, -axis.z, axis.y}),
+                     1e-3F);
+        cr_assert(frame == 0 || quat_dot(turns[frame - 1], turns[frame]) > 0);
+    }
+    cr_assert_eq(warnings.count, 0);
+    options.fps = 20;
+    cr_assert(try_export("slow.glb") &&
+              strstr(text_string(&warnings), "body_6 turns more than half a turn a frame"));
+}
+
+Test(export_formats, glb_targets_hold_the_cloth_across_several_batches) {
+    RecordingPlan plan = recording_plan();
+    plan.cells = 60;
+    record(plan);
+    static const char *const CLOTHS = "???l";
+    only(&CLOTHS);
+    options.fps = 120;
+    load_glb();
+    json_t *primitive = entry(entry(gltf, "meshes", 0), "primitives", 0);
+    const Vec3 *start = accessor_data(integer(json_object_get(primitive, "attributes"), "POSITION"));
+    cr_assert_eq(json_array_size(json_object_get(primitive, "targets")), 200);
+    for (uint32_t step = 1; step <= 100; step += 11) {
+        const Vec3 *moved = accessor_data(integer(entry(primitive, "targets", 2 * step - 1), "POSITION"));
+        recording_go_to(recording, step);
+        for (uint32_t i = 0; i < 61 * 61; i += 372)
+            cr_assert_lt(
+                vec3_distance(vec3_add(start[i], moved[i]), vec3_from(recording_point(recording, 1, i))),
+                2e-5F);
+    }
+}
+
+Test(export_formats, caches_hold_the_cloths_in_order_with_their_mesh) {
+    record(recording_plan());
+    options.steps = (StepRange){10, 75, 20};
+    for (int mdd = 0; mdd < 2; mdd++) {
+        size_t size, head = mdd ? 8 + 4 * 4 : PC2_HEAD;
+        const char *bytes = exported(mdd ? "c.mdd" : "c.pc2", &size);
+        cr_assert_eq(size, head + sizeof(Vec3) * 4 * 32);
+        cr_assert(word_at(bytes, mdd ? 0 : 28, mdd) == 4 && word_at(bytes, mdd ? 4 : 16, mdd) == 32);
+        cr_assert(mdd ? float_at(bytes, head - 4, true) == 1 : strcmp(bytes, "POINTCACHE2") == 0);
+        for (uint32_t i = 0; i < 4 * 32; i++) {
+            recording_go_to(recording, 10 + i / 32 * 20);
+            cr_assert_float_eq(float_at(bytes, head + 12 * i + 8, mdd),
+                               recording_point(recording, i / 16 % 2, i % 16).z, 1e-5);
+        }
+    }
+    const char *mesh = recording_load(recording, recording_path(recording, "c.obj"), NULL);
+    cr_assert(count_of(mesh, "\nv ") == 32 && count_of(mesh, "\nf ") == 18 &&
+              strstr(mesh, "\nf 17/37 21/38 22/39 18/40\n"));
+}
+
+Test(export_formats, a_cache_never_replaces_a_users_mesh) {
+    record(recording_plan());
+    const char *source = recording_path(recording, "cape.obj");
+    cr_assert(file_save(source, "v 1 2 3\n", 8, &error) && try_export("cape.pc2") &&
+              strstr(text_string(&warnings), "cape.rest.obj"));
+    cr_assert_str_eq(recording_load(recording, source, NULL), "v 1 2 3\n");
+    cr_assert_eq(access(recording_path(recording, "cape.rest.obj"), F_OK), 0);
+}
+
+Test(export_formats, usd_has_its_settings_and_keeps_names_as_text) {
+    RecordingPlan plan = recording_plan();
+    plan.first_name = "1/\"x\"\\";
+    record(plan);
+    options.fps = 3;
+    options.scale = 100;
+    const char *text = exported("out.usda", NULL);
+    const char *const lines[] = {"upAxis = \"Y\"",
+                                 "metersPerUnit = 0.01\n",
+                                 "endTimeCode = 5\n",
+                                 "framesPerSecond = 3\n",
+                                 "def Xform \"_1__x____2\" (\n        displayName = \"1/\\\"x\\\"\\\\\"\n",
+                                 "def Mesh \"flag\"\n",
+                                 " 3: (300, 800, -50),\n"};
+    for (size_t i = 0; i < COUNT_OF(lines); i++) cr_assert(strstr(text, lines[i]), "%s", lines[i]);
+    cr_assert_eq(count_of(text, ".timeSamples"), 2 * 7 + 4 * 2);
+}
+
+Test(export_formats, a_sequence_has_a_file_for_each_frame) {
+    record(recording_plan());
+    static const char *const BOX = "body_0";
+    only(&BOX);
+    options.fps = 1;
+    cr_assert(try_export("new/f.obj") && access(recording_path(recording, "new/f_0002.obj"), F_OK) != 0);
+    cr_assert(strstr(recording_load(recording, recording_path(recording, "new/f_0000.obj"), NULL),
+                     "\nv 0.5 10.25 0.125\n"));
+    cr_assert_eq(count_of(recording_load(recording, recording_path(recording, "new/f_0001.obj"), NULL), "\nf "),
+                 12);
+}
+
+static void refused(const char *name, const char *words) {
+    cr_assert(!try_export(name) && error.kind == ERROR_INPUT && strstr(error_message(&error), words), "%s",
+              error_message(&error));
+    cr_assert_neq(access(options.output, F_OK), 0);
+}
+
+Test(export_formats, what_cannot_be_written_is_refused_with_its_cause) {
+    RecordingPlan plan = recording_plan();
+    plan.cells = 40;
+    record(plan);
+    refused("out.fbx", ".glb, .usda");
+    static const char *const GLOBS[] = {"nothing", "hinge", "????"};
+    only(&GLOBS[0]);
+    refused("out.glb", "'nothing' matches no name");
+    only(&GLOBS[1]);
+    refused("out.usda", "no body or cloth");
+    only(&GLOBS[2]);
+    options.fps = 36000;
+    refused("out.glb", "a .glb holds 4.29 GB");
+    options.fps = 60000;
+    refused("out.glb", "with cloth holds 65535");
+    options.steps = (StepRange){101, 200, 1};
+    refused("out.pc2", "ends at step 100");
+}
