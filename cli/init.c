@@ -3,8 +3,8 @@
 #include <sys/stat.h>
 
 #include "cli/command.h"
-#include "cli/console/suggest.h"
 #include "formats/file.h"
+#include "formats/scenario/reader.h"
 
 typedef struct InitOptions {
     bool list;
@@ -49,14 +49,14 @@ static Status write_starter(const Starter *starter) {
 static Status init(const void *options, Operands operands) {
     if (((const InitOptions *)options)->list) return list_starters();
     const char *name = operands.count ? operands.items[0] : "starter";
-    Suggestion suggestion = {.typed = name, .length = strlen(name)};
+    Nearest nearest = {.word = name};
     for (size_t i = 0; i < COUNT_OF(STARTERS); i++) {
         if (strcmp(name, STARTERS[i].name) == 0) return write_starter(&STARTERS[i]);
-        suggestion_consider(&suggestion, STARTERS[i].name);
+        nearest_offer(&nearest, STARTERS[i].name);
     }
-    if (suggestion.best)
+    if (nearest.best)
         return print_error(STATUS_BAD_INPUT, "there is no example '%s'; did you mean '%s'?", name,
-                           suggestion.best);
+                           nearest.best);
     return print_error(STATUS_BAD_INPUT, "there is no example '%s'; 'topple init --list' shows them", name);
 }
 

@@ -6,8 +6,8 @@
 
 #include "cli/console/help.h"
 #include "cli/console/options.h"
-#include "cli/console/suggest.h"
 #include "cli/version.h"
+#include "formats/scenario/reader.h"
 #include "formats/trajectory/trajectory.h"
 #include "sim/world.h"
 
@@ -28,15 +28,15 @@ static void guard_output(void) {
 }
 
 static const Command *find_command(const char *name) {
-    Suggestion suggestion = {.typed = name, .length = strlen(name)};
+    Nearest nearest = {.word = name};
     for (const Command *const *command = COMMANDS; *command; command++) {
         if (strcmp(name, (*command)->name) == 0) return *command;
-        suggestion_consider(&suggestion, (*command)->name);
+        nearest_offer(&nearest, (*command)->name);
     }
-    suggestion_consider(&suggestion, "--help");
-    suggestion_consider(&suggestion, "--version");
-    if (suggestion.best)
-        print_error(STATUS_BAD_INPUT, "there is no command '%s'; did you mean '%s'?", name, suggestion.best);
+    nearest_offer(&nearest, "--help");
+    nearest_offer(&nearest, "--version");
+    if (nearest.best)
+        print_error(STATUS_BAD_INPUT, "there is no command '%s'; did you mean '%s'?", name, nearest.best);
     else if (access(name, R_OK) == 0)
         print_error(STATUS_BAD_INPUT, "a command comes first, as in 'topple run %s'", name);
     else

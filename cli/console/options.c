@@ -3,7 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "cli/console/suggest.h"
+#include "formats/scenario/reader.h"
+
+enum { LONGEST_FLAG = 63 };
 
 bool options_read_count(const char *text, size_t length, uint32_t *count) {
     uint64_t value = 0;
@@ -73,7 +75,9 @@ static const Flag *find_flag(const Command *command, const char *word, const cha
     bool is_long = word[1] == '-';
     const char *name = word + 1 + is_long;
     size_t length = strcspn(name, "=");
-    Suggestion suggestion = {.typed = name, .length = length};
+    char typed[LONGEST_FLAG + 1];
+    snprintf(typed, sizeof typed, "%.*s", (int)length, name);
+    Nearest nearest = {.word = typed};
     const Flag *by_letter = NULL;
     bool lacks_dash = false;
     for (const Flag *flag = command->flags; flag->name; flag++) {
@@ -84,16 +88,16 @@ static const Flag *find_flag(const Command *command, const char *word, const cha
         if (!is_long && flag->letter == *name) by_letter = flag;
         // -output is a slip for --output, not a file named "utput".
         lacks_dash |= has_name(flag, name, length);
-        suggestion_consider(&suggestion, flag->name);
+        nearest_offer(&nearest, flag->name);
     }
     if (by_letter && !lacks_dash) {
         *joined = name[1] ? name + 1 + (name[1] == '=') : NULL;
         return by_letter;
     }
-    suggestion_consider(&suggestion, "help");
+    nearest_offer(&nearest, "help");
     error_set(error, ERROR_INPUT, "%s has no flag %.*s", command->name, (int)(name + length - word), word);
-    if (suggestion.best && error->text)
-        error_set(error, ERROR_INPUT, "%s; did you mean --%s?", error_message(error), suggestion.best);
+    if (nearest.best && error->text)
+        error_set(error, ERROR_INPUT, "%s; did you mean --%s?", error_message(error), nearest.best);
     return NULL;
 }
 
