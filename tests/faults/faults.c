@@ -1,0 +1,71 @@
+// Makes one call of the program go wrong. The linker sends its allocations and its writes to files here.
+//
+// TOPPLE_FAULT=KIND:N counts from 1. `memory` fails that allocation. At that write or rename, `disk` reports no
+// room, and `kill`, `interrupt` and `terminate` send their signal. Standard error then gets the line "(fault)".
+#include <errno.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static atomic_long calls;
+
+static bool is_due(const char *kind) {
+    static const char notice[] = "(fault)\n";
+    const char *fault = getenv("TOPPLE_FAULT");
+    size_t length = strlen(kind);
+    if (!fault || strncmp(fault, kind, length) != 0 || ++calls != strtol(fault + length + 1, NULL, 10))
+        return false;
+    return write(STDERR_FILENO, notice, strlen(notice)) > 0;
+}
+
+static bool lacks_memory(void) {
+    if (!is_due("memory")) return false;
+    errno = ENOMEM;
+    return true;
+}
+
+static bool lacks_room(void) {
+    if (is_due("kill")) raise(SIGKILL);
+    if (is_due("interrupt")) raise(SIGINT);
+    if (is_due("terminate")) raise(SIGTERM);
+    if (!is_due("disk")) return false;
+    errno = ENOSPC;
+    return true;
+}
+
+// Declares real_NAME, and starts the definition of what the program calls in its place.
+#define WRAP(Result, name, parameters)                                                                         \
+    Result real_##name parameters __asm__("__real_" #name);                                                    \
+    Result wrapped_##name parameters __asm__("__wrap_" #name);                                                 \
+    Result wrapped_##name parameters
+
+WRAP(void *, malloc, (size_t size)) { return lacks_memory() ? NULL : real_malloc(size); }
+WRAP(void *, calloc, (size_t count, size_t size)) { return lacks_memory() ? NULL : real_calloc(count, size); }
+WRAP(void *, realloc, (void *block, size_t size)) { return lacks_memory() ? NULL : real_realloc(block, size); }
+WRAP(char *, strdup, (const char *text)) { return lacks_memory() ? NULL : real_strdup(text); }
+WRAP(int, rename, (const char *from, const char *to)) { return lacks_room() ? -1 : real_rename(from, to); }
+
+WRAP(void *, aligned_alloc, (size_t alignment, size_t size)) {
+    return lacks_memory() ? NULL : real_aligned_alloc(alignment, size);
+}
+
+WRAP(int, vasprintf, (char **text, const char *format, va_list arguments)) {
+    return lacks_memory() ? -1 : real_vasprintf(text, format, arguments);
+}
+
+WRAP(int, asprintf, (char **text, const char *format, ...)) {
+    va_list arguments;
+    va_start(arguments, format);
+    int length = wrapped_vasprintf(text, format, arguments);
+    va_end(arguments);
+    return length;
+}
+
+WRAP(size_t, fwrite, (const void *items, size_t size, size_t count, FILE *stream)) {
+    return fileno(stream) > STDERR_FILENO && lacks_room() ? 0 : real_fwrite(items, size, count, stream);
+}
