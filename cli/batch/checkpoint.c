@@ -6,6 +6,7 @@
 #include <zlib.h>
 
 #include "formats/file.h"
+#include "formats/trajectory/records.h"
 
 enum { BLOCK_BYTES = 32 * 1024 };
 
@@ -115,6 +116,18 @@ bool checkpoint_verify(const Checkpoint *checkpoint, Error *error) {
 
 static bool restore_bytes(void *stream, void *bytes, size_t size) { return fread(bytes, size, 1, stream) == 1; }
 
+// Without this a run would end well, and its dump be unreadable.
+static bool verify_dump(const char *path, Error *error) {
+    RecordFile file;
+    Text buffer = {0};
+    Record record = {.end = FIRST_RECORD_OFFSET};
+    bool ok = record_file_open(&file, path, error);
+    while (ok && record.end < file.size) ok = record_read(&file, record.end, &buffer, &record, error);
+    text_free(&buffer);
+    record_file_close(&file);
+    return ok;
+}
+
 bool checkpoint_restore(const Checkpoint *checkpoint, Error *error) {
     FILE *stream = open_checkpoint(checkpoint, error);
     if (!stream) return false;
@@ -124,5 +137,6 @@ bool checkpoint_restore(const Checkpoint *checkpoint, Error *error) {
     if (feof(stream) || ferror(stream))
         ok = error_set(error, ERROR_RUN, "cannot read the whole of %s", checkpoint->path);
     fclose(stream);
-    return ok;
+    // Only now has the writer cut off what a killed run wrote after its checkpoint.
+    return ok && verify_dump(checkpoint->dump_path, error);
 }

@@ -9,6 +9,7 @@
 
 typedef struct Checkpoint {
     const char *path;
+    const char *dump_path; // of the unfinished dump
     uint64_t input_hash;
     World *world;
     Expectations *expectations;
@@ -17,8 +18,8 @@ typedef struct Checkpoint {
 
 // The checkpoint before stays in place until this one is whole.
 bool checkpoint_save(const Checkpoint *checkpoint, Error *error);
-// ERROR_INPUT if the file is damaged, or is of another scenario or program. It needs only the path and the
-// hash.
+// ERROR_INPUT if the file is damaged, or is of another scenario or program. It needs only path and input_hash.
 bool checkpoint_verify(const Checkpoint *checkpoint, Error *error);
-// For one that has been verified, into a new world, expectations and a resuming writer.
+// For one that has been verified, into a new world, expectations and a resuming writer. ERROR_INPUT if
+// the unfinished dump is damaged.
 bool checkpoint_restore(const Checkpoint *checkpoint, Error *error);

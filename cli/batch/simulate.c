@@ -24,7 +24,7 @@ typedef struct Run {
     Expectations expectations;
     TrajectoryWriter *writer;
     Checkpoint checkpoint; // its path is NULL for a run without any
-    const char *partial_path, *work_path;
+    const char *partial_path;
     Arena arena;
     Error error;
 } Run;
@@ -54,9 +54,9 @@ static bool name_files(Run *run) {
     run->partial_path = stem ? path_format(&run->arena, "%s.partial.traj", stem) : NULL;
     if (!run->partial_path) return error_no_memory(&run->error);
     if (!simulation->checkpoint_every && !simulation->resume) return true;
-    run->work_path = path_format(&run->arena, "%s.unfinished", output);
+    run->checkpoint.dump_path = path_format(&run->arena, "%s.unfinished", output);
     run->checkpoint.path = path_format(&run->arena, "%s.checkpoint", output);
-    return (run->work_path && run->checkpoint.path) || error_no_memory(&run->error);
+    return (run->checkpoint.dump_path && run->checkpoint.path) || error_no_memory(&run->error);
 }
 
 static bool find_checkpoint(Run *run, bool *resuming) {
@@ -112,7 +112,7 @@ static bool start(Run *run) {
     if (!run->world) return false;
     if (simulation->output) {
         TrajectoryWriterOptions options = {run->checkpoint.input_hash, simulation->isa, run->tasks,
-                                           run->work_path, resuming};
+                                           run->checkpoint.dump_path, resuming};
         run->writer = trajectory_writer_create(simulation->output, run->scene, options, &run->error);
         if (!run->writer) return false;
     }
