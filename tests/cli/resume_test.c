@@ -1,0 +1,77 @@
+#include "tests/cli/scenes.h"
+
+COMMAND_SUITE(cli_resume);
+
+#define LONG_RUN "run mixed.yaml --checkpoint-every 45 "
+
+enum { KILLED = 128 + 9 };
+
+// Stops a run at its first write after a checkpoint.
+static void leave_checkpoint(void) {
+    command_write("mixed.yaml", MIXED);
+    for (int write = 1; !command_exists("mixed.traj.checkpoint"); write += 8)
+        command_run(KILLED, FAULTY LONG_RUN, "kill", write);
+}
+
+Test(cli_resume, a_run_killed_again_and_again_ends_as_an_unbroken_one) {
+    command_write("mixed.yaml", MIXED);
+    const char *hash = run_hash("mixed.yaml -o unbroken.traj");
+    CommandResult result;
+    int write = 1;
+    do {
+        cr_assert_not(command_exists("mixed.traj"));
+        result = command_try(FAULTY LONG_RUN "--resume --json --threads %d", "kill", write, 1 + write % 3);
+        write += 1 + write / 3;
+    } while (result.status == KILLED);
+    cr_assert_eq(result.status, 0, "%s", result.err);
+    cr_assert_gt(strtol(command_member(result.out, "resumed_at"), NULL, 10), 0);
+    cr_assert_str_eq(command_member(result.out, "hash"), hash);
+    command_run(0, "topple diff unbroken.traj mixed.traj");
+    for (int i = 0; i < 4; i++) {
+        const char *table = (const char *[]){"bodies", "cloth", "joints", "events"}[i];
+        command_run(
+            0,
+            "topple dump unbroken.traj --table %s > table && topple dump mixed.traj --table %s | cmp - table",
+            table, table);
+    }
+    cr_assert_str_eq(command_run(0, "ls mixed*").out, "mixed.traj\nmixed.yaml\n");
+}
+
+Test(cli_resume, an_interrupted_run_saves_where_it_is_and_remembers_its_expectations) {
+    command_write("mixed.yaml", MIXED "expect:\n  - {target: bob, at: 0, above: 5}\n"
+                                      "  - {target: crate_0, touched: ground}\n");
+    const char *whole = command_run(1, "topple run mixed.yaml -o unbroken.traj --quiet").err;
+    for (int write = 1;
+         command_try("topple info mixed.partial.traj --json | grep '\"steps\":[0-9]\\{2\\}'").status; write++)
+        assert_has(command_run(3, "rm -f mixed.traj*; " FAULTY "run mixed.yaml --checkpoint-every 1000",
+                               "terminate", write)
+                       .err,
+                   "--resume");
+    cr_assert_str_eq(command_run(1, "\"$TOPPLE-faulty\" run mixed.yaml --resume --quiet").err, whole);
+    command_run(0, "topple diff unbroken.traj mixed.traj");
+    cr_assert_not(command_exists("mixed.partial.traj"));
+}
+
+Test(cli_resume, a_checkpoint_of_anything_else_is_refused_and_kept) {
+    leave_checkpoint();
+    command_run(0, "mkdir saved && cp mixed.traj.* saved");
+    const char *resume = "\"$TOPPLE-faulty\" " LONG_RUN "--resume";
+    assert_has(command_run(2, "\"$TOPPLE-faulty\" " LONG_RUN).err, "add --resume");
+    assert_has(command_run(2, "%s --set seed=1", resume).err, "another scenario");
+    assert_has(command_run(2, "%s --steps 100", resume).err, "another scenario");
+    assert_has(command_run(2, "topple " LONG_RUN "--resume").err, "another build");
+    command_run(0,
+                "cmp mixed.traj.checkpoint saved/*.checkpoint && cmp mixed.traj.unfinished saved/*.unfinished");
+
+    static const char *const damage[] = {
+        "printf XXXX | dd of=mixed.traj.checkpoint bs=1 seek=100 conv=notrunc",
+        "truncate -s -1 mixed.traj.checkpoint",
+        "truncate -s 0 mixed.traj.checkpoint",
+        "printf XXXX | dd of=mixed.traj.unfinished bs=1 seek=100 conv=notrunc",
+        "truncate -s 50 mixed.traj.unfinished",
+        "rm mixed.traj.unfinished",
+    };
+    for (size_t i = 0; i < sizeof damage / sizeof *damage; i++)
+        assert_has(command_run(2, "cp saved/* . && %s && %s", damage[i], resume).err, "mixed.traj.");
+    command_run(0, "cp saved/* . && %s", resume);
+}

@@ -1,0 +1,114 @@
+#include "tests/cli/scenes.h"
+
+COMMAND_SUITE(cli_run);
+
+Test(cli_run, the_summary_agrees_with_the_dump) {
+    command_write("in/mixed.yaml", MIXED);
+    const char *line =
+        command_run(0, "topple run in/mixed.yaml --json --threads 3 --isa portable --steps 20").out;
+    const char *info = command_run(0, "topple info mixed.traj --json").out;
+    static const char *const facts[][2] = {
+        {"steps", "20"}, {"bodies", "5"}, {"joints", "1"}, {"particles", "25"}};
+    for (size_t i = 0; i < sizeof facts / sizeof *facts; i++) {
+        cr_assert_str_eq(command_member(line, facts[i][0]), facts[i][1]);
+        cr_assert_str_eq(command_member(info, facts[i][0]), facts[i][1]);
+    }
+    cr_assert_str_eq(command_member(line, "threads"), "3");
+    cr_assert_str_eq(command_member(line, "isa"), "portable");
+    cr_assert_str_eq(command_member(line, "hash"), command_member(info, "hash"));
+    command_run(0, "test $(wc -c < mixed.traj) = %s", command_member(line, "bytes"));
+    cr_assert_str_eq(run_hash("in/mixed.yaml --steps 20 --threads 1 --no-output --set record.precision=0"),
+                     command_member(line, "hash"));
+}
+
+Test(cli_run, quiet_and_no_output_leave_nothing) {
+    command_write("drop.yaml", DROP);
+    CommandResult result = command_run(0, "topple run drop.yaml --quiet --no-output && ls -A");
+    cr_assert_str_eq(result.out, "drop.yaml\n");
+    cr_assert_str_empty(result.err);
+}
+
+Test(cli_run, the_profile_lists_the_stages) {
+    command_write("drop.yaml", DROP);
+    assert_has(command_run(0, "topple run drop.yaml --profile").out, "narrow phase");
+    assert_has(command_member(command_run(0, "topple run drop.yaml --profile --json").out, "profile"),
+               "narrow_phase");
+}
+
+Test(cli_run, info_counts_a_fabrics_constraints) {
+    command_write("mixed.yaml", MIXED);
+    const char *fabrics = command_member(command_run(0, "topple info mixed.yaml --json").out, "fabrics");
+    assert_has(fabrics, "\"first_cloth\":\"flag\",\"cloths\":1,\"particles\":25");
+    assert_has(command_run(0, "topple info mixed.yaml").out, "shearing");
+}
+
+Test(cli_run, bodies_that_start_inside_each_other_are_named) {
+    command_write("heap.yaml", DROP "  - {name: twin, sphere: {radius: 0.5}, position: [0.25, 1, 0]}\n");
+    assert_has(command_run(0, "topple run heap.yaml").err, "warning: 'ball' and 'twin' overlap by 0.75 m");
+    command_write("heap.yaml", DROP "  - {name: twin, sphere: {radius: 0.5}, position: [0.1, 1, 0],\n"
+                                    "     repeat: {count: [4, 1, 1], spacing: [0.1, 0, 0]}}\n");
+    const char *err = command_run(0, "topple run heap.yaml").err;
+    cr_assert_eq(command_count(err, "overlap by"), 3);
+    assert_has(err, "10 pairs");
+}
+
+Test(cli_run, a_batch_goes_on_past_a_broken_scenario_and_mirrors_folders) {
+    command_write("all/a/drop.yaml", DROP);
+    command_write("all/b/bad.yaml", "steps: [\n");
+    command_write("all/b/drop.YML", DROP);
+    command_write("all/part.yaml", "materials: [{name: wood}]\n");
+    assert_has(command_run(2, "topple run all -o out/deep").out, "3 runs, 1 failed, 1 fragment skipped");
+    cr_assert_str_eq(command_run(0, "find out -type f | sort").out,
+                     "out/deep/a/drop.traj\nout/deep/b/drop.traj\n");
+    assert_has(command_run(2, "topple run all/a/drop.yaml all/b/drop.YML").err, "both write drop.traj");
+}
+
+Test(cli_run, a_sweep_is_a_product_and_its_manifest_tells_the_truth) {
+    command_write("drop.yaml", DROP "expect: [{target: ball, below: 0.6}]\n");
+    command_run(1, "topple run drop.yaml --sweep 'gravity=[0,-9,0],[0,0,0]' --sweep rate=30,40,50 -j 3 -o out");
+    const char *manifest = command_read("out/manifest.csv");
+    assert_has(manifest, "scenario,gravity,rate,result,hash,");
+    cr_assert_eq(command_count(manifest, ",ok,"), 3);
+    cr_assert_eq(command_count(manifest, ",expectation_failed,"), 3);
+    const char *hash = run_hash("drop.yaml --set 'gravity=[0,-9,0]' --set rate=40");
+    assert_has(manifest, command_format("]\",40,ok,%s,40,0,", hash));
+    command_run(0, "topple diff drop.traj out/drop-2.traj");
+}
+
+Test(cli_run, a_negative_value_stays_a_number_in_the_manifest) {
+    command_write("drop.yaml", DROP);
+    command_run(0, "topple run drop.yaml --sweep dynamic.ball.gravity_scale=-1.5 --no-output --manifest m.csv");
+    assert_has(command_read("m.csv"), "drop.yaml,-1.5,ok,");
+}
+
+Test(cli_run, shards_share_a_sweep_without_gaps_or_repeats) {
+    command_write("drop.yaml", DROP);
+    const char *sweep = "topple run drop.yaml --sweep rate=10,20,30,40,50 -q";
+    command_run(0, "%s -o whole && for i in 1 2 3; do %s -o parts --shard $i/3 || exit; done", sweep, sweep);
+    cr_assert_str_eq(command_run(0, "tail -qn +2 parts/manifest-?-of-3.csv | cut -d, -f1-4 | sort").out,
+                     command_run(0, "tail -n +2 whole/manifest.csv | cut -d, -f1-4").out);
+    cr_assert_str_eq(command_run(0, "ls parts/*.traj | wc -l").out, "5\n");
+}
+
+Test(cli_run, slurm_gives_the_shard_and_the_threads) {
+    command_write("drop.yaml", DROP);
+    const char *array = "SLURM_CPUS_PER_TASK=6 SLURM_ARRAY_TASK_MIN=10 SLURM_ARRAY_TASK_MAX=20 "
+                        "SLURM_ARRAY_TASK_STEP=5 SLURM_ARRAY_TASK_ID=15";
+    const char *sweep = "topple run drop.yaml --sweep seed=1,2,3,4,5 --no-output --json --shard auto --jobs 2";
+    const char *out = command_run(0, "%s SLURM_ARRAY_TASK_COUNT=3 %s", array, sweep).out;
+    cr_assert_eq(command_count(out, "\"threads\":3,"), 2);
+    assert_has(out, "{\"seed\":\"2\"}");
+    assert_has(out, "{\"seed\":\"5\"}");
+    assert_has(command_run(2, "%s SLURM_ARRAY_TASK_COUNT=4 %s", array, sweep).err, "evenly spaced");
+}
+
+Test(cli_run, diff_is_exact_unless_given_a_tolerance) {
+    command_write("drop.yaml", DROP);
+    command_run(0, "topple run drop.yaml -o a.traj && topple run drop.yaml -o b.traj "
+                   "--set 'dynamic.ball.position=[0.01,1,0]' --set 'dynamic.ball.rotation=[0,5,0]'");
+    assert_has(command_run(0, "topple diff a.traj a.traj").out, "are the same");
+    assert_has(command_run(1, "topple diff a.traj b.traj").out, "ball");
+    command_run(1, "topple diff a.traj b.traj --tolerance 0.02");
+    command_run(1, "topple diff a.traj b.traj --tolerance 0.005 --angle-tolerance 6");
+    command_run(0, "topple diff a.traj b.traj --tolerance 0.02 --angle-tolerance 6");
+}
