@@ -53,8 +53,8 @@ static bool is_causal(const Strip *strip, uint32_t channel, Term term) {
     const StripLayout *layout = &STRIP_LAYOUTS[strip->kind];
     if (term.source >= layout->source_count || abs(term.offset) > TERM_REACH) return false;
     if (term.age > 0 || term.source < channel) return true;
-    return term.source == channel ? term.offset < 0
-                                  : term.source >= layout->channel_count && channel >= CHANNEL_ORIENTATION;
+    if (term.source < layout->channel_count) return term.source == channel && term.offset < 0;
+    return channel >= (term.source == CHANNEL_CLOSURE ? CHANNEL_W : CHANNEL_ORIENTATION);
 }
 
 static bool get_model(Strip *strip, uint32_t channel) {

@@ -86,13 +86,13 @@ static uint32_t predict(const Strip *strip, const Channel *channel, StripScratch
 static void put_predicted(Strip *strip, uint32_t index, StripScratch *scratch) {
     Channel *channel = &strip->channels[index];
     uint32_t widest = predict(strip, channel, scratch);
-    bool refit = widest && fit_is_due(strip, index);
-    bits_put(&strip->writer, refit, 1);
-    if (refit) {
+    uint32_t rounds = widest ? fit_rounds_due(strip, index) : 0;
+    for (uint32_t round = 0; round < rounds; round++) {
         channel->model = fit_model(strip, index, scratch->residuals);
-        put_model(&strip->writer, &channel->model);
         widest = predict(strip, channel, scratch);
     }
+    bits_put(&strip->writer, rounds > 0, 1);
+    if (rounds) put_model(&strip->writer, &channel->model);
     put_residuals(strip, widest, channel->levels, scratch);
 }
 

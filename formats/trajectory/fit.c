@@ -6,6 +6,10 @@ enum {
     FEWEST_ITEMS = 32,       // with fewer, the weights would describe one frame's accidents
     VALUES_PER_MODEL = 8192, // at least, to spread the cost of its bits
     SHORTEST_PERIOD = 8,
+    // The weights take several rounds to ignore the items that fit badly: in a chunk's first model, and in the
+    // first that has all its terms.
+    FIRST_ROUNDS = 5,
+    SECOND_ROUNDS = 3,
 };
 
 // Holds the weights of terms that repeat each other near 0; as a share of a term's own size, and absolutely.
@@ -19,25 +23,27 @@ typedef struct Candidate {
     int8_t age, rows, items;
 } Candidate;
 
-// Bodies that are neighbours by name are often neighbours in a chain or a stack.
-static const Candidate FREE_TERMS[] = {{false, 1, 0, 0},  {false, 2, 0, 0},  {false, 3, 0, 0},
-                                       {false, 0, 0, -1}, {false, 1, 0, -1}, {false, 0, 0, -2},
-                                       {false, 1, 0, 1}};
-static const Candidate DRIVEN_TERMS[] = {{true, 0, 0, 0},  {true, 1, 0, 0},  {true, 2, 0, 0},
-                                         {false, 1, 0, 0}, {false, 2, 0, 0}, {false, 0, 0, -1},
-                                         {true, 0, 0, -1}, {true, 1, 0, -1}};
+// Bodies that are neighbours by name are often neighbours in a chain or a stack. Their rows are kits.
+static const Candidate FREE_TERMS[] = {
+    {false, 1, 0, 0},  {false, 2, 0, 0}, {false, 3, 0, 0},  {false, 0, 0, -1}, {false, 1, 0, -1},
+    {false, 0, 0, -2}, {false, 1, 0, 1}, {false, 0, -1, 0}, {false, 1, -1, 0}, {false, 2, -1, 0}};
+static const Candidate DRIVEN_TERMS[] = {
+    {true, 0, 0, 0},   {true, 1, 0, 0},  {true, 2, 0, 0},   {false, 1, 0, 0},  {false, 2, 0, 0},
+    {false, 0, 0, -1}, {true, 0, 0, -1}, {true, 1, 0, -1},  {false, 0, -1, 0}, {true, 0, -1, 0},
+    {true, 1, -1, 0},  {true, 2, -1, 0}, {false, 1, -1, 0}, {false, 2, -1, 0}};
 static const Candidate CLOTH_TERMS[] = {
     {false, 0, 0, -1}, {false, 0, 0, -2},  {false, 0, -1, 0}, {false, 0, -1, -1},
     {false, 0, -1, 1}, {false, 0, -2, 0},  {false, 1, 0, 0},  {false, 1, 0, -1},
     {false, 1, -1, 0}, {false, 1, -1, -1}, {false, 1, 0, 1},  {false, 1, 1, 0},
     {false, 2, 0, 0},  {false, 2, 0, -1},  {false, 2, -1, 0}, {false, 3, 0, 0}};
 
-bool fit_is_due(const Strip *strip, uint32_t channel) {
+uint32_t fit_rounds_due(const Strip *strip, uint32_t channel) {
     const ChannelLayout *layout = &STRIP_LAYOUTS[strip->kind].channels[channel];
-    if (strip->count < FEWEST_ITEMS || layout->type == FIELD_BOOL) return false;
+    if (strip->count < FEWEST_ITEMS || layout->type == FIELD_BOOL) return 0;
     uint32_t period = VALUES_PER_MODEL / strip->count, trends = strip->age - layout->order;
     if (period < SHORTEST_PERIOD) period = SHORTEST_PERIOD;
-    return trends == 0 || trends % period == AGES - 1;
+    if (trends == 0) return FIRST_ROUNDS;
+    return trends == AGES - 1 ? SECOND_ROUNDS : trends % period == AGES - 1;
 }
 
 static Model place_candidates(const Strip *strip, uint32_t channel, const Candidate *candidates, size_t count,
@@ -61,7 +67,9 @@ static Model candidates_for(const Strip *strip, uint32_t channel) {
         return place_candidates(strip, channel, FREE_TERMS, COUNT_OF(FREE_TERMS), 0);
     uint32_t driver = channel < CHANNEL_ORIENTATION ? CHANNEL_VELOCITY + (channel - CHANNEL_POSITION)
                                                     : CHANNEL_TURN + (channel - CHANNEL_ORIENTATION);
-    return place_candidates(strip, channel, DRIVEN_TERMS, COUNT_OF(DRIVEN_TERMS), driver);
+    Model model = place_candidates(strip, channel, DRIVEN_TERMS, COUNT_OF(DRIVEN_TERMS), driver);
+    if (channel == CHANNEL_W) model.terms[model.count++] = (Term){.source = CHANNEL_CLOSURE};
+    return model;
 }
 
 // Cholesky's method; carrying it on into the last row does the forward substitution. False if rounding has left

@@ -3,7 +3,8 @@
 
 #include "formats/trajectory/strip.h"
 
-// Whether a new model is likely to pay for its time and its bits in this frame.
-bool fit_is_due(const Strip *strip, uint32_t channel);
+// How often to fit a model in this frame, each time to the last one's residuals; 0 if it is unlikely to pay for
+// its time and its bits.
+uint32_t fit_rounds_due(const Strip *strip, uint32_t channel);
 // Weighted least squares on this frame's trends; `residuals` are those that the present model leaves.
 Model fit_model(const Strip *strip, uint32_t channel, const uint32_t *residuals);

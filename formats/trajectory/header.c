@@ -17,6 +17,10 @@ static void wire_settings(Wire *wire, TrajectoryHeader *header) {
     wire_flag(wire, &scene->record.events);
     wire_flag(wire, &scene->record.joints);
     wire_flag(wire, &scene->record.contacts);
+    for (StripKind kind = 0; kind < STRIP_KIND_COUNT; kind++) {
+        wire_below(wire, &header->strip_items[kind], MOST_STRIP_ITEMS + 1);
+        wire_require(wire, header->strip_items[kind] >= FEWEST_STRIP_ITEMS);
+    }
     wire_require(wire, isnormal(scene->rate) && scene->rate > 0 && scene->record.every > 0);
     wire_require(wire, isfinite(scene->record.precision) && scene->record.precision >= 0);
 }

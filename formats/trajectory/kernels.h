@@ -18,6 +18,8 @@ WIDE_DECLARE(void, kernel_trends_from_words,
 WIDE_DECLARE(void, kernel_words_from_trends, (Channel * channel, bool carries, uint32_t count));
 // Sets a body strip's turns from its spins' trends and its last orientations.
 WIDE_DECLARE(void, kernel_turns, (Channel * channels, uint32_t shift, uint32_t count));
+// Sets a body strip's closure from its new x, y and z and its last w. `one` is the unit length in words.
+WIDE_DECLARE(void, kernel_closure, (Channel * channels, float one, uint32_t count));
 
 // The sums of the plan's weighted terms, with the half that rounds them.
 WIDE_DECLARE(void, kernel_sum_terms, (const Plan *plan, uint32_t count, uint32_t *sums));

@@ -119,6 +119,24 @@ void WIDE(kernel_turns)(Channel *channels, uint32_t shift, uint32_t count) {
     }
 }
 
+void WIDE(kernel_closure)(Channel *channels, float one, uint32_t count) {
+    const Channel *w = channels + CHANNEL_W;
+    for (uint32_t i = 0; i < count; i += LANES) {
+        Wide rest = wide_splat(one * one);
+        WideBits changes = {0}, coasting = READ(w->words, i) + READ(w->changes, i);
+        for (const Channel *axis = channels + CHANNEL_ORIENTATION; axis < w; axis++) {
+            Wide value = wide_from_int((WideInt)READ(axis->words, i));
+            rest -= value * value;
+            changes |= READ(axis->changes, i);
+        }
+        WideBits size = (WideBits)wide_to_int(wide_sqrt(wide_max(rest, WIDE_ZERO)) + 0.5F);
+        WideBits closure = choose((WideInt)coasting >> 31, -size, size) - coasting;
+        // Rounding would otherwise give a body at rest a trend.
+        AT(channels[CHANNEL_CLOSURE].trends[0], i) =
+            closure & ~(WideBits)wide_int_equal((WideInt)changes, wide_int_splat(0));
+    }
+}
+
 // Four groups at a time share the cost of fetching each term.
 void WIDE(kernel_sum_terms)(const Plan *plan, uint32_t count, uint32_t *sums) {
     const WideBits half = (WideBits)wide_int_splat(1 << (WEIGHT_SHIFT - 1));
@@ -233,7 +251,7 @@ void WIDE(kernel_products)(const Plan *plan, const Channel *channel, const uint3
     Wide columns[MOST_TERMS + 1][SAMPLES];
     uint32_t groups = (count + LANES - 1) / LANES, samples = groups < SAMPLES ? groups : SAMPLES;
     for (uint32_t s = 0; s < samples; s++) {
-        uint32_t i = s * groups / samples * LANES;
+        uint32_t i = (2 * s + 1) * groups / (2 * samples) * LANES;
         Wide scale = importance(channel, residuals, i, count);
         for (uint32_t t = 0; t < plan->count; t++)
             columns[t][s] = wide_from_int((WideInt)READ(plan->trends[t], i)) * scale;

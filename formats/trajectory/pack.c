@@ -3,6 +3,8 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include "formats/trajectory/huffman.h"
+
 enum { RAW_DEFLATE = -MAX_WBITS, MEMORY_LEVEL = 8 };
 // zlib counts in 32 bits, and a claimed size is believed only as far as the data bears it out.
 enum { PIECE_BYTES = 1 << 20 };
@@ -34,17 +36,28 @@ static int advance(z_stream *stream, int (*code)(z_streamp, int), int flush, Wir
     return result;
 }
 
-void pack_bytes(Packer *packer, Packing packing, const Text *bytes, Text *out) {
+static void deflate_with_zlib(z_stream *stream, const Text *bytes, Text *out) {
     enum { SMALLEST_ROOM = 256 };
-    uint64_t size = bytes->count;
-    text_add_bytes(out, &size, sizeof size);
-    size_t mark = wire_begin_block(out);
-    z_stream *stream = bytes->failed ? NULL : fresh_stream(packer, packing);
+    size_t size = bytes->count;
     Wire input = wire_reading(bytes->items, size);
     int result = stream ? Z_OK : Z_MEM_ERROR;
     while (result == Z_OK)
         result = advance(stream, deflate, Z_FINISH, &input, out, piece_of(size + SMALLEST_ROOM));
     if (result != Z_STREAM_END) out->failed = true;
+}
+
+void pack_bytes(Packer *packer, Packing packing, const Text *bytes, Text *out) {
+    // Below this, zlib's shorter description of its code is worth its time.
+    enum { FEWEST_FOR_HUFFMAN = 8192 };
+    uint64_t size = bytes->count;
+    text_add_bytes(out, &size, sizeof size);
+    size_t mark = wire_begin_block(out);
+    if (bytes->failed)
+        out->failed = true;
+    else if (packing == PACK_NOISE && size >= FEWEST_FOR_HUFFMAN)
+        huffman_deflate((const uint8_t *)bytes->items, size, out);
+    else
+        deflate_with_zlib(fresh_stream(packer, packing), bytes, out);
     wire_end(out, mark);
 }
 

@@ -2,6 +2,7 @@
 
 #include "formats/trajectory/kernels.h"
 #include "sim/math/functions.h"
+#include "sim/tasks/tasks.h"
 
 #define AXIS(Item, field, axis, type, unit, order)                                                             \
     { offsetof(Item, field.axis), type, unit, order }
@@ -25,7 +26,8 @@ const StripLayout STRIP_LAYOUTS[STRIP_KIND_COUNT] = {
                        {.order = 1},
                        {.order = 1},
                        {.order = 1},
-                       {.order = 1}}},
+                       {.order = 1},
+                       {.order = 2}}},
     [STRIP_POINTS] = {TAG('P', 'N', 'T', 'S'),
                       MOST_STRIP_ITEMS,
                       sizeof(DVec3),
@@ -46,6 +48,8 @@ const StripLayout STRIP_LAYOUTS[STRIP_KIND_COUNT] = {
 };
 
 enum { OWN_ARRAYS = 3 }; // words, changes and levels
+// Of an orientation's unit length in words, so that the closure fits a word.
+#define LARGEST_ONE 0x1p30
 
 // Of the cloth that holds the point, if it is a grid. `cloth` only moves forward.
 static uint32_t row_length_at(const TrajectoryHeader *header, uint32_t point, uint32_t *cloth) {
@@ -54,17 +58,43 @@ static uint32_t row_length_at(const TrajectoryHeader *header, uint32_t point, ui
     return columns ? columns + 1 : 0;
 }
 
+// Instances of a kit often move alike. A body's likes in the others have the same name after the last slash.
+static uint32_t kit_length_at(const Scene *scene, uint32_t body) {
+    const SceneBody *bodies = scene->bodies.items;
+    const char *member = strrchr(bodies[body].name, '/');
+    for (uint32_t back = 1; member && back <= body && back <= TERM_REACH; back++) {
+        const char *other = strrchr(bodies[body - back].name, '/');
+        if (other && strcmp(member, other) == 0) return back;
+    }
+    return 0;
+}
+
+static TaskRange items_of(const TrajectoryHeader *header, StripKind kind) {
+    const Scene *scene = &header->scene;
+    if (kind == STRIP_BODIES) return (TaskRange){scene->static_count, (uint32_t)scene->bodies.count};
+    if (kind == STRIP_POINTS) return (TaskRange){0, header->point_count};
+    return (TaskRange){0, scene->record.joints ? (uint32_t)scene->joints.count : 0};
+}
+
+void strips_choose_sizes(TrajectoryHeader *header) {
+    for (StripKind kind = 0; kind < STRIP_KIND_COUNT; kind++) {
+        TaskRange items = items_of(header, kind);
+        uint32_t most = STRIP_LAYOUTS[kind].items, count = items.end - items.begin;
+        uint32_t strips = 2 * tasks_needed(count, 2 * most);
+        header->strip_items[kind] = count > most / 2 ? LANES * tasks_needed(count, strips * LANES) : most;
+    }
+}
+
 bool strips_add(StripArray *strips, StripKind kind, const TrajectoryHeader *header, Isa isa) {
     const Scene *scene = &header->scene;
-    const size_t ends[] = {scene->bodies.count, header->point_count,
-                           scene->record.joints ? scene->joints.count : 0};
-    uint32_t most = STRIP_LAYOUTS[kind].items, cloth = 0;
-    for (size_t first = kind == STRIP_BODIES ? scene->static_count : 0; first < ends[kind]; first += most) {
+    TaskRange items = items_of(header, kind);
+    uint32_t most = header->strip_items[kind], cloth = 0;
+    for (uint32_t first = items.begin, count; first < items.end; first += count) {
+        count = items.end - first < most ? items.end - first : most;
         Strip strip = {
-            .kind = kind, .first = (uint32_t)first, .precision = scene->record.precision, .isa = isa};
-        strip.count = ends[kind] - first < most ? (uint32_t)(ends[kind] - first) : most;
-        if (kind == STRIP_POINTS)
-            strip.row_length = row_length_at(header, strip.first + strip.count / 2, &cloth);
+            .kind = kind, .first = first, .count = count, .precision = scene->record.precision, .isa = isa};
+        if (kind == STRIP_POINTS) strip.row_length = row_length_at(header, first + count / 2, &cloth);
+        if (kind == STRIP_BODIES) strip.row_length = kit_length_at(scene, first + count / 2);
         if (!ARRAY_PUSH(*strips, strip)) return false;
     }
     return true;
@@ -129,7 +159,12 @@ bool strip_need_high_words(const Strip *strip, Channel *channel) {
 }
 
 void strip_begin_channel(Strip *strip, uint32_t channel) {
-    if (strip->kind != STRIP_BODIES || channel != CHANNEL_ORIENTATION) return;
+    if (strip->kind != STRIP_BODIES) return;
+    if (channel == CHANNEL_W) {
+        float one = (float)(strip->precision * LARGEST_ONE > 1 ? 1 / strip->precision : LARGEST_ONE);
+        WIDE_PICK(strip->isa, kernel_closure)(strip->channels, one, strip->count);
+    }
+    if (channel != CHANNEL_ORIENTATION) return;
     // The shift leaves an orientation TURN_SHIFT bits.
     uint32_t shift = 0;
     while (shift < 31 && strip->precision * (double)(1U << shift) < 1.0 / (1 << TURN_SHIFT)) shift++;

@@ -10,21 +10,21 @@
 #include "formats/trajectory/trajectory.h"
 #include "formats/trajectory/wire.h"
 
-typedef enum StripKind { STRIP_BODIES, STRIP_POINTS, STRIP_JOINTS, STRIP_KIND_COUNT } StripKind;
-
-// A body's channels. The turns are not stored: they are the trend of its orientation that its spin implies.
+// A body's channels. Those from the turns on are not stored. The turns are the trend of its orientation that
+// its spin implies, and the closure is the trend of w that gives the orientation unit length.
 enum {
     CHANNEL_VELOCITY = 0,
     CHANNEL_SPIN = 3,
     CHANNEL_POSITION = 6,
     CHANNEL_ORIENTATION = 9,
+    CHANNEL_W = 12,
     CHANNEL_FLAGS = 13,
     CHANNEL_TURN = 15,
-    MOST_CHANNELS = 19,
+    CHANNEL_CLOSURE = 19,
+    MOST_CHANNELS = 20,
 };
 
 enum {
-    MOST_STRIP_ITEMS = 8192,
     AGES = 4,          // of the trends that a term may use; 0 is this frame's
     TERM_REACH = 1024, // in items, either way
     WEIGHT_SHIFT = 12,
@@ -61,9 +61,9 @@ typedef struct ChannelLayout {
 
 typedef struct StripLayout {
     uint32_t tag;
-    uint32_t items; // in every strip but the last
+    uint32_t items; // the most that the writer puts in a strip
     size_t item_size;
-    uint32_t channel_count, source_count; // the sources of terms are the channels and the turns
+    uint32_t channel_count, source_count; // the sources of terms are the channels, stored or not
     ChannelLayout channels[MOST_CHANNELS];
 } StripLayout;
 
@@ -97,7 +97,8 @@ typedef struct Strip {
     void *memory;
     Text bits, classes; // of the present slice
     // For writing.
-    uint32_t row_length; // from a cloth's point to the one below it, or 0
+    uint32_t
+        row_length; // from a cloth's point to the one below it, or a body to its like in the next kit; or 0
     BitWriter writer;
     // For reading.
     BitReader reader;
@@ -122,6 +123,8 @@ typedef struct Plan {
     Term terms[MOST_TERMS];
 } Plan;
 
+// Sets the header's strip_items so that the strips of a kind are equal, and share out evenly among threads.
+void strips_choose_sizes(TrajectoryHeader *header);
 // Appends the strips of one kind. False when memory runs out.
 bool strips_add(StripArray *strips, StripKind kind, const TrajectoryHeader *header, Isa isa);
 void strips_free(StripArray *strips);

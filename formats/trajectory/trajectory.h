@@ -6,9 +6,14 @@
 
 enum { TRAJECTORY_VERSION = 1 };
 
+// Frames are coded in strips: runs of items of one kind. The least size bounds what a false file can ask for.
+typedef enum StripKind { STRIP_BODIES, STRIP_POINTS, STRIP_JOINTS, STRIP_KIND_COUNT } StripKind;
+enum { FEWEST_STRIP_ITEMS = 256, MOST_STRIP_ITEMS = 8192 };
+
 typedef struct TrajectoryHeader {
     uint32_t version, physics_revision;
     uint64_t input_hash;
+    uint32_t strip_items[STRIP_KIND_COUNT]; // in every strip of a kind but the last
     // Of the scene a file keeps: steps (as planned), rate, gravity, record, static_count, the geometries'
     // shapes with their bounds and reach, the parts' poses and colours, the surfaces, and
     //   of a body: name, kind, parts, starting pose, trigger, mass and centre of mass;

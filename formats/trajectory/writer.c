@@ -61,6 +61,7 @@ static bool write_header(TrajectoryWriter *writer, Error *error) {
 
 static bool allocate(TrajectoryWriter *writer, Isa isa) {
     if (!header_count_points(&writer->header, &writer->arena)) return false;
+    strips_choose_sizes(&writer->header);
     for (StripKind kind = 0; kind < STRIP_KIND_COUNT; kind++)
         if (!strips_add(&writer->strips, kind, &writer->header, isa)) return false;
     writer->worker_count = writer->tasks ? tasks_thread_count(writer->tasks) : 1;
