@@ -208,11 +208,21 @@ static void take_row(TrajectoryReader *reader, TableKind kind, void *item, Wire 
          has_row(reader, kind) && wire_allocated(status, ARRAY_RESERVE(array, (array).count + 1));)            \
     take_row(reader, kind, &(array).items[(array).count++], status)
 
+static void take_static_bodies(TrajectoryReader *reader, Wire *status) {
+    BodyState *bodies = reader->frame.bodies;
+    for (uint32_t i = 0; i < reader->header.scene.static_count; i++) bodies[i].disabled = false;
+    for (uint32_t body = 0; wire_is_sound(status) && has_row(reader, TABLE_DISABLED);) {
+        take_row(reader, TABLE_DISABLED, &body, status);
+        if (wire_is_sound(status)) bodies[body].disabled = true;
+    }
+}
+
 static void take_frame(TrajectoryReader *reader, Wire *status) {
     TrajectoryFrame *frame = &reader->frame;
     void *const items[STRIP_KIND_COUNT] = {frame->bodies, frame->points, frame->joints};
     take_row(reader, TABLE_TOTALS, &frame->totals, status);
     TAKE_ROWS(reader, TABLE_CONTACTS, frame->contacts, status);
+    take_static_bodies(reader, status);
     wire_require(status, reader->age < CHUNK_FRAMES);
     for (size_t i = 0; wire_is_sound(status) && i < reader->strips.count; i++) {
         Strip *strip = &reader->strips.items[i];

@@ -41,6 +41,10 @@ static void wire_contact(Wire *wire, void *item, const Scene *scene) {
     WIRE_VALUE(wire, contact->impulse);
 }
 
+static void wire_static_body(Wire *wire, void *item, const Scene *scene) {
+    wire_below(wire, item, scene->static_count);
+}
+
 static const struct {
     uint32_t tag;
     size_t item_size;
@@ -51,6 +55,7 @@ static const struct {
     [TABLE_EVENTS] = {TAG('E', 'V', 'N', 'T'), sizeof(Event), wire_event},
     [TABLE_HITS] = {TAG('H', 'I', 'T', 'S'), sizeof(QueryHit), wire_hit},
     [TABLE_CONTACTS] = {TAG('C', 'O', 'N', 'T'), sizeof(ContactState), wire_contact},
+    [TABLE_DISABLED] = {TAG('G', 'O', 'N', 'E'), sizeof(uint32_t), wire_static_body},
 };
 
 void table_free(Table *table) {

@@ -4,13 +4,15 @@
 #include "formats/trajectory/pack.h"
 #include "formats/trajectory/trajectory.h"
 
-// A row is its step and then a step's hash, a frame's Totals, an Event, a QueryHit or a ContactState.
+// A row is its step and then a step's hash, a frame's Totals, an Event, a QueryHit, a ContactState, or the index
+// of a static body that is disabled in the frame.
 typedef enum TableKind {
     TABLE_HASHES,
     TABLE_TOTALS,
     TABLE_EVENTS,
     TABLE_HITS,
     TABLE_CONTACTS,
+    TABLE_DISABLED,
     TABLE_COUNT
 } TableKind;
 

@@ -168,6 +168,9 @@ static bool add_frame(TrajectoryWriter *writer, uint32_t step, const Frame *fram
     if (scene->record.contacts)
         table_add(&writer->tables[TABLE_CONTACTS], TABLE_CONTACTS, step, frame->contacts.items,
                   frame->contacts.count, scene);
+    for (uint32_t i = 0; i < scene->static_count; i++)
+        if (frame->bodies[i].disabled)
+            table_add(&writer->tables[TABLE_DISABLED], TABLE_DISABLED, step, &i, 1, scene);
     writer->frame = frame;
     tasks_run(writer->tasks, (uint32_t)writer->strips.count, encode_task, writer);
     writer->age++;

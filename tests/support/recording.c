@@ -185,6 +185,7 @@ static Vec3 jitter(uint64_t *seed, double size) {
 
 static void move_bodies(Recording *recording, uint32_t step, uint64_t *seed) {
     RecordingPlan plan = recording->plan;
+    recording->frame.bodies[1].disabled = step >= 70 && step < 80;
     for (uint32_t i = 0; i < plan.bodies; i++) {
         BodyState body = recording_body(recording, i, step / recording->scene.rate);
         body.pose.position = dvec3_offset(body.pose.position, jitter(seed, plan.noise));

@@ -3,6 +3,7 @@
 // Static: "ground" (a plane) and "hills" (a heightfield with a hole). Dynamic: body_0, body_1, …, which fly and
 // spin about Z, and take their shapes in turn from a box, a sphere, a capsule, a cylinder, a hull and a mesh.
 // Cloth: "flag" and "sail", grids that wave. Joints: "hinge", "rope", "weld". Queries: "probe", "zone".
+// Disabled: body_1 in step 70, and the hills from step 70 to step 79.
 #pragma once
 
 #include "formats/trajectory/writer.h"
