@@ -119,6 +119,9 @@ void joint_end_block(JointBuilder *builder) {
     shape.locked = take_rows(builder, &shape, 0);
     shape.solved = take_rows(builder, &shape, 1);
     take_rows(builder, &shape, 2);
+    int turns = 0;
+    for (int i = 0; i < shape.locked; i++) turns += shape.rows[i].measure >= MEASURE_TURN;
+    shape.welded = turns >= 3;
     block.shape = find_shape(builder, &shape);
     for (uint32_t i = 0; i < builder->count; i++) block.motorized |= builder->rows[i].row.velocity != 0;
     float arm_a = attach(rigid, &block, 0, source->bodies[0], source->frame);
@@ -127,6 +130,8 @@ void joint_end_block(JointBuilder *builder) {
     float size =
         2 * float_max(arm_a, arm_b) + vec3_length(dvec3_difference(builder->anchor_b, source->frame.position));
     block.size = size > 0 ? float_min(size, LARGEST_SIZE) : LARGEST_SIZE;
+    for (int side = 0; side < 2; side++)
+        rigid->bodies[block.bodies[side]].span = float_max(rigid->bodies[block.bodies[side]].span, block.size);
     builder->failed |= !ARRAY_PUSH(rigid->joints.blocks, block);
     rigid->joints.list[builder->joint].block_count++;
     builder->count = 0;

@@ -96,6 +96,7 @@ void joints_free(Joints *joints) {
     ARRAY_FREE(joints->shapes);
     ARRAY_FREE(joints->couplings);
     ARRAY_FREE(joints->breakable);
+    ARRAY_FREE(joints->links);
 }
 
 bool joints_snapshot(Rigid *rigid, Snapshot *snapshot) {
@@ -169,27 +170,29 @@ static bool list_joint(const Rigid *rigid, uint32_t index, uint32_t body, LinkAr
     return true;
 }
 
-bool joints_list_links(const Rigid *rigid, LinkArray *links) {
-    const Joints *joints = &rigid->joints;
-    links->count = 0;
+bool joints_list_links(Rigid *rigid) {
+    Joints *joints = &rigid->joints;
+    if (joints->links_listed) return true;
+    joints->links_listed = true;
+    joints->links.count = 0;
     for (size_t i = 0; rigid->scene->joints.count && i < rigid->active.count; i++) {
         uint32_t body = rigid->active.items[i];
         for (uint32_t k = joints->first_of_body[body]; k < joints->first_of_body[body + 1]; k++)
-            if (!list_joint(rigid, joints->of_body[k], body, links)) return false;
+            if (!list_joint(rigid, joints->of_body[k], body, &joints->links)) return false;
     }
     return true;
 }
 
-void joints_add_demand(const Joints *joints, const Link *link, Island *island) {
-    Demand *demand = &island->demand;
+bool joints_add_demand(const Joints *joints, const Link *link, Demand *demand) {
     if (link->kind == LINK_COUPLING) {
         demand->stretch_load = float_max(demand->stretch_load, joints->couplings.items[link->item].load);
-        return;
+        return false;
     }
     const JointBlock *block = &joints->blocks.items[link->item];
     demand->stretch_load = float_max(demand->stretch_load, block->stretch_load);
     demand->bend_load = float_max(demand->bend_load, block->bend_load);
-    island->driven |= block->motorized;
+    demand->weld_count += joints->shapes.items[link->kind - LINK_FIRST_JOINT].welded;
+    return block->motorized;
 }
 
 JointState joints_state(const Rigid *rigid, uint32_t index) {
@@ -220,6 +223,7 @@ static bool break_joint(Rigid *rigid, uint32_t index, uint32_t reported_at) {
     if (joint->broken) return true;
     joint->broken = true;
     joint->broken_at = reported_at;
+    rigid->joints.links_listed = false;
     uint32_t bodies[COUPLING_BODIES];
     for (uint32_t i = joint_bodies(rigid, index, bodies); i-- > 0;)
         if (!sleep_wake(rigid, bodies[i]) || !proxies_look_again(rigid, bodies[i])) return false;

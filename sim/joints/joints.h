@@ -39,6 +39,7 @@ enum { BLOCK_ROWS = 9 };
 typedef struct JointShape {
     uint8_t locked, solved, count;
     uint8_t round_drive; // the first of three rows that share one largest force, or BLOCK_ROWS
+    bool welded;         // all three turns are locked
     RowKind rows[BLOCK_ROWS];
 } JointShape;
 
@@ -60,6 +61,7 @@ typedef struct JointBlock {
     _Alignas(16) Vec3 anchor_a; // from the centre of mass, in the body's principal axes
     float size;
     Vec3 anchor_b;
+    bool motorized; // a drive asks for a velocity
     _Alignas(16) Quat frame_a;
     Quat frame_b, target;
     Vec3 force; // on b in the last substep, and the torques on each body about its centre of mass
@@ -70,8 +72,8 @@ typedef struct JointBlock {
     _Alignas(16) Vec3 mean_force; // on b over the last step, and the torque about the anchor
     _Alignas(16) Vec3 mean_torque;
 
-    _Alignas(16) bool motorized; // a drive asks for a velocity
-    uint32_t joint, shape;
+    _Alignas(16) uint32_t joint;
+    uint32_t shape;
     uint32_t first_row;     // its free rows in Joints.rows
     uint32_t bodies[2];     // a static body is replaced by the world's
     DVec3 fixed_anchors[2]; // the anchor in the world, on a side that is the world's
@@ -84,7 +86,7 @@ enum { COUPLING_BODIES = 4 };
 // A gear or a rack: one row over the bodies of two joints.
 typedef struct Coupling {
     uint32_t joint;
-    uint32_t bodies[COUPLING_BODIES], places[COUPLING_BODIES]; // in the world, and in the solver
+    uint32_t bodies[COUPLING_BODIES], places[COUPLING_BODIES]; // indices; in the island, then the solver
     float force, mean_force, load;
 } Coupling;
 
@@ -104,6 +106,8 @@ typedef struct Joints {
     uint32_t *first_of_body; // into of_body, for each body and the end
     uint32_t *of_body;       // each body's joints, rising
     IndexArray breakable;
+    LinkArray links;   // of the awake bodies' joints, between bodies' indices
+    bool links_listed; // false once a body has woken, slept or changed, or a joint has broken
 } Joints;
 
 // All return false when memory runs out.
@@ -115,9 +119,10 @@ bool joints_snapshot(Rigid *rigid, Snapshot *snapshot);
 bool joints_forbid_contact(const Rigid *rigid, uint32_t a, uint32_t b);
 // Wakes the sleeping bodies that are joined to one.
 bool joints_wake_partners(Rigid *rigid, uint32_t body);
-// The links of the awake bodies' joints, in an order that no other island can change.
-bool joints_list_links(const Rigid *rigid, LinkArray *links);
-void joints_add_demand(const Joints *joints, const Link *link, Island *island);
+// Brings Joints.links up to date, in an order that no other island can change.
+bool joints_list_links(Rigid *rigid);
+// Returns whether a motor drives the link.
+bool joints_add_demand(const Joints *joints, const Link *link, Demand *demand);
 
 bool joints_apply(Rigid *rigid, const Action *action);
 // Breaks the joints that the last step overloaded.

@@ -46,7 +46,7 @@ static bool become(Rigid *rigid, uint32_t index, BodyKind kind) {
     if (!disturb(rigid, index)) return false;
     body_set_kind(body, &rigid->scene->bodies.items[index], kind);
     body->off_path = true;
-    rigid->solver_places[index] = NO_INDEX;
+
     if (kind == BODY_KINEMATIC) return ARRAY_PUSH(*list, index) && sort_merge_tail(list, list->count - 1);
     size_t kept = 0;
     for (size_t i = 0; i < list->count; i++)

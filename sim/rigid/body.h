@@ -38,6 +38,9 @@ typedef struct Body {
 
     uint64_t hash;
     Vec3 expected_travel, expected_turn; // what the collision stages assumed for the step
+    float mass;
+    float span;                          // its size, or that of its largest joint
+    float held_rate;                     // see sim/rigid/effort.h
     uint32_t substeps;                   // that its island last took
     uint32_t depth;                      // contacts and joints between it and something that cannot be pushed
     uint32_t sleep_leader, next_sleeper; // a sleeping island is a list that starts at its leader

@@ -1,57 +1,79 @@
 #include "sim/rigid/effort.h"
 
 // Substeps a second for an island that asks for nothing more, and the most that any gets.
-static const double BASE_RATE = 480, HIGHEST_RATE = 61440;
-// The share of its size by which a contact may sink and a joint may stretch, and the radians that a joint may
-// bend.
-static const float SINK = 0.005F, STRETCH = 0.005F, BEND = 0.006F;
-// A stack's stiffness against buckling must grow with its load and the square of its height; from about this
-// many bodies high, that asks for more than the sinking does.
-static const float BUCKLING_DEPTH = 11;
+static const float BASE_RATE = 480, HIGHEST_RATE = 61440;
+// A weight W strains a layer of strength S by about this many times W / S in a substep of one second.
+static const float STRAIN_PER_BURDEN = 2;
+// The base rate serves until the weight strains a layer by the first share. An island that needs more is held
+// to the second, which leaves room for its swings and bumps.
+static const float BASE_STRAIN = 0.006F, RAISED_STRAIN = 0.0025F;
+// Rates, squared, for each unit of gravity times slenderness. A stack of blocks buckles below 4; a welded beam
+// droops by about half a percent of its length at the second.
+static const float AGAINST_BUCKLING = 6, AGAINST_DROOP = 1000;
+// What measured loads may do: the share of its size by which a contact sinks or a joint stretches, and the
+// radians that a joint bends. The limits are this many times tighter where there is contrast.
+static const float SINK = 0.02F, STRETCH = 0.025F, BEND = 0.012F, CONTRAST_STRICTNESS = 4;
+// A jammed body's load grows with the rate, so measured loads may multiply the rate by no more than this.
+static const float JAM_FACTOR = 16;
 // The most radians that a body may turn in a substep.
-static const float TURN = 0.2F;
-// From this ratio of masses on, a light body may be crushed by an impact before any load can be measured.
-// It may be squeezed by this share of its size.
-static const float CRUSHING_RATIO = 16, CRUSH = 0.03F;
+static const float TURN = 0.25F;
+// The ratio of masses from which there is contrast, and the share of its span by which an impact may squeeze.
+static const float CONTRAST_RATIO = 16, CRUSH = 0.03F;
+// Seconds in which a need that has passed falls to a third. Following each swing of a load would drive it.
+static const float HOLDING_TIME = 0.5F;
 enum { PGS_SWEEPS = 12, PGS_RELAXING = 2 };
 
 static uint32_t larger(uint32_t a, uint32_t b) { return a > b ? a : b; }
 
-// In substeps a second.
-static float rate_needed(const Demand *demand, Vec3 gravity) {
-    float depth = (float)demand->depth, height = depth / BUCKLING_DEPTH;
-    float squared = demand->contact_load * (1 + height * height) / SINK;
-    squared = float_max(squared, demand->stretch_load / STRETCH);
-    squared = float_max(squared, demand->bend_load * (1 + depth) / BEND);
-    squared = float_max(squared, demand->spin / (TURN * TURN));
-    if (demand->lightest > CRUSHING_RATIO * demand->heaviest && demand->heaviest > 0) {
-        float ratio = demand->lightest / demand->heaviest - CRUSHING_RATIO,
-              give = CRUSH * demand->lightest_size;
-        squared = float_max(squared, ratio * (demand->speed / give + 2 * vec3_length(gravity)) / give);
-    }
-    return sqrtf(squared);
+bool effort_has_contrast(const Demand *demand) { return demand->heaviest > CONTRAST_RATIO * demand->lightest; }
+
+// This and the next two give the square of a rate.
+static float need_of_build(const Demand *demand, float gravity) {
+    float load = STRAIN_PER_BURDEN * gravity * demand->burden, need = BASE_RATE * BASE_RATE;
+    if (load > BASE_STRAIN * need) need = load / RAISED_STRAIN;
+    if (demand->slenderness == 0) return need;
+    float stiffness = AGAINST_BUCKLING * (float)demand->flat_count + AGAINST_DROOP * (float)demand->weld_count;
+    return float_max(need, gravity * demand->slenderness * stiffness / (float)demand->link_count);
+}
+
+static float need_of_loads(const Demand *demand) {
+    float need = float_max(float_max(demand->contact_load * (1 / SINK), demand->stretch_load * (1 / STRETCH)),
+                           demand->bend_load * (1 / BEND));
+    return effort_has_contrast(demand) ? CONTRAST_STRICTNESS * need : need;
+}
+
+static float need_of_speeds(const Demand *demand) {
+    float need = demand->spin * (1 / (TURN * TURN));
+    if (!effort_has_contrast(demand)) return need;
+    float crushing = demand->impact_speed / (CRUSH * demand->lightest_span);
+    return float_max(need, (demand->heaviest / demand->lightest - CONTRAST_RATIO) * crushing * crushing);
 }
 
 // Counts come from a short ladder, so that many islands share one and can share lanes. An island keeps its
 // count until half of it would do, as each change makes its springs settle anew.
-static uint32_t adapt_substeps(const Scene *scene, const Demand *demand, Vec3 gravity) {
-    uint32_t base = (uint32_t)ceil(BASE_RATE / scene->rate);
-    double needed = (double)float_min(rate_needed(demand, gravity), (float)HIGHEST_RATE) / scene->rate;
-    if (needed <= demand->substeps && 2 * needed > demand->substeps && demand->substeps > base)
-        return demand->substeps;
-    if (needed < 0.6 * demand->substeps) needed = 0.6 * demand->substeps;
+static uint32_t adapt_substeps(Demand *demand, float step_rate, float gravity) {
+    float build = need_of_build(demand, gravity);
+    float loads = float_min(need_of_loads(demand), JAM_FACTOR * JAM_FACTOR * build);
+    float rate = float_min(sqrtf(float_max(float_max(build, loads), need_of_speeds(demand))), HIGHEST_RATE);
+    demand->held_rate = float_max(rate, demand->held_rate / (1 + 1 / (HOLDING_TIME * step_rate)));
+    float needed = demand->held_rate / step_rate, last = (float)demand->substeps;
+    uint32_t base = (uint32_t)(BASE_RATE / step_rate);
+    if ((float)base < BASE_RATE / step_rate) base++;
+    if (demand->held_rate <= BASE_RATE) return base;
+    if (needed <= last && 2 * needed > last) return demand->substeps;
     for (uint32_t count = base;; count *= 2) {
-        if (count >= needed) return count;
-        if (count + count / 2 >= needed) return count + count / 2;
+        uint32_t between = count + count / 2;
+        if ((float)count >= needed) return count;
+        if ((float)between >= needed) return between;
     }
 }
 
-Effort effort_choose(const Scene *scene, const Demand *demand, Vec3 gravity) {
+Effort effort_choose(const Scene *scene, Demand *demand, float gravity) {
     uint32_t asked = scene->solver.position_iterations;
     uint32_t relaxing = larger(scene->solver.velocity_iterations, demand->velocity_iterations);
     if (scene->solver.kind == SOLVER_PGS)
         return (Effort){1, larger(asked ? asked : PGS_SWEEPS, demand->position_iterations),
                         relaxing ? relaxing : PGS_RELAXING};
-    return (Effort){larger(asked ? asked : adapt_substeps(scene, demand, gravity), demand->position_iterations),
-                    1, relaxing};
+    if (!asked) asked = adapt_substeps(demand, (float)scene->rate, gravity);
+    return (Effort){larger(asked, demand->position_iterations), 1, relaxing};
 }

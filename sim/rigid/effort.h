@@ -2,21 +2,31 @@
 //
 // Every contact and joint is a stiff spring, whose stiffness grows with the square of the number of substeps.
 // Its `load` is how far its present force would squeeze it in a substep of one second, as a share of its size.
-// An island takes enough substeps to keep that share small for every one of them.
+//
+// The count comes chiefly from how the island is built, which does not change when the count does. Its bodies
+// lie in layers, by the number of links between them and a support; a layer's strength is the sum of its
+// bodies' masses times their spans. Measured loads catch what that cannot foresee.
 #pragma once
 
 #include "sim/scene.h"
 
-// What an island's bodies, contacts and joints ask for: the largest of each, and the range of the masses.
 typedef struct Demand {
+    float burden;      // the most, over the layers, of the mass above one over its strength
+    float slenderness; // the sum, over the layers, of twice the leverage of that mass over the strength
+    uint32_t depth;    // of the last layer
+    uint32_t link_count, flat_count,
+        weld_count; // all; contacts of three points or more; joints that cannot turn
+
     float contact_load;
-    float stretch_load;       // of joints, along their locked directions
-    float bend_load;          // of joints, about their locked axes
-    float spin;               // radians a second, squared
-    float speed;              // metres a second, squared
-    float lightest, heaviest; // inverse masses; the lightest among bodies that are held on two sides
-    float lightest_size;
-    uint32_t depth;
+    float stretch_load; // of joints, along their locked directions
+    float bend_load;    // of joints, about their locked axes
+    float spin;         // radians a second, squared
+
+    float heaviest, lightest; // masses; the lightest among bodies that are held on two sides
+    float lightest_span;
+    float impact_speed; // needed only where there is contrast
+
+    float held_rate;                                   // substeps a second that it has needed of late
     uint32_t substeps;                                 // in the last step
     uint32_t position_iterations, velocity_iterations; // that its bodies ask for
 } Demand;
@@ -30,4 +40,7 @@ typedef struct Effort {
 // A load may only double from step to step, from about this much, so that an impact does not pass for a weight.
 #define EFFORT_LOAD_STEP 400.0F
 
-Effort effort_choose(const Scene *scene, const Demand *demand, Vec3 gravity);
+// Whether the masses differ so much that an impact may crush a light body before any load can be measured.
+bool effort_has_contrast(const Demand *demand);
+// Brings demand->held_rate up to date too. `gravity` is its size.
+Effort effort_choose(const Scene *scene, Demand *demand, float gravity);

@@ -4,13 +4,17 @@
 #include "sim/rigid/effort.h"
 #include "sim/rigid/view.h"
 
-// The kinds of link below LINK_FIRST_JOINT are contact patches of one, two and more points.
+// The kinds of link below LINK_COUPLING are contact patches of one, two and more points.
 enum { LINK_ONE_POINT, LINK_TWO_POINTS, LINK_MANY_POINTS, LINK_COUPLING, LINK_FIRST_JOINT };
+
+// A link knows a dynamic body by its place in its island, a moving kinematic one by its index plus this, and
+// any other as NO_INDEX.
+#define PLACE_MOVING 0x80000000U
 
 // One constraint between two bodies; a coupling has two more, in its own record.
 typedef struct Link {
     uint32_t a, b;
-    uint32_t item; // the live pair, joint block or coupling
+    uint32_t item; // the pair, joint block or coupling
     uint32_t patch;
     uint32_t kind; // LINK_FIRST_JOINT plus the shape, for a joint block
 } Link;
@@ -19,27 +23,29 @@ typedef ARRAY(Link) LinkArray;
 
 typedef struct Island {
     uint32_t first_body, body_count, first_link, link_count;
-    bool supported; // linked to something that cannot be pushed
-    bool driven;    // by a moving kinematic body or a motor, and so it stays awake
+    uint32_t next;      // in its group
+    float contact_load; // the largest
+    bool supported;     // linked to something that cannot be pushed
+    bool driven;        // by a moving kinematic body, a conveyor or a motor, and so it stays awake
     Effort effort;
-    Demand demand;
 } Island;
 
 // Islands of equal effort that share the lanes, and that fit the cache together. Grouping changes no result.
 typedef struct Group {
-    uint32_t first_body, body_count, first_link, link_count;
+    uint32_t first_island, last_island, body_count, link_count;
     Effort effort;
 } Group;
 
-// An awake dynamic body while the islands are found.
+// A body while the islands are found. Outside that, `place` is NO_INDEX.
 typedef struct IslandNode {
-    uint32_t parent, island;
-    uint32_t depth, new_depth, links;
+    uint32_t parent, link_count, island, place;
 } IslandNode;
 
-typedef struct IslandOrder {
-    uint64_t key;
-} IslandOrder;
+// Working memory for the survey of an island: its nth body, and its nth layer.
+typedef struct SurveyEntry {
+    uint32_t depth, new_depth, link_count;
+    float layer_mass, layer_strength;
+} SurveyEntry;
 
 typedef struct Islands {
     ARRAY(Island) list;
@@ -47,10 +53,9 @@ typedef struct Islands {
     IndexArray bodies; // island by island
     LinkArray links;   // likewise; within an island, joints in order and then contacts in order
 
-    uint32_t *node_of; // for each body, its place among the nodes while it is active, else NO_INDEX
-    ARRAY(IslandNode) nodes;
-    LinkArray joint_links;
-    ARRAY(IslandOrder) order;
+    IslandNode *nodes;         // for each body
+    ARRAY(SurveyEntry) survey; // beside `bodies`
+    IndexArray open_groups;    // the last of each effort
 } Islands;
 
 bool islands_create(Islands *islands, size_t body_count);

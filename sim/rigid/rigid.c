@@ -37,13 +37,13 @@ static void create_body(Rigid *rigid, uint32_t index) {
                    .velocity = source->velocity,
                    .angular_velocity = source->angular_velocity,
                    .size = INFINITY,
+                   .mass = source->mass.mass,
                    .rest_energy = source->sleep_threshold,
                    .sleep_leader = NO_INDEX,
                    .next_sleeper = NO_INDEX,
                    .dormant_pairs = NO_INDEX};
     body_set_kind(body, source, source->kind);
     rigid->first_parts[index] = source == &world ? (uint32_t)rigid->scene->parts.count : source->first_part;
-    rigid->solver_places[index] = NO_INDEX;
 }
 
 static bool start_body(Rigid *rigid, uint32_t index) {
@@ -51,6 +51,7 @@ static bool start_body(Rigid *rigid, uint32_t index) {
     Body *body = &rigid->bodies[index];
     float smallness = float_min(float_max(body->spin_reach, body->size / 2) / SLEEP_REACH, 1);
     if (source->sleep_threshold == DEFAULT_SLEEP_THRESHOLD) body->rest_energy *= smallness * smallness;
+    body->span = float_max(body->span, body->size);
     if (source->kind == BODY_KINEMATIC) kinematic_start(rigid, index);
     rigid->hash += rigid_rehash(rigid, index);
     if (source->kind == BODY_KINEMATIC) return ARRAY_PUSH(rigid->kinematic, index);
@@ -64,9 +65,8 @@ static bool create_parts(Rigid *rigid) {
     rigid->bodies = memory_allocate(count, sizeof *rigid->bodies);
     rigid->frames = memory_allocate(count, sizeof *rigid->frames);
     rigid->first_parts = memory_allocate(count, sizeof *rigid->first_parts);
-    rigid->solver_places = memory_allocate(count, sizeof *rigid->solver_places);
-    if (!rigid->workers || !rigid->bodies || !rigid->frames || !rigid->first_parts || !rigid->solver_places)
-        return false;
+
+    if (!rigid->workers || !rigid->bodies || !rigid->frames || !rigid->first_parts) return false;
     for (uint32_t i = 0; i < rigid->worker_count; i++) {
         rigid->workers[i].not_finite = NO_INDEX;
         if (!contacts_create_scratch(&rigid->workers[i].contacts, rigid->isa)) return false;
@@ -115,8 +115,7 @@ void rigid_destroy(Rigid *rigid) {
     ARRAY_FREE(rigid->lasting);
     ARRAY_FREE(rigid->strays);
     ARRAY_FREE(rigid->events);
-    void *blocks[] = {rigid->workers, rigid->bodies,        rigid->frames, rigid->first_parts,
-                      rigid->parts,   rigid->solver_places, rigid};
+    void *blocks[] = {rigid->workers, rigid->bodies, rigid->frames, rigid->first_parts, rigid->parts, rigid};
     for (size_t i = 0; i < COUNT_OF(blocks); i++) free(blocks[i]);
 }
 
@@ -135,6 +134,7 @@ bool rigid_snapshot(Rigid *rigid, Snapshot *snapshot) {
 
 bool rigid_apply(Rigid *rigid, const Action *action) {
     if (action->kind == ACTION_DRIVE || action->kind == ACTION_BREAK) return joints_apply(rigid, action);
+    rigid->joints.links_listed = false;
     return actions_apply(rigid, action);
 }
 

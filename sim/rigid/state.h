@@ -36,8 +36,6 @@ struct Rigid {
     BodyFrame *frames;     // for each body
     uint32_t *first_parts; // for each body, and the count of parts at the end
     Part *parts;
-    uint32_t
-        *solver_places; // for each awake dynamic body, its place in its group; NO_INDEX if it is not dynamic
 
     uint32_t step;
     Vec3 gravity;
@@ -59,6 +57,10 @@ struct Rigid {
 };
 
 static inline uint32_t rigid_world_body(const Rigid *rigid) { return (uint32_t)rigid->scene->bodies.count; }
+
+static inline Patch *rigid_link_patch(const Rigid *rigid, const Link *link) {
+    return pair_patches(&rigid->pairs.pool.items[link->item]) + link->patch;
+}
 
 // Brings a body's share of the hash up to date, and returns what that adds to the sum.
 static inline uint64_t rigid_rehash(Rigid *rigid, uint32_t index) {

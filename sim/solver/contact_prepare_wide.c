@@ -4,14 +4,9 @@
 
 // An overlap is the spring's while it is under this many times what the spring's force explains. The rest came
 // from elsewhere, and would throw the bodies apart if the spring had it.
-static const float SAG_ALLOWANCE = 1.25F;
+static const float SAG_ALLOWANCE = 2.5F;
 // An excess under this share of the slop is not worth the pushing sweeps.
 static const float SMALLEST_EXCESS = 0.1F;
-
-static Patch *find_patch(const Solver *solver, const Link *link) {
-    Pairs *pairs = &solver->rigid->pairs;
-    return pair_patches(&pairs->pool.items[pairs->live.items[link->item].pair]) + link->patch;
-}
 
 WIDE_INLINE void spread(Wide4 row, Wide out[MANIFOLD_POINTS]) {
     out[0] = row.x;
@@ -162,8 +157,8 @@ void WIDE(contact_prepare)(Solver *solver, uint32_t index, Operation operation) 
     WideMask used = wide_first_lanes((int32_t)header->count);
     find_bodies(solver, index, batch->a, batch->b);
     for (uint32_t lane = 0; lane < LANES; lane++)
-        batch->patches[lane] = (float *)find_patch(
-            solver, &solver->links.items[header->first_link + (lane < header->count ? lane : 0)]);
+        batch->patches[lane] = (float *)rigid_link_patch(
+            solver->rigid, &solver->links.items[header->first_link + (lane < header->count ? lane : 0)]);
     prepare_frame(solver, batch, used);
     prepare_friction(batch, wide_splat(solver->substep_time), used);
     PatchMotion impulse = {prepare_points(solver, batch, contact_point_count(solver, index), used),

@@ -11,14 +11,12 @@
 
 enum { MASK_COLORS = 64 };
 
-// The place of a link's body; false when memory runs out.
-static inline bool place_body(Solver *solver, uint32_t *body) {
-    const Rigid *rigid = solver->rigid;
-    uint32_t index = *body;
-    *body = rigid->solver_places[index];
-    if (*body != NO_INDEX || index < rigid->scene->static_count || !rigid->bodies[index].active) return true;
-    *body = (uint32_t)solver->sources.count;
-    return ARRAY_PUSH(solver->sources, index);
+// Turns a place in an island whose bodies start at `first` into one in the solver. False when memory runs out.
+static inline bool place_body(Solver *solver, uint32_t first, uint32_t *place) {
+    uint32_t given = *place;
+    if (given == NO_INDEX) return true;
+    *place = given < PLACE_MOVING ? first + given : (uint32_t)solver->sources.count;
+    return given < PLACE_MOVING || ARRAY_PUSH(solver->sources, given - PLACE_MOVING);
 }
 
 // A body with more links than a mask has bits takes further colours one after another.
@@ -41,35 +39,42 @@ static inline uint32_t take_color(Solver *solver, const uint32_t *places, int co
     return (uint32_t)__builtin_ctzll(~taken);
 }
 
-static bool color_coupling(Solver *solver, const Link *link, uint32_t *color) {
+static bool color_coupling(Solver *solver, uint32_t first, const Link *link, uint32_t *color) {
     Coupling *coupling = &solver->rigid->joints.couplings.items[link->item];
-    for (int i = 0; i < COUPLING_BODIES; i++) {
-        coupling->places[i] = coupling->bodies[i];
-        if (!place_body(solver, &coupling->places[i])) return false;
-    }
+    for (int i = 0; i < COUPLING_BODIES; i++)
+        if (!place_body(solver, first, &coupling->places[i])) return false;
     *color = take_color(solver, coupling->places, COUPLING_BODIES);
     return true;
 }
 
+// What has been laid out so far.
 typedef struct Extent {
+    uint32_t bodies, links;
     uint32_t colors, kinds; // one more than the highest of each
 } Extent;
 
-static bool color_links(Solver *solver, const Link *links, uint32_t count, Extent *extent) {
-    for (uint32_t i = 0; i < count; i++) {
-        Link link = links[i];
+static bool add_island(Solver *solver, const Island *island, Extent *total) {
+    const Islands *islands = &solver->rigid->islands;
+    Extent extent = *total;
+    for (uint32_t i = 0; i < island->body_count; i++)
+        solver->sources.items[extent.bodies + i] = islands->bodies.items[island->first_body + i];
+    for (uint32_t i = 0; i < island->link_count; i++) {
+        Link link = islands->links.items[island->first_link + i];
         uint32_t color = 0;
         if (link.kind == LINK_COUPLING) {
-            if (!color_coupling(solver, &link, &color)) return false;
+            if (!color_coupling(solver, extent.bodies, &link, &color)) return false;
         } else {
-            if (!place_body(solver, &link.a) || !place_body(solver, &link.b)) return false;
+            if (!place_body(solver, extent.bodies, &link.a) || !place_body(solver, extent.bodies, &link.b))
+                return false;
             color = take_color(solver, (uint32_t[]){link.a, link.b}, 2);
         }
-        solver->unsorted.items[i] = link;
-        solver->colors.items[i] = color;
-        if (color >= extent->colors) extent->colors = color + 1;
-        if (link.kind >= extent->kinds) extent->kinds = link.kind + 1;
+        solver->unsorted.items[extent.links] = link;
+        solver->colors.items[extent.links++] = color;
+        if (color >= extent.colors) extent.colors = color + 1;
+        if (link.kind >= extent.kinds) extent.kinds = link.kind + 1;
     }
+    extent.bodies += island->body_count;
+    *total = extent;
     return true;
 }
 
@@ -135,15 +140,11 @@ bool solver_lay_out(Solver *solver, const Group *group) {
         !ARRAY_RESIZE(solver->spill_colors, bodies) || !ARRAY_RESIZE(solver->colors, links) ||
         !ARRAY_RESIZE(solver->unsorted, links) || !ARRAY_RESIZE(solver->links, links))
         return false;
-    for (uint32_t i = 0; i < bodies; i++) {
-        solver->sources.items[i] = rigid->islands.bodies.items[group->first_body + i];
-        rigid->solver_places[solver->sources.items[i]] = i;
-        solver->used_colors.items[i] = solver->spill_colors.items[i] = 0;
-    }
-    Extent extent = {0, LINK_MANY_POINTS + 1};
-    bool colored =
-        links == 0 || color_links(solver, rigid->islands.links.items + group->first_link, links, &extent);
+    memset(solver->used_colors.items, 0, bodies * sizeof *solver->used_colors.items);
+    memset(solver->spill_colors.items, 0, bodies * sizeof *solver->spill_colors.items);
+    Extent extent = {.kinds = LINK_MANY_POINTS + 1};
+    for (uint32_t i = group->first_island; i != NO_INDEX; i = rigid->islands.list.items[i].next)
+        if (!add_island(solver, &rigid->islands.list.items[i], &extent)) return false;
     solver->has_joints = extent.kinds > LINK_FIRST_JOINT;
-    return colored && sort_links(solver, extent) && form_batches(solver, extent) &&
-           make_room_for_bodies(solver);
+    return sort_links(solver, extent) && form_batches(solver, extent) && make_room_for_bodies(solver);
 }

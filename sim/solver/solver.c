@@ -184,7 +184,7 @@ void solver_settle_body(Solver *solver, uint32_t index, uint32_t worker) {
     RigidWorker *self = &rigid->workers[worker];
     Body *body = &rigid->bodies[index];
     body->center = dvec3_offset(body->center, body->travel);
-    body->substeps = solver->effort.substeps;
+
     if (!body_is_finite(body)) {
         if (index < self->not_finite) self->not_finite = index;
         return;
@@ -198,7 +198,6 @@ void solver_settle_body(Solver *solver, uint32_t index, uint32_t worker) {
     float squared = float_max(vec3_length_squared(body->travel) / (rigid->step_time * rigid->step_time),
                               vec3_length_squared(body->velocity));
     bool resting = squared < 2 * body->rest_energy &&
-                   squared + body_twice_spin_energy(body) / rigid->scene->bodies.items[index].mass.mass <
-                       2 * body->rest_energy;
+                   squared + body_twice_spin_energy(body) / body->mass < 2 * body->rest_energy;
     body->rest_time = resting ? body->rest_time + rigid->step_time : 0;
 }

@@ -1,0 +1,164 @@
+#include "sim/rigid/survey.h"
+
+#include "sim/rigid/state.h"
+
+// Depths spread by one link a pass. A step makes one pass, and the first step as many as this.
+enum { FIRST_PASSES = 256, TASKS_PER_THREAD = 8 };
+
+typedef struct Survey {
+    Rigid *rigid;
+    Island *island;
+    const uint32_t *bodies;
+    const Link *links;
+    SurveyEntry *entries;
+    Demand demand;
+} Survey;
+
+static uint32_t smaller(uint32_t a, uint32_t b) { return a < b ? a : b; }
+static uint32_t larger(uint32_t a, uint32_t b) { return a > b ? a : b; }
+
+// A body's depth is one more than its shallowest neighbour's was, or 0 if it is linked to a support.
+static void pass_on_depths(const Survey *survey) {
+    SurveyEntry *entries = survey->entries;
+    for (uint32_t i = 0; i < survey->island->link_count; i++) {
+        uint32_t a = smaller(survey->links[i].a, survey->links[i].b),
+                 b = larger(survey->links[i].a, survey->links[i].b);
+        entries[a].link_count++;
+        if (b >= PLACE_MOVING) {
+            entries[a].new_depth = 0;
+            survey->island->supported = true;
+            survey->island->driven |= b != NO_INDEX;
+            continue;
+        }
+        entries[b].link_count++;
+        entries[a].new_depth = smaller(entries[a].new_depth, entries[b].depth + 1);
+        entries[b].new_depth = smaller(entries[b].new_depth, entries[a].depth + 1);
+    }
+}
+
+static void find_depths(const Survey *survey) {
+    uint32_t count = survey->island->body_count;
+    for (uint32_t i = 0; i < count; i++)
+        survey->entries[i] =
+            (SurveyEntry){.depth = survey->rigid->bodies[survey->bodies[i]].depth, .new_depth = count - 1};
+    pass_on_depths(survey);
+    bool changed = survey->rigid->step == 0 && survey->island->supported;
+    for (int pass = 1; changed && pass < FIRST_PASSES; pass++) {
+        changed = false;
+        for (SurveyEntry *entry = survey->entries; entry < survey->entries + count; entry++) {
+            changed |= entry->depth != entry->new_depth;
+            *entry = (SurveyEntry){.depth = entry->new_depth, .new_depth = count - 1};
+        }
+        pass_on_depths(survey);
+    }
+}
+
+static void survey_bodies(Survey *survey) {
+    Demand *demand = &survey->demand;
+    for (uint32_t i = 0; i < survey->island->body_count; i++) {
+        Body *body = &survey->rigid->bodies[survey->bodies[i]];
+        body->depth = survey->island->supported ? survey->entries[i].new_depth : 0;
+        survey->entries[body->depth].layer_mass += body->mass;
+        survey->entries[body->depth].layer_strength += body->mass * body->span;
+        demand->depth = larger(demand->depth, body->depth);
+        demand->substeps = larger(demand->substeps, body->substeps);
+        demand->held_rate = float_max(demand->held_rate, body->held_rate);
+        demand->heaviest = float_max(demand->heaviest, body->mass);
+        if (body->spin_reach > 0)
+            demand->spin = float_max(demand->spin, vec3_length_squared(body->angular_velocity));
+        if (survey->entries[i].link_count < 2 || body->mass >= demand->lightest) continue;
+        demand->lightest = body->mass;
+        demand->lightest_span = body->span;
+    }
+    for (uint32_t i = 0; survey->rigid->has_body_iterations && i < survey->island->body_count; i++) {
+        const SceneBody *source = &survey->rigid->scene->bodies.items[survey->bodies[i]];
+        demand->position_iterations = larger(demand->position_iterations, source->position_iterations);
+        demand->velocity_iterations = larger(demand->velocity_iterations, source->velocity_iterations);
+    }
+}
+
+// From the top down: the mass above each layer, and that mass's leverage on it.
+static void survey_layers(Survey *survey) {
+    Demand *demand = &survey->demand;
+    float above = 0, leverage = 0;
+    for (uint32_t depth = demand->depth; depth-- > 0;) {
+        above += survey->entries[depth + 1].layer_mass;
+        leverage += above;
+        if (survey->entries[depth].layer_strength == 0) continue;
+        demand->burden = float_max(demand->burden, above / survey->entries[depth].layer_strength);
+        demand->slenderness += 2 * leverage / survey->entries[depth].layer_strength;
+    }
+}
+
+static void survey_links(Survey *survey) {
+    const Rigid *rigid = survey->rigid;
+    for (const Link *link = survey->links; link < survey->links + survey->island->link_count; link++) {
+        survey->demand.flat_count += link->kind == LINK_MANY_POINTS;
+        if (link->kind >= LINK_COUPLING) {
+            survey->island->driven |= joints_add_demand(&rigid->joints, link, &survey->demand);
+        } else if (rigid->scene->contact_rules.count) {
+            const Patch *patch = rigid_link_patch(rigid, link);
+            survey->island->driven |= patch->special && (patch->surface_x != 0 || patch->surface_y != 0);
+        }
+    }
+}
+
+static const Body *body_at(const Survey *survey, uint32_t place) {
+    if (place < PLACE_MOVING) return &survey->rigid->bodies[survey->bodies[place]];
+    return &survey->rigid->bodies[place == NO_INDEX ? rigid_world_body(survey->rigid) : place - PLACE_MOVING];
+}
+
+// The fastest that a contact closes, or that joined bodies move against each other.
+static float impact_speed(const Survey *survey) {
+    float fastest = 0;
+    for (const Link *link = survey->links; link < survey->links + survey->island->link_count; link++) {
+        const Body *a = body_at(survey, link->a), *b = body_at(survey, link->b);
+        if (link->kind >= LINK_COUPLING) {
+            fastest = float_max(fastest, vec3_distance(a->velocity, b->velocity));
+            continue;
+        }
+        const Patch *patch = rigid_link_patch(survey->rigid, link);
+        Vec3 closing = vec3_sub(body_velocity_at(a, patch->arm_a), body_velocity_at(b, patch->arm_b));
+        fastest = float_max(fastest, vec3_dot(closing, patch->normal));
+    }
+    return fastest;
+}
+
+static void survey_island(Rigid *rigid, Island *island) {
+    const Islands *islands = &rigid->islands;
+    Survey survey = {
+        rigid,
+        island,
+        islands->bodies.items + island->first_body,
+        island->link_count ? islands->links.items + island->first_link : NULL,
+        islands->survey.items + island->first_body,
+        {.contact_load = island->contact_load, .link_count = island->link_count, .lightest = INFINITY}};
+    find_depths(&survey);
+    survey_bodies(&survey);
+    if (island->link_count) {
+        survey_layers(&survey);
+        survey_links(&survey);
+        if (effort_has_contrast(&survey.demand)) survey.demand.impact_speed = impact_speed(&survey);
+    }
+    island->effort = effort_choose(rigid->scene, &survey.demand, vec3_length(rigid->gravity));
+    for (uint32_t i = 0; i < island->body_count; i++) {
+        rigid->bodies[survey.bodies[i]].substeps = island->effort.substeps;
+        rigid->bodies[survey.bodies[i]].held_rate = survey.demand.held_rate;
+    }
+}
+
+static uint32_t islands_per_task(const Rigid *rigid) {
+    return (uint32_t)rigid->islands.list.count / (TASKS_PER_THREAD * rigid->worker_count) + 1;
+}
+
+static void survey_task(void *context, uint32_t task, uint32_t worker) {
+    (void)worker;
+    Rigid *rigid = context;
+    TaskRange range = tasks_range(task, rigid->islands.list.count, islands_per_task(rigid));
+    for (uint32_t i = range.begin; i < range.end; i++) survey_island(rigid, &rigid->islands.list.items[i]);
+}
+
+void survey_islands(Rigid *rigid) {
+    tasks_run(rigid->tasks, tasks_needed(rigid->islands.list.count, islands_per_task(rigid)), survey_task,
+              rigid);
+}
