@@ -17,7 +17,12 @@
 
 #include "sim/math/isa.h"
 
+// Forced inlining takes several times as long to compile, so builds that are not for speed go without.
+#if defined(WIDE_PORTABLE) || defined(WIDE_INLINE_FREELY) || !defined(__OPTIMIZE__)
+#define WIDE_INLINE static inline __attribute__((unused))
+#else
 #define WIDE_INLINE static inline __attribute__((always_inline, unused))
+#endif
 
 typedef float WideUnaligned __attribute__((vector_size(32), aligned(4), may_alias));
 
