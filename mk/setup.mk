@@ -18,6 +18,12 @@ $(BUILD)/installed.mk: FORCE
 endif
 endif
 
+# These goals use every processor unless -j says otherwise. Others, such as clean and bench, must go in turn.
+PARALLEL_GOALS := all setup demo test install deb lint sanitize same-bits
+ifeq ($(MAKELEVEL)$(filter-out $(PARALLEL_GOALS),$(MAKECMDGOALS)),0)
+MAKEFLAGS += -j$(shell nproc 2> /dev/null || echo 1)
+endif
+
 setup:
 	@echo "The packages are installed."
 
