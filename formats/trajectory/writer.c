@@ -9,6 +9,8 @@
 
 // A slice is written once this much waits, which bounds the memory of the writer and of a reader.
 enum { SLICE_BYTES = 2 << 20 };
+// Less than this is packed before another thread could wake.
+enum { SHARED_PACKING_BYTES = 1 << 16 };
 
 typedef struct Worker {
     StripScratch *scratch;
@@ -137,11 +139,20 @@ static void move_text(Text *from, Text *to) {
     from->count = 0;
 }
 
+static size_t waiting_bytes(const TrajectoryWriter *writer) {
+    size_t bytes = 0;
+    for (size_t i = 0; i < writer->strips.count; i++)
+        bytes += writer->strips.items[i].bits.count + writer->strips.items[i].classes.count;
+    for (int kind = 0; kind < TABLE_COUNT; kind++) bytes += writer->tables[kind].rows.count;
+    return bytes;
+}
+
 static bool write_slice(TrajectoryWriter *writer, Error *error) {
     if (writer->next_step == writer->slice.first_step) return true;
     const StripArray *strips = &writer->strips;
     Text *record = &writer->record;
-    tasks_run(writer->tasks, (uint32_t)strips->count + TABLE_COUNT, pack_task, writer);
+    tasks_run(waiting_bytes(writer) < SHARED_PACKING_BYTES ? NULL : writer->tasks,
+              (uint32_t)strips->count + TABLE_COUNT, pack_task, writer);
     wire_begin_section(record, RECORD_SLICE);
     text_add_bytes(record, &writer->slice, sizeof writer->slice);
     for (int kind = 0; kind < TABLE_COUNT; kind++)
@@ -157,8 +168,8 @@ static bool write_slice(TrajectoryWriter *writer, Error *error) {
     return write_record(writer, &writer->file, error);
 }
 
-// Adds what the strips now hold to `waiting`. False when memory runs out.
-static bool add_frame(TrajectoryWriter *writer, uint32_t step, const Frame *frame, size_t *waiting) {
+// False when memory runs out.
+static bool add_frame(TrajectoryWriter *writer, uint32_t step, const Frame *frame) {
     const Scene *scene = &writer->header.scene;
     TrajectorySummary *summary = &writer->index.summary;
     if (writer->age == 0 &&
@@ -176,11 +187,8 @@ static bool add_frame(TrajectoryWriter *writer, uint32_t step, const Frame *fram
     writer->age++;
     summary->frame_count++;
     summary->last_frame_step = step;
-    for (size_t i = 0; i < writer->strips.count; i++) {
-        const Strip *strip = &writer->strips.items[i];
-        if (strip->bits.failed) return false;
-        *waiting += strip->bits.count + strip->classes.count;
-    }
+    for (size_t i = 0; i < writer->strips.count; i++)
+        if (writer->strips.items[i].bits.failed) return false;
     return true;
 }
 
@@ -200,10 +208,8 @@ bool trajectory_writer_add(TrajectoryWriter *writer, const StepReport *report, c
     if (scene->record.events)
         table_add(&tables[TABLE_EVENTS], TABLE_EVENTS, step, report->events.items, report->events.count, scene);
 
-    size_t waiting = 0;
-    if (frame && !add_frame(writer, step, frame, &waiting)) return error_no_memory(error);
-    for (int kind = 0; kind < TABLE_COUNT; kind++) waiting += tables[kind].rows.count;
-    return (writer->age < CHUNK_FRAMES && waiting < SLICE_BYTES) || write_slice(writer, error);
+    if (frame && !add_frame(writer, step, frame)) return error_no_memory(error);
+    return (writer->age < CHUNK_FRAMES && waiting_bytes(writer) < SLICE_BYTES) || write_slice(writer, error);
 }
 
 static bool write_index(TrajectoryWriter *writer, OutputFile *file, TrajectorySummary *summary, Error *error) {
