@@ -1,0 +1,76 @@
+"""Usage: manual_agrees.py FILE.traj. Fails unless manual_reader finds in the file what `topple` prints of it."""
+
+import json
+import math
+import subprocess
+import sys
+from pathlib import Path
+
+from manual_reader import NONE, Dump, Row, read_dump, require
+
+EVENTS = ["touch_found", "touch_lost", "trigger_enter", "trigger_exit", "joint_break", "sleep", "wake"]
+# topple keeps most values as floats.
+FLOAT_ROUNDING = 2e-7
+
+
+def ask(*arguments: str) -> list[dict[str, object]]:
+    printed = subprocess.run(["topple", *arguments], capture_output=True, check=True).stdout
+    return [json.loads(line) for line in printed.splitlines()]
+
+
+def tables_of(dump: Dump) -> dict[str, list[Row]]:
+    """With the columns of `topple dump`, but for the time."""
+    lists, rows = dump.lists, dump.rows
+    bodies = {NONE: None} | {i: body[0] for i, body in enumerate(lists["BODY"])}
+    moving = [body[0] for body in lists["BODY"] if body[1] != 0]
+    points = [(cloth[0], i) for cloth in lists["CLTH"] for i in range(lists["SURF"][cloth[1]][0])]
+    joints, queries, hashes = lists["JOIN"], lists["QURY"], dict((row[0], row[1]) for row in rows["HASH"])
+
+    def coordinate(kind: int, value: float) -> float | None:
+        return {1: value, 3: math.degrees(value), 4: value}.get(kind)
+
+    return {
+        "bodies": [
+            (step, moving[i], *v[6:13], *v[:3], *map(math.degrees, v[3:6]), v[13])
+            for step, i, *v in rows["BODS"]
+        ],
+        "cloth": [(step, *points[i], *place) for step, i, *place in rows["PNTS"]],
+        "joints": [
+            (step, joints[i][0], coordinate(joints[i][1], value), *rest)
+            for step, i, value, *rest in rows["JNTS"]
+        ],
+        "contacts": [(step, bodies[a], bodies[b], *rest) for step, a, b, *rest in rows["CONT"]],
+        "events": [
+            (step, EVENTS[kind], joints[a][0] if kind == 4 else bodies[a], bodies[b], impulse)
+            for step, kind, a, b, impulse in rows["EVNT"]
+        ],
+        "queries": [
+            (step, queries[i][0], bodies[body], *([None] * 7 if body == NONE or queries[i][1] == 2 else rest))
+            for step, i, body, *rest in rows["HITS"]
+        ],
+        "totals": [(*row, f"{hashes[row[0]]:016x}") for row in rows["TOTL"]],
+    }
+
+
+def agree(read: object, printed: object, precision: float) -> bool:
+    if isinstance(read, float) and isinstance(printed, (int, float)):
+        return math.isclose(read, printed, rel_tol=FLOAT_ROUNDING, abs_tol=0.51 * precision)
+    return read == printed
+
+
+def main(path: str) -> None:
+    data = Path(path).read_bytes()
+    dump, (info,) = read_dump(data), ask("info", path, "--json")
+    require(dump.unread == 0, "the header or the index has bytes that the page does not explain")
+    require(dump.index[0] == info["steps"] and f"{dump.index[3]:016x}" == info["hash"], "the index differs")
+    for offset, step, frame in dump.chunks:
+        require(data[offset : offset + 4] == b"SLCE" and dump.rows["TOTL"][frame][0] == step, "a chunk differs")
+    for table, rows in tables_of(dump).items():
+        for read, row in zip(rows, ask("dump", path, "--table", table, "--format", "jsonl"), strict=True):
+            printed = [value for key, value in row.items() if key != "time"]
+            same = all(agree(a, b, dump.info[8]) for a, b in zip(read, printed, strict=True))
+            require(same, f"{table}: read {read}, but topple prints {printed}")
+    print(*(f"{tag} {len(rows)}" for tag, rows in dump.rows.items()), sep="\n")
+
+
+main(sys.argv[1])
