@@ -24,6 +24,8 @@ bool image_is_png(Bytes bytes) {
     return bytes.size >= SIGNATURE_BYTES && png_sig_cmp((png_const_bytep)bytes.data, 0, SIGNATURE_BYTES) == 0;
 }
 
+bool image_is_r16(const char *path) { return bytes_has_ending(path, ".r16") || bytes_has_ending(path, ".raw"); }
+
 static bool allocate(Image *image, uint32_t width, uint32_t height, Error *error) {
     if (width > IMAGE_LIMIT_SIDE || height > IMAGE_LIMIT_SIDE || (uint64_t)width * height > IMAGE_LIMIT_PIXELS)
         return error_set(error, ERROR_INPUT, "%u by %u passes the limit of %d pixels, or %d a side", width,

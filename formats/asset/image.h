@@ -3,7 +3,12 @@
 
 #include "formats/asset/bytes.h"
 
-enum { IMAGE_WHITE = UINT16_MAX, IMAGE_LIMIT_SIDE = 65537, IMAGE_LIMIT_PIXELS = 16385 * 16385 };
+enum {
+    IMAGE_WHITE = UINT16_MAX,
+    IMAGE_LIMIT_SIDE = 65537,
+    IMAGE_LIMIT_PIXELS = 16385 * 16385,
+    IMAGE_LIMIT_R16_BYTES = 2 * IMAGE_LIMIT_PIXELS
+};
 
 // Values are as stored, with no gamma. Colour gives its luminance, and alpha is ignored.
 typedef struct Image {
@@ -19,5 +24,7 @@ bool image_read_r16(Image *image, Bytes bytes, uint32_t width, uint32_t height, 
 void image_free(Image *image);
 
 bool image_is_png(Bytes bytes);
+// Raw samples have no signature, so the ending tells.
+bool image_is_r16(const char *path);
 // From 0 to 1, blended between the four nearest pixels and clamped at the edges. The top row is at v = 1.
 double image_sample(const Image *image, double u, double v);

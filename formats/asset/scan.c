@@ -51,10 +51,30 @@ int scan_shown(Span span) {
     return length;
 }
 
-bool scan_number(Span word, uint32_t line, double *value, Error *error) {
+bool scan_is_number(Span word, double *value) {
+    static const char minus[] = "\xe2\x88\x92";
+    size_t skipped =
+        word.length > strlen(minus) && memcmp(word.text, minus, strlen(minus)) == 0 ? strlen(minus) : 0;
+    word = (Span){word.text + skipped, word.length - skipped};
+    if (skipped && (word.text[0] == '-' || word.text[0] == '+')) return false;
     if (!number_read(word.text, word.length, '.', value) && !number_read(word.text, word.length, ',', value))
-        return error_set(error, ERROR_INPUT, "line %u: '%.*s' is not a number", line, scan_shown(word),
-                         word.text);
+        return false;
+    if (skipped) *value = 0 - *value;
+    return true;
+}
+
+// Digits with a comma, a point, an apostrophe or a no-break space among them.
+static bool looks_grouped(Span word) {
+    static const char allowed[] = "0123456789-.,' \xc2\xa0\xe2\x80\xaf";
+    for (size_t i = 0; i < word.length; i++)
+        if (!strchr(allowed, word.text[i]) || (i > 0 && word.text[i] == '-')) return false;
+    return word.length >= strlen("1,000");
+}
+
+bool scan_number(Span word, uint32_t line, double *value, Error *error) {
+    if (!scan_is_number(word, value))
+        return error_set(error, ERROR_INPUT, "line %u: '%.*s' is not a number%s", line, scan_shown(word),
+                         word.text, looks_grouped(word) ? "; save it without thousands separators" : "");
     return fabs(*value) <= ASSET_LIMIT_NUMBER ||
            error_set(error, ERROR_INPUT, "line %u: %.*s passes the limit of %g", line, scan_shown(word),
                      word.text, ASSET_LIMIT_NUMBER);

@@ -25,7 +25,9 @@ bool scan_equals(Span span, const char *text);
 // For "%.*s" in a message: the length, cut to what is worth showing.
 int scan_shown(Span span);
 
-// Reads a word with either decimal mark, as some exporters follow the locale. Fails with the line and the word.
+// Reads a word with either decimal mark and either minus sign, as some exporters follow the locale.
+bool scan_is_number(Span word, double *value);
+// The same, within ASSET_LIMIT_NUMBER. Fails with the line and the word.
 bool scan_number(Span word, uint32_t line, double *value, Error *error);
 // Reads the next three words of a line.
 bool scan_three(Span *rest, uint32_t line, float values[3], Error *error);

@@ -15,12 +15,16 @@ typedef struct Table {
     size_t margin;        // empty columns on the left
     SpanArray header;     // the last row of words above the numbers; may be empty
     SpanArray cells;      // of the current row
+    Span grouped;         // a number such as 1,200
+    bool commas_are_marks, has_hundreds;
 } Table;
 
 // The text must be decoded, and outlast the table. A `separator` of 0 is found from the text.
 // Call table_close whatever it returns.
 bool table_open(Table *table, const char *text, char separator, Error *error);
-// False at the end, and when memory runs out, which sets the error.
+// The first column that the header calls by one of the names, or NO_INDEX.
+uint32_t table_find_column(const Table *table, const char *const *names, size_t count);
+// False at the end. It then sets the error if the numbers read were ambiguous, or memory has run out.
 bool table_next_row(Table *table, Error *error);
 bool table_number(Table *table, size_t column, double *value, Error *error);
 void table_close(Table *table);
@@ -32,5 +36,6 @@ typedef struct NumberGrid {
 
 // Reads rows of equal length. Free the values whatever it returns.
 bool table_read_grid(const char *text, NumberGrid *grid, Error *error);
-// Reads exactly `count` numbers, one for each vertex: in any layout, or as rows of an index and a number.
+// Reads exactly `count` numbers, one for each vertex: in any layout, or as rows of an index and a number, or
+// from the columns that a header calls vertex and weight.
 bool table_read_weights(const char *text, float *weights, uint32_t count, Error *error);

@@ -1,8 +1,8 @@
 #include "formats/scenario/check.h"
 
 #include "formats/asset/number.h"
+#include "formats/scenario/advice.h"
 #include "formats/scenario/color.h"
-#include "formats/scenario/key.h"
 
 #include <string.h>
 
@@ -27,21 +27,12 @@ static bool refuse(Reader *reader, const Key *key, const Node *node, const char 
                         hint);
 }
 
-// Adds a word to "a, b, c".
-static const char *listed(Reader *reader, const char *list, const char *word) {
-    return reader_format(reader, "%s%s%s", list, *list ? ", " : "", word);
-}
-
 static bool check_number(Reader *reader, const Key *key, const Node *node) {
     bool whole = key->element == ELEMENT_COUNT;
     double value;
     uint64_t count;
-    if (node->kind != NODE_SCALAR || node->quoted || !number_read(node->text, node->count, '.', &value)) {
-        bool comma =
-            node->kind == NODE_SCALAR && number_read(node->text, node->count, ',', &value) && !node->quoted;
-        return refuse(reader, key, node, whole ? "a whole number" : "a number",
-                      comma ? "; the decimal mark is a point" : "");
-    }
+    if (node->kind != NODE_SCALAR || node->quoted || !number_read(node->text, node->count, '.', &value))
+        return refuse(reader, key, node, whole ? "a whole number" : "a number", advice_for_number(node));
     if (value < key->low || value > key->high) {
         if (key->low == key->high)
             return refuse(reader, key, node, reader_format(reader, "only %g", key->low), "");
@@ -56,7 +47,7 @@ static bool refuse_choice(Reader *reader, const Key *key, const Node *node) {
     const char *list = "";
     KeyText word;
     for (uint32_t i = 0; key_choice(key, i, &word); i++) {
-        list = listed(reader, list, word.text);
+        list = advice_list(reader, list, word.text);
         nearest_offer(&nearest, reader_format(reader, "%s", word.text));
     }
     return refuse(reader, key, node, reader_format(reader, "one of %s", list), nearest_hint(reader, &nearest));
@@ -129,7 +120,7 @@ static bool check_tuple(Reader *reader, const Key *key, const Node *node, uint32
     if (node->kind != NODE_LIST || node->count != length) {
         const char *wanted = reader_format(reader, "%sa list of %u %s", widens ? "one number or " : "", length,
                                            key_is_number(key) ? "numbers" : "names");
-        return refuse(reader, key, node, wanted, "");
+        return refuse(reader, key, node, wanted, advice_for_tuple(key, node));
     }
     if (!check_scalars(reader, key, node)) return false;
     return !key->nonzero || has_direction(node) ||
@@ -159,31 +150,16 @@ static const char *title_of(Reader *reader, const Key *holder) {
 }
 
 // Returns the key that was probably meant, or NULL.
-static const Key *refuse_key(Reader *reader, const Key *holder, const Node *pair) {
-    const Section *section = holder->section();
-    if (key_find(section, pair->text)) {
-        reader_error(reader, pair, "the key '%s' does not apply to %s", pair->text, title_of(reader, holder));
-        return NULL;
-    }
-    Nearest nearest = {.word = pair->text};
-    const char *list = "";
-    for (uint32_t i = 0; i < section->count; i++) {
-        if (!key_serves(&section->keys[i], holder->variant)) continue;
-        nearest_offer(&nearest, key_name(&section->keys[i]));
-        list = listed(reader, list, key_name(&section->keys[i]));
-    }
-    const char *hint = nearest_hint(reader, &nearest);
-    if (node_is_null(pair + 1) && pair->count && strspn(pair->text, "0123456789") == pair->count)
-        hint = "; the decimal mark is a point, not a comma";
-    else if (node_is_null(pair + 1) && strchr(pair->text, ':'))
-        hint = "; a colon needs a space after it";
-    else if (!nearest.best)
-        hint = *list ? reader_format(reader, "; its keys are %s", list) : "; it has no keys";
-    reader_error(
-        reader, pair, "unknown key %s in %s%s",
-        describe(reader, &(Node){.text = pair->text, .count = pair->count, .quoted = node_is_null(pair)}),
-        title_of(reader, holder), hint);
-    return nearest.best ? key_find(section, nearest.best) : NULL;
+static const Key *refuse_key(Reader *reader, Setting setting, const Node *pair) {
+    const Key *meant;
+    const char *advice = advice_for_key(reader, setting, pair, &meant),
+               *title = title_of(reader, setting.holder);
+    Node word = {.text = pair->text, .count = pair->count, .quoted = node_is_null(pair)};
+    if (key_find(setting.holder->section(), pair->text))
+        reader_error(reader, pair, "the key '%s' does not apply to %s%s", pair->text, title, advice);
+    else
+        reader_error(reader, pair, "unknown key %s in %s%s", describe(reader, &word), title, advice);
+    return meant;
 }
 
 // Bit i stands for a section's key i.
@@ -204,7 +180,7 @@ static const char *list_keys(Reader *reader, const Section *section, KeyBits bit
     const char *list = "";
     for (uint32_t i = 0; i < section->count; i++)
         if (bits >> i & 1)
-            list = listed(reader, list, reader_format(reader, "'%s'", key_name(&section->keys[i])));
+            list = advice_list(reader, list, reader_format(reader, "'%s'", key_name(&section->keys[i])));
     return list;
 }
 
@@ -241,27 +217,28 @@ static bool is_off(const Node *node) {
            (key_read_whole(&(Key){.element = ELEMENT_BOOL}, node->text, &truth) && !truth);
 }
 
-static bool check_value(Reader *reader, const Key *key, Node *node);
+static bool check_value(Reader *reader, const Key *outer, const Key *key, Node *node);
 
 // Always leaves a mapping, which is marked if anything in it was refused.
-static void check_mapping(Reader *reader, const Key *holder, Node *mapping) {
+static void check_mapping(Reader *reader, const Key *outer, const Key *holder, Node *mapping) {
     const Section *section = holder->section();
     const Key *in_group[GROUP_COUNT] = {0};
     KeyBits meant = 0;
+    const Node written = *mapping;
     uint32_t count = reader_own_items(reader, mapping, 0) ? mapping->count : 0;
     mapping->count = 0;
     for (uint32_t i = 0; i < count && !reader_gave_up(reader); i++) {
         Node pair[2] = {*node_key(mapping, i), *node_value(mapping, i)};
         const Key *key = key_find(section, pair[0].text);
         bool fine = key && key_serves(key, holder->variant);
-        if (!fine) key = refuse_key(reader, holder, pair);
+        if (!fine) key = refuse_key(reader, (Setting){outer, holder, &written}, pair);
         if (fine && key->may_be_off && is_off(&pair[1])) continue;
         if (fine && key->group && in_group[key->group])
             fine = reader_error(reader, pair, "'%s' and '%s' exclude each other",
                                 key_name(in_group[key->group]), key_name(key));
         if (fine) in_group[key->group] = key;
         meant |= bit_of(section, key);
-        if (fine && check_value(reader, key, &pair[1])) {
+        if (fine && check_value(reader, holder, key, &pair[1])) {
             memcpy(node_key(mapping, mapping->count++), pair, sizeof pair);
         } else {
             mapping->damaged = true;
@@ -271,7 +248,7 @@ static void check_mapping(Reader *reader, const Key *holder, Node *mapping) {
     if (reader_gave_up(reader) || !check_presence(reader, holder, mapping, meant)) mapping->damaged = true;
 }
 
-static bool check_section(Reader *reader, const Key *key, Node *node) {
+static bool check_section(Reader *reader, const Key *outer, const Key *key, Node *node) {
     if (node_is_null(node)) *node = node_at(node, NODE_MAPPING);
     if (node->kind == NODE_SCALAR && key->shorthand) {
         Node pair[2] = {node_text_at(node, key->shorthand), *node};
@@ -280,14 +257,15 @@ static bool check_section(Reader *reader, const Key *key, Node *node) {
         node->count = 1;
         if (!reader_own_items(reader, node, 0)) return false;
     }
-    if (node->kind != NODE_MAPPING) return refuse(reader, key, node, "a mapping of keys to values", "");
-    check_mapping(reader, key, node);
+    if (node->kind != NODE_MAPPING)
+        return refuse(reader, key, node, "a mapping", advice_for_section(reader, key));
+    check_mapping(reader, outer, key, node);
     return !node->damaged;
 }
 
-static bool check_sections(Reader *reader, const Key *key, Node *list) {
+static bool check_sections(Reader *reader, const Key *outer, const Key *key, Node *list) {
     if (list->kind != NODE_LIST)
-        return refuse(reader, key, list, "a list",
+        return refuse(reader, key, list, "a list of mappings",
                       list->kind == NODE_MAPPING ? "; start each entry with '- '" : "");
     uint32_t count = list->count;
     if (!reader_own_items(reader, list, 0)) return false;
@@ -296,11 +274,11 @@ static bool check_sections(Reader *reader, const Key *key, Node *list) {
     for (uint32_t i = 0; i < count && !reader_gave_up(reader); i++) {
         Node entry = list->items[i];
         if (entry.kind == NODE_MAPPING) {
-            check_mapping(reader, key, &entry);
+            check_mapping(reader, outer, key, &entry);
             list->items[list->count++] = entry;
             fine &= !entry.damaged;
         } else {
-            fine = refuse(reader, key, &entry, "a mapping of keys to values for each entry", "");
+            fine = refuse(reader, key, &entry, "a mapping for each entry", advice_for_section(reader, key));
             reader->names_lost |= key->gives_names;
         }
     }
@@ -308,10 +286,10 @@ static bool check_sections(Reader *reader, const Key *key, Node *list) {
     return fine || key->gives_names || key->only;
 }
 
-static bool check_list(Reader *reader, const Key *key, Node *node) {
+static bool check_list(Reader *reader, const Key *outer, const Key *key, Node *node) {
     if (key->length) return check_tuple(reader, key, node, key->length, false);
     if (node_is_null(node)) *node = node_at(node, NODE_LIST);
-    if (key->section) return check_sections(reader, key, node);
+    if (key->section) return check_sections(reader, outer, key, node);
     if (node->kind != NODE_LIST) {
         Node only = *node;
         *node = node_at(node, NODE_LIST);
@@ -321,17 +299,17 @@ static bool check_list(Reader *reader, const Key *key, Node *node) {
     return check_scalars(reader, key, node);
 }
 
-static bool check_value(Reader *reader, const Key *key, Node *node) {
+static bool check_value(Reader *reader, const Key *outer, const Key *key, Node *node) {
     switch (key->form) {
     case FORM_TUPLE:
         return check_tuple(reader, key, node, key->length, key->widens);
     case FORM_LIST:
-        return check_list(reader, key, node);
+        return check_list(reader, outer, key, node);
     case FORM_ROWS:
         return check_rows(reader, key, node);
     default:
-        return key->section ? check_section(reader, key, node) : check_scalar(reader, key, node);
+        return key->section ? check_section(reader, outer, key, node) : check_scalar(reader, key, node);
     }
 }
 
-void check_scenario(Reader *reader, Node *root) { check_mapping(reader, key_root(), root); }
+void check_scenario(Reader *reader, Node *root) { check_mapping(reader, NULL, key_root(), root); }

@@ -9,11 +9,25 @@
 // What a mere opening of a file counts as, so that files that name files cannot multiply for free.
 enum { VALUES_PER_FILE = 256 };
 
+// A file by one of its paths. It is parsed once, however often it is named.
+typedef struct KnownFile {
+    const char *path, *identity;
+    Node root;
+    bool parsed;
+} KnownFile;
+
+typedef struct Library {
+    Reader *reader;
+    ARRAY(KnownFile) files;
+    Lookup by_path, parsed_identities;
+} Library;
+
 // A file that is being read, and the one that named it.
 typedef struct OpenFile {
+    Library *library;
     const char *identity;
     const struct OpenFile *outer;
-    uint32_t depth;
+    uint32_t index, depth;
 } OpenFile;
 
 static const char *identity_of(Reader *reader, const char *path) {
@@ -79,31 +93,58 @@ static bool parse_file(Reader *reader, const char *path, Bytes *bytes, Node *roo
     return true;
 }
 
+// NO_INDEX when memory runs out.
+static uint32_t find_file(Library *library, const char *path) {
+    uint32_t index = lookup_find(&library->by_path, path, strlen(path));
+    if (index != NO_INDEX) return index;
+    index = (uint32_t)library->files.count;
+    if (ARRAY_PUSH(library->files, (KnownFile){.path = path, .identity = identity_of(library->reader, path)}) &&
+        lookup_set(&library->by_path, path, strlen(path), index))
+        return index;
+    reader_no_memory(library->reader);
+    return NO_INDEX;
+}
+
 static bool open_file(Reader *reader, const Node *name, const OpenFile *outer, OpenFile *file) {
+    Library *library = outer->library;
+    *file = (OpenFile){library, "", outer, NO_INDEX, outer->depth + 1};
     if (name->kind != NODE_SCALAR || node_is_null(name))
         return reader_error(reader, name, "the name of a file is needed here");
-    *file = (OpenFile){identity_of(reader, reader_path(reader, name)), outer, outer->depth + 1};
+    file->index = find_file(library, reader_path(reader, name));
+    if (file->index == NO_INDEX) return false;
+    file->identity = library->files.items[file->index].identity;
     for (; outer; outer = outer->outer)
         if (strcmp(outer->identity, file->identity) == 0)
             return reader_error(reader, name,
                                 "'%s' is already being read: the files name each other in a cycle", name->text);
     if (file->depth > LIMIT_FILE_DEPTH)
         return reader_error(reader, name, "files name files past the limit of %d levels", LIMIT_FILE_DEPTH);
-    return parse_count_values(reader, name, VALUES_PER_FILE);
+    return parse_count_repeats(reader, name, VALUES_PER_FILE);
 }
 
-static bool read_file(Reader *reader, const Node *name, Node *root) {
-    const char *path = reader_path(reader, name);
-    Bytes bytes;
-    Error error = {0};
-    if (!bytes_read_file(&bytes, path, LIMIT_SCENARIO_BYTES, false, &error))
-        return reader_pass_on(reader, name, path, &error);
-    return parse_file(reader, path, &bytes, root);
+// Gives a mapping with items of its own. From its second use on, a file counts as an alias does.
+static bool read_file(Reader *reader, const Node *name, const OpenFile *file, Node *root) {
+    KnownFile *known = &file->library->files.items[file->index];
+    if (!known->parsed) {
+        Bytes bytes;
+        Error error = {0};
+        if (!bytes_read_file(&bytes, known->path, LIMIT_SCENARIO_BYTES, false, &error))
+            return reader_pass_on(reader, name, reader_format(reader, "cannot read %s", known->path), &error);
+        known->parsed = parse_file(reader, known->path, &bytes, &known->root);
+        if (!known->parsed) return false;
+    }
+    *root = known->root;
+    Lookup *seen = &file->library->parsed_identities;
+    size_t length = strlen(file->identity);
+    bool counted = lookup_find(seen, file->identity, length) != NO_INDEX
+                       ? parse_count_repeats(reader, name, root->weight)
+                       : lookup_set(seen, file->identity, length, 0) || reader_no_memory(reader);
+    return counted && reader_own_items(reader, root, 0);
 }
 
 static bool join_lists(Reader *reader, Node *later, const Node *earlier) {
     Node joined = *earlier;
-    if (!parse_count_values(reader, later, earlier->count / VALUES_PER_FILE) ||
+    if (!parse_count_repeats(reader, later, earlier->count / VALUES_PER_FILE) ||
         !reader_own_items(reader, &joined, later->count))
         return false;
     if (later->count) memcpy(joined.items + joined.count, later->items, later->count * sizeof(Node));
@@ -154,7 +195,7 @@ static bool resolve_includes(Reader *reader, Node *root, const OpenFile *file, L
         size_t length = strlen(inner.identity);
         if (lookup_find(included, inner.identity, length) != NO_INDEX) continue;
         if (!lookup_set(included, inner.identity, length, 0)) return reader_no_memory(reader);
-        if (!read_file(reader, &names.items[i], &fragment) ||
+        if (!read_file(reader, &names.items[i], &inner, &fragment) ||
             !resolve_includes(reader, &fragment, &inner, included) ||
             !merge(reader, key_root()->section(), &fragment, &sum))
             return false;
@@ -176,7 +217,7 @@ static bool expand_kit(Reader *reader, Node *kit, const OpenFile *file) {
     if (!name) return true;
     OpenFile inner = {0};
     Node fragment = {0};
-    if (!open_file(reader, name, file, &inner) || !read_file(reader, name, &fragment) ||
+    if (!open_file(reader, name, file, &inner) || !read_file(reader, name, &inner, &fragment) ||
         !include_all(reader, &fragment, &inner) || !expand_kits(reader, &fragment, &inner))
         return false;
     const Node *version = node_find(&fragment, "version");
@@ -197,8 +238,14 @@ static bool expand_kits(Reader *reader, Node *holder, const OpenFile *file) {
 }
 
 bool compose_scenario(Reader *reader, const char *path, Bytes *bytes, ScenarioOptions options, Node *root) {
-    OpenFile file = {.identity = identity_of(reader, path)};
-    return parse_file(reader, path, bytes, root) && override_apply(reader, root, options, OVERRIDE_INCLUDE) &&
-           include_all(reader, root, &file) && override_apply(reader, root, options, OVERRIDE_KIT_FILE) &&
-           expand_kits(reader, root, &file) && override_apply(reader, root, options, OVERRIDE_VALUE);
+    Library library = {.reader = reader};
+    OpenFile file = {.library = &library, .identity = identity_of(reader, path)};
+    bool whole = parse_file(reader, path, bytes, root) &&
+                 override_apply(reader, root, options, OVERRIDE_INCLUDE) && include_all(reader, root, &file) &&
+                 override_apply(reader, root, options, OVERRIDE_KIT_FILE) && expand_kits(reader, root, &file) &&
+                 override_apply(reader, root, options, OVERRIDE_VALUE);
+    ARRAY_FREE(library.files);
+    lookup_free(&library.by_path);
+    lookup_free(&library.parsed_identities);
+    return whole;
 }

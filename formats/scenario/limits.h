@@ -9,19 +9,18 @@ enum { LIMIT_THOUSAND = 1000 };
 #endif
 
 enum {
-    LIMIT_SCENARIO_BYTES = 64 << 20,       // of one YAML file
-    LIMIT_NESTING = 64,                    // libyaml's time grows with the square of the depth
-    LIMIT_VALUES = 16000 * LIMIT_THOUSAND, // in all files, with aliases and kit files written out
-    LIMIT_FILE_DEPTH = 24,                 // of files that include files
+    LIMIT_SCENARIO_BYTES = 64 << 20,                // of one YAML file
+    LIMIT_NESTING = 64,                             // libyaml's time grows with the square of the depth
+    LIMIT_REPEATED_VALUES = 16000 * LIMIT_THOUSAND, // that aliases, and files named again, stand for
+    LIMIT_FILE_DEPTH = 24,                          // of files that include files
     LIMIT_NAME_BYTES = 255,
     LIMIT_ALL_NAME_BYTES = 256 << 20,
-    LIMIT_OBJECTS = 2000 * LIMIT_THOUSAND, // each of bodies, joints and kit instances
+    LIMIT_OBJECTS = 2000 * LIMIT_THOUSAND, // each of bodies, joints, kit instances and actions
     LIMIT_PARTS = 8000 * LIMIT_THOUSAND,
     LIMIT_CLOTHS = 100 * LIMIT_THOUSAND,
     LIMIT_PARTICLES = 20000 * LIMIT_THOUSAND,
-    LIMIT_COPIED_ITEMS =
-        16000 * LIMIT_THOUSAND,   // path keys, pins, colliders and drive actions, over all copies
-    LIMIT_GLOB_TRIES = 100000000, // names that globs are compared with
+    LIMIT_COPIED_ITEMS = 16000 * LIMIT_THOUSAND, // path keys, rows, pins and colliders, over all copies
+    LIMIT_GLOB_TRIES = 100000 * LIMIT_THOUSAND,  // names that globs are compared with
     LIMIT_STEPS = 2000000000,
     LIMIT_DIAGNOSTICS = 50, // of each of errors and warnings; a last one says that there are more
 };

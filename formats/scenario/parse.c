@@ -1,5 +1,6 @@
 #include "formats/scenario/parse.h"
 
+#include "formats/scenario/advice.h"
 #include "formats/scenario/lookup.h"
 
 #include <string.h>
@@ -41,21 +42,41 @@ static yaml_mark_t mark_at_offset(const char *text, size_t offset) {
     return mark;
 }
 
+static const char *advice_for_line(const char *text, size_t line) {
+    for (; line > 0 && strchr(text, '\n'); line--) text = strchr(text, '\n') + 1;
+    if (strncmp(text, "```", 3) == 0) return "; leave out the ``` lines around it";
+    return advice_for_characters(text, strcspn(text, "\n"));
+}
+
+static const char *advice_for_syntax(Parser *parser, const char *text) {
+    const yaml_parser_t *yaml = &parser->yaml;
+    const char *context = yaml->context ? yaml->context : "";
+    if (strstr(yaml->problem, "tab character") || (strstr(yaml->problem, "cannot start any token") &&
+                                                   yaml->buffer.pointer && *yaml->buffer.pointer == '\t'))
+        return "; indent with spaces, not tabs";
+    if (strstr(context, "alias")) return "; a glob that starts with * needs quotes";
+    if (strstr(yaml->problem, "escape") || strstr(yaml->problem, "hexdecimal"))
+        return "; a path with backslashes needs single quotes, or none";
+    // A key that never ends is noticed on a later line.
+    size_t line = strstr(context, "simple key") ? yaml->context_mark.line : yaml->problem_mark.line;
+    const char *advice = advice_for_line(text, line);
+    if (!*advice && line > 0 && !*context) advice = advice_for_line(text, line - 1);
+    if (!*advice && (strstr(context, "block") || strstr(yaml->problem, "mapping values")))
+        advice = "; check the indentation, and that each colon has a space after it";
+    return *context ? reader_format(parser->reader, " (%s from line %zu)%s", context,
+                                    yaml->context_mark.line + 1, advice)
+                    : advice;
+}
+
 static bool report_syntax(Parser *parser) {
     const yaml_parser_t *yaml = &parser->yaml;
     Reader *reader = parser->reader;
     if (yaml->error == YAML_MEMORY_ERROR || !yaml->problem) return reader_no_memory(reader);
-    const char *text = reader->sources.items[parser->source].text, *hint = "";
-    Node place = place_of(parser, yaml->error == YAML_READER_ERROR ? mark_at_offset(text, yaml->problem_offset)
-                                                                   : yaml->problem_mark);
-    if (strstr(yaml->problem, "cannot start any token") && yaml->buffer.pointer &&
-        *yaml->buffer.pointer == '\t')
-        hint = "; indent with spaces, not tabs";
-    else if (yaml->context && strstr(yaml->context, "alias"))
-        hint = "; a glob that starts with * needs quotes";
-    else if (yaml->context)
-        hint = reader_format(reader, " (%s from line %zu)", yaml->context, yaml->context_mark.line + 1);
-    return reader_error(reader, &place, "this is not valid YAML: %s%s", yaml->problem, hint);
+    const char *text = reader->sources.items[parser->source].text;
+    bool unreadable = yaml->error == YAML_READER_ERROR;
+    Node place = place_of(parser, unreadable ? mark_at_offset(text, yaml->problem_offset) : yaml->problem_mark);
+    return reader_error(reader, &place, "this is not valid YAML: %s%s", yaml->problem,
+                        unreadable ? "" : advice_for_syntax(parser, text));
 }
 
 static bool advance(Parser *parser) {
@@ -63,12 +84,12 @@ static bool advance(Parser *parser) {
     return yaml_parser_parse(&parser->yaml, &parser->event) || report_syntax(parser);
 }
 
-bool parse_count_values(Reader *reader, const Node *place, uint32_t count) {
-    reader->value_count += count;
-    return reader->value_count <= LIMIT_VALUES ||
+bool parse_count_repeats(Reader *reader, const Node *place, uint32_t count) {
+    reader->repeated_values += count;
+    return reader->repeated_values <= LIMIT_REPEATED_VALUES ||
            reader_error(reader, place,
-                        "with its aliases and files written out, the scenario passes the limit of %d values",
-                        LIMIT_VALUES);
+                        "aliases, and files that are named again, repeat more than the limit of %d values",
+                        LIMIT_REPEATED_VALUES);
 }
 
 static const char *keep_text(Parser *parser, const yaml_char_t *text) {
@@ -97,7 +118,7 @@ static bool parse_scalar(Parser *parser, Node *node, bool is_key) {
     node->count = (uint32_t)length;
     node->weight = 1 + node->count / BYTES_PER_VALUE;
     node->text = is_key ? keep_key(parser, text, length) : keep_text(parser, text);
-    return node->text && parse_count_values(parser->reader, node, node->weight);
+    return node->text != NULL;
 }
 
 static bool refuse_depth(Parser *parser, const Node *place) {
@@ -115,7 +136,7 @@ static bool parse_alias(Parser *parser, Node *node, uint32_t depth) {
     Node alias = *node;
     *node = parser->anchored.items[index];
     if (depth + node->height > LIMIT_NESTING) return refuse_depth(parser, &alias);
-    return parse_count_values(parser->reader, &alias, node->weight);
+    return parse_count_repeats(parser->reader, &alias, node->weight);
 }
 
 // Appends a pair, unless the mapping has that key already.
@@ -168,7 +189,6 @@ static bool parse_collection(Parser *parser, Node *node, uint32_t depth) {
     size_t first = parser->stack.count;
     node->kind = mapping ? NODE_MAPPING : NODE_LIST;
     node->weight = node->height = 1;
-    if (!parse_count_values(parser->reader, node, 1)) return false;
     for (;;) {
         if (!advance(parser)) return false;
         if (parser->event.type == YAML_MAPPING_END_EVENT || parser->event.type == YAML_SEQUENCE_END_EVENT)

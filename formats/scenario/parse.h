@@ -8,4 +8,4 @@ bool parse_add_source(Reader *reader, Source source, Node *place);
 // An empty document gives a null.
 bool parse_source(Reader *reader, uint32_t source, Node *root);
 // Counts values that are used once more against the limit.
-bool parse_count_values(Reader *reader, const Node *place, uint32_t count);
+bool parse_count_repeats(Reader *reader, const Node *place, uint32_t count);

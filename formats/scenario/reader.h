@@ -23,7 +23,7 @@ typedef struct Reader {
     Arena arena; // lasts until loading ends
     ARRAY(Source) sources;
     ARRAY(Complaint) complaints; // one for each diagnostic
-    uint64_t value_count;
+    uint64_t repeated_values;
     uint32_t error_count, warning_count;
     bool out_of_memory, stopped; // stopped: a limit is passed
     bool names_lost; // an entry was refused with its name, so a name that is missing may be no further mistake

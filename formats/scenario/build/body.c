@@ -218,9 +218,11 @@ const void *build_body_plan(Builder *builder, const Entry *entry, BodyKind kind,
     return plan;
 }
 
+uint32_t build_path_length(const void *body_plan) { return ((const BodyPlan *)body_plan)->body.path.count; }
+
 static bool place_path(Builder *builder, const Copy *copy, ScenePath *path) {
     if (!copy->instance->outer && !((const BodySpec *)copy->entry->spec)->repeat) return true;
-    PathKey *keys = build_copy_items(builder, copy->entry->node, path->keys, path->count, sizeof *keys);
+    PathKey *keys = build_copy_items(builder, path->keys, path->count, sizeof *keys);
     for (uint32_t i = 0; keys && i < path->count; i++) keys[i].pose = build_place(copy, keys[i].pose);
     path->keys = keys;
     return keys != NULL;

@@ -79,11 +79,13 @@ uint64_t build_scene(Reader *reader, const TopSpec *top) {
     };
     set_settings(&builder);
     if (build_census(&builder) && build_number_layers(&builder) && build_spread(&builder) &&
-        build_bodies(&builder) && build_joints(&builder) && build_cloths(&builder)) {
+        build_bodies(&builder) && build_joints(&builder) && build_cloths(&builder) &&
+        names_weigh_globs(&builder)) {
         build_contact_rules(&builder);
         build_timeline(&builder);
         build_queries(&builder);
         build_expectations(&builder);
+        if (!reader->error_count && !reader_gave_up(reader)) build_warn_of_idle_keys(&builder);
     }
     free_builder(&builder);
     return builder.file_hash;

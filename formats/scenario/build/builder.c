@@ -24,14 +24,15 @@ const char *build_join(Builder *builder, const char *first, const char *second) 
 
 bool build_count_items(Builder *builder, const Node *place, size_t count) {
     builder->copied_items += count;
+    builder->reader->stopped |= builder->copied_items > LIMIT_COPIED_ITEMS;
     return builder->copied_items <= LIMIT_COPIED_ITEMS ||
            reader_error(builder->reader, place,
-                        "the path keys, pins, colliders and actions of all copies pass the limit of %d",
+                        "the path keys, custom rows, pins and colliders of all copies pass the limit of %d",
                         LIMIT_COPIED_ITEMS);
 }
 
-void *build_copy_items(Builder *builder, const Node *place, const void *items, size_t count, size_t size) {
-    void *copy = build_count_items(builder, place, count) ? build_allocate(builder, count, size) : NULL;
+void *build_copy_items(Builder *builder, const void *items, size_t count, size_t size) {
+    void *copy = build_allocate(builder, count, size);
     return copy && count ? memcpy(copy, items, count * size) : copy;
 }
 

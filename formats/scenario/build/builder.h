@@ -86,8 +86,8 @@ typedef struct Builder {
 // From the scene's arena. They note it when memory runs out.
 void *build_allocate(Builder *builder, size_t count, size_t size);
 const char *build_join(Builder *builder, const char *first, const char *second);
-// The same as build_allocate, for what each copy needs of its own, within a limit.
-void *build_copy_items(Builder *builder, const Node *place, const void *items, size_t count, size_t size);
+void *build_copy_items(Builder *builder, const void *items, size_t count, size_t size);
+// Counts what the copies of an entry will each need of their own, before they are made.
 bool build_count_items(Builder *builder, const Node *place, size_t count);
 
 // The entries of a list in the order of their names, or NULL. `set` names those without a name.
@@ -180,6 +180,8 @@ uint32_t names_find(Builder *builder, const Instance *instance, const Node *name
 // `words` is a name or glob, or a list of them.
 bool names_select(Builder *builder, const Instance *instance, const Node *words, Wanted wanted,
                   Selection *selection);
+// Refuses at once the globs of the rules, the timeline and the expectations if they would pass their limit.
+bool names_weigh_globs(Builder *builder);
 // Sorts the indices, drops repeats, and keeps them in the scene.
 bool names_keep_set(Builder *builder, IndexArray *indices, IndexSet *set);
 
@@ -233,6 +235,7 @@ bool build_spread(Builder *builder);
 
 const void *build_body_plan(Builder *builder, const Entry *entry, BodyKind kind,
                             const MaterialScope *materials);
+uint32_t build_path_length(const void *body_plan);
 bool build_path(Builder *builder, const char *owner, const BodySpec *spec, ScenePath *path);
 bool build_bodies(Builder *builder);
 
@@ -247,3 +250,5 @@ Wind build_wind(const WindSpec *spec, Wind before);
 void build_timeline(Builder *builder);
 void build_queries(Builder *builder);
 void build_expectations(Builder *builder);
+// Warns of keys that are right in themselves, but can do nothing in this scenario.
+void build_warn_of_idle_keys(Builder *builder);

@@ -155,7 +155,6 @@ static uint32_t find_body(Builder *builder, const Copy *copy, const Node *holder
 static bool place_pins(Builder *builder, const Copy *copy, SceneCloth *cloth) {
     const ClothPlan *plan = copy->plan;
     ClothPin *pins = NULL;
-    if (!build_count_items(builder, copy->entry->node, cloth->pin_count)) return false;
     for (uint32_t i = 0; i < cloth->pin_count; i++) {
         uint32_t body = find_body(builder, copy, plan->pins[i].node);
         if (body == NO_INDEX) continue;
@@ -172,7 +171,7 @@ static bool place_colliders(Builder *builder, const Copy *copy, SceneCloth *clot
     const ClothSpec *spec = copy->entry->spec;
     if (cloth->collider_count == 0) return true;
     ClothCollider *colliders =
-        build_copy_items(builder, spec->node, cloth->colliders, cloth->collider_count, sizeof *colliders);
+        build_copy_items(builder, cloth->colliders, cloth->collider_count, sizeof *colliders);
     for (uint32_t i = 0; colliders && i < cloth->collider_count; i++) {
         colliders[i].body = find_body(builder, copy, spec->colliders.items[i].node);
         if (colliders[i].body == NO_INDEX)

@@ -2,6 +2,7 @@
 #include "formats/scenario/build/builder.h"
 
 #include "formats/asset/cache.h"
+#include "formats/file.h"
 #include "sim/base/hash.h"
 
 // As for coordinates that are written in the scenario.
@@ -38,10 +39,10 @@ bool build_refuse_file(Builder *builder, FileUse file, Error *error) {
 }
 
 bool build_read_file(Builder *builder, FileUse file, Bytes *bytes) {
-    const char *path = reader_path(builder->reader, file.name), *slash = strrchr(path, '/'),
-               *base = slash ? slash + 1 : path;
+    const char *path = reader_path(builder->reader, file.name), *base = file_base_name(path);
     Error error = {0};
-    if (!bytes_read_file(bytes, path, ASSET_LIMIT_BYTES, false, &error))
+    if (!bytes_read_file(bytes, path, image_is_r16(path) ? IMAGE_LIMIT_R16_BYTES : ASSET_LIMIT_BYTES, false,
+                         &error))
         return build_refuse_file(builder, file, &error);
     builder->file_hash += hash_bytes(hash_bytes(0, base, strlen(base)), bytes->data, bytes->size);
     return true;

@@ -199,9 +199,7 @@ static void make_custom(const Joiner *joiner) {
     set_frame(joiner, spec->node, spec->axis, spec->normal);
     if (spec->rows.count == 0)
         reader_error(builder->reader, PLACE(spec, rows), "a custom joint needs at least one row");
-    JointRow *rows = build_count_items(builder, spec->node, spec->rows.count)
-                         ? build_allocate(builder, spec->rows.count, sizeof *rows)
-                         : NULL;
+    JointRow *rows = build_allocate(builder, spec->rows.count, sizeof *rows);
     for (uint32_t i = 0; rows && i < spec->rows.count; i++) rows[i] = make_row(builder, &spec->rows.items[i]);
     joiner->joint->custom.rows = rows;
     joiner->joint->custom.count = spec->rows.count;
@@ -251,6 +249,8 @@ static void make_joint(Builder *builder, const Copy *copy, SceneJoint *joint) {
     joint->collide = spec->collide;
     joint->break_force = spec->breaks && GIVEN(spec->breaks, force) ? spec->breaks->force : INFINITY;
     joint->break_torque = spec->breaks && GIVEN(spec->breaks, torque) ? spec->breaks->torque : INFINITY;
+    if (spec->breaks && spec->breaks->node->count == 0)
+        reader_error(builder->reader, spec->breaks->node, "'break' needs 'force', 'torque' or both");
     if (spec->bodies.count) join_bodies(&joiner);
     for (JointKind kind = 0; kind < JOINT_KIND_COUNT && !spec->node->damaged; kind++) {
         if (!node_find(spec->node, kinds[kind].key)) continue;

@@ -166,6 +166,9 @@ static bool mark_group(const Sheet *sheet, const PinSpec *pin, bool *marks) {
 
 static bool mark_pinned(const Sheet *sheet, const PinSpec *pin, bool *marks) {
     if (pin->group) return mark_group(sheet, pin, marks);
+    if (pin->box && vec3_smallest(vec3_sub(pin->box->max, pin->box->min)) < 0)
+        return reader_error(sheet->builder->reader, pin->box->node,
+                            "the box is upside down: 'min' must not pass 'max' on any axis");
     if (pin->box) mark_box(&sheet->surface, pin->box, marks);
     if (GIVEN(pin, edge)) mark_edge(&sheet->surface, pin->edge, marks);
     const float *map = NULL;
@@ -183,7 +186,9 @@ bool sheet_select_pinned(const Sheet *sheet, const PinSpec *pin, IndexSet *verti
     for (uint32_t i = 0; fine && i < sheet->surface.vertex_count; i++)
         fine = !marks[i] || ARRAY_PUSH(marked, i) || reader_no_memory(reader);
     if (fine && marked.count == 0)
-        fine = reader_error(reader, pin->node, "this pin selects no vertex of '%s'", sheet->name);
+        fine = reader_error(reader, pin->node, "this pin selects no vertex of '%s'%s", sheet->name,
+                            pin->box ? "; a box is in the cloth's own frame, before its position and rotation"
+                                     : "");
     fine = fine && names_keep_set(sheet->builder, &marked, vertices);
     ARRAY_FREE(marked);
     free(marks);

@@ -8,10 +8,14 @@
 #define DEFAULT_FRICTION 0.5F
 
 // One friction that is given alone sets both, and the static one is never the lower.
-static void pair_frictions(const Node *node, float *static_friction, float *dynamic_friction) {
+static void pair_frictions(Reader *reader, const Node *node, float *static_friction, float *dynamic_friction) {
     bool has_static = node_find(node, "static_friction");
     if (!node_find(node, "dynamic_friction"))
         *dynamic_friction = has_static ? *static_friction : DEFAULT_FRICTION;
+    if (has_static && *static_friction < *dynamic_friction)
+        reader_warn(reader, node_place(node, "static_friction"),
+                    "'static_friction' is below 'dynamic_friction', and is raised to %g",
+                    (double)*dynamic_friction);
     *static_friction = float_max(*static_friction, *dynamic_friction);
 }
 
@@ -27,7 +31,7 @@ static bool add_material(Builder *builder, MaterialScope *scope, const char *nam
         .friction_combine = (Combine)spec->friction_combine,
         .restitution_combine = (Combine)spec->restitution_combine,
     };
-    pair_frictions(spec->node, &material.static_friction, &material.dynamic_friction);
+    pair_frictions(builder->reader, spec->node, &material.static_friction, &material.dynamic_friction);
     return (lookup_set(&scope->indices, name, strlen(name), (uint32_t)builder->scene->materials.count) &&
             ARRAY_PUSH(builder->scene->materials, material)) ||
            reader_no_memory(builder->reader);
@@ -167,7 +171,7 @@ static void add_rule(Builder *builder, const RuleSpec *spec) {
         .spring = SPRING_OF(builder, spec, RIGID),
     };
     if (rule.given & RULE_ONE_WAY) rule.one_way = build_unit(spec->one_way);
-    pair_frictions(spec->node, &rule.static_friction, &rule.dynamic_friction);
+    pair_frictions(builder->reader, spec->node, &rule.static_friction, &rule.dynamic_friction);
     if (!rule.given) reader_error(builder->reader, spec->node, "the rule changes nothing");
     if (!ARRAY_PUSH(builder->scene->contact_rules, rule)) reader_no_memory(builder->reader);
 }

@@ -98,34 +98,74 @@ static bool sort_by_bytes(Builder *builder) {
     return true;
 }
 
-// Only names that start as the glob does are tried, so a glob in each of many instances takes linear time.
-static size_t match_glob(Builder *builder, const char *glob, uint32_t roles, Found *found) {
-    size_t fixed = strcspn(glob, "*?"), low = 0, count = 0;
+// The first name in byte order that does not start before the text does, or with `after`, that starts after it.
+static size_t find_bound(const Builder *builder, const char *text, size_t length, bool after) {
+    size_t low = 0;
     for (size_t high = builder->named.count; low < high;) {
         size_t middle = low + (high - low) / 2;
-        if (strncmp(builder->by_bytes[middle]->name, glob, fixed) < 0)
+        int order = strncmp(builder->by_bytes[middle]->name, text, length);
+        if (order < 0 || (after && order == 0))
             low = middle + 1;
         else
             high = middle;
     }
-    for (; low < builder->named.count && strncmp(builder->by_bytes[low]->name, glob, fixed) == 0; low++) {
-        const Named *named = builder->by_bytes[low];
-        builder->glob_tries++;
-        count += (named->roles & roles) && names_match(glob + fixed, named->name + fixed) &&
-                 note(builder, found, named);
+    return low;
+}
+
+typedef struct Candidates {
+    size_t first, end;
+} Candidates;
+
+// Only names that start as the glob does are tried, so a glob in each of many instances takes linear time.
+static Candidates candidates_for(Builder *builder, const char *glob) {
+    if (!builder->by_bytes && !sort_by_bytes(builder)) return (Candidates){0};
+    size_t fixed = strcspn(glob, "*?");
+    return (Candidates){find_bound(builder, glob, fixed, false), find_bound(builder, glob, fixed, true)};
+}
+
+static size_t match_glob(Builder *builder, const char *glob, uint32_t roles, Found *found) {
+    Candidates candidates = candidates_for(builder, glob);
+    size_t count = 0;
+    builder->glob_tries += candidates.end - candidates.first;
+    for (size_t i = candidates.first; i < candidates.end; i++) {
+        const Named *named = builder->by_bytes[i];
+        count += (named->roles & roles) && names_match(glob, named->name) && note(builder, found, named);
     }
     return count;
 }
 
+static bool allow_tries(Builder *builder, const Node *glob, uint64_t tries) {
+    if (tries <= LIMIT_GLOB_TRIES) return true;
+    builder->reader->stopped = true;
+    return reader_error(builder->reader, glob,
+                        "the globs together are tried on more than the limit of %d names", LIMIT_GLOB_TRIES);
+}
+
+static bool weigh_globs(Builder *builder, const Node *entries, const char *key, uint64_t *tries) {
+    for (uint32_t i = 0; entries && i < entries->count; i++) {
+        const Node *words = node_find(&entries->items[i], key);
+        for (uint32_t k = 0; words && k < words->count; k++) {
+            if (!strpbrk(words->items[k].text, "*?")) continue;
+            Candidates candidates = candidates_for(builder, words->items[k].text);
+            *tries += candidates.end - candidates.first;
+            if (!allow_tries(builder, &words->items[k], *tries)) return false;
+        }
+    }
+    return true;
+}
+
+bool names_weigh_globs(Builder *builder) {
+    static const char *const uses[][2] = {
+        {"contact_rules", "between"}, {"timeline", "target"}, {"expect", "target"}, {"expect", "touched"}};
+    uint64_t tries = builder->glob_tries;
+    for (size_t i = 0; i < COUNT_OF(uses); i++)
+        if (!weigh_globs(builder, node_find(builder->top->node, uses[i][0]), uses[i][1], &tries)) return false;
+    return true;
+}
+
 static bool select_glob(Builder *builder, const Instance *instance, const Node *glob, Wanted wanted,
                         Found *found) {
-    if (!builder->by_bytes && !sort_by_bytes(builder)) return false;
-    if (builder->glob_tries > LIMIT_GLOB_TRIES) {
-        builder->reader->stopped = true;
-        return reader_error(builder->reader, glob,
-                            "the globs together are tried on more than the limit of %d names",
-                            LIMIT_GLOB_TRIES);
-    }
+    if (!allow_tries(builder, glob, builder->glob_tries)) return false;
     for (; instance; instance = instance->outer) {
         const char *full = in_full(builder, instance, glob->text);
         if (match_glob(builder, full, wanted.roles, found) ||

@@ -52,18 +52,6 @@ static bool keys_from_list(Builder *builder, const PathSpec *spec, Keys *keys) {
     return true;
 }
 
-// A unit may follow the name, as in "x (m)".
-static uint32_t find_column(const SpanArray *header, Column column) {
-    for (uint32_t i = 0; i < header->count; i++) {
-        Span name = header->items[i];
-        for (size_t k = 0; k < name.length; k++)
-            if (name.text[k] == '(' || name.text[k] == '[') name.length = k;
-        for (size_t k = 0; k < COUNT_OF(column_names[column]); k++)
-            if (scan_equals(scan_trim(name), column_names[column][k])) return i;
-    }
-    return NO_INDEX;
-}
-
 static uint32_t count_found(const Layout *layout, Column first, Column last) {
     uint32_t count = 0;
     for (Column column = first; column <= last; column++) count += layout->columns[column] != NO_INDEX;
@@ -77,7 +65,8 @@ static bool find_layout(const Table *table, Layout *layout, Error *error) {
     bool known_width = width == PLAIN || width == WITH_ROTATION || width == WITH_QUATERNION, in_order = true;
     *layout = (Layout){0};
     for (Column column = 0; column < COLUMN_COUNT; column++) {
-        layout->columns[column] = find_column(&table->header, column);
+        layout->columns[column] =
+            table_find_column(table, column_names[column], COUNT_OF(column_names[column]));
         in_order &= layout->columns[column] == NO_INDEX ||
                     layout->columns[column] == column - (column >= COLUMN_QX ? 3 : 0);
     }
@@ -163,7 +152,7 @@ bool build_path(Builder *builder, const char *owner, const BodySpec *body, Scene
         if (!keys.has_turn) keys.list.items[i].pose.orientation = own.orientation;
     }
     const PathKey *kept =
-        fine ? build_copy_items(builder, spec->node, keys.list.items, keys.list.count, sizeof *kept) : NULL;
+        fine ? build_copy_items(builder, keys.list.items, keys.list.count, sizeof *kept) : NULL;
     if (kept)
         *path = (ScenePath){kept, (uint32_t)keys.list.count, spec->interpolation == INTERPOLATION_SMOOTH,
                             spec->loop};

@@ -33,9 +33,14 @@ static void repeat_copy(Builder *builder, Copy *copy, const RepeatSpec *repeat, 
     if (repeat->random_rotation) copy->turn = random_turn(&state);
 }
 
+// Each copy will need `items` of its own.
 static bool add_copies(Builder *builder, CopyArray *copies, Instances holders, const Entry *entry,
-                       const void *plan, const RepeatSpec *repeat) {
+                       const void *plan, const RepeatSpec *repeat, size_t items) {
     uint32_t count = repeat ? repeat->count.x * repeat->count.y * repeat->count.z : 1;
+    if (!build_count_items(builder, entry->node, holders.count * count * items)) return false;
+    if (count > 1 && dvec3_length(repeat->spacing) + dvec3_length(repeat->jitter) == 0)
+        reader_warn(builder->reader, repeat->node, "with no 'spacing', all copies of '%s' start at one place",
+                    entry->name);
     if (!ARRAY_RESERVE(*copies, copies->count + holders.count * count))
         return reader_no_memory(builder->reader);
     for (size_t holder = 0; holder < holders.count; holder++) {
@@ -58,7 +63,7 @@ static bool spread_bodies(Builder *builder, const Entry *entries, uint32_t count
         const void *plan = build_body_plan(builder, &entries[i], kind, materials);
         const BodySpec *spec = entries[i].spec;
         if (!plan || !add_copies(builder, kind == BODY_STATIC ? &builder->statics : &builder->movers, holders,
-                                 &entries[i], plan, spec->repeat))
+                                 &entries[i], plan, spec->repeat, build_path_length(plan)))
             return false;
     }
     return entries != NULL;
@@ -76,12 +81,17 @@ static bool spread_members(Builder *builder, const TopSpec *kit, Instances holde
     const Entry *joints = ENTRIES(builder, kit->joints, "joints", false),
                 *cloths = ENTRIES(builder, kit->cloth, "cloth", false);
     if (!joints || !cloths) return false;
-    for (uint32_t i = 0; i < kit->joints.count; i++)
-        if (!add_copies(builder, &builder->joints, holders, &joints[i], NULL, NULL)) return false;
+    for (uint32_t i = 0; i < kit->joints.count; i++) {
+        const CustomSpec *custom = ((const JointSpec *)joints[i].spec)->custom;
+        if (!add_copies(builder, &builder->joints, holders, &joints[i], NULL, NULL,
+                        custom ? custom->rows.count : 0))
+            return false;
+    }
     for (uint32_t i = 0; i < kit->cloth.count; i++) {
         const void *plan = build_cloth_plan(builder, &cloths[i]);
-        if (!plan || !add_copies(builder, &builder->cloths, holders, &cloths[i], plan,
-                                 ((const ClothSpec *)cloths[i].spec)->repeat))
+        const ClothSpec *spec = cloths[i].spec;
+        if (!plan || !add_copies(builder, &builder->cloths, holders, &cloths[i], plan, spec->repeat,
+                                 (size_t)spec->pins.count + spec->colliders.count))
             return false;
     }
     return true;
@@ -109,7 +119,7 @@ static bool make_instances(Builder *builder, const Entry *kit_entry, Instances h
     bool fine = entries != NULL;
     for (uint32_t i = 0; fine && i < kit->instances.count; i++)
         fine = add_copies(builder, &copies, holders, &entries[i], NULL,
-                          ((const InstanceSpec *)entries[i].spec)->repeat);
+                          ((const InstanceSpec *)entries[i].spec)->repeat, 0);
     Instance *items = fine ? reader_allocate(builder->reader, copies.count, sizeof *items) : NULL;
     uint32_t errors = builder->reader->error_count;
     for (size_t i = 0; items && i < copies.count; i++) items[i] = make_instance(builder, kit, &copies.items[i]);

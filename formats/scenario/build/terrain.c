@@ -44,6 +44,19 @@ static bool heights_from_image(Terrain *terrain, const Image *image, Error *erro
     return true;
 }
 
+// A data frame that is saved with its default header has a first row of 0, 1, 2 and so on.
+static bool starts_with_column_numbers(const NumberGrid *grid) {
+    enum { FEWEST_TELLING = 4 };
+    const float *values = grid->values.items;
+    if (grid->columns < FEWEST_TELLING || grid->rows < 2) return false;
+    bool repeated = true;
+    for (uint32_t i = 0; i < grid->columns; i++) {
+        if (values[i] != (float)i) return false;
+        repeated &= values[grid->columns + i] == values[i];
+    }
+    return !repeated;
+}
+
 static bool heights_from_table(Terrain *terrain, Bytes *bytes, Error *error) {
     if (GIVEN(terrain->spec, range))
         return error_set(error, ERROR_INPUT, "a table is in metres, and takes no 'range'");
@@ -59,8 +72,8 @@ static bool heights_from_file(Terrain *terrain) {
     Image image = {0};
     Error error = {0};
     if (!build_read_file(terrain->builder, file, &bytes)) return false;
-    bool raw = bytes_has_ending(spec->file, ".r16") || bytes_has_ending(spec->file, ".raw"), fine;
-    if (raw)
+    bool fine;
+    if (image_is_r16(spec->file))
         fine = image_read_r16(&image, bytes, spec->samples.x, spec->samples.y, &error);
     else if (GIVEN(spec, samples))
         fine = error_set(&error, ERROR_INPUT, "only an .r16 file takes 'samples'");
@@ -69,6 +82,9 @@ static bool heights_from_file(Terrain *terrain) {
     else
         fine = heights_from_table(terrain, &bytes, &error);
     bytes_free(&bytes);
+    if (fine && starts_with_column_numbers(&terrain->heights))
+        reader_warn(terrain->builder->reader, file.name,
+                    "the first row is 0, 1, 2 and so on, and is read as heights; if it is a header, remove it");
     if (fine && image.greys) fine = heights_from_image(terrain, &image, &error);
     image_free(&image);
     return fine || build_refuse_file(terrain->builder, file, &error);

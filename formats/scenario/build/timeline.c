@@ -7,6 +7,8 @@ enum { DRIVES_PER_JOINT = AXIS_SLERP + 1 };
 
 #define DYNAMIC_BODY ((Wanted){ROLE_DYNAMIC, 0, "a dynamic body"})
 #define MOVING_BODY ((Wanted){ROLE_MOVING, 0, "a kinematic or dynamic body"})
+#define ANY_JOINT ((Wanted){ROLE_JOINT, 0, "a joint"})
+#define ANY_CLOTH ((Wanted){ROLE_CLOTH, 0, "a cloth"})
 
 typedef struct Timed {
     uint32_t step, index;
@@ -18,6 +20,7 @@ typedef struct Director {
     const ActionSpec *spec;
     Action blank; // with the entry's steps
     Wind wind;
+    uint64_t action_count;
     uint32_t *last_drives; // for each drive of each joint, one more than the action that set it last
 } Director;
 
@@ -46,9 +49,8 @@ static bool select_targets(const Director *director, Wanted wanted, Selection *s
 
 static bool add(const Director *director, ActionKind kind, Action action) {
     action.kind = kind;
-    return build_count_items(director->builder, director->spec->node, 1) &&
-           (ARRAY_PUSH(director->builder->scene->timeline, action) ||
-            reader_no_memory(director->builder->reader));
+    return ARRAY_PUSH(director->builder->scene->timeline, action) ||
+           reader_no_memory(director->builder->reader);
 }
 
 static void add_on_bodies(const Director *director, ActionKind kind, Wanted wanted, Action action) {
@@ -194,9 +196,7 @@ static void add_drives(Director *director, IndexSet joints) {
 static void add_joint_actions(Director *director) {
     const Node *breaks = node_find(director->spec->node, "break");
     Selection selection;
-    if ((!director->spec->drive && !breaks) ||
-        !select_targets(director, (Wanted){ROLE_JOINT, 0, "a joint"}, &selection))
-        return;
+    if ((!director->spec->drive && !breaks) || !select_targets(director, ANY_JOINT, &selection)) return;
     if (director->spec->drive) add_drives(director, selection.joints);
     Action action = director->blank;
     action.targets = selection.joints;
@@ -221,7 +221,7 @@ static bool find_pin(Builder *builder, uint32_t cloth_index, const Node *name, u
 static void add_pin_actions(const Director *director, const char *key, ActionKind kind) {
     const Node *names = node_find(director->spec->node, key);
     Selection selection;
-    if (!names || !select_targets(director, (Wanted){ROLE_CLOTH, 0, "a cloth"}, &selection)) return;
+    if (!names || !select_targets(director, ANY_CLOTH, &selection)) return;
     Action action = director->blank;
     action.has_position = kind == ACTION_PIN && GIVEN(director->spec, position);
     if (action.has_position) action.pose.position = director->spec->position;
@@ -277,6 +277,22 @@ static void note_new_roles(Director *director) {
         names_add_role(builder, builder->scene->bodies.items[selection.bodies.items[i]].name, ROLE_DYNAMIC);
 }
 
+// A drive is an action for each joint, and a pin for each cloth. They are counted before any is made.
+static bool count_actions(Director *director) {
+    const ActionSpec *spec = director->spec;
+    uint64_t pins = (uint64_t)spec->release.count + spec->pin.count, count = 0;
+    Selection selection;
+    if (spec->drive && select_targets(director, ANY_JOINT, &selection)) count += selection.joints.count;
+    if (pins && select_targets(director, ANY_CLOTH, &selection)) count += pins * selection.cloths.count;
+    director->action_count += count ? count : 1;
+    director->builder->reader->stopped |= director->action_count > LIMIT_OBJECTS;
+    return director->action_count <= LIMIT_OBJECTS ||
+           reader_error(
+               director->builder->reader, spec->node,
+               "with one for each joint and pin that it names, the timeline passes the limit of %d actions",
+               LIMIT_OBJECTS);
+}
+
 static int compare_times(const void *first, const void *second) {
     const Timed *a = first, *b = second;
     return a->step != b->step ? (a->step > b->step) - (a->step < b->step)
@@ -292,7 +308,9 @@ void build_timeline(Builder *builder) {
     for (uint32_t i = 0; i < builder->top->timeline.count; i++) {
         director.spec = &specs[i];
         if (GIVEN(&specs[i], target)) note_new_roles(&director);
-        if (!specs[i].node->damaged) order[count++] = (Timed){build_step(builder, specs[i].at), i};
+        if (specs[i].node->damaged) continue;
+        if (!count_actions(&director)) return;
+        order[count++] = (Timed){build_step(builder, specs[i].at), i};
     }
     qsort(order, count, sizeof *order, compare_times);
     for (size_t i = 0; i < count && !reader_gave_up(builder->reader); i++) {

@@ -46,7 +46,7 @@ SPEC(InstanceSpec, "instance", INSTANCE_KEYS);
     KEY(DOUBLE, duration, "How long it runs, in seconds", SECONDS, .group = GROUP_TIME, SCENARIO) \
     KEY(DOUBLE, rate, "Steps a second", RANGE(0.01, 1e6), DEFAULT("60"), SCENARIO) \
     KEY(VECTOR, gravity, "m/s^2", NEARBY, DEFAULT("[0, -9.81, 0]"), SCENARIO) \
-    KEY(SEED, seed, "For jitter, random rotations and gusts", DEFAULT("0"), SCENARIO) \
+    KEY(SEED, seed, "For jitter and random rotations", DEFAULT("0"), SCENARIO) \
     KEY(SECTION(SolverSpec), solver, "How rigid bodies are solved", DEFAULT("{}"), SCENARIO) \
     KEY(SECTION(RecordSpec), record, "What the trajectory keeps", DEFAULT("{}"), SCENARIO) \
     KEY(SECTIONS(MaterialSpec), materials, "Densities and surfaces", SET) \
