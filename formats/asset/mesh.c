@@ -2,9 +2,6 @@
 
 #include "formats/asset/number.h"
 
-// Cutting ears off a polygon takes the square of its corners, or more.
-enum { LIMIT_CONCAVE_CORNERS = 2048 };
-
 void mesh_free(MeshFile *mesh) {
     ARRAY_FREE(mesh->vertices);
     ARRAY_FREE(mesh->face_starts);
@@ -118,18 +115,18 @@ static bool is_convex(Outline *outline) {
 bool mesh_triangulate(const MeshFile *mesh, TriangleArray *triangles, Error *error) {
     if (!ARRAY_RESERVE(*triangles, triangles->count + mesh->corners.count - 2 * (size_t)mesh_face_count(mesh)))
         return error_no_memory(error);
-    uint32_t copy[LIMIT_CONCAVE_CORNERS];
+    uint32_t copy[MESH_LIMIT_CONCAVE_CORNERS];
     for (uint32_t face = 0; face < mesh_face_count(mesh); face++) {
         uint32_t first = mesh->face_starts.items[face];
         Outline outline = {.vertices = mesh->vertices.items,
                            .corners = mesh->corners.items + first,
                            .count = mesh->face_starts.items[face + 1] - first};
         if (outline.count > 3 && !is_convex(&outline)) {
-            if (outline.count > LIMIT_CONCAVE_CORNERS)
+            if (outline.count > MESH_LIMIT_CONCAVE_CORNERS)
                 return error_set(
                     error, ERROR_INPUT,
                     "face %u is concave and passes the limit of %d corners; export it as triangles", face + 1,
-                    LIMIT_CONCAVE_CORNERS);
+                    MESH_LIMIT_CONCAVE_CORNERS);
             for (uint32_t i = 0; i < outline.count; i++) copy[i] = outline.corners[i];
             outline.corners = copy;
             cut_ears(&outline, triangles);

@@ -4,6 +4,9 @@
 #include "formats/asset/bytes.h"
 #include "sim/geometry/geometry.h"
 
+// Cutting ears off a polygon takes the square of its corners, or more.
+enum { MESH_LIMIT_CONCAVE_CORNERS = 2048 };
+
 // A run of faces under one of an OBJ file's `g` or `o` names. A name may have several runs.
 typedef struct MeshGroup {
     const char *name;

@@ -179,15 +179,17 @@ const char *advice_for_tuple(const Key *key, const Node *value) {
 
 const char *advice_for_section(Reader *reader, const Key *holder) {
     const Section *section = holder->section();
-    const char *example = "", *all = "";
-    bool shown[GROUP_COUNT] = {0};
+    const char *example = "", *choices = "", *all = "";
     for (const Key *key = section->keys; key < section->keys + section->count; key++) {
         if (!key_serves(key, holder->variant)) continue;
         all = advice_list(reader, all, key_name(key));
-        if (!key->required || shown[key->group]) continue;
-        shown[key->group] = key->group != GROUP_NONE;
-        example = advice_list(reader, example, reader_format(reader, "%s: ...", key_name(key)));
+        if (!key->required) continue;
+        if (key->group == GROUP_KIND)
+            choices = advice_list(reader, choices, key_name(key));
+        else
+            example = advice_list(reader, example, reader_format(reader, "%s: ...", key_name(key)));
     }
+    if (*choices) return reader_format(reader, "; write it as {KEY: ...} with one of %s", choices);
     if (*example || !*all) return reader_format(reader, "; write it as {%s}", example);
     return reader_format(reader, "; its keys are %s", all);
 }
