@@ -1,7 +1,8 @@
 // Writes a glTF 2.0 binary. Its JSON is streamed, as it grows with the frames of cloth.
 //
 // Accessors come in this order: those of the primitives, the key times, the morph weights if there are any,
-// each moving body's places and rotations, and each cloth's targets, with places and normals for each.
+// each moving body's places and rotations, each cloth's targets, with places and normals for each, and the
+// times and scales of each body that vanishes.
 // Buffer views are listed in the same order by the same code; see add_accessors.
 #include "formats/export/gltf.h"
 
@@ -26,7 +27,7 @@ typedef struct Description {
     bool listing_views;
     size_t views, accessors;
     IndexArray first_accessors; // of each primitive
-    size_t times_accessor, first_key_accessor;
+    size_t times_accessor, first_key_accessor, first_scale_accessor;
 } Description;
 
 // Comes before each entry of a list but the first.
@@ -186,6 +187,12 @@ static void add_accessors(Description *out, bool listing_views) {
         else
             add_targets(out, i);
     }
+    out->first_scale_accessor = out->accessors;
+    for (size_t i = 0; i < gltf->vanishings.count; i++) {
+        const GltfVanishing *vanishing = &gltf->vanishings.items[i];
+        add_array(out, vanishing->times, 1, 0, vanishing->time_bounds);
+        add_array(out, vanishing->scales, 3, 0, NULL);
+    }
     text_add_char(&out->stream.text, ']');
 }
 
@@ -273,6 +280,8 @@ static void add_nodes(Description *out) {
         WorldPose pose = stage->poses[stage->bodies.items[i]];
         uint32_t children = child_count(stage, body);
         begin_node(out, i, body->name, &(Pose){vec3_from(pose.position), pose.orientation});
+        if (stage->sample->bodies[stage->bodies.items[i]].disabled)
+            text_add(&out->stream.text, ",\"scale\":[0,0,0]");
         if (children < body->part_count) add_part_mesh(out, body->first_part);
         for (uint32_t c = 0; c < children; c++)
             text_format(&out->stream.text, "%s%zu", c ? "," : ",\"children\":[", child++);
@@ -299,26 +308,37 @@ static void add_nodes(Description *out) {
     text_add(&out->stream.text, "]}]");
 }
 
-// A channel for each track. The cloths' all use one sampler, which comes last.
+static void add_sampler(Description *out, size_t index, size_t times, size_t values, bool steps) {
+    separate(out, index);
+    text_format(&out->stream.text, "{\"input\":%zu,\"output\":%zu%s}", times, values,
+                steps ? ",\"interpolation\":\"STEP\"" : "");
+}
+
+static void add_channel(Description *out, size_t index, size_t sampler, size_t node, const char *path) {
+    separate(out, index);
+    text_format(&out->stream.text, "{\"sampler\":%zu,\"target\":{\"node\":%zu,\"path\":\"%s\"}}", sampler, node,
+                path);
+}
+
+// Each channel has a sampler of its own, but for the cloths', which come last and share one.
 static void add_animation(Description *out) {
     const Stage *stage = out->stage;
-    size_t keyed = 2 * out->gltf->moving_count, tracks = out->gltf->spool.tracks.count;
+    const Gltf *gltf = out->gltf;
+    size_t keyed = 2 * gltf->moving_count, scaled = gltf->vanishings.count, own = keyed + scaled;
+    size_t cloths = gltf->spool.tracks.count - keyed;
+    if (own + cloths == 0) return;
     text_add(&out->stream.text, ",\"animations\":[{\"name\":\"topple\",\"samplers\":[");
-    for (size_t i = 0; i < keyed + (tracks > keyed); i++) {
-        separate(out, i);
-        text_format(&out->stream.text, "{\"input\":%zu,\"output\":%zu}", out->times_accessor,
-                    i < keyed ? out->first_key_accessor + i : out->times_accessor + 1);
-    }
+    for (size_t i = 0; i < keyed; i++)
+        add_sampler(out, i, out->times_accessor, out->first_key_accessor + i, false);
+    for (size_t i = 0, times = out->first_scale_accessor; i < scaled; i++, times += 2)
+        add_sampler(out, keyed + i, times, times + 1, true);
+    if (cloths) add_sampler(out, own, out->times_accessor, out->times_accessor + 1, false);
     text_add(&out->stream.text, "],\"channels\":[");
-    for (size_t i = 0; i < tracks; i++) {
-        separate(out, i);
-        text_format(&out->stream.text, "{\"sampler\":%zu,\"target\":{\"node\":%zu,\"path\":\"%s\"}}",
-                    i < keyed ? i : keyed,
-                    i < keyed ? stage->static_count + i / 2 : stage->bodies.count + i - keyed,
-                    i >= keyed ? "weights"
-                    : i % 2    ? "rotation"
-                               : "translation");
-    }
+    for (size_t i = 0; i < keyed; i++)
+        add_channel(out, i, i, stage->static_count + i / 2, i % 2 ? "rotation" : "translation");
+    for (size_t i = 0; i < scaled; i++)
+        add_channel(out, keyed + i, keyed + i, gltf->vanishings.items[i].node, "scale");
+    for (size_t i = 0; i < cloths; i++) add_channel(out, own + i, own, stage->bodies.count + i, "weights");
     text_add(&out->stream.text, "]}]");
 }
 
@@ -337,7 +357,7 @@ static bool write_file(Description *out) {
         add_meshes(out);
     }
     add_nodes(out);
-    if (out->gltf->spool.tracks.count) add_animation(out);
+    add_animation(out);
     text_add_char(&out->stream.text, '}');
     while (!out->stream.text.failed && (out->stream.file.size + out->stream.text.count) % GLB_ALIGNMENT)
         text_add_char(&out->stream.text, ' ');
@@ -368,9 +388,6 @@ bool export_glb(const ExportJob *job, Error *error) {
     ARRAY_FREE(out.materials);
     ARRAY_FREE(out.meshes);
     ARRAY_FREE(out.first_accessors);
-    stage_free(&gltf.stage);
-    spool_free(&gltf.spool);
-    text_free(&gltf.fixed);
-    ARRAY_FREE(gltf.primitives);
+    gltf_free(&gltf);
     return written;
 }

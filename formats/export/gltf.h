@@ -1,8 +1,8 @@
 // What the two halves of the glTF export share: its binary data (gltf_data.c) and its description (gltf.c).
 #pragma once
 
+#include "formats/export/presence.h"
 #include "formats/export/spool.h"
-#include "formats/export/stage.h"
 
 // A run of the binary chunk.
 typedef struct GltfSpan {
@@ -16,13 +16,22 @@ typedef struct GltfPrimitive {
     Bounds bounds;
 } GltfPrimitive;
 
-// The binary chunk is `fixed`, the spool's tracks, and then the key times and the morph weights' indices and
-// values. A moving body has a track of places and one of rotations. A cloth has one track, each of whose items
-// is its points' displacements from frame 0 and then its normals'.
+// glTF cannot hide a node, so a body that is disabled is scaled to nothing.
+typedef struct GltfVanishing {
+    size_t node;
+    GltfSpan times, scales;
+    float time_bounds[2];
+} GltfVanishing;
+
+// The binary chunk is `fixed`, the spool's tracks, the key times, the morph weights' indices and values, and
+// `scale_keys`. A moving body has a track of places and one of rotations. A cloth has one track, each of whose
+// items is its points' displacements from frame 0 and then its normals'.
 typedef struct Gltf {
     Stage stage;
     Spool spool;
-    Text fixed;
+    Presence presence;
+    Text fixed, scale_keys;
+    ARRAY(GltfVanishing) vanishings;
     ARRAY(GltfPrimitive) primitives; // the stage's shapes, and then its cloths
     uint32_t frame_count;
     size_t moving_count;
@@ -32,6 +41,7 @@ typedef struct Gltf {
 
 // Fills in all but the stage, which is left at frame 0 again.
 bool gltf_bake(Gltf *gltf, Error *error);
+void gltf_free(Gltf *gltf);
 bool gltf_write_data(Gltf *gltf, OutputFile *file, Error *error);
 bool gltf_too_large(const Gltf *gltf, uint64_t size, Error *error);
 

@@ -94,6 +94,25 @@ static void add_frame(Gltf *gltf) {
     }
 }
 
+// Keys stand half a frame early, so that a player's rounding cannot make them a frame late.
+static bool add_vanishing(Gltf *gltf, size_t node) {
+    PresenceChanges changes = presence_changes(&gltf->presence, gltf->stage.bodies.items[node]);
+    if (!changes.count) return true;
+    size_t lead = !presence_starts_hidden(changes), count = lead + changes.count;
+    uint64_t offset = gltf->size + gltf->scale_keys.count;
+    float time = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i) time = (float)((changes.items[i - lead].frame - 0.5) / gltf->stage.job->options.fps);
+        text_add_bytes(&gltf->scale_keys, &time, sizeof time);
+    }
+    for (size_t i = 0; i < count; i++) {
+        Vec3 scale = vec3_splat((float)((i + lead) % 2));
+        text_add_bytes(&gltf->scale_keys, &scale, sizeof scale);
+    }
+    GltfVanishing vanishing = {node, {offset, count}, {offset + count * sizeof time, count}, {0, time}};
+    return !gltf->scale_keys.failed && ARRAY_PUSH(gltf->vanishings, vanishing);
+}
+
 bool gltf_too_large(const Gltf *gltf, uint64_t size, Error *error) {
     return error_set(
         error, ERROR_INPUT,
@@ -120,11 +139,25 @@ bool gltf_bake(Gltf *gltf, Error *error) {
 
     if (!spool_open(&gltf->spool, job->options.output, error)) return false;
     for (uint32_t frame = 0; frame < frames; frame++) {
-        if (!stage_go_to(stage, frame, error)) return false;
+        if (!stage_go_to(stage, frame, error) || !presence_note(&gltf->presence, stage, frame, error))
+            return false;
         add_frame(gltf);
         if (!spool_end_frame(&gltf->spool, error)) return false;
     }
+    for (size_t i = 0; i < stage->bodies.count; i++)
+        if (!add_vanishing(gltf, i)) return error_no_memory(error);
+    gltf->size += gltf->scale_keys.count;
     return stage_go_to(stage, 0, error);
+}
+
+void gltf_free(Gltf *gltf) {
+    stage_free(&gltf->stage);
+    spool_free(&gltf->spool);
+    presence_free(&gltf->presence);
+    text_free(&gltf->fixed);
+    text_free(&gltf->scale_keys);
+    ARRAY_FREE(gltf->vanishings);
+    ARRAY_FREE(gltf->primitives);
 }
 
 bool gltf_write_data(Gltf *gltf, OutputFile *file, Error *error) {
@@ -142,5 +175,5 @@ bool gltf_write_data(Gltf *gltf, OutputFile *file, Error *error) {
     }
     for (uint32_t target = 0; written && target < gltf->target_count; target++)
         written = file_write(file, &one, sizeof one, error);
-    return written;
+    return written && file_write_text(file, &gltf->scale_keys, error);
 }

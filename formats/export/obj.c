@@ -96,7 +96,10 @@ bool obj_write(Stage *stage, bool one_object, TextStream *stream) {
     Obj obj = {.stage = stage, .stream = stream, .one_object = one_object};
     text_add(&stream->text, one_object ? OBJ_SIGNATURE "s 1\n" : OBJ_SIGNATURE);
     for (size_t i = 0; i < stage->cloths.count; i++) add_cloth(&obj, stage->cloths.items[i]);
-    for (size_t i = 0; i < stage->bodies.count; i++) add_body(&obj, stage->bodies.items[i]);
+    for (size_t i = 0; i < stage->bodies.count; i++) {
+        uint32_t body = stage->bodies.items[i];
+        if (one_object || !stage->sample->bodies[body].disabled) add_body(&obj, body);
+    }
     return text_stream_flush(stream);
 }
 

@@ -1,12 +1,13 @@
 // Writes USD text. Frame k is at time code k. Each shape is written once, as a class that the parts refer to.
 #include <string.h>
 
+#include "formats/export/presence.h"
 #include "formats/export/spool.h"
-#include "formats/export/stage.h"
 
 typedef struct Usd {
     Stage stage;
     Spool spool;
+    Presence presence;
     TextStream stream;
     size_t next_track;
 } Usd;
@@ -52,10 +53,20 @@ static void print_place(Usd *usd, const void *value, size_t size) {
     text_add_char(&usd->stream.text, ')');
 }
 
+// USD takes the angle from w alone, which as a float cannot tell a thousandth of a radian from none.
 static void print_orientation(Usd *usd, const void *value, size_t size) {
+    enum { W_DECIMALS = 13, AXIS_DECIMALS = 8 };
     Quat q;
     memcpy(&q, value, size);
-    add_tuple(usd, (const float[]){q.w, q.x, q.y, q.z}, 4);
+    DVec3 axis = dvec3_from(quat_vector(q));
+    double w = (double)q.w, length = sqrt(w * w + dvec3_dot(axis, axis));
+    const double numbers[] = {w, axis.x, axis.y, axis.z};
+    text_add_char(&usd->stream.text, '(');
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        separate(usd, i);
+        text_add_number(&usd->stream.text, numbers[i] / length, i ? AXIS_DECIMALS : W_DECIMALS);
+    }
+    text_add_char(&usd->stream.text, ')');
 }
 
 static void begin_line(Usd *usd, int depth, const char *start) {
@@ -154,7 +165,7 @@ static void add_shapes(Usd *usd) {
 
 // With NULL, the pose is in the spool's next two tracks.
 static void add_pose(Usd *usd, int depth, const WorldPose *pose) {
-    static const char TRANSLATE[] = "double3 xformOp:translate", ORIENT[] = "quatf xformOp:orient";
+    static const char TRANSLATE[] = "double3 xformOp:translate", ORIENT[] = "quatd xformOp:orient";
     if (pose) {
         add_attribute(usd, depth, TRANSLATE, print_place, &pose->position, sizeof pose->position);
         add_attribute(usd, depth, ORIENT, print_orientation, &pose->orientation, sizeof pose->orientation);
@@ -165,11 +176,24 @@ static void add_pose(Usd *usd, int depth, const WorldPose *pose) {
     begin_line(usd, depth, "uniform token[] xformOpOrder = [\"xformOp:translate\", \"xformOp:orient\"]");
 }
 
+static void add_visibility(Usd *usd, PresenceChanges changes) {
+    if (!changes.count) return;
+    begin_line(usd, 2, "token visibility.timeSamples = {");
+    if (!presence_starts_hidden(changes)) begin_line(usd, 3, "0: \"inherited\",");
+    for (size_t i = 0; i < changes.count; i++) {
+        begin_line(usd, 3, "");
+        text_format(&usd->stream.text, "%u: \"%s\",", changes.items[i].frame,
+                    i % 2 ? "inherited" : "invisible");
+    }
+    begin_line(usd, 2, "}");
+}
+
 static void add_body(Usd *usd, uint32_t index) {
     const Stage *stage = &usd->stage;
     const SceneBody *body = &stage->scene->bodies.items[index];
     begin_prim(usd, "Xform", body->name, index);
     add_pose(usd, 2, body->kind == BODY_STATIC ? &stage->poses[index] : NULL);
+    add_visibility(usd, presence_changes(&usd->presence, index));
     for (uint32_t i = 0; i < body->part_count; i++) {
         uint32_t part = body->first_part + i;
         Pose pose = stage_part_pose(stage, part);
@@ -237,7 +261,9 @@ static void spool_frame(Usd *usd) {
 
 static bool bake(Usd *usd) {
     for (uint32_t frame = 0; frame < usd->spool.frame_count; frame++) {
-        if (!stage_go_to(&usd->stage, frame, usd->stream.error)) return false;
+        if (!stage_go_to(&usd->stage, frame, usd->stream.error) ||
+            !presence_note(&usd->presence, &usd->stage, frame, usd->stream.error))
+            return false;
         spool_frame(usd);
         if (!spool_end_frame(&usd->spool, usd->stream.error)) return false;
     }
@@ -279,6 +305,7 @@ bool export_usda(const ExportJob *job, Error *error) {
     if (written && usd.stage.cloths.count) stage_warn_of_distance(&usd.stage);
     text_stream_free(&usd.stream);
     spool_free(&usd.spool);
+    presence_free(&usd.presence);
     stage_free(&usd.stage);
     return written;
 }

@@ -215,6 +215,27 @@ Test(export_formats, usd_has_its_settings_and_keeps_names_as_text) {
     cr_assert_eq(count_of(text, ".timeSamples"), 2 * 7 + 4 * 2);
 }
 
+Test(export_formats, disabled_bodies_vanish) {
+    record(recording_plan());
+    options.steps.first = 70;
+    load_glb();
+    const size_t hills = 2 * 7, body = hills + 1; // their samplers follow those of the poses
+    const float *times = sampler_data(hills, "input");
+    const Vec3 *scales = sampler_data(hills, "output");
+    cr_assert(times[0] == 0 && times[1] == (float)(9.5 / 60) && scales[0].x == 0 && scales[1].z == 1);
+    cr_assert_eq(((const float *)sampler_data(body, "input"))[1], (float)(0.5 / 60));
+    cr_assert(json_object_get(entry(gltf, "nodes", 1), "scale") &&
+              !json_object_get(entry(gltf, "nodes", 0), "scale"));
+
+    options.steps = (StepRange){69, 71, 1};
+    const char *usd = exported("out.usda", NULL);
+    cr_assert(count_of(usd, " 0: \"inherited\"") == 2 && count_of(usd, " 1: \"invisible\"") == 2 &&
+              count_of(usd, " 2: \"inherited\"") == 1);
+    options.steps = (StepRange){71, 71, 1};
+    const char *obj = exported("out.obj", NULL);
+    cr_assert(strstr(obj, "o body_1\n") && !strstr(obj, "o hills\n"));
+}
+
 Test(export_formats, a_sequence_has_a_file_for_each_frame) {
     record(recording_plan());
     static const char *const BOX = "body_0";

@@ -17,9 +17,12 @@ for ending in glb usda; do
     bake -o "film.$ending" --fps 24000/1001
     bake -o "still.$ending" --steps 20
     bake -o "bodies.$ending" --only 'crate*'
-    bake -o "cloth.$ending" --only flag
-    bake -o "static.$ending" --only hills
+    bake -o "cloth.$ending" --only '旗*'
+    bake -o "static.$ending" --only hills --only door --steps 20:
 done
 bake -o cape_y.pc2 --fps 30 --only cape
-bake -o cape_z.mdd --fps 30 --only cape --up z
+bake -o cape_z.mdd --fps 30 --only cape --up z --scale 100
+bake -o film.mdd --fps 24000/1001 --only cape
+bake -o cloths.pc2 --fps 24000/1001
+bake -o crate.pc2 --fps 30 --only crate_0
 bake -o frames/frame.obj --fps 30 --steps 0:8

@@ -8,11 +8,14 @@ from pathlib import Path
 
 Point = tuple[float, float, float]
 
-# The exports that are compared have 30 frames a second, of a run of 60 steps at 60 a second.
-FPS = 30
-STEPS_PER_FRAME = 2
-FRAMES = 31
+# As bake.yaml and bake.sh have them.
+STEPS = RATE = 60
+FPS, FILM_FPS = 30, 24000 / 1001
+DOOR_AWAY = range(16, 46)  # steps
+
 TOLERANCE = 1e-4  # metres
+# Between steps a body moves on an arc, and is compared with its chord: 1 m at 15 degrees a step is 9 mm off.
+ARC_TOLERANCE = 0.01
 # Three points of a body's frame, which together fix its pose.
 MARKS: list[Point] = [(0, 0, 0), (1, 0, 0), (0, 1, 0)]
 
@@ -35,6 +38,23 @@ def place(row: dict[str, str], mark: Point) -> Point:
         for i, key in enumerate(("px", "py", "pz"))
     )
     return (x, y, z)
+
+
+def frames(fps: float) -> Iterable[tuple[int, float]]:
+    """Each frame's number, and the step that it shows."""
+    return ((frame, frame * RATE / fps) for frame in range(math.floor(STEPS * fps / RATE) + 1))
+
+
+def at(track: dict[int, list[Point]], step: float) -> list[Point]:
+    share = step % 1
+    return [
+        (a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1]), a[2] + share * (b[2] - a[2]))
+        for a, b in zip(track[math.floor(step)], track[math.ceil(step)], strict=True)
+    ]
+
+
+def body_tolerance(step: float) -> float:
+    return ARC_TOLERANCE if step % 1 else TOLERANCE
 
 
 class Dump:
@@ -60,8 +80,12 @@ def require(condition: bool, why: str) -> None:
 
 
 def require_same(
-    what: str, seen: Iterable[Sequence[float]], right: Iterable[Sequence[float]], scale: float = 1
+    what: str,
+    seen: Iterable[Sequence[float]],
+    right: Iterable[Sequence[float]],
+    scale: float = 1,
+    tolerance: float = TOLERANCE,
 ) -> None:
     """The same number of points, in the same order."""
     error = max(math.dist([x / scale for x in a], b) for a, b in zip(seen, right, strict=True))
-    require(error <= TOLERANCE, f"{what}: {error:.3g} m from the dump")
+    require(error <= tolerance, f"{what}: {error:.3g} m from the dump")
