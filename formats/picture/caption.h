@@ -1,0 +1,14 @@
+// Writes a picture's step, time and scale along its foot, in a small lettering of lines and arcs.
+#pragma once
+
+#include "formats/picture/canvas.h"
+
+typedef struct Caption {
+    uint32_t step;
+    double seconds;
+    double bar_metres; // a power of ten
+    float bar_pixels;
+} Caption;
+
+// What does not fit is left out. False when memory runs out.
+bool caption_write(const Canvas *canvas, Caption caption);

@@ -1,0 +1,130 @@
+#include "formats/picture/props.h"
+
+#include "formats/export/stage.h"
+
+// Round enough that no corner shows on a cylinder that fills the picture.
+enum { SEGMENTS = 64 };
+
+bool props_create(Props *props, const TrajectoryHeader *header, const Selection *selection) {
+    *props = (Props){.header = header, .selection = selection, .isa = isa_fastest()};
+    props->shapes = memory_allocate(header->scene.geometries.count, sizeof *props->shapes);
+    props->cloths = memory_allocate(header->scene.cloths.count, sizeof *props->cloths);
+    return props->shapes && props->cloths;
+}
+
+static void free_meshes(PropMesh *meshes, size_t count) {
+    for (size_t i = 0; meshes && i < count; i++) {
+        tessellation_free(&meshes[i].tessellation);
+        free(meshes[i].twins);
+    }
+    free(meshes);
+}
+
+void props_free(Props *props) {
+    if (!props->header) return;
+    free_meshes(props->shapes, props->header->scene.geometries.count);
+    free_meshes(props->cloths, props->header->scene.cloths.count);
+    ARRAY_FREE(props->solids);
+    ARRAY_FREE(props->planes);
+    ARRAY_FREE(props->boxes);
+    arena_free(&props->lasting);
+    arena_free(&props->passing);
+}
+
+// False for a NaN too.
+static bool is_within_reach(Vec3 point) { return vec3_length(point) < GEOMETRY_PLANE_REACH; }
+
+static bool plant_tree(PropMesh *mesh, Arena *arena) {
+    const Tessellation *source = &mesh->tessellation;
+    Bounds *boxes = memory_allocate(source->triangles.count, sizeof *boxes);
+    if (!boxes) return false;
+    for (size_t t = 0; t < source->triangles.count; t++) {
+        boxes[t] = BOUNDS_EMPTY;
+        for (int c = 0; c < 3; c++) {
+            Vec3 corner = source->positions.items[source->triangles.items[t].corners[c]];
+            boxes[t] = bounds_include(boxes[t], is_within_reach(corner) ? corner : (Vec3){0});
+        }
+    }
+    bool planted = box_tree_build(&mesh->tree, boxes, (uint32_t)source->triangles.count, arena);
+    free(boxes);
+    return planted;
+}
+
+static bool add_solid(Props *props, Prop prop, Bounds local) {
+    Vec3 half = vec3_scale(vec3_sub(local.high, local.low), 0.5F);
+    Vec3 center = vec3_add(prop.position, mat3_apply(prop.axes, vec3_add(local.low, half)));
+    if (!prop.geometry || prop.geometry->kind != GEOMETRY_SPHERE)
+        half = mat3_apply((Mat3){vec3_abs(prop.axes.x), vec3_abs(prop.axes.y), vec3_abs(prop.axes.z)}, half);
+    if (!is_within_reach(center) || !is_within_reach(half)) return true;
+    props->has_glass |= prop.glass;
+    return ARRAY_PUSH(props->solids, prop) &&
+           ARRAY_PUSH(props->boxes, (Bounds){vec3_sub(center, half), vec3_add(center, half)});
+}
+
+// A plane's own origin may be far away, so it is moved to the spot under ours.
+static bool add_plane(Props *props, Prop prop, WorldPose pose) {
+    double height = world_pose_unapply(pose, props->origin).y;
+    prop.position = vec3_scale(prop.axes.y, (float)-height);
+    prop.checked = true;
+    props->has_glass |= prop.glass;
+    return !is_within_reach(prop.position) || ARRAY_PUSH(props->planes, prop);
+}
+
+static bool add_part(Props *props, const ScenePart *part, WorldPose body, float ground_size) {
+    const Scene *scene = &props->header->scene;
+    const Geometry *geometry = &scene->geometries.items[part->geometry];
+    WorldPose pose = world_pose_mul(body, part->pose);
+    Vec3 size = vec3_sub(geometry->bounds.high, geometry->bounds.low);
+    Prop prop = {.geometry = geometry,
+                 .position = dvec3_difference(pose.position, props->origin),
+                 .axes = mat3_from_quat(pose.orientation),
+                 .color = stage_linear_color(part->color),
+                 .scenery = part->body < scene->static_count,
+                 .glass = scene->bodies.items[part->body].trigger};
+    if (geometry->kind == GEOMETRY_PLANE) return add_plane(props, prop, pose);
+    prop.checked = prop.scenery && float_min(size.x, size.z) >= ground_size;
+    if (geometry->kind != GEOMETRY_SPHERE && geometry->kind != GEOMETRY_BOX) {
+        PropMesh *mesh = &props->shapes[part->geometry];
+        if (!mesh->tree.nodes &&
+            !(tessellate_geometry(&mesh->tessellation, geometry, (TessellateOptions){.segments = SEGMENTS}) &&
+              plant_tree(mesh, &props->lasting)))
+            return false;
+        prop.mesh = mesh;
+    }
+    return add_solid(props, prop, geometry->bounds);
+}
+
+static bool add_cloth(Props *props, uint32_t index, const DVec3 *points) {
+    const SceneCloth *cloth = &props->header->scene.cloths.items[index];
+    const ClothSurface *surface = &props->header->scene.surfaces.items[cloth->surface];
+    PropMesh *mesh = &props->cloths[index];
+    if (!mesh->twins) {
+        mesh->twins = tessellate_find_twins(surface->vertices, surface->vertex_count);
+        if (!mesh->twins || !tessellate_surface(&mesh->tessellation, surface)) return false;
+    }
+    for (uint32_t i = 0; i < surface->vertex_count; i++)
+        mesh->tessellation.positions.items[i] = dvec3_difference(points[i], props->origin);
+    tessellate_smooth_normals(&mesh->tessellation, mesh->twins);
+    Prop prop = {.mesh = mesh, .axes = mat3_diagonal(vec3_splat(1)), .color = stage_linear_color(cloth->color)};
+    return plant_tree(mesh, &props->passing) &&
+           add_solid(props, prop, tessellation_bounds(&mesh->tessellation));
+}
+
+bool props_place(Props *props, const Sample *sample, DVec3 origin, float ground_size) {
+    const Scene *scene = &props->header->scene;
+    arena_free(&props->passing);
+    props->origin = origin;
+    props->solids.count = props->planes.count = props->boxes.count = 0;
+    props->has_glass = false;
+    for (size_t i = 0; i < scene->parts.count; i++) {
+        const ScenePart *part = &scene->parts.items[i];
+        const BodyState *body = &sample->bodies[part->body];
+        if (props->selection->bodies[part->body] && !body->disabled &&
+            !add_part(props, part, body->pose, ground_size))
+            return false;
+    }
+    for (uint32_t i = 0; i < scene->cloths.count; i++)
+        if (props->selection->cloths[i] && !add_cloth(props, i, sample->points + props->header->first_point[i]))
+            return false;
+    return box_tree_build(&props->tree, props->boxes.items, (uint32_t)props->boxes.count, &props->passing);
+}

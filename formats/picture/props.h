@@ -1,0 +1,47 @@
+// The bodies and cloths of one step as props that rays can hit. Places are relative to a nearby origin.
+#pragma once
+
+#include "formats/export/resample.h"
+#include "formats/export/tessellate.h"
+#include "formats/trajectory/selection.h"
+
+// Triangles, with a tree over them.
+typedef struct PropMesh {
+    Tessellation tessellation;
+    BoxTree tree;
+    uint32_t *twins; // of a cloth
+} PropMesh;
+
+// A part of a body, or a cloth.
+typedef struct Prop {
+    const Geometry *geometry; // NULL for a cloth
+    const PropMesh *mesh;     // NULL for a sphere, a box or a plane, which are met exactly
+    Vec3 position;
+    Mat3 axes;
+    Vec3 color; // linear
+    bool scenery, glass;
+    bool checked; // it is ground, and has squares that show the scale
+} Prop;
+
+typedef struct Props {
+    const TrajectoryHeader *header;
+    const Selection *selection;
+    Isa isa;
+    PropMesh *shapes, *cloths; // one for each geometry and each cloth; made when first needed
+    Arena lasting;
+
+    // Of the present step.
+    DVec3 origin;
+    ARRAY(Prop) solids, planes;
+    ARRAY(Bounds) boxes;
+    BoxTree tree; // over the solids
+    bool has_glass;
+    Arena passing;
+} Props;
+
+// False, here and below, when memory runs out. Call props_free whatever it returns.
+bool props_create(Props *props, const TrajectoryHeader *header, const Selection *selection);
+void props_free(Props *props);
+
+// Scenery is ground when it is at least `ground_size` across both ways.
+bool props_place(Props *props, const Sample *sample, DVec3 origin, float ground_size);

@@ -1,0 +1,185 @@
+#include "formats/picture/spotlight.h"
+
+// A stray lies beyond this many radii of the nearer half of the action, and this many radii of a usual body.
+#define STRAY_SPREADS 3.5
+#define STRAY_GRAINS 25.0
+// More than this share are no strays, unless framing them would leave a usual body a speck.
+#define MOST_STRAYS 0.2
+#define SPECK_GRAINS 200.0
+// Scenery is framed too when it lies within this many radii of the action's centre.
+#define SCENERY_RADII 3.0
+// An action under this many radii of a usual body is a lone one, and gets a margin of a share of its radius.
+#define LEAST_GRAINS 1.2
+#define LONE_MARGIN 0.1
+
+static Extent extent_between(DVec3 low, DVec3 high) {
+    DVec3 half = dvec3_scale(dvec3_sub(high, low), 0.5);
+    return (Extent){dvec3_add(low, half), half};
+}
+
+static Extent extent_join(Extent a, Extent b) {
+    DVec3 low = dvec3_sub(a.center, a.half), high = dvec3_add(a.center, a.half);
+    DVec3 other_low = dvec3_sub(b.center, b.half), other_high = dvec3_add(b.center, b.half);
+    return extent_between(
+        (DVec3){fmin(low.x, other_low.x), fmin(low.y, other_low.y), fmin(low.z, other_low.z)},
+        (DVec3){fmax(high.x, other_high.x), fmax(high.y, other_high.y), fmax(high.z, other_high.z)});
+}
+
+static bool is_plane(const Scene *scene, const ScenePart *part) {
+    return scene->geometries.items[part->geometry].kind == GEOMETRY_PLANE;
+}
+
+static Extent part_extent(const Scene *scene, const ScenePart *part, WorldPose body) {
+    const Geometry *geometry = &scene->geometries.items[part->geometry];
+    WorldPose pose = world_pose_mul(body, part->pose);
+    Vec3 half = vec3_scale(vec3_sub(geometry->bounds.high, geometry->bounds.low), 0.5F);
+    Mat3 turn = mat3_from_quat(geometry->kind == GEOMETRY_SPHERE ? QUAT_IDENTITY : pose.orientation);
+    Mat3 spread = {vec3_abs(turn.x), vec3_abs(turn.y), vec3_abs(turn.z)};
+    return (Extent){world_pose_apply(pose, vec3_add(geometry->bounds.low, half)),
+                    dvec3_from(mat3_apply(spread, half))};
+}
+
+// What a float cannot square is left out.
+static bool add_extent(Spotlight *spotlight, Extent extent) {
+    double reach = dvec3_length(extent.center) + dvec3_length(extent.half);
+    return !(reach < (double)GEOMETRY_PLANE_REACH) || ARRAY_PUSH(spotlight->extents, extent);
+}
+
+static bool add_body(Spotlight *spotlight, const Scene *scene, const SceneBody *body, WorldPose pose) {
+    Extent whole = {0};
+    bool found = false;
+    for (uint32_t i = body->first_part; i < body->first_part + body->part_count; i++) {
+        if (is_plane(scene, &scene->parts.items[i])) continue;
+        Extent extent = part_extent(scene, &scene->parts.items[i], pose);
+        whole = found ? extent_join(whole, extent) : extent;
+        found = true;
+    }
+    return !found || add_extent(spotlight, whole);
+}
+
+bool spotlight_add(Spotlight *spotlight, const TrajectoryHeader *header, const Selection *selection,
+                   const BodyState *bodies, const DVec3 *points) {
+    const Scene *scene = &header->scene;
+    for (size_t i = scene->static_count; i < scene->bodies.count; i++)
+        if (selection->bodies[i] && !bodies[i].disabled &&
+            !add_body(spotlight, scene, &scene->bodies.items[i], bodies[i].pose))
+            return false;
+    for (size_t i = 0; i < scene->cloths.count; i++) {
+        uint32_t first = header->first_point[i], end = header->first_point[i + 1];
+        if (!selection->cloths[i] || first == end) continue;
+        Bounds box = BOUNDS_EMPTY;
+        for (uint32_t p = first; p < end; p++)
+            box = bounds_include(box, dvec3_difference(points[p], points[first]));
+        if (!add_extent(spotlight, extent_between(dvec3_offset(points[first], box.low),
+                                                  dvec3_offset(points[first], box.high))))
+            return false;
+    }
+    return true;
+}
+
+static int compare_doubles(const void *left, const void *right) {
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static double median(double *values, size_t count) {
+    qsort(values, count, sizeof *values, compare_doubles);
+    return values[(count - 1) / 2];
+}
+
+static double distance_to(Extent extent, DVec3 point) { return dvec3_length(dvec3_sub(extent.center, point)); }
+
+// The centre that is nearest to the median of all centres. The median itself may be far from every one.
+static DVec3 find_heart(const Extent *extents, size_t count, double *scratch) {
+    double middle[3];
+    for (int axis = 0; axis < 3; axis++) {
+        for (size_t i = 0; i < count; i++)
+            scratch[i] = axis == 0   ? extents[i].center.x
+                         : axis == 1 ? extents[i].center.y
+                                     : extents[i].center.z;
+        middle[axis] = median(scratch, count);
+    }
+    DVec3 point = {middle[0], middle[1], middle[2]};
+    size_t nearest = 0;
+    for (size_t i = 1; i < count; i++)
+        if (distance_to(extents[i], point) < distance_to(extents[nearest], point)) nearest = i;
+    return extents[nearest].center;
+}
+
+static bool drop_strays(Spotlight *spotlight) {
+    Extent *extents = spotlight->extents.items;
+    size_t count = spotlight->extents.count, beyond = 0, kept = 0;
+    double *scratch = memory_allocate(count, sizeof *scratch);
+    if (!scratch) return false;
+    DVec3 heart = find_heart(extents, count, scratch);
+    for (size_t i = 0; i < count; i++) scratch[i] = dvec3_length(extents[i].half);
+    spotlight->grain = median(scratch, count);
+    for (size_t i = 0; i < count; i++) scratch[i] = distance_to(extents[i], heart);
+    double limit = fmax(STRAY_SPREADS * median(scratch, count), STRAY_GRAINS * spotlight->grain);
+    for (size_t i = 0; i < count; i++) beyond += scratch[i] > limit;
+    if ((double)beyond > MOST_STRAYS * (double)count) limit = fmax(limit, SPECK_GRAINS * spotlight->grain);
+    free(scratch);
+    for (size_t i = 0; i < count; i++)
+        if (distance_to(extents[i], heart) <= limit + dvec3_length(extents[i].half))
+            extents[kept++] = extents[i];
+    spotlight->extents.count = kept;
+    return true;
+}
+
+static Extent join_all(const Spotlight *spotlight) {
+    Extent whole = spotlight->extents.items[0];
+    for (size_t i = 1; i < spotlight->extents.count; i++)
+        whole = extent_join(whole, spotlight->extents.items[i]);
+    return whole;
+}
+
+// Of a plane, the spot under the action counts.
+static bool add_scenery(Spotlight *spotlight, const Scene *scene, const Selection *selection, Extent action) {
+    double radius = dvec3_length(action.half);
+    for (size_t i = 0; i < scene->parts.count; i++) {
+        const ScenePart *part = &scene->parts.items[i];
+        if (part->body >= scene->static_count || !selection->bodies[part->body]) continue;
+        WorldPose body = scene->bodies.items[part->body].pose, pose = world_pose_mul(body, part->pose);
+        DVec3 normal = dvec3_from(quat_rotate(pose.orientation, (Vec3){0, 1, 0}));
+        double height = dvec3_dot(dvec3_sub(action.center, pose.position), normal);
+        Extent foot = {.center = dvec3_sub(action.center, dvec3_scale(normal, height))};
+        Extent extent = is_plane(scene, part) ? foot : part_extent(scene, part, body);
+        double reach = is_plane(scene, part) ? 2 * fabs(height)
+                                             : distance_to(extent, action.center) + dvec3_length(extent.half);
+        if (reach <= SCENERY_RADII * radius && !add_extent(spotlight, extent)) return false;
+    }
+    return true;
+}
+
+bool spotlight_settle(Spotlight *spotlight, const Scene *scene, const Selection *selection) {
+    bool moving = spotlight->extents.count > 0;
+    for (size_t i = 0; !moving && i < scene->static_count; i++)
+        if (selection->bodies[i] &&
+            !add_body(spotlight, scene, &scene->bodies.items[i], scene->bodies.items[i].pose))
+            return false;
+    if (!spotlight->extents.count && !add_extent(spotlight, (Extent){.half = {1, 1, 1}})) return false;
+    if (!drop_strays(spotlight)) return false;
+    Extent action = join_all(spotlight);
+    if (!(spotlight->grain > 0)) spotlight->grain = 1;
+    if (dvec3_length(action.half) < LEAST_GRAINS * spotlight->grain) {
+        action.half = dvec3_add(action.half, dvec3_scale((DVec3){1, 1, 1}, LONE_MARGIN * spotlight->grain));
+        if (!add_extent(spotlight, action)) return false;
+    }
+    if (moving && !add_scenery(spotlight, scene, selection, action)) return false;
+    spotlight->whole = join_all(spotlight);
+    return true;
+}
+
+void spotlight_free(Spotlight *spotlight) { ARRAY_FREE(spotlight->extents); }
+
+// From the front and a little to the right, unless the action runs mostly along Z.
+double spotlight_azimuth(const Spotlight *spotlight) {
+    return spotlight->whole.half.z > 1.5 * spotlight->whole.half.x ? 62 : 28;
+}
+
+// The flatter the action lies, the higher.
+double spotlight_elevation(const Spotlight *spotlight) {
+    DVec3 half = spotlight->whole.half;
+    double depth = fmin(half.x, half.z);
+    return depth > 0 ? 16 + 18 * depth / (depth + half.y) : 16;
+}
