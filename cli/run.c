@@ -1,6 +1,8 @@
 // topple run: simulates scenarios, alone, in batches or in sweeps, and writes their dumps.
 #include <string.h>
+#include <unistd.h>
 
+#include "cli/batch/checkpoint.h"
 #include "cli/batch/jobs.h"
 #include "cli/batch/paths.h"
 #include "cli/batch/sources.h"
@@ -140,7 +142,8 @@ static void work(void *context, size_t index, Progress *progress) {
                              .output = runs->outputs[index],
                              .keep_partial = true,
                              .checkpoint_every = options->checkpoint_every,
-                             .resume = options->resume};
+                             .resume = options->resume,
+                             .in_batch = runs->batch.size > 1};
     simulate(&simulation, progress, &runs->outcomes[index]);
     free(overrides);
 }
@@ -195,6 +198,20 @@ static void print_tally(const Runs *runs, size_t done) {
     putchar('\n');
 }
 
+// Until its end, a batch keeps the checkpoints of the runs that have finished.
+static bool delete_checkpoints(Runs *runs) {
+    if (!runs->options->checkpoint_every && !runs->options->resume) return true;
+    for (size_t i = 0; i < runs->batch.size; i++)
+        if (runs->outcomes[i].interrupted) return true;
+    for (size_t i = 0; i < runs->batch.size; i++) {
+        if (!runs->outcomes[i].finished) continue;
+        const char *path = path_format(&runs->arena, "%s" CHECKPOINT_ENDING, runs->outputs[i]);
+        if (!path) return false;
+        unlink(path);
+    }
+    return true;
+}
+
 static Status execute(Runs *runs) {
     if (runs->manifest_path) summary_add_manifest_head(&runs->manifest, &runs->sweep);
     size_t done = jobs_run(&runs->batch, (Jobs){runs, work, report}), planned = runs->batch.size;
@@ -203,6 +220,7 @@ static Status execute(Runs *runs) {
         return print_failure(&error);
     if (done < planned)
         return print_error(STATUS_FAILED, "%zu of %zu runs were not started", planned - done, planned);
+    if (!delete_checkpoints(runs)) return print_no_memory();
     if (runs->fragments == planned && runs->batch.shard.count == 1)
         return print_error(STATUS_BAD_INPUT, "there is nothing to run: no file has `steps` or `duration`");
     if ((planned != 1 || runs->manifest_path) && !runs->options->json && !runs->batch.quiet)

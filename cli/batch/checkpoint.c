@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <string.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include "formats/file.h"
@@ -15,7 +16,7 @@ enum { BLOCK_BYTES = 32 * 1024 };
 
 typedef struct Header {
     char magic[16];
-    uint64_t program, input_hash;
+    uint64_t program, input_hash, run_hash, dump_bytes;
 } Header;
 
 typedef struct Saving {
@@ -50,16 +51,18 @@ static void take_fingerprint(void) {
 static bool make_header(Header *header, const Checkpoint *checkpoint, Error *error) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, take_fingerprint);
-    *header = (Header){"topple resume\n", program_fingerprint, checkpoint->input_hash};
+    *header = (Header){"topple resume\n", program_fingerprint, checkpoint->input_hash, checkpoint->run_hash,
+                       checkpoint->dump_bytes};
     return program_fingerprint ||
            error_set(error, ERROR_RUN, "checkpoints need /proc/self/exe, which cannot be read");
 }
 
 // The modules report no cause of their own but a lack of memory.
 static bool transfer_states(const Checkpoint *checkpoint, Snapshot *snapshot, Error *error) {
-    bool ok = world_snapshot(checkpoint->world, snapshot) &&
-              expectations_snapshot(checkpoint->expectations, snapshot) &&
-              trajectory_writer_snapshot(checkpoint->writer, snapshot, error);
+    bool ok = expectations_snapshot(checkpoint->expectations, snapshot);
+    if (ok && !checkpoint->dump_bytes)
+        ok = world_snapshot(checkpoint->world, snapshot) &&
+             trajectory_writer_snapshot(checkpoint->writer, snapshot, error);
     return ok || (error->kind == ERROR_NONE && error_no_memory(error));
 }
 
@@ -96,7 +99,26 @@ static FILE *open_checkpoint(const Checkpoint *checkpoint, Error *error) {
     return stream;
 }
 
-bool checkpoint_verify(const Checkpoint *checkpoint, Error *error) {
+static bool dump_is_the_result(const char *path, const Header *header) {
+    RecordFile file;
+    TrajectoryIndex index = {0};
+    uint64_t offset;
+    Error error = {0};
+    bool same = record_file_open(&file, path, &error) && record_read_index(&file, &index, &offset, &error) &&
+                index.summary.run_hash == header->run_hash && index.summary.bytes == header->dump_bytes;
+    ARRAY_FREE(index.chunks);
+    record_file_close(&file);
+    error_clear(&error);
+    return same;
+}
+
+static bool is_usable(const Checkpoint *checkpoint, const Header *header) {
+    if (header->dump_bytes) return dump_is_the_result(checkpoint->dump_path, header);
+    // A run that is killed just as its dump takes its name leaves a checkpoint with nothing to go on from.
+    return access(checkpoint->unfinished_path, F_OK) == 0 || access(checkpoint->dump_path, F_OK) != 0;
+}
+
+bool checkpoint_verify(Checkpoint *checkpoint, bool *usable, Error *error) {
     Header wanted, found = {0};
     FILE *stream = make_header(&wanted, checkpoint, error) ? open_checkpoint(checkpoint, error) : NULL;
     if (!stream) return false;
@@ -110,8 +132,13 @@ bool checkpoint_verify(const Checkpoint *checkpoint, Error *error) {
         fault = "was written by another build of topple";
     else if (found.input_hash != wanted.input_hash)
         fault = "was written for another scenario, or before this one or its flags changed";
-    return !fault || error_set(error, ERROR_INPUT, "the checkpoint %s %s; delete it to start again",
-                               checkpoint->path, fault);
+    if (fault)
+        return error_set(error, ERROR_INPUT, "the checkpoint %s %s; delete it to start again", checkpoint->path,
+                         fault);
+    *usable = is_usable(checkpoint, &found);
+    checkpoint->run_hash = *usable ? found.run_hash : 0;
+    checkpoint->dump_bytes = *usable ? found.dump_bytes : 0;
+    return true;
 }
 
 static bool restore_bytes(void *stream, void *bytes, size_t size) { return fread(bytes, size, 1, stream) == 1; }
@@ -138,5 +165,5 @@ bool checkpoint_restore(const Checkpoint *checkpoint, Error *error) {
         ok = error_set(error, ERROR_RUN, "cannot read the whole of %s", checkpoint->path);
     fclose(stream);
     // Only now has the writer cut off what a killed run wrote after its checkpoint.
-    return ok && verify_dump(checkpoint->dump_path, error);
+    return ok && (checkpoint->dump_bytes || verify_dump(checkpoint->unfinished_path, error));
 }

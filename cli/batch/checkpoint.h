@@ -1,16 +1,21 @@
 // Saves a run between two steps, and takes it up again with the same bits.
 //
-// The file holds a header, the states of the world, the expectations and the writer, and a CRC-32 of all that.
-// The states are raw memory, so only the very program that wrote them may read them.
+// The file holds a header, the states of the expectations, the world and the writer, and a CRC-32 of all that.
+// The states are raw memory, so only the very program that wrote them may read them. Once a run has finished,
+// its checkpoint holds only its result, so that a batch which is resumed need not run it again.
 #pragma once
 
 #include "formats/trajectory/writer.h"
 #include "sim/expect.h"
 
+// Added to the path of the dump.
+#define CHECKPOINT_ENDING ".checkpoint"
+
 typedef struct Checkpoint {
     const char *path;
-    const char *dump_path; // of the unfinished dump
+    const char *unfinished_path, *dump_path; // of the dump while it grows, and when it is whole
     uint64_t input_hash;
+    uint64_t run_hash, dump_bytes; // 0 until the run has finished
     World *world;
     Expectations *expectations;
     TrajectoryWriter *writer;
@@ -18,8 +23,10 @@ typedef struct Checkpoint {
 
 // The checkpoint before stays in place until this one is whole.
 bool checkpoint_save(const Checkpoint *checkpoint, Error *error);
-// ERROR_INPUT if the file is damaged, or is of another scenario or program. It needs only path and input_hash.
-bool checkpoint_verify(const Checkpoint *checkpoint, Error *error);
-// For one that has been verified, into a new world, expectations and a resuming writer. ERROR_INPUT if
-// the unfinished dump is damaged.
+// Needs only the paths and input_hash, and fills in a finished run's result. ERROR_INPUT if the file is
+// damaged, or is of another scenario or program. It is not `usable` if its dump has since been replaced or
+// taken away.
+bool checkpoint_verify(Checkpoint *checkpoint, bool *usable, Error *error);
+// For a usable one, into new expectations and, unless it had finished, a new world and a resuming writer.
+// ERROR_INPUT if the unfinished dump is damaged.
 bool checkpoint_restore(const Checkpoint *checkpoint, Error *error);

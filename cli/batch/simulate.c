@@ -24,6 +24,7 @@ typedef struct Run {
     Expectations expectations;
     TrajectoryWriter *writer;
     Checkpoint checkpoint; // its path is NULL for a run without any
+    bool resuming;
     const char *partial_path;
     Arena arena;
     Error error;
@@ -54,23 +55,27 @@ static bool name_files(Run *run) {
     run->partial_path = stem ? path_format(&run->arena, "%s.partial.traj", stem) : NULL;
     if (!run->partial_path) return error_no_memory(&run->error);
     if (!simulation->checkpoint_every && !simulation->resume) return true;
-    run->checkpoint.dump_path = path_format(&run->arena, "%s.unfinished", output);
-    run->checkpoint.path = path_format(&run->arena, "%s.checkpoint", output);
-    return (run->checkpoint.dump_path && run->checkpoint.path) || error_no_memory(&run->error);
+    run->checkpoint.unfinished_path = path_format(&run->arena, "%s.unfinished", output);
+    run->checkpoint.dump_path = output;
+    run->checkpoint.path = path_format(&run->arena, "%s" CHECKPOINT_ENDING, output);
+    return (run->checkpoint.unfinished_path && run->checkpoint.path) || error_no_memory(&run->error);
 }
 
-static bool find_checkpoint(Run *run, bool *resuming) {
+static bool find_checkpoint(Run *run) {
+    const Simulation *simulation = run->simulation;
     const char *path = run->checkpoint.path;
-    *resuming = path && access(path, F_OK) == 0;
-    if (*resuming && !run->simulation->resume)
-        return error_set(&run->error, ERROR_INPUT,
-                         "an earlier run left the checkpoint %s; add --resume to go on from it, or delete it",
-                         path);
-    if (!*resuming && run->simulation->resume)
+    if (path && access(path, F_OK) == 0) {
+        if (!simulation->resume)
+            return error_set(
+                &run->error, ERROR_INPUT,
+                "an earlier run left the checkpoint %s; add --resume to go on from it, or delete it", path);
+        if (!checkpoint_verify(&run->checkpoint, &run->resuming, &run->error)) return false;
+    }
+    if (simulation->resume && !run->resuming && !simulation->in_batch)
         text_format(&run->outcome->messages,
-                    "%s: warning: there is no checkpoint %s, so it ran from the start\n", run->simulation->path,
-                    path);
-    return !*resuming || checkpoint_verify(&run->checkpoint, &run->error);
+                    "%s: warning: there is no checkpoint %s to go on from, so it ran from the start\n",
+                    simulation->path, path);
+    return true;
 }
 
 // Shows the world's present step to the expectations and the dump.
@@ -98,11 +103,14 @@ static bool restore(Run *run) {
     return true;
 }
 
+static bool prepare(Run *run) {
+    run->checkpoint.expectations = &run->expectations;
+    return name_files(run) && find_checkpoint(run) &&
+           (expectations_start(&run->expectations, run->scene) || error_no_memory(&run->error));
+}
+
 static bool start(Run *run) {
     const Simulation *simulation = run->simulation;
-    bool resuming;
-    if (!name_files(run) || !find_checkpoint(run, &resuming)) return false;
-    if (!expectations_start(&run->expectations, run->scene)) return error_no_memory(&run->error);
     if (simulation->threads > 1) {
         run->tasks = tasks_create(simulation->threads);
         if (!run->tasks)
@@ -112,14 +120,13 @@ static bool start(Run *run) {
     if (!run->world) return false;
     if (simulation->output) {
         TrajectoryWriterOptions options = {run->checkpoint.input_hash, simulation->isa, run->tasks,
-                                           run->checkpoint.dump_path, resuming};
+                                           run->checkpoint.unfinished_path, run->resuming};
         run->writer = trajectory_writer_create(simulation->output, run->scene, options, &run->error);
         if (!run->writer) return false;
     }
     run->checkpoint.world = run->world;
-    run->checkpoint.expectations = &run->expectations;
     run->checkpoint.writer = run->writer;
-    return resuming ? restore(run) : observe(run);
+    return run->resuming ? restore(run) : observe(run);
 }
 
 static void show_progress(Run *run, double now) {
@@ -160,9 +167,15 @@ static void finish(Run *run) {
     }
     outcome->bytes = summary.bytes;
     outcome->finished = true;
-    if (run->checkpoint.path) unlink(run->checkpoint.path);
     // What the interruption left is now part of the whole dump.
-    if (outcome->first_step) unlink(run->partial_path);
+    if (run->resuming) unlink(run->partial_path);
+    if (!run->checkpoint.path) return;
+    run->checkpoint.run_hash = summary.run_hash;
+    run->checkpoint.dump_bytes = summary.bytes;
+    if (!run->simulation->in_batch)
+        unlink(run->checkpoint.path);
+    else if (!checkpoint_save(&run->checkpoint, &run->error))
+        outcome_fail(outcome, run->simulation->path, &run->error);
 }
 
 static void finish_early(Run *run, Ending ending) {
@@ -183,7 +196,7 @@ static void finish_early(Run *run, Ending ending) {
         text_format(&outcome->messages, "With --resume it goes on from %s\n", run->checkpoint.path);
 }
 
-static void count_expectations(const Run *run) {
+static void report_expectations(const Run *run, bool whole) {
     Outcome *outcome = run->outcome;
     for (size_t i = 0; i < outcome->expectations; i++) {
         const Verdict *verdict = &run->expectations.verdicts[i];
@@ -191,21 +204,39 @@ static void count_expectations(const Run *run) {
         outcome->met_expectations += verdict->judged && !verdict->failed_targets;
     }
     if (outcome->failed_expectations) outcome->status = STATUS_DIFFERENT;
+    explain_expectations(&outcome->messages, &run->expectations, whole);
+}
+
+// Gives the outcome of a run that had finished when its batch was stopped.
+static bool recall(Run *run) {
+    if (!checkpoint_restore(&run->checkpoint, &run->error)) return false;
+    Outcome *outcome = run->outcome;
+    outcome->first_step = outcome->last_step = run->scene->steps;
+    outcome->hash = run->checkpoint.run_hash;
+    outcome->bytes = run->checkpoint.dump_bytes;
+    outcome->finished = true;
+    report_expectations(run, true);
+    run->share_shown = 1;
+    progress_skip(run->progress, run->share_shown);
+    if (!run->simulation->in_batch) unlink(run->checkpoint.path);
+    return true;
+}
+
+// False if it could not start.
+static bool run_steps(Run *run) {
+    if (!start(run)) return false;
+    Ending ending = take_steps(run);
+    report_expectations(run, ending == ENDING_COMPLETE);
+    if (ending == ENDING_COMPLETE)
+        finish(run);
+    else
+        finish_early(run, ending);
+    return true;
 }
 
 static void run_scene(Run *run) {
-    Outcome *outcome = run->outcome;
-    if (start(run)) {
-        Ending ending = take_steps(run);
-        count_expectations(run);
-        explain_expectations(&outcome->messages, &run->expectations, ending == ENDING_COMPLETE);
-        if (ending == ENDING_COMPLETE)
-            finish(run);
-        else
-            finish_early(run, ending);
-    } else {
-        outcome_fail(outcome, run->simulation->path, &run->error);
-    }
+    if (!prepare(run) || !(run->checkpoint.dump_bytes ? recall(run) : run_steps(run)))
+        outcome_fail(run->outcome, run->simulation->path, &run->error);
     trajectory_writer_destroy(run->writer);
     if (run->world) world_destroy(run->world);
     tasks_destroy(run->tasks);

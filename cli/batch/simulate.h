@@ -15,6 +15,7 @@ typedef struct Simulation {
     bool keep_partial;  // of a run that does not reach its end
     uint32_t checkpoint_every;
     bool resume;
+    bool in_batch; // its checkpoint then outlasts it, for the caller to delete
 } Simulation;
 
 // Starts zeroed.

@@ -43,7 +43,10 @@ Test(cli_faults, a_kill_at_any_write_of_bless_leaves_a_whole_golden) {
 
 Test(cli_faults, a_failed_allocation_never_passes_for_success) {
     write_changed_scenario();
-    fail_each_call("memory", 12, "bless scenarios", "golden/drop.traj", 3);
+    fail_each_call("memory", 8, "bless scenarios", "golden/drop.traj", 3);
+    command_write("mixed.yaml", MIXED);
+    command_run(0, "topple run mixed.yaml --steps 40 -o new");
+    fail_each_call("memory", 8, "run mixed.yaml --steps 40", "mixed.traj", 3);
 }
 
 Test(cli_faults, the_system_refusing_a_write_is_a_failure) {
@@ -56,6 +59,19 @@ Test(cli_faults, the_system_refusing_a_write_is_a_failure) {
     assert_has(command_run(3, "topple bless scenarios >/dev/full").err, "standard output");
     assert_has(command_run(3, "topple check scenarios --junit /dev/full").err, "No space left");
     assert_has(command_run(3, "topple run scenarios --manifest /dev/full").err, "No space left");
+}
+
+Test(cli_faults, a_disk_that_really_fills_or_is_read_only_keeps_its_golden) {
+    require_own_mounts();
+    write_changed_scenario();
+    command_write("scenarios/drop.yaml", MIXED);
+    CommandResult result = command_run(
+        0, WITH_OWN_MOUNTS("mount -t tmpfs -o size=16k none golden; cp old golden/drop.traj; "
+                           "topple bless scenarios -q >&2 || echo $?; mount -o remount,ro golden; "
+                           "topple bless scenarios -q >&2 || echo $?; cmp old golden/drop.traj; ls -A golden"));
+    cr_assert_str_eq(result.out, "3\n3\ndrop.traj\n");
+    assert_has(result.err, "No space left");
+    assert_has(result.err, "Read-only");
 }
 
 Test(cli_faults, an_unwritable_folder_is_named) {

@@ -75,3 +75,43 @@ Test(cli_resume, a_checkpoint_of_anything_else_is_refused_and_kept) {
         assert_has(command_run(2, "cp saved/* . && %s && %s", damage[i], resume).err, "mixed.traj.");
     command_run(0, "cp saved/* . && %s", resume);
 }
+
+Test(cli_resume, a_sweep_killed_again_and_again_does_each_run_once) {
+    command_write("drop.yaml", DROP "expect: [{target: ball, below: 0.6}]\n");
+    const char *sweep = "run drop.yaml --sweep 'gravity=[0,0,0],[0,-8,0],[0,-9,0],[0,-10,0]' --json";
+    const char *messages = command_run(1, "topple %s -o unbroken", sweep).err;
+    CommandResult result;
+    int write = 0;
+    do result = command_try(FAULTY "%s -o out --checkpoint-every 1000 --resume", "kill", write += 3, sweep);
+    while (result.status == KILLED);
+    cr_assert_eq(result.status, 1, "%s", result.err);
+    cr_assert_str_eq(result.err, messages);
+    cr_assert_str_eq(command_member(result.out, "resumed_at"), "40");
+    cr_assert_str_eq(command_run(0, "sed 's/,[^,]*,[^,]*$//' out/manifest.csv && ls out").out,
+                     command_run(0, "sed 's/,[^,]*,[^,]*$//' unbroken/manifest.csv && ls unbroken").out);
+}
+
+Test(cli_resume, a_finished_run_whose_dump_has_gone_is_run_again) {
+    command_write("drop.yaml", DROP);
+    const char *sweep = "run drop.yaml --sweep rate=40,50,60 --resume --json";
+    for (int write = 1; !command_exists("drop-2.traj.checkpoint"); write += 3)
+        command_run(KILLED, FAULTY "%s", "kill", write, sweep);
+    const char *out = command_run(0, "mv drop-1.traj first && \"$TOPPLE-faulty\" %s", sweep).out;
+    cr_assert_eq(command_count(out, "resumed_at"), 1);
+    command_run(0, "topple diff first drop-1.traj");
+}
+
+// Each module keeps its own state in a checkpoint, and these scenarios use them all.
+Test(cli_resume, every_regression_scenario_goes_on_with_the_same_bits) {
+    char *paths = command_format(
+        "%s", command_run(0, "grep -lE '^(steps|duration):' \"$ROOT\"/scenarios/regression/*.yaml").out);
+    for (const char *path; (path = strsep(&paths, "\n")) && *path;) {
+        const char *run = command_format("run '%s' --set record.events=true --threads 1 --json", path);
+        long steps =
+            strtol(command_member(command_run(0, "topple %s -o whole.traj", run).out, "steps"), NULL, 10);
+        command_run(KILLED, FAULTY "%s -o cut.traj --checkpoint-every %ld", "renamed", 1, run, steps / 2 + 1);
+        assert_has(command_run(0, "\"$TOPPLE-faulty\" %s -o cut.traj --resume", run).out, "resumed_at");
+        command_run(0, "topple diff whole.traj cut.traj && topple dump whole.traj --table events > events && "
+                       "topple dump cut.traj --table events | cmp - events");
+    }
+}

@@ -102,6 +102,34 @@ Test(cli_run, slurm_gives_the_shard_and_the_threads) {
     assert_has(command_run(2, "%s SLURM_ARRAY_TASK_COUNT=4 %s", array, sweep).err, "evenly spaced");
 }
 
+Test(cli_run, a_containers_quota_limits_the_threads) {
+    require_own_mounts();
+    command_write("drop.yaml", DROP);
+    command_write("unlimited/cpu.max", "max 100000\n");
+    command_write("second/cpu.max", "50000 100000\n");
+    command_write("first/cpu/cpu.cfs_quota_us", "100000\n");
+    command_write("first/cpu/cpu.cfs_period_us", "100000\n");
+    const char *all = command_run(0, "env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc | tr -d '\\n'").out;
+    const char *const cases[][2] = {{"unlimited", all}, {"second", "1"}, {"first", "1"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        CommandResult result = command_run(
+            0, WITH_OWN_MOUNTS("mount --bind %s /sys/fs/cgroup; topple run drop.yaml --json"), cases[i][0]);
+        cr_assert_str_eq(command_member(result.out, "threads"), cases[i][1]);
+    }
+}
+
+Test(cli_run, jobs_and_threads_share_the_processors) {
+    command_write("drop.yaml", DROP);
+    static const char *const cases[][2] = {
+        {"", "6"}, {"--jobs 2", "3"}, {"--jobs 9", "2"}, {"--jobs 2 --threads 5", "5"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        CommandResult result = command_run(
+            0, "SLURM_CPUS_ON_NODE=6 topple run drop.yaml --sweep seed=1,2,3 --steps 1 --no-output --json %s",
+            cases[i][0]);
+        cr_assert_str_eq(command_member(result.out, "threads"), cases[i][1]);
+    }
+}
+
 Test(cli_run, diff_is_exact_unless_given_a_tolerance) {
     command_write("drop.yaml", DROP);
     command_run(0, "topple run drop.yaml -o a.traj && topple run drop.yaml -o b.traj "

@@ -27,6 +27,13 @@
 // The program of mk/faults.mk, to be followed by its arguments. Its format takes a kind of fault and a count.
 #define FAULTY "TOPPLE_FAULT=%s:%d \"$TOPPLE-faulty\" "
 
+// Runs a script, which may hold no single quote, with mounts of its own.
+#define WITH_OWN_MOUNTS(script) "unshare --map-root-user --mount sh -ec '" script "'"
+
+static inline void require_own_mounts(void) {
+    if (command_try(WITH_OWN_MOUNTS("mount -t tmpfs none .")).status) cr_skip_test("nothing can be mounted");
+}
+
 static inline const char *run_hash(const char *arguments) {
     return command_member(command_run(0, "topple run --json %s", arguments).out, "hash");
 }

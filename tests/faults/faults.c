@@ -1,7 +1,8 @@
 // Makes one call of the program go wrong. The linker sends its allocations and its writes to files here.
 //
 // TOPPLE_FAULT=KIND:N counts from 1. `memory` fails that allocation. At that write or rename, `disk` reports no
-// room, and `kill`, `interrupt` and `terminate` send their signal. Standard error then gets the line "(fault)".
+// room, and `kill`, `interrupt` and `terminate` send their signal. `renamed` kills it after that
+// rename. Standard error then gets the line "(fault)".
 #include <errno.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -48,7 +49,12 @@ WRAP(void *, malloc, (size_t size)) { return lacks_memory() ? NULL : real_malloc
 WRAP(void *, calloc, (size_t count, size_t size)) { return lacks_memory() ? NULL : real_calloc(count, size); }
 WRAP(void *, realloc, (void *block, size_t size)) { return lacks_memory() ? NULL : real_realloc(block, size); }
 WRAP(char *, strdup, (const char *text)) { return lacks_memory() ? NULL : real_strdup(text); }
-WRAP(int, rename, (const char *from, const char *to)) { return lacks_room() ? -1 : real_rename(from, to); }
+
+WRAP(int, rename, (const char *from, const char *to)) {
+    int result = lacks_room() ? -1 : real_rename(from, to);
+    if (is_due("renamed")) raise(SIGKILL);
+    return result;
+}
 
 WRAP(void *, aligned_alloc, (size_t alignment, size_t size)) {
     return lacks_memory() ? NULL : real_aligned_alloc(alignment, size);
