@@ -1,4 +1,4 @@
-# make install, make uninstall and make deb.
+# make install, make uninstall and make deb; make test-install tries all three in a scratch folder.
 PREFIX ?= /usr/local
 INSTALL ?= install
 SHARE = $(DESTDIR)$(PREFIX)/share
@@ -11,7 +11,7 @@ ZSH_FOLDER ?= site-functions
 ZSH_COMPLETION = $(SHARE)/zsh/$(ZSH_FOLDER)/_topple
 man_page_path = $(SHARE)/man/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
 
-.PHONY: install uninstall deb
+.PHONY: install uninstall deb test-install
 
 $(BUILD)/completion.bash $(BUILD)/completion.zsh: $(BUILD)/completion.%: $(BUILD)/topple
 	$< completion $* > $@.new
@@ -40,6 +40,9 @@ uninstall:
 
 # Debian's zsh looks in vendor-completions.
 deb: $(BUILD)/topple
-	$(RM) -r $(BUILD)/deb
+	$(RM) -r $(BUILD)/deb $(BUILD)/topple_*.deb
 	umask 022 && $(MAKE) install DESTDIR=$(BUILD)/deb/root PREFIX=/usr ZSH_FOLDER=vendor-completions
 	packaging/make-deb.sh $(BUILD)/deb $(BUILD)
+
+test-install: deb
+	MAKE=$(MAKE) tests/cli/install.sh $(BUILD)/topple_*.deb

@@ -1,4 +1,5 @@
-# Runs the shipped sbatch script on a one-node Slurm cluster. It needs root, and Debian's slurm-wlm and iproute2.
+# Runs the shipped sbatch script on a one-node Slurm cluster. It needs root, and Debian's slurmctld, slurmd,
+# slurm-client and iproute2. It does not install those, as their packages start system services.
 .PHONY: interop interop-slurm
 interop: interop-slurm
 

@@ -10,7 +10,7 @@ fail() {
 
 if [ "${1:-}" != inside ]; then
     for program in slurmctld slurmd sbatch ip unshare; do
-        command -v "$program" >/dev/null || fail "$program is missing; install slurm-wlm and iproute2"
+        command -v "$program" >/dev/null || fail "$program is missing; install slurmctld, slurmd, slurm-client and iproute2"
     done
     [ "$(id -u)" = 0 ] || fail "the cluster and its namespace need root"
     exec unshare --net "$0" inside
