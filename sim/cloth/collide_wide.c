@@ -13,7 +13,7 @@ enum { MOST_ROUNDS = 3 };
 // Shares of the mean edge: a gap that counts as touching, and a push too small to go round again for.
 #define TOUCHING_GAP 0.02F
 #define SETTLED_PUSH 0.02F
-// An edge of a patch's triangles reaches no further from the patch than this many of the longest rest edge.
+// An edge of a patch's triangles reaches no further from the patch than this many of the longest edge.
 #define EDGE_REACH 2.0F
 
 typedef struct Nearest {
@@ -175,6 +175,7 @@ static Bounds collide_patch(TileWork *work, const Patch *patch, Bounds box) {
         if (!bounds_overlap(list[index].bounds, box)) continue;
         float push = collide_obstacle(work, &list[index], patch, box);
         if (push == 0) continue;
+        tile_note_blow(work, &list[index], push);
         // A push takes a particle less than its depth, and friction takes it back along its way.
         box = push < settled ? bounds_grow(box, push) : patch_bounds(work->sheet, patch);
         if (push >= settled) end = turn + count < MOST_ROUNDS * count ? turn + count : MOST_ROUNDS * count;
@@ -182,7 +183,7 @@ static Bounds collide_patch(TileWork *work, const Patch *patch, Bounds box) {
     return box;
 }
 
-static float edge_reach(const Sheet *sheet) { return EDGE_REACH * sheet->fabric->longest_edge; }
+static float edge_reach(const Sheet *sheet) { return EDGE_REACH * sheet->widest_hole; }
 
 static void list_rods(TileWork *work, uint32_t patch, Bounds box) {
     box = bounds_grow(box, edge_reach(work->sheet));
@@ -230,7 +231,11 @@ static void collide_tile(TileWork *work, bool first_time) {
     if (cover(work, collide_patches(work, first_time))) collide_patches(work, first_time);
 }
 
-void WIDE(tile_collide)(TileWork *work) { collide_tile(work, true); }
+void WIDE(tile_collide)(TileWork *work) {
+    const Sheet *sheet = work->sheet;
+    if (sheet->starts.x) points_copy(sheet->starts, sheet->previous, tile_particles(work->tile));
+    collide_tile(work, true);
+}
 
 void WIDE(tile_collide_again)(TileWork *work) {
     if (work->caught || (work != work->sheet->tiles && work[-1].caught)) collide_tile(work, false);

@@ -32,7 +32,7 @@ WIDE_INLINE void contact_respond(TileWork *work, const Obstacle *obstacle, size_
     for (uint32_t lanes = wide_mask_bits(contact.hit); lanes;) {
         int lane = next_lane(&lanes);
         tile_touch(work, (Touch){obstacle->body, (uint32_t)first + (uint32_t)lane, wide3_lane(felt, lane),
-                                 wide3_lane(normal, lane)});
+                                 wide3_lane(normal, lane), false});
     }
 }
 

@@ -2,12 +2,9 @@
 // the reaction as one mass, which keeps momentum and is stable whichever of them is heavier.
 #include "sim/cloth/coupling.h"
 
-// A link is no stiffer than its particles' mass over the square of an iteration, so under a body of more than
-// this many times its own mass a cloth takes more iterations, up to a limit set by the precision of floats.
-#define UNREFINED_MASS_RATIO 1.5
-enum { MOST_REFINEMENT = 8 };
+#include "sim/cloth/pace.h"
 
-typedef void TouchVisitor(Sheet *sheet, const Touch *touch, Balance *balance);
+typedef void TouchVisitor(Sheet *sheet, Touch *touch, Balance *balance);
 
 // The directions in which a touch binds its particle to the body, and how each freedom moves it along them.
 typedef struct Binding {
@@ -30,13 +27,16 @@ static Vec3 arm_to(const Sheet *sheet, const Touch *touch, const Balance *balanc
 }
 
 static Binding bind(const Touch *touch, Vec3 arm) {
+    if (touch->repeated) return (Binding){0};
     Binding binding = {.count = 3, .ways = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
     if (!vec3_is_zero(touch->normal)) binding.count = 1, binding.ways[0] = touch->normal;
     for (int i = 0; i < binding.count; i++) fill_row(binding.rows[i], arm, binding.ways[i]);
     return binding;
 }
 
-static void add_touch(Sheet *sheet, const Touch *touch, Balance *balance) {
+static void add_touch(Sheet *sheet, Touch *touch, Balance *balance) {
+    touch->repeated = sheet->bound_to[touch->particle] == touch->body + 1 && !vec3_is_zero(touch->normal);
+    sheet->bound_to[touch->particle] = touch->body + 1;
     Vec3 arm = arm_to(sheet, touch, balance);
     Binding binding = bind(touch, arm);
     double mass = (double)sheet->masses[touch->particle], given[FREEDOMS];
@@ -49,7 +49,10 @@ static void add_touch(Sheet *sheet, const Touch *touch, Balance *balance) {
     }
 }
 
-static void carry_particle(Sheet *sheet, const Touch *touch, Balance *balance) {
+static void carry_particle(Sheet *sheet, Touch *touch, Balance *balance) {
+    sheet->bound_to[touch->particle] = 0;
+    if (sheet != balance->noted) pace_note_load(sheet, balance->mass, balance->force);
+    balance->noted = sheet;
     Binding binding = bind(touch, arm_to(sheet, touch, balance));
     for (int way = 0; way < binding.count; way++) {
         double speed = 0;
@@ -97,13 +100,15 @@ static void solve_balance(Balance *balance, const BodyView *view) {
     for (int i = 0; i < FREEDOMS; i++) balance->motion[i] = rows[i][FREEDOMS];
 }
 
+static Vec3 first_three(const double *values) { return vec3_from((DVec3){values[0], values[1], values[2]}); }
+
 static bool load_body(Coupling *coupling, Surroundings *around, Balance *balance) {
     BodyView view = rigid_view(around->rigid, balance->body);
     if (!surroundings_body_yields(&view)) view = (BodyView){0};
-    solve_balance(balance, &view);
     const double *motion = balance->motion;
-    Vec3 velocity = vec3_from((DVec3){motion[0], motion[1], motion[2]}),
-         spin = vec3_from((DVec3){motion[3], motion[4], motion[5]});
+    balance->force = vec3_scale(first_three(motion), -1 / balance->duration);
+    solve_balance(balance, &view);
+    Vec3 velocity = first_three(motion), spin = first_three(motion + 3);
     if (vec3_is_zero(velocity) && vec3_is_zero(spin)) return true;
     BodyLoad *load = &around->loads[balance->body];
     if (!load->touched && !ARRAY_PUSH(coupling->loaded, balance->body)) return false;
@@ -116,19 +121,11 @@ static bool load_body(Coupling *coupling, Surroundings *around, Balance *balance
     return true;
 }
 
-static void refine_for(Sheet *sheet, double mass) {
-    double factor = ceil(sqrt(mass / (UNREFINED_MASS_RATIO * sheet->mass)));
-    if (!(factor > 1)) return;
-    uint32_t wanted = rates_least_iterations(sheet->source, sheet->around->scene->rate) *
-                      (factor < MOST_REFINEMENT ? (uint32_t)factor : MOST_REFINEMENT);
-    if (wanted > sheet->state.wanted_iterations) sheet->state.wanted_iterations = wanted;
-    sheet->state.wants_refining = true;
-}
-
 static bool open_balance(Coupling *coupling, Surroundings *around, const Sheet *sheet, uint32_t body) {
     WorldPose pose = surroundings_body_pose(around, body, sheet->share_now);
     Balance balance = {.body = body,
                        .center = world_pose_apply(pose, around->scene->bodies.items[body].mass.center),
+                       .mass = around->scene->bodies.items[body].mass.mass,
                        .share = sheet->share_now,
                        .duration = sheet->rates.duration};
     if (!ARRAY_PUSH(coupling->balances, balance)) return false;
@@ -137,17 +134,13 @@ static bool open_balance(Coupling *coupling, Surroundings *around, const Sheet *
 }
 
 static bool visit_touches(Coupling *coupling, Surroundings *around, Sheet *sheet, TouchVisitor *visit) {
-    float heaviest = 0;
     for (const TileWork *work = sheet->tiles; work < sheet->tiles + sheet->fabric->tiles.count; work++)
         for (size_t i = 0; i < work->touches.count; i++) {
-            const Touch *touch = &work->touches.items[i];
+            Touch *touch = &work->touches.items[i];
             const BodyLoad *load = &around->loads[touch->body];
             if (!load->balance && !open_balance(coupling, around, sheet, touch->body)) return false;
             visit(sheet, touch, &coupling->balances.items[load->balance - 1]);
-            if (load->touched)
-                heaviest = float_max(heaviest, around->scene->bodies.items[touch->body].mass.mass);
         }
-    refine_for(sheet, (double)heaviest);
     return true;
 }
 

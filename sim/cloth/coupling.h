@@ -13,6 +13,9 @@ typedef struct Balance {
     float share, duration;              // the iteration's end, as a share of the step, and its length
     double carried[FREEDOMS][FREEDOMS]; // the inertia of the particles that must move with the body
     double motion[FREEDOMS];            // first the impulse that it gave; then its change of velocity
+    float mass;
+    Vec3 force;         // that the cloth puts on it
+    const Sheet *noted; // the last that was told of this load
 } Balance;
 
 typedef struct Coupling {

@@ -1,6 +1,5 @@
 // Self-collision, and collision between cloths.
-#include <string.h>
-
+#include "sim/cloth/pace.h"
 #include "sim/cloth/team.h"
 
 // Pairs are listed this much beyond the distance that they keep: the larger of these shares of that distance
@@ -49,11 +48,7 @@ static bool meets_itself(const Sheet *sheet) { return sheet->source->self_distan
 static void note_places(TileWork *work) {
     Sheet *sheet = work->sheet;
     if (!meets_itself(sheet) || sheet->state.pairs_listed) return;
-    Span span = tile_particles(work->tile);
-    size_t size = (span.end - span.begin) * sizeof(float);
-    memcpy(sheet->listed.places.x + span.begin, sheet->position.x + span.begin, size);
-    memcpy(sheet->listed.places.y + span.begin, sheet->position.y + span.begin, size);
-    memcpy(sheet->listed.places.z + span.begin, sheet->position.z + span.begin, size);
+    points_copy(sheet->listed.places, sheet->position, tile_particles(work->tile));
     WIDE_PICK(sheet->around->isa, pairs_bound_tile)(work, &sheet->listed);
 }
 
@@ -169,17 +164,10 @@ static void find_foreign_contacts(TileWork *work) {
             !ARRAY_PUSH(work->contact_ends, (uint32_t)work->contacts.count);
 }
 
-// Sheets meet only when their iterations end together, so those that touch take equally many from then on.
-static void keep_pace(Sheet *a, Sheet *b) {
-    uint32_t most = a->state.iterations > b->state.iterations ? a->state.iterations : b->state.iterations;
-    if (a->state.wanted_iterations < most) a->state.wanted_iterations = most;
-    if (b->state.wanted_iterations < most) b->state.wanted_iterations = most;
-}
-
 static void part_foreign_pairs(const TileWork *work) {
     for (size_t i = 0, next = 0; i < work->contact_ends.count; i++) {
         const Meeting *meeting = &work->sheet->meetings[i];
-        if (next < work->contact_ends.items[i]) keep_pace(meeting->a, meeting->b);
+        if (next < work->contact_ends.items[i]) pace_match(meeting->a, meeting->b);
         for (; next < work->contact_ends.items[i]; next++)
             pairs_part(&work->contacts.items[next], meeting->a->position, meeting->b->position);
     }

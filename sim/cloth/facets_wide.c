@@ -95,7 +95,7 @@ WIDE_INLINE void try_facet(FacetSearch *search, const Facet *facet, WideMask lan
 
 static FacetSearch search_block(const TileWork *work, size_t first, WideMask lanes, float thickness) {
     const Sheet *sheet = work->sheet;
-    FacetSearch search = {.before = points_load(sheet->previous, first),
+    FacetSearch search = {.before = points_load(sheet->starts, first),
                           .now = points_load(sheet->position, first),
                           .thickness = thickness,
                           .rank = wide_splat(INFINITY)};
@@ -135,6 +135,8 @@ float WIDE(facets_collide)(TileWork *work, const Obstacle *obstacle, const Patch
                              wide3_sub(search.now, wide3_keep(crossed, search.contact.travel)));
                 continue;
             }
+            Wide3 shift = wide3_sub(points_load(sheet->previous, first), search.before);
+            search.contact.travel = wide3_sub(search.contact.travel, shift);
             contact_respond(work, obstacle, first, search.contact);
             deepest = wide_max(deepest, search.contact.depth);
             Wide3 now = points_load(sheet->position, first);

@@ -196,7 +196,7 @@ static bool add_creases(RodSearch *search, const Sheet *sheet) {
     for (size_t i = 0; i < count; i++) {
         MovedTriangle moved = moved_triangle(search->obstacles, sheet, search->obstacle, i);
         for (size_t k = 0; k < 3; k++) {
-            if (!(search->obstacle->creases->radii[3 * (size_t)moved.index + k] < sheet->thin_limit)) continue;
+            if (!(search->obstacle->creases->radii[3 * (size_t)moved.index + k] < sheet->widest_hole)) continue;
             Rod rod = {.ends = {{moved.corners[0][k], moved.corners[0][(k + 1) % 3]},
                                 {moved.corners[1][k], moved.corners[1][(k + 1) % 3]}}};
             if (!keep_rod(search, rod)) return false;

@@ -52,30 +52,54 @@ static void note_tether_pulls(TileWork *work, size_t first, const TetherBlock *t
         uint32_t body = work->sheet->holds.items[tether->anchors[lane]].body;
         Vec3 push = wide3_lane(*pull, lane), normal = vec3_normalize_or(push, (Vec3){0});
         if (body != NO_INDEX && !vec3_is_zero(normal))
-            tile_touch(work, (Touch){body, (uint32_t)first + (uint32_t)lane, push, normal});
+            tile_touch(work, (Touch){body, (uint32_t)first + (uint32_t)lane, push, normal, false});
     }
 }
 
-static void pull_tethers(TileWork *work) {
+// A tether's way to its anchor, and the length that it may have.
+typedef struct Tension {
+    Wide3 way;
+    Wide length, squared;
+    WideMask taut;
+} Tension;
+
+WIDE_INLINE Tension tension_of(const TetherBlock *tether, Points targets, Wide3 place, float scale) {
+    Tension tension = {.way = wide3_sub(points_gather(targets, &tether->anchors), place),
+                       .length = tether->lengths * scale};
+    tension.squared = wide3_dot(tension.way, tension.way);
+    tension.taut = wide_greater(tension.squared, tension.length * tension.length);
+    return tension;
+}
+
+// Taut tethers share the move in inverse proportion to their lengths, so a cloth whose pins are too far apart
+// stretches evenly.
+WIDE_INLINE void pull_tethers(TileWork *work, size_t count, bool pulls) {
     const Sheet *sheet = work->sheet;
     const Points position = sheet->position, targets = sheet->targets;
-    const size_t count = sheet->tethers->per_particle, end = work->tile->blocks.end;
-    const float scale = sheet->source->tethers.scale, share = sheet->tether_share;
-    const bool pulls = sheet->holds_pull;
-    for (size_t slot = 0; slot < count; slot++)
-        for (size_t block = work->tile->blocks.begin; block < end; block++) {
-            const TetherBlock *tether = &sheet->tethers->blocks[block * count + slot];
-            Wide3 place = points_load(position, block * LANES);
-            Wide3 way = wide3_sub(points_gather(targets, &tether->anchors), place);
-            Wide length = tether->lengths * scale, squared = wide3_dot(way, way);
-            WideMask taut = wide_greater(squared, length * length);
-            if (!wide_any(taut)) continue;
-            Wide pull = wide_keep(taut, share - share * length / wide_sqrt(squared));
-            points_store(position, block * LANES, wide3_add_scaled(place, way, pull));
-            if (!pulls) continue;
-            Wide3 push = wide3_scale(way, pull);
-            note_tether_pulls(work, block * LANES, tether, wide_mask_bits(taut), &push);
+    const float scale = sheet->source->tethers.scale, share = sheet->rates.tethers;
+    const size_t end = work->tile->blocks.end;
+    for (size_t block = work->tile->blocks.begin; block < end; block++) {
+        const TetherBlock *tethers = &sheet->tethers->blocks[block * count];
+        Wide3 place = points_load(position, block * LANES);
+        Tension tensions[TETHER_MOST_ISLANDS];
+        Wide weights[TETHER_MOST_ISLANDS], total = wide_splat(CLOTH_TINY);
+        for (size_t slot = 0; slot < count; slot++) {
+            tensions[slot] = tension_of(&tethers[slot], targets, place, scale);
+            if (count > 1)
+                total += weights[slot] = wide_keep(tensions[slot].taut, 1.0F / tethers[slot].lengths);
         }
+        for (size_t slot = 0; slot < count; slot++) {
+            Tension tension = tensions[slot];
+            if (!wide_any(tension.taut)) continue;
+            Wide pull = wide_keep(tension.taut, share - share * tension.length / wide_sqrt(tension.squared));
+            if (count > 1) pull *= weights[slot] / total;
+            place = wide3_add_scaled(place, tension.way, pull);
+            points_store(position, block * LANES, place);
+            if (!pulls) continue;
+            Wide3 push = wide3_scale(tension.way, pull);
+            note_tether_pulls(work, block * LANES, &tethers[slot], wide_mask_bits(tension.taut), &push);
+        }
+    }
 }
 
 WIDE_INLINE void integrate(const Sheet *sheet, Span particles, bool simple) {
@@ -96,7 +120,11 @@ void WIDE(tile_integrate)(TileWork *work) {
         integrate(work->sheet, tile_particles(work->tile), true);
     else
         integrate(work->sheet, tile_particles(work->tile), false);
-    if (work->sheet->tether_share > 0) pull_tethers(work);
+    size_t count = work->sheet->rates.tethers > 0 ? work->sheet->tethers->per_particle : 0;
+    if (count == 1 && !work->sheet->holds_pull)
+        pull_tethers(work, 1, false);
+    else if (count)
+        pull_tethers(work, count, work->sheet->holds_pull);
 }
 
 void WIDE(tile_limit)(TileWork *work) {

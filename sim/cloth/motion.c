@@ -2,6 +2,7 @@
 
 #include "sim/cloth/holds.h"
 #include "sim/cloth/kernels.h"
+#include "sim/cloth/pace.h"
 
 void motion_note_teleport(Sheet *sheet, const Action *action) {
     uint32_t body =
@@ -24,15 +25,15 @@ void motion_sample_places(Sheet *sheet, uint32_t step) {
     if (sheet->normals.x) WIDE_PICK(sheet->around->isa, sheet_find_normals)(sheet);
 }
 
-// Measures the particles from a new origin, and turns them about it. Their last moves are scaled.
-static void remap_particles(Sheet *sheet, Vec3 origin, Quat turn, float pace) {
+// Measures the particles from a new origin, and turns them about it.
+static void remap_particles(Sheet *sheet, Vec3 origin, Quat turn) {
     Mat3 rotation = mat3_from_quat(turn);
     for (uint32_t i = 0; i < sheet->fabric->block_count * LANES; i++) {
         if (sheet->fabric->vertex_of[i] == NO_INDEX) continue;
         Vec3 place = points_get(sheet->position, i), stride = vec3_sub(place, points_get(sheet->previous, i));
         place = mat3_apply(rotation, vec3_sub(place, origin));
         points_set(sheet->position, i, place);
-        points_set(sheet->previous, i, vec3_add_scaled(place, mat3_apply(rotation, stride), -pace));
+        points_set(sheet->previous, i, vec3_sub(place, mat3_apply(rotation, stride)));
     }
     sheet->state.pairs_listed = false;
 }
@@ -43,7 +44,7 @@ static void follow_particles(Sheet *sheet) {
     for (size_t i = 0; i < sheet->fabric->tiles.count; i++) box = bounds_join(box, sheet->tiles[i].bounds);
     Vec3 center = vec3_lerp(box.low, box.high, 0.5F);
     if (vec3_largest(vec3_abs(center)) <= vec3_largest(vec3_sub(box.high, box.low))) return;
-    remap_particles(sheet, center, QUAT_IDENTITY, 1);
+    remap_particles(sheet, center, QUAT_IDENTITY);
     sheet->state.origin = dvec3_offset(sheet->state.origin, center);
 }
 
@@ -59,37 +60,19 @@ static void carry_along(Sheet *sheet) {
     state->origin = carry_pose((WorldPose){state->origin, QUAT_IDENTITY}, from, to, turn).position;
     state->frame = carry_pose(state->frame, from, to, turn);
     state->earlier_frame = carry_pose(state->earlier_frame, from, to, turn);
-    remap_particles(sheet, (Vec3){0}, turn, 1);
-}
-
-static void change_pace(Sheet *sheet) {
-    SheetState *state = &sheet->state;
-    float pace = (float)state->iterations / (float)state->wanted_iterations;
-    remap_particles(sheet, (Vec3){0}, QUAT_IDENTITY, pace);
-    state->earlier_frame = pose_between(state->frame, state->earlier_frame, pace);
-    state->iterations = state->wanted_iterations;
-    state->refined = state->wants_refining;
-    sheet->rates = rates_for(sheet->source, sheet->around->scene->rate, state->iterations, state->refined);
+    remap_particles(sheet, (Vec3){0}, turn);
 }
 
 void motion_begin_step(Sheet *sheet) {
     const SceneCloth *source = sheet->source;
-    SheetState *state = &sheet->state;
     follow_particles(sheet);
     if (sheet->teleport.body != NO_INDEX && !sheet->teleport.felt) carry_along(sheet);
-    if (state->wanted_iterations != state->iterations || state->wants_refining != state->refined)
-        change_pace(sheet);
-    state->wanted_iterations = rates_least_iterations(source, sheet->around->scene->rate);
-    state->wants_refining = false;
+    pace_begin_step(sheet);
     sheet->iteration = 0;
     if (source->guide.frame_count) motion_sample_places(sheet, sheet->around->step);
     for (uint32_t i = 0; i < source->collider_count; i++)
         if (source->colliders[i].kind == COLLIDER_MESH)
             skin_move(&sheet->skins[i], sheet->around->step, sheet->around->scene->rate);
-    uint32_t tethers = sheet->tethers->per_particle;
-    sheet->tether_share = !tethers || source->tethers.stiffness == 1
-                              ? 1
-                              : rates_share_among(source, &sheet->rates, source->tethers.stiffness, tethers);
 }
 
 // A teleport that is felt is a move like any other, spread over the step.
@@ -102,12 +85,21 @@ static WorldPose next_frame(const Sheet *sheet) {
                           sheet->attachment);
 }
 
+// A frame moved to its body's origin: the inertia scales tell turning about that from moving with it.
+static WorldPose carrier_of(const Sheet *sheet, WorldPose frame) {
+    Vec3 arm = quat_unrotate(sheet->attachment.orientation, vec3_negate(sheet->attachment.position));
+    frame.position = dvec3_add(frame.position, quat_rotate_far(frame.orientation, dvec3_from(arm)));
+    return frame;
+}
+
 // A free particle keeps its move, less what damping takes of the part that is not the frame's. Each inertia
 // scale below 1 adds a share of what riding with the frame would take: its change of velocity, its change of
 // spin (the skew part of two turns' difference), and the centripetal and Coriolis terms.
 static Stride attached_stride(const Sheet *sheet, WorldPose next, Mat3 loss) {
     const SceneCloth *source = sheet->source;
-    WorldPose now = sheet->state.frame, earlier = sheet->state.earlier_frame;
+    WorldPose now = carrier_of(sheet, sheet->state.frame),
+              earlier = carrier_of(sheet, sheet->state.earlier_frame);
+    next = carrier_of(sheet, next);
     Mat3 back = turn_between(now.orientation, earlier.orientation);
     Mat3 bend = mat3_add(turn_between(now.orientation, next.orientation), back);
     float angular = 1 - source->attach.angular, centrifugal = 1 - source->attach.centrifugal;

@@ -5,6 +5,12 @@
 #define BOUNDS_ALL ((Bounds){vec3_splat(-INFINITY), vec3_splat(INFINITY)})
 // More than rounding takes from a box, as a share of its size.
 #define BOUNDS_SLACK 1e-6F
+// A body that the cloth carries can stretch the holes in it by about this much. Its rods are used from the
+// start, as the sudden push of a rod that came in late would throw it.
+#define CARRYING_STRETCH 2.0F
+
+// In the order of the list.
+typedef enum Group { GROUP_MOVING, GROUP_RESTING, GROUP_FIXED, GROUP_COUNT } Group;
 
 static const ObstacleShape GEOMETRY_SHAPES[GEOMETRY_KIND_COUNT] = {
     [GEOMETRY_SPHERE] = SHAPE_ROUND,   [GEOMETRY_CAPSULE] = SHAPE_ROUND,
@@ -91,6 +97,28 @@ static Placement place_anchor(WorldPose pose, Vec3 anchor, DVec3 origin) {
     return placement_of(pose, origin);
 }
 
+// Gives its box through the iteration.
+static Bounds pose_shape(Obstacle *obstacle) {
+    Bounds box = obstacle->geometry ? obstacle->geometry->bounds
+                 : obstacle->skin   ? obstacle->skin->tree.bounds
+                                    : BOUNDS_ALL;
+    if (obstacle->shape == SHAPE_ROUND || obstacle->shape == SHAPE_CYLINDER) box = pose_axis(obstacle);
+    float size = vec3_largest(vec3_sub(box.high, box.low));
+    if (size >= GEOMETRY_PLANE_REACH) return BOUNDS_ALL;
+    box = bounds_grow((Bounds){vec3_sub(box.low, obstacle->anchor), vec3_sub(box.high, obstacle->anchor)},
+                      size * BOUNDS_SLACK);
+    return bounds_join(bounds_placed(&obstacle->before, box), bounds_placed(&obstacle->now, box));
+}
+
+static float travel_near(const Obstacle *obstacle, Bounds box, const Sheet *sheet) {
+    box = (Bounds){vec3_max(box.low, obstacle->bounds.low), vec3_min(box.high, obstacle->bounds.high)};
+    box = bounds_placed(
+        &(Placement){obstacle->turn, vec3_sub(obstacle->now.position, obstacle->before.position)},
+        (Bounds){vec3_sub(box.low, obstacle->before.position), vec3_sub(box.high, obstacle->before.position)});
+    float deforming = obstacle->skin ? obstacle->skin->travel / (float)sheet->rates.iterations : 0;
+    return vec3_length(vec3_max(vec3_abs(box.low), vec3_abs(box.high))) + deforming;
+}
+
 static void pose_obstacle(Obstacles *obstacles, Obstacle *obstacle, const Sheet *sheet) {
     WorldPose now = pose_at(obstacle, sheet, sheet->share_now);
     WorldPose before = obstacle->moves ? pose_at(obstacle, sheet, sheet->share_before) : now;
@@ -100,16 +128,8 @@ static void pose_obstacle(Obstacles *obstacles, Obstacle *obstacle, const Sheet 
         obstacle->moves ? place_anchor(before, obstacle->anchor, sheet->state.origin) : obstacle->now;
     obstacle->turn = turn_between(before.orientation, now.orientation);
     pose_planes(obstacles, obstacle);
-    Bounds box = obstacle->geometry ? obstacle->geometry->bounds
-                 : obstacle->skin   ? obstacle->skin->tree.bounds
-                                    : BOUNDS_ALL;
-    if (obstacle->shape == SHAPE_ROUND || obstacle->shape == SHAPE_CYLINDER) box = pose_axis(obstacle);
-    float size = vec3_largest(vec3_sub(box.high, box.low));
-    obstacle->bounds = BOUNDS_ALL;
-    if (size >= GEOMETRY_PLANE_REACH) return;
-    box = bounds_grow((Bounds){vec3_sub(box.low, obstacle->anchor), vec3_sub(box.high, obstacle->anchor)},
-                      size * BOUNDS_SLACK);
-    obstacle->bounds = bounds_join(bounds_placed(&obstacle->before, box), bounds_placed(&obstacle->now, box));
+    obstacle->bounds = pose_shape(obstacle);
+    obstacle->travel = obstacle->moves ? travel_near(obstacle, obstacles->covered, sheet) : 0;
 }
 
 static bool is_thin(const Obstacle *obstacle, float limit) {
@@ -122,8 +142,8 @@ static bool is_thin(const Obstacle *obstacle, float limit) {
     return obstacle->collider->plane_count > 1;
 }
 
-// Adds the obstacle if it moves and `moving` is set, or if neither.
-static bool add_obstacle(Obstacles *obstacles, const Sheet *sheet, Obstacle obstacle, bool moving) {
+// Adds the obstacle if it belongs to the group.
+static bool add_obstacle(Obstacles *obstacles, const Sheet *sheet, Obstacle obstacle, Group group) {
     obstacle.moves = obstacle.skin && obstacle.collider->cache.frame_count;
     if (obstacle.body != NO_INDEX) {
         BodyView view = rigid_view(sheet->around->rigid, obstacle.body);
@@ -134,20 +154,23 @@ static bool add_obstacle(Obstacles *obstacles, const Sheet *sheet, Obstacle obst
         obstacle.moves = obstacle.moves || loadable || !pose_equal(view.start, view.end);
         obstacle.yields = loadable && sheet->source->two_way;
     }
-    if (obstacle.moves != moving) return true;
+    bool fixed = obstacle.body == NO_INDEX || obstacle.body < sheet->around->scene->static_count;
+    if (group != (obstacle.moves ? GROUP_MOVING : fixed ? GROUP_FIXED : GROUP_RESTING)) return true;
     uint32_t first = (uint32_t)obstacles->planes.count;
     obstacle.planes = (Span){first, first + count_planes(&obstacle)};
     if (!ARRAY_RESIZE(obstacles->planes, obstacle.planes.end)) return false;
     pose_obstacle(obstacles, &obstacle, sheet);
-    obstacle.thin = is_thin(&obstacle, sheet->thin_limit);
+    float foreseen = obstacle.yields ? CARRYING_STRETCH * sheet->fabric->longest_edge : 0;
+    obstacle.thin = is_thin(&obstacle, float_max(sheet->widest_hole, foreseen));
     return ARRAY_PUSH(obstacles->list, obstacle);
 }
 
-static bool add_parts(Obstacles *obstacles, const Sheet *sheet, bool moving) {
+static bool add_parts(Obstacles *obstacles, const Sheet *sheet, Group group) {
     const Scene *scene = sheet->around->scene;
     for (size_t i = 0; i < obstacles->found.count; i++) {
         const ScenePart *part = &scene->parts.items[obstacles->found.items[i]];
-        if (scene->bodies.items[part->body].trigger || (moving && part->body < scene->static_count) ||
+        if (scene->bodies.items[part->body].trigger ||
+            (group != GROUP_FIXED && part->body < scene->static_count) ||
             !(sheet->source->collides_with_all || index_set_has(sheet->source->collide, part->body)))
             continue;
         const Geometry *geometry = &scene->geometries.items[part->geometry];
@@ -157,12 +180,12 @@ static bool add_parts(Obstacles *obstacles, const Sheet *sheet, bool moving) {
             .creases = geometry->kind == GEOMETRY_MESH ? &sheet->around->creases[part->geometry] : NULL,
             .body = part->body,
             .offset = part->pose};
-        if (!add_obstacle(obstacles, sheet, obstacle, moving)) return false;
+        if (!add_obstacle(obstacles, sheet, obstacle, group)) return false;
     }
     return true;
 }
 
-static bool add_own_colliders(Obstacles *obstacles, const Sheet *sheet, bool moving) {
+static bool add_own_colliders(Obstacles *obstacles, const Sheet *sheet, Group group) {
     for (uint32_t i = 0; i < sheet->source->collider_count; i++) {
         const ClothCollider *collider = &sheet->source->colliders[i];
         const Skin *skin = collider->kind == COLLIDER_MESH ? &sheet->skins[i] : NULL;
@@ -172,7 +195,7 @@ static bool add_own_colliders(Obstacles *obstacles, const Sheet *sheet, bool mov
                              .creases = skin ? &skin->creases : NULL,
                              .body = collider->body,
                              .offset = {vec3_from(collider->pose.position), collider->pose.orientation}};
-        if (!add_obstacle(obstacles, sheet, obstacle, moving)) return false;
+        if (!add_obstacle(obstacles, sheet, obstacle, group)) return false;
     }
     return true;
 }
@@ -184,8 +207,9 @@ bool obstacles_gather(Obstacles *obstacles, const Sheet *sheet, Bounds box) {
         !broad_query_box(rigid_broad_phase(sheet->around->rigid), bounds_at(sheet->state.origin, box),
                          &obstacles->found))
         return false;
-    return add_own_colliders(obstacles, sheet, true) && add_parts(obstacles, sheet, true) &&
-           add_own_colliders(obstacles, sheet, false) && add_parts(obstacles, sheet, false);
+    for (Group group = 0; group < GROUP_COUNT; group++)
+        if (!add_own_colliders(obstacles, sheet, group) || !add_parts(obstacles, sheet, group)) return false;
+    return true;
 }
 
 void obstacles_move(Obstacles *obstacles, const Sheet *sheet) {

@@ -31,6 +31,7 @@ typedef struct Obstacle {
     Vec3 anchor;
     Placement before, now; // of the anchor
     Mat3 turn;             // what the iteration adds to an arm from before.position
+    float travel;          // about the most that it moves near the cloth
     Bounds bounds;         // through the iteration
 
     Vec3 base, axis;             // round or cylinder: one end, and the unit way to the other

@@ -1,6 +1,8 @@
 // Particles' coordinates as three arrays, read eight at a time in blocks.
 #pragma once
 
+#include <string.h>
+
 #include "sim/base/memory.h"
 #include "sim/math/isa.h"
 #include "sim/math/vector.h"
@@ -26,6 +28,13 @@ static inline void points_set(Points points, uint32_t i, Vec3 value) {
 
 static inline void points_move(Points points, uint32_t i, Vec3 by) {
     points_set(points, i, vec3_add(points_get(points, i), by));
+}
+
+static inline void points_copy(Points to, Points from, Span span) {
+    size_t size = (span.end - span.begin) * sizeof(float);
+    memcpy(to.x + span.begin, from.x + span.begin, size);
+    memcpy(to.y + span.begin, from.y + span.begin, size);
+    memcpy(to.z + span.begin, from.z + span.begin, size);
 }
 
 // One zeroed number for each particle, or NULL.

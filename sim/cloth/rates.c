@@ -3,7 +3,7 @@
 #include "sim/math/functions.h"
 
 // Keeps a count of iterations, and the product of two, in range.
-#define MOST_ITERATIONS 1e8
+#define MOST_ITERATIONS 1e7
 
 // At rest under a load, a constraint that removes the share K in an iteration of length h gives way in
 // proportion to h^2 (1 / K - recovery). A lone constraint recovers all of an iteration's error; a link in a
@@ -46,11 +46,6 @@ uint32_t rates_least_iterations(const SceneCloth *cloth, double rate) {
     return (uint32_t)(count < 1 ? 1 : count > MOST_ITERATIONS ? MOST_ITERATIONS : count);
 }
 
-float rates_share_among(const SceneCloth *cloth, const Rates *rates, float setting, uint32_t count) {
-    double each = 1 - math_power(1 - (double)setting, 1.0 / count);
-    return real_share(cloth, rates, nominal_share(cloth, each), RECOVERY_ALONE);
-}
-
 float rates_share(const SceneCloth *cloth, const Rates *rates, float setting) {
     return real_share(cloth, rates, nominal_share(cloth, (double)setting), RECOVERY_ALONE);
 }
@@ -68,6 +63,7 @@ Rates rates_for(const SceneCloth *cloth, double rate, uint32_t iterations, bool 
     rates.damping =
         (Vec3){damping_share(cloth, &rates, cloth->damping.x), damping_share(cloth, &rates, cloth->damping.y),
                damping_share(cloth, &rates, cloth->damping.z)};
+    rates.tethers = rates_share(cloth, &rates, cloth->tethers.stiffness);
     if (cloth->max_distance.enabled)
         rates.max_distance = rates_share(cloth, &rates, cloth->max_distance.stiffness);
     if (cloth->self_distance > 0) rates.self_collision = rates_share(cloth, &rates, cloth->self_stiffness);

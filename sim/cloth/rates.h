@@ -15,7 +15,7 @@ typedef struct Rates {
     float duration;      // of one
     LinkLaw links[PHASE_COUNT];
     Vec3 damping; // the share of the velocity that is lost
-    float max_distance, self_collision;
+    float tethers, max_distance, self_collision;
 } Rates;
 
 // The fewest iterations a step that are no longer than the solver frequency asks.
@@ -24,5 +24,3 @@ uint32_t rates_least_iterations(const SceneCloth *cloth, double rate);
 Rates rates_for(const SceneCloth *cloth, double rate, uint32_t iterations, bool refined);
 // The share of its error that a lone constraint with this setting removes in an iteration.
 float rates_share(const SceneCloth *cloth, const Rates *rates, float setting);
-// The same for each of several constraints that act as one.
-float rates_share_among(const SceneCloth *cloth, const Rates *rates, float setting, uint32_t count);

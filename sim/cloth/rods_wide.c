@@ -6,6 +6,8 @@
 enum { MOST_ADVANCES = 3 };
 // Next to a held corner, a free one moves at most this many times as far as the point that is pushed.
 #define MOST_LEVERAGE 4.0F
+// The share of its radius by which a rod may stay in the cloth.
+#define MOST_SQUEEZE 0.25F
 
 typedef struct TriangleLanes {
     const Triangle *triangles;
@@ -43,15 +45,24 @@ static void push_back(TileWork *work, const Rod *rod, const uint32_t corners[3],
         give += weights[k] * weights[k] * sheet->inverse_masses[corners[k]];
         plain_give += weights[k] * sheet->inverse_masses[corners[k]];
     }
-    float depth =
-        rod->radii[0] + (rod->radii[1] - rod->radii[0]) * share + clearance(sheet) - vec3_dot(normal, now);
+    float radius = rod->radii[0] + (rod->radii[1] - rod->radii[0]) * share;
+    float depth = radius + clearance(sheet) - vec3_dot(normal, now);
     if (!(depth > 0 && give > 0)) return;
     give = float_max(give, plain_give / MOST_LEVERAGE);
-    Vec3 travel = vec3_sub(now, before), slip = vec3_add_scaled(travel, normal, -vec3_dot(travel, normal));
+    const Obstacle *obstacle = &work->obstacles.list.items[rod->obstacle];
+    // The rod's surface also turns about its axis.
+    Vec3 travel = vec3_sub(vec3_sub(now, before),
+                           mat3_apply(obstacle->turn, vec3_scale(normal, radius + clearance(sheet))));
+    Vec3 slip = vec3_add_scaled(travel, normal, -vec3_dot(travel, normal));
     float buried = float_clamp(depth + vec3_dot(travel, normal), 0, depth);
+    // A body that rests on the ground, with cloth between, overlaps it for good.
+    float borne =
+        obstacle->yields ? float_min(buried, float_min(2 * clearance(sheet), MOST_SQUEEZE * radius)) : 0;
+    depth -= borne;
+    buried -= borne;
     float grip = float_min(depth * sheet->source->friction / (vec3_length(slip) + CLOTH_TINY), 1);
     Vec3 push = vec3_add_scaled(vec3_scale(normal, depth), slip, -grip);
-    const Obstacle *obstacle = &work->obstacles.list.items[rod->obstacle];
+    tile_note_blow(work, obstacle, depth);
     for (int k = 0; k < 3; k++) {
         float part = weights[k] * sheet->inverse_masses[corners[k]] / give;
         if (part == 0) continue;
@@ -59,7 +70,7 @@ static void push_back(TileWork *work, const Rod *rod, const uint32_t corners[3],
         points_move(sheet->previous, corners[k], vec3_scale(normal, buried * part));
         if (obstacle->yields)
             tile_touch(work, (Touch){obstacle->body, corners[k],
-                                     vec3_scale(vec3_add_scaled(push, normal, -buried), part), normal});
+                                     vec3_scale(vec3_add_scaled(push, normal, -buried), part), normal, false});
     }
     work->caught = true;
 }

@@ -2,11 +2,10 @@
 
 #include "sim/cloth/holds.h"
 #include "sim/cloth/motion.h"
+#include "sim/cloth/pace.h"
 
 // A particle with no area or density keeps this share of the mean mass, so that it can still be solved.
 #define LEAST_MASS_SHARE 1e-3F
-// A body that a two-way cloth carries stretches the holes in it, by about this much.
-#define TWO_WAY_STRETCH 2.0F
 
 static float map_value(const float *map, uint32_t vertex) { return map ? map[vertex] : 1; }
 
@@ -23,6 +22,7 @@ static void weigh_particles(Sheet *sheet) {
     }
 }
 
+// With a guide, they start where it puts them.
 static void place_particles(Sheet *sheet) {
     const Fabric *fabric = sheet->fabric;
     WorldPose pose = sheet->source->pose;
@@ -33,7 +33,7 @@ static void place_particles(Sheet *sheet) {
     Placement frame = placement_of(pose, sheet->state.origin);
     for (uint32_t i = 0; i < fabric->block_count * LANES; i++) {
         if (fabric->vertex_of[i] == NO_INDEX) continue;
-        Vec3 place = placement_apply(&frame, points_get(fabric->rest, i));
+        Vec3 place = placement_apply(&frame, points_get(sheet->places[0], i));
         points_set(sheet->position, i, place);
         points_set(sheet->previous, i, vec3_sub(place, stride));
     }
@@ -90,11 +90,15 @@ static bool create_crowds(Sheet *sheet, Arena *arena) {
 static bool create_skins(Sheet *sheet, Arena *arena) {
     const SceneCloth *source = sheet->source;
     sheet->skins = arena_allocate(arena, source->collider_count, sizeof *sheet->skins);
-    for (uint32_t i = 0; sheet->skins && i < source->collider_count; i++)
-        if (source->colliders[i].kind == COLLIDER_MESH &&
-            !skin_create(&sheet->skins[i], &source->colliders[i], sheet->around->scene->rate, arena))
+    if (!sheet->skins) return false;
+    bool has_triangles = sheet->around->has_triangles;
+    for (uint32_t i = 0; i < source->collider_count; i++) {
+        if (source->colliders[i].kind != COLLIDER_MESH) continue;
+        has_triangles = true;
+        if (!skin_create(&sheet->skins[i], &source->colliders[i], sheet->around->scene->rate, arena))
             return false;
-    return sheet->skins != NULL;
+    }
+    return !has_triangles || points_allocate(&sheet->starts, arena, sheet->fabric->block_count);
 }
 
 static bool create_particles(Sheet *sheet, Arena *arena) {
@@ -110,30 +114,33 @@ static bool create_particles(Sheet *sheet, Arena *arena) {
     }
     sheet->patch_boxes = arena_allocate(arena, fabric->patches.count, sizeof *sheet->patch_boxes);
     if (!sheet->masses || !sheet->inverse_masses || !sheet->patch_boxes) return false;
+    if (sheet->source->two_way) {
+        sheet->bound_to = arena_allocate(arena, fabric->block_count, LANES * sizeof *sheet->bound_to);
+        if (!sheet->bound_to) return false;
+    }
     weigh_particles(sheet);
-    place_particles(sheet);
     return true;
 }
 
 bool sheet_create(Sheet *sheet, const SceneCloth *source, const Fabric *fabric, const Surroundings *around,
                   const Sheet *twin, Arena *arena) {
-    uint32_t iterations = rates_least_iterations(source, around->scene->rate);
+    Pace pace = {rates_least_iterations(source, around->scene->rate), 1};
     *sheet = (Sheet){.source = source,
                      .fabric = fabric,
                      .around = around,
                      .coupled = source->two_way || around->scene->cloth_collision_distance > 0,
-                     .state = {.iterations = iterations, .wanted_iterations = iterations},
-                     .rates = rates_for(source, around->scene->rate, iterations, false),
+                     .state = {.pace = pace, .wanted = pace, .loaded_step = NO_INDEX},
                      .teleport.body = NO_INDEX,
-                     .thin_limit = fabric->longest_edge * (source->two_way ? TWO_WAY_STRETCH : 1),
                      .tiles = memory_allocate(fabric->tiles.count, sizeof(TileWork))};
     if (!sheet->tiles) return false;
+    sheet->rates = pace_rates(sheet);
     for (size_t i = 0; i < fabric->tiles.count; i++)
         sheet->tiles[i] = (TileWork){.sheet = sheet, .tile = &fabric->tiles.items[i]};
     if (!create_particles(sheet, arena) || !create_limits(sheet, arena) || !create_crowds(sheet, arena) ||
         !create_skins(sheet, arena))
         return false;
     motion_sample_places(sheet, 0);
+    place_particles(sheet);
     return holds_create(sheet, twin, arena);
 }
 
@@ -173,8 +180,6 @@ bool sheet_snapshot(Sheet *sheet, Snapshot *snapshot) {
             !pairs_end_list(pairs))
             return false;
     }
-    if (snapshot->restoring)
-        sheet->rates =
-            rates_for(sheet->source, sheet->around->scene->rate, sheet->state.iterations, sheet->state.refined);
+    if (snapshot->restoring) sheet->rates = pace_rates(sheet);
     return holds_snapshot(sheet, snapshot);
 }

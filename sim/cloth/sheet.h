@@ -13,7 +13,8 @@
 typedef struct Touch {
     uint32_t body, particle;
     Vec3 push;
-    Vec3 normal; // zero when the particle sticks
+    Vec3 normal;   // zero when the particle sticks
+    bool repeated; // an earlier touch already binds the particle to the body
 } Touch;
 
 // What one task keeps for one tile.
@@ -23,6 +24,7 @@ struct TileWork {
     bool out_of_memory;
 
     Obstacles obstacles;
+    float blow;  // the deepest push by a collider's own motion, in this iteration
     bool caught; // a rod moved its particles, or the next tile's
     ARRAY(Touch) touches;
 
@@ -58,12 +60,17 @@ typedef struct Stride {
     Vec3 push;
 } Stride;
 
+// A step has `iterations`, each divided into `refinement`, a power of two.
+typedef struct Pace {
+    uint32_t iterations, refinement;
+} Pace;
+
 // What a snapshot saves, beside the arrays.
 typedef struct SheetState {
     DVec3 origin;
     WorldPose frame, earlier_frame; // after the last iteration, and the one before
-    uint32_t iterations, wanted_iterations;
-    bool refined, wants_refining;
+    Pace pace, wanted;
+    uint32_t loaded_step; // when it last bore a body, or NO_INDEX
     bool pairs_listed;
 } SheetState;
 
@@ -81,11 +88,14 @@ struct Sheet {
     bool coupled; // it steps in time with the other coupled sheets
     SheetState state;
     Rates rates;
+    uint32_t needed_refinement; // in this step, for its own sake
     TileWork *tiles;
 
     Points position, previous;
+    Points starts; // `previous` before any obstacle has shifted it; only if there are triangles to meet
     float *masses, *inverse_masses; // the inverse is 0 for a held particle or a spare lane
     float *records, *old_records;   // four floats a particle, for a mesh's links and for pairs
+    uint32_t *bound_to; // while a two-way sheet's touches are summed: each particle's body, counted from 1
     double mass;
 
     // The present iteration.
@@ -107,7 +117,6 @@ struct Sheet {
     bool holds_shift;   // a pin was set in this step
     bool holds_pull;    // on a body
     Tethers *tethers;
-    float tether_share;
 
     // The places at the step's start and end, and their normals, in the frame.
     Points places[2], normals;
@@ -115,7 +124,7 @@ struct Sheet {
 
     Skin *skins; // one a collider
     Bounds *patch_boxes;
-    float thin_limit; // a collider of less than this half width could slip between particles
+    float widest_hole; // its longest edge: a collider of less than this half width could slip between particles
 
     Crowd listed, current; // when its own pairs were listed, and now
     Meeting self;
@@ -141,4 +150,9 @@ static inline Span tile_particles(const Tile *tile) {
 
 static inline void tile_touch(TileWork *work, Touch touch) {
     if (!ARRAY_PUSH(work->touches, touch)) work->out_of_memory = true;
+}
+
+// A particle that is wedged is pushed in every iteration, however short, so only the obstacle's travel counts.
+static inline void tile_note_blow(TileWork *work, const Obstacle *obstacle, float push) {
+    work->blow = float_max(float_min(push, obstacle->travel), work->blow);
 }

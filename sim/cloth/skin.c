@@ -18,10 +18,13 @@ static void refit(Skin *skin) {
 static void sample(Skin *skin, uint32_t step, double rate) {
     CacheSample start = cache_sample(&skin->collider->cache, step, rate);
     CacheSample end = cache_sample(&skin->collider->cache, step + 1, rate);
+    float squared = 0;
     for (uint32_t vertex = 0; vertex < skin->collider->mesh.vertex_count; vertex++) {
         skin->start[vertex] = cache_point(start, vertex);
         skin->end[vertex] = cache_point(end, vertex);
+        squared = float_max(vec3_length_squared(vec3_sub(skin->end[vertex], skin->start[vertex])), squared);
     }
+    skin->travel = sqrtf(squared);
 }
 
 bool skin_create(Skin *skin, const ClothCollider *collider, double rate, Arena *arena) {

@@ -7,6 +7,7 @@
 typedef struct Skin {
     const ClothCollider *collider;
     Vec3 *start, *end; // the vertices, in the collider's frame
+    float travel;      // the longest way of any of them
     uint32_t *order;   // the triangle at each leaf
     Hierarchy tree;    // each box covers the whole step
     Creases creases;

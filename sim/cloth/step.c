@@ -3,6 +3,7 @@
 #include "sim/cloth/holds.h"
 #include "sim/cloth/kernels.h"
 #include "sim/cloth/motion.h"
+#include "sim/cloth/pace.h"
 
 // Whole sheets share out evenly when each thread gets at least this many.
 enum { SHEETS_PER_THREAD = 4 };
@@ -36,7 +37,7 @@ static void advance(TileWork *work) {
 static void solve_seam(TileWork *work) { KERNEL(tile_solve_seam, work, false); }
 
 // With no tethers the links bear all the weight, so the rigid ones get a second pass.
-static bool is_untethered(const Sheet *sheet) { return !sheet->tethers->count || sheet->tether_share == 0; }
+static bool is_untethered(const Sheet *sheet) { return !sheet->tethers->count || sheet->rates.tethers == 0; }
 
 static void tighten_inside(TileWork *work) {
     if (is_untethered(work->sheet)) KERNEL(tile_solve_inside, work, true);
@@ -104,10 +105,7 @@ static void meet_obstacles(const Team *team) {
         team_run(team, catch_rods_in_odd_tiles);
         team_run(team, collide_again);
     }
-    for (size_t i = 0; i < team->sheet_count; i++) {
-        holds_pull_bodies(team->sheets[i]);
-        team->sheets[i]->iteration++;
-    }
+    for (size_t i = 0; i < team->sheet_count; i++) holds_pull_bodies(team->sheets[i]);
 }
 
 static void end_step(Sheet *sheet) {
@@ -123,6 +121,7 @@ static void step_alone(void *context, uint32_t task, uint32_t worker) {
     while ((*sheet)->iteration < (*sheet)->rates.iterations) {
         move_cloth(&team);
         meet_obstacles(&team);
+        pace_end_iteration(*sheet);
     }
     end_step(*sheet);
     team_run(&team, close_tile);
@@ -170,6 +169,7 @@ static bool step_together(Stepper *stepper, const SheetList *sheets) {
         meet_obstacles(&team);
         if (around->loads && !coupling_balance(&stepper->coupling, around, team.sheets, team.sheet_count))
             return false;
+        for (size_t i = 0; i < team.sheet_count; i++) pace_end_iteration(team.sheets[i]);
     }
     for (size_t i = 0; i < sheets->count; i++) end_step(sheets->items[i]);
     Team team = team_of(stepper, sheets);

@@ -3,6 +3,13 @@
 
 #include <string.h>
 
+// Neighbours are pulled apart when their anchors are further from each other than from them, and than this many
+// of the longest edge.
+#define PARTED_EDGES 4.0F
+// An island's sides face along an axis, either way. Its box counts as at least this share of its length thick.
+enum { SIDES = 6 };
+#define LEAST_ISLAND_SHAPE 0.1F
+
 typedef struct Arrival {
     float distance;
     uint32_t anchor; // NO_INDEX in a free slot
@@ -132,7 +139,12 @@ static bool advance(Search *search, uint32_t particle, Arrival arrival, uint32_t
     return offer(search, next, best);
 }
 
-static bool spread(Search *search, uint32_t count) {
+static bool spread(Search *search, uint32_t count, Arena *scratch) {
+    size_t arrivals = (size_t)search->fabric->block_count * LANES * search->slots;
+    search->arrivals = arena_allocate(scratch, arrivals, sizeof *search->arrivals);
+    if (!search->arrivals) return false;
+    for (size_t i = 0; i < arrivals; i++)
+        search->arrivals[i] = (Arrival){.distance = INFINITY, .anchor = NO_INDEX};
     for (uint32_t i = 0; i < count; i++)
         if (!offer(search, search->anchors[i].particle, (Arrival){.anchor = i})) return false;
     while (search->heap.count) {
@@ -177,18 +189,68 @@ static Tethers *collect(const Search *search, uint32_t count) {
     return tethers;
 }
 
+static Vec3 anchor_place(const Search *search, uint32_t anchor) {
+    return points_get(search->fabric->rest, search->anchors[anchor].particle);
+}
+
+// An island that curves round the cloth, as a rim does, would tear it where the nearest pin changes sides.
+static bool find_tearing(const Search *search, bool *tears) {
+    const Fabric *fabric = search->fabric;
+    bool any = false;
+    for (size_t i = 0; i < fabric->edges.count * search->slots; i++) {
+        FabricEdge edge = fabric->edges.items[i / search->slots];
+        const Arrival *a = &search->arrivals[(size_t)edge.a * search->slots + i % search->slots];
+        const Arrival *b = a->anchor == NO_INDEX ? NULL : arrival_from(search, edge.b, a->anchor);
+        if (b && vec3_distance(anchor_place(search, a->anchor), anchor_place(search, b->anchor)) >
+                     float_max(a->distance, PARTED_EDGES * fabric->longest_edge))
+            any = tears[search->islands[a->anchor]] = true;
+    }
+    return any;
+}
+
+static uint32_t side_of(Bounds box, Vec3 place) {
+    Vec3 size = vec3_sub(box.high, box.low), arm = vec3_sub(place, vec3_lerp(box.low, box.high, 0.5F));
+    size = vec3_max(size, vec3_splat(LEAST_ISLAND_SHAPE * vec3_largest(size)));
+    uint32_t best = 0;
+    float furthest = 0;
+    for (uint32_t side = 0; side < SIDES; side++) {
+        float out = vec3_component(arm, (int)side / 2) / vec3_component(size, (int)side / 2) *
+                    (side % 2 ? -1.0F : 1.0F);
+        if (out > furthest) furthest = out, best = side;
+    }
+    return best;
+}
+
+// Makes an island of each side of those that tear.
+static bool split_islands(Search *search, uint32_t count, const bool *tears, Arena *scratch) {
+    Bounds *boxes = arena_allocate(scratch, count, sizeof *boxes);
+    bool *seen = arena_allocate(scratch, count, SIDES * sizeof *seen);
+    if (!boxes || !seen) return false;
+    for (uint32_t i = 0; i < count; i++) boxes[i] = BOUNDS_EMPTY;
+    for (uint32_t i = 0; i < count; i++)
+        boxes[search->islands[i]] = bounds_include(boxes[search->islands[i]], anchor_place(search, i));
+    search->slots = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t whole = search->islands[i];
+        search->islands[i] =
+            whole * SIDES + (tears[whole] ? side_of(boxes[whole], anchor_place(search, i)) : 0);
+        search->slots += !seen[search->islands[i]] && search->slots < TETHER_MOST_ISLANDS;
+        seen[search->islands[i]] = true;
+    }
+    return true;
+}
+
 static bool search_from(Search *search, uint32_t count, Arena *scratch) {
     const Fabric *fabric = search->fabric;
     size_t particles = (size_t)fabric->block_count * LANES;
-    if (!fabric_incidence(&search->around, fabric->triangles.items, fabric->triangles.count, particles,
+    bool *tears = arena_allocate(scratch, count, sizeof *tears);
+    if (!tears ||
+        !fabric_incidence(&search->around, fabric->triangles.items, fabric->triangles.count, particles,
                           scratch) ||
-        !label_islands(search, count, scratch))
+        !label_islands(search, count, scratch) || !spread(search, count, scratch))
         return false;
-    search->arrivals = arena_allocate(scratch, particles * search->slots, sizeof *search->arrivals);
-    if (!search->arrivals) return false;
-    for (size_t i = 0; i < particles * search->slots; i++)
-        search->arrivals[i] = (Arrival){.distance = INFINITY, .anchor = NO_INDEX};
-    return spread(search, count);
+    return !find_tearing(search, tears) ||
+           (split_islands(search, count, tears, scratch) && spread(search, count, scratch));
 }
 
 Tethers *tethers_create(const Fabric *fabric, TetherKind kind, const TetherAnchor *anchors, uint32_t count) {

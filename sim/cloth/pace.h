@@ -1,0 +1,16 @@
+// How many iterations a sheet takes. A link is no stiffer than its particles' mass over the square of an
+// iteration, so while a heavy body, a fast collider or a storm acts on a sheet, its iterations are divided.
+#pragma once
+
+#include "sim/cloth/sheet.h"
+
+Rates pace_rates(const Sheet *sheet);
+// Takes up what the last step asked for.
+void pace_begin_step(Sheet *sheet);
+// Divides the rest of the step further, if this iteration has asked for it.
+void pace_end_iteration(Sheet *sheet);
+
+// The sheet has pushed a body of this mass with this force.
+void pace_note_load(Sheet *sheet, float mass, Vec3 force);
+// Sheets meet only when their iterations end together, so those that touch take equally many.
+void pace_match(Sheet *a, Sheet *b);
