@@ -10,7 +10,7 @@ typedef struct DumpOptions {
 } DumpOptions;
 
 // Damage is named where it is met, and the steps beyond it are still printed.
-static Status print_steps(TrajectoryReader *reader, StepRange range, RowWriter *rows) {
+static Status print_steps(TrajectoryReader *reader, StepRange range, RowWriter *rows, bool *has_frame) {
     Status status = STATUS_OK;
     Error error = {0};
     const TrajectoryStep *step;
@@ -21,7 +21,10 @@ static Status print_steps(TrajectoryReader *reader, StepRange range, RowWriter *
             status = status_worse(status, print_failure(&error));
             continue;
         }
-        if (step_range_has(range, step->step)) rows_add_step(rows, step);
+        if (step_range_has(range, step->step)) {
+            rows_add_step(rows, step);
+            *has_frame |= step->frame != NULL;
+        }
         if (step->step >= range.last) break;
     }
     // The steps that were passed over may be damaged too, and a damaged file must never pass for a whole one.
@@ -47,8 +50,13 @@ static Status print_table(const DumpOptions *options, const char *path, StepRang
         print_warning("%s has no %s: to record them, run with --set record.%s=true", path, name, name);
     RowWriter *rows = rows_create(options->table, options->format, header, selection, stdout);
     if (!rows) return print_no_memory();
-    Status status = print_steps(reader, range, rows);
-    return rows_finish(rows) ? status : print_no_memory();
+    bool has_frame = false;
+    Status status = print_steps(reader, range, rows, &has_frame);
+    if (!rows_finish(rows)) return print_no_memory();
+    if (status == STATUS_OK && !has_frame && rows_need_frames(options->table))
+        print_warning("none of those steps was recorded: %s has one in every %u", path,
+                      header->scene.record.every);
+    return status;
 }
 
 static Status run_dump(const void *given, Operands operands) {

@@ -109,9 +109,29 @@ static bool create_mesh_file(Cache *cache, Error *error) {
     return created;
 }
 
+// Once, for the first cloth that has any.
+static bool warn_of_loose_vertices(const Stage *stage, Error *error) {
+    for (size_t c = 0; c < stage->cloths.count; c++) {
+        const ClothSurface *surface = stage_surface(stage, stage->cloths.items[c]);
+        bool *used = memory_allocate(surface->vertex_count, sizeof *used);
+        if (!used) return error_no_memory(error);
+        for (uint32_t i = 0; i < surface->corner_count; i++) used[surface->corners[i]] = true;
+        bool loose = memchr(used, false, surface->vertex_count) != NULL;
+        free(used);
+        if (!loose) continue;
+        text_add_printable(stage->job->warnings, stage->scene->cloths.items[stage->cloths.items[c]].name);
+        text_add(stage->job->warnings,
+                 " has vertices that no face uses. Blender's OBJ importer drops those, and the "
+                 "cache then no longer fits; remove them from the cloth's mesh\n");
+        break;
+    }
+    return true;
+}
+
 static bool export_cache(const ExportJob *job, bool mdd, Error *error) {
     Cache cache = {.mdd = mdd, .mesh = {.error = error}};
     bool written = stage_create(&cache.stage, job, CAST_FOR_CACHE, error) &&
+                   warn_of_loose_vertices(&cache.stage, error) &&
                    file_create(&cache.file, job->options.output, error) && write_head(&cache, error) &&
                    create_mesh_file(&cache, error) && obj_write(&cache.stage, true, &cache.mesh);
     for (uint32_t frame = 0; written && frame < job->frame_count; frame++) {

@@ -226,6 +226,8 @@ const char *const ROW_FORMAT_NAMES[] = {"csv", "jsonl", NULL};
 
 uint32_t rows_parts(RowTable table) { return TABLES[table].parts; }
 
+bool rows_need_frames(RowTable table) { return TABLES[table].needs_frame; }
+
 bool rows_are_recorded(RowTable table, const Scene *scene) {
     RecordSettings record = scene->record;
     return (table != ROWS_JOINTS || record.joints) && (table != ROWS_CONTACTS || record.contacts) &&

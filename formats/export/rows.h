@@ -23,6 +23,8 @@ extern const char *const ROW_TABLE_NAMES[], *const ROW_FORMAT_NAMES[];
 
 // The parts of a frame that a reader must decode for the table.
 uint32_t rows_parts(RowTable table);
+// Whether only the recorded steps have rows.
+bool rows_need_frames(RowTable table);
 // False for a table that the scenario's `record` left out.
 bool rows_are_recorded(RowTable table, const Scene *scene);
 
