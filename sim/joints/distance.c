@@ -6,9 +6,14 @@ void joint_describe_distance(JointBuilder *builder, const SceneJoint *joint) {
     Spring spring = joint->distance.spring;
     float min = joint->distance.min, max = joint->distance.max;
     JointAxis axis = {.limit = {true, min > 0 ? min : -INFINITY, max, 0, spring}};
-    if (min == max && (spring.stiffness > 0 || spring.damping > 0))
-        axis = (JointAxis){.drive = {true, 0, min, INFINITY, spring}};
+    bool sprung = spring.stiffness > 0 || spring.damping > 0;
+    if (min == max && sprung) axis = (JointAxis){.drive = {true, 0, min, INFINITY, spring}};
     builder->anchor_b = joint->distance.end;
+    // A rod of no length has no direction, and holds in all three.
+    if (max == 0 && !sprung) {
+        joint_lock_point(builder);
+        return;
+    }
     FreeRow *row = joint_free(builder, (RowKind){MEASURE_DISTANCE, 0, 0}, &axis, AXIS_X);
     row->value = vec3_length(dvec3_difference(joint->distance.end, joint->frame.position));
 }

@@ -195,6 +195,14 @@ bool joints_add_demand(const Joints *joints, const Link *link, Demand *demand) {
     return block->motorized;
 }
 
+static bool is_in_use(const Rigid *rigid, uint32_t index) {
+    const Joints *joints = &rigid->joints;
+    uint32_t first = joints->list[index].first_block;
+    return is_coupling(rigid, index)
+               ? joint_owner(rigid, index, joints->couplings.items[first].bodies, COUPLING_BODIES) != NO_INDEX
+               : joint_owner(rigid, index, joints->blocks.items[first].bodies, 2) != NO_INDEX;
+}
+
 JointState joints_state(const Rigid *rigid, uint32_t index) {
     const Joints *joints = &rigid->joints;
     const Joint *joint = &joints->list[index];
@@ -204,7 +212,7 @@ JointState joints_state(const Rigid *rigid, uint32_t index) {
         const FreeRow *row = &joints->rows.items[joint->axis_rows[AXIS_X]];
         state.position = (float)((double)row->value + 2 * MATH_PI * (double)row->turns) + 0.0F;
     }
-    if (joint->broken && joint->broken_at != rigid->step) return state;
+    if (joint->broken ? joint->broken_at != rigid->step : !is_in_use(rigid, index)) return state;
     Vec3 force = {0, 0, 0}, torque = {0, 0, 0};
     for (uint32_t i = 0; i < joint->block_count; i++) {
         force = vec3_add(force, joints->blocks.items[joint->first_block + i].mean_force);

@@ -22,6 +22,7 @@ bool actions_teleport(Rigid *rigid, uint32_t index, WorldPose pose) {
     Body *body = &rigid->bodies[index];
     if (!disturb(rigid, index)) return false;
     pose = body_pose_for(rigid->frames[index], pose);
+    body->teleport_step = rigid->step + 1;
     body->center = pose.position;
     body->orientation = body->start_orientation = pose.orientation;
     return proxies_reset(rigid, index) && disturb(rigid, index);

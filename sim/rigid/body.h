@@ -45,6 +45,7 @@ typedef struct Body {
     uint32_t depth;                      // contacts and joints between it and something that cannot be pushed
     uint32_t sleep_leader, next_sleeper; // a sleeping island is a list that starts at its leader
     uint32_t dormant_pairs;              // the leader's list of the island's pairs
+    uint32_t teleport_step;              // the first step to show its last teleport, or 0
     bool off_path;                       // a kinematic body that the timeline has taken off its path
 } Body;
 

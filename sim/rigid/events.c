@@ -89,10 +89,11 @@ static bool report(Rigid *rigid, Touch touch, bool begins) {
         rigid, (Event){begins ? EVENT_TRIGGER_ENTER : EVENT_TRIGGER_EXIT, first ? a : b, first ? b : a, 0});
 }
 
-// The contacts of a sleeping body are not looked at, and go on touching.
+// The contacts of a sleeping body are not looked at, and go on touching unless it was put elsewhere.
 static bool lasts_asleep(const Rigid *rigid, Touch touch) {
     const Body *a = &rigid->bodies[broad_pair_low(touch.key)], *b = &rigid->bodies[broad_pair_high(touch.key)];
     return !touch.trigger && !a->active && !b->active && !a->disabled && !b->disabled &&
+           a->teleport_step != rigid->step && b->teleport_step != rigid->step &&
            (a->kind == BODY_DYNAMIC || b->kind == BODY_DYNAMIC);
 }
 

@@ -3,6 +3,9 @@
 #include "sim/base/sort.h"
 #include "sim/rigid/state.h"
 
+// Metres or radians a second: about what rounding leaves of a motion that has been cancelled.
+static const float ROUNDING_SPEED = 1e-6F;
+
 // Its pairs with resting bodies were dropped when it stopped, so the broad phase looks for them again.
 bool sleep_activate(Rigid *rigid, uint32_t body) {
     if (rigid->bodies[body].active) return true;
@@ -62,7 +65,13 @@ bool sleep_begin(Rigid *rigid, const uint32_t *bodies, uint32_t count) {
     return true;
 }
 
-// A body that nothing holds coasts on, however slowly.
+// Whether a body that nothing holds would go on moving, however slowly: it falls, or it coasts undamped.
+static bool is_adrift(const Rigid *rigid, const Body *body) {
+    return !vec3_is_zero(vec3_mul(vec3_scale(rigid->gravity, body->gravity_scale), body->inverse_mass)) ||
+           (body->linear_damping == 0 && vec3_length(body->velocity) > ROUNDING_SPEED) ||
+           (body->angular_damping == 0 && vec3_length(body->angular_velocity) > ROUNDING_SPEED);
+}
+
 static bool is_resting(const Rigid *rigid, const Island *island) {
     const uint32_t *bodies = rigid->islands.bodies.items + island->first_body;
     if (island->driven) return false;
@@ -70,8 +79,7 @@ static bool is_resting(const Rigid *rigid, const Island *island) {
         const Body *body = &rigid->bodies[bodies[i]];
         if (body->rest_time <= 0 || body->rest_time < rigid->scene->bodies.items[bodies[i]].wake_counter)
             return false;
-        bool coasts = !island->supported && body->linear_damping == 0 && !vec3_is_zero(body->velocity);
-        if (coasts && island->body_count == 1) return false;
+        if (!island->supported && is_adrift(rigid, body)) return false;
     }
     return true;
 }
