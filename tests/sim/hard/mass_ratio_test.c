@@ -1,0 +1,205 @@
+// Heavy things on and from light ones, through contacts, through each joint type, and through both.
+#include "tests/support/trial.h"
+
+Test(hard_mass_ratio, each_flat_solid_carries_thousands_of_times_its_mass) {
+    for (int kind = SOLID_BOX; kind < SOLID_KINDS; kind++) {
+        TRIAL(t,
+              GROUND SLEEPLESS "dynamic:\n- {name: light, %s, mass: 0.5, position: [0, 0.2, 0]}\n"
+                               "- {name: heavy, %s, mass: %d, position: [0.02, 0.7, 0]}",
+              trial_solid(kind, 0.4).text, trial_solid(kind == SOLID_PARTS ? SOLID_BOX : kind + 1, 0.6).text,
+              kind == SOLID_BOX ? 5000 : 1000);
+        trial_run(t, 2);
+        expect_near(t, "travel of the load", trial_travel(t, "heavy"), 0, 0.005);
+        expect_below(t, "its speed", trial_speed(t, "heavy"), 0.01);
+    }
+}
+
+Test(hard_mass_ratio, a_safe_dropped_on_a_carton_neither_crushes_it_nor_bounces) {
+    TRIAL(t,
+          GROUND "dynamic:\n- {name: carton, box: {size: [0.8, 0.3, 0.8]}, mass: 1, position: [0, 0.15, 0]}\n"
+                 "- {name: safe, box: {size: [0.6, 0.6, 0.6]}, mass: 1500, position: [0, 1.6, 0]}");
+    double lowest = 9, rebound = 0;
+    while (trial_step(t, 2)) {
+        lowest = fmin(lowest, trial_position(t, "safe").y);
+        rebound = fmax(rebound, trial_velocity(t, "safe").y);
+    }
+    expect_near(t, "lowest point", lowest, 0.6, 0.02);
+    expect_below(t, "rebound from 4.4 m/s", rebound, 0.45);
+    expect_vector(t, "resting place", trial_position(t, "safe"), (DVec3){0, 0.6, 0}, 0.01);
+}
+
+Test(hard_mass_ratio, a_stack_that_grows_heavier_upwards_stands) {
+    Text boxes = {0};
+    for (int i = 0; i < 6; i++)
+        text_format(&boxes, "- {name: b%d, box: {size: [0.5, 0.3, 0.5]}, mass: %g, position: [0, %g, 0]}\n", i,
+                    pow(4, i), 0.15 + 0.3 * i);
+    TRIAL(t, GROUND SLEEPLESS "dynamic:\n%s", text_string(&boxes));
+    text_free(&boxes);
+    trial_run(t, 3);
+    expect_near(t, "travel of the top", trial_travel(t, "b5"), 0, 0.01);
+    expect_below(t, "its speed", trial_speed(t, "b5"), 0.01);
+}
+
+Test(hard_mass_ratio, a_slab_rolls_on_light_rollers_which_go_half_as_far) {
+    TRIAL(t, GROUND
+          "dynamic:\n- {name: roller, cylinder: {radius: 0.1, length: 1}, mass: 1, position: [-0.6, 0.1, 0],"
+          " rotation: [90, 0, 0], repeat: {count: [3, 1, 1], spacing: 0.7}}\n"
+          "- {name: slab, box: {size: [3, 0.4, 1]}, mass: 3000, position: [0, 0.4, 0]}\n"
+          "timeline: [{at: 0.5, until: 2.5, target: slab, force: [900, 0, 0]}]");
+    trial_run(t, 2.5);
+    expect_vector(t, "the slab", trial_position(t, "slab"), (DVec3){0.6, 0.4, 0}, 0.015);
+    expect_near(t, "travel of a roller", trial_travel(t, "roller_1"), 0.3, 0.015);
+}
+
+Test(hard_mass_ratio, a_heavy_sledge_pushes_a_light_box_against_a_wall_and_stops) {
+    TRIAL(t, SLIPPERY "static: [{plane: {}}, {box: {size: [1, 2, 2]}, position: [0.7, 1, 0]}]\ndynamic:\n"
+                      "- {name: light, box: {size: [0.3, 0.5, 0.5]}, mass: 1, position: [0, 0.25, 0]}\n"
+                      "- {name: sledge, box: {size: [1, 0.5, 0.5]}, mass: 2000, position: [-1.2, 0.25, 0], "
+                      "velocity: [2, 0, 0]}");
+    double furthest = -9;
+    while (trial_step(t, 1)) furthest = fmax(furthest, trial_position(t, "sledge").x);
+    expect_near(t, "furthest point", furthest, -0.6, 0.015);
+    expect_below(t, "rebound from 2 m/s", trial_speed(t, "sledge"), 0.2);
+}
+
+// Links of 1 kg and 0.3 m from the origin along x or down, with a load at the end. Each joint has `keys`.
+// Joints of one row would let the links slip off sideways, so those are held in line.
+static Trial *chain(int links, double load, bool level, const char *keys) {
+    bool one_row = strstr(keys, "contact") || strstr(keys, "custom");
+    Text joints = {0};
+    double x = level ? 0.3 : 0, y = level ? 0 : -0.3;
+    for (int i = 0; i <= links; i++) {
+        text_format(&joints, i == 0 ? "- {name: j, bodies: [world, " : "- {bodies: [link_%d, ", i - 1);
+        text_format(&joints, i == links ? "load]" : "link_%d]", i);
+        text_format(&joints, ", anchor: [%g, %g, 0], %s}\n", i * x, i * y, keys);
+    }
+    Trial *trial = trial_start(
+        SLEEPLESS
+        "dynamic:\n- {name: link, capsule: {radius: 0.04, length: 0.2}, mass: 1, position: [%g, %g, 0],"
+        " lock: [%s], rotation: [0, 0, %d], repeat: {count: [%d, %d, 1], spacing: [%g, %g, 0]}}\n"
+        "- {name: load, sphere: {radius: 0.3}, mass: %g, position: [%g, %g, 0]}\njoints:\n%s",
+        x / 2, y / 2, one_row ? "linear_x, linear_z, angular_x, angular_z" : "", level ? 90 : 0,
+        level ? links : 1, level ? 1 : links, x, y, load, (links + 1) * x, (links + 1) * y,
+        text_string(&joints));
+    text_free(&joints);
+    return trial;
+}
+
+#define CHAIN(name, ...) Trial *name __attribute__((cleanup(trial_end))) = chain(__VA_ARGS__)
+
+Test(hard_mass_ratio, a_chain_of_each_joint_type_hangs_two_tonnes) {
+    static const char *const types[] = {
+        "fixed: {}",
+        "spherical: {}",
+        "spherical: {axis: [0, 1, 0], swing: 20, twist: 10}",
+        "revolute: {axis: [0, 0, 1]}",
+        "prismatic: {axis: [1, 0, 0]}",
+        "prismatic: {axis: [0, 1, 0], limit: {lower: 0, upper: 0.1}}",
+        "prismatic: {axis: [0, 1, 0], drive: {velocity: 0}}",
+        "distance: {}",
+        "distance: {min: 0}",
+        "d6: {y: {limit: {lower: 0}}, swing_y: {free: true}, swing_z: {free: true}}",
+        "contact: {normal: [0, 1, 0]}",
+        "custom: {rows: [{linear: [0, 1, 0]}]}",
+    };
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        CHAIN(t, 5, 2000, false, types[i]);
+        double stretch = 0;
+        while (trial_step(t, 1)) stretch = fmax(stretch, trial_travel(t, "load") / 1.8);
+        expect_near(t, "largest stretch, as a share", stretch, 0, 0.01);
+        expect_near(t, "share of the weight on the top joint", trial_joint(t, "j").force / (2005 * GRAVITY), 1,
+                    0.02);
+    }
+}
+
+Test(hard_mass_ratio, a_chain_swings_a_heavy_load_without_stretching_or_losing_height) {
+    const struct {
+        const char *keys;
+        int links;
+        double load;
+    } cases[] = {{"spherical: {}", 12, 3000},
+                 {"revolute: {axis: [0, 0, 1]}", 7, 10000},
+                 {"distance: {min: 0}", 8, 1000}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        CHAIN(t, cases[i].links, cases[i].load, true, cases[i].keys);
+        double length = 0.3 * (cases[i].links + 1), longest = 0, highest = -length;
+        while (trial_step(t, 2.6)) {
+            DVec3 place = trial_position(t, "load");
+            longest = fmax(longest, dvec3_length(place));
+            if (place.x < 0) highest = fmax(highest, place.y);
+        }
+        expect_near(t, "largest stretch, as a share", longest / length - 1, 0, 0.01);
+        expect_near(t, "height on the far side, as a share of the length", highest / length, -0.04, 0.05);
+    }
+}
+
+Test(hard_mass_ratio, a_level_beam_of_stiff_joints_holds_a_load_at_its_tip) {
+    static const char *const types[] = {"fixed: {}", "revolute: {axis: [0, 1, 0]}",
+                                        "prismatic: {axis: [0, 0, 1]}",
+                                        "revolute: {axis: [0, 0, 1], limit: {lower: 0}}"};
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        CHAIN(t, i ? 3 : 6, 1000, true, types[i]);
+        double length = i ? 1.2 : 2.1, sag = 0;
+        while (trial_step(t, 1.5)) sag = fmax(sag, trial_travel(t, "load") / length);
+        expect_near(t, "largest sag, as a share of the length", sag, 0, 0.02);
+        expect_below(t, "speed of the tip", trial_speed(t, "load"), 0.05);
+    }
+}
+
+Test(hard_mass_ratio, a_long_welded_beam_carries_itself) {
+    CHAIN(t, 20, 1, true, "fixed: {}");
+    trial_run(t, 2);
+    expect_near(t, "sag, as a share of the length", trial_travel(t, "load") / 6.3, 0, 0.02);
+}
+
+Test(hard_mass_ratio, a_light_pinion_winds_up_a_heavy_rack_through_gears) {
+    TRIAL(t, "dynamic:\n- {name: wheel, cylinder: {radius: 0.1, length: 0.05}, mass: 1, repeat: {count: [2, 1, "
+             "1], spacing: 0.3}}\n"
+             "- {name: load, box: {size: [1, 1, 1]}, mass: 1500, position: [2, 0, 0]}\njoints:\n"
+             "- {name: motor, bodies: [world, wheel_0], revolute: {axis: [0, 1, 0], drive: {velocity: 360, "
+             "max_force: 600}}}\n"
+             "- {name: axle, bodies: [world, wheel_1], revolute: {axis: [0, 1, 0]}}\n"
+             "- {name: rail, bodies: [world, load], prismatic: {axis: [0, 1, 0]}}\n"
+             "- {gear: {joints: [motor, axle], ratio: 0.25}}\n- {rack_and_pinion: {joints: [axle, rail], "
+             "radius: 0.1}}");
+    trial_run(t, 2);
+    expect_near(t, "speed of the load", trial_velocity(t, "load").y, 0.05 * MATH_PI, 0.003);
+    expect_near(t, "its height", trial_position(t, "load").y, 0.025 * trial_joint(t, "motor").position, 0.005);
+    expect_near(t, "torque of the motor", trial_joint(t, "motor").torque, 0.025 * 1500 * GRAVITY, 8);
+}
+
+Test(hard_mass_ratio, a_crane_lifts_a_container_on_a_light_pallet) {
+    TRIAL(t, GROUND "dynamic:\n- {name: jib, box: {size: [4, 0.2, 0.2]}, mass: 40, position: [-2, 4, 0]}\n"
+                    "- {name: hook, sphere: {radius: 0.1}, mass: 2, position: [0, 3, 0]}\n"
+                    "- {name: pallet, box: {size: [1.6, 0.1, 1.6]}, mass: 4, position: [0, 0.05, 0]}\n"
+                    "- {name: container, box: {size: [1, 1, 1]}, mass: 4000, position: [0, 0.6, 0]}\njoints:\n"
+                    "- {bodies: [world, jib], anchor: [-4, 4, 0], revolute: {axis: [0, 0, 1], drive: "
+                    "{velocity: 5, max_force: 3e5}}}\n"
+                    "- {name: cable, bodies: [jib, hook], anchor: [0, 4, 0], distance: {min: 0}}\n"
+                    "- {bodies: [pallet, hook], anchor: [0.8, 0.1, 0.8], distance: {min: 0}}\n"
+                    "- {bodies: [pallet, hook], anchor: [0.8, 0.1, -0.8], distance: {min: 0}}\n"
+                    "- {bodies: [pallet, hook], anchor: [-0.8, 0.1, 0.8], distance: {min: 0}}\n"
+                    "- {bodies: [pallet, hook], anchor: [-0.8, 0.1, -0.8], distance: {min: 0}}");
+    trial_run(t, 3);
+    expect_near(t, "height of the container", trial_position(t, "container").y, 0.6 + 4 * sin(15 * DEGREE),
+                0.04);
+    expect_near(t, "its height over the pallet",
+                distance_between(trial_position(t, "container"), trial_position(t, "pallet")), 0.55, 0.005);
+    expect_near(t, "share of the weight in the cable", trial_joint(t, "cable").force / (4006 * GRAVITY), 1,
+                0.05);
+}
+
+Test(hard_mass_ratio, a_heavy_cart_rolls_on_light_wheels) {
+    Text axles = {0};
+    for (int i = 0; i < 4; i++)
+        text_format(&axles, "- {bodies: [cart, wheel_%d], revolute: {axis: [0, 0, 1]}}\n", i);
+    TRIAL(t,
+          GROUND "gravity: [1, -9.8, 0]\ndynamic:\n- {name: cart, box: {size: [2, 0.4, 1]}, mass: 4000, "
+                 "position: [0, 0.5, 0]}\n"
+                 "- {name: wheel, cylinder: {radius: 0.25, length: 0.1}, mass: 2, position: [-0.8, 0.25, -0.6],"
+                 " rotation: [90, 0, 0], repeat: {count: [2, 1, 2], spacing: [1.6, 0, 1.2]}}\njoints:\n%s",
+          text_string(&axles));
+    text_free(&axles);
+    trial_run(t, 2);
+    expect_vector(t, "the cart", trial_position(t, "cart"), (DVec3){2, 0.5, 0}, 0.03);
+}

@@ -1,0 +1,75 @@
+// Floors made of pieces must be as smooth as one piece.
+#include "tests/support/trial.h"
+
+// Slides each solid 6 m without friction, a little askew.
+static void slide_over(const char *floor, double size) {
+    for (int kind = 0; kind < SOLID_KINDS; kind++) {
+        TRIAL(t,
+              SLIPPERY "static:\n%s\ndynamic: [{name: b, %s, position: [-3, %g, -0.4], rotation: [%d, 20, 0], "
+                       "velocity: [8, 0, 1]}]",
+              floor, trial_solid(kind, size).text, (kind == SOLID_CAPSULE ? 0.4 : 0.5) * size,
+              kind == SOLID_CAPSULE ? 90 : 0);
+        double start = trial_position(t, "b").y, hop = 0;
+        while (trial_step(t, 0.75)) hop = fmax(hop, fabs(trial_position(t, "b").y - start));
+        expect_vector(t, "velocity", trial_velocity(t, "b"), (DVec3){8, 0, 1}, 0.05);
+        expect_near(t, "largest hop", hop, 0, 0.003);
+    }
+}
+
+Test(hard_seam, over_tiled_boxes) {
+    slide_over("- {box: {size: [0.5, 0.2, 0.5]}, position: [-3.5, -0.1, -1], repeat: {count: [15, 1, 5], "
+               "spacing: 0.5}}",
+               0.3);
+}
+
+Test(hard_seam, over_tiled_hulls) {
+    slide_over("- {convex: {scale: 0.4, points: [[-1, 0, -1], [1, 0, -1], [1, 0, 1], [-1, 0, 1], [0, -1, 0]]},"
+               " position: [-3.2, 0, -0.8], repeat: {count: [10, 1, 3], spacing: 0.8}}",
+               0.25);
+}
+
+Test(hard_seam, over_tiled_heightfields) {
+    slide_over("- {heightfield: {size: [1, 1], heights: [[0, 0], [0, 0]]}, position: [-3, 0, -0.5],"
+               " repeat: {count: [8, 1, 2], spacing: 1}}",
+               0.3);
+}
+
+// Each cell has its own four vertices, a face with no area, and one face twice.
+Test(hard_seam, over_a_mesh_with_unshared_vertices_and_bad_faces) {
+    Text vertices = {0}, faces = {0};
+    for (int cell = 0; cell < 42; cell++) {
+        int column = cell / 3, row = cell % 3, v = 4 * cell;
+        for (int corner = 0; corner < 4; corner++)
+            text_format(&vertices, "[%g, 0, %g], ", -3.5 + 0.5 * (column + (corner & 1)),
+                        -0.9 + 0.6 * (row + (corner >> 1)));
+        text_format(&faces, "[%d, %d, %d], [%d, %d, %d], [%d, %d, %d], [%d, %d, %d], ", v, v + 2, v + 1, v + 1,
+                    v + 2, v + 3, v, v, v + 1, v, v + 2, v + 1);
+    }
+    Text floor = {0};
+    text_format(&floor, "- {mesh: {vertices: [%s], triangles: [%s]}}", text_string(&vertices),
+                text_string(&faces));
+    slide_over(text_string(&floor), 0.35);
+    text_free(&vertices);
+    text_free(&faces);
+    text_free(&floor);
+}
+
+Test(hard_seam, over_a_heightfield_much_finer_than_the_body) {
+    Text floor = {0};
+    text_add(&floor, "- {heightfield: {size: [7, 1.4], heights: [&row [0");
+    for (int i = 0; i < 140; i++) text_add(&floor, ", 0");
+    text_add(&floor, "]");
+    for (int i = 0; i < 28; i++) text_add(&floor, ", *row");
+    text_add(&floor, "]}}");
+    slide_over(text_string(&floor), 0.3);
+    text_free(&floor);
+}
+
+Test(hard_seam, along_a_wall_of_blocks_that_it_is_pressed_against) {
+    TRIAL(t, SLIPPERY
+          "gravity: [0, -9, 4]\nstatic:\n- {plane: {}}\n"
+          "- {box: {size: [0.7, 1, 1]}, position: [0, 0.5, 0.7], repeat: {count: [12, 1, 1], spacing: 0.7}}\n"
+          "dynamic: [{name: b, box: {size: [0.4, 0.4, 0.4]}, position: [0, 0.2, 0], velocity: [3, 0, 0]}]");
+    trial_run(t, 2);
+    expect_vector(t, "position", trial_position(t, "b"), (DVec3){6, 0.2, 0}, 0.02);
+}
