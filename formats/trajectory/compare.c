@@ -207,7 +207,7 @@ static void set_limits(Comparer *comparer) {
     double rounding = comparer->equal_precision ? 0 : first + second;
     comparer->visible_distance = comparer->options.tolerant ? comparer->options.tolerance : rounding;
     comparer->visible_angle = comparer->options.tolerant ? comparer->options.angle_tolerance
-                              : rounding                 ? 2 * rounding + 4 * (double)FLT_EPSILON
+                              : rounding > 0             ? 2 * rounding + 4 * (double)FLT_EPSILON
                                                          : 0;
 }
 
