@@ -62,9 +62,10 @@ static void part_own_pairs(TileWork *work) {
         work->out_of_memory ||
         !(sheet->state.pairs_listed || WIDE_PICK(isa, pairs_find)(&sheet->self, work, &work->pairs)) ||
         !WIDE_PICK(isa, pairs_test)(&sheet->self, work, &work->pairs, &work->contacts);
+    Span own = tile_particles(work->tile);
     size_t kept = 0;
     for (size_t i = 0; i < work->contacts.count; i++)
-        if (work->contacts.items[i].b < tile_particles(work->tile).end)
+        if (work->contacts.items[i].b - own.begin < own.end - own.begin)
             pairs_part(&work->contacts.items[i], sheet->position, sheet->position);
         else
             work->contacts.items[kept++] = work->contacts.items[i];

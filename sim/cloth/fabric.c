@@ -103,6 +103,14 @@ static bool sort_triangles_by_patch(Fabric *fabric, Arena *scratch) {
     return true;
 }
 
+static Bounds rest_bounds(const Fabric *fabric, const Patch *patch) {
+    Bounds box = BOUNDS_EMPTY;
+    for (size_t block = 0; block < patch->count; block++)
+        for (uint32_t lane = 0; lane < patch->lanes; lane++)
+            box = bounds_include(box, points_get(fabric->rest, (uint32_t)patch_particle(patch, block) + lane));
+    return box;
+}
+
 static bool order_patches(Fabric *fabric, Arena *scratch) {
     size_t count = fabric->patches.count;
     Vec3 *places = arena_allocate(scratch, count, sizeof *places);
@@ -111,6 +119,7 @@ static bool order_patches(Fabric *fabric, Arena *scratch) {
     for (uint32_t i = 0; i < count; i++) {
         places[i] = points_get(fabric->rest, fabric->patches.items[i].first * LANES);
         fabric->patch_order[i] = i;
+        fabric->patches.items[i].rest = rest_bounds(fabric, &fabric->patches.items[i]);
     }
     hierarchy_order(fabric->patch_order, count, places);
     for (uint32_t i = 0; i < count; i++) fabric->patches.items[fabric->patch_order[i]].rank = i;

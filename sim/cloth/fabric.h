@@ -14,6 +14,7 @@ enum { PATCH_BLOCKS = LANES };
 typedef struct Patch {
     uint32_t first, stride, count, lanes;
     Span triangles; // whose lowest particle is here
+    Bounds rest;    // of its particles
     uint32_t rank;  // in Fabric.patch_order
 } Patch;
 

@@ -45,12 +45,11 @@ void WIDE(tile_blow)(TileWork *work) {
 }
 
 // A tether to a pin on a body that yields pulls that body too.
-static void note_tether_pulls(TileWork *work, size_t first, const TetherBlock *tether, uint32_t taut,
-                              const Wide3 *pull) {
-    while (taut) {
+static void note_tether_pulls(TileWork *work, size_t first, const TetherBlock *tether, Wide3 pushes) {
+    for (uint32_t taut = wide_mask_bits(wide_greater(wide3_dot(pushes, pushes), WIDE_ZERO)); taut;) {
         int lane = next_lane(&taut);
         uint32_t body = work->sheet->holds.items[tether->anchors[lane]].body;
-        Vec3 push = wide3_lane(*pull, lane), normal = vec3_normalize_or(push, (Vec3){0});
+        Vec3 push = wide3_lane(pushes, lane), normal = vec3_normalize_or(push, (Vec3){0});
         if (body != NO_INDEX && !vec3_is_zero(normal))
             tile_touch(work, (Touch){body, (uint32_t)first + (uint32_t)lane, push, normal, false});
     }
@@ -71,60 +70,71 @@ WIDE_INLINE Tension tension_of(const TetherBlock *tether, Points targets, Wide3 
     return tension;
 }
 
+// The share of the way that takes up the stiffness's share of the excess.
+WIDE_INLINE Wide tension_pull(Tension tension, float stiffness) {
+    return wide_keep(tension.taut, stiffness - stiffness * tension.length / wide_sqrt(tension.squared));
+}
+
 // Taut tethers share the move in inverse proportion to their lengths, so a cloth whose pins are too far apart
 // stretches evenly.
-WIDE_INLINE void pull_tethers(TileWork *work, size_t count, bool pulls) {
+static void pull_tethers(TileWork *work) {
     const Sheet *sheet = work->sheet;
     const Points position = sheet->position, targets = sheet->targets;
-    const float scale = sheet->source->tethers.scale, share = sheet->rates.tethers;
-    const size_t end = work->tile->blocks.end;
+    const float scale = sheet->source->tethers.scale, stiffness = sheet->rates.tethers;
+    const size_t count = sheet->tethers->per_particle, end = work->tile->blocks.end;
     for (size_t block = work->tile->blocks.begin; block < end; block++) {
         const TetherBlock *tethers = &sheet->tethers->blocks[block * count];
-        Wide3 place = points_load(position, block * LANES);
-        Tension tensions[TETHER_MOST_ISLANDS];
-        Wide weights[TETHER_MOST_ISLANDS], total = wide_splat(CLOTH_TINY);
+        Wide3 place = points_load(position, block * LANES), pushes[TETHER_MOST_ISLANDS], sum = WIDE3_ZERO;
+        Wide total = wide_splat(CLOTH_TINY);
         for (size_t slot = 0; slot < count; slot++) {
-            tensions[slot] = tension_of(&tethers[slot], targets, place, scale);
-            if (count > 1)
-                total += weights[slot] = wide_keep(tensions[slot].taut, 1.0F / tethers[slot].lengths);
+            Tension tension = tension_of(&tethers[slot], targets, place, scale);
+            Wide weight = wide_keep(tension.taut, 1.0F / tethers[slot].lengths);
+            pushes[slot] = wide3_scale(tension.way, tension_pull(tension, stiffness) * weight);
+            sum = wide3_add(sum, pushes[slot]);
+            total += weight;
         }
-        for (size_t slot = 0; slot < count; slot++) {
-            Tension tension = tensions[slot];
-            if (!wide_any(tension.taut)) continue;
-            Wide pull = wide_keep(tension.taut, share - share * tension.length / wide_sqrt(tension.squared));
-            if (count > 1) pull *= weights[slot] / total;
-            place = wide3_add_scaled(place, tension.way, pull);
-            points_store(position, block * LANES, place);
-            if (!pulls) continue;
-            Wide3 push = wide3_scale(tension.way, pull);
-            note_tether_pulls(work, block * LANES, &tethers[slot], wide_mask_bits(tension.taut), &push);
-        }
+        Wide share = 1.0F / total;
+        points_store(position, block * LANES, wide3_add_scaled(place, sum, share));
+        for (size_t slot = 0; sheet->holds_pull && slot < count; slot++)
+            note_tether_pulls(work, block * LANES, &tethers[slot], wide3_scale(pushes[slot], share));
     }
 }
 
-WIDE_INLINE void integrate(const Sheet *sheet, Span particles, bool simple) {
-    const Points position = sheet->position, previous = sheet->previous;
+// `tethered` also pulls each particle's only tether.
+WIDE_INLINE void integrate(const Sheet *sheet, Span particles, bool simple, bool tethered) {
+    const Points position = sheet->position, previous = sheet->previous, targets = sheet->targets;
     const WideMat3 keep = wide_mat3_splat(sheet->stride.keep), pull = wide_mat3_splat(sheet->stride.pull);
     const Wide3 push = wide3_splat(sheet->stride.push);
+    const float *weights = sheet->inverse_masses, scale = sheet->source->tethers.scale,
+                stiffness = sheet->rates.tethers;
+    const TetherBlock *tethers = sheet->tethers->blocks;
     for (size_t first = particles.begin; first < particles.end; first += LANES) {
         Wide3 earlier = points_load(position, first), latest = points_load(previous, first);
         Wide3 move = wide3_sub(latest, earlier);
         move = simple ? wide3_add_scaled(push, move, keep.x.x)
                       : wide3_add(wide_mat3_apply(keep, move), wide3_add(wide_mat3_apply(pull, latest), push));
-        points_store(position, first, wide3_select(free_lanes(sheet, first), wide3_add(latest, move), earlier));
+        Wide3 place =
+            wide3_select(wide_greater(wide_load(weights + first), WIDE_ZERO), wide3_add(latest, move), earlier);
+        if (tethered) {
+            Tension tension = tension_of(&tethers[first / LANES], targets, place, scale);
+            place = wide3_add_scaled(place, tension.way, tension_pull(tension, stiffness));
+        }
+        points_store(position, first, place);
     }
 }
 
 void WIDE(tile_integrate)(TileWork *work) {
-    if (work->sheet->stride.simple)
-        integrate(work->sheet, tile_particles(work->tile), true);
+    const Sheet *sheet = work->sheet;
+    Span particles = tile_particles(work->tile);
+    size_t tethers = sheet->rates.tethers > 0 ? sheet->tethers->per_particle : 0;
+    bool alone = tethers == 1 && !sheet->holds_pull;
+    if (!sheet->stride.simple)
+        integrate(sheet, particles, false, alone);
+    else if (alone)
+        integrate(sheet, particles, true, true);
     else
-        integrate(work->sheet, tile_particles(work->tile), false);
-    size_t count = work->sheet->rates.tethers > 0 ? work->sheet->tethers->per_particle : 0;
-    if (count == 1 && !work->sheet->holds_pull)
-        pull_tethers(work, 1, false);
-    else if (count)
-        pull_tethers(work, count, work->sheet->holds_pull);
+        integrate(sheet, particles, true, false);
+    if (tethers && !alone) pull_tethers(work);
 }
 
 void WIDE(tile_limit)(TileWork *work) {

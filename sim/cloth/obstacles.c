@@ -110,6 +110,11 @@ static Bounds pose_shape(Obstacle *obstacle) {
     return bounds_join(bounds_placed(&obstacle->before, box), bounds_placed(&obstacle->now, box));
 }
 
+// A level floor is the one plane that a box can bound.
+static void bound_by_floor(Bounds *box, ClothPlane plane) {
+    if (plane.normal.x == 0 && plane.normal.y == 1 && plane.normal.z == 0) box->high.y = plane.offset;
+}
+
 static float travel_near(const Obstacle *obstacle, Bounds box, const Sheet *sheet) {
     box = (Bounds){vec3_max(box.low, obstacle->bounds.low), vec3_min(box.high, obstacle->bounds.high)};
     box = bounds_placed(
@@ -129,6 +134,8 @@ static void pose_obstacle(Obstacles *obstacles, Obstacle *obstacle, const Sheet 
     obstacle->turn = turn_between(before.orientation, now.orientation);
     pose_planes(obstacles, obstacle);
     obstacle->bounds = pose_shape(obstacle);
+    if (!obstacle->moves && obstacle->planes.end - obstacle->planes.begin == 1)
+        bound_by_floor(&obstacle->bounds, obstacles->planes.items[obstacle->planes.begin]);
     obstacle->travel = obstacle->moves ? travel_near(obstacle, obstacles->covered, sheet) : 0;
 }
 

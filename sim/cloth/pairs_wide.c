@@ -12,7 +12,7 @@
 // and sending them back would tie knots.
 #define STRANGER_EDGES 6.0F
 
-enum { BLOCK_PAIRS = LANES * LANES };
+enum { BLOCK_PAIRS = LANES * LANES, LISTED_AT_ONCE = 4 };
 
 void WIDE(pairs_bound_tile)(const TileWork *work, Crowd *crowd) {
     const Patch *patches = work->sheet->fabric->patches.items;
@@ -28,31 +28,16 @@ void WIDE(pairs_bound_tile)(const TileWork *work, Crowd *crowd) {
 // Bit 8 i + k is set when particle `first` + i is within reach of lane k.
 WIDE_INLINE uint64_t near_bits(Points points, uint32_t first, Wide3 others, float reach) {
     uint64_t bits = 0;
+    Wide outside = wide_splat(-reach * reach);
 #pragma GCC unroll 8
-    for (uint32_t i = 0; i < LANES; i++) {
-        Wide3 gap = wide3_sub(others, wide3_splat(points_get(points, first + i)));
-        bits |= (uint64_t)wide_mask_bits(wide_less(wide3_dot(gap, gap), wide_splat(reach * reach)))
-                << (i * LANES);
+    for (size_t i = 0; i < LANES; i++) {
+        Wide3 gap =
+            wide3_sub(others, (Wide3){wide_splat((points.x + first)[i]), wide_splat((points.y + first)[i]),
+                                      wide_splat((points.z + first)[i])});
+        Wide excess = wide_fma(gap.z, gap.z, wide_fma(gap.y, gap.y, wide_fma(gap.x, gap.x, outside)));
+        bits |= (uint64_t)wide_mask_bits(wide_less(excess, WIDE_ZERO)) << (i * LANES);
     }
     return bits;
-}
-
-// `a` and `b` are the blocks' first particles.
-WIDE_INLINE void list_blocks(const Meeting *meeting, uint32_t a, uint32_t b, uint64_t wanted, PairList *pairs) {
-    Wide3 others = wide3_add(points_load(meeting->crowd_b->places, b), wide3_splat(meeting->offset));
-    uint64_t bits = wanted & near_bits(meeting->crowd_a->places, a, others, meeting->reach);
-    if (!bits) return;
-    if (meeting->a == meeting->b) {
-        Points rest = meeting->a->fabric->rest;
-        bits &= ~near_bits(rest, a, points_load(rest, b), meeting->rest_reach);
-    }
-    size_t count = pairs->a.count;
-    for (; bits; bits &= bits - 1, count++) {
-        uint32_t bit = (uint32_t)__builtin_ctzll(bits);
-        pairs->a.items[count] = a + bit / LANES;
-        pairs->b.items[count] = b + bit % LANES;
-    }
-    pairs->a.count = pairs->b.count = count;
 }
 
 WIDE_INLINE Bounds reach_of(const Meeting *meeting, Bounds box) {
@@ -60,23 +45,87 @@ WIDE_INLINE Bounds reach_of(const Meeting *meeting, Bounds box) {
                        meeting->reach);
 }
 
-static bool list_patches(const Meeting *meeting, const Patch *a, const Patch *b, PairList *pairs) {
-    const uint64_t every_row = 0x0101010101010101U, above_diagonal = 0x0080c0e0f0f8fcfeU;
-    if (!pairs_make_room(pairs, (size_t)a->count * b->count * BLOCK_PAIRS)) return false;
-    const HierarchyNode *node = &meeting->crowd_b->tree.nodes[b->rank];
-    uint64_t wanted = (every_row >> (LANES - a->lanes) * LANES) * ((1U << b->lanes) - 1);
-    bool same = a == b && meeting->a == meeting->b;
-    for (uint32_t i = 0; i < a->count; i++) {
-        Bounds box = reach_of(meeting, hierarchy_get(&meeting->crowd_a->tree, (size_t)a->rank * LANES + i));
-        uint32_t blocks = wide_mask_bits(wide_bounds_overlap(node->low, node->high, box));
-        if (same) blocks &= ~0U << i;
-        while (blocks) {
-            uint32_t k = (uint32_t)next_lane(&blocks);
-            list_blocks(meeting, (a->first + i * a->stride) * LANES, (b->first + k * b->stride) * LANES,
-                        same && i == k ? wanted & above_diagonal : wanted, pairs);
-        }
+// Bit 8 i + k is set when the boxes of block i of one patch and block k of the other are within reach.
+WIDE_INLINE uint64_t near_blocks(const Meeting *meeting, const Patch *a, const Patch *b) {
+    const HierarchyNode *own = &meeting->crowd_a->tree.nodes[a->rank],
+                        *other = &meeting->crowd_b->tree.nodes[b->rank];
+    Wide3 low = wide3_add(other->low, wide3_splat(vec3_sub(meeting->offset, vec3_splat(meeting->reach))));
+    Wide3 high = wide3_add(other->high, wide3_splat(vec3_add(meeting->offset, vec3_splat(meeting->reach))));
+    uint64_t bits = 0;
+#pragma GCC unroll 8
+    for (int i = 0; i < LANES; i++)
+        bits |= (uint64_t)wide_mask_bits(
+                    wide_bounds_overlap(low, high, (Bounds){wide3_lane(own->low, i), wide3_lane(own->high, i)}))
+                << (i * LANES);
+    return bits;
+}
+
+// Two blocks, by their first particles, and the pairs between them.
+typedef struct BlockPair {
+    uint32_t a, b;
+    uint64_t bits;
+} BlockPair;
+
+// Drops the pairs that are near in the rest shape, and the blocks that have none left.
+static size_t drop_neighbours(const Meeting *meeting, BlockPair *blocks, size_t count) {
+    const uint64_t above_diagonal = 0x0080c0e0f0f8fcfeU;
+    const Points rest = meeting->a->fabric->rest;
+    const float reach = meeting->rest_reach;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        BlockPair pair = blocks[i];
+        pair.bits &= ~near_bits(rest, pair.a, points_load(rest, pair.b), reach) &
+                     (pair.a == pair.b ? above_diagonal : ~0ULL);
+        blocks[kept] = pair;
+        kept += pair.bits != 0;
     }
+    return kept;
+}
+
+// Each stage keeps its results without a branch, as no predictor can guess them.
+static bool list_patches(const Meeting *meeting, const Patch *a, const Patch *b, PairList *pairs) {
+    const uint64_t every_row = 0x0101010101010101U, from_diagonal = 0x80c0e0f0f8fcfeffU;
+    const uint64_t wanted = (every_row >> (LANES - a->lanes) * LANES) * ((1U << b->lanes) - 1);
+    const Points own = meeting->crowd_a->places, other = meeting->crowd_b->places;
+    bool one_cloth = meeting->a == meeting->b;
+    BlockPair blocks[BLOCK_PAIRS];
+    size_t count = 0;
+    for (uint64_t near = near_blocks(meeting, a, b) & (one_cloth && a == b ? from_diagonal : ~0ULL); near;
+         near &= near - 1) {
+        size_t bit = (size_t)__builtin_ctzll(near);
+        BlockPair pair = {(uint32_t)patch_particle(a, bit / LANES), (uint32_t)patch_particle(b, bit % LANES),
+                          wanted};
+        pair.bits &= near_bits(own, pair.a, wide3_add(points_load(other, pair.b), wide3_splat(meeting->offset)),
+                               meeting->reach);
+        blocks[count] = pair;
+        count += pair.bits != 0;
+    }
+    if (one_cloth && bounds_overlap(bounds_grow(a->rest, meeting->rest_reach), b->rest))
+        count = drop_neighbours(meeting, blocks, count);
+    if (!count) return true;
+    if (!pairs_make_room(pairs, count * BLOCK_PAIRS)) return false;
+    uint32_t *firsts = pairs->a.items, *seconds = pairs->b.items;
+    size_t listed = pairs->a.count;
+    for (const BlockPair *pair = blocks; pair < blocks + count; pair++) {
+        uint64_t bits = pair->bits;
+        size_t at = listed;
+        listed += (size_t)__builtin_popcountll(bits);
+        do {
+#pragma GCC unroll 4
+            for (int i = 0; i < LISTED_AT_ONCE; i++, at++, bits &= bits - 1) {
+                uint32_t bit = (uint32_t)__builtin_ctzll(bits | 1ULL << (BLOCK_PAIRS - 1));
+                firsts[at] = pair->a + bit / LANES;
+                seconds[at] = pair->b + bit % LANES;
+            }
+        } while (bits);
+    }
+    pairs->a.count = pairs->b.count = listed;
     return true;
+}
+
+// Two patches of one cloth are listed by one of them. Taking turns gives the tiles equal work.
+static bool is_listed_by(uint32_t own, uint32_t other) {
+    return own == other || (own < other) == ((own ^ other) & 1);
 }
 
 bool WIDE(pairs_find)(const Meeting *meeting, TileWork *work, PairList *pairs) {
@@ -90,7 +139,7 @@ bool WIDE(pairs_find)(const Meeting *meeting, TileWork *work, PairList *pairs) {
         if (!WIDE(hierarchy_query)(&meeting->crowd_b->tree, box, 1, &work->found)) return false;
         for (size_t i = 0; i < work->found.count; i++) {
             uint32_t near = other->patch_order[work->found.items[i]];
-            if (meeting->a == meeting->b && near < index) continue;
+            if (meeting->a == meeting->b && !is_listed_by(index, near)) continue;
             if (!list_patches(meeting, patch, &other->patches.items[near], pairs)) return false;
         }
     }
@@ -112,6 +161,7 @@ WIDE_INLINE uint32_t lanes_left(size_t count) { return count < LANES ? (1U << co
 // Keeps the pairs that touch, and those that are fast and near enough to have passed each other.
 static void sift(const Meeting *meeting, const PairList *pairs, PairList *kept) {
     const float distance = meeting->distance;
+    uint32_t *firsts = kept->a.items, *seconds = kept->b.items;
     size_t count = 0;
     for (size_t first = 0; first < pairs->a.count; first += LANES) {
         const uint32_t *a = pairs->a.items + first, *b = pairs->b.items + first;
@@ -121,10 +171,11 @@ static void sift(const Meeting *meeting, const PairList *pairs, PairList *kept) 
         Wide reach = distance + wide_keep(wide_greater(moves, wide_splat(FAST_SHARE * distance)), moves);
         uint32_t bits =
             wide_mask_bits(wide_less(wide3_dot(gap, gap), reach * reach)) & lanes_left(pairs->a.count - first);
-        for (; bits; count++) {
-            int lane = next_lane(&bits);
-            kept->a.items[count] = a[lane];
-            kept->b.items[count] = b[lane];
+#pragma GCC unroll 8
+        for (int lane = 0; lane < LANES; lane++) {
+            firsts[count] = a[lane];
+            seconds[count] = b[lane];
+            count += bits >> lane & 1;
         }
     }
     kept->a.count = kept->b.count = count;

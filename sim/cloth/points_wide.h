@@ -49,12 +49,22 @@ WIDE_INLINE WideMat3 wide_mat3_splat(Mat3 m) {
 
 WIDE_INLINE Wide wide3_inverse_length(Wide3 a) { return 1.0F / wide_sqrt(wide3_dot(a, a) + CLOTH_TINY); }
 
+// The least lane of each of the three. Folding them together takes fewer shuffles than one by one.
+WIDE_INLINE Vec3 wide3_smallest(Wide3 a) {
+    Wide xy = wide_min(__builtin_shufflevector(a.x, a.y, 0, 8, 1, 9, 4, 12, 5, 13),
+                       __builtin_shufflevector(a.x, a.y, 2, 10, 3, 11, 6, 14, 7, 15));
+    Wide z = wide_min(a.z, __builtin_shufflevector(a.z, a.z, 1, 0, 3, 2, 5, 4, 7, 6));
+    Wide all = wide_min(__builtin_shufflevector(xy, z, 0, 1, 8, 9, 4, 5, 12, 13),
+                        __builtin_shufflevector(xy, z, 2, 3, 10, 11, 6, 7, 14, 15));
+    all = wide_min(all, __builtin_shufflevector(all, all, 4, 5, 6, 7, 0, 1, 2, 3));
+    return (Vec3){all[0], all[1], all[2]};
+}
+
 // The box around the chosen lanes' boxes.
 WIDE_INLINE Bounds wide_bounds(WideMask lanes, Wide3 low, Wide3 high) {
-    low = wide3_select(lanes, low, wide3_splat(vec3_splat(INFINITY)));
-    high = wide3_select(lanes, high, wide3_splat(vec3_splat(-INFINITY)));
-    return (Bounds){{wide_smallest(low.x), wide_smallest(low.y), wide_smallest(low.z)},
-                    {wide_largest(high.x), wide_largest(high.y), wide_largest(high.z)}};
+    Wide3 none = wide3_splat(vec3_splat(INFINITY));
+    return (Bounds){wide3_smallest(wide3_select(lanes, low, none)),
+                    vec3_negate(wide3_smallest(wide3_select(lanes, wide3_negate(high), none)))};
 }
 
 WIDE_INLINE WideMask wide_bounds_overlap(Wide3 low, Wide3 high, Bounds box) {
