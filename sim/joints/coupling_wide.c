@@ -18,8 +18,7 @@ static void apply(const CouplingBatch *batch, Wide impulse) {
     }
 }
 
-void WIDE(coupling_prepare)(Solver *solver, uint32_t index, Operation operation) {
-    (void)operation;
+static void prepare_batch(Solver *solver, uint32_t index) {
     CouplingBatch *batch = solver_batch_data(solver, index);
     *batch = (CouplingBatch){0};
     for (int i = 0; i < COUPLING_BODIES; i += 2)
@@ -46,7 +45,12 @@ void WIDE(coupling_prepare)(Solver *solver, uint32_t index, Operation operation)
     apply(batch, batch->impulse);
 }
 
-void WIDE(coupling_solve)(Solver *solver, uint32_t index, Operation operation) {
+void WIDE(coupling_prepare)(Solver *solver, TaskRange run, Operation operation) {
+    (void)operation;
+    for (uint32_t index = run.begin; index < run.end; index++) prepare_batch(solver, index);
+}
+
+static void solve_batch(Solver *solver, uint32_t index, Operation operation) {
     CouplingBatch *batch = solver_batch_data(solver, index);
     Softness softness = operation == OPERATION_SOLVE ? solver->joint_softness : (Softness){0, 0};
     Wide rate = WIDE_ZERO, error = batch->error;
@@ -65,9 +69,12 @@ void WIDE(coupling_solve)(Solver *solver, uint32_t index, Operation operation) {
     if (operation == OPERATION_SOLVE && solver->last_sweep) batch->total += batch->impulse;
 }
 
+void WIDE(coupling_solve)(Solver *solver, TaskRange run, Operation operation) {
+    for (uint32_t index = run.begin; index < run.end; index++) solve_batch(solver, index, operation);
+}
+
 // Its load is in radians or metres, whichever its second joint measures.
-void WIDE(coupling_finish)(Solver *solver, uint32_t index, Operation operation) {
-    (void)operation;
+static void finish_batch(Solver *solver, uint32_t index) {
     const CouplingBatch *batch = solver_batch_data(solver, index);
     Wide force = batch->impulse / solver->substep_time, before = WIDE_ZERO;
     uint32_t count = solver->batches.items[index].count;
@@ -81,4 +88,9 @@ void WIDE(coupling_finish)(Solver *solver, uint32_t index, Operation operation) 
         coupling->mean_force = batch->total[lane] / solver->rigid->step_time;
         coupling->load = load[lane];
     }
+}
+
+void WIDE(coupling_finish)(Solver *solver, TaskRange run, Operation operation) {
+    (void)operation;
+    for (uint32_t index = run.begin; index < run.end; index++) finish_batch(solver, index);
 }

@@ -106,6 +106,7 @@ typedef struct Joints {
     uint32_t *first_of_body; // into of_body, for each body and the end
     uint32_t *of_body;       // each body's joints, rising
     IndexArray breakable;
+
     LinkArray links;   // of the awake bodies' joints, between bodies' indices
     bool links_listed; // false once a body has woken, slept or changed, or a joint has broken
 } Joints;

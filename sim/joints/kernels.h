@@ -23,7 +23,8 @@ typedef struct JointBatch {
     Wide3 spin_a, spin_b;              // what those torques did to the bodies
     Wide3 total_impulse, total_torque;
     Wide4 frame_a, frame_b, target;
-    FreeRowBatch rows[]; // the free ones
+    float *blocks[LANES], *free_rows[LANES]; // a spare lane has the first block again
+    FreeRowBatch rows[];                     // the free ones
 } JointBatch;
 
 typedef struct CouplingBatch {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/joints/kernels.h"
+#include "sim/rigid/state.h"
 #include "sim/solver/lanes.h"
 
 // Its rate is linear . (b's velocity - a's) + angular_b . b's spin - angular_a . a's spin.
@@ -17,6 +18,11 @@ typedef struct JointPose {
     Wide3 turn;   // b's against a's since the step began
     Wide4 rotation_a, rotation_b;
 } JointPose;
+
+// A file whose shapes are constants has the loops over rows unrolled by defining this.
+#ifndef UNROLLED
+#define UNROLLED
+#endif
 
 #define FULL_TURN 6.28318530717958647692F
 
@@ -34,6 +40,14 @@ WIDE_INLINE JointPose joint_pose(const JointBatch *batch, Velocities a, Velociti
 
 WIDE_INLINE bool joint_is_anchored(const JointShape *shape) {
     return shape->locked >= 3 && shape->rows[0].measure == MEASURE_POINT;
+}
+
+WIDE_INLINE bool joint_is_plain_ball(const JointShape *shape) {
+    return joint_is_anchored(shape) && shape->count == 3;
+}
+
+WIDE_INLINE const JointShape *batch_shape(const Solver *solver, uint32_t index) {
+    return &solver->rigid->joints.shapes.items[solver->batches.items[index].kind - LINK_FIRST_JOINT];
 }
 
 WIDE_INLINE Wide row_rate(const Row *row, Motion a, Motion b) {
@@ -56,6 +70,6 @@ WIDE_INLINE Motion joint_effect_on_b(const JointBatch *batch) {
     return (Motion){wide3_mul(batch->mass_b, batch->impulse), batch->spin_b};
 }
 
-// Fills in the first `count` rows, but for the three of MEASURE_POINT, which the kernels handle whole.
+// measure_rows of sim/joints/measure.h, for a shape that is not a constant.
 void WIDE(joint_measure)(const JointBatch *batch, const JointShape *shape, const JointPose *pose, int count,
                          Row rows[BLOCK_ROWS]);

@@ -5,17 +5,11 @@
 // system of their own in which a limit or a motor feels the true inertia about the joint.
 #pragma once
 
-#include "sim/joints/rows.h"
-#include "sim/rigid/state.h"
+#include "sim/joints/measure.h"
 
 // A pivot under this share of its row's own inverse mass is rounding: the row repeats earlier ones.
 static const float SMALLEST_PIVOT = 2e-6F;
 enum { FREE_ROW_ROUNDS = 3 };
-
-// A file whose counts are constants has the loops unrolled by defining this.
-#ifndef UNROLLED
-#define UNROLLED
-#endif
 
 typedef struct Counts {
     bool anchored; // it starts with the three rows of MEASURE_POINT, and has only angular rows after
@@ -36,24 +30,31 @@ typedef struct Inertias {
     WideSymmetric a, b;
 } Inertias;
 
-// One body's part in how its anchor answers an impulse there: -[arm] I [arm], by columns.
-WIDE_INLINE WideMat3 anchor_response(WideSymmetric m, Wide3 arm) {
-    Wide3 x = {m.xx, m.xy, m.xz}, y = {m.xy, m.yy, m.yz}, z = {m.xz, m.yz, m.zz};
-    return (WideMat3){wide3_cross(wide3_sub_scaled(wide3_scale(y, arm.z), z, arm.y), arm),
-                      wide3_cross(wide3_sub_scaled(wide3_scale(z, arm.x), x, arm.z), arm),
-                      wide3_cross(wide3_sub_scaled(wide3_scale(x, arm.y), y, arm.x), arm)};
+// Adds one body's part in how its anchor answers an impulse there: -[arm] I [arm].
+WIDE_INLINE WideSymmetric add_anchor_response(WideSymmetric sum, const WideSymmetric *m, Wide3 r) {
+    Wide3 x = {m->xx, m->xy, m->xz}, y = {m->xy, m->yy, m->yz}, z = {m->xz, m->yz, m->zz};
+    Wide3 u = wide3_sub_scaled(wide3_scale(y, r.z), z, r.y), v = wide3_sub_scaled(wide3_scale(z, r.x), x, r.z),
+          w = wide3_sub_scaled(wide3_scale(x, r.y), y, r.x);
+    Wide3 first = wide3_add_cross((Wide3){sum.xx, sum.xy, sum.xz}, u, r);
+    return (WideSymmetric){first.x,
+                           wide_fnma(v.x, r.z, wide_fma(v.z, r.x, sum.yy)),
+                           wide_fnma(w.y, r.x, wide_fma(w.x, r.y, sum.zz)),
+                           first.y,
+                           first.z,
+                           wide_fnma(v.y, r.x, wide_fma(v.x, r.y, sum.yz))};
 }
 
 WIDE_INLINE void build_anchored(System *system, const JointBatch *batch, const JointPose *pose, const Row *rows,
                                 const Inertias *inertias, int count) {
-    WideMat3 a = anchor_response(inertias->a, pose->arm_a), b = anchor_response(inertias->b, pose->arm_b);
     Wide3 mass = wide3_add(batch->mass_a, batch->mass_b);
-    system->response[0][0] = mass.x + a.x.x + b.x.x;
-    system->response[1][0] = a.x.y + b.x.y;
-    system->response[2][0] = a.x.z + b.x.z;
-    system->response[1][1] = mass.y + a.y.y + b.y.y;
-    system->response[2][1] = a.y.z + b.y.z;
-    system->response[2][2] = mass.z + a.z.z + b.z.z;
+    WideSymmetric sum = {mass.x, mass.y, mass.z, WIDE_ZERO, WIDE_ZERO, WIDE_ZERO};
+    sum = add_anchor_response(add_anchor_response(sum, &inertias->a, pose->arm_a), &inertias->b, pose->arm_b);
+    system->response[0][0] = sum.xx;
+    system->response[1][0] = sum.xy;
+    system->response[2][0] = sum.xz;
+    system->response[1][1] = sum.yy;
+    system->response[2][1] = sum.yz;
+    system->response[2][2] = sum.zz;
     UNROLLED for (int i = 3; i < count; i++) {
         Wide3 spin_a = wide_symmetric_apply(inertias->a, rows[i].angular_b),
               spin_b = wide_symmetric_apply(inertias->b, rows[i].angular_b);
@@ -102,6 +103,15 @@ WIDE_INLINE void measure_rates(System *system, const JointPose *pose, const Row 
     UNROLLED for (int i = counts.locked; i < counts.solved; i++) system->wanted[i] = system->rate[i];
 }
 
+// Elimination works on a copy, which can live in registers.
+WIDE_INLINE void copy_system(System *copy, const System *system, Counts counts) {
+    UNROLLED for (int i = 0; i < counts.solved; i++) {
+        UNROLLED for (int k = 0; k <= i; k++) copy->response[i][k] = system->response[i][k];
+        copy->rate[i] = system->rate[i];
+        copy->wanted[i] = system->wanted[i];
+    }
+}
+
 WIDE_INLINE void eliminate(System *system, Counts counts) {
     Wide least[BLOCK_ROWS];
     UNROLLED for (int i = 0; i < counts.solved; i++) least[i] = SMALLEST_PIVOT * system->response[i][i];
@@ -142,20 +152,36 @@ WIDE_INLINE Wide limit_floor(const FreeRowBatch *free, Timing timing, Wide gap, 
     return wide_select(bounces, free->restitution * approach, floor);
 }
 
+// What stays the same about a free row through the rounds of a sweep.
+typedef struct FreeTerms {
+    Wide drive_bias, drive_mass;
+    Wide least, most, limit_mass; // rates
+} FreeTerms;
+
+WIDE_INLINE FreeTerms free_terms(const FreeRowBatch *free, Timing timing, Wide value, Wide speed, Wide raw,
+                                 Wide response) {
+    FreeTerms terms = {WIDE_ZERO, WIDE_ZERO, WIDE_ZERO, WIDE_ZERO, WIDE_ZERO};
+    if (free->driven) {
+        terms.drive_bias = wide_fma(free->drive_rate, value, free->drive_bias);
+        terms.drive_mass = -wide_inverse_or_zero(response + free->drive_compliance);
+    }
+    if (!free->limited) return terms;
+    terms.least = limit_floor(free, timing, value - free->lower, speed, raw);
+    terms.most = -limit_floor(free, timing, free->upper - value, -speed, -raw);
+    terms.limit_mass = wide_inverse_or_zero(response + free->limit_compliance);
+    return terms;
+}
+
 // The impulse of one free row whose rate would be `speed` without it: its drive's, and then its limit's.
-WIDE_INLINE Wide solve_free_row(const FreeRowBatch *free, Timing timing, Wide value, Wide speed, Wide raw,
-                                Wide response) {
+WIDE_INLINE Wide solve_free_row(const FreeRowBatch *free, const FreeTerms *terms, Wide speed, Wide response) {
     Wide impulse = WIDE_ZERO;
     if (free->driven) {
-        Wide error = speed + wide_fma(free->drive_rate, value, free->drive_bias);
-        impulse = wide_clamp(-error * wide_inverse_or_zero(response + free->drive_compliance),
-                             free->min_impulse, free->max_impulse);
+        impulse =
+            wide_clamp((speed + terms->drive_bias) * terms->drive_mass, free->min_impulse, free->max_impulse);
         speed = wide_fma(response, impulse, speed);
     }
-    if (!free->limited) return impulse;
-    Wide up = wide_max(limit_floor(free, timing, value - free->lower, speed, raw) - speed, WIDE_ZERO);
-    Wide down = wide_max(limit_floor(free, timing, free->upper - value, -speed, -raw) + speed, WIDE_ZERO);
-    return wide_fma(up - down, wide_inverse_or_zero(response + free->limit_compliance), impulse);
+    Wide change = wide_max(terms->least - speed, WIDE_ZERO) + wide_min(terms->most - speed, WIDE_ZERO);
+    return wide_fma(change, terms->limit_mass, impulse);
 }
 
 // A drive to a rotation has one largest torque for its three rows.
@@ -178,16 +204,18 @@ WIDE_INLINE void solve_free_rows(System *system, JointBatch *batch, const JointS
     FreeRowBatch *free = batch->rows;
     UNROLLED for (int i = counts.locked; i < counts.solved; i++) system->impulse[i] =
         free[i - counts.locked].impulse;
+    FreeTerms terms[BLOCK_ROWS];
+    UNROLLED for (int i = counts.locked; i < counts.solved; i++) {
+        Wide value = shape->rows[i].measure == MEASURE_CUSTOM
+                         ? rows[i].value
+                         : wide_fma(rows[i].turns, wide_splat(FULL_TURN), rows[i].value);
+        terms[i] = free_terms(&free[i - counts.locked], timing, value, rate_without(system, counts, i),
+                              system->rate[i], system->response[i][i]);
+    }
     int free_count = counts.solved - counts.locked;
     for (int round = 0; round < (free_count < FREE_ROW_ROUNDS ? free_count : FREE_ROW_ROUNDS); round++) {
-        UNROLLED for (int i = counts.locked; i < counts.solved; i++) {
-            Wide value = shape->rows[i].measure == MEASURE_CUSTOM
-                             ? rows[i].value
-                             : wide_fma(rows[i].turns, wide_splat(FULL_TURN), rows[i].value);
-            system->impulse[i] =
-                solve_free_row(&free[i - counts.locked], timing, value, rate_without(system, counts, i),
-                               system->rate[i], system->response[i][i]);
-        }
+        UNROLLED for (int i = counts.locked; i < counts.solved; i++) system->impulse[i] = solve_free_row(
+            &free[i - counts.locked], &terms[i], rate_without(system, counts, i), system->response[i][i]);
         if (free_count >= 3 && shape->round_drive < BLOCK_ROWS)
             round_off_drive(&system->impulse[shape->round_drive],
                             free[shape->round_drive - counts.locked].max_impulse);
@@ -232,56 +260,93 @@ WIDE_INLINE Wrench sum_rows(const System *system, const JointPose *pose, const R
     return sum;
 }
 
+// What a batch hands from one stage to the next.
+typedef struct Visit {
+    Velocities a, b;
+    Inertias inertias;
+    JointPose pose;
+    Row rows[BLOCK_ROWS];
+    System system;
+} Visit;
+
 // A pushing sweep only keeps the locked rows from moving, and leaves the block's own impulse alone.
-WIDE_INLINE void solve_block(const Solver *solver, JointBatch *batch, const JointShape *shape, Counts counts,
-                             Operation operation) {
-    Softness softness = operation == OPERATION_SOLVE ? solver->joint_softness : (Softness){0, 0};
-    Timing timing = {1 / solver->substep_time, 1 / (1 + softness.give), operation == OPERATION_RELAX};
+WIDE_INLINE void read_bodies(const Solver *solver, const JointBatch *batch, Visit *visit, bool pushing) {
     Velocities a = load_velocities(batch->a), b = load_velocities(batch->b);
-    JointPose pose = joint_pose(batch, a, b);
-    if (operation != OPERATION_PUSH) {
+    if (!pushing) {
         a.motion = motion_add(a.motion, joint_effect_on_a(batch));
         b.motion = motion_sub(b.motion, joint_effect_on_b(batch));
     }
-    Row rows[BLOCK_ROWS];
-    if (counts.solved > (counts.anchored ? 3 : 0))
-        WIDE(joint_measure)(batch, shape, &pose, counts.solved, rows);
-    Inertias inertias = {load_inertia(solver, batch->a), load_inertia(solver, batch->b)};
-    System system;
-    if (counts.anchored)
-        build_anchored(&system, batch, &pose, rows, &inertias, counts.solved);
-    else
-        build_general(&system, batch, rows, &inertias, counts.solved);
-    measure_rates(&system, &pose, rows, a.motion, b.motion, counts, softness.bias * timing.rate, timing.keep);
-    eliminate(&system, counts);
-    solve_free_rows(&system, batch, shape, rows, counts, timing);
-    substitute(&system, counts);
-
-    Wrench wrench = sum_rows(&system, &pose, rows, counts);
-    Wide3 spin_a = wide_symmetric_apply(inertias.a, wrench.torque_a),
-          spin_b = wide_symmetric_apply(inertias.b, wrench.torque_b);
-    a.motion = motion_sub(a.motion, (Motion){wide3_mul(batch->mass_a, wrench.impulse), spin_a});
-    b.motion = motion_add(b.motion, (Motion){wide3_mul(batch->mass_b, wrench.impulse), spin_b});
-    store_velocities(batch->a, a);
-    store_velocities(batch->b, b);
-    if (operation == OPERATION_PUSH) return;
-    batch->impulse = wrench.impulse;
-    batch->torque_a = wrench.torque_a;
-    batch->torque_b = wrench.torque_b;
-    batch->spin_a = spin_a;
-    batch->spin_b = spin_b;
-    if (timing.relaxing || !solver->last_sweep) return;
-    batch->total_impulse = wide3_add(batch->total_impulse, wrench.impulse);
-    batch->total_torque = wide3_add(batch->total_torque, wrench.torque);
+    visit->a = a;
+    visit->b = b;
+    visit->pose = joint_pose(batch, a, b);
+    visit->inertias.a = load_inertia(solver, batch->a);
+    visit->inertias.b = load_inertia(solver, batch->b);
 }
 
-WIDE_INLINE const JointShape *batch_shape(const Solver *solver, uint32_t index) {
-    return &solver->rigid->joints.shapes.items[solver->batches.items[index].kind - LINK_FIRST_JOINT];
+WIDE_INLINE void push_bodies(JointBatch *batch, const Visit *visit, Counts counts, bool pushing,
+                             bool totalling) {
+    Wrench wrench = sum_rows(&visit->system, &visit->pose, visit->rows, counts);
+    Motion on_a = {wide3_mul(batch->mass_a, wrench.impulse),
+                   wide_symmetric_apply(visit->inertias.a, wrench.torque_a)},
+           on_b = {wide3_mul(batch->mass_b, wrench.impulse),
+                   wide_symmetric_apply(visit->inertias.b, wrench.torque_b)};
+    if (!pushing) {
+        batch->impulse = wrench.impulse;
+        batch->torque_a = wrench.torque_a;
+        batch->torque_b = wrench.torque_b;
+        batch->spin_a = on_a.angular;
+        batch->spin_b = on_b.angular;
+    }
+    if (totalling) {
+        batch->total_impulse = wide3_add(batch->total_impulse, wrench.impulse);
+        batch->total_torque = wide3_add(batch->total_torque, wrench.torque);
+    }
+    store_velocities(batch->a,
+                     (Velocities){motion_sub(visit->a.motion, on_a), visit->a.travel_x, visit->a.travel_y});
+    store_velocities(batch->b,
+                     (Velocities){motion_add(visit->b.motion, on_b), visit->b.travel_x, visit->b.travel_y});
 }
 
-WIDE_INLINE Counts shape_counts(const JointShape *shape, Operation operation) {
-    return (Counts){joint_is_anchored(shape), shape->locked,
-                    operation == OPERATION_PUSH ? shape->locked : shape->solved};
+// `known` says that the shape is a constant, and the operation is not a push.
+WIDE_INLINE void solve_blocks(const Solver *solver, TaskRange run, const JointShape *shape, Operation operation,
+                              bool known) {
+    bool pushing = !known && operation == OPERATION_PUSH;
+    bool totalling = operation == OPERATION_SOLVE && solver->last_sweep;
+    Counts counts = {joint_is_anchored(shape), shape->locked, pushing ? shape->locked : shape->solved};
+    Softness softness = operation == OPERATION_SOLVE ? solver->joint_softness : (Softness){0, 0};
+    Timing timing = {1 / solver->substep_time, 1 / (1 + softness.give), operation == OPERATION_RELAX};
+    Visit visits[RUN_BATCHES];
+    JointBatch *batches[RUN_BATCHES];
+    size_t count = run.end - run.begin;
+    for (size_t i = 0; i < count; i++) {
+        batches[i] = solver_batch_data(solver, run.begin + (uint32_t)i);
+        read_bodies(solver, batches[i], &visits[i], pushing);
+    }
+    for (size_t i = 0; i < count && counts.solved > (counts.anchored ? 3 : 0); i++) {
+        if (known)
+            measure_rows(batches[i], shape, &visits[i].pose, counts.solved, visits[i].rows);
+        else
+            WIDE(joint_measure)(batches[i], shape, &visits[i].pose, counts.solved, visits[i].rows);
+    }
+    for (size_t i = 0; i < count; i++) {
+        Visit *visit = &visits[i];
+        if (counts.anchored)
+            build_anchored(&visit->system, batches[i], &visit->pose, visit->rows, &visit->inertias,
+                           counts.solved);
+        else
+            build_general(&visit->system, batches[i], visit->rows, &visit->inertias, counts.solved);
+        measure_rates(&visit->system, &visit->pose, visit->rows, visit->a.motion, visit->b.motion, counts,
+                      softness.bias * timing.rate, timing.keep);
+    }
+    for (size_t i = 0; i < count; i++) {
+        System system;
+        copy_system(&system, &visits[i].system, counts);
+        eliminate(&system, counts);
+        solve_free_rows(&system, batches[i], shape, visits[i].rows, counts, timing);
+        substitute(&system, counts);
+        UNROLLED for (int k = 0; k < counts.solved; k++) visits[i].system.impulse[k] = system.impulse[k];
+    }
+    for (size_t i = 0; i < count; i++) push_bodies(batches[i], &visits[i], counts, pushing, totalling);
 }
 
 SOLVER_KERNEL(joint_solve_any);

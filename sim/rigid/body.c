@@ -3,9 +3,6 @@
 #include "sim/base/hash.h"
 #include "sim/math/functions.h"
 
-// Beyond this a float's square overflows, and a state is as good as infinite.
-static const float LARGEST_STATE = 1e17F;
-
 BodyFrame body_frame(const SceneBody *source) {
     if (source->kind == BODY_STATIC || source->mass.mass <= 0) return (Pose){{0, 0, 0}, QUAT_IDENTITY};
     Quat axes;
@@ -78,32 +75,23 @@ BodyState body_state(const Body *body, BodyFrame frame) {
                        body->kind == BODY_DYNAMIC && !body->active && !body->disabled, body->disabled};
 }
 
-// Adding 0 turns -0 into 0: the sign of a zero can depend on what shared a body's lanes.
-static uint64_t float_pair_bits(float high, float low) {
-    const float pair[2] = {low + 0.0F, high + 0.0F};
-    uint64_t bits;
-    memcpy(&bits, pair, sizeof bits);
-    return bits;
-}
-
-static uint64_t double_bits(double value) {
-    value += 0.0;
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
+static inline uint64_t word_at(const void *bytes) {
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
 }
 
 uint64_t body_hash(const Body *body, uint32_t number) {
-    Quat q = body->orientation;
-    Vec3 v = body->velocity, w = body->angular_velocity;
+    const float spare[2] = {body->velocity.z, body->angular_velocity.z};
     uint64_t place =
         (uint64_t)number << 2 | (uint64_t)body->disabled << 1 | (body->kind == BODY_DYNAMIC && !body->active);
-    uint64_t motion = HASH_STRIDE;
-    place = hash_add(hash_add(hash_mix(place), double_bits(body->center.x)), double_bits(body->center.y));
-    place = hash_add(hash_add(place, double_bits(body->center.z)), float_pair_bits(q.x, q.y));
-    motion = hash_add(hash_add(motion, float_pair_bits(q.z, q.w)), float_pair_bits(v.x, v.y));
-    motion = hash_add(hash_add(motion, float_pair_bits(v.z, w.x)), float_pair_bits(w.y, w.z));
-    return hash_mix(hash_add(hash_mix(place), motion));
+    uint64_t motion =
+        hash_add(hash_add(HASH_STRIDE, word_at(&body->orientation.x)), word_at(&body->orientation.z));
+    motion = hash_add(hash_add(hash_add(motion, word_at(&body->velocity)), word_at(&body->angular_velocity)),
+                      word_at(spare));
+    place = hash_add(hash_add(0, place), word_at(&body->center.x));
+    place = hash_add(hash_add(place, word_at(&body->center.y)), word_at(&body->center.z));
+    return hash_mix(hash_add(place, motion));
 }
 
 bool body_is_finite(const Body *body) {

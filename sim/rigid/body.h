@@ -37,7 +37,9 @@ typedef struct Body {
     Quat start_orientation; // of the last step
 
     uint64_t hash;
-    Vec3 expected_travel, expected_turn; // what the collision stages assumed for the step
+    Vec3 expected_travel; // what the collision stages assumed for the step
+    float margin;         // by which they allowed for being wrong
+    Vec3 expected_turn;
     float mass;
     float span;                          // its size, or that of its largest joint
     float held_rate;                     // see sim/rigid/effort.h
@@ -48,6 +50,9 @@ typedef struct Body {
     uint32_t teleport_step;              // the first step to show its last teleport, or 0
     bool off_path;                       // a kinematic body that the timeline has taken off its path
 } Body;
+
+// Beyond this a float's square overflows, and a state is as good as infinite.
+#define LARGEST_STATE 1e17F
 
 #define BODY_ROW(field) (offsetof(Body, field) / sizeof(float))
 

@@ -52,6 +52,7 @@ static bool start_body(Rigid *rigid, uint32_t index) {
     float smallness = float_min(float_max(body->spin_reach, body->size / 2) / SLEEP_REACH, 1);
     if (source->sleep_threshold == DEFAULT_SLEEP_THRESHOLD) body->rest_energy *= smallness * smallness;
     body->span = float_max(body->span, body->size);
+    body->margin = rigid->parts[source->first_part].margin;
     if (source->kind == BODY_KINEMATIC) kinematic_start(rigid, index);
     rigid->hash += rigid_rehash(rigid, index);
     if (source->kind == BODY_KINEMATIC) return ARRAY_PUSH(rigid->kinematic, index);

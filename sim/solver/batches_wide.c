@@ -1,9 +1,9 @@
-// Hands each batch to the kernel for its kind.
+// Hands the batches to the kernels for their kinds, in runs.
 #include "sim/joints/kernels.h"
 #include "sim/math/wide.h"
 #include "sim/solver/contact.h"
 
-typedef void Kernel(Solver *solver, uint32_t batch, Operation operation);
+typedef void Kernel(Solver *solver, TaskRange run, Operation operation);
 
 // Joints take no part in a bounce: the solve that follows passes it on.
 static Kernel *kernel_for(uint32_t kind, Operation operation) {
@@ -19,8 +19,11 @@ static Kernel *kernel_for(uint32_t kind, Operation operation) {
 }
 
 void WIDE(solver_run_batches)(Solver *solver, Operation operation, TaskRange batches) {
-    for (uint32_t i = batches.begin; i < batches.end; i++) {
-        Kernel *kernel = kernel_for(solver->batches.items[i].kind, operation);
-        if (kernel) kernel(solver, i, operation);
+    for (TaskRange run = {batches.begin, 0}; run.begin < batches.end; run.begin = run.end) {
+        const Batch *first = &solver->batches.items[run.begin];
+        run.end = run.begin + (first->like_left < RUN_BATCHES ? first->like_left : RUN_BATCHES);
+        if (run.end > batches.end) run.end = batches.end;
+        Kernel *kernel = kernel_for(first->kind, operation);
+        if (kernel) kernel(solver, run, operation);
     }
 }

@@ -16,19 +16,28 @@ typedef struct ContactPoint {
     Wide coupling[MANIFOLD_POINTS - 1]; // the velocity that a unit impulse at each earlier point gives this one
 } ContactPoint;
 
+// What a batch can leave out.
+typedef struct Reach {
+    bool grounded; // every b is static
+    bool lone;     // every patch is one point, with nothing that resists a turn
+} Reach;
+
 // In the order in which they are needed, the rarely needed last.
 typedef struct ContactBatch {
     float *a[LANES], *b[LANES];
     bool special, bouncy;
+    Reach reach;
+    int count;     // the most points in any patch
     WideMat3 axes; // the two tangents and the normal
     Wide3 arm_a, arm_b;
-    Wide bias_rate;          // the velocity asked for each metre of overlap
-    WideMat3 cross_response; // columns: the friction velocities that each of the points' three impulses gives
-    Wide3 friction, anchor;  // impulses in one substep; the drift that there would be with no further motion
-    Wide stick_xx, stick_xy, stick_yy, slip_mass; // masses along the tangents
-    Wide twist_x, twist_y, twist_mass; // the twist that each tangent's impulse gives, and its own mass
-    Wide static_friction, dynamic_friction, radius;
     WideMass mass_a, mass_b;
+    Wide bias_rate;         // the velocity asked for each metre of overlap
+    Wide3 friction, anchor; // impulses in one substep; the drift that there would be with no further motion
+    Wide stick_xx, stick_xy, stick_yy, slip_mass; // masses along the tangents
+    Wide static_friction, dynamic_friction;
+    WideMat3 cross_response; // columns: the friction velocities that each of the points' three impulses gives
+    Wide twist_x, twist_y, twist_mass; // the twist that each tangent's impulse gives, and its own mass
+    Wide radius, extent;               // at which friction resists a twist; a rough measure of the patch
     ContactPoint points[MANIFOLD_POINTS];
 
     WideSymmetric normal_response, friction_response;

@@ -27,10 +27,9 @@ WIDE_INLINE Wide3 project(const ContactBatch *batch, int count, Wide3 velocity,
 }
 
 // The velocities stand for displacements here: an excess is removed, and a gap may be used up.
-void WIDE(contact_push)(Solver *solver, uint32_t index, Operation operation) {
-    (void)operation;
+static void push_batch(Solver *solver, uint32_t index) {
     ContactBatch *batch = solver_batch_data(solver, index);
-    int count = contact_point_count(solver, index);
+    int count = batch->count;
     Wide furthest =
              wide_splat(solver->rigid->scene->solver.max_depenetration_velocity * solver->rigid->step_time),
          bias[MANIFOLD_POINTS] = {0};
@@ -47,6 +46,11 @@ void WIDE(contact_push)(Solver *solver, uint32_t index, Operation operation) {
                       (PatchMotion){project(batch, count, velocity, bias, batch->push_impulse, 1), WIDE3_ZERO});
 }
 
+void WIDE(contact_push)(Solver *solver, TaskRange run, Operation operation) {
+    (void)operation;
+    for (uint32_t index = run.begin; index < run.end; index++) push_batch(solver, index);
+}
+
 // The friction of an impact: a step towards no slip, as long as the normal impulse allows.
 static Wide3 impact_friction(const ContactBatch *batch, Wide3 slip, Wide normal_impulse) {
     if (batch->special) slip = wide3_sub(slip, (Wide3){batch->surface_x, batch->surface_y, WIDE_ZERO});
@@ -60,11 +64,10 @@ static Wide3 impact_friction(const ContactBatch *batch, Wide3 slip, Wide normal_
 // impulse that would stop it is scaled along its own direction to (1 + e) times the least kinetic energy, so no
 // bounce gains energy, however many points or bodies take part. Reflecting between substeps retraces the path
 // of the fall, so an elastic bounce loses none either.
-void WIDE(contact_bounce)(Solver *solver, uint32_t index, Operation operation) {
-    (void)operation;
+static void bounce_batch(Solver *solver, uint32_t index) {
     ContactBatch *batch = solver_batch_data(solver, index);
     if (!batch->bouncy) return;
-    int count = contact_point_count(solver, index);
+    int count = batch->count;
     Velocities a = load_velocities(batch->a), b = load_velocities(batch->b);
     Wide3 moved =
         contact_relative(batch, load_displacement(batch->a, a), load_displacement(batch->b, b)).normal;
@@ -92,4 +95,9 @@ void WIDE(contact_bounce)(Solver *solver, uint32_t index, Operation operation) {
     contact_apply(batch, a, b, impulse);
     for (int i = 0; i < count; i++) batch->total_impulse[i] += impulses[i] * scale;
     raise_flag(&solver->bounced);
+}
+
+void WIDE(contact_bounce)(Solver *solver, TaskRange run, Operation operation) {
+    (void)operation;
+    for (uint32_t index = run.begin; index < run.end; index++) bounce_batch(solver, index);
 }

@@ -10,17 +10,19 @@ typedef struct PatchMotion {
     Wide3 friction; // along each tangent, and about the normal
 } PatchMotion;
 
-WIDE_INLINE int contact_point_count(const Solver *solver, uint32_t index) {
-    uint32_t kind = solver->batches.items[index].kind;
-    return kind == LINK_ONE_POINT ? 1 : kind == LINK_TWO_POINTS ? 2 : MANIFOLD_POINTS;
+WIDE_INLINE PatchMotion contact_relative_within(const ContactBatch *batch, Motion a, Motion b, Reach reach) {
+    Wide3 linear = wide3_negate(a.linear), angular = wide3_negate(a.angular);
+    if (!reach.grounded) {
+        linear = wide3_add_cross(wide3_sub(b.linear, a.linear), b.angular, batch->arm_b);
+        angular = wide3_sub(b.angular, a.angular);
+    }
+    Wide3 along = wide_mat3_apply_transposed(batch->axes, wide3_add_cross(linear, batch->arm_a, a.angular)),
+          about = reach.lone ? WIDE3_ZERO : wide_mat3_apply_transposed(batch->axes, angular);
+    return (PatchMotion){{along.z, about.x, about.y}, {along.x, along.y, about.z}};
 }
 
 WIDE_INLINE PatchMotion contact_relative(const ContactBatch *batch, Motion a, Motion b) {
-    Wide3 linear = wide3_add_cross(wide3_add_cross(wide3_sub(b.linear, a.linear), b.angular, batch->arm_b),
-                                   batch->arm_a, a.angular);
-    Wide3 along = wide_mat3_apply_transposed(batch->axes, linear),
-          about = wide_mat3_apply_transposed(batch->axes, wide3_sub(b.angular, a.angular));
-    return (PatchMotion){{along.z, about.x, about.y}, {along.x, along.y, about.z}};
+    return contact_relative_within(batch, a, b, (Reach){false, false});
 }
 
 // `sum` plus the motion along the normal at a point.
@@ -48,26 +50,40 @@ WIDE_INLINE PatchMotion contact_respond(const ContactBatch *batch, PatchMotion v
                          add_symmetric(friction, &batch->friction_response, impulse.friction)};
 }
 
-WIDE_INLINE Velocities contact_kick(Velocities body, const WideMass *mass, Wide3 arm, Wide3 linear,
-                                    Wide3 angular) {
+// Adds an impulse to the velocities, or takes it away.
+WIDE_INLINE Velocities contact_kick(Velocities body, const WideMass *mass, Wide3 linear, Wide3 torque,
+                                    bool away) {
     Wide3 *velocity = &body.motion.linear;
+    if (away) {
+        linear = wide3_negate(linear);
+        torque = wide3_negate(torque);
+    }
     *velocity = (Wide3){wide_fma(mass->linear.x, linear.x, velocity->x),
                         wide_fma(mass->linear.y, linear.y, velocity->y),
                         wide_fma(mass->linear.z, linear.z, velocity->z)};
-    body.motion.angular =
-        add_symmetric(body.motion.angular, &mass->angular, wide3_add_cross(angular, arm, linear));
+    body.motion.angular = add_symmetric(body.motion.angular, &mass->angular, torque);
     return body;
 }
 
 // Gives the impulse to b and its opposite to a, and writes both back.
-WIDE_INLINE void contact_apply(const ContactBatch *batch, Velocities a, Velocities b, PatchMotion impulse) {
+WIDE_INLINE void contact_apply_within(const ContactBatch *batch, const Velocities *a, const Velocities *b,
+                                      const PatchMotion *impulse, Reach reach) {
     Wide3 linear =
-        wide_mat3_apply(batch->axes, (Wide3){impulse.friction.x, impulse.friction.y, impulse.normal.x});
+        wide_mat3_apply(batch->axes, (Wide3){impulse->friction.x, impulse->friction.y, impulse->normal.x});
     Wide3 angular =
-        wide_mat3_apply(batch->axes, (Wide3){impulse.normal.y, impulse.normal.z, impulse.friction.z});
-    store_velocities(batch->b, contact_kick(b, &batch->mass_b, batch->arm_b, linear, angular));
-    store_velocities(
-        batch->a, contact_kick(a, &batch->mass_a, batch->arm_a, wide3_negate(linear), wide3_negate(angular)));
+        reach.lone
+            ? WIDE3_ZERO
+            : wide_mat3_apply(batch->axes, (Wide3){impulse->normal.y, impulse->normal.z, impulse->friction.z});
+    if (!reach.grounded)
+        store_velocities(batch->b, contact_kick(*b, &batch->mass_b, linear,
+                                                wide3_add_cross(angular, batch->arm_b, linear), false));
+    WIDE_FENCE();
+    store_velocities(batch->a, contact_kick(*a, &batch->mass_a, linear,
+                                            wide3_add_cross(angular, batch->arm_a, linear), true));
+}
+
+WIDE_INLINE void contact_apply(const ContactBatch *batch, Velocities a, Velocities b, PatchMotion impulse) {
+    contact_apply_within(batch, &a, &b, &impulse, (Reach){false, false});
 }
 
 // Shortens (x, y) to at most `limit`.

@@ -15,56 +15,83 @@ WIDE_INLINE void spread(Wide4 row, Wide out[MANIFOLD_POINTS]) {
     out[3] = row.w;
 }
 
-// Adds one body's part to how the six relative velocities answer the six impulses.
-WIDE_INLINE void add_response(ContactBatch *batch, const WideMass *mass, Wide3 arm) {
+// How the six relative velocities answer the six impulses.
+typedef struct Response {
+    Wide along, across_x, across_y;    // an impulse along the normal: along it and the tangents
+    Wide slide_xx, slide_xy, slide_yy; // along the tangents
+    Wide3 normal, slide_x, slide_y;    // the spins that those three impulses give, in the world
+    WideSymmetric turn;                // the inverse inertias, summed
+} Response;
+
+WIDE_INLINE Wide add_dot(Wide sum, Wide3 a, Wide3 b) {
+    return wide_fma(a.z, b.z, wide_fma(a.y, b.y, wide_fma(a.x, b.x, sum)));
+}
+
+WIDE_INLINE void add_lever(Response *sum, const WideMat3 *axes, const WideSymmetric *inertia, Wide3 arm) {
+    Wide3 x = wide3_cross(arm, axes->x), y = wide3_cross(arm, axes->y), z = wide3_cross(arm, axes->z);
+    Wide3 spin = wide_symmetric_apply(*inertia, z);
+    sum->along = add_dot(sum->along, spin, z);
+    sum->across_x = add_dot(sum->across_x, spin, x);
+    sum->across_y = add_dot(sum->across_y, spin, y);
+    sum->normal = wide3_add(sum->normal, spin);
+    spin = wide_symmetric_apply(*inertia, x);
+    sum->slide_xx = add_dot(sum->slide_xx, spin, x);
+    sum->slide_xy = add_dot(sum->slide_xy, spin, y);
+    sum->slide_x = wide3_add(sum->slide_x, spin);
+    spin = wide_symmetric_apply(*inertia, y);
+    sum->slide_yy = add_dot(sum->slide_yy, spin, y);
+    sum->slide_y = wide3_add(sum->slide_y, spin);
+}
+
+static void prepare_response(ContactBatch *batch) {
     const WideMat3 *axes = &batch->axes;
-    WideMat3 normal = {wide3_cross(arm, axes->z), axes->x, axes->y},
-             friction = {wide3_cross(arm, axes->x), wide3_cross(arm, axes->y), axes->z};
-    WideSymmetric *n = &batch->normal_response, *f = &batch->friction_response;
-    WideMat3 *cross = &batch->cross_response;
-    Wide3 spin = wide_symmetric_apply(mass->angular, normal.x), slide = wide3_mul(mass->linear, axes->z);
-    n->xx += wide3_dot(spin, normal.x) + wide3_dot(slide, axes->z);
-    n->xy += wide3_dot(spin, normal.y);
-    n->xz += wide3_dot(spin, normal.z);
-    cross->x = wide3_add(cross->x,
-                         wide3_add(wide_mat3_apply_transposed(friction, spin),
-                                   (Wide3){wide3_dot(slide, axes->x), wide3_dot(slide, axes->y), WIDE_ZERO}));
-    spin = wide_symmetric_apply(mass->angular, normal.y);
-    n->yy += wide3_dot(spin, normal.y);
-    n->yz += wide3_dot(spin, normal.z);
-    cross->y = wide3_add(cross->y, wide_mat3_apply_transposed(friction, spin));
-    spin = wide_symmetric_apply(mass->angular, normal.z);
-    n->zz += wide3_dot(spin, normal.z);
-    cross->z = wide3_add(cross->z, wide_mat3_apply_transposed(friction, spin));
-    spin = wide_symmetric_apply(mass->angular, friction.x);
-    slide = wide3_mul(mass->linear, axes->x);
-    f->xx += wide3_dot(spin, friction.x) + wide3_dot(slide, axes->x);
-    f->xy += wide3_dot(spin, friction.y) + wide3_dot(slide, axes->y);
-    f->xz += wide3_dot(spin, friction.z);
-    spin = wide_symmetric_apply(mass->angular, friction.y);
-    f->yy += wide3_dot(spin, friction.y) + wide3_dot(wide3_mul(mass->linear, axes->y), axes->y);
-    f->yz += wide3_dot(spin, friction.z);
-    f->zz += wide3_dot(wide_symmetric_apply(mass->angular, friction.z), friction.z);
+    const WideSymmetric *a = &batch->mass_a.angular, *b = &batch->mass_b.angular;
+    Wide3 inverse = wide3_add(batch->mass_a.linear, batch->mass_b.linear);
+    Wide3 x = wide3_mul(inverse, axes->x), z = wide3_mul(inverse, axes->z);
+    Response sum = {wide3_dot(z, axes->z),
+                    wide3_dot(z, axes->x),
+                    wide3_dot(z, axes->y),
+                    wide3_dot(x, axes->x),
+                    wide3_dot(x, axes->y),
+                    wide3_dot(wide3_mul(inverse, axes->y), axes->y),
+                    WIDE3_ZERO,
+                    WIDE3_ZERO,
+                    WIDE3_ZERO,
+                    {a->xx + b->xx, a->yy + b->yy, a->zz + b->zz, a->xy + b->xy, a->xz + b->xz, a->yz + b->yz}};
+    add_lever(&sum, axes, a, batch->arm_a);
+    if (!batch->reach.grounded) add_lever(&sum, axes, b, batch->arm_b);
+    Wide3 normal = wide_mat3_apply_transposed(*axes, sum.normal),
+          slide_x = wide_mat3_apply_transposed(*axes, sum.slide_x),
+          slide_y = wide_mat3_apply_transposed(*axes, sum.slide_y);
+    Wide3 tilt_x = wide_mat3_apply_transposed(*axes, wide_symmetric_apply(sum.turn, axes->x)),
+          tilt_y = wide_symmetric_apply(sum.turn, axes->y);
+    batch->normal_response =
+        (WideSymmetric){sum.along, tilt_x.x, wide3_dot(tilt_y, axes->y), normal.x, normal.y, tilt_x.y};
+    batch->friction_response =
+        (WideSymmetric){sum.slide_xx, sum.slide_yy, wide3_dot(wide_symmetric_apply(sum.turn, axes->z), axes->z),
+                        sum.slide_xy, slide_x.z,    slide_y.z};
+    batch->cross_response = (WideMat3){{sum.across_x, sum.across_y, normal.z},
+                                       {slide_x.x, slide_y.x, tilt_x.z},
+                                       {slide_x.y, slide_y.y, wide3_dot(tilt_y, axes->z)}};
 }
 
 static void prepare_frame(const Solver *solver, ContactBatch *batch, WideMask used) {
-    Wide4 normal = wide_load_rows(batch->patches, PATCH_ROW(normal)),
-          arm_a = wide_load_rows(batch->patches, PATCH_ROW(arm_a)),
-          arm_b = wide_load_rows(batch->patches, PATCH_ROW(arm_b));
+    Wide4 normal = wide_load_rows(batch->patches, PATCH_ROW(normal));
     Wide3 tangent = wide3_perpendicular(wide3_from4(normal));
     batch->axes = (WideMat3){tangent, wide3_cross(wide3_from4(normal), tangent), wide3_from4(normal)};
-    batch->arm_a = wide3_from4(arm_a);
-    batch->arm_b = wide3_from4(arm_b);
     batch->static_friction = normal.w;
-    batch->dynamic_friction = arm_a.w;
-    batch->restitution = wide_keep(used, arm_b.w);
+    Wide4 arm = wide_load_rows(batch->patches, PATCH_ROW(arm_a));
+    batch->arm_a = wide3_from4(arm);
+    batch->dynamic_friction = arm.w;
+    arm = wide_load_rows(batch->patches, PATCH_ROW(arm_b));
+    batch->arm_b = wide3_from4(arm);
+    batch->restitution = wide_keep(used, arm.w);
     batch->bouncy = wide_any(wide_greater(batch->restitution, WIDE_ZERO));
     batch->mass_a = load_mass(solver, batch->a);
-    batch->mass_b = load_mass(solver, batch->b);
-    batch->normal_response = batch->friction_response = (WideSymmetric){0};
-    batch->cross_response = (WideMat3){0};
-    add_response(batch, &batch->mass_a, batch->arm_a);
-    add_response(batch, &batch->mass_b, batch->arm_b);
+    batch->mass_b =
+        batch->reach.grounded
+            ? (WideMass){WIDE3_ZERO, {WIDE_ZERO, WIDE_ZERO, WIDE_ZERO, WIDE_ZERO, WIDE_ZERO, WIDE_ZERO}}
+            : load_mass(solver, batch->b);
 }
 
 // A tangent along which locks let nothing move has no mass; the small addition keeps the other one solvable.
@@ -85,6 +112,7 @@ static void prepare_friction(ContactBatch *batch, Wide time, WideMask used) {
         wide3_scale(wide3_from4(wide_load_rows(batch->patches, PATCH_ROW(friction))), wide_keep(used, time));
     batch->anchor = wide3_from4(drift);
     batch->radius = drift.w;
+    batch->friction.z = wide_keep(wide_greater(drift.w, WIDE_ZERO), batch->friction.z);
 }
 
 // Rolling friction and the contact rules. Returns the compliance of a rule's spring at each of its points.
@@ -106,7 +134,7 @@ static Wide prepare_special(ContactBatch *batch, Wide time, WideMask used, Wide 
 }
 
 // Returns the impulse that the points start with.
-static Wide3 prepare_points(Solver *solver, ContactBatch *batch, int count, WideMask used) {
+WIDE_INLINE Wide3 prepare_points(Solver *solver, ContactBatch *batch, int count, WideMask used) {
     Wide time = wide_splat(solver->substep_time), x[MANIFOLD_POINTS], y[MANIFOLD_POINTS],
          separation[MANIFOLD_POINTS], force[MANIFOLD_POINTS];
     Softness softness = solver->contact_softness;
@@ -123,11 +151,14 @@ static Wide3 prepare_points(Solver *solver, ContactBatch *batch, int count, Wide
     float sag_time = softness.bias > 0 ? SAG_ALLOWANCE * solver->substep_time / softness.bias : 0;
     Wide3 impulse = WIDE3_ZERO;
     WideMask overlapping = {0};
+    batch->extent = batch->radius + wide_abs(x[0]) + wide_abs(y[0]);
+#pragma GCC unroll 4
     for (int i = 0; i < count; i++) {
         ContactPoint *point = &batch->points[i];
         point->x = x[i];
         point->y = y[i];
         Wide3 response = wide_symmetric_apply(batch->normal_response, (Wide3){wide_splat(1), y[i], -x[i]});
+#pragma GCC unroll 4
         for (int k = 0; k < i; k++)
             point->coupling[k] = contact_at_point(&batch->points[k], response, WIDE_ZERO);
         Wide own = contact_at_point(point, response, WIDE_ZERO);
@@ -150,19 +181,25 @@ static Wide3 prepare_points(Solver *solver, ContactBatch *batch, int count, Wide
 }
 
 // A spare lane repeats the first patch between two idle bodies, so it holds finite numbers and does nothing.
-void WIDE(contact_prepare)(Solver *solver, uint32_t index, Operation operation) {
-    (void)operation;
+static void find_patches(const Solver *solver, uint32_t index, ContactBatch *batch) {
     const Batch *header = &solver->batches.items[index];
-    ContactBatch *batch = solver_batch_data(solver, index);
-    WideMask used = wide_first_lanes((int32_t)header->count);
+    const Link *links = &solver->links.items[header->first_link];
+    batch->count = header->kind == LINK_MANY_POINTS ? MANIFOLD_POINTS : (int)header->kind + 1;
+    batch->reach.grounded = links[header->count - 1].b == NO_INDEX;
     find_bodies(solver, index, batch->a, batch->b);
-    for (uint32_t lane = 0; lane < LANES; lane++)
-        batch->patches[lane] = (float *)rigid_link_patch(
-            solver->rigid, &solver->links.items[header->first_link + (lane < header->count ? lane : 0)]);
-    prepare_frame(solver, batch, used);
-    prepare_friction(batch, wide_splat(solver->substep_time), used);
-    PatchMotion impulse = {prepare_points(solver, batch, contact_point_count(solver, index), used),
+    for (uint32_t lane = 0; lane < header->count; lane++) {
+        batch->patches[lane] = (float *)rigid_link_patch(solver->rigid, &links[lane]);
+        prefetch_bytes(batch->patches[lane], offsetof(Patch, rolling_torque));
+    }
+    for (uint32_t lane = header->count; lane < LANES; lane++) batch->patches[lane] = batch->patches[0];
+}
+
+static void start_warm(Solver *solver, ContactBatch *batch, WideMask used) {
+    PatchMotion impulse = {batch->count == 1   ? prepare_points(solver, batch, 1, used)
+                           : batch->count == 2 ? prepare_points(solver, batch, 2, used)
+                                               : prepare_points(solver, batch, MANIFOLD_POINTS, used),
                            batch->friction};
+    batch->reach.lone = batch->count == 1 && !batch->special;
     if (batch->special) {
         impulse.normal =
             wide3_add(impulse.normal, (Wide3){WIDE_ZERO, batch->rolling_impulse.x, batch->rolling_impulse.y});
@@ -172,28 +209,47 @@ void WIDE(contact_prepare)(Solver *solver, uint32_t index, Operation operation) 
     contact_apply(batch, load_velocities(batch->a), load_velocities(batch->b), impulse);
 }
 
+WIDE_INLINE WideMask used_lanes(const Solver *solver, uint32_t index) {
+    return wide_first_lanes((int32_t)solver->batches.items[index].count);
+}
+
+void WIDE(contact_prepare)(Solver *solver, TaskRange run, Operation operation) {
+    (void)operation;
+    for (uint32_t i = run.begin; i < run.end; i++) find_patches(solver, i, solver_batch_data(solver, i));
+    for (uint32_t i = run.begin; i < run.end; i++)
+        prepare_frame(solver, solver_batch_data(solver, i), used_lanes(solver, i));
+    for (uint32_t i = run.begin; i < run.end; i++) prepare_response(solver_batch_data(solver, i));
+    for (uint32_t i = run.begin; i < run.end; i++)
+        prepare_friction(solver_batch_data(solver, i), wide_splat(solver->substep_time), used_lanes(solver, i));
+    for (uint32_t i = run.begin; i < run.end; i++)
+        start_warm(solver, solver_batch_data(solver, i), used_lanes(solver, i));
+}
+
 WIDE_INLINE void store_row(float *const patches[LANES], size_t row, const Wide values[MANIFOLD_POINTS]) {
     wide_store_rows(patches, row, (Wide4){values[0], values[1], values[2], values[3]});
 }
 
-void WIDE(contact_finish)(Solver *solver, uint32_t index, Operation operation) {
-    (void)operation;
+static void finish_batch(Solver *solver, uint32_t index) {
     const Batch *header = &solver->batches.items[index];
     const ContactBatch *batch = solver_batch_data(solver, index);
-    Patch spare = {.size = 1};
+    Patch spare;
     float *patches[LANES];
-    for (uint32_t lane = 0; lane < LANES; lane++)
-        patches[lane] = lane < header->count ? batch->patches[lane] : (float *)&spare;
+    memcpy(patches, batch->patches, sizeof patches);
+    if (header->count < LANES) spare = *(const Patch *)patches[0];
+    for (uint32_t lane = header->count; lane < LANES; lane++) patches[lane] = (float *)&spare;
     PatchMotion moved = contact_relative(batch, load_displacement(batch->a, load_velocities(batch->a)),
                                          load_displacement(batch->b, load_velocities(batch->b)));
     Wide rate = wide_splat(1 / solver->substep_time), squeeze = WIDE_ZERO;
-    Wide separation[MANIFOLD_POINTS], force[MANIFOLD_POINTS] = {0}, total[MANIFOLD_POINTS] = {0};
-    for (int i = 0; i < MANIFOLD_POINTS; i++) separation[i] = wide_splat(PATCH_NO_POINT);
-    for (int i = 0; i < contact_point_count(solver, index); i++) {
+    Wide separation[MANIFOLD_POINTS], force[MANIFOLD_POINTS], total[MANIFOLD_POINTS];
+#pragma GCC unroll 4
+    for (int i = 0; i < MANIFOLD_POINTS; i++) {
         const ContactPoint *point = &batch->points[i];
+        separation[i] = wide_splat(PATCH_NO_POINT);
+        force[i] = total[i] = WIDE_ZERO;
+        if (i >= batch->count) continue;
         separation[i] = contact_at_point(point, moved.normal, point->separation - batch->excess[i]);
         force[i] = point->impulse * rate;
-        total[i] = batch->total_impulse[i];
+        if (solver->rigid->wants_impulses) total[i] = batch->total_impulse[i];
         squeeze = wide_max(squeeze, point->compliance * force[i]);
     }
     float bias = solver->contact_softness.bias;
@@ -201,6 +257,7 @@ void WIDE(contact_finish)(Solver *solver, uint32_t index, Operation operation) {
                           squeeze * (bias > 0 ? 1 / bias : 0) / wide_load_rows(patches, PATCH_ROW(size)).x);
     load = sustain_load(load, wide_load_rows(patches, PATCH_ROW(friction)).w);
     Wide3 drift = wide3_add(batch->anchor, moved.friction);
+    drift.z = wide_keep(wide_greater(batch->radius, WIDE_ZERO), drift.z);
     if (batch->special) {
         drift = wide3_sub_scaled(drift, (Wide3){batch->surface_x, batch->surface_y, WIDE_ZERO},
                                  wide_splat(solver->rigid->step_time));
@@ -212,4 +269,9 @@ void WIDE(contact_finish)(Solver *solver, uint32_t index, Operation operation) {
     if (solver->rigid->wants_impulses) store_row(patches, PATCH_ROW(impulse), total);
     wide_store_rows(patches, PATCH_ROW(friction), wide4_from3(wide3_scale(batch->friction, rate), load));
     wide_store_rows(patches, PATCH_ROW(drift), wide4_from3(drift, batch->radius));
+}
+
+void WIDE(contact_finish)(Solver *solver, TaskRange run, Operation operation) {
+    (void)operation;
+    for (uint32_t index = run.begin; index < run.end; index++) finish_batch(solver, index);
 }

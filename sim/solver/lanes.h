@@ -4,6 +4,9 @@
 #include "sim/math/wide_vector.h"
 #include "sim/solver/solver.h"
 
+// Keeps the compiler from mixing the work before it with the work after, which would run out of registers.
+#define WIDE_FENCE() __asm__ volatile("" ::: "memory")
+
 // A linear and an angular part: velocities, displacements or impulses.
 typedef struct Motion {
     Wide3 linear, angular;
@@ -59,17 +62,34 @@ WIDE_INLINE Motion motion_sub(Motion a, Motion b) {
     return (Motion){wide3_sub(a.linear, b.linear), wide3_sub(a.angular, b.angular)};
 }
 
+// A body at rest where it started.
+WIDE_INLINE void clear_rows(float *rows) {
+    wide_store(rows, WIDE_ZERO);
+    wide_store(rows + LANES, (Wide){0, 0, 0, 0, 0, 0, 0, 1});
+}
+
 // Clears the batch's idle body, and points each lane at its link's two bodies or at that one.
 WIDE_INLINE void find_bodies(const Solver *solver, uint32_t index, float *a[LANES], float *b[LANES]) {
     const Batch *batch = &solver->batches.items[index];
     float *idle = solver_rows(solver, index, NO_INDEX);
-    *(SolverBody *)idle = (SolverBody){.rotation = QUAT_IDENTITY};
-    memset(idle + solver->mass_offset, 0, sizeof(SolverBody));
-    for (uint32_t lane = 0; lane < LANES; lane++) {
-        bool used = lane < batch->count && batch->kind != LINK_COUPLING;
-        a[lane] = used ? solver_rows(solver, index, solver->links.items[batch->first_link + lane].a) : idle;
-        b[lane] = used ? solver_rows(solver, index, solver->links.items[batch->first_link + lane].b) : idle;
+    clear_rows(idle);
+    clear_rows(idle + solver->mass_offset);
+    SolverBody *bodies = solver->bodies.items;
+    const Link *links = &solver->links.items[batch->first_link];
+    uint32_t last = (uint32_t)solver->sources.count + index,
+             count = batch->kind == LINK_COUPLING ? 0 : batch->count;
+    for (uint32_t lane = 0; lane < count; lane++) {
+        a[lane] = (float *)&bodies[links[lane].a < last ? links[lane].a : last];
+        b[lane] = (float *)&bodies[links[lane].b < last ? links[lane].b : last];
     }
+    for (uint32_t lane = count; lane < LANES; lane++) a[lane] = b[lane] = idle;
+}
+
+// Asks for the first bytes of something that the next batch is going to read.
+WIDE_INLINE void prefetch_bytes(const void *start, size_t size) {
+#pragma GCC unroll 8
+    for (size_t offset = 0; offset < size; offset += MEMORY_ALIGNMENT)
+        __builtin_prefetch((const char *)start + offset);
 }
 
 // Sets one of the solver's flags. Reading first keeps the cache line shared once it is set.

@@ -47,10 +47,19 @@ static bool color_coupling(Solver *solver, uint32_t first, const Link *link, uin
     return true;
 }
 
+// The order within a colour. Contacts with static bodies come first, from many points down to one, and then the
+// others from one point up, so that neighbours are alike.
+enum { CONTACT_RANKS = 2 * LINK_COUPLING };
+
+static inline uint32_t link_rank(const Link *link) {
+    return link->b == NO_INDEX && link->kind < LINK_COUPLING ? LINK_MANY_POINTS - link->kind
+                                                             : LINK_COUPLING + link->kind;
+}
+
 // What has been laid out so far.
 typedef struct Extent {
     uint32_t bodies, links;
-    uint32_t colors, kinds; // one more than the highest of each
+    uint32_t colors, ranks; // one more than the highest of each
 } Extent;
 
 static bool add_island(Solver *solver, const Island *island, Extent *total) {
@@ -71,26 +80,27 @@ static bool add_island(Solver *solver, const Island *island, Extent *total) {
         solver->unsorted.items[extent.links] = link;
         solver->colors.items[extent.links++] = color;
         if (color >= extent.colors) extent.colors = color + 1;
-        if (link.kind >= extent.kinds) extent.kinds = link.kind + 1;
+        if (LINK_COUPLING + link.kind >= extent.ranks) extent.ranks = LINK_COUPLING + link.kind + 1;
     }
     extent.bodies += island->body_count;
     *total = extent;
     return true;
 }
 
-static uint32_t bucket_of(const Solver *solver, Extent extent, size_t link) {
-    return (extent.colors - 1 - solver->colors.items[link]) * extent.kinds + solver->unsorted.items[link].kind;
-}
-
 // A counting sort, which leaves the end of each bucket in `counts`.
 static bool sort_links(Solver *solver, Extent extent) {
-    size_t buckets = (size_t)extent.colors * extent.kinds;
+    size_t buckets = (size_t)extent.colors * extent.ranks;
     if (!ARRAY_RESIZE(solver->counts, buckets + 1)) return false;
-    uint32_t *counts = memset(solver->counts.items, 0, (buckets + 1) * sizeof *counts);
-    for (size_t i = 0; i < solver->links.count; i++) counts[bucket_of(solver, extent, i) + 1]++;
+    uint32_t *counts = memset(solver->counts.items, 0, (buckets + 1) * sizeof *counts),
+             *keys = solver->colors.items;
+    const Link *unsorted = solver->unsorted.items;
+    Link *sorted = solver->links.items;
+    for (size_t i = 0; i < extent.links; i++) {
+        keys[i] = (extent.colors - 1 - keys[i]) * extent.ranks + link_rank(&unsorted[i]);
+        counts[keys[i] + 1]++;
+    }
     for (size_t i = 0; i < buckets; i++) counts[i + 1] += counts[i];
-    for (size_t i = 0; i < solver->links.count; i++)
-        solver->links.items[counts[bucket_of(solver, extent, i)]++] = solver->unsorted.items[i];
+    for (size_t i = 0; i < extent.links; i++) sorted[counts[keys[i]]++] = unsorted[i];
     return true;
 }
 
@@ -101,21 +111,30 @@ static size_t batch_bytes(const Solver *solver, uint32_t kind) {
            solver->rigid->joints.shapes.items[kind - LINK_FIRST_JOINT].count * sizeof(FreeRowBatch);
 }
 
-// Contacts of every count of points share a kernel, and so share batches.
+// Packs links that share a colour and a kernel.
+static bool add_batches(Solver *solver, uint32_t first, uint32_t end, size_t *offset) {
+    for (; first < end; first += LANES) {
+        uint32_t count = end - first < LANES ? end - first : LANES;
+        uint32_t front = solver->links.items[first].kind, back = solver->links.items[first + count - 1].kind;
+        if (!ARRAY_PUSH(solver->batches, (Batch){front > back ? front : back, first, count,
+                                                 tasks_needed(end - first, LANES), (uint32_t)*offset}))
+            return false;
+        *offset += batch_bytes(solver, front) / sizeof(Wide);
+    }
+    return true;
+}
+
+// Contacts of every rank share a kernel, and so share batches.
 static bool form_batches(Solver *solver, Extent extent) {
     uint32_t first = 0;
     size_t offset = 0;
     solver->batches.count = solver->color_starts.count = 0;
-    for (size_t bucket = 0; bucket < (size_t)extent.colors * extent.kinds; bucket++) {
-        uint32_t kind = (uint32_t)(bucket % extent.kinds), end = solver->counts.items[bucket];
-        if (kind == 0 && !ARRAY_PUSH(solver->color_starts, (uint32_t)solver->batches.count)) return false;
-        while (kind >= LINK_MANY_POINTS && first < end) {
-            uint32_t count = end - first < LANES ? end - first : LANES;
-            if (!ARRAY_PUSH(solver->batches, (Batch){solver->links.items[first + count - 1].kind, first, count,
-                                                     (uint32_t)offset}))
-                return false;
-            offset += batch_bytes(solver, kind) / sizeof(Wide);
-            first += count;
+    for (size_t color = 0; color < extent.colors; color++) {
+        if (!ARRAY_PUSH(solver->color_starts, (uint32_t)solver->batches.count)) return false;
+        for (size_t rank = CONTACT_RANKS - 1; rank < extent.ranks; rank++) {
+            uint32_t end = solver->counts.items[color * extent.ranks + rank];
+            if (!add_batches(solver, first, end, &offset)) return false;
+            first = end;
         }
     }
     solver->storage.count = 0;
@@ -142,9 +161,9 @@ bool solver_lay_out(Solver *solver, const Group *group) {
         return false;
     memset(solver->used_colors.items, 0, bodies * sizeof *solver->used_colors.items);
     memset(solver->spill_colors.items, 0, bodies * sizeof *solver->spill_colors.items);
-    Extent extent = {.kinds = LINK_MANY_POINTS + 1};
+    Extent extent = {.ranks = CONTACT_RANKS};
     for (uint32_t i = group->first_island; i != NO_INDEX; i = rigid->islands.list.items[i].next)
         if (!add_island(solver, &rigid->islands.list.items[i], &extent)) return false;
-    solver->has_joints = extent.kinds > LINK_FIRST_JOINT;
+    solver->has_joints = extent.ranks > LINK_COUPLING + LINK_FIRST_JOINT;
     return sort_links(solver, extent) && form_batches(solver, extent) && make_room_for_bodies(solver);
 }

@@ -178,26 +178,27 @@ bool solver_run(Rigid *rigid) {
     return true;
 }
 
-// A body strays when its surface ends further from where it was expected than the contacts allowed for.
-void solver_settle_body(Solver *solver, uint32_t index, uint32_t worker) {
-    Rigid *rigid = solver->rigid;
-    RigidWorker *self = &rigid->workers[worker];
-    Body *body = &rigid->bodies[index];
-    body->center = dvec3_offset(body->center, body->travel);
-
-    if (!body_is_finite(body)) {
-        if (index < self->not_finite) self->not_finite = index;
-        return;
-    }
-    self->hash_change += rigid_rehash(rigid, index);
-    float surprise = vec3_distance(body->travel, body->expected_travel) +
-                     vec3_distance(body->turn, body->expected_turn) * body->spin_reach;
-    if (surprise > rigid->parts[rigid->first_parts[index]].margin && !ARRAY_PUSH(self->strays, index))
-        self->failed = true;
-    if (!rigid->scene->solver.sleep) return;
-    float squared = float_max(vec3_length_squared(body->travel) / (rigid->step_time * rigid->step_time),
+static bool is_resting(const Body *body, float step_time) {
+    float squared = float_max(vec3_length_squared(body->travel) / (step_time * step_time),
                               vec3_length_squared(body->velocity));
-    bool resting = squared < 2 * body->rest_energy &&
-                   squared + body_twice_spin_energy(body) / body->mass < 2 * body->rest_energy;
-    body->rest_time = resting ? body->rest_time + rigid->step_time : 0;
+    return squared < 2 * body->rest_energy &&
+           squared + body_twice_spin_energy(body) / body->mass < 2 * body->rest_energy;
+}
+
+void solver_settle_bodies(Rigid *rigid, const uint32_t *indices, Settling settling, uint32_t worker) {
+    RigidWorker *self = &rigid->workers[worker];
+    uint64_t hash_change = 0;
+    for (uint32_t i = 0; i < settling.count; i++) {
+        Body *body = &rigid->bodies[indices[i]];
+        body->center = dvec3_offset(body->center, body->travel);
+        hash_change += rigid_rehash(rigid, indices[i]);
+        if (rigid->scene->solver.sleep)
+            body->rest_time = is_resting(body, rigid->step_time) ? body->rest_time + rigid->step_time : 0;
+        if (!(settling.finite >> i & 1)) {
+            if (indices[i] < self->not_finite) self->not_finite = indices[i];
+        } else if (settling.strayed >> i & 1 && !ARRAY_PUSH(self->strays, indices[i])) {
+            self->failed = true;
+        }
+    }
+    self->hash_change += hash_change;
 }

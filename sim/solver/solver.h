@@ -31,6 +31,7 @@ typedef struct BodyBatch {
     Wide3 warm_velocity, warm_spin; // what the constraints added in the last one
     Wide3 travel, turn;
     Wide4 rotation;
+    WideMat3 axes;                  // in the world, now
     Wide3 kick, spin_kick;          // from forces, in one substep
     Wide linear_keep, angular_keep; // what damping leaves of a velocity in one substep
     bool gyroscopic, locked;
@@ -42,9 +43,10 @@ typedef struct BodyBatch {
 
 // Up to eight links of one colour, so that no two share a dynamic body, and of one kernel.
 typedef struct Batch {
-    uint32_t kind; // of its last link, which for contacts has the most points
+    uint32_t kind; // for contacts, that of the link with the most points
     uint32_t first_link, count;
-    uint32_t offset; // of the kernel's own data in Solver.storage
+    uint32_t like_left; // the batches of its colour and kernel, from this one on
+    uint32_t offset;    // of the kernel's own data in Solver.storage
 } Batch;
 
 // Every constraint is a spring and a damper whose stiffness is in proportion to the mass that it moves
@@ -110,8 +112,13 @@ bool solver_run(Rigid *rigid);
 
 // Colours the group's links and packs them into batches.
 bool solver_lay_out(Solver *solver, const Group *group);
-// The bookkeeping for a body that has just been moved.
-void solver_settle_body(Solver *solver, uint32_t index, uint32_t worker);
+// A count of bodies, and a bit for each.
+typedef struct Settling {
+    uint32_t count, finite, strayed;
+} Settling;
+
+// The bookkeeping for up to eight bodies that have just been moved.
+void solver_settle_bodies(Rigid *rigid, const uint32_t *indices, Settling settling, uint32_t worker);
 
 // The place of a link's body in Solver.bodies, as rows.
 static inline float *solver_rows(const Solver *solver, uint32_t batch, uint32_t place) {
@@ -121,8 +128,11 @@ static inline float *solver_rows(const Solver *solver, uint32_t batch, uint32_t 
 WIDE_DECLARE(void, solver_move_bodies, (Solver * solver, uint32_t parts, TaskRange batches, uint32_t worker));
 WIDE_DECLARE(void, solver_run_batches, (Solver * solver, Operation operation, TaskRange batches));
 
-// A constraint kernel does one operation on one batch.
-#define SOLVER_KERNEL(name) WIDE_DECLARE(void, name, (Solver * solver, uint32_t index, Operation operation))
+// A constraint kernel does one operation on a run of batches that share no body, and whose data lie in a row.
+// One batch's work is a long chain of steps that each wait for the last. A kernel therefore takes the whole run
+// through each of several short stages, in which the processor can overlap the batches.
+enum { RUN_BATCHES = 4 };
+#define SOLVER_KERNEL(name) WIDE_DECLARE(void, name, (Solver * solver, TaskRange run, Operation operation))
 
 static inline void *solver_batch_data(const Solver *solver, uint32_t batch) {
     return solver->storage.items + solver->batches.items[batch].offset;

@@ -1,4 +1,6 @@
 // Each kind of row: its coordinate, and how that changes with the bodies' velocities.
+#pragma once
+
 #include "sim/joints/rows.h"
 
 // Near a swing of half a turn, the twist and the direction of the swing change without bound; this is the least
@@ -107,7 +109,7 @@ WIDE_INLINE Row distance_row(const Frames *frames, const JointPose *pose) {
                                    wide3_scale(pose->offset, wide_inverse_or_zero(length)), frames->axes[0]));
 }
 
-static Row custom_row(const Frames *frames, const JointPose *pose, const FreeRowBatch *free) {
+WIDE_INLINE Row custom_row(const Frames *frames, const JointPose *pose, const FreeRowBatch *free) {
     Row row = linear_row(pose, to_world(frames, free->settings[0]));
     Wide3 axis = to_world(frames, free->settings[1]);
     row.angular_a = wide3_add(row.angular_a, axis);
@@ -118,7 +120,7 @@ static Row custom_row(const Frames *frames, const JointPose *pose, const FreeRow
 }
 
 // The rows of a universal joint that swings about Y or Z.
-static Row cross_row(const Frames *frames, const JointPose *pose, const FreeRowBatch *free, RowKind kind) {
+WIDE_INLINE Row cross_row(const Frames *frames, const JointPose *pose, const FreeRowBatch *free, RowKind kind) {
     Wide3 tip = second_axis(frames, 0), arm = to_world(frames, tip);
     if (kind.measure == MEASURE_CROSS)
         return angular_row(wide3_cross(arm, frames->axes[kind.axis]), component(tip, kind.axis));
@@ -162,8 +164,9 @@ WIDE_INLINE Row measure_row(const Frames *frames, const JointPose *pose, const F
     }
 }
 
-void WIDE(joint_measure)(const JointBatch *batch, const JointShape *shape, const JointPose *pose, int count,
-                         Row rows[BLOCK_ROWS]) {
+// Fills in the first `count` rows, but for the three of MEASURE_POINT, which the kernels handle whole.
+WIDE_INLINE void measure_rows(const JointBatch *batch, const JointShape *shape, const JointPose *pose,
+                              int count, Row rows[BLOCK_ROWS]) {
     Frames frames;
     frames.a = wide_quat_mul(pose->rotation_a, batch->frame_a);
     frames.relative =
@@ -172,16 +175,14 @@ void WIDE(joint_measure)(const JointBatch *batch, const JointShape *shape, const
     frames.axes[0] = axes.x;
     frames.axes[1] = axes.y;
     frames.axes[2] = axes.z;
-    for (int i = joint_is_anchored(shape) ? 3 : 0; i < count; i++) {
-        if (shape->rows[i].measure != MEASURE_TURN) {
-            rows[i] = measure_row(&frames, pose, &batch->rows[i < shape->locked ? 0 : i - shape->locked],
-                                  shape->rows[i]);
-            continue;
-        }
-        // These come three at a time.
-        Wide3 turn = rotation_vector(wide_quat_mul(frames.relative, wide_quat_inverse(batch->target)));
-        rows[i++] = angular_row(axes.x, turn.x);
-        rows[i++] = angular_row(axes.y, turn.y);
-        rows[i] = angular_row(axes.z, turn.z);
+    Wide3 turn = WIDE3_ZERO;
+    UNROLLED for (int i = joint_is_anchored(shape) ? 3 : 0; i < count; i++) {
+        RowKind kind = shape->rows[i];
+        if (kind.measure == MEASURE_TURN && kind.axis == 0)
+            turn = rotation_vector(wide_quat_mul(frames.relative, wide_quat_inverse(batch->target)));
+        rows[i] =
+            kind.measure == MEASURE_TURN
+                ? angular_row(frames.axes[kind.axis], component(turn, kind.axis))
+                : measure_row(&frames, pose, &batch->rows[i < shape->locked ? 0 : i - shape->locked], kind);
     }
 }

@@ -1,0 +1,63 @@
+// What the solver's passes over the bodies share: rotations, and inertia about the world's axes.
+#pragma once
+
+#include "sim/rigid/state.h"
+#include "sim/solver/lanes.h"
+
+WIDE_INLINE void find_rows(const Solver *solver, uint32_t index, float *rows[LANES]) {
+    SolverBody *first = &solver->bodies.items[(size_t)index * LANES];
+#pragma GCC unroll 8
+    for (int lane = 0; lane < LANES; lane++) rows[lane] = (float *)(first + lane);
+}
+
+// As body_inverse_inertia does, for one axis whose column of the inverse inertia is `column`.
+WIDE_INLINE WideSymmetric hold_axis(WideSymmetric m, WideMask locked, Wide3 column, Wide diagonal) {
+    Wide3 scaled = wide3_scale(column, wide_keep(locked, wide_inverse_or_zero(diagonal)));
+    return (WideSymmetric){wide_fnma(scaled.x, column.x, m.xx), wide_fnma(scaled.y, column.y, m.yy),
+                           wide_fnma(scaled.z, column.z, m.zz), wide_fnma(scaled.x, column.y, m.xy),
+                           wide_fnma(scaled.x, column.z, m.xz), wide_fnma(scaled.y, column.z, m.yz)};
+}
+
+WIDE_INLINE WideSymmetric hold_locked_axes(WideSymmetric m, Wide locks) {
+    WideInt bits = wide_to_int(locks);
+    WideMask x = -(bits & 1), y = -(bits >> 1 & 1), z = -(bits >> 2 & 1);
+    m = hold_axis(m, x, (Wide3){m.xx, m.xy, m.xz}, m.xx);
+    m = hold_axis(m, y, (Wide3){m.xy, m.yy, m.yz}, m.yy);
+    m = hold_axis(m, z, (Wide3){m.xz, m.yz, m.zz}, m.zz);
+    return (WideSymmetric){wide_keep(~x, m.xx),       wide_keep(~y, m.yy),       wide_keep(~z, m.zz),
+                           wide_keep(~(x | y), m.xy), wide_keep(~(x | z), m.xz), wide_keep(~(y | z), m.yz)};
+}
+
+WIDE_INLINE WideSymmetric world_inertia(const BodyBatch *batch) {
+    WideSymmetric inertia = wide_symmetric_from_axes(batch->axes, batch->inverse_inertia);
+    return batch->locked ? hold_locked_axes(inertia, batch->locks) : inertia;
+}
+
+// A rotation vector as a quaternion whose last part is 1: tan(angle / 2) by its series. Returns the factor by
+// which that is longer than half the vector.
+WIDE_INLINE Wide tangent_factor(Wide3 rotation) {
+    Wide square = 0.25F * wide3_dot(rotation, rotation);
+    return wide_fma(square, wide_fma(square, wide_splat(2.0F / 15), wide_splat(1.0F / 3)), wide_splat(1));
+}
+
+WIDE_INLINE Wide4 normalize(Wide4 q) { return wide4_scale(q, 1.0F / wide_sqrt(wide4_dot(q, q))); }
+
+// (tangent, 1) times q.
+WIDE_INLINE Wide4 turn_by(Wide3 tangent, Wide4 q) {
+    Wide3 vector = wide3_from4(q);
+    return wide4_from3(wide3_add_cross(wide3_add_scaled(vector, tangent, q.w), tangent, vector),
+                       q.w - wide3_dot(tangent, vector));
+}
+
+// Writes the motion since the step began, but for the two floats that go with the velocities.
+WIDE_INLINE void store_displacement(float *const rows[LANES], const BodyBatch *batch) {
+    wide_store_rows(rows, 8, (Wide4){batch->travel.z, batch->turn.x, batch->turn.y, batch->turn.z});
+}
+
+WIDE_INLINE void store_motion(float *const rows[LANES], const BodyBatch *batch, Wide3 velocity, Wide3 spin) {
+    store_velocities(rows, (Velocities){{velocity, spin}, batch->travel.x, batch->travel.y});
+}
+
+// Each for one batch of bodies: before the step, and after it.
+void WIDE(solver_load_bodies)(Solver *solver, uint32_t index);
+void WIDE(solver_unload_bodies)(Solver *solver, uint32_t index, uint32_t worker);

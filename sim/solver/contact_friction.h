@@ -1,0 +1,98 @@
+// The friction of eight contact patches, for the kernel that solves them: each model, and rolling.
+#pragma once
+
+#include "sim/rigid/state.h"
+#include "sim/solver/contact_lanes.h"
+
+// Metres a second. Slower than this, a slip still meets static friction, so that a stack may shiver and hold.
+static const float SLIDING_SPEED = 0.04F;
+
+// The friction impulse that a patch ends with, and where it slipped.
+typedef struct Hold {
+    Wide3 impulse;
+    WideMask slid, twisted;
+} Hold;
+
+// What friction has to work with.
+typedef struct Pull {
+    Wide3 velocity;
+    Wide3 drift_rate; // the velocities that would lead back to the anchor, negated
+    Wide pressure;    // the impulse along the normal
+    Wide keep;        // 1 / (1 + give)
+} Pull;
+
+// Tries to hold the anchor. Failing that, it steps against the slip with one mass for both tangents, whose
+// fixed point opposes the slip exactly. Sliding and twisting share the grip as on an ellipsoidal limit surface.
+WIDE_INLINE Hold hold_patch(const ContactBatch *batch, Pull pull, bool twists) {
+    Wide3 velocity = pull.velocity, before = batch->friction, error = wide3_add(velocity, pull.drift_rate);
+    Wide slide = wide_fma(velocity.x, velocity.x, velocity.y * velocity.y), rim = velocity.z * batch->radius,
+         speed = twists ? wide_fma(rim, rim, slide) : slide;
+    WideMask sliding = wide_greater(speed, wide_splat(SLIDING_SPEED * SLIDING_SPEED));
+    Wide limit = pull.pressure * wide_select(sliding, batch->dynamic_friction, batch->static_friction),
+         twist_limit = limit * batch->radius;
+    if (twists && wide_any(sliding)) {
+        limit = wide_select(sliding, limit * wide_sqrt(slide / speed), limit);
+        twist_limit = wide_select(sliding, twist_limit * wide_sqrt(rim * rim / speed), twist_limit);
+    }
+    Wide x = pull.keep * wide_fnma(batch->stick_xx, error.x, wide_fnma(batch->stick_xy, error.y, before.x));
+    Wide y = pull.keep * wide_fnma(batch->stick_yy, error.y, wide_fnma(batch->stick_xy, error.x, before.y));
+    WideMask slid = wide_greater(wide_fma(x, x, y * y), limit * limit), grips = wide_greater(limit, WIDE_ZERO);
+    if (wide_any(slid & grips)) {
+        Wide slip_x = wide_fnma(batch->slip_mass, velocity.x, before.x),
+             slip_y = wide_fnma(batch->slip_mass, velocity.y, before.y);
+        clamp_round(&slip_x, &slip_y, limit);
+        x = wide_select(slid, slip_x, x);
+        y = wide_select(slid, slip_y, y);
+    }
+    Hold hold = {{wide_keep(grips, x), wide_keep(grips, y), WIDE_ZERO}, slid, {0}};
+    if (!twists) return hold;
+    error.z = wide_fma(batch->twist_x, hold.impulse.x - before.x,
+                       wide_fma(batch->twist_y, hold.impulse.y - before.y, error.z));
+    Wide twist = pull.keep * wide_fnma(batch->twist_mass, error.z, before.z);
+    hold.impulse.z = wide_clamp(twist, -twist_limit, twist_limit);
+    hold.twisted = wide_greater(wide_abs(twist), twist_limit);
+    return hold;
+}
+
+// The models with rows at each point, whose patches are single points and have no anchor.
+WIDE_INLINE Hold hold_point(const ContactBatch *batch, FrictionModel model, Pull pull) {
+    const WideSymmetric *response = &batch->friction_response;
+    Wide3 before = batch->friction, velocity = pull.velocity;
+    WideMask sliding = wide_greater(wide_fma(velocity.x, velocity.x, velocity.y * velocity.y),
+                                    wide_splat(SLIDING_SPEED * SLIDING_SPEED));
+    Wide limit = pull.pressure * wide_select(sliding, batch->dynamic_friction, batch->static_friction);
+    Hold hold = {WIDE3_ZERO, ~(WideMask){0}, ~(WideMask){0}};
+    if (model == FRICTION_TWO_DIRECTIONAL) {
+        hold.impulse.x =
+            wide_clamp(wide_fnma(wide_inverse_or_zero(response->xx), velocity.x, before.x), -limit, limit);
+        Wide across = wide_fma(response->xy, hold.impulse.x - before.x, velocity.y);
+        hold.impulse.y =
+            wide_clamp(wide_fnma(wide_inverse_or_zero(response->yy), across, before.y), -limit, limit);
+        return hold;
+    }
+    // One row, along the slip that there would be without it.
+    Wide3 slip = wide3_sub(velocity, wide_symmetric_apply(*response, before));
+    slip.z = WIDE_ZERO;
+    Wide mass =
+        wide3_dot(slip, slip) * wide_inverse_or_zero(wide3_dot(slip, wide_symmetric_apply(*response, slip)));
+    hold.impulse = wide3_scale(slip, -mass);
+    clamp_round(&hold.impulse.x, &hold.impulse.y, limit);
+    return hold;
+}
+
+// Rolling and spinning friction, bounded by the normal impulse of the last sweep. Returns the change of
+// impulse.
+WIDE_INLINE PatchMotion solve_rolling(ContactBatch *batch, PatchMotion velocity, int count) {
+    const WideSymmetric *response = &batch->normal_response;
+    Wide total = WIDE_ZERO,
+         mass = wide_inverse_or_zero(wide_max(response->yy, response->zz) + wide_abs(response->yz));
+    for (int i = 0; i < count; i++) total += batch->points[i].impulse;
+    Wide3 before = batch->rolling_impulse;
+    Wide3 after = {wide_fnma(mass, velocity.normal.y, before.x), wide_fnma(mass, velocity.normal.z, before.y),
+                   wide_fnma(batch->twist_mass, velocity.friction.z, before.z)};
+    clamp_round(&after.x, &after.y, batch->rolling * total);
+    after.z = wide_clamp(after.z, -batch->spinning * total, batch->spinning * total);
+    batch->rolling_impulse = after;
+    return (PatchMotion){{WIDE_ZERO, after.x - before.x, after.y - before.y},
+                         {WIDE_ZERO, WIDE_ZERO, after.z - before.z}};
+}

@@ -1,0 +1,117 @@
+// Brings eight bodies into the solver before a step, and writes them back after it.
+#include "sim/solver/body_lanes.h"
+
+WIDE_INLINE void find_sources(const Solver *solver, uint32_t index, float *sources[LANES]) {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < LANES; i++)
+        sources[i] = (float *)&solver->rigid->bodies[solver->sources.items[(size_t)index * LANES + i]];
+}
+
+// exp(-x), to second order and never below zero.
+WIDE_INLINE Wide decay(Wide x) { return 1.0F / wide_fma(x, 0.5F * x + 1.0F, wide_splat(1)); }
+
+// Euler's equations are w.x' = rate.x * w.y * w.z, and so on round. A body with a locked axis has none.
+WIDE_INLINE Wide3 gyroscopic_rates(Wide3 inverse, WideMask free) {
+    Wide3 inertia = {wide_inverse_or_zero(inverse.x), wide_inverse_or_zero(inverse.y),
+                     wide_inverse_or_zero(inverse.z)};
+    return wide3_keep(
+        free, wide3_mul(inverse, (Wide3){inertia.y - inertia.z, inertia.z - inertia.x, inertia.x - inertia.y}));
+}
+
+void WIDE(solver_load_bodies)(Solver *solver, uint32_t index) {
+    BodyBatch *batch = &solver->body_batches.items[index];
+    float *sources[LANES], *rows[LANES];
+    find_sources(solver, index, sources);
+    find_rows(solver, index, rows);
+    Wide time = wide_splat(solver->substep_time);
+    batch->free_velocity = wide3_from4(wide_load_rows(sources, BODY_ROW(velocity)));
+    batch->free_spin = wide3_from4(wide_load_rows(sources, BODY_ROW(angular_velocity)));
+    batch->orientation = wide_load_rows(sources, BODY_ROW(orientation));
+    batch->axes = wide_mat3_from_quat(batch->orientation);
+    batch->travel = batch->turn = WIDE3_ZERO;
+    batch->rotation = wide4_from3(WIDE3_ZERO, wide_splat(1));
+
+    Wide4 mass = wide_load_rows(sources, BODY_ROW(inverse_mass)),
+          force = wide_load_rows(sources, BODY_ROW(force));
+    Wide3 gravity = wide3_scale(wide3_splat(solver->rigid->gravity), mass.w);
+    gravity = (Wide3){wide_keep(wide_greater(mass.x, WIDE_ZERO), gravity.x),
+                      wide_keep(wide_greater(mass.y, WIDE_ZERO), gravity.y),
+                      wide_keep(wide_greater(mass.z, WIDE_ZERO), gravity.z)};
+    batch->kick = wide3_scale(wide3_add(gravity, wide3_mul(wide3_from4(mass), wide3_from4(force))), time);
+    batch->angular_keep = decay(force.w * time);
+    wide_store_rows(rows, solver->mass_offset + 8, mass);
+
+    Wide4 inertia = wide_load_rows(sources, BODY_ROW(inverse_inertia)),
+          torque = wide_load_rows(sources, BODY_ROW(torque));
+    batch->linear_keep = decay(inertia.w * time);
+    batch->inverse_inertia = wide3_from4(inertia);
+    batch->locks = torque.w;
+    batch->locked = wide_any(wide_greater(torque.w, WIDE_ZERO));
+    batch->gyroscopic_rates = gyroscopic_rates(batch->inverse_inertia, wide_equal(torque.w, WIDE_ZERO));
+    batch->gyroscopic =
+        wide_any(wide_greater(wide3_dot(batch->gyroscopic_rates, batch->gyroscopic_rates), WIDE_ZERO));
+    WideSymmetric inverse_inertia = world_inertia(batch);
+    batch->spin_kick = wide3_scale(wide_symmetric_apply(inverse_inertia, wide3_from4(torque)), time);
+    store_inertia(solver, rows, inverse_inertia);
+    for (int i = 0; i < LANES; i++) clear_rows(rows[i]);
+}
+
+// Adding 0 turns -0 into 0: the sign of a zero can depend on what shared the lanes.
+WIDE_INLINE Wide4 plain_zeros(Wide3 a, Wide w) { return (Wide4){a.x + 0.0F, a.y + 0.0F, a.z + 0.0F, w}; }
+
+// Writes the first three floats of a row.
+WIDE_INLINE void store_vector(float *const bodies[LANES], size_t row, Wide3 value) {
+    wide_store_rows(bodies, row, plain_zeros(value, wide_load_rows(bodies, row).w));
+}
+
+// A body strays when its surface ends further from where it was expected than the contacts allowed for.
+WIDE_INLINE WideMask has_strayed(const BodyBatch *batch, float *const bodies[LANES], Wide spin_reach) {
+    Wide4 travel = wide_load_rows(bodies, BODY_ROW(expected_travel)),
+          turn = wide_load_rows(bodies, BODY_ROW(expected_turn));
+    Wide surprise = wide_fma(wide3_length(wide3_sub(batch->turn, wide3_from4(turn))), spin_reach,
+                             wide3_length(wide3_sub(batch->travel, wide3_from4(travel))));
+    return wide_greater(surprise, travel.w);
+}
+
+// Adds the push out of overlaps, which moves a body and gives it no speed. Returns the rotation over the step.
+WIDE_INLINE Wide4 add_push(BodyBatch *batch, float *const rows[LANES]) {
+    batch->travel = wide3_add(batch->travel, batch->push_travel);
+    batch->turn = wide3_add(batch->turn, batch->push_turn);
+    Wide4 rotation = normalize(
+        turn_by(wide3_scale(batch->push_turn, 0.5F * tangent_factor(batch->push_turn)), batch->rotation));
+    store_motion(rows, batch, batch->free_velocity, batch->free_spin);
+    store_displacement(rows, batch);
+    wide_store_rows(rows, ROTATION_ROW, rotation);
+    return rotation;
+}
+
+void WIDE(solver_unload_bodies)(Solver *solver, uint32_t index, uint32_t worker) {
+    BodyBatch *batch = &solver->body_batches.items[index];
+    float *bodies[LANES], *rows[LANES];
+    find_rows(solver, index, rows);
+    Wide4 orientation = normalize(wide_quat_mul(add_push(batch, rows), batch->orientation));
+    uint32_t first = index * LANES;
+    if (first >= solver->dynamic_count) return;
+    uint32_t count = solver->dynamic_count - first < LANES ? solver->dynamic_count - first : LANES;
+    Body spare;
+    find_sources(solver, index, bodies);
+    if (count < LANES) spare = *(const Body *)bodies[0];
+    for (uint32_t i = count; i < LANES; i++) bodies[i] = (float *)&spare;
+
+    Wide spin_reach = wide_load_rows(bodies, BODY_ROW(velocity)).w;
+    wide_store_rows(bodies, BODY_ROW(start_orientation), batch->orientation);
+    wide_store_rows(bodies, BODY_ROW(orientation), plain_zeros(wide3_from4(orientation), orientation.w + 0.0F));
+    wide_store_rows(bodies, BODY_ROW(velocity), plain_zeros(batch->free_velocity, spin_reach));
+    wide_store_rows(bodies, BODY_ROW(angular_velocity),
+                    plain_zeros(batch->free_spin, wide3_length(batch->turn) * spin_reach));
+    store_vector(bodies, BODY_ROW(travel), batch->travel);
+    store_vector(bodies, BODY_ROW(turn), batch->turn);
+    Wide3 sizes = wide3_add(wide3_add(wide3_abs(batch->free_velocity), wide3_abs(batch->free_spin)),
+                            wide3_abs(batch->travel));
+    WideMask finite =
+        wide_less(sizes.x + sizes.y + sizes.z + wide_abs(orientation.w), wide_splat(LARGEST_STATE));
+    solver_settle_bodies(
+        solver->rigid, &solver->sources.items[first],
+        (Settling){count, wide_mask_bits(finite), wide_mask_bits(has_strayed(batch, bodies, spin_reach))},
+        worker);
+}
