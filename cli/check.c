@@ -84,7 +84,7 @@ static void judge(const Suite *suite, Case *item, const char *dump) {
     else if (item->result != CASE_ERROR)
         case_settle(item, CASE_FAILED, "an expectation failed");
     Error error = {0};
-    if (options->report && !page_keep_evidence(item, options->report, dump, comparable, &error))
+    if (options->report && !page_keep_evidence(suite, item, options->report, dump, comparable, &error))
         outcome_fail(&item->outcome, item->path, &error);
 }
 

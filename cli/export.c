@@ -30,14 +30,6 @@ static bool parse_fps(const char *text, double *fps, Error *error) {
                      LOWEST_FPS, HIGHEST_FPS, text);
 }
 
-static void print_warnings(Text *warnings) {
-    for (const char *line = text_string(warnings); *line;) {
-        int length = (int)strcspn(line, "\n");
-        print_warning("%.*s", length, line);
-        line += length + (line[length] != '\0');
-    }
-}
-
 static Status run_export(const void *given, Operands operands) {
     const ExportFlags *flags = given;
     if (!flags->output)

@@ -68,12 +68,16 @@ bool case_has_golden(const Case *item) {
     return access(item->golden, F_OK) == 0 || (errno != ENOENT && errno != ENOTDIR);
 }
 
-bool case_compare(const Suite *suite, const Case *item, const char *dump, Comparison *comparison,
-                  Error *error) {
+CompareOptions suite_nearness(const Suite *suite) {
     CompareOptions options = tolerance_options(suite->options->tolerance);
     options.labels[0] = "the golden";
     options.labels[1] = "this run";
-    return trajectory_compare(item->golden, dump, options, comparison, error);
+    return options;
+}
+
+bool case_compare(const Suite *suite, const Case *item, const char *dump, Comparison *comparison,
+                  Error *error) {
+    return trajectory_compare(item->golden, dump, suite_nearness(suite), comparison, error);
 }
 
 void case_settle(Case *item, CaseResult result, const char *reason) {

@@ -74,6 +74,9 @@ bool suite_plan(Suite *suite, const SuiteOptions *options, Operands operands, Er
 Status suite_run(Suite *suite, SuiteHandlers handlers);
 void suite_free(Suite *suite);
 
+// How a golden and a new dump, in that order, are compared.
+CompareOptions suite_nearness(const Suite *suite);
+
 bool case_has_golden(const Case *item);
 // Call comparison_free whatever it returns.
 bool case_compare(const Suite *suite, const Case *item, const char *dump, Comparison *comparison, Error *error);

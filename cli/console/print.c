@@ -50,6 +50,14 @@ void print_warning(const char *format, ...) {
     va_end(arguments);
 }
 
+void print_warnings(Text *warnings) {
+    for (const char *line = text_string(warnings); *line;) {
+        int length = (int)strcspn(line, "\n");
+        print_warning("%.*s", length, line);
+        line += length + (line[length] != '\0');
+    }
+}
+
 Status print_failure(Error *error) {
     Status status = error->kind == ERROR_INPUT ? STATUS_BAD_INPUT : STATUS_FAILED;
     print_error(status, "%s", error_message(error));

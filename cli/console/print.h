@@ -27,6 +27,8 @@ Status print_failure(Error *error);
 Status print_no_memory(void);
 
 void print_warning(const char *format, ...) __attribute__((format(printf, 1, 2)));
+// One for each line.
+void print_warnings(Text *warnings);
 
 // Prints lines of messages after an indent, with their severities in colour and no control characters.
 void print_messages(FILE *stream, const char *indent, Text *messages);

@@ -5,6 +5,7 @@
 #include "cli/batch/paths.h"
 #include "cli/reports/listing.h"
 #include "formats/file.h"
+#include "formats/viewer/viewer.h"
 
 // Of a scenario's name, in the names of its files. The case's number keeps those apart.
 enum { LONGEST_STEM = 80 };
@@ -32,17 +33,36 @@ static void name_evidence(Case *item) {
         text_add_bytes(&item->evidence, isalnum((unsigned char)*next) || *next == '-' ? next : "_", 1);
 }
 
-bool page_keep_evidence(Case *item, const char *folder, const char *dump, bool comparable, Error *error) {
+// A run that no page can hold still has its dump, so that is a remark and not a failure.
+static bool keep_viewer(const Suite *suite, Case *item, const char *dump, const char *page, bool comparable,
+                        Error *error) {
+    ViewerOptions options = viewer_options(dump, page);
+    options.title = item->path;
+    options.ghost = comparable ? item->golden : NULL;
+    options.nearness = suite_nearness(suite);
+    Text warnings = {0};
+    item->has_viewer = viewer_write(options, NULL, &warnings, error);
+    text_free(&warnings);
+    if (item->has_viewer) text_format(&item->details, "Watch it in %s\n", page);
+    if (item->has_viewer || error->kind != ERROR_INPUT) return item->has_viewer;
+    text_format(&item->details, "No page plays it: %s\n", error_message(error));
+    error_clear(error);
+    return true;
+}
+
+bool page_keep_evidence(const Suite *suite, Case *item, const char *folder, const char *dump, bool comparable,
+                        Error *error) {
     name_evidence(item);
     Arena arena = {0};
     const char *stem = path_join(&arena, folder, text_string(&item->evidence));
     const char *kept = stem && !item->evidence.failed ? path_format(&arena, "%s.traj", stem) : NULL;
     bool ok = kept ? file_copy(dump, kept, error) : error_no_memory(error);
-    (void)comparable;
     if (ok)
         text_format(&item->details, "The new dump is %s\n", kept);
     else
         text_free(&item->evidence);
+    const char *page = ok ? path_format(&arena, "%s.html", stem) : NULL;
+    ok = ok && (page ? keep_viewer(suite, item, kept, page, comparable, error) : error_no_memory(error));
     arena_free(&arena);
     return ok;
 }

@@ -3,15 +3,16 @@
 #include <strings.h>
 
 #include "formats/file.h"
+#include "formats/viewer/viewer.h"
 
 typedef struct ExportFormat {
     const char *ending;
-    bool (*write)(const ExportJob *job, Error *error);
+    bool (*write)(const ExportJob *job, Error *error); // NULL for the page
 } ExportFormat;
 
 static const ExportFormat FORMATS[] = {
     {".glb", export_glb}, {".usda", export_usda}, {".pc2", export_pc2},
-    {".mdd", export_mdd}, {".obj", export_obj},
+    {".mdd", export_mdd}, {".obj", export_obj},   {".html", NULL},
 };
 
 // Rounding in a rate must neither lose the last frame nor blend a recorded frame with its neighbour.
@@ -63,6 +64,19 @@ static bool plan_frames(ExportJob *job, Error *error) {
     return true;
 }
 
+// A page holds recorded frames, not resampled ones, so it counts them itself.
+static bool write_page(ExportJob *job, Error *error) {
+    const ExportOptions *given = &job->options;
+    if (given->up != UP_Y || given->scale != 1)
+        return error_set(error, ERROR_INPUT, "a page is in metres with Y up, so it takes no --up or --scale");
+    ViewerOptions options = viewer_options(given->source, given->output);
+    options.steps = given->steps;
+    options.fps = given->fps;
+    options.globs = given->globs;
+    options.glob_count = given->glob_count;
+    return viewer_write(options, &job->frame_count, job->warnings, error);
+}
+
 bool export_trajectory(ExportOptions options, uint32_t *frame_count, Text *warnings, Error *error) {
     ExportJob job = {.options = options, .warnings = warnings};
     const ExportFormat *format = format_of(options.output, error);
@@ -72,7 +86,7 @@ bool export_trajectory(ExportOptions options, uint32_t *frame_count, Text *warni
     bool written =
         plan_frames(&job, error) &&
         selection_make(&job.selection, &job.header->scene, options.globs, options.glob_count, error) &&
-        format->write(&job, error);
+        (format->write ? format->write(&job, error) : write_page(&job, error));
     if (frame_count) *frame_count = job.frame_count;
     selection_free(&job.selection);
     resampler_close(job.resampler);

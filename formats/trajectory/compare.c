@@ -59,6 +59,7 @@ static double excess(const Comparer *comparer, Deviation deviation) {
 static void note_deviation(Comparer *comparer, Deviation deviation) {
     Comparison *result = comparer->result;
     Deviation *first = &result->first_visible;
+    if (comparer->options.observe) comparer->options.observe(comparer->options.observer, deviation);
     if (deviation.distance > result->largest_distance.distance) result->largest_distance = deviation;
     if (deviation.angle > result->largest_angle.angle) result->largest_angle = deviation;
     if (deviation.distance <= comparer->visible_distance && deviation.angle <= comparer->visible_angle) return;

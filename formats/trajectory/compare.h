@@ -4,13 +4,6 @@
 #include "formats/text.h"
 #include "formats/trajectory/trajectory.h"
 
-typedef struct CompareOptions {
-    // Exact: every step's hash, and whatever both files record. Otherwise positions and orientations alone.
-    bool tolerant;
-    double tolerance, angle_tolerance; // metres and radians
-    const char *labels[2];             // what the report calls the files ("the golden"); NULL for their paths
-} CompareOptions;
-
 // How far a body or a cloth is from its counterpart at one step.
 typedef struct Deviation {
     const char *name; // NULL when there is none
@@ -18,6 +11,16 @@ typedef struct Deviation {
     uint32_t vertex;        // a cloth's furthest; NO_INDEX for a body
     double distance, angle; // metres and radians
 } Deviation;
+
+typedef struct CompareOptions {
+    // Exact: every step's hash, and whatever both files record. Otherwise positions and orientations alone.
+    bool tolerant;
+    double tolerance, angle_tolerance; // metres and radians
+    const char *labels[2];             // what the report calls the files ("the golden"); NULL for their paths
+    // Unless NULL, it is told of each body and cloth that differs, step by step.
+    void (*observe)(void *observer, Deviation deviation);
+    void *observer;
+} CompareOptions;
 
 typedef struct Comparison {
     bool same; // the verdict

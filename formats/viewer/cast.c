@@ -1,0 +1,231 @@
+#include "formats/viewer/cast.h"
+
+#include "formats/export/tessellate.h"
+#include "formats/viewer/packet.h"
+
+// Round shapes get fewer triangles in a crowd.
+enum { SEGMENTS = 40, CROWD_SEGMENTS = 16, CROWD = 500 };
+enum { VERTEX_STEPS = 1 << 22, NORMAL_STEPS = 511, DECIMALS = 7 };
+
+static const char *const GEOMETRY_NAMES[GEOMETRY_KIND_COUNT] = {
+    [GEOMETRY_SPHERE] = "sphere",     [GEOMETRY_CAPSULE] = "capsule",        [GEOMETRY_BOX] = "box",
+    [GEOMETRY_CYLINDER] = "cylinder", [GEOMETRY_CONVEX] = "convex",          [GEOMETRY_PLANE] = "plane",
+    [GEOMETRY_MESH] = "mesh",         [GEOMETRY_HEIGHTFIELD] = "heightfield"};
+static const char *const BODY_NAMES[] = {
+    [BODY_STATIC] = "static", [BODY_KINEMATIC] = "kinematic", [BODY_DYNAMIC] = "dynamic"};
+
+static bool is_shown(const ViewerCast *cast, uint32_t body) {
+    return body == NO_INDEX || cast->places[body] != NO_INDEX;
+}
+
+bool viewer_cast_choose(ViewerCast *cast, const TrajectoryHeader *header, const Selection *selection) {
+    const Scene *scene = &header->scene;
+    *cast = (ViewerCast){.header = header, .places = memory_allocate(scene->bodies.count, sizeof(uint32_t))};
+    if (!cast->places) return false;
+    for (uint32_t i = 0; i < scene->bodies.count; i++) {
+        cast->places[i] = selection->bodies[i] ? (uint32_t)cast->bodies.count : NO_INDEX;
+        if (selection->bodies[i] && !ARRAY_PUSH(cast->bodies, i)) return false;
+    }
+    for (uint32_t i = 0; i < scene->cloths.count; i++) {
+        if (!selection->cloths[i]) continue;
+        if (!ARRAY_PUSH(cast->cloths, i)) return false;
+        cast->point_count += header->first_point[i + 1] - header->first_point[i];
+    }
+    for (uint32_t i = 0; i < scene->joints.count; i++) {
+        const uint32_t *ends = scene->joints.items[i].bodies;
+        if (ends[0] != ends[1] && is_shown(cast, ends[0]) && is_shown(cast, ends[1]) &&
+            !ARRAY_PUSH(cast->joints, i))
+            return false;
+    }
+    return true;
+}
+
+void viewer_cast_free(ViewerCast *cast) {
+    ARRAY_FREE(cast->bodies);
+    ARRAY_FREE(cast->cloths);
+    ARRAY_FREE(cast->joints);
+    free(cast->places);
+}
+
+// Shapes are described as they are first met.
+typedef struct Describer {
+    const ViewerCast *cast;
+    const Scene *scene;
+    Text *json, shapes, packet;
+    Tessellation mesh;
+    uint32_t shape_count;
+    // Each is a shape's number plus 1, or 0.
+    uint32_t of_kind[GEOMETRY_KIND_COUNT], *of_geometry, *of_surface;
+} Describer;
+
+static void open_entry(Text *json, size_t index, const char *name) {
+    text_add(json, index ? ",\n{\"name\":" : "{\"name\":");
+    text_add_json(json, name);
+}
+
+static void pack_vectors(Text *packet, const Vec3 *vectors, size_t count, double quantum) {
+    int64_t before[3] = {0};
+    for (size_t i = 0; i < count; i++)
+        for (int axis = 0; axis < 3; axis++) {
+            int64_t number = packet_round((double)vec3_component(vectors[i], axis), quantum);
+            packet_add(packet, number - before[axis]);
+            before[axis] = number;
+        }
+}
+
+// Takes the describer's mesh, if it was `made`. Returns the shape's number plus 1.
+static uint32_t add_shape(Describer *describer, bool made, const char *kind, const uint32_t *twins) {
+    const Tessellation *mesh = &describer->mesh;
+    Text *json = &describer->shapes, *packet = &describer->packet;
+    json->failed |= !made;
+    if (!made) return ++describer->shape_count;
+    Bounds box = tessellation_bounds(mesh);
+    double reach = (double)vec3_largest(vec3_max(vec3_abs(box.low), vec3_abs(box.high)));
+    double quantum = isnormal(reach) ? reach / VERTEX_STEPS : 1;
+    pack_vectors(packet, mesh->positions.items, mesh->positions.count, quantum);
+    pack_vectors(packet, mesh->normals.items, mesh->normals.count, 1.0 / NORMAL_STEPS);
+    for (size_t t = 0; t < mesh->triangles.count; t++)
+        for (int c = 0; c < 3; c++)
+            packet_add(packet, (int64_t)mesh->triangles.items[t].corners[c] -
+                                   (t ? mesh->triangles.items[t - 1].corners[c] : 0));
+    for (size_t i = 0; twins && i < mesh->positions.count; i++) packet_add(packet, (int64_t)i - twins[i]);
+    text_format(json, "%s{\"kind\":\"%s\",\"vertices\":%zu,\"triangles\":%zu,\"quantum\":%.17g,\"packet\":\"",
+                describer->shape_count ? ",\n" : "", kind, mesh->positions.count, mesh->triangles.count,
+                quantum);
+    packet_send(packet, json);
+    text_add(json, "\"}");
+    return ++describer->shape_count;
+}
+
+// All spheres are instances of one shape, whatever their sizes; so are boxes, capsules, cylinders and planes.
+static uint32_t shape_of_geometry(Describer *describer, uint32_t index) {
+    Geometry geometry = describer->scene->geometries.items[index];
+    bool unique = geometry.kind == GEOMETRY_CONVEX || geometry.kind == GEOMETRY_MESH ||
+                  geometry.kind == GEOMETRY_HEIGHTFIELD;
+    uint32_t *shape = unique ? &describer->of_geometry[index] : &describer->of_kind[geometry.kind];
+    geometry.radius = geometry.half_length = 1;
+    geometry.half_size = vec3_splat(1);
+    TessellateOptions options = {.segments = describer->scene->parts.count > CROWD ? CROWD_SEGMENTS : SEGMENTS,
+                                 .plane_half_size = 1};
+    if (!*shape)
+        *shape = add_shape(describer, tessellate_geometry(&describer->mesh, &geometry, options),
+                           GEOMETRY_NAMES[geometry.kind], NULL);
+    return *shape - 1;
+}
+
+static uint32_t shape_of_surface(Describer *describer, uint32_t index) {
+    const ClothSurface *surface = &describer->scene->surfaces.items[index];
+    uint32_t *shape = &describer->of_surface[index];
+    if (*shape) return *shape - 1;
+    uint32_t *twins = tessellate_find_twins(surface->vertices, surface->vertex_count);
+    *shape = add_shape(describer, twins && tessellate_surface(&describer->mesh, surface), "cloth", twins);
+    free(twins);
+    return *shape - 1;
+}
+
+static void add_floats(Text *json, const char *key, const float *values, size_t count) {
+    text_format(json, ",\"%s\":[", key);
+    for (size_t i = 0; i < count; i++) {
+        packet_add_json_number(json, (double)values[i], DECIMALS);
+        text_add_char(json, i + 1 < count ? ',' : ']');
+    }
+}
+
+// The size is the shape's scale along each axis, and how far its upper and lower halves then move apart.
+static void describe_part(Describer *describer, const ScenePart *part) {
+    const Geometry *geometry = &describer->scene->geometries.items[part->geometry];
+    float r = geometry->radius, h = geometry->half_length;
+    Vec3 scale = geometry->kind == GEOMETRY_BOX                                            ? geometry->half_size
+                 : geometry->kind == GEOMETRY_CYLINDER                                     ? (Vec3){r, h, r}
+                 : geometry->kind == GEOMETRY_SPHERE || geometry->kind == GEOMETRY_CAPSULE ? vec3_splat(r)
+                                                                                           : vec3_splat(1);
+    Vec3 p = part->pose.position, span = vec3_sub(geometry->bounds.high, geometry->bounds.low);
+    Quat q = part->pose.orientation;
+    Text *json = describer->json;
+    text_format(json, "{\"shape\":%u,\"color\":%u,\"breadth\":", shape_of_geometry(describer, part->geometry),
+                part->color);
+    packet_add_json_number(json, (double)float_min(span.x, span.z), DECIMALS);
+    add_floats(json, "pose", (const float[]){p.x, p.y, p.z, q.x, q.y, q.z, q.w}, 7);
+    add_floats(json, "size",
+               (const float[]){scale.x, scale.y, scale.z, geometry->kind == GEOMETRY_CAPSULE ? h - r : 0}, 4);
+    text_add_char(json, '}');
+}
+
+static void describe_bodies(Describer *describer) {
+    Text *json = describer->json;
+    text_add(json, "\"bodies\":[");
+    for (size_t i = 0; i < describer->cast->bodies.count; i++) {
+        const SceneBody *body = &describer->scene->bodies.items[describer->cast->bodies.items[i]];
+        open_entry(json, i, body->name);
+        text_format(json, ",\"kind\":\"%s\",\"trigger\":%s,\"mass\":", BODY_NAMES[body->kind],
+                    body->trigger ? "true" : "false");
+        packet_add_json_number(json, (double)body->mass.mass, TEXT_EXACT_FLOAT);
+        text_add(json, ",\"parts\":[");
+        for (uint32_t p = 0; p < body->part_count; p++) {
+            if (p) text_add_char(json, ',');
+            describe_part(describer, &describer->scene->parts.items[body->first_part + p]);
+        }
+        text_add(json, "]}");
+    }
+    text_add(json, "],\n");
+}
+
+static void describe_cloths(Describer *describer) {
+    Text *json = describer->json;
+    text_add(json, "\"cloths\":[");
+    for (size_t i = 0; i < describer->cast->cloths.count; i++) {
+        const SceneCloth *cloth = &describer->scene->cloths.items[describer->cast->cloths.items[i]];
+        open_entry(json, i, cloth->name);
+        text_format(json, ",\"shape\":%u,\"color\":%u,\"pins\":[", shape_of_surface(describer, cloth->surface),
+                    cloth->color);
+        const char *separator = "";
+        for (uint32_t p = 0; p < cloth->pin_count; p++)
+            for (uint32_t v = 0; v < cloth->pins[p].vertices.count; v++, separator = ",")
+                text_format(json, "%s%u", separator, cloth->pins[p].vertices.items[v]);
+        text_add(json, "]}");
+    }
+    text_add(json, "],\n");
+}
+
+static void describe_joints(const ViewerCast *cast, Text *json) {
+    const Scene *scene = &cast->header->scene;
+    text_add(json, "\"joints\":[");
+    for (size_t i = 0; i < cast->joints.count; i++) {
+        const SceneJoint *joint = &scene->joints.items[cast->joints.items[i]];
+        open_entry(json, i, joint->name);
+        for (int end = 0; end < 2; end++) {
+            uint32_t body = joint->bodies[end];
+            DVec3 anchor = end && joint->kind == JOINT_DISTANCE ? joint->distance.end : joint->frame.position;
+            if (body != NO_INDEX) anchor = world_pose_unapply(scene->bodies.items[body].pose, anchor);
+            text_format(json, "%s{\"body\":%lld,\"anchor\":", end ? "," : ",\"ends\":[",
+                        body == NO_INDEX ? -1 : (long long)cast->places[body]);
+            packet_add_json_list(json, (const double[]){anchor.x, anchor.y, anchor.z}, 3, DECIMALS);
+            text_add_char(json, '}');
+        }
+        text_add(json, "]}");
+    }
+    text_add(json, "],\n");
+}
+
+void viewer_cast_describe(const ViewerCast *cast, Text *json) {
+    const Scene *scene = &cast->header->scene;
+    Describer describer = {.cast = cast,
+                           .scene = scene,
+                           .json = json,
+                           .of_geometry = memory_allocate(scene->geometries.count, sizeof(uint32_t)),
+                           .of_surface = memory_allocate(scene->surfaces.count, sizeof(uint32_t))};
+    if (describer.of_geometry && describer.of_surface) {
+        describe_bodies(&describer);
+        describe_cloths(&describer);
+        describe_joints(cast, json);
+        text_add(json, "\"shapes\":[");
+        text_add(json, text_string(&describer.shapes));
+        text_add(json, "],\n");
+    }
+    json->failed |= !describer.of_geometry || !describer.of_surface || describer.shapes.failed;
+    text_free(&describer.shapes);
+    text_free(&describer.packet);
+    tessellation_free(&describer.mesh);
+    free(describer.of_geometry);
+    free(describer.of_surface);
+}

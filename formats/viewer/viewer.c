@@ -1,0 +1,202 @@
+#include "formats/viewer/viewer.h"
+
+#include "formats/export/resample.h"
+#include "formats/picture/camera.h"
+#include "formats/viewer/difference.h"
+#include "formats/viewer/packet.h"
+#include "formats/viewer/reel.h"
+
+// PAGE_STYLE, PAGE_BODY and PAGE_SCRIPT, which mk/viewer.mk makes from the files in web/.
+#include "formats/viewer/web.inc"
+
+enum { SURVEY_MOMENTS = 12, USUAL_WIDTH = 1600, USUAL_HEIGHT = 1000 };
+// Places are rounded to a power of ten, at most this share of a usual body's radius and at most COARSEST.
+#define QUANTUM_SHARE 1e-3
+#define COARSEST_QUANTUM 1e-4
+#define FINEST_QUANTUM 1e-9
+// Frames that lie further apart pack less well, so a page that overflows is thinned by more than its excess.
+#define THINNING_MARGIN 1.25
+
+typedef struct Run {
+    const char *path, *label;
+    TrajectoryReader *reader;
+    uint32_t last_step;
+    Selection selection;
+    ViewerCast cast;
+} Run;
+
+typedef struct Page {
+    ViewerOptions options;
+    Run runs[2]; // the second is the ghost
+    uint32_t run_count;
+    Spotlight spotlight;
+    Difference difference;
+    double spacing; // seconds between frames
+    uint32_t frame_count;
+} Page;
+
+ViewerOptions viewer_options(const char *source, const char *output) {
+    return (ViewerOptions){
+        .source = source, .output = output, .steps = {0, NO_INDEX, 1}, .largest_page = VIEWER_LARGEST_PAGE};
+}
+
+static bool open_run(Run *run, const ViewerOptions *options, Error *error) {
+    run->reader = trajectory_reader_open(run->path, TRAJECTORY_EVERYTHING, error);
+    const TrajectorySummary *summary = run->reader ? trajectory_reader_summary(run->reader, error) : NULL;
+    if (!summary) return false;
+    run->last_step =
+        summary->last_frame_step < options->steps.last ? summary->last_frame_step : options->steps.last;
+    const TrajectoryHeader *header = trajectory_reader_header(run->reader);
+    return selection_make(&run->selection, &header->scene, options->globs, options->glob_count, error) &&
+           (viewer_cast_choose(&run->cast, header, &run->selection) || error_no_memory(error));
+}
+
+static bool find_action(Page *page, Error *error) {
+    const Run *run = &page->runs[0];
+    Resampler *resampler = resampler_open(run->path, TRAJECTORY_BODIES | TRAJECTORY_CLOTH, error);
+    bool found = resampler != NULL;
+    double first = page->options.steps.first;
+    for (int i = 0; found && i < SURVEY_MOMENTS; i++) {
+        const Sample *sample =
+            resampler_at(resampler, first + (run->last_step - first) * i / (SURVEY_MOMENTS - 1), error);
+        found = sample && (spotlight_add(&page->spotlight, run->cast.header, &run->selection, sample->bodies,
+                                         sample->points) ||
+                           error_no_memory(error));
+    }
+    resampler_close(resampler);
+    return found && (spotlight_settle(&page->spotlight, &run->cast.header->scene, &run->selection) ||
+                     error_no_memory(error));
+}
+
+static void add_head(const Page *page, Text *html) {
+    text_add(html, "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+                   "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+                   "script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:\">\n"
+                   "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+                   "<link rel=\"icon\" href=\"data:,\">\n<title>");
+    text_add_xml(html, page->options.title);
+    text_add(html, "</title>\n<style>\n");
+    text_add_bytes(html, PAGE_STYLE, sizeof PAGE_STYLE);
+    text_add(html, "</style>\n");
+    text_add_bytes(html, PAGE_BODY, sizeof PAGE_BODY);
+
+    CameraWish wish = camera_wish_default();
+    Camera camera = camera_frame(&page->spotlight, wish, USUAL_WIDTH, USUAL_HEIGHT);
+    text_add(html, "<script type=\"application/json\" id=\"page\">{\"target\":");
+    packet_add_json_list(html, (const double[]){camera.target.x, camera.target.y, camera.target.z}, 3,
+                         TEXT_EXACT_DOUBLE);
+    text_format(
+        html,
+        ",\"distance\":%g,\"azimuth\":%g,\"elevation\":%g,\"fieldOfView\":%g,\"grain\":%g,\"difference\":",
+        (double)camera.distance, spotlight_azimuth(&page->spotlight), spotlight_elevation(&page->spotlight),
+        wish.field_of_view, page->spotlight.grain);
+    if (page->options.ghost)
+        difference_describe(&page->difference, html);
+    else
+        text_add(html, "null");
+    text_add(html, "}</script>\n");
+}
+
+static ReelPlan plan_reel(const Page *page, uint32_t number, uint64_t byte_limit) {
+    const Run *run = &page->runs[number];
+    const Scene *scene = &run->cast.header->scene;
+    double quantum = COARSEST_QUANTUM;
+    while (quantum > QUANTUM_SHARE * page->spotlight.grain &&
+           quantum > fmax(scene->record.precision, FINEST_QUANTUM) * 2)
+        quantum /= 10;
+    return (ReelPlan){.label = run->label,
+                      .number = number,
+                      .first = page->options.steps.first,
+                      .last = run->last_step,
+                      .spacing = fmax(page->spacing * scene->rate, 1),
+                      .marked = page->options.ghost ? difference_first_step(&page->difference) : NO_INDEX,
+                      .quantum = quantum,
+                      .byte_limit = byte_limit};
+}
+
+// Widens the spacing by as much as the reel seems to be too long.
+static bool thin(Page *page, const Run *run, ReelPlan plan, ReelResult reel, Error *error) {
+    const Scene *scene = &run->cast.header->scene;
+    double steps = (double)plan.last - plan.first, spacing = fmax(plan.spacing, scene->record.every);
+    if (spacing >= steps)
+        return error_set(
+            error, ERROR_INPUT,
+            "%s: the scene is too large for a page, which may have %.3g MB; export a part of it with --only",
+            run->path, (double)page->options.largest_page / 1e6);
+    double excess = (steps + spacing) / (reel.last_step - plan.first + spacing);
+    page->spacing = ceil(spacing * excess * THINNING_MARGIN) / scene->rate;
+    return true;
+}
+
+// Sets `fits` unless the page must be written again with fewer frames. Two runs share the room equally.
+static bool add_runs(Page *page, TextStream *stream, bool *fits) {
+    uint64_t room = page->options.largest_page > sizeof PAGE_SCRIPT * 2
+                        ? page->options.largest_page - sizeof PAGE_SCRIPT * 2
+                        : 0;
+    for (uint32_t i = 0; i < page->run_count; i++) {
+        const Run *run = &page->runs[i];
+        ReelPlan plan = plan_reel(page, i, room / page->run_count * (i + 1));
+        ReelResult reel;
+        if (!reel_write(stream, run->reader, &run->cast, plan, &reel)) return false;
+        if (!reel.frame_count)
+            return error_set(stream->error, ERROR_INPUT, "%s: no step from %u to %u was recorded", run->path,
+                             plan.first, plan.last);
+        if (reel.overflowed) return thin(page, run, plan, reel, stream->error);
+        if (i == 0) page->frame_count = reel.frame_count;
+    }
+    *fits = true;
+    return true;
+}
+
+static bool try_writing(Page *page, bool *fits, Error *error) {
+    TextStream stream = {.error = error};
+    if (!file_create(&stream.file, page->options.output, error)) return false;
+    add_head(page, &stream.text);
+    bool written = add_runs(page, &stream, fits);
+    if (written && *fits) {
+        text_add(&stream.text, "<script>\n\"use strict\";\n");
+        text_add_bytes(&stream.text, PAGE_SCRIPT, sizeof PAGE_SCRIPT);
+        text_add(&stream.text, "</script>\n</html>\n");
+        written = text_stream_flush(&stream) && file_commit(&stream.file, error);
+    }
+    text_stream_free(&stream);
+    return written;
+}
+
+static bool write_page(Page *page, Text *warnings, Error *error) {
+    const ViewerOptions *options = &page->options;
+    for (uint32_t i = 0; i < page->run_count; i++)
+        if (!open_run(&page->runs[i], options, error)) return false;
+    if (!find_action(page, error) ||
+        (options->ghost && !difference_measure(&page->difference, options->ghost, options->source,
+                                               options->nearness, page->runs[0].last_step, error)))
+        return false;
+    double wished = page->spacing;
+    for (bool fits = false; !fits;)
+        if (!try_writing(page, &fits, error)) return false;
+    if (page->spacing > wished)
+        text_format(warnings, "the page shows one step in %.0f, to stay under %.3g MB\n",
+                    page->spacing * page->runs[0].cast.header->scene.rate, (double)options->largest_page / 1e6);
+    return true;
+}
+
+bool viewer_write(ViewerOptions options, uint32_t *frame_count, Text *warnings, Error *error) {
+    if (!options.title) options.title = file_base_name(options.source);
+    const char *const *labels = options.nearness.labels;
+    Page page = {.options = options,
+                 .runs = {{.path = options.source, .label = labels[1] ? labels[1] : options.source},
+                          {.path = options.ghost, .label = labels[0] ? labels[0] : options.ghost}},
+                 .run_count = options.ghost ? 2 : 1,
+                 .spacing = options.fps > 0 ? 1 / options.fps : 0};
+    if (!options.ghost) page.runs[0].label = options.title;
+    bool written = write_page(&page, warnings, error);
+    if (frame_count) *frame_count = page.frame_count;
+    for (uint32_t i = 0; i < page.run_count; i++) {
+        viewer_cast_free(&page.runs[i].cast);
+        selection_free(&page.runs[i].selection);
+        trajectory_reader_close(page.runs[i].reader);
+    }
+    spotlight_free(&page.spotlight);
+    difference_free(&page.difference);
+    return written;
+}

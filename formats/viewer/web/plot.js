@@ -1,0 +1,118 @@
+// Plots of energy and error over time, with a cursor at the present.
+
+/** @typedef {{name: string, color: string, values: number[]}} Curve */
+
+/** @param {number} value */
+function brief(value) {
+  const rounded = Number(value.toPrecision(4));
+  return rounded && (Math.abs(rounded) < 1e-3 || Math.abs(rounded) >= 1e7) ? rounded.toExponential() : `${rounded}`;
+}
+
+class Plot {
+  /**
+   * @param {string} title
+   * @param {number[]} times
+   * @param {Curve[]} curves
+   * @param {Player} player
+   */
+  constructor(title, times, curves, player) {
+    this.times = times;
+    this.curves = curves;
+    this.player = player;
+    const figure = addElement(element("plots"), "figure");
+    const legend = addElement(figure, "figcaption");
+    addElement(legend, "strong", title);
+    this.readings = curves.map(({ color }) => {
+      const reading = addElement(legend, "span");
+      reading.style.color = color;
+      return reading;
+    });
+    const area = addElement(figure, "div");
+    this.canvas = addElement(area, "canvas");
+    this.cursor = addElement(area, "i");
+    area.onpointerdown = area.onpointermove = (event) => {
+      if (event.buttons !== 1) return;
+      area.setPointerCapture(event.pointerId);
+      const { left, width } = area.getBoundingClientRect();
+      player.goToTime(player.start + ((event.clientX - left) / width) * (player.end - player.start));
+    };
+    new ResizeObserver(() => this.paint()).observe(area);
+  }
+
+  /** @param {number} time */
+  share(time) {
+    return (time - this.player.start) / (this.player.end - this.player.start || 1);
+  }
+
+  paint() {
+    fitCanvas(this.canvas);
+    const pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
+    const { clientWidth: width, clientHeight: height } = this.canvas;
+    const values = this.curves.flatMap((curve) => curve.values);
+    const low = values.reduce((a, b) => Math.min(a, b), 0);
+    const high = values.reduce((a, b) => Math.max(a, b), 0);
+    const margin = 4;
+    /** @param {number} value */
+    const yOf = (value) => height - margin - ((value - low) / (high - low || 1)) * (height - 2 * margin);
+    pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    pen.clearRect(0, 0, width, height);
+    pen.fillStyle = "#8884";
+    pen.fillRect(0, Math.round(yOf(0)), width, 1);
+    pen.lineWidth = 1.5;
+    pen.lineJoin = "round";
+    for (const curve of this.curves) {
+      pen.strokeStyle = curve.color;
+      pen.beginPath();
+      for (const [i, value] of curve.values.entries()) pen.lineTo(this.share(this.times[i]) * width, yOf(value));
+      pen.stroke();
+    }
+    pen.fillStyle = "#7d8794";
+    pen.font = "10px system-ui, sans-serif";
+    pen.textAlign = "right";
+    if (high > 0) pen.fillText(brief(high), width - margin, 11);
+    if (low < 0) pen.fillText(brief(low), width - margin, height - margin);
+  }
+
+  /** @param {number} time */
+  show(time) {
+    this.cursor.style.left = `${100 * this.share(time)}%`;
+    const index = lastUpTo(this.times, time);
+    for (const [i, { name, values }] of this.curves.entries())
+      this.readings[i].textContent = `${name} ${brief(values[index] ?? 0)}`;
+  }
+}
+
+/**
+ * Potential energy counts from its lowest value, or a scene high above the origin would give flat lines.
+ * @param {Run} run
+ * @param {Player} player
+ */
+function plotEnergy(run, player) {
+  const { frames } = run.data;
+  const lowest = frames.reduce((least, frame) => Math.min(least, frame[2]), Infinity);
+  const kinetic = frames.map((frame) => frame[1]);
+  const potential = frames.map((frame) => frame[2] - lowest);
+  const curves = [
+    { name: "kinetic", color: "#d9730d", values: kinetic },
+    { name: "potential", color: "#2f7ed8", values: potential },
+    { name: "total", color: "#6b7685", values: kinetic.map((value, i) => value + potential[i]) },
+  ];
+  return new Plot("Energy, J", run.times, curves, player);
+}
+
+/**
+ * Steps that both runs show, and that have no entry among the errors, have no error.
+ * @param {DifferenceData} difference
+ * @param {Run[]} runs
+ * @param {Player} player
+ */
+function plotErrors({ errors, span }, [run, ghost], player) {
+  const differing = new Set(errors.map(([step]) => Math.floor(step / span)));
+  const shared = new Set(ghost.data.frames.map(([step]) => step));
+  const agreeing = run.data.frames.filter(([step]) => shared.has(step) && !differing.has(Math.floor(step / span)));
+  const rows = [...errors, ...agreeing.map(([step]) => [step, 0, 0])].sort((a, b) => a[0] - b[0]);
+  const times = rows.map(([step]) => step / run.data.rate);
+  return ["Distance error, m", "Angle error, degrees"].map(
+    (title, i) => new Plot(title, times, [{ name: "largest", color: "#d1309a", values: rows.map((row) => row[i + 1]) }], player),
+  );
+}

@@ -1,0 +1,242 @@
+// Unpacks a run from the page, a chunk of frames at a time, and gives its state at any time.
+
+/** Where a body's numbers start among its channels; reel.c gives the layout of a frame. */
+const CHANNEL = { place: 0, turn: 3, speed: 7, spin: 10, flags: 13, count: 14 };
+const FLAG = { asleep: 1, disabled: 2 };
+const CONTACT_NUMBERS = 6;
+const KEPT_CHUNKS = 6;
+
+/**
+ * The index of the last of some rising values that is no more than `limit`, or 0.
+ * @param {number[]} values
+ * @param {number} limit
+ */
+function lastUpTo(values, limit) {
+  let low = 0;
+  for (let high = values.length; high - low > 1; ) {
+    const middle = (low + high) >> 1;
+    if (values[middle] <= limit) low = middle;
+    else high = middle;
+  }
+  return low;
+}
+
+/** Reads the whole numbers of a packet in turn. */
+class Packet {
+  /** @param {Uint8Array} bytes */
+  constructor(bytes) {
+    this.bytes = bytes;
+    this.at = 0;
+  }
+
+  /** @param {string} base64 */
+  static async open(base64) {
+    const text = atob(base64);
+    const packed = new Uint8Array(text.length);
+    for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
+    const inflater = new (/** @type {Inflater} */ (/** @type {unknown} */ (window)).DecompressionStream)("deflate");
+    const source = /** @type {ReadableStream<Uint8Array>} */ (new Response(packed).body);
+    return new Packet(new Uint8Array(await new Response(source.pipeThrough(inflater)).arrayBuffer()));
+  }
+
+  // Bit operators would cut the number to 32 bits.
+  next() {
+    let byte = this.bytes[this.at++];
+    const negative = byte & 1;
+    let size = (byte & 127) >> 1;
+    for (let weight = 64; byte > 127; weight *= 128) {
+      byte = this.bytes[this.at++];
+      size += (byte & 127) * weight;
+    }
+    return negative ? -size - 1 : size;
+  }
+
+  /**
+   * Rows of numbers, each stored as its change from the row before.
+   * @param {number} rows
+   * @param {number} width
+   */
+  changes(rows, width) {
+    const numbers = new Float64Array(rows * width);
+    for (let i = 0; i < numbers.length; i++) numbers[i] = this.next() + (i < width ? 0 : numbers[i - width]);
+    return numbers;
+  }
+}
+
+/**
+ * A cloth's `twins` give the first vertex at the same place as each, so that a seam is shaded as one surface.
+ * @typedef {{kind: ShapeData["kind"], positions: Float32Array, normals: Float32Array, corners: Uint32Array,
+ *            twins: Uint32Array}} Shape
+ */
+
+/**
+ * @param {ShapeData} data
+ * @returns {Promise<Shape>}
+ */
+async function unpackShape(data) {
+  const packet = await Packet.open(data.packet);
+  const positions = new Float32Array(packet.changes(data.vertices, 3).map((count) => count * data.quantum));
+  const normals = new Float32Array(packet.changes(data.vertices, 3));
+  const corners = new Uint32Array(packet.changes(data.triangles, 3));
+  const twins = new Uint32Array(data.kind === "cloth" ? data.vertices : 0).map((_, i) => i - packet.next());
+  return { kind: data.kind, positions, normals, corners, twins };
+}
+
+/** @typedef {{row: Float64Array, contacts: Float64Array}} Frame In multiples of the run's quanta. */
+
+class Run {
+  /**
+   * @param {RunData} data
+   * @param {Shape[]} shapes
+   * @param {Element[]} chunks
+   */
+  constructor(data, shapes, chunks) {
+    this.data = data;
+    this.shapes = shapes;
+    this.chunks = chunks;
+    /** @type {Map<number, Promise<Frame[]>>} From the one used longest ago. */
+    this.unpacked = new Map();
+    /** Bodies and then cloths are numbered together. */
+    this.things = [...data.bodies, ...data.cloths];
+    this.times = data.frames.map(([step]) => step / data.rate);
+    /** Where each cloth's points start among all of them, and then their count. */
+    this.firstPoints = [0];
+    for (const [i, cloth] of data.cloths.entries())
+      this.firstPoints.push(this.firstPoints[i] + data.shapes[cloth.shape].vertices);
+    this.pointCount = this.firstPoints[data.cloths.length];
+    this.pointsAt = CHANNEL.count * data.bodies.length;
+    this.jointsAt = this.pointsAt + 3 * this.pointCount;
+    this.width = this.jointsAt + data.joints.length;
+
+    // The state at the time last gone to. Bodies have a position and a quaternion each, and points a position.
+    this.index = 0;
+    /** @type {Frame} */
+    this.frame = { row: new Float64Array(this.width), contacts: new Float64Array(0) };
+    this.poses = new Float64Array(7 * data.bodies.length);
+    this.points = new Float64Array(3 * this.pointCount);
+  }
+
+  /**
+   * @param {Element} element
+   * @param {number} number
+   */
+  static async load(element, number) {
+    /** @type {RunData} */
+    const data = JSON.parse(element.textContent ?? "");
+    const shapes = await Promise.all(data.shapes.map(unpackShape));
+    return new Run(data, shapes, [...document.querySelectorAll(`.chunk-${number}`)]);
+  }
+
+  /** @param {number} chunk */
+  async unpack(chunk) {
+    const packet = await Packet.open(this.chunks[chunk].textContent ?? "");
+    const width = this.width;
+    /** @type {Frame[]} */
+    const frames = [];
+    let last = new Float64Array(width);
+    let older = last;
+    while (packet.at < packet.bytes.length) {
+      const row = new Float64Array(width);
+      for (let i = 0; i < width; i++) row[i] = packet.next() + (2 * last[i] - older[i]);
+      older = frames.length ? last : row;
+      last = row;
+      frames.push({ row, contacts: packet.changes(packet.next(), CONTACT_NUMBERS) });
+    }
+    return frames;
+  }
+
+  /** @param {number} chunk */
+  framesOf(chunk) {
+    const frames = this.unpacked.get(chunk) ?? this.unpack(chunk);
+    this.unpacked.delete(chunk);
+    this.unpacked.set(chunk, frames);
+    if (this.unpacked.size > KEPT_CHUNKS) this.unpacked.delete([...this.unpacked.keys()][0]);
+    return frames;
+  }
+
+  /** @param {number} index */
+  async frameAt(index) {
+    const size = this.data.chunkFrames;
+    return (await this.framesOf(Math.floor(index / size)))[index % size];
+  }
+
+  /**
+   * Between two frames it blends them. The chunk after theirs is unpacked meanwhile, for smooth playing.
+   * @param {number} time
+   */
+  async goTo(time) {
+    const index = lastUpTo(this.times, time);
+    const next = Math.min(index + 1, this.times.length - 1);
+    const share = next > index ? Math.max(0, (time - this.times[index]) / (this.times[next] - this.times[index])) : 0;
+    const [before, after] = await Promise.all([this.frameAt(index), this.frameAt(next)]);
+    const coming = Math.floor(next / this.data.chunkFrames) + 1;
+    if (coming < this.chunks.length) this.framesOf(coming);
+    this.index = index;
+    this.frame = before;
+    this.blendBodies(before.row, after.row, share);
+    for (let axis = 0, at = this.pointsAt; axis < 3; axis++)
+      for (let i = 0; i < this.pointCount; i++, at++)
+        this.points[3 * i + axis] = (before.row[at] + share * (after.row[at] - before.row[at])) * this.data.quanta.place;
+  }
+
+  /**
+   * @param {Float64Array} before
+   * @param {Float64Array} after
+   * @param {number} share
+   */
+  blendBodies(before, after, share) {
+    const count = this.data.bodies.length;
+    const poses = this.poses;
+    for (let body = 0; body < count; body++) {
+      let agreement = 0;
+      let length = 0;
+      for (let c = 0, at = body; c < 7; c++, at += count) {
+        if (c < CHANNEL.turn) poses[7 * body + c] = (before[at] + share * (after[at] - before[at])) * this.data.quanta.place;
+        else agreement += before[at] * after[at];
+      }
+      for (let c = CHANNEL.turn, at = c * count + body; c < 7; c++, at += count) {
+        poses[7 * body + c] = (1 - share) * before[at] + (agreement < 0 ? -share : share) * after[at];
+        length += poses[7 * body + c] * poses[7 * body + c];
+      }
+      const scale = 1 / Math.sqrt(length || 1);
+      for (let c = CHANNEL.turn; c < 7; c++) poses[7 * body + c] *= scale;
+    }
+  }
+
+  /**
+   * @param {number} body
+   * @param {number} channel
+   */
+  number(body, channel) {
+    return this.frame.row[channel * this.data.bodies.length + body];
+  }
+
+  /** @param {string} name */
+  find(name) {
+    return this.things.findIndex((thing) => thing.name === name);
+  }
+
+  /**
+   * A body's position, or the mean of a cloth's points.
+   * @param {number} thing
+   * @returns {Vector}
+   */
+  placeOf(thing) {
+    const cloth = thing - this.data.bodies.length;
+    if (cloth < 0) return vectorAt(this.poses, 7 * thing);
+    const [first, end] = this.firstPoints.slice(cloth);
+    /** @type {Vector} */
+    let sum = [0, 0, 0];
+    for (let i = first; i < end; i++) sum = plus(sum, vectorAt(this.points, 3 * i), 1 / (end - first));
+    return sum;
+  }
+
+  /**
+   * A point of a body, or of the world for -1, in the world.
+   * @param {number} body
+   * @param {Vector} point
+   */
+  pointOn(body, point) {
+    return body < 0 ? point : plus(this.placeOf(body), rotate(this.poses, 7 * body + 3, point));
+  }
+}

@@ -1,0 +1,71 @@
+// What formats/viewer/*.c write into a page. Lengths are in metres and angles in degrees.
+
+type Vector = [number, number, number];
+
+interface PageData {
+  target: Vector;
+  distance: number;
+  azimuth: number;
+  elevation: number;
+  fieldOfView: number;
+  /** The radius of a usual body. */
+  grain: number;
+  difference: DifferenceData | null;
+}
+
+interface DifferenceData {
+  same: boolean;
+  /** The first step that differs, or -1; and what visibly differs there, or "". */
+  step: number;
+  name: string;
+  report: string;
+  /** The largest errors in each span of steps that has any. */
+  errors: [step: number, distance: number, angle: number][];
+  span: number;
+}
+
+interface RunData {
+  label: string;
+  rate: number;
+  chunkFrames: number;
+  hasContacts: boolean;
+  quanta: { place: number; turn: number; speed: number; spin: number; normal: number };
+  bodies: BodyData[];
+  cloths: { name: string; shape: number; color: number; pins: number[] }[];
+  /** An anchor is in the frame of its body, or of the world for the body -1. */
+  joints: { name: string; ends: { body: number; anchor: Vector }[] }[];
+  shapes: ShapeData[];
+  frames: [step: number, kinetic: number, potential: number, awake: number, contacts: number][];
+}
+
+interface BodyData {
+  name: string;
+  kind: "static" | "kinematic" | "dynamic";
+  trigger: boolean;
+  mass: number;
+  parts: PartData[];
+}
+
+interface PartData {
+  shape: number;
+  color: number;
+  /** The lesser of its lengths along X and Z. */
+  breadth: number;
+  /** A position and a quaternion, in the body's frame. */
+  pose: number[];
+  /** The shape's scale along each axis, and how far its upper and lower halves then move apart. */
+  size: number[];
+}
+
+interface ShapeData {
+  kind: "sphere" | "capsule" | "box" | "cylinder" | "convex" | "plane" | "mesh" | "heightfield" | "cloth";
+  vertices: number;
+  triangles: number;
+  quantum: number;
+  packet: string;
+}
+
+// Browsers have this, but TypeScript before 5.1 does not know it.
+interface Inflater {
+  DecompressionStream: new (format: "deflate") => ReadableWritablePair<Uint8Array, Uint8Array>;
+}

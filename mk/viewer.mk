@@ -1,0 +1,21 @@
+# Builds the viewer's page into the program, and checks it in a browser.
+WEB := formats/viewer/web
+# In an order in which each file finds the constants that it starts with.
+WEB_SCRIPTS := $(patsubst %,$(WEB)/%.js,camera run shaders model marks scene panel plot player viewer)
+
+as_c_array = echo 'static const unsigned char $(1)[] = {'; cat $(2) | od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g'; echo '};'
+
+$(BUILD)/formats/viewer/viewer.o: $(BUILD)/formats/viewer/web.inc
+
+$(BUILD)/formats/viewer/web.inc: $(WEB)/page.css $(WEB)/page.html $(WEB_SCRIPTS) mk/viewer.mk
+	@mkdir -p $(@D)
+	@{ $(call as_c_array,PAGE_STYLE,$(WEB)/page.css); $(call as_c_array,PAGE_BODY,$(WEB)/page.html); \
+	   $(call as_c_array,PAGE_SCRIPT,$(WEB_SCRIPTS)); } > $@.new
+	@mv $@.new $@
+
+.PHONY: interop-browser
+interop: interop-browser
+
+interop-browser: $(BUILD)/topple
+	@mk/install-packages.sh chromium python3
+	python3 tests/interop/browser/play.py $(abspath $<) $(BUILD)/interop/browser
