@@ -3,10 +3,15 @@
 
 #include <arm_neon.h>
 
-#define NEON_LOW(a) ((float32x4_t)__builtin_shufflevector(a, a, 0, 1, 2, 3))
-#define NEON_HIGH(a) ((float32x4_t)__builtin_shufflevector(a, a, 4, 5, 6, 7))
-#define NEON_JOIN(low, high)                                                                                   \
-    __builtin_shufflevector((float32x4_t)(low), (float32x4_t)(high), 0, 1, 2, 3, 4, 5, 6, 7)
+// With __builtin_shufflevector instead, gcc 12 makes twice the code, and crashes on some kernels.
+typedef union NeonHalves {
+    Wide whole;
+    float32x4_t half[2];
+} NeonHalves;
+
+#define NEON_LOW(a) ((NeonHalves){.whole = (Wide)(a)}.half[0])
+#define NEON_HIGH(a) ((NeonHalves){.whole = (Wide)(a)}.half[1])
+#define NEON_JOIN(low, high) ((NeonHalves){.half = {(float32x4_t)(low), (float32x4_t)(high)}}.whole)
 #define NEON_UNARY(operation, a) NEON_JOIN(operation(NEON_LOW(a)), operation(NEON_HIGH(a)))
 #define NEON_BINARY(operation, a, b)                                                                           \
     NEON_JOIN(operation(NEON_LOW(a), NEON_LOW(b)), operation(NEON_HIGH(a), NEON_HIGH(b)))
