@@ -78,7 +78,7 @@ WIDE_INLINE bool is_clear(const TileWork *work, const Obstacle *obstacle, Obstac
     Nearest nearest = nearest_to(work, obstacle, shape, center);
     WideMask upper[3];
     for (int axis = 0; axis < 3; axis++)
-        upper[axis] = wide_int_less(wide_int_splat(0), WIDE_LANE_NUMBERS & (1 << axis));
+        upper[axis] = wide_int_less(wide_int_splat(0), WIDE_LANE_NUMBERS & wide_int_splat(1 << axis));
     Wide3 corners = {wide_select(upper[0], wide_splat(box.high.x), wide_splat(box.low.x)),
                      wide_select(upper[1], wide_splat(box.high.y), wide_splat(box.low.y)),
                      wide_select(upper[2], wide_splat(box.high.z), wide_splat(box.low.z))};

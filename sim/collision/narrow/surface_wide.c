@@ -153,7 +153,7 @@ static void offer_whole_triangles(Visit *visit, const View *view) {
     WideInt edges = deep & 7;
     for (int k = 0; k < 3; k++) {
         WideMask proud = view->proud[k] & view->live & ~deep;
-        if (wide_any(proud)) edges |= proud & reaches_side(visit, view, k, 1) & 1 << k;
+        if (wide_any(proud)) edges |= proud & reaches_side(visit, view, k, 1) & wide_int_splat(1 << k);
     }
     WideMask chosen = ~wide_int_equal(edges, wide_int_splat(0));
     for (int k = 0; k < 3 && wide_any(chosen); k++) chosen &= reaches_side(visit, view, k, -1);
