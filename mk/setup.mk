@@ -29,6 +29,8 @@ setup:
 
 demo: $(BUILD)/topple
 	$< run $(DEMO) -o $(BUILD)/demo.traj
+	$< render $(BUILD)/demo.traj -o $(BUILD)/demo.png --sheet 4
+	$< export $(BUILD)/demo.traj -o $(BUILD)/demo.html
 	$< check $(DEMO)
 
 # A run of one folder's tests leaves the scenarios out.

@@ -22,7 +22,8 @@ enum {
 #define SUN_RADIUS 0.022  // radians; it makes shadows soft
 #define SAME_SURFACE 0.9F // the cosine of the largest angle between its normals
 #define SQUARE_CONTRAST 0.07F
-#define GROUND_BRIGHTNESS 1.45F
+#define GROUND_GAIN 1.75F // dark ground is lightened, and pale ground kept from burning out
+#define GROUND_ROLL_OFF 1.5F
 #define BACK_BRIGHTNESS 0.72F // of a cloth's back
 #define MARK_BRIGHTNESS 0.66F // of a box's edges, and of the patches that show a round body turn
 #define LINE_PIXELS 0.9F
@@ -196,7 +197,9 @@ static Vec3 surface_light(const Painter *painter, const Sight *sight, float sky)
     float brightness = sight->marked                       ? MARK_BRIGHTNESS
                        : hit->back && !hit->prop->geometry ? BACK_BRIGHTNESS
                                                            : 1;
-    if (hit->prop->checked) brightness = GROUND_BRIGHTNESS * (1 + SQUARE_CONTRAST * squares(painter, sight));
+    if (hit->prop->checked)
+        brightness = GROUND_GAIN / (1 + GROUND_ROLL_OFF * vec3_largest(hit->prop->color)) *
+                     (1 + SQUARE_CONTRAST * squares(painter, sight));
     Vec3 light = vec3_scale(vec3_lerp(GROUNDLIGHT, SKYLIGHT, 0.5F + 0.5F * hit->normal.y), sky);
     light = vec3_add_scaled(light, SUNLIGHT, sight->sun * float_max(vec3_dot(hit->normal, painter->sun), 0));
     light = vec3_mul(vec3_scale(light, brightness), vec3_add(hit->prop->color, vec3_splat(0.008F)));

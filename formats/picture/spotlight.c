@@ -6,8 +6,11 @@
 // More than this share are no strays, unless framing them would leave a usual body a speck.
 #define MOST_STRAYS 0.2
 #define SPECK_GRAINS 200.0
-// Scenery is framed too when it lies within this many radii of the action's centre.
-#define SCENERY_RADII 3.0
+// Scenery is framed too when it lies within so many radii of the action's centre: the most about a few bodies,
+// but the fewest where more would leave a usual body small.
+#define FEWEST_SCENERY_RADII 1.3
+#define MOST_SCENERY_RADII 3.0
+#define SCENERY_GRAINS 40.0
 // An action under this many radii of a usual body is a lone one, and gets a margin of a share of its radius.
 #define LEAST_GRAINS 1.2
 #define LONE_MARGIN 0.1
@@ -136,6 +139,8 @@ static Extent join_all(const Spotlight *spotlight) {
 // Of a plane, the spot under the action counts.
 static bool add_scenery(Spotlight *spotlight, const Scene *scene, const Selection *selection, Extent action) {
     double radius = dvec3_length(action.half);
+    double limit = fmin(fmax(SCENERY_GRAINS * spotlight->grain, FEWEST_SCENERY_RADII * radius),
+                        MOST_SCENERY_RADII * radius);
     for (size_t i = 0; i < scene->parts.count; i++) {
         const ScenePart *part = &scene->parts.items[i];
         if (part->body >= scene->static_count || !selection->bodies[part->body]) continue;
@@ -146,7 +151,7 @@ static bool add_scenery(Spotlight *spotlight, const Scene *scene, const Selectio
         Extent extent = is_plane(scene, part) ? foot : part_extent(scene, part, body);
         double reach = is_plane(scene, part) ? 2 * fabs(height)
                                              : distance_to(extent, action.center) + dvec3_length(extent.half);
-        if (reach <= SCENERY_RADII * radius && !add_extent(spotlight, extent)) return false;
+        if (reach <= limit && !add_extent(spotlight, extent)) return false;
     }
     return true;
 }

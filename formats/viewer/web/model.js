@@ -51,7 +51,7 @@ class Model {
         const kind = run.shapes[part.shape].kind;
         const scenery = body.kind === "static";
         const ground = kind === "plane" || (scenery && part.breadth >= groundSize);
-        const wall = scenery && kind !== "plane" && kind !== "heightfield" && !(ground && kind === "box");
+        const wall = scenery && !body.trigger && kind !== "plane" && kind !== "heightfield" && !(ground && kind === "box");
         const style = +scenery * STYLE.scenery + +ground * STYLE.ground + +wall * STYLE.wall + +body.trigger * STYLE.glass;
         byShape[part.shape].push({ thing, style, part, plane: kind === "plane" });
       }

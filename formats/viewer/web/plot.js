@@ -52,8 +52,9 @@ class Plot {
     const low = values.reduce((a, b) => Math.min(a, b), 0);
     const high = values.reduce((a, b) => Math.max(a, b), 0);
     const margin = 4;
+    const labelHeight = 13;
     /** @param {number} value */
-    const yOf = (value) => height - margin - ((value - low) / (high - low || 1)) * (height - 2 * margin);
+    const yOf = (value) => height - margin - ((value - low) / (high - low || 1)) * (height - margin - labelHeight);
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     pen.clearRect(0, 0, width, height);
     pen.fillStyle = "#8884";
@@ -69,7 +70,7 @@ class Plot {
     pen.fillStyle = "#7d8794";
     pen.font = "10px system-ui, sans-serif";
     pen.textAlign = "right";
-    if (high > 0) pen.fillText(brief(high), width - margin, 11);
+    if (high > 0) pen.fillText(brief(high), width - margin, labelHeight - 3);
     if (low < 0) pen.fillText(brief(low), width - margin, height - margin);
   }
 

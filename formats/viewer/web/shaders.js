@@ -93,7 +93,7 @@ float brightness(vec3 normal) {
   if ((style & GROUND) != 0) {
     vec3 lean = abs(normal);
     float squares = lean.y >= 0.5 ? wave.x * wave.z : wave.y * (lean.x > lean.z ? wave.z : wave.x);
-    return 1.45 + 0.1 * squares;
+    return 1.75 / (1.0 + 1.5 * max(color.r, max(color.g, color.b))) * (1.0 + 0.07 * squares);
   }
   vec3 side = clamp(local / pixel, -1.0, 1.0), inside = clamp((1.0 - abs(local)) / min(1.4 * pixel, 0.3), 0.0, 1.0);
   float mark = 0.0;

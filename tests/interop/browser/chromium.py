@@ -13,6 +13,9 @@ from typing import Any
 # Chromium reads commands from the first of these descriptors and answers on the second.
 COMMANDS, ANSWERS = 3, 4
 SECONDS_TO_ANSWER = 120
+WINDOW = {"width": 1100, "height": 700}
+# Pixels to each of the page's own. With no GPU every one of them takes time.
+COARSE = 0.5
 FLAGS = [
     "--headless",
     "--remote-debugging-pipe",
@@ -38,7 +41,7 @@ def open_pipe() -> tuple[int, int]:
 class Chromium:
     """One tab. `complaints` gathers its exceptions, its errors and warnings, and any use of the network."""
 
-    def __init__(self, log: Path, width: int, height: int) -> None:
+    def __init__(self, log: Path) -> None:
         self.profile = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         its_commands, self.commands = open_pipe()
         self.answers, its_answers = open_pipe()
@@ -60,7 +63,10 @@ class Chromium:
         self.session = {"sessionId": self.call("Target.attachToTarget", targetId=tab, flatten=True)["sessionId"]}
         for domain in ("Page", "Runtime", "Log", "Network"):
             self.call(f"{domain}.enable")
-        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
+        self.set_density(COARSE)
+
+    def set_density(self, density: float) -> None:
+        self.call("Emulation.setDeviceMetricsOverride", **WINDOW, deviceScaleFactor=density, mobile=False)
 
     def close(self) -> None:
         os.killpg(self.process, signal.SIGKILL)

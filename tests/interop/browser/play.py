@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from chromium import Chromium
+from chromium import COARSE, Chromium
 
 SCENARIO = str(Path(__file__).resolve().with_name("play.yaml"))
 MARKUP = "far/<img src=x onerror=alert(1)><!--<script>"
@@ -66,6 +66,12 @@ class Page:
         width, height = self.ask("[viewer.canvas.clientWidth, viewer.canvas.clientHeight]")
         self.browser.drag(((1 + x) * width / 2, (1 - y) * height / 2))
 
+    def screenshot(self, name: str) -> None:
+        self.browser.set_density(1)
+        self.ask("viewer.plots.forEach((plot) => plot.paint()), viewer.paint(viewer.player.time)")
+        self.browser.screenshot(FOLDER / name)
+        self.browser.set_density(COARSE)
+
     def count_pixels(self, test: str) -> int:
         """Of the scene, whose r, g and b pass a test. A canvas can only be read just after it is drawn."""
         return int(
@@ -92,6 +98,7 @@ def check_time(page: Page) -> None:
     page.browser.drag(page.spot("slider", 0.9), page.spot("slider", 0.05), page.spot("slider", 0.5))
     require(abs(page.step() - 60) <= 1, f"the middle of the slider is step {page.step()}")
     page.click("loop")
+    page.ask("input('speed').value = '10'")
     page.click("play")
     require(page.step() == 120, "playing does not run to the end")
 
@@ -120,7 +127,7 @@ def check_layers(page: Page) -> None:
     for layer, ink in inks.items():
         before = page.count_pixels(ink)
         page.click(layer)
-        require(page.count_pixels(ink) > before + 10, f"asking for {layer} shows none")
+        require(page.count_pixels(ink) > before + 5, f"asking for {layer} shows none")
     azimuth = page.ask("viewer.camera.azimuth")
     page.browser.drag((450, 60), (480, 70))
     require(page.ask("viewer.camera.azimuth") < azimuth, "a drag does not orbit")
@@ -147,15 +154,16 @@ def main() -> None:
     topple("run", SCENARIO, "-o", "b.traj", "--set", kick)
     topple("export", "a.traj", "-o", "run.html")
     topple("diff", "a.traj", "b.traj", "-o", "diff.html", status=1)
-    browser = Chromium(FOLDER / "chromium.log", 1100, 700)
+    browser = Chromium(FOLDER / "chromium.log")
     try:
         page = Page(browser, "run.html#step=12")
         check_time(page)
         check_selection(page)
         check_layers(page)
-        browser.screenshot(FOLDER / "run.png")
-        check_difference(Page(browser, "diff.html"))
-        browser.screenshot(FOLDER / "diff.png")
+        page.screenshot("run.png")
+        page = Page(browser, "diff.html")
+        check_difference(page)
+        page.screenshot("diff.png")
         require(not browser.complaints, "\n".join(browser.complaints))
     finally:
         browser.close()
