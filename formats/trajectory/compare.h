@@ -17,7 +17,7 @@ typedef struct CompareOptions {
     bool tolerant;
     double tolerance, angle_tolerance; // metres and radians
     const char *labels[2];             // what the report calls the files ("the golden"); NULL for their paths
-    // Unless NULL, it is told of each body and cloth that differs, step by step.
+    // Unless NULL, it is told of each cloth, and each body that differs, step by step.
     void (*observe)(void *observer, Deviation deviation);
     void *observer;
 } CompareOptions;

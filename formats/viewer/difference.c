@@ -9,6 +9,7 @@ enum { MOST_POINTS = 4000 };
 
 static void observe(void *context, Deviation deviation) {
     Difference *difference = context;
+    if (deviation.distance == 0 && deviation.angle == 0) return;
     Deviation *last = difference->worst.count ? &difference->worst.items[difference->worst.count - 1] : NULL;
     if (!last || last->step / difference->span != deviation.step / difference->span) {
         difference->failed |= !ARRAY_PUSH(difference->worst, deviation);

@@ -9,6 +9,8 @@
 // PAGE_STYLE, PAGE_BODY and PAGE_SCRIPT, which mk/viewer.mk makes from the files in web/.
 #include "formats/viewer/web.inc"
 
+static const char SCRIPT_START[] = "<script>\n\"use strict\";\n", PAGE_END[] = "</script>\n</html>\n";
+
 enum { SURVEY_MOMENTS = 12, USUAL_WIDTH = 1600, USUAL_HEIGHT = 1000 };
 // Places are rounded to a power of ten, at most this share of a usual body's radius and at most COARSEST.
 #define QUANTUM_SHARE 1e-3
@@ -130,9 +132,8 @@ static bool thin(Page *page, const Run *run, ReelPlan plan, ReelResult reel, Err
 
 // Sets `fits` unless the page must be written again with fewer frames. Two runs share the room equally.
 static bool add_runs(Page *page, TextStream *stream, bool *fits) {
-    uint64_t room = page->options.largest_page > sizeof PAGE_SCRIPT * 2
-                        ? page->options.largest_page - sizeof PAGE_SCRIPT * 2
-                        : 0;
+    const uint64_t tail = sizeof SCRIPT_START + sizeof PAGE_SCRIPT + sizeof PAGE_END;
+    uint64_t room = page->options.largest_page > tail ? page->options.largest_page - tail : 0;
     for (uint32_t i = 0; i < page->run_count; i++) {
         const Run *run = &page->runs[i];
         ReelPlan plan = plan_reel(page, i, room / page->run_count * (i + 1));
@@ -154,9 +155,9 @@ static bool try_writing(Page *page, bool *fits, Error *error) {
     add_head(page, &stream.text);
     bool written = add_runs(page, &stream, fits);
     if (written && *fits) {
-        text_add(&stream.text, "<script>\n\"use strict\";\n");
+        text_add(&stream.text, SCRIPT_START);
         text_add_bytes(&stream.text, PAGE_SCRIPT, sizeof PAGE_SCRIPT);
-        text_add(&stream.text, "</script>\n</html>\n");
+        text_add(&stream.text, PAGE_END);
         written = text_stream_flush(&stream) && file_commit(&stream.file, error);
     }
     text_stream_free(&stream);

@@ -50,8 +50,8 @@ static void look_down(void) {
 
 typedef bool PixelTest(const uint8_t *pixel);
 static bool is_red(const uint8_t *pixel) { return pixel[0] > pixel[1] + 60 && pixel[0] > pixel[2] + 60; }
-static bool is_reddish(const uint8_t *pixel) { return pixel[0] > pixel[1] + 15 && pixel[0] > pixel[2] + 15; }
-static bool is_shadow(const uint8_t *pixel) { return !is_reddish(pixel) && pixel[1] < 150; }
+// A shadow has only the sky's light, which is blue.
+static bool is_shadow(const uint8_t *pixel) { return pixel[2] > pixel[0] + 18 && pixel[1] < 150; }
 
 typedef struct Patch {
     double area, x, y; // in pixels
@@ -201,6 +201,7 @@ Test(picture, a_sheet_shows_its_steps_in_order_with_one_camera_unless_it_follows
         cr_assert_float_eq(find_patch(&cell, is_red).x, SIDE / 2.0 + (3.0 * i - 3) * SIDE / 10, 0.5);
     }
     options.camera = camera_wish_default();
+    options.camera.azimuth = 0;
     options.follow = true;
     draw();
     for (uint32_t i = 0; i < 3; i++) {
