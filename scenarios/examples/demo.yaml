@@ -61,6 +61,7 @@ cloth:
     position: [2.4, 1.94, 0]
     rotation: [0, 90, 0]
     color: "#2a9d8f"
+    density: 1.2
     thickness: 0.02
     pins: [{edge: top}]
   - name: flag
