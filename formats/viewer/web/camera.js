@@ -94,7 +94,18 @@ class Camera {
    */
   sunProjection(radius) {
     const { right, up, back } = this.sun;
-    return [scaled(right, 1 / radius), 0, scaled(up, 1 / radius), 0, scaled(back, -0.2 / radius), 0, 0, 0, 0, 1].flat();
+    return [
+      scaled(right, 1 / radius),
+      0,
+      scaled(up, 1 / radius),
+      0,
+      scaled(back, -0.2 / radius),
+      0,
+      0,
+      0,
+      0,
+      1,
+    ].flat();
   }
 
   /**
@@ -158,7 +169,12 @@ function steerCamera(surface, camera, listener) {
     const height = surface.clientHeight * pointers.size;
     const sliding = event.shiftKey || event.buttons > 1 || other !== undefined;
     const shape = surface.clientWidth / surface.clientHeight;
-    camera.drag((event.clientX - last.clientX) / height, (event.clientY - last.clientY) / height, sliding, shape);
+    camera.drag(
+      (event.clientX - last.clientX) / height,
+      (event.clientY - last.clientY) / height,
+      sliding,
+      shape,
+    );
     if (other) camera.approach((between(event, other) + 1) / (between(last, other) + 1));
     travelled += between(event, last);
     pointers.set(event.pointerId, event);

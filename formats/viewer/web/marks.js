@@ -33,7 +33,8 @@ function jointMarks(run) {
     marks.dots.push(...anchors);
     marks.lines.push(...anchors);
     for (const [end, { body }] of ends.entries())
-      if (body >= 0 && run.data.bodies[body].kind !== "static") marks.lines.push(anchors[end], run.placeOf(body));
+      if (body >= 0 && run.data.bodies[body].kind !== "static")
+        marks.lines.push(anchors[end], run.placeOf(body));
   }
   return marks;
 }

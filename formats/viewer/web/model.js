@@ -23,7 +23,8 @@ function findNormals({ positions: p, normals, corners, twins }) {
     const b = 3 * corners[t + 1];
     const c = 3 * corners[t + 2];
     for (let x = 0, y = 1, z = 2; x < 3; x++, y = z, z = x - 1) {
-      const area = (p[b + y] - p[a + y]) * (p[c + z] - p[a + z]) - (p[b + z] - p[a + z]) * (p[c + y] - p[a + y]);
+      const area =
+        (p[b + y] - p[a + y]) * (p[c + z] - p[a + z]) - (p[b + z] - p[a + z]) * (p[c + y] - p[a + y]);
       for (let k = t; k < t + 3; k++) normals[3 * twins[corners[k]] + x] += area;
     }
   }
@@ -51,8 +52,10 @@ class Model {
         const kind = run.shapes[part.shape].kind;
         const scenery = body.kind === "static";
         const ground = kind === "plane" || (scenery && part.breadth >= groundSize);
-        const wall = scenery && !body.trigger && kind !== "plane" && kind !== "heightfield" && !(ground && kind === "box");
-        const style = +scenery * STYLE.scenery + +ground * STYLE.ground + +wall * STYLE.wall + +body.trigger * STYLE.glass;
+        const wall =
+          scenery && !body.trigger && kind !== "plane" && kind !== "heightfield" && !(ground && kind === "box");
+        const style =
+          +scenery * STYLE.scenery + +ground * STYLE.ground + +wall * STYLE.wall + +body.trigger * STYLE.glass;
         byShape[part.shape].push({ thing, style, part, plane: kind === "plane" });
       }
     this.numbers = new Float32Array(INSTANCE.count * (byShape.flat().length + cloths.length));
@@ -62,7 +65,8 @@ class Model {
     this.instances = [];
     /** @type {Batch[]} */
     this.batches = [];
-    for (const [i, instances] of byShape.entries()) if (instances.length) this.addBatch(run.shapes[i], instances, -1);
+    for (const [i, instances] of byShape.entries())
+      if (instances.length) this.addBatch(run.shapes[i], instances, -1);
     for (const [i, { shape }] of cloths.entries())
       this.addBatch(run.shapes[shape], [{ thing: bodies.length + i, style: 0, part: null, plane: false }], i);
   }
@@ -99,7 +103,10 @@ class Model {
       const { color } = instance.part ?? this.run.data.cloths[cloth];
       const light = [16, 8, 0].map((shift) => (((color >> shift) & 255) / 255) ** 2.2);
       const size = instance.part?.size ?? [1, 1, 1, 0];
-      this.numbers.set([0, 0, 0, instance.thing, 0, 0, 0, 1, ...size, ...light], INSTANCE.count * this.instances.length);
+      this.numbers.set(
+        [0, 0, 0, instance.thing, 0, 0, 0, 1, ...size, ...light],
+        INSTANCE.count * this.instances.length,
+      );
       this.instances.push(instance);
     }
   }
@@ -124,7 +131,8 @@ class Model {
       numbers[at + INSTANCE.turn + x] =
         w * local[3 + x] + local[6] * poses[q + x] + poses[q + y] * local[3 + z] - poses[q + z] * local[3 + y];
     }
-    numbers[at + INSTANCE.turn + 3] = w * local[6] - poses[q] * local[3] - poses[q + 1] * local[4] - poses[q + 2] * local[5];
+    numbers[at + INSTANCE.turn + 3] =
+      w * local[6] - poses[q] * local[3] - poses[q + 1] * local[4] - poses[q + 2] * local[5];
   }
 
   /**
@@ -148,7 +156,8 @@ class Model {
   placeCloth({ shape, buffers, cloth }, origin) {
     const gl = this.gl;
     const first = 3 * this.run.firstPoints[cloth];
-    for (let i = 0; i < shape.positions.length; i++) shape.positions[i] = this.run.points[first + i] - origin[i % 3];
+    for (let i = 0; i < shape.positions.length; i++)
+      shape.positions[i] = this.run.points[first + i] - origin[i % 3];
     findNormals(shape);
     for (const [i, numbers] of [shape.positions, shape.normals].entries()) {
       gl.bindBuffer(gl.ARRAY_BUFFER, buffers[i]);
@@ -193,7 +202,8 @@ class Model {
     const marking = program.uniforms.get("marking")?.location ?? null;
     for (const { shape, count, array } of this.batches) {
       if (shape.kind === "plane" && !planes) continue;
-      if (shape.kind === "cloth" || shape.kind === "mesh" || shape.kind === "heightfield") gl.disable(gl.CULL_FACE);
+      if (shape.kind === "cloth" || shape.kind === "mesh" || shape.kind === "heightfield")
+        gl.disable(gl.CULL_FACE);
       else gl.enable(gl.CULL_FACE);
       gl.uniform1i(marking, /** @type {Record<string, number>} */ (MARKING)[shape.kind] ?? 0);
       gl.bindVertexArray(array);

@@ -39,16 +39,28 @@ function bodyFacts(run, body) {
   const { kind, mass, trigger } = run.data.bodies[body];
   const { place, speed, spin } = run.data.quanta;
   const flags = run.number(body, CHANNEL.flags);
-  const state = flags & FLAG.disabled ? "disabled" : flags & FLAG.asleep ? "asleep" : kind === "dynamic" && "awake";
+  const state =
+    flags & FLAG.disabled ? "disabled" : flags & FLAG.asleep ? "asleep" : kind === "dynamic" && "awake";
   /** @type {(channel: number, quantum: number) => string} */
-  const vector = (channel, quantum) => listed([0, 1, 2].map((x) => run.number(body, channel + x) * quantum), quantum);
+  const vector = (channel, quantum) =>
+    listed(
+      [0, 1, 2].map((x) => run.number(body, channel + x) * quantum),
+      quantum,
+    );
   const facts = [
-    ["body", [kind, trigger && "trigger", kind === "dynamic" && `${brief(mass)} kg`, state].filter(Boolean).join(", ")],
+    [
+      "body",
+      [kind, trigger && "trigger", kind === "dynamic" && `${brief(mass)} kg`, state].filter(Boolean).join(", "),
+    ],
     ["position", `${listed(run.placeOf(body), place)} m`],
     ["orientation", listed(run.poses.subarray(7 * body + 3, 7 * body + 7), 1e-4)],
   ];
   if (kind === "static") return facts;
-  return [...facts, ["velocity", `${vector(CHANNEL.speed, speed)} m/s`], ["spin", `${vector(CHANNEL.spin, spin)} °/s`]];
+  return [
+    ...facts,
+    ["velocity", `${vector(CHANNEL.speed, speed)} m/s`],
+    ["spin", `${vector(CHANNEL.spin, spin)} °/s`],
+  ];
 }
 
 /**

@@ -5,7 +5,9 @@
 /** @param {number} value */
 function brief(value) {
   const rounded = Number(value.toPrecision(4));
-  return rounded && (Math.abs(rounded) < 1e-3 || Math.abs(rounded) >= 1e7) ? rounded.toExponential() : `${rounded}`;
+  return rounded && (Math.abs(rounded) < 1e-3 || Math.abs(rounded) >= 1e7)
+    ? rounded.toExponential()
+    : `${rounded}`;
 }
 
 class Plot {
@@ -54,7 +56,8 @@ class Plot {
     const margin = 4;
     const labelHeight = 13;
     /** @param {number} value */
-    const yOf = (value) => height - margin - ((value - low) / (high - low || 1)) * (height - margin - labelHeight);
+    const yOf = (value) =>
+      height - margin - ((value - low) / (high - low || 1)) * (height - margin - labelHeight);
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     pen.clearRect(0, 0, width, height);
     pen.fillStyle = "#8884";
@@ -64,7 +67,8 @@ class Plot {
     for (const curve of this.curves) {
       pen.strokeStyle = curve.color;
       pen.beginPath();
-      for (const [i, value] of curve.values.entries()) pen.lineTo(this.share(this.times[i]) * width, yOf(value));
+      for (const [i, value] of curve.values.entries())
+        pen.lineTo(this.share(this.times[i]) * width, yOf(value));
       pen.stroke();
     }
     pen.fillStyle = "#7d8794";
@@ -110,10 +114,18 @@ function plotEnergy(run, player) {
 function plotErrors({ errors, span }, [run, ghost], player) {
   const differing = new Set(errors.map(([step]) => Math.floor(step / span)));
   const shared = new Set(ghost.data.frames.map(([step]) => step));
-  const agreeing = run.data.frames.filter(([step]) => shared.has(step) && !differing.has(Math.floor(step / span)));
+  const agreeing = run.data.frames.filter(
+    ([step]) => shared.has(step) && !differing.has(Math.floor(step / span)),
+  );
   const rows = [...errors, ...agreeing.map(([step]) => [step, 0, 0])].sort((a, b) => a[0] - b[0]);
   const times = rows.map(([step]) => step / run.data.rate);
   return ["Distance error, m", "Angle error, degrees"].map(
-    (title, i) => new Plot(title, times, [{ name: "largest", color: "#d1309a", values: rows.map((row) => row[i + 1]) }], player),
+    (title, i) =>
+      new Plot(
+        title,
+        times,
+        [{ name: "largest", color: "#d1309a", values: rows.map((row) => row[i + 1]) }],
+        player,
+      ),
   );
 }

@@ -13,7 +13,7 @@ const KEPT_CHUNKS = 6;
  */
 function lastUpTo(values, limit) {
   let low = 0;
-  for (let high = values.length; high - low > 1; ) {
+  for (let high = values.length; high - low > 1;) {
     const middle = (low + high) >> 1;
     if (values[middle] <= limit) low = middle;
     else high = middle;
@@ -34,7 +34,9 @@ class Packet {
     const text = atob(base64);
     const packed = new Uint8Array(text.length);
     for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
-    const inflater = new (/** @type {Inflater} */ (/** @type {unknown} */ (window)).DecompressionStream)("deflate");
+    const inflater = new /** @type {Inflater} */ (/** @type {unknown} */ (window)).DecompressionStream(
+      "deflate",
+    );
     const source = /** @type {ReadableStream<Uint8Array>} */ (new Response(packed).body);
     return new Packet(new Uint8Array(await new Response(source.pipeThrough(inflater)).arrayBuffer()));
   }
@@ -167,7 +169,8 @@ class Run {
   async goTo(time) {
     const index = lastUpTo(this.times, time);
     const next = Math.min(index + 1, this.times.length - 1);
-    const share = next > index ? Math.max(0, (time - this.times[index]) / (this.times[next] - this.times[index])) : 0;
+    const share =
+      next > index ? Math.max(0, (time - this.times[index]) / (this.times[next] - this.times[index])) : 0;
     const [before, after] = await Promise.all([this.frameAt(index), this.frameAt(next)]);
     const coming = Math.floor(next / this.data.chunkFrames) + 1;
     if (coming < this.chunks.length) this.framesOf(coming);
@@ -176,7 +179,8 @@ class Run {
     this.blendBodies(before.row, after.row, share);
     for (let axis = 0, at = this.pointsAt; axis < 3; axis++)
       for (let i = 0; i < this.pointCount; i++, at++)
-        this.points[3 * i + axis] = (before.row[at] + share * (after.row[at] - before.row[at])) * this.data.quanta.place;
+        this.points[3 * i + axis] =
+          (before.row[at] + share * (after.row[at] - before.row[at])) * this.data.quanta.place;
   }
 
   /**
@@ -191,7 +195,8 @@ class Run {
       let agreement = 0;
       let length = 0;
       for (let c = 0, at = body; c < 7; c++, at += count) {
-        if (c < CHANNEL.turn) poses[7 * body + c] = (before[at] + share * (after[at] - before[at])) * this.data.quanta.place;
+        if (c < CHANNEL.turn)
+          poses[7 * body + c] = (before[at] + share * (after[at] - before[at])) * this.data.quanta.place;
         else agreement += before[at] * after[at];
       }
       for (let c = CHANNEL.turn, at = c * count + body; c < 7; c++, at += count) {

@@ -95,7 +95,9 @@ class Scene {
     const gl = this.gl;
     const { right, up, back } = this.camera.axes();
     const slope = this.camera.slope(this.shape());
-    this.programs.sky.use({ rays: [scaled(right, slope * this.shape()), scaled(up, slope), scaled(back, -1)].flat() });
+    this.programs.sky.use({
+      rays: [scaled(right, slope * this.shape()), scaled(up, slope), scaled(back, -1)].flat(),
+    });
     gl.bindVertexArray(null);
     gl.disable(gl.DEPTH_TEST);
     gl.drawArrays(gl.TRIANGLES, 0, 3);
@@ -127,7 +129,12 @@ class Scene {
       const numbers = new Float32Array(3 * points.length);
       for (let i = 0; i < points.length; i++)
         for (let x = 0; x < 3; x++) numbers[3 * i + x] = points[i][x] - this.camera.target[x];
-      this.programs.mark.use({ projection, ink, dots: +(points === dots), dotSize: DOT_PIXELS * devicePixelRatio });
+      this.programs.mark.use({
+        projection,
+        ink,
+        dots: +(points === dots),
+        dotSize: DOT_PIXELS * devicePixelRatio,
+      });
       gl.bufferData(gl.ARRAY_BUFFER, numbers, gl.DYNAMIC_DRAW);
       gl.drawArrays(points === dots ? gl.POINTS : gl.LINES, 0, points.length);
     }
@@ -198,7 +205,8 @@ class Scene {
   pick(x, y) {
     const { clientWidth, clientHeight } = this.canvas;
     const [solid, glass] = [false, true].map(
-      (seen) => this.thingsIn([-Math.floor(x), Math.floor(y) + 1 - clientHeight, clientWidth, clientHeight], seen)[0],
+      (seen) =>
+        this.thingsIn([-Math.floor(x), Math.floor(y) + 1 - clientHeight, clientWidth, clientHeight], seen)[0],
     );
     return glass < 0 || this.moves(solid) ? solid : glass;
   }
@@ -223,7 +231,9 @@ class Scene {
  * @param {HTMLCanvasElement} canvas
  */
 function fitCanvas(canvas) {
-  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio));
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) =>
+    Math.round(side * devicePixelRatio),
+  );
   if (canvas.width !== width) canvas.width = width;
   if (canvas.height !== height) canvas.height = height;
 }

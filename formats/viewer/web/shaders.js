@@ -150,17 +150,20 @@ class Program {
     this.program = /** @type {WebGLProgram} */ (gl.createProgram());
     let log = "";
     for (const source of [vertex, fragment]) {
-      const shader = /** @type {WebGLShader} */ (gl.createShader(source === vertex ? gl.VERTEX_SHADER : gl.FRAGMENT_SHADER));
+      const shader = /** @type {WebGLShader} */ (
+        gl.createShader(source === vertex ? gl.VERTEX_SHADER : gl.FRAGMENT_SHADER)
+      );
       gl.shaderSource(shader, GLSL_HEAD + source);
       gl.compileShader(shader);
       gl.attachShader(this.program, shader);
       log += gl.getShaderInfoLog(shader);
     }
     gl.linkProgram(this.program);
-    if (!gl.getProgramParameter(this.program, gl.LINK_STATUS)) throw new Error(log + gl.getProgramInfoLog(this.program));
+    if (!gl.getProgramParameter(this.program, gl.LINK_STATUS))
+      throw new Error(log + gl.getProgramInfoLog(this.program));
     /** @type {Map<string, {type: number, location: WebGLUniformLocation | null}>} */
     this.uniforms = new Map();
-    for (let i = gl.getProgramParameter(this.program, gl.ACTIVE_UNIFORMS); i-- > 0; ) {
+    for (let i = gl.getProgramParameter(this.program, gl.ACTIVE_UNIFORMS); i-- > 0;) {
       const { name, type } = /** @type {WebGLActiveInfo} */ (gl.getActiveUniform(this.program, i));
       this.uniforms.set(name, { type, location: gl.getUniformLocation(this.program, name) });
     }

@@ -15,7 +15,11 @@ class Viewer {
     const [{ times }, ghost] = runs;
     const later = ghost?.times.filter((time) => time > times[times.length - 1]) ?? [];
     this.player = new Player([...times, ...later], () => this.refresh());
-    this.plots = [...(page.difference ? plotErrors(page.difference, runs, this.player) : []), plotEnergy(runs[0], this.player)];
+    this.plots = [
+      ...(page.difference ? plotErrors(page.difference, runs, this.player) : []),
+      plotEnergy(runs[0], this.player),
+    ];
+    this.hasGround = this.scene.models[0].instances.some(({ style }) => style & STYLE.ground);
     this.selected = -1;
     /** Whether the picture is out of date, and whether one is on its way. */
     this.stale = false;
@@ -32,7 +36,7 @@ class Viewer {
     element("title").textContent = run.data.label;
     if (difference) this.describeDifference(difference);
     const wished = /^#step=(\d+)$/.exec(location.hash);
-    const step = wished ? Number(wished[1]) : difference?.step ?? -1;
+    const step = wished ? Number(wished[1]) : (difference?.step ?? -1);
     this.drawing = false;
     if (step >= 0) this.player.goToTime(step / run.data.rate);
     else if (matchMedia("(prefers-reduced-motion)").matches) this.refresh();
@@ -48,9 +52,12 @@ class Viewer {
       glass: this.scene.models[0].instances.some(({ style }) => style & STYLE.wall),
       ghost: this.runs.length > 1,
     };
-    for (const [id, wanted] of Object.entries(offered)) /** @type {HTMLElement} */ (input(id).parentElement).hidden = !wanted;
+    for (const [id, wanted] of Object.entries(offered))
+      /** @type {HTMLElement} */ (input(id).parentElement).hidden = !wanted;
     input("contacts").disabled = !hasContacts;
-    if (!hasContacts) /** @type {HTMLElement} */ (input("contacts").parentElement).title = "Run with --set record.contacts=true";
+    if (!hasContacts)
+      /** @type {HTMLElement} */ (input("contacts").parentElement).title =
+        "Run with --set record.contacts=true";
   }
 
   /** @param {DifferenceData} difference */
@@ -64,7 +71,10 @@ class Viewer {
 
   listen() {
     const refresh = () => this.refresh();
-    steerCamera(this.canvas, this.camera, { moved: refresh, clicked: (x, y) => this.select(this.scene.pick(x, y)) });
+    steerCamera(this.canvas, this.camera, {
+      moved: refresh,
+      clicked: (x, y) => this.select(this.scene.pick(x, y)),
+    });
     this.canvas.ondblclick = element("centre").onclick = () => this.centre();
     element("reset").onclick = () => this.resetView();
     element("layers").onchange = input("follow").onchange = refresh;
@@ -75,7 +85,9 @@ class Viewer {
       this.select(exact >= 0 || !text ? exact : run.things.findIndex(({ name }) => name.includes(text)));
     };
     document.onkeydown = (event) => this.press(event);
-    this.canvas.addEventListener("webglcontextlost", () => showNotice("The browser has taken the GPU away. Load the page again."));
+    this.canvas.addEventListener("webglcontextlost", () =>
+      showNotice("The browser has taken the GPU away. Load the page again."),
+    );
     new ResizeObserver(refresh).observe(this.canvas);
   }
 
@@ -137,11 +149,17 @@ class Viewer {
       on("joints") ? [jointMarks(run)] : [],
       on("pins") ? [pinMarks(run)] : [],
     ];
-    const look = { selected: this.selected, dimSleepers: on("sleepers"), glassWalls: on("glass"), ghost: on("ghost") };
+    const look = {
+      selected: this.selected,
+      dimSleepers: on("sleepers"),
+      glassWalls: on("glass"),
+      ghost: on("ghost"),
+    };
     this.scene.draw(look, marks.flat());
     const [step, , , awake, contacts] = run.data.frames[run.index];
     element("clock").textContent = `step ${step} · ${time.toFixed(3)} s`;
-    element("counts").textContent = `${awake} awake · ${contacts} contacts · squares of ${brief(this.scene.square())} m`;
+    const squares = this.hasGround ? ` · squares of ${brief(this.scene.square())} m` : "";
+    element("counts").textContent = `${awake} awake · ${contacts} contacts${squares}`;
     for (const plot of this.plots) plot.show(time);
     showSelection(this.runs, this.selected);
   }

@@ -60,7 +60,9 @@ class Chromium:
         self.session: dict[str, str] = {}
         self.complaints: list[str] = []
         tab = self.call("Target.createTarget", url="about:blank")["targetId"]
-        self.session = {"sessionId": self.call("Target.attachToTarget", targetId=tab, flatten=True)["sessionId"]}
+        self.session = {
+            "sessionId": self.call("Target.attachToTarget", targetId=tab, flatten=True)["sessionId"]
+        }
         for domain in ("Page", "Runtime", "Log", "Network"):
             self.call(f"{domain}.enable")
         self.set_density(COARSE)
@@ -125,7 +127,9 @@ class Chromium:
         moves = [("mouseMoved", place) for place in path[1:]]
         for kind, (x, y) in [("mousePressed", path[0]), *moves, ("mouseReleased", path[-1])]:
             held = int(kind != "mouseReleased")
-            self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", buttons=held, clickCount=1)
+            self.call(
+                "Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", buttons=held, clickCount=1
+            )
 
     def press(self, key: str) -> None:
         for kind in ("keyDown", "keyUp"):
