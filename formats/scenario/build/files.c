@@ -7,6 +7,8 @@
 
 // As for coordinates that are written in the scenario.
 #define FARTHEST_POINT 1e6F
+// What a clone has in place of a large file until that is fetched.
+#define LFS_POINTER "version https://git-lfs"
 
 Fingerprint fingerprint_add(Fingerprint print, const void *bytes, size_t size) {
     return (Fingerprint){{hash_bytes(print.halves[0], bytes, size), hash_bytes(print.halves[1], bytes, size)}};
@@ -44,6 +46,11 @@ bool build_read_file(Builder *builder, FileUse file, Bytes *bytes) {
     if (!bytes_read_file(bytes, path, image_is_r16(path) ? IMAGE_LIMIT_R16_BYTES : ASSET_LIMIT_BYTES, false,
                          &error))
         return build_refuse_file(builder, file, &error);
+    if (strncmp(bytes->data, LFS_POINTER, strlen(LFS_POINTER)) == 0) {
+        bytes_free(bytes);
+        error_set(&error, ERROR_INPUT, "it is only a Git LFS pointer; fetch its content with 'git lfs pull'");
+        return build_refuse_file(builder, file, &error);
+    }
     builder->file_hash += hash_bytes(hash_bytes(0, base, strlen(base)), bytes->data, bytes->size);
     return true;
 }

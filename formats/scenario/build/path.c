@@ -44,6 +44,9 @@ static bool keys_from_list(Builder *builder, const PathSpec *spec, Keys *keys) {
         if (i > 0 && key->time <= spec->keys.items[i - 1].time)
             return reader_error(builder->reader, PLACE(key, time),
                                 "each key must come later than the one before it");
+        if (i > 0 && !GIVEN(key, position) && dvec3_length(key[-1].position) > 0)
+            reader_warn(builder->reader, key->node,
+                        "this key has no 'position', so the body goes to the origin; repeat the last to stay");
         keys->has_position |= GIVEN(key, position);
         keys->has_turn |= TURN_GIVEN(key);
         if (!ARRAY_PUSH(keys->list, (PathKey){key->time, POSE_OF(key)}))

@@ -98,7 +98,6 @@ Test(asset_mesh, a_broken_file_is_refused_with_the_cause) {
         {"a.obj", POINTS "f 1 2 4\n", "past the last of the 3"},
         {"a.obj", POINTS "f 1 2\n", "line 4: face 1 has fewer than three"},
         {"a.obj", POINTS "vt 0 0\nf 1/1 2/1 3/2\n", "names UV 2"},
-        {"a.obj", "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n", "no vertices"},
         {"a.stl", "solid\n" FACET, "cut short"},
         {"a.ply", PLY_HEADER PLY_POINTS, "cut short"},
         {"a.ply", PLY_HEADER PLY_POINTS "3 0 1 2\n3 0 1 2\n", "more than its header counts"},

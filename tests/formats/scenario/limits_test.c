@@ -91,7 +91,7 @@ Test(scenario_limits, counts_of_copies) {
 
 #define HINGES                                                                                                 \
     TOP "kits: [{dynamic: [{name: b, " BALL "}], joints: [{name: j, bodies: [world, b], revolute: {}}], "      \
-                                            "instances: [{repeat: {count: [1000, 1, 1], spacing: 3}}]}]\n"
+        "instances: [{repeat: {count: [1000, 1, 1], spacing: 3}}]}]\n"
 
 Test(scenario_limits, actions) {
     expect_refusal(command_format(HINGES "timeline:\n%s",

@@ -5,13 +5,12 @@
 #include "formats/asset/mesh.h"
 #include "formats/scenario/color.h"
 #include "formats/scenario/key.h"
+#include "formats/scenario/scenario.h"
 #include "formats/text.h"
 #include "tests/support/command.h"
 
 #include <jansson.h>
 #include <stdio.h>
-
-#include "formats/scenario/scenario.h"
 
 COMMAND_SUITE(scenario_manual);
 

@@ -80,7 +80,9 @@ Test(scenario_message, broken_yaml) {
 }
 
 Test(scenario_message, wrong_bodies) {
+    command_write("unfetched.obj", "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n");
     static const Saying sayings[] = {
+        {TOP "static: [{mesh: {file: unfetched.obj}}]", "only a Git LFS pointer"},
         {BALL "    material: woood\nmaterials: [{name: wood}]",
          "5:15: error: no material is named 'woood'; did you mean 'wood'?"},
         {BALL "static: [{name: ball, plane: {}}]",
@@ -173,6 +175,8 @@ Test(scenario_message, what_is_valid_but_can_hardly_be_meant_gives_a_warning) {
         {TOP "materials: [{static_friction: 0.1, dynamic_friction: 0.3}]", "raised to 0.3"},
         {TOP "static: [{name: s, plane: {}}]\njoints: [{bodies: [world, s], fixed: {}}]",
          "neither side can move"},
+        {TOP "kinematic: [{plane: {}, path: {keys: [{time: 0, position: [0, 1, 0]}, {time: 1}]}}]",
+         "goes to the origin"},
         {TOP "kits: [{name: k}]", "has no instances"},
         {JOINT "[{bodies: [a, b], revolute: {drive: {position: 30}}}]", "without 'stiffness'"},
         {TOP "static: [{heightfield: {file: frame.csv, size: [1, 1]}}]", "if it is a header"},
