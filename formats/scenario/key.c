@@ -35,7 +35,8 @@ bool key_choice(const Key *key, uint32_t index, KeyText *word) {
     const char *next = key->choices;
     for (; index > 0; index--) {
         next = strchr(next, ' ');
-        if (!next++) return false;
+        if (!next) return false;
+        next++;
     }
     snprintf(word->text, sizeof word->text, "%.*s", (int)strcspn(next, " "), next);
     return true;
