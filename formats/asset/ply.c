@@ -153,10 +153,10 @@ static bool read_value(PlyReader *reader, const PlyType *type, bool used, double
         return !used || scan_number(word, reader->lines.number, value, reader->error);
     }
     if (reader->end - reader->lines.next < type->size) return refuse_end(reader);
-    uint64_t bits = bytes_unsigned(reader->lines.next, type->size, reader->big_endian),
-             sign = (uint64_t)1 << (8 * type->size - 1);
+    uint64_t bits = bytes_unsigned(reader->lines.next, type->size, reader->big_endian);
+    double span = ldexp(1, 8 * (int)type->size);
     if (!type->is_real)
-        *value = (double)bits - (type->is_signed && bits >= sign ? 2 * (double)sign : 0);
+        *value = (double)bits - (type->is_signed && (double)bits >= span / 2 ? span : 0);
     else if (type->size == sizeof(float))
         *value = (double)bytes_float(reader->lines.next, reader->big_endian);
     else

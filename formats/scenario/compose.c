@@ -18,16 +18,17 @@ typedef struct KnownFile {
 
 typedef struct Library {
     Reader *reader;
-    ARRAY(KnownFile) files;
+    ARRAY(KnownFile *) files;
     Lookup by_path, parsed_identities;
 } Library;
 
 // A file that is being read, and the one that named it.
 typedef struct OpenFile {
     Library *library;
+    KnownFile *known; // NULL for the scenario itself
     const char *identity;
     const struct OpenFile *outer;
-    uint32_t index, depth;
+    uint32_t depth;
 } OpenFile;
 
 static const char *identity_of(Reader *reader, const char *path) {
@@ -93,26 +94,30 @@ static bool parse_file(Reader *reader, const char *path, Bytes *bytes, Node *roo
     return true;
 }
 
-// NO_INDEX when memory runs out.
-static uint32_t find_file(Library *library, const char *path) {
+// NULL after an error.
+static KnownFile *find_file(Library *library, const Node *name) {
+    Reader *reader = library->reader;
+    if (name->kind != NODE_SCALAR || node_is_null(name)) {
+        reader_error(reader, name, "the name of a file is needed here");
+        return NULL;
+    }
+    const char *path = reader_path(reader, name);
     uint32_t index = lookup_find(&library->by_path, path, strlen(path));
-    if (index != NO_INDEX) return index;
-    index = (uint32_t)library->files.count;
-    if (ARRAY_PUSH(library->files, (KnownFile){.path = path, .identity = identity_of(library->reader, path)}) &&
-        lookup_set(&library->by_path, path, strlen(path), index))
-        return index;
-    reader_no_memory(library->reader);
-    return NO_INDEX;
+    if (index < library->files.count) return library->files.items[index];
+    KnownFile *known = reader_allocate(reader, 1, sizeof *known);
+    if (known && lookup_set(&library->by_path, path, strlen(path), (uint32_t)library->files.count) &&
+        ARRAY_PUSH(library->files, known)) {
+        *known = (KnownFile){.path = path, .identity = identity_of(reader, path)};
+        return known;
+    }
+    reader_no_memory(reader);
+    return NULL;
 }
 
 static bool open_file(Reader *reader, const Node *name, const OpenFile *outer, OpenFile *file) {
-    Library *library = outer->library;
-    *file = (OpenFile){library, "", outer, NO_INDEX, outer->depth + 1};
-    if (name->kind != NODE_SCALAR || node_is_null(name))
-        return reader_error(reader, name, "the name of a file is needed here");
-    file->index = find_file(library, reader_path(reader, name));
-    if (file->index == NO_INDEX) return false;
-    file->identity = library->files.items[file->index].identity;
+    KnownFile *known = find_file(outer->library, name);
+    if (!known) return false;
+    *file = (OpenFile){outer->library, known, known->identity, outer, outer->depth + 1};
     for (; outer; outer = outer->outer)
         if (strcmp(outer->identity, file->identity) == 0)
             return reader_error(reader, name,
@@ -124,7 +129,7 @@ static bool open_file(Reader *reader, const Node *name, const OpenFile *outer, O
 
 // Gives a mapping with items of its own. From its second use on, a file counts as an alias does.
 static bool read_file(Reader *reader, const Node *name, const OpenFile *file, Node *root) {
-    KnownFile *known = &file->library->files.items[file->index];
+    KnownFile *known = file->known;
     if (!known->parsed) {
         Bytes bytes;
         Error error = {0};
@@ -153,6 +158,12 @@ static bool join_lists(Reader *reader, Node *later, const Node *earlier) {
     return true;
 }
 
+// An empty list or section adds nothing. A set that is no list is kept, so that it is refused and not dropped.
+static bool gives_way(const Key *key, const Node *later, const Node *earlier) {
+    if (node_is_null(later)) return key->form == FORM_LIST || key->section;
+    return key->form == FORM_LIST && key->section && earlier->kind != NODE_LIST && !node_is_null(earlier);
+}
+
 // Adds to `later` what only `earlier` says. Lists are joined, and sections are merged in turn.
 static bool merge(Reader *reader, const Section *section, Node *later, const Node *earlier) {
     Node own = *later;
@@ -165,14 +176,12 @@ static bool merge(Reader *reader, const Section *section, Node *later, const Nod
         if (!new) {
             if (!key || !override_rival(section, key, &own))
                 memcpy(node_key(later, later->count++), node_key(earlier, i), 2 * sizeof(Node));
-        } else if (node_is_null(new) && (key->form == FORM_LIST || key->section)) {
+        } else if (gives_way(key, new, old)) {
             *new = *old;
         } else if (key->form == FORM_LIST && old->kind == NODE_LIST && new->kind == NODE_LIST) {
             if (!join_lists(reader, new, old)) return false;
         } else if (key->section && old->kind == NODE_MAPPING && new->kind == NODE_MAPPING) {
             if (!merge(reader, key->section(), new, old)) return false;
-        } else if (key->form == FORM_LIST && key->section && old->kind != NODE_LIST && !node_is_null(old)) {
-            *new = *old; // so that it is refused, not dropped
         }
     }
     return true;

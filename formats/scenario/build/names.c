@@ -12,22 +12,21 @@ typedef struct Found {
     IndexArray bodies, joints, cloths;
 } Found;
 
-static Named *look_up(const Builder *builder, const char *name) {
-    uint32_t index = lookup_find(&builder->names, name, strlen(name));
-    return index == NO_INDEX ? NULL : &builder->named.items[index];
+static uint32_t look_up(const Builder *builder, const char *name) {
+    return lookup_find(&builder->names, name, strlen(name));
 }
 
 bool names_add(Builder *builder, const char *name, const Node *place, uint32_t roles, size_t index) {
-    const Named *twin = look_up(builder, name);
-    if (twin) return build_refuse_twin(builder, name, twin->place, place);
+    uint32_t twin = look_up(builder, name);
+    if (twin != NO_INDEX) return build_refuse_twin(builder, name, builder->named.items[twin].place, place);
     return (ARRAY_PUSH(builder->named, (Named){name, place, roles, (uint32_t)index}) &&
             lookup_set(&builder->names, name, strlen(name), (uint32_t)builder->named.count - 1)) ||
            reader_no_memory(builder->reader);
 }
 
 void names_add_role(Builder *builder, const char *name, uint32_t role) {
-    Named *named = look_up(builder, name);
-    if (named) named->roles |= role;
+    uint32_t index = look_up(builder, name);
+    if (index != NO_INDEX) builder->named.items[index].roles |= role;
 }
 
 static const char *in_full(Builder *builder, const Instance *instance, const char *name) {
@@ -62,15 +61,18 @@ static void refuse_missing(Builder *builder, const Instance *instance, const Nod
 }
 
 static const Named *find_named(Builder *builder, const Instance *instance, const Node *name, Wanted wanted) {
-    for (const Instance *scope = instance; scope; scope = scope->outer) {
-        const Named *named = look_up(builder, in_full(builder, scope, name->text));
-        if (named && (named->roles & (wanted.roles | wanted.or_else))) return named;
-        if (!named) continue;
-        reader_error(builder->reader, name, "%s is needed here, and '%s' is %s", wanted.what, name->text,
-                     describe(named->roles));
+    const Instance *scope = instance;
+    uint32_t index;
+    while ((index = look_up(builder, in_full(builder, scope, name->text))) == NO_INDEX && scope->outer)
+        scope = scope->outer;
+    if (index == NO_INDEX) {
+        refuse_missing(builder, instance, name, wanted);
         return NULL;
     }
-    refuse_missing(builder, instance, name, wanted);
+    const Named *named = &builder->named.items[index];
+    if (named->roles & (wanted.roles | wanted.or_else)) return named;
+    reader_error(builder->reader, name, "%s is needed here, and '%s' is %s", wanted.what, name->text,
+                 describe(named->roles));
     return NULL;
 }
 

@@ -51,7 +51,7 @@ static bool add_copies(Builder *builder, CopyArray *copies, Instances holders, c
                 .entry = entry, .plan = plan, .instance = &holders.items[holder], .turn = QUAT_IDENTITY};
             copy.name = build_join(builder, copy.instance->prefix, repeat ? numbered : entry->name);
             if (repeat) repeat_copy(builder, &copy, repeat, i);
-            copies->items[copies->count++] = copy;
+            if (!ARRAY_PUSH(*copies, copy)) return reader_no_memory(builder->reader);
         }
     }
     return !reader_gave_up(builder->reader);

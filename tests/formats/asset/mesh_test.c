@@ -109,6 +109,9 @@ Test(asset_mesh, a_broken_file_is_refused_with_the_cause) {
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         expect_refusal(cases[i][0], assets_text(cases[i][1]), cases[i][2]);
+    Bytes negative = binary_ply(true, 0);
+    memset(negative.data + negative.size - 4, UINT8_MAX, 4);
+    expect_refusal("a.ply", negative, "-1 stands where");
     expect_refusal("a.stl", binary_stl(UINT32_MAX), "4294967295 triangles take");
     expect_refusal("a.ply", binary_ply(true, INFINITY), "not a finite number");
 }
