@@ -1,6 +1,6 @@
 # make lint, make sanitize and make same-bits. `make setup-checks` installs their tools.
 CHECK_PACKAGES := clang clang-format clang-tidy libclang-rt-dev mandoc shellcheck mypy black python3-typeshed \
-                  node-typescript gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user zsh
+                  node-typescript gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user zsh chromium
 REGRESSION := scenarios/regression
 
 find_code = $(sort $(shell find cli formats sim tests mk packaging -name node_modules -prune -o -name '$(1)' -print))
@@ -16,13 +16,17 @@ PYTHON_FILES = $(call find_code,*.py)
 
 ARM64_ROOT := $(BUILD)/arm64-libraries
 ARM64_FOLDERS := $(ARM64_ROOT)/usr/lib/aarch64-linux-gnu $(ARM64_ROOT)/lib/aarch64-linux-gnu
+# The portable back end is slow to compile, and these builds need it only to link.
+IDLE_PORTABLE := FLAGS_portable='$(FLAGS_portable) -O0 -fno-sanitize=all'
 VARIANT_unoptimised := CC=clang OPTIMIZE=-O0
 VARIANT_aarch64 := CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar OPTIMIZE=-O2 PKG_CONFIG=true \
+    $(IDLE_PORTABLE) \
     CPPFLAGS='-isystem $(ARM64_ROOT)/usr/include -isystem $(ARM64_ROOT)/usr/include/aarch64-linux-gnu' \
     LDFLAGS='-static $(addprefix -L,$(ARM64_FOLDERS))' LDLIBS='-lcyaml -lyaml -lpng16 -lz -lqhullstatic_r -ljansson -lm'
-VARIANT_address := CC=clang CPPFLAGS=-DWIDE_INLINE_FREELY \
+# UBSan sees the kernels once, in the fastest back end. ASan sees both, as only the portable one shows it gathers.
+VARIANT_address := CC=clang CPPFLAGS=-DWIDE_INLINE_FREELY FLAGS_portable='$(FLAGS_portable) -fno-sanitize=undefined' \
     OPTIMIZE='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
-VARIANT_threads := CC=clang OPTIMIZE='-O2 -g1 -fsanitize=thread'
+VARIANT_threads := CC=clang OPTIMIZE='-O2 -g1 -fsanitize=thread' $(IDLE_PORTABLE)
 in_variant = --no-print-directory --silent BUILD=$(BUILD)/$(1) $(VARIANT_$(1))
 
 $(patsubst %,$(BUILD)/%/topple,unoptimised aarch64 threads): $(BUILD)/%/topple: FORCE
