@@ -128,7 +128,7 @@ bool joints_add_demand(const Joints *joints, const Link *link, Demand *demand);
 bool joints_apply(Rigid *rigid, const Action *action);
 // Breaks the joints that the last step overloaded.
 bool joints_break_overloaded(Rigid *rigid);
-JointState joints_state(const Rigid *rigid, uint32_t joint);
+JointState joints_state(const Rigid *rigid, uint32_t index);
 
 // A coupling's row, for each of its bodies, and its error.
 typedef struct CouplingRow {

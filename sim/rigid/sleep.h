@@ -11,7 +11,7 @@ bool sleep_wake(Rigid *rigid, uint32_t body);
 bool sleep_wake_around(Rigid *rigid, uint32_t body);
 // Makes a body active that is not in a sleeping island.
 bool sleep_activate(Rigid *rigid, uint32_t body);
-void sleep_deactivate(Rigid *rigid, uint32_t body);
+void sleep_deactivate(Rigid *rigid, uint32_t index);
 // Puts awake bodies to sleep as one island.
 bool sleep_begin(Rigid *rigid, const uint32_t *bodies, uint32_t count);
 // Puts to sleep each island whose bodies have all been at rest for long enough.

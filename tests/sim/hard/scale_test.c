@@ -23,8 +23,8 @@ Test(hard_scale, a_die_slides_truly_on_a_floor_of_kilometres) {
         "cylinder: {radius: 4000, length: 10}, position: [0, -5, 0]",
         "convex: {scale: 4000, points: [[-1, 0, -1], [1, 0, -1], [1, 0, 1], [-1, 0, 1], [0, -0.1, 0]]}",
         "heightfield: {size: [8000, 8000], heights: [[0, 0], [0, 0]]}",
-        "mesh: {scale: 4000, vertices: [[-1, 0, -1], [1, 0, -1], [1, 0, 1], [-1, 0, 1]], triangles: [[0, 2, "
-        "1], [0, 3, 2]]}",
+        ("mesh: {scale: 4000, vertices: [[-1, 0, -1], [1, 0, -1], [1, 0, 1], [-1, 0, 1]], triangles: [[0, 2, "
+         "1], [0, 3, 2]]}"),
     };
     for (size_t i = 0; i < COUNT_OF(floors); i++) {
         TRIAL(t,

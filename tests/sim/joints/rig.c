@@ -10,19 +10,22 @@ const Way WAYS[WAY_COUNT] = {
     {"pgs", 240, true, false, 1.0 / 240}, {"pgs", 120, true, true, 1.0 / 120},
 };
 
+static void add_signed(Text *text, char character, bool swapped) {
+    if (character != '~') text_add_char(text, character);
+    if (character == '~' && swapped) text_add_char(text, '-');
+}
+
 static void add_sets(Text *text, const char *sets, bool swapped) {
     for (const char *next = sets; *next; next++) {
-        if (*next == '<' && next[1] != '<' && next[1] != ':') {
+        if (*next == '<') {
             int first = (int)strcspn(next + 1, ","), both = (int)strcspn(next + 1, ">");
             if (swapped)
                 text_format(text, "[%.*s, %.*s]", both - first - 2, next + first + 3, first, next + 1);
             else
                 text_format(text, "[%.*s]", both, next + 1);
             next += both + 1;
-        } else if (*next == '~') {
-            text_add(text, swapped ? "-" : "");
         } else {
-            text_add_char(text, *next);
+            add_signed(text, *next, swapped);
             if (*next == '\n') text_add(text, "  ");
         }
     }
@@ -31,7 +34,7 @@ static void add_sets(Text *text, const char *sets, bool swapped) {
 static WorldPose some_frame(uint64_t seed) {
     float parts[7];
     for (size_t i = 0; i < COUNT_OF(parts); i++) parts[i] = (float)random_between(&seed, -1, 1);
-    return (WorldPose){{round(50 * parts[4]), round(50 * parts[5]), round(50 * parts[6])},
+    return (WorldPose){{roundf(50 * parts[4]), roundf(50 * parts[5]), roundf(50 * parts[6])},
                        quat_normalize((Quat){parts[0], parts[1], parts[2], parts[3]})};
 }
 
@@ -48,8 +51,7 @@ Trial *rig_start(const Way *way, double gravity, const char *rest, const char *f
     DVec3 down = quat_rotate_far(q, (DVec3){0, -gravity, 0}), at = frame.position;
     Text text = {0}, more = {0};
     add_sets(&text, sets, way->swapped);
-    for (const char *next = rest; *next; next++)
-        if (*next != '~' || way->swapped) text_add_char(&more, *next == '~' ? '-' : *next);
+    for (const char *next = rest; *next; next++) add_signed(&more, *next, way->swapped);
     Trial *trial = trial_start(
         "rate: %d\nsolver: {type: %s}\ngravity: [%.9g, %.9g, %.9g]\nkits:\n- name: rig\n"
         "  instances: [{name: rig, position: [%g, %g, %g], orientation: [%.9g, %.9g, %.9g, %.9g]}]\n"

@@ -140,6 +140,7 @@ static void say_floor(Writer *writer) {
         say_shape(writer, 1.3 * writer->cell);
         SAY("}\n");
     }
+    if (one_in(writer, 4)) SAY("- {name: zone, sphere: {radius: %.3g}, trigger: true}\n", writer->cell);
     if (!one_in(writer, 3)) return;
     SAY("- {name: hills, heightfield: {size: [%.3g, %.3g], heights: [", 6 * writer->cell, 6 * writer->cell);
     for (int row = 0; row < 7; row++) {
@@ -277,7 +278,7 @@ static void say_action(Writer *writer) {
     static const char *const plain[] = {"sleep: true", "wake: true", "enable: false", "enable: true",
                                         "become: dynamic"};
     double at = between(writer, 0, 1.5);
-    int kind = pick(writer, 5);
+    int kind = pick(writer, 6);
     // Only b0 turns kinematic, and it gets no velocity, which would take it through the floor.
     SAY("- {at: %.2f, target: b%d, ", at,
         kind == 4   ? 0
@@ -288,6 +289,7 @@ static void say_action(Writer *writer) {
     if (kind == 2) SAY("until: %.2f, ", at + 0.3);
     if (kind == 2) say_vector(writer, "acceleration", 30);
     if (kind == 3) SAY("%s, ", plain[pick(writer, COUNT_OF(plain))]);
+    if (kind == 5) SAY("teleport: {position: [0, %.3g, 0]}, ", 3 * writer->cell);
     if (kind == 4) SAY("velocity: [0, 0, 0], angular_velocity: [0, 0, 0], become: kinematic, ");
     SAY("}\n");
 }
