@@ -1,6 +1,7 @@
 #include "formats/picture/picture.h"
 
 #include "formats/picture/caption.h"
+#include "formats/picture/cords.h"
 #include "formats/picture/shade.h"
 #include "formats/picture/trace.h"
 
@@ -10,6 +11,7 @@ enum { DEFAULT_WIDTH = 1280, GUTTER = 4, PROBES = 256 };
 #define FEWEST_SQUARES 2.5
 // Scenery that hides more than this share of the action is drawn as glass.
 #define MOST_HIDDEN 0.3
+#define CORD_PIXELS 1.4
 
 typedef struct Sheet {
     PictureOptions options; // with nothing left to be chosen
@@ -17,6 +19,7 @@ typedef struct Sheet {
     const TrajectoryHeader *header;
     Selection drawn, framed;
     IndexArray steps;
+    CordArray cords;
     uint32_t cell_width, cell_height;
     Spotlight spotlight;
     Props props;
@@ -132,6 +135,17 @@ static double power_of_ten_below(double value) {
     return power;
 }
 
+static bool add_cords(Sheet *sheet, uint32_t step, const Sample *sample, float radius) {
+    const Scene *scene = &sheet->header->scene;
+    for (size_t i = 0; i < sheet->cords.count; i++) {
+        Cord cord = sheet->cords.items[i];
+        if (step < cord.broken_at && !props_add_cord(&sheet->props, cord_end(scene, cord, 0, sample->bodies),
+                                                     cord_end(scene, cord, 1, sample->bodies), radius))
+            return false;
+    }
+    return true;
+}
+
 static bool draw_cell(Sheet *sheet, uint32_t step, const Canvas *cell, Error *error) {
     const Spotlight *spotlight = &sheet->spotlight;
     Shot shot = {.props = &sheet->props,
@@ -141,7 +155,8 @@ static bool draw_cell(Sheet *sheet, uint32_t step, const Canvas *cell, Error *er
     shot.crevice = (float)fmin(view / 10, 4 * spotlight->grain);
     const Sample *sample = resampler_at(sheet->resampler, step, error);
     if (!sample) return false;
-    if (!props_place(&sheet->props, sample, shot.camera.target, (float)(view / 3)))
+    if (!props_place(&sheet->props, sample, shot.camera.target, (float)(view / 3)) ||
+        !add_cords(sheet, step, sample, (float)(CORD_PIXELS / 2 * pixel)) || !props_plant(&sheet->props))
         return error_no_memory(error);
     see_through_screens(&sheet->props, &shot.camera);
     Caption caption = {step, step / sheet->header->scene.rate, shot.square, (float)(shot.square / pixel)};
@@ -156,6 +171,7 @@ static bool draw_cells(Sheet *sheet, Canvas *canvas, Error *error) {
     if (!props_create(&sheet->props, sheet->header, &sheet->drawn) ||
         !canvas_create(canvas, options->width, options->height))
         return error_no_memory(error);
+    if (!cords_find(&sheet->cords, options->source, &sheet->drawn, error)) return false;
     if (!options->follow && !find_action(sheet, 0, sheet->steps.count, error)) return false;
     for (uint32_t i = 0; i < sheet->steps.count; i++) {
         Canvas cell = canvas_window(canvas, i % options->columns * (sheet->cell_width + GUTTER),
@@ -186,6 +202,7 @@ bool picture_draw(PictureOptions options, Canvas *canvas, uint32_t *count, Error
     props_free(&sheet.props);
     spotlight_free(&sheet.spotlight);
     ARRAY_FREE(sheet.steps);
+    ARRAY_FREE(sheet.cords);
     selection_free(&sheet.drawn);
     selection_free(&sheet.framed);
     resampler_close(sheet.resampler);

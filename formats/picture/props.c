@@ -4,6 +4,7 @@
 
 // Round enough that no corner shows on a cylinder that fills the picture.
 enum { SEGMENTS = 64 };
+enum { CORD_COLOR = 0x3c424a };
 
 bool props_create(Props *props, const TrajectoryHeader *header, const Selection *selection) {
     *props = (Props){.header = header, .selection = selection, .isa = isa_fastest()};
@@ -126,5 +127,22 @@ bool props_place(Props *props, const Sample *sample, DVec3 origin, float ground_
     for (uint32_t i = 0; i < scene->cloths.count; i++)
         if (props->selection->cloths[i] && !add_cloth(props, i, sample->points + props->header->first_point[i]))
             return false;
+    return true;
+}
+
+bool props_add_cord(Props *props, DVec3 from, DVec3 to, float radius) {
+    Geometry *rod = arena_allocate(&props->passing, 1, sizeof *rod);
+    if (!rod) return false;
+    Vec3 half = vec3_scale(dvec3_difference(to, from), 0.5F);
+    Vec3 along = vec3_normalize_or(half, (Vec3){0, 1, 0}), across = vec3_perpendicular(along);
+    *rod = geometry_box((Vec3){radius, vec3_length(half), radius});
+    Prop prop = {.geometry = rod,
+                 .position = vec3_add(dvec3_difference(from, props->origin), half),
+                 .axes = {across, along, vec3_cross(across, along)},
+                 .color = stage_linear_color(CORD_COLOR)};
+    return add_solid(props, prop, rod->bounds);
+}
+
+bool props_plant(Props *props) {
     return box_tree_build(&props->tree, props->boxes.items, (uint32_t)props->boxes.count, &props->passing);
 }

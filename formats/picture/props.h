@@ -12,7 +12,7 @@ typedef struct PropMesh {
     uint32_t *twins; // of a cloth
 } PropMesh;
 
-// A part of a body, or a cloth.
+// A part of a body, a cloth or a cord.
 typedef struct Prop {
     const Geometry *geometry; // NULL for a cloth
     const PropMesh *mesh;     // NULL for a sphere, a box or a plane, which are met exactly
@@ -43,5 +43,8 @@ typedef struct Props {
 bool props_create(Props *props, const TrajectoryHeader *header, const Selection *selection);
 void props_free(Props *props);
 
-// Scenery is ground when it is at least `ground_size` across both ways.
+// Starts a step. Scenery is ground when it is at least `ground_size` across both ways.
 bool props_place(Props *props, const Sample *sample, DVec3 origin, float ground_size);
+bool props_add_cord(Props *props, DVec3 from, DVec3 to, float radius);
+// Makes the step ready for rays.
+bool props_plant(Props *props);

@@ -213,7 +213,7 @@ static Vec3 light_of(const Painter *painter, const Sight *sight, float sky) {
     Vec3 light = sight->hit.prop ? surface_light(painter, sight, sky) : backdrop(painter, sight->direction);
     if (sight->glass) {
         float facing = 0.8F + 0.4F * vec3_dot(sight->glass_normal, painter->sun);
-        float opacity = (float)STAGE_TRIGGER_OPACITY * (sight->glass_marked ? 3 : 1);
+        float opacity = (float)STAGE_TRIGGER_OPACITY * (sight->glass_marked ? 3.0F : 1);
         light = vec3_lerp(light, vec3_scale(sight->glass->color, facing), opacity);
     }
     return vec3_min(light, vec3_splat(1));

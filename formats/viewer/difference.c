@@ -10,11 +10,13 @@ enum { MOST_POINTS = 4000 };
 static void observe(void *context, Deviation deviation) {
     Difference *difference = context;
     if (deviation.distance == 0 && deviation.angle == 0) return;
-    Deviation *last = difference->worst.count ? &difference->worst.items[difference->worst.count - 1] : NULL;
-    if (!last || last->step / difference->span != deviation.step / difference->span) {
+    size_t count = difference->worst.count;
+    if (!count ||
+        difference->worst.items[count - 1].step / difference->span != deviation.step / difference->span) {
         difference->failed |= !ARRAY_PUSH(difference->worst, deviation);
         return;
     }
+    Deviation *last = &difference->worst.items[count - 1];
     last->distance = fmax(last->distance, deviation.distance);
     last->angle = fmax(last->angle, deviation.angle);
 }

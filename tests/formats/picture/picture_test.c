@@ -7,7 +7,7 @@
 #include "sim/math/functions.h"
 #include "tests/support/command.h"
 
-enum { SIDE = 120 };
+enum { SIDE = 120, MIDDLE = SIDE / 2 };
 
 #define STILL "steps: 1\ngravity: [0, 0, 0]\n"
 #define GROUND "static: [{name: ground, plane: {}}]\n"
@@ -132,7 +132,7 @@ Test(picture, an_edge_through_a_pixel_blends_its_sides) {
     draw();
     double green[3];
     for (uint32_t i = 0; i < 3; i++)
-        green[i] = pow(canvas_pixel(&canvas, SIDE / 2 - 1 + i, SIDE / 2)[1] / 255.0, 2.2);
+        green[i] = pow(canvas_pixel(&canvas, MIDDLE - 1 + i, MIDDLE)[1] / 255.0, 2.2);
     cr_assert_gt(green[0], green[2] + 0.4);
     cr_assert_float_eq(green[1], (green[0] + green[2]) / 2, 0.05);
 }
@@ -188,6 +188,23 @@ Test(picture, what_is_disabled_or_not_chosen_is_not_drawn) {
     options.glob_count = 1;
     draw();
     cr_assert_eq(find_patch(&canvas, is_red).area + find_patch(&canvas, is_shadow).area, 0);
+}
+
+Test(picture, a_distance_joint_is_a_cord_until_it_breaks) {
+    for (int i = 0; i < 2; i++) {
+        simulate(command_format(
+            "steps: 4\ngravity: [0, 0, 0]\nrecord: {%s: true}\ndynamic: [" RED_BALL "[3, 0, 0]}]\n"
+            "joints: [{name: cord, bodies: [world, ball], anchor: [-3, 0, 0], distance: {end: [3, 0, 0]}}]\n"
+            "timeline: [{at: 0.05, target: cord, break: true}]\n",
+            i ? "joints" : "events"));
+        look_down();
+        draw();
+        uint8_t bare = canvas_pixel(&canvas, MIDDLE, MIDDLE)[1];
+        cr_assert_geq(bare + 1, canvas_pixel(&canvas, MIDDLE, MIDDLE + 3)[1]);
+        options.steps.last = 2;
+        draw();
+        cr_assert_lt(canvas_pixel(&canvas, MIDDLE, MIDDLE)[1], bare - 40);
+    }
 }
 
 Test(picture, a_sheet_shows_its_steps_in_order_with_one_camera_unless_it_follows) {
