@@ -1,0 +1,78 @@
+// Two-way cloth and the bodies that it carries.
+#include "tests/sim/cloth/fixtures.h"
+
+#define SHEET_MASS 0.2
+
+Test(cloth_coupling, a_blow_keeps_momentum_whichever_is_heavier) {
+    const double masses[] = {0.01, 0.2, 20};
+    for (size_t i = 0; i < COUNT_OF(masses); i++) {
+        TRIAL(trial,
+              WEIGHTLESS "dynamic: [{name: ball, sphere: {radius: 0.2}, position: [0.03, 0, -0.3], velocity: "
+                         "[0, 0, 2], mass: %g}]\n"
+                         "cloth: [" SHEET "damping: 0, two_way: true}]",
+              masses[i]);
+        double energy = trial_energy(trial);
+        trial_run(trial, 0.3);
+        double taken = SHEET_MASS * cloth_summary(trial).velocity.z;
+        expect_above(trial, "momentum of the cloth", taken, 0.01);
+        expect_near(trial, "momentum", trial_momentum(trial).z + taken, 2 * masses[i], 0.02 * taken);
+        expect_below(trial, "energy", trial_energy(trial), energy);
+    }
+}
+
+Test(cloth_coupling, a_net_carries_any_ball_and_never_throws_it_higher) {
+    const double masses[] = {0.02, 1, 50};
+    for (size_t i = 0; i < COUNT_OF(masses); i++) {
+        TRIAL(trial,
+              "dynamic: [{name: ball, sphere: {radius: 0.15}, position: [0, 0.4, 0], mass: %g}]\n"
+              "cloth: [{grid: {size: [1, 1], cells: [16, 16]}, " LEVEL RIM "two_way: true}]",
+              masses[i]);
+        double lowest = INFINITY, highest = -INFINITY;
+        while (trial_step(trial, 1.5)) {
+            lowest = fmin(lowest, trial_position(trial, "ball").y);
+            highest = fmax(highest, trial_position(trial, "ball").y);
+        }
+        expect_above(trial, "lowest", lowest, -0.2);
+        expect_below(trial, "highest", highest, 0.4);
+    }
+}
+
+Test(cloth_coupling, a_small_ball_is_not_spun_up) {
+    TRIAL(trial, "dynamic: [{name: ball, sphere: {radius: 0.04}, position: [0.03, 0.1, 0.02], mass: 0.05}]\n"
+                 "cloth: [" SHEET LEVEL RIM "two_way: true}]");
+    trial_run(trial, 2);
+    expect_near(trial, "height", trial_position(trial, "ball").y, 0, 0.06);
+    expect_below(trial, "speed of its surface", 0.04 * dvec3_length(trial_spin(trial, "ball")), 0.5);
+}
+
+Test(cloth_coupling, pins_hold_a_body_up_only_if_the_cloth_is_two_way) {
+    const char *yaml =
+        "dynamic: [{name: bar, box: {size: [1, 0.05, 0.05]}, position: [0, -0.55, 0], mass: 20}]\n"
+        "cloth: [" SHEET CALM "pins: [{edge: top}, {edge: bottom, body: bar}], two_way: %s}]";
+    TRIAL(held, yaml, "true");
+    trial_run(held, 1);
+    expect_below(held, "drop", trial_travel(held, "bar"), 0.01);
+    TRIAL(falling, yaml, "false");
+    trial_run(falling, 0.25);
+    expect_near(falling, "speed", trial_speed(falling, "bar"), GRAVITY / 4, 1e-4);
+}
+
+// Face on, 4 m^2 would carry 1.8 kg at 2.71 m/s.
+Test(cloth_coupling, a_canopy_brakes_its_load_to_the_terminal_speed) {
+    TRIAL(trial, "dynamic: [{name: load, sphere: {radius: 0.1}, position: [0, -1, 0], mass: 1}]\n"
+                 "cloth: [{grid: {size: [2, 2], cells: [10, 10]}, " LEVEL
+                 "damping: 0, drag: 1, two_way: true, pins: [{vertices: [0, 10, 110, 120], body: load}]}]");
+    trial_run(trial, 2);
+    expect_near(trial, "speed", trial_speed(trial, "load"), sqrt(2 * 1.8 * GRAVITY / (1.2 * 4)), 0.05);
+}
+
+Test(cloth_coupling, a_body_on_a_rug_stays_where_it_is) {
+    for (int kind = SOLID_SPHERE; kind <= SOLID_CYLINDER; kind++) {
+        TRIAL(trial,
+              GROUND "dynamic: [{name: body, %s, position: [0, 0.155, 0], mass: 1}]\n"
+                     "cloth: [" SHEET LEVEL "position: [0, 0.002, 0], two_way: true}]",
+              trial_solid(kind, 0.3).text);
+        trial_run(trial, 0.5);
+        expect_below(trial, "travel", trial_travel(trial, "body"), 0.015);
+    }
+}
