@@ -38,7 +38,8 @@ static bool meet_self(Sheet *sheet) {
         .distance = distance,
         .reach = distance + skin,
         .rest_reach = float_max(distance, fabric->is_grid ? NEIGHBOUR_REACH * fabric->shortest_edge : 0),
-        .stiffness = sheet->rates.self_collision};
+        .stiffness = sheet->rates.self_collision,
+        .rigid = sheet->source->self_stiffness == 1};
     sheet->state.pairs_listed = sheet->state.pairs_listed && span_between(drift, drift) <= skin;
     return !sheet->state.pairs_listed;
 }
@@ -52,8 +53,7 @@ static void note_places(TileWork *work) {
     WIDE_PICK(sheet->around->isa, pairs_bound_tile)(work, &sheet->listed);
 }
 
-// Contacts inside the tile are solved at once, and the rest are kept.
-static void part_own_pairs(TileWork *work) {
+static void find_own_contacts(TileWork *work) {
     Sheet *sheet = work->sheet;
     if (!meets_itself(sheet)) return;
     Isa isa = sheet->around->isa;
@@ -62,13 +62,25 @@ static void part_own_pairs(TileWork *work) {
         work->out_of_memory ||
         !(sheet->state.pairs_listed || WIDE_PICK(isa, pairs_find)(&sheet->self, work, &work->pairs)) ||
         !WIDE_PICK(isa, pairs_test)(&sheet->self, work, &work->pairs, &work->contacts);
+}
+
+static void part_contacts(const Meeting *meeting, const TileWork *work, size_t begin, size_t end) {
+    WIDE_PICK(work->sheet->around->isa, pairs_part)(meeting, work->contacts.items, begin, end);
+}
+
+// Keeps the contacts that reach into another tile.
+static void part_inside_tile(TileWork *work) {
+    if (!meets_itself(work->sheet)) return;
     Span own = tile_particles(work->tile);
+    PairContact *contacts = work->contacts.items;
     size_t kept = 0;
-    for (size_t i = 0; i < work->contacts.count; i++)
-        if (work->contacts.items[i].b - own.begin < own.end - own.begin)
-            pairs_part(&work->contacts.items[i], sheet->position, sheet->position);
-        else
-            work->contacts.items[kept++] = work->contacts.items[i];
+    for (size_t i = 0; i < work->contacts.count; i++) {
+        if (contacts[i].b - own.begin < own.end - own.begin) continue;
+        PairContact across = contacts[i];
+        contacts[i] = contacts[kept];
+        contacts[kept++] = across;
+    }
+    part_contacts(&work->sheet->self, work, kept, work->contacts.count);
     work->contacts.count = kept;
 }
 
@@ -76,8 +88,7 @@ static void part_across_tiles(TileWork *work) {
     Sheet *sheet = work->sheet;
     if (work != sheet->tiles || !meets_itself(sheet)) return;
     for (; work < sheet->tiles + sheet->fabric->tiles.count; work++)
-        for (size_t i = 0; i < work->contacts.count; i++)
-            pairs_part(&work->contacts.items[i], sheet->position, sheet->position);
+        part_contacts(&sheet->self, work, 0, work->contacts.count);
     sheet->state.pairs_listed = true;
 }
 
@@ -93,7 +104,8 @@ void team_collide_self(const Team *team) {
     for (size_t i = 0; i < team->sheet_count; i++)
         if (meets_itself(team->sheets[i]) && !team->sheets[i]->state.pairs_listed)
             hierarchy_refit(&team->sheets[i]->listed.tree);
-    team_run(team, part_own_pairs);
+    team_run(team, find_own_contacts);
+    team_run(team, part_inside_tile);
     team_run(team, part_across_tiles);
 }
 
@@ -134,7 +146,8 @@ static Meeting meet(Sheet *a, Sheet *b) {
                      .offset = dvec3_difference(b->state.origin, a->state.origin),
                      .distance = distance,
                      .reach = float_min(distance + travel, FOREIGN_MOST_REACH * distance),
-                     .stiffness = rates_share(a->source, &a->rates, scene->cloth_collision_stiffness)};
+                     .stiffness = rates_share(a->source, &a->rates, scene->cloth_collision_stiffness),
+                     .rigid = scene->cloth_collision_stiffness == 1};
 }
 
 // Lists a sheet's meetings with later ones, in their order: the tree's own depends on what other sheets there
@@ -169,8 +182,8 @@ static void part_foreign_pairs(const TileWork *work) {
     for (size_t i = 0, next = 0; i < work->contact_ends.count; i++) {
         const Meeting *meeting = &work->sheet->meetings[i];
         if (next < work->contact_ends.items[i]) pace_match(meeting->a, meeting->b);
-        for (; next < work->contact_ends.items[i]; next++)
-            pairs_part(&work->contacts.items[next], meeting->a->position, meeting->b->position);
+        part_contacts(meeting, work, next, work->contact_ends.items[i]);
+        next = work->contact_ends.items[i];
     }
 }
 

@@ -10,8 +10,10 @@ WIDE_DECLARE(void, tile_integrate, (TileWork * work));
 // A mesh's links are solved in its records. The seam's reach into the next tile.
 WIDE_DECLARE(void, tile_solve_inside, (TileWork * work, bool rigid_only));
 WIDE_DECLARE(void, tile_solve_seam, (TileWork * work, bool rigid_only));
-// Brings the positions and the records level, and measures the moves if the sheet has pairs.
+// For a sheet with pairs: brings the positions and the records level, and measures the moves.
 WIDE_DECLARE(void, tile_survey, (TileWork * work));
+// Takes the positions back from the records, where pairs and a mesh's links are solved.
+WIDE_DECLARE(void, tile_read_records, (TileWork * work));
 // Max distance and backstop.
 WIDE_DECLARE(void, tile_limit, (TileWork * work));
 // Particles against obstacles. The first call of an iteration also lists the rods.

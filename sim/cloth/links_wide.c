@@ -132,7 +132,7 @@ static void write_records(const TileWork *work, Points points, float *records) {
     }
 }
 
-static void read_records(const TileWork *work) {
+void WIDE(tile_read_records)(TileWork *work) {
     Points position = work->sheet->position;
     Span particles = tile_particles(work->tile);
     for (size_t first = particles.begin; first < particles.end; first += LANES) {
@@ -184,8 +184,7 @@ static void write_moves(const TileWork *work) {
 
 void WIDE(tile_survey)(TileWork *work) {
     const Sheet *sheet = work->sheet;
-    if (!sheet->fabric->is_grid) read_records(work);
-    if (!sheet->old_records) return;
+    if (!sheet->fabric->is_grid) WIDE(tile_read_records)(work);
     write_moves(work);
     write_records(work, sheet->previous, sheet->old_records);
     if (sheet->current.tree.nodes) work->travel = moves_since(work, sheet->previous);

@@ -22,6 +22,7 @@ typedef struct Meeting {
     float reach;      // pairs nearer than this are listed,
     float rest_reach; // unless they are nearer than this in the rest shape
     float stiffness;
+    bool rigid; // its setting asks for no give at all
 } Meeting;
 
 // A whole block of spare entries follows the last.
@@ -29,12 +30,13 @@ typedef struct PairList {
     IndexArray a, b;
 } PairList;
 
-// Particle a must be at least `distance` beyond b along the normal.
+// Particle a must be at least `distance` beyond b along the normal. It is read and written as two rows of four
+// numbers.
 typedef struct PairContact {
     uint32_t a, b;
+    float share_a, share_b; // of an overlap, that each moves by
     Vec3 normal;
     float distance;
-    float share_a, share_b; // of an overlap, that each moves by
 } PairContact;
 
 typedef ARRAY(PairContact) PairContactArray;
@@ -47,12 +49,8 @@ WIDE_DECLARE(bool, pairs_find, (const Meeting *meeting, TileWork *work, PairList
 WIDE_DECLARE(bool, pairs_test,
              (const Meeting *meeting, TileWork *work, const PairList *pairs, PairContactArray *contacts));
 
-static inline void pairs_part(const PairContact *contact, Points a, Points b) {
-    Vec3 at_a = points_get(a, contact->a), at_b = points_get(b, contact->b);
-    float overlap = float_max(contact->distance - vec3_dot(contact->normal, vec3_sub(at_a, at_b)), 0);
-    points_set(a, contact->a, vec3_add_scaled(at_a, contact->normal, overlap * contact->share_a));
-    points_set(b, contact->b, vec3_add_scaled(at_b, contact->normal, -overlap * contact->share_b));
-}
+// Moves the particles of some contacts apart, in the records.
+WIDE_DECLARE(void, pairs_part, (const Meeting *meeting, const PairContact *contacts, size_t begin, size_t end));
 
 // Makes room for more pairs, and for the spare entries.
 static inline bool pairs_make_room(PairList *pairs, size_t more) {

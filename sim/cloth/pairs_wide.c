@@ -6,6 +6,9 @@
 // Cloths that start too near each other part no faster than this, in metres a second.
 #define PARTING_SPEED 2.0F
 
+// Pairs this many distances apart become contacts too, as others may push them together. A heap then lies
+// still.
+#define CONTACT_REACH 1.06F
 // A pair is fast when it moves by more than this share of its distance in an iteration.
 #define FAST_SHARE 0.6F
 // Particles fewer edges apart than this overtake each other when cloth crumples. Their links put them right,
@@ -13,6 +16,13 @@
 #define STRANGER_EDGES 6.0F
 
 enum { BLOCK_PAIRS = LANES * LANES, LISTED_AT_ONCE = 4 };
+// Contacts that follow each other share a particle and would wait for each other, so a pass strides through
+// them.
+enum { CONTACT_STRIDE = 7 };
+
+// A particle's record, or half a contact.
+typedef float Row __attribute__((vector_size(16), aligned(4), may_alias));
+typedef int32_t RowBits __attribute__((vector_size(16)));
 
 void WIDE(pairs_bound_tile)(const TileWork *work, Crowd *crowd) {
     const Patch *patches = work->sheet->fabric->patches.items;
@@ -158,7 +168,7 @@ WIDE_INLINE Wide3 gap_between(const Meeting *meeting, Wide4 a, Wide4 b) {
 
 WIDE_INLINE uint32_t lanes_left(size_t count) { return count < LANES ? (1U << count) - 1 : (1U << LANES) - 1; }
 
-// Keeps the pairs that touch, and those that are fast and near enough to have passed each other.
+// Keeps the pairs that nearly touch, and those that are fast and near enough to have passed each other.
 static void sift(const Meeting *meeting, const PairList *pairs, PairList *kept) {
     const float distance = meeting->distance;
     uint32_t *firsts = kept->a.items, *seconds = kept->b.items;
@@ -168,7 +178,8 @@ static void sift(const Meeting *meeting, const PairList *pairs, PairList *kept) 
         Wide4 at_a = load_records(meeting->a->records, a), at_b = load_records(meeting->b->records, b);
         Wide3 gap = gap_between(meeting, at_a, at_b);
         Wide moves = at_a.w + at_b.w;
-        Wide reach = distance + wide_keep(wide_greater(moves, wide_splat(FAST_SHARE * distance)), moves);
+        Wide reach =
+            CONTACT_REACH * distance + wide_keep(wide_greater(moves, wide_splat(FAST_SHARE * distance)), moves);
         uint32_t bits =
             wide_mask_bits(wide_less(wide3_dot(gap, gap), reach * reach)) & lanes_left(pairs->a.count - first);
 #pragma GCC unroll 8
@@ -216,14 +227,23 @@ static void test_pairs(const Meeting *meeting, const uint32_t *a, const uint32_t
     if (meeting->a != meeting->b)
         distance = wide_min(distance, wide3_length(before) + PARTING_SPEED * meeting->a->rates.duration);
     Wide share = meeting->stiffness * wide_inverse_or_zero(old_a.w + old_b.w);
-    lanes &= wide_mask_bits(wide_less(wide3_dot(normal, now), distance));
+    lanes &= wide_mask_bits(wide_less(wide3_dot(normal, now), CONTACT_REACH * distance));
     distance += wide3_dot(normal, wide3_splat(meeting->offset));
-    Wide share_a = old_a.w * share, share_b = old_b.w * share;
-    while (lanes) {
-        int lane = next_lane(&lanes);
-        contacts->items[contacts->count++] = (PairContact){
-            a[lane], b[lane], wide3_lane(normal, lane), distance[lane], share_a[lane], share_b[lane]};
+    // The lanes that are not wanted go to a spare contact.
+    PairContact spare;
+    float *rows[LANES];
+    size_t count = contacts->count;
+#pragma GCC unroll 8
+    for (int lane = 0; lane < LANES; lane++) {
+        rows[lane] = (float *)(lanes >> lane & 1 ? &contacts->items[count] : &spare);
+        count += lanes >> lane & 1;
     }
+    Wide4 ends = {.z = old_a.w * share, .w = old_b.w * share};
+    memcpy(&ends.x, a, sizeof ends.x);
+    memcpy(&ends.y, b, sizeof ends.y);
+    wide_store_rows(rows, 0, ends);
+    wide_store_rows(rows, 4, wide4_from3(normal, distance));
+    contacts->count = count;
 }
 
 bool WIDE(pairs_test)(const Meeting *meeting, TileWork *work, const PairList *pairs,
@@ -237,4 +257,24 @@ bool WIDE(pairs_test)(const Meeting *meeting, TileWork *work, const PairList *pa
         test_pairs(meeting, close->a.items + first, close->b.items + first, lanes_left(close->a.count - first),
                    contacts);
     return true;
+}
+
+WIDE_INLINE void part_pair(const PairContact *contact, Row *a, Row *b) {
+    const RowBits first_three = {-1, -1, -1, 0};
+    Row normal = (Row)((RowBits)((const Row *)contact)[1] & first_three);
+    Row products = normal * (a[contact->a] - b[contact->b]);
+    products += __builtin_shufflevector(products, products, 2, 3, 0, 1);
+    Row overlap = contact->distance - (products + __builtin_shufflevector(products, products, 1, 0, 3, 2));
+    Row push = normal * (Row)((RowBits)overlap & (overlap > 0));
+    a[contact->a] += push * contact->share_a;
+    b[contact->b] -= push * contact->share_b;
+}
+
+// One push leads to the next, so rigid contacts get a second pass.
+void WIDE(pairs_part)(const Meeting *meeting, const PairContact *contacts, size_t begin, size_t end) {
+    Row *a = (Row *)meeting->a->records, *b = (Row *)meeting->b->records;
+    size_t rounds = meeting->rigid ? 2 * CONTACT_STRIDE : CONTACT_STRIDE;
+    for (size_t round = 0; round < rounds; round++)
+        for (size_t i = begin + round % CONTACT_STRIDE; i < end; i += CONTACT_STRIDE)
+            part_pair(&contacts[i], a, b);
 }

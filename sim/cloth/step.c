@@ -47,13 +47,12 @@ static void tighten_seam(TileWork *work) {
     if (is_untethered(work->sheet)) KERNEL(tile_solve_seam, work, true);
 }
 
-// A sheet with no pairs needs no round of its own for this.
 static void survey(TileWork *work) {
     if (work->sheet->old_records) KERNEL(tile_survey, work);
 }
 
 static void collide(TileWork *work) {
-    if (!work->sheet->old_records) KERNEL(tile_survey, work);
+    if (work->sheet->records) KERNEL(tile_read_records, work);
     KERNEL(tile_limit, work);
     KERNEL(tile_collide, work);
 }

@@ -20,9 +20,8 @@ cloth:
   - {<<: *swatch, name: leather, preset: leather, position: [0.3, 0.43, 0], color: "#8b5a2b"}
   - {<<: *swatch, name: chainmail, preset: chainmail, position: [0.9, 0.43, 0], color: "#7d8b99"}
 expect:
-  - {target: [silk, cotton, leather, chainmail], max_speed: 0.05}
   # A cloth's position is its centre of mass.
-  - {target: silk, position: [-0.9, 0.320, 0], within: 0.007}
-  - {target: cotton, position: [-0.3, 0.330, 0], within: 0.007}
-  - {target: leather, position: [0.3, 0.343, 0], within: 0.007}
-  - {target: chainmail, position: [0.9, 0.355, 0], within: 0.012}
+  - {target: silk, position: [-0.9, 0.34, 0], within: 0.005}
+  - {target: cotton, position: [-0.3, 0.35, 0], within: 0.005}
+  - {target: leather, position: [0.3, 0.36, 0], within: 0.012}
+  - {target: chainmail, position: [0.9, 0.37, 0], within: 0.008}

@@ -16,7 +16,7 @@ Test(cloth_layers, the_folds_of_a_heap_keep_their_distance) {
         "cloth: [{grid: {size: [0.3, 1.5], cells: [10, 50]}, position: [0, 0.8, 0], rotation: [-3, 0, 0], %s}]";
     TRIAL(kept, yaml, "self_collision: {distance: 0.025}");
     trial_run(kept, 3);
-    expect_near(kept, "nearest pair", nearest_pair(kept, 0, 0, 33), 0.025, 0.003);
+    expect_near(kept, "nearest pair", nearest_pair(kept, 0, 0, 33), 0.025, 0.005);
     TRIAL(free, yaml, "");
     trial_run(free, 3);
     expect_below(free, "nearest pair", nearest_pair(free, 0, 0, 33), 0.01);

@@ -51,7 +51,7 @@ Test(cloth_stiffness, a_soft_sheet_hangs_alike_at_any_rate_and_as_a_mesh) {
     const char *yaml = "rate: %d\ncloth: [{%s, " CALM "pins: [{box: {min: [-1, 0.49, -1], max: [1, 1, 1]}}], "
                        "tethers: none, phases: {vertical: 0.5, shearing: 0, bending: 0}}]";
     const char *grid = "grid: {size: [1, 1], cells: [10, 10]}";
-    mesh_write("sheet.obj", (MeshPlan){10, 10, mesh_square, .triangles = true});
+    mesh_write("sheet.obj", (MeshPlan){10, 10, .shape = mesh_square});
     TRIAL(usual, yaml, 60, grid);
     trial_run(usual, 4);
     double sag = -0.5 - cloth_summary(usual).lowest;
