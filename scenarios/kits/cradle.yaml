@@ -23,8 +23,8 @@ kits:
         position: [0, -1, 0]
         parts:
           - {sphere: {radius: 0.1}, material: ball_steel, color: "#aab4be"}
-          - {cylinder: &thread {radius: 0.003, length: 0.96}, position: [0, 0.54, 0.162], rotation: [16.7, 0, 0], material: thread, color: "#2b2d33"}
-          - {cylinder: *thread, position: [0, 0.54, -0.162], rotation: [-16.7, 0, 0], material: thread, color: "#2b2d33"}
+          - {cylinder: &thread {radius: 0.003, length: 0.92}, position: [0, 0.53, 0.159], rotation: [16.7, 0, 0], material: thread, color: "#2b2d33"}
+          - {cylinder: *thread, position: [0, 0.53, -0.159], rotation: [-16.7, 0, 0], material: thread, color: "#2b2d33"}
     joints:
       - {bodies: [world, ball], anchor: [0, 0, 0], revolute: {axis: [0, 0, 1]}}
     instances:

@@ -1,6 +1,6 @@
 # A crane lifts a crate of 500 kg, turns a quarter, and sets it down on a plinth.
 duration: 12
-record: {every: 8, precision: 1e-3}
+record: {every: 8, precision: 1e-3, events: true} # with events, pictures show the ropes
 
 static:
   - {name: ground, plane: {}, color: "#d9d4c7"}

@@ -1,6 +1,6 @@
 # A barrel of 150 kg rolls onto a rope bridge and settles in the middle.
 duration: 8
-record: {every: 6, precision: 1e-3}
+record: {every: 6, precision: 1e-3, events: true} # with events, pictures show the ropes
 
 static:
   - {name: river, plane: {}, position: [0, -2.9, 0], color: "#7fb2c9"}
