@@ -1,4 +1,4 @@
-# Builds the viewer's page into the program, and checks it in a browser.
+# Builds the viewer's page into the program, checks it in a browser, and draws the gallery.
 WEB := formats/viewer/web
 # In an order in which each file finds the constants that it starts with.
 WEB_SCRIPTS := $(patsubst %,$(WEB)/%.js,camera run shaders model marks scene panel plot player viewer)
@@ -19,3 +19,17 @@ interop: interop-browser
 interop-browser: $(BUILD)/topple
 	@mk/install-packages.sh chromium python3
 	python3 tests/interop/browser/play.py $(abspath $<) $(BUILD)/interop/browser
+
+# The pictures of the README. Each is a scenario under scenarios/, and the flags that draw it.
+GALLERY := examples/demo kits/ragdoll_stairs kits/proving_ground examples/meshes
+VIEW_demo := --steps 76 --view 30,14 --zoom 1.05
+VIEW_ragdoll_stairs := --steps 42 --view 50,18
+VIEW_proving_ground := --steps 150 --zoom 1.45
+VIEW_meshes := --steps 30
+
+.PHONY: gallery $(GALLERY:%=gallery-%)
+gallery: $(GALLERY:%=gallery-%)
+
+$(GALLERY:%=gallery-%): gallery-%: $(BUILD)/topple
+	$< run scenarios/$*.yaml --quiet -o $(BUILD)/gallery/$(*F).traj
+	$< render $(BUILD)/gallery/$(*F).traj -o docs/gallery/$(*F).png --size 560 --no-caption $(VIEW_$(*F))

@@ -11,6 +11,8 @@ enum { DEFAULT_WIDTH = 1280, GUTTER = 4, PROBES = 256 };
 #define FEWEST_SQUARES 2.5
 // Scenery that hides more than this share of the action is drawn as glass.
 #define MOST_HIDDEN 0.3
+// Scenery that is this share of the view wide is ground.
+#define GROUND_SHARE 0.7
 #define CORD_PIXELS 1.4
 
 typedef struct Sheet {
@@ -155,13 +157,29 @@ static bool draw_cell(Sheet *sheet, uint32_t step, const Canvas *cell, Error *er
     shot.crevice = (float)fmin(view / 10, 4 * spotlight->grain);
     const Sample *sample = resampler_at(sheet->resampler, step, error);
     if (!sample) return false;
-    if (!props_place(&sheet->props, sample, shot.camera.target, (float)(view / 3)) ||
+    if (!props_place(&sheet->props, sample, shot.camera.target, (float)(GROUND_SHARE * view)) ||
         !add_cords(sheet, step, sample, (float)(CORD_PIXELS / 2 * pixel)) || !props_plant(&sheet->props))
         return error_no_memory(error);
     see_through_screens(&sheet->props, &shot.camera);
     Caption caption = {step, step / sheet->header->scene.rate, shot.square, (float)(shot.square / pixel)};
     return (shade_shot(&shot, cell, sheet->tasks) && (sheet->options.bare || caption_write(cell, caption))) ||
            error_no_memory(error);
+}
+
+// One camera serves all steps, unless the action travels and the user has not placed it.
+static bool choose_framing(Sheet *sheet, Error *error) {
+    PictureOptions *options = &sheet->options;
+    size_t count = sheet->steps.count;
+    if (options->follow) return true;
+    if (!find_action(sheet, 0, 1, error)) return false;
+    Spotlight first = {.whole = sheet->spotlight.whole};
+    if (!find_action(sheet, count - 1, count, error)) return false;
+    Spotlight last = {.whole = sheet->spotlight.whole};
+    if (!find_action(sheet, 0, count, error)) return false;
+    options->follow =
+        isnan(options->camera.eye.x) && isnan(options->camera.target.x) &&
+        (spotlight_travels(&sheet->spotlight, &first) || spotlight_travels(&sheet->spotlight, &last));
+    return true;
 }
 
 static bool draw_cells(Sheet *sheet, Canvas *canvas, Error *error) {
@@ -172,7 +190,7 @@ static bool draw_cells(Sheet *sheet, Canvas *canvas, Error *error) {
         !canvas_create(canvas, options->width, options->height))
         return error_no_memory(error);
     if (!cords_find(&sheet->cords, options->source, &sheet->drawn, error)) return false;
-    if (!options->follow && !find_action(sheet, 0, sheet->steps.count, error)) return false;
+    if (!choose_framing(sheet, error)) return false;
     for (uint32_t i = 0; i < sheet->steps.count; i++) {
         Canvas cell = canvas_window(canvas, i % options->columns * (sheet->cell_width + GUTTER),
                                     i / options->columns * (sheet->cell_height + GUTTER), sheet->cell_width,

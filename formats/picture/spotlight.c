@@ -14,6 +14,9 @@
 // An action under this many radii of a usual body is a lone one, and gets a margin of a share of its radius.
 #define LEAST_GRAINS 1.2
 #define LONE_MARGIN 0.1
+// An action travels when it spans this many radii of a usual body, and of one moment of itself.
+#define TRAVEL_GRAINS 100.0
+#define TRAVEL_RADII 10.0
 
 static Extent extent_between(DVec3 low, DVec3 high) {
     DVec3 half = dvec3_scale(dvec3_sub(high, low), 0.5);
@@ -176,6 +179,12 @@ bool spotlight_settle(Spotlight *spotlight, const Scene *scene, const Selection 
 }
 
 void spotlight_free(Spotlight *spotlight) { ARRAY_FREE(spotlight->extents); }
+
+bool spotlight_travels(const Spotlight *all, const Spotlight *moment) {
+    double radius = dvec3_length(all->whole.half), own = dvec3_length(moment->whole.half);
+    return distance_to(moment->whole, all->whole.center) > radius + own ||
+           (radius > TRAVEL_GRAINS * all->grain && radius > TRAVEL_RADII * own);
+}
 
 // From the front and a little to the right, unless the action runs mostly along Z.
 double spotlight_azimuth(const Spotlight *spotlight) {

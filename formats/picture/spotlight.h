@@ -23,6 +23,9 @@ bool spotlight_add(Spotlight *spotlight, const TrajectoryHeader *header, const S
 bool spotlight_settle(Spotlight *spotlight, const Scene *scene, const Selection *selection);
 void spotlight_free(Spotlight *spotlight);
 
+// Whether a view of it all would miss one moment of it, or leave a speck of what that moment shows well.
+bool spotlight_travels(const Spotlight *all, const Spotlight *moment);
+
 // The direction to look from, in degrees: about Y from +Z towards +X, and above the horizon.
 double spotlight_azimuth(const Spotlight *spotlight);
 double spotlight_elevation(const Spotlight *spotlight);

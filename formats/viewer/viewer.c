@@ -32,6 +32,7 @@ typedef struct Page {
     Run runs[2]; // the second is the ghost
     uint32_t run_count;
     Spotlight spotlight;
+    bool follows;
     Difference difference;
     double spacing; // seconds between frames
     uint32_t frame_count;
@@ -53,21 +54,31 @@ static bool open_run(Run *run, const ViewerOptions *options, Error *error) {
            (viewer_cast_choose(&run->cast, header, &run->selection) || error_no_memory(error));
 }
 
-static bool find_action(Page *page, Error *error) {
+// Takes the first so many of the moments that are spread over the run.
+static bool survey(const Page *page, Resampler *resampler, int moments, Spotlight *spotlight, Error *error) {
     const Run *run = &page->runs[0];
-    Resampler *resampler = resampler_open(run->path, TRAJECTORY_BODIES | TRAJECTORY_CLOTH, error);
-    bool found = resampler != NULL;
     double first = page->options.steps.first;
-    for (int i = 0; found && i < SURVEY_MOMENTS; i++) {
+    for (int i = 0; i < moments; i++) {
         const Sample *sample =
             resampler_at(resampler, first + (run->last_step - first) * i / (SURVEY_MOMENTS - 1), error);
-        found = sample && (spotlight_add(&page->spotlight, run->cast.header, &run->selection, sample->bodies,
-                                         sample->points) ||
-                           error_no_memory(error));
+        if (!sample) return false;
+        if (!spotlight_add(spotlight, run->cast.header, &run->selection, sample->bodies, sample->points))
+            return error_no_memory(error);
     }
+    return spotlight_settle(spotlight, &run->cast.header->scene, &run->selection) || error_no_memory(error);
+}
+
+// An action that travels is framed as it starts, and followed.
+static bool find_action(Page *page, Error *error) {
+    Resampler *resampler = resampler_open(page->runs[0].path, TRAJECTORY_BODIES | TRAJECTORY_CLOTH, error);
+    Spotlight start = {0}, all = {0};
+    bool found = resampler && survey(page, resampler, 1, &start, error) &&
+                 survey(page, resampler, SURVEY_MOMENTS, &all, error);
     resampler_close(resampler);
-    return found && (spotlight_settle(&page->spotlight, &run->cast.header->scene, &run->selection) ||
-                     error_no_memory(error));
+    page->follows = found && spotlight_travels(&all, &start);
+    page->spotlight = page->follows ? start : all;
+    spotlight_free(page->follows ? &all : &start);
+    return found;
 }
 
 static void add_head(const Page *page, Text *html) {
@@ -87,11 +98,10 @@ static void add_head(const Page *page, Text *html) {
     text_add(html, "<script type=\"application/json\" id=\"page\">{\"target\":");
     packet_add_json_list(html, (const double[]){camera.target.x, camera.target.y, camera.target.z}, 3,
                          TEXT_EXACT_DOUBLE);
-    text_format(
-        html,
-        ",\"distance\":%g,\"azimuth\":%g,\"elevation\":%g,\"fieldOfView\":%g,\"grain\":%g,\"difference\":",
-        (double)camera.distance, spotlight_azimuth(&page->spotlight), spotlight_elevation(&page->spotlight),
-        wish.field_of_view, page->spotlight.grain);
+    text_format(html, ",\"distance\":%g,\"azimuth\":%g,\"elevation\":%g,\"fieldOfView\":%g,\"grain\":%g,",
+                (double)camera.distance, spotlight_azimuth(&page->spotlight),
+                spotlight_elevation(&page->spotlight), wish.field_of_view, page->spotlight.grain);
+    text_format(html, "\"follows\":%s,\"difference\":", page->follows ? "true" : "false");
     if (page->options.ghost)
         difference_describe(&page->difference, html);
     else
@@ -189,7 +199,6 @@ bool viewer_write(ViewerOptions options, uint32_t *frame_count, Text *warnings, 
                           {.path = options.ghost, .label = labels[0] ? labels[0] : options.ghost}},
                  .run_count = options.ghost ? 2 : 1,
                  .spacing = options.fps > 0 ? 1 / options.fps : 0};
-    if (!options.ghost) page.runs[0].label = options.title;
     bool written = write_page(&page, warnings, error);
     if (frame_count) *frame_count = page.frame_count;
     for (uint32_t i = 0; i < page.run_count; i++) {

@@ -51,7 +51,7 @@ class Model {
       for (const part of body.parts) {
         const kind = run.shapes[part.shape].kind;
         const scenery = body.kind === "static";
-        const ground = kind === "plane" || (scenery && part.breadth >= groundSize);
+        const ground = kind === "plane" || kind === "heightfield" || (scenery && part.breadth >= groundSize);
         const wall =
           scenery && !body.trigger && kind !== "plane" && kind !== "heightfield" && !(ground && kind === "box");
         const style =

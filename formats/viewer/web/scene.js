@@ -5,6 +5,8 @@ const SHADOW_SIZE = 2048;
 const PROBE_SIZE = 64;
 /** The view is at least this many of the ground's squares wide, and less than ten times as many. */
 const FEWEST_SQUARES = 2.5;
+/** Scenery that is this share of the opening view wide is ground. */
+const GROUND_SHARE = 0.7;
 const OPACITY = { glass: 0.25, ghost: 0.45 };
 const DOT_PIXELS = 8;
 
@@ -21,7 +23,7 @@ class Scene {
     this.canvas = canvas;
     this.camera = camera;
     const usualWidth = 2 * USUAL_SHAPE * camera.slope(USUAL_SHAPE) * camera.page.distance;
-    this.models = runs.map((run) => new Model(gl, run, usualWidth / 3));
+    this.models = runs.map((run) => new Model(gl, run, GROUND_SHARE * usualWidth));
     this.programs = {
       depth: new Program(gl, BODY_VERTEX, DEPTH_FRAGMENT),
       thing: new Program(gl, BODY_VERTEX, THING_FRAGMENT),

@@ -10,6 +10,8 @@ interface PageData {
   fieldOfView: number;
   /** The radius of a usual body. */
   grain: number;
+  /** The action travels so far that the camera must go with it. */
+  follows: boolean;
   difference: DifferenceData | null;
 }
 

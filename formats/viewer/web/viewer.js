@@ -33,14 +33,24 @@ class Viewer {
     input("glass").checked = this.scene.wallsHideTheAction();
     this.offerLayers();
     this.listen();
-    element("title").textContent = run.data.label;
+    element("title").textContent = document.title;
     if (difference) this.describeDifference(difference);
     const wished = /^#step=(\d+)$/.exec(location.hash);
     const step = wished ? Number(wished[1]) : (difference?.step ?? -1);
+    if (this.page.follows && this.selected < 0)
+      this.selected = run.things.findIndex((_, thing) => this.scene.moves(thing));
+    input("follow").checked = this.page.follows;
+    await run.goTo(step / run.data.rate);
+    if (this.selected >= 0 && !this.isInView(run.placeOf(this.selected))) this.centre();
     this.drawing = false;
     if (step >= 0) this.player.goToTime(step / run.data.rate);
     else if (matchMedia("(prefers-reduced-motion)").matches) this.refresh();
     else this.player.toggle();
+  }
+
+  /** @param {Vector} place */
+  isInView(place) {
+    return this.camera.project(place, this.scene.shape()).every((across) => Math.abs(across) < 1);
   }
 
   offerLayers() {

@@ -227,6 +227,17 @@ Test(picture, a_sheet_shows_its_steps_in_order_with_one_camera_unless_it_follows
     }
 }
 
+Test(picture, a_sheet_follows_what_would_be_a_speck) {
+    simulate("steps: 60\ndynamic: [" RED_BALL "[0, 0, 0], velocity: [900, 0, 0]}]\n");
+    options.count = options.columns = 2;
+    options.width = 2 * SIDE + 4;
+    draw();
+    for (uint32_t i = 0; i < 2; i++) {
+        Canvas cell = canvas_window(&canvas, i * (SIDE + 4), 0, SIDE, SIDE);
+        cr_assert_gt(find_patch(&cell, is_red).area, 0.03 * SIDE * SIDE);
+    }
+}
+
 Test(picture, the_file_holds_the_same_pixels_on_any_number_of_threads) {
     simulate(STILL GROUND "dynamic: [" RED_BALL "[0, 1, 0]}]\n");
     options.width = 200;
