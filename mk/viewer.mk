@@ -21,15 +21,18 @@ interop-browser: $(BUILD)/topple
 	python3 tests/interop/browser/play.py $(abspath $<) $(BUILD)/interop/browser
 
 # The pictures of the README. Each is a scenario under scenarios/, and the flags that draw it.
-GALLERY := examples/demo kits/ragdoll_stairs kits/proving_ground examples/meshes
-VIEW_demo := --steps 76 --view 30,14 --zoom 1.05
-VIEW_ragdoll_stairs := --steps 42 --view 50,18
-VIEW_proving_ground := --steps 150 --zoom 1.45
-VIEW_meshes := --steps 30
+GALLERY := examples/demo kits/ragdoll_stairs kits/proving_ground kits/crane_lift examples/cloth/flag \
+           examples/cloth/presets
+VIEW_demo := --steps 84 --view 22,16 --zoom 1.05
+VIEW_ragdoll_stairs := --steps 36 --view 50,18
+VIEW_proving_ground := --steps 180 --view 35,20 --zoom 1.3
+VIEW_crane_lift := --steps 320
+VIEW_flag := --steps 120 --focus flag --view 20,12
+VIEW_presets := --view 20,22
 
 .PHONY: gallery $(GALLERY:%=gallery-%)
 gallery: $(GALLERY:%=gallery-%)
 
 $(GALLERY:%=gallery-%): gallery-%: $(BUILD)/topple
-	$< run scenarios/$*.yaml --quiet -o $(BUILD)/gallery/$(*F).traj
+	$< run scenarios/$*.yaml --set record.events=true --quiet -o $(BUILD)/gallery/$(*F).traj
 	$< render $(BUILD)/gallery/$(*F).traj -o docs/gallery/$(*F).png --size 560 --no-caption $(VIEW_$(*F))

@@ -24,6 +24,7 @@ enum {
 #define SQUARE_CONTRAST 0.07F
 #define GROUND_GAIN 1.75F // dark ground is lightened, and pale ground kept from burning out
 #define GROUND_ROLL_OFF 1.5F
+#define PALEST 0.76F          // a paler colour would burn out in the sun, and lose its folds
 #define BACK_BRIGHTNESS 0.72F // of a cloth's back
 #define MARK_BRIGHTNESS 0.66F // of a box's edges, and of the patches that show a round body turn
 #define LINE_PIXELS 0.9F
@@ -197,6 +198,7 @@ static Vec3 surface_light(const Painter *painter, const Sight *sight, float sky)
     float brightness = sight->marked                       ? MARK_BRIGHTNESS
                        : hit->back && !hit->prop->geometry ? BACK_BRIGHTNESS
                                                            : 1;
+    brightness /= float_max(1, vec3_largest(hit->prop->color) / PALEST);
     if (hit->prop->checked)
         brightness = GROUND_GAIN / (1 + GROUND_ROLL_OFF * vec3_largest(hit->prop->color)) *
                      (1 + SQUARE_CONTRAST * squares(painter, sight));

@@ -101,7 +101,7 @@ float brightness(vec3 normal) {
   if (marking == SPHERE && (style & SCENERY) == 0) mark = 0.5 + 0.5 * side.x * side.y * side.z;
   if (marking == CYLINDER && (style & SCENERY) == 0) mark = 0.5 + 0.5 * side.x * side.z;
   if (marking == CLOTH && !gl_FrontFacing) mark = 0.8;
-  return 1.0 - 0.34 * mark;
+  return (1.0 - 0.34 * mark) / max(1.0, max(color.r, max(color.g, color.b)) / 0.76);
 }
 
 void main() {
