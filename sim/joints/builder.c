@@ -113,8 +113,11 @@ static float attach(const Rigid *rigid, JointBlock *block, int side, uint32_t bo
 void joint_end_block(JointBuilder *builder) {
     Rigid *rigid = builder->rigid;
     const SceneJoint *source = &rigid->scene->joints.items[builder->joint];
-    JointBlock block = {
-        .target = builder->target, .joint = builder->joint, .first_row = (uint32_t)rigid->joints.rows.count};
+    JointBlock block = {.target = builder->target,
+                        .astray = 1,
+                        .breakable = source->break_force < INFINITY || source->break_torque < INFINITY,
+                        .joint = builder->joint,
+                        .first_row = (uint32_t)rigid->joints.rows.count};
     JointShape shape = {.round_drive = BLOCK_ROWS};
     shape.locked = take_rows(builder, &shape, 0);
     shape.solved = take_rows(builder, &shape, 1);
@@ -127,8 +130,7 @@ void joint_end_block(JointBuilder *builder) {
     float arm_a = attach(rigid, &block, 0, source->bodies[0], source->frame);
     float arm_b =
         attach(rigid, &block, 1, source->bodies[1], (WorldPose){builder->anchor_b, source->frame.orientation});
-    float size =
-        2 * float_max(arm_a, arm_b) + vec3_length(dvec3_difference(builder->anchor_b, source->frame.position));
+    float size = arm_a + arm_b + vec3_length(dvec3_difference(builder->anchor_b, source->frame.position));
     block.size = size > 0 ? float_min(size, LARGEST_SIZE) : LARGEST_SIZE;
     for (int side = 0; side < 2; side++)
         rigid->bodies[block.bodies[side]].span = float_max(rigid->bodies[block.bodies[side]].span, block.size);

@@ -52,7 +52,7 @@ void WIDE(coupling_prepare)(Solver *solver, TaskRange run, Operation operation) 
 
 static void solve_batch(Solver *solver, uint32_t index, Operation operation) {
     CouplingBatch *batch = solver_batch_data(solver, index);
-    Softness softness = operation == OPERATION_SOLVE ? solver->joint_softness : (Softness){0, 0};
+    Softness softness = operation == OPERATION_SOLVE ? solver->joint_softness : (Softness){0, 0, 0};
     Wide rate = WIDE_ZERO, error = batch->error;
     for (int i = 0; i < COUPLING_BODIES; i++) {
         Velocities body = load_velocities(batch->bodies[i]);
@@ -66,7 +66,7 @@ static void solve_batch(Solver *solver, uint32_t index, Operation operation) {
                   (1 + softness.give);
     apply(batch, change);
     if (operation != OPERATION_PUSH) batch->impulse += change;
-    if (operation == OPERATION_SOLVE && solver->last_sweep) batch->total += batch->impulse;
+    if (operation != OPERATION_PUSH && solver->totalling) batch->total += batch->impulse;
 }
 
 void WIDE(coupling_solve)(Solver *solver, TaskRange run, Operation operation) {
@@ -79,9 +79,9 @@ static void finish_batch(Solver *solver, uint32_t index) {
     Wide force = batch->impulse / solver->substep_time, before = WIDE_ZERO;
     uint32_t count = solver->batches.items[index].count;
     for (uint32_t lane = 0; lane < count; lane++) before[lane] = find_coupling(solver, index, lane)->load;
-    Wide load = sustain_load(wide_abs(force) * wide_inverse_or_zero(batch->mass) *
-                                 (solver->joint_softness.give / solver->joint_softness.bias),
-                             before);
+    Wide load = sustain_load(
+        solver, wide_abs(force) * wide_inverse_or_zero(batch->mass) * solver->joint_softness.load_scale,
+        before);
     for (uint32_t lane = 0; lane < count; lane++) {
         Coupling *coupling = find_coupling(solver, index, lane);
         coupling->force = force[lane];

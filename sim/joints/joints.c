@@ -135,6 +135,14 @@ bool joints_wake_partners(Rigid *rigid, uint32_t body) {
     return true;
 }
 
+void joints_note_jump(Joints *joints, uint32_t body) {
+    for (uint32_t i = joints->first_of_body[body]; i < joints->first_of_body[body + 1]; i++) {
+        const Joint *joint = &joints->list[joints->of_body[i]];
+        for (uint32_t k = 0; k < joint->block_count; k++)
+            joints->blocks.items[joint->first_block + k].astray = 1;
+    }
+}
+
 // A joint is out of use once it or a joint that it couples is broken, and while one of its bodies is disabled.
 // Otherwise its first dynamic body lists it. Returns that body, or NO_INDEX.
 static uint32_t joint_owner(const Rigid *rigid, uint32_t index, const uint32_t *bodies, int count) {

@@ -62,6 +62,7 @@ typedef struct JointBlock {
     float size;
     Vec3 anchor_b;
     bool motorized; // a drive asks for a velocity
+    bool breakable;
     _Alignas(16) Quat frame_a;
     Quat frame_b, target;
     Vec3 force; // on b in the last substep, and the torques on each body about its centre of mass
@@ -69,6 +70,7 @@ typedef struct JointBlock {
     Vec3 torque_a;
     float bend_load;
     Vec3 torque_b;
+    float astray;                 // 1 if it may be further out of place than its load explains
     _Alignas(16) Vec3 mean_force; // on b over the last step, and the torque about the anchor
     _Alignas(16) Vec3 mean_torque;
 
@@ -120,6 +122,8 @@ bool joints_snapshot(Rigid *rigid, Snapshot *snapshot);
 bool joints_forbid_contact(const Rigid *rigid, uint32_t a, uint32_t b);
 // Wakes the sleeping bodies that are joined to one.
 bool joints_wake_partners(Rigid *rigid, uint32_t body);
+// Notes that a body has jumped, and may have left its joints out of place.
+void joints_note_jump(Joints *joints, uint32_t body);
 // Brings Joints.links up to date, in an order that no other island can change.
 bool joints_list_links(Rigid *rigid);
 // Returns whether a motor drives the link.

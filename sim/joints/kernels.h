@@ -16,13 +16,16 @@ typedef struct FreeRowBatch {
 
 typedef struct JointBatch {
     float *a[LANES], *b[LANES];
+    bool breakable;                    // in any lane
     Wide3 arm_a, arm_b;                // at the start of the step
     Wide3 centers;                     // from a's centre of mass to b's, at the start
     Wide3 mass_a, mass_b;              // inverse
     Wide3 impulse, torque_a, torque_b; // in one substep: on b, and about each centre of mass
     Wide3 spin_a, spin_b;              // what those torques did to the bodies
     Wide3 total_impulse, total_torque;
+    Wide sprung_share; // of its errors; the pushing sweeps mend the rest
     Wide4 frame_a, frame_b, target;
+    Wide force_weakness, torque_weakness;    // one over the largest impulses in a substep
     float *blocks[LANES], *free_rows[LANES]; // a spare lane has the first block again
     FreeRowBatch rows[];                     // the free ones
 } JointBatch;

@@ -5,6 +5,14 @@
 // A hard limit that holds a load gives by this many times as much as a locked row may.
 static const float LIMIT_LENIENCE = 6;
 
+// Errors are shares of a joint's size, or radians. Its springs answer for this much, and for this many times
+// what its load explains. A joint that is further out when it is made or moved, or that is torn by the last
+// amount more, is mended by the pushing sweeps, as its springs would fling its bodies.
+static const float FREE_ERROR = 0.001F, SAG_ALLOWANCE = 2.5F, TORN_ERROR = 0.1F;
+
+// A joint breaks by its mean force over a step, and meanwhile yields at this many times its strength.
+static const float YIELD_FACTOR = 3;
+
 static void find_blocks(const Solver *solver, uint32_t index) {
     const Batch *header = &solver->batches.items[index];
     const Joints *joints = &solver->rigid->joints;
@@ -33,12 +41,10 @@ static void prepare_springs(const Solver *solver, FreeRowBatch *free, float *con
     Wide4 springs = wide_load_rows(rows, offset + JOINT_ROW(FreeRow, limit_spring));
     Wide give = wide_inverse_or_zero(wide_fma(springs.x, time, springs.y));
     free->limit_compliance = give * rate;
-    free->limit_rate =
-        wide_select(wide_greater(give, WIDE_ZERO), springs.x * give, solver->joint_softness.bias * rate);
+    free->limit_rate = springs.x * give;
 
     Wide4 drive = wide_load_rows(rows, offset + JOINT_ROW(FreeRow, velocity));
     free->driven = !wide_all(wide_equal(drive.z, WIDE_ZERO) & wide_equal(drive.w, WIDE_ZERO));
-    if (!free->driven) return;
     give = wide_inverse_or_zero(wide_fma(springs.z, time, springs.w));
     free->drive_compliance = give * rate;
     free->drive_rate = springs.z * give;
@@ -52,6 +58,7 @@ static void prepare_springs(const Solver *solver, FreeRowBatch *free, float *con
 static void prepare_frames(const Rigid *rigid, JointBatch *batch, const JointShape *shape) {
     float *bodies[2][LANES];
     uint32_t world = rigid_world_body(rigid);
+    bool breakable = false;
     for (int lane = 0; lane < LANES; lane++) {
         const JointBlock *block = (const JointBlock *)batch->blocks[lane];
         Body *a = &rigid->bodies[block->bodies[0]], *b = &rigid->bodies[block->bodies[1]];
@@ -60,7 +67,9 @@ static void prepare_frames(const Rigid *rigid, JointBatch *batch, const JointSha
         const DVec3 *from = block->bodies[0] == world ? &block->fixed_anchors[0] : &a->center,
                     *to = block->bodies[1] == world ? &block->fixed_anchors[1] : &b->center;
         wide3_set_lane(&batch->centers, lane, dvec3_difference(*to, *from));
+        breakable |= block->breakable;
     }
+    batch->breakable = breakable;
     Wide4 a = wide_load_rows(bodies[0], BODY_ROW(orientation)),
           b = wide_load_rows(bodies[1], BODY_ROW(orientation));
     batch->arm_a =
@@ -95,7 +104,51 @@ static void prepare_free_rows(const Solver *solver, JointBatch *batch, const Joi
     }
 }
 
-static void start_warm(const Solver *solver, JointBatch *batch) {
+// The largest error of the locked rows and the hard limits.
+static Wide measure_error(const JointBatch *batch, const JointShape *shape, const JointPose *pose,
+                          const Row *rows, Wide size) {
+    int first = joint_is_anchored(shape) ? 3 : 0;
+    Wide errors[2] = {wide3_length(first ? pose->offset : WIDE3_ZERO), WIDE_ZERO};
+    for (int i = first; i < shape->solved; i++) {
+        Wide error = wide_abs(rows[i].value);
+        if (i >= shape->locked) {
+            const FreeRowBatch *free = &batch->rows[i - shape->locked];
+            Wide value = row_coordinate(&rows[i], shape->rows[i]);
+            error = wide_keep(wide_equal(free->limit_compliance, WIDE_ZERO),
+                              wide_max(free->lower - value, value - free->upper));
+        }
+        bool angular = shape->rows[i].measure >= MEASURE_TURN;
+        errors[angular] = wide_max(errors[angular], error);
+    }
+    return wide_max(errors[0] / size, errors[1]);
+}
+
+WIDE_INLINE Wide allowed_error(const Solver *solver, Wide stretch_load, Wide bend_load) {
+    Softness softness = solver->joint_softness;
+    float scale = softness.give > 0 ? softness.give / (softness.bias * softness.load_scale) : 0;
+    return FREE_ERROR + wide_max(stretch_load * LIMIT_LENIENCE, bend_load) *
+                            (SAG_ALLOWANCE * scale * solver->substep_time * solver->substep_time);
+}
+
+static void plan_mending(Solver *solver, JointBatch *batch, const JointShape *shape, WideMask astray) {
+    JointPose pose = {batch->arm_a,
+                      batch->arm_b,
+                      wide3_add(batch->centers, wide3_sub(batch->arm_b, batch->arm_a)),
+                      WIDE3_ZERO,
+                      wide4_from3(WIDE3_ZERO, wide_splat(1)),
+                      wide4_from3(WIDE3_ZERO, wide_splat(1))};
+    Row rows[BLOCK_ROWS];
+    if (!joint_is_plain_ball(shape)) WIDE(joint_measure)(batch, shape, &pose, shape->solved, rows);
+    Wide error = measure_error(batch, shape, &pose, rows,
+                               wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, anchor_a)).w);
+    Wide allowed = allowed_error(solver, wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, force)).w,
+                                 wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, torque_a)).w);
+    astray &= wide_greater(error, allowed);
+    batch->sprung_share = wide_select(astray, allowed / error, batch->sprung_share);
+    if (wide_any(astray)) raise_flag(&solver->overlapping);
+}
+
+static void start_warm(Solver *solver, JointBatch *batch, const JointShape *shape) {
     WideMass mass_a = load_mass(solver, batch->a), mass_b = load_mass(solver, batch->b);
     Wide time = wide_splat(solver->substep_time);
     batch->mass_a = mass_a.linear;
@@ -104,8 +157,19 @@ static void start_warm(const Solver *solver, JointBatch *batch) {
         wide3_scale(wide3_from4(wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, force))), time);
     batch->torque_a =
         wide3_scale(wide3_from4(wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, torque_a))), time);
-    batch->torque_b =
-        wide3_scale(wide3_from4(wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, torque_b))), time);
+    Wide4 last = wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, torque_b));
+    batch->torque_b = wide3_scale(wide3_from4(last), time);
+    for (int lane = 0; batch->breakable && lane < LANES; lane++) {
+        const SceneJoint *joint =
+            &solver->rigid->scene->joints.items[((const JointBlock *)batch->blocks[lane])->joint];
+        batch->force_weakness[lane] =
+            1 / float_max(YIELD_FACTOR * joint->break_force * solver->substep_time, 1 / JOINT_UNBOUNDED);
+        batch->torque_weakness[lane] =
+            1 / float_max(YIELD_FACTOR * joint->break_torque * solver->substep_time, 1 / JOINT_UNBOUNDED);
+    }
+    batch->sprung_share = wide_splat(1);
+    if (wide_any(wide_greater(last.w, WIDE_ZERO)))
+        plan_mending(solver, batch, shape, wide_greater(last.w, WIDE_ZERO));
     batch->spin_a = wide_symmetric_apply(mass_a.angular, batch->torque_a);
     batch->spin_b = wide_symmetric_apply(mass_b.angular, batch->torque_b);
     batch->total_impulse = batch->total_torque = WIDE3_ZERO;
@@ -124,7 +188,7 @@ void WIDE(joint_prepare)(Solver *solver, TaskRange run, Operation operation) {
         prepare_frames(solver->rigid, solver_batch_data(solver, i), shape);
     for (uint32_t i = run.begin; i < run.end && shape->count > shape->locked; i++)
         prepare_free_rows(solver, solver_batch_data(solver, i), shape);
-    for (uint32_t i = run.begin; i < run.end; i++) start_warm(solver, solver_batch_data(solver, i));
+    for (uint32_t i = run.begin; i < run.end; i++) start_warm(solver, solver_batch_data(solver, i), shape);
 }
 
 // How much the block's impulse changes the velocity of its rigid rows: in metres and in radians a second.
@@ -144,7 +208,7 @@ static Strain measure_strain(const JointBatch *batch, const JointShape *shape, c
         bool angular = shape->rows[i].measure >= MEASURE_TURN;
         if (i >= shape->locked) {
             const FreeRowBatch *free = &batch->rows[i - shape->locked];
-            Wide value = wide_fma(rows[i].turns, wide_splat(FULL_TURN), rows[i].value);
+            Wide value = row_coordinate(&rows[i], shape->rows[i]);
             WideMask holds = wide_equal(free->limit_compliance, WIDE_ZERO) &
                              (wide_less(value, free->lower) | wide_greater(value, free->upper));
             if (angular) change *= size / LIMIT_LENIENCE;
@@ -179,18 +243,21 @@ static void finish_batch(Solver *solver, uint32_t index) {
                         (Wide4){free->impulse * rate, free->rate, rows[i].value, rows[i].turns});
     }
     Wide size = wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, anchor_a)).w,
-         scale = rate * (solver->joint_softness.give / solver->joint_softness.bias);
+         scale = rate * solver->joint_softness.load_scale;
     Strain strain = measure_strain(batch, shape, &pose, rows, size);
-    Wide stretch = sustain_load(strain.linear * scale / size,
+    Wide stretch = sustain_load(solver, strain.linear * scale / size,
                                 wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, force)).w);
-    Wide bend =
-        sustain_load(strain.angular * scale, wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, torque_a)).w);
+    Wide bend = sustain_load(solver, strain.angular * scale,
+                             wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, torque_a)).w);
+    Wide tear = wide_keep(wide_equal(batch->sprung_share, wide_splat(1)), wide_splat(TORN_ERROR));
+    WideMask astray = wide_greater(measure_error(batch, shape, &pose, rows, size),
+                                   allowed_error(solver, stretch, bend) + tear);
     wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, force),
                     wide4_from3(wide3_scale(batch->impulse, rate), stretch));
     wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, torque_a),
                     wide4_from3(wide3_scale(batch->torque_a, rate), bend));
     wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, torque_b),
-                    wide4_from3(wide3_scale(batch->torque_b, rate), WIDE_ZERO));
+                    wide4_from3(wide3_scale(batch->torque_b, rate), wide_keep(astray, wide_splat(1))));
     wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, mean_force),
                     wide4_from3(wide3_scale(batch->total_impulse, mean), WIDE_ZERO));
     wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, mean_torque),

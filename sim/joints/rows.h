@@ -50,6 +50,12 @@ WIDE_INLINE const JointShape *batch_shape(const Solver *solver, uint32_t index) 
     return &solver->rigid->joints.shapes.items[solver->batches.items[index].kind - LINK_FIRST_JOINT];
 }
 
+// Of a free row.
+WIDE_INLINE Wide row_coordinate(const Row *row, RowKind kind) {
+    if (kind.measure == MEASURE_CUSTOM) return row->value;
+    return wide_fma(row->turns, wide_splat(FULL_TURN), row->value);
+}
+
 WIDE_INLINE Wide row_rate(const Row *row, Motion a, Motion b) {
     return wide3_dot(row->linear, wide3_sub(b.linear, a.linear)) + wide3_dot(row->angular_b, b.angular) -
            wide3_dot(row->angular_a, a.angular);

@@ -54,7 +54,10 @@ static float need_of_speeds(const Demand *demand) {
 static uint32_t adapt_substeps(Demand *demand, float step_rate, float gravity) {
     float build = need_of_build(demand, gravity);
     float loads = float_min(need_of_loads(demand), JAM_FACTOR * JAM_FACTOR * build);
-    float rate = float_min(sqrtf(float_max(float_max(build, loads), need_of_speeds(demand))), HIGHEST_RATE);
+    float rate = sqrtf(float_max(build, loads));
+    if (rate > EFFORT_DAMPED_RATE)
+        rate = EFFORT_DAMPED_RATE + (rate - EFFORT_DAMPED_RATE) / EFFORT_STIFFENING_SHARE;
+    rate = float_min(float_max(rate, sqrtf(need_of_speeds(demand))), HIGHEST_RATE);
     demand->held_rate = float_max(rate, demand->held_rate / (1 + 1 / (HOLDING_TIME * step_rate)));
     float needed = demand->held_rate / step_rate, last = (float)demand->substeps;
     uint32_t base = (uint32_t)(BASE_RATE / step_rate);

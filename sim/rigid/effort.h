@@ -11,8 +11,8 @@
 #include "sim/scene.h"
 
 typedef struct Demand {
-    float burden;      // the most, over the layers, of the mass above one over its strength
-    float slenderness; // the sum, over the layers, of twice the leverage of that mass over the strength
+    float burden;      // the most, over the layers, of the mass in and above one over its strength
+    float slenderness; // the sum, over the layers, of twice the leverage of the mass above over the strength
     uint32_t depth;    // of the last layer
     uint32_t link_count, flat_count,
         weld_count; // all; contacts of three points or more; joints that cannot turn
@@ -37,8 +37,14 @@ typedef struct Effort {
     uint32_t relaxing; // sweeps at the end that correct velocities alone
 } Effort;
 
-// A load may only double from step to step, from about this much, so that an impact does not pass for a weight.
-#define EFFORT_LOAD_STEP 400.0F
+// A load may only double from step to step, from what squeezes by about this share, so that an impact does not
+// pass for a weight.
+#define EFFORT_LOAD_STEP 0.0017F
+
+// Above this many substeps a second, only a share of each further one goes to stiffness, and the rest to
+// damping: an island that needs so many has a slow, heavy motion that would otherwise ring.
+#define EFFORT_DAMPED_RATE 960.0F
+#define EFFORT_STIFFENING_SHARE 0.62F
 
 // Whether the masses differ so much that an impact may crush a light body before any load can be measured.
 bool effort_has_contrast(const Demand *demand);

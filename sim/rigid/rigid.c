@@ -147,7 +147,10 @@ bool rigid_find_pairs(Rigid *rigid) {
 
 bool rigid_find_contacts(Rigid *rigid, bool first_round) {
     if (!contacts_update(rigid, first_round)) return false;
-    for (size_t i = 0; i < rigid->jumped.count; i++) rigid->bodies[rigid->jumped.items[i]].jumped = false;
+    for (size_t i = 0; i < rigid->jumped.count; i++) {
+        rigid->bodies[rigid->jumped.items[i]].jumped = false;
+        joints_note_jump(&rigid->joints, rigid->jumped.items[i]);
+    }
     rigid->jumped.count = 0;
     return true;
 }

@@ -81,12 +81,13 @@ static void survey_bodies(Survey *survey) {
 static void survey_layers(Survey *survey) {
     Demand *demand = &survey->demand;
     float above = 0, leverage = 0;
-    for (uint32_t depth = demand->depth; depth-- > 0;) {
-        above += survey->entries[depth + 1].layer_mass;
+    for (uint32_t depth = demand->depth + 1; survey->island->supported && depth-- > 0;) {
+        const SurveyEntry *layer = &survey->entries[depth];
         leverage += above;
-        if (survey->entries[depth].layer_strength == 0) continue;
-        demand->burden = float_max(demand->burden, above / survey->entries[depth].layer_strength);
-        demand->slenderness += 2 * leverage / survey->entries[depth].layer_strength;
+        above += layer->layer_mass;
+        if (layer->layer_strength == 0) continue;
+        demand->burden = float_max(demand->burden, above / layer->layer_strength);
+        demand->slenderness += 2 * leverage / layer->layer_strength;
     }
 }
 

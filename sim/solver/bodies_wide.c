@@ -108,18 +108,28 @@ WIDE_INLINE void accelerate(const Solver *solver, uint32_t index) {
     store_motion(rows, batch, wide3_add(velocity, batch->warm_velocity), wide3_add(spin, batch->warm_spin));
 }
 
-// Takes the velocities as a bounce or a relaxing sweep has left them.
-static void resume(const Solver *solver, uint32_t index) {
-    Motion motion = read_motion(solver, index);
-    solver->body_batches.items[index].free_velocity = motion.linear;
-    solver->body_batches.items[index].free_spin = motion.angular;
+// A velocity here is the mean over the last substep. A bounce needs that of the moment, half a kick later.
+WIDE_INLINE Wide3 kick_ahead(const BodyBatch *batch, bool bouncing) {
+    return wide3_scale(batch->kick, wide_splat(bouncing ? 0.5F : 0));
 }
 
-static void pause_for_sweeps(const Solver *solver, uint32_t index) {
+static void pause_for_sweeps(const Solver *solver, uint32_t index, bool bouncing) {
     const BodyBatch *batch = &solver->body_batches.items[index];
     float *rows[LANES];
     find_rows(solver, index, rows);
-    store_motion(rows, batch, batch->free_velocity, batch->free_spin);
+    store_motion(rows, batch, wide3_add(batch->free_velocity, kick_ahead(batch, bouncing)), batch->free_spin);
+}
+
+// Takes what the sweeps have changed. A body that they left alone keeps its bits.
+static void resume(const Solver *solver, uint32_t index, bool bouncing) {
+    BodyBatch *batch = &solver->body_batches.items[index];
+    float *rows[LANES];
+    find_rows(solver, index, rows);
+    Velocities now = load_velocities(rows);
+    Wide3 paused = wide3_add(batch->free_velocity, kick_ahead(batch, bouncing));
+    batch->free_velocity = wide3_add(batch->free_velocity, wide3_sub(now.motion.linear, paused));
+    batch->free_spin = now.motion.angular;
+    batch->travel = load_displacement(rows, now).linear;
 }
 
 WIDE_INLINE void move_run(Solver *solver, uint32_t parts, TaskRange run, uint32_t worker) {
@@ -128,13 +138,13 @@ WIDE_INLINE void move_run(Solver *solver, uint32_t parts, TaskRange run, uint32_
         if (parts & (BODIES_TAKE_WARM_START | BODIES_START))
             start(solver, parts, i);
         else if (!(parts & BODIES_ADVANCE))
-            resume(solver, i);
+            resume(solver, i, parts & BODIES_BOUNCE);
         if (parts & BODIES_ACCELERATE)
             accelerate(solver, i);
         else if (parts & BODIES_FINISH)
             WIDE(solver_unload_bodies)(solver, i, worker);
         else if (parts != BODIES_TAKE_WARM_START)
-            pause_for_sweeps(solver, i);
+            pause_for_sweeps(solver, i, parts & BODIES_BOUNCE);
     }
 }
 

@@ -45,7 +45,8 @@ typedef struct ContactBatch {
     Wide excess[MANIFOLD_POINTS], push_impulse[MANIFOLD_POINTS], total_impulse[MANIFOLD_POINTS];
     WideMask sprung;
     Wide3 rolling_impulse;
-    Wide rolling, spinning, max_impulse, surface_x, surface_y;
+    Wide rolling, spinning, max_impulse;
+    Wide3 surface, swerve; // the velocity of a's surface against b's along the tangents, and its acceleration
     float *patches[LANES];
 } ContactBatch;
 

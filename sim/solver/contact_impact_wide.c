@@ -4,6 +4,8 @@
 
 // Enough for four points to share an impact to a few parts in a million.
 enum { BOUNCE_ROUNDS = 12 };
+// Bodies that bounce across a gap of more than this share of their size are first taken to where they meet.
+static const float VISIBLE_GAP = 0.5F;
 
 // Frictionless projected Gauss-Seidel on `impulses`, until each point's velocity is at least -bias.
 // Returns the change of impulse.
@@ -53,11 +55,20 @@ void WIDE(contact_push)(Solver *solver, TaskRange run, Operation operation) {
 
 // The friction of an impact: a step towards no slip, as long as the normal impulse allows.
 static Wide3 impact_friction(const ContactBatch *batch, Wide3 slip, Wide normal_impulse) {
-    if (batch->special) slip = wide3_sub(slip, (Wide3){batch->surface_x, batch->surface_y, WIDE_ZERO});
+    if (batch->special) slip = wide3_sub(slip, batch->surface);
     Wide3 impulse = {-wide_fma(batch->stick_xx, slip.x, batch->stick_xy * slip.y),
                      -wide_fma(batch->stick_yy, slip.y, batch->stick_xy * slip.x), WIDE_ZERO};
     clamp_round(&impulse.x, &impulse.y, batch->dynamic_friction * normal_impulse);
     return impulse;
+}
+
+// Moves a body as if it had kept its velocity from `before` for a little longer.
+static void postpone(float *const rows[LANES], Velocities before, Wide delay) {
+    Velocities after = load_velocities(rows);
+    Wide4 third = wide_load_rows(rows, 8);
+    Wide3 shift = wide3_scale(wide3_sub(before.motion.linear, after.motion.linear), delay);
+    store_velocities(rows, (Velocities){after.motion, after.travel_x + shift.x, after.travel_y + shift.y});
+    wide_store_rows(rows, 8, (Wide4){third.x + shift.z, third.y, third.z, third.w});
 }
 
 // A patch that would close in the coming substep, faster than the threshold, is reflected before it does. The
@@ -74,6 +85,7 @@ static void bounce_batch(Solver *solver, uint32_t index) {
     PatchMotion velocity = contact_relative(batch, a.motion, b.motion);
     Wide bias[MANIFOLD_POINTS] = {0}, impulses[MANIFOLD_POINTS] = {0},
          threshold = wide_splat(-solver->rigid->scene->solver.bounce_threshold);
+    Wide nearest = wide_splat(INFINITY), delay = WIDE_ZERO;
     WideMask hit = {0};
     for (int i = 0; i < count; i++) {
         const ContactPoint *point = &batch->points[i];
@@ -82,6 +94,9 @@ static void bounce_batch(Solver *solver, uint32_t index) {
         WideMask closes = wide_less(gap + speed * solver->substep_time, WIDE_ZERO);
         hit |= closes & wide_less(speed, threshold) & wide_greater(point->mass, WIDE_ZERO);
         bias[i] = wide_keep(~closes, wide_splat(PATCH_NO_POINT));
+        closes &= wide_less(gap, nearest);
+        nearest = wide_select(closes, gap, nearest);
+        delay = wide_select(closes, gap / -speed, delay);
     }
     hit &= wide_greater(batch->restitution, WIDE_ZERO);
     if (!wide_any(hit)) return;
@@ -93,6 +108,12 @@ static void bounce_batch(Solver *solver, uint32_t index) {
     impulse.friction =
         impact_friction(batch, contact_respond(batch, velocity, impulse).friction, impulse.normal.x);
     contact_apply(batch, a, b, impulse);
+    WideMask early =
+        hit & wide_greater(nearest, VISIBLE_GAP * wide_load_rows(batch->patches, PATCH_ROW(size)).x);
+    if (wide_any(early)) {
+        postpone(batch->a, a, wide_keep(early, delay));
+        postpone(batch->b, b, wide_keep(early, delay));
+    }
     for (int i = 0; i < count; i++) batch->total_impulse[i] += impulses[i] * scale;
     raise_flag(&solver->bounced);
 }

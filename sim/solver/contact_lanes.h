@@ -25,6 +25,10 @@ WIDE_INLINE PatchMotion contact_relative(const ContactBatch *batch, Motion a, Mo
     return contact_relative_within(batch, a, b, (Reach){false, false});
 }
 
+WIDE_INLINE Wide3 contact_surface_travel(const ContactBatch *batch, Wide time) {
+    return wide3_scale(wide3_add_scaled(batch->surface, batch->swerve, 0.5F * time), time);
+}
+
 // `sum` plus the motion along the normal at a point.
 WIDE_INLINE Wide contact_at_point(const ContactPoint *point, Wide3 normal, Wide sum) {
     return wide_fnma(point->x, normal.z, wide_fma(point->y, normal.y, sum + normal.x));

@@ -124,8 +124,7 @@ static Wide prepare_special(ContactBatch *batch, Wide time, WideMask used, Wide 
     batch->rolling = rolling.w;
     batch->spinning = limits.x;
     batch->max_impulse = limits.y * time;
-    batch->surface_x = limits.z;
-    batch->surface_y = limits.w;
+    batch->surface = (Wide3){limits.z, limits.w, WIDE_ZERO};
     Wide resistance = wide_fma(spring.x, time, spring.y);
     batch->sprung = wide_greater(resistance, WIDE_ZERO);
     batch->bias_rate = wide_select(batch->sprung, spring.x / resistance, batch->bias_rate);
@@ -144,7 +143,7 @@ WIDE_INLINE Wide3 prepare_points(Solver *solver, ContactBatch *batch, int count,
     spread(wide_load_rows(batch->patches, PATCH_ROW(separation)), separation);
     spread(wide_load_rows(batch->patches, PATCH_ROW(force)), force);
     batch->bias_rate = wide_splat(softness.bias / solver->substep_time);
-    batch->special = wide_any(wide_int_less((WideInt){0}, (WideInt)facts.w));
+    batch->special |= wide_any(wide_int_less((WideInt){0}, (WideInt)facts.w));
     batch->sprung = (WideMask){0};
     Wide spring_compliance =
         batch->special ? prepare_special(batch, time, used, wide_from_int((WideInt)facts.z)) : WIDE_ZERO;
@@ -194,6 +193,26 @@ static void find_patches(const Solver *solver, uint32_t index, ContactBatch *bat
     for (uint32_t lane = header->count; lane < LANES; lane++) batch->patches[lane] = batch->patches[0];
 }
 
+// A patch keeps its place through a step, and so would see a turning kinematic body's surface go straight. This
+// gives the surface the swerve that whatever rides on it meets.
+static void prepare_swerve(const Solver *solver, uint32_t index, ContactBatch *batch) {
+    const Batch *header = &solver->batches.items[index];
+    batch->swerve = WIDE3_ZERO;
+    batch->special = false;
+    for (uint32_t lane = 0; solver->has_kinematic && lane < header->count; lane++) {
+        const Link *link = &solver->links.items[header->first_link + lane];
+        uint32_t carrier = link->a > link->b ? link->a : link->b;
+        if (carrier == NO_INDEX || carrier < solver->dynamic_count) continue;
+        const Body *bodies = solver->rigid->bodies;
+        Vec3 spin = bodies[solver->sources.items[carrier]].angular_velocity;
+        Vec3 swerve = vec3_cross(spin, vec3_sub(bodies[solver->sources.items[link->b]].velocity,
+                                                bodies[solver->sources.items[link->a]].velocity));
+        batch->swerve.x[lane] = vec3_dot(swerve, wide3_lane(batch->axes.x, (int)lane));
+        batch->swerve.y[lane] = vec3_dot(swerve, wide3_lane(batch->axes.y, (int)lane));
+        batch->special |= !vec3_is_zero(spin);
+    }
+}
+
 static void start_warm(Solver *solver, ContactBatch *batch, WideMask used) {
     PatchMotion impulse = {batch->count == 1   ? prepare_points(solver, batch, 1, used)
                            : batch->count == 2 ? prepare_points(solver, batch, 2, used)
@@ -221,8 +240,10 @@ void WIDE(contact_prepare)(Solver *solver, TaskRange run, Operation operation) {
     for (uint32_t i = run.begin; i < run.end; i++) prepare_response(solver_batch_data(solver, i));
     for (uint32_t i = run.begin; i < run.end; i++)
         prepare_friction(solver_batch_data(solver, i), wide_splat(solver->substep_time), used_lanes(solver, i));
-    for (uint32_t i = run.begin; i < run.end; i++)
+    for (uint32_t i = run.begin; i < run.end; i++) {
+        prepare_swerve(solver, i, solver_batch_data(solver, i));
         start_warm(solver, solver_batch_data(solver, i), used_lanes(solver, i));
+    }
 }
 
 WIDE_INLINE void store_row(float *const patches[LANES], size_t row, const Wide values[MANIFOLD_POINTS]) {
@@ -252,15 +273,15 @@ static void finish_batch(Solver *solver, uint32_t index) {
         if (solver->rigid->wants_impulses) total[i] = batch->total_impulse[i];
         squeeze = wide_max(squeeze, point->compliance * force[i]);
     }
-    float bias = solver->contact_softness.bias;
-    Wide load = wide_keep(~batch->sprung,
-                          squeeze * (bias > 0 ? 1 / bias : 0) / wide_load_rows(patches, PATCH_ROW(size)).x);
-    load = sustain_load(load, wide_load_rows(patches, PATCH_ROW(friction)).w);
+    Softness softness = solver->contact_softness;
+    Wide load =
+        wide_keep(~batch->sprung, squeeze * (softness.give > 0 ? softness.load_scale / softness.give : 0) /
+                                      wide_load_rows(patches, PATCH_ROW(size)).x);
+    load = sustain_load(solver, load, wide_load_rows(patches, PATCH_ROW(friction)).w);
     Wide3 drift = wide3_add(batch->anchor, moved.friction);
     drift.z = wide_keep(wide_greater(batch->radius, WIDE_ZERO), drift.z);
     if (batch->special) {
-        drift = wide3_sub_scaled(drift, (Wide3){batch->surface_x, batch->surface_y, WIDE_ZERO},
-                                 wide_splat(solver->rigid->step_time));
+        drift = wide3_sub(drift, contact_surface_travel(batch, wide_splat(solver->rigid->step_time)));
         wide_store_rows(patches, PATCH_ROW(rolling_torque),
                         wide4_from3(wide3_scale(batch->rolling_impulse, rate), batch->rolling));
     }

@@ -8,6 +8,10 @@
 // into a hop.
 static const float STRUCK_SPEED = 0.1F;
 enum { STRUCK_ROUNDS = 6 };
+// Much more would fling a light body that lies between two heavy ones.
+static const float LET_GO_SHARE = 0.3F;
+// Metres a second. A contact's spring holds any load, but parts its bodies no faster than this.
+static const float FASTEST_RETURN = 0.02F;
 
 // What a batch hands from one stage to the next.
 typedef struct Visit {
@@ -21,7 +25,7 @@ typedef struct Sweep {
     Wide drift_rate; // the velocity asked for each metre from the anchor
     Wide keep;       // 1 / (1 + give)
     const Solver *solver;
-    bool relaxing;
+    bool relaxing, springy;
 } Sweep;
 
 // The constants that a round is compiled for.
@@ -41,15 +45,21 @@ WIDE_INLINE Wide at_point(Form form, const ContactPoint *point, Wide3 normal, Wi
 WIDE_INLINE Wide3 solve_points(ContactBatch *batch, const Sweep *sweep, const Visit *visit, Form form,
                                WideMask active, Wide *total) {
     WideMask soft = form.plain || !sweep->relaxing ? ~(WideMask){0} : batch->sprung;
-    Wide changes[MANIFOLD_POINTS];
+
+    Wide changes[MANIFOLD_POINTS], least_bias = wide_splat(-FASTEST_RETURN);
+    if (!form.plain) least_bias = wide_select(batch->sprung, wide_splat(-INFINITY), least_bias);
     Wide3 change = WIDE3_ZERO;
 #pragma GCC unroll 4
     for (int i = 0; i < form.count; i++) {
         ContactPoint *point = &batch->points[i];
         Wide separation = at_point(form, point, visit->moved.normal, point->separation);
         Wide bias = wide_max(separation * sweep->rate, separation * wide_keep(soft, batch->bias_rate));
-        Wide error = at_point(form, point, visit->velocity.normal,
-                              wide_fma(wide_keep(soft, point->compliance), point->impulse, bias));
+        // A gap that is yet to close is the next step's affair, which may be a bounce.
+        if (!form.plain && sweep->relaxing)
+            bias = wide_select(wide_greater(separation, WIDE_ZERO) & wide_equal(point->impulse, WIDE_ZERO),
+                               wide_splat(PATCH_NO_POINT), bias);
+        bias = wide_max(wide_fma(wide_keep(soft, point->compliance), point->impulse, bias), least_bias);
+        Wide error = at_point(form, point, visit->velocity.normal, bias);
 #pragma GCC unroll 4
         for (int k = 0; k < i; k++) error = wide_fma(point->coupling[k], changes[k], error);
         Wide impulse = wide_max(wide_fnma(error, wide_keep(active, point->mass), point->impulse), WIDE_ZERO);
@@ -116,37 +126,63 @@ WIDE_INLINE PatchMotion patch_motion_add(PatchMotion a, PatchMotion b) {
     return (PatchMotion){wide3_add(a.normal, b.normal), wide3_add(a.friction, b.friction)};
 }
 
-// Goes on from a round that made `change`, or from the start if `round` is 0.
-static __attribute__((noinline)) void solve_any(ContactBatch *batch, const Sweep *sweep, Visit *visit,
-                                                int count, int round) {
-    Form form = {count, false};
-    PatchMotion change = visit->impulse;
-    WideMask active = round ? is_struck(batch, change, form) : ~(WideMask){0};
-    for (; round < STRUCK_ROUNDS && wide_any(active); round++) {
-        visit->velocity = contact_respond(batch, visit->velocity, change);
-        change = solve_round(batch, sweep, visit, form, active);
-        visit->impulse = patch_motion_add(visit->impulse, change);
-        active &= is_struck(batch, change, form);
+// Between bodies that are parting, drops a share of each point's impulse beyond its lasting load. The warm
+// start would otherwise hand an impact's impulse on from substep to substep, and a stack would land like a
+// spring.
+static Wide3 let_go(ContactBatch *batch, const Solver *solver, int count, WideMask parting) {
+    Softness softness = solver->contact_softness;
+    Wide lasting = wide_load_rows(batch->patches, PATCH_ROW(friction)).w *
+                   wide_load_rows(batch->patches, PATCH_ROW(size)).x *
+                   (solver->substep_time * softness.give / softness.load_scale);
+    Wide3 change = WIDE3_ZERO;
+    for (int i = 0; i < count; i++) {
+        ContactPoint *point = &batch->points[i];
+        Wide surplus = wide_fnma(lasting, wide_inverse_or_zero(point->compliance), point->impulse);
+        Wide cut = wide_keep(parting, -LET_GO_SHARE * wide_max(surplus, WIDE_ZERO));
+        point->impulse += cut;
+        change = contact_add_impulse(change, point, cut);
     }
+    return change;
+}
+
+// Makes the further rounds of the patches that the first, which gave visit->impulse, has shown to be struck.
+static __attribute__((noinline)) void settle_struck(ContactBatch *batch, const Sweep *sweep, Visit *visit) {
+    Form form = {batch->count, false};
+    PatchMotion change = visit->impulse;
+    WideMask struck = is_struck(batch, change, form);
+    WideMask parting =
+        struck & ~batch->sprung & wide_greater(visit->velocity.normal.x, wide_splat(STRUCK_SPEED));
+    for (int round = 1; round < STRUCK_ROUNDS && wide_any(struck); round++) {
+        visit->velocity = contact_respond(batch, visit->velocity, change);
+        change = solve_round(batch, sweep, visit, form, struck);
+        visit->impulse = patch_motion_add(visit->impulse, change);
+        struck &= is_struck(batch, change, form);
+    }
+    if (wide_any(parting) && sweep->springy)
+        visit->impulse.normal =
+            wide3_add(visit->impulse.normal, let_go(batch, sweep->solver, form.count, parting));
 }
 
 WIDE_INLINE void solve_plain(ContactBatch *batch, const Sweep *sweep, Visit *visit, int count) {
     Form form = {count, true};
     visit->impulse = solve_round(batch, sweep, visit, form, ~(WideMask){0});
-    if (wide_any(is_struck(batch, visit->impulse, form))) solve_any(batch, sweep, visit, count, 1);
+    if (wide_any(is_struck(batch, visit->impulse, form))) settle_struck(batch, sweep, visit);
 }
 
 static void solve_unusual(ContactBatch *batch, const Sweep *sweep, Visit *visit) {
-    int count = batch->count;
-    visit->impulse = (PatchMotion){WIDE3_ZERO, WIDE3_ZERO};
+    PatchMotion rolling = {WIDE3_ZERO, WIDE3_ZERO};
     if (batch->special) {
-        Wide3 surface = {batch->surface_x, batch->surface_y, WIDE_ZERO};
         Wide time = wide_splat((float)sweep->solver->substep * sweep->solver->substep_time);
-        visit->moved.friction = wide3_sub_scaled(visit->moved.friction, surface, time);
+        visit->moved.friction = wide3_sub(visit->moved.friction, contact_surface_travel(batch, time));
+        Wide3 surface =
+            wide3_add_scaled(batch->surface, batch->swerve, time + 0.5F * sweep->solver->substep_time);
         visit->velocity.friction = wide3_sub(visit->velocity.friction, surface);
-        visit->impulse = solve_rolling(batch, visit->velocity, count);
+        rolling = solve_rolling(batch, visit->velocity, batch->count);
+        visit->velocity = contact_respond(batch, visit->velocity, rolling);
     }
-    solve_any(batch, sweep, visit, count, 0);
+    visit->impulse = solve_round(batch, sweep, visit, (Form){batch->count, false}, ~(WideMask){0});
+    settle_struck(batch, sweep, visit);
+    visit->impulse = patch_motion_add(visit->impulse, rolling);
 }
 
 WIDE_INLINE void read_bodies(const ContactBatch *batch, Visit *visit, Reach reach) {
@@ -198,10 +234,14 @@ static PatchStage *const SOLVERS[MANIFOLD_POINTS + 1] = {solve_unusual, solve_on
 void WIDE(contact_solve)(Solver *solver, TaskRange run, Operation operation) {
     bool relaxing = operation == OPERATION_RELAX;
     bool usual = !relaxing && solver->rigid->scene->solver.friction == FRICTION_PATCH;
-    Softness softness = relaxing ? (Softness){0, 0} : solver->contact_softness;
+    Softness softness = relaxing ? (Softness){0, 0, 0} : solver->contact_softness;
     float rate = 1 / solver->substep_time;
-    const Sweep sweep = {wide_splat(rate), wide_splat(softness.bias * rate),
-                         wide_splat(1 / (1 + softness.give)), solver, relaxing};
+    const Sweep sweep = {wide_splat(rate),
+                         wide_splat(softness.bias * rate),
+                         wide_splat(1 / (1 + softness.give)),
+                         solver,
+                         relaxing,
+                         softness.give > 0};
     ContactBatch *batches = solver_batch_data(solver, run.begin), *end = batches + (run.end - run.begin);
     Visit visits[RUN_BATCHES], *visit = visits;
     for (const ContactBatch *batch = batches; batch < end; batch++, visit++)
@@ -212,7 +252,7 @@ void WIDE(contact_solve)(Solver *solver, TaskRange run, Operation operation) {
     visit = visits;
     for (const ContactBatch *batch = batches; batch < end; batch++, visit++)
         PUSHERS[batch->reach.grounded][batch->reach.lone](batch, visit);
-    if (!solver->rigid->wants_impulses || !solver->last_sweep || relaxing) return;
+    if (!solver->rigid->wants_impulses || !solver->totalling) return;
     for (ContactBatch *batch = batches; batch < end; batch++)
         for (int i = 0; i < batch->count; i++) batch->total_impulse[i] += batch->points[i].impulse;
 }

@@ -99,6 +99,6 @@ WIDE_INLINE void raise_flag(atomic_bool *flag) {
 }
 
 // A load as the effort rules see it: see EFFORT_LOAD_STEP.
-WIDE_INLINE Wide sustain_load(Wide load, Wide before) {
-    return wide_min(load, 2.0F * before + EFFORT_LOAD_STEP);
+WIDE_INLINE Wide sustain_load(const Solver *solver, Wide load, Wide before) {
+    return wide_min(load, 2.0F * before + EFFORT_LOAD_STEP / (solver->substep_time * solver->substep_time));
 }

@@ -165,5 +165,6 @@ bool solver_lay_out(Solver *solver, const Group *group) {
     for (uint32_t i = group->first_island; i != NO_INDEX; i = rigid->islands.list.items[i].next)
         if (!add_island(solver, &rigid->islands.list.items[i], &extent)) return false;
     solver->has_joints = extent.ranks > LINK_COUPLING + LINK_FIRST_JOINT;
+    solver->has_kinematic = solver->sources.count > bodies;
     return sort_links(solver, extent) && form_batches(solver, extent) && make_room_for_bodies(solver);
 }

@@ -2,10 +2,16 @@
 
 #include "sim/rigid/state.h"
 
-// A constraint is stable while its bias is under twice its give; the further under, the sooner a stack settles.
-static const Softness CONTACT_SOFTNESS = {0.0625F, 0.05F}, JOINT_SOFTNESS = {0.15F, 0.18F};
+// The give is a rate in 1/s times the substep, up to a largest. The rate is near that at which a loaded island
+// vibrates, where it damps best. The stiffness is the bias over the give: a slow vibration dies away while 1 /
+// bias - 1 / give is over a half, and else grows.
+typedef struct Temper {
+    float give_rate, largest_give, stiffness;
+} Temper;
+
+static const Temper CONTACT_TEMPER = {96, 0.0625F, 0.8F}, JOINT_TEMPER = {144, 0.15F, 0.85F};
 // With one long substep a spring would sag too far, so PGS is rigid, and leaves overlaps to the pushing sweeps.
-static const Softness PGS_CONTACT_SOFTNESS = {0, 0}, PGS_JOINT_SOFTNESS = {0, 0.3F};
+static const Softness PGS_CONTACT_SOFTNESS = {0, 0, 0}, PGS_JOINT_SOFTNESS = {0, 0.3F, 0};
 
 enum {
     PUSH_SWEEPS = 4,
@@ -109,23 +115,35 @@ static void solve(Pass pass) {
     for (solver->substep = 0; solver->substep < solver->effort.substeps;
          solver->substep++, parts = BODIES_ADVANCE) {
         if (solver->bouncy) {
-            move_bodies(pass, parts);
+            move_bodies(pass, parts | BODIES_BOUNCE);
             bounce(pass);
-            parts = 0;
+            parts = BODIES_BOUNCE;
         }
         move_bodies(pass, parts | BODIES_ACCELERATE);
         for (uint32_t i = 1; i <= solver->effort.sweeps; i++) {
             solver->last_sweep = i == solver->effort.sweeps;
+            solver->totalling = solver->last_sweep &&
+                                !(solver->effort.relaxing && solver->substep + 1 == solver->effort.substeps);
             sweep(pass, OPERATION_SOLVE);
         }
     }
     if (solver->effort.relaxing) {
         move_bodies(pass, parts);
-        for (uint32_t i = 0; i < solver->effort.relaxing; i++) sweep(pass, OPERATION_RELAX);
+        for (uint32_t i = 1; i <= solver->effort.relaxing; i++) {
+            solver->totalling = i == solver->effort.relaxing;
+            sweep(pass, OPERATION_RELAX);
+        }
         parts = 0;
     }
     move_bodies(pass, parts | BODIES_FINISH);
     sweep(pass, OPERATION_FINISH);
+}
+
+static Softness softness_at(Temper temper, float rate) {
+    float give = float_min(temper.give_rate / rate, temper.largest_give);
+    float share =
+        float_min((EFFORT_DAMPED_RATE + (rate - EFFORT_DAMPED_RATE) * EFFORT_STIFFENING_SHARE) / rate, 1);
+    return (Softness){give, give * temper.stiffness * share * share, 1 / temper.stiffness};
 }
 
 static void solve_group(Rigid *rigid, const Group *group, Tasks *tasks, uint32_t worker) {
@@ -134,8 +152,9 @@ static void solve_group(Rigid *rigid, const Group *group, Tasks *tasks, uint32_t
     solver->rigid = rigid;
     solver->effort = group->effort;
     solver->substep_time = rigid->step_time / (float)group->effort.substeps;
-    solver->contact_softness = pgs ? PGS_CONTACT_SOFTNESS : CONTACT_SOFTNESS;
-    solver->joint_softness = pgs ? PGS_JOINT_SOFTNESS : JOINT_SOFTNESS;
+    solver->contact_softness =
+        pgs ? PGS_CONTACT_SOFTNESS : softness_at(CONTACT_TEMPER, 1 / solver->substep_time);
+    solver->joint_softness = pgs ? PGS_JOINT_SOFTNESS : softness_at(JOINT_TEMPER, 1 / solver->substep_time);
     if (solver_lay_out(solver, group))
         solve((Pass){.solver = solver, .tasks = tasks, .worker = worker});
     else

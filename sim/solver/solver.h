@@ -52,8 +52,9 @@ typedef struct Batch {
 // Every constraint is a spring and a damper whose stiffness is in proportion to the mass that it moves
 // (Catto, "Soft Constraints", 2011). Without the give, a warm-started stack rings and never settles.
 typedef struct Softness {
-    float give; // compliance, as a share of the constraint's own inverse mass
-    float bias; // the share of an error that is corrected in a substep
+    float give;       // compliance, as a share of the constraint's own inverse mass
+    float bias;       // the share of an error that is corrected in a substep
+    float load_scale; // from an acceleration to the load that the effort rules count on
 } Softness;
 
 typedef enum Operation {
@@ -73,6 +74,7 @@ enum {
     BODIES_ADVANCE = 8,
     BODIES_ACCELERATE = 16,
     BODIES_FINISH = 32,
+    BODIES_BOUNCE = 64, // the pass comes just before or after the sweeps for bounces
 };
 
 // Working memory for one group at a time.
@@ -81,9 +83,10 @@ typedef struct Solver {
     Effort effort;
     float substep_time;
     Softness contact_softness, joint_softness;
-    bool has_joints;
+    bool has_joints, has_kinematic;
     uint32_t substep; // now running
-    bool last_sweep;  // of this substep
+    bool last_sweep;  // of this substep, before any that relax
+    bool totalling;   // this sweep leaves the substep's impulses as they stay
 
     // The group's dynamic bodies, then a private copy of each kinematic body for each link to it, then padding.
     IndexArray sources;
