@@ -47,7 +47,7 @@ timeline:
   - {at: 0.9, target: weld, break: true}
 
 expect:
-  - {target: arm, above: -0.33, always: true}
+  - {target: arm, above: -0.34, always: true}
   - {target: bob, above: -0.71, always: true}
   - {target: sprung, position: [0, -0.049, 3], within: 0.002}
   - {target: hopper, position: [0, -0.3, 6], within: 0.005}

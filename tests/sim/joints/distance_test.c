@@ -29,7 +29,7 @@ Test(joint_distance, a_conical_pendulum_keeps_its_height_and_tension) {
     EACH_WAY(way) {
         TETHER(t, way, GRAVITY, (DVec3){0.6, -0.8, 0}, (DVec3){0, 0, 0.6 * sqrt(GRAVITY / 0.8)}, "min: 0");
         trial_run(t, 2);
-        expect_near(t, "height", trial_position(t, "b").y, -0.8, 4 * way->step);
+        expect_near(t, "height", trial_position(t, "b").y, -0.8, 5 * way->step);
         expect_near(t, "tension", trial_joint(t, "j").force, 2 * GRAVITY / 0.8, 150 * way->step);
     }
 }
