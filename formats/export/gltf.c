@@ -6,7 +6,7 @@
 // Buffer views are listed in the same order by the same code; see add_accessors.
 #include "formats/export/gltf.h"
 
-#include "sim/collision/radix_sort.h"
+#include "sim/base/sort.h"
 
 enum {
     GLB_MAGIC = 0x46546c67,

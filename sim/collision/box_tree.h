@@ -1,9 +1,10 @@
 // A bounding volume tree over an array of finite boxes, eight children to a node. An item is an index into it.
 #pragma once
 
-#include "sim/collision/radix_sort.h"
+#include "sim/base/sort.h"
 #include "sim/math/isa.h"
 #include "sim/math/vector.h"
+#include "sim/tasks/tasks.h"
 
 // The build keeps a tree shallow enough that a walk never has more nodes waiting than this.
 enum { BOX_TREE_STACK = 256 };
@@ -32,6 +33,15 @@ void box_tree_refit(BoxTree *tree, const Bounds *boxes);
 // what rounding could take from it. False when memory runs out.
 WIDE_DECLARE(bool, box_tree_query_box, (const BoxTree *tree, Bounds box, IndexArray *found));
 WIDE_DECLARE(bool, box_tree_query_path, (const BoxTree *tree, Bounds box, Vec3 travel, IndexArray *found));
+
+// Lists the leaves with an item that meets a box, and fills the rest of the `room` with NO_INDEX. False if they
+// do not fit.
+WIDE_DECLARE(bool, box_tree_find_leaves,
+             (const BoxTree *tree, const Bounds *box, uint32_t *leaves, uint32_t room));
+// As box_tree_query_box, for a box inside the one that such a list was made for.
+WIDE_DECLARE(bool, box_tree_query_leaves,
+             (const BoxTree *tree, const Bounds *box, const uint32_t *leaves, uint32_t room,
+              IndexArray *found));
 
 // Returns the fraction of the travel beyond which nothing more is wanted; below 0 to stop.
 typedef float BoxVisitor(void *context, uint32_t item);

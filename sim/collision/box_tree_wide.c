@@ -1,18 +1,59 @@
 #include "sim/collision/box_tree_lanes.h"
 
+WIDE_INLINE uint32_t lanes_met(const BoxNode *node, WideBounds box) {
+    return wide_mask_bits(box_node_overlaps(node, box) & wide_first_lanes((int32_t)node->count));
+}
+
+// Appends the children in the lanes of `hits` to a list with room for eight more, and returns its new count.
+WIDE_INLINE size_t add_children(uint32_t *list, size_t count, const BoxNode *node, uint32_t hits) {
+#pragma GCC unroll 8
+    for (uint32_t lane = 0; lane < LANES; lane++) {
+        list[count] = node->children[lane];
+        count += hits >> lane & 1;
+    }
+    return count;
+}
+
 bool WIDE(box_tree_query_box)(const BoxTree *tree, Bounds box, IndexArray *found) {
     WideBounds wide = wide_bounds_splat(box);
-    uint32_t stack[BOX_TREE_STACK], waiting = 0;
-    if (tree->node_count) stack[waiting++] = 0;
-    while (waiting) {
+    uint32_t stack[BOX_TREE_STACK + LANES];
+    stack[0] = 0;
+    for (size_t waiting = tree->node_count > 0; waiting;) {
         const BoxNode *node = &tree->nodes[stack[--waiting]];
-        uint32_t hits = wide_mask_bits(box_node_overlaps(node, wide) & wide_first_lanes((int32_t)node->count));
-        if (!node->leaf) {
-            for (; hits; hits &= hits - 1) stack[waiting++] = node->children[first_lane(hits)];
-            continue;
+        if (!node->leaf)
+            waiting = add_children(stack, waiting, node, lanes_met(node, wide));
+        else if (ARRAY_RESERVE(*found, found->count + LANES))
+            found->count = add_children(found->items, found->count, node, lanes_met(node, wide));
+        else
+            return false;
+    }
+    return true;
+}
+
+bool WIDE(box_tree_find_leaves)(const BoxTree *tree, const Bounds *box, uint32_t *leaves, uint32_t room) {
+    WideBounds wide = wide_bounds_splat(*box);
+    uint32_t stack[BOX_TREE_STACK + LANES], count = 0;
+    stack[0] = 0;
+    for (size_t waiting = tree->node_count > 0; waiting;) {
+        uint32_t index = stack[--waiting], hits = lanes_met(&tree->nodes[index], wide);
+        if (!tree->nodes[index].leaf) {
+            waiting = add_children(stack, waiting, &tree->nodes[index], hits);
+        } else if (hits) {
+            if (count == room) return false;
+            leaves[count++] = index;
         }
-        if (!ARRAY_RESERVE(*found, found->count + LANES)) return false;
-        for (; hits; hits &= hits - 1) found->items[found->count++] = node->children[first_lane(hits)];
+    }
+    while (count < room) leaves[count++] = NO_INDEX;
+    return true;
+}
+
+bool WIDE(box_tree_query_leaves)(const BoxTree *tree, const Bounds *box, const uint32_t *leaves, uint32_t room,
+                                 IndexArray *found) {
+    if (!ARRAY_RESERVE(*found, found->count + (size_t)room * LANES)) return false;
+    WideBounds wide = wide_bounds_splat(*box);
+    for (uint32_t i = 0; i < room && leaves[i] != NO_INDEX; i++) {
+        const BoxNode *node = &tree->nodes[leaves[i]];
+        found->count = add_children(found->items, found->count, node, lanes_met(node, wide));
     }
     return true;
 }

@@ -96,14 +96,8 @@ bool broad_update(Broad *broad, const uint32_t *moved, size_t moved_count, Broad
     return gather_and_sort(broad, pairs);
 }
 
-static int compare_proxies(const void *a, const void *b) {
-    uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
-    return (first > second) - (first < second);
-}
-
 static void sort_from(IndexArray *found, size_t first) {
-    if (found->count > first + 1)
-        qsort(found->items + first, found->count - first, sizeof *found->items, compare_proxies);
+    if (found->count > first) sort_indices(found->items + first, found->count - first);
 }
 
 bool broad_query_box(const Broad *broad, Bounds box, IndexArray *found) {

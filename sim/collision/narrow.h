@@ -3,11 +3,13 @@
 
 #include "sim/geometry/geometry.h"
 
-enum { MANIFOLD_POINTS = 4 };
+enum { MANIFOLD_POINTS = 4, NARROW_CACHE_WORDS = 6 };
 
 // What a pair remembers from its last test, to make the next one quick. Starts zeroed; holds no pointers.
+// It serves only the shapes that it was first used with.
 typedef struct NarrowCache {
-    uint32_t words[4];
+    uint32_t words[NARROW_CACHE_WORDS];
+    Bounds region; // of a mesh, in which only the leaves of its tree in `words` have triangles
 } NarrowCache;
 
 // `a` is the shape of smaller reach, and results are about its origin, so that they are as exact on a floor of
@@ -40,6 +42,7 @@ typedef ARRAY(Manifold) ManifoldArray;
 // A pair's manifolds: none, one for convex shapes, and as many as a mesh or heightfield needs.
 typedef struct NarrowResult {
     uint32_t first, count;
+    float clearance; // the shapes are at least this far apart; 0 where that was not found out
 } NarrowResult;
 
 // Working memory for one thread.
@@ -47,8 +50,9 @@ typedef struct NarrowScratch NarrowScratch;
 NarrowScratch *narrow_scratch_create(void);
 void narrow_scratch_destroy(NarrowScratch *scratch);
 
-// Tests pairs of any kinds in any order, appending to `manifolds` and filling one result a pair. A pair's
-// result depends on that pair alone, never on the others in the call. False when memory runs out.
+// Tests pairs of any kinds in any order, appending to `manifolds`, perhaps with gaps, and filling one result a
+// pair. A pair's result depends on that pair alone, never on the others in the call. False when memory runs
+// out.
 WIDE_DECLARE(bool, narrow_collide,
              (NarrowScratch * scratch, const NarrowPair *pairs, uint32_t count, NarrowResult *results,
               ManifoldArray *manifolds));

@@ -52,10 +52,8 @@ static Bounds turned_bounds(Bounds box, Mat3 rotation) {
 }
 
 static Bounds hull_bounds(const Geometry *geometry, Mat3 rotation) {
-    // Beyond this many vertices, a tight box costs more than the pairs that it spares.
-    enum { MOST_VERTICES = 64 };
     const Hull *hull = geometry->hull;
-    if (hull->vertex_count > MOST_VERTICES) {
+    if (hull->vertex_count > GEOMETRY_TIGHT_VERTICES) {
         Bounds box = turned_bounds(geometry->bounds, rotation);
         return (Bounds){vec3_max(box.low, vec3_splat(-geometry->reach)),
                         vec3_min(box.high, vec3_splat(geometry->reach))};

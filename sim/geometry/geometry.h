@@ -42,6 +42,7 @@ typedef struct HullEdgeBlock {
 
 typedef struct Hull {
     uint32_t vertex_count, face_count, corner_count, edge_count;
+    uint32_t most_corners; // of one face
     const Vec3 *vertices;
     const HullFace *faces;
     const uint32_t *corners;
@@ -131,6 +132,8 @@ MassProperties geometry_mass(const Geometry *geometry, float density);
 // Adds a part, placed by `pose`, to a sum that starts zeroed.
 MassProperties geometry_mass_add(MassProperties sum, MassProperties part, Pose pose);
 
+// Beyond this many vertices, a hull's tight box costs more than the pairs that it spares.
+enum { GEOMETRY_TIGHT_VERTICES = 64 };
 // The box about the geometry's origin once it is turned.
 Bounds geometry_bounds(const Geometry *geometry, Quat orientation);
 // The point of a sphere, capsule, box, cylinder or convex that lies furthest along `direction`.

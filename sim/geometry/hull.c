@@ -60,13 +60,14 @@ static bool allocate_blocks(Hull *hull, Arena *arena) {
 // `numbers` gives each point's index among the vertices.
 static bool copy_facets(Hull *hull, const Facets *facets, const Vec3 *points, const uint32_t *numbers,
                         Arena *arena) {
-    Vec3 *vertices = arena_allocate(arena, hull->vertex_count, sizeof *vertices);
+    Vec3 *vertices = arena_allocate(arena, hull->vertex_count + 1, sizeof *vertices); // read in rows of four
     HullFace *faces = arena_allocate(arena, hull->face_count, sizeof *faces);
     uint32_t *corners = arena_allocate(arena, hull->corner_count, sizeof *corners);
     HullEdge *edge = hull->edges = arena_allocate(arena, hull->edge_count, sizeof *edge);
     if (!vertices || !faces || !corners || !edge) return false;
     for (uint32_t i = 0; i < hull->face_count; i++) {
         const Facet *facet = &facets->facets.items[i];
+        if (facet->count > hull->most_corners) hull->most_corners = facet->count;
         double length = dvec3_length(facet->area);
         Vec3 normal =
             vec3_from((DVec3){facet->area.x / length, facet->area.y / length, facet->area.z / length});

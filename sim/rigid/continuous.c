@@ -99,7 +99,7 @@ static bool find_meeting(const Rigid *rigid, RigidWorker *worker, const Flight *
     shapes[!own_first] = flying_part(rigid, flight, hit.part);
     shapes[own_first] = flying_part(rigid, flight, hit.other);
     float slop = contacts_slop(own, other), best = INFINITY;
-    NarrowResult result = {0, 0};
+    NarrowResult result = {0};
     worker->contacts.manifolds.count = 0;
     worker->failed |=
         !contacts_at_fraction(rigid, &worker->contacts, shapes, hit.fraction, own->size / 4, slop, &result);

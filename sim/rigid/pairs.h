@@ -7,13 +7,15 @@
 
 // What a pair remembers between tests. Part a is the one of smaller reach.
 typedef struct Pair {
-    _Alignas(MEMORY_ALIGNMENT) Patch first;
-    Patch *more; // all the patches, once there have been several
+    _Alignas(MEMORY_ALIGNMENT) Patch *more; // all the patches, once there have been several
     uint32_t capacity;
     uint32_t part_a, part_b;
     uint32_t next;          // in the list of free pairs, or of a sleeping island's
     uint32_t dormant_count; // its patches, while it is in a sleeping island's list
+    PatchGrip grip;
+    bool plain; // it has touched, and every patch of it has this grip and nothing more
     NarrowCache cache;
+    Patch first;
 } Pair;
 
 typedef enum PairRole {

@@ -45,16 +45,39 @@ typedef struct Patch {
 #define PATCH_ROW(field) (offsetof(Patch, field) / sizeof(float))
 #define PATCH_NO_POINT 1e18F
 
-// What turns a manifold into a patch.
+// An old patch whose normal is further off than this (about 45 degrees) says nothing about a new one.
+#define PATCH_HEIR_COSINE 0.7F
+
+// Where a manifold is, and its pair's tolerances. Two rows.
 typedef struct PatchSite {
-    Vec3 origin_from_a, origin_from_b; // the manifold's origin, from each centre of mass
-    float size, slop;
+    Vec3 origin_from_a; // the manifold's origin, from a's centre of mass
+    float size;
+    Vec3 origin_from_b;
+    float slop;
 } PatchSite;
 
-// Makes one patch of each manifold, and hands on the forces of the pair's `old` patches to the nearest new
-// ones. The caller then gives each its surface.
-void patch_build(Patch *patches, const Manifold *manifolds, uint32_t count, const Patch *old,
-                 uint32_t old_count, const PatchSite *site);
-void patch_set_surface(Patch *patch, const Surface *surface);
+// All that most surfaces have.
+typedef struct PatchGrip {
+    float static_friction, dynamic_friction, restitution;
+} PatchGrip;
+
+// What turns a manifold into a patch.
+typedef struct PatchOrder {
+    PatchSite site;
+    PatchGrip grip;
+    uint32_t manifold;
+    Patch *patch;
+    const Patch *old; // those that hand their forces on to it; they may be where no other order writes
+    uint32_t old_count;
+} PatchOrder;
+
+WIDE_DECLARE(void, patch_build, (const PatchOrder *orders, size_t count, const Manifold *manifolds));
+// Shares a pair's old patches among the nearest of its orders, which get copies at `copies`. Returns the end of
+// those.
+Patch *patch_bequeath(PatchOrder *orders, uint32_t count, const Manifold *manifolds, const Patch *old,
+                      uint32_t old_count, Patch *copies);
+// Whether a surface has more than a grip, and so must be given to its patches once they are built.
+bool patch_is_special(const Surface *surface);
+void patch_set_special(Patch *patch, const Surface *surface);
 // From a's centre of mass.
 Vec3 patch_point(const Patch *patch, uint32_t point);

@@ -5,8 +5,6 @@
 
 // A part's contact margin, as a share of its reach and at most in metres.
 static const float MARGIN_SHARE = 0.025F, LARGEST_MARGIN = 0.03F;
-// A new box has this many margins of room on every side, and this many steps of room ahead.
-static const float ROOM_IN_MARGINS = 1.5F, ROOM_IN_STEPS = 1;
 enum { BODIES_PER_TASK = 128 };
 
 // A sphere turns without moving its surface, and a capsule's surface only as its ends do.
@@ -28,6 +26,8 @@ static void create_part(Rigid *rigid, uint32_t index) {
                    source->body,
                    float_min(MARGIN_SHARE * geometry->reach, LARGEST_MARGIN),
                    geometry->thickness > 0 ? 2 * geometry->thickness : INFINITY,
+                   geometry->reach,
+                   geometry->radius,
                    vec3_is_zero(pose.position) && vec3_is_zero(quat_vector(pose.orientation))};
     Body *body = &rigid->bodies[source->body];
     body->spin_reach = float_max(body->spin_reach, part_spin_reach(part));
@@ -48,54 +48,34 @@ Bounds proxies_sweep_bounds(const Part *part, WorldPose body, Vec3 travel, float
 }
 
 static Bounds enlarge(const Part *part, Bounds box, Vec3 travel) {
-    Vec3 ahead = vec3_scale(travel, ROOM_IN_STEPS), zero = {0, 0, 0};
-    box = bounds_grow(box, ROOM_IN_MARGINS * part->margin);
-    return (Bounds){vec3_add(box.low, vec3_min(ahead, zero)), vec3_add(box.high, vec3_max(ahead, zero))};
-}
-
-static float bounds_girth(Bounds box) {
-    Vec3 extent = vec3_sub(box.high, box.low);
-    return extent.x + extent.y + extent.z;
-}
-
-// A box is replaced when the part is about to leave it, or when it is left over from a faster time.
-static void predict_body(Rigid *rigid, uint32_t index) {
-    Body *body = &rigid->bodies[index];
-    const SceneBody *source = &rigid->scene->bodies.items[index];
-    Vec3 acceleration =
-        vec3_add_scaled(vec3_mul(body->inverse_mass, body->force), rigid->gravity, body->gravity_scale);
-    body->expected_travel =
-        vec3_scale(vec3_add_scaled(body->velocity, acceleration, 0.6F * rigid->step_time), rigid->step_time);
-    body->expected_turn = vec3_scale(body->angular_velocity, rigid->step_time);
-    float swing = vec3_length(body->expected_turn) * body->spin_reach;
-    for (uint32_t i = source->first_part; i < source->first_part + source->part_count; i++) {
-        const Part *part = &rigid->parts[i];
-        Bounds needed = bounds_grow(proxies_sweep_bounds(part, body_pose(body), body->expected_travel, swing),
-                                    part->margin / 2);
-        Bounds *box = &rigid->proxies.boxes[i], roomy = enlarge(part, needed, body->expected_travel);
-        if (bounds_contain(*box, needed) && bounds_girth(*box) <= 1.2F * bounds_girth(roomy)) continue;
-        *box = roomy;
-        rigid->proxies.changed[i] = true;
-    }
+    Vec3 zero = {0, 0, 0};
+    box = bounds_grow(box, PROXIES_ROOM_IN_MARGINS * part->margin);
+    return (Bounds){vec3_add(box.low, vec3_min(travel, zero)), vec3_add(box.high, vec3_max(travel, zero))};
 }
 
 static void predict_task(void *context, uint32_t task, uint32_t worker) {
     (void)worker;
     Rigid *rigid = context;
     TaskRange range = tasks_range(task, rigid->active.count, BODIES_PER_TASK);
-    for (uint32_t i = range.begin; i < range.end; i++) predict_body(rigid, rigid->active.items[i]);
+    WIDE_PICK(rigid->isa, proxies_predict_bodies)(rigid, range);
 }
 
 bool proxies_predict(Rigid *rigid) {
     Proxies *proxies = &rigid->proxies;
     tasks_run(rigid->tasks, tasks_needed(rigid->active.count, BODIES_PER_TASK), predict_task, rigid);
+    IndexArray *moved = &proxies->moved;
+    if (!ARRAY_RESERVE(*moved, moved->count + rigid->scene->parts.count)) return false;
+    size_t count = moved->count;
+    bool *changed = proxies->changed;
     for (size_t i = 0; i < rigid->active.count; i++) {
         const uint32_t *parts = &rigid->first_parts[rigid->active.items[i]];
-        for (uint32_t part = parts[0]; part < parts[1]; part++) {
-            if (proxies->changed[part] && !ARRAY_PUSH(proxies->moved, part)) return false;
-            proxies->changed[part] = false;
+        for (uint32_t part = parts[0], end = parts[1]; part < end; part++) {
+            moved->items[count] = part;
+            count += changed[part];
+            changed[part] = false;
         }
     }
+    moved->count = count;
     return true;
 }
 
@@ -123,7 +103,8 @@ bool proxies_reset(Rigid *rigid, uint32_t body) {
         const Part *part = &rigid->parts[i];
         Bounds box = proxies_sweep_bounds(part, body_pose(&rigid->bodies[body]), (Vec3){0, 0, 0}, 0);
         bool moves = body >= rigid->scene->static_count;
-        rigid->proxies.boxes[i] = bounds_grow(box, (moves ? 0.5F + ROOM_IN_MARGINS : 0.5F) * part->margin);
+        rigid->proxies.boxes[i] =
+            bounds_grow(box, (moves ? 0.5F + PROXIES_ROOM_IN_MARGINS : 0.5F) * part->margin);
     }
     return proxies_look_again(rigid, body);
 }

@@ -10,10 +10,14 @@ typedef struct Part {
     const Geometry *geometry;
     Pose pose; // from the body's centre of mass and principal axes
     uint32_t body;
-    float margin;  // contacts are made this far before they touch
-    float size;    // its width at the thinnest; infinite for a surface with no inside
-    bool centered; // its pose is the body's
+    float margin;        // contacts are made this far before they touch
+    float size;          // its width at the thinnest; infinite for a surface with no inside
+    float reach, radius; // the geometry's
+    bool centered;       // its pose is the body's
 } Part;
+
+// A new box has this many margins of room on every side, and a step's travel of room ahead.
+#define PROXIES_ROOM_IN_MARGINS 1.5F
 
 typedef struct Proxies {
     Bounds *boxes;
@@ -38,6 +42,7 @@ bool proxies_create(Rigid *rigid);
 void proxies_free(Proxies *proxies);
 // Makes the active bodies' boxes cover where they are expected to go in the coming step.
 bool proxies_predict(Rigid *rigid);
+WIDE_DECLARE(void, proxies_predict_bodies, (Rigid * rigid, TaskRange range));
 // Makes a body's boxes cover where it went in the last step.
 bool proxies_cover_path(Rigid *rigid, uint32_t index);
 // Gives a body new boxes where it is now, and has its pairs looked for again.

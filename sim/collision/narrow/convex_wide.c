@@ -23,7 +23,7 @@ void WIDE(collide_any_convex)(Encounter *encounter) {
     Separation found = distance_signed(&a, &b);
     ManifoldPoint nearest = {vec3_from(found.on_a), (float)found.distance};
     Vec3 normal = vec3_from(found.normal), back = vec3_negate(normal);
-    encounter_remember_axis(encounter, normal);
+    encounter_remember_axis(encounter, normal, nearest.separation);
     if (nearest.separation > encounter->margin) return;
 
     float deepest = INFINITY;
@@ -91,7 +91,10 @@ void WIDE(collide_plane)(Encounter *encounter) {
     DVec3 up = quat_rotate_far(encounter->pair->orientation_b, (DVec3){0, 1, 0});
     Ground ground = {encounter, vec3_negate(vec3_from(up)),
                      .height = (float)-dvec3_dot(up, encounter->pair->offset), .deepest = INFINITY};
-    if (ground.height - geometry->reach > encounter->margin) return;
+    if (ground.height - geometry->reach > encounter->margin) {
+        encounter->clearance = ground.height - geometry->reach;
+        return;
+    }
     ground.local_down = mat3_apply_transposed(solid->rotation, ground.down);
     solid_need_hull(solid, &encounter->scratch->boxes[0]);
     if (solid->hull)

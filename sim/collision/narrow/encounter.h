@@ -21,6 +21,7 @@ typedef struct Encounter {
     const NarrowPair *pair; // with `a` the first
     Solid first, second;
     float margin, slop;
+    float clearance; // for the result
 } Encounter;
 
 // Each appends the pair's manifolds to the scratch's.
@@ -28,18 +29,27 @@ typedef void EncounterTest(Encounter *encounter);
 EncounterTest WIDE(collide_round_polyhedron), WIDE(collide_polyhedra), WIDE(collide_any_convex),
     WIDE(collide_plane), WIDE(collide_surface), WIDE(collide_meshes);
 
-// Each tests up to eight pairs at once, and fills their results. `chosen` has eight valid indices.
-typedef void LaneTest(NarrowScratch *scratch, const NarrowPair *pairs, const uint32_t *chosen, uint32_t count,
-                      NarrowResult *results);
-LaneTest WIDE(collide_rounds);
+// Up to eight pairs with the same test. The spare lanes repeat the first.
+typedef struct PairBatch {
+    const NarrowPair *pairs[LANES];
+    NarrowResult *results[LANES];
+    uint32_t count;
+} PairBatch;
+
+// Each tests a batch at once, and fills its results. Returns a bit for each pair that it could not settle.
+typedef uint32_t LaneTest(NarrowScratch *scratch, const PairBatch *batch);
+LaneTest WIDE(collide_rounds), WIDE(resume_axis), WIDE(resume_face), WIDE(resume_edges);
 
 // A slop that is a fair part of a shape's thickness would let thin shapes slip past each other, and one under
 // the rounding of its size is no slop at all.
+#define THINNEST_SLOPS 4.0F
+#define LEAST_SLOP_SHARE 2e-5F
+
 WIDE_INLINE float encounter_slop(const NarrowPair *pair) {
     float thin_a = pair->a->thickness > 0 ? pair->a->thickness : INFINITY;
     float thin_b = pair->b->thickness > 0 ? pair->b->thickness : INFINITY;
-    float slop = float_min(pair->slop, float_min(thin_a, thin_b) / 4);
-    return float_max(slop, 2e-5F * float_min(pair->a->reach, pair->b->reach));
+    float slop = float_min(pair->slop, float_min(thin_a, thin_b) / THINNEST_SLOPS);
+    return float_max(slop, LEAST_SLOP_SHARE * float_min(pair->a->reach, pair->b->reach));
 }
 
 WIDE_INLINE void encounter_start(Encounter *encounter, NarrowScratch *scratch, const NarrowPair *pair) {
@@ -49,6 +59,7 @@ WIDE_INLINE void encounter_start(Encounter *encounter, NarrowScratch *scratch, c
     solid_place(&encounter->second, pair->b, pair->orientation_b, vec3_from(pair->offset));
     encounter->margin = pair->margin;
     encounter->slop = encounter_slop(pair);
+    encounter->clearance = 0;
     scratch->points.count = 0;
 }
 
@@ -76,14 +87,28 @@ WIDE_INLINE void encounter_add_witness(NarrowScratch *scratch, ManifoldPoint wit
 // What NarrowCache.words[3] says that the other words hold.
 typedef enum Memory { MEMORY_NONE, MEMORY_AXIS, MEMORY_FIRST_FACE, MEMORY_SECOND_FACE, MEMORY_EDGES } Memory;
 
-WIDE_INLINE void encounter_remember_axis(const Encounter *encounter, Vec3 axis) {
-    NarrowCache *cache = encounter->pair->cache;
+WIDE_INLINE void cache_remember_axis(NarrowCache *cache, Vec3 axis) {
     memcpy(cache->words, &axis, sizeof axis);
     cache->words[3] = MEMORY_AXIS;
 }
 
+WIDE_INLINE void encounter_remember_axis(Encounter *encounter, Vec3 axis, float gap) {
+    encounter->clearance = gap > encounter->margin ? gap : 0;
+    cache_remember_axis(encounter->pair->cache, axis);
+}
+
+// For edges, `index` is the first shape's.
+WIDE_INLINE void encounter_remember(const Encounter *encounter, Memory kind, uint32_t index,
+                                    uint32_t other_index) {
+    uint32_t *words = encounter->pair->cache->words;
+    words[0] = index;
+    words[1] = other_index;
+    words[2] = 0;
+    words[3] = kind;
+}
+
 // Whether the axis that last parted the shapes, or else the line between them, still does.
-WIDE_INLINE bool encounter_still_apart(const Encounter *encounter) {
+WIDE_INLINE bool encounter_still_apart(Encounter *encounter) {
     const NarrowCache *cache = encounter->pair->cache;
     Vec3 axis;
     if (cache->words[3] == MEMORY_AXIS)
@@ -92,5 +117,7 @@ WIDE_INLINE bool encounter_still_apart(const Encounter *encounter) {
         axis = vec3_normalize_or(encounter->second.position, (Vec3){0, 1, 0});
     else
         return false;
-    return solid_gap(&encounter->first, &encounter->second, axis) > encounter->margin;
+    float gap = solid_gap(&encounter->first, &encounter->second, axis);
+    if (gap > encounter->margin) encounter->clearance = gap;
+    return gap > encounter->margin;
 }

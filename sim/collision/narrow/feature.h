@@ -5,8 +5,15 @@
 
 // A cylinder's end is drawn with this many corners. The nearest point of its true rim is found apart.
 enum { RIM_CORNERS = 16 };
+// Faces with up to this many corners are clipped eight pairs at a time.
+enum { OUTLINE_CORNERS = 8 };
 // A flat side faces the directions within 45 degrees of its normal.
 #define END_COSINE 0.7071F
+
+// A feature that leans further than this cosine from the normal has no inside worth clipping against.
+#define UPRIGHT_COSINE 0.3F
+// An outline is widened by this share of the slop, so that one that lies along its side counts as inside.
+#define WIDENING_SHARE 0.01F
 
 // A convex polygon, or a segment if it has two corners.
 typedef struct Feature {

@@ -2,11 +2,6 @@
 // lanes.
 #include "sim/collision/narrow/feature.h"
 
-// A feature that leans further than this cosine from the normal has no inside worth clipping against.
-#define UPRIGHT_COSINE 0.3F
-// An outline is widened by this share of the slop, so that one that lies along its side counts as inside.
-#define WIDENING_SHARE 0.01F
-
 static const uint32_t IN_ORDER[RIM_CORNERS] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 static const Solid COMMON_FRAME = {.rotation = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 

@@ -18,13 +18,26 @@ static void offer_axis(Passage *passage, Vec3 axis, float gap) {
     passage->approach = passage->fastest = approach;
 }
 
-// `sign` turns the owner's normals into axes from the first towards the second.
-static void offer_faces(Passage *passage, const Solid *owner, const Solid *other, float sign) {
-    for (uint32_t i = 0; owner->hull && i < geometry_blocks(owner->hull->face_count); i++) {
-        Wide4 planes = solid_planes(owner, i);
-        Wide gaps = solid_lowest(other, wide3_from4(planes)) - planes.w;
-        FOR_EACH_LANE(lane, wide_greater(gaps, wide_splat(-passage->slop)))
-        offer_axis(passage, vec3_scale(wide3_lane(wide3_from4(planes), lane), sign), gaps[lane]);
+// `sign` turns the owner's normals into axes from the first towards the second. A face parts the shapes no more
+// than it does the other's point of contact, or a ball inside the other, which rules out nearly all.
+static void offer_faces(Passage *passage, const Solid *owner, const Solid *other, float sign, Vec3 contact) {
+    Vec3 center = other->hull ? solid_point(other, other->hull->center) : other->position;
+    float radius = other->hull ? other->hull->inner_radius : other->geometry->thickness;
+    Vec3 motion = mat3_apply_transposed(owner->rotation, vec3_scale(passage->motion, -sign));
+    center = solid_local_point(owner, center);
+    contact = solid_local_point(owner, contact);
+    for (uint32_t i = 0; i < geometry_blocks(owner->hull->face_count); i++) {
+        const Wide4 *planes = &owner->hull->face_blocks[i];
+        Wide approach = wide3_dot(wide3_from4(*planes), wide3_splat(motion));
+        Wide most = wide_min(planes_height(planes, contact), planes_height(planes, center) - radius);
+        FOR_EACH_LANE(lane,
+                      wide_first_lanes((int32_t)(owner->hull->face_count - i * LANES)) &
+                          wide_less(approach, wide_splat(passage->fastest)) &
+                          wide_greater(most - wide_max(approach, WIDE_ZERO), wide_splat(-2 * passage->slop))) {
+            Vec3 normal = mat3_apply(owner->rotation, wide3_lane(wide3_from4(*planes), lane));
+            float level = planes->w[lane] + vec3_dot(normal, owner->position);
+            offer_axis(passage, vec3_scale(normal, sign), -solid_extent(other, vec3_negate(normal)) - level);
+        }
     }
 }
 
@@ -33,10 +46,13 @@ static bool find_passage(Passage *passage, Encounter *encounter, Vec3 normal) {
     enum { MOST_FACES = 256 }; // a hull with more is round, and its faces would cost more than they tell
     Solid *first = &encounter->first, *second = &encounter->second;
     float limit = passage->fastest;
+    ManifoldPoint point = encounter->scratch->points.items[0];
     solid_need_hull(first, &encounter->scratch->boxes[0]);
     solid_need_hull(second, &encounter->scratch->boxes[1]);
-    if (second->hull && second->hull->face_count <= MOST_FACES) offer_faces(passage, second, first, -1);
-    if (first->hull && first->hull->face_count <= MOST_FACES) offer_faces(passage, first, second, 1);
+    if (second->hull && second->hull->face_count <= MOST_FACES)
+        offer_faces(passage, second, first, -1, point.position);
+    if (first->hull && first->hull->face_count <= MOST_FACES)
+        offer_faces(passage, first, second, 1, vec3_add_scaled(point.position, normal, point.separation));
     if (passage->fastest < limit) return true;
     Vec3 motion = passage->motion;
     Vec3 across = vec3_normalize_or(vec3_cross(vec3_cross(motion, normal), motion), normal);
@@ -46,6 +62,7 @@ static bool find_passage(Passage *passage, Encounter *encounter, Vec3 normal) {
 
 void WIDE(encounter_finish)(Encounter *encounter, const Vec3 *normal, float separation) {
     NarrowScratch *scratch = encounter->scratch;
+    if (scratch->points.count == 0) return;
     float slop = encounter->slop, approach = -vec3_dot(encounter->pair->motion, *normal);
     Passage passage = {.motion = encounter->pair->motion, .slop = slop, .fastest = GRAZE_SLOWER * approach};
     if (!encounter_is_blocked(passage.motion, approach, separation, slop) ||

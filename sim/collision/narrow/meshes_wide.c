@@ -132,7 +132,7 @@ static void collide_piece(Visit *visit, const Piece *piece) {
     Bounds box = {piece->backing, piece->backing};
     for (int k = 0; k < 3; k++) box = bounds_include(box, piece->corners[k]);
     box = bounds_grow(box, visit->margin);
-    uint32_t count = WIDE(sheet_gather)(&visit->sheet, visit->scratch, &box);
+    uint32_t count = WIDE(sheet_gather)(&visit->sheet, visit->scratch, &box, NULL);
     Wide3 outwards = wide3_splat(piece->normal);
     for (uint32_t from = 0; from < count; from += LANES) {
         FacetBlock block;
@@ -178,7 +178,7 @@ static bool is_near_sheet(Visit *visit, Bounds own) {
         bounds_grow(geometry_bounds(&shell, visit->turn), visit->margin + backing_depth(visit->body.geometry));
     Vec3 center = mat3_apply(visit->body.rotation, vec3_lerp(own.low, own.high, 0.5F));
     box = (Bounds){vec3_add(box.low, center), vec3_add(box.high, center)};
-    return WIDE(sheet_gather)(&visit->sheet, visit->scratch, &box) > 0;
+    return WIDE(sheet_gather)(&visit->sheet, visit->scratch, &box, NULL) > 0;
 }
 
 void WIDE(collide_meshes)(Encounter *encounter) {

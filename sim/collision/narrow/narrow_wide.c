@@ -13,7 +13,16 @@ typedef enum Family {
     FAMILY_COUNT,
 } Family;
 
-enum { GROUP_COUNT = FAMILY_COUNT * FAMILY_COUNT };
+// Pairs of two families are a group. Those with a polyhedron and no rounder shape than a capsule are split
+// further, by what they remember.
+enum {
+    GROUP_COUNT = FAMILY_COUNT * FAMILY_COUNT,
+    RESUMPTIONS = 3,
+    ROUTE_COUNT = GROUP_COUNT + 2 * RESUMPTIONS
+};
+
+static LaneTest *const RESUMING_TESTS[RESUMPTIONS] = {WIDE(resume_axis), WIDE(resume_face), WIDE(resume_edges)};
+static const uint8_t RESUMING[8] = {[MEMORY_FIRST_FACE] = 1, [MEMORY_SECOND_FACE] = 1, [MEMORY_EDGES] = 2};
 
 static const uint8_t FAMILIES[GEOMETRY_KIND_COUNT] = {
     [GEOMETRY_SPHERE] = FAMILY_ROUND,      [GEOMETRY_CAPSULE] = FAMILY_ROUND,
@@ -47,7 +56,6 @@ static const Test TESTS[FAMILY_COUNT][FAMILY_COUNT] = {
     [FAMILY_CYLINDER][FAMILY_SHEET] = {.one = WIDE(collide_surface)},
     [FAMILY_CLOSED_MESH][FAMILY_CLOSED_MESH] = {.one = WIDE(collide_meshes)},
     [FAMILY_CLOSED_MESH][FAMILY_SHEET] = {.one = WIDE(collide_meshes)},
-
 };
 
 // A box is cut down to this many times the size of the other shape, so that floats serve against any floor.
@@ -55,11 +63,6 @@ static const Test TESTS[FAMILY_COUNT][FAMILY_COUNT] = {
 
 static uint32_t family_of(const Geometry *geometry) {
     return geometry->mesh && geometry->mesh->closed ? FAMILY_CLOSED_MESH : FAMILIES[geometry->kind];
-}
-
-static uint32_t group_of(const NarrowPair *pair) {
-    uint32_t a = family_of(pair->a), b = family_of(pair->b);
-    return a < b ? a * FAMILY_COUNT + b : b * FAMILY_COUNT + a;
 }
 
 static double crop_side(float *half, double place, float most) {
@@ -80,16 +83,15 @@ static void crop_box(NarrowPair *pair, Geometry *part, float most) {
     pair->offset = dvec3_add(pair->offset, quat_rotate_far(pair->orientation_b, center));
 }
 
-static NarrowPair swapped(const NarrowPair *pair) {
-    return (NarrowPair){pair->b,
-                        pair->a,
-                        pair->orientation_b,
-                        pair->orientation_a,
-                        dvec3_scale(pair->offset, -1),
-                        vec3_negate(pair->motion),
-                        pair->margin,
-                        pair->slop,
-                        pair->cache};
+static void swap_shapes(NarrowPair *pair) {
+    const Geometry *geometry = pair->a;
+    Quat orientation = pair->orientation_a;
+    pair->a = pair->b;
+    pair->b = geometry;
+    pair->orientation_a = pair->orientation_b;
+    pair->orientation_b = orientation;
+    pair->offset = dvec3_scale(pair->offset, -1);
+    pair->motion = vec3_negate(pair->motion);
 }
 
 static void swap_back(Manifold *manifold, Vec3 offset) {
@@ -99,52 +101,92 @@ static void swap_back(Manifold *manifold, Vec3 offset) {
     manifold->normal = vec3_negate(manifold->normal);
 }
 
-static NarrowResult collide_one(NarrowScratch *scratch, const NarrowPair *pair, EncounterTest *test) {
-    NarrowPair cropped, turned;
-    Geometry part;
+// The adapted pairs have room for one more.
+static const NarrowPair *adapt(NarrowScratch *scratch, const NarrowPair *pair, uint32_t index, bool swap) {
+    AdaptedPair *adapted = &scratch->adapted.items[scratch->adapted.count++];
     float most = CROP_REACHES * (pair->a->reach + pair->margin);
-    if (pair->b->reach > 2 * most && pair->b->kind == GEOMETRY_BOX) {
-        cropped = *pair;
-        crop_box(&cropped, &part, most);
-        pair = &cropped;
-    }
-    bool swap = family_of(pair->a) > family_of(pair->b);
-    if (swap) turned = swapped(pair);
-    ManifoldArray *manifolds = scratch->manifolds;
-    size_t first = manifolds->count;
-    Encounter encounter;
-    encounter_start(&encounter, scratch, swap ? &turned : pair);
-    test(&encounter);
-    for (size_t i = first; swap && i < manifolds->count; i++)
-        swap_back(&manifolds->items[i], vec3_from(pair->offset));
-    return (NarrowResult){(uint32_t)first, (uint32_t)(manifolds->count - first)};
+    adapted->pair = *pair;
+    adapted->index = index;
+    adapted->swapped = swap;
+    if (pair->b->reach > 2 * most && pair->b->kind == GEOMETRY_BOX)
+        crop_box(&adapted->pair, &adapted->part, most);
+    if (swap) swap_shapes(&adapted->pair);
+    return &adapted->pair;
 }
 
-static void collide_group(NarrowScratch *scratch, const NarrowPair *pairs, const uint32_t *chosen,
-                          uint32_t count, NarrowResult *results) {
-    uint32_t group = group_of(&pairs[chosen[0]]);
-    const Test *test = &TESTS[group / FAMILY_COUNT][group % FAMILY_COUNT];
-    for (uint32_t i = 0; test->one && i < count; i++)
-        results[chosen[i]] = collide_one(scratch, &pairs[chosen[i]], test->one);
-    for (uint32_t i = 0; test->eight && i < count; i += LANES)
-        test->eight(scratch, pairs, chosen + i, count - i < LANES ? count - i : LANES, results);
+WIDE_INLINE RoutedPair route_pair(NarrowScratch *scratch, const NarrowPair *pair, uint32_t index) {
+    uint32_t a = family_of(pair->a), b = family_of(pair->b), first = a < b ? a : b, second = a + b - first;
+    uint32_t routes[] = {first * FAMILY_COUNT + second,
+                         GROUP_COUNT + first * RESUMPTIONS +
+                             RESUMING[pair->cache->words[3] % COUNT_OF(RESUMING)]};
+    bool vast = (pair->b->kind == GEOMETRY_BOX) & (pair->b->reach > 2 * CROP_REACHES * pair->a->reach);
+    return (RoutedPair){(a > b) | vast ? adapt(scratch, pair, index, a > b) : pair,
+                        routes[second == FAMILY_POLYHEDRON]};
+}
+
+static void collide_one(NarrowScratch *scratch, const NarrowPair *pair, EncounterTest *test,
+                        NarrowResult *result) {
+    size_t first = scratch->manifolds->count;
+    Encounter encounter;
+    encounter_start(&encounter, scratch, pair);
+    test(&encounter);
+    result->first = (uint32_t)first;
+    result->count = (uint32_t)(scratch->manifolds->count - first);
+    result->clearance = encounter.clearance;
+}
+
+static Test test_of(uint32_t route) {
+    if (route < GROUP_COUNT) return TESTS[route / FAMILY_COUNT][route % FAMILY_COUNT];
+    route -= GROUP_COUNT;
+    return (Test){TESTS[route / RESUMPTIONS][FAMILY_POLYHEDRON].one, RESUMING_TESTS[route % RESUMPTIONS]};
+}
+
+static void collide_route(NarrowScratch *scratch, Test test, const uint32_t *chosen, uint32_t count,
+                          NarrowResult *results) {
+    for (uint32_t from = 0; from < count; from += LANES) {
+        PairBatch batch;
+        batch.count = count - from < LANES ? count - from : LANES;
+#pragma GCC unroll 8
+        for (uint32_t lane = 0; lane < LANES; lane++) {
+            uint32_t index = chosen[from + lane * (lane < batch.count)];
+            batch.pairs[lane] = scratch->routed.items[index].pair;
+            batch.results[lane] = &results[index];
+        }
+        uint32_t left = test.eight ? test.eight(scratch, &batch) : (1U << batch.count) - 1;
+        for (; left && test.one; left &= left - 1)
+            collide_one(scratch, batch.pairs[__builtin_ctz(left)], test.one,
+                        batch.results[__builtin_ctz(left)]);
+    }
 }
 
 bool WIDE(narrow_collide)(NarrowScratch *scratch, const NarrowPair *pairs, uint32_t count,
                           NarrowResult *results, ManifoldArray *manifolds) {
-    if (!ARRAY_RESERVE(scratch->order, (size_t)count + LANES)) return false;
+    scratch->adapted.count = 0;
+    if (!ARRAY_RESERVE(scratch->order, count) || !ARRAY_RESERVE(scratch->routed, count) ||
+        !ARRAY_RESERVE(scratch->adapted, count))
+        return false;
     scratch->manifolds = manifolds;
     scratch->out_of_memory = false;
-    uint32_t *order = scratch->order.items, starts[GROUP_COUNT + 1] = {0};
-    for (uint32_t i = 0; i < count; i++) starts[group_of(&pairs[i])]++;
-    for (uint32_t group = 0; group < GROUP_COUNT; group++) starts[group + 1] += starts[group];
-    for (uint32_t i = count; i-- > 0;) {
-        order[--starts[group_of(&pairs[i])]] = i;
-        results[i] = (NarrowResult){(uint32_t)manifolds->count, 0};
+    RoutedPair *routed = scratch->routed.items;
+    uint32_t *order = scratch->order.items, starts[ROUTE_COUNT + 1] = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        routed[i] = route_pair(scratch, &pairs[i], i);
+        starts[routed[i].route]++;
     }
-    memset(order + count, 0, LANES * sizeof *order);
-    for (uint32_t group = 0; group < GROUP_COUNT; group++)
-        if (starts[group] < starts[group + 1])
-            collide_group(scratch, pairs, order + starts[group], starts[group + 1] - starts[group], results);
+    for (uint32_t route = 0; route < ROUTE_COUNT; route++) starts[route + 1] += starts[route];
+    for (uint32_t i = count; i-- > 0;) {
+        order[--starts[routed[i].route]] = i;
+        results[i] = (NarrowResult){0};
+    }
+    for (uint32_t route = 0; route < ROUTE_COUNT; route++)
+        if (starts[route] < starts[route + 1])
+            collide_route(scratch, test_of(route), order + starts[route], starts[route + 1] - starts[route],
+                          results);
+    for (size_t i = 0; i < scratch->adapted.count; i++) {
+        const AdaptedPair *adapted = &scratch->adapted.items[i];
+        NarrowResult result = results[adapted->index];
+        for (uint32_t k = 0; adapted->swapped && k < result.count; k++)
+            swap_back(&manifolds->items[result.first + k], vec3_negate(vec3_from(adapted->pair.offset)));
+    }
     return !scratch->out_of_memory;
 }

@@ -1,12 +1,6 @@
 #include "sim/collision/narrow/patch.h"
 
-// Among level points, rounding would choose a different four at each step, and the solver would lose their
-// impulses. So depth is judged on a slight, fixed slope, and a later point must clearly beat an earlier one.
-#define SLOPE ((Vec3){7.3e-4F, 4.1e-4F, 2.3e-4F})
-#define CLEARLY 1.04F
-// Shares of the slop: a point deeper than the chosen ones by the first must be kept, and the normal of a
-// group is that of its points within about the second of its deepest.
-#define DEEPER_SHARE 0.02F
+// The normal of a group is that of its points within about this share of the slop of its deepest.
 #define BEARING_SHARE 0.2F
 
 // How much a point would add to those chosen so far: a length or an area, squared.
@@ -42,7 +36,7 @@ static bool choose_next(Manifold *chosen, const PointArray *points, float deepes
     const ManifoldPoint *next = NULL;
     for (const ManifoldPoint *point = points->items; point < points->items + points->count; point++) {
         float added = spread(chosen, point->position), score = added / (point->separation - deepest + slop);
-        if (added <= least || score <= best * CLEARLY) continue;
+        if (added <= least || score <= best * PATCH_CLEARLY) continue;
         best = score;
         next = point;
     }
@@ -70,7 +64,7 @@ static void choose_four(Manifold *chosen, const PointArray *points, float slop) 
     const ManifoldPoint *deepest = points->items;
     float lowest = INFINITY;
     for (const ManifoldPoint *point = points->items; point < points->items + points->count; point++) {
-        float level = point->separation + vec3_dot(point->position, SLOPE);
+        float level = point->separation + vec3_dot(point->position, PATCH_SLOPE);
         if (point->separation < deepest->separation) deepest = point;
         if (level < lowest) chosen->points[0] = *point;
         lowest = float_min(level, lowest);
@@ -78,7 +72,7 @@ static void choose_four(Manifold *chosen, const PointArray *points, float slop) 
     chosen->count = 1;
     while (chosen->count < MANIFOLD_POINTS && choose_next(chosen, points, deepest->separation, slop)) continue;
     for (uint32_t i = 0; i < chosen->count; i++)
-        if (chosen->points[i].separation <= deepest->separation + DEEPER_SHARE * slop) return;
+        if (chosen->points[i].separation <= deepest->separation + PATCH_DEEPER_SHARE * slop) return;
     include(chosen, *deepest, slop);
 }
 
@@ -87,8 +81,10 @@ void patch_add(NarrowScratch *scratch, const Vec3 *normal, uint32_t material, fl
     ManifoldArray *manifolds = scratch->manifolds;
     if (!points->count || !scratch_check(scratch, ARRAY_RESERVE(*manifolds, manifolds->count + 1))) return;
     Manifold *manifold = &manifolds->items[manifolds->count++];
-    *manifold =
-        (Manifold){.points = {points->items[0]}, .normal = *normal, .count = 1, .cell_material = material};
+    for (int i = 0; i < MANIFOLD_POINTS; i++) manifold->points[i] = points->items[0];
+    manifold->normal = *normal;
+    manifold->count = 1;
+    manifold->cell_material = material;
     if (points->count > MANIFOLD_POINTS)
         choose_four(manifold, points, slop);
     else

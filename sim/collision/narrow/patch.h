@@ -3,6 +3,13 @@
 
 #include "sim/collision/narrow/scratch.h"
 
+// Among level points, rounding would choose a different four at each step, and the solver would lose their
+// impulses. So depth is judged on a slight, fixed slope, and a later point must clearly beat an earlier one.
+#define PATCH_SLOPE ((Vec3){7.3e-4F, 4.1e-4F, 2.3e-4F})
+#define PATCH_CLEARLY 1.015F
+// A point deeper than the chosen ones by this share of the slop must be kept.
+#define PATCH_DEEPER_SHARE 0.15F
+
 // Appends a manifold of the scratch's points, unless there are none. It keeps the deepest and those that span
 // the most area; of points within `slop` of each other, one.
 void patch_add(NarrowScratch *scratch, const Vec3 *normal, uint32_t material, float slop);

@@ -1,6 +1,6 @@
 // Boxes and hulls against each other, by separating axes with faces or edges across the lanes.
 // A direction is the best there is when a pair of points is as far apart as the shapes' shadows on it. That is
-// quick to check, so the last step's feature is tried first, then the faces, and the edges only after them.
+// quick to check, so the faces are tried first, and the edges only after them.
 #include "sim/collision/narrow/edges.h"
 #include "sim/collision/narrow/encounter.h"
 
@@ -18,7 +18,7 @@ typedef struct Axis {
 static float tolerance_of(const Encounter *encounter) { return TOLERANCE_SHARE * encounter->slop; }
 
 static void finish(Encounter *encounter, const Axis *axis) {
-    *encounter->pair->cache = (NarrowCache){{axis->index, axis->other_index, 0, axis->kind}};
+    encounter_remember(encounter, axis->kind, axis->index, axis->other_index);
     WIDE(encounter_finish)(encounter, &axis->normal, axis->gap);
 }
 
@@ -71,7 +71,7 @@ static void touch_edges(Encounter *encounter, const Axis *axis, Vec3 position) {
 static bool try_face(Encounter *encounter, Axis *axis, float tolerance) {
     float deepest = touch_face(encounter, axis);
     if (axis->gap > encounter->margin) {
-        encounter_remember_axis(encounter, axis->normal);
+        encounter_remember_axis(encounter, axis->normal, axis->gap);
         return true;
     }
     if (deepest > axis->gap + tolerance || axis->gap < -DEEP_SLOPS * encounter->slop) return false;
@@ -88,7 +88,7 @@ static bool try_edges(Encounter *encounter, Axis *axis) {
     axis->normal = witness.crossing && vec3_dot(normal, outwards) < 0 ? vec3_negate(normal) : normal;
     axis->gap = solid_gap(&encounter->first, &encounter->second, axis->normal);
     if (axis->gap > encounter->margin) {
-        encounter_remember_axis(encounter, axis->normal);
+        encounter_remember_axis(encounter, axis->normal, axis->gap);
         return true;
     }
     if (vec3_dot(witness.gap, axis->normal) > axis->gap + tolerance_of(encounter) ||
@@ -98,15 +98,14 @@ static bool try_edges(Encounter *encounter, Axis *axis) {
     return true;
 }
 
+// The features that resume_wide.c leaves untried are faces with many corners.
 static bool try_memory(Encounter *encounter) {
     const uint32_t *words = encounter->pair->cache->words;
     const Hull *first = encounter->first.hull, *second = encounter->second.hull;
+    if (first->most_corners <= OUTLINE_CORNERS && second->most_corners <= OUTLINE_CORNERS) return false;
     Axis axis = {.kind = (Memory)words[3], .index = words[0], .other_index = words[1]};
-    if (axis.kind == MEMORY_EDGES)
-        return axis.index < first->edge_count && axis.other_index < second->edge_count &&
-               try_edges(encounter, &axis);
-    if (axis.kind != MEMORY_FIRST_FACE && axis.kind != MEMORY_SECOND_FACE) return false;
-    return axis.index < (axis.kind == MEMORY_FIRST_FACE ? first : second)->face_count &&
+    if (axis.kind == MEMORY_EDGES) return try_edges(encounter, &axis);
+    return (axis.kind == MEMORY_FIRST_FACE || axis.kind == MEMORY_SECOND_FACE) &&
            try_face(encounter, &axis, 2 * tolerance_of(encounter));
 }
 
@@ -246,7 +245,7 @@ static void search_edges(Encounter *encounter, Axis *face, uint32_t second_face)
         if (-edges.gap > encounter->margin * encounter->margin) {
             if (edges.gap > -INFINITY)
                 encounter_remember_axis(encounter,
-                                        vec3_normalize_or(witness_of(encounter, &edges).gap, face->normal));
+                                        vec3_normalize_or(witness_of(encounter, &edges).gap, face->normal), 0);
             return;
         }
         if (try_edges(encounter, &edges)) return;
@@ -257,7 +256,6 @@ static void search_edges(Encounter *encounter, Axis *face, uint32_t second_face)
 
 void WIDE(collide_polyhedra)(Encounter *encounter) {
     Solid *first = &encounter->first, *second = &encounter->second;
-    if (encounter_still_apart(encounter)) return;
     solid_need_hull(first, &encounter->scratch->boxes[0]);
     solid_need_hull(second, &encounter->scratch->boxes[1]);
     if (first->hull->face_count > MOST_FACES || second->hull->face_count > MOST_FACES) {
@@ -273,7 +271,7 @@ void WIDE(collide_polyhedra)(Encounter *encounter) {
     Vec3 motion = on_first ? encounter->pair->motion : vec3_negate(encounter->pair->motion);
     if (best.value <= encounter->margin &&
         only_at_corner(on_first ? first : second, gaps[!on_first], best, motion, encounter->slop)) {
-        *encounter->pair->cache = (NarrowCache){0};
+        encounter_remember(encounter, MEMORY_NONE, 0, 0);
         return;
     }
     Axis face = {.kind = on_first ? MEMORY_FIRST_FACE : MEMORY_SECOND_FACE, .index = best.index};

@@ -37,17 +37,19 @@ static void finish_rounds(NarrowScratch *scratch, const NarrowPair *pair, Vec3 c
     WIDE(encounter_finish)(&encounter, &normal, separation);
 }
 
-void WIDE(collide_rounds)(NarrowScratch *scratch, const NarrowPair *pairs, const uint32_t *chosen,
-                          uint32_t count, NarrowResult *results) {
-    PairLanes lanes = pair_lanes_load(pairs, chosen);
+uint32_t WIDE(collide_rounds)(NarrowScratch *scratch, const PairBatch *batch) {
+    PairLanes lanes;
+    pair_lanes_load(&lanes, batch);
     Wide4 a = pair_lanes_sizes(lanes.a, offsetof(Geometry, radius)),
           b = pair_lanes_sizes(lanes.b, offsetof(Geometry, radius));
     Segments first = cores(lanes.orientation_a, WIDE3_ZERO, a.y),
              second = cores(lanes.orientation_b, lanes.offset, b.y);
     Nearest nearest = segments_nearest(first, second);
     Wide distance = wide_sqrt(nearest.squared), radii = a.x + b.x, separations = distance - radii;
-    WideMask near = wide_less_equal(separations, lanes.margin) & wide_first_lanes((int32_t)count);
-    if (!wide_any(near)) return;
+    WideMask near = wide_less_equal(separations, lanes.margin) & wide_first_lanes((int32_t)batch->count);
+    Wide clearance = wide_keep(~near, separations);
+    for (uint32_t lane = 0; lane < batch->count; lane++) batch->results[lane]->clearance = clearance[lane];
+    if (!wide_any(near)) return 0;
 
     WideMask apart = wide_greater(distance, radii * COINCIDENT_SHARE);
     Wide3 normals = wide3_keep(apart, wide3_scale(nearest.gap, 1.0F / distance));
@@ -63,7 +65,7 @@ void WIDE(collide_rounds)(NarrowScratch *scratch, const NarrowPair *pairs, const
         wide_less(approach * approach * distance, (separations + lanes.slop) * travel * travel * 2);
     WideMask plain = apart & ~parallel & ~may_miss;
     ManifoldArray *manifolds = scratch->manifolds;
-    if (!scratch_check(scratch, ARRAY_RESERVE(*manifolds, manifolds->count + LANES))) return;
+    if (!scratch_check(scratch, ARRAY_RESERVE(*manifolds, manifolds->count + LANES))) return 0;
     FOR_EACH_LANE(lane, near) {
         size_t before = manifolds->count;
         if (plain[lane])
@@ -72,51 +74,41 @@ void WIDE(collide_rounds)(NarrowScratch *scratch, const NarrowPair *pairs, const
                            .normal = wide3_lane(normals, lane),
                            .count = 1};
         else
-            finish_rounds(scratch, &pairs[chosen[lane]], wide3_lane(nearest.on_first, lane),
+            finish_rounds(scratch, batch->pairs[lane], wide3_lane(nearest.on_first, lane),
                           wide3_lane(normals, lane), separations[lane]);
-        results[chosen[lane]] = (NarrowResult){(uint32_t)before, (uint32_t)(manifolds->count - before)};
+        *batch->results[lane] = (NarrowResult){(uint32_t)before, (uint32_t)(manifolds->count - before), 0};
     }
+    return 0;
 }
 
 // The nearest point of a core, the direction from it to a hull, and the distance; all in the hull's frame.
 typedef struct Approach {
     Vec3 core, normal;
     float distance;
+    Memory kind;
+    uint32_t index;
 } Approach;
-
-WIDE_INLINE Extreme highest_face(const Hull *hull, Vec3 start, Vec3 end) {
-    Largest largest = largest_start();
-    for (uint32_t i = 0; i < geometry_blocks(hull->face_count); i++)
-        largest_offer(
-            &largest,
-            wide_min(planes_height(&hull->face_blocks[i], start), planes_height(&hull->face_blocks[i], end)),
-            i);
-    return largest_result(&largest, hull->face_count);
-}
-
-WIDE_INLINE bool hull_contains(const Hull *hull, Vec3 point, float tolerance) {
-    WideMask outside = {0};
-    for (uint32_t i = 0; i < geometry_blocks(hull->face_count); i++)
-        outside |= wide_greater(planes_height(&hull->face_blocks[i], point), wide_splat(tolerance));
-    return !wide_any(outside);
-}
 
 static Approach approach_edges(const Hull *hull, const Vec3 ends[2]) {
     Segments core = segments_splat(ends[0], ends[1]);
     Wide least = wide_splat(INFINITY), along = WIDE_ZERO;
     Wide3 gaps = WIDE3_ZERO;
+    WideInt blocks = {0};
     for (uint32_t i = 0; i < geometry_blocks(hull->edge_count); i++) {
         Nearest nearest =
             segments_nearest(core, segments_between(hull->edge_blocks[i].start, hull->edge_blocks[i].end));
         WideMask nearer = wide_less(nearest.squared, least);
         least = wide_min(nearest.squared, least);
         along = wide_select(nearer, nearest.along_first, along);
+        blocks = wide_int_select(nearer, wide_int_splat((int32_t)i), blocks);
         gaps = wide3_select(nearer, nearest.gap, gaps);
     }
     float squared = wide_smallest(least), distance = sqrtf(squared);
     int lane = first_lane(wide_mask_bits(wide_equal(least, wide_splat(squared))));
     Vec3 normal = vec3_scale(wide3_lane(gaps, lane), distance > 0 ? 1 / distance : 0);
-    return (Approach){vec3_lerp(ends[0], ends[1], along[lane]), normal, distance};
+    uint32_t index = (uint32_t)(blocks[lane] * LANES + lane);
+    return (Approach){vec3_lerp(ends[0], ends[1], along[lane]), normal, distance, MEMORY_EDGES,
+                      index < hull->edge_count ? index : hull->edge_count - 1};
 }
 
 // False if the core runs into the hull, so that neither a face nor an edge gives the answer.
@@ -124,7 +116,7 @@ static bool approach_hull(Approach *approach, const Hull *hull, const Vec3 ends[
                           float tolerance) {
     Vec3 normal = vec3_negate(hull->faces[face.index].normal);
     Vec3 lower = vec3_dot(ends[0], normal) >= vec3_dot(ends[1], normal) ? ends[0] : ends[1];
-    *approach = (Approach){lower, normal, face.value};
+    *approach = (Approach){lower, normal, face.value, MEMORY_SECOND_FACE, face.index};
     if (face.value <= 0 && vec3_is_zero(vec3_sub(ends[0], ends[1]))) return true;
     if (face.value > 0 && hull_contains(hull, vec3_add_scaled(lower, normal, face.value), tolerance / 64))
         return true;
@@ -141,14 +133,24 @@ void WIDE(collide_round_polyhedron)(Encounter *encounter) {
     Vec3 ends[2] = {solid_local_point(solid, solid_end(round, -1)),
                     solid_local_point(solid, solid_end(round, 1))};
     solid_need_hull(solid, &scratch->boxes[1]);
-    Extreme face = highest_face(solid->hull, ends[0], ends[1]);
-    if (face.value > reach) return;
+    Extreme face = hull_highest_face(solid->hull, ends[0], ends[1]);
+    if (face.value > reach) {
+        encounter_remember_axis(encounter,
+                                mat3_apply(solid->rotation, vec3_negate(solid->hull->faces[face.index].normal)),
+                                face.value - radius);
+        return;
+    }
     Approach approach;
     if (!approach_hull(&approach, solid->hull, ends, face, TOLERANCE_SHARE * encounter->slop)) {
         WIDE(collide_any_convex)(encounter);
         return;
     }
-    if (approach.distance > reach) return;
+    bool on_edge = approach.kind == MEMORY_EDGES;
+    encounter_remember(encounter, approach.kind, on_edge ? 0 : approach.index, on_edge ? approach.index : 0);
+    if (approach.distance > reach) {
+        encounter->clearance = approach.distance - radius;
+        return;
+    }
     Vec3 normal = mat3_apply(solid->rotation, approach.normal), back = vec3_negate(normal);
     ManifoldPoint nearest = {vec3_add_scaled(solid_point(solid, approach.core), normal, radius),
                              approach.distance - radius};

@@ -14,8 +14,8 @@ static bool start_box(BoxHull *box, Arena *arena) {
 
 NarrowScratch *narrow_scratch_create(void) {
     NarrowScratch *scratch = memory_allocate(1, sizeof *scratch);
-    if (scratch && start_box(&scratch->boxes[0], &scratch->arena) &&
-        start_box(&scratch->boxes[1], &scratch->arena))
+    if (scratch && hull_cube(&scratch->cube, &scratch->arena) &&
+        start_box(&scratch->boxes[0], &scratch->arena) && start_box(&scratch->boxes[1], &scratch->arena))
         return scratch;
     narrow_scratch_destroy(scratch);
     return NULL;
@@ -24,11 +24,14 @@ NarrowScratch *narrow_scratch_create(void) {
 void narrow_scratch_destroy(NarrowScratch *scratch) {
     if (!scratch) return;
     arena_free(&scratch->arena);
+    ARRAY_FREE(scratch->adapted);
+    ARRAY_FREE(scratch->routed);
     ARRAY_FREE(scratch->order);
     ARRAY_FREE(scratch->triangles);
     ARRAY_FREE(scratch->rows);
     ARRAY_FREE(scratch->points);
     ARRAY_FREE(scratch->contacts);
     ARRAY_FREE(scratch->outlines);
+    ARRAY_FREE(scratch->heights);
     free(scratch);
 }

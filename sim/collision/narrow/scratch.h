@@ -20,14 +20,32 @@ typedef struct BoxHull {
     HullFace faces[6];
 } BoxHull;
 
+// A pair that has been cropped or turned round to suit its test.
+typedef struct AdaptedPair {
+    NarrowPair pair;
+    Geometry part;
+    uint32_t index;
+    bool swapped;
+} AdaptedPair;
+
+// A pair of the call as its test is to see it, and which of the tests that is.
+typedef struct RoutedPair {
+    const NarrowPair *pair;
+    uint32_t route;
+} RoutedPair;
+
 struct NarrowScratch {
+    Hull cube;
+    ARRAY(AdaptedPair) adapted;
+    ARRAY(RoutedPair) routed;
     BoxHull boxes[2];
     Arena arena;
-    IndexArray order;           // the call's pairs, kind by kind
+    IndexArray order;           // the call's pairs, route by route
     IndexArray triangles, rows; // near a shape; the rows are a heightfield's
     PointArray points;
     ARRAY(SurfaceContact) contacts;
     ARRAY(float) outlines;
+    ARRAY(Wide) heights;      // of a hull's vertices over eight triangles
     ManifoldArray *manifolds; // the call's output
     bool out_of_memory;       // since the call began
 };

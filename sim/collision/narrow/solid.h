@@ -62,6 +62,31 @@ WIDE_INLINE Extreme hull_furthest_vertex(const Hull *hull, Vec3 direction) {
     return largest_result(&largest, hull->vertex_count);
 }
 
+WIDE_INLINE float hull_extent(const Hull *hull, Vec3 direction) {
+    Wide furthest = wide3_dot(hull->vertex_blocks[0], wide3_splat(direction));
+    for (uint32_t i = 1; i < geometry_blocks(hull->vertex_count); i++)
+        furthest = wide_max(furthest, wide3_dot(hull->vertex_blocks[i], wide3_splat(direction)));
+    return wide_largest(furthest);
+}
+
+// The face whose plane a segment is furthest above.
+WIDE_INLINE Extreme hull_highest_face(const Hull *hull, Vec3 start, Vec3 end) {
+    Largest largest = largest_start();
+    for (uint32_t i = 0; i < geometry_blocks(hull->face_count); i++)
+        largest_offer(
+            &largest,
+            wide_min(planes_height(&hull->face_blocks[i], start), planes_height(&hull->face_blocks[i], end)),
+            i);
+    return largest_result(&largest, hull->face_count);
+}
+
+WIDE_INLINE bool hull_contains(const Hull *hull, Vec3 point, float tolerance) {
+    WideMask outside = {0};
+    for (uint32_t i = 0; i < geometry_blocks(hull->face_count); i++)
+        outside |= wide_greater(planes_height(&hull->face_blocks[i], point), wide_splat(tolerance));
+    return !wide_any(outside);
+}
+
 // The face at a vertex that looks most nearly along `direction`.
 WIDE_INLINE uint32_t hull_facing_face(const Hull *hull, uint32_t vertex, Vec3 direction, float reach) {
     // More than merging faces can move a vertex from its plane.
@@ -122,11 +147,7 @@ WIDE_INLINE float solid_extent(const Solid *solid, Vec3 direction) {
     float base = vec3_dot(solid->position, direction);
     if (geometry->kind == GEOMETRY_BOX) return base + vec3_dot(vec3_abs(local), geometry->half_size);
     if (geometry->kind != GEOMETRY_CONVEX) return base + vec3_dot(geometry_support(geometry, local), local);
-    const Hull *hull = geometry->hull;
-    Wide furthest = wide3_dot(hull->vertex_blocks[0], wide3_splat(local));
-    for (uint32_t i = 1; i < geometry_blocks(hull->vertex_count); i++)
-        furthest = wide_max(furthest, wide3_dot(hull->vertex_blocks[i], wide3_splat(local)));
-    return base + wide_largest(furthest);
+    return base + hull_extent(geometry->hull, local);
 }
 
 // The gap between two solids' shadows on a unit axis from the first towards the second.

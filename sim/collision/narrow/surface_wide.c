@@ -2,10 +2,14 @@
 // Where the surface is flat or hollow, only the shape's own corners can touch it, and each meets a triangle's
 // plane. Only ridges, borders and deep overlaps need more, and inner edges are never asked at all.
 #include "sim/collision/narrow/segment.h"
-#include "sim/collision/narrow/visit.h"
+#include "sim/collision/narrow/view.h"
 
 // An edge that bends by less than this sine is flat.
 #define FLAT_SINE 5e-4F
+// A ridge that bends by less than this sine, 20 degrees, is gentle.
+#define GENTLE_SINE 0.35F
+// A hull with more faces is quicker to search than to try against ridges.
+enum { MOST_SKIMMING_FACES = 256 };
 // Contacts whose normals are within about 3 degrees share a patch; for a sphere, which would then stand on a
 // flat foot, within 1.
 #define ALIKE_COSINE 0.9986F
@@ -20,7 +24,8 @@
 void WIDE(visit_start)(Visit *visit, Encounter *encounter) {
     const NarrowPair *pair = encounter->pair;
     Quat back = quat_inverse(pair->orientation_b);
-    DVec3 origin = quat_rotate_far(back, dvec3_scale(pair->offset, -1));
+    DVec3 origin = dvec3_scale(pair->offset, -1);
+    if (!vec3_is_zero(quat_vector(back))) origin = quat_rotate_far(back, origin);
     WIDE(sheet_start)(&visit->sheet, pair->b, &origin);
     visit->encounter = encounter;
     visit->scratch = encounter->scratch;
@@ -30,6 +35,7 @@ void WIDE(visit_start)(Visit *visit, Encounter *encounter) {
     visit->margin = encounter->margin;
     visit->slop = encounter->slop;
     visit->directed = float_min(vec3_length(visit->travel), DIRECTED_SHARE * visit->margin);
+    visit->skims = visit->deep = false;
     visit->scratch->contacts.count = 0;
 }
 
@@ -49,25 +55,9 @@ void WIDE(visit_finish)(Visit *visit) {
     }
 }
 
-// Eight triangles as the shape sees them.
-typedef struct View {
-    FacetBlock block;
-    Wide3 up;
-    Wide level;        // dot(up, point) in the triangle's plane
-    Wide approach;     // of the shape towards the plane
-    Wide margin, gap;  // the gap is the shape's height above the plane
-    Wide limits[3];    // dot(outward, point) on each edge
-    WideMask proud[3]; // the edge is a ridge or a border
-    WideMask live;     // the triangle may be within the margin
-    bool sunk;         // the shape's centre is under the surface
-} View;
-
-WIDE_INLINE Wide beyond_edge(const View *view, int k, Wide3 point) {
-    return wide3_dot(view->block.outward[k], point) - view->limits[k];
-}
-
 // Where a point of the shape is over a triangle now, or will be when it reaches its plane. Triangles overlap a
-// little at inner edges, so that nothing slips between them, and stop `inset` short of proud ones.
+// little at inner edges, so that nothing slips between them, and stop `inset` short of proud ones. Gentle ones
+// cover the wedge over a ridge.
 WIDE_INLINE WideMask is_over(const Visit *visit, const View *view, Wide3 point, Wide gaps, float inset) {
     WideMask now = view->live,
              later = view->live & wide_greater(gaps, WIDE_ZERO) & wide_less(gaps, view->approach);
@@ -76,9 +66,12 @@ WIDE_INLINE WideMask is_over(const Visit *visit, const View *view, Wide3 point, 
     Wide overlap = visit->slop - wide_min(gaps, WIDE_ZERO);
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
-        Wide allowed = wide_select(view->proud[k], wide_splat(-inset), overlap);
-        now &= wide_less_equal(beyond_edge(view, k, point), allowed);
-        later &= wide_less_equal(beyond_edge(view, k, landing), allowed);
+        Wide wedge =
+            wide_fma(wide_max(gaps, WIDE_ZERO), view->bends[k], wide_splat(TOLERANCE_SHARE * visit->slop));
+        Wide allowed =
+            wide_select(view->proud[k], wide_select(view->gentle, wedge, wide_splat(-inset)), overlap);
+        now &= wide_less_equal(view_beyond_edge(view, k, point), allowed);
+        later &= wide_less_equal(view_beyond_edge(view, k, landing), allowed);
     }
     return now | later;
 }
@@ -93,29 +86,35 @@ WIDE_INLINE void add_lanes(Visit *visit, const View *view, WideMask mask, Wide3 
 static void offer_corners(Visit *visit, const View *view, WideMask mask, const Wide3 *corners) {
     Wide gaps = wide3_dot(view->up, *corners) - view->level;
     mask &= wide_less_equal(gaps, view->margin);
-    if (!view->sunk) mask &= wide_greater_equal(gaps, wide_splat(-DEEP_SLOPS * visit->slop));
-    if (wide_any(mask))
-        add_lanes(visit, view, mask & is_over(visit, view, *corners, gaps, view->sunk ? 0 : visit->slop),
-                  *corners, gaps);
+    WideMask deep = wide_less(gaps, wide_splat(view->sunk ? -INFINITY : -DEEP_SLOPS * visit->slop));
+    mask &= ~deep | view->gentle;
+    if (!wide_any(mask)) return;
+    mask &= is_over(visit, view, *corners, gaps, view->sunk ? 0 : visit->slop);
+    visit->deep |= wide_any(mask & deep);
+    add_lanes(visit, view, mask, *corners, gaps);
 }
 
 static void offer_hull(Visit *visit, const View *view) {
     const Hull *hull = visit->body.hull;
+    if (!scratch_check(visit->scratch, ARRAY_RESERVE(visit->scratch->heights, hull->vertex_count))) return;
     WideMat3 rotation = wide_mat3_splat(&visit->body.rotation);
     Wide3 up = wide_mat3_apply_transposed(rotation, view->up);
-    Wide highest = wide_select(view->live, view->level + view->margin, wide_splat(-INFINITY));
+    Wide highest = wide_select(view->live, view->margin, wide_splat(-INFINITY)),
+         *heights = visit->scratch->heights.items;
     for (uint32_t from = 0; from < hull->vertex_count; from += 32) {
         uint32_t low = 0, count = hull->vertex_count - from < 32 ? hull->vertex_count - from : 32;
-        for (uint32_t i = 0; i < count; i++)
-            low |= (uint32_t)wide_any(
-                       wide_less_equal(wide3_dot(up, wide3_splat(hull->vertices[from + i])), highest))
-                   << i;
+        for (uint32_t i = 0; i < count; i++) {
+            Wide height = heights[from + i] =
+                wide3_dot(up, wide3_splat(hull->vertices[from + i])) - view->level;
+            low |= (uint32_t)wide_any(wide_less_equal(height, highest)) << i;
+        }
         for (; low; low &= low - 1) {
             Wide3 corner =
                 wide_mat3_apply(rotation, wide3_splat(hull->vertices[from + (uint32_t)__builtin_ctz(low)]));
             offer_corners(visit, view, view->live, &corner);
         }
     }
+    WIDE(ridges_collide)(visit, view, heights);
 }
 
 // Each rim's lowest point; and for an end that faces the triangle, fixed points round its rim.
@@ -149,10 +148,12 @@ WIDE_INLINE WideMask reaches_side(const Visit *visit, const View *view, int k, f
 }
 
 static void offer_whole_triangles(Visit *visit, const View *view) {
-    WideMask deep = view->live & wide_less(view->gap, wide_splat(-DEEP_SLOPS * visit->slop));
+    WideMask live = view->live & ~view->gentle;
+    if (!wide_any(live)) return;
+    WideMask deep = live & wide_less(view->gap, wide_splat(-DEEP_SLOPS * visit->slop));
     WideInt edges = deep & 7;
     for (int k = 0; k < 3; k++) {
-        WideMask proud = view->proud[k] & view->live & ~deep;
+        WideMask proud = view->proud[k] & live & ~deep;
         if (wide_any(proud)) edges |= proud & reaches_side(visit, view, k, 1) & wide_int_splat(1 << k);
     }
     WideMask chosen = ~wide_int_equal(edges, wide_int_splat(0));
@@ -208,11 +209,21 @@ static void offer_round_edge(Visit *visit, const View *view, int k) {
     }
 }
 
+// No point of the core is nearer to an edge's line than its least height and its least way to the side make it.
 static void offer_round(Visit *visit, const View *view) {
+    const Geometry *geometry = visit->body.geometry;
     offer_round_end(visit, view, solid_end(&visit->body, -1));
-    if (visit->body.geometry->half_length > 0) offer_round_end(visit, view, solid_end(&visit->body, 1));
-    for (int k = 0; k < 3 && !view->sunk; k++)
-        if (wide_any(view->live & view->proud[k])) offer_round_edge(visit, view, k);
+    if (geometry->half_length > 0) offer_round_end(visit, view, solid_end(&visit->body, 1));
+    if (view->sunk) return;
+    Wide3 half = wide3_splat(solid_end(&visit->body, 1));
+    Wide height = wide_max(view->gap + geometry->radius, WIDE_ZERO),
+         reach = wide_splat(geometry->radius + visit->margin);
+    Wide room = wide_fnma(height, height, reach * reach);
+    for (int k = 0; k < 3; k++) {
+        Wide aside = wide_abs(view->limits[k]) - wide_abs(wide3_dot(view->block.outward[k], half));
+        if (wide_any(view->live & view->proud[k] & wide_less_equal(aside * wide_abs(aside), room)))
+            offer_round_edge(visit, view, k);
+    }
 }
 
 static void study_edges(const Visit *visit, View *view) {
@@ -222,14 +233,18 @@ static void study_edges(const Visit *visit, View *view) {
     const Mesh *mesh = visit->sheet.geometry->mesh;
     WideMask inner = mesh && mesh->closed ? wide_less(wide3_dot(view->up, view->block.normal), WIDE_ZERO)
                                           : wide_int_splat(0);
+    view->gentle = view->live & ~inner & wide_int_splat(-visit->skims);
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
         Wide3 wing = view->block.wings[k];
-        Wide rise = wide3_dot(wing, view->up);
+        Wide rise = wide3_dot(wing, view->up), run = wide3_dot(wing, view->block.outward[k]);
         rise = wide_select(inner, -wide_abs(rise), rise);
         view->limits[k] = wide3_dot(view->block.outward[k], view->block.corners[k]);
         view->proud[k] =
             wide_less_equal(rise * wide_abs(rise), wide3_dot(wing, wing) * (-FLAT_SINE * FLAT_SINE));
+        // The tangent is near enough to the sine, and no less.
+        view->bends[k] = -rise / run;
+        view->gentle &= ~view->proud[k] | (wide_greater(run, WIDE_ZERO) & wide_less(-rise, GENTLE_SINE * run));
     }
 }
 
@@ -279,8 +294,7 @@ WIDE_INLINE bool face_shape(const Visit *visit, View *view, Vec3 center, Vec3 wa
     }
     view->level = wide3_dot(view->up, block->corners[0]);
     view->approach = -wide3_dot(view->up, wide3_splat(visit->travel));
-    view->margin =
-        visit->margin - visit->directed + wide_clamp(view->approach, WIDE_ZERO, wide_splat(visit->directed));
+    view->margin = view_margin(visit, view->approach);
     view->gap = solid_lowest(&visit->body, view->up) - view->level;
     view->live &= wide_less_equal(view->gap, view->margin);
     return wide_any(block->used & behind & wide_greater(heights, wide_splat(-sinking_limit(visit))));
@@ -310,20 +324,20 @@ void WIDE(collide_surface)(Encounter *encounter) {
     Visit visit;
     WIDE(visit_start)(&visit, encounter);
     const Wide3 sides = {{1, 0, 0, -1, 0, 0}, {0, 1, 0, 0, -1, 0}, {0, 0, 1, 0, 0, -1}};
-    Wide spare =
-        visit.margin - visit.directed +
-        wide_clamp(-wide3_dot(sides, wide3_splat(visit.travel)), WIDE_ZERO, wide_splat(visit.directed));
+    Wide spare = view_margin(&visit, -wide3_dot(sides, wide3_splat(visit.travel)));
     Wide lowest = solid_lowest(&visit.body, sides) - spare;
     Bounds box = {{lowest[0], lowest[1], lowest[2]}, {-lowest[3], -lowest[4], -lowest[5]}};
-    uint32_t count = WIDE(sheet_gather)(&visit.sheet, visit.scratch, &box);
+    uint32_t count = WIDE(sheet_gather)(&visit.sheet, visit.scratch, &box, encounter->pair->cache);
     if (!count) return;
     solid_need_hull(&visit.body, &visit.scratch->boxes[0]);
     Vec3 center =
         visit.body.geometry->hull ? mat3_apply(visit.body.rotation, visit.body.hull->center) : vec3_splat(0);
+    visit.skims = visit.body.hull && visit.body.hull->face_count <= MOST_SKIMMING_FACES;
     Vec3 way_out = visit_triangles(&visit, count, center, vec3_splat(0)) ? find_way_out(&visit, count, center)
                                                                          : vec3_splat(0);
-    if (!vec3_is_zero(way_out)) {
+    if (visit.deep || !vec3_is_zero(way_out)) {
         visit.scratch->contacts.count = 0;
+        visit.skims = false;
         visit_triangles(&visit, count, center, way_out);
     }
     WIDE(visit_finish)(&visit);

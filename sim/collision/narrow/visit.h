@@ -14,6 +14,8 @@ typedef struct Visit {
     Vec3 travel; // of the body over the sheet
     float margin, slop;
     float directed; // the part of the margin that only matters in the direction of travel
+    bool skims;     // the shape is a polyhedron that is taken to be no deeper in the surface than DEEP_SLOPS
+    bool deep;      // that has proved wrong
 } Visit;
 
 void WIDE(visit_start)(Visit *visit, Encounter *encounter);
@@ -26,8 +28,14 @@ WIDE_INLINE float visit_margin(const Visit *visit, Vec3 up) {
 }
 
 WIDE_INLINE void visit_add(Visit *visit, uint32_t triangle, Vec3 up, ManifoldPoint point) {
-    SurfaceContact contact = {point, vec3_negate(up), sheet_material(&visit->sheet, triangle), NO_INDEX};
-    scratch_check(visit->scratch, ARRAY_PUSH(visit->scratch->contacts, contact));
+    NarrowScratch *scratch = visit->scratch;
+    if (!scratch_check(scratch, ARRAY_RESERVE(scratch->contacts, scratch->contacts.count + 1))) return;
+    SurfaceContact *contact = &scratch->contacts.items[scratch->contacts.count++];
+    contact->point.position = point.position;
+    contact->point.separation = point.separation;
+    contact->normal = vec3_negate(up);
+    contact->material = sheet_material(&visit->sheet, triangle);
+    contact->patch = NO_INDEX;
 }
 
 // Makes contacts of the scratch's points, but for those deeper than `floor`.

@@ -1,6 +1,7 @@
 #include "tests/sim/collision/narrow/fixtures.h"
 
 #include <criterion/criterion.h>
+#include <string.h>
 
 Workbench workbench_open(uint64_t seed) {
     Workbench bench = {.scratch = narrow_scratch_create(), .seed = seed};
@@ -121,8 +122,11 @@ const Manifold *workbench_deepest(const Workbench *bench) {
 float workbench_collide(Workbench *bench, const NarrowPair *pair) {
     NarrowResult result;
     bench->manifolds.count = 0;
-    cr_assert(WIDE_PICK(isa_fastest(), narrow_collide)(bench->scratch, pair, 1, &result, &bench->manifolds) &&
-              result.count == bench->manifolds.count);
+    cr_assert(WIDE_PICK(isa_fastest(), narrow_collide)(bench->scratch, pair, 1, &result, &bench->manifolds));
+    if (result.count)
+        memmove(bench->manifolds.items, bench->manifolds.items + result.first, result.count * sizeof(Manifold));
+    bench->manifolds.count = result.count;
+    bench->clearance = result.clearance;
     return least_separation(workbench_deepest(bench));
 }
 

@@ -11,6 +11,7 @@ typedef struct Workbench {
     NarrowScratch *scratch;
     ManifoldArray manifolds;
     NarrowCache cache;
+    float clearance; // of the last test
     uint64_t seed;
 } Workbench;
 

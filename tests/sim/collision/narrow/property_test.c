@@ -1,11 +1,14 @@
 // Random pairs of every kind, against the distance that GJK and EPA give in doubles.
 #include <criterion/criterion.h>
+#include <string.h>
 
 #include "tests/sim/collision/narrow/fixtures.h"
 
 #ifndef TRIALS
 #define TRIALS 150
 #endif
+
+static float swells(float x, float z) { return 0.12F * sinf(2.3F * x) * cosf(1.7F * z); }
 
 static float hills(float x, float z) {
     return 0.3F * sinf(2.3F * x) * cosf(1.7F * z) + 0.1F * sinf(7 * x + 5 * z);
@@ -55,7 +58,8 @@ static void check_points(const Workbench *bench, const NarrowPair *pair, double 
             double off_a = distance_to(pair->a, (DVec3){0}, pair->orientation_a, point.position);
             double off_b = distance_to(pair->b, pair->offset, pair->orientation_b,
                                        vec3_add_scaled(point.position, manifold->normal, point.separation));
-            cr_expect(point.separation <= pair->margin && fmax(off_a, off_b) <= tolerance + fabsf(point.separation) / 3,
+            cr_expect(point.separation <= pair->margin &&
+                          fmax(off_a, off_b) <= tolerance + fabsf(point.separation) / 3,
                       "kinds %d, %d: a point %g apart is %g off a and %g off b", pair->a->kind, pair->b->kind,
                       point.separation, off_a, off_b);
         }
@@ -66,6 +70,7 @@ static void check_points(const Workbench *bench, const NarrowPair *pair, double 
 static void check_distance(Workbench *bench, const NarrowPair *pair, uint32_t *missed) {
     double wanted = reference_separation(pair).distance, found = workbench_collide(bench, pair),
            slop = pair->slop;
+    cr_expect_leq(bench->clearance, fmax(wanted, 0) + slop / 20);
     if (isinf(found) && wanted > -1.5 * slop) {
         *missed += wanted < pair->margin - slop;
         return;
@@ -89,10 +94,13 @@ Test(narrow_property, convex_pairs_have_the_true_distance_and_depth) {
                 NarrowPair pair = some_pair(&bench, &first, &second, size,
                                             size * random_between(&bench.seed, i % 4 ? -0.01 : -0.25, 0.035));
                 // The later calls start from what the earlier ones left in the cache.
-                for (int step = 0; step < 3; step++) {
+                for (int step = 0; step < 4; step++) {
                     check_distance(&bench, &pair, &missed);
                     pair.offset =
                         dvec3_offset(pair.offset, some_vector(&bench.seed, -0.004F * size, 0.004F * size));
+                    Vec3 turn = some_vector(&bench.seed, -0.005F, 0.005F);
+                    pair.orientation_a =
+                        quat_normalize(quat_mul((Quat){turn.x, turn.y, turn.z, 1}, pair.orientation_a));
                 }
             }
             bool polyhedra =
@@ -138,10 +146,13 @@ Test(narrow_property, no_direction_parts_a_cylinder_better_than_its_normal) {
 Test(narrow_property, shapes_on_surfaces_have_the_true_depth) {
     Workbench bench = workbench_open(3);
     Geometry block = geometry_box((Vec3){0.6F, 0.3F, 0.4F}),
-             surfaces[5] = {workbench_field(&bench, 8, 4, hills), workbench_field(&bench, 24, 4, hills)};
+             surfaces[8] = {workbench_field(&bench, 8, 4, hills), workbench_field(&bench, 24, 4, hills)};
     surfaces[2] = workbench_soup(&bench, &surfaces[0], 0);
     surfaces[3] = workbench_soup(&bench, &surfaces[0], 1e-6F);
     surfaces[4] = workbench_skin(&bench, &block);
+    surfaces[5] = workbench_field(&bench, 10, 4, swells);
+    surfaces[6] = workbench_field(&bench, 40, 4, swells);
+    surfaces[7] = workbench_soup(&bench, &surfaces[5], 1e-6F);
     for (GeometryKind kind = 0; kind < GEOMETRY_PLANE; kind++) {
         for (int i = 0; i < TRIALS; i++) {
             Geometry shape = workbench_convex(&bench, kind, 0.7F);
@@ -155,9 +166,9 @@ Test(narrow_property, shapes_on_surfaces_have_the_true_depth) {
                    most = wanted < 0 ? wanted / 2 + slop : 2 * wanted + slop;
             bool polyhedral = kind > GEOMETRY_CAPSULE;
             cr_expect(found >= least && (found <= most || (polyhedral && wanted > -1.5 * slop)),
-                      "kind %d on surface %d: %g, not %g", kind, i % 5, found, wanted);
+                      "kind %d on surface %d: %g, not %g", kind, i % 8, found, wanted);
             if (!polyhedral && wanted < pair.margin - slop)
-                cr_expect(fabs(found - wanted) < slop / 4, "kind %d on surface %d: %g, not %g", kind, i % 5,
+                cr_expect(fabs(found - wanted) < slop / 4, "kind %d on surface %d: %g, not %g", kind, i % 8,
                           found, wanted);
             if (i < TRIALS / 5) check_points(&bench, &pair, 3 * slop);
         }
@@ -216,17 +227,25 @@ Test(narrow_property, bits_depend_on_neither_the_back_end_nor_the_company) {
     ManifoldArray together = {0};
     fill_crowd(&bench, pairs);
     for (int i = 0; i < CROWD; i++) pairs[i].cache = &caches[i];
-    cr_assert(narrow_collide_portable(bench.scratch, pairs, CROWD, results, &together));
-    cr_assert_gt(together.count, CROWD / 2);
-    for (int i = CROWD; i-- > 0;) {
-        bench.cache = (NarrowCache){0};
-        pairs[i].cache = &bench.cache;
-        workbench_collide(&bench, &pairs[i]);
-        cr_assert_eq(bench.manifolds.count, results[i].count, "pair %d", i);
-        cr_assert_arr_eq(&bench.cache, &caches[i], sizeof bench.cache);
-        if (results[i].count)
-            cr_assert_arr_eq(bench.manifolds.items, together.items + results[i].first,
-                             results[i].count * sizeof(Manifold), "pair %d", i);
+    // The second round starts from what the first has left in the caches.
+    for (int round = 0; round < 2; round++) {
+        NarrowCache before[CROWD];
+        memcpy(before, caches, sizeof caches);
+        cr_assert(narrow_collide_portable(bench.scratch, pairs, CROWD, results, &together));
+        uint32_t touching = 0;
+        for (int i = CROWD; i-- > 0;) {
+            NarrowPair alone = pairs[i];
+            alone.cache = &before[i];
+            workbench_collide(&bench, &alone);
+            cr_assert_eq(bench.manifolds.count, results[i].count, "pair %d", i);
+            cr_assert_eq(bench.clearance, results[i].clearance, "pair %d", i);
+            cr_assert_arr_eq(&before[i], &caches[i], sizeof *caches);
+            if (results[i].count)
+                cr_assert_arr_eq(bench.manifolds.items, together.items + results[i].first,
+                                 results[i].count * sizeof(Manifold), "pair %d", i);
+            touching += results[i].count > 0;
+        }
+        cr_assert_gt(touching, CROWD / 2);
     }
     ARRAY_FREE(together);
     workbench_close(&bench);

@@ -1,0 +1,367 @@
+// A box, hull, sphere or capsule against a box or hull, eight pairs at a time, from what each pair remembers.
+// The remembered face or edges give a direction. It is still the best if it parts the shapes, or if a pair of
+// points is as far apart as the shapes' shadows on it. The few pairs where it is not are left to a search.
+#include "sim/collision/narrow/encounter.h"
+#include "sim/collision/narrow/overlap_lanes.h"
+#include "sim/collision/narrow/pair_lanes.h"
+#include "sim/collision/narrow/segment.h"
+
+// A pair that parts by less than this many margins is likely to meet again with the same features.
+#define FORGETTING_MARGINS 2
+// A round shape's direction is exact as long as its core is outside, which this share of its radius ensures.
+#define SUNK_SHARE 0.9F
+
+// A box is a stretched cube, and the core of a sphere or capsule a cube stretched to nothing but along Y.
+typedef struct Shapes {
+    const Hull *hulls[LANES];
+    WideMat3 rotation;
+    Wide3 position, scale;
+    Wide radius, reach, thickness;
+    WideMask is_hull;
+} Shapes;
+
+// `up` leads from the window's shape to the subject's.
+typedef struct Meeting {
+    NarrowScratch *scratch;
+    const PairBatch *batch;
+    PairLanes lanes;
+    Shapes window, subject;
+    WideMask window_is_first;
+    WideInt memory, index, other_index;
+    Wide3 up;
+    Wide gap;
+} Meeting;
+
+WIDE_INLINE void load_shapes(Shapes *shapes, const NarrowScratch *scratch, float *const geometries[LANES],
+                             Wide4 orientation, Wide3 position) {
+    Wide4 round = pair_lanes_sizes(geometries, offsetof(Geometry, kind)),
+          half = pair_lanes_sizes(geometries, offsetof(Geometry, half_length)),
+          sizes = pair_lanes_sizes(geometries, offsetof(Geometry, thickness) - 3 * sizeof(float));
+#pragma GCC unroll 8
+    for (int lane = 0; lane < LANES; lane++) {
+        const Hull *own = ((const Geometry *)geometries[lane])->hull, *choices[] = {&scratch->cube, own};
+        shapes->hulls[lane] = choices[own != NULL];
+    }
+    shapes->is_hull = wide_int_equal((WideInt)round.x, wide_int_splat(GEOMETRY_CONVEX));
+    shapes->rotation = wide_mat3_from_quat(orientation);
+    shapes->position = position;
+    shapes->scale =
+        wide3_select(shapes->is_hull, wide3_splat(vec3_splat(1)), (Wide3){half.y, half.z + half.x, half.w});
+    shapes->radius = round.y;
+    shapes->reach = sizes.z;
+    shapes->thickness = sizes.w;
+}
+
+// The window belongs to the second shape, unless a face of the first is remembered.
+WIDE_INLINE void start_meeting(Meeting *meeting, NarrowScratch *scratch, const PairBatch *batch) {
+    PairLanes *lanes = &meeting->lanes;
+    pair_lanes_load(lanes, batch);
+    float *caches[LANES], *windows[LANES], *subjects[LANES];
+#pragma GCC unroll 8
+    for (int lane = 0; lane < LANES; lane++) {
+        float *both[] = {lanes->a[lane], lanes->b[lane]};
+        bool first = batch->pairs[lane]->cache->words[3] == MEMORY_FIRST_FACE;
+        caches[lane] = (float *)batch->pairs[lane]->cache->words;
+        windows[lane] = both[!first];
+        subjects[lane] = both[first];
+    }
+    Wide4 words = wide_load_rows(caches, 0);
+    WideMask first = wide_int_equal((WideInt)words.w, wide_int_splat(MEMORY_FIRST_FACE));
+    meeting->scratch = scratch;
+    meeting->batch = batch;
+    meeting->window_is_first = first;
+    meeting->index = (WideInt)words.x;
+    meeting->other_index = (WideInt)words.y;
+    meeting->memory = (WideInt)words.w;
+    meeting->up = wide3_negate(wide3_from4(words));
+    load_shapes(&meeting->window, scratch, windows,
+                wide4_select(first, lanes->orientation_a, lanes->orientation_b),
+                wide3_keep(~first, lanes->offset));
+    load_shapes(&meeting->subject, scratch, subjects,
+                wide4_select(first, lanes->orientation_b, lanes->orientation_a),
+                wide3_keep(first, lanes->offset));
+    // As encounter_slop.
+    Wide thinnest = wide_min(meeting->window.thickness, meeting->subject.thickness);
+    lanes->slop = wide_max(wide_min(lanes->slop, thinnest / THINNEST_SLOPS),
+                           LEAST_SLOP_SHARE * wide_min(meeting->window.reach, meeting->subject.reach));
+}
+
+// The shapes' greatest dot products with the directions.
+WIDE_INLINE Wide shapes_extent(const Shapes *shapes, Wide3 direction) {
+    Wide3 local = wide_mat3_apply_transposed(shapes->rotation, direction);
+    Wide extent = wide3_dot(wide3_abs(local), shapes->scale) + shapes->radius;
+    float own[LANES];
+    if (wide_any(shapes->is_hull)) {
+#pragma GCC unroll 8
+        for (int lane = 0; lane < LANES; lane++)
+            own[lane] = hull_extent(shapes->hulls[lane], wide3_lane(local, lane));
+        extent = wide_select(shapes->is_hull, wide_gather(own, WIDE_LANE_NUMBERS), extent);
+    }
+    return extent + wide3_dot(shapes->position, direction);
+}
+
+WIDE_INLINE void measure_gap(Meeting *meeting) {
+    meeting->gap = -shapes_extent(&meeting->subject, wide3_negate(meeting->up)) -
+                   shapes_extent(&meeting->window, meeting->up);
+}
+
+// Settles the pairs that are apart, and returns the others.
+WIDE_INLINE WideMask settle_apart(const Meeting *meeting) {
+    const PairBatch *batch = meeting->batch;
+    WideMask apart = wide_greater(meeting->gap, meeting->lanes.margin);
+    Wide clearance = wide_keep(apart, meeting->gap);
+    for (uint32_t lane = 0; lane < batch->count; lane++) batch->results[lane]->clearance = clearance[lane];
+    return ~apart & wide_first_lanes((int32_t)batch->count);
+}
+
+uint32_t WIDE(resume_axis)(NarrowScratch *scratch, const PairBatch *batch) {
+    Meeting meeting;
+    start_meeting(&meeting, scratch, batch);
+    Wide3 between =
+        wide3_scale(meeting.lanes.offset, -wide_inverse_or_zero(wide3_length(meeting.lanes.offset)));
+    meeting.up = wide3_select(wide_int_equal(meeting.memory, wide_int_splat(MEMORY_AXIS)), meeting.up, between);
+    measure_gap(&meeting);
+    return wide_mask_bits(settle_apart(&meeting));
+}
+
+WIDE_INLINE Wide3 shapes_point(const Shapes *shapes, float *const vertices[LANES]) {
+    Wide3 local = wide3_mul(wide3_from4(wide_load_rows(vertices, 0)), shapes->scale);
+    return wide3_add(shapes->position, wide_mat3_apply(shapes->rotation, local));
+}
+
+WIDE_INLINE Wide3 shapes_normal(const Shapes *shapes, const HullFace *const faces[LANES]) {
+    return wide_mat3_apply(shapes->rotation, wide3_from4(wide_load_rows((float *const *)faces, 0)));
+}
+
+WIDE_INLINE Segments shapes_core(const Shapes *shapes) {
+    Wide3 half = wide3_scale(shapes->rotation.y, shapes->scale.y);
+    return (Segments){wide3_sub(shapes->position, half), wide3_add(half, half)};
+}
+
+// A face with too many corners is cut short; the caller leaves its pair to the search.
+static void outline_of_faces(OutlineLanes *outline, const Shapes *shapes, const HullFace *const faces[LANES],
+                             const WideMat3 *view) {
+    uint32_t most = 0;
+#pragma GCC unroll 8
+    for (int lane = 0; lane < LANES; lane++) {
+        outline->counts[lane] = (int32_t)faces[lane]->count;
+        most = faces[lane]->count > most ? faces[lane]->count : most;
+    }
+    outline->most = most < OUTLINE_CORNERS ? (int)most : OUTLINE_CORNERS;
+    outline->normal = wide_mat3_apply_transposed(*view, shapes_normal(shapes, faces));
+    for (uint32_t k = 0; k < (uint32_t)outline->most; k++) {
+        float *vertices[LANES];
+#pragma GCC unroll 8
+        for (int lane = 0; lane < LANES; lane++) {
+            const Hull *hull = shapes->hulls[lane];
+            vertices[lane] =
+                (float *)&hull->vertices[hull->corners[faces[lane]->first + k * (k < faces[lane]->count)]];
+        }
+        outline->corners[k] = wide_mat3_apply_transposed(*view, shapes_point(shapes, vertices));
+    }
+    outline->corners[outline->most] = outline->corners[0];
+}
+
+WIDE_INLINE void outline_of_cores(OutlineLanes *outline, const Shapes *shapes, const WideMat3 *view) {
+    Segments core = shapes_core(shapes);
+    outline->corners[0] = outline->corners[2] = wide_mat3_apply_transposed(*view, core.start);
+    outline->corners[1] = wide_mat3_apply_transposed(*view, wide3_add(core.start, core.way));
+    outline->normal = WIDE3_ZERO;
+    outline->counts = wide_int_splat(outline->most = 2);
+}
+
+// A contact that stops the motion may be a graze, which is for encounter_finish to say.
+static void review_graze(NarrowScratch *scratch, const NarrowPair *pair, const Manifold *manifold, float gap,
+                         NarrowResult *result) {
+    Encounter encounter;
+    encounter_start(&encounter, scratch, pair);
+    for (uint32_t i = 0; i < manifold->count; i++)
+        scratch_add_point(scratch, manifold->points[i].position, manifold->points[i].separation);
+    Vec3 normal = manifold->normal;
+    size_t first = scratch->manifolds->count;
+    WIDE(encounter_finish)(&encounter, &normal, gap);
+    *result = (NarrowResult){(uint32_t)first, (uint32_t)(scratch->manifolds->count - first), 0};
+}
+
+// Each lane gets a manifold's room, whether it uses it or not.
+WIDE_INLINE void write_manifolds(const Meeting *meeting, const ChosenLanes *chosen, const WideMat3 *view,
+                                 WideMask touching) {
+    ManifoldArray *manifolds = meeting->scratch->manifolds;
+    size_t first = manifolds->count;
+    if (!scratch_check(meeting->scratch, ARRAY_RESIZE(*manifolds, first + LANES))) return;
+    float *rows[LANES];
+    for (uint32_t lane = 0; lane < LANES; lane++) {
+        rows[lane] = (float *)&manifolds->items[first + lane];
+        manifolds->items[first + lane].cell_material = 0;
+    }
+    for (size_t i = 0; i < MANIFOLD_POINTS; i++) {
+        Wide4 point = chosen->points[i];
+        point.z += wide_keep(~meeting->window_is_first, point.w);
+        wide_store_rows(rows, 4 * i, wide4_from3(wide_mat3_apply(*view, wide3_from4(point)), point.w));
+    }
+    Wide3 normal = wide3_select(meeting->window_is_first, meeting->up, wide3_negate(meeting->up));
+    wide_store_rows(rows, offsetof(Manifold, normal) / sizeof(float), wide4_from3(normal, (Wide)chosen->count));
+    const PairBatch *batch = meeting->batch;
+    for (uint32_t lane = 0; lane < batch->count; lane++) {
+        batch->results[lane]->first = (uint32_t)first + lane;
+        batch->results[lane]->count = (uint32_t)touching[lane] & 1;
+    }
+    // As encounter_is_blocked, but for its least approach.
+    Wide3 motion = meeting->lanes.motion;
+    Wide slop = meeting->lanes.slop;
+    WideMask blocked = wide_greater(-wide3_dot(motion, normal), wide_max(meeting->gap, WIDE_ZERO)) &
+                       wide_greater(meeting->gap, -slop) &
+                       wide_greater(wide3_dot(motion, motion), slop * slop / 16);
+    FOR_EACH_LANE(lane, touching & blocked)
+    review_graze(meeting->scratch, batch->pairs[lane], &manifolds->items[first + (size_t)lane],
+                 meeting->gap[lane], batch->results[lane]);
+}
+
+// What the remembered features lead to. Only edges have a witness, their nearest point on the subject's core.
+typedef struct Features {
+    const HullFace *window[LANES], *subject[LANES];
+    WideMask has_witness;
+    Wide3 witness;
+} Features;
+
+// Makes the manifolds of the `near` pairs. Returns those whose features have proved not to be the nearest.
+static WideMask touch(const Meeting *meeting, const Features *features, bool round, const WideMask *near) {
+    Wide3 across = wide3_perpendicular(meeting->up);
+    WideMat3 view = {across, wide3_cross(meeting->up, across), meeting->up};
+    OutlineLanes window, subject;
+    outline_of_faces(&window, &meeting->window, features->window, &view);
+    if (round)
+        outline_of_cores(&subject, &meeting->subject, &view);
+    else
+        outline_of_faces(&subject, &meeting->subject, features->subject, &view);
+    Wide slop = meeting->lanes.slop, radius = meeting->subject.radius, gap = meeting->gap;
+    OverlapLanes overlap;
+    overlap_find(&overlap, &subject, &window, radius, meeting->lanes.margin, slop);
+    Wide3 witness = wide_mat3_apply_transposed(view, features->witness);
+    overlap_add(&overlap,
+                features->has_witness & wide_greater(overlap.deepest, gap + TOLERANCE_SHARE / 5 * slop),
+                (Wide4){witness.x, witness.y, witness.z - radius - gap, gap});
+    WideInt most = wide_int_splat(OUTLINE_CORNERS);
+    WideMask proved = wide_less_equal(overlap.deepest, gap + 2 * TOLERANCE_SHARE * slop) &
+                      wide_greater_equal(gap, -wide_max(DEEP_SLOPS * slop, SUNK_SHARE * radius)) &
+                      wide_greater(window.normal.z, wide_splat(UPRIGHT_COSINE)) &
+                      ~wide_int_less(most, window.counts) & ~wide_int_less(most, subject.counts);
+    ChosenLanes chosen;
+    overlap_choose(&chosen, &overlap, slop);
+    write_manifolds(meeting, &chosen, &view, *near & proved);
+    return *near & ~proved;
+}
+
+WIDE_INLINE void forget_far_features(const Meeting *meeting) {
+    Wide3 axis = wide3_select(meeting->window_is_first, meeting->up, wide3_negate(meeting->up));
+    FOR_EACH_LANE(lane, wide_greater(meeting->gap, FORGETTING_MARGINS * meeting->lanes.margin))
+    cache_remember_axis(meeting->batch->pairs[lane]->cache, wide3_lane(axis, lane));
+}
+
+// Finds the face that each subject turns to the window, and returns its least height along `up`.
+WIDE_INLINE Wide find_facing_faces(const Meeting *meeting, Features *features) {
+    const Shapes *shapes = &meeting->subject;
+    Wide3 down = wide_mat3_apply_transposed(shapes->rotation, wide3_negate(meeting->up));
+    Wide3 stretched = wide3_mul(down, shapes->scale);
+    Wide reach = wide_select(shapes->is_hull, shapes->reach, wide_splat(1));
+    uint32_t vertices[LANES];
+    float extents[LANES];
+    for (int lane = 0; lane < LANES; lane++) {
+        Extreme lowest = hull_furthest_vertex(shapes->hulls[lane], wide3_lane(stretched, lane));
+        vertices[lane] = lowest.index;
+        extents[lane] = lowest.value;
+    }
+    for (int lane = 0; lane < LANES; lane++) {
+        const Hull *hull = shapes->hulls[lane];
+        features->subject[lane] =
+            &hull->faces[hull_facing_face(hull, vertices[lane], wide3_lane(down, lane), reach[lane])];
+    }
+    return wide3_dot(shapes->position, meeting->up) - wide_gather(extents, WIDE_LANE_NUMBERS);
+}
+
+uint32_t WIDE(resume_face)(NarrowScratch *scratch, const PairBatch *batch) {
+    Meeting meeting;
+    Features features;
+    start_meeting(&meeting, scratch, batch);
+    const Shapes *window = &meeting.window;
+    bool round = batch->pairs[0]->a->kind <= GEOMETRY_CAPSULE;
+    for (int lane = 0; lane < LANES; lane++)
+        features.window[lane] = &window->hulls[lane]->faces[meeting.index[lane]];
+    Wide4 plane = wide_load_rows((float *const *)features.window, 0);
+    meeting.up = wide_mat3_apply(window->rotation, wide3_from4(plane));
+    Wide level =
+        wide_select(window->is_hull, plane.w, wide3_dot(wide3_abs(wide3_from4(plane)), window->scale)) +
+        wide3_dot(window->position, meeting.up);
+    meeting.gap = (round ? -shapes_extent(&meeting.subject, wide3_negate(meeting.up))
+                         : find_facing_faces(&meeting, &features)) -
+                  level;
+    WideMask near = settle_apart(&meeting);
+    forget_far_features(&meeting);
+    features.has_witness = wide_int_splat(0);
+    features.witness = WIDE3_ZERO;
+    return wide_any(near) ? wide_mask_bits(touch(&meeting, &features, round, &near)) : 0;
+}
+
+// An edge of each shape, and the faces on its left and right.
+typedef struct EdgeLanes {
+    Segments line;
+    const HullFace *faces[2][LANES];
+    Wide3 left, right;
+} EdgeLanes;
+
+WIDE_INLINE void load_edges(EdgeLanes *edges, const Shapes *shapes, WideInt indices) {
+    float *starts[LANES], *ends[LANES];
+#pragma GCC unroll 8
+    for (int lane = 0; lane < LANES; lane++) {
+        const Hull *hull = shapes->hulls[lane];
+        const HullEdge *edge = &hull->edges[indices[lane]];
+        starts[lane] = (float *)&hull->vertices[edge->start];
+        ends[lane] = (float *)&hull->vertices[edge->end];
+        edges->faces[0][lane] = &hull->faces[edge->left];
+        edges->faces[1][lane] = &hull->faces[edge->right];
+    }
+    edges->line = segments_between(shapes_point(shapes, starts), shapes_point(shapes, ends));
+    edges->left = shapes_normal(shapes, edges->faces[0]);
+    edges->right = shapes_normal(shapes, edges->faces[1]);
+}
+
+WIDE_INLINE void choose_beside(const HullFace *faces[LANES], const EdgeLanes *edges, Wide3 direction) {
+    WideMask right = wide_less(wide3_dot(wide3_sub(edges->left, edges->right), direction), WIDE_ZERO);
+    for (int lane = 0; lane < LANES; lane++) faces[lane] = edges->faces[right[lane] & 1][lane];
+}
+
+uint32_t WIDE(resume_edges)(NarrowScratch *scratch, const PairBatch *batch) {
+    Meeting meeting;
+    EdgeLanes window, subject;
+    start_meeting(&meeting, scratch, batch);
+    bool round = batch->pairs[0]->a->kind <= GEOMETRY_CAPSULE;
+    load_edges(&window, &meeting.window, meeting.other_index);
+    if (round)
+        subject.line = shapes_core(&meeting.subject);
+    else
+        load_edges(&subject, &meeting.subject, meeting.index);
+    Nearest nearest = segments_nearest(subject.line, window.line);
+    Wide s = nearest.along_first, t = nearest.along_second;
+    // Edges that cross may have passed through each other, and then only their faces know the way out.
+    Wide3 square = wide3_cross(subject.line.way, window.line.way), up = wide3_negate(nearest.gap);
+    WideMask inwards = wide_less(wide3_dot(square, wide3_add(window.left, window.right)), WIDE_ZERO);
+    if (!round)
+        up = wide3_select(wide_greater(s * (1.0F - s) * t * (1.0F - t), WIDE_ZERO),
+                          wide3_select(inwards, wide3_negate(square), square), up);
+    Wide length = wide3_length(up);
+    WideMask aimed = wide_greater(length, wide_splat(1e-15F));
+    meeting.up = wide3_select(aimed, wide3_scale(up, 1.0F / length), window.left);
+    measure_gap(&meeting);
+    WideMask near = settle_apart(&meeting);
+    forget_far_features(&meeting);
+    Wide separation = -wide3_dot(nearest.gap, meeting.up) - meeting.subject.radius;
+    WideMask found =
+        near & aimed & wide_less_equal(separation, meeting.gap + TOLERANCE_SHARE * meeting.lanes.slop);
+    if (!wide_any(found)) return wide_mask_bits(near);
+    Features features;
+    features.has_witness = found;
+    features.witness = nearest.on_first;
+    choose_beside(features.window, &window, meeting.up);
+    if (!round) choose_beside(features.subject, &subject, wide3_negate(meeting.up));
+    return wide_mask_bits(touch(&meeting, &features, round, &found) | (near & ~found));
+}
