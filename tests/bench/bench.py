@@ -29,7 +29,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("--topple", type=Path, required=True)
     parser.add_argument("--jolt", type=Path, required=True)
-    parser.add_argument("--laps", type=int, default=3, help="runs that each median is taken over")
+    parser.add_argument("--laps", type=int, default=2, help="runs of which the quickest counts (default: 2)")
     parser.add_argument("--quick", action="store_true", help="small sizes and few steps, to try the parts")
     arguments = parser.parse_intermixed_args()
     for word in arguments.words:
@@ -47,7 +47,7 @@ def describe(bench: Bench) -> str:
     )
     version = output_of(bench.topple, "--version").splitlines()[0]
     warning = " Shortened by --quick: not for quoting." if bench.quick else ""
-    return f"{version} and Jolt 5.5 on {len(os.sched_getaffinity(0))} cores of {processor}; medians of {bench.laps}.{warning}"
+    return f"{version} and Jolt 5.5 on {len(os.sched_getaffinity(0))} cores of {processor}; best of {bench.laps}.{warning}"
 
 
 def main() -> None:

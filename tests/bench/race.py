@@ -1,7 +1,6 @@
 """The parts that run the nine scenes: speed and quality beside Jolt, threads, and recording."""
 
 import functools
-import statistics
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,6 +26,8 @@ class Scene:
         self.source = load(self.path)
         self.steps = bench.scaled(self.source["steps"])
         self.flags = ["--steps", self.steps]
+        self.every = SAMPLED_EVERY.get(name, self.steps)
+        self.jolt_table = bench.folder / f"{name}.csv"  # its states, which each timed run leaves
         self.timings: dict[int, Timing] = {}
 
     @functools.cached_property
@@ -48,9 +49,9 @@ class Scene:
             for _ in range(self.bench.laps):
                 ours.append(self.step_seconds(threads))
                 if self.flat:
-                    theirs.append(float(output_of(self.bench.jolt, self.flat, threads)))
+                    theirs.append(float(output_of(self.bench.jolt, self.flat, threads, self.jolt_table, self.every)))
             self.timings[threads] = Timing(
-                statistics.median(ours), statistics.median(theirs) if theirs else None
+                min(ours), min(theirs) if theirs else None
             )
         return self.timings[threads]
 
@@ -69,16 +70,16 @@ def speed(scenes: list[Scene]) -> None:
 def quality(scenes: list[Scene]) -> None:
     rows = []
     for scene in scenes:
-        bench, every = scene.bench, SAMPLED_EVERY.get(scene.name, scene.steps)
+        bench = scene.bench
         dump, table = bench.folder / "quality.traj", bench.folder / "quality.csv"
-        bench.run(scene.path, 2, *scene.flags, "-o", dump, "--set", f"record.every={every}")
+        bench.run(scene.path, 2, *scene.flags, "-o", dump, "--set", f"record.every={scene.every}")
         table.write_text(
             output_of(bench.topple, "dump", dump, "--table", "cloth" if "cloth" in scene.source else "bodies")
         )
         ours, theirs = read_tracks(table), None
         if scene.flat:
-            output_of(bench.jolt, scene.flat, 2, table, every)
-            theirs = read_tracks(table)
+            scene.timing(2)
+            theirs = read_tracks(scene.jolt_table)
         for figure in FIGURES[scene.name]:
             peer = figure.measure(theirs) if theirs else NOT_RUN
             rows.append([scene.name, figure.title, figure.measure(ours), peer, figure.limit])
@@ -89,7 +90,7 @@ def threads(scenes: list[Scene]) -> None:
     rows = []
     for scene in scenes:
         one, two = scene.timing(1).topple, scene.timing(2).topple
-        many = statistics.median(scene.step_seconds(MANY_THREADS) for _ in range(scene.bench.laps))
+        many = min(scene.step_seconds(MANY_THREADS) for _ in range(scene.bench.laps))
         serial = min(max(2 * two / one - 1, 0.0), 1.0)
         projected = 1 / (serial + (1 - serial) / MANY_CORES)
         rows.append([scene.name, one / two, f"{serial:.0%}", projected, f"{many / two - 1:+.0%}"])
@@ -120,7 +121,7 @@ def jobs(scenes: list[Scene]) -> None:
     for job_count, thread_count in ((2, 1), (1, 2), (2, 2), (4, 2)):
         command = [bench.topple, "check", folder, "--jobs", job_count, "--threads", thread_count]
         rows.append(
-            [job_count, thread_count, statistics.median(seconds_of(*command) for _ in range(bench.laps))]
+            [job_count, thread_count, min(seconds_of(*command) for _ in range(bench.laps))]
         )
     print_table("Checking the scenes at a quarter of their length", ["jobs", "threads", "seconds"], rows)
 
@@ -129,8 +130,8 @@ def recording(scenes: list[Scene]) -> None:
     rows = []
     for scene in scenes:
         bench, flags = scene.bench, [*scene.flags, "-o", scene.bench.folder / "recording.traj"]
-        loading = bench.median_run(scene.path, 1, "--steps", 1).other_seconds
-        one, two = (bench.median_run(scene.path, count, *flags) for count in (1, 2))
+        loading = bench.best_run(scene.path, 1, "--steps", 1).other_seconds
+        one, two = (bench.best_run(scene.path, count, *flags) for count in (1, 2))
         moving = one.bodies - len(scene.source.get("static", []))
         raw = FLOAT_BYTES * (FLOATS_PER_BODY * moving + FLOATS_PER_PARTICLE * one.particles) * (one.steps + 1)
         rates = [raw / 1e6 / (run.other_seconds - loading) for run in (one, two)]

@@ -60,7 +60,7 @@ def written_out_scenario(bench: Bench, count: int) -> Path:
 
 def loading(bench: Bench) -> None:
     def row(title: str, scenario: Path) -> list[object]:
-        run = bench.median_run(scenario, 1)
+        run = bench.best_run(scenario, 1)
         return [title, run.total_seconds, run.peak_megabytes]
 
     side, cells = side_for(bench, 4097**2), side_for(bench, 501_000)
@@ -106,7 +106,7 @@ def scaling(bench: Bench) -> None:
     for noun, write, amount in (("boxes", boxes_scenario, 10_000), ("particles", cloth_scenario, 100_000)):
         both = []
         for scenario in (write(bench, count) for count in (amount, 10 * amount)):
-            one, two = (bench.median_run(scenario, threads) for threads in (1, 2))
+            one, two = (bench.best_run(scenario, threads) for threads in (1, 2))
             both.append(figures(one, two))
             rows.append([f"{one.particles or one.bodies - 1:,} {noun}", *both[-1]])
         rows.append(["ratio", *(large / small for small, large in zip(*both))])
@@ -122,7 +122,7 @@ def sleepers(bench: Bench) -> None:
     rows = []
     for bodies in ([awake], [awake, asleep]):
         scenario = bench.write("sleepers", {"steps": long, "static": [GROUND], "dynamic": bodies})
-        first, whole = (bench.median_run(scenario, 1, "--steps", steps) for steps in (short, long))
+        first, whole = (bench.best_run(scenario, 1, "--steps", steps) for steps in (short, long))
         rows.append([whole.bodies - 101, 1000 * (whole.step_seconds - first.step_seconds) / (long - short)])
     print_table("Sleeping bodies beside 100 that are awake", ["asleep", "ms a step"], rows)
 
