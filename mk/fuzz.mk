@@ -4,7 +4,7 @@
 FUZZ_TARGETS := scenario mesh table image cache trajectory
 FUZZ_SECONDS ?= 600
 FUZZ_CORPUS := tests/fuzz/corpus
-VARIANT_fuzz := CC=clang CPPFLAGS=-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION \
+VARIANT_fuzz := CC=clang CPPFLAGS='-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION -DWIDE_INLINE_FREELY' \
     OPTIMIZE='-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 
 .PHONY: fuzz $(FUZZ_TARGETS:%=fuzz-%) fuzz-replay fuzz-replay-here
