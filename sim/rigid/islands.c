@@ -5,6 +5,8 @@
 
 // A group of this many bodies and links fills its lanes well, and stays in the second-level cache.
 enum { GROUP_SIZE = 800 };
+// An island is halved for as long as the halves have this many links.
+enum { REGION_LINKS = 450 };
 
 bool islands_create(Islands *islands, size_t body_count) {
     islands->nodes = memory_allocate(body_count, sizeof *islands->nodes);
@@ -144,7 +146,10 @@ static bool group_island(Islands *islands, uint32_t index) {
     while (slot < open->count && !same_effort(islands->groups.items[open->items[slot]].effort, island->effort))
         slot++;
     Group *group = slot < open->count ? &islands->groups.items[open->items[slot]] : NULL;
+    Group alone = {index, index, island->body_count, island->link_count, 0, island->effort};
+    while (island->link_count >> (alone.levels + 1) >= REGION_LINKS) alone.levels++;
     island->next = NO_INDEX;
+    if (alone.levels) return ARRAY_PUSH(islands->groups, alone);
     if (group &&
         group->body_count + group->link_count + (island->body_count + island->link_count) / 2 <= GROUP_SIZE) {
         group->last_island = islands->list.items[group->last_island].next = index;
@@ -154,8 +159,7 @@ static bool group_island(Islands *islands, uint32_t index) {
     }
     if (!group && !ARRAY_PUSH(*open, 0)) return false;
     open->items[slot] = (uint32_t)islands->groups.count;
-    return ARRAY_PUSH(islands->groups,
-                      (Group){index, index, island->body_count, island->link_count, island->effort});
+    return ARRAY_PUSH(islands->groups, alone);
 }
 
 bool islands_build(Rigid *rigid) {

@@ -33,6 +33,7 @@ typedef struct Island {
 // Islands of equal effort that share the lanes, and that fit the cache together. Grouping changes no result.
 typedef struct Group {
     uint32_t first_island, last_island, body_count, link_count;
+    uint32_t levels; // how many times its one island is to be halved
     Effort effort;
 } Group;
 

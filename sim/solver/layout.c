@@ -1,4 +1,4 @@
-// Colours a group's links and packs them into batches.
+// Colours each region's links and packs them into batches.
 //
 // A link takes the lowest colour that neither of its dynamic bodies has yet, so its colour depends on its own
 // island alone. Colours are solved from the highest down: the last word goes to the first links of each body,
@@ -11,42 +11,6 @@
 
 enum { MASK_COLORS = 64 };
 
-// Turns a place in an island whose bodies start at `first` into one in the solver. False when memory runs out.
-static inline bool place_body(Solver *solver, uint32_t first, uint32_t *place) {
-    uint32_t given = *place;
-    if (given == NO_INDEX) return true;
-    *place = given < PLACE_MOVING ? first + given : (uint32_t)solver->sources.count;
-    return given < PLACE_MOVING || ARRAY_PUSH(solver->sources, given - PLACE_MOVING);
-}
-
-// A body with more links than a mask has bits takes further colours one after another.
-static uint32_t spill_color(Solver *solver, const uint32_t *places, int count) {
-    uint32_t color = MASK_COLORS, *next = solver->spill_colors.items;
-    for (int i = 0; i < count; i++)
-        if (places[i] < solver->dynamic_count && next[places[i]] > color) color = next[places[i]];
-    for (int i = 0; i < count; i++)
-        if (places[i] < solver->dynamic_count) next[places[i]] = color + 1;
-    return color;
-}
-
-static inline uint32_t take_color(Solver *solver, const uint32_t *places, int count) {
-    uint64_t taken = 0, *used = solver->used_colors.items;
-    for (int i = 0; i < count; i++)
-        if (places[i] < solver->dynamic_count) taken |= used[places[i]];
-    if (taken == UINT64_MAX) return spill_color(solver, places, count);
-    for (int i = 0; i < count; i++)
-        if (places[i] < solver->dynamic_count) used[places[i]] |= ~taken & (taken + 1);
-    return (uint32_t)__builtin_ctzll(~taken);
-}
-
-static bool color_coupling(Solver *solver, uint32_t first, const Link *link, uint32_t *color) {
-    Coupling *coupling = &solver->rigid->joints.couplings.items[link->item];
-    for (int i = 0; i < COUPLING_BODIES; i++)
-        if (!place_body(solver, first, &coupling->places[i])) return false;
-    *color = take_color(solver, coupling->places, COUPLING_BODIES);
-    return true;
-}
-
 // The order within a colour. Contacts with static bodies come first, from many points down to one, and then the
 // others from one point up, so that neighbours are alike.
 enum { CONTACT_RANKS = 2 * LINK_COUPLING };
@@ -56,51 +20,102 @@ static inline uint32_t link_rank(const Link *link) {
                                                              : LINK_COUPLING + link->kind;
 }
 
-// What has been laid out so far.
-typedef struct Extent {
-    uint32_t bodies, links;
-    uint32_t colors, ranks; // one more than the highest of each
-} Extent;
+// The colours that a region's bodies have taken. A place outside the region is not dynamic.
+typedef struct Taken {
+    BodyColors *bodies;
+    uint32_t first, count;
+} Taken;
 
-static bool add_island(Solver *solver, const Island *island, Extent *total) {
-    const Islands *islands = &solver->rigid->islands;
-    Extent extent = *total;
-    for (uint32_t i = 0; i < island->body_count; i++)
-        solver->sources.items[extent.bodies + i] = islands->bodies.items[island->first_body + i];
-    for (uint32_t i = 0; i < island->link_count; i++) {
-        Link link = islands->links.items[island->first_link + i];
-        uint32_t color = 0;
-        if (link.kind == LINK_COUPLING) {
-            if (!color_coupling(solver, extent.bodies, &link, &color)) return false;
-        } else {
-            if (!place_body(solver, extent.bodies, &link.a) || !place_body(solver, extent.bodies, &link.b))
-                return false;
-            color = take_color(solver, (uint32_t[]){link.a, link.b}, 2);
-        }
-        solver->unsorted.items[extent.links] = link;
-        solver->colors.items[extent.links++] = color;
-        if (color >= extent.colors) extent.colors = color + 1;
-        if (LINK_COUPLING + link.kind >= extent.ranks) extent.ranks = LINK_COUPLING + link.kind + 1;
-    }
-    extent.bodies += island->body_count;
-    *total = extent;
-    return true;
+// A body with more links than a mask has bits takes further colours one after another.
+static uint32_t spill_color(Taken taken, const uint32_t *places, int count) {
+    uint32_t color = MASK_COLORS;
+    for (int i = 0; i < count; i++)
+        if (places[i] - taken.first < taken.count && taken.bodies[places[i] - taken.first].next_spill > color)
+            color = taken.bodies[places[i] - taken.first].next_spill;
+    for (int i = 0; i < count; i++)
+        if (places[i] - taken.first < taken.count) taken.bodies[places[i] - taken.first].next_spill = color + 1;
+    return color;
 }
 
-// A counting sort, which leaves the end of each bucket in `counts`.
-static bool sort_links(Solver *solver, Extent extent) {
-    size_t buckets = (size_t)extent.colors * extent.ranks;
-    if (!ARRAY_RESIZE(solver->counts, buckets + 1)) return false;
-    uint32_t *counts = memset(solver->counts.items, 0, (buckets + 1) * sizeof *counts),
-             *keys = solver->colors.items;
-    const Link *unsorted = solver->unsorted.items;
-    Link *sorted = solver->links.items;
-    for (size_t i = 0; i < extent.links; i++) {
+static inline uint32_t take_color(Taken taken, const uint32_t *places, int count) {
+    uint64_t used = 0;
+#pragma GCC unroll 2
+    for (int i = 0; i < count; i++)
+        if (places[i] - taken.first < taken.count) used |= taken.bodies[places[i] - taken.first].used;
+    if (used == UINT64_MAX) return spill_color(taken, places, count);
+#pragma GCC unroll 2
+    for (int i = 0; i < count; i++)
+        if (places[i] - taken.first < taken.count)
+            taken.bodies[places[i] - taken.first].used |= ~used & (used + 1);
+    return (uint32_t)__builtin_ctzll(~used);
+}
+
+// One more than the highest colour and rank.
+typedef struct Extent {
+    uint32_t colors, ranks;
+} Extent;
+
+static Extent color_links(const Solver *solver, Taken taken, const Link *links, uint32_t count,
+                          uint32_t *colors) {
+    uint32_t color = 0, kind = LINK_MANY_POINTS;
+    for (uint32_t i = 0; i < count; i++) {
+        colors[i] = links[i].kind == LINK_COUPLING
+                        ? take_color(taken, solver->rigid->joints.couplings.items[links[i].item].places,
+                                     COUPLING_BODIES)
+                        : take_color(taken, (uint32_t[]){links[i].a, links[i].b}, 2);
+        color = colors[i] > color ? colors[i] : color;
+        kind = links[i].kind > kind ? links[i].kind : kind;
+    }
+    return (Extent){color + 1, LINK_COUPLING + kind + 1};
+}
+
+// A counting sort, which leaves the end of each bucket in the palette's counts.
+static bool sort_links(Palette *palette, Extent extent, const Link *unsorted, Link *sorted) {
+    size_t buckets = (size_t)extent.colors * extent.ranks, count = palette->keys.count;
+    if (!ARRAY_RESIZE(palette->counts, buckets + 1)) return false;
+    uint32_t *counts = memset(palette->counts.items, 0, (buckets + 1) * sizeof *counts),
+             *keys = palette->keys.items;
+    for (size_t i = 0; i < count; i++) {
         keys[i] = (extent.colors - 1 - keys[i]) * extent.ranks + link_rank(&unsorted[i]);
         counts[keys[i] + 1]++;
     }
     for (size_t i = 0; i < buckets; i++) counts[i + 1] += counts[i];
-    for (size_t i = 0; i < extent.links; i++) sorted[counts[keys[i]]++] = unsorted[i];
+    for (size_t i = 0; i < count; i++) sorted[counts[keys[i]]++] = unsorted[i];
+    return true;
+}
+
+// Packs links that share a colour and a kernel; contacts of every rank do. A region has no more batches than
+// links, so for now they go where its links do.
+static void form_batches(Solver *solver, Region *region, const uint32_t *counts, Extent extent) {
+    uint32_t first = region->links.begin;
+    for (size_t color = 0; color < extent.colors; color++) {
+        for (size_t rank = CONTACT_RANKS - 1; rank < extent.ranks; rank++) {
+            uint32_t end = region->links.begin + counts[color * extent.ranks + rank];
+            for (uint32_t count = 0; first < end; first += count) {
+                count = end - first < LANES ? end - first : LANES;
+                uint32_t front = solver->links.items[first].kind,
+                         back = solver->links.items[first + count - 1].kind;
+                solver->batches.items[region->batches.end++] =
+                    (Batch){front > back ? front : back, first, count, tasks_needed(end - first, LANES), 0};
+            }
+        }
+    }
+}
+
+bool solver_color_region(Solver *solver, uint32_t index, Palette *palette) {
+    Region *region = &solver->regions.items[index];
+    uint32_t first = index, last = index, count = region->links.end - region->links.begin;
+    region->batches = (TaskRange){region->links.begin, region->links.begin};
+    if (count == 0) return true;
+    for (; first < 1U << solver->levels; first *= 2) last = 2 * last + 1;
+    Taken taken = {.first = solver->regions.items[first].bodies.begin};
+    taken.count = solver->regions.items[last].bodies.end - taken.first;
+    if (!ARRAY_RESIZE(palette->bodies, taken.count) || !ARRAY_RESIZE(palette->keys, count)) return false;
+    taken.bodies = memset(palette->bodies.items, 0, taken.count * sizeof *taken.bodies);
+    const Link *links = solver->unsorted.items + region->links.begin;
+    Extent extent = color_links(solver, taken, links, count, palette->keys.items);
+    if (!sort_links(palette, extent, links, solver->links.items + region->links.begin)) return false;
+    form_batches(solver, region, palette->counts.items, extent);
     return true;
 }
 
@@ -111,60 +126,24 @@ static size_t batch_bytes(const Solver *solver, uint32_t kind) {
            solver->rigid->joints.shapes.items[kind - LINK_FIRST_JOINT].count * sizeof(FreeRowBatch);
 }
 
-// Packs links that share a colour and a kernel.
-static bool add_batches(Solver *solver, uint32_t first, uint32_t end, size_t *offset) {
-    for (; first < end; first += LANES) {
-        uint32_t count = end - first < LANES ? end - first : LANES;
-        uint32_t front = solver->links.items[first].kind, back = solver->links.items[first + count - 1].kind;
-        if (!ARRAY_PUSH(solver->batches, (Batch){front > back ? front : back, first, count,
-                                                 tasks_needed(end - first, LANES), (uint32_t)*offset}))
-            return false;
-        *offset += batch_bytes(solver, front) / sizeof(Wide);
-    }
-    return true;
-}
-
-// Contacts of every rank share a kernel, and so share batches.
-static bool form_batches(Solver *solver, Extent extent) {
-    uint32_t first = 0;
+bool solver_make_room(Solver *solver) {
+    uint32_t count = 0;
     size_t offset = 0;
-    solver->batches.count = solver->color_starts.count = 0;
-    for (size_t color = 0; color < extent.colors; color++) {
-        if (!ARRAY_PUSH(solver->color_starts, (uint32_t)solver->batches.count)) return false;
-        for (size_t rank = CONTACT_RANKS - 1; rank < extent.ranks; rank++) {
-            uint32_t end = solver->counts.items[color * extent.ranks + rank];
-            if (!add_batches(solver, first, end, &offset)) return false;
-            first = end;
+    solver->has_joints = false;
+    for (size_t i = ROOT_REGION; i < solver->regions.count; i++) {
+        TaskRange *range = &solver->regions.items[i].batches, old = *range;
+        *range = (TaskRange){count, count + (old.end - old.begin)};
+        for (uint32_t k = old.begin; k < old.end; k++) {
+            Batch *batch = &solver->batches.items[count++];
+            *batch = solver->batches.items[k];
+            batch->offset = (uint32_t)offset;
+            offset += batch_bytes(solver, batch->kind) / sizeof(Wide);
+            solver->has_joints |= batch->kind >= LINK_FIRST_JOINT;
         }
     }
-    solver->storage.count = 0;
-    return ARRAY_PUSH(solver->color_starts, (uint32_t)solver->batches.count) &&
-           ARRAY_RESIZE(solver->storage, offset);
-}
-
-static bool make_room_for_bodies(Solver *solver) {
-    while (solver->sources.count % LANES)
-        if (!ARRAY_PUSH(solver->sources, rigid_world_body(solver->rigid))) return false;
-    size_t count = solver->sources.count + solver->batches.count;
-    solver->mass_offset = count * sizeof(SolverBody) / sizeof(float);
-    solver->bodies.count = solver->body_batches.count = 0;
-    return ARRAY_RESIZE(solver->bodies, 2 * count) &&
+    size_t rows = solver->sources.count + count;
+    solver->mass_offset = rows * sizeof(SolverBody) / sizeof(float);
+    solver->storage.count = solver->bodies.count = solver->body_batches.count = 0;
+    return ARRAY_RESIZE(solver->storage, offset) && ARRAY_RESIZE(solver->bodies, 2 * rows) &&
            ARRAY_RESIZE(solver->body_batches, solver->sources.count / LANES);
-}
-
-bool solver_lay_out(Solver *solver, const Group *group) {
-    Rigid *rigid = solver->rigid;
-    uint32_t bodies = solver->dynamic_count = group->body_count, links = group->link_count;
-    if (!ARRAY_RESIZE(solver->sources, bodies) || !ARRAY_RESIZE(solver->used_colors, bodies) ||
-        !ARRAY_RESIZE(solver->spill_colors, bodies) || !ARRAY_RESIZE(solver->colors, links) ||
-        !ARRAY_RESIZE(solver->unsorted, links) || !ARRAY_RESIZE(solver->links, links))
-        return false;
-    memset(solver->used_colors.items, 0, bodies * sizeof *solver->used_colors.items);
-    memset(solver->spill_colors.items, 0, bodies * sizeof *solver->spill_colors.items);
-    Extent extent = {.ranks = CONTACT_RANKS};
-    for (uint32_t i = group->first_island; i != NO_INDEX; i = rigid->islands.list.items[i].next)
-        if (!add_island(solver, &rigid->islands.list.items[i], &extent)) return false;
-    solver->has_joints = extent.ranks > LINK_COUPLING + LINK_FIRST_JOINT;
-    solver->has_kinematic = solver->sources.count > bodies;
-    return sort_links(solver, extent) && form_batches(solver, extent) && make_room_for_bodies(solver);
 }

@@ -16,8 +16,7 @@ static const Softness PGS_CONTACT_SOFTNESS = {0, 0, 0}, PGS_JOINT_SOFTNESS = {0,
 enum {
     PUSH_SWEEPS = 4,
     BOUNCE_SWEEPS = 32, // each carries an impact at least one body further; the substep's solve takes the rest
-    SHARED_LINKS = 600, // a smaller group gains nothing from several threads
-    BATCHES_PER_TASK = 16,
+    TASKS_PER_THREAD = 2, // spare ones even out the threads, and each doubling costs a wait in every sweep
 };
 
 void solver_free(Solver *solver) {
@@ -26,117 +25,124 @@ void solver_free(Solver *solver) {
     ARRAY_FREE(solver->body_batches);
     ARRAY_FREE(solver->links);
     ARRAY_FREE(solver->batches);
-    ARRAY_FREE(solver->color_starts);
     ARRAY_FREE(solver->storage);
-    ARRAY_FREE(solver->used_colors);
-    ARRAY_FREE(solver->spill_colors);
-    ARRAY_FREE(solver->colors);
-    ARRAY_FREE(solver->counts);
+    ARRAY_FREE(solver->regions);
+    ARRAY_FREE(solver->spots);
+    ARRAY_FREE(solver->places);
+    ARRAY_FREE(solver->link_regions);
     ARRAY_FREE(solver->unsorted);
+    ARRAY_FREE(solver->palette.bodies);
+    ARRAY_FREE(solver->palette.keys);
+    ARRAY_FREE(solver->palette.counts);
 }
 
-// One pass over some batches of a group: on the calling thread, or on all of `tasks`.
+// A sweep over a group's links and then a pass over its bodies: on the calling thread, or on all of `tasks`.
+// A region's links come before those of its halves, and its bodies last, when nothing more will change them.
 typedef struct Pass {
     Solver *solver;
     Tasks *tasks;
     uint32_t worker;
-    uint32_t what; // an Operation, or the parts of a pass over the bodies
-    uint32_t first, count, task_count;
+    uint32_t shared_level; // each region of this level is one task, with all that it contains
+    Operation operation;
+    uint32_t parts;
+    uint32_t level; // now running
 } Pass;
 
-static TaskRange pass_share(const Pass *pass, uint64_t task) {
-    return (TaskRange){pass->first + (uint32_t)(task * pass->count / pass->task_count),
-                       pass->first + (uint32_t)((task + 1) * pass->count / pass->task_count)};
+static void move_bodies(const Pass *pass, TaskRange bodies, uint32_t worker) {
+    TaskRange batches = {bodies.begin / LANES, tasks_needed(bodies.end, LANES)};
+    if (pass->parts && bodies.begin < bodies.end)
+        WIDE_PICK(pass->solver->rigid->isa, solver_move_bodies)(pass->solver, pass->parts, batches, worker);
 }
 
-static void body_task(void *context, uint32_t task, uint32_t worker) {
+static void region_task(void *context, uint32_t task, uint32_t worker) {
     const Pass *pass = context;
-    WIDE_PICK(pass->solver->rigid->isa, solver_move_bodies)
-    (pass->solver, pass->what, pass_share(pass, task), pass->tasks ? worker : pass->worker);
-}
-
-static void batch_task(void *context, uint32_t task, uint32_t worker) {
-    (void)worker;
-    const Pass *pass = context;
-    WIDE_PICK(pass->solver->rigid->isa, solver_run_batches)
-    (pass->solver, (Operation)pass->what, pass_share(pass, task));
-}
-
-// Tasks are even in size and in number for each thread, as all wait for the last.
-static void run_pass(Pass pass, TaskFunction *function, uint32_t what, uint32_t first, uint32_t end) {
-    uint32_t threads = tasks_thread_count(pass.tasks), count = end - first;
-    pass.what = what;
-    pass.first = first;
-    pass.count = count;
-    pass.task_count = count < 4 || threads == 1 ? 1
-                      : count < 2 * threads     ? count / 2
-                                                : threads * tasks_needed(count, 4 * BATCHES_PER_TASK * threads);
-    tasks_run(pass.tasks, pass.task_count, function, &pass);
-}
-
-static void move_bodies(Pass pass, uint32_t parts) {
-    run_pass(pass, body_task, parts, 0, (uint32_t)pass.solver->body_batches.count);
-}
-
-// Batches of one colour share no body. On one thread, all of them in order is the same thing.
-static void sweep(Pass pass, Operation operation) {
-    const IndexArray *starts = &pass.solver->color_starts;
-    if (!pass.tasks || operation == OPERATION_FINISH) {
-        run_pass(pass, batch_task, operation, 0, (uint32_t)pass.solver->batches.count);
-        return;
+    Solver *solver = pass->solver;
+    uint32_t depths = pass->level == pass->shared_level ? solver->levels - pass->level + 1 : 1;
+    for (uint32_t depth = 0, top = (1U << pass->level) + task; depth < depths; depth++) {
+        for (uint32_t i = top << depth; i < (top + 1) << depth; i++) {
+            const Region *region = &solver->regions.items[i];
+            if (pass->operation != OPERATION_NONE)
+                WIDE_PICK(solver->rigid->isa, solver_run_batches)(solver, pass->operation, region->batches);
+            move_bodies(pass, region->bodies, pass->tasks ? worker : pass->worker);
+        }
     }
-    for (size_t color = 0; color + 1 < starts->count; color++)
-        run_pass(pass, batch_task, operation, starts->items[color], starts->items[color + 1]);
+}
+
+static void run_pass(Pass pass, Operation operation, uint32_t parts) {
+    pass.operation = operation;
+    pass.parts = parts;
+    for (pass.level = operation == OPERATION_NONE ? pass.shared_level : 0; pass.level <= pass.shared_level;
+         pass.level++)
+        tasks_run(pass.tasks, 1U << pass.level, region_task, &pass);
+    move_bodies(&pass, (TaskRange){pass.solver->dynamic_count, (uint32_t)pass.solver->sources.count},
+                pass.worker);
+}
+
+static void color_task(void *context, uint32_t task, uint32_t worker) {
+    const Pass *pass = context;
+    RigidWorker *self = &pass->solver->rigid->workers[pass->tasks ? worker : pass->worker];
+    // Counting through the tree from left to right gives each thread the regions that it is going to solve.
+    uint32_t height = (uint32_t)__builtin_ctz(task + 1);
+    uint32_t region = (1U << (pass->solver->levels - height)) + (task >> (height + 1));
+    if (!solver_color_region(pass->solver, region, &self->solver.palette))
+        atomic_store(&pass->solver->failed, true);
+}
+
+static bool lay_out(Pass *pass, const Group *group) {
+    Solver *solver = pass->solver;
+    solver->links.count = solver->batches.count = 0;
+    if (!solver_list_regions(solver, group) || !ARRAY_RESIZE(solver->links, group->link_count) ||
+        !ARRAY_RESIZE(solver->batches, group->link_count))
+        return false;
+    tasks_run(pass->tasks, (uint32_t)solver->regions.count - ROOT_REGION, color_task, pass);
+    while (pass->tasks && pass->shared_level < solver->levels &&
+           1U << pass->shared_level < TASKS_PER_THREAD * tasks_thread_count(pass->tasks))
+        pass->shared_level++;
+    return !solver->failed && solver_make_room(solver);
+}
+
+// The parts of the bodies' pass that lead into a substep.
+static uint32_t lead_in(const Solver *solver) { return solver->bouncy ? BODIES_BOUNCE : BODIES_ACCELERATE; }
+
+static void prepare(Pass pass) {
+    Solver *solver = pass.solver;
+    solver->overlapping = solver->bouncy = false;
+    run_pass(pass, OPERATION_NONE, BODIES_LOAD);
+    run_pass(pass, OPERATION_PREPARE, 0);
+    uint32_t start = BODIES_START | lead_in(solver);
+    run_pass(pass, OPERATION_NONE, BODIES_TAKE_WARM_START | (solver->overlapping ? 0 : start));
+    for (int i = 1; solver->overlapping && i <= PUSH_SWEEPS; i++)
+        run_pass(pass, OPERATION_PUSH, i == PUSH_SWEEPS ? start : 0);
 }
 
 static void bounce(Pass pass) {
-    for (int i = 0; i < BOUNCE_SWEEPS; i++) {
+    pass.solver->bounced = true;
+    for (int i = 0; i < BOUNCE_SWEEPS && pass.solver->bounced; i++) {
         pass.solver->bounced = false;
-        sweep(pass, OPERATION_BOUNCE);
-        if (!pass.solver->bounced) return;
+        run_pass(pass, OPERATION_BOUNCE, 0);
     }
-}
-
-// Returns the parts of the bodies' pass that are still to do before the first substep.
-static uint32_t prepare(Pass pass) {
-    Solver *solver = pass.solver;
-    solver->overlapping = solver->bouncy = false;
-    move_bodies(pass, BODIES_LOAD);
-    sweep(pass, OPERATION_PREPARE);
-    if (!solver->overlapping) return BODIES_TAKE_WARM_START | BODIES_START;
-    move_bodies(pass, BODIES_TAKE_WARM_START);
-    for (int i = 0; i < PUSH_SWEEPS; i++) sweep(pass, OPERATION_PUSH);
-    return BODIES_START;
+    run_pass(pass, OPERATION_NONE, BODIES_BOUNCE | BODIES_ACCELERATE);
 }
 
 static void solve(Pass pass) {
     Solver *solver = pass.solver;
-    uint32_t parts = prepare(pass);
-    for (solver->substep = 0; solver->substep < solver->effort.substeps;
-         solver->substep++, parts = BODIES_ADVANCE) {
-        if (solver->bouncy) {
-            move_bodies(pass, parts | BODIES_BOUNCE);
-            bounce(pass);
-            parts = BODIES_BOUNCE;
-        }
-        move_bodies(pass, parts | BODIES_ACCELERATE);
-        for (uint32_t i = 1; i <= solver->effort.sweeps; i++) {
-            solver->last_sweep = i == solver->effort.sweeps;
-            solver->totalling = solver->last_sweep &&
-                                !(solver->effort.relaxing && solver->substep + 1 == solver->effort.substeps);
-            sweep(pass, OPERATION_SOLVE);
+    Effort effort = solver->effort;
+    prepare(pass);
+    for (solver->substep = 0; solver->substep < effort.substeps; solver->substep++) {
+        bool last = solver->substep + 1 == effort.substeps;
+        uint32_t next = !last ? lead_in(solver) : effort.relaxing ? 0 : BODIES_FINISH;
+        if (solver->bouncy) bounce(pass);
+        for (uint32_t i = 1; i <= effort.sweeps; i++) {
+            solver->last_sweep = i == effort.sweeps;
+            solver->totalling = solver->last_sweep && !(last && effort.relaxing);
+            run_pass(pass, OPERATION_SOLVE, solver->last_sweep ? BODIES_ADVANCE | next : 0);
         }
     }
-    if (solver->effort.relaxing) {
-        move_bodies(pass, parts);
-        for (uint32_t i = 1; i <= solver->effort.relaxing; i++) {
-            solver->totalling = i == solver->effort.relaxing;
-            sweep(pass, OPERATION_RELAX);
-        }
-        parts = 0;
+    for (uint32_t i = 1; i <= effort.relaxing; i++) {
+        solver->totalling = i == effort.relaxing;
+        run_pass(pass, OPERATION_RELAX, solver->totalling ? BODIES_FINISH : 0);
     }
-    move_bodies(pass, parts | BODIES_FINISH);
-    sweep(pass, OPERATION_FINISH);
+    run_pass(pass, OPERATION_FINISH, 0);
 }
 
 static Softness softness_at(Temper temper, float rate) {
@@ -155,8 +161,9 @@ static void solve_group(Rigid *rigid, const Group *group, Tasks *tasks, uint32_t
     solver->contact_softness =
         pgs ? PGS_CONTACT_SOFTNESS : softness_at(CONTACT_TEMPER, 1 / solver->substep_time);
     solver->joint_softness = pgs ? PGS_JOINT_SOFTNESS : softness_at(JOINT_TEMPER, 1 / solver->substep_time);
-    if (solver_lay_out(solver, group))
-        solve((Pass){.solver = solver, .tasks = tasks, .worker = worker});
+    Pass pass = {.solver = solver, .tasks = tasks, .worker = worker};
+    if (lay_out(&pass, group))
+        solve(pass);
     else
         rigid->workers[worker].failed = true;
 }
@@ -173,8 +180,7 @@ typedef struct Schedule {
 } Schedule;
 
 static bool is_shared(const Schedule *schedule, const Group *group) {
-    return schedule->rigid->worker_count > 1 && group->link_count >= SHARED_LINKS &&
-           group_cost(group) > schedule->shared_cost;
+    return schedule->rigid->worker_count > 1 && group->levels > 0 && group_cost(group) > schedule->shared_cost;
 }
 
 static void group_task(void *context, uint32_t task, uint32_t worker) {

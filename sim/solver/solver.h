@@ -64,6 +64,7 @@ typedef enum Operation {
     OPERATION_SOLVE,
     OPERATION_RELAX, // solve velocities alone, rigidly
     OPERATION_FINISH,
+    OPERATION_NONE,
 } Operation;
 
 // The parts of a pass over the bodies, done in this order.
@@ -77,6 +78,34 @@ enum {
     BODIES_BOUNCE = 64, // the pass comes just before or after the sweeps for bounces
 };
 
+// A part of a group: see sim/solver/regions.c. Only the smallest regions have bodies of their own.
+typedef struct Region {
+    TaskRange bodies, links, batches;
+    Vec3 sum, squares; // of its bodies' weighted positions, while it is being halved
+    float weight, cut;
+    int axis;
+} Region;
+
+enum { ROOT_REGION = 1 };
+
+// A body of an island that is being halved.
+typedef struct Spot {
+    Vec3 position;
+    float weight;
+    uint32_t region;
+} Spot;
+
+typedef struct BodyColors {
+    uint64_t used;
+    uint32_t next_spill;
+} BodyColors;
+
+// A thread's working memory for colouring.
+typedef struct Palette {
+    ARRAY(BodyColors) bodies;
+    IndexArray keys, counts;
+} Palette;
+
 // Working memory for one group at a time.
 typedef struct Solver {
     Rigid *rigid;
@@ -88,7 +117,8 @@ typedef struct Solver {
     bool last_sweep;  // of this substep, before any that relax
     bool totalling;   // this sweep leaves the substep's impulses as they stay
 
-    // The group's dynamic bodies, then a private copy of each kinematic body for each link to it, then padding.
+    // Each region's dynamic bodies, and from dynamic_count on a private copy of each kinematic body for each
+    // link to it. The world's body pads each of those runs to whole batches.
     IndexArray sources;
     uint32_t dynamic_count;
     // One for each source, then one idle body for each batch to stand for all that is static; then as many
@@ -97,24 +127,29 @@ typedef struct Solver {
     size_t mass_offset;
     ARRAY(BodyBatch) body_batches;
 
-    LinkArray links; // by colour and kind; `a` and `b` are places in `bodies`, or NO_INDEX for static
+    LinkArray links; // by region, colour and kind; `a` and `b` are places in `bodies`, or NO_INDEX for static
     ARRAY(Batch) batches;
-    IndexArray color_starts; // in `batches`, and the end
     ARRAY(Wide) storage;
+    ARRAY(Region) regions;
+    uint32_t levels; // of regions below the root
 
-    ARRAY(uint64_t) used_colors;
-    IndexArray spill_colors, colors, counts;
+    ARRAY(Spot) spots;
+    IndexArray places, link_regions;
     LinkArray unsorted;
+    Palette palette;
 
-    _Alignas(MEMORY_ALIGNMENT) atomic_bool overlapping, bouncy, bounced; // set by the kernels
+    _Alignas(MEMORY_ALIGNMENT) atomic_bool overlapping, bouncy, bounced, failed; // set by any thread
 } Solver;
 
 void solver_free(Solver *solver);
 // Moves every awake dynamic body through the step. False when memory runs out.
 bool solver_run(Rigid *rigid);
 
-// Colours the group's links and packs them into batches.
-bool solver_lay_out(Solver *solver, const Group *group);
+// The three stages of laying a group out. Regions may be coloured at the same time. False when memory runs out.
+bool solver_list_regions(Solver *solver, const Group *group);
+bool solver_color_region(Solver *solver, uint32_t index, Palette *palette);
+bool solver_make_room(Solver *solver);
+
 // A count of bodies, and a bit for each.
 typedef struct Settling {
     uint32_t count, finite, strayed;

@@ -92,7 +92,8 @@ void WIDE(solver_unload_bodies)(Solver *solver, uint32_t index, uint32_t worker)
     Wide4 orientation = normalize(wide_quat_mul(add_push(batch, rows), batch->orientation));
     uint32_t first = index * LANES;
     if (first >= solver->dynamic_count) return;
-    uint32_t count = solver->dynamic_count - first < LANES ? solver->dynamic_count - first : LANES;
+    uint32_t count = LANES;
+    while (solver->sources.items[first + count - 1] == rigid_world_body(solver->rigid)) count--;
     Body spare;
     find_sources(solver, index, bodies);
     if (count < LANES) spare = *(const Body *)bodies[0];
