@@ -40,7 +40,8 @@ void body_set_kind(Body *body, const SceneBody *source, BodyKind kind) {
 void body_obey_locks(Body *body) {
     if (body->kind != BODY_DYNAMIC) return;
     Vec3 mass = body->inverse_mass;
-    body->velocity = vec3_mul(body->velocity, (Vec3){mass.x > 0, mass.y > 0, mass.z > 0});
+    body->velocity =
+        vec3_mul(body->velocity, (Vec3){(float)(mass.x > 0), (float)(mass.y > 0), (float)(mass.z > 0)});
     body->angular_velocity = vec3_mul(body->angular_velocity, free_axes((uint32_t)body->angular_locks));
 }
 

@@ -16,7 +16,7 @@ typedef struct BodyView {
 } BodyView;
 
 // Many threads may ask at once.
-BodyView rigid_view(const Rigid *rigid, uint32_t body);
+BodyView rigid_view(const Rigid *rigid, uint32_t index);
 // Its proxies are the scene's parts, and each box covers its part's whole way through the step.
 const Broad *rigid_broad_phase(const Rigid *rigid);
 
