@@ -17,9 +17,8 @@ enum { MOST_REFINEMENT = 16 };
 
 static uint32_t larger(uint32_t a, uint32_t b) { return a > b ? a : b; }
 
-static float undivided_duration(const Sheet *sheet) {
-    return sheet->rates.duration * (float)sheet->state.pace.refinement;
-}
+// Needs are judged for an iteration of this length, so that the step rate does not change them.
+static float nominal_duration(const Sheet *sheet) { return 1 / sheet->source->solver_frequency; }
 
 static uint32_t refinement_for(float factor) {
     uint32_t refinement = 1;
@@ -34,8 +33,7 @@ static void ask(Sheet *sheet, float factor) {
 
 Rates pace_rates(const Sheet *sheet) {
     Pace pace = sheet->state.pace;
-    return rates_for(sheet->source, sheet->around->scene->rate, pace.iterations * pace.refinement,
-                     pace.refinement > 1);
+    return rates_for(sheet->source, sheet->around->scene->rate, pace.iterations, pace.refinement);
 }
 
 // A stretched sheet has wider holes for a collider to slip through.
@@ -69,7 +67,7 @@ static void change_pace(Sheet *sheet, Pace pace) {
 static void ask_for_wind(Sheet *sheet) {
     const SceneCloth *source = sheet->source;
     Wind wind = sheet->around->wind;
-    float travel = vec3_length(wind.velocity) * (1 + wind.gust_strength) * undivided_duration(sheet);
+    float travel = vec3_length(wind.velocity) * (1 + wind.gust_strength) * nominal_duration(sheet);
     float push = wind.density / 2 * float_max(source->drag, source->lift) * travel * travel / source->density;
     if (sheet->holds.count) ask(sheet, sqrtf(push / (MOST_WIND * sheet->fabric->mean_edge)));
 }
@@ -95,7 +93,8 @@ void pace_end_iteration(Sheet *sheet) {
         blow = float_max(work->blow, blow);
         work->blow = 0;
     }
-    float factor = blow * (float)state->pace.refinement / (MOST_BLOW * sheet->fabric->mean_edge);
+    float factor =
+        blow / sheet->rates.duration * nominal_duration(sheet) / (MOST_BLOW * sheet->fabric->mean_edge);
     ask(sheet, factor);
     if (factor > 1 && sheet->source->two_way) state->loaded_step = sheet->around->step;
     sheet->iteration++;
@@ -106,7 +105,7 @@ void pace_end_iteration(Sheet *sheet) {
 }
 
 void pace_note_load(Sheet *sheet, float mass, Vec3 force) {
-    float duration = undivided_duration(sheet), own_mass = (float)sheet->mass;
+    float duration = nominal_duration(sheet), own_mass = (float)sheet->mass;
     float bearable = MOST_WEIGHT * sheet->fabric->mean_edge * own_mass /
                      ((float)sheet->fabric->particle_count * duration * duration);
     // The cloth's own weight, lying on the body, is no load.

@@ -16,11 +16,14 @@ static double nominal_share(const SceneCloth *cloth, double setting) {
     return 1 - math_power(1 - setting, (double)cloth->stiffness_frequency / (double)cloth->solver_frequency);
 }
 
-// The share that gives way as much in this cloth's real iterations.
-static float real_share(const SceneCloth *cloth, const Rates *rates, double nominal, double recovery) {
-    double ratio = (double)rates->duration * (double)cloth->solver_frequency;
-    ratio = ratio > 0.99999 ? 1 : ratio * ratio;
+// The share that gives way as much in an iteration that is `length` times as long as the nominal one.
+static float real_share(double length, double nominal, double recovery) {
+    double ratio = length > 0.99999 ? 1 : length * length;
     return (float)(nominal * ratio / (1 - recovery * nominal * (1 - ratio)));
+}
+
+static double relative_length(const SceneCloth *cloth, const Rates *rates) {
+    return (double)rates->duration * (double)cloth->solver_frequency;
 }
 
 // As the solver measures it.
@@ -29,14 +32,14 @@ static float link_error(float stretch) {
     return 2 * (stretch * stretch - 1) / (3 * stretch * stretch + 1);
 }
 
-static LinkLaw link_law(const SceneCloth *cloth, const Rates *rates, ClothPhase phase, double recovery) {
-    double outer = nominal_share(cloth, (double)phase.stiffness);
+static LinkLaw link_law(const SceneCloth *cloth, const Rates *rates, ClothPhase phase, uint32_t refinement) {
+    double length = relative_length(cloth, rates), outer = nominal_share(cloth, (double)phase.stiffness);
     double inner = outer * (1 - nominal_share(cloth, 1 - (double)phase.multiplier));
-    LinkLaw law = {.stiffness = real_share(cloth, rates, outer, recovery),
+    LinkLaw law = {.stiffness = real_share(outer == 1 ? length * refinement : length, outer, RECOVERY_IN_CHAIN),
                    .low = link_error(phase.compression_limit),
                    .high = link_error(phase.stretch_limit)};
-    if (law.stiffness > 0 && law.low < law.high)
-        law.slack = 1 - real_share(cloth, rates, inner, recovery) / law.stiffness;
+    if (law.stiffness > 0 && law.low < law.high && inner < outer)
+        law.slack = 1 - real_share(length, inner, RECOVERY_IN_CHAIN) / law.stiffness;
     law.rigid = phase.stiffness == 1 && law.slack == 0;
     return law;
 }
@@ -47,7 +50,7 @@ uint32_t rates_least_iterations(const SceneCloth *cloth, double rate) {
 }
 
 float rates_share(const SceneCloth *cloth, const Rates *rates, float setting) {
-    return real_share(cloth, rates, nominal_share(cloth, (double)setting), RECOVERY_ALONE);
+    return real_share(relative_length(cloth, rates), nominal_share(cloth, (double)setting), RECOVERY_ALONE);
 }
 
 static float damping_share(const SceneCloth *cloth, const Rates *rates, float setting) {
@@ -55,11 +58,11 @@ static float damping_share(const SceneCloth *cloth, const Rates *rates, float se
                                   (double)cloth->stiffness_frequency * (double)rates->duration));
 }
 
-Rates rates_for(const SceneCloth *cloth, double rate, uint32_t iterations, bool refined) {
+Rates rates_for(const SceneCloth *cloth, double rate, uint32_t iterations, uint32_t refinement) {
+    iterations *= refinement;
     Rates rates = {.iterations = iterations, .duration = (float)(1 / (rate * iterations))};
     for (int phase = 0; phase < PHASE_COUNT; phase++)
-        rates.links[phase] =
-            link_law(cloth, &rates, cloth->phases[phase], refined ? RECOVERY_ALONE : RECOVERY_IN_CHAIN);
+        rates.links[phase] = link_law(cloth, &rates, cloth->phases[phase], refinement);
     rates.damping =
         (Vec3){damping_share(cloth, &rates, cloth->damping.x), damping_share(cloth, &rates, cloth->damping.y),
                damping_share(cloth, &rates, cloth->damping.z)};

@@ -20,7 +20,7 @@ typedef struct Rates {
 
 // The fewest iterations a step that are no longer than the solver frequency asks.
 uint32_t rates_least_iterations(const SceneCloth *cloth, double rate);
-// A `refined` cloth has more iterations in order to be stiffer, so its rigid links stay rigid.
-Rates rates_for(const SceneCloth *cloth, double rate, uint32_t iterations, bool refined);
+// Each iteration is divided into `refinement`. That stiffens the links whose stiffness is 1, and no others.
+Rates rates_for(const SceneCloth *cloth, double rate, uint32_t iterations, uint32_t refinement);
 // The share of its error that a lone constraint with this setting removes in an iteration.
 float rates_share(const SceneCloth *cloth, const Rates *rates, float setting);

@@ -76,3 +76,14 @@ Test(cloth_coupling, a_body_on_a_rug_stays_where_it_is) {
         expect_below(trial, "travel", trial_travel(trial, "body"), 0.015);
     }
 }
+
+Test(cloth_coupling, a_loaded_net_sags_alike_at_any_rate) {
+    const char *yaml = "rate: %d\ndynamic: [{name: ball, sphere: {radius: 0.25}, position: [0, 0.25, 0], mass: "
+                       "2, linear_damping: 10}]\n"
+                       "cloth: [" SHEET LEVEL CALM RIM "tethers: none, two_way: true}]";
+    TRIAL(slow, yaml, 60);
+    TRIAL(fast, yaml, 240);
+    trial_run(slow, 1.5);
+    trial_run(fast, 1.5);
+    expect_near(fast, "height", trial_position(fast, "ball").y, trial_position(slow, "ball").y, 0.005);
+}
