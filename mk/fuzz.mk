@@ -10,6 +10,7 @@ VARIANT_fuzz := CC=clang CPPFLAGS='-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION -D
 .PHONY: fuzz $(FUZZ_TARGETS:%=fuzz-%) fuzz-replay fuzz-replay-here
 
 $(BUILD)/scenario-fuzzer $(BUILD)/scenario-replay: FUZZ_LINK := -Wl,--wrap=bytes_read_file,--wrap=realpath
+$(BUILD)/scenario-fuzzer: $(BUILD)/tests/fuzz/scenario_mutator.o
 
 $(FUZZ_TARGETS:%=$(BUILD)/%-fuzzer): $(BUILD)/%-fuzzer: $(BUILD)/tests/fuzz/%_fuzz.o $(LIBRARY)
 	@$(LINK) -fsanitize=fuzzer $(FUZZ_LINK) $^ $(LDLIBS) -o $@
