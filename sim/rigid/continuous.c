@@ -7,9 +7,11 @@
 
 // An overlap under this share of the pair's size cannot take a body through, and is left to the next step.
 static const float HARMLESS_DEPTH = 0.3F;
-// After this many hits in one step a body is wedged, and stays at the last. The same bound holds for how many
-// times the bodies that are hit may hand the blow on.
-enum { MOST_HITS = 8, STRAYS_PER_TASK = 8 };
+// After a hit a body flies on for this share of its size before it is swept again.
+static const float BLIND_SHARE = 0.05F;
+// After MOST_HITS in one step a body is wedged, and stays at the last. The bodies that are hit may hand the
+// blow on MOST_ROUNDS times.
+enum { MOST_HITS = 32, MOST_ROUNDS = 8, STRAYS_PER_TASK = 8 };
 
 // What is left of a body's step.
 typedef struct Flight {
@@ -17,6 +19,7 @@ typedef struct Flight {
     float elapsed; // the share of the step that is behind it
     WorldPose start;
     Vec3 travel, turn;
+    Vec3 turned; // so far
 } Flight;
 
 typedef struct Hit {
@@ -26,7 +29,7 @@ typedef struct Hit {
 
 static Flight whole_flight(const Rigid *rigid, uint32_t index) {
     const Body *body = &rigid->bodies[index];
-    return (Flight){index, 0, body_start_pose(body), body->travel, body->turn};
+    return (Flight){index, 0, body_start_pose(body), body->travel, body->turn, {0, 0, 0}};
 }
 
 static MovingShape flying_part(const Rigid *rigid, const Flight *flight, uint32_t index) {
@@ -153,13 +156,21 @@ static float strike(const Collision *collision, Vec3 direction, float change, fl
     return size;
 }
 
+// The spin goes along, as it is the body's own. Left as it was in the world, a rod's cheap spin about its length
+// would become a costly tumble.
+static void turn_to(Body *body, Quat orientation) {
+    body->angular_velocity = quat_rotate(orientation, quat_unrotate(body->orientation, body->angular_velocity));
+    body->orientation = orientation;
+    body_obey_locks(body);
+}
+
 static void set_end(Rigid *rigid, uint32_t index, WorldPose end, Vec3 turn) {
     Body *body = &rigid->bodies[index];
     body->travel = dvec3_difference(end.position, body_start_pose(body).position);
     body->turn = turn;
     body->spin_travel = vec3_length(turn) * body->spin_reach;
     body->center = end.position;
-    body->orientation = end.orientation;
+    turn_to(body, end.orientation);
     body->rest_time = 0;
     rigid->hash += rigid_rehash(rigid, index);
 }
@@ -198,27 +209,44 @@ static bool collide(Rigid *rigid, const Flight *flight, Hit hit, Meeting meeting
     return ARRAY_PUSH(rigid->strays, index);
 }
 
+static void fly_on(Flight *flight, float fraction) {
+    flight->start =
+        moved_pose(flight->start, vec3_scale(flight->travel, fraction), vec3_scale(flight->turn, fraction));
+    flight->turned = vec3_add_scaled(flight->turned, flight->turn, fraction);
+    flight->elapsed += fraction * (1 - flight->elapsed);
+    flight->travel = vec3_scale(flight->travel, 1 - fraction);
+    flight->turn = vec3_scale(flight->turn, 1 - fraction);
+}
+
+// The fraction of a flight in which it cannot get deep into the body that it has hit. A sweep from the hit
+// itself would stop at once, at the point that has just been struck, whenever another one lands later.
+static float harmless_fraction(const Rigid *rigid, const Flight *flight, Hit hit) {
+    const Body *body = &rigid->bodies[flight->body], *other = &rigid->bodies[rigid->parts[hit.other].body];
+    float left = 1 - flight->elapsed;
+    float motion = vec3_distance(flight->travel, vec3_scale(other->travel, left)) +
+                   vec3_length(flight->turn) * body->spin_reach + other->spin_travel * left;
+    return float_min(BLIND_SHARE * body->size / motion, 1);
+}
+
 static bool fly(Rigid *rigid, uint32_t index) {
     RigidWorker *worker = &rigid->workers[0];
-    const Body *body = &rigid->bodies[index];
+    Body *body = &rigid->bodies[index];
     Flight flight = whole_flight(rigid, index);
-    Vec3 turned = {0, 0, 0};
     int hits = 0;
     for (Hit hit; hits < MOST_HITS && (hit = find_hit(rigid, worker, &flight)).fraction <= 1; hits++) {
         Meeting meeting = {0};
         bool met = find_meeting(rigid, worker, &flight, hit, &meeting);
-        turned = vec3_add_scaled(turned, flight.turn, hit.fraction);
-        flight.start = moved_pose(flight.start, vec3_scale(flight.travel, hit.fraction),
-                                  vec3_scale(flight.turn, hit.fraction));
-        flight.elapsed += hit.fraction * (1 - flight.elapsed);
+        fly_on(&flight, hit.fraction);
+        turn_to(body, flight.start.orientation);
         if (met && !collide(rigid, &flight, hit, meeting)) return false;
         float time = hits + 1 < MOST_HITS ? (1 - flight.elapsed) * rigid->step_time : 0;
         flight.travel = vec3_scale(body->velocity, time);
         flight.turn = vec3_scale(body->angular_velocity, time);
+        if (time > 0) fly_on(&flight, harmless_fraction(rigid, &flight, hit));
     }
     if (hits)
         set_end(rigid, index, moved_pose(flight.start, flight.travel, flight.turn),
-                vec3_add(turned, flight.turn));
+                vec3_add(flight.turned, flight.turn));
     return !worker->failed && proxies_cover_path(rigid, index);
 }
 
@@ -236,7 +264,8 @@ static void sweep_task(void *context, uint32_t task, uint32_t worker) {
 static bool may_have_tunnelled(const Body *body) {
     float surprise = vec3_distance(body->travel, body->expected_travel) +
                      vec3_distance(body->turn, body->expected_turn) * body->spin_reach;
-    return float_min(surprise, vec3_length(body->travel) + body->spin_travel) > HARMLESS_DEPTH * body->size;
+    return body->spin_travel > FAR_SWING * body->size ||
+           float_min(surprise, vec3_length(body->travel) + body->spin_travel) > HARMLESS_DEPTH * body->size;
 }
 
 static bool gather_strays(Rigid *rigid) {
@@ -257,7 +286,7 @@ static bool gather_strays(Rigid *rigid) {
 bool continuous_run(Rigid *rigid) {
     IndexArray *strays = &rigid->strays;
     if (!gather_strays(rigid)) return false;
-    for (int round = 0; round < MOST_HITS && strays->count; round++) {
+    for (int round = 0; round < MOST_ROUNDS && strays->count; round++) {
         if (rigid->wants_paths && !pairs_update(rigid)) return false;
         sort_indices(strays->items, strays->count);
         tasks_run(rigid->tasks, tasks_needed(strays->count, STRAYS_PER_TASK), sweep_task, rigid);

@@ -7,5 +7,8 @@
 
 #include "sim/rigid/view.h"
 
+// A turn that moves a body's surface by this share of its size can bring down a point that had no contact.
+#define FAR_SWING 0.5F
+
 // False when memory runs out.
 bool continuous_run(Rigid *rigid);

@@ -1,4 +1,5 @@
 // Brings eight bodies into the solver before a step, and writes them back after it.
+#include "sim/rigid/continuous.h"
 #include "sim/solver/body_lanes.h"
 
 WIDE_INLINE void find_sources(const Solver *solver, uint32_t index, float *sources[LANES]) {
@@ -64,13 +65,16 @@ WIDE_INLINE void store_vector(float *const bodies[LANES], size_t row, Wide3 valu
     wide_store_rows(bodies, row, plain_zeros(value, wide_load_rows(bodies, row).w));
 }
 
-// A body strays when its surface ends further from where it was expected than the contacts allowed for.
+// A body strays when its surface ends further from where it was expected than the contacts allowed for, or
+// swings far.
 WIDE_INLINE WideMask has_strayed(const BodyBatch *batch, float *const bodies[LANES], Wide spin_reach) {
     Wide4 travel = wide_load_rows(bodies, BODY_ROW(expected_travel)),
           turn = wide_load_rows(bodies, BODY_ROW(expected_turn));
     Wide surprise = wide_fma(wide3_length(wide3_sub(batch->turn, wide3_from4(turn))), spin_reach,
                              wide3_length(wide3_sub(batch->travel, wide3_from4(travel))));
-    return wide_greater(surprise, travel.w);
+    Wide size = wide_load_rows(bodies, BODY_ROW(size)).x;
+    return wide_greater(surprise, travel.w) |
+           wide_greater(wide3_length(batch->turn) * spin_reach, FAR_SWING * size);
 }
 
 // Adds the push out of overlaps, which moves a body and gives it no speed. Returns the rotation over the step.
