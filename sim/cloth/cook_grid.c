@@ -151,12 +151,13 @@ static bool make_runs(Fabric *fabric, Lattice lattice) {
 }
 
 static bool connect(Fabric *fabric, uint32_t columns, uint32_t rows) {
-    for (uint32_t vertex = 0; vertex < columns * rows; vertex++) {
+    for (uint32_t vertex = 0, column = 0; vertex < columns * rows; vertex++) {
         const uint32_t *at = fabric->particle_of + vertex;
-        bool has_right = vertex % columns + 1 < columns, has_below = vertex / columns + 1 < rows;
+        bool has_right = column + 1 < columns, has_below = vertex + columns < columns * rows;
         NormalStencil *stencil = &fabric->stencils[*at / LANES];
         uint32_t lane = *at % LANES;
-        stencil->left[lane] = (int32_t)(vertex % columns ? at[-1] : *at);
+        stencil->left[lane] = (int32_t)(column ? at[-1] : *at);
+        column = has_right ? column + 1 : 0;
         stencil->right[lane] = (int32_t)at[has_right];
         stencil->down[lane] = (int32_t)at[has_below ? columns : 0];
         stencil->up[lane] = (int32_t)(vertex >= columns ? *(at - columns) : *at);

@@ -15,7 +15,6 @@ typedef struct RodSearch {
 // A triangle's corners about the cloth's origin, before and after the iteration.
 typedef struct MovedTriangle {
     Vec3 corners[2][3];
-    uint32_t index;
 } MovedTriangle;
 
 static Bounds box_within(const Placement *placement, Vec3 anchor, Bounds box) {
@@ -38,15 +37,19 @@ static bool find_triangles(Obstacles *obstacles, const Sheet *sheet, const Obsta
     return done;
 }
 
+static uint32_t found_triangle(const Obstacles *obstacles, const Obstacle *obstacle, size_t i) {
+    return obstacle->skin ? obstacle->skin->order[obstacles->found.items[i]]
+                          : obstacles->triangles.items[i].index;
+}
+
 static MovedTriangle moved_triangle(const Obstacles *obstacles, const Sheet *sheet, const Obstacle *obstacle,
                                     size_t i) {
     const Skin *skin = obstacle->skin;
     MovedTriangle moved;
-    moved.index = skin ? skin->order[obstacles->found.items[i]] : obstacles->triangles.items[i].index;
     for (int k = 0; k < 3; k++) {
         Vec3 before, now;
         if (skin) {
-            uint32_t vertex = skin->collider->mesh.triangles[moved.index].corners[k];
+            uint32_t vertex = skin->collider->mesh.triangles[found_triangle(obstacles, obstacle, i)].corners[k];
             before = vec3_lerp(skin->start[vertex], skin->end[vertex], sheet->share_before);
             now = vec3_lerp(skin->start[vertex], skin->end[vertex], sheet->share_now);
         } else {
@@ -77,6 +80,14 @@ static bool shape_facet(Facet *facet, int time, const Vec3 corners[3]) {
     return true;
 }
 
+static bool shape_still_facet(Facet *facet, const Vec3 corners[3]) {
+    if (!shape_facet(facet, 0, corners)) return false;
+    memcpy(facet->corners[1], facet->corners[0], sizeof facet->corners[0]);
+    memcpy(facet->duals[1], facet->duals[0], sizeof facet->duals[0]);
+    facet->normals[1] = facet->normals[0];
+    return true;
+}
+
 bool obstacles_find_facets(Obstacles *obstacles, const Sheet *sheet, const Obstacle *obstacle, Bounds box) {
     size_t count;
     obstacles->facets.count = 0;
@@ -86,9 +97,10 @@ bool obstacles_find_facets(Obstacles *obstacles, const Sheet *sheet, const Obsta
         MovedTriangle moved = moved_triangle(obstacles, sheet, obstacle, i);
         Facet *facet = &obstacles->facets.items[obstacles->facets.count];
         facet->bounds = BOUNDS_EMPTY;
-        obstacles->facets.count += shape_facet(facet, 0, moved.corners[0]) &&
-                                   shape_facet(facet, 1, moved.corners[1]) &&
-                                   bounds_overlap(facet->bounds, box);
+        bool shaped = obstacle->moves
+                          ? shape_facet(facet, 0, moved.corners[0]) && shape_facet(facet, 1, moved.corners[1])
+                          : shape_still_facet(facet, moved.corners[0]);
+        obstacles->facets.count += shaped && bounds_overlap(facet->bounds, box);
     }
     return true;
 }
@@ -194,9 +206,11 @@ static bool add_creases(RodSearch *search, const Sheet *sheet) {
     size_t count;
     if (!find_triangles(search->obstacles, sheet, search->obstacle, search->box, &count)) return false;
     for (size_t i = 0; i < count; i++) {
-        MovedTriangle moved = moved_triangle(search->obstacles, sheet, search->obstacle, i);
+        const float *radii = search->obstacle->creases->radii +
+                             3 * (size_t)found_triangle(search->obstacles, search->obstacle, i);
         for (size_t k = 0; k < 3; k++) {
-            if (!(search->obstacle->creases->radii[3 * (size_t)moved.index + k] < sheet->widest_hole)) continue;
+            if (!(radii[k] < sheet->widest_hole)) continue;
+            MovedTriangle moved = moved_triangle(search->obstacles, sheet, search->obstacle, i);
             Rod rod = {.ends = {{moved.corners[0][k], moved.corners[0][(k + 1) % 3]},
                                 {moved.corners[1][k], moved.corners[1][(k + 1) % 3]}}};
             if (!keep_rod(search, rod)) return false;
