@@ -167,13 +167,13 @@ static bool list_joint(const Rigid *rigid, uint32_t index, uint32_t body, LinkAr
         if (joint_owner(rigid, index, joints->couplings.items[joint->first_block].bodies, COUPLING_BODIES) !=
             body)
             return true;
-        return ARRAY_PUSH(*links, (Link){body, body, joint->first_block, 0, LINK_COUPLING});
+        return ARRAY_PUSH(*links, (Link){body, body, joint->first_block, 0, LINK_COUPLING, 0});
     }
     const JointBlock *blocks = &joints->blocks.items[joint->first_block];
     if (joint_owner(rigid, index, blocks->bodies, 2) != body) return true;
     for (uint32_t i = 0; i < joint->block_count; i++)
         if (!ARRAY_PUSH(*links, (Link){blocks->bodies[0], blocks->bodies[1], joint->first_block + i, 0,
-                                       LINK_FIRST_JOINT + blocks[i].shape}))
+                                       LINK_FIRST_JOINT + blocks[i].shape, 0}))
             return false;
     return true;
 }

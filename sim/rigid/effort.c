@@ -21,6 +21,7 @@ static const float TURN = 0.25F;
 static const float CONTRAST_RATIO = 16, CRUSH = 0.03F;
 // Seconds in which a need that has passed falls to a third. Following each swing of a load would drive it.
 static const float HOLDING_TIME = 0.5F;
+static const float KEPT_SHARE = 0.72F;
 enum { PGS_SWEEPS = 12, PGS_RELAXING = 2 };
 
 static uint32_t larger(uint32_t a, uint32_t b) { return a > b ? a : b; }
@@ -32,7 +33,10 @@ static float need_of_build(const Demand *demand, float gravity) {
     float load = STRAIN_PER_BURDEN * gravity * demand->burden, need = BASE_RATE * BASE_RATE;
     if (load > BASE_STRAIN * need) need = load / RAISED_STRAIN;
     if (demand->slenderness == 0) return need;
-    float stiffness = AGAINST_BUCKLING * (float)demand->flat_count + AGAINST_DROOP * (float)demand->weld_count;
+    // A bonded wall, whose blocks each rest on two, is twice as stiff as a tower.
+    float bond = float_clamp((float)demand->bearing_count / (float)demand->body_count, 1, 2);
+    float stiffness =
+        AGAINST_BUCKLING * (float)demand->flat_count / bond + AGAINST_DROOP * (float)demand->weld_count;
     return float_max(need, gravity * demand->slenderness * stiffness / (float)demand->link_count);
 }
 
@@ -50,7 +54,7 @@ static float need_of_speeds(const Demand *demand) {
 }
 
 // Counts come from a short ladder, so that many islands share one and can share lanes. An island keeps its
-// count until half of it would do, as each change makes its springs settle anew.
+// count while it needs most of it, as each change makes its springs settle anew.
 static uint32_t adapt_substeps(Demand *demand, float step_rate, float gravity) {
     float build = need_of_build(demand, gravity);
     float loads = float_min(need_of_loads(demand), JAM_FACTOR * JAM_FACTOR * build);
@@ -63,7 +67,7 @@ static uint32_t adapt_substeps(Demand *demand, float step_rate, float gravity) {
     uint32_t base = (uint32_t)(BASE_RATE / step_rate);
     if ((float)base < BASE_RATE / step_rate) base++;
     if (demand->held_rate <= BASE_RATE) return base;
-    if (needed <= last && 2 * needed > last) return demand->substeps;
+    if (needed <= last && needed > KEPT_SHARE * last) return demand->substeps;
     for (uint32_t count = base;; count *= 2) {
         uint32_t between = count + count / 2;
         if ((float)count >= needed) return count;

@@ -14,8 +14,10 @@ typedef struct Demand {
     float burden;      // the most, over the layers, of the mass in and above one over its strength
     float slenderness; // the sum, over the layers, of twice the leverage of the mass above over the strength
     uint32_t depth;    // of the last layer
-    uint32_t link_count, flat_count,
-        weld_count; // all; contacts of three points or more; joints that cannot turn
+    uint32_t body_count, link_count;
+    uint32_t flat_count;    // contacts of three points or more
+    uint32_t bearing_count; // those of them that carry a layer
+    uint32_t weld_count;    // joints that cannot turn
 
     float contact_load;
     float stretch_load; // of joints, along their locked directions

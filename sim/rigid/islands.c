@@ -105,7 +105,7 @@ static void list_links(const Rigid *rigid) {
         const Link *link = &rigid->joints.links.items[i];
         Island *island = &list[owner_of(nodes, link->a, link->b)->island];
         links[island->first_link + island->link_count++] =
-            (Link){nodes[link->a].place, nodes[link->b].place, link->item, 0, link->kind};
+            (Link){nodes[link->a].place, nodes[link->b].place, link->item, 0, link->kind, 0};
         for (int k = 0; link->kind == LINK_COUPLING && k < COUPLING_BODIES; k++) {
             Coupling *coupling = &rigid->joints.couplings.items[link->item];
             coupling->places[k] = nodes[coupling->bodies[k]].place;
@@ -115,11 +115,12 @@ static void list_links(const Rigid *rigid) {
         const LivePair *live = &rigid->pairs.live.items[i];
         if (!live->patch_count) continue;
         Island *island = &list[owner_of(nodes, live->body_a, live->body_b)->island];
-        Link link = {nodes[live->body_a].place, nodes[live->body_b].place, live->pair, 0,
-                     live->points > LINK_MANY_POINTS ? LINK_MANY_POINTS : live->points - 1U};
-        island->contact_load = float_max(island->contact_load, live->load);
-        for (; link.patch < live->patch_count; link.patch++)
-            links[island->first_link + island->link_count++] = link;
+        uint32_t a = nodes[live->body_a].place, b = nodes[live->body_b].place;
+        uint32_t kind = live->points > LINK_MANY_POINTS ? LINK_MANY_POINTS : live->points - 1U;
+        Link *next = &links[island->first_link + island->link_count];
+        island->link_count += live->patch_count;
+        for (uint32_t patch = 0; patch < live->patch_count; patch++)
+            next[patch] = (Link){a, b, live->pair, patch, kind, live->load};
     }
 }
 

@@ -17,16 +17,17 @@ typedef struct Link {
     uint32_t item; // the pair, joint block or coupling
     uint32_t patch;
     uint32_t kind; // LINK_FIRST_JOINT plus the shape, for a joint block
+    float load;    // of a contact's pair
 } Link;
 
 typedef ARRAY(Link) LinkArray;
 
 typedef struct Island {
     uint32_t first_body, body_count, first_link, link_count;
-    uint32_t next;      // in its group
-    float contact_load; // the largest
-    bool supported;     // linked to something that cannot be pushed
-    bool driven;        // by a moving kinematic body, a conveyor or a motor, and so it stays awake
+    uint32_t next; // in its group
+
+    bool supported; // linked to something that cannot be pushed
+    bool driven;    // by a moving kinematic body, a conveyor or a motor, and so it stays awake
     Effort effort;
 } Island;
 
@@ -45,6 +46,7 @@ typedef struct IslandNode {
 // Working memory for the survey of an island: its nth body, and its nth layer.
 typedef struct SurveyEntry {
     uint32_t depth, new_depth, link_count;
+    float span;
     float layer_mass, layer_strength;
 } SurveyEntry;
 

@@ -5,6 +5,8 @@
 // Depths spread by one link a pass. A step makes one pass, and the first step as many as this.
 enum { FIRST_PASSES = 256, TASKS_PER_THREAD = 8 };
 
+static const float BEARING_SHARE = 0.5F;
+
 typedef struct Survey {
     Rigid *rigid;
     Island *island;
@@ -58,6 +60,7 @@ static void survey_bodies(Survey *survey) {
     for (uint32_t i = 0; i < survey->island->body_count; i++) {
         Body *body = &survey->rigid->bodies[survey->bodies[i]];
         body->depth = survey->island->supported ? survey->entries[i].new_depth : 0;
+        survey->entries[i].span = body->span;
         survey->entries[body->depth].layer_mass += body->mass;
         survey->entries[body->depth].layer_strength += body->mass * body->span;
         demand->depth = larger(demand->depth, body->depth);
@@ -91,17 +94,31 @@ static void survey_layers(Survey *survey) {
     }
 }
 
-static void survey_links(Survey *survey) {
+// Whether a contact holds a body up with a fair share of its own weight.
+static bool is_bearing(const Survey *survey, const Link *link, float gravity) {
+    if (link->a >= PLACE_MOVING || link->b >= PLACE_MOVING) return false;
+    const SurveyEntry *a = &survey->entries[link->a], *b = &survey->entries[link->b];
+    return a->depth != b->depth && link->load * a->span > BEARING_SHARE * gravity;
+}
+
+static void survey_links(Survey *survey, float gravity) {
     const Rigid *rigid = survey->rigid;
-    for (const Link *link = survey->links; link < survey->links + survey->island->link_count; link++) {
-        survey->demand.flat_count += link->kind == LINK_MANY_POINTS;
-        if (link->kind >= LINK_COUPLING) {
-            survey->island->driven |= joints_add_demand(&rigid->joints, link, &survey->demand);
-        } else if (rigid->scene->contact_rules.count) {
-            const Patch *patch = rigid_link_patch(rigid, link);
-            survey->island->driven |= patch->special && (patch->surface_x != 0 || patch->surface_y != 0);
-        }
+    const Link *link = survey->links, *end = link + survey->island->link_count;
+    for (; link < end && link->kind >= LINK_COUPLING; link++)
+        survey->island->driven |= joints_add_demand(&rigid->joints, link, &survey->demand);
+    uint32_t flat_count = 0, bearing_count = 0;
+    float load = 0;
+    for (; link < end; link++) {
+        load = float_max(load, link->load);
+        flat_count += link->kind == LINK_MANY_POINTS;
+        bearing_count += link->kind == LINK_MANY_POINTS && is_bearing(survey, link, gravity);
+        if (rigid->scene->contact_rules.count == 0) continue;
+        const Patch *patch = rigid_link_patch(rigid, link);
+        survey->island->driven |= patch->special && (patch->surface_x != 0 || patch->surface_y != 0);
     }
+    survey->demand.contact_load = load;
+    survey->demand.flat_count = flat_count;
+    survey->demand.bearing_count = bearing_count;
 }
 
 static const Body *body_at(const Survey *survey, uint32_t place) {
@@ -125,7 +142,7 @@ static float impact_speed(const Survey *survey) {
     return fastest;
 }
 
-static void survey_island(Rigid *rigid, Island *island) {
+static void survey_island(Rigid *rigid, Island *island, float gravity) {
     const Islands *islands = &rigid->islands;
     Survey survey = {
         rigid,
@@ -133,15 +150,15 @@ static void survey_island(Rigid *rigid, Island *island) {
         islands->bodies.items + island->first_body,
         island->link_count ? islands->links.items + island->first_link : NULL,
         islands->survey.items + island->first_body,
-        {.contact_load = island->contact_load, .link_count = island->link_count, .lightest = INFINITY}};
+        {.body_count = island->body_count, .link_count = island->link_count, .lightest = INFINITY}};
     find_depths(&survey);
     survey_bodies(&survey);
     if (island->link_count) {
         survey_layers(&survey);
-        survey_links(&survey);
+        survey_links(&survey, gravity);
         if (effort_has_contrast(&survey.demand)) survey.demand.impact_speed = impact_speed(&survey);
     }
-    island->effort = effort_choose(rigid->scene, &survey.demand, vec3_length(rigid->gravity));
+    island->effort = effort_choose(rigid->scene, &survey.demand, gravity);
     for (uint32_t i = 0; i < island->body_count; i++) {
         rigid->bodies[survey.bodies[i]].substeps = island->effort.substeps;
         rigid->bodies[survey.bodies[i]].held_rate = survey.demand.held_rate;
@@ -156,7 +173,9 @@ static void survey_task(void *context, uint32_t task, uint32_t worker) {
     (void)worker;
     Rigid *rigid = context;
     TaskRange range = tasks_range(task, rigid->islands.list.count, islands_per_task(rigid));
-    for (uint32_t i = range.begin; i < range.end; i++) survey_island(rigid, &rigid->islands.list.items[i]);
+    float gravity = vec3_length(rigid->gravity);
+    for (uint32_t i = range.begin; i < range.end; i++)
+        survey_island(rigid, &rigid->islands.list.items[i], gravity);
 }
 
 void survey_islands(Rigid *rigid) {

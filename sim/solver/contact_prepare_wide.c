@@ -6,7 +6,7 @@
 // from elsewhere, and would throw the bodies apart if the spring had it.
 static const float SAG_ALLOWANCE = 2.5F;
 // An excess under this share of the slop is not worth the pushing sweeps.
-static const float SMALLEST_EXCESS = 0.1F;
+static const float SMALLEST_EXCESS = 0.5F;
 
 WIDE_INLINE void spread(Wide4 row, Wide out[MANIFOLD_POINTS]) {
     out[0] = row.x;

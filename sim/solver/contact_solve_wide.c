@@ -152,6 +152,7 @@ static __attribute__((noinline)) void settle_struck(ContactBatch *batch, const S
     WideMask struck = is_struck(batch, change, form);
     WideMask parting =
         struck & ~batch->sprung & wide_greater(visit->velocity.normal.x, wide_splat(STRUCK_SPEED));
+    struck &= wide_greater(batch->extent, WIDE_ZERO);
     for (int round = 1; round < STRUCK_ROUNDS && wide_any(struck); round++) {
         visit->velocity = contact_respond(batch, visit->velocity, change);
         change = solve_round(batch, sweep, visit, form, struck);

@@ -13,21 +13,24 @@
 // settling.
 static const float LOPSIDEDNESS = 0.004F;
 
-// Turns a place in an island into one in the solver. False when memory runs out.
-static inline bool place_body(Solver *solver, const uint32_t *places, uint32_t *place) {
-    uint32_t given = *place;
-    if (given == NO_INDEX) return true;
-    *place = given < PLACE_MOVING ? places[given] : (uint32_t)solver->sources.count;
-    return given < PLACE_MOVING || ARRAY_PUSH(solver->sources, given - PLACE_MOVING);
+static uint32_t copy_kinematic(Solver *solver, uint32_t place) {
+    if (!ARRAY_PUSH(solver->sources, place - PLACE_MOVING)) solver->failed = true;
+    return (uint32_t)solver->sources.count - 1;
 }
 
-static inline bool place_link(Solver *solver, const uint32_t *places, Link *link) {
-    if (link->kind != LINK_COUPLING)
-        return place_body(solver, places, &link->a) && place_body(solver, places, &link->b);
-    for (int i = 0; i < COUPLING_BODIES; i++)
-        if (!place_body(solver, places, &solver->rigid->joints.couplings.items[link->item].places[i]))
-            return false;
-    return true;
+// Turns a place in an island into one in the solver.
+static inline uint32_t place_body(Solver *solver, const uint32_t *places, uint32_t place) {
+    return place < PLACE_MOVING ? places[place] : place == NO_INDEX ? NO_INDEX : copy_kinematic(solver, place);
+}
+
+static inline void place_link(Solver *solver, const uint32_t *places, const Link *link, Link *placed) {
+    *placed = *link;
+    placed->a = place_body(solver, places, link->a);
+    placed->b = place_body(solver, places, link->b);
+    for (int i = 0; link->kind == LINK_COUPLING && i < COUPLING_BODIES; i++) {
+        uint32_t *place = &solver->rigid->joints.couplings.items[link->item].places[i];
+        *place = place_body(solver, places, *place);
+    }
 }
 
 static uint32_t whole_batches(size_t bodies) { return tasks_needed(bodies, LANES) * LANES; }
@@ -50,96 +53,108 @@ static bool list_whole(Solver *solver, const Group *group) {
             solver->places.items[k] = bodies;
             solver->sources.items[bodies] = islands->bodies.items[island->first_body + k];
         }
-        for (uint32_t k = 0; k < island->link_count; k++) {
-            Link link = islands->links.items[island->first_link + k];
-            if (!place_link(solver, solver->places.items, &link)) return false;
-            solver->unsorted.items[links++] = link;
-        }
+        for (uint32_t k = 0; k < island->link_count; k++)
+            place_link(solver, solver->places.items, &islands->links.items[island->first_link + k],
+                       &solver->unsorted.items[links++]);
     }
     solver->regions.items[ROOT_REGION] = (Region){.links = {0, links}, .bodies = {0, solver->dynamic_count}};
     return true;
 }
 
-// Gives each region the plane through its bodies' mean position, across the axis along which they spread most.
-static void choose_cuts(Region *regions, uint32_t first, uint32_t end) {
-    for (Region *region = regions + first; region < regions + end; region++) {
-        Vec3 mean = vec3_scale(region->sum, 1 / float_max(region->weight, 1));
-        Vec3 spread = vec3_sub(region->squares, vec3_mul(mean, region->sum));
-        spread = vec3_mul(spread, (Vec3){1 + LOPSIDEDNESS, 1 - LOPSIDEDNESS, 1});
-        region->axis = spread.x >= vec3_largest(spread) ? 0 : spread.z >= spread.y ? 2 : 1;
-        region->cut = vec3_component(mean, region->axis) +
-                      LOPSIDEDNESS * sqrtf(fabsf(vec3_largest(spread)) / float_max(region->weight, 1));
+// Moves the spots on the far side of a plane to the end, and returns where they start. The plane goes through
+// their mean position, across the axis along which they spread most.
+static Spot *halve(Spot *spots, const Spot *end, Spot *spare) {
+    Vec3 sum = {0, 0, 0}, squares = {0, 0, 0};
+    float weight = 0;
+    for (const Spot *spot = spots; spot < end; spot++) {
+        Vec3 position = {spot->position[0], spot->position[1], spot->position[2]},
+             moment = vec3_scale(position, spot->weight);
+        weight += spot->weight;
+        sum = vec3_add(sum, moment);
+        squares = vec3_add(squares, vec3_mul(moment, position));
     }
+    Vec3 mean = vec3_scale(sum, 1 / float_max(weight, 1));
+    Vec3 spread = vec3_mul(vec3_sub(vec3_scale(squares, 1 / float_max(weight, 1)), vec3_mul(mean, mean)),
+                           (Vec3){1 + LOPSIDEDNESS, 1 - LOPSIDEDNESS, 1});
+    int axis = spread.x >= vec3_largest(spread) ? 0 : spread.z >= spread.y ? 2 : 1;
+    float cut = vec3_component(mean, axis) + LOPSIDEDNESS * sqrtf(fabsf(vec3_largest(spread)));
+    Spot *near = spots, *far = spare;
+    for (const Spot *spot = spots; spot < end; spot++) {
+        bool beyond = spot->position[axis] > cut;
+        *near = *far = *spot;
+        near += !beyond;
+        far += beyond;
+    }
+    memcpy(near, spare, (size_t)(far - spare) * sizeof *spare);
+    return near;
 }
 
-// Leaves each body's smallest region in its spot.
-static void halve(Solver *solver, const Island *island) {
+// Gives the island's bodies their places, region by region.
+static bool list_bodies(Solver *solver, const Island *island) {
     const uint32_t *bodies = solver->rigid->islands.bodies.items + island->first_body;
     const SurveyEntry *entries = solver->rigid->islands.survey.items + island->first_body;
-    const Body *all = solver->rigid->bodies;
-    Spot *spots = solver->spots.items, *end = spots + island->body_count;
+    Spot *spots = solver->spots.items;
     Region *regions = solver->regions.items;
-    for (uint32_t i = 0; i < island->body_count; i++)
-        spots[i] = (Spot){dvec3_difference(all[bodies[i]].center, all[bodies[0]].center),
-                          (float)entries[i].link_count, ROOT_REGION};
-    for (uint32_t level = 0; level < solver->levels; level++) {
-        for (const Spot *spot = spots; spot < end; spot++) {
-            Region *region = &regions[spot->region];
-            Vec3 moment = vec3_scale(spot->position, spot->weight);
-            region->weight += spot->weight;
-            region->sum = vec3_add(region->sum, moment);
-            region->squares = vec3_add(region->squares, vec3_mul(moment, spot->position));
-        }
-        choose_cuts(regions, 1U << level, 2U << level);
-        for (Spot *spot = spots; spot < end; spot++) {
-            const Region *region = &regions[spot->region];
-            const float position[3] = {spot->position.x, spot->position.y, spot->position.z};
-            spot->region = 2 * spot->region + (position[region->axis] > region->cut);
+    for (uint32_t i = 0; i < island->body_count; i++) {
+        Vec3 position =
+            dvec3_difference(solver->rigid->bodies[bodies[i]].center, solver->rigid->bodies[bodies[0]].center);
+        spots[i] = (Spot){{position.x, position.y, position.z}, (float)entries[i].link_count, i};
+    }
+    regions[ROOT_REGION].bodies.end = island->body_count;
+    for (size_t i = ROOT_REGION; 2 * i < solver->regions.count; i++) {
+        TaskRange range = regions[i].bodies;
+        uint32_t middle =
+            (uint32_t)(halve(spots + range.begin, spots + range.end, spots + island->body_count) - spots);
+        regions[2 * i].bodies = (TaskRange){range.begin, middle};
+        regions[2 * i + 1].bodies = (TaskRange){middle, range.end};
+        regions[i].bodies = (TaskRange){0, 0};
+    }
+    solver->sources.count = 0;
+    for (uint32_t i = 1U << solver->levels; i < solver->regions.count; i++) {
+        TaskRange range = regions[i].bodies;
+        uint32_t place = (uint32_t)solver->sources.count;
+        regions[i].bodies = (TaskRange){place, place + range.end - range.begin};
+        if (!pad_sources(solver, whole_batches(regions[i].bodies.end))) return false;
+        for (const Spot *spot = spots + range.begin; spot < spots + range.end; spot++, place++) {
+            solver->sources.items[place] = bodies[spot->body];
+            solver->places.items[spot->body] = place;
+            solver->body_regions.items[spot->body] = i;
         }
     }
+    solver->dynamic_count = (uint32_t)solver->sources.count;
+    return true;
 }
 
 // The regions are numbered from the root, level by level, so that the halves of r are 2r and 2r + 1.
 static inline uint32_t region_of_link(const Solver *solver, const Link *link) {
-    const uint32_t *places =
-        link->kind == LINK_COUPLING ? solver->rigid->joints.couplings.items[link->item].places : NULL;
+    const uint32_t *regions = solver->body_regions.items;
     uint32_t low = link->a < link->b ? link->a : link->b, high = link->a ^ link->b ^ low;
-    uint32_t region = solver->spots.items[low].region;
-    uint32_t differing = high < PLACE_MOVING ? region ^ solver->spots.items[high].region : 0;
-    for (int i = 0; places && i < COUPLING_BODIES; i++)
-        if (places[i] < PLACE_MOVING) differing |= region ^ solver->spots.items[places[i]].region;
-    return region >> (31 - __builtin_clz(2 * differing + 1));
+    uint32_t differing = regions[low] ^ regions[high < PLACE_MOVING ? high : low];
+    for (int i = 0; link->kind == LINK_COUPLING && i < COUPLING_BODIES; i++) {
+        uint32_t place = solver->rigid->joints.couplings.items[link->item].places[i];
+        if (place < PLACE_MOVING) differing |= regions[low] ^ regions[place];
+    }
+    return regions[low] >> (31 - __builtin_clz(2 * differing + 1));
 }
 
 static bool list_halved(Solver *solver, const Island *island) {
-    const Islands *islands = &solver->rigid->islands;
-    if (!ARRAY_RESIZE(solver->spots, island->body_count) ||
-        !ARRAY_RESIZE(solver->link_regions, island->link_count))
+    if (!ARRAY_RESIZE(solver->spots, 2 * (size_t)island->body_count) ||
+        !ARRAY_RESIZE(solver->body_regions, island->body_count) ||
+        !ARRAY_RESIZE(solver->link_regions, island->link_count) || !list_bodies(solver, island))
         return false;
-    halve(solver, island);
-    const Link *links = islands->links.items + island->first_link;
+    const Link *links = solver->rigid->islands.links.items + island->first_link;
+    uint32_t *link_regions = solver->link_regions.items, count = island->link_count, listed = 0;
     Region *regions = solver->regions.items;
-    for (uint32_t i = 0; i < island->body_count; i++) regions[solver->spots.items[i].region].bodies.end++;
-    for (uint32_t i = 0; i < island->link_count; i++)
-        regions[solver->link_regions.items[i] = region_of_link(solver, &links[i])].links.end++;
-    uint32_t body_count = 0, link_count = 0;
+    for (uint32_t i = 0; i < count; i++)
+        regions[link_regions[i] = region_of_link(solver, &links[i])].links.end++;
     for (Region *region = regions + ROOT_REGION; region < regions + solver->regions.count; region++) {
-        uint32_t own_bodies = whole_batches(region->bodies.end), own_links = region->links.end;
-        *region = (Region){.links = {link_count, link_count}, .bodies = {body_count, body_count}};
-        body_count += own_bodies;
-        link_count += own_links;
+        uint32_t own = region->links.end;
+        region->links = (TaskRange){listed, listed};
+        listed += own;
     }
-    solver->sources.count = 0;
-    if (!pad_sources(solver, solver->dynamic_count = body_count)) return false;
-    for (uint32_t i = 0; i < island->body_count; i++) {
-        uint32_t place = solver->places.items[i] = regions[solver->spots.items[i].region].bodies.end++;
-        solver->sources.items[place] = islands->bodies.items[island->first_body + i];
-    }
-    for (uint32_t i = 0; i < island->link_count; i++) {
-        Link link = links[i];
-        if (!place_link(solver, solver->places.items, &link)) return false;
-        solver->unsorted.items[regions[solver->link_regions.items[i]].links.end++] = link;
-    }
+    for (uint32_t i = 0; i < count; i++)
+        place_link(solver, solver->places.items, &links[i],
+                   &solver->unsorted.items[regions[link_regions[i]].links.end++]);
     return true;
 }
 
@@ -153,5 +168,5 @@ bool solver_list_regions(Solver *solver, const Group *group) {
                         : list_whole(solver, group)))
         return false;
     solver->has_kinematic = solver->sources.count > solver->dynamic_count;
-    return pad_sources(solver, whole_batches(solver->sources.count));
+    return !solver->failed && pad_sources(solver, whole_batches(solver->sources.count));
 }

@@ -29,6 +29,7 @@ void solver_free(Solver *solver) {
     ARRAY_FREE(solver->regions);
     ARRAY_FREE(solver->spots);
     ARRAY_FREE(solver->places);
+    ARRAY_FREE(solver->body_regions);
     ARRAY_FREE(solver->link_regions);
     ARRAY_FREE(solver->unsorted);
     ARRAY_FREE(solver->palette.bodies);

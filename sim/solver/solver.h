@@ -81,18 +81,14 @@ enum {
 // A part of a group: see sim/solver/regions.c. Only the smallest regions have bodies of their own.
 typedef struct Region {
     TaskRange bodies, links, batches;
-    Vec3 sum, squares; // of its bodies' weighted positions, while it is being halved
-    float weight, cut;
-    int axis;
 } Region;
 
 enum { ROOT_REGION = 1 };
 
 // A body of an island that is being halved.
 typedef struct Spot {
-    Vec3 position;
-    float weight;
-    uint32_t region;
+    float position[3], weight;
+    uint32_t body;
 } Spot;
 
 typedef struct BodyColors {
@@ -134,7 +130,7 @@ typedef struct Solver {
     uint32_t levels; // of regions below the root
 
     ARRAY(Spot) spots;
-    IndexArray places, link_regions;
+    IndexArray places, body_regions, link_regions;
     LinkArray unsorted;
     Palette palette;
 
