@@ -11,8 +11,12 @@ static const float BASE_STRAIN = 0.006F, RAISED_STRAIN = 0.0025F;
 // droops by about half a percent of its length at the second.
 static const float AGAINST_BUCKLING = 6, AGAINST_DROOP = 1000;
 // What measured loads may do: the share of its size by which a contact sinks or a joint stretches, and the
-// radians that a joint bends. The limits are this many times tighter where there is contrast.
-static const float SINK = 0.02F, STRETCH = 0.025F, BEND = 0.012F, CONTRAST_STRICTNESS = 4;
+// radians that a joint bends. Bodies of like mass shed such loads by giving way; under contrast they cannot.
+typedef struct Tolerance {
+    float sink, stretch, bend;
+} Tolerance;
+
+static const Tolerance USUAL = {0.025F, 0.025F, 0.04F}, UNDER_CONTRAST = {0.005F, 0.005F, 0.002F};
 // A jammed body's load grows with the rate, so measured loads may multiply the rate by no more than this.
 static const float JAM_FACTOR = 16;
 // The most radians that a body may turn in a substep.
@@ -41,9 +45,9 @@ static float need_of_build(const Demand *demand, float gravity) {
 }
 
 static float need_of_loads(const Demand *demand) {
-    float need = float_max(float_max(demand->contact_load * (1 / SINK), demand->stretch_load * (1 / STRETCH)),
-                           demand->bend_load * (1 / BEND));
-    return effort_has_contrast(demand) ? CONTRAST_STRICTNESS * need : need;
+    Tolerance tolerance = effort_has_contrast(demand) ? UNDER_CONTRAST : USUAL;
+    return float_max(float_max(demand->contact_load / tolerance.sink, demand->stretch_load / tolerance.stretch),
+                     demand->bend_load / tolerance.bend);
 }
 
 static float need_of_speeds(const Demand *demand) {
