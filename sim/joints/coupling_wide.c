@@ -18,6 +18,18 @@ static void apply(const CouplingBatch *batch, Wide impulse) {
     }
 }
 
+// The inertias turn with their bodies, and a stale one would give a thin body energy.
+static void weigh(const Solver *solver, CouplingBatch *batch) {
+    Wide response = WIDE_ZERO;
+    for (int i = 0; i < COUPLING_BODIES; i++) {
+        WideMass mass = load_mass(solver, batch->bodies[i]);
+        batch->slide[i] = wide3_mul(mass.linear, batch->linear[i]);
+        batch->spin[i] = wide_symmetric_apply(mass.angular, batch->angular[i]);
+        response += wide3_dot(batch->slide[i], batch->linear[i]) + wide3_dot(batch->spin[i], batch->angular[i]);
+    }
+    batch->mass = wide_inverse_or_zero(response);
+}
+
 static void prepare_batch(Solver *solver, uint32_t index) {
     CouplingBatch *batch = solver_batch_data(solver, index);
     *batch = (CouplingBatch){0};
@@ -34,14 +46,7 @@ static void prepare_batch(Solver *solver, uint32_t index) {
             wide3_set_lane(&batch->angular[i], (int)lane, row.angular[i]);
         }
     }
-    Wide response = WIDE_ZERO;
-    for (int i = 0; i < COUPLING_BODIES; i++) {
-        WideMass mass = load_mass(solver, batch->bodies[i]);
-        batch->slide[i] = wide3_mul(mass.linear, batch->linear[i]);
-        batch->spin[i] = wide_symmetric_apply(mass.angular, batch->angular[i]);
-        response += wide3_dot(batch->slide[i], batch->linear[i]) + wide3_dot(batch->spin[i], batch->angular[i]);
-    }
-    batch->mass = wide_inverse_or_zero(response);
+    weigh(solver, batch);
     apply(batch, batch->impulse);
 }
 
@@ -53,6 +58,7 @@ void WIDE(coupling_prepare)(Solver *solver, TaskRange run, Operation operation) 
 static void solve_batch(Solver *solver, uint32_t index, Operation operation) {
     CouplingBatch *batch = solver_batch_data(solver, index);
     Softness softness = operation == OPERATION_SOLVE ? solver->joint_softness : (Softness){0, 0, 0};
+    weigh(solver, batch);
     Wide rate = WIDE_ZERO, error = batch->error;
     for (int i = 0; i < COUPLING_BODIES; i++) {
         Velocities body = load_velocities(batch->bodies[i]);

@@ -98,7 +98,9 @@ WIDE_INLINE Row cone_row(const Frames *frames, const FreeRowBatch *free) {
 WIDE_INLINE Row twist_row(const Frames *frames, const JointPose *pose, const FreeRowBatch *free) {
     Wide3 tip = second_axis(frames, 0);
     tip.x += 1.0F;
-    Wide3 axis = to_world(frames, wide3_scale(tip, 1.0F / wide_max(tip.x, wide_splat(LEAST_SWING_TERM))));
+    // The gradient stops growing near half a turn, but must not shrink: a short one asks for a huge spin.
+    Wide squared = wide3_dot(tip, tip), bound = wide_max(squared, wide_splat(2 * LEAST_SWING_TERM));
+    Wide3 axis = to_world(frames, wide3_scale(tip, 2.0F * wide_inverse_or_zero(wide_sqrt(squared * bound))));
     return counting_row(pose, free, axis, 2.0F * wide_atan2(frames->relative.x, frames->relative.w));
 }
 

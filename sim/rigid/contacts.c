@@ -1,5 +1,6 @@
 #include "sim/rigid/contacts.h"
 
+#include "sim/rigid/continuous.h"
 #include "sim/rigid/state.h"
 #include "sim/rigid/surface.h"
 
@@ -9,6 +10,8 @@ enum { TASKS_PER_THREAD = 4, FEWEST_PAIRS = 64 };
 // A pair that closes by more than its size in a step is tested where it is going to meet. A sweep ignores an
 // overlap shallower than this share of the size, which the next step undoes.
 static const float SWEEP_DEPTH_SHARE = 0.05F;
+// A body is slender from this ratio of its principal inertias.
+static const float SLENDER_RATIO = 4;
 // A one-way surface pushes along normals within 60 degrees of its way.
 static const float ONE_WAY_COSINE = 0.5F;
 
@@ -199,6 +202,16 @@ static inline bool place_orders(ContactScratch *scratch, LivePair *live, Pair *p
     return true;
 }
 
+// The solver would strike a body with the arms of its pose at the impact and the inertia of its pose now, from
+// which a rod that turns in between gains energy. The sweep after the solver has both, but knows no joints.
+static bool is_left_to_sweep(const Rigid *rigid, uint32_t index) {
+    const Body *body = &rigid->bodies[index];
+    const uint32_t *joints = &rigid->joints.first_of_body[index];
+    return body->kind == BODY_DYNAMIC && body->active && joints[0] == joints[1] &&
+           vec3_largest(body->inverse_inertia) > SLENDER_RATIO * vec3_smallest(body->inverse_inertia) &&
+           vec3_length(body->expected_turn) * body->spin_reach > FAR_SWING * body->size;
+}
+
 static bool finish_test(const Rigid *rigid, ContactScratch *scratch, const ContactTest *test,
                         const NarrowResult *result) {
     LivePair *live = test->live;
@@ -216,7 +229,9 @@ static bool finish_test(const Rigid *rigid, ContactScratch *scratch, const Conta
         return false;
     }
     uint32_t heirs = (uint32_t)(scratch->orders.count - first);
-    if (test->swept && !order_impact(rigid, scratch, test, was_inside)) return false;
+    if (test->swept && !is_left_to_sweep(rigid, live->body_a) && !is_left_to_sweep(rigid, live->body_b) &&
+        !order_impact(rigid, scratch, test, was_inside))
+        return false;
     return place_orders(scratch, live, pair, first, heirs);
 }
 
