@@ -9,7 +9,7 @@ typedef struct Temper {
     float give_rate, largest_give, stiffness;
 } Temper;
 
-static const Temper CONTACT_TEMPER = {96, 0.0625F, 0.8F}, JOINT_TEMPER = {144, 0.15F, 0.85F};
+static const Temper CONTACT_TEMPER = {150, 0.08F, 0.8F}, JOINT_TEMPER = {144, 0.15F, 0.85F};
 // With one long substep a spring would sag too far, so PGS is rigid, and leaves overlaps to the pushing sweeps.
 static const Softness PGS_CONTACT_SOFTNESS = {0, 0, 0}, PGS_JOINT_SOFTNESS = {0, 0.3F, 0};
 
