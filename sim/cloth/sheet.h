@@ -90,6 +90,7 @@ struct Sheet {
     Rates rates;
     uint32_t needed_refinement; // in this step, for its own sake
     TileWork *tiles;
+    uint32_t band_tiles; // that may make one task; it changes no result
 
     Points position, previous;
     Points starts; // `previous` before any obstacle has shifted it; only if there are triangles to meet

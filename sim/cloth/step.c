@@ -5,8 +5,8 @@
 #include "sim/cloth/motion.h"
 #include "sim/cloth/pace.h"
 
-// Whole sheets share out evenly when each thread gets at least this many.
-enum { SHEETS_PER_THREAD = 4 };
+// Whole sheets, or bands of tiles, share out evenly when each thread gets at least this many.
+enum { TASKS_PER_THREAD = 4 };
 
 #define KERNEL(name, ...) WIDE_PICK(work->sheet->around->isa, name)(__VA_ARGS__)
 
@@ -29,13 +29,6 @@ static void blow(TileWork *work) {
     if (work->sheet->source->in_air) KERNEL(tile_blow, work);
 }
 
-static void advance(TileWork *work) {
-    KERNEL(tile_integrate, work);
-    KERNEL(tile_solve_inside, work, false);
-}
-
-static void solve_seam(TileWork *work) { KERNEL(tile_solve_seam, work, false); }
-
 // With no tethers the links bear all the weight, so the rigid ones get a second pass.
 static bool is_untethered(const Sheet *sheet) { return !sheet->tethers->count || sheet->rates.tethers == 0; }
 
@@ -55,6 +48,39 @@ static void collide(TileWork *work) {
     if (work->sheet->records) KERNEL(tile_read_records, work);
     KERNEL(tile_limit, work);
     KERNEL(tile_collide, work);
+}
+
+// A band is tiles that one task takes through the stages together, while they are in its cache. That is
+// possible only if nothing comes between the links and the colliders.
+static Span band_of(const TileWork *work) {
+    const Sheet *sheet = work->sheet;
+    uint32_t size = sheet->old_records || is_untethered(sheet) ? 1 : sheet->band_tiles;
+    uint32_t tile = (uint32_t)(work - sheet->tiles), count = (uint32_t)sheet->fabric->tiles.count;
+    uint32_t first = tile - tile % size;
+    return (Span){first, first + size < count ? first + size : count};
+}
+
+static bool begins_band(const TileWork *work) { return work == work->sheet->tiles + band_of(work).begin; }
+static bool ends_band(const TileWork *work) { return work + 1 == work->sheet->tiles + band_of(work).end; }
+
+// Leaves the band's last seam, and the colliders of its first and last tiles, to later rounds.
+static void advance(TileWork *work) {
+    if (!begins_band(work)) return;
+    TileWork *end = work->sheet->tiles + band_of(work).end;
+    for (TileWork *tile = work; tile < end; tile++) {
+        KERNEL(tile_integrate, tile);
+        KERNEL(tile_solve_inside, tile, false);
+        if (tile > work) KERNEL(tile_solve_seam, tile - 1, false);
+        if (tile > work + 1) collide(tile - 1);
+    }
+}
+
+static void solve_seam(TileWork *work) {
+    if (ends_band(work)) KERNEL(tile_solve_seam, work, false);
+}
+
+static void collide_ends(TileWork *work) {
+    if (begins_band(work) || ends_band(work)) collide(work);
 }
 
 static void catch_rods_in_even_tiles(TileWork *work) {
@@ -98,7 +124,7 @@ static void move_cloth(const Team *team) {
 
 // The second half. Colliders come last, so that no particle ends an iteration inside one.
 static void meet_obstacles(const Team *team) {
-    team_run(team, collide);
+    team_run(team, collide_ends);
     if (has_rods(team)) {
         team_run(team, catch_rods_in_even_tiles);
         team_run(team, catch_rods_in_odd_tiles);
@@ -201,7 +227,9 @@ bool stepper_prepare(Stepper *stepper, Arena *arena) {
     }
     for (Sheet *sheet = stepper->sheets; sheet < stepper->sheets + stepper->sheet_count; sheet++) {
         bool large = threads > 1 && sheet->fabric->tiles.count > 1 &&
-                     sheet->fabric->block_count * threads * SHEETS_PER_THREAD > blocks;
+                     sheet->fabric->block_count * threads * TASKS_PER_THREAD > blocks;
+        uint64_t band = sheet->fabric->tiles.count / (threads * TASKS_PER_THREAD);
+        sheet->band_tiles = band ? (uint32_t)band : 1;
         SheetList *list = sheet->coupled ? &stepper->coupled : large ? &stepper->large : &stepper->small;
         if (!ARRAY_PUSH(*list, sheet)) return false;
     }

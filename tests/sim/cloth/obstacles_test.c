@@ -12,7 +12,7 @@ static const char *const FLOORS[] = {
     "box: {size: [18, 0.01, 18]}, position: [0, -0.005, 0]",
     "cylinder: {radius: 9, length: 0.01}, position: [0, -0.005, 0]",
     "convex: {points: [[-9, 0, -9], [9, 0, -9], [9, 0, 9], [-9, 0, 9], [0, -1, 0]]}",
-    "mesh: {" SQUARE "}",
+    ("mesh: {" SQUARE "}"),
     "heightfield: {heights: [[0, 0, 0], [0, 0, 0], [0, 0, 0]], size: [18, 18]}",
 };
 

@@ -108,3 +108,12 @@ Test(cloth_sameness, a_hundred_kilometres_out_is_like_the_origin) {
     expect_vector(far, "corner", dvec3_sub(cloth_vertex(far, 168), (DVec3){1e5, 0, 0}), cloth_vertex(near, 168),
                   1e-6);
 }
+
+// It is tall enough for one thread to take its tiles in bands, which seven threads do not.
+Test(cloth_sameness, bands_of_tiles_give_the_same_bits) {
+    command_write("tall.yaml", "steps: 4\nstatic: [{capsule: {radius: 0.01, length: 9}, rotation: [90, 3, 0], "
+                               "position: [0, -0.05, 0]}]\n"
+                               "cloth: [{grid: {size: [1, 4], cells: [95, 290]}, " LEVEL
+                               "velocity: [0, -2, 0], pins: [{edge: top}]}]");
+    cr_expect_str_eq(hash_of("tall.yaml", "--threads 1"), hash_of("tall.yaml", "--threads 7"));
+}
