@@ -148,20 +148,40 @@ static void rewind_manifold(Manifold *manifold, const MovingShape shapes[2], con
     }
 }
 
+// When two parts meet, as a share of the step; above 1 if they do not. A meeting that only their forces bring
+// about may never happen, as when a body that is borne up slides on to the next tile. The shapes then lose
+// those forces, and are tested at the end of their way, with a margin that covers the difference.
+static float find_impact(const Rigid *rigid, ContactScratch *scratch, const ContactTest *test,
+                         MovingShape shapes[2], float *margin) {
+    float depth = SWEEP_DEPTH_SHARE * test->site.size, slop = test->site.slop, forced = 0;
+    float fraction = cast_time_of_impact(&scratch->cast, &shapes[0], &shapes[1], depth, slop);
+    MovingShape coasting[2] = {shapes[0], shapes[1]};
+    for (int i = 0; i < 2; i++) {
+        const Body *body = &rigid->bodies[i ? test->live->body_b : test->live->body_a];
+        if (body->active) coasting[i].travel = vec3_scale(body->velocity, rigid->step_time);
+        forced += vec3_distance(coasting[i].travel, shapes[i].travel);
+    }
+    if (fraction > 1 || forced < depth / 2 ||
+        cast_time_of_impact(&scratch->cast, &coasting[0], &coasting[1], depth, slop) <= 1)
+        return fraction;
+    shapes[0] = coasting[0];
+    shapes[1] = coasting[1];
+    *margin += forced;
+    return 1;
+}
+
 // Orders the contacts of the moment when a fast pair meets.
 static bool order_impact(const Rigid *rigid, ContactScratch *scratch, const ContactTest *test,
                          bool was_inside) {
     LivePair *live = test->live;
     const Pair *pair = &rigid->pairs.pool.items[live->pair];
-    const MovingShape shapes[2] = {expected_motion(&rigid->parts[pair->part_a], &rigid->bodies[live->body_a]),
-                                   expected_motion(&rigid->parts[pair->part_b], &rigid->bodies[live->body_b])};
+    MovingShape shapes[2] = {expected_motion(&rigid->parts[pair->part_a], &rigid->bodies[live->body_a]),
+                             expected_motion(&rigid->parts[pair->part_b], &rigid->bodies[live->body_b])};
     PatchSite site = test->site;
-    float fraction =
-        cast_time_of_impact(&scratch->cast, &shapes[0], &shapes[1], SWEEP_DEPTH_SHARE * site.size, site.slop);
+    float margin = site.size / 2, fraction = find_impact(rigid, scratch, test, shapes, &margin);
     if (fraction > 1) return true;
     NarrowResult result;
-    if (!contacts_at_fraction(rigid, scratch, shapes, fraction, site.size / 2, site.slop, &result))
-        return false;
+    if (!contacts_at_fraction(rigid, scratch, shapes, fraction, margin, site.slop, &result)) return false;
     if (result.count == 0) return true;
     DVec3 origin = cast_pose_at(&shapes[0], fraction).position;
     site.origin_from_a =

@@ -113,14 +113,19 @@ WIDE_INLINE Wide flat_distance_squared(Wide4 a, Wide4 b) {
     return wide_fma(a.x - b.x, a.x - b.x, (a.y - b.y) * (a.y - b.y));
 }
 
+WIDE_INLINE Wide slope_of(Wide4 point) {
+    return wide_fma(point.x, wide_splat(PATCH_SLOPE.x), point.y * PATCH_SLOPE.y);
+}
+
 // Chooses point `next`, 1, 2 or 3: the one that adds most length or area for its separation.
 WIDE_INLINE void overlap_choose_next(ChosenLanes *chosen, const OverlapLanes *overlap, int next, Wide slop) {
     const Wide4 *points = chosen->points;
     Wide3 sides[3];
     for (int i = 0; next > 1 && i < 3; i++)
         sides[i] = right_of(wide3_from4(points[i]), wide3_from4(points[(i + 1) % 3]), WIDE_ZERO);
-    Wide least = slop * slop / 4 * (next == 1 ? wide_splat(1) : flat_distance_squared(points[0], points[1]));
-    Wide best = WIDE_ZERO, base = slop - overlap->deepest, winding = WIDE_ZERO;
+    Wide width = wide_splat(1), best = WIDE_ZERO, winding = WIDE_ZERO;
+    if (next > 1) width = flat_distance_squared(points[0], points[1]);
+    Wide least = slop * slop / 4 * width, preference = PATCH_PREFERENCE / width;
     if (next == 3) winding = level_at(sides[0], wide3_from4(points[2]));
     WideMask open = wide_int_equal(chosen->count, wide_int_splat(next));
     WideMask clockwise = wide_greater(winding, WIDE_ZERO);
@@ -137,8 +142,10 @@ WIDE_INLINE void overlap_choose_next(ChosenLanes *chosen, const OverlapLanes *ov
         }
         added *= added;
         if (next == 1) added = flat_distance_squared(point, points[0]);
-        Wide score = added / (point.w + base);
-        WideMask better = open & wide_greater(added, least) & wide_greater(score, best * PATCH_CLEARLY);
+        Wide rise = slope_of(point) - slope_of(points[0]), preferred = preference * rise * rise;
+        if (next > 1) preferred *= added;
+        Wide score = (added + preferred) / wide_max(point.w - overlap->deepest, slop);
+        WideMask better = open & wide_greater(added, least) & wide_greater(score, best);
         best = wide_select(better, score, best);
         found = wide4_select(better, point, found);
     }
@@ -172,8 +179,7 @@ WIDE_INLINE void overlap_choose(ChosenLanes *chosen, const OverlapLanes *overlap
     Wide4 first = wide4_from3(WIDE3_ZERO, lowest);
     for (int i = 0; i < overlap->count; i++) {
         Wide4 point = overlap->points[i];
-        Wide level = level_at((Wide3){wide_splat(PATCH_SLOPE.x), wide_splat(PATCH_SLOPE.y), point.w},
-                              wide3_from4(point));
+        Wide level = wide_max(point.w, overlap->deepest + PATCH_LEVEL_SHARE * slop) + slope_of(point);
         WideMask lower = wide_less(level, lowest);
         first = wide4_select(lower, point, first);
         lowest = wide_select(lower, level, lowest);

@@ -35,8 +35,11 @@ static bool choose_next(Manifold *chosen, const PointArray *points, float deepes
     float least = slop * slop * width / 4, best = 0;
     const ManifoldPoint *next = NULL;
     for (const ManifoldPoint *point = points->items; point < points->items + points->count; point++) {
-        float added = spread(chosen, point->position), score = added / (point->separation - deepest + slop);
-        if (added <= least || score <= best * PATCH_CLEARLY) continue;
+        float added = spread(chosen, point->position),
+              rise = vec3_dot(vec3_sub(point->position, chosen->points[0].position), PATCH_SLOPE);
+        float preferred = PATCH_PREFERENCE * rise * rise * (chosen->count == 1 ? 1 : added / width);
+        float score = (added + preferred) / float_max(point->separation - deepest, slop);
+        if (added <= least || score <= best) continue;
         best = score;
         next = point;
     }
@@ -62,10 +65,11 @@ static inline void include(Manifold *chosen, ManifoldPoint point, float slop) {
 
 static void choose_four(Manifold *chosen, const PointArray *points, float slop) {
     const ManifoldPoint *deepest = points->items;
-    float lowest = INFINITY;
-    for (const ManifoldPoint *point = points->items; point < points->items + points->count; point++) {
-        float level = point->separation + vec3_dot(point->position, PATCH_SLOPE);
+    for (const ManifoldPoint *point = points->items; point < points->items + points->count; point++)
         if (point->separation < deepest->separation) deepest = point;
+    float lowest = INFINITY, floor = deepest->separation + PATCH_LEVEL_SHARE * slop;
+    for (const ManifoldPoint *point = points->items; point < points->items + points->count; point++) {
+        float level = float_max(point->separation, floor) + vec3_dot(point->position, PATCH_SLOPE);
         if (level < lowest) chosen->points[0] = *point;
         lowest = float_min(level, lowest);
     }

@@ -4,9 +4,13 @@
 #include "sim/collision/narrow/scratch.h"
 
 // Among level points, rounding would choose a different four at each step, and the solver would lose their
-// impulses. So depth is judged on a slight, fixed slope, and a later point must clearly beat an earlier one.
+// impulses. So depths within this share of the slop count as equal, and are then judged on a slight, fixed
+// slope.
+#define PATCH_LEVEL_SHARE 0.1F
 #define PATCH_SLOPE ((Vec3){7.3e-4F, 4.1e-4F, 2.3e-4F})
-#define PATCH_CLEARLY 1.015F
+// Of points that add as much, the one further up the slope wins: its rise squared, times this, counts as
+// distance squared. That is about 2% at most.
+#define PATCH_PREFERENCE 3e4F
 // A point deeper than the chosen ones by this share of the slop must be kept.
 #define PATCH_DEEPER_SHARE 0.15F
 

@@ -73,3 +73,10 @@ Test(hard_seam, along_a_wall_of_blocks_that_it_is_pressed_against) {
     trial_run(t, 2);
     expect_vector(t, "position", trial_position(t, "b"), (DVec3){6, 0.2, 0}, 0.02);
 }
+
+// Gravity alone would take it well into the next tile in a step, which it crosses in less.
+Test(hard_seam, as_a_centimetre_part_that_passes_many_of_its_lengths_in_a_step) {
+    slide_over("- {box: {size: [0.5, 0.2, 0.5]}, position: [-3.5, -0.1, -1], repeat: {count: [15, 1, 5], "
+               "spacing: 0.5}}",
+               0.012);
+}
