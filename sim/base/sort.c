@@ -116,7 +116,7 @@ bool radix_sort(RadixSorter *sorter, KeyArray *keys, uint32_t shift, uint32_t bi
     if (share < SMALLEST_SHARE) share = SMALLEST_SHARE;
     uint32_t shares = tasks_needed(count, share), widest = radix_bits_below((uint32_t)count / shares);
     // Summing the counts is serial work, so there are fewer of them than keys.
-    widest--;
+    if (widest > 1) widest--;
     if (widest > WIDEST_DIGIT) widest = WIDEST_DIGIT;
     sorter->spare.count = 0;
     if (!ARRAY_RESIZE(sorter->spare, count) || !ARRAY_RESERVE(sorter->counts, (size_t)shares << widest))

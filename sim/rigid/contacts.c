@@ -114,6 +114,7 @@ static bool order_patches(const Rigid *rigid, ContactScratch *scratch, LivePair 
     if (!whole &&
         !sort_out_manifolds(rigid, &scratch->manifolds, live, &result, &surface, site->slop, was_inside))
         return false;
+    bool disc = rigid->parts[pair->part_a].geometry->kind == GEOMETRY_CYLINDER;
     const ScenePart *parts = rigid->scene->parts.items;
     pair->plain = whole && !patch_is_special(&surface) && !parts[pair->part_a].cell_materials &&
                   !parts[pair->part_b].cell_materials;
@@ -122,7 +123,8 @@ static bool order_patches(const Rigid *rigid, ContactScratch *scratch, LivePair 
         if (scratch->manifolds.items[i].cell_material != material)
             surface = surface_between(rigid->scene, pair->part_a, pair->part_b,
                                       material = scratch->manifolds.items[i].cell_material);
-        pair->grip = (PatchGrip){surface.static_friction, surface.dynamic_friction, surface.restitution};
+        pair->grip = (PatchGrip){surface.static_friction, surface.dynamic_friction, surface.restitution,
+                                 disc ? PATCH_DISC_SHARE : PATCH_SQUARE_SHARE};
         add_order(scratch, site, &pair->grip, i);
         if (!patch_is_special(&surface)) continue;
         // A rule's spring and its largest force are the pair's, and its patches share them.

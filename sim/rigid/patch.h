@@ -56,9 +56,16 @@ typedef struct PatchSite {
     float slop;
 } PatchSite;
 
-// All that most surfaces have.
+// Under even pressure, the mean distance from the centre of a square or a line is about the first share of its
+// corners', and that of a disc the second of its rim's.
+#define PATCH_SQUARE_SHARE 0.54F
+#define PATCH_DISC_SHARE 0.667F
+
+// All that most surfaces have. One row.
 typedef struct PatchGrip {
     float static_friction, dynamic_friction, restitution;
+    float
+        radius_share; // friction resists a twist at this share of the distance of four points from their centre
 } PatchGrip;
 
 // What turns a manifold into a patch.

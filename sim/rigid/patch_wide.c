@@ -2,10 +2,6 @@
 #include "sim/math/wide_vector.h"
 #include "sim/rigid/patch.h"
 
-// Under even pressure, the mean distance from the centre of a square or a line is about this share of its
-// corners'.
-#define MEAN_RADIUS_SHARE 0.54F
-
 // Until the patch is centred, its origin is its first point.
 typedef struct PatchLanes {
     WideMat3 axes;
@@ -118,7 +114,7 @@ WIDE_INLINE void center_on_pressure(PatchLanes *patch) {
     Wide3 shift = wide_mat3_apply(patch->axes, center);
     patch->arm_a = wide3_add(patch->arm_a, shift);
     patch->arm_b = wide3_add(patch->arm_b, shift);
-    patch->radius = MEAN_RADIUS_SHARE * wide_sqrt(spread * share);
+    patch->radius = wide_sqrt(spread * share);
 }
 
 WIDE_INLINE Wide4 row_of(const Wide values[MANIFOLD_POINTS]) {
@@ -126,7 +122,7 @@ WIDE_INLINE Wide4 row_of(const Wide values[MANIFOLD_POINTS]) {
 }
 
 WIDE_INLINE void store_patches(const PatchLanes *patch, Wide4 grip, float *const to[LANES]) {
-    Wide zero = WIDE_ZERO;
+    Wide zero = WIDE_ZERO, share = wide_select(patch->used[3], grip.w, wide_splat(PATCH_SQUARE_SHARE));
     wide_store_rows(to, PATCH_ROW(normal), wide4_from3(patch->axes.z, grip.x));
     wide_store_rows(to, PATCH_ROW(arm_a), wide4_from3(patch->arm_a, grip.y));
     wide_store_rows(to, PATCH_ROW(arm_b), wide4_from3(patch->arm_b, grip.z));
@@ -135,7 +131,7 @@ WIDE_INLINE void store_patches(const PatchLanes *patch, Wide4 grip, float *const
     wide_store_rows(to, PATCH_ROW(separation), row_of(patch->separation));
     wide_store_rows(to, PATCH_ROW(force), row_of(patch->force));
     wide_store_rows(to, PATCH_ROW(friction), wide4_from3(patch->friction, patch->load));
-    wide_store_rows(to, PATCH_ROW(drift), wide4_from3(patch->drift, patch->radius));
+    wide_store_rows(to, PATCH_ROW(drift), wide4_from3(patch->drift, share * patch->radius));
     wide_store_rows(to, PATCH_ROW(size), (Wide4){patch->size, patch->slop, (Wide)patch->count, zero});
     wide_store_rows(to, PATCH_ROW(rolling_torque), wide4_from3(patch->rolling_torque, zero));
     wide_store_rows(to, PATCH_ROW(spinning), (Wide4){zero, wide_splat(INFINITY), zero, zero});

@@ -125,7 +125,7 @@ WIDE_INLINE void overlap_choose_next(ChosenLanes *chosen, const OverlapLanes *ov
         sides[i] = right_of(wide3_from4(points[i]), wide3_from4(points[(i + 1) % 3]), WIDE_ZERO);
     Wide width = wide_splat(1), best = WIDE_ZERO, winding = WIDE_ZERO;
     if (next > 1) width = flat_distance_squared(points[0], points[1]);
-    Wide least = slop * slop / 4 * width, preference = PATCH_PREFERENCE / width;
+    Wide least = slop * slop / 4 * width, per_width = 1.0F / width;
     if (next == 3) winding = level_at(sides[0], wide3_from4(points[2]));
     WideMask open = wide_int_equal(chosen->count, wide_int_splat(next));
     WideMask clockwise = wide_greater(winding, WIDE_ZERO);
@@ -142,8 +142,9 @@ WIDE_INLINE void overlap_choose_next(ChosenLanes *chosen, const OverlapLanes *ov
         }
         added *= added;
         if (next == 1) added = flat_distance_squared(point, points[0]);
-        Wide rise = slope_of(point) - slope_of(points[0]), preferred = preference * rise * rise;
-        if (next > 1) preferred *= added;
+        Wide rise = slope_of(point) - slope_of(points[0]), preferred = PATCH_PREFERENCE * rise * rise;
+        if (next == 3) preferred = PATCH_EVENING_SHARE * flat_distance_squared(point, points[2]);
+        if (next > 1) preferred *= added * per_width;
         Wide score = (added + preferred) / wide_max(point.w - overlap->deepest, slop);
         WideMask better = open & wide_greater(added, least) & wide_greater(score, best);
         best = wide_select(better, score, best);

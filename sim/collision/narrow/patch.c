@@ -37,7 +37,11 @@ static bool choose_next(Manifold *chosen, const PointArray *points, float deepes
     for (const ManifoldPoint *point = points->items; point < points->items + points->count; point++) {
         float added = spread(chosen, point->position),
               rise = vec3_dot(vec3_sub(point->position, chosen->points[0].position), PATCH_SLOPE);
-        float preferred = PATCH_PREFERENCE * rise * rise * (chosen->count == 1 ? 1 : added / width);
+        float preferred = PATCH_PREFERENCE * rise * rise;
+        if (chosen->count == 3)
+            preferred = PATCH_EVENING_SHARE *
+                        vec3_length_squared(vec3_sub(point->position, chosen->points[2].position));
+        if (chosen->count > 1) preferred *= added / width;
         float score = (added + preferred) / float_max(point->separation - deepest, slop);
         if (added <= least || score <= best) continue;
         best = score;

@@ -9,8 +9,9 @@
 #define PATCH_LEVEL_SHARE 0.1F
 #define PATCH_SLOPE ((Vec3){7.3e-4F, 4.1e-4F, 2.3e-4F})
 // Of points that add as much, the one further up the slope wins: its rise squared, times this, counts as
-// distance squared. That is about 2% at most.
+// distance squared. For the last point, that share of its distance from the third does, which evens them out.
 #define PATCH_PREFERENCE 3e4F
+#define PATCH_EVENING_SHARE 0.02F
 // A point deeper than the chosen ones by this share of the slop must be kept.
 #define PATCH_DEEPER_SHARE 0.15F
 
