@@ -156,8 +156,8 @@ static float strike(const Collision *collision, Vec3 direction, float change, fl
     return size;
 }
 
-// The spin goes along, as it is the body's own. Left as it was in the world, a rod's cheap spin about its length
-// would become a costly tumble.
+// The spin goes along, as it is the body's own. Left as it was in the world, a rod's cheap spin about its
+// length would become a costly tumble.
 static void turn_to(Body *body, Quat orientation) {
     body->angular_velocity = quat_rotate(orientation, quat_unrotate(body->orientation, body->angular_velocity));
     body->orientation = orientation;
@@ -268,18 +268,23 @@ static bool may_have_tunnelled(const Body *body) {
            float_min(surprise, vec3_length(body->travel) + body->spin_travel) > HARMLESS_DEPTH * body->size;
 }
 
+bool continuous_note_stray(Rigid *rigid, uint32_t index, uint32_t worker) {
+    proxies_stretch(rigid, index);
+    rigid->workers[worker].has_stretched = true;
+    return !may_have_tunnelled(&rigid->bodies[index]) || ARRAY_PUSH(rigid->workers[worker].strays, index);
+}
+
 static bool gather_strays(Rigid *rigid) {
+    bool has_stretched = false;
     rigid->strays.count = 0;
     for (RigidWorker *worker = rigid->workers; worker < rigid->workers + rigid->worker_count; worker++) {
-        for (size_t i = 0; i < worker->strays.count; i++) {
-            uint32_t index = worker->strays.items[i];
-            if (!proxies_cover_path(rigid, index) ||
-                (may_have_tunnelled(&rigid->bodies[index]) && !ARRAY_PUSH(rigid->strays, index)))
-                return false;
-        }
+        for (size_t i = 0; i < worker->strays.count; i++)
+            if (!ARRAY_PUSH(rigid->strays, worker->strays.items[i])) return false;
+        has_stretched |= worker->has_stretched;
+        worker->has_stretched = false;
         worker->strays.count = 0;
     }
-    return true;
+    return !has_stretched || proxies_gather_changed(rigid);
 }
 
 // All threads look for hits, which are rare; one thread then works through them in the bodies' order.
@@ -288,11 +293,13 @@ bool continuous_run(Rigid *rigid) {
     if (!gather_strays(rigid)) return false;
     for (int round = 0; round < MOST_ROUNDS && strays->count; round++) {
         if (rigid->wants_paths && !pairs_update(rigid)) return false;
-        sort_indices(strays->items, strays->count);
         tasks_run(rigid->tasks, tasks_needed(strays->count, STRAYS_PER_TASK), sweep_task, rigid);
-        size_t count = strays->count;
+        size_t count = 0;
+        for (size_t i = 0; i < strays->count; i++)
+            if (strays->items[i] != NO_INDEX) strays->items[count++] = strays->items[i];
+        sort_indices(strays->items, strays->count = count);
         for (size_t i = 0; i < count; i++)
-            if (strays->items[i] != NO_INDEX && !fly(rigid, strays->items[i])) return false;
+            if (!fly(rigid, strays->items[i])) return false;
         for (size_t i = count; i < strays->count; i++) {
             if (!proxies_cover_path(rigid, strays->items[i])) return false;
             strays->items[i - count] = strays->items[i];

@@ -50,11 +50,10 @@ static float need_of_loads(const Demand *demand) {
                      demand->bend_load / tolerance.bend);
 }
 
-static float need_of_speeds(const Demand *demand) {
-    float need = demand->spin * (1 / (TURN * TURN));
-    if (!effort_has_contrast(demand)) return need;
+static float need_of_impacts(const Demand *demand) {
+    if (!effort_has_contrast(demand)) return 0;
     float crushing = demand->impact_speed / (CRUSH * demand->lightest_span);
-    return float_max(need, (demand->heaviest / demand->lightest - CONTRAST_RATIO) * crushing * crushing);
+    return (demand->heaviest / demand->lightest - CONTRAST_RATIO) * crushing * crushing;
 }
 
 // Counts come from a short ladder, so that many islands share one and can share lanes. An island keeps its
@@ -65,12 +64,13 @@ static uint32_t adapt_substeps(Demand *demand, float step_rate, float gravity) {
     float rate = sqrtf(float_max(build, loads));
     if (rate > EFFORT_DAMPED_RATE)
         rate = EFFORT_DAMPED_RATE + (rate - EFFORT_DAMPED_RATE) / EFFORT_STIFFENING_SHARE;
-    rate = float_min(float_max(rate, sqrtf(need_of_speeds(demand))), HIGHEST_RATE);
+    rate = float_min(float_max(rate, sqrtf(need_of_impacts(demand))), HIGHEST_RATE);
     demand->held_rate = float_max(rate, demand->held_rate / (1 + 1 / (HOLDING_TIME * step_rate)));
-    float needed = demand->held_rate / step_rate, last = (float)demand->substeps;
+    rate = float_max(demand->held_rate, float_min(sqrtf(demand->spin) / TURN, HIGHEST_RATE));
+    float needed = rate / step_rate, last = (float)demand->substeps;
     uint32_t base = (uint32_t)(BASE_RATE / step_rate);
     if ((float)base < BASE_RATE / step_rate) base++;
-    if (demand->held_rate <= BASE_RATE) return base;
+    if (rate <= BASE_RATE) return base;
     if (needed <= last && needed > KEPT_SHARE * last) return demand->substeps;
     for (uint32_t count = base;; count *= 2) {
         uint32_t between = count + count / 2;

@@ -60,15 +60,13 @@ static void predict_task(void *context, uint32_t task, uint32_t worker) {
     WIDE_PICK(rigid->isa, proxies_predict_bodies)(rigid, range);
 }
 
-bool proxies_predict(Rigid *rigid) {
-    Proxies *proxies = &rigid->proxies;
-    tasks_run(rigid->tasks, tasks_needed(rigid->active.count, BODIES_PER_TASK), predict_task, rigid);
-    IndexArray *moved = &proxies->moved;
+static bool gather_changed(Rigid *rigid, const uint32_t *bodies, size_t body_count) {
+    IndexArray *moved = &rigid->proxies.moved;
     if (!ARRAY_RESERVE(*moved, moved->count + rigid->scene->parts.count)) return false;
     size_t count = moved->count;
-    bool *changed = proxies->changed;
-    for (size_t i = 0; i < rigid->active.count; i++) {
-        const uint32_t *parts = &rigid->first_parts[rigid->active.items[i]];
+    bool *changed = rigid->proxies.changed;
+    for (size_t i = 0; i < body_count; i++) {
+        const uint32_t *parts = &rigid->first_parts[bodies[i]];
         for (uint32_t part = parts[0], end = parts[1]; part < end; part++) {
             moved->items[count] = part;
             count += changed[part];
@@ -79,16 +77,29 @@ bool proxies_predict(Rigid *rigid) {
     return true;
 }
 
-bool proxies_cover_path(Rigid *rigid, uint32_t index) {
+bool proxies_gather_changed(Rigid *rigid) {
+    return gather_changed(rigid, rigid->active.items, rigid->active.count);
+}
+
+bool proxies_predict(Rigid *rigid) {
+    tasks_run(rigid->tasks, tasks_needed(rigid->active.count, BODIES_PER_TASK), predict_task, rigid);
+    return proxies_gather_changed(rigid);
+}
+
+void proxies_stretch(Rigid *rigid, uint32_t index) {
     const Body *body = &rigid->bodies[index];
     for (uint32_t i = rigid->first_parts[index]; i < rigid->first_parts[index + 1]; i++) {
         Bounds needed = proxies_sweep_bounds(&rigid->parts[i], body_pose(body), vec3_negate(body->travel),
                                              body->spin_travel);
         if (bounds_contain(rigid->proxies.boxes[i], needed)) continue;
         rigid->proxies.boxes[i] = enlarge(&rigid->parts[i], needed, body->travel);
-        if (!ARRAY_PUSH(rigid->proxies.moved, i)) return false;
+        rigid->proxies.changed[i] = true;
     }
-    return true;
+}
+
+bool proxies_cover_path(Rigid *rigid, uint32_t index) {
+    proxies_stretch(rigid, index);
+    return gather_changed(rigid, &index, 1);
 }
 
 bool proxies_look_again(Rigid *rigid, uint32_t body) {

@@ -45,6 +45,9 @@ bool proxies_predict(Rigid *rigid);
 WIDE_DECLARE(void, proxies_predict_bodies, (Rigid * rigid, TaskRange range));
 // Makes a body's boxes cover where it went in the last step.
 bool proxies_cover_path(Rigid *rigid, uint32_t index);
+// The same in two parts: any thread may stretch an active body's boxes, and one then lists all that changed.
+void proxies_stretch(Rigid *rigid, uint32_t index);
+bool proxies_gather_changed(Rigid *rigid);
 // Gives a body new boxes where it is now, and has its pairs looked for again.
 bool proxies_reset(Rigid *rigid, uint32_t body);
 // Has the pairs of a body looked for again, though its boxes are the same.

@@ -1,5 +1,6 @@
 #include "sim/solver/solver.h"
 
+#include "sim/rigid/continuous.h"
 #include "sim/rigid/state.h"
 
 // The give is a rate in 1/s times the substep, up to a largest. The rate is near that at which a loaded island
@@ -222,7 +223,7 @@ void solver_settle_bodies(Rigid *rigid, const uint32_t *indices, Settling settli
             body->rest_time = is_resting(body, rigid->step_time) ? body->rest_time + rigid->step_time : 0;
         if (!(settling.finite >> i & 1)) {
             if (indices[i] < self->not_finite) self->not_finite = indices[i];
-        } else if (settling.strayed >> i & 1 && !ARRAY_PUSH(self->strays, indices[i])) {
+        } else if (settling.strayed >> i & 1 && !continuous_note_stray(rigid, indices[i], worker)) {
             self->failed = true;
         }
     }
