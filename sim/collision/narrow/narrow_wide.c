@@ -120,7 +120,7 @@ WIDE_INLINE RoutedPair route_pair(NarrowScratch *scratch, const NarrowPair *pair
                          GROUP_COUNT + first * RESUMPTIONS +
                              RESUMING[pair->cache->words[3] % COUNT_OF(RESUMING)]};
     bool vast = (pair->b->kind == GEOMETRY_BOX) & (pair->b->reach > 2 * CROP_REACHES * pair->a->reach);
-    return (RoutedPair){(a > b) | vast ? adapt(scratch, pair, index, a > b) : pair,
+    return (RoutedPair){((a > b) | vast) ? adapt(scratch, pair, index, a > b) : pair,
                         routes[second == FAMILY_POLYHEDRON]};
 }
 
