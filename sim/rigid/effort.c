@@ -2,6 +2,9 @@
 
 // Substeps a second for an island that asks for nothing more, and the most that any gets.
 static const float BASE_RATE = 480, HIGHEST_RATE = 61440;
+// From this many bodies on, an island's motion is ruled by its chaos rather than by the error of a substep, and
+// the second rate will do.
+static const float CROWD = 10, CROWD_RATE = 360;
 // A weight W strains a layer of strength S by about this many times W / S in a substep of one second.
 static const float STRAIN_PER_BURDEN = 2;
 // The base rate serves until the weight strains a layer by the first share. An island that needs more is held
@@ -34,8 +37,9 @@ bool effort_has_contrast(const Demand *demand) { return demand->heaviest > CONTR
 
 // This and the next two give the square of a rate.
 static float need_of_build(const Demand *demand, float gravity) {
-    float load = STRAIN_PER_BURDEN * gravity * demand->burden, need = BASE_RATE * BASE_RATE;
-    if (load > BASE_STRAIN * need) need = load / RAISED_STRAIN;
+    float least = (float)demand->body_count < CROWD ? BASE_RATE : CROWD_RATE;
+    float need = float_max(STRAIN_PER_BURDEN * gravity * demand->burden / BASE_STRAIN, least * least);
+    if (need > BASE_RATE * BASE_RATE) need *= BASE_STRAIN / RAISED_STRAIN;
     if (demand->slenderness == 0) return need;
     // A bonded wall, whose blocks each rest on two, is twice as stiff as a tower.
     float bond = float_clamp((float)demand->bearing_count / (float)demand->body_count, 1, 2);
@@ -56,6 +60,11 @@ static float need_of_impacts(const Demand *demand) {
     return (demand->heaviest / demand->lightest - CONTRAST_RATIO) * crushing * crushing;
 }
 
+static uint32_t substeps_for(float rate, float step_rate) {
+    uint32_t count = (uint32_t)(rate / step_rate);
+    return count + ((float)count < rate / step_rate);
+}
+
 // Counts come from a short ladder, so that many islands share one and can share lanes. An island keeps its
 // count while it needs most of it, as each change makes its springs settle anew.
 static uint32_t adapt_substeps(Demand *demand, float step_rate, float gravity) {
@@ -68,9 +77,8 @@ static uint32_t adapt_substeps(Demand *demand, float step_rate, float gravity) {
     demand->held_rate = float_max(rate, demand->held_rate / (1 + 1 / (HOLDING_TIME * step_rate)));
     rate = float_max(demand->held_rate, float_min(sqrtf(demand->spin) / TURN, HIGHEST_RATE));
     float needed = rate / step_rate, last = (float)demand->substeps;
-    uint32_t base = (uint32_t)(BASE_RATE / step_rate);
-    if ((float)base < BASE_RATE / step_rate) base++;
-    if (rate <= BASE_RATE) return base;
+    uint32_t base = substeps_for(BASE_RATE, step_rate);
+    if (rate <= BASE_RATE) return rate <= CROWD_RATE ? substeps_for(CROWD_RATE, step_rate) : base;
     if (needed <= last && needed > KEPT_SHARE * last) return demand->substeps;
     for (uint32_t count = base;; count *= 2) {
         uint32_t between = count + count / 2;
