@@ -40,15 +40,17 @@ typedef struct Body {
     Vec3 expected_travel; // what the collision stages assumed for the step
     float margin;         // by which they allowed for being wrong
     Vec3 expected_turn;
-    float mass;
-    float span;                          // its size, or that of its largest joint
-    float held_rate;                     // see sim/rigid/effort.h
-    uint32_t substeps;                   // that its island last took
-    uint32_t depth;                      // contacts and joints between it and something that cannot be pushed
     uint32_t sleep_leader, next_sleeper; // a sleeping island is a list that starts at its leader
     uint32_t dormant_pairs;              // the leader's list of the island's pairs
     uint32_t teleport_step;              // the first step to show its last teleport, or 0
     bool off_path;                       // a kinematic body that the timeline has taken off its path
+
+    // The survey's own cache line, which the other stages do not write.
+    _Alignas(MEMORY_ALIGNMENT) float mass;
+    float span;                          // its size, or that of its largest joint
+    float held_rate;                     // see sim/rigid/effort.h
+    uint32_t substeps;                   // that its island last took
+    uint32_t depth;                      // contacts and joints between it and something that cannot be pushed
 } Body;
 
 // Beyond this a float's square overflows, and a state is as good as infinite.
