@@ -49,10 +49,10 @@ class Scene:
             for _ in range(self.bench.laps):
                 ours.append(self.step_seconds(threads))
                 if self.flat:
-                    theirs.append(float(output_of(self.bench.jolt, self.flat, threads, self.jolt_table, self.every)))
-            self.timings[threads] = Timing(
-                min(ours), min(theirs) if theirs else None
-            )
+                    theirs.append(
+                        float(output_of(self.bench.jolt, self.flat, threads, self.jolt_table, self.every))
+                    )
+            self.timings[threads] = Timing(min(ours), min(theirs) if theirs else None)
         return self.timings[threads]
 
 
@@ -120,9 +120,7 @@ def jobs(scenes: list[Scene]) -> None:
     rows = []
     for job_count, thread_count in ((2, 1), (1, 2), (2, 2), (4, 2)):
         command = [bench.topple, "check", folder, "--jobs", job_count, "--threads", thread_count]
-        rows.append(
-            [job_count, thread_count, min(seconds_of(*command) for _ in range(bench.laps))]
-        )
+        rows.append([job_count, thread_count, min(seconds_of(*command) for _ in range(bench.laps))])
     print_table("Checking the scenes at a quarter of their length", ["jobs", "threads", "seconds"], rows)
 
 

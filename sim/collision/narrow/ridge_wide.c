@@ -12,12 +12,14 @@
 
 // The triangles at a ridge or a peak each find the same contact, mostly one after another.
 WIDE_INLINE void add_once(Visit *visit, uint32_t triangle, Vec3 up, ManifoldPoint point) {
-    size_t count = visit->scratch->contacts.count;
-    const SurfaceContact *last = count ? &visit->scratch->contacts.items[count - 1] : NULL;
-    float tolerance = TOLERANCE_SHARE * visit->slop;
-    if (!last || vec3_length_squared(vec3_sub(last->point.position, point.position)) > tolerance * tolerance ||
-        vec3_dot(last->normal, up) > -SAME_COSINE)
-        visit_add(visit, triangle, up, point);
+    if (visit->scratch->contacts.count) {
+        const SurfaceContact *last = &visit->scratch->contacts.items[visit->scratch->contacts.count - 1];
+        float tolerance = TOLERANCE_SHARE * visit->slop;
+        if (vec3_length_squared(vec3_sub(last->point.position, point.position)) <= tolerance * tolerance &&
+            vec3_dot(last->normal, up) <= -SAME_COSINE)
+            return;
+    }
+    visit_add(visit, triangle, up, point);
 }
 
 // The shape's edge, and the ridges that it may cross.

@@ -121,7 +121,7 @@ WIDE_INLINE Wide solid_lowest(const Solid *solid, Wide3 directions) {
     Wide3 local = wide_mat3_apply_transposed(wide_mat3_splat(&solid->rotation), directions);
     if (geometry->kind == GEOMETRY_BOX)
         return base - wide3_dot(wide3_abs(local), wide3_splat(geometry->half_size));
-    if (geometry->kind == GEOMETRY_CONVEX) {
+    if (geometry->hull) {
         const Hull *hull = geometry->hull;
         Wide lowest = wide_splat(INFINITY);
         for (uint32_t i = 0; i < hull->vertex_count; i++)
