@@ -1,4 +1,4 @@
-// Solves eight gears or racks. A coupling's row stays as it was at the start of the step.
+// Solves eight gears or racks. Each body's part of a coupling's row turns with it.
 #include "sim/joints/kernels.h"
 #include "sim/rigid/state.h"
 #include "sim/solver/lanes.h"
@@ -18,7 +18,6 @@ static void apply(const CouplingBatch *batch, Wide impulse) {
     }
 }
 
-// The inertias turn with their bodies, and a stale one would give a thin body energy.
 static void weigh(const Solver *solver, CouplingBatch *batch) {
     Wide response = WIDE_ZERO;
     for (int i = 0; i < COUPLING_BODIES; i++) {
@@ -46,6 +45,7 @@ static void prepare_batch(Solver *solver, uint32_t index) {
             wide3_set_lane(&batch->angular[i], (int)lane, row.angular[i]);
         }
     }
+    for (int i = 0; i < COUPLING_BODIES; i++) batch->rotation[i].w = wide_splat(1);
     weigh(solver, batch);
     apply(batch, batch->impulse);
 }
@@ -55,18 +55,35 @@ void WIDE(coupling_prepare)(Solver *solver, TaskRange run, Operation operation) 
     for (uint32_t index = run.begin; index < run.end; index++) prepare_batch(solver, index);
 }
 
+WIDE_INLINE Wide along_row(const CouplingBatch *batch, int body, Motion motion) {
+    return wide3_dot(batch->linear[body], motion.linear) + wide3_dot(batch->angular[body], motion.angular);
+}
+
+// Brings the error and the row up to the bodies' present poses, and moves the impulse over to the new row.
+static void follow(const Solver *solver, CouplingBatch *batch) {
+    apply(batch, -batch->impulse);
+    for (int i = 0; i < COUPLING_BODIES; i++) {
+        Motion moved = load_displacement(batch->bodies[i], load_velocities(batch->bodies[i]));
+        Wide4 rotation = wide_load_rows(batch->bodies[i], ROTATION_ROW);
+        batch->error += along_row(batch, i, motion_sub(moved, (Motion){batch->travel[i], batch->turn[i]}));
+        batch->linear[i] = wide_quat_rotate(rotation, wide_quat_unrotate(batch->rotation[i], batch->linear[i]));
+        batch->angular[i] =
+            wide_quat_rotate(rotation, wide_quat_unrotate(batch->rotation[i], batch->angular[i]));
+        batch->travel[i] = moved.linear;
+        batch->turn[i] = moved.angular;
+        batch->rotation[i] = rotation;
+    }
+    weigh(solver, batch);
+    apply(batch, batch->impulse);
+}
+
 static void solve_batch(Solver *solver, uint32_t index, Operation operation) {
     CouplingBatch *batch = solver_batch_data(solver, index);
     Softness softness = operation == OPERATION_SOLVE ? solver->joint_softness : (Softness){0, 0, 0};
-    weigh(solver, batch);
+    if (operation != OPERATION_PUSH) follow(solver, batch);
     Wide rate = WIDE_ZERO, error = batch->error;
-    for (int i = 0; i < COUPLING_BODIES; i++) {
-        Velocities body = load_velocities(batch->bodies[i]);
-        Motion moved = load_displacement(batch->bodies[i], body);
-        rate +=
-            wide3_dot(batch->linear[i], body.motion.linear) + wide3_dot(batch->angular[i], body.motion.angular);
-        error += wide3_dot(batch->linear[i], moved.linear) + wide3_dot(batch->angular[i], moved.angular);
-    }
+    for (int i = 0; i < COUPLING_BODIES; i++)
+        rate += along_row(batch, i, load_velocities(batch->bodies[i]).motion);
     Wide change = -(batch->mass * (rate + error * (softness.bias / solver->substep_time)) +
                     softness.give * batch->impulse) /
                   (1 + softness.give);

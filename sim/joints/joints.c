@@ -143,6 +143,22 @@ void joints_note_jump(Joints *joints, uint32_t body) {
     }
 }
 
+void joints_brace(Rigid *rigid, uint32_t body) {
+    const Joints *joints = &rigid->joints;
+    Body *own = &rigid->bodies[body];
+    for (uint32_t i = joints->first_of_body[body]; i < joints->first_of_body[body + 1]; i++) {
+        uint32_t bodies[COUPLING_BODIES], count = joint_bodies(rigid, joints->of_body[i], bodies);
+        float speed = count == 1 ? vec3_length(own->velocity) : 0, nimblest = 0;
+        for (uint32_t k = 0; k < count; k++) {
+            const Body *other = &rigid->bodies[bodies[k]];
+            speed = float_max(speed, vec3_distance(own->velocity, other->velocity));
+            nimblest = float_max(nimblest, vec3_largest(other->inverse_inertia) * other->mass);
+        }
+        if (nimblest > 0 && !joints->list[joints->of_body[i]].broken)
+            own->held_rate = float_max(own->held_rate, effort_rate_for_jerk(speed, 1 / sqrtf(nimblest)));
+    }
+}
+
 // A joint is out of use once it or a joint that it couples is broken, and while one of its bodies is disabled.
 // Otherwise its first dynamic body lists it. Returns that body, or NO_INDEX.
 static uint32_t joint_owner(const Rigid *rigid, uint32_t index, const uint32_t *bodies, int count) {

@@ -122,6 +122,8 @@ bool joints_snapshot(Rigid *rigid, Snapshot *snapshot);
 bool joints_forbid_contact(const Rigid *rigid, uint32_t a, uint32_t b);
 // Wakes the sleeping bodies that are joined to one.
 bool joints_wake_partners(Rigid *rigid, uint32_t body);
+// Raises the effort of a body's island for the jerk of its joints, when its velocity has been set from outside.
+void joints_brace(Rigid *rigid, uint32_t body);
 // Notes that a body has jumped, and may have left its joints out of place.
 void joints_note_jump(Joints *joints, uint32_t body);
 // Brings Joints.links up to date, in an order that no other island can change.

@@ -118,7 +118,9 @@ static bool apply_to_body(Rigid *rigid, uint32_t index, const Action *action) {
     case ACTION_DISABLE:
         return enable(rigid, index, action->kind == ACTION_ENABLE);
     default:
-        return change_velocity(rigid, index, action);
+        if (!change_velocity(rigid, index, action)) return false;
+        joints_brace(rigid, index);
+        return true;
     }
 }
 

@@ -13,6 +13,8 @@ static const float BASE_STRAIN = 0.006F, RAISED_STRAIN = 0.0025F;
 // Rates, squared, for each unit of gravity times slenderness. A stack of blocks buckles below 4; a welded beam
 // droops by about half a percent of its length at the second.
 static const float AGAINST_BUCKLING = 6, AGAINST_DROOP = 1000;
+// A column has nothing beside it to lean on, and the four points of a prism's contact span less than a block's.
+static const float COLUMN_FACTOR = 1.7F;
 // What measured loads may do: the share of its size by which a contact sinks or a joint stretches, and the
 // radians that a joint bends. Bodies of like mass shed such loads by giving way; under contrast they cannot.
 typedef struct Tolerance {
@@ -43,6 +45,7 @@ static float need_of_build(const Demand *demand, float gravity) {
     if (demand->slenderness == 0) return need;
     // A bonded wall, whose blocks each rest on two, is twice as stiff as a tower.
     float bond = float_clamp((float)demand->bearing_count / (float)demand->body_count, 1, 2);
+    if (bond == 1) bond /= COLUMN_FACTOR;
     float stiffness =
         AGAINST_BUCKLING * (float)demand->flat_count / bond + AGAINST_DROOP * (float)demand->weld_count;
     return float_max(need, gravity * demand->slenderness * stiffness / (float)demand->link_count);
@@ -85,6 +88,11 @@ static uint32_t adapt_substeps(Demand *demand, float step_rate, float gravity) {
         if ((float)count >= needed) return count;
         if ((float)between >= needed) return between;
     }
+}
+
+// A blow that changes a point's velocity by v spins a body at v / 2k at most, for a radius of gyration k.
+float effort_rate_for_jerk(float speed, float gyration) {
+    return float_min(speed / (2 * gyration * TURN), HIGHEST_RATE);
 }
 
 Effort effort_choose(const Scene *scene, Demand *demand, float gravity) {

@@ -52,3 +52,5 @@ typedef struct Effort {
 bool effort_has_contrast(const Demand *demand);
 // Brings demand->held_rate up to date too. `gravity` is its size.
 Effort effort_choose(const Scene *scene, Demand *demand, float gravity);
+// The substeps a second that can follow a body when a joint jerks it to a speed.
+float effort_rate_for_jerk(float speed, float gyration);

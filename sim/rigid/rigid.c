@@ -54,6 +54,7 @@ static bool start_body(Rigid *rigid, uint32_t index) {
     body->span = float_max(body->span, body->size);
     body->margin = rigid->parts[source->first_part].margin;
     if (source->kind == BODY_KINEMATIC) kinematic_start(rigid, index);
+    joints_brace(rigid, index);
     rigid->hash += rigid_rehash(rigid, index);
     if (source->kind == BODY_KINEMATIC) return ARRAY_PUSH(rigid->kinematic, index);
     return source->asleep && rigid->scene->solver.sleep ? sleep_begin(rigid, &index, 1)

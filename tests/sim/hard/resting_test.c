@@ -84,13 +84,17 @@ Test(hard_rolling, spinning_friction_slows_a_ball_and_nothing_else_does) {
     }
 }
 
-Test(hard_rolling, a_spinning_disc_is_stopped_by_sliding_friction) {
-    TRIAL(t, GROUND "dynamic: [{name: b, cylinder: {radius: 0.4, length: 0.1}, position: [0, 0.05, 0], "
-                    "angular_velocity: [0, 1080, 0]}]");
-    trial_run(t, 0.5);
-    double lost = 6 * MATH_PI - trial_spin(t, "b").y, on_the_rim = 0.5 * 0.5 * GRAVITY / (0.5 * 0.4);
-    expect_near(t, "braking, between an even pressure's 2/3 and the rim's 1", lost / on_the_rim, 5.0 / 6, 0.18);
-    trial_run(t, 2);
-    expect_near(t, "spin at the end", trial_spin(t, "b").y, 0, 1e-3);
-    expect_near(t, "travel", trial_travel(t, "b"), 0, 0.005);
+// An even pressure acts at a mean of 0.3826 of a square's side from its middle, and at 2/3 of a disc's radius.
+Test(hard_rolling, a_spinning_plate_is_stopped_by_sliding_friction) {
+    for (int round = 0; round < 2; round++) {
+        TRIAL(t, GROUND "dynamic: [{name: b, %s, position: [0, 0.05, 0], angular_velocity: [0, 900, 0]}]",
+              round ? "cylinder: {radius: 0.4, length: 0.1}" : "box: {size: [0.6, 0.1, 0.6]}");
+        trial_run(t, 0.5);
+        double braking = 0.5 * GRAVITY * (round ? 4 / (3 * 0.4) : 6 * 0.3826 / 0.6);
+        expect_near(t, round ? "share of a disc's braking" : "share of a square's braking",
+                    (5 * MATH_PI - trial_spin(t, "b").y) / (0.5 * braking), 1, 0.02);
+        trial_run(t, 2);
+        expect_near(t, "spin at the end", trial_spin(t, "b").y, 0, 1e-3);
+        expect_near(t, "travel", trial_travel(t, "b"), 0, 0.005);
+    }
 }

@@ -96,7 +96,8 @@ Test(hard_speed, a_spinning_rod_does_not_cut_through_a_post) {
                         "joints: [{name: j, bodies: [world, b], revolute: {axis: [0, -1, 0]}}]");
     double furthest = 0;
     while (trial_step(t, 0.2)) furthest = fmax(furthest, trial_joint(t, "j").position);
-    expect_below(t, "furthest degrees", furthest / DEGREE, 40);
+    expect_near(t, "furthest degrees, at 95 m/s", furthest / DEGREE, 38.3, 3);
+    expect_below(t, "last degrees", trial_joint(t, "j").position / DEGREE, 38.5);
 }
 
 Test(hard_speed, a_fast_spinner_keeps_its_energy_and_momentum) {
@@ -138,7 +139,7 @@ Test(hard_speed, a_wheel_rolls_smoothly_at_motorway_speed) {
 Test(hard_speed, thin_plates_dropped_on_each_other_keep_their_order) {
     TRIAL(t, "static: [{" SHEET
              "}]\ndynamic: [{name: b, box: {size: [0.5, 0.004, 0.4]}, position: [0, 1, 0], rotation: [3, 0, 2],"
-             " repeat: {count: [1, 3, 1], spacing: 0.2}}]");
+             " ccd: true, repeat: {count: [1, 3, 1], spacing: 0.2}}]");
     trial_run(t, 2.5);
     expect_near(t, "height of the lowest", trial_position(t, "b_0").y, 0.002, 5e-4);
     expect_near(t, "height of the highest", trial_position(t, "b_2").y, 0.01, 1e-3);

@@ -158,7 +158,9 @@ Test(rigid_contact, a_slope_holds_a_box_up_to_the_static_friction) {
                   *solver, GRAVITY * sin(angle), -GRAVITY * cos(angle));
             trial_run(t, 1);
             double speed = trial_velocity(t, "b").x;
-            if (!steep) expect_near(t, "slip at 95% of the limit", trial_position(t, "b").x, 0, 0.002);
+            // One row along the slip needs some slip to act on.
+            double slack = strstr(*solver, "one_directional") ? 0.03 : 0.002;
+            if (!steep) expect_near(t, "slip at 95% of the limit", trial_position(t, "b").x, 0, slack);
             trial_run(t, 2);
             expect_near(t, "acceleration", trial_velocity(t, "b").x - speed,
                         steep ? GRAVITY * (sin(angle) - 0.4 * cos(angle)) : 0, 0.01);

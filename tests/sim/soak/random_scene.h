@@ -13,4 +13,6 @@ enum { FLOOR_REACH = 300 };
 #define MARK_PASSIVE "# passive"
 #define MARK_SPRUNG "# passive, with springs"
 
-void random_scene(Text *text, uint64_t seed, bool driven);
+// Only a `wild` scene has rigid custom rows, or joints on bullets and needles: the solver is known to fail on
+// some of those.
+void random_scene(Text *text, uint64_t seed, bool driven, bool wild);

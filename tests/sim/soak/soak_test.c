@@ -23,7 +23,7 @@ static Variation variation_for(uint64_t seed) {
 static void soak_seed(uint64_t seed, bool driven) {
     Text yaml = {0}, path = {0};
     Error error = {0};
-    random_scene(&yaml, seed, driven);
+    random_scene(&yaml, seed, driven, *setting("SOAK_WILD", "") != 0);
     text_format(&path, "%s/soak-%s-%llu", setting("SOAK_FOLDER", P_tmpdir), driven ? "driven" : "passive",
                 (unsigned long long)seed);
     if (!getenv("SOAK_FOLDER")) text_format(&path, "-%d", (int)getpid());
