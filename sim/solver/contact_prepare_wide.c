@@ -7,6 +7,9 @@
 static const float SAG_ALLOWANCE = 2.5F;
 // An excess under this share of the slop is not worth the pushing sweeps.
 static const float SMALLEST_EXCESS = 0.5F;
+// Nor, in a heavily loaded island, is one under this share of the size. Pushes cannot lift a heavy body off a
+// light one, and would only rock the light one out from under it.
+static const float SMALLEST_HEAVY_EXCESS = 0.08F;
 
 WIDE_INLINE void spread(Wide4 row, Wide out[MANIFOLD_POINTS]) {
     out[0] = row.x;
@@ -150,6 +153,8 @@ WIDE_INLINE Wide3 prepare_points(Solver *solver, ContactBatch *batch, int count,
     float sag_time = softness.bias > 0 ? SAG_ALLOWANCE * solver->substep_time / softness.bias : 0;
     Wide3 impulse = WIDE3_ZERO;
     WideMask overlapping = {0};
+    Wide smallest = SMALLEST_EXCESS * facts.y;
+    if (solver_is_heavy(solver)) smallest = SMALLEST_HEAVY_EXCESS * facts.x;
     batch->extent = batch->radius + wide_abs(x[0]) + wide_abs(y[0]);
 #pragma GCC unroll 4
     for (int i = 0; i < count; i++) {
@@ -167,7 +172,7 @@ WIDE_INLINE Wide3 prepare_points(Solver *solver, ContactBatch *batch, int count,
         point->mass = wide_keep(real, 1.0F / (own + point->compliance));
         point->impulse = wide_keep(real, force[i] * time);
         Wide excess = wide_fnma(point->compliance * point->impulse, wide_splat(sag_time), -separation[i]);
-        WideMask pushed = real & ~batch->sprung & wide_greater(excess, SMALLEST_EXCESS * facts.y);
+        WideMask pushed = real & ~batch->sprung & wide_greater(excess, smallest);
         if (batch->special) pushed &= wide_equal(batch->max_impulse, wide_splat(INFINITY));
         batch->excess[i] = wide_keep(pushed, excess);
         batch->push_impulse[i] = batch->total_impulse[i] = WIDE_ZERO;

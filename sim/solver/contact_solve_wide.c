@@ -11,7 +11,8 @@ enum { STRUCK_ROUNDS = 6 };
 // Much more would fling a light body that lies between two heavy ones.
 static const float LET_GO_SHARE = 0.3F;
 // Metres a second. A contact's spring holds any load, but parts its bodies no faster than this.
-static const float FASTEST_RETURN = 0.02F;
+// It is faster in a heavy island, where pushes do not help it.
+static const float FASTEST_RETURN = 0.02F, FASTEST_HEAVY_RETURN = 0.05F;
 
 // What a batch hands from one stage to the next.
 typedef struct Visit {
@@ -24,6 +25,7 @@ typedef struct Sweep {
     Wide rate;       // substeps a second
     Wide drift_rate; // the velocity asked for each metre from the anchor
     Wide keep;       // 1 / (1 + give)
+    Wide least_bias;
     const Solver *solver;
     bool relaxing, springy;
 } Sweep;
@@ -46,7 +48,7 @@ WIDE_INLINE Wide3 solve_points(ContactBatch *batch, const Sweep *sweep, const Vi
                                WideMask active, Wide *total) {
     WideMask soft = form.plain || !sweep->relaxing ? ~(WideMask){0} : batch->sprung;
 
-    Wide changes[MANIFOLD_POINTS], least_bias = wide_splat(-FASTEST_RETURN);
+    Wide changes[MANIFOLD_POINTS], least_bias = sweep->least_bias;
     if (!form.plain) least_bias = wide_select(batch->sprung, wide_splat(-INFINITY), least_bias);
     Wide3 change = WIDE3_ZERO;
 #pragma GCC unroll 4
@@ -240,6 +242,7 @@ void WIDE(contact_solve)(Solver *solver, TaskRange run, Operation operation) {
     const Sweep sweep = {wide_splat(rate),
                          wide_splat(softness.bias * rate),
                          wide_splat(1 / (1 + softness.give)),
+                         wide_splat(solver_is_heavy(solver) ? -FASTEST_HEAVY_RETURN : -FASTEST_RETURN),
                          solver,
                          relaxing,
                          softness.give > 0};

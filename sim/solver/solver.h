@@ -154,6 +154,11 @@ typedef struct Settling {
 // The bookkeeping for up to eight bodies that have just been moved.
 void solver_settle_bodies(Rigid *rigid, const uint32_t *indices, Settling settling, uint32_t worker);
 
+// Whether the group's islands need so many substeps that some go to damping.
+static inline bool solver_is_heavy(const Solver *solver) {
+    return solver->substep_time * EFFORT_DAMPED_RATE < 0.99F;
+}
+
 // The place of a link's body in Solver.bodies, as rows.
 static inline float *solver_rows(const Solver *solver, uint32_t batch, uint32_t place) {
     return (float *)&solver->bodies.items[place == NO_INDEX ? solver->sources.count + batch : place];
