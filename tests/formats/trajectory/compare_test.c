@@ -8,7 +8,8 @@
 
 static Comparison result;
 static const CompareOptions EXACT = {.labels = {"the golden", "the run"}};
-static const CompareOptions TOLERANT = {true, 0.01, MATH_RADIANS_PER_DEGREE, {"the golden", "the run"}};
+static const CompareOptions TOLERANT = {true, 0.01, MATH_RADIANS_PER_DEGREE,
+                                        .labels = {"the golden", "the run"}};
 
 static void tear_down(void) { comparison_free(&result); }
 
