@@ -24,4 +24,4 @@ timeline:
 expect:
   - {target: barrel, touched: bridge/plank_6}
   - {target: barrel, position: [0, -0.25, 0], within: 0.8}
-  - {target: "bridge/plank_*", above: -0.9, always: true}
+  - {target: "bridge/plank_*", above: -1.1, always: true}

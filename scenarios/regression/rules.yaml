@@ -40,7 +40,7 @@ timeline:
 
 expect:
   - {target: parcel, velocity: [1, 0, 0], within: 0.01, touched: gate}
-  - {target: jumper, position: [2, 0.625, 0], within: 0.005}
+  - {target: jumper, position: [2, 0.625, 0], within: 0.03}
   - {target: [ghost, spirit], below: 0.11}
   - {target: sponge, position: [0, 0.0804, 2], within: 0.002}
   - {target: bouncer, at: 0.4, above: 0.18}

@@ -45,7 +45,7 @@ static float need_of_build(const Demand *demand, float gravity) {
     if (demand->slenderness == 0) return need;
     // A bonded wall, whose blocks each rest on two, is twice as stiff as a tower.
     float bond = float_clamp((float)demand->bearing_count / (float)demand->body_count, 1, 2);
-    if (bond == 1) bond /= COLUMN_FACTOR;
+    if (demand->body_count == demand->depth + 1) bond /= COLUMN_FACTOR;
     float stiffness =
         AGAINST_BUCKLING * (float)demand->flat_count / bond + AGAINST_DROOP * (float)demand->weld_count;
     return float_max(need, gravity * demand->slenderness * stiffness / (float)demand->link_count);
