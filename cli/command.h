@@ -1,5 +1,4 @@
-// A command is a table of its flags. Parsing, --help, suggestions and shell completion all come from that
-// table.
+// A command is a table of its flags. Parsing, --help, suggestions and shell completion all come from it.
 #pragma once
 
 #include <stddef.h>

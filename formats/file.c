@@ -177,8 +177,7 @@ static bool give_temporary_name(OutputFile *file) {
 static bool close_and_rename(OutputFile *file, const char *path, Error *error) {
     struct stat old;
     if (fflush(file->stream) != 0 || ferror(file->stream)) return cannot(error, "write", path);
-    // Only when a file is replaced could a power cut lose something that was safe, so only then is it worth
-    // waiting.
+    // A power cut can lose what was safe only when a file is replaced, so only then is the wait worth it.
     if (!file->direct && stat(path, &old) == 0) {
         (void)fchmod(fileno(file->stream), old.st_mode & PERMISSION_BITS);
         if (!file_sync(file, error)) return false;

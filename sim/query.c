@@ -100,8 +100,7 @@ static void ask_overlap(const Asking *asking, Bounds box) {
     }
 }
 
-// While a cast is under way, a hit's `query` holds its part: parts rise with their bodies, and settle every
-// tie.
+// During a cast, a hit's `query` holds its part: parts rise with their bodies, and settle every tie.
 static int by_distance(const void *first, const void *second) {
     const QueryHit *a = first, *b = second;
     if (a->distance != b->distance) return a->distance < b->distance ? -1 : 1;

@@ -21,8 +21,7 @@ bool tessellate_geometry(Tessellation *result, const Geometry *geometry, Tessell
 bool tessellate_surface(Tessellation *result, const ClothSurface *surface);
 // Sets smooth normals from the present positions. `twins`, which may be NULL, comes from the function below.
 void tessellate_smooth_normals(Tessellation *mesh, const uint32_t *twins);
-// For each vertex the first one at the same place, so that a seam is shaded as one surface. For free(), or
-// NULL.
+// For each vertex the first one at the same place, so that a seam is shaded smoothly. For free(), or NULL.
 uint32_t *tessellate_find_twins(const Vec3 *vertices, uint32_t count);
 Bounds tessellation_bounds(const Tessellation *mesh);
 void tessellation_free(Tessellation *tessellation);

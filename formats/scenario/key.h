@@ -48,8 +48,7 @@ typedef struct Key {
     const char *needs;     // a key that must stand beside it
     const char *shorthand; // the key of the section that a bare value stands for
     KeyGroup group;
-    // One section may serve several uses, each a bit: `variant` names the use, and `only` those that have the
-    // key.
+    // One section may serve several uses, each a bit: `variant` names the use, and `only` those with the key.
     uint32_t variant, only;
     bool required;
     bool widens;      // one number stands for a whole tuple; one row for rows

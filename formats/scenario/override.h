@@ -4,8 +4,7 @@
 #include "formats/scenario/key.h"
 #include "formats/scenario/reader.h"
 
-// An override that names a file acts before such files are read; the others after, so that they reach into
-// them.
+// An override that names a file acts before such files are read; the others after, so as to reach into them.
 typedef enum OverrideStage { OVERRIDE_INCLUDE, OVERRIDE_KIT_FILE, OVERRIDE_VALUE } OverrideStage;
 
 bool override_apply(Reader *reader, Node *root, ScenarioOptions options, OverrideStage stage);

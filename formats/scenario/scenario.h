@@ -14,8 +14,8 @@ typedef struct Diagnostic {
 typedef struct Scenario {
     Scene scene;
     bool fragment; // it has neither `steps` nor `duration`, and so no scene
-    uint64_t
-        input_hash; // of the resolved values and the content of the files that they name; not of the layout
+    // Of the resolved values and the content of the files that they name; not of the layout.
+    uint64_t input_hash;
     ARRAY(Diagnostic) diagnostics;
     Arena arena; // owns the diagnostics' text
 } Scenario;
@@ -41,6 +41,5 @@ char *scenario_json_schema(void);
 
 typedef ARRAY(const char *) TextArray;
 
-// Splits the inside of a YAML flow list ("1,2" or "[0,1],[0,2]") into the text of each entry, kept in the
-// arena.
+// Splits the inside of a YAML flow list ("1,2" or "[0,1],[0,2]") into the text of each entry, in the arena.
 bool scenario_split_values(const char *list, TextArray *values, Arena *arena, Error *error);

@@ -16,8 +16,7 @@ enum {
 #define RIDGE 1e-5
 #define RIDGE_FLOOR 1e-2
 
-// A term before it is placed: `rows` down and `items` along, in the channel itself or in the one that drives
-// it.
+// A term before it is placed: `rows` down and `items` along, in the channel itself or in its driver.
 typedef struct Candidate {
     bool driver;
     int8_t age, rows, items;

@@ -201,8 +201,7 @@ WIDE_INLINE uint32_t join_classes(WideBits classes) {
     return placed[0] | placed[1];
 }
 
-// Neighbouring fields are joined in their lanes first, as far as they fit, since the writer takes one at a
-// time.
+// Neighbouring fields are joined in their lanes first, as far as they fit, as the writer takes one at a time.
 WIDE_INLINE void put_fields(BitWriter *writer, WideBits fields, WideBits widths) {
     enum { LONGEST_FIELD = 56 };
     Longs low_widths = (Longs)widths & UINT32_MAX, pair_widths = low_widths + ((Longs)widths >> 32);

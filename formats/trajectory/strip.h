@@ -97,8 +97,7 @@ typedef struct Strip {
     void *memory;
     Text bits, classes; // of the present slice
     // For writing.
-    uint32_t
-        row_length; // from a cloth's point to the one below it, or a body to its like in the next kit; or 0
+    uint32_t row_length; // from a cloth's point to the one below, or a body to its like in the next kit; or 0
     BitWriter writer;
     // For reading.
     BitReader reader;
@@ -112,8 +111,7 @@ typedef struct StripScratch {
     _Alignas(MEMORY_ALIGNMENT) double values[MOST_STRIP_ITEMS];
     uint32_t words[MOST_STRIP_ITEMS], high_words[MOST_STRIP_ITEMS], residuals[MOST_STRIP_ITEMS];
     uint32_t shifts[MOST_STRIP_ITEMS], lengths[MOST_STRIP_ITEMS];
-    uint32_t
-        surprises[MOST_STRIP_ITEMS]; // by how much each item's earlier channels were longer than their levels
+    uint32_t surprises[MOST_STRIP_ITEMS]; // by how much each item's earlier channels outgrew their levels
 } StripScratch;
 
 // A model's terms that count in this frame, each with its trends moved by its offset.

@@ -7,8 +7,7 @@
 
 // A particle that crosses its plane from afar is moved up to it and given a new one, as it may be passing by.
 enum { MOST_ADVANCES = 4 };
-// A push from one obstacle can lead into another, so a patch goes round them until all are clear, or this
-// often.
+// A push from one obstacle can lead into another, so a patch visits them until all are clear, or this often.
 enum { MOST_ROUNDS = 3 };
 // Shares of the mean edge: a gap that counts as touching, and a push too small to go round again for.
 #define TOUCHING_GAP 0.02F

@@ -1,5 +1,4 @@
-// How sharply a collider's mesh bends at each edge. The sharp edges are those that could slip between
-// particles.
+// How sharply a collider's mesh bends at each edge. The sharp ones are those that could slip between particles.
 #pragma once
 
 #include "sim/geometry/geometry.h"

@@ -150,8 +150,7 @@ static Meeting meet(Sheet *a, Sheet *b) {
                      .rigid = scene->cloth_collision_stiffness == 1};
 }
 
-// Lists a sheet's meetings with later ones, in their order: the tree's own depends on what other sheets there
-// are.
+// Lists a sheet's meetings with later ones, in their order: the tree's own depends on the other sheets.
 static bool list_meetings(Meetings *meetings, Sheet *sheets, Sheet *sheet) {
     uint32_t index = (uint32_t)(sheet - sheets);
     IndexArray *found = &meetings->found;

@@ -41,8 +41,7 @@ typedef enum RunShape {
     RUN_LISTED, // a mesh's
 } RunShape;
 
-// Links of one phase that share no particle. `a` and `b` are the first blocks of two rows, or a span of
-// batches.
+// Links of one phase that share no particle. `a` and `b` are two rows' first blocks, or a span of batches.
 typedef struct LinkRun {
     RunShape shape;
     ClothPhaseKind phase;
@@ -107,6 +106,5 @@ typedef struct Incidence {
 bool fabric_incidence(Incidence *incidence, const Triangle *triangles, size_t count, size_t particles,
                       Arena *arena);
 
-// Makes the lanes outside `used` run on from the first, if the used ones do, and else repeat the first used
-// one.
+// Makes the lanes outside `used` run on from the first, if the used ones do, or else repeat the first used one.
 void fabric_fill_spare_lanes(WideInt *indices, uint32_t used);

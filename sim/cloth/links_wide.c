@@ -39,8 +39,7 @@ WIDE_INLINE Wide4 load_lanes(Rows rows, size_t first) {
     return wide4_from3(points_load(rows.points, first), wide_load(rows.weights + first));
 }
 
-// From a block of each of two rows, deals the links' first ends to `a` and their second ends to `b`; or undoes
-// it.
+// From a block of each of two rows, deals the links' first ends to `a` and their second ends to `b`; or back.
 typedef enum Deal { DEAL_NONE, DEAL_ONES, DEAL_ONES_BACK, DEAL_TWOS } Deal;
 
 WIDE_INLINE void deal_lanes(Wide *a, Wide *b, Deal deal) {

@@ -1,5 +1,4 @@
-// The colliders near one tile of a cloth, rigid parts and the cloth's own alike, posed about the cloth's
-// origin.
+// The colliders near one tile of a cloth, rigid parts and its own alike, posed about the cloth's origin.
 #pragma once
 
 #include "sim/cloth/skin.h"

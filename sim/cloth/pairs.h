@@ -30,8 +30,7 @@ typedef struct PairList {
     IndexArray a, b;
 } PairList;
 
-// Particle a must be at least `distance` beyond b along the normal. It is read and written as two rows of four
-// numbers.
+// Particle a must be at least `distance` beyond b along the normal. Two rows of four numbers.
 typedef struct PairContact {
     uint32_t a, b;
     float share_a, share_b; // of an overlap, that each moves by

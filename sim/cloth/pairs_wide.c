@@ -6,8 +6,7 @@
 // Cloths that start too near each other part no faster than this, in metres a second.
 #define PARTING_SPEED 2.0F
 
-// Pairs this many distances apart become contacts too, as others may push them together. A heap then lies
-// still.
+// Pairs this many distances apart become contacts too, as others may push them together. So heaps lie still.
 #define CONTACT_REACH 1.06F
 // A pair is fast when it moves by more than this share of its distance in an iteration.
 #define FAST_SHARE 0.6F
@@ -16,8 +15,7 @@
 #define STRANGER_EDGES 6.0F
 
 enum { BLOCK_PAIRS = LANES * LANES, LISTED_AT_ONCE = 4 };
-// Contacts that follow each other share a particle and would wait for each other, so a pass strides through
-// them.
+// Successive contacts share a particle and would wait for each other, so a pass strides through them.
 enum { CONTACT_STRIDE = 7 };
 
 // A particle's record, or half a contact.

@@ -1,5 +1,4 @@
-// A sheet: one cloth as it runs. Its particles are floats along the world's axes, about an origin that follows
-// it.
+// A sheet: one cloth as it runs. Particles are floats along the world's axes, about an origin that follows it.
 #pragma once
 
 #include "sim/cloth/fabric.h"

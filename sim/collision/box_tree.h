@@ -34,8 +34,7 @@ void box_tree_refit(BoxTree *tree, const Bounds *boxes);
 WIDE_DECLARE(bool, box_tree_query_box, (const BoxTree *tree, Bounds box, IndexArray *found));
 WIDE_DECLARE(bool, box_tree_query_path, (const BoxTree *tree, Bounds box, Vec3 travel, IndexArray *found));
 
-// Lists the leaves with an item that meets a box, and fills the rest of the `room` with NO_INDEX. False if they
-// do not fit.
+// Lists the leaves with an item that meets a box, padded to `room` with NO_INDEX. False if they do not fit.
 WIDE_DECLARE(bool, box_tree_find_leaves,
              (const BoxTree *tree, const Bounds *box, uint32_t *leaves, uint32_t room));
 // As box_tree_query_box, for a box inside the one that such a list was made for.

@@ -5,8 +5,7 @@
 // An end's number is its proxy, with this bit for a high end: at a tie the low ends come first, and so overlap.
 #define HIGH_END 0x80000000U
 
-// Sliding is quadratic when a crowd moves together. After this many places for each proxy, a new sort is
-// cheaper.
+// Sliding is quadratic when a crowd moves together. After this many places for each proxy, sorting is cheaper.
 enum { SLIDES_PER_PROXY = 32 };
 
 typedef struct SapAxis {

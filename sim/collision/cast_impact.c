@@ -4,8 +4,7 @@
 #include "sim/collision/cast_surface.h"
 #include "sim/math/functions.h"
 
-// Two triangles that cross are never deep in each other, so a closed mesh's are given a point this many depths
-// inside it.
+// Crossing triangles are never deep in each other, so a closed mesh's get a point this many depths inside it.
 #define BACKING_DEPTHS 3
 
 // A moving shape with its pose at the start, about its own centre.

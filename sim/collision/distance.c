@@ -89,8 +89,7 @@ Simplex simplex_of_triangle(SimplexPoint p, SimplexPoint q, SimplexPoint r) {
     return best;
 }
 
-// The newest point lies beyond the old triangle on the origin's side, so only the three new faces can be
-// nearer.
+// The newest point is past the old triangle on the origin's side, so only the three new faces can be nearer.
 static Simplex simplex_of_tetrahedron(const SimplexPoint old[3], SimplexPoint newest) {
     Simplex best = {0};
     for (int i = 0; i < 3; i++) {

@@ -51,8 +51,7 @@ NarrowScratch *narrow_scratch_create(void);
 void narrow_scratch_destroy(NarrowScratch *scratch);
 
 // Tests pairs of any kinds in any order, appending to `manifolds`, perhaps with gaps, and filling one result a
-// pair. A pair's result depends on that pair alone, never on the others in the call. False when memory runs
-// out.
+// pair. A pair's result depends on that pair alone, not on the others. False when memory runs out.
 WIDE_DECLARE(bool, narrow_collide,
              (NarrowScratch * scratch, const NarrowPair *pairs, uint32_t count, NarrowResult *results,
               ManifoldArray *manifolds));

@@ -1,8 +1,7 @@
 // The joints of a world. Each type describes itself as blocks of rows, which one kernel solves.
 //
 // A row is one coordinate of the second body against the first. A locked row holds it at zero, and a block's
-// locked rows are solved together, exactly. A free row has a limit and a drive, which act through that
-// solution.
+// locked rows are solved together, exactly. A free row has a limit and a drive, which act through them.
 #pragma once
 
 #include "sim/base/snapshot.h"

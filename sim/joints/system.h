@@ -13,11 +13,10 @@ typedef struct Counts {
 } Counts;
 
 typedef struct System {
-    Wide response[BLOCK_ROWS]
-                 [BLOCK_ROWS];           // [i][k], k <= i: the rate of one row for a unit impulse on the other
-    Wide factor[BLOCK_ROWS][BLOCK_ROWS]; // [i][k]: how much of locked row k was taken out of row i
-    Wide pivot[BLOCK_ROWS];              // inverse
-    Wide rate[BLOCK_ROWS];               // with no impulse from this block
+    Wide response[BLOCK_ROWS][BLOCK_ROWS]; // [i][k], k <= i: one row's rate for a unit impulse on the other
+    Wide factor[BLOCK_ROWS][BLOCK_ROWS];   // [i][k]: how much of locked row k was taken out of row i
+    Wide pivot[BLOCK_ROWS];                // inverse
+    Wide rate[BLOCK_ROWS];                 // with no impulse from this block
     Wide wanted[BLOCK_ROWS]; // a locked row's change of rate; a free row's rate once they have theirs
     Wide impulse[BLOCK_ROWS];
 } System;

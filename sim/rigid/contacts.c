@@ -275,8 +275,7 @@ static bool needs_test(const Rigid *rigid, ContactScratch *scratch, LivePair *li
     return false;
 }
 
-// Notes what the serial stages need of a pair whose patches are up to date: its load, and a sleeper that it
-// touches.
+// Notes what the serial stages need of a pair with up-to-date patches: its load, and a sleeper that it touches.
 static inline bool sum_up(const Rigid *rigid, ContactScratch *scratch, LivePair *live) {
     const Body *a = &rigid->bodies[live->body_a], *b = &rigid->bodies[live->body_b];
     const Patch *patches = pair_patches(&rigid->pairs.pool.items[live->pair]);

@@ -17,7 +17,7 @@ typedef struct ContactTest {
     float reuse;   // how far the bodies may move against each other before their contacts are stale
     float near;    // the gap under which they need contacts even if they are not closing
     int32_t swept; // not 0 if they close so fast that they are tested where they are going to meet, too
-    float unused;
+    float padding;
     LivePair *live;
 } ContactTest;
 
@@ -67,7 +67,6 @@ static inline float contacts_size(const Part *a, const Part *b) {
 float contacts_slop(const Part *a, const Part *b);
 // Whether a pair is kept from passing through each other at any speed.
 bool contacts_are_continuous(const Rigid *rigid, uint32_t body_a, uint32_t body_b);
-// The manifolds of two parts, a the one of smaller reach, when two moving shapes are at `fraction` of their
-// way.
+// The manifolds of two parts, a the one of smaller reach, when their shapes are at `fraction` of their way.
 bool contacts_at_fraction(const Rigid *rigid, ContactScratch *scratch, const MovingShape shapes[2],
                           float fraction, float margin, float slop, NarrowResult *result);

@@ -104,8 +104,7 @@ WIDE_INLINE Wide3 place_pairs(const Rigid *rigid, const ContactTest *tests, Narr
     return (Wide3){wide_gather(arms[0], rows), wide_gather(arms[0], rows + 1), wide_gather(arms[0], rows + 2)};
 }
 
-// The margin covers all that the pair can close in the step, so that the solver sees a contact before it is
-// hit.
+// The margin covers all that the pair can close in the step, so the solver sees a contact before it is hit.
 WIDE_INLINE void describe_eight(const Rigid *rigid, ContactTest *tests, NarrowPair *pairs) {
     float *parts[2][LANES], *bodies[2][LANES], *test_rows[LANES], *pair_rows[LANES];
 #pragma GCC unroll 8

@@ -92,8 +92,7 @@ typedef struct Meeting {
     uint32_t cell_material;
 } Meeting;
 
-// Of the patches at the moment of the hit, the nearest that the flight runs into; at the middle of its nearest
-// points.
+// Of the patches at the hit, the nearest that the flight runs into; at the middle of its nearest points.
 static bool find_meeting(const Rigid *rigid, RigidWorker *worker, const Flight *flight, Hit hit,
                          Meeting *meeting) {
     const Part *own = &rigid->parts[hit.part], *other = &rigid->parts[hit.other];

@@ -25,8 +25,7 @@ static bool path_is_closed(const ScenePath *path) {
     return path->loop && dvec3_length(gap.travel) < 1e-6 && vec3_length(gap.turn) < 1e-5F;
 }
 
-// The slope of the parabola through a key and its neighbours. A path starts and ends at rest unless it is
-// closed.
+// The slope of the parabola through a key and its neighbours. A path that is not closed has its ends at rest.
 static Change key_slope(const ScenePath *path, uint32_t key) {
     uint32_t last = path->count - 1;
     if ((key == 0 || key == last) && !path_is_closed(path)) return (Change){0};

@@ -38,7 +38,7 @@ typedef struct Patch {
     float rolling;
     float spinning, max_force, surface_x, surface_y;
     Spring spring;
-    float unused[2];
+    float padding[2];
     float impulse[MANIFOLD_POINTS]; // over the last step; kept only when something reports it
 } Patch;
 
@@ -64,8 +64,7 @@ typedef struct PatchSite {
 // All that most surfaces have. One row.
 typedef struct PatchGrip {
     float static_friction, dynamic_friction, restitution;
-    float
-        radius_share; // friction resists a twist at this share of the distance of four points from their centre
+    float radius_share; // friction resists a twist at this share of four points' distance from their centre
 } PatchGrip;
 
 // What turns a manifold into a patch.
@@ -79,8 +78,7 @@ typedef struct PatchOrder {
 } PatchOrder;
 
 WIDE_DECLARE(void, patch_build, (const PatchOrder *orders, size_t count, const Manifold *manifolds));
-// Shares a pair's old patches among the nearest of its orders, which get copies at `copies`. Returns the end of
-// those.
+// Shares a pair's old patches among the nearest of its orders, which get copies at `copies`. Returns their end.
 Patch *patch_bequeath(PatchOrder *orders, uint32_t count, const Manifold *manifolds, const Patch *old,
                       uint32_t old_count, Patch *copies);
 // Whether a surface has more than a grip, and so must be given to its patches once they are built.

@@ -56,6 +56,5 @@ bool proxies_look_again(Rigid *rigid, uint32_t body);
 bool proxies_update_broad_phase(Rigid *rigid, BroadPairArray *pairs);
 // Starts the broad phase afresh from the boxes, which are all that it depends on.
 bool proxies_rebuild(Rigid *rigid);
-// A part's box while its body goes from a pose by `travel`, with a turn that moves its surface by up to
-// `swing`.
+// A part's box as its body goes from a pose by `travel`, with a turn that moves its surface by up to `swing`.
 Bounds proxies_sweep_bounds(const Part *part, WorldPose body, Vec3 travel, float swing);

@@ -95,8 +95,7 @@ bool sleep_resting_islands(Rigid *rigid) {
     return true;
 }
 
-// Joined bodies sleep together unless the scenario says otherwise, so partners are looked at only after a
-// change.
+// Joined bodies sleep together unless the scenario says otherwise, so partners are checked only after a change.
 bool sleep_tidy(Rigid *rigid) {
     IndexArray *active = &rigid->active;
     if (!rigid->has_new_sleepers && rigid->active_sorted == active->count) return true;

@@ -6,8 +6,7 @@
 
 // Wakes a dynamic body's island, and restarts the body's wait for sleep.
 bool sleep_wake(Rigid *rigid, uint32_t body);
-// Wakes the bodies near one that is about to move, vanish or appear without being solved, and those joined to
-// it.
+// Wakes the bodies near or joined to one that is about to move, vanish or appear without being solved.
 bool sleep_wake_around(Rigid *rigid, uint32_t body);
 // Makes a body active that is not in a sleeping island.
 bool sleep_activate(Rigid *rigid, uint32_t body);

@@ -5,6 +5,7 @@
 // Depths spread by one link a pass. A step makes one pass, and the first step as many as this.
 enum { FIRST_PASSES = 256, TASKS_PER_THREAD = 8 };
 
+// A contact bears a body from this share of the body's weight.
 static const float BEARING_SHARE = 0.5F;
 
 typedef struct Survey {
@@ -94,7 +95,7 @@ static void survey_layers(Survey *survey) {
     }
 }
 
-// Whether a contact holds a body up with a fair share of its own weight.
+// Whether a contact holds one layer up on another.
 static bool is_bearing(const Survey *survey, const Link *link, float gravity) {
     if (link->a >= PLACE_MOVING || link->b >= PLACE_MOVING) return false;
     const SurveyEntry *a = &survey->entries[link->a], *b = &survey->entries[link->b];

@@ -74,10 +74,9 @@ typedef struct SceneBody {
     MassProperties mass;
     ScenePath path;
 
-    uint32_t layer;  // layers are numbered from 0, the layer of bodies that name none
-    IndexSet ignore; // layers
-    uint32_t
-        aggregate; // shared by the members of a kit instance that does not collide with itself; or NO_INDEX
+    uint32_t layer;     // layers are numbered from 0, the layer of bodies that name none
+    IndexSet ignore;    // layers
+    uint32_t aggregate; // shared by the members of a kit instance that do not collide; or NO_INDEX
     bool trigger, ccd, asleep;
     uint8_t locks;
     float linear_damping, angular_damping, gravity_scale;

@@ -43,8 +43,7 @@ typedef struct Action {
     uint32_t step, until; // `until` is the first step without it
     IndexSet targets;
     Vec3 vector;
-    WorldPose
-        pose; // a teleport's; the position is also the `point` of a force or impulse, and a pin's new centre
+    WorldPose pose; // a teleport's; its position is also a force's or impulse's `point`, and a pin's new centre
     bool has_position, has_orientation, keep_inertia;
     uint32_t axis; // of a D6 joint's drive
     JointDrive drive;

@@ -2,8 +2,7 @@
 // Between its stages, a batch's present velocities are in free_velocity and free_spin.
 #include "sim/solver/body_lanes.h"
 
-// With this many, the implicit midpoint rule is met to the sixth power of the angle turned, and never gains
-// energy.
+// With this many, the implicit midpoint rule is met to the sixth power of the angle, and never gains energy.
 enum { GYROSCOPIC_ITERATIONS = 4 };
 
 // Half the change of spin that the gyroscopic torque makes, by the implicit midpoint rule in the body's frame.

@@ -80,8 +80,7 @@ WIDE_INLINE Hold hold_point(const ContactBatch *batch, FrictionModel model, Pull
     return hold;
 }
 
-// Rolling and spinning friction, bounded by the normal impulse of the last sweep. Returns the change of
-// impulse.
+// Rolling and spinning friction, bounded by the last sweep's normal impulse. Returns the change of impulse.
 WIDE_INLINE PatchMotion solve_rolling(ContactBatch *batch, PatchMotion velocity, int count) {
     const WideSymmetric *response = &batch->normal_response;
     Wide total = WIDE_ZERO,

@@ -9,8 +9,7 @@
 #include "sim/rigid/state.h"
 
 // A cut is moved aside by this share of the spread, and the axes are favoured by as much. In a symmetric
-// island, rounding would otherwise change the order of the links from step to step, which keeps it from
-// settling.
+// island, rounding would otherwise change the order of the links from step to step, and it would not settle.
 static const float LOPSIDEDNESS = 0.004F;
 
 static uint32_t copy_kinematic(Solver *solver, uint32_t place) {

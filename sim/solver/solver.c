@@ -4,8 +4,8 @@
 #include "sim/rigid/state.h"
 
 // The give is a rate in 1/s times the substep, up to a largest. The rate is near that at which a loaded island
-// vibrates, where it damps best. The stiffness is the bias over the give: a slow vibration dies away while 1 /
-// bias - 1 / give is over a half, and else grows.
+// vibrates, where it damps best. The stiffness is the bias over the give: a slow vibration dies away while
+// 1 / bias - 1 / give is over a half, and else grows.
 typedef struct Temper {
     float give_rate, largest_give, stiffness;
 } Temper;
@@ -177,8 +177,7 @@ static uint64_t group_cost(const Group *group) {
 
 typedef struct Schedule {
     Rigid *rigid;
-    uint64_t
-        shared_cost; // a group that costs more would keep the other threads waiting, and so is shared by all
+    uint64_t shared_cost; // a costlier group would keep the other threads waiting, and so is shared by all
 } Schedule;
 
 static bool is_shared(const Schedule *schedule, const Group *group) {

@@ -1,8 +1,7 @@
 // The constraint solver: takes one group of islands through a step, in substeps, eight constraints at a time.
 //
 // A substep is one pass over the bodies and one over the constraints. There is no pass for warm starting: each
-// body keeps the change of velocity that its constraints gave it in the last substep, and starts the next with
-// it.
+// body keeps the change of velocity that its constraints gave it in one substep, and starts the next with it.
 #pragma once
 
 #include <stdatomic.h>
@@ -67,7 +66,8 @@ typedef enum Operation {
     OPERATION_NONE,
 } Operation;
 
-// The parts of a pass over the bodies, done in this order.
+// The parts of a pass over the bodies, done in this order. With none of the first four, the pass takes what the
+// sweeps have changed; with neither of the next two, it pauses for more sweeps.
 enum {
     BODIES_LOAD = 1,
     BODIES_TAKE_WARM_START = 2,

@@ -65,8 +65,7 @@ WIDE_INLINE void store_vector(float *const bodies[LANES], size_t row, Wide3 valu
     wide_store_rows(bodies, row, plain_zeros(value, wide_load_rows(bodies, row).w));
 }
 
-// A body strays when its surface ends further from where it was expected than the contacts allowed for, or
-// swings far.
+// A body strays when its surface swings far, or ends further off its expected place than contacts allowed for.
 WIDE_INLINE WideMask has_strayed(const BodyBatch *batch, float *const bodies[LANES], Wide spin_reach) {
     Wide4 travel = wide_load_rows(bodies, BODY_ROW(expected_travel)),
           turn = wide_load_rows(bodies, BODY_ROW(expected_turn));

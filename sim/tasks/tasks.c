@@ -28,8 +28,7 @@ struct Tasks {
     atomic_uint sleepers;
     pthread_mutex_t lock;
     pthread_cond_t wake;
-    _Alignas(MEMORY_ALIGNMENT)
-        atomic_uint finished; // tasks of this round done by threads other than the caller
+    _Alignas(MEMORY_ALIGNMENT) atomic_uint finished; // tasks done by threads other than the caller, ever
 };
 
 static void spin_once(uint32_t spins) {

@@ -1,5 +1,4 @@
-// Makes the scene from the bound structs: spreads out kits and repeats, reads files and turns names into
-// indices.
+// Makes the scene from the bound structs: spreads kits and repeats, reads files and turns names into indices.
 #pragma once
 
 #include "formats/scenario/bind.h"

@@ -109,8 +109,7 @@ static Bounds bounds_of_faces(const ClothSurface *surface) {
     return bounds;
 }
 
-// A mesh's top is where y is highest, and its left where x is lowest. Z stands in for an axis that it is flat
-// along.
+// A mesh's top is where y is highest, and its left where x is lowest. Z stands in for an axis with no extent.
 static void mark_edge(const ClothSurface *surface, uint32_t edge, bool *marks) {
     Bounds bounds = bounds_of_faces(surface);
     Vec3 size = vec3_sub(bounds.high, bounds.low);

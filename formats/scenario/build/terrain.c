@@ -90,8 +90,7 @@ static bool heights_from_file(Terrain *terrain) {
     return fine || build_refuse_file(terrain->builder, file, &error);
 }
 
-// An image as large as the heights gives each cell the pixel of its first corner. Any other is stretched over
-// them.
+// An image as large as the heights gives each cell the pixel of its first corner. Any other is stretched.
 static uint32_t pixel_of(uint32_t cell, uint32_t cells, uint32_t pixels) {
     return pixels == cells + 1 ? cell : (uint32_t)((2 * (uint64_t)cell + 1) * pixels / (2 * (uint64_t)cells));
 }

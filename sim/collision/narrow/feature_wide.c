@@ -1,5 +1,4 @@
-// Features are clipped as outlines in the plane square to the normal, with one outline's sides across the
-// lanes.
+// Features are clipped as outlines in the plane square to the normal, with one's sides across the lanes.
 #include "sim/collision/narrow/feature.h"
 
 static const uint32_t IN_ORDER[RIM_CORNERS] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};

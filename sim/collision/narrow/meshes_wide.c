@@ -7,8 +7,7 @@
 // right through the other surface is still pushed back.
 #define BACKING_SHARE 0.1F
 
-// The lanes of the axes: the sheet's two sides, the body's face, the edges' outward directions, and their
-// pairs.
+// The axes' lanes: the sheet's two sides, the body's face, the edges' outward directions, and their pairs.
 enum {
     AXIS_FRONT,
     AXIS_BACK,

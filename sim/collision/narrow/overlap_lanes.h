@@ -5,8 +5,7 @@
 #include "sim/collision/narrow/feature.h"
 #include "sim/collision/narrow/patch.h"
 
-// Z is the height along the normal. Past a lane's own count, and once more at the end, its first corner
-// repeats.
+// Z is the height along the normal. Past a lane's count, and once more at the end, its first corner repeats.
 typedef struct OutlineLanes {
     Wide3 corners[OUTLINE_CORNERS + 1];
     Wide3 normal; // zero for a segment

@@ -4,8 +4,7 @@
 #include "sim/collision/narrow/scratch.h"
 
 // Among level points, rounding would choose a different four at each step, and the solver would lose their
-// impulses. So depths within this share of the slop count as equal, and are then judged on a slight, fixed
-// slope.
+// impulses. So depths within this share of the slop count as equal, and are judged on a slight, fixed slope.
 #define PATCH_LEVEL_SHARE 0.1F
 #define PATCH_SLOPE ((Vec3){7.3e-4F, 4.1e-4F, 2.3e-4F})
 // Of points that add as much, the one further up the slope wins: its rise squared, times this, counts as

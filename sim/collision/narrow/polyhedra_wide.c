@@ -208,8 +208,7 @@ static Axis best_crossing(const Solid *first, const Hull *second, float floor) {
     return search_result(&search, first->hull, second);
 }
 
-// The nearest two edges, of those of the first that come within `margin` of the plane of one of the second's
-// faces.
+// The nearest two edges, of those of the first within `margin` of the plane of one of the second's faces.
 static Axis nearest_edges(const Solid *first, const Hull *second, const HullFace *face, float margin) {
     EdgeSearch search = {largest_start(), {0}};
     Wide3 normal = wide3_splat(face->normal);

@@ -234,8 +234,7 @@ bool WIDE(sheet_admits)(const Sheet *sheet, const Facet *facet, const Vec3 *up) 
     int top = 0;
     for (int k = 1; k < 3; k++)
         if (vec3_dot(vec3_sub(facet->corners[k], facet->corners[top]), *up) > 0) top = k;
-    // The edges that leave and reach the top corner. Where vertices are not shared, only wings know of
-    // neighbours.
+    // The edges that leave and reach the top corner. With unshared vertices, only wings know of neighbours.
     int edges[2] = {top, (top + 2) % 3}, ends[2] = {(top + 1) % 3, (top + 2) % 3};
     for (int i = 0; i < 2; i++) {
         Vec3 along = vec3_sub(facet->corners[top], facet->corners[ends[i]]), wing = facet->wings[edges[i]];

@@ -228,8 +228,7 @@ static void offer_round(Visit *visit, const View *view) {
 
 static void study_edges(const Visit *visit, View *view) {
     WIDE(sheet_load_edges)(&visit->sheet, &view->block);
-    // A shape that is behind a face of a closed mesh is most likely outside it, beyond an edge that looks
-    // hollow.
+    // A shape behind a face of a closed mesh is most likely outside it, beyond an edge that looks hollow.
     const Mesh *mesh = visit->sheet.geometry->mesh;
     WideMask inner = mesh && mesh->closed ? wide_less(wide3_dot(view->up, view->block.normal), WIDE_ZERO)
                                           : wide_int_splat(0);

@@ -20,8 +20,7 @@ extern const Way WAYS[WAY_COUNT];
 
 // Declares a trial of the sets that the printf arguments give, with `gravity` m/s^2 along -y. It is read in the
 // sets' own frame and by their own names, and `rest` holds further top-level keys, which say `rig/NAME`.
-// Where the way swaps, `<a, b>` becomes `[b, a]` and `~` a minus sign; elsewhere they become `[a, b]` and
-// nothing.
+// Where the way swaps, `<a, b>` becomes `[b, a]` and `~` a minus sign; elsewhere they are `[a, b]` and nothing.
 #define RIG(name, way, gravity, rest, ...)                                                                     \
     Trial *name __attribute__((cleanup(trial_end))) = rig_start(way, gravity, rest, __VA_ARGS__)
 Trial *rig_start(const Way *way, double gravity, const char *rest, const char *format, ...)
