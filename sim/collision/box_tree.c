@@ -216,13 +216,3 @@ bool box_tree_build(BoxTree *tree, const Bounds *boxes, uint32_t count, Arena *a
     box_tree_builder_free(&builder);
     return nodes != NULL;
 }
-
-void box_tree_refit(BoxTree *tree, const Bounds *boxes) {
-    for (uint32_t i = tree->node_count; i-- > 0;) {
-        BoxNode *node = &tree->nodes[i];
-        if (node->leaf)
-            fit_leaf(tree, node, boxes);
-        else
-            box_tree_report(tree, node);
-    }
-}

@@ -26,13 +26,9 @@ typedef struct BoxTree {
 
 // The arena owns the nodes. False when memory runs out.
 bool box_tree_build(BoxTree *tree, const Bounds *boxes, uint32_t count, Arena *arena);
-// Takes up new boxes for the same items, keeping the tree's shape.
-void box_tree_refit(BoxTree *tree, const Bounds *boxes);
 
-// Append the items whose boxes meet a box, or its path, in an order fixed by the tree. A path is widened by
-// what rounding could take from it. False when memory runs out.
+// Appends the items whose boxes meet a box, in an order fixed by the tree. False when memory runs out.
 WIDE_DECLARE(bool, box_tree_query_box, (const BoxTree *tree, Bounds box, IndexArray *found));
-WIDE_DECLARE(bool, box_tree_query_path, (const BoxTree *tree, Bounds box, Vec3 travel, IndexArray *found));
 
 // Lists the leaves with an item that meets a box, padded to `room` with NO_INDEX. False if they do not fit.
 WIDE_DECLARE(bool, box_tree_find_leaves,
@@ -45,7 +41,7 @@ WIDE_DECLARE(bool, box_tree_query_leaves,
 // Returns the fraction of the travel beyond which nothing more is wanted; below 0 to stop.
 typedef float BoxVisitor(void *context, uint32_t item);
 // Visits the items on a box's path, roughly the nearest first, up to the fraction `limit`, which it returns
-// as the visitor left it.
+// as the visitor left it. The path is widened by what rounding could take from it.
 WIDE_DECLARE(float, box_tree_walk_path,
              (const BoxTree *tree, Bounds box, Vec3 travel, float limit, BoxVisitor *visit, void *context));
 

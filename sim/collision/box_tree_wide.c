@@ -117,20 +117,3 @@ float WIDE(box_tree_walk_path)(const BoxTree *tree, Bounds box, Vec3 travel, flo
     }
     return limit;
 }
-
-typedef struct Gathering {
-    IndexArray *found;
-    bool failed;
-} Gathering;
-
-static float gather_item(void *context, uint32_t item) {
-    Gathering *gathering = context;
-    gathering->failed = !ARRAY_PUSH(*gathering->found, item);
-    return gathering->failed ? -1 : 1;
-}
-
-bool WIDE(box_tree_query_path)(const BoxTree *tree, Bounds box, Vec3 travel, IndexArray *found) {
-    Gathering gathering = {found, false};
-    WIDE(box_tree_walk_path)(tree, box, travel, 1, gather_item, &gathering);
-    return !gathering.failed;
-}

@@ -96,26 +96,12 @@ bool broad_update(Broad *broad, const uint32_t *moved, size_t moved_count, Broad
     return gather_and_sort(broad, pairs);
 }
 
-static void sort_from(IndexArray *found, size_t first) {
-    if (found->count > first) sort_indices(found->items + first, found->count - first);
-}
-
 bool broad_query_box(const Broad *broad, Bounds box, IndexArray *found) {
     size_t first = found->count;
     for (int layer = 0; layer < LAYER_COUNT; layer++)
         if (!WIDE_PICK(broad->round.isa, box_tree_query_box)(&broad->forest.layers[layer].tree, box, found))
             return false;
-    sort_from(found, first);
-    return true;
-}
-
-bool broad_query_path(const Broad *broad, Bounds box, Vec3 travel, IndexArray *found) {
-    size_t first = found->count;
-    for (int layer = 0; layer < LAYER_COUNT; layer++)
-        if (!WIDE_PICK(broad->round.isa, box_tree_query_path)(&broad->forest.layers[layer].tree, box, travel,
-                                                              found))
-            return false;
-    sort_from(found, first);
+    if (found->count > first) sort_indices(found->items + first, found->count - first);
     return true;
 }
 

@@ -36,9 +36,8 @@ void broad_destroy(Broad *broad);
 // The cost follows the moved proxies, not the resting ones. False when memory runs out.
 bool broad_update(Broad *broad, const uint32_t *moved, size_t moved_count, BroadPairArray *pairs);
 
-// Append the proxies whose boxes, as of the last update, meet a box or the path of one; in rising order.
+// Appends the proxies whose boxes, as of the last update, meet a box; in rising order.
 // Many threads may ask at once. False when memory runs out.
 bool broad_query_box(const Broad *broad, Bounds box, IndexArray *found);
-bool broad_query_path(const Broad *broad, Bounds box, Vec3 travel, IndexArray *found);
-// Visits the same proxies, roughly the nearest first, as far along the path as the visitor wants.
+// Visits those on a box's path, roughly the nearest first, as far along the path as the visitor wants.
 void broad_walk_path(const Broad *broad, Bounds box, Vec3 travel, BoxVisitor *visit, void *context);

@@ -170,10 +170,6 @@ static inline Vec3 pose_apply(Pose pose, Vec3 point) {
     return vec3_add(pose.position, quat_rotate(pose.orientation, point));
 }
 
-static inline Vec3 pose_unapply(Pose pose, Vec3 point) {
-    return quat_unrotate(pose.orientation, vec3_sub(point, pose.position));
-}
-
 static inline DVec3 world_pose_apply(WorldPose pose, Vec3 point) {
     return dvec3_offset(pose.position, quat_rotate(pose.orientation, point));
 }

@@ -35,7 +35,7 @@ typedef struct BodyBatch {
     Wide linear_keep, angular_keep; // what damping leaves of a velocity in one substep
     bool gyroscopic, locked;
     Wide4 orientation; // at the start
-    Wide3 gyroscopic_rates, inverse_inertia, inverse_mass;
+    Wide3 gyroscopic_rates, inverse_inertia;
     Wide locks;
     Wide3 push_travel, push_turn; // out of overlaps
 } BodyBatch;

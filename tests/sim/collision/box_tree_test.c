@@ -27,7 +27,7 @@ static uint32_t depth_of(const BoxTree *tree) {
     return depth;
 }
 
-Test(box_tree, holds_any_layout_before_and_after_a_refit) {
+Test(box_tree, holds_any_layout) {
     static Bounds boxes[COUNT];
     for (uint64_t layout = 0, seed = 1; layout < 3; layout++) {
         for (int i = 0; i < COUNT; i++) {
@@ -40,9 +40,6 @@ Test(box_tree, holds_any_layout_before_and_after_a_refit) {
         BoxTree tree;
         cr_assert(box_tree_build(&tree, boxes, COUNT, &arena));
         cr_assert_lt(depth_of(&tree) * (LANES - 1) + LANES, BOX_TREE_STACK);
-        check_against_every_box(&tree, boxes, seed);
-        for (int i = 0; i < COUNT; i++) boxes[i] = some_box(&seed, 8);
-        box_tree_refit(&tree, boxes);
         check_against_every_box(&tree, boxes, seed);
         arena_free(&arena);
     }

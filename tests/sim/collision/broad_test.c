@@ -50,11 +50,18 @@ static void pair_every_two(const Crowd *crowd, BroadPairArray *pairs) {
     }
 }
 
+static float list_proxy(void *context, uint32_t proxy) {
+    cr_assert(ARRAY_PUSH(*(IndexArray *)context, proxy));
+    return 1;
+}
+
 static void check_queries(Crowd *crowd, const Broad *broad) {
     Bounds box = some_box(&crowd->seed, 6);
     Vec3 travel = vec3_scale(some_grid_vector(&crowd->seed, -0.5F, 0.5F), 40);
     IndexArray inside = {0}, along = {0};
-    cr_assert(broad_query_box(broad, box, &inside) && broad_query_path(broad, box, travel, &along));
+    cr_assert(broad_query_box(broad, box, &inside));
+    broad_walk_path(broad, box, travel, list_proxy, &along);
+    sort_indices(along.items, along.count);
     size_t next_inside = 0, next_along = 0, wrong = 0;
     double slack = 1e-4 + 1e-6 * vec3_length(box.low);
     for (uint32_t i = 0; i < crowd->count; i++) {
