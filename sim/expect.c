@@ -21,16 +21,9 @@ void expectations_free(Expectations *expectations) {
     *expectations = (Expectations){0};
 }
 
-static int compare_indices(const void *a, const void *b) {
-    uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
-    return (left > right) - (left < right);
-}
-
 static void note_touch(const Expectation *expectation, bool *touched, uint32_t body, uint32_t other) {
-    IndexSet targets = expectation->bodies;
-    if (!targets.count || !index_set_has(expectation->others, other)) return;
-    const uint32_t *found = bsearch(&body, targets.items, targets.count, sizeof body, compare_indices);
-    if (found) touched[found - targets.items] = true;
+    uint32_t target = index_set_find(expectation->bodies, body);
+    if (target != NO_INDEX && index_set_has(expectation->others, other)) touched[target] = true;
 }
 
 // Entering a trigger counts as touching it.

@@ -34,7 +34,6 @@ static const uint32_t LAST_COLUMNS[RUN_LISTED][LANES] = {
 };
 
 static uint32_t blocks_for(uint32_t count) { return (count + LANES - 1) / LANES; }
-static uint32_t smaller(uint32_t a, uint32_t b) { return a < b ? a : b; }
 static bool lies_along(RunShape shape) { return shape < RUN_ACROSS; }
 
 static Lattice lay_out(const ClothSurface *surface) {
@@ -74,7 +73,7 @@ static bool make_patterns(Fabric *fabric, Lattice lattice) {
 
 // An even number of tiles shares out well among threads.
 static bool make_tiles(Fabric *fabric, Lattice lattice) {
-    uint32_t count = smaller(lattice.rows / TILE_LEAST_ROWS, fabric->block_count / TILE_LEAST_BLOCKS) & ~1U;
+    uint32_t count = count_min(lattice.rows / TILE_LEAST_ROWS, fabric->block_count / TILE_LEAST_BLOCKS) & ~1U;
     if (!count) count = 1;
     for (uint32_t index = 0, top = 0; index < count; index++) {
         uint32_t bottom = (uint32_t)((uint64_t)lattice.rows * (index + 1) / count);
@@ -87,7 +86,7 @@ static bool make_tiles(Fabric *fabric, Lattice lattice) {
                 Patch patch = {.first = top * lattice.pitch + block,
                                .stride = lattice.pitch,
                                .count = height,
-                               .lanes = smaller(lattice.columns - block * LANES, LANES)};
+                               .lanes = count_min(lattice.columns - block * LANES, LANES)};
                 if (!ARRAY_PUSH(fabric->patches, patch)) return false;
             }
             top += height;
@@ -107,7 +106,7 @@ static void assign_runs(const Fabric *fabric, Lattice lattice, GridSet set, uint
         owners[row] = NO_INDEX;
         if (row % set.period - set.first >= set.width || !fabric->patterns[set.shape].blocks) continue;
         if (row + set.reach >= lattice.rows && !lies_along(set.shape)) continue;
-        uint32_t other = smaller(row + set.reach, lattice.rows - 1);
+        uint32_t other = count_min(row + set.reach, lattice.rows - 1);
         // The last store of a shifted run may spill into the row after.
         bool leaves = tile + 1 < fabric->tiles.count &&
                       (other + 1) * lattice.pitch >= fabric->tiles.items[tile].blocks.end;
@@ -120,13 +119,13 @@ static void assign_runs(const Fabric *fabric, Lattice lattice, GridSet set, uint
 static bool list_runs(Fabric *fabric, Lattice lattice, const uint32_t *owners, uint32_t owner) {
     Tile *tile = &fabric->tiles.items[owner / 2];
     uint32_t top = tile->blocks.begin / lattice.pitch;
-    uint32_t bottom = smaller(tile->blocks.end / lattice.pitch + TILE_LEAST_ROWS, lattice.rows);
+    uint32_t bottom = count_min(tile->blocks.end / lattice.pitch + TILE_LEAST_ROWS, lattice.rows);
     Span span = {.begin = (uint32_t)fabric->runs.count};
     for (size_t s = 0; s < COUNT_OF(SETS); s++)
         for (uint32_t row = top; row < bottom; row++) {
             if (owners[s * lattice.rows + row] != owner) continue;
             LinkRun run = {SETS[s].shape, phase_of(lattice, SETS[s].shape), row * lattice.pitch,
-                           smaller(row + SETS[s].reach, lattice.rows - 1) * lattice.pitch};
+                           count_min(row + SETS[s].reach, lattice.rows - 1) * lattice.pitch};
             if (!ARRAY_PUSH(fabric->runs, run)) return false;
         }
     span.end = (uint32_t)fabric->runs.count;

@@ -1,4 +1,5 @@
 // Self-collision, and collision between cloths.
+#include "sim/base/sort.h"
 #include "sim/cloth/pace.h"
 #include "sim/cloth/team.h"
 
@@ -132,10 +133,6 @@ static void bound_current(TileWork *work) {
     WIDE_PICK(work->sheet->around->isa, pairs_bound_tile)(work, &work->sheet->current);
 }
 
-static int compare_indices(const void *a, const void *b) {
-    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
-}
-
 static Meeting meet(Sheet *a, Sheet *b) {
     const Scene *scene = a->around->scene;
     float distance = scene->cloth_collision_distance, travel = span_between(a->travel, b->travel);
@@ -157,7 +154,7 @@ static bool list_meetings(Meetings *meetings, Sheet *sheets, Sheet *sheet) {
     Bounds box = hierarchy_get(&meetings->tree, meetings->ranks[index]);
     if (!WIDE_PICK(sheet->around->isa, hierarchy_query)(&meetings->tree, box, 0, found)) return false;
     for (size_t i = 0; i < found->count; i++) found->items[i] = meetings->order[found->items[i]];
-    if (found->count) qsort(found->items, found->count, sizeof *found->items, compare_indices);
+    sort_indices(found->items, found->count);
     size_t first = meetings->list.count;
     for (size_t i = 0; i < found->count; i++)
         if (found->items[i] > index && !ARRAY_PUSH(meetings->list, meet(sheet, &sheets[found->items[i]])))

@@ -15,8 +15,6 @@ enum { MOST_REFINEMENT = 16 };
 // refined for this many seconds after a load has left it.
 #define LOAD_MEMORY 4.0
 
-static uint32_t larger(uint32_t a, uint32_t b) { return a > b ? a : b; }
-
 // Needs are judged for an iteration of this length, so that the step rate does not change them.
 static float nominal_duration(const Sheet *sheet) { return 1 / sheet->source->solver_frequency; }
 
@@ -27,8 +25,8 @@ static uint32_t refinement_for(float factor) {
 }
 
 static void ask(Sheet *sheet, float factor) {
-    sheet->needed_refinement = larger(sheet->needed_refinement, refinement_for(factor));
-    sheet->state.wanted.refinement = larger(sheet->state.wanted.refinement, sheet->needed_refinement);
+    sheet->needed_refinement = count_max(sheet->needed_refinement, refinement_for(factor));
+    sheet->state.wanted.refinement = count_max(sheet->state.wanted.refinement, sheet->needed_refinement);
 }
 
 Rates pace_rates(const Sheet *sheet) {
@@ -82,7 +80,7 @@ void pace_begin_step(Sheet *sheet) {
     change_pace(sheet, state->wanted);
     // It eases off by halves, as the cloth is still taking up a blow after the blow has ended.
     state->wanted = (Pace){rates_least_iterations(sheet->source, sheet->around->scene->rate),
-                           larger(state->pace.refinement / 2, 1)};
+                           count_max(state->pace.refinement / 2, 1)};
     measure_holes(sheet);
 }
 
@@ -118,10 +116,10 @@ void pace_note_load(Sheet *sheet, float mass, Vec3 force) {
 }
 
 void pace_match(Sheet *a, Sheet *b) {
-    Pace pace = {larger(a->state.pace.iterations, b->state.pace.iterations),
-                 larger(a->needed_refinement, b->needed_refinement)};
+    Pace pace = {count_max(a->state.pace.iterations, b->state.pace.iterations),
+                 count_max(a->needed_refinement, b->needed_refinement)};
     Pace *wanted[] = {&a->state.wanted, &b->state.wanted};
     for (size_t i = 0; i < COUNT_OF(wanted); i++)
-        *wanted[i] = (Pace){larger(wanted[i]->iterations, pace.iterations),
-                            larger(wanted[i]->refinement, pace.refinement)};
+        *wanted[i] = (Pace){count_max(wanted[i]->iterations, pace.iterations),
+                            count_max(wanted[i]->refinement, pace.refinement)};
 }

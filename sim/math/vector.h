@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 typedef struct Vec3 {
     float x, y, z;
@@ -35,6 +36,9 @@ typedef struct Bounds {
 
 #define QUAT_IDENTITY ((Quat){0, 0, 0, 1})
 #define BOUNDS_EMPTY ((Bounds){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
+
+static inline uint32_t count_min(uint32_t a, uint32_t b) { return a < b ? a : b; }
+static inline uint32_t count_max(uint32_t a, uint32_t b) { return a > b ? a : b; }
 
 // fminf and fmaxf treat signed zeros differently on x86 and Arm; these do not.
 static inline float float_min(float a, float b) { return a < b ? a : b; }

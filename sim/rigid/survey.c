@@ -17,15 +17,12 @@ typedef struct Survey {
     Demand demand;
 } Survey;
 
-static uint32_t smaller(uint32_t a, uint32_t b) { return a < b ? a : b; }
-static uint32_t larger(uint32_t a, uint32_t b) { return a > b ? a : b; }
-
 // A body's depth is one more than its shallowest neighbour's was, or 0 if it is linked to a support.
 static void pass_on_depths(const Survey *survey) {
     SurveyEntry *entries = survey->entries;
     for (uint32_t i = 0; i < survey->island->link_count; i++) {
-        uint32_t a = smaller(survey->links[i].a, survey->links[i].b),
-                 b = larger(survey->links[i].a, survey->links[i].b);
+        uint32_t a = count_min(survey->links[i].a, survey->links[i].b),
+                 b = count_max(survey->links[i].a, survey->links[i].b);
         entries[a].link_count++;
         if (b >= PLACE_MOVING) {
             entries[a].new_depth = 0;
@@ -34,8 +31,8 @@ static void pass_on_depths(const Survey *survey) {
             continue;
         }
         entries[b].link_count++;
-        entries[a].new_depth = smaller(entries[a].new_depth, entries[b].depth + 1);
-        entries[b].new_depth = smaller(entries[b].new_depth, entries[a].depth + 1);
+        entries[a].new_depth = count_min(entries[a].new_depth, entries[b].depth + 1);
+        entries[b].new_depth = count_min(entries[b].new_depth, entries[a].depth + 1);
     }
 }
 
@@ -64,8 +61,8 @@ static void survey_bodies(Survey *survey) {
         survey->entries[i].span = body->span;
         survey->entries[body->depth].layer_mass += body->mass;
         survey->entries[body->depth].layer_strength += body->mass * body->span;
-        demand->depth = larger(demand->depth, body->depth);
-        demand->substeps = larger(demand->substeps, body->substeps);
+        demand->depth = count_max(demand->depth, body->depth);
+        demand->substeps = count_max(demand->substeps, body->substeps);
         demand->held_rate = float_max(demand->held_rate, body->held_rate);
         demand->heaviest = float_max(demand->heaviest, body->mass);
         if (body->spin_reach > 0)
@@ -76,8 +73,8 @@ static void survey_bodies(Survey *survey) {
     }
     for (uint32_t i = 0; survey->rigid->has_body_iterations && i < survey->island->body_count; i++) {
         const SceneBody *source = &survey->rigid->scene->bodies.items[survey->bodies[i]];
-        demand->position_iterations = larger(demand->position_iterations, source->position_iterations);
-        demand->velocity_iterations = larger(demand->velocity_iterations, source->velocity_iterations);
+        demand->position_iterations = count_max(demand->position_iterations, source->position_iterations);
+        demand->velocity_iterations = count_max(demand->velocity_iterations, source->velocity_iterations);
     }
 }
 

@@ -18,7 +18,8 @@ typedef struct IndexSet {
     uint32_t count;
 } IndexSet;
 
-static inline bool index_set_has(IndexSet set, uint32_t index) {
+// Where an index stands in a set, or NO_INDEX.
+static inline uint32_t index_set_find(IndexSet set, uint32_t index) {
     uint32_t low = 0, high = set.count;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
@@ -27,7 +28,11 @@ static inline bool index_set_has(IndexSet set, uint32_t index) {
         else
             high = middle;
     }
-    return low < set.count && set.items[low] == index;
+    return low < set.count && set.items[low] == index ? low : NO_INDEX;
+}
+
+static inline bool index_set_has(IndexSet set, uint32_t index) {
+    return index_set_find(set, index) != NO_INDEX;
 }
 
 typedef struct ScenePart {

@@ -2,6 +2,7 @@
 #include "formats/scenario/build/builder.h"
 
 #include "sim/base/names.h"
+#include "sim/base/sort.h"
 
 #include <string.h>
 
@@ -179,15 +180,10 @@ static bool select_glob(Builder *builder, const Instance *instance, const Node *
                         glob->text);
 }
 
-static int compare_indices(const void *first, const void *second) {
-    uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
-    return (a > b) - (a < b);
-}
-
 bool names_keep_set(Builder *builder, IndexArray *indices, IndexSet *set) {
     *set = (IndexSet){0};
     if (indices->count == 0) return true;
-    qsort(indices->items, indices->count, sizeof *indices->items, compare_indices);
+    sort_indices(indices->items, indices->count);
     for (size_t i = 0; i < indices->count; i++)
         if (set->count == 0 || indices->items[i] != indices->items[set->count - 1])
             indices->items[set->count++] = indices->items[i];
