@@ -18,6 +18,14 @@ typedef struct ClothState {
     uint32_t vertex_count;
 } ClothState;
 
+// Over a cloth's particles; the strain is the largest stretch of an edge over its rest length.
+typedef struct ClothSummary {
+    DVec3 center;  // of mass
+    Vec3 velocity; // of that centre
+    double lowest, highest;
+    float max_speed, max_strain;
+} ClothSummary;
+
 typedef struct JointState {
     float position;      // a hinge's angle, a slider's travel or a distance joint's length; else 0
     float force, torque; // their sizes, over the last step

@@ -27,15 +27,6 @@ const Profile *world_profile(const World *world);
 // Single readings, for expectations.
 BodyState world_body(const World *world, uint32_t body);
 JointState world_joint(const World *world, uint32_t joint);
-
-// Over a cloth's particles; the strain is the largest stretch of an edge over its rest length.
-typedef struct ClothSummary {
-    DVec3 center;  // of mass
-    Vec3 velocity; // of that centre
-    double lowest, highest;
-    float max_speed, max_strain;
-} ClothSummary;
-
 ClothSummary world_cloth(const World *world, uint32_t cloth);
 
 // Saves the state, or restores it into a new world of the same scene, which then goes on with the same bits.

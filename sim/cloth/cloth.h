@@ -1,8 +1,8 @@
 // All the cloth of a world. It steps after the rigid bodies, and meets them as they moved.
 #pragma once
 
+#include "sim/base/snapshot.h"
 #include "sim/rigid/view.h"
-#include "sim/world.h"
 
 typedef struct Cloths Cloths;
 

@@ -1,12 +1,13 @@
 // A sheet: one cloth as it runs. Particles are floats along the world's axes, about an origin that follows it.
 #pragma once
 
+#include "sim/base/snapshot.h"
 #include "sim/cloth/fabric.h"
 #include "sim/cloth/obstacles.h"
 #include "sim/cloth/pairs.h"
 #include "sim/cloth/rates.h"
 #include "sim/cloth/tethers.h"
-#include "sim/world.h"
+#include "sim/frame.h"
 
 // A push that a body gave a particle, and so takes back.
 typedef struct Touch {

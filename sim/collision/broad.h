@@ -1,7 +1,7 @@
 // The broad phase: which boxes overlap. Every method finds exactly the same pairs.
 #pragma once
 
-#include "sim/collision/box_tree.h"
+#include "sim/geometry/box_tree.h"
 
 typedef enum BroadMethod { BROAD_AUTO, BROAD_SAP, BROAD_MBP, BROAD_ABP } BroadMethod;
 

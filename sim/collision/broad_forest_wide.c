@@ -3,8 +3,8 @@
 //
 // Which lanes overlap cannot be predicted, so no branch depends on it: every list is written eight entries at a
 // time, with the wanted ones in front, and grows by their number.
-#include "sim/collision/box_tree_lanes.h"
 #include "sim/collision/broad_forest.h"
+#include "sim/geometry/box_tree_lanes.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "write_pairs puts a pair's low half first");
 

@@ -1,5 +1,5 @@
-#include "sim/collision/box_tree_lanes.h"
 #include "sim/collision/broad_sweep.h"
+#include "sim/geometry/box_tree_lanes.h"
 
 typedef struct Sweep {
     const BroadProxies *proxies;

@@ -1,6 +1,6 @@
 #include "sim/collision/cast_surface.h"
 
-#include "sim/collision/box_tree.h"
+#include "sim/geometry/box_tree.h"
 
 // Of a size or a coordinate: more than rounding to floats can take away.
 #define PADDING 1e-6F

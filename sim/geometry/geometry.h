@@ -3,7 +3,7 @@
 
 #include "sim/base/error.h"
 #include "sim/base/memory.h"
-#include "sim/collision/box_tree.h"
+#include "sim/geometry/box_tree.h"
 #include "sim/math/isa.h"
 #include "sim/math/vector.h"
 

@@ -1,5 +1,5 @@
 // Predicts where the active bodies go in the coming step, and renews their boxes, eight parts at a time.
-#include "sim/collision/box_tree_lanes.h"
+#include "sim/geometry/box_tree_lanes.h"
 #include "sim/rigid/part_lanes.h"
 #include "sim/rigid/state.h"
 

@@ -1,4 +1,4 @@
-#include "sim/collision/box_tree.h"
+#include "sim/geometry/box_tree.h"
 
 #include <criterion/criterion.h>
 

@@ -1,7 +1,7 @@
 // Tests of one box against a node's eight, for *_wide.c files.
 #pragma once
 
-#include "sim/collision/box_tree.h"
+#include "sim/geometry/box_tree.h"
 #include "sim/math/wide_vector.h"
 
 typedef struct WideBounds {

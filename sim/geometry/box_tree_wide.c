@@ -1,4 +1,4 @@
-#include "sim/collision/box_tree_lanes.h"
+#include "sim/geometry/box_tree_lanes.h"
 
 WIDE_INLINE uint32_t lanes_met(const BoxNode *node, WideBounds box) {
     return wide_mask_bits(box_node_overlaps(node, box) & wide_first_lanes((int32_t)node->count));

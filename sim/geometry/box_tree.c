@@ -1,6 +1,6 @@
 // Items are sorted along a Morton curve and cut where their codes first differ (Lauterbach et al. 2009). A run
 // of equal codes is coded afresh on a grid of its own, so that far outliers do not blur the rest.
-#include "sim/collision/box_tree.h"
+#include "sim/geometry/box_tree.h"
 
 #include <string.h>
 
