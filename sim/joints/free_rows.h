@@ -43,17 +43,21 @@ WIDE_INLINE Wide limit_floor(const JointBatch *batch, const FreeRowBatch *free, 
 
 // What stays the same about a free row through the rounds of a sweep.
 typedef struct FreeTerms {
-    Wide drive_bias, drive_mass;
+    Wide drive_bias, drive_compliance, drive_mass;
     Wide least, most, limit_mass; // rates
     bool driven;
 } FreeTerms;
 
 WIDE_INLINE FreeTerms free_terms(const JointBatch *batch, const FreeRowBatch *free, Timing timing, Wide value,
                                  Wide speed, Wide raw, Wide response) {
-    FreeTerms terms = {WIDE_ZERO, WIDE_ZERO, WIDE_ZERO, WIDE_ZERO, WIDE_ZERO, free->driven && !timing.pushing};
+    FreeTerms terms = {.driven = free->driven && !timing.pushing};
     if (terms.driven) {
-        terms.drive_bias = wide_fma(free->drive_rate, value, free->drive_bias);
-        terms.drive_mass = -wide_inverse_or_zero(response + free->drive_compliance);
+        // With no give at all, a rigid drive's warm start would feed the vibrations of other joints. So it
+        // gives like a locked row, but only to a change of load, and does not slip under a steady one.
+        Wide give = wide_keep(wide_equal(free->drive_compliance, WIDE_ZERO), response * (1 / timing.keep - 1));
+        terms.drive_bias = wide_fnma(give, free->steady, wide_fma(free->drive_rate, value, free->drive_bias));
+        terms.drive_compliance = free->drive_compliance + give;
+        terms.drive_mass = -wide_inverse_or_zero(response + terms.drive_compliance);
     }
     if (!free->limited) return terms;
     terms.least = limit_floor(batch, free, timing,
@@ -109,9 +113,9 @@ static inline void start_drives(System *system, const FreeRowBatch *free, const 
                 idle & wide_greater(impulse, free[i].min_impulse) & wide_less(impulse, free[i].max_impulse);
         for (int k = 0; k <= i; k++)
             drives.response[i][k] = wide_keep(linear[i] & linear[k], system->response[row][counts.locked + k]);
-        drives.response[i][i] += wide_keep(linear[i], free[i].drive_compliance);
+        drives.response[i][i] += wide_keep(linear[i], terms[row].drive_compliance);
         drives.wanted[i] =
-            wide_keep(linear[i], -wide_fma(free[i].drive_compliance, impulse, rate + terms[row].drive_bias));
+            wide_keep(linear[i], -wide_fma(terms[row].drive_compliance, impulse, rate + terms[row].drive_bias));
     }
     eliminate(&drives, all);
     substitute(&drives, all);

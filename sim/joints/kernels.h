@@ -12,6 +12,7 @@ typedef struct FreeRowBatch {
     Wide drive_compliance, drive_rate, drive_bias, min_impulse, max_impulse;
     bool limited, driven, bouncy; // in any lane
     Wide3 settings[2];
+    Wide steady; // the impulse that the step began with
 } FreeRowBatch;
 
 typedef struct JointBatch {

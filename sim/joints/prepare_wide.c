@@ -92,7 +92,7 @@ static void prepare_free_rows(const Solver *solver, JointBatch *batch, const Joi
         Wide4 state = wide_load_rows(batch->free_rows, offset + JOINT_ROW(FreeRow, force));
         FreeRowBatch *free = &batch->rows[i];
         free->start = measure == MEASURE_CUSTOM ? state.w : wide_fma(state.w, wide_splat(FULL_TURN), state.z);
-        free->impulse = state.x * solver->substep_time;
+        free->steady = free->impulse = state.x * solver->substep_time;
         free->rate = state.y;
         if (shape->locked + i < shape->solved) prepare_springs(solver, free, batch->free_rows, offset);
         if (measure != MEASURE_CUSTOM && measure != MEASURE_CONE) continue;

@@ -112,7 +112,7 @@ Test(hard_mass_ratio, a_chain_of_each_joint_type_hangs_two_tonnes) {
         }
         expect_near(t, "largest stretch, as a share", stretch, 0, 0.01);
         expect_near(t, "mean share of the weight on the top joint", mean_force / (2005 * GRAVITY), 1, 0.03);
-        // A rigid motor or custom row adds no damping, so the load still rings on those.
+        // A rigid motor or custom row damps little, so the load may still ring on those.
         if (!strstr(types[i], "drive") && !strstr(types[i], "custom"))
             expect_below(t, "speed of the load", trial_speed(t, "load"), 0.01);
     }

@@ -1,5 +1,5 @@
 # passive, with springs
-# Two rigid custom rows and two sliders on a light hub blow up: such rows add no damping.
+# A light hub, which two sliders and two custom rows hold far from itself, blows up.
 steps: 8
 materials:
 - {name: m0, density: 3670.0}
