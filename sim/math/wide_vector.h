@@ -87,6 +87,8 @@ WIDE_INLINE Wide3 wide_quat_rotate(Wide4 q, Wide3 v) {
     return wide3_add_cross(wide3_add_scaled(v, twice, q.w), wide3_from4(q), twice);
 }
 
+WIDE_INLINE Wide3 wide_quat_unrotate(Wide4 q, Wide3 v) { return wide_quat_rotate(wide_quat_inverse(q), v); }
+
 WIDE_INLINE WideMat3 wide_mat3_from_quat(Wide4 q) {
     Wide x = q.x + q.x, y = q.y + q.y, z = q.z + q.z, xy = q.x * y, xz = q.x * z, yz = q.y * z;
     Wide not_x = wide_fnma(q.x, x, wide_splat(1)), not_y = wide_fnma(q.y, y, wide_splat(1));

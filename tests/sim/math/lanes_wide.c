@@ -85,6 +85,7 @@ static const char *compare_vectors(uint64_t *seed) {
     EACH_LANE(fabsf(wide3_dot(u, v)[i] - vec3_dot(a[i], b[i])) < 2e-6F);
     EACH_LANE(near(wide3_add_cross(v, u, v), i, vec3_add(b[i], vec3_cross(a[i], b[i]))));
     EACH_LANE(near(wide3_perpendicular(u), i, vec3_perpendicular(a[i])));
+    EACH_LANE(near(wide_quat_unrotate(q, v), i, quat_unrotate(turns[i], b[i])));
     EACH_LANE(near(wide_mat3_apply(wide_mat3_from_quat(q), v), i, quat_rotate(turns[i], b[i])));
     EACH_LANE(near(wide3_from4(wide_quat_mul(q, other)), i,
                    quat_vector(quat_mul(turns[i], (Quat){a[i].x, a[i].y, a[i].z, turns[i].w}))));
