@@ -82,13 +82,8 @@ static void eliminate(double rows[FREEDOMS][FREEDOMS + 1]) {
 }
 
 // Solves (1 + W C) u = -W p, where W is the body's inverse inertia, C the carried inertia and p the impulse.
-static void solve_balance(Balance *balance, const BodyView *view) {
-    const Vec3 turns[3] = {view->inverse_inertia.x, view->inverse_inertia.y, view->inverse_inertia.z};
-    double inverse[FREEDOMS][FREEDOMS] = {{0}}, rows[FREEDOMS][FREEDOMS + 1] = {{0}};
-    for (int i = 0; i < 3; i++) {
-        inverse[i][i] = (double)vec3_component(view->inverse_mass, i);
-        for (int k = 0; k < 3; k++) inverse[i + 3][k + 3] = (double)vec3_component(turns[k], i);
-    }
+static void solve_balance(Balance *balance, const double inverse[FREEDOMS][FREEDOMS]) {
+    double rows[FREEDOMS][FREEDOMS + 1] = {{0}};
     for (int i = 0; i < FREEDOMS; i++) {
         rows[i][i] = 1;
         for (int j = 0; j < FREEDOMS; j++) {
@@ -103,21 +98,28 @@ static void solve_balance(Balance *balance, const BodyView *view) {
 static Vec3 first_three(const double *values) { return vec3_from((DVec3){values[0], values[1], values[2]}); }
 
 static bool load_body(Coupling *coupling, Surroundings *around, Balance *balance) {
-    BodyView view = rigid_view(around->rigid, balance->body);
-    if (!surroundings_body_yields(&view)) view = (BodyView){0};
+    const Mobility mobility = rigid_mobility(around->rigid, balance->body);
     const double *motion = balance->motion;
+    double taken[FREEDOMS];
+    for (int i = 0; i < FREEDOMS; i++) taken[i] = -motion[i];
     balance->force = vec3_scale(first_three(motion), -1 / balance->duration);
-    solve_balance(balance, &view);
+    solve_balance(balance, mobility.rates);
+    for (int i = 0; i < FREEDOMS; i++)
+        for (int k = 0; k < FREEDOMS; k++) taken[i] -= balance->carried[i][k] * motion[k];
     Vec3 velocity = first_three(motion), spin = first_three(motion + 3);
-    if (vec3_is_zero(velocity) && vec3_is_zero(spin)) return true;
+    if (!mobility.held && vec3_is_zero(velocity) && vec3_is_zero(spin)) return true;
     BodyLoad *load = &around->loads[balance->body];
     if (!load->touched && !ARRAY_PUSH(coupling->loaded, balance->body)) return false;
     // The change dates from the iteration's start.
     float since = balance->share / (float)around->scene->rate - balance->duration;
     load->touched = true;
-    load->nudge = (BodyNudge){
-        vec3_add_scaled(load->nudge.travel, velocity, -since), vec3_add_scaled(load->nudge.turn, spin, -since),
-        vec3_add(load->nudge.velocity, velocity), vec3_add(load->nudge.angular_velocity, spin)};
+    load->nudge =
+        (BodyNudge){vec3_add_scaled(load->nudge.travel, velocity, -since),
+                    vec3_add_scaled(load->nudge.turn, spin, -since),
+                    vec3_add(load->nudge.velocity, velocity),
+                    vec3_add(load->nudge.angular_velocity, spin),
+                    vec3_add_scaled(load->nudge.impulse, first_three(taken), mobility.held),
+                    vec3_add_scaled(load->nudge.angular_impulse, first_three(taken + 3), mobility.held)};
     return true;
 }
 

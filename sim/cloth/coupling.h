@@ -3,9 +3,6 @@
 
 #include "sim/cloth/sheet.h"
 
-// A body's velocity and spin, or an impulse and its moment.
-enum { FREEDOMS = 6 };
-
 // One body's share of an iteration.
 typedef struct Balance {
     uint32_t body;

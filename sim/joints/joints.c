@@ -168,11 +168,11 @@ static uint32_t joint_owner(const Rigid *rigid, uint32_t index, const uint32_t *
         const uint32_t *coupled = rigid->scene->joints.items[index].coupling.joints;
         if (list[coupled[0]].broken || list[coupled[1]].broken) return NO_INDEX;
     }
-    uint32_t owner = NO_INDEX;
-    for (int i = count; i-- > 0;) {
-        if (rigid->bodies[bodies[i]].disabled) return NO_INDEX;
+    uint32_t owner = NO_INDEX, named[COUPLING_BODIES];
+    for (uint32_t i = joint_bodies(rigid, index, named); i-- > 0;)
+        if (rigid->bodies[named[i]].disabled) return NO_INDEX;
+    for (int i = count; i-- > 0;)
         if (rigid->bodies[bodies[i]].kind == BODY_DYNAMIC) owner = bodies[i];
-    }
     return owner;
 }
 
@@ -225,6 +225,33 @@ static bool is_in_use(const Rigid *rigid, uint32_t index) {
     return is_coupling(rigid, index)
                ? joint_owner(rigid, index, joints->couplings.items[first].bodies, COUPLING_BODIES) != NO_INDEX
                : joint_owner(rigid, index, joints->blocks.items[first].bodies, 2) != NO_INDEX;
+}
+
+// Such a joint holds nothing, so its coordinate is the sum of the motion along its axis.
+static void follow(Rigid *rigid, uint32_t index, uint32_t body) {
+    JointKind kind = rigid->scene->joints.items[index].kind;
+    if (kind != JOINT_REVOLUTE && kind != JOINT_PRISMATIC) return;
+    const Joint *joint = &rigid->joints.list[index];
+    const JointBlock *block = &rigid->joints.blocks.items[joint->first_block];
+    const Body *a = &rigid->bodies[block->bodies[0]], *b = &rigid->bodies[block->bodies[1]];
+    if (a->kind == BODY_DYNAMIC || b->kind == BODY_DYNAMIC || body != block->bodies[!a->active]) return;
+    Vec3 axis = quat_rotate(quat_mul(a->orientation, block->frame_a), (Vec3){1, 0, 0});
+    FreeRow *row = &rigid->joints.rows.items[joint->axis_rows[AXIS_X]];
+    row->value +=
+        vec3_dot(axis, kind == JOINT_REVOLUTE ? vec3_sub(b->turn, a->turn) : vec3_sub(b->travel, a->travel));
+    float turns = kind == JOINT_REVOLUTE ? floorf(row->value / (float)(2 * MATH_PI) + 0.5F) : 0;
+    row->value = (float)((double)row->value - 2 * MATH_PI * (double)turns);
+    row->turns += turns;
+}
+
+void joints_follow_kinematic(Rigid *rigid) {
+    const Joints *joints = &rigid->joints;
+    for (size_t i = 0; rigid->scene->joints.count && i < rigid->kinematic.count; i++) {
+        uint32_t body = rigid->kinematic.items[i];
+        for (uint32_t k = joints->first_of_body[body];
+             rigid->bodies[body].active && k < joints->first_of_body[body + 1]; k++)
+            follow(rigid, joints->of_body[k], body);
+    }
 }
 
 JointState joints_state(const Rigid *rigid, uint32_t index) {

@@ -130,6 +130,9 @@ bool joints_list_links(Rigid *rigid);
 // Returns whether a motor drives the link.
 bool joints_add_demand(const Joints *joints, const Link *link, Demand *demand);
 
+// Keeps the coordinates of hinges and sliders that have no dynamic body, which the solver never sees.
+void joints_follow_kinematic(Rigid *rigid);
+
 bool joints_apply(Rigid *rigid, const Action *action);
 // Breaks the joints that the last step overloaded.
 bool joints_break_overloaded(Rigid *rigid);

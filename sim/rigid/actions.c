@@ -166,6 +166,10 @@ bool actions_add_forces(Rigid *rigid) {
 
 // A body that a force acts on is kept from falling asleep, however slowly it moves.
 void actions_clear_forces(Rigid *rigid) {
+    while (rigid->loaded.count) {
+        Body *body = &rigid->bodies[rigid->loaded.items[--rigid->loaded.count]];
+        body->force = body->torque = (Vec3){0, 0, 0};
+    }
     size_t kept = 0;
     for (size_t i = 0; i < rigid->lasting.count; i++) {
         const Action *action = &rigid->scene->timeline.items[rigid->lasting.items[i]];

@@ -16,12 +16,14 @@ static const float AGAINST_BUCKLING = 6, AGAINST_DROOP = 1000;
 // A column has nothing beside it to lean on, and the four points of a prism's contact span less than a block's.
 static const float COLUMN_FACTOR = 1.7F;
 // What measured loads may do: the share of its size by which a contact sinks or a joint stretches, and the
-// radians that a joint bends. Bodies of like mass shed such loads by giving way; under contrast they cannot.
+// radians that a joint bends. Bodies of like mass shed such loads by giving way; under contrast they cannot,
+// and a mechanism of a few bodies is expected to be exact.
 typedef struct Tolerance {
     float sink, stretch, bend;
 } Tolerance;
 
-static const Tolerance USUAL = {0.025F, 0.025F, 0.04F}, UNDER_CONTRAST = {0.005F, 0.005F, 0.002F};
+static const Tolerance USUAL = {0.025F, 0.02F, 0.04F}, IN_MECHANISM = {0.025F, 0.006F, 0.01F},
+                       UNDER_CONTRAST = {0.005F, 0.005F, 0.002F};
 // A jammed body's load grows with the rate, so measured loads may multiply the rate by no more than this.
 static const float JAM_FACTOR = 16;
 // The most radians that a body may turn in a substep.
@@ -52,7 +54,9 @@ static float need_of_build(const Demand *demand, float gravity) {
 }
 
 static float need_of_loads(const Demand *demand) {
-    Tolerance tolerance = effort_has_contrast(demand) ? UNDER_CONTRAST : USUAL;
+    Tolerance tolerance = effort_has_contrast(demand)         ? UNDER_CONTRAST
+                          : (float)demand->body_count < CROWD ? IN_MECHANISM
+                                                              : USUAL;
     return float_max(float_max(demand->contact_load / tolerance.sink, demand->stretch_load / tolerance.stretch),
                      demand->bend_load / tolerance.bend);
 }

@@ -25,9 +25,21 @@ BodyView rigid_view(const Rigid *rigid, uint32_t index) {
                       state.disabled};
 }
 
+// What a nudge's impulse did not spend on moving the body acts as a force through the next step.
+static bool load_joints(Rigid *rigid, uint32_t index, BodyNudge nudge) {
+    if (vec3_is_zero(nudge.impulse) && vec3_is_zero(nudge.angular_impulse)) return true;
+    Body *body = &rigid->bodies[index];
+    Vec3 spin = quat_unrotate(body->orientation, nudge.angular_velocity), inverse = body->inverse_inertia;
+    Vec3 momentum =
+        quat_rotate(body->orientation, (Vec3){spin.x / inverse.x, spin.y / inverse.y, spin.z / inverse.z});
+    body->force = vec3_scale(vec3_add_scaled(nudge.impulse, nudge.velocity, -body->mass), 1 / rigid->step_time);
+    body->torque = vec3_scale(vec3_sub(nudge.angular_impulse, momentum), 1 / rigid->step_time);
+    return ARRAY_PUSH(rigid->loaded, index);
+}
+
 bool rigid_nudge(Rigid *rigid, uint32_t index, BodyNudge nudge) {
     Body *body = &rigid->bodies[index];
-    if (!sleep_wake(rigid, index)) return false;
+    if (!sleep_wake(rigid, index) || !load_joints(rigid, index, nudge)) return false;
     body->center = dvec3_offset(body->center, nudge.travel);
     body->orientation = quat_normalize(quat_mul(quat_from_rotation_vector(nudge.turn), body->orientation));
     body->travel = vec3_add(body->travel, nudge.travel);

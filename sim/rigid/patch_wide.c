@@ -87,6 +87,7 @@ WIDE_INLINE void inherit(PatchLanes *heir, float *const old[LANES]) {
     heir->friction = wide3_add(heir->friction, wide3_keep(bears, (Wide3){pull.x, pull.y, friction.z}));
     heir->drift = wide3_select(bears, (Wide3){crept.x, crept.y, drift.z}, heir->drift);
     heir->load = wide_max(wide_keep(bears, friction.w), heir->load);
+    bears &= wide_int_less((WideInt){0}, (WideInt)wide_load_rows(old, PATCH_ROW(size)).w);
     heir->rolling_torque = wide3_add(heir->rolling_torque, wide3_keep(bears, torque));
 }
 

@@ -115,6 +115,7 @@ void rigid_destroy(Rigid *rigid) {
     ARRAY_FREE(rigid->kinematic);
     ARRAY_FREE(rigid->jumped);
     ARRAY_FREE(rigid->lasting);
+    ARRAY_FREE(rigid->loaded);
     ARRAY_FREE(rigid->strays);
     ARRAY_FREE(rigid->events);
     void *blocks[] = {rigid->workers, rigid->bodies, rigid->frames, rigid->first_parts, rigid->parts, rigid};
@@ -130,8 +131,9 @@ bool rigid_snapshot(Rigid *rigid, Snapshot *snapshot) {
            snapshot_bytes(snapshot, rigid->proxies.boxes, rigid->scene->parts.count * sizeof(Bounds)) &&
            SNAPSHOT_ARRAY(snapshot, rigid->proxies.moved) && SNAPSHOT_ARRAY(snapshot, rigid->active) &&
            SNAPSHOT_ARRAY(snapshot, rigid->kinematic) && SNAPSHOT_ARRAY(snapshot, rigid->lasting) &&
-           SNAPSHOT_ARRAY(snapshot, rigid->touches.current) && pairs_snapshot(&rigid->pairs, snapshot) &&
-           joints_snapshot(rigid, snapshot) && (!snapshot->restoring || proxies_rebuild(rigid));
+           SNAPSHOT_ARRAY(snapshot, rigid->loaded) && SNAPSHOT_ARRAY(snapshot, rigid->touches.current) &&
+           pairs_snapshot(&rigid->pairs, snapshot) && joints_snapshot(rigid, snapshot) &&
+           (!snapshot->restoring || proxies_rebuild(rigid));
 }
 
 bool rigid_apply(Rigid *rigid, const Action *action) {
@@ -163,6 +165,7 @@ bool rigid_find_islands(Rigid *rigid) { return islands_build(rigid); }
 bool rigid_solve(Rigid *rigid, Error *error) {
     if (!solver_run(rigid)) return error_no_memory(error);
     uint32_t not_finite = kinematic_move(rigid);
+    joints_follow_kinematic(rigid);
     actions_clear_forces(rigid);
     rigid->step++;
     for (RigidWorker *worker = rigid->workers; worker < rigid->workers + rigid->worker_count; worker++) {

@@ -47,6 +47,7 @@ struct Rigid {
     IndexArray kinematic;  // rising
     IndexArray jumped;     // bodies with that flag
     IndexArray lasting;    // timeline entries whose force is acting
+    IndexArray loaded;     // bodies whose joints bear cloth in the coming step
     IndexArray strays;
 
     Proxies proxies;

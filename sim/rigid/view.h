@@ -20,9 +20,21 @@ BodyView rigid_view(const Rigid *rigid, uint32_t index);
 // Its proxies are the scene's parts, and each box covers its part's whole way through the step.
 const Broad *rigid_broad_phase(const Rigid *rigid);
 
+// A body's velocity and spin, or an impulse and its moment.
+enum { FREEDOMS = 6 };
+
+// The motion that each unit impulse gives a body, about its centre of mass and the world's axes.
+typedef struct Mobility {
+    double rates[FREEDOMS][FREEDOMS];
+    bool held; // joints to a support take some of them
+} Mobility;
+
+Mobility rigid_mobility(const Rigid *rigid, uint32_t index);
+
 // What cloth did to a dynamic body during the step. Turns are rotation vectors about the centre of mass.
 typedef struct BodyNudge {
     Vec3 travel, turn, velocity, angular_velocity;
+    Vec3 impulse, angular_impulse; // all that it gave a held body; what did not move the body loads its joints
 } BodyNudge;
 
 // Adds the nudge to the body's state and wakes it. From one thread at a time. False when memory runs out.

@@ -123,7 +123,8 @@ static Wide prepare_special(ContactBatch *batch, Wide time, WideMask used, Wide 
     Wide4 rolling = wide_load_rows(batch->patches, PATCH_ROW(rolling_torque)),
           limits = wide_load_rows(batch->patches, PATCH_ROW(spinning)),
           spring = wide_load_rows(batch->patches, PATCH_ROW(spring));
-    batch->rolling_impulse = wide3_scale(wide3_from4(rolling), wide_keep(used, time));
+    WideMask resists = used & wide_greater(rolling.w + limits.x, WIDE_ZERO);
+    batch->rolling_impulse = wide3_keep(resists, wide3_scale(wide3_from4(rolling), time));
     batch->rolling = rolling.w;
     batch->spinning = limits.x;
     batch->max_impulse = limits.y * time;

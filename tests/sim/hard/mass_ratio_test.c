@@ -209,3 +209,19 @@ Test(hard_mass_ratio, a_heavy_cart_rolls_on_light_wheels) {
     trial_run(t, 2);
     expect_vector(t, "the cart", trial_position(t, "cart"), (DVec3){2, 0.5, 0}, 0.03);
 }
+
+Test(hard_mass_ratio, a_block_dropped_on_a_light_one_of_its_size_stays_on_it) {
+    static const struct {
+        double size, ratio, drop;
+    } cases[] = {{0.5, 1000, 0.5}, {2, 3000, 0.05}, {0.1, 200, 1}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        double size = cases[i].size;
+        TRIAL(t,
+              GROUND SLEEPLESS "dynamic:\n- {mass: 1, box: &b {size: [%g, %g, %g]}, position: [0, %g, 0]}\n"
+                               "- {name: heavy, mass: %g, box: *b, position: [0, %g, 0]}",
+              size, size, size, size / 2, cases[i].ratio, 1.5 * size + cases[i].drop);
+        trial_run(t, 3);
+        expect_vector(t, "resting place", trial_position(t, "heavy"), (DVec3){0, 1.5 * size, 0}, 0.01 * size);
+        expect_below(t, "speed", trial_speed(t, "heavy"), 0.002);
+    }
+}

@@ -173,3 +173,40 @@ Test(joint_loops, a_hub_carries_hundreds_of_joints) {
     expect_near(t, "force", trial_joint(t, "j").force, 300 * GRAVITY, 15);
     expect_near(t, "sag of the last", trial_travel(t, "b_199"), 0, 0.003);
 }
+
+Test(joint_gear, a_kinematic_crank_drives_its_wheel) {
+    TRIAL(t, WEIGHTLESS "kinematic: [{name: crank, sphere: {radius: 0.1}, angular_velocity: [0, 0, 400]}]\n"
+                        "dynamic: [{name: wheel, sphere: {radius: 0.2}, position: [1, 0, 0]}]\njoints:\n"
+                        "- {name: input, bodies: [world, crank], revolute: {axis: [0, 0, 1]}}\n"
+                        "- {name: output, bodies: [world, wheel], revolute: {axis: [0, 0, 1]}}\n"
+                        "- {gear: {joints: [input, output], ratio: -0.5}}");
+    trial_run(t, 2);
+    expect_near(t, "radians of the crank", trial_joint(t, "input").position, 800 * DEGREE, 1e-4);
+    expect_near(t, "radians of the wheel", trial_joint(t, "output").position, -400 * DEGREE, 0.002);
+}
+
+Test(joint_loops, a_disabled_static_body_lets_go) {
+    TRIAL(t, "static: [{name: post, sphere: {radius: 0.1}, position: [0, 1, 0]}]\n"
+             "dynamic: [{name: bob, sphere: {radius: 0.1}}]\n"
+             "joints: [{bodies: [post, bob], fixed: {}}]\n"
+             "timeline: [{at: 1, target: post, enable: false}]");
+    trial_run(t, 2);
+    expect_near(t, "speed after falling for a second", trial_speed(t, "bob"), GRAVITY, 0.01);
+}
+
+Test(joint_loops, a_light_bar_holds_what_its_cloth_bears) {
+    static const char *const holds[] = {"fixed: {}", "revolute: {axis: [1, 0, 0]}", "spherical: {}"};
+    for (size_t i = 0; i < COUNT_OF(holds); i++) {
+        TRIAL(t,
+              "dynamic:\n- {name: bar, box: {size: [1, 0.02, 0.02]}, mass: 1, position: [0, 0.5, 0]}\n"
+              "- {name: load, box: {size: [1, 0.05, 0.05]}, mass: 50, position: [0, -0.5, 0]}\n"
+              "joints: [{name: j, bodies: [world, bar], %s}]\n"
+              "cloth: [{grid: {size: [1, 1], cells: [8, 8]}, two_way: true, collide: none,\n"
+              "         pins: [{edge: top, body: bar}, {edge: bottom, body: load}]}]",
+              holds[i]);
+        trial_run(t, 3);
+        expect_near(t, "travel of the bar", trial_travel(t, "bar"), 0, 0.002);
+        expect_near(t, "share of the weight on the joint", trial_joint(t, "j").force / (51.2 * GRAVITY), 1,
+                    0.05);
+    }
+}
