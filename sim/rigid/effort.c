@@ -24,8 +24,9 @@ typedef struct Tolerance {
 
 static const Tolerance USUAL = {0.025F, 0.02F, 0.04F}, IN_MECHANISM = {0.025F, 0.006F, 0.01F},
                        UNDER_CONTRAST = {0.005F, 0.005F, 0.002F};
-// A jammed body's load grows with the rate, so measured loads may multiply the rate by no more than this.
-static const float JAM_FACTOR = 16;
+// A jammed body's load grows with the rate. So measured loads may multiply the rate by no more than the first
+// of these, or by the second where contrast or an applied force can explain them.
+static const float JAM_FACTOR = 2, EXPLAINED_JAM_FACTOR = 16;
 // The most radians that a body may turn in a substep.
 static const float TURN = 0.25F;
 // The ratio of masses from which there is contrast, and the share of its span by which an impact may squeeze.
@@ -76,13 +77,15 @@ static uint32_t substeps_for(float rate, float step_rate) {
 // count while it needs most of it, as each change makes its springs settle anew.
 static uint32_t adapt_substeps(Demand *demand, float step_rate, float gravity) {
     float build = need_of_build(demand, gravity);
-    float loads = float_min(need_of_loads(demand), JAM_FACTOR * JAM_FACTOR * build);
+    float spinning = demand->spin / (TURN * TURN);
+    float factor = effort_has_contrast(demand) || demand->forced ? EXPLAINED_JAM_FACTOR : JAM_FACTOR;
+    float loads = float_min(need_of_loads(demand), factor * factor * float_max(build, 4 * spinning));
     float rate = sqrtf(float_max(build, loads));
     if (rate > EFFORT_DAMPED_RATE)
         rate = EFFORT_DAMPED_RATE + (rate - EFFORT_DAMPED_RATE) / EFFORT_STIFFENING_SHARE;
     rate = float_min(float_max(rate, sqrtf(need_of_impacts(demand))), HIGHEST_RATE);
     demand->held_rate = float_max(rate, demand->held_rate / (1 + 1 / (HOLDING_TIME * step_rate)));
-    rate = float_max(demand->held_rate, float_min(sqrtf(demand->spin) / TURN, HIGHEST_RATE));
+    rate = float_max(demand->held_rate, float_min(sqrtf(spinning), HIGHEST_RATE));
     float needed = rate / step_rate, last = (float)demand->substeps;
     uint32_t base = substeps_for(BASE_RATE, step_rate);
     if (rate <= BASE_RATE) return rate <= CROWD_RATE ? substeps_for(CROWD_RATE, step_rate) : base;

@@ -24,6 +24,7 @@ typedef struct Demand {
     float bend_load;    // of joints, about their locked axes
     float spin;         // radians a second, squared
 
+    bool forced;              // by the timeline or by cloth
     float heaviest, lightest; // masses; the lightest among bodies that are held on two sides
     float lightest_span;
     float impact_speed; // needed only where there is contrast

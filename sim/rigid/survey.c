@@ -71,6 +71,11 @@ static void survey_bodies(Survey *survey) {
         demand->lightest = body->mass;
         demand->lightest_span = body->span;
     }
+    bool any_force = survey->rigid->lasting.count > 0 || survey->rigid->loaded.count > 0;
+    for (uint32_t i = 0; any_force && i < survey->island->body_count; i++) {
+        const Body *body = &survey->rigid->bodies[survey->bodies[i]];
+        demand->forced |= !vec3_is_zero(body->force) || !vec3_is_zero(body->torque);
+    }
     for (uint32_t i = 0; survey->rigid->has_body_iterations && i < survey->island->body_count; i++) {
         const SceneBody *source = &survey->rigid->scene->bodies.items[survey->bodies[i]];
         demand->position_iterations = count_max(demand->position_iterations, source->position_iterations);
