@@ -30,6 +30,16 @@ Test(rigid_events, a_touch_lasts_through_sliding_sleep_and_waking) {
     }
 }
 
+Test(rigid_events, a_touch_lasts_when_cloth_wakes_a_sleeper) {
+    TRIAL(t, GROUND EVENTS
+          "dynamic: [{name: b, box: {size: [0.2, 0.2, 0.2]}, position: [0, 0.1, 0], mass: 2}]\n"
+          "cloth: [{grid: {size: [0.6, 0.6], cells: [8, 8]}, rotation: [-90, 0, 0], position: [0.1, 3, 0], "
+          "two_way: true}]");
+    trial_run(t, 1.2);
+    expect_above(t, "wakings", trial_count_events(t, EVENT_WAKE, "b"), 0.5);
+    expect_near(t, "partings", trial_count_events(t, EVENT_TOUCH_LOST, "b"), 0, 0);
+}
+
 Test(rigid_events, a_near_miss_is_no_touch) {
     TRIAL(t, WEIGHTLESS EVENTS
           "static: [{box: {size: [1, 1, 1]}}]\n"
