@@ -56,8 +56,7 @@ static bool become(Rigid *rigid, uint32_t index, BodyKind kind) {
     return body->disabled || (sleep_activate(rigid, index) && disturb(rigid, index));
 }
 
-// A disabled body keeps its velocity for when it comes back. One on a path comes back where the path is by
-// then.
+// A disabled body keeps its velocity for its return. One on a path comes back where the path is by then.
 static bool enable(Rigid *rigid, uint32_t index, bool enabled) {
     Body *body = &rigid->bodies[index];
     const ScenePath *path = &rigid->scene->bodies.items[index].path;

@@ -305,7 +305,6 @@ bool continuous_run(Rigid *rigid) {
         }
         strays->count -= count;
     }
-    for (uint32_t i = 0; i < rigid->worker_count; i++)
-        if (rigid->workers[i].failed) return false;
+    if (rigid_has_failed(rigid)) return false;
     return !rigid->wants_paths || pairs_update(rigid);
 }

@@ -120,8 +120,7 @@ static bool compare_with_last_step(Rigid *rigid) {
 
 bool touches_update(Rigid *rigid) {
     tasks_run(rigid->tasks, tasks_needed(rigid->pairs.live.count, PAIRS_PER_TASK), overlap_task, rigid);
-    for (uint32_t i = 0; i < rigid->worker_count; i++)
-        if (rigid->workers[i].failed) return false;
+    if (rigid_has_failed(rigid)) return false;
     for (size_t i = 0; i < rigid->pairs.live.count; i++)
         if (!find_touch(rigid, &rigid->pairs.live.items[i])) return false;
     merge_parts(&rigid->touches.found);

@@ -73,6 +73,13 @@ static inline uint64_t rigid_rehash(Rigid *rigid, uint32_t index) {
     return body->hash - before;
 }
 
+// Whether any thread has run out of memory.
+static inline bool rigid_has_failed(const Rigid *rigid) {
+    for (uint32_t i = 0; i < rigid->worker_count; i++)
+        if (rigid->workers[i].failed) return true;
+    return false;
+}
+
 static inline bool rigid_add_event(Rigid *rigid, Event event) {
     return !rigid->wants_events || ARRAY_PUSH(rigid->events, event);
 }

@@ -51,7 +51,8 @@ WIDE_INLINE Wide4 turn_by(Wide3 tangent, Wide4 q) {
 
 // Writes the motion since the step began, but for the two floats that go with the velocities.
 WIDE_INLINE void store_displacement(float *const rows[LANES], const BodyBatch *batch) {
-    wide_store_rows(rows, 8, (Wide4){batch->travel.z, batch->turn.x, batch->turn.y, batch->turn.z});
+    wide_store_rows(rows, DISPLACEMENT_ROW,
+                    (Wide4){batch->travel.z, batch->turn.x, batch->turn.y, batch->turn.z});
 }
 
 WIDE_INLINE void store_motion(float *const rows[LANES], const BodyBatch *batch, Wide3 velocity, Wide3 spin) {

@@ -65,10 +65,10 @@ static Wide3 impact_friction(const ContactBatch *batch, Wide3 slip, Wide normal_
 // Moves a body as if it had kept its velocity from `before` for a little longer.
 static void postpone(float *const rows[LANES], Velocities before, Wide delay) {
     Velocities after = load_velocities(rows);
-    Wide4 third = wide_load_rows(rows, 8);
+    Wide4 third = wide_load_rows(rows, DISPLACEMENT_ROW);
     Wide3 shift = wide3_scale(wide3_sub(before.motion.linear, after.motion.linear), delay);
     store_velocities(rows, (Velocities){after.motion, after.travel_x + shift.x, after.travel_y + shift.y});
-    wide_store_rows(rows, 8, (Wide4){third.x + shift.z, third.y, third.z, third.w});
+    wide_store_rows(rows, DISPLACEMENT_ROW, (Wide4){third.x + shift.z, third.y, third.z, third.w});
 }
 
 // A patch that would close in the coming substep, faster than the threshold, is reflected before it does. The

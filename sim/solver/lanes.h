@@ -18,7 +18,10 @@ typedef struct Velocities {
     Wide travel_x, travel_y;
 } Velocities;
 
-enum { ROTATION_ROW = offsetof(SolverBody, rotation) / sizeof(float) };
+enum {
+    DISPLACEMENT_ROW = offsetof(SolverBody, travel.z) / sizeof(float),
+    ROTATION_ROW = offsetof(SolverBody, rotation) / sizeof(float)
+};
 
 WIDE_INLINE Velocities load_velocities(float *const rows[LANES]) {
     Wide4 first = wide_load_rows(rows, 0), second = wide_load_rows(rows, 4);
@@ -32,7 +35,7 @@ WIDE_INLINE void store_velocities(float *const rows[LANES], Velocities value) {
 }
 
 WIDE_INLINE Motion load_displacement(float *const rows[LANES], Velocities velocities) {
-    Wide4 third = wide_load_rows(rows, 8);
+    Wide4 third = wide_load_rows(rows, DISPLACEMENT_ROW);
     return (Motion){{velocities.travel_x, velocities.travel_y, third.x}, {third.y, third.z, third.w}};
 }
 

@@ -1,6 +1,5 @@
 #include "sim/solver/solver.h"
 
-#include "sim/rigid/continuous.h"
 #include "sim/rigid/state.h"
 
 // The give is a rate in 1/s times the substep, up to a largest. The rate is near that at which a loaded island
@@ -199,32 +198,5 @@ bool solver_run(Rigid *rigid) {
     for (uint32_t i = 0; i < count; i++)
         if (is_shared(&schedule, &groups[i])) solve_group(rigid, &groups[i], rigid->tasks, 0);
     tasks_run(rigid->tasks, count, group_task, &schedule);
-    for (uint32_t i = 0; i < rigid->worker_count; i++)
-        if (rigid->workers[i].failed) return false;
-    return true;
-}
-
-static bool is_resting(const Body *body, float step_time) {
-    float squared = float_max(vec3_length_squared(body->travel) / (step_time * step_time),
-                              vec3_length_squared(body->velocity));
-    return squared < 2 * body->rest_energy &&
-           squared + body_twice_spin_energy(body) / body->mass < 2 * body->rest_energy;
-}
-
-void solver_settle_bodies(Rigid *rigid, const uint32_t *indices, Settling settling, uint32_t worker) {
-    RigidWorker *self = &rigid->workers[worker];
-    uint64_t hash_change = 0;
-    for (uint32_t i = 0; i < settling.count; i++) {
-        Body *body = &rigid->bodies[indices[i]];
-        body->center = dvec3_offset(body->center, body->travel);
-        hash_change += rigid_rehash(rigid, indices[i]);
-        if (rigid->scene->solver.sleep)
-            body->rest_time = is_resting(body, rigid->step_time) ? body->rest_time + rigid->step_time : 0;
-        if (!(settling.finite >> i & 1)) {
-            if (indices[i] < self->not_finite) self->not_finite = indices[i];
-        } else if (settling.strayed >> i & 1 && !continuous_note_stray(rigid, indices[i], worker)) {
-            self->failed = true;
-        }
-    }
-    self->hash_change += hash_change;
+    return !rigid_has_failed(rigid);
 }

@@ -1,0 +1,28 @@
+// The bookkeeping for bodies that the solver has moved: their places, hashes, rest and straying.
+#include "sim/rigid/continuous.h"
+#include "sim/rigid/state.h"
+
+static bool is_resting(const Body *body, float step_time) {
+    float squared = float_max(vec3_length_squared(body->travel) / (step_time * step_time),
+                              vec3_length_squared(body->velocity));
+    return squared < 2 * body->rest_energy &&
+           squared + body_twice_spin_energy(body) / body->mass < 2 * body->rest_energy;
+}
+
+void solver_settle_bodies(Rigid *rigid, const uint32_t *indices, Settling settling, uint32_t worker) {
+    RigidWorker *self = &rigid->workers[worker];
+    uint64_t hash_change = 0;
+    for (uint32_t i = 0; i < settling.count; i++) {
+        Body *body = &rigid->bodies[indices[i]];
+        body->center = dvec3_offset(body->center, body->travel);
+        hash_change += rigid_rehash(rigid, indices[i]);
+        if (rigid->scene->solver.sleep)
+            body->rest_time = is_resting(body, rigid->step_time) ? body->rest_time + rigid->step_time : 0;
+        if (!(settling.finite >> i & 1)) {
+            if (indices[i] < self->not_finite) self->not_finite = indices[i];
+        } else if (settling.strayed >> i & 1 && !continuous_note_stray(rigid, indices[i], worker)) {
+            self->failed = true;
+        }
+    }
+    self->hash_change += hash_change;
+}
