@@ -90,8 +90,11 @@ static void round_off_drive(Wide impulse[3], Wide largest) {
 // A free row's rate for the other free rows' impulses.
 WIDE_INLINE Wide rate_without(const System *system, Counts counts, int row) {
     Wide speed = system->wanted[row];
-    UNROLLED for (int k = counts.locked; k < counts.solved; k++) if (k != row) speed =
-        wide_fma(k < row ? system->response[row][k] : system->response[k][row], system->impulse[k], speed);
+    UNROLLED
+    for (int k = counts.locked; k < counts.solved; k++)
+        if (k != row)
+            speed = wide_fma(k < row ? system->response[row][k] : system->response[k][row], system->impulse[k],
+                             speed);
     return speed;
 }
 
@@ -130,23 +133,28 @@ static inline void start_drives(System *system, const FreeRowBatch *free, const 
 WIDE_INLINE void solve_free_rows(System *system, JointBatch *batch, const JointShape *shape, const Row *rows,
                                  Counts counts, Timing timing) {
     FreeRowBatch *free = batch->rows;
-    UNROLLED for (int i = counts.locked; i < counts.solved; i++) system->impulse[i] =
-        wide_keep(wide_int_splat(-!timing.pushing), free[i - counts.locked].impulse);
+    UNROLLED
+    for (int i = counts.locked; i < counts.solved; i++)
+        system->impulse[i] = wide_keep(wide_int_splat(-!timing.pushing), free[i - counts.locked].impulse);
     FreeTerms terms[BLOCK_ROWS];
-    UNROLLED for (int i = counts.locked; i < counts.solved; i++) terms[i] =
-        free_terms(batch, &free[i - counts.locked], timing, row_coordinate(&rows[i], shape->rows[i]),
-                   rate_without(system, counts, i), system->rate[i], system->response[i][i]);
+    UNROLLED
+    for (int i = counts.locked; i < counts.solved; i++)
+        terms[i] = free_terms(batch, &free[i - counts.locked], timing, row_coordinate(&rows[i], shape->rows[i]),
+                              rate_without(system, counts, i), system->rate[i], system->response[i][i]);
     int free_count = counts.solved - counts.locked;
     if (free_count >= 3) start_drives(system, free, terms, counts);
     for (int round = 0; round < (free_count < FREE_ROW_ROUNDS ? free_count : FREE_ROW_ROUNDS); round++) {
-        UNROLLED for (int i = counts.locked; i < counts.solved; i++) system->impulse[i] = solve_free_row(
-            &free[i - counts.locked], &terms[i], rate_without(system, counts, i), system->response[i][i]);
+        UNROLLED
+        for (int i = counts.locked; i < counts.solved; i++)
+            system->impulse[i] = solve_free_row(&free[i - counts.locked], &terms[i],
+                                                rate_without(system, counts, i), system->response[i][i]);
         if (free_count >= 3 && shape->round_drive < BLOCK_ROWS && !timing.pushing)
             round_off_drive(&system->impulse[shape->round_drive],
                             free[shape->round_drive - counts.locked].max_impulse);
     }
     if (timing.pushing) return;
-    UNROLLED for (int i = counts.locked; i < counts.solved; i++) {
+    UNROLLED
+    for (int i = counts.locked; i < counts.solved; i++) {
         free[i - counts.locked].impulse = system->impulse[i];
         if (timing.last_sweep)
             free[i - counts.locked].rate =

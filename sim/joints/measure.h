@@ -178,7 +178,8 @@ WIDE_INLINE void measure_rows(const JointBatch *batch, const JointShape *shape, 
     frames.axes[1] = axes.y;
     frames.axes[2] = axes.z;
     Wide3 turn = WIDE3_ZERO;
-    UNROLLED for (int i = joint_is_anchored(shape) ? 3 : 0; i < count; i++) {
+    UNROLLED
+    for (int i = joint_is_anchored(shape) ? 3 : 0; i < count; i++) {
         RowKind kind = shape->rows[i];
         if (kind.measure == MEASURE_TURN && kind.axis == 0)
             turn = rotation_vector(wide_quat_mul(frames.relative, wide_quat_inverse(batch->target)));

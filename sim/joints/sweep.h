@@ -17,8 +17,9 @@ WIDE_INLINE Wrench sum_rows(const System *system, const JointPose *pose, const R
     Wrench sum = {WIDE3_ZERO, WIDE3_ZERO, WIDE3_ZERO, WIDE3_ZERO};
     if (counts.anchored) {
         sum.impulse = (Wide3){system->impulse[0], system->impulse[1], system->impulse[2]};
-        UNROLLED for (int i = 3; i < counts.solved; i++) sum.torque =
-            wide3_add_scaled(sum.torque, rows[i].angular_b, system->impulse[i]);
+        UNROLLED
+        for (int i = 3; i < counts.solved; i++)
+            sum.torque = wide3_add_scaled(sum.torque, rows[i].angular_b, system->impulse[i]);
         sum.torque_a = wide3_add_cross(sum.torque, pose->arm_a, sum.impulse);
         sum.torque_b = wide3_add_cross(sum.torque, pose->arm_b, sum.impulse);
         return sum;
@@ -133,7 +134,8 @@ WIDE_INLINE void solve_blocks(const Solver *solver, TaskRange run, const JointSh
         eliminate(&system, counts);
         solve_free_rows(&system, batches[i], shape, visits[i].rows, counts, timing);
         substitute(&system, counts);
-        UNROLLED for (int k = 0; k < counts.solved; k++) visits[i].system.impulse[k] = system.impulse[k];
+        UNROLLED
+        for (int k = 0; k < counts.solved; k++) visits[i].system.impulse[k] = system.impulse[k];
     }
     for (size_t i = 0; i < count; i++) push_bodies(batches[i], &visits[i], counts, pushing, totalling);
 }

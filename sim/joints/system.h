@@ -50,7 +50,8 @@ WIDE_INLINE void build_anchored(System *system, const JointBatch *batch, const J
     system->response[1][1] = sum.yy;
     system->response[2][1] = sum.yz;
     system->response[2][2] = sum.zz;
-    UNROLLED for (int i = 3; i < count; i++) {
+    UNROLLED
+    for (int i = 3; i < count; i++) {
         Wide3 spin_a = wide_symmetric_apply(inertias->a, rows[i].angular_b),
               spin_b = wide_symmetric_apply(inertias->b, rows[i].angular_b);
         Wide3 at_anchor = wide3_add_cross(wide3_cross(spin_a, pose->arm_a), spin_b, pose->arm_b),
@@ -58,7 +59,8 @@ WIDE_INLINE void build_anchored(System *system, const JointBatch *batch, const J
         system->response[i][0] = at_anchor.x;
         system->response[i][1] = at_anchor.y;
         system->response[i][2] = at_anchor.z;
-        UNROLLED for (int k = 3; k <= i; k++) system->response[i][k] = wide3_dot(spin, rows[k].angular_b);
+        UNROLLED
+        for (int k = 3; k <= i; k++) system->response[i][k] = wide3_dot(spin, rows[k].angular_b);
     }
 }
 
@@ -103,23 +105,28 @@ WIDE_INLINE void measure_rates(System *system, const JointBatch *batch, const Jo
         value[1] = pose->offset.y;
         value[2] = pose->offset.z;
     }
-    UNROLLED for (int i = counts.anchored ? 3 : 0; i < counts.solved; i++) {
+    UNROLLED
+    for (int i = counts.anchored ? 3 : 0; i < counts.solved; i++) {
         system->rate[i] = counts.anchored ? wide3_dot(rows[i].angular_b, wide3_sub(b.angular, a.angular))
                                           : row_rate(&rows[i], a, b);
         value[i] = rows[i].value;
     }
     Wide bias_rate = batch->sprung_share * timing.bias_rate;
-    UNROLLED for (int i = 0; i < counts.locked; i++) {
+    UNROLLED
+    for (int i = 0; i < counts.locked; i++) {
         system->wanted[i] = -timing.keep * wide_fma(value[i], bias_rate, system->rate[i]);
         if (timing.pushing) system->wanted[i] -= mended(batch, timing, value[i]);
     }
-    UNROLLED for (int i = counts.locked; i < counts.solved; i++) system->wanted[i] = system->rate[i];
+    UNROLLED
+    for (int i = counts.locked; i < counts.solved; i++) system->wanted[i] = system->rate[i];
 }
 
 // Elimination works on a copy, which can live in registers.
 WIDE_INLINE void copy_system(System *copy, const System *system, Counts counts) {
-    UNROLLED for (int i = 0; i < counts.solved; i++) {
-        UNROLLED for (int k = 0; k <= i; k++) copy->response[i][k] = system->response[i][k];
+    UNROLLED
+    for (int i = 0; i < counts.solved; i++) {
+        UNROLLED
+        for (int k = 0; k <= i; k++) copy->response[i][k] = system->response[i][k];
         copy->rate[i] = system->rate[i];
         copy->wanted[i] = system->wanted[i];
     }
@@ -127,27 +134,35 @@ WIDE_INLINE void copy_system(System *copy, const System *system, Counts counts) 
 
 WIDE_INLINE void eliminate(System *system, Counts counts) {
     Wide least[BLOCK_ROWS];
-    UNROLLED for (int i = 0; i < counts.solved; i++) least[i] = SMALLEST_PIVOT * system->response[i][i];
-    UNROLLED for (int k = 0; k < counts.locked; k++) {
+    UNROLLED
+    for (int i = 0; i < counts.solved; i++) least[i] = SMALLEST_PIVOT * system->response[i][i];
+    UNROLLED
+    for (int k = 0; k < counts.locked; k++) {
         system->pivot[k] =
             wide_keep(wide_greater(system->response[k][k], least[k]), 1.0F / system->response[k][k]);
-        UNROLLED for (int i = k + 1; i < counts.solved; i++) {
+        UNROLLED
+        for (int i = k + 1; i < counts.solved; i++) {
             Wide factor = system->factor[i][k] = system->response[i][k] * system->pivot[k];
-            UNROLLED for (int j = k + 1; j <= i; j++) system->response[i][j] =
-                wide_fnma(factor, system->response[j][k], system->response[i][j]);
+            UNROLLED
+            for (int j = k + 1; j <= i; j++)
+                system->response[i][j] = wide_fnma(factor, system->response[j][k], system->response[i][j]);
             system->wanted[i] =
                 wide_fma(i < counts.locked ? -factor : factor, system->wanted[k], system->wanted[i]);
         }
     }
-    UNROLLED for (int i = counts.locked; i < counts.solved; i++) system->response[i][i] =
-        wide_keep(wide_greater(system->response[i][i], least[i]), system->response[i][i]);
+    UNROLLED
+    for (int i = counts.locked; i < counts.solved; i++)
+        system->response[i][i] =
+            wide_keep(wide_greater(system->response[i][i], least[i]), system->response[i][i]);
 }
 
 WIDE_INLINE void substitute(System *system, Counts counts) {
-    UNROLLED for (int k = counts.locked - 1; k >= 0; k--) {
+    UNROLLED
+    for (int k = counts.locked - 1; k >= 0; k--) {
         Wide impulse = system->wanted[k] * system->pivot[k];
-        UNROLLED for (int i = k + 1; i < counts.solved; i++) impulse =
-            wide_fnma(system->factor[i][k], system->impulse[i], impulse);
+        UNROLLED
+        for (int i = k + 1; i < counts.solved; i++)
+            impulse = wide_fnma(system->factor[i][k], system->impulse[i], impulse);
         system->impulse[k] = impulse;
     }
 }
