@@ -24,8 +24,7 @@ typedef struct Checkpoint {
 // The checkpoint before stays in place until this one is whole.
 bool checkpoint_save(const Checkpoint *checkpoint, Error *error);
 // Needs only the paths and input_hash, and fills in a finished run's result. ERROR_INPUT if the file is
-// damaged, or is of another scenario or program. It is not `usable` if its dump has since been replaced or
-// taken away.
+// damaged, or is of another scenario or program. It is not `usable` if its dump has been replaced or removed.
 bool checkpoint_verify(Checkpoint *checkpoint, bool *usable, Error *error);
 // For a usable one, into new expectations and, unless it had finished, a new world and a resuming writer.
 // ERROR_INPUT if the unfinished dump is damaged.

@@ -36,8 +36,6 @@ static const float HOLDING_TIME = 0.5F;
 static const float KEPT_SHARE = 0.72F;
 enum { PGS_SWEEPS = 12, PGS_RELAXING = 2 };
 
-static uint32_t larger(uint32_t a, uint32_t b) { return a > b ? a : b; }
-
 bool effort_has_contrast(const Demand *demand) { return demand->heaviest > CONTRAST_RATIO * demand->lightest; }
 
 // This and the next two give the square of a rate.
@@ -104,10 +102,10 @@ float effort_rate_for_jerk(float speed, float gyration) {
 
 Effort effort_choose(const Scene *scene, Demand *demand, float gravity) {
     uint32_t asked = scene->solver.position_iterations;
-    uint32_t relaxing = larger(scene->solver.velocity_iterations, demand->velocity_iterations);
+    uint32_t relaxing = count_max(scene->solver.velocity_iterations, demand->velocity_iterations);
     if (scene->solver.kind == SOLVER_PGS)
-        return (Effort){1, larger(asked ? asked : PGS_SWEEPS, demand->position_iterations),
+        return (Effort){1, count_max(asked ? asked : PGS_SWEEPS, demand->position_iterations),
                         relaxing ? relaxing : PGS_RELAXING};
     if (!asked) asked = adapt_substeps(demand, (float)scene->rate, gravity);
-    return (Effort){larger(asked, demand->position_iterations), 1, relaxing};
+    return (Effort){count_max(asked, demand->position_iterations), 1, relaxing};
 }

@@ -4,8 +4,7 @@
 #include "sim/solver/contact_friction.h"
 
 // A patch whose solve changed a velocity by more than this has been struck, and is solved again until its
-// points and its friction agree. Otherwise a flat landing would leave a spin, which the warm start would turn
-// into a hop.
+// points and its friction agree. Otherwise a flat landing leaves a spin, which the warm start makes a hop.
 static const float STRUCK_SPEED = 0.1F;
 enum { STRUCK_ROUNDS = 6 };
 // Much more would fling a light body that lies between two heavy ones.
@@ -128,9 +127,8 @@ WIDE_INLINE PatchMotion patch_motion_add(PatchMotion a, PatchMotion b) {
     return (PatchMotion){wide3_add(a.normal, b.normal), wide3_add(a.friction, b.friction)};
 }
 
-// Between bodies that are parting, drops a share of each point's impulse beyond its lasting load. The warm
-// start would otherwise hand an impact's impulse on from substep to substep, and a stack would land like a
-// spring.
+// Between bodies that are parting, drops a share of each point's impulse beyond its lasting load. Otherwise the
+// warm start hands an impact's impulse on from substep to substep, and a stack lands like a spring.
 static Wide3 let_go(ContactBatch *batch, const Solver *solver, int count, WideMask parting) {
     Softness softness = solver->contact_softness;
     Wide lasting = wide_load_rows(batch->patches, PATCH_ROW(friction)).w *

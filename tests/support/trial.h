@@ -91,6 +91,5 @@ typedef struct SolidText {
     char text[640];
 } SolidText;
 
-// The geometry key of a solid that fills the height of a cube of that size about the body's origin, and stays
-// within it.
+// The geometry key of a solid as high as a cube of that size about the body's origin, and within it.
 SolidText trial_solid(int kind, double size);

@@ -1,6 +1,5 @@
 // A polyhedron that skims slight ridges. Two polyhedral surfaces first touch where a vertex of one meets a face
-// of the other, or where two edges cross. Any other near point has one of those nearer still, so no face is
-// clipped.
+// of the other, or where two edges cross. Any other near point has one of those nearer, so no face is clipped.
 #include "sim/collision/narrow/view.h"
 
 // A contact is kept this far outside the directions that its ridge admits, at most, or the shape would rock.

@@ -5,8 +5,7 @@
 #include "sim/base/hash.h"
 #include "tests/support/trial.h"
 
-// Bodies start on a grid of cells with this many on a side of each layer, and fit a ball of CELL_ROOM of a
-// cell.
+// Bodies start on a grid with this many cells on a side of each layer, and fit a ball of CELL_ROOM of a cell.
 enum { GRID = 3, MATERIALS = 3 };
 static const double CELL_ROOM = 0.9;
 
