@@ -47,7 +47,7 @@ static void hold_block(Holding *holding, const JointBlock *block, const Body *bo
                     row->limit_spring.stiffness + row->limit_spring.damping > 0))
             continue;
         RowKind kind = shape->rows[i];
-        Vec3 way = {kind.axis == 0, kind.axis == 1, kind.axis == 2};
+        Vec3 way = {(float)(kind.axis == 0), (float)(kind.axis == 1), (float)(kind.axis == 2)};
         if (kind.measure != MEASURE_POINT) way = quat_rotate(frame, way);
         if (kind.measure == MEASURE_DISTANCE)
             way = dvec3_difference(anchor_of(rigid, block, 1), anchor_of(rigid, block, 0));

@@ -47,10 +47,10 @@ typedef struct Body {
 
     // The survey's own cache line, which the other stages do not write.
     _Alignas(MEMORY_ALIGNMENT) float mass;
-    float span;                          // its size, or that of its largest joint
-    float held_rate;                     // see sim/rigid/effort.h
-    uint32_t substeps;                   // that its island last took
-    uint32_t depth;                      // contacts and joints between it and something that cannot be pushed
+    float span;        // its size, or that of its largest joint
+    float held_rate;   // see sim/rigid/effort.h
+    uint32_t substeps; // that its island last took
+    uint32_t depth;    // contacts and joints between it and something that cannot be pushed
 } Body;
 
 // Beyond this a float's square overflows, and a state is as good as infinite.
