@@ -82,7 +82,7 @@ Test(scene_queries, follow_their_body_and_keep_their_times) {
           "kinematic: [{name: drone, sphere: {radius: 1}, position: [0, 10, 0], rotation: [0, 0, -90], "
           "velocity: [0, 1, 0]}]\n"
           "dynamic: [{name: crate, box: {size: [2, 2, 2]}, position: [0, 3, 0]}]\n"
-          "timeline: [{at: 2, target: crate, enabled: false}]\n"
+          "timeline: [{at: 2, target: crate, enable: false}]\n"
           "queries:\n"
           "  - {name: down, every: 2, body: drone, raycast: {origin: [0.5, 0, 0], direction: [1, 0, 0], "
           "distance: 50}}\n"
