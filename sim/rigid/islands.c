@@ -4,7 +4,7 @@
 #include "sim/rigid/survey.h"
 
 // A group of this many bodies and links fills its lanes well, and stays in the second-level cache.
-enum { GROUP_SIZE = 800 };
+enum { GROUP_SIZE = 500 };
 // An island is halved for as long as the halves have this many links.
 enum { REGION_LINKS = 450 };
 
