@@ -4,8 +4,8 @@
 
 // Contacts are kept until their bodies have moved this share of the margin against each other. A round shape's
 // contact moves over its surface as it rolls, and a stale one would drive it on, so it is kept far less long.
-#define FLAT_REUSE_SHARE 0.05F
-#define ROUND_REUSE_SHARE 0.0005F
+#define FLAT_REUSE_SHARE 0.15F
+#define ROUND_REUSE_SHARE 0.002F
 
 // How a body moved in the last step, and is about to.
 typedef struct Pace {
