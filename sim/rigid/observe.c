@@ -56,7 +56,7 @@ bool rigid_nudge(Rigid *rigid, uint32_t index, BodyNudge nudge) {
 static void add_energy(const Rigid *rigid, uint32_t index, Totals *totals) {
     const Body *body = &rigid->bodies[index];
     if (body->kind != BODY_DYNAMIC || body->disabled) return;
-    double mass = (double)rigid->scene->bodies.items[index].mass.mass;
+    double mass = (double)body->mass;
     totals->potential -=
         mass * (double)body->gravity_scale * dvec3_dot(dvec3_from(rigid->gravity), body->center);
     if (!body->active) return;
@@ -66,14 +66,12 @@ static void add_energy(const Rigid *rigid, uint32_t index, Totals *totals) {
 }
 
 // Adds the points of a pair that touch or that pushed, with the lower body first.
-static bool observe_pair(Rigid *rigid, Frame *frame, Pair *pair, uint32_t patch_count) {
+static bool list_pair(Rigid *rigid, Frame *frame, Pair *pair, uint32_t patch_count) {
     uint32_t a = rigid->parts[pair->part_a].body, b = rigid->parts[pair->part_b].body;
     const Patch *patches = pair_patches(pair);
     for (const Patch *patch = patches; patch < patches + patch_count; patch++) {
         for (uint32_t i = 0; i < patch->count; i++) {
-            bool touches = patch->separation[i] <= patch->slop;
-            frame->totals.contacts += touches;
-            if (!rigid->scene->record.contacts || (!touches && patch->impulse[i] == 0)) continue;
+            if (patch->separation[i] > patch->slop && patch->impulse[i] == 0) continue;
             ContactState contact = {a < b ? a : b,
                                     a < b ? b : a,
                                     dvec3_offset(rigid->bodies[a].center, patch_point(patch, i)),
@@ -86,25 +84,81 @@ static bool observe_pair(Rigid *rigid, Frame *frame, Pair *pair, uint32_t patch_
     return true;
 }
 
-bool rigid_observe(Rigid *rigid, Frame *frame) {
-    const Scene *scene = rigid->scene;
+static bool list_contacts(Rigid *rigid, Frame *frame) {
     Pair *pool = rigid->pairs.pool.items;
-    frame->totals = (Totals){0};
-    frame->contacts.count = 0;
     for (size_t i = 0; i < rigid->pairs.live.count; i++) {
         const LivePair *live = &rigid->pairs.live.items[i];
-        if (live->patch_count && !observe_pair(rigid, frame, &pool[live->pair], live->patch_count))
-            return false;
+        if (live->patch_count && !list_pair(rigid, frame, &pool[live->pair], live->patch_count)) return false;
     }
-    for (uint32_t i = scene->static_count; i < scene->bodies.count; i++) {
-        frame->bodies[i] = rigid_body_state(rigid, i);
-        add_energy(rigid, i, &frame->totals);
+    for (uint32_t i = rigid->scene->static_count; i < rigid->scene->bodies.count; i++)
         for (uint32_t pair = rigid->bodies[i].dormant_pairs; pair != NO_INDEX; pair = pool[pair].next)
-            if (!observe_pair(rigid, frame, &pool[pair], pool[pair].dormant_count)) return false;
-    }
-    for (uint32_t i = 0; i < scene->static_count; i++)
-        frame->bodies[i] =
-            (BodyState){.pose = body_pose(&rigid->bodies[i]), .disabled = rigid->bodies[i].disabled};
-    for (uint32_t i = 0; i < scene->joints.count; i++) frame->joints[i] = joints_state(rigid, i);
+            if (!list_pair(rigid, frame, &pool[pair], pool[pair].dormant_count)) return false;
     return true;
+}
+
+static uint32_t count_touching(Pair *pair, uint32_t patch_count) {
+    const Patch *patches = pair_patches(pair);
+    uint32_t count = 0;
+    for (const Patch *patch = patches; patch < patches + patch_count; patch++)
+        for (uint32_t i = 0; i < MANIFOLD_POINTS; i++) count += patch->separation[i] <= patch->slop;
+    return count;
+}
+
+// Each task takes a range of the bodies, and an equal share of the live pairs.
+enum { OBSERVED_BODIES = 256, PAIRS_AHEAD = 12 };
+
+typedef struct Observation {
+    Rigid *rigid;
+    Frame *frame;
+    Totals *shares;
+    uint32_t task_count;
+} Observation;
+
+static void observe_task(void *context, uint32_t task, uint32_t worker) {
+    (void)worker;
+    const Observation *observation = context;
+    const Rigid *rigid = observation->rigid;
+    Pair *pool = rigid->pairs.pool.items;
+    Totals totals = {0};
+    TaskRange bodies = tasks_range(task, rigid->scene->bodies.count, OBSERVED_BODIES);
+    for (uint32_t i = bodies.begin; i < bodies.end; i++) {
+        const Body *body = &rigid->bodies[i];
+        if (i < rigid->scene->static_count) {
+            observation->frame->bodies[i] = (BodyState){.pose = body_pose(body), .disabled = body->disabled};
+            continue;
+        }
+        observation->frame->bodies[i] = rigid_body_state(rigid, i);
+        add_energy(rigid, i, &totals);
+        for (uint32_t pair = body->dormant_pairs; pair != NO_INDEX; pair = pool[pair].next)
+            totals.contacts += count_touching(&pool[pair], pool[pair].dormant_count);
+    }
+    const LivePair *live = rigid->pairs.live.items;
+    size_t count = rigid->pairs.live.count, end = count * (task + 1) / observation->task_count;
+    for (size_t i = count * task / observation->task_count; i < end; i++) {
+        if (i + PAIRS_AHEAD < end && live[i + PAIRS_AHEAD].patch_count) {
+            const Pair *ahead = &pool[live[i + PAIRS_AHEAD].pair];
+            __builtin_prefetch(ahead->first.separation);
+            __builtin_prefetch(&ahead->first.slop);
+            __builtin_prefetch(&ahead->more);
+        }
+        if (live[i].patch_count) totals.contacts += count_touching(&pool[live[i].pair], live[i].patch_count);
+    }
+    observation->shares[task] = totals;
+}
+
+bool rigid_observe(Rigid *rigid, Frame *frame) {
+    const Scene *scene = rigid->scene;
+    uint32_t task_count = tasks_needed(scene->bodies.count, OBSERVED_BODIES);
+    Totals *shares = memory_allocate(task_count, sizeof *shares), *totals = &frame->totals;
+    if (!shares) return false;
+    tasks_run(rigid->tasks, task_count, observe_task, &(Observation){rigid, frame, shares, task_count});
+    *totals = (Totals){0};
+    for (const Totals *share = shares; share < shares + task_count; share++)
+        *totals = (Totals){totals->kinetic + share->kinetic, totals->potential + share->potential,
+                           totals->awake + share->awake, totals->contacts + share->contacts};
+    free(shares);
+    for (uint32_t i = 0; scene->record.joints && i < scene->joints.count; i++)
+        frame->joints[i] = joints_state(rigid, i);
+    frame->contacts.count = 0;
+    return !scene->record.contacts || list_contacts(rigid, frame);
 }

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "sim/base/memory.h"
@@ -10,6 +11,9 @@
 // An idle thread spins for some tens of microseconds, then offers its core to others for about a millisecond,
 // and then sleeps. The gaps inside a step are shorter than that, and waking a sleeper is slow.
 enum { SPINS_BEFORE_YIELDING = 1000, YIELDS_BEFORE_SLEEPING = 2000 };
+
+// A spare thread would only take turns with the others. It has no share, and looks for work this seldom.
+enum { SPARE_NANOSECONDS = 5000000, NANOSECONDS = 1000000000 };
 
 // One thread's share of a round. `function` and `context` are read only after a task has been claimed, when the
 // round cannot end, so a thread that wakes late never mixes two rounds.
@@ -24,10 +28,11 @@ typedef struct Worker {
 struct Tasks {
     Worker *workers;
     uint32_t count, started;
+    uint32_t regular; // the threads that have a processor; the others are spares
     atomic_bool stopping;
     atomic_uint sleepers;
     pthread_mutex_t lock;
-    pthread_cond_t wake;
+    pthread_cond_t wake, stop;
     _Alignas(MEMORY_ALIGNMENT) atomic_uint finished; // tasks done by threads other than the caller, ever
 };
 
@@ -83,6 +88,16 @@ static void wait_until_wanted(Worker *self) {
     pthread_mutex_unlock(&pool->lock);
 }
 
+static void doze(Tasks *pool) {
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    until.tv_sec += (until.tv_nsec + SPARE_NANOSECONDS) / NANOSECONDS;
+    until.tv_nsec = (until.tv_nsec + SPARE_NANOSECONDS) % NANOSECONDS;
+    pthread_mutex_lock(&pool->lock);
+    if (!atomic_load(&pool->stopping)) pthread_cond_timedwait(&pool->stop, &pool->lock, &until);
+    pthread_mutex_unlock(&pool->lock);
+}
+
 static void *work(void *argument) {
     Worker *self = argument;
     Tasks *pool = self->pool;
@@ -92,7 +107,10 @@ static void *work(void *argument) {
         if (done) atomic_fetch_add(&pool->finished, done);
         done = help_others(pool, worker);
         if (done) atomic_fetch_add(&pool->finished, done);
-        wait_until_wanted(self);
+        if (worker < pool->regular)
+            wait_until_wanted(self);
+        else
+            doze(pool);
     }
     return NULL;
 }
@@ -109,7 +127,7 @@ void tasks_run(Tasks *tasks, uint32_t count, TaskFunction *function, void *conte
         return;
     }
     uint32_t finished_before = atomic_load_explicit(&tasks->finished, memory_order_relaxed);
-    for (uint64_t i = tasks->count, threads = i; i-- > 0;) {
+    for (uint64_t i = tasks->regular, threads = i; i-- > 0;) {
         Worker *worker = &tasks->workers[i];
         worker->function = function;
         worker->context = context;
@@ -127,7 +145,10 @@ Tasks *tasks_create(uint32_t threads) {
     Tasks *pool = memory_allocate(1, sizeof *pool);
     if (!pool) return NULL;
     pool->count = threads ? threads : 1;
+    uint32_t processors = pool->count > 1 ? tasks_processor_count() : 1;
+    pool->regular = pool->count < processors ? pool->count : processors;
     pthread_mutex_init(&pool->lock, NULL);
+    pthread_cond_init(&pool->stop, NULL);
     pthread_cond_init(&pool->wake, NULL);
     pool->workers = memory_allocate(pool->count, sizeof *pool->workers);
     for (pool->started = 1; pool->workers && pool->started < pool->count; pool->started++) {
@@ -144,8 +165,10 @@ void tasks_destroy(Tasks *tasks) {
     if (!tasks) return;
     atomic_store(&tasks->stopping, true);
     wake_sleepers(tasks);
+    pthread_cond_broadcast(&tasks->stop);
     for (uint32_t i = 1; i < tasks->started; i++) pthread_join(tasks->workers[i].thread, NULL);
     pthread_cond_destroy(&tasks->wake);
+    pthread_cond_destroy(&tasks->stop);
     pthread_mutex_destroy(&tasks->lock);
     free(tasks->workers);
     free(tasks);
