@@ -1,5 +1,5 @@
 // Gears and racks: the coordinate of one hinge or slider is a multiple of another's.
-#include "sim/math/functions.h"
+
 #include "sim/rigid/state.h"
 
 static const JointBlock *coupled_block(const Rigid *rigid, uint32_t joint, int side) {
@@ -27,15 +27,12 @@ static double add_coordinate(const Rigid *rigid, CouplingRow *row, int side, con
         angular[1] = axis;
     } else {
         Vec3 arm_b = quat_rotate(b->orientation, block->anchor_b);
-        DVec3 anchor = block->bodies[1] == rigid_world_body(rigid) ? block->fixed_anchors[1]
-                                                                   : dvec3_offset(b->center, arm_b);
         linear[0] = vec3_negate(axis);
         linear[1] = axis;
-        angular[0] = vec3_cross(axis, dvec3_difference(anchor, a->center));
+        angular[0] = vec3_cross(axis, dvec3_difference(joints_anchor(rigid, block, 1), a->center));
         angular[1] = vec3_cross(arm_b, axis);
     }
-    const FreeRow *coordinate = &rigid->joints.rows.items[rigid->joints.list[block->joint].axis_rows[AXIS_X]];
-    return (double)scale * ((double)coordinate->value + 2 * MATH_PI * (double)coordinate->turns);
+    return (double)scale * joints_coordinate(&rigid->joints, block->joint);
 }
 
 // A body that both joints hold gets its whole part of the row once, at its first place.

@@ -254,15 +254,24 @@ void joints_follow_kinematic(Rigid *rigid) {
     }
 }
 
+DVec3 joints_anchor(const Rigid *rigid, const JointBlock *block, int side) {
+    const Body *body = &rigid->bodies[block->bodies[side]];
+    if (block->bodies[side] == rigid_world_body(rigid)) return block->fixed_anchors[side];
+    return dvec3_offset(body->center, quat_rotate(body->orientation, side ? block->anchor_b : block->anchor_a));
+}
+
+double joints_coordinate(const Joints *joints, uint32_t joint) {
+    const FreeRow *row = &joints->rows.items[joints->list[joint].axis_rows[AXIS_X]];
+    return (double)row->value + 2 * MATH_PI * (double)row->turns;
+}
+
 JointState joints_state(const Rigid *rigid, uint32_t index) {
     const Joints *joints = &rigid->joints;
     const Joint *joint = &joints->list[index];
     JointKind kind = rigid->scene->joints.items[index].kind;
     JointState state = {.broken = joint->broken};
-    if (kind != JOINT_D6 && joint->axis_rows[AXIS_X] != NO_INDEX) {
-        const FreeRow *row = &joints->rows.items[joint->axis_rows[AXIS_X]];
-        state.position = (float)((double)row->value + 2 * MATH_PI * (double)row->turns) + 0.0F;
-    }
+    if (kind != JOINT_D6 && joint->axis_rows[AXIS_X] != NO_INDEX)
+        state.position = (float)joints_coordinate(joints, index) + 0.0F;
     if (joint->broken ? joint->broken_at != rigid->step : !is_in_use(rigid, index)) return state;
     Vec3 force = {0, 0, 0}, torque = {0, 0, 0};
     for (uint32_t i = 0; i < joint->block_count; i++) {

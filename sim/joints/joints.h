@@ -137,6 +137,10 @@ bool joints_apply(Rigid *rigid, const Action *action);
 // Breaks the joints that the last step overloaded.
 bool joints_break_overloaded(Rigid *rigid);
 JointState joints_state(const Rigid *rigid, uint32_t index);
+// Where a block's anchor on its first (0) or second (1) body is now.
+DVec3 joints_anchor(const Rigid *rigid, const JointBlock *block, int side);
+// Of a joint that has a free row along or about its X axis, with its whole turns.
+double joints_coordinate(const Joints *joints, uint32_t joint);
 
 // A coupling's row, for each of its bodies, and its error.
 typedef struct CouplingRow {

@@ -28,18 +28,12 @@ static void hold(Holding *holding, Vec3 linear, Vec3 angular) {
         for (int k = 0; k < FREEDOMS; k++) holding->mobility.rates[i][k] -= motion[i] * motion[k] / response;
 }
 
-static DVec3 anchor_of(const Rigid *rigid, const JointBlock *block, int side) {
-    const Body *body = &rigid->bodies[block->bodies[side]];
-    if (block->bodies[side] == rigid_world_body(rigid)) return block->fixed_anchors[side];
-    return dvec3_offset(body->center, quat_rotate(body->orientation, side ? block->anchor_b : block->anchor_a));
-}
-
 // Locked rows hold, and so do hard limits that are bearing a load. Rows of rarer kinds are taken as free.
 static void hold_block(Holding *holding, const JointBlock *block, const Body *body) {
     const Rigid *rigid = holding->rigid;
     const JointShape *shape = &rigid->joints.shapes.items[block->shape];
     Quat frame = quat_mul(rigid->bodies[block->bodies[0]].orientation, block->frame_a);
-    Vec3 arm = dvec3_difference(anchor_of(rigid, block, 1), body->center), zero = {0, 0, 0};
+    Vec3 arm = dvec3_difference(joints_anchor(rigid, block, 1), body->center), zero = {0, 0, 0};
     for (uint32_t i = 0; i < shape->solved; i++) {
         const FreeRow *row =
             i < shape->locked ? NULL : &rigid->joints.rows.items[block->first_row + i - shape->locked];
@@ -50,7 +44,7 @@ static void hold_block(Holding *holding, const JointBlock *block, const Body *bo
         Vec3 way = {(float)(kind.axis == 0), (float)(kind.axis == 1), (float)(kind.axis == 2)};
         if (kind.measure != MEASURE_POINT) way = quat_rotate(frame, way);
         if (kind.measure == MEASURE_DISTANCE)
-            way = dvec3_difference(anchor_of(rigid, block, 1), anchor_of(rigid, block, 0));
+            way = dvec3_difference(joints_anchor(rigid, block, 1), joints_anchor(rigid, block, 0));
         if (kind.measure <= MEASURE_DISTANCE) hold(holding, way, vec3_cross(arm, way));
         if (kind.measure >= MEASURE_TURN && kind.measure <= MEASURE_TILT) hold(holding, zero, way);
     }
