@@ -1,7 +1,6 @@
 # make soak runs a passive and a driven random scene for each of SOAK_SEEDS seeds from SOAK_FIRST, and leaves
 # those that fail in $(BUILD)/soak. Cut one down line by line with make soak-replay SOAK_FILES=FILE, and once
-# the fault is fixed keep it in tests/sim/soak/kept. SOAK_WILD=1 adds rigid custom rows, and joints
-# on bullets and needles; tests/sim/soak/unsolved holds cut-down scenes that still fail.
+# the fault is fixed keep it in tests/sim/soak/kept.
 SOAK_FIRST ?= 1
 SOAK_SEEDS ?= 2000
 
@@ -12,8 +11,7 @@ $(BUILD)/soak-tests: $(call objects,$(call sources,tests/support tests/sim/soak)
 
 soak: $(BUILD)/soak-tests
 	@mkdir -p $(BUILD)/soak
-	SOAK_FOLDER=$(BUILD)/soak SOAK_FIRST=$(SOAK_FIRST) SOAK_SEEDS=$(SOAK_SEEDS) SOAK_WILD=$(SOAK_WILD) \
-	    $< --filter 'soak_random/*'
+	SOAK_FOLDER=$(BUILD)/soak SOAK_FIRST=$(SOAK_FIRST) SOAK_SEEDS=$(SOAK_SEEDS) $< --filter 'soak_random/*'
 
 soak-replay: $(BUILD)/soak-tests
 	SOAK_FILES='$(SOAK_FILES)' $< --filter 'soak_kept/*'

@@ -116,10 +116,12 @@ WIDE_INLINE float collide_convex(TileWork *work, const Obstacle *obstacle, Obsta
     const Sheet *sheet = work->sheet;
     bool flat = obstacle->planes.end - obstacle->planes.begin == 1;
     Wide touching = wide_splat(flat ? INFINITY : TOUCHING_GAP * sheet->fabric->mean_edge), gaps[PATCH_BLOCKS];
+    // What presses a particle against a thin floor can shift its history to the far side.
+    bool from_start = shape == SHAPE_PLANES && !flat && !obstacle->moves && sheet->starts.x;
     WideContact contacts[PATCH_BLOCKS];
     for (size_t i = 0; i < patch->count; i++) {
         size_t first = patch_particle(patch, i);
-        Wide3 point = carry(obstacle, points_load(sheet->previous, first));
+        Wide3 point = carry(obstacle, points_load(from_start ? sheet->starts : sheet->previous, first));
         contacts[i].hit = wide_greater(wide_load(sheet->inverse_masses + first), WIDE_ZERO);
         contacts[i].travel = wide3_sub(points_load(sheet->position, first), point);
         gaps[i] = test_plane(work, obstacle, shape, point, contacts[i].travel, &contacts[i]);
@@ -130,6 +132,7 @@ WIDE_INLINE float collide_convex(TileWork *work, const Obstacle *obstacle, Obsta
         if (!wide_any(contact->hit)) continue;
         if (wide_any(contact->hit & wide_greater(gaps[i], touching)))
             advance_contact(work, obstacle, patch_particle(patch, i), gaps[i], contact);
+        if (from_start) contact->travel = wide3_sub(points_load(sheet->position, patch_particle(patch, i)), points_load(sheet->previous, patch_particle(patch, i)));
         contact_respond(work, obstacle, patch_particle(patch, i), *contact);
         deepest = wide_max(deepest, wide_keep(contact->hit, contact->depth));
     }
@@ -234,6 +237,17 @@ void WIDE(tile_collide)(TileWork *work) {
     const Sheet *sheet = work->sheet;
     if (sheet->starts.x) points_copy(sheet->starts, sheet->previous, tile_particles(work->tile));
     collide_tile(work, true);
+}
+
+void WIDE(tile_collide_fixed)(TileWork *work) {
+    for (uint32_t i = work->tile->patches.begin; i < work->tile->patches.end; i++) {
+        const Patch *patch = &work->sheet->fabric->patches.items[i];
+        Bounds box = patch_bounds(work->sheet, patch);
+        for (size_t k = 0; k < work->obstacles.list.count; k++) {
+            const Obstacle *obstacle = &work->obstacles.list.items[k];
+            if (!obstacle->moves && !obstacle->yields && bounds_overlap(obstacle->bounds, box)) collide_obstacle(work, obstacle, patch, box);
+        }
+    }
 }
 
 void WIDE(tile_collide_again)(TileWork *work) {

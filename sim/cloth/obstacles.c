@@ -9,8 +9,8 @@
 // start, as the sudden push of a rod that came in late would throw it.
 #define CARRYING_STRETCH 2.0F
 
-// In the order of the list.
-typedef enum Group { GROUP_MOVING, GROUP_RESTING, GROUP_FIXED, GROUP_COUNT } Group;
+// In the order of the list. Fixed meshes have the last word, as a particle that is left behind one stays there.
+typedef enum Group { GROUP_MOVING, GROUP_RESTING, GROUP_FIXED, GROUP_FIXED_MESHES, GROUP_COUNT } Group;
 
 static const ObstacleShape GEOMETRY_SHAPES[GEOMETRY_KIND_COUNT] = {
     [GEOMETRY_SPHERE] = SHAPE_ROUND,   [GEOMETRY_CAPSULE] = SHAPE_ROUND,
@@ -162,7 +162,7 @@ static bool add_obstacle(Obstacles *obstacles, const Sheet *sheet, Obstacle obst
         obstacle.yields = loadable && sheet->source->two_way;
     }
     bool fixed = obstacle.body == NO_INDEX || obstacle.body < sheet->around->scene->static_count;
-    if (group != (obstacle.moves ? GROUP_MOVING : fixed ? GROUP_FIXED : GROUP_RESTING)) return true;
+    if (group != (obstacle.moves ? GROUP_MOVING : !fixed ? GROUP_RESTING : obstacle.shape == SHAPE_TRIANGLES ? GROUP_FIXED_MESHES : GROUP_FIXED)) return true;
     uint32_t first = (uint32_t)obstacles->planes.count;
     obstacle.planes = (Span){first, first + count_planes(&obstacle)};
     if (!ARRAY_RESIZE(obstacles->planes, obstacle.planes.end)) return false;
@@ -177,7 +177,7 @@ static bool add_parts(Obstacles *obstacles, const Sheet *sheet, Group group) {
     for (size_t i = 0; i < obstacles->found.count; i++) {
         const ScenePart *part = &scene->parts.items[obstacles->found.items[i]];
         if (scene->bodies.items[part->body].trigger ||
-            (group != GROUP_FIXED && part->body < scene->static_count) ||
+            (group < GROUP_FIXED && part->body < scene->static_count) ||
             !(sheet->source->collides_with_all || index_set_has(sheet->source->collide, part->body)))
             continue;
         const Geometry *geometry = &scene->geometries.items[part->geometry];

@@ -91,14 +91,14 @@ static bool create_skins(Sheet *sheet, Arena *arena) {
     const SceneCloth *source = sheet->source;
     sheet->skins = arena_allocate(arena, source->collider_count, sizeof *sheet->skins);
     if (!sheet->skins) return false;
-    bool has_triangles = sheet->around->has_triangles;
+    const Scene *scene = sheet->around->scene;
+    bool needs_starts = sheet->around->has_triangles || source->collider_count > 0 || scene->bodies.count > scene->static_count;
     for (uint32_t i = 0; i < source->collider_count; i++) {
         if (source->colliders[i].kind != COLLIDER_MESH) continue;
-        has_triangles = true;
-        if (!skin_create(&sheet->skins[i], &source->colliders[i], sheet->around->scene->rate, arena))
+        if (!skin_create(&sheet->skins[i], &source->colliders[i], scene->rate, arena))
             return false;
     }
-    return !has_triangles || points_allocate(&sheet->starts, arena, sheet->fabric->block_count);
+    return !needs_starts || points_allocate(&sheet->starts, arena, sheet->fabric->block_count);
 }
 
 static bool create_particles(Sheet *sheet, Arena *arena) {

@@ -92,6 +92,7 @@ static void catch_rods_in_odd_tiles(TileWork *work) {
 }
 
 static void collide_again(TileWork *work) { KERNEL(tile_collide_again, work); }
+static void collide_fixed(TileWork *work) { KERNEL(tile_collide_fixed, work); }
 static void close_tile(TileWork *work) { KERNEL(tile_close, work); }
 
 static bool has_rods(const Team *team) {
@@ -194,6 +195,7 @@ static bool step_together(Stepper *stepper, const SheetList *sheets) {
         meet_obstacles(&team);
         if (around->loads && !coupling_balance(&stepper->coupling, around, team.sheets, team.sheet_count))
             return false;
+        if (stepper->coupling.balances.count) team_run(&team, collide_fixed);
         for (size_t i = 0; i < team.sheet_count; i++) pace_end_iteration(team.sheets[i]);
     }
     for (size_t i = 0; i < sheets->count; i++) end_step(sheets->items[i]);

@@ -110,6 +110,13 @@ static float attach(const Rigid *rigid, JointBlock *block, int side, uint32_t bo
                : 0;
 }
 
+static void note_joint(Body *body, Vec3 anchor, float size) {
+    Vec3 square = vec3_mul(anchor, anchor), levers = {square.y + square.z, square.z + square.x, square.x + square.y};
+    float response = vec3_largest(body->inverse_mass) + vec3_largest(vec3_mul(levers, body->inverse_inertia));
+    body->span = float_max(body->span, size);
+    body->frailty = float_max(body->frailty, response / size);
+}
+
 void joint_end_block(JointBuilder *builder) {
     Rigid *rigid = builder->rigid;
     const SceneJoint *source = &rigid->scene->joints.items[builder->joint];
@@ -132,8 +139,7 @@ void joint_end_block(JointBuilder *builder) {
         attach(rigid, &block, 1, source->bodies[1], (WorldPose){builder->anchor_b, source->frame.orientation});
     float size = arm_a + arm_b + vec3_length(dvec3_difference(builder->anchor_b, source->frame.position));
     block.size = size > 0 ? float_min(size, LARGEST_SIZE) : LARGEST_SIZE;
-    for (int side = 0; side < 2; side++)
-        rigid->bodies[block.bodies[side]].span = float_max(rigid->bodies[block.bodies[side]].span, block.size);
+    for (int side = 0; side < 2; side++) note_joint(&rigid->bodies[block.bodies[side]], side ? block.anchor_b : block.anchor_a, block.size);
     builder->failed |= !ARRAY_PUSH(rigid->joints.blocks, block);
     rigid->joints.list[builder->joint].block_count++;
     builder->count = 0;

@@ -40,14 +40,14 @@ static void prepare_batch(Solver *solver, uint32_t index) {
         batch->error[lane] = row.error;
         batch->impulse[lane] = coupling->force * solver->substep_time;
         for (int i = 0; i < COUPLING_BODIES; i++) {
-            batch->bodies[i][lane] = solver_rows(solver, index, coupling->places[i]);
+            batch->bodies[i][lane] = solver_rows(solver, index, coupling->solver_places[i]);
             wide3_set_lane(&batch->linear[i], (int)lane, row.linear[i]);
             wide3_set_lane(&batch->angular[i], (int)lane, row.angular[i]);
         }
     }
     for (int i = 0; i < COUPLING_BODIES; i++) batch->rotation[i].w = wide_splat(1);
     weigh(solver, batch);
-    apply(batch, batch->impulse);
+    if (!solver->effort.exact) apply(batch, batch->impulse);
 }
 
 void WIDE(coupling_prepare)(Solver *solver, TaskRange run, Operation operation) {
@@ -59,9 +59,7 @@ WIDE_INLINE Wide along_row(const CouplingBatch *batch, int body, Motion motion) 
     return wide3_dot(batch->linear[body], motion.linear) + wide3_dot(batch->angular[body], motion.angular);
 }
 
-// Brings the error and the row up to the bodies' present poses, and moves the impulse over to the new row.
-static void follow(const Solver *solver, CouplingBatch *batch) {
-    apply(batch, -batch->impulse);
+void WIDE(coupling_follow)(CouplingBatch *batch) {
     for (int i = 0; i < COUPLING_BODIES; i++) {
         Motion moved = load_displacement(batch->bodies[i], load_velocities(batch->bodies[i]));
         Wide4 rotation = wide_load_rows(batch->bodies[i], ROTATION_ROW);
@@ -73,6 +71,12 @@ static void follow(const Solver *solver, CouplingBatch *batch) {
         batch->turn[i] = moved.angular;
         batch->rotation[i] = rotation;
     }
+}
+
+// Moves the impulse over to the row of the bodies' present poses.
+static void follow(const Solver *solver, CouplingBatch *batch) {
+    apply(batch, -batch->impulse);
+    WIDE(coupling_follow)(batch);
     weigh(solver, batch);
     apply(batch, batch->impulse);
 }

@@ -135,13 +135,19 @@ bool joints_wake_partners(Rigid *rigid, uint32_t body) {
     return true;
 }
 
-void joints_note_jump(Joints *joints, uint32_t body) {
+static void unsettle(Joints *joints, uint32_t body, float calm_time) {
     for (uint32_t i = joints->first_of_body[body]; i < joints->first_of_body[body + 1]; i++) {
         const Joint *joint = &joints->list[joints->of_body[i]];
-        for (uint32_t k = 0; k < joint->block_count; k++)
+        for (uint32_t k = 0; k < joint->block_count; k++) {
             joints->blocks.items[joint->first_block + k].astray = 1;
+            joints->blocks.items[joint->first_block + k].calm_time = calm_time;
+        }
     }
 }
+
+void joints_note_jump(Joints *joints, uint32_t body) { unsettle(joints, body, 0); }
+
+void joints_note_jolt(Joints *joints, uint32_t body) { unsettle(joints, body, JOINT_CALM_TIME); }
 
 void joints_brace(Rigid *rigid, uint32_t body) {
     const Joints *joints = &rigid->joints;

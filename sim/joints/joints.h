@@ -42,6 +42,10 @@ typedef struct JointShape {
     RowKind rows[BLOCK_ROWS];
 } JointShape;
 
+// A calmed spring closes all but a third of its stretch in the first number of seconds, and is calm for the second.
+#define JOINT_CALM_LAG 0.05F
+#define JOINT_CALM_TIME 0.4F
+
 // The end of a limit or a force that has none.
 #define JOINT_UNBOUNDED 1e18F
 
@@ -70,7 +74,8 @@ typedef struct JointBlock {
     float bend_load;
     Vec3 torque_b;
     float astray;                 // 1 if it may be further out of place than its load explains
-    _Alignas(16) Vec3 mean_force; // on b over the last step, and the torque about the anchor
+    Vec3 mean_force; // on b over the last step, and the torque about the anchor
+    float calm_time; // seconds for which its springs are still damped: see joints_note_jolt
     _Alignas(16) Vec3 mean_torque;
 
     _Alignas(16) uint32_t joint;
@@ -87,7 +92,8 @@ enum { COUPLING_BODIES = 4 };
 // A gear or a rack: one row over the bodies of two joints.
 typedef struct Coupling {
     uint32_t joint;
-    uint32_t bodies[COUPLING_BODIES], places[COUPLING_BODIES]; // indices; in the island, then the solver
+    uint32_t bodies[COUPLING_BODIES];
+    uint32_t places[COUPLING_BODIES], solver_places[COUPLING_BODIES]; // in the island, and in the solver
     float force, mean_force, load;
 } Coupling;
 
@@ -125,6 +131,9 @@ bool joints_wake_partners(Rigid *rigid, uint32_t body);
 void joints_brace(Rigid *rigid, uint32_t body);
 // Notes that a body has jumped, and may have left its joints out of place.
 void joints_note_jump(Joints *joints, uint32_t body);
+// Notes that a sweep has moved a body without its partners. Its springs come back slowly, as the energy that
+// this has put into them is not the scene's.
+void joints_note_jolt(Joints *joints, uint32_t body);
 // Brings Joints.links up to date, in an order that no other island can change.
 bool joints_list_links(Rigid *rigid);
 // Returns whether a motor drives the link.

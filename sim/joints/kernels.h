@@ -11,19 +11,21 @@ typedef struct FreeRowBatch {
     Wide limit_compliance, limit_rate; // 0 compliance is a hard limit
     Wide drive_compliance, drive_rate, drive_bias, min_impulse, max_impulse;
     bool limited, driven, bouncy; // in any lane
+    WideMask powered;             // its work is summed, as the energy of its springs does not tell it
     Wide3 settings[2];
     Wide steady; // the impulse that the step began with
 } FreeRowBatch;
 
 typedef struct JointBatch {
     float *a[LANES], *b[LANES];
-    bool breakable;                    // in any lane
+    bool breakable, powered, sprung;           // in any lane
     Wide3 arm_a, arm_b;                // at the start of the step
     Wide3 centers;                     // from a's centre of mass to b's, at the start
     Wide3 mass_a, mass_b;              // inverse
     Wide3 impulse, torque_a, torque_b; // in one substep: on b, and about each centre of mass
     Wide3 spin_a, spin_b;              // what those torques did to the bodies
     Wide3 total_impulse, total_torque;
+    Wide work;         // of its motors and springs, so far
     Wide sprung_share; // of its errors; the pushing sweeps mend the rest
     Wide4 frame_a, frame_b, target;
     Wide force_weakness, torque_weakness;    // one over the largest impulses in a substep
@@ -46,3 +48,8 @@ SOLVER_KERNEL(joint_finish);
 SOLVER_KERNEL(coupling_prepare);
 SOLVER_KERNEL(coupling_solve);
 SOLVER_KERNEL(coupling_finish);
+
+// Brings a batch's errors and rows up to its bodies' present poses.
+WIDE_DECLARE(void, coupling_follow, (CouplingBatch * batch));
+// Adds `sign` times the energy in a batch's springs, at its bodies' present poses, to its work.
+WIDE_DECLARE(void, joint_book_springs, (const Solver *solver, uint32_t index, float sign));

@@ -25,9 +25,11 @@ static void find_blocks(const Solver *solver, uint32_t index) {
     }
 }
 
+WIDE_INLINE Wide calm_time(const JointBatch *batch) { return wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, mean_force)).w; }
+
 // An implicit spring over a substep h acts as a constraint of compliance 1 / (h (k h + c)) that asks for a
 // velocity of k / (k h + c) for each unit of error. With neither stiffness nor damping, the row is rigid.
-static void prepare_springs(const Solver *solver, FreeRowBatch *free, float *const rows[LANES], size_t offset) {
+static void prepare_springs(const Solver *solver, FreeRowBatch *free, float *const rows[LANES], size_t offset, Wide lag) {
     Wide time = wide_splat(solver->substep_time), rate = wide_splat(1 / solver->substep_time);
     Wide4 limit = wide_load_rows(rows, offset + JOINT_ROW(FreeRow, lower));
     free->lower = limit.x;
@@ -39,17 +41,19 @@ static void prepare_springs(const Solver *solver, FreeRowBatch *free, float *con
     free->bouncy = wide_any(wide_greater(limit.z, WIDE_ZERO));
 
     Wide4 springs = wide_load_rows(rows, offset + JOINT_ROW(FreeRow, limit_spring));
+    springs.y = wide_max(springs.y, springs.x * lag);
     Wide give = wide_inverse_or_zero(wide_fma(springs.x, time, springs.y));
     free->limit_compliance = give * rate;
     free->limit_rate = springs.x * give;
 
     Wide4 drive = wide_load_rows(rows, offset + JOINT_ROW(FreeRow, velocity));
     free->driven = !wide_all(wide_equal(drive.z, WIDE_ZERO) & wide_equal(drive.w, WIDE_ZERO));
-    give = wide_inverse_or_zero(wide_fma(springs.z, time, springs.w));
+    give = wide_inverse_or_zero(wide_fma(springs.z, time, wide_max(springs.w, springs.z * lag)));
     free->drive_compliance = give * rate;
     free->drive_rate = springs.z * give;
     free->drive_bias = wide_select(wide_greater(give, WIDE_ZERO),
                                    -wide_fma(springs.z, drive.y, springs.w * drive.x) * give, -drive.x);
+    free->powered = wide_greater(wide_abs(drive.x), WIDE_ZERO) | wide_greater(drive.z, WIDE_ZERO) | wide_less(drive.w, WIDE_ZERO);
     free->min_impulse = drive.z * time;
     free->max_impulse = drive.w * time;
 }
@@ -70,6 +74,8 @@ static void prepare_frames(const Rigid *rigid, JointBatch *batch, const JointSha
         breakable |= block->breakable;
     }
     batch->breakable = breakable;
+    batch->powered = batch->sprung = false;
+    batch->work = WIDE_ZERO;
     Wide4 a = wide_load_rows(bodies[0], BODY_ROW(orientation)),
           b = wide_load_rows(bodies[1], BODY_ROW(orientation));
     batch->arm_a =
@@ -94,7 +100,12 @@ static void prepare_free_rows(const Solver *solver, JointBatch *batch, const Joi
         free->start = measure == MEASURE_CUSTOM ? state.w : wide_fma(state.w, wide_splat(FULL_TURN), state.z);
         free->steady = free->impulse = state.x * solver->substep_time;
         free->rate = state.y;
-        if (shape->locked + i < shape->solved) prepare_springs(solver, free, batch->free_rows, offset);
+        if (shape->locked + i < shape->solved) {
+            prepare_springs(solver, free, batch->free_rows, offset, wide_keep(wide_greater(calm_time(batch), WIDE_ZERO), wide_splat(JOINT_CALM_LAG)));
+            if (shape->locked + i - shape->round_drive < 3) free->powered = wide_int_splat(-1);
+            batch->powered |= wide_any(free->powered);
+            batch->sprung |= wide_any(wide_greater(free->limit_rate + free->drive_rate, WIDE_ZERO));
+        }
         if (measure != MEASURE_CUSTOM && measure != MEASURE_CONE) continue;
         for (size_t k = 0; k < 2; k++)
             free->settings[k] =
@@ -168,11 +179,12 @@ static void start_warm(Solver *solver, JointBatch *batch, const JointShape *shap
             1 / float_max(YIELD_FACTOR * joint->break_torque * solver->substep_time, 1 / JOINT_UNBOUNDED);
     }
     batch->sprung_share = wide_splat(1);
-    if (wide_any(wide_greater(last.w, WIDE_ZERO)))
+    if ((solver->has_contacts || !solver->effort.exact) && wide_any(wide_greater(last.w, WIDE_ZERO)))
         plan_mending(solver, batch, shape, wide_greater(last.w, WIDE_ZERO));
     batch->spin_a = wide_symmetric_apply(mass_a.angular, batch->torque_a);
     batch->spin_b = wide_symmetric_apply(mass_b.angular, batch->torque_b);
     batch->total_impulse = batch->total_torque = WIDE3_ZERO;
+    if (solver->effort.exact) return;
     Velocities a = load_velocities(batch->a), b = load_velocities(batch->b);
     a.motion = motion_sub(a.motion, joint_effect_on_a(batch));
     b.motion = motion_add(b.motion, joint_effect_on_b(batch));
@@ -188,7 +200,11 @@ void WIDE(joint_prepare)(Solver *solver, TaskRange run, Operation operation) {
         prepare_frames(solver->rigid, solver_batch_data(solver, i), shape);
     for (uint32_t i = run.begin; i < run.end && shape->count > shape->locked; i++)
         prepare_free_rows(solver, solver_batch_data(solver, i), shape);
-    for (uint32_t i = run.begin; i < run.end; i++) start_warm(solver, solver_batch_data(solver, i), shape);
+    for (uint32_t i = run.begin; i < run.end; i++) {
+        JointBatch *batch = solver_batch_data(solver, i);
+        if (batch->sprung) WIDE(joint_book_springs)(solver, i, 1);
+        start_warm(solver, batch, shape);
+    }
 }
 
 // How much the block's impulse changes the velocity of its rigid rows: in metres and in radians a second.
@@ -259,7 +275,7 @@ static void finish_batch(Solver *solver, uint32_t index) {
     wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, torque_b),
                     wide4_from3(wide3_scale(batch->torque_b, rate), wide_keep(astray, wide_splat(1))));
     wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, mean_force),
-                    wide4_from3(wide3_scale(batch->total_impulse, mean), WIDE_ZERO));
+                    wide4_from3(wide3_scale(batch->total_impulse, mean), wide_max(calm_time(batch) - solver->rigid->step_time, WIDE_ZERO)));
     wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, mean_torque),
                     wide4_from3(wide3_scale(batch->total_torque, mean), WIDE_ZERO));
 }

@@ -65,6 +65,17 @@ WIDE_INLINE void read_bodies(const Solver *solver, const JointBatch *batch, Visi
     visit->inertias.b = load_inertia(solver, batch->b);
 }
 
+WIDE_INLINE void keep_wrench(JointBatch *batch, const Inertias *inertias, Wrench wrench, bool totalling) {
+    batch->impulse = wrench.impulse;
+    batch->torque_a = wrench.torque_a;
+    batch->torque_b = wrench.torque_b;
+    batch->spin_a = wide_symmetric_apply(inertias->a, wrench.torque_a);
+    batch->spin_b = wide_symmetric_apply(inertias->b, wrench.torque_b);
+    if (!totalling) return;
+    batch->total_impulse = wide3_add(batch->total_impulse, wrench.impulse);
+    batch->total_torque = wide3_add(batch->total_torque, wrench.torque);
+}
+
 WIDE_INLINE void push_bodies(JointBatch *batch, const Visit *visit, Counts counts, bool pushing,
                              bool totalling) {
     Wrench wrench = sum_rows(&visit->system, &visit->pose, visit->rows, counts);
@@ -73,17 +84,7 @@ WIDE_INLINE void push_bodies(JointBatch *batch, const Visit *visit, Counts count
                    wide_symmetric_apply(visit->inertias.a, wrench.torque_a)},
            on_b = {wide3_mul(batch->mass_b, wrench.impulse),
                    wide_symmetric_apply(visit->inertias.b, wrench.torque_b)};
-    if (!pushing) {
-        batch->impulse = wrench.impulse;
-        batch->torque_a = wrench.torque_a;
-        batch->torque_b = wrench.torque_b;
-        batch->spin_a = on_a.angular;
-        batch->spin_b = on_b.angular;
-    }
-    if (totalling) {
-        batch->total_impulse = wide3_add(batch->total_impulse, wrench.impulse);
-        batch->total_torque = wide3_add(batch->total_torque, wrench.torque);
-    }
+    if (!pushing) keep_wrench(batch, &visit->inertias, wrench, totalling);
     store_velocities(batch->a,
                      (Velocities){motion_sub(visit->a.motion, on_a), visit->a.travel_x, visit->a.travel_y});
     store_velocities(batch->b,

@@ -1,13 +1,12 @@
 // Vectors, rotations and symmetric matrices, eight at a time. A Wide4 serves as a quaternion.
 #pragma once
 
-#include "sim/math/vector.h"
+#include "sim/math/lane.h"
 #include "sim/math/wide.h"
 
 #define WIDE3_ZERO ((Wide3){{0}, {0}, {0}})
 
 WIDE_INLINE Wide3 wide3_splat(Vec3 a) { return (Wide3){wide_splat(a.x), wide_splat(a.y), wide_splat(a.z)}; }
-WIDE_INLINE Vec3 wide3_lane(Wide3 a, int lane) { return (Vec3){a.x[lane], a.y[lane], a.z[lane]}; }
 WIDE_INLINE Wide3 wide3_from4(Wide4 a) { return (Wide3){a.x, a.y, a.z}; }
 WIDE_INLINE Wide4 wide4_from3(Wide3 a, Wide w) { return (Wide4){a.x, a.y, a.z, w}; }
 WIDE_INLINE Wide3 wide3_add(Wide3 a, Wide3 b) { return (Wide3){a.x + b.x, a.y + b.y, a.z + b.z}; }
@@ -18,12 +17,6 @@ WIDE_INLINE Wide3 wide3_negate(Wide3 a) { return (Wide3){-a.x, -a.y, -a.z}; }
 WIDE_INLINE Wide3 wide3_abs(Wide3 a) { return (Wide3){wide_abs(a.x), wide_abs(a.y), wide_abs(a.z)}; }
 WIDE_INLINE Wide wide3_dot(Wide3 a, Wide3 b) { return wide_fma(a.z, b.z, wide_fma(a.y, b.y, a.x * b.x)); }
 WIDE_INLINE Wide wide3_length(Wide3 a) { return wide_sqrt(wide3_dot(a, a)); }
-
-WIDE_INLINE void wide3_set_lane(Wide3 *a, int lane, Vec3 value) {
-    a->x[lane] = value.x;
-    a->y[lane] = value.y;
-    a->z[lane] = value.z;
-}
 
 WIDE_INLINE Wide3 wide3_add_scaled(Wide3 a, Wide3 b, Wide s) {
     return (Wide3){wide_fma(b.x, s, a.x), wide_fma(b.y, s, a.y), wide_fma(b.z, s, a.z)};

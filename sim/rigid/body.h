@@ -49,6 +49,9 @@ typedef struct Body {
     _Alignas(MEMORY_ALIGNMENT) float mass;
     float span;        // its size, or that of its largest joint
     float held_rate;   // see sim/rigid/effort.h
+    float exact_time;  // likewise
+    float frailty;     // the most that an impulse at one of its joints moves that, over the joint's size
+    float credit;      // its island's, for each kilogram: see sim/solver/balance.h
     uint32_t substeps; // that its island last took
     uint32_t depth;    // contacts and joints between it and something that cannot be pushed
 } Body;

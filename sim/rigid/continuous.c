@@ -163,6 +163,15 @@ static void turn_to(Body *body, Quat orientation) {
     body_obey_locks(body);
 }
 
+// Gives a body the change of speed that gravity makes over a shift. Without it, one that is taken back from
+// under a floor would keep the speed of the whole fall, and bounce higher than it came from.
+static void fall_through(const Rigid *rigid, Body *body, Vec3 shift) {
+    Vec3 gravity = vec3_scale(vec3_mul(rigid->gravity, body->inverse_mass), body->gravity_scale * body->mass);
+    Vec3 down = vec3_normalize_or(gravity, (Vec3){0, 0, 0});
+    float speed = vec3_dot(body->velocity, down), changed = sqrtf(float_max(speed * speed + 2 * vec3_dot(gravity, shift), 0));
+    body->velocity = vec3_add_scaled(body->velocity, down, (speed < 0 ? -changed : changed) - speed);
+}
+
 static void set_end(Rigid *rigid, uint32_t index, WorldPose end, Vec3 turn) {
     Body *body = &rigid->bodies[index];
     body->travel = dvec3_difference(end.position, body_start_pose(body).position);
@@ -171,6 +180,7 @@ static void set_end(Rigid *rigid, uint32_t index, WorldPose end, Vec3 turn) {
     body->center = end.position;
     turn_to(body, end.orientation);
     body->rest_time = 0;
+    joints_note_jolt(&rigid->joints, index);
     rigid->hash += rigid_rehash(rigid, index);
 }
 
@@ -204,6 +214,7 @@ static bool collide(Rigid *rigid, const Flight *flight, Hit hit, Meeting meeting
     if (other->kind != BODY_DYNAMIC) return true;
     Vec3 travel = vec3_scale(vec3_sub(other->velocity, before.velocity), left * rigid->step_time);
     Vec3 turn = vec3_scale(vec3_sub(other->angular_velocity, before.angular_velocity), left * rigid->step_time);
+    fall_through(rigid, other, travel);
     set_end(rigid, index, moved_pose(body_pose(other), travel, turn), vec3_add(other->turn, turn));
     return ARRAY_PUSH(rigid->strays, index);
 }
@@ -232,20 +243,25 @@ static bool fly(Rigid *rigid, uint32_t index) {
     Body *body = &rigid->bodies[index];
     Flight flight = whole_flight(rigid, index);
     int hits = 0;
+    DVec3 place = body->center; // that its velocity belongs to
     for (Hit hit; hits < MOST_HITS && (hit = find_hit(rigid, worker, &flight)).fraction <= 1; hits++) {
         Meeting meeting = {0};
         bool met = find_meeting(rigid, worker, &flight, hit, &meeting);
         fly_on(&flight, hit.fraction);
         turn_to(body, flight.start.orientation);
+        fall_through(rigid, body, dvec3_difference(flight.start.position, place));
+        place = flight.start.position;
         if (met && !collide(rigid, &flight, hit, meeting)) return false;
         float time = hits + 1 < MOST_HITS ? (1 - flight.elapsed) * rigid->step_time : 0;
         flight.travel = vec3_scale(body->velocity, time);
         flight.turn = vec3_scale(body->angular_velocity, time);
         if (time > 0) fly_on(&flight, harmless_fraction(rigid, &flight, hit));
     }
-    if (hits)
-        set_end(rigid, index, moved_pose(flight.start, flight.travel, flight.turn),
-                vec3_add(flight.turned, flight.turn));
+    if (hits) {
+        WorldPose end = moved_pose(flight.start, flight.travel, flight.turn);
+        fall_through(rigid, body, dvec3_difference(end.position, place));
+        set_end(rigid, index, end, vec3_add(flight.turned, flight.turn));
+    }
     return !worker->failed && proxies_cover_path(rigid, index);
 }
 
@@ -271,6 +287,10 @@ bool continuous_note_stray(Rigid *rigid, uint32_t index, uint32_t worker) {
     proxies_stretch(rigid, index);
     rigid->workers[worker].has_stretched = true;
     return !may_have_tunnelled(&rigid->bodies[index]) || ARRAY_PUSH(rigid->workers[worker].strays, index);
+}
+
+bool continuous_note_nudge(Rigid *rigid, uint32_t index) {
+    return !may_have_tunnelled(&rigid->bodies[index]) || ARRAY_PUSH(rigid->workers[0].strays, index);
 }
 
 static bool gather_strays(Rigid *rigid) {

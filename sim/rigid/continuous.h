@@ -10,6 +10,8 @@
 // A turn that moves a body's surface by this share of its size can bring down a point that had no contact.
 #define FAR_SWING 0.5F
 
-// Both are false when memory runs out. The solver's threads note the bodies that strayed.
+// All are false when memory runs out. The solver's threads note the bodies that strayed, and one thread those
+// that cloth has moved.
 bool continuous_note_stray(Rigid *rigid, uint32_t index, uint32_t worker);
+bool continuous_note_nudge(Rigid *rigid, uint32_t index);
 bool continuous_run(Rigid *rigid);

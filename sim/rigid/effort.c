@@ -2,9 +2,8 @@
 
 // Substeps a second for an island that asks for nothing more, and the most that any gets.
 static const float BASE_RATE = 480, HIGHEST_RATE = 61440;
-// From this many bodies on, an island's motion is ruled by its chaos rather than by the error of a substep, and
-// the second rate will do.
-static const float CROWD = 10, CROWD_RATE = 360;
+// Enough for a crowd.
+static const float CROWD_RATE = 360;
 // A weight W strains a layer of strength S by about this many times W / S in a substep of one second.
 static const float STRAIN_PER_BURDEN = 2;
 // The base rate serves until the weight strains a layer by the first share. An island that needs more is held
@@ -34,13 +33,16 @@ static const float CONTRAST_RATIO = 16, CRUSH = 0.03F;
 // Seconds in which a need that has passed falls to a third. Following each swing of a load would drive it.
 static const float HOLDING_TIME = 0.5F;
 static const float KEPT_SHARE = 0.72F;
-enum { PGS_SWEEPS = 12, PGS_RELAXING = 2 };
+// Joints go to the exact solver where sweeps would need the first rate, for a load in a field of the second
+// strength. It takes at least the third, and this many times fewer substeps than sweeps would.
+static const float EXACT_RATE = 2700, FORESEEN_ACCELERATION = 10, LEAST_EXACT_RATE = 960, EXACT_SAVING = 4;
+enum { PGS_SWEEPS = 12, PGS_RELAXING = 2, REFINING_FACTOR = 4 };
 
 bool effort_has_contrast(const Demand *demand) { return demand->heaviest > CONTRAST_RATIO * demand->lightest; }
 
 // This and the next two give the square of a rate.
 static float need_of_build(const Demand *demand, float gravity) {
-    float least = (float)demand->body_count < CROWD ? BASE_RATE : CROWD_RATE;
+    float least = demand->body_count < EFFORT_CROWD ? BASE_RATE : CROWD_RATE;
     float need = float_max(STRAIN_PER_BURDEN * gravity * demand->burden / BASE_STRAIN, least * least);
     if (need > BASE_RATE * BASE_RATE) need *= BASE_STRAIN / RAISED_STRAIN;
     if (demand->slenderness == 0) return need;
@@ -54,7 +56,7 @@ static float need_of_build(const Demand *demand, float gravity) {
 
 static float need_of_loads(const Demand *demand) {
     Tolerance tolerance = effort_has_contrast(demand)         ? UNDER_CONTRAST
-                          : (float)demand->body_count < CROWD ? IN_MECHANISM
+                          : demand->body_count < EFFORT_CROWD ? IN_MECHANISM
                                                               : USUAL;
     return float_max(float_max(demand->contact_load / tolerance.sink, demand->stretch_load / tolerance.stretch),
                      demand->bend_load / tolerance.bend);
@@ -62,7 +64,7 @@ static float need_of_loads(const Demand *demand) {
 
 static float need_of_impacts(const Demand *demand) {
     if (!effort_has_contrast(demand)) return 0;
-    float crushing = demand->impact_speed / (CRUSH * demand->lightest_span);
+    float crushing = float_max(demand->impact_speed, demand->jerk_speed) / (CRUSH * demand->lightest_span);
     return (demand->heaviest / demand->lightest - CONTRAST_RATIO) * crushing * crushing;
 }
 
@@ -95,6 +97,36 @@ static uint32_t adapt_substeps(Demand *demand, float step_rate, float gravity) {
     }
 }
 
+// Whether sweeps would cost more than the exact solver. The load of a weight on a frail body is foreseen, as by
+// the time that it is measured the weight has fallen.
+static bool needs_exact(const Demand *demand, float gravity) {
+    Demand of_joints = *demand;
+    of_joints.contact_load = 0;
+    float need = float_max(need_of_loads(&of_joints), STRAIN_PER_BURDEN * FORESEEN_ACCELERATION * demand->heaviest_jointed * demand->frailty / RAISED_STRAIN);
+    if (demand->joint_count == demand->link_count) need = float_max(need, need_of_build(demand, gravity));
+    return need > EXACT_RATE * EXACT_RATE;
+}
+
+// Contacts still need their substeps. Joints need only those that follow their light bodies' swings.
+static void ease_for_exact(Demand *demand, bool is_new) {
+    const float square = EXACT_SAVING * EXACT_SAVING;
+    demand->stretch_load /= square;
+    demand->bend_load /= square;
+    demand->jerk_speed = 0;
+    demand->weld_count = 0;
+    if (demand->joint_count == demand->link_count) demand->burden /= square;
+    demand->held_rate = float_max(is_new ? demand->held_rate / EXACT_SAVING : demand->held_rate, LEAST_EXACT_RATE);
+}
+
+bool effort_refine(const Scene *scene, Effort *effort) {
+    uint32_t least = substeps_for(LEAST_EXACT_RATE, (float)scene->rate);
+    if (effort->exact && (float)effort->exact_substeps * (float)scene->rate > HIGHEST_RATE) return false;
+    effort->exact_substeps = effort->exact ? effort->exact_substeps * REFINING_FACTOR : count_max(effort->substeps, least);
+    effort->substeps *= effort->exact ? REFINING_FACTOR : 1;
+    effort->exact = effort->symmetric = true;
+    return true;
+}
+
 // A blow that changes a point's velocity by v spins a body at v / 2k at most, for a radius of gyration k.
 float effort_rate_for_jerk(float speed, float gyration) {
     return float_min(speed / (2 * gyration * TURN), HIGHEST_RATE);
@@ -103,9 +135,22 @@ float effort_rate_for_jerk(float speed, float gyration) {
 Effort effort_choose(const Scene *scene, Demand *demand, float gravity) {
     uint32_t asked = scene->solver.position_iterations;
     uint32_t relaxing = count_max(scene->solver.velocity_iterations, demand->velocity_iterations);
-    if (scene->solver.kind == SOLVER_PGS)
-        return (Effort){1, count_max(asked ? asked : PGS_SWEEPS, demand->position_iterations),
-                        relaxing ? relaxing : PGS_RELAXING};
-    if (!asked) asked = adapt_substeps(demand, (float)scene->rate, gravity);
-    return (Effort){count_max(asked, demand->position_iterations), 1, relaxing};
+    bool pgs = scene->solver.kind == SOLVER_PGS;
+    float step_rate = (float)scene->rate;
+    Effort effort = {.substeps = 1, .sweeps = 1, .relaxing = pgs && !relaxing ? PGS_RELAXING : relaxing};
+    if (pgs) effort.sweeps = count_max(asked ? asked : PGS_SWEEPS, demand->position_iterations);
+    bool is_new = demand->exact_time == 0;
+    demand->exact_time = demand->joint_count == 0 || asked ? 0 : !pgs && needs_exact(demand, gravity) ? EFFORT_EXACT_TIME : float_max(demand->exact_time - 1 / step_rate, 0);
+    effort.exact = effort.symmetric = demand->exact_time > 0;
+    if (pgs) {
+        effort.exact_substeps = substeps_for(LEAST_EXACT_RATE, step_rate);
+        return effort;
+    }
+    Demand eased = *demand;
+    effort.substeps = count_max(asked ? asked : adapt_substeps(demand, step_rate, gravity), demand->position_iterations);
+    if (!effort.exact) return effort;
+    ease_for_exact(&eased, is_new);
+    effort.exact_substeps = count_max(adapt_substeps(&eased, step_rate, gravity), demand->position_iterations);
+    demand->held_rate = eased.held_rate;
+    return effort;
 }

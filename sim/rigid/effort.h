@@ -14,7 +14,7 @@ typedef struct Demand {
     float burden;      // the most, over the layers, of the mass in and above one over its strength
     float slenderness; // the sum, over the layers, of twice the leverage of the mass above over the strength
     uint32_t depth;    // of the last layer
-    uint32_t body_count, link_count;
+    uint32_t body_count, link_count, joint_count;
     uint32_t flat_count;    // contacts of three points or more
     uint32_t bearing_count; // those of them that carry a layer
     uint32_t weld_count;    // joints that cannot turn
@@ -24,12 +24,14 @@ typedef struct Demand {
     float bend_load;    // of joints, about their locked axes
     float spin;         // radians a second, squared
 
-    bool forced;              // by the timeline or by cloth
+    bool forced;              // by the timeline, by cloth, or through a contact that has a largest force
     float heaviest, lightest; // masses; the lightest among bodies that are held on two sides
     float lightest_span;
-    float impact_speed; // needed only where there is contrast
+    float heaviest_jointed, frailty; // the most, the second among bodies that are held on two sides
+    float impact_speed, jerk_speed; // at contacts and at joints; needed only where there is contrast
 
     float held_rate;                                   // substeps a second that it has needed of late
+    float exact_time; // seconds for which its joints are still to be solved exactly
     uint32_t substeps;                                 // in the last step
     uint32_t position_iterations, velocity_iterations; // that its bodies ask for
 } Demand;
@@ -38,7 +40,14 @@ typedef struct Effort {
     uint32_t substeps;
     uint32_t sweeps;   // in each substep
     uint32_t relaxing; // sweeps at the end that correct velocities alone
+    uint32_t exact_substeps; // in their place, if the exact solver can take the joints
+    bool exact;
+    bool rounded; // the last resort: no body's inertia depends on how it is turned
+    bool symmetric;    // each sweep runs backwards first
 } Effort;
+
+// From this many bodies on, an island's motion is ruled by its chaos rather than by the error of a substep.
+enum { EFFORT_CROWD = 10 };
 
 // A load may only double from step to step, from what squeezes by about this share, so that an impact does not
 // pass for a weight.
@@ -49,9 +58,16 @@ typedef struct Effort {
 #define EFFORT_DAMPED_RATE 960.0F
 #define EFFORT_STIFFENING_SHARE 0.62F
 
+// Seconds for which an island stays with the exact solver once it has needed it.
+#define EFFORT_EXACT_TIME 1.0F
+
 // Whether the masses differ so much that an impact may crush a light body before any load can be measured.
 bool effort_has_contrast(const Demand *demand);
 // Brings demand->held_rate up to date too. `gravity` is its size.
 Effort effort_choose(const Scene *scene, Demand *demand, float gravity);
+// The substeps that an island takes, if its joints are not too dense for the exact solver.
+static inline uint32_t effort_substeps(Effort effort) { return effort.exact ? effort.exact_substeps : effort.substeps; }
+// Gives an effort several times its substeps. False if it has the most already.
+bool effort_refine(const Scene *scene, Effort *effort);
 // The substeps a second that can follow a body when a joint jerks it to a speed.
 float effort_rate_for_jerk(float speed, float gyration);

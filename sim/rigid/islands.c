@@ -139,6 +139,14 @@ static bool same_effort(Effort a, Effort b) {
     return a.substeps == b.substeps && a.sweeps == b.sweeps && a.relaxing == b.relaxing;
 }
 
+Group islands_group_alone(Islands *islands, uint32_t index) {
+    Island *island = &islands->list.items[index];
+    Group alone = {index, index, island->body_count, island->link_count, 0, island->effort};
+    while (island->link_count >> (alone.levels + 1) >= REGION_LINKS) alone.levels++;
+    island->next = NO_INDEX;
+    return alone;
+}
+
 // An island joins the last group of its effort if half of it fits there.
 static bool group_island(Islands *islands, uint32_t index) {
     Island *island = &islands->list.items[index];
@@ -147,10 +155,8 @@ static bool group_island(Islands *islands, uint32_t index) {
     while (slot < open->count && !same_effort(islands->groups.items[open->items[slot]].effort, island->effort))
         slot++;
     Group *group = slot < open->count ? &islands->groups.items[open->items[slot]] : NULL;
-    Group alone = {index, index, island->body_count, island->link_count, 0, island->effort};
-    while (island->link_count >> (alone.levels + 1) >= REGION_LINKS) alone.levels++;
-    island->next = NO_INDEX;
-    if (alone.levels) return ARRAY_PUSH(islands->groups, alone);
+    Group alone = islands_group_alone(islands, index);
+    if (alone.levels || alone.effort.exact) return ARRAY_PUSH(islands->groups, alone);
     if (group &&
         group->body_count + group->link_count + (island->body_count + island->link_count) / 2 <= GROUP_SIZE) {
         group->last_island = islands->list.items[group->last_island].next = index;
@@ -176,4 +182,31 @@ bool islands_build(Rigid *rigid) {
     for (uint32_t i = 0; i < islands->list.count; i++)
         if (!group_island(islands, i)) return false;
     return true;
+}
+
+bool islands_take_unbalanced(Islands *islands, Group *group, uint32_t *list) {
+    for (uint32_t *link = &group->first_island; *link != NO_INDEX;) {
+        uint32_t index = *link;
+        Island *island = &islands->list.items[index];
+        if (!ledger_is_suspect(&island->ledger)) {
+            group->last_island = index;
+            link = &island->next;
+            continue;
+        }
+        *link = island->next;
+        island->next = *list;
+        *list = index;
+        group->body_count -= island->body_count;
+        group->link_count -= island->link_count;
+    }
+    return group->first_island != NO_INDEX;
+}
+
+void islands_hold_effort(Rigid *rigid, const Island *island, Effort effort) {
+    for (uint32_t i = 0; i < island->body_count; i++) {
+        Body *body = &rigid->bodies[rigid->islands.bodies.items[island->first_body + i]];
+        body->substeps = effort_substeps(effort);
+        body->held_rate = (float)body->substeps / rigid->step_time;
+        body->exact_time = EFFORT_EXACT_TIME;
+    }
 }

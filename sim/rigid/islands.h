@@ -22,6 +22,21 @@ typedef struct Link {
 
 typedef ARRAY(Link) LinkArray;
 
+// How much an island's excess of energy is. After a gross one, its bodies cannot be in the right places.
+typedef enum Gain { GAIN_SLIGHT, GAIN_MARKED, GAIN_GROSS } Gain;
+
+// What the balance of an island's energy is drawn from: see sim/solver/balance.h. Energies are in joules.
+typedef struct Ledger {
+    bool jointed;
+    float mass, strength; // the sums of its bodies' masses, and of those times their spans
+    float credit;         // what it has lost of late, or if negative gained
+    float excess;         // what it has gained from nowhere in this step
+    Gain gain;
+} Ledger;
+
+// Whether its island is to be solved again. More effort would not help contacts, which are found once a step.
+static inline bool ledger_is_suspect(const Ledger *ledger) { return ledger->gain >= (ledger->jointed ? GAIN_MARKED : GAIN_GROSS); }
+
 typedef struct Island {
     uint32_t first_body, body_count, first_link, link_count;
     uint32_t next; // in its group
@@ -29,6 +44,7 @@ typedef struct Island {
     bool supported; // linked to something that cannot be pushed
     bool driven;    // by a moving kinematic body, a conveyor or a motor, and so it stays awake
     Effort effort;
+    Ledger ledger;
 } Island;
 
 // Islands of equal effort that share the lanes, and that fit the cache together. Grouping changes no result.
@@ -64,3 +80,9 @@ typedef struct Islands {
 bool islands_create(Islands *islands, size_t body_count);
 void islands_free(Islands *islands);
 bool islands_build(Rigid *rigid);
+
+Group islands_group_alone(Islands *islands, uint32_t index);
+// Moves the islands with an excess of energy from a group to the front of a list. Returns whether any are left.
+bool islands_take_unbalanced(Islands *islands, Group *group, uint32_t *list);
+// Makes an island's next steps start from an effort that it has turned out to need.
+void islands_hold_effort(Rigid *rigid, const Island *island, Effort effort);

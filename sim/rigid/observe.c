@@ -1,5 +1,6 @@
 // What the rest of the program may see of the rigid bodies, and the one way in which cloth may change them.
 #include "sim/math/functions.h"
+#include "sim/rigid/continuous.h"
 #include "sim/rigid/rigid.h"
 #include "sim/rigid/state.h"
 
@@ -50,7 +51,7 @@ bool rigid_nudge(Rigid *rigid, uint32_t index, BodyNudge nudge) {
     // Its contacts took no part in this, so their gaps are out of date.
     body->spin_travel += rigid->parts[rigid->first_parts[index]].margin;
     rigid->hash += rigid_rehash(rigid, index);
-    return proxies_cover_path(rigid, index);
+    return proxies_cover_path(rigid, index) && continuous_note_nudge(rigid, index);
 }
 
 static void add_energy(const Rigid *rigid, uint32_t index, Totals *totals) {

@@ -180,9 +180,9 @@ bool rigid_solve(Rigid *rigid, Error *error) {
 
 bool rigid_stop_tunnelling(Rigid *rigid) { return continuous_run(rigid); }
 
-// Cloth may have moved bodies and woken their pairs, which touches and queries must see.
+// Cloth may have moved bodies into others, and woken their pairs, which touches and queries must see.
 bool rigid_end_step(Rigid *rigid) {
-    if (rigid->wants_paths && !pairs_update(rigid)) return false;
+    if (!continuous_run(rigid)) return false;
     return (!rigid->wants_events || touches_update(rigid)) && joints_break_overloaded(rigid) &&
            sleep_resting_islands(rigid) && sleep_tidy(rigid);
 }

@@ -55,6 +55,7 @@ static void find_depths(const Survey *survey) {
 
 static void survey_bodies(Survey *survey) {
     Demand *demand = &survey->demand;
+    Ledger ledger = {0};
     for (uint32_t i = 0; i < survey->island->body_count; i++) {
         Body *body = &survey->rigid->bodies[survey->bodies[i]];
         body->depth = survey->island->supported ? survey->entries[i].new_depth : 0;
@@ -65,12 +66,19 @@ static void survey_bodies(Survey *survey) {
         demand->substeps = count_max(demand->substeps, body->substeps);
         demand->held_rate = float_max(demand->held_rate, body->held_rate);
         demand->heaviest = float_max(demand->heaviest, body->mass);
+        demand->exact_time = float_max(demand->exact_time, body->exact_time);
+        if (body->frailty > 0) demand->heaviest_jointed = float_max(demand->heaviest_jointed, body->mass);
+        if (survey->entries[i].link_count > 1) demand->frailty = float_max(demand->frailty, body->frailty);
+        ledger.mass += body->mass;
+        ledger.strength += body->mass * body->span;
+        ledger.credit += body->mass * body->credit;
         if (body->spin_reach > 0)
             demand->spin = float_max(demand->spin, vec3_length_squared(body->angular_velocity));
         if (survey->entries[i].link_count < 2 || body->mass >= demand->lightest) continue;
         demand->lightest = body->mass;
         demand->lightest_span = body->span;
     }
+    survey->island->ledger = ledger;
     bool any_force = survey->rigid->lasting.count > 0 || survey->rigid->loaded.count > 0;
     for (uint32_t i = 0; any_force && i < survey->island->body_count; i++) {
         const Body *body = &survey->rigid->bodies[survey->bodies[i]];
@@ -107,8 +115,10 @@ static bool is_bearing(const Survey *survey, const Link *link, float gravity) {
 static void survey_links(Survey *survey, float gravity) {
     const Rigid *rigid = survey->rigid;
     const Link *link = survey->links, *end = link + survey->island->link_count;
+    survey->island->ledger.jointed = link->kind >= LINK_COUPLING;
     for (; link < end && link->kind >= LINK_COUPLING; link++)
         survey->island->driven |= joints_add_demand(&rigid->joints, link, &survey->demand);
+    survey->demand.joint_count = (uint32_t)(link - survey->links);
     uint32_t flat_count = 0, bearing_count = 0;
     float load = 0;
     for (; link < end; link++) {
@@ -118,6 +128,7 @@ static void survey_links(Survey *survey, float gravity) {
         if (rigid->scene->contact_rules.count == 0) continue;
         const Patch *patch = rigid_link_patch(rigid, link);
         survey->island->driven |= patch->special && (patch->surface_x != 0 || patch->surface_y != 0);
+        survey->demand.forced |= patch->special && patch->max_force < INFINITY;
     }
     survey->demand.contact_load = load;
     survey->demand.flat_count = flat_count;
@@ -129,20 +140,19 @@ static const Body *body_at(const Survey *survey, uint32_t place) {
     return &survey->rigid->bodies[place == NO_INDEX ? rigid_world_body(survey->rigid) : place - PLACE_MOVING];
 }
 
-// The fastest that a contact closes, or that joined bodies move against each other.
-static float impact_speed(const Survey *survey) {
-    float fastest = 0;
+// The fastest that a contact closes, and that joined bodies move against each other.
+static void survey_speeds(Survey *survey) {
+    Demand *demand = &survey->demand;
     for (const Link *link = survey->links; link < survey->links + survey->island->link_count; link++) {
         const Body *a = body_at(survey, link->a), *b = body_at(survey, link->b);
         if (link->kind >= LINK_COUPLING) {
-            fastest = float_max(fastest, vec3_distance(a->velocity, b->velocity));
+            demand->jerk_speed = float_max(demand->jerk_speed, vec3_distance(a->velocity, b->velocity));
             continue;
         }
         const Patch *patch = rigid_link_patch(survey->rigid, link);
         Vec3 closing = vec3_sub(body_velocity_at(a, patch->arm_a), body_velocity_at(b, patch->arm_b));
-        fastest = float_max(fastest, vec3_dot(closing, patch->normal));
+        demand->impact_speed = float_max(demand->impact_speed, vec3_dot(closing, patch->normal));
     }
-    return fastest;
 }
 
 static void survey_island(Rigid *rigid, Island *island, float gravity) {
@@ -159,12 +169,14 @@ static void survey_island(Rigid *rigid, Island *island, float gravity) {
     if (island->link_count) {
         survey_layers(&survey);
         survey_links(&survey, gravity);
-        if (effort_has_contrast(&survey.demand)) survey.demand.impact_speed = impact_speed(&survey);
+        if (effort_has_contrast(&survey.demand)) survey_speeds(&survey);
     }
     island->effort = effort_choose(rigid->scene, &survey.demand, gravity);
     for (uint32_t i = 0; i < island->body_count; i++) {
-        rigid->bodies[survey.bodies[i]].substeps = island->effort.substeps;
+        rigid->bodies[survey.bodies[i]].substeps = effort_substeps(island->effort);
         rigid->bodies[survey.bodies[i]].held_rate = survey.demand.held_rate;
+        rigid->bodies[survey.bodies[i]].credit = 0;
+        rigid->bodies[survey.bodies[i]].exact_time = survey.demand.exact_time;
     }
 }
 

@@ -58,10 +58,7 @@ WIDE_INLINE Turning travel(BodyBatch *batch, Motion motion, Wide time) {
 // The second half of the gyroscopic change comes after the turn, and so is turned with the body.
 WIDE_INLINE void precess(BodyBatch *batch, const Turning *turning) {
     Wide3 change = wide3_sub(turning->spin, batch->free_spin);
-    Wide3 tangent = wide3_scale(turning->spin, turning->half_time), across = wide3_cross(tangent, change);
-    batch->free_spin =
-        wide3_add_scaled(wide3_add(turning->spin, change), wide3_add_cross(across, tangent, across),
-                         2.0F / (1.0F + wide3_dot(tangent, tangent)));
+    batch->free_spin = wide3_add(turning->spin, turn_vector(wide3_scale(turning->spin, turning->half_time), change));
 }
 
 WIDE_INLINE void advance(const Solver *solver, TaskRange run) {
@@ -131,7 +128,7 @@ static void resume(const Solver *solver, uint32_t index, bool bouncing) {
     batch->travel = load_displacement(rows, now).linear;
 }
 
-WIDE_INLINE void move_run(Solver *solver, uint32_t parts, TaskRange run, uint32_t worker) {
+WIDE_INLINE void move_run(Solver *solver, uint32_t parts, TaskRange run) {
     if (parts & BODIES_ADVANCE) advance(solver, run);
     for (uint32_t i = run.begin; i < run.end; i++) {
         if (parts & (BODIES_TAKE_WARM_START | BODIES_START))
@@ -141,18 +138,15 @@ WIDE_INLINE void move_run(Solver *solver, uint32_t parts, TaskRange run, uint32_
         if (parts & BODIES_ACCELERATE)
             accelerate(solver, i);
         else if (parts & BODIES_FINISH)
-            WIDE(solver_unload_bodies)(solver, i, worker);
+            WIDE(solver_finish_bodies)(solver, i);
         else if (parts != BODIES_TAKE_WARM_START)
             pause_for_sweeps(solver, i, parts & BODIES_BOUNCE);
     }
 }
 
 void WIDE(solver_move_bodies)(Solver *solver, uint32_t parts, TaskRange batches, uint32_t worker) {
-    if (parts == BODIES_LOAD) {
-        for (uint32_t i = batches.begin; i < batches.end; i++) WIDE(solver_load_bodies)(solver, i);
-        return;
-    }
-    for (uint32_t i = batches.begin; i < batches.end; i += RUN_BATCHES)
-        move_run(solver, parts, (TaskRange){i, i + RUN_BATCHES < batches.end ? i + RUN_BATCHES : batches.end},
-                 worker);
+    for (uint32_t i = batches.begin; parts == BODIES_LOAD && i < batches.end; i++) WIDE(solver_load_bodies)(solver, i);
+    for (uint32_t i = batches.begin; parts == BODIES_UNLOAD && i < batches.end; i++) WIDE(solver_unload_bodies)(solver, i, worker);
+    for (uint32_t i = batches.begin; !(parts & (BODIES_LOAD | BODIES_UNLOAD)) && i < batches.end; i += RUN_BATCHES)
+        move_run(solver, parts, (TaskRange){i, i + RUN_BATCHES < batches.end ? i + RUN_BATCHES : batches.end});
 }

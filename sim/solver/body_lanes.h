@@ -49,6 +49,11 @@ WIDE_INLINE Wide4 turn_by(Wide3 tangent, Wide4 q) {
                        q.w - wide3_dot(tangent, vector));
 }
 
+WIDE_INLINE Wide3 turn_vector(Wide3 tangent, Wide3 v) {
+    Wide3 across = wide3_cross(tangent, v);
+    return wide3_add_scaled(v, wide3_add_cross(across, tangent, across), 2.0F / (1.0F + wide3_dot(tangent, tangent)));
+}
+
 // Writes the motion since the step began, but for the two floats that go with the velocities.
 WIDE_INLINE void store_displacement(float *const rows[LANES], const BodyBatch *batch) {
     wide_store_rows(rows, DISPLACEMENT_ROW,
@@ -59,6 +64,7 @@ WIDE_INLINE void store_motion(float *const rows[LANES], const BodyBatch *batch, 
     store_velocities(rows, (Velocities){{velocity, spin}, batch->travel.x, batch->travel.y});
 }
 
-// Each for one batch of bodies: before the step, and after it.
+// Each for one batch of bodies: before the substeps, after them, and once their result is to be kept.
 void WIDE(solver_load_bodies)(Solver *solver, uint32_t index);
+void WIDE(solver_finish_bodies)(Solver *solver, uint32_t index);
 void WIDE(solver_unload_bodies)(Solver *solver, uint32_t index, uint32_t worker);

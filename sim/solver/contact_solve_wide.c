@@ -254,7 +254,7 @@ void WIDE(contact_solve)(Solver *solver, TaskRange run, Operation operation) {
     visit = visits;
     for (const ContactBatch *batch = batches; batch < end; batch++, visit++)
         PUSHERS[batch->reach.grounded][batch->reach.lone](batch, visit);
-    if (!solver->rigid->wants_impulses || !solver->totalling) return;
+    if (!solver->keeps_totals || !solver->totalling) return;
     for (ContactBatch *batch = batches; batch < end; batch++)
         for (int i = 0; i < batch->count; i++) batch->total_impulse[i] += batch->points[i].impulse;
 }

@@ -60,7 +60,7 @@ static Extent color_links(const Solver *solver, Taken taken, const Link *links, 
     uint32_t color = 0, kind = LINK_MANY_POINTS;
     for (uint32_t i = 0; i < count; i++) {
         colors[i] = links[i].kind == LINK_COUPLING
-                        ? take_color(taken, solver->rigid->joints.couplings.items[links[i].item].places,
+                        ? take_color(taken, solver->rigid->joints.couplings.items[links[i].item].solver_places,
                                      COUPLING_BODIES)
                         : take_color(taken, (uint32_t[]){links[i].a, links[i].b}, 2);
         color = colors[i] > color ? colors[i] : color;
@@ -129,7 +129,7 @@ static size_t batch_bytes(const Solver *solver, uint32_t kind) {
 bool solver_make_room(Solver *solver) {
     uint32_t count = 0;
     size_t offset = 0;
-    solver->has_joints = false;
+    solver->has_joints = solver->has_contacts = false;
     for (size_t i = ROOT_REGION; i < solver->regions.count; i++) {
         TaskRange *range = &solver->regions.items[i].batches, old = *range;
         *range = (TaskRange){count, count + (old.end - old.begin)};
@@ -138,9 +138,11 @@ bool solver_make_room(Solver *solver) {
             *batch = solver->batches.items[k];
             batch->offset = (uint32_t)offset;
             offset += batch_bytes(solver, batch->kind) / sizeof(Wide);
-            solver->has_joints |= batch->kind >= LINK_FIRST_JOINT;
+            solver->has_joints |= batch->kind >= LINK_COUPLING;
+            solver->has_contacts |= batch->kind < LINK_COUPLING;
         }
     }
+    solver->batches.count = count;
     size_t rows = solver->sources.count + count;
     solver->mass_offset = rows * sizeof(SolverBody) / sizeof(float);
     solver->storage.count = solver->bodies.count = solver->body_batches.count = 0;

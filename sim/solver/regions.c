@@ -27,8 +27,8 @@ static inline void place_link(Solver *solver, const uint32_t *places, const Link
     placed->a = place_body(solver, places, link->a);
     placed->b = place_body(solver, places, link->b);
     for (int i = 0; link->kind == LINK_COUPLING && i < COUPLING_BODIES; i++) {
-        uint32_t *place = &solver->rigid->joints.couplings.items[link->item].places[i];
-        *place = place_body(solver, places, *place);
+        Coupling *coupling = &solver->rigid->joints.couplings.items[link->item];
+        coupling->solver_places[i] = place_body(solver, places, coupling->places[i]);
     }
 }
 

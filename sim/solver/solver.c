@@ -1,6 +1,8 @@
 #include "sim/solver/solver.h"
 
 #include "sim/rigid/state.h"
+#include "sim/solver/balance.h"
+#include <stdio.h>
 
 // The give is a rate in 1/s times the substep, up to a largest. The rate is near that at which a loaded island
 // vibrates, where it damps best. The stiffness is the bias over the give: a slow vibration dies away while
@@ -15,6 +17,7 @@ static const Softness PGS_CONTACT_SOFTNESS = {0, 0, 0}, PGS_JOINT_SOFTNESS = {0,
 
 enum {
     PUSH_SWEEPS = 4,
+    REFINEMENTS = 3,
     BOUNCE_SWEEPS = 32, // each carries an impact at least one body further; the substep's solve takes the rest
     TASKS_PER_THREAD = 2, // spare ones even out the threads, and each doubling costs a wait in every sweep
 };
@@ -35,6 +38,7 @@ void solver_free(Solver *solver) {
     ARRAY_FREE(solver->palette.bodies);
     ARRAY_FREE(solver->palette.keys);
     ARRAY_FREE(solver->palette.counts);
+    exact_free(&solver->exact);
 }
 
 // A sweep over a group's links and then a pass over its bodies: on the calling thread, or on all of `tasks`.
@@ -77,6 +81,22 @@ static void run_pass(Pass pass, Operation operation, uint32_t parts) {
         tasks_run(pass.tasks, 1U << pass.level, region_task, &pass);
     move_bodies(&pass, (TaskRange){pass.solver->dynamic_count, (uint32_t)pass.solver->sources.count},
                 pass.worker);
+}
+
+static void backward_task(void *context, uint32_t task, uint32_t worker) {
+    (void)worker;
+    const Pass *pass = context;
+    Solver *solver = pass->solver;
+    uint32_t depths = pass->level == pass->shared_level ? solver->levels - pass->level + 1 : 1;
+    for (uint32_t depth = depths, top = (1U << pass->level) + task; depth-- > 0;)
+        for (uint32_t i = top << depth; i < (top + 1) << depth; i++)
+            WIDE_PICK(solver->rigid->isa, solver_solve_backwards)(solver, solver->regions.items[i].batches);
+}
+
+// A sweep and its mirror image make a symmetric iteration, which a warm start cannot turn into a growing one.
+static void sweep_backwards(Pass pass) {
+    for (pass.level = pass.shared_level + 1; pass.level-- > 0;)
+        tasks_run(pass.tasks, 1U << pass.level, backward_task, &pass);
 }
 
 static void color_task(void *context, uint32_t task, uint32_t worker) {
@@ -125,6 +145,29 @@ static void bounce(Pass pass) {
     run_pass(pass, OPERATION_NONE, BODIES_BOUNCE | BODIES_ACCELERATE);
 }
 
+// One of a substep's sweeps, and the pass over the bodies that follows it. The exact solver has the last word.
+static void sweep(Pass pass, Operation operation, bool first, uint32_t parts) {
+    Solver *solver = pass.solver;
+    bool relaxing = operation == OPERATION_RELAX;
+    if (solver->effort.exact && first) {
+        exact_begin(solver, relaxing);
+        if (solver->has_contacts) exact_solve(solver);
+    }
+    if (solver->effort.symmetric && !relaxing) {
+        bool totalling = solver->totalling, last = solver->last_sweep;
+        solver->totalling = solver->last_sweep = false;
+        sweep_backwards(pass);
+        solver->totalling = totalling;
+        solver->last_sweep = last;
+    }
+    run_pass(pass, operation, solver->effort.exact ? 0 : parts);
+    if (!solver->effort.exact) return;
+    if (parts || solver->has_contacts) exact_solve(solver);
+    if (!parts) return;
+    exact_end(solver, relaxing);
+    run_pass(pass, OPERATION_NONE, parts);
+}
+
 static void solve(Pass pass) {
     Solver *solver = pass.solver;
     Effort effort = solver->effort;
@@ -136,14 +179,13 @@ static void solve(Pass pass) {
         for (uint32_t i = 1; i <= effort.sweeps; i++) {
             solver->last_sweep = i == effort.sweeps;
             solver->totalling = solver->last_sweep && !(last && effort.relaxing);
-            run_pass(pass, OPERATION_SOLVE, solver->last_sweep ? BODIES_ADVANCE | next : 0);
+            sweep(pass, OPERATION_SOLVE, i == 1, solver->last_sweep ? BODIES_ADVANCE | next : 0);
         }
     }
     for (uint32_t i = 1; i <= effort.relaxing; i++) {
         solver->totalling = i == effort.relaxing;
-        run_pass(pass, OPERATION_RELAX, solver->totalling ? BODIES_FINISH : 0);
+        sweep(pass, OPERATION_RELAX, i == 1, solver->totalling ? BODIES_FINISH : 0);
     }
-    run_pass(pass, OPERATION_FINISH, 0);
 }
 
 static Softness softness_at(Temper temper, float rate) {
@@ -153,20 +195,88 @@ static Softness softness_at(Temper temper, float rate) {
     return (Softness){give, give * temper.stiffness * share * share, 1 / temper.stiffness};
 }
 
-static void solve_group(Rigid *rigid, const Group *group, Tasks *tasks, uint32_t worker) {
-    Solver *solver = &rigid->workers[worker].solver;
+// An island whose joints are too dense a net for the exact solver takes the substeps that sweeps need.
+static bool settle_effort(Solver *solver, Effort effort) {
+    const Rigid *rigid = solver->rigid;
+    Planning planning = effort.exact ? exact_plan(solver) : PLAN_TOO_DENSE;
+    effort.exact = planning == PLAN_MADE;
+    effort.substeps = effort_substeps(effort);
     bool pgs = rigid->scene->solver.kind == SOLVER_PGS;
-    solver->rigid = rigid;
-    solver->effort = group->effort;
-    solver->substep_time = rigid->step_time / (float)group->effort.substeps;
-    solver->contact_softness =
-        pgs ? PGS_CONTACT_SOFTNESS : softness_at(CONTACT_TEMPER, 1 / solver->substep_time);
+    solver->effort = effort;
+    solver->substep_time = rigid->step_time / (float)effort.substeps;
+    solver->contact_softness = pgs ? PGS_CONTACT_SOFTNESS : softness_at(CONTACT_TEMPER, 1 / solver->substep_time);
     solver->joint_softness = pgs ? PGS_JOINT_SOFTNESS : softness_at(JOINT_TEMPER, 1 / solver->substep_time);
-    Pass pass = {.solver = solver, .tasks = tasks, .worker = worker};
-    if (lay_out(&pass, group))
-        solve(pass);
-    else
-        rigid->workers[worker].failed = true;
+    solver->keeps_totals = rigid->wants_impulses || balance_has_drivers(solver);
+    return planning != PLAN_NO_MEMORY;
+}
+
+// Takes a group through its substeps, and leaves its bodies and constraints as they were. False without memory.
+static bool try_group(Pass *pass, const Group *group) {
+    if (!lay_out(pass, group) || !settle_effort(pass->solver, group->effort)) {
+        pass->solver->rigid->workers[pass->worker].failed = true;
+        return false;
+    }
+    solve(*pass);
+    return true;
+}
+
+static void keep_result(Pass pass, const Group *group) {
+    balance_enforce(pass.solver, group);
+    run_pass(pass, OPERATION_FINISH, BODIES_UNLOAD);
+}
+
+static bool try_again(Pass *pass, const Group *group) {
+    if (getenv("T")) printf("  step %u island %u (%u) excess %g -> %u %u %s\n", pass->solver->rigid->step + 1, group->first_island, group->body_count, (double)pass->solver->rigid->islands.list.items[group->first_island].ledger.excess, group->effort.substeps, group->effort.exact_substeps, group->effort.rounded ? "rounded" : "");
+    if (!try_group(pass, group)) return false;
+    balance_check(pass->solver, group);
+    return true;
+}
+
+// Solves an island again with ever more effort, for as long as that halves the energy that it gains.
+static void refine(Pass pass, Group group) {
+    Rigid *rigid = pass.solver->rigid;
+    const Island *island = &rigid->islands.list.items[group.first_island];
+    const Ledger *ledger = &island->ledger;
+    Effort modest = group.effort;
+    float wanted = INFINITY;
+    for (int i = 0; i < REFINEMENTS && ledger->jointed && ledger->gain != GAIN_SLIGHT && ledger->excess <= wanted; i++) {
+        if (group.effort.exact) wanted = ledger->excess / 2;
+        if (!effort_refine(rigid->scene, &group.effort)) break;
+        if (!modest.exact) modest = group.effort;
+        if (!try_again(&pass, &group)) return;
+    }
+    if (ledger->jointed) islands_hold_effort(rigid, island, ledger->gain == GAIN_SLIGHT ? group.effort : modest);
+    group.effort = modest;
+    group.effort.rounded = true;
+    if (ledger->gain == GAIN_GROSS && !try_again(&pass, &group)) return;
+    if (ledger->excess > 0 && getenv("T")) printf("  step %u island %u ENFORCE %g\n", rigid->step + 1, group.first_island, (double)island->ledger.excess);
+    keep_result(pass, &group);
+}
+
+// Returns the islands that were out of balance, as a list, if the group has several. They have not been moved.
+static uint32_t solve_together(Pass pass, Group group) {
+    uint32_t suspects = NO_INDEX;
+    while (try_group(&pass, &group)) {
+        if (balance_check(pass.solver, &group))
+            keep_result(pass, &group);
+        else if (group.first_island == group.last_island)
+            refine(pass, group);
+        else if (islands_take_unbalanced(&pass.solver->rigid->islands, &group, &suspects))
+            continue;
+        break;
+    }
+    return suspects;
+}
+
+// A suspect is first tried alone, as a neighbour's overflow may have spoilt its lanes.
+static void solve_group(Rigid *rigid, const Group *group, Tasks *tasks, uint32_t worker) {
+    Pass pass = {.solver = &rigid->workers[worker].solver, .tasks = tasks, .worker = worker};
+    pass.solver->rigid = rigid;
+    for (uint32_t suspects = solve_together(pass, *group); suspects != NO_INDEX;) {
+        uint32_t island = suspects;
+        suspects = rigid->islands.list.items[island].next;
+        solve_together(pass, islands_group_alone(&rigid->islands, island));
+    }
 }
 
 static uint64_t group_cost(const Group *group) {

@@ -6,6 +6,7 @@
 
 #include <stdatomic.h>
 
+#include "sim/exact/exact.h"
 #include "sim/rigid/body.h"
 #include "sim/rigid/islands.h"
 
@@ -38,6 +39,8 @@ typedef struct BodyBatch {
     Wide3 gyroscopic_rates, inverse_inertia;
     Wide locks;
     Wide3 push_travel, push_turn; // out of overlaps
+    Wide before, kinetic; // its energy at the start and at the end
+    Wide gain, given; // what constraints have added to that, and the most that drivers can have
 } BodyBatch;
 
 // Up to eight links of one colour, so that no two share a dynamic body, and of one kernel.
@@ -76,6 +79,7 @@ enum {
     BODIES_ACCELERATE = 16,
     BODIES_FINISH = 32,
     BODIES_BOUNCE = 64, // the pass comes just before or after the sweeps for bounces
+    BODIES_UNLOAD = 128, // like BODIES_LOAD, a pass of its own
 };
 
 // A part of a group: see sim/solver/regions.c. Only the smallest regions have bodies of their own.
@@ -108,7 +112,8 @@ typedef struct Solver {
     Effort effort;
     float substep_time;
     Softness contact_softness, joint_softness;
-    bool has_joints, has_kinematic;
+    bool has_joints, has_contacts, has_kinematic;
+    bool keeps_totals; // of the contacts' impulses
     uint32_t substep; // now running
     bool last_sweep;  // of this substep, before any that relax
     bool totalling;   // this sweep leaves the substep's impulses as they stay
@@ -133,6 +138,7 @@ typedef struct Solver {
     IndexArray places, body_regions, link_regions;
     LinkArray unsorted;
     Palette palette;
+    Exact exact;
 
     _Alignas(MEMORY_ALIGNMENT) atomic_bool overlapping, bouncy, bounced, failed; // set by any thread
 } Solver;
@@ -166,6 +172,7 @@ static inline float *solver_rows(const Solver *solver, uint32_t batch, uint32_t 
 
 WIDE_DECLARE(void, solver_move_bodies, (Solver * solver, uint32_t parts, TaskRange batches, uint32_t worker));
 WIDE_DECLARE(void, solver_run_batches, (Solver * solver, Operation operation, TaskRange batches));
+WIDE_DECLARE(void, solver_solve_backwards, (Solver * solver, TaskRange batches));
 
 // A constraint kernel does one operation on a run of batches that share no body, and whose data lie in a row.
 // One batch's work is a long chain of steps that each wait for the last. A kernel therefore takes the whole run

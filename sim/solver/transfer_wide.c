@@ -1,5 +1,6 @@
 // Brings eight bodies into the solver before a step, and writes them back after it.
 #include "sim/rigid/continuous.h"
+#include "sim/solver/balance.h"
 #include "sim/solver/body_lanes.h"
 
 WIDE_INLINE void find_sources(const Solver *solver, uint32_t index, float *sources[LANES]) {
@@ -11,12 +12,25 @@ WIDE_INLINE void find_sources(const Solver *solver, uint32_t index, float *sourc
 // exp(-x), to second order and never below zero.
 WIDE_INLINE Wide decay(Wide x) { return 1.0F / wide_fma(x, 0.5F * x + 1.0F, wide_splat(1)); }
 
+WIDE_INLINE Wide3 invert(Wide3 a) {
+    return (Wide3){wide_inverse_or_zero(a.x), wide_inverse_or_zero(a.y), wide_inverse_or_zero(a.z)};
+}
+
 // Euler's equations are w.x' = rate.x * w.y * w.z, and so on round. A body with a locked axis has none.
 WIDE_INLINE Wide3 gyroscopic_rates(Wide3 inverse, WideMask free) {
-    Wide3 inertia = {wide_inverse_or_zero(inverse.x), wide_inverse_or_zero(inverse.y),
-                     wide_inverse_or_zero(inverse.z)};
+    Wide3 inertia = invert(inverse);
     return wide3_keep(
         free, wide3_mul(inverse, (Wide3){inertia.y - inertia.z, inertia.z - inertia.x, inertia.x - inertia.y}));
+}
+
+// Gives each dynamic body its largest inertia about every axis. The spin that it then starts with keeps its
+// angular momentum, and the one that it ends with holds no more energy in the real body.
+static void round_inertia(BodyBatch *batch) {
+    Wide3 inverse = batch->inverse_inertia, own = wide_mat3_apply_transposed(batch->axes, batch->free_spin);
+    Wide least = wide_min(wide_min(inverse.x, inverse.y), inverse.z);
+    Wide3 spin = wide_mat3_apply(batch->axes, wide3_scale(wide3_mul(own, invert(inverse)), least));
+    batch->free_spin = wide3_select(wide_equal(batch->locks, WIDE_ZERO) & wide_greater(least, WIDE_ZERO), spin, batch->free_spin);
+    batch->inverse_inertia = (Wide3){least, least, least};
 }
 
 void WIDE(solver_load_bodies)(Solver *solver, uint32_t index) {
@@ -30,6 +44,7 @@ void WIDE(solver_load_bodies)(Solver *solver, uint32_t index) {
     batch->orientation = wide_load_rows(sources, BODY_ROW(orientation));
     batch->axes = wide_mat3_from_quat(batch->orientation);
     batch->travel = batch->turn = WIDE3_ZERO;
+    batch->gain = batch->given = WIDE_ZERO;
     batch->rotation = wide4_from3(WIDE3_ZERO, wide_splat(1));
 
     Wide4 mass = wide_load_rows(sources, BODY_ROW(inverse_mass)),
@@ -47,6 +62,7 @@ void WIDE(solver_load_bodies)(Solver *solver, uint32_t index) {
     batch->linear_keep = decay(inertia.w * time);
     batch->inverse_inertia = wide3_from4(inertia);
     batch->locks = torque.w;
+    if (solver->effort.rounded) round_inertia(batch);
     batch->locked = wide_any(wide_greater(torque.w, WIDE_ZERO));
     batch->gyroscopic_rates = gyroscopic_rates(batch->inverse_inertia, wide_equal(torque.w, WIDE_ZERO));
     batch->gyroscopic =
@@ -76,23 +92,51 @@ WIDE_INLINE WideMask has_strayed(const BodyBatch *batch, float *const bodies[LAN
            wide_greater(wide3_length(batch->turn) * spin_reach, FAR_SWING * size);
 }
 
-// Adds the push out of overlaps, which moves a body and gives it no speed. Returns the rotation over the step.
-WIDE_INLINE Wide4 add_push(BodyBatch *batch, float *const rows[LANES]) {
+WIDE_INLINE Wide twice_spin_energy(Wide3 spin, Wide4 orientation, Wide3 inertia) {
+    Wide3 own = wide_quat_unrotate(orientation, spin);
+    return wide3_dot(wide3_mul(own, own), inertia);
+}
+
+// The bodies themselves still hold their velocities from before the step.
+static void weigh_energy(const Solver *solver, uint32_t index) {
+    BodyBatch *batch = &solver->body_batches.items[index];
+    float *bodies[LANES];
+    find_sources(solver, index, bodies);
+    Wide3 inverse = wide3_from4(wide_load_rows(bodies, BODY_ROW(inverse_mass))),
+          velocity = wide3_from4(wide_load_rows(bodies, BODY_ROW(velocity))),
+          spin = wide3_from4(wide_load_rows(bodies, BODY_ROW(angular_velocity))),
+          torque = wide3_from4(wide_load_rows(bodies, BODY_ROW(torque))), inertia = invert(wide3_from4(wide_load_rows(bodies, BODY_ROW(inverse_inertia))));
+    Wide mass = wide_inverse_or_zero(wide_max(wide_max(inverse.x, inverse.y), inverse.z));
+    batch->before = 0.5F * wide_fma(mass, wide3_dot(velocity, velocity), twice_spin_energy(spin, batch->orientation, inertia));
+    batch->kinetic = 0.5F * wide_fma(mass, wide3_dot(batch->free_velocity, batch->free_velocity),
+                                     twice_spin_energy(batch->free_spin, wide_quat_mul(batch->rotation, batch->orientation), inertia));
+    Wide work = wide_fma(mass * (1 / solver->substep_time), wide3_dot(batch->kick, batch->travel), wide3_dot(torque, batch->turn));
+    // The velocity at the moment of a pose is half a kick later than that of the substep before it.
+    Wide ahead = 0.5F * mass * wide3_dot(batch->kick, wide3_sub(batch->free_velocity, velocity));
+    batch->gain += batch->kinetic - batch->before + ahead - work;
+}
+
+// Adds the push out of overlaps, which moves a body and gives it no speed. Its spin turns with it, and so
+// keeps its energy.
+void WIDE(solver_finish_bodies)(Solver *solver, uint32_t index) {
+    BodyBatch *batch = &solver->body_batches.items[index];
+    float *rows[LANES];
+    find_rows(solver, index, rows);
+    if (balance_is_kept(solver)) weigh_energy(solver, index);
     batch->travel = wide3_add(batch->travel, batch->push_travel);
     batch->turn = wide3_add(batch->turn, batch->push_turn);
-    Wide4 rotation = normalize(
-        turn_by(wide3_scale(batch->push_turn, 0.5F * tangent_factor(batch->push_turn)), batch->rotation));
+    Wide3 tangent = wide3_scale(batch->push_turn, 0.5F * tangent_factor(batch->push_turn));
+    batch->rotation = normalize(turn_by(tangent, batch->rotation));
+    batch->free_spin = turn_vector(wide3_keep(wide_equal(batch->locks, WIDE_ZERO), tangent), batch->free_spin);
     store_motion(rows, batch, batch->free_velocity, batch->free_spin);
     store_displacement(rows, batch);
-    wide_store_rows(rows, ROTATION_ROW, rotation);
-    return rotation;
+    wide_store_rows(rows, ROTATION_ROW, batch->rotation);
 }
 
 void WIDE(solver_unload_bodies)(Solver *solver, uint32_t index, uint32_t worker) {
-    BodyBatch *batch = &solver->body_batches.items[index];
-    float *bodies[LANES], *rows[LANES];
-    find_rows(solver, index, rows);
-    Wide4 orientation = normalize(wide_quat_mul(add_push(batch, rows), batch->orientation));
+    const BodyBatch *batch = &solver->body_batches.items[index];
+    float *bodies[LANES];
+    Wide4 orientation = normalize(wide_quat_mul(batch->rotation, batch->orientation));
     uint32_t first = index * LANES;
     if (first >= solver->dynamic_count) return;
     uint32_t count = LANES;

@@ -13,7 +13,6 @@ typedef struct Writer {
     Text *text;
     uint64_t state;
     bool driven, sprung;
-    bool tame, last_is_bullet; // a tame scene has no needles, and only its last body may be a bullet
     int bodies, joints;
     double cell, contrast; // metres; the most by which densities differ
     ARRAY(int) hinges, sliders;
@@ -61,7 +60,7 @@ static DVec3 place_of(const Writer *writer, int body) {
 
 // Its shortest side is down to a twentieth of `size`, and it fits a ball of that diameter.
 static void say_geometry(Writer *writer, double size, int kinds) {
-    double side = size / 1.8, a = side * spread(writer, writer->tame ? 0.3 : 0.05, 1),
+    double side = size / 1.8, a = side * spread(writer, 0.05, 1),
            b = side * spread(writer, 0.3, 1);
     int kind = pick(writer, kinds);
     if (kind == SOLID_CAPSULE) {
@@ -158,7 +157,7 @@ static void say_body(Writer *writer, int body) {
     say_near(writer, "position", place_of(writer, body), 0.02 * writer->cell);
     if (!one_in(writer, 4)) say_vector(writer, "rotation", 180);
     say_shape(writer, CELL_ROOM * writer->cell * between(writer, 0.5, 1));
-    bool bullet = writer->tame ? writer->last_is_bullet && body == writer->bodies - 1 : one_in(writer, 25);
+    bool bullet = one_in(writer, 25);
     if (bullet || one_in(writer, 2)) say_vector(writer, "velocity", bullet ? 50 : 2);
     if (one_in(writer, 3)) say_vector(writer, "angular_velocity", 500);
     if (bullet || one_in(writer, 10)) SAY("ccd: true, ");
@@ -223,7 +222,6 @@ static void say_joint_keys(Writer *writer, JointKind kind) {
     SAY("rows: [{");
     say_vector(writer, "linear", 1);
     say_vector(writer, "angular", writer->cell);
-    if (writer->tame) SAY("damping: %.3g", 1e3 * writer->cell * writer->cell * writer->cell);
     SAY("}], ");
 }
 
@@ -250,7 +248,7 @@ static void say_joint(Writer *writer, int body) {
 
 static void say_joints(Writer *writer) {
     SAY("joints:\n");
-    for (int body = 0, rarity = 1 + pick(writer, 4); body < writer->bodies - writer->last_is_bullet; body++) {
+    for (int body = 0, rarity = 1 + pick(writer, 4); body < writer->bodies; body++) {
         if (one_in(writer, rarity)) say_joint(writer, body);
         if (one_in(writer, 12)) say_joint(writer, body);
     }
@@ -312,11 +310,9 @@ static void say_drivers(Writer *writer) {
     if (one_in(writer, 4)) SAY("- {at: 0.5, wind: {velocity: [8, 0, 3]}}\n");
 }
 
-void random_scene(Text *text, uint64_t seed, bool driven, bool wild) {
+void random_scene(Text *text, uint64_t seed, bool driven) {
     Writer whole = {.text = text, .state = hash_mix(2 * seed + driven), .driven = driven}, *writer = &whole;
     bool jointed = !one_in(writer, 3);
-    writer->tame = jointed && !wild;
-    writer->last_is_bullet = writer->tame && one_in(writer, 3);
     writer->sprung = one_in(writer, 3);
     writer->bodies = 2 + pick(writer, 16);
     writer->cell = spread(writer, 0.15, 2);

@@ -13,6 +13,4 @@ enum { FLOOR_REACH = 300 };
 #define MARK_PASSIVE "# passive"
 #define MARK_SPRUNG "# passive, with springs"
 
-// Only a `wild` scene has rigid custom rows, or joints on bullets and needles: the solver is known to fail on
-// some of those.
-void random_scene(Text *text, uint64_t seed, bool driven, bool wild);
+void random_scene(Text *text, uint64_t seed, bool driven);

@@ -23,7 +23,7 @@ static Variation variation_for(uint64_t seed) {
 static void soak_seed(uint64_t seed, bool driven) {
     Text yaml = {0}, path = {0};
     Error error = {0};
-    random_scene(&yaml, seed, driven, *setting("SOAK_WILD", "") != 0);
+    random_scene(&yaml, seed, driven);
     text_format(&path, "%s/soak-%s-%llu", setting("SOAK_FOLDER", P_tmpdir), driven ? "driven" : "passive",
                 (unsigned long long)seed);
     if (!getenv("SOAK_FOLDER")) text_format(&path, "-%d", (int)getpid());
@@ -39,9 +39,8 @@ static void soak_seed(uint64_t seed, bool driven) {
     text_free(&path);
 }
 
-// By default it starts after seed 3, whose fault is tests/sim/soak/unsolved/light-hub.yaml.
 static void soak(bool driven) {
-    uint64_t first = strtoull(setting("SOAK_FIRST", "4"), NULL, 10),
+    uint64_t first = strtoull(setting("SOAK_FIRST", "1"), NULL, 10),
              count = strtoull(setting("SOAK_SEEDS", "0"), NULL, 10);
     for (uint64_t seed = first; seed < first + (count ? count : DEFAULT_SEEDS); seed++) soak_seed(seed, driven);
 }

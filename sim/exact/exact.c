@@ -1,0 +1,190 @@
+// The exact solver's part of a substep: the laws for velocities and for positions, and what comes of them.
+#include "sim/exact/exact.h"
+
+#include "sim/math/lane.h"
+#include "sim/rigid/state.h"
+
+// A rigid row gives by this share of what its impulse would do to the whole island. Rows that repeat each other,
+// as in a loop, need some give to share their load.
+static const double RIGID_GIVE = 1e-3;
+// Errors under this share of a joint's size, or this many radians, are let be; and a stop so near starts closed.
+static const float TOLERANCE = 5e-5F;
+// A mend knows nothing of contacts. So in an island that has any, it only undoes the drift of bodies off their
+// arcs, and this many metres a second more; larger errors are left to the pushing sweeps.
+static const float CAUTIOUS_SPEED = 0.02F;
+
+static Screw velocity_at(const Solver *solver, uint32_t place) {
+    if (place == NO_INDEX) return (Screw){{0, 0, 0}, {0, 0, 0}};
+    return (Screw){solver->bodies.items[place].velocity, solver->bodies.items[place].angular_velocity};
+}
+
+static double screw_dot(Screw a, Screw b) {
+    return dvec3_dot(dvec3_from(a.linear), dvec3_from(b.linear)) + dvec3_dot(dvec3_from(a.angular), dvec3_from(b.angular));
+}
+
+static Screw change_of(const Exact *exact, size_t rank) {
+    float at[NODE_SIZE];
+    for (int i = 0; i < NODE_SIZE; i++)
+        at[i] = exact->bodies.items[rank].locks >> i & 1 ? 0 : (float)exact->system.unknowns.items[rank].at[i];
+    return (Screw){{at[0], at[1], at[2]}, {at[3], at[4], at[5]}};
+}
+
+static double rigid_slope(const Exact *exact, const ExactBlock *block, const ExactRow *row) {
+    float response = 0;
+    for (uint32_t side = 0; side < block->sides; side++)
+        if (block->ranks[side] != NO_INDEX)
+            response += vec3_length_squared(row->gradient[side].linear) +
+                        vec3_length_squared(row->gradient[side].angular) / (exact->reach * exact->reach);
+    return response > 0 ? (double)exact->mass / (RIGID_GIVE * (double)response) : 0;
+}
+
+static Piece first_piece(const ExactRow *row) {
+    float near = TOLERANCE * row->unit;
+    return (Piece){0, (int8_t)(row->position.least > -near ? 1 : row->position.most < near ? -1 : 0)};
+}
+
+// Starts the row on a piece, if its new law has that.
+static void set_law(ExactRow *row, const Terms *terms, Piece piece) {
+    Law *law = &row->law;
+    *law = (Law){0, (double)terms->target, (double)terms->min_impulse, (double)terms->max_impulse, 0, -HUGE_VAL, HUGE_VAL};
+    if (row->rigid_slope > 0) {
+        double give = 1 / row->rigid_slope;
+        law->slope = terms->drive_compliance == 0 ? row->rigid_slope : 1 / ((double)terms->drive_compliance + give);
+        law->stop_slope = terms->limit_compliance == 0 ? row->rigid_slope : 1 / ((double)terms->limit_compliance + give);
+        law->least = (double)terms->least;
+        law->most = (double)float_max(terms->most, terms->least);
+    }
+    if (law->min_impulse == law->max_impulse) piece.drive = 1;
+    if (isinf(piece.stop > 0 ? law->least : law->most)) piece.stop = 0;
+    row->piece = piece;
+}
+
+static void begin_body(Solver *solver, size_t rank) {
+    ExactBody *body = &solver->exact.bodies.items[rank];
+    uint32_t place = solver->exact.system.nodes.items[rank];
+    const BodyBatch *batch = &solver->body_batches.items[place / LANES];
+    int lane = (int)(place % LANES);
+    body->axes = (Mat3){wide3_lane(batch->axes.x, lane), wide3_lane(batch->axes.y, lane), wide3_lane(batch->axes.z, lane)};
+    if (solver->substep == 0) {
+        Vec3 inverse = wide3_lane(batch->inverse_inertia, lane);
+        body->inertia = (Vec3){1 / inverse.x, 1 / inverse.y, 1 / inverse.z};
+        body->trend = wide3_lane(batch->free_spin, lane);
+    }
+    body->swollen = vec3_max(body->inertia, body->lasting);
+}
+
+// A rigid drive gives only to a change of load, and so does not slip under a steady one.
+static void begin_block(Exact *exact, ExactBlock *block, bool first) {
+    for (uint32_t i = 0; i < block->row_count; i++) {
+        ExactRow *row = &exact->rows.items[block->first_row + i];
+        row->rigid_slope = rigid_slope(exact, block, row);
+        set_law(row, &row->velocity, first || block->yielding ? first_piece(row) : row->kept_piece);
+        if (row->velocity.drive_compliance == 0 && row->rigid_slope > 0) row->law.target += row->held / row->rigid_slope;
+    }
+    block->yielding = false;
+}
+
+void exact_begin(Solver *solver, bool relaxing) {
+    Exact *exact = &solver->exact;
+    WIDE_PICK(solver->rigid->isa, exact_measure)(solver, relaxing);
+    for (size_t rank = 0; rank < exact->bodies.count; rank++) begin_body(solver, rank);
+    for (size_t i = 0; i < exact->blocks.count; i++) begin_block(exact, &exact->blocks.items[i], solver->substep == 0);
+    exact->factored = false;
+}
+
+static void add_effect(Solver *solver, size_t rank, float sign) {
+    const Screw *effect = &solver->exact.bodies.items[rank].effect;
+    SolverBody *body = &solver->bodies.items[solver->exact.system.nodes.items[rank]];
+    body->velocity = vec3_add_scaled(body->velocity, effect->linear, sign);
+    body->angular_velocity = vec3_add_scaled(body->angular_velocity, effect->angular, sign);
+}
+
+void exact_solve(Solver *solver) {
+    Exact *exact = &solver->exact;
+    for (size_t rank = 0; rank < exact->bodies.count; rank++) {
+        add_effect(solver, rank, -1);
+        exact->bodies.items[rank].spin = velocity_at(solver, exact->system.nodes.items[rank]).angular;
+    }
+    for (const ExactBlock *block = exact->blocks.items; block < exact->blocks.items + exact->blocks.count; block++) {
+        for (uint32_t i = 0; i < block->row_count; i++) {
+            ExactRow *row = &exact->rows.items[block->first_row + i];
+            row->start = 0;
+            for (uint32_t side = 0; side < block->sides; side++)
+                row->start += screw_dot(row->gradient[side], velocity_at(solver, block->places[side]));
+        }
+    }
+    exact_find_impulses(exact, solver->substep_time, true);
+    for (size_t rank = 0; rank < exact->bodies.count; rank++) {
+        exact->bodies.items[rank].effect = change_of(exact, rank);
+        add_effect(solver, rank, 1);
+    }
+}
+
+// How far a block's rows may be mended in this substep.
+static float furthest_mend(const Solver *solver, const ExactBlock *block) {
+    Screw a = velocity_at(solver, block->places[0]), b = velocity_at(solver, block->places[1]);
+    float speed = vec3_distance(a.linear, b.linear) + (vec3_length(a.angular) + vec3_length(b.angular)) * block->size;
+    float time = solver->substep_time, radius = block->length > 0 ? float_min(block->length, block->size) : block->size;
+    float steady = solver->has_contacts ? CAUTIOUS_SPEED : solver->rigid->scene->solver.max_depenetration_velocity;
+    return (steady + speed * float_min(speed * time / radius, 1)) * time;
+}
+
+static bool is_astray(const Exact *exact) {
+    for (const ExactRow *row = exact->rows.items; row < exact->rows.items + exact->rows.count; row++)
+        if (float_max(fabsf(row->position.target), float_max(row->position.least, -row->position.most)) > TOLERANCE * row->unit) return true;
+    return false;
+}
+
+static void set_position_laws(Solver *solver, const ExactBlock *block) {
+    float furthest = furthest_mend(solver, block) / block->size;
+    for (uint32_t i = 0; i < block->row_count; i++) {
+        ExactRow *row = &solver->exact.rows.items[block->first_row + i];
+        float cap = furthest * row->unit;
+        Terms terms = row->position;
+        terms.target = float_clamp(terms.target, -cap, cap);
+        terms.least = float_min(terms.least, cap);
+        terms.most = float_max(terms.most, -cap);
+        if (block->yielding) terms = (Terms){.least = -INFINITY, .most = INFINITY};
+        row->start = 0;
+        set_law(row, &terms, first_piece(row));
+    }
+}
+
+static void move_body(Solver *solver, size_t rank) {
+    uint32_t place = solver->exact.system.nodes.items[rank];
+    BodyBatch *batch = &solver->body_batches.items[place / LANES];
+    int lane = (int)(place % LANES);
+    Screw move = change_of(&solver->exact, rank);
+    Wide4 *rotations = &batch->rotation;
+    Quat rotation = quat_mul((Quat){move.angular.x / 2, move.angular.y / 2, move.angular.z / 2, 1},
+                             (Quat){rotations->x[lane], rotations->y[lane], rotations->z[lane], rotations->w[lane]});
+    rotations->x[lane] = rotation.x;
+    rotations->y[lane] = rotation.y;
+    rotations->z[lane] = rotation.z;
+    rotations->w[lane] = rotation.w;
+    wide3_set_lane(&batch->travel, lane, vec3_add(wide3_lane(batch->travel, lane), move.linear));
+    wide3_set_lane(&batch->turn, lane, vec3_add(wide3_lane(batch->turn, lane), move.angular));
+    }
+
+static void mend(Solver *solver) {
+    Exact *exact = &solver->exact;
+    for (size_t i = 0; i < exact->blocks.count; i++) set_position_laws(solver, &exact->blocks.items[i]);
+    exact->factored = false;
+    exact_find_impulses(exact, 1, false);
+    for (size_t rank = 0; rank < exact->bodies.count; rank++) move_body(solver, rank);
+}
+
+void exact_end(Solver *solver, bool relaxing) {
+    Exact *exact = &solver->exact;
+    WIDE_PICK(solver->rigid->isa, exact_hand_over)(solver, relaxing);
+    for (ExactRow *row = exact->rows.items; row < exact->rows.items + exact->rows.count; row++) {
+        row->kept_piece = row->piece;
+        row->held = row->piece.stop ? 0 : row->impulse;
+    }
+    for (size_t rank = 0; rank < exact->bodies.count; rank++) {
+        ExactBody *body = &exact->bodies.items[rank];
+        body->trend = vec3_lerp(body->trend, velocity_at(solver, exact->system.nodes.items[rank]).angular, 0.5F);
+        body->lasting = body->needed;
+    }
+    if (!relaxing && is_astray(exact)) mend(solver);
+}

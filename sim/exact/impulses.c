@@ -1,0 +1,219 @@
+// Finds the impulses that meet the laws of all of an island's rows, by Newton's method on their pieces.
+#include <float.h>
+#include <string.h>
+
+#include "sim/exact/exact.h"
+
+// After the first number of rounds a row may only tighten, which cannot go in circles and cannot add energy.
+enum { FREE_ROUNDS = 6, MOST_ROUNDS = 14 };
+
+// A force that acts far from a light body swings it like a stiff spring (geometric stiffness: Andrews,
+// Teichmann and Kry, 2017). The body is given the inertia at which the impulse of one substep turns it by at
+// most this many radians, once it needs this many times what it has. A rod's ends are steadied likewise.
+static const float WIDEST_SWING = 0.25F, SWELLING_STEP = 2;
+// The mass along a locked axis.
+static const double IMMOVABLE = 1e40;
+
+static NodeVector widen(Screw screw) {
+    return (NodeVector){{(double)screw.linear.x, (double)screw.linear.y, (double)screw.linear.z,
+                         (double)screw.angular.x, (double)screw.angular.y, (double)screw.angular.z}};
+}
+
+static double slope_of(const ExactRow *row) {
+    return (row->piece.drive ? 0 : row->law.slope) + (row->piece.stop ? row->law.stop_slope : 0);
+}
+
+static double impulse_at(const ExactRow *row, double rate) {
+    const Law *law = &row->law;
+    double drive = row->piece.drive == 0  ? law->slope * (law->target - rate)
+                   : row->piece.drive > 0 ? law->max_impulse
+                                          : law->min_impulse;
+    return row->piece.stop ? drive + law->stop_slope * ((row->piece.stop > 0 ? law->least : law->most) - rate) : drive;
+}
+
+static void add_body(NodeMatrix *entry, const ExactBody *body) {
+    const Vec3 axes[3] = {body->axes.x, body->axes.y, body->axes.z};
+    for (int k = 0; k < 3; k++) {
+        NodeVector axis = widen((Screw){.angular = axes[k]});
+        entry->at[k][k] += (double)body->mass;
+        for (int i = 3; i < NODE_SIZE; i++)
+            for (int j = 3; j <= i; j++)
+                entry->at[i][j] += (double)vec3_component(body->swollen, k) * axis.at[i] * axis.at[j];
+    }
+    for (int i = 0; body->locks && i < NODE_SIZE; i++)
+        if (body->locks >> i & 1) entry->at[i][i] += IMMOVABLE;
+}
+
+// The entry between two sides of a block, of which the first is not the earlier.
+static void add_rows(NodeMatrix *entry, const ExactRow *rows, uint32_t count, uint32_t later, uint32_t earlier) {
+    for (const ExactRow *row = rows; row < rows + count; row++) {
+        double slope = slope_of(row);
+        if (slope == 0) continue;
+        NodeVector down = widen(row->gradient[later]), across = widen(row->gradient[earlier]);
+#pragma GCC unroll 6
+        for (int i = 0; i < NODE_SIZE; i++) {
+            double scaled = slope * down.at[i];
+#pragma GCC unroll 6
+            for (int j = 0; j < NODE_SIZE; j++)
+                if (j <= i || later != earlier) entry->at[i][j] += scaled * across.at[j];
+        }
+    }
+}
+
+static void factor(Exact *exact) {
+    Sparse *system = &exact->system;
+    sparse_clear(system);
+    for (size_t i = 0; i < exact->bodies.count; i++) add_body(&system->diagonal.items[i], &exact->bodies.items[i]);
+    for (const ExactBlock *block = exact->blocks.items; block < exact->blocks.items + exact->blocks.count; block++)
+        for (uint32_t a = 0; a < block->sides; a++)
+            for (uint32_t b = 0; block->ranks[a] != NO_INDEX && b < block->sides; b++)
+                if (block->ranks[b] <= block->ranks[a])
+                    add_rows(sparse_entry(system, block->ranks[a], block->ranks[b]),
+                             exact->rows.items + block->first_row, block->row_count, a, b);
+    sparse_factor(system);
+}
+
+// The inertia that a body has been lent pulls its spin towards its trend, and so resists only what is sudden. A trend
+// of more than half the widest swing is cut down, or its pull would raise a need for ever more inertia.
+static void load_bodies(Exact *exact, float time) {
+    for (size_t i = 0; i < exact->bodies.count; i++) {
+        const ExactBody *body = &exact->bodies.items[i];
+        float kept = float_min(WIDEST_SWING / (2 * time * vec3_length(body->trend) + FLT_MIN), 1);
+        Vec3 lag = mat3_apply_transposed(body->axes, vec3_sub(vec3_scale(body->trend, kept), body->spin));
+        Vec3 pull = vec3_mul(vec3_sub(body->swollen, body->inertia), lag);
+        exact->system.unknowns.items[i] = widen((Screw){.angular = mat3_apply(body->axes, pull)});
+    }
+}
+
+static void load_block(Exact *exact, const ExactBlock *block) {
+    for (uint32_t i = 0; i < block->row_count; i++) {
+        const ExactRow *row = &exact->rows.items[block->first_row + i];
+        double impulse = impulse_at(row, row->start);
+        for (uint32_t side = 0; side < block->sides; side++) {
+            if (block->ranks[side] == NO_INDEX) continue;
+            NodeVector gradient = widen(row->gradient[side]), *sum = &exact->system.unknowns.items[block->ranks[side]];
+#pragma GCC unroll 6
+            for (int k = 0; k < NODE_SIZE; k++) sum->at[k] += impulse * gradient.at[k];
+        }
+    }
+}
+
+static void read_block(Exact *exact, const ExactBlock *block) {
+    for (uint32_t i = 0; i < block->row_count; i++) {
+        ExactRow *row = &exact->rows.items[block->first_row + i];
+        double rate = row->start;
+        for (uint32_t side = 0; side < block->sides; side++) {
+            if (block->ranks[side] == NO_INDEX) continue;
+            NodeVector gradient = widen(row->gradient[side]);
+#pragma GCC unroll 6
+            for (int k = 0; k < NODE_SIZE; k++) rate += gradient.at[k] * exact->system.unknowns.items[block->ranks[side]].at[k];
+        }
+        row->rate = rate;
+        row->impulse = impulse_at(row, rate);
+    }
+}
+
+// Moves one piece towards the wanted one: a jump over the steep piece in the middle would come straight back.
+static bool revise_piece(ExactRow *row, bool may_loosen) {
+    const Law *law = &row->law;
+    Piece old = row->piece;
+    double drive = law->slope * (law->target - row->rate);
+    int end = drive > law->max_impulse ? 1 : drive < law->min_impulse ? -1 : 0;
+    int stop = row->rate < law->least ? 1 : row->rate > law->most ? -1 : 0;
+    if (law->min_impulse < law->max_impulse && end != old.drive && (old.drive || may_loosen))
+        row->piece.drive = (int8_t)(old.drive ? 0 : end);
+    if (stop != old.stop && (!old.stop || may_loosen)) row->piece.stop = (int8_t)(old.stop ? 0 : stop);
+    return row->piece.drive != old.drive || row->piece.stop != old.stop;
+}
+
+// A row that may be on the wrong piece for good is asked only to hold still, which takes no energy: a stop does
+// not close its gap, and a drive that is past its largest force does not go for its target.
+static bool pacify(ExactRow *row) {
+    Law *law = &row->law, old = *law;
+    double drive = law->slope * (law->target - row->rate);
+    if (row->piece.stop > 0) law->least = fmin(fmax(law->least, 0), law->most);
+    if (row->piece.stop < 0) law->most = fmax(fmin(law->most, 0), law->least);
+    if (row->piece.drive == 0 && (drive > law->max_impulse || drive < law->min_impulse)) law->target = 0;
+    return law->least != old.least || law->most != old.most || law->target != old.target;
+}
+
+// The impulse on one side of a block, with its torque about the anchor.
+static Screw wrench_on(const Exact *exact, const ExactBlock *block, uint32_t side) {
+    Screw sum = {{0, 0, 0}, {0, 0, 0}};
+    for (uint32_t i = 0; i < block->row_count; i++) {
+        const ExactRow *row = &exact->rows.items[block->first_row + i];
+        sum.linear = vec3_add_scaled(sum.linear, row->gradient[side].linear, (float)row->impulse);
+        sum.angular = vec3_add_scaled(sum.angular, row->gradient[side].angular, (float)row->impulse);
+    }
+    return (Screw){sum.linear, vec3_sub(sum.angular, vec3_cross(block->arms[side], sum.linear))};
+}
+
+// A joint that is about to break passes on no more than it can bear.
+static bool revise_yield(Exact *exact, ExactBlock *block) {
+    if (block->yielding || block->force_weakness + block->torque_weakness == 0) return false;
+    Screw wrench = wrench_on(exact, block, 1);
+    float strain = float_max(vec3_length(wrench.linear) * block->force_weakness, vec3_length(wrench.angular) * block->torque_weakness);
+    block->yielding = strain > 1;
+    for (uint32_t i = 0; block->yielding && i < block->row_count; i++) {
+        ExactRow *row = &exact->rows.items[block->first_row + i];
+        double borne = row->impulse / (double)strain;
+        row->law = (Law){.min_impulse = borne, .max_impulse = borne, .least = -HUGE_VAL, .most = HUGE_VAL};
+        row->piece = (Piece){1, 0};
+    }
+    return block->yielding;
+}
+
+static void add_needs(Exact *exact, const ExactBlock *block, float time) {
+    for (uint32_t side = 0; side < block->sides; side++) {
+        if (block->ranks[side] == NO_INDEX) continue;
+        ExactBody *body = &exact->bodies.items[block->ranks[side]];
+        Screw wrench = wrench_on(exact, block, side);
+        Vec3 arm = mat3_apply_transposed(body->axes, block->arms[side]), square = vec3_mul(arm, arm);
+        Vec3 levers = {sqrtf(square.y + square.z), sqrtf(square.z + square.x), sqrtf(square.x + square.y)};
+        Vec3 torques = vec3_add_scaled(vec3_splat(vec3_length(wrench.angular)), levers, vec3_length(wrench.linear));
+        body->needed = vec3_add_scaled(body->needed, torques, time / WIDEST_SWING);
+    }
+}
+
+static bool revise_steadying(Exact *exact, const ExactBlock *block, float time) {
+    if (block->length == 0 || block->yielding) return false;
+    ExactRow *rows = exact->rows.items + block->first_row;
+    double mass = HUGE_VAL, needed = fabs(rows->impulse) * (double)(time / (block->length * WIDEST_SWING));
+    for (uint32_t side = 0; side < block->sides; side++)
+        if (block->ranks[side] != NO_INDEX) mass = fmin(mass, (double)exact->bodies.items[block->ranks[side]].mass);
+    if (needed <= (double)SWELLING_STEP * (mass + rows[1].law.slope)) return false;
+    rows[1].law.slope = rows[2].law.slope = fmin(needed - mass, rows->rigid_slope);
+    return needed - mass < rows->rigid_slope;
+}
+
+static bool revise(Exact *exact, float time, bool may_yield, bool may_loosen) {
+    bool changed = false;
+    ExactBlock *blocks = exact->blocks.items, *end = blocks + exact->blocks.count;
+    for (size_t i = 0; i < exact->rows.count; i++) changed |= revise_piece(&exact->rows.items[i], may_loosen);
+    if (changed && may_loosen) return true;
+    for (size_t i = 0; !may_loosen && i < exact->rows.count; i++) changed |= pacify(&exact->rows.items[i]);
+    for (ExactBlock *block = blocks; may_yield && block < end; block++) changed |= revise_yield(exact, block);
+    for (size_t i = 0; i < exact->bodies.count; i++) exact->bodies.items[i].needed = (Vec3){0, 0, 0};
+    for (const ExactBlock *block = blocks; block < end; block++) {
+        add_needs(exact, block, time);
+        changed |= revise_steadying(exact, block, time);
+    }
+    for (ExactBody *body = exact->bodies.items; body < exact->bodies.items + exact->bodies.count; body++) {
+        if (vec3_largest(vec3_add_scaled(body->needed, body->swollen, -SWELLING_STEP)) <= 0) continue;
+        body->swollen = vec3_max(body->swollen, body->needed);
+        changed = true;
+    }
+    return changed;
+}
+
+void exact_find_impulses(Exact *exact, float time, bool moving) {
+    const ExactBlock *blocks = exact->blocks.items, *end = blocks + exact->blocks.count;
+    for (int round = 0; round == 0 || (round < MOST_ROUNDS && !exact->factored); round++) {
+        if (!exact->factored) factor(exact);
+        if (moving) load_bodies(exact, time); else memset(exact->system.unknowns.items, 0, exact->bodies.count * sizeof(NodeVector));
+        for (const ExactBlock *block = blocks; block < end; block++) load_block(exact, block);
+        sparse_solve(&exact->system);
+        for (const ExactBlock *block = blocks; block < end; block++) read_block(exact, block);
+        exact->factored = !revise(exact, time, moving, round < FREE_ROUNDS);
+    }
+}

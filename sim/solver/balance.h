@@ -1,0 +1,23 @@
+// The balance of an island's energy over a step.
+//
+// Joints can swing a light body faster than the substeps follow, and a body can spin away from the pose that its
+// contacts were made for. Either may gain energy. No rule foresees every such case, so the solver checks each
+// step before it keeps it.
+#pragma once
+
+#include "sim/rigid/state.h"
+
+// In a heap that has been halved, one body's gain is lost among the others' losses.
+static inline bool balance_is_kept(const Solver *solver) {
+    return (solver->has_joints || solver->levels == 0) && solver->rigid->scene->solver.position_iterations == 0;
+}
+
+// Whether a group may touch a kinematic body, a conveyor or a sprung surface.
+static inline bool balance_has_drivers(const Solver *solver) {
+    return solver->has_kinematic || solver->rigid->scene->contact_rules.count > 0;
+}
+
+// Fills in the `excess` of each island of a group whose substeps have run. False if one with joints has any.
+bool balance_check(Solver *solver, const Group *group);
+// Takes each island's excess out of its motion, and leaves its momentum if nothing holds it.
+void balance_enforce(Solver *solver, const Group *group);
