@@ -168,7 +168,7 @@ static Bounds patch_bounds(const Sheet *sheet, const Patch *patch) {
                        sheet->source->thickness + CLOTH_LEAST_CLEARANCE);
 }
 
-// Gives the patch's box afterwards.
+// Gives the patch's box afterwards. However small a push is, the obstacles after it in the list get their turn.
 static Bounds collide_patch(TileWork *work, const Patch *patch, Bounds box) {
     const Obstacle *list = work->obstacles.list.items;
     size_t count = work->obstacles.list.count, end = count;
@@ -180,7 +180,8 @@ static Bounds collide_patch(TileWork *work, const Patch *patch, Bounds box) {
         tile_note_blow(work, &list[index], push);
         // A push takes a particle less than its depth, and friction takes it back along its way.
         box = push < settled ? bounds_grow(box, push) : patch_bounds(work->sheet, patch);
-        if (push >= settled) end = turn + count < MOST_ROUNDS * count ? turn + count : MOST_ROUNDS * count;
+        size_t wanted = push >= settled ? turn + count : turn + count - index;
+        if (wanted > end) end = wanted < MOST_ROUNDS * count ? wanted : MOST_ROUNDS * count;
     }
     return box;
 }

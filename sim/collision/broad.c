@@ -105,6 +105,13 @@ bool broad_query_box(const Broad *broad, Bounds box, IndexArray *found) {
     return true;
 }
 
+bool broad_meets_static(const Broad *broad, Bounds box) {
+    const BoxTree *tree = &broad->forest.layers[LAYER_STATIC].tree;
+    for (uint32_t lane = 0; tree->node_count && lane < tree->nodes->count; lane++)
+        if (bounds_overlap(box_node_lane(tree->nodes, lane), box)) return true;
+    return false;
+}
+
 void broad_walk_path(const Broad *broad, Bounds box, Vec3 travel, BoxVisitor *visit, void *context) {
     float limit = 1;
     for (int layer = 0; layer < LAYER_COUNT; layer++) {

@@ -39,5 +39,7 @@ bool broad_update(Broad *broad, const uint32_t *moved, size_t moved_count, Broad
 // Appends the proxies whose boxes, as of the last update, meet a box; in rising order.
 // Many threads may ask at once. False when memory runs out.
 bool broad_query_box(const Broad *broad, Bounds box, IndexArray *found);
+// Whether a box may meet a static proxy's. Quick, and seldom wrong by much.
+bool broad_meets_static(const Broad *broad, Bounds box);
 // Visits those on a box's path, roughly the nearest first, as far along the path as the visitor wants.
 void broad_walk_path(const Broad *broad, Bounds box, Vec3 travel, BoxVisitor *visit, void *context);

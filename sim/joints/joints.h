@@ -131,7 +131,7 @@ bool joints_wake_partners(Rigid *rigid, uint32_t body);
 void joints_brace(Rigid *rigid, uint32_t body);
 // Notes that a body has jumped, and may have left its joints out of place.
 void joints_note_jump(Joints *joints, uint32_t body);
-// Notes that a sweep has moved a body without its partners. Its springs come back slowly, as the energy that
+// Notes that a body has been moved without its partners. Its springs come back slowly, as the energy that
 // this has put into them is not the scene's.
 void joints_note_jolt(Joints *joints, uint32_t body);
 // Brings Joints.links up to date, in an order that no other island can change.

@@ -102,7 +102,7 @@ static void prepare_free_rows(const Solver *solver, JointBatch *batch, const Joi
         free->rate = state.y;
         if (shape->locked + i < shape->solved) {
             prepare_springs(solver, free, batch->free_rows, offset, wide_keep(wide_greater(calm_time(batch), WIDE_ZERO), wide_splat(JOINT_CALM_LAG)));
-            if (shape->locked + i - shape->round_drive < 3) free->powered = wide_int_splat(-1);
+            if (shape->locked + i - shape->round_drive < 3) free->powered |= wide_less(free->max_impulse, wide_splat(JOINT_UNBOUNDED * solver->substep_time));
             batch->powered |= wide_any(free->powered);
             batch->sprung |= wide_any(wide_greater(free->limit_rate + free->drive_rate, WIDE_ZERO));
         }

@@ -43,6 +43,8 @@ typedef struct Body {
     uint32_t sleep_leader, next_sleeper; // a sleeping island is a list that starts at its leader
     uint32_t dormant_pairs;              // the leader's list of the island's pairs
     uint32_t teleport_step;              // the first step to show its last teleport, or 0
+    float reach; // no point of it is further from its centre of mass
+    bool strayed; // from its expected way in the last step, so that its boxes are to be renewed
     bool off_path;                       // a kinematic body that the timeline has taken off its path
 
     // The survey's own cache line, which the other stages do not write.

@@ -5,10 +5,10 @@
 #include "sim/rigid/state.h"
 #include "sim/rigid/surface.h"
 
-// An overlap under this share of the pair's size cannot take a body through, and is left to the next step.
-static const float HARMLESS_DEPTH = 0.3F;
 // After a hit a body flies on for this share of its size before it is swept again.
 static const float BLIND_SHARE = 0.05F;
+// The radii of a body's core, as shares of its size. It is the first that does not start in a static body.
+static const float CORE_SHARES[] = {0.25F, 0.05F};
 // After MOST_HITS in one step a body is wedged, and stays at the last. The bodies that are hit may hand the
 // blow on MOST_ROUNDS times.
 enum { MOST_HITS = 32, MOST_ROUNDS = 8, STRAYS_PER_TASK = 8 };
@@ -238,6 +238,50 @@ static float harmless_fraction(const Rigid *rigid, const Flight *flight, Hit hit
     return float_min(BLIND_SHARE * body->size / motion, 1);
 }
 
+static bool holds_its_center(const Rigid *rigid, RigidWorker *worker, uint32_t index) {
+    const Body *body = &rigid->bodies[index];
+    Geometry point = geometry_sphere(CORE_SHARES[COUNT_OF(CORE_SHARES) - 1] * body->size);
+    for (const Part *part = &rigid->parts[rigid->first_parts[index]]; part < &rigid->parts[rigid->first_parts[index + 1]]; part++)
+        if (cast_overlap(&worker->contacts.cast, (PlacedShape){&point, body_pose(body)}, (PlacedShape){part->geometry, part_pose(part, body_pose(body))})) return true;
+    return false;
+}
+
+// The share of its step that takes a small ball at a body's centre half way to a static body; 1 if it meets none.
+static float core_fraction(const Rigid *rigid, RigidWorker *worker, uint32_t index) {
+    const Body *body = &rigid->bodies[index];
+    Flight flight = whole_flight(rigid, index);
+    uint32_t part = rigid->first_parts[index];
+    float length = vec3_length(body->travel), fraction = 1;
+    // A longer way may have been bent around a corner by its hits.
+    if (length > 2 * body->reach) return 1;
+    Bounds way = bounds_grow(bounds_include((Bounds){0}, body->travel), CORE_SHARES[0] * body->size);
+    worker->found.count = 0;
+    worker->failed |= !broad_query_box(rigid->proxies.broad, bounds_at(flight.start.position, way), &worker->found);
+    for (size_t i = 0; length > 0 && i < worker->found.count; i++) {
+        const Part *other = &rigid->parts[worker->found.items[i]];
+        if (other->body >= rigid->scene->static_count || !is_firm(rigid, &flight, part, worker->found.items[i])) continue;
+        PlacedShape target = {other->geometry, part_pose(other, body_pose(&rigid->bodies[other->body]))};
+        CastHit hit = {.found = true};
+        for (size_t k = 0; hit.found && hit.distance == 0 && k < COUNT_OF(CORE_SHARES); k++) {
+            Geometry core = geometry_sphere(CORE_SHARES[k] * body->size);
+            hit = cast_sweep(&worker->contacts.cast, (PlacedShape){&core, flight.start}, vec3_scale(body->travel, 1 / length), length, target);
+        }
+        if (hit.found && hit.distance > 0) fraction = float_min(fraction, hit.distance / (2 * length));
+    }
+    if (fraction < 1 && !holds_its_center(rigid, worker, index)) fraction = 1;
+    worker->failed |= worker->contacts.cast.failed;
+    return fraction;
+}
+
+// Whatever crushes a body into a static one, its centre stays on its own side, and so do its contacts.
+static void hold_core(Rigid *rigid, uint32_t index) {
+    Body *body = &rigid->bodies[index];
+    float fraction = core_fraction(rigid, &rigid->workers[0], index);
+    if (fraction == 1) return;
+    body->velocity = vec3_scale(body->velocity, fraction);
+    set_end(rigid, index, (WorldPose){dvec3_offset(body->center, vec3_scale(body->travel, fraction - 1)), body->orientation}, body->turn);
+}
+
 static bool fly(Rigid *rigid, uint32_t index) {
     RigidWorker *worker = &rigid->workers[0];
     Body *body = &rigid->bodies[index];
@@ -262,6 +306,7 @@ static bool fly(Rigid *rigid, uint32_t index) {
         fall_through(rigid, body, dvec3_difference(end.position, place));
         set_end(rigid, index, end, vec3_add(flight.turned, flight.turn));
     }
+    hold_core(rigid, index);
     return !worker->failed && proxies_cover_path(rigid, index);
 }
 
@@ -272,25 +317,19 @@ static void sweep_task(void *context, uint32_t task, uint32_t worker) {
     for (uint32_t *stray = rigid->strays.items + range.begin; stray < rigid->strays.items + range.end;
          stray++) {
         Flight flight = whole_flight(rigid, *stray);
-        if (find_hit(rigid, &rigid->workers[worker], &flight).fraction > 1) *stray = NO_INDEX;
+        if (find_hit(rigid, &rigid->workers[worker], &flight).fraction > 1 && core_fraction(rigid, &rigid->workers[worker], *stray) == 1) *stray = NO_INDEX;
     }
 }
 
-static bool may_have_tunnelled(const Body *body) {
-    float surprise = vec3_distance(body->travel, body->expected_travel) +
-                     vec3_distance(body->turn, body->expected_turn) * body->spin_reach;
-    return body->spin_travel > FAR_SWING * body->size ||
-           float_min(surprise, vec3_length(body->travel) + body->spin_travel) > HARMLESS_DEPTH * body->size;
+// Whether a body may have met something that stops it. Mostly only static bodies do, and none is near.
+static bool is_near_firm(const Rigid *rigid, const Body *body) {
+    if (rigid->has_ccd || rigid->kinematic.count) return true;
+    Bounds way = bounds_include((Bounds){0}, vec3_negate(body->travel));
+    return broad_meets_static(rigid->proxies.broad, bounds_at(body->center, bounds_grow(way, body->reach)));
 }
 
-bool continuous_note_stray(Rigid *rigid, uint32_t index, uint32_t worker) {
-    proxies_stretch(rigid, index);
-    rigid->workers[worker].has_stretched = true;
-    return !may_have_tunnelled(&rigid->bodies[index]) || ARRAY_PUSH(rigid->workers[worker].strays, index);
-}
-
-bool continuous_note_nudge(Rigid *rigid, uint32_t index) {
-    return !may_have_tunnelled(&rigid->bodies[index]) || ARRAY_PUSH(rigid->workers[0].strays, index);
+bool continuous_note(Rigid *rigid, uint32_t index, uint32_t worker) {
+    return !is_near_firm(rigid, &rigid->bodies[index]) || ARRAY_PUSH(rigid->workers[worker].strays, index);
 }
 
 static bool gather_strays(Rigid *rigid) {

@@ -10,8 +10,12 @@
 // A turn that moves a body's surface by this share of its size can bring down a point that had no contact.
 #define FAR_SWING 0.5F
 
-// All are false when memory runs out. The solver's threads note the bodies that strayed, and one thread those
-// that cloth has moved.
-bool continuous_note_stray(Rigid *rigid, uint32_t index, uint32_t worker);
-bool continuous_note_nudge(Rigid *rigid, uint32_t index);
+// A body that is this share of its size deep in a static one may be being crushed through it.
+#define SUNK_SHARE 0.15F
+
+// An overlap under this share of the pair's size cannot take a body through, and is left to the next step.
+#define HARMLESS_DEPTH 0.3F
+
+// Both are false when memory runs out. Any thread may note a body that is to be swept.
+bool continuous_note(Rigid *rigid, uint32_t index, uint32_t worker);
 bool continuous_run(Rigid *rigid);

@@ -19,6 +19,7 @@ void islands_free(Islands *islands) {
     ARRAY_FREE(islands->groups);
     ARRAY_FREE(islands->bodies);
     ARRAY_FREE(islands->links);
+    ARRAY_FREE(islands->bonds);
     ARRAY_FREE(islands->survey);
     ARRAY_FREE(islands->open_groups);
     free(islands->nodes);
@@ -97,7 +98,10 @@ static bool number_islands(Rigid *rigid) {
            ARRAY_RESIZE(islands->links, links);
 }
 
-static void list_links(const Rigid *rigid) {
+static inline uint32_t contact_kind(const LivePair *live) { return live->points > LINK_MANY_POINTS ? LINK_MANY_POINTS : live->points - 1U; }
+
+static void list_links(Rigid *rigid) {
+    Bond *bond = rigid->islands.bonds.items;
     IslandNode *nodes = rigid->islands.nodes;
     Island *list = rigid->islands.list.items;
     Link *links = rigid->islands.links.items;
@@ -116,12 +120,32 @@ static void list_links(const Rigid *rigid) {
         if (!live->patch_count) continue;
         Island *island = &list[owner_of(nodes, live->body_a, live->body_b)->island];
         uint32_t a = nodes[live->body_a].place, b = nodes[live->body_b].place;
-        uint32_t kind = live->points > LINK_MANY_POINTS ? LINK_MANY_POINTS : live->points - 1U;
+        *bond++ = (Bond){live->key, island->first_link + island->link_count, live->patch_count};
         Link *next = &links[island->first_link + island->link_count];
         island->link_count += live->patch_count;
         for (uint32_t patch = 0; patch < live->patch_count; patch++)
-            next[patch] = (Link){a, b, live->pair, patch, kind, live->load};
+            next[patch] = (Link){a, b, live->pair, patch, contact_kind(live), live->load};
     }
+    rigid->islands.bonds.count = (size_t)(bond - rigid->islands.bonds.items);
+}
+
+// Brings the contacts' links up to date, for as long as the same pairs touch in as many patches as before.
+static bool renew_links(const Rigid *rigid) {
+    const Islands *islands = &rigid->islands;
+    size_t next = 0;
+    for (size_t i = 0; i < rigid->pairs.live.count; i++) {
+        const LivePair *live = &rigid->pairs.live.items[i];
+        if (!live->patch_count) continue;
+        if (next == islands->bonds.count) return false;
+        Bond bond = islands->bonds.items[next++];
+        if (bond.key != live->key || bond.link_count != live->patch_count) return false;
+        for (Link *link = islands->links.items + bond.first_link, *end = link + bond.link_count; link < end; link++) {
+            link->item = live->pair;
+            link->kind = contact_kind(live);
+            link->load = live->load;
+        }
+    }
+    return next == islands->bonds.count;
 }
 
 static void list_bodies(const Rigid *rigid) {
@@ -169,14 +193,20 @@ static bool group_island(Islands *islands, uint32_t index) {
     return ARRAY_PUSH(islands->groups, alone);
 }
 
-bool islands_build(Rigid *rigid) {
-    Islands *islands = &rigid->islands;
-    if (!joints_list_links(rigid)) return false;
+static bool find_islands(Rigid *rigid) {
+    if (!joints_list_links(rigid) || !ARRAY_RESERVE(rigid->islands.bonds, rigid->pairs.live.count + 1)) return false;
     start_nodes(rigid);
     join_all(rigid);
     if (!number_islands(rigid)) return false;
     list_links(rigid);
     list_bodies(rigid);
+    return true;
+}
+
+// Whatever changes the active bodies or the joints in use also has the joints' links listed again.
+bool islands_build(Rigid *rigid) {
+    Islands *islands = &rigid->islands;
+    if (!(rigid->joints.links_listed && renew_links(rigid)) && !find_islands(rigid)) return false;
     survey_islands(rigid);
     islands->groups.count = islands->open_groups.count = 0;
     for (uint32_t i = 0; i < islands->list.count; i++)

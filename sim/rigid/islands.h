@@ -66,12 +66,19 @@ typedef struct SurveyEntry {
     float layer_mass, layer_strength;
 } SurveyEntry;
 
+// A touching pair as it was when the islands were found.
+typedef struct Bond {
+    uint64_t key;
+    uint32_t first_link, link_count;
+} Bond;
+
 typedef struct Islands {
     ARRAY(Island) list;
     ARRAY(Group) groups;
     IndexArray bodies; // island by island
     LinkArray links;   // likewise; within an island, joints in order and then contacts in order
 
+    ARRAY(Bond) bonds; // in the order of the live pairs
     IslandNode *nodes;         // for each body
     ARRAY(SurveyEntry) survey; // beside `bodies`
     IndexArray open_groups;    // the last of each effort

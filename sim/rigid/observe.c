@@ -51,7 +51,7 @@ bool rigid_nudge(Rigid *rigid, uint32_t index, BodyNudge nudge) {
     // Its contacts took no part in this, so their gaps are out of date.
     body->spin_travel += rigid->parts[rigid->first_parts[index]].margin;
     rigid->hash += rigid_rehash(rigid, index);
-    return proxies_cover_path(rigid, index) && continuous_note_nudge(rigid, index);
+    return proxies_cover_path(rigid, index) && continuous_note(rigid, index, 0);
 }
 
 static void add_energy(const Rigid *rigid, uint32_t index, Totals *totals) {

@@ -31,6 +31,7 @@ static void create_part(Rigid *rigid, uint32_t index) {
                    vec3_is_zero(pose.position) && vec3_is_zero(quat_vector(pose.orientation))};
     Body *body = &rigid->bodies[source->body];
     body->spin_reach = float_max(body->spin_reach, part_spin_reach(part));
+    body->reach = float_max(body->reach, vec3_length(pose.position) + geometry->reach);
     body->size = float_min(body->size, part->size);
 }
 
@@ -98,6 +99,7 @@ void proxies_stretch(Rigid *rigid, uint32_t index) {
 }
 
 bool proxies_cover_path(Rigid *rigid, uint32_t index) {
+    rigid->bodies[index].strayed = true;
     proxies_stretch(rigid, index);
     return gather_changed(rigid, &index, 1);
 }
@@ -110,6 +112,7 @@ bool proxies_look_again(Rigid *rigid, uint32_t body) {
 }
 
 bool proxies_reset(Rigid *rigid, uint32_t body) {
+    rigid->bodies[body].strayed = false;
     for (uint32_t i = rigid->first_parts[body]; i < rigid->first_parts[body + 1]; i++) {
         const Part *part = &rigid->parts[i];
         Bounds box = proxies_sweep_bounds(part, body_pose(&rigid->bodies[body]), (Vec3){0, 0, 0}, 0);

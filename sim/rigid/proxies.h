@@ -43,7 +43,8 @@ void proxies_free(Proxies *proxies);
 // Makes the active bodies' boxes cover where they are expected to go in the coming step.
 bool proxies_predict(Rigid *rigid);
 WIDE_DECLARE(void, proxies_predict_bodies, (Rigid * rigid, TaskRange range));
-// Makes a body's boxes cover where it went in the last step.
+// Makes a body's boxes cover where it went in the last step. A stray's boxes are renewed for the next one, so
+// whether they were stretched changes no result.
 bool proxies_cover_path(Rigid *rigid, uint32_t index);
 // The same in two parts: any thread may stretch an active body's boxes, and one then lists all that changed.
 void proxies_stretch(Rigid *rigid, uint32_t index);

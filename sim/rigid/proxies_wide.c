@@ -11,6 +11,7 @@
 typedef struct Forecast {
     Wide3 travel;
     Wide swing; // how far the turn can move the surface
+    WideMask strayed;
 } Forecast;
 
 WIDE_INLINE Forecast forecast_bodies(const Rigid *rigid, float *const bodies[LANES]) {
@@ -21,12 +22,14 @@ WIDE_INLINE Forecast forecast_bodies(const Rigid *rigid, float *const bodies[LAN
     Wide3 acceleration = wide3_add_scaled(push, wide3_splat(rigid->gravity), mass.w);
     Wide3 travel = wide3_scale(wide3_add_scaled(wide3_from4(velocity), acceleration, FALL_SHARE * time), time);
     Wide3 turn = wide3_scale(wide3_from4(wide_load_rows(bodies, BODY_ROW(angular_velocity))), time);
+    WideMask strayed;
 #pragma GCC unroll 8
     for (int lane = 0; lane < LANES; lane++) {
+        strayed[lane] = -((const Body *)bodies[lane])->strayed;
         ((Body *)bodies[lane])->expected_travel = wide3_lane(travel, lane);
         ((Body *)bodies[lane])->expected_turn = wide3_lane(turn, lane);
     }
-    return (Forecast){travel, wide3_length(turn) * velocity.w};
+    return (Forecast){travel, wide3_length(turn) * velocity.w, strayed};
 }
 
 WIDE_INLINE WideBounds grow(WideBounds box, Wide by) {
@@ -106,7 +109,7 @@ WIDE_INLINE WideBounds swept_bounds(float *const parts[LANES], float *const bodi
                         wide3_add(wide3_add(origin, box.high), rounding)};
 }
 
-// A box is replaced when the part is about to leave it, or when it is left over from a faster time.
+// A box is replaced when the part is about to leave it or may have, or when it is left over from a faster time.
 static void predict_parts(Rigid *rigid, const uint32_t indices[LANES]) {
     float *parts[LANES], *bodies[LANES], *boxes[LANES];
 #pragma GCC unroll 8
@@ -124,6 +127,7 @@ static void predict_parts(Rigid *rigid, const uint32_t indices[LANES]) {
     Wide3 room = wide3_min(wide3_sub(needed.low, old.low), wide3_sub(old.high, needed.high));
     WideMask kept = wide_greater_equal(wide_min(wide_min(room.x, room.y), room.z), WIDE_ZERO) &
                     wide_less_equal(girth(old), STALE_GIRTH * girth(roomy));
+    kept &= ~forecast.strayed;
     if (wide_all(kept)) return;
     Wide3 low = wide3_select(kept, old.low, roomy.low), high = wide3_select(kept, old.high, roomy.high);
     wide_store_rows(boxes, 0, wide4_from3(low, high.x));

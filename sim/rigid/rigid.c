@@ -15,13 +15,13 @@ static void note_features(Rigid *rigid) {
         rigid->wants_events |= scene->expectations.items[i].kind == EXPECT_TOUCHED;
     rigid->wants_impulses = rigid->wants_events || scene->record.contacts;
     rigid->has_filters = scene->contact_rules.count > 0;
-    rigid->wants_paths = rigid->wants_events || scene->cloths.count > 0 || scene->queries.count > 0;
     for (const SceneBody *body = scene->bodies.items; body && body < scene->bodies.items + scene->bodies.count;
          body++) {
         rigid->has_filters |= body->trigger || body->ignore.count > 0;
         rigid->has_body_iterations |= body->position_iterations > 0 || body->velocity_iterations > 0;
-        rigid->wants_paths |= body->ccd;
+        rigid->has_ccd |= body->ccd;
     }
+    rigid->wants_paths = rigid->wants_events || rigid->has_ccd || scene->timeline.count > 0 || scene->cloths.count > 0 || scene->queries.count > 0;
 }
 
 static void create_body(Rigid *rigid, uint32_t index) {

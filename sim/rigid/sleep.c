@@ -60,6 +60,7 @@ bool sleep_begin(Rigid *rigid, const uint32_t *bodies, uint32_t count) {
         body->sleep_leader = bodies[0];
         body->next_sleeper = i + 1 < count ? bodies[i + 1] : NO_INDEX;
         sleep_deactivate(rigid, bodies[i]);
+        if (body->strayed && !proxies_reset(rigid, bodies[i])) return false;
         if (!rigid_add_event(rigid, (Event){EVENT_SLEEP, bodies[i], NO_INDEX, 0})) return false;
     }
     return true;

@@ -28,7 +28,7 @@ struct Rigid {
     uint32_t worker_count;
     float step_time;
     bool has_filters; // triggers, layers or rules
-    bool has_body_iterations;
+    bool has_body_iterations, has_ccd;
     bool wants_paths;    // something asks the broad phase where the bodies went
     bool wants_impulses; // events or contacts are recorded
     bool wants_events;   // touches are recorded or expected

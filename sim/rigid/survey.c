@@ -164,6 +164,7 @@ static void survey_island(Rigid *rigid, Island *island, float gravity) {
         island->link_count ? islands->links.items + island->first_link : NULL,
         islands->survey.items + island->first_body,
         {.body_count = island->body_count, .link_count = island->link_count, .lightest = INFINITY}};
+    island->driven = false;
     find_depths(&survey);
     survey_bodies(&survey);
     if (island->link_count) {

@@ -126,7 +126,8 @@ bool balance_check(Solver *solver, const Group *group) {
     return sound;
 }
 
-static void slow_down(Solver *solver, const Island *island, TaskRange places) {
+// Returns whether the motion had as much to give.
+static bool slow_down(Solver *solver, const Island *island, TaskRange places) {
     Vec3 drift = {0, 0, 0};
     bool free = !island->supported;
     for (uint32_t i = places.begin; i < places.end; i++) {
@@ -145,14 +146,18 @@ static void slow_down(Solver *solver, const Island *island, TaskRange places) {
         wide3_set_lane(&batch->free_velocity, lane, vec3_lerp(drift, wide3_lane(batch->free_velocity, lane), share));
         wide3_set_lane(&batch->free_spin, lane, vec3_scale(wide3_lane(batch->free_spin, lane), share));
     }
+    return share > 0;
 }
 
-// A state that has overflowed is left for the run to report.
+// What is more than slight, or more than the motion holds, may lie in springs, which are calmed. A state that has overflowed is left for the run to report.
 void balance_enforce(Solver *solver, const Group *group) {
     const Island *list = solver->rigid->islands.list.items;
     TaskRange places = {0, 0};
     for (uint32_t i = group->first_island; i != NO_INDEX; i = list[i].next) {
         places = next_places(solver, &list[i], places);
-        if (list[i].ledger.excess > 0 && list[i].ledger.excess < INFINITY) slow_down(solver, &list[i], places);
+        if (list[i].ledger.excess == 0 || list[i].ledger.excess == INFINITY) continue;
+        if (slow_down(solver, &list[i], places) && list[i].ledger.gain == GAIN_SLIGHT) continue;
+        for (uint32_t k = 0; k < list[i].body_count; k++)
+            joints_note_jolt(&solver->rigid->joints, solver->rigid->islands.bodies.items[list[i].first_body + k]);
     }
 }

@@ -1,4 +1,5 @@
 // Loads eight patches into a contact batch before the substeps, and writes them back after.
+#include "sim/rigid/continuous.h"
 #include "sim/rigid/state.h"
 #include "sim/solver/contact_lanes.h"
 
@@ -256,6 +257,15 @@ WIDE_INLINE void store_row(float *const patches[LANES], size_t row, const Wide v
     wide_store_rows(patches, row, (Wide4){values[0], values[1], values[2], values[3]});
 }
 
+static void note_sunk(Solver *solver, uint32_t index, WideMask sunk) {
+    const Batch *header = &solver->batches.items[index];
+    for (uint32_t lane = 0; lane < header->count; lane++) {
+        const Link *link = &solver->links.items[header->first_link + lane];
+        uint32_t place = count_min(link->a, link->b);
+        if (sunk[lane] && count_max(link->a, link->b) == NO_INDEX) solver->body_batches.items[place / LANES].sunk |= 1U << place % LANES;
+    }
+}
+
 static void finish_batch(Solver *solver, uint32_t index) {
     const Batch *header = &solver->batches.items[index];
     const ContactBatch *batch = solver_batch_data(solver, index);
@@ -266,7 +276,7 @@ static void finish_batch(Solver *solver, uint32_t index) {
     for (uint32_t lane = header->count; lane < LANES; lane++) patches[lane] = (float *)&spare;
     PatchMotion moved = contact_relative(batch, load_displacement(batch->a, load_velocities(batch->a)),
                                          load_displacement(batch->b, load_velocities(batch->b)));
-    Wide rate = wide_splat(1 / solver->substep_time), squeeze = WIDE_ZERO;
+    Wide rate = wide_splat(1 / solver->substep_time), squeeze = WIDE_ZERO, deepest = WIDE_ZERO;
     Wide separation[MANIFOLD_POINTS], force[MANIFOLD_POINTS], total[MANIFOLD_POINTS];
 #pragma GCC unroll 4
     for (int i = 0; i < MANIFOLD_POINTS; i++) {
@@ -275,14 +285,17 @@ static void finish_batch(Solver *solver, uint32_t index) {
         force[i] = total[i] = WIDE_ZERO;
         if (i >= batch->count) continue;
         separation[i] = contact_at_point(point, moved.normal, point->separation - batch->excess[i]);
+        deepest = wide_min(deepest, separation[i]);
         force[i] = point->impulse * rate;
         if (solver->rigid->wants_impulses) total[i] = batch->total_impulse[i];
         squeeze = wide_max(squeeze, point->compliance * force[i]);
     }
+    Wide size = wide_load_rows(patches, PATCH_ROW(size)).x;
+    WideMask sunk = wide_less(deepest, -SUNK_SHARE * size);
+    if (wide_any(sunk)) note_sunk(solver, index, sunk);
     Softness softness = solver->contact_softness;
     Wide load =
-        wide_keep(~batch->sprung, squeeze * (softness.give > 0 ? softness.load_scale / softness.give : 0) /
-                                      wide_load_rows(patches, PATCH_ROW(size)).x);
+        wide_keep(~batch->sprung, squeeze * (softness.give > 0 ? softness.load_scale / softness.give : 0) / size);
     load = sustain_load(solver, load, wide_load_rows(patches, PATCH_ROW(friction)).w);
     Wide3 drift = wide3_add(batch->anchor, moved.friction);
     drift.z = wide_keep(wide_greater(batch->radius, WIDE_ZERO), drift.z);

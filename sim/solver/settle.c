@@ -18,11 +18,16 @@ void solver_settle_bodies(Rigid *rigid, const uint32_t *indices, Settling settli
         hash_change += rigid_rehash(rigid, indices[i]);
         if (rigid->scene->solver.sleep)
             body->rest_time = is_resting(body, rigid->step_time) ? body->rest_time + rigid->step_time : 0;
+        body->strayed = settling.strayed >> i & 1;
         if (!(settling.finite >> i & 1)) {
             if (indices[i] < self->not_finite) self->not_finite = indices[i];
-        } else if (settling.strayed >> i & 1 && !continuous_note_stray(rigid, indices[i], worker)) {
-            self->failed = true;
+            continue;
         }
+        if (body->strayed && rigid->wants_paths) {
+            proxies_stretch(rigid, indices[i]);
+            self->has_stretched = true;
+        }
+        if (settling.to_sweep >> i & 1 && !continuous_note(rigid, indices[i], worker)) self->failed = true;
     }
     self->hash_change += hash_change;
 }

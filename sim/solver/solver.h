@@ -35,6 +35,7 @@ typedef struct BodyBatch {
     Wide3 kick, spin_kick;          // from forces, in one substep
     Wide linear_keep, angular_keep; // what damping leaves of a velocity in one substep
     bool gyroscopic, locked;
+    uint32_t sunk; // a bit for each that is deep in a static body
     Wide4 orientation; // at the start
     Wide3 gyroscopic_rates, inverse_inertia;
     Wide locks;
@@ -154,7 +155,7 @@ bool solver_make_room(Solver *solver);
 
 // A count of bodies, and a bit for each.
 typedef struct Settling {
-    uint32_t count, finite, strayed;
+    uint32_t count, finite, strayed, to_sweep;
 } Settling;
 
 // The bookkeeping for up to eight bodies that have just been moved.

@@ -45,6 +45,7 @@ void WIDE(solver_load_bodies)(Solver *solver, uint32_t index) {
     batch->axes = wide_mat3_from_quat(batch->orientation);
     batch->travel = batch->turn = WIDE3_ZERO;
     batch->gain = batch->given = WIDE_ZERO;
+    batch->sunk = 0;
     batch->rotation = wide4_from3(WIDE3_ZERO, wide_splat(1));
 
     Wide4 mass = wide_load_rows(sources, BODY_ROW(inverse_mass)),
@@ -81,15 +82,17 @@ WIDE_INLINE void store_vector(float *const bodies[LANES], size_t row, Wide3 valu
     wide_store_rows(bodies, row, plain_zeros(value, wide_load_rows(bodies, row).w));
 }
 
-// A body strays when its surface swings far, or ends further off its expected place than contacts allowed for.
-WIDE_INLINE WideMask has_strayed(const BodyBatch *batch, float *const bodies[LANES], Wide spin_reach) {
+// A body strays when it ends further off both its start and its expected place than contacts allowed for. It is
+// swept when that could have taken it through something, or its surface has swung far, or it has sunk.
+WIDE_INLINE void find_strays(const BodyBatch *batch, float *const bodies[LANES], Wide spin_reach, Settling *settling) {
     Wide4 travel = wide_load_rows(bodies, BODY_ROW(expected_travel)),
           turn = wide_load_rows(bodies, BODY_ROW(expected_turn));
     Wide surprise = wide_fma(wide3_length(wide3_sub(batch->turn, wide3_from4(turn))), spin_reach,
                              wide3_length(wide3_sub(batch->travel, wide3_from4(travel))));
-    Wide size = wide_load_rows(bodies, BODY_ROW(size)).x;
-    return wide_greater(surprise, travel.w) |
-           wide_greater(wide3_length(batch->turn) * spin_reach, FAR_SWING * size);
+    Wide size = wide_load_rows(bodies, BODY_ROW(size)).x, swing = wide3_length(batch->turn) * spin_reach;
+    surprise = wide_min(surprise, wide3_length(batch->travel) + swing);
+    settling->strayed = wide_mask_bits(wide_greater(surprise, travel.w));
+    settling->to_sweep = batch->sunk | wide_mask_bits(wide_greater(swing, FAR_SWING * size) | wide_greater(surprise, wide_max(travel.w, HARMLESS_DEPTH * size)));
 }
 
 WIDE_INLINE Wide twice_spin_energy(Wide3 spin, Wide4 orientation, Wide3 inertia) {
@@ -158,8 +161,7 @@ void WIDE(solver_unload_bodies)(Solver *solver, uint32_t index, uint32_t worker)
                             wide3_abs(batch->travel));
     WideMask finite =
         wide_less(sizes.x + sizes.y + sizes.z + wide_abs(orientation.w), wide_splat(LARGEST_STATE));
-    solver_settle_bodies(
-        solver->rigid, &solver->sources.items[first],
-        (Settling){count, wide_mask_bits(finite), wide_mask_bits(has_strayed(batch, bodies, spin_reach))},
-        worker);
+    Settling settling = {.count = count, .finite = wide_mask_bits(finite)};
+    find_strays(batch, bodies, spin_reach, &settling);
+    solver_settle_bodies(solver->rigid, &solver->sources.items[first], settling, worker);
 }
