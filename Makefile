@@ -17,7 +17,7 @@ LINK = $(CC) $(OPTIMIZE) $(CFLAGS) $(LDFLAGS) -pthread
 MACHINE := $(shell $(CC) -dumpmachine)
 BACK_ENDS := portable $(if $(filter x86_64%,$(MACHINE)),avx2) $(if $(filter aarch64% arm64%,$(MACHINE)),neon)
 FLAGS_portable := -DWIDE_PORTABLE
-FLAGS_avx2 := -DWIDE_AVX2 -mavx2 -mfma -mbmi -mpopcnt
+FLAGS_avx2 := -DWIDE_AVX2 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt
 FLAGS_neon := -DWIDE_NEON
 
 sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))

@@ -125,6 +125,7 @@ void strip_encode(Strip *strip, uint32_t age, const Frame *frame, const Trajecto
                   StripScratch *scratch) {
     bool sound = strip_begin_frame(strip, age, scratch);
     for (uint32_t index = 0; sound && index < STRIP_LAYOUTS[strip->kind].channel_count; index++) {
+        scratch->coming = &strip->channels[(index + 1) % STRIP_LAYOUTS[strip->kind].channel_count];
         if (strip->kind == STRIP_POINTS)
             gather_points(strip, index, frame, header, scratch->values);
         else

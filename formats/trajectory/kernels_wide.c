@@ -219,7 +219,12 @@ WIDE_INLINE void put_fields(BitWriter *writer, WideBits fields, WideBits widths)
 void WIDE(kernel_write)(StripScratch *scratch, uint32_t widest, uint32_t count, uint8_t *classes,
                         BitWriter *writer) {
     BitWriter local = *writer;
+    const Channel *coming = scratch->coming;
+    _Static_assert(AGES == 4, "the halves of a cache line share its arrays out");
+    const uint32_t *const arrays[2][AGES] = {{coming->words, coming->changes, coming->levels, coming->levels}, {coming->trends[0], coming->trends[1], coming->trends[2], coming->trends[3]}};
     for (uint32_t i = 0; i < count; i += LANES) {
+#pragma GCC unroll 4
+        for (int k = 0; k < AGES; k++) __builtin_prefetch(arrays[i / LANES % 2][k] + i, 0, 2);
         WideBits residuals = AT(scratch->residuals, i);
         WideInt lengths = bit_length(residuals), shifts = (WideInt)AT(scratch->shifts, i);
         WideInt classes_here = at_least_zero(lengths - shifts);

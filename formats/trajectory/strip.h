@@ -108,6 +108,7 @@ typedef ARRAY(Strip) StripArray;
 
 // One thread's room for one channel.
 typedef struct StripScratch {
+    const Channel *coming; // the next to be coded, which writing one fetches into the cache
     _Alignas(MEMORY_ALIGNMENT) double values[MOST_STRIP_ITEMS];
     uint32_t words[MOST_STRIP_ITEMS], high_words[MOST_STRIP_ITEMS], residuals[MOST_STRIP_ITEMS];
     uint32_t shifts[MOST_STRIP_ITEMS], lengths[MOST_STRIP_ITEMS];

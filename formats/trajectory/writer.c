@@ -8,7 +8,7 @@
 #include "sim/world.h"
 
 // A slice is written once this much waits, which bounds the memory of the writer and of a reader.
-enum { SLICE_BYTES = 2 << 20 };
+enum { SLICE_BYTES = 768 << 10 };
 // Less than this is packed before another thread could wake.
 enum { SHARED_PACKING_BYTES = 1 << 16 };
 

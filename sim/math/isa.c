@@ -8,7 +8,7 @@ const char *isa_name(Isa isa) {
 Isa isa_fastest(void) {
 #if defined(__x86_64__)
     bool wide =
-        __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi");
+        __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
     return wide ? ISA_AVX2 : ISA_PORTABLE;
 #elif defined(__aarch64__)
     return ISA_NEON;

@@ -31,7 +31,7 @@ bool actions_teleport(Rigid *rigid, uint32_t index, WorldPose pose) {
 // A body that is taken off its path stops, as the path was all its velocity.
 static bool teleport(Rigid *rigid, uint32_t index, const Action *action) {
     Body *body = &rigid->bodies[index];
-    WorldPose pose = body_state(body, rigid->frames[index]).pose;
+    WorldPose pose = world_pose_mul(body_pose(body), rigid->frames[index]);
     if (action->has_position) pose.position = action->pose.position;
     if (action->has_orientation) pose.orientation = action->pose.orientation;
     if (rigid->scene->bodies.items[index].path.count && !body->off_path)

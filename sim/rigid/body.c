@@ -66,16 +66,6 @@ void body_apply_impulse(Body *body, Vec3 impulse, Vec3 angular_impulse) {
         vec3_add(body->angular_velocity, mat3_apply(body_inverse_inertia(body), angular_impulse));
 }
 
-float body_twice_spin_energy(const Body *body) {
-    Vec3 spin = quat_unrotate(body->orientation, body->angular_velocity), inverse = body->inverse_inertia;
-    return spin.x * spin.x / inverse.x + spin.y * spin.y / inverse.y + spin.z * spin.z / inverse.z;
-}
-
-BodyState body_state(const Body *body, BodyFrame frame) {
-    return (BodyState){world_pose_mul(body_pose(body), frame), body->velocity, body->angular_velocity,
-                       body->kind == BODY_DYNAMIC && !body->active && !body->disabled, body->disabled};
-}
-
 static inline uint64_t word_at(const void *bytes) {
     uint64_t word;
     memcpy(&word, bytes, sizeof word);

@@ -76,6 +76,22 @@ static inline Vec3 body_velocity_at(const Body *body, Vec3 arm) {
     return vec3_add(body->velocity, vec3_cross(body->angular_velocity, arm));
 }
 
+// Of a dynamic body.
+static inline float body_twice_spin_energy(const Body *body) {
+    Vec3 spin = quat_unrotate(body->orientation, body->angular_velocity), inverse = body->inverse_inertia;
+    return spin.x * spin.x / inverse.x + spin.y * spin.y / inverse.y + spin.z * spin.z / inverse.z;
+}
+
+// Fills in each field where it is, as a copy of the whole would have to wait for them all.
+static inline void body_read_state(const Body *body, const BodyFrame *frame, BodyState *state) {
+    state->pose.orientation = quat_mul(body->orientation, frame->orientation);
+    state->pose.position = vec3_is_zero(frame->position) ? body->center : world_pose_apply(body_pose(body), frame->position);
+    state->velocity = body->velocity;
+    state->angular_velocity = body->angular_velocity;
+    state->asleep = body->kind == BODY_DYNAMIC && !body->active && !body->disabled;
+    state->disabled = body->disabled;
+}
+
 BodyFrame body_frame(const SceneBody *source);
 // Puts the scene's frame of the body at `pose`.
 WorldPose body_pose_for(BodyFrame frame, WorldPose pose);
@@ -86,8 +102,5 @@ void body_obey_locks(Body *body);
 // About the world's axes, with the locks.
 Mat3 body_inverse_inertia(const Body *body);
 void body_apply_impulse(Body *body, Vec3 impulse, Vec3 angular_impulse);
-// Of a dynamic body.
-float body_twice_spin_energy(const Body *body);
-BodyState body_state(const Body *body, BodyFrame frame);
 uint64_t body_hash(const Body *body, uint32_t number);
 bool body_is_finite(const Body *body);

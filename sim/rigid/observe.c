@@ -5,7 +5,9 @@
 #include "sim/rigid/state.h"
 
 BodyState rigid_body_state(const Rigid *rigid, uint32_t body) {
-    return body_state(&rigid->bodies[body], rigid->frames[body]);
+    BodyState state;
+    body_read_state(&rigid->bodies[body], &rigid->frames[body], &state);
+    return state;
 }
 
 JointState rigid_joint_state(const Rigid *rigid, uint32_t joint) { return joints_state(rigid, joint); }
@@ -105,8 +107,11 @@ static uint32_t count_touching(Pair *pair, uint32_t patch_count) {
     return count;
 }
 
+// Whether the live pairs that touch are still those that the solver had.
+static bool solver_has_counted(const Rigid *rigid) { return rigid->joints.links_listed; }
+
 // Each task takes a range of the bodies, and an equal share of the live pairs.
-enum { OBSERVED_BODIES = 256, PAIRS_AHEAD = 12 };
+enum { OBSERVED_BODIES = 256, BODIES_AHEAD = 6 };
 
 typedef struct Observation {
     Rigid *rigid;
@@ -124,26 +129,21 @@ static void observe_task(void *context, uint32_t task, uint32_t worker) {
     TaskRange bodies = tasks_range(task, rigid->scene->bodies.count, OBSERVED_BODIES);
     for (uint32_t i = bodies.begin; i < bodies.end; i++) {
         const Body *body = &rigid->bodies[i];
+        for (size_t line = 0; i + BODIES_AHEAD < bodies.end && line < sizeof *body; line += MEMORY_ALIGNMENT)
+            __builtin_prefetch((const char *)(body + BODIES_AHEAD) + line);
         if (i < rigid->scene->static_count) {
             observation->frame->bodies[i] = (BodyState){.pose = body_pose(body), .disabled = body->disabled};
             continue;
         }
-        observation->frame->bodies[i] = rigid_body_state(rigid, i);
+        body_read_state(body, &rigid->frames[i], &observation->frame->bodies[i]);
         add_energy(rigid, i, &totals);
         for (uint32_t pair = body->dormant_pairs; pair != NO_INDEX; pair = pool[pair].next)
             totals.contacts += count_touching(&pool[pair], pool[pair].dormant_count);
     }
     const LivePair *live = rigid->pairs.live.items;
-    size_t count = rigid->pairs.live.count, end = count * (task + 1) / observation->task_count;
-    for (size_t i = count * task / observation->task_count; i < end; i++) {
-        if (i + PAIRS_AHEAD < end && live[i + PAIRS_AHEAD].patch_count) {
-            const Pair *ahead = &pool[live[i + PAIRS_AHEAD].pair];
-            __builtin_prefetch(ahead->first.separation);
-            __builtin_prefetch(&ahead->first.slop);
-            __builtin_prefetch(&ahead->more);
-        }
+    size_t count = solver_has_counted(rigid) ? 0 : rigid->pairs.live.count, end = count * (task + 1) / observation->task_count;
+    for (size_t i = count * task / observation->task_count; i < end; i++)
         if (live[i].patch_count) totals.contacts += count_touching(&pool[live[i].pair], live[i].patch_count);
-    }
     observation->shares[task] = totals;
 }
 
@@ -158,6 +158,7 @@ bool rigid_observe(Rigid *rigid, Frame *frame) {
         *totals = (Totals){totals->kinetic + share->kinetic, totals->potential + share->potential,
                            totals->awake + share->awake, totals->contacts + share->contacts};
     free(shares);
+    for (uint32_t i = 0; solver_has_counted(rigid) && i < rigid->worker_count; i++) totals->contacts += rigid->workers[i].touching;
     for (uint32_t i = 0; scene->record.joints && i < scene->joints.count; i++)
         frame->joints[i] = joints_state(rigid, i);
     frame->contacts.count = 0;

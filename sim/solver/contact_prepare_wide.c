@@ -267,7 +267,7 @@ static void note_sunk(Solver *solver, uint32_t index, WideMask sunk) {
 }
 
 static void finish_batch(Solver *solver, uint32_t index) {
-    const Batch *header = &solver->batches.items[index];
+    Batch *header = &solver->batches.items[index];
     const ContactBatch *batch = solver_batch_data(solver, index);
     Patch spare;
     float *patches[LANES];
@@ -278,6 +278,9 @@ static void finish_batch(Solver *solver, uint32_t index) {
                                          load_displacement(batch->b, load_velocities(batch->b)));
     Wide rate = wide_splat(1 / solver->substep_time), squeeze = WIDE_ZERO, deepest = WIDE_ZERO;
     Wide separation[MANIFOLD_POINTS], force[MANIFOLD_POINTS], total[MANIFOLD_POINTS];
+    Wide4 facts = wide_load_rows(patches, PATCH_ROW(size));
+    Wide size = facts.x;
+    uint32_t touching = 0;
 #pragma GCC unroll 4
     for (int i = 0; i < MANIFOLD_POINTS; i++) {
         const ContactPoint *point = &batch->points[i];
@@ -286,11 +289,12 @@ static void finish_batch(Solver *solver, uint32_t index) {
         if (i >= batch->count) continue;
         separation[i] = contact_at_point(point, moved.normal, point->separation - batch->excess[i]);
         deepest = wide_min(deepest, separation[i]);
+        touching = touching << LANES | wide_mask_bits(wide_less_equal(separation[i], facts.y));
         force[i] = point->impulse * rate;
         if (solver->rigid->wants_impulses) total[i] = batch->total_impulse[i];
         squeeze = wide_max(squeeze, point->compliance * force[i]);
     }
-    Wide size = wide_load_rows(patches, PATCH_ROW(size)).x;
+    header->touching = (uint32_t)__builtin_popcount(touching & ((1U << header->count) - 1) * 0x01010101U);
     WideMask sunk = wide_less(deepest, -SUNK_SHARE * size);
     if (wide_any(sunk)) note_sunk(solver, index, sunk);
     Softness softness = solver->contact_softness;

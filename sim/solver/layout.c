@@ -96,7 +96,7 @@ static void form_batches(Solver *solver, Region *region, const uint32_t *counts,
                 uint32_t front = solver->links.items[first].kind,
                          back = solver->links.items[first + count - 1].kind;
                 solver->batches.items[region->batches.end++] =
-                    (Batch){front > back ? front : back, first, count, tasks_needed(end - first, LANES), 0};
+                    (Batch){front > back ? front : back, first, count, tasks_needed(end - first, LANES), 0, 0};
             }
         }
     }

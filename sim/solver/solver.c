@@ -2,7 +2,6 @@
 
 #include "sim/rigid/state.h"
 #include "sim/solver/balance.h"
-#include <stdio.h>
 
 // The give is a rate in 1/s times the substep, up to a largest. The rate is near that at which a loaded island
 // vibrates, where it damps best. The stiffness is the bias over the give: a slow vibration dies away while
@@ -223,10 +222,11 @@ static bool try_group(Pass *pass, const Group *group) {
 static void keep_result(Pass pass, const Group *group) {
     balance_enforce(pass.solver, group);
     run_pass(pass, OPERATION_FINISH, BODIES_UNLOAD);
+    const Solver *solver = pass.solver;
+    for (size_t i = 0; i < solver->batches.count; i++) solver->rigid->workers[pass.worker].touching += solver->batches.items[i].touching;
 }
 
 static bool try_again(Pass *pass, const Group *group) {
-    if (getenv("T")) printf("  step %u island %u (%u) excess %g -> %u %u %s\n", pass->solver->rigid->step + 1, group->first_island, group->body_count, (double)pass->solver->rigid->islands.list.items[group->first_island].ledger.excess, group->effort.substeps, group->effort.exact_substeps, group->effort.rounded ? "rounded" : "");
     if (!try_group(pass, group)) return false;
     balance_check(pass->solver, group);
     return true;
@@ -249,7 +249,6 @@ static void refine(Pass pass, Group group) {
     group.effort = modest;
     group.effort.rounded = true;
     if (ledger->gain == GAIN_GROSS && !try_again(&pass, &group)) return;
-    if (ledger->excess > 0 && getenv("T")) printf("  step %u island %u ENFORCE %g\n", rigid->step + 1, group.first_island, (double)island->ledger.excess);
     keep_result(pass, &group);
 }
 
@@ -303,6 +302,7 @@ bool solver_run(Rigid *rigid) {
     const Group *groups = rigid->islands.groups.items;
     uint32_t count = (uint32_t)rigid->islands.groups.count;
     uint64_t total = 0;
+    for (uint32_t i = 0; i < rigid->worker_count; i++) rigid->workers[i].touching = 0;
     for (uint32_t i = 0; i < count; i++) total += group_cost(&groups[i]);
     Schedule schedule = {rigid, total / (2 * rigid->worker_count)};
     for (uint32_t i = 0; i < count; i++)

@@ -50,6 +50,7 @@ typedef struct Batch {
     uint32_t first_link, count;
     uint32_t like_left; // the batches of its colour and kernel, from this one on
     uint32_t offset;    // of the kernel's own data in Solver.storage
+    uint32_t touching; // its contact points that end the step within their slop
 } Batch;
 
 // Every constraint is a spring and a damper whose stiffness is in proportion to the mass that it moves
