@@ -4,10 +4,11 @@
 #include "sim/math/lane.h"
 #include "sim/rigid/state.h"
 
-// A rigid row gives by this share of what its impulse would do to the whole island. Rows that repeat each other,
-// as in a loop, need some give to share their load.
+// A rigid row gives by this share of what its impulse would do to the whole island. Rows that repeat each
+// other, as in a loop, need some give to share their load.
 static const double RIGID_GIVE = 1e-3;
-// Errors under this share of a joint's size, or this many radians, are let be; and a stop so near starts closed.
+// Errors under this share of a joint's size, or this many radians, are let be; and a stop so near starts
+// closed.
 static const float TOLERANCE = 5e-5F;
 // A mend knows nothing of contacts. So in an island that has any, it only undoes the drift of bodies off their
 // arcs, and this many metres a second more; larger errors are left to the pushing sweeps.
@@ -18,24 +19,23 @@ static Screw velocity_at(const Solver *solver, uint32_t place) {
     return (Screw){solver->bodies.items[place].velocity, solver->bodies.items[place].angular_velocity};
 }
 
-static double screw_dot(Screw a, Screw b) {
-    return dvec3_dot(dvec3_from(a.linear), dvec3_from(b.linear)) + dvec3_dot(dvec3_from(a.angular), dvec3_from(b.angular));
-}
-
 static Screw change_of(const Exact *exact, size_t rank) {
-    float at[NODE_SIZE];
-    for (int i = 0; i < NODE_SIZE; i++)
-        at[i] = exact->bodies.items[rank].locks >> i & 1 ? 0 : (float)exact->system.unknowns.items[rank].at[i];
-    return (Screw){{at[0], at[1], at[2]}, {at[3], at[4], at[5]}};
+    NodeVector change = exact->system.unknowns.items[rank];
+    uint32_t locks = exact->bodies.items[rank].locks;
+    for (int i = 0; locks && i < NODE_SIZE; i++)
+        if (locks >> i & 1) change.at[i] = 0;
+    return screw_from(&change);
 }
 
 static double rigid_slope(const Exact *exact, const ExactBlock *block, const ExactRow *row) {
-    float response = 0;
-    for (uint32_t side = 0; side < block->sides; side++)
-        if (block->ranks[side] != NO_INDEX)
-            response += vec3_length_squared(row->gradient[side].linear) +
-                        vec3_length_squared(row->gradient[side].angular) / (exact->reach * exact->reach);
-    return response > 0 ? (double)exact->mass / (RIGID_GIVE * (double)response) : 0;
+    double linear = 0, angular = 0, reach = (double)(exact->reach * exact->reach);
+    for (uint32_t side = 0; side < block->sides; side++) {
+        const double *at = row->gradient[side].at;
+        if (block->ranks[side] == NO_INDEX) continue;
+        linear += at[0] * at[0] + at[1] * at[1] + at[2] * at[2];
+        angular += at[3] * at[3] + at[4] * at[4] + at[5] * at[5];
+    }
+    return linear + angular > 0 ? (double)exact->mass * reach / (RIGID_GIVE * (linear * reach + angular)) : 0;
 }
 
 static Piece first_piece(const ExactRow *row) {
@@ -46,11 +46,15 @@ static Piece first_piece(const ExactRow *row) {
 // Starts the row on a piece, if its new law has that.
 static void set_law(ExactRow *row, const Terms *terms, Piece piece) {
     Law *law = &row->law;
-    *law = (Law){0, (double)terms->target, (double)terms->min_impulse, (double)terms->max_impulse, 0, -HUGE_VAL, HUGE_VAL};
+    *law = (Law){
+        0,       (double)terms->target, (double)terms->min_impulse, (double)terms->max_impulse, 0, -HUGE_VAL,
+        HUGE_VAL};
     if (row->rigid_slope > 0) {
         double give = 1 / row->rigid_slope;
-        law->slope = terms->drive_compliance == 0 ? row->rigid_slope : 1 / ((double)terms->drive_compliance + give);
-        law->stop_slope = terms->limit_compliance == 0 ? row->rigid_slope : 1 / ((double)terms->limit_compliance + give);
+        law->slope =
+            terms->drive_compliance == 0 ? row->rigid_slope : 1 / ((double)terms->drive_compliance + give);
+        law->stop_slope =
+            terms->limit_compliance == 0 ? row->rigid_slope : 1 / ((double)terms->limit_compliance + give);
         law->least = (double)terms->least;
         law->most = (double)float_max(terms->most, terms->least);
     }
@@ -64,13 +68,13 @@ static void begin_body(Solver *solver, size_t rank) {
     uint32_t place = solver->exact.system.nodes.items[rank];
     const BodyBatch *batch = &solver->body_batches.items[place / LANES];
     int lane = (int)(place % LANES);
-    body->axes = (Mat3){wide3_lane(batch->axes.x, lane), wide3_lane(batch->axes.y, lane), wide3_lane(batch->axes.z, lane)};
+    body->axes = (Mat3){wide3_lane(batch->axes.x, lane), wide3_lane(batch->axes.y, lane),
+                        wide3_lane(batch->axes.z, lane)};
     if (solver->substep == 0) {
         Vec3 inverse = wide3_lane(batch->inverse_inertia, lane);
         body->inertia = (Vec3){1 / inverse.x, 1 / inverse.y, 1 / inverse.z};
-        body->trend = wide3_lane(batch->free_spin, lane);
+        body->trend = (Screw){wide3_lane(batch->free_velocity, lane), wide3_lane(batch->free_spin, lane)};
     }
-    body->swollen = vec3_max(body->inertia, body->lasting);
 }
 
 // A rigid drive gives only to a change of load, and so does not slip under a steady one.
@@ -79,17 +83,37 @@ static void begin_block(Exact *exact, ExactBlock *block, bool first) {
         ExactRow *row = &exact->rows.items[block->first_row + i];
         row->rigid_slope = rigid_slope(exact, block, row);
         set_law(row, &row->velocity, first || block->yielding ? first_piece(row) : row->kept_piece);
-        if (row->velocity.drive_compliance == 0 && row->rigid_slope > 0) row->law.target += row->held / row->rigid_slope;
+        if (row->velocity.drive_compliance == 0 && row->rigid_slope > 0)
+            row->law.target += row->held / row->rigid_slope;
     }
     block->yielding = false;
+}
+
+// A rod's ends are steadied towards their trends, and so are not slowed in a steady swing.
+static void aim_steadying(Solver *solver, const ExactBlock *block) {
+    ExactRow *rows = solver->exact.rows.items + block->first_row;
+    double fastest = (double)(EXACT_FASTEST_TREND * block->length / solver->substep_time);
+    for (uint32_t i = 1; i < block->row_count; i++) {
+        double rate = 0;
+        for (uint32_t side = 0; side < block->sides; side++) {
+            NodeVector trend = screw_widen(block->ranks[side] == NO_INDEX
+                                               ? velocity_at(solver, block->places[side])
+                                               : solver->exact.bodies.items[block->ranks[side]].trend);
+            rate += node_dot(&rows[i].gradient[side], &trend);
+        }
+        rows[i].law.target = fmin(fmax(rate, -fastest), fastest);
+    }
 }
 
 void exact_begin(Solver *solver, bool relaxing) {
     Exact *exact = &solver->exact;
     WIDE_PICK(solver->rigid->isa, exact_measure)(solver, relaxing);
     for (size_t rank = 0; rank < exact->bodies.count; rank++) begin_body(solver, rank);
-    for (size_t i = 0; i < exact->blocks.count; i++) begin_block(exact, &exact->blocks.items[i], solver->substep == 0);
-    exact->factored = false;
+    for (ExactBlock *block = exact->blocks.items; block < exact->blocks.items + exact->blocks.count; block++) {
+        begin_block(exact, block, solver->substep == 0);
+        if (block->length > 0) aim_steadying(solver, block);
+    }
+    exact_steady(exact, solver->substep_time);
 }
 
 static void add_effect(Solver *solver, size_t rank, float sign) {
@@ -105,12 +129,13 @@ void exact_solve(Solver *solver) {
         add_effect(solver, rank, -1);
         exact->bodies.items[rank].spin = velocity_at(solver, exact->system.nodes.items[rank]).angular;
     }
-    for (const ExactBlock *block = exact->blocks.items; block < exact->blocks.items + exact->blocks.count; block++) {
-        for (uint32_t i = 0; i < block->row_count; i++) {
-            ExactRow *row = &exact->rows.items[block->first_row + i];
-            row->start = 0;
-            for (uint32_t side = 0; side < block->sides; side++)
-                row->start += screw_dot(row->gradient[side], velocity_at(solver, block->places[side]));
+    for (const ExactBlock *block = exact->blocks.items; block < exact->blocks.items + exact->blocks.count;
+         block++) {
+        ExactRow *rows = exact->rows.items + block->first_row;
+        for (uint32_t side = 0; side < block->sides; side++) {
+            NodeVector velocity = screw_widen(velocity_at(solver, block->places[side]));
+            for (uint32_t i = 0; i < block->row_count; i++)
+                rows[i].start = (side ? rows[i].start : 0) + node_dot(&rows[i].gradient[side], &velocity);
         }
     }
     exact_find_impulses(exact, solver->substep_time, true);
@@ -123,15 +148,20 @@ void exact_solve(Solver *solver) {
 // How far a block's rows may be mended in this substep.
 static float furthest_mend(const Solver *solver, const ExactBlock *block) {
     Screw a = velocity_at(solver, block->places[0]), b = velocity_at(solver, block->places[1]);
-    float speed = vec3_distance(a.linear, b.linear) + (vec3_length(a.angular) + vec3_length(b.angular)) * block->size;
-    float time = solver->substep_time, radius = block->length > 0 ? float_min(block->length, block->size) : block->size;
-    float steady = solver->has_contacts ? CAUTIOUS_SPEED : solver->rigid->scene->solver.max_depenetration_velocity;
+    float speed =
+        vec3_distance(a.linear, b.linear) + (vec3_length(a.angular) + vec3_length(b.angular)) * block->size;
+    float time = solver->substep_time,
+          radius = block->length > 0 ? float_min(block->length, block->size) : block->size;
+    float steady =
+        solver->has_contacts ? CAUTIOUS_SPEED : solver->rigid->scene->solver.max_depenetration_velocity;
     return (steady + speed * float_min(speed * time / radius, 1)) * time;
 }
 
 static bool is_astray(const Exact *exact) {
     for (const ExactRow *row = exact->rows.items; row < exact->rows.items + exact->rows.count; row++)
-        if (float_max(fabsf(row->position.target), float_max(row->position.least, -row->position.most)) > TOLERANCE * row->unit) return true;
+        if (float_max(fabsf(row->position.target), float_max(row->position.least, -row->position.most)) >
+            TOLERANCE * row->unit)
+            return true;
     return false;
 }
 
@@ -156,20 +186,21 @@ static void move_body(Solver *solver, size_t rank) {
     int lane = (int)(place % LANES);
     Screw move = change_of(&solver->exact, rank);
     Wide4 *rotations = &batch->rotation;
-    Quat rotation = quat_mul((Quat){move.angular.x / 2, move.angular.y / 2, move.angular.z / 2, 1},
-                             (Quat){rotations->x[lane], rotations->y[lane], rotations->z[lane], rotations->w[lane]});
+    Quat rotation =
+        quat_mul((Quat){move.angular.x / 2, move.angular.y / 2, move.angular.z / 2, 1},
+                 (Quat){rotations->x[lane], rotations->y[lane], rotations->z[lane], rotations->w[lane]});
     rotations->x[lane] = rotation.x;
     rotations->y[lane] = rotation.y;
     rotations->z[lane] = rotation.z;
     rotations->w[lane] = rotation.w;
     wide3_set_lane(&batch->travel, lane, vec3_add(wide3_lane(batch->travel, lane), move.linear));
     wide3_set_lane(&batch->turn, lane, vec3_add(wide3_lane(batch->turn, lane), move.angular));
-    }
+}
 
 static void mend(Solver *solver) {
     Exact *exact = &solver->exact;
     for (size_t i = 0; i < exact->blocks.count; i++) set_position_laws(solver, &exact->blocks.items[i]);
-    exact->factored = false;
+    exact_steady(exact, solver->substep_time);
     exact_find_impulses(exact, 1, false);
     for (size_t rank = 0; rank < exact->bodies.count; rank++) move_body(solver, rank);
 }
@@ -183,8 +214,9 @@ void exact_end(Solver *solver, bool relaxing) {
     }
     for (size_t rank = 0; rank < exact->bodies.count; rank++) {
         ExactBody *body = &exact->bodies.items[rank];
-        body->trend = vec3_lerp(body->trend, velocity_at(solver, exact->system.nodes.items[rank]).angular, 0.5F);
-        body->lasting = body->needed;
+        Screw now = velocity_at(solver, exact->system.nodes.items[rank]);
+        body->trend = (Screw){vec3_lerp(body->trend.linear, now.linear, 0.5F),
+                              vec3_lerp(body->trend.angular, now.angular, 0.5F)};
     }
     if (!relaxing && is_astray(exact)) mend(solver);
 }

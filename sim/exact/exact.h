@@ -1,4 +1,5 @@
-// Solves all the joints of one island at once, by a sparse factoring, where sweeps would need too many substeps.
+// Solves all the joints of one island at once, by a sparse factoring, where sweeps would need too many
+// substeps.
 //
 // A row's impulse is a falling, piecewise linear function of its rate: its law. Given the piece that each row
 // is on, the changes of the bodies' velocities solve a linear system, and the pieces are revised until they
@@ -11,10 +12,20 @@
 
 typedef struct Solver Solver;
 
-// A velocity, a displacement or an impulse; or how a row's rate grows with one body's velocity.
+// A velocity, a displacement or an impulse.
 typedef struct Screw {
     Vec3 linear, angular;
 } Screw;
+
+static inline NodeVector screw_widen(Screw screw) {
+    return (NodeVector){{(double)screw.linear.x, (double)screw.linear.y, (double)screw.linear.z,
+                         (double)screw.angular.x, (double)screw.angular.y, (double)screw.angular.z}};
+}
+
+static inline Screw screw_from(const NodeVector *a) {
+    return (Screw){{(float)a->at[0], (float)a->at[1], (float)a->at[2]},
+                   {(float)a->at[3], (float)a->at[4], (float)a->at[5]}};
+}
 
 // The impulse is slope * (target - rate) within its bounds, plus stop_slope for each unit by which the rate is
 // under `least`, less the same over `most`.
@@ -35,9 +46,9 @@ typedef struct Terms {
 } Terms;
 
 typedef struct ExactRow {
-    Screw gradient[COUPLING_BODIES];
-    Terms velocity, position; // the second would mend all of its error
-    float unit; // of its errors: the joint's size, or a radian
+    NodeVector gradient[COUPLING_BODIES]; // how its rate grows with the velocity of each side
+    Terms velocity, position;             // the second would mend all of its error
+    float unit;                           // of its errors: the joint's size, or a radian
     double rigid_slope;
     Law law;
     Piece piece, kept_piece; // now, and for its velocity in the last substep
@@ -50,21 +61,24 @@ typedef struct ExactBlock {
     uint32_t places[COUPLING_BODIES], ranks[COUPLING_BODIES]; // a body that is not dynamic has no rank
     uint32_t sides, first_row, row_count;
     Vec3 arms[COUPLING_BODIES];
+    Screw last;   // the impulse in the last substep, and its torque about the anchor
     float length; // of a rod or a rope, or else 0
     float size, force_weakness, torque_weakness;
     bool yielding;
 } ExactBlock;
 
+// Radians in a substep. The pull towards a faster trend would itself need ever more steadying.
+#define EXACT_FASTEST_TREND 0.125F
+
 typedef struct ExactBody {
     Screw effect; // of the joints' last solution, on its velocity
     Mat3 axes;
     float mass;
-    Vec3 inertia;   // principal, like the next three
+    Vec3 inertia;   // principal, like the next two
     Vec3 swollen;   // the inertia that it is solved with
     Vec3 needed;    // for its joints not to swing it faster than a substep can follow
-    Vec3 lasting;   // what it needed in the last substep
-    Vec3 trend;     // its spin over the last few substeps
-    Vec3 spin; // without the joints
+    Screw trend;    // its velocity over the last few substeps
+    Vec3 spin;      // without the joints
     uint32_t locks; // a bit for each unknown
 } ExactBody;
 
@@ -88,6 +102,8 @@ void exact_begin(Solver *solver, bool relaxing);
 void exact_solve(Solver *solver);
 // Hands the last solution of a substep to the joints' batches and, unless relaxing, mends their errors.
 void exact_end(Solver *solver, bool relaxing);
+// Makes the bodies as steady as the last substep's impulses needed, once the rows have their laws.
+void exact_steady(Exact *exact, float time);
 // Leaves each row's rate and impulse, and in the system's unknowns each body's change, for the rows' laws.
 // `time` turns a rate into a motion. Unless `moving`, the rates stand for displacements.
 void exact_find_impulses(Exact *exact, float time, bool moving);

@@ -14,11 +14,6 @@ static const float WIDEST_SWING = 0.25F, SWELLING_STEP = 2;
 // The mass along a locked axis.
 static const double IMMOVABLE = 1e40;
 
-static NodeVector widen(Screw screw) {
-    return (NodeVector){{(double)screw.linear.x, (double)screw.linear.y, (double)screw.linear.z,
-                         (double)screw.angular.x, (double)screw.angular.y, (double)screw.angular.z}};
-}
-
 static double slope_of(const ExactRow *row) {
     return (row->piece.drive ? 0 : row->law.slope) + (row->piece.stop ? row->law.stop_slope : 0);
 }
@@ -28,60 +23,59 @@ static double impulse_at(const ExactRow *row, double rate) {
     double drive = row->piece.drive == 0  ? law->slope * (law->target - rate)
                    : row->piece.drive > 0 ? law->max_impulse
                                           : law->min_impulse;
-    return row->piece.stop ? drive + law->stop_slope * ((row->piece.stop > 0 ? law->least : law->most) - rate) : drive;
+    return row->piece.stop ? drive + law->stop_slope * ((row->piece.stop > 0 ? law->least : law->most) - rate)
+                           : drive;
 }
 
-static void add_body(NodeMatrix *entry, const ExactBody *body) {
+static void add_body(NodeVector *rows, const ExactBody *body) {
     const Vec3 axes[3] = {body->axes.x, body->axes.y, body->axes.z};
     for (int k = 0; k < 3; k++) {
-        NodeVector axis = widen((Screw){.angular = axes[k]});
-        entry->at[k][k] += (double)body->mass;
+        NodeVector axis = screw_widen((Screw){.angular = axes[k]});
+        rows[k].at[k] += (double)body->mass;
         for (int i = 3; i < NODE_SIZE; i++)
-            for (int j = 3; j <= i; j++)
-                entry->at[i][j] += (double)vec3_component(body->swollen, k) * axis.at[i] * axis.at[j];
+            node_add_scaled(&rows[i], &axis, (double)vec3_component(body->swollen, k) * axis.at[i]);
     }
     for (int i = 0; body->locks && i < NODE_SIZE; i++)
-        if (body->locks >> i & 1) entry->at[i][i] += IMMOVABLE;
+        if (body->locks >> i & 1) rows[i].at[i] += IMMOVABLE;
 }
 
-// The entry between two sides of a block, of which the first is not the earlier.
-static void add_rows(NodeMatrix *entry, const ExactRow *rows, uint32_t count, uint32_t later, uint32_t earlier) {
+// To the entry between two sides of a block.
+static void add_rows(NodeMatrix *entry, const ExactRow *rows, uint32_t count, uint32_t earlier,
+                     uint32_t later) {
     for (const ExactRow *row = rows; row < rows + count; row++) {
         double slope = slope_of(row);
         if (slope == 0) continue;
-        NodeVector down = widen(row->gradient[later]), across = widen(row->gradient[earlier]);
+        const NodeVector across = row->gradient[later];
 #pragma GCC unroll 6
-        for (int i = 0; i < NODE_SIZE; i++) {
-            double scaled = slope * down.at[i];
-#pragma GCC unroll 6
-            for (int j = 0; j < NODE_SIZE; j++)
-                if (j <= i || later != earlier) entry->at[i][j] += scaled * across.at[j];
-        }
+        for (int i = 0; i < NODE_SIZE; i++)
+            node_add_scaled(&entry->rows[i], &across, slope * row->gradient[earlier].at[i]);
     }
 }
 
 static void factor(Exact *exact) {
     Sparse *system = &exact->system;
     sparse_clear(system);
-    for (size_t i = 0; i < exact->bodies.count; i++) add_body(&system->diagonal.items[i], &exact->bodies.items[i]);
-    for (const ExactBlock *block = exact->blocks.items; block < exact->blocks.items + exact->blocks.count; block++)
-        for (uint32_t a = 0; a < block->sides; a++)
-            for (uint32_t b = 0; block->ranks[a] != NO_INDEX && b < block->sides; b++)
-                if (block->ranks[b] <= block->ranks[a])
+    for (size_t i = 0; i < exact->bodies.count; i++)
+        add_body(system->diagonal.items[i].rows, &exact->bodies.items[i]);
+    for (const ExactBlock *block = exact->blocks.items; block < exact->blocks.items + exact->blocks.count;
+         block++)
+        for (uint32_t b = 0; b < block->sides; b++)
+            for (uint32_t a = 0; block->ranks[b] != NO_INDEX && a < block->sides; a++)
+                if (block->ranks[a] <= block->ranks[b])
                     add_rows(sparse_entry(system, block->ranks[a], block->ranks[b]),
                              exact->rows.items + block->first_row, block->row_count, a, b);
     sparse_factor(system);
 }
 
-// The inertia that a body has been lent pulls its spin towards its trend, and so resists only what is sudden. A trend
-// of more than half the widest swing is cut down, or its pull would raise a need for ever more inertia.
+// The inertia that a body has been lent pulls its spin towards its trend, and so resists only what is sudden.
 static void load_bodies(Exact *exact, float time) {
     for (size_t i = 0; i < exact->bodies.count; i++) {
         const ExactBody *body = &exact->bodies.items[i];
-        float kept = float_min(WIDEST_SWING / (2 * time * vec3_length(body->trend) + FLT_MIN), 1);
-        Vec3 lag = mat3_apply_transposed(body->axes, vec3_sub(vec3_scale(body->trend, kept), body->spin));
+        float kept = float_min(EXACT_FASTEST_TREND / (time * vec3_length(body->trend.angular) + FLT_MIN), 1);
+        Vec3 lag =
+            mat3_apply_transposed(body->axes, vec3_sub(vec3_scale(body->trend.angular, kept), body->spin));
         Vec3 pull = vec3_mul(vec3_sub(body->swollen, body->inertia), lag);
-        exact->system.unknowns.items[i] = widen((Screw){.angular = mat3_apply(body->axes, pull)});
+        exact->system.unknowns.items[i] = screw_widen((Screw){.angular = mat3_apply(body->axes, pull)});
     }
 }
 
@@ -89,12 +83,10 @@ static void load_block(Exact *exact, const ExactBlock *block) {
     for (uint32_t i = 0; i < block->row_count; i++) {
         const ExactRow *row = &exact->rows.items[block->first_row + i];
         double impulse = impulse_at(row, row->start);
-        for (uint32_t side = 0; side < block->sides; side++) {
-            if (block->ranks[side] == NO_INDEX) continue;
-            NodeVector gradient = widen(row->gradient[side]), *sum = &exact->system.unknowns.items[block->ranks[side]];
-#pragma GCC unroll 6
-            for (int k = 0; k < NODE_SIZE; k++) sum->at[k] += impulse * gradient.at[k];
-        }
+        for (uint32_t side = 0; side < block->sides; side++)
+            if (block->ranks[side] != NO_INDEX)
+                node_add_scaled(&exact->system.unknowns.items[block->ranks[side]], &row->gradient[side],
+                                impulse);
     }
 }
 
@@ -102,12 +94,9 @@ static void read_block(Exact *exact, const ExactBlock *block) {
     for (uint32_t i = 0; i < block->row_count; i++) {
         ExactRow *row = &exact->rows.items[block->first_row + i];
         double rate = row->start;
-        for (uint32_t side = 0; side < block->sides; side++) {
-            if (block->ranks[side] == NO_INDEX) continue;
-            NodeVector gradient = widen(row->gradient[side]);
-#pragma GCC unroll 6
-            for (int k = 0; k < NODE_SIZE; k++) rate += gradient.at[k] * exact->system.unknowns.items[block->ranks[side]].at[k];
-        }
+        for (uint32_t side = 0; side < block->sides; side++)
+            if (block->ranks[side] != NO_INDEX)
+                rate += node_dot(&row->gradient[side], &exact->system.unknowns.items[block->ranks[side]]);
         row->rate = rate;
         row->impulse = impulse_at(row, rate);
     }
@@ -139,12 +128,12 @@ static bool pacify(ExactRow *row) {
 
 // The impulse on one side of a block, with its torque about the anchor.
 static Screw wrench_on(const Exact *exact, const ExactBlock *block, uint32_t side) {
-    Screw sum = {{0, 0, 0}, {0, 0, 0}};
+    NodeVector total = {{0}};
     for (uint32_t i = 0; i < block->row_count; i++) {
         const ExactRow *row = &exact->rows.items[block->first_row + i];
-        sum.linear = vec3_add_scaled(sum.linear, row->gradient[side].linear, (float)row->impulse);
-        sum.angular = vec3_add_scaled(sum.angular, row->gradient[side].angular, (float)row->impulse);
+        node_add_scaled(&total, &row->gradient[side], row->impulse);
     }
+    Screw sum = screw_from(&total);
     return (Screw){sum.linear, vec3_sub(sum.angular, vec3_cross(block->arms[side], sum.linear))};
 }
 
@@ -152,7 +141,8 @@ static Screw wrench_on(const Exact *exact, const ExactBlock *block, uint32_t sid
 static bool revise_yield(Exact *exact, ExactBlock *block) {
     if (block->yielding || block->force_weakness + block->torque_weakness == 0) return false;
     Screw wrench = wrench_on(exact, block, 1);
-    float strain = float_max(vec3_length(wrench.linear) * block->force_weakness, vec3_length(wrench.angular) * block->torque_weakness);
+    float strain = float_max(vec3_length(wrench.linear) * block->force_weakness,
+                             vec3_length(wrench.angular) * block->torque_weakness);
     block->yielding = strain > 1;
     for (uint32_t i = 0; block->yielding && i < block->row_count; i++) {
         ExactRow *row = &exact->rows.items[block->first_row + i];
@@ -163,27 +153,38 @@ static bool revise_yield(Exact *exact, ExactBlock *block) {
     return block->yielding;
 }
 
-static void add_needs(Exact *exact, const ExactBlock *block, float time) {
-    for (uint32_t side = 0; side < block->sides; side++) {
-        if (block->ranks[side] == NO_INDEX) continue;
-        ExactBody *body = &exact->bodies.items[block->ranks[side]];
-        Screw wrench = wrench_on(exact, block, side);
-        Vec3 arm = mat3_apply_transposed(body->axes, block->arms[side]), square = vec3_mul(arm, arm);
-        Vec3 levers = {sqrtf(square.y + square.z), sqrtf(square.z + square.x), sqrtf(square.x + square.y)};
-        Vec3 torques = vec3_add_scaled(vec3_splat(vec3_length(wrench.angular)), levers, vec3_length(wrench.linear));
-        body->needed = vec3_add_scaled(body->needed, torques, time / WIDEST_SWING);
-    }
+static void add_need(Exact *exact, const ExactBlock *block, uint32_t side, Screw wrench, float time) {
+    ExactBody *body = &exact->bodies.items[block->ranks[side]];
+    Vec3 arm = mat3_apply_transposed(body->axes, block->arms[side]), square = vec3_mul(arm, arm);
+    Vec3 levers = {sqrtf(square.y + square.z), sqrtf(square.z + square.x), sqrtf(square.x + square.y)};
+    Vec3 torques = vec3_add_scaled(vec3_splat(vec3_length(wrench.angular)), levers, vec3_length(wrench.linear));
+    body->needed = vec3_add_scaled(body->needed, torques, time / WIDEST_SWING);
 }
 
-static bool revise_steadying(Exact *exact, const ExactBlock *block, float time) {
-    if (block->length == 0 || block->yielding) return false;
+// Returns whether the rod's ends needed `step` times the steadying that they had.
+static bool steady_rod(Exact *exact, const ExactBlock *block, double impulse, float time, float step) {
     ExactRow *rows = exact->rows.items + block->first_row;
-    double mass = HUGE_VAL, needed = fabs(rows->impulse) * (double)(time / (block->length * WIDEST_SWING));
+    double mass = HUGE_VAL,
+           needed = fmin(fabs(impulse) * (double)(time / (block->length * WIDEST_SWING)), rows->rigid_slope);
     for (uint32_t side = 0; side < block->sides; side++)
-        if (block->ranks[side] != NO_INDEX) mass = fmin(mass, (double)exact->bodies.items[block->ranks[side]].mass);
-    if (needed <= (double)SWELLING_STEP * (mass + rows[1].law.slope)) return false;
-    rows[1].law.slope = rows[2].law.slope = fmin(needed - mass, rows->rigid_slope);
-    return needed - mass < rows->rigid_slope;
+        if (block->ranks[side] != NO_INDEX)
+            mass = fmin(mass, (double)exact->bodies.items[block->ranks[side]].mass);
+    if (block->yielding || needed <= (double)step * (mass + rows[1].law.slope)) return false;
+    rows[1].law.slope = rows[2].law.slope = needed - mass;
+    return true;
+}
+
+void exact_steady(Exact *exact, float time) {
+    ExactBody *bodies = exact->bodies.items, *end = bodies + exact->bodies.count;
+    for (ExactBody *body = bodies; body < end; body++) body->needed = (Vec3){0, 0, 0};
+    for (const ExactBlock *block = exact->blocks.items; block < exact->blocks.items + exact->blocks.count;
+         block++) {
+        for (uint32_t side = 0; side < block->sides; side++)
+            if (block->ranks[side] != NO_INDEX) add_need(exact, block, side, block->last, time);
+        if (block->length > 0) steady_rod(exact, block, (double)vec3_length(block->last.linear), time, 1);
+    }
+    for (ExactBody *body = bodies; body < end; body++) body->swollen = vec3_max(body->inertia, body->needed);
+    exact->factored = false;
 }
 
 static bool revise(Exact *exact, float time, bool may_yield, bool may_loosen) {
@@ -195,8 +196,12 @@ static bool revise(Exact *exact, float time, bool may_yield, bool may_loosen) {
     for (ExactBlock *block = blocks; may_yield && block < end; block++) changed |= revise_yield(exact, block);
     for (size_t i = 0; i < exact->bodies.count; i++) exact->bodies.items[i].needed = (Vec3){0, 0, 0};
     for (const ExactBlock *block = blocks; block < end; block++) {
-        add_needs(exact, block, time);
-        changed |= revise_steadying(exact, block, time);
+        for (uint32_t side = 0; side < block->sides; side++)
+            if (block->ranks[side] != NO_INDEX)
+                add_need(exact, block, side, wrench_on(exact, block, side), time);
+        if (block->length > 0)
+            changed |=
+                steady_rod(exact, block, exact->rows.items[block->first_row].impulse, time, SWELLING_STEP);
     }
     for (ExactBody *body = exact->bodies.items; body < exact->bodies.items + exact->bodies.count; body++) {
         if (vec3_largest(vec3_add_scaled(body->needed, body->swollen, -SWELLING_STEP)) <= 0) continue;
@@ -210,7 +215,10 @@ void exact_find_impulses(Exact *exact, float time, bool moving) {
     const ExactBlock *blocks = exact->blocks.items, *end = blocks + exact->blocks.count;
     for (int round = 0; round == 0 || (round < MOST_ROUNDS && !exact->factored); round++) {
         if (!exact->factored) factor(exact);
-        if (moving) load_bodies(exact, time); else memset(exact->system.unknowns.items, 0, exact->bodies.count * sizeof(NodeVector));
+        if (moving)
+            load_bodies(exact, time);
+        else
+            memset(exact->system.unknowns.items, 0, exact->bodies.count * sizeof(NodeVector));
         for (const ExactBlock *block = blocks; block < end; block++) load_block(exact, block);
         sparse_solve(&exact->system);
         for (const ExactBlock *block = blocks; block < end; block++) read_block(exact, block);

@@ -23,7 +23,7 @@ static ExactBlock describe(const Joints *joints, const Link *link) {
     const JointShape *shape = &joints->shapes.items[link->kind - LINK_FIRST_JOINT];
     return (ExactBlock){.places = {link->a, link->b},
                         .sides = 2,
-                        .row_count = shape->solved + (shape->rows[0].measure == MEASURE_DISTANCE ? 2U : 0),
+                        .row_count = shape->solved + (joint_is_rod(shape) ? 2U : 0),
                         .size = joints->blocks.items[link->item].size};
 }
 

@@ -4,7 +4,9 @@
 // A rod is steadied as if it were at least this share of its joint's size.
 static const float SHORTEST_ROD = 0.01F;
 
-static Terms locked_terms(float target) { return (Terms){target, 0, -INFINITY, INFINITY, -INFINITY, INFINITY, 0}; }
+static Terms locked_terms(float target) {
+    return (Terms){target, 0, -INFINITY, INFINITY, -INFINITY, INFINITY, 0};
+}
 
 static void lock_row(ExactRow *row, float error) {
     row->velocity = locked_terms(0);
@@ -25,26 +27,41 @@ static void measure_batch(const Solver *solver, uint32_t index, Measured *out) {
     out->count = solver->batches.items[index].count;
     Visit *visit = &out->visit;
     read_bodies(solver, out->batch, visit, true);
-    if (!joint_is_plain_ball(out->shape)) WIDE(joint_measure)(out->batch, out->shape, &visit->pose, out->shape->solved, visit->rows);
+    if (!joint_is_plain_ball(out->shape))
+        WIDE(joint_measure)(out->batch, out->shape, &visit->pose, out->shape->solved, visit->rows);
     for (int axis = 0; joint_is_anchored(out->shape) && axis < 3; axis++)
-        visit->rows[axis] = linear_row(&visit->pose, wide3_splat((Vec3){(float)(axis == 0), (float)(axis == 1), (float)(axis == 2)}));
+        visit->rows[axis] = linear_row(
+            &visit->pose, wide3_splat((Vec3){(float)(axis == 0), (float)(axis == 1), (float)(axis == 2)}));
+}
+
+WIDE_INLINE NodeVector lane_gradient(const Wide3 *linear, const Wide3 *angular, int lane) {
+    return (NodeVector){{(double)linear->x[lane], (double)linear->y[lane], (double)linear->z[lane],
+                         (double)angular->x[lane], (double)angular->y[lane], (double)angular->z[lane]}};
 }
 
 static void copy_gradients(const Row *row, uint32_t count, const ExactBlock *blocks, ExactRow *rows) {
+    const Wide3 linear_a = wide3_negate(row->linear), angular_a = wide3_negate(row->angular_a);
     for (int lane = 0; lane < (int)count; lane++) {
-        Screw *gradient = rows[blocks[lane].first_row].gradient;
-        gradient[1] = (Screw){wide3_lane(row->linear, lane), wide3_lane(row->angular_b, lane)};
-        gradient[0] = (Screw){vec3_negate(gradient[1].linear), vec3_negate(wide3_lane(row->angular_a, lane))};
+        NodeVector *gradient = rows[blocks[lane].first_row].gradient;
+        gradient[0] = lane_gradient(&linear_a, &angular_a, lane);
+        gradient[1] = lane_gradient(&row->linear, &row->angular_b, lane);
     }
 }
 
 static Terms lane_terms(const FreeRowBatch *free, const FreeTerms *all, uint32_t lane) {
-    return (Terms){-all->drive_bias[lane], all->drive_compliance[lane], all->min_impulse[lane], all->max_impulse[lane],
-                   free->lower[lane] > -JOINT_UNBOUNDED && all->least[lane] > -JOINT_UNBOUNDED ? all->least[lane] : -INFINITY,
-                   free->upper[lane] < JOINT_UNBOUNDED && all->most[lane] < JOINT_UNBOUNDED ? all->most[lane] : INFINITY, all->limit_compliance[lane]};
+    return (Terms){
+        -all->drive_bias[lane],
+        all->drive_compliance[lane],
+        all->min_impulse[lane],
+        all->max_impulse[lane],
+        free->lower[lane] > -JOINT_UNBOUNDED && all->least[lane] > -JOINT_UNBOUNDED ? all->least[lane]
+                                                                                    : -INFINITY,
+        free->upper[lane] < JOINT_UNBOUNDED && all->most[lane] < JOINT_UNBOUNDED ? all->most[lane] : INFINITY,
+        all->limit_compliance[lane]};
 }
 
-static void copy_free_terms(const Measured *measured, int index, Timing timing, const ExactBlock *blocks, ExactRow *rows) {
+static void copy_free_terms(const Measured *measured, int index, Timing timing, const ExactBlock *blocks,
+                            ExactRow *rows) {
     const Visit *visit = &measured->visit;
     const FreeRowBatch *free = &measured->batch->rows[index - measured->shape->locked];
     Wide value = row_coordinate(&visit->rows[index], measured->shape->rows[index]),
@@ -66,7 +83,8 @@ static void copy_free_terms(const Measured *measured, int index, Timing timing, 
 static void copy_steadying(const Measured *measured, ExactBlock *blocks, ExactRow *rows) {
     const Row *rod = measured->visit.rows;
     Wide3 across = wide3_perpendicular(rod->linear);
-    const Row sideways[2] = {linear_row(&measured->visit.pose, across), linear_row(&measured->visit.pose, wide3_cross(rod->linear, across))};
+    const Row sideways[2] = {ends_row(&measured->visit.pose, across),
+                             ends_row(&measured->visit.pose, wide3_cross(rod->linear, across))};
     for (int i = 0; i < 2; i++) {
         copy_gradients(&sideways[i], measured->count, blocks, rows + 1 + i);
         for (uint32_t lane = 0; lane < measured->count; lane++) {
@@ -95,10 +113,12 @@ static void measure_joints(Solver *solver, uint32_t index, Timing timing, ExactB
             own->unit = measured.shape->rows[i].measure >= MEASURE_TURN ? 1 : blocks[lane].size;
         }
     }
-    bool rod = measured.shape->rows[0].measure == MEASURE_DISTANCE;
+    bool rod = joint_is_rod(measured.shape);
+    Wide3 torque = wide3_add_cross(measured.batch->torque_b, measured.batch->impulse, pose->arm_b);
     if (rod) copy_steadying(&measured, blocks, rows);
     for (int lane = 0; lane < (int)measured.count; lane++) {
         blocks[lane].arms[0] = wide3_lane(rod ? pose->arm_a : wide3_add(pose->arm_a, pose->offset), lane);
+        blocks[lane].last = (Screw){wide3_lane(measured.batch->impulse, lane), wide3_lane(torque, lane)};
         blocks[lane].arms[1] = wide3_lane(pose->arm_b, lane);
         blocks[lane].force_weakness = measured.batch->breakable ? measured.batch->force_weakness[lane] : 0;
         blocks[lane].torque_weakness = measured.batch->breakable ? measured.batch->torque_weakness[lane] : 0;
@@ -111,10 +131,10 @@ static void measure_couplings(Solver *solver, uint32_t index, const ExactBlock *
     for (int lane = 0; lane < (int)solver->batches.items[index].count; lane++) {
         ExactRow *row = &solver->exact.rows.items[blocks[lane].first_row];
         for (int side = 0; side < COUPLING_BODIES; side++)
-            row->gradient[side] = (Screw){wide3_lane(batch->linear[side], lane), wide3_lane(batch->angular[side], lane)};
+            row->gradient[side] = lane_gradient(&batch->linear[side], &batch->angular[side], lane);
         lock_row(row, batch->error[lane]);
         row->unit = 1;
-}
+    }
 }
 
 static Timing timing_of(const Solver *solver, bool relaxing) {
@@ -146,7 +166,8 @@ static void hand_to_joints(Solver *solver, uint32_t index, bool relaxing, const 
         visit->system.impulse[i] = impulse;
         if (i >= shape->locked) keep_free_row(measured.batch, i - shape->locked, impulse, rate, !relaxing);
     }
-    Wrench wrench = sum_rows(&visit->system, &visit->pose, visit->rows, (Counts){false, shape->locked, shape->solved});
+    Wrench wrench = sum_rows(&visit->system, &visit->pose, visit->rows,
+                             (Counts){.locked = shape->locked, .solved = shape->solved});
     keep_wrench(measured.batch, &visit->inertias, wrench, solver->totalling);
 }
 

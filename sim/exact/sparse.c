@@ -9,7 +9,7 @@ static const double SMALLEST_PIVOT = 1e-15;
 #define EACH(i) _Pragma("GCC unroll 6") for (int i = 0; (i) < NODE_SIZE; (i)++)
 #define EACH_BEFORE(i, end) _Pragma("GCC unroll 6") for (int i = 0; (i) < (end); (i)++)
 
-NodeMatrix *sparse_entry(const Sparse *sparse, uint32_t later, uint32_t earlier) {
+NodeMatrix *sparse_entry(const Sparse *sparse, uint32_t earlier, uint32_t later) {
     if (later == earlier) return &sparse->diagonal.items[later];
     uint32_t place = sparse->first.items[earlier];
     while (sparse->later.items[place] != later) place++;
@@ -22,52 +22,45 @@ void sparse_clear(Sparse *sparse) {
 }
 
 // Leaves the lower factor, with the inverses of its pivots on the diagonal.
-static void factor_node(NodeMatrix *m) {
+static void factor_node(NodeVector *rows) {
     EACH(i) {
-        double pivot = m->at[i][i], least = SMALLEST_PIVOT * fabs(pivot);
+        double pivot = rows[i].at[i], least = SMALLEST_PIVOT * fabs(pivot);
         EACH_BEFORE(j, i) {
-            double sum = m->at[i][j];
-            EACH_BEFORE(k, j) sum -= m->at[i][k] * m->at[j][k];
-            m->at[i][j] = sum * m->at[j][j];
-            pivot -= m->at[i][j] * m->at[i][j];
+            double sum = rows[i].at[j];
+            EACH_BEFORE(k, j) sum -= rows[i].at[k] * rows[j].at[k];
+            rows[i].at[j] = sum * rows[j].at[j];
+            pivot -= rows[i].at[j] * rows[i].at[j];
         }
-        m->at[i][i] = 1 / sqrt(pivot > least ? pivot : least);
+        rows[i].at[i] = 1 / sqrt(pivot > least ? pivot : least);
     }
 }
 
-static inline void divide_forwards(const NodeMatrix *restrict factor, double *restrict x) {
+static void divide_entry(const NodeVector *restrict factor, NodeVector *restrict rows) {
     EACH(i) {
-        double sum = x[i];
-        EACH_BEFORE(k, i) sum -= factor->at[i][k] * x[k];
-        x[i] = sum * factor->at[i][i];
+        NodeVector sum = rows[i];
+        EACH_BEFORE(k, i) node_add_scaled(&sum, &rows[k], -factor[i].at[k]);
+        for (int k = 0; k < NODE_SIZE / 2; k++) rows[i].pairs[k] = sum.pairs[k] * factor[i].at[i];
     }
 }
 
-static inline void divide_backwards(const NodeMatrix *restrict factor, double *restrict x) {
-    EACH(step) {
-        int i = NODE_SIZE - 1 - step;
-        x[i] *= factor->at[i][i];
-        EACH_BEFORE(k, i) x[k] -= factor->at[i][k] * x[i];
+// Takes away the first, transposed, times the second.
+static void subtract_product(NodeVector *restrict rows, const NodeVector *first, const NodeVector *second) {
+    for (int i = 0; i < NODE_SIZE; i++) {
+        NodeVector sum = rows[i];
+        EACH(k) node_add_scaled(&sum, &second[k], -first[k].at[i]);
+        rows[i] = sum;
     }
-}
-
-static inline double dot(const double *a, const double *b) {
-    return (a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3]) + (a[4] * b[4] + a[5] * b[5]);
 }
 
 void sparse_factor(Sparse *sparse) {
     const uint32_t *first = sparse->first.items, *later = sparse->later.items;
     NodeMatrix *below = sparse->below.items;
     for (uint32_t rank = 0; rank < sparse->nodes.count; rank++) {
-        factor_node(&sparse->diagonal.items[rank]);
-        for (uint32_t a = first[rank]; a < first[rank + 1]; a++) {
-            EACH(i) divide_forwards(&sparse->diagonal.items[rank], below[a].at[i]);
-            for (uint32_t b = first[rank]; b <= a; b++) {
-                NodeMatrix *entry = sparse_entry(sparse, later[a], later[b]);
-                for (int i = 0; i < NODE_SIZE; i++)
-                    for (int j = 0; j < (a == b ? i + 1 : NODE_SIZE); j++)
-                        entry->at[i][j] -= dot(below[a].at[i], below[b].at[j]);
-            }
+        factor_node(sparse->diagonal.items[rank].rows);
+        for (uint32_t b = first[rank]; b < first[rank + 1]; b++) {
+            divide_entry(sparse->diagonal.items[rank].rows, below[b].rows);
+            for (uint32_t a = first[rank]; a <= b; a++)
+                subtract_product(sparse_entry(sparse, later[a], later[b])->rows, below[a].rows, below[b].rows);
         }
     }
 }
@@ -77,15 +70,29 @@ void sparse_solve(Sparse *sparse) {
     const NodeMatrix *below = sparse->below.items;
     NodeVector *x = sparse->unknowns.items;
     for (size_t rank = 0; rank < sparse->nodes.count; rank++) {
-        divide_forwards(&sparse->diagonal.items[rank], x[rank].at);
-        for (uint32_t a = first[rank]; a < first[rank + 1]; a++)
-            EACH(i) x[later[a]].at[i] -= dot(below[a].at[i], x[rank].at);
+        const NodeVector *factor = sparse->diagonal.items[rank].rows;
+        NodeVector own = x[rank];
+        EACH(i) {
+            EACH_BEFORE(k, i) own.at[i] -= factor[i].at[k] * own.at[k];
+            own.at[i] *= factor[i].at[i];
+        }
+        x[rank] = own;
+        for (uint32_t a = first[rank]; a < first[rank + 1]; a++) {
+            NodeVector sum = x[later[a]];
+            EACH(i) node_add_scaled(&sum, &below[a].rows[i], -own.at[i]);
+            x[later[a]] = sum;
+        }
     }
     for (size_t rank = sparse->nodes.count; rank-- > 0;) {
+        const NodeVector *factor = sparse->diagonal.items[rank].rows;
         NodeVector own = x[rank];
         for (uint32_t a = first[rank]; a < first[rank + 1]; a++)
-            EACH(i) EACH(k) own.at[k] -= below[a].at[i][k] * x[later[a]].at[i];
-        divide_backwards(&sparse->diagonal.items[rank], own.at);
+            EACH(i) own.at[i] -= node_dot(&below[a].rows[i], &x[later[a]]);
+        EACH(step) {
+            int i = NODE_SIZE - 1 - step;
+            own.at[i] *= factor[i].at[i];
+            EACH_BEFORE(k, i) own.at[k] -= factor[i].at[k] * own.at[i];
+        }
         x[rank] = own;
     }
 }

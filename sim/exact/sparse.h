@@ -8,13 +8,27 @@
 
 enum { NODE_SIZE = 6 };
 
-typedef struct NodeVector {
+typedef double DoublePair __attribute__((vector_size(16), may_alias));
+
+typedef union NodeVector {
     double at[NODE_SIZE];
+    DoublePair pairs[NODE_SIZE / 2];
 } NodeVector;
 
 typedef struct NodeMatrix {
-    double at[NODE_SIZE][NODE_SIZE];
+    NodeVector rows[NODE_SIZE];
 } NodeMatrix;
+
+static inline void node_add_scaled(NodeVector *restrict sum, const NodeVector *restrict a, double scale) {
+    sum->pairs[0] += a->pairs[0] * scale;
+    sum->pairs[1] += a->pairs[1] * scale;
+    sum->pairs[2] += a->pairs[2] * scale;
+}
+
+static inline double node_dot(const NodeVector *a, const NodeVector *b) {
+    DoublePair sum = a->pairs[0] * b->pairs[0] + a->pairs[1] * b->pairs[1] + a->pairs[2] * b->pairs[2];
+    return sum[0] + sum[1];
+}
 
 // Two nodes that have an entry between them. A node takes part only if it is on an edge, perhaps to itself.
 typedef struct Edge {
@@ -28,8 +42,8 @@ typedef struct Sparse {
     IndexArray ranks; // for each node; NO_INDEX if it takes no part
     IndexArray nodes;
     IndexArray first, later;     // each rank's run of the later ranks that it has entries with, rising
-    ARRAY(NodeMatrix) diagonal;  // only the lower triangles count
-    ARRAY(NodeMatrix) below;     // beside `later`; a row for each unknown of the later rank
+    ARRAY(NodeMatrix) diagonal;  
+    ARRAY(NodeMatrix) below;     // beside `later`; a row for each unknown of the earlier rank
     ARRAY(NodeVector) unknowns;  // the right-hand side, and then the solution
     IndexArray starts, adjacent; // the rest is working memory
     IndexArray marks, first_child, next_sibling;
@@ -39,8 +53,8 @@ typedef enum Planning { PLAN_MADE, PLAN_TOO_DENSE, PLAN_NO_MEMORY } Planning;
 
 void sparse_free(Sparse *sparse);
 Planning sparse_plan(Sparse *sparse, uint32_t node_count, const EdgeArray *edges);
-// The entry between two ranks of an edge. `later` is not the lower.
-NodeMatrix *sparse_entry(const Sparse *sparse, uint32_t later, uint32_t earlier);
+// The entry between two ranks of an edge, or of one with itself.
+NodeMatrix *sparse_entry(const Sparse *sparse, uint32_t earlier, uint32_t later);
 void sparse_clear(Sparse *sparse);
 void sparse_factor(Sparse *sparse);
 void sparse_solve(Sparse *sparse);

@@ -123,7 +123,7 @@ WIDE_INLINE Wide rate_without(const System *system, Counts counts, int row) {
 static inline void start_drives(System *system, const FreeTerms *terms,
                                 Counts counts) {
     System drives;
-    Counts all = {false, counts.solved - counts.locked, counts.solved - counts.locked};
+    Counts all = {false, counts.solved - counts.locked, counts.solved - counts.locked, false};
     WideMask linear[BLOCK_ROWS];
     for (int i = 0, row = counts.locked; i < all.solved; i++, row++) {
         Wide impulse = system->impulse[row],

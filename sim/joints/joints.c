@@ -219,9 +219,11 @@ bool joints_add_demand(const Joints *joints, const Link *link, Demand *demand) {
         return false;
     }
     const JointBlock *block = &joints->blocks.items[link->item];
+    const JointShape *shape = &joints->shapes.items[link->kind - LINK_FIRST_JOINT];
     demand->stretch_load = float_max(demand->stretch_load, block->stretch_load);
     demand->bend_load = float_max(demand->bend_load, block->bend_load);
-    demand->weld_count += joints->shapes.items[link->kind - LINK_FIRST_JOINT].welded;
+    if (shape->solved > shape->locked) demand->limit_load = float_max(demand->limit_load, block->limit_load);
+    demand->weld_count += shape->welded;
     return block->motorized;
 }
 

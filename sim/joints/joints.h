@@ -42,7 +42,10 @@ typedef struct JointShape {
     RowKind rows[BLOCK_ROWS];
 } JointShape;
 
-// A calmed spring closes all but a third of its stretch in the first number of seconds, and is calm for the second.
+static inline bool joint_is_rod(const JointShape *shape) { return shape->rows[0].measure == MEASURE_DISTANCE; }
+
+// A calmed spring closes all but a third of its stretch in the first number of seconds, and is calm for the
+// second.
 #define JOINT_CALM_LAG 0.05F
 #define JOINT_CALM_TIME 0.4F
 
@@ -73,10 +76,11 @@ typedef struct JointBlock {
     Vec3 torque_a;
     float bend_load;
     Vec3 torque_b;
-    float astray;                 // 1 if it may be further out of place than its load explains
+    float astray;    // 1 if it may be further out of place than its load explains
     Vec3 mean_force; // on b over the last step, and the torque about the anchor
     float calm_time; // seconds for which its springs are still damped: see joints_note_jolt
-    _Alignas(16) Vec3 mean_torque;
+    Vec3 mean_torque;
+    float limit_load;
 
     _Alignas(16) uint32_t joint;
     uint32_t shape;

@@ -104,11 +104,17 @@ WIDE_INLINE Row twist_row(const Frames *frames, const JointPose *pose, const Fre
     return counting_row(pose, free, axis, 2.0F * wide_atan2(frames->relative.x, frames->relative.w));
 }
 
+// Each body is pushed at its own anchor.
+WIDE_INLINE Row ends_row(const JointPose *pose, Wide3 direction) {
+    return (Row){direction, wide3_cross(pose->arm_a, direction), wide3_cross(pose->arm_b, direction),
+                 wide3_dot(direction, pose->offset), WIDE_ZERO};
+}
+
 WIDE_INLINE Row distance_row(const Frames *frames, const JointPose *pose) {
     Wide length = wide3_length(pose->offset);
-    return linear_row(pose,
-                      wide3_select(wide_greater(length, wide_splat(1e-9F)),
-                                   wide3_scale(pose->offset, wide_inverse_or_zero(length)), frames->axes[0]));
+    return ends_row(pose,
+                    wide3_select(wide_greater(length, wide_splat(1e-9F)),
+                                 wide3_scale(pose->offset, wide_inverse_or_zero(length)), frames->axes[0]));
 }
 
 WIDE_INLINE Row custom_row(const Frames *frames, const JointPose *pose, const FreeRowBatch *free) {

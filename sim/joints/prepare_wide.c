@@ -4,6 +4,8 @@
 
 // A hard limit that holds a load gives by this many times as much as a locked row may.
 static const float LIMIT_LENIENCE = 6;
+// Metres or radians. The exact solver holds a load without passing the limit.
+static const float AT_LIMIT = 1e-6F;
 
 // Errors are shares of a joint's size, or radians. Its springs answer for this much, and for this many times
 // what its load explains. A joint that is further out when it is made or moved, or that is torn by the last
@@ -25,11 +27,14 @@ static void find_blocks(const Solver *solver, uint32_t index) {
     }
 }
 
-WIDE_INLINE Wide calm_time(const JointBatch *batch) { return wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, mean_force)).w; }
+WIDE_INLINE Wide calm_time(const JointBatch *batch) {
+    return wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, mean_force)).w;
+}
 
 // An implicit spring over a substep h acts as a constraint of compliance 1 / (h (k h + c)) that asks for a
 // velocity of k / (k h + c) for each unit of error. With neither stiffness nor damping, the row is rigid.
-static void prepare_springs(const Solver *solver, FreeRowBatch *free, float *const rows[LANES], size_t offset, Wide lag) {
+static void prepare_springs(const Solver *solver, FreeRowBatch *free, float *const rows[LANES], size_t offset,
+                            Wide lag) {
     Wide time = wide_splat(solver->substep_time), rate = wide_splat(1 / solver->substep_time);
     Wide4 limit = wide_load_rows(rows, offset + JOINT_ROW(FreeRow, lower));
     free->lower = limit.x;
@@ -53,7 +58,8 @@ static void prepare_springs(const Solver *solver, FreeRowBatch *free, float *con
     free->drive_rate = springs.z * give;
     free->drive_bias = wide_select(wide_greater(give, WIDE_ZERO),
                                    -wide_fma(springs.z, drive.y, springs.w * drive.x) * give, -drive.x);
-    free->powered = wide_greater(wide_abs(drive.x), WIDE_ZERO) | wide_greater(drive.z, WIDE_ZERO) | wide_less(drive.w, WIDE_ZERO);
+    free->powered = wide_greater(wide_abs(drive.x), WIDE_ZERO) | wide_greater(drive.z, WIDE_ZERO) |
+                    wide_less(drive.w, WIDE_ZERO);
     free->min_impulse = drive.z * time;
     free->max_impulse = drive.w * time;
 }
@@ -101,8 +107,11 @@ static void prepare_free_rows(const Solver *solver, JointBatch *batch, const Joi
         free->steady = free->impulse = state.x * solver->substep_time;
         free->rate = state.y;
         if (shape->locked + i < shape->solved) {
-            prepare_springs(solver, free, batch->free_rows, offset, wide_keep(wide_greater(calm_time(batch), WIDE_ZERO), wide_splat(JOINT_CALM_LAG)));
-            if (shape->locked + i - shape->round_drive < 3) free->powered |= wide_less(free->max_impulse, wide_splat(JOINT_UNBOUNDED * solver->substep_time));
+            prepare_springs(solver, free, batch->free_rows, offset,
+                            wide_keep(wide_greater(calm_time(batch), WIDE_ZERO), wide_splat(JOINT_CALM_LAG)));
+            if (shape->locked + i - shape->round_drive < 3)
+                free->powered |=
+                    wide_less(free->max_impulse, wide_splat(JOINT_UNBOUNDED * solver->substep_time));
             batch->powered |= wide_any(free->powered);
             batch->sprung |= wide_any(wide_greater(free->limit_rate + free->drive_rate, WIDE_ZERO));
         }
@@ -210,13 +219,14 @@ void WIDE(joint_prepare)(Solver *solver, TaskRange run, Operation operation) {
 // How much the block's impulse changes the velocity of its rigid rows: in metres and in radians a second.
 typedef struct Strain {
     Wide linear, angular;
+    Wide limit; // angular, and counted leniently as linear too
 } Strain;
 
 static Strain measure_strain(const JointBatch *batch, const JointShape *shape, const JointPose *pose,
                              const Row *rows, Wide size) {
     Motion a = joint_effect_on_a(batch), b = joint_effect_on_b(batch);
     a = (Motion){wide3_negate(a.linear), wide3_negate(a.angular)};
-    Strain strain = {WIDE_ZERO, WIDE_ZERO};
+    Strain strain = {WIDE_ZERO, WIDE_ZERO, WIDE_ZERO};
     int first = joint_is_anchored(shape) ? 3 : 0;
     if (first) strain.linear = wide3_length(joint_anchor_velocity(pose, a, b));
     for (int i = first; i < shape->solved; i++) {
@@ -225,8 +235,10 @@ static Strain measure_strain(const JointBatch *batch, const JointShape *shape, c
         if (i >= shape->locked) {
             const FreeRowBatch *free = &batch->rows[i - shape->locked];
             Wide value = row_coordinate(&rows[i], shape->rows[i]);
-            WideMask holds = wide_equal(free->limit_compliance, WIDE_ZERO) &
-                             (wide_less(value, free->lower) | wide_greater(value, free->upper));
+            WideMask holds =
+                wide_equal(free->limit_compliance, WIDE_ZERO) &
+                (wide_less(value, free->lower + AT_LIMIT) | wide_greater(value, free->upper - AT_LIMIT));
+            if (angular) strain.limit = wide_max(strain.limit, wide_keep(holds, change));
             if (angular) change *= size / LIMIT_LENIENCE;
             strain.linear = wide_max(strain.linear, wide_keep(holds, change));
         } else if (angular) {
@@ -265,6 +277,10 @@ static void finish_batch(Solver *solver, uint32_t index) {
                                 wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, force)).w);
     Wide bend = sustain_load(solver, strain.angular * scale,
                              wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, torque_a)).w);
+    Wide limit = shape->solved == shape->locked
+                     ? WIDE_ZERO
+                     : sustain_load(solver, strain.limit * scale,
+                                    wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, mean_torque)).w);
     Wide tear = wide_keep(wide_equal(batch->sprung_share, wide_splat(1)), wide_splat(TORN_ERROR));
     WideMask astray = wide_greater(measure_error(batch, shape, &pose, rows, size),
                                    allowed_error(solver, stretch, bend) + tear);
@@ -275,9 +291,10 @@ static void finish_batch(Solver *solver, uint32_t index) {
     wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, torque_b),
                     wide4_from3(wide3_scale(batch->torque_b, rate), wide_keep(astray, wide_splat(1))));
     wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, mean_force),
-                    wide4_from3(wide3_scale(batch->total_impulse, mean), wide_max(calm_time(batch) - solver->rigid->step_time, WIDE_ZERO)));
+                    wide4_from3(wide3_scale(batch->total_impulse, mean),
+                                wide_max(calm_time(batch) - solver->rigid->step_time, WIDE_ZERO)));
     wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, mean_torque),
-                    wide4_from3(wide3_scale(batch->total_torque, mean), WIDE_ZERO));
+                    wide4_from3(wide3_scale(batch->total_torque, mean), limit));
 }
 
 void WIDE(joint_finish)(Solver *solver, TaskRange run, Operation operation) {

@@ -96,7 +96,7 @@ WIDE_INLINE void solve_blocks(const Solver *solver, TaskRange run, const JointSh
                               bool known) {
     bool pushing = !known && operation == OPERATION_PUSH;
     bool totalling = !pushing && solver->totalling;
-    Counts counts = {joint_is_anchored(shape), shape->locked, shape->solved};
+    Counts counts = {joint_is_anchored(shape), shape->locked, shape->solved, joint_is_rod(shape)};
     Softness softness = operation == OPERATION_SOLVE ? solver->joint_softness : (Softness){0, 0, 0};
     float furthest = solver->rigid->scene->solver.max_depenetration_velocity * solver->rigid->step_time;
     Timing timing = {1 / solver->substep_time,

@@ -10,6 +10,7 @@ static const float SMALLEST_PIVOT = 2e-6F;
 typedef struct Counts {
     bool anchored; // it starts with the three rows of MEASURE_POINT, and has only angular rows after
     int locked, solved;
+    bool rod; // its one row is of MEASURE_DISTANCE
 } Counts;
 
 typedef struct System {
@@ -92,6 +93,14 @@ WIDE_INLINE Wide mended(const JointBatch *batch, Timing timing, Wide error) {
                       wide_splat(timing.furthest));
 }
 
+// How fast a rod grows in a substep through its ends' going straight past each other. Left to the correction of
+// errors, that would stretch a whirled rope by a tenth.
+static inline Wide rod_drift(const JointPose *pose, const Row *rod, Motion a, Motion b, Timing timing) {
+    Wide3 across = wide3_cross(joint_anchor_velocity(pose, a, b), rod->linear);
+    Wide square = wide3_dot(across, across), reach = rod->value * timing.rate;
+    return square * wide_inverse_or_zero(reach + wide_sqrt(wide_fma(reach, reach, square)));
+}
+
 // A locked row is asked to stop and to correct a share of its error, and gives a little of that.
 WIDE_INLINE void measure_rates(System *system, const JointBatch *batch, const JointPose *pose, const Row *rows,
                                Motion a, Motion b, Counts counts, Timing timing) {
@@ -111,6 +120,7 @@ WIDE_INLINE void measure_rates(System *system, const JointBatch *batch, const Jo
                                           : row_rate(&rows[i], a, b);
         value[i] = rows[i].value;
     }
+    if (counts.rod && !timing.pushing && !timing.relaxing) system->rate[0] += rod_drift(pose, rows, a, b, timing);
     Wide bias_rate = batch->sprung_share * timing.bias_rate;
     UNROLLED
     for (int i = 0; i < counts.locked; i++) {

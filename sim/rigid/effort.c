@@ -34,8 +34,10 @@ static const float CONTRAST_RATIO = 16, CRUSH = 0.03F;
 static const float HOLDING_TIME = 0.5F;
 static const float KEPT_SHARE = 0.72F;
 // Joints go to the exact solver where sweeps would need the first rate, for a load in a field of the second
-// strength. It takes at least the third, and this many times fewer substeps than sweeps would.
-static const float EXACT_RATE = 2700, FORESEEN_ACCELERATION = 10, LEAST_EXACT_RATE = 960, EXACT_SAVING = 4;
+// strength. It takes at least the third.
+static const float EXACT_RATE = 2700, FORESEEN_ACCELERATION = 10, LEAST_EXACT_RATE = 960;
+// The radians by which a limit may give, where no contact jostles it.
+static const float LIMIT_BEND = 0.015F;
 enum { PGS_SWEEPS = 12, PGS_RELAXING = 2, REFINING_FACTOR = 4 };
 
 bool effort_has_contrast(const Demand *demand) { return demand->heaviest > CONTRAST_RATIO * demand->lightest; }
@@ -97,33 +99,37 @@ static uint32_t adapt_substeps(Demand *demand, float step_rate, float gravity) {
     }
 }
 
-// Whether sweeps would cost more than the exact solver. The load of a weight on a frail body is foreseen, as by
-// the time that it is measured the weight has fallen.
-static bool needs_exact(const Demand *demand, float gravity) {
+// Whether sweeps at a rate would cost more than the exact solver, or would leave the joints sagging. The load
+// of a weight on a frail body is foreseen, as by the time that it is measured the weight has fallen.
+static bool needs_exact(const Demand *demand, float gravity, float rate) {
     Demand of_joints = *demand;
     of_joints.contact_load = 0;
-    float need = float_max(need_of_loads(&of_joints), STRAIN_PER_BURDEN * FORESEEN_ACCELERATION * demand->heaviest_jointed * demand->frailty / RAISED_STRAIN);
-    if (demand->joint_count == demand->link_count) need = float_max(need, need_of_build(demand, gravity));
-    return need > EXACT_RATE * EXACT_RATE;
+    float loads = need_of_loads(&of_joints);
+    float need = float_max(loads, STRAIN_PER_BURDEN * FORESEEN_ACCELERATION * demand->heaviest_jointed *
+                                      demand->frailty / RAISED_STRAIN);
+    if (need > EXACT_RATE * EXACT_RATE) return true;
+    if (demand->joint_count < demand->link_count) return false;
+    return need_of_build(demand, gravity) > EXACT_RATE * EXACT_RATE ||
+           demand->limit_load > LIMIT_BEND * rate * rate ||
+           (demand->body_count < EFFORT_CROWD && loads > rate * rate);
 }
 
-// Contacts still need their substeps. Joints need only those that follow their light bodies' swings.
+// With exact joints, only contacts and spins need substeps.
 static void ease_for_exact(Demand *demand, bool is_new) {
-    const float square = EXACT_SAVING * EXACT_SAVING;
-    demand->stretch_load /= square;
-    demand->bend_load /= square;
-    demand->jerk_speed = 0;
+    demand->stretch_load = demand->bend_load = demand->jerk_speed = 0;
     demand->weld_count = 0;
-    if (demand->joint_count == demand->link_count) demand->burden /= square;
-    demand->held_rate = float_max(is_new ? demand->held_rate / EXACT_SAVING : demand->held_rate, LEAST_EXACT_RATE);
+    if (demand->joint_count == demand->link_count) demand->burden = 0;
+    demand->held_rate =
+        float_max(is_new ? demand->held_rate / REFINING_FACTOR : demand->held_rate, LEAST_EXACT_RATE);
 }
 
 bool effort_refine(const Scene *scene, Effort *effort) {
     uint32_t least = substeps_for(LEAST_EXACT_RATE, (float)scene->rate);
     if (effort->exact && (float)effort->exact_substeps * (float)scene->rate > HIGHEST_RATE) return false;
-    effort->exact_substeps = effort->exact ? effort->exact_substeps * REFINING_FACTOR : count_max(effort->substeps, least);
+    effort->exact_substeps =
+        effort->exact ? effort->exact_substeps * REFINING_FACTOR : count_max(effort->substeps, least);
     effort->substeps *= effort->exact ? REFINING_FACTOR : 1;
-    effort->exact = effort->symmetric = true;
+    effort->exact = true;
     return true;
 }
 
@@ -132,25 +138,37 @@ float effort_rate_for_jerk(float speed, float gyration) {
     return float_min(speed / (2 * gyration * TURN), HIGHEST_RATE);
 }
 
-Effort effort_choose(const Scene *scene, Demand *demand, float gravity) {
+// Whether the island's joints go to the exact solver in this step.
+static bool keep_exact(Demand *demand, bool needed, float step_rate) {
+    demand->exact_time = demand->joint_count == 0 ? 0
+                         : needed                 ? EFFORT_EXACT_TIME
+                                                  : float_max(demand->exact_time - 1 / step_rate, 0);
+    return demand->exact_time > 0;
+}
+
+static Effort choose_for_pgs(const Scene *scene, Demand *demand, uint32_t relaxing) {
     uint32_t asked = scene->solver.position_iterations;
+    return (Effort){.substeps = 1,
+                    .sweeps = count_max(asked ? asked : PGS_SWEEPS, demand->position_iterations),
+                    .relaxing = relaxing ? relaxing : PGS_RELAXING,
+                    .exact_substeps = substeps_for(LEAST_EXACT_RATE, (float)scene->rate),
+                    .exact = keep_exact(demand, false, (float)scene->rate)};
+}
+
+Effort effort_choose(const Scene *scene, Demand *demand, float gravity) {
+    uint32_t asked = scene->solver.position_iterations, least = demand->position_iterations;
     uint32_t relaxing = count_max(scene->solver.velocity_iterations, demand->velocity_iterations);
-    bool pgs = scene->solver.kind == SOLVER_PGS;
-    float step_rate = (float)scene->rate;
-    Effort effort = {.substeps = 1, .sweeps = 1, .relaxing = pgs && !relaxing ? PGS_RELAXING : relaxing};
-    if (pgs) effort.sweeps = count_max(asked ? asked : PGS_SWEEPS, demand->position_iterations);
-    bool is_new = demand->exact_time == 0;
-    demand->exact_time = demand->joint_count == 0 || asked ? 0 : !pgs && needs_exact(demand, gravity) ? EFFORT_EXACT_TIME : float_max(demand->exact_time - 1 / step_rate, 0);
-    effort.exact = effort.symmetric = demand->exact_time > 0;
-    if (pgs) {
-        effort.exact_substeps = substeps_for(LEAST_EXACT_RATE, step_rate);
-        return effort;
-    }
-    Demand eased = *demand;
-    effort.substeps = count_max(asked ? asked : adapt_substeps(demand, step_rate, gravity), demand->position_iterations);
+    if (scene->solver.kind == SOLVER_PGS) return choose_for_pgs(scene, demand, relaxing);
+    float step_rate = (float)scene->rate, held_rate = demand->held_rate;
+    Effort effort = {.substeps = count_max(asked ? asked : adapt_substeps(demand, step_rate, gravity), least),
+                     .sweeps = 1,
+                     .relaxing = relaxing};
+    bool is_new = demand->exact_time == 0, free = !asked && demand->joint_count > 0;
+    effort.exact =
+        keep_exact(demand, free && needs_exact(demand, gravity, (float)effort.substeps * step_rate), step_rate);
     if (!effort.exact) return effort;
-    ease_for_exact(&eased, is_new);
-    effort.exact_substeps = count_max(adapt_substeps(&eased, step_rate, gravity), demand->position_iterations);
-    demand->held_rate = eased.held_rate;
+    demand->held_rate = held_rate;
+    ease_for_exact(demand, is_new);
+    effort.exact_substeps = count_max(adapt_substeps(demand, step_rate, gravity), least);
     return effort;
 }

@@ -22,28 +22,28 @@ typedef struct Demand {
     float contact_load;
     float stretch_load; // of joints, along their locked directions
     float bend_load;    // of joints, about their locked axes
+    float limit_load;   // of joints, about the axes that are at a hard limit
     float spin;         // radians a second, squared
 
     bool forced;              // by the timeline, by cloth, or through a contact that has a largest force
     float heaviest, lightest; // masses; the lightest among bodies that are held on two sides
     float lightest_span;
     float heaviest_jointed, frailty; // the most, the second among bodies that are held on two sides
-    float impact_speed, jerk_speed; // at contacts and at joints; needed only where there is contrast
+    float impact_speed, jerk_speed;  // at contacts and at joints; needed only where there is contrast
 
-    float held_rate;                                   // substeps a second that it has needed of late
-    float exact_time; // seconds for which its joints are still to be solved exactly
-    uint32_t substeps;                                 // in the last step
+    float held_rate;   // substeps a second that it has needed of late
+    float exact_time;  // seconds for which its joints are still to be solved exactly
+    uint32_t substeps; // in the last step
     uint32_t position_iterations, velocity_iterations; // that its bodies ask for
 } Demand;
 
 typedef struct Effort {
     uint32_t substeps;
-    uint32_t sweeps;   // in each substep
-    uint32_t relaxing; // sweeps at the end that correct velocities alone
+    uint32_t sweeps;         // in each substep
+    uint32_t relaxing;       // sweeps at the end that correct velocities alone
     uint32_t exact_substeps; // in their place, if the exact solver can take the joints
     bool exact;
     bool rounded; // the last resort: no body's inertia depends on how it is turned
-    bool symmetric;    // each sweep runs backwards first
 } Effort;
 
 // From this many bodies on, an island's motion is ruled by its chaos rather than by the error of a substep.
@@ -66,7 +66,9 @@ bool effort_has_contrast(const Demand *demand);
 // Brings demand->held_rate up to date too. `gravity` is its size.
 Effort effort_choose(const Scene *scene, Demand *demand, float gravity);
 // The substeps that an island takes, if its joints are not too dense for the exact solver.
-static inline uint32_t effort_substeps(Effort effort) { return effort.exact ? effort.exact_substeps : effort.substeps; }
+static inline uint32_t effort_substeps(Effort effort) {
+    return effort.exact ? effort.exact_substeps : effort.substeps;
+}
 // Gives an effort several times its substeps. False if it has the most already.
 bool effort_refine(const Scene *scene, Effort *effort);
 // The substeps a second that can follow a body when a joint jerks it to a speed.

@@ -126,24 +126,32 @@ bool balance_check(Solver *solver, const Group *group) {
     return sound;
 }
 
-// Returns whether the motion had as much to give.
-static bool slow_down(Solver *solver, const Island *island, TaskRange places) {
-    Vec3 drift = {0, 0, 0};
-    bool free = !island->supported;
+// The part of an island's motion that its contacts and joints cannot have given it by themselves: that of its
+// centre of mass, or on a support as much of that as is across gravity.
+static Vec3 find_drift(const Solver *solver, const Island *island, TaskRange places) {
+    Vec3 drift = {0, 0, 0}, free = {1, 1, 1};
     for (uint32_t i = places.begin; i < places.end; i++) {
         if (solver->sources.items[i] == rigid_world_body(solver->rigid)) continue;
         const Body *body = &solver->rigid->bodies[solver->sources.items[i]];
-        free &= vec3_smallest(body->inverse_mass) > 0;
-        drift = vec3_add_scaled(drift, wide3_lane(batch_of(solver, i)->free_velocity, (int)(i % LANES)),
-                                body->mass / island->ledger.mass);
+        free = vec3_min(free, (Vec3){(float)(body->inverse_mass.x > 0), (float)(body->inverse_mass.y > 0), (float)(body->inverse_mass.z > 0)});
+        drift = vec3_add_scaled(drift, wide3_lane(batch_of(solver, i)->free_velocity, (int)(i % LANES)), body->mass / island->ledger.mass);
     }
-    if (!free) drift = (Vec3){0, 0, 0};
-    float inner = add_up(solver, places).kinetic - island->ledger.mass * vec3_length_squared(drift) / 2;
-    float share = inner > island->ledger.excess ? sqrtf(1 - island->ledger.excess / inner) : 0;
+    Vec3 down = vec3_normalize_or(solver->rigid->gravity, (Vec3){0, 0, 0});
+    return vec3_mul(free, island->supported ? vec3_add_scaled(drift, down, -vec3_dot(drift, down)) : drift);
+}
+
+static float share_left(float energy, float taken) { return energy > taken ? sqrtf(1 - taken / energy) : 0; }
+
+// The drift is slowed last, and only on a support. Returns whether the rest of the motion had as much to give.
+static bool slow_down(Solver *solver, const Island *island, TaskRange places) {
+    Vec3 drift = find_drift(solver, island, places);
+    float outer = island->ledger.mass * vec3_length_squared(drift) / 2, inner = float_max(add_up(solver, places).kinetic - outer, 0);
+    float share = share_left(inner, island->ledger.excess);
+    Vec3 kept = island->supported && share == 0 ? vec3_scale(drift, share_left(outer, island->ledger.excess - inner)) : drift;
     for (uint32_t i = places.begin; i < places.end; i++) {
         BodyBatch *batch = batch_of(solver, i);
         int lane = (int)(i % LANES);
-        wide3_set_lane(&batch->free_velocity, lane, vec3_lerp(drift, wide3_lane(batch->free_velocity, lane), share));
+        wide3_set_lane(&batch->free_velocity, lane, vec3_add_scaled(kept, vec3_sub(wide3_lane(batch->free_velocity, lane), drift), share));
         wide3_set_lane(&batch->free_spin, lane, vec3_scale(wide3_lane(batch->free_spin, lane), share));
     }
     return share > 0;

@@ -19,5 +19,5 @@ static inline bool balance_has_drivers(const Solver *solver) {
 
 // Fills in the `excess` of each island of a group whose substeps have run. False if one with joints has any.
 bool balance_check(Solver *solver, const Group *group);
-// Takes each island's excess out of its motion, and leaves its momentum if nothing holds it.
+// Takes each island's excess out of its motion, and leaves its momentum as far as it can.
 void balance_enforce(Solver *solver, const Group *group);

@@ -150,9 +150,10 @@ static void sweep(Pass pass, Operation operation, bool first, uint32_t parts) {
     bool relaxing = operation == OPERATION_RELAX;
     if (solver->effort.exact && first) {
         exact_begin(solver, relaxing);
-        if (solver->has_contacts) exact_solve(solver);
+        // Later substeps start from the last solution.
+        if (solver->has_contacts && solver->substep == 0) exact_solve(solver);
     }
-    if (solver->effort.symmetric && !relaxing) {
+    if (solver->symmetric && !relaxing) {
         bool totalling = solver->totalling, last = solver->last_sweep;
         solver->totalling = solver->last_sweep = false;
         sweep_backwards(pass);
@@ -198,12 +199,14 @@ static Softness softness_at(Temper temper, float rate) {
 static bool settle_effort(Solver *solver, Effort effort) {
     const Rigid *rigid = solver->rigid;
     Planning planning = effort.exact ? exact_plan(solver) : PLAN_TOO_DENSE;
+    solver->symmetric = effort.exact;
     effort.exact = planning == PLAN_MADE;
     effort.substeps = effort_substeps(effort);
     bool pgs = rigid->scene->solver.kind == SOLVER_PGS;
     solver->effort = effort;
     solver->substep_time = rigid->step_time / (float)effort.substeps;
-    solver->contact_softness = pgs ? PGS_CONTACT_SOFTNESS : softness_at(CONTACT_TEMPER, 1 / solver->substep_time);
+    solver->contact_softness =
+        pgs ? PGS_CONTACT_SOFTNESS : softness_at(CONTACT_TEMPER, 1 / solver->substep_time);
     solver->joint_softness = pgs ? PGS_JOINT_SOFTNESS : softness_at(JOINT_TEMPER, 1 / solver->substep_time);
     solver->keeps_totals = rigid->wants_impulses || balance_has_drivers(solver);
     return planning != PLAN_NO_MEMORY;
@@ -223,7 +226,8 @@ static void keep_result(Pass pass, const Group *group) {
     balance_enforce(pass.solver, group);
     run_pass(pass, OPERATION_FINISH, BODIES_UNLOAD);
     const Solver *solver = pass.solver;
-    for (size_t i = 0; i < solver->batches.count; i++) solver->rigid->workers[pass.worker].touching += solver->batches.items[i].touching;
+    for (size_t i = 0; i < solver->batches.count; i++)
+        solver->rigid->workers[pass.worker].touching += solver->batches.items[i].touching;
 }
 
 static bool try_again(Pass *pass, const Group *group) {
@@ -239,13 +243,15 @@ static void refine(Pass pass, Group group) {
     const Ledger *ledger = &island->ledger;
     Effort modest = group.effort;
     float wanted = INFINITY;
-    for (int i = 0; i < REFINEMENTS && ledger->jointed && ledger->gain != GAIN_SLIGHT && ledger->excess <= wanted; i++) {
+    for (int i = 0;
+         i < REFINEMENTS && ledger->jointed && ledger->gain != GAIN_SLIGHT && ledger->excess <= wanted; i++) {
         if (group.effort.exact) wanted = ledger->excess / 2;
         if (!effort_refine(rigid->scene, &group.effort)) break;
         if (!modest.exact) modest = group.effort;
         if (!try_again(&pass, &group)) return;
     }
-    if (ledger->jointed) islands_hold_effort(rigid, island, ledger->gain == GAIN_SLIGHT ? group.effort : modest);
+    if (ledger->jointed)
+        islands_hold_effort(rigid, island, ledger->gain == GAIN_SLIGHT ? group.effort : modest);
     group.effort = modest;
     group.effort.rounded = true;
     if (ledger->gain == GAIN_GROSS && !try_again(&pass, &group)) return;

@@ -35,13 +35,13 @@ typedef struct BodyBatch {
     Wide3 kick, spin_kick;          // from forces, in one substep
     Wide linear_keep, angular_keep; // what damping leaves of a velocity in one substep
     bool gyroscopic, locked;
-    uint32_t sunk; // a bit for each that is deep in a static body
+    uint32_t sunk;     // a bit for each that is deep in a static body
     Wide4 orientation; // at the start
     Wide3 gyroscopic_rates, inverse_inertia;
     Wide locks;
     Wide3 push_travel, push_turn; // out of overlaps
-    Wide before, kinetic; // its energy at the start and at the end
-    Wide gain, given; // what constraints have added to that, and the most that drivers can have
+    Wide before, kinetic;         // its energy at the start and at the end
+    Wide gain, given;             // what constraints have added to that, and the most that drivers can have
 } BodyBatch;
 
 // Up to eight links of one colour, so that no two share a dynamic body, and of one kernel.
@@ -50,7 +50,7 @@ typedef struct Batch {
     uint32_t first_link, count;
     uint32_t like_left; // the batches of its colour and kernel, from this one on
     uint32_t offset;    // of the kernel's own data in Solver.storage
-    uint32_t touching; // its contact points that end the step within their slop
+    uint32_t touching;  // its contact points that end the step within their slop
 } Batch;
 
 // Every constraint is a spring and a damper whose stiffness is in proportion to the mass that it moves
@@ -80,7 +80,7 @@ enum {
     BODIES_ADVANCE = 8,
     BODIES_ACCELERATE = 16,
     BODIES_FINISH = 32,
-    BODIES_BOUNCE = 64, // the pass comes just before or after the sweeps for bounces
+    BODIES_BOUNCE = 64,  // the pass comes just before or after the sweeps for bounces
     BODIES_UNLOAD = 128, // like BODIES_LOAD, a pass of its own
 };
 
@@ -115,10 +115,11 @@ typedef struct Solver {
     float substep_time;
     Softness contact_softness, joint_softness;
     bool has_joints, has_contacts, has_kinematic;
+    bool symmetric;    // each sweep runs backwards first
     bool keeps_totals; // of the contacts' impulses
-    uint32_t substep; // now running
-    bool last_sweep;  // of this substep, before any that relax
-    bool totalling;   // this sweep leaves the substep's impulses as they stay
+    uint32_t substep;  // now running
+    bool last_sweep;   // of this substep, before any that relax
+    bool totalling;    // this sweep leaves the substep's impulses as they stay
 
     // Each region's dynamic bodies, and from dynamic_count on a private copy of each kinematic body for each
     // link to it. The world's body pads each of those runs to whole batches.

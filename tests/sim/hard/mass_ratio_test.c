@@ -110,11 +110,9 @@ Test(hard_mass_ratio, a_chain_of_each_joint_type_hangs_two_tonnes) {
             stretch = fmax(stretch, trial_travel(t, "load") / 1.8);
             mean_force += trial_joint(t, "j").force / (0.8 * 60);
         }
-        expect_near(t, "largest stretch, as a share", stretch, 0, 0.01);
-        expect_near(t, "mean share of the weight on the top joint", mean_force / (2005 * GRAVITY), 1, 0.03);
-        // A rigid motor or custom row damps little, so the load may still ring on those.
-        if (!strstr(types[i], "drive") && !strstr(types[i], "custom"))
-            expect_below(t, "speed of the load", trial_speed(t, "load"), 0.01);
+        expect_near(t, "largest stretch, as a share", stretch, 0, 0.0001);
+        expect_near(t, "mean share of the weight on the top joint", mean_force / (2005 * GRAVITY), 1, 0.001);
+        expect_below(t, "speed of the load", trial_speed(t, "load"), 0.001);
     }
 }
 
@@ -134,8 +132,8 @@ Test(hard_mass_ratio, a_chain_swings_a_heavy_load_without_stretching_or_losing_h
             longest = fmax(longest, dvec3_length(place));
             if (place.x < 0) highest = fmax(highest, place.y);
         }
-        expect_near(t, "largest stretch, as a share", longest / length - 1, 0, 0.01);
-        expect_near(t, "height on the far side, as a share of the length", highest / length, -0.04, 0.05);
+        expect_near(t, "largest stretch, as a share", longest / length - 1, 0, 0.0005);
+        expect_near(t, "height on the far side, as a share of the length", highest / length, 0, 0.01);
     }
 }
 
@@ -147,15 +145,15 @@ Test(hard_mass_ratio, a_level_beam_of_stiff_joints_holds_a_load_at_its_tip) {
         CHAIN(t, i ? 3 : 6, 1000, true, types[i]);
         double length = i ? 1.2 : 2.1, sag = 0;
         while (trial_step(t, 1.5)) sag = fmax(sag, trial_travel(t, "load") / length);
-        expect_near(t, "largest sag, as a share of the length", sag, 0, i ? 0.05 : 0.025);
-        expect_below(t, "speed of the tip", trial_speed(t, "load"), 0.15);
+        expect_near(t, "largest sag, as a share of the length", sag, 0, 0.0001);
+        expect_below(t, "speed of the tip", trial_speed(t, "load"), 0.001);
     }
 }
 
 Test(hard_mass_ratio, a_long_welded_beam_carries_itself) {
     CHAIN(t, 20, 1, true, "fixed: {}");
     trial_run(t, 2);
-    expect_near(t, "sag, as a share of the length", trial_travel(t, "load") / 6.3, 0, 0.02);
+    expect_near(t, "sag, as a share of the length", trial_travel(t, "load") / 6.3, 0, 0.0001);
 }
 
 Test(hard_mass_ratio, a_light_pinion_winds_up_a_heavy_rack_through_gears) {
