@@ -147,10 +147,11 @@ static Ending take_steps(Run *run) {
             return ENDING_WRITING_FAILED;
         if (interrupted) return ENDING_INTERRUPTED;
 
-        double before = clock_seconds();
+        double before = clock_seconds(), shared = tasks_shared_seconds(run->tasks);
         if (!world_step(run->world, &run->error)) return ENDING_WORLD_FAILED;
         double after = clock_seconds();
         outcome->step_seconds += after - before;
+        outcome->serial_seconds += after - before - (tasks_shared_seconds(run->tasks) - shared);
         if (!observe(run)) return ENDING_WRITING_FAILED;
         show_progress(run, after);
     }

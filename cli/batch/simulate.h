@@ -30,6 +30,7 @@ typedef struct Outcome {
     double rate;
     uint64_t hash, bytes;
     double step_seconds, total_seconds;
+    double serial_seconds; // of the steps, while only one thread had work
     Profile profile;
     Text messages; // errors and warnings, for the caller to free
 } Outcome;

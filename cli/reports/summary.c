@@ -87,6 +87,7 @@ void summary_print_profile(FILE *stream, const Outcome *outcome) {
     for (Stage stage = 0; stage < STAGE_COUNT; stage++)
         print_stage(stream, outcome, profile_stage_name(stage), outcome->profile.seconds[stage]);
     print_stage(stream, outcome, "loading, writing", outcome->total_seconds - outcome->step_seconds);
+    if (outcome->serial_seconds < outcome->step_seconds) print_stage(stream, outcome, "(on one thread)", outcome->serial_seconds);
 }
 
 static void add_json_profile(Text *text, const Profile *profile) {
@@ -129,6 +130,7 @@ void summary_add_json(Text *text, const RunSummary *summary, bool with_profile) 
     if (summary->output) text_add_json(text, summary->output);
     text_format(text, ",\"bytes\":%" PRIu64 ",\"step_seconds\":%.9f,\"total_seconds\":%.9f", outcome->bytes,
                 outcome->step_seconds, outcome->total_seconds);
+    text_format(text, ",\"serial_seconds\":%.9f", outcome->serial_seconds);
     text_format(text, ",\"expectations\":%zu,\"failed_expectations\":%zu", outcome->expectations,
                 outcome->failed_expectations);
     if (outcome->first_step) text_format(text, ",\"resumed_at\":%u", outcome->first_step);

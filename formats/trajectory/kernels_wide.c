@@ -221,7 +221,9 @@ void WIDE(kernel_write)(StripScratch *scratch, uint32_t widest, uint32_t count, 
     BitWriter local = *writer;
     const Channel *coming = scratch->coming;
     _Static_assert(AGES == 4, "the halves of a cache line share its arrays out");
-    const uint32_t *const arrays[2][AGES] = {{coming->words, coming->changes, coming->levels, coming->levels}, {coming->trends[0], coming->trends[1], coming->trends[2], coming->trends[3]}};
+    const uint32_t *const arrays[2][AGES] = {
+        {coming->words, coming->changes, coming->levels, coming->levels},
+        {coming->trends[0], coming->trends[1], coming->trends[2], coming->trends[3]}};
     for (uint32_t i = 0; i < count; i += LANES) {
 #pragma GCC unroll 4
         for (int k = 0; k < AGES; k++) __builtin_prefetch(arrays[i / LANES % 2][k] + i, 0, 2);

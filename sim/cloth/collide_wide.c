@@ -132,7 +132,9 @@ WIDE_INLINE float collide_convex(TileWork *work, const Obstacle *obstacle, Obsta
         if (!wide_any(contact->hit)) continue;
         if (wide_any(contact->hit & wide_greater(gaps[i], touching)))
             advance_contact(work, obstacle, patch_particle(patch, i), gaps[i], contact);
-        if (from_start) contact->travel = wide3_sub(points_load(sheet->position, patch_particle(patch, i)), points_load(sheet->previous, patch_particle(patch, i)));
+        if (from_start)
+            contact->travel = wide3_sub(points_load(sheet->position, patch_particle(patch, i)),
+                                        points_load(sheet->previous, patch_particle(patch, i)));
         contact_respond(work, obstacle, patch_particle(patch, i), *contact);
         deepest = wide_max(deepest, wide_keep(contact->hit, contact->depth));
     }
@@ -246,7 +248,8 @@ void WIDE(tile_collide_fixed)(TileWork *work) {
         Bounds box = patch_bounds(work->sheet, patch);
         for (size_t k = 0; k < work->obstacles.list.count; k++) {
             const Obstacle *obstacle = &work->obstacles.list.items[k];
-            if (!obstacle->moves && !obstacle->yields && bounds_overlap(obstacle->bounds, box)) collide_obstacle(work, obstacle, patch, box);
+            if (!obstacle->moves && !obstacle->yields && bounds_overlap(obstacle->bounds, box))
+                collide_obstacle(work, obstacle, patch, box);
         }
     }
 }

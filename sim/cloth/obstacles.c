@@ -162,7 +162,11 @@ static bool add_obstacle(Obstacles *obstacles, const Sheet *sheet, Obstacle obst
         obstacle.yields = loadable && sheet->source->two_way;
     }
     bool fixed = obstacle.body == NO_INDEX || obstacle.body < sheet->around->scene->static_count;
-    if (group != (obstacle.moves ? GROUP_MOVING : !fixed ? GROUP_RESTING : obstacle.shape == SHAPE_TRIANGLES ? GROUP_FIXED_MESHES : GROUP_FIXED)) return true;
+    if (group != (obstacle.moves                      ? GROUP_MOVING
+                  : !fixed                            ? GROUP_RESTING
+                  : obstacle.shape == SHAPE_TRIANGLES ? GROUP_FIXED_MESHES
+                                                      : GROUP_FIXED))
+        return true;
     uint32_t first = (uint32_t)obstacles->planes.count;
     obstacle.planes = (Span){first, first + count_planes(&obstacle)};
     if (!ARRAY_RESIZE(obstacles->planes, obstacle.planes.end)) return false;

@@ -108,23 +108,8 @@ static bool settle_all(Forest *forest, const BroadRound *round) {
 static void refit_leaves(void *context, uint32_t task, uint32_t worker) {
     (void)worker;
     const Job *job = context;
-    ForestTree *layer = job->layer;
-    TaskRange range = tasks_range(task, layer->active.count, LEAVES_PER_REFIT);
-    for (uint32_t i = range.begin; i < range.end; i++) {
-        uint32_t index = layer->active.items[i], escaped = 0;
-        BoxNode *leaf = &layer->nodes.items[index];
-        for (uint32_t lanes = layer->moved.items[index]; lanes; lanes &= lanes - 1) {
-            uint32_t lane = (uint32_t)__builtin_ctz(lanes);
-            Bounds box = job->round->proxies.boxes[leaf->children[lane]];
-            if (!bounds_contain(layer->notes.items[index].home, box)) {
-                box = BOUNDS_EMPTY;
-                escaped |= 1U << lane;
-            }
-            box_node_set_lane(leaf, lane, box);
-        }
-        layer->escaped.items[i] = (uint8_t)escaped;
-        box_tree_report(&layer->tree, leaf);
-    }
+    TaskRange range = tasks_range(task, job->layer->active.count, LEAVES_PER_REFIT);
+    WIDE_PICK(job->round->isa, forest_refit_leaves)(job->layer, range, job->round->proxies.boxes);
 }
 
 static bool collect_strays(Forest *forest, ForestTree *layer) {

@@ -44,6 +44,8 @@ bool forest_update(Forest *forest, const BroadRound *round);
 void forest_find_pairs(const Forest *forest, const BroadRound *round);
 void forest_free(Forest *forest);
 
+// Takes the moved boxes into a range of a layer's active leaves, but for those that have escaped.
+WIDE_DECLARE(void, forest_refit_leaves, (ForestTree * layer, TaskRange range, const Bounds *boxes));
 // Finds the pairs that belong to a range of a layer's active leaves.
 WIDE_DECLARE(void, forest_pair_leaves,
              (const Forest *forest, Layer layer, TaskRange range, BroadWorker *worker));

@@ -104,9 +104,7 @@ void WIDE(forest_pair_leaves)(const Forest *forest, Layer layer, TaskRange range
     for (uint32_t i = range.begin; i < range.end; i++) {
         uint32_t index = own->active.items[i];
         const BoxNode *leaf = &own->nodes.items[index];
-        Bounds box = {{wide_smallest(leaf->low.x), wide_smallest(leaf->low.y), wide_smallest(leaf->low.z)},
-                      {wide_largest(leaf->high.x), wide_largest(leaf->high.y), wide_largest(leaf->high.z)}};
-        Seeker seeker = {leaf, &own->notes.items[index], forest->lane_orders, wide_bounds_splat(box),
+        Seeker seeker = {leaf, &own->notes.items[index], forest->lane_orders, wide_bounds_splat(box_node_join(leaf)),
                          own->moved.items[index]};
         for (Layer other = LAYER_STATIC; other < LAYER_COUNT; other++) {
             uint32_t first_own = other < layer ? NO_INDEX : other == layer ? index : 0;

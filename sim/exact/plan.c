@@ -17,7 +17,8 @@ static ExactBlock describe(const Joints *joints, const Link *link) {
         ExactBlock block = {.sides = COUPLING_BODIES, .row_count = 1, .size = 1};
         memcpy(block.places, joints->couplings.items[link->item].solver_places, sizeof block.places);
         for (int late = 2; late < COUPLING_BODIES; late++)
-            if (block.places[late] == block.places[0] || block.places[late] == block.places[1]) block.places[late] = NO_INDEX;
+            if (block.places[late] == block.places[0] || block.places[late] == block.places[1])
+                block.places[late] = NO_INDEX;
         return block;
     }
     const JointShape *shape = &joints->shapes.items[link->kind - LINK_FIRST_JOINT];
@@ -56,22 +57,27 @@ static void list_bodies(Solver *solver) {
     for (size_t rank = 0; rank < exact->bodies.count; rank++) {
         const Body *body = &solver->rigid->bodies[solver->sources.items[places[rank]]];
         Vec3 free = body->inverse_mass;
-        exact->bodies.items[rank] = (ExactBody){
-            .mass = body->mass,
-            .locks = (uint32_t)((free.x == 0) | (free.y == 0) << 1 | (free.z == 0) << 2) | (uint32_t)body->angular_locks << 3};
+        exact->bodies.items[rank] =
+            (ExactBody){.mass = body->mass,
+                        .locks = (uint32_t)((free.x == 0) | (free.y == 0) << 1 | (free.z == 0) << 2) |
+                                 (uint32_t)body->angular_locks << 3};
         exact->mass += body->mass;
-        exact->reach = float_max(exact->reach, vec3_length(dvec3_difference(body->center, first->center)) + body->span);
+        exact->reach =
+            float_max(exact->reach, vec3_length(dvec3_difference(body->center, first->center)) + body->span);
     }
 }
 
 Planning exact_plan(Solver *solver) {
     Exact *exact = &solver->exact;
-    Planning planning = list_blocks(solver) ? sparse_plan(&exact->system, solver->dynamic_count, &exact->edges) : PLAN_NO_MEMORY;
+    Planning planning = list_blocks(solver) ? sparse_plan(&exact->system, solver->dynamic_count, &exact->edges)
+                                            : PLAN_NO_MEMORY;
     if (planning != PLAN_MADE) return planning;
     if (!ARRAY_RESIZE(exact->bodies, exact->system.nodes.count)) return PLAN_NO_MEMORY;
     list_bodies(solver);
     for (ExactBlock *block = exact->blocks.items; block < exact->blocks.items + exact->blocks.count; block++)
         for (uint32_t side = 0; side < block->sides; side++)
-            block->ranks[side] = block->places[side] < solver->dynamic_count ? exact->system.ranks.items[block->places[side]] : NO_INDEX;
+            block->ranks[side] = block->places[side] < solver->dynamic_count
+                                     ? exact->system.ranks.items[block->places[side]]
+                                     : NO_INDEX;
     return PLAN_MADE;
 }

@@ -26,7 +26,7 @@ static void measure_batch(const Solver *solver, uint32_t index, Measured *out) {
     out->shape = batch_shape(solver, index);
     out->count = solver->batches.items[index].count;
     Visit *visit = &out->visit;
-    read_bodies(solver, out->batch, visit, true);
+    read_bodies(solver, out->batch, visit, true, true);
     if (!joint_is_plain_ball(out->shape))
         WIDE(joint_measure)(out->batch, out->shape, &visit->pose, out->shape->solved, visit->rows);
     for (int axis = 0; joint_is_anchored(out->shape) && axis < 3; axis++)

@@ -41,8 +41,8 @@ typedef ARRAY(Edge) EdgeArray;
 typedef struct Sparse {
     IndexArray ranks; // for each node; NO_INDEX if it takes no part
     IndexArray nodes;
-    IndexArray first, later;     // each rank's run of the later ranks that it has entries with, rising
-    ARRAY(NodeMatrix) diagonal;  
+    IndexArray first, later; // each rank's run of the later ranks that it has entries with, rising
+    ARRAY(NodeMatrix) diagonal;
     ARRAY(NodeMatrix) below;     // beside `later`; a row for each unknown of the earlier rank
     ARRAY(NodeVector) unknowns;  // the right-hand side, and then the solution
     IndexArray starts, adjacent; // the rest is working memory

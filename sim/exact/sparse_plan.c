@@ -7,8 +7,9 @@
 enum { DENSEST = 48 };
 
 void sparse_free(Sparse *sparse) {
-    IndexArray *lists[] = {&sparse->ranks,    &sparse->nodes, &sparse->first,       &sparse->later,       &sparse->starts,
-                           &sparse->adjacent, &sparse->marks, &sparse->first_child, &sparse->next_sibling};
+    IndexArray *lists[] = {&sparse->ranks, &sparse->nodes,       &sparse->first,
+                           &sparse->later, &sparse->starts,      &sparse->adjacent,
+                           &sparse->marks, &sparse->first_child, &sparse->next_sibling};
     for (size_t i = 0; i < COUNT_OF(lists); i++) ARRAY_FREE(*lists[i]);
     ARRAY_FREE(sparse->diagonal);
     ARRAY_FREE(sparse->below);
@@ -70,7 +71,8 @@ static bool list_later(Sparse *sparse, uint32_t rank) {
     uint32_t node = sparse->nodes.items[rank], *first = sparse->first.items;
     for (uint32_t i = sparse->starts.items[node]; i < sparse->starts.items[node + 1]; i++)
         if (!add_later(sparse, rank, sparse->ranks.items[sparse->adjacent.items[i]])) return false;
-    for (uint32_t child = sparse->first_child.items[rank]; child != NO_INDEX; child = sparse->next_sibling.items[child])
+    for (uint32_t child = sparse->first_child.items[rank]; child != NO_INDEX;
+         child = sparse->next_sibling.items[child])
         for (uint32_t i = first[child]; i < first[child + 1]; i++)
             if (!add_later(sparse, rank, sparse->later.items[i])) return false;
     first[rank + 1] = (uint32_t)sparse->later.count;

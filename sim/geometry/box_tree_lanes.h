@@ -12,6 +12,23 @@ WIDE_INLINE WideBounds wide_bounds_splat(Bounds box) {
     return (WideBounds){wide3_splat(box.low), wide3_splat(box.high)};
 }
 
+// Lane i takes the Bounds at rows[i].
+WIDE_INLINE WideBounds wide_bounds_load(float *const rows[LANES]) {
+    Wide4 front = wide_load_rows(rows, 0), back = wide_load_rows(rows, 2);
+    return (WideBounds){wide3_from4(front), {back.y, back.z, back.w}};
+}
+
+WIDE_INLINE WideMask wide_bounds_contain(WideBounds outer, WideBounds inner) {
+    Wide3 room = wide3_min(wide3_sub(inner.low, outer.low), wide3_sub(outer.high, inner.high));
+    return wide_greater_equal(wide_min(wide_min(room.x, room.y), room.z), WIDE_ZERO);
+}
+
+// Around all of a node's lanes.
+WIDE_INLINE Bounds box_node_join(const BoxNode *node) {
+    return (Bounds){{wide_smallest(node->low.x), wide_smallest(node->low.y), wide_smallest(node->low.z)},
+                    {wide_largest(node->high.x), wide_largest(node->high.y), wide_largest(node->high.z)}};
+}
+
 WIDE_INLINE WideMask box_node_overlaps(const BoxNode *node, WideBounds box) {
     return wide_less_equal(node->low.x, box.high.x) & wide_less_equal(box.low.x, node->high.x) &
            wide_less_equal(node->low.y, box.high.y) & wide_less_equal(box.low.y, node->high.y) &

@@ -111,7 +111,8 @@ static float attach(const Rigid *rigid, JointBlock *block, int side, uint32_t bo
 }
 
 static void note_joint(Body *body, Vec3 anchor, float size) {
-    Vec3 square = vec3_mul(anchor, anchor), levers = {square.y + square.z, square.z + square.x, square.x + square.y};
+    Vec3 square = vec3_mul(anchor, anchor),
+         levers = {square.y + square.z, square.z + square.x, square.x + square.y};
     float response = vec3_largest(body->inverse_mass) + vec3_largest(vec3_mul(levers, body->inverse_inertia));
     body->span = float_max(body->span, size);
     body->frailty = float_max(body->frailty, response / size);
@@ -133,14 +134,16 @@ void joint_end_block(JointBuilder *builder) {
     for (int i = 0; i < shape.locked; i++) turns += shape.rows[i].measure >= MEASURE_TURN;
     shape.welded = turns >= 3;
     block.shape = find_shape(builder, &shape);
-    for (uint32_t i = 0; i < builder->count; i++) block.motorized |= builder->rows[i].row.velocity != 0;
+    JointLoad load = {0};
+    for (uint32_t i = 0; i < builder->count; i++) load.motorized |= builder->rows[i].row.velocity != 0;
     float arm_a = attach(rigid, &block, 0, source->bodies[0], source->frame);
     float arm_b =
         attach(rigid, &block, 1, source->bodies[1], (WorldPose){builder->anchor_b, source->frame.orientation});
     float size = arm_a + arm_b + vec3_length(dvec3_difference(builder->anchor_b, source->frame.position));
     block.size = size > 0 ? float_min(size, LARGEST_SIZE) : LARGEST_SIZE;
-    for (int side = 0; side < 2; side++) note_joint(&rigid->bodies[block.bodies[side]], side ? block.anchor_b : block.anchor_a, block.size);
-    builder->failed |= !ARRAY_PUSH(rigid->joints.blocks, block);
+    for (int side = 0; side < 2; side++)
+        note_joint(&rigid->bodies[block.bodies[side]], side ? block.anchor_b : block.anchor_a, block.size);
+    builder->failed |= !ARRAY_PUSH(rigid->joints.blocks, block) || !ARRAY_PUSH(rigid->joints.loads, load);
     rigid->joints.list[builder->joint].block_count++;
     builder->count = 0;
 }

@@ -26,7 +26,9 @@ WIDE_INLINE Wide limit_floor(const JointBatch *batch, const FreeRowBatch *free, 
     WideMask hard = wide_equal(free->limit_compliance, WIDE_ZERO);
     Wide open = wide_max(end.gap, WIDE_ZERO) * timing.rate, shut = wide_min(end.gap, WIDE_ZERO);
     if (timing.pushing)
-        return wide_select(hard, shut - end.gap - mended(batch, timing, shut), wide_select(wide_greater(free->limit_rate, WIDE_ZERO), shut - end.gap, wide_splat(-JOINT_UNBOUNDED)));
+        return wide_select(hard, shut - end.gap - mended(batch, timing, shut),
+                           wide_select(wide_greater(free->limit_rate, WIDE_ZERO), shut - end.gap,
+                                       wide_splat(-JOINT_UNBOUNDED)));
     Wide sprung = shut * batch->sprung_share, bias = wide_fma(sprung, wide_splat(timing.bias_rate), open);
     Wide floor = wide_min(wide_fma(wide_splat(1 - timing.keep), end.raw, -timing.keep * bias),
                           LEAST_RETURN - RETURN_RATE * sprung);
@@ -120,8 +122,7 @@ WIDE_INLINE Wide rate_without(const System *system, Counts counts, int row) {
 
 // Rounds alone are slow to agree where an anchor is far from a body. So the rows whose drives are within their
 // largest forces, and whose limits are idle, start from their exact solution.
-static inline void start_drives(System *system, const FreeTerms *terms,
-                                Counts counts) {
+static inline void start_drives(System *system, const FreeTerms *terms, Counts counts) {
     System drives;
     Counts all = {false, counts.solved - counts.locked, counts.solved - counts.locked, false};
     WideMask linear[BLOCK_ROWS];
@@ -132,8 +133,8 @@ static inline void start_drives(System *system, const FreeTerms *terms,
                         (wide_greater(rate, terms[row].least) & wide_less(rate, terms[row].most));
         linear[i] = (WideMask){0};
         if (terms[row].driven)
-            linear[i] =
-                idle & wide_greater(impulse, terms[row].min_impulse) & wide_less(impulse, terms[row].max_impulse);
+            linear[i] = idle & wide_greater(impulse, terms[row].min_impulse) &
+                        wide_less(impulse, terms[row].max_impulse);
         for (int k = 0; k <= i; k++)
             drives.response[i][k] = wide_keep(linear[i] & linear[k], system->response[row][counts.locked + k]);
         drives.response[i][i] += wide_keep(linear[i], terms[row].drive_compliance);
@@ -144,9 +145,10 @@ static inline void start_drives(System *system, const FreeTerms *terms,
     substitute(&drives, all);
     for (int i = 0; i < all.solved; i++) {
         Wide *impulse = &system->impulse[counts.locked + i];
-        *impulse = wide_select(
-            linear[i], wide_clamp(*impulse + drives.impulse[i], terms[counts.locked + i].min_impulse, terms[counts.locked + i].max_impulse),
-            *impulse);
+        *impulse = wide_select(linear[i],
+                               wide_clamp(*impulse + drives.impulse[i], terms[counts.locked + i].min_impulse,
+                                          terms[counts.locked + i].max_impulse),
+                               *impulse);
     }
 }
 
@@ -175,8 +177,8 @@ WIDE_INLINE void solve_free_rows(System *system, JointBatch *batch, const JointS
     for (int round = 0; round < (free_count < FREE_ROW_ROUNDS ? free_count : FREE_ROW_ROUNDS); round++) {
         UNROLLED
         for (int i = counts.locked; i < counts.solved; i++)
-            system->impulse[i] = solve_free_row(&terms[i],
-                                                rate_without(system, counts, i), system->response[i][i]);
+            system->impulse[i] =
+                solve_free_row(&terms[i], rate_without(system, counts, i), system->response[i][i]);
         if (free_count >= 3 && shape->round_drive < BLOCK_ROWS && !timing.pushing)
             round_off_drive(&system->impulse[shape->round_drive],
                             free[shape->round_drive - counts.locked].max_impulse);
@@ -185,5 +187,6 @@ WIDE_INLINE void solve_free_rows(System *system, JointBatch *batch, const JointS
     UNROLLED
     for (int i = counts.locked; i < counts.solved; i++)
         keep_free_row(batch, i - counts.locked, system->impulse[i],
-                      wide_fma(system->response[i][i], system->impulse[i], rate_without(system, counts, i)), timing.last_sweep);
+                      wide_fma(system->response[i][i], system->impulse[i], rate_without(system, counts, i)),
+                      timing.last_sweep);
 }

@@ -92,6 +92,7 @@ void joints_free(Joints *joints) {
     free(joints->first_of_body);
     free(joints->of_body);
     ARRAY_FREE(joints->blocks);
+    ARRAY_FREE(joints->loads);
     ARRAY_FREE(joints->rows);
     ARRAY_FREE(joints->shapes);
     ARRAY_FREE(joints->couplings);
@@ -102,7 +103,7 @@ void joints_free(Joints *joints) {
 bool joints_snapshot(Rigid *rigid, Snapshot *snapshot) {
     Joints *joints = &rigid->joints;
     return snapshot_bytes(snapshot, joints->list, rigid->scene->joints.count * sizeof *joints->list) &&
-           SNAPSHOT_ARRAY(snapshot, joints->blocks) && SNAPSHOT_ARRAY(snapshot, joints->rows) &&
+           SNAPSHOT_ARRAY(snapshot, joints->blocks) && SNAPSHOT_ARRAY(snapshot, joints->loads) && SNAPSHOT_ARRAY(snapshot, joints->rows) &&
            SNAPSHOT_ARRAY(snapshot, joints->couplings);
 }
 
@@ -218,13 +219,12 @@ bool joints_add_demand(const Joints *joints, const Link *link, Demand *demand) {
         demand->stretch_load = float_max(demand->stretch_load, joints->couplings.items[link->item].load);
         return false;
     }
-    const JointBlock *block = &joints->blocks.items[link->item];
-    const JointShape *shape = &joints->shapes.items[link->kind - LINK_FIRST_JOINT];
-    demand->stretch_load = float_max(demand->stretch_load, block->stretch_load);
-    demand->bend_load = float_max(demand->bend_load, block->bend_load);
-    if (shape->solved > shape->locked) demand->limit_load = float_max(demand->limit_load, block->limit_load);
-    demand->weld_count += shape->welded;
-    return block->motorized;
+    const JointLoad *load = &joints->loads.items[link->item];
+    demand->stretch_load = float_max(demand->stretch_load, load->stretch);
+    demand->bend_load = float_max(demand->bend_load, load->bend);
+    demand->limit_load = float_max(demand->limit_load, load->limit);
+    demand->weld_count += joints->shapes.items[link->kind - LINK_FIRST_JOINT].welded;
+    return load->motorized;
 }
 
 static bool is_in_use(const Rigid *rigid, uint32_t index) {
@@ -332,9 +332,10 @@ static void set_drive(Rigid *rigid, uint32_t index, const Action *action) {
     for (uint32_t i = 0; i < (axis == AXIS_SLERP ? 3 : 1); i++)
         joint_set_drive(&joints->rows.items[first + i], drive);
     const JointShape *shape = &joints->shapes.items[block->shape];
-    block->motorized = false;
+    JointLoad *load = &joints->loads.items[block - joints->blocks.items];
+    load->motorized = false;
     for (int i = 0; i < shape->solved - shape->locked; i++)
-        block->motorized |= joints->rows.items[block->first_row + (uint32_t)i].velocity != 0;
+        load->motorized |= joints->rows.items[block->first_row + (uint32_t)i].velocity != 0;
 }
 
 bool joints_apply(Rigid *rigid, const Action *action) {

@@ -67,20 +67,16 @@ typedef struct JointBlock {
     _Alignas(16) Vec3 anchor_a; // from the centre of mass, in the body's principal axes
     float size;
     Vec3 anchor_b;
-    bool motorized; // a drive asks for a velocity
     bool breakable;
     _Alignas(16) Quat frame_a;
     Quat frame_b, target;
     Vec3 force; // on b in the last substep, and the torques on each body about its centre of mass
-    float stretch_load;
-    Vec3 torque_a;
-    float bend_load;
-    Vec3 torque_b;
+    _Alignas(16) Vec3 torque_a;
+    _Alignas(16) Vec3 torque_b;
     float astray;    // 1 if it may be further out of place than its load explains
     Vec3 mean_force; // on b over the last step, and the torque about the anchor
     float calm_time; // seconds for which its springs are still damped: see joints_note_jolt
-    Vec3 mean_torque;
-    float limit_load;
+    _Alignas(16) Vec3 mean_torque;
 
     _Alignas(16) uint32_t joint;
     uint32_t shape;
@@ -88,6 +84,13 @@ typedef struct JointBlock {
     uint32_t bodies[2];     // a static body is replaced by the world's
     DVec3 fixed_anchors[2]; // the anchor in the world, on a side that is the world's
 } JointBlock;
+
+// What the survey reads of a block, apart from it so as to be small: see sim/rigid/effort.h.
+typedef struct JointLoad {
+    _Alignas(16) float stretch;
+    float bend, limit;
+    bool motorized; // a drive asks for a velocity
+} JointLoad;
 
 #define JOINT_ROW(Type, field) (offsetof(Type, field) / sizeof(float))
 
@@ -111,6 +114,7 @@ typedef struct Joint {
 typedef struct Joints {
     Joint *list;
     ARRAY(JointBlock) blocks;
+    ARRAY(JointLoad) loads; // beside `blocks`
     ARRAY(FreeRow) rows;
     ARRAY(JointShape) shapes;
     ARRAY(Coupling) couplings;

@@ -18,7 +18,7 @@ typedef struct FreeRowBatch {
 
 typedef struct JointBatch {
     float *a[LANES], *b[LANES];
-    bool breakable, powered, sprung;           // in any lane
+    bool breakable, powered, sprung;   // in any lane
     Wide3 arm_a, arm_b;                // at the start of the step
     Wide3 centers;                     // from a's centre of mass to b's, at the start
     Wide3 mass_a, mass_b;              // inverse
@@ -29,7 +29,7 @@ typedef struct JointBatch {
     Wide sprung_share; // of its errors; the pushing sweeps mend the rest
     Wide4 frame_a, frame_b, target;
     Wide force_weakness, torque_weakness;    // one over the largest impulses in a substep
-    float *blocks[LANES], *free_rows[LANES]; // a spare lane has the first block again
+    float *blocks[LANES], *loads[LANES], *free_rows[LANES]; // a spare lane has the first block again
     FreeRowBatch rows[];                     // the free ones
 } JointBatch;
 

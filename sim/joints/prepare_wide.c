@@ -23,7 +23,8 @@ static void find_blocks(const Solver *solver, uint32_t index) {
     for (uint32_t lane = 0; lane < LANES; lane++) {
         uint32_t link = header->first_link + (lane < header->count ? lane : 0);
         batch->blocks[lane] = (float *)&joints->blocks.items[solver->links.items[link].item];
-        prefetch_bytes(batch->blocks[lane], offsetof(JointBlock, fixed_anchors));
+        prefetch_bytes(batch->blocks[lane], sizeof(JointBlock));
+        batch->loads[lane] = (float *)&joints->loads.items[solver->links.items[link].item];
     }
 }
 
@@ -161,8 +162,8 @@ static void plan_mending(Solver *solver, JointBatch *batch, const JointShape *sh
     if (!joint_is_plain_ball(shape)) WIDE(joint_measure)(batch, shape, &pose, shape->solved, rows);
     Wide error = measure_error(batch, shape, &pose, rows,
                                wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, anchor_a)).w);
-    Wide allowed = allowed_error(solver, wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, force)).w,
-                                 wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, torque_a)).w);
+    Wide4 loads = wide_load_rows(batch->loads, 0);
+    Wide allowed = allowed_error(solver, loads.x, loads.y);
     astray &= wide_greater(error, allowed);
     batch->sprung_share = wide_select(astray, allowed / error, batch->sprung_share);
     if (wide_any(astray)) raise_flag(&solver->overlapping);
@@ -254,13 +255,15 @@ static void finish_batch(Solver *solver, uint32_t index) {
     JointBatch *batch = solver_batch_data(solver, index);
     const JointShape *shape = batch_shape(solver, index);
     JointBlock spare_block;
+    JointLoad spare_load = {0};
     FreeRow spare_rows[BLOCK_ROWS];
     if (solver->batches.items[index].count < LANES) spare_block = *(const JointBlock *)batch->blocks[0];
     for (uint32_t lane = solver->batches.items[index].count; lane < LANES; lane++) {
         batch->blocks[lane] = (float *)&spare_block;
+        batch->loads[lane] = (float *)&spare_load;
         batch->free_rows[lane] = (float *)spare_rows;
     }
-    JointPose pose = joint_pose(batch, load_velocities(batch->a), load_velocities(batch->b));
+    JointPose pose = joint_pose(solver, batch);
     Row rows[BLOCK_ROWS];
     if (!joint_is_plain_ball(shape)) WIDE(joint_measure)(batch, shape, &pose, shape->count, rows);
     Wide rate = wide_splat(1 / solver->substep_time), mean = wide_splat(1 / solver->rigid->step_time);
@@ -273,28 +276,24 @@ static void finish_batch(Solver *solver, uint32_t index) {
     Wide size = wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, anchor_a)).w,
          scale = rate * solver->joint_softness.load_scale;
     Strain strain = measure_strain(batch, shape, &pose, rows, size);
-    Wide stretch = sustain_load(solver, strain.linear * scale / size,
-                                wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, force)).w);
-    Wide bend = sustain_load(solver, strain.angular * scale,
-                             wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, torque_a)).w);
-    Wide limit = shape->solved == shape->locked
-                     ? WIDE_ZERO
-                     : sustain_load(solver, strain.limit * scale,
-                                    wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, mean_torque)).w);
+    Wide4 loads = wide_load_rows(batch->loads, 0);
+    loads = (Wide4){sustain_load(solver, strain.linear * scale / size, loads.x), sustain_load(solver, strain.angular * scale, loads.y),
+                    sustain_load(solver, strain.limit * scale, loads.z), loads.w};
+    wide_store_rows(batch->loads, 0, loads);
     Wide tear = wide_keep(wide_equal(batch->sprung_share, wide_splat(1)), wide_splat(TORN_ERROR));
     WideMask astray = wide_greater(measure_error(batch, shape, &pose, rows, size),
-                                   allowed_error(solver, stretch, bend) + tear);
+                                   allowed_error(solver, loads.x, loads.y) + tear);
     wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, force),
-                    wide4_from3(wide3_scale(batch->impulse, rate), stretch));
+                    wide4_from3(wide3_scale(batch->impulse, rate), WIDE_ZERO));
     wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, torque_a),
-                    wide4_from3(wide3_scale(batch->torque_a, rate), bend));
+                    wide4_from3(wide3_scale(batch->torque_a, rate), WIDE_ZERO));
     wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, torque_b),
                     wide4_from3(wide3_scale(batch->torque_b, rate), wide_keep(astray, wide_splat(1))));
     wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, mean_force),
                     wide4_from3(wide3_scale(batch->total_impulse, mean),
                                 wide_max(calm_time(batch) - solver->rigid->step_time, WIDE_ZERO)));
     wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, mean_torque),
-                    wide4_from3(wide3_scale(batch->total_torque, mean), limit));
+                    wide4_from3(wide3_scale(batch->total_torque, mean), WIDE_ZERO));
 }
 
 void WIDE(joint_finish)(Solver *solver, TaskRange run, Operation operation) {

@@ -26,16 +26,31 @@ typedef struct JointPose {
 
 #define FULL_TURN 6.28318530717958647692F
 
-WIDE_INLINE JointPose joint_pose(const JointBatch *batch, Velocities a, Velocities b) {
-    Motion moved = motion_sub(load_displacement(batch->b, b), load_displacement(batch->a, a));
-    JointPose pose;
-    pose.rotation_a = wide_load_rows(batch->a, ROTATION_ROW);
-    pose.rotation_b = wide_load_rows(batch->b, ROTATION_ROW);
-    pose.arm_a = wide_quat_rotate(pose.rotation_a, batch->arm_a);
-    pose.arm_b = wide_quat_rotate(pose.rotation_b, batch->arm_b);
-    pose.offset = wide3_add(wide3_add(batch->centers, wide3_sub(pose.arm_b, pose.arm_a)), moved.linear);
-    pose.turn = moved.angular;
-    return pose;
+// All that a joint reads of one of its bodies. The compiler drops the rows that a caller does not use.
+typedef struct JointSide {
+    Velocities velocities;
+    WideSymmetric inertia;
+    Wide4 rotation;
+    Wide3 arm, travel, turn;
+} JointSide;
+
+WIDE_INLINE JointSide joint_side(const Solver *solver, float *const bodies[LANES], Wide3 arm) {
+    float *const rows[LANES] = HELD_ROWS(bodies);
+    Velocities velocities = load_velocities(rows);
+    Wide4 first = wide_load_rows(rows, solver->mass_offset), second = wide_load_rows(rows, solver->mass_offset + 4),
+          rotation = wide_load_rows(rows, ROTATION_ROW);
+    return (JointSide){velocities, {first.x, first.y, first.z, first.w, second.x, second.y}, rotation, wide_quat_rotate(rotation, arm),
+                       {velocities.travel_x, velocities.travel_y, second.z}, load_displacement(rows, velocities).angular};
+}
+
+WIDE_INLINE JointPose joint_pose_of(const JointBatch *batch, const JointSide *a, const JointSide *b) {
+    return (JointPose){a->arm, b->arm, wide3_add(wide3_add(batch->centers, wide3_sub(b->arm, a->arm)), wide3_sub(b->travel, a->travel)),
+                       wide3_sub(b->turn, a->turn), a->rotation, b->rotation};
+}
+
+WIDE_INLINE JointPose joint_pose(const Solver *solver, const JointBatch *batch) {
+    JointSide a = joint_side(solver, batch->a, batch->arm_a), b = joint_side(solver, batch->b, batch->arm_b);
+    return joint_pose_of(batch, &a, &b);
 }
 
 WIDE_INLINE bool joint_is_anchored(const JointShape *shape) {

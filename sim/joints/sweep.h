@@ -51,18 +51,20 @@ typedef struct Visit {
     System system;
 } Visit;
 
-// A pushing sweep works on displacements, and leaves the block's own impulse alone.
-WIDE_INLINE void read_bodies(const Solver *solver, const JointBatch *batch, Visit *visit, bool pushing) {
-    Velocities a = load_velocities(batch->a), b = load_velocities(batch->b);
-    if (!pushing) {
-        a.motion = motion_add(a.motion, joint_effect_on_a(batch));
-        b.motion = motion_sub(b.motion, joint_effect_on_b(batch));
-    }
-    visit->a = a;
-    visit->b = b;
-    visit->pose = joint_pose(batch, a, b);
-    visit->inertias.a = load_inertia(solver, batch->a);
-    visit->inertias.b = load_inertia(solver, batch->b);
+// A pushing sweep works on displacements, and leaves the block's own impulse alone. Only free rows need
+// the bodies' `turning`.
+WIDE_INLINE void read_bodies(const Solver *solver, const JointBatch *batch, Visit *visit, bool pushing, bool turning) {
+    JointSide a = joint_side(solver, batch->a, batch->arm_a);
+    if (!pushing) a.velocities.motion = motion_add(a.velocities.motion, joint_effect_on_a(batch));
+    visit->a = a.velocities;
+    visit->inertias.a = a.inertia;
+    WIDE_FENCE();
+    JointSide b = joint_side(solver, batch->b, batch->arm_b);
+    if (!pushing) b.velocities.motion = motion_sub(b.velocities.motion, joint_effect_on_b(batch));
+    visit->b = b.velocities;
+    visit->inertias.b = b.inertia;
+    if (!turning) a.turn = b.turn = WIDE3_ZERO;
+    visit->pose = joint_pose_of(batch, &a, &b);
 }
 
 WIDE_INLINE void keep_wrench(JointBatch *batch, const Inertias *inertias, Wrench wrench, bool totalling) {
@@ -111,7 +113,7 @@ WIDE_INLINE void solve_blocks(const Solver *solver, TaskRange run, const JointSh
     size_t count = run.end - run.begin;
     for (size_t i = 0; i < count; i++) {
         batches[i] = solver_batch_data(solver, run.begin + (uint32_t)i);
-        read_bodies(solver, batches[i], &visits[i], pushing);
+        read_bodies(solver, batches[i], &visits[i], pushing, !known || counts.solved > counts.locked);
     }
     for (size_t i = 0; i < count && counts.solved > (counts.anchored ? 3 : 0); i++) {
         if (known)

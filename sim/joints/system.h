@@ -94,11 +94,12 @@ WIDE_INLINE Wide mended(const JointBatch *batch, Timing timing, Wide error) {
 }
 
 // How fast a rod grows in a substep through its ends' going straight past each other. Left to the correction of
-// errors, that would stretch a whirled rope by a tenth.
+// errors, that would stretch a whirled rope by a tenth. What a quarter of a radian gives is the most, as the
+// velocities of a sweep that has not settled would feed on it.
 static inline Wide rod_drift(const JointPose *pose, const Row *rod, Motion a, Motion b, Timing timing) {
     Wide3 across = wide3_cross(joint_anchor_velocity(pose, a, b), rod->linear);
-    Wide square = wide3_dot(across, across), reach = rod->value * timing.rate;
-    return square * wide_inverse_or_zero(reach + wide_sqrt(wide_fma(reach, reach, square)));
+    Wide reach = rod->value * timing.rate;
+    return wide_min(wide3_dot(across, across) * wide_inverse_or_zero(2.0F * reach), reach / 32.0F);
 }
 
 // A locked row is asked to stop and to correct a share of its error, and gives a little of that.
@@ -120,7 +121,8 @@ WIDE_INLINE void measure_rates(System *system, const JointBatch *batch, const Jo
                                           : row_rate(&rows[i], a, b);
         value[i] = rows[i].value;
     }
-    if (counts.rod && !timing.pushing && !timing.relaxing) system->rate[0] += rod_drift(pose, rows, a, b, timing);
+    if (counts.rod && !timing.pushing && !timing.relaxing)
+        system->rate[0] += rod_drift(pose, rows, a, b, timing);
     Wide bias_rate = batch->sprung_share * timing.bias_rate;
     UNROLLED
     for (int i = 0; i < counts.locked; i++) {

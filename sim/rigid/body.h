@@ -43,9 +43,9 @@ typedef struct Body {
     uint32_t sleep_leader, next_sleeper; // a sleeping island is a list that starts at its leader
     uint32_t dormant_pairs;              // the leader's list of the island's pairs
     uint32_t teleport_step;              // the first step to show its last teleport, or 0
-    float reach; // no point of it is further from its centre of mass
-    bool strayed; // from its expected way in the last step, so that its boxes are to be renewed
-    bool off_path;                       // a kinematic body that the timeline has taken off its path
+    float reach;                         // no point of it is further from its centre of mass
+    bool strayed;  // from its expected way in the last step, so that its boxes are to be renewed
+    bool off_path; // a kinematic body that the timeline has taken off its path
 
     // The survey's own cache line, which the other stages do not write.
     _Alignas(MEMORY_ALIGNMENT) float mass;
@@ -85,7 +85,8 @@ static inline float body_twice_spin_energy(const Body *body) {
 // Fills in each field where it is, as a copy of the whole would have to wait for them all.
 static inline void body_read_state(const Body *body, const BodyFrame *frame, BodyState *state) {
     state->pose.orientation = quat_mul(body->orientation, frame->orientation);
-    state->pose.position = vec3_is_zero(frame->position) ? body->center : world_pose_apply(body_pose(body), frame->position);
+    state->pose.position =
+        vec3_is_zero(frame->position) ? body->center : world_pose_apply(body_pose(body), frame->position);
     state->velocity = body->velocity;
     state->angular_velocity = body->angular_velocity;
     state->asleep = body->kind == BODY_DYNAMIC && !body->active && !body->disabled;

@@ -313,8 +313,7 @@ static bool run_tests(const Rigid *rigid, ContactScratch *scratch) {
         LivePair *live = bench->tests[i].live;
         if (!finish_test(rigid, scratch, &bench->tests[i], &bench->results[i])) return false;
         if (live->patch_count == 0) continue;
-        const char *patch = (const char *)pair_patches(&rigid->pairs.pool.items[live->pair]);
-        for (size_t line = 0; line < sizeof(Patch); line += MEMORY_ALIGNMENT) __builtin_prefetch(patch + line);
+        prefetch_bytes(pair_patches(&rigid->pairs.pool.items[live->pair]), sizeof(Patch));
         bench->kept[bench->kept_count++] = live;
     }
     WIDE_PICK(rigid->isa, patch_build)(scratch->orders.items, scratch->orders.count, scratch->manifolds.items);

@@ -168,7 +168,8 @@ static void turn_to(Body *body, Quat orientation) {
 static void fall_through(const Rigid *rigid, Body *body, Vec3 shift) {
     Vec3 gravity = vec3_scale(vec3_mul(rigid->gravity, body->inverse_mass), body->gravity_scale * body->mass);
     Vec3 down = vec3_normalize_or(gravity, (Vec3){0, 0, 0});
-    float speed = vec3_dot(body->velocity, down), changed = sqrtf(float_max(speed * speed + 2 * vec3_dot(gravity, shift), 0));
+    float speed = vec3_dot(body->velocity, down),
+          changed = sqrtf(float_max(speed * speed + 2 * vec3_dot(gravity, shift), 0));
     body->velocity = vec3_add_scaled(body->velocity, down, (speed < 0 ? -changed : changed) - speed);
 }
 
@@ -241,12 +242,16 @@ static float harmless_fraction(const Rigid *rigid, const Flight *flight, Hit hit
 static bool holds_its_center(const Rigid *rigid, RigidWorker *worker, uint32_t index) {
     const Body *body = &rigid->bodies[index];
     Geometry point = geometry_sphere(CORE_SHARES[COUNT_OF(CORE_SHARES) - 1] * body->size);
-    for (const Part *part = &rigid->parts[rigid->first_parts[index]]; part < &rigid->parts[rigid->first_parts[index + 1]]; part++)
-        if (cast_overlap(&worker->contacts.cast, (PlacedShape){&point, body_pose(body)}, (PlacedShape){part->geometry, part_pose(part, body_pose(body))})) return true;
+    for (const Part *part = &rigid->parts[rigid->first_parts[index]];
+         part < &rigid->parts[rigid->first_parts[index + 1]]; part++)
+        if (cast_overlap(&worker->contacts.cast, (PlacedShape){&point, body_pose(body)},
+                         (PlacedShape){part->geometry, part_pose(part, body_pose(body))}))
+            return true;
     return false;
 }
 
-// The share of its step that takes a small ball at a body's centre half way to a static body; 1 if it meets none.
+// The share of its step that takes a small ball at a body's centre half way to a static body; 1 if it meets
+// none.
 static float core_fraction(const Rigid *rigid, RigidWorker *worker, uint32_t index) {
     const Body *body = &rigid->bodies[index];
     Flight flight = whole_flight(rigid, index);
@@ -256,15 +261,18 @@ static float core_fraction(const Rigid *rigid, RigidWorker *worker, uint32_t ind
     if (length > 2 * body->reach) return 1;
     Bounds way = bounds_grow(bounds_include((Bounds){0}, body->travel), CORE_SHARES[0] * body->size);
     worker->found.count = 0;
-    worker->failed |= !broad_query_box(rigid->proxies.broad, bounds_at(flight.start.position, way), &worker->found);
+    worker->failed |=
+        !broad_query_box(rigid->proxies.broad, bounds_at(flight.start.position, way), &worker->found);
     for (size_t i = 0; length > 0 && i < worker->found.count; i++) {
         const Part *other = &rigid->parts[worker->found.items[i]];
-        if (other->body >= rigid->scene->static_count || !is_firm(rigid, &flight, part, worker->found.items[i])) continue;
+        if (other->body >= rigid->scene->static_count || !is_firm(rigid, &flight, part, worker->found.items[i]))
+            continue;
         PlacedShape target = {other->geometry, part_pose(other, body_pose(&rigid->bodies[other->body]))};
         CastHit hit = {.found = true};
         for (size_t k = 0; hit.found && hit.distance == 0 && k < COUNT_OF(CORE_SHARES); k++) {
             Geometry core = geometry_sphere(CORE_SHARES[k] * body->size);
-            hit = cast_sweep(&worker->contacts.cast, (PlacedShape){&core, flight.start}, vec3_scale(body->travel, 1 / length), length, target);
+            hit = cast_sweep(&worker->contacts.cast, (PlacedShape){&core, flight.start},
+                             vec3_scale(body->travel, 1 / length), length, target);
         }
         if (hit.found && hit.distance > 0) fraction = float_min(fraction, hit.distance / (2 * length));
     }
@@ -279,7 +287,9 @@ static void hold_core(Rigid *rigid, uint32_t index) {
     float fraction = core_fraction(rigid, &rigid->workers[0], index);
     if (fraction == 1) return;
     body->velocity = vec3_scale(body->velocity, fraction);
-    set_end(rigid, index, (WorldPose){dvec3_offset(body->center, vec3_scale(body->travel, fraction - 1)), body->orientation}, body->turn);
+    set_end(rigid, index,
+            (WorldPose){dvec3_offset(body->center, vec3_scale(body->travel, fraction - 1)), body->orientation},
+            body->turn);
 }
 
 static bool fly(Rigid *rigid, uint32_t index) {
@@ -317,7 +327,9 @@ static void sweep_task(void *context, uint32_t task, uint32_t worker) {
     for (uint32_t *stray = rigid->strays.items + range.begin; stray < rigid->strays.items + range.end;
          stray++) {
         Flight flight = whole_flight(rigid, *stray);
-        if (find_hit(rigid, &rigid->workers[worker], &flight).fraction > 1 && core_fraction(rigid, &rigid->workers[worker], *stray) == 1) *stray = NO_INDEX;
+        if (find_hit(rigid, &rigid->workers[worker], &flight).fraction > 1 &&
+            core_fraction(rigid, &rigid->workers[worker], *stray) == 1)
+            *stray = NO_INDEX;
     }
 }
 

@@ -98,7 +98,9 @@ static bool number_islands(Rigid *rigid) {
            ARRAY_RESIZE(islands->links, links);
 }
 
-static inline uint32_t contact_kind(const LivePair *live) { return live->points > LINK_MANY_POINTS ? LINK_MANY_POINTS : live->points - 1U; }
+static inline uint32_t contact_kind(const LivePair *live) {
+    return live->points > LINK_MANY_POINTS ? LINK_MANY_POINTS : live->points - 1U;
+}
 
 static void list_links(Rigid *rigid) {
     Bond *bond = rigid->islands.bonds.items;
@@ -139,7 +141,8 @@ static bool renew_links(const Rigid *rigid) {
         if (next == islands->bonds.count) return false;
         Bond bond = islands->bonds.items[next++];
         if (bond.key != live->key || bond.link_count != live->patch_count) return false;
-        for (Link *link = islands->links.items + bond.first_link, *end = link + bond.link_count; link < end; link++) {
+        for (Link *link = islands->links.items + bond.first_link, *end = link + bond.link_count; link < end;
+             link++) {
             link->item = live->pair;
             link->kind = contact_kind(live);
             link->load = live->load;
@@ -194,7 +197,8 @@ static bool group_island(Islands *islands, uint32_t index) {
 }
 
 static bool find_islands(Rigid *rigid) {
-    if (!joints_list_links(rigid) || !ARRAY_RESERVE(rigid->islands.bonds, rigid->pairs.live.count + 1)) return false;
+    if (!joints_list_links(rigid) || !ARRAY_RESERVE(rigid->islands.bonds, rigid->pairs.live.count + 1))
+        return false;
     start_nodes(rigid);
     join_all(rigid);
     if (!number_islands(rigid)) return false;

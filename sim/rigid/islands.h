@@ -35,7 +35,9 @@ typedef struct Ledger {
 } Ledger;
 
 // Whether its island is to be solved again. More effort would not help contacts, which are found once a step.
-static inline bool ledger_is_suspect(const Ledger *ledger) { return ledger->gain >= (ledger->jointed ? GAIN_MARKED : GAIN_GROSS); }
+static inline bool ledger_is_suspect(const Ledger *ledger) {
+    return ledger->gain >= (ledger->jointed ? GAIN_MARKED : GAIN_GROSS);
+}
 
 typedef struct Island {
     uint32_t first_body, body_count, first_link, link_count;
@@ -78,7 +80,7 @@ typedef struct Islands {
     IndexArray bodies; // island by island
     LinkArray links;   // likewise; within an island, joints in order and then contacts in order
 
-    ARRAY(Bond) bonds; // in the order of the live pairs
+    ARRAY(Bond) bonds;         // in the order of the live pairs
     IslandNode *nodes;         // for each body
     ARRAY(SurveyEntry) survey; // beside `bodies`
     IndexArray open_groups;    // the last of each effort

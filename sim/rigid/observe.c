@@ -129,8 +129,7 @@ static void observe_task(void *context, uint32_t task, uint32_t worker) {
     TaskRange bodies = tasks_range(task, rigid->scene->bodies.count, OBSERVED_BODIES);
     for (uint32_t i = bodies.begin; i < bodies.end; i++) {
         const Body *body = &rigid->bodies[i];
-        for (size_t line = 0; i + BODIES_AHEAD < bodies.end && line < sizeof *body; line += MEMORY_ALIGNMENT)
-            __builtin_prefetch((const char *)(body + BODIES_AHEAD) + line);
+        if (i + BODIES_AHEAD < bodies.end) prefetch_bytes(body + BODIES_AHEAD, sizeof *body);
         if (i < rigid->scene->static_count) {
             observation->frame->bodies[i] = (BodyState){.pose = body_pose(body), .disabled = body->disabled};
             continue;
@@ -141,7 +140,8 @@ static void observe_task(void *context, uint32_t task, uint32_t worker) {
             totals.contacts += count_touching(&pool[pair], pool[pair].dormant_count);
     }
     const LivePair *live = rigid->pairs.live.items;
-    size_t count = solver_has_counted(rigid) ? 0 : rigid->pairs.live.count, end = count * (task + 1) / observation->task_count;
+    size_t count = solver_has_counted(rigid) ? 0 : rigid->pairs.live.count,
+           end = count * (task + 1) / observation->task_count;
     for (size_t i = count * task / observation->task_count; i < end; i++)
         if (live[i].patch_count) totals.contacts += count_touching(&pool[live[i].pair], live[i].patch_count);
     observation->shares[task] = totals;
@@ -158,7 +158,8 @@ bool rigid_observe(Rigid *rigid, Frame *frame) {
         *totals = (Totals){totals->kinetic + share->kinetic, totals->potential + share->potential,
                            totals->awake + share->awake, totals->contacts + share->contacts};
     free(shares);
-    for (uint32_t i = 0; solver_has_counted(rigid) && i < rigid->worker_count; i++) totals->contacts += rigid->workers[i].touching;
+    for (uint32_t i = 0; solver_has_counted(rigid) && i < rigid->worker_count; i++)
+        totals->contacts += rigid->workers[i].touching;
     for (uint32_t i = 0; scene->record.joints && i < scene->joints.count; i++)
         frame->joints[i] = joints_state(rigid, i);
     frame->contacts.count = 0;

@@ -8,6 +8,8 @@
 // A box with this many times the girth of a new one is left over from a faster time.
 #define STALE_GIRTH 1.2F
 
+enum { BODIES_AHEAD = 2 * LANES };
+
 typedef struct Forecast {
     Wide3 travel;
     Wide swing; // how far the turn can move the surface
@@ -122,12 +124,8 @@ static void predict_parts(Rigid *rigid, const uint32_t indices[LANES]) {
     PartLanes lanes = part_lanes_load(parts, bodies);
     WideBounds needed = grow(swept_bounds(parts, bodies, &lanes, forecast), lanes.margin / 2);
     WideBounds roomy = extend(grow(needed, PROXIES_ROOM_IN_MARGINS * lanes.margin), forecast.travel);
-    Wide4 front = wide_load_rows(boxes, 0), back = wide_load_rows(boxes, 2);
-    WideBounds old = {wide3_from4(front), {back.y, back.z, back.w}};
-    Wide3 room = wide3_min(wide3_sub(needed.low, old.low), wide3_sub(old.high, needed.high));
-    WideMask kept = wide_greater_equal(wide_min(wide_min(room.x, room.y), room.z), WIDE_ZERO) &
-                    wide_less_equal(girth(old), STALE_GIRTH * girth(roomy));
-    kept &= ~forecast.strayed;
+    WideBounds old = wide_bounds_load(boxes);
+    WideMask kept = wide_bounds_contain(old, needed) & ~forecast.strayed & wide_less_equal(girth(old), STALE_GIRTH * girth(roomy));
     if (wide_all(kept)) return;
     Wide3 low = wide3_select(kept, old.low, roomy.low), high = wide3_select(kept, old.high, roomy.high);
     wide_store_rows(boxes, 0, wide4_from3(low, high.x));
@@ -139,6 +137,7 @@ static void predict_parts(Rigid *rigid, const uint32_t indices[LANES]) {
 void WIDE(proxies_predict_bodies)(Rigid *rigid, TaskRange range) {
     uint32_t indices[LANES], count = 0;
     for (uint32_t i = range.begin; i < range.end; i++) {
+        if (i + BODIES_AHEAD < range.end) prefetch_bytes(&rigid->bodies[rigid->active.items[i + BODIES_AHEAD]], offsetof(Body, mass));
         const uint32_t *parts = &rigid->first_parts[rigid->active.items[i]];
         for (uint32_t part = parts[0]; part < parts[1]; part++) {
             indices[count++] = part;

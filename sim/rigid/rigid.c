@@ -21,7 +21,8 @@ static void note_features(Rigid *rigid) {
         rigid->has_body_iterations |= body->position_iterations > 0 || body->velocity_iterations > 0;
         rigid->has_ccd |= body->ccd;
     }
-    rigid->wants_paths = rigid->wants_events || rigid->has_ccd || scene->timeline.count > 0 || scene->cloths.count > 0 || scene->queries.count > 0;
+    rigid->wants_paths = rigid->wants_events || rigid->has_ccd || scene->timeline.count > 0 ||
+                         scene->cloths.count > 0 || scene->queries.count > 0;
 }
 
 static void create_body(Rigid *rigid, uint32_t index) {

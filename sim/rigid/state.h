@@ -15,7 +15,7 @@ typedef struct RigidWorker {
     IndexArray found;     // answers from the broad phase
     IndexArray strays;    // bodies that did not go where they were expected to
     uint64_t hash_change; // to be added to the sum over the bodies
-    uint32_t touching; // contact points, in the groups that it solved in the last step
+    uint32_t touching;    // contact points, in the groups that it solved in the last step
     uint32_t not_finite;  // the first body whose state is not finite, or NO_INDEX
     bool has_stretched;   // some body's boxes
     bool failed;          // ran out of memory

@@ -21,11 +21,15 @@ typedef struct Account {
     float before, kinetic, gain, given;
 } Account;
 
-static BodyBatch *batch_of(const Solver *solver, uint32_t place) { return &solver->body_batches.items[place / LANES]; }
+static BodyBatch *batch_of(const Solver *solver, uint32_t place) {
+    return &solver->body_batches.items[place / LANES];
+}
 
 // The body at a place, if that is a moving kinematic one.
 static const Body *driver_at(const Solver *solver, uint32_t place) {
-    return place >= solver->dynamic_count && place != NO_INDEX ? &solver->rigid->bodies[solver->sources.items[place]] : NULL;
+    return place >= solver->dynamic_count && place != NO_INDEX
+               ? &solver->rigid->bodies[solver->sources.items[place]]
+               : NULL;
 }
 
 static float given_by_contact(const Solver *solver, const ContactBatch *batch, const Link *link, int lane) {
@@ -33,8 +37,10 @@ static float given_by_contact(const Solver *solver, const ContactBatch *batch, c
     const Body *driver = driver_at(solver, count_max(link->a, link->b));
     float speed = batch->special ? vec3_length(wide3_lane(batch->surface, lane)) : 0, impulse = 0;
     if (driver)
-        speed += vec3_length(driver->velocity) + vec3_length(driver->angular_velocity) *
-                 (vec3_length(wide3_lane(link->a > link->b ? batch->arm_a : batch->arm_b, lane)) + batch->extent[lane]);
+        speed += vec3_length(driver->velocity) +
+                 vec3_length(driver->angular_velocity) *
+                     (vec3_length(wide3_lane(link->a > link->b ? batch->arm_a : batch->arm_b, lane)) +
+                      batch->extent[lane]);
     for (int i = 0; i < batch->count; i++) impulse += batch->total_impulse[i][lane];
     return impulse * speed * (1 + batch->static_friction[lane]);
 }
@@ -43,19 +49,23 @@ static float given_by_joint(const Solver *solver, const JointBatch *batch, const
     const Body *driver = driver_at(solver, count_max(link->a, link->b));
     if (!driver) return 0;
     float substeps = (float)solver->effort.substeps;
-    float impulse = float_max(vec3_length(wide3_lane(batch->total_impulse, lane)), vec3_length(wide3_lane(batch->impulse, lane)) * substeps);
+    float impulse = float_max(vec3_length(wide3_lane(batch->total_impulse, lane)),
+                              vec3_length(wide3_lane(batch->impulse, lane)) * substeps);
     Vec3 arm_b = wide3_lane(batch->arm_b, lane);
     float lever = vec3_length(link->a > link->b ? vec3_add(wide3_lane(batch->centers, lane), arm_b) : arm_b);
     return impulse * vec3_length(driver->velocity) +
-           (impulse * lever + vec3_length(wide3_lane(batch->total_torque, lane))) * vec3_length(driver->angular_velocity);
+           (impulse * lever + vec3_length(wide3_lane(batch->total_torque, lane))) *
+               vec3_length(driver->angular_velocity);
 }
 
 static float given_by_coupling(const Solver *solver, const CouplingBatch *batch, const Link *link, int lane) {
     float rate = 0;
     for (int i = 0; i < COUPLING_BODIES; i++) {
-        const Body *driver = driver_at(solver, solver->rigid->joints.couplings.items[link->item].solver_places[i]);
+        const Body *driver =
+            driver_at(solver, solver->rigid->joints.couplings.items[link->item].solver_places[i]);
         if (driver)
-            rate += vec3_dot(wide3_lane(batch->linear[i], lane), driver->velocity) + vec3_dot(wide3_lane(batch->angular[i], lane), driver->angular_velocity);
+            rate += vec3_dot(wide3_lane(batch->linear[i], lane), driver->velocity) +
+                    vec3_dot(wide3_lane(batch->angular[i], lane), driver->angular_velocity);
     }
     return fabsf(rate * batch->total[lane]);
 }
@@ -74,8 +84,10 @@ static void book_batch(const Solver *solver, uint32_t index) {
         BodyBatch *bodies = batch_of(solver, place);
         if (works) bodies->gain[place % LANES] -= joints->work[lane];
         if (!driven) continue;
-        bodies->given[place % LANES] += DRIVER_MARGIN * (joints ? given_by_joint(solver, joints, link, lane)
-                   : header->kind == LINK_COUPLING ? given_by_coupling(solver, batch, link, lane) : given_by_contact(solver, batch, link, lane));
+        bodies->given[place % LANES] +=
+            DRIVER_MARGIN * (joints                          ? given_by_joint(solver, joints, link, lane)
+                             : header->kind == LINK_COUPLING ? given_by_coupling(solver, batch, link, lane)
+                                                             : given_by_contact(solver, batch, link, lane));
     }
 }
 
@@ -101,9 +113,14 @@ static void check_island(Rigid *rigid, Island *island, Account account, float gr
     float fading = 1 + rigid->step_time / (ledger->credit > 0 ? CREDIT_TIME : DEBT_TIME);
     float credit = ledger->credit / fading - (account.gain - float_clamp(account.gain, 0, account.given));
     float before = account.before, lift = gravity * ledger->strength;
-    ledger->excess = !(account.kinetic + fabsf(credit) < INFINITY) ? INFINITY : -credit > KINETIC_SLACK * before + LIFT_SLACK * lift ? -credit : 0;
-    float scale = before + LIFT_SHARE * lift, marked = island->body_count < EFFORT_CROWD ? MARKED_SHARE : CROWD_MARKED_SHARE;
-    ledger->gain = ledger->excess <= marked * scale ? GAIN_SLIGHT : ledger->excess <= GROSS_SHARE * scale ? GAIN_MARKED : GAIN_GROSS;
+    ledger->excess = !(account.kinetic + fabsf(credit) < INFINITY)          ? INFINITY
+                     : -credit > KINETIC_SLACK * before + LIFT_SLACK * lift ? -credit
+                                                                            : 0;
+    float scale = before + LIFT_SHARE * lift,
+          marked = island->body_count < EFFORT_CROWD ? MARKED_SHARE : CROWD_MARKED_SHARE;
+    ledger->gain = ledger->excess <= marked * scale        ? GAIN_SLIGHT
+                   : ledger->excess <= GROSS_SHARE * scale ? GAIN_MARKED
+                                                           : GAIN_GROSS;
     float share = ledger->excess == 0 ? credit / ledger->mass : 0;
     const uint32_t *bodies = rigid->islands.bodies.items + island->first_body;
     for (uint32_t i = 0; i < island->body_count; i++) rigid->bodies[bodies[i]].credit = share;
@@ -115,7 +132,8 @@ bool balance_check(Solver *solver, const Group *group) {
     Island *list = rigid->islands.list.items;
     float gravity = vec3_length(rigid->gravity) + LEAST_GRAVITY;
     bool sound = true;
-    for (uint32_t i = 0; (solver->has_joints || balance_has_drivers(solver)) && i < solver->batches.count; i++) book_batch(solver, i);
+    for (uint32_t i = 0; (solver->has_joints || balance_has_drivers(solver)) && i < solver->batches.count; i++)
+        book_batch(solver, i);
     TaskRange places = {0, 0};
     for (uint32_t i = group->first_island; i != NO_INDEX; i = list[i].next) {
         places = next_places(solver, &list[i], places);
@@ -133,8 +151,10 @@ static Vec3 find_drift(const Solver *solver, const Island *island, TaskRange pla
     for (uint32_t i = places.begin; i < places.end; i++) {
         if (solver->sources.items[i] == rigid_world_body(solver->rigid)) continue;
         const Body *body = &solver->rigid->bodies[solver->sources.items[i]];
-        free = vec3_min(free, (Vec3){(float)(body->inverse_mass.x > 0), (float)(body->inverse_mass.y > 0), (float)(body->inverse_mass.z > 0)});
-        drift = vec3_add_scaled(drift, wide3_lane(batch_of(solver, i)->free_velocity, (int)(i % LANES)), body->mass / island->ledger.mass);
+        free = vec3_min(free, (Vec3){(float)(body->inverse_mass.x > 0), (float)(body->inverse_mass.y > 0),
+                                     (float)(body->inverse_mass.z > 0)});
+        drift = vec3_add_scaled(drift, wide3_lane(batch_of(solver, i)->free_velocity, (int)(i % LANES)),
+                                body->mass / island->ledger.mass);
     }
     Vec3 down = vec3_normalize_or(solver->rigid->gravity, (Vec3){0, 0, 0});
     return vec3_mul(free, island->supported ? vec3_add_scaled(drift, down, -vec3_dot(drift, down)) : drift);
@@ -145,19 +165,24 @@ static float share_left(float energy, float taken) { return energy > taken ? sqr
 // The drift is slowed last, and only on a support. Returns whether the rest of the motion had as much to give.
 static bool slow_down(Solver *solver, const Island *island, TaskRange places) {
     Vec3 drift = find_drift(solver, island, places);
-    float outer = island->ledger.mass * vec3_length_squared(drift) / 2, inner = float_max(add_up(solver, places).kinetic - outer, 0);
+    float outer = island->ledger.mass * vec3_length_squared(drift) / 2,
+          inner = float_max(add_up(solver, places).kinetic - outer, 0);
     float share = share_left(inner, island->ledger.excess);
-    Vec3 kept = island->supported && share == 0 ? vec3_scale(drift, share_left(outer, island->ledger.excess - inner)) : drift;
+    Vec3 kept = island->supported && share == 0
+                    ? vec3_scale(drift, share_left(outer, island->ledger.excess - inner))
+                    : drift;
     for (uint32_t i = places.begin; i < places.end; i++) {
         BodyBatch *batch = batch_of(solver, i);
         int lane = (int)(i % LANES);
-        wide3_set_lane(&batch->free_velocity, lane, vec3_add_scaled(kept, vec3_sub(wide3_lane(batch->free_velocity, lane), drift), share));
+        wide3_set_lane(&batch->free_velocity, lane,
+                       vec3_add_scaled(kept, vec3_sub(wide3_lane(batch->free_velocity, lane), drift), share));
         wide3_set_lane(&batch->free_spin, lane, vec3_scale(wide3_lane(batch->free_spin, lane), share));
     }
     return share > 0;
 }
 
-// What is more than slight, or more than the motion holds, may lie in springs, which are calmed. A state that has overflowed is left for the run to report.
+// What is more than slight, or more than the motion holds, may lie in springs, which are calmed. A state that
+// has overflowed is left for the run to report.
 void balance_enforce(Solver *solver, const Group *group) {
     const Island *list = solver->rigid->islands.list.items;
     TaskRange places = {0, 0};
@@ -166,6 +191,7 @@ void balance_enforce(Solver *solver, const Group *group) {
         if (list[i].ledger.excess == 0 || list[i].ledger.excess == INFINITY) continue;
         if (slow_down(solver, &list[i], places) && list[i].ledger.gain == GAIN_SLIGHT) continue;
         for (uint32_t k = 0; k < list[i].body_count; k++)
-            joints_note_jolt(&solver->rigid->joints, solver->rigid->islands.bodies.items[list[i].first_body + k]);
+            joints_note_jolt(&solver->rigid->joints,
+                             solver->rigid->islands.bodies.items[list[i].first_body + k]);
     }
 }

@@ -1,8 +1,8 @@
 // The balance of an island's energy over a step.
 //
-// Joints can swing a light body faster than the substeps follow, and a body can spin away from the pose that its
-// contacts were made for. Either may gain energy. No rule foresees every such case, so the solver checks each
-// step before it keeps it.
+// Joints can swing a light body faster than the substeps follow, and a body can spin away from the pose that
+// its contacts were made for. Either may gain energy. No rule foresees every such case, so the solver checks
+// each step before it keeps it.
 #pragma once
 
 #include "sim/rigid/state.h"

@@ -15,7 +15,9 @@ static Kernel *kernel_for(const Solver *solver, uint32_t kind, Operation operati
         {WIDE(joint_prepare), WIDE(joint_solve), NULL, WIDE(joint_solve), WIDE(joint_solve),
          WIDE(joint_finish)},
     };
-    if (solver->effort.exact && kind >= LINK_COUPLING && (operation == OPERATION_SOLVE || operation == OPERATION_RELAX)) return NULL;
+    if (solver->effort.exact && kind >= LINK_COUPLING &&
+        (operation == OPERATION_SOLVE || operation == OPERATION_RELAX))
+        return NULL;
     return kernels[(kind >= LINK_COUPLING) + (kind >= LINK_FIRST_JOINT)][operation];
 }
 
@@ -33,7 +35,8 @@ void WIDE(solver_solve_backwards)(Solver *solver, TaskRange batches) {
     const Batch *list = solver->batches.items;
     for (TaskRange run = {0, batches.end}; run.end > batches.begin; run.end = run.begin) {
         run.begin = run.end - 1;
-        while (run.begin > batches.begin && run.end - run.begin < RUN_BATCHES && list[run.begin - 1].like_left > 1)
+        while (run.begin > batches.begin && run.end - run.begin < RUN_BATCHES &&
+               list[run.begin - 1].like_left > 1)
             run.begin--;
         Kernel *kernel = kernel_for(solver, list[run.begin].kind, OPERATION_SOLVE);
         if (kernel) kernel(solver, run, OPERATION_SOLVE);

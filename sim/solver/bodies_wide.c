@@ -58,7 +58,8 @@ WIDE_INLINE Turning travel(BodyBatch *batch, Motion motion, Wide time) {
 // The second half of the gyroscopic change comes after the turn, and so is turned with the body.
 WIDE_INLINE void precess(BodyBatch *batch, const Turning *turning) {
     Wide3 change = wide3_sub(turning->spin, batch->free_spin);
-    batch->free_spin = wide3_add(turning->spin, turn_vector(wide3_scale(turning->spin, turning->half_time), change));
+    batch->free_spin =
+        wide3_add(turning->spin, turn_vector(wide3_scale(turning->spin, turning->half_time), change));
 }
 
 WIDE_INLINE void advance(const Solver *solver, TaskRange run) {
@@ -90,7 +91,7 @@ WIDE_INLINE void advance(const Solver *solver, TaskRange run) {
     for (uint32_t i = 0; solver->has_joints && i < count; i++) {
         find_rows(solver, run.begin + i, rows);
         wide_store_rows(rows, ROTATION_ROW, batches[i].rotation);
-        store_inertia(solver, rows, world_inertia(&batches[i]));
+        store_inertia(solver, rows, world_inertia(&batches[i]), batches[i].travel.z);
     }
 }
 
@@ -145,8 +146,11 @@ WIDE_INLINE void move_run(Solver *solver, uint32_t parts, TaskRange run) {
 }
 
 void WIDE(solver_move_bodies)(Solver *solver, uint32_t parts, TaskRange batches, uint32_t worker) {
-    for (uint32_t i = batches.begin; parts == BODIES_LOAD && i < batches.end; i++) WIDE(solver_load_bodies)(solver, i);
-    for (uint32_t i = batches.begin; parts == BODIES_UNLOAD && i < batches.end; i++) WIDE(solver_unload_bodies)(solver, i, worker);
-    for (uint32_t i = batches.begin; !(parts & (BODIES_LOAD | BODIES_UNLOAD)) && i < batches.end; i += RUN_BATCHES)
+    for (uint32_t i = batches.begin; parts == BODIES_LOAD && i < batches.end; i++)
+        WIDE(solver_load_bodies)(solver, i);
+    for (uint32_t i = batches.begin; parts == BODIES_UNLOAD && i < batches.end; i++)
+        WIDE(solver_unload_bodies)(solver, i, worker);
+    for (uint32_t i = batches.begin; !(parts & (BODIES_LOAD | BODIES_UNLOAD)) && i < batches.end;
+         i += RUN_BATCHES)
         move_run(solver, parts, (TaskRange){i, i + RUN_BATCHES < batches.end ? i + RUN_BATCHES : batches.end});
 }

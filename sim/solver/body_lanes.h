@@ -51,7 +51,8 @@ WIDE_INLINE Wide4 turn_by(Wide3 tangent, Wide4 q) {
 
 WIDE_INLINE Wide3 turn_vector(Wide3 tangent, Wide3 v) {
     Wide3 across = wide3_cross(tangent, v);
-    return wide3_add_scaled(v, wide3_add_cross(across, tangent, across), 2.0F / (1.0F + wide3_dot(tangent, tangent)));
+    return wide3_add_scaled(v, wide3_add_cross(across, tangent, across),
+                            2.0F / (1.0F + wide3_dot(tangent, tangent)));
 }
 
 // Writes the motion since the step began, but for the two floats that go with the velocities.

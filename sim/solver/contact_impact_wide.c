@@ -63,12 +63,13 @@ static Wide3 impact_friction(const ContactBatch *batch, Wide3 slip, Wide normal_
 }
 
 // Moves a body as if it had kept its velocity from `before` for a little longer.
-static void postpone(float *const rows[LANES], Velocities before, Wide delay) {
+static void postpone(const Solver *solver, float *const rows[LANES], Velocities before, Wide delay) {
     Velocities after = load_velocities(rows);
     Wide4 third = wide_load_rows(rows, DISPLACEMENT_ROW);
     Wide3 shift = wide3_scale(wide3_sub(before.motion.linear, after.motion.linear), delay);
     store_velocities(rows, (Velocities){after.motion, after.travel_x + shift.x, after.travel_y + shift.y});
     wide_store_rows(rows, DISPLACEMENT_ROW, (Wide4){third.x + shift.z, third.y, third.z, third.w});
+    copy_travel(solver, rows);
 }
 
 // A patch that would close in the coming substep, faster than the threshold, is reflected before it does. The
@@ -111,8 +112,8 @@ static void bounce_batch(Solver *solver, uint32_t index) {
     WideMask early =
         hit & wide_greater(nearest, VISIBLE_GAP * wide_load_rows(batch->patches, PATCH_ROW(size)).x);
     if (wide_any(early)) {
-        postpone(batch->a, a, wide_keep(early, delay));
-        postpone(batch->b, b, wide_keep(early, delay));
+        postpone(solver, batch->a, a, wide_keep(early, delay));
+        postpone(solver, batch->b, b, wide_keep(early, delay));
     }
     for (int i = 0; i < count; i++) batch->total_impulse[i] += impulses[i] * scale;
     raise_flag(&solver->bounced);

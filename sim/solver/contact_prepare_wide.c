@@ -262,7 +262,8 @@ static void note_sunk(Solver *solver, uint32_t index, WideMask sunk) {
     for (uint32_t lane = 0; lane < header->count; lane++) {
         const Link *link = &solver->links.items[header->first_link + lane];
         uint32_t place = count_min(link->a, link->b);
-        if (sunk[lane] && count_max(link->a, link->b) == NO_INDEX) solver->body_batches.items[place / LANES].sunk |= 1U << place % LANES;
+        if (sunk[lane] && count_max(link->a, link->b) == NO_INDEX)
+            solver->body_batches.items[place / LANES].sunk |= 1U << place % LANES;
     }
 }
 
@@ -298,8 +299,8 @@ static void finish_batch(Solver *solver, uint32_t index) {
     WideMask sunk = wide_less(deepest, -SUNK_SHARE * size);
     if (wide_any(sunk)) note_sunk(solver, index, sunk);
     Softness softness = solver->contact_softness;
-    Wide load =
-        wide_keep(~batch->sprung, squeeze * (softness.give > 0 ? softness.load_scale / softness.give : 0) / size);
+    Wide load = wide_keep(~batch->sprung,
+                          squeeze * (softness.give > 0 ? softness.load_scale / softness.give : 0) / size);
     load = sustain_load(solver, load, wide_load_rows(patches, PATCH_ROW(friction)).w);
     Wide3 drift = wide3_add(batch->anchor, moved.friction);
     drift.z = wide_keep(wide_greater(batch->radius, WIDE_ZERO), drift.z);

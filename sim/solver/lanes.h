@@ -23,12 +23,16 @@ enum {
     ROTATION_ROW = offsetof(SolverBody, rotation) / sizeof(float)
 };
 
+// A copy that no store can change, and that so stays in registers.
+#define HELD_ROWS(rows) {(rows)[0], (rows)[1], (rows)[2], (rows)[3], (rows)[4], (rows)[5], (rows)[6], (rows)[7]}
+
 WIDE_INLINE Velocities load_velocities(float *const rows[LANES]) {
     Wide4 first = wide_load_rows(rows, 0), second = wide_load_rows(rows, 4);
     return (Velocities){{{first.x, first.y, first.z}, {first.w, second.x, second.y}}, second.z, second.w};
 }
 
-WIDE_INLINE void store_velocities(float *const rows[LANES], Velocities value) {
+WIDE_INLINE void store_velocities(float *const bodies[LANES], Velocities value) {
+    float *const rows[LANES] = HELD_ROWS(bodies);
     wide_store_rows(rows, 0, wide4_from3(value.motion.linear, value.motion.angular.x));
     wide_store_rows(rows, 4,
                     (Wide4){value.motion.angular.y, value.motion.angular.z, value.travel_x, value.travel_y});
@@ -46,15 +50,17 @@ WIDE_INLINE WideMass load_mass(const Solver *solver, float *const rows[LANES]) {
     return (WideMass){{third.x, third.y, third.z}, {first.x, first.y, first.z, first.w, second.x, second.y}};
 }
 
-WIDE_INLINE WideSymmetric load_inertia(const Solver *solver, float *const rows[LANES]) {
-    Wide4 first = wide_load_rows(rows, solver->mass_offset),
-          second = wide_load_rows(rows, solver->mass_offset + 4);
-    return (WideSymmetric){first.x, first.y, first.z, first.w, second.x, second.y};
+// The rows of the inertia end with a copy of the last float of the travel, which spares most joints a row.
+enum { SPARE_TRAVEL = 6 };
+
+WIDE_INLINE void store_inertia(const Solver *solver, float *const rows[LANES], WideSymmetric inertia, Wide travel_z) {
+    wide_store_rows(rows, solver->mass_offset, (Wide4){inertia.xx, inertia.yy, inertia.zz, inertia.xy});
+    wide_store_rows(rows, solver->mass_offset + 4, (Wide4){inertia.xz, inertia.yz, travel_z, WIDE_ZERO});
 }
 
-WIDE_INLINE void store_inertia(const Solver *solver, float *const rows[LANES], WideSymmetric inertia) {
-    wide_store_rows(rows, solver->mass_offset, (Wide4){inertia.xx, inertia.yy, inertia.zz, inertia.xy});
-    wide_store_rows(rows, solver->mass_offset + 4, (Wide4){inertia.xz, inertia.yz, WIDE_ZERO, WIDE_ZERO});
+// For what moves a body other than in a substep.
+WIDE_INLINE void copy_travel(const Solver *solver, float *const rows[LANES]) {
+    for (int lane = 0; solver->has_joints && lane < LANES; lane++) rows[lane][solver->mass_offset + SPARE_TRAVEL] = rows[lane][DISPLACEMENT_ROW];
 }
 
 WIDE_INLINE Motion motion_add(Motion a, Motion b) {
@@ -86,13 +92,6 @@ WIDE_INLINE void find_bodies(const Solver *solver, uint32_t index, float *a[LANE
         b[lane] = (float *)&bodies[links[lane].b < last ? links[lane].b : last];
     }
     for (uint32_t lane = count; lane < LANES; lane++) a[lane] = b[lane] = idle;
-}
-
-// Asks for the first bytes of something that the next batch is going to read.
-WIDE_INLINE void prefetch_bytes(const void *start, size_t size) {
-#pragma GCC unroll 8
-    for (size_t offset = 0; offset < size; offset += MEMORY_ALIGNMENT)
-        __builtin_prefetch((const char *)start + offset);
 }
 
 // Sets one of the solver's flags. Reading first keeps the cache line shared once it is set.

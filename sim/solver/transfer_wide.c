@@ -29,7 +29,8 @@ static void round_inertia(BodyBatch *batch) {
     Wide3 inverse = batch->inverse_inertia, own = wide_mat3_apply_transposed(batch->axes, batch->free_spin);
     Wide least = wide_min(wide_min(inverse.x, inverse.y), inverse.z);
     Wide3 spin = wide_mat3_apply(batch->axes, wide3_scale(wide3_mul(own, invert(inverse)), least));
-    batch->free_spin = wide3_select(wide_equal(batch->locks, WIDE_ZERO) & wide_greater(least, WIDE_ZERO), spin, batch->free_spin);
+    batch->free_spin = wide3_select(wide_equal(batch->locks, WIDE_ZERO) & wide_greater(least, WIDE_ZERO), spin,
+                                    batch->free_spin);
     batch->inverse_inertia = (Wide3){least, least, least};
 }
 
@@ -38,6 +39,8 @@ void WIDE(solver_load_bodies)(Solver *solver, uint32_t index) {
     float *sources[LANES], *rows[LANES];
     find_sources(solver, index, sources);
     find_rows(solver, index, rows);
+    for (size_t i = (index + 1) * (size_t)LANES; i < (index + 2) * (size_t)LANES && i < solver->sources.count; i++)
+        prefetch_bytes(&solver->rigid->bodies[solver->sources.items[i]], offsetof(Body, start_orientation));
     Wide time = wide_splat(solver->substep_time);
     batch->free_velocity = wide3_from4(wide_load_rows(sources, BODY_ROW(velocity)));
     batch->free_spin = wide3_from4(wide_load_rows(sources, BODY_ROW(angular_velocity)));
@@ -70,7 +73,7 @@ void WIDE(solver_load_bodies)(Solver *solver, uint32_t index) {
         wide_any(wide_greater(wide3_dot(batch->gyroscopic_rates, batch->gyroscopic_rates), WIDE_ZERO));
     WideSymmetric inverse_inertia = world_inertia(batch);
     batch->spin_kick = wide3_scale(wide_symmetric_apply(inverse_inertia, wide3_from4(torque)), time);
-    store_inertia(solver, rows, inverse_inertia);
+    store_inertia(solver, rows, inverse_inertia, WIDE_ZERO);
     for (int i = 0; i < LANES; i++) clear_rows(rows[i]);
 }
 
@@ -84,7 +87,8 @@ WIDE_INLINE void store_vector(float *const bodies[LANES], size_t row, Wide3 valu
 
 // A body strays when it ends further off both its start and its expected place than contacts allowed for. It is
 // swept when that could have taken it through something, or its surface has swung far, or it has sunk.
-WIDE_INLINE void find_strays(const BodyBatch *batch, float *const bodies[LANES], Wide spin_reach, Settling *settling) {
+WIDE_INLINE void find_strays(const BodyBatch *batch, float *const bodies[LANES], Wide spin_reach,
+                             Settling *settling) {
     Wide4 travel = wide_load_rows(bodies, BODY_ROW(expected_travel)),
           turn = wide_load_rows(bodies, BODY_ROW(expected_turn));
     Wide surprise = wide_fma(wide3_length(wide3_sub(batch->turn, wide3_from4(turn))), spin_reach,
@@ -92,7 +96,9 @@ WIDE_INLINE void find_strays(const BodyBatch *batch, float *const bodies[LANES],
     Wide size = wide_load_rows(bodies, BODY_ROW(size)).x, swing = wide3_length(batch->turn) * spin_reach;
     surprise = wide_min(surprise, wide3_length(batch->travel) + swing);
     settling->strayed = wide_mask_bits(wide_greater(surprise, travel.w));
-    settling->to_sweep = batch->sunk | wide_mask_bits(wide_greater(swing, FAR_SWING * size) | wide_greater(surprise, wide_max(travel.w, HARMLESS_DEPTH * size)));
+    settling->to_sweep =
+        batch->sunk | wide_mask_bits(wide_greater(swing, FAR_SWING * size) |
+                                     wide_greater(surprise, wide_max(travel.w, HARMLESS_DEPTH * size)));
 }
 
 WIDE_INLINE Wide twice_spin_energy(Wide3 spin, Wide4 orientation, Wide3 inertia) {
@@ -108,32 +114,41 @@ static void weigh_energy(const Solver *solver, uint32_t index) {
     Wide3 inverse = wide3_from4(wide_load_rows(bodies, BODY_ROW(inverse_mass))),
           velocity = wide3_from4(wide_load_rows(bodies, BODY_ROW(velocity))),
           spin = wide3_from4(wide_load_rows(bodies, BODY_ROW(angular_velocity))),
-          torque = wide3_from4(wide_load_rows(bodies, BODY_ROW(torque))), inertia = invert(wide3_from4(wide_load_rows(bodies, BODY_ROW(inverse_inertia))));
+          torque = wide3_from4(wide_load_rows(bodies, BODY_ROW(torque))),
+          inertia = invert(wide3_from4(wide_load_rows(bodies, BODY_ROW(inverse_inertia))));
     Wide mass = wide_inverse_or_zero(wide_max(wide_max(inverse.x, inverse.y), inverse.z));
-    batch->before = 0.5F * wide_fma(mass, wide3_dot(velocity, velocity), twice_spin_energy(spin, batch->orientation, inertia));
-    batch->kinetic = 0.5F * wide_fma(mass, wide3_dot(batch->free_velocity, batch->free_velocity),
-                                     twice_spin_energy(batch->free_spin, wide_quat_mul(batch->rotation, batch->orientation), inertia));
-    Wide work = wide_fma(mass * (1 / solver->substep_time), wide3_dot(batch->kick, batch->travel), wide3_dot(torque, batch->turn));
+    batch->before = 0.5F * wide_fma(mass, wide3_dot(velocity, velocity),
+                                    twice_spin_energy(spin, batch->orientation, inertia));
+    batch->kinetic =
+        0.5F * wide_fma(mass, wide3_dot(batch->free_velocity, batch->free_velocity),
+                        twice_spin_energy(batch->free_spin, wide_quat_mul(batch->rotation, batch->orientation),
+                                          inertia));
+    Wide work = wide_fma(mass * (1 / solver->substep_time), wide3_dot(batch->kick, batch->travel),
+                         wide3_dot(torque, batch->turn));
     // The velocity at the moment of a pose is half a kick later than that of the substep before it.
     Wide ahead = 0.5F * mass * wide3_dot(batch->kick, wide3_sub(batch->free_velocity, velocity));
     batch->gain += batch->kinetic - batch->before + ahead - work;
 }
 
-// Adds the push out of overlaps, which moves a body and gives it no speed. Its spin turns with it, and so
-// keeps its energy.
+// The push out of overlaps moves a body and gives it no speed. Its spin turns with it, and so keeps its energy.
+static void add_push(BodyBatch *batch, float *const rows[LANES]) {
+    batch->travel = wide3_add(batch->travel, batch->push_travel);
+    batch->turn = wide3_add(batch->turn, batch->push_turn);
+    Wide3 tangent = wide3_scale(batch->push_turn, 0.5F * tangent_factor(batch->push_turn));
+    batch->rotation = wide4_scale(turn_by(tangent, batch->rotation), 1.0F / wide_sqrt(1.0F + wide3_dot(tangent, tangent)));
+    batch->free_spin = turn_vector(wide3_keep(wide_equal(batch->locks, WIDE_ZERO), tangent), batch->free_spin);
+    wide_store_rows(rows, ROTATION_ROW, batch->rotation);
+}
+
 void WIDE(solver_finish_bodies)(Solver *solver, uint32_t index) {
     BodyBatch *batch = &solver->body_batches.items[index];
     float *rows[LANES];
     find_rows(solver, index, rows);
     if (balance_is_kept(solver)) weigh_energy(solver, index);
-    batch->travel = wide3_add(batch->travel, batch->push_travel);
-    batch->turn = wide3_add(batch->turn, batch->push_turn);
-    Wide3 tangent = wide3_scale(batch->push_turn, 0.5F * tangent_factor(batch->push_turn));
-    batch->rotation = normalize(turn_by(tangent, batch->rotation));
-    batch->free_spin = turn_vector(wide3_keep(wide_equal(batch->locks, WIDE_ZERO), tangent), batch->free_spin);
+    if (solver->overlapping) add_push(batch, rows);
     store_motion(rows, batch, batch->free_velocity, batch->free_spin);
     store_displacement(rows, batch);
-    wide_store_rows(rows, ROTATION_ROW, batch->rotation);
+    if (solver->overlapping) copy_travel(solver, rows);
 }
 
 void WIDE(solver_unload_bodies)(Solver *solver, uint32_t index, uint32_t worker) {

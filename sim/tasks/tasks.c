@@ -6,6 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "sim/base/clock.h"
 #include "sim/base/memory.h"
 
 // An idle thread spins for some tens of microseconds, then offers its core to others for about a millisecond,
@@ -34,6 +35,7 @@ struct Tasks {
     pthread_mutex_t lock;
     pthread_cond_t wake, stop;
     _Alignas(MEMORY_ALIGNMENT) atomic_uint finished; // tasks done by threads other than the caller, ever
+    _Alignas(MEMORY_ALIGNMENT) double shared_seconds;
 };
 
 static void spin_once(uint32_t spins) {
@@ -126,6 +128,7 @@ void tasks_run(Tasks *tasks, uint32_t count, TaskFunction *function, void *conte
         for (uint32_t task = 0; task < count; task++) function(context, task, 0);
         return;
     }
+    double start = clock_seconds();
     uint32_t finished_before = atomic_load_explicit(&tasks->finished, memory_order_relaxed);
     for (uint64_t i = tasks->regular, threads = i; i-- > 0;) {
         Worker *worker = &tasks->workers[i];
@@ -139,6 +142,7 @@ void tasks_run(Tasks *tasks, uint32_t count, TaskFunction *function, void *conte
     uint32_t left = count - drain(&tasks->workers[0], true, 0);
     left -= help_others(tasks, 0);
     for (uint32_t spins = 0; atomic_load(&tasks->finished) - finished_before != left; spins++) spin_once(spins);
+    tasks->shared_seconds += clock_seconds() - start;
 }
 
 Tasks *tasks_create(uint32_t threads) {
@@ -182,3 +186,5 @@ uint32_t tasks_processor_count(void) {
 }
 
 uint32_t tasks_thread_count(const Tasks *tasks) { return tasks ? tasks->count : 1; }
+
+double tasks_shared_seconds(const Tasks *tasks) { return tasks ? tasks->shared_seconds : 0; }

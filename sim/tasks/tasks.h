@@ -16,6 +16,8 @@ void tasks_destroy(Tasks *tasks);
 // The processors that this process may use.
 uint32_t tasks_processor_count(void);
 uint32_t tasks_thread_count(const Tasks *tasks);
+// The wall time so far in which there were tasks for more than one thread.
+double tasks_shared_seconds(const Tasks *tasks);
 
 // Runs tasks 0 to count - 1 and returns when all are done; a round costs well under a microsecond.
 // Each thread starts on the same contiguous share every time, which keeps its data in its cache, and then takes

@@ -16,22 +16,29 @@ static double period_of(Trial *trial, const char *name, double until) {
 }
 
 Test(exact_joints, a_chip_welded_far_from_itself_holds_a_tonne_still) {
-    TRIAL(t, SLEEPLESS "dynamic:\n- {name: chip, " CHIP ", position: [0.5, 0.3, 0.2]}\n- {name: load, " TONNE ", position: [2, 0, 0]}\n"
-          "joints:\n- {name: root, bodies: [world, chip], anchor: [0, 0, 0], fixed: {}}\n- {bodies: [chip, load], anchor: [1, -0.4, 0], fixed: {}}");
+    TRIAL(t, SLEEPLESS "dynamic:\n- {name: chip, " CHIP ", position: [0.5, 0.3, 0.2]}\n- {name: load, " TONNE
+                       ", position: [2, 0, 0]}\n"
+                       "joints:\n- {name: root, bodies: [world, chip], anchor: [0, 0, 0], fixed: {}}\n- "
+                       "{bodies: [chip, load], anchor: [1, -0.4, 0], fixed: {}}");
     double sag = 0;
     while (trial_step(t, 3)) sag = fmax(sag, trial_travel(t, "load"));
     expect_near(t, "largest sag", sag, 0, 0.0005);
-    expect_near(t, "share of the weight at the root", trial_joint(t, "root").force / (1000 * GRAVITY), 1, 0.001);
+    expect_near(t, "share of the weight at the root", trial_joint(t, "root").force / (1000 * GRAVITY), 1,
+                0.001);
     expect_near(t, "share of its moment", trial_joint(t, "root").torque / (2000 * GRAVITY), 1, 0.001);
 }
 
 // Four hinges leave one freedom, and some of their rows repeat others.
 Test(exact_joints, a_parallelogram_of_light_bars_swings_like_a_pendulum) {
-    TRIAL(t, "dynamic:\n- {name: bar, " CHIP ", position: [-0.45, -0.5, 0], repeat: {count: [2, 1, 1], spacing: 1}}\n"
-          "- {name: load, " TONNE ", position: [0.1, -1, 0]}\njoints:\n"
-          "- {bodies: [world, bar_0], anchor: [-0.5, 0, 0], revolute: &z {axis: [0, 0, 1]}}\n- {bodies: [world, bar_1], anchor: [0.5, 0, 0], revolute: *z}\n"
-          "- {bodies: [bar_0, load], anchor: [-0.4, -1, 0], revolute: *z}\n- {bodies: [bar_1, load], anchor: [0.6, -1, 0], revolute: *z}");
-    double angle = atan(0.1), period = 2 * MATH_PI * sqrt(sqrt(1.01) / GRAVITY) * (1 + angle * angle / 16), highest = -9;
+    TRIAL(t, "dynamic:\n- {name: bar, " CHIP
+             ", position: [-0.45, -0.5, 0], repeat: {count: [2, 1, 1], spacing: 1}}\n"
+             "- {name: load, " TONNE ", position: [0.1, -1, 0]}\njoints:\n"
+             "- {bodies: [world, bar_0], anchor: [-0.5, 0, 0], revolute: &z {axis: [0, 0, 1]}}\n- {bodies: "
+             "[world, bar_1], anchor: [0.5, 0, 0], revolute: *z}\n"
+             "- {bodies: [bar_0, load], anchor: [-0.4, -1, 0], revolute: *z}\n- {bodies: [bar_1, load], "
+             "anchor: [0.6, -1, 0], revolute: *z}");
+    double angle = atan(0.1), period = 2 * MATH_PI * sqrt(sqrt(1.01) / GRAVITY) * (1 + angle * angle / 16),
+           highest = -9;
     expect_near(t, "period", period_of(t, "load", 4), period, 0.002);
     while (trial_step(t, 6)) highest = fmax(highest, trial_position(t, "load").x);
     expect_near(t, "swing after two periods", highest, 0.1, 0.002);
@@ -39,11 +46,12 @@ Test(exact_joints, a_parallelogram_of_light_bars_swings_like_a_pendulum) {
 }
 
 Test(exact_joints, beads_on_a_cord_swing_a_tonne_like_a_pendulum) {
-    TRIAL(t, "dynamic:\n- {name: bead, " CHIP ", position: [0.05, -0.5, 0], repeat: {count: [1, 2, 1], spacing: [0, -0.5, 0]}}\n"
-          "- {name: load, " TONNE ", position: [0.05, -1.5, 0], velocity: [0.3, 0, 0]}\njoints:\n"
-          "- {bodies: [world, bead_0], anchor: [0.05, 0, 0], distance: {end: [0.05, -0.5, 0], min: 0}}\n"
-          "- {bodies: [bead_0, bead_1], anchor: [0.05, -0.5, 0], distance: {end: [0.05, -1, 0], min: 0}}\n"
-          "- {bodies: [bead_1, load], anchor: [0.05, -1, 0], distance: {end: [0.05, -1.5, 0], min: 0}}");
+    TRIAL(t, "dynamic:\n- {name: bead, " CHIP
+             ", position: [0.05, -0.5, 0], repeat: {count: [1, 2, 1], spacing: [0, -0.5, 0]}}\n"
+             "- {name: load, " TONNE ", position: [0.05, -1.5, 0], velocity: [0.3, 0, 0]}\njoints:\n"
+             "- {bodies: [world, bead_0], anchor: [0.05, 0, 0], distance: {end: [0.05, -0.5, 0], min: 0}}\n"
+             "- {bodies: [bead_0, bead_1], anchor: [0.05, -0.5, 0], distance: {end: [0.05, -1, 0], min: 0}}\n"
+             "- {bodies: [bead_1, load], anchor: [0.05, -1, 0], distance: {end: [0.05, -1.5, 0], min: 0}}");
     double longest = 0, furthest = 0;
     while (trial_step(t, 3.5)) {
         longest = fmax(longest, distance_between(trial_position(t, "load"), (DVec3){0.05, 0, 0}));
@@ -55,17 +63,24 @@ Test(exact_joints, beads_on_a_cord_swing_a_tonne_like_a_pendulum) {
 
 Test(exact_joints, a_heavy_gyroscope_on_a_light_shaft_precesses) {
     const double inertia = 100 * 0.3 * 0.3 / 2, spin = 100, rate = 100 * GRAVITY * 0.1 / (inertia * spin);
-    TRIAL(t, "dynamic:\n- {name: shaft, capsule: {radius: 0.004, length: 0.05}, mass: 0.01, position: [0.05, 0, 0], rotation: [0, 0, 90], angular_velocity: &w [%.6f, %.6f, 0]}\n"
-          "- {name: wheel, cylinder: {radius: 0.3, length: 0.02}, mass: 100, position: [0.1, 0, 0], rotation: [0, 0, 90], angular_velocity: *w, velocity: [0, 0, %.6f]}\n"
-          "joints:\n- {bodies: [world, shaft], anchor: [0, 0, 0], spherical: {}}\n- {bodies: [shaft, wheel], fixed: {}}", spin / DEGREE, rate / DEGREE, -0.1 * rate);
+    TRIAL(t,
+          "dynamic:\n- {name: shaft, capsule: {radius: 0.004, length: 0.05}, mass: 0.01, position: [0.05, 0, "
+          "0], rotation: [0, 0, 90], angular_velocity: &w [%.6f, %.6f, 0]}\n"
+          "- {name: wheel, cylinder: {radius: 0.3, length: 0.02}, mass: 100, position: [0.1, 0, 0], rotation: "
+          "[0, 0, 90], angular_velocity: *w, velocity: [0, 0, %.6f]}\n"
+          "joints:\n- {bodies: [world, shaft], anchor: [0, 0, 0], spherical: {}}\n- {bodies: [shaft, wheel], "
+          "fixed: {}}",
+          spin / DEGREE, rate / DEGREE, -0.1 * rate);
     trial_run(t, 3);
-    expect_vector(t, "place of the wheel", trial_position(t, "wheel"), (DVec3){0.1 * cos(3 * rate), 0, -0.1 * sin(3 * rate)}, 0.002);
+    expect_vector(t, "place of the wheel", trial_position(t, "wheel"),
+                  (DVec3){0.1 * cos(3 * rate), 0, -0.1 * sin(3 * rate)}, 0.002);
     expect_near(t, "share of the spin", dvec3_length(trial_spin(t, "wheel")) / spin, 1, 0.005);
 }
 
-#define HOIST(slider) \
-    SLEEPLESS "dynamic:\n- {name: chip, " CHIP "}\n- {name: load, " TONNE ", position: [0.3, -1, 0]}\njoints:\n" \
-              "- {name: rail, bodies: [world, chip], " slider "}\n- {name: hook, bodies: [chip, load], fixed: {}}"
+#define HOIST(slider)                                                                                          \
+    SLEEPLESS                                                                                                  \
+        "dynamic:\n- {name: chip, " CHIP "}\n- {name: load, " TONNE ", position: [0.3, -1, 0]}\njoints:\n"     \
+        "- {name: rail, bodies: [world, chip], " slider "}\n- {name: hook, bodies: [chip, load], fixed: {}}"
 
 Test(exact_joints, a_motor_gives_its_largest_force_and_no_more) {
     TRIAL(t, HOIST("prismatic: {axis: [0, 1, 0], drive: {velocity: 1, max_force: 11810}}"));
@@ -93,14 +108,18 @@ Test(exact_joints, a_limit_gives_back_its_restitution) {
 }
 
 Test(exact_joints, a_weak_joint_breaks_without_stopping_its_load) {
-    TRIAL(t, WEIGHTLESS HOIST("fixed: {}, break: {force: 5000}") "\ntimeline: [{at: 0.1, target: load, velocity: [0, -10, 0]}]");
+    TRIAL(
+        t,
+        WEIGHTLESS HOIST(
+            "fixed: {}, break: {force: 5000}") "\ntimeline: [{at: 0.1, target: load, velocity: [0, -10, 0]}]");
     trial_run(t, 0.5);
     expect_that(t, "it has broken", trial_joint(t, "rail").broken);
     expect_near(t, "speed of the load", trial_velocity(t, "load").y, -10, 0.3);
 }
 
 Test(exact_joints, a_teleported_load_comes_back_without_being_flung) {
-    TRIAL(t, WEIGHTLESS HOIST("spherical: {}") "\ntimeline: [{at: 0.1, target: load, teleport: {position: [0.6, -2, 0]}}]");
+    TRIAL(t, WEIGHTLESS HOIST(
+                 "spherical: {}") "\ntimeline: [{at: 0.1, target: load, teleport: {position: [0.6, -2, 0]}}]");
     double fastest = 0;
     while (trial_step(t, 1.5)) fastest = fmax(fastest, trial_speed(t, "load"));
     expect_below(t, "its speed", fastest, 0.001);
@@ -108,8 +127,10 @@ Test(exact_joints, a_teleported_load_comes_back_without_being_flung) {
 }
 
 Test(exact_joints, a_light_foot_carries_a_tonne_on_the_ground) {
-    TRIAL(t, GROUND "dynamic:\n- {name: foot, box: {size: [0.4, 0.1, 0.4]}, mass: 0.5, position: [0, 0.05, 0]}\n- {name: chip, " CHIP ", position: [0.3, 0.5, 0]}\n"
-          "- {name: load, " TONNE ", position: [0, 1, 0]}\njoints:\n- {name: ankle, bodies: [foot, chip], fixed: {}}\n- {bodies: [chip, load], fixed: {}}");
+    TRIAL(t, GROUND "dynamic:\n- {name: foot, box: {size: [0.4, 0.1, 0.4]}, mass: 0.5, position: [0, 0.05, "
+                    "0]}\n- {name: chip, " CHIP ", position: [0.3, 0.5, 0]}\n"
+                    "- {name: load, " TONNE ", position: [0, 1, 0]}\njoints:\n- {name: ankle, bodies: [foot, "
+                                            "chip], fixed: {}}\n- {bodies: [chip, load], fixed: {}}");
     trial_run(t, 2);
     expect_near(t, "travel of the load", trial_travel(t, "load"), 0, 0.003);
     expect_below(t, "its speed", trial_speed(t, "load"), 0.005);
@@ -120,11 +141,16 @@ Test(exact_joints, a_dense_net_is_left_to_the_sweeps_and_holds) {
     enum { KNOTS = 14 };
     Text joints = {0};
     for (int a = 0; a < KNOTS; a++) {
-        text_format(&joints, "- {bodies: [world, knot_%d], spherical: {}}\n- {bodies: [knot_%d, load], fixed: {}}\n", a, a);
+        text_format(&joints,
+                    "- {bodies: [world, knot_%d], spherical: {}}\n- {bodies: [knot_%d, load], fixed: {}}\n", a,
+                    a);
         for (int b = 0; b < a; b++) text_format(&joints, "- {bodies: [knot_%d, knot_%d], fixed: {}}\n", a, b);
     }
-    TRIAL(t, "dynamic:\n- {name: knot, sphere: {radius: 0.1}, mass: 1, position: [-0.9, 0, -0.15], repeat: {count: [7, 1, 2], spacing: 0.3}}\n"
-          "- {name: load, " TONNE ", position: [0, -0.5, 0]}\njoints:\n%s", text_string(&joints));
+    TRIAL(t,
+          "dynamic:\n- {name: knot, sphere: {radius: 0.1}, mass: 1, position: [-0.9, 0, -0.15], repeat: "
+          "{count: [7, 1, 2], spacing: 0.3}}\n"
+          "- {name: load, " TONNE ", position: [0, -0.5, 0]}\njoints:\n%s",
+          text_string(&joints));
     trial_run(t, 0.3);
     expect_near(t, "travel of the load", trial_travel(t, "load"), 0, 0.003);
     text_free(&joints);

@@ -11,7 +11,8 @@ static NodeVector random_vector(uint64_t *state) {
     return vector;
 }
 
-// Each edge adds the square of a random row over its two nodes, and the right-hand side is made from the answer.
+// Each edge adds the square of a random row over its two nodes, and the right-hand side is made from the
+// answer.
 static void expect_solved(uint32_t count, const EdgeArray *edges, uint64_t seed) {
     Sparse sparse = {0};
     cr_assert_eq(sparse_plan(&sparse, count, edges), PLAN_MADE);
@@ -28,7 +29,8 @@ static void expect_solved(uint32_t count, const EdgeArray *edges, uint64_t seed)
             for (int b = 0; b < 2; b++) {
                 node_add_scaled(&sums[ranks[a]], &row[a], 1e4 * node_dot(&row[b], &answer[ranks[b]]));
                 for (int i = 0; ranks[a] <= ranks[b] && i < NODE_SIZE; i++)
-                    node_add_scaled(&sparse_entry(&sparse, ranks[a], ranks[b])->rows[i], &row[b], 1e4 * row[a].at[i]);
+                    node_add_scaled(&sparse_entry(&sparse, ranks[a], ranks[b])->rows[i], &row[b],
+                                    1e4 * row[a].at[i]);
             }
         }
     }

@@ -102,7 +102,8 @@ Test(joint_distance, a_rope_that_starts_too_long_draws_in_without_throwing_its_l
 }
 
 Test(joint_distance, a_whirled_rope_keeps_its_length_and_its_speed) {
-    TRIAL(t, WEIGHTLESS "dynamic: [{name: b, sphere: {radius: 0.05}, position: [0.5, 0, 0], velocity: [0, 10, 0]}]\n"
+    TRIAL(t, WEIGHTLESS
+          "dynamic: [{name: b, sphere: {radius: 0.05}, position: [0.5, 0, 0], velocity: [0, 10, 0]}]\n"
           "joints: [{name: j, bodies: [world, b], anchor: [0, 0, 0], distance: {end: [0.5, 0, 0], min: 0}}]");
     trial_run(t, 2);
     expect_near(t, "length", trial_joint(t, "j").position, 0.5, 0.002);

@@ -60,8 +60,7 @@ static DVec3 place_of(const Writer *writer, int body) {
 
 // Its shortest side is down to a twentieth of `size`, and it fits a ball of that diameter.
 static void say_geometry(Writer *writer, double size, int kinds) {
-    double side = size / 1.8, a = side * spread(writer, 0.05, 1),
-           b = side * spread(writer, 0.3, 1);
+    double side = size / 1.8, a = side * spread(writer, 0.05, 1), b = side * spread(writer, 0.3, 1);
     int kind = pick(writer, kinds);
     if (kind == SOLID_CAPSULE) {
         SAY("capsule: {radius: %.3g, length: %.3g}, ", a / 2.5, b);
