@@ -7,7 +7,7 @@
 #include "sim/scene.h"
 
 // Goes up in any commit that changes a released result.
-enum { PHYSICS_REVISION = 1 };
+enum { PHYSICS_REVISION = 2 };
 
 typedef struct World World;
 

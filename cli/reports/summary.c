@@ -87,7 +87,8 @@ void summary_print_profile(FILE *stream, const Outcome *outcome) {
     for (Stage stage = 0; stage < STAGE_COUNT; stage++)
         print_stage(stream, outcome, profile_stage_name(stage), outcome->profile.seconds[stage]);
     print_stage(stream, outcome, "loading, writing", outcome->total_seconds - outcome->step_seconds);
-    if (outcome->serial_seconds < outcome->step_seconds) print_stage(stream, outcome, "(on one thread)", outcome->serial_seconds);
+    if (outcome->serial_seconds < outcome->step_seconds)
+        print_stage(stream, outcome, "(on one thread)", outcome->serial_seconds);
 }
 
 static void add_json_profile(Text *text, const Profile *profile) {

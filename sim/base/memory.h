@@ -17,7 +17,8 @@ enum { MEMORY_ALIGNMENT = 64 };
 // Asks for the first bytes of something that is soon to be read.
 static inline void prefetch_bytes(const void *start, size_t size) {
 #pragma GCC unroll 8
-    for (size_t offset = 0; offset < size; offset += MEMORY_ALIGNMENT) __builtin_prefetch((const char *)start + offset);
+    for (size_t offset = 0; offset < size; offset += MEMORY_ALIGNMENT)
+        __builtin_prefetch((const char *)start + offset);
 }
 
 // A zeroed, aligned block for free(), or NULL. A count of 0 still gives a block.

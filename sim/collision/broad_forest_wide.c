@@ -104,8 +104,8 @@ void WIDE(forest_pair_leaves)(const Forest *forest, Layer layer, TaskRange range
     for (uint32_t i = range.begin; i < range.end; i++) {
         uint32_t index = own->active.items[i];
         const BoxNode *leaf = &own->nodes.items[index];
-        Seeker seeker = {leaf, &own->notes.items[index], forest->lane_orders, wide_bounds_splat(box_node_join(leaf)),
-                         own->moved.items[index]};
+        Seeker seeker = {leaf, &own->notes.items[index], forest->lane_orders,
+                         wide_bounds_splat(box_node_join(leaf)), own->moved.items[index]};
         for (Layer other = LAYER_STATIC; other < LAYER_COUNT; other++) {
             uint32_t first_own = other < layer ? NO_INDEX : other == layer ? index : 0;
             if (!search_layer(&seeker, &forest->layers[other], first_own, worker)) worker->failed = true;

@@ -8,13 +8,15 @@ void WIDE(forest_refit_leaves)(ForestTree *layer, TaskRange range, const Bounds 
         BoxNode *leaf = &layer->nodes.items[index];
         float *rows[LANES];
 #pragma GCC unroll 8
-        for (uint32_t lane = 0; lane < LANES; lane++) rows[lane] = (float *)&boxes[leaf->children[lane < leaf->count ? lane : 0]];
+        for (uint32_t lane = 0; lane < LANES; lane++)
+            rows[lane] = (float *)&boxes[leaf->children[lane < leaf->count ? lane : 0]];
         WideBounds box = wide_bounds_load(rows), none = wide_bounds_splat(BOUNDS_EMPTY);
         WideMask moved = -(wide_int_splat(layer->moved.items[index]) >> WIDE_LANE_NUMBERS & 1);
         WideMask home = wide_bounds_contain(wide_bounds_splat(layer->notes.items[index].home), box);
         leaf->low = wide3_select(moved, wide3_select(home, box.low, none.low), leaf->low);
         leaf->high = wide3_select(moved, wide3_select(home, box.high, none.high), leaf->high);
         layer->escaped.items[i] = (uint8_t)wide_mask_bits(moved & ~home);
-        if (leaf->slot != NO_INDEX) box_node_set_lane(&layer->nodes.items[leaf->slot / LANES], leaf->slot % LANES, box_node_join(leaf));
+        if (leaf->slot != NO_INDEX)
+            box_node_set_lane(&layer->nodes.items[leaf->slot / LANES], leaf->slot % LANES, box_node_join(leaf));
     }
 }

@@ -103,8 +103,8 @@ void joints_free(Joints *joints) {
 bool joints_snapshot(Rigid *rigid, Snapshot *snapshot) {
     Joints *joints = &rigid->joints;
     return snapshot_bytes(snapshot, joints->list, rigid->scene->joints.count * sizeof *joints->list) &&
-           SNAPSHOT_ARRAY(snapshot, joints->blocks) && SNAPSHOT_ARRAY(snapshot, joints->loads) && SNAPSHOT_ARRAY(snapshot, joints->rows) &&
-           SNAPSHOT_ARRAY(snapshot, joints->couplings);
+           SNAPSHOT_ARRAY(snapshot, joints->blocks) && SNAPSHOT_ARRAY(snapshot, joints->loads) &&
+           SNAPSHOT_ARRAY(snapshot, joints->rows) && SNAPSHOT_ARRAY(snapshot, joints->couplings);
 }
 
 // The shorter of the two bodies' lists is searched, as a hub may have thousands of joints.
@@ -227,7 +227,7 @@ bool joints_add_demand(const Joints *joints, const Link *link, Demand *demand) {
     return load->motorized;
 }
 
-static bool is_in_use(const Rigid *rigid, uint32_t index) {
+bool joints_is_in_use(const Rigid *rigid, uint32_t index) {
     const Joints *joints = &rigid->joints;
     uint32_t first = joints->list[index].first_block;
     return is_coupling(rigid, index)
@@ -280,7 +280,7 @@ JointState joints_state(const Rigid *rigid, uint32_t index) {
     JointState state = {.broken = joint->broken};
     if (kind != JOINT_D6 && joint->axis_rows[AXIS_X] != NO_INDEX)
         state.position = (float)joints_coordinate(joints, index) + 0.0F;
-    if (joint->broken ? joint->broken_at != rigid->step : !is_in_use(rigid, index)) return state;
+    if (joint->broken ? joint->broken_at != rigid->step : !joints_is_in_use(rigid, index)) return state;
     Vec3 force = {0, 0, 0}, torque = {0, 0, 0};
     for (uint32_t i = 0; i < joint->block_count; i++) {
         force = vec3_add(force, joints->blocks.items[joint->first_block + i].mean_force);

@@ -133,6 +133,8 @@ bool joints_snapshot(Rigid *rigid, Snapshot *snapshot);
 
 // Whether an unbroken joint keeps two bodies from colliding.
 bool joints_forbid_contact(const Rigid *rigid, uint32_t a, uint32_t b);
+// Whether it is unbroken, holds a dynamic body, and has none that is disabled.
+bool joints_is_in_use(const Rigid *rigid, uint32_t index);
 // Wakes the sleeping bodies that are joined to one.
 bool joints_wake_partners(Rigid *rigid, uint32_t body);
 // Raises the effort of a body's island for the jerk of its joints, when its velocity has been set from outside.

@@ -28,9 +28,9 @@ typedef struct JointBatch {
     Wide work;         // of its motors and springs, so far
     Wide sprung_share; // of its errors; the pushing sweeps mend the rest
     Wide4 frame_a, frame_b, target;
-    Wide force_weakness, torque_weakness;    // one over the largest impulses in a substep
+    Wide force_weakness, torque_weakness;                   // one over the largest impulses in a substep
     float *blocks[LANES], *loads[LANES], *free_rows[LANES]; // a spare lane has the first block again
-    FreeRowBatch rows[];                     // the free ones
+    FreeRowBatch rows[];                                    // the free ones
 } JointBatch;
 
 typedef struct CouplingBatch {

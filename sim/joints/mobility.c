@@ -53,10 +53,10 @@ static void hold_block(Holding *holding, const JointBlock *block, const Body *bo
 // The one block of the body's nth joint, or NULL if that is out of use or is a coupling.
 static const JointBlock *block_of(const Rigid *rigid, uint32_t place, uint32_t body, uint32_t *other) {
     const Joint *joint = &rigid->joints.list[rigid->joints.of_body[place]];
-    if (joint->broken || joint->block_count == 0) return NULL;
+    if (joint->block_count == 0 || !joints_is_in_use(rigid, rigid->joints.of_body[place])) return NULL;
     const JointBlock *block = &rigid->joints.blocks.items[joint->first_block];
     *other = block->bodies[block->bodies[0] == body];
-    return rigid->bodies[*other].disabled ? NULL : block;
+    return block;
 }
 
 // Whether a body cannot be pushed, or a chain of welds leads from it to one that cannot.

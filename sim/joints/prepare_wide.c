@@ -277,7 +277,8 @@ static void finish_batch(Solver *solver, uint32_t index) {
          scale = rate * solver->joint_softness.load_scale;
     Strain strain = measure_strain(batch, shape, &pose, rows, size);
     Wide4 loads = wide_load_rows(batch->loads, 0);
-    loads = (Wide4){sustain_load(solver, strain.linear * scale / size, loads.x), sustain_load(solver, strain.angular * scale, loads.y),
+    loads = (Wide4){sustain_load(solver, strain.linear * scale / size, loads.x),
+                    sustain_load(solver, strain.angular * scale, loads.y),
                     sustain_load(solver, strain.limit * scale, loads.z), loads.w};
     wide_store_rows(batch->loads, 0, loads);
     Wide tear = wide_keep(wide_equal(batch->sprung_share, wide_splat(1)), wide_splat(TORN_ERROR));

@@ -37,15 +37,24 @@ typedef struct JointSide {
 WIDE_INLINE JointSide joint_side(const Solver *solver, float *const bodies[LANES], Wide3 arm) {
     float *const rows[LANES] = HELD_ROWS(bodies);
     Velocities velocities = load_velocities(rows);
-    Wide4 first = wide_load_rows(rows, solver->mass_offset), second = wide_load_rows(rows, solver->mass_offset + 4),
-          rotation = wide_load_rows(rows, ROTATION_ROW);
-    return (JointSide){velocities, {first.x, first.y, first.z, first.w, second.x, second.y}, rotation, wide_quat_rotate(rotation, arm),
-                       {velocities.travel_x, velocities.travel_y, second.z}, load_displacement(rows, velocities).angular};
+    Wide4 first = wide_load_rows(rows, solver->mass_offset),
+          second = wide_load_rows(rows, solver->mass_offset + 4), rotation = wide_load_rows(rows, ROTATION_ROW);
+    return (JointSide){velocities,
+                       {first.x, first.y, first.z, first.w, second.x, second.y},
+                       rotation,
+                       wide_quat_rotate(rotation, arm),
+                       {velocities.travel_x, velocities.travel_y, second.z},
+                       load_displacement(rows, velocities).angular};
 }
 
 WIDE_INLINE JointPose joint_pose_of(const JointBatch *batch, const JointSide *a, const JointSide *b) {
-    return (JointPose){a->arm, b->arm, wide3_add(wide3_add(batch->centers, wide3_sub(b->arm, a->arm)), wide3_sub(b->travel, a->travel)),
-                       wide3_sub(b->turn, a->turn), a->rotation, b->rotation};
+    return (JointPose){
+        a->arm,
+        b->arm,
+        wide3_add(wide3_add(batch->centers, wide3_sub(b->arm, a->arm)), wide3_sub(b->travel, a->travel)),
+        wide3_sub(b->turn, a->turn),
+        a->rotation,
+        b->rotation};
 }
 
 WIDE_INLINE JointPose joint_pose(const Solver *solver, const JointBatch *batch) {

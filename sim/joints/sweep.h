@@ -53,7 +53,8 @@ typedef struct Visit {
 
 // A pushing sweep works on displacements, and leaves the block's own impulse alone. Only free rows need
 // the bodies' `turning`.
-WIDE_INLINE void read_bodies(const Solver *solver, const JointBatch *batch, Visit *visit, bool pushing, bool turning) {
+WIDE_INLINE void read_bodies(const Solver *solver, const JointBatch *batch, Visit *visit, bool pushing,
+                             bool turning) {
     JointSide a = joint_side(solver, batch->a, batch->arm_a);
     if (!pushing) a.velocities.motion = motion_add(a.velocities.motion, joint_effect_on_a(batch));
     visit->a = a.velocities;

@@ -125,7 +125,8 @@ static void predict_parts(Rigid *rigid, const uint32_t indices[LANES]) {
     WideBounds needed = grow(swept_bounds(parts, bodies, &lanes, forecast), lanes.margin / 2);
     WideBounds roomy = extend(grow(needed, PROXIES_ROOM_IN_MARGINS * lanes.margin), forecast.travel);
     WideBounds old = wide_bounds_load(boxes);
-    WideMask kept = wide_bounds_contain(old, needed) & ~forecast.strayed & wide_less_equal(girth(old), STALE_GIRTH * girth(roomy));
+    WideMask kept = wide_bounds_contain(old, needed) & ~forecast.strayed &
+                    wide_less_equal(girth(old), STALE_GIRTH * girth(roomy));
     if (wide_all(kept)) return;
     Wide3 low = wide3_select(kept, old.low, roomy.low), high = wide3_select(kept, old.high, roomy.high);
     wide_store_rows(boxes, 0, wide4_from3(low, high.x));
@@ -137,7 +138,8 @@ static void predict_parts(Rigid *rigid, const uint32_t indices[LANES]) {
 void WIDE(proxies_predict_bodies)(Rigid *rigid, TaskRange range) {
     uint32_t indices[LANES], count = 0;
     for (uint32_t i = range.begin; i < range.end; i++) {
-        if (i + BODIES_AHEAD < range.end) prefetch_bytes(&rigid->bodies[rigid->active.items[i + BODIES_AHEAD]], offsetof(Body, mass));
+        if (i + BODIES_AHEAD < range.end)
+            prefetch_bytes(&rigid->bodies[rigid->active.items[i + BODIES_AHEAD]], offsetof(Body, mass));
         const uint32_t *parts = &rigid->first_parts[rigid->active.items[i]];
         for (uint32_t part = parts[0]; part < parts[1]; part++) {
             indices[count++] = part;

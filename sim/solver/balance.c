@@ -11,7 +11,7 @@ static const float KINETIC_SLACK = 0.005F, LIFT_SLACK = 0.004F;
 static const float MARKED_SHARE = 0.05F, CROWD_MARKED_SHARE = 0.25F, GROSS_SHARE = 0.5F, LIFT_SHARE = 0.5F;
 // Metres a second squared, added to gravity so that a weightless island has some slack too.
 static const float LEAST_GRAVITY = 0.1F;
-// Energy that contacts and joints have taken up may come back within about the first number of seconds. A gain
+// Energy that an island with joints has taken up may come back within about the first number of seconds. A gain
 // within the slack is remembered for about the second.
 static const float CREDIT_TIME = 0.05F, DEBT_TIME = 0.5F;
 // A driver's work is taken to be at most this many times its speed times its impulse, as that turns in a step.
@@ -121,6 +121,8 @@ static void check_island(Rigid *rigid, Island *island, Account account, float gr
     ledger->gain = ledger->excess <= marked * scale        ? GAIN_SLIGHT
                    : ledger->excess <= GROSS_SHARE * scale ? GAIN_MARKED
                                                            : GAIN_GROSS;
+    // What contacts alone hand back in a later step is a bounce that no restitution asked for.
+    if (!ledger->jointed) credit = float_min(credit, 0);
     float share = ledger->excess == 0 ? credit / ledger->mass : 0;
     const uint32_t *bodies = rigid->islands.bodies.items + island->first_body;
     for (uint32_t i = 0; i < island->body_count; i++) rigid->bodies[bodies[i]].credit = share;
@@ -162,15 +164,15 @@ static Vec3 find_drift(const Solver *solver, const Island *island, TaskRange pla
 
 static float share_left(float energy, float taken) { return energy > taken ? sqrtf(1 - taken / energy) : 0; }
 
-// The drift is slowed last, and only on a support. Returns whether the rest of the motion had as much to give.
+// The drift is slowed last, and only that of joints on a support. Returns whether the rest of the motion had as
+// much to give.
 static bool slow_down(Solver *solver, const Island *island, TaskRange places) {
     Vec3 drift = find_drift(solver, island, places);
     float outer = island->ledger.mass * vec3_length_squared(drift) / 2,
           inner = float_max(add_up(solver, places).kinetic - outer, 0);
     float share = share_left(inner, island->ledger.excess);
-    Vec3 kept = island->supported && share == 0
-                    ? vec3_scale(drift, share_left(outer, island->ledger.excess - inner))
-                    : drift;
+    bool braked = island->supported && share == 0 && island->ledger.jointed;
+    Vec3 kept = braked ? vec3_scale(drift, share_left(outer, island->ledger.excess - inner)) : drift;
     for (uint32_t i = places.begin; i < places.end; i++) {
         BodyBatch *batch = batch_of(solver, i);
         int lane = (int)(i % LANES);

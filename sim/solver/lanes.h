@@ -24,7 +24,8 @@ enum {
 };
 
 // A copy that no store can change, and that so stays in registers.
-#define HELD_ROWS(rows) {(rows)[0], (rows)[1], (rows)[2], (rows)[3], (rows)[4], (rows)[5], (rows)[6], (rows)[7]}
+#define HELD_ROWS(rows)                                                                                        \
+    { (rows)[0], (rows)[1], (rows)[2], (rows)[3], (rows)[4], (rows)[5], (rows)[6], (rows)[7] }
 
 WIDE_INLINE Velocities load_velocities(float *const rows[LANES]) {
     Wide4 first = wide_load_rows(rows, 0), second = wide_load_rows(rows, 4);
@@ -53,14 +54,16 @@ WIDE_INLINE WideMass load_mass(const Solver *solver, float *const rows[LANES]) {
 // The rows of the inertia end with a copy of the last float of the travel, which spares most joints a row.
 enum { SPARE_TRAVEL = 6 };
 
-WIDE_INLINE void store_inertia(const Solver *solver, float *const rows[LANES], WideSymmetric inertia, Wide travel_z) {
+WIDE_INLINE void store_inertia(const Solver *solver, float *const rows[LANES], WideSymmetric inertia,
+                               Wide travel_z) {
     wide_store_rows(rows, solver->mass_offset, (Wide4){inertia.xx, inertia.yy, inertia.zz, inertia.xy});
     wide_store_rows(rows, solver->mass_offset + 4, (Wide4){inertia.xz, inertia.yz, travel_z, WIDE_ZERO});
 }
 
 // For what moves a body other than in a substep.
 WIDE_INLINE void copy_travel(const Solver *solver, float *const rows[LANES]) {
-    for (int lane = 0; solver->has_joints && lane < LANES; lane++) rows[lane][solver->mass_offset + SPARE_TRAVEL] = rows[lane][DISPLACEMENT_ROW];
+    for (int lane = 0; solver->has_joints && lane < LANES; lane++)
+        rows[lane][solver->mass_offset + SPARE_TRAVEL] = rows[lane][DISPLACEMENT_ROW];
 }
 
 WIDE_INLINE Motion motion_add(Motion a, Motion b) {

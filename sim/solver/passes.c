@@ -140,9 +140,11 @@ static void solve(Pass pass) {
         bool last = solver->substep + 1 == effort.substeps;
         uint32_t next = !last ? lead_in(solver) : effort.relaxing ? 0 : BODIES_FINISH;
         if (solver->bouncy) bounce(pass);
-        for (uint32_t i = 1; i <= effort.sweeps; i++) sweep(pass, OPERATION_SOLVE, i == 1, i == effort.sweeps ? BODIES_ADVANCE | next : 0);
+        for (uint32_t i = 1; i <= effort.sweeps; i++)
+            sweep(pass, OPERATION_SOLVE, i == 1, i == effort.sweeps ? BODIES_ADVANCE | next : 0);
     }
-    for (uint32_t i = 1; i <= effort.relaxing; i++) sweep(pass, OPERATION_RELAX, i == 1, i == effort.relaxing ? BODIES_FINISH : 0);
+    for (uint32_t i = 1; i <= effort.relaxing; i++)
+        sweep(pass, OPERATION_RELAX, i == 1, i == effort.relaxing ? BODIES_FINISH : 0);
 }
 
 static Softness softness_at(Temper temper, float rate) {

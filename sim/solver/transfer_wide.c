@@ -39,7 +39,8 @@ void WIDE(solver_load_bodies)(Solver *solver, uint32_t index) {
     float *sources[LANES], *rows[LANES];
     find_sources(solver, index, sources);
     find_rows(solver, index, rows);
-    for (size_t i = (index + 1) * (size_t)LANES; i < (index + 2) * (size_t)LANES && i < solver->sources.count; i++)
+    for (size_t i = (index + 1) * (size_t)LANES; i < (index + 2) * (size_t)LANES && i < solver->sources.count;
+         i++)
         prefetch_bytes(&solver->rigid->bodies[solver->sources.items[i]], offsetof(Body, start_orientation));
     Wide time = wide_splat(solver->substep_time);
     batch->free_velocity = wide3_from4(wide_load_rows(sources, BODY_ROW(velocity)));
@@ -135,7 +136,8 @@ static void add_push(BodyBatch *batch, float *const rows[LANES]) {
     batch->travel = wide3_add(batch->travel, batch->push_travel);
     batch->turn = wide3_add(batch->turn, batch->push_turn);
     Wide3 tangent = wide3_scale(batch->push_turn, 0.5F * tangent_factor(batch->push_turn));
-    batch->rotation = wide4_scale(turn_by(tangent, batch->rotation), 1.0F / wide_sqrt(1.0F + wide3_dot(tangent, tangent)));
+    batch->rotation =
+        wide4_scale(turn_by(tangent, batch->rotation), 1.0F / wide_sqrt(1.0F + wide3_dot(tangent, tangent)));
     batch->free_spin = turn_vector(wide3_keep(wide_equal(batch->locks, WIDE_ZERO), tangent), batch->free_spin);
     wide_store_rows(rows, ROTATION_ROW, batch->rotation);
 }

@@ -17,6 +17,7 @@ class Run:
     particles: int
     dump_bytes: int
     step_seconds: float
+    serial_seconds: float
     total_seconds: float
     peak_megabytes: float
 
@@ -62,11 +63,9 @@ class Bench:
         output = [] if "-o" in flags else ["--no-output"]
         command = [self.topple, "run", scenario, "--json", "--threads", threads, *output, *flags]
         line = json.loads(output_of("time", "--format=%M", f"--output={peak}", *command))
-        facts = (
-            line[key] for key in ("steps", "bodies", "particles", "bytes", "step_seconds", "total_seconds")
-        )
-        steps, bodies, particles, size, stepping, total = facts
-        return Run(steps, bodies, particles, size, stepping, total, int(peak.read_text()) * 1024 / 1e6)
+        steps, bodies, particles, size = (line[key] for key in ("steps", "bodies", "particles", "bytes"))
+        stepping, serial, total = (line[f"{key}_seconds"] for key in ("step", "serial", "total"))
+        return Run(steps, bodies, particles, size, stepping, serial, total, int(peak.read_text()) * 1024 / 1e6)
 
     def best_run(self, scenario: Path, threads: int, *flags: object) -> Run:
         runs = [self.run(scenario, threads, *flags) for _ in range(self.laps)]

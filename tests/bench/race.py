@@ -3,6 +3,7 @@
 import functools
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 from flatten import Flattener, Unsupported, load
 from harness import Bench, output_of, print_table, seconds_of
@@ -39,15 +40,12 @@ class Scene:
             return None
         return path
 
-    def step_seconds(self, threads: int) -> float:
-        return self.bench.run(self.path, threads, *self.flags).step_seconds
-
     def timing(self, threads: int) -> Timing:
         """The engines take turns, so that a busy spell on the machine slows both."""
         if threads not in self.timings:
             ours, theirs = [], []
             for _ in range(self.bench.laps):
-                ours.append(self.step_seconds(threads))
+                ours.append(self.bench.run(self.path, threads, *self.flags).step_seconds)
                 if self.flat:
                     theirs.append(
                         float(output_of(self.bench.jolt, self.flat, threads, self.jolt_table, self.every))
@@ -87,18 +85,23 @@ def quality(scenes: list[Scene]) -> None:
 
 
 def threads(scenes: list[Scene]) -> None:
+    """Each ratio is the median over laps of runs that follow each other, as the machine's speed drifts."""
     rows = []
     for scene in scenes:
-        one, two = scene.timing(1).topple, scene.timing(2).topple
-        many = min(scene.step_seconds(MANY_THREADS) for _ in range(scene.bench.laps))
-        serial = min(max(2 * two / one - 1, 0.0), 1.0)
+        laps = [
+            [scene.bench.run(scene.path, count, *scene.flags) for count in (1, 2, MANY_THREADS)]
+            for _ in range(scene.bench.laps + 1)
+        ]
+        gain = median(one.step_seconds / two.step_seconds for one, two, _ in laps)
+        serial = median(two.serial_seconds / one.step_seconds for one, two, _ in laps)
+        crowding = median(many.step_seconds / two.step_seconds for _, two, many in laps)
         projected = 1 / (serial + (1 - serial) / MANY_CORES)
-        rows.append([scene.name, one / two, f"{serial:.0%}", projected, f"{many / two - 1:+.0%}"])
+        rows.append([scene.name, gain, f"{serial:.1%}", projected, f"{crowding - 1:+.0%}"])
     head = [
         "scene",
         "gain of 2 threads",
         "serial share",
-        f"projected gain of {MANY_CORES} cores",
+        f"most that {MANY_CORES} cores can gain",
         f"time of {MANY_THREADS} threads against 2",
     ]
     print_table("Threads", head, rows)

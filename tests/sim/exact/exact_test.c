@@ -79,8 +79,8 @@ Test(exact_joints, a_heavy_gyroscope_on_a_light_shaft_precesses) {
 
 #define HOIST(slider)                                                                                          \
     SLEEPLESS                                                                                                  \
-        "dynamic:\n- {name: chip, " CHIP "}\n- {name: load, " TONNE ", position: [0.3, -1, 0]}\njoints:\n"     \
-        "- {name: rail, bodies: [world, chip], " slider "}\n- {name: hook, bodies: [chip, load], fixed: {}}"
+    "dynamic:\n- {name: chip, " CHIP "}\n- {name: load, " TONNE ", position: [0.3, -1, 0]}\njoints:\n"         \
+    "- {name: rail, bodies: [world, chip], " slider "}\n- {name: hook, bodies: [chip, load], fixed: {}}"
 
 Test(exact_joints, a_motor_gives_its_largest_force_and_no_more) {
     TRIAL(t, HOIST("prismatic: {axis: [0, 1, 0], drive: {velocity: 1, max_force: 11810}}"));
@@ -130,7 +130,7 @@ Test(exact_joints, a_light_foot_carries_a_tonne_on_the_ground) {
     TRIAL(t, GROUND "dynamic:\n- {name: foot, box: {size: [0.4, 0.1, 0.4]}, mass: 0.5, position: [0, 0.05, "
                     "0]}\n- {name: chip, " CHIP ", position: [0.3, 0.5, 0]}\n"
                     "- {name: load, " TONNE ", position: [0, 1, 0]}\njoints:\n- {name: ankle, bodies: [foot, "
-                                            "chip], fixed: {}}\n- {bodies: [chip, load], fixed: {}}");
+                    "chip], fixed: {}}\n- {bodies: [chip, load], fixed: {}}");
     trial_run(t, 2);
     expect_near(t, "travel of the load", trial_travel(t, "load"), 0, 0.003);
     expect_below(t, "its speed", trial_speed(t, "load"), 0.005);

@@ -29,16 +29,16 @@ Test(hard_energy, a_flat_drop_comes_straight_back_up) {
     }
 }
 
-// The contacts within a stack are stiff springs, which give back up to a fifth of the speed.
+// The contacts within a stack are stiff springs, which give back a tenth of the speed, or a fifth in a tall one.
 Test(hard_energy, a_dropped_stack_without_restitution_hardly_rebounds) {
-    for (int count = 1; count <= 4; count *= 2) {
+    for (int count = 1; count <= 8; count *= 2) {
         TRIAL(t,
               GROUND "dynamic:\n- {name: top, box: {size: [1, 1, 1]}, position: [0, %d, 0]}\n"
                      "- {box: {size: [1, 1, 1]}, position: [0, 1, 0], repeat: {count: [1, %d, 1], spacing: 1}}",
               count + 1, count);
         double rebound = 0;
         while (trial_step(t, 1.5)) rebound = fmax(rebound, trial_velocity(t, "top").y);
-        expect_below(t, "rebound from 3.1 m/s", rebound, 0.62);
+        expect_below(t, "rebound from 3.1 m/s", rebound, count < 8 ? 0.33 : 0.62);
         expect_vector(t, "resting place", trial_position(t, "top"), (DVec3){0, count + 0.5, 0}, 0.01);
     }
 }

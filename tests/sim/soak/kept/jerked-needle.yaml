@@ -1,5 +1,5 @@
 # passive
-# A bullet jerks a needle that has a custom row, and the state overflows.
+# A bullet jerks a needle that has a custom row.
 rate: 120
 steps: 5
 materials:

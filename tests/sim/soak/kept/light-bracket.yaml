@@ -1,5 +1,5 @@
 # passive
-# A light plate, welded far from itself, carries a ball 20 times as heavy, and gains energy.
+# A light plate, welded far from itself, carries a ball 20 times as heavy.
 steps: 9
 materials:
 - {name: m0}

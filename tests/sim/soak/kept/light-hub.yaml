@@ -1,5 +1,5 @@
 # passive, with springs
-# A light hub, which two sliders and two custom rows hold far from itself, blows up.
+# Two sliders and two custom rows hold a light hub far from itself.
 steps: 8
 materials:
 - {name: m0, density: 3670.0}

@@ -1,5 +1,5 @@
 # driven
-# Under PGS, a needle between heavier bodies overflows.
+# Under PGS, a needle joins heavier bodies.
 steps: 30
 solver: {type: pgs}
 materials:

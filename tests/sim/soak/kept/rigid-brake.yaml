@@ -1,5 +1,5 @@
 # passive, with springs
-# A light ball held by a rigid motor carries a heavier body, and gains energy.
+# A light ball held by a rigid motor carries a heavier body.
 steps: 11
 materials:
 - {name: m0}
