@@ -117,7 +117,7 @@ WIDE_INLINE float collide_convex(TileWork *work, const Obstacle *obstacle, Obsta
     bool flat = obstacle->planes.end - obstacle->planes.begin == 1;
     Wide touching = wide_splat(flat ? INFINITY : TOUCHING_GAP * sheet->fabric->mean_edge), gaps[PATCH_BLOCKS];
     // What presses a particle against a thin floor can shift its history to the far side.
-    bool from_start = shape == SHAPE_PLANES && !flat && !obstacle->moves && sheet->starts.x;
+    bool from_start = shape == SHAPE_PLANES && !flat && !obstacle->moves;
     WideContact contacts[PATCH_BLOCKS];
     for (size_t i = 0; i < patch->count; i++) {
         size_t first = patch_particle(patch, i);
@@ -238,7 +238,7 @@ static void collide_tile(TileWork *work, bool first_time) {
 
 void WIDE(tile_collide)(TileWork *work) {
     const Sheet *sheet = work->sheet;
-    if (sheet->starts.x) points_copy(sheet->starts, sheet->previous, tile_particles(work->tile));
+    points_copy(sheet->starts, sheet->previous, tile_particles(work->tile));
     collide_tile(work, true);
 }
 

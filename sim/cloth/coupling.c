@@ -51,6 +51,7 @@ static void add_touch(Sheet *sheet, Touch *touch, Balance *balance) {
 
 static void carry_particle(Sheet *sheet, Touch *touch, Balance *balance) {
     sheet->bound_to[touch->particle] = 0;
+    sheet->carried = true;
     if (sheet != balance->noted) pace_note_load(sheet, balance->mass, balance->force);
     balance->noted = sheet;
     Binding binding = bind(touch, arm_to(sheet, touch, balance));
@@ -153,6 +154,7 @@ bool coupling_balance(Coupling *coupling, Surroundings *around, Sheet *const *sh
     for (size_t i = 0; i < coupling->balances.count; i++)
         if (!load_body(coupling, around, &coupling->balances.items[i])) return false;
     for (size_t i = 0; i < count; i++) {
+        sheets[i]->carried = false;
         if (!visit_touches(coupling, around, sheets[i], carry_particle)) return false;
         for (size_t tile = 0; tile < sheets[i]->fabric->tiles.count; tile++)
             sheets[i]->tiles[tile].touches.count = 0;

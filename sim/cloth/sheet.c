@@ -92,19 +92,18 @@ static bool create_skins(Sheet *sheet, Arena *arena) {
     sheet->skins = arena_allocate(arena, source->collider_count, sizeof *sheet->skins);
     if (!sheet->skins) return false;
     const Scene *scene = sheet->around->scene;
-    bool needs_starts =
-        sheet->around->has_triangles || source->collider_count > 0 || scene->bodies.count > scene->static_count;
     for (uint32_t i = 0; i < source->collider_count; i++) {
         if (source->colliders[i].kind != COLLIDER_MESH) continue;
         if (!skin_create(&sheet->skins[i], &source->colliders[i], scene->rate, arena)) return false;
     }
-    return !needs_starts || points_allocate(&sheet->starts, arena, sheet->fabric->block_count);
+    return true;
 }
 
 static bool create_particles(Sheet *sheet, Arena *arena) {
     const Fabric *fabric = sheet->fabric;
     if (!points_allocate(&sheet->position, arena, fabric->block_count) ||
-        !points_allocate(&sheet->previous, arena, fabric->block_count))
+        !points_allocate(&sheet->previous, arena, fabric->block_count) ||
+        !points_allocate(&sheet->starts, arena, fabric->block_count))
         return false;
     sheet->inverse_masses = points_allocate_numbers(arena, fabric->block_count);
     sheet->masses = points_allocate_numbers(arena, fabric->block_count);

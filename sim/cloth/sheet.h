@@ -93,11 +93,11 @@ struct Sheet {
     uint32_t band_tiles; // that may make one task; it changes no result
 
     Points position, previous;
-    Points starts; // `previous` before any obstacle has shifted it; only if there are triangles or moving
-                   // things to meet
+    Points starts;                  // `previous` before any obstacle has shifted it
     float *masses, *inverse_masses; // the inverse is 0 for a held particle or a spare lane
     float *records, *old_records;   // four floats a particle, for a mesh's links and for pairs
     uint32_t *bound_to; // while a two-way sheet's touches are summed: each particle's body, counted from 1
+    bool carried;       // bodies that it has pushed have taken its particles along, in this iteration
     double mass;
 
     // The present iteration.

@@ -92,8 +92,11 @@ static void catch_rods_in_odd_tiles(TileWork *work) {
 }
 
 static void collide_again(TileWork *work) { KERNEL(tile_collide_again, work); }
-static void collide_fixed(TileWork *work) { KERNEL(tile_collide_fixed, work); }
 static void close_tile(TileWork *work) { KERNEL(tile_close, work); }
+
+static void collide_fixed(TileWork *work) {
+    if (work->sheet->carried) KERNEL(tile_collide_fixed, work);
+}
 
 static bool has_rods(const Team *team) {
     for (size_t i = 0; i < team->sheet_count; i++)

@@ -14,12 +14,15 @@ static const float TOLERANCE = 5e-5F;
 // arcs, and this many metres a second more; larger errors are left to the pushing sweeps.
 static const float CAUTIOUS_SPEED = 0.02F;
 
+// Far beyond any real one, and far under JOINT_UNBOUNDED in any substep.
+static const float BOUNDLESS_IMPULSE = 1e11F;
+
 static Screw velocity_at(const Solver *solver, uint32_t place) {
     if (place == NO_INDEX) return (Screw){{0, 0, 0}, {0, 0, 0}};
     return (Screw){solver->bodies.items[place].velocity, solver->bodies.items[place].angular_velocity};
 }
 
-static Screw change_of(const Exact *exact, size_t rank) {
+Screw exact_change(const Exact *exact, size_t rank) {
     NodeVector change = exact->system.unknowns.items[rank];
     uint32_t locks = exact->bodies.items[rank].locks;
     for (int i = 0; locks && i < NODE_SIZE; i++)
@@ -73,7 +76,6 @@ static void begin_body(Solver *solver, size_t rank) {
     if (solver->substep == 0) {
         Vec3 inverse = wide3_lane(batch->inverse_inertia, lane);
         body->inertia = (Vec3){1 / inverse.x, 1 / inverse.y, 1 / inverse.z};
-        body->trend = (Screw){wide3_lane(batch->free_velocity, lane), wide3_lane(batch->free_spin, lane)};
     }
 }
 
@@ -116,6 +118,25 @@ void exact_begin(Solver *solver, bool relaxing) {
     exact_steady(exact, solver->substep_time);
 }
 
+// Only what is rigid holds against a blow: a locked row, a motor with no largest force, or a stop that is
+// closed. What strikes may be far heavier than all that is jointed.
+void exact_begin_blow(Solver *solver) {
+    Exact *exact = &solver->exact;
+    exact_begin(solver, false);
+    for (ExactRow *row = exact->rows.items; row < exact->rows.items + exact->rows.count; row++) {
+        const Terms *own = &row->velocity;
+        bool rigid = own->drive_compliance == 0 && own->max_impulse - own->min_impulse > BOUNDLESS_IMPULSE;
+        Piece piece = own->limit_compliance == 0 ? first_piece(row) : (Piece){0, 0};
+        Terms terms = {.min_impulse = rigid ? -INFINITY : 0,
+                       .max_impulse = rigid ? INFINITY : 0,
+                       .least = piece.stop > 0 ? 0 : -INFINITY,
+                       .most = piece.stop < 0 ? 0 : INFINITY};
+        row->rigid_slope *= (double)(exact->island_mass / exact->mass);
+        set_law(row, &terms, piece);
+    }
+    exact_steady(exact, 0);
+}
+
 static void add_effect(Solver *solver, size_t rank, float sign) {
     const Screw *effect = &solver->exact.bodies.items[rank].effect;
     SolverBody *body = &solver->bodies.items[solver->exact.system.nodes.items[rank]];
@@ -140,7 +161,7 @@ void exact_solve(Solver *solver) {
     }
     exact_find_impulses(exact, solver->substep_time, true);
     for (size_t rank = 0; rank < exact->bodies.count; rank++) {
-        exact->bodies.items[rank].effect = change_of(exact, rank);
+        exact->bodies.items[rank].effect = exact_change(exact, rank);
         add_effect(solver, rank, 1);
     }
 }
@@ -184,7 +205,7 @@ static void move_body(Solver *solver, size_t rank) {
     uint32_t place = solver->exact.system.nodes.items[rank];
     BodyBatch *batch = &solver->body_batches.items[place / LANES];
     int lane = (int)(place % LANES);
-    Screw move = change_of(&solver->exact, rank);
+    Screw move = exact_change(&solver->exact, rank);
     Wide4 *rotations = &batch->rotation;
     Quat rotation =
         quat_mul((Quat){move.angular.x / 2, move.angular.y / 2, move.angular.z / 2, 1},
@@ -210,6 +231,7 @@ void exact_end(Solver *solver, bool relaxing) {
     WIDE_PICK(solver->rigid->isa, exact_hand_over)(solver, relaxing);
     for (ExactRow *row = exact->rows.items; row < exact->rows.items + exact->rows.count; row++) {
         row->kept_piece = row->piece;
+        row->blow = 0;
         row->held = row->piece.stop ? 0 : row->impulse;
     }
     for (size_t rank = 0; rank < exact->bodies.count; rank++) {

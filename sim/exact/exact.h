@@ -54,6 +54,7 @@ typedef struct ExactRow {
     Piece piece, kept_piece; // now, and for its velocity in the last substep
     double start, rate, impulse;
     double held; // by a rigid drive in the last substep
+    double blow; // what bounces have sent through it in this one
 } ExactRow;
 
 // A joint block or a coupling. A rod or a rope has two more rows after its own, which steady it sideways.
@@ -90,7 +91,8 @@ typedef struct Exact {
     ARRAY(ExactRow) rows;
     ARRAY(ExactBody) bodies; // by rank
     float mass, reach;       // of the jointed bodies together
-    bool factored;           // for the present laws and pieces
+    float island_mass;
+    bool factored; // for the present laws and pieces
 } Exact;
 
 void exact_free(Exact *exact);
@@ -102,6 +104,15 @@ void exact_begin(Solver *solver, bool relaxing);
 void exact_solve(Solver *solver);
 // Hands the last solution of a substep to the joints' batches and, unless relaxing, mends their errors.
 void exact_end(Solver *solver, bool relaxing);
+// Turns what the sweeps for bounces have done to single bodies into a bounce of all that is joined to them.
+void exact_pass_on_bounce(Solver *solver);
+
+// Gives each row the law by which it meets a blow.
+void exact_begin_blow(Solver *solver);
+// The change in a body's velocity, or its move, from the last solution.
+Screw exact_change(const Exact *exact, size_t rank);
+// How many times a block's impulses are the most that it can bear.
+float exact_strain(const Exact *exact, const ExactBlock *block);
 // Makes the bodies as steady as the last substep's impulses needed, once the rows have their laws.
 void exact_steady(Exact *exact, float time);
 // Leaves each row's rate and impulse, and in the system's unknowns each body's change, for the rows' laws.

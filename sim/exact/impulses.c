@@ -137,12 +137,17 @@ static Screw wrench_on(const Exact *exact, const ExactBlock *block, uint32_t sid
     return (Screw){sum.linear, vec3_sub(sum.angular, vec3_cross(block->arms[side], sum.linear))};
 }
 
+float exact_strain(const Exact *exact, const ExactBlock *block) {
+    if (block->force_weakness + block->torque_weakness == 0) return 0;
+    Screw wrench = wrench_on(exact, block, 1);
+    return float_max(vec3_length(wrench.linear) * block->force_weakness,
+                     vec3_length(wrench.angular) * block->torque_weakness);
+}
+
 // A joint that is about to break passes on no more than it can bear.
 static bool revise_yield(Exact *exact, ExactBlock *block) {
-    if (block->yielding || block->force_weakness + block->torque_weakness == 0) return false;
-    Screw wrench = wrench_on(exact, block, 1);
-    float strain = float_max(vec3_length(wrench.linear) * block->force_weakness,
-                             vec3_length(wrench.angular) * block->torque_weakness);
+    if (block->yielding) return false;
+    float strain = exact_strain(exact, block);
     block->yielding = strain > 1;
     for (uint32_t i = 0; block->yielding && i < block->row_count; i++) {
         ExactRow *row = &exact->rows.items[block->first_row + i];
@@ -153,7 +158,12 @@ static bool revise_yield(Exact *exact, ExactBlock *block) {
     return block->yielding;
 }
 
+// A force towards the centre of mass needs nothing: it is meant to buckle the body.
 static void add_need(Exact *exact, const ExactBlock *block, uint32_t side, Screw wrench, float time) {
+    float inwards = -vec3_dot(wrench.linear, block->arms[side]);
+    if (inwards > 0)
+        wrench.linear = vec3_add_scaled(wrench.linear, block->arms[side],
+                                        inwards / (vec3_length_squared(block->arms[side]) + FLT_MIN));
     ExactBody *body = &exact->bodies.items[block->ranks[side]];
     Vec3 arm = mat3_apply_transposed(body->axes, block->arms[side]), square = vec3_mul(arm, arm);
     Vec3 levers = {sqrtf(square.y + square.z), sqrtf(square.z + square.x), sqrtf(square.x + square.y)};
@@ -162,10 +172,10 @@ static void add_need(Exact *exact, const ExactBlock *block, uint32_t side, Screw
 }
 
 // Returns whether the rod's ends needed `step` times the steadying that they had.
-static bool steady_rod(Exact *exact, const ExactBlock *block, double impulse, float time, float step) {
+static bool steady_rod(Exact *exact, const ExactBlock *block, double tension, float time, float step) {
     ExactRow *rows = exact->rows.items + block->first_row;
     double mass = HUGE_VAL,
-           needed = fmin(fabs(impulse) * (double)(time / (block->length * WIDEST_SWING)), rows->rigid_slope);
+           needed = fmin(tension * (double)(time / (block->length * WIDEST_SWING)), rows->rigid_slope);
     for (uint32_t side = 0; side < block->sides; side++)
         if (block->ranks[side] != NO_INDEX)
             mass = fmin(mass, (double)exact->bodies.items[block->ranks[side]].mass);
@@ -179,9 +189,12 @@ void exact_steady(Exact *exact, float time) {
     for (ExactBody *body = bodies; body < end; body++) body->needed = (Vec3){0, 0, 0};
     for (const ExactBlock *block = exact->blocks.items; block < exact->blocks.items + exact->blocks.count;
          block++) {
-        for (uint32_t side = 0; side < block->sides; side++)
-            if (block->ranks[side] != NO_INDEX) add_need(exact, block, side, block->last, time);
-        if (block->length > 0) steady_rod(exact, block, (double)vec3_length(block->last.linear), time, 1);
+        const Screw wrenches[2] = {{vec3_negate(block->last.linear), block->last.angular}, block->last};
+        for (uint32_t side = 0; side < COUNT_OF(wrenches); side++)
+            if (block->ranks[side] != NO_INDEX) add_need(exact, block, side, wrenches[side], time);
+        if (block->length == 0) continue;
+        Vec3 along = screw_from(&exact->rows.items[block->first_row].gradient[1]).linear;
+        steady_rod(exact, block, (double)-vec3_dot(block->last.linear, along), time, 1);
     }
     for (ExactBody *body = bodies; body < end; body++) body->swollen = vec3_max(body->inertia, body->needed);
     exact->factored = false;
@@ -201,7 +214,7 @@ static bool revise(Exact *exact, float time, bool may_yield, bool may_loosen) {
                 add_need(exact, block, side, wrench_on(exact, block, side), time);
         if (block->length > 0)
             changed |=
-                steady_rod(exact, block, exact->rows.items[block->first_row].impulse, time, SWELLING_STEP);
+                steady_rod(exact, block, -exact->rows.items[block->first_row].impulse, time, SWELLING_STEP);
     }
     for (ExactBody *body = exact->bodies.items; body < exact->bodies.items + exact->bodies.count; body++) {
         if (vec3_largest(vec3_add_scaled(body->needed, body->swollen, -SWELLING_STEP)) <= 0) continue;

@@ -53,12 +53,15 @@ static void list_bodies(Solver *solver) {
     Exact *exact = &solver->exact;
     const uint32_t *places = exact->system.nodes.items;
     const Body *first = &solver->rigid->bodies[solver->sources.items[places[0]]];
-    exact->mass = exact->reach = 0;
+    exact->mass = exact->reach = exact->island_mass = 0;
+    for (uint32_t place = 0; place < solver->dynamic_count; place++)
+        exact->island_mass += solver->rigid->bodies[solver->sources.items[place]].mass;
     for (size_t rank = 0; rank < exact->bodies.count; rank++) {
         const Body *body = &solver->rigid->bodies[solver->sources.items[places[rank]]];
         Vec3 free = body->inverse_mass;
         exact->bodies.items[rank] =
             (ExactBody){.mass = body->mass,
+                        .trend = {body->velocity, body->angular_velocity},
                         .locks = (uint32_t)((free.x == 0) | (free.y == 0) << 1 | (free.z == 0) << 2) |
                                  (uint32_t)body->angular_locks << 3};
         exact->mass += body->mass;

@@ -160,7 +160,7 @@ static void hand_to_joints(Solver *solver, uint32_t index, bool relaxing, const 
         Wide impulse = WIDE_ZERO, rate = WIDE_ZERO;
         for (uint32_t lane = 0; lane < measured.count; lane++) {
             const ExactRow *row = &solver->exact.rows.items[blocks[lane].first_row + (uint32_t)i];
-            impulse[lane] = (float)row->impulse;
+            impulse[lane] = (float)(row->impulse + row->blow);
             rate[lane] = (float)row->rate;
         }
         visit->system.impulse[i] = impulse;
@@ -178,7 +178,8 @@ void WIDE(exact_hand_over)(Solver *solver, bool relaxing) {
         if (header->kind > LINK_COUPLING) hand_to_joints(solver, i, relaxing, blocks);
         for (uint32_t lane = 0; header->kind == LINK_COUPLING && lane < header->count; lane++) {
             CouplingBatch *batch = solver_batch_data(solver, i);
-            batch->impulse[lane] = (float)solver->exact.rows.items[blocks[lane].first_row].impulse;
+            const ExactRow *row = &solver->exact.rows.items[blocks[lane].first_row];
+            batch->impulse[lane] = (float)(row->impulse + row->blow);
             if (solver->totalling) batch->total[lane] += batch->impulse[lane];
         }
         if (header->kind >= LINK_COUPLING) blocks += header->count;

@@ -135,7 +135,10 @@ void joint_end_block(JointBuilder *builder) {
     shape.welded = turns >= 3;
     block.shape = find_shape(builder, &shape);
     JointLoad load = {0};
-    for (uint32_t i = 0; i < builder->count; i++) load.motorized |= builder->rows[i].row.velocity != 0;
+    for (uint32_t i = 0; i < builder->count; i++) {
+        load.motorized |= builder->rows[i].row.velocity != 0;
+        load.bouncy |= builder->rows[i].row.restitution > 0;
+    }
     float arm_a = attach(rigid, &block, 0, source->bodies[0], source->frame);
     float arm_b =
         attach(rigid, &block, 1, source->bodies[1], (WorldPose){builder->anchor_b, source->frame.orientation});

@@ -139,9 +139,10 @@ bool joints_wake_partners(Rigid *rigid, uint32_t body) {
 static void unsettle(Joints *joints, uint32_t body, float calm_time) {
     for (uint32_t i = joints->first_of_body[body]; i < joints->first_of_body[body + 1]; i++) {
         const Joint *joint = &joints->list[joints->of_body[i]];
-        for (uint32_t k = 0; k < joint->block_count; k++) {
-            joints->blocks.items[joint->first_block + k].astray = 1;
-            joints->blocks.items[joint->first_block + k].calm_time = calm_time;
+        for (uint32_t k = 0; !joint->broken && k < joint->block_count; k++) {
+            JointBlock *block = &joints->blocks.items[joint->first_block + k];
+            block->astray = 1;
+            block->calm_time = float_max(block->calm_time, calm_time);
         }
     }
 }
@@ -203,8 +204,6 @@ static bool list_joint(const Rigid *rigid, uint32_t index, uint32_t body, LinkAr
 
 bool joints_list_links(Rigid *rigid) {
     Joints *joints = &rigid->joints;
-    if (joints->links_listed) return true;
-    joints->links_listed = true;
     joints->links.count = 0;
     for (size_t i = 0; rigid->scene->joints.count && i < rigid->active.count; i++) {
         uint32_t body = rigid->active.items[i];
@@ -224,6 +223,7 @@ bool joints_add_demand(const Joints *joints, const Link *link, Demand *demand) {
     demand->bend_load = float_max(demand->bend_load, load->bend);
     demand->limit_load = float_max(demand->limit_load, load->limit);
     demand->weld_count += joints->shapes.items[link->kind - LINK_FIRST_JOINT].welded;
+    demand->bounces |= load->bouncy && demand->body_count > 1;
     return load->motorized;
 }
 
@@ -299,7 +299,7 @@ static bool break_joint(Rigid *rigid, uint32_t index, uint32_t reported_at) {
     if (joint->broken) return true;
     joint->broken = true;
     joint->broken_at = reported_at;
-    rigid->joints.links_listed = false;
+    rigid->islands.same_members = false;
     uint32_t bodies[COUPLING_BODIES];
     for (uint32_t i = joint_bodies(rigid, index, bodies); i-- > 0;)
         if (!sleep_wake(rigid, bodies[i]) || !proxies_look_again(rigid, bodies[i])) return false;

@@ -90,6 +90,7 @@ typedef struct JointLoad {
     _Alignas(16) float stretch;
     float bend, limit;
     bool motorized; // a drive asks for a velocity
+    bool bouncy;    // a limit has restitution
 } JointLoad;
 
 #define JOINT_ROW(Type, field) (offsetof(Type, field) / sizeof(float))
@@ -122,8 +123,7 @@ typedef struct Joints {
     uint32_t *of_body;       // each body's joints, rising
     IndexArray breakable;
 
-    LinkArray links;   // of the awake bodies' joints, between bodies' indices
-    bool links_listed; // false once a body has woken, slept or changed, or a joint has broken
+    LinkArray links; // of the awake bodies' joints, between bodies' indices
 } Joints;
 
 // All return false when memory runs out.
@@ -144,7 +144,7 @@ void joints_note_jump(Joints *joints, uint32_t body);
 // Notes that a body has been moved without its partners. Its springs come back slowly, as the energy that
 // this has put into them is not the scene's.
 void joints_note_jolt(Joints *joints, uint32_t body);
-// Brings Joints.links up to date, in an order that no other island can change.
+// Fills Joints.links, in an order that no other island can change.
 bool joints_list_links(Rigid *rigid);
 // Returns whether a motor drives the link.
 bool joints_add_demand(const Joints *joints, const Link *link, Demand *demand);

@@ -99,15 +99,21 @@ static uint32_t adapt_substeps(Demand *demand, float step_rate, float gravity) {
     }
 }
 
-// Whether sweeps at a rate would cost more than the exact solver, or would leave the joints sagging. The load
-// of a weight on a frail body is foreseen, as by the time that it is measured the weight has fallen.
+// The load of a weight on a frail body is foreseen, as by the time that it is measured the weight has fallen.
+static bool is_frail(const Demand *demand) {
+    return STRAIN_PER_BURDEN * FORESEEN_ACCELERATION * demand->heaviest_jointed * demand->frailty /
+               RAISED_STRAIN >
+           EXACT_RATE * EXACT_RATE;
+}
+
+// Whether sweeps at a rate would cost more than the exact solver, would leave the joints sagging, or would lose
+// a bounce.
 static bool needs_exact(const Demand *demand, float gravity, float rate) {
     Demand of_joints = *demand;
     of_joints.contact_load = 0;
     float loads = need_of_loads(&of_joints);
-    float need = float_max(loads, STRAIN_PER_BURDEN * FORESEEN_ACCELERATION * demand->heaviest_jointed *
-                                      demand->frailty / RAISED_STRAIN);
-    if (need > EXACT_RATE * EXACT_RATE) return true;
+    if (is_frail(demand) || loads > EXACT_RATE * EXACT_RATE) return true;
+    if (demand->bounces && effort_bounces_whole(demand)) return true;
     if (demand->joint_count < demand->link_count) return false;
     return need_of_build(demand, gravity) > EXACT_RATE * EXACT_RATE ||
            demand->limit_load > LIMIT_BEND * rate * rate ||
@@ -124,12 +130,16 @@ static void ease_for_exact(Demand *demand, bool is_new) {
 }
 
 bool effort_refine(const Scene *scene, Effort *effort) {
-    uint32_t least = substeps_for(LEAST_EXACT_RATE, (float)scene->rate);
-    if (effort->exact && (float)effort->exact_substeps * (float)scene->rate > HIGHEST_RATE) return false;
-    effort->exact_substeps =
-        effort->exact ? effort->exact_substeps * REFINING_FACTOR : count_max(effort->substeps, least);
-    effort->substeps *= effort->exact ? REFINING_FACTOR : 1;
-    effort->exact = true;
+    uint32_t most = substeps_for(HIGHEST_RATE, (float)scene->rate);
+    if (!effort->exact) {
+        effort->exact_substeps =
+            count_max(effort->substeps, substeps_for(LEAST_EXACT_RATE, (float)scene->rate));
+        effort->exact = true;
+        return true;
+    }
+    if (effort->exact_substeps >= most) return false;
+    effort->exact_substeps = count_min(effort->exact_substeps * REFINING_FACTOR, most);
+    effort->substeps = count_max(count_min(effort->substeps * REFINING_FACTOR, most), effort->substeps);
     return true;
 }
 
@@ -152,7 +162,7 @@ static Effort choose_for_pgs(const Scene *scene, Demand *demand, uint32_t relaxi
                     .sweeps = count_max(asked ? asked : PGS_SWEEPS, demand->position_iterations),
                     .relaxing = relaxing ? relaxing : PGS_RELAXING,
                     .exact_substeps = substeps_for(LEAST_EXACT_RATE, (float)scene->rate),
-                    .exact = keep_exact(demand, false, (float)scene->rate)};
+                    .exact = keep_exact(demand, !asked && is_frail(demand), (float)scene->rate)};
 }
 
 Effort effort_choose(const Scene *scene, Demand *demand, float gravity) {

@@ -28,8 +28,10 @@ typedef struct Demand {
     bool forced;              // by the timeline, by cloth, or through a contact that has a largest force
     float heaviest, lightest; // masses; the lightest among bodies that are held on two sides
     float lightest_span;
-    float heaviest_jointed, frailty; // the most, the second among bodies that are held on two sides
-    float impact_speed, jerk_speed;  // at contacts and at joints; needed only where there is contrast
+    float heaviest_jointed;         // the mass
+    float frailty;                  // the most, among bodies that are held on two sides: see Body
+    bool bounces;                   // a contact is about to, or a limit may
+    float impact_speed, jerk_speed; // at contacts and at joints; needed only where there is contrast
 
     float held_rate;   // substeps a second that it has needed of late
     float exact_time;  // seconds for which its joints are still to be solved exactly
@@ -63,13 +65,18 @@ enum { EFFORT_CROWD = 10 };
 
 // Whether the masses differ so much that an impact may crush a light body before any load can be measured.
 bool effort_has_contrast(const Demand *demand);
+// Whether a bounce has to go through the joints. The parts of a crowd with no welds bounce by themselves.
+static inline bool effort_bounces_whole(const Demand *demand) {
+    return demand->joint_count > 0 && (demand->body_count < EFFORT_CROWD || demand->weld_count > 0);
+}
 // Brings demand->held_rate up to date too. `gravity` is its size.
 Effort effort_choose(const Scene *scene, Demand *demand, float gravity);
 // The substeps that an island takes, if its joints are not too dense for the exact solver.
 static inline uint32_t effort_substeps(Effort effort) {
     return effort.exact ? effort.exact_substeps : effort.substeps;
 }
-// Gives an effort several times its substeps. False if it has the most already.
+// Makes an effort exact, or if it is that gives it several times its substeps. False if it has the most
+// already.
 bool effort_refine(const Scene *scene, Effort *effort);
 // The substeps a second that can follow a body when a joint jerks it to a speed.
 float effort_rate_for_jerk(float speed, float gyration);

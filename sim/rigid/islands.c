@@ -197,8 +197,9 @@ static bool group_island(Islands *islands, uint32_t index) {
 }
 
 static bool find_islands(Rigid *rigid) {
-    if (!joints_list_links(rigid) || !ARRAY_RESERVE(rigid->islands.bonds, rigid->pairs.live.count + 1))
-        return false;
+    if (!rigid->islands.same_members && !joints_list_links(rigid)) return false;
+    if (!ARRAY_RESERVE(rigid->islands.bonds, rigid->pairs.live.count + 1)) return false;
+    rigid->islands.same_members = true;
     start_nodes(rigid);
     join_all(rigid);
     if (!number_islands(rigid)) return false;
@@ -207,10 +208,9 @@ static bool find_islands(Rigid *rigid) {
     return true;
 }
 
-// Whatever changes the active bodies or the joints in use also has the joints' links listed again.
 bool islands_build(Rigid *rigid) {
     Islands *islands = &rigid->islands;
-    if (!(rigid->joints.links_listed && renew_links(rigid)) && !find_islands(rigid)) return false;
+    if (!(islands->same_members && renew_links(rigid)) && !find_islands(rigid)) return false;
     survey_islands(rigid);
     islands->groups.count = islands->open_groups.count = 0;
     for (uint32_t i = 0; i < islands->list.count; i++)
@@ -218,7 +218,7 @@ bool islands_build(Rigid *rigid) {
     return true;
 }
 
-bool islands_take_unbalanced(Islands *islands, Group *group, uint32_t *list) {
+bool islands_take_suspects(Islands *islands, Group *group, uint32_t *list) {
     for (uint32_t *link = &group->first_island; *link != NO_INDEX;) {
         uint32_t index = *link;
         Island *island = &islands->list.items[index];

@@ -28,15 +28,22 @@ typedef enum Gain { GAIN_SLIGHT, GAIN_MARKED, GAIN_GROSS } Gain;
 // What the balance of an island's energy is drawn from: see sim/solver/balance.h. Energies are in joules.
 typedef struct Ledger {
     bool jointed;
+    bool crushable;       // its joints can drive a light body into a heavy one
     float mass, strength; // the sums of its bodies' masses, and of those times their spans
     float credit;         // what it has lost of late, or if negative gained
-    float excess;         // what it has gained from nowhere in this step
+
+    // Of the last try at this step.
+    float new_credit;
+    float excess; // what it has gained from nowhere
     Gain gain;
+    bool crushed; // a contact has sunk far
+    bool jolted;  // the excess may lie in its springs
 } Ledger;
 
-// Whether its island is to be solved again. More effort would not help contacts, which are found once a step.
+// Whether its island is to be solved again. More effort would not stop a gain by contacts, which are found once
+// a step.
 static inline bool ledger_is_suspect(const Ledger *ledger) {
-    return ledger->gain >= (ledger->jointed ? GAIN_MARKED : GAIN_GROSS);
+    return ledger->crushed || ledger->gain >= (ledger->jointed ? GAIN_MARKED : GAIN_GROSS);
 }
 
 typedef struct Island {
@@ -80,8 +87,9 @@ typedef struct Islands {
     IndexArray bodies; // island by island
     LinkArray links;   // likewise; within an island, joints in order and then contacts in order
 
-    ARRAY(Bond) bonds;         // in the order of the live pairs
-    IslandNode *nodes;         // for each body
+    bool same_members; // no body has woken, slept or changed since they were found, and no joint has broken
+    ARRAY(Bond) bonds; // in the order of the live pairs
+    IslandNode *nodes; // for each body
     ARRAY(SurveyEntry) survey; // beside `bodies`
     IndexArray open_groups;    // the last of each effort
 } Islands;
@@ -91,7 +99,7 @@ void islands_free(Islands *islands);
 bool islands_build(Rigid *rigid);
 
 Group islands_group_alone(Islands *islands, uint32_t index);
-// Moves the islands with an excess of energy from a group to the front of a list. Returns whether any are left.
-bool islands_take_unbalanced(Islands *islands, Group *group, uint32_t *list);
+// Moves the suspect islands from a group to the front of a list. Returns whether the group has others left.
+bool islands_take_suspects(Islands *islands, Group *group, uint32_t *list);
 // Makes an island's next steps start from an effort that it has turned out to need.
 void islands_hold_effort(Rigid *rigid, const Island *island, Effort effort);

@@ -108,7 +108,7 @@ static uint32_t count_touching(Pair *pair, uint32_t patch_count) {
 }
 
 // Whether the live pairs that touch are still those that the solver had.
-static bool solver_has_counted(const Rigid *rigid) { return rigid->joints.links_listed; }
+static bool solver_has_counted(const Rigid *rigid) { return rigid->islands.same_members; }
 
 // Each task takes a range of the bodies, and an equal share of the live pairs.
 enum { OBSERVED_BODIES = 256, BODIES_AHEAD = 6 };

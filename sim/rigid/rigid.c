@@ -139,7 +139,7 @@ bool rigid_snapshot(Rigid *rigid, Snapshot *snapshot) {
 
 bool rigid_apply(Rigid *rigid, const Action *action) {
     if (action->kind == ACTION_DRIVE || action->kind == ACTION_BREAK) return joints_apply(rigid, action);
-    rigid->joints.links_listed = false;
+    rigid->islands.same_members = false;
     return actions_apply(rigid, action);
 }
 

@@ -10,7 +10,7 @@ static const float ROUNDING_SPEED = 1e-6F;
 bool sleep_activate(Rigid *rigid, uint32_t body) {
     if (rigid->bodies[body].active) return true;
     rigid->bodies[body].active = true;
-    rigid->joints.links_listed = false;
+    rigid->islands.same_members = false;
     rigid->bodies[body].rest_time = 0;
     rigid->hash += rigid_rehash(rigid, body);
     return proxies_look_again(rigid, body) && ARRAY_PUSH(rigid->active, body);
@@ -23,7 +23,7 @@ void sleep_deactivate(Rigid *rigid, uint32_t index) {
     body->spin_travel = 0;
     body->start_orientation = body->orientation;
     rigid->has_new_sleepers = true;
-    rigid->joints.links_listed = false;
+    rigid->islands.same_members = false;
     rigid->hash += rigid_rehash(rigid, index);
 }
 

@@ -79,15 +79,29 @@ static void survey_bodies(Survey *survey) {
         demand->lightest_span = body->span;
     }
     survey->island->ledger = ledger;
-    bool any_force = survey->rigid->lasting.count > 0 || survey->rigid->loaded.count > 0;
-    for (uint32_t i = 0; any_force && i < survey->island->body_count; i++) {
-        const Body *body = &survey->rigid->bodies[survey->bodies[i]];
-        demand->forced |= !vec3_is_zero(body->force) || !vec3_is_zero(body->torque);
-    }
     for (uint32_t i = 0; survey->rigid->has_body_iterations && i < survey->island->body_count; i++) {
         const SceneBody *source = &survey->rigid->scene->bodies.items[survey->bodies[i]];
         demand->position_iterations = count_max(demand->position_iterations, source->position_iterations);
         demand->velocity_iterations = count_max(demand->velocity_iterations, source->velocity_iterations);
+    }
+}
+
+// A force on a light body loads its links at once, before anything can be measured.
+static void survey_forces(Survey *survey) {
+    Demand *demand = &survey->demand;
+    for (uint32_t i = 0; i < survey->island->body_count; i++) {
+        const Body *body = &survey->rigid->bodies[survey->bodies[i]];
+        if (vec3_is_zero(body->force) && vec3_is_zero(body->torque)) continue;
+        demand->forced = true;
+        float passed_on = 1 - body->mass / survey->island->ledger.mass;
+        float push = passed_on * vec3_length(body->force) / (body->mass * body->span),
+              twist = passed_on * vec3_length(vec3_mul(quat_unrotate(body->orientation, body->torque),
+                                                       body->inverse_inertia));
+        if (demand->joint_count < demand->link_count)
+            demand->contact_load = float_max(demand->contact_load, push);
+        if (body->frailty == 0) continue;
+        demand->stretch_load = float_max(demand->stretch_load, push);
+        demand->bend_load = float_max(demand->bend_load, twist);
     }
 }
 
@@ -140,7 +154,8 @@ static const Body *body_at(const Survey *survey, uint32_t place) {
     return &survey->rigid->bodies[place == NO_INDEX ? rigid_world_body(survey->rigid) : place - PLACE_MOVING];
 }
 
-// The fastest that a contact closes, and that joined bodies move against each other.
+// The fastest that a contact closes, and that joined bodies move against each other. A contact may gain speed
+// within the step, and so is taken to bounce from half the threshold.
 static void survey_speeds(Survey *survey) {
     Demand *demand = &survey->demand;
     for (const Link *link = survey->links; link < survey->links + survey->island->link_count; link++) {
@@ -151,7 +166,9 @@ static void survey_speeds(Survey *survey) {
         }
         const Patch *patch = rigid_link_patch(survey->rigid, link);
         Vec3 closing = vec3_sub(body_velocity_at(a, patch->arm_a), body_velocity_at(b, patch->arm_b));
-        demand->impact_speed = float_max(demand->impact_speed, vec3_dot(closing, patch->normal));
+        float speed = vec3_dot(closing, patch->normal);
+        demand->impact_speed = float_max(demand->impact_speed, speed);
+        demand->bounces |= patch->restitution > 0 && speed > survey->rigid->scene->solver.bounce_threshold / 2;
     }
 }
 
@@ -170,7 +187,11 @@ static void survey_island(Rigid *rigid, Island *island, float gravity) {
     if (island->link_count) {
         survey_layers(&survey);
         survey_links(&survey, gravity);
-        if (effort_has_contrast(&survey.demand)) survey_speeds(&survey);
+        if (rigid->lasting.count > 0 || rigid->loaded.count > 0) survey_forces(&survey);
+        bool contrast = effort_has_contrast(&survey.demand),
+             touching = survey.demand.joint_count < island->link_count;
+        if (contrast || (touching && effort_bounces_whole(&survey.demand))) survey_speeds(&survey);
+        island->ledger.crushable = contrast && touching && island->ledger.jointed;
     }
     island->effort = effort_choose(rigid->scene, &survey.demand, gravity);
     for (uint32_t i = 0; i < island->body_count; i++) {

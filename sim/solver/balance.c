@@ -19,6 +19,7 @@ static const float DRIVER_MARGIN = 2;
 
 typedef struct Account {
     float before, kinetic, gain, given;
+    bool crushed;
 } Account;
 
 static BodyBatch *batch_of(const Solver *solver, uint32_t place) {
@@ -97,18 +98,19 @@ static TaskRange next_places(const Solver *solver, const Island *island, TaskRan
 }
 
 static Account add_up(const Solver *solver, TaskRange places) {
-    Account sum = {0, 0, 0, 0};
+    Account sum = {0, 0, 0, 0, false};
     for (uint32_t i = places.begin; i < places.end; i++) {
         const BodyBatch *batch = batch_of(solver, i);
         sum.before += batch->before[i % LANES];
         sum.gain += batch->gain[i % LANES];
         sum.given += batch->given[i % LANES];
         sum.kinetic += batch->kinetic[i % LANES];
+        sum.crushed |= batch->crushed >> i % LANES & 1;
     }
     return sum;
 }
 
-static void check_island(Rigid *rigid, Island *island, Account account, float gravity) {
+static void check_island(const Rigid *rigid, Island *island, Account account, float gravity) {
     Ledger *ledger = &island->ledger;
     float fading = 1 + rigid->step_time / (ledger->credit > 0 ? CREDIT_TIME : DEBT_TIME);
     float credit = ledger->credit / fading - (account.gain - float_clamp(account.gain, 0, account.given));
@@ -123,9 +125,25 @@ static void check_island(Rigid *rigid, Island *island, Account account, float gr
                                                            : GAIN_GROSS;
     // What contacts alone hand back in a later step is a bounce that no restitution asked for.
     if (!ledger->jointed) credit = float_min(credit, 0);
-    float share = ledger->excess == 0 ? credit / ledger->mass : 0;
-    const uint32_t *bodies = rigid->islands.bodies.items + island->first_body;
-    for (uint32_t i = 0; i < island->body_count; i++) rigid->bodies[bodies[i]].credit = share;
+    ledger->new_credit = ledger->excess == 0 ? credit : 0;
+    ledger->crushed = ledger->crushable && account.crushed;
+}
+
+static void find_crushed(Solver *solver, const Group *group) {
+    const Island *list = solver->rigid->islands.list.items;
+    bool crushable = false;
+    for (uint32_t i = group->first_island; i != NO_INDEX; i = list[i].next)
+        crushable |= list[i].ledger.crushable;
+    for (uint32_t i = 0; crushable && i < solver->batches.count; i++) {
+        const Batch *header = &solver->batches.items[i];
+        uint32_t lanes =
+            header->kind < LINK_COUPLING ? WIDE_PICK(solver->rigid->isa, contact_find_crushed)(solver, i) : 0;
+        for (uint32_t lane = 0; lane < header->count; lane++) {
+            const Link *link = &solver->links.items[header->first_link + lane];
+            if (count_max(link->a, link->b) < solver->dynamic_count)
+                batch_of(solver, link->a)->crushed |= (lanes >> lane & 1) << link->a % LANES;
+        }
+    }
 }
 
 bool balance_check(Solver *solver, const Group *group) {
@@ -136,6 +154,7 @@ bool balance_check(Solver *solver, const Group *group) {
     bool sound = true;
     for (uint32_t i = 0; (solver->has_joints || balance_has_drivers(solver)) && i < solver->batches.count; i++)
         book_batch(solver, i);
+    find_crushed(solver, group);
     TaskRange places = {0, 0};
     for (uint32_t i = group->first_island; i != NO_INDEX; i = list[i].next) {
         places = next_places(solver, &list[i], places);
@@ -164,8 +183,7 @@ static Vec3 find_drift(const Solver *solver, const Island *island, TaskRange pla
 
 static float share_left(float energy, float taken) { return energy > taken ? sqrtf(1 - taken / energy) : 0; }
 
-// The drift is slowed last, and only that of joints on a support. Returns whether the rest of the motion had as
-// much to give.
+// The drift is slowed last, and only that of joints on a support. Returns whether there was as much to take.
 static bool slow_down(Solver *solver, const Island *island, TaskRange places) {
     Vec3 drift = find_drift(solver, island, places);
     float outer = island->ledger.mass * vec3_length_squared(drift) / 2,
@@ -180,20 +198,30 @@ static bool slow_down(Solver *solver, const Island *island, TaskRange places) {
                        vec3_add_scaled(kept, vec3_sub(wide3_lane(batch->free_velocity, lane), drift), share));
         wide3_set_lane(&batch->free_spin, lane, vec3_scale(wide3_lane(batch->free_spin, lane), share));
     }
-    return share > 0;
+    return share > 0 || (braked && !vec3_is_zero(kept));
 }
 
 // What is more than slight, or more than the motion holds, may lie in springs, which are calmed. A state that
 // has overflowed is left for the run to report.
 void balance_enforce(Solver *solver, const Group *group) {
-    const Island *list = solver->rigid->islands.list.items;
+    Island *list = solver->rigid->islands.list.items;
     TaskRange places = {0, 0};
     for (uint32_t i = group->first_island; i != NO_INDEX; i = list[i].next) {
+        Ledger *ledger = &list[i].ledger;
         places = next_places(solver, &list[i], places);
-        if (list[i].ledger.excess == 0 || list[i].ledger.excess == INFINITY) continue;
-        if (slow_down(solver, &list[i], places) && list[i].ledger.gain == GAIN_SLIGHT) continue;
-        for (uint32_t k = 0; k < list[i].body_count; k++)
-            joints_note_jolt(&solver->rigid->joints,
-                             solver->rigid->islands.bodies.items[list[i].first_body + k]);
+        if (ledger->excess > 0 && ledger->excess < INFINITY)
+            ledger->jolted = !slow_down(solver, &list[i], places) || ledger->gain != GAIN_SLIGHT;
+    }
+}
+
+void balance_close(Rigid *rigid, const Group *group) {
+    const Island *list = rigid->islands.list.items;
+    for (uint32_t i = group->first_island; i != NO_INDEX; i = list[i].next) {
+        const Ledger *ledger = &list[i].ledger;
+        const uint32_t *bodies = rigid->islands.bodies.items + list[i].first_body;
+        for (uint32_t k = 0; ledger->new_credit != 0 && k < list[i].body_count; k++)
+            rigid->bodies[bodies[k]].credit = ledger->new_credit / ledger->mass;
+        for (uint32_t k = 0; ledger->jolted && k < list[i].body_count; k++)
+            joints_note_jolt(&rigid->joints, bodies[k]);
     }
 }

@@ -17,7 +17,9 @@ static inline bool balance_has_drivers(const Solver *solver) {
     return solver->has_kinematic || solver->rigid->scene->contact_rules.count > 0;
 }
 
-// Fills in the `excess` of each island of a group whose substeps have run. False if one with joints has any.
+// Fills in the ledger of each island of a group whose substeps have run. False if one is suspect.
 bool balance_check(Solver *solver, const Group *group);
 // Takes each island's excess out of its motion, and leaves its momentum as far as it can.
 void balance_enforce(Solver *solver, const Group *group);
+// Hands the ledgers on to the next step, once the bodies and joints have been written back.
+void balance_close(Rigid *rigid, const Group *group);

@@ -5,7 +5,7 @@
 
 typedef void Kernel(Solver *solver, TaskRange run, Operation operation);
 
-// Joints take no part in a bounce: the solve that follows passes it on.
+// Joints take no part in the sweeps for bounces: the exact solver or the solve that follows passes those on.
 static Kernel *kernel_for(const Solver *solver, uint32_t kind, Operation operation) {
     static Kernel *const kernels[3][OPERATION_FINISH + 1] = {
         {WIDE(contact_prepare), WIDE(contact_push), WIDE(contact_bounce), WIDE(contact_solve),

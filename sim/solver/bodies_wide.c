@@ -85,8 +85,9 @@ WIDE_INLINE void advance(const Solver *solver, TaskRange run) {
         BodyBatch *batch = &batches[i];
         find_rows(solver, run.begin + i, rows);
         store_displacement(rows, batch);
-        if (batch->gyroscopic || solver->has_joints)
+        if (batch->gyroscopic || batch->twisted || solver->has_joints)
             batch->axes = wide_mat3_from_quat(wide_quat_mul(batch->rotation, batch->orientation));
+        if (batch->twisted) batch->spin_kick = wide_symmetric_apply(world_inertia(batch), batch->twist);
     }
     for (uint32_t i = 0; solver->has_joints && i < count; i++) {
         find_rows(solver, run.begin + i, rows);

@@ -48,6 +48,7 @@ typedef struct ContactBatch {
     Wide rolling, spinning, max_impulse;
     Wide3 surface, swerve; // the velocity of a's surface against b's along the tangents, and its acceleration
     float *patches[LANES];
+    Wide bounce_impulse[MANIFOLD_POINTS]; // only if bouncy
 } ContactBatch;
 
 SOLVER_KERNEL(contact_prepare);
@@ -55,3 +56,8 @@ SOLVER_KERNEL(contact_finish);
 SOLVER_KERNEL(contact_solve);
 SOLVER_KERNEL(contact_push);
 SOLVER_KERNEL(contact_bounce);
+
+// Multiplies the impulses that a batch reports for its bounces since the last call.
+WIDE_DECLARE(void, contact_scale_bounces, (Solver * solver, uint32_t index, float factor));
+// A bit for each patch of a batch that has sunk far in the substeps.
+WIDE_DECLARE(uint32_t, contact_find_crushed, (const Solver *solver, uint32_t index));

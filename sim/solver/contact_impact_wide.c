@@ -115,11 +115,22 @@ static void bounce_batch(Solver *solver, uint32_t index) {
         postpone(solver, batch->a, a, wide_keep(early, delay));
         postpone(solver, batch->b, b, wide_keep(early, delay));
     }
-    for (int i = 0; i < count; i++) batch->total_impulse[i] += impulses[i] * scale;
+    for (int i = 0; i < count; i++) {
+        batch->total_impulse[i] += impulses[i] * scale;
+        batch->bounce_impulse[i] += impulses[i] * scale;
+    }
     raise_flag(&solver->bounced);
 }
 
 void WIDE(contact_bounce)(Solver *solver, TaskRange run, Operation operation) {
     (void)operation;
     for (uint32_t index = run.begin; index < run.end; index++) bounce_batch(solver, index);
+}
+
+void WIDE(contact_scale_bounces)(Solver *solver, uint32_t index, float factor) {
+    ContactBatch *batch = solver_batch_data(solver, index);
+    for (int i = 0; batch->bouncy && i < batch->count; i++) {
+        batch->total_impulse[i] += batch->bounce_impulse[i] * (factor - 1);
+        batch->bounce_impulse[i] = WIDE_ZERO;
+    }
 }

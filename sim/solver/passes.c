@@ -103,11 +103,13 @@ static void prepare(Pass pass) {
 }
 
 static void bounce(Pass pass) {
-    pass.solver->bounced = true;
-    for (int i = 0; i < BOUNCE_SWEEPS && pass.solver->bounced; i++) {
-        pass.solver->bounced = false;
+    Solver *solver = pass.solver;
+    int sweeps = 0;
+    for (solver->bounced = true; solver->bounced && sweeps < BOUNCE_SWEEPS; sweeps++) {
+        solver->bounced = false;
         run_pass(pass, OPERATION_BOUNCE, 0);
     }
+    if (solver->effort.exact && sweeps > 1) exact_pass_on_bounce(solver);
     run_pass(pass, OPERATION_NONE, BODIES_BOUNCE | BODIES_ACCELERATE);
 }
 

@@ -26,6 +26,7 @@ void solver_free(Solver *solver) {
 static void keep_result(Pass pass, const Group *group) {
     balance_enforce(pass.solver, group);
     passes_keep(pass);
+    balance_close(pass.solver->rigid, group);
 }
 
 static bool try_again(Pass *pass, const Group *group) {
@@ -34,29 +35,31 @@ static bool try_again(Pass *pass, const Group *group) {
     return true;
 }
 
-// Solves an island again with ever more effort, for as long as that halves the energy that it gains.
+// Solves an island again with ever more effort, for as long as that halves the energy that it gains, or a
+// contact is crushed.
 static void refine(Pass pass, Group group) {
     Rigid *rigid = pass.solver->rigid;
     const Island *island = &rigid->islands.list.items[group.first_island];
     const Ledger *ledger = &island->ledger;
     Effort modest = group.effort;
     float wanted = INFINITY;
-    for (int i = 0;
-         i < REFINEMENTS && ledger->jointed && ledger->gain != GAIN_SLIGHT && ledger->excess <= wanted; i++) {
+    for (int i = 0; i < REFINEMENTS && ledger->jointed; i++) {
+        if (!ledger->crushed && (ledger->gain == GAIN_SLIGHT || ledger->excess > wanted)) break;
         if (group.effort.exact) wanted = ledger->excess / 2;
         if (!effort_refine(rigid->scene, &group.effort)) break;
         if (!modest.exact) modest = group.effort;
         if (!try_again(&pass, &group)) return;
     }
     if (ledger->jointed)
-        islands_hold_effort(rigid, island, ledger->gain == GAIN_SLIGHT ? group.effort : modest);
+        islands_hold_effort(rigid, island,
+                            ledger->gain == GAIN_SLIGHT && !ledger->crushed ? group.effort : modest);
     group.effort = modest;
     group.effort.rounded = true;
     if (ledger->gain == GAIN_GROSS && !try_again(&pass, &group)) return;
     keep_result(pass, &group);
 }
 
-// Returns the islands that were out of balance, as a list, if the group has several. They have not been moved.
+// Returns the suspect islands, as a list, if the group has several. They have not been moved.
 static uint32_t solve_together(Pass pass, Group group) {
     uint32_t suspects = NO_INDEX;
     while (passes_try(&pass, &group)) {
@@ -64,7 +67,7 @@ static uint32_t solve_together(Pass pass, Group group) {
             keep_result(pass, &group);
         else if (group.first_island == group.last_island)
             refine(pass, group);
-        else if (islands_take_unbalanced(&pass.solver->rigid->islands, &group, &suspects))
+        else if (islands_take_suspects(&pass.solver->rigid->islands, &group, &suspects))
             continue;
         break;
     }

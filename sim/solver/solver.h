@@ -31,14 +31,16 @@ typedef struct BodyBatch {
     Wide3 warm_velocity, warm_spin; // what the constraints added in the last one
     Wide3 travel, turn;
     Wide4 rotation;
-    WideMat3 axes;                  // in the world, now
-    Wide3 kick, spin_kick;          // from forces, in one substep
-    Wide linear_keep, angular_keep; // what damping leaves of a velocity in one substep
-    bool gyroscopic, locked;
-    uint32_t sunk;     // a bit for each that is deep in a static body
-    Wide4 orientation; // at the start
+    WideMat3 axes;                    // in the world, now
+    Wide3 kick, spin_kick;            // from forces, in one substep
+    Wide linear_keep, angular_keep;   // what damping leaves of a velocity in one substep
+    bool gyroscopic, locked, twisted; // the last by a torque
+    uint32_t crushed;                 // a bit for each that has sunk far into another in this step
+    uint32_t sunk;                    // a bit for each that is deep in a static body
+    Wide4 orientation;                // at the start
     Wide3 gyroscopic_rates, inverse_inertia;
     Wide locks;
+    Wide3 twist;                  // the torque's impulse in one substep
     Wide3 push_travel, push_turn; // out of overlaps
     Wide before, kinetic;         // its energy at the start and at the end
     Wide gain, given;             // what constraints have added to that, and the most that drivers can have

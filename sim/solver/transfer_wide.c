@@ -49,7 +49,7 @@ void WIDE(solver_load_bodies)(Solver *solver, uint32_t index) {
     batch->axes = wide_mat3_from_quat(batch->orientation);
     batch->travel = batch->turn = WIDE3_ZERO;
     batch->gain = batch->given = WIDE_ZERO;
-    batch->sunk = 0;
+    batch->sunk = batch->crushed = 0;
     batch->rotation = wide4_from3(WIDE3_ZERO, wide_splat(1));
 
     Wide4 mass = wide_load_rows(sources, BODY_ROW(inverse_mass)),
@@ -73,7 +73,10 @@ void WIDE(solver_load_bodies)(Solver *solver, uint32_t index) {
     batch->gyroscopic =
         wide_any(wide_greater(wide3_dot(batch->gyroscopic_rates, batch->gyroscopic_rates), WIDE_ZERO));
     WideSymmetric inverse_inertia = world_inertia(batch);
-    batch->spin_kick = wide3_scale(wide_symmetric_apply(inverse_inertia, wide3_from4(torque)), time);
+    Wide3 twist = wide3_scale(wide3_from4(torque), time), size = wide3_abs(twist);
+    batch->twisted = wide_any(wide_greater(size.x + size.y + size.z, WIDE_ZERO));
+    if (batch->twisted) batch->twist = twist;
+    batch->spin_kick = wide_symmetric_apply(inverse_inertia, twist);
     store_inertia(solver, rows, inverse_inertia, WIDE_ZERO);
     for (int i = 0; i < LANES; i++) clear_rows(rows[i]);
 }

@@ -97,6 +97,20 @@ Test(cloth_sameness, bystanders_change_nothing) {
     expect_vector(watched, "centre", cloth_summary(watched).center, cloth_summary(alone).center, 0);
 }
 
+Test(cloth_sameness, a_far_body_and_the_cloth_that_catches_it_change_nothing) {
+    const char *yaml =
+        "static:\n- {box: {size: [6, 0.02, 6]}, position: [0, -0.16, 0]}\n- {sphere: {radius: 0.15}, position: "
+        "[0.25, -0.05, 0]}\n"
+        "- {box: {size: [0.4, 0.3, 0.4]}, position: [0, -0.05, 0], rotation: [20, 10, 30]}\n"
+        "dynamic: [%s]\ncloth: [{name: a, grid: {size: [1, 1], cells: [12, 12]}, " LEVEL "two_way: true}, %s]";
+    TRIAL(alone, yaml, "", "");
+    TRIAL(watched, yaml, "{sphere: {radius: 0.1}, mass: 0.2, position: [50, 0.15, 0]}",
+          SHEET LEVEL RIM "position: [50, 0, 0], two_way: true}");
+    trial_run(alone, 1);
+    trial_run(watched, 1);
+    expect_vector(watched, "centre", cloth_summary(watched).center, cloth_summary(alone).center, 0);
+}
+
 Test(cloth_sameness, a_hundred_kilometres_out_is_like_the_origin) {
     const char *yaml =
         "static: [{sphere: {radius: 0.3}, position: [%g, -0.5, 0]}, {plane: {}, position: [0, -0.8, 0]}]\n"

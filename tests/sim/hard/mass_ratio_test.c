@@ -223,3 +223,58 @@ Test(hard_mass_ratio, a_block_dropped_on_a_light_one_of_its_size_stays_on_it) {
         expect_below(t, "speed", trial_speed(t, "heavy"), 0.002);
     }
 }
+
+Test(hard_mass_ratio, a_torque_on_a_light_shaft_spins_up_its_flywheel) {
+    const double masses[] = {0.02, 4};
+    for (size_t i = 0; i < COUNT_OF(masses); i++) {
+        TRIAL(t,
+              WEIGHTLESS
+              "dynamic:\n- {name: shaft, cylinder: {radius: 0.02, length: 0.8}, mass: %g}\n"
+              "- {name: wheel, cylinder: {radius: 0.5, length: 0.1}, mass: 400, position: [0, 0.5, 0]}\n"
+              "joints: [{bodies: [shaft, wheel], fixed: {}}]\n"
+              "timeline: [{at: 0, until: 1, target: shaft, torque: [0, 250, 0]}]",
+              masses[i]);
+        trial_run(t, 1);
+        expect_near(t, "spin of the flywheel", trial_spin(t, "wheel").y, 250 / (400 * 0.25 / 2), 0.02);
+    }
+}
+
+Test(hard_mass_ratio, a_spring_throws_a_tonne_with_a_light_plunger) {
+    for (int kind = 0; kind < SOLID_KINDS; kind++) {
+        TRIAL(t,
+              WEIGHTLESS
+              "dynamic:\n- {name: plunger, box: {size: [0.6, 0.06, 0.6]}, mass: 2, position: [0, -0.03, 0]}\n"
+              "- {name: load, %s, mass: 998, position: [0, 0.25, 0]}\n"
+              "joints: [{bodies: [world, plunger], prismatic: {axis: [0, 1, 0], drive: {stiffness: 64000, "
+              "position: 0.4}}}]",
+              trial_solid(kind, 0.5).text);
+        trial_run(t, 0.3);
+        expect_near(t, "speed of the load", trial_velocity(t, "load").y, 0.4 * 8, 0.1);
+    }
+}
+
+Test(hard_mass_ratio, a_chain_that_is_let_down_on_its_load_folds) {
+    TRIAL(t, GROUND
+          "kinematic: [{name: hook, sphere: {radius: 0.01}, position: [0.1, 2.1, 0], velocity: [0, -0.5, 0]}]\n"
+          "dynamic:\n- {name: load, box: {size: [0.6, 0.6, 0.6]}, mass: 1500, position: [0, 0.3, 0]}\n"
+          "- {name: link, sphere: {radius: 0.05}, mass: 1, position: [0.05, 0.85, 0], repeat: {count: [1, 3, "
+          "1], spacing: 0.5}}\n"
+          "joints:\n- {bodies: [load, link_0], anchor: [0, 0.6, 0], spherical: {}}\n"
+          "- {bodies: [link_0, link_1], anchor: [0.04, 1.1, 0], spherical: {}}\n"
+          "- {bodies: [link_1, link_2], anchor: [0.06, 1.6, 0.01], spherical: {}}\n"
+          "- {bodies: [link_2, hook], spherical: {}}");
+    double moved = 0;
+    while (trial_step(t, 1.5)) moved = fmax(moved, trial_travel(t, "load"));
+    expect_near(t, "largest move of the load", moved, 0, 0.005);
+}
+
+Test(hard_mass_ratio, pgs_hangs_a_tonne_on_a_light_link_too) {
+    TRIAL(t, "solver: {type: pgs}\ndynamic:\n- {name: link, sphere: {radius: 0.05}, mass: 0.5, position: [0, "
+             "-0.5, 0]}\n"
+             "- {name: load, sphere: {radius: 0.2}, mass: 1000, position: [0, -1.2, 0]}\njoints:\n"
+             "- {bodies: [world, link], anchor: [0, 0, 0], spherical: {}}\n- {bodies: [link, load], anchor: "
+             "[0, -1, 0], spherical: {}}");
+    double sag = 0;
+    while (trial_step(t, 1)) sag = fmax(sag, trial_travel(t, "load"));
+    expect_near(t, "largest sag", sag, 0, 0.001);
+}
