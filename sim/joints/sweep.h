@@ -7,6 +7,8 @@
 
 // Metres or radians in a step. A push is linear, and would miss if it turned a body further.
 static const float FURTHEST_MEND = 0.25F;
+// Radians in a substep.
+static const float WIDEST_ARC = 0.5F;
 
 // The impulse on b, and the torques about each centre of mass and about b's anchor.
 typedef struct Wrench {
@@ -49,18 +51,32 @@ typedef struct Visit {
     JointPose pose;
     Row rows[BLOCK_ROWS];
     System system;
+    Wide3 swerve; // of b's anchor against a's
 } Visit;
+
+// The acceleration of an anchor towards its body's centre. Going by its velocity alone, a joint would open in
+// every substep, and only close by degrees. A turn beyond WIDEST_ARC comes from a sweep that has not settled.
+WIDE_INLINE Wide3 anchor_swerve(const Solver *solver, const JointSide *side) {
+    Wide3 spin = side->velocities.motion.angular;
+    Wide square = wide3_dot(spin, spin);
+    WideMask followed =
+        wide_less(square * (solver->substep_time * solver->substep_time), wide_splat(WIDEST_ARC * WIDEST_ARC));
+    return wide3_keep(followed,
+                      wide3_sub_scaled(wide3_scale(spin, wide3_dot(spin, side->arm)), side->arm, square));
+}
 
 // A pushing sweep works on displacements, and leaves the block's own impulse alone. Only free rows need
 // the bodies' `turning`.
 WIDE_INLINE void read_bodies(const Solver *solver, const JointBatch *batch, Visit *visit, bool pushing,
                              bool turning) {
     JointSide a = joint_side(solver, batch->a, batch->arm_a);
+    if (!pushing) visit->swerve = anchor_swerve(solver, &a);
     if (!pushing) a.velocities.motion = motion_add(a.velocities.motion, joint_effect_on_a(batch));
     visit->a = a.velocities;
     visit->inertias.a = a.inertia;
     WIDE_FENCE();
     JointSide b = joint_side(solver, batch->b, batch->arm_b);
+    if (!pushing) visit->swerve = wide3_sub(anchor_swerve(solver, &b), visit->swerve);
     if (!pushing) b.velocities.motion = motion_sub(b.velocities.motion, joint_effect_on_b(batch));
     visit->b = b.velocities;
     visit->inertias.b = b.inertia;
@@ -129,8 +145,11 @@ WIDE_INLINE void solve_blocks(const Solver *solver, TaskRange run, const JointSh
                            counts.solved);
         else
             build_general(&visit->system, batches[i], visit->rows, &visit->inertias, counts.solved);
-        measure_rates(&visit->system, batches[i], &visit->pose, visit->rows, visit->a.motion, visit->b.motion,
-                      counts, timing);
+        Motion ahead = visit->b.motion;
+        if (counts.anchored && operation == OPERATION_SOLVE)
+            ahead.linear = wide3_add_scaled(ahead.linear, visit->swerve, wide_splat(solver->substep_time / 2));
+        measure_rates(&visit->system, batches[i], &visit->pose, visit->rows, visit->a.motion, ahead, counts,
+                      timing);
     }
     for (size_t i = 0; i < count; i++) {
         System system;

@@ -7,9 +7,10 @@
 
 #include "sim/rigid/state.h"
 
-// In a heap that has been halved, one body's gain is lost among the others' losses.
+// A heap that has been halved loses far more than it can gain, unless it bounces or has to be very stiff.
 static inline bool balance_is_kept(const Solver *solver) {
-    return (solver->has_joints || solver->levels == 0) && solver->rigid->scene->solver.position_iterations == 0;
+    return (solver->has_joints || solver->levels == 0 || solver->bouncy || solver_is_heavy(solver)) &&
+           solver->rigid->scene->solver.position_iterations == 0;
 }
 
 // Whether a group may touch a kinematic body, a conveyor or a sprung surface.

@@ -93,3 +93,19 @@ Test(joint_spherical, a_body_that_tumbles_within_its_limits_gains_no_energy) {
         }
     }
 }
+
+Test(joint_spherical, two_links_that_whirl_about_each_other_stay_joined) {
+    TRIAL(t,
+          WEIGHTLESS
+          "dynamic:\n- {name: a, box: &link {size: [0.4, 0.05, 0.05]}, position: [-0.2, 0, 0], velocity: [0, "
+          "-%f, 0], angular_velocity: &w [0, 0, %f]}\n"
+          "- {name: b, box: *link, position: [0.2, 0, 0], velocity: [0, %f, 0], angular_velocity: *w}\n"
+          "joints: [{bodies: [a, b], anchor: [0, 0, 0], spherical: {}}]",
+          8.0, 40 / DEGREE, 8.0);
+    double widest = 0;
+    const DVec3 anchor = {0, 0, 0};
+    while (trial_step(t, 1))
+        widest = fmax(widest, distance_between(trial_point(t, "a", anchor), trial_point(t, "b", anchor)));
+    expect_near(t, "widest gap", widest, 0, 0.004);
+    expect_near(t, "spin", trial_spin(t, "a").z, 40, 2);
+}
