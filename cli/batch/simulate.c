@@ -113,8 +113,7 @@ static bool start(Run *run) {
     const Simulation *simulation = run->simulation;
     if (simulation->threads > 1) {
         run->tasks = tasks_create(simulation->threads);
-        if (!run->tasks)
-            return error_set(&run->error, ERROR_RUN, "cannot start %u threads", simulation->threads);
+        if (!run->tasks) return error_no_memory(&run->error);
     }
     run->world = world_create(run->scene, simulation->isa, run->tasks, &run->error);
     if (!run->world) return false;

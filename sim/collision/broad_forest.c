@@ -3,6 +3,8 @@
 #include <string.h>
 
 enum { LEAVES_PER_REFIT = 128, LEAVES_PER_SEARCH = 16 };
+// The pairs of fewer are found before another thread would have started.
+enum { SHARED_PROXIES = 64 };
 // How far a proxy may leave its leaf's first box, as a share of that box's longest side.
 #define NEIGHBOURHOOD 0.25F
 
@@ -194,7 +196,8 @@ void forest_find_pairs(const Forest *forest, const BroadRound *round) {
     Search search = {forest, round,
                      tasks_needed(forest->layers[LAYER_SETTLED].active.count, LEAVES_PER_SEARCH)};
     uint32_t stray_tasks = tasks_needed(forest->layers[LAYER_STRAY].active.count, LEAVES_PER_SEARCH);
-    tasks_run(round->tasks, search.settled_tasks + stray_tasks, search_leaves, &search);
+    tasks_run(round->moved_count >= SHARED_PROXIES ? round->tasks : NULL, search.settled_tasks + stray_tasks,
+              search_leaves, &search);
 }
 
 void forest_free(Forest *forest) {

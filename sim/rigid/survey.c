@@ -5,6 +5,9 @@
 // Depths spread by one link a pass. A step makes one pass, and the first step as many as this.
 enum { FIRST_PASSES = 256, TASKS_PER_THREAD = 8 };
 
+// Fewer are surveyed before another thread would have started.
+enum { SHARED_BODIES = 128 };
+
 // A contact bears a body from this share of the body's weight.
 static const float BEARING_SHARE = 0.5F;
 
@@ -216,6 +219,6 @@ static void survey_task(void *context, uint32_t task, uint32_t worker) {
 }
 
 void survey_islands(Rigid *rigid) {
-    tasks_run(rigid->tasks, tasks_needed(rigid->islands.list.count, islands_per_task(rigid)), survey_task,
-              rigid);
+    tasks_run(rigid->islands.bodies.count < SHARED_BODIES ? NULL : rigid->tasks,
+              tasks_needed(rigid->islands.list.count, islands_per_task(rigid)), survey_task, rigid);
 }

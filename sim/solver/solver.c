@@ -3,6 +3,8 @@
 #include "sim/solver/passes.h"
 
 enum { REFINEMENTS = 3 };
+// Groups that cost less in all are solved in about the time that it takes to wake another thread.
+enum { LEAST_SHARED_COST = 500 };
 
 void solver_free(Solver *solver) {
     ARRAY_FREE(solver->sources);
@@ -114,6 +116,6 @@ bool solver_run(Rigid *rigid) {
     Schedule schedule = {rigid, total / (2 * rigid->worker_count)};
     for (uint32_t i = 0; i < count; i++)
         if (is_shared(&schedule, &groups[i])) solve_group(rigid, &groups[i], rigid->tasks, 0);
-    tasks_run(rigid->tasks, count, group_task, &schedule);
+    tasks_run(total < LEAST_SHARED_COST ? NULL : rigid->tasks, count, group_task, &schedule);
     return !rigid_has_failed(rigid);
 }

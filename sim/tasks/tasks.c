@@ -123,11 +123,21 @@ static void wake_sleepers(Tasks *pool) {
     pthread_mutex_unlock(&pool->lock);
 }
 
+// A small run never needs the threads. The share of one that cannot be started is taken by the others.
+static void start_threads(Tasks *pool) {
+    for (pool->started = 1; pool->started < pool->count; pool->started++) {
+        Worker *worker = &pool->workers[pool->started];
+        worker->pool = pool;
+        if (pthread_create(&worker->thread, NULL, work, worker) != 0) return;
+    }
+}
+
 void tasks_run(Tasks *tasks, uint32_t count, TaskFunction *function, void *context) {
     if (!tasks || tasks->count == 1 || count <= 1) {
         for (uint32_t task = 0; task < count; task++) function(context, task, 0);
         return;
     }
+    if (tasks->started == 0) start_threads(tasks);
     double start = clock_seconds();
     uint32_t finished_before = atomic_load_explicit(&tasks->finished, memory_order_relaxed);
     for (uint64_t i = tasks->regular, threads = i; i-- > 0;) {
@@ -155,12 +165,7 @@ Tasks *tasks_create(uint32_t threads) {
     pthread_cond_init(&pool->stop, NULL);
     pthread_cond_init(&pool->wake, NULL);
     pool->workers = memory_allocate(pool->count, sizeof *pool->workers);
-    for (pool->started = 1; pool->workers && pool->started < pool->count; pool->started++) {
-        Worker *worker = &pool->workers[pool->started];
-        worker->pool = pool;
-        if (pthread_create(&worker->thread, NULL, work, worker) != 0) break;
-    }
-    if (pool->workers && pool->started == pool->count) return pool;
+    if (pool->workers) return pool;
     tasks_destroy(pool);
     return NULL;
 }

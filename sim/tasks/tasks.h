@@ -9,7 +9,7 @@ typedef struct Tasks Tasks;
 // `worker` is below tasks_thread_count, and no two running tasks share one: use it to pick scratch memory.
 typedef void TaskFunction(void *context, uint32_t task, uint32_t worker);
 
-// `threads` counts the caller's. NULL when the memory or the threads cannot be had.
+// `threads` counts the caller's. They start when first needed. NULL when memory runs out.
 Tasks *tasks_create(uint32_t threads);
 void tasks_destroy(Tasks *tasks);
 

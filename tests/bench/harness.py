@@ -3,8 +3,10 @@
 import json
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Sequence
 
 QUICK_DIVISOR = 25
@@ -66,6 +68,13 @@ class Bench:
         steps, bodies, particles, size = (line[key] for key in ("steps", "bodies", "particles", "bytes"))
         stepping, serial, total = (line[f"{key}_seconds"] for key in ("step", "serial", "total"))
         return Run(steps, bodies, particles, size, stepping, serial, total, int(peak.read_text()) * 1024 / 1e6)
+
+    def side_by_side(self, scenario: Path, *flags: object) -> float:
+        """The mean seconds in the steps of two runs at once, each on one thread."""
+        command = [self.topple, "run", scenario, "--json", "--threads", 1, "--no-output", *flags]
+        with ThreadPoolExecutor(2) as pool:
+            lines = pool.map(lambda _: json.loads(output_of(*command)), range(2))
+            return fmean(line["step_seconds"] for line in lines)
 
     def best_run(self, scenario: Path, threads: int, *flags: object) -> Run:
         runs = [self.run(scenario, threads, *flags) for _ in range(self.laps)]

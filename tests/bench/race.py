@@ -88,18 +88,26 @@ def threads(scenes: list[Scene]) -> None:
     """Each ratio is the median over laps of runs that follow each other, as the machine's speed drifts."""
     rows = []
     for scene in scenes:
+        bench, flags = scene.bench, scene.flags
         laps = [
-            [scene.bench.run(scene.path, count, *scene.flags) for count in (1, 2, MANY_THREADS)]
-            for _ in range(scene.bench.laps + 1)
+            (
+                bench.run(scene.path, 1, *flags),
+                bench.run(scene.path, 2, *flags),
+                bench.run(scene.path, MANY_THREADS, *flags),
+                bench.side_by_side(scene.path, *flags),
+            )
+            for _ in range(2 * bench.laps + 1)
         ]
-        gain = median(one.step_seconds / two.step_seconds for one, two, _ in laps)
-        serial = median(two.serial_seconds / one.step_seconds for one, two, _ in laps)
-        crowding = median(many.step_seconds / two.step_seconds for _, two, many in laps)
+        gain = median(one.step_seconds / two.step_seconds for one, two, _, _ in laps)
+        apart = median(2 * one.step_seconds / beside for one, _, _, beside in laps)
+        serial = median(two.serial_seconds / one.step_seconds for one, two, _, _ in laps)
+        crowding = median(many.step_seconds / two.step_seconds for _, two, many, _ in laps)
         projected = 1 / (serial + (1 - serial) / MANY_CORES)
-        rows.append([scene.name, gain, f"{serial:.1%}", projected, f"{crowding - 1:+.0%}"])
+        rows.append([scene.name, gain, apart, f"{serial:.1%}", projected, f"{crowding - 1:+.0%}"])
     head = [
         "scene",
         "gain of 2 threads",
+        "gain of 2 separate runs",
         "serial share",
         f"most that {MANY_CORES} cores can gain",
         f"time of {MANY_THREADS} threads against 2",

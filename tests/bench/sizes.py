@@ -5,8 +5,9 @@ import math
 import statistics
 import sys
 from pathlib import Path
+from typing import Iterable
 
-from harness import Bench, Run, print_table, seconds_of
+from harness import Bench, print_table, seconds_of
 
 GROUND = {"name": "ground", "plane": {}}
 CUBE = {"size": [1, 1, 1]}
@@ -81,7 +82,7 @@ def stacks(name: str, side: int, height: int, corner: float) -> dict[str, object
 def boxes_scenario(bench: Bench, count: int) -> Path:
     boxes = stacks("box", side_for(bench, count // 4), 4, 0)
     return bench.write(
-        "boxes", {"steps": 60, "solver": {"sleep": False}, "static": [GROUND], "dynamic": [boxes]}
+        f"boxes{count}", {"steps": 60, "solver": {"sleep": False}, "static": [GROUND], "dynamic": [boxes]}
     )
 
 
@@ -95,21 +96,27 @@ def cloth_scenario(bench: Bench, particles: int) -> Path:
         "rotation": [-90, 0, 0],
         "pins": [{"edge": "top"}],
     }
-    return bench.write("cloth", {"steps": 30, "static": [GROUND], "cloth": [cloth]})
+    return bench.write(f"cloth{particles}", {"steps": 30, "static": [GROUND], "cloth": [cloth]})
 
 
 def scaling(bench: Bench) -> None:
-    def figures(one: Run, two: Run) -> list[float]:
-        return [one.other_seconds, one.step_milliseconds, two.step_milliseconds, one.peak_megabytes]
+    """The two sizes take turns, and each figure is the median over the laps."""
+
+    def figures(scenario: Path) -> list[float]:
+        one, two = (bench.run(scenario, threads) for threads in (1, 2))
+        count = one.particles or one.bodies - 1
+        return [count, one.other_seconds, one.step_milliseconds, two.step_milliseconds, one.peak_megabytes]
+
+    def medians(laps: Iterable[list[float]]) -> list[float]:
+        return [statistics.median(column) for column in zip(*laps)]
 
     rows: list[list[object]] = []
     for noun, write, amount in (("boxes", boxes_scenario, 10_000), ("particles", cloth_scenario, 100_000)):
-        both = []
-        for scenario in (write(bench, count) for count in (amount, 10 * amount)):
-            one, two = (bench.best_run(scenario, threads) for threads in (1, 2))
-            both.append(figures(one, two))
-            rows.append([f"{one.particles or one.bodies - 1:,} {noun}", *both[-1]])
-        rows.append(["ratio", *(large / small for small, large in zip(*both))])
+        both = [write(bench, count) for count in (amount, 10 * amount)]
+        laps = [[figures(scenario) for scenario in both] for _ in range(bench.laps + 1)]
+        for count, *rest in map(medians, zip(*laps)):
+            rows.append([f"{count:,.0f} {noun}", *rest])
+        rows.append(["ratio", *medians([big / small for small, big in zip(*lap)] for lap in laps)[1:]])
     head = ["scene", "loading and cooking, s", "ms a step, 1 thread", "ms a step, 2 threads", "peak MB"]
     print_table("Ten times the size", head, rows)
 
