@@ -93,6 +93,7 @@ bool cloths_step(Cloths *cloths, uint32_t step, Error *error) {
     Stepper *stepper = &cloths->stepper;
     if (!stepper->sheet_count) return true;
     stepper->around.step = step;
+    if (stepper->around.loads) rigid_find_riders(stepper->around.rigid);
     if (!stepper_step(stepper)) return error_no_memory(error);
     for (const Sheet *sheet = stepper->sheets; sheet < stepper->sheets + stepper->sheet_count; sheet++)
         for (size_t i = 0; i < sheet->fabric->tiles.count; i++) {

@@ -98,30 +98,47 @@ static void solve_balance(Balance *balance, const double inverse[FREEDOMS][FREED
 
 static Vec3 first_three(const double *values) { return vec3_from((DVec3){values[0], values[1], values[2]}); }
 
+// What an iteration does to a body.
+typedef struct Push {
+    uint32_t body;
+    double motion[FREEDOMS], impulse[FREEDOMS];
+    bool held;
+} Push;
+
+// `since` is the time into the step from which the push acts.
+static bool add_push(Coupling *coupling, Surroundings *around, const Push *push, float since) {
+    Vec3 velocity = first_three(push->motion), spin = first_three(push->motion + 3);
+    if (!push->held && vec3_is_zero(velocity) && vec3_is_zero(spin)) return true;
+    BodyLoad *load = &around->loads[push->body];
+    if (!load->touched && !ARRAY_PUSH(coupling->loaded, push->body)) return false;
+    load->touched = true;
+    load->nudge = (BodyNudge){vec3_add_scaled(load->nudge.travel, velocity, -since),
+                              vec3_add_scaled(load->nudge.turn, spin, -since),
+                              vec3_add(load->nudge.velocity, velocity),
+                              vec3_add(load->nudge.angular_velocity, spin),
+                              vec3_add(load->nudge.impulse, first_three(push->impulse)),
+                              vec3_add(load->nudge.angular_impulse, first_three(push->impulse + 3)),
+                              load->nudge.held || push->held};
+    return true;
+}
+
 static bool load_body(Coupling *coupling, Surroundings *around, Balance *balance) {
     const Mobility mobility = rigid_mobility(around->rigid, balance->body);
-    const double *motion = balance->motion;
-    double taken[FREEDOMS];
-    for (int i = 0; i < FREEDOMS; i++) taken[i] = -motion[i];
-    balance->force = vec3_scale(first_three(motion), -1 / balance->duration);
+    Push own = {.body = balance->body, .held = mobility.held}, riders = {.body = mobility.rider, .held = true};
+    for (int i = 0; i < FREEDOMS; i++) own.impulse[i] = -balance->motion[i];
+    balance->force = vec3_scale(first_three(balance->motion), -1 / balance->duration);
     solve_balance(balance, mobility.rates);
-    for (int i = 0; i < FREEDOMS; i++)
-        for (int k = 0; k < FREEDOMS; k++) taken[i] -= balance->carried[i][k] * motion[k];
-    Vec3 velocity = first_three(motion), spin = first_three(motion + 3);
-    if (!mobility.held && vec3_is_zero(velocity) && vec3_is_zero(spin)) return true;
-    BodyLoad *load = &around->loads[balance->body];
-    if (!load->touched && !ARRAY_PUSH(coupling->loaded, balance->body)) return false;
-    // The change dates from the iteration's start.
+    for (int i = 0; i < FREEDOMS; i++) {
+        own.motion[i] = balance->motion[i];
+        for (int k = 0; k < FREEDOMS; k++) own.impulse[i] -= balance->carried[i][k] * balance->motion[k];
+    }
     float since = balance->share / (float)around->scene->rate - balance->duration;
-    load->touched = true;
-    load->nudge =
-        (BodyNudge){vec3_add_scaled(load->nudge.travel, velocity, -since),
-                    vec3_add_scaled(load->nudge.turn, spin, -since),
-                    vec3_add(load->nudge.velocity, velocity),
-                    vec3_add(load->nudge.angular_velocity, spin),
-                    vec3_add_scaled(load->nudge.impulse, first_three(taken), mobility.held),
-                    vec3_add_scaled(load->nudge.angular_impulse, first_three(taken + 3), mobility.held)};
-    return true;
+    if (!add_push(coupling, around, &own, since)) return false;
+    if (mobility.rider == NO_INDEX) return true;
+    balance->mass += around->scene->bodies.items[mobility.rider].mass.mass;
+    for (int i = 0; i < FREEDOMS; i++)
+        for (int k = 0; k < FREEDOMS; k++) riders.motion[i] += mobility.rider_rates[i][k] * own.impulse[k];
+    return add_push(coupling, around, &riders, since);
 }
 
 static bool open_balance(Coupling *coupling, Surroundings *around, const Sheet *sheet, uint32_t body) {

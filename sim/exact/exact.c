@@ -91,6 +91,11 @@ static void begin_block(Exact *exact, ExactBlock *block, bool first) {
     block->yielding = false;
 }
 
+static Screw trend_of(const Solver *solver, const ExactBlock *block, uint32_t side) {
+    return block->ranks[side] == NO_INDEX ? velocity_at(solver, block->places[side])
+                                          : solver->exact.bodies.items[block->ranks[side]].trend;
+}
+
 // A rod's ends are steadied towards their trends, and so are not slowed in a steady swing.
 static void aim_steadying(Solver *solver, const ExactBlock *block) {
     ExactRow *rows = solver->exact.rows.items + block->first_row;
@@ -98,12 +103,35 @@ static void aim_steadying(Solver *solver, const ExactBlock *block) {
     for (uint32_t i = 1; i < block->row_count; i++) {
         double rate = 0;
         for (uint32_t side = 0; side < block->sides; side++) {
-            NodeVector trend = screw_widen(block->ranks[side] == NO_INDEX
-                                               ? velocity_at(solver, block->places[side])
-                                               : solver->exact.bodies.items[block->ranks[side]].trend);
+            NodeVector trend = screw_widen(trend_of(solver, block, side));
             rate += node_dot(&rows[i].gradient[side], &trend);
         }
         rows[i].law.target = fmin(fmax(rate, -fastest), fastest);
+    }
+}
+
+// Asks for the rates that keep the anchors together along their arcs. To stop them parting at one instant, and
+// mend the drift afterwards, would lose energy in every substep.
+static void aim_along_arcs(Solver *solver, const ExactBlock *block) {
+    ExactRow *rows = solver->exact.rows.items + block->first_row;
+    float time = solver->substep_time;
+    Vec3 swerve = {0, 0, 0};
+    for (uint32_t side = 0; side < block->sides; side++) {
+        Vec3 spin = trend_of(solver, block, side).angular;
+        if (vec3_length(spin) * time < EXACT_FASTEST_TREND)
+            swerve =
+                vec3_add_scaled(swerve, vec3_cross(spin, vec3_cross(spin, block->arms[side])), side ? 1 : -1);
+    }
+    for (uint32_t i = 0; i < block->straight_rows; i++) {
+        double growth = (double)vec3_dot(screw_from(&rows[i].gradient[1]).linear, swerve);
+        if (block->length > 0)
+            growth += (rows[1].law.target * rows[1].law.target + rows[2].law.target * rows[2].law.target) /
+                      (double)block->length;
+        Law *law = &rows[i].law;
+        double drift = growth * (double)time / 2;
+        law->target -= drift;
+        law->least -= drift;
+        law->most -= drift;
     }
 }
 
@@ -114,6 +142,7 @@ void exact_begin(Solver *solver, bool relaxing) {
     for (ExactBlock *block = exact->blocks.items; block < exact->blocks.items + exact->blocks.count; block++) {
         begin_block(exact, block, solver->substep == 0);
         if (block->length > 0) aim_steadying(solver, block);
+        if (block->straight_rows && !relaxing) aim_along_arcs(solver, block);
     }
     exact_steady(exact, solver->substep_time);
 }

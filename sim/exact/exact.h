@@ -61,6 +61,7 @@ typedef struct ExactRow {
 typedef struct ExactBlock {
     uint32_t places[COUPLING_BODIES], ranks[COUPLING_BODIES]; // a body that is not dynamic has no rank
     uint32_t sides, first_row, row_count;
+    uint32_t straight_rows; // those at its front that measure the way from one anchor to the other
     Vec3 arms[COUPLING_BODIES];
     Screw last;   // the impulse in the last substep, and its torque about the anchor
     float length; // of a rod or a rope, or else 0

@@ -25,6 +25,9 @@ static ExactBlock describe(const Joints *joints, const Link *link) {
     return (ExactBlock){.places = {link->a, link->b},
                         .sides = 2,
                         .row_count = shape->solved + (joint_is_rod(shape) ? 2U : 0),
+                        .straight_rows = joint_is_rod(shape)                       ? 1
+                                         : shape->rows[0].measure == MEASURE_POINT ? 3
+                                                                                   : 0,
                         .size = joints->blocks.items[link->item].size};
 }
 

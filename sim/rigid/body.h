@@ -49,13 +49,14 @@ typedef struct Body {
 
     // The survey's own cache line, which the other stages do not write.
     _Alignas(MEMORY_ALIGNMENT) float mass;
-    float span;        // its size, or that of its largest joint
-    float held_rate;   // see sim/rigid/effort.h
-    float exact_time;  // likewise
-    float frailty;     // the most that an impulse at one of its joints moves that, over the joint's size
-    float credit;      // its island's, for each kilogram: see sim/solver/balance.h
-    uint32_t substeps; // that its island last took
-    uint32_t depth;    // contacts and joints between it and something that cannot be pushed
+    float span;          // its size, or that of its largest joint
+    float held_rate;     // see sim/rigid/effort.h
+    float exact_time;    // likewise
+    float frailty;       // the most that an impulse at one of its joints moves that, over the joint's size
+    float credit;        // its island's, for each kilogram: see sim/solver/balance.h
+    uint32_t substeps;   // that its island last took
+    uint32_t rider_pair; // the live pair of its rider, or NO_INDEX: see sim/rigid/view.h
+    uint32_t depth;      // contacts and joints between it and something that cannot be pushed
 } Body;
 
 // Beyond this a float's square overflows, and a state is as good as infinite.

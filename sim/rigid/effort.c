@@ -36,6 +36,8 @@ static const float KEPT_SHARE = 0.72F;
 // Joints go to the exact solver where sweeps would need the first rate, for a load in a field of the second
 // strength. It takes at least the third.
 static const float EXACT_RATE = 2700, FORESEEN_ACCELERATION = 10, LEAST_EXACT_RATE = 960;
+// From this ratio of masses, swept joints hand a good part of a jerk back.
+static const float SPRINGY_RATIO = 4;
 // The radians by which a limit may give, where no contact jostles it.
 static const float LIMIT_BEND = 0.015F;
 enum { PGS_SWEEPS = 12, PGS_RELAXING = 2, REFINING_FACTOR = 4 };
@@ -117,14 +119,15 @@ static bool needs_exact(const Demand *demand, float gravity, float rate) {
     if (demand->joint_count < demand->link_count) return false;
     return need_of_build(demand, gravity) > EXACT_RATE * EXACT_RATE ||
            demand->limit_load > LIMIT_BEND * rate * rate ||
-           (demand->body_count < EFFORT_CROWD && loads > rate * rate);
+           (demand->body_count < EFFORT_CROWD &&
+            (loads > rate * rate || demand->heaviest > SPRINGY_RATIO * demand->lightest));
 }
 
-// With exact joints, only contacts and spins need substeps.
+// With exact joints, only spins and the contacts that bear or are about to bear a load need substeps.
 static void ease_for_exact(Demand *demand, bool is_new) {
     demand->stretch_load = demand->bend_load = demand->jerk_speed = 0;
     demand->weld_count = 0;
-    if (demand->joint_count == demand->link_count) demand->burden = 0;
+    if (demand->joint_count == demand->link_count || (demand->contact_load == 0 && !is_new)) demand->burden = 0;
     demand->held_rate =
         float_max(is_new ? demand->held_rate / REFINING_FACTOR : demand->held_rate, LEAST_EXACT_RATE);
 }

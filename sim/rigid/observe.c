@@ -29,8 +29,8 @@ BodyView rigid_view(const Rigid *rigid, uint32_t index) {
 }
 
 // What a nudge's impulse did not spend on moving the body acts as a force through the next step.
-static bool load_joints(Rigid *rigid, uint32_t index, BodyNudge nudge) {
-    if (vec3_is_zero(nudge.impulse) && vec3_is_zero(nudge.angular_impulse)) return true;
+static bool load_links(Rigid *rigid, uint32_t index, BodyNudge nudge) {
+    if (!nudge.held) return true;
     Body *body = &rigid->bodies[index];
     Vec3 spin = quat_unrotate(body->orientation, nudge.angular_velocity), inverse = body->inverse_inertia;
     Vec3 momentum =
@@ -42,7 +42,7 @@ static bool load_joints(Rigid *rigid, uint32_t index, BodyNudge nudge) {
 
 bool rigid_nudge(Rigid *rigid, uint32_t index, BodyNudge nudge) {
     Body *body = &rigid->bodies[index];
-    if (!sleep_wake(rigid, index) || !load_joints(rigid, index, nudge)) return false;
+    if (!sleep_wake(rigid, index) || !load_links(rigid, index, nudge)) return false;
     body->center = dvec3_offset(body->center, nudge.travel);
     body->orientation = quat_normalize(quat_mul(quat_from_rotation_vector(nudge.turn), body->orientation));
     body->travel = vec3_add(body->travel, nudge.travel);

@@ -26,15 +26,20 @@ enum { FREEDOMS = 6 };
 // The motion that each unit impulse gives a body, about its centre of mass and the world's axes.
 typedef struct Mobility {
     double rates[FREEDOMS][FREEDOMS];
-    bool held; // joints to a support take some of them
+    bool held;      // joints to a support, or its rider, take some of them
+    uint32_t rider; // the heaviest body that touches it, if that is far heavier; or NO_INDEX
+    double rider_rates[FREEDOMS][FREEDOMS]; // the rider's motion for the same impulses
 } Mobility;
 
+// Once in a step, before any mobility is asked for.
+void rigid_find_riders(Rigid *rigid);
 Mobility rigid_mobility(const Rigid *rigid, uint32_t index);
 
 // What cloth did to a dynamic body during the step. Turns are rotation vectors about the centre of mass.
 typedef struct BodyNudge {
     Vec3 travel, turn, velocity, angular_velocity;
-    Vec3 impulse, angular_impulse; // all that it gave a held body; what did not move the body loads its joints
+    Vec3 impulse, angular_impulse; // all that it gave
+    bool held;                     // what did not move the body is to load its joints and contacts
 } BodyNudge;
 
 // Adds the nudge to the body's state and wakes it. From one thread at a time. False when memory runs out.

@@ -87,3 +87,22 @@ Test(cloth_coupling, a_loaded_net_sags_alike_at_any_rate) {
     trial_run(fast, 1.5);
     expect_near(fast, "height", trial_position(fast, "ball").y, trial_position(slow, "ball").y, 0.005);
 }
+
+Test(cloth_coupling, a_light_tray_in_a_net_carries_a_heavy_load_and_gains_nothing) {
+    const double masses[] = {4, 15, 50};
+    for (size_t i = 0; i < COUNT_OF(masses); i++) {
+        TRIAL(trial,
+              "dynamic:\n- {name: tray, box: {size: [0.4, 0.04, 0.4]}, mass: 0.5, position: [0, 0.03, 0]}\n"
+              "- {name: load, cylinder: {radius: 0.12, length: 0.2}, mass: %g, position: [0.02, 0.15, 0]}\n"
+              "cloth: [{grid: {size: [1, 1], cells: [12, 12]}, " LEVEL RIM "two_way: true}]",
+              masses[i]);
+        double start = trial_energy(trial), most = start, widest = 0;
+        while (trial_step(trial, 1.5)) {
+            most = fmax(most, trial_energy(trial));
+            widest =
+                fmax(widest, fabs(trial_position(trial, "load").y - trial_position(trial, "tray").y - 0.12));
+        }
+        expect_near(trial, "gain, as a height", (most - start) / (masses[i] * GRAVITY), 0, 0.003);
+        expect_near(trial, "change in the load's height over the tray", widest, 0, 0.01);
+    }
+}

@@ -155,3 +155,28 @@ Test(exact_joints, a_dense_net_is_left_to_the_sweeps_and_holds) {
     expect_near(t, "travel of the load", trial_travel(t, "load"), 0, 0.003);
     text_free(&joints);
 }
+
+Test(exact_joints, a_double_pendulum_with_a_heavy_tip_keeps_its_energy) {
+    const char *joints[] = {"spherical: {}", "distance: {}", "revolute: {axis: [0, 0, 1]}"};
+    for (size_t i = 0; i < COUNT_OF(joints); i++) {
+        TRIAL(t,
+              "dynamic:\n- {name: a, sphere: {radius: 0.04}, mass: 0.5, position: [0.8, 0, 0]}\n"
+              "- {name: b, sphere: {radius: 0.04}, mass: 4, position: [1.5, 0, 0]}\njoints:\n"
+              "- {bodies: [world, a], anchor: [0, 0, 0], %s}\n- {bodies: [a, b], anchor: [0.8, 0, 0], %s}",
+              joints[i], joints[i]);
+        trial_run(t, 10);
+        expect_near(t, "energy, as a share of the fall", trial_energy(t) / (GRAVITY * (0.5 * 0.8 + 4 * 1.5)), 0,
+                    0.02);
+    }
+}
+
+Test(exact_joints, a_rope_with_a_light_shackle_stops_a_fall_dead) {
+    TRIAL(t, "dynamic:\n- {name: shackle, sphere: {radius: 0.03}, mass: 0.3, position: [0, -0.4, 0]}\n"
+             "- {name: load, sphere: {radius: 0.1}, mass: 2, position: [0, -0.8, 0]}\njoints:\n"
+             "- {bodies: [world, shackle], anchor: [0, 0, 0], distance: {min: 0, max: 1}}\n"
+             "- {bodies: [shackle, load], anchor: [0, -0.4, 0], distance: {min: 0, max: 1}}");
+    double rebound = 0;
+    while (trial_step(t, 1)) rebound = fmax(rebound, trial_velocity(t, "load").y);
+    expect_near(t, "speed of the rebound", rebound, 0, 0.05);
+    expect_near(t, "height", trial_position(t, "load").y, -2, 0.001);
+}
