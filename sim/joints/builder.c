@@ -134,7 +134,7 @@ void joint_end_block(JointBuilder *builder) {
     for (int i = 0; i < shape.locked; i++) turns += shape.rows[i].measure >= MEASURE_TURN;
     shape.welded = turns >= 3;
     block.shape = find_shape(builder, &shape);
-    JointLoad load = {0};
+    JointLoad load = {.breakable = block.breakable};
     for (uint32_t i = 0; i < builder->count; i++) {
         load.motorized |= builder->rows[i].row.velocity != 0;
         load.bouncy |= builder->rows[i].row.restitution > 0;

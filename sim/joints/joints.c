@@ -223,6 +223,7 @@ bool joints_add_demand(const Joints *joints, const Link *link, Demand *demand) {
     demand->bend_load = float_max(demand->bend_load, load->bend);
     demand->limit_load = float_max(demand->limit_load, load->limit);
     demand->weld_count += joints->shapes.items[link->kind - LINK_FIRST_JOINT].welded;
+    demand->breakable |= load->breakable;
     demand->bounces |= load->bouncy && demand->body_count > 1;
     return load->motorized;
 }

@@ -90,7 +90,8 @@ typedef struct JointLoad {
     _Alignas(16) float stretch;
     float bend, limit;
     bool motorized; // a drive asks for a velocity
-    bool bouncy;    // a limit has restitution
+    bool breakable;
+    bool bouncy; // a limit has restitution
 } JointLoad;
 
 #define JOINT_ROW(Type, field) (offsetof(Type, field) / sizeof(float))

@@ -30,6 +30,7 @@ typedef struct Demand {
     float lightest_span;
     float heaviest_jointed;         // the mass
     float frailty;                  // the most, among bodies that are held on two sides: see Body
+    bool breakable;                 // some joint is
     bool bounces;                   // a contact is about to, or a limit may
     float impact_speed, jerk_speed; // at contacts and at joints; needed only where there is contrast
 
@@ -65,9 +66,11 @@ enum { EFFORT_CROWD = 10 };
 
 // Whether the masses differ so much that an impact may crush a light body before any load can be measured.
 bool effort_has_contrast(const Demand *demand);
-// Whether a bounce has to go through the joints. The parts of a crowd with no welds bounce by themselves.
+// Whether a bounce has to go through the joints. The parts of a crowd bounce by themselves if it has no welds,
+// or if it can break: exact joints would spread a blow over all of it.
 static inline bool effort_bounces_whole(const Demand *demand) {
-    return demand->joint_count > 0 && (demand->body_count < EFFORT_CROWD || demand->weld_count > 0);
+    return demand->joint_count > 0 &&
+           (demand->body_count < EFFORT_CROWD || (demand->weld_count > 0 && !demand->breakable));
 }
 // Brings demand->held_rate up to date too. `gravity` is its size.
 Effort effort_choose(const Scene *scene, Demand *demand, float gravity);

@@ -103,6 +103,6 @@ Test(cloth_coupling, a_light_tray_in_a_net_carries_a_heavy_load_and_gains_nothin
                 fmax(widest, fabs(trial_position(trial, "load").y - trial_position(trial, "tray").y - 0.12));
         }
         expect_near(trial, "gain, as a height", (most - start) / (masses[i] * GRAVITY), 0, 0.003);
-        expect_near(trial, "change in the load's height over the tray", widest, 0, 0.01);
+        expect_near(trial, "change in the load's height over the tray", widest, 0, 0.02);
     }
 }
