@@ -16,10 +16,12 @@ static const char *find_reason(const Suite *suite, Case *item, const char *dump,
     } else if (!comparison.same) {
         text_add(&item->details, comparison.report);
         reason = "changed";
-    } else if (suite->options->tolerance.metres < 0 &&
-               comparison.files[0].input_hash != comparison.files[1].input_hash) {
-        // Otherwise a later failure would be blamed on this harmless edit.
-        reason = "the same motion, from a changed scenario";
+    } else if (suite->options->tolerance.metres < 0) {
+        // Otherwise a later failure would be blamed on these harmless changes.
+        if (comparison.files[0].input_hash != comparison.files[1].input_hash)
+            reason = "the same motion, from a changed scenario";
+        else if (comparison.files[0].physics_revision != comparison.files[1].physics_revision)
+            reason = "the same motion, from another physics revision";
     }
     comparison_free(&comparison);
     return reason;

@@ -1,6 +1,7 @@
 // topple check: runs scenarios and compares them with their goldens.
 #include <string.h>
 
+#include "cli/batch/paths.h"
 #include "cli/reports/junit.h"
 #include "cli/reports/listing.h"
 #include "cli/reports/page.h"
@@ -110,7 +111,8 @@ static Status check(const void *given, Operands operands) {
     const CheckOptions *options = given;
     Suite suite = {0};
     Error error = {0};
-    bool ready = suite_plan(&suite, &options->suite, operands, &error) &&
+    bool ready = path_spares_scenarios("--junit", options->junit, &error) &&
+                 suite_plan(&suite, &options->suite, operands, &error) &&
                  (!options->report || file_make_folders(options->report, &error));
     Status status = ready ? check_suite(options, &suite) : print_failure(&error);
     suite_free(&suite);

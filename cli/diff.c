@@ -1,5 +1,4 @@
 // topple diff: compares two dumps.
-#include <strings.h>
 
 #include "cli/batch/tolerance.h"
 #include "formats/file.h"
@@ -43,7 +42,7 @@ static Status write_page(const char *path, Operands operands, CompareOptions nea
 
 static Status diff(const void *given, Operands operands) {
     const DiffOptions *options = given;
-    if (options->output && strcasecmp(file_ending(options->output), ".html") != 0)
+    if (options->output && !file_has_ending(options->output, ".html"))
         return print_error(STATUS_BAD_INPUT, "%s: diff writes a page, so the name must end in .html",
                            options->output);
     CompareOptions nearness = tolerance_options(options->tolerance);

@@ -71,8 +71,8 @@ static Status run_dump(const void *given, Operands operands) {
     TrajectoryReader *reader = trajectory_reader_open(path, rows_parts(options->table), &error);
     if (!reader) return print_failure(&error);
     Selection selection;
-    Status status = selection_make(&selection, &trajectory_reader_header(reader)->scene, options->only.items,
-                                   options->only.count, &error)
+    Status status = selection_make(&selection, &trajectory_reader_header(reader)->scene, SELECT_ROWS,
+                                   options->only.items, options->only.count, &error)
                         ? print_table(options, path, range, reader, &selection)
                         : print_failure(&error);
     selection_free(&selection);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/command.h"
+#include "formats/asset/number.h"
 
 #define LOWEST_FPS 1e-3
 #define HIGHEST_FPS 1e6
@@ -21,10 +22,12 @@ typedef struct ExportFlags {
 // A number, or a fraction such as 24000/1001.
 static bool parse_fps(const char *text, double *fps, Error *error) {
     if (!text) return true;
-    char *end;
-    *fps = strtod(text, &end);
-    if (*end == '/') *fps /= strtod(end + 1, &end);
-    return (!*end && *fps >= LOWEST_FPS && *fps <= HIGHEST_FPS) ||
+    size_t length = strcspn(text, "/");
+    const char *under = text[length] ? text + length + 1 : "1";
+    double divisor = 1;
+    bool decimal = number_read(text, length, '.', fps) && number_read(under, strlen(under), '.', &divisor);
+    *fps /= divisor;
+    return (decimal && *fps >= LOWEST_FPS && *fps <= HIGHEST_FPS) ||
            error_set(error, ERROR_INPUT,
                      "--fps takes a number from %g to %.0f, or a fraction such as 24000/1001, not '%s'",
                      LOWEST_FPS, HIGHEST_FPS, text);

@@ -1,6 +1,5 @@
 // topple info: summarises a dump or a scenario.
 #include <string.h>
-#include <strings.h>
 
 #include "cli/batch/simulate.h"
 #include "cli/command.h"
@@ -34,7 +33,7 @@ static void add_contents(Facts *facts, const Scene *scene) {
     facts_add_count(facts, "dynamic_bodies", kinds[BODY_DYNAMIC]);
     facts_add_count(facts, "joints", scene->joints.count);
     facts_add_count(facts, "cloths", scene->cloths.count);
-    facts_add_count(facts, "particles", simulate_count_particles(scene));
+    facts_add_count(facts, "particles", scene_count_vertices(scene));
     facts_add_count(facts, "queries", scene->queries.count);
 }
 
@@ -140,7 +139,7 @@ static Status info(const void *options, Operands operands) {
     const char *path = operands.items[0];
     Facts facts = {.json = ((const InfoOptions *)options)->json};
     facts_add_text(&facts, "file", path);
-    bool is_dump = strcasecmp(file_ending(path), ".traj") == 0 || trajectory_has_magic(path);
+    bool is_dump = file_has_ending(path, ".traj") || trajectory_has_magic(path);
     Status status = is_dump ? add_dump(&facts, path) : add_scenario(&facts, path);
     facts_end(&facts);
     const char *text = text_string(&facts.text);

@@ -4,7 +4,7 @@
 
 #include "cli/command.h"
 #include "formats/file.h"
-#include "formats/scenario/reader.h"
+#include "formats/nearest.h"
 
 typedef struct InitOptions {
     bool list;

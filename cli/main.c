@@ -7,7 +7,7 @@
 #include "cli/console/help.h"
 #include "cli/console/options.h"
 #include "cli/version.h"
-#include "formats/scenario/reader.h"
+#include "formats/nearest.h"
 #include "formats/trajectory/trajectory.h"
 #include "sim/world.h"
 

@@ -1,9 +1,9 @@
 // topple render: draws a dump as a picture.
 #include <string.h>
-#include <strings.h>
 
-#include "cli/batch/batch.h"
+#include "cli/batch/machine.h"
 #include "cli/console/options.h"
+#include "formats/asset/number.h"
 #include "formats/file.h"
 #include "formats/picture/picture.h"
 
@@ -36,11 +36,12 @@ static bool parse_size(const char *text, PictureOptions *options, Error *error) 
 // Exactly `count` numbers with commas between them.
 static bool parse_numbers(const char *text, double *numbers, int count) {
     for (int i = 0; i < count; i++) {
-        char *end;
-        numbers[i] = strtod(text, &end);
-        if (end == text || !(fabs(numbers[i]) <= FURTHEST_PLACE) || *end != (i + 1 < count ? ',' : '\0'))
+        text += strspn(text, " ");
+        size_t length = strcspn(text, ",");
+        if (!number_read(text, length, '.', &numbers[i]) || !(fabs(numbers[i]) <= FURTHEST_PLACE) ||
+            text[length] != (i + 1 < count ? ',' : '\0'))
             return false;
-        text = end + 1;
+        text += length + 1;
     }
     return true;
 }
@@ -87,7 +88,7 @@ static bool parse_camera(const RenderFlags *flags, CameraWish *wish, Error *erro
 
 static bool parse_options(const RenderFlags *flags, PictureOptions *options, Error *error) {
     if (!flags->output) return error_set(error, ERROR_INPUT, "render needs -o OUT.png");
-    if (strcasecmp(file_ending(flags->output), ".png") != 0)
+    if (!file_has_ending(flags->output, ".png"))
         return error_set(error, ERROR_INPUT, "%s: render writes PNG, so the name must end in .png",
                          flags->output);
     options->count = flags->sheet || flags->steps ? flags->sheet : 1;
@@ -98,7 +99,7 @@ static bool parse_options(const RenderFlags *flags, PictureOptions *options, Err
     options->focus_count = flags->focus.count;
     options->follow = flags->follow;
     options->bare = flags->bare;
-    options->threads = flags->threads ? flags->threads : tasks_processor_count();
+    options->threads = flags->threads ? flags->threads : machine_count_processors();
     if (!step_range_parse(&options->steps, flags->steps, error)) return false;
     if (flags->sheet && options->steps.stride > 1)
         return error_set(error, ERROR_INPUT, "--sheet and a stride in --steps both space the steps; give one");

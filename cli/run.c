@@ -78,8 +78,7 @@ static bool check_names_differ(const Sources *sources, Error *error) {
 static bool name_outputs(Runs *runs, Error *error) {
     const char *output = runs->options->output;
     if (runs->options->no_output) return true;
-    if (!output_is_folder(runs) && path_is_scenario(output))
-        return error_set(error, ERROR_INPUT, "-o %s names a scenario; a dump's name ends in .traj", output);
+    if (!output_is_folder(runs) && !path_spares_scenarios("-o", output, error)) return false;
     if (!check_names_differ(&runs->sources, error)) return false;
     if (output && output_is_folder(runs) && !file_make_folders(output, error)) return false;
     for (size_t i = 0; i < runs->batch.size; i++) {
@@ -106,7 +105,8 @@ static bool plan(Runs *runs, Operands operands, Error *error) {
     if (options->no_output && (options->checkpoint_every || options->resume))
         return error_set(error, ERROR_INPUT,
                          "checkpoints are kept beside the dump, so --no-output rules them out");
-    if (!sources_find(&runs->sources, operands, error) || !sweep_parse(&runs->sweep, &options->sweeps, error))
+    if (!path_spares_scenarios("--manifest", options->manifest, error) ||
+        !sources_find(&runs->sources, operands, error) || !sweep_parse(&runs->sweep, &options->sweeps, error))
         return false;
     if (runs->sources.files.count > MAX_RUNS / runs->sweep.size)
         return error_set(error, ERROR_INPUT, "that makes more than %d runs", MAX_RUNS);
@@ -135,7 +135,7 @@ static void work(void *context, size_t index, Progress *progress) {
         overrides[given->count + i] = key->overrides[sweep_choice(key, combination_of(runs, index))];
     }
     Simulation simulation = {.path = source->path,
-                             .loading = {overrides, count, source->in_folder},
+                             .loading = {overrides, count, source->in_folder, 0},
                              .steps = options->steps == SCENARIO_STEPS ? NULL : &options->steps,
                              .isa = runs->batch.isa,
                              .threads = runs->batch.threads,

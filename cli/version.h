@@ -2,6 +2,3 @@
 #pragma once
 
 #define TOPPLE_VERSION "0.1.0"
-
-// The highest `version` that a scenario may give.
-enum { NEWEST_SCENARIO_FORMAT = 1 };

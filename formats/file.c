@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -24,6 +25,10 @@ const char *file_base_name(const char *path) {
 const char *file_ending(const char *path) {
     const char *dot = strrchr(file_base_name(path), '.');
     return dot ? dot : path + strlen(path);
+}
+
+bool file_has_ending(const char *path, const char *ending) {
+    return strcasecmp(file_ending(path), ending) == 0;
 }
 
 static char *folder_of(const char *path) {

@@ -69,3 +69,5 @@ bool file_make_folders(const char *folder, Error *error);
 // The last part of a path, and the ending of that with its dot ("" for none). Both point into the path.
 const char *file_base_name(const char *path);
 const char *file_ending(const char *path);
+// In either case.
+bool file_has_ending(const char *path, const char *ending);

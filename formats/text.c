@@ -217,3 +217,21 @@ void text_add_json(Text *text, const char *string) {
 void text_add_xml(Text *text, const char *string) { add_escaped(text, string, escape_xml); }
 
 void text_add_printable(Text *text, const char *string) { add_escaped(text, string, escape_control); }
+
+char *text_format_into(Arena *arena, const char *format, va_list arguments) {
+    va_list again;
+    va_copy(again, arguments);
+    int length = vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    char *text = length < 0 ? NULL : arena_allocate(arena, (size_t)length + 1, 1);
+    if (text) vsnprintf(text, (size_t)length + 1, format, arguments);
+    return text;
+}
+
+const char *text_skip_characters(const char *text, size_t count) {
+    for (; count && *text; count--) {
+        text++;
+        while (((unsigned char)*text & 0xc0) == 0x80) text++;
+    }
+    return text;
+}

@@ -1,6 +1,8 @@
 // A growing buffer of text or bytes, with the escaping that keeps a user's text from becoming markup.
 #pragma once
 
+#include <stdarg.h>
+
 #include "sim/base/memory.h"
 
 // Starts zeroed. When memory runs out `failed` is set and stays set, so one check at the end is enough.
@@ -19,6 +21,12 @@ char *text_room(Text *text, size_t size);
 void text_add(Text *text, const char *string);
 void text_add_bytes(Text *text, const void *bytes, size_t size);
 void text_format(Text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+// A string of its own in the arena, or NULL.
+char *text_format_into(Arena *arena, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
+// The place after so many characters of UTF-8, or the end.
+const char *text_skip_characters(const char *text, size_t count);
 
 static inline void text_add_char(Text *text, char character) {
     if (text->count < text->capacity || text_room(text, 1)) text->items[text->count++] = character;

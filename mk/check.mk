@@ -12,7 +12,7 @@ PYTHON_FILES = $(call find_code,*.py)
         same-bits same-bits-release same-bits-unoptimised same-bits-aarch64
 
 # The other builds, each in a folder of its own under $(BUILD). They are most of CI's time, so they are few, and
-# the two under sanitizers are also the ones that show clang's bits.
+# the two under sanitizers also show optimised clang's bits.
 
 ARM64_ROOT := $(BUILD)/arm64-libraries
 ARM64_FOLDERS := $(ARM64_ROOT)/usr/lib/aarch64-linux-gnu $(ARM64_ROOT)/lib/aarch64-linux-gnu

@@ -9,7 +9,7 @@ out=$2
 root=$work/root
 version=$(sed -n 's/^#define TOPPLE_VERSION "\(.*\)"$/\1/p' cli/version.h)
 architecture=$(dpkg --print-architecture)
-maintainer="${DEBFULLNAME:-Local build} <${DEBEMAIL:-root@localhost}>"
+maintainer=$(printf '%s <%s>' "${DEBFULLNAME:-Local build}" "${DEBEMAIL:-root@localhost}" | sed 's|[/&\\]|\\&|g')
 
 strip --strip-unneeded "$root/usr/bin/topple"
 find "$root/usr/share/man" -type f -exec gzip -9n {} +

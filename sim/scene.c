@@ -27,3 +27,10 @@ void scene_free(Scene *scene) {
     ARRAY_FREE(scene->expectations);
     arena_free(&scene->arena);
 }
+
+uint64_t scene_count_vertices(const Scene *scene) {
+    uint64_t total = 0;
+    for (size_t i = 0; i < scene->cloths.count; i++)
+        total += scene->surfaces.items[scene->cloths.items[i].surface].vertex_count;
+    return total;
+}

@@ -58,3 +58,5 @@ typedef struct Scene {
 // An empty scene with the default settings.
 Scene scene_default(void);
 void scene_free(Scene *scene);
+// Of all its cloths.
+uint64_t scene_count_vertices(const Scene *scene);

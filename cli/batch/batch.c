@@ -3,26 +3,19 @@
 #include <string.h>
 
 #include "cli/console/options.h"
-#include "sim/tasks/tasks.h"
-
-enum { LONGEST_LIMIT_LINE = 64 };
 
 const char *const BATCH_ISA_CHOICES[] = {"auto", "avx2", "neon", "portable", NULL};
 
-static bool read_variable(const char *name, uint32_t *value) {
-    const char *text = getenv(name);
-    return text && options_read_count(text, strlen(text), value);
-}
-
 static bool read_slurm_shard(Shard *shard, Error *error) {
     uint32_t task, first, last, stride;
-    if (!read_variable("SLURM_ARRAY_TASK_ID", &task) || !read_variable("SLURM_ARRAY_TASK_MIN", &first) ||
-        !read_variable("SLURM_ARRAY_TASK_MAX", &last) ||
-        !read_variable("SLURM_ARRAY_TASK_COUNT", &shard->count))
+    if (!machine_read_variable("SLURM_ARRAY_TASK_ID", &task) ||
+        !machine_read_variable("SLURM_ARRAY_TASK_MIN", &first) ||
+        !machine_read_variable("SLURM_ARRAY_TASK_MAX", &last) ||
+        !machine_read_variable("SLURM_ARRAY_TASK_COUNT", &shard->count))
         return error_set(error, ERROR_INPUT,
                          "--shard auto works only in a Slurm job array, which sets SLURM_ARRAY_TASK_ID, _MIN, "
                          "_MAX and _COUNT; elsewhere give --shard I/N");
-    if (!read_variable("SLURM_ARRAY_TASK_STEP", &stride) || !stride) stride = 1;
+    if (!machine_read_variable("SLURM_ARRAY_TASK_STEP", &stride) || !stride) stride = 1;
     // From an uneven list such as 1,5,6 no task can tell its place, and some of the work would be left out.
     if (task < first || task > last || (task - first) % stride || (last - first) / stride + 1 != shard->count)
         return error_set(error, ERROR_INPUT,
@@ -56,40 +49,6 @@ static bool read_isa(Isa *isa, uint32_t choice, Error *error) {
                      isa_name(isa_fastest()));
 }
 
-// Up to two numbers from the start of a file; 0 for what is missing or is no number.
-static void read_numbers(const char *path, long long numbers[2]) {
-    char line[LONGEST_LIMIT_LINE] = "", *rest;
-    FILE *stream = fopen(path, "r");
-    if (stream && !fgets(line, sizeof line, stream)) *line = 0;
-    if (stream) fclose(stream);
-    numbers[0] = strtoll(line, &rest, 10);
-    numbers[1] = strtoll(rest, NULL, 10);
-}
-
-// A container may see all of its host's processors, yet be given the time of a few. Threads beyond those would
-// only wait for each other.
-static uint32_t limit_to_quota(uint32_t processors) {
-    long long limit[2], period[2];
-    read_numbers("/sys/fs/cgroup/cpu.max", limit);
-    if (limit[0] <= 0) { // the first version of control groups has a file for each number
-        read_numbers("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", limit);
-        read_numbers("/sys/fs/cgroup/cpu/cpu.cfs_period_us", period);
-        limit[1] = period[0];
-    }
-    if (limit[0] <= 0 || limit[1] <= 0) return processors;
-    long long allowed = (limit[0] - 1) / limit[1] + 1;
-    return allowed < processors ? (uint32_t)allowed : processors;
-}
-
-// Slurm may let a task see more processors than it was given.
-static uint32_t count_processors(void) {
-    uint32_t count = 0;
-    if (!read_variable("SLURM_CPUS_PER_TASK", &count) && !read_variable("SLURM_CPUS_ON_NODE", &count))
-        count = 0;
-    if (!count) count = limit_to_quota(tasks_processor_count());
-    return count < MAX_THREADS ? count : MAX_THREADS;
-}
-
 static uint32_t share_of(uint32_t processors, uint32_t takers) {
     return processors > takers ? processors / takers : 1;
 }
@@ -100,7 +59,7 @@ bool batch_plan(Batch *batch, const BatchOptions *options, size_t total, bool si
         return false;
     batch->size = total / batch->shard.count + (batch->shard.index < total % batch->shard.count);
 
-    uint32_t processors = count_processors();
+    uint32_t processors = machine_count_processors();
     if (!batch->jobs)
         batch->jobs = side_by_side ? share_of(processors, batch->threads ? batch->threads : 1) : 1;
     if (batch->jobs > batch->size) batch->jobs = batch->size ? (uint32_t)batch->size : 1;

@@ -1,9 +1,8 @@
 // The flags that run, check and bless share, and the part of the work and of the machine that they give.
 #pragma once
 
+#include "cli/batch/machine.h"
 #include "cli/command.h"
-
-enum { MAX_THREADS = 1024 };
 
 // The first member of each of those commands' options.
 typedef struct BatchOptions {

@@ -2,7 +2,6 @@
 
 #include <stdarg.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 #include "formats/file.h"
@@ -10,12 +9,8 @@
 char *path_format(Arena *arena, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *text;
-    int length = vasprintf(&text, format, arguments);
+    char *path = text_format_into(arena, format, arguments);
     va_end(arguments);
-    if (length < 0) return NULL;
-    char *path = arena_copy_text(arena, text);
-    free(text);
     return path;
 }
 
@@ -68,7 +63,11 @@ bool path_is_folder(const char *path) {
 }
 
 bool path_is_scenario(const char *path) {
-    const char *ending = file_ending(path);
-    return strcasecmp(ending, ".yaml") == 0 || strcasecmp(ending, ".yml") == 0 ||
-           strcasecmp(ending, ".json") == 0;
+    return file_has_ending(path, ".yaml") || file_has_ending(path, ".yml") || file_has_ending(path, ".json");
+}
+
+bool path_spares_scenarios(const char *flag, const char *path, Error *error) {
+    return !path || !path_is_scenario(path) ||
+           error_set(error, ERROR_INPUT,
+                     "%s %s names a scenario, and would be written over; give it another ending", flag, path);
 }

@@ -1,6 +1,7 @@
 // Builds paths from their text alone. Each result belongs to the arena, and is NULL when memory runs out.
 #pragma once
 
+#include "sim/base/error.h"
 #include "sim/base/memory.h"
 
 char *path_format(Arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -17,3 +18,5 @@ char *path_relative(Arena *arena, const char *here, const char *path);
 bool path_is_folder(const char *path);
 // Whether it ends in .yaml, .yml or .json, in either case.
 bool path_is_scenario(const char *path);
+// Fails if a flag is about to write over what is named as a scenario is. The path may be NULL.
+bool path_spares_scenarios(const char *flag, const char *path, Error *error);

@@ -35,16 +35,8 @@ typedef enum Ending { ENDING_COMPLETE, ENDING_INTERRUPTED, ENDING_WORLD_FAILED, 
 
 void outcome_fail(Outcome *outcome, const char *path, Error *error) {
     text_format(&outcome->messages, "%s: error: %s\n", path, error_message(error));
-    outcome->status =
-        status_worse(outcome->status, error->kind == ERROR_INPUT ? STATUS_BAD_INPUT : STATUS_FAILED);
+    outcome->status = status_worse(outcome->status, status_of(error->kind));
     error_clear(error);
-}
-
-size_t simulate_count_particles(const Scene *scene) {
-    size_t count = 0;
-    for (size_t i = 0; i < scene->cloths.count; i++)
-        count += scene->surfaces.items[scene->cloths.items[i].surface].vertex_count;
-    return count;
 }
 
 static bool name_files(Run *run) {
@@ -245,7 +237,9 @@ static void run_scene(Run *run) {
 }
 
 static bool load(Scenario *scenario, const Simulation *simulation, Outcome *outcome) {
-    ErrorKind loaded = scenario_load(scenario, simulation->path, simulation->loading);
+    ScenarioOptions loading = simulation->loading;
+    loading.least_steps = simulation->steps ? *simulation->steps : 0;
+    ErrorKind loaded = scenario_load(scenario, simulation->path, loading);
     outcome->status = diagnostics_describe(&outcome->messages, scenario, loaded, simulation->path);
     outcome->fragment = loaded == ERROR_NONE && scenario->fragment;
     if (loaded != ERROR_NONE || scenario->fragment) return false;
@@ -258,7 +252,7 @@ static bool load(Scenario *scenario, const Simulation *simulation, Outcome *outc
     outcome->bodies = scene->bodies.count;
     outcome->joints = scene->joints.count;
     outcome->cloths = scene->cloths.count;
-    outcome->particles = simulate_count_particles(scene);
+    outcome->particles = scene_count_vertices(scene);
     outcome->expectations = scene->expectations.count;
     outcome->rate = scene->rate;
     return true;

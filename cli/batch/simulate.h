@@ -38,6 +38,3 @@ typedef struct Outcome {
 void simulate(const Simulation *simulation, Progress *progress, Outcome *outcome);
 // Adds a failure of the scenario at `path` to its outcome, and clears the error.
 void outcome_fail(Outcome *outcome, const char *path, Error *error);
-
-// The vertices of all cloths.
-size_t simulate_count_particles(const Scene *scene);

@@ -103,7 +103,7 @@ static void settle_fragment(Case *item) {
 static void run_case(const Suite *suite, Case *item, const char *dump, Progress *progress) {
     const TextArray *overrides = &suite->options->batch.overrides;
     Simulation simulation = {.path = item->path,
-                             .loading = {overrides->items, overrides->count, item->in_folder},
+                             .loading = {overrides->items, overrides->count, item->in_folder, 0},
                              .isa = suite->batch.isa,
                              .threads = suite->batch.threads,
                              .output = dump};

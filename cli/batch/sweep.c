@@ -12,7 +12,6 @@ static bool parse_key(SweptKey *key, const char *flag, Arena *arena, Error *erro
     if (!key->path) return error_no_memory(error);
     if (!scenario_split_values(equals + 1, &key->values, arena, error))
         return error_set(error, error->kind, "--sweep %s: %s", key->path, error_message(error));
-    if (!key->values.count) return error_set(error, ERROR_INPUT, "--sweep %s has no values", key->path);
 
     key->overrides = arena_allocate(arena, key->values.count, sizeof *key->overrides);
     if (!key->overrides) return error_no_memory(error);

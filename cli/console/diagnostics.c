@@ -5,19 +5,11 @@
 // A longer source line is shown only around the column.
 enum { EXCERPT_WIDTH = 120 };
 
-static const char *skip_characters(const char *text, uint32_t count) {
-    for (; count && *text; count--) {
-        text++;
-        while (((unsigned char)*text & 0xc0) == 0x80) text++;
-    }
-    return text;
-}
-
 static void add_excerpt(Text *text, const Diagnostic *diagnostic) {
     uint32_t before = diagnostic->column ? diagnostic->column - 1 : 0;
     uint32_t skipped = before >= EXCERPT_WIDTH ? before - EXCERPT_WIDTH / 2 : 0;
-    const char *begin = skip_characters(diagnostic->source, skipped);
-    const char *end = skip_characters(begin, EXCERPT_WIDTH);
+    const char *begin = text_skip_characters(diagnostic->source, skipped);
+    const char *end = text_skip_characters(begin, EXCERPT_WIDTH);
     const char *lead = skipped ? "..." : "";
 
     size_t start = text->count;

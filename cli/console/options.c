@@ -3,7 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "formats/scenario/reader.h"
+#include "formats/asset/number.h"
+#include "formats/nearest.h"
 
 enum { LONGEST_FLAG = 63 };
 
@@ -32,9 +33,7 @@ static bool refuse_number(const Flag *flag, const char *text, Error *error) {
 }
 
 static bool read_number(const Flag *flag, const char *text, double *number, Error *error) {
-    char *end;
-    *number = strtod(text, &end);
-    bool decimal = *text && !*end && !text[strspn(text, "0123456789+-.eE")];
+    bool decimal = number_read(text, strlen(text), '.', number);
     return (decimal && isfinite(*number) && is_in_range(flag, *number)) || refuse_number(flag, text, error);
 }
 

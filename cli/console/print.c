@@ -59,7 +59,7 @@ void print_warnings(Text *warnings) {
 }
 
 Status print_failure(Error *error) {
-    Status status = error->kind == ERROR_INPUT ? STATUS_BAD_INPUT : STATUS_FAILED;
+    Status status = status_of(error->kind);
     print_error(status, "%s", error_message(error));
     error_clear(error);
     return status;

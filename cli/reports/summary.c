@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "formats/asset/number.h"
+
 static const char *result_name(const Outcome *outcome) {
     static const char *const names[] = {[STATUS_OK] = "ok",
                                         [STATUS_DIFFERENT] = "expectation_failed",
@@ -150,9 +152,8 @@ void summary_add_manifest_head(Text *text, const Sweep *sweep) {
 
 // A negative number must stay a number, though it starts as a formula does.
 static void add_csv_value(Text *text, const char *value) {
-    char *end;
-    strtod(value, &end);
-    if (!*end && !value[strspn(value, "0123456789+-.eE")])
+    double number;
+    if (number_read(value, strlen(value), '.', &number))
         text_add(text, value);
     else
         text_add_csv(text, value);

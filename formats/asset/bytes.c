@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -65,9 +64,4 @@ bool bytes_copy(Bytes *bytes, const void *data, size_t size, size_t limit, Error
     copy[size] = '\0';
     *bytes = (Bytes){copy, size};
     return true;
-}
-
-bool bytes_has_ending(const char *path, const char *ending) {
-    size_t length = strlen(path), tail = strlen(ending);
-    return length >= tail && strcasecmp(path + length - tail, ending) == 0;
 }

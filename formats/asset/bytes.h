@@ -22,9 +22,6 @@ void bytes_free(Bytes *bytes);
 // Turns UTF-8, UTF-16 or Windows-1252 with any line ends into UTF-8 with \n, and no byte order mark.
 bool bytes_decode_text(Bytes *bytes, Error *error);
 
-// Whether a path ends so, in upper or lower case.
-bool bytes_has_ending(const char *path, const char *ending);
-
 // A whole number of up to 8 bytes.
 static inline uint64_t bytes_unsigned(const void *from, size_t size, bool big_endian) {
     const unsigned char *next = from;

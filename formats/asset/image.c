@@ -4,6 +4,8 @@
 #include <png.h>
 #include <string.h>
 
+#include "formats/file.h"
+
 enum { SIGNATURE_BYTES = 8, BEST_DEFLATE_RATIO = 1032 };
 
 // It lives outside the function that calls setjmp, so that libpng's jump cannot lose what is in it.
@@ -24,7 +26,7 @@ bool image_is_png(Bytes bytes) {
     return bytes.size >= SIGNATURE_BYTES && png_sig_cmp((png_const_bytep)bytes.data, 0, SIGNATURE_BYTES) == 0;
 }
 
-bool image_is_r16(const char *path) { return bytes_has_ending(path, ".r16") || bytes_has_ending(path, ".raw"); }
+bool image_is_r16(const char *path) { return file_has_ending(path, ".r16") || file_has_ending(path, ".raw"); }
 
 static bool allocate(Image *image, uint32_t width, uint32_t height, Error *error) {
     if (width > IMAGE_LIMIT_SIDE || height > IMAGE_LIMIT_SIDE || (uint64_t)width * height > IMAGE_LIMIT_PIXELS)

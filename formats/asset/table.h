@@ -36,6 +36,5 @@ typedef struct NumberGrid {
 
 // Reads rows of equal length. Free the values whatever it returns.
 bool table_read_grid(const char *text, NumberGrid *grid, Error *error);
-// Reads exactly `count` numbers, one for each vertex: in any layout, or as rows of an index and a number, or
-// from the columns that a header calls vertex and weight.
-bool table_read_weights(const char *text, float *weights, uint32_t count, Error *error);
+// The same for any table of numbers. The columns of one that is allowed to be ragged are 0 if it is.
+bool table_read_rows(const char *text, char separator, bool allow_ragged, NumberGrid *grid, Error *error);

@@ -1,7 +1,5 @@
 #include "formats/export/export.h"
 
-#include <strings.h>
-
 #include "formats/file.h"
 #include "formats/viewer/viewer.h"
 
@@ -20,7 +18,7 @@ static const ExportFormat FORMATS[] = {
 
 static const ExportFormat *format_of(const char *path, Error *error) {
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
-        if (strcasecmp(file_ending(path), FORMATS[i].ending) == 0) return &FORMATS[i];
+        if (file_has_ending(path, FORMATS[i].ending)) return &FORMATS[i];
     Text endings = {0};
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
         text_format(&endings, "%s%s",
@@ -83,10 +81,10 @@ bool export_trajectory(ExportOptions options, uint32_t *frame_count, Text *warni
     if (format) job.resampler = resampler_open(options.source, TRAJECTORY_BODIES | TRAJECTORY_CLOTH, error);
     if (!job.resampler) return false;
     job.header = resampler_header(job.resampler);
-    bool written =
-        plan_frames(&job, error) &&
-        selection_make(&job.selection, &job.header->scene, options.globs, options.glob_count, error) &&
-        (format->write ? format->write(&job, error) : write_page(&job, error));
+    bool written = plan_frames(&job, error) &&
+                   selection_make(&job.selection, &job.header->scene, SELECT_SHOWN, options.globs,
+                                  options.glob_count, error) &&
+                   (format->write ? format->write(&job, error) : write_page(&job, error));
     if (frame_count) *frame_count = job.frame_count;
     selection_free(&job.selection);
     resampler_close(job.resampler);

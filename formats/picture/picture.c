@@ -87,8 +87,8 @@ static bool lay_out(Sheet *sheet, Error *error) {
     return (sheet->cell_width >= PICTURE_SMALLEST_SIDE && sheet->cell_height >= PICTURE_SMALLEST_SIDE) ||
            error_set(
                error, ERROR_INPUT,
-               "%u steps do not fit on a sheet %u pixels wide; choose fewer with --sheet, or a larger --size",
-               count, options->width);
+               "%u steps do not fit on a sheet of %ux%u pixels; choose fewer with --sheet, or a larger --size",
+               count, options->width, options->height);
 }
 
 static bool find_action(Sheet *sheet, size_t first, size_t end, Error *error) {
@@ -211,10 +211,11 @@ bool picture_draw(PictureOptions options, Canvas *canvas, uint32_t *count, Error
     sheet.resampler = resampler_open(options.source, TRAJECTORY_BODIES | TRAJECTORY_CLOTH, error);
     if (!sheet.resampler) return false;
     sheet.header = resampler_header(sheet.resampler);
-    bool drawn =
-        selection_make(&sheet.drawn, &sheet.header->scene, options.globs, options.glob_count, error) &&
-        selection_make(&sheet.framed, &sheet.header->scene, options.focus, options.focus_count, error) &&
-        choose_steps(&sheet, error) && lay_out(&sheet, error) && draw_cells(&sheet, canvas, error);
+    bool drawn = selection_make(&sheet.drawn, &sheet.header->scene, SELECT_SHOWN, options.globs,
+                                options.glob_count, error) &&
+                 selection_make(&sheet.framed, &sheet.header->scene, SELECT_FOCUS, options.focus,
+                                options.focus_count, error) &&
+                 choose_steps(&sheet, error) && lay_out(&sheet, error) && draw_cells(&sheet, canvas, error);
     *count = (uint32_t)sheet.steps.count;
     if (sheet.tasks) tasks_destroy(sheet.tasks);
     props_free(&sheet.props);

@@ -54,8 +54,7 @@ static bool plant_tree(PropMesh *mesh, Arena *arena) {
 static bool add_solid(Props *props, Prop prop, Bounds local) {
     Vec3 half = vec3_scale(vec3_sub(local.high, local.low), 0.5F);
     Vec3 center = vec3_add(prop.position, mat3_apply(prop.axes, vec3_add(local.low, half)));
-    if (!prop.geometry || prop.geometry->kind != GEOMETRY_SPHERE)
-        half = mat3_apply((Mat3){vec3_abs(prop.axes.x), vec3_abs(prop.axes.y), vec3_abs(prop.axes.z)}, half);
+    if (!prop.geometry || prop.geometry->kind != GEOMETRY_SPHERE) half = mat3_apply(mat3_abs(prop.axes), half);
     if (!is_within_reach(center) || !is_within_reach(half)) return true;
     props->has_glass |= prop.glass;
     return ARRAY_PUSH(props->solids, prop) &&

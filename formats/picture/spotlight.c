@@ -40,9 +40,8 @@ static Extent part_extent(const Scene *scene, const ScenePart *part, WorldPose b
     WorldPose pose = world_pose_mul(body, part->pose);
     Vec3 half = vec3_scale(vec3_sub(geometry->bounds.high, geometry->bounds.low), 0.5F);
     Mat3 turn = mat3_from_quat(geometry->kind == GEOMETRY_SPHERE ? QUAT_IDENTITY : pose.orientation);
-    Mat3 spread = {vec3_abs(turn.x), vec3_abs(turn.y), vec3_abs(turn.z)};
     return (Extent){world_pose_apply(pose, vec3_add(geometry->bounds.low, half)),
-                    dvec3_from(mat3_apply(spread, half))};
+                    dvec3_from(mat3_apply(mat3_abs(turn), half))};
 }
 
 // What a float cannot square is left out.

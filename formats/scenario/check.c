@@ -210,13 +210,6 @@ static bool check_presence(Reader *reader, const Key *holder, const Node *mappin
     return fine;
 }
 
-static bool is_off(const Node *node) {
-    uint64_t truth = 1;
-    if (node->kind != NODE_SCALAR) return false;
-    return strcmp(node->text, "none") == 0 ||
-           (key_read_whole(&(Key){.element = ELEMENT_BOOL}, node->text, &truth) && !truth);
-}
-
 static bool check_value(Reader *reader, const Key *outer, const Key *key, Node *node);
 
 // Always leaves a mapping, which is marked if anything in it was refused.
@@ -232,7 +225,7 @@ static void check_mapping(Reader *reader, const Key *outer, const Key *holder, N
         const Key *key = key_find(section, pair[0].text);
         bool fine = key && key_serves(key, holder->variant);
         if (!fine) key = refuse_key(reader, (Setting){outer, holder, &written}, pair);
-        if (fine && key->may_be_off && is_off(&pair[1])) continue;
+        if (fine && key_is_off(key, &pair[1])) continue;
         if (fine && key->group && in_group[key->group])
             fine = reader_error(reader, pair, "'%s' and '%s' exclude each other",
                                 key_name(in_group[key->group]), key_name(key));

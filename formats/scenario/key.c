@@ -87,3 +87,10 @@ bool key_read_whole(const Key *key, const char *text, uint64_t *value) {
         return read_count(text, value);
     }
 }
+
+bool key_is_off(const Key *key, const Node *value) {
+    uint64_t truth = 1;
+    if (!key->may_be_off || value->kind != NODE_SCALAR) return false;
+    return strcmp(value->text, "none") == 0 ||
+           (key_read_whole(&(Key){.element = ELEMENT_BOOL}, value->text, &truth) && !truth);
+}

@@ -78,6 +78,8 @@ typedef struct KeyText {
 
 // The default as YAML, or NULL. It may be kept in `room`.
 const char *key_default(const Key *key, KeyText *room);
+// Whether the value stands for leaving the key out.
+bool key_is_off(const Key *key, const Node *value);
 // False past the last choice.
 bool key_choice(const Key *key, uint32_t index, KeyText *word);
 // Reads a scalar of an element that is bound as a whole number: a count, seed, truth, choice or colour.

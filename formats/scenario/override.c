@@ -3,7 +3,6 @@
 #include "formats/scenario/parse.h"
 
 #include <string.h>
-#include <yaml.h>
 
 typedef struct Override {
     Reader *reader;
@@ -112,10 +111,7 @@ static bool set_in(const Override *override, Node *node, const Key *key, const c
     if (node->kind == NODE_SCALAR) {
         Node bare = *node;
         *node = node_at(&override->place, NODE_MAPPING);
-        bool off = key && key->may_be_off &&
-                   (strcmp(bare.text, "none") == 0 || strcmp(bare.text, "off") == 0 ||
-                    strcmp(bare.text, "false") == 0);
-        if (!node_is_null(&bare) && !off) {
+        if (!node_is_null(&bare) && !(key && key_is_off(key, &bare))) {
             if (!key || !key->shorthand)
                 return reader_error(reader, &override->place, "the path goes on with '%s', past the value '%s'",
                                     path, bare.text);
@@ -131,7 +127,7 @@ static bool set_in(const Override *override, Node *node, const Key *key, const c
 static bool apply_one(Reader *reader, Node *root, const char *text) {
     Override override = {.reader = reader};
     int length = (int)strcspn(text, "=");
-    Source source = {"--set", reader->sources.items[0].path, text};
+    SourceText source = {"--set", reader->sources.items[0].path, text};
     if (!parse_add_source(reader, source, &override.place)) return false;
     override.place.line = override.place.column = 1;
     if (!text[length])
@@ -148,55 +144,4 @@ bool override_apply(Reader *reader, Node *root, ScenarioOptions options, Overrid
     for (size_t i = 0; i < options.override_count; i++)
         if (stage_of(options.overrides[i]) == stage) applied &= apply_one(reader, root, options.overrides[i]);
     return applied;
-}
-
-// libyaml's marks count characters.
-static const char *skip_characters(const char *text, size_t count) {
-    for (; count > 0 && *text; count--) do
-            text++;
-        while (((unsigned char)*text & 0xc0) == 0x80);
-    return text;
-}
-
-static bool keep_entry(const char *text, size_t from, size_t to, TextArray *values, Arena *arena) {
-    const char *start = skip_characters(text, from);
-    size_t length = (size_t)(skip_characters(start, to - from) - start);
-    char *copy = arena_allocate(arena, length + 1, 1);
-    return copy && ARRAY_PUSH(*values, memcpy(copy, start, length));
-}
-
-static bool split_events(yaml_parser_t *yaml, const char *text, TextArray *values, Arena *arena, Error *error) {
-    size_t depth = 0, start = 0;
-    for (bool closed = false;;) {
-        yaml_event_t event;
-        if (!yaml_parser_parse(yaml, &event))
-            return yaml->problem
-                       ? error_set(error, ERROR_INPUT, "this is not a list of values: %s", yaml->problem)
-                       : error_no_memory(error);
-        yaml_event_type_t type = event.type;
-        size_t end = event.end_mark.index;
-        bool opens = type == YAML_SEQUENCE_START_EVENT || type == YAML_MAPPING_START_EVENT;
-        bool closes = type == YAML_SEQUENCE_END_EVENT || type == YAML_MAPPING_END_EVENT;
-        if (depth == 1) start = event.start_mark.index;
-        yaml_event_delete(&event);
-        if (type == YAML_STREAM_END_EVENT) return true;
-        depth = depth + opens - closes;
-        if (depth > LIMIT_NESTING || (closed && depth))
-            return error_set(error, ERROR_INPUT, "this is not one list of values, or it is nested too deeply");
-        closed |= closes && depth == 0;
-        if (depth == 1 && !opens && !keep_entry(text, start, end, values, arena)) return error_no_memory(error);
-    }
-}
-
-bool scenario_split_values(const char *list, TextArray *values, Arena *arena, Error *error) {
-    size_t length = strlen(list), before = values->count;
-    char *text = arena_allocate(arena, length + sizeof "[]", 1);
-    yaml_parser_t yaml;
-    if (!text || !yaml_parser_initialize(&yaml)) return error_no_memory(error);
-    text[0] = '[';
-    *stpcpy(text + 1, list) = ']';
-    yaml_parser_set_input_string(&yaml, (const unsigned char *)text, length + 2);
-    bool split = split_events(&yaml, text, values, arena, error);
-    yaml_parser_delete(&yaml);
-    return split && (values->count > before || error_set(error, ERROR_INPUT, "the list has no values"));
 }

@@ -250,7 +250,7 @@ static bool parse_stream(Parser *parser, Node *root) {
     return false;
 }
 
-bool parse_add_source(Reader *reader, Source source, Node *place) {
+bool parse_add_source(Reader *reader, SourceText source, Node *place) {
     *place = (Node){.source = (uint32_t)reader->sources.count};
     return ARRAY_PUSH(reader->sources, source) || reader_no_memory(reader);
 }

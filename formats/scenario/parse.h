@@ -4,7 +4,7 @@
 #include "formats/scenario/reader.h"
 
 // Adds a source, and gives the place that stands for the whole of it.
-bool parse_add_source(Reader *reader, Source source, Node *place);
+bool parse_add_source(Reader *reader, SourceText source, Node *place);
 // An empty document gives a null.
 bool parse_source(Reader *reader, uint32_t source, Node *root);
 // Counts values that are used once more against the limit.

@@ -1,11 +1,12 @@
 #include "formats/scenario/reader.h"
 
-#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { LONGEST_COMPARED_WORD = 96, LONGEST_SHOWN_LINE = 4096 };
+#include "formats/text.h"
+
+enum { LONGEST_SHOWN_LINE = 4096 };
 
 bool reader_no_memory(Reader *reader) {
     reader->out_of_memory = true;
@@ -22,21 +23,10 @@ void *reader_allocate(Reader *reader, size_t count, size_t size) {
     return block;
 }
 
-__attribute__((format(printf, 2, 0))) static char *format_into(Arena *arena, const char *format,
-                                                               va_list arguments) {
-    va_list again;
-    va_copy(again, arguments);
-    int length = vsnprintf(NULL, 0, format, again);
-    va_end(again);
-    char *text = length < 0 ? NULL : arena_allocate(arena, (size_t)length + 1, 1);
-    if (text) vsnprintf(text, (size_t)length + 1, format, arguments);
-    return text;
-}
-
 const char *reader_format(Reader *reader, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    const char *text = format_into(&reader->arena, format, arguments);
+    const char *text = text_format_into(&reader->arena, format, arguments);
     va_end(arguments);
     if (!text) reader_no_memory(reader);
     return text ? text : "";
@@ -91,7 +81,7 @@ __attribute__((format(printf, 4, 0))) static void report(Reader *reader, bool wa
     uint32_t *count = warning ? &reader->warning_count : &reader->error_count;
     if (reader->out_of_memory || *count > LIMIT_DIAGNOSTICS || was_said(reader, place, format)) return;
     Arena *arena = &reader->scenario->arena;
-    const Source *source = &reader->sources.items[place->source];
+    const SourceText *source = &reader->sources.items[place->source];
     Diagnostic diagnostic = {.warning = warning, .file = arena_copy_text(arena, source->name)};
     Complaint complaint = {*place, format, warning};
     if (++*count > LIMIT_DIAGNOSTICS) {
@@ -101,7 +91,7 @@ __attribute__((format(printf, 4, 0))) static void report(Reader *reader, bool wa
     } else {
         diagnostic.line = place->line;
         diagnostic.column = place->column;
-        diagnostic.message = format_into(arena, format, arguments);
+        diagnostic.message = text_format_into(arena, format, arguments);
         diagnostic.source = copy_line(reader, source->text, place->line);
     }
     if (!diagnostic.file || !diagnostic.message || !ARRAY_PUSH(reader->complaints, complaint) ||
@@ -154,38 +144,6 @@ ErrorKind reader_finish(Reader *reader) {
     ARRAY_FREE(reader->complaints);
     arena_free(&reader->arena);
     return reader->out_of_memory ? ERROR_RUN : reader->error_count ? ERROR_INPUT : ERROR_NONE;
-}
-
-static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
-
-// Letters added, dropped, changed or swapped with a neighbour. Case costs nothing.
-static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length) {
-    size_t rows[3][LONGEST_COMPARED_WORD + 1] = {{0}};
-    for (size_t j = 0; j <= b_length; j++) rows[0][j] = j;
-    for (size_t i = 1; i <= a_length; i++) {
-        size_t *row = rows[i % 3], *above = rows[(i + 2) % 3], *two_above = rows[(i + 1) % 3];
-        row[0] = i;
-        for (size_t j = 1; j <= b_length; j++) {
-            bool differs = tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]);
-            row[j] = smaller(smaller(above[j], row[j - 1]) + 1, above[j - 1] + differs);
-            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                row[j] = smaller(row[j], two_above[j - 2] + 1);
-        }
-    }
-    return rows[a_length % 3][b_length];
-}
-
-void nearest_offer(Nearest *nearest, const char *candidate) {
-    size_t length = strlen(nearest->word), other = strlen(candidate);
-    if (length > LONGEST_COMPARED_WORD || other > LONGEST_COMPARED_WORD) return;
-    size_t allowed = (length + 2) / 3, distance = edit_distance(nearest->word, length, candidate, other);
-    // A part of a word, as `friction` is of `static_friction`, is the last resort.
-    if (distance > allowed && smaller(length, other) >= 3 &&
-        (strstr(candidate, nearest->word) || strstr(nearest->word, candidate)))
-        allowed = distance;
-    if (distance > allowed || (nearest->best && distance >= nearest->distance)) return;
-    nearest->best = candidate;
-    nearest->distance = distance;
 }
 
 const char *nearest_hint(Reader *reader, const Nearest *nearest) {

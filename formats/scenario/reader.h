@@ -1,15 +1,16 @@
 // What every stage of loading shares: the source files, scratch memory and the diagnostics.
 #pragma once
 
+#include "formats/nearest.h"
 #include "formats/scenario/limits.h"
 #include "formats/scenario/node.h"
 #include "formats/scenario/scenario.h"
 
-typedef struct Source {
+typedef struct SourceText {
     const char *name; // in messages
     const char *path; // other files are found from it
     const char *text; // UTF-8 with \n line ends
-} Source;
+} SourceText;
 
 // The same complaint about the same place is made once, however often a kit or an alias repeats it.
 typedef struct Complaint {
@@ -21,8 +22,9 @@ typedef struct Complaint {
 typedef struct Reader {
     Scenario *scenario;
     Arena arena; // lasts until loading ends
-    ARRAY(Source) sources;
+    ARRAY(SourceText) sources;
     ARRAY(Complaint) complaints; // one for each diagnostic
+    uint32_t least_steps;
     uint64_t repeated_values;
     uint32_t error_count, warning_count;
     bool out_of_memory, stopped; // stopped: a limit is passed
@@ -53,12 +55,5 @@ const char *reader_path(Reader *reader, const Node *name);
 // Puts the diagnostics in the order of their places, and frees the rest.
 ErrorKind reader_finish(Reader *reader);
 
-// Finds the word that a misspelt one is nearest to. Start it as {.word = ...}, and offer each candidate.
-typedef struct Nearest {
-    const char *word, *best;
-    size_t distance;
-} Nearest;
-
-void nearest_offer(Nearest *nearest, const char *candidate);
 // "; did you mean 'BEST'?", or "" when nothing is near.
 const char *nearest_hint(Reader *reader, const Nearest *nearest);

@@ -33,7 +33,7 @@ static void load(Reader *reader, const char *path, Bytes *bytes, ScenarioOptions
 static ErrorKind load_bytes(Scenario *scenario, const char *path, Bytes bytes, Error error,
                             ScenarioOptions options, char **yaml) {
     *scenario = (Scenario){.scene = scene_default()};
-    Reader reader = {.scenario = scenario};
+    Reader reader = {.scenario = scenario, .least_steps = options.least_steps};
     Node whole;
     // libcyaml reads numbers by the thread's locale.
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
@@ -43,7 +43,7 @@ static ErrorKind load_bytes(Scenario *scenario, const char *path, Bytes bytes, E
         locale_t before = uselocale(plain);
         load(&reader, path, &bytes, options, yaml);
         uselocale(before);
-    } else if (parse_add_source(&reader, (Source){path, path, ""}, &whole)) {
+    } else if (parse_add_source(&reader, (SourceText){path, path, ""}, &whole)) {
         reader_pass_on(&reader, &whole, "cannot read the scenario", &error);
     }
     if (plain) freelocale(plain);

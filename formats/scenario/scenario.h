@@ -3,6 +3,9 @@
 
 #include "sim/scene.h"
 
+// The highest `version` that a scenario may give.
+enum { NEWEST_SCENARIO_FORMAT = 1 };
+
 typedef struct Diagnostic {
     bool warning;
     const char *file;
@@ -23,7 +26,8 @@ typedef struct Scenario {
 typedef struct ScenarioOptions {
     const char *const *overrides; // each "PATH=YAML", applied in order
     size_t override_count;
-    bool allow_fragment; // else a fragment is an error
+    bool allow_fragment;  // else a fragment is an error
+    uint32_t least_steps; // no time before this step is past the end, as the caller will run so far
 } ScenarioOptions;
 
 // Returns ERROR_INPUT with at least one diagnostic that is no warning, or ERROR_RUN when memory runs out.

@@ -152,10 +152,7 @@ static char *write_schema(void) {
         json_pack("{s:s,s:s}", "$schema", "http://json-schema.org/draft-07/schema#", "title", key_root()->help);
     schema.failed |= json_object_update_new(root, describe_section(&schema, key_root())) != 0;
     set(&schema, root, "definitions", schema.definitions);
-    char *dump = schema.failed ? NULL : json_dumps(root, JSON_INDENT(1) | JSON_REAL_PRECISION(12)),
-         *text = NULL;
-    if (dump && asprintf(&text, "%s\n", dump) < 0) text = NULL;
-    free(dump);
+    char *text = schema.failed ? NULL : json_dumps(root, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
     json_decref(root);
     return text;
 }

@@ -1,6 +1,7 @@
 #include "formats/scenario/write.h"
 
-#include "formats/scenario/key.h"
+#include "formats/scenario/keys/cloth.h"
+#include "formats/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -12,19 +13,12 @@ enum { IN_FLOW = -1 };
 
 typedef struct Writer {
     Reader *reader;
-    bool binding, failed;
+    bool binding;
     const char *folder; // the working one, with its slash
-    ARRAY(char) text;
+    Text text;
 } Writer;
 
-static void put_bytes(Writer *writer, const char *bytes, size_t size) {
-    writer->failed = writer->failed || !ARRAY_RESERVE(writer->text, writer->text.count + size);
-    if (writer->failed || !size) return;
-    memcpy(writer->text.items + writer->text.count, bytes, size);
-    writer->text.count += size;
-}
-
-static void put(Writer *writer, const char *text) { put_bytes(writer, text, strlen(text)); }
+static void put(Writer *writer, const char *text) { text_add(&writer->text, text); }
 
 static void put_line_break(Writer *writer, int indent) {
     if (writer->text.count) put(writer, "\n");
@@ -65,7 +59,7 @@ static void put_text(Writer *writer, const char *text) {
             put(writer, escape);
         } else {
             if (*text == '"' || *text == '\\') put(writer, "\\");
-            put_bytes(writer, text, length = 1);
+            text_add_bytes(&writer->text, text, length = 1);
         }
         text += length;
     }
@@ -73,7 +67,7 @@ static void put_text(Writer *writer, const char *text) {
 }
 
 static void put_path(Writer *writer, const Node *node) {
-    if (writer->binding || strcmp(node->text, "vertex_color") == 0) {
+    if (writer->binding || strcmp(node->text, VERTEX_COLOR) == 0) {
         put_text(writer, node->text);
         return;
     }
@@ -180,8 +174,8 @@ char *write_scenario(Reader *reader, const Node *root, WriteStyle style) {
     if (folder) writer.folder = reader_format(reader, "%s/", folder);
     free(folder);
     put_mapping(&writer, key_root(), root, 0);
-    put_bytes(&writer, "\n", sizeof "\n");
-    if (writer.failed || reader->out_of_memory) {
+    text_add_bytes(&writer.text, "\n", sizeof "\n");
+    if (writer.text.failed || reader->out_of_memory) {
         ARRAY_FREE(writer.text);
         reader_no_memory(reader);
     }

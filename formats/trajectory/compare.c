@@ -23,7 +23,6 @@ typedef struct Comparer {
 } Comparer;
 
 static bool same_vec3(Vec3 a, Vec3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
-static bool same_place(DVec3 a, DVec3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
 static bool same_quat(Quat a, Quat b) { return same_vec3(quat_vector(a), quat_vector(b)) && a.w == b.w; }
 static bool same_number(double a, double b) { return a == b || (isnan(a) && isnan(b)); }
 static bool same_float(float a, float b) { return same_number((double)a, (double)b); }
@@ -83,7 +82,7 @@ static void compare_bodies(Comparer *comparer, uint32_t step, const TrajectoryFr
         if (a->asleep != b->asleep || a->disabled != b->disabled ||
             (comparer->equal_precision && !same_motion(a, b)))
             note_difference(comparer, step, RECORDED_STATE);
-        if (same_place(a->pose.position, b->pose.position) &&
+        if (dvec3_equal(a->pose.position, b->pose.position) &&
             same_quat(a->pose.orientation, b->pose.orientation))
             continue;
         note_deviation(comparer, (Deviation){scene->bodies.items[i].name, step, NO_INDEX,
@@ -102,7 +101,7 @@ static void compare_cloths(Comparer *comparer, uint32_t step, const TrajectoryFr
                     *b = second->points + comparer->headers[1]->first_point[partner];
         Deviation furthest = {.name = header->scene.cloths.items[i].name, .step = step};
         for (uint32_t vertex = 0; vertex < header->first_point[i + 1] - header->first_point[i]; vertex++) {
-            double distance = same_place(a[vertex], b[vertex]) ? 0 : distance_between(a[vertex], b[vertex]);
+            double distance = dvec3_equal(a[vertex], b[vertex]) ? 0 : distance_between(a[vertex], b[vertex]);
             if (distance <= furthest.distance) continue;
             furthest.distance = distance;
             furthest.vertex = vertex;
@@ -131,7 +130,7 @@ static bool same_contacts(const Comparer *comparer, ContactStateArray first, Con
     for (size_t i = 0; first.count == second.count && i < first.count; i++) {
         ContactState a = first.items[i], b = second.items[i];
         if (!are_partners(comparer, NAMED_BODIES, a.a, b.a) ||
-            !are_partners(comparer, NAMED_BODIES, a.b, b.b) || !same_place(a.position, b.position) ||
+            !are_partners(comparer, NAMED_BODIES, a.b, b.b) || !dvec3_equal(a.position, b.position) ||
             !same_vec3(a.normal, b.normal) || !same_float(a.separation, b.separation) ||
             !same_float(a.impulse, b.impulse))
             return false;
@@ -155,7 +154,7 @@ static bool same_hits(const Comparer *comparer, QueryHitArray first, QueryHitArr
         QueryHit a = first.items[i], b = second.items[i];
         if (!are_partners(comparer, NAMED_QUERIES, a.query, b.query) ||
             !are_partners(comparer, NAMED_BODIES, a.body, b.body) || !same_float(a.distance, b.distance) ||
-            !same_place(a.position, b.position) || !same_vec3(a.normal, b.normal))
+            !dvec3_equal(a.position, b.position) || !same_vec3(a.normal, b.normal))
             return false;
     }
     return first.count == second.count;

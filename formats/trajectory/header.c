@@ -229,17 +229,10 @@ static void link_bodies(Wire *wire, Scene *scene) {
     wire_require(wire, part == scene->parts.count);
 }
 
-static uint64_t total_points(const Scene *scene) {
-    uint64_t total = 0;
-    for (size_t i = 0; i < scene->cloths.count; i++)
-        total += scene->surfaces.items[scene->cloths.items[i].surface].vertex_count;
-    return total;
-}
-
 bool header_count_points(TrajectoryHeader *header, Arena *arena) {
     const Scene *scene = &header->scene;
     uint32_t *first = arena_allocate(arena, scene->cloths.count + 1, sizeof *first);
-    if (!first || total_points(scene) >= NO_INDEX) return false;
+    if (!first || scene_count_vertices(scene) >= NO_INDEX) return false;
     for (size_t i = 0; i < scene->cloths.count; i++)
         first[i + 1] = first[i] + scene->surfaces.items[scene->cloths.items[i].surface].vertex_count;
     header->first_point = first;
@@ -266,6 +259,6 @@ void wire_header(Wire *wire, TrajectoryHeader *header) {
     wire_list(wire, TAG('Q', 'U', 'R', 'Y'), LIST(scene->queries), wire_query, scene);
     if (wire->out || !wire_is_sound(wire)) return;
     link_bodies(wire, scene);
-    if (wire_require(wire, total_points(scene) < NO_INDEX))
+    if (wire_require(wire, scene_count_vertices(scene) < NO_INDEX))
         wire_allocated(wire, header_count_points(header, wire->arena));
 }

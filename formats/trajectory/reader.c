@@ -22,7 +22,7 @@ struct TrajectoryReader {
     bool ended;
 
     Text buffer;
-    Table tables[TABLE_COUNT];
+    SliceTable tables[TABLE_COUNT];
     StripArray strips;
     StripScratch *scratch;
     TrajectoryFrame frame;
@@ -96,7 +96,7 @@ void trajectory_reader_close(TrajectoryReader *reader) {
     ARRAY_FREE(reader->index.chunks);
     error_clear(&reader->index_error);
     text_free(&reader->buffer);
-    for (int kind = 0; kind < TABLE_COUNT; kind++) table_free(&reader->tables[kind]);
+    for (int kind = 0; kind < TABLE_COUNT; kind++) slice_table_free(&reader->tables[kind]);
     strips_free(&reader->strips);
     free(reader->scratch);
     free(reader->frame.bodies);
@@ -157,9 +157,9 @@ static void unpack_slice(TrajectoryReader *reader, Wire *wire) {
     reader->age = head.age;
     for (TableKind kind = 0; kind < TABLE_COUNT; kind++) {
         wire_require(wire, reader->tables[kind].taken >= reader->tables[kind].rows.count);
-        table_unpack(&reader->tables[kind], kind, wire);
+        slice_table_unpack(&reader->tables[kind], kind, wire);
     }
-    wire_require(wire, table_next_step(&reader->tables[TABLE_HASHES]) != NO_INDEX);
+    wire_require(wire, slice_table_next_step(&reader->tables[TABLE_HASHES]) != NO_INDEX);
     const StripArray *strips = &reader->strips;
     for (size_t i = 0; reader->tables[TABLE_TOTALS].rows.count && i < strips->count;) {
         StripKind kind = strips->items[i].kind;
@@ -196,11 +196,11 @@ static ReadResult next_slice(TrajectoryReader *reader, Error *error) {
 }
 
 static bool has_row(const TrajectoryReader *reader, TableKind kind) {
-    return table_next_step(&reader->tables[kind]) == reader->step.step;
+    return slice_table_next_step(&reader->tables[kind]) == reader->step.step;
 }
 
 static void take_row(TrajectoryReader *reader, TableKind kind, void *item, Wire *status) {
-    wire_require(status, table_take(&reader->tables[kind], kind, item, &reader->header.scene));
+    wire_require(status, slice_table_take(&reader->tables[kind], kind, item, &reader->header.scene));
 }
 
 #define TAKE_ROWS(reader, kind, array, status)                                                                 \
@@ -248,7 +248,7 @@ static bool take_step(TrajectoryReader *reader, Error *error) {
 
 ReadResult trajectory_reader_next(TrajectoryReader *reader, const TrajectoryStep **step, Error *error) {
     if (reader->ended) return READ_END;
-    bool in_slice = table_next_step(&reader->tables[TABLE_HASHES]) != NO_INDEX;
+    bool in_slice = slice_table_next_step(&reader->tables[TABLE_HASHES]) != NO_INDEX;
     ReadResult result = in_slice ? READ_STEP : next_slice(reader, error);
     if (result == READ_FAILED || (result == READ_STEP && !take_step(reader, error)))
         return skip_damage(reader, error);

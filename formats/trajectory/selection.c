@@ -38,12 +38,13 @@ static bool pick(bool *picked, const char *glob, const char *name) {
     return matches;
 }
 
-static bool pick_matches(Selection *selection, const Scene *scene, const char *glob) {
+static bool pick_matches(Selection *selection, const Scene *scene, SelectionUse use, const char *glob) {
     bool any = false;
     for (size_t i = 0; i < scene->bodies.count; i++)
         any |= pick(&selection->bodies[i], glob, scene->bodies.items[i].name);
     for (size_t i = 0; i < scene->cloths.count; i++)
         any |= pick(&selection->cloths[i], glob, scene->cloths.items[i].name);
+    if (use != SELECT_ROWS) return any;
     for (size_t i = 0; i < scene->joints.count; i++)
         any |= pick(&selection->joints[i], glob, scene->joints.items[i].name);
     for (size_t i = 0; i < scene->queries.count; i++)
@@ -51,8 +52,8 @@ static bool pick_matches(Selection *selection, const Scene *scene, const char *g
     return any;
 }
 
-bool selection_make(Selection *selection, const Scene *scene, const char *const *globs, size_t glob_count,
-                    Error *error) {
+bool selection_make(Selection *selection, const Scene *scene, SelectionUse use, const char *const *globs,
+                    size_t glob_count, Error *error) {
     *selection = (Selection){0};
     selection->bodies = arena_allocate(&selection->arena, scene->bodies.count, sizeof(bool));
     selection->cloths = arena_allocate(&selection->arena, scene->cloths.count, sizeof(bool));
@@ -60,10 +61,12 @@ bool selection_make(Selection *selection, const Scene *scene, const char *const 
     selection->queries = arena_allocate(&selection->arena, scene->queries.count, sizeof(bool));
     if (!selection->bodies || !selection->cloths || !selection->joints || !selection->queries)
         return error_no_memory(error);
-    if (glob_count == 0) pick_matches(selection, scene, "*");
+    if (glob_count == 0) pick_matches(selection, scene, use, "*");
     for (size_t i = 0; i < glob_count; i++)
-        if (!pick_matches(selection, scene, globs[i]))
-            return error_set(error, ERROR_INPUT, "--only '%s' matches no name in the dump", globs[i]);
+        if (!pick_matches(selection, scene, use, globs[i]))
+            return error_set(error, ERROR_INPUT, "--%s '%s' matches no %s in the dump",
+                             use == SELECT_FOCUS ? "focus" : "only", globs[i],
+                             use == SELECT_ROWS ? "name" : "body or cloth");
     return true;
 }
 

@@ -20,8 +20,11 @@ typedef struct Selection {
     Arena arena;
 } Selection;
 
+// Only rows can be of joints and queries.
+typedef enum SelectionUse { SELECT_ROWS, SELECT_SHOWN, SELECT_FOCUS } SelectionUse;
+
 // Picks what any of the globs matches, or everything when there are none. A glob that matches no name is an
 // error. Call selection_free whatever it returns.
-bool selection_make(Selection *selection, const Scene *scene, const char *const *globs, size_t glob_count,
-                    Error *error);
+bool selection_make(Selection *selection, const Scene *scene, SelectionUse use, const char *const *globs,
+                    size_t glob_count, Error *error);
 void selection_free(Selection *selection);

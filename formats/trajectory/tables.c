@@ -58,7 +58,7 @@ static const struct {
     [TABLE_DISABLED] = {TAG('G', 'O', 'N', 'E'), sizeof(uint32_t), wire_static_body},
 };
 
-void table_free(Table *table) {
+void slice_table_free(SliceTable *table) {
     text_free(&table->rows);
     text_free(&table->planes);
 }
@@ -78,8 +78,8 @@ static void transpose(const Text *from, size_t lines, Text *to) {
     to->count = from->count;
 }
 
-void table_add(Table *table, TableKind kind, uint32_t step, const void *items, size_t count,
-               const Scene *scene) {
+void slice_table_add(SliceTable *table, TableKind kind, uint32_t step, const void *items, size_t count,
+                     const Scene *scene) {
     Wire wire = {.out = &table->rows};
     for (size_t i = 0; i < count; i++) {
         size_t start = table->rows.count;
@@ -89,7 +89,7 @@ void table_add(Table *table, TableKind kind, uint32_t step, const void *items, s
     }
 }
 
-void table_pack(Table *table, TableKind kind, Packer *packer, Text *out) {
+void slice_table_pack(SliceTable *table, TableKind kind, Packer *packer, Text *out) {
     if (table->rows.failed) out->failed = true;
     if (!table->rows.count || out->failed) return;
     size_t mark = wire_begin_section(out, KINDS[kind].tag);
@@ -100,7 +100,7 @@ void table_pack(Table *table, TableKind kind, Packer *packer, Text *out) {
     table->rows.count = 0;
 }
 
-void table_unpack(Table *table, TableKind kind, Wire *sections) {
+void slice_table_unpack(SliceTable *table, TableKind kind, Wire *sections) {
     Wire section = wire_section(sections, KINDS[kind].tag);
     table->rows.count = table->taken = 0;
     if (wire_left(&section)) {
@@ -114,13 +114,13 @@ void table_unpack(Table *table, TableKind kind, Wire *sections) {
     wire_join(sections, &section);
 }
 
-uint32_t table_next_step(const Table *table) {
+uint32_t slice_table_next_step(const SliceTable *table) {
     uint32_t step = NO_INDEX;
     if (table->taken < table->rows.count) memcpy(&step, table->rows.items + table->taken, sizeof step);
     return step;
 }
 
-bool table_take(Table *table, TableKind kind, void *item, const Scene *scene) {
+bool slice_table_take(SliceTable *table, TableKind kind, void *item, const Scene *scene) {
     Wire wire =
         wire_reading(table->rows.items + table->taken + sizeof(uint32_t), table->row_size - sizeof(uint32_t));
     table->taken += table->row_size;

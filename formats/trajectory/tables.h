@@ -17,23 +17,23 @@ typedef enum TableKind {
 } TableKind;
 
 // Starts zeroed.
-typedef struct Table {
+typedef struct SliceTable {
     Text rows, planes;
     uint32_t row_size;
     size_t taken; // bytes of the rows that have been read
-} Table;
+} SliceTable;
 
-void table_free(Table *table);
+void slice_table_free(SliceTable *table);
 
 // Adds `count` items of the kind's type.
-void table_add(Table *table, TableKind kind, uint32_t step, const void *items, size_t count,
-               const Scene *scene);
+void slice_table_add(SliceTable *table, TableKind kind, uint32_t step, const void *items, size_t count,
+                     const Scene *scene);
 // Appends the table's section, unless it has no rows, and empties it.
-void table_pack(Table *table, TableKind kind, Packer *packer, Text *out);
+void slice_table_pack(SliceTable *table, TableKind kind, Packer *packer, Text *out);
 
 // Replaces the rows with those among a slice's sections.
-void table_unpack(Table *table, TableKind kind, Wire *sections);
+void slice_table_unpack(SliceTable *table, TableKind kind, Wire *sections);
 // The step of the next row, or NO_INDEX.
-uint32_t table_next_step(const Table *table);
+uint32_t slice_table_next_step(const SliceTable *table);
 // Reads the next row into `item`. False if it refers to something that the scene does not have.
-bool table_take(Table *table, TableKind kind, void *item, const Scene *scene);
+bool slice_table_take(SliceTable *table, TableKind kind, void *item, const Scene *scene);

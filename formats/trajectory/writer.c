@@ -26,7 +26,7 @@ struct TrajectoryWriter {
     uint32_t worker_count;
 
     StripArray strips;
-    Table tables[TABLE_COUNT];
+    SliceTable tables[TABLE_COUNT];
     Text *packed; // for each strip, and then for each table
     Text record;
 
@@ -100,7 +100,7 @@ void trajectory_writer_destroy(TrajectoryWriter *writer) {
     }
     for (size_t i = 0; writer->packed && i < writer->strips.count + TABLE_COUNT; i++)
         text_free(&writer->packed[i]);
-    for (int kind = 0; kind < TABLE_COUNT; kind++) table_free(&writer->tables[kind]);
+    for (int kind = 0; kind < TABLE_COUNT; kind++) slice_table_free(&writer->tables[kind]);
     strips_free(&writer->strips);
     text_free(&writer->record);
     ARRAY_FREE(writer->index.chunks);
@@ -127,7 +127,7 @@ static void pack_task(void *context, uint32_t task, uint32_t number) {
     Packer *packer = &writer->workers[number].packer;
     if (task >= writer->strips.count) {
         TableKind kind = (TableKind)(task - writer->strips.count);
-        table_pack(&writer->tables[kind], kind, packer, &writer->packed[task]);
+        slice_table_pack(&writer->tables[kind], kind, packer, &writer->packed[task]);
     } else if (slice_has_frames(writer)) {
         strip_pack(&writer->strips.items[task], packer, &writer->packed[task]);
     }
@@ -175,13 +175,13 @@ static bool add_frame(TrajectoryWriter *writer, uint32_t step, const Frame *fram
     if (writer->age == 0 &&
         !ARRAY_PUSH(writer->index.chunks, (ChunkEntry){writer->file.size, step, summary->frame_count}))
         return false;
-    table_add(&writer->tables[TABLE_TOTALS], TABLE_TOTALS, step, &frame->totals, 1, scene);
+    slice_table_add(&writer->tables[TABLE_TOTALS], TABLE_TOTALS, step, &frame->totals, 1, scene);
     if (scene->record.contacts)
-        table_add(&writer->tables[TABLE_CONTACTS], TABLE_CONTACTS, step, frame->contacts.items,
-                  frame->contacts.count, scene);
+        slice_table_add(&writer->tables[TABLE_CONTACTS], TABLE_CONTACTS, step, frame->contacts.items,
+                        frame->contacts.count, scene);
     for (uint32_t i = 0; i < scene->static_count; i++)
         if (frame->bodies[i].disabled)
-            table_add(&writer->tables[TABLE_DISABLED], TABLE_DISABLED, step, &i, 1, scene);
+            slice_table_add(&writer->tables[TABLE_DISABLED], TABLE_DISABLED, step, &i, 1, scene);
     writer->frame = frame;
     tasks_run(writer->tasks, (uint32_t)writer->strips.count, encode_task, writer);
     writer->age++;
@@ -195,7 +195,7 @@ static bool add_frame(TrajectoryWriter *writer, uint32_t step, const Frame *fram
 bool trajectory_writer_add(TrajectoryWriter *writer, const StepReport *report, const Frame *frame,
                            Error *error) {
     const Scene *scene = &writer->header.scene;
-    Table *tables = writer->tables;
+    SliceTable *tables = writer->tables;
     uint32_t step = report->step;
     if (step != writer->next_step)
         return error_set(error, ERROR_RUN, "%s: step %u came in place of step %u", writer->file.path, step,
@@ -203,10 +203,11 @@ bool trajectory_writer_add(TrajectoryWriter *writer, const StepReport *report, c
     writer->next_step++;
     writer->index.summary.last_step = step;
     writer->index.summary.run_hash = report->run_hash;
-    table_add(&tables[TABLE_HASHES], TABLE_HASHES, step, &report->hash, 1, scene);
-    table_add(&tables[TABLE_HITS], TABLE_HITS, step, report->hits.items, report->hits.count, scene);
+    slice_table_add(&tables[TABLE_HASHES], TABLE_HASHES, step, &report->hash, 1, scene);
+    slice_table_add(&tables[TABLE_HITS], TABLE_HITS, step, report->hits.items, report->hits.count, scene);
     if (scene->record.events)
-        table_add(&tables[TABLE_EVENTS], TABLE_EVENTS, step, report->events.items, report->events.count, scene);
+        slice_table_add(&tables[TABLE_EVENTS], TABLE_EVENTS, step, report->events.items, report->events.count,
+                        scene);
 
     if (frame && !add_frame(writer, step, frame)) return error_no_memory(error);
     return (writer->age < CHUNK_FRAMES && waiting_bytes(writer) < SLICE_BYTES) || write_slice(writer, error);

@@ -50,7 +50,8 @@ static bool open_run(Run *run, const ViewerOptions *options, Error *error) {
     run->last_step =
         summary->last_frame_step < options->steps.last ? summary->last_frame_step : options->steps.last;
     const TrajectoryHeader *header = trajectory_reader_header(run->reader);
-    return selection_make(&run->selection, &header->scene, options->globs, options->glob_count, error) &&
+    return selection_make(&run->selection, &header->scene, SELECT_SHOWN, options->globs, options->glob_count,
+                          error) &&
            (viewer_cast_choose(&run->cast, header, &run->selection) || error_no_memory(error));
 }
 

@@ -89,6 +89,7 @@ static inline Vec3 vec3_perpendicular(Vec3 a) {
     return vec3_scale(across, 1 / vec3_length(across));
 }
 
+static inline bool dvec3_equal(DVec3 a, DVec3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
 static inline DVec3 dvec3_from(Vec3 a) { return (DVec3){(double)a.x, (double)a.y, (double)a.z}; }
 static inline Vec3 vec3_from(DVec3 a) { return (Vec3){(float)a.x, (float)a.y, (float)a.z}; }
 static inline DVec3 dvec3_add(DVec3 a, DVec3 b) { return (DVec3){a.x + b.x, a.y + b.y, a.z + b.z}; }
@@ -139,6 +140,7 @@ static inline Mat3 mat3_from_quat(Quat q) {
                   {q.x * z + q.w * y, q.y * z - q.w * x, 1 - (q.x * x + q.y * y)}};
 }
 
+static inline Mat3 mat3_abs(Mat3 m) { return (Mat3){vec3_abs(m.x), vec3_abs(m.y), vec3_abs(m.z)}; }
 static inline Mat3 mat3_diagonal(Vec3 d) { return (Mat3){{d.x, 0, 0}, {0, d.y, 0}, {0, 0, d.z}}; }
 
 static inline Mat3 mat3_transpose(Mat3 m) {
@@ -212,4 +214,11 @@ static inline Bounds bounds_at(DVec3 origin, Bounds local) {
     Vec3 low = vec3_from(dvec3_offset(origin, local.low)), high = vec3_from(dvec3_offset(origin, local.high));
     return (Bounds){vec3_add_scaled(low, vec3_abs(low), -0x1p-22F),
                     vec3_add_scaled(high, vec3_abs(high), 0x1p-22F)};
+}
+
+// Around a box that has been turned about the origin and then shifted.
+static inline Bounds bounds_moved(Bounds box, Mat3 rotation, Vec3 shift) {
+    Vec3 center = vec3_add(shift, mat3_apply(rotation, vec3_lerp(box.low, box.high, 0.5F)));
+    Vec3 half = mat3_apply(mat3_abs(rotation), vec3_scale(vec3_sub(box.high, box.low), 0.5F));
+    return (Bounds){vec3_sub(center, half), vec3_add(center, half)};
 }

@@ -140,3 +140,31 @@ Test(cli_run, diff_is_exact_unless_given_a_tolerance) {
     command_run(1, "topple diff a.traj b.traj --tolerance 0.005 --angle-tolerance 6");
     command_run(0, "topple diff a.traj b.traj --tolerance 0.02 --angle-tolerance 6");
 }
+
+Test(cli_run, no_report_is_written_over_a_scenario) {
+    command_write("a.yaml", DROP);
+    command_write("b.yaml", DROP);
+    command_run(2, "topple run --manifest a.yaml b.yaml");
+    command_run(2, "topple check --junit a.yaml b.yaml");
+    command_run(0, "cmp a.yaml b.yaml");
+}
+
+Test(cli_run, more_steps_reach_later_times) {
+    command_write("late.yaml", "steps: 3\ngravity: [0, 0, 0]\ndynamic: [{name: b, sphere: {radius: 1}}]\n"
+                               "timeline: [{at: 0.2, target: b, velocity: [6, 0, 0]}]\n"
+                               "expect: [{target: b, at: 0.4, position: [1.2, 0, 0], within: 0.01}]");
+    command_run(2, "topple run late.yaml");
+    cr_assert_str_eq(command_run(0, "topple run late.yaml --steps 30").err, "");
+}
+
+Test(cli_run, a_printed_scenario_has_no_new_warnings) {
+    command_write("lift.yaml", "steps: 1\nkinematic: [{sphere: {radius: 1}}]");
+    cr_assert_str_eq(
+        command_run(0, "topple validate --print lift.yaml > whole.yaml && topple run whole.yaml").err, "");
+}
+
+Test(cli_run, an_override_reaches_into_what_is_off_however_that_is_spelt) {
+    command_write("cloth.yaml",
+                  "steps: 1\ncloth: [{name: s, grid: {size: [1, 1], cells: [2, 2]}, self_collision: Off}]");
+    command_run(0, "topple run cloth.yaml --set cloth.s.self_collision.distance=0.1");
+}

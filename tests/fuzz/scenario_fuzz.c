@@ -77,7 +77,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const char *mark = strstr(text.data, "\n#set "), *override = mark ? mark + strlen("\n#set ") : NULL;
     Scenario scenario;
     ErrorKind result = scenario_load_text(&scenario, text.data, size, "input.yaml",
-                                          (ScenarioOptions){&override, mark != NULL, false});
+                                          (ScenarioOptions){&override, mark != NULL, false, 0});
     bool has_error = false;
     for (size_t i = 0; i < scenario.diagnostics.count; i++) {
         has_error |= !scenario.diagnostics.items[i].warning;

@@ -1,6 +1,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "formats/asset/table.h"
+#include "formats/asset/weights.h"
 
 #include <math.h>
 
@@ -25,7 +26,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         }
         ARRAY_FREE(grid.values);
         float weights[VERTEX_COUNT];
-        fuzz_outcome(table_read_weights(text.data, weights, VERTEX_COUNT, &error), &error);
+        fuzz_outcome(weights_read(text.data, weights, VERTEX_COUNT, &error), &error);
         compare_with_strtod(&text);
     }
     bytes_free(&text);

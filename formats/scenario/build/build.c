@@ -12,6 +12,7 @@ static void set_length(Builder *builder) {
     scene->steps = GIVEN(top, duration) ? build_step(builder, top->duration)
                    : GIVEN(top, steps)  ? top->steps
                                         : LIMIT_STEPS;
+    builder->last_step = count_max(scene->steps, builder->reader->least_steps);
     if (scene->steps > LIMIT_STEPS)
         reader_error(builder->reader, PLACE(top, duration), "the run passes the limit of %d steps",
                      LIMIT_STEPS);

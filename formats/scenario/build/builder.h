@@ -67,6 +67,7 @@ typedef struct Builder {
     const TopSpec *top;
     Instance world;
     CopyArray statics, movers, joints, cloths; // in the end, in the scene's order
+    uint32_t last_step;                        // that the run may reach
     uint32_t aggregate_count;
     ARRAY(Named) named;
     Lookup names;
@@ -169,9 +170,9 @@ typedef struct Wanted {
 
 #define ANY_BODY ((Wanted){ROLE_BODY, 0, "a body"})
 
-typedef struct Selection {
+typedef struct Targets {
     IndexSet bodies, joints, cloths;
-} Selection;
+} Targets;
 
 bool names_add(Builder *builder, const char *name, const Node *place, uint32_t roles, size_t index);
 void names_add_role(Builder *builder, const char *name, uint32_t role);
@@ -179,7 +180,7 @@ void names_add_role(Builder *builder, const char *name, uint32_t role);
 uint32_t names_find(Builder *builder, const Instance *instance, const Node *name, Wanted wanted);
 // `words` is a name or glob, or a list of them.
 bool names_select(Builder *builder, const Instance *instance, const Node *words, Wanted wanted,
-                  Selection *selection);
+                  Targets *selection);
 // Refuses at once the globs of the rules, the timeline and the expectations if they would pass their limit.
 bool names_weigh_globs(Builder *builder);
 // Sorts the indices, drops repeats, and keeps them in the scene.

@@ -192,7 +192,7 @@ static bool add_cloth(Builder *builder, const Copy *copy, bool in_air) {
     if (spec->attach) cloth.attach.body = find_body(builder, copy, spec->attach->node);
     bool meets_none =
         spec->collide.count == 0 || (spec->collide.count == 1 && strcmp(spec->collide.items[0], "none") == 0);
-    Selection met = {0};
+    Targets met = {0};
     if (!cloth.collides_with_all && !meets_none)
         names_select(builder, copy->instance, PLACE(spec, collide), ANY_BODY, &met);
     cloth.collide = met.bodies;

@@ -36,7 +36,7 @@ static double bound_of(const ExpectationSpec *spec, ExpectationKind kind) {
 
 static void add_condition(Builder *builder, const ExpectationSpec *spec, ExpectationKind kind) {
     Reader *reader = builder->reader;
-    Selection targets, others = {0};
+    Targets targets, others = {0};
     names_select(builder, &builder->world, PLACE(spec, target), conditions[kind].target, &targets);
     if (kind == EXPECT_TOUCHED) names_select(builder, &builder->world, PLACE(spec, touched), ANY_BODY, &others);
     const char *file = reader->sources.items[spec->node->source].name;
@@ -63,9 +63,9 @@ static void add_entry(Builder *builder, const ExpectationSpec *spec) {
     const Scene *scene = builder->scene;
     if (spec->always && GIVEN(spec, at))
         reader_error(reader, PLACE(spec, at), "'at' and 'always' exclude each other");
-    if (build_step(builder, spec->at) > scene->steps)
+    if (build_step(builder, spec->at) > builder->last_step)
         reader_error(reader, PLACE(spec, at), "this could never be checked: the run ends at %g s",
-                     scene->steps / scene->rate);
+                     builder->last_step / scene->rate);
     if (GIVEN(spec, within) && !GIVEN(spec, position) && !GIVEN(spec, velocity))
         reader_error(reader, PLACE(spec, within), "'within' goes with 'position' or 'velocity'");
     bool any = false;

@@ -1,10 +1,21 @@
 // Warns of keys that are right in themselves, but can do nothing in this scenario.
+#include <string.h>
+
 #include "formats/scenario/build/builder.h"
 
 static bool has_action(const Scene *scene, ActionKind kind) {
     for (size_t i = 0; i < scene->timeline.count; i++)
         if (scene->timeline.items[i].kind == kind) return true;
     return false;
+}
+
+// `validate --print` writes the defaults out.
+static bool is_changed(const Node *body, const char *name) {
+    const Node *value = node_find(body, name);
+    KeyText room;
+    const char *usual =
+        key_default(key_find(key_find(key_root()->section(), "kinematic")->section(), name), &room);
+    return value && !(usual && value->kind == NODE_SCALAR && strcmp(value->text, usual) == 0);
 }
 
 static void look_at_movers(Builder *builder) {
@@ -21,7 +32,7 @@ static void look_at_movers(Builder *builder) {
                         "the body starts awake, as the solver's 'sleep' is false");
         if (body->kind != BODY_KINEMATIC || any_becomes_dynamic) continue;
         for (size_t k = 0; k < COUNT_OF(dynamic_keys); k++)
-            if (node_find(node, dynamic_keys[k]))
+            if (is_changed(node, dynamic_keys[k]))
                 reader_warn(builder->reader, node_place(node, dynamic_keys[k]),
                             "'%s' does nothing for a kinematic body that never becomes dynamic",
                             dynamic_keys[k]);

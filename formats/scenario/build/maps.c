@@ -1,11 +1,11 @@
 // Turns a cloth's maps into a number for each vertex, and its pins into sets of vertices.
 #include "formats/scenario/build/sheet.h"
 
-#include "formats/asset/table.h"
+#include "formats/asset/weights.h"
+#include "formats/file.h"
 
 #include <string.h>
 
-#define VERTEX_COLOR "vertex_color"
 #define PINNED_FROM 0.5F
 // A particle needs some mass.
 #define LEAST_DENSITY_SCALE 1e-3F
@@ -39,9 +39,9 @@ static bool map_from_file(const Sheet *sheet, const Node *name, MapUse use, floa
     Error error = {0};
     if (!build_read_file(sheet->builder, file, &bytes)) return false;
     bool fine;
-    if (!image_is_png(bytes) && !bytes_has_ending(name->text, ".png"))
+    if (!image_is_png(bytes) && !file_has_ending(name->text, ".png"))
         fine = bytes_decode_text(&bytes, &error) &&
-               table_read_weights(bytes.data, map, sheet->surface.vertex_count, &error);
+               weights_read(bytes.data, map, sheet->surface.vertex_count, &error);
     else if (!sheet->surface.corner_uvs)
         fine = error_set(&error, ERROR_INPUT,
                          "an image is read through the UVs, and the mesh has no UVs, or none on some faces");

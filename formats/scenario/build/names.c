@@ -193,12 +193,12 @@ bool names_keep_set(Builder *builder, IndexArray *indices, IndexSet *set) {
 }
 
 bool names_select(Builder *builder, const Instance *instance, const Node *words, Wanted wanted,
-                  Selection *selection) {
+                  Targets *selection) {
     Found found = {0};
     uint32_t count = words->kind == NODE_LIST ? words->count : 1;
     bool fine = count > 0 ||
                 reader_error(builder->reader, words, "%s is needed here, and the list is empty", wanted.what);
-    *selection = (Selection){0};
+    *selection = (Targets){0};
     for (uint32_t i = 0; i < count && !reader_gave_up(builder->reader); i++) {
         const Node *word = words->kind == NODE_LIST ? &words->items[i] : words;
         if (strpbrk(word->text, "*?")) {

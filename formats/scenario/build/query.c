@@ -21,9 +21,9 @@ static void add_query(Builder *builder, const Entry *entry) {
     if (!spec->raycast) query.geometry = build_shape(builder, (Shape){SOLID_OF(entry->name, probe)});
     if (spec->body) query.body = names_find(builder, &builder->world, PLACE(spec, body), ANY_BODY);
     build_ignored_layers(builder, node_find(spec->node, "ignore"), false, &query.ignore);
-    if (query.step > builder->scene->steps)
+    if (query.step > builder->last_step)
         reader_warn(builder->reader, PLACE(spec, at), "this is never asked: the run ends at %g s",
-                    builder->scene->steps / builder->scene->rate);
+                    builder->last_step / builder->scene->rate);
     if (!ARRAY_PUSH(builder->scene->queries, query)) reader_no_memory(builder->reader);
 }
 

@@ -2,6 +2,7 @@
 #include "formats/scenario/build/builder.h"
 
 #include "formats/asset/table.h"
+#include "formats/file.h"
 
 #include <string.h>
 
@@ -77,7 +78,7 @@ static bool heights_from_file(Terrain *terrain) {
         fine = image_read_r16(&image, bytes, spec->samples.x, spec->samples.y, &error);
     else if (GIVEN(spec, samples))
         fine = error_set(&error, ERROR_INPUT, "only an .r16 file takes 'samples'");
-    else if (image_is_png(bytes) || bytes_has_ending(spec->file, ".png"))
+    else if (image_is_png(bytes) || file_has_ending(spec->file, ".png"))
         fine = image_read_png(&image, bytes, &error);
     else
         fine = heights_from_table(terrain, &bytes, &error);

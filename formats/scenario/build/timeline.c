@@ -42,7 +42,7 @@ static const struct {
     {"torque", offsetof(ActionSpec, torque), ACTION_TORQUE, .lasts = true},
 };
 
-static bool select_targets(const Director *director, Wanted wanted, Selection *selection) {
+static bool select_targets(const Director *director, Wanted wanted, Targets *selection) {
     return names_select(director->builder, &director->builder->world, PLACE(director->spec, target), wanted,
                         selection);
 }
@@ -54,7 +54,7 @@ static bool add(const Director *director, ActionKind kind, Action action) {
 }
 
 static void add_on_bodies(const Director *director, ActionKind kind, Wanted wanted, Action action) {
-    Selection selection;
+    Targets selection;
     if (!select_targets(director, wanted, &selection)) return;
     action.targets = selection.bodies;
     add(director, kind, action);
@@ -195,7 +195,7 @@ static void add_drives(Director *director, IndexSet joints) {
 
 static void add_joint_actions(Director *director) {
     const Node *breaks = node_find(director->spec->node, "break");
-    Selection selection;
+    Targets selection;
     if ((!director->spec->drive && !breaks) || !select_targets(director, ANY_JOINT, &selection)) return;
     if (director->spec->drive) add_drives(director, selection.joints);
     Action action = director->blank;
@@ -220,7 +220,7 @@ static bool find_pin(Builder *builder, uint32_t cloth_index, const Node *name, u
 
 static void add_pin_actions(const Director *director, const char *key, ActionKind kind) {
     const Node *names = node_find(director->spec->node, key);
-    Selection selection;
+    Targets selection;
     if (!names || !select_targets(director, ANY_CLOTH, &selection)) return;
     Action action = director->blank;
     action.has_position = kind == ACTION_PIN && GIVEN(director->spec, position);
@@ -261,15 +261,15 @@ static void add_entry(Director *director) {
     else if (GIVEN(spec, target) && !targeted)
         reader_error(builder->reader, PLACE(spec, target),
                      "'wind' and 'gravity' act on the whole scene, and take no target");
-    else if (director->blank.step >= builder->scene->steps)
+    else if (director->blank.step >= builder->last_step)
         reader_warn(builder->reader, PLACE(spec, at), "this never happens: the run ends at %g s",
-                    builder->scene->steps / builder->scene->rate);
+                    builder->last_step / builder->scene->rate);
 }
 
 // A kinematic body that becomes dynamic at any time may be pushed.
 static void note_new_roles(Director *director) {
     Builder *builder = director->builder;
-    Selection selection;
+    Targets selection;
     if (director->spec->become != BECOME_DYNAMIC ||
         !select_targets(director, able_to_become(director->spec), &selection))
         return;
@@ -281,7 +281,7 @@ static void note_new_roles(Director *director) {
 static bool count_actions(Director *director) {
     const ActionSpec *spec = director->spec;
     uint64_t pins = (uint64_t)spec->release.count + spec->pin.count, count = 0;
-    Selection selection;
+    Targets selection;
     if (spec->drive && select_targets(director, ANY_JOINT, &selection)) count += selection.joints.count;
     if (pins && select_targets(director, ANY_CLOTH, &selection)) count += pins * selection.cloths.count;
     director->action_count += count ? count : 1;

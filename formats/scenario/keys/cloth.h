@@ -3,6 +3,9 @@
 
 #include "formats/scenario/keys/body.h"
 
+// In the place of a map's file.
+#define VERTEX_COLOR "vertex_color"
+
 enum { EDGE_TOP, EDGE_BOTTOM, EDGE_LEFT, EDGE_RIGHT };
 
 // clang-format off

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/scenario/keys/script.h"
+#include "formats/scenario/scenario.h"
 
 enum { FOR_SCENARIO = 1, FOR_KIT = 2 };
 enum { REPORT_KINEMATIC_KINEMATIC, REPORT_STATIC_KINEMATIC };
@@ -40,7 +41,7 @@ SPEC(InstanceSpec, "instance", INSTANCE_KEYS);
     KEY(NAME, name, "Of the kit", KIT) \
     KEY(PATH, file, "A fragment that holds the kit's sets", KIT, SET) \
     KEY(BOOL, self_collision, "Whether the members of one instance collide", DEFAULT("true"), KIT) \
-    KEY(COUNT, version, "Of the format", RANGE(1, 1), DEFAULT("1"), SCENARIO) \
+    KEY(COUNT, version, "Of the format", RANGE(1, NEWEST_SCENARIO_FORMAT), DEFAULT("1"), SCENARIO) \
     KEY(PATHS, include, "Files that are merged in first", SCENARIO, SET) \
     KEY(COUNT, steps, "How long it runs; a file with no steps or duration is a fragment", RANGE(0, LIMIT_STEPS), .group = GROUP_TIME, SCENARIO) \
     KEY(DOUBLE, duration, "How long it runs, in seconds", SECONDS, .group = GROUP_TIME, SCENARIO) \

@@ -1,5 +1,6 @@
 // Tables as spreadsheets and scripts save them give the clean table's numbers, or a message with the cause.
 #include "formats/asset/table.h"
+#include "formats/asset/weights.h"
 
 #include <criterion/criterion.h>
 #include <string.h>
@@ -78,7 +79,7 @@ Test(asset_weights, each_form_gives_the_same_weights) {
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
         float weights[COUNT_OF(wanted)];
         Error error = {0};
-        cr_assert(table_read_weights(forms[i], weights, COUNT_OF(weights), &error), "%s: %s", forms[i],
+        cr_assert(weights_read(forms[i], weights, COUNT_OF(weights), &error), "%s: %s", forms[i],
                   error_message(&error));
         cr_expect_arr_eq(weights, wanted, sizeof wanted, "%s", forms[i]);
     }
@@ -96,7 +97,7 @@ Test(asset_weights, each_vertex_needs_exactly_one) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         float weights[4];
         Error error = {0};
-        cr_expect(!table_read_weights(cases[i][0], weights, COUNT_OF(weights), &error) &&
+        cr_expect(!weights_read(cases[i][0], weights, COUNT_OF(weights), &error) &&
                       strstr(error_message(&error), cases[i][1]),
                   "%s: %s", cases[i][0], error_message(&error));
         error_clear(&error);

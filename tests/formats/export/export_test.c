@@ -261,7 +261,7 @@ Test(export_formats, what_cannot_be_written_is_refused_with_its_cause) {
     refused("out.fbx", ".glb, .usda");
     static const char *const GLOBS[] = {"nothing", "hinge", "????"};
     only(&GLOBS[0]);
-    refused("out.glb", "'nothing' matches no name");
+    refused("out.glb", "'nothing' matches no body or cloth");
     only(&GLOBS[1]);
     refused("out.usda", "no body or cloth");
     only(&GLOBS[2]);

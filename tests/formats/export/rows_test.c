@@ -21,7 +21,7 @@ static const char *print(RowTable table, RowFormat format, const char *steps, co
         trajectory_reader_open(recording_write(recording, "run.traj"), rows_parts(table), &error);
     const TrajectoryHeader *header = trajectory_reader_header(reader);
     cr_assert(step_range_parse(&range, steps, &error) &&
-              selection_make(&selection, &header->scene, &glob, glob != NULL, &error));
+              selection_make(&selection, &header->scene, SELECT_ROWS, &glob, glob != NULL, &error));
     free(printed);
     FILE *stream = open_memstream(&printed, &size);
     RowWriter *rows = rows_create(table, format, header, &selection, stream);
