@@ -26,7 +26,6 @@ static bool survey_surroundings(Surroundings *around, Arena *arena) {
     around->creases = arena_allocate(arena, scene->geometries.count, sizeof *around->creases);
     for (size_t i = 0; around->creases && i < scene->geometries.count; i++) {
         const Geometry *geometry = &scene->geometries.items[i];
-        around->has_triangles |= geometry->kind == GEOMETRY_MESH || geometry->kind == GEOMETRY_HEIGHTFIELD;
         if (geometry->kind == GEOMETRY_MESH && !creases_find(&around->creases[i], geometry->mesh, arena))
             return false;
     }

@@ -77,9 +77,5 @@ void obstacles_free(Obstacles *obstacles);
 
 // A box in a turned frame, seen from outside.
 static inline Bounds bounds_placed(const Placement *placement, Bounds box) {
-    Mat3 rotation = placement->rotation;
-    Vec3 center = placement_apply(placement, vec3_scale(vec3_add(box.low, box.high), 0.5F));
-    Vec3 half = mat3_apply((Mat3){vec3_abs(rotation.x), vec3_abs(rotation.y), vec3_abs(rotation.z)},
-                           vec3_scale(vec3_sub(box.high, box.low), 0.5F));
-    return (Bounds){vec3_sub(center, half), vec3_add(center, half)};
+    return bounds_moved(box, placement->rotation, placement->position);
 }

@@ -43,10 +43,6 @@ WIDE_INLINE void records_find_block(float *rows[LANES], float *records, size_t f
     for (size_t lane = 0; lane < LANES; lane++) rows[lane] = records + (first + lane) * 4;
 }
 
-WIDE_INLINE WideMat3 wide_mat3_splat(Mat3 m) {
-    return (WideMat3){wide3_splat(m.x), wide3_splat(m.y), wide3_splat(m.z)};
-}
-
 WIDE_INLINE Wide wide3_inverse_length(Wide3 a) { return 1.0F / wide_sqrt(wide3_dot(a, a) + CLOTH_TINY); }
 
 // The least lane of each of the three. Folding them together takes fewer shuffles than one by one.

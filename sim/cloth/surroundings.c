@@ -32,8 +32,7 @@ WorldPose surroundings_loaded_pose(const Surroundings *around, uint32_t body, Wo
     Vec3 center = around->scene->bodies.items[body].mass.center;
     DVec3 moved =
         dvec3_offset(world_pose_apply(pose, center), vec3_add_scaled(nudge.travel, nudge.velocity, time));
-    Quat turn = quat_from_rotation_vector(vec3_add_scaled(nudge.turn, nudge.angular_velocity, time));
-    Quat turned = quat_normalize(quat_mul(turn, pose.orientation));
+    Quat turned = quat_turned(pose.orientation, vec3_add_scaled(nudge.turn, nudge.angular_velocity, time));
     return (WorldPose){dvec3_offset(moved, vec3_negate(quat_rotate(turned, center))), turned};
 }
 

@@ -19,9 +19,8 @@ typedef struct Surroundings {
     uint32_t step;
     Vec3 gravity;
     Wind wind;
-    BodyLoad *loads;    // one a body; NULL when no cloth is two-way
-    Creases *creases;   // one a geometry
-    bool has_triangles; // some geometry is a mesh or a heightfield
+    BodyLoad *loads;  // one a body; NULL when no cloth is two-way
+    Creases *creases; // one a geometry
 } Surroundings;
 
 // A frame seen from a cloth's origin.

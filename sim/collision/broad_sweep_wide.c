@@ -20,7 +20,7 @@ static void scan(Sweep sweep, const SweepList *own, uint32_t index, const SweepL
         if (block->low.x[0] > box.high.x) break;
         uint32_t hits = wide_mask_bits(box_node_overlaps(block, wide)) & wanted & ((1U << block->count) - 1);
         for (; hits; hits &= hits - 1) {
-            uint32_t other = block->children[first_lane(hits)];
+            uint32_t other = block->children[lowest_lane(hits)];
             if (broad_may_pair(sweep.proxies, proxy, other) &&
                 !ARRAY_PUSH(sweep.worker->pairs, broad_pair(proxy, other)))
                 sweep.worker->failed = true;

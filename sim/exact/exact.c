@@ -83,7 +83,6 @@ static void begin_body(Solver *solver, size_t rank) {
 static void begin_block(Exact *exact, ExactBlock *block, bool first) {
     for (uint32_t i = 0; i < block->row_count; i++) {
         ExactRow *row = &exact->rows.items[block->first_row + i];
-        row->rigid_slope = rigid_slope(exact, block, row);
         set_law(row, &row->velocity, first || block->yielding ? first_piece(row) : row->kept_piece);
         if (row->velocity.drive_compliance == 0 && row->rigid_slope > 0)
             row->law.target += row->held / row->rigid_slope;
@@ -135,10 +134,20 @@ static void aim_along_arcs(Solver *solver, const ExactBlock *block) {
     }
 }
 
-void exact_begin(Solver *solver, bool relaxing) {
+static void measure(Solver *solver, bool relaxing) {
     Exact *exact = &solver->exact;
     WIDE_PICK(solver->rigid->isa, exact_measure)(solver, relaxing);
     for (size_t rank = 0; rank < exact->bodies.count; rank++) begin_body(solver, rank);
+    for (const ExactBlock *block = exact->blocks.items; block < exact->blocks.items + exact->blocks.count;
+         block++)
+        for (ExactRow *row = exact->rows.items + block->first_row, *end = row + block->row_count; row < end;
+             row++)
+            row->rigid_slope = rigid_slope(exact, block, row);
+}
+
+void exact_begin(Solver *solver, bool relaxing) {
+    Exact *exact = &solver->exact;
+    measure(solver, relaxing);
     for (ExactBlock *block = exact->blocks.items; block < exact->blocks.items + exact->blocks.count; block++) {
         begin_block(exact, block, solver->substep == 0);
         if (block->length > 0) aim_steadying(solver, block);
@@ -151,7 +160,7 @@ void exact_begin(Solver *solver, bool relaxing) {
 // closed. What strikes may be far heavier than all that is jointed.
 void exact_begin_blow(Solver *solver) {
     Exact *exact = &solver->exact;
-    exact_begin(solver, false);
+    measure(solver, false);
     for (ExactRow *row = exact->rows.items; row < exact->rows.items + exact->rows.count; row++) {
         const Terms *own = &row->velocity;
         bool rigid = own->drive_compliance == 0 && own->max_impulse - own->min_impulse > BOUNDLESS_IMPULSE;
@@ -260,7 +269,7 @@ void exact_end(Solver *solver, bool relaxing) {
     WIDE_PICK(solver->rigid->isa, exact_hand_over)(solver, relaxing);
     for (ExactRow *row = exact->rows.items; row < exact->rows.items + exact->rows.count; row++) {
         row->kept_piece = row->piece;
-        row->blow = 0;
+        if (solver->totalling) row->blow = 0;
         row->held = row->piece.stop ? 0 : row->impulse;
     }
     for (size_t rank = 0; rank < exact->bodies.count; rank++) {

@@ -84,14 +84,21 @@ typedef struct ExactBody {
     uint32_t locks; // a bit for each unknown
 } ExactBody;
 
+// Bodies that bounce as one: see sim/exact/bounce.c. The sums are at the body that is its own parent.
+typedef struct BounceCluster {
+    uint32_t parent;
+    float loose, joined, strain;
+} BounceCluster;
+
 // Starts zeroed, and keeps its room.
 typedef struct Exact {
     Sparse system;
     EdgeArray edges;
     ARRAY(ExactBlock) blocks; // in the order of the solver's batches and their lanes
     ARRAY(ExactRow) rows;
-    ARRAY(ExactBody) bodies; // by rank
-    float mass, reach;       // of the jointed bodies together
+    ARRAY(ExactBody) bodies;       // by rank
+    ARRAY(BounceCluster) clusters; // by place
+    float mass, reach;             // of the jointed bodies together
     float island_mass;
     bool factored; // for the present laws and pieces
 } Exact;

@@ -10,6 +10,7 @@ void exact_free(Exact *exact) {
     ARRAY_FREE(exact->blocks);
     ARRAY_FREE(exact->rows);
     ARRAY_FREE(exact->bodies);
+    ARRAY_FREE(exact->clusters);
 }
 
 static ExactBlock describe(const Joints *joints, const Link *link) {
@@ -25,9 +26,9 @@ static ExactBlock describe(const Joints *joints, const Link *link) {
     return (ExactBlock){.places = {link->a, link->b},
                         .sides = 2,
                         .row_count = shape->solved + (joint_is_rod(shape) ? 2U : 0),
-                        .straight_rows = joint_is_rod(shape)                       ? 1
-                                         : shape->rows[0].measure == MEASURE_POINT ? 3
-                                                                                   : 0,
+                        .straight_rows = joint_is_rod(shape)        ? 1
+                                         : joint_is_anchored(shape) ? 3
+                                                                    : 0,
                         .size = joints->blocks.items[link->item].size};
 }
 
@@ -78,7 +79,9 @@ Planning exact_plan(Solver *solver) {
     Planning planning = list_blocks(solver) ? sparse_plan(&exact->system, solver->dynamic_count, &exact->edges)
                                             : PLAN_NO_MEMORY;
     if (planning != PLAN_MADE) return planning;
-    if (!ARRAY_RESIZE(exact->bodies, exact->system.nodes.count)) return PLAN_NO_MEMORY;
+    if (!ARRAY_RESIZE(exact->bodies, exact->system.nodes.count) ||
+        !ARRAY_RESIZE(exact->clusters, solver->dynamic_count))
+        return PLAN_NO_MEMORY;
     list_bodies(solver);
     for (ExactBlock *block = exact->blocks.items; block < exact->blocks.items + exact->blocks.count; block++)
         for (uint32_t side = 0; side < block->sides; side++)

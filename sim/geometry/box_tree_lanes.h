@@ -36,4 +36,4 @@ WIDE_INLINE WideMask box_node_overlaps(const BoxNode *node, WideBounds box) {
 }
 
 // The lowest lane of a mask's bits, which must not be 0.
-WIDE_INLINE uint32_t first_lane(uint32_t bits) { return (uint32_t)__builtin_ctz(bits); }
+WIDE_INLINE uint32_t lowest_lane(uint32_t bits) { return (uint32_t)__builtin_ctz(bits); }

@@ -88,7 +88,7 @@ static uint32_t children_on_path(const BoxNode *node, const Slab slabs[3], float
     clip_to_slab(slabs[2], node->low.z, node->high.z, &entry, &exit);
     uint32_t count = 0;
     for (uint32_t hits = wide_mask_bits(wide_less_equal(entry, exit)); hits; hits &= hits - 1) {
-        uint32_t lane = first_lane(hits), at = count++;
+        uint32_t lane = lowest_lane(hits), at = count++;
         for (; at > 0 && met[at - 1].entry < entry[lane]; at--) met[at] = met[at - 1];
         met[at] = (Waiting){node->children[lane], entry[lane]};
     }

@@ -44,17 +44,10 @@ Geometry geometry_plane(void) {
                       .thickness = GEOMETRY_PLANE_REACH};
 }
 
-static Bounds turned_bounds(Bounds box, Mat3 rotation) {
-    Vec3 center = mat3_apply(rotation, vec3_lerp(box.low, box.high, 0.5F));
-    Mat3 spread = {vec3_abs(rotation.x), vec3_abs(rotation.y), vec3_abs(rotation.z)};
-    Vec3 half = mat3_apply(spread, vec3_scale(vec3_sub(box.high, box.low), 0.5F));
-    return (Bounds){vec3_sub(center, half), vec3_add(center, half)};
-}
-
 static Bounds hull_bounds(const Geometry *geometry, Mat3 rotation) {
     const Hull *hull = geometry->hull;
     if (hull->vertex_count > GEOMETRY_TIGHT_VERTICES) {
-        Bounds box = turned_bounds(geometry->bounds, rotation);
+        Bounds box = bounds_moved(geometry->bounds, rotation, (Vec3){0, 0, 0});
         return (Bounds){vec3_max(box.low, vec3_splat(-geometry->reach)),
                         vec3_min(box.high, vec3_splat(geometry->reach))};
     }
@@ -90,7 +83,7 @@ Bounds geometry_bounds(const Geometry *geometry, Quat orientation) {
     case GEOMETRY_PLANE:
         return plane_bounds(m.y);
     default:
-        return turned_bounds(geometry->bounds, m);
+        return bounds_moved(geometry->bounds, m, (Vec3){0, 0, 0});
     }
 }
 

@@ -6,7 +6,7 @@
 static DVec3 shifted(DVec3 a) { return (DVec3){a.y, a.z, a.x}; }
 static DVec3 times(DVec3 a, DVec3 b) { return (DVec3){a.x * b.x, a.y * b.y, a.z * b.z}; }
 
-void volume_add_triangle(VolumeSums *sums, Vec3 a, Vec3 b, Vec3 c) {
+static void volume_add_triangle(VolumeSums *sums, Vec3 a, Vec3 b, Vec3 c) {
     DVec3 apex = dvec3_from(sums->apex);
     DVec3 points[4] = {dvec3_sub(dvec3_from(a), apex), dvec3_sub(dvec3_from(b), apex),
                        dvec3_sub(dvec3_from(c), apex)};

@@ -11,7 +11,6 @@ typedef struct VolumeSums {
     DVec3 squares, products; // xx yy zz, and xy yz zx
 } VolumeSums;
 
-void volume_add_triangle(VolumeSums *sums, Vec3 a, Vec3 b, Vec3 c);
 VolumeSums volume_of_hull(const Hull *hull);
 VolumeSums volume_of_mesh(const Mesh *mesh);
 MassProperties volume_mass(VolumeSums sums, double density);

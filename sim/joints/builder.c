@@ -110,10 +110,14 @@ static float attach(const Rigid *rigid, JointBlock *block, int side, uint32_t bo
                : 0;
 }
 
-static void note_joint(Body *body, Vec3 anchor, float size) {
+// A kinematic body may become dynamic, and is weighed as it then would be.
+static void note_joint(const Rigid *rigid, uint32_t index, Vec3 anchor, float size) {
+    Body *body = &rigid->bodies[index], loose = *body;
+    if (body->kind == BODY_KINEMATIC && body->mass > 0)
+        body_set_kind(&loose, &rigid->scene->bodies.items[index], BODY_DYNAMIC);
     Vec3 square = vec3_mul(anchor, anchor),
          levers = {square.y + square.z, square.z + square.x, square.x + square.y};
-    float response = vec3_largest(body->inverse_mass) + vec3_largest(vec3_mul(levers, body->inverse_inertia));
+    float response = vec3_largest(loose.inverse_mass) + vec3_largest(vec3_mul(levers, loose.inverse_inertia));
     body->span = float_max(body->span, size);
     body->frailty = float_max(body->frailty, response / size);
 }
@@ -145,7 +149,7 @@ void joint_end_block(JointBuilder *builder) {
     float size = arm_a + arm_b + vec3_length(dvec3_difference(builder->anchor_b, source->frame.position));
     block.size = size > 0 ? float_min(size, LARGEST_SIZE) : LARGEST_SIZE;
     for (int side = 0; side < 2; side++)
-        note_joint(&rigid->bodies[block.bodies[side]], side ? block.anchor_b : block.anchor_a, block.size);
+        note_joint(rigid, block.bodies[side], side ? block.anchor_b : block.anchor_a, block.size);
     builder->failed |= !ARRAY_PUSH(rigid->joints.blocks, block) || !ARRAY_PUSH(rigid->joints.loads, load);
     rigid->joints.list[builder->joint].block_count++;
     builder->count = 0;

@@ -6,7 +6,7 @@ void joint_describe_distance(JointBuilder *builder, const SceneJoint *joint) {
     Spring spring = joint->distance.spring;
     float min = joint->distance.min, max = joint->distance.max;
     JointAxis axis = {.limit = {true, min > 0 ? min : -INFINITY, max, 0, spring}};
-    bool sprung = spring.stiffness > 0 || spring.damping > 0;
+    bool sprung = spring_is_set(spring);
     if (min == max && sprung) axis = (JointAxis){.drive = {true, 0, min, INFINITY, spring}};
     builder->anchor_b = joint->distance.end;
     // A rod of no length has no direction, and holds in all three.

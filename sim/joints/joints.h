@@ -42,6 +42,10 @@ typedef struct JointShape {
     RowKind rows[BLOCK_ROWS];
 } JointShape;
 
+static inline bool joint_is_anchored(const JointShape *shape) {
+    return shape->locked >= 3 && shape->rows[0].measure == MEASURE_POINT;
+}
+
 static inline bool joint_is_rod(const JointShape *shape) { return shape->rows[0].measure == MEASURE_DISTANCE; }
 
 // A calmed spring closes all but a third of its stretch in the first number of seconds, and is calm for the

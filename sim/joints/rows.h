@@ -62,10 +62,6 @@ WIDE_INLINE JointPose joint_pose(const Solver *solver, const JointBatch *batch) 
     return joint_pose_of(batch, &a, &b);
 }
 
-WIDE_INLINE bool joint_is_anchored(const JointShape *shape) {
-    return shape->locked >= 3 && shape->rows[0].measure == MEASURE_POINT;
-}
-
 WIDE_INLINE bool joint_is_plain_ball(const JointShape *shape) {
     return joint_is_anchored(shape) && shape->count == 3;
 }

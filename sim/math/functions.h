@@ -25,6 +25,10 @@ double math_power(double base, double exponent);
 Quat quat_from_degrees(DVec3 degrees);
 // Turns about the vector by its length, and back; the vector of a rotation is at most half a turn long.
 Quat quat_from_rotation_vector(Vec3 rotation);
+// An orientation after a turn about the world's axes.
+static inline Quat quat_turned(Quat orientation, Vec3 turn) {
+    return quat_normalize(quat_mul(quat_from_rotation_vector(turn), orientation));
+}
 Vec3 quat_to_rotation_vector(Quat q);
 // From a at 0 to b at 1, the short way round at an even rate.
 Quat quat_slerp(Quat a, Quat b, float t);

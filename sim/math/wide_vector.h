@@ -90,6 +90,10 @@ WIDE_INLINE WideMat3 wide_mat3_from_quat(Wide4 q) {
                       {wide_fma(q.w, y, xz), wide_fnma(q.w, x, yz), wide_fnma(q.y, y, not_x)}};
 }
 
+WIDE_INLINE WideMat3 wide_mat3_splat(Mat3 m) {
+    return (WideMat3){wide3_splat(m.x), wide3_splat(m.y), wide3_splat(m.z)};
+}
+
 WIDE_INLINE Wide3 wide_mat3_apply(WideMat3 m, Wide3 v) {
     return wide3_add_scaled(wide3_add_scaled(wide3_scale(m.x, v.x), m.y, v.y), m.z, v.z);
 }

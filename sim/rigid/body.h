@@ -54,6 +54,8 @@ typedef struct Body {
     float exact_time;    // likewise
     float frailty;       // the most that an impulse at one of its joints moves that, over the joint's size
     float credit;        // its island's, for each kilogram: see sim/solver/balance.h
+    float slow_speed;    // squared, while it is slow enough to sleep
+    float gaining_time;  // seconds for which that has grown in every step
     uint32_t substeps;   // that its island last took
     uint32_t rider_pair; // the live pair of its rider, or NO_INDEX: see sim/rigid/view.h
     uint32_t depth;      // contacts and joints between it and something that cannot be pushed

@@ -8,7 +8,8 @@
 enum { TASKS_PER_THREAD = 4, FEWEST_PAIRS = 64 };
 
 // A pair that closes by more than its size in a step is tested where it is going to meet. A sweep ignores an
-// overlap shallower than this share of the size, which the next step undoes.
+// overlap shallower than this share of the size, which the next step undoes. Parts that are near already
+// are held to less, or one that skims the other would sink, and trip on the next.
 static const float SWEEP_DEPTH_SHARE = 0.05F;
 // A body is slender from this ratio of its principal inertias.
 static const float SLENDER_RATIO = 4;
@@ -43,7 +44,7 @@ bool contacts_are_continuous(const Rigid *rigid, uint32_t body_a, uint32_t body_
 }
 
 bool contacts_at_fraction(const Rigid *rigid, ContactScratch *scratch, const MovingShape shapes[2],
-                          float fraction, float margin, float slop, NarrowResult *result) {
+                          float fraction, Vec3 motion, float margin, float slop, NarrowResult *result) {
     WorldPose a = cast_pose_at(&shapes[0], fraction), b = cast_pose_at(&shapes[1], fraction);
     NarrowCache cache = {0};
     NarrowPair pair = {.a = shapes[0].start.geometry,
@@ -51,6 +52,7 @@ bool contacts_at_fraction(const Rigid *rigid, ContactScratch *scratch, const Mov
                        .orientation_a = a.orientation,
                        .orientation_b = b.orientation,
                        .offset = dvec3_sub(b.position, a.position),
+                       .motion = motion,
                        .margin = margin,
                        .slop = slop,
                        .cache = &cache};
@@ -153,10 +155,10 @@ static void rewind_manifold(Manifold *manifold, const MovingShape shapes[2], con
 // When two parts meet, as a share of the step; above 1 if they do not. A meeting that only their forces bring
 // about may never happen, as when a body that is borne up slides on to the next tile. The shapes then lose
 // those forces, and are tested at the end of their way, with a margin that covers the difference.
-static float find_impact(const Rigid *rigid, ContactScratch *scratch, const ContactTest *test,
+static float find_impact(const Rigid *rigid, ContactScratch *scratch, const ContactTest *test, bool near,
                          MovingShape shapes[2], float *margin) {
     float depth = SWEEP_DEPTH_SHARE * test->site.size, slop = test->site.slop, forced = 0;
-    float fraction = cast_time_of_impact(&scratch->cast, &shapes[0], &shapes[1], depth, slop);
+    float fraction = cast_time_of_impact(&scratch->cast, &shapes[0], &shapes[1], near ? 2 * slop : depth, slop);
     MovingShape coasting[2] = {shapes[0], shapes[1]};
     for (int i = 0; i < 2; i++) {
         const Body *body = &rigid->bodies[i ? test->live->body_b : test->live->body_a];
@@ -173,17 +175,20 @@ static float find_impact(const Rigid *rigid, ContactScratch *scratch, const Cont
 }
 
 // Orders the contacts of the moment when a fast pair meets.
-static bool order_impact(const Rigid *rigid, ContactScratch *scratch, const ContactTest *test,
+static bool order_impact(const Rigid *rigid, ContactScratch *scratch, const ContactTest *test, bool near,
                          bool was_inside) {
     LivePair *live = test->live;
     const Pair *pair = &rigid->pairs.pool.items[live->pair];
     MovingShape shapes[2] = {expected_motion(&rigid->parts[pair->part_a], &rigid->bodies[live->body_a]),
                              expected_motion(&rigid->parts[pair->part_b], &rigid->bodies[live->body_b])};
     PatchSite site = test->site;
-    float margin = site.size / 2, fraction = find_impact(rigid, scratch, test, shapes, &margin);
+    float margin = site.size / 2, fraction = find_impact(rigid, scratch, test, near, shapes, &margin);
     if (fraction > 1) return true;
     NarrowResult result;
-    if (!contacts_at_fraction(rigid, scratch, shapes, fraction, margin, site.slop, &result)) return false;
+    Vec3 motion = vec3_scale(
+        vec3_sub(rigid->bodies[live->body_b].velocity, rigid->bodies[live->body_a].velocity), rigid->step_time);
+    if (!contacts_at_fraction(rigid, scratch, shapes, fraction, motion, margin, site.slop, &result))
+        return false;
     if (result.count == 0) return true;
     DVec3 origin = cast_pose_at(&shapes[0], fraction).position;
     site.origin_from_a =
@@ -252,7 +257,7 @@ static bool finish_test(const Rigid *rigid, ContactScratch *scratch, const Conta
     }
     uint32_t heirs = (uint32_t)(scratch->orders.count - first);
     if (test->swept && !is_left_to_sweep(rigid, live->body_a) && !is_left_to_sweep(rigid, live->body_b) &&
-        !order_impact(rigid, scratch, test, was_inside))
+        !order_impact(rigid, scratch, test, heirs > 0, was_inside))
         return false;
     return place_orders(scratch, live, pair, first, heirs);
 }

@@ -68,5 +68,6 @@ float contacts_slop(const Part *a, const Part *b);
 // Whether a pair is kept from passing through each other at any speed.
 bool contacts_are_continuous(const Rigid *rigid, uint32_t body_a, uint32_t body_b);
 // The manifolds of two parts, a the one of smaller reach, when their shapes are at `fraction` of their way.
+// They leave out what b's `motion` against a would only graze.
 bool contacts_at_fraction(const Rigid *rigid, ContactScratch *scratch, const MovingShape shapes[2],
-                          float fraction, float margin, float slop, NarrowResult *result);
+                          float fraction, Vec3 motion, float margin, float slop, NarrowResult *result);

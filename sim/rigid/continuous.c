@@ -5,8 +5,10 @@
 #include "sim/rigid/flight.h"
 #include "sim/rigid/surface.h"
 
-// After a hit a body flies on for this share of its size before it is swept again.
-static const float BLIND_SHARE = 0.05F;
+// After a hit a body flies on for the first share of its size before it is swept again. That doubles up to the
+// second while it only slides along what it hits.
+static const float BLIND_SHARE = 0.05F, SLIDING_SHARE = 0.8F;
+enum { SHARING_ROUNDS = 16 };
 // After MOST_HITS in one step a body is wedged, and stays at the last. The bodies that are hit may hand the
 // blow on MOST_ROUNDS times.
 enum { MOST_HITS = 32, MOST_ROUNDS = 8, STRAYS_PER_TASK = 8 };
@@ -22,20 +24,37 @@ static Vec3 closing_velocity(const Collision *collision) {
                     body_velocity_at(collision->bodies[1], collision->arms[1]));
 }
 
-// Applies the impulse along `direction` that changes the velocity along it by `change`, up to `largest`.
-static float strike(const Collision *collision, Vec3 direction, float change, float largest) {
+// Applies the impulse along `direction` that changes the velocity along it by `change`, within bounds.
+static float strike(const Collision *collision, Vec3 direction, float change, float least, float largest) {
     float response = 0;
     for (int i = 0; i < 2; i++) {
         Vec3 lever = vec3_cross(collision->arms[i], direction);
         response += vec3_dot(direction, vec3_mul(collision->bodies[i]->inverse_mass, direction)) +
                     vec3_dot(lever, mat3_apply(body_inverse_inertia(collision->bodies[i]), lever));
     }
-    float size = response > 0 ? float_min(change / response, largest) : 0;
+    float size = response > 0 ? float_clamp(change / response, least, largest) : 0;
     for (int i = 0; i < 2; i++) {
         Vec3 impulse = vec3_scale(direction, i == 0 ? size : -size);
         body_apply_impulse(collision->bodies[i], impulse, vec3_cross(collision->arms[i], impulse));
     }
     return size;
+}
+
+// Stops the bodies at all their points together. Returns the impulse, and leaves `middle` where that acted.
+static float stop_at_points(const Collision *points, const Meeting *meeting, Collision *middle) {
+    float impulses[MANIFOLD_POINTS] = {0}, total = 0;
+    for (int round = 0; round < (meeting->count > 1 ? SHARING_ROUNDS : 1); round++)
+        for (uint32_t i = 0; i < meeting->count; i++)
+            impulses[i] +=
+                strike(&points[i], meeting->normal, -vec3_dot(closing_velocity(&points[i]), meeting->normal),
+                       -impulses[i], INFINITY);
+    *middle = points[0];
+    for (uint32_t i = 0; i < meeting->count; i++) {
+        total += impulses[i];
+        for (int side = 0; impulses[i] > 0 && side < 2; side++)
+            middle->arms[side] = vec3_lerp(middle->arms[side], points[i].arms[side], impulses[i] / total);
+    }
+    return total;
 }
 
 // The spin goes along, as it is the body's own. Left as it was in the world, a rod's cheap spin about its
@@ -69,30 +88,34 @@ static void set_end(Rigid *rigid, uint32_t index, WorldPose end, Vec3 turn) {
 }
 
 static WorldPose moved_pose(WorldPose pose, Vec3 travel, Vec3 turn) {
-    return (WorldPose){dvec3_offset(pose.position, travel),
-                       quat_normalize(quat_mul(quat_from_rotation_vector(turn), pose.orientation))};
+    return (WorldPose){dvec3_offset(pose.position, travel), quat_turned(pose.orientation, turn)};
 }
 
 // A dynamic body that is hit spends the rest of the step at its new velocity, and is swept in its turn.
-static bool collide(Rigid *rigid, const Flight *flight, Hit hit, Meeting meeting) {
+static bool collide(Rigid *rigid, Flight *flight, Hit hit, Meeting meeting) {
     uint32_t index = rigid->parts[hit.other].body;
     Body *other = &rigid->bodies[index];
     if (!sleep_wake(rigid, index)) return false;
     Body before = *other;
     float left = 1 - flight->elapsed;
-    Collision collision = {
-        {&rigid->bodies[flight->body], other},
-        {dvec3_difference(meeting.point, flight->start.position),
-         vec3_add_scaled(dvec3_difference(meeting.point, other->center), other->travel, left)}};
+    Collision points[MANIFOLD_POINTS], collision;
+    float approach = 0;
+    for (uint32_t i = 0; i < meeting.count; i++) {
+        points[i] = (Collision){
+            {&rigid->bodies[flight->body], other},
+            {dvec3_difference(meeting.points[i], flight->start.position),
+             vec3_add_scaled(dvec3_difference(meeting.points[i], other->center), other->travel, left)}};
+        approach = float_max(approach, -vec3_dot(closing_velocity(&points[i]), meeting.normal));
+    }
+    flight->approach = approach;
+    if (approach == 0) return true;
     Surface surface = surface_between(rigid->scene, hit.other, hit.part, meeting.cell_material);
-    float approach = -vec3_dot(closing_velocity(&collision), meeting.normal);
-    if (approach <= 0) return true;
-    float impulse = strike(
-        &collision, meeting.normal,
-        approach * (approach > rigid->scene->solver.bounce_threshold ? 1 + surface.restitution : 1), INFINITY);
+    float impulse = stop_at_points(points, &meeting, &collision),
+          back = approach > rigid->scene->solver.bounce_threshold ? surface.restitution * impulse : 0;
+    impulse += strike(&collision, meeting.normal, 0, back, back);
     Vec3 slip = vec3_sub(surface.velocity, closing_velocity(&collision));
     slip = vec3_add_scaled(slip, meeting.normal, -vec3_dot(slip, meeting.normal));
-    strike(&collision, vec3_normalize_or(slip, meeting.normal), vec3_length(slip),
+    strike(&collision, vec3_normalize_or(slip, meeting.normal), vec3_length(slip), 0,
            surface.dynamic_friction * impulse);
     if (!touches_add_hit(rigid, flight->body, index, impulse)) return false;
     if (other->kind != BODY_DYNAMIC) return true;
@@ -114,12 +137,14 @@ static void fly_on(Flight *flight, float fraction) {
 
 // The fraction of a flight in which it cannot get deep into the body that it has hit. A sweep from the hit
 // itself would stop at once, at the point that has just been struck, whenever another one lands later.
-static float harmless_fraction(const Rigid *rigid, const Flight *flight, Hit hit) {
+static float harmless_fraction(const Rigid *rigid, Flight *flight, Hit hit) {
     const Body *body = &rigid->bodies[flight->body], *other = &rigid->bodies[rigid->parts[hit.other].body];
     float left = 1 - flight->elapsed;
     float motion = vec3_distance(flight->travel, vec3_scale(other->travel, left)) +
                    vec3_length(flight->turn) * body->spin_reach + other->spin_travel * left;
-    return float_min(BLIND_SHARE * body->size / motion, 1);
+    bool slides = flight->approach * rigid->step_time * left < BLIND_SHARE * motion;
+    flight->stride = slides ? float_clamp(2 * flight->stride, BLIND_SHARE, SLIDING_SHARE) : BLIND_SHARE;
+    return float_min(flight->stride * body->size / motion, 1);
 }
 
 // Whatever crushes a body into a static one, its centre stays on its own side, and so do its contacts.
@@ -157,7 +182,8 @@ static bool fly(Rigid *rigid, uint32_t index) {
         fall_through(rigid, body, dvec3_difference(end.position, place));
         set_end(rigid, index, end, vec3_add(flight.turned, flight.turn));
     }
-    hold_core(rigid, index);
+    // A longer way may have been bent around a corner by its hits.
+    if (!hits || vec3_length(body->travel) <= 2 * body->reach) hold_core(rigid, index);
     return !worker->failed && proxies_cover_path(rigid, index);
 }
 
@@ -217,6 +243,7 @@ bool continuous_run(Rigid *rigid) {
         }
         strays->count -= count;
     }
+    for (size_t i = 0; i < strays->count; i++) hold_core(rigid, strays->items[i]);
     if (rigid_has_failed(rigid)) return false;
     return !rigid->wants_paths || pairs_update(rigid);
 }

@@ -28,8 +28,12 @@ static const Tolerance USUAL = {0.025F, 0.02F, 0.04F}, IN_MECHANISM = {0.025F, 0
 static const float JAM_FACTOR = 2, EXPLAINED_JAM_FACTOR = 16;
 // The most radians that a body may turn in a substep.
 static const float TURN = 0.25F;
-// The ratio of masses from which there is contrast, and the share of its span by which an impact may squeeze.
-static const float CONTRAST_RATIO = 16, CRUSH = 0.03F;
+// The share of its span that an impact may cross in a substep, of a body that is held on two sides.
+static const float PIERCE = 0.2F;
+// The square of the rate, for each size a second of an impact, at which a contact gives by a tenth of the size.
+static const float AGAINST_DENTS = 1500;
+// The share of its span by which an impact may squeeze a light body.
+static const float CRUSH = 0.03F;
 // Seconds in which a need that has passed falls to a third. Following each swing of a load would drive it.
 static const float HOLDING_TIME = 0.5F;
 static const float KEPT_SHARE = 0.72F;
@@ -42,7 +46,15 @@ static const float SPRINGY_RATIO = 4;
 static const float LIMIT_BEND = 0.015F;
 enum { PGS_SWEEPS = 12, PGS_RELAXING = 2, REFINING_FACTOR = 4 };
 
-bool effort_has_contrast(const Demand *demand) { return demand->heaviest > CONTRAST_RATIO * demand->lightest; }
+bool effort_has_contrast(const Demand *demand) { return demand->heaviest > EFFORT_CONTRAST * demand->lightest; }
+
+static float rate_for_impact(const Demand *demand, float speed) {
+    return float_max(speed / (PIERCE * demand->thinnest), sqrtf(AGAINST_DENTS * speed / demand->least_size));
+}
+
+bool effort_may_be_pierced(const Demand *demand, float speed) {
+    return rate_for_impact(demand, speed) > BASE_RATE;
+}
 
 // This and the next two give the square of a rate.
 static float need_of_build(const Demand *demand, float gravity) {
@@ -53,8 +65,8 @@ static float need_of_build(const Demand *demand, float gravity) {
     // A bonded wall, whose blocks each rest on two, is twice as stiff as a tower.
     float bond = float_clamp((float)demand->bearing_count / (float)demand->body_count, 1, 2);
     if (demand->body_count == demand->depth + 1) bond /= COLUMN_FACTOR;
-    float stiffness =
-        AGAINST_BUCKLING * (float)demand->flat_count / bond + AGAINST_DROOP * (float)demand->weld_count;
+    float stiffness = AGAINST_BUCKLING * (float)demand->flat_count / bond +
+                      AGAINST_DROOP * (float)(demand->weld_count + demand->thrust_count);
     return float_max(need, gravity * demand->slenderness * stiffness / (float)demand->link_count);
 }
 
@@ -69,7 +81,7 @@ static float need_of_loads(const Demand *demand) {
 static float need_of_impacts(const Demand *demand) {
     if (!effort_has_contrast(demand)) return 0;
     float crushing = float_max(demand->impact_speed, demand->jerk_speed) / (CRUSH * demand->lightest_span);
-    return (demand->heaviest / demand->lightest - CONTRAST_RATIO) * crushing * crushing;
+    return (demand->heaviest / demand->lightest - EFFORT_CONTRAST) * crushing * crushing;
 }
 
 static uint32_t substeps_for(float rate, float step_rate) {
@@ -89,7 +101,9 @@ static uint32_t adapt_substeps(Demand *demand, float step_rate, float gravity) {
         rate = EFFORT_DAMPED_RATE + (rate - EFFORT_DAMPED_RATE) / EFFORT_STIFFENING_SHARE;
     rate = float_min(float_max(rate, sqrtf(need_of_impacts(demand))), HIGHEST_RATE);
     demand->held_rate = float_max(rate, demand->held_rate / (1 + 1 / (HOLDING_TIME * step_rate)));
-    rate = float_max(demand->held_rate, float_min(sqrtf(spinning), HIGHEST_RATE));
+    float passing =
+        effort_may_be_pierced(demand, demand->impact_speed) ? rate_for_impact(demand, demand->impact_speed) : 0;
+    rate = float_max(demand->held_rate, float_min(float_max(sqrtf(spinning), passing), HIGHEST_RATE));
     float needed = rate / step_rate, last = (float)demand->substeps;
     uint32_t base = substeps_for(BASE_RATE, step_rate);
     if (rate <= BASE_RATE) return rate <= CROWD_RATE ? substeps_for(CROWD_RATE, step_rate) : base;

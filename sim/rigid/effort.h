@@ -17,6 +17,7 @@ typedef struct Demand {
     uint32_t body_count, link_count, joint_count;
     uint32_t flat_count;    // contacts of three points or more
     uint32_t bearing_count; // those of them that carry a layer
+    uint32_t thrust_count;  // and those that are steep, in an island with few
     uint32_t weld_count;    // joints that cannot turn
 
     float contact_load;
@@ -25,14 +26,15 @@ typedef struct Demand {
     float limit_load;   // of joints, about the axes that are at a hard limit
     float spin;         // radians a second, squared
 
-    bool forced;              // by the timeline, by cloth, or through a contact that has a largest force
-    float heaviest, lightest; // masses; the lightest among bodies that are held on two sides
-    float lightest_span;
+    bool forced;                    // by the timeline, by cloth, or through a contact that has a largest force
+    float heaviest, lightest;       // masses; the lightest among bodies that are held on two sides
+    float lightest_span, thinnest;  // the second is the least span among those too
+    float least_size;               // of any body
     float heaviest_jointed;         // the mass
     float frailty;                  // the most, among bodies that are held on two sides: see Body
     bool breakable;                 // some joint is
     bool bounces;                   // a contact is about to, or a limit may
-    float impact_speed, jerk_speed; // at contacts and at joints; needed only where there is contrast
+    float impact_speed, jerk_speed; // at contacts and at joints; found only where they can matter
 
     float held_rate;   // substeps a second that it has needed of late
     float exact_time;  // seconds for which its joints are still to be solved exactly
@@ -52,6 +54,9 @@ typedef struct Effort {
 // From this many bodies on, an island's motion is ruled by its chaos rather than by the error of a substep.
 enum { EFFORT_CROWD = 10 };
 
+// The ratio of masses from which there is contrast.
+#define EFFORT_CONTRAST 16.0F
+
 // A load may only double from step to step, from what squeezes by about this share, so that an impact does not
 // pass for a weight.
 #define EFFORT_LOAD_STEP 0.0017F
@@ -66,6 +71,8 @@ enum { EFFORT_CROWD = 10 };
 
 // Whether the masses differ so much that an impact may crush a light body before any load can be measured.
 bool effort_has_contrast(const Demand *demand);
+// Whether an impact at a speed could need more than the least substeps, for the sake of a thin body.
+bool effort_may_be_pierced(const Demand *demand, float speed);
 // Whether a bounce has to go through the joints. The parts of a crowd bounce by themselves if it has no welds,
 // or if it can break: exact joints would spread a blow over all of it.
 static inline bool effort_bounces_whole(const Demand *demand) {

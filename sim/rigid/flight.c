@@ -6,9 +6,14 @@
 // The radii of a body's core, as shares of its size. It is the first that does not start in a static body.
 static const float CORE_SHARES[] = {0.25F, 0.05F};
 
+// Radians.
+static const float SLIGHT_TURN = 0.1F;
+// Points that are within this share of the size of the nearest one land with it.
+static const float LEVEL_SHARE = 0.1F;
+
 Flight flight_whole(const Rigid *rigid, uint32_t index) {
     const Body *body = &rigid->bodies[index];
-    return (Flight){index, 0, body_start_pose(body), body->travel, body->turn, {0, 0, 0}};
+    return (Flight){index, 0, body_start_pose(body), body->travel, body->turn, {0, 0, 0}, 0, 0};
 }
 
 static MovingShape flying_part(const Rigid *rigid, const Flight *flight, uint32_t index) {
@@ -35,8 +40,17 @@ static bool is_firm(const Rigid *rigid, const Flight *flight, uint32_t part, uin
         return false;
     if (rigid->scene->contact_rules.count == 0) return true;
     Surface surface = surface_between(rigid->scene, other, part, 0);
-    bool soft = surface.max_force < INFINITY || surface.spring.stiffness > 0 || surface.spring.damping > 0;
+    bool soft = surface.max_force < INFINITY || spring_is_set(surface.spring);
     return !soft && (vec3_is_zero(surface.one_way) || vec3_dot(surface.one_way, flight->travel) < 0);
+}
+
+// Two dynamic bodies that move by less than half their thickness cannot pass each other. If they overlap, a
+// sweep would only drive one of them into whatever is behind it.
+static bool is_left_to_contacts(const Rigid *rigid, const MovingShape *shape, const Part *own,
+                                const MovingShape *target, const Part *other) {
+    return rigid->bodies[other->body].kind == BODY_DYNAMIC &&
+           vec3_distance(shape->travel, target->travel) < contacts_size(own, other) / 2 &&
+           vec3_length(shape->turn) + vec3_length(target->turn) < SLIGHT_TURN;
 }
 
 Hit flight_find_hit(const Rigid *rigid, RigidWorker *worker, const Flight *flight) {
@@ -54,6 +68,7 @@ Hit flight_find_hit(const Rigid *rigid, RigidWorker *worker, const Flight *fligh
             uint32_t other = worker->found.items[i];
             if (!is_firm(rigid, flight, part, other)) continue;
             MovingShape target = flying_part(rigid, flight, other);
+            if (is_left_to_contacts(rigid, &shape, own, &target, &rigid->parts[other])) continue;
             float fraction =
                 cast_time_of_impact(&worker->contacts.cast, &shape, &target, HARMLESS_DEPTH * own->size,
                                     contacts_slop(own, &rigid->parts[other]));
@@ -74,27 +89,24 @@ bool flight_find_meeting(const Rigid *rigid, RigidWorker *worker, const Flight *
     float slop = contacts_slop(own, other), best = INFINITY;
     NarrowResult result = {0};
     worker->contacts.manifolds.count = 0;
-    worker->failed |=
-        !contacts_at_fraction(rigid, &worker->contacts, shapes, hit.fraction, own->size / 4, slop, &result);
+    worker->failed |= !contacts_at_fraction(rigid, &worker->contacts, shapes, hit.fraction, (Vec3){0, 0, 0},
+                                            own->size / 4, slop, &result);
     for (uint32_t i = 0; !worker->failed && i < result.count; i++) {
         const Manifold *manifold = &worker->contacts.manifolds.items[result.first + i];
-        float nearest = INFINITY, count = 0;
-        Vec3 sum = {0, 0, 0};
+        float nearest = INFINITY;
         for (uint32_t k = 0; k < manifold->count; k++)
             nearest = float_min(nearest, manifold->points[k].separation);
-        for (uint32_t k = 0; k < manifold->count; k++) {
-            if (manifold->points[k].separation > nearest + slop) continue;
-            sum = vec3_add(sum, manifold->points[k].position);
-            count++;
-        }
         float score =
             nearest +
             (vec3_dot(vec3_sub(shapes[1].travel, shapes[0].travel), manifold->normal) < 0 ? 0 : own->size);
         if (score >= best) continue;
         best = score;
-        *meeting =
-            (Meeting){dvec3_offset(cast_pose_at(&shapes[0], hit.fraction).position, vec3_scale(sum, 1 / count)),
-                      vec3_scale(manifold->normal, own_first ? -1.0F : 1.0F), manifold->cell_material};
+        *meeting = (Meeting){.normal = vec3_scale(manifold->normal, own_first ? -1.0F : 1.0F),
+                             .cell_material = manifold->cell_material};
+        DVec3 origin = cast_pose_at(&shapes[0], hit.fraction).position;
+        for (const ManifoldPoint *point = manifold->points; point < manifold->points + manifold->count; point++)
+            if (!(point->separation > nearest + LEVEL_SHARE * contacts_size(own, other)))
+                meeting->points[meeting->count++] = dvec3_offset(origin, point->position);
     }
     return best < INFINITY;
 }
@@ -115,8 +127,6 @@ float flight_core_fraction(const Rigid *rigid, RigidWorker *worker, uint32_t ind
     Flight flight = flight_whole(rigid, index);
     uint32_t part = rigid->first_parts[index];
     float length = vec3_length(body->travel), fraction = 1;
-    // A longer way may have been bent around a corner by its hits.
-    if (length > 2 * body->reach) return 1;
     Bounds way = bounds_grow(bounds_include((Bounds){0}, body->travel), CORE_SHARES[0] * body->size);
     worker->found.count = 0;
     worker->failed |=

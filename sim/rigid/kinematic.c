@@ -128,9 +128,7 @@ uint32_t kinematic_move(Rigid *rigid) {
         } else {
             end.position =
                 dvec3_add(end.position, dvec3_scale(dvec3_from(body->velocity), 1 / rigid->scene->rate));
-            if (!vec3_is_zero(body->turn))
-                end.orientation =
-                    quat_normalize(quat_mul(quat_from_rotation_vector(body->turn), end.orientation));
+            if (!vec3_is_zero(body->turn)) end.orientation = quat_turned(end.orientation, body->turn);
         }
         body->center = end.position;
         body->orientation = end.orientation;

@@ -22,11 +22,11 @@ typedef struct Holding {
 
 // A direction along and about which two bodies may not move against each other.
 typedef struct HeldRow {
-    Vec3 linear, own_angular, rider_angular;
+    Vec3 linear, angular, rider_linear, rider_angular;
 } HeldRow;
 
 static void hold_row(Holding *holding, HeldRow held) {
-    const Vec3 parts[] = {held.linear, held.own_angular, vec3_negate(held.linear),
+    const Vec3 parts[] = {held.linear, held.angular, vec3_negate(held.rider_linear),
                           vec3_negate(held.rider_angular)};
     double row[BOTH_FREEDOMS], motion[BOTH_FREEDOMS], response = 0, least = 0;
     for (int i = 0; i < holding->size; i++) row[i] = (double)vec3_component(parts[i / 3], i % 3);
@@ -40,8 +40,11 @@ static void hold_row(Holding *holding, HeldRow held) {
         for (int k = 0; k < holding->size; k++) holding->rates[i][k] -= motion[i] * motion[k] / response;
 }
 
+// Holds the body that was added last.
 static void hold(Holding *holding, Vec3 linear, Vec3 angular) {
-    hold_row(holding, (HeldRow){linear, angular, {0, 0, 0}});
+    Vec3 zero = {0, 0, 0};
+    hold_row(holding, holding->size == FREEDOMS ? (HeldRow){linear, angular, zero, zero}
+                                                : (HeldRow){zero, zero, linear, angular});
 }
 
 // Locked rows hold, and so do hard limits that are bearing a load. Rows of rarer kinds are taken as free.
@@ -53,9 +56,7 @@ static void hold_block(Holding *holding, const JointBlock *block, const Body *bo
     for (uint32_t i = 0; i < shape->solved; i++) {
         const FreeRow *row =
             i < shape->locked ? NULL : &rigid->joints.rows.items[block->first_row + i - shape->locked];
-        if (row && (row->force == 0 || row->max_force > 0 ||
-                    row->limit_spring.stiffness + row->limit_spring.damping > 0))
-            continue;
+        if (row && (row->force == 0 || row->max_force > 0 || spring_is_set(row->limit_spring))) continue;
         RowKind kind = shape->rows[i];
         Vec3 way = {(float)(kind.axis == 0), (float)(kind.axis == 1), (float)(kind.axis == 2)};
         if (kind.measure != MEASURE_POINT) way = quat_rotate(frame, way);
@@ -93,7 +94,10 @@ static bool is_support(const Rigid *rigid, uint32_t body) {
     return true;
 }
 
-static void add_body(Holding *holding, const Body *body) {
+// Returns whether joints hold it.
+static bool add_body(Holding *holding, uint32_t index) {
+    const Rigid *rigid = holding->rigid;
+    const Body *body = &rigid->bodies[index];
     Mat3 inverse = body_inverse_inertia(body);
     const Vec3 turns[3] = {inverse.x, inverse.y, inverse.z};
     int first = holding->size;
@@ -104,6 +108,15 @@ static void add_body(Holding *holding, const Body *body) {
     }
     for (; holding->size < first + FREEDOMS; holding->size++)
         holding->free[holding->size] = holding->rates[holding->size][holding->size];
+    bool held = false;
+    for (uint32_t i = rigid->joints.first_of_body[index], other = 0; i < rigid->joints.first_of_body[index + 1];
+         i++) {
+        const JointBlock *block = block_of(rigid, i, index, &other);
+        if (!block || !is_support(rigid, other)) continue;
+        hold_block(holding, block, body);
+        held = true;
+    }
+    return held;
 }
 
 static bool is_touching(const Patch *patch, uint32_t point) { return patch->separation[point] <= patch->slop; }
@@ -115,15 +128,16 @@ static void hold_patch(Holding *holding, const Patch *patch, Vec3 own, Vec3 ride
     for (uint32_t i = 0; i < patch->count; i++) {
         if (!is_touching(patch, i)) continue;
         Vec3 place = vec3_sub(patch_point(patch, i), patch->arm_a);
-        hold_row(holding, (HeldRow){normal, vec3_cross(vec3_add(own, place), normal),
+        hold_row(holding, (HeldRow){normal, vec3_cross(vec3_add(own, place), normal), normal,
                                     vec3_cross(vec3_add(riders, place), normal)});
         grip += GRIPPING_SHARE * patch->static_friction * patch->force[i];
     }
     if (patch->friction.x * patch->friction.x + patch->friction.y * patch->friction.y >= grip * grip) return;
     const Vec3 tangent = vec3_perpendicular(normal), ways[] = {tangent, vec3_cross(normal, tangent)};
     for (size_t i = 0; i < COUNT_OF(ways); i++)
-        hold_row(holding, (HeldRow){ways[i], vec3_cross(own, ways[i]), vec3_cross(riders, ways[i])});
-    if (fabsf(patch->friction.z) < grip * patch->radius) hold_row(holding, (HeldRow){zero, normal, normal});
+        hold_row(holding, (HeldRow){ways[i], vec3_cross(own, ways[i]), ways[i], vec3_cross(riders, ways[i])});
+    if (fabsf(patch->friction.z) < grip * patch->radius)
+        hold_row(holding, (HeldRow){zero, normal, zero, normal});
 }
 
 static uint32_t partner_in(const LivePair *live, uint32_t body) { return live->body_a ^ live->body_b ^ body; }
@@ -135,7 +149,7 @@ static uint32_t hold_rider(Holding *holding, uint32_t index) {
     if (!body->active || body->rider_pair == NO_INDEX) return NO_INDEX;
     const LivePair *live = &rigid->pairs.live.items[body->rider_pair];
     const Patch *patches = pair_patches(&rigid->pairs.pool.items[live->pair]);
-    add_body(holding, &rigid->bodies[partner_in(live, index)]);
+    add_body(holding, partner_in(live, index));
     bool first = live->body_a == index;
     for (const Patch *patch = patches; patch < patches + live->patch_count; patch++)
         hold_patch(holding, patch, first ? patch->arm_a : patch->arm_b, first ? patch->arm_b : patch->arm_a);
@@ -147,8 +161,7 @@ static bool touches_firmly(const Rigid *rigid, const LivePair *live) {
     for (const Patch *patch = patches; patch < patches + live->patch_count; patch++)
         for (uint32_t i = 0; i < patch->count; i++)
             if (is_touching(patch, i))
-                return !patch->special ||
-                       (patch->max_force == INFINITY && patch->spring.stiffness + patch->spring.damping == 0);
+                return !patch->special || (patch->max_force == INFINITY && !spring_is_set(patch->spring));
     return false;
 }
 
@@ -176,14 +189,7 @@ Mobility rigid_mobility(const Rigid *rigid, uint32_t index) {
     Mobility mobility = {.rider = NO_INDEX};
     if (body->kind != BODY_DYNAMIC || body->disabled) return mobility;
     Holding holding = {.rigid = rigid};
-    add_body(&holding, body);
-    for (uint32_t i = rigid->joints.first_of_body[index], other = 0; i < rigid->joints.first_of_body[index + 1];
-         i++) {
-        const JointBlock *block = block_of(rigid, i, index, &other);
-        if (!block || !is_support(rigid, other)) continue;
-        hold_block(&holding, block, body);
-        mobility.held = true;
-    }
+    mobility.held = add_body(&holding, index);
     mobility.rider = hold_rider(&holding, index);
     mobility.held |= mobility.rider != NO_INDEX;
     for (int i = 0; i < FREEDOMS; i++) {

@@ -1,6 +1,4 @@
-// What the rest of the program may see of the rigid bodies, and the one way in which cloth may change them.
-#include "sim/math/functions.h"
-#include "sim/rigid/continuous.h"
+// What the rest of the program may see of the rigid bodies.
 #include "sim/rigid/rigid.h"
 #include "sim/rigid/state.h"
 
@@ -26,34 +24,6 @@ BodyView rigid_view(const Rigid *rigid, uint32_t index) {
                       body->kind == BODY_DYNAMIC ? body_inverse_inertia(body) : mat3_diagonal(vec3_splat(0)),
                       state.asleep,
                       state.disabled};
-}
-
-// What a nudge's impulse did not spend on moving the body acts as a force through the next step.
-static bool load_links(Rigid *rigid, uint32_t index, BodyNudge nudge) {
-    if (!nudge.held) return true;
-    Body *body = &rigid->bodies[index];
-    Vec3 spin = quat_unrotate(body->orientation, nudge.angular_velocity), inverse = body->inverse_inertia;
-    Vec3 momentum =
-        quat_rotate(body->orientation, (Vec3){spin.x / inverse.x, spin.y / inverse.y, spin.z / inverse.z});
-    body->force = vec3_scale(vec3_add_scaled(nudge.impulse, nudge.velocity, -body->mass), 1 / rigid->step_time);
-    body->torque = vec3_scale(vec3_sub(nudge.angular_impulse, momentum), 1 / rigid->step_time);
-    return ARRAY_PUSH(rigid->loaded, index);
-}
-
-bool rigid_nudge(Rigid *rigid, uint32_t index, BodyNudge nudge) {
-    Body *body = &rigid->bodies[index];
-    if (!sleep_wake(rigid, index) || !load_links(rigid, index, nudge)) return false;
-    body->center = dvec3_offset(body->center, nudge.travel);
-    body->orientation = quat_normalize(quat_mul(quat_from_rotation_vector(nudge.turn), body->orientation));
-    body->travel = vec3_add(body->travel, nudge.travel);
-    body->turn = vec3_add(body->turn, nudge.turn);
-    body->spin_travel += vec3_length(nudge.turn) * body->spin_reach;
-    body->velocity = vec3_add(body->velocity, nudge.velocity);
-    body->angular_velocity = vec3_add(body->angular_velocity, nudge.angular_velocity);
-    // Its contacts took no part in this, so their gaps are out of date.
-    body->spin_travel += rigid->parts[rigid->first_parts[index]].margin;
-    rigid->hash += rigid_rehash(rigid, index);
-    return proxies_cover_path(rigid, index) && continuous_note(rigid, index, 0);
 }
 
 static void add_energy(const Rigid *rigid, uint32_t index, Totals *totals) {

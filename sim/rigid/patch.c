@@ -47,7 +47,7 @@ Patch *patch_bequeath(PatchOrder *orders, uint32_t count, const Manifold *manifo
 
 bool patch_is_special(const Surface *surface) {
     return surface->rolling > 0 || surface->spinning > 0 || surface->max_force < INFINITY ||
-           surface->spring.stiffness > 0 || surface->spring.damping > 0 || !vec3_is_zero(surface->velocity);
+           spring_is_set(surface->spring) || !vec3_is_zero(surface->velocity);
 }
 
 void patch_set_special(Patch *patch, const Surface *surface) {

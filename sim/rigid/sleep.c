@@ -6,6 +6,10 @@
 // Metres or radians a second: about what rounding leaves of a motion that has been cancelled.
 static const float ROUNDING_SPEED = 1e-6F;
 
+// A body is setting off if it has gained speed for the first share of its wake counter, and has the second
+// share of the energy at which it would be awake.
+static const float GAINING_SHARE = 0.7F, NOTICED_SHARE = 1e-4F;
+
 // Its pairs with resting bodies were dropped when it stopped, so the broad phase looks for them again.
 bool sleep_activate(Rigid *rigid, uint32_t body) {
     if (rigid->bodies[body].active) return true;
@@ -78,7 +82,10 @@ static bool is_resting(const Rigid *rigid, const Island *island) {
     if (island->driven) return false;
     for (uint32_t i = 0; i < island->body_count; i++) {
         const Body *body = &rigid->bodies[bodies[i]];
-        if (body->rest_time <= 0 || body->rest_time < rigid->scene->bodies.items[bodies[i]].wake_counter)
+        float wait = rigid->scene->bodies.items[bodies[i]].wake_counter;
+        if (body->rest_time <= 0 || body->rest_time < wait) return false;
+        if (body->gaining_time > GAINING_SHARE * wait &&
+            body->slow_speed > NOTICED_SHARE * 2 * body->rest_energy)
             return false;
         if (!island->supported && is_adrift(rigid, body)) return false;
     }

@@ -8,6 +8,12 @@ enum { FIRST_PASSES = 256, TASKS_PER_THREAD = 8 };
 // Fewer are surveyed before another thread would have started.
 enum { SHARED_BODIES = 128 };
 
+// An arch has at least this many layers, and contacts that are tilted by over about 40 degrees.
+enum { ARCH_DEPTH = 2 };
+static const float THRUST_COSINE = 0.77F;
+// Sheets, under the first share of their reach thick, change places where blocks would only be squeezed. They
+// count as thinner by the second.
+static const float SHEET_SHARE = 0.05F, SHEET_CAUTION = 0.33F;
 // A contact bears a body from this share of the body's weight.
 static const float BEARING_SHARE = 0.5F;
 
@@ -18,6 +24,7 @@ typedef struct Survey {
     const Link *links;
     SurveyEntry *entries;
     Demand demand;
+    float fastest; // the square of a body's speed
 } Survey;
 
 // A body's depth is one more than its shallowest neighbour's was, or 0 if it is linked to a support.
@@ -77,7 +84,12 @@ static void survey_bodies(Survey *survey) {
         ledger.credit += body->mass * body->credit;
         if (body->spin_reach > 0)
             demand->spin = float_max(demand->spin, vec3_length_squared(body->angular_velocity));
-        if (survey->entries[i].link_count < 2 || body->mass >= demand->lightest) continue;
+        demand->least_size = float_min(demand->least_size, body->size);
+        survey->fastest = float_max(survey->fastest, vec3_length_squared(body->velocity));
+        if (survey->entries[i].link_count < 2) continue;
+        bool sheet = body->span < SHEET_SHARE * body->reach;
+        demand->thinnest = float_min(demand->thinnest, sheet ? SHEET_CAUTION * body->span : body->span);
+        if (body->mass >= demand->lightest) continue;
         demand->lightest = body->mass;
         demand->lightest_span = body->span;
     }
@@ -129,6 +141,16 @@ static bool is_bearing(const Survey *survey, const Link *link, float gravity) {
     return a->depth != b->depth && link->load * a->span > BEARING_SHARE * gravity;
 }
 
+// Whether a flat contact between two bodies is too steep for the one to lie on the other, as in an arch.
+static bool is_thrust(const Survey *survey, const Link *link) {
+    if (count_max(link->a, link->b) >= PLACE_MOVING) return false;
+    const Patch *patch = rigid_link_patch(survey->rigid, link);
+    Vec3 gravity = survey->rigid->gravity;
+    float level = vec3_dot(patch->normal, gravity);
+    return (link->load > 0 || survey->rigid->step == 0) &&
+           level * level < THRUST_COSINE * THRUST_COSINE * vec3_length_squared(gravity);
+}
+
 static void survey_links(Survey *survey, float gravity) {
     const Rigid *rigid = survey->rigid;
     const Link *link = survey->links, *end = link + survey->island->link_count;
@@ -138,10 +160,13 @@ static void survey_links(Survey *survey, float gravity) {
     survey->demand.joint_count = (uint32_t)(link - survey->links);
     uint32_t flat_count = 0, bearing_count = 0;
     float load = 0;
+    bool sparse =
+        survey->demand.depth >= ARCH_DEPTH && survey->island->link_count <= 2 * survey->island->body_count;
     for (; link < end; link++) {
         load = float_max(load, link->load);
         flat_count += link->kind == LINK_MANY_POINTS;
         bearing_count += link->kind == LINK_MANY_POINTS && is_bearing(survey, link, gravity);
+        if (sparse && link->kind == LINK_MANY_POINTS) survey->demand.thrust_count += is_thrust(survey, link);
         if (rigid->scene->contact_rules.count == 0) continue;
         const Patch *patch = rigid_link_patch(rigid, link);
         survey->island->driven |= patch->special && (patch->surface_x != 0 || patch->surface_y != 0);
@@ -177,13 +202,17 @@ static void survey_speeds(Survey *survey) {
 
 static void survey_island(Rigid *rigid, Island *island, float gravity) {
     const Islands *islands = &rigid->islands;
-    Survey survey = {
-        rigid,
-        island,
-        islands->bodies.items + island->first_body,
-        island->link_count ? islands->links.items + island->first_link : NULL,
-        islands->survey.items + island->first_body,
-        {.body_count = island->body_count, .link_count = island->link_count, .lightest = INFINITY}};
+    Survey survey = {rigid,
+                     island,
+                     islands->bodies.items + island->first_body,
+                     island->link_count ? islands->links.items + island->first_link : NULL,
+                     islands->survey.items + island->first_body,
+                     {.body_count = island->body_count,
+                      .link_count = island->link_count,
+                      .lightest = INFINITY,
+                      .thinnest = INFINITY,
+                      .least_size = INFINITY},
+                     0};
     island->driven = false;
     find_depths(&survey);
     survey_bodies(&survey);
@@ -193,7 +222,9 @@ static void survey_island(Rigid *rigid, Island *island, float gravity) {
         if (rigid->lasting.count > 0 || rigid->loaded.count > 0) survey_forces(&survey);
         bool contrast = effort_has_contrast(&survey.demand),
              touching = survey.demand.joint_count < island->link_count;
-        if (contrast || (touching && effort_bounces_whole(&survey.demand))) survey_speeds(&survey);
+        if (contrast || (touching && (effort_bounces_whole(&survey.demand) ||
+                                      effort_may_be_pierced(&survey.demand, 2 * sqrtf(survey.fastest)))))
+            survey_speeds(&survey);
         island->ledger.crushable = contrast && touching && island->ledger.jointed;
     }
     island->effort = effort_choose(rigid->scene, &survey.demand, gravity);

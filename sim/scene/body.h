@@ -95,6 +95,8 @@ typedef struct Spring {
     float stiffness, damping;
 } Spring;
 
+static inline bool spring_is_set(Spring spring) { return spring.stiffness > 0 || spring.damping > 0; }
+
 // Bits of ContactRule.given.
 enum {
     RULE_IGNORE = 1,

@@ -2,7 +2,7 @@
 //
 // Joints can swing a light body faster than the substeps follow, and a body can spin away from the pose that
 // its contacts were made for. Either may gain energy. No rule foresees every such case, so the solver checks
-// each step before it keeps it.
+// each step before it keeps it. It also looks for contacts that joints have crushed.
 #pragma once
 
 #include "sim/rigid/state.h"

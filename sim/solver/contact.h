@@ -22,6 +22,17 @@ typedef struct Reach {
     bool lone;     // every patch is one point, with nothing that resists a turn
 } Reach;
 
+// A round of bounces: see contact_bounce_wide.c.
+typedef struct Impact {
+    WideMask hit;
+    Wide tolerance; // a speed
+    Wide delay;     // seconds until the bodies meet, where that gap would show
+    Wide bias[MANIFOLD_POINTS], stopping[MANIFOLD_POINTS];
+    Wide grip; // the largest impulse of friction
+    Wide3 friction;
+    Wide given[MANIFOLD_POINTS]; // in all rounds, until the exact solver takes them
+} Impact;
+
 // In the order in which they are needed, the rarely needed last.
 typedef struct ContactBatch {
     float *a[LANES], *b[LANES];
@@ -48,7 +59,7 @@ typedef struct ContactBatch {
     Wide rolling, spinning, max_impulse;
     Wide3 surface, swerve; // the velocity of a's surface against b's along the tangents, and its acceleration
     float *patches[LANES];
-    Wide bounce_impulse[MANIFOLD_POINTS]; // only if bouncy
+    Impact impact; // only if bouncy
 } ContactBatch;
 
 SOLVER_KERNEL(contact_prepare);
@@ -57,7 +68,5 @@ SOLVER_KERNEL(contact_solve);
 SOLVER_KERNEL(contact_push);
 SOLVER_KERNEL(contact_bounce);
 
-// Multiplies the impulses that a batch reports for its bounces since the last call.
-WIDE_DECLARE(void, contact_scale_bounces, (Solver * solver, uint32_t index, float factor));
 // A bit for each patch of a batch that has sunk far in the substeps.
 WIDE_DECLARE(uint32_t, contact_find_crushed, (const Solver *solver, uint32_t index));

@@ -90,6 +90,31 @@ WIDE_INLINE void contact_apply(const ContactBatch *batch, Velocities a, Velociti
     contact_apply_within(batch, &a, &b, &impulse, (Reach){false, false});
 }
 
+// Enough for four points to share an impact to a few parts in a million.
+enum { CONTACT_SHARING_ROUNDS = 12 };
+
+// Frictionless projected Gauss-Seidel on `impulses`, until each point's velocity is at least -bias.
+// Returns the change of impulse.
+WIDE_INLINE Wide3 contact_project(const ContactBatch *batch, WideMask active, Wide3 velocity,
+                                  const Wide bias[MANIFOLD_POINTS], Wide impulses[MANIFOLD_POINTS],
+                                  int rounds) {
+    Wide3 sum = WIDE3_ZERO;
+    for (int round = 0; round < rounds; round++) {
+        for (int i = 0; i < batch->count; i++) {
+            const ContactPoint *point = &batch->points[i];
+            Wide3 response =
+                wide_symmetric_apply(batch->normal_response, (Wide3){wide_splat(1), point->y, -point->x});
+            Wide mass = wide_keep(active & wide_greater(point->mass, WIDE_ZERO),
+                                  1.0F / contact_at_point(point, response, WIDE_ZERO));
+            Wide change = wide_max(-mass * contact_at_point(point, velocity, bias[i]), -impulses[i]);
+            impulses[i] += change;
+            velocity = wide3_add_scaled(velocity, response, change);
+            sum = contact_add_impulse(sum, point, change);
+        }
+    }
+    return sum;
+}
+
 // Shortens (x, y) to at most `limit`.
 WIDE_INLINE void clamp_round(Wide *x, Wide *y, Wide limit) {
     Wide length = wide_sqrt(wide_fma(*x, *x, *y * *y));

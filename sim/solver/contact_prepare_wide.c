@@ -231,7 +231,7 @@ static void start_warm(Solver *solver, ContactBatch *batch, WideMask used) {
         impulse.friction.z += batch->rolling_impulse.z;
     }
     if (batch->bouncy) raise_flag(&solver->bouncy);
-    for (int i = 0; batch->bouncy && i < batch->count; i++) batch->bounce_impulse[i] = WIDE_ZERO;
+    for (int i = 0; batch->bouncy && i < batch->count; i++) batch->impact.given[i] = WIDE_ZERO;
     contact_apply(batch, load_velocities(batch->a), load_velocities(batch->b), impulse);
 }
 

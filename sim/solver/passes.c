@@ -15,7 +15,9 @@ static const Softness PGS_CONTACT_SOFTNESS = {0, 0, 0}, PGS_JOINT_SOFTNESS = {0,
 
 enum {
     PUSH_SWEEPS = 4,
-    BOUNCE_SWEEPS = 32, // each carries an impact at least one body further; the substep's solve takes the rest
+    STOPPING_SWEEPS = 24,
+    RUBBING_SWEEPS = 8,
+    BOUNCE_ROUNDS = 32,   // each carries an impact one body further; the substep's solve takes the rest
     TASKS_PER_THREAD = 2, // spare ones even out the threads, and each doubling costs a wait in every sweep
 };
 
@@ -102,14 +104,25 @@ static void prepare(Pass pass) {
         run_pass(pass, OPERATION_PUSH, i == PUSH_SWEEPS ? start : 0);
 }
 
-static void bounce(Pass pass) {
-    Solver *solver = pass.solver;
-    int sweeps = 0;
-    for (solver->bounced = true; solver->bounced && sweeps < BOUNCE_SWEEPS; sweeps++) {
-        solver->bounced = false;
+// Sweeps until nothing is left to do. Returns whether there was anything.
+static bool run_bounce_phase(Pass pass, BouncePhase phase, int most_sweeps) {
+    pass.solver->bounce_phase = phase;
+    for (int i = 0; i < most_sweeps; i++) {
+        pass.solver->bounced = false;
         run_pass(pass, OPERATION_BOUNCE, 0);
+        if (!pass.solver->bounced) return i > 0;
     }
-    if (solver->effort.exact && sweeps > 1) exact_pass_on_bounce(solver);
+    return true;
+}
+
+static void bounce(Pass pass) {
+    int rounds = 0;
+    for (; rounds < BOUNCE_ROUNDS && run_bounce_phase(pass, BOUNCE_FIND, 1); rounds++) {
+        run_bounce_phase(pass, BOUNCE_STOP, STOPPING_SWEEPS);
+        run_bounce_phase(pass, BOUNCE_RESTORE, 1);
+        run_bounce_phase(pass, BOUNCE_RUB, RUBBING_SWEEPS);
+    }
+    if (pass.solver->effort.exact && rounds > 0) exact_pass_on_bounce(pass.solver);
     run_pass(pass, OPERATION_NONE, BODIES_BOUNCE | BODIES_ACCELERATE);
 }
 

@@ -2,11 +2,15 @@
 #include "sim/rigid/continuous.h"
 #include "sim/rigid/state.h"
 
-static bool is_resting(const Body *body, float step_time) {
+static void note_rest(Body *body, float step_time) {
     float squared = float_max(vec3_length_squared(body->travel) / (step_time * step_time),
                               vec3_length_squared(body->velocity));
-    return squared < 2 * body->rest_energy &&
-           squared + body_twice_spin_energy(body) / body->mass < 2 * body->rest_energy;
+    if (squared < 2 * body->rest_energy) squared += body_twice_spin_energy(body) / body->mass;
+    body->rest_time = squared < 2 * body->rest_energy ? body->rest_time + step_time : 0;
+    if (body->rest_time == 0) return;
+    bool gains = body->rest_time > step_time && squared > body->slow_speed;
+    body->gaining_time = gains ? body->gaining_time + step_time : 0;
+    body->slow_speed = squared;
 }
 
 void solver_settle_bodies(Rigid *rigid, const uint32_t *indices, Settling settling, uint32_t worker) {
@@ -16,8 +20,7 @@ void solver_settle_bodies(Rigid *rigid, const uint32_t *indices, Settling settli
         Body *body = &rigid->bodies[indices[i]];
         body->center = dvec3_offset(body->center, body->travel);
         hash_change += rigid_rehash(rigid, indices[i]);
-        if (rigid->scene->solver.sleep)
-            body->rest_time = is_resting(body, rigid->step_time) ? body->rest_time + rigid->step_time : 0;
+        if (rigid->scene->solver.sleep) note_rest(body, rigid->step_time);
         body->strayed = settling.strayed >> i & 1;
         if (!(settling.finite >> i & 1)) {
             if (indices[i] < self->not_finite) self->not_finite = indices[i];

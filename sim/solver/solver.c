@@ -1,10 +1,12 @@
-// Shares the groups out among the threads, and solves again the islands whose energy does not balance.
+// Shares the groups out among the threads, and solves again the islands that turn out to need more effort.
 #include "sim/solver/balance.h"
 #include "sim/solver/passes.h"
 
 enum { REFINEMENTS = 3 };
 // Groups that cost less in all are solved in about the time that it takes to wake another thread.
 enum { LEAST_SHARED_COST = 500 };
+// Of an exact joint, in swept ones.
+enum { EXACT_COST = 20 };
 
 void solver_free(Solver *solver) {
     ARRAY_FREE(solver->sources);
@@ -88,8 +90,9 @@ static void solve_group(Rigid *rigid, const Group *group, Tasks *tasks, uint32_t
 }
 
 static uint64_t group_cost(const Group *group) {
-    return (uint64_t)(group->link_count + group->body_count / 2) * group->effort.substeps *
-           group->effort.sweeps;
+    uint64_t cost = (uint64_t)(group->link_count + group->body_count / 2) * effort_substeps(group->effort) *
+                    group->effort.sweeps;
+    return group->effort.exact ? EXACT_COST * cost : cost;
 }
 
 typedef struct Schedule {
@@ -98,7 +101,8 @@ typedef struct Schedule {
 } Schedule;
 
 static bool is_shared(const Schedule *schedule, const Group *group) {
-    return schedule->rigid->worker_count > 1 && group->levels > 0 && group_cost(group) > schedule->shared_cost;
+    return schedule->rigid->worker_count > 1 && group->levels > 0 && !group->effort.exact &&
+           group_cost(group) > schedule->shared_cost;
 }
 
 static void group_task(void *context, uint32_t task, uint32_t worker) {

@@ -73,6 +73,8 @@ typedef enum Operation {
     OPERATION_NONE,
 } Operation;
 
+typedef enum BouncePhase { BOUNCE_FIND, BOUNCE_STOP, BOUNCE_RESTORE, BOUNCE_RUB } BouncePhase;
+
 // The parts of a pass over the bodies, done in this order. With none of the first four, the pass takes what the
 // sweeps have changed; with neither of the next two, it pauses for more sweeps.
 enum {
@@ -120,8 +122,9 @@ typedef struct Solver {
     bool symmetric;    // each sweep runs backwards first
     bool keeps_totals; // of the contacts' impulses
     uint32_t substep;  // now running
-    bool last_sweep;   // of this substep, before any that relax
-    bool totalling;    // this sweep leaves the substep's impulses as they stay
+    BouncePhase bounce_phase;
+    bool last_sweep; // of this substep, before any that relax
+    bool totalling;  // this sweep leaves the substep's impulses as they stay
 
     // Each region's dynamic bodies, and from dynamic_count on a private copy of each kinematic body for each
     // link to it. The world's body pads each of those runs to whole batches.

@@ -15,6 +15,9 @@
 // A contact that may be bearing weight is kept if that way is within this cosine of its normal.
 #define GRAZE_TURN_COSINE 0.95F
 
+// A shape that moves by this many slops in a step skims what it touches.
+#define SKIMMING_MOTION 50.0F
+
 // The first shape is of the simpler kind, and is at the origin. Axes are the world's.
 typedef struct Encounter {
     NarrowScratch *scratch;

@@ -136,7 +136,7 @@ WIDE_INLINE Wide3 next_lanes(Wide3 a) {
 
 WIDE_INLINE void project(Outline *outline, const Feature *feature, const Mat3 *axes, float widening) {
     Vec3 normal = mat3_apply_transposed(*axes, feature->normal);
-    WideMat3 rotation = wide_mat3_splat(&feature->solid->rotation), view = wide_mat3_splat(axes);
+    WideMat3 rotation = wide_mat3_splat(feature->solid->rotation), view = wide_mat3_splat(*axes);
     Wide3 position = wide3_splat(feature->solid->position);
     WideMask clockwise = wide_int_splat(normal.z < 0 ? -1 : 0);
     outline->count = feature->count;
@@ -175,7 +175,7 @@ WIDE_INLINE void add_points(Clipping *clipping, WideMask mask, Wide3 at, Wide su
          second = clipping->subject_is_first ? window : subject;
     Wide separations = second - first - clipping->radii;
     at.z = first + clipping->first_radius;
-    Wide3 positions = wide_mat3_apply(wide_mat3_splat(&clipping->axes), at);
+    Wide3 positions = wide_mat3_apply(wide_mat3_splat(clipping->axes), at);
     PointArray *points = &clipping->scratch->points;
     FOR_EACH_LANE(lane, mask & wide_less_equal(separations, wide_splat(clipping->margin))) {
         points->items[points->count++] = (ManifoldPoint){wide3_lane(positions, lane), separations[lane]};

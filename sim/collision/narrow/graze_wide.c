@@ -3,16 +3,25 @@
 // if some other direction parts them from the start of the motion to its end.
 #include "sim/collision/narrow/encounter.h"
 
+// A skimming shape is never on a surface for long enough to be borne at its true height. So it may pass a face
+// from the first number of slops below it, and dip to the second.
+static const float SKIMMING_SLOPS = 4, DIPPING_SLOPS = 10;
+// Within this cosine of a face, a skimming shape is on the face and not on its edge, which would make it
+// wobble.
+static const float LEVEL_COSINE = 0.999F;
+enum { MOST_FACES = 256 }; // a hull with more is round, and its faces would cost more than they tell
+
 typedef struct Passage {
     Vec3 motion;
-    float slop, fastest;
-    Vec3 axis; // the best so far that parts them
+    float sink, slop, fastest; // the first two are how far it may overlap at its start and its end
+    Vec3 axis;                 // the best so far that parts them
     float gap, approach;
 } Passage;
 
 static void offer_axis(Passage *passage, Vec3 axis, float gap) {
     float approach = -vec3_dot(passage->motion, axis);
-    if (approach >= passage->fastest || gap - float_max(approach, 0) <= -passage->slop) return;
+    if (approach >= passage->fastest || gap <= -passage->sink || gap - float_max(approach, 0) <= -passage->slop)
+        return;
     passage->axis = axis;
     passage->gap = gap;
     passage->approach = passage->fastest = approach;
@@ -43,7 +52,6 @@ static void offer_faces(Passage *passage, const Solid *owner, const Solid *other
 
 // The faces come first: on a row of tiles, theirs is the normal that the neighbouring tile has too.
 static bool find_passage(Passage *passage, Encounter *encounter, Vec3 normal) {
-    enum { MOST_FACES = 256 }; // a hull with more is round, and its faces would cost more than they tell
     Solid *first = &encounter->first, *second = &encounter->second;
     float limit = passage->fastest;
     ManifoldPoint point = encounter->scratch->points.items[0];
@@ -55,25 +63,65 @@ static bool find_passage(Passage *passage, Encounter *encounter, Vec3 normal) {
         offer_faces(passage, first, second, 1, vec3_add_scaled(point.position, normal, point.separation));
     if (passage->fastest < limit) return true;
     Vec3 motion = passage->motion;
+    passage->sink = passage->slop = encounter->slop;
     Vec3 across = vec3_normalize_or(vec3_cross(vec3_cross(motion, normal), motion), normal);
     offer_axis(passage, across, solid_gap(first, second, across));
     return passage->fastest < limit;
 }
 
+// Adds the points as lying on a face of one of the shapes, if it has one with nearly their normal.
+static bool add_on_face(Encounter *encounter, Vec3 normal, bool of_first) {
+    NarrowScratch *scratch = encounter->scratch;
+    Solid *owner = of_first ? &encounter->first : &encounter->second;
+    solid_need_hull(owner, &scratch->boxes[!of_first]);
+    if (!owner->hull || owner->hull->face_count > MOST_FACES) return false;
+    float sign = of_first ? 1 : -1;
+    Vec3 outwards = mat3_apply_transposed(owner->rotation, vec3_scale(normal, sign));
+    for (uint32_t i = 0; i < owner->hull->face_count; i++) {
+        const Wide4 *planes = &owner->hull->face_blocks[i / LANES];
+        Vec3 face = wide3_lane(wide3_from4(*planes), (int)(i % LANES));
+        if (vec3_dot(face, outwards) < LEVEL_COSINE) continue;
+        Vec3 level = vec3_scale(mat3_apply(owner->rotation, face), sign);
+        for (ManifoldPoint *point = scratch->points.items;
+             point < scratch->points.items + scratch->points.count; point++) {
+            Vec3 others = vec3_add_scaled(point->position, normal, of_first ? point->separation : 0);
+            point->separation = vec3_dot(face, solid_local_point(owner, others)) - planes->w[i % LANES];
+            point->position = vec3_add_scaled(others, level, of_first ? -point->separation : 0);
+        }
+        patch_add(scratch, &level, 0, encounter->slop);
+        return true;
+    }
+    return false;
+}
+
 void WIDE(encounter_finish)(Encounter *encounter, const Vec3 *normal, float separation) {
     NarrowScratch *scratch = encounter->scratch;
     if (scratch->points.count == 0) return;
-    float slop = encounter->slop, approach = -vec3_dot(encounter->pair->motion, *normal);
-    Passage passage = {.motion = encounter->pair->motion, .slop = slop, .fastest = GRAZE_SLOWER * approach};
-    if (!encounter_is_blocked(passage.motion, approach, separation, slop) ||
+    Vec3 motion = encounter->pair->motion;
+    float slop = encounter->slop, approach = -vec3_dot(motion, *normal);
+    bool skims = vec3_length_squared(motion) > SKIMMING_MOTION * SKIMMING_MOTION * slop * slop;
+    Passage passage = {.motion = motion,
+                       .sink = skims ? SKIMMING_SLOPS * slop : slop,
+                       .slop = skims ? DIPPING_SLOPS * slop : slop,
+                       .fastest = GRAZE_SLOWER * approach};
+    bool on_first =
+        encounter->pair->a->reach > encounter->pair->b->reach || encounter->pair->b->kind == GEOMETRY_CYLINDER;
+    bool slides = skims && approach < CORNER_COSINE * vec3_length(motion);
+    if (slides && fabsf(separation) < passage.sink && add_on_face(encounter, *normal, on_first)) return;
+    if (!encounter_is_blocked(motion, approach, separation, passage.sink) ||
         !find_passage(&passage, encounter, *normal)) {
         patch_add(scratch, normal, 0, slop);
         return;
     }
-    if (!encounter_may_bear(separation, slop) || vec3_dot(passage.axis, *normal) < GRAZE_TURN_COSINE) return;
-    const Geometry *first = encounter->first.geometry;
-    Vec3 shift =
-        vec3_scale(vec3_sub(passage.axis, *normal), first->kind <= GEOMETRY_CAPSULE ? first->radius : 0);
+    bool bears = skims ? separation < passage.sink : encounter_may_bear(separation, slop);
+    if (!bears || vec3_dot(passage.axis, *normal) < GRAZE_TURN_COSINE) return;
+    // The points of a round shape move to where the new normal meets it.
+    const Geometry *first = encounter->first.geometry, *second = encounter->second.geometry;
+    bool on_side = second->kind == GEOMETRY_CYLINDER &&
+                   fabsf(vec3_dot(encounter->second.rotation.y, passage.axis)) < CORNER_COSINE;
+    Vec3 shift = vec3_scale(vec3_sub(passage.axis, *normal), first->kind <= GEOMETRY_CAPSULE ? first->radius
+                                                             : on_side                       ? -second->radius
+                                                                                             : 0);
     for (size_t i = 0; i < scratch->points.count; i++)
         scratch->points.items[i].position = vec3_add(scratch->points.items[i].position, shift);
     patch_add(scratch, &passage.axis, 0, slop);

@@ -158,7 +158,7 @@ static Solid relative(const Encounter *encounter) {
 
 WIDE_INLINE HullEdgeBlock placed_edges(const Solid *solid, uint32_t block) {
     const HullEdgeBlock *edges = &solid->hull->edge_blocks[block];
-    WideMat3 rotation = wide_mat3_splat(&solid->rotation);
+    WideMat3 rotation = wide_mat3_splat(solid->rotation);
     Wide3 position = wide3_splat(solid->position);
     return (HullEdgeBlock){wide3_add(position, wide_mat3_apply(rotation, edges->start)),
                            wide3_add(position, wide_mat3_apply(rotation, edges->end)),

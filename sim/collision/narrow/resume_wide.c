@@ -206,12 +206,13 @@ WIDE_INLINE void write_manifolds(const Meeting *meeting, const ChosenLanes *chos
         batch->results[lane]->first = (uint32_t)first + lane;
         batch->results[lane]->count = (uint32_t)touching[lane] & 1;
     }
-    // As encounter_is_blocked, but for its least approach.
+    // As encounter_is_blocked, but for its least approach; and all that skim.
     Wide3 motion = meeting->lanes.motion;
     Wide slop = meeting->lanes.slop;
     WideMask blocked = wide_greater(-wide3_dot(motion, normal), wide_max(meeting->gap, WIDE_ZERO)) &
                        wide_greater(meeting->gap, -slop) &
                        wide_greater(wide3_dot(motion, motion), slop * slop / 16);
+    blocked |= wide_greater(wide3_dot(motion, motion), SKIMMING_MOTION * SKIMMING_MOTION * slop * slop);
     FOR_EACH_LANE(lane, touching & blocked)
     review_graze(meeting->scratch, batch->pairs[lane], &manifolds->items[first + (size_t)lane],
                  meeting->gap[lane], batch->results[lane]);

@@ -122,7 +122,7 @@ static void offer_peak(Visit *visit, uint32_t triangle, int k, const Vec3 *corne
 // Every peak is the start of a ridge in some triangle.
 static void offer_peaks(Visit *visit, const View *view, const WideMask ridges[3]) {
     const Hull *hull = visit->body.hull;
-    WideMat3 rotation = wide_mat3_splat(&visit->body.rotation);
+    WideMat3 rotation = wide_mat3_splat(visit->body.rotation);
     float reach = visit->body.geometry->reach + visit->margin;
     for (int k = 0; k < 3; k++) {
         Wide3 corners = view->block.corners[k];

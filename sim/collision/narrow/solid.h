@@ -46,10 +46,6 @@ WIDE_INLINE Extreme largest_result(const Largest *largest, uint32_t count) {
     return (Extreme){value, index < count ? index : count - 1};
 }
 
-WIDE_INLINE WideMat3 wide_mat3_splat(const Mat3 *m) {
-    return (WideMat3){wide3_splat(m->x), wide3_splat(m->y), wide3_splat(m->z)};
-}
-
 // How far a point is above eight planes.
 WIDE_INLINE Wide planes_height(const Wide4 *planes, Vec3 point) {
     return wide3_dot(wide3_from4(*planes), wide3_splat(point)) - planes->w;
@@ -118,7 +114,7 @@ WIDE_INLINE Vec3 solid_end(const Solid *solid, float side) {
 WIDE_INLINE Wide solid_lowest(const Solid *solid, Wide3 directions) {
     const Geometry *geometry = solid->geometry;
     Wide base = wide3_dot(directions, wide3_splat(solid->position));
-    Wide3 local = wide_mat3_apply_transposed(wide_mat3_splat(&solid->rotation), directions);
+    Wide3 local = wide_mat3_apply_transposed(wide_mat3_splat(solid->rotation), directions);
     if (geometry->kind == GEOMETRY_BOX)
         return base - wide3_dot(wide3_abs(local), wide3_splat(geometry->half_size));
     if (geometry->hull) {
@@ -136,7 +132,7 @@ WIDE_INLINE Wide solid_lowest(const Solid *solid, Wide3 directions) {
 // A block of the solid's face planes, in its place.
 WIDE_INLINE Wide4 solid_planes(const Solid *solid, uint32_t block) {
     const Wide4 *local = &solid->hull->face_blocks[block];
-    Wide3 normals = wide_mat3_apply(wide_mat3_splat(&solid->rotation), wide3_from4(*local));
+    Wide3 normals = wide_mat3_apply(wide_mat3_splat(solid->rotation), wide3_from4(*local));
     return wide4_from3(normals, local->w + wide3_dot(normals, wide3_splat(solid->position)));
 }
 

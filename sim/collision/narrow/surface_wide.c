@@ -97,7 +97,7 @@ static void offer_corners(Visit *visit, const View *view, WideMask mask, const W
 static void offer_hull(Visit *visit, const View *view) {
     const Hull *hull = visit->body.hull;
     if (!scratch_check(visit->scratch, ARRAY_RESERVE(visit->scratch->heights, hull->vertex_count))) return;
-    WideMat3 rotation = wide_mat3_splat(&visit->body.rotation);
+    WideMat3 rotation = wide_mat3_splat(visit->body.rotation);
     Wide3 up = wide_mat3_apply_transposed(rotation, view->up);
     Wide highest = wide_select(view->live, view->margin, wide_splat(-INFINITY)),
          *heights = visit->scratch->heights.items;

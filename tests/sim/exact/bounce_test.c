@@ -70,3 +70,15 @@ Test(exact_bounce, a_weak_weld_breaks_instead) {
     expect_that(t, "the weld is broken", trial_joint(t, "weld").broken);
     expect_near(t, "speed of the load", trial_velocity(t, "load").y, -4, 0.1);
 }
+
+Test(exact_bounce, a_loose_ball_beside_a_loaded_foot_takes_none_of_its_bounce) {
+    TRIAL(t, WEIGHTLESS GROUND LIVELY(
+                 "0.5") "x-foot: &foot {sphere: {radius: 0.1}, mass: 1, velocity: [0, -4, 0]}\ndynamic:\n"
+                        "- {<<: *foot, name: foot, position: [0, 0.5, 0]}\n- {<<: *foot, name: ball, position: "
+                        "[0.2005, 0.5, 0]}\n"
+                        "- {<<: *foot, name: load, mass: 30, position: [0, 1, 0]}\njoints: [{bodies: [foot, "
+                        "load], fixed: {}}]");
+    trial_run(t, 0.3);
+    expect_near(t, "speed of the ball", trial_velocity(t, "ball").y, 2, 0.02);
+    expect_near(t, "speed of the load", trial_velocity(t, "load").y, 2, 0.02);
+}

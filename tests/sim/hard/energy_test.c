@@ -29,7 +29,8 @@ Test(hard_energy, a_flat_drop_comes_straight_back_up) {
     }
 }
 
-// The contacts within a stack are stiff springs, which give back a tenth of the speed, or a fifth in a tall one.
+// The contacts within a stack are stiff springs, which give back a tenth of the speed, or a fifth in a tall
+// one.
 Test(hard_energy, a_dropped_stack_without_restitution_hardly_rebounds) {
     for (int count = 1; count <= 8; count *= 2) {
         TRIAL(t,
@@ -157,4 +158,37 @@ Test(hard_overlap, a_body_too_large_for_its_slot_is_not_thrown_out) {
     while (trial_step(t, 2)) mean_speed += trial_speed(t, "b") / 120;
     expect_below(t, "mean speed", mean_speed, 0.2);
     expect_below(t, "travel, with 0.1 m too little room", trial_travel(t, "b"), 0.1);
+}
+
+Test(hard_energy, a_table_bounces_level_on_any_number_of_feet) {
+    for (int feet = 3; feet <= 7; feet++) {
+        Text parts = {0};
+        for (int i = 0; i < feet; i++)
+            text_format(&parts, "{sphere: {radius: 0.05}, position: [%f, 0, %f]},",
+                        0.4 * cos(2 * MATH_PI * i / feet), 0.4 * sin(2 * MATH_PI * i / feet));
+        TRIAL(t,
+              WEIGHTLESS GROUND
+              "materials: [{name: default, restitution: 0.6}]\n"
+              "dynamic: [{name: table, position: [0, 0.5, 0], velocity: [0, -5, 0], parts: [%s]}]",
+              text_string(&parts));
+        trial_run(t, 0.3);
+        expect_vector(t, "velocity", trial_velocity(t, "table"), (DVec3){0, 3, 0}, 0.005);
+        expect_vector(t, "spin", trial_spin(t, "table"), (DVec3){0, 0, 0}, 0.01);
+        text_free(&parts);
+    }
+}
+
+Test(hard_overlap, a_heavy_block_rises_off_a_light_one_that_it_starts_in) {
+    TRIAL(t, GROUND "dynamic:\n- {name: light, box: {size: [0.3, 0.2, 0.3]}, mass: 2, position: [0, 0.1, 0]}\n"
+                    "- {name: heavy, box: {size: [0.8, 0.8, 0.8]}, mass: 900, position: [0, 0.53, 0]}");
+    trial_run(t, 2);
+    expect_vector(t, "place of the heavy one", trial_position(t, "heavy"), (DVec3){0, 0.6, 0}, 0.005);
+    expect_near(t, "move of the light one", trial_travel(t, "light"), 0, 0.005);
+}
+
+Test(hard_overlap, a_tower_that_starts_squeezed_grows_and_stands) {
+    TRIAL(t, GROUND "dynamic: [{name: b, box: {size: [0.5, 0.5, 0.5]}, position: [0, 0.21, 0], repeat: {count: "
+                    "[1, 7, 1], spacing: 0.42}}]");
+    trial_run(t, 3);
+    expect_vector(t, "place of the top", trial_position(t, "b_6"), (DVec3){0, 3.25, 0}, 0.1);
 }

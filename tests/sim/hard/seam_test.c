@@ -80,3 +80,17 @@ Test(hard_seam, as_a_centimetre_part_that_passes_many_of_its_lengths_in_a_step) 
                "spacing: 0.5}}",
                0.012);
 }
+
+Test(hard_seam, a_marble_skims_over_tiles_at_any_speed) {
+    for (int i = 0; i < 24; i++) {
+        TRIAL(t,
+              "materials: [{name: default, dynamic_friction: 0.2}]\n"
+              "static: [{box: {size: [0.2, 0.1, 0.2]}, position: [0, -0.05, 0], repeat: {count: [50, 1, 1], "
+              "spacing: 0.2}}]\n"
+              "dynamic: [{name: b, sphere: {radius: 0.012}, position: [0, 0.012, 0], velocity: [%f, 0, 0]}]",
+              4 + 0.37 * i);
+        double highest = 0;
+        while (trial_step(t, 0.7)) highest = fmax(highest, trial_position(t, "b").y);
+        expect_near(t, "height", highest, 0.012, 0.005);
+    }
+}

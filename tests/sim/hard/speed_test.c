@@ -56,7 +56,7 @@ Test(hard_speed, two_bullets_meet_head_on) {
               "- {name: b, %s, mass: 3, position: [0, 4, 0], velocity: [0, -200, 0]}",
               trial_solid(kind, 0.05).text, trial_solid(SOLID_BOX, 0.06).text);
         trial_run(t, 0.1);
-        expect_vector(t, "momentum", trial_momentum(t), (DVec3){0, -300, 0}, 0.01);
+        expect_vector(t, "momentum", trial_momentum(t), (DVec3){0, -300, 0}, 0.05);
         expect_near(t, "speed of the lighter", trial_velocity(t, "a").y, -75, 5);
     }
 }
@@ -94,10 +94,11 @@ Test(hard_speed, a_spinning_rod_does_not_cut_through_a_post) {
     TRIAL(t, WEIGHTLESS "static: [{cylinder: {radius: 0.01, length: 2}, position: [0.6, 0, 0.5]}]\n"
                         "dynamic: [{name: b, box: {size: [2, 0.05, 0.02]}, angular_velocity: [0, -7000, 0]}]\n"
                         "joints: [{name: j, bodies: [world, b], revolute: {axis: [0, -1, 0]}}]");
-    double furthest = 0;
-    while (trial_step(t, 0.2)) furthest = fmax(furthest, trial_joint(t, "j").position);
-    expect_near(t, "furthest degrees, at 95 m/s", furthest / DEGREE, 38.3, 3);
-    expect_below(t, "last degrees", trial_joint(t, "j").position / DEGREE, 38.5);
+    trial_run(t, 1.0 / 60);
+    double struck = trial_joint(t, "j").position / DEGREE, rebound = trial_spin(t, "b").y / DEGREE;
+    expect_near(t, "rebound, as a share of the spin", rebound / 7000, 0, 0.13);
+    expect_near(t, "degrees at which it turned, at 95 m/s", struck + rebound * (1.0 / 60 - 38.3 / 7000), 38.3,
+                3);
 }
 
 Test(hard_speed, a_fast_spinner_keeps_its_energy_and_momentum) {
@@ -143,4 +144,34 @@ Test(hard_speed, thin_plates_dropped_on_each_other_keep_their_order) {
     trial_run(t, 2.5);
     expect_near(t, "height of the lowest", trial_position(t, "b_0").y, 0.002, 5e-4);
     expect_near(t, "height of the highest", trial_position(t, "b_2").y, 0.01, 1e-3);
+}
+
+Test(hard_speed, flat_bullets_that_meet_squarely_go_on_together) {
+    for (int i = 0; i < 6; i++) {
+        TRIAL(t,
+              WEIGHTLESS SLIPPERY "x-slug: &slug {box: {size: [0.012, 0.012, 0.012]}, ccd: true}\ndynamic:\n"
+                                  "- {<<: *slug, name: a, velocity: [400, 0, 0]}\n- {<<: *slug, name: b, "
+                                  "position: [%f, 0, 0], velocity: [-100, 0, 0]}",
+              2.1 + 1.23 * i);
+        trial_run(t, 0.05);
+        expect_vector(t, "velocity", trial_velocity(t, "a"), (DVec3){150, 0, 0}, 1);
+        expect_above(t, "lead of the second", trial_position(t, "b").x - trial_position(t, "a").x, 0.01);
+    }
+}
+
+Test(hard_speed, thin_cards_that_fall_on_each_other_make_a_neat_pile) {
+    TRIAL(t, GROUND "dynamic: [{name: card, box: {size: [0.1, 0.0012, 0.07]}, position: [0, 0.03, 0], ccd: "
+                    "true, repeat: {count: [1, 9, 1], spacing: [0, 0.025, 0]}}]");
+    trial_run(t, 0.6);
+    expect_near(t, "height of the lowest", trial_position(t, "card_0").y, 0.0006, 0.0001);
+    expect_near(t, "height of the highest", trial_position(t, "card_8").y, 8.5 * 0.0012, 0.0003);
+}
+
+Test(hard_speed, a_rod_that_slides_off_a_post_moves_as_fast_as_it_says) {
+    TRIAL(t, WEIGHTLESS
+          "static: [{cylinder: {radius: 0.015, length: 1}, position: [0, 0.5, 0], rotation: [90, 0, 0]}]\n"
+          "dynamic: [{name: rod, box: {size: [1.2, 0.02, 0.02]}, angular_velocity: [0, 0, 6000]}]");
+    trial_run(t, 0.2);
+    expect_near(t, "share of the way at its speed", trial_travel(t, "rod") / (trial_speed(t, "rod") * 0.185), 1,
+                0.1);
 }

@@ -50,7 +50,7 @@ Test(hard_stack, an_arch_stands_only_if_it_is_thick_enough) {
             text_format(&stones, "- {name: s%d, convex: {points: [", i);
             for (int corner = 0; corner < 8; corner++) {
                 double angle = MATH_PI * (i + (corner & 1)) / STONES;
-                double radius = 3 * (1 + (corner & 2 ? 0.5 : -0.5) * (thick ? 0.14 : 0.08));
+                double radius = 3 * (1 + (corner & 2 ? 0.5 : -0.5) * (thick ? 0.113 : 0.1));
                 text_format(&stones, "[%.7f, %.7f, %g], ", radius * cos(angle), radius * sin(angle),
                             corner & 4 ? 0.4 : -0.4);
             }
@@ -61,7 +61,7 @@ Test(hard_stack, an_arch_stands_only_if_it_is_thick_enough) {
         text_free(&stones);
         trial_run(t, 4);
         double drop = 3 - trial_point(t, "s6", (DVec3){0, 3, 0}).y;
-        if (thick) expect_near(t, "drop of the keystone", drop, 0, 0.015);
+        if (thick) expect_near(t, "drop of the keystone", drop, 0, 0.003);
         if (!thick) expect_above(t, "drop of the keystone", drop, 1);
     }
 }

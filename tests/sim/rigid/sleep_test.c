@@ -112,3 +112,10 @@ Test(rigid_sleep, a_pendulum_does_not_sleep_where_it_turns) {
     trial_run(t, 1.5 * period);
     expect_near(t, "place after a period and a half", trial_position(t, "b").x, -0.04, 0.002);
 }
+
+Test(rigid_sleep, a_ball_that_gathers_speed_slowly_stays_awake) {
+    TRIAL(t, "static: [{plane: {}, rotation: [0, 0, -0.1]}]\ndynamic: [{name: b, sphere: {radius: 0.3}, "
+             "position: [0, 0.3, 0]}]");
+    trial_run(t, 10);
+    expect_near(t, "distance", trial_travel(t, "b"), 5.0 / 7 * GRAVITY * sin(0.1 * DEGREE) * 100 / 2, 0.005);
+}
