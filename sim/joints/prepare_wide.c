@@ -61,6 +61,8 @@ static void prepare_springs(const Solver *solver, FreeRowBatch *free, float *con
                                    -wide_fma(springs.z, drive.y, springs.w * drive.x) * give, -drive.x);
     free->powered = wide_greater(wide_abs(drive.x), WIDE_ZERO) | wide_greater(drive.z, WIDE_ZERO) |
                     wide_less(drive.w, WIDE_ZERO);
+    // What a calmed spring loses was never the scene's, and must not hide a gain.
+    free->powered |= wide_greater(lag * (free->limit_rate + free->drive_rate), WIDE_ZERO);
     free->min_impulse = drive.z * time;
     free->max_impulse = drive.w * time;
 }

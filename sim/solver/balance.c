@@ -113,8 +113,10 @@ static Account add_up(const Solver *solver, TaskRange places) {
 static void check_island(const Rigid *rigid, Island *island, Account account, float gravity) {
     Ledger *ledger = &island->ledger;
     float fading = 1 + rigid->step_time / (ledger->credit > 0 ? CREDIT_TIME : DEBT_TIME);
-    float credit = ledger->credit / fading - (account.gain - float_clamp(account.gain, 0, account.given));
     float before = account.before, lift = gravity * ledger->strength;
+    // Only what was motion can come back as such; a damped spring may lose far more.
+    float loss = float_min(before + lift, float_clamp(account.gain, 0, account.given) - account.gain);
+    float credit = ledger->credit / fading + loss;
     ledger->excess = !(account.kinetic + fabsf(credit) < INFINITY)          ? INFINITY
                      : -credit > KINETIC_SLACK * before + LIFT_SLACK * lift ? -credit
                                                                             : 0;
