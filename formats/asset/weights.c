@@ -68,7 +68,7 @@ static bool read_named_weights(Table *table, uint32_t index_column, uint32_t wei
                ((ARRAY_PUSH(pairs.values, (float)index) && ARRAY_PUSH(pairs.values, (float)weight)) ||
                 error_no_memory(error));
     }
-    fine = error->kind == ERROR_NONE && place_weights(&pairs, weights, count, error);
+    fine = fine && error->kind == ERROR_NONE && place_weights(&pairs, weights, count, error);
     ARRAY_FREE(pairs.values);
     return fine;
 }

@@ -94,8 +94,9 @@ static bool number_islands(Rigid *rigid) {
         links += island->link_count;
         island->link_count = 0;
     }
+    // Islands point into the links even when there are none.
     return ARRAY_RESIZE(islands->bodies, bodies) && ARRAY_RESIZE(islands->survey, bodies) &&
-           ARRAY_RESIZE(islands->links, links);
+           ARRAY_RESERVE(islands->links, 1) && ARRAY_RESIZE(islands->links, links);
 }
 
 static inline uint32_t contact_kind(const LivePair *live) {

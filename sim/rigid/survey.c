@@ -205,7 +205,7 @@ static void survey_island(Rigid *rigid, Island *island, float gravity) {
     Survey survey = {rigid,
                      island,
                      islands->bodies.items + island->first_body,
-                     island->link_count ? islands->links.items + island->first_link : NULL,
+                     islands->links.items + island->first_link,
                      islands->survey.items + island->first_body,
                      {.body_count = island->body_count,
                       .link_count = island->link_count,

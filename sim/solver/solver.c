@@ -97,12 +97,15 @@ static uint64_t group_cost(const Group *group) {
 
 typedef struct Schedule {
     Rigid *rigid;
-    uint64_t shared_cost; // a costlier group would keep the other threads waiting, and so is shared by all
+    uint64_t total_cost;
 } Schedule;
 
+// A group that costs over half of a thread's part would keep the other threads waiting, and so is shared by
+// all.
 static bool is_shared(const Schedule *schedule, const Group *group) {
-    return schedule->rigid->worker_count > 1 && group->levels > 0 && !group->effort.exact &&
-           group_cost(group) > schedule->shared_cost;
+    uint64_t workers = schedule->rigid->worker_count;
+    return workers > 1 && group->levels > 0 && !group->effort.exact &&
+           2 * workers * group_cost(group) > schedule->total_cost;
 }
 
 static void group_task(void *context, uint32_t task, uint32_t worker) {
@@ -117,7 +120,7 @@ bool solver_run(Rigid *rigid) {
     uint64_t total = 0;
     for (uint32_t i = 0; i < rigid->worker_count; i++) rigid->workers[i].touching = 0;
     for (uint32_t i = 0; i < count; i++) total += group_cost(&groups[i]);
-    Schedule schedule = {rigid, total / (2 * rigid->worker_count)};
+    Schedule schedule = {rigid, total};
     for (uint32_t i = 0; i < count; i++)
         if (is_shared(&schedule, &groups[i])) solve_group(rigid, &groups[i], rigid->tasks, 0);
     tasks_run(total < LEAST_SHARED_COST ? NULL : rigid->tasks, count, group_task, &schedule);

@@ -73,8 +73,8 @@ class Bench:
         """The mean seconds in the steps of two runs at once, each on one thread."""
         command = [self.topple, "run", scenario, "--json", "--threads", 1, "--no-output", *flags]
         with ThreadPoolExecutor(2) as pool:
-            lines = pool.map(lambda _: json.loads(output_of(*command)), range(2))
-            return fmean(line["step_seconds"] for line in lines)
+            lines = pool.map(lambda _: output_of(*command), range(2))
+            return fmean(json.loads(line)["step_seconds"] for line in lines)
 
     def best_run(self, scenario: Path, threads: int, *flags: object) -> Run:
         runs = [self.run(scenario, threads, *flags) for _ in range(self.laps)]
