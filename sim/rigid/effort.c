@@ -56,9 +56,13 @@ bool effort_may_be_pierced(const Demand *demand, float speed) {
     return rate_for_impact(demand, speed) > BASE_RATE;
 }
 
+static float least_rate(const Demand *demand) {
+    return demand->body_count < EFFORT_CROWD ? BASE_RATE : CROWD_RATE;
+}
+
 // This and the next two give the square of a rate.
 static float need_of_build(const Demand *demand, float gravity) {
-    float least = demand->body_count < EFFORT_CROWD ? BASE_RATE : CROWD_RATE;
+    float least = least_rate(demand);
     float need = float_max(STRAIN_PER_BURDEN * gravity * demand->burden / BASE_STRAIN, least * least);
     if (need > BASE_RATE * BASE_RATE) need *= BASE_STRAIN / RAISED_STRAIN;
     if (demand->slenderness == 0) return need;
@@ -100,10 +104,13 @@ static uint32_t adapt_substeps(Demand *demand, float step_rate, float gravity) {
     if (rate > EFFORT_DAMPED_RATE)
         rate = EFFORT_DAMPED_RATE + (rate - EFFORT_DAMPED_RATE) / EFFORT_STIFFENING_SHARE;
     rate = float_min(float_max(rate, sqrtf(need_of_impacts(demand))), HIGHEST_RATE);
-    demand->held_rate = float_max(rate, demand->held_rate / (1 + 1 / (HOLDING_TIME * step_rate)));
+    // The least rate is no need, or each pebble that lands on a heap would hand its own on to all of it.
+    demand->held_rate = float_max(rate > least_rate(demand) ? rate : 0,
+                                  demand->held_rate / (1 + 1 / (HOLDING_TIME * step_rate)));
     float passing =
         effort_may_be_pierced(demand, demand->impact_speed) ? rate_for_impact(demand, demand->impact_speed) : 0;
-    rate = float_max(demand->held_rate, float_min(float_max(sqrtf(spinning), passing), HIGHEST_RATE));
+    rate = float_max(float_max(rate, demand->held_rate),
+                     float_min(float_max(sqrtf(spinning), passing), HIGHEST_RATE));
     float needed = rate / step_rate, last = (float)demand->substeps;
     uint32_t base = substeps_for(BASE_RATE, step_rate);
     if (rate <= BASE_RATE) return rate <= CROWD_RATE ? substeps_for(CROWD_RATE, step_rate) : base;

@@ -100,3 +100,16 @@ Test(hard_stack, a_pyramid_of_cannonballs_stands_by_friction) {
     trial_run(t, 5);
     expect_near(t, "travel of the top", trial_travel(t, "top"), 0, 0.002);
 }
+
+Test(hard_stack, a_ball_that_brushes_a_heap_does_not_stir_all_of_it) {
+    TRIAL(t, GROUND SLEEPLESS
+          "x-wood: &wood {box: {size: [0.5, 0.5, 0.5]}, repeat: {count: [6, 1, 3], spacing: 0.51}}\ndynamic:\n"
+          "- {<<: *wood, position: [0, 0.25, 0]}\n- {<<: *wood, position: [0.15, 0.75, 0.15]}\n"
+          "- {<<: *wood, name: top, position: [0.05, 1.25, 0.05]}\n"
+          "- {name: ball, sphere: {radius: 0.2}, position: [-0.65, 0.2, 0], velocity: [0.14, 0, 0]}");
+    trial_run(t, 1.5);
+    double fastest = 0;
+    while (trial_step(t, 3)) fastest = fmax(fastest, trial_speed(t, "top_17"));
+    expect_near(t, "place of the ball", trial_position(t, "ball").x, -0.45, 0.02);
+    expect_near(t, "speed of the far corner", fastest, 0, 5e-4);
+}
