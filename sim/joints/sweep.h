@@ -110,6 +110,15 @@ WIDE_INLINE void push_bodies(JointBatch *batch, const Visit *visit, Counts count
                      (Velocities){motion_add(visit->b.motion, on_b), visit->b.travel_x, visit->b.travel_y});
 }
 
+// Whether a pushing sweep has an error to mend, or a push to pass on. The bodies have not travelled yet.
+WIDE_INLINE bool meets_push(const JointBatch *batch) {
+    WideInt moved = {0};
+#pragma GCC unroll 8
+    for (int lane = 0; lane < LANES; lane++)
+        moved |= (WideInt)wide_load(batch->a[lane]) | (WideInt)wide_load(batch->b[lane]);
+    return !wide_all(wide_equal((Wide)moved, WIDE_ZERO) & wide_equal(batch->sprung_share, wide_splat(1)));
+}
+
 // `known` says that the shape is a constant, and the operation is not a push.
 WIDE_INLINE void solve_blocks(const Solver *solver, TaskRange run, const JointShape *shape, Operation operation,
                               bool known) {
@@ -127,10 +136,12 @@ WIDE_INLINE void solve_blocks(const Solver *solver, TaskRange run, const JointSh
                      operation == OPERATION_SOLVE && solver->last_sweep};
     Visit visits[RUN_BATCHES];
     JointBatch *batches[RUN_BATCHES];
-    size_t count = run.end - run.begin;
-    for (size_t i = 0; i < count; i++) {
-        batches[i] = solver_batch_data(solver, run.begin + (uint32_t)i);
-        read_bodies(solver, batches[i], &visits[i], pushing, !known || counts.solved > counts.locked);
+    size_t count = 0;
+    for (uint32_t index = run.begin; index < run.end; index++) {
+        batches[count] = solver_batch_data(solver, index);
+        if (pushing && !meets_push(batches[count])) continue;
+        read_bodies(solver, batches[count], &visits[count], pushing, !known || counts.solved > counts.locked);
+        count++;
     }
     for (size_t i = 0; i < count && counts.solved > (counts.anchored ? 3 : 0); i++) {
         if (known)
