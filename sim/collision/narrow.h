@@ -42,7 +42,7 @@ typedef ARRAY(Manifold) ManifoldArray;
 // A pair's manifolds: none, one for convex shapes, and as many as a mesh or heightfield needs.
 typedef struct NarrowResult {
     uint32_t first, count;
-    float clearance; // the shapes are at least this far apart; 0 where that was not found out
+    float clearance; // but for a graze, the shapes are at least this far apart; 0 where that is not known
 } NarrowResult;
 
 // Working memory for one thread.

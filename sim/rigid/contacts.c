@@ -247,7 +247,9 @@ static bool finish_test(const Rigid *rigid, ContactScratch *scratch, const Conta
     size_t first = scratch->orders.count;
     live->inside = false;
     live->load = 0;
-    live->freshness = test->swept ? -1 : float_max(test->reuse, result->clearance - test->near);
+    live->freshness = test->swept     ? -1
+                      : result->count ? test->reuse
+                                      : test->leeway + float_max(result->clearance - test->near, 0);
     if (result->count && pair->plain) {
         if (!ARRAY_RESERVE(scratch->orders, first + result->count)) return false;
         for (uint32_t i = 0; i < result->count; i++)

@@ -17,7 +17,7 @@ typedef struct ContactTest {
     float reuse;   // how far the bodies may move against each other before their contacts are stale
     float near;    // the gap under which they need contacts even if they are not closing
     int32_t swept; // not 0 if they close so fast that they are tested where they are going to meet, too
-    float padding;
+    float leeway;  // the part of `near` that they may use up before they are tested again, if they are apart
     LivePair *live;
 } ContactTest;
 

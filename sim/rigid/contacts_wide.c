@@ -142,7 +142,8 @@ WIDE_INLINE void describe_eight(const Rigid *rigid, ContactTest *tests, NarrowPa
 
     wide_store_rows(test_rows, 0, wide4_from3(a.part.arm, size));
     wide_store_rows(test_rows, 4, wide4_from3(from_b, slop));
-    wide_store_rows(test_rows, 8, (Wide4){reuse * a.part.margin, near, (Wide)swept, WIDE_ZERO});
+    wide_store_rows(test_rows, 8,
+                    (Wide4){reuse * a.part.margin, near, (Wide)swept, FLAT_REUSE_SHARE * a.part.margin});
     wide_store_rows(pair_rows, offsetof(NarrowPair, orientation_a) / sizeof(float), a.part.orientation);
     wide_store_rows(pair_rows, offsetof(NarrowPair, orientation_b) / sizeof(float), b.part.orientation);
     wide_store_rows(pair_rows, offsetof(NarrowPair, motion) / sizeof(float), wide4_from3(motion, near + ahead));

@@ -327,6 +327,7 @@ void WIDE(collide_surface)(Encounter *encounter) {
     Wide lowest = solid_lowest(&visit.body, sides) - spare;
     Bounds box = {{lowest[0], lowest[1], lowest[2]}, {-lowest[3], -lowest[4], -lowest[5]}};
     uint32_t count = WIDE(sheet_gather)(&visit.sheet, visit.scratch, &box, encounter->pair->cache);
+    encounter->clearance = visit.margin - visit.directed;
     if (!count) return;
     solid_need_hull(&visit.body, &visit.scratch->boxes[0]);
     Vec3 center =
@@ -339,5 +340,6 @@ void WIDE(collide_surface)(Encounter *encounter) {
         visit.skims = false;
         visit_triangles(&visit, count, center, way_out);
     }
+    if (visit.scratch->contacts.count) encounter->clearance = 0;
     WIDE(visit_finish)(&visit);
 }

@@ -94,3 +94,19 @@ Test(hard_seam, a_marble_skims_over_tiles_at_any_speed) {
         expect_near(t, "height", highest, 0.012, 0.005);
     }
 }
+
+// A pair that is apart is not tested again until it has moved, however slowly it does.
+Test(hard_seam, a_body_that_is_lowered_slowly_stops_on_a_mesh) {
+    for (int kind = 0; kind < SOLID_KINDS; kind++) {
+        TRIAL(t,
+              SLEEPLESS
+              "static: [{mesh: {vertices: [[-2, 0, -2], [0, 0, 2], [2, 0, -2]], triangles: [[0, 1, 2]]}}]\n"
+              "dynamic: [{name: b, %s, position: [0, 0.13, 0], mass: 1}]\n"
+              "joints: [{bodies: [world, b], prismatic: {axis: [0, 1, 0], drive: {velocity: -0.01, max_force: "
+              "15}}}]",
+              trial_solid(kind, 0.2).text);
+        double lowest = 1;
+        while (trial_step(t, 4)) lowest = fmin(lowest, trial_position(t, "b").y);
+        expect_near(t, "least height", lowest, 0.1, 2e-4);
+    }
+}
