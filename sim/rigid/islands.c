@@ -19,6 +19,7 @@ void islands_free(Islands *islands) {
     ARRAY_FREE(islands->groups);
     ARRAY_FREE(islands->bodies);
     ARRAY_FREE(islands->links);
+    ARRAY_FREE(islands->touching);
     ARRAY_FREE(islands->bonds);
     ARRAY_FREE(islands->survey);
     ARRAY_FREE(islands->open_groups);
@@ -26,6 +27,18 @@ void islands_free(Islands *islands) {
 }
 
 static inline bool is_member(const IslandNode *node) { return node->place < PLACE_MOVING; }
+
+// Without a branch, as in a heap no predictor can guess which pairs touch.
+static bool list_touching(Islands *islands, const LivePairArray *live) {
+    if (!ARRAY_RESERVE(islands->touching, live->count)) return false;
+    size_t count = 0;
+    for (uint32_t i = 0; i < live->count; i++) {
+        islands->touching.items[count] = i;
+        count += live->items[i].patch_count > 0;
+    }
+    islands->touching.count = count;
+    return true;
+}
 
 static void start_nodes(const Rigid *rigid) {
     IslandNode *nodes = rigid->islands.nodes;
@@ -64,9 +77,9 @@ static void join_all(const Rigid *rigid) {
         for (int k = 0; link->kind == LINK_COUPLING && k < COUPLING_BODIES; k++)
             join(nodes, link->a, joints->couplings.items[link->item].bodies[k], 0);
     }
-    for (size_t i = 0; i < rigid->pairs.live.count; i++) {
-        const LivePair *live = &rigid->pairs.live.items[i];
-        if (live->patch_count) join(nodes, live->body_a, live->body_b, live->patch_count);
+    for (size_t i = 0; i < rigid->islands.touching.count; i++) {
+        const LivePair *live = &rigid->pairs.live.items[rigid->islands.touching.items[i]];
+        join(nodes, live->body_a, live->body_b, live->patch_count);
     }
 }
 
@@ -118,9 +131,8 @@ static void list_links(Rigid *rigid) {
             coupling->places[k] = nodes[coupling->bodies[k]].place;
         }
     }
-    for (size_t i = 0; i < rigid->pairs.live.count; i++) {
-        const LivePair *live = &rigid->pairs.live.items[i];
-        if (!live->patch_count) continue;
+    for (size_t i = 0; i < rigid->islands.touching.count; i++) {
+        const LivePair *live = &rigid->pairs.live.items[rigid->islands.touching.items[i]];
         Island *island = &list[owner_of(nodes, live->body_a, live->body_b)->island];
         uint32_t a = nodes[live->body_a].place, b = nodes[live->body_b].place;
         *bond++ = (Bond){live->key, island->first_link + island->link_count, live->patch_count};
@@ -135,12 +147,10 @@ static void list_links(Rigid *rigid) {
 // Brings the contacts' links up to date, for as long as the same pairs touch in as many patches as before.
 static bool renew_links(const Rigid *rigid) {
     const Islands *islands = &rigid->islands;
-    size_t next = 0;
-    for (size_t i = 0; i < rigid->pairs.live.count; i++) {
-        const LivePair *live = &rigid->pairs.live.items[i];
-        if (!live->patch_count) continue;
-        if (next == islands->bonds.count) return false;
-        Bond bond = islands->bonds.items[next++];
+    if (islands->touching.count != islands->bonds.count) return false;
+    for (size_t i = 0; i < islands->touching.count; i++) {
+        const LivePair *live = &rigid->pairs.live.items[islands->touching.items[i]];
+        Bond bond = islands->bonds.items[i];
         if (bond.key != live->key || bond.link_count != live->patch_count) return false;
         for (Link *link = islands->links.items + bond.first_link, *end = link + bond.link_count; link < end;
              link++) {
@@ -149,7 +159,7 @@ static bool renew_links(const Rigid *rigid) {
             link->load = live->load;
         }
     }
-    return next == islands->bonds.count;
+    return true;
 }
 
 static void list_bodies(const Rigid *rigid) {
@@ -199,7 +209,7 @@ static bool group_island(Islands *islands, uint32_t index) {
 
 static bool find_islands(Rigid *rigid) {
     if (!rigid->islands.same_members && !joints_list_links(rigid)) return false;
-    if (!ARRAY_RESERVE(rigid->islands.bonds, rigid->pairs.live.count + 1)) return false;
+    if (!ARRAY_RESERVE(rigid->islands.bonds, rigid->islands.touching.count + 1)) return false;
     rigid->islands.same_members = true;
     start_nodes(rigid);
     join_all(rigid);
@@ -211,6 +221,7 @@ static bool find_islands(Rigid *rigid) {
 
 bool islands_build(Rigid *rigid) {
     Islands *islands = &rigid->islands;
+    if (!list_touching(islands, &rigid->pairs.live)) return false;
     if (!(islands->same_members && renew_links(rigid)) && !find_islands(rigid)) return false;
     survey_islands(rigid);
     islands->groups.count = islands->open_groups.count = 0;

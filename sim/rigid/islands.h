@@ -87,9 +87,10 @@ typedef struct Islands {
     IndexArray bodies; // island by island
     LinkArray links;   // likewise; within an island, joints in order and then contacts in order
 
-    bool same_members; // no body has woken, slept or changed since they were found, and no joint has broken
-    ARRAY(Bond) bonds; // in the order of the live pairs
-    IslandNode *nodes; // for each body
+    bool same_members;   // no body has woken, slept or changed since they were found, and no joint has broken
+    IndexArray touching; // the live pairs that have patches
+    ARRAY(Bond) bonds;   // in their order
+    IslandNode *nodes;   // for each body
     ARRAY(SurveyEntry) survey; // beside `bodies`
     IndexArray open_groups;    // the last of each effort
 } Islands;

@@ -7,6 +7,8 @@ enum { FIRST_PASSES = 256, TASKS_PER_THREAD = 8 };
 
 // Fewer are surveyed before another thread would have started.
 enum { SHARED_BODIES = 128 };
+// Small islands would each wait for memory, so their bodies are asked for this far ahead.
+enum { BODIES_AHEAD = 8 };
 
 // An arch has at least this many layers, and contacts that are tilted by over about 40 degrees.
 enum { ARCH_DEPTH = 2 };
@@ -245,8 +247,14 @@ static void survey_task(void *context, uint32_t task, uint32_t worker) {
     Rigid *rigid = context;
     TaskRange range = tasks_range(task, rigid->islands.list.count, islands_per_task(rigid));
     float gravity = vec3_length(rigid->gravity);
-    for (uint32_t i = range.begin; i < range.end; i++)
-        survey_island(rigid, &rigid->islands.list.items[i], gravity);
+    const IndexArray *bodies = &rigid->islands.bodies;
+    for (uint32_t i = range.begin, asked = 0; i < range.end; i++) {
+        Island *island = &rigid->islands.list.items[i];
+        uint32_t end = island->first_body + island->body_count;
+        for (asked = count_max(asked, end); asked < end + BODIES_AHEAD && asked < bodies->count; asked++)
+            prefetch_bytes(&rigid->bodies[bodies->items[asked]], sizeof(Body));
+        survey_island(rigid, island, gravity);
+    }
 }
 
 void survey_islands(Rigid *rigid) {
