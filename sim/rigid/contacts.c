@@ -6,6 +6,8 @@
 
 // Each thread gets this many tasks, if they can each have this many pairs.
 enum { TASKS_PER_THREAD = 4, FEWEST_PAIRS = 64 };
+// Pairs are asked for this far ahead: the processor drops a longer burst of requests.
+enum { PAIRS_AHEAD = 16 };
 
 // A pair that closes by more than its size in a step is tested where it is going to meet. A sweep ignores an
 // overlap shallower than this share of the size, which the next step undoes. Parts that are near already
@@ -330,6 +332,13 @@ static bool run_tests(const Rigid *rigid, ContactScratch *scratch) {
     return !scratch->cast.failed;
 }
 
+static inline void prefetch_kept(const Rigid *rigid, const ContactBench *bench, uint32_t index) {
+    if (index >= bench->kept_count) return;
+    const Pair *pair = &rigid->pairs.pool.items[bench->kept[index]->pair];
+    __builtin_prefetch(pair);
+    __builtin_prefetch(&pair->first.load);
+}
+
 typedef struct Round {
     Rigid *rigid;
     uint32_t pairs_per_task;
@@ -343,13 +352,12 @@ static void contact_task(void *context, uint32_t task, uint32_t worker) {
     ContactBench *bench = scratch->bench;
     TaskRange range = tasks_range(task, rigid->pairs.live.count, round->pairs_per_task);
     WIDE_PICK(rigid->isa, contacts_sift)(rigid, range, round->first, bench);
-    for (uint32_t i = 0; i < bench->kept_count; i++) {
-        const Pair *pair = &rigid->pairs.pool.items[bench->kept[i]->pair];
-        __builtin_prefetch(pair);
-        __builtin_prefetch(&pair->first.load);
-    }
+    for (uint32_t i = 0; i < PAIRS_AHEAD; i++) prefetch_kept(rigid, bench, i);
     bool done = choose_tests(rigid, scratch) && (bench->test_count == 0 || run_tests(rigid, scratch));
-    for (uint32_t i = 0; done && i < bench->kept_count; i++) done = sum_up(rigid, scratch, bench->kept[i]);
+    for (uint32_t i = 0; done && i < bench->kept_count; i++) {
+        prefetch_kept(rigid, bench, i + PAIRS_AHEAD);
+        done = sum_up(rigid, scratch, bench->kept[i]);
+    }
     if (!done) rigid->workers[worker].failed = true;
 }
 

@@ -42,6 +42,11 @@ void WIDE(contacts_sift)(const Rigid *rigid, TaskRange range, bool first_round, 
             bodies_b[lane] = (float *)&rigid->bodies[live->body_b];
             rows[lane] = (float *)&live->patch_count;
         }
+        for (uint32_t i = from + 2 * LANES; i < from + 3 * LANES && i < rigid->pairs.live.count; i++) {
+            const Body *body = &rigid->bodies[rigid->pairs.live.items[i].body_a];
+            __builtin_prefetch(body);
+            __builtin_prefetch(&body->expected_travel);
+        }
         Pace a = load_pace(bodies_a), b = load_pace(bodies_b);
         Wide4 state = wide_load_rows(rows, 0);
         WideMask apart = wide_int_equal((WideInt)state.x, wide_int_splat(0));

@@ -142,6 +142,8 @@ void WIDE(proxies_predict_bodies)(Rigid *rigid, TaskRange range) {
             prefetch_bytes(&rigid->bodies[rigid->active.items[i + BODIES_AHEAD]], offsetof(Body, mass));
         const uint32_t *parts = &rigid->first_parts[rigid->active.items[i]];
         for (uint32_t part = parts[0]; part < parts[1]; part++) {
+            if (part + BODIES_AHEAD < rigid->scene->parts.count)
+                prefetch_bytes(&rigid->parts[part + BODIES_AHEAD], sizeof(Part));
             indices[count++] = part;
             if (count < LANES) continue;
             predict_parts(rigid, indices);

@@ -162,8 +162,9 @@ static void survey_links(Survey *survey, float gravity) {
     survey->demand.joint_count = (uint32_t)(link - survey->links);
     uint32_t flat_count = 0, bearing_count = 0;
     float load = 0;
-    bool sparse =
-        survey->demand.depth >= ARCH_DEPTH && survey->island->link_count <= 2 * survey->island->body_count;
+    // An arch closes a loop through its supports, and so has more links than bodies.
+    uint32_t links = survey->island->link_count, bodies = survey->island->body_count;
+    bool sparse = survey->demand.depth >= ARCH_DEPTH && links > bodies && links <= 2 * bodies;
     for (; link < end; link++) {
         load = float_max(load, link->load);
         flat_count += link->kind == LINK_MANY_POINTS;

@@ -41,7 +41,7 @@ void WIDE(solver_load_bodies)(Solver *solver, uint32_t index) {
     find_rows(solver, index, rows);
     for (size_t i = (index + 1) * (size_t)LANES; i < (index + 2) * (size_t)LANES && i < solver->sources.count;
          i++)
-        prefetch_bytes(&solver->rigid->bodies[solver->sources.items[i]], offsetof(Body, start_orientation));
+        prefetch_bytes(&solver->rigid->bodies[solver->sources.items[i]], offsetof(Body, mass));
     Wide time = wide_splat(solver->substep_time);
     batch->free_velocity = wide3_from4(wide_load_rows(sources, BODY_ROW(velocity)));
     batch->free_spin = wide3_from4(wide_load_rows(sources, BODY_ROW(angular_velocity)));
