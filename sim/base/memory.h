@@ -19,6 +19,8 @@ static inline void prefetch_bytes(const void *start, size_t size) {
 #pragma GCC unroll 8
     for (size_t offset = 0; offset < size; offset += MEMORY_ALIGNMENT)
         __builtin_prefetch((const char *)start + offset);
+    // Without this, gcc drops the calls of a function that only prefetches.
+    __asm__ volatile("");
 }
 
 // A zeroed, aligned block for free(), or NULL. A count of 0 still gives a block.

@@ -217,6 +217,7 @@ void WIDE(joint_prepare)(Solver *solver, TaskRange run, Operation operation) {
     for (uint32_t i = run.begin; i < run.end; i++) {
         JointBatch *batch = solver_batch_data(solver, i);
         if (batch->sprung) WIDE(joint_book_springs)(solver, i, 1);
+        solver_prefetch_items(solver, i + (run.end - run.begin));
         start_warm(solver, batch, shape);
     }
 }

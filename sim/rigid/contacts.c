@@ -335,8 +335,8 @@ static bool run_tests(const Rigid *rigid, ContactScratch *scratch) {
 static inline void prefetch_kept(const Rigid *rigid, const ContactBench *bench, uint32_t index) {
     if (index >= bench->kept_count) return;
     const Pair *pair = &rigid->pairs.pool.items[bench->kept[index]->pair];
-    __builtin_prefetch(pair);
-    __builtin_prefetch(&pair->first.load);
+    prefetch_bytes(pair, offsetof(Pair, cache));
+    prefetch_bytes(&pair->first.load, sizeof pair->first.load);
 }
 
 typedef struct Round {

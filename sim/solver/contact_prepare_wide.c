@@ -244,7 +244,10 @@ void WIDE(contact_prepare)(Solver *solver, TaskRange run, Operation operation) {
     for (uint32_t i = run.begin; i < run.end; i++) find_patches(solver, i, solver_batch_data(solver, i));
     for (uint32_t i = run.begin; i < run.end; i++)
         prepare_frame(solver, solver_batch_data(solver, i), used_lanes(solver, i));
-    for (uint32_t i = run.begin; i < run.end; i++) prepare_response(solver_batch_data(solver, i));
+    for (uint32_t i = run.begin; i < run.end; i++) {
+        solver_prefetch_items(solver, i + (run.end - run.begin));
+        prepare_response(solver_batch_data(solver, i));
+    }
     for (uint32_t i = run.begin; i < run.end; i++)
         prepare_friction(solver_batch_data(solver, i), wide_splat(solver->substep_time), used_lanes(solver, i));
     for (uint32_t i = run.begin; i < run.end; i++) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/math/wide_vector.h"
+#include "sim/rigid/state.h"
 #include "sim/solver/solver.h"
 
 // Keeps the compiler from mixing the work before it with the work after, which would run out of registers.
@@ -95,6 +96,17 @@ WIDE_INLINE void find_bodies(const Solver *solver, uint32_t index, float *a[LANE
         b[lane] = (float *)&bodies[links[lane].b < last ? links[lane].b : last];
     }
     for (uint32_t lane = count; lane < LANES; lane++) a[lane] = b[lane] = idle;
+}
+
+// Asks for the pairs or joint blocks of a batch of the next run, if there is one.
+WIDE_INLINE void solver_prefetch_items(const Solver *solver, uint32_t index) {
+    if (index >= solver->batches.count) return;
+    const Batch *batch = &solver->batches.items[index];
+    const Link *link = &solver->links.items[batch->first_link], *end = link + batch->count;
+    for (; link < end && batch->kind < LINK_COUPLING; link++)
+        prefetch_bytes(&solver->rigid->pairs.pool.items[link->item], offsetof(Pair, cache));
+    for (; link < end && batch->kind >= LINK_FIRST_JOINT; link++)
+        prefetch_bytes(&solver->rigid->joints.blocks.items[link->item], sizeof(JointBlock));
 }
 
 // Sets one of the solver's flags. Reading first keeps the cache line shared once it is set.
