@@ -81,8 +81,9 @@ static void prepare_frames(const Rigid *rigid, JointBatch *batch, const JointSha
                     *to = block->bodies[1] == world ? &block->fixed_anchors[1] : &b->center;
         wide3_set_lane(&batch->centers, lane, dvec3_difference(*to, *from));
         breakable |= block->breakable;
-        prefetch_bytes(&rigid->joints.rows.items[block->first_row],
-                       (size_t)(shape->count - shape->locked) * sizeof(FreeRow));
+        if (shape->count > shape->locked)
+            prefetch_bytes(&rigid->joints.rows.items[block->first_row],
+                           (size_t)(shape->count - shape->locked) * sizeof(FreeRow));
     }
     batch->breakable = breakable;
     batch->powered = batch->sprung = false;
