@@ -21,12 +21,12 @@ IDLE_PORTABLE := FLAGS_portable='$(FLAGS_portable) -O0 -fno-sanitize=all'
 VARIANT_unoptimised := CC=clang OPTIMIZE=-O0
 VARIANT_aarch64 := CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar OPTIMIZE=-O2 PKG_CONFIG=true \
     $(IDLE_PORTABLE) \
-    CPPFLAGS='-isystem $(ARM64_ROOT)/usr/include -isystem $(ARM64_ROOT)/usr/include/aarch64-linux-gnu' \
+    CPPFLAGS='-DWIDE_INLINE_FREELY $(addprefix -isystem $(ARM64_ROOT)/usr/,include include/aarch64-linux-gnu)' \
     LDFLAGS='-static $(addprefix -L,$(ARM64_FOLDERS))' LDLIBS='-lcyaml -lyaml -lpng16 -lz -lqhullstatic_r -ljansson -lm'
 # The kernels are instrumented once, in the fastest back end: the portable one takes four times as long with ASan.
 VARIANT_address := CC=clang CPPFLAGS=-DWIDE_INLINE_FREELY FLAGS_portable='$(FLAGS_portable) -fno-sanitize=all' \
     OPTIMIZE='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
-VARIANT_threads := CC=clang OPTIMIZE='-O2 -g1 -fsanitize=thread' $(IDLE_PORTABLE)
+VARIANT_threads := CC=clang CPPFLAGS=-DWIDE_INLINE_FREELY OPTIMIZE='-O2 -g1 -fsanitize=thread' $(IDLE_PORTABLE)
 in_variant = --no-print-directory --silent BUILD=$(BUILD)/$(1) $(VARIANT_$(1))
 
 $(patsubst %,$(BUILD)/%/topple,unoptimised aarch64 threads): $(BUILD)/%/topple: FORCE
@@ -89,6 +89,8 @@ sanitize: sanitize-address sanitize-threads
 # Without these settings a leak or undefined behaviour is printed, and the test still passes.
 sanitize-address: export ASAN_OPTIONS = abort_on_error=1:allocator_may_return_null=1
 sanitize-address: export UBSAN_OPTIONS = halt_on_error=1:abort_on_error=1:print_stacktrace=1
+# The kept soak scenes are a fifth of the tests' time here, and the random ones are of the same kinds.
+sanitize-address: export CRITERION_TEST_PATTERN = !(soak_kept/*)
 sanitize-address:
 	@$(MAKE) $(call in_variant,address) test fuzz-replay-here CHECKED_SCENARIOS=$(REGRESSION)
 
