@@ -6,7 +6,7 @@
 #include <string.h>
 
 // The linker sends the loader's reads here, so that whatever path a scenario names, it gets a file of the
-// corpus. NOLINTBEGIN(bugprone-reserved-identifier)
+// corpus. NOLINTBEGIN(clang-diagnostic-reserved-identifier)
 bool __real_bytes_read_file(Bytes *bytes, const char *path, size_t limit, bool allow_stream, Error *error);
 bool __wrap_bytes_read_file(Bytes *bytes, const char *path, size_t limit, bool allow_stream, Error *error);
 char *__wrap_realpath(const char *path, char *resolved);
@@ -25,7 +25,7 @@ bool __wrap_bytes_read_file(Bytes *bytes, const char *path, size_t limit, bool a
 char *__wrap_realpath(const char *path, char *resolved) {
     return resolved ? NULL : strdup(file_base_name(path));
 }
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(clang-diagnostic-reserved-identifier)
 
 static void check_set(IndexSet set, size_t count) {
     for (uint32_t i = 0; i < set.count; i++)
