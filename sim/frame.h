@@ -75,11 +75,27 @@ typedef ARRAY(Event) EventArray;
 typedef ARRAY(QueryHit) QueryHitArray;
 typedef ARRAY(Overlap) OverlapArray;
 
+// The worst of something in a step, and where it was: one body, or the two of a contact or a joint.
+typedef struct Worst {
+    float value;
+    uint32_t a, b; // NO_INDEX for the world, or for none
+} Worst;
+
+// What the rigid solver did in a step, and what it left undone.
+typedef struct SolverReport {
+    Worst substeps; // that one body took
+    Worst residual; // the share of its island's energy that a last sweep still changed
+    Worst overlap;  // or a joint's gap, as a share of its size
+    Worst energy_removed; // joules: in all, with the body of the most
+    Worst unmet; // an overlap or a gap that has stayed over the tolerance, and is not closing; else 0
+} SolverReport;
+
 // What every step gives, recorded or not.
 typedef struct StepReport {
     uint32_t step;
     uint64_t hash;     // of every bit of every body's and particle's state at this step
     uint64_t run_hash; // of the hashes of all steps so far
+    SolverReport solver;
     EventArray events; // kept when the scene records them or expects a touch
     QueryHitArray hits;
     OverlapArray overlaps; // in step 1 only
@@ -88,6 +104,8 @@ typedef struct StepReport {
 // Of the dynamic bodies and the cloth, in joules. Potential energy is 0 at the world's origin.
 typedef struct Totals {
     double kinetic, potential;
+    double elastic;                    // in the springs of joints
+    DVec3 momentum, angular_momentum; // the second is about the origin
     uint32_t awake, contacts; // dynamic bodies; points that touch
 } Totals;
 

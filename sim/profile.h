@@ -1,6 +1,9 @@
 // The wall time that each stage of a step has taken so far.
 #pragma once
 
+#include <stdbool.h>
+#include <stdint.h>
+
 #include "sim/base/clock.h"
 
 typedef enum Stage {
@@ -9,11 +12,19 @@ typedef enum Stage {
     STAGE_NARROW_PHASE,
     STAGE_ISLANDS,
     STAGE_SOLVER,
-    STAGE_CONTINUOUS,
     STAGE_CLOTH,
     STAGE_REPORT,
     STAGE_COUNT
 } Stage;
+
+// The solver's work on the islands that one body was the first of.
+typedef struct IslandCost {
+    double work;         // in sweeps over one constraint or body
+    uint32_t body;
+    uint32_t most_bodies;
+    float highest_rate; // substeps a second
+    bool direct;        // the direct solver has had a part in it
+} IslandCost;
 
 typedef struct Profile {
     double seconds[STAGE_COUNT];
@@ -22,7 +33,7 @@ typedef struct Profile {
 
 static inline const char *profile_stage_name(Stage stage) {
     static const char *const names[STAGE_COUNT] = {"timeline", "broad phase", "narrow phase", "islands",
-                                                   "solver",   "continuous",  "cloth",        "report"};
+                                                   "solver",   "cloth",        "report"};
     return names[stage];
 }
 

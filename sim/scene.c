@@ -5,7 +5,7 @@ Scene scene_default(void) {
         .rate = 60,
         .gravity = {0, -9.81F, 0},
         .solver = {.sleep = true,
-                   .bounce_threshold = DEFAULT_BOUNCE_THRESHOLD,
+                   .bounce_threshold = -1, .tolerance = DEFAULT_TOLERANCE,
                    .max_depenetration_velocity = DEFAULT_DEPENETRATION_VELOCITY},
         .record = {.every = 1, .precision = 1e-5},
         .wind = {.density = 1.2F},

@@ -10,7 +10,7 @@
 typedef enum SolverKind { SOLVER_TGS, SOLVER_PGS } SolverKind;
 typedef enum FrictionModel { FRICTION_PATCH, FRICTION_ONE_DIRECTIONAL, FRICTION_TWO_DIRECTIONAL } FrictionModel;
 
-#define DEFAULT_BOUNCE_THRESHOLD 1.0F
+#define DEFAULT_TOLERANCE 0.02F
 #define DEFAULT_DEPENETRATION_VELOCITY 3.0F
 
 typedef struct SolverSettings {
@@ -20,7 +20,9 @@ typedef struct SolverSettings {
     uint32_t position_iterations; // 0: each island gets what it needs
     uint32_t velocity_iterations; // 0 unless given
     bool sleep, report_kinematic_kinematic, report_static_kinematic;
-    float bounce_threshold, max_depenetration_velocity;
+    float tolerance;
+    float bounce_threshold; // negative unless given: it then comes from the tolerance
+    float max_depenetration_velocity;
 } SolverSettings;
 
 typedef struct RecordSettings {

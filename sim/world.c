@@ -28,22 +28,37 @@ static bool play_timeline(World *world) {
         if (action->step > world->report.step) break;
         if (!cloths_apply(world->cloths, action) || !rigid_apply(world->rigid, action)) return false;
     }
-    return rigid_drive(world->rigid);
+    return rigid_begin_step(world->rigid);
 }
 
 static bool collide(World *world) {
-    for (bool first = true; first || rigid_has_woken(world->rigid); first = false) {
+    do {
         if (!stage(world, STAGE_BROAD_PHASE, rigid_find_pairs(world->rigid))) return false;
-        if (!stage(world, STAGE_NARROW_PHASE, rigid_find_contacts(world->rigid, first))) return false;
-    }
+        if (!stage(world, STAGE_NARROW_PHASE, rigid_find_contacts(world->rigid))) return false;
+    } while (rigid_has_newcomers(world->rigid));
+    return !rigid_is_at_start(world->rigid) || rigid_find_overlaps(world->rigid, &world->report.overlaps);
+}
+
+static bool move_bodies(World *world, Error *error) {
+    Rigid *rigid = world->rigid;
     world->report.overlaps.count = 0;
-    return world->report.step > 0 || rigid_find_overlaps(world->rigid, &world->report.overlaps);
+    for (uint32_t i = 0; i < rigid_interval_count(rigid); i++) {
+        if (!stage(world, STAGE_TIMELINE, rigid_begin_interval(rigid, i))) return false;
+        do {
+            if (!collide(world) || !stage(world, STAGE_ISLANDS, rigid_find_islands(rigid)) ||
+                !stage(world, STAGE_SOLVER, rigid_solve(rigid, error)))
+                return false;
+        } while (rigid_next_round(rigid));
+        if (!stage(world, STAGE_TIMELINE, rigid_end_interval(rigid, error))) return false;
+    }
+    return stage(world, STAGE_BROAD_PHASE, rigid_cover_paths(rigid));
 }
 
 static bool report(World *world) {
     StepReport *report = &world->report;
     report->hash = rigid_hash(world->rigid) + cloths_hash(world->cloths);
     report->run_hash = hash_mix(hash_add(report->run_hash + HASH_STRIDE, report->hash));
+    report->solver = rigid_report(world->rigid);
     rigid_take_events(world->rigid, &report->events);
     return queries_run(world->queries, world->rigid, report->step, &report->hits);
 }
@@ -53,11 +68,8 @@ bool world_step(World *world, Error *error) {
     Rigid *rigid = world->rigid;
     error_clear(error);
     world->profile.mark = clock_seconds();
-    bool done = stage(world, STAGE_TIMELINE, play_timeline(world)) && collide(world) &&
-                stage(world, STAGE_ISLANDS, rigid_find_islands(rigid)) &&
-                stage(world, STAGE_SOLVER, rigid_solve(rigid, error)) &&
-                stage(world, STAGE_CONTINUOUS, rigid_stop_tunnelling(rigid)) &&
-                stage(world, STAGE_CLOTH, cloths_step(world->cloths, world->report.step++, error)) &&
+    bool done = stage(world, STAGE_TIMELINE, play_timeline(world)) && move_bodies(world, error) &&
+stage(world, STAGE_CLOTH, cloths_step(world->cloths, world->report.step++, error)) &&
                 stage(world, STAGE_REPORT, rigid_end_step(rigid) && report(world));
     return done || (error->kind == ERROR_NONE && error_no_memory(error));
 }
@@ -113,6 +125,7 @@ const Frame *world_frame(World *world) {
 
 const Profile *world_profile(const World *world) { return &world->profile; }
 
+const IslandCost *world_island_costs(const World *world) { return rigid_island_costs(world->rigid); }
 BodyState world_body(const World *world, uint32_t body) { return rigid_body_state(world->rigid, body); }
 
 JointState world_joint(const World *world, uint32_t joint) { return rigid_joint_state(world->rigid, joint); }
@@ -123,6 +136,6 @@ bool world_snapshot(World *world, Snapshot *snapshot) {
     StepReport *report = &world->report;
     return SNAPSHOT_VALUE(snapshot, world->next_action) && SNAPSHOT_VALUE(snapshot, report->step) &&
            SNAPSHOT_VALUE(snapshot, report->hash) && SNAPSHOT_VALUE(snapshot, report->run_hash) &&
-           SNAPSHOT_ARRAY(snapshot, report->events) && SNAPSHOT_ARRAY(snapshot, report->hits) &&
+           SNAPSHOT_VALUE(snapshot, report->solver) && SNAPSHOT_ARRAY(snapshot, report->events) && SNAPSHOT_ARRAY(snapshot, report->hits) &&
            rigid_snapshot(world->rigid, snapshot) && cloths_snapshot(world->cloths, snapshot);
 }

@@ -7,7 +7,7 @@
 #include "sim/scene.h"
 
 // Goes up in any commit that changes a released result.
-enum { PHYSICS_REVISION = 2 };
+enum { PHYSICS_REVISION = 3 };
 
 typedef struct World World;
 
@@ -23,6 +23,9 @@ const StepReport *world_report(const World *world);
 // Gathers the whole state, at a cost that grows with its size. NULL when memory runs out.
 const Frame *world_frame(World *world);
 const Profile *world_profile(const World *world);
+
+// One for each of the scene's bodies, since the world was made or restored.
+const IslandCost *world_island_costs(const World *world);
 
 // Single readings, for expectations.
 BodyState world_body(const World *world, uint32_t body);

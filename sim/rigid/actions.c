@@ -22,9 +22,10 @@ bool actions_teleport(Rigid *rigid, uint32_t index, WorldPose pose) {
     Body *body = &rigid->bodies[index];
     if (!disturb(rigid, index)) return false;
     pose = body_pose_for(rigid->frames[index], pose);
-    body->teleport_step = rigid->step + 1;
+    rigid->records[index].teleport_step = rigid->step + 1;
+    rigid->records[index].travel = rigid->records[index].turn = (Vec3){0, 0, 0};
     body->center = pose.position;
-    body->orientation = body->start_orientation = pose.orientation;
+    body->orientation = rigid->records[index].start_orientation = pose.orientation;
     return proxies_reset(rigid, index) && disturb(rigid, index);
 }
 
@@ -34,9 +35,9 @@ static bool teleport(Rigid *rigid, uint32_t index, const Action *action) {
     WorldPose pose = world_pose_mul(body_pose(body), rigid->frames[index]);
     if (action->has_position) pose.position = action->pose.position;
     if (action->has_orientation) pose.orientation = action->pose.orientation;
-    if (rigid->scene->bodies.items[index].path.count && !body->off_path)
+    if (rigid->scene->bodies.items[index].path.count && !rigid->records[index].off_path)
         body->velocity = body->angular_velocity = (Vec3){0, 0, 0};
-    body->off_path = true;
+    rigid->records[index].off_path = true;
     return actions_teleport(rigid, index, pose);
 }
 
@@ -46,8 +47,9 @@ static bool become(Rigid *rigid, uint32_t index, BodyKind kind) {
     if (body->kind == kind) return true;
     if (!disturb(rigid, index)) return false;
     body_set_kind(body, &rigid->scene->bodies.items[index], kind);
-    body->off_path = true;
+    rigid->records[index].off_path = true;
 
+    rigid->clock.ticks[index] = kind == BODY_DYNAMIC && body->active ? 0 : NO_TICK;
     if (kind == BODY_KINEMATIC) return ARRAY_PUSH(*list, index) && sort_merge_tail(list, list->count - 1);
     size_t kept = 0;
     for (size_t i = 0; i < list->count; i++)
@@ -67,7 +69,7 @@ static bool enable(Rigid *rigid, uint32_t index, bool enabled) {
         sleep_deactivate(rigid, index);
         return true;
     }
-    if (path->count && !body->off_path &&
+    if (path->count && !rigid->records[index].off_path &&
         !actions_teleport(rigid, index, path_pose(path, rigid->step / rigid->scene->rate)))
         return false;
     return (body->kind != BODY_DYNAMIC || sleep_activate(rigid, index)) && disturb(rigid, index);
@@ -78,6 +80,7 @@ static bool change_velocity(Rigid *rigid, uint32_t index, const Action *action) 
     Body *body = &rigid->bodies[index];
     Vec3 zero = {0, 0, 0};
     if (!sleep_wake(rigid, index)) return false;
+    body->carry = zero;
     switch (action->kind) {
     case ACTION_IMPULSE:
         body_apply_impulse(body, action->vector, vec3_cross(action_arm(action, body), action->vector));
@@ -95,7 +98,7 @@ static bool change_velocity(Rigid *rigid, uint32_t index, const Action *action) 
         body->angular_velocity = action->vector;
         break;
     }
-    body->off_path = true;
+    rigid->records[index].off_path = true;
     body_obey_locks(body);
     return true;
 }
@@ -117,9 +120,7 @@ static bool apply_to_body(Rigid *rigid, uint32_t index, const Action *action) {
     case ACTION_DISABLE:
         return enable(rigid, index, action->kind == ACTION_ENABLE);
     default:
-        if (!change_velocity(rigid, index, action)) return false;
-        joints_brace(rigid, index);
-        return true;
+        return change_velocity(rigid, index, action);
     }
 }
 
@@ -175,7 +176,7 @@ void actions_clear_forces(Rigid *rigid) {
         for (uint32_t k = 0; k < action->targets.count; k++) {
             Body *body = &rigid->bodies[action->targets.items[k]];
             body->force = body->torque = (Vec3){0, 0, 0};
-            body->rest_time = 0;
+            rigid->records[action->targets.items[k]].rest.time = 0;
         }
         if (rigid->step + 1 < action->until) rigid->lasting.items[kept++] = rigid->lasting.items[i];
     }

@@ -1,6 +1,5 @@
 #include "sim/rigid/contacts.h"
 
-#include "sim/rigid/continuous.h"
 #include "sim/rigid/state.h"
 #include "sim/rigid/surface.h"
 
@@ -9,12 +8,8 @@ enum { TASKS_PER_THREAD = 4, FEWEST_PAIRS = 64 };
 // Pairs are asked for this far ahead: the processor drops a longer burst of requests.
 enum { PAIRS_AHEAD = 16 };
 
-// A pair that closes by more than its size in a step is tested where it is going to meet. A sweep ignores an
-// overlap shallower than this share of the size, which the next step undoes. Parts that are near already
-// are held to less, or one that skims the other would sink, and trip on the next.
-static const float SWEEP_DEPTH_SHARE = 0.05F;
-// A body is slender from this ratio of its principal inertias.
-static const float SLENDER_RATIO = 4;
+// A cylinder lies on its side where the normal is within this sine of square to its axis.
+static const float SIDE_SINE = 0.03F;
 // A one-way surface pushes along normals within 60 degrees of its way.
 static const float ONE_WAY_COSINE = 0.5F;
 
@@ -36,37 +31,9 @@ void contacts_free_scratch(ContactScratch *scratch) {
     ARRAY_FREE(scratch->touched_sleepers);
 }
 
-float contacts_slop(const Part *a, const Part *b) {
-    return float_min(CONTACTS_SLOP_SHARE * contacts_size(a, b), CONTACTS_LARGEST_SLOP);
-}
-
-bool contacts_are_continuous(const Rigid *rigid, uint32_t body_a, uint32_t body_b) {
-    return rigid->bodies[body_a].kind != BODY_DYNAMIC || rigid->bodies[body_b].kind != BODY_DYNAMIC ||
-           rigid->scene->bodies.items[body_a].ccd || rigid->scene->bodies.items[body_b].ccd;
-}
-
-bool contacts_at_fraction(const Rigid *rigid, ContactScratch *scratch, const MovingShape shapes[2],
-                          float fraction, Vec3 motion, float margin, float slop, NarrowResult *result) {
-    WorldPose a = cast_pose_at(&shapes[0], fraction), b = cast_pose_at(&shapes[1], fraction);
-    NarrowCache cache = {0};
-    NarrowPair pair = {.a = shapes[0].start.geometry,
-                       .b = shapes[1].start.geometry,
-                       .orientation_a = a.orientation,
-                       .orientation_b = b.orientation,
-                       .offset = dvec3_sub(b.position, a.position),
-                       .motion = motion,
-                       .margin = margin,
-                       .slop = slop,
-                       .cache = &cache};
-    return WIDE_PICK(rigid->isa, narrow_collide)(scratch->narrow, &pair, 1, result, &scratch->manifolds);
-}
-
-static MovingShape expected_motion(const Part *part, const Body *body) {
-    Vec3 zero = {0, 0, 0};
-    return (MovingShape){{part->geometry, part_pose(part, body_pose(body))},
-                         body->center,
-                         body->active ? body->expected_travel : zero,
-                         body->active ? body->expected_turn : zero};
+ContactState contacts_describe_point(const Rigid *rigid, uint32_t a, uint32_t b, const Patch *patch, uint32_t point) {
+    return (ContactState){count_min(a, b), count_max(a, b), dvec3_offset(rigid->bodies[a].center, patch_point(patch, point)),
+                          a < b ? patch->normal : vec3_negate(patch->normal), patch->separation[point], patch->impulse[point]};
 }
 
 // A body that meets a one-way surface from the wrong side passes until it is clear of it.
@@ -118,7 +85,7 @@ static bool order_patches(const Rigid *rigid, ContactScratch *scratch, LivePair 
     if (!whole &&
         !sort_out_manifolds(rigid, &scratch->manifolds, live, &result, &surface, site->slop, was_inside))
         return false;
-    bool disc = rigid->parts[pair->part_a].geometry->kind == GEOMETRY_CYLINDER;
+    bool disc = rigid->parts[pair->part_a].is_cylinder;
     const ScenePart *parts = rigid->scene->parts.items;
     pair->plain = whole && !patch_is_special(&surface) && !parts[pair->part_a].cell_materials &&
                   !parts[pair->part_b].cell_materials;
@@ -141,72 +108,67 @@ static bool order_patches(const Rigid *rigid, ContactScratch *scratch, LivePair 
     return true;
 }
 
-// Gives points the gaps from which `fraction` of the motion reaches them. Those that it never does are idle.
-static void rewind_manifold(Manifold *manifold, const MovingShape shapes[2], const PatchSite *site,
-                            float fraction) {
-    for (ManifoldPoint *point = manifold->points; point < manifold->points + manifold->count; point++) {
-        Vec3 arm_a = vec3_add(site->origin_from_a, point->position),
-             arm_b = vec3_add(site->origin_from_b, point->position);
-        Vec3 motion = vec3_sub(vec3_add(shapes[1].travel, vec3_cross(shapes[1].turn, arm_b)),
-                               vec3_add(shapes[0].travel, vec3_cross(shapes[0].turn, arm_a)));
-        float gap = point->separation - fraction * vec3_dot(motion, manifold->normal);
-        point->separation = gap < 0 ? PATCH_NO_POINT : gap;
+// The depth of a cylinder's core: see PatchSite.
+static float cylinder_rounding(const Rigid *rigid, uint32_t index, Vec3 normal) {
+    const Part *part = &rigid->parts[index];
+    const Body *body = &rigid->bodies[part->body];
+    Vec3 axis = quat_rotate(part_pose(part, body_pose(body)).orientation, (Vec3){0, 1, 0});
+    float lean = fabsf(vec3_dot(axis, normal)), roll = vec3_dot(axis, body->angular_velocity);
+    if (lean < SIDE_SINE) return part->radius;
+    bool on_rim = 1 - lean * lean > SIDE_SINE * SIDE_SINE;
+    return on_rim && 2 * roll * roll > vec3_length_squared(body->angular_velocity) ? -1.0F : 0.0F;
+}
+
+static void round_cylinders(const Rigid *rigid, ContactScratch *scratch, const Pair *pair, size_t first) {
+    bool a = rigid->parts[pair->part_a].is_cylinder, b = rigid->parts[pair->part_b].is_cylinder;
+    for (size_t i = first; (a || b) && i < scratch->orders.count; i++) {
+        PatchOrder *order = &scratch->orders.items[i];
+        Vec3 normal = scratch->manifolds.items[order->manifold].normal;
+        if (a) order->site.rounding_a = cylinder_rounding(rigid, pair->part_a, normal);
+        if (b) order->site.rounding_b = cylinder_rounding(rigid, pair->part_b, normal);
     }
 }
 
-// When two parts meet, as a share of the step; above 1 if they do not. A meeting that only their forces bring
-// about may never happen, as when a body that is borne up slides on to the next tile. The shapes then lose
-// those forces, and are tested at the end of their way, with a margin that covers the difference.
-static float find_impact(const Rigid *rigid, ContactScratch *scratch, const ContactTest *test, bool near,
-                         MovingShape shapes[2], float *margin) {
-    float depth = SWEEP_DEPTH_SHARE * test->site.size, slop = test->site.slop, forced = 0;
-    float fraction = cast_time_of_impact(&scratch->cast, &shapes[0], &shapes[1], near ? 2 * slop : depth, slop);
-    MovingShape coasting[2] = {shapes[0], shapes[1]};
-    for (int i = 0; i < 2; i++) {
-        const Body *body = &rigid->bodies[i ? test->live->body_b : test->live->body_a];
-        if (body->active) coasting[i].travel = vec3_scale(body->velocity, rigid->step_time);
-        forced += vec3_distance(coasting[i].travel, shapes[i].travel);
+// A normal from a test long before an impact sends the bodies the wrong way. How much that matters goes by the
+// impact's share of its island's energy. One that only stops them needs no test once they are near.
+static Approach foresee_impact(const Rigid *rigid, const ContactScratch *scratch, const ContactTest *test, size_t first) {
+    const SolverSettings *settings = &rigid->scene->solver;
+    Approach approach = {.time = INFINITY};
+    for (size_t i = first; rigid->has_bounces && i < scratch->orders.count; i++) approach.bounces |= scratch->orders.items[i].grip.restitution > 0;
+    float share = approach.bounces ? settings->tolerance : TUNE_IMPACT_TRAVEL * tune_coarseness(settings);
+    float horizon = rigid->clock.horizon, fastest = 0;
+    if (test->speed * horizon <= share * test->site.size) return approach;
+    const Body *a = &rigid->bodies[test->live->body_a], *b = &rigid->bodies[test->live->body_b];
+    approach.least = share * test->site.size / test->speed;
+    for (const PatchOrder *order = scratch->orders.items + first; order < scratch->orders.items + scratch->orders.count; order++) {
+        const Manifold *manifold = &scratch->manifolds.items[order->manifold];
+        for (const ManifoldPoint *point = manifold->points; point < manifold->points + manifold->count; point++) {
+            Vec3 parting = vec3_sub(body_velocity_at(b, vec3_add(test->site.origin_from_b, point->position)),
+                                    body_velocity_at(a, vec3_add(test->site.origin_from_a, point->position)));
+            float speed = -vec3_dot(parting, manifold->normal), gap = float_max(point->separation, 0);
+            if (speed * horizon <= gap || (!approach.bounces && gap < speed * approach.least)) continue;
+            approach.time = float_min(approach.time, gap / speed);
+            fastest = float_max(fastest, speed);
+        }
     }
-    if (fraction > 1 || forced < depth / 2 ||
-        cast_time_of_impact(&scratch->cast, &coasting[0], &coasting[1], depth, slop) <= 1)
-        return fraction;
-    shapes[0] = coasting[0];
-    shapes[1] = coasting[1];
-    *margin += forced;
-    return 1;
+    float inverse_mass = vec3_largest(a->inverse_mass) + vec3_largest(b->inverse_mass);
+    if (fastest > 0) approach.leeway = approach.least * 2 * inverse_mass / (fastest * fastest);
+    return approach;
 }
 
-// Orders the contacts of the moment when a fast pair meets.
-static bool order_impact(const Rigid *rigid, ContactScratch *scratch, const ContactTest *test, bool near,
-                         bool was_inside) {
-    LivePair *live = test->live;
-    const Pair *pair = &rigid->pairs.pool.items[live->pair];
-    MovingShape shapes[2] = {expected_motion(&rigid->parts[pair->part_a], &rigid->bodies[live->body_a]),
-                             expected_motion(&rigid->parts[pair->part_b], &rigid->bodies[live->body_b])};
-    PatchSite site = test->site;
-    float margin = site.size / 2, fraction = find_impact(rigid, scratch, test, near, shapes, &margin);
-    if (fraction > 1) return true;
-    NarrowResult result;
-    Vec3 motion = vec3_scale(
-        vec3_sub(rigid->bodies[live->body_b].velocity, rigid->bodies[live->body_a].velocity), rigid->step_time);
-    if (!contacts_at_fraction(rigid, scratch, shapes, fraction, motion, margin, site.slop, &result))
-        return false;
-    if (result.count == 0) return true;
-    DVec3 origin = cast_pose_at(&shapes[0], fraction).position;
-    site.origin_from_a =
-        vec3_add_scaled(dvec3_difference(origin, shapes[0].center), shapes[0].travel, -fraction);
-    site.origin_from_b =
-        vec3_add_scaled(dvec3_difference(origin, shapes[1].center), shapes[1].travel, -fraction);
-    size_t first = scratch->orders.count;
-    if (!order_patches(rigid, scratch, live, result, &site, was_inside)) return false;
-    for (size_t i = first; i < scratch->orders.count; i++)
-        rewind_manifold(&scratch->manifolds.items[scratch->orders.items[i].manifold], shapes, &site, fraction);
-    return true;
+// The time in which a pair could close by all that its test looked across, or that it found clear.
+static float find_time_limit(const Rigid *rigid, const ContactTest *test, float margin, const NarrowResult *result) {
+    const SceneBody *a = &rigid->scene->bodies.items[test->live->body_a], *b = &rigid->scene->bodies.items[test->live->body_b];
+    if (test->shortfall <= 0) return INFINITY;
+    if (rigid->has_own_solver && !a->ccd && !b->ccd && rigid->bodies[test->live->body_a].kind == BODY_DYNAMIC &&
+        rigid->bodies[test->live->body_b].kind == BODY_DYNAMIC)
+        return INFINITY;
+    float way = result->count ? margin : float_max(margin, result->clearance);
+    return 2 * way / (test->speed + sqrtf(test->speed * test->speed + 2 * test->acceleration * way));
 }
 
-// Tells the pair's orders, from `first`, where their patches go. The first `heirs` take over the old forces.
-static inline bool place_orders(ContactScratch *scratch, LivePair *live, Pair *pair, size_t first,
-                                uint32_t heirs) {
+// Tells the pair's orders, from `first`, where their patches go, and which old ones they take over from.
+static inline bool place_orders(ContactScratch *scratch, LivePair *live, Pair *pair, size_t first) {
     uint32_t count = (uint32_t)(scratch->orders.count - first), old_count = live->patch_count, points = 0;
     live->patch_count = count;
     if (count == 0) return true;
@@ -217,7 +179,7 @@ static inline bool place_orders(ContactScratch *scratch, LivePair *live, Pair *p
     } else {
         Patch *copies = scratch->bequests.items + scratch->bequests.count;
         scratch->bequests.count +=
-            (size_t)(patch_bequeath(orders, heirs ? heirs : count, scratch->manifolds.items, pair_patches(pair),
+            (size_t)(patch_bequeath(orders, count, scratch->manifolds.items, pair_patches(pair),
                                     old_count, copies) -
                      copies);
         if (!pair_reserve(pair, count)) return false;
@@ -231,27 +193,15 @@ static inline bool place_orders(ContactScratch *scratch, LivePair *live, Pair *p
     return true;
 }
 
-// The solver would strike a body with the arms of its pose at the impact and the inertia of its pose now, from
-// which a rod that turns in between gains energy. The sweep after the solver has both, but knows no joints.
-static bool is_left_to_sweep(const Rigid *rigid, uint32_t index) {
-    const Body *body = &rigid->bodies[index];
-    const uint32_t *joints = &rigid->joints.first_of_body[index];
-    return body->kind == BODY_DYNAMIC && body->active && joints[0] == joints[1] &&
-           vec3_largest(body->inverse_inertia) > SLENDER_RATIO * vec3_smallest(body->inverse_inertia) &&
-           vec3_length(body->expected_turn) * body->spin_reach > FAR_SWING * body->size;
-}
-
-static bool finish_test(const Rigid *rigid, ContactScratch *scratch, const ContactTest *test,
-                        const NarrowResult *result) {
+static bool finish_test(const Rigid *rigid, ContactScratch *scratch, const ContactTest *test, float margin, const NarrowResult *result) {
     LivePair *live = test->live;
     Pair *pair = &rigid->pairs.pool.items[live->pair];
     bool was_inside = live->inside;
     size_t first = scratch->orders.count;
     live->inside = false;
-    live->load = 0;
-    live->freshness = test->swept     ? -1
-                      : result->count ? test->reuse
-                                      : test->leeway + float_max(result->clearance - test->near, 0);
+    live->load = live->strain_energy = 0;
+    live->freshness = live->out_of_step ? -1 : result->count ? test->reuse : test->leeway + float_max(result->clearance - test->near, 0);
+    live->time_limit = find_time_limit(rigid, test, margin, result);
     if (result->count && pair->plain) {
         if (!ARRAY_RESERVE(scratch->orders, first + result->count)) return false;
         for (uint32_t i = 0; i < result->count; i++)
@@ -259,11 +209,9 @@ static bool finish_test(const Rigid *rigid, ContactScratch *scratch, const Conta
     } else if (result->count && !order_patches(rigid, scratch, live, *result, &test->site, was_inside)) {
         return false;
     }
-    uint32_t heirs = (uint32_t)(scratch->orders.count - first);
-    if (test->swept && !is_left_to_sweep(rigid, live->body_a) && !is_left_to_sweep(rigid, live->body_b) &&
-        !order_impact(rigid, scratch, test, heirs > 0, was_inside))
-        return false;
-    return place_orders(scratch, live, pair, first, heirs);
+    round_cylinders(rigid, scratch, pair, first);
+    live->approach = first < scratch->orders.count ? foresee_impact(rigid, scratch, test, first) : (Approach){.time = INFINITY};
+    return place_orders(scratch, live, pair, first);
 }
 
 // Whether a pair that is not fresh goes on to the narrow phase. Pairs that are not solid are tested after the
@@ -277,7 +225,7 @@ static bool needs_test(const Rigid *rigid, ContactScratch *scratch, LivePair *li
     const Bounds *boxes = rigid->proxies.boxes;
     if (!bounds_overlap(boxes[broad_pair_low(live->key)], boxes[broad_pair_high(live->key)]))
         live->role = PAIR_ENDED;
-    if (live->role == PAIR_SOLID && live->tested) return true;
+    if (live->role == PAIR_SOLID && live->round == rigid->clock.round) return true;
     if (live->role != PAIR_SOLID) live->patch_count = 0;
     scratch->has_ended_pairs |= live->role == PAIR_ENDED;
     scratch->bench->kept[scratch->bench->kept_count++] = live;
@@ -288,12 +236,19 @@ static bool needs_test(const Rigid *rigid, ContactScratch *scratch, LivePair *li
 static inline bool sum_up(const Rigid *rigid, ContactScratch *scratch, LivePair *live) {
     const Body *a = &rigid->bodies[live->body_a], *b = &rigid->bodies[live->body_b];
     const Patch *patches = pair_patches(&rigid->pairs.pool.items[live->pair]);
-    float load = 0;
-    for (uint32_t i = 0; i < live->patch_count; i++) load = float_max(load, patches[i].load);
+    float load = 0, strain_energy = 0;
+    for (uint32_t i = 0; i < live->patch_count; i++) {
+        load = float_max(load, patches[i].load);
+        strain_energy += patches[i].strain_energy;
+    }
     live->load = load;
+    live->strain_energy = strain_energy;
+    live->has_more = rigid->pairs.pool.items[live->pair].more != NULL;
     bool sleeps = (!a->active & (a->kind == BODY_DYNAMIC)) | (!b->active & (b->kind == BODY_DYNAMIC));
-    if (!sleeps || live->patch_count == 0 || a->active == b->active) return true;
-    return ARRAY_PUSH(scratch->touched_sleepers, a->active ? live->body_b : live->body_a);
+    if (!sleeps || a->active == b->active) return true;
+    // A kinematic body takes no short strides of its own, so a sleeper that it may reach has to.
+    bool threatened = live->time_limit < rigid->clock.horizon && (a->kind == BODY_KINEMATIC || b->kind == BODY_KINEMATIC);
+    return (live->patch_count == 0 && !threatened) || ARRAY_PUSH(scratch->touched_sleepers, a->active ? live->body_b : live->body_a);
 }
 
 static bool choose_tests(const Rigid *rigid, ContactScratch *scratch) {
@@ -320,8 +275,8 @@ static bool run_tests(const Rigid *rigid, ContactScratch *scratch) {
         return false;
     for (uint32_t i = 0; i < bench->test_count; i++) {
         LivePair *live = bench->tests[i].live;
-        if (!finish_test(rigid, scratch, &bench->tests[i], &bench->results[i])) return false;
-        if (live->patch_count == 0) continue;
+        if (!finish_test(rigid, scratch, &bench->tests[i], bench->pairs[i].margin, &bench->results[i])) return false;
+        if (live->patch_count == 0 && live->time_limit == INFINITY) continue;
         prefetch_bytes(pair_patches(&rigid->pairs.pool.items[live->pair]), sizeof(Patch));
         bench->kept[bench->kept_count++] = live;
     }
@@ -329,7 +284,7 @@ static bool run_tests(const Rigid *rigid, ContactScratch *scratch) {
     for (size_t i = 0; i < scratch->specials.count; i++)
         patch_set_special(scratch->orders.items[scratch->specials.items[i].order].patch,
                           &scratch->specials.items[i].surface);
-    return !scratch->cast.failed;
+    return true;
 }
 
 static inline void prefetch_kept(const Rigid *rigid, const ContactBench *bench, uint32_t index) {
@@ -337,21 +292,21 @@ static inline void prefetch_kept(const Rigid *rigid, const ContactBench *bench, 
     const Pair *pair = &rigid->pairs.pool.items[bench->kept[index]->pair];
     prefetch_bytes(pair, offsetof(Pair, cache));
     prefetch_bytes(&pair->first.load, sizeof pair->first.load);
+    prefetch_bytes(&pair->first.strain_energy, sizeof pair->first.strain_energy);
 }
 
-typedef struct Round {
+typedef struct ContactRound {
     Rigid *rigid;
     uint32_t pairs_per_task;
-    bool first;
-} Round;
+} ContactRound;
 
 static void contact_task(void *context, uint32_t task, uint32_t worker) {
-    const Round *round = context;
+    const ContactRound *round = context;
     Rigid *rigid = round->rigid;
     ContactScratch *scratch = &rigid->workers[worker].contacts;
     ContactBench *bench = scratch->bench;
-    TaskRange range = tasks_range(task, rigid->pairs.live.count, round->pairs_per_task);
-    WIDE_PICK(rigid->isa, contacts_sift)(rigid, range, round->first, bench);
+    TaskRange range = tasks_range(task, rigid->clock.due_pairs.count, round->pairs_per_task);
+    WIDE_PICK(rigid->isa, contacts_sift)(rigid, range, bench);
     for (uint32_t i = 0; i < PAIRS_AHEAD; i++) prefetch_kept(rigid, bench, i);
     bool done = choose_tests(rigid, scratch) && (bench->test_count == 0 || run_tests(rigid, scratch));
     for (uint32_t i = 0; done && i < bench->kept_count; i++) {
@@ -361,24 +316,20 @@ static void contact_task(void *context, uint32_t task, uint32_t worker) {
     if (!done) rigid->workers[worker].failed = true;
 }
 
-bool contacts_update(Rigid *rigid, bool first_round) {
-    size_t count = rigid->pairs.live.count;
+bool contacts_update(Rigid *rigid) {
+    size_t count = rigid->clock.due_pairs.count;
     uint32_t share = tasks_needed(count, TASKS_PER_THREAD * rigid->worker_count);
-    Round round = {rigid,
-                   share < FEWEST_PAIRS        ? FEWEST_PAIRS
-                   : share < CONTACTS_PER_TASK ? share
-                                               : CONTACTS_PER_TASK,
-                   first_round};
+    ContactRound round = {rigid, count_min(count_max(share, FEWEST_PAIRS), CONTACTS_PER_TASK)};
     tasks_run(rigid->tasks, tasks_needed(count, round.pairs_per_task), contact_task, &round);
-    bool has_ended_pairs = false;
+    clock_settle_loans(rigid);
     for (uint32_t i = 0; i < rigid->worker_count; i++) {
         ContactScratch *scratch = &rigid->workers[i].contacts;
         if (rigid->workers[i].failed) return false;
         for (size_t k = 0; k < scratch->touched_sleepers.count; k++)
             if (!sleep_wake(rigid, scratch->touched_sleepers.items[k])) return false;
-        has_ended_pairs |= scratch->has_ended_pairs;
+        rigid->pairs.has_ended |= scratch->has_ended_pairs;
         scratch->touched_sleepers.count = 0;
         scratch->has_ended_pairs = false;
     }
-    return !has_ended_pairs || pairs_retire(rigid);
+    return true;
 }

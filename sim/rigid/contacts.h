@@ -7,17 +7,16 @@
 
 enum { CONTACTS_PER_TASK = 256 };
 
-// An overlap under this share of a pair's size, and this many metres, is a graze.
-#define CONTACTS_SLOP_SHARE 0.005F
-#define CONTACTS_LARGEST_SLOP 0.002F
-
-// One pair on its way through the narrow phase. It starts with three rows.
+// One pair on its way through the narrow phase. It starts with five rows.
 typedef struct ContactTest {
     PatchSite site;
-    float reuse;   // how far the bodies may move against each other before their contacts are stale
-    float near;    // the gap under which they need contacts even if they are not closing
-    int32_t swept; // not 0 if they close so fast that they are tested where they are going to meet, too
-    float leeway;  // the part of `near` that they may use up before they are tested again, if they are apart
+    float reuse;  // how far the bodies may move against each other before their contacts are stale
+    float near;   // the gap under which they need contacts even if they are not closing
+    float speed;  // the most at which they can be closing
+    float leeway; // the part of `near` that they may use up before they are tested again, if they are apart
+    float acceleration;
+    float shortfall; // how much further they can close before the horizon than the test looks
+    float padding[2];
     LivePair *live;
 } ContactTest;
 
@@ -52,22 +51,26 @@ typedef struct ContactScratch {
 bool contacts_create_scratch(ContactScratch *scratch, Isa isa);
 void contacts_free_scratch(ContactScratch *scratch);
 
-// Tests the live pairs that have not been tested in this step, and wakes the sleepers that they touch.
-bool contacts_update(Rigid *rigid, bool first_round);
+// Tests the round's pairs that have not been looked at in it, and wakes the sleepers that they touch.
+bool contacts_update(Rigid *rigid);
 
-// Sorts a range of the live pairs into the bench's stale and kept ones, and those that are still apart.
-WIDE_DECLARE(void, contacts_sift, (const Rigid *rigid, TaskRange range, bool first_round, ContactBench *bench));
+// Sorts a range of the round's pairs into the bench's stale and kept ones, and those that are still apart.
+WIDE_DECLARE(void, contacts_sift, (const Rigid *rigid, TaskRange range, ContactBench *bench));
 // Completes the bench's tests, which have their live pairs, and fills in its pairs.
 WIDE_DECLARE(void, contacts_describe, (const Rigid *rigid, ContactBench *bench));
+
+// A point of a patch between two bodies, with the lower body first.
+ContactState contacts_describe_point(const Rigid *rigid, uint32_t a, uint32_t b, const Patch *patch, uint32_t point);
 
 // The tolerances of a pair of parts.
 static inline float contacts_size(const Part *a, const Part *b) {
     return float_min(float_min(a->size, b->size), 2 * a->geometry->reach);
 }
-float contacts_slop(const Part *a, const Part *b);
-// Whether a pair is kept from passing through each other at any speed.
-bool contacts_are_continuous(const Rigid *rigid, uint32_t body_a, uint32_t body_b);
-// The manifolds of two parts, a the one of smaller reach, when their shapes are at `fraction` of their way.
-// They leave out what b's `motion` against a would only graze.
-bool contacts_at_fraction(const Rigid *rigid, ContactScratch *scratch, const MovingShape shapes[2],
-                          float fraction, Vec3 motion, float margin, float slop, NarrowResult *result);
+// An overlap under this share of that size, and under this many metres, is a graze. The narrow phase's rounding
+// sets the least share.
+static inline float contacts_slop_share(const SolverSettings *settings) { return float_clamp(settings->tolerance / 4, 2e-4F, 0.005F); }
+#define CONTACTS_LARGEST_SLOP 0.002F
+
+static inline float contacts_slop(const SolverSettings *settings, const Part *a, const Part *b) {
+    return float_min(contacts_slop_share(settings) * contacts_size(a, b), CONTACTS_LARGEST_SLOP);
+}

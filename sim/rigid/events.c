@@ -10,14 +10,56 @@ static const float OVERLAP_SLOPS = 4;
 enum { PAIRS_PER_TASK = 64 };
 
 void touches_free(Touches *touches) {
+    ARRAY_FREE(touches->spent);
     ARRAY_FREE(touches->current);
     ARRAY_FREE(touches->found);
     ARRAY_FREE(touches->next);
 }
 
-bool touches_add_hit(Rigid *rigid, uint32_t body_a, uint32_t body_b, float impulse) {
-    return !rigid->wants_events ||
-           ARRAY_PUSH(rigid->touches.found, (Touch){broad_pair(body_a, body_b), impulse, true, false});
+static bool note_spent(Rigid *rigid, const LivePair *live) {
+    Patch *patches = pair_patches(&rigid->pairs.pool.items[live->pair]);
+    const BodyRecord *record = &rigid->records[rigid->bodies[live->body_a].kind == BODY_DYNAMIC ? live->body_a : live->body_b];
+    bool of_this_step = record->moved_step == rigid->step + 1;
+    for (Patch *patch = patches; patch < patches + live->patch_count; patch++) {
+        for (uint32_t i = 0; i < patch->count; i++) {
+            SpentContact spent = {live->key, (uint32_t)rigid->touches.spent.count, false, contacts_describe_point(rigid, live->body_a, live->body_b, patch, i)};
+            spent.contact.impulse *= record->kept_share;
+            patch->impulse[i] = 0;
+            if (of_this_step && spent.contact.impulse > 0 && !ARRAY_PUSH(rigid->touches.spent, spent)) return false;
+        }
+    }
+    return true;
+}
+
+bool touches_note_spent(Rigid *rigid) {
+    const RoundClock *clock = &rigid->clock;
+    for (size_t i = 0; rigid->wants_impulses && clock->tick + clock->interval > 0 && i < clock->due_pairs.count; i++)
+        if (!note_spent(rigid, &rigid->pairs.live.items[clock->due_pairs.items[i]])) return false;
+    return true;
+}
+
+static int compare_spent(const void *left, const void *right) {
+    const SpentContact *a = left, *b = right;
+    if (a->key != b->key) return a->key > b->key ? 1 : -1;
+    return (a->order > b->order) - (a->order < b->order);
+}
+
+// The sum stands at the point that has given most.
+void touches_merge_spent(Touches *touches) {
+    SpentContact *spent = touches->spent.items;
+    size_t kept = 0;
+    if (touches->spent.count) qsort(spent, touches->spent.count, sizeof *spent, compare_spent);
+    for (size_t i = 0; i < touches->spent.count; kept++) {
+        SpentContact most = spent[i];
+        float sum = 0;
+        for (; i < touches->spent.count && spent[i].key == most.key; i++) {
+            sum += spent[i].contact.impulse;
+            if (spent[i].contact.impulse > most.contact.impulse) most = spent[i];
+        }
+        most.contact.impulse = sum;
+        spent[kept] = most;
+    }
+    touches->spent.count = kept;
 }
 
 // A body that crosses a trigger within one step is in it for that step.
@@ -28,7 +70,7 @@ static void overlap_task(void *context, uint32_t task, uint32_t worker) {
     for (LivePair *live = rigid->pairs.live.items + range.begin; live < rigid->pairs.live.items + range.end;
          live++) {
         const Body *a = &rigid->bodies[live->body_a], *b = &rigid->bodies[live->body_b];
-        if (live->role == PAIR_SOLID || (live->freshness >= 0 && !a->active && !b->active)) continue;
+        if (live->role == PAIR_SOLID || live->role == PAIR_ENDED || (live->freshness >= 0 && !a->active && !b->active)) continue;
         const Part *part_a = &rigid->parts[rigid->pairs.pool.items[live->pair].part_a],
                    *part_b = &rigid->parts[rigid->pairs.pool.items[live->pair].part_b];
         bool was_inside = live->inside;
@@ -36,14 +78,15 @@ static void overlap_task(void *context, uint32_t task, uint32_t worker) {
         live->inside = cast_overlap(scratch, (PlacedShape){part_a->geometry, part_pose(part_a, body_pose(a))},
                                     (PlacedShape){part_b->geometry, part_pose(part_b, body_pose(b))});
         if (live->inside || was_inside) continue;
-        MovingShape first = part_last_motion(part_a, a), second = part_last_motion(part_b, b);
-        float slop = contacts_slop(part_a, part_b);
+        MovingShape first = part_last_motion(part_a, a, &rigid->records[live->body_a]), second = part_last_motion(part_b, b, &rigid->records[live->body_b]);
+        float slop = contacts_slop(&rigid->scene->solver, part_a, part_b);
         live->inside = cast_time_of_impact(scratch, &first, &second, 2 * slop, slop) <= 1;
     }
     rigid->workers[worker].failed |= scratch->failed;
 }
 
 static bool find_touch(Rigid *rigid, const LivePair *live) {
+    if (live->role == PAIR_ENDED) return true;
     Touch touch = {broad_pair(live->body_a, live->body_b), 0, live->role != PAIR_SOLID,
                    live->role == PAIR_TRIGGER};
     bool near = live->role != PAIR_SOLID && live->inside;
@@ -93,7 +136,7 @@ static bool report(Rigid *rigid, Touch touch, bool begins) {
 static bool lasts_asleep(const Rigid *rigid, Touch touch) {
     const Body *a = &rigid->bodies[broad_pair_low(touch.key)], *b = &rigid->bodies[broad_pair_high(touch.key)];
     return !touch.trigger && !a->active && !b->active && !a->disabled && !b->disabled &&
-           a->teleport_step != rigid->step && b->teleport_step != rigid->step &&
+           rigid->records[broad_pair_low(touch.key)].teleport_step != rigid->step && rigid->records[broad_pair_high(touch.key)].teleport_step != rigid->step &&
            (a->kind == BODY_DYNAMIC || b->kind == BODY_DYNAMIC);
 }
 
@@ -123,6 +166,10 @@ bool touches_update(Rigid *rigid) {
     if (rigid_has_failed(rigid)) return false;
     for (size_t i = 0; i < rigid->pairs.live.count; i++)
         if (!find_touch(rigid, &rigid->pairs.live.items[i])) return false;
+    for (size_t i = 0; i < rigid->touches.spent.count; i++) {
+        const ContactState *contact = &rigid->touches.spent.items[i].contact;
+        if (!ARRAY_PUSH(rigid->touches.found, (Touch){broad_pair(contact->a, contact->b), contact->impulse, true, false})) return false;
+    }
     merge_parts(&rigid->touches.found);
     return compare_with_last_step(rigid);
 }

@@ -13,12 +13,22 @@ typedef struct Touch {
 
 typedef ARRAY(Touch) TouchArray;
 
+// What a pair's contacts gave in a stride that was not the step's last.
+typedef struct SpentContact {
+    BroadPair key; // of the parts
+    uint32_t order;
+    bool listed;
+    ContactState contact;
+} SpentContact;
+
 typedef struct Touches {
+    ARRAY(SpentContact) spent; // of this step; at its end, sorted and one for each pair
     TouchArray current; // sorted, one for each pair of bodies
     TouchArray found, next;
 } Touches;
 
 void touches_free(Touches *touches);
-// Notes a hit that no contact stands for.
-bool touches_add_hit(Rigid *rigid, uint32_t body_a, uint32_t body_b, float impulse);
+// Takes the impulses out of the round's patches before those are renewed.
+bool touches_note_spent(Rigid *rigid);
+void touches_merge_spent(Touches *touches);
 bool touches_update(Rigid *rigid);

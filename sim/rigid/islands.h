@@ -1,106 +1,70 @@
-// Islands: the awake bodies that can affect each other in this step, gathered into groups for the solver.
+// Islands: the bodies of a round that can affect each other in their next stride, gathered into groups for the
+// solver. Each bool is false when memory runs out.
 #pragma once
 
-#include "sim/rigid/effort.h"
-#include "sim/rigid/view.h"
+#include "sim/rigid/pairs.h"
+#include "sim/rigid/record.h"
+#include "sim/solver/problem.h"
 
-// The kinds of link below LINK_COUPLING are contact patches of one, two and more points.
-enum { LINK_ONE_POINT, LINK_TWO_POINTS, LINK_MANY_POINTS, LINK_COUPLING, LINK_FIRST_JOINT };
+// What an island's tries at one stride have come to so far.
+typedef struct Tries {
+    uint32_t count;
+    float new_error, tree_error, gain; // of the last
+} Tries;
 
-// A link knows a dynamic body by its place in its island, a moving kinematic one by its index plus this, and
-// any other as NO_INDEX.
-#define PLACE_MOVING 0x80000000U
-
-// One constraint between two bodies; a coupling has two more, in its own record.
-typedef struct Link {
-    uint32_t a, b;
-    uint32_t item; // the pair, joint block or coupling
-    uint32_t patch;
-    uint32_t kind; // LINK_FIRST_JOINT plus the shape, for a joint block
-    float load;    // of a contact's pair
-} Link;
-
-typedef ARRAY(Link) LinkArray;
-
-// How much an island's excess of energy is. After a gross one, its bodies cannot be in the right places.
-typedef enum Gain { GAIN_SLIGHT, GAIN_MARKED, GAIN_GROSS } Gain;
-
-// What the balance of an island's energy is drawn from: see sim/solver/balance.h. Energies are in joules.
-typedef struct Ledger {
-    bool jointed;
-    bool crushable;       // its joints can drive a light body into a heavy one
-    float mass, strength; // the sums of its bodies' masses, and of those times their spans
-    float credit;         // what it has lost of late, or if negative gained
-
-    // Of the last try at this step.
-    float new_credit;
-    float excess; // what it has gained from nowhere
-    Gain gain;
-    bool crushed; // a contact has sunk far
-    bool jolted;  // the excess may lie in its springs
-} Ledger;
-
-// Whether its island is to be solved again. More effort would not stop a gain by contacts, which are found once
-// a step.
-static inline bool ledger_is_suspect(const Ledger *ledger) {
-    return ledger->crushed || ledger->gain >= (ledger->jointed ? GAIN_MARKED : GAIN_GROSS);
-}
-
-typedef struct Island {
-    uint32_t first_body, body_count, first_link, link_count;
-    uint32_t next; // in its group
-
-    bool supported; // linked to something that cannot be pushed
-    bool driven;    // by a moving kinematic body, a conveyor or a motor, and so it stays awake
+// How an island is to take its stride, and what that is chosen from: see step_control.h.
+typedef struct IslandPlan {
     Effort effort;
-    Ledger ledger;
-} Island;
+    uint32_t ticks;
+    float rate; // substeps a second, but for rounding to the stride
+    Tries tries;
+    EffortMemory memory;
+    float longest;    // seconds that the stride may be
+    float least_rate; // substeps a second, whatever its loads
+    float weight;     // times size, summed over its bodies
+    uint32_t joint_count, position_iterations, velocity_iterations;
+    bool has_loops;  // of rigid joints
+    bool all_direct; // sweeps have stalled
+    bool supported;  // by something that cannot be pushed
+    bool driven;     // by a moving kinematic body, a conveyor or a motor, and so it stays awake
+    bool drowsy;     // it may sleep after the stride
 
-// Islands of equal effort that share the lanes, and that fit the cache together. Grouping changes no result.
-typedef struct Group {
-    uint32_t first_island, last_island, body_count, link_count;
-    uint32_t levels; // how many times its one island is to be halved
-    Effort effort;
-} Group;
+    // Of the stride as it was taken.
+    float energy_removed;
+    double work;
+} IslandPlan;
 
 // A body while the islands are found. Outside that, `place` is NO_INDEX.
 typedef struct IslandNode {
-    uint32_t parent, link_count, island, place;
+    uint32_t parent, constraint_count, island, place;
 } IslandNode;
-
-// Working memory for the survey of an island: its nth body, and its nth layer.
-typedef struct SurveyEntry {
-    uint32_t depth, new_depth, link_count;
-    float span;
-    float layer_mass, layer_strength;
-} SurveyEntry;
 
 // A touching pair as it was when the islands were found.
 typedef struct Bond {
     uint64_t key;
-    uint32_t first_link, link_count;
+    uint32_t first, count; // of its constraints
 } Bond;
 
 typedef struct Islands {
     ARRAY(Island) list;
+    ARRAY(IslandPlan) plans; // beside that
     ARRAY(Group) groups;
-    IndexArray bodies; // island by island
-    LinkArray links;   // likewise; within an island, joints in order and then contacts in order
+    IndexArray bodies;           // island by island
+    ConstraintArray constraints; // likewise; within an island, joints in order and then contacts in order
+    ARRAY(Approach) approaches;  // beside those
 
-    bool same_members;   // no body has woken, slept or changed since they were found, and no joint has broken
-    IndexArray touching; // the live pairs that have patches
-    ARRAY(Bond) bonds;   // in their order
-    IslandNode *nodes;   // for each body
-    ARRAY(SurveyEntry) survey; // beside `bodies`
-    IndexArray open_groups;    // the last of each effort
+    bool same_members;      // the round has the bodies that they were found for, with no change in any or its joints
+    bool are_all;           // those were all awake bodies
+    IndexArray touching;    // the round's pairs that have patches
+    ARRAY(Bond) bonds;      // in their order
+    IslandNode *nodes;      // for each body
+    IndexArray open_groups; // the last of each effort
 } Islands;
 
 bool islands_create(Islands *islands, size_t body_count);
 void islands_free(Islands *islands);
+// Also hands the pairs' limits on the stride to their bodies.
 bool islands_build(Rigid *rigid);
-
+// Once they have their plans.
+bool islands_group(Islands *islands);
 Group islands_group_alone(Islands *islands, uint32_t index);
-// Moves the suspect islands from a group to the front of a list. Returns whether the group has others left.
-bool islands_take_suspects(Islands *islands, Group *group, uint32_t *list);
-// Makes an island's next steps start from an effort that it has turned out to need.
-void islands_hold_effort(Rigid *rigid, const Island *island, Effort effort);

@@ -52,16 +52,16 @@ static void hold_block(Holding *holding, const JointBlock *block, const Body *bo
     const Rigid *rigid = holding->rigid;
     const JointShape *shape = &rigid->joints.shapes.items[block->shape];
     Quat frame = quat_mul(rigid->bodies[block->bodies[0]].orientation, block->frame_a);
-    Vec3 arm = dvec3_difference(joints_anchor(rigid, block, 1), body->center), zero = {0, 0, 0};
+    Vec3 arm = dvec3_difference(joints_anchor(&rigid->joints, rigid->bodies, block, 1), body->center), zero = {0, 0, 0};
     for (uint32_t i = 0; i < shape->solved; i++) {
         const FreeRow *row =
             i < shape->locked ? NULL : &rigid->joints.rows.items[block->first_row + i - shape->locked];
-        if (row && (row->force == 0 || row->max_force > 0 || spring_is_set(row->limit_spring))) continue;
+        if (row && (block->forces[i] == 0 || row->max_force > 0 || spring_is_set(row->limit_spring))) continue;
         RowKind kind = shape->rows[i];
         Vec3 way = {(float)(kind.axis == 0), (float)(kind.axis == 1), (float)(kind.axis == 2)};
         if (kind.measure != MEASURE_POINT) way = quat_rotate(frame, way);
         if (kind.measure == MEASURE_DISTANCE)
-            way = dvec3_difference(joints_anchor(rigid, block, 1), joints_anchor(rigid, block, 0));
+            way = dvec3_difference(joints_anchor(&rigid->joints, rigid->bodies, block, 1), joints_anchor(&rigid->joints, rigid->bodies, block, 0));
         if (kind.measure <= MEASURE_DISTANCE) hold(holding, way, vec3_cross(arm, way));
         if (kind.measure >= MEASURE_TURN && kind.measure <= MEASURE_TILT) hold(holding, zero, way);
     }
@@ -69,27 +69,29 @@ static void hold_block(Holding *holding, const JointBlock *block, const Body *bo
 
 // The one block of the body's nth joint, or NULL if that is out of use or is a coupling.
 static const JointBlock *block_of(const Rigid *rigid, uint32_t place, uint32_t body, uint32_t *other) {
-    const Joint *joint = &rigid->joints.list[rigid->joints.of_body[place]];
-    if (joint->block_count == 0 || !joints_is_in_use(rigid, rigid->joints.of_body[place])) return NULL;
+    const Joint *joint = &rigid->joints.list[rigid->joint_records.of_body[place]];
+    if (joint->block_count == 0 || !joints_is_in_use(rigid, rigid->joint_records.of_body[place])) return NULL;
     const JointBlock *block = &rigid->joints.blocks.items[joint->first_block];
     *other = block->bodies[block->bodies[0] == body];
     return block;
 }
 
-// Whether a body cannot be pushed, or a chain of welds leads from it to one that cannot.
-static bool is_support(const Rigid *rigid, uint32_t body) {
-    const Joints *joints = &rigid->joints;
-    while (rigid->bodies[body].kind == BODY_DYNAMIC) {
-        uint32_t next = NO_INDEX, other = 0;
-        for (uint32_t i = joints->first_of_body[body]; i < joints->first_of_body[body + 1]; i++) {
-            const JointBlock *block = block_of(rigid, i, body, &other);
-            if (!block || joints->shapes.items[block->shape].locked < FREEDOMS) continue;
-            if (rigid->bodies[other].kind != BODY_DYNAMIC ||
-                rigid->bodies[other].depth < rigid->bodies[body].depth)
-                next = other;
+// Whether a body cannot be pushed, or a chain of welds leads from it to one that cannot. A walk that keeps to the
+// next weld round each body goes through all of a tree, and comes back to where it began.
+static bool is_support(const Rigid *rigid, uint32_t start) {
+    const JointRecords *records = &rigid->joint_records;
+    const JointBlock *last = NULL, *first = NULL;
+    for (uint32_t body = start, other = 0; rigid->bodies[body].kind == BODY_DYNAMIC; body = other) {
+        uint32_t begin = records->first_of_body[body], count = records->first_of_body[body + 1] - begin, from = 0;
+        while (last && block_of(rigid, begin + from++, body, &other) != last) continue;
+        const JointBlock *next = NULL;
+        for (uint32_t i = 0; !next && i < count; i++) {
+            next = block_of(rigid, begin + (from + i) % count, body, &other);
+            if (next && rigid->joints.shapes.items[next->shape].locked < FREEDOMS) next = NULL;
         }
-        if (next == NO_INDEX) return false;
-        body = next;
+        if (!next || (next == first && body == start)) return false;
+        first = first ? first : next;
+        last = next;
     }
     return true;
 }
@@ -109,7 +111,7 @@ static bool add_body(Holding *holding, uint32_t index) {
     for (; holding->size < first + FREEDOMS; holding->size++)
         holding->free[holding->size] = holding->rates[holding->size][holding->size];
     bool held = false;
-    for (uint32_t i = rigid->joints.first_of_body[index], other = 0; i < rigid->joints.first_of_body[index + 1];
+    for (uint32_t i = rigid->joint_records.first_of_body[index], other = 0; i < rigid->joint_records.first_of_body[index + 1];
          i++) {
         const JointBlock *block = block_of(rigid, i, index, &other);
         if (!block || !is_support(rigid, other)) continue;
@@ -146,8 +148,8 @@ static uint32_t partner_in(const LivePair *live, uint32_t body) { return live->b
 static uint32_t hold_rider(Holding *holding, uint32_t index) {
     const Rigid *rigid = holding->rigid;
     const Body *body = &rigid->bodies[index];
-    if (!body->active || body->rider_pair == NO_INDEX) return NO_INDEX;
-    const LivePair *live = &rigid->pairs.live.items[body->rider_pair];
+    if (!body->active || rigid->records[index].rider_pair == NO_INDEX) return NO_INDEX;
+    const LivePair *live = &rigid->pairs.live.items[rigid->records[index].rider_pair];
     const Patch *patches = pair_patches(&rigid->pairs.pool.items[live->pair]);
     add_body(holding, partner_in(live, index));
     bool first = live->body_a == index;
@@ -161,14 +163,14 @@ static bool touches_firmly(const Rigid *rigid, const LivePair *live) {
     for (const Patch *patch = patches; patch < patches + live->patch_count; patch++)
         for (uint32_t i = 0; i < patch->count; i++)
             if (is_touching(patch, i))
-                return !patch->special || (patch->max_force == INFINITY && !spring_is_set(patch->spring));
+                return !patch_is_soft(patch);
     return false;
 }
 
 void rigid_find_riders(Rigid *rigid) {
     const LivePair *pairs = rigid->pairs.live.items;
     for (size_t i = 0; i < rigid->active.count; i++)
-        rigid->bodies[rigid->active.items[i]].rider_pair = NO_INDEX;
+        rigid->records[rigid->active.items[i]].rider_pair = NO_INDEX;
     for (uint32_t i = 0; i < rigid->pairs.live.count; i++) {
         const LivePair *live = &pairs[i];
         uint32_t light =
@@ -177,10 +179,10 @@ void rigid_find_riders(Rigid *rigid) {
         const Body *rider = &rigid->bodies[partner_in(live, light)];
         if (body->kind != BODY_DYNAMIC || rider->kind != BODY_DYNAMIC || !body->active || !rider->active)
             continue;
-        float least = body->rider_pair == NO_INDEX
+        float least = rigid->records[light].rider_pair == NO_INDEX
                           ? RIDER_RATIO * body->mass
-                          : rigid->bodies[partner_in(&pairs[body->rider_pair], light)].mass;
-        if (rider->mass > least && touches_firmly(rigid, live)) body->rider_pair = i;
+                          : rigid->bodies[partner_in(&pairs[rigid->records[light].rider_pair], light)].mass;
+        if (rider->mass > least && touches_firmly(rigid, live)) rigid->records[light].rider_pair = i;
     }
 }
 

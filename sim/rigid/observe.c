@@ -15,7 +15,7 @@ const Broad *rigid_broad_phase(const Rigid *rigid) { return rigid->proxies.broad
 BodyView rigid_view(const Rigid *rigid, uint32_t index) {
     const Body *body = &rigid->bodies[index];
     BodyState state = rigid_body_state(rigid, index);
-    return (BodyView){body->active ? world_pose_mul(body_start_pose(body), rigid->frames[index]) : state.pose,
+    return (BodyView){body->active ? world_pose_mul(record_start_pose(&rigid->records[index], body), rigid->frames[index]) : state.pose,
                       state.pose,
                       body->center,
                       body->velocity,
@@ -35,24 +35,39 @@ static void add_energy(const Rigid *rigid, uint32_t index, Totals *totals) {
     if (!body->active) return;
     totals->kinetic +=
         0.5 * (mass * (double)vec3_length_squared(body->velocity) + (double)body_twice_spin_energy(body));
+    Vec3 spin = quat_unrotate(body->orientation, body->angular_velocity), inverse = body->inverse_inertia;
+    DVec3 momentum = dvec3_scale(dvec3_from(body->velocity), mass);
+    DVec3 own = dvec3_from(quat_rotate(body->orientation, (Vec3){spin.x / inverse.x, spin.y / inverse.y, spin.z / inverse.z}));
+    totals->momentum = dvec3_add(totals->momentum, momentum);
+    totals->angular_momentum = dvec3_add(totals->angular_momentum, dvec3_add(own, dvec3_cross(body->center, momentum)));
     totals->awake++;
 }
 
-// Adds the points of a pair that touch or that pushed, with the lower body first.
+static int compare_key(const void *key, const void *spent) {
+    BroadPair a = *(const BroadPair *)key, b = ((const SpentContact *)spent)->key;
+    return (a > b) - (a < b);
+}
+
+// Adds the points of a pair that touch or that pushed. They share what it gave earlier in the step.
 static bool list_pair(Rigid *rigid, Frame *frame, Pair *pair, uint32_t patch_count) {
     uint32_t a = rigid->parts[pair->part_a].body, b = rigid->parts[pair->part_b].body;
     const Patch *patches = pair_patches(pair);
+    size_t first = frame->contacts.count;
+    float sum = 0;
     for (const Patch *patch = patches; patch < patches + patch_count; patch++) {
         for (uint32_t i = 0; i < patch->count; i++) {
             if (patch->separation[i] > patch->slop && patch->impulse[i] == 0) continue;
-            ContactState contact = {a < b ? a : b,
-                                    a < b ? b : a,
-                                    dvec3_offset(rigid->bodies[a].center, patch_point(patch, i)),
-                                    a < b ? patch->normal : vec3_negate(patch->normal),
-                                    patch->separation[i],
-                                    patch->impulse[i]};
-            if (!ARRAY_PUSH(frame->contacts, contact)) return false;
+            if (!ARRAY_PUSH(frame->contacts, contacts_describe_point(rigid, a, b, patch, i))) return false;
+            sum += patch->impulse[i];
         }
+    }
+    if (rigid->touches.spent.count == 0 || first == frame->contacts.count) return true;
+    BroadPair key = broad_pair(pair->part_a, pair->part_b);
+    SpentContact *spent = bsearch(&key, rigid->touches.spent.items, rigid->touches.spent.count, sizeof *spent, compare_key);
+    for (size_t i = first; spent && i < frame->contacts.count; i++) {
+        float *impulse = &frame->contacts.items[i].impulse;
+        *impulse += spent->contact.impulse * (sum > 0 ? *impulse / sum : 1 / (float)(frame->contacts.count - first));
+        spent->listed = true;
     }
     return true;
 }
@@ -64,8 +79,10 @@ static bool list_contacts(Rigid *rigid, Frame *frame) {
         if (live->patch_count && !list_pair(rigid, frame, &pool[live->pair], live->patch_count)) return false;
     }
     for (uint32_t i = rigid->scene->static_count; i < rigid->scene->bodies.count; i++)
-        for (uint32_t pair = rigid->bodies[i].dormant_pairs; pair != NO_INDEX; pair = pool[pair].next)
+        for (uint32_t pair = rigid->records[i].dormant_pairs; pair != NO_INDEX; pair = pool[pair].next)
             if (!list_pair(rigid, frame, &pool[pair], pool[pair].dormant_count)) return false;
+    for (size_t i = 0; i < rigid->touches.spent.count; i++)
+        if (!rigid->touches.spent.items[i].listed && !ARRAY_PUSH(frame->contacts, rigid->touches.spent.items[i].contact)) return false;
     return true;
 }
 
@@ -77,8 +94,8 @@ static uint32_t count_touching(Pair *pair, uint32_t patch_count) {
     return count;
 }
 
-// Whether the live pairs that touch are still those that the solver had.
-static bool solver_has_counted(const Rigid *rigid) { return rigid->islands.same_members; }
+// Whether the last round had all awake bodies, and the live pairs that touch are still those that it had.
+static bool solver_has_counted(const Rigid *rigid) { return rigid->islands.same_members && rigid->islands.are_all; }
 
 // Each task takes a range of the bodies, and an equal share of the live pairs.
 enum { OBSERVED_BODIES = 256, BODIES_AHEAD = 6 };
@@ -106,7 +123,7 @@ static void observe_task(void *context, uint32_t task, uint32_t worker) {
         }
         body_read_state(body, &rigid->frames[i], &observation->frame->bodies[i]);
         add_energy(rigid, i, &totals);
-        for (uint32_t pair = body->dormant_pairs; pair != NO_INDEX; pair = pool[pair].next)
+        for (uint32_t pair = rigid->records[i].dormant_pairs; pair != NO_INDEX; pair = pool[pair].next)
             totals.contacts += count_touching(&pool[pair], pool[pair].dormant_count);
     }
     const LivePair *live = rigid->pairs.live.items;
@@ -125,11 +142,14 @@ bool rigid_observe(Rigid *rigid, Frame *frame) {
     tasks_run(rigid->tasks, task_count, observe_task, &(Observation){rigid, frame, shares, task_count});
     *totals = (Totals){0};
     for (const Totals *share = shares; share < shares + task_count; share++)
-        *totals = (Totals){totals->kinetic + share->kinetic, totals->potential + share->potential,
+        *totals = (Totals){totals->kinetic + share->kinetic, totals->potential + share->potential, 0,
+                           dvec3_add(totals->momentum, share->momentum), dvec3_add(totals->angular_momentum, share->angular_momentum),
                            totals->awake + share->awake, totals->contacts + share->contacts};
     free(shares);
-    for (uint32_t i = 0; solver_has_counted(rigid) && i < rigid->worker_count; i++)
-        totals->contacts += rigid->workers[i].touching;
+    for (size_t i = 0; solver_has_counted(rigid) && i < rigid->islands.list.count; i++) totals->contacts += rigid->islands.list.items[i].outcome.touching;
+    for (size_t i = 0; i < rigid->joint_records.sprung.count; i++)
+        if (joints_is_in_use(rigid, rigid->joint_records.sprung.items[i]))
+            totals->elastic += joints_spring_energy(&rigid->joints, rigid->joint_records.sprung.items[i]);
     for (uint32_t i = 0; scene->record.joints && i < scene->joints.count; i++)
         frame->joints[i] = joints_state(rigid, i);
     frame->contacts.count = 0;

@@ -47,6 +47,7 @@ static LivePair live_pair(const Rigid *rigid, uint32_t index, PairRole role) {
                       .body_b = rigid->parts[pair->part_b].body,
                       .patch_count = pair->dormant_count,
                       .freshness = -1,
+ .time_limit = INFINITY,
                       .role = (uint8_t)role};
 }
 
@@ -91,7 +92,7 @@ static bool merge_added(Pairs *pairs) {
 
 bool pairs_update(Rigid *rigid) {
     Pairs *pairs = &rigid->pairs;
-    if (!merge_added(pairs) || !proxies_update_broad_phase(rigid, &pairs->found)) return false;
+    if ((pairs->has_ended && !pairs_retire(rigid)) || !merge_added(pairs) || !proxies_update_broad_phase(rigid, &pairs->found)) return false;
     const LivePair *live = pairs->live.items;
     for (size_t i = 0, known = 0; i < pairs->found.count; i++) {
         BroadPair key = pairs->found.items[i];
@@ -103,9 +104,9 @@ bool pairs_update(Rigid *rigid) {
 }
 
 // The leader of the one sleeping island that a pair with no active body belongs to, if there is just one.
-static uint32_t pair_leader(const Body *a, const Body *b) {
-    uint32_t first = a->kind == BODY_DYNAMIC ? a->sleep_leader : b->sleep_leader;
-    uint32_t second = b->kind == BODY_DYNAMIC ? b->sleep_leader : a->sleep_leader;
+static uint32_t pair_leader(const Rigid *rigid, uint32_t a, uint32_t b) {
+    uint32_t first = rigid->records[rigid->bodies[a].kind == BODY_DYNAMIC ? a : b].sleep_leader;
+    uint32_t second = rigid->records[rigid->bodies[b].kind == BODY_DYNAMIC ? b : a].sleep_leader;
     return first == second ? first : NO_INDEX;
 }
 
@@ -122,19 +123,19 @@ bool pairs_retire(Rigid *rigid) {
             kept++;
             continue;
         }
-        uint32_t leader = dormant && live->patch_count ? pair_leader(a, b) : NO_INDEX;
-        uint32_t *list = leader == NO_INDEX ? &pairs->free : &rigid->bodies[leader].dormant_pairs;
+        uint32_t leader = dormant && live->patch_count ? pair_leader(rigid, live->body_a, live->body_b) : NO_INDEX;
+        uint32_t *list = leader == NO_INDEX ? &pairs->free : &rigid->records[leader].dormant_pairs;
         pairs->pool.items[live->pair].dormant_count = leader == NO_INDEX ? 0 : live->patch_count;
         pairs->pool.items[live->pair].next = *list;
         *list = live->pair;
     }
     pairs->live.count = kept;
-    rigid->has_new_sleepers = false;
+    rigid->has_new_sleepers = pairs->has_ended = false;
     return true;
 }
 
 bool pairs_wake(Rigid *rigid, uint32_t leader) {
-    uint32_t *list = &rigid->bodies[leader].dormant_pairs;
+    uint32_t *list = &rigid->records[leader].dormant_pairs;
     for (; *list != NO_INDEX; *list = rigid->pairs.pool.items[*list].next) {
         if (!ARRAY_PUSH(rigid->pairs.added, live_pair(rigid, *list, PAIR_SOLID))) return false;
         rigid->pairs.pool.items[*list].dormant_count = 0;
@@ -164,6 +165,6 @@ bool pairs_snapshot(Pairs *pairs, Snapshot *snapshot) {
     }
     for (size_t i = 0; i < count; i++)
         if (!snapshot_pair(&pairs->pool.items[i], snapshot)) return false;
-    return SNAPSHOT_VALUE(snapshot, pairs->free) && SNAPSHOT_ARRAY(snapshot, pairs->live) &&
+    return SNAPSHOT_VALUE(snapshot, pairs->free) && SNAPSHOT_VALUE(snapshot, pairs->has_ended) && SNAPSHOT_ARRAY(snapshot, pairs->live) &&
            SNAPSHOT_ARRAY(snapshot, pairs->added);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/base/snapshot.h"
-#include "sim/rigid/patch.h"
+#include "sim/constraints/patch.h"
 #include "sim/rigid/view.h"
 
 // What a pair remembers between tests. Part a is the one of smaller reach.
@@ -25,17 +25,30 @@ typedef enum PairRole {
     PAIR_ENDED, // to be taken out of the list
 } PairRole;
 
+// An impact that a pair's patches foresee.
+typedef struct Approach {
+    float time;    // until it; infinite if there is none
+    float leeway;  // seconds by which a test may come before it, for each joule that its island has
+    float least;   // and at least
+    bool bounces;  // the pair has restitution, whether or not there is one
+} Approach;
+
 // A pair with an active body in it. This is all that the serial stages read, so it is small.
 typedef struct LivePair {
     BroadPair key;
     uint32_t pair, body_a, body_b;
     uint32_t patch_count;
     float freshness; // how much further the bodies may move against each other before the pair is tested again
-    float load;      // the largest of its patches'
+    uint32_t round;  // in which it was last looked at
     uint8_t role;    // a PairRole
     uint8_t points;  // the most in any of its patches
-    bool tested;     // in this step
     bool inside;     // a trigger that is overlapped, or a body on its way through a one-way surface
+    bool out_of_step; // its bodies were at different times then
+
+    float load, strain_energy; // the largest and the sum of its patches': see Constraint
+    float time_limit;          // the longest stride that its last test holds for
+    bool has_more;             // its patches are not in its Pair
+    Approach approach;
 } LivePair;
 
 typedef ARRAY(LivePair) LivePairArray;
@@ -46,6 +59,7 @@ typedef struct Pairs {
     LivePairArray live;  // sorted by key
     LivePairArray added; // on their way into that list
     BroadPairArray found;
+    bool has_ended; // some live pair has
 } Pairs;
 
 static inline Patch *pair_patches(Pair *pair) { return pair->more ? pair->more : &pair->first; }

@@ -7,9 +7,9 @@
 #define PART_ROW(field) (offsetof(Part, field) / sizeof(float))
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "BODY_FLAG finds a byte by its offset");
-// Where one of the flags that end a body's row of `travel` is set.
+// Where one of the flags that end a body's row of `stride_travel` is set.
 #define BODY_FLAG(row, flag)                                                                                   \
-    (0 - ((WideInt)(row).w >> (int)(8 * (offsetof(Body, flag) - offsetof(Body, travel) - sizeof(Vec3))) & 1))
+    (0 - ((WideInt)(row).w >> (int)(8 * (offsetof(Body, flag) - offsetof(Body, stride_travel) - sizeof(Vec3))) & 1))
 
 typedef struct PartLanes {
     Wide4 orientation;

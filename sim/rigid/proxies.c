@@ -28,6 +28,7 @@ static void create_part(Rigid *rigid, uint32_t index) {
                    geometry->thickness > 0 ? 2 * geometry->thickness : INFINITY,
                    geometry->reach,
                    geometry->radius,
+ geometry->kind == GEOMETRY_CYLINDER,
                    vec3_is_zero(pose.position) && vec3_is_zero(quat_vector(pose.orientation))};
     Body *body = &rigid->bodies[source->body];
     body->spin_reach = float_max(body->spin_reach, part_spin_reach(part));
@@ -54,11 +55,13 @@ static Bounds enlarge(const Part *part, Bounds box, Vec3 travel) {
     return (Bounds){vec3_add(box.low, vec3_min(travel, zero)), vec3_add(box.high, vec3_max(travel, zero))};
 }
 
+static const IndexArray *predicted_bodies(const Rigid *rigid) { return rigid->clock.tick == 0 ? &rigid->active : &rigid->clock.due; }
+
 static void predict_task(void *context, uint32_t task, uint32_t worker) {
     (void)worker;
     Rigid *rigid = context;
-    TaskRange range = tasks_range(task, rigid->active.count, BODIES_PER_TASK);
-    WIDE_PICK(rigid->isa, proxies_predict_bodies)(rigid, range);
+    const IndexArray *bodies = predicted_bodies(rigid);
+    WIDE_PICK(rigid->isa, proxies_predict_bodies)(rigid, bodies->items, tasks_range(task, bodies->count, BODIES_PER_TASK));
 }
 
 static bool gather_changed(Rigid *rigid, const uint32_t *bodies, size_t body_count) {
@@ -78,30 +81,40 @@ static bool gather_changed(Rigid *rigid, const uint32_t *bodies, size_t body_cou
     return true;
 }
 
-bool proxies_gather_changed(Rigid *rigid) {
-    return gather_changed(rigid, rigid->active.items, rigid->active.count);
-}
-
 bool proxies_predict(Rigid *rigid) {
-    tasks_run(rigid->tasks, tasks_needed(rigid->active.count, BODIES_PER_TASK), predict_task, rigid);
-    return proxies_gather_changed(rigid);
+    const IndexArray *bodies = predicted_bodies(rigid);
+    tasks_run(rigid->tasks, tasks_needed(bodies->count, BODIES_PER_TASK), predict_task, rigid);
+    return gather_changed(rigid, bodies->items, bodies->count);
 }
 
-void proxies_stretch(Rigid *rigid, uint32_t index) {
+static void stretch(Rigid *rigid, uint32_t index) {
     const Body *body = &rigid->bodies[index];
+    const BodyRecord *record = &rigid->records[index];
     for (uint32_t i = rigid->first_parts[index]; i < rigid->first_parts[index + 1]; i++) {
-        Bounds needed = proxies_sweep_bounds(&rigid->parts[i], body_pose(body), vec3_negate(body->travel),
-                                             body->spin_travel);
+        Bounds needed = proxies_sweep_bounds(&rigid->parts[i], body_pose(body), vec3_negate(record->travel), vec3_length(record->turn) * body->spin_reach);
         if (bounds_contain(rigid->proxies.boxes[i], needed)) continue;
-        rigid->proxies.boxes[i] = enlarge(&rigid->parts[i], needed, body->travel);
+        rigid->proxies.boxes[i] = enlarge(&rigid->parts[i], needed, (Vec3){0, 0, 0});
         rigid->proxies.changed[i] = true;
     }
 }
 
 bool proxies_cover_path(Rigid *rigid, uint32_t index) {
-    rigid->bodies[index].strayed = true;
-    proxies_stretch(rigid, index);
+    rigid->records[index].strayed = true;
+    stretch(rigid, index);
     return gather_changed(rigid, &index, 1);
+}
+
+static void cover_task(void *context, uint32_t task, uint32_t worker) {
+    (void)worker;
+    Rigid *rigid = context;
+    TaskRange range = tasks_range(task, rigid->active.count, BODIES_PER_TASK);
+    for (uint32_t i = range.begin; i < range.end; i++)
+        if (rigid->records[rigid->active.items[i]].strayed) stretch(rigid, rigid->active.items[i]);
+}
+
+bool proxies_cover_paths(Rigid *rigid) {
+    tasks_run(rigid->tasks, tasks_needed(rigid->active.count, BODIES_PER_TASK), cover_task, rigid);
+    return gather_changed(rigid, rigid->active.items, rigid->active.count);
 }
 
 bool proxies_look_again(Rigid *rigid, uint32_t body) {
@@ -112,7 +125,7 @@ bool proxies_look_again(Rigid *rigid, uint32_t body) {
 }
 
 bool proxies_reset(Rigid *rigid, uint32_t body) {
-    rigid->bodies[body].strayed = false;
+    rigid->records[body].strayed = false;
     for (uint32_t i = rigid->first_parts[body]; i < rigid->first_parts[body + 1]; i++) {
         const Part *part = &rigid->parts[i];
         Bounds box = proxies_sweep_bounds(part, body_pose(&rigid->bodies[body]), (Vec3){0, 0, 0}, 0);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/collision/cast.h"
-#include "sim/rigid/body.h"
+#include "sim/rigid/record.h"
 #include "sim/rigid/view.h"
 
 // A part as the collision stages see it.
@@ -13,6 +13,7 @@ typedef struct Part {
     float margin;        // contacts are made this far before they touch
     float size;          // its width at the thinnest; infinite for a surface with no inside
     float reach, radius; // the geometry's
+    bool is_cylinder;
     bool centered;       // its pose is the body's
 } Part;
 
@@ -32,23 +33,23 @@ static inline WorldPose part_pose(const Part *part, WorldPose body) {
 }
 
 // A part on its body's way through the last step.
-static inline MovingShape part_last_motion(const Part *part, const Body *body) {
-    WorldPose start = body_start_pose(body);
-    return (MovingShape){{part->geometry, part_pose(part, start)}, start.position, body->travel, body->turn};
+static inline MovingShape part_last_motion(const Part *part, const Body *body, const BodyRecord *record) {
+    WorldPose start = record_start_pose(record, body);
+    return (MovingShape){{part->geometry, part_pose(part, start)}, start.position, record->travel, record->turn};
 }
 
 // Fills in the parts, each body's size and reach, and the first boxes.
 bool proxies_create(Rigid *rigid);
 void proxies_free(Proxies *proxies);
-// Makes the active bodies' boxes cover where they are expected to go in the coming step.
+// Gives the round's bodies their accelerations, and makes their boxes cover where they are expected to go in the
+// rest of the interval. Kinematic bodies have theirs in its first round.
 bool proxies_predict(Rigid *rigid);
-WIDE_DECLARE(void, proxies_predict_bodies, (Rigid * rigid, TaskRange range));
-// Makes a body's boxes cover where it went in the last step. A stray's boxes are renewed for the next one, so
-// whether they were stretched changes no result.
+WIDE_DECLARE(void, proxies_predict_bodies, (Rigid * rigid, const uint32_t *indices, TaskRange range));
+// Makes a body's boxes cover where it went in the last step. It has then strayed, and its boxes are renewed for
+// the next one, so whether they were stretched changes no result.
 bool proxies_cover_path(Rigid *rigid, uint32_t index);
-// The same in two parts: any thread may stretch an active body's boxes, and one then lists all that changed.
-void proxies_stretch(Rigid *rigid, uint32_t index);
-bool proxies_gather_changed(Rigid *rigid);
+// Likewise for all that have strayed.
+bool proxies_cover_paths(Rigid *rigid);
 // Gives a body new boxes where it is now, and has its pairs looked for again.
 bool proxies_reset(Rigid *rigid, uint32_t body);
 // Has the pairs of a body looked for again, though its boxes are the same.

@@ -1,10 +1,8 @@
-// Predicts where the active bodies go in the coming step, and renews their boxes, eight parts at a time.
+// Predicts where bodies go in the rest of the interval, and renews their boxes, eight parts at a time.
 #include "sim/geometry/box_tree_lanes.h"
 #include "sim/rigid/part_lanes.h"
 #include "sim/rigid/state.h"
 
-// Substeps make a body fall a little further than half of its acceleration times the step's time squared.
-#define FALL_SHARE 0.6F
 // A box with this many times the girth of a new one is left over from a faster time.
 #define STALE_GIRTH 1.2F
 
@@ -17,21 +15,22 @@ typedef struct Forecast {
 } Forecast;
 
 WIDE_INLINE Forecast forecast_bodies(const Rigid *rigid, float *const bodies[LANES]) {
-    Wide time = wide_splat(rigid->step_time);
-    Wide4 velocity = wide_load_rows(bodies, BODY_ROW(velocity)),
-          mass = wide_load_rows(bodies, BODY_ROW(inverse_mass));
-    Wide3 push = wide3_mul(wide3_from4(mass), wide3_from4(wide_load_rows(bodies, BODY_ROW(force))));
-    Wide3 acceleration = wide3_add_scaled(push, wide3_splat(rigid->gravity), mass.w);
-    Wide3 travel = wide3_scale(wide3_add_scaled(wide3_from4(velocity), acceleration, FALL_SHARE * time), time);
-    Wide3 turn = wide3_scale(wide3_from4(wide_load_rows(bodies, BODY_ROW(angular_velocity))), time);
-    WideMask strayed;
+    Wide time = wide_splat((float)clock_offset(&rigid->clock, TICKS - rigid->clock.tick));
+    Wide4 velocity = wide_load_rows(bodies, BODY_ROW(velocity)), mass = wide_load_rows(bodies, BODY_ROW(inverse_mass));
+    Wide3 gravity = wide3_scale(wide3_splat(rigid->gravity), mass.w);
+    gravity = (Wide3){wide_keep(wide_greater(mass.x, WIDE_ZERO), gravity.x), wide_keep(wide_greater(mass.y, WIDE_ZERO), gravity.y),
+                      wide_keep(wide_greater(mass.z, WIDE_ZERO), gravity.z)};
+    Wide3 acceleration = wide3_add(gravity, wide3_mul(wide3_from4(mass), wide3_from4(wide_load_rows(bodies, BODY_ROW(force)))));
+    Wide3 travel = wide3_scale(wide3_add_scaled(wide3_from4(velocity), acceleration, 0.5F * time), time);
+    Wide spin = wide3_length(wide3_from4(wide_load_rows(bodies, BODY_ROW(angular_velocity))));
+    WideMask strayed = {0};
 #pragma GCC unroll 8
     for (int lane = 0; lane < LANES; lane++) {
-        strayed[lane] = -((const Body *)bodies[lane])->strayed;
-        ((Body *)bodies[lane])->expected_travel = wide3_lane(travel, lane);
-        ((Body *)bodies[lane])->expected_turn = wide3_lane(turn, lane);
+        Body *body = (Body *)bodies[lane];
+        strayed[lane] = -(rigid->clock.tick == 0 && rigid->records[body - rigid->bodies].strayed);
+        body->acceleration = wide3_lane(acceleration, lane);
     }
-    return (Forecast){travel, wide3_length(turn) * velocity.w, strayed};
+    return (Forecast){travel, spin * time * velocity.w, strayed};
 }
 
 WIDE_INLINE WideBounds grow(WideBounds box, Wide by) {
@@ -135,12 +134,12 @@ static void predict_parts(Rigid *rigid, const uint32_t indices[LANES]) {
 }
 
 // A spare lane repeats the first part.
-void WIDE(proxies_predict_bodies)(Rigid *rigid, TaskRange range) {
+void WIDE(proxies_predict_bodies)(Rigid *rigid, const uint32_t *bodies, TaskRange range) {
     uint32_t indices[LANES], count = 0;
     for (uint32_t i = range.begin; i < range.end; i++) {
         if (i + BODIES_AHEAD < range.end)
-            prefetch_bytes(&rigid->bodies[rigid->active.items[i + BODIES_AHEAD]], offsetof(Body, mass));
-        const uint32_t *parts = &rigid->first_parts[rigid->active.items[i]];
+            prefetch_bytes(&rigid->bodies[bodies[i + BODIES_AHEAD]], offsetof(Body, stride_orientation));
+        const uint32_t *parts = &rigid->first_parts[bodies[i]];
         for (uint32_t part = parts[0]; part < parts[1]; part++) {
             if (part + BODIES_AHEAD < rigid->scene->parts.count)
                 prefetch_bytes(&rigid->parts[part + BODIES_AHEAD], sizeof(Part));

@@ -10,12 +10,16 @@ static const float ROUNDING_SPEED = 1e-6F;
 // share of the energy at which it would be awake.
 static const float GAINING_SHARE = 0.7F, NOTICED_SHARE = 1e-4F;
 
+// The default sleep threshold suits bodies of this reach in metres and larger; it shrinks with smaller ones.
+static const float SLEEP_REACH = 0.1F;
+
 // Its pairs with resting bodies were dropped when it stopped, so the broad phase looks for them again.
 bool sleep_activate(Rigid *rigid, uint32_t body) {
     if (rigid->bodies[body].active) return true;
     rigid->bodies[body].active = true;
     rigid->islands.same_members = false;
-    rigid->bodies[body].rest_time = 0;
+    rigid->records[body].rest.time = 0;
+    if (rigid->bodies[body].kind == BODY_DYNAMIC) rigid->clock.ticks[body] = rigid->clock.tick;
     rigid->hash += rigid_rehash(rigid, body);
     return proxies_look_again(rigid, body) && ARRAY_PUSH(rigid->active, body);
 }
@@ -23,20 +27,22 @@ bool sleep_activate(Rigid *rigid, uint32_t body) {
 void sleep_deactivate(Rigid *rigid, uint32_t index) {
     Body *body = &rigid->bodies[index];
     body->active = false;
-    body->travel = body->turn = (Vec3){0, 0, 0};
+    BodyRecord *record = &rigid->records[index];
+    record->travel = record->turn = body->stride_travel = body->stride_turn = (Vec3){0, 0, 0};
+    record->start_orientation = body->orientation;
     body->spin_travel = 0;
-    body->start_orientation = body->orientation;
+    rigid->clock.ticks[index] = NO_TICK;
     rigid->has_new_sleepers = true;
     rigid->islands.same_members = false;
     rigid->hash += rigid_rehash(rigid, index);
 }
 
 bool sleep_wake(Rigid *rigid, uint32_t body) {
-    uint32_t leader = rigid->bodies[body].sleep_leader;
-    rigid->bodies[body].rest_time = 0;
+    uint32_t leader = rigid->records[body].sleep_leader;
+    rigid->records[body].rest.time = 0;
     if (leader == NO_INDEX) return true;
-    for (uint32_t member = leader; member != NO_INDEX; member = rigid->bodies[member].next_sleeper) {
-        rigid->bodies[member].sleep_leader = NO_INDEX;
+    for (uint32_t member = leader; member != NO_INDEX; member = rigid->records[member].next_sleeper) {
+        rigid->records[member].sleep_leader = NO_INDEX;
         if (!sleep_activate(rigid, member) || !rigid_add_event(rigid, (Event){EVENT_WAKE, member, NO_INDEX, 0}))
             return false;
     }
@@ -60,11 +66,12 @@ bool sleep_wake_around(Rigid *rigid, uint32_t body) {
 bool sleep_begin(Rigid *rigid, const uint32_t *bodies, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         Body *body = &rigid->bodies[bodies[i]];
-        body->velocity = body->angular_velocity = (Vec3){0, 0, 0};
-        body->sleep_leader = bodies[0];
-        body->next_sleeper = i + 1 < count ? bodies[i + 1] : NO_INDEX;
+        BodyRecord *record = &rigid->records[bodies[i]];
+        body->velocity = body->angular_velocity = body->carry = (Vec3){0, 0, 0};
+        record->sleep_leader = bodies[0];
+        record->next_sleeper = i + 1 < count ? bodies[i + 1] : NO_INDEX;
         sleep_deactivate(rigid, bodies[i]);
-        if (body->strayed && !proxies_reset(rigid, bodies[i])) return false;
+        if (record->strayed && !proxies_reset(rigid, bodies[i])) return false;
         if (!rigid_add_event(rigid, (Event){EVENT_SLEEP, bodies[i], NO_INDEX, 0})) return false;
     }
     return true;
@@ -77,29 +84,57 @@ static bool is_adrift(const Rigid *rigid, const Body *body) {
            (body->angular_damping == 0 && vec3_length(body->angular_velocity) > ROUNDING_SPEED);
 }
 
-static bool is_resting(const Rigid *rigid, const Island *island) {
-    const uint32_t *bodies = rigid->islands.bodies.items + island->first_body;
-    if (island->driven) return false;
-    for (uint32_t i = 0; i < island->body_count; i++) {
-        const Body *body = &rigid->bodies[bodies[i]];
-        float wait = rigid->scene->bodies.items[bodies[i]].wake_counter;
-        if (body->rest_time <= 0 || body->rest_time < wait) return false;
-        if (body->gaining_time > GAINING_SHARE * wait &&
-            body->slow_speed > NOTICED_SHARE * 2 * body->rest_energy)
-            return false;
-        if (!island->supported && is_adrift(rigid, body)) return false;
-    }
-    return true;
+static float rest_energy(const SceneBody *source, const Body *body) {
+    if (source->sleep_threshold != DEFAULT_SLEEP_THRESHOLD) return source->sleep_threshold;
+    float smallness = float_min(float_max(body->spin_reach, body->size / 2) / SLEEP_REACH, 1);
+    return source->sleep_threshold * smallness * smallness;
 }
 
-bool sleep_resting_islands(Rigid *rigid) {
-    const Islands *islands = &rigid->islands;
-    for (size_t i = 0; rigid->scene->solver.sleep && i < islands->list.count; i++) {
-        const Island *island = &islands->list.items[i];
-        if (is_resting(rigid, island) &&
-            !sleep_begin(rigid, islands->bodies.items + island->first_body, island->body_count))
-            return false;
+// Slowness is not equilibrium: a flywheel, a servo or a pendulum at its turning point would go on. So a body must
+// also stay within a small share of the tolerance for as long as it waits, unless it gives a threshold of its own.
+void sleep_note_stride(Rigid *rigid, uint32_t index, float time) {
+    const SceneBody *source = &rigid->scene->bodies.items[index];
+    const Body *body = &rigid->bodies[index];
+    Rest *rest = &rigid->records[index].rest;
+    float squared = float_max(vec3_length_squared(body->stride_travel) / (time * time), vec3_length_squared(body->velocity));
+    float most = 2 * rest_energy(source, body), still = TUNE_AT_REST * rigid->scene->solver.tolerance;
+    if (squared < most) squared += body_twice_spin_energy(body) / body->mass;
+    if (squared >= most) {
+        rest->time = 0;
+        return;
     }
+    if (rest->time == 0) *rest = (Rest){.speed = INFINITY};
+    *rest = (Rest){rest->time + time, vec3_add(rest->travel, body->stride_travel), vec3_add(rest->turn, body->stride_turn), squared,
+                   squared > rest->speed ? rest->gaining_time + time : 0};
+    if (source->sleep_threshold == DEFAULT_SLEEP_THRESHOLD && vec3_length(rest->travel) / body->size + vec3_length(rest->turn) > still) rest->time = 0;
+}
+
+bool sleep_is_due(const Rigid *rigid, uint32_t index, bool supported) {
+    const SceneBody *source = &rigid->scene->bodies.items[index];
+    const Rest *rest = &rigid->records[index].rest;
+    if (rest->time <= 0 || rest->time < source->wake_counter) return false;
+    if (rest->gaining_time > GAINING_SHARE * source->wake_counter && rest->speed > NOTICED_SHARE * 2 * rest_energy(source, &rigid->bodies[index]))
+        return false;
+    return supported || !is_adrift(rigid, &rigid->bodies[index]);
+}
+
+// An island is the ring of its last stride. Its bodies may have been disturbed since.
+bool sleep_resting_islands(Rigid *rigid) {
+    IndexArray *ring = &rigid->workers[0].found;
+    for (size_t i = 0; i < rigid->drowsy.count; i++) {
+        uint32_t first = rigid->drowsy.items[i], index = first;
+        bool resting = true;
+        ring->count = 0;
+        do {
+            resting &= rigid->bodies[index].active && rigid->records[index].rest.time > 0 && rigid->records[index].drowsy;
+            if (!ARRAY_PUSH(*ring, index)) return false;
+            index = rigid->records[index].next_mate;
+        } while (resting && index != first);
+        if (!resting) continue;
+        sort_indices(ring->items, ring->count);
+        if (!sleep_begin(rigid, ring->items, (uint32_t)ring->count)) return false;
+    }
+    rigid->drowsy.count = 0;
     return true;
 }
 

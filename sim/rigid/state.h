@@ -1,23 +1,26 @@
 // Everything that the stages of a rigid step share.
 #pragma once
 
-#include "sim/joints/joints.h"
+#include <assert.h>
+
+#include "sim/constraints/tuning.h"
+#include "sim/profile.h"
+#include "sim/rigid/clock.h"
 #include "sim/rigid/contacts.h"
 #include "sim/rigid/events.h"
 #include "sim/rigid/islands.h"
+#include "sim/rigid/joints.h"
 #include "sim/rigid/sleep.h"
 #include "sim/solver/solver.h"
 
 // What one thread works in and hands back.
 typedef struct RigidWorker {
     _Alignas(MEMORY_ALIGNMENT) ContactScratch contacts;
-    Solver solver;
+    Solver *solver;
     IndexArray found;     // answers from the broad phase
-    IndexArray strays;    // bodies that did not go where they were expected to
+    IndexArray broken;    // joints that gave way in this round
     uint64_t hash_change; // to be added to the sum over the bodies
-    uint32_t touching;    // contact points, in the groups that it solved in the last step
     uint32_t not_finite;  // the first body whose state is not finite, or NO_INDEX
-    bool has_stretched;   // some body's boxes
     bool failed;          // ran out of memory
 } RigidWorker;
 
@@ -27,19 +30,22 @@ struct Rigid {
     Tasks *tasks;
     RigidWorker *workers;
     uint32_t worker_count;
-    float step_time;
-    bool has_filters; // triggers, layers or rules
-    bool has_body_iterations, has_ccd;
+    bool has_filters;    // triggers, layers or rules
+    bool has_own_solver; // some body gives iterations, or goes without `ccd`
+    bool has_bounces;    // some material or rule has restitution
     bool wants_paths;    // something asks the broad phase where the bodies went
     bool wants_impulses; // events or contacts are recorded
     bool wants_events;   // touches are recorded or expected
 
     Body *bodies;          // the scene's, and then one static body for joints to the world
-    BodyFrame *frames;     // for each body
+    BodyRecord *records;   // for each body, like the next two
+    BodyFrame *frames;
+    IslandCost *costs;
     uint32_t *first_parts; // for each body, and the count of parts at the end
     Part *parts;
 
     uint32_t step;
+    RoundClock clock;
     Vec3 gravity;
     uint64_t hash;     // the sum over the bodies that are not static
     IndexArray active; // awake dynamic bodies and moving kinematic ones, rising up to active_sorted
@@ -48,30 +54,28 @@ struct Rigid {
     IndexArray kinematic;  // rising
     IndexArray jumped;     // bodies with that flag
     IndexArray lasting;    // timeline entries whose force is acting
+    IndexArray drowsy;     // a body of each island that may sleep when the step ends
     IndexArray loaded;     // bodies whose joints bear cloth in the coming step
-    IndexArray strays;
 
     Proxies proxies;
     Pairs pairs;
     Joints joints;
+    JointRecords joint_records;
     Islands islands;
     Touches touches;
     EventArray events;
+    SolverReport report;
+    float most_removed; // energy, from one island in this step
 };
 
 static inline uint32_t rigid_world_body(const Rigid *rigid) { return (uint32_t)rigid->scene->bodies.count; }
 
-static inline Patch *rigid_link_patch(const Rigid *rigid, const Link *link) {
-    return pair_patches(&rigid->pairs.pool.items[link->item]) + link->patch;
-}
-
 // Brings a body's share of the hash up to date, and returns what that adds to the sum.
 static inline uint64_t rigid_rehash(Rigid *rigid, uint32_t index) {
     if (index < rigid->scene->static_count) return 0;
-    Body *body = &rigid->bodies[index];
-    uint64_t before = body->hash;
-    body->hash = body_hash(body, index - rigid->scene->static_count);
-    return body->hash - before;
+    uint64_t *hash = &rigid->records[index].hash, before = *hash;
+    *hash = body_hash(&rigid->bodies[index], index - rigid->scene->static_count);
+    return *hash - before;
 }
 
 // Whether any thread has run out of memory.

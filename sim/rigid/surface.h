@@ -1,7 +1,7 @@
 // Which bodies meet, and how: layers, materials and contact rules.
 #pragma once
 
-#include "sim/rigid/patch.h"
+#include "sim/constraints/patch.h"
 
 // Whether layers or a rule let two bodies pass through each other.
 bool surface_is_ignored(const Scene *scene, uint32_t body_a, uint32_t body_b);

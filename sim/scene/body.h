@@ -45,6 +45,7 @@ typedef struct ScenePart {
 typedef struct PathKey {
     double time;
     WorldPose pose;
+    Vec3 turn; // from the key before, as a rotation vector of any length
 } PathKey;
 
 // Times rise. The first key is held before its time, and the last after its own unless the path loops.

@@ -55,13 +55,17 @@ typedef struct JointRow {
     Spring spring;
 } JointRow;
 
+#define DEFAULT_BREAK_DURATION (1.0F / 60)
+
 typedef struct SceneJoint {
     const char *name;
     JointKind kind;
     uint32_t bodies[2]; // NO_INDEX is the world; unused by a gear or a rack
     WorldPose frame;    // at the anchor; X is the `axis`, or a contact's normal, and Y the `normal`
     bool collide;
+    bool collides_if_apart; // in place of that: unless its bodies touch at the start
     float break_force, break_torque; // infinite unless given
+    float break_duration;            // over which the load is averaged
     union {
         Spring fixed;
         struct {

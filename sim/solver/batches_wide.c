@@ -1,44 +1,43 @@
 // Hands the batches to the kernels for their kinds, in runs.
-#include "sim/joints/kernels.h"
 #include "sim/math/wide.h"
 #include "sim/solver/contact.h"
+#include "sim/solver/joint.h"
 
 typedef void Kernel(Solver *solver, TaskRange run, Operation operation);
 
-// Joints take no part in the sweeps for bounces: the exact solver or the solve that follows passes those on.
-static Kernel *kernel_for(const Solver *solver, uint32_t kind, Operation operation) {
-    static Kernel *const kernels[3][OPERATION_FINISH + 1] = {
-        {WIDE(contact_prepare), WIDE(contact_push), WIDE(contact_bounce), WIDE(contact_solve),
-         WIDE(contact_solve), WIDE(contact_finish)},
-        {WIDE(coupling_prepare), WIDE(coupling_solve), NULL, WIDE(coupling_solve), WIDE(coupling_solve),
-         WIDE(coupling_finish)},
-        {WIDE(joint_prepare), WIDE(joint_solve), NULL, WIDE(joint_solve), WIDE(joint_solve),
-         WIDE(joint_finish)},
-    };
-    if (solver->effort.exact && kind >= LINK_COUPLING &&
-        (operation == OPERATION_SOLVE || operation == OPERATION_RELAX))
-        return NULL;
-    return kernels[(kind >= LINK_COUPLING) + (kind >= LINK_FIRST_JOINT)][operation];
+static Kernel *kernel_for(uint32_t kind, Operation operation) {
+    static Kernel *const CONTACT_KERNELS[OPERATION_KEEP + 1] = {
+        [OPERATION_PREPARE] = WIDE(contact_prepare),  [OPERATION_SWEEP] = WIDE(contact_solve),
+        [OPERATION_SET_ASIDE] = WIDE(contact_impact), [OPERATION_FIND_IMPACTS] = WIDE(contact_impact),
+        [OPERATION_RESTITUTE] = WIDE(contact_impact), [OPERATION_TAKE_UP] = WIDE(contact_impact),
+        [OPERATION_MEASURE] = WIDE(contact_finish),   [OPERATION_KEEP] = WIDE(contact_finish)};
+    static Kernel *const JOINT_KERNELS[OPERATION_KEEP + 1] = {
+        [OPERATION_PREPARE] = WIDE(joint_prepare),  [OPERATION_BEGIN] = WIDE(joint_solve),
+        [OPERATION_SWEEP] = WIDE(joint_solve),      [OPERATION_SWEEP_BACK] = WIDE(joint_solve),
+        [OPERATION_SET_ASIDE] = WIDE(joint_impact), [OPERATION_FIND_IMPACTS] = WIDE(joint_impact),
+        [OPERATION_RESTITUTE] = WIDE(joint_impact), [OPERATION_TAKE_UP] = WIDE(joint_impact),
+        [OPERATION_MEASURE] = WIDE(joint_finish),   [OPERATION_KEEP] = WIDE(joint_finish)};
+    if (kind == CONSTRAINT_COUPLING) return WIDE(coupling_kernel);
+    return (kind < CONSTRAINT_COUPLING ? CONTACT_KERNELS : JOINT_KERNELS)[operation];
 }
 
-void WIDE(solver_run_batches)(Solver *solver, Operation operation, TaskRange batches) {
-    for (TaskRange run = {batches.begin, 0}; run.begin < batches.end; run.begin = run.end) {
-        const Batch *first = &solver->batches.items[run.begin];
-        run.end = run.begin + (first->like_left < RUN_BATCHES ? first->like_left : RUN_BATCHES);
-        if (run.end > batches.end) run.end = batches.end;
-        Kernel *kernel = kernel_for(solver, first->kind, operation);
-        if (kernel) kernel(solver, run, operation);
+static void run_backwards(Solver *solver, TaskRange batches) {
+    const Batch *list = solver->batches.items;
+    for (TaskRange run = {0, batches.end}; run.end > batches.begin && !list[run.end - 1].closes_loops; run.end = run.begin) {
+        run.begin = run.end - 1;
+        while (run.begin > batches.begin && run.end - run.begin < RUN_BATCHES && list[run.begin - 1].like_left > 1) run.begin--;
+        WIDE(joint_solve)(solver, run, OPERATION_SWEEP_BACK);
     }
 }
 
-void WIDE(solver_solve_backwards)(Solver *solver, TaskRange batches) {
-    const Batch *list = solver->batches.items;
-    for (TaskRange run = {0, batches.end}; run.end > batches.begin; run.end = run.begin) {
-        run.begin = run.end - 1;
-        while (run.begin > batches.begin && run.end - run.begin < RUN_BATCHES &&
-               list[run.begin - 1].like_left > 1)
-            run.begin--;
-        Kernel *kernel = kernel_for(solver, list[run.begin].kind, OPERATION_SOLVE);
-        if (kernel) kernel(solver, run, OPERATION_SOLVE);
+void WIDE(solver_run_batches)(Solver *solver, Operation operation, TaskRange batches) {
+    if (operation == OPERATION_SWEEP_BACK) {
+        run_backwards(solver, batches);
+        return;
+    }
+    for (TaskRange run = {batches.begin, 0}; run.begin < batches.end; run.begin = run.end) {
+        const Batch *first = &solver->batches.items[run.begin];
+        run.end = count_min(run.begin + count_min(first->like_left, RUN_BATCHES), batches.end);
+        kernel_for(first->kind, operation)(solver, run, operation);
     }
 }

@@ -1,5 +1,5 @@
 // The solver's pass over the bodies: forces, damping, gyroscopic torque and motion, eight bodies at a time.
-// Between its stages, a batch's present velocities are in free_velocity and free_spin.
+// Between stages, a batch's present velocities are in `free`.
 #include "sim/solver/body_lanes.h"
 
 // With this many, the implicit midpoint rule is met to the sixth power of the angle, and never gains energy.
@@ -25,19 +25,17 @@ WIDE_INLINE Motion read_motion(const Solver *solver, uint32_t index) {
     return load_velocities(rows).motion;
 }
 
-// Before the first substep the rows hold the warm start, and after that any push out of overlaps.
-static void start(const Solver *solver, uint32_t parts, uint32_t index) {
+static Motion take_rows(const Solver *solver, uint32_t index) {
+    Motion motion = read_motion(solver, index);
+    for (size_t i = 0; i < LANES; i++) clear_rows((float *)&solver->bodies.items[(size_t)index * LANES + i]);
+    return motion;
+}
+
+WIDE_INLINE void take_result(const Solver *solver, uint32_t index) {
     BodyBatch *batch = &solver->body_batches.items[index];
     Motion motion = read_motion(solver, index);
-    if (parts & BODIES_TAKE_WARM_START) {
-        batch->warm_velocity = motion.linear;
-        batch->warm_spin = motion.angular;
-        motion = (Motion){WIDE3_ZERO, WIDE3_ZERO};
-    }
-    batch->push_travel = motion.linear;
-    batch->push_turn = motion.angular;
-    if (parts & BODIES_START) return;
-    for (size_t i = 0; i < LANES; i++) clear_rows((float *)&solver->bodies.items[(size_t)index * LANES + i]);
+    batch->warm = motion_sub(motion, batch->free);
+    batch->free = motion;
 }
 
 // The spin about which a batch turns in a substep, and what makes that the tangent of half the angle.
@@ -46,38 +44,30 @@ typedef struct Turning {
     Wide half_time;
 } Turning;
 
-WIDE_INLINE Turning travel(BodyBatch *batch, Motion motion, Wide time) {
-    batch->warm_velocity = wide3_sub(motion.linear, batch->free_velocity);
-    batch->warm_spin = wide3_sub(motion.angular, batch->free_spin);
-    batch->free_velocity = motion.linear;
-    batch->free_spin = motion.angular;
-    batch->travel = wide3_add_scaled(batch->travel, motion.linear, time);
-    return (Turning){motion.angular, 0.5F * time * tangent_factor(wide3_scale(motion.angular, time))};
-}
-
 // The second half of the gyroscopic change comes after the turn, and so is turned with the body.
 WIDE_INLINE void precess(BodyBatch *batch, const Turning *turning) {
-    Wide3 change = wide3_sub(turning->spin, batch->free_spin);
-    batch->free_spin =
-        wide3_add(turning->spin, turn_vector(wide3_scale(turning->spin, turning->half_time), change));
+    Wide3 change = wide3_sub(turning->spin, batch->free.angular);
+    batch->free.angular = wide3_add(turning->spin, turn_vector(wide3_scale(turning->spin, turning->half_time), change));
 }
 
-WIDE_INLINE void advance(const Solver *solver, TaskRange run) {
+WIDE_INLINE void drift(const Solver *solver, TaskRange run) {
     BodyBatch *batches = &solver->body_batches.items[run.begin];
     Wide time = wide_splat(solver->substep_time);
     uint32_t count = run.end - run.begin;
     Turning turnings[RUN_BATCHES];
     float *rows[LANES];
-    for (uint32_t i = 0; i < count; i++)
-        turnings[i] = travel(&batches[i], read_motion(solver, run.begin + i), time);
+    for (uint32_t i = 0; i < count; i++) {
+        take_result(solver, run.begin + i);
+        Motion motion = batches[i].free;
+        batches[i].travel = wide3_add_scaled(batches[i].travel, motion.linear, time);
+        turnings[i] = (Turning){motion.angular, 0.5F * time * tangent_factor(wide3_scale(motion.angular, time))};
+    }
     for (uint32_t i = 0; i < count; i++)
         if (batches[i].gyroscopic)
-            turnings[i].spin = wide3_add(
-                turnings[i].spin, gyroscopic_half_change(&batches[i], turnings[i].spin, turnings[i].half_time));
+            turnings[i].spin = wide3_add(turnings[i].spin, gyroscopic_half_change(&batches[i], turnings[i].spin, turnings[i].half_time));
     for (uint32_t i = 0; i < count; i++) {
         BodyBatch *batch = &batches[i];
-        batch->rotation =
-            normalize(turn_by(wide3_scale(turnings[i].spin, turnings[i].half_time), batch->rotation));
+        batch->rotation = normalize(turn_by(wide3_scale(turnings[i].spin, turnings[i].half_time), batch->rotation));
         batch->turn = wide3_add_scaled(batch->turn, turnings[i].spin, time);
         if (batch->gyroscopic) precess(batch, &turnings[i]);
     }
@@ -85,73 +75,109 @@ WIDE_INLINE void advance(const Solver *solver, TaskRange run) {
         BodyBatch *batch = &batches[i];
         find_rows(solver, run.begin + i, rows);
         store_displacement(rows, batch);
-        if (batch->gyroscopic || batch->twisted || solver->has_joints)
-            batch->axes = wide_mat3_from_quat(wide_quat_mul(batch->rotation, batch->orientation));
-        if (batch->twisted) batch->spin_kick = wide_symmetric_apply(world_inertia(batch), batch->twist);
-    }
-    for (uint32_t i = 0; solver->has_joints && i < count; i++) {
-        find_rows(solver, run.begin + i, rows);
-        wide_store_rows(rows, ROTATION_ROW, batches[i].rotation);
-        store_inertia(solver, rows, world_inertia(&batches[i]), batches[i].travel.z);
+        if (solver_has_joints(solver)) wide_store_rows(rows, ROTATION_ROW, batch->rotation);
+        if (!batch->gyroscopic && !batch->locked) continue;
+        batch->axes = wide_mat3_from_quat(wide_quat_mul(batch->rotation, batch->orientation));
+        if (solver->constraints.count) store_inertia(solver, rows, world_inertia(batch));
     }
 }
 
-WIDE_INLINE void accelerate(const Solver *solver, uint32_t index) {
+// exp(-x), to second order and never below zero.
+WIDE_INLINE Wide decay(Wide x) { return 1.0F / wide_fma(x, 0.5F * x + 1.0F, wide_splat(1)); }
+
+// Adds a change to a velocity that is being damped, half before and half after. Returns the whole change.
+WIDE_INLINE Wide3 damped_change(Wide3 velocity, Wide3 change, Wide damping) {
+    Wide kept = decay(damping);
+    return wide3_add_scaled(wide3_scale(change, 0.5F * (1.0F + kept)), velocity, kept - 1.0F);
+}
+
+// The velocity is a compensated sum (Kahan, 1965): a short kick would else be lost in a high speed.
+WIDE_INLINE void kick(const Solver *solver, uint32_t index) {
+    BodyBatch *batch = &solver->body_batches.items[index];
+    Wide time = wide_splat(solver->stage.share * solver->substep_time);
+    Motion change = {wide3_scale(batch->acceleration, time), WIDE3_ZERO};
+    if (batch->twisted) change.angular = wide3_scale(wide_symmetric_apply(world_inertia(batch), batch->torque), time);
+    if (batch->damped)
+        change = (Motion){damped_change(batch->free.linear, change.linear, batch->linear_damping * time),
+                          damped_change(batch->free.angular, change.angular, batch->angular_damping * time)};
+    change.linear = wide3_add(change.linear, batch->carry);
+    Motion free = motion_add(batch->free, change);
+    batch->carry = wide3_sub(change.linear, wide3_sub(free.linear, batch->free.linear));
+    batch->free = free;
+
+    float *rows[LANES];
+    find_rows(solver, index, rows);
+    Motion expected = motion_add_scaled(free, batch->warm, wide_splat(solver->stage.rescale));
+    store_motion(rows, batch, expected);
+    if (!solver_has_joints(solver) || !batch->gyroscopic || solver->stage.kind != STAGE_SOLVE) return;
+    Wide3 own = wide_mat3_apply_transposed(batch->axes, expected.angular);
+    Wide3 rate = wide3_mul(batch->gyroscopic_rates, (Wide3){own.y * own.z, own.z * own.x, own.x * own.y});
+    wide_store_rows(rows, solver->mass_offset + GYROSCOPIC_ROW, wide4_from3(wide_mat3_apply(batch->axes, rate), WIDE_ZERO));
+}
+
+// The last few kinematic bodies that were asked about: each has a copy for every constraint on it.
+typedef struct TwistMemo {
+    uint32_t bodies[LANES]; // plus one
+    Twist twists[LANES];
+} TwistMemo;
+
+// Gives kinematic bodies their velocities for the coming drift, or after the last.
+static void steer(const Solver *solver, uint32_t index, TwistMemo *memo) {
+    const Problem *problem = solver->problem;
+    BodyBatch *batch = &solver->body_batches.items[index];
+    double from = (double)solver->stage.time, to = solver->stage.kind == STAGE_RELAX ? from : from + (double)solver->substep_time;
+    for (int lane = 0; lane < LANES; lane++) {
+        uint32_t body = solver->sources.items[index * LANES + (uint32_t)lane], slot = body % LANES;
+        if (body == problem->world_body) continue;
+        if (memo->bodies[slot] != body + 1) memo->twists[slot] = problem->kinematic_twist(problem->context, body, from, to);
+        memo->bodies[slot] = body + 1;
+        wide3_set_lane(&batch->free.linear, lane, memo->twists[slot].linear);
+        wide3_set_lane(&batch->free.angular, lane, memo->twists[slot].angular);
+    }
+}
+
+// Each body starts as a tree of its own: see joint_tree.h.
+static void start_trees(const Solver *solver, uint32_t index) {
+    for (size_t place = (size_t)index * LANES; place < (size_t)(index + 1) * LANES; place++) {
+        const float *mass = (const float *)&solver->bodies.items[place] + solver->mass_offset;
+        float *tree = (float *)&solver->tree_bodies.items[place];
+        wide_store(tree, wide_keep(wide_first_lanes(6), wide_load(mass + INERTIA_ROW)));
+        wide_store(tree + LANES, wide_keep(wide_first_lanes(3), wide_load(mass + MASS_ROW)));
+        wide_store(tree + 2 * (size_t)LANES, WIDE_ZERO);
+        wide_store(tree + 3 * (size_t)LANES, WIDE_ZERO);
+    }
+}
+
+static void move_batch(Solver *solver, BodyPass pass, uint32_t index) {
     BodyBatch *batch = &solver->body_batches.items[index];
     float *rows[LANES];
-    find_rows(solver, index, rows);
-    Wide3 velocity = batch->free_velocity =
-        wide3_add_scaled(batch->kick, batch->free_velocity, batch->linear_keep);
-    Wide3 spin = batch->free_spin = wide3_add_scaled(batch->spin_kick, batch->free_spin, batch->angular_keep);
-    store_motion(rows, batch, wide3_add(velocity, batch->warm_velocity), wide3_add(spin, batch->warm_spin));
-}
-
-// A velocity here is the mean over the last substep. A bounce needs that of the moment, half a kick later.
-WIDE_INLINE Wide3 kick_ahead(const BodyBatch *batch, bool bouncing) {
-    return wide3_scale(batch->kick, wide_splat(bouncing ? 0.5F : 0));
-}
-
-static void pause_for_sweeps(const Solver *solver, uint32_t index, bool bouncing) {
-    const BodyBatch *batch = &solver->body_batches.items[index];
-    float *rows[LANES];
-    find_rows(solver, index, rows);
-    store_motion(rows, batch, wide3_add(batch->free_velocity, kick_ahead(batch, bouncing)), batch->free_spin);
-}
-
-// Takes what the sweeps have changed. A body that they left alone keeps its bits.
-static void resume(const Solver *solver, uint32_t index, bool bouncing) {
-    BodyBatch *batch = &solver->body_batches.items[index];
-    float *rows[LANES];
-    find_rows(solver, index, rows);
-    Velocities now = load_velocities(rows);
-    Wide3 paused = wide3_add(batch->free_velocity, kick_ahead(batch, bouncing));
-    batch->free_velocity = wide3_add(batch->free_velocity, wide3_sub(now.motion.linear, paused));
-    batch->free_spin = now.motion.angular;
-    batch->travel = load_displacement(rows, now).linear;
-}
-
-WIDE_INLINE void move_run(Solver *solver, uint32_t parts, TaskRange run) {
-    if (parts & BODIES_ADVANCE) advance(solver, run);
-    for (uint32_t i = run.begin; i < run.end; i++) {
-        if (parts & (BODIES_TAKE_WARM_START | BODIES_START))
-            start(solver, parts, i);
-        else if (!(parts & BODIES_ADVANCE))
-            resume(solver, i, parts & BODIES_BOUNCE);
-        if (parts & BODIES_ACCELERATE)
-            accelerate(solver, i);
-        else if (parts & BODIES_FINISH)
-            WIDE(solver_finish_bodies)(solver, i);
-        else if (parts != BODIES_TAKE_WARM_START)
-            pause_for_sweeps(solver, i, parts & BODIES_BOUNCE);
+    switch (pass) {
+    case BODIES_LOAD: WIDE(solver_load_bodies)(solver, index); return;
+    case BODIES_TAKE_WARM_START: batch->warm = take_rows(solver, index); return;
+    case BODIES_TAKE_PUSH: batch->push = take_rows(solver, index); return;
+    case BODIES_TAKE_RESULT: take_result(solver, index); return;
+    case BODIES_SHOW:
+        find_rows(solver, index, rows);
+        store_motion(rows, batch, batch->free);
+        return;
+    case BODIES_TAKE_IMPACT: batch->free = read_motion(solver, index); return;
+    case BODIES_START_TREES: start_trees(solver, index); return;
+    case BODIES_FINISH: WIDE(solver_finish_bodies)(solver, index); return;
+    case BODIES_UNLOAD: WIDE(solver_unload_bodies)(solver, index); return;
+    default: kick(solver, index);
     }
 }
 
-void WIDE(solver_move_bodies)(Solver *solver, uint32_t parts, TaskRange batches, uint32_t worker) {
-    for (uint32_t i = batches.begin; parts == BODIES_LOAD && i < batches.end; i++)
-        WIDE(solver_load_bodies)(solver, i);
-    for (uint32_t i = batches.begin; parts == BODIES_UNLOAD && i < batches.end; i++)
-        WIDE(solver_unload_bodies)(solver, i, worker);
-    for (uint32_t i = batches.begin; !(parts & (BODIES_LOAD | BODIES_UNLOAD)) && i < batches.end;
-         i += RUN_BATCHES)
-        move_run(solver, parts, (TaskRange){i, i + RUN_BATCHES < batches.end ? i + RUN_BATCHES : batches.end});
+void WIDE(solver_move_bodies)(Solver *solver, BodyPass pass, TaskRange batches) {
+    bool steered = batches.begin * LANES >= solver->dynamic_count && (pass == BODIES_KICK || pass == BODIES_DRIFT_AND_KICK || pass == BODIES_SHOW);
+    TwistMemo memo;
+    memset(memo.bodies, 0, sizeof memo.bodies);
+    for (TaskRange run = {batches.begin, 0}; run.begin < batches.end; run.begin = run.end) {
+        run.end = count_min(run.begin + RUN_BATCHES, batches.end);
+        if (pass == BODIES_DRIFT_AND_KICK) drift(solver, run);
+        for (uint32_t i = run.begin; i < run.end; i++) {
+            if (steered) steer(solver, i, &memo);
+            move_batch(solver, pass, i);
+        }
+    }
 }

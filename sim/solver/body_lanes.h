@@ -1,7 +1,6 @@
 // What the solver's passes over the bodies share: rotations, and inertia about the world's axes.
 #pragma once
 
-#include "sim/rigid/state.h"
 #include "sim/solver/lanes.h"
 
 WIDE_INLINE void find_rows(const Solver *solver, uint32_t index, float *rows[LANES]) {
@@ -28,8 +27,14 @@ WIDE_INLINE WideSymmetric hold_locked_axes(WideSymmetric m, Wide locks) {
                            wide_keep(~(x | y), m.xy), wide_keep(~(x | z), m.xz), wide_keep(~(y | z), m.yz)};
 }
 
+// What all axes have in common is kept apart, so that a ball's or a cube's has the same bits however it is turned.
 WIDE_INLINE WideSymmetric world_inertia(const BodyBatch *batch) {
-    WideSymmetric inertia = wide_symmetric_from_axes(batch->axes, batch->inverse_inertia);
+    Wide3 own = batch->inverse_inertia;
+    Wide least = wide_min(wide_min(own.x, own.y), own.z);
+    WideSymmetric inertia = wide_symmetric_from_axes(batch->axes, wide3_sub(own, (Wide3){least, least, least}));
+    inertia.xx += least;
+    inertia.yy += least;
+    inertia.zz += least;
     return batch->locked ? hold_locked_axes(inertia, batch->locks) : inertia;
 }
 
@@ -61,11 +66,11 @@ WIDE_INLINE void store_displacement(float *const rows[LANES], const BodyBatch *b
                     (Wide4){batch->travel.z, batch->turn.x, batch->turn.y, batch->turn.z});
 }
 
-WIDE_INLINE void store_motion(float *const rows[LANES], const BodyBatch *batch, Wide3 velocity, Wide3 spin) {
-    store_velocities(rows, (Velocities){{velocity, spin}, batch->travel.x, batch->travel.y});
+WIDE_INLINE void store_motion(float *const rows[LANES], const BodyBatch *batch, Motion motion) {
+    store_velocities(rows, (Velocities){motion, batch->travel.x, batch->travel.y});
 }
 
 // Each for one batch of bodies: before the substeps, after them, and once their result is to be kept.
 void WIDE(solver_load_bodies)(Solver *solver, uint32_t index);
 void WIDE(solver_finish_bodies)(Solver *solver, uint32_t index);
-void WIDE(solver_unload_bodies)(Solver *solver, uint32_t index, uint32_t worker);
+void WIDE(solver_unload_bodies)(Solver *solver, uint32_t index);

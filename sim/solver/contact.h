@@ -2,16 +2,19 @@
 //
 // A patch is solved in its own axes. Its points need three numbers of the bodies' relative motion (along the
 // normal, and about each tangent) and its friction the other three (along each tangent, and about the normal).
+// For a patch with the axes R at the arms r_a and r_b, and a point at (x, y) in it:
+//
+//   (slide_x, slide_y, part) = R' (v_b + w_b x r_b - v_a - w_a x r_a)     (tilt_x, tilt_y, twist) = R' (w_b - w_a)
+//   C' = part + y tilt_x - x tilt_y
 #pragma once
 
-#include "sim/rigid/patch.h"
-#include "sim/solver/solver.h"
+#include "sim/solver/state.h"
 
 typedef struct ContactPoint {
     Wide x, y;
     Wide separation; // at the start, less what the pushing sweeps are to remove
     Wide mass;       // 1 / (its own inverse mass + compliance); 0 where there is no point
-    Wide compliance;
+    Wide own, compliance;
     Wide impulse;                       // in one substep
     Wide coupling[MANIFOLD_POINTS - 1]; // the velocity that a unit impulse at each earlier point gives this one
 } ContactPoint;
@@ -22,21 +25,28 @@ typedef struct Reach {
     bool lone;     // every patch is one point, with nothing that resists a turn
 } Reach;
 
-// A round of bounces: see contact_bounce_wide.c.
+// How a patch moves with its bodies through the step: see contact_follow.h.
+typedef struct Following {
+    WideMask lanes;
+    Wide3 arm_a, arm_b;   // at the start
+    Wide3 core_a, core_b; // the points of the bodies that it moves with
+    Wide slide_a, slide_b; // 1 where it slides over that body's surface with the other's core
+    Wide3 offset;         // what the present arms leave out of the motion so far, in the patch's axes
+} Following;
+
+// A push or a round of bounces, which has impulses of its own: see contact_impact_wide.c.
 typedef struct Impact {
+    Wide bias[MANIFOLD_POINTS]; // C' may be no less than minus this
     WideMask hit;
-    Wide tolerance; // a speed
-    Wide delay;     // seconds until the bodies meet, where that gap would show
-    Wide bias[MANIFOLD_POINTS], stopping[MANIFOLD_POINTS];
-    Wide grip; // the largest impulse of friction
-    Wide3 friction;
-    Wide given[MANIFOLD_POINTS]; // in all rounds, until the exact solver takes them
+    Wide pressure; // that restitution has given
+    Wide lasting[MANIFOLD_POINTS];
+    Wide3 lasting_friction, lasting_rolling;
 } Impact;
 
 // In the order in which they are needed, the rarely needed last.
 typedef struct ContactBatch {
     float *a[LANES], *b[LANES];
-    bool special, bouncy;
+    bool special, bouncy, follows;
     Reach reach;
     int count;     // the most points in any patch
     WideMat3 axes; // the two tangents and the normal
@@ -48,25 +58,33 @@ typedef struct ContactBatch {
     Wide static_friction, dynamic_friction;
     WideMat3 cross_response; // columns: the friction velocities that each of the points' three impulses gives
     Wide twist_x, twist_y, twist_mass; // the twist that each tangent's impulse gives, and its own mass
-    Wide radius, extent;               // at which friction resists a twist; a rough measure of the patch
+    Wide radius, extent; // at which friction resists a twist; a rough measure of the patch
+    Wide size, sliding_speed; // the second is squared
     ContactPoint points[MANIFOLD_POINTS];
+    Following following;
 
     WideSymmetric normal_response, friction_response;
     Wide restitution;
-    Wide excess[MANIFOLD_POINTS], push_impulse[MANIFOLD_POINTS], total_impulse[MANIFOLD_POINTS];
+    Wide excess[MANIFOLD_POINTS], total_impulse[MANIFOLD_POINTS];
     WideMask sprung;
     Wide3 rolling_impulse;
     Wide rolling, spinning, max_impulse;
-    Wide3 surface, swerve; // the velocity of a's surface against b's along the tangents, and its acceleration
+    Wide3 surface; // the velocity of a's surface against b's along the tangents
+    Wide spring_rate; // substeps a second that a rule's spring asks for
     float *patches[LANES];
-    Impact impact; // only if bouncy
+    Impact impact;
 } ContactBatch;
 
 SOLVER_KERNEL(contact_prepare);
-SOLVER_KERNEL(contact_finish);
 SOLVER_KERNEL(contact_solve);
-SOLVER_KERNEL(contact_push);
-SOLVER_KERNEL(contact_bounce);
+SOLVER_KERNEL(contact_impact);
+SOLVER_KERNEL(contact_finish);
 
-// A bit for each patch of a batch that has sunk far in the substeps.
-WIDE_DECLARE(uint32_t, contact_find_crushed, (const Solver *solver, uint32_t index));
+// What the present stage asks of a batch, for the direct solver.
+typedef struct ContactLaws {
+    Wide target[MANIFOLD_POINTS]; // the least C' of each point
+    Wide3 friction_target, drift; // the second is the slip since the step began
+    Wide friction; // the coefficient
+} ContactLaws;
+
+WIDE_DECLARE(void, contact_laws, (const Solver *solver, const ContactBatch *batch, ContactLaws *laws));

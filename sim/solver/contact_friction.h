@@ -1,11 +1,7 @@
 // The friction of eight contact patches, for the kernel that solves them: each model, and rolling.
 #pragma once
 
-#include "sim/rigid/state.h"
 #include "sim/solver/contact_lanes.h"
-
-// Metres a second. Slower than this, a slip still meets static friction, so that a stack may shiver and hold.
-static const float SLIDING_SPEED = 0.04F;
 
 // The friction impulse that a patch ends with, and where it slipped.
 typedef struct Hold {
@@ -18,7 +14,8 @@ typedef struct Pull {
     Wide3 velocity;
     Wide3 drift_rate; // the velocities that would lead back to the anchor, negated
     Wide pressure;    // the impulse along the normal
-    Wide keep;        // 1 / (1 + give)
+    Wide keep;        // 1 / (1 + compliance)
+    Wide sliding_speed; // squared
 } Pull;
 
 // Tries to hold the anchor. Failing that, it steps against the slip with one mass for both tangents, whose
@@ -27,7 +24,7 @@ WIDE_INLINE Hold hold_patch(const ContactBatch *batch, Pull pull, bool twists) {
     Wide3 velocity = pull.velocity, before = batch->friction, error = wide3_add(velocity, pull.drift_rate);
     Wide slide = wide_fma(velocity.x, velocity.x, velocity.y * velocity.y), rim = velocity.z * batch->radius,
          speed = twists ? wide_fma(rim, rim, slide) : slide;
-    WideMask sliding = wide_greater(speed, wide_splat(SLIDING_SPEED * SLIDING_SPEED));
+    WideMask sliding = wide_greater(speed, pull.sliding_speed);
     Wide limit = pull.pressure * wide_select(sliding, batch->dynamic_friction, batch->static_friction),
          twist_limit = limit * batch->radius;
     if (twists && wide_any(sliding)) {
@@ -59,7 +56,7 @@ WIDE_INLINE Hold hold_point(const ContactBatch *batch, FrictionModel model, Pull
     const WideSymmetric *response = &batch->friction_response;
     Wide3 before = batch->friction, velocity = pull.velocity;
     WideMask sliding = wide_greater(wide_fma(velocity.x, velocity.x, velocity.y * velocity.y),
-                                    wide_splat(SLIDING_SPEED * SLIDING_SPEED));
+                                    pull.sliding_speed);
     Wide limit = pull.pressure * wide_select(sliding, batch->dynamic_friction, batch->static_friction);
     Hold hold = {WIDE3_ZERO, ~(WideMask){0}, ~(WideMask){0}};
     if (model == FRICTION_TWO_DIRECTIONAL) {
@@ -81,7 +78,7 @@ WIDE_INLINE Hold hold_point(const ContactBatch *batch, FrictionModel model, Pull
 }
 
 // Rolling and spinning friction, bounded by the last sweep's normal impulse. Returns the change of impulse.
-WIDE_INLINE PatchMotion solve_rolling(ContactBatch *batch, PatchMotion velocity, int count) {
+WIDE_INLINE PatchMotion solve_rolling(ContactBatch *batch, PatchMotion velocity, int count, WideMask active) {
     const WideSymmetric *response = &batch->normal_response;
     Wide total = WIDE_ZERO,
          mass = wide_inverse_or_zero(wide_max(response->yy, response->zz) + wide_abs(response->yz));
@@ -91,7 +88,7 @@ WIDE_INLINE PatchMotion solve_rolling(ContactBatch *batch, PatchMotion velocity,
                    wide_fnma(batch->twist_mass, velocity.friction.z, before.z)};
     clamp_round(&after.x, &after.y, batch->rolling * total);
     after.z = wide_clamp(after.z, -batch->spinning * total, batch->spinning * total);
-    batch->rolling_impulse = after;
+    batch->rolling_impulse = after = wide3_select(active, after, before);
     return (PatchMotion){{WIDE_ZERO, after.x - before.x, after.y - before.y},
                          {WIDE_ZERO, WIDE_ZERO, after.z - before.z}};
 }

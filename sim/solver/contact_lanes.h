@@ -25,8 +25,25 @@ WIDE_INLINE PatchMotion contact_relative(const ContactBatch *batch, Motion a, Mo
     return contact_relative_within(batch, a, b, (Reach){false, false});
 }
 
-WIDE_INLINE Wide3 contact_surface_travel(const ContactBatch *batch, Wide time) {
-    return wide3_scale(wide3_add_scaled(batch->surface, batch->swerve, 0.5F * time), time);
+// The motion since the step began, from the bodies' displacements.
+WIDE_INLINE PatchMotion contact_moved_within(const ContactBatch *batch, Motion a, Motion b, Reach reach) {
+    PatchMotion moved = contact_relative_within(batch, a, b, reach);
+    if (!batch->follows) return moved;
+    moved.friction.x += batch->following.offset.x;
+    moved.friction.y += batch->following.offset.y;
+    moved.normal.x += batch->following.offset.z;
+    return moved;
+}
+
+WIDE_INLINE PatchMotion contact_moved(const ContactBatch *batch) {
+    return contact_moved_within(batch, load_displacement(batch->a, load_velocities(batch->a)),
+                                load_displacement(batch->b, load_velocities(batch->b)), (Reach){false, false});
+}
+
+// The lanes that a rule lets overlap.
+WIDE_INLINE WideMask contact_is_soft(const ContactBatch *batch) {
+    if (!batch->special) return (WideMask){0};
+    return batch->sprung | wide_less(batch->max_impulse, wide_splat(INFINITY));
 }
 
 // `sum` plus the motion along the normal at a point.
@@ -90,29 +107,14 @@ WIDE_INLINE void contact_apply(const ContactBatch *batch, Velocities a, Velociti
     contact_apply_within(batch, &a, &b, &impulse, (Reach){false, false});
 }
 
-// Enough for four points to share an impact to a few parts in a million.
-enum { CONTACT_SHARING_ROUNDS = 12 };
-
-// Frictionless projected Gauss-Seidel on `impulses`, until each point's velocity is at least -bias.
-// Returns the change of impulse.
-WIDE_INLINE Wide3 contact_project(const ContactBatch *batch, WideMask active, Wide3 velocity,
-                                  const Wide bias[MANIFOLD_POINTS], Wide impulses[MANIFOLD_POINTS],
-                                  int rounds) {
-    Wide3 sum = WIDE3_ZERO;
-    for (int round = 0; round < rounds; round++) {
-        for (int i = 0; i < batch->count; i++) {
-            const ContactPoint *point = &batch->points[i];
-            Wide3 response =
-                wide_symmetric_apply(batch->normal_response, (Wide3){wide_splat(1), point->y, -point->x});
-            Wide mass = wide_keep(active & wide_greater(point->mass, WIDE_ZERO),
-                                  1.0F / contact_at_point(point, response, WIDE_ZERO));
-            Wide change = wide_max(-mass * contact_at_point(point, velocity, bias[i]), -impulses[i]);
-            impulses[i] += change;
-            velocity = wide3_add_scaled(velocity, response, change);
-            sum = contact_add_impulse(sum, point, change);
-        }
-    }
-    return sum;
+// All that the batch now applies.
+WIDE_INLINE PatchMotion contact_impulse(const ContactBatch *batch) {
+    PatchMotion impulse = {WIDE3_ZERO, batch->friction};
+    for (int i = 0; i < batch->count; i++) impulse.normal = contact_add_impulse(impulse.normal, &batch->points[i], batch->points[i].impulse);
+    if (!batch->special) return impulse;
+    impulse.normal = wide3_add(impulse.normal, (Wide3){WIDE_ZERO, batch->rolling_impulse.x, batch->rolling_impulse.y});
+    impulse.friction.z += batch->rolling_impulse.z;
+    return impulse;
 }
 
 // Shortens (x, y) to at most `limit`.

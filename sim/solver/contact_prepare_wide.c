@@ -1,5 +1,4 @@
 // Loads eight patches into a contact batch before the substeps.
-#include "sim/rigid/state.h"
 #include "sim/solver/contact_lanes.h"
 
 // An overlap is the spring's while it is under this many times what the spring's force explains. The rest came
@@ -7,9 +6,9 @@
 static const float SAG_ALLOWANCE = 2.5F;
 // An excess under this share of the slop is not worth the pushing sweeps.
 static const float SMALLEST_EXCESS = 0.5F;
-// Nor, in a heavily loaded island, is one under this share of the size. Pushes cannot lift a heavy body off a
-// light one, and would only rock the light one out from under it.
-static const float SMALLEST_HEAVY_EXCESS = 0.08F;
+// A slip that is slower than this many tolerances, times the root of the size in metres, still meets static
+// friction, so that a stack may shiver and hold.
+static const float SLIDING_SPEED = 2.8F;
 
 WIDE_INLINE void spread(Wide4 row, Wide out[MANIFOLD_POINTS]) {
     out[0] = row.x;
@@ -118,44 +117,43 @@ static void prepare_friction(ContactBatch *batch, Wide time, WideMask used) {
     batch->friction.z = wide_keep(wide_greater(drift.w, WIDE_ZERO), batch->friction.z);
 }
 
-// Rolling friction and the contact rules. Returns the compliance of a rule's spring at each of its points.
-static Wide prepare_special(ContactBatch *batch, Wide time, WideMask used, Wide point_count) {
-    Wide4 rolling = wide_load_rows(batch->patches, PATCH_ROW(rolling_torque)),
-          limits = wide_load_rows(batch->patches, PATCH_ROW(spinning)),
+// Rolling friction and the contact rules. Returns the compliance of a rule's spring at each of its points: its
+// impulse is -h (k C + (k s h + c) C'), for the implicit share s.
+static Wide prepare_special(const Solver *solver, ContactBatch *batch, WideMask used, Wide point_count) {
+    Wide time = wide_splat(solver->substep_time);
+    Wide4 rolling = wide_load_rows(batch->patches, PATCH_ROW(rolling_torque)), limits = wide_load_rows(batch->patches, PATCH_ROW(spinning)),
           spring = wide_load_rows(batch->patches, PATCH_ROW(spring));
     WideMask resists = used & wide_greater(rolling.w + limits.x, WIDE_ZERO);
-    batch->rolling_impulse = wide3_keep(resists, wide3_scale(wide3_from4(rolling), time));
+    batch->rolling_impulse = wide3_keep(resists, wide3_scale(wide3_from4(rolling), 0.5F * time));
     batch->rolling = rolling.w;
     batch->spinning = limits.x;
     batch->max_impulse = limits.y * time;
     batch->surface = (Wide3){limits.z, limits.w, WIDE_ZERO};
-    Wide resistance = wide_fma(spring.x, time, spring.y);
+    Wide resistance = wide_fma(spring.x * implicit_share(solver, spring.x, batch->normal_response.xx), time, spring.y);
     batch->sprung = wide_greater(resistance, WIDE_ZERO);
+    batch->spring_rate = rate_for_spring(solver, spring.x, spring.y, batch->normal_response.xx);
     batch->bias_rate = wide_select(batch->sprung, spring.x / resistance, batch->bias_rate);
-    batch->restitution = wide_keep(~batch->sprung, batch->restitution);
+    batch->restitution = wide_keep(~contact_is_soft(batch), batch->restitution);
     return point_count / (resistance * time);
 }
 
-// Returns the impulse that the points start with.
-WIDE_INLINE Wide3 prepare_points(Solver *solver, ContactBatch *batch, int count, WideMask used) {
-    Wide time = wide_splat(solver->substep_time), x[MANIFOLD_POINTS], y[MANIFOLD_POINTS],
-         separation[MANIFOLD_POINTS], force[MANIFOLD_POINTS];
-    Softness softness = solver->contact_softness;
+WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, WideMask used, WideMask swept) {
+    Wide x[MANIFOLD_POINTS], y[MANIFOLD_POINTS], separation[MANIFOLD_POINTS], force[MANIFOLD_POINTS];
+    float time = solver->substep_time;
     Wide4 facts = wide_load_rows(batch->patches, PATCH_ROW(size));
     spread(wide_load_rows(batch->patches, PATCH_ROW(x)), x);
     spread(wide_load_rows(batch->patches, PATCH_ROW(y)), y);
     spread(wide_load_rows(batch->patches, PATCH_ROW(separation)), separation);
     spread(wide_load_rows(batch->patches, PATCH_ROW(force)), force);
-    batch->bias_rate = wide_splat(softness.bias / solver->substep_time);
-    batch->special |= wide_any(wide_int_less((WideInt){0}, (WideInt)facts.w));
+    float sliding = SLIDING_SPEED * solver->problem->settings->tolerance;
+    batch->size = facts.x;
+    batch->sliding_speed = sliding * sliding * facts.x;
+    batch->bias_rate = wide_splat(solver->bias / time);
+    batch->special = wide_any(wide_int_less((WideInt){0}, (WideInt)facts.w));
     batch->sprung = (WideMask){0};
-    Wide spring_compliance =
-        batch->special ? prepare_special(batch, time, used, wide_from_int((WideInt)facts.z)) : WIDE_ZERO;
-    float sag_time = softness.bias > 0 ? SAG_ALLOWANCE * solver->substep_time / softness.bias : 0;
-    Wide3 impulse = WIDE3_ZERO;
-    WideMask overlapping = {0};
-    Wide smallest = SMALLEST_EXCESS * facts.y;
-    if (solver_is_heavy(solver)) smallest = SMALLEST_HEAVY_EXCESS * facts.x;
+    Wide spring_compliance = batch->special ? prepare_special(solver, batch, used, wide_from_int((WideInt)facts.z)) : WIDE_ZERO;
+    Wide sag = wide_keep(swept, wide_splat(solver->bias > 0 ? SAG_ALLOWANCE * time * time / TUNE_STIFFNESS : 0));
+    WideMask overlapping = {0}, firm = ~contact_is_soft(batch);
     batch->extent = batch->radius + wide_abs(x[0]) + wide_abs(y[0]);
 #pragma GCC unroll 4
     for (int i = 0; i < count; i++) {
@@ -164,94 +162,81 @@ WIDE_INLINE Wide3 prepare_points(Solver *solver, ContactBatch *batch, int count,
         point->y = y[i];
         Wide3 response = wide_symmetric_apply(batch->normal_response, (Wide3){wide_splat(1), y[i], -x[i]});
 #pragma GCC unroll 4
-        for (int k = 0; k < i; k++)
-            point->coupling[k] = contact_at_point(&batch->points[k], response, WIDE_ZERO);
-        Wide own = contact_at_point(point, response, WIDE_ZERO);
-        WideMask real =
-            used & wide_less(separation[i], wide_splat(PATCH_NO_POINT / 2)) & wide_greater(own, WIDE_ZERO);
-        point->compliance = wide_select(batch->sprung, spring_compliance, softness.give * own);
+        for (int k = 0; k < i; k++) point->coupling[k] = contact_at_point(&batch->points[k], response, WIDE_ZERO);
+        Wide own = point->own = contact_at_point(point, response, WIDE_ZERO);
+        WideMask real = used & wide_less(separation[i], wide_splat(PATCH_NO_POINT / 2)) & wide_greater(own, WIDE_ZERO);
+        point->compliance = wide_select(batch->sprung, spring_compliance, solver->compliance * own);
         point->mass = wide_keep(real, 1.0F / (own + point->compliance));
-        point->impulse = wide_keep(real, force[i] * time);
-        Wide excess = wide_fnma(point->compliance * point->impulse, wide_splat(sag_time), -separation[i]);
-        WideMask pushed = real & ~batch->sprung & wide_greater(excess, smallest);
-        if (batch->special) pushed &= wide_equal(batch->max_impulse, wide_splat(INFINITY));
+        point->impulse = wide_keep(real, force[i] * (time / 2));
+        Wide excess = wide_fnma(own * force[i], sag, -separation[i]);
+        WideMask pushed = real & firm & wide_greater(excess, SMALLEST_EXCESS * facts.y);
         batch->excess[i] = wide_keep(pushed, excess);
-        batch->push_impulse[i] = batch->total_impulse[i] = WIDE_ZERO;
+        batch->total_impulse[i] = WIDE_ZERO;
         point->separation = separation[i] + batch->excess[i];
         overlapping |= pushed;
-        impulse = contact_add_impulse(impulse, point, point->impulse);
     }
     if (wide_any(overlapping)) raise_flag(&solver->overlapping);
-    return impulse;
 }
 
 // A spare lane repeats the first patch between two idle bodies, so it holds finite numbers and does nothing.
 static void find_patches(const Solver *solver, uint32_t index, ContactBatch *batch) {
     const Batch *header = &solver->batches.items[index];
-    const Link *links = &solver->links.items[header->first_link];
-    batch->count = header->kind == LINK_MANY_POINTS ? MANIFOLD_POINTS : (int)header->kind + 1;
-    batch->reach.grounded = links[header->count - 1].b == NO_INDEX;
+    const Constraint *contacts = &solver->constraints.items[header->first];
+    batch->count = header->kind == CONSTRAINT_MANY_POINTS ? MANIFOLD_POINTS : (int)header->kind + 1;
+    batch->reach.grounded = contacts[header->count - 1].b == NO_INDEX;
     find_bodies(solver, index, batch->a, batch->b);
     for (uint32_t lane = 0; lane < header->count; lane++) {
-        batch->patches[lane] = (float *)rigid_link_patch(solver->rigid, &links[lane]);
+        batch->patches[lane] = (float *)contacts[lane].patch;
         prefetch_bytes(batch->patches[lane], offsetof(Patch, rolling_torque));
     }
     for (uint32_t lane = header->count; lane < LANES; lane++) batch->patches[lane] = batch->patches[0];
 }
 
-// A patch keeps its place through a step, and so would see a turning kinematic body's surface go straight. This
-// gives the surface the swerve that whatever rides on it meets.
-static void prepare_swerve(const Solver *solver, uint32_t index, ContactBatch *batch) {
-    const Batch *header = &solver->batches.items[index];
-    batch->swerve = WIDE3_ZERO;
-    batch->special = false;
-    for (uint32_t lane = 0; solver->has_kinematic && lane < header->count; lane++) {
-        const Link *link = &solver->links.items[header->first_link + lane];
-        uint32_t carrier = link->a > link->b ? link->a : link->b;
-        if (carrier == NO_INDEX || carrier < solver->dynamic_count) continue;
-        const Body *bodies = solver->rigid->bodies;
-        Vec3 spin = bodies[solver->sources.items[carrier]].angular_velocity;
-        Vec3 swerve = vec3_cross(spin, vec3_sub(bodies[solver->sources.items[link->b]].velocity,
-                                                bodies[solver->sources.items[link->a]].velocity));
-        batch->swerve.x[lane] = vec3_dot(swerve, wide3_lane(batch->axes.x, (int)lane));
-        batch->swerve.y[lane] = vec3_dot(swerve, wide3_lane(batch->axes.y, (int)lane));
-        batch->special |= !vec3_is_zero(spin);
-    }
+// A patch follows its bodies if they are going to turn, or two that can turn are going to move, or it may bounce.
+static void prepare_following(const Solver *solver, ContactBatch *batch, WideMask used) {
+    Wide4 a = wide_load_rows(batch->a, solver->mass_offset + INERTIA_ROW + 4), b = wide_load_rows(batch->b, solver->mass_offset + INERTIA_ROW + 4);
+    WideMask both = wide_greater(a.z + a.w, WIDE_ZERO) & wide_greater(b.z + b.w, WIDE_ZERO);
+    Wide motion = wide_fma(a.w + b.w, batch->size, wide_keep(both, a.z + b.z)) * solver->effort.time;
+    Following *following = &batch->following;
+    following->lanes = used & (wide_greater(motion, TUNE_FOLLOWED * solver->problem->settings->tolerance * batch->size) |
+                               wide_greater(batch->restitution, WIDE_ZERO));
+    batch->follows = wide_any(following->lanes);
+    if (!batch->follows) return;
+    Wide4 rounding = wide_load_rows(batch->patches, PATCH_ROW(rounding_a));
+    WideMask round_a = ~wide_equal(rounding.x, WIDE_ZERO), round_b = ~wide_equal(rounding.y, WIDE_ZERO);
+    following->arm_a = batch->arm_a;
+    following->arm_b = batch->arm_b;
+    following->core_a = wide3_keep(wide_greater_equal(rounding.x, WIDE_ZERO), wide3_sub_scaled(batch->arm_a, batch->axes.z, rounding.x));
+    Wide3 surface_b = wide3_add_scaled(batch->arm_b, batch->axes.z, wide_keep(round_b, batch->points[0].separation - batch->excess[0]));
+    following->core_b = wide3_keep(wide_greater_equal(rounding.y, WIDE_ZERO), wide3_add_scaled(surface_b, batch->axes.z, rounding.y));
+    following->slide_a = wide_keep(~round_a & round_b, wide_splat(1));
+    following->slide_b = wide_keep(~round_b, wide_splat(1));
+    following->offset = WIDE3_ZERO;
 }
 
-static void start_warm(Solver *solver, ContactBatch *batch, WideMask used) {
-    PatchMotion impulse = {batch->count == 1   ? prepare_points(solver, batch, 1, used)
-                           : batch->count == 2 ? prepare_points(solver, batch, 2, used)
-                                               : prepare_points(solver, batch, MANIFOLD_POINTS, used),
-                           batch->friction};
+static void start_warm(Solver *solver, uint32_t index, ContactBatch *batch) {
+    WideMask used = used_lanes(solver, index), swept = solver->lanes.items[index].swept;
+    if (batch->count == 1)
+        prepare_points(solver, batch, 1, used, swept);
+    else if (batch->count == 2)
+        prepare_points(solver, batch, 2, used, swept);
+    else
+        prepare_points(solver, batch, MANIFOLD_POINTS, used, swept);
     batch->reach.lone = batch->count == 1 && !batch->special;
-    if (batch->special) {
-        impulse.normal =
-            wide3_add(impulse.normal, (Wide3){WIDE_ZERO, batch->rolling_impulse.x, batch->rolling_impulse.y});
-        impulse.friction.z += batch->rolling_impulse.z;
-    }
-    if (batch->bouncy) raise_flag(&solver->bouncy);
-    for (int i = 0; batch->bouncy && i < batch->count; i++) batch->impact.given[i] = WIDE_ZERO;
-    contact_apply(batch, load_velocities(batch->a), load_velocities(batch->b), impulse);
+    prepare_following(solver, batch, used);
+    contact_apply(batch, load_velocities(batch->a), load_velocities(batch->b), contact_impulse(batch));
 }
 
-WIDE_INLINE WideMask used_lanes(const Solver *solver, uint32_t index) {
-    return wide_first_lanes((int32_t)solver->batches.items[index].count);
-}
-
+// The impulses are those of half a substep, like the first stage's.
 void WIDE(contact_prepare)(Solver *solver, TaskRange run, Operation operation) {
     (void)operation;
     for (uint32_t i = run.begin; i < run.end; i++) find_patches(solver, i, solver_batch_data(solver, i));
-    for (uint32_t i = run.begin; i < run.end; i++)
-        prepare_frame(solver, solver_batch_data(solver, i), used_lanes(solver, i));
+    for (uint32_t i = run.begin; i < run.end; i++) prepare_frame(solver, solver_batch_data(solver, i), used_lanes(solver, i));
     for (uint32_t i = run.begin; i < run.end; i++) {
         solver_prefetch_items(solver, i + (run.end - run.begin));
         prepare_response(solver_batch_data(solver, i));
     }
     for (uint32_t i = run.begin; i < run.end; i++)
-        prepare_friction(solver_batch_data(solver, i), wide_splat(solver->substep_time), used_lanes(solver, i));
-    for (uint32_t i = run.begin; i < run.end; i++) {
-        prepare_swerve(solver, i, solver_batch_data(solver, i));
-        start_warm(solver, solver_batch_data(solver, i), used_lanes(solver, i));
-    }
+        prepare_friction(solver_batch_data(solver, i), wide_splat(solver->substep_time / 2), used_lanes(solver, i));
+    for (uint32_t i = run.begin; i < run.end; i++) start_warm(solver, i, solver_batch_data(solver, i));
 }

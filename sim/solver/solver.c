@@ -1,128 +1,164 @@
-// Shares the groups out among the threads, and solves again the islands that turn out to need more effort.
-#include "sim/solver/balance.h"
-#include "sim/solver/passes.h"
+// The order of a step's stages.
+#include "sim/solver/state.h"
 
-enum { REFINEMENTS = 3 };
-// Groups that cost less in all are solved in about the time that it takes to wake another thread.
-enum { LEAST_SHARED_COST = 500 };
-// Of an exact joint, in swept ones.
-enum { EXACT_COST = 20 };
+// Each carries a bounce one body further. What is left after them all is stopped without one.
+enum { MOST_IMPACT_ROUNDS = 256 };
+// Spare ones even out the threads, and each doubling costs a wait in every sweep.
+enum { TASKS_PER_THREAD = 2 };
 
-void solver_free(Solver *solver) {
-    ARRAY_FREE(solver->sources);
-    ARRAY_FREE(solver->bodies);
-    ARRAY_FREE(solver->body_batches);
-    ARRAY_FREE(solver->links);
-    ARRAY_FREE(solver->batches);
-    ARRAY_FREE(solver->storage);
-    ARRAY_FREE(solver->regions);
-    ARRAY_FREE(solver->spots);
-    ARRAY_FREE(solver->places);
-    ARRAY_FREE(solver->body_regions);
-    ARRAY_FREE(solver->link_regions);
-    ARRAY_FREE(solver->unsorted);
-    ARRAY_FREE(solver->palette.bodies);
-    ARRAY_FREE(solver->palette.keys);
-    ARRAY_FREE(solver->palette.counts);
-    exact_free(&solver->exact);
-}
+Solver *solver_create(void) { return memory_allocate(1, sizeof(Solver)); }
 
-static void keep_result(Pass pass, const Group *group) {
-    balance_enforce(pass.solver, group);
-    passes_keep(pass);
-    balance_close(pass.solver->rigid, group);
-}
-
-static bool try_again(Pass *pass, const Group *group) {
-    if (!passes_try(pass, group)) return false;
-    balance_check(pass->solver, group);
-    return true;
-}
-
-// Solves an island again with ever more effort, for as long as that halves the energy that it gains, or a
-// contact is crushed.
-static void refine(Pass pass, Group group) {
-    Rigid *rigid = pass.solver->rigid;
-    const Island *island = &rigid->islands.list.items[group.first_island];
-    const Ledger *ledger = &island->ledger;
-    Effort modest = group.effort;
-    float wanted = INFINITY;
-    for (int i = 0; i < REFINEMENTS && ledger->jointed; i++) {
-        if (!ledger->crushed && (ledger->gain == GAIN_SLIGHT || ledger->excess > wanted)) break;
-        if (group.effort.exact) wanted = ledger->excess / 2;
-        if (!effort_refine(rigid->scene, &group.effort)) break;
-        if (!modest.exact) modest = group.effort;
-        if (!try_again(&pass, &group)) return;
+void solver_destroy(Solver *solver) {
+    if (!solver) return;
+    for (Palette *palette = solver->palettes.items; palette && palette < solver->palettes.items + solver->palettes.count; palette++) {
+        ARRAY_FREE(palette->bodies);
+        ARRAY_FREE(palette->keys);
+        ARRAY_FREE(palette->counts);
     }
-    if (ledger->jointed)
-        islands_hold_effort(rigid, island,
-                            ledger->gain == GAIN_SLIGHT && !ledger->crushed ? group.effort : modest);
-    group.effort = modest;
-    group.effort.rounded = true;
-    if (ledger->gain == GAIN_GROSS && !try_again(&pass, &group)) return;
-    keep_result(pass, &group);
+    direct_free(&solver->direct);
+    void *blocks[] = {solver->members.items, solver->sources.items, solver->body_members.items, solver->bodies.items,
+                      solver->tree_bodies.items, solver->body_batches.items, solver->constraints.items, solver->batches.items,
+                      solver->lanes.items, solver->outcomes.items, solver->storage.items, solver->regions.items,
+                      solver->parts.items, solver->children.items, solver->spots.items, solver->places.items,
+                      solver->body_regions.items, solver->contact_regions.items, solver->unsorted.items, solver->palettes.items,
+                      solver->nodes.items, solver->joint_keys.items, solver->joint_children.items, solver};
+    for (size_t i = 0; i < COUNT_OF(blocks); i++) free(blocks[i]);
 }
 
-// Returns the suspect islands, as a list, if the group has several. They have not been moved.
-static uint32_t solve_together(Pass pass, Group group) {
-    uint32_t suspects = NO_INDEX;
-    while (passes_try(&pass, &group)) {
-        if (balance_check(pass.solver, &group))
-            keep_result(pass, &group);
-        else if (group.first_island == group.last_island)
-            refine(pass, group);
-        else if (islands_take_suspects(&pass.solver->rigid->islands, &group, &suspects))
-            continue;
-        break;
+static void color_task(void *context, uint32_t task, uint32_t worker) {
+    Solver *solver = context;
+    // Counting through the tree from left to right gives each thread the regions that it is going to solve.
+    uint32_t height = (uint32_t)__builtin_ctz(task + 1);
+    uint32_t region = (1U << (solver->levels - height)) + (task >> (height + 1));
+    if (!solver_color_region(solver, region, &solver->palettes.items[worker])) atomic_store(&solver->failed, true);
+}
+
+static bool lay_out(Solver *solver, const Group *group) {
+    uint32_t threads = solver->tasks ? tasks_thread_count(solver->tasks) : 1;
+    while (solver->palettes.count < threads)
+        if (!ARRAY_PUSH(solver->palettes, (Palette){0})) return false;
+    solver->constraints.count = solver->batches.count = 0;
+    if (!ARRAY_RESERVE(solver->constraints, 1) || !ARRAY_RESIZE(solver->constraints, group->constraint_count) ||
+        !ARRAY_RESIZE(solver->batches, group->constraint_count) || !solver_list_regions(solver, group))
+        return false;
+    tasks_run(solver->tasks, (uint32_t)solver->regions.count - ROOT_REGION, color_task, solver);
+    solver->shared_level = 0;
+    while (solver->tasks && solver->shared_level < solver->levels && 1U << solver->shared_level < TASKS_PER_THREAD * threads)
+        solver->shared_level++;
+    return !solver->failed && solver_order_joints(solver) && solver_make_room(solver);
+}
+
+static bool settle_effort(Solver *solver, Effort effort) {
+    solver->effort = effort;
+    solver->direct.residual = 0;
+    Planning planning = effort_is_direct(&effort) ? direct_plan(solver) : PLAN_MADE;
+    if (planning == PLAN_TOO_DENSE) {
+        solver->effort.substeps = effort.swept_substeps;
+        solver->effort.direct_joints = false;
+        solver->effort.direct_load = INFINITY;
     }
-    return suspects;
+    solver->substep_time = effort.time / (float)solver->effort.substeps;
+    // With one long substep a spring would sag too far, so PGS is rigid, and leaves overlaps to the pushes.
+    bool rigid = solver->problem->settings->kind == SOLVER_PGS;
+    solver->compliance = rigid ? 0 : float_min(TUNE_DAMPING_RATE * solver->substep_time, TUNE_LARGEST_COMPLIANCE);
+    solver->bias = TUNE_STIFFNESS * solver->compliance;
+    return planning != PLAN_NO_MEMORY;
 }
 
-// A suspect is first tried alone, as a neighbour's overflow may have spoilt its lanes.
-static void solve_group(Rigid *rigid, const Group *group, Tasks *tasks, uint32_t worker) {
-    Pass pass = {.solver = &rigid->workers[worker].solver, .tasks = tasks, .worker = worker};
-    pass.solver->rigid = rigid;
-    for (uint32_t suspects = solve_together(pass, *group); suspects != NO_INDEX;) {
-        uint32_t island = suspects;
-        suspects = rigid->islands.list.items[island].next;
-        solve_together(pass, islands_group_alone(&rigid->islands, island));
+static void converge_all(Solver *solver) {
+    for (size_t i = 0; i + 1 < solver->members.count; i++) solver->members.items[i].busy = true;
+    solver_converge(solver);
+}
+
+// An island with no overlap meets nothing but zeros here.
+static void push(Solver *solver) {
+    solver->stage.kind = STAGE_PUSH;
+    solver_pass_constraints(solver, OPERATION_SET_ASIDE);
+    converge_all(solver);
+    solver_pass_constraints(solver, OPERATION_TAKE_UP);
+    solver_pass_bodies(solver, BODIES_TAKE_PUSH);
+}
+
+static void converge_hit(Solver *solver) {
+    for (size_t i = 0; i + 1 < solver->members.count; i++) solver->members.items[i].busy = solver->members.items[i].hit;
+    solver_converge(solver);
+}
+
+// Marks the islands in which something is about to strike, as their residuals say.
+static bool find_impacts(Solver *solver) {
+    bool any = false;
+    solver_pass_constraints(solver, OPERATION_FIND_IMPACTS);
+    solver_gather_residuals(solver);
+    for (Member *member = solver->members.items; member < solver->members.items + solver->members.count - 1; member++)
+        any |= member->hit = member->residual > 0;
+    return any;
+}
+
+// Poisson's law: all that is closing is stopped together, and then gets its restitution times the same impulses
+// again. What that makes close is the next round's (Smith and others, "Reflections on Simultaneous Impact",
+// 2012). Joints, friction and what touches without bouncing are solved in both halves.
+static void bounce(Solver *solver) {
+    SolverStage before = solver->stage;
+    solver->stage = (SolverStage){.kind = STAGE_IMPACT, .share = 1, .rescale = 1, .sums = before.sums, .time = before.time};
+    solver_pass_bodies(solver, BODIES_SHOW);
+    solver_pass_constraints(solver, OPERATION_SET_ASIDE);
+    solver->stage.sums = false;
+    for (int round = 0; round < MOST_IMPACT_ROUNDS && find_impacts(solver); round++) {
+        converge_hit(solver);
+        solver_pass_constraints(solver, OPERATION_RESTITUTE);
+        converge_hit(solver);
     }
+    solver_pass_constraints(solver, OPERATION_TAKE_UP);
+    solver_pass_bodies(solver, BODIES_TAKE_IMPACT);
+    solver->stage = before;
+    solver->stage.sums = false;
 }
 
-static uint64_t group_cost(const Group *group) {
-    uint64_t cost = (uint64_t)(group->link_count + group->body_count / 2) * effort_substeps(group->effort) *
-                    group->effort.sweeps;
-    return group->effort.exact ? EXACT_COST * cost : cost;
+static void run_stage(Solver *solver, StageKind kind, float share, BodyPass lead_in, uint32_t drifts) {
+    SolverStage *stage = &solver->stage;
+    *stage = (SolverStage){kind, share, share / stage->share, lead_in == BODIES_DRIFT_AND_KICK, stage->sums, true,
+                           (float)drifts * solver->substep_time};
+    solver_pass_bodies(solver, lead_in);
+    converge_all(solver);
+    stage->sums = true;
+    if (kind == STAGE_RELAX) solver_pass_bodies(solver, BODIES_TAKE_RESULT);
 }
 
-typedef struct Schedule {
-    Rigid *rigid;
-    uint64_t total_cost;
-} Schedule;
-
-// A group that costs over half of a thread's part would keep the other threads waiting, and so is shared by
-// all.
-static bool is_shared(const Schedule *schedule, const Group *group) {
-    uint64_t workers = schedule->rigid->worker_count;
-    return workers > 1 && group->levels > 0 && !group->effort.exact &&
-           2 * workers * group_cost(group) > schedule->total_cost;
+static void run_step(Solver *solver) {
+    uint32_t substeps = solver->effort.substeps;
+    solver->overlapping = solver->all_busy = false;
+    solver->stage = (SolverStage){.kind = STAGE_SOLVE, .share = 0.5F, .rescale = 1};
+    solver_pass_bodies(solver, BODIES_LOAD);
+    solver_pass_constraints(solver, OPERATION_PREPARE);
+    solver_pass_bodies(solver, BODIES_TAKE_WARM_START);
+    if (solver->overlapping) push(solver);
+    for (uint32_t i = 0; i < substeps; i++) {
+        if (solver->effort.bounces) bounce(solver);
+        if (i == 0 || solver->effort.bounces)
+            run_stage(solver, STAGE_SOLVE, 0.5F, BODIES_KICK, i);
+        else
+            run_stage(solver, STAGE_SOLVE, 1, BODIES_DRIFT_AND_KICK, i);
+        if (i + 1 == substeps || solver->effort.bounces) run_stage(solver, STAGE_RELAX, 0.5F, BODIES_DRIFT_AND_KICK, i + 1);
+    }
+    solver_pass_bodies(solver, BODIES_FINISH);
+    solver_pass_constraints(solver, OPERATION_MEASURE);
+    solver_gather_outcomes(solver);
 }
 
-static void group_task(void *context, uint32_t task, uint32_t worker) {
-    const Schedule *schedule = context;
-    const Group *group = &schedule->rigid->islands.groups.items[task];
-    if (!is_shared(schedule, group)) solve_group(schedule->rigid, group, NULL, worker);
+bool solver_try(Solver *solver, const Problem *problem, const Group *group, Tasks *tasks) {
+    assert(group->effort.substeps > 0 && group->effort.time > 0);
+    assert(group->island_count == 1 || (group->levels == 0 && !effort_is_direct(&group->effort)));
+    solver->problem = problem;
+    solver->tasks = tasks;
+    if (!lay_out(solver, group) || !settle_effort(solver, group->effort)) return false;
+    run_step(solver);
+    return !solver->failed;
 }
 
-bool solver_run(Rigid *rigid) {
-    const Group *groups = rigid->islands.groups.items;
-    uint32_t count = (uint32_t)rigid->islands.groups.count;
-    uint64_t total = 0;
-    for (uint32_t i = 0; i < rigid->worker_count; i++) rigid->workers[i].touching = 0;
-    for (uint32_t i = 0; i < count; i++) total += group_cost(&groups[i]);
-    Schedule schedule = {rigid, total};
-    for (uint32_t i = 0; i < count; i++)
-        if (is_shared(&schedule, &groups[i])) solve_group(rigid, &groups[i], rigid->tasks, 0);
-    tasks_run(total < LEAST_SHARED_COST ? NULL : rigid->tasks, count, group_task, &schedule);
-    return !rigid_has_failed(rigid);
+Effort solver_effort(const Solver *solver) { return solver->effort; }
+void solver_discard(Solver *solver, uint32_t island) { solver->members.items[island].discarded = true; }
+
+void solver_keep(Solver *solver) {
+    solver_pass_constraints(solver, OPERATION_KEEP);
+    solver_pass_bodies(solver, BODIES_UNLOAD);
 }

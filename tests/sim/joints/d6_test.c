@@ -1,5 +1,5 @@
 // The D6 joint, and custom rows.
-#include "tests/sim/joints/rig.h"
+#include "tests/sim/constraints/rig.h"
 
 // The rotor, held at its centre; the arguments are its motion and the joint's type with its keys.
 #define HELD                                                                                                   \

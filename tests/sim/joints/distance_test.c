@@ -1,5 +1,5 @@
 // Rods, ropes and springs between two points.
-#include "tests/sim/joints/rig.h"
+#include "tests/sim/constraints/rig.h"
 
 // Between the origin and the rotor's centre.
 static Trial *tether(const Way *way, double gravity, DVec3 place, DVec3 velocity, const char *keys) {

@@ -1,5 +1,5 @@
 // Welds, rigid and springy, and how joints break.
-#include "tests/sim/joints/rig.h"
+#include "tests/sim/constraints/rig.h"
 
 // The rotor on a bracket of 0.5 m; the argument is the joint's keys.
 #define BRACKET                                                                                                \

@@ -1,5 +1,5 @@
 // Joints together: gears, racks, loops, and more constraints than there are freedoms.
-#include "tests/sim/joints/rig.h"
+#include "tests/sim/constraints/rig.h"
 
 #define Z_HINGE "revolute: {axis: [0, 0, ~1]"
 #define GEAR_PAIR                                                                                              \

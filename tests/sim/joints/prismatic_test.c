@@ -1,5 +1,5 @@
 // Sliders, springs in both of their units, and the contact joint.
-#include "tests/sim/joints/rig.h"
+#include "tests/sim/constraints/rig.h"
 
 // The rotor on an upright rail beside it; the arguments are its speed and the slider's further keys.
 #define LIFT                                                                                                   \

@@ -1,5 +1,5 @@
 // Hinges, with the limits and drives that every joint shares.
-#include "tests/sim/joints/rig.h"
+#include "tests/sim/constraints/rig.h"
 
 // The rotor on a hinge along z through its centre; the arguments are its spin and the hinge's further keys.
 #define WHEEL                                                                                                  \

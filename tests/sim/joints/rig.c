@@ -1,4 +1,4 @@
-#include "tests/sim/joints/rig.h"
+#include "tests/sim/constraints/rig.h"
 
 #include <stdarg.h>
 

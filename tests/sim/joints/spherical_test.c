@@ -1,5 +1,5 @@
 // Ball joints, with their cones and twist limits.
-#include "tests/sim/joints/rig.h"
+#include "tests/sim/constraints/rig.h"
 
 // The rotor on a ball joint at its centre, along x; the arguments are its spin and the joint's keys.
 #define BALL                                                                                                   \

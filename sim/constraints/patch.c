@@ -1,0 +1,62 @@
+#include "sim/constraints/patch.h"
+
+#include <string.h>
+
+static Mat3 patch_axes(Vec3 normal) {
+    Vec3 tangent = vec3_perpendicular(normal);
+    return (Mat3){tangent, vec3_cross(normal, tangent), normal};
+}
+
+Vec3 patch_point(const Patch *patch, uint32_t point) {
+    return vec3_add(patch->arm_a,
+                    mat3_apply(patch_axes(patch->normal), (Vec3){patch->x[point], patch->y[point], 0}));
+}
+
+static uint32_t find_heir(const PatchOrder *orders, uint32_t count, const Manifold *manifolds,
+                          const Patch *old) {
+    uint32_t heir = NO_INDEX;
+    float best = INFINITY;
+    for (uint32_t i = 0; i < count; i++) {
+        const Manifold *manifold = &manifolds[orders[i].manifold];
+        Vec3 arm = vec3_add(orders[i].site.origin_from_a, manifold->points[0].position);
+        float cosine = vec3_dot(manifold->normal, old->normal);
+        float distance = vec3_distance(arm, old->arm_a) + 4 * old->size * (1 - cosine);
+        if (cosine < PATCH_HEIR_COSINE || distance >= best) continue;
+        best = distance;
+        heir = i;
+    }
+    return heir;
+}
+
+// The copies stay sorted by their heirs.
+Patch *patch_bequeath(PatchOrder *orders, uint32_t count, const Manifold *manifolds, const Patch *old,
+                      uint32_t old_count, Patch *copies) {
+    Patch *end = copies;
+    for (const Patch *patch = old; patch < old + old_count; patch++) {
+        if (patch->force[0] + patch->force[1] + patch->force[2] + patch->force[3] == 0) continue;
+        uint32_t heir = find_heir(orders, count, manifolds, patch), later = 0;
+        if (heir == NO_INDEX) continue;
+        for (uint32_t i = heir + 1; i < count; i++) later += orders[i].old_count;
+        if (later) memmove(end - later + 1, end - later, later * sizeof *end);
+        *(end++ - later) = *patch;
+        orders[heir].old_count++;
+    }
+    for (uint32_t i = 0; i < count; copies += orders[i++].old_count) orders[i].old = copies;
+    return end;
+}
+
+bool patch_is_special(const Surface *surface) {
+    return surface->rolling > 0 || surface->spinning > 0 || surface->max_force < INFINITY ||
+           spring_is_set(surface->spring) || !vec3_is_zero(surface->velocity);
+}
+
+void patch_set_special(Patch *patch, const Surface *surface) {
+    patch->special = true;
+    patch->max_force = surface->max_force;
+    Vec3 velocity = mat3_apply_transposed(patch_axes(patch->normal), surface->velocity);
+    patch->surface_x = velocity.x;
+    patch->surface_y = velocity.y;
+    patch->rolling = surface->rolling;
+    patch->spinning = surface->spinning;
+    patch->spring = surface->spring;
+}

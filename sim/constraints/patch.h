@@ -1,0 +1,101 @@
+// A friction patch: up to four contact points with one normal, and the forces that they last carried.
+#pragma once
+
+#include "sim/collision/narrow.h"
+#include "sim/constraints/body.h"
+
+// How two surfaces behave where they meet.
+typedef struct Surface {
+    float static_friction, dynamic_friction, restitution;
+    float rolling, spinning; // the largest resisting torque for each newton of normal force, in metres
+    float max_force;
+    Spring spring;
+    Vec3 velocity; // of a's surface
+    Vec3 one_way;  // a pushes b only this way; zero for any way
+} Surface;
+
+// Floats come in rows of four for the 8-lane kernels. The patch's own axes are vec3_perpendicular(normal), the
+// normal crossed with that, and the normal; its origin is the centre of pressure.
+typedef struct Patch {
+    _Alignas(16) Vec3 normal; // from a to b
+    float static_friction;
+    Vec3 arm_a; // from a's centre of mass to the origin
+    float dynamic_friction;
+    Vec3 arm_b;
+    float restitution;
+    float x[MANIFOLD_POINTS], y[MANIFOLD_POINTS];
+    float separation[MANIFOLD_POINTS]; // PATCH_NO_POINT past the count
+    float force[MANIFOLD_POINTS];
+    Vec3 friction;    // on b: a force along the two tangents, and a torque about the normal
+    float load;       // see Constraint
+    Vec3 drift;       // how far b has crept from its anchor, on the same three axes
+    float radius;     // at which friction resists a twist
+    float size, slop; // of the pair
+    uint32_t count;
+    uint32_t special; // whether the rows below ask for anything
+
+    float rounding_a, rounding_b; // see PatchSite
+    float strain_energy;          // see Constraint
+    float padding;
+
+    Vec3 rolling_torque;
+    float rolling;
+    float spinning, max_force, surface_x, surface_y;
+    Spring spring;
+    float spring_padding[2];
+    float impulse[MANIFOLD_POINTS]; // over the last stride; kept only when something reports it
+} Patch;
+
+#define PATCH_ROW(field) (offsetof(Patch, field) / sizeof(float))
+#define PATCH_NO_POINT 1e18F
+
+// An old patch whose normal is further off than this (about 45 degrees) says nothing about a new one.
+#define PATCH_HEIR_COSINE 0.7F
+
+// Where a manifold is, and its pair's tolerances. Three rows.
+typedef struct PatchSite {
+    Vec3 origin_from_a; // the manifold's origin, from a's centre of mass
+    float size;
+    Vec3 origin_from_b;
+    float slop;
+    // A contact moves with the point that lies this deep under each surface: a ball's centre, or a corner.
+    // Negative where the surface moves under the contact, as a tilted coin's rim does when it rolls.
+    float rounding_a, rounding_b;
+    float padding[2];
+} PatchSite;
+
+// Under even pressure, the mean distance from the centre of a square or a line is about the first share of its
+// corners', and that of a disc the second of its rim's.
+#define PATCH_SQUARE_SHARE 0.54F
+#define PATCH_DISC_SHARE 0.667F
+
+// All that most surfaces have. One row.
+typedef struct PatchGrip {
+    float static_friction, dynamic_friction, restitution;
+    float radius_share; // friction resists a twist at this share of four points' distance from their centre
+} PatchGrip;
+
+// What turns a manifold into a patch.
+typedef struct PatchOrder {
+    PatchSite site;
+    PatchGrip grip;
+    uint32_t manifold;
+    Patch *patch;
+    const Patch *old; // those that hand their forces on to it; they may be where no other order writes
+    uint32_t old_count;
+} PatchOrder;
+
+WIDE_DECLARE(void, patch_build, (const PatchOrder *orders, size_t count, const Manifold *manifolds));
+// Shares a pair's old patches among the nearest of its orders, which get copies at `copies`. Returns their end.
+Patch *patch_bequeath(PatchOrder *orders, uint32_t count, const Manifold *manifolds, const Patch *old,
+                      uint32_t old_count, Patch *copies);
+// Whether a rule lets it overlap.
+static inline bool patch_is_soft(const Patch *patch) {
+    return patch->special && (patch->max_force < INFINITY || spring_is_set(patch->spring));
+}
+
+// Whether a surface has more than a grip, and so must be given to its patches once they are built.
+bool patch_is_special(const Surface *surface);
+void patch_set_special(Patch *patch, const Surface *surface);
+// From a's centre of mass.
+Vec3 patch_point(const Patch *patch, uint32_t point);

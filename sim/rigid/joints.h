@@ -1,0 +1,62 @@
+// The joints as the rigid stages see them: whose they are, what they bear, and whether they have broken.
+// Each bool is false when memory runs out, unless it answers a question.
+#pragma once
+
+#include "sim/rigid/view.h"
+#include "sim/solver/problem.h"
+
+typedef struct JointRecord {
+    Wrench total;       // on its second body, over `time` of the last step in which it was awake
+    float time;
+    uint32_t step;      // one more than that
+    uint32_t window;    // or NO_INDEX if it cannot break
+    uint32_t broken_at; // the step whose force broke it, or NO_INDEX
+    bool broken, collides;
+} JointRecord;
+
+// A joint's impulses in the last slices of time, each that share of its `break_duration`.
+enum { WINDOW_SLICES = 8 };
+
+typedef struct LoadWindow {
+    int64_t newest; // slice, counted from the start of the run
+    Wrench slices[2 * WINDOW_SLICES + 2];
+} LoadWindow;
+
+typedef struct JointRecords {
+    JointRecord *list;
+    ARRAY(LoadWindow) windows;
+    uint32_t *first_of_body; // into of_body, for each body and the end
+    uint32_t *of_body;       // each body's joints, rising
+    IndexArray sprung;       // those that may hold energy
+    ConstraintArray listed;  // the round's, between bodies' indices
+} JointRecords;
+
+bool joints_create_records(Rigid *rigid);
+void joints_free_records(JointRecords *records);
+bool joints_snapshot_records(Rigid *rigid, Snapshot *snapshot);
+
+// Whether an unbroken joint keeps two bodies from colliding.
+bool joints_forbid_contact(const Rigid *rigid, uint32_t a, uint32_t b);
+// Its first dynamic body, if it is unbroken and has none that is disabled; or NO_INDEX.
+uint32_t joints_owner(const Rigid *rigid, uint32_t index);
+static inline bool joints_is_in_use(const Rigid *rigid, uint32_t index) { return joints_owner(rigid, index) != NO_INDEX; }
+// Wakes the sleeping bodies that are joined to one.
+bool joints_wake_partners(Rigid *rigid, uint32_t body);
+// Notes that a body has jumped, and may have left its joints out of place.
+void joints_note_jump(Rigid *rigid, uint32_t body);
+// Lists the joints of the round's bodies, in an order that no other island can change.
+bool joints_list_constraints(Rigid *rigid);
+// Keeps the coordinates of hinges and sliders that have no dynamic body, which the solver never sees.
+void joints_follow_kinematic(Rigid *rigid);
+bool joints_apply(Rigid *rigid, const Action *action);
+// Breaks those that the threads have listed.
+bool joints_break_overloaded(Rigid *rigid);
+
+// The rest is in joint_loads.c. Any thread may call the first two for its own island.
+// Tells a breakable block what still counts against it at the end of a stride of some ticks from now.
+void joints_recall_load(const Rigid *rigid, JointBlock *block, uint32_t ticks);
+// Books what a constraint bore in such a stride, and lists its joint if that has broken.
+bool joints_note_stride(Rigid *rigid, const Constraint *constraint, uint32_t ticks, IndexArray *broken);
+// Undoes that for a body's joints, for the part of its stride that it is about to lose.
+void joints_take_back(Rigid *rigid, uint32_t body);
+JointState joints_state(const Rigid *rigid, uint32_t index);

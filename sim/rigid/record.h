@@ -1,0 +1,69 @@
+// What the rigid stages keep about a body beside its mechanical state.
+#pragma once
+
+#include "sim/constraints/body.h"
+
+// An interval of time (see clock.h) has this many ticks. A stride is a power of two of them, and starts at a
+// multiple of its length.
+#define TICKS 0x10000U
+// The tick of a body that the solver does not move.
+#define NO_TICK UINT32_MAX
+
+// What an island remembers of the effort that it needed. Each of its bodies has a copy.
+typedef struct EffortMemory {
+    float needed_rate; // substeps a second, for its springs, its joints' forces and its errors; it fades
+    float rate;        // that it last had
+    float direct_load; // likewise
+    float direct_time; // seconds for which its joints are still to be solved directly
+} EffortMemory;
+
+// How still a body has been: see sleep.c.
+typedef struct Rest {
+    float time;         // for which it has been slow, and has stayed where it was
+    Vec3 travel, turn;  // in that time
+    float speed;        // squared
+    float gaining_time; // seconds for which that has grown in every stride
+} Rest;
+
+// A span of time in which a constraint on a body has been over the tolerance, and its error at the start.
+typedef struct Unmet {
+    double since, until;
+    float error;
+} Unmet;
+
+typedef struct BodyRecord {
+    Vec3 travel, turn;      // over the world's step so far; the second is a rotation vector
+    Quat start_orientation; // of that step
+    uint32_t moved_step;    // one more than the step that those are of
+    uint32_t stride;        // the ticks in its last one
+    uint32_t substeps;      // in the world's step so far
+    uint32_t next_mate;     // the island that it took that in is a ring
+    float kept_share;       // of the stride, which is under 1 once it has been taken back
+    float time_limit;       // on the coming stride, from its pairs, in seconds
+    bool strayed;           // from the way that its boxes cover, so that they are to be renewed
+    bool drowsy;            // its island may sleep after its last stride
+    bool borrowed;          // see clock.h
+    bool off_path;          // a kinematic body that the timeline has taken off its path
+    uint64_t hash;
+    EffortMemory effort;
+    Unmet unmet;
+    Rest rest;
+    uint32_t sleep_leader, next_sleeper; // a sleeping island is a list that starts at its leader
+    uint32_t dormant_pairs;              // the leader's list of the island's pairs
+    uint32_t teleport_step;              // the first step to show its last teleport, or 0
+    uint32_t rider_pair;                 // the live pair of its rider, or NO_INDEX: see sim/rigid/view.h
+    WorldPose origin;                    // of a kinematic body, when the interval began
+} BodyRecord;
+
+static inline WorldPose record_start_pose(const BodyRecord *record, const Body *body) {
+    return (WorldPose){dvec3_offset(body->center, vec3_negate(record->travel)), record->start_orientation};
+}
+
+// Starts the sums afresh if they are of an earlier step.
+static inline void record_enter_step(BodyRecord *record, uint32_t step, Quat orientation) {
+    if (record->moved_step == step + 1) return;
+    record->moved_step = step + 1;
+    record->travel = record->turn = (Vec3){0, 0, 0};
+    record->start_orientation = orientation;
+    record->substeps = 0;
+}

@@ -1,0 +1,285 @@
+#include "sim/rigid/step_control.h"
+
+#include <string.h>
+
+#include "sim/rigid/state.h"
+
+enum { PGS_SWEEPS = 12, PGS_RELAXING = 2, ISLANDS_PER_TASK = 64 };
+// A stride is tried again only while that lowers its error to this share, and at most this many times.
+static const float PROGRESS = 0.75F;
+enum { MOST_TRIES = 8 };
+// Loops of joints go to the direct solver while its factoring takes no more products of blocks than this for each
+// joint, so that its cost grows as theirs does. A dense net takes more, and is swept.
+static const float PRODUCTS_PER_JOINT = 48;
+
+static void survey_bodies(const Rigid *rigid, Island *island, IslandPlan *plan) {
+    const SolverSettings *settings = &rigid->scene->solver;
+    const uint32_t *members = rigid->islands.bodies.items + island->first_body;
+    float spin = 0, swing = 0, damping = 0, reach = 0, bulk = 0, linear = 0;
+    island->mass = island->spin_energy = 0;
+    for (uint32_t i = 0; i < island->body_count; i++) {
+        const Body *body = &rigid->bodies[members[i]];
+        BodyRecord *record = &rigid->records[members[i]];
+        float squared = vec3_length_squared(body->angular_velocity);
+        spin = float_max(spin, squared);
+        if (body->spin_reach > 0) swing = float_max(swing, squared);
+        damping = float_max(damping, float_max(body->linear_damping, body->angular_damping));
+        reach = float_max(reach, vec3_length_squared(dvec3_difference(body->center, rigid->bodies[members[0]].center)) + body->reach * body->reach);
+        island->mass += body->mass;
+        island->spin_energy += body_twice_spin_energy(body) / 2;
+        linear += body->mass * vec3_length_squared(body->velocity) / 2;
+        plan->weight += body->mass * vec3_length(body->acceleration) * body->size;
+        bulk += body->mass * body->size * body->size;
+        plan->longest = float_min(plan->longest, record->time_limit);
+        record->time_limit = INFINITY;
+        plan->memory = (EffortMemory){float_max(plan->memory.needed_rate, record->effort.needed_rate), float_max(plan->memory.rate, record->effort.rate),
+                                      float_min(plan->memory.direct_load, record->effort.direct_load), float_max(plan->memory.direct_time, record->effort.direct_time)};
+        if (!rigid->has_own_solver) continue;
+        plan->position_iterations = count_max(plan->position_iterations, rigid->scene->bodies.items[members[i]].position_iterations);
+        plan->velocity_iterations = count_max(plan->velocity_iterations, rigid->scene->bodies.items[members[i]].velocity_iterations);
+    }
+    island->reach = sqrtf(reach);
+    island->kinetic = linear + island->spin_energy;
+    // Without weight, the scale is that of moving by the root of the tolerance in a second.
+    island->least_energy = plan->weight + settings->tolerance * bulk;
+    plan->least_rate = float_max(sqrtf(spin) / TUNE_SUBSTEP_TURN, damping / TUNE_SUBSTEP_PHASE) / tune_safe_coarseness(settings);
+    if (island->constraint_count > plan->joint_count && swing > 0)
+        plan->longest = float_min(plan->longest, TUNE_STEP_TURN * tune_safe_coarseness(settings) / sqrtf(swing));
+}
+
+static void survey_joint(const Rigid *rigid, Constraint *joint, IslandPlan *plan) {
+    const JointBlock *block = joint->kind == CONSTRAINT_COUPLING ? NULL : &rigid->joints.blocks.items[joint->item];
+    const Coupling *coupling = block ? NULL : &rigid->joints.couplings.items[joint->item];
+    joint->load = block ? block->load : coupling->load;
+    plan->has_loops |= joint->closes_loop && !(block && block->soft);
+    plan->driven |= block && block->motorized;
+    plan->effort.bounces |= block && block->bouncy;
+    if (block && !joint_is_breakable(block)) return;
+    const SceneJoint *source = &rigid->scene->joints.items[block ? block->joint : coupling->joint];
+    if (!block && source->break_force == INFINITY && source->break_torque == INFINITY) return;
+    plan->effort.breaks |= block != NULL;
+    plan->longest = float_min(plan->longest, source->break_duration);
+}
+
+static void survey_constraints(const Rigid *rigid, const Island *island, IslandPlan *plan) {
+    for (uint32_t i = island->first_constraint; i < island->first_constraint + island->constraint_count; i++) {
+        Constraint *constraint = &rigid->islands.constraints.items[i];
+        uint32_t high = count_max(constraint->a, constraint->b);
+        plan->supported |= high >= PLACE_MOVING;
+        plan->driven |= high >= PLACE_MOVING && high != NO_INDEX;
+        if (constraint->kind >= CONSTRAINT_COUPLING) {
+            survey_joint(rigid, constraint, plan);
+            continue;
+        }
+        const Approach *approach = &rigid->islands.approaches.items[i];
+        plan->effort.bounces |= approach->bounces;
+        if (approach->time < plan->longest)
+            plan->longest = float_min(plan->longest, float_max(approach->time, float_max(approach->least, approach->leeway * island->kinetic)));
+        if (rigid->scene->contact_rules.count) plan->driven |= constraint->patch->special && (constraint->patch->surface_x != 0 || constraint->patch->surface_y != 0);
+    }
+}
+
+// The contacts of an island, by the power of two of their loads.
+enum { LOAD_CLASSES = 64 };
+
+typedef struct LoadClass {
+    uint32_t count;
+    float load, strain_energy; // the largest, and the sum
+} LoadClass;
+
+typedef struct Loads {
+    LoadClass classes[LOAD_CLASSES];
+    uint32_t highest;
+    float joint_load; // the largest of those that close loops
+    float bearing;    // the force times the size of the contact that has most
+} Loads;
+
+static uint32_t load_class(float load) {
+    uint32_t bits;
+    memcpy(&bits, &load, sizeof bits);
+    return count_min(count_max(bits >> 23, 127) - 127, LOAD_CLASSES - 1);
+}
+
+static void classify_loads(const Rigid *rigid, const Island *island, const IslandPlan *plan, Loads *loads) {
+    const Constraint *first = rigid->islands.constraints.items + island->first_constraint, *end = first + island->constraint_count;
+    float largest = 0, most_energy = 0;
+    loads->joint_load = 0;
+    for (const Constraint *joint = first; joint < first + plan->joint_count; joint++) loads->joint_load = float_max(loads->joint_load, joint->load);
+    for (const Constraint *contact = first + plan->joint_count; contact < end; contact++) {
+        largest = float_max(largest, contact->load);
+        most_energy = float_max(most_energy, contact->strain_energy);
+    }
+    loads->bearing = largest > 0 ? most_energy / largest : 0;
+    loads->highest = load_class(largest);
+    memset(loads->classes, 0, (loads->highest + 1) * sizeof *loads->classes);
+    for (const Constraint *contact = first + plan->joint_count; contact < end; contact++) {
+        LoadClass *own = &loads->classes[load_class(contact->load)];
+        *own = (LoadClass){own->count + 1, float_max(own->load, contact->load), own->strain_energy + contact->strain_energy};
+    }
+}
+
+// The substeps a second at which swept constraints with a largest load and a sum of strain energy yield by no more
+// than is planned: each one, and the island as a whole.
+static float rate_for_loads(const Rigid *rigid, const IslandPlan *plan, const Loads *loads, float load, float strain_energy) {
+    float sag = plan->weight > 0 ? strain_energy / (TUNE_PLANNED_SAG * (plan->weight + loads->bearing)) : 0;
+    return sqrtf(float_max(load / TUNE_PLANNED_STRAIN, sag) / (TUNE_STIFFNESS * rigid->scene->solver.tolerance));
+}
+
+// Tries each class as the last that is swept, and takes the cheapest. Returns the rate, and leaves in `swept` the one
+// that sweeps alone would need.
+static float share_loads(const Rigid *rigid, const Island *island, IslandPlan *plan, float least, float *swept) {
+    Loads loads;
+    classify_loads(rigid, island, plan, &loads);
+    Effort *effort = &plan->effort;
+    float sweep_cost = float_max((float)island->constraint_count, TUNE_LEAST_COST), load = 0, strain_energy = 0;
+    float best = INFINITY, best_rate = least, best_cost = 0;
+    uint32_t left = island->constraint_count - plan->joint_count;
+    for (uint32_t i = 0; i <= loads.highest; i++) {
+        load = float_max(load, loads.classes[i].load);
+        strain_energy += loads.classes[i].strain_energy;
+        left -= loads.classes[i].count;
+        float rate = float_max(least, rate_for_loads(rigid, plan, &loads, load, strain_energy));
+        float cost = rate * (sweep_cost + TUNE_DIRECT_COST * (float)(left + (left || effort->direct_joints ? plan->joint_count : 0)));
+        float cut = left ? ldexpf(2, (int)i) : INFINITY, weighed = cut == plan->memory.direct_load ? cost / TUNE_HYSTERESIS : cost;
+        if (weighed >= best) continue;
+        best = weighed;
+        best_rate = rate;
+        best_cost = cost;
+        effort->direct_load = cut;
+    }
+    *swept = float_max(least, rate_for_loads(rigid, plan, &loads, float_max(load, loads.joint_load), strain_energy));
+    if (plan->all_direct) effort->direct_load = -1;
+    effort->budget = float_max((*swept * sweep_cost - best_cost) / (best_rate * TUNE_FACTOR_COST), 0) +
+                     PRODUCTS_PER_JOINT * (float)(plan->all_direct ? island->body_count : plan->joint_count);
+    effort->direct_joints |= plan->joint_count > 0 && effort->direct_load < INFINITY;
+    return best_rate;
+}
+
+// Counts in an interval come from a short ladder, so that many islands share one and can share lanes.
+static float round_rate(const RoundClock *clock, float rate) {
+    float needed = rate * (float)clock->interval_time * 0.999F, count = 1;
+    while (count < needed && (count == 1 || 1.5F * count < needed)) count *= 2;
+    return (count >= needed ? count : 1.5F * count) / (float)clock->interval_time;
+}
+
+static uint32_t substeps_for(float rate, float time) { return (uint32_t)float_max(ceilf(rate * time * 0.999F), 1); }
+
+// Given iterations are substeps of the world's step, and turn off all that would spend more on accuracy.
+static void choose_effort(const Rigid *rigid, const Island *island, IslandPlan *plan) {
+    const SolverSettings *settings = &rigid->scene->solver;
+    const RoundClock *clock = &rigid->clock;
+    Effort *effort = &plan->effort;
+    bool pgs = settings->kind == SOLVER_PGS;
+    uint32_t asked = count_max(settings->position_iterations, plan->position_iterations);
+    uint32_t relaxing = count_max(settings->velocity_iterations, plan->velocity_iterations);
+    effort->converges = !pgs && settings->position_iterations == 0;
+    effort->sweeps = !pgs ? 1 : settings->position_iterations ? asked : count_max(asked, PGS_SWEEPS);
+    effort->relaxing = relaxing ? relaxing : pgs ? PGS_RELAXING : 1;
+    effort->direct_joints = plan->joint_count > 0 && (plan->has_loops || plan->memory.direct_time > 0);
+    effort->direct_load = INFINITY;
+    effort->budget = PRODUCTS_PER_JOINT * (float)plan->joint_count;
+
+    float highest = TUNE_HIGHEST_RATE / tune_safe_coarseness(settings);
+    float rate = float_max(plan->least_rate, plan->memory.needed_rate), swept = rate;
+    if (effort->converges && island->constraint_count > 0)
+        rate = share_loads(rigid, island, plan, float_max(rate, TUNE_LEAST_RATE / tune_coarseness(settings)), &swept);
+    rate = float_min(rate, highest);
+    // Each change of rate makes the swept constraints settle anew.
+    rate = round_rate(clock, plan->memory.rate > rate && plan->memory.rate < TUNE_HYSTERESIS * rate ? plan->memory.rate : rate);
+    if (!pgs && asked) rate = float_max(effort->converges || plan->joint_count ? rate : 0, (float)asked * (float)rigid->scene->rate);
+    swept = float_max(round_rate(clock, float_min(swept, highest)), rate);
+
+    float longest = float_min(plan->longest, TUNE_MOST_SUBSTEPS / rate) * 1.001F;
+    plan->ticks = clock->tick ? clock->tick & (~clock->tick + 1) : TICKS;
+    while (plan->ticks > 1 && (float)clock_offset(clock, plan->ticks) > longest) plan->ticks /= 2;
+    effort->time = (float)clock_offset(clock, plan->ticks);
+    effort->substeps = substeps_for(rate, effort->time);
+    effort->swept_substeps = substeps_for(swept, effort->time);
+    plan->rate = rate;
+    const Constraint *joints = rigid->islands.constraints.items + island->first_constraint;
+    for (const Constraint *joint = joints; effort->breaks && joint < joints + plan->joint_count; joint++)
+        if (joint->kind != CONSTRAINT_COUPLING && joint_is_breakable(&rigid->joints.blocks.items[joint->item]))
+            joints_recall_load(rigid, &rigid->joints.blocks.items[joint->item], plan->ticks);
+}
+
+static void plan_task(void *context, uint32_t task, uint32_t worker) {
+    (void)worker;
+    const Rigid *rigid = context;
+    TaskRange range = tasks_range(task, rigid->islands.list.count, ISLANDS_PER_TASK);
+    for (uint32_t i = range.begin; i < range.end; i++) {
+        Island *island = &rigid->islands.list.items[i];
+        IslandPlan *plan = &rigid->islands.plans.items[i];
+        *plan = (IslandPlan){.longest = rigid->clock.horizon, .memory.direct_load = INFINITY,
+                             .joint_count = island_joint_count(island, rigid->islands.constraints.items)};
+        survey_bodies(rigid, island, plan);
+        survey_constraints(rigid, island, plan);
+        choose_effort(rigid, island, plan);
+    }
+}
+
+void step_control_plan(Rigid *rigid) { tasks_run(rigid->tasks, tasks_needed(rigid->islands.list.count, ISLANDS_PER_TASK), plan_task, rigid); }
+
+float step_control_allowed_gain(const Rigid *rigid, const Island *island) {
+    return island->outcome.driven ? INFINITY : float_max(rigid->scene->solver.tolerance, DEFAULT_TOLERANCE) * (island->kinetic + island->least_energy);
+}
+
+// Whether an island's bodies could meet anything by going off their way by a share of their sizes.
+static bool has_company(const Rigid *rigid, const Island *island, float share, IndexArray *found) {
+    const uint32_t *members = rigid->islands.bodies.items + island->first_body;
+    uint32_t aggregate = rigid->proxies.aggregates[rigid->first_parts[members[0]]];
+    Bounds all = BOUNDS_EMPTY;
+    for (uint32_t i = 0; i < island->body_count; i++) {
+        for (uint32_t part = rigid->first_parts[members[i]]; part < rigid->first_parts[members[i] + 1]; part++) {
+            if (island->body_count > 1 && (aggregate == NO_INDEX || rigid->proxies.aggregates[part] != aggregate)) return true;
+            all = bounds_join(all, bounds_grow(rigid->proxies.boxes[part], share * rigid->bodies[members[i]].size));
+        }
+    }
+    found->count = 0;
+    if (!broad_query_box(rigid->proxies.broad, all, found)) return true;
+    for (size_t i = 0; i < found->count; i++)
+        if (rigid->parts[found->items[i]].body != members[0] && (aggregate == NO_INDEX || rigid->proxies.aggregates[found->items[i]] != aggregate))
+            return true;
+    return false;
+}
+
+static bool improves(float error, float before) { return before == 0 || error < PROGRESS * before; }
+
+// The solver has raised the loads of the swept constraints that yielded too far. A tree's error comes from the
+// turn in a substep, unless more substeps do not lower it: then it is rounding, which the direct solver has less of.
+bool step_control_revise(const Rigid *rigid, uint32_t index, IndexArray *found) {
+    const Island *island = &rigid->islands.list.items[index];
+    const Outcome *outcome = &island->outcome;
+    IslandPlan *plan = &rigid->islands.plans.items[index];
+    Tries *tries = &plan->tries;
+    Effort before = plan->effort;
+    float tolerance = rigid->scene->solver.tolerance, rate = (float)before.substeps / before.time;
+    float safe = TUNE_STEP_TRAVEL * tune_safe_coarseness(&rigid->scene->solver);
+    plan->memory.needed_rate = float_max(plan->memory.needed_rate, float_min(outcome->rate, 8 * rate));
+    if (++tries->count == MOST_TRIES) return false;
+
+    bool again = outcome->rate > 2 * rate, broken = !(outcome->gain < INFINITY);
+    if (broken || (outcome->gain > step_control_allowed_gain(rigid, island) && before.converges && improves(outcome->gain, tries->gain))) {
+        plan->memory.needed_rate = float_max(plan->memory.needed_rate, 4 * rate);
+        tries->gain = broken ? 0 : outcome->gain;
+        again = true;
+    }
+    if (outcome->tree_error > tolerance / 2) {
+        if (!improves(outcome->tree_error, tries->tree_error) || broken) plan->memory.direct_time = 1;
+        if (improves(outcome->tree_error, tries->tree_error)) plan->memory.needed_rate = float_max(plan->memory.needed_rate, 2 * rate);
+        tries->tree_error = outcome->tree_error;
+        again = true;
+    }
+    if (before.converges && outcome->new_error > tolerance && improves(outcome->new_error, tries->new_error)) {
+        tries->new_error = outcome->new_error;
+        again = true;
+    }
+    if (before.converges && outcome->stalled && outcome->residual > tolerance) again = plan->all_direct = true;
+    if (!again && outcome->surprise > safe && has_company(rigid, island, outcome->surprise, found)) {
+        plan->longest = before.time * float_clamp(safe / outcome->surprise, 0.125F, 0.5F);
+        again = true;
+    }
+    if (!again) return false;
+    choose_effort(rigid, island, plan);
+    return plan->effort.time != before.time || plan->effort.substeps != before.substeps || plan->effort.direct_load != before.direct_load ||
+           plan->effort.direct_joints != before.direct_joints || (effort_is_direct(&before) && outcome->new_error > tolerance);
+}

@@ -1,0 +1,48 @@
+// Moves eight patches with their bodies between substeps, which makes rolling and pivoting second order.
+//
+// Each body has a core c: the point under its surface that the contact keeps its distance from. It has moved by
+// e = turn x c + turn x (turn x c) / 2 about the centre of mass. The patch goes with a round body's core, and
+// slides over a flat one's surface. Its normal stays.
+#pragma once
+
+#include "sim/solver/contact_lanes.h"
+
+WIDE_INLINE Wide3 core_motion(Wide3 turn, Wide3 core) {
+    Wide3 across = wide3_cross(turn, core);
+    return wide3_add_cross(across, turn, wide3_scale(across, wide_splat(0.5F)));
+}
+
+WIDE_INLINE WideSymmetric select_symmetric(WideMask mask, WideSymmetric yes, WideSymmetric no) {
+    return (WideSymmetric){wide_select(mask, yes.xx, no.xx), wide_select(mask, yes.yy, no.yy), wide_select(mask, yes.zz, no.zz),
+                           wide_select(mask, yes.xy, no.xy), wide_select(mask, yes.xz, no.xz), wide_select(mask, yes.yz, no.yz)};
+}
+
+// Moves one body's arm and inertia on, and returns by how much that changes the spin that an impulse gives it.
+WIDE_INLINE Wide3 move_arm(Wide3 *arm, WideSymmetric *inertia, Wide3 new_arm, WideSymmetric new_inertia, Motion impulse, WideMask lanes) {
+    Wide3 before = wide_symmetric_apply(*inertia, wide3_add_cross(impulse.angular, *arm, impulse.linear));
+    *arm = new_arm;
+    *inertia = select_symmetric(lanes, new_inertia, *inertia);
+    return wide3_sub(wide_symmetric_apply(*inertia, wide3_add_cross(impulse.angular, new_arm, impulse.linear)), before);
+}
+
+// The bodies' velocities have the warm start in them, which is brought up to date too.
+WIDE_INLINE void contact_follow(const Solver *solver, ContactBatch *batch, Velocities *a, Velocities *b, Motion moved_a, Motion moved_b, Reach reach) {
+    Following *own = &batch->following;
+    PatchMotion local = contact_impulse(batch);
+    Motion impulse = {wide_mat3_apply(batch->axes, (Wide3){local.friction.x, local.friction.y, local.normal.x}),
+                      reach.lone ? WIDE3_ZERO : wide_mat3_apply(batch->axes, (Wide3){local.normal.y, local.normal.z, local.friction.z})};
+    Wide3 core_a = core_motion(moved_a.angular, own->core_a), core_b = reach.grounded ? WIDE3_ZERO : core_motion(moved_b.angular, own->core_b);
+    Wide3 parting = wide3_sub(reach.grounded ? WIDE3_ZERO : wide3_add(moved_b.linear, core_b), wide3_add(moved_a.linear, core_a));
+
+    Wide3 shift = wide3_keep(own->lanes, wide3_add_scaled(core_a, parting, own->slide_a)), offset = wide3_cross(moved_a.angular, shift);
+    a->motion.angular = wide3_sub(a->motion.angular, move_arm(&batch->arm_a, &batch->mass_a.angular, wide3_add(own->arm_a, shift),
+                                                              load_inertia(solver, batch->a), impulse, own->lanes));
+    if (!reach.grounded) {
+        shift = wide3_keep(own->lanes, wide3_sub_scaled(core_b, parting, own->slide_b));
+        offset = wide3_add_cross(offset, shift, moved_b.angular);
+        b->motion.angular = wide3_add(b->motion.angular, move_arm(&batch->arm_b, &batch->mass_b.angular, wide3_add(own->arm_b, shift),
+                                                                  load_inertia(solver, batch->b), impulse, own->lanes));
+    }
+    // The motion so far went with the mean of the arms, and not with the last.
+    own->offset = wide_mat3_apply_transposed(batch->axes, wide3_scale(offset, wide_splat(0.5F)));
+}

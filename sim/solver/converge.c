@@ -1,0 +1,113 @@
+// Sweeps a stage until each island's residual is within the tolerance.
+//
+// A Gauss-Seidel sweep lowers the dual energy of the stage's problem by its residual, so that is in joules. An
+// island that has converged takes no part in the further sweeps that another one needs.
+#include "sim/solver/state.h"
+
+// Sweeps have stalled when the first number of them have not lowered the residual to this share of it.
+enum { CHECKED_SWEEPS = 16, MOST_SWEEPS = 1024 };
+static const float PROGRESS = 0.9F;
+enum { PUSH_SWEEPS = 4 };
+
+void solver_activate(Solver *solver) {
+    const Member *members = solver->members.items;
+    bool all_busy = true;
+    for (size_t i = 0; i + 1 < solver->members.count; i++) all_busy &= members[i].busy;
+    if (all_busy && solver->all_busy) return;
+    solver->all_busy = all_busy;
+    for (BatchLanes *lanes = solver->lanes.items; lanes < solver->lanes.items + solver->lanes.count; lanes++) {
+        lanes->active = lanes->swept;
+        for (int lane = 0; !all_busy && lane < LANES; lane++) lanes->active[lane] &= -members[lanes->islands[lane]].busy;
+    }
+}
+
+static float sum_all_lanes(const Solver *solver) {
+    Wide sum = {0};
+    for (size_t i = 0; i < solver->lanes.count; i++) sum += solver->lanes.items[i].residual;
+    return (sum[0] + sum[1]) + (sum[2] + sum[3]) + ((sum[4] + sum[5]) + (sum[6] + sum[7]));
+}
+
+// A halved island always has the same lanes. Any other is summed in its constraints' order, whatever they are.
+void solver_gather_residuals(Solver *solver) {
+    Member *members = solver->members.items;
+    for (size_t i = 0; i < solver->members.count; i++) members[i].residual = 0;
+    if (solver->levels > 0) {
+        members->residual = sum_all_lanes(solver);
+        return;
+    }
+    for (const BatchLanes *lanes = solver->lanes.items; lanes < solver->lanes.items + solver->lanes.count; lanes++)
+        for (int lane = 0; lane < LANES; lane++) members[lanes->islands[lane]].residual += lanes->residual[lane];
+}
+
+// With the spins that it started with, which spares their inertias.
+static float kinetic_energy(const Solver *solver, const Member *member) {
+    uint32_t end = solver->levels ? solver->dynamic_count : member->first_place + member->island->body_count;
+    float twice = 0;
+    for (uint32_t place = member->first_place; place < end; place++) {
+        const float *rows = (const float *)&solver->bodies.items[place];
+        twice += rows[solver->mass_offset + MASS_ROW + 3] * vec3_length_squared(solver->bodies.items[place].velocity);
+    }
+    return twice / 2 + member->island->spin_energy;
+}
+
+static float allowed_residual(const Solver *solver, const Member *member, float kinetic) {
+    return solver->problem->settings->tolerance *
+           (TUNE_RESIDUAL_OF_KINETIC * kinetic + TUNE_RESIDUAL_OF_WEIGHT * member->island->least_energy);
+}
+
+// Whether an island needs another sweep after `count` of them.
+static bool goes_on(const Solver *solver, Member *member, uint32_t count) {
+    Island *island = member->island;
+    if (solver->stage.kind == STAGE_IMPACT) {
+        if (count == 1) member->allowed = TUNE_RESIDUAL_OF_IMPACT * solver->problem->settings->tolerance * island->kinetic;
+    } else if (count == 1) {
+        member->allowed = allowed_residual(solver, member, island->kinetic);
+    }
+    if (solver->stage.kind != STAGE_IMPACT && member->residual > allowed_residual(solver, member, 0) &&
+        (count > 1 || member->residual > member->allowed / 4))
+        member->allowed = allowed_residual(solver, member, kinetic_energy(solver, member));
+    bool unmet = member->residual > member->allowed || (solver->stage.kind == STAGE_IMPACT && count == 1);
+    if (unmet && count % CHECKED_SWEEPS == 1) {
+        bool stalled = count > MOST_SWEEPS || (count > 1 && member->residual > PROGRESS * member->checked);
+        member->checked = member->residual;
+        island->outcome.stalled |= stalled;
+        unmet = !stalled;
+    }
+    if (!unmet)
+        island->outcome.residual = float_max(island->outcome.residual, member->residual / (island->kinetic + island->least_energy));
+    return unmet;
+}
+
+// Returns whether any island is still busy.
+static bool judge_sweep(Solver *solver, uint32_t count) {
+    const Effort *effort = &solver->effort;
+    StageKind kind = solver->stage.kind;
+    uint32_t least = kind == STAGE_PUSH ? PUSH_SWEEPS : kind == STAGE_SOLVE ? effort->sweeps : kind == STAGE_RELAX ? effort->relaxing : 1;
+    bool measured = kind == STAGE_IMPACT || (kind != STAGE_PUSH && effort->converges), any = false;
+    if (measured && count >= least) {
+        solver_gather_residuals(solver);
+        solver->members.items->residual += solver->direct.residual;
+    }
+    for (Member *member = solver->members.items; member < solver->members.items + solver->members.count - 1; member++) {
+        if (!member->busy) continue;
+        member->island->outcome.sweeps++;
+        member->busy = count < least || (measured && goes_on(solver, member, count));
+        any |= member->busy;
+    }
+    if (solver->effort.breaks && kind != STAGE_PUSH) any |= WIDE_PICK(solver->problem->isa, solver_break_joints)(solver);
+    return any;
+}
+
+void solver_converge(Solver *solver) {
+    if (solver->constraints.count == 0) return;
+    solver->stage.first = true;
+    solver_activate(solver);
+    solver_pass_joints(solver, OPERATION_BEGIN);
+    for (uint32_t count = 1;; count++) {
+        solver_pass_constraints(solver, OPERATION_SWEEP);
+        if (effort_is_direct(&solver->effort)) direct_solve(solver);
+        solver->stage.first = false;
+        if (!judge_sweep(solver, count)) return;
+        solver_activate(solver);
+    }
+}

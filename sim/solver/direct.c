@@ -1,0 +1,122 @@
+// Chooses the direct solver's constraints, and goes between it and the solver's bodies.
+#include "sim/solver/direct.h"
+
+#include <string.h>
+
+#include "sim/math/lane.h"
+#include "sim/solver/joint.h"
+
+// The mass along a locked axis.
+static const double IMMOVABLE = 1e40;
+// A row has a drive and two stops; a patch has its points, and three rows each of friction and rolling.
+enum { MOST_TERMS = 3 * BLOCK_ROWS };
+
+void direct_free(Direct *direct) {
+    sparse_free(&direct->system);
+    ARRAY_FREE(direct->edges);
+    ARRAY_FREE(direct->blocks);
+    ARRAY_FREE(direct->terms);
+    ARRAY_FREE(direct->rows);
+    ARRAY_FREE(direct->masses);
+    ARRAY_FREE(direct->changes);
+}
+
+static bool add_block(Solver *solver, uint32_t batch, int lane, const Constraint *constraint) {
+    DirectBlock block = {.batch = batch, .lane = lane, .sides = 2, .places = {constraint->a, constraint->b}};
+    if (constraint->kind == CONSTRAINT_COUPLING) {
+        block.sides = COUPLING_BODIES;
+        memcpy(block.places, solver->problem->joints->couplings.items[constraint->item].solver_places, sizeof block.places);
+        for (int late = 2; late < COUPLING_BODIES; late++)
+            if (block.places[late] == block.places[0] || block.places[late] == block.places[1]) block.places[late] = NO_INDEX;
+    }
+    for (uint32_t a = 0; a < block.sides; a++)
+        for (uint32_t b = a; b < block.sides; b++)
+            if (count_max(block.places[a], block.places[b]) < solver->dynamic_count &&
+                !ARRAY_PUSH(solver->direct.edges, (Edge){block.places[a], block.places[b]}))
+                return false;
+    return ARRAY_PUSH(solver->direct.blocks, block);
+}
+
+static bool list_blocks(Solver *solver) {
+    solver->direct.blocks.count = solver->direct.edges.count = 0;
+    for (uint32_t i = 0; i < solver->batches.count; i++) {
+        const Batch *batch = &solver->batches.items[i];
+        for (int lane = 0; lane < (int)batch->count; lane++) {
+            const Constraint *constraint = &solver->constraints.items[batch->first + (uint32_t)lane];
+            bool taken = batch->kind < CONSTRAINT_COUPLING ? constraint->load > solver->effort.direct_load && !patch_is_soft(constraint->patch) : solver->effort.direct_joints;
+            if (taken && !add_block(solver, i, lane, constraint)) return false;
+        }
+    }
+    return true;
+}
+
+Planning direct_plan(Solver *solver) {
+    Direct *direct = &solver->direct;
+    Planning planning = list_blocks(solver) ? sparse_plan(&direct->system, solver->dynamic_count, &direct->edges, solver->effort.budget) : PLAN_NO_MEMORY;
+    if (planning != PLAN_MADE) return planning;
+    size_t most = direct->blocks.count * MOST_TERMS, nodes = direct->system.nodes.count;
+    if (!ARRAY_RESERVE(direct->terms, most) || !ARRAY_RESERVE(direct->rows, most) || !ARRAY_RESIZE(direct->masses, nodes) ||
+        !ARRAY_RESIZE(direct->changes, nodes))
+        return PLAN_NO_MEMORY;
+    for (size_t i = 0; i < direct->blocks.count; i++) {
+        DirectBlock *block = &direct->blocks.items[i];
+        solver->lanes.items[block->batch].swept[block->lane] = 0;
+        for (uint32_t side = 0; side < block->sides; side++)
+            block->ranks[side] = block->places[side] < solver->dynamic_count ? direct->system.ranks.items[block->places[side]] : NO_INDEX;
+    }
+    direct->alone = direct->blocks.count == solver->constraints.count;
+    return PLAN_MADE;
+}
+
+// A bit for each of a body's six velocities that is locked.
+static uint32_t locks_of(const Body *body) {
+    Vec3 free = body->inverse_mass;
+    return (uint32_t)((free.x == 0) | (free.y == 0) << 1 | (free.z == 0) << 2) | (uint32_t)body->angular_locks << 3;
+}
+
+static void weigh_body(const Solver *solver, uint32_t place, NodeMatrix *mass) {
+    const Body *body = &solver->problem->bodies[solver->sources.items[place]];
+    const WideMat3 *turned = &solver->body_batches.items[place / LANES].axes;
+    int lane = (int)(place % LANES);
+    const Vec3 axes[3] = {wide3_lane(turned->x, lane), wide3_lane(turned->y, lane), wide3_lane(turned->z, lane)};
+    double least = 1 / (double)vec3_largest(body->inverse_inertia);
+    *mass = (NodeMatrix){0};
+    for (int k = 0; k < 3; k++) {
+        NodeVector axis = {{0, 0, 0, (double)axes[k].x, (double)axes[k].y, (double)axes[k].z}};
+        double more = 1 / (double)vec3_component(body->inverse_inertia, k) - least;
+        mass->rows[k].at[k] = (double)body->mass;
+        mass->rows[3 + k].at[3 + k] += least;
+        for (int i = 3; i < NODE_SIZE; i++) node_add_scaled(&mass->rows[i], &axis, more * axis.at[i]);
+    }
+    for (uint32_t i = 0, locks = locks_of(body); locks >> i; i++)
+        if (locks >> i & 1) mass->rows[i].at[i] += IMMOVABLE;
+}
+
+// Returns the kinetic energy of the change.
+static double move_body(Solver *solver, size_t rank) {
+    uint32_t place = solver->direct.system.nodes.items[rank], locks = locks_of(&solver->problem->bodies[solver->sources.items[place]]);
+    NodeVector change = solver->direct.changes.items[rank];
+    float *velocities = (float *)&solver->bodies.items[place];
+    double twice = 0;
+    for (int i = 0; i < NODE_SIZE; i++)
+        if (locks >> i & 1) change.at[i] = 0;
+    for (int i = 0; i < NODE_SIZE; i++) {
+        velocities[i] = (float)((double)velocities[i] + change.at[i]);
+        twice += change.at[i] * node_dot(&solver->direct.masses.items[rank].rows[i], &change);
+    }
+    return twice / 2;
+}
+
+void direct_solve(Solver *solver) {
+    Direct *direct = &solver->direct;
+    direct->residual = 0;
+    if (!solver->members.items->busy || direct->blocks.count == 0) return;
+    for (size_t rank = 0; solver->stage.first && rank < direct->masses.count; rank++)
+        weigh_body(solver, direct->system.nodes.items[rank], &direct->masses.items[rank]);
+    direct_list_terms(solver);
+    direct_minimize(direct);
+    double energy = 0;
+    for (size_t rank = 0; rank < direct->masses.count; rank++) energy += move_body(solver, rank);
+    direct_keep_impulses(solver);
+    if (!direct->alone) direct->residual = (float)energy;
+}

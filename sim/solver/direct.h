@@ -1,0 +1,73 @@
+// The direct solver: solves a set of constraints at once, in doubles, by Newton's method on the velocities.
+//
+// Each constraint is a few terms of one to three rows. With u = J v, a term's impulse is the nearest point of its
+// set (an interval or a ball) to slope * (target - u). That is minus the gradient of a convex function, so the
+// velocities minimise a convex sum, and a line search makes the method converge (Todorov, "Convex and
+// analytically-invertible dynamics with contacts and constraints", 2014). Friction takes the radius of its ball
+// from the normal impulses of the last iteration, and so obeys Coulomb's law where they agree.
+#pragma once
+
+#include "sim/constraints/joints.h"
+#include "sim/solver/sparse.h"
+
+typedef struct Solver Solver;
+
+enum { TERM_ROWS = 3 };
+
+typedef struct DirectRow {
+    NodeVector gradient[COUPLING_BODIES]; // how its rate grows with the velocity of each side
+    double target;
+    double rate, rate_change; // now, and along the Newton step
+    double impulse;           // that agrees with the velocities now
+    double trial;             // and with those at the end of the step
+    float *kept;              // the lane of its batch's impulse
+    float scale;              // of that over this one
+} DirectRow;
+
+typedef struct DirectTerm {
+    uint32_t first_row, row_count;
+    double slope, low, high; // a ball has only `high`
+    double own;              // about the rate that a unit impulse gives it alone
+    double slack;            // a rate that is too small to matter
+    double hessian[TERM_ROWS][TERM_ROWS];
+    bool holds; // inside its set
+
+    // Of friction: `high` is the coefficient times the sum of the extra and of some rows' impulses.
+    uint32_t first_normal, normal_count;
+    double coefficient, extra;
+} DirectTerm;
+
+// One constraint.
+typedef struct DirectBlock {
+    uint32_t batch;
+    int lane;
+    uint32_t sides, places[COUPLING_BODIES], ranks[COUPLING_BODIES]; // a body that is not dynamic has no rank
+    uint32_t first_term, term_count;
+    Vec3 drift; // of a contact, since the step began
+} DirectBlock;
+
+// Starts zeroed, and keeps its room.
+typedef struct Direct {
+    Sparse system;
+    EdgeArray edges;
+    ARRAY(DirectBlock) blocks; // in the order of the solver's batches and their lanes
+    ARRAY(DirectTerm) terms;
+    ARRAY(DirectRow) rows;
+    ARRAY(NodeMatrix) masses;  // by rank
+    ARRAY(NodeVector) changes; // of the velocities, likewise
+    bool alone;                // no constraint is left to the sweeps
+    float residual;            // of the last solution, for those that are
+} Direct;
+
+void direct_free(Direct *direct);
+// For a solver that has laid out one island. Takes the constraints that its effort names out of the sweeps.
+Planning direct_plan(Solver *solver);
+// Solves them for the present stage, from the impulses that they have.
+void direct_solve(Solver *solver);
+
+// Lists the terms of all blocks for the present stage, each on the piece that its impulse suggests.
+void direct_list_terms(Solver *solver);
+// Hands the impulses back to the batches.
+void direct_keep_impulses(Solver *solver);
+// Leaves the changes of the velocities, and the impulses that make them. Returns whether it converged.
+bool direct_minimize(Direct *direct);

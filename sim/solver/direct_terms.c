@@ -1,0 +1,241 @@
+// Turns single lanes of the solver's batches into the direct solver's terms, and back.
+#include "sim/math/lane.h"
+#include "sim/solver/contact.h"
+#include "sim/solver/joint.h"
+
+// The motion in a substep that is too small to iterate for, in tolerances.
+static const double SLACK = 1e-4;
+
+typedef struct TermWriter {
+    const Solver *solver;
+    Direct *direct;
+    DirectBlock *block;
+    NodeVector velocities[COUPLING_BODIES];
+    double slack; // in sizes a second
+    int lane;
+} TermWriter;
+
+static NodeVector node_from(Vec3 linear, Vec3 angular) {
+    return (NodeVector){{(double)linear.x, (double)linear.y, (double)linear.z, (double)angular.x, (double)angular.y, (double)angular.z}};
+}
+
+static DirectRow *add_row(const TermWriter *writer, const NodeVector *gradients, float target, float *kept, float scale) {
+    DirectRow *row = &writer->direct->rows.items[writer->direct->rows.count++];
+    row->rate = 0;
+    for (uint32_t side = 0; side < writer->block->sides; side++) {
+        row->gradient[side] = gradients[side];
+        row->rate += node_dot(&gradients[side], &writer->velocities[side]);
+    }
+    row->target = (double)target;
+    row->kept = kept;
+    row->scale = scale;
+    row->impulse = (double)(*kept / scale);
+    *kept = 0;
+    return row;
+}
+
+// A row between two bodies, whose rate is that of b less that of a.
+static DirectRow *add_pair_row(const TermWriter *writer, Vec3 linear, Vec3 angular_a, Vec3 angular_b, float target, float *kept, float scale) {
+    const NodeVector gradients[2] = {node_from(vec3_negate(linear), vec3_negate(angular_a)), node_from(linear, angular_b)};
+    return add_row(writer, gradients, target, kept, scale);
+}
+
+// What a unit impulse would do to the whole island, times TUNE_DIRECT_COMPLIANCE.
+static double rigid_compliance(const TermWriter *writer, const DirectRow *row) {
+    const Island *island = writer->solver->members.items->island;
+    double linear = 0, angular = 0;
+    for (uint32_t side = 0; side < writer->block->sides; side++) {
+        const double *at = row->gradient[side].at;
+        if (writer->block->ranks[side] == NO_INDEX) continue;
+        linear += at[0] * at[0] + at[1] * at[1] + at[2] * at[2];
+        angular += at[3] * at[3] + at[4] * at[4] + at[5] * at[5];
+    }
+    return TUNE_DIRECT_COMPLIANCE * (linear + angular / (double)(island->reach * island->reach)) / (double)island->mass;
+}
+
+// Makes a term of the last rows. It holds at first if their impulse is inside its set.
+static DirectTerm *add_term(const TermWriter *writer, uint32_t row_count, float compliance, double low, double high, float own, float unit) {
+    Direct *direct = writer->direct;
+    DirectTerm *term = &direct->terms.items[direct->terms.count++];
+    const DirectRow *rows = &direct->rows.items[direct->rows.count - row_count];
+    double whole = (double)compliance + rigid_compliance(writer, rows), squared = 0;
+    *term = (DirectTerm){.first_row = (uint32_t)direct->rows.count - row_count, .row_count = row_count, .slope = whole > 0 ? 1 / whole : 0,
+                         .low = low, .high = high, .own = (double)own, .slack = writer->slack * (double)unit};
+    for (uint32_t i = 0; i < row_count; i++) squared += rows[i].impulse * rows[i].impulse;
+    double margin = 1e-3 * sqrt(squared);
+    term->holds = row_count == 1 ? rows->impulse - margin > low && rows->impulse + margin < high : sqrt(squared) + margin < high;
+    return term;
+}
+
+static float *lane_of(Wide *wide, int lane) { return (float *)wide + lane; }
+
+// A ball whose radius is a coefficient times the pressure of some normal rows.
+static void add_friction(const TermWriter *writer, uint32_t row_count, TaskRange normals, float coefficient, float extra, float own, float unit) {
+    double pressure = (double)extra;
+    for (uint32_t i = normals.begin; i < normals.end; i++) pressure += writer->direct->rows.items[i].impulse;
+    double bound = (double)coefficient * pressure;
+    DirectTerm *term = add_term(writer, row_count, 0, -bound, bound, own, unit);
+    term->first_normal = normals.begin;
+    term->normal_count = normals.end - normals.begin;
+    term->coefficient = (double)coefficient;
+    term->extra = (double)extra;
+}
+
+// An overlap is taken back no faster than sweeps would, once the row has made up for its own compliance.
+static TaskRange add_points(const TermWriter *writer, ContactBatch *batch, const ContactLaws *laws, Mat3 axes, bool lasting) {
+    int lane = writer->lane;
+    float fastest = TUNE_RETURN_SPEED * writer->solver->problem->settings->tolerance * batch->size[lane];
+    Vec3 arm_a = wide3_lane(batch->arm_a, lane), arm_b = wide3_lane(batch->arm_b, lane);
+    TaskRange rows = {(uint32_t)writer->direct->rows.count, 0};
+    for (int i = 0; i < batch->count; i++) {
+        ContactPoint *point = &batch->points[i];
+        if (point->mass[lane] == 0 || laws->target[i][lane] <= -PATCH_NO_POINT / 2) continue;
+        Vec3 place = mat3_apply(axes, (Vec3){point->x[lane], point->y[lane], 0});
+        DirectRow *row = add_pair_row(writer, axes.z, vec3_cross(vec3_add(arm_a, place), axes.z), vec3_cross(vec3_add(arm_b, place), axes.z),
+                                      laws->target[i][lane], lane_of(&point->impulse, lane), 1);
+        DirectTerm *term = add_term(writer, 1, 0, 0, HUGE_VAL, point->own[lane], batch->size[lane]);
+        if (lasting) row->target = fmin(row->target, (double)fastest + row->impulse / term->slope);
+        term->holds |= !lasting && row->rate < row->target;
+    }
+    rows.end = (uint32_t)writer->direct->rows.count;
+    return rows;
+}
+
+// The twist is scaled by the patch's radius, so that the ball is an ellipsoidal limit surface.
+static void add_contact(const TermWriter *writer, ContactBatch *batch, const ContactLaws *laws) {
+    int lane = writer->lane;
+    StageKind kind = writer->solver->stage.kind;
+    Mat3 axes = {wide3_lane(batch->axes.x, lane), wide3_lane(batch->axes.y, lane), wide3_lane(batch->axes.z, lane)};
+    TaskRange normals = add_points(writer, batch, laws, axes, kind == STAGE_SOLVE || kind == STAGE_RELAX);
+    if (kind == STAGE_PUSH) return;
+    Vec3 arm_a = wide3_lane(batch->arm_a, lane), arm_b = wide3_lane(batch->arm_b, lane), zero = {0, 0, 0};
+    float radius = batch->radius[lane], size = batch->size[lane], extra = kind == STAGE_IMPACT ? batch->impact.pressure[lane] : 0;
+    if (laws->friction[lane] > 0) {
+        add_pair_row(writer, axes.x, vec3_cross(arm_a, axes.x), vec3_cross(arm_b, axes.x), laws->friction_target.x[lane], lane_of(&batch->friction.x, lane), 1);
+        add_pair_row(writer, axes.y, vec3_cross(arm_a, axes.y), vec3_cross(arm_b, axes.y), laws->friction_target.y[lane], lane_of(&batch->friction.y, lane), 1);
+        Vec3 rim = vec3_scale(axes.z, radius);
+        if (radius > 0) add_pair_row(writer, zero, rim, rim, laws->friction_target.z[lane] * radius, lane_of(&batch->friction.z, lane), radius);
+        add_friction(writer, radius > 0 ? 3 : 2, normals, laws->friction[lane], extra, batch->friction_response.xx[lane], size);
+    }
+    if (batch->special && batch->rolling[lane] > 0) {
+        add_pair_row(writer, zero, axes.x, axes.x, 0, lane_of(&batch->rolling_impulse.x, lane), 1);
+        add_pair_row(writer, zero, axes.y, axes.y, 0, lane_of(&batch->rolling_impulse.y, lane), 1);
+        add_friction(writer, 2, normals, batch->rolling[lane], extra, batch->normal_response.yy[lane], 1);
+    }
+    if (batch->special && batch->spinning[lane] > 0) {
+        add_pair_row(writer, zero, axes.z, axes.z, 0, lane_of(&batch->rolling_impulse.z, lane), 1);
+        add_friction(writer, 1, normals, batch->spinning[lane], extra, batch->friction_response.zz[lane], 1);
+    }
+}
+
+static DirectRow *add_joint_row(const TermWriter *writer, JointBatch *batch, const JointShape *shape, int index, float target) {
+    int lane = writer->lane;
+    const Row *row = &batch->rows[index].row;
+    float *kept = lane_of(&batch->rows[index].impulse, lane);
+    if (!joint_is_anchored(shape))
+        return add_pair_row(writer, wide3_lane(row->linear, lane), wide3_lane(row->angular_a, lane), wide3_lane(row->angular_b, lane), target, kept, 1);
+    if (index >= 3) return add_pair_row(writer, (Vec3){0, 0, 0}, wide3_lane(row->angular_b, lane), wide3_lane(row->angular_b, lane), target, kept, 1);
+    Vec3 axis = {(float)(index == 0), (float)(index == 1), (float)(index == 2)};
+    return add_pair_row(writer, axis, vec3_cross(wide3_lane(batch->arm_a, lane), axis), vec3_cross(wide3_lane(batch->arm_b, lane), axis), target, kept, 1);
+}
+
+// The first of its terms takes all the impulse that the row has. A stop holds at first if it would be passed
+// without that.
+static void add_free_row(const TermWriter *writer, JointBatch *batch, const JointShape *shape, int index) {
+    int lane = writer->lane;
+    const RowBatch *row = &batch->rows[index];
+    const RowLaw *law = &row->law;
+    float unit = row_is_angular(shape->rows[index]) ? 1 : batch->size[lane], own = row->response[lane], impulse = row->impulse[lane];
+    bool round = index >= shape->round_drive && index < shape->round_drive + 3;
+    bool driven = row->driven && (round || law->min_impulse[lane] < law->max_impulse[lane] || law->max_impulse[lane] != 0);
+    if (driven) add_joint_row(writer, batch, shape, index, law->target[lane]);
+    if (driven && (!round || index == shape->round_drive + 2))
+        add_term(writer, round ? 3 : 1, law->compliance[lane], (double)law->min_impulse[lane], (double)law->max_impulse[lane], own, unit);
+    bool locked = row->limited && law->least[lane] == law->most[lane];
+    for (int end = 0; row->limited && end < 2 - locked; end++) {
+        float target = end ? law->most[lane] : law->least[lane];
+        if (fabsf(target) >= JOINT_UNBOUNDED / 2) continue;
+        double speed = add_joint_row(writer, batch, shape, index, target)->rate - (double)(own * impulse);
+        add_term(writer, 1, law->stop_compliance[lane], end || locked ? -HUGE_VAL : 0, end ? 0 : HUGE_VAL, own, unit)->holds =
+            locked || (end ? speed > (double)target : speed < (double)target);
+    }
+    if (row->impulse[lane] == 0) return;
+    add_joint_row(writer, batch, shape, index, 0);
+    add_term(writer, 1, 0, 0, 0, own, unit);
+}
+
+static void add_joint(const TermWriter *writer, JointBatch *batch, const JointShape *shape) {
+    if (batch->broken[writer->lane]) return;
+    for (int i = 0; i < shape->locked; i++) {
+        add_joint_row(writer, batch, shape, i, batch->rows[i].law.target[writer->lane]);
+        add_term(writer, 1, 0, -HUGE_VAL, HUGE_VAL, 0, 1);
+    }
+    for (int i = shape->locked; i < shape->solved; i++) add_free_row(writer, batch, shape, i);
+}
+
+static void add_coupling(const TermWriter *writer, CouplingBatch *batch) {
+    NodeVector gradients[COUPLING_BODIES];
+    for (int side = 0; side < COUPLING_BODIES; side++)
+        gradients[side] = node_from(wide3_lane(batch->linear[side], writer->lane), wide3_lane(batch->angular[side], writer->lane));
+    add_row(writer, gradients, batch->target[writer->lane], lane_of(&batch->impulse, writer->lane), 1);
+    add_term(writer, 1, 0, -HUGE_VAL, HUGE_VAL, 0, 1);
+}
+
+void direct_list_terms(Solver *solver) {
+    Direct *direct = &solver->direct;
+    TermWriter writer = {.solver = solver, .direct = direct, .slack = SLACK * (double)(solver->problem->settings->tolerance / solver->substep_time)};
+    ContactLaws laws;
+    direct->terms.count = direct->rows.count = 0;
+    for (size_t i = 0; i < direct->blocks.count; i++) {
+        DirectBlock *block = writer.block = &direct->blocks.items[i];
+        uint32_t kind = solver->batches.items[block->batch].kind;
+        void *batch = solver_batch_data(solver, block->batch);
+        writer.lane = block->lane;
+        for (uint32_t side = 0; side < block->sides; side++) {
+            const SolverBody *body = &solver->bodies.items[solver_place(solver, block->batch, block->places[side])];
+            writer.velocities[side] = node_from(body->velocity, body->angular_velocity);
+        }
+        block->first_term = (uint32_t)direct->terms.count;
+        if (kind < CONSTRAINT_COUPLING && (i == 0 || block[-1].batch != block->batch))
+            WIDE_PICK(solver->problem->isa, contact_laws)(solver, batch, &laws);
+        if (kind < CONSTRAINT_COUPLING) add_contact(&writer, batch, &laws);
+        if (kind == CONSTRAINT_COUPLING) add_coupling(&writer, batch);
+        if (kind > CONSTRAINT_COUPLING) add_joint(&writer, batch, batch_shape(solver, block->batch));
+        block->term_count = (uint32_t)direct->terms.count - block->first_term;
+        if (kind < CONSTRAINT_COUPLING) block->drift = wide3_lane(laws.drift, block->lane);
+    }
+}
+
+// An anchor that slips moves along.
+static void note_slip(const Solver *solver, const DirectBlock *block, const DirectTerm *term) {
+    ContactBatch *batch = solver_batch_data(solver, block->batch);
+    if (solver->direct.rows.items[term->first_row].kept == lane_of(&batch->friction.x, block->lane) && !term->holds)
+        wide3_set_lane(&batch->anchor, block->lane, vec3_negate(block->drift));
+}
+
+static void note_rate(const Solver *solver, const DirectBlock *block, const DirectRow *row) {
+    JointBatch *batch = solver_batch_data(solver, block->batch);
+    const JointShape *shape = batch_shape(solver, block->batch);
+    for (int i = shape->locked; i < shape->solved; i++) {
+        RowBatch *own = &batch->rows[i];
+        if (row->kept != lane_of(&own->impulse, block->lane)) continue;
+        batch->work[block->lane] += fabsf((float)row->impulse) * float_max(fabsf((float)row->rate), fabsf(own->rate[block->lane]));
+        own->rate[block->lane] = (float)row->rate;
+    }
+}
+
+void direct_keep_impulses(Solver *solver) {
+    const Direct *direct = &solver->direct;
+    StageKind stage = solver->stage.kind;
+    for (const DirectBlock *block = direct->blocks.items; block < direct->blocks.items + direct->blocks.count; block++) {
+        uint32_t kind = solver->batches.items[block->batch].kind;
+        for (const DirectTerm *term = &direct->terms.items[block->first_term], *end = term + block->term_count; term < end; term++) {
+            if (kind < CONSTRAINT_COUPLING && (stage == STAGE_SOLVE || stage == STAGE_RELAX)) note_slip(solver, block, term);
+            for (const DirectRow *row = &direct->rows.items[term->first_row], *last = row + term->row_count; row < last; row++) {
+                *row->kept += (float)row->impulse * row->scale;
+                if (kind < CONSTRAINT_COUPLING && term->low == 0) *row->kept = float_max(*row->kept, 0);
+                if (kind > CONSTRAINT_COUPLING && stage != STAGE_PUSH) note_rate(solver, block, row);
+            }
+        }
+    }
+}

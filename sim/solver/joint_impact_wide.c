@@ -1,0 +1,156 @@
+// What joints do about a push, a bounce, and a load that breaks them.
+#include "sim/solver/joint_lanes.h"
+
+// Sizes or radians in a step. A push is linear, and would miss if it turned a body further.
+static const float FURTHEST_PUSH = 0.25F;
+// A push must not wind up a stiff spring. So a spring resists it as a mass would that swings on the spring
+// through a radian in this many seconds.
+static const float SPRING_HOLD_TIME = 0.05F;
+// As for contacts.
+static const float LOOK_AHEAD = 1.25F;
+
+static void clear_impulses(JointBatch *batch, const JointShape *shape, bool sums) {
+    if (sums) add_to_totals(batch, sum_rows(batch, counts_of(shape)));
+    for (int i = 0; i < shape->solved; i++) batch->rows[i].impulse = WIDE_ZERO;
+}
+
+static void set_push_law(const Solver *solver, JointBatch *batch, const JointShape *shape, int index) {
+    RowBatch *row = &batch->rows[index];
+    Wide furthest = wide_min(wide_splat(solver->problem->settings->max_depenetration_velocity * solver->effort.time),
+                             FURTHEST_PUSH * row_unit(batch, shape->rows[index]));
+    Wide mend = -wide_clamp(row->excess, -furthest, furthest);
+    if (index < shape->locked) {
+        row->law.target = mend;
+        return;
+    }
+    float hold = SPRING_HOLD_TIME * SPRING_HOLD_TIME;
+    Wide value = row_coordinate(&row->row, shape->rows[index]) - row->excess, none = wide_splat(JOINT_UNBOUNDED);
+    Wide bound = wide_keep(wide_greater(row->drive_stiffness, WIDE_ZERO), wide_splat(hold));
+    WideMask stops = limit_is_hard(row) | wide_greater(row->limit_stiffness, WIDE_ZERO);
+    row->law = (RowLaw){WIDE_ZERO,
+                        wide_inverse_or_zero(row->drive_stiffness * hold),
+                        wide_min(row->min_force * bound, WIDE_ZERO),
+                        wide_max(row->max_force * bound, WIDE_ZERO),
+                        wide_select(stops, wide_min(row->lower - value, WIDE_ZERO) + mend, -none),
+                        wide_select(stops, wide_max(row->upper - value, WIDE_ZERO) + mend, none),
+                        wide_inverse_or_zero(row->limit_stiffness * hold)};
+}
+
+static void set_aside(const Solver *solver, JointBatch *batch, const JointShape *shape) {
+    for (int i = 0; i < shape->solved; i++) {
+        batch->rows[i].lasting = batch->rows[i].impulse;
+        if (solver->stage.kind == STAGE_PUSH) set_push_law(solver, batch, shape, i);
+    }
+    clear_impulses(batch, shape, solver->stage.sums);
+}
+
+// Only what is rigid holds against a blow: a locked row, a motor with no largest force, or a stop that is closed.
+// Returns the lanes in which a stop is hit.
+static WideMask set_impact_law(const Solver *solver, JointBatch *batch, const JointShape *shape, int index, Motion a, Motion b) {
+    RowBatch *row = &batch->rows[index];
+    Wide value = row_coordinate(&row->row, shape->rows[index]) - row->excess, none = wide_splat(JOINT_UNBOUNDED);
+    Wide rate = free_rate(batch, counts_of(shape), index, a, b), unit = row_unit(batch, shape->rows[index]);
+    WideMask hard = limit_is_hard(row), elastic = wide_greater(row->restitution, WIDE_ZERO);
+    Wide ahead = wide_keep(elastic, rate) * (LOOK_AHEAD * solver->substep_time);
+    Wide pressing = vec3_length(solver->problem->gravity) * unit / batch->size;
+    Wide near = wide_fma(wide_keep(elastic, pressing), wide_splat(solver->substep_time * solver->substep_time),
+                         AT_STOP * solver->problem->settings->tolerance * unit);
+    WideMask low = hard & wide_less(value + wide_min(ahead, WIDE_ZERO) - row->lower, near),
+             high = hard & wide_less(row->upper - value - wide_max(ahead, WIDE_ZERO), near);
+    Wide least = wide_select(wide_less(row->bounce_speed, WIDE_ZERO),
+                             least_bounce_speed(solver, wide_abs(row->lasting) * row->response * (2 / solver->substep_time), unit), row->bounce_speed);
+    row->hit = elastic & ((low & wide_less(rate, -least)) | (high & wide_greater(rate, least)));
+    WideMask motor = wide_equal(row->drive_stiffness + row->drive_damping, WIDE_ZERO), takes_part = row->hit | ~elastic;
+    row->law = (RowLaw){row->velocity,
+                        WIDE_ZERO,
+                        wide_keep(motor & wide_equal(row->min_force, -none), -none),
+                        wide_keep(motor & wide_equal(row->max_force, none), none),
+                        wide_keep(~(low & takes_part), -none),
+                        wide_keep(~(high & takes_part), none),
+                        WIDE_ZERO};
+    return row->hit;
+}
+
+static void find_impacts(Solver *solver, uint32_t index, JointBatch *batch, const JointShape *shape) {
+    clear_impulses(batch, shape, true);
+    Motion a = load_velocities(batch->a).motion, b = load_velocities(batch->b).motion;
+    WideMask hit = {0};
+    for (int i = 0; i < shape->locked; i++) batch->rows[i].law.target = WIDE_ZERO;
+    for (int i = shape->locked; i < shape->solved; i++) hit |= set_impact_law(solver, batch, shape, i, a, b);
+    solver->lanes.items[index].residual = wide_keep(hit & used_lanes(solver, index) & ~batch->broken, wide_splat(1));
+}
+
+static void restitute(JointBatch *batch, const JointShape *shape) {
+    add_to_totals(batch, sum_rows(batch, counts_of(shape)));
+    for (int i = 0; i < shape->solved; i++) {
+        RowBatch *row = &batch->rows[i];
+        row->impulse = i < shape->locked ? WIDE_ZERO : wide_keep(row->hit & ~batch->broken, row->restitution * row->impulse);
+    }
+    apply_impulses(batch, counts_of(shape), NO_EFFECT);
+    clear_impulses(batch, shape, true);
+}
+
+void WIDE(joint_impact)(Solver *solver, TaskRange run, Operation operation) {
+    const JointShape *shape = batch_shape(solver, run.begin);
+    for (uint32_t index = run.begin; index < run.end; index++) {
+        JointBatch *batch = solver_batch_data(solver, index);
+        if (operation == OPERATION_SET_ASIDE) set_aside(solver, batch, shape);
+        if (operation == OPERATION_FIND_IMPACTS) find_impacts(solver, index, batch, shape);
+        if (operation == OPERATION_RESTITUTE) restitute(batch, shape);
+        if (operation != OPERATION_TAKE_UP) continue;
+        clear_impulses(batch, shape, solver->stage.kind == STAGE_IMPACT);
+        for (int i = 0; i < shape->solved; i++) batch->rows[i].impulse = batch->rows[i].lasting;
+    }
+}
+
+// How many times a new impulse is what may be added to an old one within a bound.
+static float overload(Vec3 before, Vec3 added, float bound) {
+    float squared = vec3_length_squared(added), along = vec3_dot(before, added);
+    if (!(vec3_length(vec3_add(before, added)) > bound) || squared == 0) return 0;
+    float room = float_max(bound * bound - vec3_length_squared(before), 0);
+    return squared / float_max(sqrtf(along * along + squared * room) - along, 1e-9F * squared);
+}
+
+static void find_weakest(Solver *solver, uint32_t index) {
+    const JointBatch *batch = solver_batch_data(solver, index);
+    JointWrench wrench = sum_rows(batch, counts_of(batch_shape(solver, index)));
+    for (int lane = 0; lane < (int)solver->batches.items[index].count; lane++) {
+        const JointBlock *block = (const JointBlock *)batch->blocks[lane];
+        if (batch->broken[lane] || !joint_is_breakable(block)) continue;
+        float strain = float_max(
+            overload(vec3_add(block->recent.linear, wide3_lane(batch->total_impulse, lane)), wide3_lane(wrench.impulse, lane), block->most_impulse),
+            overload(vec3_add(block->recent.angular, wide3_lane(batch->total_moment, lane)), wide3_lane(wrench.moment, lane), block->most_moment));
+        Member *member = &solver->members.items[solver->lanes.items[index].islands[lane]];
+        if (strain <= member->strain) continue;
+        member->strain = strain;
+        member->weakest = index * LANES + (uint32_t)lane;
+    }
+}
+
+// It passes on what it can bear in this stage, and nothing after.
+static void give_way(Solver *solver, const Member *member) {
+    uint32_t index = member->weakest / LANES, lane = member->weakest % LANES;
+    JointBatch *batch = solver_batch_data(solver, index);
+    RowCounts counts = counts_of(batch_shape(solver, index));
+    JointEffect before = effect_of(batch, sum_rows(batch, counts));
+    for (int i = 0; i < counts.solved; i++) batch->rows[i].impulse[lane] /= member->strain;
+    apply_impulses(batch, counts, before);
+    batch->broken[lane] = -1;
+    solver->lanes.items[index].swept[lane] = solver->lanes.items[index].active[lane] = 0;
+}
+
+// An island is judged once its sweeps have converged, as the first of them may overshoot.
+bool WIDE(solver_break_joints)(Solver *solver) {
+    Member *members = solver->members.items, *end = members + solver->members.count - 1;
+    bool any = false;
+    for (Member *member = members; member < end; member++) member->strain = member->busy ? INFINITY : 1;
+    for (uint32_t index = solver->contact_batches; index < solver->batches.count; index++)
+        if (solver->batches.items[index].kind != CONSTRAINT_COUPLING) find_weakest(solver, index);
+    for (Member *member = members; member < end; member++) {
+        if (member->busy || member->strain == 1) continue;
+        give_way(solver, member);
+        any = member->busy = true;
+        member->checked = INFINITY;
+    }
+    return any;
+}

@@ -1,0 +1,165 @@
+// Begins a stage for eight joint blocks: measures their rows where the bodies are, and gives each its law.
+//
+// A rigid row is to be closed after the coming drift: C + h C' + h^2/2 C'' = 0, where C'' is what the turning of
+// the bodies adds while their velocities stay.
+#pragma once
+
+#include "sim/solver/joint_lanes.h"
+
+// The share of an overshoot that a hard limit takes back in a substep. The body keeps that speed.
+static const float STOP_RETURN = 0.2F;
+// Radians in a substep. A faster spin comes from a stage that has not settled, and says nothing of the path.
+static const float WIDEST_ARC = 0.5F;
+
+// What curves the rows of a block.
+typedef struct Curving {
+    Wide3 spin_a, spin_b, gyroscopic; // the last is b's change of spin less a's
+    Wide3 swerve;                     // the acceleration of b's anchor against a's
+    Wide3 parting;                    // and its velocity
+    Wide3 gyroscopic_a;
+} Curving;
+
+WIDE_INLINE Wide3 trusted_spin(const Solver *solver, Wide3 spin, Wide3 *gyroscopic) {
+    WideMask trusted = wide_less(wide3_dot(spin, spin) * (solver->substep_time * solver->substep_time), wide_splat(WIDEST_ARC * WIDEST_ARC));
+    *gyroscopic = wide3_keep(trusted, *gyroscopic);
+    return wide3_keep(trusted, spin);
+}
+
+WIDE_INLINE Curving find_curving(const Solver *solver, const JointBatch *batch, Motion a, Motion b) {
+    Wide3 change_a = wide3_from4(wide_load_rows(batch->a, solver->mass_offset + GYROSCOPIC_ROW)),
+          change_b = wide3_from4(wide_load_rows(batch->b, solver->mass_offset + GYROSCOPIC_ROW));
+    Wide3 spin_a = trusted_spin(solver, a.angular, &change_a), spin_b = trusted_spin(solver, b.angular, &change_b);
+    Wide3 round_a = wide3_cross(spin_a, batch->arm_a), round_b = wide3_cross(spin_b, batch->arm_b);
+    return (Curving){spin_a, spin_b, wide3_sub(change_b, change_a),
+                     wide3_sub(wide3_add_cross(wide3_cross(spin_b, round_b), change_b, batch->arm_b),
+                               wide3_add_cross(wide3_cross(spin_a, round_a), change_a, batch->arm_a)),
+                     wide3_add(wide3_sub(b.linear, a.linear), wide3_sub(round_b, round_a)), change_a};
+}
+
+// C'', with o the offset of the anchors. An angular row's axis is taken to turn with a.
+//   along d, which turns with a:   d . o'' + 2 d' . o' + d'' . o
+//   the length of o:               d . o'' + |d x o'|^2 / |o|
+WIDE_INLINE Wide row_curvature(const Solver *solver, const JointBatch *batch, const Curving *curving, RowKind kind, int index) {
+    const Row *row = &batch->rows[index].row;
+    if (kind.measure == MEASURE_POINT) return component(curving->swerve, kind.axis);
+    if (row_is_angular(kind)) return wide3_dot(row->angular_b, wide3_add_cross(curving->gyroscopic, curving->spin_b, curving->spin_a));
+    if (kind.measure == MEASURE_CUSTOM) return WIDE_ZERO;
+    Wide along = wide3_dot(row->linear, curving->swerve);
+    if (kind.measure == MEASURE_DISTANCE) {
+        Wide3 across = wide3_cross(curving->parting, row->linear);
+        float fastest = WIDEST_ARC / solver->substep_time;
+        return along + wide_min(wide3_dot(across, across) * wide_inverse_or_zero(row->value), row->value * (fastest * fastest));
+    }
+    Wide3 turning = wide3_cross(curving->spin_a, row->linear);
+    return along + 2.0F * wide3_dot(turning, curving->parting) +
+           wide3_dot(wide3_add_cross(wide3_cross(curving->spin_a, turning), curving->gyroscopic_a, row->linear), batch->offset);
+}
+
+// Over a time t, a drive gives  t (k (position - C) + c (velocity - u) - k s h u),  for the implicit share s. Its
+// damper takes u between the last rate and the new one so that the half stages make the trapezoidal rule, but
+// never so that it would turn the motion round.
+WIDE_INLINE void set_drive_law(const Solver *solver, RowBatch *row, Wide value) {
+    const SolverStage *stage = &solver->stage;
+    float time = stage->share * solver->substep_time;
+    row->law.min_impulse = row->min_force * time;
+    row->law.max_impulse = row->max_force * time;
+    row->law.target = row->velocity;
+    row->law.compliance = WIDE_ZERO;
+    if (!row->sprung) return;
+    Wide late = wide_splat(stage->kind == STAGE_RELAX ? 1e-3F : stage->share < 1 ? 1 : 0.5F);
+    late = wide_max(late, 1.0F - 1.0F / wide_max(row->drive_damping * row->response * (2 * time), wide_splat(1)));
+    Wide resistance = wide_fma(row->drive_stiffness * solver->substep_time, implicit_share(solver, row->drive_stiffness, row->response),
+                               row->drive_damping * late);
+    Wide force = wide_fma(row->drive_stiffness, row->position - value, row->drive_damping * wide_fnma(1.0F - late, row->rate, row->velocity));
+    Wide inverse = wide_inverse_or_zero(resistance);
+    row->law.target = wide_select(wide_greater(inverse, WIDE_ZERO), force * inverse, row->velocity);
+    row->law.compliance = inverse / time;
+}
+
+// What is the same for all rigid rows of a batch in a stage.
+typedef struct Closing {
+    float rate;      // substeps a second, or 0 in a relaxing stage
+    float bias_rate; // the velocity asked for each unit of error
+    float half_time;
+} Closing;
+
+// The least rate that one end of a limit allows, with all measured away from that end.
+WIDE_INLINE Wide stop_floor(const Solver *solver, const RowBatch *row, Closing closing, Wide gap, Wide bend, Wide near, Wide spring_rate) {
+    Wide open = -gap * closing.rate, none = wide_splat(-JOINT_UNBOUNDED);
+    if (solver->stage.kind == STAGE_RELAX) open = wide_keep(wide_greater(gap, near), none);
+    WideMask apart = wide_greater(gap, WIDE_ZERO);
+    Wide hard = wide_select(apart, open, -gap * float_min(closing.bias_rate, STOP_RETURN / solver->substep_time)) - bend;
+    if (!row->sprung) return wide_max(hard, none);
+    Wide soft = wide_select(apart, solver->stage.kind == STAGE_RELAX ? none : wide_min(open, -gap * spring_rate), -gap * spring_rate);
+    return wide_max(wide_select(limit_is_hard(row), hard, soft), none);
+}
+
+// A hard limit with no room between its ends is a locked row.
+WIDE_INLINE void set_limit_law(const Solver *solver, RowBatch *row, Closing closing, Wide value, Wide bend, Wide unit) {
+    Wide near = AT_STOP * solver->problem->settings->tolerance * unit, spring_rate = WIDE_ZERO;
+    row->law.stop_compliance = WIDE_ZERO;
+    if (row->sprung) {
+        Wide inverse = wide_inverse_or_zero(wide_fma(row->limit_stiffness * solver->substep_time,
+                                                     implicit_share(solver, row->limit_stiffness, row->response), row->limit_damping));
+        spring_rate = row->limit_stiffness * inverse;
+        row->law.stop_compliance = inverse / (solver->stage.share * solver->substep_time);
+    }
+    value -= row->excess;
+    WideMask locked = wide_equal(row->lower, row->upper) & limit_is_hard(row);
+    Wide held = (row->lower - value) * closing.bias_rate - bend;
+    row->law.least = wide_select(locked, held, stop_floor(solver, row, closing, value - row->lower, bend, near, spring_rate));
+    row->law.most = wide_select(locked, held, -stop_floor(solver, row, closing, row->upper - value, -bend, near, spring_rate));
+}
+
+WIDE_INLINE void set_laws(const Solver *solver, uint32_t index, const JointShape *shape, Motion a, Motion b) {
+    JointBatch *batch = solver_batch_data(solver, index);
+    RowCounts counts = counts_of(shape);
+    bool drifts = solver->stage.kind == STAGE_SOLVE;
+    float rate = 1 / solver->substep_time;
+    Closing closing = {drifts ? rate : 0, batch_is_compliant(solver, index) ? compliant_bias(solver) * rate : drifts ? rate : 0,
+                       solver->substep_time / 2};
+    Curving curving;
+    if (drifts) curving = find_curving(solver, batch, a, b);
+    UNROLLED
+    for (int i = 0; i < counts.solved; i++) {
+        RowBatch *row = &batch->rows[i];
+        Wide bend = WIDE_ZERO;
+        if (drifts && (i < counts.locked || !row_is_angular(shape->rows[i])))
+            bend = closing.half_time * row_curvature(solver, batch, &curving, shape->rows[i], i);
+        if (i < counts.locked) {
+            row->law.target = (row->excess - row_value(batch, counts, i)) * closing.bias_rate - bend;
+            continue;
+        }
+        Wide value = row_coordinate(&row->row, shape->rows[i]);
+        if (row->driven) set_drive_law(solver, row, value);
+        if (row->limited) set_limit_law(solver, row, closing, value, bend, row_unit(batch, shape->rows[i]));
+    }
+}
+
+// The bodies' velocities have the last stage's impulses in them, scaled to this one's. Those are moved over to
+// the rows as they are now. `known` says that the shape is a constant.
+WIDE_INLINE void begin_stage(const Solver *solver, uint32_t index, const JointShape *shape, bool known) {
+    JointBatch *batch = solver_batch_data(solver, index);
+    const SolverStage *stage = &solver->stage;
+    RowCounts counts = counts_of(shape);
+    if (stage->sums && stage->rescale != 1) add_to_totals(batch, sum_rows(batch, counts));
+    UNROLLED
+    for (int i = 0; stage->rescale != 1 && i < counts.solved; i++) batch->rows[i].impulse *= stage->rescale;
+    JointWrench wrench = sum_rows(batch, counts);
+    if (stage->sums && stage->rescale == 1) add_to_totals(batch, wrench);
+    JointEffect before = effect_of(batch, wrench);
+
+    Velocities a = load_velocities(batch->a), b = load_velocities(batch->b);
+    if (stage->moved) {
+        JointPose pose = joint_pose(batch, a, b);
+        Row rows[BLOCK_ROWS];
+        if (known && counts.solved > counts.first) measure_rows(&batch->frames, shape, &pose, counts.solved, rows);
+        if (!known) WIDE(joint_measure)(&batch->frames, shape, &pose, counts.solved, rows);
+        keep_pose(batch, &pose, rows, counts);
+        batch->mass_a.angular = load_inertia(solver, batch->a);
+        batch->mass_b.angular = load_inertia(solver, batch->b);
+    }
+    for (int i = 0; solver->effort.breaks && i < counts.solved; i++) batch->rows[i].impulse = wide_keep(~batch->broken, batch->rows[i].impulse);
+    swap_effect(batch, &a, &b, before, effect_of(batch, sum_rows(batch, counts)));
+    set_laws(solver, index, shape, a.motion, b.motion);
+}

@@ -1,0 +1,268 @@
+// Loads eight joint blocks into a batch before the substeps, and writes them back after.
+#include "sim/solver/joint_lanes.h"
+
+static void find_blocks(const Solver *solver, uint32_t index) {
+    const Batch *header = &solver->batches.items[index];
+    const Constraint *joints = &solver->constraints.items[header->first];
+    JointBatch *batch = solver_batch_data(solver, index);
+    find_bodies(solver, index, batch->a, batch->b);
+    memset(&solver->tree_bodies.items[solver_place(solver, index, NO_INDEX)], 0, sizeof(TreeBody));
+    for (uint32_t lane = 0; lane < LANES; lane++) {
+        uint32_t own = lane < header->count ? lane : 0;
+        bool flipped = solver->children.items[header->first + own - solver->contact_count] == joints[own].a;
+        batch->blocks[lane] = (float *)&solver->problem->joints->blocks.items[joints[own].item];
+        prefetch_bytes(batch->blocks[lane], offsetof(JointBlock, fixed_anchors));
+        batch->flipped[lane] = -flipped;
+        batch->child[lane] = flipped ? batch->a[lane] : batch->b[lane];
+        batch->parent[lane] = flipped ? batch->b[lane] : batch->a[lane];
+        batch->child_tree[lane] = (float *)&solver->tree_bodies.items[(SolverBody *)batch->child[lane] - solver->bodies.items];
+        batch->parent_tree[lane] = (float *)&solver->tree_bodies.items[(SolverBody *)batch->parent[lane] - solver->bodies.items];
+    }
+}
+
+// The world's side of a joint has its centre at the anchor, so that no long arm loses precision.
+static void prepare_frames(const Solver *solver, JointBatch *batch, const JointShape *shape) {
+    const Problem *problem = solver->problem;
+    float *bodies[2][LANES];
+    for (int lane = 0; lane < LANES; lane++) {
+        const JointBlock *block = (const JointBlock *)batch->blocks[lane];
+        Body *a = &problem->bodies[block->bodies[0]], *b = &problem->bodies[block->bodies[1]];
+        bodies[0][lane] = (float *)a;
+        bodies[1][lane] = (float *)b;
+        const DVec3 *from = block->bodies[0] == problem->world_body ? &block->fixed_anchors[0] : &a->center,
+                    *to = block->bodies[1] == problem->world_body ? &block->fixed_anchors[1] : &b->center;
+        wide3_set_lane(&batch->centers, lane, dvec3_difference(*to, *from));
+        if (shape->count == shape->locked) continue;
+        batch->free_rows[lane] = (float *)&problem->joints->rows.items[block->first_row];
+        prefetch_bytes(batch->free_rows[lane], (size_t)(shape->count - shape->locked) * sizeof(FreeRow));
+    }
+    Wide4 a = wide_load_rows(bodies[0], BODY_ROW(orientation)), b = wide_load_rows(bodies[1], BODY_ROW(orientation));
+    Wide4 anchor = wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, anchor_a));
+    batch->size = anchor.w;
+    batch->start_arm_a = wide_quat_rotate(a, wide3_from4(anchor));
+    batch->start_arm_b = wide_quat_rotate(b, wide3_from4(wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, anchor_b))));
+    batch->mass_a = load_mass(solver, batch->a);
+    batch->mass_b = load_mass(solver, batch->b);
+    if (joint_is_plain_ball(shape)) return;
+    batch->frames.frame_a = wide_quat_mul(a, wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, frame_a)));
+    batch->frames.frame_b = wide_quat_mul(b, wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, frame_b)));
+    batch->frames.target = wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, target));
+}
+
+static void prepare_laws(RowBatch *row, float *const rows[LANES], size_t offset) {
+    Wide4 limit = wide_load_rows(rows, offset + JOINT_ROW(FreeRow, lower)), springs = wide_load_rows(rows, offset + JOINT_ROW(FreeRow, limit_spring)),
+          drive = wide_load_rows(rows, offset + JOINT_ROW(FreeRow, velocity));
+    row->lower = limit.x;
+    row->upper = limit.y;
+    row->restitution = limit.z;
+    row->bounce_speed = limit.w;
+    row->limit_stiffness = springs.x;
+    row->limit_damping = springs.y;
+    row->drive_stiffness = springs.z;
+    row->drive_damping = springs.w;
+    row->velocity = drive.x;
+    row->position = drive.y;
+    row->min_force = drive.z;
+    row->max_force = drive.w;
+    row->limited = wide_any(wide_greater(limit.x, wide_splat(-JOINT_UNBOUNDED)) | wide_less(limit.y, wide_splat(JOINT_UNBOUNDED)));
+    row->driven = !wide_all(wide_equal(drive.z, WIDE_ZERO) & wide_equal(drive.w, WIDE_ZERO));
+    row->sprung = wide_any(wide_greater(springs.x + springs.y + springs.z + springs.w, WIDE_ZERO));
+}
+
+WIDE_INLINE size_t free_row_offset(const JointShape *shape, int row) { return (size_t)(row - shape->locked) * sizeof(FreeRow) / sizeof(float); }
+
+static void prepare_free_rows(JointBatch *batch, const JointShape *shape) {
+    for (int i = shape->locked; i < shape->count; i++) {
+        size_t offset = free_row_offset(shape, i);
+        Measure measure = shape->rows[i].measure;
+        Wide4 state = wide_load_rows(batch->free_rows, offset + JOINT_ROW(FreeRow, response));
+        RowSettings *settings = &batch->frames.settings[i];
+        settings->start = measure == MEASURE_CUSTOM ? state.w : wide_fma(state.w, wide_splat(FULL_TURN), state.z);
+        if (i < shape->solved) {
+            batch->rows[i].response = state.x;
+            batch->rows[i].rate = state.y;
+            prepare_laws(&batch->rows[i], batch->free_rows, offset);
+        }
+        if (measure != MEASURE_CUSTOM && measure != MEASURE_CONE) continue;
+        for (size_t k = 0; k < 2; k++)
+            settings->vectors[k] = wide3_from4(wide_load_rows(batch->free_rows, offset + JOINT_ROW(FreeRow, settings) + 4 * k));
+        if (measure == MEASURE_CONE) settings->vectors[0] = (Wide3){1.0F / settings->vectors[0].x, 1.0F / settings->vectors[0].y, WIDE_ZERO};
+    }
+}
+
+// Measures the first `count` rows where the bodies are now, and keeps the solved ones.
+static void measure_block(JointBatch *batch, const JointShape *shape, int count, Row rows[BLOCK_ROWS]) {
+    JointPose pose = joint_pose(batch, load_velocities(batch->a), load_velocities(batch->b));
+    if (count > counts_of(shape).first) WIDE(joint_measure)(&batch->frames, shape, &pose, count, rows);
+    keep_pose(batch, &pose, rows, counts_of(shape));
+}
+
+// How far a row is off zero, or beyond a hard limit.
+static Wide row_error(const JointBatch *batch, const JointShape *shape, int index) {
+    if (index < shape->locked) return row_value(batch, counts_of(shape), index);
+    const RowBatch *row = &batch->rows[index];
+    Wide value = row_coordinate(&row->row, shape->rows[index]);
+    return wide_keep(limit_is_hard(row), value - wide_clamp(value, row->lower, row->upper));
+}
+
+static Wide block_error(const JointBatch *batch, const JointShape *shape) {
+    int first = counts_of(shape).first;
+    Wide errors[2] = {first ? wide3_length(batch->offset) : WIDE_ZERO, WIDE_ZERO};
+    for (int i = first; i < shape->solved; i++) {
+        bool angular = row_is_angular(shape->rows[i]);
+        errors[angular] = wide_max(errors[angular], wide_abs(row_error(batch, shape, i)));
+    }
+    return wide_max(errors[0] / batch->size, errors[1]);
+}
+
+// A row's rate for a unit impulse, if the two bodies were free.
+static Wide own_response(const JointBatch *batch, const Row *row) {
+    return wide3_dot(wide3_mul(wide3_add(batch->mass_a.linear, batch->mass_b.linear), row->linear), row->linear) +
+           wide3_dot(wide_symmetric_apply(batch->mass_a.angular, row->angular_a), row->angular_a) +
+           wide3_dot(wide_symmetric_apply(batch->mass_b.angular, row->angular_b), row->angular_b);
+}
+
+// A block that has been moved, or that could not be closed, has all its error left to the push: its rows would
+// fling the bodies, or fight the joints that it contradicts.
+static void start_warm(Solver *solver, uint32_t index, const JointShape *shape) {
+    JointBatch *batch = solver_batch_data(solver, index);
+    Row rows[BLOCK_ROWS];
+    measure_block(batch, shape, shape->solved, rows);
+    WideMask used = used_lanes(solver, index);
+    WideMask astray = used & wide_greater(wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, impulse)).w, WIDE_ZERO);
+    batch->start_error = block_error(batch, shape);
+    astray &= wide_greater(batch->start_error, WIDE_ZERO);
+    if (wide_any(astray)) raise_flag(&solver->overlapping);
+    for (int first = 0; first < shape->solved; first += 4) {
+        Wide4 row = wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, forces) + (size_t)first);
+        const Wide forces[] = {row.x, row.y, row.z, row.w};
+        for (int i = first; i < first + 4 && i < shape->solved; i++) {
+            RowBatch *own = &batch->rows[i];
+            own->impulse = wide_keep(used, forces[i - first] * (solver->substep_time / 2));
+            own->excess = wide_any(astray) ? wide_keep(astray, row_error(batch, shape, i)) : WIDE_ZERO;
+            if (i >= shape->locked && !wide_all(wide_greater(own->response, WIDE_ZERO)))
+                own->response = wide_select(wide_greater(own->response, WIDE_ZERO), own->response, own_response(batch, &rows[i]));
+        }
+    }
+    batch->total_impulse = batch->total_moment = WIDE3_ZERO;
+    batch->work = WIDE_ZERO;
+    batch->broken = (WideMask){0};
+    apply_impulses(batch, counts_of(shape), NO_EFFECT);
+}
+
+// The impulses are those of half a substep, like the first stage's.
+void WIDE(joint_prepare)(Solver *solver, TaskRange run, Operation operation) {
+    (void)operation;
+    const JointShape *shape = batch_shape(solver, run.begin);
+    for (uint32_t i = run.begin; i < run.end; i++) find_blocks(solver, i);
+    for (uint32_t i = run.begin; i < run.end; i++) prepare_frames(solver, solver_batch_data(solver, i), shape);
+    for (uint32_t i = run.begin; i < run.end; i++) prepare_free_rows(solver_batch_data(solver, i), shape);
+    for (uint32_t i = run.begin; i < run.end; i++) {
+        solver_prefetch_items(solver, i + (run.end - run.begin));
+        start_warm(solver, i, shape);
+    }
+}
+
+// A force at an arm swings a body like a stiff spring (geometric stiffness: Andrews, Teichmann and Kry, 2017).
+// Returns the square of that frequency: the part along the arm turns it across, and the rest couples the two.
+static Wide swing_stiffness(const WideSymmetric *inverse, Wide3 arm, Wide3 force, Wide moment) {
+    Wide along = wide3_dot(wide_symmetric_apply(*inverse, arm), arm) * wide_inverse_or_zero(wide3_dot(arm, arm));
+    Wide across = wide_max(inverse->xx + inverse->yy + inverse->zz - along, WIDE_ZERO);
+    return wide_fma(wide_abs(wide3_dot(force, arm)), across, (wide3_length(wide3_cross(force, arm)) + moment) * 0.5F * wide_sqrt(across * along));
+}
+
+// The substeps a second that the block's mean force asks for, and those of its springs that are swinging.
+static Wide needed_rate(const Solver *solver, const JointBatch *batch, const JointShape *shape) {
+    Wide3 force = wide3_scale(batch->total_impulse, wide_splat(1 / solver->effort.time));
+    Wide moment = wide3_length(batch->total_moment) / solver->effort.time;
+    bool rod = joint_is_rod(shape);
+    Wide squared = wide_max(swing_stiffness(&batch->mass_a.angular, rod ? batch->arm_a : wide3_add(batch->arm_a, batch->offset), force, moment),
+                            swing_stiffness(&batch->mass_b.angular, batch->arm_b, force, moment));
+    if (rod) {
+        Wide3 inverse = wide3_add(batch->mass_a.linear, batch->mass_b.linear);
+        squared += 2.0F * wide3_length(force) * wide_max(wide_max(inverse.x, inverse.y), inverse.z) / wide_max(batch->rows[0].row.value, 0.01F * batch->size);
+    }
+    Wide rate = wide_sqrt(squared) / TUNE_SWING_PHASE;
+    float tolerance = solver->problem->settings->tolerance;
+    for (int i = shape->locked; i < shape->solved; i++) {
+        const RowBatch *row = &batch->rows[i];
+        if (!row->sprung) continue;
+        Wide value = row_coordinate(&row->row, shape->rows[i]), travel = value - batch->frames.settings[i].start;
+        WideMask stopped = wide_less(value, row->lower) | wide_greater(value, row->upper);
+        Wide stiffness = row->drive_stiffness + wide_keep(stopped, row->limit_stiffness);
+        Wide swing = wide_max(wide_abs(row->rate) * wide_inverse_or_zero(wide_sqrt(stiffness * row->response)), wide_abs(travel));
+        WideMask swings = wide_greater(swing, TUNE_AT_REST * tolerance * row_unit(batch, shape->rows[i]));
+        rate = wide_max(rate, wide_keep(swings, rate_for_spring(solver, stiffness, row->drive_damping + wide_keep(stopped, row->limit_damping), row->response)));
+    }
+    return rate;
+}
+
+static void measure_batch(Solver *solver, uint32_t index) {
+    JointBatch *batch = solver_batch_data(solver, index);
+    const JointShape *shape = batch_shape(solver, index);
+    Row rows[BLOCK_ROWS];
+    add_to_totals(batch, sum_rows(batch, counts_of(shape)));
+    measure_block(batch, shape, shape->count, rows);
+    Wide error = wide_keep(~batch->broken, block_error(batch, shape));
+    solver->outcomes.items[index] = (BatchOutcome){.error = error,
+                                                   .new_error = error - batch->start_error,
+                                                   .rate = wide_keep(~batch->broken, needed_rate(solver, batch, shape)),
+                                                   .work = batch->work,
+                                                   .driven = driven_lanes(solver, index)};
+    // From here on, the settings hold what is to be written back of each free row.
+    Motion a = load_velocities(batch->a).motion, b = load_velocities(batch->b).motion;
+    for (int i = shape->locked; i < shape->count; i++)
+        batch->frames.settings[i].vectors[0] = (Wide3){row_rate(&rows[i], a, b), rows[i].value, rows[i].turns};
+}
+
+// The largest share of its size by which the force on a rigid row accelerates it.
+static Wide measure_load(const Solver *solver, const JointBatch *batch, const JointShape *shape) {
+    RowCounts counts = counts_of(shape);
+    JointEffect effect = effect_of(batch, sum_rows(batch, counts));
+    Motion a = motion_sub(MOTION_ZERO, effect.a);
+    Wide load = WIDE_ZERO;
+    if (counts.anchored)
+        load = wide3_length(wide3_add_cross(wide3_add_cross(wide3_sub(effect.b.linear, a.linear), effect.b.angular, batch->arm_b), batch->arm_a, a.angular)) / batch->size;
+    for (int i = counts.first; i < counts.solved; i++) {
+        Wide own = wide_abs(free_rate(batch, counts, i, a, effect.b)) / row_unit(batch, shape->rows[i]);
+        if (i >= counts.locked) own = wide_keep(limit_is_hard(&batch->rows[i]) & wide_greater(wide_abs(row_error(batch, shape, i)), WIDE_ZERO), own);
+        load = wide_max(load, own);
+    }
+    return load * (2 / solver->substep_time);
+}
+
+static void keep_batch(Solver *solver, uint32_t index) {
+    JointBatch *batch = solver_batch_data(solver, index);
+    const JointShape *shape = batch_shape(solver, index);
+    Wide load = solver->batches.items[index].closes_loops ? lasting_load(solver, measure_load(solver, batch, shape), given_loads(solver, index)) : WIDE_ZERO;
+    Wide4 anchor = wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, anchor_b));
+    JointBlock spare_block;
+    FreeRow spare_rows[BLOCK_ROWS];
+    for (int lane = 0; lane < LANES; lane++) {
+        if (is_kept(solver, index, lane)) continue;
+        batch->blocks[lane] = (float *)&spare_block;
+        batch->free_rows[lane] = (float *)spare_rows;
+    }
+    for (int first = 0; first < shape->solved; first += 4) {
+        Wide forces[4] = {0};
+        for (int i = first; i < first + 4 && i < shape->solved; i++) forces[i - first] = batch->rows[i].impulse * (2 / solver->substep_time);
+        wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, forces) + (size_t)first, (Wide4){forces[0], forces[1], forces[2], forces[3]});
+    }
+    for (int i = shape->locked; i < shape->count; i++) {
+        Wide3 state = batch->frames.settings[i].vectors[0];
+        wide_store_rows(batch->free_rows, free_row_offset(shape, i) + JOINT_ROW(FreeRow, response),
+                        (Wide4){i < shape->solved ? batch->rows[i].response : WIDE_ZERO, state.x, state.y, state.z});
+    }
+    float tolerance = solver->problem->settings->tolerance, time = solver->substep_time;
+    // Joints that repeat each other fight over far less than a tree drifts by.
+    float drift = TUNE_JOINT_DRIFT * tolerance * (solver->effort.direct_joints ? 0.04F : 1);
+    Wide allowed = batch_is_compliant(solver, index) ? wide_fma(load, wide_splat(2.5F * time * time / TUNE_STIFFNESS), wide_splat(tolerance)) : wide_splat(float_max(drift, 4e-6F));
+    WideMask astray = wide_greater(solver->outcomes.items[index].error, allowed);
+    wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, anchor_b), wide4_from3(wide3_from4(anchor), load));
+    wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, impulse), wide4_from3(batch->total_impulse, wide_keep(astray, wide_splat(1))));
+    wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, moment), wide4_from3(batch->total_moment, wide_keep(batch->broken, wide_splat(1))));
+}
+
+void WIDE(joint_finish)(Solver *solver, TaskRange run, Operation operation) {
+    for (uint32_t index = run.begin; index < run.end; index++) (operation == OPERATION_MEASURE ? measure_batch : keep_batch)(solver, index);
+}

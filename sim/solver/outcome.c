@@ -1,0 +1,47 @@
+// Gathers what a step has come to for each island.
+#include "sim/solver/state.h"
+
+static uint32_t source_of(const Solver *solver, uint32_t place) {
+    return place == NO_INDEX ? NO_INDEX : solver->sources.items[place];
+}
+
+// A constraint's error goes with the substep in an impact, and with its square under a load. The load that it
+// is given asks for enough substeps in either case.
+static void raise_load(const Solver *solver, const Constraint *constraint, float error) {
+    float planned = TUNE_PLANNED_STRAIN * solver->problem->settings->tolerance;
+    float rate = error / (planned * solver->substep_time);
+    Constraint *source = &solver->problem->constraints[constraint->index];
+    source->load = float_max(source->load, TUNE_STIFFNESS * planned * rate * rate);
+}
+
+static void gather_batch(Solver *solver, uint32_t index) {
+    const Batch *batch = &solver->batches.items[index];
+    const BatchOutcome *own = &solver->outcomes.items[index];
+    const BatchLanes *lanes = &solver->lanes.items[index];
+    float tolerance = solver->problem->settings->tolerance;
+    bool in_tree = batch->kind > CONSTRAINT_COUPLING && !batch->closes_loops;
+    for (int lane = 0; lane < (int)batch->count; lane++) {
+        Outcome *outcome = &solver->members.items[lanes->islands[lane]].island->outcome;
+        const Constraint *constraint = &solver->constraints.items[batch->first + (uint32_t)lane];
+        if (own->error[lane] > outcome->error.value)
+            outcome->error = (Worst){own->error[lane], source_of(solver, constraint->a), source_of(solver, constraint->b)};
+        float *worst = in_tree ? &outcome->tree_error : &outcome->new_error;
+        *worst = float_max(*worst, own->new_error[lane]);
+        if (own->new_error[lane] > tolerance / 2 && !in_tree && lanes->swept[lane]) raise_load(solver, constraint, own->new_error[lane]);
+        outcome->rate = float_max(outcome->rate, own->rate[lane]);
+        outcome->gain -= own->work[lane];
+        outcome->driven |= own->driven[lane] != 0;
+        outcome->touching += (uint32_t)own->touching[lane];
+    }
+}
+
+void solver_gather_outcomes(Solver *solver) {
+    for (uint32_t place = 0; place < solver->dynamic_count; place++) {
+        Island *island = solver->members.items[solver->body_members.items[place]].island;
+        if (!island) continue;
+        const BodyBatch *batch = &solver->body_batches.items[place / LANES];
+        island->outcome.gain += batch->gain[place % LANES];
+        island->outcome.surprise = float_max(island->outcome.surprise, batch->surprise[place % LANES]);
+    }
+    for (uint32_t i = 0; i < solver->batches.count; i++) gather_batch(solver, i);
+}

@@ -1,0 +1,108 @@
+// What the solver is given and what it hands back: plain arrays of bodies, constraints and islands.
+#pragma once
+
+#include "sim/constraints/joints.h"
+#include "sim/constraints/patch.h"
+
+// The kinds below CONSTRAINT_COUPLING are contact patches of one, two and more points.
+enum { CONSTRAINT_ONE_POINT, CONSTRAINT_TWO_POINTS, CONSTRAINT_MANY_POINTS, CONSTRAINT_COUPLING, CONSTRAINT_FIRST_JOINT };
+
+// A constraint knows a dynamic body by its place in its island, a moving kinematic one by its index plus this,
+// and any other as NO_INDEX.
+#define PLACE_MOVING 0x80000000U
+
+// Between two bodies; a coupling has two more, in its own record.
+//
+// Swept in substeps of h, a constraint with a force F and an inverse mass w yields by F w h^2 / TUNE_STIFFNESS.
+// Its load is F w / size, and its strain energy is F^2 w. Both are smoothed over time.
+typedef struct Constraint {
+    uint32_t a, b;
+    union {
+        Patch *patch;
+        uint32_t item; // the joint block or coupling
+    };
+    uint32_t kind : 31;       // CONSTRAINT_FIRST_JOINT plus the shape, for a joint block
+    uint32_t closes_loop : 1; // a joint that is in no tree
+    float load, strain_energy;
+    uint32_t index; // in the problem; set by the solver in its own copy
+} Constraint;
+
+typedef ARRAY(Constraint) ConstraintArray;
+
+// How an island is taken through one step.
+typedef struct Effort {
+    float time;
+    uint32_t substeps;
+    uint32_t sweeps, relaxing; // the least in each substep, and for the velocities at the end
+    bool converges;            // there are more while the residual is over the tolerance
+    bool bounces, breaks;      // some constraint has restitution; some joint can break
+
+    // The direct solver takes the contacts with a greater load, and perhaps all joints. If the factoring would
+    // take more products of blocks than the budget, it takes nothing, and the island has the other count of substeps.
+    bool direct_joints;
+    float direct_load, budget;
+    uint32_t swept_substeps;
+} Effort;
+
+static inline bool effort_is_direct(const Effort *effort) { return effort->direct_joints || effort->direct_load < INFINITY; }
+
+// What a step has left undone. Errors of position are shares of a size.
+typedef struct Outcome {
+    Worst error;      // an overlap or a joint's gap, at the end
+    float new_error;  // the most that arose in the step, in a contact or a joint that closes a loop
+    float tree_error; // and in any other joint
+    float surprise;   // how far a body went off both its start and its free path, beyond its margin
+    float residual;   // the most that a last sweep changed the energy, as a share of the island's
+    float gain;       // joules from nowhere
+    float rate;       // substeps a second that its springs and its joints' forces ask for
+    bool stalled;     // sweeps stopped before they converged
+    bool driven;      // by something whose work is not known, so that `gain` says nothing
+    uint32_t touching; // contact points within their slop
+    uint32_t sweeps;
+} Outcome;
+
+// Bodies that can affect each other in a step, and their constraints: the joints first.
+typedef struct Island {
+    uint32_t first_body, body_count, first_constraint, constraint_count;
+    uint32_t next; // in its group, or NO_INDEX
+    float mass, reach;
+    float kinetic, spin_energy; // the second is a part of the first
+    float least_energy;         // the scale of energy when it is at rest: its weight times its size
+    Outcome outcome;
+} Island;
+
+static inline uint32_t island_joint_count(const Island *island, const Constraint *constraints) {
+    uint32_t count = 0;
+    while (count < island->constraint_count && constraints[island->first_constraint + count].kind >= CONSTRAINT_COUPLING) count++;
+    return count;
+}
+
+// Islands of equal effort that share the lanes, and that fit the cache together. Grouping changes no result.
+typedef struct Group {
+    uint32_t first_island, last_island, island_count, body_count, constraint_count;
+    uint32_t levels; // how many times its one island is to be halved
+    Effort effort;
+} Group;
+
+// A velocity and a spin.
+typedef struct Twist {
+    Vec3 linear, angular;
+} Twist;
+
+// A kinematic body's mean velocity between two times, in seconds into the step; at that time if they are equal.
+typedef Twist KinematicTwist(const void *context, uint32_t body, double from, double to);
+
+typedef struct Problem {
+    const SolverSettings *settings;
+    Isa isa;
+    Vec3 gravity;
+    bool keeps_impulses; // in Patch.impulse
+    Body *bodies;
+    uint32_t world_body; // a static one
+    Joints *joints;
+    const uint32_t *members; // of the islands, one after another
+    Constraint *constraints; // likewise; the solver raises the loads of those that yield too far
+    Island *islands;
+    KinematicTwist *kinematic_twist;
+    const void *context;
+} Problem;
