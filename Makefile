@@ -2,7 +2,7 @@
 BUILD ?= build
 OPTIMIZE ?= -O2 -g
 PKG_CONFIG ?= pkg-config
-LIBRARIES := libcyaml yaml-0.1 zlib libpng qhull_r jansson
+LIBRARIES := libcyaml yaml-0.1 zlib libpng jansson
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-promotion -Wstrict-prototypes \
             -Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wno-psabi

@@ -22,7 +22,7 @@ VARIANT_unoptimised := CC=clang OPTIMIZE=-O0
 VARIANT_aarch64 := CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar OPTIMIZE=-O2 PKG_CONFIG=true \
     $(IDLE_PORTABLE) \
     CPPFLAGS='-DWIDE_INLINE_FREELY $(addprefix -isystem $(ARM64_ROOT)/usr/,include include/aarch64-linux-gnu)' \
-    LDFLAGS='-static $(addprefix -L,$(ARM64_FOLDERS))' LDLIBS='-lcyaml -lyaml -lpng16 -lz -lqhullstatic_r -ljansson -lm'
+    LDFLAGS='-static $(addprefix -L,$(ARM64_FOLDERS))' LDLIBS='-lcyaml -lyaml -lpng16 -lz -ljansson -lm'
 # The kernels are instrumented once, in the fastest back end: the portable one takes four times as long with ASan.
 VARIANT_address := CC=clang CPPFLAGS=-DWIDE_INLINE_FREELY FLAGS_portable='$(FLAGS_portable) -fno-sanitize=all' \
     OPTIMIZE='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
@@ -112,8 +112,18 @@ same-bits-release: $(BUILD)/topple $(BUILD)/large-goldens
 	$< check $(LARGE) --threads 2 --jobs 1
 	$< check $(LARGE) --threads 7 --jobs 1
 
-same-bits-unoptimised: $(BUILD)/unoptimised/topple
-	$< check $(REGRESSION) --quiet --threads 1
+# A dump holds every vertex and face of its hulls, so those of the awkward ones are compared byte for byte.
+HULLS := $(BUILD)/hulls
+same_hulls = $(1) run $(HULLS).yaml --quiet --threads 1 -o $(<D)/hulls.traj && cmp $(HULLS).traj $(<D)/hulls.traj
 
-same-bits-aarch64: $(BUILD)/aarch64/topple
+$(HULLS).traj: $(BUILD)/topple tests/same_bits/awkward_hulls.py
+	python3 -B tests/same_bits/awkward_hulls.py > $(HULLS).yaml
+	$< run $(HULLS).yaml --quiet -o $@
+
+same-bits-unoptimised: $(BUILD)/unoptimised/topple $(HULLS).traj
+	$< check $(REGRESSION) --quiet --threads 1
+	$(call same_hulls,$<)
+
+same-bits-aarch64: $(BUILD)/aarch64/topple $(HULLS).traj
 	qemu-aarch64 $< check $(REGRESSION) --quiet --threads 1 --isa neon
+	$(call same_hulls,qemu-aarch64 $<)

@@ -1,8 +1,9 @@
 #include "sim/geometry/facets.h"
 
-#include <libqhull_r/qhull_ra.h>
+#include <string.h>
 
 #include "sim/geometry/points.h"
+#include "sim/geometry/quickhull.h"
 
 // A side or a facet, to be sorted by a key that no other has.
 typedef struct Ranked {
@@ -60,7 +61,7 @@ static bool link_sides(Facets *facets, bool *whole) {
     return true;
 }
 
-// Copies the facets in the order of their first sides, which owes nothing to qhull's.
+// Copies the facets in the order of their first sides, which owes nothing to how they were found.
 static bool sort_facets(Facets *sorted, const Facets *found, const Vec3 *points) {
     Ranked *order = memory_allocate(found->facets.count, sizeof *order);
     IndexArray ring = {0};
@@ -82,59 +83,10 @@ static bool sort_facets(Facets *sorted, const Facets *found, const Vec3 *points)
     return ok;
 }
 
-static bool read_facets(Facets *found, qhT *qh, const Vec3 *points) {
-    IndexArray ring = {0};
-    bool ok = true;
-    for (facetT *facet = qh->facet_list; ok && facet && facet->next; facet = facet->next) {
-        setT *vertices = qh_facet3vertex(qh, facet);
-        ring.count = 0;
-        // qhull winds them clockwise.
-        for (int i = qh_setsize(qh, vertices); ok && i-- > 0;)
-            ok = ARRAY_PUSH(ring, (uint32_t)qh_pointid(qh, ((vertexT *)vertices->e[i].p)->point));
-        qh_settempfree(qh, &vertices);
-        ok = ok && add_ring(found, points, ring.items, (uint32_t)ring.count);
-    }
-    ARRAY_FREE(ring);
-    return ok;
-}
-
-// Returns one of qhull's status codes.
-static int run_qhull(Facets *found, const Vec3 *points, uint32_t count) {
-    char options[] = "qhull Pp", unread[64];
-    // qhull writes its complaints to the terminal unless it is given somewhere else to put them.
-    FILE *complaints = fmemopen(unread, sizeof unread, "w");
-    DVec3 *coordinates = memory_allocate(count, sizeof *coordinates);
-    qhT *qh = memory_allocate(1, sizeof *qh);
-    int status = qh_ERRmem, blocks_left, bytes_left;
-    if (complaints && coordinates && qh) {
-        for (uint32_t i = 0; i < count; i++)
-            coordinates[i] = dvec3_sub(dvec3_from(points[i]), dvec3_from(points[0]));
-        qh_zero(qh, complaints);
-        status = qh_new_qhull(qh, 3, (int)count, (coordT *)coordinates, False, options, NULL, complaints);
-        if (status == qh_ERRnone && !read_facets(found, qh, points)) status = qh_ERRmem;
-        qh_freeqhull(qh, !qh_ALL);
-        qh_memfreeshort(qh, &blocks_left, &bytes_left);
-    }
-    if (complaints) fclose(complaints);
-    free(coordinates);
-    free(qh);
-    return status;
-}
-
-bool facets_from_points(Facets *facets, const Vec3 *points, uint32_t count, Error *error) {
-    Facets found = {0};
-    bool whole = false;
-    int status = run_qhull(&found, points, count);
-    if (status == qh_ERRnone && !(sort_facets(facets, &found, points) && link_sides(facets, &whole)))
-        status = qh_ERRmem;
-    facets_free(&found);
-    if (status == qh_ERRmem) return error_no_memory(error);
-    return whole || error_set(error, ERROR_INPUT, "the points lie too nearly in one plane to have a hull");
-}
-
 typedef struct Merger {
     const Facets *facets;
     const Vec3 *points;
+    const LatticePoint *lattice; // unless NULL, triangles are joined only if they lie in just the same plane
     double tolerance;
     uint32_t *groups;  // for each facet, the one whose plane it has joined
     uint32_t *members; // the facets, group by group
@@ -144,6 +96,15 @@ typedef struct Merger {
 
 static bool lies_in_plane(const Merger *merger, const Facet *facet, const Facet *seed) {
     const FacetSide *sides = merger->facets->sides.items;
+    if (merger->lattice) {
+        const LatticePoint *at = merger->lattice;
+        const FacetSide *base = &sides[seed->first];
+        for (uint32_t i = facet->first; i < facet->first + facet->count; i++)
+            if (!lattice_is_coplanar(at[base[0].start], at[base[1].start], at[base[2].start],
+                                     at[sides[i].start]))
+                return false;
+        return true;
+    }
     DVec3 origin = dvec3_from(merger->points[sides[seed->first].start]);
     double limit = merger->tolerance * dvec3_length(seed->area);
     for (uint32_t i = facet->first; i < facet->first + facet->count; i++)
@@ -243,23 +204,78 @@ static bool is_convex(const Facets *facets, const Vec3 *points, double tolerance
     return true;
 }
 
+// Fills `merged` with the outlines of the groups. Its sides are not linked yet.
+static bool merge(Merger merger, uint32_t point_count, Facets *merged) {
+    merger.groups = memory_allocate(merger.facets->facets.count, sizeof(uint32_t));
+    merger.members = memory_allocate(merger.facets->facets.count, sizeof(uint32_t));
+    merger.degrees = memory_allocate(point_count, sizeof(uint32_t));
+    bool ok = merger.groups && merger.members && merger.degrees && group_facets(&merger) &&
+              trace_groups(&merger, merged);
+    free(merger.groups);
+    free(merger.members);
+    free(merger.degrees);
+    return ok;
+}
+
 bool facets_merge(Facets *facets, const Vec3 *points, uint32_t count, double tolerance) {
-    Merger merger = {.facets = facets, .points = points, .tolerance = tolerance};
-    merger.groups = memory_allocate(facets->facets.count, sizeof(uint32_t));
-    merger.members = memory_allocate(facets->facets.count, sizeof(uint32_t));
-    merger.degrees = memory_allocate(count, sizeof(uint32_t));
     Facets merged = {0};
     bool whole = false;
-    bool ok = merger.groups && merger.members && merger.degrees && group_facets(&merger) &&
-              trace_groups(&merger, &merged) && link_sides(&merged, &whole);
+    bool ok = merge((Merger){.facets = facets, .points = points, .tolerance = tolerance}, count, &merged) &&
+              link_sides(&merged, &whole);
     if (ok && whole && is_convex(&merged, points, tolerance)) {
         facets_free(facets);
         *facets = merged;
     } else {
         facets_free(&merged);
     }
-    free(merger.groups);
-    free(merger.members);
-    free(merger.degrees);
     return ok;
+}
+
+// On each axis, the spacing of floats at the largest coordinate.
+static DVec3 lattice_spacing(const Vec3 *points, size_t count) {
+    Vec3 largest = {0};
+    for (size_t i = 0; i < count; i++) largest = vec3_max(largest, vec3_abs(points[i]));
+    double spacing[3];
+    for (int axis = 0; axis < 3; axis++) {
+        int exponent;
+        frexpf(vec3_component(largest, axis), &exponent);
+        spacing[axis] = ldexp(1, exponent - LATTICE_BITS);
+    }
+    return (DVec3){spacing[0], spacing[1], spacing[2]};
+}
+
+static LatticePoint lattice_point(Vec3 point, DVec3 spacing) {
+    return (LatticePoint){(int32_t)round((double)point.x / spacing.x),
+                          (int32_t)round((double)point.y / spacing.y),
+                          (int32_t)round((double)point.z / spacing.z)};
+}
+
+void facets_snap_points(Vec3 *snapped, const Vec3 *points, size_t count) {
+    DVec3 spacing = lattice_spacing(points, count);
+    for (size_t i = 0; i < count; i++) {
+        LatticePoint at = lattice_point(points[i], spacing);
+        snapped[i] = vec3_from((DVec3){at.x * spacing.x, at.y * spacing.y, at.z * spacing.z});
+    }
+}
+
+bool facets_from_points(Facets *facets, const Vec3 *points, uint32_t count, Error *error) {
+    LatticePoint *lattice = memory_allocate(count, sizeof *lattice);
+    if (!lattice) return error_no_memory(error);
+    DVec3 spacing = lattice_spacing(points, count);
+    for (uint32_t i = 0; i < count; i++) lattice[i] = lattice_point(points[i], spacing);
+    HullTriangles triangles = {0};
+    Facets fine = {0}, found = {0};
+    bool ok = quickhull(lattice, count, &triangles), whole = false;
+    for (size_t i = 0; ok && i < triangles.count; i++)
+        ok = add_ring(&fine, points, triangles.items[i].corners, 3);
+    ok = ok && link_sides(&fine, &whole);
+    if (ok && whole)
+        ok = merge((Merger){.facets = &fine, .points = points, .lattice = lattice}, count, &found) &&
+             sort_facets(facets, &found, points) && link_sides(facets, &whole);
+    facets_free(&found);
+    facets_free(&fine);
+    ARRAY_FREE(triangles);
+    free(lattice);
+    if (!ok) return error_no_memory(error);
+    return whole || error_set(error, ERROR_INPUT, "the points lie too nearly in one plane to have a hull");
 }

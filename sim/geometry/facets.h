@@ -20,7 +20,9 @@ typedef struct Facets {
     ARRAY(FacetSide) sides;
 } Facets;
 
-// The exact hull of points that span a volume.
+// Rounds each coordinate as coarsely as a float rounds the largest on its axis, which puts all on one lattice.
+void facets_snap_points(Vec3 *snapped, const Vec3 *points, size_t count);
+// The exact hull of such points, which are all different and span a volume.
 bool facets_from_points(Facets *facets, const Vec3 *points, uint32_t count, Error *error);
 // Joins the facets that lie within `tolerance` of one plane, and drops the vertices that are then no corners.
 // Leaves them as they are where the result would not be a polyhedron. False when memory runs out.

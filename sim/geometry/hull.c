@@ -22,9 +22,9 @@ static int compare_points(const void *left, const void *right) {
     return 0;
 }
 
-// Sorts the points and drops the repeats. Returns how many are left.
+// Snaps and sorts the points, and drops the repeats. Returns how many are left.
 static uint32_t sort_points(Vec3 *sorted, const Vec3 *points, size_t count) {
-    for (size_t i = 0; i < count; i++) sorted[i] = vec3_add(points[i], vec3_splat(0)); // -0 becomes 0
+    facets_snap_points(sorted, points, count);
     qsort(sorted, count, sizeof *sorted, compare_points);
     uint32_t kept = 1;
     for (size_t i = 1; i < count; i++)

@@ -101,6 +101,20 @@ Test(geometry_cooking, a_hull_holds_all_its_points_and_owes_nothing_to_their_ord
     for (int i = 0; i < COUNT; i++) cr_expect(contains(&one, points[i], 1e-4F));
 }
 
+Test(geometry_cooking, points_a_rounding_apart_at_a_pole_are_one_vertex) {
+    enum { RINGS = 8, SEGMENTS = 12 };
+    Vec3 points[(RINGS + 1) * (SEGMENTS + 1)], *next = points;
+    for (int ring = 0; ring <= RINGS; ring++)
+        for (int segment = 0; segment <= SEGMENTS; segment++) {
+            double down = M_PI * ring / RINGS, around = 2 * M_PI * segment / SEGMENTS;
+            *next++ = vec3_from((DVec3){sin(down) * cos(around), cos(down), sin(down) * sin(around)});
+        }
+    Geometry ball = hull_of(points, COUNT_OF(points));
+    cr_expect_eq(ball.hull->vertex_count, (RINGS - 1) * SEGMENTS + 2);
+    cr_expect_eq(ball.hull->face_count, RINGS * SEGMENTS);
+    for (size_t i = 0; i < COUNT_OF(points); i++) cr_expect(contains(&ball, points[i], 1e-6F));
+}
+
 Test(geometry_cooking, flat_and_broken_points_have_no_hull) {
     uint64_t seed = 4;
     Geometry geometry;
