@@ -10,7 +10,7 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-promotion -W
 EXACT := -std=c17 -ffp-contract=off -fno-tree-vectorize -fno-math-errno
 INCLUDES := -I. -I$(BUILD) -D_GNU_SOURCE $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null))
 COMPILE = $(CC) $(EXACT) $(OPTIMIZE) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
-LDLIBS ?= $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm
+LDLIBS ?= $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lcsv -lunistring -lm
 LINK = $(CC) $(OPTIMIZE) $(CFLAGS) $(LDFLAGS) -pthread
 
 # A file named *_wide.c holds 8-lane kernels, and is compiled once for each back end that the target has.

@@ -80,7 +80,7 @@ static Status dispatch(char *const *words) {
     }
     const Command *command = find_command(words[wants_help]);
     if (!command) return STATUS_BAD_INPUT;
-    if (!wants_help) return run_command(command, words + 1);
+    if (!wants_help) return run_command(command, words);
     help_print_command(stdout, command);
     return STATUS_OK;
 }

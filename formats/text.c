@@ -2,10 +2,12 @@
 
 #include <float.h>
 #include <inttypes.h>
+#include <jansson.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistr.h>
 
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
 // Below this a double's rounding is far smaller than a unit of the last decimal.
@@ -147,47 +149,30 @@ void text_add_csv(Text *text, const char *string) {
     if (quoted) text_add_char(text, '"');
 }
 
-// The length of the UTF-8 character that starts the string, or 0 if it is malformed.
-static size_t decode_character(const char *string, uint32_t *code) {
-    static const uint32_t SMALLEST[] = {0, 0, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)string;
-    *code = bytes[0];
-    if (*code < 0x80) return 1;
-    if (*code < 0xc0 || *code >= 0xf8) return 0;
-    size_t length = *code < 0xe0 ? 2 : *code < 0xf0 ? 3 : 4;
-    *code &= 0x7fU >> length;
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xc0) != 0x80) return 0;
-        *code = *code << 6 | (bytes[i] & 0x3fU);
-    }
-    bool surrogate = *code >= 0xd800 && *code < 0xe000;
-    return *code < SMALLEST[length] || *code > 0x10ffff || surrogate ? 0 : length;
-}
-
 // Adds what stands for the character and returns true, or returns false to keep it.
 typedef bool Escape(Text *text, uint32_t code);
 
+// A malformed character is read as U+FFFD.
 static void add_escaped(Text *text, const char *string, Escape *escape) {
-    while (*string) {
-        uint32_t code;
-        size_t length = decode_character(string, &code);
-        if (!length)
+    for (size_t left = strlen(string), length; left; string += length, left -= length) {
+        ucs4_t code;
+        length = (size_t)u8_mbtouc(&code, (const uint8_t *)string, left);
+        if (code == 0xfffd)
             text_add(text, REPLACEMENT_CHARACTER);
-        else if (!escape(text, code))
+        else if (!escape || !escape(text, code))
             text_add_bytes(text, string, length);
-        string += length ? length : 1;
     }
 }
 
-static bool escape_json(Text *text, uint32_t code) {
-    bool ends_a_script_line = code == 0x2028 || code == 0x2029;
-    if (code == '"' || code == '\\')
-        text_format(text, "\\%c", (char)code);
-    else if (code < ' ' || code == '<' || code == '>' || code == '&' || ends_a_script_line)
-        text_format(text, "\\u%04x", code);
-    else
-        return false;
-    return true;
+// Takes what jansson writes. A script element would end at a </script> inside a string.
+static int add_without_markup(const char *json, size_t size, void *text) {
+    for (size_t i = 0; i < size; i++) {
+        if (json[i] == '<' || json[i] == '>' || json[i] == '&')
+            text_format(text, "\\u%04x", json[i]);
+        else
+            text_add_char(text, json[i]);
+    }
+    return 0;
 }
 
 static bool escape_xml(Text *text, uint32_t code) {
@@ -209,9 +194,12 @@ static bool escape_control(Text *text, uint32_t code) {
 }
 
 void text_add_json(Text *text, const char *string) {
-    text_add_char(text, '"');
-    add_escaped(text, string, escape_json);
-    text_add_char(text, '"');
+    size_t start = text->count;
+    add_escaped(text, string, NULL);
+    json_t *value = json_string(text_string(text) + (text->failed ? 0 : start));
+    text->count = start;
+    if (json_dump_callback(value, add_without_markup, text, JSON_ENCODE_ANY) != 0) text->failed = true;
+    json_decref(value);
 }
 
 void text_add_xml(Text *text, const char *string) { add_escaped(text, string, escape_xml); }

@@ -22,7 +22,7 @@ VARIANT_unoptimised := CC=clang OPTIMIZE=-O0
 VARIANT_aarch64 := CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar OPTIMIZE=-O2 PKG_CONFIG=true \
     $(IDLE_PORTABLE) \
     CPPFLAGS='-DWIDE_INLINE_FREELY $(addprefix -isystem $(ARM64_ROOT)/usr/,include include/aarch64-linux-gnu)' \
-    LDFLAGS='-static $(addprefix -L,$(ARM64_FOLDERS))' LDLIBS='-lcyaml -lyaml -lpng16 -lz -ljansson -lm'
+    LDFLAGS='-static $(addprefix -L,$(ARM64_FOLDERS))' LDLIBS='-lcyaml -lyaml -lpng16 -lz -ljansson -lcsv -lunistring -lm'
 # The kernels are instrumented once, in the fastest back end: the portable one takes four times as long with ASan.
 VARIANT_address := CC=clang CPPFLAGS=-DWIDE_INLINE_FREELY FLAGS_portable='$(FLAGS_portable) -fno-sanitize=all' \
     OPTIMIZE='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
@@ -33,7 +33,7 @@ $(patsubst %,$(BUILD)/%/topple,unoptimised aarch64 threads): $(BUILD)/%/topple: 
 	@$(MAKE) $(call in_variant,$*) $@ > /dev/null
 
 $(BUILD)/aarch64/topple: | $(ARM64_ROOT)
-$(ARM64_ROOT):
+$(ARM64_ROOT): mk/setup.mk
 	mk/fetch-arm64-libraries.sh $@ $(LIBRARY_PACKAGES)
 
 setup-checks: | $(ARM64_ROOT)

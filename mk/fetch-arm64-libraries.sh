@@ -21,3 +21,4 @@ arm64_apt update || true
 for package in "$work"/*.deb; do dpkg --extract "$package" "$work/root"; done
 rm -rf "$folder"
 mv "$work/root" "$folder"
+touch "$folder"

@@ -1,66 +1,48 @@
 #include "cli/batch/sources.h"
 
-#include <dirent.h>
 #include <errno.h>
+#include <fts.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/batch/paths.h"
 #include "formats/file.h"
 #include "sim/base/names.h"
 
-typedef struct Walk {
-    bool (*wanted)(const char *path);
-    TextArray *found, *folders;
-    Arena *arena;
-    Error *error;
-} Walk;
-
-// The folders that lead to the one being read. A symbolic link to one of them is not followed.
-typedef struct Trail {
-    struct stat about;
-    const struct Trail *outer;
-} Trail;
-
-static int is_visible(const struct dirent *entry) { return entry->d_name[0] != '.'; }
-
-static int compare_entries(const struct dirent **a, const struct dirent **b) {
-    return names_compare((*a)->d_name, (*b)->d_name);
+static int compare_entries(const FTSENT **a, const FTSENT **b) {
+    return names_compare((*a)->fts_name, (*b)->fts_name);
 }
 
-static bool closes_loop(const Trail *trail) {
-    for (const Trail *outer = trail->outer; outer; outer = outer->outer)
-        if (outer->about.st_dev == trail->about.st_dev && outer->about.st_ino == trail->about.st_ino)
-            return true;
-    return false;
-}
-
-static bool visit(const Walk *walk, const char *path, const Trail *outer) {
-    Trail trail = {.outer = outer};
-    if (stat(path, &trail.about) != 0 || !S_ISDIR(trail.about.st_mode))
-        return !walk->wanted(path) || ARRAY_PUSH(*walk->found, path) || error_no_memory(walk->error);
-    if (closes_loop(&trail)) return true;
-    if (walk->folders && !ARRAY_PUSH(*walk->folders, path)) return error_no_memory(walk->error);
-
-    struct dirent **entries;
-    int count = scandir(path, &entries, is_visible, compare_entries);
-    if (count < 0)
-        return error_set(walk->error, errno == ENOMEM ? ERROR_RUN : ERROR_INPUT,
-                         "cannot read the folder %s: %s", path, strerror(errno));
-    bool ok = true;
-    for (int i = 0; i < count; i++) {
-        const char *inner = ok ? path_join(walk->arena, path, entries[i]->d_name) : NULL;
-        ok = ok && (inner ? visit(walk, inner, &trail) : error_no_memory(walk->error));
-        free(entries[i]);
-    }
-    free(entries);
-    return ok;
+static bool cannot_read(const char *folder, int cause, Error *error) {
+    return error_set(error, cause == ENOMEM ? ERROR_RUN : ERROR_INPUT, "cannot read the folder %s: %s", folder,
+                     strerror(cause));
 }
 
 bool sources_walk(const char *folder, bool (*wanted)(const char *path), TextArray *found, TextArray *folders,
                   Arena *arena, Error *error) {
-    return visit(&(Walk){wanted, found, folders, arena, error}, folder, NULL);
+    FTS *walk = fts_open((char *[]){(char *)folder, NULL}, FTS_LOGICAL, compare_entries);
+    if (!walk) return cannot_read(folder, errno, error);
+    bool ok = true;
+    while (ok) {
+        FTSENT *entry = fts_read(walk);
+        if (!entry) {
+            ok = errno == 0 || cannot_read(folder, errno, error);
+            break;
+        }
+        int kind = entry->fts_info;
+        if (entry->fts_level > FTS_ROOTLEVEL && entry->fts_name[0] == '.') {
+            fts_set(walk, entry, FTS_SKIP);
+        } else if (kind == FTS_DNR || kind == FTS_ERR) {
+            ok = cannot_read(entry->fts_path, entry->fts_errno, error);
+        } else if (kind == FTS_D ? folders != NULL
+                                 : kind != FTS_DP && kind != FTS_DC && wanted(entry->fts_path)) {
+            TextArray *list = kind == FTS_D ? folders : found;
+            const char *path = arena_copy_text(arena, entry->fts_path);
+            ok = (path && ARRAY_PUSH(*list, path)) || error_no_memory(error);
+        }
+    }
+    fts_close(walk);
+    return ok;
 }
 
 static int compare_places(const void *a, const void *b, void *texts) {

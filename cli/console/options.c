@@ -1,22 +1,19 @@
 #include "cli/console/options.h"
 
+#include <getopt.h>
 #include <math.h>
 #include <string.h>
 
 #include "formats/asset/number.h"
 #include "formats/nearest.h"
 
-enum { LONGEST_FLAG = 63 };
+// What getopt_long returns for an operand, and for the flag at index 0 when it is given by name.
+enum { OPERAND = 1, FIRST_FLAG = 256 };
 
 bool options_read_count(const char *text, size_t length, uint32_t *count) {
-    uint64_t value = 0;
-    for (size_t i = 0; i < length; i++) {
-        if (text[i] < '0' || text[i] > '9') return false;
-        value = value * 10 + (uint64_t)(text[i] - '0');
-        if (value > UINT32_MAX) return false;
-    }
+    unsigned long long value = strtoull(text, NULL, 10);
     *count = (uint32_t)value;
-    return length > 0;
+    return length > 0 && strspn(text, "0123456789") == length && value <= UINT32_MAX;
 }
 
 static bool is_in_range(const Flag *flag, double value) {
@@ -60,62 +57,90 @@ static bool store_value(const Flag *flag, const char *text, void *field, Error *
     case FLAG_LIST:
         return ARRAY_PUSH(*(TextArray *)field, text) || error_no_memory(error);
     default:
+        if (flag->kind == FLAG_PATH && strcmp(text, "-") == 0)
+            return error_set(error, ERROR_INPUT,
+                             "--%s takes a path, and '-' is none; for a file of that name give ./-",
+                             flag->name);
         *(const char **)field = text;
         return *text || error_set(error, ERROR_INPUT, "--%s is empty", flag->name);
     }
 }
 
-static bool has_name(const Flag *flag, const char *name, size_t length) {
-    return strlen(flag->name) == length && strncmp(flag->name, name, length) == 0;
-}
-
-// Also finds the value that is joined to it, as in --steps=5 and -j4.
-static const Flag *find_flag(const Command *command, const char *word, const char **joined, Error *error) {
-    bool is_long = word[1] == '-';
-    const char *name = word + 1 + is_long;
+// The flag that the word names after its dashes, or NULL. A part of a name will not do.
+static const Flag *find_named(const Command *command, const char *word) {
+    const char *name = word + strspn(word, "-");
     size_t length = strcspn(name, "=");
-    char typed[LONGEST_FLAG + 1];
-    snprintf(typed, sizeof typed, "%.*s", (int)length, name);
-    Nearest nearest = {.word = typed};
-    const Flag *by_letter = NULL;
-    bool lacks_dash = false;
-    for (const Flag *flag = command->flags; flag->name; flag++) {
-        if (is_long && has_name(flag, name, length)) {
-            *joined = name[length] ? name + length + 1 : NULL;
-            return flag;
-        }
-        if (!is_long && flag->letter == *name) by_letter = flag;
-        // -output is a slip for --output, not a file named "utput".
-        lacks_dash |= has_name(flag, name, length);
-        nearest_offer(&nearest, flag->name);
-    }
-    if (by_letter && !lacks_dash) {
-        *joined = name[1] ? name + 1 + (name[1] == '=') : NULL;
-        return by_letter;
-    }
-    nearest_offer(&nearest, "help");
-    error_set(error, ERROR_INPUT, "%s has no flag %.*s", command->name, (int)(name + length - word), word);
-    if (nearest.best && error->text)
-        error_set(error, ERROR_INPUT, "%s; did you mean --%s?", error_message(error), nearest.best);
+    for (const Flag *flag = command->flags; flag->name; flag++)
+        if (strlen(flag->name) == length && strncmp(flag->name, name, length) == 0) return flag;
     return NULL;
 }
 
-// Moves `words` on to the last word that the flag uses.
-static bool parse_flag(Arguments *arguments, const Command *command, char *const **words, Error *error) {
-    const char *value = NULL;
-    const Flag *flag = find_flag(command, **words, &value, error);
-    if (!flag) return false;
+static bool refuse_flag(const Command *command, const char *word, Error *error) {
+    char *typed = strndup(word, strcspn(word, "="));
+    if (!typed) return error_no_memory(error);
+    Nearest nearest = {.word = typed + strspn(typed, "-")};
+    for (const Flag *flag = command->flags; flag->name; flag++) nearest_offer(&nearest, flag->name);
+    nearest_offer(&nearest, "help");
+    error_set(error, ERROR_INPUT, "%s has no flag %s", command->name, typed);
+    if (nearest.best && error->text)
+        error_set(error, ERROR_INPUT, "%s; did you mean --%s?", error_message(error), nearest.best);
+    free(typed);
+    return false;
+}
+
+// `found` is what getopt_long has made of the word.
+static bool take_flag(Arguments *arguments, const Command *command, const char *word, int found, Error *error) {
+    int code = found == '?' || found == ':' ? optopt : found;
+    const Flag *flag = command->flags, *named = find_named(command, word);
+    while (flag->name && code != FIRST_FLAG + (flag - command->flags) && (!code || code != flag->letter))
+        flag++;
+    // -output is a slip for --output, not a file named "utput".
+    if (!flag->name || named != (code >= FIRST_FLAG ? flag : NULL)) return refuse_flag(command, word, error);
     void *field = field_of(flag, arguments->options);
     if (flag->kind == FLAG_SWITCH) {
         *(bool *)field = true;
-        return !value || error_set(error, ERROR_INPUT, "--%s takes no value", flag->name);
+        return found != '?' || error_set(error, ERROR_INPUT, "--%s takes no value", flag->name);
     }
-    if (!value) {
-        value = *++*words;
-        if (!value || strncmp(value, "--", 2) == 0)
-            return error_set(error, ERROR_INPUT, "--%s needs a value", flag->name);
+    bool joined = optarg > word && optarg <= word + strlen(word);
+    if (!optarg || (!joined && strncmp(optarg, "--", 2) == 0))
+        return error_set(error, ERROR_INPUT, "--%s needs a value", flag->name);
+    return store_value(flag, optarg + (joined && !named && *optarg == '='), field, error);
+}
+
+// A command's flags as getopt_long wants them.
+typedef struct FlagTables {
+    ARRAY(struct option) names;
+    Text letters;
+} FlagTables;
+
+static bool make_tables(FlagTables *tables, const Command *command) {
+    // Operands come in their turn, and a missing value is told from an unknown flag.
+    text_add(&tables->letters, "-:h");
+    for (const Flag *flag = command->flags; flag->name; flag++) {
+        int takes = flag->kind == FLAG_SWITCH ? no_argument : required_argument;
+        struct option name = {flag->name, takes, NULL, FIRST_FLAG + (int)(flag - command->flags)};
+        if (!ARRAY_PUSH(tables->names, name)) return false;
+        if (flag->letter) text_format(&tables->letters, "%c%s", flag->letter, takes == no_argument ? "" : ":");
     }
-    return store_value(flag, value, field, error);
+    return ARRAY_PUSH(tables->names, (struct option){"help", no_argument, NULL, 'h'}) &&
+           ARRAY_PUSH(tables->names, (struct option){0}) && *text_string(&tables->letters);
+}
+
+static bool read_words(Arguments *arguments, const Command *command, char *const *words,
+                       const FlagTables *tables, Error *error) {
+    int count = 0;
+    while (words[count]) count++;
+    for (;;) {
+        const char *word = words[optind];
+        int found = getopt_long(count, words, tables->letters.items, tables->names.items, NULL);
+        if (found == -1) break;
+        if (found == 'h') return arguments->wants_help = true;
+        if (found == OPERAND && !ARRAY_PUSH(arguments->operands, word)) return error_no_memory(error);
+        if (found != OPERAND && !take_flag(arguments, command, word, found, error)) return false;
+    }
+    for (; optind < count; optind++)
+        if (!ARRAY_PUSH(arguments->operands, words[optind])) return error_no_memory(error);
+    return true;
 }
 
 static bool check_operands(const Command *command, const TextArray *operands, Error *error) {
@@ -131,19 +156,12 @@ bool options_parse(Arguments *arguments, const Command *command, char *const *wo
     arguments->options = memory_allocate(1, command->options_size);
     if (!arguments->options) return error_no_memory(error);
     if (command->defaults) memcpy(arguments->options, command->defaults, command->options_size);
-    for (bool flags_ended = false; *words; words++) {
-        const char *word = *words;
-        if (flags_ended || word[0] != '-' || !word[1]) {
-            if (!ARRAY_PUSH(arguments->operands, word)) return error_no_memory(error);
-        } else if (strcmp(word, "--") == 0) {
-            flags_ended = true;
-        } else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
-            return arguments->wants_help = true;
-        } else if (!parse_flag(arguments, command, &words, error)) {
-            return false;
-        }
-    }
-    return check_operands(command, &arguments->operands, error);
+    FlagTables tables = {0};
+    bool read = make_tables(&tables, command) ? read_words(arguments, command, words, &tables, error)
+                                              : error_no_memory(error);
+    ARRAY_FREE(tables.names);
+    text_free(&tables.letters);
+    return read && (arguments->wants_help || check_operands(command, &arguments->operands, error));
 }
 
 void options_free(Arguments *arguments, const Command *command) {

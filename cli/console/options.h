@@ -10,7 +10,8 @@ typedef struct Arguments {
     bool wants_help;
 } Arguments;
 
-// `words` follow the command's name and end with NULL. Call options_free whatever it returns.
+// `words` start with the command's name and end with NULL. A program can do this once. Call options_free
+// whatever it returns.
 bool options_parse(Arguments *arguments, const Command *command, char *const *words, Error *error);
 void options_free(Arguments *arguments, const Command *command);
 

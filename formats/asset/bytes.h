@@ -19,7 +19,8 @@ bool bytes_read_file(Bytes *bytes, const char *path, size_t limit, bool allow_st
 bool bytes_copy(Bytes *bytes, const void *data, size_t size, size_t limit, Error *error);
 void bytes_free(Bytes *bytes);
 
-// Turns UTF-8, UTF-16 or Windows-1252 with any line ends into UTF-8 with \n, and no byte order mark.
+// Turns UTF-16 or UTF-8 with any line ends into UTF-8 with \n, and no byte order mark. A byte that is no part
+// of a UTF-8 character is read as Windows-1252.
 bool bytes_decode_text(Bytes *bytes, Error *error);
 
 // A whole number of up to 8 bytes.
@@ -36,11 +37,4 @@ static inline float bytes_float(const void *from, bool big_endian) {
         float value;
     } word = {(uint32_t)bytes_unsigned(from, sizeof(float), big_endian)};
     return word.value;
-}
-
-// False unless the two units of UTF-16 stand for one character together.
-static inline bool bytes_join_surrogates(uint32_t high, uint32_t low, uint32_t *character) {
-    if ((high & ~0x3ffU) != 0xd800 || (low & ~0x3ffU) != 0xdc00) return false;
-    *character = 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff));
-    return true;
 }

@@ -1,5 +1,7 @@
 // Writes USD text. Frame k is at time code k. Each shape is written once, as a class that the parts refer to.
 #include <string.h>
+#include <unictype.h>
+#include <unistr.h>
 
 #include "formats/export/presence.h"
 #include "formats/export/spool.h"
@@ -97,19 +99,21 @@ static void add_samples(Usd *usd, const char *declaration, ValuePrinter *print) 
     begin_line(usd, 2, "}");
 }
 
-static bool is_word_character(char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
-}
-
-// A name that USD does not take is made into one that ends in two underscores and a number, as no other does.
-// The name itself becomes the prim's display name.
+// USD takes Unicode's identifiers. Any other name is made into one that ends in two underscores and a number,
+// as no other does. The name itself becomes the prim's display name.
 static void begin_prim(Usd *usd, const char *type, const char *name, size_t number) {
     Text *text = &usd->stream.text, printable = {0};
-    bool starts_badly = !*name || (*name >= '0' && *name <= '9'), changed = starts_badly || strstr(name, "__");
-    text_format(text, "\n\n    def %s \"%s", type, starts_badly ? "_" : "");
-    for (const char *next = name; *next; next++) {
-        text_add_char(text, (char)(is_word_character(*next) ? *next : '_'));
-        changed |= !is_word_character(*next);
+    bool changed = !*name || strstr(name, "__");
+    text_format(text, "\n\n    def %s \"", type);
+    for (const char *next = name, *end = name + strlen(name); next < end;) {
+        ucs4_t code;
+        size_t length = (size_t)u8_mbtouc(&code, (const uint8_t *)next, (size_t)(end - next));
+        bool allowed = uc_is_property_xid_continue(code),
+             needs_lead = next == name && allowed && code != '_' && !uc_is_property_xid_start(code);
+        if (needs_lead || !allowed) text_add_char(text, '_');
+        if (allowed) text_add_bytes(text, next, length);
+        changed |= needs_lead || !allowed;
+        next += length;
     }
     if (changed) {
         text_format(text, "__%zu\" (\n        displayName = \"", number);

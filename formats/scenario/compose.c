@@ -5,6 +5,7 @@
 #include "formats/scenario/parse.h"
 
 #include <string.h>
+#include <unistr.h>
 
 // What a mere opening of a file counts as, so that files that name files cannot multiply for free.
 enum { VALUES_PER_FILE = 256 };
@@ -41,18 +42,19 @@ static const char *identity_of(Reader *reader, const char *path) {
 enum { ESCAPE_LENGTH = sizeof "\\u0000" - 1 };
 
 // 0 unless the text starts with \uXXXX.
-static uint32_t read_escape(const char *text) {
+static uint16_t read_escape(const char *text) {
     char digits[ESCAPE_LENGTH] = {0};
     if (text[0] != '\\' || text[1] != 'u' || strnlen(text, ESCAPE_LENGTH) < ESCAPE_LENGTH) return 0;
-    return (uint32_t)strtoul(memcpy(digits, text + 2, ESCAPE_LENGTH - 2), NULL, 16);
+    return (uint16_t)strtoul(memcpy(digits, text + 2, ESCAPE_LENGTH - 2), NULL, 16);
 }
 
 // JSON writes a character past U+FFFF as two escapes, which libyaml refuses. YAML's one escape is shorter.
 static void join_surrogate_escapes(char *text) {
     char *to = text;
     while (*text) {
-        uint32_t character = read_escape(text);
-        if (character && bytes_join_surrogates(character, read_escape(text + ESCAPE_LENGTH), &character)) {
+        uint16_t first = read_escape(text);
+        ucs4_t character;
+        if (first && u16_mbtoucr(&character, (uint16_t[]){first, read_escape(text + ESCAPE_LENGTH)}, 2) == 2) {
             *to++ = '\\';
             *to++ = 'U';
             for (int shift = 28; shift >= 0; shift -= 4) *to++ = "0123456789abcdef"[character >> shift & 15];
@@ -76,7 +78,7 @@ static bool keep_source(Reader *reader, const char *path, Bytes *bytes, Node *wh
     return true;
 }
 
-// Gives a mapping with items of its own, and without the keys that only hold anchors.
+// Gives a mapping with items of its own, and without the keys that only hold anchors or guide an editor.
 static bool parse_file(Reader *reader, const char *path, Bytes *bytes, Node *root) {
     Node whole;
     bool kept = keep_source(reader, path, bytes, &whole);
@@ -89,7 +91,8 @@ static bool parse_file(Reader *reader, const char *path, Bytes *bytes, Node *roo
     if (!reader_own_items(reader, root, 0)) return false;
     root->count = 0;
     for (uint32_t i = 0; i < written.count; i++)
-        if (strncmp(node_key(&written, i)->text, "x-", 2) != 0)
+        if (strncmp(node_key(&written, i)->text, "x-", 2) != 0 &&
+            strcmp(node_key(&written, i)->text, "$schema") != 0)
             memcpy(node_key(root, root->count++), node_key(&written, i), 2 * sizeof(Node));
     return true;
 }

@@ -65,7 +65,7 @@ static json_t *describe_section(Schema *schema, const Key *holder) {
             set(schema, properties, key_name(&section->keys[i]), describe_key(schema, &section->keys[i]));
     json_t *result = json_pack("{s:[s,s],s:o,s:b,s:{s:{}}}", "type", "object", "null", "properties", properties,
                                "additionalProperties", false, "patternProperties",
-                               holder == key_root() ? "^(x-.*|<<)$" : "^<<$");
+                               holder == key_root() ? "^(x-.*|<<|[$]schema)$" : "^<<$");
     // An editor sees a mapping before its << is applied, and so cannot tell what is missing from one with it.
     if (json_array_size(demands))
         set(schema, result, "anyOf", json_pack("[{s:o},{s:[s]}]", "allOf", demands, "required", "<<"));

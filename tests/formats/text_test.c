@@ -68,7 +68,7 @@ Test(text_buffer, names_stay_text) {
     cr_assert_str_eq(escaped(text_add_csv, "plain é"), "plain é");
     cr_assert_str_eq(escaped(text_add_csv, "=1,\"a\""), "\"'=1,\"\"a\"\"\"");
     cr_assert_str_eq(escaped(text_add_csv, "@x"), "'@x");
-    cr_assert_str_eq(escaped(text_add_json, "</a>\"\\\né"), "\"\\u003c/a\\u003e\\\"\\\\\\u000aé\"");
+    cr_assert_str_eq(escaped(text_add_json, "</a>\"\\\né"), "\"\\u003c/a\\u003e\\\"\\\\\\né\"");
     cr_assert_str_eq(escaped(text_add_xml, "<a b='&'>\x01"), "&lt;a b=&#39;&amp;&#39;&gt;\xef\xbf\xbd");
     cr_assert_str_eq(escaped(text_add_printable, "a\x1b[0m\n"), "a?[0m?");
     cr_assert_str_eq(escaped(text_add_printable, "\xc0\xaf\xe2"), "\xef\xbf\xbd\xef\xbf\xbd\xef\xbf\xbd");
