@@ -7,6 +7,7 @@
 enum {
     PC2_VERSION_AT = 12,
     PC2_POINTS_AT = 16,
+    PC2_START_AT = 20,
     PC2_RATE_AT = 24,
     PC2_SAMPLES_AT = 28,
     PC2_HEADER = 32,
@@ -71,6 +72,10 @@ bool cache_read(CacheFile *cache, Bytes bytes, Arena *arena, Error *error) {
         double spacing = (double)bytes_float(bytes.data + PC2_RATE_AT, false);
         if (spacing > 1 / ASSET_LIMIT_NUMBER && spacing < ASSET_LIMIT_NUMBER)
             cache->frames_per_sample = spacing;
+        cache->start_frame = (double)bytes_float(bytes.data + PC2_START_AT, false);
+        if (!(fabs(cache->start_frame) < ASSET_LIMIT_NUMBER))
+            return error_set(error, ERROR_INPUT, "its start frame is not a finite number below %g",
+                             ASSET_LIMIT_NUMBER);
     } else {
         cache->frames_per_second = even_rate(bytes, cache->frame_count);
     }

@@ -8,6 +8,7 @@ typedef struct CacheFile {
     uint32_t frame_count, point_count;
     double frames_per_second; // from an MDD file's times if they are even; else 0
     double frames_per_sample; // a PC2 file may keep only every so many frames; else 1
+    double start_frame;       // of the first sample of a PC2 file; else 0
     Vec3 *points;             // frame after frame, in the arena
 } CacheFile;
 

@@ -19,6 +19,7 @@ typedef struct Decoder {
 
 void image_free(Image *image) {
     free(image->greys);
+    free(image->indices);
     *image = (Image){0};
 }
 
@@ -32,7 +33,10 @@ static bool allocate(Image *image, uint32_t width, uint32_t height, Error *error
     if (width > IMAGE_LIMIT_SIDE || height > IMAGE_LIMIT_SIDE || (uint64_t)width * height > IMAGE_LIMIT_PIXELS)
         return error_set(error, ERROR_INPUT, "%u by %u passes the limit of %d pixels, or %d a side", width,
                          height, IMAGE_LIMIT_PIXELS, IMAGE_LIMIT_SIDE);
-    *image = (Image){width, height, IMAGE_WHITE, calloc((size_t)width * height + 1, sizeof(uint16_t))};
+    *image = (Image){.width = width,
+                     .height = height,
+                     .levels = IMAGE_WHITE,
+                     .greys = calloc((size_t)width * height + 1, sizeof(uint16_t))};
     return image->greys || error_no_memory(error);
 }
 
@@ -70,15 +74,42 @@ static void on_read(png_structp png, png_bytep into, size_t size) {
 }
 
 // The weights are those of Rec. 709, and sum to 2^15, so that a grey stays as it is.
+static uint16_t luminance(uint64_t red, uint64_t green, uint64_t blue) {
+    return (uint16_t)((6966 * red + 23436 * green + 2366 * blue) >> 15);
+}
+
 static void convert_row(uint16_t *greys, png_const_bytep row, uint32_t width, bool colored) {
-    for (uint32_t i = 0; i < width; i++, row += colored ? 6 : 2) {
-        uint64_t grey = bytes_unsigned(row, 2, true);
-        if (colored)
-            grey = (6966 * grey + 23436 * bytes_unsigned(row + 2, 2, true) +
-                    2366 * bytes_unsigned(row + 4, 2, true)) >>
-                   15;
-        greys[i] = (uint16_t)grey;
+    for (uint32_t i = 0; i < width; i++, row += colored ? 6 : 2)
+        greys[i] = colored ? luminance(bytes_unsigned(row, 2, true), bytes_unsigned(row + 2, 2, true),
+                                       bytes_unsigned(row + 4, 2, true))
+                           : (uint16_t)bytes_unsigned(row, 2, true);
+}
+
+static bool decode_palette(Decoder *decoder, png_structp png, png_infop info) {
+    enum { TO_WHITE = IMAGE_WHITE / UINT8_MAX };
+    Image *image = decoder->image;
+    size_t pixels = (size_t)image->width * image->height;
+    png_colorp palette = NULL;
+    int count = 0;
+    png_get_PLTE(png, info, &palette, &count);
+    png_set_packing(png);
+    int passes = png_set_interlace_handling(png);
+    png_read_update_info(png, info);
+    image->levels = UINT8_MAX;
+    image->indices = calloc(pixels + 1, 1);
+    if (!image->indices) return error_no_memory(decoder->error);
+    for (int pass = 0; pass < passes; pass++)
+        for (size_t row = 0; row < image->height; row++)
+            png_read_row(png, image->indices + row * image->width, NULL);
+    png_read_end(png, NULL);
+    for (size_t i = 0; i < pixels; i++) {
+        if (image->indices[i] >= count) png_error(png, "a pixel is not in its palette");
+        png_color color = palette[image->indices[i]];
+        image->greys[i] = luminance((uint64_t)TO_WHITE * color.red, (uint64_t)TO_WHITE * color.green,
+                                    (uint64_t)TO_WHITE * color.blue);
+        image->colored_palette |= color.red != color.green || color.red != color.blue;
     }
+    return true;
 }
 
 static bool decode(Decoder *decoder, png_structp png, png_infop info) {
@@ -90,8 +121,8 @@ static bool decode(Decoder *decoder, png_structp png, png_infop info) {
     if (!allocate(image, width, height, decoder->error)) return false;
     if (png_get_rowbytes(png, info) * height / BEST_DEFLATE_RATIO > decoder->rest.size)
         png_error(png, "it is cut short");
-    bool indexed = png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE;
-    image->levels = indexed ? UINT8_MAX : (1U << png_get_bit_depth(png, info)) - 1;
+    if (png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE) return decode_palette(decoder, png, info);
+    image->levels = (1U << png_get_bit_depth(png, info)) - 1;
     png_set_expand_16(png);
     png_set_strip_alpha(png);
     int passes = png_set_interlace_handling(png);

@@ -13,8 +13,10 @@ enum {
 // Values are as stored, with no gamma. Colour gives its luminance, and alpha is ignored.
 typedef struct Image {
     uint32_t width, height;
-    uint32_t levels; // the file's own value for white
-    uint16_t *greys; // from the top row down, scaled to IMAGE_WHITE
+    uint32_t levels;      // the file's own value for white
+    uint16_t *greys;      // from the top row down, scaled to IMAGE_WHITE
+    uint8_t *indices;     // into the palette, likewise; NULL for an image without one
+    bool colored_palette; // some pixel of such an image is no grey
 } Image;
 
 // Call image_free whatever these return.

@@ -30,7 +30,9 @@ static bool check(MeshFile *mesh, Error *error) {
             if (mesh->corners.items[i] >= mesh->vertices.count)
                 return error_set(error, ERROR_INPUT, "face %u names a vertex past the last of the %zu",
                                  face + 1, mesh->vertices.count);
-    if (mesh->corner_uvs.count != 2 * mesh->corners.count) ARRAY_FREE(mesh->corner_uvs);
+    bool has_uvs = false;
+    for (size_t i = 0; !has_uvs && i < mesh->corner_uvs.count; i++) has_uvs = !isnan(mesh->corner_uvs.items[i]);
+    if (!has_uvs || mesh->corner_uvs.count != 2 * mesh->corners.count) ARRAY_FREE(mesh->corner_uvs);
     if (mesh->vertex_greys.count != mesh->vertices.count) ARRAY_FREE(mesh->vertex_greys);
     return true;
 }

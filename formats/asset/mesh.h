@@ -17,7 +17,7 @@ typedef struct MeshFile {
     ARRAY(Vec3) vertices;
     IndexArray face_starts; // one more than there are faces: offsets into the corners
     IndexArray corners;
-    ARRAY(float) corner_uvs;   // u and v for each corner; empty unless every corner has them
+    ARRAY(float) corner_uvs;   // u and v for each corner, NaN on a face without; empty if no face has them
     ARRAY(float) vertex_greys; // each vertex colour's brightest channel; empty unless every vertex has one
     ARRAY(MeshGroup) groups;
     Arena arena;

@@ -9,7 +9,7 @@ typedef struct ObjReader {
     Error *error;
     uint32_t line;
     ARRAY(float) uvs;
-    IndexArray uv_corners;
+    IndexArray uv_corners;     // NO_INDEX on a face that lacks a UV
     IndexArray open_groups[2]; // of `g` and of `o`
     float brightest;
 } ObjReader;
@@ -56,12 +56,17 @@ static bool read_index(ObjReader *reader, Span *word, size_t count, IndexArray *
 
 static bool read_face(ObjReader *reader, Span rest) {
     MeshFile *mesh = reader->mesh;
+    size_t first = mesh->corners.count;
     for (Span word; scan_word(&rest, &word);) {
         if (!read_index(reader, &word, mesh->vertices.count, &mesh->corners)) return false;
         if (word.length && word.text[0] != '/' &&
             !read_index(reader, &word, reader->uvs.count / 2, &reader->uv_corners))
             return false;
     }
+    IndexArray *uv_corners = &reader->uv_corners;
+    if (uv_corners->count < mesh->corners.count) uv_corners->count = first;
+    while (uv_corners->count < mesh->corners.count)
+        if (!ARRAY_PUSH(*uv_corners, NO_INDEX)) return error_no_memory(reader->error);
     if (mesh_close_face(mesh, reader->error)) return true;
     return reader->error->kind == ERROR_INPUT &&
            error_set(reader->error, ERROR_INPUT, "line %u: %s", reader->line, error_message(reader->error));
@@ -113,10 +118,11 @@ static bool finish(ObjReader *reader) {
     if (!ARRAY_RESIZE(mesh->corner_uvs, 2 * reader->uv_corners.count)) return error_no_memory(reader->error);
     for (size_t i = 0; i < reader->uv_corners.count; i++) {
         size_t index = reader->uv_corners.items[i];
-        if (2 * index >= reader->uvs.count)
+        if (index != NO_INDEX && 2 * index >= reader->uvs.count)
             return error_set(reader->error, ERROR_INPUT, "a face names UV %zu, but there are only %zu",
                              index + 1, reader->uvs.count / 2);
-        memcpy(&mesh->corner_uvs.items[2 * i], &reader->uvs.items[2 * index], 2 * sizeof(float));
+        for (size_t k = 0; k < 2; k++)
+            mesh->corner_uvs.items[2 * i + k] = index == NO_INDEX ? NAN : reader->uvs.items[2 * index + k];
     }
     return true;
 }

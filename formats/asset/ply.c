@@ -194,9 +194,18 @@ static bool read_list(PlyReader *reader, const PlyProperty *property) {
     return property->use != USE_CORNERS || mesh_close_face(mesh, reader->error);
 }
 
+// A face whose list of UVs does not suit its corners has none.
+static bool settle_uvs(MeshFile *mesh, size_t before, Error *error) {
+    if (mesh->corner_uvs.count != 2 * mesh->corners.count) mesh->corner_uvs.count = before;
+    while (mesh->corner_uvs.count < 2 * mesh->corners.count)
+        if (!ARRAY_PUSH(mesh->corner_uvs, NAN)) return error_no_memory(error);
+    return true;
+}
+
 static bool read_item(PlyReader *reader, const PlyElement *element) {
     MeshFile *mesh = reader->mesh;
     float values[USE_COUNT] = {0};
+    size_t uvs_before = mesh->corner_uvs.count;
     for (uint32_t i = 0; i < element->property_count; i++) {
         const PlyProperty *property = &reader->properties.items[element->first_property + i];
         double value = 0;
@@ -207,7 +216,8 @@ static bool read_item(PlyReader *reader, const PlyElement *element) {
             value /= property->type->size == 2 ? UINT16_MAX : UINT8_MAX;
         if (property->use != USE_NONE) values[property->use] = (float)value;
     }
-    if (!element->is_vertex) return true;
+    if (!element->is_vertex)
+        return !element->has[USE_CORNER_UVS] || settle_uvs(mesh, uvs_before, reader->error);
     bool kept = ARRAY_PUSH(mesh->vertices, (Vec3){values[USE_X], values[USE_Y], values[USE_Z]});
     if (kept && element->has[USE_RED])
         kept = ARRAY_PUSH(mesh->vertex_greys,

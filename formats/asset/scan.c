@@ -44,6 +44,12 @@ bool scan_equals(Span span, const char *text) {
     return strlen(text) == span.length && strncasecmp(span.text, text, span.length) == 0;
 }
 
+bool scan_is_listed(Span span, const char *words) {
+    for (Span rest = {words, strlen(words)}, word; scan_word(&rest, &word);)
+        if (word.length == span.length && strncasecmp(word.text, span.text, span.length) == 0) return true;
+    return false;
+}
+
 int scan_shown(Span span) {
     if (span.length <= SHOWN_BYTES) return (int)span.length;
     int length = SHOWN_BYTES;
@@ -71,13 +77,18 @@ static bool looks_grouped(Span word) {
     return word.length >= strlen("1,000");
 }
 
+bool scan_refuse_number(Span word, uint32_t line, Error *error) {
+    double value;
+    if (scan_is_number(word, &value))
+        return error_set(error, ERROR_INPUT, "line %u: %.*s passes the limit of %g", line, scan_shown(word),
+                         word.text, ASSET_LIMIT_NUMBER);
+    return error_set(error, ERROR_INPUT, "line %u: '%.*s' is not a number%s", line, scan_shown(word), word.text,
+                     looks_grouped(word) ? "; save it without thousands separators" : "");
+}
+
 bool scan_number(Span word, uint32_t line, double *value, Error *error) {
-    if (!scan_is_number(word, value))
-        return error_set(error, ERROR_INPUT, "line %u: '%.*s' is not a number%s", line, scan_shown(word),
-                         word.text, looks_grouped(word) ? "; save it without thousands separators" : "");
-    return fabs(*value) <= ASSET_LIMIT_NUMBER ||
-           error_set(error, ERROR_INPUT, "line %u: %.*s passes the limit of %g", line, scan_shown(word),
-                     word.text, ASSET_LIMIT_NUMBER);
+    return (scan_is_number(word, value) && fabs(*value) <= ASSET_LIMIT_NUMBER) ||
+           scan_refuse_number(word, line, error);
 }
 
 bool scan_three(Span *rest, uint32_t line, float values[3], Error *error) {

@@ -5,9 +5,28 @@
 
 static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-static bool is_number(Span cell) {
+bool table_is_missing(Span cell) {
+    return cell.length == 0 ||
+           (!is_digit(cell.text[cell.length - 1]) && scan_is_listed(cell, "nan -nan na n/a #n/a null none"));
+}
+
+bool table_is_text(Span cell) {
     double value;
-    return scan_is_number(cell, &value);
+    return !table_is_missing(cell) && !scan_is_number(cell, &value);
+}
+
+size_t table_margin(const TableRow *row) {
+    size_t margin = 0;
+    while (margin < row->cells.count && row->cells.items[margin].length == 0) margin++;
+    return margin;
+}
+
+bool table_row_is_named(const TableRow *row) {
+    Span text = scan_trim(row->text);
+    const char *closing =
+        text.length > 1 && *text.text == '"' ? memchr(text.text + 1, '"', text.length - 1) : NULL;
+    return closing && closing == memrchr(text.text, '"', text.length) && row->cells.count > 1 &&
+           !memchr(text.text, ',', (size_t)(closing - text.text));
 }
 
 static bool is_comment(Span line) {
@@ -49,163 +68,189 @@ static char find_separator(Span sample) {
     return seen[','] && (!spaced_numbers || has_words) ? ',' : ' ';
 }
 
-static Span unquote(Span cell) {
-    cell = scan_trim(cell);
-    bool quoted = cell.length >= 2 && cell.text[0] == '"' && cell.text[cell.length - 1] == '"';
-    return quoted ? scan_trim((Span){cell.text + 1, cell.length - 2}) : cell;
+static void keep_cell(void *bytes, size_t size, void *context) {
+    Table *table = context;
+    text_add_bytes(&table->store, bytes, size);
+    text_add_char(&table->store, '\0');
 }
 
-static bool split(Table *table, Span line) {
-    SpanArray *cells = &table->cells;
-    cells->count = 0;
-    if (table->separator == ' ') {
-        for (Span word; scan_word(&line, &word);)
-            if (!ARRAY_PUSH(*cells, unquote(word))) return false;
-    } else {
-        bool quoted = false;
-        for (size_t start = 0, column = 0, i = 0; i <= line.length; i++) {
-            quoted ^= i < line.length && line.text[i] == '"';
-            if (i < line.length && (quoted || line.text[i] != table->separator)) continue;
-            Span cell = unquote((Span){line.text + start, i - start});
-            if ((column++ >= table->margin || cell.length) && !ARRAY_PUSH(*cells, cell)) return false;
-            start = i + 1;
-        }
+static void end_row(int character, void *context) {
+    (void)character;
+    ((Table *)context)->row_ended = true;
+}
+
+// A cell in quotes may go on in the lines that follow, if there are `more`.
+static bool parse_cells(Table *table, Span line, char separator, Lines *more, Error *error) {
+    csv_set_delim(&table->parser, (unsigned char)separator);
+    table->row_ended = false;
+    do {
+        if (csv_parse(&table->parser, line.text, line.length, keep_cell, end_row, table) != line.length ||
+            csv_parse(&table->parser, "\n", 1, keep_cell, end_row, table) != 1)
+            return error_no_memory(error);
+    } while (!table->row_ended && more && scan_line(more, &line));
+    if (table->row_ended) return true;
+    csv_fini(&table->parser, keep_cell, end_row, table);
+    return !more || error_set(error, ERROR_INPUT, "line %u: a quote is never closed", table->row.line);
+}
+
+// A unit in brackets stays with the word before it.
+static void parse_words(Table *table, Span line) {
+    for (Span word; scan_word(&line, &word);) {
+        size_t quoted = word.length >= 2 && word.text[0] == '"' && word.text[word.length - 1] == '"';
+        const Text *store = &table->store;
+        bool joins = (*word.text == '(' || *word.text == '[') && store->count > 1 &&
+                     !strchr(")]", store->items[store->count - 2]);
+        table->store.count -= joins;
+        keep_cell((char *)word.text + quoted, word.length - 2 * quoted, table);
     }
-    while (cells->count && cells->items[cells->count - 1].length == 0) cells->count--;
+}
+
+static bool split(Table *table, Span line, char separator, Lines *more, Error *error) {
+    TableRow *row = &table->row;
+    row->text = line;
+    row->cells.count = table->store.count = 0;
+    if (separator == ' ')
+        parse_words(table, line);
+    else if (!parse_cells(table, line, separator, more, error))
+        return false;
+    if (table->store.failed) return error_no_memory(error);
+    for (size_t start = 0, length; start < table->store.count; start += length + 1) {
+        length = strlen(table->store.items + start);
+        if (!ARRAY_PUSH(row->cells, scan_trim((Span){table->store.items + start, length})))
+            return error_no_memory(error);
+    }
+    row->length = row->cells.count;
+    while (row->cells.count && row->cells.items[row->cells.count - 1].length == 0) row->cells.count--;
     return true;
-}
-
-// A unit may follow the name, as in "x (m)".
-uint32_t table_find_column(const Table *table, const char *const *names, size_t count) {
-    for (uint32_t i = 0; i < table->header.count; i++) {
-        Span name = table->header.items[i];
-        for (size_t k = 0; k < name.length; k++)
-            if (name.text[k] == '(' || name.text[k] == '[') name.length = k;
-        for (size_t k = 0; k < count; k++)
-            if (scan_equals(scan_trim(name), names[k])) return i;
-    }
-    return NO_INDEX;
 }
 
 // 1,200 beside 950 may be a thousand and more, unless some other number shows that the comma is a decimal mark.
 static bool check_commas(const Table *table, Error *error) {
-    if (!table->grouped.length || table->commas_are_marks || !table->has_hundreds) return true;
+    if (!table->grouped || table->commas_are_marks || !table->has_hundreds) return true;
     return error_set(
         error, ERROR_INPUT,
-        "the comma in '%.*s' may be a decimal mark or part the thousands; save the table with decimal "
+        "the comma in '%s' may be a decimal mark or part the thousands; save the table with decimal "
         "points and no thousands separators",
-        scan_shown(table->grouped), table->grouped.text);
+        table->grouped);
 }
 
 bool table_next_row(Table *table, Error *error) {
+    table->empty_line = 0;
     for (Span line; scan_line(&table->lines, &line);) {
         if (is_comment(line)) continue;
-        if (!split(table, line)) return error_no_memory(error);
-        if (table->cells.count) return true;
+        table->row.line = table->lines.number;
+        if (!split(table, line, table->separator, &table->lines, error)) return false;
+        if (table->row.cells.count) return true;
+        if (table->row.length > 1) table->empty_line = table->row.line;
     }
     check_commas(table, error);
     return false;
 }
 
-// A row that has a few numbers is a title only if it starts with a word and is not as long as the data's. So a
-// first row of data with a slip in it is refused, not passed over.
-static bool is_title(const SpanArray *cells, size_t data_columns) {
-    size_t numbers = 0;
-    for (size_t i = 0; i < cells->count; i++) numbers += is_number(cells->items[i]);
-    return numbers == 0 ||
-           (cells->items[0].length && !is_number(cells->items[0]) && cells->count != data_columns);
+void table_rewind(Table *table) { table->lines = table->start; }
+
+// What the last row of numbers is like.
+typedef struct RowShape {
+    size_t count, length;
+    bool labelled;
+} RowShape;
+
+static bool starts_with_text(const TableRow *row) { return table_is_text(table_cell(row, table_margin(row))); }
+
+// A row that has a few numbers is a heading only if it starts with a word and is not as long as the data's. So
+// a first row of data with a slip in it is refused, not passed over.
+static bool is_heading(const TableRow *row, RowShape data) {
+    static const char esri_keys[] =
+        "ncols nrows xllcorner yllcorner xllcenter yllcenter cellsize dx dy nodata_value";
+    size_t values = 0;
+    for (size_t i = 0; i < row->cells.count; i++)
+        values += row->cells.items[i].length && !table_is_text(row->cells.items[i]);
+    if (values == 0 || scan_is_listed(row->cells.items[0], esri_keys)) return true;
+    return starts_with_text(row) && row->cells.count != data.count &&
+           !(data.labelled && row->length == data.length);
+}
+
+// Without its # signs, and a label such as "columns:".
+static Span comment_text(Span line) {
+    size_t start = strspn(line.text, "# \t"), label = strcspn(line.text, ":,;|\n");
+    if (line.text[label] == ':') start = label + 1;
+    return (Span){line.text + start, line.length - start};
+}
+
+static bool keep_heading(Table *table, Span line, bool comment, Error *error) {
+    Span words = comment ? comment_text(line) : line;
+    if (comment && !split(table, words, table->separator, NULL, error)) return false;
+    bool loose =
+        table->row.length == 1 || (comment && table->separator == ' ' && memchr(words.text, ',', words.length));
+    if (loose && !split(table, words, memchr(words.text, ',', words.length) ? ',' : ' ', NULL, error))
+        return false;
+    Heading heading = {table->row, comment, loose};
+    heading.row.text = line;
+    char *text = arena_copy(&table->arena, table->store.items, table->store.count, 1);
+    Span *cells = heading.row.cells.items =
+        arena_allocate(&table->arena, heading.row.cells.count, sizeof *cells);
+    if (!text || !cells || !ARRAY_PUSH(table->headings, heading)) return error_no_memory(error);
+    for (size_t i = 0; i < heading.row.cells.count; i++) {
+        Span cell = table->row.cells.items[i];
+        cells[i] = (Span){text + (cell.text - table->store.items), cell.length};
+    }
+    return true;
 }
 
 bool table_open(Table *table, const char *text, char separator, Error *error) {
     Span sample = find_sample(text);
-    *table = (Table){.lines = {.next = text}, .separator = separator};
+    *table = (Table){.lines = {.next = text}, .start = {.next = text}, .separator = separator};
     if (!separator) table->separator = find_separator(sample);
-    if (!split(table, sample)) return error_no_memory(error);
-    while (table->margin < table->cells.count && table->cells.items[table->margin].length == 0) table->margin++;
-    size_t data_columns = table->cells.count - table->margin;
-    for (Lines before = table->lines; table_next_row(table, error); before = table->lines) {
-        if (!is_title(&table->cells, data_columns)) {
-            table->lines = before;
+    csv_init(&table->parser, CSV_REPALL_NL);
+    if (!split(table, sample, table->separator, NULL, error)) return false;
+    RowShape data = {table->row.cells.count, table->row.length, starts_with_text(&table->row)};
+    for (Span line; scan_line(&table->lines, &line); table->start = table->lines) {
+        bool comment = is_comment(line);
+        table->row.line = table->lines.number;
+        if (!comment && !split(table, line, table->separator, &table->lines, error)) return false;
+        if (!comment && table->row.cells.count == 0) continue;
+        if (!comment && !is_heading(&table->row, data)) {
+            table_rewind(table);
             return true;
         }
-        SpanArray spare = table->header;
-        table->header = table->cells;
-        table->cells = spare;
+        if (!keep_heading(table, line, comment, error)) return false;
     }
-    return error->kind == ERROR_NONE && error_set(error, ERROR_INPUT, "it has no row of numbers");
+    return error_set(error, ERROR_INPUT, "it has no row of numbers");
 }
 
-bool table_number(Table *table, size_t column, double *value, Error *error) {
-    uint32_t line = table->lines.number;
-    if (column >= table->cells.count || table->cells.items[column].length == 0)
-        return error_set(error, ERROR_INPUT, "line %u: column %zu is empty", line, table->margin + column + 1);
-    Span cell = table->cells.items[column];
-    if (!scan_number(cell, line, value, error)) return false;
+static bool note_mark(Table *table, Span cell, double value, Error *error) {
     const char *mark = memchr(cell.text, '.', cell.length);
     if (!mark) mark = memchr(cell.text, ',', cell.length);
     if (mark && table->mark && *mark != table->mark)
         return error_set(error, ERROR_INPUT,
                          "line %u: '%.*s' has another decimal mark than the numbers before it; save the table "
                          "with one mark and no thousands separators",
-                         line, scan_shown(cell), cell.text);
+                         table->row.line, scan_shown(cell), cell.text);
     if (mark) table->mark = *mark;
-    table->has_hundreds |= !mark && fabs(*value) >= 100;
+    table->has_hundreds |= !mark && fabs(value) >= 100;
     if (!mark || *mark != ',') return true;
     bool grouped =
-        cell.text + cell.length - mark == sizeof ",000" - 1 && fabs(*value) >= 1 && fabs(*value) < 1000;
-    if (grouped) table->grouped = cell;
+        cell.text + cell.length - mark == sizeof ",000" - 1 && fabs(value) >= 1 && fabs(value) < 1000;
     table->commas_are_marks |= !grouped;
-    return true;
+    return !grouped || table->grouped || (table->grouped = arena_copy_text(&table->arena, cell.text)) != NULL ||
+           error_no_memory(error);
+}
+
+bool table_number(Table *table, size_t column, UnitSize unit, double *value, Error *error) {
+    Span cell = table_cell(&table->row, column);
+    double written;
+    if (cell.length == 0)
+        return error_set(error, ERROR_INPUT, "line %u: column %zu is empty", table->row.line, column + 1);
+    if (!scan_is_number(cell, &written)) return scan_refuse_number(cell, table->row.line, error);
+    *value = written * unit.times / unit.over;
+    return fabs(*value) <= ASSET_LIMIT_NUMBER ? note_mark(table, cell, written, error)
+                                              : scan_refuse_number(cell, table->row.line, error);
 }
 
 void table_close(Table *table) {
-    ARRAY_FREE(table->header);
-    ARRAY_FREE(table->cells);
-}
-
-static bool append_row(Table *table, NumberGrid *grid, Error *error) {
-    if (!ARRAY_RESERVE(grid->values, grid->values.count + table->cells.count)) return error_no_memory(error);
-    for (size_t i = 0; i < table->cells.count; i++) {
-        double value = 0;
-        if (!table_number(table, i, &value, error)) return false;
-        grid->values.items[grid->values.count++] = (float)value;
-    }
-    grid->rows++;
-    return true;
-}
-
-bool table_read_rows(const char *text, char separator, bool allow_ragged, NumberGrid *grid, Error *error) {
-    Table table;
-    bool fine = table_open(&table, text, separator, error);
-    while (fine && table_next_row(&table, error)) {
-        uint32_t count = (uint32_t)table.cells.count;
-        if (grid->rows == 0) grid->columns = count;
-        fine = append_row(&table, grid, error);
-        if (!fine || count == grid->columns) continue;
-        if (!allow_ragged)
-            fine = error_set(
-                error, ERROR_INPUT, "the table is ragged: line %u has %u numbers, but the rows above have %u%s",
-                table.lines.number, count, grid->columns,
-                table.separator == ',' && !table.mark ? "; with decimal commas, part the columns by semicolons"
-                                                      : "");
-        grid->columns = 0;
-    }
-    table_close(&table);
-    return fine && error->kind == ERROR_NONE;
-}
-
-static bool names_column(const Table *table, const char *name) {
-    return table_find_column(table, &name, 1) != NO_INDEX;
-}
-
-bool table_read_grid(const char *text, NumberGrid *grid, Error *error) {
-    *grid = (NumberGrid){0};
-    Table table;
-    bool fine = table_open(&table, text, 0, error);
-    if (fine && table.header.count == 3 && names_column(&table, "x") && names_column(&table, "y") &&
-        names_column(&table, "z"))
-        fine = error_set(error, ERROR_INPUT,
-                         "it lists points by x, y and z; a grid has a line for each row, and only heights");
-    table_close(&table);
-    return fine && table_read_rows(text, 0, false, grid, error);
+    csv_free(&table->parser);
+    ARRAY_FREE(table->headings);
+    ARRAY_FREE(table->row.cells);
+    text_free(&table->store);
+    arena_free(&table->arena);
 }

@@ -1,40 +1,75 @@
 // Reads a table of numbers row by row, as spreadsheets and scripts save it.
 //
-// The separator is found from the data: comma, semicolon, tab, bar or spaces. Titles and a header above the
-// numbers, blank lines, # comments and empty columns at either side are passed over. The decimal mark may be a
-// comma, if the file keeps to it.
+// The separator is found from the data: comma, semicolon, tab, bar or spaces. Blank lines and # comments are
+// passed over, and what stands above the numbers is kept as headings. The decimal mark may be a comma, if the
+// file keeps to it.
 #pragma once
 
-#include "formats/asset/scan.h"
+#include <csv.h>
 
-typedef ARRAY(Span) SpanArray;
+#include "formats/asset/scan.h"
+#include "formats/text.h"
+
+typedef struct TableRow {
+    ARRAY(Span) cells; // up to the last that is not empty
+    size_t length;     // with the empty ones after that
+    uint32_t line;
+    Span text; // of its first line
+} TableRow;
+
+// A title, a comment, a header or a row of units.
+typedef struct Heading {
+    TableRow row;
+    bool comment;
+    bool loose; // its words are parted in another way than the data's cells
+} Heading;
 
 typedef struct Table {
-    Lines lines;
+    Lines lines, start;   // the start is just before the first row of numbers
     char separator, mark; // the mark is 0 until a number has shown it
-    size_t margin;        // empty columns on the left
-    SpanArray header;     // the last row of words above the numbers; may be empty
-    SpanArray cells;      // of the current row
-    Span grouped;         // a number such as 1,200
+    ARRAY(Heading) headings;
+    TableRow row;
+    uint32_t empty_line; // of a row of empty cells just before this one, or 0
+    const char *grouped; // a number such as 1,200
     bool commas_are_marks, has_hundreds;
+
+    struct csv_parser parser;
+    Text store; // the cells of the row, each with a zero byte
+    bool row_ended;
+    Arena arena;
 } Table;
 
-// The text must be decoded, and outlast the table. A `separator` of 0 is found from the text.
-// Call table_close whatever it returns.
+// A number in a file is so many of the program's units. Two factors keep 500 mm exactly half a metre.
+typedef struct UnitSize {
+    double times, over;
+} UnitSize;
+
+#define UNIT_ONE ((UnitSize){1, 1})
+
+// The text must be decoded, and outlast the table. A `separator` of 0 is found from the text. The row is then
+// the first of numbers, which table_next_row gives again. Call table_close whatever it returns.
 bool table_open(Table *table, const char *text, char separator, Error *error);
-// The first column that the header calls by one of the names, or NO_INDEX.
-uint32_t table_find_column(const Table *table, const char *const *names, size_t count);
-// False at the end. It then sets the error if the numbers read were ambiguous, or memory has run out.
+// False at the end. It then sets the error if the numbers read were ambiguous, or the text is broken.
 bool table_next_row(Table *table, Error *error);
-bool table_number(Table *table, size_t column, double *value, Error *error);
+void table_rewind(Table *table);
+bool table_number(Table *table, size_t column, UnitSize unit, double *value, Error *error);
 void table_close(Table *table);
+
+// Empty past the row's end.
+static inline Span table_cell(const TableRow *row, size_t column) {
+    return column < row->cells.count ? row->cells.items[column] : (Span){"", 0};
+}
+
+// The empty cells on the left.
+size_t table_margin(const TableRow *row);
+// Empty, or one of the words that programs write for no value.
+bool table_is_missing(Span cell);
+// Neither missing nor a number.
+bool table_is_text(Span cell);
+// R puts a row's name in quotes before its numbers.
+bool table_row_is_named(const TableRow *row);
 
 typedef struct NumberGrid {
     ARRAY(float) values;
     uint32_t columns, rows;
 } NumberGrid;
-
-// Reads rows of equal length. Free the values whatever it returns.
-bool table_read_grid(const char *text, NumberGrid *grid, Error *error);
-// The same for any table of numbers. The columns of one that is allowed to be ragged are 0 if it is.
-bool table_read_rows(const char *text, char separator, bool allow_ragged, NumberGrid *grid, Error *error);

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "formats/asset/table.h"
+#include "formats/asset/columns.h"
 
 static bool refuse_count(size_t found, uint32_t count, Error *error) {
     return error_set(error, ERROR_INPUT, "it has %zu numbers, but the cloth has %u vertices", found, count);
@@ -16,9 +16,38 @@ static bool starts_with_indices(const NumberGrid *grid) {
     return true;
 }
 
+// A data frame with no names has only a 0 over its weights, and nothing over their indices.
+static bool is_numbered_header(Table *table) {
+    return table->row.cells.count == 2 && table_margin(&table->row) == 1 &&
+           scan_equals(table->row.cells.items[1], "0");
+}
+
+// The columns are 0 unless all rows have as many.
+static bool read_numbers(const char *text, char separator, NumberGrid *grid, Error *error) {
+    Table table;
+    bool fine = table_open(&table, text, separator, error);
+    if (fine && is_numbered_header(&table) && table_next_row(&table, error) && table_next_row(&table, error)) {
+        bool indexed = table_margin(&table.row) == 0;
+        table_rewind(&table);
+        if (indexed) table_next_row(&table, error);
+    }
+    for (size_t margin = SIZE_MAX; fine && table_next_row(&table, error); grid->rows++) {
+        if (table_margin(&table.row) < margin) margin = table_margin(&table.row);
+        uint32_t count = (uint32_t)(table.row.cells.count - margin);
+        grid->columns = grid->rows == 0 || count == grid->columns ? count : 0;
+        for (size_t i = margin; fine && i < table.row.cells.count; i++) {
+            double value = 0;
+            fine = table_number(&table, i, UNIT_ONE, &value, error) &&
+                   (ARRAY_PUSH(grid->values, (float)value) || error_no_memory(error));
+        }
+    }
+    table_close(&table);
+    return error->kind == ERROR_NONE;
+}
+
 static bool read_bare_weights(const char *text, float *weights, uint32_t count, Error *error) {
     NumberGrid grid = {0};
-    bool fine = table_read_rows(text, 0, true, &grid, error),
+    bool fine = read_numbers(text, 0, &grid, error),
          indexed = fine && grid.values.count && starts_with_indices(&grid);
     // Two rows of two may start with 0 and 1 by chance.
     if (grid.rows <= 2 && grid.values.count == count) indexed = false;
@@ -27,7 +56,7 @@ static bool read_bare_weights(const char *text, float *weights, uint32_t count, 
     if (fine && found != count && !indexed && grid.values.count <= 2 * (size_t)grid.rows && strchr(text, ',')) {
         Error ignored = {0};
         grid.values.count = grid.rows = 0;
-        if (table_read_rows(text, ' ', true, &grid, &ignored)) found = grid.values.count;
+        if (read_numbers(text, ' ', &grid, &ignored)) found = grid.values.count;
         if (ignored.kind == ERROR_RUN) fine = error_no_memory(error);
         error_clear(&ignored);
     }
@@ -55,16 +84,42 @@ static bool place_weights(const NumberGrid *pairs, float *weights, uint32_t coun
     return true;
 }
 
-// Either column may be NO_INDEX: the rows are then in order, or the weights follow the indices.
-static bool read_named_weights(Table *table, uint32_t index_column, uint32_t weight_column, float *weights,
-                               uint32_t count, Error *error) {
+#define INDEX_NAMES "vertex vertexindex vertexid index id"
+#define WEIGHT_NAMES "weight weights value"
+
+static bool knows(const char *name) { return columns_name_is(name, INDEX_NAMES " " WEIGHT_NAMES); }
+
+// The column that has the earliest of the names, or NO_INDEX.
+static uint32_t find_column(const TableHeader *header, const char *names) {
+    for (Span rest = {names, strlen(names)}, name; scan_word(&rest, &name);)
+        for (uint32_t i = 0; i < header->count; i++)
+            if (scan_equals(name, header->columns[i].name)) return i;
+    return NO_INDEX;
+}
+
+// Beside a column of indices, a single other one is of weights whatever it is called.
+static uint32_t find_weights(const TableHeader *header, uint32_t index_column) {
+    uint32_t found = find_column(header, WEIGHT_NAMES), others = 0;
+    if (found != NO_INDEX || index_column == NO_INDEX) return found;
+    for (uint32_t i = 0; i < header->count; i++)
+        if (i != index_column && header->columns[i].title.length && others++ == 0) found = i;
+    return others == 1 ? found : NO_INDEX;
+}
+
+// With no column of indices, the rows are in order.
+static bool read_named_weights(Table *table, const TableHeader *header, uint32_t index_column,
+                               uint32_t weight_column, float *weights, uint32_t count, Error *error) {
     NumberGrid pairs = {0};
-    bool fine = true;
-    if (weight_column == NO_INDEX) weight_column = index_column == 1 ? 0 : index_column + 1;
+    UnitSize unit;
+    bool fine = columns_unit(header, weight_column, QUANTITY_SHARE, &unit, error);
     for (; fine && table_next_row(table, error); pairs.rows++) {
         double index = pairs.rows, weight = 0;
-        fine = (index_column == NO_INDEX || table_number(table, index_column, &index, error)) &&
-               table_number(table, weight_column, &weight, error) &&
+        if (table->row.cells.count > header->count)
+            error_set(error, ERROR_INPUT, "the table is ragged: line %u has %zu columns, not %zu",
+                      table->row.line, table->row.cells.count, header->count);
+        fine = error->kind == ERROR_NONE &&
+               (index_column == NO_INDEX || table_number(table, index_column, UNIT_ONE, &index, error)) &&
+               table_number(table, weight_column, unit, &weight, error) &&
                ((ARRAY_PUSH(pairs.values, (float)index) && ARRAY_PUSH(pairs.values, (float)weight)) ||
                 error_no_memory(error));
     }
@@ -74,17 +129,16 @@ static bool read_named_weights(Table *table, uint32_t index_column, uint32_t wei
 }
 
 bool weights_read(const char *text, float *weights, uint32_t count, Error *error) {
-    static const char *const index_names[] = {"vertex", "index", "id"}, *const weight_names[] = {
-                                                                            "weight", "weights", "value"};
     Table table;
-    bool fine = table_open(&table, text, 0, error);
-    uint32_t index_column = table_find_column(&table, index_names, COUNT_OF(index_names)),
-             weight_column = table_find_column(&table, weight_names, COUNT_OF(weight_names));
-    bool named = weight_column == NO_INDEX ? index_column != NO_INDEX && table.header.count <= 2
-                                           : table.header.count > 1;
-    // The words of a title, such as "vertex weights", name no columns unless the rows have as many.
-    if (fine && named && (table.separator != ' ' || table.header.count == table.cells.count))
-        fine = read_named_weights(&table, index_column, weight_column, weights, count, error);
+    TableHeader header = {0};
+    bool fine = table_open(&table, text, 0, error) && columns_find_header(&table, knows, &header, error);
+    uint32_t index_column = find_column(&header, INDEX_NAMES),
+             weight_column = find_weights(&header, index_column);
+    // A single column is left to read_bare_weights, which tells it from two by the count.
+    if (fine && weight_column != NO_INDEX && (header.count > 1 || header.columns[0].unit.length))
+        fine = read_named_weights(&table, &header, index_column, weight_column, weights, count, error);
+    else if (fine && index_column != NO_INDEX && weight_column == NO_INDEX)
+        fine = error_set(error, ERROR_INPUT, "line %u: the header names no column 'weight'", header.line);
     else if (fine)
         fine = read_bare_weights(text, weights, count, error);
     table_close(&table);

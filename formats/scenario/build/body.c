@@ -126,6 +126,19 @@ static bool is_positive_definite(Mat3 m) {
     return x.x > 0 && x.x * y.y - x.y * y.x > 0 && dvec3_dot(x, dvec3_cross(y, z)) > 0;
 }
 
+// Whether no principal moment is more than the other two together. Half the trace, less the tensor, is the
+// spread of the mass, which cannot be negative in any direction.
+static bool is_possible(Mat3 inertia) {
+    // A thin plate is on the border, and its values may have been rounded to three digits.
+    const float slack = 1.005F;
+    float half = slack * (inertia.x.x + inertia.y.y + inertia.z.z) / 2;
+    Mat3 spread = mat3_scale(inertia, -1);
+    spread.x.x += half;
+    spread.y.y += half;
+    spread.z.z += half;
+    return is_positive_definite(spread);
+}
+
 static bool read_inertia(const Planner *planner, Mat3 *inertia) {
     const BodySpec *spec = planner->spec;
     const Node *place = PLACE(spec, inertia);
@@ -141,9 +154,14 @@ static bool read_inertia(const Planner *planner, Mat3 *inertia) {
             return reader_error(planner->builder->reader, place, "the inertia of '%s' must be symmetric",
                                 planner->name);
     }
-    return is_positive_definite(*inertia) ||
+    if (!is_positive_definite(*inertia))
+        return reader_error(planner->builder->reader, place,
+                            "every principal inertia of '%s' must be above 0; to stop a turn, use 'lock'",
+                            planner->name);
+    return is_possible(*inertia) ||
            reader_error(planner->builder->reader, place,
-                        "every principal inertia of '%s' must be above 0; to stop a turn, use 'lock'",
+                        "no body can have the inertia of '%s': one principal value is more than the other two "
+                        "together; to stop a turn, use 'lock'",
                         planner->name);
 }
 

@@ -54,6 +54,36 @@ static void set_settings(Builder *builder) {
     }
 }
 
+// Of the smallest moving body or cloth, in metres.
+static float smallest_size(const Scene *scene) {
+    float smallest = INFINITY;
+    for (size_t i = scene->static_count; i < scene->bodies.count; i++) {
+        const SceneBody *body = &scene->bodies.items[i];
+        float reach = 0;
+        for (uint32_t part = body->first_part; part < body->first_part + body->part_count; part++)
+            reach = float_max(reach, scene->geometries.items[scene->parts.items[part].geometry].reach);
+        smallest = float_min(smallest, 2 * reach);
+    }
+    for (size_t i = 0; i < scene->surfaces.count; i++) {
+        const ClothSurface *surface = &scene->surfaces.items[i];
+        Bounds bounds = BOUNDS_EMPTY;
+        for (uint32_t k = 0; k < surface->vertex_count; k++)
+            bounds = bounds_include(bounds, surface->vertices[k]);
+        smallest = float_min(smallest, vec3_length(vec3_sub(bounds.high, bounds.low)));
+    }
+    return smallest;
+}
+
+// The first of these that cuts the smallest moving thing into 500 steps or more.
+static double default_precision(const Scene *scene) {
+    static const double precisions[] = {1e-5, 1e-6, 1e-7, 1e-8, 1e-9};
+    enum { STEPS_ACROSS = 500 };
+    double size = (double)smallest_size(scene);
+    size_t choice = 0;
+    while (choice + 1 < COUNT_OF(precisions) && STEPS_ACROSS * precisions[choice] > size) choice++;
+    return precisions[choice];
+}
+
 static void free_builder(Builder *builder) {
     ARRAY_FREE(builder->statics);
     ARRAY_FREE(builder->movers);
@@ -82,6 +112,8 @@ uint64_t build_scene(Reader *reader, const TopSpec *top) {
     if (build_census(&builder) && build_number_layers(&builder) && build_spread(&builder) &&
         build_bodies(&builder) && build_joints(&builder) && build_cloths(&builder) &&
         names_weigh_globs(&builder)) {
+        if (!GIVEN(top->record, precision) && !reader->error_count)
+            builder.scene->record.precision = default_precision(builder.scene);
         build_contact_rules(&builder);
         build_timeline(&builder);
         build_queries(&builder);

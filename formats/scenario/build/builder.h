@@ -147,13 +147,17 @@ typedef struct FileUse {
     const char *owner;
 } FileUse;
 
+typedef struct CacheTiming {
+    double fps; // 0 unless the scenario gives it
+    double first_frame;
+} CacheTiming;
+
 bool build_read_file(Builder *builder, FileUse file, Bytes *bytes);
 bool build_refuse_file(Builder *builder, FileUse file, Error *error);
 bool build_read_png(Builder *builder, FileUse file, Image *image);
 // Each file is read once. The pointer lasts until the next call.
 const MeshFile *build_read_mesh(Builder *builder, FileUse file);
-// `fps` is 0 unless the scenario gives it.
-bool build_read_cache(Builder *builder, FileUse file, double fps, Vec3 scale, uint32_t point_count,
+bool build_read_cache(Builder *builder, FileUse file, CacheTiming timing, Vec3 scale, uint32_t point_count,
                       PointCache *cache);
 // Copies points and scales them. Refuses a scale of 0, and a result too far out.
 bool build_scale_points(Builder *builder, const Node *place, Vec3 *to, const void *from, size_t count,

@@ -95,7 +95,8 @@ static void set_places(const Sheet *sheet, SceneCloth *cloth) {
         sheet_read_map(sheet, node_find(spec->backstop->node, "map"), MAP_BACKSTOP, &cloth->backstop.map);
     }
     if (spec->guide)
-        build_read_cache(sheet->builder, (FileUse){PLACE(spec->guide, file), sheet->name}, spec->guide->fps,
+        build_read_cache(sheet->builder, (FileUse){PLACE(spec->guide, file), sheet->name},
+                         (CacheTiming){spec->guide->fps, spec->guide->first_frame},
                          spec->mesh ? spec->mesh->scale : vec3_splat(1), sheet->surface.vertex_count,
                          &cloth->guide);
 }

@@ -41,8 +41,9 @@ static bool make_mesh(const Sheet *sheet, const ColliderSpec *spec, ClothCollide
     if (GIVEN(mesh, fps) && GIVEN(cache, fps))
         return reader_error(builder->reader, PLACE(mesh, fps), "the cache has its 'fps' already");
     FileUse file = {PLACE(cache, file), sheet->name};
-    return build_read_cache(builder, file, GIVEN(mesh, fps) ? mesh->fps : cache->fps, mesh->scale,
-                            collider->mesh.vertex_count, &collider->cache);
+    return build_read_cache(builder, file,
+                            (CacheTiming){GIVEN(mesh, fps) ? mesh->fps : cache->fps, cache->first_frame},
+                            mesh->scale, collider->mesh.vertex_count, &collider->cache);
 }
 
 bool sheet_make_collider(const Sheet *sheet, const ColliderSpec *spec, ClothCollider *collider) {

@@ -100,7 +100,38 @@ bool build_scale_points(Builder *builder, const Node *place, Vec3 *to, const voi
     return true;
 }
 
-static bool load_cache(Builder *builder, FileUse file, double fps, Vec3 scale, PointCache *cache) {
+// Makes the cache start `lead` samples later, or earlier if that is negative. Samples that no longer fall on
+// whole numbers are blended for each step.
+static bool shift_cache(Builder *builder, FileUse file, double lead, PointCache *cache) {
+    double rate = lead == floor(lead) ? cache->frames_per_second : builder->scene->rate,
+           stride = cache->frames_per_second / rate, last = cache->frame_count - 1,
+           run_end = builder->last_step / builder->scene->rate * rate;
+    if (lead / stride >= run_end && run_end > 0)
+        reader_warn(
+            builder->reader, file.name,
+            "the cache starts at %.6g s, when the run is over; 'first_frame' says which frame plays at time 0",
+            lead / cache->frames_per_second);
+    double frames = ceil(fmax(fmin((last + lead) / stride, run_end), 0)) + 1;
+    if (frames * cache->point_count * sizeof(Vec3) > ASSET_LIMIT_BYTES)
+        return reader_error(
+            builder->reader, file.name,
+            "with the frames before its start the cache passes the limit of %d MiB; 'first_frame' "
+            "says which frame plays at time 0",
+            ASSET_LIMIT_BYTES >> 20);
+    Vec3 *points = build_allocate(builder, (size_t)frames * cache->point_count, sizeof *points), *to = points;
+    for (uint32_t frame = 0; points && frame < frames; frame++) {
+        double sample = fmin(fmax(frame * stride - lead, 0), last);
+        const Vec3 *earlier = cache->points + (size_t)sample * cache->point_count,
+                   *later = sample < last ? earlier + cache->point_count : earlier;
+        for (uint32_t i = 0; i < cache->point_count; i++)
+            *to++ =
+                vec3_add_scaled(earlier[i], vec3_sub(later[i], earlier[i]), (float)(sample - floor(sample)));
+    }
+    *cache = (PointCache){(uint32_t)frames, cache->point_count, rate, points};
+    return points != NULL;
+}
+
+static bool load_cache(Builder *builder, FileUse file, CacheTiming timing, Vec3 scale, PointCache *cache) {
     Bytes bytes;
     CacheFile read;
     Error error = {0};
@@ -109,21 +140,24 @@ static bool load_cache(Builder *builder, FileUse file, double fps, Vec3 scale, P
         cache_read(&read, bytes, &builder->scene->arena, &error) || build_refuse_file(builder, file, &error);
     bytes_free(&bytes);
     if (!fine) return false;
-    if (fps == 0) fps = read.frames_per_second != 0 ? read.frames_per_second : builder->scene->rate;
-    *cache = (PointCache){read.frame_count, read.point_count, fps / read.frames_per_sample, read.points};
+    if (timing.fps == 0)
+        timing.fps = read.frames_per_second != 0 ? read.frames_per_second : builder->scene->rate;
+    *cache = (PointCache){read.frame_count, read.point_count, timing.fps / read.frames_per_sample, read.points};
+    double lead = (read.start_frame - timing.first_frame) / read.frames_per_sample;
     return build_scale_points(builder, file.name, read.points, read.points,
-                              (size_t)read.frame_count * read.point_count, scale);
+                              (size_t)read.frame_count * read.point_count, scale) &&
+           (lead == 0 || shift_cache(builder, file, lead, cache));
 }
 
-bool build_read_cache(Builder *builder, FileUse file, double fps, Vec3 scale, uint32_t point_count,
+bool build_read_cache(Builder *builder, FileUse file, CacheTiming timing, Vec3 scale, uint32_t point_count,
                       PointCache *cache) {
     Fingerprint print = fingerprint_add_file(
-        builder, FINGERPRINT_ADD(FINGERPRINT_ADD(fingerprint_of("cache"), fps), scale), file.name);
+        builder, FINGERPRINT_ADD(FINGERPRINT_ADD(fingerprint_of("cache"), timing), scale), file.name);
     uint32_t known = build_recall(builder, print);
     if (known != NO_INDEX) {
         *cache = builder->caches.items[known];
     } else {
-        if (!load_cache(builder, file, fps, scale, cache)) return false;
+        if (!load_cache(builder, file, timing, scale, cache)) return false;
         if (!ARRAY_PUSH(builder->caches, *cache) || !build_remember(builder, print, builder->caches.count - 1))
             return reader_no_memory(builder->reader);
     }

@@ -14,21 +14,34 @@
 #define EDGE_TOLERANCE 1e-4F
 #define BOX_TOLERANCE 1e-6F
 
-// A vertex on a seam of the UVs gets the mean of its corners. One that no face uses gets `unused`.
-static bool sample_image(const ClothSurface *surface, const Image *image, float unused, float *map,
+// A vertex on a seam of the UVs gets the mean of its corners. One with no UV gets `unused`.
+static bool sample_image(const Sheet *sheet, const Node *name, const Image *image, float unused, float *map,
                          Error *error) {
+    // Only the file tells a face without UVs from one at their origin.
+    const MeshFile *file = sheet_file(sheet);
+    const uint32_t *corners = file ? file->corners.items : sheet->surface.corners;
+    const float *uvs = file ? file->corner_uvs.items : sheet->surface.corner_uvs;
     struct {
         double sum, count;
-    } *samples = memory_allocate(surface->vertex_count, sizeof *samples);
+        bool used;
+    } *samples = memory_allocate(sheet->surface.vertex_count, sizeof *samples);
     if (!samples) return error_no_memory(error);
-    for (size_t i = 0; i < surface->corner_count; i++) {
-        samples[surface->corners[i]].sum +=
-            image_sample(image, (double)surface->corner_uvs[2 * i], (double)surface->corner_uvs[2 * i + 1]);
-        samples[surface->corners[i]].count++;
+    for (size_t i = 0; i < sheet->surface.corner_count; i++) {
+        samples[corners[i]].used = true;
+        if (isnan(uvs[2 * i])) continue;
+        samples[corners[i]].sum += image_sample(image, (double)uvs[2 * i], (double)uvs[2 * i + 1]);
+        samples[corners[i]].count++;
     }
-    for (uint32_t i = 0; i < surface->vertex_count; i++)
+    uint32_t bare = 0;
+    for (uint32_t i = 0; i < sheet->surface.vertex_count; i++) {
         map[i] = samples[i].count > 0 ? (float)(samples[i].sum / samples[i].count) : unused;
+        bare += samples[i].used && samples[i].count == 0;
+    }
     free(samples);
+    if (bare)
+        reader_warn(sheet->builder->reader, name,
+                    "%u of the vertices of '%s' have no UV, so this map gives them %g", bare, sheet->name,
+                    (double)unused);
     return true;
 }
 
@@ -43,11 +56,10 @@ static bool map_from_file(const Sheet *sheet, const Node *name, MapUse use, floa
         fine = bytes_decode_text(&bytes, &error) &&
                weights_read(bytes.data, map, sheet->surface.vertex_count, &error);
     else if (!sheet->surface.corner_uvs)
-        fine = error_set(&error, ERROR_INPUT,
-                         "an image is read through the UVs, and the mesh has no UVs, or none on some faces");
+        fine = error_set(&error, ERROR_INPUT, "an image is read through the UVs, and the mesh has no UVs");
     else
         fine = image_read_png(&image, bytes, &error) &&
-               sample_image(&sheet->surface, &image, use == MAP_PINS ? 0 : 1, map, &error);
+               sample_image(sheet, name, &image, use == MAP_PINS ? 0 : 1, map, &error);
     image_free(&image);
     bytes_free(&bytes);
     return fine || build_refuse_file(sheet->builder, file, &error);

@@ -70,7 +70,7 @@ static bool make_from_file(Builder *builder, const ClothMeshSpec *spec, const Me
         for (uint32_t corner = first; corner < end; corner++) {
             size_t from = build_mirrors(spec->scale) ? first + (end - 1 - corner) : corner;
             draft.corners[corner] = file->corners.items[from];
-            if (draft.uvs)
+            if (draft.uvs && !isnan(file->corner_uvs.items[2 * from]))
                 memcpy(&draft.uvs[2 * (size_t)corner], &file->corner_uvs.items[2 * from], 2 * sizeof(float));
         }
     }

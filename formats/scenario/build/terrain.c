@@ -1,7 +1,7 @@
 // Makes heightfields from rows, images and tables, with their holes and materials.
 #include "formats/scenario/build/builder.h"
 
-#include "formats/asset/table.h"
+#include "formats/asset/heights.h"
 #include "formats/file.h"
 
 #include <string.h>
@@ -45,23 +45,10 @@ static bool heights_from_image(Terrain *terrain, const Image *image, Error *erro
     return true;
 }
 
-// A data frame that is saved with its default header has a first row of 0, 1, 2 and so on.
-static bool starts_with_column_numbers(const NumberGrid *grid) {
-    enum { FEWEST_TELLING = 4 };
-    const float *values = grid->values.items;
-    if (grid->columns < FEWEST_TELLING || grid->rows < 2) return false;
-    bool repeated = true;
-    for (uint32_t i = 0; i < grid->columns; i++) {
-        if (values[i] != (float)i) return false;
-        repeated &= values[grid->columns + i] == values[i];
-    }
-    return !repeated;
-}
-
 static bool heights_from_table(Terrain *terrain, Bytes *bytes, Error *error) {
     if (GIVEN(terrain->spec, range))
         return error_set(error, ERROR_INPUT, "a table is in metres, and takes no 'range'");
-    if (bytes_decode_text(bytes, error)) return table_read_grid(bytes->data, &terrain->heights, error);
+    if (bytes_decode_text(bytes, error)) return heights_read(bytes->data, &terrain->heights, error);
     return error->kind == ERROR_INPUT &&
            error_set(error, ERROR_INPUT, "it is not a PNG image, an .r16 file or a table of text");
 }
@@ -83,9 +70,6 @@ static bool heights_from_file(Terrain *terrain) {
     else
         fine = heights_from_table(terrain, &bytes, &error);
     bytes_free(&bytes);
-    if (fine && starts_with_column_numbers(&terrain->heights))
-        reader_warn(terrain->builder->reader, file.name,
-                    "the first row is 0, 1, 2 and so on, and is read as heights; if it is a header, remove it");
     if (fine && image.greys) fine = heights_from_image(terrain, &image, &error);
     image_free(&image);
     return fine || build_refuse_file(terrain->builder, file, &error);
@@ -96,13 +80,30 @@ static uint32_t pixel_of(uint32_t cell, uint32_t cells, uint32_t pixels) {
     return pixels == cells + 1 ? cell : (uint32_t)((2 * (uint64_t)cell + 1) * pixels / (2 * (uint64_t)cells));
 }
 
+// Whether a map's pixels are taken by their places in its palette. A program that shrinks a grey image may give
+// it a palette in any order, so one of greys alone whose indices cannot be meant is read by its greys.
+static bool picks_by_palette(Terrain *terrain, const Node *name, const Image *image, uint32_t last,
+                             bool *picks) {
+    uint32_t highest = 0;
+    for (size_t i = 0; image->indices && i < (size_t)image->width * image->height; i++)
+        highest = count_max(highest, image->indices[i]);
+    *picks = image->indices && highest <= last;
+    return *picks || !image->colored_palette ||
+           reader_error(
+               terrain->builder->reader, name,
+               "the map uses colour %u of its palette, counted from 0, but '%s' lists only %u materials",
+               highest, terrain->owner, last + 1);
+}
+
 // Black to white is spread over the values 0 to `last`. With `as_indices`, an image whose own values go no
 // higher than `last` gives those.
 static uint8_t *read_cells(Terrain *terrain, const Node *name, uint32_t last, bool as_indices) {
     uint32_t columns = terrain->heights.columns - 1, rows = terrain->heights.rows - 1;
     Image image;
     uint8_t *cells = NULL;
-    if (build_read_png(terrain->builder, (FileUse){name, terrain->owner}, &image)) {
+    bool by_palette = false;
+    if (build_read_png(terrain->builder, (FileUse){name, terrain->owner}, &image) &&
+        (!as_indices || picks_by_palette(terrain, name, &image, last, &by_palette))) {
         cells = malloc((size_t)columns * rows);
         if (!cells) reader_no_memory(terrain->builder->reader);
     }
@@ -110,14 +111,39 @@ static uint8_t *read_cells(Terrain *terrain, const Node *name, uint32_t last, bo
         as_indices = image.greys[i] <= (uint64_t)last * (IMAGE_WHITE / image.levels);
     uint64_t white = as_indices ? image.levels : last;
     for (uint32_t row = 0; cells && row < rows; row++) {
-        const uint16_t *greys = image.greys + (size_t)pixel_of(row, rows, image.height) * image.width;
-        for (uint32_t column = 0; column < columns; column++)
+        size_t first = (size_t)pixel_of(row, rows, image.height) * image.width;
+        for (uint32_t column = 0; column < columns; column++) {
+            size_t pixel = first + pixel_of(column, columns, image.width);
             cells[(size_t)row * columns + column] =
-                (uint8_t)((greys[pixel_of(column, columns, image.width)] * white + IMAGE_WHITE / 2) /
-                          IMAGE_WHITE);
+                by_palette ? image.indices[pixel]
+                           : (uint8_t)((image.greys[pixel] * white + IMAGE_WHITE / 2) / IMAGE_WHITE);
+        }
     }
     image_free(&image);
     return cells;
+}
+
+// Each cell at a missing height becomes a hole. The height itself becomes the one before it, so that it changes
+// no bounds.
+static bool cut_holes(Terrain *terrain) {
+    NumberGrid *grid = &terrain->heights;
+    float *heights = grid->values.items, before = NAN;
+    for (size_t i = 0; isnan(before) && i < grid->values.count; i++) before = heights[i];
+    if (isnan(before))
+        return reader_error(terrain->builder->reader, terrain->spec->node, "every height of '%s' is missing",
+                            terrain->owner);
+    size_t columns = grid->columns - 1, rows = grid->rows - 1;
+    for (size_t i = 0; i < grid->values.count; before = heights[i++]) {
+        if (!isnan(heights[i])) continue;
+        heights[i] = before;
+        if (!terrain->holes) terrain->holes = memory_allocate(columns, rows);
+        if (!terrain->holes) return reader_no_memory(terrain->builder->reader);
+        size_t row = i / grid->columns, column = i % grid->columns;
+        for (size_t z = row - (row > 0); z <= row && z < rows; z++)
+            for (size_t x = column - (column > 0); x <= column && x < columns; x++)
+                terrain->holes[z * columns + x] = 1;
+    }
+    return true;
 }
 
 static bool read_terrain(Terrain *terrain) {
@@ -132,6 +158,7 @@ static bool read_terrain(Terrain *terrain) {
         terrain->holes = read_cells(terrain, PLACE(spec, holes), 1, false);
         if (!terrain->holes) return false;
     }
+    if (!cut_holes(terrain)) return false;
     if (!spec->material_map) return true;
     if (spec->materials.count == 0 || spec->materials.count > MOST_MATERIALS)
         return reader_error(reader, PLACE(spec, materials), "a material map takes from 1 to %d materials",

@@ -51,7 +51,8 @@ SPEC(ConvexSpec, "convex", CONVEX_KEYS);
 
 #define CACHE_KEYS(KEY) \
     KEY(PATH, file, "A PC2 or MDD file with a point for each vertex", REQUIRED) \
-    KEY(DOUBLE, fps, "Frames a second; by default an MDD file's own, or else the scenario's rate", POSITIVE)
+    KEY(DOUBLE, fps, "Frames a second; by default an MDD file's own, or else the scenario's rate", POSITIVE) \
+    KEY(DOUBLE, first_frame, "The frame that plays at time 0", ANY, DEFAULT("0"))
 SPEC(CacheSpec, "cache", CACHE_KEYS);
 
 enum { FOR_RIGID_MESH = 1, FOR_COLLIDER_MESH = 2 };

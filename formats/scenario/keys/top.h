@@ -21,7 +21,7 @@ SPEC(SolverSpec, "solver", SOLVER_KEYS);
 
 #define RECORD_KEYS(KEY) \
     KEY(COUNT, every, "Steps between frames; the first and the last are always kept", RANGE(1, LIMIT_STEPS), DEFAULT("1")) \
-    KEY(DOUBLE, precision, "Positions are rounded to this many metres; 0 keeps every bit", SHARE, DEFAULT("1e-5")) \
+    KEY(DOUBLE, precision, "Positions are rounded to this many metres; 0 keeps every bit. By default 1e-5, or less where bodies are tiny", SHARE) \
     KEY(BOOL, events, "Keeps the events table", OFF) \
     KEY(BOOL, joints, "Keeps the joints table", OFF) \
     KEY(BOOL, contacts, "Keeps the contacts table", OFF)

@@ -74,7 +74,7 @@ Test(asset_image, raw_samples_are_little_endian_and_square_unless_told) {
 }
 
 Test(asset_image, a_sample_is_blended_and_clamped_with_the_top_row_at_one) {
-    Image image = {2, 2, IMAGE_WHITE, (uint16_t[]){IMAGE_WHITE, 0, 0, 0}};
+    Image image = {2, 2, IMAGE_WHITE, .greys = (uint16_t[]){IMAGE_WHITE, 0, 0, 0}};
     cr_expect_eq(image_sample(&image, -5, 5), 1);
     cr_expect_eq(image_sample(&image, 0.25, 0.75), 1);
     cr_expect_eq(image_sample(&image, 0.5, 0.5), 0.25);

@@ -1,5 +1,6 @@
 // Tables as spreadsheets and scripts save them give the clean table's numbers, or a message with the cause.
-#include "formats/asset/table.h"
+#include "formats/asset/heights.h"
+#include "formats/asset/poses.h"
 #include "formats/asset/weights.h"
 
 #include <criterion/criterion.h>
@@ -19,11 +20,23 @@ Test(asset_table, each_form_gives_the_same_grid) {
         "Survey of 2024\n\nwest,middle,east\n0.5,-1,2\n\n3,4.25,5\n\n",
         "sep=;\n;;;\n;0.5;-1;2;\n;3;4.25;5;\n;;;\n",
         "# made by a script, v2\n0.5,-1,2\n3,4.25,5\n# 2 rows\n",
+        "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",0.5,-1,2\n\"2\",3,4.25,5\n",
+        "\"V1\" \"V2\" \"V3\"\n\"1\" 0.5 -1 2\n\"2\" 3 4.25 5\n",
+        ",a,b,c\n7,0.5,-1,2\n3,3,4.25,5\n",
+        "index,a,b,c\n0,0.5,-1,2\n1,3,4.25,5\n",
+        ",0,1,2\n0,0.5,-1,2\n1,3,4.25,5\n",
+        "y\\x;0;10;20\n0;0,5;-1;2\n10;3;4,25;5\n",
+        "a,b,c,remarks\n-,-,-,-\n0.5,-1,2,checked\n3,4.25,5,\n",
+        "north,0.5,-1,2\nsouth,3,4.25,5\n",
+        "a (mm),b [cm],c_m\n500,-100,2\n3000,425,5\n",
+        "a,b,c\nmm,mm,mm\n500,-1000,2000\n3000,4250,5000\n",
+        "# heights in cm\n50 -100 200\n300 425 500\n",
+        "ncols 3\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 2\nNODATA_value -9999\n0.5 -1\n2 3\n4.25 5\n",
     };
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
         NumberGrid grid;
         Error error = {0};
-        cr_assert(table_read_grid(forms[i], &grid, &error), "%s: %s", forms[i], error_message(&error));
+        cr_assert(heights_read(forms[i], &grid, &error), "%s: %s", forms[i], error_message(&error));
         cr_assert(grid.columns == 3 && grid.rows == 2, "%s", forms[i]);
         cr_expect_arr_eq(grid.values.items, wanted, sizeof wanted, "%s", forms[i]);
         ARRAY_FREE(grid.values);
@@ -34,10 +47,17 @@ Test(asset_table, what_is_broken_or_ambiguous_is_refused) {
     static const char *const cases[][2] = {
         {"", "no row of numbers"},
         {"1,2,3\n4,5\n", "ragged: line 2 has 2 numbers"},
-        {"1,,3\n4,5,6\n", "line 1: column 2 is empty"},
-        {"n/a,2,3\n4,5,6\n", "line 1: 'n/a' is not a number"},
+        {"o,2,3\n4,5,6\n", "line 1: 'o' is not a number"},
+        {"0,1,2\n5,5,7\n6,5,5\n", "line 1 may be heights, or the numbers of the columns"},
+        {"0,0.5,1,1.5\n5,5,7,2\n6,5,5,2\n", "line 1 may be heights"},
+        {"0,0.5,0.7\n1,0.1,0.2\n2,0.4,0.3\n", "the first column may be heights"},
+        {"1,7,3\n,,\n4,5,9\n", "line 2 has only empty cells"},
+        {"1,7\n4,-9999\n", "NODATA_value -9999"},
+        {"a (furlongs),b\n1,7\n4,5\n", "is in 'furlongs'"},
+        {"ncols 2\nnrows 2\n1 2\n3\n", "it has 3 heights"},
+        {"1,7\n4,\"5\n3,2\n", "line 2: a quote is never closed"},
         {"#DIV/0!,2\n4,5\n", "line 1: '#DIV/0!' is not a number"},
-        {"1,2\n4,nan\n", "line 2: 'nan' is not a number"},
+        {"1,2\n4,inf\n", "line 2: 'inf' is not a number"},
         {"1;2\n4;1e12\n", "line 2: 1e12 passes the limit"},
         {"1.5;2\n4;1,5\n", "line 2: '1,5' has another decimal mark"},
         {"1;2\n4;1.200,5\n", "without thousands separators"},
@@ -47,16 +67,96 @@ Test(asset_table, what_is_broken_or_ambiguous_is_refused) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         NumberGrid grid;
         Error error = {0};
-        cr_expect(!table_read_grid(cases[i][0], &grid, &error) && strstr(error_message(&error), cases[i][1]),
+        cr_expect(!heights_read(cases[i][0], &grid, &error) && strstr(error_message(&error), cases[i][1]),
                   "%s: %s", cases[i][0], error_message(&error));
         ARRAY_FREE(grid.values);
         error_clear(&error);
     }
 }
 
+Test(asset_table, a_missing_height_keeps_its_place) {
+    // Each with the places of its nine heights, and a dot for one that is missing.
+    static const char *const cases[][2] = {
+        {"nan,NaN,nan\n4,6,5\n9,7,8\n", "...465978"},
+        {",3,1\n4,,5\n9,7,\n", ".314.597."},
+        {"\"\",\"V1\",\"V2\",\"V3\"\n\"1\",NA,3,1\n\"2\",4,6,5\n\"3\",9,7,NA\n", ".3146597."},
+        {",a,b,c\n0,2,3,\n1,,,\n2,9,7,\n", "23....97."},
+        {"ncols 3\nnrows 3\nNODATA_value -3.4028235e+38\n2 3 -3.40282346639e+38\n4 6 5\n9 7 8\n", "23.465978"},
+        {"# nodata: 0\n2,3,0\n4,6,5\n9,7,8\n", "23.465978"},
+        {"0,1,2\n1,2,3\n2,3,4\n", "012123234"},
+        {"0.0,5,7\n1,1,2\n2,4,3\n", "057112243"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        NumberGrid grid;
+        Error error = {0};
+        cr_assert(heights_read(cases[i][0], &grid, &error), "%s: %s", cases[i][0], error_message(&error));
+        cr_assert(grid.columns == 3 && grid.rows == 3, "%s", cases[i][0]);
+        for (size_t k = 0; k < 9; k++)
+            cr_expect(cases[i][1][k] == '.' ? isnan(grid.values.items[k])
+                                            : grid.values.items[k] == (float)(cases[i][1][k] - '0'),
+                      "%s: height %zu", cases[i][0], k);
+        ARRAY_FREE(grid.values);
+    }
+}
+
+#define QUARTER "0.70710678"
+
+Test(asset_poses, each_form_gives_the_same_key) {
+    static const char *const forms[] = {
+        "2,0.5,0,0.25,0,90,0",
+        "Ferry, second trial\n2,0.5,0,0.25,0," QUARTER ",0," QUARTER,
+        "time (ms),x (mm),y [cm],z_mm,rx (rad),ry (rad),rz (rad)\n2000,500,0,250,0,1.5707963,0",
+        "time (ms) x (mm) y (mm) z (mm) ry (\u00b0)\n2000 500 0 250 90",
+        "timestamp_ns,tx,ty,tz,ry\n2000000000,0.5,0,0.25,90",
+        "# time,x,y,z,qw,qx,qy,qz\n2,0.5,0,0.25," QUARTER ",0," QUARTER ",0",
+        "# columns: t z y x ry\n# by a script\n2,0.25,0,0.5,90",
+        "# t,z,y,x,ry\n2 0.25 0 0.5 90",
+        "time,x,z,y,rx,ry,rz\ns,cm,cm,cm,deg,deg,deg\n2,50,25,0,0,90,0",
+        "Time,Pos X,Pos Y,Pos Z,rot_x,rot_y,rot_z,rot_w\n2,0.5,0,0.25,0," QUARTER ",0," QUARTER,
+        ",frame,time,x,y,z,vel_x,vel_y,vel_z,ry,note\n0,120,2,0.5,0,0.25,30,0,0,90,\"two\nlines\"",
+        "\"time\" \"x\" \"y\" \"z\" \"ry\"\n\"1\" 2 0.5 0 0.25 90",
+    };
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        PoseTable poses = {0};
+        Error error = {0};
+        cr_assert(poses_read(forms[i], &poses, &error), "%s: %s", forms[i], error_message(&error));
+        PathKey key = poses.keys.items[0];
+        cr_expect(poses.keys.count == 1 && key.time == 2 &&
+                      dvec3_equal(key.pose.position, (DVec3){0.5, 0, 0.25}),
+                  "%s", forms[i]);
+        cr_expect_float_eq(quat_dot(key.pose.orientation, (Quat){0, 0.70710678F, 0, 0.70710678F}), 1, 1e-6,
+                           "%s", forms[i]);
+        ARRAY_FREE(poses.keys);
+    }
+}
+
+Test(asset_poses, a_header_that_is_not_understood_is_refused) {
+    static const char *const cases[][2] = {
+        {"frame,x,y,z\n0,1,2,3", "'frame' is no time"},
+        {"timestamp,x,y,z\n0,1,2,3", "needs its unit"},
+        {"Zeit,Ost,Nord,Hoch\n0,1,2,3", "names no column 'time'"},
+        {"# Zeit;Ost;Nord;Hoch\n0;1;2;3", "names no column 'time'"},
+        {"time,x,y,z,yaw\n0,1,2,3,4", "'yaw' is not understood"},
+        {"time,x,y,z,qx,qy,qz\n0,1,2,3,0,0,0", "names no column 'qw'"},
+        {"time,x,y,z,px\n0,1,2,3,4", "'px' stands for the same"},
+        {"time,x (px),y,z\n0,1,2,3", "is in 'px'"},
+        {"time,x,y,z\nframes,m,m,m\n0,1,2,3", "is in 'frames'"},
+        {"time,x,y,z\n0,1,2,3,0,90,0", "line 2 has 7 columns, not 4"},
+        {"0,1,2,3,4,5,6\n1,0,0,0,0,0,0", "in that order"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        PoseTable poses = {0};
+        Error error = {0};
+        cr_expect(!poses_read(cases[i][0], &poses, &error) && strstr(error_message(&error), cases[i][1]),
+                  "%s: %s", cases[i][0], error_message(&error));
+        ARRAY_FREE(poses.keys);
+        error_clear(&error);
+    }
+}
+
 Test(asset_table, three_decimals_after_a_comma_are_no_thousands_by_themselves) {
     NumberGrid grid;
-    cr_assert(table_read_grid("1,250;2,500\n3;4,000\n", &grid, &(Error){0}));
+    cr_assert(heights_read("1,250;2,500\n3;4,000\n", &grid, &(Error){0}));
     cr_assert_eq(grid.values.items[0], 1.25F);
     ARRAY_FREE(grid.values);
 }
@@ -74,6 +174,10 @@ Test(asset_weights, each_form_gives_the_same_weights) {
         "1 0\n2 0.25\n3 1\n4 0.5\n",
         "Vertex;Weight\n3;0,5\n0;0\n2;1\n1;0,25\n",
         "weight,note,index\n0,hem,1\n0.25,,2\n1,collar,3\n0.5,x,4\n",
+        "# weight,vertex\n0.5,3\n0,0\n1,2\n0.25,1\n",
+        "weight (%)\n0\n25\n100\n50\n",
+        ",0\n0,0\n1,0.25\n2,1\n3,0.5\n",
+        "\"\",\"x\"\n\"1\",0\n\"2\",0.25\n\"3\",1\n\"4\",0.5\n",
         "id,pin\n1,0.25\n0,0\n2,1\n3,0.5\n",
     };
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
@@ -92,6 +196,7 @@ Test(asset_weights, each_vertex_needs_exactly_one) {
         {"vertex,weight\n0,1\n1,1\n", "it has 2 numbers"},
         {"vertex,weight\n0,1\n1,1\n1,0\n3,1\n", "vertex 1 is listed twice"},
         {"vertex,weight\n0,1\n1,1\n2,0\n4,1\n", "vertex 4 is"},
+        {"vertex\n0\n1\n2\n3\n", "names no column 'weight'"},
         {"vertex,weight\n0,\n1,\n2,\n3,\n", "column 2 is empty"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

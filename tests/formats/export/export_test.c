@@ -197,6 +197,13 @@ Test(export_formats, a_cache_never_replaces_a_users_mesh) {
     cr_assert_eq(access(recording_path(recording, "cape.rest.obj"), F_OK), 0);
 }
 
+Test(export_formats, usd_keeps_the_names_of_any_script) {
+    RecordingPlan plan = recording_plan();
+    plan.first_name = "旗_Ящик";
+    record(plan);
+    cr_assert(strstr(exported("out.usda", NULL), "def Xform \"旗_Ящик\"\n"));
+}
+
 Test(export_formats, usd_has_its_settings_and_keeps_names_as_text) {
     RecordingPlan plan = recording_plan();
     plan.first_name = "1/\"x\"\\";

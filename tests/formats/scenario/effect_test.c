@@ -204,7 +204,7 @@ Test(scenario_effect, cloth_from_files) {
     const char *yaml = "cloth: [{name: c, mesh: {file: open.obj}, pins: [{vertices: [0]}]}]";
     expect_effects(yaml, "cloth.c.", "mesh.weld=0.01 mesh.scale=2 guide=rising.pc2");
     expect_effects("cloth: [{name: c, mesh: {file: open.obj}, pins: [{vertices: [0]}], guide: rising.pc2}]",
-                   "cloth.c.guide.", "fps=5");
+                   "cloth.c.guide.", "fps=5 first_frame=0.5");
 }
 
 Test(scenario_effect, cloth_and_bodies) {

@@ -91,6 +91,8 @@ Test(scenario_message, wrong_bodies) {
         {TOP "static: [{name: a/b, plane: {}}]", "may not hold"},
         {BALL "    ignore: ghosts", "no body is on the layer 'ghosts'"},
         {BALL "    inertia: [1, 0, 1]", "must be above 0"},
+        {BALL "    inertia: [1, 0.1, 0.1]", "no body can have the inertia"},
+        {BALL "    inertia: [[2, 1.9, 0], [1.9, 2, 0], [0, 0, 1]]", "no body can have the inertia"},
         {BALL "materials: [{name: default, density: 0}]", "'ball' has no mass"},
         {TOP "dynamic: [{name: p, plane: {}}]", "'p' cannot be dynamic"},
         {TOP "dynamic: [{name: c, convex: {points: [[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 1, 0]]}}]",
@@ -165,7 +167,6 @@ Test(scenario_message, wrong_actions_and_expectations) {
 }
 
 Test(scenario_message, what_is_valid_but_can_hardly_be_meant_gives_a_warning) {
-    command_write("frame.csv", "0,1,2,3\n5,5,5,5\n");
     static const Saying sayings[] = {
         {BALL "    repeat: {count: [2, 1, 1]}", "5:13: warning: with no 'spacing'"},
         {BALL "    asleep: true\nsolver: {sleep: false}", "starts awake"},
@@ -179,7 +180,6 @@ Test(scenario_message, what_is_valid_but_can_hardly_be_meant_gives_a_warning) {
          "goes to the origin"},
         {TOP "kits: [{name: k}]", "has no instances"},
         {JOINT "[{bodies: [a, b], revolute: {drive: {position: 30}}}]", "without 'stiffness'"},
-        {TOP "static: [{heightfield: {file: frame.csv, size: [1, 1]}}]", "if it is a header"},
         {TOP
          "static: [{mesh: {vertices: [[0, 0, 0], [1, 0, 0], [0, 1, 0]], triangles: [[0, 1, 2], [0, 1, 1]]}}]",
          "dropped 1 degenerate triangle"},
