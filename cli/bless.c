@@ -1,6 +1,26 @@
 // topple bless: writes the goldens that are missing or differ.
+#include "cli/batch/goldens.h"
 #include "cli/reports/listing.h"
 #include "formats/file.h"
+
+// One that does also holds all that a check can compare.
+static bool knows_its_scenario(const Suite *suite, const Case *item, Error *error) {
+    Arena arena = {0};
+    bool knows = goldens_owner(&arena, suite->sources.here, item->golden, error) != NULL;
+    arena_free(&arena);
+    return knows;
+}
+
+static bool may_replace(const Suite *suite, const Case *item, Error *error) {
+    Arena arena = {0};
+    const char *owner = case_other_owner(suite, item, &arena, error);
+    if (owner)
+        error_set(error, ERROR_INPUT,
+                  "%s is the golden of %s; rename one of them, give another --golden, or delete it",
+                  item->golden, owner);
+    arena_free(&arena);
+    return error->kind == ERROR_NONE;
+}
 
 // Why the golden must be written, or NULL when it need not be or the error is set.
 static const char *find_reason(const Suite *suite, Case *item, const char *dump, Error *error) {
@@ -14,7 +34,7 @@ static const char *find_reason(const Suite *suite, Case *item, const char *dump,
             reason = "the old one could not be read";
         }
     } else if (!comparison.same) {
-        text_add(&item->details, comparison.report);
+        text_add(&item->gist, comparison.gist);
         reason = "changed";
     } else if (suite->options->tolerance.metres < 0) {
         // Otherwise a later failure would be blamed on these harmless changes.
@@ -22,6 +42,8 @@ static const char *find_reason(const Suite *suite, Case *item, const char *dump,
             reason = "the same motion, from a changed scenario";
         else if (comparison.files[0].physics_revision != comparison.files[1].physics_revision)
             reason = "the same motion, from another physics revision";
+        else if (!knows_its_scenario(suite, item, error))
+            reason = "the same motion, but the old one did not name this scenario";
     }
     comparison_free(&comparison);
     return reason;
@@ -33,7 +55,7 @@ static void judge(const Suite *suite, Case *item, const char *dump) {
         return;
     }
     Error error = {0};
-    const char *reason = find_reason(suite, item, dump, &error);
+    const char *reason = may_replace(suite, item, &error) ? find_reason(suite, item, dump, &error) : NULL;
     if (error.kind != ERROR_NONE || (reason && !file_copy(dump, item->golden, &error)))
         case_fail(item, "its golden could not be written", &error);
     else
@@ -45,8 +67,8 @@ static Status bless(const void *options, Operands operands) {
     Error error = {0};
     Status status;
     if (suite_plan(&suite, options, operands, &error)) {
-        status = suite_run(&suite, (SuiteHandlers){judge, listing_print_case});
-        listing_print_end(&suite, "unchanged");
+        status = suite_run(&suite, (SuiteHandlers){judge, listing_print_case, STATUS_OK});
+        status = status_worse(status, listing_print_end(&suite, "unchanged"));
     } else {
         status = print_failure(&error);
     }
@@ -54,7 +76,12 @@ static Status bless(const void *options, Operands operands) {
     return status;
 }
 
-static const Flag FLAGS[] = {SUITE_FLAGS, {0}};
+static const Flag FLAGS[] = {
+    {"prune", FLAG_SWITCH, offsetof(SuiteOptions, prune),
+     .help = "also remove the goldens that have no scenario"},
+    SUITE_FLAGS,
+    {0},
+};
 
 const Command BLESS_COMMAND = {
     .name = "bless",

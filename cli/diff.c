@@ -2,6 +2,7 @@
 
 #include "cli/batch/tolerance.h"
 #include "formats/file.h"
+#include "formats/trajectory/reader.h"
 #include "formats/viewer/viewer.h"
 
 typedef struct DiffOptions {
@@ -33,7 +34,9 @@ static Status write_page(const char *path, Operands operands, CompareOptions nea
     options.nearness = nearness;
     Text warnings = {0};
     Error error = {0};
-    bool written = viewer_write(options, NULL, &warnings, &error);
+    bool written = trajectory_spare(options.ghost, path, &error) &&
+                   trajectory_spare(options.source, path, &error) &&
+                   viewer_write(options, NULL, &warnings, &error);
     print_warnings(&warnings);
     text_free(&warnings);
     if (written) printf("  %s plays both.\n", path);

@@ -40,7 +40,11 @@ static Status print_table(const DumpOptions *options, const char *path, StepRang
     const char *name = ROW_TABLE_NAMES[options->table];
     Error error = {0};
     const TrajectorySummary *summary = trajectory_reader_summary(reader, &error);
+    if (!summary && range.first == STEP_LAST) return print_failure(&error);
     error_clear(&error);
+    step_range_settle(&range, !summary                           ? 0
+                              : rows_need_frames(options->table) ? summary->last_frame_step
+                                                                 : summary->last_step);
     if (summary && range.first > summary->last_step)
         return print_error(STATUS_BAD_INPUT, "--steps %s: %s ends at step %u", options->steps, path,
                            summary->last_step);

@@ -6,6 +6,7 @@
 #include "formats/asset/number.h"
 #include "formats/file.h"
 #include "formats/picture/picture.h"
+#include "formats/trajectory/reader.h"
 
 // Further out, a float's square overflows.
 #define FURTHEST_PLACE 1e12
@@ -113,8 +114,9 @@ static Status run_render(const void *given, Operands operands) {
     Canvas canvas = {0};
     Error error = {0};
     uint32_t count = 0;
-    bool written = parse_options(flags, &options, &error) && picture_draw(options, &canvas, &count, &error) &&
-                   canvas_save(&canvas, flags->output, &error);
+    bool written =
+        parse_options(flags, &options, &error) && trajectory_spare(options.source, flags->output, &error) &&
+        picture_draw(options, &canvas, &count, &error) && canvas_save(&canvas, flags->output, &error);
     free(canvas.pixels);
     if (!written) return print_failure(&error);
     if (flags->quiet) return STATUS_OK;

@@ -4,10 +4,10 @@
 
 #include "cli/batch/checkpoint.h"
 #include "cli/batch/jobs.h"
-#include "cli/batch/paths.h"
-#include "cli/batch/sources.h"
+#include "cli/batch/outputs.h"
 #include "cli/reports/summary.h"
-#include "formats/file.h"
+#include "formats/export/receipt.h"
+#include "formats/path.h"
 
 // --steps was not given.
 #define SCENARIO_STEPS UINT32_MAX
@@ -30,6 +30,7 @@ typedef struct Runs {
     Outcome *outcomes;
     const char *manifest_path;
     Text manifest;
+    Receipt receipt; // of a manifest that was not asked for
     size_t fragments;
     Status status;
     Arena arena;
@@ -41,6 +42,32 @@ static const Source *source_of(const Runs *runs, size_t index) {
 
 static size_t combination_of(const Runs *runs, size_t index) {
     return batch_item(&runs->batch, index) % runs->sweep.size;
+}
+
+// Those of --set, and then of the sweep. False when memory runs out.
+static bool list_overrides(const Runs *runs, size_t combination, TextArray *overrides) {
+    const TextArray *given = &runs->options->batch.overrides;
+    if (!ARRAY_RESIZE(*overrides, given->count + runs->sweep.key_count)) return false;
+    for (size_t i = 0; i < given->count; i++) overrides->items[i] = given->items[i];
+    for (size_t i = 0; i < runs->sweep.key_count; i++) {
+        const SweptKey *key = &runs->sweep.keys[i];
+        overrides->items[given->count + i] = key->overrides[sweep_choice(key, combination)];
+    }
+    return true;
+}
+
+// For a file that the user has named. The runs of other shards count too.
+static bool spare_inputs(const Runs *runs, const char *flag, const char *path, OutputKind kind, Error *error) {
+    if (!output_check_name(flag, path, kind, error)) return false;
+    if (!output_holds_other(path, kind)) return true;
+    TextArray overrides = {0};
+    bool spared = true;
+    for (size_t i = 0; spared && i < runs->sources.files.count * runs->sweep.size; i++)
+        spared = (list_overrides(runs, i % runs->sweep.size, &overrides) || error_no_memory(error)) &&
+                 output_spare_inputs(flag, path, &runs->sources.files.items[i / runs->sweep.size], &overrides,
+                                     error);
+    ARRAY_FREE(overrides);
+    return spared;
 }
 
 static bool output_is_folder(const Runs *runs) {
@@ -78,12 +105,19 @@ static bool check_names_differ(const Sources *sources, Error *error) {
 static bool name_outputs(Runs *runs, Error *error) {
     const char *output = runs->options->output;
     if (runs->options->no_output) return true;
-    if (!output_is_folder(runs) && !path_spares_scenarios("-o", output, error)) return false;
+    if (!output_is_folder(runs) && !spare_inputs(runs, "-o", output, OUTPUT_DUMP, error)) return false;
     if (!check_names_differ(&runs->sources, error)) return false;
     if (output && output_is_folder(runs) && !file_make_folders(output, error)) return false;
     for (size_t i = 0; i < runs->batch.size; i++) {
         runs->outputs[i] = name_output(runs, i);
         if (!runs->outputs[i]) return error_no_memory(error);
+        if (runs->options->manifest && strcmp(runs->options->manifest, runs->outputs[i]) == 0)
+            return error_set(error, ERROR_INPUT, "-o and --manifest both name %s", runs->outputs[i]);
+        if (output_is_folder(runs) && output_holds_other(runs->outputs[i], OUTPUT_DUMP))
+            return error_set(
+                error, ERROR_INPUT,
+                "%s is no topple dump, so it is not replaced; move or delete it, or give another -o",
+                runs->outputs[i]);
     }
     return true;
 }
@@ -97,7 +131,16 @@ static bool name_manifest(Runs *runs, Error *error) {
                            ? "manifest.csv"
                            : path_format(&runs->arena, "manifest-%u-of-%u.csv", shard.index + 1, shard.count);
     runs->manifest_path = name ? path_join(&runs->arena, options->output, name) : NULL;
-    return runs->manifest_path || error_no_memory(error);
+    if (!runs->manifest_path) return error_no_memory(error);
+    return receipt_open(&runs->receipt, runs->manifest_path, error) &&
+           receipt_allows(&runs->receipt, runs->manifest_path,
+                          "move or delete it, or name a file with --manifest", error);
+}
+
+static bool save_manifest(Runs *runs, Error *error) {
+    if (runs->options->manifest) return file_save_text(runs->manifest_path, &runs->manifest, error);
+    return receipt_save_text(&runs->receipt, runs->manifest_path, &runs->manifest, error) &&
+           receipt_close(&runs->receipt, NULL, error);
 }
 
 static bool plan(Runs *runs, Operands operands, Error *error) {
@@ -105,8 +148,7 @@ static bool plan(Runs *runs, Operands operands, Error *error) {
     if (options->no_output && (options->checkpoint_every || options->resume))
         return error_set(error, ERROR_INPUT,
                          "checkpoints are kept beside the dump, so --no-output rules them out");
-    if (!path_spares_scenarios("--manifest", options->manifest, error) ||
-        !sources_find(&runs->sources, operands, error) || !sweep_parse(&runs->sweep, &options->sweeps, error))
+    if (!sources_find(&runs->sources, operands, error) || !sweep_parse(&runs->sweep, &options->sweeps, error))
         return false;
     if (runs->sources.files.count > MAX_RUNS / runs->sweep.size)
         return error_set(error, ERROR_INPUT, "that makes more than %d runs", MAX_RUNS);
@@ -115,27 +157,23 @@ static bool plan(Runs *runs, Operands operands, Error *error) {
     runs->outputs = arena_allocate(&runs->arena, runs->batch.size, sizeof *runs->outputs);
     runs->outcomes = arena_allocate(&runs->arena, runs->batch.size, sizeof *runs->outcomes);
     if (!runs->outputs || !runs->outcomes) return error_no_memory(error);
-    return name_outputs(runs, error) && name_manifest(runs, error);
+    return spare_inputs(runs, "--manifest", options->manifest, OUTPUT_MANIFEST, error) &&
+           name_outputs(runs, error) && name_manifest(runs, error);
 }
 
 static void work(void *context, size_t index, Progress *progress) {
     const Runs *runs = context;
     const RunOptions *options = runs->options;
     const Source *source = source_of(runs, index);
-    const TextArray *given = &options->batch.overrides;
-    size_t count = given->count + runs->sweep.key_count;
-    const char **overrides = memory_allocate(count, sizeof *overrides);
-    if (!overrides) {
+    TextArray overrides = {0};
+    if (!list_overrides(runs, combination_of(runs, index), &overrides)) {
         outcome_fail(&runs->outcomes[index], source->path, &(Error){.kind = ERROR_RUN});
         return;
     }
-    for (size_t i = 0; i < given->count; i++) overrides[i] = given->items[i];
-    for (size_t i = 0; i < runs->sweep.key_count; i++) {
-        const SweptKey *key = &runs->sweep.keys[i];
-        overrides[given->count + i] = key->overrides[sweep_choice(key, combination_of(runs, index))];
-    }
     Simulation simulation = {.path = source->path,
-                             .loading = {overrides, count, source->in_folder, 0},
+                             .loading = {.overrides = overrides.items,
+                                         .override_count = overrides.count,
+                                         .allow_fragment = source->in_folder},
                              .steps = options->steps == SCENARIO_STEPS ? NULL : &options->steps,
                              .isa = runs->batch.isa,
                              .threads = runs->batch.threads,
@@ -145,7 +183,7 @@ static void work(void *context, size_t index, Progress *progress) {
                              .resume = options->resume,
                              .in_batch = runs->batch.size > 1};
     simulate(&simulation, progress, &runs->outcomes[index]);
-    free(overrides);
+    ARRAY_FREE(overrides);
 }
 
 static Status print_result(const RunOptions *options, const RunSummary *summary) {
@@ -216,8 +254,7 @@ static Status execute(Runs *runs) {
     if (runs->manifest_path) summary_add_manifest_head(&runs->manifest, &runs->sweep);
     size_t done = jobs_run(&runs->batch, (Jobs){runs, work, report}), planned = runs->batch.size;
     Error error = {0};
-    if (runs->manifest_path && !file_save_text(runs->manifest_path, &runs->manifest, &error))
-        return print_failure(&error);
+    if (runs->manifest_path && !save_manifest(runs, &error)) return print_failure(&error);
     if (done < planned)
         return print_error(STATUS_FAILED, "%zu of %zu runs were not started", planned - done, planned);
     if (!delete_checkpoints(runs)) return print_no_memory();
@@ -233,6 +270,7 @@ static Status run(const void *options, Operands operands) {
     Error error = {0};
     Status status = plan(&runs, operands, &error) ? execute(&runs) : print_failure(&error);
     text_free(&runs.manifest);
+    receipt_free(&runs.receipt);
     sweep_free(&runs.sweep);
     sources_free(&runs.sources);
     arena_free(&runs.arena);

@@ -19,8 +19,9 @@ static Status print_schema(Operands operands) {
 }
 
 static Status validate_source(const ValidateOptions *options, const Source *source, bool one_of_several) {
-    ScenarioOptions loading = {options->overrides.items, options->overrides.count,
-                               options->fragment || source->in_folder, 0};
+    ScenarioOptions loading = {.overrides = options->overrides.items,
+                               .override_count = options->overrides.count,
+                               .allow_fragment = options->fragment || source->in_folder};
     Scenario scenario = {0};
     char *yaml = NULL;
     ErrorKind loaded = options->print ? scenario_resolve(&scenario, source->path, loading, &yaml)

@@ -6,6 +6,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 enum { FILE_MODE = 0666, FOLDER_MODE = 0777, PERMISSION_BITS = 0777, BLOCK_BYTES = 1 << 16 };
 // Threads of one process may write in one folder, and a killed process may have had this one's number.
@@ -105,7 +106,9 @@ static bool open_stream(OutputFile *file, const char *work_path, Error *error) {
 bool file_create_lasting(OutputFile *file, const char *path, const char *work_path, Error *error) {
     struct stat status, link;
     bool exists = stat(path, &status) == 0;
-    *file = (OutputFile){.direct = exists && !S_ISREG(status.st_mode), .lasting = work_path != NULL};
+    *file = (OutputFile){.direct = exists && !S_ISREG(status.st_mode),
+                         .lasting = work_path != NULL,
+                         .durable = work_path != NULL};
     bool linked = exists && !file->direct && lstat(path, &link) == 0 && S_ISLNK(link.st_mode);
     file->path = linked ? realpath(path, NULL) : strdup(path);
     if (!file->path) return cannot(error, "write", path);
@@ -179,14 +182,25 @@ static bool give_temporary_name(OutputFile *file) {
     return file->temporary || claim_name(file, source) == 0;
 }
 
+// A folder that may not be read cannot be opened for this, and some file systems have nothing to wait for.
+static bool sync_folder(const char *path, Error *error) {
+    char *folder = folder_of(path);
+    if (!folder) return error_no_memory(error);
+    int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    bool synced = (descriptor >= 0 && fsync(descriptor) == 0) || errno == EINVAL || errno == EACCES ||
+                  cannot(error, "write", folder);
+    if (descriptor >= 0) close(descriptor);
+    free(folder);
+    return synced;
+}
+
 static bool close_and_rename(OutputFile *file, const char *path, Error *error) {
     struct stat old;
     if (fflush(file->stream) != 0 || ferror(file->stream)) return cannot(error, "write", path);
-    // A power cut can lose what was safe only when a file is replaced, so only then is the wait worth it.
-    if (!file->direct && stat(path, &old) == 0) {
-        (void)fchmod(fileno(file->stream), old.st_mode & PERMISSION_BITS);
-        if (!file_sync(file, error)) return false;
-    }
+    bool replaces = !file->direct && stat(path, &old) == 0;
+    if (replaces) (void)fchmod(fileno(file->stream), old.st_mode & PERMISSION_BITS);
+    // Otherwise a power cut can lose nothing that was safe, and the wait is not worth it.
+    if ((replaces || file->durable) && !file_sync(file, error)) return false;
     if (!file->direct && !give_temporary_name(file)) return cannot(error, "write", path);
     int closed = fclose(file->stream);
     file->stream = NULL;
@@ -194,7 +208,7 @@ static bool close_and_rename(OutputFile *file, const char *path, Error *error) {
         return cannot(error, "write", path);
     free(file->temporary);
     file->temporary = NULL;
-    return true;
+    return file->direct || !file->durable || sync_folder(path, error);
 }
 
 bool file_commit_as(OutputFile *file, const char *path, Error *error) {
@@ -258,4 +272,36 @@ bool file_copy(const char *from, const char *to, Error *error) {
     bool copied = file_create(&file, to, error) && file_append(&file, from, error) && file_commit(&file, error);
     file_discard(&file);
     return copied;
+}
+
+bool file_remove(const char *path, Error *error) {
+    return unlink(path) == 0 || errno == ENOENT || cannot(error, "remove", path);
+}
+
+FileDigest file_digest_bytes(const void *bytes, size_t size) {
+    return (FileDigest){size, (uint32_t)crc32_z(0, bytes, size)};
+}
+
+static bool digest_descriptor(int descriptor, const char *path, FileDigest *digest, Error *error) {
+    unsigned char block[BLOCK_BYTES];
+    *digest = (FileDigest){0};
+    for (ssize_t count; (count = pread(descriptor, block, sizeof block, (off_t)digest->size)) != 0;) {
+        if (count < 0) return cannot(error, "read", path);
+        *digest = (FileDigest){digest->size + (size_t)count,
+                               (uint32_t)crc32_z(digest->checksum, block, (size_t)count)};
+    }
+    return true;
+}
+
+bool file_digest(const char *path, FileDigest *digest, Error *error) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0) return cannot(error, "read", path);
+    bool read = digest_descriptor(descriptor, path, digest, error);
+    close(descriptor);
+    return read;
+}
+
+bool file_digest_so_far(OutputFile *file, FileDigest *digest, Error *error) {
+    return (fflush(file->stream) == 0 || cannot(error, "write", file->path)) &&
+           digest_descriptor(fileno(file->stream), file->path, digest, error);
 }

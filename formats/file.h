@@ -13,6 +13,7 @@ typedef struct OutputFile {
     char *path;      // where it will be
     char *temporary; // where it is now; NULL while it has no name
     bool direct, lasting;
+    bool durable;  // committing waits until it and its name are on the disk; a lasting file starts so
     uint64_t size; // of what file_write has been given
 } OutputFile;
 
@@ -63,6 +64,20 @@ void text_stream_free(TextStream *stream);
 bool file_save(const char *path, const void *bytes, size_t size, Error *error);
 bool file_save_text(const char *path, const Text *text, Error *error);
 bool file_copy(const char *from, const char *to, Error *error);
+
+// It need not be there.
+bool file_remove(const char *path, Error *error);
+
+// Tells one content from another.
+typedef struct FileDigest {
+    uint64_t size;
+    uint32_t checksum; // CRC-32
+} FileDigest;
+
+FileDigest file_digest_bytes(const void *bytes, size_t size);
+bool file_digest(const char *path, FileDigest *digest, Error *error);
+// Of what file_write has been given.
+bool file_digest_so_far(OutputFile *file, FileDigest *digest, Error *error);
 
 // Makes a folder and all that lead to it.
 bool file_make_folders(const char *folder, Error *error);

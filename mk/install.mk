@@ -26,7 +26,7 @@ install: $(BUILD)/topple $(BUILD)/completion.bash $(BUILD)/completion.zsh $(BUIL
 	$(INSTALL) -D -m 644 $(BUILD)/completion.bash "$(BASH_COMPLETION)"
 	$(INSTALL) -D -m 644 $(BUILD)/completion.zsh "$(ZSH_COMPLETION)"
 	$(INSTALL) -D -m 644 -t "$(SHARE)/topple" $(BUILD)/topple.schema.json packaging/topple.sbatch
-	$(INSTALL) -D -m 644 -t "$(SHARE)/doc/topple" $(wildcard README.md LICENSE*)
+	$(INSTALL) -D -m 644 -t "$(SHARE)/doc/topple" $(wildcard README.md CHANGELOG.md LICENSE*)
 	@$(foreach page,$(MAN_PAGES),$(INSTALL) -D -m 644 $(page) "$(call man_page_path,$(page))" &&) true
 	@find $(SHARED_FOLDERS) -type f | while read -r file; do \
 	    $(INSTALL) -D -m 644 "$$file" "$(SHARE)/topple/$$file" || exit; done

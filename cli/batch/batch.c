@@ -7,7 +7,7 @@
 const char *const BATCH_ISA_CHOICES[] = {"auto", "avx2", "neon", "portable", NULL};
 
 static bool read_slurm_shard(Shard *shard, Error *error) {
-    uint32_t task, first, last, stride;
+    uint32_t task, first, last;
     if (!machine_read_variable("SLURM_ARRAY_TASK_ID", &task) ||
         !machine_read_variable("SLURM_ARRAY_TASK_MIN", &first) ||
         !machine_read_variable("SLURM_ARRAY_TASK_MAX", &last) ||
@@ -15,9 +15,11 @@ static bool read_slurm_shard(Shard *shard, Error *error) {
         return error_set(error, ERROR_INPUT,
                          "--shard auto works only in a Slurm job array, which sets SLURM_ARRAY_TASK_ID, _MIN, "
                          "_MAX and _COUNT; elsewhere give --shard I/N");
-    if (!machine_read_variable("SLURM_ARRAY_TASK_STEP", &stride) || !stride) stride = 1;
-    // From an uneven list such as 1,5,6 no task can tell its place, and some of the work would be left out.
-    if (task < first || task > last || (task - first) % stride || (last - first) / stride + 1 != shard->count)
+    // Slurm tells the stride of 0-4:2, but not that of 0,2,4. From an uneven list such as 1,5,6 no task can
+    // tell its place, and at least one is refused here.
+    uint32_t stride = shard->count > 1 && last > first ? (last - first) / (shard->count - 1) : 1;
+    if (!stride || task < first || task > last || (task - first) % stride ||
+        last - first != stride * (shard->count - 1))
         return error_set(error, ERROR_INPUT,
                          "--shard auto needs evenly spaced tasks, as from --array=0-7, but this is task %u of "
                          "%u between %u and %u",

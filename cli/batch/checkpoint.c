@@ -1,8 +1,11 @@
 #include "cli/batch/checkpoint.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -24,6 +27,31 @@ typedef struct Saving {
     uLong checksum;
     Error *error;
 } Saving;
+
+int checkpoint_lock(const char *lock_path, const char *dump_path, Error *error) {
+    for (;;) {
+        int lock = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, DEFFILEMODE);
+        if (lock < 0) {
+            error_set(error, ERROR_RUN, "cannot write %s: %s", lock_path, strerror(errno));
+            return -1;
+        }
+        // Some clusters' file systems have no locks, and are still the only place for a dump.
+        bool taken = flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+        // A run that ended meanwhile has removed this file, and a third could lock a new one.
+        struct stat about;
+        if (!taken && (fstat(lock, &about) != 0 || about.st_nlink > 0)) return lock;
+        close(lock);
+        if (!taken) continue;
+        error_set(error, ERROR_INPUT, "another run is writing %s; wait for it, or give this one another -o",
+                  dump_path);
+        return -1;
+    }
+}
+
+void checkpoint_unlock(const char *lock_path, int lock) {
+    unlink(lock_path);
+    close(lock);
+}
 
 // Of what is left of the stream, which it closes.
 static bool checksum_rest(FILE *stream, uLong *checksum, uint64_t *size) {
@@ -84,6 +112,7 @@ bool checkpoint_save(const Checkpoint *checkpoint, Error *error) {
     Snapshot snapshot = {.transfer = save_bytes, .context = &saving};
     if (!make_header(&header, checkpoint, error) || !file_create(&saving.file, checkpoint->path, error))
         return false;
+    saving.file.durable = true;
     if (SNAPSHOT_VALUE(&snapshot, header) && transfer_states(checkpoint, &snapshot, error) &&
         save_checksum(&saving))
         return file_commit(&saving.file, error);

@@ -21,7 +21,12 @@ typedef struct Checkpoint {
     TrajectoryWriter *writer;
 } Checkpoint;
 
-// The checkpoint before stays in place until this one is whole.
+// Makes this the only run that may keep checkpoints for a dump, by a file that goes when it is unlocked. Gives
+// a descriptor, or -1 with the error set.
+int checkpoint_lock(const char *lock_path, const char *dump_path, Error *error);
+void checkpoint_unlock(const char *lock_path, int lock);
+
+// The checkpoint before stays in place until this one is on the disk.
 bool checkpoint_save(const Checkpoint *checkpoint, Error *error);
 // Needs only the paths and input_hash, and fills in a finished run's result. ERROR_INPUT if the file is
 // damaged, or is of another scenario or program. It is not `usable` if its dump has been replaced or removed.

@@ -5,16 +5,20 @@
 
 #include "cli/batch/checkpoint.h"
 #include "cli/batch/explain.h"
-#include "cli/batch/paths.h"
+#include "cli/batch/outputs.h"
 #include "cli/console/diagnostics.h"
 #include "cli/console/interrupt.h"
 #include "formats/file.h"
+#include "formats/path.h"
+#include "formats/trajectory/reader.h"
 #include "sim/base/hash.h"
 
 // All that one run holds while it goes.
 typedef struct Run {
     const Simulation *simulation;
     const Scene *scene;
+    Scene observed; // the same, but that for a golden the world reports more than the dump records
+    Provenance provenance;
     Outcome *outcome;
     Progress *progress;
     double share_shown, shown_at;
@@ -25,7 +29,8 @@ typedef struct Run {
     TrajectoryWriter *writer;
     Checkpoint checkpoint; // its path is NULL for a run without any
     bool resuming;
-    const char *partial_path;
+    const char *partial_path, *lock_path; // the second is NULL unless it holds the lock
+    int lock;
     Arena arena;
     Error error;
 } Run;
@@ -51,6 +56,16 @@ static bool name_files(Run *run) {
     run->checkpoint.dump_path = output;
     run->checkpoint.path = path_format(&run->arena, "%s" CHECKPOINT_ENDING, output);
     return (run->checkpoint.unfinished_path && run->checkpoint.path) || error_no_memory(&run->error);
+}
+
+static bool take_lock(Run *run) {
+    if (!run->checkpoint.path) return true;
+    const char *output = run->simulation->output, *path = path_format(&run->arena, "%s.lock", output),
+               *folder = path ? path_folder(&run->arena, path) : NULL;
+    if (!folder) return error_no_memory(&run->error);
+    run->lock = file_make_folders(folder, &run->error) ? checkpoint_lock(path, output, &run->error) : -1;
+    if (run->lock >= 0) run->lock_path = path;
+    return run->lock >= 0;
 }
 
 static bool find_checkpoint(Run *run) {
@@ -79,9 +94,9 @@ static bool observe(Run *run) {
     if (report->step == 1)
         explain_overlaps(&run->outcome->messages, run->simulation->path, run->scene, &report->overlaps);
     if (!run->writer) return true;
-    bool recorded = trajectory_records_step(run->scene, report->step);
-    const Frame *frame = recorded ? world_frame(run->world) : NULL;
-    if (recorded && !frame) return error_no_memory(&run->error);
+    bool wanted = run->simulation->owner || trajectory_records_step(run->scene, report->step);
+    const Frame *frame = wanted ? world_frame(run->world) : NULL;
+    if (wanted && !frame) return error_no_memory(&run->error);
     return trajectory_writer_add(run->writer, report, frame, &run->error);
 }
 
@@ -97,8 +112,15 @@ static bool restore(Run *run) {
 
 static bool prepare(Run *run) {
     run->checkpoint.expectations = &run->expectations;
-    return name_files(run) && find_checkpoint(run) &&
+    return name_files(run) && take_lock(run) && find_checkpoint(run) &&
            (expectations_start(&run->expectations, run->scene) || error_no_memory(&run->error));
+}
+
+static Scene scene_to_watch(Scene scene) {
+    scene.record.joints = true;
+    scene.record.events |= scene.joints.count > 0;
+    for (size_t i = 0; i < scene.bodies.count; i++) scene.record.events |= scene.bodies.items[i].trigger;
+    return scene;
 }
 
 static bool start(Run *run) {
@@ -107,11 +129,13 @@ static bool start(Run *run) {
         run->tasks = tasks_create(simulation->threads);
         if (!run->tasks) return error_no_memory(&run->error);
     }
-    run->world = world_create(run->scene, simulation->isa, run->tasks, &run->error);
+    run->observed = simulation->owner ? scene_to_watch(*run->scene) : *run->scene;
+    run->world = world_create(&run->observed, simulation->isa, run->tasks, &run->error);
     if (!run->world) return false;
     if (simulation->output) {
-        TrajectoryWriterOptions options = {run->checkpoint.input_hash, simulation->isa, run->tasks,
-                                           run->checkpoint.unfinished_path, run->resuming};
+        TrajectoryWriterOptions options = {run->checkpoint.input_hash,      simulation->isa, run->tasks,
+                                           run->checkpoint.unfinished_path, run->resuming,   run->provenance,
+                                           simulation->owner != NULL};
         run->writer = trajectory_writer_create(simulation->output, run->scene, options, &run->error);
         if (!run->writer) return false;
     }
@@ -160,7 +184,7 @@ static void finish(Run *run) {
     outcome->bytes = summary.bytes;
     outcome->finished = true;
     // What the interruption left is now part of the whole dump.
-    if (run->resuming) unlink(run->partial_path);
+    if (run->resuming && trajectory_has_magic(run->partial_path)) unlink(run->partial_path);
     if (!run->checkpoint.path) return;
     run->checkpoint.run_hash = summary.run_hash;
     run->checkpoint.dump_bytes = summary.bytes;
@@ -178,7 +202,10 @@ static void finish_early(Run *run, Ending ending) {
                   run->scene->steps);
     outcome_fail(outcome, run->simulation->path, &run->error);
     if (ending != ENDING_WRITING_FAILED && run->writer && run->simulation->keep_partial) {
-        if (trajectory_writer_finish_partial(run->writer, run->partial_path, NULL, &run->error))
+        if (output_holds_other(run->partial_path, OUTPUT_DUMP))
+            text_format(&outcome->messages, "%s is no dump, so the steps so far were not written over it\n",
+                        run->partial_path);
+        else if (trajectory_writer_finish_partial(run->writer, run->partial_path, NULL, &run->error))
             text_format(&outcome->messages, "The steps up to %u are in %s\n", outcome->last_step,
                         run->partial_path);
         else
@@ -230,6 +257,7 @@ static void run_scene(Run *run) {
     if (!prepare(run) || !(run->checkpoint.dump_bytes ? recall(run) : run_steps(run)))
         outcome_fail(run->outcome, run->simulation->path, &run->error);
     trajectory_writer_destroy(run->writer);
+    if (run->lock_path) checkpoint_unlock(run->lock_path, run->lock);
     if (run->world) world_destroy(run->world);
     tasks_destroy(run->tasks);
     expectations_free(&run->expectations);
@@ -239,9 +267,11 @@ static void run_scene(Run *run) {
 static bool load(Scenario *scenario, const Simulation *simulation, Outcome *outcome) {
     ScenarioOptions loading = simulation->loading;
     loading.least_steps = simulation->steps ? *simulation->steps : 0;
+    loading.keep_values = simulation->owner != NULL;
     ErrorKind loaded = scenario_load(scenario, simulation->path, loading);
     outcome->status = diagnostics_describe(&outcome->messages, scenario, loaded, simulation->path);
     outcome->fragment = loaded == ERROR_NONE && scenario->fragment;
+    outcome->has_expectations = scenario->has_expectations;
     if (loaded != ERROR_NONE || scenario->fragment) return false;
 
     Scene *scene = &scenario->scene;
@@ -264,6 +294,8 @@ void simulate(const Simulation *simulation, Progress *progress, Outcome *outcome
     Run run = {.simulation = simulation, .scene = &scenario.scene, .outcome = outcome, .progress = progress};
     if (load(&scenario, simulation, outcome)) {
         run.checkpoint.input_hash = scenario.input_hash;
+        run.provenance = scenario.provenance;
+        run.provenance.scenario = simulation->owner ? simulation->owner : file_base_name(simulation->path);
         run_scene(&run);
     }
     scenario_free(&scenario);

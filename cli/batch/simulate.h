@@ -12,6 +12,7 @@ typedef struct Simulation {
     Isa isa;
     uint32_t threads;
     const char *output; // NULL for no dump
+    const char *owner;  // makes the dump a golden: the way to the scenario from where it will lie
     bool keep_partial;  // of a run that does not reach its end
     uint32_t checkpoint_every;
     bool resume;
@@ -20,9 +21,10 @@ typedef struct Simulation {
 
 // Starts zeroed.
 typedef struct Outcome {
-    Status status; // STATUS_DIFFERENT for a failed expectation
-    bool fragment; // nothing was run
-    bool finished; // it reached its last step, and its dump is in place
+    Status status;         // STATUS_DIFFERENT for a failed expectation
+    bool fragment;         // nothing was run
+    bool has_expectations; // even as a fragment
+    bool finished;         // it reached its last step, and its dump is in place
     bool interrupted;
     uint32_t first_step, last_step; // the first is 0 unless it resumed
     size_t bodies, joints, cloths, particles;

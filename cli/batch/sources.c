@@ -3,10 +3,9 @@
 #include <errno.h>
 #include <fts.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "cli/batch/paths.h"
 #include "formats/file.h"
+#include "formats/path.h"
 #include "sim/base/names.h"
 
 static int compare_entries(const FTSENT **a, const FTSENT **b) {
@@ -43,6 +42,15 @@ bool sources_walk(const char *folder, bool (*wanted)(const char *path), TextArra
     }
     fts_close(walk);
     return ok;
+}
+
+const char *sources_below_suite(const char *path) {
+    const char *below = NULL;
+    for (const char *found = path; (found = strstr(found, SOURCES_SUITE_FOLDER)); found++) {
+        const char *after = found + strlen(SOURCES_SUITE_FOLDER);
+        if (!*after || *after == '/') below = after;
+    }
+    return below;
 }
 
 static int compare_places(const void *a, const void *b, void *texts) {
@@ -99,11 +107,8 @@ static bool drop_repeats(Sources *sources) {
 }
 
 bool sources_find(Sources *sources, Operands operands, Error *error) {
-    char *here = getcwd(NULL, 0);
-    if (!here) return error_set(error, ERROR_RUN, "cannot find the current folder: %s", strerror(errno));
-    sources->here = path_absolute(&sources->arena, "", here);
-    free(here);
-    if (!sources->here) return error_no_memory(error);
+    sources->here = path_here(&sources->arena, error);
+    if (!sources->here) return false;
 
     for (size_t i = 0; i < operands.count; i++) {
         const char *path = operands.items[i];

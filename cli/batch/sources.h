@@ -27,5 +27,10 @@ void sources_free(Sources *sources);
 bool sources_walk(const char *folder, bool (*wanted)(const char *path), TextArray *found, TextArray *folders,
                   Arena *arena, Error *error);
 
+#define SOURCES_SUITE_FOLDER "/scenarios"
+
+// What follows the last folder of that name in an absolute path, or NULL if it has none.
+const char *sources_below_suite(const char *path);
+
 // For each text, the index of the first that equals it; for free(). NULL when memory runs out.
 size_t *sources_first_equal(const TextArray *texts);

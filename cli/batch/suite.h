@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cli/batch/batch.h"
+#include "cli/batch/inclusions.h"
 #include "cli/batch/simulate.h"
 #include "cli/batch/sources.h"
 #include "cli/batch/tolerance.h"
@@ -12,6 +13,7 @@ typedef struct SuiteOptions {
     BatchOptions batch;
     const char *golden;
     Tolerance tolerance;
+    bool prune;
 } SuiteOptions;
 
 // clang-format off
@@ -26,6 +28,8 @@ typedef enum CaseResult {
     CASE_NOT_RUN,
     CASE_PASSED,
     CASE_WRITTEN, // by bless
+    CASE_STALE,   // a golden with no scenario
+    CASE_REMOVED, // the same, pruned
     CASE_SKIPPED, // a fragment
     CASE_FAILED,  // it ran, and the result is not the one wanted
     CASE_ERROR,   // it could not be run or compared
@@ -33,7 +37,8 @@ typedef enum CaseResult {
 } CaseResult;
 
 typedef struct Case {
-    const char *path, *golden;
+    const char *path, *golden; // the same for a golden with no scenario
+    const char *root;          // see GoldenPlace
     bool in_folder;
     const char *rival; // an earlier scenario with the same golden, or NULL
     size_t number;     // among all shards, from 1
@@ -41,7 +46,10 @@ typedef struct Case {
     CaseResult result;
     const char *reason; // a fixed phrase, or NULL
     Outcome outcome;    // its status is the case's
-    Text details;       // lines on how it differs, and what to do
+    Text gist;          // a phrase on how it differs
+    Text cause;         // lines on why, which other cases may share
+    bool acceptable;    // bless would make this run its golden
+    Text details;       // lines on all that, and what to do
     Text evidence;      // the name, without ending, of its files in the report; empty if it has none
     bool has_viewer;
     double seconds;
@@ -54,6 +62,7 @@ typedef struct SuiteHandlers {
     void (*judge)(const Suite *suite, Case *item, const char *dump);
     // For every case, in order.
     void (*report)(const Suite *suite, Case *item);
+    Status stale_status; // of a golden with no scenario
 } SuiteHandlers;
 
 // Starts zeroed.
@@ -62,8 +71,9 @@ struct Suite {
     SuiteHandlers handlers;
     Sources sources;
     Batch batch;
-    Case *cases;       // batch.size of them
-    TextArray orphans; // goldens with no scenario; only the first shard lists them
+    // This shard's scenarios and, in the first shard, then the goldens with none.
+    ARRAY(Case) cases;
+    Inclusions *inclusions;
     size_t counts[CASE_RESULT_COUNT];
     double seconds;
     char *scratch; // the folder of the new dumps
@@ -78,6 +88,10 @@ void suite_free(Suite *suite);
 CompareOptions suite_nearness(const Suite *suite);
 
 bool case_has_golden(const Case *item);
+// Another scenario that its golden was written for, in the arena. NULL if there is none, or with the error set.
+const char *case_other_owner(const Suite *suite, const Case *item, Arena *arena, Error *error);
+// Adds the command that blesses those of the cases which it can, a line for each --golden that they need.
+void cases_add_bless_command(Text *text, const Suite *suite, const Case *const *items, size_t count);
 // Call comparison_free whatever it returns.
 bool case_compare(const Suite *suite, const Case *item, const char *dump, Comparison *comparison, Error *error);
 void case_settle(Case *item, CaseResult result, const char *reason);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "cli/batch/paths.h"
+#include "formats/path.h"
 
 static bool parse_key(SweptKey *key, const char *flag, Arena *arena, Error *error) {
     const char *equals = strchr(flag, '=');

@@ -2,6 +2,7 @@
 
 #include <signal.h>
 #include <stdatomic.h>
+#include <stddef.h>
 
 #include "sim/base/clock.h"
 
@@ -13,7 +14,9 @@ static atomic_llong requested_at;
 
 static void note_signal(int number) {
     long long now = (long long)(clock_seconds() * 1000) + 1, first = 0;
-    if (atomic_compare_exchange_strong(&requested_at, &first, now) || now - first < PATIENCE_MILLISECONDS)
+    // The others are no sign of impatience: SIGXCPU comes again each second.
+    if (atomic_compare_exchange_strong(&requested_at, &first, now) || now - first < PATIENCE_MILLISECONDS ||
+        (number != SIGINT && number != SIGTERM))
         return;
     signal(number, SIG_DFL);
     raise(number);
@@ -23,6 +26,13 @@ void interrupt_watch(void) {
     struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
+    // One that is ignored, as SIGHUP is under nohup, stays so.
+    static const int others[] = {SIGHUP, SIGUSR1, SIGUSR2, SIGXCPU};
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
+        struct sigaction before;
+        if (sigaction(others[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+            sigaction(others[i], &action, NULL);
+    }
 }
 
 bool interrupt_requested(void) { return atomic_load_explicit(&requested_at, memory_order_relaxed) != 0; }

@@ -3,7 +3,7 @@
 #include "formats/file.h"
 
 static void add_fault(Text *xml, Case *item) {
-    const char *element = item->result == CASE_FAILED ? "failure" : "error";
+    const char *element = item->result == CASE_FAILED || item->result == CASE_STALE ? "failure" : "error";
     text_format(xml, "      <%s message=\"", element);
     text_add_xml(xml, item->reason);
     text_add(xml, "\">");
@@ -28,23 +28,25 @@ static void add_case(Text *xml, Case *item) {
     text_add(xml, "    </testcase>\n");
 }
 
-// A fragment is no test, so it is left out rather than shown as one that was skipped.
+// A fragment is no test, so it is left out rather than shown as one that was skipped. But Jenkins fails a file
+// with no test at all, so a shard that has none is itself shown as skipped.
 bool junit_write(const Suite *suite, const char *path, Error *error) {
     const size_t *counts = suite->counts;
+    size_t tests = suite->cases.count - counts[CASE_SKIPPED];
     Text xml = {0};
     text_add(&xml, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
     for (int level = 0; level < 2; level++)
         text_format(&xml, "%s name=\"topple\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" time=\"%.3f\">\n",
-                    level ? "  <testsuite" : "<testsuites", suite->batch.size - counts[CASE_SKIPPED],
-                    counts[CASE_FAILED], counts[CASE_ERROR] + counts[CASE_NOT_RUN], suite->seconds);
-    for (size_t i = 0; i < suite->batch.size; i++)
-        if (suite->cases[i].result != CASE_SKIPPED) add_case(&xml, &suite->cases[i]);
-    if (suite->orphans.count) text_add(&xml, "    <system-out>");
-    for (size_t i = 0; i < suite->orphans.count; i++) {
-        text_add_xml(&xml, suite->orphans.items[i]);
-        text_add(&xml, ": no scenario has this golden\n");
-    }
-    if (suite->orphans.count) text_add(&xml, "</system-out>\n");
+                    level ? "  <testsuite" : "<testsuites", tests ? tests : 1,
+                    counts[CASE_FAILED] + counts[CASE_STALE], counts[CASE_ERROR] + counts[CASE_NOT_RUN],
+                    suite->seconds);
+    for (size_t i = 0; i < suite->cases.count; i++)
+        if (suite->cases.items[i].result != CASE_SKIPPED) add_case(&xml, &suite->cases.items[i]);
+    if (!tests)
+        text_format(&xml,
+                    "    <testcase classname=\"topple\" name=\"shard %u of %u\" time=\"0\">\n"
+                    "      <skipped message=\"it has no scenario\"/>\n    </testcase>\n",
+                    suite->batch.shard.index + 1, suite->batch.shard.count);
     text_add(&xml, "  </testsuite>\n</testsuites>\n");
     bool ok = file_save_text(path, &xml, error);
     text_free(&xml);

@@ -4,8 +4,8 @@
 #include "cli/batch/suite.h"
 
 void listing_print_case(const Suite *suite, Case *item);
-// The goldens with no scenario, and the closing count. `passed` is the word for CASE_PASSED.
-void listing_print_end(const Suite *suite, const char *passed);
+// The causes of the failures, and the closing count. `passed` is the word for CASE_PASSED.
+Status listing_print_end(const Suite *suite, const char *passed);
 
 void listing_print_tap_plan(const Suite *suite);
 void listing_print_tap_case(const Suite *suite, Case *item);

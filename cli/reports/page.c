@@ -1,10 +1,12 @@
 #include "cli/reports/page.h"
 
 #include <ctype.h>
+#include <unistd.h>
 
-#include "cli/batch/paths.h"
+#include "cli/reports/causes.h"
 #include "cli/reports/listing.h"
 #include "formats/file.h"
+#include "formats/path.h"
 #include "formats/viewer/viewer.h"
 
 // Of a scenario's name, in the names of its files. The case's number keeps those apart.
@@ -22,8 +24,21 @@ static const char HEAD[] =
     "table { border-collapse: collapse; width: 100%; }\n"
     "td, th { text-align: left; padding: .25rem .6rem; border-bottom: 1px solid #8884; }\n"
     "td:last-child, th:last-child { text-align: right; }\n"
-    ".ok { color: #2a8a3e; } .FAIL, .ERROR { color: #d33; font-weight: bold; } .skip { color: gray; }\n"
+    ".ok { color: #2a8a3e; } .FAIL, .ERROR, .stale { color: #d33; font-weight: bold; } .skip { color: gray; }\n"
     "</style>\n";
+
+bool page_open_report(Report *report, Error *error) {
+    report->index = path_join(&report->arena, report->folder, "index.html");
+    return (report->index || error_no_memory(error)) && file_make_folders(report->folder, error) &&
+           receipt_open(&report->receipt, report->index, error) &&
+           receipt_allows(&report->receipt, report->index, "move or delete it, or give --report another folder",
+                          error);
+}
+
+void page_free_report(Report *report) {
+    receipt_free(&report->receipt);
+    arena_free(&report->arena);
+}
 
 // Only characters that mean the same in a file's name and in a link.
 static void name_evidence(Case *item) {
@@ -34,14 +49,14 @@ static void name_evidence(Case *item) {
 }
 
 // A run that no page can hold still has its dump, so that is a remark and not a failure.
-static bool keep_viewer(const Suite *suite, Case *item, const char *dump, const char *page, bool comparable,
+static bool keep_viewer(Report *report, const Suite *suite, Case *item, ViewerOptions options, const char *page,
                         Error *error) {
-    ViewerOptions options = viewer_options(dump, page);
     options.title = item->path;
-    options.ghost = comparable ? item->golden : NULL;
     options.nearness = suite_nearness(suite);
     Text warnings = {0};
-    item->has_viewer = viewer_write(options, NULL, &warnings, error);
+    item->has_viewer = viewer_write(options, NULL, &warnings, error) &&
+                       receipt_copy(&report->receipt, options.output, page, error);
+    unlink(options.output);
     text_free(&warnings);
     if (item->has_viewer) text_format(&item->details, "Watch it in %s\n", page);
     if (item->has_viewer || error->kind != ERROR_INPUT) return item->has_viewer;
@@ -50,19 +65,22 @@ static bool keep_viewer(const Suite *suite, Case *item, const char *dump, const 
     return true;
 }
 
-bool page_keep_evidence(const Suite *suite, Case *item, const char *folder, const char *dump, bool comparable,
+bool page_keep_evidence(Report *report, const Suite *suite, Case *item, const char *dump, bool comparable,
                         Error *error) {
     name_evidence(item);
     Arena arena = {0};
-    const char *stem = path_join(&arena, folder, text_string(&item->evidence));
+    const char *stem = path_join(&arena, report->folder, text_string(&item->evidence));
     const char *kept = stem && !item->evidence.failed ? path_format(&arena, "%s.traj", stem) : NULL;
-    bool ok = kept ? file_copy(dump, kept, error) : error_no_memory(error);
+    const char *page = kept ? path_format(&arena, "%s.html", stem) : NULL,
+               *draft = page ? path_format(&arena, "%s.html", dump) : NULL;
+    bool ok = draft ? receipt_copy(&report->receipt, dump, kept, error) : error_no_memory(error);
     if (ok)
         text_format(&item->details, "The new dump is %s\n", kept);
     else
         text_free(&item->evidence);
-    const char *page = ok ? path_format(&arena, "%s.html", stem) : NULL;
-    ok = ok && (page ? keep_viewer(suite, item, kept, page, comparable, error) : error_no_memory(error));
+    ViewerOptions options = viewer_options(kept, draft);
+    options.ghost = comparable ? item->golden : NULL;
+    ok = ok && keep_viewer(report, suite, item, options, page, error);
     arena_free(&arena);
     return ok;
 }
@@ -94,36 +112,39 @@ static void add_row(Text *html, const Case *item) {
     text_format(html, "</td><td>%.2f</td></tr>\n", item->seconds);
 }
 
-static void add_orphans(Text *html, const TextArray *orphans) {
-    if (!orphans->count) return;
-    text_add(html, "<h2>Goldens with no scenario</h2>\n<ul>\n");
-    for (size_t i = 0; i < orphans->count; i++) {
-        text_add(html, "<li>");
-        text_add_xml(html, orphans->items[i]);
-        text_add(html, "</li>\n");
+static void add_shared_causes(Text *html, const Suite *suite) {
+    CauseGroups causes = {0};
+    Text lines = {0};
+    html->failed |= !causes_gather(&causes, suite);
+    for (size_t i = 0; i < causes.groups.count; i++) {
+        CauseGroup group = causes.groups.items[i];
+        if (group.count == 1) continue;
+        lines.count = 0;
+        causes_describe(&lines, suite, group);
+        text_format(html, "<section>\n<h3>%zu failures have one cause</h3>\n<pre>", group.count);
+        text_add_xml(html, text_string(&lines));
+        text_add(html, "</pre>\n</section>\n");
     }
-    text_add(html, "</ul>\n");
+    html->failed |= lines.failed;
+    text_free(&lines);
+    causes_free(&causes);
 }
 
-bool page_write_index(const Suite *suite, const char *folder, Error *error) {
+bool page_write_index(Report *report, const Suite *suite, Error *error) {
     Text html = {0};
     text_add(&html, HEAD);
     text_format(&html, "<h1>%s</h1>\n", listing_tally(suite, "passed").text);
     Shard shard = suite->batch.shard;
     if (shard.count > 1) text_format(&html, "<p>Shard %u of %u</p>\n", shard.index + 1, shard.count);
-    for (size_t i = 0; i < suite->batch.size; i++)
-        if (suite->cases[i].outcome.status != STATUS_OK) add_failure(&html, &suite->cases[i]);
+    add_shared_causes(&html, suite);
+    for (size_t i = 0; i < suite->cases.count; i++)
+        if (suite->cases.items[i].outcome.status != STATUS_OK) add_failure(&html, &suite->cases.items[i]);
     text_add(&html, "<h2>Scenarios</h2>\n<table>\n"
                     "<tr><th>Result</th><th>Scenario</th><th>Reason</th><th>Seconds</th></tr>\n");
-    for (size_t i = 0; i < suite->batch.size; i++) add_row(&html, &suite->cases[i]);
-    text_add(&html, "</table>\n");
-    add_orphans(&html, &suite->orphans);
-    text_add(&html, "</html>\n");
-
-    Arena arena = {0};
-    const char *path = path_join(&arena, folder, "index.html");
-    bool ok = path ? file_save_text(path, &html, error) : error_no_memory(error);
-    arena_free(&arena);
+    for (size_t i = 0; i < suite->cases.count; i++) add_row(&html, &suite->cases.items[i]);
+    text_add(&html, "</table>\n</html>\n");
+    bool ok = receipt_save_text(&report->receipt, report->index, &html, error) &&
+              receipt_close(&report->receipt, NULL, error);
     text_free(&html);
     return ok;
 }

@@ -1,6 +1,7 @@
 #include "formats/export/export.h"
 
 #include "formats/file.h"
+#include "formats/trajectory/reader.h"
 #include "formats/viewer/viewer.h"
 
 typedef struct ExportFormat {
@@ -42,6 +43,7 @@ static bool plan_frames(ExportJob *job, Error *error) {
     StepRange *steps = &options->steps;
     const Scene *scene = &job->header->scene;
     const TrajectorySummary *summary = resampler_summary(job->resampler);
+    step_range_settle(steps, summary->last_frame_step);
     if (steps->first > summary->last_frame_step)
         return error_set(error, ERROR_INPUT, "--steps starts at %u, but %s ends at step %u", steps->first,
                          options->source, summary->last_frame_step);
@@ -78,7 +80,8 @@ static bool write_page(ExportJob *job, Error *error) {
 bool export_trajectory(ExportOptions options, uint32_t *frame_count, Text *warnings, Error *error) {
     ExportJob job = {.options = options, .warnings = warnings};
     const ExportFormat *format = format_of(options.output, error);
-    if (format) job.resampler = resampler_open(options.source, TRAJECTORY_BODIES | TRAJECTORY_CLOTH, error);
+    if (format && trajectory_spare(options.source, options.output, error))
+        job.resampler = resampler_open(options.source, TRAJECTORY_BODIES | TRAJECTORY_CLOTH, error);
     if (!job.resampler) return false;
     job.header = resampler_header(job.resampler);
     bool written = plan_frames(&job, error) &&

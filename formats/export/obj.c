@@ -1,5 +1,9 @@
 #include "formats/export/obj.h"
 
+#include <unistd.h>
+
+#include "formats/export/receipt.h"
+
 enum { NORMAL_DECIMALS = 5, FEWEST_DIGITS = 4 };
 
 typedef struct Obj {
@@ -94,7 +98,8 @@ static void add_body(Obj *obj, uint32_t index) {
 
 bool obj_write(Stage *stage, bool one_object, TextStream *stream) {
     Obj obj = {.stage = stage, .stream = stream, .one_object = one_object};
-    text_add(&stream->text, one_object ? OBJ_SIGNATURE "s 1\n" : OBJ_SIGNATURE);
+    text_add(&stream->text, "# Exported by topple\n");
+    if (one_object) text_add(&stream->text, "s 1\n");
     for (size_t i = 0; i < stage->cloths.count; i++) add_cloth(&obj, stage->cloths.items[i]);
     for (size_t i = 0; i < stage->bodies.count; i++) {
         uint32_t body = stage->bodies.items[i];
@@ -103,29 +108,56 @@ bool obj_write(Stage *stage, bool one_object, TextStream *stream) {
     return text_stream_flush(stream);
 }
 
-// NAME_0000.obj and so on, all equally long; a single frame takes the name as it was given.
-static bool write_frame(Stage *stage, uint32_t frame, Error *error) {
-    const char *output = stage->job->options.output, *ending = file_ending(output);
-    int digits = snprintf(NULL, 0, "%u", stage->job->frame_count - 1);
-    Text path = {0};
-    text_add_bytes(&path, output, (size_t)(ending - output));
-    if (stage->job->frame_count > 1)
-        text_format(&path, "_%0*u", digits < FEWEST_DIGITS ? FEWEST_DIGITS : digits, frame);
-    text_add(&path, ending);
+// With no receipt for a file that the user has named.
+static bool write_frame(Stage *stage, uint32_t frame, const char *path, Receipt *receipt, Error *error) {
     TextStream stream = {.error = error};
-    bool written = (*text_string(&path) || error_no_memory(error)) && stage_go_to(stage, frame, error) &&
-                   file_create(&stream.file, path.items, error) && obj_write(stage, false, &stream) &&
-                   file_commit(&stream.file, error);
+    bool written = stage_go_to(stage, frame, error) && file_create(&stream.file, path, error) &&
+                   obj_write(stage, false, &stream) &&
+                   (receipt ? receipt_commit(receipt, &stream.file, error) : file_commit(&stream.file, error));
     text_stream_free(&stream);
-    text_free(&path);
     return written;
+}
+
+// NAME_0000.obj and so on, all equally long. NULL with the error set.
+static const char *name_frame(const ExportJob *job, uint32_t frame, Text *path, Error *error) {
+    const char *output = job->options.output, *ending = file_ending(output);
+    int digits = snprintf(NULL, 0, "%u", job->frame_count - 1);
+    path->count = 0;
+    text_format(path, "%.*s_%0*u%s", (int)(ending - output), output,
+                digits < FEWEST_DIGITS ? FEWEST_DIGITS : digits, frame, ending);
+    if (path->failed) error_no_memory(error);
+    return path->failed ? NULL : path->items;
+}
+
+// No frame is written unless all may be.
+static bool write_sequence(Stage *stage, Error *error) {
+    const ExportJob *job = stage->job;
+    const Provenance *inputs = &job->header->provenance;
+    Receipt receipt = {0};
+    Text path = {0};
+    text_format(&path, "%s.frames", job->options.output);
+    bool fine = path.failed ? error_no_memory(error) : receipt_open(&receipt, path.items, error);
+    for (uint32_t frame = 0; fine && frame < job->frame_count; frame++)
+        fine = name_frame(job, frame, &path, error) && provenance_spare(inputs, path.items, error) &&
+               receipt_allows(&receipt, path.items,
+                              "move or delete the old frames, or give the new ones another name", error);
+    for (uint32_t frame = 0; fine && frame < job->frame_count; frame++)
+        fine = name_frame(job, frame, &path, error) && write_frame(stage, frame, path.items, &receipt, error);
+    fine = fine && receipt_close(&receipt, inputs, error) && name_frame(job, job->frame_count, &path, error);
+    if (fine && access(path.items, F_OK) == 0)
+        text_format(job->warnings,
+                    "%s is no frame of this export, but is not as topple wrote it and was left alone\n",
+                    path.items);
+    receipt_free(&receipt);
+    text_free(&path);
+    return fine;
 }
 
 bool export_obj(const ExportJob *job, Error *error) {
     Stage stage;
-    bool written = stage_create(&stage, job, CAST_ALL, error);
-    for (uint32_t frame = 0; written && frame < job->frame_count; frame++)
-        written = write_frame(&stage, frame, error);
+    bool written = stage_create(&stage, job, CAST_ALL, error) &&
+                   (job->frame_count > 1 ? write_sequence(&stage, error)
+                                         : write_frame(&stage, 0, job->options.output, NULL, error));
     stage_free(&stage);
     return written;
 }

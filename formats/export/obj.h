@@ -4,9 +4,6 @@
 #include "formats/export/stage.h"
 #include "formats/file.h"
 
-// The first line, by which topple knows a mesh of its own.
-#define OBJ_SIGNATURE "# Exported by topple\n"
-
 // With `one_object`, names are groups, so that importers keep the vertices together and in order. Without
 // it, bodies that are disabled are left out.
 bool obj_write(Stage *stage, bool one_object, TextStream *stream);

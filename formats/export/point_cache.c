@@ -1,14 +1,15 @@
 // Writes PC2 and MDD: the places of a mesh's vertices, frame after frame, with that mesh beside them as OBJ.
-#include <errno.h>
 #include <string.h>
 
 #include "formats/export/obj.h"
+#include "formats/export/receipt.h"
 
 typedef struct Cache {
     Stage stage;
     bool mdd; // which is big-endian
     OutputFile file;
     TextStream mesh;
+    Receipt receipt; // of the mesh
     Text bytes;
 } Cache;
 
@@ -76,35 +77,32 @@ static bool write_head(Cache *cache, Error *error) {
     return written;
 }
 
-static bool may_replace(const char *path) {
-    char line[sizeof OBJ_SIGNATURE] = {0};
-    FILE *file = fopen(path, "rbe");
-    if (!file) return errno == ENOENT;
-    bool own = fgets(line, sizeof line, file) && strcmp(line, OBJ_SIGNATURE) == 0;
-    (void)fclose(file);
-    return own;
+// Opens the receipt of the mesh with that ending, and fails if the mesh may not be written.
+static bool try_mesh_name(Cache *cache, const char *ending, Text *path, Error *error) {
+    const ExportJob *job = cache->stage.job;
+    const char *output = job->options.output;
+    path->count = 0;
+    text_format(path, "%.*s%s", (int)(file_ending(output) - output), output, ending);
+    receipt_free(&cache->receipt);
+    return (!path->failed || error_no_memory(error)) && receipt_open(&cache->receipt, path->items, error) &&
+           provenance_spare(&job->header->provenance, path->items, error) &&
+           receipt_allows(&cache->receipt, path->items, "give the cache another name", error);
 }
 
 // cape.pc2 gets cape.obj, unless that is someone's own file: quite likely the cloth's source.
 static bool create_mesh_file(Cache *cache, Error *error) {
-    const ExportJob *job = cache->stage.job;
-    const char *output = job->options.output;
-    int stem = (int)(file_ending(output) - output);
-    Text path = {0};
-    text_format(&path, "%.*s.obj", stem, output);
-    if (!may_replace(text_string(&path))) {
-        path.count = 0;
-        text_format(&path, "%.*s.rest.obj", stem, output);
-        text_format(job->warnings, "%.*s.obj is not topple's and was left alone; the cache's mesh is %s\n",
-                    stem, output, text_string(&path));
+    Text path = {0}, *warnings = cache->stage.job->warnings;
+    bool named = try_mesh_name(cache, ".obj", &path, error);
+    if (!named && error->kind == ERROR_INPUT) {
+        error_clear(error);
+        named = try_mesh_name(cache, ".rest.obj", &path, error);
+        if (named)
+            text_format(
+                warnings,
+                "%.*s.obj is an input or not as topple wrote it, and was left alone; the cache's mesh is %s\n",
+                (int)(path.count - strlen(".rest.obj")), path.items, path.items);
     }
-    bool created = false;
-    if (path.failed)
-        error_no_memory(error);
-    else if (!may_replace(text_string(&path)))
-        error_set(error, ERROR_INPUT, "%s is not topple's either; give the cache another name", path.items);
-    else
-        created = file_create(&cache->mesh.file, path.items, error);
+    bool created = named && file_create(&cache->mesh.file, path.items, error);
     text_free(&path);
     return created;
 }
@@ -141,10 +139,12 @@ static bool export_cache(const ExportJob *job, bool mdd, Error *error) {
     }
     // Both are on the disk before either is renamed, so that a full disk cannot leave them unmatched.
     written = written && file_sync(&cache.mesh.file, error) && file_commit(&cache.file, error) &&
-              file_commit(&cache.mesh.file, error);
+              receipt_commit(&cache.receipt, &cache.mesh.file, error) &&
+              receipt_close(&cache.receipt, NULL, error);
     if (written) stage_warn_of_distance(&cache.stage);
     file_discard(&cache.file);
     text_stream_free(&cache.mesh);
+    receipt_free(&cache.receipt);
     text_free(&cache.bytes);
     stage_free(&cache.stage);
     return written;

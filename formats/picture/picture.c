@@ -50,6 +50,7 @@ static bool choose_steps(Sheet *sheet, Error *error) {
     PictureOptions *options = &sheet->options;
     StepRange *range = &options->steps;
     uint32_t end = resampler_summary(sheet->resampler)->last_frame_step;
+    step_range_settle(range, end);
     if (range->first > end)
         return error_set(error, ERROR_INPUT, "there is no step %u: %s ends at step %u", range->first,
                          options->source, end);

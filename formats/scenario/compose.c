@@ -1,5 +1,6 @@
 #include "formats/scenario/compose.h"
 
+#include "formats/scenario/inputs.h"
 #include "formats/scenario/lookup.h"
 #include "formats/scenario/override.h"
 #include "formats/scenario/parse.h"
@@ -69,7 +70,8 @@ static void join_surrogate_escapes(char *text) {
 
 static bool keep_source(Reader *reader, const char *path, Bytes *bytes, Node *whole) {
     Error error = {0};
-    if (!parse_add_source(reader, (SourceText){path, path, ""}, whole)) return false;
+    if (!parse_add_source(reader, (SourceText){path, path, ""}, whole) || !inputs_note_file(reader, path, NULL))
+        return false;
     if (!bytes_decode_text(bytes, &error)) return reader_pass_on(reader, whole, "this is no scenario", &error);
     char *text = arena_copy(&reader->arena, bytes->data, bytes->size + 1, 1);
     if (!text) return reader_no_memory(reader);

@@ -3,6 +3,7 @@
 #include "formats/scenario/build/build.h"
 #include "formats/scenario/check.h"
 #include "formats/scenario/compose.h"
+#include "formats/scenario/inputs.h"
 #include "formats/scenario/parse.h"
 #include "formats/scenario/write.h"
 
@@ -12,9 +13,11 @@
 static void load(Reader *reader, const char *path, Bytes *bytes, ScenarioOptions options, char **yaml) {
     Scenario *scenario = reader->scenario;
     Node root;
-    if (!compose_scenario(reader, path, bytes, options, &root)) return;
+    if (!compose_scenario(reader, path, bytes, options, &root) || options.only_includes) return;
     scenario->fragment = !node_find(&root, "steps") && !node_find(&root, "duration");
     check_scenario(reader, &root);
+    const Node *expect = node_find(&root, "expect");
+    scenario->has_expectations = expect && expect->count > 0;
     if (scenario->fragment && !options.allow_fragment && !reader->error_count)
         reader_error(reader, &root,
                      "a scenario needs 'steps' or 'duration'; a file with neither is a fragment, for 'include' "
@@ -25,6 +28,9 @@ static void load(Reader *reader, const char *path, Bytes *bytes, ScenarioOptions
             scenario->input_hash = binding.hash + build_scene(reader, binding.top);
         bind_free(&binding);
     }
+    if (options.keep_values && !reader->error_count && !reader_gave_up(reader))
+        inputs_note_values(reader, &root);
+    if (!reader->out_of_memory) inputs_sort(&scenario->provenance);
     if (yaml && !reader->error_count && !reader->out_of_memory)
         *yaml = write_scenario(reader, &root, WRITE_FOR_PEOPLE);
 }
@@ -75,5 +81,7 @@ ErrorKind scenario_load_text(Scenario *scenario, const char *text, size_t size, 
 void scenario_free(Scenario *scenario) {
     scene_free(&scenario->scene);
     ARRAY_FREE(scenario->diagnostics);
+    ARRAY_FREE(scenario->paths);
+    provenance_free(&scenario->provenance);
     arena_free(&scenario->arena);
 }

@@ -1,10 +1,13 @@
 // Reads a scenario file, with all that it names, into a scene.
 #pragma once
 
+#include "formats/provenance.h"
 #include "sim/scene.h"
 
 // The highest `version` that a scenario may give.
 enum { NEWEST_SCENARIO_FORMAT = 1 };
+
+typedef ARRAY(const char *) TextArray;
 
 typedef struct Diagnostic {
     bool warning;
@@ -17,10 +20,13 @@ typedef struct Diagnostic {
 typedef struct Scenario {
     Scene scene;
     bool fragment; // it has neither `steps` nor `duration`, and so no scene
+    bool has_expectations;
     // Of the resolved values and the content of the files that they name; not of the layout.
     uint64_t input_hash;
     ARRAY(Diagnostic) diagnostics;
-    Arena arena; // owns the diagnostics' text
+    TextArray paths;       // of every file that it has read, some more than once
+    Provenance provenance; // but for its `scenario`
+    Arena arena;           // owns the text of those three
 } Scenario;
 
 typedef struct ScenarioOptions {
@@ -28,6 +34,8 @@ typedef struct ScenarioOptions {
     size_t override_count;
     bool allow_fragment;  // else a fragment is an error
     uint32_t least_steps; // no time before this step is past the end, as the caller will run so far
+    bool keep_values;     // in the provenance
+    bool only_includes;   // stops once the files of YAML have been read
 } ScenarioOptions;
 
 // Returns ERROR_INPUT with at least one diagnostic that is no warning, or ERROR_RUN when memory runs out.
@@ -42,8 +50,6 @@ void scenario_free(Scenario *scenario);
 ErrorKind scenario_resolve(Scenario *scenario, const char *path, ScenarioOptions options, char **yaml);
 // A JSON Schema of the format, for free(); NULL when memory runs out.
 char *scenario_json_schema(void);
-
-typedef ARRAY(const char *) TextArray;
 
 // Splits the inside of a YAML flow list ("1,2" or "[0,1],[0,2]") into the text of each entry, in the arena.
 bool scenario_split_values(const char *list, TextArray *values, Arena *arena, Error *error);

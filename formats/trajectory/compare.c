@@ -1,9 +1,9 @@
 #include "formats/trajectory/compare.h"
 
 #include <float.h>
+#include <string.h>
 
-#include "formats/trajectory/pairing.h"
-#include "formats/trajectory/reader.h"
+#include "formats/trajectory/findings.h"
 #include "sim/math/functions.h"
 
 // What the report calls each thing that may be the first to differ.
@@ -16,14 +16,14 @@ typedef struct Comparer {
     TrajectoryReader *readers[2];
     const TrajectoryHeader *headers[2];
     Pairing pairing;
+    Findings findings;
     double visible_distance, visible_angle; // anything more is a visible difference
-    bool equal_precision;
+    bool equal_precision, states_differ;
     const char *first_cause;
     Text report;
 } Comparer;
 
 static bool same_vec3(Vec3 a, Vec3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
-static bool same_quat(Quat a, Quat b) { return same_vec3(quat_vector(a), quat_vector(b)) && a.w == b.w; }
 static bool same_number(double a, double b) { return a == b || (isnan(a) && isnan(b)); }
 static bool same_float(float a, float b) { return same_number((double)a, (double)b); }
 
@@ -37,16 +37,6 @@ static void note_difference(Comparer *comparer, uint32_t step, const char *cause
 static double distance_between(DVec3 a, DVec3 b) {
     double distance = dvec3_length(dvec3_sub(a, b));
     return isnan(distance) ? HUGE_VAL : distance;
-}
-
-// In doubles, and from the sine, so that the smallest turn still shows.
-static double angle_between(Quat a, Quat b) {
-    if (same_quat(a, b)) return 0;
-    DVec3 u = dvec3_from(quat_vector(a)), v = dvec3_from(quat_vector(b));
-    DVec3 sine =
-        dvec3_add(dvec3_sub(dvec3_scale(u, (double)b.w), dvec3_scale(v, (double)a.w)), dvec3_cross(v, u));
-    double length = dvec3_length(sine), cosine = fabs(dvec3_dot(u, v) + (double)a.w * (double)b.w);
-    return isfinite(length + cosine) ? 2 * math_atan2(length, cosine) : MATH_PI;
 }
 
 // Of those that first differ in one step, the one that is furthest over its limit is the likeliest cause.
@@ -82,12 +72,12 @@ static void compare_bodies(Comparer *comparer, uint32_t step, const TrajectoryFr
         if (a->asleep != b->asleep || a->disabled != b->disabled ||
             (comparer->equal_precision && !same_motion(a, b)))
             note_difference(comparer, step, RECORDED_STATE);
-        if (dvec3_equal(a->pose.position, b->pose.position) &&
-            same_quat(a->pose.orientation, b->pose.orientation))
-            continue;
-        note_deviation(comparer, (Deviation){scene->bodies.items[i].name, step, NO_INDEX,
-                                             distance_between(a->pose.position, b->pose.position),
-                                             angle_between(a->pose.orientation, b->pose.orientation)});
+        Deviation deviation = {scene->bodies.items[i].name, step, NO_INDEX, 0,
+                               watch_angle_between(a->pose.orientation, b->pose.orientation)};
+        if (!dvec3_equal(a->pose.position, b->pose.position))
+            deviation.distance = distance_between(a->pose.position, b->pose.position);
+        findings_note_gap(&comparer->findings, i, deviation.distance, deviation.angle);
+        if (deviation.distance > 0 || deviation.angle > 0) note_deviation(comparer, deviation);
     }
 }
 
@@ -106,6 +96,7 @@ static void compare_cloths(Comparer *comparer, uint32_t step, const TrajectoryFr
             furthest.distance = distance;
             furthest.vertex = vertex;
         }
+        findings_note_gap(&comparer->findings, header->scene.bodies.count + i, furthest.distance, 0);
         note_deviation(comparer, furthest);
     }
 }
@@ -169,7 +160,8 @@ static void compare_steps(Comparer *comparer, const TrajectoryStep *first, const
     RecordSettings one = comparer->headers[0]->scene.record, other = comparer->headers[1]->scene.record;
     const TrajectoryFrame *a = first->frame, *b = second->frame;
     uint32_t step = first->step;
-    if (first->hash != second->hash) note_difference(comparer, step, STATE);
+    comparer->states_differ |= first->hash != second->hash;
+    if (comparer->states_differ) note_difference(comparer, step, STATE);
     if (one.events && other.events && !same_events(comparer, first->events, second->events))
         note_difference(comparer, step, "the events table");
     if (comparer->pairing.whole[NAMED_QUERIES] && !same_hits(comparer, first->hits, second->hits))
@@ -195,7 +187,9 @@ static bool compare_all_steps(Comparer *comparer, Error *error) {
             read += result == READ_STEP;
         }
         if (read == 0) return true;
-        if (read == 2) compare_steps(comparer, steps[0], steps[1]);
+        if (read == 1) continue;
+        compare_steps(comparer, steps[0], steps[1]);
+        findings_compare_steps(&comparer->findings, steps[0], steps[1]);
     }
 }
 
@@ -217,8 +211,10 @@ static bool compare_scenes(Comparer *comparer) {
     const Scene *scenes[2] = {&comparer->headers[0]->scene, &comparer->headers[1]->scene};
     TrajectorySummary ends[2] = {result->files[0].summary, result->files[1].summary};
     Text *report = &comparer->report;
-    if (!pairing_make(&comparer->pairing, comparer->headers, labels,
-                      comparer->options.tolerant ? NAMED_JOINTS : NAMED_KIND_COUNT, report))
+    comparer->findings =
+        (Findings){.options = &comparer->options, .headers = comparer->headers, .pairing = &comparer->pairing};
+    if (!pairing_make(&comparer->pairing, comparer->headers, labels, report) ||
+        !findings_start(&comparer->findings))
         return false;
     if (scenes[0]->rate != scenes[1]->rate)
         text_format(report, "the rate is %.10g in %s and %.10g in %s\n", scenes[0]->rate, labels[0],
@@ -256,26 +252,66 @@ static bool keep_name(Deviation *deviation, Arena *arena) {
     return !deviation->name || (deviation->name = arena_copy_text(arena, deviation->name)) != NULL;
 }
 
+// Where the states differ, a pass must rest on what the files hold. Adds the line that says why it cannot.
+static bool is_unproven(Comparer *comparer) {
+    const CompareOptions *options = &comparer->options;
+    RecordSettings one = comparer->headers[0]->scene.record, other = comparer->headers[1]->scene.record;
+    double precision = fmax(one.precision, other.precision);
+    if (!options->tolerant || !comparer->states_differ || comparer->result->first_visible.name) return false;
+    if (options->tolerance < precision || options->angle_tolerance < 2 * precision) {
+        text_format(&comparer->report,
+                    "the states differ, and %s is too coarse for the tolerance: its record.precision is %g m, "
+                    "and %.3g degrees\n",
+                    options->labels[one.precision < other.precision], precision,
+                    2 * precision / MATH_RADIANS_PER_DEGREE);
+        return true;
+    }
+    bool askew = one.every != other.every && comparer->headers[0]->watched && comparer->headers[1]->watched;
+    if (askew)
+        text_add(&comparer->report,
+                 "the states differ, and with another record.every not all steps can be compared\n");
+    return askew;
+}
+
+// Returns where the line of the largest error starts, or else the first line.
+static size_t report_motion(Comparer *comparer) {
+    const Comparison *result = comparer->result;
+    Text *report = &comparer->report;
+    bool tolerant = comparer->options.tolerant;
+    size_t start = report->count;
+    text_format(report, "%s first differs at step %u\n", comparer->first_cause, result->first_step);
+    report_deviation(report, tolerant ? "first beyond the tolerance" : "first visible difference",
+                     result->first_visible);
+    if (!result->first_visible.name)
+        text_format(report, "no position or orientation in a frame differs by more than %s\n",
+                    tolerant ? "the tolerance" : "the recording's precision");
+    Deviation furthest = result->largest_distance, turned = result->largest_angle;
+    if (furthest.name || turned.name) start = report->count;
+    report_deviation(report, "largest error", furthest);
+    if (turned.name != furthest.name || turned.step != furthest.step)
+        report_deviation(report, "largest turn", turned);
+    return start;
+}
+
 static bool conclude(Comparer *comparer) {
     Comparison *result = comparer->result;
     Text *report = &comparer->report;
-    bool tolerant = comparer->options.tolerant;
-    result->same = !result->mismatched && (tolerant ? !result->first_visible.name : !comparer->first_cause);
-    if (comparer->first_cause) {
-        text_format(report, "%s first differs at step %u\n", comparer->first_cause, result->first_step);
-        report_deviation(report, tolerant ? "first beyond the tolerance" : "first visible difference",
-                         result->first_visible);
-        if (!result->first_visible.name)
-            text_format(report, "no position or orientation differs by more than %s\n",
-                        tolerant ? "the tolerance" : "the recording's precision");
-        Deviation furthest = result->largest_distance, turned = result->largest_angle;
-        report_deviation(report, "largest error", furthest);
-        if (turned.name != furthest.name || turned.step != furthest.step)
-            report_deviation(report, "largest turn", turned);
-    }
+    size_t gist = report->count;
+    bool found = findings_report(&comparer->findings, report) || is_unproven(comparer);
+    result->same = !result->mismatched && !found &&
+                   (comparer->options.tolerant ? !result->first_visible.name : !comparer->first_cause);
+    size_t motion = comparer->first_cause ? report_motion(comparer) : gist;
+    if (!found || result->first_visible.name) gist = motion;
+    if (comparer->findings.first_step < result->first_step) result->first_step = comparer->findings.first_step;
     const char *text = arena_copy_text(&result->arena, text_string(report));
-    if (text) result->report = text;
-    return text && !report->failed && keep_name(&result->first_visible, &result->arena) &&
+    char *line = text && !report->failed
+                     ? arena_copy_text(&result->arena, text + (result->mismatched ? 0 : gist))
+                     : NULL;
+    if (!line) return false;
+    line[strcspn(line, "\n")] = '\0';
+    result->report = text;
+    result->gist = line;
+    return keep_name(&result->first_visible, &result->arena) &&
            keep_name(&result->largest_distance, &result->arena) &&
            keep_name(&result->largest_angle, &result->arena);
 }
@@ -288,6 +324,7 @@ static bool open_side(Comparer *comparer, int side, const char *path, Error *err
     const TrajectoryHeader *header = comparer->headers[side] = trajectory_reader_header(reader);
     comparer->result->files[side].physics_revision = header->physics_revision;
     comparer->result->files[side].input_hash = header->input_hash;
+    comparer->result->files[side].watched = header->watched;
     comparer->result->files[side].summary = *summary;
     if (!comparer->options.labels[side]) comparer->options.labels[side] = path;
     return true;
@@ -295,7 +332,7 @@ static bool open_side(Comparer *comparer, int side, const char *path, Error *err
 
 bool trajectory_compare(const char *first, const char *second, CompareOptions options, Comparison *comparison,
                         Error *error) {
-    *comparison = (Comparison){.first_step = NO_INDEX, .report = ""};
+    *comparison = (Comparison){.first_step = NO_INDEX, .report = "", .gist = ""};
     Comparer comparer = {.options = options, .result = comparison};
     bool compared = open_side(&comparer, 0, first, error) && open_side(&comparer, 1, second, error);
     if (compared) {
@@ -307,6 +344,7 @@ bool trajectory_compare(const char *first, const char *second, CompareOptions op
         comparison->first_visible = comparison->largest_distance = comparison->largest_angle = (Deviation){0};
     comparison->same &= compared;
     pairing_free(&comparer.pairing);
+    findings_free(&comparer.findings);
     text_free(&comparer.report);
     for (int side = 0; side < 2; side++) trajectory_reader_close(comparer.readers[side]);
     return compared;

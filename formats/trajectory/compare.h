@@ -13,18 +13,21 @@ typedef struct Deviation {
 } Deviation;
 
 typedef struct CompareOptions {
-    // Exact: every step's hash, and whatever both files record. Otherwise positions and orientations alone.
+    // Exact: every step's hash, and whatever both files record. Otherwise poses and hits are held to the
+    // tolerances, loads to a share, and triggers and breaks must come at about the same steps.
     bool tolerant;
     double tolerance, angle_tolerance; // metres and radians
     const char *labels[2];             // what the report calls the files ("the golden"); NULL for their paths
     // Unless NULL, it is told of each cloth, and each body that differs, step by step.
     void (*observe)(void *observer, Deviation deviation);
     void *observer;
+    double load_tolerance; // a share of the larger load
 } CompareOptions;
 
 typedef struct Comparison {
     bool same; // the verdict
-    // The files have other bodies, cloths, rates or lengths. What they share is compared all the same.
+    // The files have other bodies, cloths, joints, queries, rates or lengths. What they share is compared all
+    // the same.
     bool mismatched;
     uint32_t first_step;     // whose hash or content differs, tolerated or not; NO_INDEX for none
     Deviation first_visible; // beyond the tolerance, or in an exact comparison beyond the files' rounding
@@ -32,11 +35,13 @@ typedef struct Comparison {
     struct {
         uint32_t physics_revision;
         uint64_t input_hash;
+        bool watched;
         TrajectorySummary summary;
     } files[2];
     // All of this in words, as lines that each end in a newline. Empty when there is nothing to remark on.
     const char *report;
-    Arena arena; // owns the names and the report
+    const char *gist; // of a difference: the one of those lines that says most, without its newline
+    Arena arena;      // owns the names and the report
 } Comparison;
 
 // Reads both files whole. False only when one cannot be read. Call comparison_free whatever it returns.

@@ -184,6 +184,22 @@ static void wire_query(Wire *wire, void *entry, const Scene *scene) {
     wire_below(wire, &query->kind, QUERY_OVERLAP + 1);
 }
 
+static void wire_input_file(Wire *wire, void *entry, const Scene *scene) {
+    (void)scene;
+    InputFile *file = entry;
+    wire_name(wire, &file->name);
+    WIRE_VALUE(wire, file->digest.size);
+    WIRE_VALUE(wire, file->digest.checksum);
+}
+
+static void wire_input_value(Wire *wire, void *entry, const Scene *scene) {
+    (void)scene;
+    InputValue *value = entry;
+    wire_name(wire, &value->key);
+    wire_name(wire, &value->value);
+    wire_name(wire, &value->file);
+}
+
 // An ARRAY of any type.
 typedef struct List {
     void *items;
@@ -229,6 +245,21 @@ static void link_bodies(Wire *wire, Scene *scene) {
     wire_require(wire, part == scene->parts.count);
 }
 
+// These sections are left out of a dump that has no use for them.
+static void wire_provenance(Wire *wire, TrajectoryHeader *header) {
+    const uint32_t tag = TAG('F', 'R', 'O', 'M');
+    Provenance *provenance = &header->provenance;
+    Wire section = wire->out ? *wire : wire_section(wire, tag);
+    if (wire->out ? !header->watched && !provenance->files.count : !wire_left(&section)) return;
+    size_t mark = wire->out ? wire_begin_section(wire->out, tag) : 0;
+    wire_name(&section, &provenance->scenario);
+    wire_flag(&section, &header->watched);
+    if (wire->out) wire_end(wire->out, mark);
+    wire_join(wire, &section);
+    wire_list(wire, TAG('F', 'I', 'L', 'E'), LIST(provenance->files), wire_input_file, NULL);
+    wire_list(wire, TAG('V', 'A', 'L', 'S'), LIST(provenance->values), wire_input_value, NULL);
+}
+
 bool header_count_points(TrajectoryHeader *header, Arena *arena) {
     const Scene *scene = &header->scene;
     uint32_t *first = arena_allocate(arena, scene->cloths.count + 1, sizeof *first);
@@ -257,6 +288,7 @@ void wire_header(Wire *wire, TrajectoryHeader *header) {
     wire_list(wire, TAG('S', 'U', 'R', 'F'), LIST(scene->surfaces), wire_surface, scene);
     wire_list(wire, TAG('C', 'L', 'T', 'H'), LIST(scene->cloths), wire_cloth, scene);
     wire_list(wire, TAG('Q', 'U', 'R', 'Y'), LIST(scene->queries), wire_query, scene);
+    wire_provenance(wire, header);
     if (wire->out || !wire_is_sound(wire)) return;
     link_bodies(wire, scene);
     if (wire_require(wire, scene_count_vertices(scene) < NO_INDEX))

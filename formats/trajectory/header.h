@@ -4,7 +4,7 @@
 #include "formats/trajectory/trajectory.h"
 #include "formats/trajectory/wire.h"
 
-// Reading fills a zeroed header, whose scene then needs scene_free whatever happens.
+// Reading fills a zeroed header, whose scene and provenance must then be freed whatever happens.
 void wire_header(Wire *wire, TrajectoryHeader *header);
 // Sets first_point and point_count. False when memory runs out, or there are 2^32 points or more.
 bool header_count_points(TrajectoryHeader *header, Arena *arena);

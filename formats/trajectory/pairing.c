@@ -81,7 +81,7 @@ static void merge(const NamedArray names[2], uint32_t *partners, Strays strays[3
 }
 
 bool pairing_make(Pairing *pairing, const TrajectoryHeader *const headers[2], const char *const labels[2],
-                  NamedKind reported_kinds, Text *report) {
+                  Text *report) {
     NamedArray names[2] = {{0}, {0}};
     bool made = true;
     for (NamedKind kind = 0; kind < NAMED_KIND_COUNT; kind++) {
@@ -91,7 +91,6 @@ bool pairing_make(Pairing *pairing, const TrajectoryHeader *const headers[2], co
         Strays strays[3] = {{0}, {0}, {0}};
         merge(names, pairing->partners[kind].items, strays);
         pairing->whole[kind] = strays[0].count + strays[1].count + strays[2].count == 0;
-        if (kind >= reported_kinds) continue;
         for (int side = 0; side < 2; side++)
             report_strays(report, kind, strays[side], "is only in ", labels[side]);
         report_strays(report, kind, strays[2],

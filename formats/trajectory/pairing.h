@@ -12,10 +12,10 @@ typedef struct Pairing {
     bool whole[NAMED_KIND_COUNT]; // nothing that is recorded is without a partner
 } Pairing;
 
-// Cloths with unequal numbers of vertices are no pair. Adds a line to `report` for each kind that is not whole,
-// up to but without `reported_kinds`. False when memory runs out.
+// Cloths with unequal numbers of vertices are no pair. Adds a line to `report` for each kind that is not whole.
+// False when memory runs out.
 bool pairing_make(Pairing *pairing, const TrajectoryHeader *const headers[2], const char *const labels[2],
-                  NamedKind reported_kinds, Text *report);
+                  Text *report);
 void pairing_free(Pairing *pairing);
 
 // NO_INDEX is its own partner.

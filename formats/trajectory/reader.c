@@ -3,10 +3,12 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "formats/path.h"
 #include "formats/trajectory/decode.h"
 #include "formats/trajectory/header.h"
 #include "formats/trajectory/records.h"
 #include "formats/trajectory/tables.h"
+#include "formats/trajectory/watch.h"
 
 struct TrajectoryReader {
     RecordFile file;
@@ -105,7 +107,21 @@ void trajectory_reader_close(TrajectoryReader *reader) {
     ARRAY_FREE(reader->frame.contacts);
     ARRAY_FREE(reader->step.events);
     ARRAY_FREE(reader->step.hits);
+    ARRAY_FREE(reader->step.excursions);
+    ARRAY_FREE(reader->step.loads);
+    provenance_free(&reader->header.provenance);
     free(reader);
+}
+
+bool trajectory_spare(const char *dump, const char *output, Error *error) {
+    struct stat about;
+    if (stat(output, &about) != 0) return true;
+    if (path_is_same_file(dump, output))
+        return error_set(error, ERROR_INPUT, "%s is the dump itself; give the output another name", output);
+    TrajectoryReader *reader = trajectory_reader_open(dump, 0, error);
+    bool spared = reader && provenance_spare(&reader->header.provenance, output, error);
+    trajectory_reader_close(reader);
+    return spared;
 }
 
 const TrajectoryHeader *trajectory_reader_header(const TrajectoryReader *reader) { return &reader->header; }
@@ -232,6 +248,19 @@ static void take_frame(TrajectoryReader *reader, Wire *status) {
     reader->frame_count++;
 }
 
+// Each of the two has all its rows at a step, or none.
+static void take_watch(TrajectoryReader *reader, Wire *status) {
+    const TrajectoryHeader *header = &reader->header;
+    TrajectoryStep *step = &reader->step;
+    TAKE_ROWS(reader, TABLE_EXCURSIONS, step->excursions, status);
+    TAKE_ROWS(reader, TABLE_LOADS, step->loads, status);
+    size_t tracks = header->scene.bodies.count - header->scene.static_count;
+    for (size_t i = 0; step->excursions.count && i < header->scene.cloths.count; i++)
+        tracks += watch_count_patches(header->first_point[i + 1] - header->first_point[i]);
+    wire_require(status, (!step->excursions.count || step->excursions.count == tracks) &&
+                             (!step->loads.count || step->loads.count == header->scene.joints.count));
+}
+
 static bool take_step(TrajectoryReader *reader, Error *error) {
     Wire status = {0};
     TrajectoryStep *step = &reader->step;
@@ -240,6 +269,7 @@ static bool take_step(TrajectoryReader *reader, Error *error) {
         take_row(reader, TABLE_HASHES, &step->hash, &status);
         TAKE_ROWS(reader, TABLE_EVENTS, step->events, &status);
         TAKE_ROWS(reader, TABLE_HITS, step->hits, &status);
+        take_watch(reader, &status);
         step->frame = has_row(reader, TABLE_TOTALS) ? &reader->frame : NULL;
         if (step->frame) take_frame(reader, &status);
     }

@@ -16,11 +16,17 @@ typedef struct TrajectoryStep {
     uint64_t hash;
     EventArray events;
     QueryHitArray hits;
+    // A golden's, at some steps: for each moving body and then each patch of cloth; and for each joint.
+    ExcursionArray excursions;
+    JointLoadArray loads;
     const TrajectoryFrame *frame; // NULL for a step that was not recorded
 } TrajectoryStep;
 
 // Whether the file starts as a trajectory does.
 bool trajectory_has_magic(const char *path);
+
+// Fails if writing `output` would replace the dump, or a file that its run was made from.
+bool trajectory_spare(const char *dump, const char *output, Error *error);
 
 // Succeeds when the header is whole, whatever follows it. NULL on failure.
 TrajectoryReader *trajectory_reader_open(const char *path, uint32_t parts, Error *error);

@@ -1,31 +1,45 @@
 #include "formats/trajectory/selection.h"
 
+#include <string.h>
+
 #include "sim/base/names.h"
 
 // Leaves the number as it is when there are no digits. False if it is too large.
 static bool read_number(const char **text, uint32_t *number) {
     for (uint64_t value = 0; **text >= '0' && **text <= '9'; ++*text) {
         value = 10 * value + (uint64_t)(**text - '0');
-        if (value >= NO_INDEX) return false;
+        if (value >= STEP_LAST) return false;
         *number = (uint32_t)value;
     }
     return true;
+}
+
+static bool read_step(const char **text, uint32_t *step) {
+    if (strncmp(*text, "last", strlen("last")) != 0) return read_number(text, step);
+    *text += strlen("last");
+    *step = STEP_LAST;
+    return true;
+}
+
+void step_range_settle(StepRange *range, uint32_t last_step) {
+    if (range->first == STEP_LAST) range->first = last_step;
+    if (range->last == STEP_LAST) range->last = NO_INDEX;
 }
 
 bool step_range_parse(StepRange *range, const char *text, Error *error) {
     *range = (StepRange){0, NO_INDEX, 1};
     if (!text) return true;
     const char *next = text;
-    bool valid = *next && read_number(&next, &range->first);
+    bool valid = *next && read_step(&next, &range->first);
     if (!*next) range->last = range->first;
     uint32_t *const later[] = {&range->last, &range->stride};
     for (size_t i = 0; valid && i < COUNT_OF(later) && *next == ':'; i++) {
         next++;
-        valid = read_number(&next, later[i]);
+        valid = (i == 0 ? read_step : read_number)(&next, later[i]);
     }
     if (!valid || *next)
-        return error_set(error, ERROR_INPUT, "--steps takes FIRST:LAST[:STRIDE] in whole numbers, not '%s'",
-                         text);
+        return error_set(error, ERROR_INPUT,
+                         "--steps takes FIRST:LAST[:STRIDE] in whole numbers or 'last', not '%s'", text);
     if (range->stride == 0)
         return error_set(error, ERROR_INPUT, "--steps %s: the stride must be 1 or more", text);
     return range->first <= range->last ||

@@ -3,12 +3,16 @@
 
 #include "formats/trajectory/trajectory.h"
 
+// What the word "last" is, until step_range_settle.
+#define STEP_LAST (NO_INDEX - 1)
+
 typedef struct StepRange {
     uint32_t first, last, stride; // both ends count; `last` is NO_INDEX for the file's end
 } StepRange;
 
 // Reads FIRST:LAST[:STRIDE], in which any part may be left out, or one STEP. NULL is every step.
 bool step_range_parse(StepRange *range, const char *text, Error *error);
+void step_range_settle(StepRange *range, uint32_t last_step);
 
 static inline bool step_range_has(StepRange range, uint32_t step) {
     return step >= range.first && step <= range.last && (step - range.first) % range.stride == 0;

@@ -45,6 +45,32 @@ static void wire_static_body(Wire *wire, void *item, const Scene *scene) {
     wire_below(wire, item, scene->static_count);
 }
 
+// The upper half of a float, rounded. It counts whole `unit`s, unless that is 0.
+static void wire_short_float(Wire *wire, float *value, double unit) {
+    float number = !wire->out ? 0 : unit > 0 ? (float)(round((double)*value / unit) + 0.0) : *value;
+    uint32_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    uint16_t half = (uint16_t)((bits + 0x8000) >> 16);
+    WIRE_VALUE(wire, half);
+    bits = (uint32_t)half << 16;
+    memcpy(&number, &bits, sizeof number);
+    if (!wire->out) *value = unit > 0 ? (float)((double)number * unit) : number;
+}
+
+static void wire_excursion(Wire *wire, void *item, const Scene *scene) {
+    Excursion *excursion = item;
+    for (size_t i = 0; i < COUNT_OF(excursion->lengths); i++)
+        wire_short_float(wire, &excursion->lengths[i], scene->record.precision);
+    wire_short_float(wire, &excursion->turn, scene->record.precision);
+}
+
+static void wire_load(Wire *wire, void *item, const Scene *scene) {
+    (void)scene;
+    JointLoad *load = item;
+    wire_short_float(wire, &load->force, 0);
+    wire_short_float(wire, &load->torque, 0);
+}
+
 static const struct {
     uint32_t tag;
     size_t item_size;
@@ -56,6 +82,8 @@ static const struct {
     [TABLE_HITS] = {TAG('H', 'I', 'T', 'S'), sizeof(QueryHit), wire_hit},
     [TABLE_CONTACTS] = {TAG('C', 'O', 'N', 'T'), sizeof(ContactState), wire_contact},
     [TABLE_DISABLED] = {TAG('G', 'O', 'N', 'E'), sizeof(uint32_t), wire_static_body},
+    [TABLE_EXCURSIONS] = {TAG('E', 'X', 'C', 'U'), sizeof(Excursion), wire_excursion},
+    [TABLE_LOADS] = {TAG('L', 'O', 'A', 'D'), sizeof(JointLoad), wire_load},
 };
 
 void slice_table_free(SliceTable *table) {

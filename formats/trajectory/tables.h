@@ -4,8 +4,8 @@
 #include "formats/trajectory/pack.h"
 #include "formats/trajectory/trajectory.h"
 
-// A row is its step and then a step's hash, a frame's Totals, an Event, a QueryHit, a ContactState, or the
-// index of a static body that is disabled in the frame.
+// A row is its step and then a step's hash, a frame's Totals, an Event, a QueryHit, a ContactState, the
+// index of a static body that is disabled in the frame, an Excursion, or a JointLoad.
 typedef enum TableKind {
     TABLE_HASHES,
     TABLE_TOTALS,
@@ -13,6 +13,8 @@ typedef enum TableKind {
     TABLE_HITS,
     TABLE_CONTACTS,
     TABLE_DISABLED,
+    TABLE_EXCURSIONS,
+    TABLE_LOADS,
     TABLE_COUNT
 } TableKind;
 

@@ -1,6 +1,7 @@
 // What a trajectory file holds; topple-trajectory(5) gives its bytes. Units are SI, with radians.
 #pragma once
 
+#include "formats/provenance.h"
 #include "sim/frame.h"
 #include "sim/scene.h"
 
@@ -25,6 +26,8 @@ typedef struct TrajectoryHeader {
     // The vertices of all cloths in one row: cloth i has those from first_point[i] to first_point[i + 1].
     const uint32_t *first_point;
     uint32_t point_count;
+    Provenance provenance;
+    bool watched; // it is a golden, and has excursions, loads, and the events of triggers and breaks
 } TrajectoryHeader;
 
 typedef struct TrajectorySummary {
@@ -43,6 +46,25 @@ typedef struct TrajectoryFrame {
     ContactStateArray contacts;
     Totals totals;
 } TrajectoryFrame;
+
+// What a body or a patch of cloth did at the steps between two frames.
+typedef struct Excursion {
+    // For x, y and z: how far it went below both ends; how far above both; and its mean, from their middle.
+    float lengths[9];
+    float turn; // how much further it turned from the first frame than it had at the second
+} Excursion;
+
+// The means of a joint's force and torque over some steps.
+typedef struct JointLoad {
+    float force, torque;
+} JointLoad;
+
+typedef ARRAY(Excursion) ExcursionArray;
+typedef ARRAY(JointLoad) JointLoadArray;
+
+static inline bool trajectory_is_watched_event(EventKind kind) {
+    return kind == EVENT_TRIGGER_ENTER || kind == EVENT_TRIGGER_EXIT || kind == EVENT_JOINT_BREAK;
+}
 
 // The steps that values are rounded to. All are 0 when every bit is kept.
 typedef struct Quanta {

@@ -5,6 +5,7 @@
 #include "formats/trajectory/header.h"
 #include "formats/trajectory/layout.h"
 #include "formats/trajectory/tables.h"
+#include "formats/trajectory/watch.h"
 #include "sim/world.h"
 
 // A slice is written once this much waits, which bounds the memory of the writer and of a reader.
@@ -29,6 +30,7 @@ struct TrajectoryWriter {
     SliceTable tables[TABLE_COUNT];
     Text *packed; // for each strip, and then for each table
     Text record;
+    Watch watch;
 
     TrajectoryIndex index;
     SliceHead slice;
@@ -79,7 +81,9 @@ TrajectoryWriter *trajectory_writer_create(const char *path, const Scene *scene,
         writer->header = (TrajectoryHeader){.version = TRAJECTORY_VERSION,
                                             .physics_revision = PHYSICS_REVISION,
                                             .input_hash = options.input_hash,
-                                            .scene = *scene};
+                                            .scene = *scene,
+                                            .provenance = options.provenance,
+                                            .watched = options.watched};
         writer->tasks = options.tasks;
     }
     if (!writer || !allocate(writer, options.isa))
@@ -102,6 +106,7 @@ void trajectory_writer_destroy(TrajectoryWriter *writer) {
         text_free(&writer->packed[i]);
     for (int kind = 0; kind < TABLE_COUNT; kind++) slice_table_free(&writer->tables[kind]);
     strips_free(&writer->strips);
+    watch_free(&writer->watch);
     text_free(&writer->record);
     ARRAY_FREE(writer->index.chunks);
     arena_free(&writer->arena);
@@ -192,6 +197,18 @@ static bool add_frame(TrajectoryWriter *writer, uint32_t step, const Frame *fram
     return true;
 }
 
+// False when memory runs out.
+static bool add_watch(TrajectoryWriter *writer, uint32_t step, bool recorded, const Frame *frame) {
+    const Scene *scene = &writer->header.scene;
+    Watch *watch = &writer->watch;
+    if (!watch_observe(watch, scene, step, recorded, frame)) return false;
+    slice_table_add(&writer->tables[TABLE_EXCURSIONS], TABLE_EXCURSIONS, step, watch->excursions.items,
+                    watch->excursions.count, scene);
+    slice_table_add(&writer->tables[TABLE_LOADS], TABLE_LOADS, step, watch->loads.items, watch->loads.count,
+                    scene);
+    return true;
+}
+
 bool trajectory_writer_add(TrajectoryWriter *writer, const StepReport *report, const Frame *frame,
                            Error *error) {
     const Scene *scene = &writer->header.scene;
@@ -205,11 +222,14 @@ bool trajectory_writer_add(TrajectoryWriter *writer, const StepReport *report, c
     writer->index.summary.run_hash = report->run_hash;
     slice_table_add(&tables[TABLE_HASHES], TABLE_HASHES, step, &report->hash, 1, scene);
     slice_table_add(&tables[TABLE_HITS], TABLE_HITS, step, report->hits.items, report->hits.count, scene);
-    if (scene->record.events)
-        slice_table_add(&tables[TABLE_EVENTS], TABLE_EVENTS, step, report->events.items, report->events.count,
-                        scene);
+    bool watched = writer->header.watched,
+         recorded = watched ? trajectory_records_step(scene, step) : frame != NULL;
+    for (size_t i = 0; i < report->events.count; i++)
+        if (scene->record.events || (watched && trajectory_is_watched_event(report->events.items[i].kind)))
+            slice_table_add(&tables[TABLE_EVENTS], TABLE_EVENTS, step, &report->events.items[i], 1, scene);
 
-    if (frame && !add_frame(writer, step, frame)) return error_no_memory(error);
+    if ((watched && !add_watch(writer, step, recorded, frame)) || (recorded && !add_frame(writer, step, frame)))
+        return error_no_memory(error);
     return (writer->age < CHUNK_FRAMES && waiting_bytes(writer) < SLICE_BYTES) || write_slice(writer, error);
 }
 

@@ -14,7 +14,9 @@ typedef struct TrajectoryWriterOptions {
     // For a run with checkpoints: the file grows under this name, in the same folder, and stays there unless
     // it is finished. With NULL, an unfinished file leaves nothing behind.
     const char *work_path;
-    bool resuming; // what is at `work_path` is kept, and the first call must restore a snapshot
+    bool resuming;         // what is at `work_path` is kept, and the first call must restore a snapshot
+    Provenance provenance; // it outlives the writer
+    bool watched;          // for a golden, which has no checkpoints
 } TrajectoryWriterOptions;
 
 // Nothing appears at `path` until it is finished. The scene and the pool outlive the writer. NULL on failure.
@@ -26,7 +28,8 @@ void trajectory_writer_destroy(TrajectoryWriter *writer);
 // Whether the scene asks for this step's frame: step 0, every `record.every`, and the last.
 bool trajectory_records_step(const Scene *scene, uint32_t step);
 
-// Takes every step in order, from 0. `frame` is NULL for a step that is not recorded.
+// Takes every step in order, from 0. `frame` is NULL for a step that is not recorded. A watched run needs it at
+// every step, with the joints, and a report with the events.
 bool trajectory_writer_add(TrajectoryWriter *writer, const StepReport *report, const Frame *frame,
                            Error *error);
 

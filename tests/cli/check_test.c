@@ -20,7 +20,7 @@ Test(cli_check, a_failure_says_what_changed) {
     edit_file("scenarios/drop.yaml", RAISE);
     const char *out = command_run(1, "topple check scenarios").out;
     assert_has(out, "ball");
-    assert_has(out, "The scenario's input has changed");
+    assert_has(out, "scenarios/drop.yaml: dynamic.ball.position was [0, 1, 0] and is [0, 1.001, 0]");
     command_run(0, "topple check scenarios --tolerance 0.05");
 }
 
@@ -72,26 +72,27 @@ Test(cli_check, results_keep_their_order_and_one_error_stops_nothing) {
     cr_assert_str_eq(out, command_run(2, "topple check scenarios --jobs 1 2>&1").out);
     assert_has(out, "ok     scenarios/s1.yaml\nFAIL   scenarios/s2 ");
     assert_has(out, "ok     scenarios/s10.yaml\nstale  golden/s12.traj");
-    assert_has(out, "2 passed, 1 failed, 1 error, 1 fragment skipped\n");
+    assert_has(out, "2 passed, 1 failed, 1 stale golden, 1 error, 1 fragment skipped\n");
 }
 
 Test(cli_check, tap_numbers_every_case_and_escapes_directives) {
     write_suite();
     cr_assert_str_eq(command_run(0, "topple check scenarios --tap | grep -v '^# '").out,
-                     "TAP version 13\n1..5\n"
+                     "TAP version 13\n1..6\n"
                      "ok 1 - scenarios/s1.yaml\n"
                      "not ok 2 - scenarios/s2 <b>&\" \\# TODO.yaml\n"
                      "not ok 3 - scenarios/s3.yaml\n"
                      "ok 4 - scenarios/s10.yaml\n"
-                     "ok 5 - scenarios/s11.yaml # SKIP a fragment\n");
+                     "ok 5 - scenarios/s11.yaml # SKIP a fragment\n"
+                     "not ok 6 - golden/s12.traj\n");
 }
 
 Test(cli_check, junit_and_the_report_keep_names_as_text) {
     write_suite();
     command_run(2, "topple check scenarios --junit out/r.xml --report out/report");
     const char *xml = command_read("out/r.xml"), *page = command_read("out/report/index.html");
-    assert_has(xml, "tests=\"4\" failures=\"1\" errors=\"1\"");
-    cr_assert_eq(command_count(xml, "<testcase "), 4);
+    assert_has(xml, "tests=\"5\" failures=\"2\" errors=\"1\"");
+    cr_assert_eq(command_count(xml, "<testcase "), 5);
     for (int i = 0; i < 2; i++) {
         const char *text = i ? page : xml;
         assert_has(text, "s2 &lt;b&gt;&amp;");
@@ -109,7 +110,8 @@ Test(cli_check, shards_cover_every_scenario_once) {
     cr_assert_str_eq(
         command_run(0, "for i in 1 2 3; do topple check scenarios --shard $i/3; done | %s", cases).out,
         command_run(0, "topple check scenarios | %s", cases).out);
-    command_run(0, "topple check scenarios --shard 9/9");
+    command_run(0, "topple check scenarios --shard 9/9 --junit empty.xml");
+    assert_has(command_read("empty.xml"), "name=\"shard 9 of 9\"");
 }
 
 Test(cli_check, a_scenario_cannot_slip_out_of_the_suite) {

@@ -2,12 +2,14 @@
 
 COMMAND_SUITE(cli_faults);
 
-// A scenario that has changed since its golden and its dump were written. `old` and `new` are the two results.
+// A scenario that has changed since its golden and its dump were written. `old` is the result before; `new` and
+// `blessed` are the dump and the golden after.
 static void write_changed_scenario(void) {
     command_write("scenarios/drop.yaml", DROP);
     command_run(0, "topple bless scenarios && cp golden/drop.traj old && cp old drop.traj");
     edit_file("scenarios/drop.yaml", "s/0, 1, 0/0, 2, 0/");
-    command_run(0, "topple run scenarios/drop.yaml -o new");
+    command_run(0, "topple run scenarios/drop.yaml -o new && topple bless scenarios && mv golden/drop.traj "
+                   "blessed && cp old golden/drop.traj");
 }
 
 // Makes each call fail in turn, or a spread of them with a `growth`. The file must end as the old or the new
@@ -17,7 +19,7 @@ static void fail_each_call(const char *kind, int growth, const char *arguments, 
     for (;; call += 1 + (growth ? call / growth : 0)) {
         CommandResult result =
             command_try("cp old %s && " FAULTY "%s --threads 1", file, kind, call, arguments);
-        bool is_new = command_try("cmp new %s", file).status == 0;
+        bool is_new = command_try("cmp new %s || cmp blessed %s", file, file).status == 0;
         cr_assert(is_new || command_try("cmp old %s", file).status == 0, "%s %d damaged %s", kind, call, file);
         cr_assert(result.status == status || (result.status == 0 && is_new), "%s %d gave status %d:\n%s", kind,
                   call, result.status, result.err);
@@ -32,7 +34,7 @@ Test(cli_faults, a_full_disk_at_any_write_damages_nothing) {
     fail_each_call("disk", 0, "run scenarios/drop.yaml", "drop.traj", 3);
     fail_each_call("disk", 0, "bless scenarios", "golden/drop.traj", 3);
     cr_assert_str_eq(command_run(0, "find . \"$TMPDIR\" -type f | sort").out,
-                     "./drop.traj\n./golden/drop.traj\n./new\n./old\n./scenarios/drop.yaml\n");
+                     "./blessed\n./drop.traj\n./golden/drop.traj\n./new\n./old\n./scenarios/drop.yaml\n");
 }
 
 Test(cli_faults, a_kill_at_any_write_of_bless_leaves_a_whole_golden) {
@@ -97,7 +99,7 @@ Test(cli_faults, a_closed_pipe_is_quiet_but_no_success) {
         cr_assert_str_empty(result.err);
     }
     command_run(3, "topple run scenarios/drop.yaml >&-");
-    command_run(0, "cmp new drop.traj && cmp new golden/drop.traj");
+    command_run(0, "cmp new drop.traj && cmp blessed golden/drop.traj");
 }
 
 Test(cli_faults, a_signal_keeps_the_steps_so_far_and_the_old_dump) {

@@ -52,6 +52,35 @@ Test(cli_resume, an_interrupted_run_saves_where_it_is_and_remembers_its_expectat
     cr_assert_not(command_exists("mixed.partial.traj"));
 }
 
+Test(cli_resume, the_signals_of_terminals_and_schedulers_leave_a_checkpoint) {
+    command_write("mixed.yaml", MIXED);
+    static const char *const signals[] = {"hangup", "user", "cpu"};
+    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {
+        command_run(3, "rm -f mixed.traj*; " FAULTY "run mixed.yaml --checkpoint-every 1000", signals[i], 4);
+        assert_has(command_run(0, "\"$TOPPLE-faulty\" run mixed.yaml --resume --json").out, "resumed_at");
+    }
+    command_run(0, "trap '' HUP; " FAULTY "run mixed.yaml --checkpoint-every 1000", "hangup", 4);
+}
+
+// The checkpoint waits for the dump so far, itself and their folder; the whole dump for itself and the folder.
+Test(cli_resume, the_checkpoint_stays_until_the_dump_and_its_name_are_on_the_disk) {
+    command_write("drop.yaml", DROP);
+    const char *run = "run drop.yaml --checkpoint-every 30";
+    for (int sync = 1; sync <= 5; sync++) {
+        command_run(3, "rm -f drop.traj*; " FAULTY "%s", "sync", sync, run);
+        cr_assert_eq(command_exists("drop.traj.checkpoint"), sync >= 3, "%d", sync);
+    }
+    command_run(0, "rm -f drop.traj*; " FAULTY "%s", "sync", 6, run);
+}
+
+Test(cli_resume, a_second_run_with_the_same_output_is_refused) {
+    leave_checkpoint();
+    command_run(0, "cp mixed.traj.unfinished before");
+    assert_has(command_run(2, "flock mixed.traj.lock \"$TOPPLE-faulty\" " LONG_RUN "--resume").err,
+               "another run is writing mixed.traj");
+    command_run(0, "cmp mixed.traj.unfinished before && \"$TOPPLE-faulty\" " LONG_RUN "--resume");
+}
+
 Test(cli_resume, a_checkpoint_of_anything_else_is_refused_and_kept) {
     leave_checkpoint();
     command_run(0, "mkdir saved && cp mixed.traj.* saved");

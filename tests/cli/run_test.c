@@ -90,44 +90,75 @@ Test(cli_run, shards_share_a_sweep_without_gaps_or_repeats) {
     cr_assert_str_eq(command_run(0, "ls parts/*.traj | wc -l").out, "5\n");
 }
 
-Test(cli_run, slurm_gives_the_shard_and_the_threads) {
+Test(cli_run, slurm_gives_the_shard) {
     command_write("drop.yaml", DROP);
-    const char *array = "SLURM_CPUS_PER_TASK=6 SLURM_ARRAY_TASK_MIN=10 SLURM_ARRAY_TASK_MAX=20 "
-                        "SLURM_ARRAY_TASK_STEP=5 SLURM_ARRAY_TASK_ID=15";
+    // As from --array=10,15,20.
+    const char *array =
+        "SLURM_ARRAY_TASK_MIN=10 SLURM_ARRAY_TASK_MAX=20 SLURM_ARRAY_TASK_STEP=1 SLURM_ARRAY_TASK_ID=15";
     const char *sweep = "topple run drop.yaml --sweep seed=1,2,3,4,5 --no-output --json --shard auto --jobs 2";
     const char *out = command_run(0, "%s SLURM_ARRAY_TASK_COUNT=3 %s", array, sweep).out;
-    cr_assert_eq(command_count(out, "\"threads\":3,"), 2);
+    cr_assert_eq(command_count(out, "\n"), 2);
     assert_has(out, "{\"seed\":\"2\"}");
     assert_has(out, "{\"seed\":\"5\"}");
     assert_has(command_run(2, "%s SLURM_ARRAY_TASK_COUNT=4 %s", array, sweep).err, "evenly spaced");
 }
 
-Test(cli_run, a_containers_quota_limits_the_threads) {
+static const char *threads_with(const char *before, const char *flags) {
+    command_write("drop.yaml", DROP);
+    return command_member(
+        command_run(0, "%s topple run drop.yaml --sweep seed=1,2,3 --steps 1 --no-output --json %s", before,
+                    flags)
+            .out,
+        "threads");
+}
+
+Test(cli_run, slurm_can_only_lower_the_processors) {
+    cr_assert_str_eq(threads_with("SLURM_CPUS_PER_TASK=1 SLURM_CPUS_ON_NODE=64", ""), "1");
+    cr_assert_str_eq(threads_with("SLURM_CPUS_ON_NODE=1000", ""), threads_with("", ""));
+    const char *pinned = "SLURM_CPUS_PER_TASK=64 taskset -c $(taskset -pc $$ | grep -o '[0-9]*$')";
+    cr_assert_str_eq(threads_with(pinned, ""), "1");
+}
+
+Test(cli_run, the_quota_of_its_group_or_of_one_above_limits_the_threads) {
     require_own_mounts();
     command_write("drop.yaml", DROP);
-    command_write("unlimited/cpu.max", "max 100000\n");
-    command_write("second/cpu.max", "50000 100000\n");
-    command_write("first/cpu/cpu.cfs_quota_us", "100000\n");
-    command_write("first/cpu/cpu.cfs_period_us", "100000\n");
+    command_write("groups", "3:cpuset:/other\n2:cpu,cpuacct:/job/step\n0::/job/step\n");
+    command_write("unlimited/job/cpu.max", "max 100000\n");
+    command_write("unlimited/cpu/other/cpu.cfs_quota_us", "100000\n");
+    command_write("unlimited/cpu/other/cpu.cfs_period_us", "100000\n");
+    command_write("root/cpu.max", "50000 100000\n");
+    command_write("above/job/cpu.max", "50000 100000\n");
+    command_write("above/job/step/cpu.max", "max 100000\n");
+    command_write("first/cpu/job/step/cpu.cfs_quota_us", "100000\n");
+    command_write("first/cpu/job/step/cpu.cfs_period_us", "100000\n");
     const char *all = command_run(0, "env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc | tr -d '\\n'").out;
-    const char *const cases[][2] = {{"unlimited", all}, {"second", "1"}, {"first", "1"}};
+    const char *const cases[][2] = {{"unlimited", all}, {"root", "1"}, {"above", "1"}, {"first", "1"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        CommandResult result = command_run(
-            0, WITH_OWN_MOUNTS("mount --bind %s /sys/fs/cgroup; topple run drop.yaml --json"), cases[i][0]);
+        CommandResult result =
+            command_run(0,
+                        WITH_OWN_MOUNTS("mount --bind %s /sys/fs/cgroup; mount --bind groups /proc/$$/cgroup; "
+                                        "exec topple run drop.yaml --json"),
+                        cases[i][0]);
         cr_assert_str_eq(command_member(result.out, "threads"), cases[i][1]);
     }
 }
 
 Test(cli_run, jobs_and_threads_share_the_processors) {
+    long all = strtol(threads_with("", ""), NULL, 10);
+    cr_assert_eq(strtol(threads_with("", "--jobs 2"), NULL, 10), all > 2 ? all / 2 : 1);
+    cr_assert_eq(strtol(threads_with("", "--jobs 9"), NULL, 10), all > 3 ? all / 3 : 1);
+    cr_assert_str_eq(threads_with("", "--jobs 2 --threads 5"), "5");
+}
+
+Test(cli_run, the_last_step_has_a_name_wherever_steps_are_picked) {
     command_write("drop.yaml", DROP);
-    static const char *const cases[][2] = {
-        {"", "6"}, {"--jobs 2", "3"}, {"--jobs 9", "2"}, {"--jobs 2 --threads 5", "5"}};
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        CommandResult result = command_run(
-            0, "SLURM_CPUS_ON_NODE=6 topple run drop.yaml --sweep seed=1,2,3 --steps 1 --no-output --json %s",
-            cases[i][0]);
-        cr_assert_str_eq(command_member(result.out, "threads"), cases[i][1]);
-    }
+    command_run(0, "topple run drop.yaml && topple dump drop.traj --steps 40 > end && topple dump drop.traj "
+                   "--steps last | cmp - end");
+    cr_assert_eq(command_count(command_run(0, "topple dump drop.traj --steps 30:last:5").out, ",ball,"), 3);
+    command_run(0, "topple export drop.traj --steps 40 -o a.obj && topple export drop.traj --steps last -o "
+                   "b.obj && cmp a.obj b.obj");
+    command_run(0, "topple render drop.traj --size 64 -o a.png && topple render drop.traj --size 64 --steps "
+                   "last -o b.png && cmp a.png b.png");
 }
 
 Test(cli_run, diff_is_exact_unless_given_a_tolerance) {

@@ -33,6 +33,8 @@ Test(cli_usage, wrong_usage_is_named_with_a_way_out) {
         {"run drop.yaml --sweep seed", "PATH=A,B"},
         {"run drop.yaml --sweep seed=1 --sweep seed=2", "twice"},
         {"run drop.yaml -o drop.yaml", "names a scenario"},
+        {"run drop.yaml -o -", "give ./-"},
+        {"run drop.yaml -x", "no flag -x"},
         {"run drop.yaml --resume --no-output", "--no-output"},
         {"run missing.yaml", "missing.yaml"},
         {"diff a b c", "'c' is one too many"},
@@ -51,7 +53,7 @@ Test(cli_usage, wrong_usage_is_named_with_a_way_out) {
 
 Test(cli_usage, values_may_be_joined_and_flags_may_end) {
     command_write("-odd name é.yaml", DROP);
-    CommandResult result = command_run(0, "topple run --steps=3 -oa.traj --json -- '-odd name é.yaml'");
+    CommandResult result = command_run(0, "topple run --steps=3 -j=2 -oa.traj --json -- '-odd name é.yaml'");
     cr_assert_str_eq(command_member(result.out, "steps"), "3");
     cr_assert(command_exists("a.traj"));
 }

@@ -2,7 +2,8 @@
 //
 // TOPPLE_FAULT=KIND:N counts from 1. `memory` fails that allocation. At that write or rename, `disk` reports no
 // room, and `kill`, `interrupt` and `terminate` send their signal. `renamed` kills it after that
-// rename. Standard error then gets the line "(fault)".
+// rename. `sync` fails that fsync, and `hangup`, `user` and `cpu` send SIGHUP, SIGUSR1 and SIGXCPU at that
+// write. Standard error then gets the line "(fault)".
 #include <errno.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -34,6 +35,9 @@ static bool lacks_room(void) {
     if (is_due("kill")) raise(SIGKILL);
     if (is_due("interrupt")) raise(SIGINT);
     if (is_due("terminate")) raise(SIGTERM);
+    if (is_due("hangup")) raise(SIGHUP);
+    if (is_due("user")) raise(SIGUSR1);
+    if (is_due("cpu")) raise(SIGXCPU);
     if (!is_due("disk")) return false;
     errno = ENOSPC;
     return true;
@@ -54,6 +58,12 @@ WRAP(int, rename, (const char *from, const char *to)) {
     int result = lacks_room() ? -1 : real_rename(from, to);
     if (is_due("renamed")) raise(SIGKILL);
     return result;
+}
+
+WRAP(int, fsync, (int descriptor)) {
+    if (!is_due("sync")) return real_fsync(descriptor);
+    errno = EIO;
+    return -1;
 }
 
 WRAP(void *, aligned_alloc, (size_t alignment, size_t size)) {

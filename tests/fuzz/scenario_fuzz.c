@@ -76,8 +76,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Bytes text = fuzz_bytes(data, size);
     const char *mark = strstr(text.data, "\n#set "), *override = mark ? mark + strlen("\n#set ") : NULL;
     Scenario scenario;
-    ErrorKind result = scenario_load_text(&scenario, text.data, size, "input.yaml",
-                                          (ScenarioOptions){&override, mark != NULL, false, 0});
+    ErrorKind result = scenario_load_text(
+        &scenario, text.data, size, "input.yaml",
+        (ScenarioOptions){.overrides = &override, .override_count = mark != NULL, .keep_values = true});
     bool has_error = false;
     for (size_t i = 0; i < scenario.diagnostics.count; i++) {
         has_error |= !scenario.diagnostics.items[i].warning;

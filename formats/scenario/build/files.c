@@ -3,6 +3,7 @@
 
 #include "formats/asset/cache.h"
 #include "formats/file.h"
+#include "formats/scenario/inputs.h"
 #include "sim/base/hash.h"
 
 // As for coordinates that are written in the scenario.
@@ -52,7 +53,9 @@ bool build_read_file(Builder *builder, FileUse file, Bytes *bytes) {
         return build_refuse_file(builder, file, &error);
     }
     builder->file_hash += hash_bytes(hash_bytes(0, base, strlen(base)), bytes->data, bytes->size);
-    return true;
+    if (inputs_note_file(builder->reader, path, bytes)) return true;
+    bytes_free(bytes);
+    return false;
 }
 
 bool build_read_png(Builder *builder, FileUse file, Image *image) {

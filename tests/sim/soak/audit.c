@@ -33,7 +33,7 @@ typedef struct Run {
 } Run;
 
 static bool run_start(Run *run, const char *yaml, const char *override, Isa isa, Error *error) {
-    ScenarioOptions options = {&override, override != NULL, false, 0};
+    ScenarioOptions options = {.overrides = &override, .override_count = override != NULL};
     if (scenario_load_text(&run->scenario, yaml, strlen(yaml), "soak.yaml", options) != ERROR_NONE) {
         const Diagnostic *said = &run->scenario.diagnostics.items[run->scenario.diagnostics.count - 1];
         return error_set(error, ERROR_INPUT, "refused at line %u: %s", said->line, said->message);

@@ -1,8 +1,10 @@
-#include "cli/batch/paths.h"
+#include "formats/path.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "formats/file.h"
 
@@ -23,24 +25,44 @@ char *path_stem(Arena *arena, const char *path) {
     return path_format(arena, "%.*s", (int)(strlen(path) - strlen(file_ending(path))), path);
 }
 
-char *path_absolute(Arena *arena, const char *here, const char *path) {
-    char *whole = path_format(arena, "/%s/%s", *path == '/' ? "" : here, path);
+char *path_folder(Arena *arena, const char *path) {
+    size_t length = (size_t)(file_base_name(path) - path);
+    return path_format(arena, "%.*s", (int)(length - (length > 0)), path);
+}
+
+char *path_tidy(Arena *arena, const char *path) {
+    char *whole = path_format(arena, "/%s", path);
     if (!whole) return NULL;
-    // The result is never longer than what has been read, so it is built in place.
-    char *end = whole;
+    // The result is never longer than what has been read, so it is built in place, with a slash before each
+    // part.
+    char *end = whole, *fixed = whole;
     for (const char *next = whole; *(next += strspn(next, "/"));) {
         size_t length = strcspn(next, "/");
-        if (length == 2 && strncmp(next, "..", 2) == 0) {
-            while (end > whole && *--end != '/') continue;
+        bool up = length == 2 && strncmp(next, "..", 2) == 0;
+        if (up && (end > fixed || *path == '/')) {
+            while (end > fixed && *--end != '/') continue;
         } else if (length != 1 || *next != '.') {
             *end++ = '/';
             memmove(end, next, length);
             end += length;
+            if (up) fixed = end;
         }
         next += length;
     }
     *end = '\0';
-    return whole;
+    return whole + (*path != '/' && *whole);
+}
+
+char *path_absolute(Arena *arena, const char *here, const char *path) {
+    const char *whole = path_format(arena, "/%s/%s", *path == '/' ? "" : here, path);
+    return whole ? path_tidy(arena, whole) : NULL;
+}
+
+char *path_here(Arena *arena, Error *error) {
+    char *found = getcwd(NULL, 0), *here = found ? path_tidy(arena, found) : NULL;
+    if (!here) error_set(error, ERROR_RUN, "cannot find the current folder: %s", strerror(errno));
+    free(found);
+    return here;
 }
 
 static bool ends_part(char character) { return character == '/' || character == '\0'; }
@@ -57,6 +79,11 @@ char *path_relative(Arena *arena, const char *here, const char *path) {
     return way && !*way ? arena_copy_text(arena, ".") : way;
 }
 
+const char *path_shorten(Arena *arena, const char *here, const char *path, const char *given) {
+    const char *way = path ? path_relative(arena, here, path) : NULL;
+    return way && *given == '/' && strncmp(way, "../", 3) == 0 ? path : way;
+}
+
 bool path_is_folder(const char *path) {
     struct stat about;
     return stat(path, &about) == 0 && S_ISDIR(about.st_mode);
@@ -66,8 +93,7 @@ bool path_is_scenario(const char *path) {
     return file_has_ending(path, ".yaml") || file_has_ending(path, ".yml") || file_has_ending(path, ".json");
 }
 
-bool path_spares_scenarios(const char *flag, const char *path, Error *error) {
-    return !path || !path_is_scenario(path) ||
-           error_set(error, ERROR_INPUT,
-                     "%s %s names a scenario, and would be written over; give it another ending", flag, path);
+bool path_is_same_file(const char *one, const char *other) {
+    struct stat a, b;
+    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }

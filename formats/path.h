@@ -10,13 +10,22 @@ char *path_join(Arena *arena, const char *folder, const char *name);
 // Without its ending.
 char *path_stem(Arena *arena, const char *path);
 
-// From the root, with no `.`, `..`, doubled or closing slash; the root itself is "". `here` is absolute.
+// Without its last part and the slash before that.
+char *path_folder(Arena *arena, const char *path);
+// With no `.`, no doubled or closing slash, and no `..` but at its start.
+char *path_tidy(Arena *arena, const char *path);
+
+// The current folder in the form below, or NULL with the error set.
+char *path_here(Arena *arena, Error *error);
+// Tidy and from the root, which itself is "". `here` is absolute.
 char *path_absolute(Arena *arena, const char *here, const char *path);
 // The way from one such path to another.
 char *path_relative(Arena *arena, const char *here, const char *path);
+// Such a path, short when it is below `here`, and otherwise relative only if the user's `given` one was. It may
+// be NULL.
+const char *path_shorten(Arena *arena, const char *here, const char *path, const char *given);
 
 bool path_is_folder(const char *path);
+bool path_is_same_file(const char *one, const char *other);
 // Whether it ends in .yaml, .yml or .json, in either case.
 bool path_is_scenario(const char *path);
-// Fails if a flag is about to write over what is named as a scenario is. The path may be NULL.
-bool path_spares_scenarios(const char *flag, const char *path, Error *error);

@@ -1,0 +1,52 @@
+#include "cli/batch/outputs.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "formats/path.h"
+#include "formats/trajectory/reader.h"
+
+enum { HEAD_BYTES = 128 };
+
+bool output_holds_other(const char *path, OutputKind kind) {
+    struct stat about;
+    if (!path || stat(path, &about) != 0 || !S_ISREG(about.st_mode) || about.st_size == 0) return false;
+    if (kind == OUTPUT_DUMP) return !trajectory_has_magic(path);
+    char head[HEAD_BYTES] = "";
+    FILE *stream = fopen(path, "rbe");
+    bool read = stream && fread(head, 1, sizeof head - 1, stream) > 0;
+    if (stream) fclose(stream);
+    return !read || !(kind == OUTPUT_JUNIT ? strstr(head, "<testsuites name=\"topple\"") != NULL
+                                           : strncmp(head, "scenario,", strlen("scenario,")) == 0 &&
+                                                 strstr(head, "result,hash,"));
+}
+
+bool output_check_name(const char *flag, const char *path, OutputKind kind, Error *error) {
+    if (!path) return true;
+    bool is_dump = kind != OUTPUT_DUMP && (file_has_ending(path, ".traj") || trajectory_has_magic(path));
+    return (!is_dump && !path_is_scenario(path)) ||
+           error_set(error, ERROR_INPUT, "%s %s names a %s, and would be written over; give it another ending",
+                     flag, path, is_dump ? "dump" : "scenario");
+}
+
+bool output_spare_inputs(const char *flag, const char *path, const Source *source, const TextArray *overrides,
+                         Error *error) {
+    Scenario scenario = {0};
+    ScenarioOptions options = {.overrides = overrides->items,
+                               .override_count = overrides->count,
+                               .allow_fragment = true,
+                               .least_steps = INT32_MAX};
+    ErrorKind loaded = scenario_load(&scenario, source->path, options);
+    bool reads = false;
+    for (size_t i = 0; !reads && i < scenario.paths.count; i++)
+        reads = path_is_same_file(path, scenario.paths.items[i]);
+    scenario_free(&scenario);
+    if (loaded == ERROR_RUN) return error_no_memory(error);
+    if (reads)
+        return error_set(error, ERROR_INPUT, "%s %s is an input of %s, and is left as it is; give another name",
+                         flag, path, source->path);
+    return loaded == ERROR_NONE ||
+           error_set(error, ERROR_INPUT,
+                     "%s %s may be an input of %s, which is not valid; give another name, or delete the file",
+                     flag, path, source->path);
+}
