@@ -59,11 +59,36 @@ bool columns_unit(const TableHeader *header, size_t column, Quantity quantity, U
                                          [QUANTITY_ANGLE] = "deg or rad",
                                          [QUANTITY_SHARE] = "%, or no unit"};
     const TableColumn *found = &header->columns[column];
-    *size = UNIT_ONE;
     return !found->unit.length || columns_read_unit(found->unit, quantity, size) ||
            error_set(error, ERROR_INPUT, "line %u: the column '%.*s' is in '%.*s', but takes %s", header->line,
                      scan_shown(found->title), found->title.text, scan_shown(found->unit), found->unit.text,
                      wanted[quantity]);
+}
+
+UnitSize columns_unit_in_titles(const Table *table, const TableHeader *header, Quantity quantity) {
+    static const char *const subjects[] = {
+        [QUANTITY_TIME] = "unit units time times",
+        [QUANTITY_LENGTH] =
+            "unit units height heights elevation elevations position positions coordinates lengths",
+        [QUANTITY_ANGLE] = "unit units angle angles rotation rotations",
+        [QUANTITY_SHARE] = ""};
+    UnitSize size = UNIT_ONE;
+    for (size_t i = 0; i < table->headings.count; i++) {
+        const TableRow *row = &table->headings.items[i].row;
+        // Between spaces, what passes for a header may as well be a title.
+        if (row->line == header->line && header->count > 1 && (table->separator != ' ' || header->known > 1))
+            continue;
+        bool follows = false;
+        for (const char *next = row->text.text; next < row->text.text + row->text.length; next++) {
+            Span word = {next, strcspn(next, "\n#\"()[]:;=,| \t")};
+            next += word.length;
+            if (!word.length || (follows && scan_is_listed(word, "in are and"))) continue;
+            follows = follows && is_unit(word);
+            if (follows) columns_read_unit(word, quantity, &size);
+            follows = follows || scan_is_listed(word, subjects[quantity]);
+        }
+    }
+    return size;
 }
 
 static size_t length_before(Span span, const char *stops) {
@@ -162,7 +187,9 @@ static void add_units(const Table *table, const Heading *above, const TableHeade
     for (const Heading *below = above + 1; below < table->headings.items + table->headings.count; below++) {
         const TableRow *row = &below->row;
         bool shaped = !below->comment && !below->loose && row->length == above->row.length;
-        if (!holds_units(row) && !(shaped && header->known)) continue;
+        if (!(holds_units(row) && row->cells.count == above->row.cells.count) &&
+            !(shaped && (header->known || holds_units(row))))
+            continue;
         size_t shift = header->count - above->row.cells.count;
         for (size_t i = 0; i < row->cells.count && i + shift < header->count; i++) {
             TableColumn *column = (TableColumn *)&header->columns[i + shift];

@@ -113,7 +113,9 @@ static bool survey_rows(HeightReader *reader, Error *error) {
         reader->width = before_notes < reader->width    ? before_notes
                         : reader->width > header->count ? reader->width
                                                         : header->count;
-    const TableColumn *first = reader->margin < header->count ? &header->columns[reader->margin] : NULL;
+    // Between spaces, its words may be those of a title.
+    const TableColumn *first =
+        reader->margin < header->count && table->separator != ' ' ? &header->columns[reader->margin] : NULL;
     reader->labelled_rows =
         (rows > 1 && (named || worded)) || (first && is_corner_label(first->title, first->name));
     table_rewind(table);
@@ -124,29 +126,11 @@ static bool knows(const char *name) {
     return columns_name_is(name, "height heights elevation elevations altitude");
 }
 
-// A title such as "heights (mm)" speaks for every column.
-static UnitSize unit_of_title(HeightReader *reader) {
-    UnitSize unit = UNIT_ONE;
-    for (size_t i = 0; i < reader->table.headings.count; i++) {
-        bool follows = false;
-        Span rest = reader->table.headings.items[i].row.text;
-        while (rest.length) {
-            Span word = {rest.text, strcspn(rest.text, "\n#\"()[]:;,| \t")};
-            size_t passed = word.length < rest.length ? word.length + 1 : rest.length;
-            rest = (Span){rest.text + passed, rest.length - passed};
-            if (!word.length || (follows && scan_is_listed(word, "in are"))) continue;
-            if (follows) columns_read_unit(word, QUANTITY_LENGTH, &unit);
-            follows = scan_is_listed(word, "height heights elevation elevations altitude unit units");
-        }
-    }
-    return unit;
-}
-
 static bool find_units(HeightReader *reader, Error *error) {
     const TableHeader *header = &reader->header;
     UnitSize *units = reader->units = arena_allocate(&reader->table.arena, reader->width, sizeof *units);
     if (!units) return error_no_memory(error);
-    UnitSize titled = unit_of_title(reader);
+    UnitSize titled = columns_unit_in_titles(&reader->table, header, QUANTITY_LENGTH);
     for (size_t i = reader->margin + reader->labelled_rows; i < reader->width; i++) {
         units[i] = titled;
         if (i >= header->count || !header->columns[i].unit.length) continue;
@@ -221,9 +205,10 @@ static bool is_slope(Series edge, Series inner) {
 }
 
 static bool looks_like_labels(Series edge, Series inner) {
-    return ((edge.counting && (edge.count >= FEWEST_COUNTING || !inner.whole)) ||
-            (edge.even && edge.count >= FEWEST_EVEN)) &&
-           !is_slope(edge, inner);
+    // Whole numbers stand out beside others that are not.
+    bool stands_out = edge.whole && !inner.whole;
+    uint32_t fewest = (edge.counting ? FEWEST_COUNTING : FEWEST_EVEN) - (uint32_t)stands_out;
+    return edge.even && edge.count >= fewest && !is_slope(edge, inner);
 }
 
 static bool refuse_first_row(const HeightReader *reader, Error *error) {

@@ -92,13 +92,14 @@ static bool refuse_lack(const TableHeader *header, PosePart part, Error *error) 
                      header->line, names[part]);
 }
 
-static bool read_units(const TableHeader *header, PoseLayout *layout, Error *error) {
+static bool read_units(const Table *table, const TableHeader *header, PoseLayout *layout, Error *error) {
     for (PosePart part = 0; part < PART_COUNT; part++) {
         Quantity quantity = part == PART_TIME ? QUANTITY_TIME
                             : part <= PART_Z  ? QUANTITY_LENGTH
                             : part <= PART_RZ ? QUANTITY_ANGLE
                                               : QUANTITY_SHARE;
-        if (layout->columns[part] != NO_INDEX &&
+        layout->units[part] = columns_unit_in_titles(table, header, quantity);
+        if (layout->columns[part] < header->count &&
             !columns_unit(header, layout->columns[part], quantity, &layout->units[part], error))
             return false;
     }
@@ -129,7 +130,7 @@ static bool lay_out_by_header(const Table *table, const TableHeader *header, Pos
                              ", so rename it or leave it out",
                              error);
     layout->width = header->count;
-    return read_units(header, layout, error);
+    return true;
 }
 
 static bool lay_out_by_order(const Table *table, PoseLayout *layout, Error *error) {
@@ -182,13 +183,11 @@ bool poses_read(const char *text, PoseTable *poses, Error *error) {
     Table table;
     TableHeader header;
     PoseLayout layout = {0};
-    for (PosePart part = 0; part < PART_COUNT; part++) {
-        layout.columns[part] = NO_INDEX;
-        layout.units[part] = UNIT_ONE;
-    }
+    for (PosePart part = 0; part < PART_COUNT; part++) layout.columns[part] = NO_INDEX;
     bool fine = table_open(&table, text, 0, error) && columns_find_header(&table, knows, &header, error) &&
                 (header.count ? lay_out_by_header(&table, &header, &layout, error)
-                              : lay_out_by_order(&table, &layout, error));
+                              : lay_out_by_order(&table, &layout, error)) &&
+                read_units(&table, &header, &layout, error);
     while (fine && table_next_row(&table, error)) fine = read_key(&table, &layout, poses, error);
     poses->has_turn = count_found(&layout, PART_RX, PART_QW) > 0;
     table_close(&table);

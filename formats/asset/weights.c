@@ -110,7 +110,7 @@ static uint32_t find_weights(const TableHeader *header, uint32_t index_column) {
 static bool read_named_weights(Table *table, const TableHeader *header, uint32_t index_column,
                                uint32_t weight_column, float *weights, uint32_t count, Error *error) {
     NumberGrid pairs = {0};
-    UnitSize unit;
+    UnitSize unit = UNIT_ONE;
     bool fine = columns_unit(header, weight_column, QUANTITY_SHARE, &unit, error);
     for (; fine && table_next_row(table, error); pairs.rows++) {
         double index = pairs.rows, weight = 0;

@@ -1,5 +1,6 @@
 // Writes raw deflate data (RFC 1951) for bytes in which only frequencies and runs can be used. It does what
 // zlib's Z_RLE does several times as fast, as it looks for runs a word at a time and keeps no window.
+// It is kept because with zlib a run that records every step of a large cloth takes a fifth longer.
 #pragma once
 
 #include "formats/text.h"

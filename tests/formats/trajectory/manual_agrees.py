@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from manual_reader import NONE, Dump, Row, read_dump, require
+from manual_reader import NONE, Dump, Row, f16, read_dump, require
 
 EVENTS = ["touch_found", "touch_lost", "trigger_enter", "trigger_exit", "joint_break", "sleep", "wake"]
 # topple keeps most values as floats.
@@ -70,7 +70,12 @@ def main(path: str) -> None:
             printed = [value for key, value in row.items() if key != "time"]
             same = all(agree(a, b, dump.info[8]) for a, b in zip(read, printed, strict=True))
             require(same, f"{table}: read {read}, but topple prints {printed}")
-    print(*(f"{tag} {len(rows)}" for tag, rows in dump.rows.items()), sep="\n")
+    print(*(f"{tag} {len(rows)}" for tag, rows in dump.rows.items() if rows), sep="\n")
+    # `topple` prints nothing of these.
+    for tag in ("FROM", "FILE", "VALS"):
+        print(tag, *dump.lists.get(tag, []))
+    for tag in ("LOAD", "EXCU"):
+        print(tag, *((step, *map(f16, numbers)) for step, *numbers in dump.rows[tag][:1]))
 
 
 main(sys.argv[1])

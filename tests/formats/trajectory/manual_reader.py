@@ -12,6 +12,7 @@ MAGIC = bytes.fromhex("89 54 52 41 4a 0d 0a 1a")
 NONE = 0xFFFFFFFF
 POSE = "3d4f"
 ROWS = {"HASH": "Q", "TOTL": "2d2I", "EVNT": "3If", "HITS": "2If3d3f", "CONT": "2I3d3f2f", "GONE": "I"}
+ROWS |= {"LOAD": "2H", "EXCU": "10H"}
 DERIVED_ORDERS = [1, 1, 1, 1, 2]
 
 Row = tuple[Any, ...]
@@ -106,6 +107,9 @@ def read_lists(sections: dict[str, Cursor]) -> dict[str, list[Row]]:
         "CLTH": read_cloth,
         "QURY": lambda data: (data.name(), data.u32()),
     }
+    if "FROM" in sections:
+        entries["FILE"] = lambda data: (data.name(), *data.read("QI"))
+        entries["VALS"] = lambda data: (data.name(), data.name(), data.name())
     return {tag: [read(sections[tag]) for _ in range(sections[tag].u32())] for tag, read in entries.items()}
 
 
@@ -113,6 +117,10 @@ def read_table(tag: str, data: Cursor) -> list[Row]:
     size, planes = data.u32(), data.packed()
     count = len(planes) // size
     return [struct.unpack_from("<I" + ROWS[tag], planes[i::count]) for i in range(count)]
+
+
+def f16(bits: int) -> float:
+    return float(struct.unpack("<f", struct.pack("<I", bits << 16))[0])
 
 
 def wrap(number: int) -> int:
@@ -290,6 +298,8 @@ def read_dump(data: bytes) -> Dump:
     require(file.take(8) == MAGIC and file.u32() == 1, "not a dump of version 1")
     header = Cursor(file.record()[1].packed()).sections()
     dump = Dump(header["INFO"].read("IQId3fId3?3I"), read_lists(header))
+    if "FROM" in header:
+        dump.lists["FROM"] = [(header["FROM"].name(), *header["FROM"].read("?"))]
     strips, tag = make_strips(dump), ""
     while tag != "INDX":
         offset, (tag, content) = file.at, file.record()

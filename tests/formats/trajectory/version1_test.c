@@ -121,6 +121,21 @@ Test(trajectory_manual, its_reader_reads_what_is_written_now) {
     assert_has(command_run(0, AGREES "new.traj").out, "BODS 3150\n");
 }
 
+// The lift rises by 8 quanta and comes back. The lamp weighs 20 N.
+Test(trajectory_manual, its_reader_reads_a_golden) {
+    command_write("lift.csv", "0,9,0,0\n0.5,9,1,0\n1,9,0,0\n");
+    command_write("a.yaml", "duration: 1\ngravity: [0, -10, 0]\nrecord: {every: 60, precision: 0.125}\n"
+                            "kinematic: [{name: a, sphere: {radius: 1}, path: {file: lift.csv}}]\n"
+                            "dynamic: [{name: lamp, sphere: {radius: 1}, mass: 2}]\n"
+                            "joints: [{bodies: [world, lamp], anchor: [0, 1, 0], spherical: {}}]");
+    const char *out = command_run(0, "topple bless a.yaml && " AGREES "golden/a.traj").out;
+    assert_has(out, "FROM ('../a.yaml', True)\nFILE ('lift.csv', 26, ");
+    assert_has(out, "('dynamic.lamp.mass', '2', 'a.yaml')");
+    const char *load = strstr(out, "LOAD (15, ");
+    cr_assert(load && fabs(strtod(load + strlen("LOAD (15, "), NULL) - 20) < 0.5, "%s", out);
+    assert_has(out, "EXCU (60, 0.0, 0.0, 0.0, 0.0, 8.0, 0.0, 0.0, 4.0, 0.0, 0.0)");
+}
+
 Test(trajectory_manual, a_later_version_is_refused) {
     command_run(0, "cp \"$ROOT/" FOLDER "version1.traj\" later.traj && chmod u+w later.traj && "
                    "printf '\\2' | dd of=later.traj bs=1 seek=8 conv=notrunc");
