@@ -47,13 +47,14 @@ static size_t combination_of(const Runs *runs, size_t index) {
 // Those of --set, and then of the sweep. False when memory runs out.
 static bool list_overrides(const Runs *runs, size_t combination, TextArray *overrides) {
     const TextArray *given = &runs->options->batch.overrides;
-    if (!ARRAY_RESIZE(*overrides, given->count + runs->sweep.key_count)) return false;
-    for (size_t i = 0; i < given->count; i++) overrides->items[i] = given->items[i];
-    for (size_t i = 0; i < runs->sweep.key_count; i++) {
+    overrides->count = 0;
+    bool listed = true;
+    for (size_t i = 0; listed && i < given->count; i++) listed = ARRAY_PUSH(*overrides, given->items[i]);
+    for (size_t i = 0; listed && i < runs->sweep.key_count; i++) {
         const SweptKey *key = &runs->sweep.keys[i];
-        overrides->items[given->count + i] = key->overrides[sweep_choice(key, combination)];
+        listed = ARRAY_PUSH(*overrides, key->overrides[sweep_choice(key, combination)]);
     }
-    return true;
+    return listed;
 }
 
 // For a file that the user has named. The runs of other shards count too.
@@ -167,6 +168,7 @@ static void work(void *context, size_t index, Progress *progress) {
     const Source *source = source_of(runs, index);
     TextArray overrides = {0};
     if (!list_overrides(runs, combination_of(runs, index), &overrides)) {
+        ARRAY_FREE(overrides);
         outcome_fail(&runs->outcomes[index], source->path, &(Error){.kind = ERROR_RUN});
         return;
     }

@@ -41,7 +41,8 @@ static const char *key_in_file(const EditList *edits, const InputValue *input) {
 // Either may be NULL.
 static void add_value_edit(EditList *edits, const InputValue *before, const InputValue *now) {
     const InputValue *some = now ? now : before;
-    if ((before && now && strcmp(before->value, now->value) == 0) || !begin_edit(edits, some->file)) return;
+    if (!some || (before && now && strcmp(before->value, now->value) == 0) || !begin_edit(edits, some->file))
+        return;
     text_add(edits->lines, ": ");
     text_add_printable(edits->lines, key_in_file(edits, some));
     text_add(edits->lines, " was ");

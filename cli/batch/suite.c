@@ -120,7 +120,7 @@ void cases_add_bless_command(Text *text, const Suite *suite, const Case *const *
     for (size_t i = 0; i < count; i++) {
         const Case *item = items[i];
         if (!item->acceptable) continue;
-        if (!before || (item->root && strcmp(item->root, before->root) != 0)) {
+        if (!before || (item->root && before->root && strcmp(item->root, before->root) != 0)) {
             text_format(text, "%sTo accept %s: topple bless", before ? "\n" : "",
                         count == 1 ? "this run" : "these runs");
             if (item->root) text_add(text, " --golden");

@@ -61,7 +61,8 @@ static bool read_bare_weights(const char *text, float *weights, uint32_t count, 
         error_clear(&ignored);
     }
     if (fine && found != count) fine = refuse_count(found, count, error);
-    for (uint32_t i = 0; fine && i < count; i++) weights[i] = grid.values.items[indexed ? 2 * i + 1 : i];
+    for (uint32_t i = 0; fine && grid.values.items && i < count; i++)
+        weights[i] = grid.values.items[indexed ? 2 * i + 1 : i];
     ARRAY_FREE(grid.values);
     return fine;
 }
