@@ -22,7 +22,7 @@ $(FUZZ_TARGETS:%=$(BUILD)/%-replay): $(BUILD)/%-replay: $(BUILD)/tests/fuzz/%_fu
 $(BUILD)/trajectory-seeds: $(BUILD)/topple $(wildcard $(FUZZ_CORPUS)/trajectory/*.yaml)
 	@$(RM) -r $@
 	@$< run --quiet $(filter %.yaml,$^) -o $@
-	@$< bless --quiet $(FUZZ_CORPUS)/trajectory/rigid.yaml --golden $@
+	@$< bless --quiet $(FUZZ_CORPUS)/trajectory/rigid.yaml --set record.every=2 --golden $@
 
 fuzz_inputs = $(FUZZ_CORPUS)/$(1) $(if $(filter trajectory,$(1)),$(BUILD)/trajectory-seeds)
 

@@ -118,8 +118,7 @@ bool goldens_find_orphans(Sources *sources, const char *root, const TextArray *g
         size_t count = known.count;
         ok = add_known(sources, &known, dumps.items[i], error);
         if (known.count == count) continue;
-        // Only under a root can other suites have their goldens here.
-        const char *owner = root ? goldens_owner(&sources->arena, sources->here, dumps.items[i], error) : NULL;
+        const char *owner = goldens_owner(&sources->arena, sources->here, dumps.items[i], error);
         bool is_elsewhere = owner && lookup_find(&known, owner, strlen(owner)) == NO_INDEX;
         ok = error->kind == ERROR_NONE &&
              (is_elsewhere || ARRAY_PUSH(*orphans, dumps.items[i]) || error_no_memory(error));

@@ -130,10 +130,13 @@ Test(cli_goldens, one_golden_never_replaces_another) {
 
 Test(cli_goldens, a_test_cannot_vanish) {
     command_write("scenarios/sub/b.yaml", DROP);
+    command_write("loose.yaml", DROP);
+    command_run(0, "topple bless loose.yaml");
     bless(DROP);
     assert_has(command_run(1, "rm -r scenarios/sub && topple check scenarios").out, "stale  golden/sub/b.traj");
     command_run(0, "topple bless scenarios && test -e golden/sub/b.traj && topple bless scenarios --prune && "
                    "topple check scenarios");
+    cr_assert(command_exists("golden/loose.traj"));
     command_write("scenarios/parts/wish.yaml", "expect: [{target: ball, below: 9}]");
     command_write("scenarios/parts/other.yaml", DROP);
     assert_has(command_run(1, "topple bless scenarios").out, "nothing includes it");
