@@ -1,7 +1,7 @@
 // A camera that stands upright, and how it is placed to frame the action.
 #pragma once
 
-#include "formats/picture/spotlight.h"
+#include "formats/picture/framing.h"
 
 // What the user asks for. Angles are in degrees; each value is found from the action when it is NaN.
 typedef struct CameraWish {
@@ -22,7 +22,7 @@ typedef struct Camera {
     uint32_t width, height;
 } Camera;
 
-Camera camera_frame(const Spotlight *spotlight, CameraWish wish, uint32_t width, uint32_t height);
+Camera camera_frame(const Framing *framing, CameraWish wish, uint32_t width, uint32_t height);
 
 // The direction through a place in the picture, in pixels from its top left corner.
 static inline Vec3 camera_direction(const Camera *camera, float x, float y) {

@@ -15,7 +15,7 @@ enum { DEFAULT_WIDTH = 1280, GUTTER = 4, PROBES = 256 };
 #define GROUND_SHARE 0.7
 #define CORD_PIXELS 1.4
 
-typedef struct Sheet {
+typedef struct ContactSheet {
     PictureOptions options; // with nothing left to be chosen
     Resampler *resampler;
     const TrajectoryHeader *header;
@@ -23,10 +23,10 @@ typedef struct Sheet {
     IndexArray steps;
     CordArray cords;
     uint32_t cell_width, cell_height;
-    Spotlight spotlight;
+    Framing framing;
     Props props;
     Tasks *tasks;
-} Sheet;
+} ContactSheet;
 
 PictureOptions picture_options_default(void) {
     return (PictureOptions){.steps = {0, NO_INDEX, 1},
@@ -37,7 +37,7 @@ PictureOptions picture_options_default(void) {
 }
 
 // Steps that are chosen for the user are recorded ones.
-static uint32_t spread_step(const Sheet *sheet, uint32_t index) {
+static uint32_t spread_step(const ContactSheet *sheet, uint32_t index) {
     StepRange range = sheet->options.steps;
     uint32_t count = sheet->options.count;
     if (index + 1 == count) return range.last;
@@ -46,7 +46,7 @@ static uint32_t spread_step(const Sheet *sheet, uint32_t index) {
     return (uint32_t)fmin(fmax(round(step / every) * every, range.first), range.last);
 }
 
-static bool choose_steps(Sheet *sheet, Error *error) {
+static bool choose_steps(ContactSheet *sheet, Error *error) {
     PictureOptions *options = &sheet->options;
     StepRange *range = &options->steps;
     uint32_t end = resampler_summary(sheet->resampler)->last_frame_step;
@@ -72,7 +72,7 @@ static uint32_t cell_side(uint32_t whole, uint32_t cells) {
     return pitch > GUTTER ? pitch - GUTTER : 0;
 }
 
-static bool lay_out(Sheet *sheet, Error *error) {
+static bool lay_out(ContactSheet *sheet, Error *error) {
     PictureOptions *options = &sheet->options;
     uint32_t count = (uint32_t)sheet->steps.count;
     double shape = options->height ? options->width / (CELL_SHAPE * options->height) : 1;
@@ -91,15 +91,15 @@ static bool lay_out(Sheet *sheet, Error *error) {
                count, options->width, options->height);
 }
 
-static bool find_action(Sheet *sheet, size_t first, size_t end, Error *error) {
-    sheet->spotlight.extents.count = 0;
+static bool find_action(ContactSheet *sheet, size_t first, size_t end, Error *error) {
+    sheet->framing.extents.count = 0;
     for (size_t i = first; i < end; i++) {
         const Sample *sample = resampler_at(sheet->resampler, sheet->steps.items[i], error);
         if (!sample) return false;
-        if (!spotlight_add(&sheet->spotlight, sheet->header, &sheet->framed, sample->bodies, sample->points))
+        if (!framing_add(&sheet->framing, sheet->header, &sheet->framed, sample->bodies, sample->points))
             return error_no_memory(error);
     }
-    return spotlight_settle(&sheet->spotlight, &sheet->header->scene, &sheet->framed) || error_no_memory(error);
+    return framing_settle(&sheet->framing, &sheet->header->scene, &sheet->framed) || error_no_memory(error);
 }
 
 // The piece of scenery, other than terrain, that lies between the eye and a moving prop or a vertex of it.
@@ -137,7 +137,7 @@ static double power_of_ten_below(double value) {
     return power;
 }
 
-static bool add_cords(Sheet *sheet, uint32_t step, const Sample *sample, float radius) {
+static bool add_cords(ContactSheet *sheet, uint32_t step, const Sample *sample, float radius) {
     const Scene *scene = &sheet->header->scene;
     for (size_t i = 0; i < sheet->cords.count; i++) {
         Cord cord = sheet->cords.items[i];
@@ -148,13 +148,13 @@ static bool add_cords(Sheet *sheet, uint32_t step, const Sample *sample, float r
     return true;
 }
 
-static bool draw_cell(Sheet *sheet, uint32_t step, const Canvas *cell, Error *error) {
-    const Spotlight *spotlight = &sheet->spotlight;
+static bool draw_cell(ContactSheet *sheet, uint32_t step, const Canvas *cell, Error *error) {
+    const Framing *framing = &sheet->framing;
     Shot shot = {.props = &sheet->props,
-                 .camera = camera_frame(spotlight, sheet->options.camera, cell->width, cell->height)};
+                 .camera = camera_frame(framing, sheet->options.camera, cell->width, cell->height)};
     double pixel = (double)(shot.camera.distance * shot.camera.pixel_slope), view = pixel * cell->width;
     shot.square = power_of_ten_below(view / FEWEST_SQUARES);
-    shot.crevice = (float)fmin(view / 10, 4 * spotlight->grain);
+    shot.crevice = (float)fmin(view / 10, 4 * framing->grain);
     const Sample *sample = resampler_at(sheet->resampler, step, error);
     if (!sample) return false;
     if (!props_place(&sheet->props, sample, shot.camera.target, (float)(GROUND_SHARE * view)) ||
@@ -167,22 +167,21 @@ static bool draw_cell(Sheet *sheet, uint32_t step, const Canvas *cell, Error *er
 }
 
 // One camera serves all steps, unless the action travels and the user has not placed it.
-static bool choose_framing(Sheet *sheet, Error *error) {
+static bool choose_framing(ContactSheet *sheet, Error *error) {
     PictureOptions *options = &sheet->options;
     size_t count = sheet->steps.count;
     if (options->follow) return true;
     if (!find_action(sheet, 0, 1, error)) return false;
-    Spotlight first = {.whole = sheet->spotlight.whole};
+    Framing first = {.whole = sheet->framing.whole};
     if (!find_action(sheet, count - 1, count, error)) return false;
-    Spotlight last = {.whole = sheet->spotlight.whole};
+    Framing last = {.whole = sheet->framing.whole};
     if (!find_action(sheet, 0, count, error)) return false;
-    options->follow =
-        isnan(options->camera.eye.x) && isnan(options->camera.target.x) &&
-        (spotlight_travels(&sheet->spotlight, &first) || spotlight_travels(&sheet->spotlight, &last));
+    options->follow = isnan(options->camera.eye.x) && isnan(options->camera.target.x) &&
+                      (framing_travels(&sheet->framing, &first) || framing_travels(&sheet->framing, &last));
     return true;
 }
 
-static bool draw_cells(Sheet *sheet, Canvas *canvas, Error *error) {
+static bool draw_cells(ContactSheet *sheet, Canvas *canvas, Error *error) {
     const PictureOptions *options = &sheet->options;
     sheet->tasks = tasks_create(options->threads);
     if (!sheet->tasks) return error_set(error, ERROR_RUN, "cannot start %u threads", options->threads);
@@ -207,7 +206,7 @@ bool picture_draw(PictureOptions options, Canvas *canvas, uint32_t *count, Error
         options.focus = options.globs;
         options.focus_count = options.glob_count;
     }
-    Sheet sheet = {.options = options};
+    ContactSheet sheet = {.options = options};
     sheet.resampler = resampler_open(options.source, TRAJECTORY_BODIES | TRAJECTORY_CLOTH, error);
     if (!sheet.resampler) return false;
     sheet.header = resampler_header(sheet.resampler);
@@ -219,7 +218,7 @@ bool picture_draw(PictureOptions options, Canvas *canvas, uint32_t *count, Error
     *count = (uint32_t)sheet.steps.count;
     if (sheet.tasks) tasks_destroy(sheet.tasks);
     props_free(&sheet.props);
-    spotlight_free(&sheet.spotlight);
+    framing_free(&sheet.framing);
     ARRAY_FREE(sheet.steps);
     ARRAY_FREE(sheet.cords);
     selection_free(&sheet.drawn);

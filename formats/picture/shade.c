@@ -38,7 +38,7 @@ static const Vec3 HORIZON = {0.84F, 0.87F, 0.91F}, ZENITH = {0.52F, 0.64F, 0.82F
 
 // What one ray from the eye finds.
 typedef struct Sight {
-    Hit hit;
+    RayHit hit;
     const Prop *glass; // in front of it
     Vec3 direction, glass_normal;
     float sun, sky; // the share of each that reaches it
@@ -87,7 +87,7 @@ static void prepare(Painter *painter) {
 }
 
 // A box has lines along its edges, which tell it from its neighbours in a wall.
-static bool is_marked(const Camera *camera, const Hit *hit) {
+static bool is_marked(const Camera *camera, const RayHit *hit) {
     const Prop *prop = hit->prop;
     if (!prop || !prop->geometry) return false;
     Vec3 local = mat3_apply_transposed(prop->axes, vec3_sub(hit->point, prop->position));
@@ -105,7 +105,7 @@ static Sight look(const Painter *painter, float x, float y, uint32_t turn) {
     Ray ray = {painter->shot->camera.eye, camera_direction(&painter->shot->camera, x, y)};
     Sight sight = {.hit = trace_nearest(props, ray, FAR_AWAY, false), .direction = ray.direction};
     if (props->has_glass) {
-        Hit glass = trace_nearest(props, ray, sight.hit.distance, true);
+        RayHit glass = trace_nearest(props, ray, sight.hit.distance, true);
         sight.glass = glass.prop;
         sight.glass_normal = glass.normal;
         sight.glass_marked = is_marked(&painter->shot->camera, &glass);
@@ -118,7 +118,7 @@ static Sight look(const Painter *painter, float x, float y, uint32_t turn) {
 }
 
 // The rays differ in length too, so that the shade fades with distance. The ground sends some light back.
-static float open_sky(const Painter *painter, const Hit *hit, uint32_t turn) {
+static float open_sky(const Painter *painter, const RayHit *hit, uint32_t turn) {
     const Props *props = painter->shot->props;
     float open = 0;
     for (uint32_t i = 0; i < SKY_RAYS; i++) {
@@ -132,12 +132,12 @@ static float open_sky(const Painter *painter, const Hit *hit, uint32_t turn) {
     return open / SKY_RAYS;
 }
 
-static bool on_one_surface(const Hit *a, const Hit *b) {
+static bool on_one_surface(const RayHit *a, const RayHit *b) {
     return a->prop == b->prop && (!a->prop || vec3_dot(a->normal, b->normal) > SAME_SURFACE);
 }
 
 // The window's rim counts half, which gives every place in the pattern the same weight.
-static float mean_sky(const Painter *painter, const Sight *middle, const Hit *hit) {
+static float mean_sky(const Painter *painter, const Sight *middle, const RayHit *hit) {
     static const float WEIGHTS[2 * APRON + 1] = {1, 2, 2, 2, 1};
     float sum = 0, total = 0;
     for (int y = -APRON; y <= APRON; y++)
@@ -163,7 +163,7 @@ static double square_wave(double place, double width) {
 // Squares along the two axes of the world that lie most nearly in the surface, blurred by the pixel's width.
 static float squares(const Painter *painter, const Sight *sight) {
     const Shot *shot = painter->shot;
-    const Hit *hit = &sight->hit;
+    const RayHit *hit = &sight->hit;
     Vec3 lean = vec3_abs(hit->prop->mesh ? hit->prop->axes.y : hit->normal);
     float per_depth = 1 / float_min(vec3_dot(sight->direction, hit->normal), -1e-4F);
     Vec3 blur = {0};
@@ -194,7 +194,7 @@ static float gloss(const Painter *painter, const Sight *sight) {
 }
 
 static Vec3 surface_light(const Painter *painter, const Sight *sight, float sky) {
-    const Hit *hit = &sight->hit;
+    const RayHit *hit = &sight->hit;
     float brightness = sight->marked                       ? MARK_BRIGHTNESS
                        : hit->back && !hit->prop->geometry ? BACK_BRIGHTNESS
                                                            : 1;
@@ -238,7 +238,7 @@ static bool is_at_edge(const Sight *middle) {
 static Vec3 pixel_light(const Painter *painter, const Sight *middle, uint32_t x, uint32_t y) {
     float sky = middle->hit.prop ? mean_sky(painter, middle, &middle->hit) : 1;
     if (!is_at_edge(middle)) return light_of(painter, middle, sky);
-    Hit other = {0};
+    RayHit other = {0};
     float other_sky = 1;
     Vec3 sum = {0};
     for (uint32_t i = 0; i < PATTERN; i++) {

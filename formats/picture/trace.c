@@ -5,7 +5,7 @@
 // Triangles overlap by this share of their size, so that no ray slips between two.
 #define SEAM 1e-5F
 
-typedef struct Search {
+typedef struct RaySearch {
     const Props *props;
     Ray ray;
     const Prop *skipped;
@@ -17,9 +17,9 @@ typedef struct Search {
     const Prop *found;
     uint32_t triangle;
     float u, v; // the weights of its second and third corners
-} Search;
+} RaySearch;
 
-static bool take(Search *search, float distance) {
+static bool take(RaySearch *search, float distance) {
     if (!(distance > 0 && distance < search->limit)) return false;
     search->limit = search->any ? -1 : distance;
     search->found = search->trying;
@@ -28,7 +28,7 @@ static bool take(Search *search, float distance) {
 
 // Möller and Trumbore (1997).
 static float try_triangle(void *context, uint32_t index) {
-    Search *search = context;
+    RaySearch *search = context;
     const Tessellation *mesh = &search->trying->mesh->tessellation;
     const uint32_t *corners = mesh->triangles.items[index].corners;
     Vec3 first = mesh->positions.items[corners[0]], from = vec3_sub(search->local.origin, first);
@@ -46,14 +46,14 @@ static float try_triangle(void *context, uint32_t index) {
 }
 
 // From the ray's nearest point to the centre, which keeps a small, far sphere round.
-static void try_sphere(Search *search, float radius) {
+static void try_sphere(RaySearch *search, float radius) {
     Ray ray = search->local;
     float along = -vec3_dot(ray.origin, ray.direction);
     float inside = radius * radius - vec3_length_squared(vec3_add_scaled(ray.origin, ray.direction, along));
     if (inside >= 0) take(search, along - sqrtf(inside));
 }
 
-static void try_box(Search *search, Vec3 half) {
+static void try_box(RaySearch *search, Vec3 half) {
     Ray ray = search->local;
     Vec3 per_step = {1 / ray.direction.x, 1 / ray.direction.y, 1 / ray.direction.z};
     Vec3 low = vec3_mul(vec3_sub(vec3_negate(half), ray.origin), per_step);
@@ -63,13 +63,13 @@ static void try_box(Search *search, Vec3 half) {
         search->triangle = entry == entries.x ? 0 : entry == entries.y ? 1 : 2;
 }
 
-static void walk(Search *search, const BoxTree *tree, Ray ray, BoxVisitor *visit) {
+static void walk(RaySearch *search, const BoxTree *tree, Ray ray, BoxVisitor *visit) {
     WIDE_PICK(search->props->isa, box_tree_walk_path)
     (tree, (Bounds){ray.origin, ray.origin}, ray.direction, search->limit, visit, search);
 }
 
 static float try_solid(void *context, uint32_t index) {
-    Search *search = context;
+    RaySearch *search = context;
     const Prop *prop = search->trying = &search->props->solids.items[index];
     if (prop == search->skipped || prop->glass != search->glass) return search->limit;
     search->local = (Ray){mat3_apply_transposed(prop->axes, vec3_sub(search->ray.origin, prop->position)),
@@ -83,7 +83,7 @@ static float try_solid(void *context, uint32_t index) {
     return search->limit;
 }
 
-static void try_planes(Search *search) {
+static void try_planes(RaySearch *search) {
     for (size_t i = 0; i < search->props->planes.count; i++) {
         const Prop *plane = search->trying = &search->props->planes.items[i];
         float descent = -vec3_dot(search->ray.direction, plane->axes.y);
@@ -94,7 +94,7 @@ static void try_planes(Search *search) {
 
 // The spot is lifted on to the curved surface that the corners' normals stand for, or the edge of a shadow
 // would show the triangles (Hanika 2021).
-static void describe_triangle(const Search *search, Hit *hit) {
+static void describe_triangle(const RaySearch *search, RayHit *hit) {
     const Prop *prop = hit->prop;
     const Tessellation *mesh = &prop->mesh->tessellation;
     const uint32_t *corners = mesh->triangles.items[search->triangle].corners;
@@ -120,7 +120,7 @@ static void describe_triangle(const Search *search, Hit *hit) {
     hit->lifted = vec3_add(prop->position, mat3_apply(prop->axes, lifted));
 }
 
-static Vec3 exact_normal(const Search *search, Vec3 point) {
+static Vec3 exact_normal(const RaySearch *search, Vec3 point) {
     const Prop *prop = search->found;
     if (prop->geometry->kind == GEOMETRY_PLANE) return prop->axes.y;
     if (prop->geometry->kind == GEOMETRY_SPHERE)
@@ -129,11 +129,11 @@ static Vec3 exact_normal(const Search *search, Vec3 point) {
     return vec3_dot(axis, search->ray.direction) > 0 ? vec3_negate(axis) : axis;
 }
 
-Hit trace_nearest(const Props *props, Ray ray, float limit, bool glass) {
-    Search search = {.props = props, .ray = ray, .glass = glass, .limit = limit};
+RayHit trace_nearest(const Props *props, Ray ray, float limit, bool glass) {
+    RaySearch search = {.props = props, .ray = ray, .glass = glass, .limit = limit};
     try_planes(&search);
     walk(&search, &props->tree, ray, try_solid);
-    Hit hit = {.prop = search.found, .distance = search.limit};
+    RayHit hit = {.prop = search.found, .distance = search.limit};
     if (!hit.prop) return hit;
     hit.point = vec3_add_scaled(ray.origin, ray.direction, hit.distance);
     if (hit.prop->mesh) {
@@ -146,24 +146,24 @@ Hit trace_nearest(const Props *props, Ray ray, float limit, bool glass) {
 }
 
 // A convex prop cannot shade itself.
-static Search leave(const Props *props, const Hit *from, Vec3 direction, float limit) {
+static RaySearch leave(const Props *props, const RayHit *from, Vec3 direction, float limit) {
     const Geometry *geometry = from->prop->geometry;
     bool convex = geometry && geometry->kind != GEOMETRY_MESH && geometry->kind != GEOMETRY_HEIGHTFIELD;
-    return (Search){.props = props,
-                    .ray = {from->lifted, direction},
-                    .skipped = convex ? from->prop : NULL,
-                    .limit = limit};
+    return (RaySearch){.props = props,
+                       .ray = {from->lifted, direction},
+                       .skipped = convex ? from->prop : NULL,
+                       .limit = limit};
 }
 
-bool trace_is_blocked(const Props *props, const Hit *from, Vec3 direction, float limit) {
-    Search search = leave(props, from, direction, limit);
+bool trace_is_blocked(const Props *props, const RayHit *from, Vec3 direction, float limit) {
+    RaySearch search = leave(props, from, direction, limit);
     search.any = true;
     walk(&search, &props->tree, search.ray, try_solid);
     return search.found != NULL;
 }
 
-float trace_planes(const Props *props, const Hit *from, Vec3 direction, float limit) {
-    Search search = leave(props, from, direction, limit);
+float trace_planes(const Props *props, const RayHit *from, Vec3 direction, float limit) {
+    RaySearch search = leave(props, from, direction, limit);
     try_planes(&search);
     return search.limit;
 }

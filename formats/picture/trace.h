@@ -8,17 +8,17 @@ typedef struct Ray {
     Vec3 origin, direction;
 } Ray;
 
-typedef struct Hit {
+typedef struct RayHit {
     const Prop *prop; // NULL for none
     float distance;
     Vec3 point, normal; // the normal is smooth, and on the ray's side
     Vec3 lifted;        // where a ray can start without meeting the same surface
     bool back;          // of a surface that has two sides
-} Hit;
+} RayHit;
 
 // The nearest prop that is glass, or that is not. A plane, a sphere or a box is not seen from inside.
-Hit trace_nearest(const Props *props, Ray ray, float limit, bool glass);
+RayHit trace_nearest(const Props *props, Ray ray, float limit, bool glass);
 // Whether a prop other than glass or a plane lies that way from a hit.
-bool trace_is_blocked(const Props *props, const Hit *from, Vec3 direction, float limit);
+bool trace_is_blocked(const Props *props, const RayHit *from, Vec3 direction, float limit);
 // The distance to the nearest plane that way, or `limit`.
-float trace_planes(const Props *props, const Hit *from, Vec3 direction, float limit);
+float trace_planes(const Props *props, const RayHit *from, Vec3 direction, float limit);

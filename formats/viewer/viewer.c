@@ -3,15 +3,15 @@
 #include "formats/export/resample.h"
 #include "formats/picture/camera.h"
 #include "formats/viewer/difference.h"
+#include "formats/viewer/frames.h"
 #include "formats/viewer/packet.h"
-#include "formats/viewer/reel.h"
 
 // PAGE_STYLE, PAGE_BODY and PAGE_SCRIPT, which mk/viewer.mk makes from the files in web/.
 #include "formats/viewer/web.inc"
 
 static const char SCRIPT_START[] = "<script>\n\"use strict\";\n", PAGE_END[] = "</script>\n</html>\n";
 
-enum { SURVEY_MOMENTS = 12, USUAL_WIDTH = 1600, USUAL_HEIGHT = 1000 };
+enum { FRAMED_MOMENTS = 12, USUAL_WIDTH = 1600, USUAL_HEIGHT = 1000 };
 // Places are rounded to a power of ten, at most this share of a usual body's radius and at most COARSEST.
 #define QUANTUM_SHARE 1e-3
 #define COARSEST_QUANTUM 1e-4
@@ -19,19 +19,19 @@ enum { SURVEY_MOMENTS = 12, USUAL_WIDTH = 1600, USUAL_HEIGHT = 1000 };
 // Frames that lie further apart pack less well, so a page that overflows is thinned by more than its excess.
 #define THINNING_MARGIN 1.25
 
-typedef struct Run {
+typedef struct PageRun {
     const char *path, *label;
     TrajectoryReader *reader;
     uint32_t last_step;
     Selection selection;
-    ViewerCast cast;
-} Run;
+    ViewerScene shown;
+} PageRun;
 
 typedef struct Page {
     ViewerOptions options;
-    Run runs[2]; // the second is the ghost
+    PageRun runs[2]; // the second is the ghost
     uint32_t run_count;
-    Spotlight spotlight;
+    Framing framing;
     bool follows;
     Difference difference;
     double spacing; // seconds between frames
@@ -43,7 +43,7 @@ ViewerOptions viewer_options(const char *source, const char *output) {
         .source = source, .output = output, .steps = {0, NO_INDEX, 1}, .largest_page = VIEWER_LARGEST_PAGE};
 }
 
-static bool open_run(Run *run, const ViewerOptions *options, Error *error) {
+static bool open_run(PageRun *run, const ViewerOptions *options, Error *error) {
     run->reader = trajectory_reader_open(run->path, TRAJECTORY_EVERYTHING, error);
     const TrajectorySummary *summary = run->reader ? trajectory_reader_summary(run->reader, error) : NULL;
     if (!summary) return false;
@@ -52,33 +52,33 @@ static bool open_run(Run *run, const ViewerOptions *options, Error *error) {
     const TrajectoryHeader *header = trajectory_reader_header(run->reader);
     return selection_make(&run->selection, &header->scene, SELECT_SHOWN, options->globs, options->glob_count,
                           error) &&
-           (viewer_cast_choose(&run->cast, header, &run->selection) || error_no_memory(error));
+           (viewer_scene_choose(&run->shown, header, &run->selection) || error_no_memory(error));
 }
 
 // Takes the first so many of the moments that are spread over the run.
-static bool survey(const Page *page, Resampler *resampler, int moments, Spotlight *spotlight, Error *error) {
-    const Run *run = &page->runs[0];
+static bool frame_moments(const Page *page, Resampler *resampler, int moments, Framing *framing, Error *error) {
+    const PageRun *run = &page->runs[0];
     double first = page->options.steps.first;
     for (int i = 0; i < moments; i++) {
         const Sample *sample =
-            resampler_at(resampler, first + (run->last_step - first) * i / (SURVEY_MOMENTS - 1), error);
+            resampler_at(resampler, first + (run->last_step - first) * i / (FRAMED_MOMENTS - 1), error);
         if (!sample) return false;
-        if (!spotlight_add(spotlight, run->cast.header, &run->selection, sample->bodies, sample->points))
+        if (!framing_add(framing, run->shown.header, &run->selection, sample->bodies, sample->points))
             return error_no_memory(error);
     }
-    return spotlight_settle(spotlight, &run->cast.header->scene, &run->selection) || error_no_memory(error);
+    return framing_settle(framing, &run->shown.header->scene, &run->selection) || error_no_memory(error);
 }
 
 // An action that travels is framed as it starts, and followed.
 static bool find_action(Page *page, Error *error) {
     Resampler *resampler = resampler_open(page->runs[0].path, TRAJECTORY_BODIES | TRAJECTORY_CLOTH, error);
-    Spotlight start = {0}, all = {0};
-    bool found = resampler && survey(page, resampler, 1, &start, error) &&
-                 survey(page, resampler, SURVEY_MOMENTS, &all, error);
+    Framing start = {0}, all = {0};
+    bool found = resampler && frame_moments(page, resampler, 1, &start, error) &&
+                 frame_moments(page, resampler, FRAMED_MOMENTS, &all, error);
     resampler_close(resampler);
-    page->follows = found && spotlight_travels(&all, &start);
-    page->spotlight = page->follows ? start : all;
-    spotlight_free(page->follows ? &all : &start);
+    page->follows = found && framing_travels(&all, &start);
+    page->framing = page->follows ? start : all;
+    framing_free(page->follows ? &all : &start);
     return found;
 }
 
@@ -95,13 +95,13 @@ static void add_head(const Page *page, Text *html) {
     text_add_bytes(html, PAGE_BODY, sizeof PAGE_BODY);
 
     CameraWish wish = camera_wish_default();
-    Camera camera = camera_frame(&page->spotlight, wish, USUAL_WIDTH, USUAL_HEIGHT);
+    Camera camera = camera_frame(&page->framing, wish, USUAL_WIDTH, USUAL_HEIGHT);
     text_add(html, "<script type=\"application/json\" id=\"page\">{\"target\":");
     packet_add_json_list(html, (const double[]){camera.target.x, camera.target.y, camera.target.z}, 3,
                          TEXT_EXACT_DOUBLE);
     text_format(html, ",\"distance\":%g,\"azimuth\":%g,\"elevation\":%g,\"fieldOfView\":%g,\"grain\":%g,",
-                (double)camera.distance, spotlight_azimuth(&page->spotlight),
-                spotlight_elevation(&page->spotlight), wish.field_of_view, page->spotlight.grain);
+                (double)camera.distance, framing_azimuth(&page->framing), framing_elevation(&page->framing),
+                wish.field_of_view, page->framing.grain);
     text_format(html, "\"follows\":%s,\"difference\":", page->follows ? "true" : "false");
     if (page->options.ghost)
         difference_describe(&page->difference, html);
@@ -110,33 +110,33 @@ static void add_head(const Page *page, Text *html) {
     text_add(html, "}</script>\n");
 }
 
-static ReelPlan plan_reel(const Page *page, uint32_t number, uint64_t byte_limit) {
-    const Run *run = &page->runs[number];
-    const Scene *scene = &run->cast.header->scene;
+static FramesPlan plan_frames(const Page *page, uint32_t number, uint64_t byte_limit) {
+    const PageRun *run = &page->runs[number];
+    const Scene *scene = &run->shown.header->scene;
     double quantum = COARSEST_QUANTUM;
-    while (quantum > QUANTUM_SHARE * page->spotlight.grain &&
+    while (quantum > QUANTUM_SHARE * page->framing.grain &&
            quantum > fmax(scene->record.precision, FINEST_QUANTUM) * 2)
         quantum /= 10;
-    return (ReelPlan){.label = run->label,
-                      .number = number,
-                      .first = page->options.steps.first,
-                      .last = run->last_step,
-                      .spacing = fmax(page->spacing * scene->rate, 1),
-                      .marked = page->options.ghost ? difference_first_step(&page->difference) : NO_INDEX,
-                      .quantum = quantum,
-                      .byte_limit = byte_limit};
+    return (FramesPlan){.label = run->label,
+                        .number = number,
+                        .first = page->options.steps.first,
+                        .last = run->last_step,
+                        .spacing = fmax(page->spacing * scene->rate, 1),
+                        .marked = page->options.ghost ? difference_first_step(&page->difference) : NO_INDEX,
+                        .quantum = quantum,
+                        .byte_limit = byte_limit};
 }
 
-// Widens the spacing by as much as the reel seems to be too long.
-static bool thin(Page *page, const Run *run, ReelPlan plan, ReelResult reel, Error *error) {
-    const Scene *scene = &run->cast.header->scene;
+// Widens the spacing by as much as the frames seem to be too many.
+static bool thin(Page *page, const PageRun *run, FramesPlan plan, FramesResult writer, Error *error) {
+    const Scene *scene = &run->shown.header->scene;
     double steps = (double)plan.last - plan.first, spacing = fmax(plan.spacing, scene->record.every);
     if (spacing >= steps)
         return error_set(
             error, ERROR_INPUT,
             "%s: the scene is too large for a page, which may have %.3g MB; export a part of it with --only",
             run->path, (double)page->options.largest_page / 1e6);
-    double excess = (steps + spacing) / (reel.last_step - plan.first + spacing);
+    double excess = (steps + spacing) / (writer.last_step - plan.first + spacing);
     page->spacing = ceil(spacing * excess * THINNING_MARGIN) / scene->rate;
     return true;
 }
@@ -146,15 +146,15 @@ static bool add_runs(Page *page, TextStream *stream, bool *fits) {
     const uint64_t tail = sizeof SCRIPT_START + sizeof PAGE_SCRIPT + sizeof PAGE_END;
     uint64_t room = page->options.largest_page > tail ? page->options.largest_page - tail : 0;
     for (uint32_t i = 0; i < page->run_count; i++) {
-        const Run *run = &page->runs[i];
-        ReelPlan plan = plan_reel(page, i, room / page->run_count * (i + 1));
-        ReelResult reel;
-        if (!reel_write(stream, run->reader, &run->cast, plan, &reel)) return false;
-        if (!reel.frame_count)
+        const PageRun *run = &page->runs[i];
+        FramesPlan plan = plan_frames(page, i, room / page->run_count * (i + 1));
+        FramesResult writer;
+        if (!frames_write(stream, run->reader, &run->shown, plan, &writer)) return false;
+        if (!writer.frame_count)
             return error_set(stream->error, ERROR_INPUT, "%s: no step from %u to %u was recorded", run->path,
                              plan.first, plan.last);
-        if (reel.overflowed) return thin(page, run, plan, reel, stream->error);
-        if (i == 0) page->frame_count = reel.frame_count;
+        if (writer.overflowed) return thin(page, run, plan, writer, stream->error);
+        if (i == 0) page->frame_count = writer.frame_count;
     }
     *fits = true;
     return true;
@@ -188,7 +188,8 @@ static bool write_page(Page *page, Text *warnings, Error *error) {
         if (!try_writing(page, &fits, error)) return false;
     if (page->spacing > wished)
         text_format(warnings, "the page shows one step in %.0f, to stay under %.3g MB\n",
-                    page->spacing * page->runs[0].cast.header->scene.rate, (double)options->largest_page / 1e6);
+                    page->spacing * page->runs[0].shown.header->scene.rate,
+                    (double)options->largest_page / 1e6);
     return true;
 }
 
@@ -203,11 +204,11 @@ bool viewer_write(ViewerOptions options, uint32_t *frame_count, Text *warnings, 
     bool written = write_page(&page, warnings, error);
     if (frame_count) *frame_count = page.frame_count;
     for (uint32_t i = 0; i < page.run_count; i++) {
-        viewer_cast_free(&page.runs[i].cast);
+        viewer_scene_free(&page.runs[i].shown);
         selection_free(&page.runs[i].selection);
         trajectory_reader_close(page.runs[i].reader);
     }
-    spotlight_free(&page.spotlight);
+    framing_free(&page.framing);
     difference_free(&page.difference);
     return written;
 }

@@ -3,20 +3,20 @@
 #include <string.h>
 
 #include "sim/base/hash.h"
+#include "sim/cloth/fabric_cache.h"
 #include "sim/cloth/holds.h"
 #include "sim/cloth/kernels.h"
 #include "sim/cloth/motion.h"
 #include "sim/cloth/step.h"
-#include "sim/cloth/wardrobe.h"
 
 struct Cloths {
     Stepper stepper;
-    Wardrobe wardrobe;
+    FabricCache fabric_cache;
     Totals *energies; // one a sheet
     Arena arena;
 };
 
-static bool survey_surroundings(Surroundings *around, Arena *arena) {
+static bool prepare_surroundings(Surroundings *around, Arena *arena) {
     const Scene *scene = around->scene;
     for (size_t i = 0; i < scene->cloths.count && !around->loads; i++) {
         if (!scene->cloths.items[i].two_way) continue;
@@ -36,10 +36,10 @@ static bool create_sheets(Cloths *cloths, const Scene *scene) {
     Stepper *stepper = &cloths->stepper;
     stepper->sheets = memory_allocate(scene->cloths.count, sizeof *stepper->sheets);
     cloths->energies = arena_allocate(&cloths->arena, scene->cloths.count, sizeof *cloths->energies);
-    if (!stepper->sheets || !cloths->energies || !survey_surroundings(&stepper->around, &cloths->arena))
+    if (!stepper->sheets || !cloths->energies || !prepare_surroundings(&stepper->around, &cloths->arena))
         return false;
     for (uint32_t i = 0; i < scene->cloths.count; i++) {
-        const WardrobeEntry *entry = &cloths->wardrobe.entries.items[cloths->wardrobe.entry_of[i]];
+        const CachedFabric *entry = &cloths->fabric_cache.entries.items[cloths->fabric_cache.entry_of[i]];
         stepper->sheet_count++;
         if (!sheet_create(&stepper->sheets[i], &scene->cloths.items[i], &entry->fabric, &stepper->around,
                           i ? &stepper->sheets[i - 1] : NULL, &cloths->arena))
@@ -59,7 +59,7 @@ Cloths *cloths_create(const Scene *scene, Rigid *rigid, Isa isa, Tasks *tasks, E
     cloths->stepper.tasks = tasks;
     cloths->stepper.around = (Surroundings){
         .scene = scene, .rigid = rigid, .isa = isa, .gravity = scene->gravity, .wind = scene->wind};
-    if (!scene->cloths.count || (wardrobe_cook(&cloths->wardrobe, scene, error) &&
+    if (!scene->cloths.count || (fabric_cache_cook(&cloths->fabric_cache, scene, error) &&
                                  (create_sheets(cloths, scene) || error_no_memory(error))))
         return cloths;
     cloths_destroy(cloths);
@@ -71,7 +71,7 @@ void cloths_destroy(Cloths *cloths) {
     for (uint32_t i = 0; i < cloths->stepper.sheet_count; i++) sheet_free(&cloths->stepper.sheets[i]);
     free(cloths->stepper.sheets);
     stepper_free(&cloths->stepper);
-    wardrobe_free(&cloths->wardrobe);
+    fabric_cache_free(&cloths->fabric_cache);
     arena_free(&cloths->arena);
     free(cloths);
 }
@@ -115,14 +115,14 @@ uint64_t cloths_hash(const Cloths *cloths) {
     return sum;
 }
 
-typedef struct Observation {
+typedef struct SheetObservation {
     Cloths *cloths;
     ClothState *states;
-} Observation;
+} SheetObservation;
 
 static void observe_sheet(void *context, uint32_t task, uint32_t worker) {
     (void)worker;
-    const Observation *observation = context;
+    const SheetObservation *observation = context;
     Sheet *sheet = &observation->cloths->stepper.sheets[task];
     Totals energy = {.potential =
                          -sheet->mass * dvec3_dot(dvec3_from(sheet->around->gravity), sheet->state.origin)};
@@ -134,7 +134,7 @@ static void observe_sheet(void *context, uint32_t task, uint32_t worker) {
 
 void cloths_observe(Cloths *cloths, ClothState *states, Totals *totals) {
     tasks_run(cloths->stepper.tasks, cloths->stepper.sheet_count, observe_sheet,
-              &(Observation){cloths, states});
+              &(SheetObservation){cloths, states});
     for (uint32_t i = 0; i < cloths->stepper.sheet_count; i++) {
         totals->kinetic += cloths->energies[i].kinetic;
         totals->potential += cloths->energies[i].potential;
@@ -155,7 +155,7 @@ bool cloths_snapshot(Cloths *cloths, Snapshot *snapshot) {
     return true;
 }
 
-static bool describe(const WardrobeEntry *entry, const Scene *scene, FabricSummaryArray *fabrics) {
+static bool describe(const CachedFabric *entry, const Scene *scene, FabricSummaryArray *fabrics) {
     FabricSummary summary = {.first_cloth = entry->first_cloth,
                              .cloth_count = entry->cloth_count,
                              .particles = entry->fabric.particle_count};
@@ -180,10 +180,10 @@ static bool describe(const WardrobeEntry *entry, const Scene *scene, FabricSumma
 }
 
 bool cloths_describe_fabrics(const Scene *scene, FabricSummaryArray *fabrics, Error *error) {
-    Wardrobe wardrobe;
-    bool done = wardrobe_cook(&wardrobe, scene, error);
-    for (size_t i = 0; done && i < wardrobe.entries.count; i++)
-        done = describe(&wardrobe.entries.items[i], scene, fabrics) || error_no_memory(error);
-    wardrobe_free(&wardrobe);
+    FabricCache fabric_cache;
+    bool done = fabric_cache_cook(&fabric_cache, scene, error);
+    for (size_t i = 0; done && i < fabric_cache.entries.count; i++)
+        done = describe(&fabric_cache.entries.items[i], scene, fabrics) || error_no_memory(error);
+    fabric_cache_free(&fabric_cache);
     return done;
 }

@@ -15,12 +15,12 @@ enum { MOST_ROUNDS = 3 };
 // An edge of a patch's triangles reaches no further from the patch than this many of the longest edge.
 #define EDGE_REACH 2.0F
 
-typedef struct Nearest {
+typedef struct NearestSurface {
     Wide distance;
     Wide3 normal;
-} Nearest;
+} NearestSurface;
 
-WIDE_INLINE Nearest nearest_round(const Obstacle *obstacle, Wide3 point) {
+WIDE_INLINE NearestSurface nearest_round(const Obstacle *obstacle, Wide3 point) {
     Wide3 axis = wide3_splat(obstacle->axis), arm = wide3_sub(point, wide3_splat(obstacle->base));
     Wide along = wide3_dot(arm, axis);
     float taper = obstacle->taper;
@@ -29,23 +29,23 @@ WIDE_INLINE Nearest nearest_round(const Obstacle *obstacle, Wide3 point) {
     along = wide_clamp(along, WIDE_ZERO, wide_splat(obstacle->length));
     Wide3 out = wide3_sub_scaled(arm, axis, along);
     Wide length = wide_sqrt(wide3_dot(out, out) + CLOTH_TINY);
-    return (Nearest){length - wide_fma(along, wide_splat(taper), wide_splat(obstacle->radius)),
-                     wide3_scale(out, 1.0F / length)};
+    return (NearestSurface){length - wide_fma(along, wide_splat(taper), wide_splat(obstacle->radius)),
+                            wide3_scale(out, 1.0F / length)};
 }
 
-WIDE_INLINE Nearest nearest_cylinder(const Obstacle *obstacle, Wide3 point) {
+WIDE_INLINE NearestSurface nearest_cylinder(const Obstacle *obstacle, Wide3 point) {
     Wide3 axis = wide3_splat(obstacle->axis), arm = wide3_sub(point, wide3_splat(obstacle->base));
     Wide along = wide3_dot(arm, axis), from_middle = along - obstacle->length / 2;
     Wide3 out = wide3_sub_scaled(arm, axis, along);
     Wide length = wide_sqrt(wide3_dot(out, out) + CLOTH_TINY);
     Wide side = length - obstacle->radius, cap = wide_abs(from_middle) - obstacle->length / 2;
     Wide3 cap_normal = wide3_select(wide_less(from_middle, WIDE_ZERO), wide3_negate(axis), axis);
-    return (Nearest){wide_max(side, cap),
-                     wide3_select(wide_greater(side, cap), wide3_scale(out, 1.0F / length), cap_normal)};
+    return (NearestSurface){wide_max(side, cap),
+                            wide3_select(wide_greater(side, cap), wide3_scale(out, 1.0F / length), cap_normal)};
 }
 
-WIDE_INLINE Nearest nearest_planes(const ClothPlane *planes, Span span, Wide3 point) {
-    Nearest nearest = {.normal = wide3_splat(planes[span.begin].normal)};
+WIDE_INLINE NearestSurface nearest_planes(const ClothPlane *planes, IndexSpan span, Wide3 point) {
+    NearestSurface nearest = {.normal = wide3_splat(planes[span.begin].normal)};
     nearest.distance = wide3_dot(nearest.normal, point) - planes[span.begin].offset;
     for (uint32_t i = span.begin + 1; i < span.end; i++) {
         Wide3 normal = wide3_splat(planes[i].normal);
@@ -56,8 +56,8 @@ WIDE_INLINE Nearest nearest_planes(const ClothPlane *planes, Span span, Wide3 po
     return nearest;
 }
 
-WIDE_INLINE Nearest nearest_to(const TileWork *work, const Obstacle *obstacle, ObstacleShape shape,
-                               Wide3 point) {
+WIDE_INLINE NearestSurface nearest_to(const TileWork *work, const Obstacle *obstacle, ObstacleShape shape,
+                                      Wide3 point) {
     if (shape == SHAPE_ROUND) return nearest_round(obstacle, point);
     if (shape == SHAPE_CYLINDER) return nearest_cylinder(obstacle, point);
     return nearest_planes(work->obstacles.planes.items, obstacle->planes, point);
@@ -74,7 +74,7 @@ WIDE_INLINE Wide3 carry(const Obstacle *obstacle, Wide3 point) {
 // Whether one plane has the whole box in front of it, both where it is and carried with the obstacle.
 WIDE_INLINE bool is_clear(const TileWork *work, const Obstacle *obstacle, ObstacleShape shape, Bounds box) {
     Wide3 center = wide3_splat(vec3_lerp(box.low, box.high, 0.5F));
-    Nearest nearest = nearest_to(work, obstacle, shape, center);
+    NearestSurface nearest = nearest_to(work, obstacle, shape, center);
     WideMask upper[3];
     for (int axis = 0; axis < 3; axis++)
         upper[axis] = wide_int_less(wide_int_splat(0), WIDE_LANE_NUMBERS & wide_int_splat(1 << axis));
@@ -89,7 +89,7 @@ WIDE_INLINE bool is_clear(const TileWork *work, const Obstacle *obstacle, Obstac
 // Tests the way from `point` against the plane there, and gives the gap before it.
 WIDE_INLINE Wide test_plane(const TileWork *work, const Obstacle *obstacle, ObstacleShape shape, Wide3 point,
                             Wide3 way, WideContact *contact) {
-    Nearest nearest = nearest_to(work, obstacle, shape, point);
+    NearestSurface nearest = nearest_to(work, obstacle, shape, point);
     Wide gap = nearest.distance - work->sheet->source->thickness;
     contact->normal = nearest.normal;
     contact->depth = -gap - wide3_dot(nearest.normal, way);
@@ -111,7 +111,7 @@ static void advance_contact(const TileWork *work, const Obstacle *obstacle, size
 
 // All blocks are tested before any responds, so that no branch waits for a root.
 WIDE_INLINE float collide_convex(TileWork *work, const Obstacle *obstacle, ObstacleShape shape,
-                                 const Patch *patch, Bounds box) {
+                                 const FabricPatch *patch, Bounds box) {
     if (is_clear(work, obstacle, shape, box)) return 0;
     const Sheet *sheet = work->sheet;
     bool flat = obstacle->planes.end - obstacle->planes.begin == 1;
@@ -142,7 +142,7 @@ WIDE_INLINE float collide_convex(TileWork *work, const Obstacle *obstacle, Obsta
 }
 
 // Gives the deepest push.
-static float collide_obstacle(TileWork *work, const Obstacle *obstacle, const Patch *patch, Bounds box) {
+static float collide_obstacle(TileWork *work, const Obstacle *obstacle, const FabricPatch *patch, Bounds box) {
     switch (obstacle->shape) {
     case SHAPE_ROUND:
         return collide_convex(work, obstacle, SHAPE_ROUND, patch, box);
@@ -158,7 +158,7 @@ static float collide_obstacle(TileWork *work, const Obstacle *obstacle, const Pa
 }
 
 // Around the particles' ways, and their thickness.
-static Bounds patch_bounds(const Sheet *sheet, const Patch *patch) {
+static Bounds patch_bounds(const Sheet *sheet, const FabricPatch *patch) {
     Wide3 low = points_load(sheet->position, (size_t)patch->first * LANES), high = low;
     for (size_t i = 0; i < patch->count; i++) {
         size_t first = patch_particle(patch, i);
@@ -171,7 +171,7 @@ static Bounds patch_bounds(const Sheet *sheet, const Patch *patch) {
 }
 
 // Gives the patch's box afterwards. However small a push is, the obstacles after it in the list get their turn.
-static Bounds collide_patch(TileWork *work, const Patch *patch, Bounds box) {
+static Bounds collide_patch(TileWork *work, const FabricPatch *patch, Bounds box) {
     const Obstacle *list = work->obstacles.list.items;
     size_t count = work->obstacles.list.count, end = count;
     float settled = SETTLED_PUSH * work->sheet->fabric->mean_edge;
@@ -211,7 +211,7 @@ static bool cover(TileWork *work, Bounds box) {
 
 // Gives the tile's box afterwards.
 static Bounds collide_patches(TileWork *work, bool with_rods) {
-    const Patch *patches = work->sheet->fabric->patches.items;
+    const FabricPatch *patches = work->sheet->fabric->patches.items;
     Bounds whole = BOUNDS_EMPTY;
     work->obstacles.rods.count = 0;
     for (uint32_t i = work->tile->patches.begin; i < work->tile->patches.end; i++) {
@@ -244,7 +244,7 @@ void WIDE(tile_collide)(TileWork *work) {
 
 void WIDE(tile_collide_fixed)(TileWork *work) {
     for (uint32_t i = work->tile->patches.begin; i < work->tile->patches.end; i++) {
-        const Patch *patch = &work->sheet->fabric->patches.items[i];
+        const FabricPatch *patch = &work->sheet->fabric->patches.items[i];
         Bounds box = patch_bounds(work->sheet, patch);
         for (size_t k = 0; k < work->obstacles.list.count; k++) {
             const Obstacle *obstacle = &work->obstacles.list.items[k];

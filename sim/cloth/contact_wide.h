@@ -31,10 +31,10 @@ WIDE_INLINE void contact_respond(TileWork *work, const Obstacle *obstacle, size_
     Wide3 normal = wide3_keep(wide_less(grip, wide_splat(1)), contact.normal);
     for (uint32_t lanes = wide_mask_bits(contact.hit); lanes;) {
         int lane = next_lane(&lanes);
-        tile_touch(work, (Touch){obstacle->body, (uint32_t)first + (uint32_t)lane, wide3_lane(felt, lane),
-                                 wide3_lane(normal, lane), false});
+        tile_touch(work, (ClothTouch){obstacle->body, (uint32_t)first + (uint32_t)lane, wide3_lane(felt, lane),
+                                      wide3_lane(normal, lane), false});
     }
 }
 
 // A patch against the facets that have been found for it. Gives the deepest push.
-WIDE_DECLARE(float, facets_collide, (TileWork * work, const Obstacle *obstacle, const Patch *patch));
+WIDE_DECLARE(float, facets_collide, (TileWork * work, const Obstacle *obstacle, const FabricPatch *patch));

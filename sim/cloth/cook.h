@@ -17,15 +17,15 @@ typedef struct TriangleSource {
 // Leaves a fabric with no particles when no face has an area.
 bool cook_mesh(Fabric *fabric, const ClothSurface *surface, Vec3 down);
 
-typedef struct Link {
+typedef struct ClothLink {
     uint32_t a, b;
     ClothPhaseKind phase;
-} Link;
+} ClothLink;
 
-typedef ARRAY(Link) LinkArray;
+typedef ARRAY(ClothLink) ClothLinkArray;
 
 // Finds a mesh's links and tells their phases apart.
 bool cook_find_links(const Fabric *fabric, const ClothSurface *surface, const TriangleSource *sources,
-                     Incidence around, Vec3 down, LinkArray *links);
+                     Incidence around, Vec3 down, ClothLinkArray *links);
 // Sorts them into runs and batches.
-bool cook_batch_links(Fabric *fabric, const LinkArray *links);
+bool cook_batch_links(Fabric *fabric, const ClothLinkArray *links);

@@ -5,7 +5,7 @@
 static const ClothPhaseKind PHASE_ORDER[PHASE_COUNT] = {PHASE_BENDING, PHASE_SHEARING, PHASE_HORIZONTAL,
                                                         PHASE_VERTICAL};
 
-static void put_link(const Fabric *fabric, LinkBatch *batch, uint32_t lane, Link link) {
+static void put_link(const Fabric *fabric, LinkBatch *batch, uint32_t lane, ClothLink link) {
     float rest = vec3_distance(points_get(fabric->rest, link.a), points_get(fabric->rest, link.b));
     for (uint32_t end = lane ? lane + 1 : LANES; lane < end; lane++) {
         batch->a[lane] = link.a;
@@ -16,13 +16,13 @@ static void put_link(const Fabric *fabric, LinkBatch *batch, uint32_t lane, Link
 
 // Takes set after set out of the links, each as large as it greedily can be. `marks` holds, for each particle,
 // the number of the last run that touched it.
-static bool add_sets(Fabric *fabric, Link *links, size_t count, uint32_t *marks) {
+static bool add_sets(Fabric *fabric, ClothLink *links, size_t count, uint32_t *marks) {
     for (uint32_t sets = 1; count; sets++) {
         LinkRun run = {RUN_LISTED, links[0].phase, (uint32_t)fabric->batches.count, 0};
         uint32_t mark = (uint32_t)fabric->runs.count + 1, taken = 0;
         size_t left = 0;
         for (size_t i = 0; i < count; i++) {
-            Link link = links[i];
+            ClothLink link = links[i];
             if (marks[link.a] == mark || marks[link.b] == mark) {
                 links[left++] = link;
                 continue;
@@ -40,17 +40,17 @@ static bool add_sets(Fabric *fabric, Link *links, size_t count, uint32_t *marks)
 }
 
 // Groups go by tile, then inside before seam, then by phase.
-static size_t group_of(const uint32_t *tile_of, Link link) {
+static size_t group_of(const uint32_t *tile_of, ClothLink link) {
     size_t a = tile_of[link.a / LANES], b = tile_of[link.b / LANES];
     return (a + b) * PHASE_COUNT + link.phase;
 }
 
-static bool batch_links(Fabric *fabric, const LinkArray *links, Arena *scratch) {
+static bool batch_links(Fabric *fabric, const ClothLinkArray *links, Arena *scratch) {
     size_t groups = fabric->tiles.count * 2 * PHASE_COUNT;
     uint32_t *tile_of = arena_allocate(scratch, fabric->block_count, sizeof *tile_of);
     uint32_t *marks = arena_allocate(scratch, (size_t)fabric->block_count * LANES, sizeof *marks);
     size_t *starts = arena_allocate(scratch, groups + 2, sizeof *starts);
-    Link *sorted = arena_allocate(scratch, links->count, sizeof *sorted);
+    ClothLink *sorted = arena_allocate(scratch, links->count, sizeof *sorted);
     if (!tile_of || !marks || !starts || !sorted) return false;
     for (uint32_t block = 0, tile = 0; block < fabric->block_count; block++)
         tile_of[block] = tile += block == fabric->tiles.items[tile].blocks.end;
@@ -60,7 +60,7 @@ static bool batch_links(Fabric *fabric, const LinkArray *links, Arena *scratch) 
         sorted[starts[group_of(tile_of, links->items[i]) + 1]++] = links->items[i];
     for (size_t owner = 0; owner < 2 * fabric->tiles.count; owner++) {
         Tile *tile = &fabric->tiles.items[owner / 2];
-        Span *runs = owner % 2 ? &tile->seam : &tile->inner;
+        IndexSpan *runs = owner % 2 ? &tile->seam : &tile->inner;
         runs->begin = (uint32_t)fabric->runs.count;
         for (size_t i = 0; i < PHASE_COUNT; i++) {
             const size_t *start = &starts[owner * PHASE_COUNT + PHASE_ORDER[i]];
@@ -71,9 +71,9 @@ static bool batch_links(Fabric *fabric, const LinkArray *links, Arena *scratch) 
     return true;
 }
 
-bool cook_batch_links(Fabric *fabric, const LinkArray *links) {
+bool cook_batch_links(Fabric *fabric, const ClothLinkArray *links) {
     for (size_t i = 0; i < links->count; i++) {
-        Link link = links->items[i];
+        ClothLink link = links->items[i];
         fabric->link_counts[link.phase]++;
         if (link.phase <= PHASE_HORIZONTAL && !ARRAY_PUSH(fabric->edges, (FabricEdge){link.a, link.b}))
             return false;

@@ -83,10 +83,10 @@ static bool make_tiles(Fabric *fabric, Lattice lattice) {
         for (uint32_t left = (bottom - top + PATCH_BLOCKS - 1) / PATCH_BLOCKS; left > 0; left--) {
             uint32_t height = (bottom - top) / left;
             for (uint32_t block = 0; block < lattice.pitch; block++) {
-                Patch patch = {.first = top * lattice.pitch + block,
-                               .stride = lattice.pitch,
-                               .count = height,
-                               .lanes = count_min(lattice.columns - block * LANES, LANES)};
+                FabricPatch patch = {.first = top * lattice.pitch + block,
+                                     .stride = lattice.pitch,
+                                     .count = height,
+                                     .lanes = count_min(lattice.columns - block * LANES, LANES)};
                 if (!ARRAY_PUSH(fabric->patches, patch)) return false;
             }
             top += height;
@@ -120,7 +120,7 @@ static bool list_runs(Fabric *fabric, Lattice lattice, const uint32_t *owners, u
     Tile *tile = &fabric->tiles.items[owner / 2];
     uint32_t top = tile->blocks.begin / lattice.pitch;
     uint32_t bottom = count_min(tile->blocks.end / lattice.pitch + TILE_LEAST_ROWS, lattice.rows);
-    Span span = {.begin = (uint32_t)fabric->runs.count};
+    IndexSpan span = {.begin = (uint32_t)fabric->runs.count};
     for (size_t s = 0; s < COUNT_OF(SETS); s++)
         for (uint32_t row = top; row < bottom; row++) {
             if (owners[s * lattice.rows + row] != owner) continue;

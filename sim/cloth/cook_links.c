@@ -24,7 +24,7 @@ typedef struct LinkSearch {
     const ClothSurface *surface;
     const TriangleSource *sources;
     ARRAY(MeshEdge) edges;
-    LinkArray *links;
+    ClothLinkArray *links;
     Arena scratch;
 } LinkSearch;
 
@@ -123,11 +123,12 @@ static bool is_vertical(const LinkSearch *search, const MeshEdge *edge, Vec3 dow
 static bool link_edges(LinkSearch *search, Vec3 down) {
     for (size_t i = 0; i < search->edges.count; i++) {
         const MeshEdge *edge = &search->edges.items[i];
-        Link link = {edge->a, edge->b, PHASE_SHEARING};
+        ClothLink link = {edge->a, edge->b, PHASE_SHEARING};
         if (!edge->diagonal) link.phase = is_vertical(search, edge, down) ? PHASE_VERTICAL : PHASE_HORIZONTAL;
         if (!ARRAY_PUSH(*search->links, link)) return false;
         if (!edge->diagonal) continue;
-        link = (Link){opposite(search->fabric, edge, 0), opposite(search->fabric, edge, 1), PHASE_SHEARING};
+        link =
+            (ClothLink){opposite(search->fabric, edge, 0), opposite(search->fabric, edge, 1), PHASE_SHEARING};
         if (!ARRAY_PUSH(*search->links, link)) return false;
     }
     return true;
@@ -145,7 +146,7 @@ static bool link_bends_at(LinkSearch *search, uint32_t middle, const uint32_t *e
         for (uint32_t k = 0; k < count; k++)
             if (vec3_dot(ways[i], ways[k]) < least) least = vec3_dot(ways[i], ways[k]), partners[i] = k;
         if (partners[i] == NO_INDEX || (partners[i] < i && partners[partners[i]] == i)) continue;
-        if (!ARRAY_PUSH(*search->links, (Link){ends[i], ends[partners[i]], PHASE_BENDING})) return false;
+        if (!ARRAY_PUSH(*search->links, (ClothLink){ends[i], ends[partners[i]], PHASE_BENDING})) return false;
     }
     return true;
 }
@@ -170,7 +171,7 @@ static bool link_bends(LinkSearch *search) {
 }
 
 bool cook_find_links(const Fabric *fabric, const ClothSurface *surface, const TriangleSource *sources,
-                     Incidence around, Vec3 down, LinkArray *links) {
+                     Incidence around, Vec3 down, ClothLinkArray *links) {
     LinkSearch search = {.fabric = fabric, .surface = surface, .sources = sources, .links = links};
     bool done = find_edges(&search, around) && pair_triangles(&search) && link_edges(&search, down) &&
                 link_bends(&search);

@@ -104,7 +104,7 @@ static bool add_tile(MeshCook *cook, uint32_t *vertices, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) fabric->particle_of[vertices[i]] = fabric->block_count * LANES + i;
     Tile tile = {.blocks.begin = fabric->block_count, .patches.begin = (uint32_t)fabric->patches.count};
     while (count) {
-        Patch patch = {.first = fabric->block_count, .stride = 1, .count = count / LANES, .lanes = LANES};
+        FabricPatch patch = {.first = fabric->block_count, .stride = 1, .count = count / LANES, .lanes = LANES};
         if (patch.count > PATCH_BLOCKS) patch.count = PATCH_BLOCKS;
         if (!patch.count) patch.count = 1, patch.lanes = count;
         if (!ARRAY_PUSH(fabric->patches, patch)) return false;
@@ -197,7 +197,7 @@ static bool cook_triangles(MeshCook *cook, Vec3 down) {
         return false;
     for (uint32_t particle = 0; particle < fabric->block_count * LANES; particle++)
         choose_stencil(cook, particle);
-    LinkArray links = {0};
+    ClothLinkArray links = {0};
     bool done = cook_find_links(fabric, cook->surface, cook->sources.items, cook->around, down, &links) &&
                 cook_batch_links(fabric, &links);
     ARRAY_FREE(links);

@@ -2,16 +2,16 @@
 // the reaction as one mass, which keeps momentum and is stable whichever of them is heavier.
 #include "sim/cloth/coupling.h"
 
-#include "sim/cloth/pace.h"
+#include "sim/cloth/step_control.h"
 
-typedef void TouchVisitor(Sheet *sheet, Touch *touch, Balance *balance);
+typedef void TouchVisitor(Sheet *sheet, ClothTouch *touch, BodyReaction *reaction);
 
 // The directions in which a touch binds its particle to the body, and how each freedom moves it along them.
-typedef struct Binding {
+typedef struct TouchConstraint {
     int count;
     Vec3 ways[3];
     double rows[3][FREEDOMS];
-} Binding;
+} TouchConstraint;
 
 static void fill_row(double row[FREEDOMS], Vec3 arm, Vec3 way) {
     Vec3 moment = vec3_cross(arm, way);
@@ -21,43 +21,43 @@ static void fill_row(double row[FREEDOMS], Vec3 arm, Vec3 way) {
     }
 }
 
-static Vec3 arm_to(const Sheet *sheet, const Touch *touch, const Balance *balance) {
+static Vec3 arm_to(const Sheet *sheet, const ClothTouch *touch, const BodyReaction *reaction) {
     return vec3_add(points_get(sheet->position, touch->particle),
-                    dvec3_difference(sheet->state.origin, balance->center));
+                    dvec3_difference(sheet->state.origin, reaction->center));
 }
 
-static Binding bind(const Touch *touch, Vec3 arm) {
-    if (touch->repeated) return (Binding){0};
-    Binding binding = {.count = 3, .ways = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+static TouchConstraint bind(const ClothTouch *touch, Vec3 arm) {
+    if (touch->repeated) return (TouchConstraint){0};
+    TouchConstraint binding = {.count = 3, .ways = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
     if (!vec3_is_zero(touch->normal)) binding.count = 1, binding.ways[0] = touch->normal;
     for (int i = 0; i < binding.count; i++) fill_row(binding.rows[i], arm, binding.ways[i]);
     return binding;
 }
 
-static void add_touch(Sheet *sheet, Touch *touch, Balance *balance) {
+static void add_touch(Sheet *sheet, ClothTouch *touch, BodyReaction *reaction) {
     touch->repeated = sheet->bound_to[touch->particle] == touch->body + 1 && !vec3_is_zero(touch->normal);
     sheet->bound_to[touch->particle] = touch->body + 1;
-    Vec3 arm = arm_to(sheet, touch, balance);
-    Binding binding = bind(touch, arm);
+    Vec3 arm = arm_to(sheet, touch, reaction);
+    TouchConstraint binding = bind(touch, arm);
     double mass = (double)sheet->masses[touch->particle], given[FREEDOMS];
     fill_row(given, arm, touch->push);
     for (int i = 0; i < FREEDOMS; i++) {
-        balance->motion[i] += mass * given[i] / (double)sheet->rates.duration;
+        reaction->motion[i] += mass * given[i] / (double)sheet->rates.duration;
         for (int way = 0; way < binding.count; way++)
             for (int k = 0; k < FREEDOMS; k++)
-                balance->carried[i][k] += mass * binding.rows[way][i] * binding.rows[way][k];
+                reaction->carried[i][k] += mass * binding.rows[way][i] * binding.rows[way][k];
     }
 }
 
-static void carry_particle(Sheet *sheet, Touch *touch, Balance *balance) {
+static void carry_particle(Sheet *sheet, ClothTouch *touch, BodyReaction *reaction) {
     sheet->bound_to[touch->particle] = 0;
     sheet->carried = true;
-    if (sheet != balance->noted) pace_note_load(sheet, balance->mass, balance->force);
-    balance->noted = sheet;
-    Binding binding = bind(touch, arm_to(sheet, touch, balance));
+    if (sheet != reaction->noted) step_control_note_load(sheet, reaction->mass, reaction->force);
+    reaction->noted = sheet;
+    TouchConstraint binding = bind(touch, arm_to(sheet, touch, reaction));
     for (int way = 0; way < binding.count; way++) {
         double speed = 0;
-        for (int i = 0; i < FREEDOMS; i++) speed += binding.rows[way][i] * balance->motion[i];
+        for (int i = 0; i < FREEDOMS; i++) speed += binding.rows[way][i] * reaction->motion[i];
         points_move(sheet->position, touch->particle,
                     vec3_scale(binding.ways[way], (float)speed * sheet->rates.duration));
     }
@@ -83,17 +83,17 @@ static void eliminate(double rows[FREEDOMS][FREEDOMS + 1]) {
 }
 
 // Solves (1 + W C) u = -W p, where W is the body's inverse inertia, C the carried inertia and p the impulse.
-static void solve_balance(Balance *balance, const double inverse[FREEDOMS][FREEDOMS]) {
+static void solve_reaction(BodyReaction *reaction, const double inverse[FREEDOMS][FREEDOMS]) {
     double rows[FREEDOMS][FREEDOMS + 1] = {{0}};
     for (int i = 0; i < FREEDOMS; i++) {
         rows[i][i] = 1;
         for (int j = 0; j < FREEDOMS; j++) {
-            rows[i][FREEDOMS] -= inverse[i][j] * balance->motion[j];
-            for (int k = 0; k < FREEDOMS; k++) rows[i][k] += inverse[i][j] * balance->carried[j][k];
+            rows[i][FREEDOMS] -= inverse[i][j] * reaction->motion[j];
+            for (int k = 0; k < FREEDOMS; k++) rows[i][k] += inverse[i][j] * reaction->carried[j][k];
         }
     }
     eliminate(rows);
-    for (int i = 0; i < FREEDOMS; i++) balance->motion[i] = rows[i][FREEDOMS];
+    for (int i = 0; i < FREEDOMS; i++) reaction->motion[i] = rows[i][FREEDOMS];
 }
 
 static Vec3 first_three(const double *values) { return vec3_from((DVec3){values[0], values[1], values[2]}); }
@@ -106,7 +106,7 @@ typedef struct Push {
 } Push;
 
 // `since` is the time into the step from which the push acts.
-static bool add_push(Coupling *coupling, Surroundings *around, const Push *push, float since) {
+static bool add_push(ClothCoupling *coupling, Surroundings *around, const Push *push, float since) {
     Vec3 velocity = first_three(push->motion), spin = first_three(push->motion + 3);
     if (!push->held && vec3_is_zero(velocity) && vec3_is_zero(spin)) return true;
     BodyLoad *load = &around->loads[push->body];
@@ -122,66 +122,66 @@ static bool add_push(Coupling *coupling, Surroundings *around, const Push *push,
     return true;
 }
 
-static bool load_body(Coupling *coupling, Surroundings *around, Balance *balance) {
-    const Mobility mobility = rigid_mobility(around->rigid, balance->body);
-    Push own = {.body = balance->body, .held = mobility.held}, riders = {.body = mobility.rider, .held = true};
-    for (int i = 0; i < FREEDOMS; i++) own.impulse[i] = -balance->motion[i];
-    balance->force = vec3_scale(first_three(balance->motion), -1 / balance->duration);
-    solve_balance(balance, mobility.rates);
+static bool load_body(ClothCoupling *coupling, Surroundings *around, BodyReaction *reaction) {
+    const Mobility mobility = rigid_mobility(around->rigid, reaction->body);
+    Push own = {.body = reaction->body, .held = mobility.held}, riders = {.body = mobility.rider, .held = true};
+    for (int i = 0; i < FREEDOMS; i++) own.impulse[i] = -reaction->motion[i];
+    reaction->force = vec3_scale(first_three(reaction->motion), -1 / reaction->duration);
+    solve_reaction(reaction, mobility.rates);
     for (int i = 0; i < FREEDOMS; i++) {
-        own.motion[i] = balance->motion[i];
-        for (int k = 0; k < FREEDOMS; k++) own.impulse[i] -= balance->carried[i][k] * balance->motion[k];
+        own.motion[i] = reaction->motion[i];
+        for (int k = 0; k < FREEDOMS; k++) own.impulse[i] -= reaction->carried[i][k] * reaction->motion[k];
     }
-    float since = balance->share / (float)around->scene->rate - balance->duration;
+    float since = reaction->share / (float)around->scene->rate - reaction->duration;
     if (!add_push(coupling, around, &own, since)) return false;
     if (mobility.rider == NO_INDEX) return true;
-    balance->mass += around->scene->bodies.items[mobility.rider].mass.mass;
+    reaction->mass += around->scene->bodies.items[mobility.rider].mass.mass;
     for (int i = 0; i < FREEDOMS; i++)
         for (int k = 0; k < FREEDOMS; k++) riders.motion[i] += mobility.rider_rates[i][k] * own.impulse[k];
     return add_push(coupling, around, &riders, since);
 }
 
-static bool open_balance(Coupling *coupling, Surroundings *around, const Sheet *sheet, uint32_t body) {
+static bool open_reaction(ClothCoupling *coupling, Surroundings *around, const Sheet *sheet, uint32_t body) {
     WorldPose pose = surroundings_body_pose(around, body, sheet->share_now);
-    Balance balance = {.body = body,
-                       .center = world_pose_apply(pose, around->scene->bodies.items[body].mass.center),
-                       .mass = around->scene->bodies.items[body].mass.mass,
-                       .share = sheet->share_now,
-                       .duration = sheet->rates.duration};
-    if (!ARRAY_PUSH(coupling->balances, balance)) return false;
-    around->loads[body].balance = (uint32_t)coupling->balances.count;
+    BodyReaction reaction = {.body = body,
+                             .center = world_pose_apply(pose, around->scene->bodies.items[body].mass.center),
+                             .mass = around->scene->bodies.items[body].mass.mass,
+                             .share = sheet->share_now,
+                             .duration = sheet->rates.duration};
+    if (!ARRAY_PUSH(coupling->reactions, reaction)) return false;
+    around->loads[body].reaction = (uint32_t)coupling->reactions.count;
     return true;
 }
 
-static bool visit_touches(Coupling *coupling, Surroundings *around, Sheet *sheet, TouchVisitor *visit) {
+static bool visit_touches(ClothCoupling *coupling, Surroundings *around, Sheet *sheet, TouchVisitor *visit) {
     for (const TileWork *work = sheet->tiles; work < sheet->tiles + sheet->fabric->tiles.count; work++)
         for (size_t i = 0; i < work->touches.count; i++) {
-            Touch *touch = &work->touches.items[i];
+            ClothTouch *touch = &work->touches.items[i];
             const BodyLoad *load = &around->loads[touch->body];
-            if (!load->balance && !open_balance(coupling, around, sheet, touch->body)) return false;
-            visit(sheet, touch, &coupling->balances.items[load->balance - 1]);
+            if (!load->reaction && !open_reaction(coupling, around, sheet, touch->body)) return false;
+            visit(sheet, touch, &coupling->reactions.items[load->reaction - 1]);
         }
     return true;
 }
 
-bool coupling_balance(Coupling *coupling, Surroundings *around, Sheet *const *sheets, size_t count) {
-    coupling->balances.count = 0;
+bool coupling_react(ClothCoupling *coupling, Surroundings *around, Sheet *const *sheets, size_t count) {
+    coupling->reactions.count = 0;
     for (size_t i = 0; i < count; i++)
         if (!visit_touches(coupling, around, sheets[i], add_touch)) return false;
-    for (size_t i = 0; i < coupling->balances.count; i++)
-        if (!load_body(coupling, around, &coupling->balances.items[i])) return false;
+    for (size_t i = 0; i < coupling->reactions.count; i++)
+        if (!load_body(coupling, around, &coupling->reactions.items[i])) return false;
     for (size_t i = 0; i < count; i++) {
         sheets[i]->carried = false;
         if (!visit_touches(coupling, around, sheets[i], carry_particle)) return false;
         for (size_t tile = 0; tile < sheets[i]->fabric->tiles.count; tile++)
             sheets[i]->tiles[tile].touches.count = 0;
     }
-    for (size_t i = 0; i < coupling->balances.count; i++)
-        around->loads[coupling->balances.items[i].body].balance = 0;
+    for (size_t i = 0; i < coupling->reactions.count; i++)
+        around->loads[coupling->reactions.items[i].body].reaction = 0;
     return true;
 }
 
-bool coupling_finish(Coupling *coupling, Surroundings *around) {
+bool coupling_finish(ClothCoupling *coupling, Surroundings *around) {
     float duration = 1 / (float)around->scene->rate;
     for (size_t i = 0; i < coupling->loaded.count; i++) {
         uint32_t body = coupling->loaded.items[i];
@@ -195,7 +195,7 @@ bool coupling_finish(Coupling *coupling, Surroundings *around) {
     return true;
 }
 
-void coupling_free(Coupling *coupling) {
-    ARRAY_FREE(coupling->balances);
+void coupling_free(ClothCoupling *coupling) {
+    ARRAY_FREE(coupling->reactions);
     ARRAY_FREE(coupling->loaded);
 }

@@ -4,7 +4,7 @@
 #include "sim/cloth/sheet.h"
 
 // One body's share of an iteration.
-typedef struct Balance {
+typedef struct BodyReaction {
     uint32_t body;
     DVec3 center;
     float share, duration;              // the iteration's end, as a share of the step, and its length
@@ -13,16 +13,16 @@ typedef struct Balance {
     float mass;
     Vec3 force;         // that the cloth puts on it
     const Sheet *noted; // the last that was told of this load
-} Balance;
+} BodyReaction;
 
-typedef struct Coupling {
-    ARRAY(Balance) balances;
+typedef struct ClothCoupling {
+    ARRAY(BodyReaction) reactions;
     IndexArray loaded; // bodies, in this step
-} Coupling;
+} ClothCoupling;
 
 // Both return false when memory runs out.
 // Moves the touched bodies, and the particles with them, and empties the sheets' touches.
-bool coupling_balance(Coupling *coupling, Surroundings *around, Sheet *const *sheets, size_t count);
+bool coupling_react(ClothCoupling *coupling, Surroundings *around, Sheet *const *sheets, size_t count);
 // Hands the step's loads to the rigid bodies.
-bool coupling_finish(Coupling *coupling, Surroundings *around);
-void coupling_free(Coupling *coupling);
+bool coupling_finish(ClothCoupling *coupling, Surroundings *around);
+void coupling_free(ClothCoupling *coupling);

@@ -86,7 +86,7 @@ static uint32_t lowest_block(Triangle triangle) {
 
 static bool sort_triangles_by_patch(Fabric *fabric, Arena *scratch) {
     size_t count = fabric->triangles.count;
-    Patch *patches = fabric->patches.items;
+    FabricPatch *patches = fabric->patches.items;
     uint32_t *patch_of = arena_allocate(scratch, fabric->block_count, sizeof *patch_of);
     const Triangle *unsorted = arena_copy(scratch, fabric->triangles.items, count, sizeof *unsorted);
     if (!patch_of || !unsorted) return false;
@@ -95,7 +95,7 @@ static bool sort_triangles_by_patch(Fabric *fabric, Arena *scratch) {
     for (size_t i = 0; i < count; i++) patches[patch_of[lowest_block(unsorted[i])]].triangles.end++;
     for (uint32_t p = 0, next = 0; p < fabric->patches.count; p++) {
         uint32_t size = patches[p].triangles.end;
-        patches[p].triangles = (Span){next, next};
+        patches[p].triangles = (IndexSpan){next, next};
         next += size;
     }
     for (size_t i = 0; i < count; i++)
@@ -103,7 +103,7 @@ static bool sort_triangles_by_patch(Fabric *fabric, Arena *scratch) {
     return true;
 }
 
-static Bounds rest_bounds(const Fabric *fabric, const Patch *patch) {
+static Bounds rest_bounds(const Fabric *fabric, const FabricPatch *patch) {
     Bounds box = BOUNDS_EMPTY;
     for (size_t block = 0; block < patch->count; block++)
         for (uint32_t lane = 0; lane < patch->lanes; lane++)

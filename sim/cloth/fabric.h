@@ -11,21 +11,21 @@
 enum { PATCH_BLOCKS = LANES };
 
 // Up to PATCH_BLOCKS blocks that are culled together. Each has particles in its first `lanes` lanes.
-typedef struct Patch {
+typedef struct FabricPatch {
     uint32_t first, stride, count, lanes;
-    Span triangles; // whose lowest particle is here
-    Bounds rest;    // of its particles
-    uint32_t rank;  // in Fabric.patch_order
-} Patch;
+    IndexSpan triangles; // whose lowest particle is here
+    Bounds rest;         // of its particles
+    uint32_t rank;       // in Fabric.patch_order
+} FabricPatch;
 
 // The first particle of one of its blocks.
-static inline size_t patch_particle(const Patch *patch, size_t block) {
+static inline size_t patch_particle(const FabricPatch *patch, size_t block) {
     return (patch->first + block * patch->stride) * LANES;
 }
 
 // `inner` runs stay inside the tile. `seam` runs come after all of those, and reach into the next tile.
 typedef struct Tile {
-    Span blocks, patches, inner, seam;
+    IndexSpan blocks, patches, inner, seam;
 } Tile;
 
 // How a run's links lie. A grid's particles are stored row by row, and need no indices.
@@ -82,7 +82,7 @@ typedef struct Fabric {
     float shortest_edge, mean_edge, longest_edge;
 
     ARRAY(Tile) tiles;
-    ARRAY(Patch) patches;
+    ARRAY(FabricPatch) patches;
     uint32_t *patch_order; // neighbours together
     ARRAY(Triangle) triangles;
     ARRAY(FabricEdge) edges; // the vertical and horizontal links

@@ -22,7 +22,7 @@ typedef struct Footing {
     Wide height, u, v;
 } Footing;
 
-WIDE_INLINE Footing footing_on(const Facet *facet, int time, Wide3 point) {
+WIDE_INLINE Footing footing_on(const ObstacleFacet *facet, int time, Wide3 point) {
     Wide3 arm = wide3_sub(point, wide3_splat(facet->corners[time][0]));
     return (Footing){wide3_dot(arm, wide3_splat(facet->normals[time])),
                      wide3_dot(arm, wide3_splat(facet->duals[time][0])),
@@ -50,7 +50,7 @@ WIDE_INLINE Wide3 way_from_rim(const Vec3 corners[3], Wide3 point) {
     return best;
 }
 
-WIDE_INLINE Wide3 surface_move(const Facet *facet, Wide u, Wide v) {
+WIDE_INLINE Wide3 surface_move(const ObstacleFacet *facet, Wide u, Wide v) {
     Vec3 moves[3];
     for (int k = 0; k < 3; k++) moves[k] = vec3_sub(facet->corners[1][k], facet->corners[0][k]);
     Wide3 move = wide3_add_scaled(wide3_splat(moves[0]), wide3_splat(vec3_sub(moves[1], moves[0])),
@@ -59,7 +59,7 @@ WIDE_INLINE Wide3 surface_move(const Facet *facet, Wide u, Wide v) {
                             wide_clamp(v, WIDE_ZERO, wide_splat(1)));
 }
 
-WIDE_INLINE void try_facet(FacetSearch *search, const Facet *facet, WideMask lanes) {
+WIDE_INLINE void try_facet(FacetSearch *search, const ObstacleFacet *facet, WideMask lanes) {
     const float same_direction = 0.9999F;
     Footing before = footing_on(facet, 0, search->before), now = footing_on(facet, 1, search->now);
     WideMask behind = wide_less(before.height, wide_splat(-FRONT_BIAS));
@@ -102,8 +102,8 @@ static FacetSearch search_block(const TileWork *work, size_t first, WideMask lan
     Wide3 margin = wide3_splat(vec3_splat(thickness));
     Wide3 low = wide3_sub(wide3_min(search.before, search.now), margin),
           high = wide3_add(wide3_max(search.before, search.now), margin);
-    const Facet *facets = work->obstacles.facets.items;
-    for (const Facet *facet = facets; facet < facets + work->obstacles.facets.count; facet++) {
+    const ObstacleFacet *facets = work->obstacles.facets.items;
+    for (const ObstacleFacet *facet = facets; facet < facets + work->obstacles.facets.count; facet++) {
         WideMask near = lanes & wide_bounds_overlap(low, high, facet->bounds);
         if (wide_any(near)) try_facet(&search, facet, near);
     }
@@ -112,7 +112,7 @@ static FacetSearch search_block(const TileWork *work, size_t first, WideMask lan
 
 // The first push of a patch is made with the facets around its way; as that may lead to others, they are found
 // again for each further one.
-float WIDE(facets_collide)(TileWork *work, const Obstacle *obstacle, const Patch *patch) {
+float WIDE(facets_collide)(TileWork *work, const Obstacle *obstacle, const FabricPatch *patch) {
     const Sheet *sheet = work->sheet;
     float thickness = float_max(sheet->source->thickness, CLOTH_LEAST_CLEARANCE);
     WideMask lanes[PATCH_BLOCKS];

@@ -64,7 +64,7 @@ static MovedTriangle moved_triangle(const Obstacles *obstacles, const Sheet *she
 }
 
 // False for a triangle with no area.
-static bool shape_facet(Facet *facet, int time, const Vec3 corners[3]) {
+static bool shape_facet(ObstacleFacet *facet, int time, const Vec3 corners[3]) {
     Vec3 first = vec3_sub(corners[1], corners[0]), second = vec3_sub(corners[2], corners[0]);
     Vec3 normal = vec3_cross(first, second);
     float squared = vec3_length_squared(normal);
@@ -80,7 +80,7 @@ static bool shape_facet(Facet *facet, int time, const Vec3 corners[3]) {
     return true;
 }
 
-static bool shape_still_facet(Facet *facet, const Vec3 corners[3]) {
+static bool shape_still_facet(ObstacleFacet *facet, const Vec3 corners[3]) {
     if (!shape_facet(facet, 0, corners)) return false;
     memcpy(facet->corners[1], facet->corners[0], sizeof facet->corners[0]);
     memcpy(facet->duals[1], facet->duals[0], sizeof facet->duals[0]);
@@ -95,7 +95,7 @@ bool obstacles_find_facets(Obstacles *obstacles, const Sheet *sheet, const Obsta
         return false;
     for (size_t i = 0; i < count; i++) {
         MovedTriangle moved = moved_triangle(obstacles, sheet, obstacle, i);
-        Facet *facet = &obstacles->facets.items[obstacles->facets.count];
+        ObstacleFacet *facet = &obstacles->facets.items[obstacles->facets.count];
         facet->bounds = BOUNDS_EMPTY;
         bool shaped = obstacle->moves
                           ? shape_facet(facet, 0, moved.corners[0]) && shape_facet(facet, 1, moved.corners[1])
@@ -170,7 +170,8 @@ static bool add_hull(RodSearch *search, const Hull *hull) {
 }
 
 // The line in which two planes meet, cut by the others and to the neighbourhood of the box.
-static bool add_meeting(RodSearch *search, const ClothPlane *planes, uint32_t count, uint32_t a, uint32_t b) {
+static bool add_plane_edge(RodSearch *search, const ClothPlane *planes, uint32_t count, uint32_t a,
+                           uint32_t b) {
     Vec3 way = vec3_cross(planes[a].normal, planes[b].normal),
          point = vec3_lerp(search->box.low, search->box.high, 0.5F);
     float squared = vec3_length_squared(way), high = vec3_distance(search->box.low, search->box.high),
@@ -193,11 +194,12 @@ static bool add_meeting(RodSearch *search, const ClothPlane *planes, uint32_t co
            add_rod(search, vec3_add_scaled(point, way, low), vec3_add_scaled(point, way, high), 0, 0);
 }
 
-static bool add_meetings(RodSearch *search) {
-    Span span = search->obstacle->planes;
+static bool add_plane_edges(RodSearch *search) {
+    IndexSpan span = search->obstacle->planes;
     for (uint32_t a = 0; a < span.end - span.begin; a++)
         for (uint32_t b = 0; b < a; b++)
-            if (!add_meeting(search, search->obstacles->planes.items + span.begin, span.end - span.begin, a, b))
+            if (!add_plane_edge(search, search->obstacles->planes.items + span.begin, span.end - span.begin, a,
+                                b))
                 return false;
     return true;
 }
@@ -228,7 +230,7 @@ bool obstacles_find_rods(Obstacles *obstacles, const Sheet *sheet, uint32_t inde
         return add_rod(&search, obstacle->base,
                        vec3_add_scaled(obstacle->base, obstacle->axis, obstacle->length), obstacle->radius,
                        obstacle->radius + obstacle->taper * obstacle->length);
-    if (!geometry) return add_meetings(&search);
+    if (!geometry) return add_plane_edges(&search);
     if (obstacle->shape == SHAPE_CYLINDER)
         return add_cylinder(&search, geometry->radius, geometry->half_length);
     return geometry->kind == GEOMETRY_BOX ? add_box(&search, geometry->half_size)

@@ -51,7 +51,7 @@ static void note_tether_pulls(TileWork *work, size_t first, const TetherBlock *t
         uint32_t body = work->sheet->holds.items[tether->anchors[lane]].body;
         Vec3 push = wide3_lane(pushes, lane), normal = vec3_normalize_or(push, (Vec3){0});
         if (body != NO_INDEX && !vec3_is_zero(normal))
-            tile_touch(work, (Touch){body, (uint32_t)first + (uint32_t)lane, push, normal, false});
+            tile_touch(work, (ClothTouch){body, (uint32_t)first + (uint32_t)lane, push, normal, false});
     }
 }
 
@@ -101,7 +101,7 @@ static void pull_tethers(TileWork *work) {
 }
 
 // `tethered` also pulls each particle's only tether.
-WIDE_INLINE void integrate(const Sheet *sheet, Span particles, bool simple, bool tethered) {
+WIDE_INLINE void integrate(const Sheet *sheet, IndexSpan particles, bool simple, bool tethered) {
     const Points position = sheet->position, previous = sheet->previous, targets = sheet->targets;
     const WideMat3 keep = wide_mat3_splat(sheet->stride.keep), pull = wide_mat3_splat(sheet->stride.pull);
     const Wide3 push = wide3_splat(sheet->stride.push);
@@ -125,7 +125,7 @@ WIDE_INLINE void integrate(const Sheet *sheet, Span particles, bool simple, bool
 
 void WIDE(tile_integrate)(TileWork *work) {
     const Sheet *sheet = work->sheet;
-    Span particles = tile_particles(work->tile);
+    IndexSpan particles = tile_particles(work->tile);
     size_t tethers = sheet->rates.tethers > 0 ? sheet->tethers->per_particle : 0;
     bool alone = tethers == 1 && !sheet->holds_pull;
     if (!sheet->stride.simple)
@@ -141,7 +141,7 @@ void WIDE(tile_limit)(TileWork *work) {
     const Sheet *sheet = work->sheet;
     if (!sheet->max_distances && !sheet->backstop_distances) return;
     WideMat3 rotation = wide_mat3_splat(sheet->frame.rotation);
-    Span particles = tile_particles(work->tile);
+    IndexSpan particles = tile_particles(work->tile);
     float radius = sheet->source->backstop.radius;
     for (size_t first = particles.begin; first < particles.end; first += LANES) {
         Wide3 start = points_load(sheet->places[0], first), at = points_load(sheet->position, first);

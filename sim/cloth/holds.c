@@ -83,7 +83,7 @@ static bool list_holds(Sheet *sheet, bool *taken) {
             uint32_t particle = particle_in(sheet, pin, slot);
             if (particle == NO_INDEX || taken[particle]) continue;
             taken[particle] = true;
-            if (!ARRAY_PUSH(sheet->holds, (Hold){particle, index, slot, body})) return false;
+            if (!ARRAY_PUSH(sheet->holds, (ParticleHold){particle, index, slot, body})) return false;
         }
     }
     uint32_t body = pulled_body(sheet, NO_INDEX);
@@ -91,13 +91,13 @@ static bool list_holds(Sheet *sheet, bool *taken) {
         if (fabric->vertex_of[i] == NO_INDEX) continue;
         sheet->inverse_masses[i] = 1 / sheet->masses[i];
         if (sheet->max_distances && sheet->max_distances[i] == 0 && !taken[i] &&
-            !ARRAY_PUSH(sheet->holds, (Hold){i, NO_INDEX, NO_INDEX, body}))
+            !ARRAY_PUSH(sheet->holds, (ParticleHold){i, NO_INDEX, NO_INDEX, body}))
             return false;
     }
     return true;
 }
 
-static uint32_t holder_of(const Sheet *sheet, Hold hold) {
+static uint32_t holder_of(const Sheet *sheet, ParticleHold hold) {
     return hold.pin == NO_INDEX ? NO_INDEX : sheet->source->pins[hold.pin].body;
 }
 
@@ -106,7 +106,7 @@ static bool has_same_holds(const Sheet *sheet, const Sheet *twin) {
         twin->source->pins != sheet->source->pins || twin->source->tethers.kind != sheet->source->tethers.kind)
         return false;
     return !sheet->holds.count ||
-           memcmp(twin->holds.items, sheet->holds.items, sheet->holds.count * sizeof(Hold)) == 0;
+           memcmp(twin->holds.items, sheet->holds.items, sheet->holds.count * sizeof(ParticleHold)) == 0;
 }
 
 static Tethers *tie_tethers(const Sheet *sheet, const Sheet *twin) {
@@ -117,7 +117,7 @@ static Tethers *tie_tethers(const Sheet *sheet, const Sheet *twin) {
     TetherAnchor *anchors = memory_allocate(sheet->holds.count, sizeof *anchors);
     if (!anchors) return NULL;
     for (size_t i = 0; i < sheet->holds.count; i++) {
-        Hold hold = sheet->holds.items[i];
+        ParticleHold hold = sheet->holds.items[i];
         anchors[i] = (TetherAnchor){hold.particle, holder_of(sheet, hold), hold.body != NO_INDEX};
     }
     Tethers *tethers =
@@ -134,7 +134,7 @@ static bool rebuild(Sheet *sheet, const Sheet *twin) {
     sheet->holds_changed = sheet->holds_pull = false;
     sheet->holds_move = sheet->source->attach.body != NO_INDEX || sheet->source->guide.frame_count;
     for (size_t i = 0; i < sheet->holds.count; i++) {
-        Hold hold = sheet->holds.items[i];
+        ParticleHold hold = sheet->holds.items[i];
         if (hold.body == NO_INDEX) sheet->inverse_masses[hold.particle] = 0;
         sheet->holds_pull |= hold.body != NO_INDEX;
         sheet->holds_move |= holder_of(sheet, hold) != NO_INDEX;
@@ -178,7 +178,7 @@ bool holds_snapshot(Sheet *sheet, Snapshot *snapshot) {
 
 bool holds_update(Sheet *sheet) { return !sheet->holds_changed || rebuild(sheet, NULL); }
 
-static Vec3 target_of(const Sheet *sheet, Hold hold) {
+static Vec3 target_of(const Sheet *sheet, ParticleHold hold) {
     Vec3 local = {0};
     if (hold.pin != NO_INDEX) {
         const PinState *state = &sheet->pins[hold.pin];
@@ -199,7 +199,7 @@ void holds_begin_iteration(Sheet *sheet) {
             placement_of(surroundings_body_pose(sheet->around, body, sheet->share_now), sheet->state.origin);
     }
     for (uint32_t i = 0; i < sheet->holds.count; i++) {
-        Hold hold = sheet->holds.items[i];
+        ParticleHold hold = sheet->holds.items[i];
         Vec3 target = target_of(sheet, hold);
         points_set(sheet->targets, i, target);
         if (hold.body == NO_INDEX) points_set(sheet->position, hold.particle, target);
@@ -208,12 +208,12 @@ void holds_begin_iteration(Sheet *sheet) {
 
 void holds_pull_bodies(Sheet *sheet) {
     for (uint32_t i = 0; sheet->holds_pull && i < sheet->holds.count; i++) {
-        Hold hold = sheet->holds.items[i];
+        ParticleHold hold = sheet->holds.items[i];
         if (hold.body == NO_INDEX) continue;
         Vec3 target = points_get(sheet->targets, i),
              push = vec3_sub(target, points_get(sheet->position, hold.particle));
         points_set(sheet->position, hold.particle, target);
-        tile_touch(sheet->tiles, (Touch){.body = hold.body, .particle = hold.particle, .push = push});
+        tile_touch(sheet->tiles, (ClothTouch){.body = hold.body, .particle = hold.particle, .push = push});
     }
 }
 

@@ -11,7 +11,7 @@ WIDE_DECLARE(void, tile_integrate, (TileWork * work));
 WIDE_DECLARE(void, tile_solve_inside, (TileWork * work, bool rigid_only));
 WIDE_DECLARE(void, tile_solve_seam, (TileWork * work, bool rigid_only));
 // For a sheet with pairs: brings the positions and the records level, and measures the moves.
-WIDE_DECLARE(void, tile_survey, (TileWork * work));
+WIDE_DECLARE(void, tile_measure_moves, (TileWork * work));
 // Takes the positions back from the records, where pairs and a mesh's links are solved.
 WIDE_DECLARE(void, tile_read_records, (TileWork * work));
 // Max distance and backstop.

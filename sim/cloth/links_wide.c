@@ -108,7 +108,7 @@ WIDE_INLINE void solve_run(const Sheet *sheet, Rows rows, LinkRun run, WideLaw l
         solve_rows(rows, a, b, pattern, law, DEAL_TWOS);
 }
 
-static void solve_runs(const Sheet *sheet, Span span, bool rigid_only) {
+static void solve_runs(const Sheet *sheet, IndexSpan span, bool rigid_only) {
     Rows rows = {sheet->position, sheet->inverse_masses};
     const LinkRun *runs = sheet->fabric->runs.items;
     for (const LinkRun *run = runs + span.begin; run < runs + span.end; run++) {
@@ -123,7 +123,7 @@ static void solve_runs(const Sheet *sheet, Span span, bool rigid_only) {
 
 static void write_records(const TileWork *work, Points points, float *records) {
     Rows rows = {points, work->sheet->inverse_masses};
-    Span particles = tile_particles(work->tile);
+    IndexSpan particles = tile_particles(work->tile);
     for (size_t first = particles.begin; first < particles.end; first += LANES) {
         float *places[LANES];
         records_find_block(places, records, first);
@@ -133,7 +133,7 @@ static void write_records(const TileWork *work, Points points, float *records) {
 
 void WIDE(tile_read_records)(TileWork *work) {
     Points position = work->sheet->position;
-    Span particles = tile_particles(work->tile);
+    IndexSpan particles = tile_particles(work->tile);
     for (size_t first = particles.begin; first < particles.end; first += LANES) {
         float *places[LANES];
         records_find_block(places, work->sheet->records, first);
@@ -155,7 +155,7 @@ void WIDE(tile_solve_seam)(TileWork *work, bool rigid_only) {
 static Bounds moves_since(const TileWork *work, Points start) {
     const Sheet *sheet = work->sheet;
     Wide3 low = wide3_splat(vec3_splat(INFINITY)), high = wide3_negate(low);
-    Span particles = tile_particles(work->tile);
+    IndexSpan particles = tile_particles(work->tile);
     for (size_t first = particles.begin; first < particles.end; first += LANES) {
         Wide3 move = wide3_sub(points_load(sheet->position, first), points_load(start, first));
         WideMask real = wide_greater(wide_load(sheet->masses + first), WIDE_ZERO);
@@ -171,7 +171,7 @@ static Bounds moves_since(const TileWork *work, Points start) {
 // For pairs, a record's fourth number is the length of the particle's move.
 static void write_moves(const TileWork *work) {
     const Sheet *sheet = work->sheet;
-    Span particles = tile_particles(work->tile);
+    IndexSpan particles = tile_particles(work->tile);
     for (size_t first = particles.begin; first < particles.end; first += LANES) {
         float *places[LANES];
         records_find_block(places, sheet->records, first);
@@ -181,7 +181,7 @@ static void write_moves(const TileWork *work) {
     }
 }
 
-void WIDE(tile_survey)(TileWork *work) {
+void WIDE(tile_measure_moves)(TileWork *work) {
     const Sheet *sheet = work->sheet;
     if (!sheet->fabric->is_grid) WIDE(tile_read_records)(work);
     write_moves(work);

@@ -2,7 +2,7 @@
 
 #include "sim/cloth/holds.h"
 #include "sim/cloth/kernels.h"
-#include "sim/cloth/pace.h"
+#include "sim/cloth/step_control.h"
 
 void motion_note_teleport(Sheet *sheet, const Action *action) {
     uint32_t body =
@@ -67,7 +67,7 @@ void motion_begin_step(Sheet *sheet) {
     const SceneCloth *source = sheet->source;
     follow_particles(sheet);
     if (sheet->teleport.body != NO_INDEX && !sheet->teleport.felt) carry_along(sheet);
-    pace_begin_step(sheet);
+    step_control_begin_step(sheet);
     sheet->iteration = 0;
     if (source->guide.frame_count) motion_sample_places(sheet, sheet->around->step);
     for (uint32_t i = 0; i < source->collider_count; i++)

@@ -10,7 +10,13 @@
 #define CARRYING_STRETCH 2.0F
 
 // In the order of the list. Fixed meshes have the last word, as a particle that is left behind one stays there.
-typedef enum Group { GROUP_MOVING, GROUP_RESTING, GROUP_FIXED, GROUP_FIXED_MESHES, GROUP_COUNT } Group;
+typedef enum ObstacleGroup {
+    GROUP_MOVING,
+    GROUP_RESTING,
+    GROUP_FIXED,
+    GROUP_FIXED_MESHES,
+    GROUP_COUNT
+} ObstacleGroup;
 
 static const ObstacleShape GEOMETRY_SHAPES[GEOMETRY_KIND_COUNT] = {
     [GEOMETRY_SPHERE] = SHAPE_ROUND,   [GEOMETRY_CAPSULE] = SHAPE_ROUND,
@@ -150,7 +156,7 @@ static bool is_thin(const Obstacle *obstacle, float limit) {
 }
 
 // Adds the obstacle if it belongs to the group.
-static bool add_obstacle(Obstacles *obstacles, const Sheet *sheet, Obstacle obstacle, Group group) {
+static bool add_obstacle(Obstacles *obstacles, const Sheet *sheet, Obstacle obstacle, ObstacleGroup group) {
     obstacle.moves = obstacle.skin && obstacle.collider->cache.frame_count;
     if (obstacle.body != NO_INDEX) {
         BodyView view = rigid_view(sheet->around->rigid, obstacle.body);
@@ -168,7 +174,7 @@ static bool add_obstacle(Obstacles *obstacles, const Sheet *sheet, Obstacle obst
                                                       : GROUP_FIXED))
         return true;
     uint32_t first = (uint32_t)obstacles->planes.count;
-    obstacle.planes = (Span){first, first + count_planes(&obstacle)};
+    obstacle.planes = (IndexSpan){first, first + count_planes(&obstacle)};
     if (!ARRAY_RESIZE(obstacles->planes, obstacle.planes.end)) return false;
     pose_obstacle(obstacles, &obstacle, sheet);
     float foreseen = obstacle.yields ? CARRYING_STRETCH * sheet->fabric->longest_edge : 0;
@@ -176,7 +182,7 @@ static bool add_obstacle(Obstacles *obstacles, const Sheet *sheet, Obstacle obst
     return ARRAY_PUSH(obstacles->list, obstacle);
 }
 
-static bool add_parts(Obstacles *obstacles, const Sheet *sheet, Group group) {
+static bool add_parts(Obstacles *obstacles, const Sheet *sheet, ObstacleGroup group) {
     const Scene *scene = sheet->around->scene;
     for (size_t i = 0; i < obstacles->found.count; i++) {
         const ScenePart *part = &scene->parts.items[obstacles->found.items[i]];
@@ -196,7 +202,7 @@ static bool add_parts(Obstacles *obstacles, const Sheet *sheet, Group group) {
     return true;
 }
 
-static bool add_own_colliders(Obstacles *obstacles, const Sheet *sheet, Group group) {
+static bool add_own_colliders(Obstacles *obstacles, const Sheet *sheet, ObstacleGroup group) {
     for (uint32_t i = 0; i < sheet->source->collider_count; i++) {
         const ClothCollider *collider = &sheet->source->colliders[i];
         const Skin *skin = collider->kind == COLLIDER_MESH ? &sheet->skins[i] : NULL;
@@ -218,7 +224,7 @@ bool obstacles_gather(Obstacles *obstacles, const Sheet *sheet, Bounds box) {
         !broad_query_box(rigid_broad_phase(sheet->around->rigid), bounds_at(sheet->state.origin, box),
                          &obstacles->found))
         return false;
-    for (Group group = 0; group < GROUP_COUNT; group++)
+    for (ObstacleGroup group = 0; group < GROUP_COUNT; group++)
         if (!add_own_colliders(obstacles, sheet, group) || !add_parts(obstacles, sheet, group)) return false;
     return true;
 }

@@ -35,16 +35,16 @@ typedef struct Obstacle {
 
     Vec3 base, axis;             // round or cylinder: one end, and the unit way to the other
     float length, radius, taper; // the radius is the base's, and grows by `taper` a metre
-    Span planes;
+    IndexSpan planes;
 } Obstacle;
 
 // A collider's triangle, before and after an iteration.
-typedef struct Facet {
+typedef struct ObstacleFacet {
     Vec3 corners[2][3];
     Vec3 normals[2];
     Vec3 duals[2][2]; // their products with an arm from corner 0 are the weights of corners 1 and 2
     Bounds bounds;
-} Facet;
+} ObstacleFacet;
 
 // A thin collider's axis or one of its edges, before and after an iteration.
 typedef struct Rod {
@@ -58,7 +58,7 @@ typedef struct Obstacles {
     Bounds covered;       // the list is whole for this box
     ARRAY(Obstacle) list; // the moving ones first, so that fixed ones have the last word
     ARRAY(ClothPlane) planes;
-    ARRAY(Facet) facets;
+    ARRAY(ObstacleFacet) facets;
     ARRAY(Rod) rods; // by patch
     IndexArray found;
     SurfaceTriangleArray triangles;

@@ -8,22 +8,22 @@ typedef struct TileWork TileWork;
 
 // The particles of a cloth at some time. A node at the foot of the tree is a patch, by rank, and its lanes are
 // the patch's blocks.
-typedef struct Crowd {
+typedef struct ParticleTree {
     Points places;
     Hierarchy tree;
-} Crowd;
+} ParticleTree;
 
 // Two cloths that meet, or one twice.
-typedef struct Meeting {
+typedef struct SheetPair {
     Sheet *a, *b;
-    const Crowd *crowd_a, *crowd_b;
+    const ParticleTree *particles_a, *particles_b;
     Vec3 offset;      // from a's origin to b's
     float distance;   // that they keep
     float reach;      // pairs nearer than this are listed,
     float rest_reach; // unless they are nearer than this in the rest shape
     float stiffness;
-    bool rigid; // its setting asks for no give at all
-} Meeting;
+    bool rigid; // its setting asks for no compliance
+} SheetPair;
 
 // A whole block of spare entries follows the last.
 typedef struct PairList {
@@ -40,16 +40,17 @@ typedef struct PairContact {
 
 typedef ARRAY(PairContact) PairContactArray;
 
-// Sets the boxes of a tile's blocks from the crowd's places.
-WIDE_DECLARE(void, pairs_bound_tile, (const TileWork *work, Crowd *crowd));
+// Sets the boxes of a tile's blocks from the particles' places.
+WIDE_DECLARE(void, pairs_bound_tile, (const TileWork *work, ParticleTree *particles));
 // Replaces the list with the near pairs that have their first particle in the tile. False when memory runs out.
-WIDE_DECLARE(bool, pairs_find, (const Meeting *meeting, TileWork *work, PairList *pairs));
+WIDE_DECLARE(bool, pairs_find, (const SheetPair *sheet_pair, TileWork *work, PairList *pairs));
 // Appends the listed pairs that touch, or that passed each other in this iteration, as the records have them.
 WIDE_DECLARE(bool, pairs_test,
-             (const Meeting *meeting, TileWork *work, const PairList *pairs, PairContactArray *contacts));
+             (const SheetPair *sheet_pair, TileWork *work, const PairList *pairs, PairContactArray *contacts));
 
 // Moves the particles of some contacts apart, in the records.
-WIDE_DECLARE(void, pairs_part, (const Meeting *meeting, const PairContact *contacts, size_t begin, size_t end));
+WIDE_DECLARE(void, pairs_part,
+             (const SheetPair *sheet_pair, const PairContact *contacts, size_t begin, size_t end));
 
 // Makes room for more pairs, and for the spare entries.
 static inline bool pairs_make_room(PairList *pairs, size_t more) {

@@ -22,13 +22,13 @@ enum { CONTACT_STRIDE = 7 };
 typedef float Row __attribute__((vector_size(16), aligned(4), may_alias));
 typedef int32_t RowBits __attribute__((vector_size(16)));
 
-void WIDE(pairs_bound_tile)(const TileWork *work, Crowd *crowd) {
-    const Patch *patches = work->sheet->fabric->patches.items;
-    for (const Patch *patch = patches + work->tile->patches.begin; patch < patches + work->tile->patches.end;
-         patch++)
+void WIDE(pairs_bound_tile)(const TileWork *work, ParticleTree *particles) {
+    const FabricPatch *patches = work->sheet->fabric->patches.items;
+    for (const FabricPatch *patch = patches + work->tile->patches.begin;
+         patch < patches + work->tile->patches.end; patch++)
         for (size_t i = 0; i < patch->count; i++) {
-            Wide3 places = points_load(crowd->places, patch_particle(patch, i));
-            hierarchy_set(&crowd->tree, (size_t)patch->rank * LANES + i,
+            Wide3 places = points_load(particles->places, patch_particle(patch, i));
+            hierarchy_set(&particles->tree, (size_t)patch->rank * LANES + i,
                           wide_bounds(wide_first_lanes((int32_t)patch->lanes), places, places));
         }
 }
@@ -48,17 +48,18 @@ WIDE_INLINE uint64_t near_bits(Points points, uint32_t first, Wide3 others, floa
     return bits;
 }
 
-WIDE_INLINE Bounds reach_of(const Meeting *meeting, Bounds box) {
-    return bounds_grow((Bounds){vec3_sub(box.low, meeting->offset), vec3_sub(box.high, meeting->offset)},
-                       meeting->reach);
+WIDE_INLINE Bounds reach_of(const SheetPair *sheet_pair, Bounds box) {
+    return bounds_grow((Bounds){vec3_sub(box.low, sheet_pair->offset), vec3_sub(box.high, sheet_pair->offset)},
+                       sheet_pair->reach);
 }
 
 // Bit 8 i + k is set when the boxes of block i of one patch and block k of the other are within reach.
-WIDE_INLINE uint64_t near_blocks(const Meeting *meeting, const Patch *a, const Patch *b) {
-    const HierarchyNode *own = &meeting->crowd_a->tree.nodes[a->rank],
-                        *other = &meeting->crowd_b->tree.nodes[b->rank];
-    Wide3 low = wide3_add(other->low, wide3_splat(vec3_sub(meeting->offset, vec3_splat(meeting->reach))));
-    Wide3 high = wide3_add(other->high, wide3_splat(vec3_add(meeting->offset, vec3_splat(meeting->reach))));
+WIDE_INLINE uint64_t near_blocks(const SheetPair *sheet_pair, const FabricPatch *a, const FabricPatch *b) {
+    const HierarchyNode *own = &sheet_pair->particles_a->tree.nodes[a->rank],
+                        *other = &sheet_pair->particles_b->tree.nodes[b->rank];
+    Wide3 low = wide3_add(other->low, wide3_splat(vec3_sub(sheet_pair->offset, vec3_splat(sheet_pair->reach))));
+    Wide3 high =
+        wide3_add(other->high, wide3_splat(vec3_add(sheet_pair->offset, vec3_splat(sheet_pair->reach))));
     uint64_t bits = 0;
 #pragma GCC unroll 8
     for (int i = 0; i < LANES; i++)
@@ -75,10 +76,10 @@ typedef struct BlockPair {
 } BlockPair;
 
 // Drops the pairs that are near in the rest shape, and the blocks that have none left.
-static size_t drop_neighbours(const Meeting *meeting, BlockPair *blocks, size_t count) {
+static size_t drop_neighbours(const SheetPair *sheet_pair, BlockPair *blocks, size_t count) {
     const uint64_t above_diagonal = 0x0080c0e0f0f8fcfeU;
-    const Points rest = meeting->a->fabric->rest;
-    const float reach = meeting->rest_reach;
+    const Points rest = sheet_pair->a->fabric->rest;
+    const float reach = sheet_pair->rest_reach;
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         BlockPair pair = blocks[i];
@@ -91,25 +92,27 @@ static size_t drop_neighbours(const Meeting *meeting, BlockPair *blocks, size_t 
 }
 
 // Each stage keeps its results without a branch, as no predictor can guess them.
-static bool list_patches(const Meeting *meeting, const Patch *a, const Patch *b, PairList *pairs) {
+static bool list_patches(const SheetPair *sheet_pair, const FabricPatch *a, const FabricPatch *b,
+                         PairList *pairs) {
     const uint64_t every_row = 0x0101010101010101U, from_diagonal = 0x80c0e0f0f8fcfeffU;
     const uint64_t wanted = (every_row >> (LANES - a->lanes) * LANES) * ((1U << b->lanes) - 1);
-    const Points own = meeting->crowd_a->places, other = meeting->crowd_b->places;
-    bool one_cloth = meeting->a == meeting->b;
+    const Points own = sheet_pair->particles_a->places, other = sheet_pair->particles_b->places;
+    bool one_cloth = sheet_pair->a == sheet_pair->b;
     BlockPair blocks[BLOCK_PAIRS];
     size_t count = 0;
-    for (uint64_t near = near_blocks(meeting, a, b) & (one_cloth && a == b ? from_diagonal : ~0ULL); near;
+    for (uint64_t near = near_blocks(sheet_pair, a, b) & (one_cloth && a == b ? from_diagonal : ~0ULL); near;
          near &= near - 1) {
         size_t bit = (size_t)__builtin_ctzll(near);
         BlockPair pair = {(uint32_t)patch_particle(a, bit / LANES), (uint32_t)patch_particle(b, bit % LANES),
                           wanted};
-        pair.bits &= near_bits(own, pair.a, wide3_add(points_load(other, pair.b), wide3_splat(meeting->offset)),
-                               meeting->reach);
+        pair.bits &=
+            near_bits(own, pair.a, wide3_add(points_load(other, pair.b), wide3_splat(sheet_pair->offset)),
+                      sheet_pair->reach);
         blocks[count] = pair;
         count += pair.bits != 0;
     }
-    if (one_cloth && bounds_overlap(bounds_grow(a->rest, meeting->rest_reach), b->rest))
-        count = drop_neighbours(meeting, blocks, count);
+    if (one_cloth && bounds_overlap(bounds_grow(a->rest, sheet_pair->rest_reach), b->rest))
+        count = drop_neighbours(sheet_pair, blocks, count);
     if (!count) return true;
     if (!pairs_make_room(pairs, count * BLOCK_PAIRS)) return false;
     uint32_t *firsts = pairs->a.items, *seconds = pairs->b.items;
@@ -136,19 +139,19 @@ static bool is_listed_by(uint32_t own, uint32_t other) {
     return own == other || (own < other) == ((own ^ other) & 1);
 }
 
-bool WIDE(pairs_find)(const Meeting *meeting, TileWork *work, PairList *pairs) {
-    const Fabric *other = meeting->b->fabric;
-    const Hierarchy *tree = &meeting->crowd_a->tree;
+bool WIDE(pairs_find)(const SheetPair *sheet_pair, TileWork *work, PairList *pairs) {
+    const Fabric *other = sheet_pair->b->fabric;
+    const Hierarchy *tree = &sheet_pair->particles_a->tree;
     pairs->a.count = pairs->b.count = 0;
     for (uint32_t index = work->tile->patches.begin; index < work->tile->patches.end; index++) {
-        const Patch *patch = &meeting->a->fabric->patches.items[index];
+        const FabricPatch *patch = &sheet_pair->a->fabric->patches.items[index];
         Bounds box =
-            reach_of(meeting, hierarchy_get(tree, (size_t)tree->level_starts[1] * LANES + patch->rank));
-        if (!WIDE(hierarchy_query)(&meeting->crowd_b->tree, box, 1, &work->found)) return false;
+            reach_of(sheet_pair, hierarchy_get(tree, (size_t)tree->level_starts[1] * LANES + patch->rank));
+        if (!WIDE(hierarchy_query)(&sheet_pair->particles_b->tree, box, 1, &work->found)) return false;
         for (size_t i = 0; i < work->found.count; i++) {
             uint32_t near = other->patch_order[work->found.items[i]];
-            if (meeting->a == meeting->b && !is_listed_by(index, near)) continue;
-            if (!list_patches(meeting, patch, &other->patches.items[near], pairs)) return false;
+            if (sheet_pair->a == sheet_pair->b && !is_listed_by(index, near)) continue;
+            if (!list_patches(sheet_pair, patch, &other->patches.items[near], pairs)) return false;
         }
     }
     return pairs_end_list(pairs);
@@ -160,21 +163,21 @@ WIDE_INLINE Wide4 load_records(float *records, const uint32_t *particles) {
     return wide_load_rows(rows, 0);
 }
 
-WIDE_INLINE Wide3 gap_between(const Meeting *meeting, Wide4 a, Wide4 b) {
-    return wide3_sub(wide3_sub(wide3_from4(a), wide3_from4(b)), wide3_splat(meeting->offset));
+WIDE_INLINE Wide3 gap_between(const SheetPair *sheet_pair, Wide4 a, Wide4 b) {
+    return wide3_sub(wide3_sub(wide3_from4(a), wide3_from4(b)), wide3_splat(sheet_pair->offset));
 }
 
 WIDE_INLINE uint32_t lanes_left(size_t count) { return count < LANES ? (1U << count) - 1 : (1U << LANES) - 1; }
 
 // Keeps the pairs that nearly touch, and those that are fast and near enough to have passed each other.
-static void sift(const Meeting *meeting, const PairList *pairs, PairList *kept) {
-    const float distance = meeting->distance;
+static void sift(const SheetPair *sheet_pair, const PairList *pairs, PairList *kept) {
+    const float distance = sheet_pair->distance;
     uint32_t *firsts = kept->a.items, *seconds = kept->b.items;
     size_t count = 0;
     for (size_t first = 0; first < pairs->a.count; first += LANES) {
         const uint32_t *a = pairs->a.items + first, *b = pairs->b.items + first;
-        Wide4 at_a = load_records(meeting->a->records, a), at_b = load_records(meeting->b->records, b);
-        Wide3 gap = gap_between(meeting, at_a, at_b);
+        Wide4 at_a = load_records(sheet_pair->a->records, a), at_b = load_records(sheet_pair->b->records, b);
+        Wide3 gap = gap_between(sheet_pair, at_a, at_b);
         Wide moves = at_a.w + at_b.w;
         Wide reach =
             CONTACT_REACH * distance + wide_keep(wide_greater(moves, wide_splat(FAST_SHARE * distance)), moves);
@@ -210,23 +213,24 @@ WIDE_INLINE WideMask are_strangers(const Fabric *fabric, const uint32_t *a, cons
 }
 
 // A fast pair is sent back the way it came. A slow one parts the shortest way, which lets knots work loose.
-static void test_pairs(const Meeting *meeting, const uint32_t *a, const uint32_t *b, uint32_t lanes,
+static void test_pairs(const SheetPair *sheet_pair, const uint32_t *a, const uint32_t *b, uint32_t lanes,
                        PairContactArray *contacts) {
-    Wide4 old_a = load_records(meeting->a->old_records, a), old_b = load_records(meeting->b->old_records, b);
-    Wide3 now =
-        gap_between(meeting, load_records(meeting->a->records, a), load_records(meeting->b->records, b));
-    Wide3 before = gap_between(meeting, old_a, old_b), way = wide3_sub(now, before), touch = now;
-    float fast_move = FAST_SHARE * meeting->distance;
+    Wide4 old_a = load_records(sheet_pair->a->old_records, a),
+          old_b = load_records(sheet_pair->b->old_records, b);
+    Wide3 now = gap_between(sheet_pair, load_records(sheet_pair->a->records, a),
+                            load_records(sheet_pair->b->records, b));
+    Wide3 before = gap_between(sheet_pair, old_a, old_b), way = wide3_sub(now, before), touch = now;
+    float fast_move = FAST_SHARE * sheet_pair->distance;
     WideMask fast = wide_greater(wide3_dot(way, way), wide_splat(fast_move * fast_move));
-    if (meeting->a == meeting->b && wide_any(fast)) fast &= are_strangers(meeting->a->fabric, a, b);
-    if (wide_any(fast)) touch = wide3_select(fast, first_touch(before, way, meeting->distance), now);
+    if (sheet_pair->a == sheet_pair->b && wide_any(fast)) fast &= are_strangers(sheet_pair->a->fabric, a, b);
+    if (wide_any(fast)) touch = wide3_select(fast, first_touch(before, way, sheet_pair->distance), now);
     Wide3 normal = wide3_scale(touch, wide3_inverse_length(touch));
-    Wide distance = wide_splat(meeting->distance);
-    if (meeting->a != meeting->b)
-        distance = wide_min(distance, wide3_length(before) + PARTING_SPEED * meeting->a->rates.duration);
-    Wide share = meeting->stiffness * wide_inverse_or_zero(old_a.w + old_b.w);
+    Wide distance = wide_splat(sheet_pair->distance);
+    if (sheet_pair->a != sheet_pair->b)
+        distance = wide_min(distance, wide3_length(before) + PARTING_SPEED * sheet_pair->a->rates.duration);
+    Wide share = sheet_pair->stiffness * wide_inverse_or_zero(old_a.w + old_b.w);
     lanes &= wide_mask_bits(wide_less(wide3_dot(normal, now), CONTACT_REACH * distance));
-    distance += wide3_dot(normal, wide3_splat(meeting->offset));
+    distance += wide3_dot(normal, wide3_splat(sheet_pair->offset));
     // The lanes that are not wanted go to a spare contact.
     PairContact spare;
     float *rows[LANES];
@@ -244,16 +248,16 @@ static void test_pairs(const Meeting *meeting, const uint32_t *a, const uint32_t
     contacts->count = count;
 }
 
-bool WIDE(pairs_test)(const Meeting *meeting, TileWork *work, const PairList *pairs,
+bool WIDE(pairs_test)(const SheetPair *sheet_pair, TileWork *work, const PairList *pairs,
                       PairContactArray *contacts) {
     PairList *close = &work->close_pairs;
     close->a.count = close->b.count = 0;
     if (!pairs_make_room(close, pairs->a.count)) return false;
-    sift(meeting, pairs, close);
+    sift(sheet_pair, pairs, close);
     if (!pairs_end_list(close) || !ARRAY_RESERVE(*contacts, contacts->count + close->a.count)) return false;
     for (size_t first = 0; first < close->a.count; first += LANES)
-        test_pairs(meeting, close->a.items + first, close->b.items + first, lanes_left(close->a.count - first),
-                   contacts);
+        test_pairs(sheet_pair, close->a.items + first, close->b.items + first,
+                   lanes_left(close->a.count - first), contacts);
     return true;
 }
 
@@ -269,9 +273,9 @@ WIDE_INLINE void part_pair(const PairContact *contact, Row *a, Row *b) {
 }
 
 // One push leads to the next, so rigid contacts get a second pass.
-void WIDE(pairs_part)(const Meeting *meeting, const PairContact *contacts, size_t begin, size_t end) {
-    Row *a = (Row *)meeting->a->records, *b = (Row *)meeting->b->records;
-    size_t rounds = meeting->rigid ? 2 * CONTACT_STRIDE : CONTACT_STRIDE;
+void WIDE(pairs_part)(const SheetPair *sheet_pair, const PairContact *contacts, size_t begin, size_t end) {
+    Row *a = (Row *)sheet_pair->a->records, *b = (Row *)sheet_pair->b->records;
+    size_t rounds = sheet_pair->rigid ? 2 * CONTACT_STRIDE : CONTACT_STRIDE;
     for (size_t round = 0; round < rounds; round++)
         for (size_t i = begin + round % CONTACT_STRIDE; i < end; i += CONTACT_STRIDE)
             part_pair(&contacts[i], a, b);

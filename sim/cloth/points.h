@@ -12,9 +12,9 @@ typedef struct Points {
     float *x, *y, *z;
 } Points;
 
-typedef struct Span {
+typedef struct IndexSpan {
     uint32_t begin, end;
-} Span;
+} IndexSpan;
 
 static inline Vec3 points_get(Points points, uint32_t i) {
     return (Vec3){points.x[i], points.y[i], points.z[i]};
@@ -30,7 +30,7 @@ static inline void points_move(Points points, uint32_t i, Vec3 by) {
     points_set(points, i, vec3_add(points_get(points, i), by));
 }
 
-static inline void points_copy(Points to, Points from, Span span) {
+static inline void points_copy(Points to, Points from, IndexSpan span) {
     size_t size = (span.end - span.begin) * sizeof(float);
     memcpy(to.x + span.begin, from.x + span.begin, size);
     memcpy(to.y + span.begin, from.y + span.begin, size);

@@ -7,7 +7,7 @@
 // `slack` of the part between `low` and `high` has been set aside.
 typedef struct LinkLaw {
     float stiffness, slack, low, high;
-    bool rigid; // its settings ask for no give at all
+    bool rigid; // its settings ask for no compliance
 } LinkLaw;
 
 typedef struct Rates {

@@ -38,17 +38,17 @@ static void push_back(TileWork *work, const Rod *rod, const uint32_t corners[3],
     const Sheet *sheet = work->sheet;
     Vec3 before = vec3_negate(vec3_lerp(rod->ends[0][0], rod->ends[0][1], share));
     Vec3 now = vec3_negate(vec3_lerp(rod->ends[1][0], rod->ends[1][1], share));
-    float give = 0, plain_give = 0;
+    float inverse_mass = 0, plain_inverse_mass = 0;
     for (int k = 0; k < 3; k++) {
         before = vec3_add_scaled(before, points_get(sheet->previous, corners[k]), weights[k]);
         now = vec3_add_scaled(now, points_get(sheet->position, corners[k]), weights[k]);
-        give += weights[k] * weights[k] * sheet->inverse_masses[corners[k]];
-        plain_give += weights[k] * sheet->inverse_masses[corners[k]];
+        inverse_mass += weights[k] * weights[k] * sheet->inverse_masses[corners[k]];
+        plain_inverse_mass += weights[k] * sheet->inverse_masses[corners[k]];
     }
     float radius = rod->radii[0] + (rod->radii[1] - rod->radii[0]) * share;
     float depth = radius + clearance(sheet) - vec3_dot(normal, now);
-    if (!(depth > 0 && give > 0)) return;
-    give = float_max(give, plain_give / MOST_LEVERAGE);
+    if (!(depth > 0 && inverse_mass > 0)) return;
+    inverse_mass = float_max(inverse_mass, plain_inverse_mass / MOST_LEVERAGE);
     const Obstacle *obstacle = &work->obstacles.list.items[rod->obstacle];
     // The rod's surface also turns about its axis.
     Vec3 travel = vec3_sub(vec3_sub(now, before),
@@ -64,13 +64,14 @@ static void push_back(TileWork *work, const Rod *rod, const uint32_t corners[3],
     Vec3 push = vec3_add_scaled(vec3_scale(normal, depth), slip, -grip);
     tile_note_blow(work, obstacle, depth);
     for (int k = 0; k < 3; k++) {
-        float part = weights[k] * sheet->inverse_masses[corners[k]] / give;
+        float part = weights[k] * sheet->inverse_masses[corners[k]] / inverse_mass;
         if (part == 0) continue;
         points_move(sheet->position, corners[k], vec3_scale(push, part));
         points_move(sheet->previous, corners[k], vec3_scale(normal, buried * part));
         if (obstacle->yields)
-            tile_touch(work, (Touch){obstacle->body, corners[k],
-                                     vec3_scale(vec3_add_scaled(push, normal, -buried), part), normal, false});
+            tile_touch(work,
+                       (ClothTouch){obstacle->body, corners[k],
+                                    vec3_scale(vec3_add_scaled(push, normal, -buried), part), normal, false});
     }
     work->caught = true;
 }
@@ -183,7 +184,7 @@ void WIDE(tile_catch_rods)(TileWork *work) {
     work->caught = false;
     for (size_t begin = 0, end = 0; begin < count; begin = end) {
         while (end < count && rods[end].patch == rods[begin].patch) end++;
-        Span triangles = work->sheet->fabric->patches.items[rods[begin].patch].triangles;
+        IndexSpan triangles = work->sheet->fabric->patches.items[rods[begin].patch].triangles;
         for (uint32_t first = triangles.begin; first < triangles.end; first += LANES) {
             TriangleLanes lanes;
             load_triangles(&lanes, work->sheet, first, triangles.end - first);

@@ -2,7 +2,7 @@
 
 #include "sim/cloth/holds.h"
 #include "sim/cloth/motion.h"
-#include "sim/cloth/pace.h"
+#include "sim/cloth/step_control.h"
 
 // A particle with no area or density keeps this share of the mean mass, so that it can still be solved.
 #define LEAST_MASS_SHARE 1e-3F
@@ -71,7 +71,7 @@ static bool create_limits(Sheet *sheet, Arena *arena) {
     return sheet->backstop_distances && points_allocate(&sheet->normals, arena, fabric->block_count);
 }
 
-static bool create_crowds(Sheet *sheet, Arena *arena) {
+static bool create_particle_trees(Sheet *sheet, Arena *arena) {
     const Fabric *fabric = sheet->fabric;
     uint32_t blocks = fabric->block_count, leaves = (uint32_t)fabric->patches.count * PATCH_BLOCKS;
     bool meets_itself = sheet->source->self_distance > 0,
@@ -123,20 +123,20 @@ static bool create_particles(Sheet *sheet, Arena *arena) {
 
 bool sheet_create(Sheet *sheet, const SceneCloth *source, const Fabric *fabric, const Surroundings *around,
                   const Sheet *twin, Arena *arena) {
-    Pace pace = {rates_least_iterations(source, around->scene->rate), 1};
+    Subdivision subdivision = {rates_least_iterations(source, around->scene->rate), 1};
     *sheet = (Sheet){.source = source,
                      .fabric = fabric,
                      .around = around,
                      .coupled = source->two_way || around->scene->cloth_collision_distance > 0,
-                     .state = {.pace = pace, .wanted = pace, .loaded_step = NO_INDEX},
+                     .state = {.subdivision = subdivision, .wanted = subdivision, .loaded_step = NO_INDEX},
                      .teleport.body = NO_INDEX,
                      .tiles = memory_allocate(fabric->tiles.count, sizeof(TileWork))};
     if (!sheet->tiles) return false;
-    sheet->rates = pace_rates(sheet);
+    sheet->rates = step_control_rates(sheet);
     for (size_t i = 0; i < fabric->tiles.count; i++)
         sheet->tiles[i] = (TileWork){.sheet = sheet, .tile = &fabric->tiles.items[i]};
-    if (!create_particles(sheet, arena) || !create_limits(sheet, arena) || !create_crowds(sheet, arena) ||
-        !create_skins(sheet, arena))
+    if (!create_particles(sheet, arena) || !create_limits(sheet, arena) ||
+        !create_particle_trees(sheet, arena) || !create_skins(sheet, arena))
         return false;
     motion_sample_places(sheet, 0);
     place_particles(sheet);
@@ -179,6 +179,6 @@ bool sheet_snapshot(Sheet *sheet, Snapshot *snapshot) {
             !pairs_end_list(pairs))
             return false;
     }
-    if (snapshot->restoring) sheet->rates = pace_rates(sheet);
+    if (snapshot->restoring) sheet->rates = step_control_rates(sheet);
     return holds_snapshot(sheet, snapshot);
 }

@@ -10,12 +10,12 @@
 #include "sim/frame.h"
 
 // A push that a body gave a particle, and so takes back.
-typedef struct Touch {
+typedef struct ClothTouch {
     uint32_t body, particle;
     Vec3 push;
     Vec3 normal;   // zero when the particle sticks
     bool repeated; // an earlier touch already binds the particle to the body
-} Touch;
+} ClothTouch;
 
 // What one task keeps for one tile.
 struct TileWork {
@@ -26,12 +26,12 @@ struct TileWork {
     Obstacles obstacles;
     float blow;  // the deepest push by a collider's own motion, in this iteration
     bool caught; // a rod moved its particles, or the next tile's
-    ARRAY(Touch) touches;
+    ARRAY(ClothTouch) touches;
 
     Bounds travel, drift; // of the particles' moves, in this iteration and since the pairs were listed
     PairList pairs, close_pairs, foreign_pairs;
     PairContactArray contacts;
-    IndexArray contact_ends; // for each of the sheet's meetings
+    IndexArray contact_ends; // for each of the sheet's pairs with later sheets
     IndexArray found;
 
     // At the end of a step.
@@ -47,11 +47,11 @@ typedef struct PinState {
     Vec3 *start, *end;
 } PinState;
 
-typedef struct Hold {
+typedef struct ParticleHold {
     uint32_t particle;
     uint32_t pin, slot; // NO_INDEX where a max distance of 0 holds it
     uint32_t body;      // that the particle pulls on, or NO_INDEX
-} Hold;
+} ParticleHold;
 
 // A particle's next move is keep * its last + pull * its place + push.
 typedef struct Stride {
@@ -61,15 +61,15 @@ typedef struct Stride {
 } Stride;
 
 // A step has `iterations`, each divided into `refinement`, a power of two.
-typedef struct Pace {
+typedef struct Subdivision {
     uint32_t iterations, refinement;
-} Pace;
+} Subdivision;
 
 // What a snapshot saves, beside the arrays.
 typedef struct SheetState {
     DVec3 origin;
     WorldPose frame, earlier_frame; // after the last iteration, and the one before
-    Pace pace, wanted;
+    Subdivision subdivision, wanted;
     uint32_t loaded_step; // when it last bore a body, or NO_INDEX
     bool pairs_listed;
 } SheetState;
@@ -111,7 +111,7 @@ struct Sheet {
     Teleport teleport;
 
     PinState *pins;
-    ARRAY(Hold) holds;
+    ARRAY(ParticleHold) holds;
     Placement *pin_frames;
     Points targets;     // of the holds
     bool holds_changed; // the list and the tethers are out of date
@@ -128,10 +128,10 @@ struct Sheet {
     Bounds *patch_boxes;
     float widest_hole; // its longest edge: a collider of less than this half width could slip between particles
 
-    Crowd listed, current; // when its own pairs were listed, and now
-    Meeting self;
-    const Meeting *meetings; // with later sheets
-    size_t meeting_count;
+    ParticleTree listed, current; // when its own pairs were listed, and now
+    SheetPair self;
+    const SheetPair *sheet_pairs; // with later sheets
+    size_t sheet_pair_count;
     Bounds travel;
 
     float *vertices[3]; // as last observed
@@ -146,11 +146,11 @@ bool sheet_snapshot(Sheet *sheet, Snapshot *snapshot);
 ClothState sheet_observe(Sheet *sheet);
 ClothSummary sheet_summarize(const Sheet *sheet);
 
-static inline Span tile_particles(const Tile *tile) {
-    return (Span){tile->blocks.begin * LANES, tile->blocks.end * LANES};
+static inline IndexSpan tile_particles(const Tile *tile) {
+    return (IndexSpan){tile->blocks.begin * LANES, tile->blocks.end * LANES};
 }
 
-static inline void tile_touch(TileWork *work, Touch touch) {
+static inline void tile_touch(TileWork *work, ClothTouch touch) {
     if (!ARRAY_PUSH(work->touches, touch)) work->out_of_memory = true;
 }
 

@@ -3,26 +3,26 @@
 #include "sim/cloth/holds.h"
 #include "sim/cloth/kernels.h"
 #include "sim/cloth/motion.h"
-#include "sim/cloth/pace.h"
+#include "sim/cloth/step_control.h"
 
 // Whole sheets, or bands of tiles, share out evenly when each thread gets at least this many.
 enum { TASKS_PER_THREAD = 4 };
 
 #define KERNEL(name, ...) WIDE_PICK(work->sheet->around->isa, name)(__VA_ARGS__)
 
-typedef struct Round {
-    const Team *team;
+typedef struct TileRound {
+    const SheetBatch *batch;
     TileStage *stage;
-} Round;
+} TileRound;
 
 static void run_tile(void *context, uint32_t task, uint32_t worker) {
     (void)worker;
-    const Round *round = context;
-    round->stage(round->team->tiles ? round->team->tiles[task] : &round->team->sheets[0]->tiles[task]);
+    const TileRound *round = context;
+    round->stage(round->batch->tiles ? round->batch->tiles[task] : &round->batch->sheets[0]->tiles[task]);
 }
 
-void team_run(const Team *team, TileStage *stage) {
-    tasks_run(team->tasks, (uint32_t)team->tile_count, run_tile, &(Round){team, stage});
+void batch_run(const SheetBatch *batch, TileStage *stage) {
+    tasks_run(batch->tasks, (uint32_t)batch->tile_count, run_tile, &(TileRound){batch, stage});
 }
 
 static void blow(TileWork *work) {
@@ -40,8 +40,8 @@ static void tighten_seam(TileWork *work) {
     if (is_untethered(work->sheet)) KERNEL(tile_solve_seam, work, true);
 }
 
-static void survey(TileWork *work) {
-    if (work->sheet->old_records) KERNEL(tile_survey, work);
+static void measure_moves(TileWork *work) {
+    if (work->sheet->old_records) KERNEL(tile_measure_moves, work);
 }
 
 static void collide(TileWork *work) {
@@ -52,12 +52,12 @@ static void collide(TileWork *work) {
 
 // A band is tiles that one task takes through the stages together, while they are in its cache. That is
 // possible only if nothing comes between the links and the colliders.
-static Span band_of(const TileWork *work) {
+static IndexSpan band_of(const TileWork *work) {
     const Sheet *sheet = work->sheet;
     uint32_t size = sheet->old_records || is_untethered(sheet) ? 1 : sheet->band_tiles;
     uint32_t tile = (uint32_t)(work - sheet->tiles), count = (uint32_t)sheet->fabric->tiles.count;
     uint32_t first = tile - tile % size;
-    return (Span){first, first + size < count ? first + size : count};
+    return (IndexSpan){first, first + size < count ? first + size : count};
 }
 
 static bool begins_band(const TileWork *work) { return work == work->sheet->tiles + band_of(work).begin; }
@@ -98,43 +98,43 @@ static void collide_fixed(TileWork *work) {
     if (work->sheet->carried) KERNEL(tile_collide_fixed, work);
 }
 
-static bool has_rods(const Team *team) {
-    for (size_t i = 0; i < team->sheet_count; i++)
-        for (size_t tile = 0; tile < team->sheets[i]->fabric->tiles.count; tile++)
-            if (team->sheets[i]->tiles[tile].obstacles.rods.count) return true;
+static bool has_rods(const SheetBatch *batch) {
+    for (size_t i = 0; i < batch->sheet_count; i++)
+        for (size_t tile = 0; tile < batch->sheets[i]->fabric->tiles.count; tile++)
+            if (batch->sheets[i]->tiles[tile].obstacles.rods.count) return true;
     return false;
 }
 
 // The first half of an iteration: what the cloth does by itself.
-static void move_cloth(const Team *team) {
+static void move_cloth(const SheetBatch *batch) {
     bool in_air = false, has_pairs = false, untethered = false,
-         has_seams = team->tile_count > team->sheet_count;
-    for (size_t i = 0; i < team->sheet_count; i++) {
-        Sheet *sheet = team->sheets[i];
+         has_seams = batch->tile_count > batch->sheet_count;
+    for (size_t i = 0; i < batch->sheet_count; i++) {
+        Sheet *sheet = batch->sheets[i];
         motion_begin_iteration(sheet);
         holds_begin_iteration(sheet);
         untethered |= is_untethered(sheet);
         in_air |= sheet->source->in_air;
         has_pairs |= sheet->old_records != NULL;
     }
-    if (in_air) team_run(team, blow);
-    team_run(team, advance);
-    if (has_seams) team_run(team, solve_seam);
-    if (untethered) team_run(team, tighten_inside);
-    if (untethered && has_seams) team_run(team, tighten_seam);
-    if (has_pairs) team_run(team, survey);
-    team_collide_self(team);
+    if (in_air) batch_run(batch, blow);
+    batch_run(batch, advance);
+    if (has_seams) batch_run(batch, solve_seam);
+    if (untethered) batch_run(batch, tighten_inside);
+    if (untethered && has_seams) batch_run(batch, tighten_seam);
+    if (has_pairs) batch_run(batch, measure_moves);
+    batch_collide_self(batch);
 }
 
 // The second half. Colliders come last, so that no particle ends an iteration inside one.
-static void meet_obstacles(const Team *team) {
-    team_run(team, collide_ends);
-    if (has_rods(team)) {
-        team_run(team, catch_rods_in_even_tiles);
-        team_run(team, catch_rods_in_odd_tiles);
-        team_run(team, collide_again);
+static void meet_obstacles(const SheetBatch *batch) {
+    batch_run(batch, collide_ends);
+    if (has_rods(batch)) {
+        batch_run(batch, catch_rods_in_even_tiles);
+        batch_run(batch, catch_rods_in_odd_tiles);
+        batch_run(batch, collide_again);
     }
-    for (size_t i = 0; i < team->sheet_count; i++) holds_pull_bodies(team->sheets[i]);
+    for (size_t i = 0; i < batch->sheet_count; i++) holds_pull_bodies(batch->sheets[i]);
 }
 
 static void end_step(Sheet *sheet) {
@@ -145,15 +145,15 @@ static void end_step(Sheet *sheet) {
 static void step_alone(void *context, uint32_t task, uint32_t worker) {
     (void)worker;
     Sheet *const *sheet = (Sheet *const *)context + task;
-    Team team = {.sheets = sheet, .sheet_count = 1, .tile_count = (*sheet)->fabric->tiles.count};
+    SheetBatch batch = {.sheets = sheet, .sheet_count = 1, .tile_count = (*sheet)->fabric->tiles.count};
     motion_begin_step(*sheet);
     while ((*sheet)->iteration < (*sheet)->rates.iterations) {
-        move_cloth(&team);
-        meet_obstacles(&team);
-        pace_end_iteration(*sheet);
+        move_cloth(&batch);
+        meet_obstacles(&batch);
+        step_control_end_iteration(*sheet);
     }
     end_step(*sheet);
-    team_run(&team, close_tile);
+    batch_run(&batch, close_tile);
 }
 
 static void begin_sheet(void *context, uint32_t task, uint32_t worker) {
@@ -162,12 +162,12 @@ static void begin_sheet(void *context, uint32_t task, uint32_t worker) {
 }
 
 // The lists have room for all sheets.
-static Team team_of(Stepper *stepper, const SheetList *sheets) {
+static SheetBatch batch_of(Stepper *stepper, const SheetList *sheets) {
     size_t count = 0;
     for (size_t i = 0; i < sheets->count; i++)
         for (size_t tile = 0; tile < sheets->items[i]->fabric->tiles.count; tile++)
             stepper->due_tiles.items[count++] = &sheets->items[i]->tiles[tile];
-    return (Team){sheets->items, sheets->count, stepper->due_tiles.items, count, stepper->tasks};
+    return (SheetBatch){sheets->items, sheets->count, stepper->due_tiles.items, count, stepper->tasks};
 }
 
 // Lists the sheets whose next iteration ends soonest. False when all have finished the step.
@@ -190,20 +190,20 @@ static bool step_together(Stepper *stepper, const SheetList *sheets) {
     Surroundings *around = &stepper->around;
     tasks_run(stepper->tasks, (uint32_t)sheets->count, begin_sheet, sheets->items);
     while (find_due(stepper, sheets)) {
-        Team team = team_of(stepper, &stepper->due);
-        move_cloth(&team);
-        if (around->scene->cloth_collision_distance > 0 && team.sheet_count > 1 &&
-            !team_collide_sheets(&team, &stepper->meetings, stepper->sheets, stepper->sheet_count))
+        SheetBatch batch = batch_of(stepper, &stepper->due);
+        move_cloth(&batch);
+        if (around->scene->cloth_collision_distance > 0 && batch.sheet_count > 1 &&
+            !batch_collide_sheets(&batch, &stepper->sheet_pairs, stepper->sheets, stepper->sheet_count))
             return false;
-        meet_obstacles(&team);
-        if (around->loads && !coupling_balance(&stepper->coupling, around, team.sheets, team.sheet_count))
+        meet_obstacles(&batch);
+        if (around->loads && !coupling_react(&stepper->coupling, around, batch.sheets, batch.sheet_count))
             return false;
-        if (stepper->coupling.balances.count) team_run(&team, collide_fixed);
-        for (size_t i = 0; i < team.sheet_count; i++) pace_end_iteration(team.sheets[i]);
+        if (stepper->coupling.reactions.count) batch_run(&batch, collide_fixed);
+        for (size_t i = 0; i < batch.sheet_count; i++) step_control_end_iteration(batch.sheets[i]);
     }
     for (size_t i = 0; i < sheets->count; i++) end_step(sheets->items[i]);
-    Team team = team_of(stepper, sheets);
-    team_run(&team, close_tile);
+    SheetBatch batch = batch_of(stepper, sheets);
+    batch_run(&batch, close_tile);
     return coupling_finish(&stepper->coupling, around);
 }
 
@@ -218,8 +218,8 @@ bool stepper_step(Stepper *stepper) {
 void stepper_close(Stepper *stepper) {
     const SheetList *lists[] = {&stepper->coupled, &stepper->large, &stepper->small};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        Team team = team_of(stepper, lists[i]);
-        team_run(&team, close_tile);
+        SheetBatch batch = batch_of(stepper, lists[i]);
+        batch_run(&batch, close_tile);
     }
 }
 
@@ -239,7 +239,7 @@ bool stepper_prepare(Stepper *stepper, Arena *arena) {
         if (!ARRAY_PUSH(*list, sheet)) return false;
     }
     return ARRAY_RESERVE(stepper->due, stepper->sheet_count) && ARRAY_RESERVE(stepper->due_tiles, tiles) &&
-           meetings_create(&stepper->meetings, stepper->sheets, stepper->sheet_count, arena);
+           sheet_pairs_create(&stepper->sheet_pairs, stepper->sheets, stepper->sheet_count, arena);
 }
 
 void stepper_free(Stepper *stepper) {
@@ -249,5 +249,5 @@ void stepper_free(Stepper *stepper) {
     ARRAY_FREE(stepper->due);
     ARRAY_FREE(stepper->due_tiles);
     coupling_free(&stepper->coupling);
-    meetings_free(&stepper->meetings);
+    sheet_pairs_free(&stepper->sheet_pairs);
 }

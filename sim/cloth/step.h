@@ -1,8 +1,8 @@
 // Takes all sheets through a step. How the work is shared among threads never changes a result.
 #pragma once
 
+#include "sim/cloth/batch.h"
 #include "sim/cloth/coupling.h"
-#include "sim/cloth/team.h"
 
 typedef ARRAY(Sheet *) SheetList;
 
@@ -17,8 +17,8 @@ typedef struct Stepper {
     SheetList coupled, large, small;
     SheetList due;
     ARRAY(TileWork *) due_tiles;
-    Coupling coupling;
-    Meetings meetings;
+    ClothCoupling coupling;
+    SheetPairs sheet_pairs;
 } Stepper;
 
 // Once the sheets exist. These return false when memory runs out.

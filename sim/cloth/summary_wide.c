@@ -14,7 +14,7 @@ void WIDE(tile_close)(TileWork *work) {
     WideBits hashes[3] = {{0}};
     Wide3 low = wide3_splat(vec3_splat(INFINITY)), high = wide3_negate(low);
     WideMask finite = wide_first_lanes(LANES);
-    Span particles = tile_particles(work->tile);
+    IndexSpan particles = tile_particles(work->tile);
     for (size_t first = particles.begin; first < particles.end; first += LANES) {
         Wide3 now = points_load(sheet->position, first), before = points_load(sheet->previous, first);
         hashes[0] = mix(mix(hashes[0], now.x), before.x);
@@ -34,7 +34,7 @@ void WIDE(tile_add_energy)(const TileWork *work, Totals *totals) {
     const Sheet *sheet = work->sheet;
     Wide3 gravity = wide3_splat(sheet->around->gravity);
     Wide motion = WIDE_ZERO, fall = WIDE_ZERO;
-    Span particles = tile_particles(work->tile);
+    IndexSpan particles = tile_particles(work->tile);
     for (size_t first = particles.begin; first < particles.end; first += LANES) {
         Wide3 now = points_load(sheet->position, first),
               move = wide3_sub(now, points_load(sheet->previous, first));

@@ -9,7 +9,7 @@
 typedef struct BodyLoad {
     BodyNudge nudge;
     bool touched;
-    uint32_t balance; // while an iteration's pushes are summed: where, counted from 1
+    uint32_t reaction; // while an iteration's pushes are summed: where, counted from 1
 } BodyLoad;
 
 typedef struct Surroundings {

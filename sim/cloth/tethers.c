@@ -16,7 +16,7 @@ typedef struct Arrival {
     bool settled;
 } Arrival;
 
-typedef struct Search {
+typedef struct TetherSearch {
     const Fabric *fabric;
     const TetherAnchor *anchors;
     bool straight;
@@ -25,9 +25,9 @@ typedef struct Search {
     uint32_t slots;    // arrivals for each particle
     Arrival *arrivals;
     ARRAY(uint64_t) heap; // a distance's bits, then the arrival's index
-} Search;
+} TetherSearch;
 
-static bool heap_push(Search *search, float distance, size_t arrival) {
+static bool heap_push(TetherSearch *search, float distance, size_t arrival) {
     uint32_t bits;
     memcpy(&bits, &distance, sizeof bits);
     uint64_t key = (uint64_t)bits << 32 | arrival;
@@ -39,7 +39,7 @@ static bool heap_push(Search *search, float distance, size_t arrival) {
     return true;
 }
 
-static uint32_t heap_pop(Search *search) {
+static uint32_t heap_pop(TetherSearch *search) {
     uint64_t *items = search->heap.items, top = items[0], last = items[--search->heap.count];
     size_t at = 0;
     for (size_t child = 1; child < search->heap.count; at = child, child = 2 * at + 1) {
@@ -51,7 +51,7 @@ static uint32_t heap_pop(Search *search) {
     return (uint32_t)top;
 }
 
-static bool label_islands(Search *search, uint32_t count, Arena *scratch) {
+static bool label_islands(TetherSearch *search, uint32_t count, Arena *scratch) {
     const Fabric *fabric = search->fabric;
     // Counted from 1, and cleared once the anchor has been reached.
     uint32_t *anchor_at = arena_allocate(scratch, (size_t)fabric->block_count * LANES, sizeof *anchor_at);
@@ -81,7 +81,7 @@ static bool label_islands(Search *search, uint32_t count, Arena *scratch) {
 }
 
 // The particle's arrival from the anchor's island, or NULL.
-static Arrival *arrival_from(const Search *search, uint32_t particle, uint32_t anchor) {
+static Arrival *arrival_from(const TetherSearch *search, uint32_t particle, uint32_t anchor) {
     Arrival *arrival = search->arrivals + (size_t)particle * search->slots;
     for (uint32_t slot = 0; slot < search->slots; slot++, arrival++)
         if (arrival->anchor != NO_INDEX && search->islands[arrival->anchor] == search->islands[anchor])
@@ -89,7 +89,7 @@ static Arrival *arrival_from(const Search *search, uint32_t particle, uint32_t a
     return NULL;
 }
 
-static bool offer(Search *search, uint32_t particle, Arrival offered) {
+static bool offer(TetherSearch *search, uint32_t particle, Arrival offered) {
     Arrival *arrival = arrival_from(search, particle, offered.anchor);
     if (!arrival) {
         Arrival *first = arrival = search->arrivals + (size_t)particle * search->slots;
@@ -123,7 +123,7 @@ static Arrival cross_triangle(Vec3 a, Vec3 b, Vec3 c, Arrival at_a, Arrival at_b
 }
 
 // From a settled particle to `next`, in the triangle whose other corner is `third`.
-static bool advance(Search *search, uint32_t particle, Arrival arrival, uint32_t next, uint32_t third) {
+static bool advance(TetherSearch *search, uint32_t particle, Arrival arrival, uint32_t next, uint32_t third) {
     Points rest = search->fabric->rest;
     const Arrival *there = arrival_from(search, next, arrival.anchor);
     if (there && there->settled) return true;
@@ -139,7 +139,7 @@ static bool advance(Search *search, uint32_t particle, Arrival arrival, uint32_t
     return offer(search, next, best);
 }
 
-static bool spread(Search *search, uint32_t count, Arena *scratch) {
+static bool spread(TetherSearch *search, uint32_t count, Arena *scratch) {
     size_t arrivals = (size_t)search->fabric->block_count * LANES * search->slots;
     search->arrivals = arena_allocate(scratch, arrivals, sizeof *search->arrivals);
     if (!search->arrivals) return false;
@@ -164,7 +164,7 @@ static bool spread(Search *search, uint32_t count, Arena *scratch) {
     return true;
 }
 
-static Tethers *collect(const Search *search, uint32_t count) {
+static Tethers *collect(const TetherSearch *search, uint32_t count) {
     size_t blocks = (size_t)search->fabric->block_count * search->slots;
     Tethers *tethers = memory_allocate(1, sizeof *tethers + blocks * sizeof(TetherBlock));
     if (!tethers) return NULL;
@@ -189,12 +189,12 @@ static Tethers *collect(const Search *search, uint32_t count) {
     return tethers;
 }
 
-static Vec3 anchor_place(const Search *search, uint32_t anchor) {
+static Vec3 anchor_place(const TetherSearch *search, uint32_t anchor) {
     return points_get(search->fabric->rest, search->anchors[anchor].particle);
 }
 
 // An island that curves round the cloth, as a rim does, would tear it where the nearest pin changes sides.
-static bool find_tearing(const Search *search, bool *tears) {
+static bool find_tearing(const TetherSearch *search, bool *tears) {
     const Fabric *fabric = search->fabric;
     bool any = false;
     for (size_t i = 0; i < fabric->edges.count * search->slots; i++) {
@@ -222,7 +222,7 @@ static uint32_t side_of(Bounds box, Vec3 place) {
 }
 
 // Makes an island of each side of those that tear.
-static bool split_islands(Search *search, uint32_t count, const bool *tears, Arena *scratch) {
+static bool split_islands(TetherSearch *search, uint32_t count, const bool *tears, Arena *scratch) {
     Bounds *boxes = arena_allocate(scratch, count, sizeof *boxes);
     bool *seen = arena_allocate(scratch, count, SIDES * sizeof *seen);
     if (!boxes || !seen) return false;
@@ -240,7 +240,7 @@ static bool split_islands(Search *search, uint32_t count, const bool *tears, Are
     return true;
 }
 
-static bool search_from(Search *search, uint32_t count, Arena *scratch) {
+static bool search_from(TetherSearch *search, uint32_t count, Arena *scratch) {
     const Fabric *fabric = search->fabric;
     size_t particles = (size_t)fabric->block_count * LANES;
     bool *tears = arena_allocate(scratch, count, sizeof *tears);
@@ -255,7 +255,7 @@ static bool search_from(Search *search, uint32_t count, Arena *scratch) {
 
 Tethers *tethers_create(const Fabric *fabric, TetherKind kind, const TetherAnchor *anchors, uint32_t count) {
     // A grid is flat and convex, so its geodesics are straight.
-    Search search = {
+    TetherSearch search = {
         .fabric = fabric, .anchors = anchors, .straight = kind == TETHERS_EUCLIDEAN || fabric->is_grid};
     Arena scratch = {0};
     bool found = kind == TETHERS_NONE || !count || search_from(&search, count, &scratch);

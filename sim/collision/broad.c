@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "sim/collision/broad_forest.h"
+#include "sim/collision/broad_trees.h"
 
-// `auto` has no entry: the forest finds its pairs.
+// `auto` has no entry: the trees find its pairs.
 static const BroadAlgorithm *const ALGORITHMS[] = {
     [BROAD_SAP] = &broad_sap, [BROAD_MBP] = &broad_mbp, [BROAD_ABP] = &broad_abp};
 
@@ -13,7 +13,7 @@ enum { PAIRS_FOR_THREADS = 4096 };
 
 struct Broad {
     BroadRound round;
-    Forest forest;
+    BroadTrees trees;
     const BroadAlgorithm *algorithm;
     void *state;
     RadixSorter sorter;
@@ -29,7 +29,7 @@ Broad *broad_create(BroadMethod method, BroadProxies proxies, Isa isa, Tasks *ta
     broad->algorithm = ALGORITHMS[method];
     if (broad->algorithm) broad->state = memory_allocate(1, broad->algorithm->size);
     broad->worker_count = workers ? tasks_thread_count(tasks) : 0;
-    if (workers && (broad->state || !broad->algorithm) && forest_plant(&broad->forest, &broad->round))
+    if (workers && (broad->state || !broad->algorithm) && broad_trees_start(&broad->trees, &broad->round))
         return broad;
     broad_destroy(broad);
     return NULL;
@@ -44,21 +44,21 @@ void broad_destroy(Broad *broad) {
         ARRAY_FREE(broad->round.workers[i].slots);
         radix_sorter_free(&broad->round.workers[i].sorter);
     }
-    forest_free(&broad->forest);
+    broad_trees_free(&broad->trees);
     radix_sorter_free(&broad->sorter);
     free(broad->round.workers);
     free(broad->state);
     free(broad);
 }
 
-typedef struct Gathering {
+typedef struct ProxyGathering {
     const BroadWorker *workers;
     BroadPair *pairs;
-} Gathering;
+} ProxyGathering;
 
 static void gather_worker(void *context, uint32_t task, uint32_t worker) {
     (void)worker;
-    const Gathering *gathering = context;
+    const ProxyGathering *gathering = context;
     BroadPair *to = gathering->pairs;
     for (uint32_t i = 0; i < task; i++) to += gathering->workers[i].pairs.count;
     KeyArray own = gathering->workers[task].pairs;
@@ -75,7 +75,7 @@ static bool gather_and_sort(Broad *broad, BroadPairArray *pairs) {
     if (total == 0) return true;
     if (!ARRAY_RESIZE(*pairs, total)) return false;
     tasks_run(total < PAIRS_FOR_THREADS ? NULL : round->tasks, broad->worker_count, gather_worker,
-              &(Gathering){round->workers, pairs->items});
+              &(ProxyGathering){round->workers, pairs->items});
     uint32_t bits = radix_bits_below(round->proxies.count);
     return radix_sort(&broad->sorter, pairs, 0, bits) && radix_sort(&broad->sorter, pairs, 32, bits);
 }
@@ -87,9 +87,9 @@ bool broad_update(Broad *broad, const uint32_t *moved, size_t moved_count, Broad
     round->moved = moved;
     round->moved_count = (uint32_t)moved_count;
     for (uint32_t i = 0; i < broad->worker_count; i++) round->workers[i].pairs.count = 0;
-    if (!forest_update(&broad->forest, round)) return false;
+    if (!broad_trees_update(&broad->trees, round)) return false;
     if (!broad->algorithm)
-        forest_find_pairs(&broad->forest, round);
+        broad_trees_find_pairs(&broad->trees, round);
     else if (!broad->algorithm->update(broad->state, round))
         return false;
     round->first = false;
@@ -99,14 +99,14 @@ bool broad_update(Broad *broad, const uint32_t *moved, size_t moved_count, Broad
 bool broad_query_box(const Broad *broad, Bounds box, IndexArray *found) {
     size_t first = found->count;
     for (int layer = 0; layer < LAYER_COUNT; layer++)
-        if (!WIDE_PICK(broad->round.isa, box_tree_query_box)(&broad->forest.layers[layer].tree, box, found))
+        if (!WIDE_PICK(broad->round.isa, box_tree_query_box)(&broad->trees.layers[layer].tree, box, found))
             return false;
     if (found->count > first) sort_indices(found->items + first, found->count - first);
     return true;
 }
 
 bool broad_meets_static(const Broad *broad, Bounds box) {
-    const BoxTree *tree = &broad->forest.layers[LAYER_STATIC].tree;
+    const BoxTree *tree = &broad->trees.layers[LAYER_STATIC].tree;
     for (uint32_t lane = 0; tree->node_count && lane < tree->nodes->count; lane++)
         if (bounds_overlap(box_node_lane(tree->nodes, lane), box)) return true;
     return false;
@@ -115,7 +115,7 @@ bool broad_meets_static(const Broad *broad, Bounds box) {
 void broad_walk_path(const Broad *broad, Bounds box, Vec3 travel, BoxVisitor *visit, void *context) {
     float limit = 1;
     for (int layer = 0; layer < LAYER_COUNT; layer++) {
-        const BoxTree *tree = &broad->forest.layers[layer].tree;
+        const BoxTree *tree = &broad->trees.layers[layer].tree;
         limit = WIDE_PICK(broad->round.isa, box_tree_walk_path)(tree, box, travel, limit, visit, context);
     }
 }

@@ -8,11 +8,11 @@ enum {
     MOVES_PER_LAYOUT = 64, // for each proxy; by then the crowd may be elsewhere
 };
 
-typedef struct Region {
+typedef struct GridRegion {
     SweepSet set;
     SweepBucket bucket;
     bool stirred;
-} Region;
+} GridRegion;
 
 // The strips that a box covers along x and along z.
 typedef struct Cover {
@@ -20,7 +20,7 @@ typedef struct Cover {
 } Cover;
 
 typedef struct Mbp {
-    Region regions[MOST_STRIPS * MOST_STRIPS];
+    GridRegion regions[MOST_STRIPS * MOST_STRIPS];
     float cuts[2][MOST_STRIPS - 1];
     uint32_t strips;
     size_t moves;
@@ -46,7 +46,7 @@ static bool visit_cover(Mbp *mbp, uint32_t proxy, bool arriving) {
     Cover cover = mbp->covers[proxy];
     for (uint32_t x = cover.first[0]; x <= cover.last[0]; x++) {
         for (uint32_t z = cover.first[1]; z <= cover.last[1]; z++) {
-            Region *region = &mbp->regions[x * MOST_STRIPS + z];
+            GridRegion *region = &mbp->regions[x * MOST_STRIPS + z];
             if (!region->stirred && !ARRAY_PUSH(mbp->stirred, x * MOST_STRIPS + z)) return false;
             region->stirred = true;
             if (arriving && !sweep_set_add(&region->set, &mbp->round->proxies, proxy)) return false;
@@ -110,7 +110,7 @@ static void sweep_region(void *context, uint32_t task, uint32_t worker_index) {
     Mbp *mbp = context;
     const BroadRound *round = mbp->round;
     BroadWorker *worker = &round->workers[worker_index];
-    Region *region = &mbp->regions[mbp->stirred.items[task]];
+    GridRegion *region = &mbp->regions[mbp->stirred.items[task]];
     region->stirred = false;
     if (!sweep_set_advance(&region->set, mbp->has_moved, &worker->sorter) ||
         !sweep_bucket_fill(&region->bucket, &region->set, round->proxies.boxes)) {

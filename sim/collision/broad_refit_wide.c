@@ -1,8 +1,8 @@
-// Refits the forest's leaves to the boxes that have moved, a leaf's eight at a time.
-#include "sim/collision/broad_forest.h"
+// Refits the trees' leaves to the boxes that have moved, a leaf's eight at a time.
+#include "sim/collision/broad_trees.h"
 #include "sim/geometry/box_tree_lanes.h"
 
-void WIDE(forest_refit_leaves)(ForestTree *layer, TaskRange range, const Bounds *boxes) {
+void WIDE(broad_trees_refit_leaves)(BroadLayer *layer, TaskRange range, const Bounds *boxes) {
     for (uint32_t i = range.begin; i < range.end; i++) {
         uint32_t index = layer->active.items[i];
         BoxNode *leaf = &layer->nodes.items[index];

@@ -1,17 +1,18 @@
 #include "sim/collision/broad_sweep.h"
 #include "sim/geometry/box_tree_lanes.h"
 
-typedef struct Sweep {
+typedef struct AxisSweep {
     const BroadProxies *proxies;
     BroadWorker *worker;
-} Sweep;
+} AxisSweep;
 
 static float start_of(const SweepList *list, uint32_t index) {
     return list->blocks.items[index / LANES].low.x[index % LANES];
 }
 
 // Tests one box of a list against the boxes of another, from `first` until they start beyond it.
-static void scan(Sweep sweep, const SweepList *own, uint32_t index, const SweepList *others, uint32_t first) {
+static void scan(AxisSweep sweep, const SweepList *own, uint32_t index, const SweepList *others,
+                 uint32_t first) {
     Bounds box = box_node_lane(&own->blocks.items[index / LANES], index % LANES);
     WideBounds wide = wide_bounds_splat(box);
     uint32_t proxy = own->blocks.items[index / LANES].children[index % LANES], wanted = 0xffU << first % LANES;
@@ -29,7 +30,7 @@ static void scan(Sweep sweep, const SweepList *own, uint32_t index, const SweepL
 }
 
 // Of two boxes, the one that starts first finds the other.
-static void sweep_lists(Sweep sweep, const SweepList *a, const SweepList *b) {
+static void sweep_lists(AxisSweep sweep, const SweepList *a, const SweepList *b) {
     for (uint32_t i = 0, k = 0; i < a->count && k < b->count;) {
         if (start_of(a, i) <= start_of(b, k))
             scan(sweep, a, i++, b, k);
@@ -40,7 +41,7 @@ static void sweep_lists(Sweep sweep, const SweepList *a, const SweepList *b) {
 
 void WIDE(sweep_buckets)(const SweepBucket *a, const SweepBucket *b, const BroadProxies *proxies,
                          BroadWorker *worker) {
-    Sweep sweep = {proxies, worker};
+    AxisSweep sweep = {proxies, worker};
     sweep_lists(sweep, &a->moved, &b->resting);
     if (a == b) {
         for (uint32_t i = 0; i < a->moved.count; i++) scan(sweep, &a->moved, i, &a->moved, i + 1);

@@ -14,7 +14,7 @@ static DVec3 turn_by(DVec3 axis, SineCosine turn, DVec3 vector) {
                      dvec3_scale(dvec3_cross(axis, across), 1 - turn.cosine));
 }
 
-DVec3 advance_turn(const Motion *motion, DVec3 vector, double fraction) {
+DVec3 advance_turn(const CastMotion *motion, DVec3 vector, double fraction) {
     return motion->angle == 0 ? vector
                               : turn_by(motion->axis, math_sine_cosine(motion->angle * fraction), vector);
 }
@@ -30,7 +30,7 @@ static DVec3 corner_of(const ConvexShape *shape, uint32_t corner) {
     return point;
 }
 
-Mover advance_mover(ConvexShape shape, Motion motion) {
+Mover advance_mover(ConvexShape shape, CastMotion motion) {
     double squared = 0;
     uint32_t corners = motion.angle == 0 ? 0 : shape.geometry ? 8 : shape.point_count;
     for (uint32_t i = 0; i < corners; i++) {
@@ -42,7 +42,7 @@ Mover advance_mover(ConvexShape shape, Motion motion) {
 
 static ConvexShape shape_at(const Mover *mover, double fraction) {
     ConvexShape shape = mover->shape;
-    const Motion *motion = &mover->motion;
+    const CastMotion *motion = &mover->motion;
     if (mover->arm > 0 && fraction > 0) {
         SineCosine turn = math_sine_cosine(motion->angle * fraction);
         for (uint32_t i = 0; i < shape.point_count; i++)
@@ -93,9 +93,9 @@ bool advance_rules_out(const Mover *a, const Mover *b, DVec3 axis, const ImpactS
     return gap > -search->depth && advance_along(a, b, axis, 0, gap, -search->depth, 1) > 1;
 }
 
-typedef struct Sample {
+typedef struct AdvanceSample {
     double fraction, gap;
-} Sample;
+} AdvanceSample;
 
 static Separation separation_at(const Mover *a, const Mover *b, double fraction) {
     ConvexShape first = shape_at(a, fraction), second = shape_at(b, fraction);
@@ -105,11 +105,12 @@ static Separation separation_at(const Mover *a, const Mover *b, double fraction)
 DVec3 advance_first_axis(const Mover *a, const Mover *b) { return separation_at(a, b, 0).normal; }
 
 // Narrows a stretch from apart to touching, by turns along the secant and by halves.
-static double find_touch(const Mover *a, const Mover *b, Sample apart, Sample touching, double tolerance) {
+static double find_touch(const Mover *a, const Mover *b, AdvanceSample apart, AdvanceSample touching,
+                         double tolerance) {
     for (int round = 0; round < MOST_HALVINGS && apart.gap > tolerance; round++) {
         double share = round % 2 ? 0.5 : (apart.gap - tolerance / 2) / (apart.gap - touching.gap);
         double fraction = apart.fraction + share * (touching.fraction - apart.fraction);
-        Sample middle = {fraction, separation_at(a, b, fraction).distance};
+        AdvanceSample middle = {fraction, separation_at(a, b, fraction).distance};
         *(middle.gap > 0 ? &apart : &touching) = middle;
     }
     return apart.fraction;
@@ -123,14 +124,14 @@ DVec3 advance_to_impact(const Mover *a, const Mover *b, ImpactSearch *search) {
     if (near < NEAR_TOLERANCE * search->tolerance) near = NEAR_TOLERANCE * search->tolerance;
     // Shapes that start too deep have an impact only if they go deeper.
     double floor = now.distance - 2 * near < -search->depth ? now.distance - 2 * near : -search->depth;
-    Sample apart = {0, now.distance}, touching = apart;
+    AdvanceSample apart = {0, now.distance}, touching = apart;
     for (int round = 0; round < MOST_ROUNDS && now.distance > floor + near; round++) {
         fraction = advance_along(a, b, now.normal, fraction, now.distance, floor, 1);
         if (fraction > 1) return now.normal;
         bool was_apart = now.distance > 0;
         now = separation_at(a, b, fraction);
-        if (now.distance > 0) apart = (Sample){fraction, now.distance};
-        if (now.distance > 0 || was_apart) touching = (Sample){fraction, now.distance};
+        if (now.distance > 0) apart = (AdvanceSample){fraction, now.distance};
+        if (now.distance > 0 || was_apart) touching = (AdvanceSample){fraction, now.distance};
         if (apart.fraction >= search->earliest) return now.normal;
     }
     double touch = touching.fraction > apart.fraction ? find_touch(a, b, apart, touching, search->tolerance)

@@ -6,14 +6,14 @@
 #define NO_IMPACT 2.0
 
 // Over the step the centre moves evenly by `travel`, and all turns about it evenly by `angle`.
-typedef struct Motion {
+typedef struct CastMotion {
     DVec3 center, travel, axis;
     double angle;
-} Motion;
+} CastMotion;
 
 typedef struct Mover {
     ConvexShape shape; // at the start, about the centre
-    Motion motion;
+    CastMotion motion;
     double arm; // no point of the core is further from the axis
 } Mover;
 
@@ -22,9 +22,9 @@ typedef struct ImpactSearch {
     double depth, tolerance, earliest;
 } ImpactSearch;
 
-Mover advance_mover(ConvexShape shape, Motion motion);
+Mover advance_mover(ConvexShape shape, CastMotion motion);
 // Where the turn has taken a vector after a fraction of the step, which may be negative.
-DVec3 advance_turn(const Motion *motion, DVec3 vector, double fraction);
+DVec3 advance_turn(const CastMotion *motion, DVec3 vector, double fraction);
 // Whether a unit axis from a towards b shows that they never go deep, or do not touch in time. This is cheap.
 bool advance_rules_out(const Mover *a, const Mover *b, DVec3 axis, const ImpactSearch *search);
 // The axis along which they are furthest apart at the start.

@@ -8,26 +8,26 @@
 #define BACKING_DEPTHS 3
 
 // A moving shape with its pose at the start, about its own centre.
-typedef struct Side {
+typedef struct ImpactShape {
     const Geometry *geometry;
     WorldPose pose;
-    Motion motion;
-} Side;
+    CastMotion motion;
+} ImpactShape;
 
 // What the first shape's pieces run into: a surface, or else one solid.
 typedef struct Target {
-    const Side *surface;
+    const ImpactShape *surface;
     Mover solid;
 } Target;
 
-typedef struct Impact {
+typedef struct ImpactQuery {
     ImpactSearch search;
     Isa isa;
     Mover mover; // against the triangles of `surface`
-    const Side *surface;
+    const ImpactShape *surface;
     DVec3 hint; // an axis that parted the last pieces
     bool probing, may_meet;
-} Impact;
+} ImpactQuery;
 
 WorldPose cast_pose_at(const MovingShape *shape, float fraction) {
     Quat turn = quat_from_rotation_vector(vec3_scale(shape->turn, fraction));
@@ -36,39 +36,39 @@ WorldPose cast_pose_at(const MovingShape *shape, float fraction) {
     return (WorldPose){dvec3_add(center, arm), quat_normalize(quat_mul(turn, shape->start.pose.orientation))};
 }
 
-static Side side_of(const MovingShape *shape, DVec3 origin) {
+static ImpactShape side_of(const MovingShape *shape, DVec3 origin) {
     DVec3 turn = dvec3_from(shape->turn);
     double angle = dvec3_length(turn);
-    return (Side){shape->start.geometry,
-                  {dvec3_sub(shape->start.pose.position, shape->center), shape->start.pose.orientation},
-                  {dvec3_sub(shape->center, origin), dvec3_from(shape->travel),
-                   angle > 0 ? dvec3_scale(turn, 1 / angle) : (DVec3){0, 1, 0}, angle}};
+    return (ImpactShape){shape->start.geometry,
+                         {dvec3_sub(shape->start.pose.position, shape->center), shape->start.pose.orientation},
+                         {dvec3_sub(shape->center, origin), dvec3_from(shape->travel),
+                          angle > 0 ? dvec3_scale(turn, 1 / angle) : (DVec3){0, 1, 0}, angle}};
 }
 
-static DVec3 side_point(const Side *side, DVec3 local) {
+static DVec3 side_point(const ImpactShape *side, DVec3 local) {
     return dvec3_add(side->pose.position, quat_rotate_far(side->pose.orientation, local));
 }
 
-static Mover convex_mover(const Side *side) {
+static Mover convex_mover(const ImpactShape *side) {
     return advance_mover(distance_shape(side->geometry, side->pose.position, side->pose.orientation),
                          side->motion);
 }
 
 // `room` holds the geometry that the mover points to.
-static Mover box_mover(const Side *side, DVec3 local_center, Vec3 half_size, Geometry *room) {
+static Mover box_mover(const ImpactShape *side, DVec3 local_center, Vec3 half_size, Geometry *room) {
     *room = geometry_box(half_size);
     return advance_mover(distance_shape(room, side_point(side, local_center), side->pose.orientation),
                          side->motion);
 }
 
-static Mover bounds_mover(const Side *side, Bounds box, Geometry *room) {
+static Mover bounds_mover(const ImpactShape *side, Bounds box, Geometry *room) {
     Vec3 center = vec3_lerp(box.low, box.high, 0.5F);
     return box_mover(side, dvec3_from(center), vec3_max(vec3_sub(box.high, center), vec3_sub(center, box.low)),
                      room);
 }
 
 // A plane acts as a cube that is too large for the other shape to get round in one step.
-static Mover plane_mover(const Side *plane, const Side *other, Geometry *room) {
+static Mover plane_mover(const ImpactShape *plane, const ImpactShape *other, Geometry *room) {
     DVec3 between = dvec3_sub(other->motion.center, plane->motion.center);
     DVec3 local = world_pose_unapply(plane->pose, between);
     double roam = dvec3_length(other->pose.position) + (double)other->geometry->reach +
@@ -78,7 +78,7 @@ static Mover plane_mover(const Side *plane, const Side *other, Geometry *room) {
 }
 
 // With `impact->probing` set, the pieces stand for all that they bound, and it only notes that they may meet.
-static void meet(Impact *impact, const Mover *a, const Mover *b) {
+static void meet(ImpactQuery *impact, const Mover *a, const Mover *b) {
     if (advance_rules_out(a, b, impact->hint, &impact->search)) return;
     impact->hint = impact->probing ? advance_first_axis(a, b) : advance_to_impact(a, b, &impact->search);
     if (impact->probing && !advance_rules_out(a, b, impact->hint, &impact->search)) impact->may_meet = true;
@@ -94,13 +94,13 @@ static DVec3 middle_of(const DVec3 corners[3]) {
     return dvec3_scale(dvec3_add(dvec3_add(corners[0], corners[1]), corners[2]), 1.0 / 3);
 }
 
-static ConvexShape side_triangle(const Side *side, const DVec3 corners[3]) {
+static ConvexShape side_triangle(const ImpactShape *side, const DVec3 corners[3]) {
     return distance_triangle(side_point(side, corners[0]), side_point(side, corners[1]),
                              side_point(side, corners[2]));
 }
 
 static double meet_triangle(void *context, const DVec3 corners[3]) {
-    Impact *impact = context;
+    ImpactQuery *impact = context;
     Mover triangle = advance_mover(side_triangle(impact->surface, corners), impact->surface->motion);
     DVec3 inwards = dvec3_scale(unit_normal(triangle.shape.points), -1);
     if (!advance_rules_out(&impact->mover, &triangle, inwards, &impact->search))
@@ -122,8 +122,8 @@ static Bounds box_within(const ConvexShape *shape, Quat frame) {
 
 // In the surface's frame the mover's centre follows a curve. Its box is grown by how far that can bend from its
 // chord, and by how far either turn can swing the mover.
-static CastPath path_within(const Mover *mover, const Side *surface, double tolerance) {
-    const Motion *own = &mover->motion, *other = &surface->motion;
+static CastPath path_within(const Mover *mover, const ImpactShape *surface, double tolerance) {
+    const CastMotion *own = &mover->motion, *other = &surface->motion;
     DVec3 from = dvec3_sub(own->center, other->center), travel = dvec3_sub(own->travel, other->travel);
     DVec3 start = world_pose_unapply(surface->pose, from);
     DVec3 end = world_pose_unapply(surface->pose, advance_turn(other, dvec3_add(from, travel), -1));
@@ -137,14 +137,14 @@ static CastPath path_within(const Mover *mover, const Side *surface, double tole
     return (CastPath){start, dvec3_sub(end, start), 1, bounds_grow(box, (float)(bend + tolerance))};
 }
 
-static void meet_surface(Impact *impact, Mover mover, const Side *surface) {
+static void meet_surface(ImpactQuery *impact, Mover mover, const ImpactShape *surface) {
     impact->mover = mover;
     impact->surface = surface;
     CastPath path = path_within(&mover, surface, impact->search.tolerance);
     cast_walk_surface(surface->geometry, &path, impact->isa, meet_triangle, impact);
 }
 
-static Mover triangle_mover(const Side *side, uint32_t index, double backing) {
+static Mover triangle_mover(const ImpactShape *side, uint32_t index, double backing) {
     const Mesh *mesh = side->geometry->mesh;
     DVec3 corners[3];
     for (int i = 0; i < 3; i++) corners[i] = dvec3_from(mesh->vertices[mesh->triangles[index].corners[i]]);
@@ -156,14 +156,14 @@ static Mover triangle_mover(const Side *side, uint32_t index, double backing) {
     return advance_mover(shape, side->motion);
 }
 
-static void meet_target(Impact *impact, Mover piece, const Target *target) {
+static void meet_target(ImpactQuery *impact, Mover piece, const Target *target) {
     if (target->surface)
         meet_surface(impact, piece, target->surface);
     else
         meet(impact, &piece, &target->solid);
 }
 
-static bool box_may_meet(Impact *impact, const Side *mesh, Bounds box, const Target *target) {
+static bool box_may_meet(ImpactQuery *impact, const ImpactShape *mesh, Bounds box, const Target *target) {
     Geometry room;
     impact->probing = true;
     meet_target(impact, bounds_mover(mesh, box, &room), target);
@@ -173,7 +173,8 @@ static bool box_may_meet(Impact *impact, const Side *mesh, Bounds box, const Tar
 }
 
 // Goes down the mesh's tree, into the boxes that may meet the target.
-static void meet_with_mesh(Impact *impact, const Side *mesh, uint32_t index, Bounds box, const Target *target) {
+static void meet_with_mesh(ImpactQuery *impact, const ImpactShape *mesh, uint32_t index, Bounds box,
+                           const Target *target) {
     if (impact->search.earliest == 0 || !box_may_meet(impact, mesh, box, target)) return;
     const BoxNode *node = &mesh->geometry->mesh->tree.nodes[index];
     double backing = target->surface ? BACKING_DEPTHS * impact->search.depth : 0;
@@ -186,7 +187,7 @@ static void meet_with_mesh(Impact *impact, const Side *mesh, uint32_t index, Bou
 }
 
 // A small ball inside a closed mesh: half way across it from its first triangle.
-static Mover inner_ball(const Impact *impact, const Side *mesh) {
+static Mover inner_ball(const ImpactQuery *impact, const ImpactShape *mesh) {
     Mover triangle = triangle_mover(mesh, 0, 0);
     DVec3 inwards = dvec3_scale(unit_normal(triangle.shape.points), -1);
     DVec3 start = dvec3_add(middle_of(triangle.shape.points), dvec3_scale(inwards, impact->search.tolerance));
@@ -200,7 +201,7 @@ static Mover inner_ball(const Impact *impact, const Side *mesh) {
 
 // Where both have triangles that are smaller than the depth, no two of them overlap deeply. If the surface gets
 // well inside the mesh all the same, every overlap counts.
-static void meet_fine_surface(Impact *impact, const Side *mesh, const Target *target) {
+static void meet_fine_surface(ImpactQuery *impact, const ImpactShape *mesh, const Target *target) {
     impact->search.depth = impact->search.tolerance;
     meet_surface(impact, inner_ball(impact, mesh), target->surface);
     if (impact->search.earliest <= 1) meet_with_mesh(impact, mesh, 0, mesh->geometry->bounds, target);
@@ -216,10 +217,10 @@ static bool comes_first(const Geometry *a, const Geometry *b) {
 float cast_time_of_impact(CastScratch *scratch, const MovingShape *a, const MovingShape *b, float depth,
                           float tolerance) {
     bool swap = comes_first(b->start.geometry, a->start.geometry);
-    Side first = side_of(swap ? b : a, a->center), second = side_of(swap ? a : b, a->center);
-    Impact impact = {{(double)depth, (double)tolerance, NO_IMPACT},
-                     scratch->isa,
-                     .hint = quat_rotate_far(second.pose.orientation, (DVec3){0, -1, 0})};
+    ImpactShape first = side_of(swap ? b : a, a->center), second = side_of(swap ? a : b, a->center);
+    ImpactQuery impact = {{(double)depth, (double)tolerance, NO_IMPACT},
+                          scratch->isa,
+                          .hint = quat_rotate_far(second.pose.orientation, (DVec3){0, -1, 0})};
     Geometry room;
     Target target = {.surface = cast_is_surface(second.geometry) ? &second : NULL};
     if (!target.surface)

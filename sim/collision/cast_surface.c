@@ -31,16 +31,16 @@ static double lesser(double a, double b) { return a < b ? a : b; }
 static double greater(double a, double b) { return a > b ? a : b; }
 
 // The stretch of a path that is near the surface.
-typedef struct Walk {
+typedef struct SurfaceWalk {
     CastPath path;
     double entry, exit;
     const Geometry *surface;
     TriangleVisitor *visit;
     void *context;
-} Walk;
+} SurfaceWalk;
 
 static float visit_mesh_triangle(void *context, uint32_t item) {
-    const Walk *walk = context;
+    const SurfaceWalk *walk = context;
     const Mesh *mesh = walk->surface->mesh;
     DVec3 corners[3];
     for (int i = 0; i < 3; i++) corners[i] = dvec3_from(mesh->vertices[mesh->triangles[item].corners[i]]);
@@ -49,7 +49,7 @@ static float visit_mesh_triangle(void *context, uint32_t item) {
     return wanted >= walk->exit ? 1 : (float)((wanted - walk->entry) / (walk->exit - walk->entry)) + PADDING;
 }
 
-static void walk_mesh(Walk *walk, Isa isa) {
+static void walk_mesh(SurfaceWalk *walk, Isa isa) {
     const CastPath *path = &walk->path;
     Bounds box = bounds_at(dvec3_add(path->origin, dvec3_scale(path->direction, walk->entry)), path->box);
     Vec3 travel = vec3_from(dvec3_scale(path->direction, walk->exit - walk->entry));
@@ -76,7 +76,7 @@ static TaskRange cells_between(const GridAxis *axis, double from, double to) {
                        (uint32_t)lesser(greater(high + 1, 0), axis->cells)};
 }
 
-static void visit_cell(Walk *walk, uint32_t column, uint32_t row, float low, float high) {
+static void visit_cell(SurfaceWalk *walk, uint32_t column, uint32_t row, float low, float high) {
     const Heightfield *field = walk->surface->heightfield;
     const float *near = field->heights + (size_t)row * field->columns + column, *far = near + field->columns;
     if (float_max(float_max(near[0], near[1]), float_max(far[0], far[1])) < low ||
@@ -95,7 +95,7 @@ static void visit_cell(Walk *walk, uint32_t column, uint32_t row, float low, flo
 }
 
 // Goes strip by strip along the axis on which the path is quicker.
-static void walk_heightfield(Walk *walk) {
+static void walk_heightfield(SurfaceWalk *walk) {
     const Heightfield *field = walk->surface->heightfield;
     const CastPath *path = &walk->path;
     Bounds box = path->box;
@@ -132,7 +132,7 @@ void cast_walk_surface(const Geometry *surface, const CastPath *path, Isa isa, T
     CastSpan span = {0, path->length, {0, 1, 0}};
     cast_clip_to_box(&span, &padded, surface->bounds);
     if (span.entry > span.exit) return;
-    Walk walk = {padded, span.entry, span.exit, surface, visit, context};
+    SurfaceWalk walk = {padded, span.entry, span.exit, surface, visit, context};
     if (surface->kind == GEOMETRY_MESH)
         walk_mesh(&walk, isa);
     else

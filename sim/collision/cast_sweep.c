@@ -8,14 +8,14 @@ enum { MOST_ROUNDS = 64 };
 #define PARALLEL 1e-9
 #define GLANCING 1e-3
 
-typedef struct Sweep {
+typedef struct ShapeSweep {
     CastPath path;
     ConvexShape shape;
     double last_gap;
     LocalHit hit;
-} Sweep;
+} ShapeSweep;
 
-static ConvexShape shape_at(const Sweep *sweep, double distance) {
+static ConvexShape shape_at(const ShapeSweep *sweep, double distance) {
     ConvexShape shape = sweep->shape;
     DVec3 travel = dvec3_scale(sweep->path.direction, distance);
     shape.position = dvec3_add(shape.position, travel);
@@ -24,7 +24,7 @@ static ConvexShape shape_at(const Sweep *sweep, double distance) {
 }
 
 // Keeps the hit if it is the nearest so far.
-static void sweep_convex(Sweep *sweep, const ConvexShape *target) {
+static void sweep_convex(ShapeSweep *sweep, const ConvexShape *target) {
     LocalHit hit = {.found = true, .inside = true};
     double distance = 0;
     for (int round = 0; round < MOST_ROUNDS; round++) {
@@ -46,13 +46,13 @@ static void sweep_convex(Sweep *sweep, const ConvexShape *target) {
 }
 
 static double sweep_triangle(void *context, const DVec3 corners[3]) {
-    Sweep *sweep = context;
+    ShapeSweep *sweep = context;
     ConvexShape triangle = distance_triangle(corners[0], corners[1], corners[2]);
     sweep_convex(sweep, &triangle);
     return sweep->hit.inside ? -1 : sweep->path.length;
 }
 
-static LocalHit sweep_plane(const Sweep *sweep) {
+static LocalHit sweep_plane(const ShapeSweep *sweep) {
     DVec3 lowest = distance_support(&sweep->shape, (DVec3){0, -1, 0}), direction = sweep->path.direction;
     double height = lowest.y - sweep->shape.radius;
     if (height <= 0) return (LocalHit){.found = true, .inside = true};
@@ -66,8 +66,8 @@ CastHit cast_sweep(CastScratch *scratch, PlacedShape shape, Vec3 direction, floa
                    PlacedShape target) {
     Quat turn = cast_turn_within(shape.pose.orientation, target.pose.orientation);
     CastPath path = cast_local_path(shape.pose.position, direction, distance, target.pose);
-    Sweep sweep = {path, distance_shape(shape.geometry, path.origin, turn),
-                   .last_gap = LAST_GAP * (double)shape.geometry->reach};
+    ShapeSweep sweep = {path, distance_shape(shape.geometry, path.origin, turn),
+                        .last_gap = LAST_GAP * (double)shape.geometry->reach};
     if (target.geometry->kind == GEOMETRY_PLANE) {
         sweep.hit = sweep_plane(&sweep);
     } else if (!cast_is_surface(target.geometry)) {

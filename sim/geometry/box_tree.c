@@ -16,16 +16,16 @@ enum {
     NODES_PER_TASK = 128,
 };
 
-typedef struct BoxSurvey {
+typedef struct BoxStatistics {
     Bounds centers;
     uint64_t octaves;
-} BoxSurvey;
+} BoxStatistics;
 
 typedef struct Coding {
     const Bounds *boxes;
     uint64_t *keys;
     uint32_t count, largest_octave;
-    BoxSurvey *surveys;
+    BoxStatistics *statistics;
     Vec3 origin;
     float cells_per_metre;
 } Coding;
@@ -50,17 +50,17 @@ static uint32_t spread_bits(float cell) {
     return (bits | bits << 2) & 0x09249249U;
 }
 
-static void survey_boxes(void *context, uint32_t task, uint32_t worker) {
+static void measure_boxes(void *context, uint32_t task, uint32_t worker) {
     (void)worker;
     const Coding *coding = context;
-    BoxSurvey survey = {BOUNDS_EMPTY, 0};
+    BoxStatistics found = {BOUNDS_EMPTY, 0};
     TaskRange range = tasks_range(task, coding->count, KEYS_PER_TASK);
     for (uint32_t i = range.begin; i < range.end; i++) {
         Bounds box = coding->boxes[(uint32_t)coding->keys[i]];
-        survey.centers = bounds_include(survey.centers, center_of(box));
-        survey.octaves += octave_of(box);
+        found.centers = bounds_include(found.centers, center_of(box));
+        found.octaves += octave_of(box);
     }
-    coding->surveys[task] = survey;
+    coding->statistics[task] = found;
 }
 
 static void code_boxes(void *context, uint32_t task, uint32_t worker) {
@@ -79,13 +79,13 @@ static void code_boxes(void *context, uint32_t task, uint32_t worker) {
 
 static bool code_and_sort(BoxTreeBuilder *builder, const Bounds *boxes, KeyArray *keys) {
     uint32_t task_count = tasks_needed(keys->count, KEYS_PER_TASK);
-    if (!ARRAY_RESERVE(builder->surveys, task_count)) return false;
-    Coding coding = {boxes, keys->items, (uint32_t)keys->count, .surveys = builder->surveys.items};
-    tasks_run(builder->sorter.tasks, task_count, survey_boxes, &coding);
-    BoxSurvey all = {BOUNDS_EMPTY, 0};
+    if (!ARRAY_RESERVE(builder->statistics, task_count)) return false;
+    Coding coding = {boxes, keys->items, (uint32_t)keys->count, .statistics = builder->statistics.items};
+    tasks_run(builder->sorter.tasks, task_count, measure_boxes, &coding);
+    BoxStatistics all = {BOUNDS_EMPTY, 0};
     for (uint32_t task = 0; task < task_count; task++) {
-        all.centers = bounds_join(all.centers, coding.surveys[task].centers);
-        all.octaves += coding.surveys[task].octaves;
+        all.centers = bounds_join(all.centers, coding.statistics[task].centers);
+        all.octaves += coding.statistics[task].octaves;
     }
     float side = vec3_largest(vec3_sub(all.centers.high, all.centers.low));
     coding.origin = all.centers.low;
@@ -204,7 +204,7 @@ void box_tree_builder_free(BoxTreeBuilder *builder) {
     ARRAY_FREE(builder->keys);
     ARRAY_FREE(builder->run);
     ARRAY_FREE(builder->spans);
-    ARRAY_FREE(builder->surveys);
+    ARRAY_FREE(builder->statistics);
 }
 
 bool box_tree_build(BoxTree *tree, const Bounds *boxes, uint32_t count, Arena *arena) {

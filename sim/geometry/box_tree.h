@@ -56,7 +56,7 @@ typedef struct BoxTreeBuilder {
     RadixSorter sorter;
     KeyArray keys, run;
     ARRAY(BoxSpan) spans; // one for each node of the planned tree
-    ARRAY(struct BoxSurvey) surveys;
+    ARRAY(struct BoxStatistics) statistics;
 } BoxTreeBuilder;
 
 // A build in two halves, between which the caller finds room for `builder->spans.count` nodes.

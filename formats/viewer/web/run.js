@@ -1,6 +1,6 @@
 // Unpacks a run from the page, a chunk of frames at a time, and gives its state at any time.
 
-/** Where a body's numbers start among its channels; reel.c gives the layout of a frame. */
+/** Where a body's numbers start among its channels; frames.c gives the layout of a frame. */
 const CHANNEL = { place: 0, turn: 3, speed: 7, spin: 10, flags: 13, count: 14 };
 const FLAG = { asleep: 1, disabled: 2 };
 const CONTACT_NUMBERS = 6;

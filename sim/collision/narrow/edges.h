@@ -34,7 +34,7 @@ typedef struct EdgeWitness {
 
 WIDE_INLINE EdgeWitness edges_witness(Vec3 start, Vec3 end, Vec3 other_start, Vec3 other_end) {
     Segments first = segments_splat(start, end), second = segments_splat(other_start, other_end);
-    Nearest nearest = segments_nearest(first, second);
+    SegmentPoints nearest = segments_nearest(first, second);
     float s = nearest.along_first[0], t = nearest.along_second[0];
     return (EdgeWitness){wide3_lane(nearest.on_first, 0), wide3_lane(nearest.gap, 0),
                          wide3_lane(wide3_cross(first.way, second.way), 0), s * (1 - s) * t * (1 - t) > 0};

@@ -16,7 +16,7 @@ typedef struct Parting {
 
 // The directions along which a shape may slide past a triangle: its normal, the shape's axes, and those that
 // are square to the travel and to an edge or nearest to `up`.
-static bool slides_past(const Visit *visit, const Facet *facet, Vec3 *up, float gap) {
+static bool slides_past(const SurfaceVisit *visit, const SurfaceFacet *facet, Vec3 *up, float gap) {
     Wide3 axes = wide3_splat(facet->normal);
     const Vec3 *corners = facet->corners;
     const Mat3 *rotation = &visit->body.rotation;
@@ -34,12 +34,12 @@ static bool slides_past(const Visit *visit, const Facet *facet, Vec3 *up, float 
                            gap);
 }
 
-void WIDE(facet_collide_round)(Visit *visit, const FacetBlock *block, int lane, int edge, const Vec3 *up,
+void WIDE(facet_collide_round)(SurfaceVisit *visit, const FacetBlock *block, int lane, int edge, const Vec3 *up,
                                const ManifoldPoint *nearest) {
     const Geometry *geometry = visit->body.geometry;
     uint32_t triangle = (uint32_t)block->indices[lane];
-    if (encounter_is_blocked(visit->travel, -vec3_dot(visit->travel, *up), nearest->separation, visit->slop)) {
-        Facet facet;
+    if (shape_pair_is_blocked(visit->travel, -vec3_dot(visit->travel, *up), nearest->separation, visit->slop)) {
+        SurfaceFacet facet;
         facet_from_lane(&facet, block, lane);
         Vec3 turned = *up;
         if (slides_past(visit, &facet, &turned, nearest->separation)) return;
@@ -58,7 +58,7 @@ void WIDE(facet_collide_round)(Visit *visit, const FacetBlock *block, int lane, 
     visit_add_points(visit, triangle, *up, -INFINITY);
 }
 
-static void part_by_search(const Visit *visit, const Facet *facet, Parting *best) {
+static void part_by_search(const SurfaceVisit *visit, const SurfaceFacet *facet, Parting *best) {
     ConvexShape body = distance_shape(visit->body.geometry, (DVec3){0}, visit->turn);
     ConvexShape triangle = distance_triangle(dvec3_from(facet->corners[0]), dvec3_from(facet->corners[1]),
                                              dvec3_from(facet->corners[2]));
@@ -98,7 +98,7 @@ static void part_by_edge(const Hull *hull, Vec3 start, Vec3 end, Vec3 outward, f
                       witness.crossing || crossing.value <= 0, witness.position};
 }
 
-static void part_by_axes(const Visit *visit, const Facet *facet, float plane_gap, uint32_t edges,
+static void part_by_axes(const SurfaceVisit *visit, const SurfaceFacet *facet, float plane_gap, uint32_t edges,
                          Parting *best) {
     const Solid *body = &visit->body;
     Vec3 corners[3];
@@ -114,7 +114,7 @@ static void part_by_axes(const Visit *visit, const Facet *facet, float plane_gap
     best->witness = mat3_apply(body->rotation, best->witness);
 }
 
-static void touch(Visit *visit, const Facet *facet, const Parting *parting, float floor) {
+static void touch(SurfaceVisit *visit, const SurfaceFacet *facet, const Parting *parting, float floor) {
     Vec3 up = parting->up;
     float margin = visit_margin(visit, up);
     if (parting->gap > margin ||
@@ -126,12 +126,13 @@ static void touch(Visit *visit, const Facet *facet, const Parting *parting, floa
     WIDE(feature_of_triangle)(&triangle, facet->corners, &facet->normal);
     float deepest = WIDE(feature_clip)(visit->scratch, &body, &triangle, &down, margin, visit->slop);
     if (parting->has_witness)
-        encounter_add_witness(visit->scratch, (ManifoldPoint){parting->witness, parting->gap}, deepest,
-                              visit->slop);
+        shape_pair_add_witness(visit->scratch, (ManifoldPoint){parting->witness, parting->gap}, deepest,
+                               visit->slop);
     visit_add_points(visit, facet->index, up, floor);
 }
 
-void WIDE(facet_collide)(Visit *visit, const Facet *facet, const Vec3 *up, float gap, uint32_t edges) {
+void WIDE(facet_collide)(SurfaceVisit *visit, const SurfaceFacet *facet, const Vec3 *up, float gap,
+                         uint32_t edges) {
     const Hull *hull = visit->body.hull;
     Parting plane = {.up = *up, .gap = gap}, best;
     // A polyhedron that stays clear of the plane can need no other direction.

@@ -105,11 +105,11 @@ typedef struct OutlineBlock {
     WideMask used;
 } OutlineBlock;
 
-typedef struct Outline {
+typedef struct ClipOutline {
     OutlineBlock *blocks;
     uint32_t count;
     Vec3 slope; // its height is slope.x * x + slope.y * y + slope.z
-} Outline;
+} ClipOutline;
 
 typedef struct Clipping {
     NarrowScratch *scratch;
@@ -134,7 +134,7 @@ WIDE_INLINE Wide3 next_lanes(Wide3 a) {
     return (Wide3){wide_permute(a.x, next), wide_permute(a.y, next), wide_permute(a.z, next)};
 }
 
-WIDE_INLINE void project(Outline *outline, const Feature *feature, const Mat3 *axes, float widening) {
+WIDE_INLINE void project(ClipOutline *outline, const Feature *feature, const Mat3 *axes, float widening) {
     Vec3 normal = mat3_apply_transposed(*axes, feature->normal);
     WideMat3 rotation = wide_mat3_splat(feature->solid->rotation), view = wide_mat3_splat(*axes);
     Wide3 position = wide3_splat(feature->solid->position);
@@ -157,13 +157,13 @@ WIDE_INLINE void project(Outline *outline, const Feature *feature, const Mat3 *a
                             vec3_dot(normal, wide3_lane(outline->blocks->corner, 0)) * scale};
 }
 
-WIDE_INLINE Wide height_of(const Outline *outline, Wide3 at) {
+WIDE_INLINE Wide height_of(const ClipOutline *outline, Wide3 at) {
     return wide_fma(at.x, wide_splat(outline->slope.x),
                     wide_fma(at.y, wide_splat(outline->slope.y), wide_splat(outline->slope.z)));
 }
 
 // How far points are outside one side of an outline, times its length.
-WIDE_INLINE Wide outside(const Outline *outline, uint32_t side, Wide x, Wide y) {
+WIDE_INLINE Wide outside(const ClipOutline *outline, uint32_t side, Wide x, Wide y) {
     const OutlineBlock *block = &outline->blocks[side / LANES];
     uint32_t lane = side % LANES;
     return wide_fma(x, wide_splat(block->outward_x[lane]),
@@ -184,7 +184,7 @@ WIDE_INLINE void add_points(Clipping *clipping, WideMask mask, Wide3 at, Wide su
 }
 
 // Cuts the subject's sides to the window (Liang and Barsky). Returns whether any was cut.
-WIDE_INLINE bool cut_sides(Clipping *clipping, const OutlineBlock *block, const Outline *window) {
+WIDE_INLINE bool cut_sides(Clipping *clipping, const OutlineBlock *block, const ClipOutline *window) {
     Wide enter = WIDE_ZERO, leave = wide_splat(1);
     Wide end_x = block->corner.x + block->side.x, end_y = block->corner.y + block->side.y;
     WideMask kept = block->used, cut = {0};
@@ -207,7 +207,8 @@ WIDE_INLINE bool cut_sides(Clipping *clipping, const OutlineBlock *block, const 
     return true;
 }
 
-WIDE_INLINE void add_covered_corners(Clipping *clipping, const OutlineBlock *block, const Outline *subject) {
+WIDE_INLINE void add_covered_corners(Clipping *clipping, const OutlineBlock *block,
+                                     const ClipOutline *subject) {
     WideMask covered = block->used;
     for (uint32_t side = 0; side < subject->count; side++)
         covered &= wide_less_equal(outside(subject, side, block->corner.x, block->corner.y), WIDE_ZERO);
@@ -249,8 +250,8 @@ float WIDE(feature_clip)(NarrowScratch *scratch, const Feature *first, const Fea
                          margin,          INFINITY,
                          first->radius,   first->radius + second->radius,
                          subject_is_first};
-    Outline subject = {.blocks = (OutlineBlock *)scratch->outlines.items},
-            window = {.blocks = subject.blocks + seen_blocks};
+    ClipOutline subject = {.blocks = (OutlineBlock *)scratch->outlines.items},
+                window = {.blocks = subject.blocks + seen_blocks};
     project(&subject, seen, &clipping.axes, 0);
     project(&window, frame, &clipping.axes, WIDENING_SHARE * slop);
     bool cut = false;

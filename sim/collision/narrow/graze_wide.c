@@ -1,7 +1,7 @@
 // Keeps a shape that slides or flies past another from being stopped by a contact that would never happen.
 // The nearest points give a plane that the motion may cross although the shapes never meet; they do not meet
 // if some other direction parts them from the start of the motion to its end.
-#include "sim/collision/narrow/encounter.h"
+#include "sim/collision/narrow/shape_pair.h"
 
 // A skimming shape is never on a surface for long enough to be borne at its true height. So it may pass a face
 // from the first number of slops below it, and dip to the second.
@@ -51,28 +51,28 @@ static void offer_faces(Passage *passage, const Solid *owner, const Solid *other
 }
 
 // The faces come first: on a row of tiles, theirs is the normal that the neighbouring tile has too.
-static bool find_passage(Passage *passage, Encounter *encounter, Vec3 normal) {
-    Solid *first = &encounter->first, *second = &encounter->second;
+static bool find_passage(Passage *passage, ShapePair *shapes, Vec3 normal) {
+    Solid *first = &shapes->first, *second = &shapes->second;
     float limit = passage->fastest;
-    ManifoldPoint point = encounter->scratch->points.items[0];
-    solid_need_hull(first, &encounter->scratch->boxes[0]);
-    solid_need_hull(second, &encounter->scratch->boxes[1]);
+    ManifoldPoint point = shapes->scratch->points.items[0];
+    solid_need_hull(first, &shapes->scratch->boxes[0]);
+    solid_need_hull(second, &shapes->scratch->boxes[1]);
     if (second->hull && second->hull->face_count <= MOST_FACES)
         offer_faces(passage, second, first, -1, point.position);
     if (first->hull && first->hull->face_count <= MOST_FACES)
         offer_faces(passage, first, second, 1, vec3_add_scaled(point.position, normal, point.separation));
     if (passage->fastest < limit) return true;
     Vec3 motion = passage->motion;
-    passage->sink = passage->slop = encounter->slop;
+    passage->sink = passage->slop = shapes->slop;
     Vec3 across = vec3_normalize_or(vec3_cross(vec3_cross(motion, normal), motion), normal);
     offer_axis(passage, across, solid_gap(first, second, across));
     return passage->fastest < limit;
 }
 
 // Adds the points as lying on a face of one of the shapes, if it has one with nearly their normal.
-static bool add_on_face(Encounter *encounter, Vec3 normal, bool of_first) {
-    NarrowScratch *scratch = encounter->scratch;
-    Solid *owner = of_first ? &encounter->first : &encounter->second;
+static bool add_on_face(ShapePair *shapes, Vec3 normal, bool of_first) {
+    NarrowScratch *scratch = shapes->scratch;
+    Solid *owner = of_first ? &shapes->first : &shapes->second;
     solid_need_hull(owner, &scratch->boxes[!of_first]);
     if (!owner->hull || owner->hull->face_count > MOST_FACES) return false;
     float sign = of_first ? 1 : -1;
@@ -88,37 +88,37 @@ static bool add_on_face(Encounter *encounter, Vec3 normal, bool of_first) {
             point->separation = vec3_dot(face, solid_local_point(owner, others)) - planes->w[i % LANES];
             point->position = vec3_add_scaled(others, level, of_first ? -point->separation : 0);
         }
-        patch_add(scratch, &level, 0, encounter->slop);
+        patch_add(scratch, &level, 0, shapes->slop);
         return true;
     }
     return false;
 }
 
-void WIDE(encounter_finish)(Encounter *encounter, const Vec3 *normal, float separation) {
-    NarrowScratch *scratch = encounter->scratch;
+void WIDE(shape_pair_finish)(ShapePair *shapes, const Vec3 *normal, float separation) {
+    NarrowScratch *scratch = shapes->scratch;
     if (scratch->points.count == 0) return;
-    Vec3 motion = encounter->pair->motion;
-    float slop = encounter->slop, approach = -vec3_dot(motion, *normal);
+    Vec3 motion = shapes->pair->motion;
+    float slop = shapes->slop, approach = -vec3_dot(motion, *normal);
     bool skims = vec3_length_squared(motion) > SKIMMING_MOTION * SKIMMING_MOTION * slop * slop;
     Passage passage = {.motion = motion,
                        .sink = skims ? SKIMMING_SLOPS * slop : slop,
                        .slop = skims ? DIPPING_SLOPS * slop : slop,
                        .fastest = GRAZE_SLOWER * approach};
     bool on_first =
-        encounter->pair->a->reach > encounter->pair->b->reach || encounter->pair->b->kind == GEOMETRY_CYLINDER;
+        shapes->pair->a->reach > shapes->pair->b->reach || shapes->pair->b->kind == GEOMETRY_CYLINDER;
     bool slides = skims && approach < CORNER_COSINE * vec3_length(motion);
-    if (slides && fabsf(separation) < passage.sink && add_on_face(encounter, *normal, on_first)) return;
-    if (!encounter_is_blocked(motion, approach, separation, passage.sink) ||
-        !find_passage(&passage, encounter, *normal)) {
+    if (slides && fabsf(separation) < passage.sink && add_on_face(shapes, *normal, on_first)) return;
+    if (!shape_pair_is_blocked(motion, approach, separation, passage.sink) ||
+        !find_passage(&passage, shapes, *normal)) {
         patch_add(scratch, normal, 0, slop);
         return;
     }
-    bool bears = skims ? separation < passage.sink : encounter_may_bear(separation, slop);
+    bool bears = skims ? separation < passage.sink : shape_pair_may_bear(separation, slop);
     if (!bears || vec3_dot(passage.axis, *normal) < GRAZE_TURN_COSINE) return;
     // The points of a round shape move to where the new normal meets it.
-    const Geometry *first = encounter->first.geometry, *second = encounter->second.geometry;
+    const Geometry *first = shapes->first.geometry, *second = shapes->second.geometry;
     bool on_side = second->kind == GEOMETRY_CYLINDER &&
-                   fabsf(vec3_dot(encounter->second.rotation.y, passage.axis)) < CORNER_COSINE;
+                   fabsf(vec3_dot(shapes->second.rotation.y, passage.axis)) < CORNER_COSINE;
     Vec3 shift = vec3_scale(vec3_sub(passage.axis, *normal), first->kind <= GEOMETRY_CAPSULE ? first->radius
                                                              : on_side                       ? -second->radius
                                                                                              : 0);

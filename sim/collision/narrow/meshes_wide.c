@@ -19,11 +19,11 @@ enum {
 };
 
 // A triangle of the body.
-typedef struct Piece {
-    const Sheet *sheet; // the body in its own frame
-    Facet own;          // likewise
+typedef struct BodyTriangle {
+    const SurfaceFrame *sheet; // the body in its own frame
+    SurfaceFacet own;          // likewise
     Vec3 corners[3], normal, backing;
-} Piece;
+} BodyTriangle;
 
 typedef struct Axes {
     Wide3 ups[AXIS_BLOCKS];
@@ -34,7 +34,7 @@ static float backing_depth(const Geometry *body) {
     return float_min(body->thickness, BACKING_SHARE * body->reach);
 }
 
-WIDE_INLINE Wide piece_lowest(const Piece *piece, Wide3 ups) {
+WIDE_INLINE Wide piece_lowest(const BodyTriangle *piece, Wide3 ups) {
     return wide_min(-corners_highest(piece->corners, wide3_negate(ups)),
                     wide3_dot(ups, wide3_splat(piece->backing)));
 }
@@ -45,7 +45,8 @@ static void set_axis(Axes *axes, int index, Vec3 up) {
     wide3_set_lane(&axes->ups[index / LANES], index % LANES, up);
 }
 
-static void measure_axes(Axes *axes, const Visit *visit, const Piece *piece, const Facet *facet) {
+static void measure_axes(Axes *axes, const SurfaceVisit *visit, const BodyTriangle *piece,
+                         const SurfaceFacet *facet) {
     *axes = (Axes){0};
     set_axis(axes, AXIS_FRONT, facet->normal);
     if (visit->sheet.geometry->mesh) set_axis(axes, AXIS_BACK, vec3_negate(facet->normal));
@@ -70,7 +71,8 @@ static void measure_axes(Axes *axes, const Visit *visit, const Piece *piece, con
 }
 
 // A face may push any triangle that faces it; otherwise each surface must stand proud that way.
-static bool both_admit(const Visit *visit, const Piece *piece, const Facet *facet, uint32_t axis, Vec3 up) {
+static bool both_admit(const SurfaceVisit *visit, const BodyTriangle *piece, const SurfaceFacet *facet,
+                       uint32_t axis, Vec3 up) {
     Vec3 down = mat3_apply_transposed(visit->body.rotation, vec3_negate(up));
     float own_facing = -vec3_dot(piece->normal, up), facing = vec3_dot(facet->normal, up);
     if (axis <= AXIS_BACK)
@@ -82,7 +84,8 @@ static bool both_admit(const Visit *visit, const Piece *piece, const Facet *face
            (axis == AXIS_BODY || WIDE(sheet_admits)(piece->sheet, &piece->own, &down));
 }
 
-static void touch(Visit *visit, const Piece *piece, const Facet *facet, const Axes *axes, uint32_t axis) {
+static void touch(SurfaceVisit *visit, const BodyTriangle *piece, const SurfaceFacet *facet, const Axes *axes,
+                  uint32_t axis) {
     Vec3 up = wide3_lane(axes->ups[axis / LANES], (int)(axis % LANES));
     float gap = axes->gaps[axis / LANES][axis % LANES], margin = visit_margin(visit, up);
     if (gap > margin) return;
@@ -100,12 +103,12 @@ static void touch(Visit *visit, const Piece *piece, const Facet *facet, const Ax
                                             facet->corners[(k + 1) % 3]);
         ManifoldPoint point = {witness.position, vec3_dot(witness.gap, down)};
         if (witness.crossing && point.separation <= margin)
-            encounter_add_witness(visit->scratch, point, deepest, visit->slop);
+            shape_pair_add_witness(visit->scratch, point, deepest, visit->slop);
     }
     visit_add_points(visit, facet->index, up, -INFINITY);
 }
 
-static void collide_triangles(Visit *visit, const Piece *piece, const Facet *facet) {
+static void collide_triangles(SurfaceVisit *visit, const BodyTriangle *piece, const SurfaceFacet *facet) {
     Axes axes;
     measure_axes(&axes, visit, piece, facet);
     Wide scores[AXIS_BLOCKS] = {axes.gaps[0], axes.gaps[1], axes.gaps[2]};
@@ -127,7 +130,7 @@ static void collide_triangles(Visit *visit, const Piece *piece, const Facet *fac
     }
 }
 
-static void collide_piece(Visit *visit, const Piece *piece) {
+static void collide_piece(SurfaceVisit *visit, const BodyTriangle *piece) {
     Bounds box = {piece->backing, piece->backing};
     for (int k = 0; k < 3; k++) box = bounds_include(box, piece->corners[k]);
     box = bounds_grow(box, visit->margin);
@@ -145,21 +148,21 @@ static void collide_piece(Visit *visit, const Piece *piece) {
                                          wide_splat(visit->margin));
         if (wide_any(near)) WIDE(sheet_load_edges)(&visit->sheet, &block);
         FOR_EACH_LANE(lane, near) {
-            Facet facet;
+            SurfaceFacet facet;
             facet_from_lane(&facet, &block, lane);
             collide_triangles(visit, piece, &facet);
         }
     }
 }
 
-static void collide_leaf(Visit *visit, const Sheet *own, const BoxNode *leaf) {
+static void collide_leaf(SurfaceVisit *visit, const SurfaceFrame *own, const BoxNode *leaf) {
     FacetBlock block;
     for (uint32_t lane = 0; lane < LANES; lane++)
         block.indices[lane] = (int32_t)leaf->children[lane < leaf->count ? lane : 0];
     WIDE(sheet_load_mesh)(own, &block);
     WIDE(sheet_load_edges)(own, &block);
     for (uint32_t lane = 0; lane < leaf->count; lane++) {
-        Piece piece = {.sheet = own};
+        BodyTriangle piece = {.sheet = own};
         facet_from_lane(&piece.own, &block, (int)lane);
         piece.normal = mat3_apply(visit->body.rotation, piece.own.normal);
         piece.backing = vec3_scale(piece.normal, -backing_depth(own->geometry));
@@ -171,7 +174,7 @@ static void collide_leaf(Visit *visit, const Sheet *own, const BoxNode *leaf) {
     }
 }
 
-static bool is_near_sheet(Visit *visit, Bounds own) {
+static bool is_near_sheet(SurfaceVisit *visit, Bounds own) {
     Geometry shell = geometry_box(vec3_scale(vec3_sub(own.high, own.low), 0.5F));
     Bounds box =
         bounds_grow(geometry_bounds(&shell, visit->turn), visit->margin + backing_depth(visit->body.geometry));
@@ -180,11 +183,11 @@ static bool is_near_sheet(Visit *visit, Bounds own) {
     return WIDE(sheet_gather)(&visit->sheet, visit->scratch, &box, NULL) > 0;
 }
 
-void WIDE(collide_meshes)(Encounter *encounter) {
-    Visit visit;
-    Sheet own;
-    WIDE(visit_start)(&visit, encounter);
-    WIDE(sheet_start)(&own, encounter->pair->a, &(DVec3){0});
+void WIDE(collide_meshes)(ShapePair *shapes) {
+    SurfaceVisit visit;
+    SurfaceFrame own;
+    WIDE(visit_start)(&visit, shapes);
+    WIDE(sheet_start)(&own, shapes->pair->a, &(DVec3){0});
     uint32_t stack[BOX_TREE_STACK] = {0}, waiting = 1;
     while (waiting) {
         const BoxNode *node = &own.geometry->mesh->tree.nodes[stack[--waiting]];

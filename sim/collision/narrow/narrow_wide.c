@@ -1,5 +1,5 @@
 // Sorts a call's pairs by the kinds of their shapes, and hands each kind to its test.
-#include "sim/collision/narrow/encounter.h"
+#include "sim/collision/narrow/shape_pair.h"
 
 // Shapes that share their tests. Of a pair, the one of the earlier family comes first.
 typedef enum Family {
@@ -32,7 +32,7 @@ static const uint8_t FAMILIES[GEOMETRY_KIND_COUNT] = {
 };
 
 typedef struct Test {
-    EncounterTest *one;
+    ShapePairTest *one;
     LaneTest *eight;
 } Test;
 
@@ -124,15 +124,15 @@ WIDE_INLINE RoutedPair route_pair(NarrowScratch *scratch, const NarrowPair *pair
                         routes[second == FAMILY_POLYHEDRON]};
 }
 
-static void collide_one(NarrowScratch *scratch, const NarrowPair *pair, EncounterTest *test,
+static void collide_one(NarrowScratch *scratch, const NarrowPair *pair, ShapePairTest *test,
                         NarrowResult *result) {
     size_t first = scratch->manifolds->count;
-    Encounter encounter;
-    encounter_start(&encounter, scratch, pair);
-    test(&encounter);
+    ShapePair shapes;
+    shape_pair_start(&shapes, scratch, pair);
+    test(&shapes);
     result->first = (uint32_t)first;
     result->count = (uint32_t)(scratch->manifolds->count - first);
-    result->clearance = encounter.clearance;
+    result->clearance = shapes.clearance;
 }
 
 static Test test_of(uint32_t route) {

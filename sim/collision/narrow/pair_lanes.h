@@ -1,7 +1,7 @@
 // Eight pairs, one to a lane. For *_wide.c files.
 #pragma once
 
-#include "sim/collision/narrow/encounter.h"
+#include "sim/collision/narrow/shape_pair.h"
 
 typedef struct PairLanes {
     Wide4 orientation_a, orientation_b;

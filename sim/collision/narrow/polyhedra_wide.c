@@ -2,7 +2,7 @@
 // A direction is the best there is when a pair of points is as far apart as the shapes' shadows on it. That is
 // quick to check, so the faces are tried first, and the edges only after them.
 #include "sim/collision/narrow/edges.h"
-#include "sim/collision/narrow/encounter.h"
+#include "sim/collision/narrow/shape_pair.h"
 
 // The search grows with the product of the hulls' sizes. Beyond this, the general method is quicker.
 enum { MOST_FACES = 256, MOST_FACE_BLOCKS = MOST_FACES / LANES };
@@ -15,18 +15,18 @@ typedef struct Axis {
     float gap;
 } Axis;
 
-static float tolerance_of(const Encounter *encounter) { return TOLERANCE_SHARE * encounter->slop; }
+static float tolerance_of(const ShapePair *shapes) { return TOLERANCE_SHARE * shapes->slop; }
 
-static void finish(Encounter *encounter, const Axis *axis) {
-    encounter_remember(encounter, axis->kind, axis->index, axis->other_index);
-    WIDE(encounter_finish)(encounter, &axis->normal, axis->gap);
+static void finish(ShapePair *shapes, const Axis *axis) {
+    shape_pair_remember(shapes, axis->kind, axis->index, axis->other_index);
+    WIDE(shape_pair_finish)(shapes, &axis->normal, axis->gap);
 }
 
 // Sets the axis's normal and gap. If the gap is within the margin, clips, and returns the least separation.
-static float touch_face(Encounter *encounter, Axis *axis) {
+static float touch_face(ShapePair *shapes, Axis *axis) {
     bool on_first = axis->kind == MEMORY_FIRST_FACE;
-    const Solid *owner = on_first ? &encounter->first : &encounter->second;
-    const Solid *other = on_first ? &encounter->second : &encounter->first;
+    const Solid *owner = on_first ? &shapes->first : &shapes->second;
+    const Solid *other = on_first ? &shapes->second : &shapes->first;
     Feature face, facing;
     feature_of_face(&face, owner, axis->index);
     axis->normal = on_first ? face.normal : vec3_negate(face.normal);
@@ -34,14 +34,14 @@ static float touch_face(Encounter *encounter, Axis *axis) {
     Extreme lowest = hull_furthest_vertex(other->hull, down);
     axis->gap = vec3_dot(face.normal, vec3_sub(other->position, owner->position)) -
                 owner->hull->faces[axis->index].offset - lowest.value;
-    if (axis->gap > encounter->margin) return INFINITY;
+    if (axis->gap > shapes->margin) return INFINITY;
     feature_of_face(&facing, other, hull_facing_face(other->hull, lowest.index, down, other->geometry->reach));
-    return WIDE(feature_clip)(encounter->scratch, on_first ? &face : &facing, on_first ? &facing : &face,
-                              &axis->normal, encounter->margin, encounter->slop);
+    return WIDE(feature_clip)(shapes->scratch, on_first ? &face : &facing, on_first ? &facing : &face,
+                              &axis->normal, shapes->margin, shapes->slop);
 }
 
-WIDE_INLINE EdgeWitness witness_of(const Encounter *encounter, const Axis *axis) {
-    const Solid *a = &encounter->first, *b = &encounter->second;
+WIDE_INLINE EdgeWitness witness_of(const ShapePair *shapes, const Axis *axis) {
+    const Solid *a = &shapes->first, *b = &shapes->second;
     const HullEdge *one = &a->hull->edges[axis->index], *other = &b->hull->edges[axis->other_index];
     return edges_witness(mat3_apply(a->rotation, a->hull->vertices[one->start]),
                          mat3_apply(a->rotation, a->hull->vertices[one->end]),
@@ -57,56 +57,55 @@ WIDE_INLINE void face_beside_edge(Feature *feature, const Solid *solid, uint32_t
 }
 
 // The faces beside two touching edges may be about to touch too.
-static void touch_edges(Encounter *encounter, const Axis *axis, Vec3 position) {
+static void touch_edges(ShapePair *shapes, const Axis *axis, Vec3 position) {
     Feature first, second;
-    face_beside_edge(&first, &encounter->first, axis->index, axis->normal);
-    face_beside_edge(&second, &encounter->second, axis->other_index, vec3_negate(axis->normal));
-    float deepest = WIDE(feature_clip)(encounter->scratch, &first, &second, &axis->normal, encounter->margin,
-                                       encounter->slop);
-    encounter_add_witness(encounter->scratch, (ManifoldPoint){position, axis->gap}, deepest, encounter->slop);
-    finish(encounter, axis);
+    face_beside_edge(&first, &shapes->first, axis->index, axis->normal);
+    face_beside_edge(&second, &shapes->second, axis->other_index, vec3_negate(axis->normal));
+    float deepest =
+        WIDE(feature_clip)(shapes->scratch, &first, &second, &axis->normal, shapes->margin, shapes->slop);
+    shape_pair_add_witness(shapes->scratch, (ManifoldPoint){position, axis->gap}, deepest, shapes->slop);
+    finish(shapes, axis);
 }
 
 // Each of these deals with the pair and returns true if its feature is the nearest, or parts the hulls.
-static bool try_face(Encounter *encounter, Axis *axis, float tolerance) {
-    float deepest = touch_face(encounter, axis);
-    if (axis->gap > encounter->margin) {
-        encounter_remember_axis(encounter, axis->normal, axis->gap);
+static bool try_face(ShapePair *shapes, Axis *axis, float tolerance) {
+    float deepest = touch_face(shapes, axis);
+    if (axis->gap > shapes->margin) {
+        shape_pair_remember_axis(shapes, axis->normal, axis->gap);
         return true;
     }
-    if (deepest > axis->gap + tolerance || axis->gap < -DEEP_SLOPS * encounter->slop) return false;
-    finish(encounter, axis);
+    if (deepest > axis->gap + tolerance || axis->gap < -DEEP_SLOPS * shapes->slop) return false;
+    finish(shapes, axis);
     return true;
 }
 
-static bool try_edges(Encounter *encounter, Axis *axis) {
-    EdgeWitness witness = witness_of(encounter, axis);
+static bool try_edges(ShapePair *shapes, Axis *axis) {
+    EdgeWitness witness = witness_of(shapes, axis);
     Vec3 normal = vec3_normalize_or(witness.crossing ? witness.square : witness.gap, vec3_splat(0));
     if (vec3_is_zero(normal)) return false;
-    Vec3 outwards =
-        vec3_sub(witness.position, mat3_apply(encounter->first.rotation, encounter->first.hull->center));
+    Vec3 outwards = vec3_sub(witness.position, mat3_apply(shapes->first.rotation, shapes->first.hull->center));
     axis->normal = witness.crossing && vec3_dot(normal, outwards) < 0 ? vec3_negate(normal) : normal;
-    axis->gap = solid_gap(&encounter->first, &encounter->second, axis->normal);
-    if (axis->gap > encounter->margin) {
-        encounter_remember_axis(encounter, axis->normal, axis->gap);
+    axis->gap = solid_gap(&shapes->first, &shapes->second, axis->normal);
+    if (axis->gap > shapes->margin) {
+        shape_pair_remember_axis(shapes, axis->normal, axis->gap);
         return true;
     }
-    if (vec3_dot(witness.gap, axis->normal) > axis->gap + tolerance_of(encounter) ||
-        axis->gap < -DEEP_SLOPS * encounter->slop)
+    if (vec3_dot(witness.gap, axis->normal) > axis->gap + tolerance_of(shapes) ||
+        axis->gap < -DEEP_SLOPS * shapes->slop)
         return false;
-    touch_edges(encounter, axis, witness.position);
+    touch_edges(shapes, axis, witness.position);
     return true;
 }
 
 // The features that resume_wide.c leaves untried are faces with many corners.
-static bool try_memory(Encounter *encounter) {
-    const uint32_t *words = encounter->pair->cache->words;
-    const Hull *first = encounter->first.hull, *second = encounter->second.hull;
+static bool try_memory(ShapePair *shapes) {
+    const uint32_t *words = shapes->pair->cache->words;
+    const Hull *first = shapes->first.hull, *second = shapes->second.hull;
     if (first->most_corners <= OUTLINE_CORNERS && second->most_corners <= OUTLINE_CORNERS) return false;
     Axis axis = {.kind = (Memory)words[3], .index = words[0], .other_index = words[1]};
-    if (axis.kind == MEMORY_EDGES) return try_edges(encounter, &axis);
+    if (axis.kind == MEMORY_EDGES) return try_edges(shapes, &axis);
     return (axis.kind == MEMORY_FIRST_FACE || axis.kind == MEMORY_SECOND_FACE) &&
-           try_face(encounter, &axis, 2 * tolerance_of(encounter));
+           try_face(shapes, &axis, 2 * tolerance_of(shapes));
 }
 
 WIDE_INLINE Extreme best_face(const Solid *owner, const Solid *other, Wide *gaps) {
@@ -150,8 +149,8 @@ WIDE_INLINE WideMask promising_edges(const HullEdgeBlock *edges, Vec3 center, fl
 }
 
 // The first hull in the frame of the second.
-static Solid relative(const Encounter *encounter) {
-    const Solid *a = &encounter->first, *b = &encounter->second;
+static Solid relative(const ShapePair *shapes) {
+    const Solid *a = &shapes->first, *b = &shapes->second;
     return (Solid){a->geometry, a->hull, mat3_mul(mat3_transpose(b->rotation), a->rotation),
                    solid_local_point(b, a->position)};
 }
@@ -227,52 +226,52 @@ static Axis nearest_edges(const Solid *first, const Hull *second, const HullFace
 }
 
 // The face has been clipped, and did not prove to be the nearest feature.
-static void search_edges(Encounter *encounter, Axis *face, uint32_t second_face) {
-    Solid first = relative(encounter);
-    const Hull *second = encounter->second.hull;
-    float tolerance = tolerance_of(encounter);
+static void search_edges(ShapePair *shapes, Axis *face, uint32_t second_face) {
+    Solid first = relative(shapes);
+    const Hull *second = shapes->second.hull;
+    float tolerance = tolerance_of(shapes);
     Axis edges = best_crossing(&first, second, face->gap);
-    bool face_touches = encounter->scratch->points.count > 0;
+    bool face_touches = shapes->scratch->points.count > 0;
     if (face_touches && edges.gap <= face->gap + tolerance && float_max(face->gap, edges.gap) <= 0) {
-        finish(encounter, face);
+        finish(shapes, face);
         return;
     }
     float gap = float_max(edges.gap, face->gap);
-    if (edges.gap > face->gap && try_edges(encounter, &edges)) return;
+    if (edges.gap > face->gap && try_edges(shapes, &edges)) return;
     if (gap > 0) {
-        edges = nearest_edges(&first, second, &second->faces[second_face], encounter->margin);
-        if (-edges.gap > encounter->margin * encounter->margin) {
+        edges = nearest_edges(&first, second, &second->faces[second_face], shapes->margin);
+        if (-edges.gap > shapes->margin * shapes->margin) {
             if (edges.gap > -INFINITY)
-                encounter_remember_axis(encounter,
-                                        vec3_normalize_or(witness_of(encounter, &edges).gap, face->normal), 0);
+                shape_pair_remember_axis(shapes,
+                                         vec3_normalize_or(witness_of(shapes, &edges).gap, face->normal), 0);
             return;
         }
-        if (try_edges(encounter, &edges)) return;
+        if (try_edges(shapes, &edges)) return;
     }
     // What is left is a deep overlap of edges, or a tie that rounding has spoiled.
-    WIDE(collide_any_convex)(encounter);
+    WIDE(collide_any_convex)(shapes);
 }
 
-void WIDE(collide_polyhedra)(Encounter *encounter) {
-    Solid *first = &encounter->first, *second = &encounter->second;
-    solid_need_hull(first, &encounter->scratch->boxes[0]);
-    solid_need_hull(second, &encounter->scratch->boxes[1]);
+void WIDE(collide_polyhedra)(ShapePair *shapes) {
+    Solid *first = &shapes->first, *second = &shapes->second;
+    solid_need_hull(first, &shapes->scratch->boxes[0]);
+    solid_need_hull(second, &shapes->scratch->boxes[1]);
     if (first->hull->face_count > MOST_FACES || second->hull->face_count > MOST_FACES) {
-        WIDE(collide_any_convex)(encounter);
+        WIDE(collide_any_convex)(shapes);
         return;
     }
-    if (try_memory(encounter)) return;
+    if (try_memory(shapes)) return;
 
     Wide gaps[2][MOST_FACE_BLOCKS];
     Extreme of_first = best_face(first, second, gaps[0]), of_second = best_face(second, first, gaps[1]);
     bool on_first = of_first.value > of_second.value;
     Extreme best = on_first ? of_first : of_second;
-    Vec3 motion = on_first ? encounter->pair->motion : vec3_negate(encounter->pair->motion);
-    if (best.value <= encounter->margin &&
-        only_at_corner(on_first ? first : second, gaps[!on_first], best, motion, encounter->slop)) {
-        encounter_remember(encounter, MEMORY_NONE, 0, 0);
+    Vec3 motion = on_first ? shapes->pair->motion : vec3_negate(shapes->pair->motion);
+    if (best.value <= shapes->margin &&
+        only_at_corner(on_first ? first : second, gaps[!on_first], best, motion, shapes->slop)) {
+        shape_pair_remember(shapes, MEMORY_NONE, 0, 0);
         return;
     }
     Axis face = {.kind = on_first ? MEMORY_FIRST_FACE : MEMORY_SECOND_FACE, .index = best.index};
-    if (!try_face(encounter, &face, tolerance_of(encounter))) search_edges(encounter, &face, of_second.index);
+    if (!try_face(shapes, &face, tolerance_of(shapes))) search_edges(shapes, &face, of_second.index);
 }

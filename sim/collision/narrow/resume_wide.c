@@ -1,10 +1,10 @@
 // A box, hull, sphere or capsule against a box or hull, eight pairs at a time, from what each pair remembers.
 // The remembered face or edges give a direction. It is still the best if it parts the shapes, or if a pair of
 // points is as far apart as the shapes' shadows on it. The few pairs where it is not are left to a search.
-#include "sim/collision/narrow/encounter.h"
 #include "sim/collision/narrow/overlap_lanes.h"
 #include "sim/collision/narrow/pair_lanes.h"
 #include "sim/collision/narrow/segment.h"
+#include "sim/collision/narrow/shape_pair.h"
 
 // A pair that parts by less than this many margins is likely to meet again with the same features.
 #define FORGETTING_MARGINS 2
@@ -21,7 +21,7 @@ typedef struct Shapes {
 } Shapes;
 
 // `up` leads from the window's shape to the subject's.
-typedef struct Meeting {
+typedef struct ResumedPairs {
     NarrowScratch *scratch;
     const PairBatch *batch;
     PairLanes lanes;
@@ -30,7 +30,7 @@ typedef struct Meeting {
     WideInt memory, index, other_index;
     Wide3 up;
     Wide gap;
-} Meeting;
+} ResumedPairs;
 
 WIDE_INLINE void load_shapes(Shapes *shapes, const NarrowScratch *scratch, float *const geometries[LANES],
                              Wide4 orientation, Wide3 position) {
@@ -53,8 +53,8 @@ WIDE_INLINE void load_shapes(Shapes *shapes, const NarrowScratch *scratch, float
 }
 
 // The window belongs to the second shape, unless a face of the first is remembered.
-WIDE_INLINE void start_meeting(Meeting *meeting, NarrowScratch *scratch, const PairBatch *batch) {
-    PairLanes *lanes = &meeting->lanes;
+WIDE_INLINE void start_meeting(ResumedPairs *resumed, NarrowScratch *scratch, const PairBatch *batch) {
+    PairLanes *lanes = &resumed->lanes;
     pair_lanes_load(lanes, batch);
     float *caches[LANES], *windows[LANES], *subjects[LANES];
 #pragma GCC unroll 8
@@ -67,23 +67,23 @@ WIDE_INLINE void start_meeting(Meeting *meeting, NarrowScratch *scratch, const P
     }
     Wide4 words = wide_load_rows(caches, 0);
     WideMask first = wide_int_equal((WideInt)words.w, wide_int_splat(MEMORY_FIRST_FACE));
-    meeting->scratch = scratch;
-    meeting->batch = batch;
-    meeting->window_is_first = first;
-    meeting->index = (WideInt)words.x;
-    meeting->other_index = (WideInt)words.y;
-    meeting->memory = (WideInt)words.w;
-    meeting->up = wide3_negate(wide3_from4(words));
-    load_shapes(&meeting->window, scratch, windows,
+    resumed->scratch = scratch;
+    resumed->batch = batch;
+    resumed->window_is_first = first;
+    resumed->index = (WideInt)words.x;
+    resumed->other_index = (WideInt)words.y;
+    resumed->memory = (WideInt)words.w;
+    resumed->up = wide3_negate(wide3_from4(words));
+    load_shapes(&resumed->window, scratch, windows,
                 wide4_select(first, lanes->orientation_a, lanes->orientation_b),
                 wide3_keep(~first, lanes->offset));
-    load_shapes(&meeting->subject, scratch, subjects,
+    load_shapes(&resumed->subject, scratch, subjects,
                 wide4_select(first, lanes->orientation_b, lanes->orientation_a),
                 wide3_keep(first, lanes->offset));
-    // As encounter_slop.
-    Wide thinnest = wide_min(meeting->window.thickness, meeting->subject.thickness);
+    // As shape_pair_slop.
+    Wide thinnest = wide_min(resumed->window.thickness, resumed->subject.thickness);
     lanes->slop = wide_max(wide_min(lanes->slop, thinnest / THINNEST_SLOPS),
-                           LEAST_SLOP_SHARE * wide_min(meeting->window.reach, meeting->subject.reach));
+                           LEAST_SLOP_SHARE * wide_min(resumed->window.reach, resumed->subject.reach));
 }
 
 // The shapes' greatest dot products with the directions.
@@ -100,28 +100,28 @@ WIDE_INLINE Wide shapes_extent(const Shapes *shapes, Wide3 direction) {
     return extent + wide3_dot(shapes->position, direction);
 }
 
-WIDE_INLINE void measure_gap(Meeting *meeting) {
-    meeting->gap = -shapes_extent(&meeting->subject, wide3_negate(meeting->up)) -
-                   shapes_extent(&meeting->window, meeting->up);
+WIDE_INLINE void measure_gap(ResumedPairs *resumed) {
+    resumed->gap = -shapes_extent(&resumed->subject, wide3_negate(resumed->up)) -
+                   shapes_extent(&resumed->window, resumed->up);
 }
 
 // Settles the pairs that are apart, and returns the others.
-WIDE_INLINE WideMask settle_apart(const Meeting *meeting) {
-    const PairBatch *batch = meeting->batch;
-    WideMask apart = wide_greater(meeting->gap, meeting->lanes.margin);
-    Wide clearance = wide_keep(apart, meeting->gap);
+WIDE_INLINE WideMask settle_apart(const ResumedPairs *resumed) {
+    const PairBatch *batch = resumed->batch;
+    WideMask apart = wide_greater(resumed->gap, resumed->lanes.margin);
+    Wide clearance = wide_keep(apart, resumed->gap);
     for (uint32_t lane = 0; lane < batch->count; lane++) batch->results[lane]->clearance = clearance[lane];
     return ~apart & wide_first_lanes((int32_t)batch->count);
 }
 
 uint32_t WIDE(resume_axis)(NarrowScratch *scratch, const PairBatch *batch) {
-    Meeting meeting;
-    start_meeting(&meeting, scratch, batch);
+    ResumedPairs resumed;
+    start_meeting(&resumed, scratch, batch);
     Wide3 between =
-        wide3_scale(meeting.lanes.offset, -wide_inverse_or_zero(wide3_length(meeting.lanes.offset)));
-    meeting.up = wide3_select(wide_int_equal(meeting.memory, wide_int_splat(MEMORY_AXIS)), meeting.up, between);
-    measure_gap(&meeting);
-    return wide_mask_bits(settle_apart(&meeting));
+        wide3_scale(resumed.lanes.offset, -wide_inverse_or_zero(wide3_length(resumed.lanes.offset)));
+    resumed.up = wide3_select(wide_int_equal(resumed.memory, wide_int_splat(MEMORY_AXIS)), resumed.up, between);
+    measure_gap(&resumed);
+    return wide_mask_bits(settle_apart(&resumed));
 }
 
 WIDE_INLINE Wide3 shapes_point(const Shapes *shapes, float *const vertices[LANES]) {
@@ -170,25 +170,25 @@ WIDE_INLINE void outline_of_cores(OutlineLanes *outline, const Shapes *shapes, c
     outline->counts = wide_int_splat(outline->most = 2);
 }
 
-// A contact that stops the motion may be a graze, which is for encounter_finish to say.
+// A contact that stops the motion may be a graze, which is for shape_pair_finish to say.
 static void review_graze(NarrowScratch *scratch, const NarrowPair *pair, const Manifold *manifold, float gap,
                          NarrowResult *result) {
-    Encounter encounter;
-    encounter_start(&encounter, scratch, pair);
+    ShapePair shapes;
+    shape_pair_start(&shapes, scratch, pair);
     for (uint32_t i = 0; i < manifold->count; i++)
         scratch_add_point(scratch, manifold->points[i].position, manifold->points[i].separation);
     Vec3 normal = manifold->normal;
     size_t first = scratch->manifolds->count;
-    WIDE(encounter_finish)(&encounter, &normal, gap);
+    WIDE(shape_pair_finish)(&shapes, &normal, gap);
     *result = (NarrowResult){(uint32_t)first, (uint32_t)(scratch->manifolds->count - first), 0};
 }
 
 // Each lane gets a manifold's room, whether it uses it or not.
-WIDE_INLINE void write_manifolds(const Meeting *meeting, const ChosenLanes *chosen, const WideMat3 *view,
+WIDE_INLINE void write_manifolds(const ResumedPairs *resumed, const ChosenLanes *chosen, const WideMat3 *view,
                                  WideMask touching) {
-    ManifoldArray *manifolds = meeting->scratch->manifolds;
+    ManifoldArray *manifolds = resumed->scratch->manifolds;
     size_t first = manifolds->count;
-    if (!scratch_check(meeting->scratch, ARRAY_RESIZE(*manifolds, first + LANES))) return;
+    if (!scratch_check(resumed->scratch, ARRAY_RESIZE(*manifolds, first + LANES))) return;
     float *rows[LANES];
     for (uint32_t lane = 0; lane < LANES; lane++) {
         rows[lane] = (float *)&manifolds->items[first + lane];
@@ -196,26 +196,26 @@ WIDE_INLINE void write_manifolds(const Meeting *meeting, const ChosenLanes *chos
     }
     for (size_t i = 0; i < MANIFOLD_POINTS; i++) {
         Wide4 point = chosen->points[i];
-        point.z += wide_keep(~meeting->window_is_first, point.w);
+        point.z += wide_keep(~resumed->window_is_first, point.w);
         wide_store_rows(rows, 4 * i, wide4_from3(wide_mat3_apply(*view, wide3_from4(point)), point.w));
     }
-    Wide3 normal = wide3_select(meeting->window_is_first, meeting->up, wide3_negate(meeting->up));
+    Wide3 normal = wide3_select(resumed->window_is_first, resumed->up, wide3_negate(resumed->up));
     wide_store_rows(rows, offsetof(Manifold, normal) / sizeof(float), wide4_from3(normal, (Wide)chosen->count));
-    const PairBatch *batch = meeting->batch;
+    const PairBatch *batch = resumed->batch;
     for (uint32_t lane = 0; lane < batch->count; lane++) {
         batch->results[lane]->first = (uint32_t)first + lane;
         batch->results[lane]->count = (uint32_t)touching[lane] & 1;
     }
-    // As encounter_is_blocked, but for its least approach; and all that skim.
-    Wide3 motion = meeting->lanes.motion;
-    Wide slop = meeting->lanes.slop;
-    WideMask blocked = wide_greater(-wide3_dot(motion, normal), wide_max(meeting->gap, WIDE_ZERO)) &
-                       wide_greater(meeting->gap, -slop) &
+    // As shape_pair_is_blocked, but for its least approach; and all that skim.
+    Wide3 motion = resumed->lanes.motion;
+    Wide slop = resumed->lanes.slop;
+    WideMask blocked = wide_greater(-wide3_dot(motion, normal), wide_max(resumed->gap, WIDE_ZERO)) &
+                       wide_greater(resumed->gap, -slop) &
                        wide_greater(wide3_dot(motion, motion), slop * slop / 16);
     blocked |= wide_greater(wide3_dot(motion, motion), SKIMMING_MOTION * SKIMMING_MOTION * slop * slop);
     FOR_EACH_LANE(lane, touching & blocked)
-    review_graze(meeting->scratch, batch->pairs[lane], &manifolds->items[first + (size_t)lane],
-                 meeting->gap[lane], batch->results[lane]);
+    review_graze(resumed->scratch, batch->pairs[lane], &manifolds->items[first + (size_t)lane],
+                 resumed->gap[lane], batch->results[lane]);
 }
 
 // What the remembered features lead to. Only edges have a witness, their nearest point on the subject's core.
@@ -226,18 +226,18 @@ typedef struct Features {
 } Features;
 
 // Makes the manifolds of the `near` pairs. Returns those whose features have proved not to be the nearest.
-static WideMask touch(const Meeting *meeting, const Features *features, bool round, const WideMask *near) {
-    Wide3 across = wide3_perpendicular(meeting->up);
-    WideMat3 view = {across, wide3_cross(meeting->up, across), meeting->up};
+static WideMask touch(const ResumedPairs *resumed, const Features *features, bool round, const WideMask *near) {
+    Wide3 across = wide3_perpendicular(resumed->up);
+    WideMat3 view = {across, wide3_cross(resumed->up, across), resumed->up};
     OutlineLanes window, subject;
-    outline_of_faces(&window, &meeting->window, features->window, &view);
+    outline_of_faces(&window, &resumed->window, features->window, &view);
     if (round)
-        outline_of_cores(&subject, &meeting->subject, &view);
+        outline_of_cores(&subject, &resumed->subject, &view);
     else
-        outline_of_faces(&subject, &meeting->subject, features->subject, &view);
-    Wide slop = meeting->lanes.slop, radius = meeting->subject.radius, gap = meeting->gap;
+        outline_of_faces(&subject, &resumed->subject, features->subject, &view);
+    Wide slop = resumed->lanes.slop, radius = resumed->subject.radius, gap = resumed->gap;
     OverlapLanes overlap;
-    overlap_find(&overlap, &subject, &window, radius, meeting->lanes.margin, slop);
+    overlap_find(&overlap, &subject, &window, radius, resumed->lanes.margin, slop);
     Wide3 witness = wide_mat3_apply_transposed(view, features->witness);
     overlap_add(&overlap,
                 features->has_witness & wide_greater(overlap.deepest, gap + TOLERANCE_SHARE / 5 * slop),
@@ -249,20 +249,20 @@ static WideMask touch(const Meeting *meeting, const Features *features, bool rou
                       ~wide_int_less(most, window.counts) & ~wide_int_less(most, subject.counts);
     ChosenLanes chosen;
     overlap_choose(&chosen, &overlap, slop);
-    write_manifolds(meeting, &chosen, &view, *near & proved);
+    write_manifolds(resumed, &chosen, &view, *near & proved);
     return *near & ~proved;
 }
 
-WIDE_INLINE void forget_far_features(const Meeting *meeting) {
-    Wide3 axis = wide3_select(meeting->window_is_first, meeting->up, wide3_negate(meeting->up));
-    FOR_EACH_LANE(lane, wide_greater(meeting->gap, FORGETTING_MARGINS * meeting->lanes.margin))
-    cache_remember_axis(meeting->batch->pairs[lane]->cache, wide3_lane(axis, lane));
+WIDE_INLINE void forget_far_features(const ResumedPairs *resumed) {
+    Wide3 axis = wide3_select(resumed->window_is_first, resumed->up, wide3_negate(resumed->up));
+    FOR_EACH_LANE(lane, wide_greater(resumed->gap, FORGETTING_MARGINS * resumed->lanes.margin))
+    cache_remember_axis(resumed->batch->pairs[lane]->cache, wide3_lane(axis, lane));
 }
 
 // Finds the face that each subject turns to the window, and returns its least height along `up`.
-WIDE_INLINE Wide find_facing_faces(const Meeting *meeting, Features *features) {
-    const Shapes *shapes = &meeting->subject;
-    Wide3 down = wide_mat3_apply_transposed(shapes->rotation, wide3_negate(meeting->up));
+WIDE_INLINE Wide find_facing_faces(const ResumedPairs *resumed, Features *features) {
+    const Shapes *shapes = &resumed->subject;
+    Wide3 down = wide_mat3_apply_transposed(shapes->rotation, wide3_negate(resumed->up));
     Wide3 stretched = wide3_mul(down, shapes->scale);
     Wide reach = wide_select(shapes->is_hull, shapes->reach, wide_splat(1));
     uint32_t vertices[LANES];
@@ -277,30 +277,30 @@ WIDE_INLINE Wide find_facing_faces(const Meeting *meeting, Features *features) {
         features->subject[lane] =
             &hull->faces[hull_facing_face(hull, vertices[lane], wide3_lane(down, lane), reach[lane])];
     }
-    return wide3_dot(shapes->position, meeting->up) - wide_gather(extents, WIDE_LANE_NUMBERS);
+    return wide3_dot(shapes->position, resumed->up) - wide_gather(extents, WIDE_LANE_NUMBERS);
 }
 
 uint32_t WIDE(resume_face)(NarrowScratch *scratch, const PairBatch *batch) {
-    Meeting meeting;
+    ResumedPairs resumed;
     Features features;
-    start_meeting(&meeting, scratch, batch);
-    const Shapes *window = &meeting.window;
+    start_meeting(&resumed, scratch, batch);
+    const Shapes *window = &resumed.window;
     bool round = batch->pairs[0]->a->kind <= GEOMETRY_CAPSULE;
     for (int lane = 0; lane < LANES; lane++)
-        features.window[lane] = &window->hulls[lane]->faces[meeting.index[lane]];
+        features.window[lane] = &window->hulls[lane]->faces[resumed.index[lane]];
     Wide4 plane = wide_load_rows((float *const *)features.window, 0);
-    meeting.up = wide_mat3_apply(window->rotation, wide3_from4(plane));
+    resumed.up = wide_mat3_apply(window->rotation, wide3_from4(plane));
     Wide level =
         wide_select(window->is_hull, plane.w, wide3_dot(wide3_abs(wide3_from4(plane)), window->scale)) +
-        wide3_dot(window->position, meeting.up);
-    meeting.gap = (round ? -shapes_extent(&meeting.subject, wide3_negate(meeting.up))
-                         : find_facing_faces(&meeting, &features)) -
+        wide3_dot(window->position, resumed.up);
+    resumed.gap = (round ? -shapes_extent(&resumed.subject, wide3_negate(resumed.up))
+                         : find_facing_faces(&resumed, &features)) -
                   level;
-    WideMask near = settle_apart(&meeting);
-    forget_far_features(&meeting);
+    WideMask near = settle_apart(&resumed);
+    forget_far_features(&resumed);
     features.has_witness = wide_int_splat(0);
     features.witness = WIDE3_ZERO;
-    return wide_any(near) ? wide_mask_bits(touch(&meeting, &features, round, &near)) : 0;
+    return wide_any(near) ? wide_mask_bits(touch(&resumed, &features, round, &near)) : 0;
 }
 
 // An edge of each shape, and the faces on its left and right.
@@ -332,16 +332,16 @@ WIDE_INLINE void choose_beside(const HullFace *faces[LANES], const EdgeLanes *ed
 }
 
 uint32_t WIDE(resume_edges)(NarrowScratch *scratch, const PairBatch *batch) {
-    Meeting meeting;
+    ResumedPairs resumed;
     EdgeLanes window, subject;
-    start_meeting(&meeting, scratch, batch);
+    start_meeting(&resumed, scratch, batch);
     bool round = batch->pairs[0]->a->kind <= GEOMETRY_CAPSULE;
-    load_edges(&window, &meeting.window, meeting.other_index);
+    load_edges(&window, &resumed.window, resumed.other_index);
     if (round)
-        subject.line = shapes_core(&meeting.subject);
+        subject.line = shapes_core(&resumed.subject);
     else
-        load_edges(&subject, &meeting.subject, meeting.index);
-    Nearest nearest = segments_nearest(subject.line, window.line);
+        load_edges(&subject, &resumed.subject, resumed.index);
+    SegmentPoints nearest = segments_nearest(subject.line, window.line);
     Wide s = nearest.along_first, t = nearest.along_second;
     // Edges that cross may have passed through each other, and then only their faces know the way out.
     Wide3 square = wide3_cross(subject.line.way, window.line.way), up = wide3_negate(nearest.gap);
@@ -351,18 +351,18 @@ uint32_t WIDE(resume_edges)(NarrowScratch *scratch, const PairBatch *batch) {
                           wide3_select(inwards, wide3_negate(square), square), up);
     Wide length = wide3_length(up);
     WideMask aimed = wide_greater(length, wide_splat(1e-15F));
-    meeting.up = wide3_select(aimed, wide3_scale(up, 1.0F / length), window.left);
-    measure_gap(&meeting);
-    WideMask near = settle_apart(&meeting);
-    forget_far_features(&meeting);
-    Wide separation = -wide3_dot(nearest.gap, meeting.up) - meeting.subject.radius;
+    resumed.up = wide3_select(aimed, wide3_scale(up, 1.0F / length), window.left);
+    measure_gap(&resumed);
+    WideMask near = settle_apart(&resumed);
+    forget_far_features(&resumed);
+    Wide separation = -wide3_dot(nearest.gap, resumed.up) - resumed.subject.radius;
     WideMask found =
-        near & aimed & wide_less_equal(separation, meeting.gap + TOLERANCE_SHARE * meeting.lanes.slop);
+        near & aimed & wide_less_equal(separation, resumed.gap + TOLERANCE_SHARE * resumed.lanes.slop);
     if (!wide_any(found)) return wide_mask_bits(near);
     Features features;
     features.has_witness = found;
     features.witness = nearest.on_first;
-    choose_beside(features.window, &window, meeting.up);
-    if (!round) choose_beside(features.subject, &subject, wide3_negate(meeting.up));
-    return wide_mask_bits(touch(&meeting, &features, round, &found) | (near & ~found));
+    choose_beside(features.window, &window, resumed.up);
+    if (!round) choose_beside(features.subject, &subject, wide3_negate(resumed.up));
+    return wide_mask_bits(touch(&resumed, &features, round, &found) | (near & ~found));
 }

@@ -10,7 +10,7 @@
 #define SAME_COSINE 0.99999F
 
 // The triangles at a ridge or a peak each find the same contact, mostly one after another.
-WIDE_INLINE void add_once(Visit *visit, uint32_t triangle, Vec3 up, ManifoldPoint point) {
+WIDE_INLINE void add_once(SurfaceVisit *visit, uint32_t triangle, Vec3 up, ManifoldPoint point) {
     if (visit->scratch->contacts.count) {
         const SurfaceContact *last = &visit->scratch->contacts.items[visit->scratch->contacts.count - 1];
         float tolerance = TOLERANCE_SHARE * visit->slop;
@@ -37,7 +37,7 @@ WIDE_INLINE WideMask crosses(const Crossing *crossing, Wide3 apart, Wide *along)
 }
 
 // An edge that the travel brings down on the ridges' lines counts where it lands, and any other where it is.
-static void offer_crossings(Visit *visit, const View *view, int k, const Vec3 ends[2], float leeway) {
+static void offer_crossings(SurfaceVisit *visit, const View *view, int k, const Vec3 ends[2], float leeway) {
     const FacetBlock *block = &view->block;
     Crossing crossing = {.start = wide3_splat(ends[0]),
                          .way = wide3_splat(vec3_sub(ends[1], ends[0])),
@@ -68,7 +68,7 @@ static void offer_crossings(Visit *visit, const View *view, int k, const Vec3 en
 }
 
 // Only an edge that is low, and no steeper than a ridge's other side, can rest on it.
-static void offer_edges(Visit *visit, const View *view, const WideMask ridges[3], const Wide *heights) {
+static void offer_edges(SurfaceVisit *visit, const View *view, const WideMask ridges[3], const Wide *heights) {
     const Hull *hull = visit->body.hull;
     Wide steepest = WIDE_ZERO;
     for (int k = 0; k < 3; k++) steepest = wide_max(steepest, wide_keep(ridges[k], view->bends[k]));
@@ -100,7 +100,7 @@ static void offer_edges(Visit *visit, const View *view, const WideMask ridges[3]
 }
 
 // `corner` is in the hull's frame.
-static void offer_peak(Visit *visit, uint32_t triangle, int k, const Vec3 *corner) {
+static void offer_peak(SurfaceVisit *visit, uint32_t triangle, int k, const Vec3 *corner) {
     const Hull *hull = visit->body.hull;
     const Mat3 *rotation = &visit->body.rotation;
     Extreme face = hull_highest_face(hull, *corner, *corner);
@@ -120,7 +120,7 @@ static void offer_peak(Visit *visit, uint32_t triangle, int k, const Vec3 *corne
 }
 
 // Every peak is the start of a ridge in some triangle.
-static void offer_peaks(Visit *visit, const View *view, const WideMask ridges[3]) {
+static void offer_peaks(SurfaceVisit *visit, const View *view, const WideMask ridges[3]) {
     const Hull *hull = visit->body.hull;
     WideMat3 rotation = wide_mat3_splat(visit->body.rotation);
     float reach = visit->body.geometry->reach + visit->margin;
@@ -139,7 +139,7 @@ static void offer_peaks(Visit *visit, const View *view, const WideMask ridges[3]
     }
 }
 
-void WIDE(ridges_collide)(Visit *visit, const View *view, const Wide *heights) {
+void WIDE(ridges_collide)(SurfaceVisit *visit, const View *view, const Wide *heights) {
     const WideMask ridges[3] = {view->gentle & view->proud[0], view->gentle & view->proud[1],
                                 view->gentle & view->proud[2]};
     if (!wide_any(ridges[0] | ridges[1] | ridges[2])) return;

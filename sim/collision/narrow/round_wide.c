@@ -1,7 +1,7 @@
 // Spheres and capsules, which are a point or a segment with a radius: against each other and against polyhedra.
-#include "sim/collision/narrow/encounter.h"
 #include "sim/collision/narrow/pair_lanes.h"
 #include "sim/collision/narrow/segment.h"
+#include "sim/collision/narrow/shape_pair.h"
 
 // Cores nearer than this share of the radii give no direction.
 #define COINCIDENT_SHARE 1e-5F
@@ -12,29 +12,29 @@ WIDE_INLINE Segments cores(Wide4 orientations, Wide3 centers, Wide half_lengths)
 }
 
 // Any direction square to both cores parts them equally well.
-static Vec3 part_coincident(const Encounter *encounter) {
-    if (encounter->first.geometry->half_length == 0 && encounter->second.geometry->half_length == 0)
+static Vec3 part_coincident(const ShapePair *shapes) {
+    if (shapes->first.geometry->half_length == 0 && shapes->second.geometry->half_length == 0)
         return (Vec3){0, 1, 0};
-    const Solid *rod = encounter->first.geometry->half_length > 0 ? &encounter->first : &encounter->second;
-    Vec3 square = vec3_cross(encounter->first.rotation.y, encounter->second.rotation.y);
+    const Solid *rod = shapes->first.geometry->half_length > 0 ? &shapes->first : &shapes->second;
+    Vec3 square = vec3_cross(shapes->first.rotation.y, shapes->second.rotation.y);
     return vec3_length(square) > 1e-3F ? vec3_normalize_or(square, rod->rotation.x) : rod->rotation.x;
 }
 
 // For the few pairs that are more than one plain point. `normal` is zero if the cores meet.
 static void finish_rounds(NarrowScratch *scratch, const NarrowPair *pair, Vec3 core, Vec3 normal,
                           float separation) {
-    Encounter encounter;
-    encounter_start(&encounter, scratch, pair);
-    if (vec3_is_zero(normal)) normal = part_coincident(&encounter);
-    Vec3 first[2] = {solid_end(&encounter.first, -1), solid_end(&encounter.first, 1)};
-    Vec3 second[2] = {solid_end(&encounter.second, -1), solid_end(&encounter.second, 1)};
+    ShapePair shapes;
+    shape_pair_start(&shapes, scratch, pair);
+    if (vec3_is_zero(normal)) normal = part_coincident(&shapes);
+    Vec3 first[2] = {solid_end(&shapes.first, -1), solid_end(&shapes.first, 1)};
+    Vec3 second[2] = {solid_end(&shapes.second, -1), solid_end(&shapes.second, 1)};
     WIDE(feature_add_parallel)(scratch, first, pair->a->radius, second, pair->b->radius, &normal, pair->margin);
     float deepest = INFINITY;
     for (size_t i = 0; i < scratch->points.count; i++)
         deepest = float_min(deepest, scratch->points.items[i].separation);
     ManifoldPoint nearest = {vec3_add_scaled(core, normal, pair->a->radius), separation};
-    encounter_add_witness(scratch, nearest, deepest, encounter.slop);
-    WIDE(encounter_finish)(&encounter, &normal, separation);
+    shape_pair_add_witness(scratch, nearest, deepest, shapes.slop);
+    WIDE(shape_pair_finish)(&shapes, &normal, separation);
 }
 
 uint32_t WIDE(collide_rounds)(NarrowScratch *scratch, const PairBatch *batch) {
@@ -44,7 +44,7 @@ uint32_t WIDE(collide_rounds)(NarrowScratch *scratch, const PairBatch *batch) {
           b = pair_lanes_sizes(lanes.b, offsetof(Geometry, radius));
     Segments first = cores(lanes.orientation_a, WIDE3_ZERO, a.y),
              second = cores(lanes.orientation_b, lanes.offset, b.y);
-    Nearest nearest = segments_nearest(first, second);
+    SegmentPoints nearest = segments_nearest(first, second);
     Wide distance = wide_sqrt(nearest.squared), radii = a.x + b.x, separations = distance - radii;
     WideMask near = wide_less_equal(separations, lanes.margin) & wide_first_lanes((int32_t)batch->count);
     Wide clearance = wide_keep(~near, separations);
@@ -82,20 +82,20 @@ uint32_t WIDE(collide_rounds)(NarrowScratch *scratch, const PairBatch *batch) {
 }
 
 // The nearest point of a core, the direction from it to a hull, and the distance; all in the hull's frame.
-typedef struct Approach {
+typedef struct CoreApproach {
     Vec3 core, normal;
     float distance;
     Memory kind;
     uint32_t index;
-} Approach;
+} CoreApproach;
 
-static Approach approach_edges(const Hull *hull, const Vec3 ends[2]) {
+static CoreApproach approach_edges(const Hull *hull, const Vec3 ends[2]) {
     Segments core = segments_splat(ends[0], ends[1]);
     Wide least = wide_splat(INFINITY), along = WIDE_ZERO;
     Wide3 gaps = WIDE3_ZERO;
     WideInt blocks = {0};
     for (uint32_t i = 0; i < geometry_blocks(hull->edge_count); i++) {
-        Nearest nearest =
+        SegmentPoints nearest =
             segments_nearest(core, segments_between(hull->edge_blocks[i].start, hull->edge_blocks[i].end));
         WideMask nearer = wide_less(nearest.squared, least);
         least = wide_min(nearest.squared, least);
@@ -107,16 +107,16 @@ static Approach approach_edges(const Hull *hull, const Vec3 ends[2]) {
     int lane = first_lane(wide_mask_bits(wide_equal(least, wide_splat(squared))));
     Vec3 normal = vec3_scale(wide3_lane(gaps, lane), distance > 0 ? 1 / distance : 0);
     uint32_t index = (uint32_t)(blocks[lane] * LANES + lane);
-    return (Approach){vec3_lerp(ends[0], ends[1], along[lane]), normal, distance, MEMORY_EDGES,
-                      index < hull->edge_count ? index : hull->edge_count - 1};
+    return (CoreApproach){vec3_lerp(ends[0], ends[1], along[lane]), normal, distance, MEMORY_EDGES,
+                          index < hull->edge_count ? index : hull->edge_count - 1};
 }
 
 // False if the core runs into the hull, so that neither a face nor an edge gives the answer.
-static bool approach_hull(Approach *approach, const Hull *hull, const Vec3 ends[2], Extreme face,
+static bool approach_hull(CoreApproach *approach, const Hull *hull, const Vec3 ends[2], Extreme face,
                           float tolerance) {
     Vec3 normal = vec3_negate(hull->faces[face.index].normal);
     Vec3 lower = vec3_dot(ends[0], normal) >= vec3_dot(ends[1], normal) ? ends[0] : ends[1];
-    *approach = (Approach){lower, normal, face.value, MEMORY_SECOND_FACE, face.index};
+    *approach = (CoreApproach){lower, normal, face.value, MEMORY_SECOND_FACE, face.index};
     if (face.value <= 0 && vec3_is_zero(vec3_sub(ends[0], ends[1]))) return true;
     if (face.value > 0 && hull_contains(hull, vec3_add_scaled(lower, normal, face.value), tolerance / 64))
         return true;
@@ -126,29 +126,29 @@ static bool approach_hull(Approach *approach, const Hull *hull, const Vec3 ends[
     return -hull_furthest_vertex(hull, vec3_negate(approach->normal)).value - core_top > approach->distance / 2;
 }
 
-void WIDE(collide_round_polyhedron)(Encounter *encounter) {
-    Solid *round = &encounter->first, *solid = &encounter->second;
-    NarrowScratch *scratch = encounter->scratch;
-    float radius = round->geometry->radius, reach = radius + encounter->margin;
+void WIDE(collide_round_polyhedron)(ShapePair *shapes) {
+    Solid *round = &shapes->first, *solid = &shapes->second;
+    NarrowScratch *scratch = shapes->scratch;
+    float radius = round->geometry->radius, reach = radius + shapes->margin;
     Vec3 ends[2] = {solid_local_point(solid, solid_end(round, -1)),
                     solid_local_point(solid, solid_end(round, 1))};
     solid_need_hull(solid, &scratch->boxes[1]);
     Extreme face = hull_highest_face(solid->hull, ends[0], ends[1]);
     if (face.value > reach) {
-        encounter_remember_axis(encounter,
-                                mat3_apply(solid->rotation, vec3_negate(solid->hull->faces[face.index].normal)),
-                                face.value - radius);
+        shape_pair_remember_axis(
+            shapes, mat3_apply(solid->rotation, vec3_negate(solid->hull->faces[face.index].normal)),
+            face.value - radius);
         return;
     }
-    Approach approach;
-    if (!approach_hull(&approach, solid->hull, ends, face, TOLERANCE_SHARE * encounter->slop)) {
-        WIDE(collide_any_convex)(encounter);
+    CoreApproach approach;
+    if (!approach_hull(&approach, solid->hull, ends, face, TOLERANCE_SHARE * shapes->slop)) {
+        WIDE(collide_any_convex)(shapes);
         return;
     }
     bool on_edge = approach.kind == MEMORY_EDGES;
-    encounter_remember(encounter, approach.kind, on_edge ? 0 : approach.index, on_edge ? approach.index : 0);
+    shape_pair_remember(shapes, approach.kind, on_edge ? 0 : approach.index, on_edge ? approach.index : 0);
     if (approach.distance > reach) {
-        encounter->clearance = approach.distance - radius;
+        shapes->clearance = approach.distance - radius;
         return;
     }
     Vec3 normal = mat3_apply(solid->rotation, approach.normal), back = vec3_negate(normal);
@@ -159,8 +159,8 @@ void WIDE(collide_round_polyhedron)(Encounter *encounter) {
         Feature core, facing;
         WIDE(feature_facing)(&core, round, &normal);
         WIDE(feature_facing)(&facing, solid, &back);
-        deepest = WIDE(feature_clip)(scratch, &core, &facing, &normal, encounter->margin, encounter->slop);
+        deepest = WIDE(feature_clip)(scratch, &core, &facing, &normal, shapes->margin, shapes->slop);
     }
-    encounter_add_witness(scratch, nearest, deepest, encounter->slop);
-    WIDE(encounter_finish)(encounter, &normal, nearest.separation);
+    shape_pair_add_witness(scratch, nearest, deepest, shapes->slop);
+    WIDE(shape_pair_finish)(shapes, &normal, nearest.separation);
 }

@@ -7,11 +7,11 @@ typedef struct Segments {
     Wide3 start, way;
 } Segments;
 
-typedef struct Nearest {
+typedef struct SegmentPoints {
     Wide along_first, along_second; // from 0 to 1
     Wide3 on_first, gap;            // the gap leads to the point on the second
     Wide squared;                   // its length, squared
-} Nearest;
+} SegmentPoints;
 
 WIDE_INLINE Segments segments_between(Wide3 start, Wide3 end) {
     return (Segments){start, wide3_sub(end, start)};
@@ -24,7 +24,7 @@ WIDE_INLINE Segments segments_splat(Vec3 start, Vec3 end) {
 WIDE_INLINE Wide segments_clamp(Wide along) { return wide_clamp(along, WIDE_ZERO, wide_splat(1)); }
 
 // Either may be of no length.
-WIDE_INLINE Nearest segments_nearest(Segments first, Segments second) {
+WIDE_INLINE SegmentPoints segments_nearest(Segments first, Segments second) {
     Wide3 apart = wide3_sub(second.start, first.start), square = wide3_cross(first.way, second.way);
     Wide per_first = wide_inverse_or_zero(wide3_dot(first.way, first.way));
     Wide per_second = wide_inverse_or_zero(wide3_dot(second.way, second.way));
@@ -35,5 +35,5 @@ WIDE_INLINE Nearest segments_nearest(Segments first, Segments second) {
     Wide t = segments_clamp(wide_fma(segments_clamp(s), shared, -wide3_dot(apart, second.way)) * per_second);
     s = segments_clamp(wide_fma(t, shared, wide3_dot(apart, first.way)) * per_first);
     Wide3 gap = wide3_sub_scaled(wide3_add_scaled(apart, second.way, t), first.way, s);
-    return (Nearest){s, t, wide3_add_scaled(first.start, first.way, s), gap, wide3_dot(gap, gap)};
+    return (SegmentPoints){s, t, wide3_add_scaled(first.start, first.way, s), gap, wide3_dot(gap, gap)};
 }

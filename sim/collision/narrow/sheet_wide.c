@@ -3,7 +3,7 @@
 // The region whose leaves a pair remembers is larger than its box by this share of the longest side, each way.
 #define REGION_SHARE 0.2F
 
-void WIDE(sheet_start)(Sheet *sheet, const Geometry *geometry, const DVec3 *origin) {
+void WIDE(sheet_start)(SurfaceFrame *sheet, const Geometry *geometry, const DVec3 *origin) {
     Vec3 coarse = vec3_from(*origin);
     sheet->geometry = geometry;
     sheet->origin = *origin;
@@ -11,7 +11,7 @@ void WIDE(sheet_start)(Sheet *sheet, const Geometry *geometry, const DVec3 *orig
     sheet->fine = dvec3_difference(*origin, dvec3_from(coarse));
 }
 
-static void gather_cells(Sheet *sheet, NarrowScratch *scratch, const Bounds *box) {
+static void gather_cells(SurfaceFrame *sheet, NarrowScratch *scratch, const Bounds *box) {
     const Heightfield *field = sheet->geometry->heightfield;
     CellRange range = heightfield_cells(field, sheet->origin, *box);
     double cell_x = (double)field->size_x / (field->columns - 1),
@@ -62,7 +62,8 @@ static bool gather_triangles(const BoxTree *tree, Bounds box, NarrowCache *cache
     return WIDE(box_tree_query_leaves)(tree, &box, leaves, NARROW_CACHE_WORDS, triangles);
 }
 
-uint32_t WIDE(sheet_gather)(Sheet *sheet, NarrowScratch *scratch, const Bounds *box, NarrowCache *cache) {
+uint32_t WIDE(sheet_gather)(SurfaceFrame *sheet, NarrowScratch *scratch, const Bounds *box,
+                            NarrowCache *cache) {
     IndexArray *triangles = &scratch->triangles;
     triangles->count = 0;
     if (sheet->geometry->heightfield)
@@ -91,7 +92,7 @@ WIDE_INLINE CellCorners cell_corners(const Heightfield *field, const FacetBlock 
     return (CellCorners){column, row, row * columns + column, 1 - half - half};
 }
 
-WIDE_INLINE Wide heights_at(const Sheet *sheet, WideInt samples) {
+WIDE_INLINE Wide heights_at(const SurfaceFrame *sheet, WideInt samples) {
     return wide_gather(sheet->geometry->heightfield->heights, samples) - sheet->coarse.y - sheet->fine.y;
 }
 
@@ -101,7 +102,7 @@ WIDE_INLINE void find_normal(FacetBlock *block) {
         wide3_unit_or_zero(wide3_cross(wide3_sub(corners[1], corners[0]), wide3_sub(corners[2], corners[0])));
 }
 
-static void load_cells(const Sheet *sheet, FacetBlock *block) {
+static void load_cells(const SurfaceFrame *sheet, FacetBlock *block) {
     const Heightfield *field = sheet->geometry->heightfield;
     CellCorners at = cell_corners(field, block);
     Wide column = wide_from_int(at.column - sheet->column), row = wide_from_int(at.row - sheet->row),
@@ -115,7 +116,7 @@ static void load_cells(const Sheet *sheet, FacetBlock *block) {
     find_normal(block);
 }
 
-void WIDE(sheet_load_mesh)(const Sheet *sheet, FacetBlock *block) {
+void WIDE(sheet_load_mesh)(const SurfaceFrame *sheet, FacetBlock *block) {
     const Mesh *mesh = sheet->geometry->mesh;
     for (int k = 0; k < 3; k++) {
         float *rows[LANES];
@@ -131,7 +132,7 @@ void WIDE(sheet_load_mesh)(const Sheet *sheet, FacetBlock *block) {
             wide3_sub(wide3_sub(block->corners[k], wide3_splat(sheet->coarse)), wide3_splat(sheet->fine));
 }
 
-void WIDE(sheet_load)(const Sheet *sheet, const NarrowScratch *scratch, uint32_t from, uint32_t count,
+void WIDE(sheet_load)(const SurfaceFrame *sheet, const NarrowScratch *scratch, uint32_t from, uint32_t count,
                       FacetBlock *block) {
     block->used = wide_first_lanes((int32_t)(count - from));
     block->indices = load_indices(scratch->triangles.items + from, block->used);
@@ -153,7 +154,7 @@ WIDE_INLINE WideMask has_cell(const Heightfield *field, const FacetBlock *block,
     return found;
 }
 
-static void load_cell_wings(const Sheet *sheet, FacetBlock *block) {
+static void load_cell_wings(const SurfaceFrame *sheet, FacetBlock *block) {
     const Heightfield *field = sheet->geometry->heightfield;
     CellCorners at = cell_corners(field, block);
     WideInt row_step = at.step * (int32_t)field->columns;
@@ -168,7 +169,7 @@ static void load_cell_wings(const Sheet *sheet, FacetBlock *block) {
     block->wings[2] = wide3_keep(along_z, (Wide3){WIDE_ZERO, before, -z});
 }
 
-void WIDE(sheet_load_edges)(const Sheet *sheet, FacetBlock *block) {
+void WIDE(sheet_load_edges)(const SurfaceFrame *sheet, FacetBlock *block) {
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++)
         block->outward[k] = wide3_unit_or_zero(
@@ -202,7 +203,7 @@ static bool is_mesh_peak(const Mesh *mesh, uint32_t vertex, Vec3 up) {
     return true;
 }
 
-static bool is_field_peak(const Sheet *sheet, int32_t column, int32_t row, Vec3 up) {
+static bool is_field_peak(const SurfaceFrame *sheet, int32_t column, int32_t row, Vec3 up) {
     const Heightfield *field = sheet->geometry->heightfield;
     int32_t columns = (int32_t)field->columns;
     const float *here = field->heights + row * columns + column;
@@ -222,7 +223,7 @@ static bool is_field_peak(const Sheet *sheet, int32_t column, int32_t row, Vec3 
     return true;
 }
 
-bool WIDE(sheet_is_peak)(const Sheet *sheet, uint32_t triangle, int corner, const Vec3 *up) {
+bool WIDE(sheet_is_peak)(const SurfaceFrame *sheet, uint32_t triangle, int corner, const Vec3 *up) {
     const Mesh *mesh = sheet->geometry->mesh;
     if (mesh) return is_mesh_peak(mesh, mesh->triangles[triangle].corners[corner], *up);
     uint32_t cells = sheet->geometry->heightfield->columns - 1, half = triangle % 2;
@@ -230,7 +231,7 @@ bool WIDE(sheet_is_peak)(const Sheet *sheet, uint32_t triangle, int corner, cons
                          (int32_t)(triangle / 2 / cells + (half ^ (corner == 1))), *up);
 }
 
-bool WIDE(sheet_admits)(const Sheet *sheet, const Facet *facet, const Vec3 *up) {
+bool WIDE(sheet_admits)(const SurfaceFrame *sheet, const SurfaceFacet *facet, const Vec3 *up) {
     int top = 0;
     for (int k = 1; k < 3; k++)
         if (vec3_dot(vec3_sub(facet->corners[k], facet->corners[top]), *up) > 0) top = k;

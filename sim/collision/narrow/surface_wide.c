@@ -21,32 +21,32 @@ enum { MOST_SKIMMING_FACES = 256 };
 // A shape that is above a plane which leans this much from a triangle's edge is clear of that edge.
 #define LEAN 0.3F
 
-void WIDE(visit_start)(Visit *visit, Encounter *encounter) {
-    const NarrowPair *pair = encounter->pair;
+void WIDE(visit_start)(SurfaceVisit *visit, ShapePair *shapes) {
+    const NarrowPair *pair = shapes->pair;
     Quat back = quat_inverse(pair->orientation_b);
     DVec3 origin = dvec3_scale(pair->offset, -1);
     if (!vec3_is_zero(quat_vector(back))) origin = quat_rotate_far(back, origin);
     WIDE(sheet_start)(&visit->sheet, pair->b, &origin);
-    visit->encounter = encounter;
-    visit->scratch = encounter->scratch;
+    visit->shapes = shapes;
+    visit->scratch = shapes->scratch;
     visit->turn = quat_mul(back, pair->orientation_a);
     solid_place(&visit->body, pair->a, visit->turn, vec3_splat(0));
-    visit->travel = mat3_apply_transposed(encounter->second.rotation, vec3_negate(pair->motion));
-    visit->margin = encounter->margin;
-    visit->slop = encounter->slop;
+    visit->travel = mat3_apply_transposed(shapes->second.rotation, vec3_negate(pair->motion));
+    visit->margin = shapes->margin;
+    visit->slop = shapes->slop;
     visit->directed = float_min(vec3_length(visit->travel), DIRECTED_SHARE * visit->margin);
     visit->skims = visit->deep = false;
     visit->scratch->contacts.count = 0;
 }
 
-void WIDE(visit_finish)(Visit *visit) {
+void WIDE(visit_finish)(SurfaceVisit *visit) {
     if (!visit->scratch->contacts.count) return;
     ManifoldArray *manifolds = visit->scratch->manifolds;
     size_t first = manifolds->count;
     patch_add_groups(visit->scratch,
                      visit->body.geometry->kind == GEOMETRY_SPHERE ? SPHERE_ALIKE_COSINE : ALIKE_COSINE,
                      visit->slop);
-    const Mat3 *rotation = &visit->encounter->second.rotation;
+    const Mat3 *rotation = &visit->shapes->second.rotation;
     for (Manifold *manifold = manifolds->items + first; manifold < manifolds->items + manifolds->count;
          manifold++) {
         manifold->normal = mat3_apply(*rotation, manifold->normal);
@@ -58,7 +58,7 @@ void WIDE(visit_finish)(Visit *visit) {
 // Where a point of the shape is over a triangle now, or will be when it reaches its plane. Triangles overlap a
 // little at inner edges, so that nothing slips between them, and stop `inset` short of proud ones. Gentle ones
 // cover the wedge over a ridge.
-WIDE_INLINE WideMask is_over(const Visit *visit, const View *view, Wide3 point, Wide gaps, float inset) {
+WIDE_INLINE WideMask is_over(const SurfaceVisit *visit, const View *view, Wide3 point, Wide gaps, float inset) {
     WideMask now = view->live,
              later = view->live & wide_greater(gaps, WIDE_ZERO) & wide_less(gaps, view->approach);
     Wide3 landing =
@@ -76,14 +76,14 @@ WIDE_INLINE WideMask is_over(const Visit *visit, const View *view, Wide3 point, 
     return now | later;
 }
 
-WIDE_INLINE void add_lanes(Visit *visit, const View *view, WideMask mask, Wide3 positions, Wide gaps) {
+WIDE_INLINE void add_lanes(SurfaceVisit *visit, const View *view, WideMask mask, Wide3 positions, Wide gaps) {
     FOR_EACH_LANE(lane, mask)
     visit_add(visit, (uint32_t)view->block.indices[lane], wide3_lane(view->up, lane),
               (ManifoldPoint){wide3_lane(positions, lane), gaps[lane]});
 }
 
 // A corner that is deep under a triangle may have come in from the side, so it is left to the full test.
-static void offer_corners(Visit *visit, const View *view, WideMask mask, const Wide3 *corners) {
+static void offer_corners(SurfaceVisit *visit, const View *view, WideMask mask, const Wide3 *corners) {
     Wide gaps = wide3_dot(view->up, *corners) - view->level;
     mask &= wide_less_equal(gaps, view->margin);
     WideMask deep = wide_less(gaps, wide_splat(view->sunk ? -INFINITY : -DEEP_SLOPS * visit->slop));
@@ -94,7 +94,7 @@ static void offer_corners(Visit *visit, const View *view, WideMask mask, const W
     add_lanes(visit, view, mask, *corners, gaps);
 }
 
-static void offer_hull(Visit *visit, const View *view) {
+static void offer_hull(SurfaceVisit *visit, const View *view) {
     const Hull *hull = visit->body.hull;
     if (!scratch_check(visit->scratch, ARRAY_RESERVE(visit->scratch->heights, hull->vertex_count))) return;
     WideMat3 rotation = wide_mat3_splat(visit->body.rotation);
@@ -118,7 +118,7 @@ static void offer_hull(Visit *visit, const View *view) {
 }
 
 // Each rim's lowest point; and for an end that faces the triangle, fixed points round its rim.
-static void offer_cylinder(Visit *visit, const View *view) {
+static void offer_cylinder(SurfaceVisit *visit, const View *view) {
     const Geometry *geometry = visit->body.geometry;
     Wide3 axis = wide3_splat(visit->body.rotation.y);
     Wide cosine = wide3_dot(axis, view->up);
@@ -140,14 +140,14 @@ static void offer_cylinder(Visit *visit, const View *view) {
 
 // Whether the shape is within the margin of the triangles' planes, somewhere on the `side` of an edge (1 for
 // outside, -1 for inside) or within the margin of it.
-WIDE_INLINE WideMask reaches_side(const Visit *visit, const View *view, int k, float side) {
+WIDE_INLINE WideMask reaches_side(const SurfaceVisit *visit, const View *view, int k, float side) {
     Wide lean = wide_splat(side * LEAN);
     Wide height = solid_lowest(&visit->body, wide3_sub_scaled(view->up, view->block.outward[k], lean)) -
                   wide_fnma(view->limits[k], lean, view->level);
     return wide_less_equal(height, view->margin + LEAN * float_max(visit->margin, visit->slop));
 }
 
-static void offer_whole_triangles(Visit *visit, const View *view) {
+static void offer_whole_triangles(SurfaceVisit *visit, const View *view) {
     WideMask live = view->live & ~view->gentle;
     if (!wide_any(live)) return;
     WideMask deep = live & wide_less(view->gap, wide_splat(-DEEP_SLOPS * visit->slop));
@@ -159,14 +159,14 @@ static void offer_whole_triangles(Visit *visit, const View *view) {
     WideMask chosen = ~wide_int_equal(edges, wide_int_splat(0));
     for (int k = 0; k < 3 && wide_any(chosen); k++) chosen &= reaches_side(visit, view, k, -1);
     FOR_EACH_LANE(lane, chosen) {
-        Facet facet;
+        SurfaceFacet facet;
         Vec3 up = wide3_lane(view->up, lane);
         facet_from_lane(&facet, &view->block, lane);
         WIDE(facet_collide)(visit, &facet, &up, view->gap[lane], (uint32_t)edges[lane]);
     }
 }
 
-WIDE_INLINE void offer_round_end(Visit *visit, const View *view, Vec3 end) {
+WIDE_INLINE void offer_round_end(SurfaceVisit *visit, const View *view, Vec3 end) {
     float radius = visit->body.geometry->radius;
     Wide3 core = wide3_splat(end), entry = core;
     Wide rise = wide3_dot(view->up, core), heights = rise - view->level, gaps = heights - radius;
@@ -180,11 +180,12 @@ WIDE_INLINE void offer_round_end(Visit *visit, const View *view, Vec3 end) {
     add_lanes(visit, view, near & over, wide3_sub_scaled(core, view->up, wide_splat(radius)), gaps);
 }
 
-static void offer_round_edge(Visit *visit, const View *view, int k) {
+static void offer_round_edge(SurfaceVisit *visit, const View *view, int k) {
     const FacetBlock *block = &view->block;
     float radius = visit->body.geometry->radius;
-    Nearest nearest = segments_nearest(segments_splat(solid_end(&visit->body, -1), solid_end(&visit->body, 1)),
-                                       segments_between(block->corners[k], block->corners[(k + 1) % 3]));
+    SegmentPoints nearest =
+        segments_nearest(segments_splat(solid_end(&visit->body, -1), solid_end(&visit->body, 1)),
+                         segments_between(block->corners[k], block->corners[(k + 1) % 3]));
     Wide distance = wide_sqrt(nearest.squared), gaps = distance - radius, s = nearest.along_first,
          t = nearest.along_second;
     Wide3 up = wide3_scale(nearest.gap, -wide_inverse_or_zero(distance));
@@ -210,7 +211,7 @@ static void offer_round_edge(Visit *visit, const View *view, int k) {
 }
 
 // No point of the core is nearer to an edge's line than its least height and its least way to the side make it.
-static void offer_round(Visit *visit, const View *view) {
+static void offer_round(SurfaceVisit *visit, const View *view) {
     const Geometry *geometry = visit->body.geometry;
     offer_round_end(visit, view, solid_end(&visit->body, -1));
     if (geometry->half_length > 0) offer_round_end(visit, view, solid_end(&visit->body, 1));
@@ -226,7 +227,7 @@ static void offer_round(Visit *visit, const View *view) {
     }
 }
 
-static void study_edges(const Visit *visit, View *view) {
+static void study_edges(const SurfaceVisit *visit, View *view) {
     WIDE(sheet_load_edges)(&visit->sheet, &view->block);
     // A shape behind a face of a closed mesh is most likely outside it, beyond an edge that looks hollow.
     const Mesh *mesh = visit->sheet.geometry->mesh;
@@ -248,13 +249,13 @@ static void study_edges(const Visit *visit, View *view) {
 }
 
 // How far under the surface a centre may be and still be pushed out. A closed mesh may also be a room.
-static float sinking_limit(const Visit *visit) {
+static float sinking_limit(const SurfaceVisit *visit) {
     const Geometry *sheet = visit->sheet.geometry, *body = visit->body.geometry;
     return sheet->heightfield ? body->reach : sheet->mesh->closed ? body->thickness / 2 : 0;
 }
 
 // The normal of the nearest triangle that is straight over or under the centre, if the centre is behind it.
-static Vec3 find_way_out(const Visit *visit, uint32_t count, Vec3 center) {
+static Vec3 find_way_out(const SurfaceVisit *visit, uint32_t count, Vec3 center) {
     float nearest = sinking_limit(visit);
     Vec3 way_out = {0};
     for (uint32_t from = 0; from < count; from += LANES) {
@@ -278,7 +279,7 @@ static Vec3 find_way_out(const Visit *visit, uint32_t count, Vec3 center) {
 }
 
 // Turns each triangle to the shape's side, or leaves it out. Returns whether the centre may have sunk.
-WIDE_INLINE bool face_shape(const Visit *visit, View *view, Vec3 center, Vec3 way_out) {
+WIDE_INLINE bool face_shape(const SurfaceVisit *visit, View *view, Vec3 center, Vec3 way_out) {
     const FacetBlock *block = &view->block;
     Wide heights = wide3_dot(block->normal, wide3_sub(wide3_splat(center), block->corners[0]));
     WideMask behind = wide_less(heights, WIDE_ZERO);
@@ -300,7 +301,7 @@ WIDE_INLINE bool face_shape(const Visit *visit, View *view, Vec3 center, Vec3 wa
 }
 
 // `way_out` is zero unless the centre has sunk. Returns whether it may have.
-static bool visit_triangles(Visit *visit, uint32_t count, Vec3 center, Vec3 way_out) {
+static bool visit_triangles(SurfaceVisit *visit, uint32_t count, Vec3 center, Vec3 way_out) {
     View view;
     bool doubt = false;
     view.sunk = !vec3_is_zero(way_out);
@@ -319,15 +320,15 @@ static bool visit_triangles(Visit *visit, uint32_t count, Vec3 center, Vec3 way_
     return doubt;
 }
 
-void WIDE(collide_surface)(Encounter *encounter) {
-    Visit visit;
-    WIDE(visit_start)(&visit, encounter);
+void WIDE(collide_surface)(ShapePair *shapes) {
+    SurfaceVisit visit;
+    WIDE(visit_start)(&visit, shapes);
     const Wide3 sides = {{1, 0, 0, -1, 0, 0}, {0, 1, 0, 0, -1, 0}, {0, 0, 1, 0, 0, -1}};
     Wide spare = view_margin(&visit, -wide3_dot(sides, wide3_splat(visit.travel)));
     Wide lowest = solid_lowest(&visit.body, sides) - spare;
     Bounds box = {{lowest[0], lowest[1], lowest[2]}, {-lowest[3], -lowest[4], -lowest[5]}};
-    uint32_t count = WIDE(sheet_gather)(&visit.sheet, visit.scratch, &box, encounter->pair->cache);
-    encounter->clearance = visit.margin - visit.directed;
+    uint32_t count = WIDE(sheet_gather)(&visit.sheet, visit.scratch, &box, shapes->pair->cache);
+    shapes->clearance = visit.margin - visit.directed;
     if (!count) return;
     solid_need_hull(&visit.body, &visit.scratch->boxes[0]);
     Vec3 center =
@@ -340,6 +341,6 @@ void WIDE(collide_surface)(Encounter *encounter) {
         visit.skims = false;
         visit_triangles(&visit, count, center, way_out);
     }
-    if (visit.scratch->contacts.count) encounter->clearance = 0;
+    if (visit.scratch->contacts.count) shapes->clearance = 0;
     WIDE(visit_finish)(&visit);
 }

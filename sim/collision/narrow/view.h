@@ -22,10 +22,10 @@ WIDE_INLINE Wide view_beyond_edge(const View *view, int k, Wide3 point) {
 }
 
 // As visit_margin, for the shape's approach along eight directions.
-WIDE_INLINE Wide view_margin(const Visit *visit, Wide approach) {
+WIDE_INLINE Wide view_margin(const SurfaceVisit *visit, Wide approach) {
     return visit->margin - visit->directed + wide_clamp(approach, WIDE_ZERO, wide_splat(visit->directed));
 }
 
 // Adds the contacts of a polyhedron's edges and faces with the ridges and peaks of the gentle triangles.
 // `heights` are those of its vertices above the triangles' planes.
-void WIDE(ridges_collide)(Visit *visit, const View *view, const Wide *heights);
+void WIDE(ridges_collide)(SurfaceVisit *visit, const View *view, const Wide *heights);

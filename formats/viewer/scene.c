@@ -1,10 +1,10 @@
-#include "formats/viewer/cast.h"
+#include "formats/viewer/scene.h"
 
 #include "formats/export/tessellate.h"
 #include "formats/viewer/packet.h"
 
-// Round shapes get fewer triangles in a crowd.
-enum { SEGMENTS = 40, CROWD_SEGMENTS = 16, CROWD = 500 };
+// Round shapes get fewer triangles in a large scene.
+enum { SEGMENTS = 40, FEWER_SEGMENTS = 16, MANY_PARTS = 500 };
 enum { VERTEX_STEPS = 1 << 22, NORMAL_STEPS = 511, DECIMALS = 7 };
 
 static const char *const GEOMETRY_NAMES[GEOMETRY_KIND_COUNT] = {
@@ -14,42 +14,42 @@ static const char *const GEOMETRY_NAMES[GEOMETRY_KIND_COUNT] = {
 static const char *const BODY_NAMES[] = {
     [BODY_STATIC] = "static", [BODY_KINEMATIC] = "kinematic", [BODY_DYNAMIC] = "dynamic"};
 
-static bool is_shown(const ViewerCast *cast, uint32_t body) {
-    return body == NO_INDEX || cast->places[body] != NO_INDEX;
+static bool is_shown(const ViewerScene *shown, uint32_t body) {
+    return body == NO_INDEX || shown->places[body] != NO_INDEX;
 }
 
-bool viewer_cast_choose(ViewerCast *cast, const TrajectoryHeader *header, const Selection *selection) {
+bool viewer_scene_choose(ViewerScene *shown, const TrajectoryHeader *header, const Selection *selection) {
     const Scene *scene = &header->scene;
-    *cast = (ViewerCast){.header = header, .places = memory_allocate(scene->bodies.count, sizeof(uint32_t))};
-    if (!cast->places) return false;
+    *shown = (ViewerScene){.header = header, .places = memory_allocate(scene->bodies.count, sizeof(uint32_t))};
+    if (!shown->places) return false;
     for (uint32_t i = 0; i < scene->bodies.count; i++) {
-        cast->places[i] = selection->bodies[i] ? (uint32_t)cast->bodies.count : NO_INDEX;
-        if (selection->bodies[i] && !ARRAY_PUSH(cast->bodies, i)) return false;
+        shown->places[i] = selection->bodies[i] ? (uint32_t)shown->bodies.count : NO_INDEX;
+        if (selection->bodies[i] && !ARRAY_PUSH(shown->bodies, i)) return false;
     }
     for (uint32_t i = 0; i < scene->cloths.count; i++) {
         if (!selection->cloths[i]) continue;
-        if (!ARRAY_PUSH(cast->cloths, i)) return false;
-        cast->point_count += header->first_point[i + 1] - header->first_point[i];
+        if (!ARRAY_PUSH(shown->cloths, i)) return false;
+        shown->point_count += header->first_point[i + 1] - header->first_point[i];
     }
     for (uint32_t i = 0; i < scene->joints.count; i++) {
         const uint32_t *ends = scene->joints.items[i].bodies;
-        if (ends[0] != ends[1] && is_shown(cast, ends[0]) && is_shown(cast, ends[1]) &&
-            !ARRAY_PUSH(cast->joints, i))
+        if (ends[0] != ends[1] && is_shown(shown, ends[0]) && is_shown(shown, ends[1]) &&
+            !ARRAY_PUSH(shown->joints, i))
             return false;
     }
     return true;
 }
 
-void viewer_cast_free(ViewerCast *cast) {
-    ARRAY_FREE(cast->bodies);
-    ARRAY_FREE(cast->cloths);
-    ARRAY_FREE(cast->joints);
-    free(cast->places);
+void viewer_scene_free(ViewerScene *shown) {
+    ARRAY_FREE(shown->bodies);
+    ARRAY_FREE(shown->cloths);
+    ARRAY_FREE(shown->joints);
+    free(shown->places);
 }
 
 // Shapes are described as they are first met.
 typedef struct Describer {
-    const ViewerCast *cast;
+    const ViewerScene *shown;
     const Scene *scene;
     Text *json, shapes, packet;
     Tessellation mesh;
@@ -105,7 +105,8 @@ static uint32_t shape_of_geometry(Describer *describer, uint32_t index) {
     uint32_t *shape = unique ? &describer->of_geometry[index] : &describer->of_kind[geometry.kind];
     geometry.radius = geometry.half_length = 1;
     geometry.half_size = vec3_splat(1);
-    TessellateOptions options = {.segments = describer->scene->parts.count > CROWD ? CROWD_SEGMENTS : SEGMENTS,
+    TessellateOptions options = {.segments =
+                                     describer->scene->parts.count > MANY_PARTS ? FEWER_SEGMENTS : SEGMENTS,
                                  .plane_half_size = 1};
     if (!*shape)
         *shape = add_shape(describer, tessellate_geometry(&describer->mesh, &geometry, options),
@@ -154,8 +155,8 @@ static void describe_part(Describer *describer, const ScenePart *part) {
 static void describe_bodies(Describer *describer) {
     Text *json = describer->json;
     text_add(json, "\"bodies\":[");
-    for (size_t i = 0; i < describer->cast->bodies.count; i++) {
-        const SceneBody *body = &describer->scene->bodies.items[describer->cast->bodies.items[i]];
+    for (size_t i = 0; i < describer->shown->bodies.count; i++) {
+        const SceneBody *body = &describer->scene->bodies.items[describer->shown->bodies.items[i]];
         open_entry(json, i, body->name);
         text_format(json, ",\"kind\":\"%s\",\"trigger\":%s,\"mass\":", BODY_NAMES[body->kind],
                     body->trigger ? "true" : "false");
@@ -173,8 +174,8 @@ static void describe_bodies(Describer *describer) {
 static void describe_cloths(Describer *describer) {
     Text *json = describer->json;
     text_add(json, "\"cloths\":[");
-    for (size_t i = 0; i < describer->cast->cloths.count; i++) {
-        const SceneCloth *cloth = &describer->scene->cloths.items[describer->cast->cloths.items[i]];
+    for (size_t i = 0; i < describer->shown->cloths.count; i++) {
+        const SceneCloth *cloth = &describer->scene->cloths.items[describer->shown->cloths.items[i]];
         open_entry(json, i, cloth->name);
         text_format(json, ",\"shape\":%u,\"color\":%u,\"pins\":[", shape_of_surface(describer, cloth->surface),
                     cloth->color);
@@ -187,18 +188,18 @@ static void describe_cloths(Describer *describer) {
     text_add(json, "],\n");
 }
 
-static void describe_joints(const ViewerCast *cast, Text *json) {
-    const Scene *scene = &cast->header->scene;
+static void describe_joints(const ViewerScene *shown, Text *json) {
+    const Scene *scene = &shown->header->scene;
     text_add(json, "\"joints\":[");
-    for (size_t i = 0; i < cast->joints.count; i++) {
-        const SceneJoint *joint = &scene->joints.items[cast->joints.items[i]];
+    for (size_t i = 0; i < shown->joints.count; i++) {
+        const SceneJoint *joint = &scene->joints.items[shown->joints.items[i]];
         open_entry(json, i, joint->name);
         for (int end = 0; end < 2; end++) {
             uint32_t body = joint->bodies[end];
             DVec3 anchor = end && joint->kind == JOINT_DISTANCE ? joint->distance.end : joint->frame.position;
             if (body != NO_INDEX) anchor = world_pose_unapply(scene->bodies.items[body].pose, anchor);
             text_format(json, "%s{\"body\":%lld,\"anchor\":", end ? "," : ",\"ends\":[",
-                        body == NO_INDEX ? -1 : (long long)cast->places[body]);
+                        body == NO_INDEX ? -1 : (long long)shown->places[body]);
             packet_add_json_list(json, (const double[]){anchor.x, anchor.y, anchor.z}, 3, DECIMALS);
             text_add_char(json, '}');
         }
@@ -207,9 +208,9 @@ static void describe_joints(const ViewerCast *cast, Text *json) {
     text_add(json, "],\n");
 }
 
-void viewer_cast_describe(const ViewerCast *cast, Text *json) {
-    const Scene *scene = &cast->header->scene;
-    Describer describer = {.cast = cast,
+void viewer_scene_describe(const ViewerScene *shown, Text *json) {
+    const Scene *scene = &shown->header->scene;
+    Describer describer = {.shown = shown,
                            .scene = scene,
                            .json = json,
                            .of_geometry = memory_allocate(scene->geometries.count, sizeof(uint32_t)),
@@ -217,7 +218,7 @@ void viewer_cast_describe(const ViewerCast *cast, Text *json) {
     if (describer.of_geometry && describer.of_surface) {
         describe_bodies(&describer);
         describe_cloths(&describer);
-        describe_joints(cast, json);
+        describe_joints(shown, json);
         text_add(json, "\"shapes\":[");
         text_add(json, text_string(&describer.shapes));
         text_add(json, "],\n");

@@ -3,7 +3,7 @@
 //
 // Which lanes overlap cannot be predicted, so no branch depends on it: every list is written eight entries at a
 // time, with the wanted ones in front, and grows by their number.
-#include "sim/collision/broad_forest.h"
+#include "sim/collision/broad_trees.h"
 #include "sim/geometry/box_tree_lanes.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "write_pairs puts a pair's low half first");
@@ -22,7 +22,7 @@ WIDE_INLINE WideInt lanes_of(const Seeker *seeker, uint32_t bits) {
 }
 
 // The lanes of a node that the seeker meets, less those that lie wholly in its own aggregate.
-WIDE_INLINE uint32_t lanes_met(const Seeker *seeker, const ForestTree *layer, uint32_t node) {
+WIDE_INLINE uint32_t lanes_met(const Seeker *seeker, const BroadLayer *layer, uint32_t node) {
     WideMask met = box_node_overlaps(&layer->nodes.items[node], seeker->box);
     if (seeker->notes->aggregate != NO_INDEX)
         met &= ~wide_int_equal(layer->notes.items[node].aggregates,
@@ -32,7 +32,7 @@ WIDE_INLINE uint32_t lanes_met(const Seeker *seeker, const ForestTree *layer, ui
 
 // Lists the slots of the proxies that meet the seeker's box, and counts them. Active leaves before `first_own`
 // have taken their pairs with the seeker already.
-WIDE_INLINE uint32_t find_slots(const Seeker *seeker, const ForestTree *layer, uint32_t first_own,
+WIDE_INLINE uint32_t find_slots(const Seeker *seeker, const BroadLayer *layer, uint32_t first_own,
                                 uint32_t *queue, uint32_t *slots) {
     uint32_t queued = 1, found = 0;
     queue[0] = 0;
@@ -65,7 +65,7 @@ WIDE_INLINE void write_pairs(const Seeker *seeker, uint32_t bits, uint32_t other
     memcpy(pairs + LANES / 2, &back, sizeof back);
 }
 
-WIDE_INLINE BroadPair *pair_with_slots(const Seeker *seeker, const ForestTree *layer, const uint32_t *slots,
+WIDE_INLINE BroadPair *pair_with_slots(const Seeker *seeker, const BroadLayer *layer, const uint32_t *slots,
                                        uint32_t count, BroadPair *pairs) {
     WideInt own = seeker->notes->aggregates;
     WideMask grouped = ~wide_int_equal(own, wide_int_splat((int32_t)NO_INDEX));
@@ -85,7 +85,7 @@ WIDE_INLINE BroadPair *pair_with_slots(const Seeker *seeker, const ForestTree *l
     return pairs;
 }
 
-WIDE_INLINE bool search_layer(const Seeker *seeker, const ForestTree *layer, uint32_t first_own,
+WIDE_INLINE bool search_layer(const Seeker *seeker, const BroadLayer *layer, uint32_t first_own,
                               BroadWorker *worker) {
     size_t nodes = layer->tree.node_count;
     if (nodes == 0) return true;
@@ -99,16 +99,16 @@ WIDE_INLINE bool search_layer(const Seeker *seeker, const ForestTree *layer, uin
     return true;
 }
 
-void WIDE(forest_pair_leaves)(const Forest *forest, Layer layer, TaskRange range, BroadWorker *worker) {
-    const ForestTree *own = &forest->layers[layer];
+void WIDE(broad_trees_pair_leaves)(const BroadTrees *trees, Layer layer, TaskRange range, BroadWorker *worker) {
+    const BroadLayer *own = &trees->layers[layer];
     for (uint32_t i = range.begin; i < range.end; i++) {
         uint32_t index = own->active.items[i];
         const BoxNode *leaf = &own->nodes.items[index];
-        Seeker seeker = {leaf, &own->notes.items[index], forest->lane_orders,
+        Seeker seeker = {leaf, &own->notes.items[index], trees->lane_orders,
                          wide_bounds_splat(box_node_join(leaf)), own->moved.items[index]};
         for (Layer other = LAYER_STATIC; other < LAYER_COUNT; other++) {
             uint32_t first_own = other < layer ? NO_INDEX : other == layer ? index : 0;
-            if (!search_layer(&seeker, &forest->layers[other], first_own, worker)) worker->failed = true;
+            if (!search_layer(&seeker, &trees->layers[other], first_own, worker)) worker->failed = true;
         }
     }
 }

@@ -19,17 +19,17 @@
 #define SKIMMING_MOTION 50.0F
 
 // The first shape is of the simpler kind, and is at the origin. Axes are the world's.
-typedef struct Encounter {
+typedef struct ShapePair {
     NarrowScratch *scratch;
     const NarrowPair *pair; // with `a` the first
     Solid first, second;
     float margin, slop;
     float clearance; // for the result
-} Encounter;
+} ShapePair;
 
 // Each appends the pair's manifolds to the scratch's.
-typedef void EncounterTest(Encounter *encounter);
-EncounterTest WIDE(collide_round_polyhedron), WIDE(collide_polyhedra), WIDE(collide_any_convex),
+typedef void ShapePairTest(ShapePair *shapes);
+ShapePairTest WIDE(collide_round_polyhedron), WIDE(collide_polyhedra), WIDE(collide_any_convex),
     WIDE(collide_plane), WIDE(collide_surface), WIDE(collide_meshes);
 
 // Up to eight pairs with the same test. The spare lanes repeat the first.
@@ -48,41 +48,41 @@ LaneTest WIDE(collide_rounds), WIDE(resume_axis), WIDE(resume_face), WIDE(resume
 #define THINNEST_SLOPS 4.0F
 #define LEAST_SLOP_SHARE 2e-5F
 
-WIDE_INLINE float encounter_slop(const NarrowPair *pair) {
+WIDE_INLINE float shape_pair_slop(const NarrowPair *pair) {
     float thin_a = pair->a->thickness > 0 ? pair->a->thickness : INFINITY;
     float thin_b = pair->b->thickness > 0 ? pair->b->thickness : INFINITY;
     float slop = float_min(pair->slop, float_min(thin_a, thin_b) / THINNEST_SLOPS);
     return float_max(slop, LEAST_SLOP_SHARE * float_min(pair->a->reach, pair->b->reach));
 }
 
-WIDE_INLINE void encounter_start(Encounter *encounter, NarrowScratch *scratch, const NarrowPair *pair) {
-    encounter->scratch = scratch;
-    encounter->pair = pair;
-    solid_place(&encounter->first, pair->a, pair->orientation_a, vec3_splat(0));
-    solid_place(&encounter->second, pair->b, pair->orientation_b, vec3_from(pair->offset));
-    encounter->margin = pair->margin;
-    encounter->slop = encounter_slop(pair);
-    encounter->clearance = 0;
+WIDE_INLINE void shape_pair_start(ShapePair *shapes, NarrowScratch *scratch, const NarrowPair *pair) {
+    shapes->scratch = scratch;
+    shapes->pair = pair;
+    solid_place(&shapes->first, pair->a, pair->orientation_a, vec3_splat(0));
+    solid_place(&shapes->second, pair->b, pair->orientation_b, vec3_from(pair->offset));
+    shapes->margin = pair->margin;
+    shapes->slop = shape_pair_slop(pair);
+    shapes->clearance = 0;
     scratch->points.count = 0;
 }
 
 // Whether a contact would stop a motion that may be a graze. A short motion is the trembling of a pile, in
 // which no contact may come and go.
-WIDE_INLINE bool encounter_is_blocked(Vec3 motion, float approach, float separation, float slop) {
+WIDE_INLINE bool shape_pair_is_blocked(Vec3 motion, float approach, float separation, float slop) {
     return approach > float_max(separation, slop / 64) && separation > -slop &&
            vec3_length_squared(motion) > slop * slop / 16;
 }
 
-WIDE_INLINE bool encounter_may_bear(float separation, float slop) {
+WIDE_INLINE bool shape_pair_may_bear(float separation, float slop) {
     return separation <= 2 * TOLERANCE_SHARE * slop;
 }
 
 // Adds the manifold of two convex shapes from the scratch's points, unless they only graze each other.
-void WIDE(encounter_finish)(Encounter *encounter, const Vec3 *normal, float separation);
+void WIDE(shape_pair_finish)(ShapePair *shapes, const Vec3 *normal, float separation);
 
 // Adds the nearest point that a search found, if clipping, which reached `deepest`, has missed it.
-WIDE_INLINE void encounter_add_witness(NarrowScratch *scratch, ManifoldPoint witness, float deepest,
-                                       float slop) {
+WIDE_INLINE void shape_pair_add_witness(NarrowScratch *scratch, ManifoldPoint witness, float deepest,
+                                        float slop) {
     if (deepest > witness.separation + TOLERANCE_SHARE / 5 * slop)
         scratch_add_point(scratch, witness.position, witness.separation);
 }
@@ -95,15 +95,15 @@ WIDE_INLINE void cache_remember_axis(NarrowCache *cache, Vec3 axis) {
     cache->words[3] = MEMORY_AXIS;
 }
 
-WIDE_INLINE void encounter_remember_axis(Encounter *encounter, Vec3 axis, float gap) {
-    encounter->clearance = gap > encounter->margin ? gap : 0;
-    cache_remember_axis(encounter->pair->cache, axis);
+WIDE_INLINE void shape_pair_remember_axis(ShapePair *shapes, Vec3 axis, float gap) {
+    shapes->clearance = gap > shapes->margin ? gap : 0;
+    cache_remember_axis(shapes->pair->cache, axis);
 }
 
 // For edges, `index` is the first shape's.
-WIDE_INLINE void encounter_remember(const Encounter *encounter, Memory kind, uint32_t index,
-                                    uint32_t other_index) {
-    uint32_t *words = encounter->pair->cache->words;
+WIDE_INLINE void shape_pair_remember(const ShapePair *shapes, Memory kind, uint32_t index,
+                                     uint32_t other_index) {
+    uint32_t *words = shapes->pair->cache->words;
     words[0] = index;
     words[1] = other_index;
     words[2] = 0;
@@ -111,16 +111,16 @@ WIDE_INLINE void encounter_remember(const Encounter *encounter, Memory kind, uin
 }
 
 // Whether the axis that last parted the shapes, or else the line between them, still does.
-WIDE_INLINE bool encounter_still_apart(Encounter *encounter) {
-    const NarrowCache *cache = encounter->pair->cache;
+WIDE_INLINE bool shape_pair_still_apart(ShapePair *shapes) {
+    const NarrowCache *cache = shapes->pair->cache;
     Vec3 axis;
     if (cache->words[3] == MEMORY_AXIS)
         memcpy(&axis, cache->words, sizeof axis);
     else if (cache->words[3] == MEMORY_NONE)
-        axis = vec3_normalize_or(encounter->second.position, (Vec3){0, 1, 0});
+        axis = vec3_normalize_or(shapes->second.position, (Vec3){0, 1, 0});
     else
         return false;
-    float gap = solid_gap(&encounter->first, &encounter->second, axis);
-    if (gap > encounter->margin) encounter->clearance = gap;
-    return gap > encounter->margin;
+    float gap = solid_gap(&shapes->first, &shapes->second, axis);
+    if (gap > shapes->margin) shapes->clearance = gap;
+    return gap > shapes->margin;
 }

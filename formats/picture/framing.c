@@ -1,10 +1,10 @@
-#include "formats/picture/spotlight.h"
+#include "formats/picture/framing.h"
 
-// A stray lies beyond this many radii of the nearer half of the action, and this many radii of a usual body.
-#define STRAY_SPREADS 3.5
-#define STRAY_GRAINS 25.0
-// More than this share are no strays, unless framing them would leave a usual body a speck.
-#define MOST_STRAYS 0.2
+// An outlier lies beyond this many radii of the nearer half of the action, and this many radii of a usual body.
+#define OUTLIER_SPREADS 3.5
+#define OUTLIER_GRAINS 25.0
+// More than this share are no outliers, unless framing them would leave a usual body a speck.
+#define MOST_OUTLIERS 0.2
 #define SPECK_GRAINS 200.0
 // Scenery is framed too when it lies within so many radii of the action's centre: the most about a few bodies,
 // but the fewest where more would leave a usual body small.
@@ -18,12 +18,12 @@
 #define TRAVEL_GRAINS 100.0
 #define TRAVEL_RADII 10.0
 
-static Extent extent_between(DVec3 low, DVec3 high) {
+static WorldBox extent_between(DVec3 low, DVec3 high) {
     DVec3 half = dvec3_scale(dvec3_sub(high, low), 0.5);
-    return (Extent){dvec3_add(low, half), half};
+    return (WorldBox){dvec3_add(low, half), half};
 }
 
-static Extent extent_join(Extent a, Extent b) {
+static WorldBox extent_join(WorldBox a, WorldBox b) {
     DVec3 low = dvec3_sub(a.center, a.half), high = dvec3_add(a.center, a.half);
     DVec3 other_low = dvec3_sub(b.center, b.half), other_high = dvec3_add(b.center, b.half);
     return extent_between(
@@ -35,39 +35,39 @@ static bool is_plane(const Scene *scene, const ScenePart *part) {
     return scene->geometries.items[part->geometry].kind == GEOMETRY_PLANE;
 }
 
-static Extent part_extent(const Scene *scene, const ScenePart *part, WorldPose body) {
+static WorldBox part_extent(const Scene *scene, const ScenePart *part, WorldPose body) {
     const Geometry *geometry = &scene->geometries.items[part->geometry];
     WorldPose pose = world_pose_mul(body, part->pose);
     Vec3 half = vec3_scale(vec3_sub(geometry->bounds.high, geometry->bounds.low), 0.5F);
     Mat3 turn = mat3_from_quat(geometry->kind == GEOMETRY_SPHERE ? QUAT_IDENTITY : pose.orientation);
-    return (Extent){world_pose_apply(pose, vec3_add(geometry->bounds.low, half)),
-                    dvec3_from(mat3_apply(mat3_abs(turn), half))};
+    return (WorldBox){world_pose_apply(pose, vec3_add(geometry->bounds.low, half)),
+                      dvec3_from(mat3_apply(mat3_abs(turn), half))};
 }
 
 // What a float cannot square is left out.
-static bool add_extent(Spotlight *spotlight, Extent extent) {
+static bool add_extent(Framing *framing, WorldBox extent) {
     double reach = dvec3_length(extent.center) + dvec3_length(extent.half);
-    return !(reach < (double)GEOMETRY_PLANE_REACH) || ARRAY_PUSH(spotlight->extents, extent);
+    return !(reach < (double)GEOMETRY_PLANE_REACH) || ARRAY_PUSH(framing->extents, extent);
 }
 
-static bool add_body(Spotlight *spotlight, const Scene *scene, const SceneBody *body, WorldPose pose) {
-    Extent whole = {0};
+static bool add_body(Framing *framing, const Scene *scene, const SceneBody *body, WorldPose pose) {
+    WorldBox whole = {0};
     bool found = false;
     for (uint32_t i = body->first_part; i < body->first_part + body->part_count; i++) {
         if (is_plane(scene, &scene->parts.items[i])) continue;
-        Extent extent = part_extent(scene, &scene->parts.items[i], pose);
+        WorldBox extent = part_extent(scene, &scene->parts.items[i], pose);
         whole = found ? extent_join(whole, extent) : extent;
         found = true;
     }
-    return !found || add_extent(spotlight, whole);
+    return !found || add_extent(framing, whole);
 }
 
-bool spotlight_add(Spotlight *spotlight, const TrajectoryHeader *header, const Selection *selection,
-                   const BodyState *bodies, const DVec3 *points) {
+bool framing_add(Framing *framing, const TrajectoryHeader *header, const Selection *selection,
+                 const BodyState *bodies, const DVec3 *points) {
     const Scene *scene = &header->scene;
     for (size_t i = scene->static_count; i < scene->bodies.count; i++)
         if (selection->bodies[i] && !bodies[i].disabled &&
-            !add_body(spotlight, scene, &scene->bodies.items[i], bodies[i].pose))
+            !add_body(framing, scene, &scene->bodies.items[i], bodies[i].pose))
             return false;
     for (size_t i = 0; i < scene->cloths.count; i++) {
         uint32_t first = header->first_point[i], end = header->first_point[i + 1];
@@ -75,8 +75,8 @@ bool spotlight_add(Spotlight *spotlight, const TrajectoryHeader *header, const S
         Bounds box = BOUNDS_EMPTY;
         for (uint32_t p = first; p < end; p++)
             box = bounds_include(box, dvec3_difference(points[p], points[first]));
-        if (!add_extent(spotlight, extent_between(dvec3_offset(points[first], box.low),
-                                                  dvec3_offset(points[first], box.high))))
+        if (!add_extent(framing, extent_between(dvec3_offset(points[first], box.low),
+                                                dvec3_offset(points[first], box.high))))
             return false;
     }
     return true;
@@ -92,10 +92,12 @@ static double median(double *values, size_t count) {
     return values[(count - 1) / 2];
 }
 
-static double distance_to(Extent extent, DVec3 point) { return dvec3_length(dvec3_sub(extent.center, point)); }
+static double distance_to(WorldBox extent, DVec3 point) {
+    return dvec3_length(dvec3_sub(extent.center, point));
+}
 
 // The centre that is nearest to the median of all centres. The median itself may be far from every one.
-static DVec3 find_heart(const Extent *extents, size_t count, double *scratch) {
+static DVec3 find_heart(const WorldBox *extents, size_t count, double *scratch) {
     double middle[3];
     for (int axis = 0; axis < 3; axis++) {
         for (size_t i = 0; i < count; i++)
@@ -111,88 +113,87 @@ static DVec3 find_heart(const Extent *extents, size_t count, double *scratch) {
     return extents[nearest].center;
 }
 
-static bool drop_strays(Spotlight *spotlight) {
-    Extent *extents = spotlight->extents.items;
-    size_t count = spotlight->extents.count, beyond = 0, kept = 0;
+static bool drop_outliers(Framing *framing) {
+    WorldBox *extents = framing->extents.items;
+    size_t count = framing->extents.count, beyond = 0, kept = 0;
     double *scratch = memory_allocate(count, sizeof *scratch);
     if (!scratch) return false;
     DVec3 heart = find_heart(extents, count, scratch);
     for (size_t i = 0; i < count; i++) scratch[i] = dvec3_length(extents[i].half);
-    spotlight->grain = median(scratch, count);
+    framing->grain = median(scratch, count);
     for (size_t i = 0; i < count; i++) scratch[i] = distance_to(extents[i], heart);
-    double limit = fmax(STRAY_SPREADS * median(scratch, count), STRAY_GRAINS * spotlight->grain);
+    double limit = fmax(OUTLIER_SPREADS * median(scratch, count), OUTLIER_GRAINS * framing->grain);
     for (size_t i = 0; i < count; i++) beyond += scratch[i] > limit;
-    if ((double)beyond > MOST_STRAYS * (double)count) limit = fmax(limit, SPECK_GRAINS * spotlight->grain);
+    if ((double)beyond > MOST_OUTLIERS * (double)count) limit = fmax(limit, SPECK_GRAINS * framing->grain);
     free(scratch);
     for (size_t i = 0; i < count; i++)
         if (distance_to(extents[i], heart) <= limit + dvec3_length(extents[i].half))
             extents[kept++] = extents[i];
-    spotlight->extents.count = kept;
+    framing->extents.count = kept;
     return true;
 }
 
-static Extent join_all(const Spotlight *spotlight) {
-    Extent whole = spotlight->extents.items[0];
-    for (size_t i = 1; i < spotlight->extents.count; i++)
-        whole = extent_join(whole, spotlight->extents.items[i]);
+static WorldBox join_all(const Framing *framing) {
+    WorldBox whole = framing->extents.items[0];
+    for (size_t i = 1; i < framing->extents.count; i++) whole = extent_join(whole, framing->extents.items[i]);
     return whole;
 }
 
 // Of a plane, the spot under the action counts.
-static bool add_scenery(Spotlight *spotlight, const Scene *scene, const Selection *selection, Extent action) {
+static bool add_scenery(Framing *framing, const Scene *scene, const Selection *selection, WorldBox action) {
     double radius = dvec3_length(action.half);
-    double limit = fmin(fmax(SCENERY_GRAINS * spotlight->grain, FEWEST_SCENERY_RADII * radius),
-                        MOST_SCENERY_RADII * radius);
+    double limit =
+        fmin(fmax(SCENERY_GRAINS * framing->grain, FEWEST_SCENERY_RADII * radius), MOST_SCENERY_RADII * radius);
     for (size_t i = 0; i < scene->parts.count; i++) {
         const ScenePart *part = &scene->parts.items[i];
         if (part->body >= scene->static_count || !selection->bodies[part->body]) continue;
         WorldPose body = scene->bodies.items[part->body].pose, pose = world_pose_mul(body, part->pose);
         DVec3 normal = dvec3_from(quat_rotate(pose.orientation, (Vec3){0, 1, 0}));
         double height = dvec3_dot(dvec3_sub(action.center, pose.position), normal);
-        Extent foot = {.center = dvec3_sub(action.center, dvec3_scale(normal, height))};
-        Extent extent = is_plane(scene, part) ? foot : part_extent(scene, part, body);
+        WorldBox foot = {.center = dvec3_sub(action.center, dvec3_scale(normal, height))};
+        WorldBox extent = is_plane(scene, part) ? foot : part_extent(scene, part, body);
         double reach = is_plane(scene, part) ? 2 * fabs(height)
                                              : distance_to(extent, action.center) + dvec3_length(extent.half);
-        if (reach <= limit && !add_extent(spotlight, extent)) return false;
+        if (reach <= limit && !add_extent(framing, extent)) return false;
     }
     return true;
 }
 
-bool spotlight_settle(Spotlight *spotlight, const Scene *scene, const Selection *selection) {
-    bool moving = spotlight->extents.count > 0;
+bool framing_settle(Framing *framing, const Scene *scene, const Selection *selection) {
+    bool moving = framing->extents.count > 0;
     for (size_t i = 0; !moving && i < scene->static_count; i++)
         if (selection->bodies[i] &&
-            !add_body(spotlight, scene, &scene->bodies.items[i], scene->bodies.items[i].pose))
+            !add_body(framing, scene, &scene->bodies.items[i], scene->bodies.items[i].pose))
             return false;
-    if (!spotlight->extents.count && !add_extent(spotlight, (Extent){.half = {1, 1, 1}})) return false;
-    if (!drop_strays(spotlight)) return false;
-    Extent action = join_all(spotlight);
-    if (!(spotlight->grain > 0)) spotlight->grain = 1;
-    if (dvec3_length(action.half) < LEAST_GRAINS * spotlight->grain) {
-        action.half = dvec3_add(action.half, dvec3_scale((DVec3){1, 1, 1}, LONE_MARGIN * spotlight->grain));
-        if (!add_extent(spotlight, action)) return false;
+    if (!framing->extents.count && !add_extent(framing, (WorldBox){.half = {1, 1, 1}})) return false;
+    if (!drop_outliers(framing)) return false;
+    WorldBox action = join_all(framing);
+    if (!(framing->grain > 0)) framing->grain = 1;
+    if (dvec3_length(action.half) < LEAST_GRAINS * framing->grain) {
+        action.half = dvec3_add(action.half, dvec3_scale((DVec3){1, 1, 1}, LONE_MARGIN * framing->grain));
+        if (!add_extent(framing, action)) return false;
     }
-    if (moving && !add_scenery(spotlight, scene, selection, action)) return false;
-    spotlight->whole = join_all(spotlight);
+    if (moving && !add_scenery(framing, scene, selection, action)) return false;
+    framing->whole = join_all(framing);
     return true;
 }
 
-void spotlight_free(Spotlight *spotlight) { ARRAY_FREE(spotlight->extents); }
+void framing_free(Framing *framing) { ARRAY_FREE(framing->extents); }
 
-bool spotlight_travels(const Spotlight *all, const Spotlight *moment) {
+bool framing_travels(const Framing *all, const Framing *moment) {
     double radius = dvec3_length(all->whole.half), own = dvec3_length(moment->whole.half);
     return distance_to(moment->whole, all->whole.center) > radius + own ||
            (radius > TRAVEL_GRAINS * all->grain && radius > TRAVEL_RADII * own);
 }
 
 // From the front and a little to the right, unless the action runs mostly along Z.
-double spotlight_azimuth(const Spotlight *spotlight) {
-    return spotlight->whole.half.z > 1.5 * spotlight->whole.half.x ? 62 : 28;
+double framing_azimuth(const Framing *framing) {
+    return framing->whole.half.z > 1.5 * framing->whole.half.x ? 62 : 28;
 }
 
 // The flatter the action lies, the higher.
-double spotlight_elevation(const Spotlight *spotlight) {
-    DVec3 half = spotlight->whole.half;
+double framing_elevation(const Framing *framing) {
+    DVec3 half = framing->whole.half;
     double depth = fmin(half.x, half.z);
     return depth > 0 ? 16 + 18 * depth / (depth + half.y) : 16;
 }

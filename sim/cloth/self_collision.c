@@ -1,7 +1,7 @@
 // Self-collision, and collision between cloths.
 #include "sim/base/sort.h"
-#include "sim/cloth/pace.h"
-#include "sim/cloth/team.h"
+#include "sim/cloth/batch.h"
+#include "sim/cloth/step_control.h"
 
 // Pairs are listed this much beyond the distance that they keep: the larger of these shares of that distance
 // and of the mean edge. The list then serves until particles have moved that far against each other.
@@ -31,11 +31,11 @@ static bool meet_self(Sheet *sheet) {
     float skin = float_max(SKIN_OF_DISTANCE * distance, SKIN_OF_EDGE * fabric->mean_edge);
     Bounds drift = BOUNDS_EMPTY;
     for (size_t i = 0; i < fabric->tiles.count; i++) drift = bounds_join(drift, sheet->tiles[i].drift);
-    sheet->self = (Meeting){
+    sheet->self = (SheetPair){
         .a = sheet,
         .b = sheet,
-        .crowd_a = &sheet->listed,
-        .crowd_b = &sheet->listed,
+        .particles_a = &sheet->listed,
+        .particles_b = &sheet->listed,
         .distance = distance,
         .reach = distance + skin,
         .rest_reach = float_max(distance, fabric->is_grid ? NEIGHBOUR_REACH * fabric->shortest_edge : 0),
@@ -65,14 +65,14 @@ static void find_own_contacts(TileWork *work) {
         !WIDE_PICK(isa, pairs_test)(&sheet->self, work, &work->pairs, &work->contacts);
 }
 
-static void part_contacts(const Meeting *meeting, const TileWork *work, size_t begin, size_t end) {
-    WIDE_PICK(work->sheet->around->isa, pairs_part)(meeting, work->contacts.items, begin, end);
+static void part_contacts(const SheetPair *sheet_pair, const TileWork *work, size_t begin, size_t end) {
+    WIDE_PICK(work->sheet->around->isa, pairs_part)(sheet_pair, work->contacts.items, begin, end);
 }
 
 // Keeps the contacts that reach into another tile.
 static void part_inside_tile(TileWork *work) {
     if (!meets_itself(work->sheet)) return;
-    Span own = tile_particles(work->tile);
+    IndexSpan own = tile_particles(work->tile);
     PairContact *contacts = work->contacts.items;
     size_t kept = 0;
     for (size_t i = 0; i < work->contacts.count; i++) {
@@ -93,73 +93,73 @@ static void part_across_tiles(TileWork *work) {
     sheet->state.pairs_listed = true;
 }
 
-void team_collide_self(const Team *team) {
+void batch_collide_self(const SheetBatch *batch) {
     bool any = false, stale = false;
-    for (size_t i = 0; i < team->sheet_count; i++) {
-        if (!meets_itself(team->sheets[i])) continue;
+    for (size_t i = 0; i < batch->sheet_count; i++) {
+        if (!meets_itself(batch->sheets[i])) continue;
         any = true;
-        stale |= meet_self(team->sheets[i]);
+        stale |= meet_self(batch->sheets[i]);
     }
     if (!any) return;
-    if (stale) team_run(team, note_places);
-    for (size_t i = 0; i < team->sheet_count; i++)
-        if (meets_itself(team->sheets[i]) && !team->sheets[i]->state.pairs_listed)
-            hierarchy_refit(&team->sheets[i]->listed.tree);
-    team_run(team, find_own_contacts);
-    team_run(team, part_inside_tile);
-    team_run(team, part_across_tiles);
+    if (stale) batch_run(batch, note_places);
+    for (size_t i = 0; i < batch->sheet_count; i++)
+        if (meets_itself(batch->sheets[i]) && !batch->sheets[i]->state.pairs_listed)
+            hierarchy_refit(&batch->sheets[i]->listed.tree);
+    batch_run(batch, find_own_contacts);
+    batch_run(batch, part_inside_tile);
+    batch_run(batch, part_across_tiles);
 }
 
-bool meetings_create(Meetings *meetings, const Sheet *sheets, uint32_t count, Arena *arena) {
+bool sheet_pairs_create(SheetPairs *sheet_pairs, const Sheet *sheets, uint32_t count, Arena *arena) {
     Vec3 *places = arena_allocate(arena, count, sizeof *places);
-    meetings->order = arena_allocate(arena, count, sizeof *meetings->order);
-    meetings->ranks = arena_allocate(arena, count, sizeof *meetings->ranks);
-    if (!places || !meetings->order || !meetings->ranks) return false;
+    sheet_pairs->order = arena_allocate(arena, count, sizeof *sheet_pairs->order);
+    sheet_pairs->ranks = arena_allocate(arena, count, sizeof *sheet_pairs->ranks);
+    if (!places || !sheet_pairs->order || !sheet_pairs->ranks) return false;
     for (uint32_t i = 0; i < count; i++) {
         places[i] = vec3_from(sheets[i].state.origin);
-        meetings->order[i] = i;
+        sheet_pairs->order[i] = i;
     }
-    hierarchy_order(meetings->order, count, places);
-    for (uint32_t i = 0; i < count; i++) meetings->ranks[meetings->order[i]] = i;
-    return hierarchy_create(&meetings->tree, count, arena);
+    hierarchy_order(sheet_pairs->order, count, places);
+    for (uint32_t i = 0; i < count; i++) sheet_pairs->ranks[sheet_pairs->order[i]] = i;
+    return hierarchy_create(&sheet_pairs->tree, count, arena);
 }
 
-void meetings_free(Meetings *meetings) {
-    ARRAY_FREE(meetings->list);
-    ARRAY_FREE(meetings->found);
+void sheet_pairs_free(SheetPairs *sheet_pairs) {
+    ARRAY_FREE(sheet_pairs->list);
+    ARRAY_FREE(sheet_pairs->found);
 }
 
 static void bound_current(TileWork *work) {
     WIDE_PICK(work->sheet->around->isa, pairs_bound_tile)(work, &work->sheet->current);
 }
 
-static Meeting meet(Sheet *a, Sheet *b) {
+static SheetPair meet(Sheet *a, Sheet *b) {
     const Scene *scene = a->around->scene;
     float distance = scene->cloth_collision_distance, travel = span_between(a->travel, b->travel);
-    return (Meeting){.a = a,
-                     .b = b,
-                     .crowd_a = &a->current,
-                     .crowd_b = &b->current,
-                     .offset = dvec3_difference(b->state.origin, a->state.origin),
-                     .distance = distance,
-                     .reach = float_min(distance + travel, FOREIGN_MOST_REACH * distance),
-                     .stiffness = rates_share(a->source, &a->rates, scene->cloth_collision_stiffness),
-                     .rigid = scene->cloth_collision_stiffness == 1};
+    return (SheetPair){.a = a,
+                       .b = b,
+                       .particles_a = &a->current,
+                       .particles_b = &b->current,
+                       .offset = dvec3_difference(b->state.origin, a->state.origin),
+                       .distance = distance,
+                       .reach = float_min(distance + travel, FOREIGN_MOST_REACH * distance),
+                       .stiffness = rates_share(a->source, &a->rates, scene->cloth_collision_stiffness),
+                       .rigid = scene->cloth_collision_stiffness == 1};
 }
 
-// Lists a sheet's meetings with later ones, in their order: the tree's own depends on the other sheets.
-static bool list_meetings(Meetings *meetings, Sheet *sheets, Sheet *sheet) {
+// Lists a sheet's pairs with later ones, in their order: the tree's own depends on the other sheets.
+static bool list_sheet_pairs(SheetPairs *sheet_pairs, Sheet *sheets, Sheet *sheet) {
     uint32_t index = (uint32_t)(sheet - sheets);
-    IndexArray *found = &meetings->found;
-    Bounds box = hierarchy_get(&meetings->tree, meetings->ranks[index]);
-    if (!WIDE_PICK(sheet->around->isa, hierarchy_query)(&meetings->tree, box, 0, found)) return false;
-    for (size_t i = 0; i < found->count; i++) found->items[i] = meetings->order[found->items[i]];
+    IndexArray *found = &sheet_pairs->found;
+    Bounds box = hierarchy_get(&sheet_pairs->tree, sheet_pairs->ranks[index]);
+    if (!WIDE_PICK(sheet->around->isa, hierarchy_query)(&sheet_pairs->tree, box, 0, found)) return false;
+    for (size_t i = 0; i < found->count; i++) found->items[i] = sheet_pairs->order[found->items[i]];
     sort_indices(found->items, found->count);
-    size_t first = meetings->list.count;
+    size_t first = sheet_pairs->list.count;
     for (size_t i = 0; i < found->count; i++)
-        if (found->items[i] > index && !ARRAY_PUSH(meetings->list, meet(sheet, &sheets[found->items[i]])))
+        if (found->items[i] > index && !ARRAY_PUSH(sheet_pairs->list, meet(sheet, &sheets[found->items[i]])))
             return false;
-    sheet->meeting_count = meetings->list.count - first;
+    sheet->sheet_pair_count = sheet_pairs->list.count - first;
     return true;
 }
 
@@ -167,42 +167,43 @@ static void find_foreign_contacts(TileWork *work) {
     const Sheet *sheet = work->sheet;
     Isa isa = sheet->around->isa;
     work->contacts.count = work->contact_ends.count = 0;
-    for (size_t i = 0; i < sheet->meeting_count && !work->out_of_memory; i++)
+    for (size_t i = 0; i < sheet->sheet_pair_count && !work->out_of_memory; i++)
         work->out_of_memory =
-            !WIDE_PICK(isa, pairs_find)(&sheet->meetings[i], work, &work->foreign_pairs) ||
-            !WIDE_PICK(isa, pairs_test)(&sheet->meetings[i], work, &work->foreign_pairs, &work->contacts) ||
+            !WIDE_PICK(isa, pairs_find)(&sheet->sheet_pairs[i], work, &work->foreign_pairs) ||
+            !WIDE_PICK(isa, pairs_test)(&sheet->sheet_pairs[i], work, &work->foreign_pairs, &work->contacts) ||
             !ARRAY_PUSH(work->contact_ends, (uint32_t)work->contacts.count);
 }
 
 static void part_foreign_pairs(const TileWork *work) {
     for (size_t i = 0, next = 0; i < work->contact_ends.count; i++) {
-        const Meeting *meeting = &work->sheet->meetings[i];
-        if (next < work->contact_ends.items[i]) pace_match(meeting->a, meeting->b);
-        part_contacts(meeting, work, next, work->contact_ends.items[i]);
+        const SheetPair *sheet_pair = &work->sheet->sheet_pairs[i];
+        if (next < work->contact_ends.items[i]) step_control_match(sheet_pair->a, sheet_pair->b);
+        part_contacts(sheet_pair, work, next, work->contact_ends.items[i]);
         next = work->contact_ends.items[i];
     }
 }
 
-bool team_collide_sheets(const Team *team, Meetings *meetings, Sheet *sheets, uint32_t count) {
+bool batch_collide_sheets(const SheetBatch *batch, SheetPairs *sheet_pairs, Sheet *sheets, uint32_t count) {
     float reach = FOREIGN_MOST_REACH * sheets->around->scene->cloth_collision_distance;
-    for (size_t i = 0; i < team->sheet_count; i++) team->sheets[i]->current.places = team->sheets[i]->position;
-    team_run(team, bound_current);
-    for (uint32_t i = 0; i < count; i++) hierarchy_set(&meetings->tree, i, BOUNDS_EMPTY);
-    for (size_t i = 0; i < team->sheet_count; i++) {
-        Sheet *sheet = team->sheets[i];
+    for (size_t i = 0; i < batch->sheet_count; i++)
+        batch->sheets[i]->current.places = batch->sheets[i]->position;
+    batch_run(batch, bound_current);
+    for (uint32_t i = 0; i < count; i++) hierarchy_set(&sheet_pairs->tree, i, BOUNDS_EMPTY);
+    for (size_t i = 0; i < batch->sheet_count; i++) {
+        Sheet *sheet = batch->sheets[i];
         hierarchy_refit(&sheet->current.tree);
         sheet->travel = travel_of(sheet);
-        hierarchy_set(&meetings->tree, meetings->ranks[sheet - sheets],
+        hierarchy_set(&sheet_pairs->tree, sheet_pairs->ranks[sheet - sheets],
                       bounds_at(sheet->state.origin, bounds_grow(sheet->current.tree.bounds, reach / 2)));
     }
-    hierarchy_refit(&meetings->tree);
-    meetings->list.count = 0;
-    for (size_t i = 0; i < team->sheet_count; i++)
-        if (!list_meetings(meetings, sheets, team->sheets[i])) return false;
-    if (!meetings->list.count) return true;
-    for (size_t i = 0, first = 0; i < team->sheet_count; first += team->sheets[i++]->meeting_count)
-        team->sheets[i]->meetings = meetings->list.items + first;
-    team_run(team, find_foreign_contacts);
-    for (size_t i = 0; i < team->tile_count; i++) part_foreign_pairs(team->tiles[i]);
+    hierarchy_refit(&sheet_pairs->tree);
+    sheet_pairs->list.count = 0;
+    for (size_t i = 0; i < batch->sheet_count; i++)
+        if (!list_sheet_pairs(sheet_pairs, sheets, batch->sheets[i])) return false;
+    if (!sheet_pairs->list.count) return true;
+    for (size_t i = 0, first = 0; i < batch->sheet_count; first += batch->sheets[i++]->sheet_pair_count)
+        batch->sheets[i]->sheet_pairs = sheet_pairs->list.items + first;
+    batch_run(batch, find_foreign_contacts);
+    for (size_t i = 0; i < batch->tile_count; i++) part_foreign_pairs(batch->tiles[i]);
     return true;
 }

@@ -4,18 +4,18 @@
 #include "sim/cloth/fabric.h"
 #include "sim/scene.h"
 
-typedef struct WardrobeEntry {
+typedef struct CachedFabric {
     Fabric fabric;
     Vec3 down;
     uint32_t first_cloth, cloth_count;
     uint32_t next; // with the same surface, counted from 1
-} WardrobeEntry;
+} CachedFabric;
 
-typedef struct Wardrobe {
-    ARRAY(WardrobeEntry) entries;
+typedef struct FabricCache {
+    ARRAY(CachedFabric) entries;
     uint32_t *entry_of; // for each cloth
-} Wardrobe;
+} FabricCache;
 
-// Free the wardrobe even when this fails.
-bool wardrobe_cook(Wardrobe *wardrobe, const Scene *scene, Error *error);
-void wardrobe_free(Wardrobe *wardrobe);
+// Free the cache even when this fails.
+bool fabric_cache_cook(FabricCache *cache, const Scene *scene, Error *error);
+void fabric_cache_free(FabricCache *cache);

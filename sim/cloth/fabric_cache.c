@@ -1,4 +1,4 @@
-#include "sim/cloth/wardrobe.h"
+#include "sim/cloth/fabric_cache.h"
 
 // Gravity's direction is rounded to this, so that cloths which are only turned about it share a fabric.
 #define DOWN_STEPS 64.0F
@@ -13,40 +13,39 @@ static Vec3 down_for(const Scene *scene, const SceneCloth *cloth) {
 }
 
 // `newest` is the latest entry with the cloth's surface, counted from 1.
-static bool find_fabric(Wardrobe *wardrobe, const Scene *scene, uint32_t index, uint32_t *newest,
+static bool find_fabric(FabricCache *cache, const Scene *scene, uint32_t index, uint32_t *newest,
                         Error *error) {
     const SceneCloth *cloth = &scene->cloths.items[index];
     Vec3 down = down_for(scene, cloth);
     uint32_t found = *newest;
-    while (found && !vec3_is_zero(vec3_sub(wardrobe->entries.items[found - 1].down, down)))
-        found = wardrobe->entries.items[found - 1].next;
+    while (found && !vec3_is_zero(vec3_sub(cache->entries.items[found - 1].down, down)))
+        found = cache->entries.items[found - 1].next;
     if (!found) {
-        if (!ARRAY_PUSH(wardrobe->entries,
-                        (WardrobeEntry){.down = down, .first_cloth = index, .next = *newest}))
+        if (!ARRAY_PUSH(cache->entries, (CachedFabric){.down = down, .first_cloth = index, .next = *newest}))
             return error_no_memory(error);
-        found = *newest = (uint32_t)wardrobe->entries.count;
-        if (!fabric_cook(&wardrobe->entries.items[found - 1].fabric, &scene->surfaces.items[cloth->surface],
-                         down, error))
+        found = *newest = (uint32_t)cache->entries.count;
+        if (!fabric_cook(&cache->entries.items[found - 1].fabric, &scene->surfaces.items[cloth->surface], down,
+                         error))
             return error_set(error, error->kind, "cloth '%s': %s", cloth->name, error_message(error));
     }
-    wardrobe->entries.items[found - 1].cloth_count++;
-    wardrobe->entry_of[index] = found - 1;
+    cache->entries.items[found - 1].cloth_count++;
+    cache->entry_of[index] = found - 1;
     return true;
 }
 
-bool wardrobe_cook(Wardrobe *wardrobe, const Scene *scene, Error *error) {
-    *wardrobe = (Wardrobe){.entry_of = memory_allocate(scene->cloths.count, sizeof(uint32_t))};
+bool fabric_cache_cook(FabricCache *cache, const Scene *scene, Error *error) {
+    *cache = (FabricCache){.entry_of = memory_allocate(scene->cloths.count, sizeof(uint32_t))};
     uint32_t *newest = memory_allocate(scene->surfaces.count, sizeof *newest);
-    bool done = wardrobe->entry_of && newest;
+    bool done = cache->entry_of && newest;
     if (!done) error_no_memory(error);
     for (uint32_t i = 0; done && i < scene->cloths.count; i++)
-        done = find_fabric(wardrobe, scene, i, &newest[scene->cloths.items[i].surface], error);
+        done = find_fabric(cache, scene, i, &newest[scene->cloths.items[i].surface], error);
     free(newest);
     return done;
 }
 
-void wardrobe_free(Wardrobe *wardrobe) {
-    for (size_t i = 0; i < wardrobe->entries.count; i++) fabric_free(&wardrobe->entries.items[i].fabric);
-    ARRAY_FREE(wardrobe->entries);
-    free(wardrobe->entry_of);
+void fabric_cache_free(FabricCache *cache) {
+    for (size_t i = 0; i < cache->entries.count; i++) fabric_free(&cache->entries.items[i].fabric);
+    ARRAY_FREE(cache->entries);
+    free(cache->entry_of);
 }

@@ -4,16 +4,16 @@
 #include "formats/text.h"
 #include "formats/trajectory/selection.h"
 
-typedef struct ViewerCast {
+typedef struct ViewerScene {
     const TrajectoryHeader *header;
     IndexArray bodies, cloths, joints; // the scene's indices
     uint32_t *places;                  // of each of the scene's bodies in `bodies`, or NO_INDEX
     size_t point_count;
-} ViewerCast;
+} ViewerScene;
 
-// A joint is shown when its bodies are. False when memory runs out. Call viewer_cast_free whatever it returns.
-bool viewer_cast_choose(ViewerCast *cast, const TrajectoryHeader *header, const Selection *selection);
-void viewer_cast_free(ViewerCast *cast);
+// A joint is shown when its bodies are. False when memory runs out. Call viewer_scene_free whatever it returns.
+bool viewer_scene_choose(ViewerScene *shown, const TrajectoryHeader *header, const Selection *selection);
+void viewer_scene_free(ViewerScene *shown);
 
 // Appends members of an object, each with a comma after it.
-void viewer_cast_describe(const ViewerCast *cast, Text *json);
+void viewer_scene_describe(const ViewerScene *shown, Text *json);

@@ -3,9 +3,9 @@
 
 #include "formats/file.h"
 #include "formats/trajectory/reader.h"
-#include "formats/viewer/cast.h"
+#include "formats/viewer/scene.h"
 
-typedef struct ReelPlan {
+typedef struct FramesPlan {
     const char *label;
     uint32_t number;      // of the run in its page
     uint32_t first, last; // steps
@@ -13,14 +13,14 @@ typedef struct ReelPlan {
     uint32_t marked;      // a step that is kept in any case, or NO_INDEX
     double quantum;       // metres
     uint64_t byte_limit;  // of the page, by the end of this run
-} ReelPlan;
+} FramesPlan;
 
-typedef struct ReelResult {
+typedef struct FramesResult {
     uint32_t frame_count;
     uint32_t last_step; // that was written
     bool overflowed;    // it stopped at the limit, and the page is of no use
-} ReelResult;
+} FramesResult;
 
 // Failures go to the stream's error.
-bool reel_write(TextStream *page, TrajectoryReader *reader, const ViewerCast *cast, ReelPlan plan,
-                ReelResult *result);
+bool frames_write(TextStream *page, TrajectoryReader *reader, const ViewerScene *shown, FramesPlan plan,
+                  FramesResult *result);

@@ -1,4 +1,4 @@
-#include "sim/cloth/pace.h"
+#include "sim/cloth/step_control.h"
 
 // Beyond this, what gravity adds to a move is lost in the rounding of a position.
 enum { MOST_REFINEMENT = 16 };
@@ -29,16 +29,16 @@ static void ask(Sheet *sheet, float factor) {
     sheet->state.wanted.refinement = count_max(sheet->state.wanted.refinement, sheet->needed_refinement);
 }
 
-Rates pace_rates(const Sheet *sheet) {
-    Pace pace = sheet->state.pace;
-    return rates_for(sheet->source, sheet->around->scene->rate, pace.iterations, pace.refinement);
+Rates step_control_rates(const Sheet *sheet) {
+    Subdivision subdivision = sheet->state.subdivision;
+    return rates_for(sheet->source, sheet->around->scene->rate, subdivision.iterations, subdivision.refinement);
 }
 
 // A stretched sheet has wider holes for a collider to slip through.
 static void measure_holes(Sheet *sheet) {
     const Fabric *fabric = sheet->fabric;
     sheet->widest_hole = fabric->longest_edge;
-    if (sheet->state.pace.refinement == 1) return;
+    if (sheet->state.subdivision.refinement == 1) return;
     float squared = 0;
     for (const FabricEdge *edge = fabric->edges.items; edge < fabric->edges.items + fabric->edges.count;
          edge++) {
@@ -50,16 +50,18 @@ static void measure_holes(Sheet *sheet) {
 }
 
 // Keeps the velocities.
-static void change_pace(Sheet *sheet, Pace pace) {
+static void subdivide(Sheet *sheet, Subdivision subdivision) {
     SheetState *state = &sheet->state;
-    if (pace.iterations == state->pace.iterations && pace.refinement == state->pace.refinement) return;
-    float scale = (float)sheet->rates.iterations / (float)(pace.iterations * pace.refinement);
+    if (subdivision.iterations == state->subdivision.iterations &&
+        subdivision.refinement == state->subdivision.refinement)
+        return;
+    float scale = (float)sheet->rates.iterations / (float)(subdivision.iterations * subdivision.refinement);
     for (uint32_t i = 0; i < sheet->fabric->block_count * LANES; i++)
         points_set(sheet->previous, i,
                    vec3_lerp(points_get(sheet->position, i), points_get(sheet->previous, i), scale));
     state->earlier_frame = pose_between(state->frame, state->earlier_frame, scale);
-    state->pace = pace;
-    sheet->rates = pace_rates(sheet);
+    state->subdivision = subdivision;
+    sheet->rates = step_control_rates(sheet);
 }
 
 static void ask_for_wind(Sheet *sheet) {
@@ -70,21 +72,21 @@ static void ask_for_wind(Sheet *sheet) {
     if (sheet->holds.count) ask(sheet, sqrtf(push / (MOST_WIND * sheet->fabric->mean_edge)));
 }
 
-void pace_begin_step(Sheet *sheet) {
+void step_control_begin_step(Sheet *sheet) {
     SheetState *state = &sheet->state;
     sheet->needed_refinement = 1;
     if (sheet->source->in_air) ask_for_wind(sheet);
     bool loaded = state->loaded_step != NO_INDEX &&
                   sheet->around->step - state->loaded_step < LOAD_MEMORY * sheet->around->scene->rate;
-    if (loaded) ask(sheet, (float)state->pace.refinement);
-    change_pace(sheet, state->wanted);
+    if (loaded) ask(sheet, (float)state->subdivision.refinement);
+    subdivide(sheet, state->wanted);
     // It eases off by halves, as the cloth is still taking up a blow after the blow has ended.
-    state->wanted = (Pace){rates_least_iterations(sheet->source, sheet->around->scene->rate),
-                           count_max(state->pace.refinement / 2, 1)};
+    state->wanted = (Subdivision){rates_least_iterations(sheet->source, sheet->around->scene->rate),
+                                  count_max(state->subdivision.refinement / 2, 1)};
     measure_holes(sheet);
 }
 
-void pace_end_iteration(Sheet *sheet) {
+void step_control_end_iteration(Sheet *sheet) {
     SheetState *state = &sheet->state;
     float blow = 0;
     for (TileWork *work = sheet->tiles; work < sheet->tiles + sheet->fabric->tiles.count; work++) {
@@ -96,13 +98,13 @@ void pace_end_iteration(Sheet *sheet) {
     ask(sheet, factor);
     if (factor > 1 && sheet->source->two_way) state->loaded_step = sheet->around->step;
     sheet->iteration++;
-    if (state->wanted.refinement <= state->pace.refinement) return;
-    sheet->iteration *= state->wanted.refinement / state->pace.refinement;
-    change_pace(sheet, (Pace){state->pace.iterations, state->wanted.refinement});
+    if (state->wanted.refinement <= state->subdivision.refinement) return;
+    sheet->iteration *= state->wanted.refinement / state->subdivision.refinement;
+    subdivide(sheet, (Subdivision){state->subdivision.iterations, state->wanted.refinement});
     measure_holes(sheet);
 }
 
-void pace_note_load(Sheet *sheet, float mass, Vec3 force) {
+void step_control_note_load(Sheet *sheet, float mass, Vec3 force) {
     float duration = nominal_duration(sheet), own_mass = (float)sheet->mass;
     float bearable = MOST_WEIGHT * sheet->fabric->mean_edge * own_mass /
                      ((float)sheet->fabric->particle_count * duration * duration);
@@ -115,11 +117,11 @@ void pace_note_load(Sheet *sheet, float mass, Vec3 force) {
     sheet->state.loaded_step = sheet->around->step;
 }
 
-void pace_match(Sheet *a, Sheet *b) {
-    Pace pace = {count_max(a->state.pace.iterations, b->state.pace.iterations),
-                 count_max(a->needed_refinement, b->needed_refinement)};
-    Pace *wanted[] = {&a->state.wanted, &b->state.wanted};
+void step_control_match(Sheet *a, Sheet *b) {
+    Subdivision subdivision = {count_max(a->state.subdivision.iterations, b->state.subdivision.iterations),
+                               count_max(a->needed_refinement, b->needed_refinement)};
+    Subdivision *wanted[] = {&a->state.wanted, &b->state.wanted};
     for (size_t i = 0; i < COUNT_OF(wanted); i++)
-        *wanted[i] = (Pace){count_max(wanted[i]->iterations, pace.iterations),
-                            count_max(wanted[i]->refinement, pace.refinement)};
+        *wanted[i] = (Subdivision){count_max(wanted[i]->iterations, subdivision.iterations),
+                                   count_max(wanted[i]->refinement, subdivision.refinement)};
 }

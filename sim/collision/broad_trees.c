@@ -1,4 +1,4 @@
-#include "sim/collision/broad_forest.h"
+#include "sim/collision/broad_trees.h"
 
 #include <string.h>
 
@@ -9,8 +9,8 @@ enum { SHARED_PROXIES = 64 };
 #define NEIGHBOURHOOD 0.25F
 
 typedef struct Job {
-    Forest *forest;
-    ForestTree *layer;
+    BroadTrees *trees;
+    BroadLayer *layer;
     const BroadRound *round;
 } Job;
 
@@ -32,14 +32,14 @@ static void note_leaves(void *context, uint32_t task, uint32_t worker) {
         *notes =
             (NodeNotes){.home = bounds_grow(box, NEIGHBOURHOOD * vec3_largest(vec3_sub(box.high, box.low)))};
         for (uint32_t lane = 0; lane < node->count; lane++) {
-            job->forest->slots[node->children[lane]] = i * LANES + lane;
+            job->trees->slots[node->children[lane]] = i * LANES + lane;
             notes->aggregates[lane] = (int32_t)job->round->proxies.aggregates[node->children[lane]];
         }
         notes->aggregate = shared_aggregate(notes, node->count);
     }
 }
 
-static void note_branches(ForestTree *layer, const BoxSpan *spans) {
+static void note_branches(BroadLayer *layer, const BoxSpan *spans) {
     for (size_t i = layer->nodes.count; i-- > 0;) {
         if (spans[i].child_count == 0) continue;
         NodeNotes notes = {0};
@@ -50,34 +50,34 @@ static void note_branches(ForestTree *layer, const BoxSpan *spans) {
     }
 }
 
-static bool build_layer(Forest *forest, Layer which, const uint32_t *items, size_t count,
+static bool build_layer(BroadTrees *trees, Layer which, const uint32_t *items, size_t count,
                         const BroadRound *round) {
-    ForestTree *layer = &forest->layers[which];
+    BroadLayer *layer = &trees->layers[which];
     layer->tree = (BoxTree){0};
     layer->nodes.count = layer->notes.count = layer->active.count = 0;
     if (count == 0) return true;
-    if (!box_tree_plan(&forest->builder, round->proxies.boxes, items, (uint32_t)count)) return false;
-    size_t nodes = forest->builder.spans.count;
+    if (!box_tree_plan(&trees->builder, round->proxies.boxes, items, (uint32_t)count)) return false;
+    size_t nodes = trees->builder.spans.count;
     if (!ARRAY_RESIZE(layer->nodes, nodes) || !ARRAY_RESIZE(layer->notes, nodes) ||
         !ARRAY_RESIZE(layer->moved, nodes) || !ARRAY_RESIZE(layer->escaped, nodes) ||
         !ARRAY_RESERVE(layer->active, nodes + 1))
         return false;
     memset(layer->moved.items, 0, nodes);
-    layer->tree = box_tree_fill(&forest->builder, round->proxies.boxes, layer->nodes.items);
-    tasks_run(round->tasks, tasks_needed(nodes, LEAVES_PER_REFIT), note_leaves, &(Job){forest, layer, round});
-    note_branches(layer, forest->builder.spans.items);
+    layer->tree = box_tree_fill(&trees->builder, round->proxies.boxes, layer->nodes.items);
+    tasks_run(round->tasks, tasks_needed(nodes, LEAVES_PER_REFIT), note_leaves, &(Job){trees, layer, round});
+    note_branches(layer, trees->builder.spans.items);
     return true;
 }
 
 // Marks the moved proxies that one of the two moving layers holds, and says whether there were others.
-static bool mark_moved(Forest *forest, Layer which, const BroadRound *round) {
-    ForestTree *layer = &forest->layers[which];
+static bool mark_moved(BroadTrees *trees, Layer which, const BroadRound *round) {
+    BroadLayer *layer = &trees->layers[which];
     uint8_t *moved = layer->moved.items;
     uint32_t *active = layer->active.items, count = 0;
     bool others = false;
     for (uint32_t i = 0; i < round->moved_count; i++) {
-        uint32_t proxy = round->moved[i], slot = forest->slots[proxy];
-        if (forest->strayed[proxy] != (which == LAYER_STRAY)) {
+        uint32_t proxy = round->moved[i], slot = trees->slots[proxy];
+        if (trees->is_fast[proxy] != (which == LAYER_FAST)) {
             others = true;
             continue;
         }
@@ -89,21 +89,21 @@ static bool mark_moved(Forest *forest, Layer which, const BroadRound *round) {
     return others;
 }
 
-static void unmark(ForestTree *layer) {
+static void unmark(BroadLayer *layer) {
     for (size_t i = 0; i < layer->active.count; i++) layer->moved.items[layer->active.items[i]] = 0;
     layer->active.count = 0;
 }
 
-static bool settle_all(Forest *forest, const BroadRound *round) {
+static bool settle_all(BroadTrees *trees, const BroadRound *round) {
     uint32_t first = round->proxies.first_moving, count = round->proxies.count - first;
-    for (size_t i = 0; i < forest->strays.count; i++) forest->strayed[forest->strays.items[i]] = false;
-    forest->strays.count = forest->debt = forest->list.count = 0;
-    if (!ARRAY_RESERVE(forest->list, count)) return false;
-    for (uint32_t i = 0; i < count; i++) forest->list.items[i] = first + i;
-    if (!build_layer(forest, LAYER_SETTLED, forest->list.items, count, round) ||
-        !build_layer(forest, LAYER_STRAY, NULL, 0, round))
+    for (size_t i = 0; i < trees->fast.count; i++) trees->is_fast[trees->fast.items[i]] = false;
+    trees->fast.count = trees->debt = trees->list.count = 0;
+    if (!ARRAY_RESERVE(trees->list, count)) return false;
+    for (uint32_t i = 0; i < count; i++) trees->list.items[i] = first + i;
+    if (!build_layer(trees, LAYER_SETTLED, trees->list.items, count, round) ||
+        !build_layer(trees, LAYER_FAST, NULL, 0, round))
         return false;
-    mark_moved(forest, LAYER_SETTLED, round);
+    mark_moved(trees, LAYER_SETTLED, round);
     return true;
 }
 
@@ -111,29 +111,29 @@ static void refit_leaves(void *context, uint32_t task, uint32_t worker) {
     (void)worker;
     const Job *job = context;
     TaskRange range = tasks_range(task, job->layer->active.count, LEAVES_PER_REFIT);
-    WIDE_PICK(job->round->isa, forest_refit_leaves)(job->layer, range, job->round->proxies.boxes);
+    WIDE_PICK(job->round->isa, broad_trees_refit_leaves)(job->layer, range, job->round->proxies.boxes);
 }
 
-static bool collect_strays(Forest *forest, ForestTree *layer) {
+static bool collect_fast(BroadTrees *trees, BroadLayer *layer) {
     for (size_t i = 0; i < layer->active.count; i++) {
         for (uint32_t lanes = layer->escaped.items[i]; lanes; lanes &= lanes - 1) {
             uint32_t proxy = layer->nodes.items[layer->active.items[i]].children[__builtin_ctz(lanes)];
-            forest->strayed[proxy] = true;
-            if (!ARRAY_PUSH(forest->strays, proxy)) return false;
+            trees->is_fast[proxy] = true;
+            if (!ARRAY_PUSH(trees->fast, proxy)) return false;
         }
     }
     return true;
 }
 
 // A branch's mark is set only while it waits in the queue.
-static bool queue_parent(ForestTree *layer, uint32_t node, IndexArray *queue) {
+static bool queue_parent(BroadLayer *layer, uint32_t node, IndexArray *queue) {
     uint32_t slot = layer->nodes.items[node].slot;
     if (slot == NO_INDEX || layer->moved.items[slot / LANES]) return true;
     layer->moved.items[slot / LANES] = 1;
     return ARRAY_PUSH(*queue, slot / LANES);
 }
 
-static bool refit_branches(ForestTree *layer, IndexArray *queue) {
+static bool refit_branches(BroadLayer *layer, IndexArray *queue) {
     queue->count = 0;
     for (size_t i = 0; i < layer->active.count; i++)
         if (!queue_parent(layer, layer->active.items[i], queue)) return false;
@@ -146,71 +146,71 @@ static bool refit_branches(ForestTree *layer, IndexArray *queue) {
     return true;
 }
 
-bool forest_plant(Forest *forest, const BroadRound *round) {
-    for (uint32_t lanes = 1; lanes < COUNT_OF(forest->lane_orders); lanes++)
-        forest->lane_orders[lanes] =
-            forest->lane_orders[lanes & (lanes - 1)] << LANE_BITS | (uint32_t)__builtin_ctz(lanes);
-    forest->builder.sorter.tasks = round->tasks;
-    forest->slots = memory_allocate(round->proxies.count, sizeof *forest->slots);
-    forest->strayed = memory_allocate(round->proxies.count, sizeof *forest->strayed);
-    return forest->slots && forest->strayed &&
-           build_layer(forest, LAYER_STATIC, NULL, round->proxies.first_moving, round);
+bool broad_trees_start(BroadTrees *trees, const BroadRound *round) {
+    for (uint32_t lanes = 1; lanes < COUNT_OF(trees->lane_orders); lanes++)
+        trees->lane_orders[lanes] =
+            trees->lane_orders[lanes & (lanes - 1)] << LANE_BITS | (uint32_t)__builtin_ctz(lanes);
+    trees->builder.sorter.tasks = round->tasks;
+    trees->slots = memory_allocate(round->proxies.count, sizeof *trees->slots);
+    trees->is_fast = memory_allocate(round->proxies.count, sizeof *trees->is_fast);
+    return trees->slots && trees->is_fast &&
+           build_layer(trees, LAYER_STATIC, NULL, round->proxies.first_moving, round);
 }
 
-bool forest_update(Forest *forest, const BroadRound *round) {
-    if (round->first) return settle_all(forest, round);
-    ForestTree *settled = &forest->layers[LAYER_SETTLED];
+bool broad_trees_update(BroadTrees *trees, const BroadRound *round) {
+    if (round->first) return settle_all(trees, round);
+    BroadLayer *settled = &trees->layers[LAYER_SETTLED];
     unmark(settled);
-    unmark(&forest->layers[LAYER_STRAY]);
-    size_t old_strays = forest->strays.count;
-    bool stray_moved = mark_moved(forest, LAYER_SETTLED, round);
+    unmark(&trees->layers[LAYER_FAST]);
+    size_t old_fast = trees->fast.count;
+    bool fast_moved = mark_moved(trees, LAYER_SETTLED, round);
     tasks_run(round->tasks, tasks_needed(settled->active.count, LEAVES_PER_REFIT), refit_leaves,
-              &(Job){forest, settled, round});
-    if (!collect_strays(forest, settled)) return false;
-    if (stray_moved || forest->strays.count > old_strays) {
-        forest->debt += forest->strays.count;
-        if (2 * forest->debt > round->proxies.count - round->proxies.first_moving)
-            return settle_all(forest, round);
-        if (!build_layer(forest, LAYER_STRAY, forest->strays.items, forest->strays.count, round)) return false;
-        mark_moved(forest, LAYER_STRAY, round);
+              &(Job){trees, settled, round});
+    if (!collect_fast(trees, settled)) return false;
+    if (fast_moved || trees->fast.count > old_fast) {
+        trees->debt += trees->fast.count;
+        if (2 * trees->debt > round->proxies.count - round->proxies.first_moving)
+            return settle_all(trees, round);
+        if (!build_layer(trees, LAYER_FAST, trees->fast.items, trees->fast.count, round)) return false;
+        mark_moved(trees, LAYER_FAST, round);
     }
-    return refit_branches(settled, &forest->list);
+    return refit_branches(settled, &trees->list);
 }
 
-typedef struct Search {
-    const Forest *forest;
+typedef struct PairSearch {
+    const BroadTrees *trees;
     const BroadRound *round;
     uint32_t settled_tasks;
-} Search;
+} PairSearch;
 
 static void search_leaves(void *context, uint32_t task, uint32_t worker) {
-    const Search *search = context;
-    Layer layer = task < search->settled_tasks ? LAYER_SETTLED : LAYER_STRAY;
-    if (layer == LAYER_STRAY) task -= search->settled_tasks;
-    TaskRange range = tasks_range(task, search->forest->layers[layer].active.count, LEAVES_PER_SEARCH);
-    WIDE_PICK(search->round->isa, forest_pair_leaves)
-    (search->forest, layer, range, &search->round->workers[worker]);
+    const PairSearch *search = context;
+    Layer layer = task < search->settled_tasks ? LAYER_SETTLED : LAYER_FAST;
+    if (layer == LAYER_FAST) task -= search->settled_tasks;
+    TaskRange range = tasks_range(task, search->trees->layers[layer].active.count, LEAVES_PER_SEARCH);
+    WIDE_PICK(search->round->isa, broad_trees_pair_leaves)
+    (search->trees, layer, range, &search->round->workers[worker]);
 }
 
-void forest_find_pairs(const Forest *forest, const BroadRound *round) {
-    Search search = {forest, round,
-                     tasks_needed(forest->layers[LAYER_SETTLED].active.count, LEAVES_PER_SEARCH)};
-    uint32_t stray_tasks = tasks_needed(forest->layers[LAYER_STRAY].active.count, LEAVES_PER_SEARCH);
-    tasks_run(round->moved_count >= SHARED_PROXIES ? round->tasks : NULL, search.settled_tasks + stray_tasks,
+void broad_trees_find_pairs(const BroadTrees *trees, const BroadRound *round) {
+    PairSearch search = {trees, round,
+                         tasks_needed(trees->layers[LAYER_SETTLED].active.count, LEAVES_PER_SEARCH)};
+    uint32_t fast_tasks = tasks_needed(trees->layers[LAYER_FAST].active.count, LEAVES_PER_SEARCH);
+    tasks_run(round->moved_count >= SHARED_PROXIES ? round->tasks : NULL, search.settled_tasks + fast_tasks,
               search_leaves, &search);
 }
 
-void forest_free(Forest *forest) {
-    for (ForestTree *layer = forest->layers; layer < forest->layers + LAYER_COUNT; layer++) {
+void broad_trees_free(BroadTrees *trees) {
+    for (BroadLayer *layer = trees->layers; layer < trees->layers + LAYER_COUNT; layer++) {
         ARRAY_FREE(layer->nodes);
         ARRAY_FREE(layer->notes);
         ARRAY_FREE(layer->moved);
         ARRAY_FREE(layer->escaped);
         ARRAY_FREE(layer->active);
     }
-    box_tree_builder_free(&forest->builder);
-    free(forest->slots);
-    free(forest->strayed);
-    ARRAY_FREE(forest->strays);
-    ARRAY_FREE(forest->list);
+    box_tree_builder_free(&trees->builder);
+    free(trees->slots);
+    free(trees->is_fast);
+    ARRAY_FREE(trees->fast);
+    ARRAY_FREE(trees->list);
 }
