@@ -1,10 +1,9 @@
 // A bounding volume tree over an array of finite boxes, eight children to a node. An item is an index into it.
 #pragma once
 
-#include "sim/base/sort.h"
 #include "sim/math/isa.h"
 #include "sim/math/vector.h"
-#include "sim/tasks/tasks.h"
+#include "sim/tasks/radix_sort.h"
 
 // The build keeps a tree shallow enough that a walk never has more nodes waiting than this.
 enum { BOX_TREE_STACK = 256 };
