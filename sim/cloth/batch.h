@@ -21,8 +21,8 @@ void batch_collide_self(const SheetBatch *batch);
 // The pairs of sheets that may touch in an iteration.
 typedef struct SheetPairs {
     ARRAY(SheetPair) list;
-    Hierarchy tree; // of all sheets
-    uint32_t *order, *ranks;
+    BoxTree tree;    // of all sheets
+    uint32_t *ranks; // of each sheet in the tree
     IndexArray found;
 } SheetPairs;
 

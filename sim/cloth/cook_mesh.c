@@ -1,7 +1,7 @@
 // Cooks a mesh as an artist left it: welds it, and orders its particles into tiles and patches.
 #include "sim/base/hash.h"
 #include "sim/cloth/cook.h"
-#include "sim/cloth/hierarchy.h"
+#include "sim/geometry/box_tree.h"
 
 // A link spans up to two rings of the search, so four rings keep a tile's seams apart; more make seams rarer.
 enum { TILE_LEAST_RINGS = 12, TILE_LEAST_PARTICLES = 1400 };
@@ -100,7 +100,7 @@ static size_t spread(const MeshCook *cook, uint32_t seed, uint32_t ring, uint32_
 
 static bool add_tile(MeshCook *cook, uint32_t *vertices, uint32_t count) {
     Fabric *fabric = cook->fabric;
-    hierarchy_order(vertices, count, cook->surface->vertices);
+    box_tree_order(vertices, count, cook->surface->vertices);
     for (uint32_t i = 0; i < count; i++) fabric->particle_of[vertices[i]] = fabric->block_count * LANES + i;
     Tile tile = {.blocks.begin = fabric->block_count, .patches.begin = (uint32_t)fabric->patches.count};
     while (count) {

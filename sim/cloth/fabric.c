@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "sim/cloth/cook.h"
-#include "sim/cloth/hierarchy.h"
+#include "sim/geometry/box_tree.h"
 
 bool fabric_incidence(Incidence *incidence, const Triangle *triangles, size_t count, size_t particles,
                       Arena *arena) {
@@ -121,7 +121,7 @@ static bool order_patches(Fabric *fabric, Arena *scratch) {
         fabric->patch_order[i] = i;
         fabric->patches.items[i].rest = rest_bounds(fabric, &fabric->patches.items[i]);
     }
-    hierarchy_order(fabric->patch_order, count, places);
+    box_tree_order(fabric->patch_order, count, places);
     for (uint32_t i = 0; i < count; i++) fabric->patches.items[fabric->patch_order[i]].rank = i;
     return true;
 }

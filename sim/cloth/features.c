@@ -30,16 +30,15 @@ static bool find_triangles(Obstacles *obstacles, const Sheet *sheet, const Obsta
     if (obstacle->moves) local = bounds_join(local, box_within(&obstacle->before, obstacle->anchor, box));
     Isa isa = sheet->around->isa;
     obstacles->triangles.count = 0;
-    bool done = obstacle->skin
-                    ? WIDE_PICK(isa, hierarchy_query)(&obstacle->skin->tree, local, 0, &obstacles->found)
-                    : geometry_triangles(obstacle->geometry, local, isa, &obstacles->triangles);
+    bool done = obstacle->skin ? WIDE_PICK(isa, box_tree_query_ranked)(&obstacle->skin->tree, local, BOX_ITEMS,
+                                                                       &obstacles->found)
+                               : geometry_triangles(obstacle->geometry, local, isa, &obstacles->triangles);
     *count = obstacle->skin ? obstacles->found.count : obstacles->triangles.count;
     return done;
 }
 
 static uint32_t found_triangle(const Obstacles *obstacles, const Obstacle *obstacle, size_t i) {
-    return obstacle->skin ? obstacle->skin->order[obstacles->found.items[i]]
-                          : obstacles->triangles.items[i].index;
+    return obstacle->skin ? obstacles->found.items[i] : obstacles->triangles.items[i].index;
 }
 
 static MovedTriangle moved_triangle(const Obstacles *obstacles, const Sheet *sheet, const Obstacle *obstacle,

@@ -106,7 +106,7 @@ static Placement place_anchor(WorldPose pose, Vec3 anchor, DVec3 origin) {
 // Gives its box through the iteration.
 static Bounds pose_shape(Obstacle *obstacle) {
     Bounds box = obstacle->geometry ? obstacle->geometry->bounds
-                 : obstacle->skin   ? obstacle->skin->tree.bounds
+                 : obstacle->skin   ? box_tree_bounds(&obstacle->skin->tree)
                                     : BOUNDS_ALL;
     if (obstacle->shape == SHAPE_ROUND || obstacle->shape == SHAPE_CYLINDER) box = pose_axis(obstacle);
     float size = vec3_largest(vec3_sub(box.high, box.low));

@@ -1,16 +1,17 @@
 // Particles that must keep apart: those of one cloth, or of two. Near pairs are found through trees of blocks.
 #pragma once
 
-#include "sim/cloth/hierarchy.h"
+#include "sim/cloth/points.h"
+#include "sim/geometry/box_tree.h"
 
 typedef struct Sheet Sheet;
 typedef struct TileWork TileWork;
 
-// The particles of a cloth at some time. A node at the foot of the tree is a patch, by rank, and its lanes are
+// The particles of a cloth at some time. A leaf of the tree is a patch, by rank, and its lanes are
 // the patch's blocks.
 typedef struct ParticleTree {
     Points places;
-    Hierarchy tree;
+    BoxTree tree;
 } ParticleTree;
 
 // Two cloths that meet, or one twice.

@@ -28,8 +28,8 @@ void WIDE(pairs_bound_tile)(const TileWork *work, ParticleTree *particles) {
          patch < patches + work->tile->patches.end; patch++)
         for (size_t i = 0; i < patch->count; i++) {
             Wide3 places = points_load(particles->places, patch_particle(patch, i));
-            hierarchy_set(&particles->tree, (size_t)patch->rank * LANES + i,
-                          wide_bounds(wide_first_lanes((int32_t)patch->lanes), places, places));
+            box_tree_set(&particles->tree, patch->rank * LANES + (uint32_t)i,
+                         wide_bounds(wide_first_lanes((int32_t)patch->lanes), places, places));
         }
 }
 
@@ -55,8 +55,8 @@ WIDE_INLINE Bounds reach_of(const SheetPair *sheet_pair, Bounds box) {
 
 // Bit 8 i + k is set when the boxes of block i of one patch and block k of the other are within reach.
 WIDE_INLINE uint64_t near_blocks(const SheetPair *sheet_pair, const FabricPatch *a, const FabricPatch *b) {
-    const HierarchyNode *own = &sheet_pair->particles_a->tree.nodes[a->rank],
-                        *other = &sheet_pair->particles_b->tree.nodes[b->rank];
+    const BoxNode *own = box_tree_leaf(&sheet_pair->particles_a->tree, a->rank),
+                  *other = box_tree_leaf(&sheet_pair->particles_b->tree, b->rank);
     Wide3 low = wide3_add(other->low, wide3_splat(vec3_sub(sheet_pair->offset, vec3_splat(sheet_pair->reach))));
     Wide3 high =
         wide3_add(other->high, wide3_splat(vec3_add(sheet_pair->offset, vec3_splat(sheet_pair->reach))));
@@ -141,13 +141,13 @@ static bool is_listed_by(uint32_t own, uint32_t other) {
 
 bool WIDE(pairs_find)(const SheetPair *sheet_pair, TileWork *work, PairList *pairs) {
     const Fabric *other = sheet_pair->b->fabric;
-    const Hierarchy *tree = &sheet_pair->particles_a->tree;
+    const BoxTree *tree = &sheet_pair->particles_a->tree;
     pairs->a.count = pairs->b.count = 0;
     for (uint32_t index = work->tile->patches.begin; index < work->tile->patches.end; index++) {
         const FabricPatch *patch = &sheet_pair->a->fabric->patches.items[index];
-        Bounds box =
-            reach_of(sheet_pair, hierarchy_get(tree, (size_t)tree->level_starts[1] * LANES + patch->rank));
-        if (!WIDE(hierarchy_query)(&sheet_pair->particles_b->tree, box, 1, &work->found)) return false;
+        Bounds box = reach_of(sheet_pair, box_tree_leaf_bounds(tree, patch->rank));
+        if (!WIDE(box_tree_query_ranked)(&sheet_pair->particles_b->tree, box, BOX_LEAVES, &work->found))
+            return false;
         for (size_t i = 0; i < work->found.count; i++) {
             uint32_t near = other->patch_order[work->found.items[i]];
             if (sheet_pair->a == sheet_pair->b && !is_listed_by(index, near)) continue;

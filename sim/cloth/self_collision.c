@@ -104,7 +104,7 @@ void batch_collide_self(const SheetBatch *batch) {
     if (stale) batch_run(batch, note_places);
     for (size_t i = 0; i < batch->sheet_count; i++)
         if (meets_itself(batch->sheets[i]) && !batch->sheets[i]->state.pairs_listed)
-            hierarchy_refit(&batch->sheets[i]->listed.tree);
+            box_tree_refit(&batch->sheets[i]->listed.tree);
     batch_run(batch, find_own_contacts);
     batch_run(batch, part_inside_tile);
     batch_run(batch, part_across_tiles);
@@ -112,16 +112,16 @@ void batch_collide_self(const SheetBatch *batch) {
 
 bool sheet_pairs_create(SheetPairs *sheet_pairs, const Sheet *sheets, uint32_t count, Arena *arena) {
     Vec3 *places = arena_allocate(arena, count, sizeof *places);
-    sheet_pairs->order = arena_allocate(arena, count, sizeof *sheet_pairs->order);
+    uint32_t *order = arena_allocate(arena, count, sizeof *order);
     sheet_pairs->ranks = arena_allocate(arena, count, sizeof *sheet_pairs->ranks);
-    if (!places || !sheet_pairs->order || !sheet_pairs->ranks) return false;
+    if (!places || !order || !sheet_pairs->ranks) return false;
     for (uint32_t i = 0; i < count; i++) {
         places[i] = vec3_from(sheets[i].state.origin);
-        sheet_pairs->order[i] = i;
+        order[i] = i;
     }
-    hierarchy_order(sheet_pairs->order, count, places);
-    for (uint32_t i = 0; i < count; i++) sheet_pairs->ranks[sheet_pairs->order[i]] = i;
-    return hierarchy_create(&sheet_pairs->tree, count, arena);
+    box_tree_order(order, count, places);
+    for (uint32_t i = 0; i < count; i++) sheet_pairs->ranks[order[i]] = i;
+    return box_tree_build_balanced(&sheet_pairs->tree, order, count, arena);
 }
 
 void sheet_pairs_free(SheetPairs *sheet_pairs) {
@@ -151,9 +151,9 @@ static SheetPair meet(Sheet *a, Sheet *b) {
 static bool list_sheet_pairs(SheetPairs *sheet_pairs, Sheet *sheets, Sheet *sheet) {
     uint32_t index = (uint32_t)(sheet - sheets);
     IndexArray *found = &sheet_pairs->found;
-    Bounds box = hierarchy_get(&sheet_pairs->tree, sheet_pairs->ranks[index]);
-    if (!WIDE_PICK(sheet->around->isa, hierarchy_query)(&sheet_pairs->tree, box, 0, found)) return false;
-    for (size_t i = 0; i < found->count; i++) found->items[i] = sheet_pairs->order[found->items[i]];
+    Bounds box = box_tree_get(&sheet_pairs->tree, sheet_pairs->ranks[index]);
+    if (!WIDE_PICK(sheet->around->isa, box_tree_query_ranked)(&sheet_pairs->tree, box, BOX_ITEMS, found))
+        return false;
     sort_indices(found->items, found->count);
     size_t first = sheet_pairs->list.count;
     for (size_t i = 0; i < found->count; i++)
@@ -188,15 +188,16 @@ bool batch_collide_sheets(const SheetBatch *batch, SheetPairs *sheet_pairs, Shee
     for (size_t i = 0; i < batch->sheet_count; i++)
         batch->sheets[i]->current.places = batch->sheets[i]->position;
     batch_run(batch, bound_current);
-    for (uint32_t i = 0; i < count; i++) hierarchy_set(&sheet_pairs->tree, i, BOUNDS_EMPTY);
+    for (uint32_t i = 0; i < count; i++) box_tree_set(&sheet_pairs->tree, i, BOUNDS_EMPTY);
     for (size_t i = 0; i < batch->sheet_count; i++) {
         Sheet *sheet = batch->sheets[i];
-        hierarchy_refit(&sheet->current.tree);
+        box_tree_refit(&sheet->current.tree);
         sheet->travel = travel_of(sheet);
-        hierarchy_set(&sheet_pairs->tree, sheet_pairs->ranks[sheet - sheets],
-                      bounds_at(sheet->state.origin, bounds_grow(sheet->current.tree.bounds, reach / 2)));
+        box_tree_set(
+            &sheet_pairs->tree, sheet_pairs->ranks[sheet - sheets],
+            bounds_at(sheet->state.origin, bounds_grow(box_tree_bounds(&sheet->current.tree), reach / 2)));
     }
-    hierarchy_refit(&sheet_pairs->tree);
+    box_tree_refit(&sheet_pairs->tree);
     sheet_pairs->list.count = 0;
     for (size_t i = 0; i < batch->sheet_count; i++)
         if (!list_sheet_pairs(sheet_pairs, sheets, batch->sheets[i])) return false;

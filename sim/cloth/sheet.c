@@ -82,9 +82,10 @@ static bool create_particle_trees(Sheet *sheet, Arena *arena) {
     }
     if (!meets_itself && !meets_others) return true;
     sheet->old_records = arena_allocate(arena, blocks, sizeof(Wide4));
-    return sheet->old_records && (!meets_others || hierarchy_create(&sheet->current.tree, leaves, arena)) &&
+    return sheet->old_records &&
+           (!meets_others || box_tree_build_balanced(&sheet->current.tree, NULL, leaves, arena)) &&
            (!meets_itself || (points_allocate(&sheet->listed.places, arena, blocks) &&
-                              hierarchy_create(&sheet->listed.tree, leaves, arena)));
+                              box_tree_build_balanced(&sheet->listed.tree, NULL, leaves, arena)));
 }
 
 static bool create_skins(Sheet *sheet, Arena *arena) {

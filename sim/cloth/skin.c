@@ -10,9 +10,11 @@ static Bounds triangle_bounds(const Skin *skin, uint32_t triangle) {
 }
 
 static void refit(Skin *skin) {
-    for (uint32_t leaf = 0; leaf < skin->collider->mesh.triangle_count; leaf++)
-        hierarchy_set(&skin->tree, leaf, triangle_bounds(skin, skin->order[leaf]));
-    hierarchy_refit(&skin->tree);
+    const BoxTree *tree = &skin->tree;
+    for (BoxNode *leaf = box_tree_leaf(tree, 0); leaf < tree->nodes + tree->node_count; leaf++)
+        for (uint32_t lane = 0; lane < leaf->count; lane++)
+            box_node_set_lane(leaf, lane, triangle_bounds(skin, leaf->children[lane]));
+    box_tree_refit(tree);
 }
 
 static void sample(Skin *skin, uint32_t step, double rate) {
@@ -27,25 +29,33 @@ static void sample(Skin *skin, uint32_t step, double rate) {
     skin->travel = sqrtf(squared);
 }
 
+static bool build_tree(Skin *skin, Arena *arena) {
+    uint32_t count = skin->collider->mesh.triangle_count;
+    Vec3 *places = memory_allocate(count, sizeof *places);
+    uint32_t *order = memory_allocate(count, sizeof *order);
+    bool built = places && order;
+    if (built) {
+        for (uint32_t triangle = 0; triangle < count; triangle++) {
+            places[triangle] = triangle_bounds(skin, triangle).low;
+            order[triangle] = triangle;
+        }
+        box_tree_order(order, count, places);
+        built = box_tree_build_balanced(&skin->tree, order, count, arena);
+    }
+    free(places);
+    free(order);
+    return built;
+}
+
 bool skin_create(Skin *skin, const ClothCollider *collider, double rate, Arena *arena) {
     Mesh mesh = collider->mesh;
     skin->collider = collider;
     skin->start = arena_copy(arena, mesh.vertices, mesh.vertex_count, sizeof(Vec3));
     skin->end = arena_copy(arena, mesh.vertices, mesh.vertex_count, sizeof(Vec3));
-    skin->order = arena_allocate(arena, mesh.triangle_count, sizeof *skin->order);
-    if (!skin->start || !skin->end || !skin->order ||
-        !hierarchy_create(&skin->tree, mesh.triangle_count, arena))
-        return false;
+    if (!skin->start || !skin->end) return false;
     if (collider->cache.frame_count) sample(skin, 0, rate);
     mesh.vertices = skin->start;
-    Vec3 *places = memory_allocate(mesh.triangle_count, sizeof *places);
-    if (!places) return false;
-    for (uint32_t triangle = 0; triangle < mesh.triangle_count; triangle++) {
-        places[triangle] = triangle_bounds(skin, triangle).low;
-        skin->order[triangle] = triangle;
-    }
-    hierarchy_order(skin->order, mesh.triangle_count, places);
-    free(places);
+    if (!build_tree(skin, arena)) return false;
     refit(skin);
     return creases_find(&skin->creases, &mesh, arena);
 }

@@ -1,15 +1,14 @@
 // A mesh that one cloth alone meets, and that may deform: its triangles through a step, and a tree of them.
 #pragma once
 
-#include "sim/cloth/hierarchy.h"
+#include "sim/cloth/points.h"
 #include "sim/cloth/surroundings.h"
 
 typedef struct Skin {
     const ClothCollider *collider;
     Vec3 *start, *end; // the vertices, in the collider's frame
     float travel;      // the longest way of any of them
-    uint32_t *order;   // the triangle at each leaf
-    Hierarchy tree;    // each box covers the whole step
+    BoxTree tree;      // of the triangles; each box covers the whole step
     Creases creases;
 } Skin;
 

@@ -191,12 +191,16 @@ static void fill_nodes(void *context, uint32_t task, uint32_t worker) {
 }
 
 BoxTree box_tree_fill(const BoxTreeBuilder *builder, const Bounds *boxes, BoxNode *nodes) {
-    BoxTree tree = {nodes, (uint32_t)builder->spans.count};
+    BoxTree tree = {.nodes = nodes, .node_count = (uint32_t)builder->spans.count};
     Filling filling = {builder, boxes, tree};
     tasks_run(builder->sorter.tasks, tasks_needed(tree.node_count, NODES_PER_TASK), fill_nodes, &filling);
     for (uint32_t i = tree.node_count; i-- > 0;)
         if (builder->spans.items[i].child_count) box_tree_report(&tree, &nodes[i]);
     return tree;
+}
+
+void box_tree_refit(const BoxTree *tree) {
+    for (uint32_t i = tree->node_count; i-- > 0;) box_tree_report(tree, &tree->nodes[i]);
 }
 
 void box_tree_builder_free(BoxTreeBuilder *builder) {

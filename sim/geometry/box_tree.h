@@ -1,5 +1,8 @@
 // A bounding volume tree over an array of finite boxes, eight children to a node. An item is an index into it.
+// Rigid meshes, the broad phase, cloth and pictures all use it.
 #pragma once
+
+#include <assert.h>
 
 #include "sim/math/isa.h"
 #include "sim/math/vector.h"
@@ -21,10 +24,25 @@ typedef struct BoxNode {
 typedef struct BoxTree {
     BoxNode *nodes;
     uint32_t node_count;
+    uint32_t first_leaf; // of a balanced tree, whose leaves come last; else 0
 } BoxTree;
 
 // The arena owns the nodes. False when memory runs out.
 bool box_tree_build(BoxTree *tree, const Bounds *boxes, uint32_t count, Arena *arena);
+
+// A balanced tree is for things that deform but keep their neighbours: it keeps its shape, and its boxes are
+// set and refitted. items[rank] is lane rank % 8 of leaf rank / 8; with NULL, an item is its rank. The root is
+// never a leaf. Every box starts empty, and may stay so. False when memory runs out.
+bool box_tree_build_balanced(BoxTree *tree, const uint32_t *items, uint32_t count, Arena *arena);
+// Reorders indices into `places` so that each aligned run of a power of two lies close together.
+void box_tree_order(uint32_t *items, size_t count, const Vec3 *places);
+// Brings the branches up to date with the leaves.
+void box_tree_refit(const BoxTree *tree);
+
+typedef enum BoxLevel { BOX_ITEMS, BOX_LEAVES } BoxLevel;
+// Replaces `found` with a balanced tree's items, or the numbers of its leaves, that meet a box, by rising rank.
+// A box that is not finite meets none. False when memory runs out.
+WIDE_DECLARE(bool, box_tree_query_ranked, (const BoxTree *tree, Bounds box, BoxLevel level, IndexArray *found));
 
 // Appends the items whose boxes meet a box, in an order fixed by the tree. False when memory runs out.
 WIDE_DECLARE(bool, box_tree_query_box, (const BoxTree *tree, Bounds box, IndexArray *found));
@@ -88,4 +106,30 @@ static inline Bounds box_node_bounds(const BoxNode *node) {
 static inline void box_tree_report(const BoxTree *tree, const BoxNode *node) {
     if (node->slot != NO_INDEX)
         box_node_set_lane(&tree->nodes[node->slot / LANES], node->slot % LANES, box_node_bounds(node));
+}
+
+static inline Bounds box_tree_bounds(const BoxTree *tree) {
+    return tree->node_count ? box_node_bounds(tree->nodes) : BOUNDS_EMPTY;
+}
+
+// These four are for balanced trees.
+static inline BoxNode *box_tree_leaf(const BoxTree *tree, uint32_t number) {
+    assert(tree->first_leaf > 0 && number < tree->node_count - tree->first_leaf);
+    return &tree->nodes[tree->first_leaf + number];
+}
+
+// As of the last refit.
+static inline Bounds box_tree_leaf_bounds(const BoxTree *tree, uint32_t number) {
+    uint32_t slot = box_tree_leaf(tree, number)->slot;
+    return box_node_lane(&tree->nodes[slot / LANES], slot % LANES);
+}
+
+static inline Bounds box_tree_get(const BoxTree *tree, uint32_t rank) {
+    return box_node_lane(box_tree_leaf(tree, rank / LANES), rank % LANES);
+}
+
+static inline void box_tree_set(const BoxTree *tree, uint32_t rank, Bounds box) {
+    BoxNode *leaf = box_tree_leaf(tree, rank / LANES);
+    assert(rank % LANES < leaf->count);
+    box_node_set_lane(leaf, rank % LANES, box);
 }

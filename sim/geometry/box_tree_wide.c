@@ -30,6 +30,27 @@ bool WIDE(box_tree_query_box)(const BoxTree *tree, Bounds box, IndexArray *found
     return true;
 }
 
+static bool descend(const BoxTree *tree, const BoxNode *node, const WideBounds *box, BoxLevel level,
+                    IndexArray *found) {
+    bool last = level == BOX_LEAVES ? node->children[0] >= tree->first_leaf : node->leaf;
+    uint32_t first = level == BOX_LEAVES ? tree->first_leaf : 0;
+    for (uint32_t hits = wide_mask_bits(box_node_overlaps(node, *box)); hits; hits &= hits - 1) {
+        uint32_t child = node->children[lowest_lane(hits)];
+        if (!(last ? ARRAY_PUSH(*found, child - first) : descend(tree, &tree->nodes[child], box, level, found)))
+            return false;
+    }
+    return true;
+}
+
+bool WIDE(box_tree_query_ranked)(const BoxTree *tree, Bounds box, BoxLevel level, IndexArray *found) {
+    assert(tree->first_leaf > 0);
+    found->count = 0;
+    // It would meet the empty lanes too.
+    if (!isfinite(vec3_length_squared(vec3_sub(box.high, box.low)))) return true;
+    WideBounds wide = wide_bounds_splat(box);
+    return descend(tree, tree->nodes, &wide, level, found);
+}
+
 bool WIDE(box_tree_find_leaves)(const BoxTree *tree, const Bounds *box, uint32_t *leaves, uint32_t room) {
     WideBounds wide = wide_bounds_splat(*box);
     uint32_t stack[BOX_TREE_STACK + LANES], count = 0;

@@ -45,6 +45,47 @@ Test(box_tree, holds_any_layout) {
     }
 }
 
+Test(box_tree, a_balanced_one_answers_by_rank_at_any_size) {
+    static Bounds boxes[COUNT];
+    static Vec3 places[COUNT];
+    static uint32_t order[COUNT];
+    const uint32_t counts[] = {0, 1, 8, 9, 64, 65, 513, COUNT};
+    uint64_t seed = 3;
+    IndexArray found = {0};
+    for (size_t c = 0; c < COUNT_OF(counts); c++) {
+        uint32_t count = counts[c];
+        for (uint32_t i = 0; i < count; i++) {
+            boxes[i] = some_box(&seed, 8);
+            places[i] = boxes[i].low;
+            order[i] = i;
+        }
+        Arena arena = {0};
+        BoxTree tree;
+        box_tree_order(order, count, places);
+        cr_assert(box_tree_build_balanced(&tree, order, count, &arena));
+        for (uint32_t rank = 0; rank < count; rank++) box_tree_set(&tree, rank, boxes[order[rank]]);
+        box_tree_refit(&tree);
+
+        Bounds box = {vec3_splat(-4), vec3_splat(4)};
+        size_t met = 0;
+        cr_assert(WIDE_PICK(isa_fastest(), box_tree_query_ranked)(&tree, box, BOX_ITEMS, &found));
+        for (uint32_t rank = 0; rank < count; rank++)
+            if (bounds_overlap(box, boxes[order[rank]]))
+                cr_assert(met < found.count && found.items[met++] == order[rank]);
+        cr_assert_eq(met, found.count);
+
+        met = 0;
+        cr_assert(WIDE_PICK(isa_fastest(), box_tree_query_ranked)(&tree, box, BOX_LEAVES, &found));
+        for (uint32_t leaf = 0; leaf * LANES < count; leaf++)
+            if (bounds_overlap(box, box_tree_leaf_bounds(&tree, leaf)))
+                cr_assert(met < found.count && found.items[met++] == leaf);
+        cr_assert_eq(met, found.count);
+        if (count == COUNT) check_against_every_box(&tree, boxes, seed);
+        arena_free(&arena);
+    }
+    ARRAY_FREE(found);
+}
+
 Test(box_tree, its_sort_is_stable_on_several_threads) {
     RadixSorter sorter = {.tasks = tasks_create(3)};
     KeyArray keys = {0};
