@@ -1,8 +1,8 @@
 // The bodies and cloths of an export as meshes and poses, frame by frame, in the export's axes and units.
 #pragma once
 
+#include "formats/drawing/meshes.h"
 #include "formats/export/export.h"
-#include "formats/export/tessellate.h"
 
 // Which of the selected things a format takes.
 typedef enum Cast {

@@ -1,8 +1,8 @@
 // The bodies and cloths of one step as props that rays can hit. Places are relative to a nearby origin.
 #pragma once
 
+#include "formats/drawing/meshes.h"
 #include "formats/export/resample.h"
-#include "formats/export/tessellate.h"
 #include "formats/trajectory/selection.h"
 
 // Triangles, with a tree over them.

@@ -1,5 +1,7 @@
 #include "formats/picture/trace.h"
 
+#include "sim/geometry/operations.h"
+
 // A ray leaves a surface from above it, by this share of the lengths that went into finding the spot.
 #define ROUNDING_SHARE 4e-6F
 // Triangles overlap by this share of their size, so that no ray slips between two.
@@ -148,7 +150,7 @@ RayHit trace_nearest(const Props *props, Ray ray, float limit, bool glass) {
 // A convex prop cannot shade itself.
 static RaySearch leave(const Props *props, const RayHit *from, Vec3 direction, float limit) {
     const Geometry *geometry = from->prop->geometry;
-    bool convex = geometry && geometry->kind != GEOMETRY_MESH && geometry->kind != GEOMETRY_HEIGHTFIELD;
+    bool convex = geometry && !geometry_is_surface(geometry);
     return (RaySearch){.props = props,
                        .ray = {from->lifted, direction},
                        .skipped = convex ? from->prop : NULL,

@@ -1,16 +1,13 @@
 #include "formats/viewer/scene.h"
 
-#include "formats/export/tessellate.h"
+#include "formats/drawing/meshes.h"
 #include "formats/viewer/packet.h"
+#include "sim/geometry/operations.h"
 
 // Round shapes get fewer triangles in a large scene.
 enum { SEGMENTS = 40, FEWER_SEGMENTS = 16, MANY_PARTS = 500 };
 enum { VERTEX_STEPS = 1 << 22, NORMAL_STEPS = 511, DECIMALS = 7 };
 
-static const char *const GEOMETRY_NAMES[GEOMETRY_KIND_COUNT] = {
-    [GEOMETRY_SPHERE] = "sphere",     [GEOMETRY_CAPSULE] = "capsule",        [GEOMETRY_BOX] = "box",
-    [GEOMETRY_CYLINDER] = "cylinder", [GEOMETRY_CONVEX] = "convex",          [GEOMETRY_PLANE] = "plane",
-    [GEOMETRY_MESH] = "mesh",         [GEOMETRY_HEIGHTFIELD] = "heightfield"};
 static const char *const BODY_NAMES[] = {
     [BODY_STATIC] = "static", [BODY_KINEMATIC] = "kinematic", [BODY_DYNAMIC] = "dynamic"};
 
@@ -100,9 +97,9 @@ static uint32_t add_shape(Describer *describer, bool made, const char *kind, con
 // All spheres are instances of one shape, whatever their sizes; so are boxes, capsules, cylinders and planes.
 static uint32_t shape_of_geometry(Describer *describer, uint32_t index) {
     Geometry geometry = describer->scene->geometries.items[index];
-    bool unique = geometry.kind == GEOMETRY_CONVEX || geometry.kind == GEOMETRY_MESH ||
-                  geometry.kind == GEOMETRY_HEIGHTFIELD;
-    uint32_t *shape = unique ? &describer->of_geometry[index] : &describer->of_kind[geometry.kind];
+    const GeometryOperations *operations = geometry_operations(&geometry);
+    uint32_t *shape =
+        operations->unit_scale ? &describer->of_kind[geometry.kind] : &describer->of_geometry[index];
     geometry.radius = geometry.half_length = 1;
     geometry.half_size = vec3_splat(1);
     TessellateOptions options = {.segments =
@@ -110,7 +107,7 @@ static uint32_t shape_of_geometry(Describer *describer, uint32_t index) {
                                  .plane_half_size = 1};
     if (!*shape)
         *shape = add_shape(describer, tessellate_geometry(&describer->mesh, &geometry, options),
-                           GEOMETRY_NAMES[geometry.kind], NULL);
+                           operations->name, NULL);
     return *shape - 1;
 }
 
@@ -135,11 +132,8 @@ static void add_floats(Text *json, const char *key, const float *values, size_t 
 // The size is the shape's scale along each axis, and how far its upper and lower halves then move apart.
 static void describe_part(Describer *describer, const ScenePart *part) {
     const Geometry *geometry = &describer->scene->geometries.items[part->geometry];
-    float r = geometry->radius, h = geometry->half_length;
-    Vec3 scale = geometry->kind == GEOMETRY_BOX                                            ? geometry->half_size
-                 : geometry->kind == GEOMETRY_CYLINDER                                     ? (Vec3){r, h, r}
-                 : geometry->kind == GEOMETRY_SPHERE || geometry->kind == GEOMETRY_CAPSULE ? vec3_splat(r)
-                                                                                           : vec3_splat(1);
+    const GeometryOperations *operations = geometry_operations(geometry);
+    UnitScale size = operations->unit_scale ? operations->unit_scale(geometry) : (UnitScale){vec3_splat(1), 0};
     Vec3 p = part->pose.position, span = vec3_sub(geometry->bounds.high, geometry->bounds.low);
     Quat q = part->pose.orientation;
     Text *json = describer->json;
@@ -147,8 +141,7 @@ static void describe_part(Describer *describer, const ScenePart *part) {
                 part->color);
     packet_add_json_number(json, (double)float_min(span.x, span.z), DECIMALS);
     add_floats(json, "pose", (const float[]){p.x, p.y, p.z, q.x, q.y, q.z, q.w}, 7);
-    add_floats(json, "size",
-               (const float[]){scale.x, scale.y, scale.z, geometry->kind == GEOMETRY_CAPSULE ? h - r : 0}, 4);
+    add_floats(json, "size", (const float[]){size.scale.x, size.scale.y, size.scale.z, size.parting}, 4);
     text_add_char(json, '}');
 }
 

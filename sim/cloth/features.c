@@ -146,27 +146,7 @@ static bool add_cylinder(RodSearch *search, float radius, float half) {
     return true;
 }
 
-static Vec3 box_corner(Vec3 half, int corner) {
-    return (Vec3){corner & 1 ? half.x : -half.x, corner & 2 ? half.y : -half.y, corner & 4 ? half.z : -half.z};
-}
-
-static bool add_box(RodSearch *search, Vec3 half) {
-    for (int corner = 0; corner < 8; corner++)
-        for (int axis = 1; axis < 8; axis *= 2)
-            if (!(corner & axis) &&
-                !add_local_rod(search, box_corner(half, corner), box_corner(half, corner | axis), 0))
-                return false;
-    return true;
-}
-
-static bool add_hull(RodSearch *search, const Hull *hull) {
-    for (const HullFace *face = hull->faces; face < hull->faces + hull->face_count; face++)
-        for (uint32_t i = 0; i < face->count; i++) {
-            uint32_t a = hull->corners[face->first + i], b = hull->corners[face->first + (i + 1) % face->count];
-            if (a < b && !add_local_rod(search, hull->vertices[a], hull->vertices[b], 0)) return false;
-        }
-    return true;
-}
+static bool add_edge(void *search, Vec3 start, Vec3 end) { return add_local_rod(search, start, end, 0); }
 
 // The line in which two planes meet, cut by the others and to the neighbourhood of the box.
 static bool add_plane_edge(RodSearch *search, const ClothPlane *planes, uint32_t count, uint32_t a,
@@ -232,6 +212,5 @@ bool obstacles_find_rods(Obstacles *obstacles, const Sheet *sheet, uint32_t inde
     if (!geometry) return add_plane_edges(&search);
     if (obstacle->shape == SHAPE_CYLINDER)
         return add_cylinder(&search, geometry->radius, geometry->half_length);
-    return geometry->kind == GEOMETRY_BOX ? add_box(&search, geometry->half_size)
-                                          : add_hull(&search, geometry->hull);
+    return geometry_operations(geometry)->visit_edges(geometry, add_edge, &search);
 }

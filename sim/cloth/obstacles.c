@@ -18,11 +18,10 @@ typedef enum ObstacleGroup {
     GROUP_COUNT
 } ObstacleGroup;
 
-static const ObstacleShape GEOMETRY_SHAPES[GEOMETRY_KIND_COUNT] = {
-    [GEOMETRY_SPHERE] = SHAPE_ROUND,   [GEOMETRY_CAPSULE] = SHAPE_ROUND,
-    [GEOMETRY_BOX] = SHAPE_PLANES,     [GEOMETRY_CYLINDER] = SHAPE_CYLINDER,
-    [GEOMETRY_CONVEX] = SHAPE_PLANES,  [GEOMETRY_PLANE] = SHAPE_PLANES,
-    [GEOMETRY_MESH] = SHAPE_TRIANGLES, [GEOMETRY_HEIGHTFIELD] = SHAPE_TRIANGLES,
+static const ObstacleShape FAMILY_SHAPES[FAMILY_COUNT] = {
+    [FAMILY_ROUND] = SHAPE_ROUND,       [FAMILY_POLYHEDRON] = SHAPE_PLANES,
+    [FAMILY_CYLINDER] = SHAPE_CYLINDER, [FAMILY_CLOSED_MESH] = SHAPE_TRIANGLES,
+    [FAMILY_SURFACE] = SHAPE_TRIANGLES, [FAMILY_PLANE] = SHAPE_PLANES,
 };
 
 static const ObstacleShape COLLIDER_SHAPES[] = {[COLLIDER_SPHERE] = SHAPE_ROUND,
@@ -35,19 +34,14 @@ static uint32_t count_planes(const Obstacle *obstacle) {
     const Geometry *geometry = obstacle->geometry;
     if (obstacle->shape != SHAPE_PLANES) return 0;
     if (!geometry) return obstacle->collider->plane_count;
-    return geometry->kind == GEOMETRY_PLANE ? 1
-           : geometry->kind == GEOMETRY_BOX ? 6
-                                            : geometry->hull->face_count;
+    return geometry_operations(geometry)->face_count(geometry);
 }
 
 static ClothPlane local_plane(const Obstacle *obstacle, uint32_t index) {
-    static const Vec3 box_normals[] = {{1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}, {0, 0, 1}, {0, 0, -1}};
     const Geometry *geometry = obstacle->geometry;
     if (!geometry) return obstacle->collider->planes[index];
-    if (geometry->kind == GEOMETRY_PLANE) return (ClothPlane){{0, 1, 0}, 0};
-    if (geometry->kind == GEOMETRY_BOX)
-        return (ClothPlane){box_normals[index], vec3_component(geometry->half_size, (int)index / 2)};
-    return (ClothPlane){geometry->hull->faces[index].normal, geometry->hull->faces[index].offset};
+    FacePlane face = geometry_operations(geometry)->face_plane(geometry, index);
+    return (ClothPlane){face.normal, face.offset};
 }
 
 static void pose_planes(Obstacles *obstacles, const Obstacle *obstacle) {
@@ -64,7 +58,7 @@ static void pose_planes(Obstacles *obstacles, const Obstacle *obstacle) {
 static ClothCollider as_capsule(const Obstacle *obstacle) {
     if (obstacle->geometry) {
         float radius = obstacle->geometry->radius;
-        float half = obstacle->geometry->kind == GEOMETRY_SPHERE ? 0 : obstacle->geometry->half_length;
+        float half = obstacle->geometry->half_length;
         return (ClothCollider){.ends = {{0, -half, 0}, {0, half, 0}}, .radii = {radius, radius}};
     }
     ClothCollider capsule = *obstacle->collider;
@@ -192,7 +186,7 @@ static bool add_parts(Obstacles *obstacles, const Sheet *sheet, ObstacleGroup gr
             continue;
         const Geometry *geometry = &scene->geometries.items[part->geometry];
         Obstacle obstacle = {
-            .shape = GEOMETRY_SHAPES[geometry->kind],
+            .shape = FAMILY_SHAPES[geometry_family(geometry)],
             .geometry = geometry,
             .creases = geometry->kind == GEOMETRY_MESH ? &sheet->around->creases[part->geometry] : NULL,
             .body = part->body,

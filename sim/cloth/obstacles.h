@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/cloth/skin.h"
+#include "sim/geometry/operations.h"
 
 typedef struct Sheet Sheet;
 

@@ -122,7 +122,7 @@ static Bounds box_within(const ConvexShape *shape, Quat frame) {
 
 // In the surface's frame the mover's centre follows a curve. Its box is grown by how far that can bend from its
 // chord, and by how far either turn can swing the mover.
-static CastPath path_within(const Mover *mover, const ImpactShape *surface, double tolerance) {
+static LocalPath path_within(const Mover *mover, const ImpactShape *surface, double tolerance) {
     const CastMotion *own = &mover->motion, *other = &surface->motion;
     DVec3 from = dvec3_sub(own->center, other->center), travel = dvec3_sub(own->travel, other->travel);
     DVec3 start = world_pose_unapply(surface->pose, from);
@@ -134,14 +134,14 @@ static CastPath path_within(const Mover *mover, const ImpactShape *surface, doub
     float reach = vec3_length(vec3_max(vec3_abs(box.low), vec3_abs(box.high)));
     box = bounds_grow(box, (float)(own->angle * mover->arm + other->angle * (double)reach));
     box = (Bounds){vec3_max(box.low, vec3_splat(-reach)), vec3_min(box.high, vec3_splat(reach))};
-    return (CastPath){start, dvec3_sub(end, start), 1, bounds_grow(box, (float)(bend + tolerance))};
+    return (LocalPath){start, dvec3_sub(end, start), 1, bounds_grow(box, (float)(bend + tolerance))};
 }
 
 static void meet_surface(ImpactQuery *impact, Mover mover, const ImpactShape *surface) {
     impact->mover = mover;
     impact->surface = surface;
-    CastPath path = path_within(&mover, surface, impact->search.tolerance);
-    cast_walk_surface(surface->geometry, &path, impact->isa, meet_triangle, impact);
+    LocalPath path = path_within(&mover, surface, impact->search.tolerance);
+    path_walk_surface(surface->geometry, &path, impact->isa, meet_triangle, impact);
 }
 
 static Mover triangle_mover(const ImpactShape *side, uint32_t index, double backing) {
@@ -191,7 +191,7 @@ static Mover inner_ball(const ImpactQuery *impact, const ImpactShape *mesh) {
     Mover triangle = triangle_mover(mesh, 0, 0);
     DVec3 inwards = dvec3_scale(unit_normal(triangle.shape.points), -1);
     DVec3 start = dvec3_add(middle_of(triangle.shape.points), dvec3_scale(inwards, impact->search.tolerance));
-    CastPath path = cast_local_path(start, vec3_from(inwards), 2 * mesh->geometry->reach, mesh->pose);
+    LocalPath path = cast_local_path(start, vec3_from(inwards), 2 * mesh->geometry->reach, mesh->pose);
     DVec3 center =
         dvec3_add(start, dvec3_scale(inwards, cast_surface_distance(mesh->geometry, &path, impact->isa) / 2));
     return advance_mover(
@@ -209,8 +209,8 @@ static void meet_fine_surface(ImpactQuery *impact, const ImpactShape *mesh, cons
 
 // The smaller is taken along its path through the larger.
 static bool comes_first(const Geometry *a, const Geometry *b) {
-    bool mesh_and_convex =
-        (a->kind == GEOMETRY_MESH && cast_is_convex(b)) || (b->kind == GEOMETRY_MESH && cast_is_convex(a));
+    bool mesh_and_convex = (a->kind == GEOMETRY_MESH && geometry_is_convex(b)) ||
+                           (b->kind == GEOMETRY_MESH && geometry_is_convex(a));
     return mesh_and_convex ? a->reach < b->reach : cast_is_simpler(a, b);
 }
 
@@ -222,11 +222,11 @@ float cast_time_of_impact(CastScratch *scratch, const MovingShape *a, const Movi
                           scratch->isa,
                           .hint = quat_rotate_far(second.pose.orientation, (DVec3){0, -1, 0})};
     Geometry room;
-    Target target = {.surface = cast_is_surface(second.geometry) ? &second : NULL};
+    Target target = {.surface = geometry_is_surface(second.geometry) ? &second : NULL};
     if (!target.surface)
         target.solid =
-            cast_is_convex(second.geometry) ? convex_mover(&second) : plane_mover(&second, &first, &room);
-    if (cast_is_convex(first.geometry))
+            geometry_is_convex(second.geometry) ? convex_mover(&second) : plane_mover(&second, &first, &room);
+    if (geometry_is_convex(first.geometry))
         meet_target(&impact, convex_mover(&first), &target);
     else if (first.geometry->kind == GEOMETRY_MESH)
         meet_with_mesh(&impact, &first, 0, first.geometry->bounds, &target);

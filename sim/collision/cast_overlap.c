@@ -27,7 +27,7 @@ static bool convex_overlaps(CastScratch *scratch, const ConvexShape *shape, Boun
                             const Geometry *target) {
     DVec3 lowest = distance_support(shape, (DVec3){0, -1, 0});
     if (target->kind == GEOMETRY_PLANE) return lowest.y <= shape->radius;
-    if (cast_is_surface(target))
+    if (geometry_is_surface(target))
         return touches_surface(scratch, shape, box, target) || cast_mesh_contains(target, lowest, scratch->isa);
     ConvexShape solid = distance_shape(target, (DVec3){0}, QUAT_IDENTITY);
     return convexes_touch(shape, &solid);
@@ -51,18 +51,11 @@ static bool surface_touches_mesh(CastScratch *scratch, const Mesh *mesh, WorldPo
 
 // Where no triangles cross, one point of a surface tells whether it lies inside the other shape.
 static bool lies_inside(CastScratch *scratch, PlacedShape inner, PlacedShape outer) {
-    DVec3 point;
-    if (inner.geometry->kind == GEOMETRY_MESH) {
-        const Mesh *mesh = inner.geometry->mesh;
-        point = dvec3_from(mesh->vertices[mesh->triangles[0].corners[0]]);
-    } else if (inner.geometry->kind == GEOMETRY_HEIGHTFIELD) {
-        const Heightfield *field = inner.geometry->heightfield;
-        point = dvec3_from((Vec3){-field->size_x / 2, field->heights[0], -field->size_z / 2});
-        if (field->holes && field->holes[0]) return false;
-    } else {
+    Vec3 vertex;
+    if (!geometry_is_surface(inner.geometry) ||
+        !geometry_operations(inner.geometry)->first_vertex(inner.geometry, &vertex))
         return false;
-    }
-    point = dvec3_add(inner.pose.position, quat_rotate_far(inner.pose.orientation, point));
+    DVec3 point = dvec3_add(inner.pose.position, quat_rotate_far(inner.pose.orientation, dvec3_from(vertex)));
     return cast_mesh_contains(outer.geometry, world_pose_unapply(outer.pose, point), scratch->isa);
 }
 
@@ -79,7 +72,7 @@ bool cast_overlap(CastScratch *scratch, PlacedShape shape, PlacedShape target) {
     if (shape.geometry->kind == GEOMETRY_MESH)
         return surface_touches_mesh(scratch, shape.geometry->mesh, pose, target.geometry) ||
                lies_inside(scratch, shape, target) || lies_inside(scratch, target, shape);
-    if (!cast_is_convex(shape.geometry)) return false;
+    if (!geometry_is_convex(shape.geometry)) return false;
     ConvexShape convex = distance_shape(shape.geometry, pose.position, pose.orientation);
     return convex_overlaps(scratch, &convex, box, target.geometry);
 }

@@ -1,11 +1,11 @@
-// Rays, solved in closed form in the target's frame.
+// Rays, in the target's frame.
 #include "sim/collision/cast_surface.h"
 
-CastPath cast_local_path(DVec3 origin, Vec3 direction, float distance, WorldPose target) {
+LocalPath cast_local_path(DVec3 origin, Vec3 direction, float distance, WorldPose target) {
     DVec3 local = quat_rotate_far(quat_inverse(target.orientation), dvec3_from(direction));
-    return (CastPath){.origin = world_pose_unapply(target, origin),
-                      .direction = dvec3_scale(local, 1 / dvec3_length(local)),
-                      .length = (double)distance};
+    return (LocalPath){.origin = world_pose_unapply(target, origin),
+                       .direction = dvec3_scale(local, 1 / dvec3_length(local)),
+                       .length = (double)distance};
 }
 
 CastHit cast_world_hit(LocalHit hit, DVec3 origin, Vec3 direction, WorldPose target) {
@@ -16,71 +16,9 @@ CastHit cast_world_hit(LocalHit hit, DVec3 origin, Vec3 direction, WorldPose tar
                      vec3_from(quat_rotate_far(target.orientation, hit.normal))};
 }
 
-// Where |origin + t direction| <= radius. Going through the nearest point keeps a distant origin exact.
-static CastSpan round_span(DVec3 origin, DVec3 direction, double radius) {
-    double rate = dvec3_dot(direction, direction), middle = rate > 0 ? -dvec3_dot(origin, direction) / rate : 0;
-    DVec3 nearest = dvec3_add(origin, dvec3_scale(direction, middle));
-    double room = radius * radius - dvec3_dot(nearest, nearest);
-    if (room < 0) return (CastSpan){(double)INFINITY, -(double)INFINITY, {0, 1, 0}};
-    if (rate == 0) return CAST_WHOLE_LINE;
-    double half = sqrt(room / rate);
-    return (CastSpan){middle - half, middle + half,
-                      dvec3_scale(dvec3_sub(nearest, dvec3_scale(direction, half)), 1 / radius)};
-}
-
-static CastSpan sphere_span(const Geometry *sphere, const CastPath *path) {
-    return round_span(path->origin, path->direction, (double)sphere->radius);
-}
-
-static CastSpan cylinder_span(const Geometry *cylinder, const CastPath *path) {
-    CastSpan span = round_span((DVec3){path->origin.x, 0, path->origin.z},
-                               (DVec3){path->direction.x, 0, path->direction.z}, (double)cylinder->radius);
-    cast_clip_to_plane(&span, path, (DVec3){0, 1, 0}, (double)cylinder->half_length);
-    cast_clip_to_plane(&span, path, (DVec3){0, -1, 0}, (double)cylinder->half_length);
-    return span;
-}
-
-static CastSpan capsule_span(const Geometry *capsule, const CastPath *path) {
-    CastSpan span = cylinder_span(capsule, path);
-    for (int side = -1; side <= 1; side += 2) {
-        DVec3 center = {0, side * (double)capsule->half_length, 0};
-        CastSpan cap = round_span(dvec3_sub(path->origin, center), path->direction, (double)capsule->radius);
-        if (span.entry > span.exit) span = cap;
-        if (cap.entry < span.entry) span = (CastSpan){cap.entry, span.exit, cap.normal};
-        if (cap.exit > span.exit) span.exit = cap.exit;
-    }
-    return span;
-}
-
-static CastSpan box_span(const Geometry *box, const CastPath *path) {
-    CastSpan span = CAST_WHOLE_LINE;
-    cast_clip_to_box(&span, path, (Bounds){vec3_negate(box->half_size), box->half_size});
-    return span;
-}
-
-static CastSpan convex_span(const Geometry *convex, const CastPath *path) {
-    CastSpan span = CAST_WHOLE_LINE;
-    const Hull *hull = convex->hull;
-    for (uint32_t i = 0; i < hull->face_count && span.entry <= span.exit; i++)
-        cast_clip_to_plane(&span, path, dvec3_from(hull->faces[i].normal), (double)hull->faces[i].offset);
-    return span;
-}
-
-static CastSpan plane_span(const Geometry *plane, const CastPath *path) {
-    (void)plane;
-    CastSpan span = CAST_WHOLE_LINE;
-    cast_clip_to_plane(&span, path, (DVec3){0, 1, 0}, 0);
-    return span;
-}
-
-static CastSpan (*const SPANS[GEOMETRY_KIND_COUNT])(const Geometry *, const CastPath *) = {
-    [GEOMETRY_SPHERE] = sphere_span,     [GEOMETRY_CAPSULE] = capsule_span, [GEOMETRY_BOX] = box_span,
-    [GEOMETRY_CYLINDER] = cylinder_span, [GEOMETRY_CONVEX] = convex_span,   [GEOMETRY_PLANE] = plane_span,
-};
-
 // A ray that leaves from the very surface does not hit it.
-static LocalHit ray_solid(const Geometry *solid, const CastPath *path) {
-    CastSpan span = SPANS[solid->kind](solid, path);
+static LocalHit ray_solid(const Geometry *solid, const LocalPath *path) {
+    PathSpan span = geometry_operations(solid)->ray_span(solid, path);
     return (LocalHit){.found = span.entry <= span.exit && span.exit > 0 && span.entry <= path->length,
                       .inside = span.entry < 0,
                       .distance = span.entry,
@@ -88,7 +26,7 @@ static LocalHit ray_solid(const Geometry *solid, const CastPath *path) {
 }
 
 typedef struct SurfaceRay {
-    CastPath path;
+    LocalPath path;
     DVec3 right, up; // across the ray
     LocalHit hit;
     bool from_behind;
@@ -120,11 +58,11 @@ static double ray_triangle(void *context, const DVec3 corners[3]) {
     return ray->path.length = distance;
 }
 
-static SurfaceRay trace_surface(const Geometry *surface, const CastPath *path, Isa isa) {
+static SurfaceRay trace_surface(const Geometry *surface, const LocalPath *path, Isa isa) {
     DVec3 right =
         dvec3_cross(path->direction, fabs(path->direction.x) < 0.6 ? (DVec3){1, 0, 0} : (DVec3){0, 1, 0});
     SurfaceRay ray = {.path = *path, .right = right, .up = dvec3_cross(path->direction, right)};
-    cast_walk_surface(surface, path, isa, ray_triangle, &ray);
+    path_walk_surface(surface, path, isa, ray_triangle, &ray);
     return ray;
 }
 
@@ -133,25 +71,25 @@ bool cast_mesh_contains(const Geometry *geometry, DVec3 point, Isa isa) {
         !bounds_contain(geometry->bounds, (Bounds){vec3_from(point), vec3_from(point)}))
         return false;
     // A unit direction that runs along no edge or face that a model is likely to have.
-    CastPath path = {.origin = point,
-                     .direction = {0.37139068, 0.76135089, 0.53142623},
-                     .length = 4 * (double)geometry->reach};
+    LocalPath path = {.origin = point,
+                      .direction = {0.37139068, 0.76135089, 0.53142623},
+                      .length = 4 * (double)geometry->reach};
     return trace_surface(geometry, &path, isa).from_behind;
 }
 
-double cast_surface_distance(const Geometry *surface, const CastPath *path, Isa isa) {
+double cast_surface_distance(const Geometry *surface, const LocalPath *path, Isa isa) {
     return trace_surface(surface, path, isa).hit.distance;
 }
 
-static LocalHit ray_surface(const Geometry *surface, const CastPath *path, Isa isa) {
+static LocalHit ray_surface(const Geometry *surface, const LocalPath *path, Isa isa) {
     if (cast_mesh_contains(surface, path->origin, isa)) return (LocalHit){.found = true, .inside = true};
     return trace_surface(surface, path, isa).hit;
 }
 
 CastHit cast_ray(CastScratch *scratch, DVec3 origin, Vec3 direction, float distance, PlacedShape target) {
-    CastPath path = cast_local_path(origin, direction, distance, target.pose);
-    LocalHit hit = cast_is_surface(target.geometry) ? ray_surface(target.geometry, &path, scratch->isa)
-                                                    : ray_solid(target.geometry, &path);
+    LocalPath path = cast_local_path(origin, direction, distance, target.pose);
+    LocalHit hit = geometry_is_surface(target.geometry) ? ray_surface(target.geometry, &path, scratch->isa)
+                                                        : ray_solid(target.geometry, &path);
     if (hit.found && !hit.inside)
         hit.position = dvec3_add(path.origin, dvec3_scale(path.direction, hit.distance));
     return cast_world_hit(hit, origin, direction, target.pose);

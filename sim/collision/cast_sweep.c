@@ -9,7 +9,7 @@ enum { MOST_ROUNDS = 64 };
 #define GLANCING 1e-3
 
 typedef struct ShapeSweep {
-    CastPath path;
+    LocalPath path;
     ConvexShape shape;
     double last_gap;
     LocalHit hit;
@@ -65,12 +65,12 @@ static LocalHit sweep_plane(const ShapeSweep *sweep) {
 CastHit cast_sweep(CastScratch *scratch, PlacedShape shape, Vec3 direction, float distance,
                    PlacedShape target) {
     Quat turn = cast_turn_within(shape.pose.orientation, target.pose.orientation);
-    CastPath path = cast_local_path(shape.pose.position, direction, distance, target.pose);
+    LocalPath path = cast_local_path(shape.pose.position, direction, distance, target.pose);
     ShapeSweep sweep = {path, distance_shape(shape.geometry, path.origin, turn),
                         .last_gap = LAST_GAP * (double)shape.geometry->reach};
     if (target.geometry->kind == GEOMETRY_PLANE) {
         sweep.hit = sweep_plane(&sweep);
-    } else if (!cast_is_surface(target.geometry)) {
+    } else if (!geometry_is_surface(target.geometry)) {
         ConvexShape solid = distance_shape(target.geometry, (DVec3){0}, QUAT_IDENTITY);
         sweep_convex(&sweep, &solid);
     } else if (cast_mesh_contains(target.geometry, distance_support(&sweep.shape, path.direction),
@@ -78,7 +78,7 @@ CastHit cast_sweep(CastScratch *scratch, PlacedShape shape, Vec3 direction, floa
         sweep.hit = (LocalHit){.found = true, .inside = true};
     } else {
         path.box = geometry_bounds(shape.geometry, turn);
-        cast_walk_surface(target.geometry, &path, scratch->isa, sweep_triangle, &sweep);
+        path_walk_surface(target.geometry, &path, scratch->isa, sweep_triangle, &sweep);
     }
     return cast_world_hit(sweep.hit, shape.pose.position, direction, target.pose);
 }

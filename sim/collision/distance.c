@@ -2,16 +2,19 @@
 // signs alone, so a flat or needle-like one gives a right answer too.
 #include "sim/collision/distance_simplex.h"
 
+#include "sim/geometry/operations.h"
+
 // Polytopes take a handful of rounds. Only a cylinder's curve takes dozens.
 enum { MOST_ROUNDS = 100 };
 #define CONVERGED 1e-11 // the share of the distance that may still be in doubt
 #define TOUCHING 1e-12  // of the simplex's size: nearer than this, a direction is mostly rounding
 
 ConvexShape distance_shape(const Geometry *geometry, DVec3 position, Quat orientation) {
+    assert(geometry_is_convex(geometry));
     if (geometry->kind == GEOMETRY_SPHERE)
         return (ConvexShape){.points = {position}, .point_count = 1, .radius = (double)geometry->radius};
     DVec3 up = quat_rotate_far(orientation, (DVec3){0, 1, 0});
-    if (geometry->kind == GEOMETRY_CAPSULE) {
+    if (geometry_is_round(geometry)) {
         DVec3 half = dvec3_scale(up, (double)geometry->half_length);
         return (ConvexShape){.points = {dvec3_sub(position, half), dvec3_add(position, half)},
                              .point_count = 2,
@@ -26,13 +29,10 @@ ConvexShape distance_triangle(DVec3 a, DVec3 b, DVec3 c) {
     return (ConvexShape){.points = {a, b, c}, .point_count = 3};
 }
 
-// A cylinder's rim rounded to floats would be rough, and the search would stall on it.
 static DVec3 local_support(const Geometry *geometry, DVec3 direction) {
-    if (geometry->kind != GEOMETRY_CYLINDER)
-        return dvec3_from(geometry_support(geometry, vec3_from(direction)));
-    double across = sqrt(direction.x * direction.x + direction.z * direction.z);
-    double scale = across > 0 ? (double)geometry->radius / across : 0, end = (double)geometry->half_length;
-    return (DVec3){direction.x * scale, direction.y < 0 ? -end : end, direction.z * scale};
+    const GeometryOperations *operations = geometry_operations(geometry);
+    if (operations->precise_support) return operations->precise_support(geometry, direction);
+    return dvec3_from(operations->support(geometry, vec3_from(direction)));
 }
 
 DVec3 distance_support(const ConvexShape *shape, DVec3 direction) {

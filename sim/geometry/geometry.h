@@ -1,4 +1,5 @@
 // The shapes of rigid parts, each constant and in its own frame, in metres. An arena owns what they point to.
+// Each kind has a file in shapes/; operations.h lists what it provides.
 #pragma once
 
 #include "sim/base/error.h"

@@ -1,7 +1,5 @@
-// Mass, centre and inertia: from formulas for the simple shapes, and from their faces for the others.
+// Mass, centre and inertia from a solid's faces, and their sum over parts.
 #include "sim/geometry/mass.h"
-
-#include "sim/math/functions.h"
 
 static DVec3 shifted(DVec3 a) { return (DVec3){a.y, a.z, a.x}; }
 static DVec3 times(DVec3 a, DVec3 b) { return (DVec3){a.x * b.x, a.y * b.y, a.z * b.z}; }
@@ -51,41 +49,6 @@ MassProperties volume_mass(VolumeSums sums, double density) {
     return (MassProperties){(float)(density * sums.volume),
                             vec3_from(dvec3_offset(center, sums.apex)),
                             {{diagonal.x, p.x, p.z}, {p.x, diagonal.y, p.y}, {p.z, p.y, diagonal.z}}};
-}
-
-static MassProperties centred(double mass, DVec3 moments) {
-    return (MassProperties){.mass = (float)mass, .inertia = mat3_diagonal(vec3_from(moments))};
-}
-
-// A cylinder, with half a ball on each end unless it is plain.
-static MassProperties round_mass(const Geometry *geometry, double density) {
-    double r = (double)geometry->radius, h = (double)geometry->half_length;
-    double shaft = density * MATH_PI * r * r * 2 * h;
-    double caps = geometry->kind == GEOMETRY_CYLINDER ? 0 : density * MATH_PI * r * r * r * 4 / 3;
-    double across = shaft * (r * r / 4 + h * h / 3) + caps * (r * r * 2 / 5 + h * h + h * r * 3 / 4);
-    return centred(shaft + caps, (DVec3){across, shaft * r * r / 2 + caps * (r * r * 2 / 5), across});
-}
-
-static MassProperties box_mass(DVec3 half, double density) {
-    double mass = density * 8 * half.x * half.y * half.z;
-    DVec3 s = times(half, half);
-    return centred(mass, dvec3_scale((DVec3){s.y + s.z, s.z + s.x, s.x + s.y}, mass / 3));
-}
-
-MassProperties geometry_mass(const Geometry *geometry, float density) {
-    switch (geometry->kind) {
-    case GEOMETRY_SPHERE:
-    case GEOMETRY_CAPSULE:
-    case GEOMETRY_CYLINDER:
-        return round_mass(geometry, (double)density);
-    case GEOMETRY_BOX:
-        return box_mass(dvec3_from(geometry->half_size), (double)density);
-    case GEOMETRY_CONVEX:
-        return volume_mass(volume_of_hull(geometry->hull), (double)density);
-    default:
-        if (geometry->kind != GEOMETRY_MESH || !geometry->mesh->closed) return (MassProperties){0};
-        return volume_mass(volume_of_mesh(geometry->mesh), (double)density);
-    }
 }
 
 // The inertia of a point mass about a place `d` away from it.

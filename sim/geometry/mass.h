@@ -14,3 +14,8 @@ typedef struct VolumeSums {
 VolumeSums volume_of_hull(const Hull *hull);
 VolumeSums volume_of_mesh(const Mesh *mesh);
 MassProperties volume_mass(VolumeSums sums, double density);
+
+// Of a solid whose centre and principal axes are its frame's.
+static inline MassProperties mass_centred(double mass, DVec3 moments) {
+    return (MassProperties){.mass = (float)mass, .inertia = mat3_diagonal(vec3_from(moments))};
+}

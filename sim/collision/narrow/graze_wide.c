@@ -119,9 +119,9 @@ void WIDE(shape_pair_finish)(ShapePair *shapes, const Vec3 *normal, float separa
     const Geometry *first = shapes->first.geometry, *second = shapes->second.geometry;
     bool on_side = second->kind == GEOMETRY_CYLINDER &&
                    fabsf(vec3_dot(shapes->second.rotation.y, passage.axis)) < CORNER_COSINE;
-    Vec3 shift = vec3_scale(vec3_sub(passage.axis, *normal), first->kind <= GEOMETRY_CAPSULE ? first->radius
-                                                             : on_side                       ? -second->radius
-                                                                                             : 0);
+    Vec3 shift = vec3_scale(vec3_sub(passage.axis, *normal), geometry_is_round(first) ? first->radius
+                                                             : on_side                ? -second->radius
+                                                                                      : 0);
     for (size_t i = 0; i < scratch->points.count; i++)
         scratch->points.items[i].position = vec3_add(scratch->points.items[i].position, shift);
     patch_add(scratch, &passage.axis, 0, slop);

@@ -1,18 +1,6 @@
 // Sorts a call's pairs by the kinds of their shapes, and hands each kind to its test.
 #include "sim/collision/narrow/shape_pair.h"
 
-// Shapes that share their tests. Of a pair, the one of the earlier family comes first.
-typedef enum Family {
-    FAMILY_ROUND,
-    FAMILY_POLYHEDRON,
-    FAMILY_CYLINDER,
-    FAMILY_CLOSED_MESH,
-    FAMILY_SHEET, // an open mesh or a heightfield
-
-    FAMILY_PLANE,
-    FAMILY_COUNT,
-} Family;
-
 // Pairs of two families are a group. Those with a polyhedron and no rounder shape than a capsule are split
 // further, by what they remember.
 enum {
@@ -24,19 +12,13 @@ enum {
 static LaneTest *const RESUMING_TESTS[RESUMPTIONS] = {WIDE(resume_axis), WIDE(resume_face), WIDE(resume_edges)};
 static const uint8_t RESUMING[8] = {[MEMORY_FIRST_FACE] = 1, [MEMORY_SECOND_FACE] = 1, [MEMORY_EDGES] = 2};
 
-static const uint8_t FAMILIES[GEOMETRY_KIND_COUNT] = {
-    [GEOMETRY_SPHERE] = FAMILY_ROUND,      [GEOMETRY_CAPSULE] = FAMILY_ROUND,
-    [GEOMETRY_BOX] = FAMILY_POLYHEDRON,    [GEOMETRY_CONVEX] = FAMILY_POLYHEDRON,
-    [GEOMETRY_CYLINDER] = FAMILY_CYLINDER, [GEOMETRY_MESH] = FAMILY_SHEET,
-    [GEOMETRY_PLANE] = FAMILY_PLANE,       [GEOMETRY_HEIGHTFIELD] = FAMILY_SHEET,
-};
-
 typedef struct Test {
     ShapePairTest *one;
     LaneTest *eight;
 } Test;
 
-// Sheets and planes cannot be dynamic, and have no test against each other.
+// Of a pair, the shape of the earlier family comes first. Open surfaces and planes cannot be dynamic, and have
+// no test against each other.
 static const Test TESTS[FAMILY_COUNT][FAMILY_COUNT] = {
     [FAMILY_ROUND][FAMILY_ROUND] = {.eight = WIDE(collide_rounds)},
     [FAMILY_ROUND][FAMILY_POLYHEDRON] = {.one = WIDE(collide_round_polyhedron)},
@@ -49,21 +31,17 @@ static const Test TESTS[FAMILY_COUNT][FAMILY_COUNT] = {
     [FAMILY_CYLINDER][FAMILY_PLANE] = {.one = WIDE(collide_plane)},
     [FAMILY_CLOSED_MESH][FAMILY_PLANE] = {.one = WIDE(collide_plane)},
     [FAMILY_ROUND][FAMILY_CLOSED_MESH] = {.one = WIDE(collide_surface)},
-    [FAMILY_ROUND][FAMILY_SHEET] = {.one = WIDE(collide_surface)},
+    [FAMILY_ROUND][FAMILY_SURFACE] = {.one = WIDE(collide_surface)},
     [FAMILY_POLYHEDRON][FAMILY_CLOSED_MESH] = {.one = WIDE(collide_surface)},
-    [FAMILY_POLYHEDRON][FAMILY_SHEET] = {.one = WIDE(collide_surface)},
+    [FAMILY_POLYHEDRON][FAMILY_SURFACE] = {.one = WIDE(collide_surface)},
     [FAMILY_CYLINDER][FAMILY_CLOSED_MESH] = {.one = WIDE(collide_surface)},
-    [FAMILY_CYLINDER][FAMILY_SHEET] = {.one = WIDE(collide_surface)},
+    [FAMILY_CYLINDER][FAMILY_SURFACE] = {.one = WIDE(collide_surface)},
     [FAMILY_CLOSED_MESH][FAMILY_CLOSED_MESH] = {.one = WIDE(collide_meshes)},
-    [FAMILY_CLOSED_MESH][FAMILY_SHEET] = {.one = WIDE(collide_meshes)},
+    [FAMILY_CLOSED_MESH][FAMILY_SURFACE] = {.one = WIDE(collide_meshes)},
 };
 
 // A box is cut down to this many times the size of the other shape, so that floats serve against any floor.
 #define CROP_REACHES 64.0F
-
-static uint32_t family_of(const Geometry *geometry) {
-    return geometry->mesh && geometry->mesh->closed ? FAMILY_CLOSED_MESH : FAMILIES[geometry->kind];
-}
 
 static double crop_side(float *half, double place, float most) {
     double room = *half > most ? (double)*half - (double)most : 0;
@@ -115,7 +93,8 @@ static const NarrowPair *adapt(NarrowScratch *scratch, const NarrowPair *pair, u
 }
 
 WIDE_INLINE RoutedPair route_pair(NarrowScratch *scratch, const NarrowPair *pair, uint32_t index) {
-    uint32_t a = family_of(pair->a), b = family_of(pair->b), first = a < b ? a : b, second = a + b - first;
+    uint32_t a = geometry_family(pair->a), b = geometry_family(pair->b), first = a < b ? a : b,
+             second = a + b - first;
     uint32_t routes[] = {first * FAMILY_COUNT + second,
                          GROUP_COUNT + first * RESUMPTIONS +
                              RESUMING[pair->cache->words[3] % COUNT_OF(RESUMING)]};

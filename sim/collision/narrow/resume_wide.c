@@ -285,7 +285,7 @@ uint32_t WIDE(resume_face)(NarrowScratch *scratch, const PairBatch *batch) {
     Features features;
     start_meeting(&resumed, scratch, batch);
     const Shapes *window = &resumed.window;
-    bool round = batch->pairs[0]->a->kind <= GEOMETRY_CAPSULE;
+    bool round = geometry_is_round(batch->pairs[0]->a);
     for (int lane = 0; lane < LANES; lane++)
         features.window[lane] = &window->hulls[lane]->faces[resumed.index[lane]];
     Wide4 plane = wide_load_rows((float *const *)features.window, 0);
@@ -335,7 +335,7 @@ uint32_t WIDE(resume_edges)(NarrowScratch *scratch, const PairBatch *batch) {
     ResumedPairs resumed;
     EdgeLanes window, subject;
     start_meeting(&resumed, scratch, batch);
-    bool round = batch->pairs[0]->a->kind <= GEOMETRY_CAPSULE;
+    bool round = geometry_is_round(batch->pairs[0]->a);
     load_edges(&window, &resumed.window, resumed.other_index);
     if (round)
         subject.line = shapes_core(&resumed.subject);

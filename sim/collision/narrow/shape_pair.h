@@ -3,6 +3,7 @@
 
 #include "sim/collision/narrow/feature.h"
 #include "sim/collision/narrow/patch.h"
+#include "sim/geometry/operations.h"
 
 // Two separations within this share of the slop are as good as each other.
 #define TOLERANCE_SHARE 0.05F

@@ -310,7 +310,7 @@ static bool visit_triangles(SurfaceVisit *visit, uint32_t count, Vec3 center, Ve
         doubt |= face_shape(visit, &view, center, way_out);
         if (!wide_any(view.live)) continue;
         study_edges(visit, &view);
-        if (visit->body.geometry->kind <= GEOMETRY_CAPSULE) {
+        if (geometry_is_round(visit->body.geometry)) {
             offer_round(visit, &view);
             continue;
         }

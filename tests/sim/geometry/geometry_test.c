@@ -1,6 +1,7 @@
 #include <criterion/criterion.h>
 
 #include "sim/geometry/geometry.h"
+#include "sim/geometry/operations.h"
 #include "tests/sim/collision/random_shapes.h"
 
 static Arena arena;
@@ -204,4 +205,18 @@ Test(geometry_cooking, a_heightfield_runs_along_z_and_leaves_out_its_holes) {
                                       {{{2, 5, 3}, {2, 2, -3}, {0, 4, 3}}, 3}};
     cr_expect_arr_eq(found.items, wanted, sizeof wanted);
     ARRAY_FREE(found);
+}
+
+Test(geometry, every_kind_has_the_operations_of_its_family) {
+    for (int kind = 0; kind < GEOMETRY_KIND_COUNT; kind++) {
+        const GeometryOperations *row = GEOMETRY_OPERATIONS[kind];
+        cr_assert(row && row->name && row->bounds && row->tessellate, "kind %d", kind);
+        if (row->family <= FAMILY_CYLINDER) cr_expect(row->mass && row->support, "%s", row->name);
+        if (row->family == FAMILY_POLYHEDRON) cr_expect(row->visit_edges, "%s", row->name);
+        if (row->family == FAMILY_POLYHEDRON || row->family == FAMILY_PLANE)
+            cr_expect(row->face_count && row->face_plane, "%s", row->name);
+        cr_expect(row->family == FAMILY_SURFACE ? row->triangles && row->walk_path && row->first_vertex
+                                                : row->ray_span != NULL,
+                  "%s", row->name);
+    }
 }

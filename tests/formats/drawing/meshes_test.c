@@ -1,5 +1,5 @@
 // Each shape's triangles bound its volume, and face the way of their normals.
-#include "formats/export/tessellate.h"
+#include "formats/drawing/meshes.h"
 
 #include <criterion/criterion.h>
 
