@@ -1,7 +1,7 @@
 // Turns a trajectory into a file for other programs, in the format that the file's ending names.
 #pragma once
 
-#include "formats/export/resample.h"
+#include "formats/drawing/resample.h"
 #include "formats/text.h"
 #include "formats/trajectory/selection.h"
 

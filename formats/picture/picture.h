@@ -1,7 +1,7 @@
 // Draws one step of a trajectory, or a sheet of several, with no display.
 #pragma once
 
-#include "formats/picture/camera.h"
+#include "formats/drawing/camera.h"
 #include "formats/picture/canvas.h"
 
 enum { PICTURE_SMALLEST_SIDE = 16, PICTURE_LARGEST_SIDE = 16384 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/drawing/meshes.h"
-#include "formats/export/resample.h"
+#include "formats/drawing/resample.h"
 #include "formats/trajectory/selection.h"
 
 // Triangles, with a tree over them.

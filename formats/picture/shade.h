@@ -1,7 +1,7 @@
 // Paints the props as a camera sees them, under a sun and a sky.
 #pragma once
 
-#include "formats/picture/camera.h"
+#include "formats/drawing/camera.h"
 #include "formats/picture/canvas.h"
 #include "formats/picture/props.h"
 #include "sim/tasks/tasks.h"

@@ -1,7 +1,7 @@
 #include "formats/viewer/viewer.h"
 
-#include "formats/export/resample.h"
-#include "formats/picture/camera.h"
+#include "formats/drawing/camera.h"
+#include "formats/drawing/resample.h"
 #include "formats/viewer/difference.h"
 #include "formats/viewer/frames.h"
 #include "formats/viewer/packet.h"

@@ -1,7 +1,7 @@
 // A camera that stands upright, and how it is placed to frame the action.
 #pragma once
 
-#include "formats/picture/framing.h"
+#include "formats/drawing/framing.h"
 
 // What the user asks for. Angles are in degrees; each value is found from the action when it is NaN.
 typedef struct CameraWish {

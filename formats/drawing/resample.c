@@ -1,4 +1,4 @@
-#include "formats/export/resample.h"
+#include "formats/drawing/resample.h"
 
 #include <string.h>
 

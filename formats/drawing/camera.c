@@ -1,4 +1,4 @@
-#include "formats/picture/camera.h"
+#include "formats/drawing/camera.h"
 
 #include "sim/math/functions.h"
 

@@ -1,4 +1,4 @@
-#include "formats/picture/framing.h"
+#include "formats/drawing/framing.h"
 
 // An outlier lies beyond this many radii of the nearer half of the action, and this many radii of a usual body.
 #define OUTLIER_SPREADS 3.5
