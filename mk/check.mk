@@ -8,8 +8,8 @@ C_FILES := $(call find_code,*.c)
 HEADERS := $(call find_code,*.h)
 PYTHON_FILES = $(call find_code,*.py)
 
-.PHONY: setup-checks lint lint-format lint-tidy lint-man lint-scripts sanitize sanitize-address sanitize-threads \
-        same-bits same-bits-release same-bits-unoptimised same-bits-aarch64
+.PHONY: setup-checks lint lint-format lint-layout lint-tidy lint-man lint-scripts sanitize sanitize-address \
+        sanitize-threads same-bits same-bits-release same-bits-unoptimised same-bits-aarch64
 
 # The other builds, each in a folder of its own under $(BUILD). They are most of CI's time, so they are few, and
 # the two under sanitizers also show optimised clang's bits.
@@ -41,10 +41,13 @@ setup-checks: | $(ARM64_ROOT)
 
 # Lint
 
-lint: lint-format lint-man lint-scripts lint-tidy
+lint: lint-format lint-layout lint-man lint-scripts lint-tidy
 
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES) $(HEADERS) $(call find_code,*.cpp) $(call find_code,*.hpp)
+
+lint-layout:
+	@python3 -B mk/check_layout.py
 
 # mandoc finds the pages that refer to each other only in the current folder.
 lint-man:
