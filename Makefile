@@ -1,5 +1,7 @@
 # Builds into $(BUILD). The files in mk/ add the targets for checking, measuring and installing.
 BUILD ?= build
+# Assertions are compiled out unless this is yes, as it is for `make test` and the checks' other builds.
+ASSERTIONS ?= no
 OPTIMIZE ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 LIBRARIES := libcyaml yaml-0.1 zlib libpng qhull_r jansson
@@ -12,6 +14,10 @@ INCLUDES := -I. -I$(BUILD) -D_GNU_SOURCE $(patsubst -I%,-isystem %,$(shell $(PKG
 COMPILE = $(CC) $(EXACT) $(OPTIMIZE) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
 LDLIBS ?= $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm
 LINK = $(CC) $(OPTIMIZE) $(CFLAGS) $(LDFLAGS) -pthread
+
+ifneq ($(ASSERTIONS),yes)
+COMPILE += -DNDEBUG
+endif
 
 # A file named *_wide.c holds 8-lane kernels, and is compiled once for each back end that the target has.
 MACHINE := $(shell $(CC) -dumpmachine)
@@ -31,7 +37,7 @@ CLI_OBJECTS := $(call objects,$(call sources,cli))
 TESTS ?= tests/sim tests/formats tests/cli
 TEST_OBJECTS := $(call objects,$(call sources,tests/support $(TESTS)))
 
-.PHONY: all test clean FORCE
+.PHONY: all test test-here clean FORCE
 all: $(BUILD)/topple
 
 $(BUILD)/topple: $(CLI_OBJECTS) $(LIBRARY)
@@ -47,7 +53,11 @@ $(BUILD)/unit-tests: $(TEST_OBJECTS) $(LIBRARY) FORCE
 # Criterion's macros do not pass the strict warnings.
 $(BUILD)/tests/%.o: WARNINGS := -Wall -Wextra -Wno-psabi
 
-test: $(BUILD)/topple $(BUILD)/unit-tests
+test:
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/asserting ASSERTIONS=yes test-here
+
+# Tests the build in $(BUILD) itself, which by default is the one that is released.
+test-here: $(BUILD)/topple $(BUILD)/unit-tests
 	TOPPLE=$(abspath $(BUILD)/topple) $(BUILD)/unit-tests
 
 $(BUILD)/%.o: %.c

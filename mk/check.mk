@@ -27,7 +27,7 @@ VARIANT_aarch64 := CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar OPTIMIZE=-O2
 VARIANT_address := CC=clang CPPFLAGS=-DWIDE_INLINE_FREELY FLAGS_portable='$(FLAGS_portable) -fno-sanitize=all' \
     OPTIMIZE='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
 VARIANT_threads := CC=clang CPPFLAGS=-DWIDE_INLINE_FREELY OPTIMIZE='-O2 -g1 -fsanitize=thread' $(IDLE_PORTABLE)
-in_variant = --no-print-directory --silent BUILD=$(BUILD)/$(1) $(VARIANT_$(1))
+in_variant = --no-print-directory --silent BUILD=$(BUILD)/$(1) ASSERTIONS=yes $(VARIANT_$(1))
 
 $(patsubst %,$(BUILD)/%/topple,unoptimised aarch64 threads): $(BUILD)/%/topple: FORCE
 	@$(MAKE) $(call in_variant,$*) $@ > /dev/null
@@ -95,7 +95,7 @@ sanitize-address: export UBSAN_OPTIONS = halt_on_error=1:abort_on_error=1:print_
 # The kept soak scenes are a fifth of the tests' time here, and the random ones are of the same kinds.
 sanitize-address: export CRITERION_TEST_PATTERN = !(soak_kept/*)
 sanitize-address:
-	@$(MAKE) $(call in_variant,address) test fuzz-replay-here CHECKED_SCENARIOS=$(REGRESSION)
+	@$(MAKE) $(call in_variant,address) test-here fuzz-replay-here CHECKED_SCENARIOS=$(REGRESSION)
 
 # Criterion does not start under ThreadSanitizer, so the program itself is run.
 sanitize-threads: export TSAN_OPTIONS = halt_on_error=1

@@ -4,4 +4,4 @@ FAULTY_CALLS := malloc calloc realloc aligned_alloc strdup asprintf vasprintf fw
 $(BUILD)/topple-faulty: $(CLI_OBJECTS) $(BUILD)/tests/faults/faults.o $(LIBRARY)
 	@$(LINK) $(foreach name,$(FAULTY_CALLS),-Wl,--wrap=$(name)) $^ $(LDLIBS) -o $@
 
-test: $(BUILD)/topple-faulty
+test-here: $(BUILD)/topple-faulty

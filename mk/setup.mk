@@ -19,7 +19,7 @@ endif
 endif
 
 # These goals use every processor unless -j says otherwise. Others, such as clean and bench, must go in turn.
-PARALLEL_GOALS := all setup demo test install deb lint sanitize same-bits
+PARALLEL_GOALS := all setup demo test test-here install deb lint sanitize same-bits
 ifeq ($(MAKELEVEL)$(filter-out $(PARALLEL_GOALS),$(MAKECMDGOALS)),0)
 MAKEFLAGS += -j$(shell nproc 2> /dev/null || echo 1)
 endif
@@ -35,7 +35,7 @@ demo: $(BUILD)/topple
 
 # A run of one folder's tests leaves the scenarios out.
 ifeq ($(origin TESTS),file)
-test: check-scenarios
+test-here: check-scenarios
 endif
 
 check-scenarios: $(BUILD)/topple

@@ -1,5 +1,6 @@
 #include "sim/collision/broad.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "sim/collision/broad_trees.h"
@@ -21,6 +22,7 @@ struct Broad {
 };
 
 Broad *broad_create(BroadMethod method, BroadProxies proxies, Isa isa, Tasks *tasks) {
+    assert(proxies.first_moving <= proxies.count);
     Broad *broad = memory_allocate(1, sizeof *broad);
     if (!broad) return NULL;
     BroadWorker *workers = memory_allocate(tasks_thread_count(tasks), sizeof *workers);
@@ -80,8 +82,30 @@ static bool gather_and_sort(Broad *broad, BroadPairArray *pairs) {
     return radix_sort(&broad->sorter, pairs, 0, bits) && radix_sort(&broad->sorter, pairs, 32, bits);
 }
 
+#ifndef NDEBUG
+static bool moved_are_sound(const BroadProxies *proxies, const uint32_t *moved, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (moved[i] < proxies->first_moving || moved[i] >= proxies->count ||
+            (i > 0 && moved[i - 1] >= moved[i]))
+            return false;
+    return true;
+}
+
+// Each comes once and in order, has a moving proxy, and is of two aggregates.
+static bool pairs_are_sound(const BroadProxies *proxies, const BroadPairArray *pairs) {
+    for (size_t i = 0; i < pairs->count; i++) {
+        uint32_t low = broad_pair_low(pairs->items[i]), high = broad_pair_high(pairs->items[i]);
+        if (low >= high || high < proxies->first_moving || high >= proxies->count ||
+            !broad_may_pair(proxies, low, high) || (i > 0 && pairs->items[i - 1] >= pairs->items[i]))
+            return false;
+    }
+    return true;
+}
+#endif
+
 bool broad_update(Broad *broad, const uint32_t *moved, size_t moved_count, BroadPairArray *pairs) {
     BroadRound *round = &broad->round;
+    assert(moved_are_sound(&round->proxies, moved, moved_count));
     pairs->count = 0;
     if (moved_count == 0 && !round->first) return true;
     round->moved = moved;
@@ -93,7 +117,9 @@ bool broad_update(Broad *broad, const uint32_t *moved, size_t moved_count, Broad
     else if (!broad->algorithm->update(broad->state, round))
         return false;
     round->first = false;
-    return gather_and_sort(broad, pairs);
+    if (!gather_and_sort(broad, pairs)) return false;
+    assert(pairs_are_sound(&round->proxies, pairs));
+    return true;
 }
 
 bool broad_query_box(const Broad *broad, Bounds box, IndexArray *found) {

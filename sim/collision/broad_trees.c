@@ -1,5 +1,6 @@
 #include "sim/collision/broad_trees.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum { LEAVES_PER_REFIT = 128, LEAVES_PER_SEARCH = 16 };
@@ -81,6 +82,7 @@ static bool mark_moved(BroadTrees *trees, Layer which, const BroadRound *round) 
             others = true;
             continue;
         }
+        assert(slot / LANES < layer->nodes.count);
         active[count] = slot / LANES;
         count += moved[slot / LANES] == 0;
         moved[slot / LANES] |= (uint8_t)(1U << slot % LANES);
@@ -118,6 +120,7 @@ static bool collect_fast(BroadTrees *trees, BroadLayer *layer) {
     for (size_t i = 0; i < layer->active.count; i++) {
         for (uint32_t lanes = layer->escaped.items[i]; lanes; lanes &= lanes - 1) {
             uint32_t proxy = layer->nodes.items[layer->active.items[i]].children[__builtin_ctz(lanes)];
+            assert(!trees->is_fast[proxy]);
             trees->is_fast[proxy] = true;
             if (!ARRAY_PUSH(trees->fast, proxy)) return false;
         }

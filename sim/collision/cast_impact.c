@@ -1,5 +1,7 @@
 // Times of impact between any two kinds, as those of their convex pieces. All is along the world's axes, about
 // the first shape's centre.
+#include <assert.h>
+
 #include "sim/collision/cast_advance.h"
 #include "sim/collision/cast_surface.h"
 #include "sim/math/functions.h"
@@ -233,6 +235,7 @@ float cast_time_of_impact(CastScratch *scratch, const MovingShape *a, const Movi
     if (impact.search.earliest > 1 && target.surface && first.geometry->kind == GEOMETRY_MESH &&
         first.geometry->mesh->closed)
         meet_fine_surface(&impact, &first, &target);
+    assert(!(impact.search.earliest < 0));
     // Rounding must not make it late.
     float fraction = (float)impact.search.earliest;
     return (double)fraction > impact.search.earliest ? fraction * (1 - 0x1p-23F) : fraction;

@@ -1,5 +1,7 @@
 // Sweeps. The distance between convex shapes is convex along a straight path, so Newton's method closes on the
 // first touch from the near side.
+#include <assert.h>
+
 #include "sim/collision/cast_surface.h"
 
 enum { MOST_ROUNDS = 64 };
@@ -64,6 +66,7 @@ static LocalHit sweep_plane(const ShapeSweep *sweep) {
 
 CastHit cast_sweep(CastScratch *scratch, PlacedShape shape, Vec3 direction, float distance,
                    PlacedShape target) {
+    assert(geometry_is_convex(shape.geometry));
     Quat turn = cast_turn_within(shape.pose.orientation, target.pose.orientation);
     LocalPath path = cast_local_path(shape.pose.position, direction, distance, target.pose);
     ShapeSweep sweep = {path, distance_shape(shape.geometry, path.origin, turn),

@@ -1,5 +1,7 @@
 // Gilbert, Johnson and Keerthi's search (1988). A simplex is reduced by comparing its faces' distances, not by
 // signs alone, so a flat or needle-like one gives a right answer too.
+#include <assert.h>
+
 #include "sim/collision/distance_simplex.h"
 
 #include "sim/geometry/operations.h"
@@ -44,6 +46,7 @@ DVec3 distance_support(const ConvexShape *shape, DVec3 direction) {
         return dvec3_add(dvec3_add(shape->position, dvec3_scale(axes[0], local.x)),
                          dvec3_add(dvec3_scale(axes[1], local.y), dvec3_scale(axes[2], local.z)));
     }
+    assert(shape->point_count > 0 && shape->point_count <= COUNT_OF(shape->points));
     DVec3 best = shape->points[0];
     for (uint32_t i = 1; i < shape->point_count; i++)
         if (dvec3_dot(dvec3_sub(shape->points[i], best), direction) > 0) best = shape->points[i];

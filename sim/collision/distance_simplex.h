@@ -1,6 +1,8 @@
 // What the search for a distance hands to the search for a depth: points of core b less core a.
 #pragma once
 
+#include <assert.h>
+
 #include "sim/collision/distance.h"
 
 typedef struct SimplexPoint {
@@ -30,6 +32,7 @@ Separation simplex_separation(const ConvexShape *a, const ConvexShape *b, const 
 
 // For a simplex that the search left clear of the origin.
 static inline Separation simplex_apart(const ConvexShape *a, const ConvexShape *b, const Simplex *simplex) {
+    assert(simplex->count > 0 && simplex->count < COUNT_OF(simplex->points));
     double distance = dvec3_length(simplex->nearest);
     return simplex_separation(a, b, simplex, dvec3_scale(simplex->nearest, 1 / distance), distance);
 }

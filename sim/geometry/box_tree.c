@@ -2,6 +2,7 @@
 // of equal codes is coded afresh on a grid of its own, so that far outliers do not blur the rest.
 #include "sim/geometry/box_tree.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum {
@@ -131,6 +132,7 @@ static bool divide_span(BoxTreeBuilder *builder, const Bounds *boxes, uint32_t i
         if (by_code && !differing_bits(builder->keys.items, *longest) && !code_afresh(builder, boxes, *longest))
             return false;
         runs[count] = (TaskRange){find_cut(builder->keys.items, *longest, by_code), longest->end};
+        assert(longest->begin < runs[count].begin && runs[count].begin < longest->end);
         longest->end = runs[count].begin;
     }
     builder->spans.items[index].first_child = (uint32_t)builder->spans.count;
@@ -179,6 +181,7 @@ static void fill_nodes(void *context, uint32_t task, uint32_t worker) {
         BoxNode *node = &filling->tree.nodes[i];
         node->leaf = span.child_count == 0;
         node->count = node->leaf ? span.end - span.begin : span.child_count;
+        assert(node->count > 0 && node->count <= LANES);
         node->slot = span.slot;
         for (uint32_t lane = 0; lane < node->count; lane++)
             node->children[lane] = node->leaf ? (uint32_t)keys[span.begin + lane] : span.first_child + lane;
@@ -200,7 +203,10 @@ BoxTree box_tree_fill(const BoxTreeBuilder *builder, const Bounds *boxes, BoxNod
 }
 
 void box_tree_refit(const BoxTree *tree) {
-    for (uint32_t i = tree->node_count; i-- > 0;) box_tree_report(tree, &tree->nodes[i]);
+    for (uint32_t i = tree->node_count; i-- > 0;) {
+        assert(i == 0 || tree->nodes[i].slot / LANES < i);
+        box_tree_report(tree, &tree->nodes[i]);
+    }
 }
 
 void box_tree_builder_free(BoxTreeBuilder *builder) {

@@ -1,3 +1,5 @@
+#include <assert.h>
+
 #include "sim/geometry/box_tree_lanes.h"
 
 WIDE_INLINE uint32_t lanes_met(const BoxNode *node, WideBounds box) {
@@ -19,6 +21,7 @@ bool WIDE(box_tree_query_box)(const BoxTree *tree, Bounds box, IndexArray *found
     uint32_t stack[BOX_TREE_STACK + LANES];
     stack[0] = 0;
     for (size_t waiting = tree->node_count > 0; waiting;) {
+        assert(waiting <= BOX_TREE_STACK);
         const BoxNode *node = &tree->nodes[stack[--waiting]];
         if (!node->leaf)
             waiting = add_children(stack, waiting, node, lanes_met(node, wide));
@@ -56,6 +59,7 @@ bool WIDE(box_tree_find_leaves)(const BoxTree *tree, const Bounds *box, uint32_t
     uint32_t stack[BOX_TREE_STACK + LANES], count = 0;
     stack[0] = 0;
     for (size_t waiting = tree->node_count > 0; waiting;) {
+        assert(waiting <= BOX_TREE_STACK);
         uint32_t index = stack[--waiting], hits = lanes_met(&tree->nodes[index], wide);
         if (!tree->nodes[index].leaf) {
             waiting = add_children(stack, waiting, &tree->nodes[index], hits);
@@ -74,6 +78,7 @@ bool WIDE(box_tree_query_leaves)(const BoxTree *tree, const Bounds *box, const u
     WideBounds wide = wide_bounds_splat(*box);
     for (uint32_t i = 0; i < room && leaves[i] != NO_INDEX; i++) {
         const BoxNode *node = &tree->nodes[leaves[i]];
+        assert(leaves[i] < tree->node_count && node->leaf);
         found->count = add_children(found->items, found->count, node, lanes_met(node, wide));
     }
     return true;
@@ -127,6 +132,7 @@ float WIDE(box_tree_walk_path)(const BoxTree *tree, Bounds box, Vec3 travel, flo
         Waiting next = stack[--waiting];
         if (next.entry > limit) continue;
         const BoxNode *node = &tree->nodes[next.child];
+        assert(waiting + node->count <= BOX_TREE_STACK);
         Waiting *met = stack + waiting;
         uint32_t count = children_on_path(node, slabs, limit, met);
         if (!node->leaf) {

@@ -1,4 +1,6 @@
 // The table of shapes, and the questions that go through it.
+#include <assert.h>
+
 #include "sim/geometry/operations.h"
 
 enum { DEFAULT_SEGMENTS = 32, FEWEST_SEGMENTS = 4 };

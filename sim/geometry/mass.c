@@ -1,6 +1,8 @@
 // Mass, centre and inertia from a solid's faces, and their sum over parts.
 #include "sim/geometry/mass.h"
 
+#include <assert.h>
+
 static DVec3 shifted(DVec3 a) { return (DVec3){a.y, a.z, a.x}; }
 static DVec3 times(DVec3 a, DVec3 b) { return (DVec3){a.x * b.x, a.y * b.y, a.z * b.z}; }
 
@@ -23,6 +25,7 @@ static void volume_add_triangle(VolumeSums *sums, Vec3 a, Vec3 b, Vec3 c) {
 VolumeSums volume_of_hull(const Hull *hull) {
     VolumeSums sums = {.apex = hull->vertices[0]};
     for (const HullFace *face = hull->faces; face < hull->faces + hull->face_count; face++) {
+        assert(face->count >= 3 && face->first + face->count <= hull->corner_count);
         const uint32_t *corners = hull->corners + face->first;
         for (uint32_t i = 2; i < face->count; i++)
             volume_add_triangle(&sums, hull->vertices[corners[0]], hull->vertices[corners[i - 1]],

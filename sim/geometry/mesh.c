@@ -1,4 +1,6 @@
 // Cooks a triangle mesh: welds it, drops bad faces, builds its tree, and finds whether it bounds a volume.
+#include <assert.h>
+
 #include "sim/base/hash.h"
 #include "sim/geometry/adjacency.h"
 #include "sim/geometry/mass.h"
@@ -124,6 +126,7 @@ bool geometry_mesh(Geometry *geometry, Mesh source, uint32_t *dropped, Arena *ar
     for (uint32_t i = 0; thickness < 0 && i < mesh->triangle_count; i++)
         adjacency_turn_over(triangles, wings, i);
     mesh->closed = thickness != 0;
+    assert(!mesh->closed || volume_of_mesh(mesh).volume > 0);
     *geometry = (Geometry){.kind = GEOMETRY_MESH, .mesh = mesh, .thickness = (float)fabs(thickness)};
     points_measure(geometry, mesh->vertices, mesh->vertex_count);
     return true;

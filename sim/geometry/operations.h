@@ -1,6 +1,8 @@
 // What each kind of shape can do. A kind is a file in shapes/, and a row of the table in geometry.c.
 #pragma once
 
+#include <assert.h>
+
 #include "sim/geometry/path.h"
 #include "sim/geometry/tessellation.h"
 

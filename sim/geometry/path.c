@@ -1,5 +1,7 @@
 #include "sim/geometry/path.h"
 
+#include <assert.h>
+
 #include "sim/geometry/operations.h"
 
 void path_clip_to_plane(PathSpan *span, const LocalPath *path, DVec3 normal, double offset) {

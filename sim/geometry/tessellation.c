@@ -1,5 +1,7 @@
 #include "sim/geometry/tessellation.h"
 
+#include <assert.h>
+
 void tessellation_free(Tessellation *tessellation) {
     ARRAY_FREE(tessellation->positions);
     ARRAY_FREE(tessellation->normals);

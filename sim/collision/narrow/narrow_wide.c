@@ -1,4 +1,6 @@
 // Sorts a call's pairs by the kinds of their shapes, and hands each kind to its test.
+#include <assert.h>
+
 #include "sim/collision/narrow/shape_pair.h"
 
 // Pairs of two families are a group. Those with a polyhedron and no rounder shape than a capsule are split
@@ -81,6 +83,7 @@ static void swap_back(Manifold *manifold, Vec3 offset) {
 
 // The adapted pairs have room for one more.
 static const NarrowPair *adapt(NarrowScratch *scratch, const NarrowPair *pair, uint32_t index, bool swap) {
+    assert(scratch->adapted.count < scratch->adapted.capacity);
     AdaptedPair *adapted = &scratch->adapted.items[scratch->adapted.count++];
     float most = CROP_REACHES * (pair->a->reach + pair->margin);
     adapted->pair = *pair;
@@ -138,6 +141,22 @@ static void collide_route(NarrowScratch *scratch, Test test, const uint32_t *cho
     }
 }
 
+#ifndef NDEBUG
+// A state that is not finite is for the world to report, so a normal that is not a number passes.
+static bool results_are_sound(const NarrowResult *results, uint32_t count, const ManifoldArray *manifolds) {
+    const float rounding = 1e-2F;
+    for (const NarrowResult *result = results; result < results + count; result++)
+        for (size_t i = result->first; i < (size_t)result->first + result->count; i++) {
+            if (i >= manifolds->count) return false;
+            const Manifold *manifold = &manifolds->items[i];
+            if (manifold->count == 0 || manifold->count > MANIFOLD_POINTS ||
+                fabsf(vec3_length(manifold->normal) - 1) > rounding)
+                return false;
+        }
+    return true;
+}
+#endif
+
 bool WIDE(narrow_collide)(NarrowScratch *scratch, const NarrowPair *pairs, uint32_t count,
                           NarrowResult *results, ManifoldArray *manifolds) {
     scratch->adapted.count = 0;
@@ -150,6 +169,7 @@ bool WIDE(narrow_collide)(NarrowScratch *scratch, const NarrowPair *pairs, uint3
     uint32_t *order = scratch->order.items, starts[ROUTE_COUNT + 1] = {0};
     for (uint32_t i = 0; i < count; i++) {
         routed[i] = route_pair(scratch, &pairs[i], i);
+        assert(routed[i].route < ROUTE_COUNT);
         starts[routed[i].route]++;
     }
     for (uint32_t route = 0; route < ROUTE_COUNT; route++) starts[route + 1] += starts[route];
@@ -167,5 +187,6 @@ bool WIDE(narrow_collide)(NarrowScratch *scratch, const NarrowPair *pairs, uint3
         for (uint32_t k = 0; adapted->swapped && k < result.count; k++)
             swap_back(&manifolds->items[result.first + k], vec3_negate(vec3_from(adapted->pair.offset)));
     }
+    assert(scratch->out_of_memory || results_are_sound(results, count, manifolds));
     return !scratch->out_of_memory;
 }

@@ -1,6 +1,8 @@
 // A pair as the tests see it, and the tests themselves. For *_wide.c files.
 #pragma once
 
+#include <assert.h>
+
 #include "sim/collision/narrow/feature.h"
 #include "sim/collision/narrow/patch.h"
 #include "sim/geometry/operations.h"
@@ -57,6 +59,7 @@ WIDE_INLINE float shape_pair_slop(const NarrowPair *pair) {
 }
 
 WIDE_INLINE void shape_pair_start(ShapePair *shapes, NarrowScratch *scratch, const NarrowPair *pair) {
+    assert(geometry_family(pair->a) <= geometry_family(pair->b));
     shapes->scratch = scratch;
     shapes->pair = pair;
     solid_place(&shapes->first, pair->a, pair->orientation_a, vec3_splat(0));

@@ -1,4 +1,6 @@
 // A convex hull, as ../hull.c cooks it.
+#include <assert.h>
+
 #include "sim/geometry/mass.h"
 #include "sim/geometry/operations.h"
 

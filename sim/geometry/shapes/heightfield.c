@@ -1,3 +1,5 @@
+#include <assert.h>
+
 #include "sim/geometry/operations.h"
 #include "sim/geometry/points.h"
 
