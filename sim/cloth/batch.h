@@ -4,7 +4,7 @@
 #include "sim/cloth/sheet.h"
 
 typedef struct SheetBatch {
-    Sheet *const *sheets;
+    ClothSheet *const *sheets;
     size_t sheet_count;
     TileWork *const *tiles; // all of theirs; NULL for a lone sheet on the caller's thread
     size_t tile_count;
@@ -27,7 +27,7 @@ typedef struct SheetPairs {
 } SheetPairs;
 
 // Both return false when memory runs out. `sheets` are all of the scene's.
-bool sheet_pairs_create(SheetPairs *sheet_pairs, const Sheet *sheets, uint32_t count, Arena *arena);
+bool sheet_pairs_create(SheetPairs *sheet_pairs, const ClothSheet *sheets, uint32_t count, Arena *arena);
 // Keeps the batch's sheets from each other.
-bool batch_collide_sheets(const SheetBatch *batch, SheetPairs *sheet_pairs, Sheet *sheets, uint32_t count);
+bool batch_collide_sheets(const SheetBatch *batch, SheetPairs *sheet_pairs, ClothSheet *sheets, uint32_t count);
 void sheet_pairs_free(SheetPairs *sheet_pairs);

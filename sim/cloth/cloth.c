@@ -94,7 +94,7 @@ bool cloths_step(Cloths *cloths, uint32_t step, Error *error) {
     stepper->around.step = step;
     if (stepper->around.loads) rigid_find_riders(stepper->around.rigid);
     if (!stepper_step(stepper)) return error_no_memory(error);
-    for (const Sheet *sheet = stepper->sheets; sheet < stepper->sheets + stepper->sheet_count; sheet++)
+    for (const ClothSheet *sheet = stepper->sheets; sheet < stepper->sheets + stepper->sheet_count; sheet++)
         for (size_t i = 0; i < sheet->fabric->tiles.count; i++) {
             if (sheet->tiles[i].out_of_memory) return error_no_memory(error);
             if (!sheet->tiles[i].finite)
@@ -107,7 +107,7 @@ bool cloths_step(Cloths *cloths, uint32_t step, Error *error) {
 uint64_t cloths_hash(const Cloths *cloths) {
     uint64_t sum = 0;
     for (uint32_t index = 0; index < cloths->stepper.sheet_count; index++) {
-        const Sheet *sheet = &cloths->stepper.sheets[index];
+        const ClothSheet *sheet = &cloths->stepper.sheets[index];
         DVec3 origin = dvec3_add(sheet->state.origin, (DVec3){0});
         uint64_t seed = hash_bytes(index, &origin, sizeof origin);
         for (size_t i = 0; i < sheet->fabric->tiles.count; i++) sum += hash_mix(seed ^ sheet->tiles[i].hash);
@@ -123,7 +123,7 @@ typedef struct SheetObservation {
 static void observe_sheet(void *context, uint32_t task, uint32_t worker) {
     (void)worker;
     const SheetObservation *observation = context;
-    Sheet *sheet = &observation->cloths->stepper.sheets[task];
+    ClothSheet *sheet = &observation->cloths->stepper.sheets[task];
     Totals energy = {.potential =
                          -sheet->mass * dvec3_dot(dvec3_from(sheet->around->gravity), sheet->state.origin)};
     for (size_t i = 0; i < sheet->fabric->tiles.count; i++)
@@ -170,7 +170,7 @@ static bool describe(const CachedFabric *entry, const Scene *scene, FabricSummar
     loose.attach.body = NO_INDEX;
     loose.collider_count = 0;
     loose.backstop.enabled = false;
-    Sheet sheet = {0};
+    ClothSheet sheet = {0};
     bool done =
         pins && sheet_create(&sheet, &loose, &entry->fabric, &(Surroundings){.scene = scene}, NULL, &arena);
     if (done) summary.tethers = sheet.tethers->count;

@@ -113,7 +113,7 @@ static void advance_contact(const TileWork *work, const Obstacle *obstacle, size
 WIDE_INLINE float collide_convex(TileWork *work, const Obstacle *obstacle, ObstacleShape shape,
                                  const FabricPatch *patch, Bounds box) {
     if (is_clear(work, obstacle, shape, box)) return 0;
-    const Sheet *sheet = work->sheet;
+    const ClothSheet *sheet = work->sheet;
     bool flat = obstacle->planes.end - obstacle->planes.begin == 1;
     Wide touching = wide_splat(flat ? INFINITY : TOUCHING_GAP * sheet->fabric->mean_edge), gaps[PATCH_BLOCKS];
     // What presses a particle against a thin floor can shift its history to the far side.
@@ -158,7 +158,7 @@ static float collide_obstacle(TileWork *work, const Obstacle *obstacle, const Fa
 }
 
 // Around the particles' ways, and their thickness.
-static Bounds patch_bounds(const Sheet *sheet, const FabricPatch *patch) {
+static Bounds patch_bounds(const ClothSheet *sheet, const FabricPatch *patch) {
     Wide3 low = points_load(sheet->position, (size_t)patch->first * LANES), high = low;
     for (size_t i = 0; i < patch->count; i++) {
         size_t first = patch_particle(patch, i);
@@ -188,7 +188,7 @@ static Bounds collide_patch(TileWork *work, const FabricPatch *patch, Bounds box
     return box;
 }
 
-static float edge_reach(const Sheet *sheet) { return EDGE_REACH * sheet->widest_hole; }
+static float edge_reach(const ClothSheet *sheet) { return EDGE_REACH * sheet->widest_hole; }
 
 static void list_rods(TileWork *work, uint32_t patch, Bounds box) {
     box = bounds_grow(box, edge_reach(work->sheet));
@@ -224,7 +224,7 @@ static Bounds collide_patches(TileWork *work, bool with_rods) {
 }
 
 static void collide_tile(TileWork *work, bool first_time) {
-    const Sheet *sheet = work->sheet;
+    const ClothSheet *sheet = work->sheet;
     Bounds whole = BOUNDS_EMPTY;
     for (uint32_t i = work->tile->patches.begin; i < work->tile->patches.end; i++) {
         sheet->patch_boxes[i] = patch_bounds(sheet, &sheet->fabric->patches.items[i]);
@@ -237,7 +237,7 @@ static void collide_tile(TileWork *work, bool first_time) {
 }
 
 void WIDE(tile_collide)(TileWork *work) {
-    const Sheet *sheet = work->sheet;
+    const ClothSheet *sheet = work->sheet;
     points_copy(sheet->starts, sheet->previous, tile_particles(work->tile));
     collide_tile(work, true);
 }

@@ -17,7 +17,7 @@ typedef struct WideContact {
 // Coulomb's law on positions: the slip is undone, up to the friction coefficient times the push. The part of
 // the depth that was there before the iteration is removed without giving any speed.
 WIDE_INLINE void contact_respond(TileWork *work, const Obstacle *obstacle, size_t first, WideContact contact) {
-    const Sheet *sheet = work->sheet;
+    const ClothSheet *sheet = work->sheet;
     Wide depth = wide_keep(contact.hit, contact.depth), along = wide3_dot(contact.travel, contact.normal);
     Wide buried = wide_clamp(depth + wide_keep(contact.hit, along), WIDE_ZERO, depth);
     Wide3 slip = wide3_sub_scaled(contact.travel, contact.normal, along);

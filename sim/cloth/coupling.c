@@ -4,7 +4,7 @@
 
 #include "sim/cloth/step_control.h"
 
-typedef void TouchVisitor(Sheet *sheet, ClothTouch *touch, BodyReaction *reaction);
+typedef void TouchVisitor(ClothSheet *sheet, ClothTouch *touch, BodyReaction *reaction);
 
 // The directions in which a touch binds its particle to the body, and how each freedom moves it along them.
 typedef struct TouchConstraint {
@@ -21,7 +21,7 @@ static void fill_row(double row[FREEDOMS], Vec3 arm, Vec3 way) {
     }
 }
 
-static Vec3 arm_to(const Sheet *sheet, const ClothTouch *touch, const BodyReaction *reaction) {
+static Vec3 arm_to(const ClothSheet *sheet, const ClothTouch *touch, const BodyReaction *reaction) {
     return vec3_add(points_get(sheet->position, touch->particle),
                     dvec3_difference(sheet->state.origin, reaction->center));
 }
@@ -34,7 +34,7 @@ static TouchConstraint bind(const ClothTouch *touch, Vec3 arm) {
     return binding;
 }
 
-static void add_touch(Sheet *sheet, ClothTouch *touch, BodyReaction *reaction) {
+static void add_touch(ClothSheet *sheet, ClothTouch *touch, BodyReaction *reaction) {
     touch->repeated = sheet->bound_to[touch->particle] == touch->body + 1 && !vec3_is_zero(touch->normal);
     sheet->bound_to[touch->particle] = touch->body + 1;
     Vec3 arm = arm_to(sheet, touch, reaction);
@@ -49,7 +49,7 @@ static void add_touch(Sheet *sheet, ClothTouch *touch, BodyReaction *reaction) {
     }
 }
 
-static void carry_particle(Sheet *sheet, ClothTouch *touch, BodyReaction *reaction) {
+static void carry_particle(ClothSheet *sheet, ClothTouch *touch, BodyReaction *reaction) {
     sheet->bound_to[touch->particle] = 0;
     sheet->carried = true;
     if (sheet != reaction->noted) step_control_note_load(sheet, reaction->mass, reaction->force);
@@ -141,7 +141,8 @@ static bool load_body(ClothCoupling *coupling, Surroundings *around, BodyReactio
     return add_push(coupling, around, &riders, since);
 }
 
-static bool open_reaction(ClothCoupling *coupling, Surroundings *around, const Sheet *sheet, uint32_t body) {
+static bool open_reaction(ClothCoupling *coupling, Surroundings *around, const ClothSheet *sheet,
+                          uint32_t body) {
     WorldPose pose = surroundings_body_pose(around, body, sheet->share_now);
     BodyReaction reaction = {.body = body,
                              .center = world_pose_apply(pose, around->scene->bodies.items[body].mass.center),
@@ -153,7 +154,8 @@ static bool open_reaction(ClothCoupling *coupling, Surroundings *around, const S
     return true;
 }
 
-static bool visit_touches(ClothCoupling *coupling, Surroundings *around, Sheet *sheet, TouchVisitor *visit) {
+static bool visit_touches(ClothCoupling *coupling, Surroundings *around, ClothSheet *sheet,
+                          TouchVisitor *visit) {
     for (const TileWork *work = sheet->tiles; work < sheet->tiles + sheet->fabric->tiles.count; work++)
         for (size_t i = 0; i < work->touches.count; i++) {
             ClothTouch *touch = &work->touches.items[i];
@@ -164,7 +166,7 @@ static bool visit_touches(ClothCoupling *coupling, Surroundings *around, Sheet *
     return true;
 }
 
-bool coupling_react(ClothCoupling *coupling, Surroundings *around, Sheet *const *sheets, size_t count) {
+bool coupling_react(ClothCoupling *coupling, Surroundings *around, ClothSheet *const *sheets, size_t count) {
     coupling->reactions.count = 0;
     for (size_t i = 0; i < count; i++)
         if (!visit_touches(coupling, around, sheets[i], add_touch)) return false;

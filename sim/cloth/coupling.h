@@ -11,8 +11,8 @@ typedef struct BodyReaction {
     double carried[FREEDOMS][FREEDOMS]; // the inertia of the particles that must move with the body
     double motion[FREEDOMS];            // first the impulse that it gave; then its change of velocity
     float mass;
-    Vec3 force;         // that the cloth puts on it
-    const Sheet *noted; // the last that was told of this load
+    Vec3 force;              // that the cloth puts on it
+    const ClothSheet *noted; // the last that was told of this load
 } BodyReaction;
 
 typedef struct ClothCoupling {
@@ -22,7 +22,7 @@ typedef struct ClothCoupling {
 
 // Both return false when memory runs out.
 // Moves the touched bodies, and the particles with them, and empties the sheets' touches.
-bool coupling_react(ClothCoupling *coupling, Surroundings *around, Sheet *const *sheets, size_t count);
+bool coupling_react(ClothCoupling *coupling, Surroundings *around, ClothSheet *const *sheets, size_t count);
 // Hands the step's loads to the rigid bodies.
 bool coupling_finish(ClothCoupling *coupling, Surroundings *around);
 void coupling_free(ClothCoupling *coupling);

@@ -94,7 +94,7 @@ WIDE_INLINE void try_facet(FacetSearch *search, const ObstacleFacet *facet, Wide
 }
 
 static FacetSearch search_block(const TileWork *work, size_t first, WideMask lanes, float thickness) {
-    const Sheet *sheet = work->sheet;
+    const ClothSheet *sheet = work->sheet;
     FacetSearch search = {.before = points_load(sheet->starts, first),
                           .now = points_load(sheet->position, first),
                           .thickness = thickness,
@@ -113,7 +113,7 @@ static FacetSearch search_block(const TileWork *work, size_t first, WideMask lan
 // The first push of a patch is made with the facets around its way; as that may lead to others, they are found
 // again for each further one.
 float WIDE(facets_collide)(TileWork *work, const Obstacle *obstacle, const FabricPatch *patch) {
-    const Sheet *sheet = work->sheet;
+    const ClothSheet *sheet = work->sheet;
     float thickness = float_max(sheet->source->thickness, CLOTH_LEAST_CLEARANCE);
     WideMask lanes[PATCH_BLOCKS];
     for (size_t i = 0; i < patch->count; i++)

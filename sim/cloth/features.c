@@ -24,7 +24,7 @@ static Bounds box_within(const Placement *placement, Vec3 anchor, Bounds box) {
 }
 
 // Lists the triangles for moved_triangle, and gives their number.
-static bool find_triangles(Obstacles *obstacles, const Sheet *sheet, const Obstacle *obstacle, Bounds box,
+static bool find_triangles(Obstacles *obstacles, const ClothSheet *sheet, const Obstacle *obstacle, Bounds box,
                            size_t *count) {
     Bounds local = box_within(&obstacle->now, obstacle->anchor, box);
     if (obstacle->moves) local = bounds_join(local, box_within(&obstacle->before, obstacle->anchor, box));
@@ -41,8 +41,8 @@ static uint32_t found_triangle(const Obstacles *obstacles, const Obstacle *obsta
     return obstacle->skin ? obstacles->found.items[i] : obstacles->triangles.items[i].index;
 }
 
-static MovedTriangle moved_triangle(const Obstacles *obstacles, const Sheet *sheet, const Obstacle *obstacle,
-                                    size_t i) {
+static MovedTriangle moved_triangle(const Obstacles *obstacles, const ClothSheet *sheet,
+                                    const Obstacle *obstacle, size_t i) {
     const Skin *skin = obstacle->skin;
     MovedTriangle moved;
     for (int k = 0; k < 3; k++) {
@@ -87,7 +87,8 @@ static bool shape_still_facet(ObstacleFacet *facet, const Vec3 corners[3]) {
     return true;
 }
 
-bool obstacles_find_facets(Obstacles *obstacles, const Sheet *sheet, const Obstacle *obstacle, Bounds box) {
+bool obstacles_find_facets(Obstacles *obstacles, const ClothSheet *sheet, const Obstacle *obstacle,
+                           Bounds box) {
     size_t count;
     obstacles->facets.count = 0;
     if (!find_triangles(obstacles, sheet, obstacle, box, &count) || !ARRAY_RESERVE(obstacles->facets, count))
@@ -183,7 +184,7 @@ static bool add_plane_edges(RodSearch *search) {
     return true;
 }
 
-static bool add_creases(RodSearch *search, const Sheet *sheet) {
+static bool add_creases(RodSearch *search, const ClothSheet *sheet) {
     size_t count;
     if (!find_triangles(search->obstacles, sheet, search->obstacle, search->box, &count)) return false;
     for (size_t i = 0; i < count; i++) {
@@ -200,7 +201,8 @@ static bool add_creases(RodSearch *search, const Sheet *sheet) {
     return true;
 }
 
-bool obstacles_find_rods(Obstacles *obstacles, const Sheet *sheet, uint32_t index, uint32_t patch, Bounds box) {
+bool obstacles_find_rods(Obstacles *obstacles, const ClothSheet *sheet, uint32_t index, uint32_t patch,
+                         Bounds box) {
     const Obstacle *obstacle = &obstacles->list.items[index];
     const Geometry *geometry = obstacle->geometry;
     RodSearch search = {obstacles, obstacle, patch, box};

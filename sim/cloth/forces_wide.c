@@ -5,7 +5,7 @@
 // The air takes at most this share of a particle's speed through it in one iteration, so no storm is unstable.
 #define AIR_MOST_SHARE 0.5F
 
-WIDE_INLINE WideMask free_lanes(const Sheet *sheet, size_t first) {
+WIDE_INLINE WideMask free_lanes(const ClothSheet *sheet, size_t first) {
     return wide_greater(wide_load(sheet->inverse_masses + first), WIDE_ZERO);
 }
 
@@ -16,7 +16,7 @@ WIDE_INLINE Wide3 normals_at(Points points, const NormalStencil *stencil) {
     return wide3_scale(normal, wide3_inverse_length(normal));
 }
 
-void WIDE(sheet_find_normals)(Sheet *sheet) {
+void WIDE(sheet_find_normals)(ClothSheet *sheet) {
     for (size_t block = 0; block < sheet->fabric->block_count; block++)
         points_store(sheet->normals, block * LANES,
                      normals_at(sheet->places[1], &sheet->fabric->stencils[block]));
@@ -25,7 +25,7 @@ void WIDE(sheet_find_normals)(Sheet *sheet) {
 // With u the velocity through the air and c the cosine between it and the normal n, the force on an area A is
 // -rho A u^2 / 2 times drag |c| u / |u| + lift c (n - c u / |u|). Here u is a move in one iteration.
 void WIDE(tile_blow)(TileWork *work) {
-    const Sheet *sheet = work->sheet;
+    const ClothSheet *sheet = work->sheet;
     Wide3 wind = wide3_splat(vec3_scale(sheet->wind, sheet->rates.duration));
     float drag = sheet->source->drag, lift = sheet->source->lift, density = sheet->around->wind.density / 2;
     Wide most = wide_splat(AIR_MOST_SHARE / (drag + lift + CLOTH_TINY));
@@ -78,7 +78,7 @@ WIDE_INLINE Wide tension_pull(Tension tension, float stiffness) {
 // Taut tethers share the move in inverse proportion to their lengths, so a cloth whose pins are too far apart
 // stretches evenly.
 static void pull_tethers(TileWork *work) {
-    const Sheet *sheet = work->sheet;
+    const ClothSheet *sheet = work->sheet;
     const Points position = sheet->position, targets = sheet->targets;
     const float scale = sheet->source->tethers.scale, stiffness = sheet->rates.tethers;
     const size_t count = sheet->tethers->per_particle, end = work->tile->blocks.end;
@@ -101,7 +101,7 @@ static void pull_tethers(TileWork *work) {
 }
 
 // `tethered` also pulls each particle's only tether.
-WIDE_INLINE void integrate(const Sheet *sheet, IndexSpan particles, bool simple, bool tethered) {
+WIDE_INLINE void integrate(const ClothSheet *sheet, IndexSpan particles, bool simple, bool tethered) {
     const Points position = sheet->position, previous = sheet->previous, targets = sheet->targets;
     const WideMat3 keep = wide_mat3_splat(sheet->stride.keep), pull = wide_mat3_splat(sheet->stride.pull);
     const Wide3 push = wide3_splat(sheet->stride.push);
@@ -124,7 +124,7 @@ WIDE_INLINE void integrate(const Sheet *sheet, IndexSpan particles, bool simple,
 }
 
 void WIDE(tile_integrate)(TileWork *work) {
-    const Sheet *sheet = work->sheet;
+    const ClothSheet *sheet = work->sheet;
     IndexSpan particles = tile_particles(work->tile);
     size_t tethers = sheet->rates.tethers > 0 ? sheet->tethers->per_particle : 0;
     bool alone = tethers == 1 && !sheet->holds_pull;
@@ -138,7 +138,7 @@ void WIDE(tile_integrate)(TileWork *work) {
 }
 
 void WIDE(tile_limit)(TileWork *work) {
-    const Sheet *sheet = work->sheet;
+    const ClothSheet *sheet = work->sheet;
     if (!sheet->max_distances && !sheet->backstop_distances) return;
     WideMat3 rotation = wide_mat3_splat(sheet->frame.rotation);
     IndexSpan particles = tile_particles(work->tile);

@@ -7,19 +7,19 @@
 // A fixed target is written to each of the two arrays of positions.
 enum { POSITION_ARRAYS = 2 };
 
-static uint32_t particle_in(const Sheet *sheet, const ClothPin *pin, uint32_t slot) {
+static uint32_t particle_in(const ClothSheet *sheet, const ClothPin *pin, uint32_t slot) {
     return sheet->fabric->particle_of[pin->vertices.items[slot]];
 }
 
 // Between steps: the offset that holds a particle at `place`, which is measured from the origin.
-static Vec3 offset_for(const Sheet *sheet, const ClothPin *pin, WorldPose holder, uint32_t particle,
+static Vec3 offset_for(const ClothSheet *sheet, const ClothPin *pin, WorldPose holder, uint32_t particle,
                        Vec3 place) {
     Vec3 local = vec3_from(world_pose_unapply(holder, dvec3_offset(sheet->state.origin, place)));
     return pin->body == NO_INDEX ? vec3_sub(local, points_get(sheet->places[0], particle)) : local;
 }
 
 // Holds a pin's vertices where they are, and has them move by `shift` during the next step.
-static void grip(Sheet *sheet, uint32_t index, Vec3 shift) {
+static void grip(ClothSheet *sheet, uint32_t index, Vec3 shift) {
     const ClothPin *pin = &sheet->source->pins[index];
     WorldPose holder =
         pin->body == NO_INDEX ? sheet->state.frame : rigid_view(sheet->around->rigid, pin->body).end;
@@ -32,7 +32,7 @@ static void grip(Sheet *sheet, uint32_t index, Vec3 shift) {
     }
 }
 
-static Vec3 way_to(const Sheet *sheet, const ClothPin *pin, DVec3 center) {
+static Vec3 way_to(const ClothSheet *sheet, const ClothPin *pin, DVec3 center) {
     DVec3 sum = {0};
     uint32_t count = 0;
     for (uint32_t slot = 0; slot < pin->vertices.count; slot++) {
@@ -45,7 +45,7 @@ static Vec3 way_to(const Sheet *sheet, const ClothPin *pin, DVec3 center) {
                  : (Vec3){0};
 }
 
-void holds_apply(Sheet *sheet, const Action *action) {
+void holds_apply(ClothSheet *sheet, const Action *action) {
     PinState *state = &sheet->pins[action->pin];
     bool active = action->kind == ACTION_PIN;
     sheet->holds_changed |= state->active != active;
@@ -66,14 +66,14 @@ static bool is_ever_dynamic(const Scene *scene, uint32_t body) {
 }
 
 // The body that a hold in this one's frame, or in the cloth's, pulls on.
-static uint32_t pulled_body(const Sheet *sheet, uint32_t body) {
+static uint32_t pulled_body(const ClothSheet *sheet, uint32_t body) {
     if (body == NO_INDEX) body = sheet->source->attach.body;
     return sheet->source->two_way && body != NO_INDEX && is_ever_dynamic(sheet->around->scene, body) ? body
                                                                                                      : NO_INDEX;
 }
 
 // Of several pins on one particle, the last wins. `taken` is a flag for each particle.
-static bool list_holds(Sheet *sheet, bool *taken) {
+static bool list_holds(ClothSheet *sheet, bool *taken) {
     const Fabric *fabric = sheet->fabric;
     sheet->holds.count = 0;
     for (uint32_t index = sheet->source->pin_count; index-- > 0;) {
@@ -97,11 +97,11 @@ static bool list_holds(Sheet *sheet, bool *taken) {
     return true;
 }
 
-static uint32_t holder_of(const Sheet *sheet, ParticleHold hold) {
+static uint32_t holder_of(const ClothSheet *sheet, ParticleHold hold) {
     return hold.pin == NO_INDEX ? NO_INDEX : sheet->source->pins[hold.pin].body;
 }
 
-static bool has_same_holds(const Sheet *sheet, const Sheet *twin) {
+static bool has_same_holds(const ClothSheet *sheet, const ClothSheet *twin) {
     if (!twin || twin->fabric != sheet->fabric || twin->holds.count != sheet->holds.count ||
         twin->source->pins != sheet->source->pins || twin->source->tethers.kind != sheet->source->tethers.kind)
         return false;
@@ -109,7 +109,7 @@ static bool has_same_holds(const Sheet *sheet, const Sheet *twin) {
            memcmp(twin->holds.items, sheet->holds.items, sheet->holds.count * sizeof(ParticleHold)) == 0;
 }
 
-static Tethers *tie_tethers(const Sheet *sheet, const Sheet *twin) {
+static Tethers *tie_tethers(const ClothSheet *sheet, const ClothSheet *twin) {
     if (has_same_holds(sheet, twin)) {
         twin->tethers->users++;
         return twin->tethers;
@@ -126,7 +126,7 @@ static Tethers *tie_tethers(const Sheet *sheet, const Sheet *twin) {
     return tethers;
 }
 
-static bool rebuild(Sheet *sheet, const Sheet *twin) {
+static bool rebuild(ClothSheet *sheet, const ClothSheet *twin) {
     bool *taken = memory_allocate(sheet->fabric->block_count, LANES * sizeof *taken);
     bool listed = taken && list_holds(sheet, taken);
     free(taken);
@@ -144,7 +144,7 @@ static bool rebuild(Sheet *sheet, const Sheet *twin) {
     return sheet->tethers != NULL;
 }
 
-bool holds_create(Sheet *sheet, const Sheet *twin, Arena *arena) {
+bool holds_create(ClothSheet *sheet, const ClothSheet *twin, Arena *arena) {
     const SceneCloth *source = sheet->source;
     size_t most = sheet->max_distances ? sheet->fabric->particle_count : 0;
     sheet->pins = arena_allocate(arena, source->pin_count, sizeof *sheet->pins);
@@ -163,7 +163,7 @@ bool holds_create(Sheet *sheet, const Sheet *twin, Arena *arena) {
     return points_allocate(&sheet->targets, arena, (uint32_t)(most / LANES + 1)) && rebuild(sheet, twin);
 }
 
-bool holds_snapshot(Sheet *sheet, Snapshot *snapshot) {
+bool holds_snapshot(ClothSheet *sheet, Snapshot *snapshot) {
     for (uint32_t i = 0; i < sheet->source->pin_count; i++) {
         PinState *state = &sheet->pins[i];
         size_t size = sheet->source->pins[i].vertices.count * sizeof(Vec3);
@@ -176,9 +176,9 @@ bool holds_snapshot(Sheet *sheet, Snapshot *snapshot) {
     return true;
 }
 
-bool holds_update(Sheet *sheet) { return !sheet->holds_changed || rebuild(sheet, NULL); }
+bool holds_update(ClothSheet *sheet) { return !sheet->holds_changed || rebuild(sheet, NULL); }
 
-static Vec3 target_of(const Sheet *sheet, ParticleHold hold) {
+static Vec3 target_of(const ClothSheet *sheet, ParticleHold hold) {
     Vec3 local = {0};
     if (hold.pin != NO_INDEX) {
         const PinState *state = &sheet->pins[hold.pin];
@@ -190,7 +190,7 @@ static Vec3 target_of(const Sheet *sheet, ParticleHold hold) {
     return placement_apply(&sheet->frame, vec3_add(place, local));
 }
 
-void holds_begin_iteration(Sheet *sheet) {
+void holds_begin_iteration(ClothSheet *sheet) {
     if (!sheet->holds_move && !sheet->holds_shift && sheet->iteration >= POSITION_ARRAYS) return;
     for (uint32_t i = 0; i < sheet->source->pin_count; i++) {
         uint32_t body = sheet->source->pins[i].body;
@@ -206,7 +206,7 @@ void holds_begin_iteration(Sheet *sheet) {
     }
 }
 
-void holds_pull_bodies(Sheet *sheet) {
+void holds_pull_bodies(ClothSheet *sheet) {
     for (uint32_t i = 0; sheet->holds_pull && i < sheet->holds.count; i++) {
         ParticleHold hold = sheet->holds.items[i];
         if (hold.body == NO_INDEX) continue;
@@ -217,13 +217,13 @@ void holds_pull_bodies(Sheet *sheet) {
     }
 }
 
-void holds_end_step(Sheet *sheet) {
+void holds_end_step(ClothSheet *sheet) {
     for (uint32_t i = 0; sheet->holds_shift && i < sheet->source->pin_count; i++)
         memcpy(sheet->pins[i].start, sheet->pins[i].end, sheet->source->pins[i].vertices.count * sizeof(Vec3));
     sheet->holds_shift = false;
 }
 
-uint32_t holds_only_body(const Sheet *sheet) {
+uint32_t holds_only_body(const ClothSheet *sheet) {
     uint32_t body = NO_INDEX;
     for (uint32_t i = 0; i < sheet->source->pin_count; i++) {
         uint32_t own = sheet->source->pins[i].body;

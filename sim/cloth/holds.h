@@ -4,17 +4,17 @@
 #include "sim/cloth/sheet.h"
 
 // These return false when memory runs out.
-bool holds_create(Sheet *sheet, const Sheet *twin, Arena *arena);
-bool holds_snapshot(Sheet *sheet, Snapshot *snapshot);
+bool holds_create(ClothSheet *sheet, const ClothSheet *twin, Arena *arena);
+bool holds_snapshot(ClothSheet *sheet, Snapshot *snapshot);
 // Brings the holds and tethers up to date with the pins.
-bool holds_update(Sheet *sheet);
+bool holds_update(ClothSheet *sheet);
 
 // An ACTION_PIN or ACTION_RELEASE.
-void holds_apply(Sheet *sheet, const Action *action);
+void holds_apply(ClothSheet *sheet, const Action *action);
 // Finds where the iteration's end has each held particle, and puts those without a mass there.
-void holds_begin_iteration(Sheet *sheet);
+void holds_begin_iteration(ClothSheet *sheet);
 // Puts back those that pull on a body, which have moved freely meanwhile.
-void holds_pull_bodies(Sheet *sheet);
-void holds_end_step(Sheet *sheet);
+void holds_pull_bodies(ClothSheet *sheet);
+void holds_end_step(ClothSheet *sheet);
 // The body that all active pins follow, or NO_INDEX.
-uint32_t holds_only_body(const Sheet *sheet);
+uint32_t holds_only_body(const ClothSheet *sheet);

@@ -28,4 +28,4 @@ WIDE_DECLARE(void, tile_catch_rods, (TileWork * work));
 WIDE_DECLARE(void, tile_close, (TileWork * work));
 WIDE_DECLARE(void, tile_add_energy, (const TileWork *work, Totals *totals));
 // The normals of the places at the step's end.
-WIDE_DECLARE(void, sheet_find_normals, (Sheet * sheet));
+WIDE_DECLARE(void, sheet_find_normals, (ClothSheet * sheet));

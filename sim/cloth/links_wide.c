@@ -76,7 +76,7 @@ WIDE_INLINE void solve_rows(Rows rows, size_t a, size_t b, RunPattern pattern, W
     }
 }
 
-WIDE_INLINE void solve_batches(const Sheet *sheet, LinkRun run, WideLaw law) {
+WIDE_INLINE void solve_batches(const ClothSheet *sheet, LinkRun run, WideLaw law) {
     float *records = sheet->records;
     const LinkBatch *batches = sheet->fabric->batches.items;
     for (const LinkBatch *batch = batches + run.a; batch < batches + run.b; batch++) {
@@ -90,7 +90,7 @@ WIDE_INLINE void solve_batches(const Sheet *sheet, LinkRun run, WideLaw law) {
     }
 }
 
-WIDE_INLINE void solve_run(const Sheet *sheet, Rows rows, LinkRun run, WideLaw law) {
+WIDE_INLINE void solve_run(const ClothSheet *sheet, Rows rows, LinkRun run, WideLaw law) {
     // How many columns on from its block each end starts.
     static const uint8_t shifts[RUN_LISTED][2] = {
         [RUN_ALONG_ODD] = {1, 1}, [RUN_SKIP_ALONG_ODD] = {2, 2}, [RUN_FALLING] = {0, 1}, [RUN_RISING] = {1, 0}};
@@ -108,7 +108,7 @@ WIDE_INLINE void solve_run(const Sheet *sheet, Rows rows, LinkRun run, WideLaw l
         solve_rows(rows, a, b, pattern, law, DEAL_TWOS);
 }
 
-static void solve_runs(const Sheet *sheet, IndexSpan span, bool rigid_only) {
+static void solve_runs(const ClothSheet *sheet, IndexSpan span, bool rigid_only) {
     Rows rows = {sheet->position, sheet->inverse_masses};
     const LinkRun *runs = sheet->fabric->runs.items;
     for (const LinkRun *run = runs + span.begin; run < runs + span.end; run++) {
@@ -153,7 +153,7 @@ void WIDE(tile_solve_seam)(TileWork *work, bool rigid_only) {
 
 // The box of the particles' moves from `start`.
 static Bounds moves_since(const TileWork *work, Points start) {
-    const Sheet *sheet = work->sheet;
+    const ClothSheet *sheet = work->sheet;
     Wide3 low = wide3_splat(vec3_splat(INFINITY)), high = wide3_negate(low);
     IndexSpan particles = tile_particles(work->tile);
     for (size_t first = particles.begin; first < particles.end; first += LANES) {
@@ -170,7 +170,7 @@ static Bounds moves_since(const TileWork *work, Points start) {
 
 // For pairs, a record's fourth number is the length of the particle's move.
 static void write_moves(const TileWork *work) {
-    const Sheet *sheet = work->sheet;
+    const ClothSheet *sheet = work->sheet;
     IndexSpan particles = tile_particles(work->tile);
     for (size_t first = particles.begin; first < particles.end; first += LANES) {
         float *places[LANES];
@@ -182,7 +182,7 @@ static void write_moves(const TileWork *work) {
 }
 
 void WIDE(tile_measure_moves)(TileWork *work) {
-    const Sheet *sheet = work->sheet;
+    const ClothSheet *sheet = work->sheet;
     if (!sheet->fabric->is_grid) WIDE(tile_read_records)(work);
     write_moves(work);
     write_records(work, sheet->previous, sheet->old_records);

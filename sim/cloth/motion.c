@@ -4,7 +4,7 @@
 #include "sim/cloth/kernels.h"
 #include "sim/cloth/step_control.h"
 
-void motion_note_teleport(Sheet *sheet, const Action *action) {
+void motion_note_teleport(ClothSheet *sheet, const Action *action) {
     uint32_t body =
         sheet->source->attach.body != NO_INDEX ? sheet->source->attach.body : holds_only_body(sheet);
     if (body == NO_INDEX || !index_set_has(action->targets, body)) return;
@@ -13,7 +13,7 @@ void motion_note_teleport(Sheet *sheet, const Action *action) {
     sheet->teleport.felt = action->keep_inertia;
 }
 
-void motion_sample_places(Sheet *sheet, uint32_t step) {
+void motion_sample_places(ClothSheet *sheet, uint32_t step) {
     const Fabric *fabric = sheet->fabric;
     const PointCache *guide = &sheet->source->guide;
     for (uint32_t end = 0; guide->frame_count && end < 2; end++) {
@@ -26,7 +26,7 @@ void motion_sample_places(Sheet *sheet, uint32_t step) {
 }
 
 // Measures the particles from a new origin, and turns them about it.
-static void remap_particles(Sheet *sheet, Vec3 origin, Quat turn) {
+static void remap_particles(ClothSheet *sheet, Vec3 origin, Quat turn) {
     Mat3 rotation = mat3_from_quat(turn);
     for (uint32_t i = 0; i < sheet->fabric->block_count * LANES; i++) {
         if (sheet->fabric->vertex_of[i] == NO_INDEX) continue;
@@ -39,7 +39,7 @@ static void remap_particles(Sheet *sheet, Vec3 origin, Quat turn) {
 }
 
 // The origin follows the cloth once it is further off than the cloth is large.
-static void follow_particles(Sheet *sheet) {
+static void follow_particles(ClothSheet *sheet) {
     Bounds box = BOUNDS_EMPTY;
     for (size_t i = 0; i < sheet->fabric->tiles.count; i++) box = bounds_join(box, sheet->tiles[i].bounds);
     Vec3 center = vec3_lerp(box.low, box.high, 0.5F);
@@ -53,7 +53,7 @@ static WorldPose carry_pose(WorldPose pose, WorldPose from, WorldPose to, Quat t
                        quat_normalize(quat_mul(turn, pose.orientation))};
 }
 
-static void carry_along(Sheet *sheet) {
+static void carry_along(ClothSheet *sheet) {
     SheetState *state = &sheet->state;
     WorldPose from = sheet->teleport.from, to = rigid_view(sheet->around->rigid, sheet->teleport.body).start;
     Quat turn = quat_normalize(quat_mul(to.orientation, quat_inverse(from.orientation)));
@@ -63,7 +63,7 @@ static void carry_along(Sheet *sheet) {
     remap_particles(sheet, (Vec3){0}, turn);
 }
 
-void motion_begin_step(Sheet *sheet) {
+void motion_begin_step(ClothSheet *sheet) {
     const SceneCloth *source = sheet->source;
     follow_particles(sheet);
     if (sheet->teleport.body != NO_INDEX && !sheet->teleport.felt) carry_along(sheet);
@@ -76,7 +76,7 @@ void motion_begin_step(Sheet *sheet) {
 }
 
 // A teleport that is felt is a move like any other, spread over the step.
-static WorldPose next_frame(const Sheet *sheet) {
+static WorldPose next_frame(const ClothSheet *sheet) {
     uint32_t body = sheet->source->attach.body;
     if (body == NO_INDEX) return sheet->state.frame;
     BodyView view = rigid_view(sheet->around->rigid, body);
@@ -86,7 +86,7 @@ static WorldPose next_frame(const Sheet *sheet) {
 }
 
 // A frame moved to its body's origin: the inertia scales tell turning about that from moving with it.
-static WorldPose carrier_of(const Sheet *sheet, WorldPose frame) {
+static WorldPose carrier_of(const ClothSheet *sheet, WorldPose frame) {
     Vec3 arm = quat_unrotate(sheet->attachment.orientation, vec3_negate(sheet->attachment.position));
     frame.position = dvec3_add(frame.position, quat_rotate_far(frame.orientation, dvec3_from(arm)));
     return frame;
@@ -95,7 +95,7 @@ static WorldPose carrier_of(const Sheet *sheet, WorldPose frame) {
 // A free particle keeps its move, less what damping takes of the part that is not the frame's. Each inertia
 // scale below 1 adds a share of what riding with the frame would take: its change of velocity, its change of
 // spin (the skew part of two turns' difference), and the centripetal and Coriolis terms.
-static Stride attached_stride(const Sheet *sheet, WorldPose next, Mat3 loss) {
+static Stride attached_stride(const ClothSheet *sheet, WorldPose next, Mat3 loss) {
     const SceneCloth *source = sheet->source;
     WorldPose now = carrier_of(sheet, sheet->state.frame),
               earlier = carrier_of(sheet, sheet->state.earlier_frame);
@@ -116,7 +116,7 @@ static Stride attached_stride(const Sheet *sheet, WorldPose next, Mat3 loss) {
     return (Stride){.keep = mat3_add(mat3_diagonal(vec3_splat(1)), relative), .pull = pull, .push = push};
 }
 
-static Stride stride_to(const Sheet *sheet, WorldPose next) {
+static Stride stride_to(const ClothSheet *sheet, WorldPose next) {
     Vec3 damping = sheet->rates.damping;
     bool even = damping.x == damping.y && damping.y == damping.z;
     Mat3 loss = mat3_diagonal(vec3_negate(damping));
@@ -129,7 +129,7 @@ static Stride stride_to(const Sheet *sheet, WorldPose next) {
     return stride;
 }
 
-void motion_begin_iteration(Sheet *sheet) {
+void motion_begin_iteration(ClothSheet *sheet) {
     sheet->share_before = (float)sheet->iteration / (float)sheet->rates.iterations;
     sheet->share_now = (float)(sheet->iteration + 1) / (float)sheet->rates.iterations;
     WorldPose next = next_frame(sheet);

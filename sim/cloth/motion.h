@@ -4,10 +4,10 @@
 #include "sim/cloth/sheet.h"
 
 // An ACTION_TELEPORT, before the bodies take it.
-void motion_note_teleport(Sheet *sheet, const Action *action);
+void motion_note_teleport(ClothSheet *sheet, const Action *action);
 // Sets the guide's places for the start and the end of a step.
-void motion_sample_places(Sheet *sheet, uint32_t step);
+void motion_sample_places(ClothSheet *sheet, uint32_t step);
 
-void motion_begin_step(Sheet *sheet);
+void motion_begin_step(ClothSheet *sheet);
 // Swaps the arrays of positions: `previous` then has the latest, and `position` the one before.
-void motion_begin_iteration(Sheet *sheet);
+void motion_begin_iteration(ClothSheet *sheet);

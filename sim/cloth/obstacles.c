@@ -85,7 +85,7 @@ static Bounds pose_axis(Obstacle *obstacle) {
                        float_max(capsule.radii[0], capsule.radii[1]));
 }
 
-static WorldPose pose_at(const Obstacle *obstacle, const Sheet *sheet, float share) {
+static WorldPose pose_at(const Obstacle *obstacle, const ClothSheet *sheet, float share) {
     if (obstacle->body == NO_INDEX) return obstacle->collider->pose;
     return world_pose_mul(
         surroundings_loaded_pose(sheet->around, obstacle->body, obstacle->start, obstacle->end, share),
@@ -115,7 +115,7 @@ static void bound_by_floor(Bounds *box, ClothPlane plane) {
     if (plane.normal.x == 0 && plane.normal.y == 1 && plane.normal.z == 0) box->high.y = plane.offset;
 }
 
-static float travel_near(const Obstacle *obstacle, Bounds box, const Sheet *sheet) {
+static float travel_near(const Obstacle *obstacle, Bounds box, const ClothSheet *sheet) {
     box = (Bounds){vec3_max(box.low, obstacle->bounds.low), vec3_min(box.high, obstacle->bounds.high)};
     box = bounds_placed(
         &(Placement){obstacle->turn, vec3_sub(obstacle->now.position, obstacle->before.position)},
@@ -124,7 +124,7 @@ static float travel_near(const Obstacle *obstacle, Bounds box, const Sheet *shee
     return vec3_length(vec3_max(vec3_abs(box.low), vec3_abs(box.high))) + deforming;
 }
 
-static void pose_obstacle(Obstacles *obstacles, Obstacle *obstacle, const Sheet *sheet) {
+static void pose_obstacle(Obstacles *obstacles, Obstacle *obstacle, const ClothSheet *sheet) {
     WorldPose now = pose_at(obstacle, sheet, sheet->share_now);
     WorldPose before = obstacle->moves ? pose_at(obstacle, sheet, sheet->share_before) : now;
     obstacle->anchor = vec3_from(world_pose_unapply(now, sheet->state.origin));
@@ -150,7 +150,8 @@ static bool is_thin(const Obstacle *obstacle, float limit) {
 }
 
 // Adds the obstacle if it belongs to the group.
-static bool add_obstacle(Obstacles *obstacles, const Sheet *sheet, Obstacle obstacle, ObstacleGroup group) {
+static bool add_obstacle(Obstacles *obstacles, const ClothSheet *sheet, Obstacle obstacle,
+                         ObstacleGroup group) {
     obstacle.moves = obstacle.skin && obstacle.collider->cache.frame_count;
     if (obstacle.body != NO_INDEX) {
         BodyView view = rigid_view(sheet->around->rigid, obstacle.body);
@@ -176,7 +177,7 @@ static bool add_obstacle(Obstacles *obstacles, const Sheet *sheet, Obstacle obst
     return ARRAY_PUSH(obstacles->list, obstacle);
 }
 
-static bool add_parts(Obstacles *obstacles, const Sheet *sheet, ObstacleGroup group) {
+static bool add_parts(Obstacles *obstacles, const ClothSheet *sheet, ObstacleGroup group) {
     const Scene *scene = sheet->around->scene;
     for (size_t i = 0; i < obstacles->found.count; i++) {
         const ScenePart *part = &scene->parts.items[obstacles->found.items[i]];
@@ -196,7 +197,7 @@ static bool add_parts(Obstacles *obstacles, const Sheet *sheet, ObstacleGroup gr
     return true;
 }
 
-static bool add_own_colliders(Obstacles *obstacles, const Sheet *sheet, ObstacleGroup group) {
+static bool add_own_colliders(Obstacles *obstacles, const ClothSheet *sheet, ObstacleGroup group) {
     for (uint32_t i = 0; i < sheet->source->collider_count; i++) {
         const ClothCollider *collider = &sheet->source->colliders[i];
         const Skin *skin = collider->kind == COLLIDER_MESH ? &sheet->skins[i] : NULL;
@@ -211,7 +212,7 @@ static bool add_own_colliders(Obstacles *obstacles, const Sheet *sheet, Obstacle
     return true;
 }
 
-bool obstacles_gather(Obstacles *obstacles, const Sheet *sheet, Bounds box) {
+bool obstacles_gather(Obstacles *obstacles, const ClothSheet *sheet, Bounds box) {
     obstacles->covered = box;
     obstacles->list.count = obstacles->planes.count = obstacles->found.count = 0;
     if ((sheet->source->collides_with_all || sheet->source->collide.count) &&
@@ -223,7 +224,7 @@ bool obstacles_gather(Obstacles *obstacles, const Sheet *sheet, Bounds box) {
     return true;
 }
 
-void obstacles_move(Obstacles *obstacles, const Sheet *sheet) {
+void obstacles_move(Obstacles *obstacles, const ClothSheet *sheet) {
     for (size_t i = 0; i < obstacles->list.count && obstacles->list.items[i].moves; i++)
         pose_obstacle(obstacles, &obstacles->list.items[i], sheet);
 }

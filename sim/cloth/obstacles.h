@@ -4,7 +4,7 @@
 #include "sim/cloth/skin.h"
 #include "sim/geometry/operations.h"
 
-typedef struct Sheet Sheet;
+typedef struct ClothSheet ClothSheet;
 
 typedef enum ObstacleShape {
     SHAPE_ROUND, // a sphere or a capsule, whose ends may differ in radius
@@ -67,13 +67,14 @@ typedef struct Obstacles {
 
 // All return false when memory runs out.
 // Lists what may meet the box during this step, and poses it.
-bool obstacles_gather(Obstacles *obstacles, const Sheet *sheet, Bounds box);
+bool obstacles_gather(Obstacles *obstacles, const ClothSheet *sheet, Bounds box);
 // Poses the moving ones for a new iteration.
-void obstacles_move(Obstacles *obstacles, const Sheet *sheet);
+void obstacles_move(Obstacles *obstacles, const ClothSheet *sheet);
 // Replaces the facets with the obstacle's triangles that may meet the box.
-bool obstacles_find_facets(Obstacles *obstacles, const Sheet *sheet, const Obstacle *obstacle, Bounds box);
+bool obstacles_find_facets(Obstacles *obstacles, const ClothSheet *sheet, const Obstacle *obstacle, Bounds box);
 // Adds a thin obstacle's rods that may meet a patch's box.
-bool obstacles_find_rods(Obstacles *obstacles, const Sheet *sheet, uint32_t index, uint32_t patch, Bounds box);
+bool obstacles_find_rods(Obstacles *obstacles, const ClothSheet *sheet, uint32_t index, uint32_t patch,
+                         Bounds box);
 void obstacles_free(Obstacles *obstacles);
 
 // A box in a turned frame, seen from outside.

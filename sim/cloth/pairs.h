@@ -4,7 +4,7 @@
 #include "sim/cloth/points.h"
 #include "sim/geometry/box_tree.h"
 
-typedef struct Sheet Sheet;
+typedef struct ClothSheet ClothSheet;
 typedef struct TileWork TileWork;
 
 // The particles of a cloth at some time. A leaf of the tree is a patch, by rank, and its lanes are
@@ -16,7 +16,7 @@ typedef struct ParticleTree {
 
 // Two cloths that meet, or one twice.
 typedef struct SheetPair {
-    Sheet *a, *b;
+    ClothSheet *a, *b;
     const ParticleTree *particles_a, *particles_b;
     Vec3 offset;      // from a's origin to b's
     float distance;   // that they keep

@@ -1,13 +1,13 @@
 // What can be seen of a sheet between steps.
 #include "sim/cloth/sheet.h"
 
-static Vec3 velocity_of(const Sheet *sheet, uint32_t particle) {
+static Vec3 velocity_of(const ClothSheet *sheet, uint32_t particle) {
     Vec3 stride = vec3_sub(points_get(sheet->position, particle), points_get(sheet->previous, particle));
     return vec3_scale(stride, 1 / sheet->rates.duration);
 }
 
 // A vertex that no face uses stays at its place in the cloth's frame.
-ClothState sheet_observe(Sheet *sheet) {
+ClothState sheet_observe(ClothSheet *sheet) {
     const Fabric *fabric = sheet->fabric;
     const Vec3 *rest = sheet->around->scene->surfaces.items[sheet->source->surface].vertices;
     Points vertices = {sheet->vertices[0], sheet->vertices[1], sheet->vertices[2]};
@@ -21,7 +21,7 @@ ClothState sheet_observe(Sheet *sheet) {
     return (ClothState){sheet->state.origin, vertices.x, vertices.y, vertices.z, fabric->vertex_count};
 }
 
-ClothSummary sheet_summarize(const Sheet *sheet) {
+ClothSummary sheet_summarize(const ClothSheet *sheet) {
     const Fabric *fabric = sheet->fabric;
     ClothSummary summary = {0};
     DVec3 moment = {0}, momentum = {0};

@@ -29,13 +29,13 @@ WIDE_INLINE Wide3 rod_end(const Rod *rod, int end, Wide time) {
     return between(wide3_splat(rod->ends[0][end]), wide3_splat(rod->ends[1][end]), time);
 }
 
-static float clearance(const Sheet *sheet) {
+static float clearance(const ClothSheet *sheet) {
     return float_max(sheet->source->thickness, CLOTH_LEAST_CLEARANCE);
 }
 
 static void push_back(TileWork *work, const Rod *rod, const uint32_t corners[3], const float weights[3],
                       float share, Vec3 normal) {
-    const Sheet *sheet = work->sheet;
+    const ClothSheet *sheet = work->sheet;
     Vec3 before = vec3_negate(vec3_lerp(rod->ends[0][0], rod->ends[0][1], share));
     Vec3 now = vec3_negate(vec3_lerp(rod->ends[1][0], rod->ends[1][1], share));
     float inverse_mass = 0, plain_inverse_mass = 0;
@@ -95,7 +95,7 @@ WIDE_INLINE void nearest_shares(Wide3 a, Wide3 u, Wide3 b, Wide3 v, Wide *along_
 }
 
 // As for particles, a plane between the two is taken where they were, and again nearer to where they meet.
-static Catch catch_edge(const Sheet *sheet, const Rod *rod, const TriangleLanes *lanes, WideMask near,
+static Catch catch_edge(const ClothSheet *sheet, const Rod *rod, const TriangleLanes *lanes, WideMask near,
                         int from) {
     int to = (from + 1) % 3;
     Catch found = {.hit = near};
@@ -125,7 +125,8 @@ WIDE_INLINE Wide3 face_normal(const Wide3 corners[3]) {
     return wide3_cross(wide3_sub(corners[1], corners[0]), wide3_sub(corners[2], corners[0]));
 }
 
-static Catch catch_tip(const Sheet *sheet, const Rod *rod, const TriangleLanes *lanes, WideMask near, int end) {
+static Catch catch_tip(const ClothSheet *sheet, const Rod *rod, const TriangleLanes *lanes, WideMask near,
+                       int end) {
     Wide3 before = face_normal(lanes->before), now = face_normal(lanes->now), corners[3];
     Wide start = wide3_dot(before, wide3_sub(lanes->before[0], wide3_splat(rod->ends[0][end]))) *
                  wide3_inverse_length(before);
@@ -148,7 +149,7 @@ static Catch catch_tip(const Sheet *sheet, const Rod *rod, const TriangleLanes *
     return found;
 }
 
-static void load_triangles(TriangleLanes *lanes, const Sheet *sheet, uint32_t first, uint32_t count) {
+static void load_triangles(TriangleLanes *lanes, const ClothSheet *sheet, uint32_t first, uint32_t count) {
     lanes->triangles = sheet->fabric->triangles.items + first;
     lanes->used = wide_first_lanes((int32_t)count);
     for (int k = 0; k < 3; k++) {

@@ -17,7 +17,7 @@ static float span_between(Bounds a, Bounds b) {
     return vec3_length(vec3_max(vec3_abs(vec3_sub(a.high, b.low)), vec3_abs(vec3_sub(b.high, a.low))));
 }
 
-static Bounds travel_of(const Sheet *sheet) {
+static Bounds travel_of(const ClothSheet *sheet) {
     Bounds travel = BOUNDS_EMPTY;
     for (size_t i = 0; i < sheet->fabric->tiles.count; i++)
         travel = bounds_join(travel, sheet->tiles[i].travel);
@@ -25,7 +25,7 @@ static Bounds travel_of(const Sheet *sheet) {
 }
 
 // True if its pairs must be listed anew.
-static bool meet_self(Sheet *sheet) {
+static bool meet_self(ClothSheet *sheet) {
     const Fabric *fabric = sheet->fabric;
     float distance = sheet->source->self_distance;
     float skin = float_max(SKIN_OF_DISTANCE * distance, SKIN_OF_EDGE * fabric->mean_edge);
@@ -45,17 +45,17 @@ static bool meet_self(Sheet *sheet) {
     return !sheet->state.pairs_listed;
 }
 
-static bool meets_itself(const Sheet *sheet) { return sheet->source->self_distance > 0; }
+static bool meets_itself(const ClothSheet *sheet) { return sheet->source->self_distance > 0; }
 
 static void note_places(TileWork *work) {
-    Sheet *sheet = work->sheet;
+    ClothSheet *sheet = work->sheet;
     if (!meets_itself(sheet) || sheet->state.pairs_listed) return;
     points_copy(sheet->listed.places, sheet->position, tile_particles(work->tile));
     WIDE_PICK(sheet->around->isa, pairs_bound_tile)(work, &sheet->listed);
 }
 
 static void find_own_contacts(TileWork *work) {
-    Sheet *sheet = work->sheet;
+    ClothSheet *sheet = work->sheet;
     if (!meets_itself(sheet)) return;
     Isa isa = sheet->around->isa;
     work->contacts.count = 0;
@@ -86,7 +86,7 @@ static void part_inside_tile(TileWork *work) {
 }
 
 static void part_across_tiles(TileWork *work) {
-    Sheet *sheet = work->sheet;
+    ClothSheet *sheet = work->sheet;
     if (work != sheet->tiles || !meets_itself(sheet)) return;
     for (; work < sheet->tiles + sheet->fabric->tiles.count; work++)
         part_contacts(&sheet->self, work, 0, work->contacts.count);
@@ -110,7 +110,7 @@ void batch_collide_self(const SheetBatch *batch) {
     batch_run(batch, part_across_tiles);
 }
 
-bool sheet_pairs_create(SheetPairs *sheet_pairs, const Sheet *sheets, uint32_t count, Arena *arena) {
+bool sheet_pairs_create(SheetPairs *sheet_pairs, const ClothSheet *sheets, uint32_t count, Arena *arena) {
     Vec3 *places = arena_allocate(arena, count, sizeof *places);
     uint32_t *order = arena_allocate(arena, count, sizeof *order);
     sheet_pairs->ranks = arena_allocate(arena, count, sizeof *sheet_pairs->ranks);
@@ -133,7 +133,7 @@ static void bound_current(TileWork *work) {
     WIDE_PICK(work->sheet->around->isa, pairs_bound_tile)(work, &work->sheet->current);
 }
 
-static SheetPair meet(Sheet *a, Sheet *b) {
+static SheetPair meet(ClothSheet *a, ClothSheet *b) {
     const Scene *scene = a->around->scene;
     float distance = scene->cloth_collision_distance, travel = span_between(a->travel, b->travel);
     return (SheetPair){.a = a,
@@ -148,7 +148,7 @@ static SheetPair meet(Sheet *a, Sheet *b) {
 }
 
 // Lists a sheet's pairs with later ones, in their order: the tree's own depends on the other sheets.
-static bool list_sheet_pairs(SheetPairs *sheet_pairs, Sheet *sheets, Sheet *sheet) {
+static bool list_sheet_pairs(SheetPairs *sheet_pairs, ClothSheet *sheets, ClothSheet *sheet) {
     uint32_t index = (uint32_t)(sheet - sheets);
     IndexArray *found = &sheet_pairs->found;
     Bounds box = box_tree_get(&sheet_pairs->tree, sheet_pairs->ranks[index]);
@@ -164,7 +164,7 @@ static bool list_sheet_pairs(SheetPairs *sheet_pairs, Sheet *sheets, Sheet *shee
 }
 
 static void find_foreign_contacts(TileWork *work) {
-    const Sheet *sheet = work->sheet;
+    const ClothSheet *sheet = work->sheet;
     Isa isa = sheet->around->isa;
     work->contacts.count = work->contact_ends.count = 0;
     for (size_t i = 0; i < sheet->sheet_pair_count && !work->out_of_memory; i++)
@@ -183,14 +183,15 @@ static void part_foreign_pairs(const TileWork *work) {
     }
 }
 
-bool batch_collide_sheets(const SheetBatch *batch, SheetPairs *sheet_pairs, Sheet *sheets, uint32_t count) {
+bool batch_collide_sheets(const SheetBatch *batch, SheetPairs *sheet_pairs, ClothSheet *sheets,
+                          uint32_t count) {
     float reach = FOREIGN_MOST_REACH * sheets->around->scene->cloth_collision_distance;
     for (size_t i = 0; i < batch->sheet_count; i++)
         batch->sheets[i]->current.places = batch->sheets[i]->position;
     batch_run(batch, bound_current);
     for (uint32_t i = 0; i < count; i++) box_tree_set(&sheet_pairs->tree, i, BOUNDS_EMPTY);
     for (size_t i = 0; i < batch->sheet_count; i++) {
-        Sheet *sheet = batch->sheets[i];
+        ClothSheet *sheet = batch->sheets[i];
         box_tree_refit(&sheet->current.tree);
         sheet->travel = travel_of(sheet);
         box_tree_set(

@@ -9,7 +9,7 @@
 
 static float map_value(const float *map, uint32_t vertex) { return map ? map[vertex] : 1; }
 
-static void weigh_particles(Sheet *sheet) {
+static void weigh_particles(ClothSheet *sheet) {
     const Fabric *fabric = sheet->fabric;
     const SceneCloth *source = sheet->source;
     float least = LEAST_MASS_SHARE * source->density * fabric->mean_edge * fabric->mean_edge;
@@ -23,7 +23,7 @@ static void weigh_particles(Sheet *sheet) {
 }
 
 // With a guide, they start where it puts them.
-static void place_particles(Sheet *sheet) {
+static void place_particles(ClothSheet *sheet) {
     const Fabric *fabric = sheet->fabric;
     WorldPose pose = sheet->source->pose;
     Vec3 center = vec3_lerp(fabric->bounds.low, fabric->bounds.high, 0.5F);
@@ -53,7 +53,7 @@ static float *spread_map(const Fabric *fabric, const float *map, float value, fl
     return numbers;
 }
 
-static bool create_limits(Sheet *sheet, Arena *arena) {
+static bool create_limits(ClothSheet *sheet, Arena *arena) {
     const SceneCloth *source = sheet->source;
     const Fabric *fabric = sheet->fabric;
     sheet->places[0] = sheet->places[1] = fabric->rest;
@@ -71,7 +71,7 @@ static bool create_limits(Sheet *sheet, Arena *arena) {
     return sheet->backstop_distances && points_allocate(&sheet->normals, arena, fabric->block_count);
 }
 
-static bool create_particle_trees(Sheet *sheet, Arena *arena) {
+static bool create_particle_trees(ClothSheet *sheet, Arena *arena) {
     const Fabric *fabric = sheet->fabric;
     uint32_t blocks = fabric->block_count, leaves = (uint32_t)fabric->patches.count * PATCH_BLOCKS;
     bool meets_itself = sheet->source->self_distance > 0,
@@ -88,7 +88,7 @@ static bool create_particle_trees(Sheet *sheet, Arena *arena) {
                               box_tree_build_balanced(&sheet->listed.tree, NULL, leaves, arena)));
 }
 
-static bool create_skins(Sheet *sheet, Arena *arena) {
+static bool create_skins(ClothSheet *sheet, Arena *arena) {
     const SceneCloth *source = sheet->source;
     sheet->skins = arena_allocate(arena, source->collider_count, sizeof *sheet->skins);
     if (!sheet->skins) return false;
@@ -100,7 +100,7 @@ static bool create_skins(Sheet *sheet, Arena *arena) {
     return true;
 }
 
-static bool create_particles(Sheet *sheet, Arena *arena) {
+static bool create_particles(ClothSheet *sheet, Arena *arena) {
     const Fabric *fabric = sheet->fabric;
     if (!points_allocate(&sheet->position, arena, fabric->block_count) ||
         !points_allocate(&sheet->previous, arena, fabric->block_count) ||
@@ -122,16 +122,16 @@ static bool create_particles(Sheet *sheet, Arena *arena) {
     return true;
 }
 
-bool sheet_create(Sheet *sheet, const SceneCloth *source, const Fabric *fabric, const Surroundings *around,
-                  const Sheet *twin, Arena *arena) {
+bool sheet_create(ClothSheet *sheet, const SceneCloth *source, const Fabric *fabric, const Surroundings *around,
+                  const ClothSheet *twin, Arena *arena) {
     Subdivision subdivision = {rates_least_iterations(source, around->scene->rate), 1};
-    *sheet = (Sheet){.source = source,
-                     .fabric = fabric,
-                     .around = around,
-                     .coupled = source->two_way || around->scene->cloth_collision_distance > 0,
-                     .state = {.subdivision = subdivision, .wanted = subdivision, .loaded_step = NO_INDEX},
-                     .teleport.body = NO_INDEX,
-                     .tiles = memory_allocate(fabric->tiles.count, sizeof(TileWork))};
+    *sheet = (ClothSheet){.source = source,
+                          .fabric = fabric,
+                          .around = around,
+                          .coupled = source->two_way || around->scene->cloth_collision_distance > 0,
+                          .state = {.subdivision = subdivision, .wanted = subdivision, .loaded_step = NO_INDEX},
+                          .teleport.body = NO_INDEX,
+                          .tiles = memory_allocate(fabric->tiles.count, sizeof(TileWork))};
     if (!sheet->tiles) return false;
     sheet->rates = step_control_rates(sheet);
     for (size_t i = 0; i < fabric->tiles.count; i++)
@@ -144,7 +144,7 @@ bool sheet_create(Sheet *sheet, const SceneCloth *source, const Fabric *fabric, 
     return holds_create(sheet, twin, arena);
 }
 
-void sheet_free(Sheet *sheet) {
+void sheet_free(ClothSheet *sheet) {
     for (size_t i = 0; sheet->tiles && i < sheet->fabric->tiles.count; i++) {
         TileWork *work = &sheet->tiles[i];
         obstacles_free(&work->obstacles);
@@ -167,7 +167,7 @@ static bool snapshot_points(Snapshot *snapshot, Points points, uint32_t blocks) 
                          snapshot_bytes(snapshot, points.z, size));
 }
 
-bool sheet_snapshot(Sheet *sheet, Snapshot *snapshot) {
+bool sheet_snapshot(ClothSheet *sheet, Snapshot *snapshot) {
     uint32_t blocks = sheet->fabric->block_count;
     if (!SNAPSHOT_VALUE(snapshot, sheet->state) || !snapshot_points(snapshot, sheet->position, blocks) ||
         !snapshot_points(snapshot, sheet->previous, blocks) ||

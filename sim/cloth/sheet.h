@@ -19,7 +19,7 @@ typedef struct ClothTouch {
 
 // What one task keeps for one tile.
 struct TileWork {
-    _Alignas(MEMORY_ALIGNMENT) Sheet *sheet;
+    _Alignas(MEMORY_ALIGNMENT) ClothSheet *sheet;
     const Tile *tile;
     bool out_of_memory;
 
@@ -81,7 +81,7 @@ typedef struct Teleport {
     bool felt;
 } Teleport;
 
-struct Sheet {
+struct ClothSheet {
     const SceneCloth *source;
     const Fabric *fabric;
     const Surroundings *around;
@@ -138,13 +138,13 @@ struct Sheet {
 };
 
 // `twin` is an earlier sheet whose tethers may be shared, or NULL. Free the sheet even when this fails.
-bool sheet_create(Sheet *sheet, const SceneCloth *source, const Fabric *fabric, const Surroundings *around,
-                  const Sheet *twin, Arena *arena);
-void sheet_free(Sheet *sheet);
-bool sheet_snapshot(Sheet *sheet, Snapshot *snapshot);
+bool sheet_create(ClothSheet *sheet, const SceneCloth *source, const Fabric *fabric, const Surroundings *around,
+                  const ClothSheet *twin, Arena *arena);
+void sheet_free(ClothSheet *sheet);
+bool sheet_snapshot(ClothSheet *sheet, Snapshot *snapshot);
 
-ClothState sheet_observe(Sheet *sheet);
-ClothSummary sheet_summarize(const Sheet *sheet);
+ClothState sheet_observe(ClothSheet *sheet);
+ClothSummary sheet_summarize(const ClothSheet *sheet);
 
 static inline IndexSpan tile_particles(const Tile *tile) {
     return (IndexSpan){tile->blocks.begin * LANES, tile->blocks.end * LANES};

@@ -30,7 +30,9 @@ static void blow(TileWork *work) {
 }
 
 // With no tethers the links bear all the weight, so the rigid ones get a second pass.
-static bool is_untethered(const Sheet *sheet) { return !sheet->tethers->count || sheet->rates.tethers == 0; }
+static bool is_untethered(const ClothSheet *sheet) {
+    return !sheet->tethers->count || sheet->rates.tethers == 0;
+}
 
 static void tighten_inside(TileWork *work) {
     if (is_untethered(work->sheet)) KERNEL(tile_solve_inside, work, true);
@@ -53,7 +55,7 @@ static void collide(TileWork *work) {
 // A band is tiles that one task takes through the stages together, while they are in its cache. That is
 // possible only if nothing comes between the links and the colliders.
 static IndexSpan band_of(const TileWork *work) {
-    const Sheet *sheet = work->sheet;
+    const ClothSheet *sheet = work->sheet;
     uint32_t size = sheet->old_records || is_untethered(sheet) ? 1 : sheet->band_tiles;
     uint32_t tile = (uint32_t)(work - sheet->tiles), count = (uint32_t)sheet->fabric->tiles.count;
     uint32_t first = tile - tile % size;
@@ -110,7 +112,7 @@ static void move_cloth(const SheetBatch *batch) {
     bool in_air = false, has_pairs = false, untethered = false,
          has_seams = batch->tile_count > batch->sheet_count;
     for (size_t i = 0; i < batch->sheet_count; i++) {
-        Sheet *sheet = batch->sheets[i];
+        ClothSheet *sheet = batch->sheets[i];
         motion_begin_iteration(sheet);
         holds_begin_iteration(sheet);
         untethered |= is_untethered(sheet);
@@ -137,14 +139,14 @@ static void meet_obstacles(const SheetBatch *batch) {
     for (size_t i = 0; i < batch->sheet_count; i++) holds_pull_bodies(batch->sheets[i]);
 }
 
-static void end_step(Sheet *sheet) {
+static void end_step(ClothSheet *sheet) {
     holds_end_step(sheet);
     sheet->teleport.body = NO_INDEX;
 }
 
 static void step_alone(void *context, uint32_t task, uint32_t worker) {
     (void)worker;
-    Sheet *const *sheet = (Sheet *const *)context + task;
+    ClothSheet *const *sheet = (ClothSheet *const *)context + task;
     SheetBatch batch = {.sheets = sheet, .sheet_count = 1, .tile_count = (*sheet)->fabric->tiles.count};
     motion_begin_step(*sheet);
     while ((*sheet)->iteration < (*sheet)->rates.iterations) {
@@ -158,7 +160,7 @@ static void step_alone(void *context, uint32_t task, uint32_t worker) {
 
 static void begin_sheet(void *context, uint32_t task, uint32_t worker) {
     (void)worker;
-    motion_begin_step(((Sheet *const *)context)[task]);
+    motion_begin_step(((ClothSheet *const *)context)[task]);
 }
 
 // The lists have room for all sheets.
@@ -175,7 +177,7 @@ static bool find_due(Stepper *stepper, const SheetList *sheets) {
     uint64_t ends = 1, out_of = 1;
     stepper->due.count = 0;
     for (size_t i = 0; i < sheets->count; i++) {
-        Sheet *sheet = sheets->items[i];
+        ClothSheet *sheet = sheets->items[i];
         uint64_t own = (sheet->iteration + 1) * out_of, soonest = ends * sheet->rates.iterations;
         if (own > soonest) continue;
         if (own < soonest) stepper->due.count = 0;
@@ -230,7 +232,7 @@ bool stepper_prepare(Stepper *stepper, Arena *arena) {
         blocks += stepper->sheets[i].coupled ? 0 : stepper->sheets[i].fabric->block_count;
         tiles += stepper->sheets[i].fabric->tiles.count;
     }
-    for (Sheet *sheet = stepper->sheets; sheet < stepper->sheets + stepper->sheet_count; sheet++) {
+    for (ClothSheet *sheet = stepper->sheets; sheet < stepper->sheets + stepper->sheet_count; sheet++) {
         bool large = threads > 1 && sheet->fabric->tiles.count > 1 &&
                      sheet->fabric->block_count * threads * TASKS_PER_THREAD > blocks;
         uint64_t band = sheet->fabric->tiles.count / (threads * TASKS_PER_THREAD);

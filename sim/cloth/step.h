@@ -4,12 +4,12 @@
 #include "sim/cloth/batch.h"
 #include "sim/cloth/coupling.h"
 
-typedef ARRAY(Sheet *) SheetList;
+typedef ARRAY(ClothSheet *) SheetList;
 
 typedef struct Stepper {
     Surroundings around;
     Tasks *tasks;
-    Sheet *sheets;
+    ClothSheet *sheets;
     uint32_t sheet_count;
 
     // Coupled sheets go first, in time with each other. Of the rest, those that are a large part of the work

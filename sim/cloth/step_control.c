@@ -16,7 +16,7 @@ enum { MOST_REFINEMENT = 16 };
 #define LOAD_MEMORY 4.0
 
 // Needs are judged for an iteration of this length, so that the step rate does not change them.
-static float nominal_duration(const Sheet *sheet) { return 1 / sheet->source->solver_frequency; }
+static float nominal_duration(const ClothSheet *sheet) { return 1 / sheet->source->solver_frequency; }
 
 static uint32_t refinement_for(float factor) {
     uint32_t refinement = 1;
@@ -24,18 +24,18 @@ static uint32_t refinement_for(float factor) {
     return refinement;
 }
 
-static void ask(Sheet *sheet, float factor) {
+static void ask(ClothSheet *sheet, float factor) {
     sheet->needed_refinement = count_max(sheet->needed_refinement, refinement_for(factor));
     sheet->state.wanted.refinement = count_max(sheet->state.wanted.refinement, sheet->needed_refinement);
 }
 
-Rates step_control_rates(const Sheet *sheet) {
+Rates step_control_rates(const ClothSheet *sheet) {
     Subdivision subdivision = sheet->state.subdivision;
     return rates_for(sheet->source, sheet->around->scene->rate, subdivision.iterations, subdivision.refinement);
 }
 
 // A stretched sheet has wider holes for a collider to slip through.
-static void measure_holes(Sheet *sheet) {
+static void measure_holes(ClothSheet *sheet) {
     const Fabric *fabric = sheet->fabric;
     sheet->widest_hole = fabric->longest_edge;
     if (sheet->state.subdivision.refinement == 1) return;
@@ -50,7 +50,7 @@ static void measure_holes(Sheet *sheet) {
 }
 
 // Keeps the velocities.
-static void subdivide(Sheet *sheet, Subdivision subdivision) {
+static void subdivide(ClothSheet *sheet, Subdivision subdivision) {
     SheetState *state = &sheet->state;
     if (subdivision.iterations == state->subdivision.iterations &&
         subdivision.refinement == state->subdivision.refinement)
@@ -64,7 +64,7 @@ static void subdivide(Sheet *sheet, Subdivision subdivision) {
     sheet->rates = step_control_rates(sheet);
 }
 
-static void ask_for_wind(Sheet *sheet) {
+static void ask_for_wind(ClothSheet *sheet) {
     const SceneCloth *source = sheet->source;
     Wind wind = sheet->around->wind;
     float travel = vec3_length(wind.velocity) * (1 + wind.gust_strength) * nominal_duration(sheet);
@@ -72,7 +72,7 @@ static void ask_for_wind(Sheet *sheet) {
     if (sheet->holds.count) ask(sheet, sqrtf(push / (MOST_WIND * sheet->fabric->mean_edge)));
 }
 
-void step_control_begin_step(Sheet *sheet) {
+void step_control_begin_step(ClothSheet *sheet) {
     SheetState *state = &sheet->state;
     sheet->needed_refinement = 1;
     if (sheet->source->in_air) ask_for_wind(sheet);
@@ -86,7 +86,7 @@ void step_control_begin_step(Sheet *sheet) {
     measure_holes(sheet);
 }
 
-void step_control_end_iteration(Sheet *sheet) {
+void step_control_end_iteration(ClothSheet *sheet) {
     SheetState *state = &sheet->state;
     float blow = 0;
     for (TileWork *work = sheet->tiles; work < sheet->tiles + sheet->fabric->tiles.count; work++) {
@@ -104,7 +104,7 @@ void step_control_end_iteration(Sheet *sheet) {
     measure_holes(sheet);
 }
 
-void step_control_note_load(Sheet *sheet, float mass, Vec3 force) {
+void step_control_note_load(ClothSheet *sheet, float mass, Vec3 force) {
     float duration = nominal_duration(sheet), own_mass = (float)sheet->mass;
     float bearable = MOST_WEIGHT * sheet->fabric->mean_edge * own_mass /
                      ((float)sheet->fabric->particle_count * duration * duration);
@@ -117,7 +117,7 @@ void step_control_note_load(Sheet *sheet, float mass, Vec3 force) {
     sheet->state.loaded_step = sheet->around->step;
 }
 
-void step_control_match(Sheet *a, Sheet *b) {
+void step_control_match(ClothSheet *a, ClothSheet *b) {
     Subdivision subdivision = {count_max(a->state.subdivision.iterations, b->state.subdivision.iterations),
                                count_max(a->needed_refinement, b->needed_refinement)};
     Subdivision *wanted[] = {&a->state.wanted, &b->state.wanted};

@@ -4,13 +4,13 @@
 
 #include "sim/cloth/sheet.h"
 
-Rates step_control_rates(const Sheet *sheet);
+Rates step_control_rates(const ClothSheet *sheet);
 // Takes up what the last step asked for.
-void step_control_begin_step(Sheet *sheet);
+void step_control_begin_step(ClothSheet *sheet);
 // Divides the rest of the step further, if this iteration has asked for it.
-void step_control_end_iteration(Sheet *sheet);
+void step_control_end_iteration(ClothSheet *sheet);
 
 // The sheet has pushed a body of this mass with this force.
-void step_control_note_load(Sheet *sheet, float mass, Vec3 force);
+void step_control_note_load(ClothSheet *sheet, float mass, Vec3 force);
 // Sheets meet only when their iterations end together, so those that touch take equally many.
-void step_control_match(Sheet *a, Sheet *b);
+void step_control_match(ClothSheet *a, ClothSheet *b);

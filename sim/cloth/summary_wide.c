@@ -10,7 +10,7 @@ WIDE_INLINE WideBits mix(WideBits hash, Wide value) {
 }
 
 void WIDE(tile_close)(TileWork *work) {
-    const Sheet *sheet = work->sheet;
+    const ClothSheet *sheet = work->sheet;
     WideBits hashes[3] = {{0}};
     Wide3 low = wide3_splat(vec3_splat(INFINITY)), high = wide3_negate(low);
     WideMask finite = wide_first_lanes(LANES);
@@ -31,7 +31,7 @@ void WIDE(tile_close)(TileWork *work) {
 }
 
 void WIDE(tile_add_energy)(const TileWork *work, Totals *totals) {
-    const Sheet *sheet = work->sheet;
+    const ClothSheet *sheet = work->sheet;
     Wide3 gravity = wide3_splat(sheet->around->gravity);
     Wide motion = WIDE_ZERO, fall = WIDE_ZERO;
     IndexSpan particles = tile_particles(work->tile);
