@@ -8,8 +8,8 @@ C_FILES := $(call find_code,*.c)
 HEADERS := $(call find_code,*.h)
 PYTHON_FILES = $(call find_code,*.py)
 
-.PHONY: setup-checks lint lint-format lint-tidy lint-man lint-scripts sanitize sanitize-address sanitize-threads \
-        same-bits same-bits-release same-bits-unoptimised same-bits-aarch64
+.PHONY: setup-checks lint lint-format lint-layout lint-tidy lint-man lint-scripts sanitize sanitize-address \
+        sanitize-threads same-bits same-bits-release same-bits-unoptimised same-bits-aarch64
 
 # The other builds, each in a folder of its own under $(BUILD). They are most of CI's time, so they are few, and
 # the two under sanitizers also show optimised clang's bits.
@@ -27,7 +27,7 @@ VARIANT_aarch64 := CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar OPTIMIZE=-O2
 VARIANT_address := CC=clang CPPFLAGS=-DWIDE_INLINE_FREELY FLAGS_portable='$(FLAGS_portable) -fno-sanitize=all' \
     OPTIMIZE='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
 VARIANT_threads := CC=clang CPPFLAGS=-DWIDE_INLINE_FREELY OPTIMIZE='-O2 -g1 -fsanitize=thread' $(IDLE_PORTABLE)
-in_variant = --no-print-directory --silent BUILD=$(BUILD)/$(1) $(VARIANT_$(1))
+in_variant = --no-print-directory --silent BUILD=$(BUILD)/$(1) ASSERTIONS=yes $(VARIANT_$(1))
 
 $(patsubst %,$(BUILD)/%/topple,unoptimised aarch64 threads): $(BUILD)/%/topple: FORCE
 	@$(MAKE) $(call in_variant,$*) $@ > /dev/null
@@ -41,10 +41,13 @@ setup-checks: | $(ARM64_ROOT)
 
 # Lint
 
-lint: lint-format lint-man lint-scripts lint-tidy
+lint: lint-format lint-layout lint-man lint-scripts lint-tidy
 
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES) $(HEADERS) $(call find_code,*.cpp) $(call find_code,*.hpp)
+
+lint-layout:
+	@python3 -B mk/check_layout.py
 
 # mandoc finds the pages that refer to each other only in the current folder.
 lint-man:
@@ -92,7 +95,7 @@ sanitize-address: export UBSAN_OPTIONS = halt_on_error=1:abort_on_error=1:print_
 # The kept soak scenes are a fifth of the tests' time here, and the random ones are of the same kinds.
 sanitize-address: export CRITERION_TEST_PATTERN = !(soak_kept/*)
 sanitize-address:
-	@$(MAKE) $(call in_variant,address) test fuzz-replay-here CHECKED_SCENARIOS=$(REGRESSION)
+	@$(MAKE) $(call in_variant,address) test-here fuzz-replay-here CHECKED_SCENARIOS=$(REGRESSION)
 
 # Criterion does not start under ThreadSanitizer, so the program itself is run.
 sanitize-threads: export TSAN_OPTIONS = halt_on_error=1

@@ -1,7 +1,7 @@
 // Cooks a mesh as an artist left it: welds it, and orders its particles into tiles and patches.
 #include "sim/base/hash.h"
 #include "sim/cloth/cook.h"
-#include "sim/cloth/hierarchy.h"
+#include "sim/geometry/box_tree.h"
 
 // A link spans up to two rings of the search, so four rings keep a tile's seams apart; more make seams rarer.
 enum { TILE_LEAST_RINGS = 12, TILE_LEAST_PARTICLES = 1400 };
@@ -100,11 +100,11 @@ static size_t spread(const MeshCook *cook, uint32_t seed, uint32_t ring, uint32_
 
 static bool add_tile(MeshCook *cook, uint32_t *vertices, uint32_t count) {
     Fabric *fabric = cook->fabric;
-    hierarchy_order(vertices, count, cook->surface->vertices);
+    box_tree_order(vertices, count, cook->surface->vertices);
     for (uint32_t i = 0; i < count; i++) fabric->particle_of[vertices[i]] = fabric->block_count * LANES + i;
     Tile tile = {.blocks.begin = fabric->block_count, .patches.begin = (uint32_t)fabric->patches.count};
     while (count) {
-        Patch patch = {.first = fabric->block_count, .stride = 1, .count = count / LANES, .lanes = LANES};
+        FabricPatch patch = {.first = fabric->block_count, .stride = 1, .count = count / LANES, .lanes = LANES};
         if (patch.count > PATCH_BLOCKS) patch.count = PATCH_BLOCKS;
         if (!patch.count) patch.count = 1, patch.lanes = count;
         if (!ARRAY_PUSH(fabric->patches, patch)) return false;
@@ -197,7 +197,7 @@ static bool cook_triangles(MeshCook *cook, Vec3 down) {
         return false;
     for (uint32_t particle = 0; particle < fabric->block_count * LANES; particle++)
         choose_stencil(cook, particle);
-    LinkArray links = {0};
+    ClothLinkArray links = {0};
     bool done = cook_find_links(fabric, cook->surface, cook->sources.items, cook->around, down, &links) &&
                 cook_batch_links(fabric, &links);
     ARRAY_FREE(links);

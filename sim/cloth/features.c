@@ -24,26 +24,25 @@ static Bounds box_within(const Placement *placement, Vec3 anchor, Bounds box) {
 }
 
 // Lists the triangles for moved_triangle, and gives their number.
-static bool find_triangles(Obstacles *obstacles, const Sheet *sheet, const Obstacle *obstacle, Bounds box,
+static bool find_triangles(Obstacles *obstacles, const ClothSheet *sheet, const Obstacle *obstacle, Bounds box,
                            size_t *count) {
     Bounds local = box_within(&obstacle->now, obstacle->anchor, box);
     if (obstacle->moves) local = bounds_join(local, box_within(&obstacle->before, obstacle->anchor, box));
     Isa isa = sheet->around->isa;
     obstacles->triangles.count = 0;
-    bool done = obstacle->skin
-                    ? WIDE_PICK(isa, hierarchy_query)(&obstacle->skin->tree, local, 0, &obstacles->found)
-                    : geometry_triangles(obstacle->geometry, local, isa, &obstacles->triangles);
+    bool done = obstacle->skin ? WIDE_PICK(isa, box_tree_query_ranked)(&obstacle->skin->tree, local, BOX_ITEMS,
+                                                                       &obstacles->found)
+                               : geometry_triangles(obstacle->geometry, local, isa, &obstacles->triangles);
     *count = obstacle->skin ? obstacles->found.count : obstacles->triangles.count;
     return done;
 }
 
 static uint32_t found_triangle(const Obstacles *obstacles, const Obstacle *obstacle, size_t i) {
-    return obstacle->skin ? obstacle->skin->order[obstacles->found.items[i]]
-                          : obstacles->triangles.items[i].index;
+    return obstacle->skin ? obstacles->found.items[i] : obstacles->triangles.items[i].index;
 }
 
-static MovedTriangle moved_triangle(const Obstacles *obstacles, const Sheet *sheet, const Obstacle *obstacle,
-                                    size_t i) {
+static MovedTriangle moved_triangle(const Obstacles *obstacles, const ClothSheet *sheet,
+                                    const Obstacle *obstacle, size_t i) {
     const Skin *skin = obstacle->skin;
     MovedTriangle moved;
     for (int k = 0; k < 3; k++) {
@@ -64,7 +63,7 @@ static MovedTriangle moved_triangle(const Obstacles *obstacles, const Sheet *she
 }
 
 // False for a triangle with no area.
-static bool shape_facet(Facet *facet, int time, const Vec3 corners[3]) {
+static bool shape_facet(ObstacleFacet *facet, int time, const Vec3 corners[3]) {
     Vec3 first = vec3_sub(corners[1], corners[0]), second = vec3_sub(corners[2], corners[0]);
     Vec3 normal = vec3_cross(first, second);
     float squared = vec3_length_squared(normal);
@@ -80,7 +79,7 @@ static bool shape_facet(Facet *facet, int time, const Vec3 corners[3]) {
     return true;
 }
 
-static bool shape_still_facet(Facet *facet, const Vec3 corners[3]) {
+static bool shape_still_facet(ObstacleFacet *facet, const Vec3 corners[3]) {
     if (!shape_facet(facet, 0, corners)) return false;
     memcpy(facet->corners[1], facet->corners[0], sizeof facet->corners[0]);
     memcpy(facet->duals[1], facet->duals[0], sizeof facet->duals[0]);
@@ -88,14 +87,15 @@ static bool shape_still_facet(Facet *facet, const Vec3 corners[3]) {
     return true;
 }
 
-bool obstacles_find_facets(Obstacles *obstacles, const Sheet *sheet, const Obstacle *obstacle, Bounds box) {
+bool obstacles_find_facets(Obstacles *obstacles, const ClothSheet *sheet, const Obstacle *obstacle,
+                           Bounds box) {
     size_t count;
     obstacles->facets.count = 0;
     if (!find_triangles(obstacles, sheet, obstacle, box, &count) || !ARRAY_RESERVE(obstacles->facets, count))
         return false;
     for (size_t i = 0; i < count; i++) {
         MovedTriangle moved = moved_triangle(obstacles, sheet, obstacle, i);
-        Facet *facet = &obstacles->facets.items[obstacles->facets.count];
+        ObstacleFacet *facet = &obstacles->facets.items[obstacles->facets.count];
         facet->bounds = BOUNDS_EMPTY;
         bool shaped = obstacle->moves
                           ? shape_facet(facet, 0, moved.corners[0]) && shape_facet(facet, 1, moved.corners[1])
@@ -147,30 +147,11 @@ static bool add_cylinder(RodSearch *search, float radius, float half) {
     return true;
 }
 
-static Vec3 box_corner(Vec3 half, int corner) {
-    return (Vec3){corner & 1 ? half.x : -half.x, corner & 2 ? half.y : -half.y, corner & 4 ? half.z : -half.z};
-}
-
-static bool add_box(RodSearch *search, Vec3 half) {
-    for (int corner = 0; corner < 8; corner++)
-        for (int axis = 1; axis < 8; axis *= 2)
-            if (!(corner & axis) &&
-                !add_local_rod(search, box_corner(half, corner), box_corner(half, corner | axis), 0))
-                return false;
-    return true;
-}
-
-static bool add_hull(RodSearch *search, const Hull *hull) {
-    for (const HullFace *face = hull->faces; face < hull->faces + hull->face_count; face++)
-        for (uint32_t i = 0; i < face->count; i++) {
-            uint32_t a = hull->corners[face->first + i], b = hull->corners[face->first + (i + 1) % face->count];
-            if (a < b && !add_local_rod(search, hull->vertices[a], hull->vertices[b], 0)) return false;
-        }
-    return true;
-}
+static bool add_edge(void *search, Vec3 start, Vec3 end) { return add_local_rod(search, start, end, 0); }
 
 // The line in which two planes meet, cut by the others and to the neighbourhood of the box.
-static bool add_meeting(RodSearch *search, const ClothPlane *planes, uint32_t count, uint32_t a, uint32_t b) {
+static bool add_plane_edge(RodSearch *search, const ClothPlane *planes, uint32_t count, uint32_t a,
+                           uint32_t b) {
     Vec3 way = vec3_cross(planes[a].normal, planes[b].normal),
          point = vec3_lerp(search->box.low, search->box.high, 0.5F);
     float squared = vec3_length_squared(way), high = vec3_distance(search->box.low, search->box.high),
@@ -193,16 +174,17 @@ static bool add_meeting(RodSearch *search, const ClothPlane *planes, uint32_t co
            add_rod(search, vec3_add_scaled(point, way, low), vec3_add_scaled(point, way, high), 0, 0);
 }
 
-static bool add_meetings(RodSearch *search) {
-    Span span = search->obstacle->planes;
+static bool add_plane_edges(RodSearch *search) {
+    IndexSpan span = search->obstacle->planes;
     for (uint32_t a = 0; a < span.end - span.begin; a++)
         for (uint32_t b = 0; b < a; b++)
-            if (!add_meeting(search, search->obstacles->planes.items + span.begin, span.end - span.begin, a, b))
+            if (!add_plane_edge(search, search->obstacles->planes.items + span.begin, span.end - span.begin, a,
+                                b))
                 return false;
     return true;
 }
 
-static bool add_creases(RodSearch *search, const Sheet *sheet) {
+static bool add_creases(RodSearch *search, const ClothSheet *sheet) {
     size_t count;
     if (!find_triangles(search->obstacles, sheet, search->obstacle, search->box, &count)) return false;
     for (size_t i = 0; i < count; i++) {
@@ -219,7 +201,8 @@ static bool add_creases(RodSearch *search, const Sheet *sheet) {
     return true;
 }
 
-bool obstacles_find_rods(Obstacles *obstacles, const Sheet *sheet, uint32_t index, uint32_t patch, Bounds box) {
+bool obstacles_find_rods(Obstacles *obstacles, const ClothSheet *sheet, uint32_t index, uint32_t patch,
+                         Bounds box) {
     const Obstacle *obstacle = &obstacles->list.items[index];
     const Geometry *geometry = obstacle->geometry;
     RodSearch search = {obstacles, obstacle, patch, box};
@@ -228,9 +211,8 @@ bool obstacles_find_rods(Obstacles *obstacles, const Sheet *sheet, uint32_t inde
         return add_rod(&search, obstacle->base,
                        vec3_add_scaled(obstacle->base, obstacle->axis, obstacle->length), obstacle->radius,
                        obstacle->radius + obstacle->taper * obstacle->length);
-    if (!geometry) return add_meetings(&search);
+    if (!geometry) return add_plane_edges(&search);
     if (obstacle->shape == SHAPE_CYLINDER)
         return add_cylinder(&search, geometry->radius, geometry->half_length);
-    return geometry->kind == GEOMETRY_BOX ? add_box(&search, geometry->half_size)
-                                          : add_hull(&search, geometry->hull);
+    return geometry_operations(geometry)->visit_edges(geometry, add_edge, &search);
 }

@@ -76,7 +76,7 @@ WIDE_INLINE void solve_rows(Rows rows, size_t a, size_t b, RunPattern pattern, W
     }
 }
 
-WIDE_INLINE void solve_batches(const Sheet *sheet, LinkRun run, WideLaw law) {
+WIDE_INLINE void solve_batches(const ClothSheet *sheet, LinkRun run, WideLaw law) {
     float *records = sheet->records;
     const LinkBatch *batches = sheet->fabric->batches.items;
     for (const LinkBatch *batch = batches + run.a; batch < batches + run.b; batch++) {
@@ -90,7 +90,7 @@ WIDE_INLINE void solve_batches(const Sheet *sheet, LinkRun run, WideLaw law) {
     }
 }
 
-WIDE_INLINE void solve_run(const Sheet *sheet, Rows rows, LinkRun run, WideLaw law) {
+WIDE_INLINE void solve_run(const ClothSheet *sheet, Rows rows, LinkRun run, WideLaw law) {
     // How many columns on from its block each end starts.
     static const uint8_t shifts[RUN_LISTED][2] = {
         [RUN_ALONG_ODD] = {1, 1}, [RUN_SKIP_ALONG_ODD] = {2, 2}, [RUN_FALLING] = {0, 1}, [RUN_RISING] = {1, 0}};
@@ -108,7 +108,7 @@ WIDE_INLINE void solve_run(const Sheet *sheet, Rows rows, LinkRun run, WideLaw l
         solve_rows(rows, a, b, pattern, law, DEAL_TWOS);
 }
 
-static void solve_runs(const Sheet *sheet, Span span, bool rigid_only) {
+static void solve_runs(const ClothSheet *sheet, IndexSpan span, bool rigid_only) {
     Rows rows = {sheet->position, sheet->inverse_masses};
     const LinkRun *runs = sheet->fabric->runs.items;
     for (const LinkRun *run = runs + span.begin; run < runs + span.end; run++) {
@@ -123,7 +123,7 @@ static void solve_runs(const Sheet *sheet, Span span, bool rigid_only) {
 
 static void write_records(const TileWork *work, Points points, float *records) {
     Rows rows = {points, work->sheet->inverse_masses};
-    Span particles = tile_particles(work->tile);
+    IndexSpan particles = tile_particles(work->tile);
     for (size_t first = particles.begin; first < particles.end; first += LANES) {
         float *places[LANES];
         records_find_block(places, records, first);
@@ -133,7 +133,7 @@ static void write_records(const TileWork *work, Points points, float *records) {
 
 void WIDE(tile_read_records)(TileWork *work) {
     Points position = work->sheet->position;
-    Span particles = tile_particles(work->tile);
+    IndexSpan particles = tile_particles(work->tile);
     for (size_t first = particles.begin; first < particles.end; first += LANES) {
         float *places[LANES];
         records_find_block(places, work->sheet->records, first);
@@ -153,9 +153,9 @@ void WIDE(tile_solve_seam)(TileWork *work, bool rigid_only) {
 
 // The box of the particles' moves from `start`.
 static Bounds moves_since(const TileWork *work, Points start) {
-    const Sheet *sheet = work->sheet;
+    const ClothSheet *sheet = work->sheet;
     Wide3 low = wide3_splat(vec3_splat(INFINITY)), high = wide3_negate(low);
-    Span particles = tile_particles(work->tile);
+    IndexSpan particles = tile_particles(work->tile);
     for (size_t first = particles.begin; first < particles.end; first += LANES) {
         Wide3 move = wide3_sub(points_load(sheet->position, first), points_load(start, first));
         WideMask real = wide_greater(wide_load(sheet->masses + first), WIDE_ZERO);
@@ -170,8 +170,8 @@ static Bounds moves_since(const TileWork *work, Points start) {
 
 // For pairs, a record's fourth number is the length of the particle's move.
 static void write_moves(const TileWork *work) {
-    const Sheet *sheet = work->sheet;
-    Span particles = tile_particles(work->tile);
+    const ClothSheet *sheet = work->sheet;
+    IndexSpan particles = tile_particles(work->tile);
     for (size_t first = particles.begin; first < particles.end; first += LANES) {
         float *places[LANES];
         records_find_block(places, sheet->records, first);
@@ -181,8 +181,8 @@ static void write_moves(const TileWork *work) {
     }
 }
 
-void WIDE(tile_survey)(TileWork *work) {
-    const Sheet *sheet = work->sheet;
+void WIDE(tile_measure_moves)(TileWork *work) {
+    const ClothSheet *sheet = work->sheet;
     if (!sheet->fabric->is_grid) WIDE(tile_read_records)(work);
     write_moves(work);
     write_records(work, sheet->previous, sheet->old_records);

@@ -10,13 +10,18 @@
 #define CARRYING_STRETCH 2.0F
 
 // In the order of the list. Fixed meshes have the last word, as a particle that is left behind one stays there.
-typedef enum Group { GROUP_MOVING, GROUP_RESTING, GROUP_FIXED, GROUP_FIXED_MESHES, GROUP_COUNT } Group;
+typedef enum ObstacleGroup {
+    GROUP_MOVING,
+    GROUP_RESTING,
+    GROUP_FIXED,
+    GROUP_FIXED_MESHES,
+    GROUP_COUNT
+} ObstacleGroup;
 
-static const ObstacleShape GEOMETRY_SHAPES[GEOMETRY_KIND_COUNT] = {
-    [GEOMETRY_SPHERE] = SHAPE_ROUND,   [GEOMETRY_CAPSULE] = SHAPE_ROUND,
-    [GEOMETRY_BOX] = SHAPE_PLANES,     [GEOMETRY_CYLINDER] = SHAPE_CYLINDER,
-    [GEOMETRY_CONVEX] = SHAPE_PLANES,  [GEOMETRY_PLANE] = SHAPE_PLANES,
-    [GEOMETRY_MESH] = SHAPE_TRIANGLES, [GEOMETRY_HEIGHTFIELD] = SHAPE_TRIANGLES,
+static const ObstacleShape FAMILY_SHAPES[FAMILY_COUNT] = {
+    [FAMILY_ROUND] = SHAPE_ROUND,       [FAMILY_POLYHEDRON] = SHAPE_PLANES,
+    [FAMILY_CYLINDER] = SHAPE_CYLINDER, [FAMILY_CLOSED_MESH] = SHAPE_TRIANGLES,
+    [FAMILY_SURFACE] = SHAPE_TRIANGLES, [FAMILY_PLANE] = SHAPE_PLANES,
 };
 
 static const ObstacleShape COLLIDER_SHAPES[] = {[COLLIDER_SPHERE] = SHAPE_ROUND,
@@ -29,19 +34,14 @@ static uint32_t count_planes(const Obstacle *obstacle) {
     const Geometry *geometry = obstacle->geometry;
     if (obstacle->shape != SHAPE_PLANES) return 0;
     if (!geometry) return obstacle->collider->plane_count;
-    return geometry->kind == GEOMETRY_PLANE ? 1
-           : geometry->kind == GEOMETRY_BOX ? 6
-                                            : geometry->hull->face_count;
+    return geometry_operations(geometry)->face_count(geometry);
 }
 
 static ClothPlane local_plane(const Obstacle *obstacle, uint32_t index) {
-    static const Vec3 box_normals[] = {{1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}, {0, 0, 1}, {0, 0, -1}};
     const Geometry *geometry = obstacle->geometry;
     if (!geometry) return obstacle->collider->planes[index];
-    if (geometry->kind == GEOMETRY_PLANE) return (ClothPlane){{0, 1, 0}, 0};
-    if (geometry->kind == GEOMETRY_BOX)
-        return (ClothPlane){box_normals[index], vec3_component(geometry->half_size, (int)index / 2)};
-    return (ClothPlane){geometry->hull->faces[index].normal, geometry->hull->faces[index].offset};
+    FacePlane face = geometry_operations(geometry)->face_plane(geometry, index);
+    return (ClothPlane){face.normal, face.offset};
 }
 
 static void pose_planes(Obstacles *obstacles, const Obstacle *obstacle) {
@@ -58,7 +58,7 @@ static void pose_planes(Obstacles *obstacles, const Obstacle *obstacle) {
 static ClothCollider as_capsule(const Obstacle *obstacle) {
     if (obstacle->geometry) {
         float radius = obstacle->geometry->radius;
-        float half = obstacle->geometry->kind == GEOMETRY_SPHERE ? 0 : obstacle->geometry->half_length;
+        float half = obstacle->geometry->half_length;
         return (ClothCollider){.ends = {{0, -half, 0}, {0, half, 0}}, .radii = {radius, radius}};
     }
     ClothCollider capsule = *obstacle->collider;
@@ -85,7 +85,7 @@ static Bounds pose_axis(Obstacle *obstacle) {
                        float_max(capsule.radii[0], capsule.radii[1]));
 }
 
-static WorldPose pose_at(const Obstacle *obstacle, const Sheet *sheet, float share) {
+static WorldPose pose_at(const Obstacle *obstacle, const ClothSheet *sheet, float share) {
     if (obstacle->body == NO_INDEX) return obstacle->collider->pose;
     return world_pose_mul(
         surroundings_loaded_pose(sheet->around, obstacle->body, obstacle->start, obstacle->end, share),
@@ -100,7 +100,7 @@ static Placement place_anchor(WorldPose pose, Vec3 anchor, DVec3 origin) {
 // Gives its box through the iteration.
 static Bounds pose_shape(Obstacle *obstacle) {
     Bounds box = obstacle->geometry ? obstacle->geometry->bounds
-                 : obstacle->skin   ? obstacle->skin->tree.bounds
+                 : obstacle->skin   ? box_tree_bounds(&obstacle->skin->tree)
                                     : BOUNDS_ALL;
     if (obstacle->shape == SHAPE_ROUND || obstacle->shape == SHAPE_CYLINDER) box = pose_axis(obstacle);
     float size = vec3_largest(vec3_sub(box.high, box.low));
@@ -115,7 +115,7 @@ static void bound_by_floor(Bounds *box, ClothPlane plane) {
     if (plane.normal.x == 0 && plane.normal.y == 1 && plane.normal.z == 0) box->high.y = plane.offset;
 }
 
-static float travel_near(const Obstacle *obstacle, Bounds box, const Sheet *sheet) {
+static float travel_near(const Obstacle *obstacle, Bounds box, const ClothSheet *sheet) {
     box = (Bounds){vec3_max(box.low, obstacle->bounds.low), vec3_min(box.high, obstacle->bounds.high)};
     box = bounds_placed(
         &(Placement){obstacle->turn, vec3_sub(obstacle->now.position, obstacle->before.position)},
@@ -124,7 +124,7 @@ static float travel_near(const Obstacle *obstacle, Bounds box, const Sheet *shee
     return vec3_length(vec3_max(vec3_abs(box.low), vec3_abs(box.high))) + deforming;
 }
 
-static void pose_obstacle(Obstacles *obstacles, Obstacle *obstacle, const Sheet *sheet) {
+static void pose_obstacle(Obstacles *obstacles, Obstacle *obstacle, const ClothSheet *sheet) {
     WorldPose now = pose_at(obstacle, sheet, sheet->share_now);
     WorldPose before = obstacle->moves ? pose_at(obstacle, sheet, sheet->share_before) : now;
     obstacle->anchor = vec3_from(world_pose_unapply(now, sheet->state.origin));
@@ -150,7 +150,8 @@ static bool is_thin(const Obstacle *obstacle, float limit) {
 }
 
 // Adds the obstacle if it belongs to the group.
-static bool add_obstacle(Obstacles *obstacles, const Sheet *sheet, Obstacle obstacle, Group group) {
+static bool add_obstacle(Obstacles *obstacles, const ClothSheet *sheet, Obstacle obstacle,
+                         ObstacleGroup group) {
     obstacle.moves = obstacle.skin && obstacle.collider->cache.frame_count;
     if (obstacle.body != NO_INDEX) {
         BodyView view = rigid_view(sheet->around->rigid, obstacle.body);
@@ -168,7 +169,7 @@ static bool add_obstacle(Obstacles *obstacles, const Sheet *sheet, Obstacle obst
                                                       : GROUP_FIXED))
         return true;
     uint32_t first = (uint32_t)obstacles->planes.count;
-    obstacle.planes = (Span){first, first + count_planes(&obstacle)};
+    obstacle.planes = (IndexSpan){first, first + count_planes(&obstacle)};
     if (!ARRAY_RESIZE(obstacles->planes, obstacle.planes.end)) return false;
     pose_obstacle(obstacles, &obstacle, sheet);
     float foreseen = obstacle.yields ? CARRYING_STRETCH * sheet->fabric->longest_edge : 0;
@@ -176,7 +177,7 @@ static bool add_obstacle(Obstacles *obstacles, const Sheet *sheet, Obstacle obst
     return ARRAY_PUSH(obstacles->list, obstacle);
 }
 
-static bool add_parts(Obstacles *obstacles, const Sheet *sheet, Group group) {
+static bool add_parts(Obstacles *obstacles, const ClothSheet *sheet, ObstacleGroup group) {
     const Scene *scene = sheet->around->scene;
     for (size_t i = 0; i < obstacles->found.count; i++) {
         const ScenePart *part = &scene->parts.items[obstacles->found.items[i]];
@@ -186,7 +187,7 @@ static bool add_parts(Obstacles *obstacles, const Sheet *sheet, Group group) {
             continue;
         const Geometry *geometry = &scene->geometries.items[part->geometry];
         Obstacle obstacle = {
-            .shape = GEOMETRY_SHAPES[geometry->kind],
+            .shape = FAMILY_SHAPES[geometry_family(geometry)],
             .geometry = geometry,
             .creases = geometry->kind == GEOMETRY_MESH ? &sheet->around->creases[part->geometry] : NULL,
             .body = part->body,
@@ -196,7 +197,7 @@ static bool add_parts(Obstacles *obstacles, const Sheet *sheet, Group group) {
     return true;
 }
 
-static bool add_own_colliders(Obstacles *obstacles, const Sheet *sheet, Group group) {
+static bool add_own_colliders(Obstacles *obstacles, const ClothSheet *sheet, ObstacleGroup group) {
     for (uint32_t i = 0; i < sheet->source->collider_count; i++) {
         const ClothCollider *collider = &sheet->source->colliders[i];
         const Skin *skin = collider->kind == COLLIDER_MESH ? &sheet->skins[i] : NULL;
@@ -211,19 +212,19 @@ static bool add_own_colliders(Obstacles *obstacles, const Sheet *sheet, Group gr
     return true;
 }
 
-bool obstacles_gather(Obstacles *obstacles, const Sheet *sheet, Bounds box) {
+bool obstacles_gather(Obstacles *obstacles, const ClothSheet *sheet, Bounds box) {
     obstacles->covered = box;
     obstacles->list.count = obstacles->planes.count = obstacles->found.count = 0;
     if ((sheet->source->collides_with_all || sheet->source->collide.count) &&
         !broad_query_box(rigid_broad_phase(sheet->around->rigid), bounds_at(sheet->state.origin, box),
                          &obstacles->found))
         return false;
-    for (Group group = 0; group < GROUP_COUNT; group++)
+    for (ObstacleGroup group = 0; group < GROUP_COUNT; group++)
         if (!add_own_colliders(obstacles, sheet, group) || !add_parts(obstacles, sheet, group)) return false;
     return true;
 }
 
-void obstacles_move(Obstacles *obstacles, const Sheet *sheet) {
+void obstacles_move(Obstacles *obstacles, const ClothSheet *sheet) {
     for (size_t i = 0; i < obstacles->list.count && obstacles->list.items[i].moves; i++)
         pose_obstacle(obstacles, &obstacles->list.items[i], sheet);
 }

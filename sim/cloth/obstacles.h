@@ -2,8 +2,9 @@
 #pragma once
 
 #include "sim/cloth/skin.h"
+#include "sim/geometry/operations.h"
 
-typedef struct Sheet Sheet;
+typedef struct ClothSheet ClothSheet;
 
 typedef enum ObstacleShape {
     SHAPE_ROUND, // a sphere or a capsule, whose ends may differ in radius
@@ -35,16 +36,16 @@ typedef struct Obstacle {
 
     Vec3 base, axis;             // round or cylinder: one end, and the unit way to the other
     float length, radius, taper; // the radius is the base's, and grows by `taper` a metre
-    Span planes;
+    IndexSpan planes;
 } Obstacle;
 
 // A collider's triangle, before and after an iteration.
-typedef struct Facet {
+typedef struct ObstacleFacet {
     Vec3 corners[2][3];
     Vec3 normals[2];
     Vec3 duals[2][2]; // their products with an arm from corner 0 are the weights of corners 1 and 2
     Bounds bounds;
-} Facet;
+} ObstacleFacet;
 
 // A thin collider's axis or one of its edges, before and after an iteration.
 typedef struct Rod {
@@ -58,7 +59,7 @@ typedef struct Obstacles {
     Bounds covered;       // the list is whole for this box
     ARRAY(Obstacle) list; // the moving ones first, so that fixed ones have the last word
     ARRAY(ClothPlane) planes;
-    ARRAY(Facet) facets;
+    ARRAY(ObstacleFacet) facets;
     ARRAY(Rod) rods; // by patch
     IndexArray found;
     SurfaceTriangleArray triangles;
@@ -66,13 +67,14 @@ typedef struct Obstacles {
 
 // All return false when memory runs out.
 // Lists what may meet the box during this step, and poses it.
-bool obstacles_gather(Obstacles *obstacles, const Sheet *sheet, Bounds box);
+bool obstacles_gather(Obstacles *obstacles, const ClothSheet *sheet, Bounds box);
 // Poses the moving ones for a new iteration.
-void obstacles_move(Obstacles *obstacles, const Sheet *sheet);
+void obstacles_move(Obstacles *obstacles, const ClothSheet *sheet);
 // Replaces the facets with the obstacle's triangles that may meet the box.
-bool obstacles_find_facets(Obstacles *obstacles, const Sheet *sheet, const Obstacle *obstacle, Bounds box);
+bool obstacles_find_facets(Obstacles *obstacles, const ClothSheet *sheet, const Obstacle *obstacle, Bounds box);
 // Adds a thin obstacle's rods that may meet a patch's box.
-bool obstacles_find_rods(Obstacles *obstacles, const Sheet *sheet, uint32_t index, uint32_t patch, Bounds box);
+bool obstacles_find_rods(Obstacles *obstacles, const ClothSheet *sheet, uint32_t index, uint32_t patch,
+                         Bounds box);
 void obstacles_free(Obstacles *obstacles);
 
 // A box in a turned frame, seen from outside.

@@ -29,26 +29,26 @@ WIDE_INLINE Wide3 rod_end(const Rod *rod, int end, Wide time) {
     return between(wide3_splat(rod->ends[0][end]), wide3_splat(rod->ends[1][end]), time);
 }
 
-static float clearance(const Sheet *sheet) {
+static float clearance(const ClothSheet *sheet) {
     return float_max(sheet->source->thickness, CLOTH_LEAST_CLEARANCE);
 }
 
 static void push_back(TileWork *work, const Rod *rod, const uint32_t corners[3], const float weights[3],
                       float share, Vec3 normal) {
-    const Sheet *sheet = work->sheet;
+    const ClothSheet *sheet = work->sheet;
     Vec3 before = vec3_negate(vec3_lerp(rod->ends[0][0], rod->ends[0][1], share));
     Vec3 now = vec3_negate(vec3_lerp(rod->ends[1][0], rod->ends[1][1], share));
-    float give = 0, plain_give = 0;
+    float inverse_mass = 0, plain_inverse_mass = 0;
     for (int k = 0; k < 3; k++) {
         before = vec3_add_scaled(before, points_get(sheet->previous, corners[k]), weights[k]);
         now = vec3_add_scaled(now, points_get(sheet->position, corners[k]), weights[k]);
-        give += weights[k] * weights[k] * sheet->inverse_masses[corners[k]];
-        plain_give += weights[k] * sheet->inverse_masses[corners[k]];
+        inverse_mass += weights[k] * weights[k] * sheet->inverse_masses[corners[k]];
+        plain_inverse_mass += weights[k] * sheet->inverse_masses[corners[k]];
     }
     float radius = rod->radii[0] + (rod->radii[1] - rod->radii[0]) * share;
     float depth = radius + clearance(sheet) - vec3_dot(normal, now);
-    if (!(depth > 0 && give > 0)) return;
-    give = float_max(give, plain_give / MOST_LEVERAGE);
+    if (!(depth > 0 && inverse_mass > 0)) return;
+    inverse_mass = float_max(inverse_mass, plain_inverse_mass / MOST_LEVERAGE);
     const Obstacle *obstacle = &work->obstacles.list.items[rod->obstacle];
     // The rod's surface also turns about its axis.
     Vec3 travel = vec3_sub(vec3_sub(now, before),
@@ -64,13 +64,14 @@ static void push_back(TileWork *work, const Rod *rod, const uint32_t corners[3],
     Vec3 push = vec3_add_scaled(vec3_scale(normal, depth), slip, -grip);
     tile_note_blow(work, obstacle, depth);
     for (int k = 0; k < 3; k++) {
-        float part = weights[k] * sheet->inverse_masses[corners[k]] / give;
+        float part = weights[k] * sheet->inverse_masses[corners[k]] / inverse_mass;
         if (part == 0) continue;
         points_move(sheet->position, corners[k], vec3_scale(push, part));
         points_move(sheet->previous, corners[k], vec3_scale(normal, buried * part));
         if (obstacle->yields)
-            tile_touch(work, (Touch){obstacle->body, corners[k],
-                                     vec3_scale(vec3_add_scaled(push, normal, -buried), part), normal, false});
+            tile_touch(work,
+                       (ClothTouch){obstacle->body, corners[k],
+                                    vec3_scale(vec3_add_scaled(push, normal, -buried), part), normal, false});
     }
     work->caught = true;
 }
@@ -94,7 +95,7 @@ WIDE_INLINE void nearest_shares(Wide3 a, Wide3 u, Wide3 b, Wide3 v, Wide *along_
 }
 
 // As for particles, a plane between the two is taken where they were, and again nearer to where they meet.
-static Catch catch_edge(const Sheet *sheet, const Rod *rod, const TriangleLanes *lanes, WideMask near,
+static Catch catch_edge(const ClothSheet *sheet, const Rod *rod, const TriangleLanes *lanes, WideMask near,
                         int from) {
     int to = (from + 1) % 3;
     Catch found = {.hit = near};
@@ -124,7 +125,8 @@ WIDE_INLINE Wide3 face_normal(const Wide3 corners[3]) {
     return wide3_cross(wide3_sub(corners[1], corners[0]), wide3_sub(corners[2], corners[0]));
 }
 
-static Catch catch_tip(const Sheet *sheet, const Rod *rod, const TriangleLanes *lanes, WideMask near, int end) {
+static Catch catch_tip(const ClothSheet *sheet, const Rod *rod, const TriangleLanes *lanes, WideMask near,
+                       int end) {
     Wide3 before = face_normal(lanes->before), now = face_normal(lanes->now), corners[3];
     Wide start = wide3_dot(before, wide3_sub(lanes->before[0], wide3_splat(rod->ends[0][end]))) *
                  wide3_inverse_length(before);
@@ -147,7 +149,7 @@ static Catch catch_tip(const Sheet *sheet, const Rod *rod, const TriangleLanes *
     return found;
 }
 
-static void load_triangles(TriangleLanes *lanes, const Sheet *sheet, uint32_t first, uint32_t count) {
+static void load_triangles(TriangleLanes *lanes, const ClothSheet *sheet, uint32_t first, uint32_t count) {
     lanes->triangles = sheet->fabric->triangles.items + first;
     lanes->used = wide_first_lanes((int32_t)count);
     for (int k = 0; k < 3; k++) {
@@ -183,7 +185,7 @@ void WIDE(tile_catch_rods)(TileWork *work) {
     work->caught = false;
     for (size_t begin = 0, end = 0; begin < count; begin = end) {
         while (end < count && rods[end].patch == rods[begin].patch) end++;
-        Span triangles = work->sheet->fabric->patches.items[rods[begin].patch].triangles;
+        IndexSpan triangles = work->sheet->fabric->patches.items[rods[begin].patch].triangles;
         for (uint32_t first = triangles.begin; first < triangles.end; first += LANES) {
             TriangleLanes lanes;
             load_triangles(&lanes, work->sheet, first, triangles.end - first);

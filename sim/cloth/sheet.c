@@ -2,14 +2,14 @@
 
 #include "sim/cloth/holds.h"
 #include "sim/cloth/motion.h"
-#include "sim/cloth/pace.h"
+#include "sim/cloth/step_control.h"
 
 // A particle with no area or density keeps this share of the mean mass, so that it can still be solved.
 #define LEAST_MASS_SHARE 1e-3F
 
 static float map_value(const float *map, uint32_t vertex) { return map ? map[vertex] : 1; }
 
-static void weigh_particles(Sheet *sheet) {
+static void weigh_particles(ClothSheet *sheet) {
     const Fabric *fabric = sheet->fabric;
     const SceneCloth *source = sheet->source;
     float least = LEAST_MASS_SHARE * source->density * fabric->mean_edge * fabric->mean_edge;
@@ -23,7 +23,7 @@ static void weigh_particles(Sheet *sheet) {
 }
 
 // With a guide, they start where it puts them.
-static void place_particles(Sheet *sheet) {
+static void place_particles(ClothSheet *sheet) {
     const Fabric *fabric = sheet->fabric;
     WorldPose pose = sheet->source->pose;
     Vec3 center = vec3_lerp(fabric->bounds.low, fabric->bounds.high, 0.5F);
@@ -53,7 +53,7 @@ static float *spread_map(const Fabric *fabric, const float *map, float value, fl
     return numbers;
 }
 
-static bool create_limits(Sheet *sheet, Arena *arena) {
+static bool create_limits(ClothSheet *sheet, Arena *arena) {
     const SceneCloth *source = sheet->source;
     const Fabric *fabric = sheet->fabric;
     sheet->places[0] = sheet->places[1] = fabric->rest;
@@ -71,7 +71,7 @@ static bool create_limits(Sheet *sheet, Arena *arena) {
     return sheet->backstop_distances && points_allocate(&sheet->normals, arena, fabric->block_count);
 }
 
-static bool create_crowds(Sheet *sheet, Arena *arena) {
+static bool create_particle_trees(ClothSheet *sheet, Arena *arena) {
     const Fabric *fabric = sheet->fabric;
     uint32_t blocks = fabric->block_count, leaves = (uint32_t)fabric->patches.count * PATCH_BLOCKS;
     bool meets_itself = sheet->source->self_distance > 0,
@@ -82,12 +82,13 @@ static bool create_crowds(Sheet *sheet, Arena *arena) {
     }
     if (!meets_itself && !meets_others) return true;
     sheet->old_records = arena_allocate(arena, blocks, sizeof(Wide4));
-    return sheet->old_records && (!meets_others || hierarchy_create(&sheet->current.tree, leaves, arena)) &&
+    return sheet->old_records &&
+           (!meets_others || box_tree_build_balanced(&sheet->current.tree, NULL, leaves, arena)) &&
            (!meets_itself || (points_allocate(&sheet->listed.places, arena, blocks) &&
-                              hierarchy_create(&sheet->listed.tree, leaves, arena)));
+                              box_tree_build_balanced(&sheet->listed.tree, NULL, leaves, arena)));
 }
 
-static bool create_skins(Sheet *sheet, Arena *arena) {
+static bool create_skins(ClothSheet *sheet, Arena *arena) {
     const SceneCloth *source = sheet->source;
     sheet->skins = arena_allocate(arena, source->collider_count, sizeof *sheet->skins);
     if (!sheet->skins) return false;
@@ -99,7 +100,7 @@ static bool create_skins(Sheet *sheet, Arena *arena) {
     return true;
 }
 
-static bool create_particles(Sheet *sheet, Arena *arena) {
+static bool create_particles(ClothSheet *sheet, Arena *arena) {
     const Fabric *fabric = sheet->fabric;
     if (!points_allocate(&sheet->position, arena, fabric->block_count) ||
         !points_allocate(&sheet->previous, arena, fabric->block_count) ||
@@ -121,29 +122,29 @@ static bool create_particles(Sheet *sheet, Arena *arena) {
     return true;
 }
 
-bool sheet_create(Sheet *sheet, const SceneCloth *source, const Fabric *fabric, const Surroundings *around,
-                  const Sheet *twin, Arena *arena) {
-    Pace pace = {rates_least_iterations(source, around->scene->rate), 1};
-    *sheet = (Sheet){.source = source,
-                     .fabric = fabric,
-                     .around = around,
-                     .coupled = source->two_way || around->scene->cloth_collision_distance > 0,
-                     .state = {.pace = pace, .wanted = pace, .loaded_step = NO_INDEX},
-                     .teleport.body = NO_INDEX,
-                     .tiles = memory_allocate(fabric->tiles.count, sizeof(TileWork))};
+bool sheet_create(ClothSheet *sheet, const SceneCloth *source, const Fabric *fabric, const Surroundings *around,
+                  const ClothSheet *twin, Arena *arena) {
+    Subdivision subdivision = {rates_least_iterations(source, around->scene->rate), 1};
+    *sheet = (ClothSheet){.source = source,
+                          .fabric = fabric,
+                          .around = around,
+                          .coupled = source->two_way || around->scene->cloth_collision_distance > 0,
+                          .state = {.subdivision = subdivision, .wanted = subdivision, .loaded_step = NO_INDEX},
+                          .teleport.body = NO_INDEX,
+                          .tiles = memory_allocate(fabric->tiles.count, sizeof(TileWork))};
     if (!sheet->tiles) return false;
-    sheet->rates = pace_rates(sheet);
+    sheet->rates = step_control_rates(sheet);
     for (size_t i = 0; i < fabric->tiles.count; i++)
         sheet->tiles[i] = (TileWork){.sheet = sheet, .tile = &fabric->tiles.items[i]};
-    if (!create_particles(sheet, arena) || !create_limits(sheet, arena) || !create_crowds(sheet, arena) ||
-        !create_skins(sheet, arena))
+    if (!create_particles(sheet, arena) || !create_limits(sheet, arena) ||
+        !create_particle_trees(sheet, arena) || !create_skins(sheet, arena))
         return false;
     motion_sample_places(sheet, 0);
     place_particles(sheet);
     return holds_create(sheet, twin, arena);
 }
 
-void sheet_free(Sheet *sheet) {
+void sheet_free(ClothSheet *sheet) {
     for (size_t i = 0; sheet->tiles && i < sheet->fabric->tiles.count; i++) {
         TileWork *work = &sheet->tiles[i];
         obstacles_free(&work->obstacles);
@@ -166,7 +167,7 @@ static bool snapshot_points(Snapshot *snapshot, Points points, uint32_t blocks) 
                          snapshot_bytes(snapshot, points.z, size));
 }
 
-bool sheet_snapshot(Sheet *sheet, Snapshot *snapshot) {
+bool sheet_snapshot(ClothSheet *sheet, Snapshot *snapshot) {
     uint32_t blocks = sheet->fabric->block_count;
     if (!SNAPSHOT_VALUE(snapshot, sheet->state) || !snapshot_points(snapshot, sheet->position, blocks) ||
         !snapshot_points(snapshot, sheet->previous, blocks) ||
@@ -179,6 +180,6 @@ bool sheet_snapshot(Sheet *sheet, Snapshot *snapshot) {
             !pairs_end_list(pairs))
             return false;
     }
-    if (snapshot->restoring) sheet->rates = pace_rates(sheet);
+    if (snapshot->restoring) sheet->rates = step_control_rates(sheet);
     return holds_snapshot(sheet, snapshot);
 }

@@ -10,11 +10,11 @@ WIDE_INLINE WideBits mix(WideBits hash, Wide value) {
 }
 
 void WIDE(tile_close)(TileWork *work) {
-    const Sheet *sheet = work->sheet;
+    const ClothSheet *sheet = work->sheet;
     WideBits hashes[3] = {{0}};
     Wide3 low = wide3_splat(vec3_splat(INFINITY)), high = wide3_negate(low);
     WideMask finite = wide_first_lanes(LANES);
-    Span particles = tile_particles(work->tile);
+    IndexSpan particles = tile_particles(work->tile);
     for (size_t first = particles.begin; first < particles.end; first += LANES) {
         Wide3 now = points_load(sheet->position, first), before = points_load(sheet->previous, first);
         hashes[0] = mix(mix(hashes[0], now.x), before.x);
@@ -31,10 +31,10 @@ void WIDE(tile_close)(TileWork *work) {
 }
 
 void WIDE(tile_add_energy)(const TileWork *work, Totals *totals) {
-    const Sheet *sheet = work->sheet;
+    const ClothSheet *sheet = work->sheet;
     Wide3 gravity = wide3_splat(sheet->around->gravity);
     Wide motion = WIDE_ZERO, fall = WIDE_ZERO;
-    Span particles = tile_particles(work->tile);
+    IndexSpan particles = tile_particles(work->tile);
     for (size_t first = particles.begin; first < particles.end; first += LANES) {
         Wide3 now = points_load(sheet->position, first),
               move = wide3_sub(now, points_load(sheet->previous, first));

@@ -1,5 +1,7 @@
 // Sweeps. The distance between convex shapes is convex along a straight path, so Newton's method closes on the
 // first touch from the near side.
+#include <assert.h>
+
 #include "sim/collision/cast_surface.h"
 
 enum { MOST_ROUNDS = 64 };
@@ -8,14 +10,14 @@ enum { MOST_ROUNDS = 64 };
 #define PARALLEL 1e-9
 #define GLANCING 1e-3
 
-typedef struct Sweep {
-    CastPath path;
+typedef struct ShapeSweep {
+    LocalPath path;
     ConvexShape shape;
     double last_gap;
     LocalHit hit;
-} Sweep;
+} ShapeSweep;
 
-static ConvexShape shape_at(const Sweep *sweep, double distance) {
+static ConvexShape shape_at(const ShapeSweep *sweep, double distance) {
     ConvexShape shape = sweep->shape;
     DVec3 travel = dvec3_scale(sweep->path.direction, distance);
     shape.position = dvec3_add(shape.position, travel);
@@ -24,7 +26,7 @@ static ConvexShape shape_at(const Sweep *sweep, double distance) {
 }
 
 // Keeps the hit if it is the nearest so far.
-static void sweep_convex(Sweep *sweep, const ConvexShape *target) {
+static void sweep_convex(ShapeSweep *sweep, const ConvexShape *target) {
     LocalHit hit = {.found = true, .inside = true};
     double distance = 0;
     for (int round = 0; round < MOST_ROUNDS; round++) {
@@ -46,13 +48,13 @@ static void sweep_convex(Sweep *sweep, const ConvexShape *target) {
 }
 
 static double sweep_triangle(void *context, const DVec3 corners[3]) {
-    Sweep *sweep = context;
+    ShapeSweep *sweep = context;
     ConvexShape triangle = distance_triangle(corners[0], corners[1], corners[2]);
     sweep_convex(sweep, &triangle);
     return sweep->hit.inside ? -1 : sweep->path.length;
 }
 
-static LocalHit sweep_plane(const Sweep *sweep) {
+static LocalHit sweep_plane(const ShapeSweep *sweep) {
     DVec3 lowest = distance_support(&sweep->shape, (DVec3){0, -1, 0}), direction = sweep->path.direction;
     double height = lowest.y - sweep->shape.radius;
     if (height <= 0) return (LocalHit){.found = true, .inside = true};
@@ -64,13 +66,14 @@ static LocalHit sweep_plane(const Sweep *sweep) {
 
 CastHit cast_sweep(CastScratch *scratch, PlacedShape shape, Vec3 direction, float distance,
                    PlacedShape target) {
+    assert(geometry_is_convex(shape.geometry));
     Quat turn = cast_turn_within(shape.pose.orientation, target.pose.orientation);
-    CastPath path = cast_local_path(shape.pose.position, direction, distance, target.pose);
-    Sweep sweep = {path, distance_shape(shape.geometry, path.origin, turn),
-                   .last_gap = LAST_GAP * (double)shape.geometry->reach};
+    LocalPath path = cast_local_path(shape.pose.position, direction, distance, target.pose);
+    ShapeSweep sweep = {path, distance_shape(shape.geometry, path.origin, turn),
+                        .last_gap = LAST_GAP * (double)shape.geometry->reach};
     if (target.geometry->kind == GEOMETRY_PLANE) {
         sweep.hit = sweep_plane(&sweep);
-    } else if (!cast_is_surface(target.geometry)) {
+    } else if (!geometry_is_surface(target.geometry)) {
         ConvexShape solid = distance_shape(target.geometry, (DVec3){0}, QUAT_IDENTITY);
         sweep_convex(&sweep, &solid);
     } else if (cast_mesh_contains(target.geometry, distance_support(&sweep.shape, path.direction),
@@ -78,7 +81,7 @@ CastHit cast_sweep(CastScratch *scratch, PlacedShape shape, Vec3 direction, floa
         sweep.hit = (LocalHit){.found = true, .inside = true};
     } else {
         path.box = geometry_bounds(shape.geometry, turn);
-        cast_walk_surface(target.geometry, &path, scratch->isa, sweep_triangle, &sweep);
+        path_walk_surface(target.geometry, &path, scratch->isa, sweep_triangle, &sweep);
     }
     return cast_world_hit(sweep.hit, shape.pose.position, direction, target.pose);
 }

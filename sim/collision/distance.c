@@ -1,6 +1,10 @@
 // Gilbert, Johnson and Keerthi's search (1988). A simplex is reduced by comparing its faces' distances, not by
 // signs alone, so a flat or needle-like one gives a right answer too.
+#include <assert.h>
+
 #include "sim/collision/distance_simplex.h"
+
+#include "sim/geometry/operations.h"
 
 // Polytopes take a handful of rounds. Only a cylinder's curve takes dozens.
 enum { MOST_ROUNDS = 100 };
@@ -8,10 +12,11 @@ enum { MOST_ROUNDS = 100 };
 #define TOUCHING 1e-12  // of the simplex's size: nearer than this, a direction is mostly rounding
 
 ConvexShape distance_shape(const Geometry *geometry, DVec3 position, Quat orientation) {
+    assert(geometry_is_convex(geometry));
     if (geometry->kind == GEOMETRY_SPHERE)
         return (ConvexShape){.points = {position}, .point_count = 1, .radius = (double)geometry->radius};
     DVec3 up = quat_rotate_far(orientation, (DVec3){0, 1, 0});
-    if (geometry->kind == GEOMETRY_CAPSULE) {
+    if (geometry_is_round(geometry)) {
         DVec3 half = dvec3_scale(up, (double)geometry->half_length);
         return (ConvexShape){.points = {dvec3_sub(position, half), dvec3_add(position, half)},
                              .point_count = 2,
@@ -26,13 +31,10 @@ ConvexShape distance_triangle(DVec3 a, DVec3 b, DVec3 c) {
     return (ConvexShape){.points = {a, b, c}, .point_count = 3};
 }
 
-// A cylinder's rim rounded to floats would be rough, and the search would stall on it.
 static DVec3 local_support(const Geometry *geometry, DVec3 direction) {
-    if (geometry->kind != GEOMETRY_CYLINDER)
-        return dvec3_from(geometry_support(geometry, vec3_from(direction)));
-    double across = sqrt(direction.x * direction.x + direction.z * direction.z);
-    double scale = across > 0 ? (double)geometry->radius / across : 0, end = (double)geometry->half_length;
-    return (DVec3){direction.x * scale, direction.y < 0 ? -end : end, direction.z * scale};
+    const GeometryOperations *operations = geometry_operations(geometry);
+    if (operations->precise_support) return operations->precise_support(geometry, direction);
+    return dvec3_from(operations->support(geometry, vec3_from(direction)));
 }
 
 DVec3 distance_support(const ConvexShape *shape, DVec3 direction) {
@@ -44,6 +46,7 @@ DVec3 distance_support(const ConvexShape *shape, DVec3 direction) {
         return dvec3_add(dvec3_add(shape->position, dvec3_scale(axes[0], local.x)),
                          dvec3_add(dvec3_scale(axes[1], local.y), dvec3_scale(axes[2], local.z)));
     }
+    assert(shape->point_count > 0 && shape->point_count <= COUNT_OF(shape->points));
     DVec3 best = shape->points[0];
     for (uint32_t i = 1; i < shape->point_count; i++)
         if (dvec3_dot(dvec3_sub(shape->points[i], best), direction) > 0) best = shape->points[i];

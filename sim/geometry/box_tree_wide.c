@@ -1,3 +1,5 @@
+#include <assert.h>
+
 #include "sim/geometry/box_tree_lanes.h"
 
 WIDE_INLINE uint32_t lanes_met(const BoxNode *node, WideBounds box) {
@@ -19,6 +21,7 @@ bool WIDE(box_tree_query_box)(const BoxTree *tree, Bounds box, IndexArray *found
     uint32_t stack[BOX_TREE_STACK + LANES];
     stack[0] = 0;
     for (size_t waiting = tree->node_count > 0; waiting;) {
+        assert(waiting <= BOX_TREE_STACK);
         const BoxNode *node = &tree->nodes[stack[--waiting]];
         if (!node->leaf)
             waiting = add_children(stack, waiting, node, lanes_met(node, wide));
@@ -30,11 +33,33 @@ bool WIDE(box_tree_query_box)(const BoxTree *tree, Bounds box, IndexArray *found
     return true;
 }
 
+static bool descend(const BoxTree *tree, const BoxNode *node, const WideBounds *box, BoxLevel level,
+                    IndexArray *found) {
+    bool last = level == BOX_LEAVES ? node->children[0] >= tree->first_leaf : node->leaf;
+    uint32_t first = level == BOX_LEAVES ? tree->first_leaf : 0;
+    for (uint32_t hits = wide_mask_bits(box_node_overlaps(node, *box)); hits; hits &= hits - 1) {
+        uint32_t child = node->children[lowest_lane(hits)];
+        if (!(last ? ARRAY_PUSH(*found, child - first) : descend(tree, &tree->nodes[child], box, level, found)))
+            return false;
+    }
+    return true;
+}
+
+bool WIDE(box_tree_query_ranked)(const BoxTree *tree, Bounds box, BoxLevel level, IndexArray *found) {
+    assert(tree->first_leaf > 0);
+    found->count = 0;
+    // It would meet the empty lanes too.
+    if (!isfinite(vec3_length_squared(vec3_sub(box.high, box.low)))) return true;
+    WideBounds wide = wide_bounds_splat(box);
+    return descend(tree, tree->nodes, &wide, level, found);
+}
+
 bool WIDE(box_tree_find_leaves)(const BoxTree *tree, const Bounds *box, uint32_t *leaves, uint32_t room) {
     WideBounds wide = wide_bounds_splat(*box);
     uint32_t stack[BOX_TREE_STACK + LANES], count = 0;
     stack[0] = 0;
     for (size_t waiting = tree->node_count > 0; waiting;) {
+        assert(waiting <= BOX_TREE_STACK);
         uint32_t index = stack[--waiting], hits = lanes_met(&tree->nodes[index], wide);
         if (!tree->nodes[index].leaf) {
             waiting = add_children(stack, waiting, &tree->nodes[index], hits);
@@ -53,6 +78,7 @@ bool WIDE(box_tree_query_leaves)(const BoxTree *tree, const Bounds *box, const u
     WideBounds wide = wide_bounds_splat(*box);
     for (uint32_t i = 0; i < room && leaves[i] != NO_INDEX; i++) {
         const BoxNode *node = &tree->nodes[leaves[i]];
+        assert(leaves[i] < tree->node_count && node->leaf);
         found->count = add_children(found->items, found->count, node, lanes_met(node, wide));
     }
     return true;
@@ -106,6 +132,7 @@ float WIDE(box_tree_walk_path)(const BoxTree *tree, Bounds box, Vec3 travel, flo
         Waiting next = stack[--waiting];
         if (next.entry > limit) continue;
         const BoxNode *node = &tree->nodes[next.child];
+        assert(waiting + node->count <= BOX_TREE_STACK);
         Waiting *met = stack + waiting;
         uint32_t count = children_on_path(node, slabs, limit, met);
         if (!node->leaf) {

@@ -1,17 +1,7 @@
 // Sorts a call's pairs by the kinds of their shapes, and hands each kind to its test.
-#include "sim/collision/narrow/encounter.h"
+#include <assert.h>
 
-// Shapes that share their tests. Of a pair, the one of the earlier family comes first.
-typedef enum Family {
-    FAMILY_ROUND,
-    FAMILY_POLYHEDRON,
-    FAMILY_CYLINDER,
-    FAMILY_CLOSED_MESH,
-    FAMILY_SHEET, // an open mesh or a heightfield
-
-    FAMILY_PLANE,
-    FAMILY_COUNT,
-} Family;
+#include "sim/collision/narrow/shape_pair.h"
 
 // Pairs of two families are a group. Those with a polyhedron and no rounder shape than a capsule are split
 // further, by what they remember.
@@ -24,19 +14,13 @@ enum {
 static LaneTest *const RESUMING_TESTS[RESUMPTIONS] = {WIDE(resume_axis), WIDE(resume_face), WIDE(resume_edges)};
 static const uint8_t RESUMING[8] = {[MEMORY_FIRST_FACE] = 1, [MEMORY_SECOND_FACE] = 1, [MEMORY_EDGES] = 2};
 
-static const uint8_t FAMILIES[GEOMETRY_KIND_COUNT] = {
-    [GEOMETRY_SPHERE] = FAMILY_ROUND,      [GEOMETRY_CAPSULE] = FAMILY_ROUND,
-    [GEOMETRY_BOX] = FAMILY_POLYHEDRON,    [GEOMETRY_CONVEX] = FAMILY_POLYHEDRON,
-    [GEOMETRY_CYLINDER] = FAMILY_CYLINDER, [GEOMETRY_MESH] = FAMILY_SHEET,
-    [GEOMETRY_PLANE] = FAMILY_PLANE,       [GEOMETRY_HEIGHTFIELD] = FAMILY_SHEET,
-};
-
 typedef struct Test {
-    EncounterTest *one;
+    ShapePairTest *one;
     LaneTest *eight;
 } Test;
 
-// Sheets and planes cannot be dynamic, and have no test against each other.
+// Of a pair, the shape of the earlier family comes first. Open surfaces and planes cannot be dynamic, and have
+// no test against each other.
 static const Test TESTS[FAMILY_COUNT][FAMILY_COUNT] = {
     [FAMILY_ROUND][FAMILY_ROUND] = {.eight = WIDE(collide_rounds)},
     [FAMILY_ROUND][FAMILY_POLYHEDRON] = {.one = WIDE(collide_round_polyhedron)},
@@ -49,21 +33,17 @@ static const Test TESTS[FAMILY_COUNT][FAMILY_COUNT] = {
     [FAMILY_CYLINDER][FAMILY_PLANE] = {.one = WIDE(collide_plane)},
     [FAMILY_CLOSED_MESH][FAMILY_PLANE] = {.one = WIDE(collide_plane)},
     [FAMILY_ROUND][FAMILY_CLOSED_MESH] = {.one = WIDE(collide_surface)},
-    [FAMILY_ROUND][FAMILY_SHEET] = {.one = WIDE(collide_surface)},
+    [FAMILY_ROUND][FAMILY_SURFACE] = {.one = WIDE(collide_surface)},
     [FAMILY_POLYHEDRON][FAMILY_CLOSED_MESH] = {.one = WIDE(collide_surface)},
-    [FAMILY_POLYHEDRON][FAMILY_SHEET] = {.one = WIDE(collide_surface)},
+    [FAMILY_POLYHEDRON][FAMILY_SURFACE] = {.one = WIDE(collide_surface)},
     [FAMILY_CYLINDER][FAMILY_CLOSED_MESH] = {.one = WIDE(collide_surface)},
-    [FAMILY_CYLINDER][FAMILY_SHEET] = {.one = WIDE(collide_surface)},
+    [FAMILY_CYLINDER][FAMILY_SURFACE] = {.one = WIDE(collide_surface)},
     [FAMILY_CLOSED_MESH][FAMILY_CLOSED_MESH] = {.one = WIDE(collide_meshes)},
-    [FAMILY_CLOSED_MESH][FAMILY_SHEET] = {.one = WIDE(collide_meshes)},
+    [FAMILY_CLOSED_MESH][FAMILY_SURFACE] = {.one = WIDE(collide_meshes)},
 };
 
 // A box is cut down to this many times the size of the other shape, so that floats serve against any floor.
 #define CROP_REACHES 64.0F
-
-static uint32_t family_of(const Geometry *geometry) {
-    return geometry->mesh && geometry->mesh->closed ? FAMILY_CLOSED_MESH : FAMILIES[geometry->kind];
-}
 
 static double crop_side(float *half, double place, float most) {
     double room = *half > most ? (double)*half - (double)most : 0;
@@ -103,6 +83,7 @@ static void swap_back(Manifold *manifold, Vec3 offset) {
 
 // The adapted pairs have room for one more.
 static const NarrowPair *adapt(NarrowScratch *scratch, const NarrowPair *pair, uint32_t index, bool swap) {
+    assert(scratch->adapted.count < scratch->adapted.capacity);
     AdaptedPair *adapted = &scratch->adapted.items[scratch->adapted.count++];
     float most = CROP_REACHES * (pair->a->reach + pair->margin);
     adapted->pair = *pair;
@@ -115,7 +96,8 @@ static const NarrowPair *adapt(NarrowScratch *scratch, const NarrowPair *pair, u
 }
 
 WIDE_INLINE RoutedPair route_pair(NarrowScratch *scratch, const NarrowPair *pair, uint32_t index) {
-    uint32_t a = family_of(pair->a), b = family_of(pair->b), first = a < b ? a : b, second = a + b - first;
+    uint32_t a = geometry_family(pair->a), b = geometry_family(pair->b), first = a < b ? a : b,
+             second = a + b - first;
     uint32_t routes[] = {first * FAMILY_COUNT + second,
                          GROUP_COUNT + first * RESUMPTIONS +
                              RESUMING[pair->cache->words[3] % COUNT_OF(RESUMING)]};
@@ -124,15 +106,15 @@ WIDE_INLINE RoutedPair route_pair(NarrowScratch *scratch, const NarrowPair *pair
                         routes[second == FAMILY_POLYHEDRON]};
 }
 
-static void collide_one(NarrowScratch *scratch, const NarrowPair *pair, EncounterTest *test,
+static void collide_one(NarrowScratch *scratch, const NarrowPair *pair, ShapePairTest *test,
                         NarrowResult *result) {
     size_t first = scratch->manifolds->count;
-    Encounter encounter;
-    encounter_start(&encounter, scratch, pair);
-    test(&encounter);
+    ShapePair shapes;
+    shape_pair_start(&shapes, scratch, pair);
+    test(&shapes);
     result->first = (uint32_t)first;
     result->count = (uint32_t)(scratch->manifolds->count - first);
-    result->clearance = encounter.clearance;
+    result->clearance = shapes.clearance;
 }
 
 static Test test_of(uint32_t route) {
@@ -159,6 +141,22 @@ static void collide_route(NarrowScratch *scratch, Test test, const uint32_t *cho
     }
 }
 
+#ifndef NDEBUG
+// A state that is not finite is for the world to report, so a normal that is not a number passes.
+static bool results_are_sound(const NarrowResult *results, uint32_t count, const ManifoldArray *manifolds) {
+    const float rounding = 1e-2F;
+    for (const NarrowResult *result = results; result < results + count; result++)
+        for (size_t i = result->first; i < (size_t)result->first + result->count; i++) {
+            if (i >= manifolds->count) return false;
+            const Manifold *manifold = &manifolds->items[i];
+            if (manifold->count == 0 || manifold->count > MANIFOLD_POINTS ||
+                fabsf(vec3_length(manifold->normal) - 1) > rounding)
+                return false;
+        }
+    return true;
+}
+#endif
+
 bool WIDE(narrow_collide)(NarrowScratch *scratch, const NarrowPair *pairs, uint32_t count,
                           NarrowResult *results, ManifoldArray *manifolds) {
     scratch->adapted.count = 0;
@@ -171,6 +169,7 @@ bool WIDE(narrow_collide)(NarrowScratch *scratch, const NarrowPair *pairs, uint3
     uint32_t *order = scratch->order.items, starts[ROUTE_COUNT + 1] = {0};
     for (uint32_t i = 0; i < count; i++) {
         routed[i] = route_pair(scratch, &pairs[i], i);
+        assert(routed[i].route < ROUTE_COUNT);
         starts[routed[i].route]++;
     }
     for (uint32_t route = 0; route < ROUTE_COUNT; route++) starts[route + 1] += starts[route];
@@ -188,5 +187,6 @@ bool WIDE(narrow_collide)(NarrowScratch *scratch, const NarrowPair *pairs, uint3
         for (uint32_t k = 0; adapted->swapped && k < result.count; k++)
             swap_back(&manifolds->items[result.first + k], vec3_negate(vec3_from(adapted->pair.offset)));
     }
+    assert(scratch->out_of_memory || results_are_sound(results, count, manifolds));
     return !scratch->out_of_memory;
 }
