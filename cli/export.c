@@ -5,6 +5,7 @@
 
 #include "cli/command.h"
 #include "formats/asset/number.h"
+#include "formats/viewer/viewer.h"
 
 #define LOWEST_FPS 1e-3
 #define HIGHEST_FPS 1e6
@@ -33,6 +34,19 @@ static bool parse_fps(const char *text, double *fps, Error *error) {
                      LOWEST_FPS, HIGHEST_FPS, text);
 }
 
+// A page holds recorded frames, not resampled ones, so it counts them itself.
+static bool write_page(ExportJob *job, Error *error) {
+    const ExportOptions *given = &job->options;
+    if (given->up != UP_Y || given->scale != 1)
+        return error_set(error, ERROR_INPUT, "a page is in metres with Y up, so it takes no --up or --scale");
+    ViewerOptions options = viewer_options(given->source, given->output);
+    options.steps = given->steps;
+    options.fps = given->fps;
+    options.globs = given->globs;
+    options.glob_count = given->glob_count;
+    return viewer_write(options, &job->frame_count, job->warnings, error);
+}
+
 static Status run_export(const void *given, Operands operands) {
     const ExportFlags *flags = given;
     if (!flags->output)
@@ -42,7 +56,8 @@ static Status run_export(const void *given, Operands operands) {
                              .globs = flags->only.items,
                              .glob_count = flags->only.count,
                              .up = flags->up,
-                             .scale = flags->scale};
+                             .scale = flags->scale,
+                             .write_page = write_page};
     Error error = {0};
     Text warnings = {0};
     uint32_t frames = 0;

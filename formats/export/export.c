@@ -2,7 +2,6 @@
 
 #include "formats/file.h"
 #include "formats/trajectory/reader.h"
-#include "formats/viewer/viewer.h"
 
 typedef struct ExportFormat {
     const char *ending;
@@ -64,19 +63,6 @@ static bool plan_frames(ExportJob *job, Error *error) {
     return true;
 }
 
-// A page holds recorded frames, not resampled ones, so it counts them itself.
-static bool write_page(ExportJob *job, Error *error) {
-    const ExportOptions *given = &job->options;
-    if (given->up != UP_Y || given->scale != 1)
-        return error_set(error, ERROR_INPUT, "a page is in metres with Y up, so it takes no --up or --scale");
-    ViewerOptions options = viewer_options(given->source, given->output);
-    options.steps = given->steps;
-    options.fps = given->fps;
-    options.globs = given->globs;
-    options.glob_count = given->glob_count;
-    return viewer_write(options, &job->frame_count, job->warnings, error);
-}
-
 bool export_trajectory(ExportOptions options, uint32_t *frame_count, Text *warnings, Error *error) {
     ExportJob job = {.options = options, .warnings = warnings};
     const ExportFormat *format = format_of(options.output, error);
@@ -87,7 +73,7 @@ bool export_trajectory(ExportOptions options, uint32_t *frame_count, Text *warni
     bool written = plan_frames(&job, error) &&
                    selection_make(&job.selection, &job.header->scene, SELECT_SHOWN, options.globs,
                                   options.glob_count, error) &&
-                   (format->write ? format->write(&job, error) : write_page(&job, error));
+                   (format->write ? format->write(&job, error) : options.write_page(&job, error));
     if (frame_count) *frame_count = job.frame_count;
     selection_free(&job.selection);
     resampler_close(job.resampler);

@@ -7,6 +7,8 @@
 
 typedef enum UpAxis { UP_Y, UP_Z } UpAxis;
 
+typedef struct ExportJob ExportJob;
+
 typedef struct ExportOptions {
     const char *source, *output;
     double fps; // 0 for the recorded rate, or for the rate that a stride gives
@@ -15,17 +17,20 @@ typedef struct ExportOptions {
     size_t glob_count;
     UpAxis up;
     double scale; // units to the metre
+    // Writes an .html output, and sets the job's frame count. Pages are the viewer's, so the caller supplies
+    // it.
+    bool (*write_page)(ExportJob *job, Error *error);
 } ExportOptions;
 
 // What a format works from. Frame 0 is at time 0, whichever step it shows.
-typedef struct ExportJob {
+struct ExportJob {
     ExportOptions options; // with `fps` and `steps.last` filled in
     Resampler *resampler;
     const TrajectoryHeader *header;
     Selection selection;
     uint32_t frame_count;
     Text *warnings; // lines for the user
-} ExportJob;
+};
 
 // The step, not always a whole one, that a frame shows.
 double export_frame_step(const ExportJob *job, uint32_t frame);

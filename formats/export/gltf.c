@@ -201,8 +201,8 @@ static void add_materials(Description *out) {
     for (size_t i = 0; i < out->materials.count; i++) {
         uint32_t key = (uint32_t)out->materials.items[i];
         bool trigger = key & TRIGGER_BIT;
-        Vec3 color = stage_linear_color(key);
-        const float factor[] = {color.x, color.y, color.z, trigger ? (float)STAGE_TRIGGER_OPACITY : 1};
+        Vec3 color = color_linear(key);
+        const float factor[] = {color.x, color.y, color.z, trigger ? (float)TRIGGER_OPACITY : 1};
         separate(out, i);
         text_format(&out->stream.text,
                     "{\"name\":\"%s#%06x\",\"doubleSided\":true,%s\"pbrMetallicRoughness\":{\"metallicFactor\":"

@@ -1,6 +1,7 @@
 // The bodies and cloths of an export as meshes and poses, frame by frame, in the export's axes and units.
 #pragma once
 
+#include "formats/drawing/color.h"
 #include "formats/drawing/meshes.h"
 #include "formats/export/export.h"
 
@@ -54,8 +55,3 @@ static inline const ClothSurface *stage_surface(const Stage *stage, uint32_t clo
 // Call these after the last frame, for a format that has rotation keys, and one that has places as floats.
 void stage_warn_of_spin(const Stage *stage);
 void stage_warn_of_distance(const Stage *stage);
-
-// The light that a colour of 0xrrggbb stands for, from 0 to 1.
-Vec3 stage_linear_color(uint32_t color);
-// A trigger is seen through.
-#define STAGE_TRIGGER_OPACITY 0.25

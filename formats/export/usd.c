@@ -146,7 +146,7 @@ static void add_faces(Usd *usd, const uint32_t *starts, size_t face_count, const
 }
 
 static void add_color(Usd *usd, int depth, uint32_t color) {
-    Vec3 linear = stage_linear_color(color);
+    Vec3 linear = color_linear(color);
     add_attribute(usd, depth, "color3f[] primvars:displayColor", print_vectors, &linear, sizeof linear);
 }
 
@@ -207,7 +207,7 @@ static void add_body(Usd *usd, uint32_t index) {
         add_color(usd, 3, stage->scene->parts.items[part].color);
         if (body->trigger)
             text_format(&usd->stream.text, "\n            float[] primvars:displayOpacity = [%g]",
-                        STAGE_TRIGGER_OPACITY);
+                        TRIGGER_OPACITY);
         if (!vec3_is_zero(pose.position) || !vec3_is_zero(quat_vector(pose.orientation)))
             add_pose(usd, 3, &(WorldPose){dvec3_from(pose.position), pose.orientation});
         begin_line(usd, 2, "}");

@@ -1,6 +1,6 @@
 #include "formats/picture/props.h"
 
-#include "formats/export/stage.h"
+#include "formats/drawing/color.h"
 
 // Round enough that no corner shows on a cylinder that fills the picture.
 enum { SEGMENTS = 64 };
@@ -78,7 +78,7 @@ static bool add_part(Props *props, const ScenePart *part, WorldPose body, float 
     Prop prop = {.geometry = geometry,
                  .position = dvec3_difference(pose.position, props->origin),
                  .axes = mat3_from_quat(pose.orientation),
-                 .color = stage_linear_color(part->color),
+                 .color = color_linear(part->color),
                  .scenery = part->body < scene->static_count,
                  .glass = scene->bodies.items[part->body].trigger};
     if (geometry->kind == GEOMETRY_PLANE) return add_plane(props, prop, pose);
@@ -106,7 +106,7 @@ static bool add_cloth(Props *props, uint32_t index, const DVec3 *points) {
     for (uint32_t i = 0; i < surface->vertex_count; i++)
         mesh->tessellation.positions.items[i] = dvec3_difference(points[i], props->origin);
     tessellate_smooth_normals(&mesh->tessellation, mesh->twins);
-    Prop prop = {.mesh = mesh, .axes = mat3_diagonal(vec3_splat(1)), .color = stage_linear_color(cloth->color)};
+    Prop prop = {.mesh = mesh, .axes = mat3_diagonal(vec3_splat(1)), .color = color_linear(cloth->color)};
     return plant_tree(mesh, &props->passing) &&
            add_solid(props, prop, tessellation_bounds(&mesh->tessellation));
 }
@@ -139,7 +139,7 @@ bool props_add_cord(Props *props, DVec3 from, DVec3 to, float radius) {
     Prop prop = {.geometry = rod,
                  .position = vec3_add(dvec3_difference(from, props->origin), half),
                  .axes = {across, along, vec3_cross(across, along)},
-                 .color = stage_linear_color(CORD_COLOR)};
+                 .color = color_linear(CORD_COLOR)};
     return add_solid(props, prop, rod->bounds);
 }
 

@@ -4,7 +4,7 @@
 // the edge of a prop or a shadow takes more rays.
 #include "formats/picture/shade.h"
 
-#include "formats/export/stage.h"
+#include "formats/drawing/color.h"
 #include "formats/picture/trace.h"
 #include "sim/math/functions.h"
 
@@ -80,8 +80,7 @@ static void prepare(Painter *painter) {
     for (uint32_t i = 0; i < COUNT_OF(painter->skies); i++) painter->skies[i] = seed(i, PATTERN * SKY_RAYS);
     for (uint32_t tone = 0, byte = 0; tone < TONES; tone++) {
         float light = (float)tone / (TONES - 1);
-        while (byte < UINT8_MAX && 2 * light > stage_linear_color(byte).z + stage_linear_color(byte + 1).z)
-            byte++;
+        while (byte < UINT8_MAX && 2 * light > color_linear(byte).z + color_linear(byte + 1).z) byte++;
         painter->tones[tone] = (uint8_t)byte;
     }
 }
@@ -215,7 +214,7 @@ static Vec3 light_of(const Painter *painter, const Sight *sight, float sky) {
     Vec3 light = sight->hit.prop ? surface_light(painter, sight, sky) : backdrop(painter, sight->direction);
     if (sight->glass) {
         float facing = 0.8F + 0.4F * vec3_dot(sight->glass_normal, painter->sun);
-        float opacity = (float)STAGE_TRIGGER_OPACITY * (sight->glass_marked ? 3.0F : 1);
+        float opacity = (float)TRIGGER_OPACITY * (sight->glass_marked ? 3.0F : 1);
         light = vec3_lerp(light, vec3_scale(sight->glass->color, facing), opacity);
     }
     return vec3_min(light, vec3_splat(1));
