@@ -163,7 +163,7 @@ static bool read_key(Table *table, const PoseLayout *layout, PoseTable *poses, E
         if (layout->columns[part] != NO_INDEX &&
             !table_number(table, layout->columns[part], layout->units[part], &values[part], error))
             return false;
-    PathKey key = {values[PART_TIME],
+    PathKey key = {.time = values[PART_TIME], .pose =
                    {{values[PART_X], values[PART_Y], values[PART_Z]},
                     quat_from_degrees((DVec3){values[PART_RX], values[PART_RY], values[PART_RZ]})}};
     if (layout->columns[PART_QW] != NO_INDEX) {

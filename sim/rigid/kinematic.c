@@ -66,8 +66,9 @@ static PathPoint path_point(const ScenePath *path, double time) {
         *(keys[middle].time + SAME_TIME < time ? &low : &high) = middle;
     }
     double span = keys[high].time - keys[low].time, t = fmin((time - keys[low].time) / span, 1);
-    PathPoint point = {keys[low].pose, change_add((Change){0}, segment(&keys[low]), path->smooth ? t * t * (3 - 2 * t) : t),
-                       change_add((Change){0}, segment(&keys[low]), (path->smooth ? 6 * t * (1 - t) : 1) / span)};
+    PathPoint point = {.base = keys[low].pose};
+    point.change = change_add(point.change, segment(&keys[low]), path->smooth ? t * t * (3 - 2 * t) : t);
+    point.rate = change_add(point.rate, segment(&keys[low]), (path->smooth ? 6 * t * (1 - t) : 1) / span);
     if (!path->smooth) return point;
     Change first = key_slope(path, low), last = key_slope(path, high);
     point.change = change_add(change_add(point.change, first, span * t * (1 - t) * (1 - t)), last, span * t * t * (t - 1));

@@ -144,7 +144,7 @@ WIDE_INLINE void begin_stage(const Solver *solver, uint32_t index, const JointSh
     RowCounts counts = counts_of(shape);
     if (stage->sums && stage->rescale != 1) add_to_totals(batch, sum_rows(batch, counts));
     UNROLLED
-    for (int i = 0; stage->rescale != 1 && i < counts.solved; i++) batch->rows[i].impulse *= stage->rescale;
+    for (int i = 0; i < counts.solved; i++) batch->rows[i].impulse *= stage->rescale;
     JointWrench wrench = sum_rows(batch, counts);
     if (stage->sums && stage->rescale == 1) add_to_totals(batch, wrench);
     JointEffect before = effect_of(batch, wrench);

@@ -241,7 +241,11 @@ uint32_t build_path_length(const void *body_plan) { return ((const BodyPlan *)bo
 static bool place_path(Builder *builder, const Copy *copy, ScenePath *path) {
     if (!copy->instance->outer && !((const BodySpec *)copy->entry->spec)->repeat) return true;
     PathKey *keys = build_copy_items(builder, path->keys, path->count, sizeof *keys);
-    for (uint32_t i = 0; keys && i < path->count; i++) keys[i].pose = build_place(copy, keys[i].pose);
+    for (uint32_t i = 0; keys && i < path->count; i++) {
+        Quat own = keys[i].pose.orientation;
+        keys[i].pose = build_place(copy, keys[i].pose);
+        keys[i].turn = quat_rotate(keys[i].pose.orientation, quat_unrotate(own, keys[i].turn));
+    }
     path->keys = keys;
     return keys != NULL;
 }

@@ -26,7 +26,8 @@ static SolverSettings solver_settings(const SolverSpec *spec) {
         .position_iterations = spec->position_iterations,
         .velocity_iterations = spec->velocity_iterations,
         .sleep = spec->sleep,
-        .bounce_threshold = spec->bounce_threshold,
+        .tolerance = spec->tolerance,
+        .bounce_threshold = GIVEN(spec, bounce_threshold) ? spec->bounce_threshold : -1,
         .max_depenetration_velocity = spec->max_depenetration_velocity,
     };
     for (uint32_t i = 0; i < spec->report_pairs.count; i++) {

@@ -136,7 +136,7 @@ SPEC(PathSpec, "path", PATH_KEYS);
     KEY(FLOAT, angular_damping, "A second", NOT_NEGATIVE, DEFAULT("0"), MOVING) \
     KEY(FLOAT, gravity_scale, "Multiplies gravity", NEARBY, DEFAULT("1"), MOVING) \
     KEY(CHOICES("linear_x linear_y linear_z angular_x angular_y angular_z"), lock, "World axes that it cannot move on", MOVING) \
-    KEY(BOOL, ccd, "Never passes through moving bodies either", OFF, MOVING) \
+    KEY(BOOL, ccd, "Two dynamic bodies that both turn it off may pass through each other", DEFAULT("true"), MOVING) \
     ITERATION_KEYS(KEY, FOR_MOVING) \
     KEY(FLOAT, sleep_threshold, "Kinetic energy over mass under which it rests", NOT_NEGATIVE, .constant = DEFAULT_SLEEP_THRESHOLD, MOVING) \
     KEY(FLOAT, wake_counter, "Seconds at rest before it may sleep", NOT_NEGATIVE, .constant = DEFAULT_WAKE_COUNTER, MOVING) \

@@ -98,7 +98,8 @@ SPEC(CustomSpec, "custom", CUSTOM_KEYS);
 
 #define BREAK_KEYS(KEY) \
     KEY(FLOAT, force, "N", FORCE_CAP) \
-    KEY(FLOAT, torque, "N m", FORCE_CAP)
+    KEY(FLOAT, torque, "N m", FORCE_CAP) \
+    KEY(FLOAT, duration, "Seconds over which the load is averaged", RANGE(1e-5, 1e3), .constant = DEFAULT_BREAK_DURATION)
 SPEC(BreakSpec, "break", BREAK_KEYS);
 
 #define JOINT_KEYS(KEY) \
@@ -115,7 +116,7 @@ SPEC(BreakSpec, "break", BREAK_KEYS);
     KEY(SECTION(GearSpec), gear, "Couples two hinges", ONE_KIND) \
     KEY(SECTION(RackSpec), rack_and_pinion, "Couples a hinge and a slider", ONE_KIND) \
     KEY(SECTION(CustomSpec), custom, "Rows of your own", ONE_KIND, .needs = "bodies") \
-    KEY(BOOL, collide, "Whether the two bodies still collide", OFF) \
+    KEY(BOOL, collide, "Whether the two bodies still collide; by default, with a distance joint, or if one is static and they start apart", OPTIONAL) \
     KEY(SECTION(BreakSpec), breaks, "The loads above which it breaks", .spelling = "break")
 SPEC(JointSpec, "joint", JOINT_KEYS);
 // clang-format on

@@ -9,12 +9,13 @@ enum { REPORT_KINEMATIC_KINEMATIC, REPORT_STATIC_KINEMATIC };
 
 // clang-format off
 #define SOLVER_KEYS(KEY) \
+    KEY(FLOAT, tolerance, "The accuracy: a share of sizes for overlaps and gaps, and of energy for drift", RANGE(1e-6, 0.1), .constant = DEFAULT_TOLERANCE) \
     KEY(CHOICE("tgs pgs"), type, "With substeps, or without", DEFAULT("tgs")) \
     ITERATION_KEYS(KEY, 0) \
     KEY(CHOICE("patch one_directional two_directional"), friction, "The friction model", DEFAULT("patch")) \
     KEY(CHOICE("auto sap mbp abp"), broadphase, "Changes the speed, never the result", DEFAULT("auto")) \
     KEY(BOOL, sleep, "Whether bodies at rest may sleep", DEFAULT("true")) \
-    KEY(FLOAT, bounce_threshold, "Slower impacts do not bounce, in m/s", NOT_NEGATIVE, .constant = DEFAULT_BOUNCE_THRESHOLD) \
+    KEY(FLOAT, bounce_threshold, "Slower impacts do not bounce, in m/s; by default it comes from the tolerance", NOT_NEGATIVE) \
     KEY(FLOAT, max_depenetration_velocity, "How fast overlapping bodies may part, in m/s", RANGE(0, 1e32), .constant = DEFAULT_DEPENETRATION_VELOCITY) \
     KEY(CHOICES("kinematic_kinematic static_kinematic"), report_pairs, "Pairs that cannot push, and whose touches are reported", OPTIONAL)
 SPEC(SolverSpec, "solver", SOLVER_KEYS);
