@@ -41,6 +41,9 @@ typedef struct Body {
     _Alignas(16) Vec3 stride_velocity;
     _Alignas(16) Vec3 stride_spin;
     _Alignas(16) Vec3 stride_turn; // as a rotation vector
+
+    _Alignas(16) Vec3 trend; // how fast its velocities were changing at the stride's end
+    _Alignas(16) Vec3 spin_trend;
 } Body;
 
 // Beyond this a float's square overflows, and a state is as good as infinite.

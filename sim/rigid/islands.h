@@ -21,6 +21,7 @@ typedef struct IslandPlan {
     EffortMemory memory;
     float longest;    // seconds that the stride may be
     float least_rate; // substeps a second, whatever its loads
+    float impact_rate; // that a contact which sank too far in the last try asks for
     float weight;     // times size, summed over its bodies
     uint32_t joint_count, position_iterations, velocity_iterations;
     bool has_loops;  // of rigid joints

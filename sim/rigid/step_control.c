@@ -33,7 +33,7 @@ static void survey_bodies(const Rigid *rigid, Island *island, IslandPlan *plan) 
         plan->longest = float_min(plan->longest, record->time_limit);
         record->time_limit = INFINITY;
         plan->memory = (EffortMemory){float_max(plan->memory.needed_rate, record->effort.needed_rate), float_max(plan->memory.rate, record->effort.rate),
-                                      float_min(plan->memory.direct_load, record->effort.direct_load), float_max(plan->memory.direct_time, record->effort.direct_time)};
+                                      float_min(plan->memory.direct_load, record->effort.direct_load), float_max(plan->memory.factorings, record->effort.factorings), float_max(plan->memory.direct_time, record->effort.direct_time)};
         if (!rigid->has_own_solver) continue;
         plan->position_iterations = count_max(plan->position_iterations, rigid->scene->bodies.items[members[i]].position_iterations);
         plan->velocity_iterations = count_max(plan->velocity_iterations, rigid->scene->bodies.items[members[i]].velocity_iterations);
@@ -139,7 +139,7 @@ static float share_loads(const Rigid *rigid, const Island *island, IslandPlan *p
         strain_energy += loads.classes[i].strain_energy;
         left -= loads.classes[i].count;
         float rate = float_max(least, rate_for_loads(rigid, plan, &loads, load, strain_energy));
-        float cost = rate * (sweep_cost + TUNE_DIRECT_COST * (float)(left + (left || effort->direct_joints ? plan->joint_count : 0)));
+        float cost = rate * (sweep_cost + TUNE_DIRECT_COST * (1 + plan->memory.factorings) * (float)(left + (left || effort->direct_joints ? plan->joint_count : 0)));
         float cut = left ? ldexpf(2, (int)i) : INFINITY, weighed = cut == plan->memory.direct_load ? cost / TUNE_HYSTERESIS : cost;
         if (weighed >= best) continue;
         best = weighed;
@@ -183,6 +183,8 @@ static void choose_effort(const Rigid *rigid, const Island *island, IslandPlan *
     float rate = float_max(plan->least_rate, plan->memory.needed_rate), swept = rate;
     if (effort->converges && island->constraint_count > 0)
         rate = share_loads(rigid, island, plan, float_max(rate, TUNE_LEAST_RATE / tune_coarseness(settings)), &swept);
+    // An impact that sank a contact too far is going to reach its neighbours, whatever their loads.
+    if (effort->direct_load == INFINITY && plan->impact_rate > rate) rate = plan->memory.needed_rate = plan->impact_rate;
     rate = float_min(rate, highest);
     // Each change of rate makes the swept constraints settle anew.
     rate = round_rate(clock, plan->memory.rate > rate && plan->memory.rate < TUNE_HYSTERESIS * rate ? plan->memory.rate : rate);
@@ -255,6 +257,11 @@ bool step_control_revise(const Rigid *rigid, uint32_t index, IndexArray *found) 
     float tolerance = rigid->scene->solver.tolerance, rate = (float)before.substeps / before.time;
     float safe = TUNE_STEP_TRAVEL * tune_safe_coarseness(&rigid->scene->solver);
     plan->memory.needed_rate = float_max(plan->memory.needed_rate, float_min(outcome->rate, 8 * rate));
+    if (outcome->solutions) {
+        float more = (float)outcome->factorings / (float)outcome->solutions - 1;
+        plan->memory.factorings = outcome->direct_failed ? 4 * float_max(more, plan->memory.factorings + 1) : (plan->memory.factorings + more) / 2;
+    }
+    if (before.direct_load < INFINITY && outcome->solutions == 0) plan->memory.factorings = 4 * (plan->memory.factorings + 2);
     if (++tries->count == MOST_TRIES) return false;
 
     bool again = outcome->rate > 2 * rate, broken = !(outcome->gain < INFINITY);
@@ -270,10 +277,17 @@ bool step_control_revise(const Rigid *rigid, uint32_t index, IndexArray *found) 
         again = true;
     }
     if (before.converges && outcome->new_error > tolerance && improves(outcome->new_error, tries->new_error)) {
+        plan->impact_rate = rate * float_min(outcome->new_error / (TUNE_PLANNED_STRAIN * tolerance), 4);
         tries->new_error = outcome->new_error;
         again = true;
     }
-    if (before.converges && outcome->stalled && outcome->residual > tolerance) again = plan->all_direct = true;
+    bool rebounds = outcome->returned > tolerance * (TUNE_RETURN_OF_KINETIC * island->kinetic + TUNE_RETURN_OF_WEIGHT * island->least_energy);
+    if (outcome->direct_failed && before.direct_load < INFINITY) {
+        plan->all_direct = false;
+        again = true;
+    } else if (before.converges && ((outcome->stalled && outcome->residual > tolerance) || outcome->push_stalled || rebounds) && plan->memory.factorings < 4) {
+        again = plan->all_direct = true;
+    }
     if (!again && outcome->surprise > safe && has_company(rigid, island, outcome->surprise, found)) {
         plan->longest = before.time * float_clamp(safe / outcome->surprise, 0.125F, 0.5F);
         again = true;

@@ -31,11 +31,12 @@ static Motion take_rows(const Solver *solver, uint32_t index) {
     return motion;
 }
 
-WIDE_INLINE void take_result(const Solver *solver, uint32_t index) {
+WIDE_INLINE void take_result(const Solver *solver, uint32_t index, float share) {
     BodyBatch *batch = &solver->body_batches.items[index];
     Motion motion = read_motion(solver, index);
     batch->warm = motion_sub(motion, batch->free);
     batch->free = motion;
+    batch->trend = motion_scale(motion_sub(motion, batch->trend), wide_splat(1 / (share * solver->substep_time)));
 }
 
 // The spin about which a batch turns in a substep, and what makes that the tangent of half the angle.
@@ -57,7 +58,7 @@ WIDE_INLINE void drift(const Solver *solver, TaskRange run) {
     Turning turnings[RUN_BATCHES];
     float *rows[LANES];
     for (uint32_t i = 0; i < count; i++) {
-        take_result(solver, run.begin + i);
+        take_result(solver, run.begin + i, solver->stage.share / solver->stage.rescale);
         Motion motion = batches[i].free;
         batches[i].travel = wide3_add_scaled(batches[i].travel, motion.linear, time);
         turnings[i] = (Turning){motion.angular, 0.5F * time * tangent_factor(wide3_scale(motion.angular, time))};
@@ -94,6 +95,10 @@ WIDE_INLINE Wide3 damped_change(Wide3 velocity, Wide3 change, Wide damping) {
 // The velocity is a compensated sum (Kahan, 1965): a short kick would else be lost in a high speed.
 WIDE_INLINE void kick(const Solver *solver, uint32_t index) {
     BodyBatch *batch = &solver->body_batches.items[index];
+    float *rows[LANES];
+    find_rows(solver, index, rows);
+    if (solver->curves && solver->stage.kind == STAGE_SOLVE) store_course(solver, rows, batch);
+    batch->trend = batch->free;
     Wide time = wide_splat(solver->stage.share * solver->substep_time);
     Motion change = {wide3_scale(batch->acceleration, time), WIDE3_ZERO};
     if (batch->twisted) change.angular = wide3_scale(wide_symmetric_apply(world_inertia(batch), batch->torque), time);
@@ -105,14 +110,7 @@ WIDE_INLINE void kick(const Solver *solver, uint32_t index) {
     batch->carry = wide3_sub(change.linear, wide3_sub(free.linear, batch->free.linear));
     batch->free = free;
 
-    float *rows[LANES];
-    find_rows(solver, index, rows);
-    Motion expected = motion_add_scaled(free, batch->warm, wide_splat(solver->stage.rescale));
-    store_motion(rows, batch, expected);
-    if (!solver_has_joints(solver) || !batch->gyroscopic || solver->stage.kind != STAGE_SOLVE) return;
-    Wide3 own = wide_mat3_apply_transposed(batch->axes, expected.angular);
-    Wide3 rate = wide3_mul(batch->gyroscopic_rates, (Wide3){own.y * own.z, own.z * own.x, own.x * own.y});
-    wide_store_rows(rows, solver->mass_offset + GYROSCOPIC_ROW, wide4_from3(wide_mat3_apply(batch->axes, rate), WIDE_ZERO));
+    store_motion(rows, batch, motion_add_scaled(free, batch->warm, wide_splat(solver->stage.rescale)));
 }
 
 // The last few kinematic bodies that were asked about: each has a copy for every constraint on it.
@@ -125,6 +123,7 @@ typedef struct TwistMemo {
 static void steer(const Solver *solver, uint32_t index, TwistMemo *memo) {
     const Problem *problem = solver->problem;
     BodyBatch *batch = &solver->body_batches.items[index];
+    batch->trend = MOTION_ZERO;
     double from = (double)solver->stage.time, to = solver->stage.kind == STAGE_RELAX ? from : from + (double)solver->substep_time;
     for (int lane = 0; lane < LANES; lane++) {
         uint32_t body = solver->sources.items[index * LANES + (uint32_t)lane], slot = body % LANES;
@@ -155,7 +154,7 @@ static void move_batch(Solver *solver, BodyPass pass, uint32_t index) {
     case BODIES_LOAD: WIDE(solver_load_bodies)(solver, index); return;
     case BODIES_TAKE_WARM_START: batch->warm = take_rows(solver, index); return;
     case BODIES_TAKE_PUSH: batch->push = take_rows(solver, index); return;
-    case BODIES_TAKE_RESULT: take_result(solver, index); return;
+    case BODIES_TAKE_RESULT: take_result(solver, index, solver->stage.share); return;
     case BODIES_SHOW:
         find_rows(solver, index, rows);
         store_motion(rows, batch, batch->free);

@@ -70,6 +70,27 @@ WIDE_INLINE void store_motion(float *const rows[LANES], const BodyBatch *batch, 
     store_velocities(rows, (Velocities){motion, batch->travel.x, batch->travel.y});
 }
 
+// A spin that turns a body by more than this many radians in a substep says nothing of its arc.
+#define WIDEST_ARC 0.5F
+// A change of spin by more than this share of it was a blow, and is not going to go on.
+#define SMOOTH_CHANGE 0.5F
+
+WIDE_INLINE void store_course(const Solver *solver, float *const rows[LANES], const BodyBatch *batch) {
+    Motion ahead = motion_scale(batch->trend, wide_splat(solver->stage.share * solver->substep_time));
+    WideMask smooth = wide_less(wide3_dot(ahead.angular, ahead.angular), wide3_dot(batch->free.angular, batch->free.angular) * (SMOOTH_CHANGE * SMOOTH_CHANGE));
+    Wide3 spin = wide3_add(batch->free.angular, wide3_keep(smooth, ahead.angular)), change = WIDE3_ZERO;
+    Wide widest = wide_splat(WIDEST_ARC / solver->substep_time), squared = wide3_dot(spin, spin);
+    if (wide_any(wide_greater(squared, widest * widest)))
+        spin = wide3_scale(spin, wide_select(wide_greater(squared, widest * widest), widest / wide_sqrt(squared), wide_splat(1)));
+    if (batch->gyroscopic) {
+        Wide3 own = wide_mat3_apply_transposed(batch->axes, spin);
+        change = wide_mat3_apply(batch->axes, wide3_mul(batch->gyroscopic_rates, (Wide3){own.y * own.z, own.z * own.x, own.x * own.y}));
+    }
+    wide_store_rows(rows, 2 * solver->mass_offset, wide4_from3(wide3_add(batch->free.linear, ahead.linear), spin.x));
+    wide_store_rows(rows, 2 * solver->mass_offset + 4, (Wide4){spin.y, spin.z, WIDE_ZERO, WIDE_ZERO});
+    wide_store_rows(rows, 2 * solver->mass_offset + GYROSCOPIC_ROW, wide4_from3(change, WIDE_ZERO));
+}
+
 // Each for one batch of bodies: before the substeps, after them, and once their result is to be kept.
 void WIDE(solver_load_bodies)(Solver *solver, uint32_t index);
 void WIDE(solver_finish_bodies)(Solver *solver, uint32_t index);

@@ -32,6 +32,7 @@ typedef struct Following {
     Wide3 core_a, core_b; // the points of the bodies that it moves with
     Wide slide_a, slide_b; // 1 where it slides over that body's surface with the other's core
     Wide3 offset;         // what the present arms leave out of the motion so far, in the patch's axes
+    Wide3 swerve;         // and what their motion in the coming drift adds to the velocity
 } Following;
 
 // A push or a round of bounces, which has impulses of its own: see contact_impact_wide.c.
@@ -59,12 +60,15 @@ typedef struct ContactBatch {
     WideMat3 cross_response; // columns: the friction velocities that each of the points' three impulses gives
     Wide twist_x, twist_y, twist_mass; // the twist that each tangent's impulse gives, and its own mass
     Wide radius, extent; // at which friction resists a twist; a rough measure of the patch
+    Wide3 last_moved; // of the points, before the last drift
+    Wide returned;    // the work that they have done in parting
     Wide size, sliding_speed; // the second is squared
     ContactPoint points[MANIFOLD_POINTS];
     Following following;
 
     WideSymmetric normal_response, friction_response;
     Wide restitution;
+    Wide3 pushed; // the motion of the points in the push
     Wide excess[MANIFOLD_POINTS], total_impulse[MANIFOLD_POINTS];
     WideMask sprung;
     Wide3 rolling_impulse;

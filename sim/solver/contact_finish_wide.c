@@ -1,6 +1,9 @@
 // Reads what the substeps have made of a contact batch, and writes it back to its eight patches.
 #include "sim/solver/contact_lanes.h"
 
+// An overlap counts as new as far as this many steps like the last would have made it.
+static const float GROWING_STEPS = 4;
+
 // Leaves each point's separation as it is now, and the anchor as far off as it is now.
 static void measure_batch(Solver *solver, uint32_t index) {
     ContactBatch *batch = solver_batch_data(solver, index);
@@ -8,18 +11,19 @@ static void measure_batch(Solver *solver, uint32_t index) {
     PatchMotion moved = contact_moved(batch);
     Wide deepest = WIDE_ZERO, growth = WIDE_ZERO, pressure = WIDE_ZERO, slop = wide_load_rows(batch->patches, PATCH_ROW(size)).y;
     WideInt touching = {0};
+    Wide3 pushed = solver->overlapping ? batch->pushed : WIDE3_ZERO;
     for (int i = 0; i < batch->count; i++) {
         ContactPoint *point = &batch->points[i];
-        Wide before = point->separation - batch->excess[i], now = point->separation = contact_at_point(point, moved.normal, before);
+        Wide point_start = point->separation, now = point->separation = contact_at_point(point, moved.normal, point_start - batch->excess[i]);
         deepest = wide_min(deepest, now);
-        growth = wide_max(growth, wide_min(before, WIDE_ZERO) - now);
+        growth = wide_max(growth, wide_min(point_start, WIDE_ZERO) - contact_at_point(point, wide3_sub(moved.normal, pushed), point_start));
         touching -= wide_less_equal(now, slop);
         pressure += point->impulse;
     }
     batch->anchor = wide3_add(batch->anchor, moved.friction);
     batch->anchor.z = wide_keep(wide_greater(batch->radius, WIDE_ZERO), batch->anchor.z);
     Wide scale = wide_keep(~contact_is_soft(batch), 1.0F / batch->size);
-    *outcome = (BatchOutcome){.error = -deepest * scale, .new_error = growth * scale, .touching = touching, .driven = driven_lanes(solver, index)};
+    *outcome = (BatchOutcome){.error = -deepest * scale, .new_error = wide_clamp(-deepest, growth, GROWING_STEPS * growth) * scale, .returned = wide_keep(~contact_is_soft(batch), batch->returned), .touching = touching, .driven = driven_lanes(solver, index)};
     if (!batch->special) return;
     batch->anchor = wide3_sub_scaled(batch->anchor, batch->surface, wide_splat(solver->effort.time));
     outcome->rate = wide_keep(wide_greater(pressure, WIDE_ZERO) | wide_less(deepest, WIDE_ZERO), batch->spring_rate);

@@ -46,3 +46,24 @@ WIDE_INLINE void contact_follow(const Solver *solver, ContactBatch *batch, Veloc
     // The motion so far went with the mean of the arms, and not with the last.
     own->offset = wide_mat3_apply_transposed(batch->axes, wide3_scale(offset, wide_splat(0.5F)));
 }
+
+// A drift goes with the arms of its middle, which add h/2 (w_b x r_b' - w_a x r_a') to the velocity; and with the
+// mean spins, which add the like for their gyroscopic change.
+WIDE_INLINE void contact_look_ahead(const Solver *solver, ContactBatch *batch, Motion moved_a, Motion moved_b, Reach reach) {
+    Following *own = &batch->following;
+    Course a = load_course(solver, batch->a);
+    Wide3 change_a = a.gyroscopic, change_b = WIDE3_ZERO, spin_a = a.motion.angular, spin_b = WIDE3_ZERO, core_b = WIDE3_ZERO;
+    Wide3 core_a = wide3_cross(spin_a, wide3_add_cross(own->core_a, moved_a.angular, own->core_a));
+    Wide3 parting = wide3_negate(wide3_add(a.motion.linear, core_a));
+    if (!reach.grounded) {
+        Course b = load_course(solver, batch->b);
+        spin_b = b.motion.angular;
+        change_b = b.gyroscopic;
+        core_b = wide3_cross(spin_b, wide3_add_cross(own->core_b, moved_b.angular, own->core_b));
+        parting = wide3_add(parting, wide3_add(b.motion.linear, core_b));
+    }
+    Wide3 swerve = wide3_add_cross(wide3_cross(wide3_add_scaled(core_a, parting, own->slide_a), spin_a), batch->arm_a, change_a);
+    if (!reach.grounded)
+        swerve = wide3_add_cross(wide3_add_cross(swerve, spin_b, wide3_sub_scaled(core_b, parting, own->slide_b)), change_b, batch->arm_b);
+    own->swerve = wide_mat3_apply_transposed(batch->axes, wide3_scale(swerve, wide_keep(own->lanes, wide_splat(solver->substep_time / 2))));
+}

@@ -4,7 +4,8 @@
 // An overlap is the spring's while it is under this many times what the spring's force explains. The rest came
 // from elsewhere, and would throw the bodies apart if the spring had it.
 static const float SAG_ALLOWANCE = 2.5F;
-// An excess under this share of the slop is not worth the pushing sweeps.
+// An excess under this share of the slop is not worth the pushing sweeps. Nor is one under the tolerance
+// where there is a load: sweeps would rock what bears it sooner than lift it, and the spring takes that back.
 static const float SMALLEST_EXCESS = 0.5F;
 // A slip that is slower than this many tolerances, times the root of the size in metres, still meets static
 // friction, so that a stack may shiver and hold.
@@ -147,6 +148,8 @@ WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, 
     spread(wide_load_rows(batch->patches, PATCH_ROW(force)), force);
     float sliding = SLIDING_SPEED * solver->problem->settings->tolerance;
     batch->size = facts.x;
+    batch->last_moved = WIDE3_ZERO;
+    batch->returned = WIDE_ZERO;
     batch->sliding_speed = sliding * sliding * facts.x;
     batch->bias_rate = wide_splat(solver->bias / time);
     batch->special = wide_any(wide_int_less((WideInt){0}, (WideInt)facts.w));
@@ -154,6 +157,7 @@ WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, 
     Wide spring_compliance = batch->special ? prepare_special(solver, batch, used, wide_from_int((WideInt)facts.z)) : WIDE_ZERO;
     Wide sag = wide_keep(swept, wide_splat(solver->bias > 0 ? SAG_ALLOWANCE * time * time / TUNE_STIFFNESS : 0));
     WideMask overlapping = {0}, firm = ~contact_is_soft(batch);
+    WideMask loaded = swept & wide_greater(force[0] + force[1] + force[2] + force[3], WIDE_ZERO);
     batch->extent = batch->radius + wide_abs(x[0]) + wide_abs(y[0]);
 #pragma GCC unroll 4
     for (int i = 0; i < count; i++) {
@@ -169,7 +173,7 @@ WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, 
         point->mass = wide_keep(real, 1.0F / (own + point->compliance));
         point->impulse = wide_keep(real, force[i] * (time / 2));
         Wide excess = wide_fnma(own * force[i], sag, -separation[i]);
-        WideMask pushed = real & firm & wide_greater(excess, SMALLEST_EXCESS * facts.y);
+        WideMask pushed = real & firm & wide_greater(excess, wide_select(loaded, solver->problem->settings->tolerance * facts.x, SMALLEST_EXCESS * facts.y));
         batch->excess[i] = wide_keep(pushed, excess);
         batch->total_impulse[i] = WIDE_ZERO;
         point->separation = separation[i] + batch->excess[i];
@@ -193,7 +197,7 @@ static void find_patches(const Solver *solver, uint32_t index, ContactBatch *bat
 }
 
 // A patch follows its bodies if they are going to turn, or two that can turn are going to move, or it may bounce.
-static void prepare_following(const Solver *solver, ContactBatch *batch, WideMask used) {
+static void prepare_following(Solver *solver, ContactBatch *batch, WideMask used) {
     Wide4 a = wide_load_rows(batch->a, solver->mass_offset + INERTIA_ROW + 4), b = wide_load_rows(batch->b, solver->mass_offset + INERTIA_ROW + 4);
     WideMask both = wide_greater(a.z + a.w, WIDE_ZERO) & wide_greater(b.z + b.w, WIDE_ZERO);
     Wide motion = wide_fma(a.w + b.w, batch->size, wide_keep(both, a.z + b.z)) * solver->effort.time;
@@ -202,6 +206,7 @@ static void prepare_following(const Solver *solver, ContactBatch *batch, WideMas
                                wide_greater(batch->restitution, WIDE_ZERO));
     batch->follows = wide_any(following->lanes);
     if (!batch->follows) return;
+    raise_flag(&solver->curves);
     Wide4 rounding = wide_load_rows(batch->patches, PATCH_ROW(rounding_a));
     WideMask round_a = ~wide_equal(rounding.x, WIDE_ZERO), round_b = ~wide_equal(rounding.y, WIDE_ZERO);
     following->arm_a = batch->arm_a;

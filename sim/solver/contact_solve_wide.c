@@ -177,6 +177,16 @@ static void begin_stage(ContactBatch *batch, const Solver *solver) {
     if (batch->special) batch->rolling_impulse = wide3_scale(batch->rolling_impulse, rescale);
 }
 
+// A rigid contact does no work. What these have done in the last drift, beyond their return, was stored in the
+// warm start.
+WIDE_INLINE void note_returned(const Solver *solver, ContactBatch *batch, Wide3 moved) {
+    Wide3 impulse = WIDE3_ZERO, drift = wide3_sub(moved, batch->last_moved);
+    for (int i = 0; i < batch->count; i++) impulse = contact_add_impulse(impulse, &batch->points[i], batch->points[i].impulse);
+    drift.x = wide_fnma(batch->size, wide_splat(TUNE_RETURN_SPEED * solver->problem->settings->tolerance * solver->substep_time), drift.x);
+    batch->returned = wide_fma(wide_max(wide3_dot(impulse, drift), WIDE_ZERO), wide_splat(1 / (solver->stage.share * solver->substep_time)), batch->returned);
+    batch->last_moved = moved;
+}
+
 WIDE_INLINE void read_bodies(const Solver *solver, ContactBatch *batch, ContactVisit *visit, Reach reach) {
     visit->a = load_velocities(batch->a);
     Motion moved_a = load_displacement(batch->a, visit->a), moved_b = moved_a;
@@ -187,8 +197,14 @@ WIDE_INLINE void read_bodies(const Solver *solver, ContactBatch *batch, ContactV
     if (batch->follows && solver->stage.first && solver->stage.moved)
         contact_follow(solver, batch, &visit->a, &visit->b, moved_a, moved_b, reach);
     visit->moved = contact_moved_within(batch, moved_a, moved_b, reach);
+    if (solver->stage.first && solver->stage.moved) note_returned(solver, batch, visit->moved.normal);
     WIDE_FENCE();
     visit->velocity = contact_relative_within(batch, visit->a.motion, reach.grounded ? visit->a.motion : visit->b.motion, reach);
+    if (!batch->follows || solver->stage.kind != STAGE_SOLVE) return;
+    if (solver->stage.first) contact_look_ahead(solver, batch, moved_a, moved_b, reach);
+    visit->velocity.friction.x += batch->following.swerve.x;
+    visit->velocity.friction.y += batch->following.swerve.y;
+    visit->velocity.normal.x += batch->following.swerve.z;
 }
 
 // The first and last stages, compiled for one reach.
@@ -268,6 +284,11 @@ void WIDE(contact_laws)(const Solver *solver, const ContactBatch *batch, Contact
     }
     laws->drift = wide3_sub_scaled(moved.friction, surface, wide_splat(solver->stage.time));
     laws->friction_target = wide3_sub_scaled(surface, wide3_add(batch->anchor, laws->drift), sweep.drift_rate);
+    if (batch->follows && solver->stage.kind == STAGE_SOLVE) {
+        for (int i = 0; i < batch->count; i++) laws->target[i] -= batch->following.swerve.z;
+        laws->friction_target.x -= batch->following.swerve.x;
+        laws->friction_target.y -= batch->following.swerve.y;
+    }
     Wide3 slip = wide3_sub(contact_relative(batch, load_velocities(batch->a).motion, load_velocities(batch->b).motion).friction, surface);
     slip.z *= batch->radius;
     WideMask sliding = wide_greater(wide3_dot(slip, slip), sweep.lasting ? batch->sliding_speed : WIDE_ZERO);

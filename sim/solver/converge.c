@@ -78,19 +78,27 @@ static bool goes_on(const Solver *solver, Member *member, uint32_t count) {
     return unmet;
 }
 
+// The first sweep also has what comes loose at once.
+static void judge_push(Member *member, uint32_t count) {
+    if (count == 1) member->allowed = member->residual / 10;
+    if (count == 2) member->checked = member->residual;
+    if (count == PUSH_SWEEPS) member->island->outcome.push_stalled = member->residual > float_max(member->allowed, PROGRESS * member->checked);
+}
+
 // Returns whether any island is still busy.
 static bool judge_sweep(Solver *solver, uint32_t count) {
     const Effort *effort = &solver->effort;
     StageKind kind = solver->stage.kind;
     uint32_t least = kind == STAGE_PUSH ? PUSH_SWEEPS : kind == STAGE_SOLVE ? effort->sweeps : kind == STAGE_RELAX ? effort->relaxing : 1;
     bool measured = kind == STAGE_IMPACT || (kind != STAGE_PUSH && effort->converges), any = false;
-    if (measured && count >= least) {
+    if (kind == STAGE_PUSH || (measured && count >= least)) {
         solver_gather_residuals(solver);
         solver->members.items->residual += solver->direct.residual;
     }
     for (Member *member = solver->members.items; member < solver->members.items + solver->members.count - 1; member++) {
         if (!member->busy) continue;
         member->island->outcome.sweeps++;
+        if (kind == STAGE_PUSH) judge_push(member, count);
         member->busy = count < least || (measured && goes_on(solver, member, count));
         any |= member->busy;
     }

@@ -114,7 +114,10 @@ void direct_solve(Solver *solver) {
     for (size_t rank = 0; solver->stage.first && rank < direct->masses.count; rank++)
         weigh_body(solver, direct->system.nodes.items[rank], &direct->masses.items[rank]);
     direct_list_terms(solver);
-    direct_minimize(direct);
+    Outcome *outcome = &solver->members.items->island->outcome;
+    outcome->solutions++;
+    outcome->direct_failed |= !direct_minimize(direct, &outcome->factorings);
+    if (solver->effort.direct_joints && solver->stage.kind != STAGE_PUSH) direct_relieve(direct);
     double energy = 0;
     for (size_t rank = 0; rank < direct->masses.count; rank++) energy += move_body(solver, rank);
     direct_keep_impulses(solver);

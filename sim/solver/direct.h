@@ -30,7 +30,8 @@ typedef struct DirectTerm {
     double own;              // about the rate that a unit impulse gives it alone
     double slack;            // a rate that is too small to matter
     double hessian[TERM_ROWS][TERM_ROWS];
-    bool holds; // inside its set
+    bool holds;  // inside its set
+    bool locked; // rigid, and without bounds
 
     // Of friction: `high` is the coefficient times the sum of the extra and of some rows' impulses.
     uint32_t first_normal, normal_count;
@@ -70,4 +71,6 @@ void direct_list_terms(Solver *solver);
 // Hands the impulses back to the batches.
 void direct_keep_impulses(Solver *solver);
 // Leaves the changes of the velocities, and the impulses that make them. Returns whether it converged.
-bool direct_minimize(Direct *direct);
+bool direct_minimize(Direct *direct, uint32_t *factorings);
+// After that: takes out the stress that locked rows put on each other.
+void direct_relieve(Direct *direct);

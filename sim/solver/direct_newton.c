@@ -64,14 +64,14 @@ static void add_hessian(NodeMatrix *entry, const DirectTerm *term, const DirectR
     }
 }
 
-static void add_block(Direct *direct, const DirectBlock *block) {
+static void add_block(Direct *direct, const DirectBlock *block, bool factors) {
     const DirectTerm *first = &direct->terms.items[block->first_term], *end = first + block->term_count;
     for (uint32_t b = 0; b < block->sides; b++) {
         if (block->ranks[b] == NO_INDEX) continue;
         for (const DirectTerm *term = first; term < end; term++)
             for (const DirectRow *row = &direct->rows.items[term->first_row], *last = row + term->row_count; row < last; row++)
                 node_add_scaled(&direct->system.unknowns.items[block->ranks[b]], &row->gradient[b], row->trial - row->impulse);
-        for (uint32_t a = 0; a < block->sides; a++) {
+        for (uint32_t a = 0; factors && a < block->sides; a++) {
             if (block->ranks[a] > block->ranks[b]) continue;
             NodeMatrix *entry = sparse_entry(&direct->system, block->ranks[a], block->ranks[b]);
             for (const DirectTerm *term = first; term < end; term++) add_hessian(entry, term, &direct->rows.items[term->first_row], a, b);
@@ -93,13 +93,14 @@ static void read_block(Direct *direct, const DirectBlock *block) {
     }
 }
 
-static void find_step(Direct *direct) {
+// Unless it `factors`, the Hessians are those of the last step.
+static void find_step(Direct *direct, bool factors) {
     Sparse *system = &direct->system;
-    sparse_clear(system);
-    memcpy(system->diagonal.items, direct->masses.items, direct->masses.count * sizeof(NodeMatrix));
+    if (factors) sparse_clear(system);
+    if (factors) memcpy(system->diagonal.items, direct->masses.items, direct->masses.count * sizeof(NodeMatrix));
     memset(system->unknowns.items, 0, system->unknowns.count * sizeof(NodeVector));
-    for (size_t i = 0; i < direct->blocks.count; i++) add_block(direct, &direct->blocks.items[i]);
-    sparse_factor(system);
+    for (size_t i = 0; i < direct->blocks.count; i++) add_block(direct, &direct->blocks.items[i], factors);
+    if (factors) sparse_factor(system);
     sparse_solve(system);
     for (size_t i = 0; i < direct->blocks.count; i++) read_block(direct, &direct->blocks.items[i]);
 }
@@ -139,16 +140,17 @@ static void take_step(Direct *direct, double share) {
 // Whether a term's impulse at the end of the step is as good as its law's: it is close, or the difference would
 // hardly move it, or it is within its bounds and its rate is hardly off.
 static bool agrees(const DirectTerm *term, const DirectRow *rows, double share) {
-    double impulse[TERM_ROWS], squared = 0, size = 0;
+    double impulse[TERM_ROWS], squared = 0, size = 0, rate_off = 0;
     evaluate(term, rows, share, impulse);
     for (uint32_t i = 0; i < term->row_count; i++) {
         double own = share > 0 ? rows[i].trial : rows[i].impulse;
         squared += (impulse[i] - own) * (impulse[i] - own);
         size += own * own;
+        rate_off = fmax(rate_off, fabs(rows[i].target - rows[i].rate - share * rows[i].rate_change - own / term->slope));
     }
     double off = sqrt(squared), own = term->row_count > 1 ? sqrt(size) : share > 0 ? rows->trial : rows->impulse;
     bool within = own <= term->high && (term->row_count > 1 || own >= term->low);
-    return off <= CLOSE * sqrt(size) || off * term->own <= term->slack || (within && off <= term->slope * term->slack);
+    return off <= CLOSE * sqrt(size) || off * term->own <= term->slack || (within && rate_off <= term->slack);
 }
 
 static bool all_agree(const Direct *direct, double share) {
@@ -168,12 +170,23 @@ static void update_friction(Direct *direct, double share) {
     }
 }
 
-bool direct_minimize(Direct *direct) {
+// Rows that repeat each other never agree exactly on their targets, and fight over the difference with impulses that
+// move nothing. Asked for the rates that they have reached, locked rows keep only the impulses that are needed.
+void direct_relieve(Direct *direct) {
+    for (const DirectTerm *term = direct->terms.items; term < direct->terms.items + direct->terms.count; term++)
+        for (DirectRow *row = &direct->rows.items[term->first_row], *end = row + term->row_count; row < end; row++)
+            row->trial = term->locked ? 0 : row->impulse;
+    find_step(direct, false);
+    take_step(direct, 1);
+}
+
+bool direct_minimize(Direct *direct, uint32_t *factorings) {
     memset(direct->changes.items, 0, direct->changes.count * sizeof(NodeVector));
     for (int iteration = 0, updates = 0; iteration < MOST_ITERATIONS; iteration++) {
         for (DirectTerm *term = direct->terms.items; term < direct->terms.items + direct->terms.count; term++)
             (iteration == 0 ? linearize_first : linearize)(term, &direct->rows.items[term->first_row]);
-        find_step(direct);
+        find_step(direct, true);
+        ++*factorings;
         bool solved = all_agree(direct, 1);
         take_step(direct, solved || iteration == 0 ? 1 : search_line(direct));
         if (!solved) continue;

@@ -60,7 +60,7 @@ static DirectTerm *add_term(const TermWriter *writer, uint32_t row_count, float 
     const DirectRow *rows = &direct->rows.items[direct->rows.count - row_count];
     double whole = (double)compliance + rigid_compliance(writer, rows), squared = 0;
     *term = (DirectTerm){.first_row = (uint32_t)direct->rows.count - row_count, .row_count = row_count, .slope = whole > 0 ? 1 / whole : 0,
-                         .low = low, .high = high, .own = (double)own, .slack = writer->slack * (double)unit};
+                         .locked = compliance == 0 && low == -HUGE_VAL && high == HUGE_VAL, .low = low, .high = high, .own = (double)own, .slack = writer->slack * (double)unit};
     for (uint32_t i = 0; i < row_count; i++) squared += rows[i].impulse * rows[i].impulse;
     double margin = 1e-3 * sqrt(squared);
     term->holds = row_count == 1 ? rows->impulse - margin > low && rows->impulse + margin < high : sqrt(squared) + margin < high;

@@ -38,6 +38,13 @@ WIDE_INLINE JointPose joint_pose(const JointBatch *batch, Velocities a, Velociti
                        wide3_sub(moved_b.angular, moved_a.angular), rotation_a, rotation_b};
 }
 
+// Anchors that have drifted apart are both pushed at the parent's, which keeps angular momentum exactly.
+WIDE_INLINE void meet_at_parent(JointBatch *batch) {
+    Wide3 drift = wide3_sub(batch->offset, (Wide3){batch->rows[0].excess, batch->rows[1].excess, batch->rows[2].excess});
+    batch->arm_a = wide3_add(batch->arm_a, wide3_keep(batch->flipped, drift));
+    batch->arm_b = wide3_sub(batch->arm_b, wide3_keep(~batch->flipped, drift));
+}
+
 WIDE_INLINE void keep_pose(JointBatch *batch, const JointPose *pose, const Row *rows, RowCounts counts) {
     batch->arm_a = pose->arm_a;
     batch->arm_b = pose->arm_b;

@@ -8,8 +8,6 @@
 
 // The share of an overshoot that a hard limit takes back in a substep. The body keeps that speed.
 static const float STOP_RETURN = 0.2F;
-// Radians in a substep. A faster spin comes from a stage that has not settled, and says nothing of the path.
-static const float WIDEST_ARC = 0.5F;
 
 // What curves the rows of a block.
 typedef struct Curving {
@@ -19,20 +17,18 @@ typedef struct Curving {
     Wide3 gyroscopic_a;
 } Curving;
 
-WIDE_INLINE Wide3 trusted_spin(const Solver *solver, Wide3 spin, Wide3 *gyroscopic) {
-    WideMask trusted = wide_less(wide3_dot(spin, spin) * (solver->substep_time * solver->substep_time), wide_splat(WIDEST_ARC * WIDEST_ARC));
-    *gyroscopic = wide3_keep(trusted, *gyroscopic);
-    return wide3_keep(trusted, spin);
+// The mean acceleration of a point on its arc through a substep: w x r' + a x r - h/3 |w|^2 r', where r' = w x r.
+WIDE_INLINE Wide3 arc_swerve(const Solver *solver, Wide3 spin, Wide3 change, Wide3 arm, Wide3 round) {
+    return wide3_sub_scaled(wide3_add_cross(wide3_cross(spin, round), change, arm), round, wide3_dot(spin, spin) * (solver->substep_time / 3));
 }
 
-WIDE_INLINE Curving find_curving(const Solver *solver, const JointBatch *batch, Motion a, Motion b) {
-    Wide3 change_a = wide3_from4(wide_load_rows(batch->a, solver->mass_offset + GYROSCOPIC_ROW)),
-          change_b = wide3_from4(wide_load_rows(batch->b, solver->mass_offset + GYROSCOPIC_ROW));
-    Wide3 spin_a = trusted_spin(solver, a.angular, &change_a), spin_b = trusted_spin(solver, b.angular, &change_b);
+WIDE_INLINE Curving find_curving(const Solver *solver, const JointBatch *batch) {
+    Course first = load_course(solver, batch->a), second = load_course(solver, batch->b);
+    Motion a = first.motion, b = second.motion;
+    Wide3 spin_a = a.angular, spin_b = b.angular, change_a = first.gyroscopic, change_b = second.gyroscopic;
     Wide3 round_a = wide3_cross(spin_a, batch->arm_a), round_b = wide3_cross(spin_b, batch->arm_b);
     return (Curving){spin_a, spin_b, wide3_sub(change_b, change_a),
-                     wide3_sub(wide3_add_cross(wide3_cross(spin_b, round_b), change_b, batch->arm_b),
-                               wide3_add_cross(wide3_cross(spin_a, round_a), change_a, batch->arm_a)),
+                     wide3_sub(arc_swerve(solver, spin_b, change_b, batch->arm_b, round_b), arc_swerve(solver, spin_a, change_a, batch->arm_a, round_a)),
                      wide3_add(wide3_sub(b.linear, a.linear), wide3_sub(round_b, round_a)), change_a};
 }
 
@@ -47,7 +43,7 @@ WIDE_INLINE Wide row_curvature(const Solver *solver, const JointBatch *batch, co
     Wide along = wide3_dot(row->linear, curving->swerve);
     if (kind.measure == MEASURE_DISTANCE) {
         Wide3 across = wide3_cross(curving->parting, row->linear);
-        float fastest = WIDEST_ARC / solver->substep_time;
+        float fastest = 0.5F / solver->substep_time;
         return along + wide_min(wide3_dot(across, across) * wide_inverse_or_zero(row->value), row->value * (fastest * fastest));
     }
     Wide3 turning = wide3_cross(curving->spin_a, row->linear);
@@ -111,7 +107,7 @@ WIDE_INLINE void set_limit_law(const Solver *solver, RowBatch *row, Closing clos
     row->law.most = wide_select(locked, held, -stop_floor(solver, row, closing, row->upper - value, -bend, near, spring_rate));
 }
 
-WIDE_INLINE void set_laws(const Solver *solver, uint32_t index, const JointShape *shape, Motion a, Motion b) {
+WIDE_INLINE void set_laws(const Solver *solver, uint32_t index, const JointShape *shape) {
     JointBatch *batch = solver_batch_data(solver, index);
     RowCounts counts = counts_of(shape);
     bool drifts = solver->stage.kind == STAGE_SOLVE;
@@ -119,7 +115,7 @@ WIDE_INLINE void set_laws(const Solver *solver, uint32_t index, const JointShape
     Closing closing = {drifts ? rate : 0, batch_is_compliant(solver, index) ? compliant_bias(solver) * rate : drifts ? rate : 0,
                        solver->substep_time / 2};
     Curving curving;
-    if (drifts) curving = find_curving(solver, batch, a, b);
+    if (drifts) curving = find_curving(solver, batch);
     UNROLLED
     for (int i = 0; i < counts.solved; i++) {
         RowBatch *row = &batch->rows[i];
@@ -156,10 +152,11 @@ WIDE_INLINE void begin_stage(const Solver *solver, uint32_t index, const JointSh
         if (known && counts.solved > counts.first) measure_rows(&batch->frames, shape, &pose, counts.solved, rows);
         if (!known) WIDE(joint_measure)(&batch->frames, shape, &pose, counts.solved, rows);
         keep_pose(batch, &pose, rows, counts);
+        if (counts.anchored) meet_at_parent(batch);
         batch->mass_a.angular = load_inertia(solver, batch->a);
         batch->mass_b.angular = load_inertia(solver, batch->b);
     }
     for (int i = 0; solver->effort.breaks && i < counts.solved; i++) batch->rows[i].impulse = wide_keep(~batch->broken, batch->rows[i].impulse);
     swap_effect(batch, &a, &b, before, effect_of(batch, sum_rows(batch, counts)));
-    set_laws(solver, index, shape, a.motion, b.motion);
+    set_laws(solver, index, shape);
 }

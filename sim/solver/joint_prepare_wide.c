@@ -144,6 +144,7 @@ static void start_warm(Solver *solver, uint32_t index, const JointShape *shape) 
                 own->response = wide_select(wide_greater(own->response, WIDE_ZERO), own->response, own_response(batch, &rows[i]));
         }
     }
+    if (joint_is_anchored(shape)) meet_at_parent(batch);
     batch->total_impulse = batch->total_moment = WIDE3_ZERO;
     batch->work = WIDE_ZERO;
     batch->broken = (WideMask){0};

@@ -85,6 +85,7 @@ WIDE_INLINE void find_bodies(const Solver *solver, uint32_t index, float *a[LANE
     float *idle = (float *)&bodies[last];
     clear_rows(idle);
     clear_rows(idle + solver->mass_offset);
+    clear_rows(idle + 2 * solver->mass_offset);
     const Constraint *constraints = &solver->constraints.items[batch->first];
     for (uint32_t lane = 0; lane < count; lane++) {
         a[lane] = (float *)&bodies[count_min(constraints[lane].a, last)];
@@ -110,6 +111,17 @@ WIDE_INLINE void raise_flag(atomic_bool *flag) {
 
 WIDE_INLINE WideMask used_lanes(const Solver *solver, uint32_t index) {
     return wide_first_lanes((int32_t)solver->batches.items[index].count);
+}
+
+// How a body is moving into the coming drift, for the curvature of its constraints.
+typedef struct Course {
+    Motion motion;
+    Wide3 gyroscopic;
+} Course;
+
+WIDE_INLINE Course load_course(const Solver *solver, float *const rows[LANES]) {
+    Wide4 first = wide_load_rows(rows, 2 * solver->mass_offset), second = wide_load_rows(rows, 2 * solver->mass_offset + 4);
+    return (Course){{wide3_from4(first), {first.w, second.x, second.y}}, wide3_from4(wide_load_rows(rows, 2 * solver->mass_offset + GYROSCOPIC_ROW))};
 }
 
 // Whether a lane's result is to be written back.

@@ -142,7 +142,7 @@ bool solver_make_room(Solver *solver) {
     size_t rows = solver->sources.count + count, tree_rows = solver_has_joints(solver) ? rows : 0;
     solver->mass_offset = rows * sizeof(SolverBody) / sizeof(float);
     solver->storage.count = solver->bodies.count = solver->body_batches.count = solver->tree_bodies.count = 0;
-    if (!ARRAY_RESIZE(solver->storage, offset) || !ARRAY_RESIZE(solver->bodies, 2 * rows) ||
+    if (!ARRAY_RESIZE(solver->storage, offset) || !ARRAY_RESIZE(solver->bodies, 3 * rows) ||
         !ARRAY_RESIZE(solver->tree_bodies, tree_rows) || !ARRAY_RESIZE(solver->body_batches, solver->sources.count / LANES) ||
         !ARRAY_RESERVE(solver->lanes, 1) || !ARRAY_RESIZE(solver->lanes, count) || !ARRAY_RESIZE(solver->outcomes, count))
         return false;

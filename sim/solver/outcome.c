@@ -5,13 +5,10 @@ static uint32_t source_of(const Solver *solver, uint32_t place) {
     return place == NO_INDEX ? NO_INDEX : solver->sources.items[place];
 }
 
-// A constraint's error goes with the substep in an impact, and with its square under a load. The load that it
-// is given asks for enough substeps in either case.
+// Gives a constraint that has yielded too far the load that would explain it.
 static void raise_load(const Solver *solver, const Constraint *constraint, float error) {
-    float planned = TUNE_PLANNED_STRAIN * solver->problem->settings->tolerance;
-    float rate = error / (planned * solver->substep_time);
     Constraint *source = &solver->problem->constraints[constraint->index];
-    source->load = float_max(source->load, TUNE_STIFFNESS * planned * rate * rate);
+    source->load = float_max(source->load, TUNE_STIFFNESS * error / (solver->substep_time * solver->substep_time));
 }
 
 static void gather_batch(Solver *solver, uint32_t index) {
@@ -29,6 +26,7 @@ static void gather_batch(Solver *solver, uint32_t index) {
         *worst = float_max(*worst, own->new_error[lane]);
         if (own->new_error[lane] > tolerance / 2 && !in_tree && lanes->swept[lane]) raise_load(solver, constraint, own->new_error[lane]);
         outcome->rate = float_max(outcome->rate, own->rate[lane]);
+        outcome->returned += own->returned[lane];
         outcome->gain -= own->work[lane];
         outcome->driven |= own->driven[lane] != 0;
         outcome->touching += (uint32_t)own->touching[lane];

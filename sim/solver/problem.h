@@ -53,12 +53,16 @@ typedef struct Outcome {
     float tree_error; // and in any other joint
     float surprise;   // how far a body went off both its start and its free path, beyond its margin
     float residual;   // the most that a last sweep changed the energy, as a share of the island's
+    float returned;   // joules that contacts have given back in parting, which rigid ones would not
     float gain;       // joules from nowhere
     float rate;       // substeps a second that its springs and its joints' forces ask for
     bool stalled;     // sweeps stopped before they converged
+    bool push_stalled; // and those out of overlaps made no headway
     bool driven;      // by something whose work is not known, so that `gain` says nothing
     uint32_t touching; // contact points within their slop
     uint32_t sweeps;
+    uint32_t solutions, factorings; // of the direct solver
+    bool direct_failed;             // it did not converge
 } Outcome;
 
 // Bodies that can affect each other in a step, and their constraints: the joints first.

@@ -127,6 +127,7 @@ static void run_stage(Solver *solver, StageKind kind, float share, BodyPass lead
 static void run_step(Solver *solver) {
     uint32_t substeps = solver->effort.substeps;
     solver->overlapping = solver->all_busy = false;
+    solver->curves = solver_has_joints(solver);
     solver->stage = (SolverStage){.kind = STAGE_SOLVE, .share = 0.5F, .rescale = 1};
     solver_pass_bodies(solver, BODIES_LOAD);
     solver_pass_constraints(solver, OPERATION_PREPARE);

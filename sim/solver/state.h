@@ -20,10 +20,12 @@ typedef struct SolverBody {
     Quat rotation;
 } SolverBody;
 
-// The rows of a body's second cache line, which lies Solver.mass_offset floats further on: its inverse inertia
-// about the world's axes, with its speed and spin at the start; then its inverse masses along them, with its
-// mass; and the gyroscopic part of its spin's change.
-enum { INERTIA_ROW = 0, MASS_ROW = 8, GYROSCOPIC_ROW = 12 };
+// A body's second cache line lies Solver.mass_offset floats further on. It has its inverse inertia about the
+// world's axes, with its speed and spin at the start; and then its inverse masses along them, with its mass.
+enum { INERTIA_ROW = 0, MASS_ROW = 8 };
+// The third lies as far again. It has the velocities that it is expected to drift with, and then the gyroscopic
+// part of its spin's change. They go by its trend, as the warm start of a light body under a load is far off.
+enum { GYROSCOPIC_ROW = 8 };
 
 // A body of a tree of joints, with all below it: see joint_tree.h.
 typedef struct TreeBody {
@@ -45,6 +47,7 @@ typedef struct Motion {
 typedef struct BodyBatch {
     Motion free; // the velocities before the constraints of this stage
     Motion warm; // what the constraints added in the last one
+    Motion trend; // how fast the last one changed the velocities; within a stage, those before it
     Wide3 travel, turn;
     Wide4 rotation;
     WideMat3 axes; // in the world, now
@@ -77,7 +80,7 @@ typedef struct BatchLanes {
 
 // What a batch's constraints have come to, for the islands' outcomes.
 typedef struct BatchOutcome {
-    Wide error, new_error, rate, work;
+    Wide error, new_error, rate, work, returned;
     WideInt touching;
     WideMask driven;
 } BatchOutcome;
@@ -172,11 +175,11 @@ struct Solver {
     IndexArray sources;
     uint32_t dynamic_count;
     IndexArray body_members; // for each dynamic place
-    // One for each source, then one idle body for each batch to stand for all that is static; then as many
-    // again for the masses.
+    // One for each source, then one idle body for each batch to stand for all that is static; then twice as
+    // many for their other cache lines.
     ARRAY(SolverBody) bodies;
     size_t mass_offset;
-    ARRAY(TreeBody) tree_bodies; // beside the first half of those
+    ARRAY(TreeBody) tree_bodies; // beside the first third of those
     ARRAY(BodyBatch) body_batches;
 
     // The contacts by region, and then the joints by part; each by colour and kind. `a` and `b` are places in
@@ -202,7 +205,8 @@ struct Solver {
     IndexArray joint_keys, joint_children;
     Direct direct;
 
-    _Alignas(MEMORY_ALIGNMENT) atomic_bool overlapping, failed; // set by any thread
+    _Alignas(MEMORY_ALIGNMENT) atomic_bool overlapping, failed; // set by any thread, like the next
+    atomic_bool curves; // some constraint asks for its bodies' courses
 };
 
 static inline bool solver_has_joints(const Solver *solver) { return solver->constraints.count > solver->contact_count; }

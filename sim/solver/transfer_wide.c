@@ -33,6 +33,7 @@ void WIDE(solver_load_bodies)(Solver *solver, uint32_t index) {
     batch->axes = wide_mat3_from_quat(batch->orientation);
     batch->travel = batch->turn = WIDE3_ZERO;
     batch->push = MOTION_ZERO;
+    batch->trend = (Motion){wide3_from4(wide_load_rows(sources, BODY_ROW(trend))), wide3_from4(wide_load_rows(sources, BODY_ROW(spin_trend)))};
     batch->rotation = wide4_from3(WIDE3_ZERO, wide_splat(1));
     batch->acceleration = wide3_from4(wide_load_rows(sources, BODY_ROW(acceleration)));
     batch->carry = wide3_from4(wide_load_rows(sources, BODY_ROW(carry)));
@@ -54,7 +55,6 @@ void WIDE(solver_load_bodies)(Solver *solver, uint32_t index) {
     store_inertia(solver, rows, inverse);
     wide_store_rows(rows, solver->mass_offset + INERTIA_ROW + 4, (Wide4){inverse.xz, inverse.yz, wide3_length(batch->free.linear), wide3_length(batch->free.angular)});
     wide_store_rows(rows, solver->mass_offset + MASS_ROW, wide4_from3(batch->inverse_mass, wide_load_rows(sources, BODY_ROW(size) - 2).w));
-    wide_store_rows(rows, solver->mass_offset + GYROSCOPIC_ROW, wide4_from3(WIDE3_ZERO, WIDE_ZERO));
     for (int i = 0; i < LANES; i++) clear_rows(rows[i]);
 }
 
@@ -131,6 +131,8 @@ void WIDE(solver_unload_bodies)(Solver *solver, uint32_t index) {
     wide_store_rows(bodies, BODY_ROW(velocity), plain_zeros(batch->free.linear, linear.w));
     wide_store_rows(bodies, BODY_ROW(angular_velocity), plain_zeros(batch->free.angular, wide3_length(batch->turn) * linear.w));
     store_vector(bodies, BODY_ROW(stride_travel), batch->travel);
+    wide_store_rows(bodies, BODY_ROW(trend), wide4_from3(batch->trend.linear, WIDE_ZERO));
+    wide_store_rows(bodies, BODY_ROW(spin_trend), wide4_from3(batch->trend.angular, WIDE_ZERO));
     store_vector(bodies, BODY_ROW(carry), batch->carry);
     for (int i = 0; i < LANES; i++) {
         Body *body = (Body *)bodies[i];
