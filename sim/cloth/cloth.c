@@ -12,7 +12,7 @@
 struct Cloths {
     Stepper stepper;
     FabricCache fabric_cache;
-    Totals *energies; // one a sheet
+    Totals *shares; // of the totals, one a sheet
     Arena arena;
 };
 
@@ -35,8 +35,8 @@ static bool prepare_surroundings(Surroundings *around, Arena *arena) {
 static bool create_sheets(Cloths *cloths, const Scene *scene) {
     Stepper *stepper = &cloths->stepper;
     stepper->sheets = memory_allocate(scene->cloths.count, sizeof *stepper->sheets);
-    cloths->energies = arena_allocate(&cloths->arena, scene->cloths.count, sizeof *cloths->energies);
-    if (!stepper->sheets || !cloths->energies || !prepare_surroundings(&stepper->around, &cloths->arena))
+    cloths->shares = arena_allocate(&cloths->arena, scene->cloths.count, sizeof *cloths->shares);
+    if (!stepper->sheets || !cloths->shares || !prepare_surroundings(&stepper->around, &cloths->arena))
         return false;
     for (uint32_t i = 0; i < scene->cloths.count; i++) {
         const CachedFabric *entry = &cloths->fabric_cache.entries.items[cloths->fabric_cache.entry_of[i]];
@@ -124,11 +124,13 @@ static void observe_sheet(void *context, uint32_t task, uint32_t worker) {
     (void)worker;
     const SheetObservation *observation = context;
     ClothSheet *sheet = &observation->cloths->stepper.sheets[task];
-    Totals energy = {.potential =
-                         -sheet->mass * dvec3_dot(dvec3_from(sheet->around->gravity), sheet->state.origin)};
+    Totals share = {.potential =
+                        -sheet->mass * dvec3_dot(dvec3_from(sheet->around->gravity), sheet->state.origin)};
     for (size_t i = 0; i < sheet->fabric->tiles.count; i++)
-        WIDE_PICK(sheet->around->isa, tile_add_energy)(&sheet->tiles[i], &energy);
-    observation->cloths->energies[task] = energy;
+        WIDE_PICK(sheet->around->isa, tile_add_totals)(&sheet->tiles[i], &share);
+    share.angular_momentum =
+        dvec3_add(share.angular_momentum, dvec3_cross(sheet->state.origin, share.momentum));
+    observation->cloths->shares[task] = share;
     observation->states[task] = sheet_observe(sheet);
 }
 
@@ -136,8 +138,11 @@ void cloths_observe(Cloths *cloths, ClothState *states, Totals *totals) {
     tasks_run(cloths->stepper.tasks, cloths->stepper.sheet_count, observe_sheet,
               &(SheetObservation){cloths, states});
     for (uint32_t i = 0; i < cloths->stepper.sheet_count; i++) {
-        totals->kinetic += cloths->energies[i].kinetic;
-        totals->potential += cloths->energies[i].potential;
+        const Totals *share = &cloths->shares[i];
+        totals->kinetic += share->kinetic;
+        totals->potential += share->potential;
+        totals->momentum = dvec3_add(totals->momentum, share->momentum);
+        totals->angular_momentum = dvec3_add(totals->angular_momentum, share->angular_momentum);
     }
 }
 

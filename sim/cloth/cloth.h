@@ -18,7 +18,8 @@ bool cloths_step(Cloths *cloths, uint32_t step, Error *error);
 
 // A sum of one hash for each block of particles.
 uint64_t cloths_hash(const Cloths *cloths);
-// Fills one state for each cloth, and adds the cloth's energy to the totals.
+// Fills one state for each cloth, and adds the cloth's energy and momenta to the totals. Links are constraints
+// and not springs, so they hold no elastic energy.
 void cloths_observe(Cloths *cloths, ClothState *states, Totals *totals);
 ClothSummary cloths_summarize(const Cloths *cloths, uint32_t cloth);
 bool cloths_snapshot(Cloths *cloths, Snapshot *snapshot);

@@ -26,6 +26,7 @@ WIDE_DECLARE(void, tile_catch_rods, (TileWork * work));
 
 // After a step: the hash, the box, and whether all is finite.
 WIDE_DECLARE(void, tile_close, (TileWork * work));
-WIDE_DECLARE(void, tile_add_energy, (const TileWork *work, Totals *totals));
+// Energy and momenta, about the sheet's origin.
+WIDE_DECLARE(void, tile_add_totals, (const TileWork *work, Totals *totals));
 // The normals of the places at the step's end.
 WIDE_DECLARE(void, sheet_find_normals, (ClothSheet * sheet));

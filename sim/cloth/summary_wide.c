@@ -30,10 +30,16 @@ void WIDE(tile_close)(TileWork *work) {
     work->finite = wide_all(finite);
 }
 
-void WIDE(tile_add_energy)(const TileWork *work, Totals *totals) {
+WIDE_INLINE DVec3 add_lanes(DVec3 sum, Wide3 lanes, double scale) {
+    return dvec3_add(
+        sum, dvec3_scale(dvec3_from((Vec3){wide_sum(lanes.x), wide_sum(lanes.y), wide_sum(lanes.z)}), scale));
+}
+
+void WIDE(tile_add_totals)(const TileWork *work, Totals *totals) {
     const ClothSheet *sheet = work->sheet;
     Wide3 gravity = wide3_splat(sheet->around->gravity);
     Wide motion = WIDE_ZERO, fall = WIDE_ZERO;
+    Wide3 linear = wide3_splat(vec3_splat(0)), angular = linear;
     IndexSpan particles = tile_particles(work->tile);
     for (size_t first = particles.begin; first < particles.end; first += LANES) {
         Wide3 now = points_load(sheet->position, first),
@@ -41,8 +47,12 @@ void WIDE(tile_add_energy)(const TileWork *work, Totals *totals) {
         Wide mass = wide_load(sheet->masses + first);
         motion = wide_fma(mass, wide3_dot(move, move), motion);
         fall = wide_fma(mass, wide3_dot(gravity, now), fall);
+        linear = wide3_add_scaled(linear, move, mass);
+        angular = wide3_add_scaled(angular, wide3_cross(now, move), mass);
     }
     double duration = (double)sheet->rates.duration;
     totals->kinetic += (double)wide_sum(motion) / (2 * duration * duration);
     totals->potential -= (double)wide_sum(fall);
+    totals->momentum = add_lanes(totals->momentum, linear, 1 / duration);
+    totals->angular_momentum = add_lanes(totals->angular_momentum, angular, 1 / duration);
 }
