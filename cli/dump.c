@@ -9,8 +9,12 @@ typedef struct DumpOptions {
     TextArray only;
 } DumpOptions;
 
+typedef struct FramesSeen {
+    bool any, with_solver;
+} FramesSeen;
+
 // Damage is named where it is met, and the steps beyond it are still printed.
-static Status print_steps(TrajectoryReader *reader, StepRange range, RowWriter *rows, bool *has_frame) {
+static Status print_steps(TrajectoryReader *reader, StepRange range, RowWriter *rows, FramesSeen *seen) {
     Status status = STATUS_OK;
     Error error = {0};
     const TrajectoryStep *step;
@@ -23,7 +27,8 @@ static Status print_steps(TrajectoryReader *reader, StepRange range, RowWriter *
         }
         if (step_range_has(range, step->step)) {
             rows_add_step(rows, step);
-            *has_frame |= step->frame != NULL;
+            seen->any |= step->frame != NULL;
+            seen->with_solver |= step->frame && step->frame->has_solver;
         }
         if (step->step >= range.last) break;
     }
@@ -54,12 +59,14 @@ static Status print_table(const DumpOptions *options, const char *path, StepRang
         print_warning("%s has no %s: to record them, run with --set record.%s=true", path, name, name);
     RowWriter *rows = rows_create(options->table, options->format, header, selection, stdout);
     if (!rows) return print_no_memory();
-    bool has_frame = false;
-    Status status = print_steps(reader, range, rows, &has_frame);
+    FramesSeen seen = {0};
+    Status status = print_steps(reader, range, rows, &seen);
     if (!rows_finish(rows)) return print_no_memory();
-    if (status == STATUS_OK && !has_frame && rows_need_frames(options->table))
+    if (status == STATUS_OK && !seen.any && rows_need_frames(options->table))
         print_warning("none of those steps was recorded: %s has one in every %u", path,
                       header->scene.record.every);
+    if (options->table == ROWS_SOLVER && seen.any && !seen.with_solver)
+        print_warning("%s has no solver table, as an older topple wrote it: run its scenario again", path);
     return status;
 }
 
@@ -72,6 +79,9 @@ static Status run_dump(const void *given, Operands operands) {
     if (options->table == ROWS_TOTALS && options->only.count)
         return print_error(STATUS_BAD_INPUT,
                            "--only does not apply to the totals, which are of the whole scene");
+    if (options->table == ROWS_SOLVER && options->only.count)
+        return print_error(STATUS_BAD_INPUT,
+                           "--only does not apply to the solver table, which has the worst of the whole scene");
     TrajectoryReader *reader = trajectory_reader_open(path, rows_parts(options->table), &error);
     if (!reader) return print_failure(&error);
     Selection selection;

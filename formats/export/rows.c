@@ -1,6 +1,7 @@
 #include "formats/export/rows.h"
 
 #include "formats/text.h"
+#include "formats/trajectory/solver_log.h"
 #include "sim/math/functions.h"
 
 enum { FLUSH_BYTES = 1 << 16, TIME_DECIMALS = 9 };
@@ -190,6 +191,14 @@ static void add_queries(RowWriter *writer, const TrajectoryStep *step) {
     }
 }
 
+// It is stored as a float, and an older dump lacks it.
+static void add_later_total(RowWriter *writer, double value) {
+    if (isnan(value))
+        add_blanks(writer, 1);
+    else
+        add_float(writer, (float)value);
+}
+
 static void add_totals(RowWriter *writer, const TrajectoryStep *step) {
     Totals totals = step->frame->totals;
     const char *quote = writer->json ? "\"" : "";
@@ -201,6 +210,28 @@ static void add_totals(RowWriter *writer, const TrajectoryStep *step) {
     text_add(next_field(writer), quote);
     text_add_hash(&writer->text, step->hash);
     text_add(&writer->text, quote);
+    DVec3 linear = totals.momentum, angular = totals.angular_momentum;
+    const double later[] = {totals.elastic, linear.x, linear.y, linear.z, angular.x, angular.y, angular.z};
+    for (size_t i = 0; i < COUNT_OF(later); i++) add_later_total(writer, later[i]);
+    end_row(writer);
+}
+
+// All but the substeps are stored to three digits.
+static void add_solver(RowWriter *writer, const TrajectoryStep *step) {
+    if (!step->frame->has_solver) return;
+    begin_row(writer);
+    for (SolverFigure figure = 0; figure < FIGURE_COUNT; figure++) {
+        float value = solver_report_figure(&step->frame->solver, figure).value;
+        if (figure == FIGURE_SUBSTEPS || !isfinite(value))
+            add_float(writer, value);
+        else
+            text_format(next_field(writer), "%.3g", (double)value);
+    }
+    for (SolverFigure figure = 0; figure < FIGURE_COUNT; figure++) {
+        Worst worst = solver_report_figure(&step->frame->solver, figure);
+        add_body_name(writer, worst.a);
+        if (solver_figure_has_pair(figure)) add_body_name(writer, worst.b);
+    }
     end_row(writer);
 }
 
@@ -217,11 +248,16 @@ static const struct {
     [ROWS_CONTACTS] = {",a,b,px,py,pz,nx,ny,nz,separation,impulse", add_contacts, true, 0},
     [ROWS_EVENTS] = {",type,a,b,impulse", add_events, false, 0},
     [ROWS_QUERIES] = {",name,hit,distance,px,py,pz,nx,ny,nz", add_queries, false, 0},
-    [ROWS_TOTALS] = {",kinetic,potential,awake,contacts,hash", add_totals, true, 0},
+    [ROWS_TOTALS] = {",kinetic,potential,awake,contacts,hash,elastic,momentum_x,momentum_y,momentum_z,"
+                     "angular_momentum_x,angular_momentum_y,angular_momentum_z",
+                     add_totals, true, 0},
+    [ROWS_SOLVER] = {",substeps,residual,overlap,energy_removed,unmet,substeps_body,residual_body,"
+                     "overlap_body,overlap_other,energy_removed_body,unmet_body,unmet_other",
+                     add_solver, true, 0},
 };
 
-const char *const ROW_TABLE_NAMES[] = {"bodies", "cloth",   "joints", "contacts",
-                                       "events", "queries", "totals", NULL};
+const char *const ROW_TABLE_NAMES[] = {"bodies",  "cloth",  "joints", "contacts", "events",
+                                       "queries", "totals", "solver", NULL};
 const char *const ROW_FORMAT_NAMES[] = {"csv", "jsonl", NULL};
 
 uint32_t rows_parts(RowTable table) { return TABLES[table].parts; }

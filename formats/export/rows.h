@@ -14,6 +14,7 @@ typedef enum RowTable {
     ROWS_EVENTS,
     ROWS_QUERIES,
     ROWS_TOTALS,
+    ROWS_SOLVER,
     ROW_TABLE_COUNT
 } RowTable;
 typedef enum RowFormat { ROWS_CSV, ROWS_JSONL } RowFormat;

@@ -237,6 +237,8 @@ static void take_frame(TrajectoryReader *reader, Wire *status) {
     TrajectoryFrame *frame = &reader->frame;
     void *const items[STRIP_KIND_COUNT] = {frame->bodies, frame->points, frame->joints};
     take_row(reader, TABLE_TOTALS, &frame->totals, status);
+    frame->has_solver = has_row(reader, TABLE_SOLVER);
+    if (frame->has_solver) take_row(reader, TABLE_SOLVER, &frame->solver, status);
     TAKE_ROWS(reader, TABLE_CONTACTS, frame->contacts, status);
     take_static_bodies(reader, status);
     wire_require(status, reader->age < CHUNK_FRAMES);

@@ -5,6 +5,19 @@ static void wire_hash(Wire *wire, void *item, const Scene *scene) {
     wire_bytes(wire, item, sizeof(uint64_t));
 }
 
+// Rows that end before it are from before it was recorded, and give NaN.
+static void wire_added_float(Wire *wire, double *value) {
+    float number = wire->out ? (float)*value + 0.0F : NAN;
+    if (wire->out || wire_left(wire)) WIRE_VALUE(wire, number);
+    if (!wire->out) *value = (double)number;
+}
+
+static void wire_added_vector(Wire *wire, DVec3 *vector) {
+    wire_added_float(wire, &vector->x);
+    wire_added_float(wire, &vector->y);
+    wire_added_float(wire, &vector->z);
+}
+
 static void wire_totals(Wire *wire, void *item, const Scene *scene) {
     (void)scene;
     Totals *totals = item;
@@ -12,6 +25,9 @@ static void wire_totals(Wire *wire, void *item, const Scene *scene) {
     WIRE_VALUE(wire, totals->potential);
     WIRE_VALUE(wire, totals->awake);
     WIRE_VALUE(wire, totals->contacts);
+    wire_added_float(wire, &totals->elastic);
+    wire_added_vector(wire, &totals->momentum);
+    wire_added_vector(wire, &totals->angular_momentum);
 }
 
 static void wire_event(Wire *wire, void *item, const Scene *scene) {
@@ -71,6 +87,26 @@ static void wire_load(Wire *wire, void *item, const Scene *scene) {
     wire_short_float(wire, &load->torque, 0);
 }
 
+static void wire_worst(Wire *wire, Worst *worst, bool pair, const Scene *scene) {
+    wire_short_float(wire, &worst->value, 0);
+    wire_optional(wire, &worst->a, scene->bodies.count);
+    if (pair)
+        wire_optional(wire, &worst->b, scene->bodies.count);
+    else if (!wire->out)
+        worst->b = NO_INDEX;
+}
+
+static void wire_solver(Wire *wire, void *item, const Scene *scene) {
+    SolverReport *report = item;
+    WIRE_VALUE(wire, report->substeps.value);
+    wire_optional(wire, &report->substeps.a, scene->bodies.count);
+    if (!wire->out) report->substeps.b = NO_INDEX;
+    wire_worst(wire, &report->residual, false, scene);
+    wire_worst(wire, &report->overlap, true, scene);
+    wire_worst(wire, &report->energy_removed, false, scene);
+    wire_worst(wire, &report->unmet, true, scene);
+}
+
 static const struct {
     uint32_t tag;
     size_t item_size;
@@ -84,6 +120,7 @@ static const struct {
     [TABLE_DISABLED] = {TAG('G', 'O', 'N', 'E'), sizeof(uint32_t), wire_static_body},
     [TABLE_EXCURSIONS] = {TAG('E', 'X', 'C', 'U'), sizeof(Excursion), wire_excursion},
     [TABLE_LOADS] = {TAG('L', 'O', 'A', 'D'), sizeof(JointLoad), wire_load},
+    [TABLE_SOLVER] = {TAG('S', 'O', 'L', 'V'), sizeof(SolverReport), wire_solver},
 };
 
 void slice_table_free(SliceTable *table) {

@@ -5,7 +5,7 @@
 #include "formats/trajectory/trajectory.h"
 
 // A row is its step and then a step's hash, a frame's Totals, an Event, a QueryHit, a ContactState, the
-// index of a static body that is disabled in the frame, an Excursion, or a JointLoad.
+// index of a static body that is disabled in the frame, an Excursion, a JointLoad, or a SolverReport.
 typedef enum TableKind {
     TABLE_HASHES,
     TABLE_TOTALS,
@@ -15,6 +15,7 @@ typedef enum TableKind {
     TABLE_DISABLED,
     TABLE_EXCURSIONS,
     TABLE_LOADS,
+    TABLE_SOLVER,
     TABLE_COUNT
 } TableKind;
 

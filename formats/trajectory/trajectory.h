@@ -44,7 +44,9 @@ typedef struct TrajectoryFrame {
     DVec3 *points;      // the cloths' vertices, in the world
     JointState *joints; // NULL unless the scene records them
     ContactStateArray contacts;
-    Totals totals;
+    Totals totals;       // the elastic energy and the momenta are NaN in a dump from before they were kept
+    SolverReport solver; // the worst of the steps since the frame before, with the removed energy summed
+    bool has_solver;     // false in a dump from before that was kept
 } TrajectoryFrame;
 
 // What a body or a patch of cloth did at the steps between two frames.

@@ -4,6 +4,7 @@
 #include "formats/trajectory/encode.h"
 #include "formats/trajectory/header.h"
 #include "formats/trajectory/layout.h"
+#include "formats/trajectory/solver_log.h"
 #include "formats/trajectory/tables.h"
 #include "formats/trajectory/watch.h"
 #include "sim/world.h"
@@ -31,6 +32,7 @@ struct TrajectoryWriter {
     Text *packed; // for each strip, and then for each table
     Text record;
     Watch watch;
+    SolverLog solver; // since the last frame
 
     TrajectoryIndex index;
     SliceHead slice;
@@ -181,6 +183,9 @@ static bool add_frame(TrajectoryWriter *writer, uint32_t step, const Frame *fram
         !ARRAY_PUSH(writer->index.chunks, (ChunkEntry){writer->file.size, step, summary->frame_count}))
         return false;
     slice_table_add(&writer->tables[TABLE_TOTALS], TABLE_TOTALS, step, &frame->totals, 1, scene);
+    SolverReport worst = solver_log_report(&writer->solver);
+    slice_table_add(&writer->tables[TABLE_SOLVER], TABLE_SOLVER, step, &worst, 1, scene);
+    writer->solver = (SolverLog){0};
     if (scene->record.contacts)
         slice_table_add(&writer->tables[TABLE_CONTACTS], TABLE_CONTACTS, step, frame->contacts.items,
                         frame->contacts.count, scene);
@@ -222,6 +227,7 @@ bool trajectory_writer_add(TrajectoryWriter *writer, const StepReport *report, c
     writer->index.summary.run_hash = report->run_hash;
     slice_table_add(&tables[TABLE_HASHES], TABLE_HASHES, step, &report->hash, 1, scene);
     slice_table_add(&tables[TABLE_HITS], TABLE_HITS, step, report->hits.items, report->hits.count, scene);
+    solver_log_add(&writer->solver, scene, step, &report->solver);
     bool watched = writer->header.watched,
          recorded = watched ? trajectory_records_step(scene, step) : frame != NULL;
     for (size_t i = 0; i < report->events.count; i++)
@@ -280,7 +286,7 @@ bool trajectory_writer_snapshot(TrajectoryWriter *writer, Snapshot *snapshot, Er
     uint64_t size = writer->file.size;
     if (!SNAPSHOT_VALUE(snapshot, size) || !SNAPSHOT_VALUE(snapshot, writer->last_checksum) ||
         !SNAPSHOT_VALUE(snapshot, writer->next_step) || !SNAPSHOT_VALUE(snapshot, writer->index.summary) ||
-        !SNAPSHOT_ARRAY(snapshot, writer->index.chunks))
+        !SNAPSHOT_VALUE(snapshot, writer->solver) || !SNAPSHOT_ARRAY(snapshot, writer->index.chunks))
         return error_set(error, ERROR_RUN, "the recording's part of the checkpoint cannot be %s",
                          snapshot->restoring ? "read" : "written");
     return !snapshot->restoring || restore_file(writer, size, error);

@@ -222,7 +222,18 @@ static void fill_tables(Recording *recording, uint32_t step) {
     frame->joints[0] = (JointState){(float)(step * MATH_RADIANS_PER_DEGREE), 10 + count, 0.5F, false};
     frame->joints[1] = (JointState){2.5F, 0.125F * count, 0, false};
     frame->joints[2] = (JointState){.broken = step >= 3};
-    frame->totals = (Totals){0.5 * step, 100.0 - step, recording->plan.bodies, step % 3};
+    frame->totals = (Totals){.kinetic = 0.5 * step,
+                             .potential = 100.0 - step,
+                             .elastic = 0.25 * step,
+                             .momentum = {1, 2, step},
+                             .angular_momentum = {-4, 5, 0.5},
+                             .awake = recording->plan.bodies,
+                             .contacts = step % 3};
+    report->solver = (SolverReport){.substeps = {(float)(step % 4 * 301), 2 + step % 2, NO_INDEX},
+                                    .residual = {0.001F * count, 2, NO_INDEX},
+                                    .overlap = {step % 10 == 3 ? 0.25F : 0, 0, 3},
+                                    .energy_removed = {step % 2 ? 1.5F : 0, 3, NO_INDEX},
+                                    .unmet = {step == 13 ? 0.125F : 0, NO_INDEX, 2}};
     frame->contacts.count = report->events.count = report->hits.count = 0;
     for (uint32_t i = 0; i < step % 3; i++)
         cr_assert(

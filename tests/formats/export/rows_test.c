@@ -55,9 +55,23 @@ Test(table_rows, joints_contacts_and_totals) {
     cr_assert_str_eq(print(ROWS_CONTACTS, ROWS_CSV, "0:3", "body_1"),
                      "step,time,a,b,px,py,pz,nx,ny,nz,separation,impulse\n"
                      "2,0.033333333,ground,body_1,2,0,1,0,1,0,-0.001,0.25\n");
-    cr_assert_str_eq(print(ROWS_TOTALS, ROWS_JSONL, "0::1000", NULL),
-                     "{\"step\":0,\"time\":0,\"kinetic\":0,\"potential\":100,\"awake\":7,\"contacts\":0,"
-                     "\"hash\":\"5692161d100b05e5\"}\n");
+    cr_assert_str_eq(
+        print(ROWS_TOTALS, ROWS_JSONL, "0::1000", NULL),
+        "{\"step\":0,\"time\":0,\"kinetic\":0,\"potential\":100,\"awake\":7,\"contacts\":0,"
+        "\"hash\":\"5692161d100b05e5\",\"elastic\":0,\"momentum_x\":1,\"momentum_y\":2,\"momentum_z\":0,"
+        "\"angular_momentum_x\":-4,\"angular_momentum_y\":5,\"angular_momentum_z\":0.5}\n");
+}
+
+Test(table_rows, the_solver_has_the_worst_since_the_frame_before) {
+    plan.every = 5;
+    plan.first_name = "=a,b";
+    cr_assert_str_eq(print(ROWS_SOLVER, ROWS_CSV, ":15", NULL),
+                     "step,time,substeps,residual,overlap,energy_removed,unmet,substeps_body,residual_body,"
+                     "overlap_body,overlap_other,energy_removed_body,unmet_body,unmet_other\n"
+                     "0,0,0,0,0,0,0,,,,,,,\n"
+                     "5,0.083333333,903,0.005,0.25,4.5,0,body_1,\"'=a,b\",body_1,ground,body_1,,\n"
+                     "10,0.166666667,903,0.01,0,3,0,body_1,\"'=a,b\",,,body_1,,\n"
+                     "15,0.25,903,0.015,0.25,4.5,0.125,body_1,\"'=a,b\",body_1,ground,body_1,\"'=a,b\",\n");
 }
 
 Test(table_rows, events_and_queries_come_from_unrecorded_steps_too) {

@@ -48,7 +48,15 @@ def tables_of(dump: Dump) -> dict[str, list[Row]]:
             (step, queries[i][0], bodies[body], *([None] * 7 if body == NONE or queries[i][1] == 2 else rest))
             for step, i, body, *rest in rows["HITS"]
         ],
-        "totals": [(*row, f"{hashes[row[0]]:016x}") for row in rows["TOTL"]],
+        "totals": [(*row[:5], f"{hashes[row[0]]:016x}", *(row[5:] or [None] * 7)) for row in rows["TOTL"]],
+        "solver": [
+            (
+                *row[:2],
+                *(float(f"{f16(row[i]):.3g}") for i in (3, 5, 8, 10)),
+                *(bodies[row[i]] for i in (2, 4, 6, 7, 9, 11, 12)),
+            )
+            for row in rows["SOLV"]
+        ],
     }
 
 

@@ -12,7 +12,9 @@ MAGIC = bytes.fromhex("89 54 52 41 4a 0d 0a 1a")
 NONE = 0xFFFFFFFF
 POSE = "3d4f"
 ROWS = {"HASH": "Q", "TOTL": "2d2I", "EVNT": "3If", "HITS": "2If3d3f", "CONT": "2I3d3f2f", "GONE": "I"}
-ROWS |= {"LOAD": "2H", "EXCU": "10H"}
+ROWS |= {"LOAD": "2H", "EXCU": "10H", "SOLV": "fIHIH2IHIH2I"}
+# What the rows of older dumps end without.
+LATER = {"TOTL": "7f"}
 DERIVED_ORDERS = [1, 1, 1, 1, 2]
 
 Row = tuple[Any, ...]
@@ -116,7 +118,9 @@ def read_lists(sections: dict[str, Cursor]) -> dict[str, list[Row]]:
 def read_table(tag: str, data: Cursor) -> list[Row]:
     size, planes = data.u32(), data.packed()
     count = len(planes) // size
-    return [struct.unpack_from("<I" + ROWS[tag], planes[i::count]) for i in range(count)]
+    form = "<I" + ROWS[tag]
+    form += LATER.get(tag, "") if size > struct.calcsize(form) else ""
+    return [struct.unpack_from(form, planes[i::count]) for i in range(count)]
 
 
 def f16(bits: int) -> float:

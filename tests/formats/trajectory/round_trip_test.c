@@ -54,6 +54,8 @@ static void check_frame(const Recording *recording, const TrajectoryHeader *head
                   read->contacts.items[i].position.x == recording->report.step);
     cr_assert(read->totals.kinetic == written->totals.kinetic &&
               read->totals.contacts == written->totals.contacts);
+    cr_assert(read->totals.elastic == written->totals.elastic &&
+              dvec3_equal(read->totals.momentum, written->totals.momentum) && read->has_solver);
 }
 
 static void check_step(Recording *recording, const TrajectoryHeader *header, const TrajectoryStep *step) {
