@@ -183,7 +183,8 @@ static void work(void *context, size_t index, Progress *progress) {
                              .keep_partial = true,
                              .checkpoint_every = options->checkpoint_every,
                              .resume = options->resume,
-                             .in_batch = runs->batch.size > 1};
+                             .in_batch = runs->batch.size > 1,
+                             .wants_hotspots = options->json || options->profile};
     simulate(&simulation, progress, &runs->outcomes[index]);
     ARRAY_FREE(overrides);
 }
@@ -222,6 +223,7 @@ static void report(void *context, size_t index) {
     runs->fragments += outcome->fragment;
     if (outcome->fragment) return;
     runs->status = status_worse(runs->status, print_result(runs->options, &summary));
+    hotspots_free(&outcome->hotspots);
     if (runs->manifest_path) summary_add_manifest_row(&runs->manifest, &summary);
 }
 
@@ -293,7 +295,8 @@ static const Flag FLAGS[] = {
      .help = "save the run every N steps, and when it is interrupted"},
     {"resume", FLAG_SWITCH, offsetof(RunOptions, resume), .help = "go on from the checkpoint, if there is one"},
     {"json", FLAG_SWITCH, offsetof(RunOptions, json), .help = "print one line of JSON for each run"},
-    {"profile", FLAG_SWITCH, offsetof(RunOptions, profile), .help = "show the time that each stage took"},
+    {"profile", FLAG_SWITCH, offsetof(RunOptions, profile),
+     .help = "show the time that each stage took, and the costliest islands"},
     BATCH_FLAGS("1"),
     {0},
 };

@@ -87,7 +87,8 @@ static bool make_header(Header *header, const Checkpoint *checkpoint, Error *err
 
 // The modules report no cause of their own but a lack of memory.
 static bool transfer_states(const Checkpoint *checkpoint, Snapshot *snapshot, Error *error) {
-    bool ok = expectations_snapshot(checkpoint->expectations, snapshot);
+    bool ok = expectations_snapshot(checkpoint->expectations, snapshot) &&
+              SNAPSHOT_VALUE(snapshot, *checkpoint->solver);
     if (ok && !checkpoint->dump_bytes)
         ok = world_snapshot(checkpoint->world, snapshot) &&
              trajectory_writer_snapshot(checkpoint->writer, snapshot, error);

@@ -1,6 +1,6 @@
 #include "cli/batch/explain.h"
 
-enum { OVERLAPS_NAMED = 3, DECIMALS = 6 };
+enum { OVERLAPS_NAMED = 3, JOINTS_NAMED = 3, DECIMALS = 6 };
 
 // A bound reads "expected NAME `wish` BOUND `unit`, but `finding` VALUE `unit`".
 static const struct Wording {
@@ -107,4 +107,65 @@ void explain_overlaps(Text *messages, const char *path, const Scene *scene, cons
     if (overlaps->count > OVERLAPS_NAMED)
         text_format(messages, "%s: warning: %zu pairs of bodies overlap at the start in all\n", path,
                     overlaps->count);
+}
+
+static void add_body(Text *text, const Scene *scene, uint32_t body) {
+    if (body == NO_INDEX)
+        text_add(text, "the world");
+    else
+        text_format(text, "'%s'", scene->bodies.items[body].name);
+}
+
+static bool joins(const SceneJoint *joint, Worst pair) {
+    return (joint->bodies[0] == pair.a && joint->bodies[1] == pair.b) ||
+           (joint->bodies[0] == pair.b && joint->bodies[1] == pair.a);
+}
+
+static void add_joints_between(Text *text, const Scene *scene, Worst pair) {
+    size_t count = 0;
+    for (size_t i = 0; i < scene->joints.count; i++)
+        if (joins(&scene->joints.items[i], pair) && count++ < JOINTS_NAMED)
+            text_format(text, "%s'%s'", count == 1 ? " (joined by " : ", ", scene->joints.items[i].name);
+    if (count > JOINTS_NAMED) text_format(text, " and %zu more", count - JOINTS_NAMED);
+    if (count) text_add_char(text, ')');
+}
+
+static void add_unmet(Text *text, const Scene *scene, SolverPeak peak) {
+    text_format(text,
+                "solver.tolerance (%g%%) was not met, first at %.6g s: an overlap or a joint's gap between ",
+                100 * (double)scene->solver.tolerance, peak.first_step / scene->rate);
+    add_body(text, scene, peak.worst.a);
+    text_add(text, " and ");
+    add_body(text, scene, peak.worst.b);
+    add_joints_between(text, scene, peak.worst);
+    double percent = 100 * (double)peak.worst.value;
+    text_format(text, percent < 100 ? " stayed at %.3g%%" : " stayed at %.0f%%", percent);
+    text_format(text, " of their size at step %u (%.6g s)", peak.step, peak.step / scene->rate);
+}
+
+static void add_removed(Text *text, const Scene *scene, const SolverLog *log) {
+    SolverPeak peak = log->peaks[FIGURE_ENERGY_REMOVED];
+    text_format(text, "the solver removed %.3g J that its own error had added, the most around ",
+                log->energy_removed);
+    add_body(text, scene, peak.worst.a);
+    text_format(text, " at step %u (%.6g s)", peak.step, peak.step / scene->rate);
+}
+
+void explain_solver(Text *messages, const char *path, const Scene *scene, const SolverLog *log) {
+    bool unmet = log->peaks[FIGURE_UNMET].worst.value > 0, removed = log->energy_removed > 0;
+    if (!unmet && !removed) return;
+    text_format(messages, "%s: warning: ", path);
+    if (unmet) add_unmet(messages, scene, log->peaks[FIGURE_UNMET]);
+    if (unmet && removed) text_add(messages, "; and ");
+    if (removed) add_removed(messages, scene, log);
+    text_add(messages, ". Likely causes: ");
+    if (scene->solver.kind == SOLVER_PGS)
+        text_add(messages, "solver.type pgs, which has no control of error; ");
+    else if (scene->solver.position_iterations)
+        text_add(messages, "solver.position_iterations, which turns off the control of error; ");
+    text_add(messages,
+             "joints or limits that contradict each other; a body with no room, as between a kinematic "
+             "body and a wall");
+    if (unmet) text_add(messages, "; bodies that start inside each other");
+    text_add(messages, ". `topple dump --table solver` has the figures of each frame\n");
 }

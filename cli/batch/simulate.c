@@ -90,6 +90,7 @@ static bool observe(Run *run) {
     const StepReport *report = world_report(run->world);
     run->outcome->last_step = report->step;
     run->outcome->hash = report->run_hash;
+    solver_log_add(&run->outcome->solver, run->scene, report->step, &report->solver);
     expectations_observe(&run->expectations, run->world);
     if (report->step == 1)
         explain_overlaps(&run->outcome->messages, run->simulation->path, run->scene, &report->overlaps);
@@ -112,6 +113,7 @@ static bool restore(Run *run) {
 
 static bool prepare(Run *run) {
     run->checkpoint.expectations = &run->expectations;
+    run->checkpoint.solver = &run->outcome->solver;
     return name_files(run) && take_lock(run) && find_checkpoint(run) &&
            (expectations_start(&run->expectations, run->scene) || error_no_memory(&run->error));
 }
@@ -226,6 +228,14 @@ static void report_expectations(const Run *run, bool whole) {
     explain_expectations(&outcome->messages, &run->expectations, whole);
 }
 
+static void report_solver(const Run *run, const IslandCost *costs) {
+    Outcome *outcome = run->outcome;
+    explain_solver(&outcome->messages, run->simulation->path, run->scene, &outcome->solver);
+    if (run->simulation->wants_hotspots &&
+        !hotspots_find(&outcome->hotspots, run->scene, &outcome->solver, costs))
+        outcome_fail(outcome, run->simulation->path, &(Error){.kind = ERROR_RUN});
+}
+
 // Gives the outcome of a run that had finished when its batch was stopped.
 static bool recall(Run *run) {
     if (!checkpoint_restore(&run->checkpoint, &run->error)) return false;
@@ -235,6 +245,7 @@ static bool recall(Run *run) {
     outcome->bytes = run->checkpoint.dump_bytes;
     outcome->finished = true;
     report_expectations(run, true);
+    report_solver(run, NULL);
     run->share_shown = 1;
     progress_skip(run->progress, run->share_shown);
     if (!run->simulation->in_batch) unlink(run->checkpoint.path);
@@ -246,6 +257,7 @@ static bool run_steps(Run *run) {
     if (!start(run)) return false;
     Ending ending = take_steps(run);
     report_expectations(run, ending == ENDING_COMPLETE);
+    report_solver(run, ending == ENDING_WORLD_FAILED ? NULL : world_island_costs(run->world));
     if (ending == ENDING_COMPLETE)
         finish(run);
     else
@@ -254,8 +266,11 @@ static bool run_steps(Run *run) {
 }
 
 static void run_scene(Run *run) {
-    if (!prepare(run) || !(run->checkpoint.dump_bytes ? recall(run) : run_steps(run)))
+    if (!prepare(run) || !(run->checkpoint.dump_bytes ? recall(run) : run_steps(run))) {
+        // A checkpoint that was refused may have filled some of it.
+        run->outcome->solver = (SolverLog){0};
         outcome_fail(run->outcome, run->simulation->path, &run->error);
+    }
     trajectory_writer_destroy(run->writer);
     if (run->lock_path) checkpoint_unlock(run->lock_path, run->lock);
     if (run->world) world_destroy(run->world);

@@ -1,9 +1,9 @@
 // Takes one scenario file through its steps to a dump. It prints nothing, so many can go at once.
 #pragma once
 
+#include "cli/batch/hotspots.h"
 #include "cli/console/print.h"
 #include "cli/console/progress.h"
-#include "sim/profile.h"
 
 typedef struct Simulation {
     const char *path;
@@ -17,6 +17,7 @@ typedef struct Simulation {
     uint32_t checkpoint_every;
     bool resume;
     bool in_batch; // its checkpoint then outlasts it, for the caller to delete
+    bool wants_hotspots;
 } Simulation;
 
 // Starts zeroed.
@@ -34,7 +35,9 @@ typedef struct Outcome {
     double step_seconds, total_seconds;
     double serial_seconds; // of the steps, while only one thread had work
     Profile profile;
-    Text messages; // errors and warnings, for the caller to free
+    SolverLog solver;  // of all its steps, those before it resumed too
+    Hotspots hotspots; // if they are wanted, for the caller to free
+    Text messages;     // errors and warnings, for the caller to free
 } Outcome;
 
 void simulate(const Simulation *simulation, Progress *progress, Outcome *outcome);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "cli/reports/solver.h"
 #include "formats/asset/number.h"
 
 static const char *result_name(const Outcome *outcome) {
@@ -91,6 +92,7 @@ void summary_print_profile(FILE *stream, const Outcome *outcome) {
     print_stage(stream, outcome, "loading, writing", outcome->total_seconds - outcome->step_seconds);
     if (outcome->serial_seconds < outcome->step_seconds)
         print_stage(stream, outcome, "(on one thread)", outcome->serial_seconds);
+    solver_summary_print_islands(stream, &outcome->hotspots);
 }
 
 static void add_json_profile(Text *text, const Profile *profile) {
@@ -137,7 +139,11 @@ void summary_add_json(Text *text, const RunSummary *summary, bool with_profile) 
     text_format(text, ",\"expectations\":%zu,\"failed_expectations\":%zu", outcome->expectations,
                 outcome->failed_expectations);
     if (outcome->first_step) text_format(text, ",\"resumed_at\":%u", outcome->first_step);
-    if (with_profile) add_json_profile(text, &outcome->profile);
+    solver_summary_add_json(text, outcome);
+    if (with_profile) {
+        add_json_profile(text, &outcome->profile);
+        solver_summary_add_json_islands(text, &outcome->hotspots);
+    }
     text_add(text, "}\n");
 }
 
@@ -147,7 +153,9 @@ void summary_add_manifest_head(Text *text, const Sweep *sweep) {
         text_add_csv(text, sweep->keys[i].path);
         text_add_char(text, ',');
     }
-    text_add(text, "result,hash,steps,failed_expectations,step_seconds,output\n");
+    text_add(text, "result,hash,steps,failed_expectations,step_seconds,output");
+    solver_summary_add_manifest_head(text);
+    text_add_char(text, '\n');
 }
 
 // A negative number must stay a number, though it starts as a formula does.
@@ -170,5 +178,6 @@ void summary_add_manifest_row(Text *text, const RunSummary *summary) {
     if (outcome->finished) text_add_hash(text, outcome->hash);
     text_format(text, ",%u,%zu,%.6f,", outcome->last_step, outcome->failed_expectations, outcome->step_seconds);
     if (summary->output) text_add_csv(text, summary->output);
+    solver_summary_add_manifest_row(text, &outcome->solver);
     text_add_char(text, '\n');
 }

@@ -116,8 +116,8 @@ Test(cli_resume, a_sweep_killed_again_and_again_does_each_run_once) {
     cr_assert_eq(result.status, 1, "%s", result.err);
     cr_assert_str_eq(result.err, messages);
     cr_assert_str_eq(command_member(result.out, "resumed_at"), "40");
-    cr_assert_str_eq(command_run(0, "sed 's/,[^,]*,[^,]*$//' out/manifest.csv && ls out").out,
-                     command_run(0, "sed 's/,[^,]*,[^,]*$//' unbroken/manifest.csv && ls unbroken").out);
+    cr_assert_str_eq(command_run(0, "sed 's/,[^,]*,[^,]*traj,/,/' out/manifest.csv && ls out").out,
+                     command_run(0, "sed 's/,[^,]*,[^,]*traj,/,/' unbroken/manifest.csv && ls unbroken").out);
 }
 
 Test(cli_resume, a_finished_run_whose_dump_has_gone_is_run_again) {
