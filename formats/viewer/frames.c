@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "formats/trajectory/solver_log.h"
 #include "formats/viewer/packet.h"
 #include "sim/math/functions.h"
 
@@ -26,6 +27,7 @@ typedef struct FrameWriter {
     bool *broken;     // for each of the scene's joints, as far as events tell
     uint32_t chunk_frames;
     Text packet, totals;
+    SolverLog solver; // of the recorded frames since the last that was kept
     FramesResult result;
 } FrameWriter;
 
@@ -102,6 +104,31 @@ static void end_chunk(FrameWriter *writer) {
     note_size(writer);
 }
 
+static double plotted(double value) { return isfinite(value) ? value : 0; }
+
+// -1 for none, or for one that the page leaves out.
+static long long shown_body(const FrameWriter *writer, uint32_t body) {
+    return body == NO_INDEX || writer->shown->places[body] == NO_INDEX ? -1LL
+                                                                       : (long long)writer->shown->places[body];
+}
+
+// A FrameData of web/types.d.ts.
+static void add_totals(FrameWriter *writer, const TrajectoryStep *step) {
+    Totals totals = step->frame->totals;
+    text_format(&writer->totals, "%s[%u,%.7g,%.10g,%u,%u,%.7g", writer->result.frame_count ? "," : "",
+                step->step, plotted(totals.kinetic), plotted(totals.potential), totals.awake, totals.contacts,
+                plotted(totals.elastic));
+    if (writer->solver.step_count) {
+        SolverReport worst = solver_log_report(&writer->solver);
+        text_format(&writer->totals, ",[%.7g,%.3g,%.3g,%.3g,%lld,%lld]", plotted((double)worst.substeps.value),
+                    plotted((double)worst.residual.value), plotted((double)worst.overlap.value),
+                    plotted((double)worst.energy_removed.value), shown_body(writer, worst.substeps.a),
+                    shown_body(writer, worst.overlap.a));
+    }
+    text_add_char(&writer->totals, ']');
+    writer->solver = (SolverLog){0};
+}
+
 static void add_frame(FrameWriter *writer, const TrajectoryStep *step) {
     int64_t *row = writer->rows[2], *last = writer->rows[0], *older = writer->rows[1];
     uint32_t place = writer->result.frame_count % writer->chunk_frames;
@@ -110,11 +137,7 @@ static void add_frame(FrameWriter *writer, const TrajectoryStep *step) {
         packet_add(&writer->packet, row[i] - (place == 0 ? 0 : place == 1 ? last[i] : 2 * last[i] - older[i]));
     memcpy(writer->rows, (int64_t *[]){row, last, older}, sizeof writer->rows);
     pack_contacts(writer, step->frame->contacts);
-
-    Totals totals = step->frame->totals;
-    text_format(&writer->totals, "%s[%u,%.7g,%.10g,%u,%u]", writer->result.frame_count ? "," : "", step->step,
-                isfinite(totals.kinetic) ? totals.kinetic : 0,
-                isfinite(totals.potential) ? totals.potential : 0, totals.awake, totals.contacts);
+    add_totals(writer, step);
     writer->result.frame_count++;
     writer->result.last_step = step->step;
     if (place + 1 == writer->chunk_frames) end_chunk(writer);
@@ -134,6 +157,8 @@ static bool add_frames(FrameWriter *writer, TrajectoryReader *reader) {
         if (read == READ_END || step->step > plan->last) break;
         for (size_t i = 0; i < step->events.count; i++)
             if (step->events.items[i].kind == EVENT_JOINT_BREAK) writer->broken[step->events.items[i].a] = true;
+        if (step->frame && step->frame->has_solver && step->step >= plan->first)
+            solver_log_add(&writer->solver, &writer->shown->header->scene, step->step, &step->frame->solver);
         double now = step->step + STEP_SLACK;
         if (!step->frame || (now < due && step->step != plan->last && step->step != plan->marked)) continue;
         add_frame(writer, step);

@@ -1,6 +1,6 @@
-// Plots of energy and error over time, with a cursor at the present.
+// Plots of energy, of the solver's figures and of differences over time, with a cursor at the present.
 
-/** @typedef {{name: string, color: string, values: number[]}} Curve */
+/** @typedef {{name: string, color: string, values: number[], bodies?: (string | undefined)[]}} Curve */
 
 /** @param {number} value */
 function brief(value) {
@@ -22,6 +22,8 @@ class Plot {
     this.curves = curves;
     this.player = player;
     const figure = addElement(element("plots"), "figure");
+    // Its share of the width goes by what its caption holds: the title, the readings and their bodies.
+    figure.style.setProperty("--items", `${1 + curves.length + curves.filter(({ bodies }) => bodies).length}`);
     const legend = addElement(figure, "figcaption");
     addElement(legend, "strong", title);
     this.readings = curves.map(({ color }) => {
@@ -82,8 +84,10 @@ class Plot {
   show(time) {
     this.cursor.style.left = `${100 * this.share(time)}%`;
     const index = lastUpTo(this.times, time);
-    for (const [i, { name, values }] of this.curves.entries())
-      this.readings[i].textContent = `${name} ${brief(values[index] ?? 0)}`;
+    for (const [i, { name, values, bodies }] of this.curves.entries()) {
+      const where = bodies?.[index] ? ` (${bodies[index]})` : "";
+      this.readings[i].textContent = `${name} ${brief(values[index] ?? 0)}${where}`;
+    }
   }
 }
 
@@ -97,12 +101,40 @@ function plotEnergy(run, player) {
   const lowest = frames.reduce((least, frame) => Math.min(least, frame[2]), Infinity);
   const kinetic = frames.map((frame) => frame[1]);
   const potential = frames.map((frame) => frame[2] - lowest);
+  const elastic = frames.map((frame) => frame[5]);
+  let sum = 0;
+  const removed = frames.map((frame) => (sum += frame[6]?.[3] ?? 0));
   const curves = [
     { name: "kinetic", color: "#d9730d", values: kinetic },
     { name: "potential", color: "#2f7ed8", values: potential },
-    { name: "total", color: "#6b7685", values: kinetic.map((value, i) => value + potential[i]) },
+    ...(elastic.some(Boolean) ? [{ name: "elastic", color: "#2a9d5c", values: elastic }] : []),
+    { name: "total", color: "#6b7685", values: kinetic.map((value, i) => value + potential[i] + elastic[i]) },
+    ...(sum ? [{ name: "removed", color: "#d33333", values: removed }] : []),
   ];
   return new Plot("Energy, J", run.times, curves, player);
+}
+
+/**
+ * None for an older dump, or where the rigid solver had nothing to do.
+ * @param {Run} run
+ * @param {Player} player
+ */
+function plotSolver(run, player) {
+  const { frames, bodies } = run.data;
+  /** @type {(column: number, scale: number) => number[]} */
+  const values = (column, scale) => frames.map((frame) => scale * (frame[6]?.[column] ?? 0));
+  /** @param {number} column */
+  const names = (column) => frames.map((frame) => bodies[frame[6]?.[column] ?? -1]?.name);
+  const substeps = { name: "most", color: "#8a5cd6", values: values(0, 1), bodies: names(4) };
+  if (!substeps.values.some(Boolean)) return [];
+  const errors = [
+    { name: "residual", color: "#1a9ba1", values: values(1, 100) },
+    { name: "overlap", color: "#d33333", values: values(2, 100), bodies: names(5) },
+  ];
+  return [
+    new Plot("Solver, %", run.times, errors, player),
+    new Plot("Substeps", run.times, [substeps], player),
+  ];
 }
 
 /**

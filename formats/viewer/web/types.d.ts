@@ -37,8 +37,29 @@ interface RunData {
   /** An anchor is in the frame of its body, or of the world for the body -1. */
   joints: { name: string; ends: { body: number; anchor: Vector }[] }[];
   shapes: ShapeData[];
-  frames: [step: number, kinetic: number, potential: number, awake: number, contacts: number][];
+  frames: FrameData[];
 }
+
+/** An older dump has nothing of the solver. */
+type FrameData = [
+  step: number,
+  kinetic: number,
+  potential: number,
+  awake: number,
+  contacts: number,
+  elastic: number,
+  solver?: SolverData,
+];
+
+/** The worst since the page's frame before. A body is one of the page's, or -1. */
+type SolverData = [
+  substeps: number,
+  residual: number,
+  overlap: number,
+  energyRemoved: number,
+  substepsBody: number,
+  overlapBody: number,
+];
 
 interface BodyData {
   name: string;

@@ -18,6 +18,7 @@ class Viewer {
     this.plots = [
       ...(page.difference ? plotErrors(page.difference, runs, this.player) : []),
       plotEnergy(runs[0], this.player),
+      ...plotSolver(runs[0], this.player),
     ];
     this.hasGround = this.scene.models[0].instances.some(({ style }) => style & STYLE.ground);
     this.selected = -1;

@@ -166,6 +166,18 @@ Test(viewer, a_long_run_is_thinned_to_the_limit_and_a_large_scene_refused) {
     cr_assert_neq(access(options.output, F_OK), 0);
 }
 
+Test(viewer, a_thinned_page_keeps_the_solvers_worst) {
+    enum { ELASTIC = 5, SOLVER = 6 };
+    RecordingPlan plan = recording_plan();
+    record(plan);
+    options.fps = recording->scene.rate / 5;
+    write_page(NULL);
+    const json_t *frames = json_object_get(run, "frames"), *frame = json_array_get(frames, 1);
+    cr_assert(step_of(1) == 5 && cell(frames, 1, ELASTIC) == 1.25);
+    const double wanted[] = {903, 0.005, 0.25, 4.5, 3, 3};
+    for (size_t i = 0; i < COUNT_OF(wanted); i++) cr_expect_eq(cell(frame, SOLVER, i), wanted[i], "%zu", i);
+}
+
 Test(viewer, a_diff_opens_at_the_first_difference_and_plots_its_size) {
     RecordingPlan plan = recording_plan();
     other = recording_create(plan);

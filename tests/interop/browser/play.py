@@ -135,6 +135,14 @@ def check_layers(page: Page) -> None:
     require(page.text("name") == "far/ball", "a click misses after orbiting")
 
 
+def check_solver(page: Page) -> None:
+    page.ask("viewer.player.goToFrame(17)")
+    row = json.loads(topple("dump", "a.traj", "--table", "solver", "--steps", "17", "--format", "jsonl"))
+    shown = page.text("plots")
+    require(f"most {row['substeps']} ({row['substeps_body']})" in shown, f"the substeps are not in {shown}")
+    require(f"({row['overlap_body']})" in shown, f"the overlap's body is not in {shown}")
+
+
 def check_difference(page: Page) -> None:
     ghostly = "r > g + 35 && b > g + 20"
     require(page.step() == KICK_STEP + 1, f"the diff opens at step {page.step()}")
@@ -159,6 +167,7 @@ def main() -> None:
         page = Page(browser, "run.html#step=12")
         check_time(page)
         check_selection(page)
+        check_solver(page)
         check_layers(page)
         page.screenshot("run.png")
         page = Page(browser, "diff.html")
