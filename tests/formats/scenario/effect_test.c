@@ -52,11 +52,12 @@ Test(scenario_effect, the_solver_and_materials) {
                               "- {name: pulled, box: {size: [1, 1, 1]}, position: [12, 0.5, 0], material: m}\n"
                               "timeline: [{at: 0, until: 1, target: pulled, force: [9000, 0, 0]}]";
     expect_effects(yaml, "", "rate=50 gravity=[0,-5,0] seed=1 duration=0.1");
-    expect_effects(yaml, "solver.",
-                   "type=pgs position_iterations=3 velocity_iterations=3 friction=one_directional "
-                   "friction=two_directional sleep=false "
-                   "bounce_threshold=9 max_depenetration_velocity=0.1 report_pairs=static_kinematic "
-                   "report_pairs=kinematic_kinematic");
+    expect_effects(
+        yaml, "solver.",
+        "tolerance=0.001 type=pgs position_iterations=3 velocity_iterations=3 friction=one_directional "
+        "friction=two_directional sleep=false "
+        "bounce_threshold=9 max_depenetration_velocity=0.1 report_pairs=static_kinematic "
+        "report_pairs=kinematic_kinematic");
     expect_effects(yaml, "materials.m.",
                    "density=900 static_friction=0.3 dynamic_friction=0.1 restitution=0 rolling_friction=0.1 "
                    "spinning_friction=0.1 friction_combine=min restitution_combine=max");
@@ -71,7 +72,7 @@ Test(scenario_effect, bodies) {
                "- {name: calm, sphere: {radius: 0.5}, position: [9, 0.5, 0], wake_counter: 0.05, ignore: "
                "balls, layer: calm}\n"
                "- {name: shot, sphere: {radius: 0.01}, position: [20, 9, 0], velocity: [0, 0, 300]}\n"
-               "- {name: pane, box: {size: [1, 1, 0.01]}, position: [20, 9, 7]}";
+               "- {name: pane, box: {size: [1, 1, 0.01]}, position: [20, 9, 7], ccd: false}";
     expect_effects(
         yaml, "dynamic.a.",
         "position.1=0.7 rotation=[0,9,0] orientation=[0,1,0,9] material=ice ignore=balls trigger=true "
@@ -79,7 +80,7 @@ Test(scenario_effect, bodies) {
         "mass=9 center_of_mass=[0,0,0.5] inertia=[90,90,90] linear_damping=1 angular_damping=1 gravity_scale=2 "
         "lock=linear_x lock=angular_y position_iterations=60 velocity_iterations=4 box.size.0=0.9");
     expect_effects(yaml, "dynamic.",
-                   "calm.sleep_threshold=0 calm.wake_counter=0.1 calm.asleep=true shot.ccd=true");
+                   "calm.sleep_threshold=0 calm.wake_counter=0.1 calm.asleep=true shot.ccd=false");
 }
 
 Test(scenario_effect, paths) {

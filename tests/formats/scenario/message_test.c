@@ -172,7 +172,7 @@ Test(scenario_message, what_is_valid_but_can_hardly_be_meant_gives_a_warning) {
         {BALL "    asleep: true\nsolver: {sleep: false}", "starts awake"},
         {BALL "wind: {velocity: [1, 0, 0]}", "wind moves only cloth"},
         {BALL "timeline: [{at: 1, target: ball, wake: true}]", "never happens"},
-        {TOP "kinematic: [{sphere: {radius: 1}, ccd: true}]", "'ccd' does nothing"},
+        {TOP "kinematic: [{sphere: {radius: 1}, ccd: false}]", "'ccd' does nothing"},
         {TOP "materials: [{static_friction: 0.1, dynamic_friction: 0.3}]", "raised to 0.3"},
         {TOP "static: [{name: s, plane: {}}]\njoints: [{bodies: [world, s], fixed: {}}]",
          "neither side can move"},
