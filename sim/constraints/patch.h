@@ -89,11 +89,6 @@ WIDE_DECLARE(void, patch_build, (const PatchOrder *orders, size_t count, const M
 // Shares a pair's old patches among the nearest of its orders, which get copies at `copies`. Returns their end.
 Patch *patch_bequeath(PatchOrder *orders, uint32_t count, const Manifold *manifolds, const Patch *old,
                       uint32_t old_count, Patch *copies);
-// Whether a rule lets it overlap.
-static inline bool patch_is_soft(const Patch *patch) {
-    return patch->special && (patch->max_force < INFINITY || spring_is_set(patch->spring));
-}
-
 // Whether a surface has more than a grip, and so must be given to its patches once they are built.
 bool patch_is_special(const Surface *surface);
 void patch_set_special(Patch *patch, const Surface *surface);

@@ -47,13 +47,15 @@ enum { TUNE_MOST_SUBSTEPS = 64 };     // in one step, whose motion is summed in 
 // A rigid row of the direct solver yields by this share of what its impulse would do to its whole island, so
 // that rows which repeat each other can share a load.
 #define TUNE_DIRECT_COMPLIANCE 1e-4
+#define TUNE_DIRECT_CONTACT_COMPLIANCE 1e-2 // a stiffer one makes Newton's method slow
 
 // Costs, in sweeps over one constraint.
 #define TUNE_DIRECT_COST KNOB(DIRECT_COST, 100.0F) // of a constraint in the direct solver
 #define TUNE_FACTOR_COST 6.0F   // of a product of two blocks in its factoring
-#define TUNE_LEAST_COST 16.0F   // of a sweep, however few constraints it has
+#define TUNE_LEAST_COST KNOB(LC, 32.0F)   // of a sweep, however few constraints it has
 #define TUNE_HYSTERESIS 1.6F    // an island keeps its effort while that costs under this many times the least
 #define TUNE_COST_MEMORY 1.0F // seconds in which the direct solver's past trouble falls to a third
+#define TUNE_IMPACT_MEMORY 0.05F // likewise for an impact, whose wave may be yet to come back
 #define TUNE_LOAD_MEMORY 0.2F   // seconds in which a load that has passed falls to a third
 
 // 1 at the default tolerance.

@@ -148,6 +148,7 @@ static inline void describe_contacts(const Rigid *rigid, const LivePair *live, u
         Constraint *contact = &rigid->islands.constraints.items[first + i];
         contact->patch = patches + i;
         contact->kind = count_min(live->points - 1U, CONSTRAINT_MANY_POINTS) & 3;
+        contact->troubled = false;
         contact->load = live->load;
         contact->strain_energy = i == 0 ? live->strain_energy : 0;
         rigid->islands.approaches.items[first + i] = live->approach;

@@ -9,7 +9,9 @@
 // What an island's tries at one stride have come to so far.
 typedef struct Tries {
     uint32_t count;
-    float new_error, tree_error, gain; // of the last
+    float growth, tree_error, gain; // of the last that they failed
+    float rate;                     // that contacts which sank too far have asked for
+    bool direct_failed;             // it was too dense, or did not converge
 } Tries;
 
 // How an island is to take its stride, and what that is chosen from: see step_control.h.
@@ -21,11 +23,9 @@ typedef struct IslandPlan {
     EffortMemory memory;
     float longest;    // seconds that the stride may be
     float least_rate; // substeps a second, whatever its loads
-    float impact_rate; // that a contact which sank too far in the last try asks for
     float weight;     // times size, summed over its bodies
     uint32_t joint_count, position_iterations, velocity_iterations;
     bool has_loops;  // of rigid joints
-    bool all_direct; // sweeps have stalled
     bool supported;  // by something that cannot be pushed
     bool driven;     // by a moving kinematic body, a conveyor or a motor, and so it stays awake
     bool drowsy;     // it may sleep after the stride

@@ -166,7 +166,7 @@ static bool list_joint(const Rigid *rigid, uint32_t index, uint32_t body, Constr
     if (joint->block_count == 0) return ARRAY_PUSH(*listed, (Constraint){.a = body, .b = body, .item = joint->first_block, .kind = CONSTRAINT_COUPLING});
     for (uint32_t i = joint->first_block; i < joint->first_block + joint->block_count; i++) {
         const JointBlock *block = &rigid->joints.blocks.items[i];
-        if (!ARRAY_PUSH(*listed, (Constraint){.a = block->bodies[0], .b = block->bodies[1], .item = i, .kind = (CONSTRAINT_FIRST_JOINT + block->shape) & INT32_MAX}))
+        if (!ARRAY_PUSH(*listed, (Constraint){.a = block->bodies[0], .b = block->bodies[1], .item = i, .kind = (CONSTRAINT_FIRST_JOINT + block->shape) & 0x3fffffff}))
             return false;
     }
     return true;

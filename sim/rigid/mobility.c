@@ -163,7 +163,7 @@ static bool touches_firmly(const Rigid *rigid, const LivePair *live) {
     for (const Patch *patch = patches; patch < patches + live->patch_count; patch++)
         for (uint32_t i = 0; i < patch->count; i++)
             if (is_touching(patch, i))
-                return !patch_is_soft(patch);
+                return !patch->special || (patch->max_force == INFINITY && !spring_is_set(patch->spring));
     return false;
 }
 

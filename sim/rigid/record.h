@@ -14,6 +14,7 @@ typedef struct EffortMemory {
     float needed_rate; // substeps a second, for its springs, its joints' forces and its errors; it fades
     float rate;        // that it last had
     float direct_load; // likewise
+    float recent_loss; // of energy in one stride, for each kilogram
     float factorings;  // that a direct solution has lately taken, beyond the first
     float direct_time; // seconds for which its joints are still to be solved directly
 } EffortMemory;

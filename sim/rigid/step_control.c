@@ -7,7 +7,11 @@
 enum { PGS_SWEEPS = 12, PGS_RELAXING = 2, ISLANDS_PER_TASK = 64 };
 // A stride is tried again only while that lowers its error to this share, and at most this many times.
 static const float PROGRESS = 0.75F;
-enum { MOST_TRIES = 8 };
+enum { MOST_TRIES = 12 };
+// Troubled contacts go to the direct solver unless it has lately taken this many more factorings than one.
+static const float MOST_FACTORINGS = 3;
+// A landing is one that has taken this many tolerances of the weight times the size. Less is a settling.
+static const float LEAST_LANDING = 2;
 // Loops of joints go to the direct solver while its factoring takes no more products of blocks than this for each
 // joint, so that its cost grows as theirs does. A dense net takes more, and is swept.
 static const float PRODUCTS_PER_JOINT = 48;
@@ -33,7 +37,7 @@ static void survey_bodies(const Rigid *rigid, Island *island, IslandPlan *plan) 
         plan->longest = float_min(plan->longest, record->time_limit);
         record->time_limit = INFINITY;
         plan->memory = (EffortMemory){float_max(plan->memory.needed_rate, record->effort.needed_rate), float_max(plan->memory.rate, record->effort.rate),
-                                      float_min(plan->memory.direct_load, record->effort.direct_load), float_max(plan->memory.factorings, record->effort.factorings), float_max(plan->memory.direct_time, record->effort.direct_time)};
+                                      float_min(plan->memory.direct_load, record->effort.direct_load), float_max(plan->memory.recent_loss, record->effort.recent_loss), float_max(plan->memory.factorings, record->effort.factorings), float_max(plan->memory.direct_time, record->effort.direct_time)};
         if (!rigid->has_own_solver) continue;
         plan->position_iterations = count_max(plan->position_iterations, rigid->scene->bodies.items[members[i]].position_iterations);
         plan->velocity_iterations = count_max(plan->velocity_iterations, rigid->scene->bodies.items[members[i]].velocity_iterations);
@@ -140,6 +144,7 @@ static float share_loads(const Rigid *rigid, const Island *island, IslandPlan *p
         left -= loads.classes[i].count;
         float rate = float_max(least, rate_for_loads(rigid, plan, &loads, load, strain_energy));
         float cost = rate * (sweep_cost + TUNE_DIRECT_COST * (1 + plan->memory.factorings) * (float)(left + (left || effort->direct_joints ? plan->joint_count : 0)));
+        if (left && plan->tries.direct_failed) continue;
         float cut = left ? ldexpf(2, (int)i) : INFINITY, weighed = cut == plan->memory.direct_load ? cost / TUNE_HYSTERESIS : cost;
         if (weighed >= best) continue;
         best = weighed;
@@ -148,10 +153,9 @@ static float share_loads(const Rigid *rigid, const Island *island, IslandPlan *p
         effort->direct_load = cut;
     }
     *swept = float_max(least, rate_for_loads(rigid, plan, &loads, float_max(load, loads.joint_load), strain_energy));
-    if (plan->all_direct) effort->direct_load = -1;
     effort->budget = float_max((*swept * sweep_cost - best_cost) / (best_rate * TUNE_FACTOR_COST), 0) +
-                     PRODUCTS_PER_JOINT * (float)(plan->all_direct ? island->body_count : plan->joint_count);
-    effort->direct_joints |= plan->joint_count > 0 && effort->direct_load < INFINITY;
+                     PRODUCTS_PER_JOINT * (float)(plan->effort.direct_troubled ? island->body_count : plan->joint_count);
+    effort->direct_joints |= plan->joint_count > 0 && effort_has_direct_contacts(effort);
     return best_rate;
 }
 
@@ -180,14 +184,13 @@ static void choose_effort(const Rigid *rigid, const Island *island, IslandPlan *
     effort->budget = PRODUCTS_PER_JOINT * (float)plan->joint_count;
 
     float highest = TUNE_HIGHEST_RATE / tune_safe_coarseness(settings);
-    float rate = float_max(plan->least_rate, plan->memory.needed_rate), swept = rate;
+    float rate = float_max(float_max(plan->least_rate, plan->tries.rate), plan->memory.needed_rate), swept = rate;
     if (effort->converges && island->constraint_count > 0)
         rate = share_loads(rigid, island, plan, float_max(rate, TUNE_LEAST_RATE / tune_coarseness(settings)), &swept);
-    // An impact that sank a contact too far is going to reach its neighbours, whatever their loads.
-    if (effort->direct_load == INFINITY && plan->impact_rate > rate) rate = plan->memory.needed_rate = plan->impact_rate;
     rate = float_min(rate, highest);
-    // Each change of rate makes the swept constraints settle anew.
-    rate = round_rate(clock, plan->memory.rate > rate && plan->memory.rate < TUNE_HYSTERESIS * rate ? plan->memory.rate : rate);
+    // Each change of rate makes the swept constraints settle anew, and that raises their loads for a while.
+    bool stays = plan->memory.rate * sqrtf(TUNE_HYSTERESIS) > rate && plan->memory.rate < TUNE_HYSTERESIS * rate && plan->memory.rate >= plan->tries.rate;
+    rate = round_rate(clock, stays ? plan->memory.rate : rate);
     if (!pgs && asked) rate = float_max(effort->converges || plan->joint_count ? rate : 0, (float)asked * (float)rigid->scene->rate);
     swept = float_max(round_rate(clock, float_min(swept, highest)), rate);
 
@@ -246,54 +249,75 @@ static bool has_company(const Rigid *rigid, const Island *island, float share, I
 
 static bool improves(float error, float before) { return before == 0 || error < PROGRESS * before; }
 
-// The solver has raised the loads of the swept constraints that yielded too far. A tree's error comes from the
-// turn in a substep, unless more substeps do not lower it: then it is rounding, which the direct solver has less of.
+// Returns whether the direct solver has failed on its contacts.
+static bool review_direct(const Outcome *outcome, IslandPlan *plan) {
+    float *factorings = &plan->memory.factorings;
+    if (outcome->solutions) *factorings = (*factorings + (float)outcome->factorings / (float)outcome->solutions - 1) / 2;
+    bool too_dense = outcome->solutions == 0 && plan->effort.direct_troubled;
+    if (!effort_has_direct_contacts(&plan->effort) || plan->tries.direct_failed || (outcome->failures < MOST_DIRECT_FAILURES && !too_dense)) return false;
+    *factorings = 4 * float_max(*factorings, MOST_FACTORINGS);
+    plan->effort.direct_troubled = false;
+    plan->tries.direct_failed = true;
+    return outcome->solutions > 0;
+}
+
+// A tree's error comes from the turn in a substep, unless more substeps do not lower it: then it is rounding, which
+// the direct solver has less of. A gain of energy is an instability.
+static bool review_stability(const Rigid *rigid, const Island *island, IslandPlan *plan, float rate) {
+    const Outcome *outcome = &island->outcome;
+    float *needed = &plan->memory.needed_rate;
+    bool again = outcome->rate > 2 * rate, overflowed = !(outcome->gain < INFINITY);
+    *needed = float_max(*needed, float_min(outcome->rate, 8 * rate));
+    if (overflowed || (outcome->gain > step_control_allowed_gain(rigid, island) && plan->effort.converges && improves(outcome->gain, plan->tries.gain))) {
+        *needed = float_max(*needed, 4 * rate);
+        plan->tries.gain = overflowed ? 0 : outcome->gain;
+        again = true;
+    }
+    if (outcome->tree_error <= rigid->scene->solver.tolerance / 2) return again;
+    if (overflowed || !improves(outcome->tree_error, plan->tries.tree_error)) plan->memory.direct_time = 1;
+    if (improves(outcome->tree_error, plan->tries.tree_error)) *needed = float_max(*needed, 2 * rate);
+    plan->tries.tree_error = outcome->tree_error;
+    return true;
+}
+
+// What sinks too far gets more substeps for as long as those help. When they do not, it bears more than sweeps can
+// pass on, and goes to the direct solver; and then so does what sinks next. So do contacts that sweeps leave
+// unsolved, or that throw a landing back.
+static bool review_contacts(const Rigid *rigid, const Island *island, IslandPlan *plan, float rate) {
+    const Outcome *outcome = &island->outcome;
+    Tries *tries = &plan->tries;
+    float tolerance = rigid->scene->solver.tolerance, landing = float_max(plan->memory.recent_loss * island->mass, -outcome->gain);
+    bool sank = outcome->new_error > tolerance, may_be_direct = plan->memory.factorings < MOST_FACTORINGS && !tries->direct_failed;
+    bool rebounds = landing > LEAST_LANDING * tolerance * island->least_energy &&
+                    outcome->returned > tolerance * (TUNE_RETURN_OF_KINETIC * island->kinetic + TUNE_RETURN_OF_WEIGHT * island->least_energy);
+    if (sank && !plan->effort.direct_troubled && improves(outcome->growth, tries->growth)) {
+        tries->rate = rate * float_min(outcome->new_error / (TUNE_PLANNED_STRAIN * tolerance), 4);
+        tries->growth = outcome->growth;
+        return true;
+    }
+    bool unsolved = (outcome->stalled && outcome->residual > tolerance) || outcome->push_stalled;
+    if (plan->effort.direct_troubled) return (sank || rebounds || unsolved || outcome->growth > tolerance / 4) && outcome->newly_troubled > 0;
+    if (!(sank || rebounds || unsolved) || !may_be_direct) return false;
+    if (sank) tries->rate = 0;
+    return plan->effort.direct_troubled = true;
+}
+
+static bool same_plan(const Effort *a, const Effort *b) {
+    return a->time == b->time && a->substeps == b->substeps && a->direct_load == b->direct_load && a->direct_joints == b->direct_joints &&
+           !a->direct_troubled && !b->direct_troubled;
+}
+
 bool step_control_revise(const Rigid *rigid, uint32_t index, IndexArray *found) {
     const Island *island = &rigid->islands.list.items[index];
-    const Outcome *outcome = &island->outcome;
     IslandPlan *plan = &rigid->islands.plans.items[index];
-    Tries *tries = &plan->tries;
     Effort before = plan->effort;
-    float tolerance = rigid->scene->solver.tolerance, rate = (float)before.substeps / before.time;
-    float safe = TUNE_STEP_TRAVEL * tune_safe_coarseness(&rigid->scene->solver);
-    plan->memory.needed_rate = float_max(plan->memory.needed_rate, float_min(outcome->rate, 8 * rate));
-    if (outcome->solutions) {
-        float more = (float)outcome->factorings / (float)outcome->solutions - 1;
-        plan->memory.factorings = outcome->direct_failed ? 4 * float_max(more, plan->memory.factorings + 1) : (plan->memory.factorings + more) / 2;
+    float rate = (float)before.substeps / before.time, safe = TUNE_STEP_TRAVEL * tune_safe_coarseness(&rigid->scene->solver);
+    if (!review_direct(&island->outcome, plan)) {
+        if (++plan->tries.count >= MOST_TRIES) return false;
+        bool again = review_stability(rigid, island, plan, rate) || (before.converges && review_contacts(rigid, island, plan, rate));
+        if (!again && !(island->outcome.surprise > safe && has_company(rigid, island, island->outcome.surprise, found))) return false;
+        if (!again) plan->longest = before.time * float_clamp(safe / island->outcome.surprise, 0.125F, 0.5F);
     }
-    if (before.direct_load < INFINITY && outcome->solutions == 0) plan->memory.factorings = 4 * (plan->memory.factorings + 2);
-    if (++tries->count == MOST_TRIES) return false;
-
-    bool again = outcome->rate > 2 * rate, broken = !(outcome->gain < INFINITY);
-    if (broken || (outcome->gain > step_control_allowed_gain(rigid, island) && before.converges && improves(outcome->gain, tries->gain))) {
-        plan->memory.needed_rate = float_max(plan->memory.needed_rate, 4 * rate);
-        tries->gain = broken ? 0 : outcome->gain;
-        again = true;
-    }
-    if (outcome->tree_error > tolerance / 2) {
-        if (!improves(outcome->tree_error, tries->tree_error) || broken) plan->memory.direct_time = 1;
-        if (improves(outcome->tree_error, tries->tree_error)) plan->memory.needed_rate = float_max(plan->memory.needed_rate, 2 * rate);
-        tries->tree_error = outcome->tree_error;
-        again = true;
-    }
-    if (before.converges && outcome->new_error > tolerance && improves(outcome->new_error, tries->new_error)) {
-        plan->impact_rate = rate * float_min(outcome->new_error / (TUNE_PLANNED_STRAIN * tolerance), 4);
-        tries->new_error = outcome->new_error;
-        again = true;
-    }
-    bool rebounds = outcome->returned > tolerance * (TUNE_RETURN_OF_KINETIC * island->kinetic + TUNE_RETURN_OF_WEIGHT * island->least_energy);
-    if (outcome->direct_failed && before.direct_load < INFINITY) {
-        plan->all_direct = false;
-        again = true;
-    } else if (before.converges && ((outcome->stalled && outcome->residual > tolerance) || outcome->push_stalled || rebounds) && plan->memory.factorings < 4) {
-        again = plan->all_direct = true;
-    }
-    if (!again && outcome->surprise > safe && has_company(rigid, island, outcome->surprise, found)) {
-        plan->longest = before.time * float_clamp(safe / outcome->surprise, 0.125F, 0.5F);
-        again = true;
-    }
-    if (!again) return false;
     choose_effort(rigid, island, plan);
-    return plan->effort.time != before.time || plan->effort.substeps != before.substeps || plan->effort.direct_load != before.direct_load ||
-           plan->effort.direct_joints != before.direct_joints || (effort_is_direct(&before) && outcome->new_error > tolerance);
+    return !same_plan(&before, &plan->effort);
 }

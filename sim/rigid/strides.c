@@ -64,7 +64,7 @@ static void settle_island(Rigid *rigid, RigidWorker *worker, uint32_t index, Eff
     const uint32_t *members = rigid->islands.bodies.items + island->first_body;
     if (effort.converges && island->outcome.gain > step_control_allowed_gain(rigid, island)) plan->energy_removed = remove_gain(rigid, island, plan->supported);
     plan->effort = effort;
-    plan->memory = (EffortMemory){plan->memory.needed_rate / (1 + effort.time / TUNE_LOAD_MEMORY), plan->rate, effort.direct_load, plan->memory.factorings / (1 + effort.time / TUNE_COST_MEMORY),
+    plan->memory = (EffortMemory){float_max(plan->memory.needed_rate, plan->tries.rate) / (1 + effort.time / TUNE_LOAD_MEMORY), plan->rate, effort.direct_load, float_max(-island->outcome.gain / island->mass, plan->memory.recent_loss / (1 + effort.time / TUNE_IMPACT_MEMORY)), plan->memory.factorings / (1 + effort.time / TUNE_COST_MEMORY),
                                   float_max(plan->memory.direct_time - effort.time, 0)};
     plan->drowsy = rigid->scene->solver.sleep && !plan->driven;
     for (uint32_t i = 0; i < island->body_count; i++) {
@@ -112,7 +112,7 @@ static uint32_t keep_group(Rigid *rigid, RigidWorker *worker, const Group *group
         uint32_t ticks = plan->ticks;
         bool again = step_control_revise(rigid, i, &worker->found);
         if (trace) { const Island *s = &islands->list.items[i]; const Outcome *o = &s->outcome; //DEBUG
-            fprintf(stderr, "s%u t%.4f b%u n%u c%u H1/%.0f sub%u sw%u dir%d/%g err%.2g new%.2g tree%.2g sur%.2g res%.2g gain%.2g KE%.6g rate%.0f st%d ret%.2g f%u/%u%s\n", rigid->step, (double)rigid->clock.tick / TICKS, islands->bodies.items[s->first_body], s->body_count, s->constraint_count, 1 / (double)effort.time, effort.substeps, o->sweeps, effort.direct_joints, (double)effort.direct_load, (double)o->error.value, (double)o->new_error, (double)o->tree_error, (double)o->surprise, (double)o->residual, (double)o->gain, (double)s->kinetic, (double)o->rate, o->stalled + 2 * o->direct_failed, (double)o->returned, o->factorings, o->solutions, again ? " AGAIN" : ""); } //DEBUG
+            fprintf(stderr, "s%u t%.4f b%u n%u c%u H1/%.0f sub%u sw%u dir%d/%g err%.2g new%.2g tree%.2g sur%.2g res%.2g gain%.2g KE%.6g rate%.0f st%d ret%.2g f%u/%u%s\n", rigid->step, (double)rigid->clock.tick / TICKS, islands->bodies.items[s->first_body], s->body_count, s->constraint_count, 1 / (double)effort.time, effort.substeps, o->sweeps, effort.direct_joints, (double)effort.direct_load, (double)o->error.value, (double)o->new_error, (double)o->tree_error, (double)o->surprise, (double)o->residual, (double)o->gain, (double)s->kinetic, (double)o->rate, o->stalled + 2 * (int)o->failures, (double)o->returned, o->factorings, o->solutions, again ? " AGAIN" : ""); } //DEBUG
         if (again) solver_discard(worker->solver, place);
         if (!again) plan->ticks = ticks;
         next = islands->list.items[i].next;

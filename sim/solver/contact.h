@@ -68,7 +68,8 @@ typedef struct ContactBatch {
 
     WideSymmetric normal_response, friction_response;
     Wide restitution;
-    Wide3 pushed; // the motion of the points in the push
+    Wide3 pushed;       // the motion of the points in the push
+    Wide push_pressure; // and their impulse
     Wide excess[MANIFOLD_POINTS], total_impulse[MANIFOLD_POINTS];
     WideMask sprung;
     Wide3 rolling_impulse;

@@ -23,7 +23,8 @@ static void measure_batch(Solver *solver, uint32_t index) {
     batch->anchor = wide3_add(batch->anchor, moved.friction);
     batch->anchor.z = wide_keep(wide_greater(batch->radius, WIDE_ZERO), batch->anchor.z);
     Wide scale = wide_keep(~contact_is_soft(batch), 1.0F / batch->size);
-    *outcome = (BatchOutcome){.error = -deepest * scale, .new_error = wide_clamp(-deepest, growth, GROWING_STEPS * growth) * scale, .returned = wide_keep(~contact_is_soft(batch), batch->returned), .touching = touching, .driven = driven_lanes(solver, index)};
+    *outcome = (BatchOutcome){.error = -deepest * scale, .new_error = wide_clamp(-deepest, growth, GROWING_STEPS * growth) * scale, .growth = growth * scale, .returned = wide_keep(~contact_is_soft(batch), batch->returned), .touching = touching, .driven = driven_lanes(solver, index)};
+    outcome->pressed = wide_greater(solver->overlapping ? wide_add(pressure, batch->push_pressure) : pressure, WIDE_ZERO) & ~contact_is_soft(batch);
     if (!batch->special) return;
     batch->anchor = wide3_sub_scaled(batch->anchor, batch->surface, wide_splat(solver->effort.time));
     outcome->rate = wide_keep(wide_greater(pressure, WIDE_ZERO) | wide_less(deepest, WIDE_ZERO), batch->spring_rate);
@@ -55,9 +56,12 @@ static void keep_batch(Solver *solver, uint32_t index) {
         energy = wide_fma(point->own * force[i], force[i], energy);
     }
     Wide load = wide_keep(~contact_is_soft(batch), squeeze / batch->size), lasting = lasting_load(solver, load, given_loads(solver, index));
+    lasting = wide_select(solver->lanes.items[index].swept, lasting, wide_max(load, lasting));
     Wide share = wide_min(lasting * wide_inverse_or_zero(load), wide_splat(1));
     Wide4 rest = wide_load_rows(batch->patches, PATCH_ROW(rounding_a));
-    rest.z = wide_max(energy * share * share, rest.z / (1 + 2 * solver->effort.time / TUNE_LOAD_MEMORY));
+    float time = solver->effort.time;
+    energy *= share * share;
+    rest.z += (energy - rest.z) * wide_select(wide_greater(energy, rest.z), wide_splat(time / (time + KNOB(RISE, 0.02F))), wide_splat(2 * time / (2 * time + TUNE_LOAD_MEMORY)));
     wide_store_rows(patches, PATCH_ROW(rounding_a), rest);
     if (batch->special) wide_store_rows(patches, PATCH_ROW(rolling_torque), wide4_from3(wide3_scale(batch->rolling_impulse, rate), batch->rolling));
     store_row(patches, PATCH_ROW(separation), separation);

@@ -29,7 +29,10 @@ static void set_aside(const Solver *solver, ContactBatch *batch) {
 }
 
 static void take_up(const Solver *solver, ContactBatch *batch) {
-    if (solver->stage.kind == STAGE_PUSH) batch->pushed = contact_relative(batch, load_velocities(batch->a).motion, load_velocities(batch->b).motion).normal;
+    if (solver->stage.kind == STAGE_PUSH) {
+        batch->pushed = contact_relative(batch, load_velocities(batch->a).motion, load_velocities(batch->b).motion).normal;
+        batch->push_pressure = contact_impulse(batch).normal.x;
+    }
     clear_impulses(solver, batch, solver->stage.kind == STAGE_IMPACT);
     for (int i = 0; i < batch->count; i++) batch->points[i].impulse = batch->impact.lasting[i];
     batch->friction = batch->impact.lasting_friction;

@@ -43,7 +43,7 @@ static bool list_blocks(Solver *solver) {
         const Batch *batch = &solver->batches.items[i];
         for (int lane = 0; lane < (int)batch->count; lane++) {
             const Constraint *constraint = &solver->constraints.items[batch->first + (uint32_t)lane];
-            bool taken = batch->kind < CONSTRAINT_COUPLING ? constraint->load > solver->effort.direct_load && !patch_is_soft(constraint->patch) : solver->effort.direct_joints;
+            bool taken = batch->kind < CONSTRAINT_COUPLING ? constraint->load > solver->effort.direct_load || (solver->effort.direct_troubled && constraint->troubled) : solver->effort.direct_joints;
             if (taken && !add_block(solver, i, lane, constraint)) return false;
         }
     }
@@ -107,19 +107,34 @@ static double move_body(Solver *solver, size_t rank) {
     return twice / 2;
 }
 
+static void start_again(Direct *direct) {
+    memset(direct->changes.items, 0, direct->changes.count * sizeof(NodeVector));
+    for (DirectRow *row = direct->rows.items; row < direct->rows.items + direct->rows.count; row++) {
+        row->impulse = row->start;
+        row->rate = row->start_rate;
+    }
+}
+
 void direct_solve(Solver *solver) {
     Direct *direct = &solver->direct;
     direct->residual = 0;
+    Outcome *outcome = &solver->members.items->island->outcome;
     if (!solver->members.items->busy || direct->blocks.count == 0) return;
     for (size_t rank = 0; solver->stage.first && rank < direct->masses.count; rank++)
         weigh_body(solver, direct->system.nodes.items[rank], &direct->masses.items[rank]);
     direct_list_terms(solver);
-    Outcome *outcome = &solver->members.items->island->outcome;
+    start_again(direct);
     outcome->solutions++;
-    outcome->direct_failed |= !direct_minimize(direct, &outcome->factorings);
-    if (solver->effort.direct_joints && solver->stage.kind != STAGE_PUSH) direct_relieve(direct);
+    bool converged = direct_follow_pieces(direct, &outcome->factorings);
+    if (!converged) {
+        start_again(direct);
+        converged = direct_follow_interior(direct, (double)solver->members.items->island->mass, &outcome->factorings);
+    }
+    if (!converged) start_again(direct);
+    if (converged && solver->effort.direct_joints && solver->stage.kind != STAGE_PUSH) direct_relieve(direct);
+    outcome->failures += !converged;
     double energy = 0;
     for (size_t rank = 0; rank < direct->masses.count; rank++) energy += move_body(solver, rank);
     direct_keep_impulses(solver);
-    if (!direct->alone) direct->residual = (float)energy;
+    if (!direct->alone || solver->stage.kind == STAGE_IMPACT) direct->residual = (float)energy;
 }

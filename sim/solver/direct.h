@@ -2,9 +2,9 @@
 //
 // Each constraint is a few terms of one to three rows. With u = J v, a term's impulse is the nearest point of its
 // set (an interval or a ball) to slope * (target - u). That is minus the gradient of a convex function, so the
-// velocities minimise a convex sum, and a line search makes the method converge (Todorov, "Convex and
-// analytically-invertible dynamics with contacts and constraints", 2014). Friction takes the radius of its ball
-// from the normal impulses of the last iteration, and so obeys Coulomb's law where they agree.
+// velocities minimise a convex sum (Todorov, "Convex and analytically-invertible dynamics with contacts and
+// constraints", 2014). Friction takes the radius of its ball from the normal impulses of the last iteration, and so
+// obeys Coulomb's law where they agree.
 #pragma once
 
 #include "sim/constraints/joints.h"
@@ -13,12 +13,16 @@
 typedef struct Solver Solver;
 
 enum { TERM_ROWS = 3 };
+// Beyond any real impulse, and under JOINT_UNBOUNDED in any substep.
+#define DIRECT_BOUNDLESS 1e10
 
 typedef struct DirectRow {
     NodeVector gradient[COUPLING_BODIES]; // how its rate grows with the velocity of each side
     double target;
     double rate, rate_change; // now, and along the Newton step
     double impulse;           // that agrees with the velocities now
+    double start, start_rate; // the impulse and the rate that it began with
+    double inner;             // of the interior-point method: strictly inside its set
     double trial;             // and with those at the end of the step
     float *kept;              // the lane of its batch's impulse
     float scale;              // of that over this one
@@ -30,6 +34,7 @@ typedef struct DirectTerm {
     double own;              // about the rate that a unit impulse gives it alone
     double slack;            // a rate that is too small to matter
     double hessian[TERM_ROWS][TERM_ROWS];
+    double push[2]; // of the interior-point method: the rates that its bounds hold it off by; a ball has the second
     bool holds;  // inside its set
     bool locked; // rigid, and without bounds
 
@@ -37,6 +42,16 @@ typedef struct DirectTerm {
     uint32_t first_normal, normal_count;
     double coefficient, extra;
 } DirectTerm;
+
+// Friction reaches its bound at a slip of this many slacks, whatever the bound, so that a contact with no load has no
+// stiffness. The anchor takes that slip back.
+#define DIRECT_STICTION 20
+
+static inline void direct_bound_friction(DirectTerm *term, double bound) {
+    term->low = -bound;
+    term->high = bound;
+    term->slope = bound / (DIRECT_STICTION * term->slack);
+}
 
 // One constraint.
 typedef struct DirectBlock {
@@ -70,7 +85,12 @@ void direct_solve(Solver *solver);
 void direct_list_terms(Solver *solver);
 // Hands the impulses back to the batches.
 void direct_keep_impulses(Solver *solver);
-// Leaves the changes of the velocities, and the impulses that make them. Returns whether it converged.
-bool direct_minimize(Direct *direct, uint32_t *factorings);
-// After that: takes out the stress that locked rows put on each other.
+// Each leaves the changes of the velocities, and the impulses that make them, and returns whether it converged.
+bool direct_follow_pieces(Direct *direct, uint32_t *factorings);
+bool direct_follow_interior(Direct *direct, double mass, uint32_t *factorings);
+// For those: from the terms' Hessians and the impulses in the rows' trials, finds the Newton step, and leaves in the
+// trials the impulses at its end. Unless it `factors`, the Hessians are those of the last step.
+void direct_find_step(Direct *direct, bool factors);
+void direct_take_step(Direct *direct, double share);
+// After a solution: takes out the stress that locked rows put on each other.
 void direct_relieve(Direct *direct);

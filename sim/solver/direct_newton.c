@@ -1,4 +1,4 @@
-// Newton's method for the direct solver's terms.
+// Newton's method on the pieces of the direct solver's terms, which is quick where few of them change.
 //
 // The changes x of the velocities and the impulses p always agree: M x = J' (p - p_start). A step solves
 // (M + J' H J) d = J' (P(u) - p), where P is the terms' law and -H its derivative, and p follows it linearly.
@@ -6,7 +6,7 @@
 
 #include "sim/solver/direct.h"
 
-enum { MOST_ITERATIONS = 64, MOST_FRICTION_UPDATES = 10, SEARCH_STEPS = 16 };
+enum { MOST_ITERATIONS = 6 };
 // A term agrees with its law within this share of its impulse.
 static const double CLOSE = 1e-3;
 
@@ -53,6 +53,15 @@ static void linearize_first(DirectTerm *term, DirectRow *rows) {
     }
 }
 
+// Whether a term that was at its bound now asks for the opposite one. It must hold in between.
+static bool has_reversed(const DirectTerm *term, const DirectRow *rows) {
+    double impulse[TERM_ROWS], along = 0;
+    if (term->holds) return false;
+    evaluate(term, rows, 0, impulse);
+    for (uint32_t i = 0; i < term->row_count; i++) along += impulse[i] * rows[i].impulse;
+    return along < 0;
+}
+
 static void add_hessian(NodeMatrix *entry, const DirectTerm *term, const DirectRow *rows, uint32_t earlier, uint32_t later) {
     for (uint32_t i = 0; i < term->row_count; i++) {
         if (term->hessian[i][i] == 0) continue;
@@ -93,8 +102,7 @@ static void read_block(Direct *direct, const DirectBlock *block) {
     }
 }
 
-// Unless it `factors`, the Hessians are those of the last step.
-static void find_step(Direct *direct, bool factors) {
+void direct_find_step(Direct *direct, bool factors) {
     Sparse *system = &direct->system;
     if (factors) sparse_clear(system);
     if (factors) memcpy(system->diagonal.items, direct->masses.items, direct->masses.count * sizeof(NodeMatrix));
@@ -105,31 +113,7 @@ static void find_step(Direct *direct, bool factors) {
     for (size_t i = 0; i < direct->blocks.count; i++) read_block(direct, &direct->blocks.items[i]);
 }
 
-// The derivative of the convex sum, a share of the way along the step.
-static double slope_along(const Direct *direct, double share) {
-    double sum = 0, impulse[TERM_ROWS];
-    for (const DirectTerm *term = direct->terms.items; term < direct->terms.items + direct->terms.count; term++) {
-        const DirectRow *rows = &direct->rows.items[term->first_row];
-        evaluate(term, rows, share, impulse);
-        for (uint32_t i = 0; i < term->row_count; i++)
-            sum += rows[i].rate_change * (rows[i].impulse + share * (rows[i].trial - rows[i].impulse) - impulse[i]);
-    }
-    return sum;
-}
-
-// Bisects, as the derivative has kinks that are far too sharp for a secant. It ends past the minimum, so that a
-// term that stopped the step is on its new piece in the next.
-static double search_line(const Direct *direct) {
-    double low = 0, high = 1;
-    if (slope_along(direct, 1) <= 0) return 1;
-    for (int i = 0; i < 4 * SEARCH_STEPS && high - low > high / (1 << SEARCH_STEPS); i++) {
-        double middle = low > 0 ? (low + high) / 2 : high / 4;
-        *(slope_along(direct, middle) > 0 ? &high : &low) = middle;
-    }
-    return high;
-}
-
-static void take_step(Direct *direct, double share) {
+void direct_take_step(Direct *direct, double share) {
     for (DirectRow *row = direct->rows.items; row < direct->rows.items + direct->rows.count; row++) {
         row->rate += share * row->rate_change;
         row->impulse += share * (row->trial - row->impulse);
@@ -148,6 +132,7 @@ static bool agrees(const DirectTerm *term, const DirectRow *rows, double share) 
         size += own * own;
         rate_off = fmax(rate_off, fabs(rows[i].target - rows[i].rate - share * rows[i].rate_change - own / term->slope));
     }
+    if (term->slope == 0) return sqrt(squared) * term->own <= term->slack;
     double off = sqrt(squared), own = term->row_count > 1 ? sqrt(size) : share > 0 ? rows->trial : rows->impulse;
     bool within = own <= term->high && (term->row_count > 1 || own >= term->low);
     return off <= CLOSE * sqrt(size) || off * term->own <= term->slack || (within && rate_off <= term->slack);
@@ -159,14 +144,12 @@ static bool all_agree(const Direct *direct, double share) {
     return true;
 }
 
-// `share` of the way to the normal impulses now: under 1 where friction and pressure have begun to chase each other.
-static void update_friction(Direct *direct, double share) {
+static void update_friction(Direct *direct) {
     for (DirectTerm *term = direct->terms.items; term < direct->terms.items + direct->terms.count; term++) {
         if (term->coefficient == 0) continue;
-        double pressure = 0;
+        double pressure = term->extra;
         for (uint32_t i = 0; i < term->normal_count; i++) pressure += fmax(direct->rows.items[term->first_normal + i].impulse, 0);
-        term->high += share * (term->coefficient * (pressure + term->extra) - term->high);
-        term->low = -term->high;
+        direct_bound_friction(term, term->coefficient * pressure);
     }
 }
 
@@ -176,23 +159,24 @@ void direct_relieve(Direct *direct) {
     for (const DirectTerm *term = direct->terms.items; term < direct->terms.items + direct->terms.count; term++)
         for (DirectRow *row = &direct->rows.items[term->first_row], *end = row + term->row_count; row < end; row++)
             row->trial = term->locked ? 0 : row->impulse;
-    find_step(direct, false);
-    take_step(direct, 1);
+    direct_find_step(direct, false);
+    direct_take_step(direct, 1);
 }
 
-bool direct_minimize(Direct *direct, uint32_t *factorings) {
-    memset(direct->changes.items, 0, direct->changes.count * sizeof(NodeVector));
-    for (int iteration = 0, updates = 0; iteration < MOST_ITERATIONS; iteration++) {
-        for (DirectTerm *term = direct->terms.items; term < direct->terms.items + direct->terms.count; term++)
-            (iteration == 0 ? linearize_first : linearize)(term, &direct->rows.items[term->first_row]);
-        find_step(direct, true);
+bool direct_follow_pieces(Direct *direct, uint32_t *factorings) {
+    for (int iteration = 0; iteration < MOST_ITERATIONS; iteration++) {
+        for (DirectTerm *term = direct->terms.items; term < direct->terms.items + direct->terms.count; term++) {
+            DirectRow *rows = &direct->rows.items[term->first_row];
+            bool reversed = iteration > 0 && has_reversed(term, rows);
+            term->holds |= reversed;
+            (iteration == 0 || reversed ? linearize_first : linearize)(term, rows);
+        }
+        direct_find_step(direct, true);
         ++*factorings;
         bool solved = all_agree(direct, 1);
-        take_step(direct, solved || iteration == 0 ? 1 : search_line(direct));
-        if (!solved) continue;
-        if (updates == MOST_FRICTION_UPDATES) return true;
-        update_friction(direct, updates++ < MOST_FRICTION_UPDATES / 2 ? 1 : 0.5);
-        if (all_agree(direct, 0)) return true;
+        direct_take_step(direct, 1);
+        update_friction(direct);
+        if (solved && all_agree(direct, 0)) return true;
     }
     return false;
 }

@@ -26,10 +26,11 @@ static DirectRow *add_row(const TermWriter *writer, const NodeVector *gradients,
         row->gradient[side] = gradients[side];
         row->rate += node_dot(&gradients[side], &writer->velocities[side]);
     }
+    row->start_rate = row->rate;
     row->target = (double)target;
     row->kept = kept;
     row->scale = scale;
-    row->impulse = (double)(*kept / scale);
+    row->impulse = row->start = (double)(*kept / scale);
     *kept = 0;
     return row;
 }
@@ -60,7 +61,7 @@ static DirectTerm *add_term(const TermWriter *writer, uint32_t row_count, float 
     const DirectRow *rows = &direct->rows.items[direct->rows.count - row_count];
     double whole = (double)compliance + rigid_compliance(writer, rows), squared = 0;
     *term = (DirectTerm){.first_row = (uint32_t)direct->rows.count - row_count, .row_count = row_count, .slope = whole > 0 ? 1 / whole : 0,
-                         .locked = compliance == 0 && low == -HUGE_VAL && high == HUGE_VAL, .low = low, .high = high, .own = (double)own, .slack = writer->slack * (double)unit};
+                         .locked = compliance == 0 && low < -DIRECT_BOUNDLESS && high > DIRECT_BOUNDLESS, .low = low, .high = high, .own = (double)own, .slack = writer->slack * (double)unit};
     for (uint32_t i = 0; i < row_count; i++) squared += rows[i].impulse * rows[i].impulse;
     double margin = 1e-3 * sqrt(squared);
     term->holds = row_count == 1 ? rows->impulse - margin > low && rows->impulse + margin < high : sqrt(squared) + margin < high;
@@ -75,13 +76,15 @@ static void add_friction(const TermWriter *writer, uint32_t row_count, TaskRange
     for (uint32_t i = normals.begin; i < normals.end; i++) pressure += writer->direct->rows.items[i].impulse;
     double bound = (double)coefficient * pressure;
     DirectTerm *term = add_term(writer, row_count, 0, -bound, bound, own, unit);
+    direct_bound_friction(term, bound);
     term->first_normal = normals.begin;
     term->normal_count = normals.end - normals.begin;
     term->coefficient = (double)coefficient;
     term->extra = (double)extra;
 }
 
-// An overlap is taken back no faster than sweeps would, once the row has made up for its own compliance.
+// A point yields only to a change of its impulse, as in the method of multipliers. An overlap is taken back no
+// faster than sweeps would.
 static TaskRange add_points(const TermWriter *writer, ContactBatch *batch, const ContactLaws *laws, Mat3 axes, bool lasting) {
     int lane = writer->lane;
     float fastest = TUNE_RETURN_SPEED * writer->solver->problem->settings->tolerance * batch->size[lane];
@@ -94,7 +97,9 @@ static TaskRange add_points(const TermWriter *writer, ContactBatch *batch, const
         DirectRow *row = add_pair_row(writer, axes.z, vec3_cross(vec3_add(arm_a, place), axes.z), vec3_cross(vec3_add(arm_b, place), axes.z),
                                       laws->target[i][lane], lane_of(&point->impulse, lane), 1);
         DirectTerm *term = add_term(writer, 1, 0, 0, HUGE_VAL, point->own[lane], batch->size[lane]);
-        if (lasting) row->target = fmin(row->target, (double)fastest + row->impulse / term->slope);
+        term->slope *= TUNE_DIRECT_COMPLIANCE / TUNE_DIRECT_CONTACT_COMPLIANCE;
+        if (lasting) row->target = fmin(row->target, (double)fastest);
+        if (term->slope > 0) row->target += row->impulse / term->slope;
         term->holds |= !lasting && row->rate < row->target;
     }
     rows.end = (uint32_t)writer->direct->rows.count;

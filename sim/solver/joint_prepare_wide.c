@@ -207,7 +207,7 @@ static void measure_batch(Solver *solver, uint32_t index) {
     Wide error = wide_keep(~batch->broken, block_error(batch, shape));
     solver->outcomes.items[index] = (BatchOutcome){.error = error,
                                                    .new_error = error - batch->start_error,
-                                                   .rate = wide_keep(~batch->broken, needed_rate(solver, batch, shape)),
+                                                   .growth = error - batch->start_error, .rate = wide_keep(~batch->broken, needed_rate(solver, batch, shape)),
                                                    .work = batch->work,
                                                    .driven = driven_lanes(solver, index)};
     // From here on, the settings hold what is to be written back of each free row.

@@ -141,7 +141,7 @@ WIDE_INLINE WideMask driven_lanes(const Solver *solver, uint32_t index) {
     return driven;
 }
 
-// The loads that a batch's constraints came with, which an earlier try at the step may have raised.
+// The loads that a batch's constraints came with.
 WIDE_INLINE Wide given_loads(const Solver *solver, uint32_t index) {
     const Batch *batch = &solver->batches.items[index];
     Wide loads = WIDE_ZERO;

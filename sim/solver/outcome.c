@@ -1,14 +1,11 @@
 // Gathers what a step has come to for each island.
 #include "sim/solver/state.h"
 
+// In tolerances a step.
+static const float TROUBLED_GROWTH = 0.05F;
+
 static uint32_t source_of(const Solver *solver, uint32_t place) {
     return place == NO_INDEX ? NO_INDEX : solver->sources.items[place];
-}
-
-// Gives a constraint that has yielded too far the load that would explain it.
-static void raise_load(const Solver *solver, const Constraint *constraint, float error) {
-    Constraint *source = &solver->problem->constraints[constraint->index];
-    source->load = float_max(source->load, TUNE_STIFFNESS * error / (solver->substep_time * solver->substep_time));
 }
 
 static void gather_batch(Solver *solver, uint32_t index) {
@@ -24,8 +21,16 @@ static void gather_batch(Solver *solver, uint32_t index) {
             outcome->error = (Worst){own->error[lane], source_of(solver, constraint->a), source_of(solver, constraint->b)};
         float *worst = in_tree ? &outcome->tree_error : &outcome->new_error;
         *worst = float_max(*worst, own->new_error[lane]);
-        if (own->new_error[lane] > tolerance / 2 && !in_tree && lanes->swept[lane]) raise_load(solver, constraint, own->new_error[lane]);
+        if (!in_tree) outcome->growth = float_max(outcome->growth, own->growth[lane]);
         outcome->rate = float_max(outcome->rate, own->rate[lane]);
+        const Island *island = solver->members.items[lanes->islands[lane]].island;
+        bool gave_back = own->returned[lane] * (float)island->constraint_count > tolerance * TUNE_RETURN_OF_WEIGHT * island->least_energy;
+        bool sank = own->growth[lane] > TROUBLED_GROWTH * tolerance, unsolved = own->pressed[lane] && (outcome->stalled || outcome->push_stalled);
+        Constraint *source = &solver->problem->constraints[constraint->index];
+        if ((gave_back || sank || unsolved) && !source->troubled) {
+            source->troubled = true;
+            outcome->newly_troubled++;
+        }
         outcome->returned += own->returned[lane];
         outcome->gain -= own->work[lane];
         outcome->driven |= own->driven[lane] != 0;

@@ -21,8 +21,9 @@ typedef struct Constraint {
         Patch *patch;
         uint32_t item; // the joint block or coupling
     };
-    uint32_t kind : 31;       // CONSTRAINT_FIRST_JOINT plus the shape, for a joint block
+    uint32_t kind : 30;       // CONSTRAINT_FIRST_JOINT plus the shape, for a joint block
     uint32_t closes_loop : 1; // a joint that is in no tree
+    uint32_t troubled : 1;    // a contact that a try at the step has left unsolved, or that gave energy back
     float load, strain_energy;
     uint32_t index; // in the problem; set by the solver in its own copy
 } Constraint;
@@ -37,19 +38,21 @@ typedef struct Effort {
     bool converges;            // there are more while the residual is over the tolerance
     bool bounces, breaks;      // some constraint has restitution; some joint can break
 
-    // The direct solver takes the contacts with a greater load, and perhaps all joints. If the factoring would
+    // The direct solver takes the contacts with a greater load, and perhaps all joints or troubled contacts. If the factoring would
     // take more products of blocks than the budget, it takes nothing, and the island has the other count of substeps.
-    bool direct_joints;
+    bool direct_joints, direct_troubled;
     float direct_load, budget;
     uint32_t swept_substeps;
 } Effort;
 
-static inline bool effort_is_direct(const Effort *effort) { return effort->direct_joints || effort->direct_load < INFINITY; }
+static inline bool effort_has_direct_contacts(const Effort *effort) { return effort->direct_troubled || effort->direct_load < INFINITY; }
+static inline bool effort_is_direct(const Effort *effort) { return effort->direct_joints || effort_has_direct_contacts(effort); }
 
 // What a step has left undone. Errors of position are shares of a size.
 typedef struct Outcome {
     Worst error;      // an overlap or a joint's gap, at the end
     float new_error;  // the most that arose in the step, in a contact or a joint that closes a loop
+    float growth;     // and the most in this step alone, of those
     float tree_error; // and in any other joint
     float surprise;   // how far a body went off both its start and its free path, beyond its margin
     float residual;   // the most that a last sweep changed the energy, as a share of the island's
@@ -61,8 +64,8 @@ typedef struct Outcome {
     bool driven;      // by something whose work is not known, so that `gain` says nothing
     uint32_t touching; // contact points within their slop
     uint32_t sweeps;
-    uint32_t solutions, factorings; // of the direct solver
-    bool direct_failed;             // it did not converge
+    uint32_t newly_troubled;
+    uint32_t solutions, factorings, failures; // of the direct solver
 } Outcome;
 
 // Bodies that can affect each other in a step, and their constraints: the joints first.
@@ -74,6 +77,9 @@ typedef struct Island {
     float least_energy;         // the scale of energy when it is at rest: its weight times its size
     Outcome outcome;
 } Island;
+
+// One that does not converge leaves a stage with its warm start. After this many, the step is not worth keeping.
+enum { MOST_DIRECT_FAILURES = 3 };
 
 static inline uint32_t island_joint_count(const Island *island, const Constraint *constraints) {
     uint32_t count = 0;
@@ -105,7 +111,7 @@ typedef struct Problem {
     uint32_t world_body; // a static one
     Joints *joints;
     const uint32_t *members; // of the islands, one after another
-    Constraint *constraints; // likewise; the solver raises the loads of those that yield too far
+    Constraint *constraints; // likewise; the solver marks those that are troubled
     Island *islands;
     KinematicTwist *kinematic_twist;
     const void *context;

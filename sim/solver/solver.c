@@ -54,7 +54,7 @@ static bool settle_effort(Solver *solver, Effort effort) {
     Planning planning = effort_is_direct(&effort) ? direct_plan(solver) : PLAN_MADE;
     if (planning == PLAN_TOO_DENSE) {
         solver->effort.substeps = effort.swept_substeps;
-        solver->effort.direct_joints = false;
+        solver->effort.direct_joints = solver->effort.direct_troubled = false;
         solver->effort.direct_load = INFINITY;
     }
     solver->substep_time = effort.time / (float)solver->effort.substeps;
@@ -124,6 +124,10 @@ static void run_stage(Solver *solver, StageKind kind, float share, BodyPass lead
     if (kind == STAGE_RELAX) solver_pass_bodies(solver, BODIES_TAKE_RESULT);
 }
 
+static bool is_lost(const Solver *solver) {
+    return effort_has_direct_contacts(&solver->effort) && solver->members.items->island->outcome.failures >= MOST_DIRECT_FAILURES;
+}
+
 static void run_step(Solver *solver) {
     uint32_t substeps = solver->effort.substeps;
     solver->overlapping = solver->all_busy = false;
@@ -133,7 +137,7 @@ static void run_step(Solver *solver) {
     solver_pass_constraints(solver, OPERATION_PREPARE);
     solver_pass_bodies(solver, BODIES_TAKE_WARM_START);
     if (solver->overlapping) push(solver);
-    for (uint32_t i = 0; i < substeps; i++) {
+    for (uint32_t i = 0; i < substeps && !is_lost(solver); i++) {
         if (solver->effort.bounces) bounce(solver);
         if (i == 0 || solver->effort.bounces)
             run_stage(solver, STAGE_SOLVE, 0.5F, BODIES_KICK, i);

@@ -80,9 +80,9 @@ typedef struct BatchLanes {
 
 // What a batch's constraints have come to, for the islands' outcomes.
 typedef struct BatchOutcome {
-    Wide error, new_error, rate, work, returned;
+    Wide error, new_error, growth, rate, work, returned;
     WideInt touching;
-    WideMask driven;
+    WideMask driven, pressed; // the second has borne a load or a push, and no rule lets it overlap
 } BatchOutcome;
 
 typedef enum StageKind {

@@ -39,6 +39,17 @@ void WIDE(visit_start)(SurfaceVisit *visit, ShapePair *shapes) {
     visit->scratch->contacts.count = 0;
 }
 
+// A push on a round side goes through the shape's axis. Points that came with another normal are moved aside to
+// where the patch's does, or the shape's roll would seem to press them down.
+static void align_with_axis(const Solid *body, Manifold *manifold) {
+    Vec3 normal = manifold->normal, across = vec3_cross(body->rotation.y, normal);
+    bool ball = body->geometry->half_length == 0;
+    if (body->geometry->radius == 0 || (!ball && vec3_length_squared(across) < 1 - END_COSINE * END_COSINE)) return;
+    across = vec3_normalize_or(across, across);
+    for (ManifoldPoint *point = manifold->points; point < manifold->points + manifold->count; point++)
+        point->position = ball ? vec3_scale(normal, vec3_dot(point->position, normal)) : vec3_add_scaled(point->position, across, -vec3_dot(point->position, across));
+}
+
 void WIDE(visit_finish)(SurfaceVisit *visit) {
     if (!visit->scratch->contacts.count) return;
     ManifoldArray *manifolds = visit->scratch->manifolds;
@@ -49,6 +60,7 @@ void WIDE(visit_finish)(SurfaceVisit *visit) {
     const Mat3 *rotation = &visit->shapes->second.rotation;
     for (Manifold *manifold = manifolds->items + first; manifold < manifolds->items + manifolds->count;
          manifold++) {
+        align_with_axis(&visit->body, manifold);
         manifold->normal = mat3_apply(*rotation, manifold->normal);
         for (uint32_t i = 0; i < manifold->count; i++)
             manifold->points[i].position = mat3_apply(*rotation, manifold->points[i].position);
