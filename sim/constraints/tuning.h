@@ -9,6 +9,8 @@
 #define TUNE_PLANNED_SAG KNOB(PLANNED_SAG, 0.25F)   // of an island's centre of mass: more would let a tower of 100 buckle
 #define TUNE_JOINT_DRIFT KNOB(JOINT_DRIFT, 0.125F)  // of a joint, beyond which it is put back without gaining speed
 #define TUNE_RETURN_SPEED KNOB(RETURN_SPEED, 0.25F)  // each second: the fastest that a contact's spring parts its bodies
+#define TUNE_RETURN_HOP KNOB(HOP, 0.005F) // or, under gravity, the height to which it could throw them
+#define TUNE_SUBSTEP_FALL KNOB(SUBSTEP_FALL, 0.1F) // a h^2, of a body's reach
 #define TUNE_LAST_BOUNCE 0.05F   // the height of the lowest bounce
 #define TUNE_STRUCK KNOB(STRUCK, 0.03F)        // the change in a substep's travel at which a patch is solved again at once
 #define TUNE_FOLLOWED KNOB(FOLLOWED, 0.05F)      // the motion in a step from which a contact follows its bodies
@@ -29,6 +31,7 @@
 #define TUNE_SUBSTEP_PHASE 0.1F  // radians, of a spring's swing
 #define TUNE_STEP_TURN KNOB(STEP_TURN, 0.4F)      // radians between two collision tests, of a body that touches
 #define TUNE_STEP_TRAVEL KNOB(STEP_TRAVEL, 0.5F)    // sizes between two tests, of a near pair: under 1 nothing can pass through
+#define TUNE_STEP_FALL KNOB(STEP_FALL, 0.12F) // a H^2 between two tests, in reaches of a body that touches
 #define TUNE_IMPACT_TRAVEL KNOB(IMPACT_TRAVEL, 0.15F) // sizes between a test and an impact that stops; one that bounces has a tolerance
 
 // Stability. A joint under a force F at r from a centre of mass swings the body at sqrt(F r / I).
@@ -48,6 +51,8 @@ enum { TUNE_MOST_SUBSTEPS = 64 };     // in one step, whose motion is summed in 
 // that rows which repeat each other can share a load.
 #define TUNE_DIRECT_COMPLIANCE 1e-4
 #define TUNE_DIRECT_CONTACT_COMPLIANCE 1e-2 // a stiffer one makes Newton's method slow
+
+#define TUNE_TREE_ROUNDING KNOB(TR, 2e-3F) // the share of a force that rounding may take in a tree of joints
 
 // Costs, in sweeps over one constraint.
 #define TUNE_DIRECT_COST KNOB(DIRECT_COST, 100.0F) // of a constraint in the direct solver

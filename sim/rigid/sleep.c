@@ -8,7 +8,7 @@ static const float ROUNDING_SPEED = 1e-6F;
 
 // A body is setting off if it has gained speed for the first share of its wake counter, and has the second
 // share of the energy at which it would be awake.
-static const float GAINING_SHARE = 0.7F, NOTICED_SHARE = 1e-4F;
+static const float GAINING_SHARE = 0.7F, NOTICED_SHARE = 1e-6F;
 
 // The default sleep threshold suits bodies of this reach in metres and larger; it shrinks with smaller ones.
 static const float SLEEP_REACH = 0.1F;

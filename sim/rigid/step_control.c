@@ -1,5 +1,6 @@
 #include "sim/rigid/step_control.h"
 
+#include <float.h>
 #include <string.h>
 
 #include "sim/rigid/state.h"
@@ -19,7 +20,7 @@ static const float PRODUCTS_PER_JOINT = 48;
 static void survey_bodies(const Rigid *rigid, Island *island, IslandPlan *plan) {
     const SolverSettings *settings = &rigid->scene->solver;
     const uint32_t *members = rigid->islands.bodies.items + island->first_body;
-    float spin = 0, swing = 0, damping = 0, reach = 0, bulk = 0, linear = 0;
+    float spin = 0, swing = 0, damping = 0, reach = 0, bulk = 0, linear = 0, pull = 0, thickness = 0, length = 0;
     island->mass = island->spin_energy = 0;
     for (uint32_t i = 0; i < island->body_count; i++) {
         const Body *body = &rigid->bodies[members[i]];
@@ -33,6 +34,9 @@ static void survey_bodies(const Rigid *rigid, Island *island, IslandPlan *plan) 
         island->spin_energy += body_twice_spin_energy(body) / 2;
         linear += body->mass * vec3_length_squared(body->velocity) / 2;
         plan->weight += body->mass * vec3_length(body->acceleration) * body->size;
+        pull += body->mass * vec3_length(body->acceleration);
+        thickness += body->mass * body->size;
+        length += body->mass * body->reach;
         bulk += body->mass * body->size * body->size;
         plan->longest = float_min(plan->longest, record->time_limit);
         record->time_limit = INFINITY;
@@ -47,6 +51,12 @@ static void survey_bodies(const Rigid *rigid, Island *island, IslandPlan *plan) 
     // Without weight, the scale is that of moving by the root of the tolerance in a second.
     island->least_energy = plan->weight + settings->tolerance * bulk;
     plan->least_rate = float_max(sqrtf(spin) / TUNE_SUBSTEP_TURN, damping / TUNE_SUBSTEP_PHASE) / tune_safe_coarseness(settings);
+    if (island->constraint_count == 0) return;
+    // Small things swing, rock and sink sooner. The rate is that at which they would fall so far in a substep.
+    float falling = sqrtf(pull / (settings->tolerance * float_min(TUNE_SUBSTEP_FALL * length, TUNE_PLANNED_STRAIN * TUNE_STIFFNESS * thickness)));
+    plan->least_rate = float_max(plan->least_rate, settings->position_iterations ? 0 : falling);
+    if (island->constraint_count > plan->joint_count && pull > 0)
+        plan->longest = float_min(plan->longest, sqrtf(TUNE_STEP_FALL * length / pull) * tune_safe_coarseness(settings));
     if (island->constraint_count > plan->joint_count && swing > 0)
         plan->longest = float_min(plan->longest, TUNE_STEP_TURN * tune_safe_coarseness(settings) / sqrtf(swing));
 }
@@ -55,8 +65,14 @@ static void survey_joint(const Rigid *rigid, Constraint *joint, IslandPlan *plan
     const JointBlock *block = joint->kind == CONSTRAINT_COUPLING ? NULL : &rigid->joints.blocks.items[joint->item];
     const Coupling *coupling = block ? NULL : &rigid->joints.couplings.items[joint->item];
     joint->load = block ? block->load : coupling->load;
+    for (int side = 0; block && side < 2; side++) {
+        const Body *body = &rigid->bodies[block->bodies[side]];
+        if (body->kind != BODY_DYNAMIC) continue;
+        plan->lightest = float_min(plan->lightest, body->mass);
+        plan->heaviest = float_max(plan->heaviest, body->mass);
+    }
     plan->has_loops |= joint->closes_loop && !(block && block->soft);
-    plan->driven |= block && block->motorized;
+    plan->driven |= block ? block->motorized : coupling_is_driven(coupling, rigid->bodies);
     plan->effort.bounces |= block && block->bouncy;
     if (block && !joint_is_breakable(block)) return;
     const SceneJoint *source = &rigid->scene->joints.items[block ? block->joint : coupling->joint];
@@ -78,9 +94,18 @@ static void survey_constraints(const Rigid *rigid, const Island *island, IslandP
         const Approach *approach = &rigid->islands.approaches.items[i];
         plan->effort.bounces |= approach->bounces;
         if (approach->time < plan->longest)
-            plan->longest = float_min(plan->longest, float_max(approach->time, float_max(approach->least, approach->leeway * island->kinetic)));
+            plan->longest = float_min(plan->longest, float_max(approach->time, float_max(approach->least, approach->leeway * (island->kinetic - island->spin_energy))));
         if (rigid->scene->contact_rules.count) plan->driven |= constraint->patch->special && (constraint->patch->surface_x != 0 || constraint->patch->surface_y != 0);
     }
+}
+
+// Errors are judged in the frame in which an island that nothing supports is at rest, as far as floats can tell.
+static void choose_frame(const Rigid *rigid, Island *island, const IslandPlan *plan) {
+    const uint32_t *members = rigid->islands.bodies.items + island->first_body;
+    island->velocity = (Vec3){0, 0, 0};
+    for (uint32_t i = 0; !plan->supported && i < island->body_count; i++)
+        island->velocity = vec3_add_scaled(island->velocity, rigid->bodies[members[i]].velocity, rigid->bodies[members[i]].mass / island->mass);
+    island->inner = island->kinetic - island->mass * vec3_length_squared(island->velocity) * (0.5F - 1e-5F);
 }
 
 // The contacts of an island, by the power of two of their loads.
@@ -179,7 +204,9 @@ static void choose_effort(const Rigid *rigid, const Island *island, IslandPlan *
     effort->converges = !pgs && settings->position_iterations == 0;
     effort->sweeps = !pgs ? 1 : settings->position_iterations ? asked : count_max(asked, PGS_SWEEPS);
     effort->relaxing = relaxing ? relaxing : pgs ? PGS_RELAXING : 1;
-    effort->direct_joints = plan->joint_count > 0 && (plan->has_loops || plan->memory.direct_time > 0);
+    // A tree finds how a light body moves with a heavy one as the difference of two floats.
+    bool rounds = FLT_EPSILON * plan->heaviest > TUNE_TREE_ROUNDING * plan->lightest;
+    effort->direct_joints = plan->joint_count > 0 && (plan->has_loops || rounds || plan->memory.direct_time > 0);
     effort->direct_load = INFINITY;
     effort->budget = PRODUCTS_PER_JOINT * (float)plan->joint_count;
 
@@ -214,10 +241,11 @@ static void plan_task(void *context, uint32_t task, uint32_t worker) {
     for (uint32_t i = range.begin; i < range.end; i++) {
         Island *island = &rigid->islands.list.items[i];
         IslandPlan *plan = &rigid->islands.plans.items[i];
-        *plan = (IslandPlan){.longest = rigid->clock.horizon, .memory.direct_load = INFINITY,
+        *plan = (IslandPlan){.longest = rigid->clock.horizon, .memory.direct_load = INFINITY, .lightest = INFINITY,
                              .joint_count = island_joint_count(island, rigid->islands.constraints.items)};
         survey_bodies(rigid, island, plan);
         survey_constraints(rigid, island, plan);
+        choose_frame(rigid, island, plan);
         choose_effort(rigid, island, plan);
     }
 }
@@ -273,6 +301,8 @@ static bool review_stability(const Rigid *rigid, const Island *island, IslandPla
         plan->tries.gain = overflowed ? 0 : outcome->gain;
         again = true;
     }
+    if (outcome->rounded) plan->memory.direct_time = 1;
+    if (outcome->rounded && !plan->effort.direct_joints) return true;
     if (outcome->tree_error <= rigid->scene->solver.tolerance / 2) return again;
     if (overflowed || !improves(outcome->tree_error, plan->tries.tree_error)) plan->memory.direct_time = 1;
     if (improves(outcome->tree_error, plan->tries.tree_error)) *needed = float_max(*needed, 2 * rate);
@@ -295,7 +325,7 @@ static bool review_contacts(const Rigid *rigid, const Island *island, IslandPlan
         tries->growth = outcome->growth;
         return true;
     }
-    bool unsolved = (outcome->stalled && outcome->residual > tolerance) || outcome->push_stalled;
+    bool unsolved = (outcome->stalled && outcome->residual > tolerance) || outcome->jammed;
     if (plan->effort.direct_troubled) return (sank || rebounds || unsolved || outcome->growth > tolerance / 4) && outcome->newly_troubled > 0;
     if (!(sank || rebounds || unsolved) || !may_be_direct) return false;
     if (sank) tries->rate = 0;

@@ -86,10 +86,10 @@ WIDE_INLINE void drift(const Solver *solver, TaskRange run) {
 // exp(-x), to second order and never below zero.
 WIDE_INLINE Wide decay(Wide x) { return 1.0F / wide_fma(x, 0.5F * x + 1.0F, wide_splat(1)); }
 
-// Adds a change to a velocity that is being damped, half before and half after. Returns the whole change.
-WIDE_INLINE Wide3 damped_change(Wide3 velocity, Wide3 change, Wide damping) {
-    Wide kept = decay(damping);
-    return wide3_add_scaled(wide3_scale(change, 0.5F * (1.0F + kept)), velocity, kept - 1.0F);
+// The whole change of a damped velocity. Half of what the forces add is damped too, and so is half of what the
+// constraints are going to add, which is about their warm start.
+WIDE_INLINE Wide3 damped_change(Wide3 velocity, Wide3 change, Wide3 warm, Wide damping) {
+    return wide3_add_scaled(change, wide3_add_scaled(velocity, wide3_add(change, warm), wide_splat(0.5F)), decay(damping) - 1.0F);
 }
 
 // The velocity is a compensated sum (Kahan, 1965): a short kick would else be lost in a high speed.
@@ -101,16 +101,17 @@ WIDE_INLINE void kick(const Solver *solver, uint32_t index) {
     batch->trend = batch->free;
     Wide time = wide_splat(solver->stage.share * solver->substep_time);
     Motion change = {wide3_scale(batch->acceleration, time), WIDE3_ZERO};
+    Motion warm = motion_scale(batch->warm, wide_splat(solver->stage.rescale));
     if (batch->twisted) change.angular = wide3_scale(wide_symmetric_apply(world_inertia(batch), batch->torque), time);
     if (batch->damped)
-        change = (Motion){damped_change(batch->free.linear, change.linear, batch->linear_damping * time),
-                          damped_change(batch->free.angular, change.angular, batch->angular_damping * time)};
+        change = (Motion){damped_change(batch->free.linear, change.linear, warm.linear, batch->linear_damping * time),
+                          damped_change(batch->free.angular, change.angular, warm.angular, batch->angular_damping * time)};
     change.linear = wide3_add(change.linear, batch->carry);
     Motion free = motion_add(batch->free, change);
     batch->carry = wide3_sub(change.linear, wide3_sub(free.linear, batch->free.linear));
     batch->free = free;
 
-    store_motion(rows, batch, motion_add_scaled(free, batch->warm, wide_splat(solver->stage.rescale)));
+    store_motion(rows, batch, motion_add(free, warm));
 }
 
 // The last few kinematic bodies that were asked about: each has a copy for every constraint on it.

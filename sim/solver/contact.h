@@ -63,13 +63,14 @@ typedef struct ContactBatch {
     Wide3 last_moved; // of the points, before the last drift
     Wide returned;    // the work that they have done in parting
     Wide size, sliding_speed; // the second is squared
+    Wide return_speed;        // the fastest that an overlap parts its bodies
     ContactPoint points[MANIFOLD_POINTS];
     Following following;
 
     WideSymmetric normal_response, friction_response;
     Wide restitution;
     Wide3 pushed;       // the motion of the points in the push
-    Wide push_pressure; // and their impulse
+    WideMask pressed;   // in a push or a bounce
     Wide excess[MANIFOLD_POINTS], total_impulse[MANIFOLD_POINTS];
     WideMask sprung;
     Wide3 rolling_impulse;

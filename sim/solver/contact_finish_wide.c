@@ -24,7 +24,7 @@ static void measure_batch(Solver *solver, uint32_t index) {
     batch->anchor.z = wide_keep(wide_greater(batch->radius, WIDE_ZERO), batch->anchor.z);
     Wide scale = wide_keep(~contact_is_soft(batch), 1.0F / batch->size);
     *outcome = (BatchOutcome){.error = -deepest * scale, .new_error = wide_clamp(-deepest, growth, GROWING_STEPS * growth) * scale, .growth = growth * scale, .returned = wide_keep(~contact_is_soft(batch), batch->returned), .touching = touching, .driven = driven_lanes(solver, index)};
-    outcome->pressed = wide_greater(solver->overlapping ? wide_add(pressure, batch->push_pressure) : pressure, WIDE_ZERO) & ~contact_is_soft(batch);
+    outcome->pressed = (wide_greater(pressure, WIDE_ZERO) | batch->pressed) & ~contact_is_soft(batch);
     if (!batch->special) return;
     batch->anchor = wide3_sub_scaled(batch->anchor, batch->surface, wide_splat(solver->effort.time));
     outcome->rate = wide_keep(wide_greater(pressure, WIDE_ZERO) | wide_less(deepest, WIDE_ZERO), batch->spring_rate);

@@ -31,7 +31,7 @@ static void set_aside(const Solver *solver, ContactBatch *batch) {
 static void take_up(const Solver *solver, ContactBatch *batch) {
     if (solver->stage.kind == STAGE_PUSH) {
         batch->pushed = contact_relative(batch, load_velocities(batch->a).motion, load_velocities(batch->b).motion).normal;
-        batch->push_pressure = contact_impulse(batch).normal.x;
+        batch->pressed = wide_greater(contact_impulse(batch).normal.x, WIDE_ZERO);
     }
     clear_impulses(solver, batch, solver->stage.kind == STAGE_IMPACT);
     for (int i = 0; i < batch->count; i++) batch->points[i].impulse = batch->impact.lasting[i];
@@ -73,6 +73,7 @@ static WideMask find_impacts(const Solver *solver, ContactBatch *batch) {
 }
 
 static void restitute(const Solver *solver, ContactBatch *batch) {
+    WideMask pressed = wide_greater(contact_impulse(batch).normal.x, WIDE_ZERO);
     Wide3 impulse = WIDE3_ZERO;
     for (int i = 0; i < batch->count; i++) {
         Wide back = wide_keep(batch->impact.hit, batch->restitution * batch->points[i].impulse);
@@ -81,6 +82,7 @@ static void restitute(const Solver *solver, ContactBatch *batch) {
     }
     clear_impulses(solver, batch, true);
     batch->impact.pressure = impulse.x;
+    batch->pressed |= pressed;
     if (wide_any(batch->impact.hit))
         contact_apply(batch, load_velocities(batch->a), load_velocities(batch->b), (PatchMotion){impulse, WIDE3_ZERO});
 }

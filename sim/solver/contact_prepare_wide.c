@@ -138,6 +138,13 @@ static Wide prepare_special(const Solver *solver, ContactBatch *batch, WideMask 
     return point_count / (resistance * time);
 }
 
+// Too slow to lift a body by more than the lowest bounce. A contact that bears n bodies has 1 / n of that, as the
+// speeds in a stack add up.
+WIDE_INLINE Wide return_speed(const Solver *solver, const ContactBatch *batch, Wide pressing) {
+    Wide gravity = wide_abs(wide3_dot(wide3_splat(solver->problem->gravity), batch->axes.z)), room = solver->problem->settings->tolerance * batch->size;
+    return wide_max(TUNE_RETURN_SPEED * room, wide_sqrt(TUNE_RETURN_HOP * 2 * gravity * room) * gravity * wide_inverse_or_zero(wide_max(pressing, gravity)));
+}
+
 WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, WideMask used, WideMask swept) {
     Wide x[MANIFOLD_POINTS], y[MANIFOLD_POINTS], separation[MANIFOLD_POINTS], force[MANIFOLD_POINTS];
     float time = solver->substep_time;
@@ -150,12 +157,14 @@ WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, 
     batch->size = facts.x;
     batch->last_moved = WIDE3_ZERO;
     batch->returned = WIDE_ZERO;
+    batch->pressed = (WideMask){0};
     batch->sliding_speed = sliding * sliding * facts.x;
     batch->bias_rate = wide_splat(solver->bias / time);
     batch->special = wide_any(wide_int_less((WideInt){0}, (WideInt)facts.w));
     batch->sprung = (WideMask){0};
     Wide spring_compliance = batch->special ? prepare_special(solver, batch, used, wide_from_int((WideInt)facts.z)) : WIDE_ZERO;
     Wide sag = wide_keep(swept, wide_splat(solver->bias > 0 ? SAG_ALLOWANCE * time * time / TUNE_STIFFNESS : 0));
+    Wide pressing = WIDE_ZERO;
     WideMask overlapping = {0}, firm = ~contact_is_soft(batch);
     WideMask loaded = swept & wide_greater(force[0] + force[1] + force[2] + force[3], WIDE_ZERO);
     batch->extent = batch->radius + wide_abs(x[0]) + wide_abs(y[0]);
@@ -178,7 +187,9 @@ WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, 
         batch->total_impulse[i] = WIDE_ZERO;
         point->separation = separation[i] + batch->excess[i];
         overlapping |= pushed;
+        pressing = wide_max(pressing, wide_keep(real, own * force[i]));
     }
+    batch->return_speed = return_speed(solver, batch, pressing);
     if (wide_any(overlapping)) raise_flag(&solver->overlapping);
 }
 

@@ -24,7 +24,6 @@ typedef struct ContactSweep {
     Wide drift_rate;   // the velocity asked for each metre from the anchor
     Wide keep;         // 1 / (1 + compliance)
     Wide softening;    // of the compliance, as the stage is shorter than a substep
-    Wide return_rate;  // the fastest return, in sizes a second, negated
     Wide struck_speed; // in sizes a second
     const Solver *solver;
     bool relaxing, lasting; // the second is false in a push or a bounce
@@ -53,7 +52,7 @@ WIDE_INLINE Wide point_bias(const ContactBatch *batch, const ContactSweep *sweep
 
 // Returns the change of impulse.
 WIDE_INLINE Wide3 solve_points(ContactBatch *batch, const ContactSweep *sweep, ContactVisit *visit, Form form, WideMask active, Wide *total) {
-    Wide changes[MANIFOLD_POINTS], least_bias = sweep->return_rate * batch->size;
+    Wide changes[MANIFOLD_POINTS], least_bias = -batch->return_speed;
     if (!form.plain) least_bias = wide_select(batch->sprung, wide_splat(-INFINITY), least_bias);
     Wide3 change = WIDE3_ZERO;
 #pragma GCC unroll 4
@@ -182,7 +181,7 @@ static void begin_stage(ContactBatch *batch, const Solver *solver) {
 WIDE_INLINE void note_returned(const Solver *solver, ContactBatch *batch, Wide3 moved) {
     Wide3 impulse = WIDE3_ZERO, drift = wide3_sub(moved, batch->last_moved);
     for (int i = 0; i < batch->count; i++) impulse = contact_add_impulse(impulse, &batch->points[i], batch->points[i].impulse);
-    drift.x = wide_fnma(batch->size, wide_splat(TUNE_RETURN_SPEED * solver->problem->settings->tolerance * solver->substep_time), drift.x);
+    drift.x = wide_fnma(batch->return_speed, wide_splat(solver->substep_time), drift.x);
     batch->returned = wide_fma(wide_max(wide3_dot(impulse, drift), WIDE_ZERO), wide_splat(1 / (solver->stage.share * solver->substep_time)), batch->returned);
     batch->last_moved = moved;
 }
@@ -241,7 +240,6 @@ WIDE_INLINE ContactSweep sweep_of(const Solver *solver) {
                           wide_splat(lasting ? solver->bias * rate : 0),
                           wide_splat(lasting ? 1 / (1 + solver->compliance / stage->share) : 1),
                           wide_splat(1 / stage->share),
-                          wide_splat(-TUNE_RETURN_SPEED * tolerance),
                           wide_splat(TUNE_STRUCK * tolerance * rate),
                           solver,
                           stage->kind == STAGE_RELAX,

@@ -40,12 +40,12 @@ void solver_gather_residuals(Solver *solver) {
 }
 
 // With the spins that it started with, which spares their inertias.
-static float kinetic_energy(const Solver *solver, const Member *member) {
+static float inner_energy(const Solver *solver, const Member *member) {
     uint32_t end = solver->levels ? solver->dynamic_count : member->first_place + member->island->body_count;
     float twice = 0;
     for (uint32_t place = member->first_place; place < end; place++) {
         const float *rows = (const float *)&solver->bodies.items[place];
-        twice += rows[solver->mass_offset + MASS_ROW + 3] * vec3_length_squared(solver->bodies.items[place].velocity);
+        twice += rows[solver->mass_offset + MASS_ROW + 3] * vec3_length_squared(vec3_sub(solver->bodies.items[place].velocity, member->island->velocity));
     }
     return twice / 2 + member->island->spin_energy;
 }
@@ -59,18 +59,19 @@ static float allowed_residual(const Solver *solver, const Member *member, float 
 static bool goes_on(const Solver *solver, Member *member, uint32_t count) {
     Island *island = member->island;
     if (solver->stage.kind == STAGE_IMPACT) {
-        if (count == 1) member->allowed = TUNE_RESIDUAL_OF_IMPACT * solver->problem->settings->tolerance * island->kinetic;
+        if (count == 1) member->allowed = TUNE_RESIDUAL_OF_IMPACT * solver->problem->settings->tolerance * island->inner;
     } else if (count == 1) {
-        member->allowed = allowed_residual(solver, member, island->kinetic);
+        member->allowed = allowed_residual(solver, member, island->inner);
     }
     if (solver->stage.kind != STAGE_IMPACT && member->residual > allowed_residual(solver, member, 0) &&
         (count > 1 || member->residual > member->allowed / 4))
-        member->allowed = allowed_residual(solver, member, kinetic_energy(solver, member));
+        member->allowed = allowed_residual(solver, member, inner_energy(solver, member));
     bool unmet = member->residual > member->allowed || (solver->stage.kind == STAGE_IMPACT && count == 1);
     if (unmet && count % CHECKED_SWEEPS == 1) {
         bool stalled = count > MOST_SWEEPS || (count > 1 && member->residual > PROGRESS * member->checked);
         member->checked = member->residual;
         island->outcome.stalled |= stalled;
+        island->outcome.jammed |= stalled && solver->stage.kind == STAGE_IMPACT;
         unmet = !stalled;
     }
     if (!unmet)
@@ -82,7 +83,7 @@ static bool goes_on(const Solver *solver, Member *member, uint32_t count) {
 static void judge_push(Member *member, uint32_t count) {
     if (count == 1) member->allowed = member->residual / 10;
     if (count == 2) member->checked = member->residual;
-    if (count == PUSH_SWEEPS) member->island->outcome.push_stalled = member->residual > float_max(member->allowed, PROGRESS * member->checked);
+    if (count == PUSH_SWEEPS) member->island->outcome.jammed = member->residual > float_max(member->allowed, PROGRESS * member->checked);
 }
 
 // Returns whether any island is still busy.

@@ -101,6 +101,8 @@ static void measure(Solver *solver, uint32_t index, CouplingBatch *batch) {
     follow(batch);
     Wide error = wide_abs(batch->error);
     solver->outcomes.items[index] = (BatchOutcome){.error = error, .new_error = error - wide_abs(batch->start_error)};
+    for (int lane = 0; lane < (int)solver->batches.items[index].count; lane++)
+        solver->outcomes.items[index].driven[lane] = -coupling_is_driven(find_coupling(solver, index, lane), solver->problem->bodies);
 }
 
 static void keep(const Solver *solver, uint32_t index, const CouplingBatch *batch) {

@@ -135,6 +135,6 @@ void direct_solve(Solver *solver) {
     outcome->failures += !converged;
     double energy = 0;
     for (size_t rank = 0; rank < direct->masses.count; rank++) energy += move_body(solver, rank);
-    direct_keep_impulses(solver);
-    if (!direct->alone || solver->stage.kind == STAGE_IMPACT) direct->residual = (float)energy;
+    double yielded = direct_keep_impulses(solver);
+    direct->residual = (float)(!direct->alone || solver->stage.kind == STAGE_IMPACT ? energy : yielded);
 }

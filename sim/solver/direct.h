@@ -83,8 +83,8 @@ void direct_solve(Solver *solver);
 
 // Lists the terms of all blocks for the present stage, each on the piece that its impulse suggests.
 void direct_list_terms(Solver *solver);
-// Hands the impulses back to the batches.
-void direct_keep_impulses(Solver *solver);
+// Hands the impulses back to the batches. Returns the energy by which contacts have yielded to their changes.
+double direct_keep_impulses(Solver *solver);
 // Each leaves the changes of the velocities, and the impulses that make them, and returns whether it converged.
 bool direct_follow_pieces(Direct *direct, uint32_t *factorings);
 bool direct_follow_interior(Direct *direct, double mass, uint32_t *factorings);

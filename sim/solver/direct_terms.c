@@ -12,6 +12,7 @@ typedef struct TermWriter {
     DirectBlock *block;
     NodeVector velocities[COUPLING_BODIES];
     double slack; // in sizes a second
+    double yield; // of a rigid row: see TUNE_DIRECT_COMPLIANCE
     int lane;
 } TermWriter;
 
@@ -41,7 +42,7 @@ static DirectRow *add_pair_row(const TermWriter *writer, Vec3 linear, Vec3 angul
     return add_row(writer, gradients, target, kept, scale);
 }
 
-// What a unit impulse would do to the whole island, times TUNE_DIRECT_COMPLIANCE.
+// What a unit impulse would do to the whole island, times the yield.
 static double rigid_compliance(const TermWriter *writer, const DirectRow *row) {
     const Island *island = writer->solver->members.items->island;
     double linear = 0, angular = 0;
@@ -51,7 +52,7 @@ static double rigid_compliance(const TermWriter *writer, const DirectRow *row) {
         linear += at[0] * at[0] + at[1] * at[1] + at[2] * at[2];
         angular += at[3] * at[3] + at[4] * at[4] + at[5] * at[5];
     }
-    return TUNE_DIRECT_COMPLIANCE * (linear + angular / (double)(island->reach * island->reach)) / (double)island->mass;
+    return writer->yield * (linear + angular / (double)(island->reach * island->reach)) / (double)island->mass;
 }
 
 // Makes a term of the last rows. It holds at first if their impulse is inside its set.
@@ -59,9 +60,10 @@ static DirectTerm *add_term(const TermWriter *writer, uint32_t row_count, float 
     Direct *direct = writer->direct;
     DirectTerm *term = &direct->terms.items[direct->terms.count++];
     const DirectRow *rows = &direct->rows.items[direct->rows.count - row_count];
-    double whole = (double)compliance + rigid_compliance(writer, rows), squared = 0;
+    double rigid = rigid_compliance(writer, rows), whole = (double)compliance + rigid, squared = 0;
     *term = (DirectTerm){.first_row = (uint32_t)direct->rows.count - row_count, .row_count = row_count, .slope = whole > 0 ? 1 / whole : 0,
                          .locked = compliance == 0 && low < -DIRECT_BOUNDLESS && high > DIRECT_BOUNDLESS, .low = low, .high = high, .own = (double)own, .slack = writer->slack * (double)unit};
+    if (!term->locked) term->own = fmax(term->own, rigid / writer->yield);
     for (uint32_t i = 0; i < row_count; i++) squared += rows[i].impulse * rows[i].impulse;
     double margin = 1e-3 * sqrt(squared);
     term->holds = row_count == 1 ? rows->impulse - margin > low && rows->impulse + margin < high : sqrt(squared) + margin < high;
@@ -87,7 +89,7 @@ static void add_friction(const TermWriter *writer, uint32_t row_count, TaskRange
 // faster than sweeps would.
 static TaskRange add_points(const TermWriter *writer, ContactBatch *batch, const ContactLaws *laws, Mat3 axes, bool lasting) {
     int lane = writer->lane;
-    float fastest = TUNE_RETURN_SPEED * writer->solver->problem->settings->tolerance * batch->size[lane];
+    float fastest = batch->return_speed[lane];
     Vec3 arm_a = wide3_lane(batch->arm_a, lane), arm_b = wide3_lane(batch->arm_b, lane);
     TaskRange rows = {(uint32_t)writer->direct->rows.count, 0};
     for (int i = 0; i < batch->count; i++) {
@@ -169,8 +171,11 @@ static void add_free_row(const TermWriter *writer, JointBatch *batch, const Join
     add_term(writer, 1, 0, 0, 0, own, unit);
 }
 
-static void add_joint(const TermWriter *writer, JointBatch *batch, const JointShape *shape) {
+// A push yields as far as its joint is off, as in Levenberg's method. Joints that cannot close would else throw their
+// bodies far along the ways in which they hardly change.
+static void add_joint(TermWriter *writer, JointBatch *batch, const JointShape *shape) {
     if (batch->broken[writer->lane]) return;
+    if (writer->solver->stage.kind == STAGE_PUSH) writer->yield = fmin(fmax(writer->yield, (double)batch->start_error[writer->lane]), 1);
     for (int i = 0; i < shape->locked; i++) {
         add_joint_row(writer, batch, shape, i, batch->rows[i].law.target[writer->lane]);
         add_term(writer, 1, 0, -HUGE_VAL, HUGE_VAL, 0, 1);
@@ -196,6 +201,7 @@ void direct_list_terms(Solver *solver) {
         uint32_t kind = solver->batches.items[block->batch].kind;
         void *batch = solver_batch_data(solver, block->batch);
         writer.lane = block->lane;
+        writer.yield = TUNE_DIRECT_COMPLIANCE;
         for (uint32_t side = 0; side < block->sides; side++) {
             const SolverBody *body = &solver->bodies.items[solver_place(solver, block->batch, block->places[side])];
             writer.velocities[side] = node_from(body->velocity, body->angular_velocity);
@@ -229,7 +235,8 @@ static void note_rate(const Solver *solver, const DirectBlock *block, const Dire
     }
 }
 
-void direct_keep_impulses(Solver *solver) {
+double direct_keep_impulses(Solver *solver) {
+    double yielded = 0;
     const Direct *direct = &solver->direct;
     StageKind stage = solver->stage.kind;
     for (const DirectBlock *block = direct->blocks.items; block < direct->blocks.items + direct->blocks.count; block++) {
@@ -239,8 +246,11 @@ void direct_keep_impulses(Solver *solver) {
             for (const DirectRow *row = &direct->rows.items[term->first_row], *last = row + term->row_count; row < last; row++) {
                 *row->kept += (float)row->impulse * row->scale;
                 if (kind < CONSTRAINT_COUPLING && term->low == 0) *row->kept = float_max(*row->kept, 0);
+                if (kind < CONSTRAINT_COUPLING && term->low == 0 && term->coefficient == 0 && term->slope > 0 && row->impulse > 0)
+                    yielded += (row->impulse - row->start) * (row->impulse - row->start) / (2 * term->slope);
                 if (kind > CONSTRAINT_COUPLING && stage != STAGE_PUSH) note_rate(solver, block, row);
             }
         }
     }
+    return yielded;
 }

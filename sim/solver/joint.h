@@ -10,6 +10,7 @@
 typedef struct RowLaw {
     Wide target, compliance, min_impulse, max_impulse;
     Wide least, most, stop_compliance;
+    Wide slack; // a rate within this of a stop's is at it, for a first guess
 } RowLaw;
 
 typedef struct RowBatch {

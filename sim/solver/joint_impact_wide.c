@@ -33,7 +33,7 @@ static void set_push_law(const Solver *solver, JointBatch *batch, const JointSha
                         wide_max(row->max_force * bound, WIDE_ZERO),
                         wide_select(stops, wide_min(row->lower - value, WIDE_ZERO) + mend, -none),
                         wide_select(stops, wide_max(row->upper - value, WIDE_ZERO) + mend, none),
-                        wide_inverse_or_zero(row->limit_stiffness * hold)};
+                        wide_inverse_or_zero(row->limit_stiffness * hold), WIDE_ZERO};
 }
 
 static void set_aside(const Solver *solver, JointBatch *batch, const JointShape *shape) {
@@ -67,7 +67,7 @@ static WideMask set_impact_law(const Solver *solver, JointBatch *batch, const Jo
                         wide_keep(motor & wide_equal(row->max_force, none), none),
                         wide_keep(~(low & takes_part), -none),
                         wide_keep(~(high & takes_part), none),
-                        WIDE_ZERO};
+                        WIDE_ZERO, WIDE_ZERO};
     return row->hit;
 }
 

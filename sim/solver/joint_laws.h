@@ -6,8 +6,11 @@
 
 #include "sim/solver/joint_lanes.h"
 
-// The share of an overshoot that a hard limit takes back in a substep. The body keeps that speed.
+// The share of an overshoot that a hard limit takes back in a substep. The body keeps that speed, so it is no more
+// than a contact's; the push takes what is left.
 static const float STOP_RETURN = 0.2F;
+// A row whose rate is within this share of AT_STOP a substep of being stopped is taken to be held by its stop.
+static const float NEARLY_STOPPED = 0.1F;
 
 // What curves the rows of a block.
 typedef struct Curving {
@@ -84,7 +87,7 @@ WIDE_INLINE Wide stop_floor(const Solver *solver, const RowBatch *row, Closing c
     Wide open = -gap * closing.rate, none = wide_splat(-JOINT_UNBOUNDED);
     if (solver->stage.kind == STAGE_RELAX) open = wide_keep(wide_greater(gap, near), none);
     WideMask apart = wide_greater(gap, WIDE_ZERO);
-    Wide hard = wide_select(apart, open, -gap * float_min(closing.bias_rate, STOP_RETURN / solver->substep_time)) - bend;
+    Wide hard = wide_select(apart, open, wide_min(-gap * float_min(closing.bias_rate, STOP_RETURN / solver->substep_time), near * (TUNE_RETURN_SPEED / AT_STOP))) - bend;
     if (!row->sprung) return wide_max(hard, none);
     Wide soft = wide_select(apart, solver->stage.kind == STAGE_RELAX ? none : wide_min(open, -gap * spring_rate), -gap * spring_rate);
     return wide_max(wide_select(limit_is_hard(row), hard, soft), none);
@@ -101,6 +104,7 @@ WIDE_INLINE void set_limit_law(const Solver *solver, RowBatch *row, Closing clos
         row->law.stop_compliance = inverse / (solver->stage.share * solver->substep_time);
     }
     value -= row->excess;
+    row->law.slack = wide_keep(limit_is_hard(row), near * (NEARLY_STOPPED / solver->substep_time));
     WideMask locked = wide_equal(row->lower, row->upper) & limit_is_hard(row);
     Wide held = (row->lower - value) * closing.bias_rate - bend;
     row->law.least = wide_select(locked, held, stop_floor(solver, row, closing, value - row->lower, bend, near, spring_rate));

@@ -172,13 +172,31 @@ static Wide swing_stiffness(const WideSymmetric *inverse, Wide3 arm, Wide3 force
     return wide_fma(wide_abs(wide3_dot(force, arm)), across, (wide3_length(wide3_cross(force, arm)) + moment) * 0.5F * wide_sqrt(across * along));
 }
 
+static bool turns_as_one(const JointShape *shape) {
+    int count = 0;
+    for (int i = 0; i < shape->locked; i++) count += row_is_angular(shape->rows[i]);
+    return count == 3;
+}
+
+// The lanes in which rounding has left a limit or a drive with no response.
+static WideMask lost_rows(const JointBatch *batch, const JointShape *shape) {
+    WideMask lost = {0};
+    for (int i = shape->locked; i < shape->solved; i++) {
+        const RowBatch *row = &batch->rows[i];
+        WideMask acts = wide_less(row->min_force, row->max_force) | wide_greater(wide_abs(row_error(batch, shape, i)), WIDE_ZERO);
+        lost |= acts & wide_equal(row->response, WIDE_ZERO) & wide_greater(own_response(batch, &row->row), WIDE_ZERO);
+    }
+    return lost & ~batch->broken;
+}
+
 // The substeps a second that the block's mean force asks for, and those of its springs that are swinging.
 static Wide needed_rate(const Solver *solver, const JointBatch *batch, const JointShape *shape) {
     Wide3 force = wide3_scale(batch->total_impulse, wide_splat(1 / solver->effort.time));
     Wide moment = wide3_length(batch->total_moment) / solver->effort.time;
     bool rod = joint_is_rod(shape);
-    Wide squared = wide_max(swing_stiffness(&batch->mass_a.angular, rod ? batch->arm_a : wide3_add(batch->arm_a, batch->offset), force, moment),
-                            swing_stiffness(&batch->mass_b.angular, batch->arm_b, force, moment));
+    Wide first = swing_stiffness(&batch->mass_a.angular, rod ? batch->arm_a : wide3_add(batch->arm_a, batch->offset), force, moment),
+         second = swing_stiffness(&batch->mass_b.angular, batch->arm_b, force, moment);
+    Wide squared = turns_as_one(shape) ? wide_min(first, second) : wide_max(first, second);
     if (rod) {
         Wide3 inverse = wide3_add(batch->mass_a.linear, batch->mass_b.linear);
         squared += 2.0F * wide3_length(force) * wide_max(wide_max(inverse.x, inverse.y), inverse.z) / wide_max(batch->rows[0].row.value, 0.01F * batch->size);
@@ -208,7 +226,7 @@ static void measure_batch(Solver *solver, uint32_t index) {
     solver->outcomes.items[index] = (BatchOutcome){.error = error,
                                                    .new_error = error - batch->start_error,
                                                    .growth = error - batch->start_error, .rate = wide_keep(~batch->broken, needed_rate(solver, batch, shape)),
-                                                   .work = batch->work,
+                                                   .work = batch->work, .rounded = lost_rows(batch, shape),
                                                    .driven = driven_lanes(solver, index)};
     // From here on, the settings hold what is to be written back of each free row.
     Motion a = load_velocities(batch->a).motion, b = load_velocities(batch->b).motion;

@@ -207,7 +207,7 @@ static inline WideMask round_off_drive(const RowBatch rows[3], Wide change[3]) {
 }
 
 // A few rounds find the piece that each free row is on, and the factoring then goes on through those that hold.
-WIDE_INLINE void solve_free_rows(BlockSystem *system, JointBatch *batch, const JointShape *shape, WideMask active, float softness) {
+WIDE_INLINE void solve_free_rows(BlockSystem *system, JointBatch *batch, const JointShape *shape, WideMask active, float softness, bool guesses) {
     RowCounts counts = counts_of(shape);
     int free_count = counts.solved - counts.locked;
     RowAnswer answers[BLOCK_ROWS];
@@ -228,10 +228,15 @@ WIDE_INLINE void solve_free_rows(BlockSystem *system, JointBatch *batch, const J
     Wide unmet[BLOCK_ROWS];
     UNROLLED
     for (int i = counts.locked; i < counts.solved; i++) {
+        const RowBatch *row = &batch->rows[i];
+        Wide speed = rate_without(system, batch, counts, i);
         unmet[i] = WIDE_ZERO;
-        if (free_count == 1) continue;
-        answers[i] = answer_row(&batch->rows[i], rate_without(system, batch, counts, i), system->response[i][i], softness * system->own[i]);
-        unmet[i] = (answers[i].impulse - batch->rows[i].impulse - system->change[i]) * (system->response[i][i] + answers[i].compliance);
+        if (free_count > 1) {
+            answers[i] = answer_row(row, speed, system->response[i][i], softness * system->own[i]);
+            unmet[i] = (answers[i].impulse - row->impulse - system->change[i]) * (system->response[i][i] + answers[i].compliance);
+        }
+        // A taut rope bears nothing until what is above it is stopped.
+        if (guesses && row->limited) answers[i].holds |= wide_less(wide_min(speed - row->law.least, row->law.most - speed), row->law.slack);
     }
     UNROLLED
     for (int i = counts.locked; i < counts.solved; i++) {
@@ -278,7 +283,7 @@ WIDE_INLINE void solve_block(const Solver *solver, uint32_t index, const JointSh
     // A lane that is idle is factored all the same, for its free rows' responses.
     UNROLLED
     for (int k = 0; k < counts.locked; k++) eliminate_row(system, batch, counts, k, solver->effort.breaks ? ~batch->broken : ~(WideMask){0});
-    if (counts.solved > counts.locked) solve_free_rows(system, batch, shape, active, softness);
+    if (counts.solved > counts.locked) solve_free_rows(system, batch, shape, active, softness, lasting && solver->stage.first);
     Wide rest[BLOCK_ROWS];
     UNROLLED
     for (int i = 0; i < counts.solved; i++) {

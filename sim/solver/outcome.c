@@ -25,7 +25,7 @@ static void gather_batch(Solver *solver, uint32_t index) {
         outcome->rate = float_max(outcome->rate, own->rate[lane]);
         const Island *island = solver->members.items[lanes->islands[lane]].island;
         bool gave_back = own->returned[lane] * (float)island->constraint_count > tolerance * TUNE_RETURN_OF_WEIGHT * island->least_energy;
-        bool sank = own->growth[lane] > TROUBLED_GROWTH * tolerance, unsolved = own->pressed[lane] && (outcome->stalled || outcome->push_stalled);
+        bool sank = own->growth[lane] > TROUBLED_GROWTH * tolerance, unsolved = own->pressed[lane] && (outcome->stalled || outcome->jammed);
         Constraint *source = &solver->problem->constraints[constraint->index];
         if ((gave_back || sank || unsolved) && !source->troubled) {
             source->troubled = true;
@@ -34,6 +34,7 @@ static void gather_batch(Solver *solver, uint32_t index) {
         outcome->returned += own->returned[lane];
         outcome->gain -= own->work[lane];
         outcome->driven |= own->driven[lane] != 0;
+        outcome->rounded |= own->rounded[lane] != 0;
         outcome->touching += (uint32_t)own->touching[lane];
     }
 }

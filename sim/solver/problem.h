@@ -30,6 +30,13 @@ typedef struct Constraint {
 
 typedef ARRAY(Constraint) ConstraintArray;
 
+// Whether a kinematic body that moves is among its four.
+static inline bool coupling_is_driven(const Coupling *coupling, const Body *bodies) {
+    for (int i = 0; i < COUPLING_BODIES; i++)
+        if (bodies[coupling->bodies[i]].kind == BODY_KINEMATIC && bodies[coupling->bodies[i]].active) return true;
+    return false;
+}
+
 // How an island is taken through one step.
 typedef struct Effort {
     float time;
@@ -60,7 +67,8 @@ typedef struct Outcome {
     float gain;       // joules from nowhere
     float rate;       // substeps a second that its springs and its joints' forces ask for
     bool stalled;     // sweeps stopped before they converged
-    bool push_stalled; // and those out of overlaps made no headway
+    bool jammed; // those out of an overlap, or of a bounce, made no headway
+    bool rounded;     // a limit or a drive was lost in the rounding of floats
     bool driven;      // by something whose work is not known, so that `gain` says nothing
     uint32_t touching; // contact points within their slop
     uint32_t sweeps;
@@ -74,6 +82,8 @@ typedef struct Island {
     uint32_t next; // in its group, or NO_INDEX
     float mass, reach;
     float kinetic, spin_energy; // the second is a part of the first
+    Vec3 velocity;              // of its centre of mass if nothing supports it, or else zero
+    float inner;                // the kinetic energy that is not that velocity's
     float least_energy;         // the scale of energy when it is at rest: its weight times its size
     Outcome outcome;
 } Island;

@@ -82,6 +82,7 @@ typedef struct BatchLanes {
 typedef struct BatchOutcome {
     Wide error, new_error, growth, rate, work, returned;
     WideInt touching;
+    WideMask rounded;
     WideMask driven, pressed; // the second has borne a load or a push, and no rule lets it overlap
 } BatchOutcome;
 

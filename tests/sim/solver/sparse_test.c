@@ -15,7 +15,7 @@ static NodeVector random_vector(uint64_t *state) {
 // answer.
 static void expect_solved(uint32_t count, const EdgeArray *edges, uint64_t seed) {
     Sparse sparse = {0};
-    cr_assert_eq(sparse_plan(&sparse, count, edges), PLAN_MADE);
+    cr_assert_eq(sparse_plan(&sparse, count, edges, INFINITY), PLAN_MADE);
     sparse_clear(&sparse);
     NodeVector *answer = calloc(count, sizeof *answer), *sums = sparse.unknowns.items;
     for (size_t rank = 0; rank < sparse.nodes.count; rank++) {
@@ -67,7 +67,7 @@ Test(exact_sparse, a_tree_gains_no_entries_however_it_is_numbered) {
         cr_assert(ARRAY_PUSH(edges, (Edge){i * STRIDE % COUNT, parent * STRIDE % COUNT}));
     }
     Sparse sparse = {0};
-    cr_assert_eq(sparse_plan(&sparse, COUNT, &edges), PLAN_MADE);
+    cr_assert_eq(sparse_plan(&sparse, COUNT, &edges, 48.0F * COUNT), PLAN_MADE);
     cr_expect_eq(sparse.later.count, COUNT - 1);
     expect_solved(COUNT, &edges, 1);
     sparse_free(&sparse);
@@ -82,7 +82,7 @@ Test(exact_sparse, a_wide_net_is_refused) {
         if (i >= SIDE) cr_assert(ARRAY_PUSH(edges, (Edge){i - SIDE, i}));
     }
     Sparse sparse = {0};
-    cr_expect_eq(sparse_plan(&sparse, SIDE * SIDE, &edges), PLAN_TOO_DENSE);
+    cr_expect_eq(sparse_plan(&sparse, SIDE * SIDE, &edges, 48.0F * (float)edges.count), PLAN_TOO_DENSE);
     sparse_free(&sparse);
     ARRAY_FREE(edges);
 }
