@@ -24,6 +24,7 @@ typedef struct IslandPlan {
     float longest;    // seconds that the stride may be
     float least_rate; // substeps a second, whatever its loads
     float weight;     // times size, summed over its bodies
+    float lightest, heaviest; // of the bodies that its joints hold
     uint32_t joint_count, position_iterations, velocity_iterations;
     bool has_loops;  // of rigid joints
     bool supported;  // by something that cannot be pushed

@@ -281,7 +281,9 @@ void WIDE(contact_laws)(const Solver *solver, const ContactBatch *batch, Contact
                                         : -batch->impact.bias[i];
     }
     laws->drift = wide3_sub_scaled(moved.friction, surface, wide_splat(solver->stage.time));
-    laws->friction_target = wide3_sub_scaled(surface, wide3_add(batch->anchor, laws->drift), sweep.drift_rate);
+    // What sweeps have let an anchor stretch by comes back no faster than an overlap.
+    Wide3 stretch = wide3_add(batch->anchor, laws->drift), rim = {stretch.x, stretch.y, stretch.z * batch->radius};
+    laws->friction_target = wide3_sub_scaled(surface, stretch, wide_min(sweep.drift_rate, batch->return_speed / wide_max(wide3_length(rim), wide_splat(1e-20F))));
     if (batch->follows && solver->stage.kind == STAGE_SOLVE) {
         for (int i = 0; i < batch->count; i++) laws->target[i] -= batch->following.swerve.z;
         laws->friction_target.x -= batch->following.swerve.x;
