@@ -9,7 +9,7 @@
 #define TUNE_PLANNED_SAG KNOB(PLANNED_SAG, 0.25F)   // of an island's centre of mass: more would let a tower of 100 buckle
 #define TUNE_JOINT_DRIFT KNOB(JOINT_DRIFT, 0.125F)  // of a joint, beyond which it is put back without gaining speed
 #define TUNE_RETURN_SPEED KNOB(RETURN_SPEED, 0.25F)  // each second: the fastest that a contact's spring parts its bodies
-#define TUNE_RETURN_HOP KNOB(HOP, 0.005F) // or, under gravity, the height to which it could throw them
+#define TUNE_RETURN_HOP KNOB(HOP, 0.001F) // or, under gravity, the height to which it could throw them
 #define TUNE_SUBSTEP_FALL KNOB(SUBSTEP_FALL, 0.1F) // a h^2, of a body's reach
 #define TUNE_LAST_BOUNCE 0.05F   // the height of the lowest bounce
 #define TUNE_STRUCK KNOB(STRUCK, 0.03F)        // the change in a substep's travel at which a patch is solved again at once
@@ -20,7 +20,7 @@
 #define TUNE_RESIDUAL_OF_KINETIC KNOB(RESIDUAL_OF_KINETIC, 0.1F)
 #define TUNE_RESIDUAL_OF_WEIGHT KNOB(RESIDUAL_OF_WEIGHT, 5e-4F) // of the weight times the size
 // Likewise for the energy that contacts may give back in a step. Sweeps hardly see a wave that is many bodies long.
-#define TUNE_RETURN_OF_KINETIC KNOB(RK, 0.1F)
+#define TUNE_RETURN_OF_KINETIC KNOB(RK, 2.0F)
 #define TUNE_RETURN_OF_WEIGHT KNOB(RW, 0.02F)
 #define TUNE_RESIDUAL_OF_IMPACT 1e-5F // for a bounce: of what its first sweep changed
 
@@ -35,7 +35,8 @@
 #define TUNE_IMPACT_TRAVEL KNOB(IMPACT_TRAVEL, 0.15F) // sizes between a test and an impact that stops; one that bounces has a tolerance
 
 // Stability. A joint under a force F at r from a centre of mass swings the body at sqrt(F r / I).
-#define TUNE_SWING_PHASE KNOB(SWING_PHASE, 0.7F)         // radians of that in a substep
+#define TUNE_SWING_PHASE KNOB(SWING_PHASE, 0.5F)         // radians of that in a substep
+#define TUNE_GAIN_TIME KNOB(GT, 4.0F) // seconds in which joints may add a tolerance to their energy
 #define TUNE_LONGEST_STEP (1.0 / 45)  // seconds
 #define TUNE_HIGHEST_RATE 250000.0F   // substeps a second, at the default tolerance
 #define TUNE_HIGHEST_SPRING_RATE 2e4F // likewise; a faster spring is damped

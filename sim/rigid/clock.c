@@ -79,19 +79,42 @@ static float share_behind(const Rigid *rigid, uint32_t index) {
     return 1 - (float)(rigid->clock.ticks[index] - rigid->clock.tick) / (float)rigid->records[index].stride;
 }
 
-// Puts a body where it was at the round's time. Returns the travel and the turn that this undoes. A velocity stays
-// between those at the ends, as an impact in the stride would bend the cubic's beyond them.
+// Where a body was at a share of its stride.
+typedef struct Passing {
+    Vec3 travel, turn, velocity;
+    float change; // the share of the stride's change of spin that it had
+} Passing;
+
+// A velocity stays between those at the ends, as an impact in the stride would bend the cubic's beyond them.
+static Passing pass_smoothly(const Body *body, float share, float time) {
+    return (Passing){interpolate(body->stride_travel, body->stride_velocity, body->velocity, share, time),
+                     interpolate(body->stride_turn, body->stride_spin, body->angular_velocity, share, time),
+                     vec3_lerp(body->stride_velocity, body->velocity, share), share};
+}
+
+// Before a bounce it is on its way from the start, and after one on its way to the end. A mean of the two would
+// lose the bounce's energy.
+static Passing pass_bounces(const Body *body, const BodyRecord *record, float share, float time) {
+    float since = share * time, left = time - since;
+    float change = share <= record->first_bounce ? 0 : share > record->last_bounce ? 1 : (share - record->first_bounce) / (record->last_bounce - record->first_bounce);
+    Vec3 early = vec3_add_scaled(body->stride_velocity, body->trend, since), late = vec3_add_scaled(body->velocity, body->trend, -left);
+    return (Passing){vec3_lerp(vec3_scale(vec3_add(body->stride_velocity, early), since / 2), vec3_add_scaled(body->stride_travel, vec3_add(body->velocity, late), -left / 2), change),
+                     vec3_lerp(vec3_scale(body->stride_spin, since), vec3_add_scaled(body->stride_turn, body->angular_velocity, -left), change),
+                     vec3_lerp(early, late, change), change};
+}
+
+// Puts a body where it was at the round's time. Returns the travel and the turn that this undoes.
 static Twist step_back(Rigid *rigid, uint32_t index) {
     Body *body = &rigid->bodies[index];
-    float share = share_behind(rigid, index), time = (float)clock_offset(&rigid->clock, rigid->records[index].stride);
+    const BodyRecord *record = &rigid->records[index];
+    float share = share_behind(rigid, index), time = (float)clock_offset(&rigid->clock, record->stride);
     assert(share > 0 && share < 1);
-    Vec3 travel = interpolate(body->stride_travel, body->stride_velocity, body->velocity, share, time);
-    Vec3 turn = interpolate(body->stride_turn, body->stride_spin, body->angular_velocity, share, time);
-    Twist undone = {vec3_sub(body->stride_travel, travel), vec3_sub(body->stride_turn, turn)};
-    Vec3 own = vec3_lerp(quat_unrotate(body->stride_orientation, body->stride_spin), quat_unrotate(body->orientation, body->angular_velocity), share);
+    Passing then = record->first_bounce < 0 ? pass_smoothly(body, share, time) : pass_bounces(body, record, share, time);
+    Twist undone = {vec3_sub(body->stride_travel, then.travel), vec3_sub(body->stride_turn, then.turn)};
+    Vec3 own = vec3_lerp(quat_unrotate(body->stride_orientation, body->stride_spin), quat_unrotate(body->orientation, body->angular_velocity), then.change);
     body->center = dvec3_offset(body->center, vec3_negate(undone.linear));
-    body->orientation = quat_slerp(quat_turned(body->stride_orientation, turn), quat_turned(body->orientation, vec3_negate(undone.angular)), share);
-    body->velocity = vec3_lerp(body->stride_velocity, body->velocity, share);
+    body->orientation = quat_slerp(quat_turned(body->stride_orientation, then.turn), quat_turned(body->orientation, vec3_negate(undone.angular)), then.change);
+    body->velocity = then.velocity;
     body->angular_velocity = quat_rotate(body->orientation, own);
     body_obey_locks(body);
     return undone;

@@ -228,7 +228,7 @@ static bool same_effort(const Effort *a, const Effort *b) {
            a->converges == b->converges && a->bounces == b->bounces && a->breaks == b->breaks;
 }
 
-Group islands_group_alone(Islands *islands, uint32_t index) {
+static Group group_alone(Islands *islands, uint32_t index) {
     Island *island = &islands->list.items[index];
     Group alone = {index, index, 1, island->body_count, island->constraint_count, 0, islands->plans.items[index].effort};
     while (island->constraint_count >> (alone.levels + 1) >= REGION_CONTACTS) alone.levels++;
@@ -241,19 +241,44 @@ static bool has_room(const Group *group, const Island *island) {
     return size <= GROUP_SIZE || (size <= LARGEST_GROUP && group->island_count % LANES != 0);
 }
 
+static bool can_share(const Group *group) { return group->levels == 0 && !effort_is_direct(&group->effort); }
+
+static void join_group(Islands *islands, Group *group, const Group *alone) {
+    group->last_island = islands->list.items[group->last_island].next = alone->first_island;
+    group->island_count++;
+    group->body_count += alone->body_count;
+    group->constraint_count += alone->constraint_count;
+}
+
+Group islands_group_from(Islands *islands, uint32_t *list) {
+    uint32_t index = *list;
+    *list = islands->list.items[index].next;
+    Group group = group_alone(islands, index);
+    for (uint32_t *link = list; can_share(&group) && *link != NO_INDEX;) {
+        index = *link;
+        uint32_t next = islands->list.items[index].next;
+        Group alone = group_alone(islands, index);
+        if (can_share(&alone) && same_effort(&group.effort, &alone.effort)) {
+            join_group(islands, &group, &alone);
+            *link = next;
+        } else {
+            link = &islands->list.items[index].next;
+            *link = next;
+        }
+    }
+    return group;
+}
+
 // An island joins the last group of its effort.
 static bool group_island(Islands *islands, uint32_t index) {
-    Group alone = islands_group_alone(islands, index);
-    if (alone.levels || effort_is_direct(&alone.effort)) return ARRAY_PUSH(islands->groups, alone);
+    Group alone = group_alone(islands, index);
+    if (!can_share(&alone)) return ARRAY_PUSH(islands->groups, alone);
     IndexArray *open = &islands->open_groups;
     size_t slot = 0;
     while (slot < open->count && !same_effort(&islands->groups.items[open->items[slot]].effort, &alone.effort)) slot++;
     Group *group = slot < open->count ? &islands->groups.items[open->items[slot]] : NULL;
     if (group && has_room(group, &islands->list.items[index])) {
-        group->last_island = islands->list.items[group->last_island].next = index;
-        group->island_count++;
-        group->body_count += alone.body_count;
-        group->constraint_count += alone.constraint_count;
+        join_group(islands, group, &alone);
         return true;
     }
     if (!group && !ARRAY_PUSH(*open, 0)) return false;

@@ -69,4 +69,5 @@ void islands_free(Islands *islands);
 bool islands_build(Rigid *rigid);
 // Once they have their plans.
 bool islands_group(Islands *islands);
-Group islands_group_alone(Islands *islands, uint32_t index);
+// Takes the first island off a list, and all in it that can share its lanes.
+Group islands_group_from(Islands *islands, uint32_t *list);

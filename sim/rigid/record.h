@@ -41,6 +41,7 @@ typedef struct BodyRecord {
     uint32_t substeps;      // in the world's step so far
     uint32_t next_mate;     // the island that it took that in is a ring
     float kept_share;       // of the stride, which is under 1 once it has been taken back
+    float first_bounce, last_bounce; // in its island, as shares of that stride; negative if there was none
     float time_limit;       // on the coming stride, from its pairs, in seconds
     bool strayed;           // from the way that its boxes cover, so that they are to be renewed
     bool drowsy;            // its island may sleep after its last stride

@@ -256,22 +256,22 @@ float step_control_allowed_gain(const Rigid *rigid, const Island *island) {
     return island->outcome.driven ? INFINITY : float_max(rigid->scene->solver.tolerance, DEFAULT_TOLERANCE) * (island->kinetic + island->least_energy);
 }
 
+static bool meets_others(const Rigid *rigid, uint32_t part, Bounds bounds, IndexArray *found) {
+    uint32_t aggregate = rigid->proxies.aggregates[part];
+    found->count = 0;
+    if (!broad_query_box(rigid->proxies.broad, bounds, found)) return true;
+    for (const uint32_t *other = found->items; other < found->items + found->count; other++)
+        if (rigid->parts[*other].body != rigid->parts[part].body && (aggregate == NO_INDEX || rigid->proxies.aggregates[*other] != aggregate))
+            return true;
+    return false;
+}
+
 // Whether an island's bodies could meet anything by going off their way by a share of their sizes.
 static bool has_company(const Rigid *rigid, const Island *island, float share, IndexArray *found) {
     const uint32_t *members = rigid->islands.bodies.items + island->first_body;
-    uint32_t aggregate = rigid->proxies.aggregates[rigid->first_parts[members[0]]];
-    Bounds all = BOUNDS_EMPTY;
-    for (uint32_t i = 0; i < island->body_count; i++) {
-        for (uint32_t part = rigid->first_parts[members[i]]; part < rigid->first_parts[members[i] + 1]; part++) {
-            if (island->body_count > 1 && (aggregate == NO_INDEX || rigid->proxies.aggregates[part] != aggregate)) return true;
-            all = bounds_join(all, bounds_grow(rigid->proxies.boxes[part], share * rigid->bodies[members[i]].size));
-        }
-    }
-    found->count = 0;
-    if (!broad_query_box(rigid->proxies.broad, all, found)) return true;
-    for (size_t i = 0; i < found->count; i++)
-        if (rigid->parts[found->items[i]].body != members[0] && (aggregate == NO_INDEX || rigid->proxies.aggregates[found->items[i]] != aggregate))
-            return true;
+    for (const uint32_t *body = members; body < members + island->body_count; body++)
+        for (uint32_t part = rigid->first_parts[*body]; part < rigid->first_parts[*body + 1]; part++)
+            if (meets_others(rigid, part, bounds_grow(rigid->proxies.boxes[part], share * rigid->bodies[*body].size), found)) return true;
     return false;
 }
 
@@ -301,7 +301,11 @@ static bool review_stability(const Rigid *rigid, const Island *island, IslandPla
         plan->tries.gain = overflowed ? 0 : outcome->gain;
         again = true;
     }
-    if (outcome->rounded) plan->memory.direct_time = 1;
+    // Small gains add up, so between joints alone they are held to the tolerance over TUNE_GAIN_TIME.
+    float excess = outcome->gain / (step_control_allowed_gain(rigid, island) * float_max(plan->effort.time / TUNE_GAIN_TIME, 1e-3F));
+    if (excess > 1 && !overflowed && plan->effort.converges && plan->joint_count > 0 && outcome->touching == 0)
+        *needed = float_max(*needed, rate * float_min(sqrtf(sqrtf(excess)), 2));
+    if (outcome->rounded || overflowed) plan->memory.direct_time = 1;
     if (outcome->rounded && !plan->effort.direct_joints) return true;
     if (outcome->tree_error <= rigid->scene->solver.tolerance / 2) return again;
     if (overflowed || !improves(outcome->tree_error, plan->tries.tree_error)) plan->memory.direct_time = 1;
@@ -319,7 +323,7 @@ static bool review_contacts(const Rigid *rigid, const Island *island, IslandPlan
     float tolerance = rigid->scene->solver.tolerance, landing = float_max(plan->memory.recent_loss * island->mass, -outcome->gain);
     bool sank = outcome->new_error > tolerance, may_be_direct = plan->memory.factorings < MOST_FACTORINGS && !tries->direct_failed;
     bool rebounds = landing > LEAST_LANDING * tolerance * island->least_energy &&
-                    outcome->returned > tolerance * (TUNE_RETURN_OF_KINETIC * island->kinetic + TUNE_RETURN_OF_WEIGHT * island->least_energy);
+                    outcome->returned > tolerance * (TUNE_RETURN_OF_KINETIC * float_max(island->kinetic + outcome->gain, 0) + TUNE_RETURN_OF_WEIGHT * island->least_energy);
     if (sank && !plan->effort.direct_troubled && improves(outcome->growth, tries->growth)) {
         tries->rate = rate * float_min(outcome->new_error / (TUNE_PLANNED_STRAIN * tolerance), 4);
         tries->growth = outcome->growth;

@@ -69,6 +69,8 @@ static void settle_island(Rigid *rigid, RigidWorker *worker, uint32_t index, Eff
     plan->drowsy = rigid->scene->solver.sleep && !plan->driven;
     for (uint32_t i = 0; i < island->body_count; i++) {
         settle_body(rigid, worker, members[i], plan);
+        rigid->records[members[i]].first_bounce = island->outcome.bounced ? island->outcome.first_bounce : -1;
+        rigid->records[members[i]].last_bounce = island->outcome.last_bounce;
         rigid->records[members[i]].next_mate = members[i + 1 < island->body_count ? i + 1 : 0];
         plan->drowsy = plan->drowsy && sleep_is_due(rigid, members[i], plan->supported);
     }
@@ -101,12 +103,12 @@ static bool try_group(const Striding *striding, RigidWorker *worker, const Group
     return true;
 }
 
-// Judges the islands of the last try, and keeps those that will do. Returns the others, as a list.
-static uint32_t keep_group(Rigid *rigid, RigidWorker *worker, const Group *group) {
+// Judges the islands of the last try, and keeps those that will do. Returns a list with the others added.
+static uint32_t keep_group(Rigid *rigid, RigidWorker *worker, const Group *group, uint32_t waiting) {
     Islands *islands = &rigid->islands;
     Effort effort = solver_effort(worker->solver);
     static int trace = -1; if (trace < 0) trace = getenv("TRACE") != NULL; //DEBUG
-    uint32_t lists[2] = {NO_INDEX, NO_INDEX};
+    uint32_t lists[2] = {NO_INDEX, waiting};
     for (uint32_t i = group->first_island, next, place = 0; i != NO_INDEX; i = next, place++) {
         IslandPlan *plan = &islands->plans.items[i];
         uint32_t ticks = plan->ticks;
@@ -127,13 +129,10 @@ static uint32_t keep_group(Rigid *rigid, RigidWorker *worker, const Group *group
 static void solve_group(const Striding *striding, const Group *group, Tasks *tasks, uint32_t thread) {
     Rigid *rigid = striding->rigid;
     RigidWorker *worker = &rigid->workers[thread];
-    if (!try_group(striding, worker, group, tasks)) return;
-    for (uint32_t next = keep_group(rigid, worker, group); next != NO_INDEX;) {
-        uint32_t index = next;
-        Group alone;
-        next = rigid->islands.list.items[index].next;
-        do alone = islands_group_alone(&rigid->islands, index);
-        while (try_group(striding, worker, &alone, tasks) && keep_group(rigid, worker, &alone) != NO_INDEX);
+    uint32_t waiting = NO_INDEX;
+    for (Group next = *group; try_group(striding, worker, &next, tasks); next = islands_group_from(&rigid->islands, &waiting)) {
+        waiting = keep_group(rigid, worker, &next, waiting);
+        if (waiting == NO_INDEX) return;
     }
 }
 

@@ -70,7 +70,7 @@ typedef struct ContactBatch {
     WideSymmetric normal_response, friction_response;
     Wide restitution;
     Wide3 pushed;       // the motion of the points in the push
-    WideMask pressed;   // in a push or a bounce
+    WideMask pressed;   // in a push or a bounce, or as a rule's spring
     Wide excess[MANIFOLD_POINTS], total_impulse[MANIFOLD_POINTS];
     WideMask sprung;
     Wide3 rolling_impulse;

@@ -27,7 +27,7 @@ static void measure_batch(Solver *solver, uint32_t index) {
     outcome->pressed = (wide_greater(pressure, WIDE_ZERO) | batch->pressed) & ~contact_is_soft(batch);
     if (!batch->special) return;
     batch->anchor = wide3_sub_scaled(batch->anchor, batch->surface, wide_splat(solver->effort.time));
-    outcome->rate = wide_keep(wide_greater(pressure, WIDE_ZERO) | wide_less(deepest, WIDE_ZERO), batch->spring_rate);
+    outcome->rate = wide_keep(wide_greater(pressure, WIDE_ZERO) | batch->pressed, batch->spring_rate);
     outcome->driven |= batch->sprung | wide_greater(wide3_dot(batch->surface, batch->surface), WIDE_ZERO);
 }
 

@@ -31,7 +31,7 @@ static void set_aside(const Solver *solver, ContactBatch *batch) {
 static void take_up(const Solver *solver, ContactBatch *batch) {
     if (solver->stage.kind == STAGE_PUSH) {
         batch->pushed = contact_relative(batch, load_velocities(batch->a).motion, load_velocities(batch->b).motion).normal;
-        batch->pressed = wide_greater(contact_impulse(batch).normal.x, WIDE_ZERO);
+        batch->pressed |= wide_greater(contact_impulse(batch).normal.x, WIDE_ZERO);
     }
     clear_impulses(solver, batch, solver->stage.kind == STAGE_IMPACT);
     for (int i = 0; i < batch->count; i++) batch->points[i].impulse = batch->impact.lasting[i];

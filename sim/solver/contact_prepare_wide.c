@@ -164,7 +164,7 @@ WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, 
     batch->sprung = (WideMask){0};
     Wide spring_compliance = batch->special ? prepare_special(solver, batch, used, wide_from_int((WideInt)facts.z)) : WIDE_ZERO;
     Wide sag = wide_keep(swept, wide_splat(solver->bias > 0 ? SAG_ALLOWANCE * time * time / TUNE_STIFFNESS : 0));
-    Wide pressing = WIDE_ZERO;
+    Wide pressing = WIDE_ZERO, room = solver->problem->settings->tolerance * facts.x;
     WideMask overlapping = {0}, firm = ~contact_is_soft(batch);
     WideMask loaded = swept & wide_greater(force[0] + force[1] + force[2] + force[3], WIDE_ZERO);
     batch->extent = batch->radius + wide_abs(x[0]) + wide_abs(y[0]);
@@ -182,7 +182,7 @@ WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, 
         point->mass = wide_keep(real, 1.0F / (own + point->compliance));
         point->impulse = wide_keep(real, force[i] * (time / 2));
         Wide excess = wide_fnma(own * force[i], sag, -separation[i]);
-        WideMask pushed = real & firm & wide_greater(excess, wide_select(loaded, solver->problem->settings->tolerance * facts.x, SMALLEST_EXCESS * facts.y));
+        WideMask pushed = real & firm & wide_greater(excess, wide_select(loaded, 0.25F * room, SMALLEST_EXCESS * facts.y)) & (~loaded | wide_less(separation[i], -0.9F * room));
         batch->excess[i] = wide_keep(pushed, excess);
         batch->total_impulse[i] = WIDE_ZERO;
         point->separation = separation[i] + batch->excess[i];
@@ -211,7 +211,7 @@ static void find_patches(const Solver *solver, uint32_t index, ContactBatch *bat
 static void prepare_following(Solver *solver, ContactBatch *batch, WideMask used) {
     Wide4 a = wide_load_rows(batch->a, solver->mass_offset + INERTIA_ROW + 4), b = wide_load_rows(batch->b, solver->mass_offset + INERTIA_ROW + 4);
     WideMask both = wide_greater(a.z + a.w, WIDE_ZERO) & wide_greater(b.z + b.w, WIDE_ZERO);
-    Wide motion = wide_fma(a.w + b.w, batch->size, wide_keep(both, a.z + b.z)) * solver->effort.time;
+    Wide motion = wide_fma(a.w + b.w, batch->size, wide_keep(both, a.z + b.z)) * (float)TUNE_LONGEST_STEP;
     Following *following = &batch->following;
     following->lanes = used & (wide_greater(motion, TUNE_FOLLOWED * solver->problem->settings->tolerance * batch->size) |
                                wide_greater(batch->restitution, WIDE_ZERO));

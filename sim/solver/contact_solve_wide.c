@@ -164,6 +164,7 @@ static void solve_unusual(ContactBatch *batch, const ContactSweep *sweep, Contac
     visit->impulse = solve_round(batch, sweep, visit, (Form){batch->count, false}, visit->active);
     settle_struck(batch, sweep, visit);
     visit->impulse = patch_motion_add(visit->impulse, rolling);
+    batch->pressed |= batch->sprung & wide_greater(visit->impulse.normal.x, WIDE_ZERO);
 }
 
 static void begin_stage(ContactBatch *batch, const Solver *solver) {

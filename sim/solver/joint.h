@@ -38,6 +38,7 @@ typedef struct JointBatch {
     WideMask flipped;                // a is the child
     Wide3 start_arm_a, start_arm_b;  // when the step began
     Wide3 centers;                   // from a's centre of mass to b's, then
+    Wide span; // the lengths that the offset is the sum of
     Wide3 arm_a, arm_b, offset;      // now
     WideMass mass_a, mass_b;         // inverse
     Wide3 total_impulse, total_moment; // on b, and about its anchor

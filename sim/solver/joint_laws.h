@@ -12,6 +12,9 @@ static const float STOP_RETURN = 0.2F;
 // A row whose rate is within this share of AT_STOP a substep of being stopped is taken to be held by its stop.
 static const float NEARLY_STOPPED = 0.1F;
 
+// The share of a rounding error that is closed in a second.
+#define ROUNDING_RETURN KNOB(RR, 30)
+
 // What curves the rows of a block.
 typedef struct Curving {
     Wide3 spin_a, spin_b, gyroscopic; // the last is b's change of spin less a's
@@ -80,10 +83,18 @@ typedef struct Closing {
     float rate;      // substeps a second, or 0 in a relaxing stage
     float bias_rate; // the velocity asked for each unit of error
     float half_time;
+    float spared;    // the share of a rounding error that is left for later substeps
+    Wide rounding;   // of the row
 } Closing;
+
+// To close a rounding error within a short substep would shake a heavy load as hard as its weight.
+WIDE_INLINE Wide without_rounding(Closing closing, Wide error) {
+    return wide_fnma(wide_clamp(error, -closing.rounding, closing.rounding), wide_splat(closing.spared), error);
+}
 
 // The least rate that one end of a limit allows, with all measured away from that end.
 WIDE_INLINE Wide stop_floor(const Solver *solver, const RowBatch *row, Closing closing, Wide gap, Wide bend, Wide near, Wide spring_rate) {
+    gap = without_rounding(closing, gap);
     Wide open = -gap * closing.rate, none = wide_splat(-JOINT_UNBOUNDED);
     if (solver->stage.kind == STAGE_RELAX) open = wide_keep(wide_greater(gap, near), none);
     WideMask apart = wide_greater(gap, WIDE_ZERO);
@@ -106,7 +117,7 @@ WIDE_INLINE void set_limit_law(const Solver *solver, RowBatch *row, Closing clos
     value -= row->excess;
     row->law.slack = wide_keep(limit_is_hard(row), near * (NEARLY_STOPPED / solver->substep_time));
     WideMask locked = wide_equal(row->lower, row->upper) & limit_is_hard(row);
-    Wide held = (row->lower - value) * closing.bias_rate - bend;
+    Wide held = without_rounding(closing, row->lower - value) * closing.bias_rate - bend;
     row->law.least = wide_select(locked, held, stop_floor(solver, row, closing, value - row->lower, bend, near, spring_rate));
     row->law.most = wide_select(locked, held, -stop_floor(solver, row, closing, row->upper - value, -bend, near, spring_rate));
 }
@@ -117,17 +128,18 @@ WIDE_INLINE void set_laws(const Solver *solver, uint32_t index, const JointShape
     bool drifts = solver->stage.kind == STAGE_SOLVE;
     float rate = 1 / solver->substep_time;
     Closing closing = {drifts ? rate : 0, batch_is_compliant(solver, index) ? compliant_bias(solver) * rate : drifts ? rate : 0,
-                       solver->substep_time / 2};
+                       solver->substep_time / 2, float_max(1 - ROUNDING_RETURN * solver->substep_time, 0), WIDE_ZERO};
     Curving curving;
     if (drifts) curving = find_curving(solver, batch);
     UNROLLED
     for (int i = 0; i < counts.solved; i++) {
         RowBatch *row = &batch->rows[i];
         Wide bend = WIDE_ZERO;
+        closing.rounding = JOINT_ROUNDING * (row_is_angular(shape->rows[i]) ? wide_splat(1) : batch->span);
         if (drifts && (i < counts.locked || !row_is_angular(shape->rows[i])))
             bend = closing.half_time * row_curvature(solver, batch, &curving, shape->rows[i], i);
         if (i < counts.locked) {
-            row->law.target = (row->excess - row_value(batch, counts, i)) * closing.bias_rate - bend;
+            row->law.target = without_rounding(closing, row->excess - row_value(batch, counts, i)) * closing.bias_rate - bend;
             continue;
         }
         Wide value = row_coordinate(&row->row, shape->rows[i]);

@@ -41,6 +41,7 @@ static void prepare_frames(const Solver *solver, JointBatch *batch, const JointS
     batch->size = anchor.w;
     batch->start_arm_a = wide_quat_rotate(a, wide3_from4(anchor));
     batch->start_arm_b = wide_quat_rotate(b, wide3_from4(wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, anchor_b))));
+    batch->span = wide3_length(batch->centers) + wide3_length(batch->start_arm_a) + wide3_length(batch->start_arm_b);
     batch->mass_a = load_mass(solver, batch->a);
     batch->mass_b = load_mass(solver, batch->b);
     if (joint_is_plain_ball(shape)) return;
@@ -210,6 +211,7 @@ static Wide needed_rate(const Solver *solver, const JointBatch *batch, const Joi
         WideMask stopped = wide_less(value, row->lower) | wide_greater(value, row->upper);
         Wide stiffness = row->drive_stiffness + wide_keep(stopped, row->limit_stiffness);
         Wide swing = wide_max(wide_abs(row->rate) * wide_inverse_or_zero(wide_sqrt(stiffness * row->response)), wide_abs(travel));
+        swing = wide_max(swing, wide_sqrt(batch->work * wide_inverse_or_zero(stiffness)));
         WideMask swings = wide_greater(swing, TUNE_AT_REST * tolerance * row_unit(batch, shape->rows[i]));
         rate = wide_max(rate, wide_keep(swings, rate_for_spring(solver, stiffness, row->drive_damping + wide_keep(stopped, row->limit_damping), row->response)));
     }
@@ -275,7 +277,7 @@ static void keep_batch(Solver *solver, uint32_t index) {
     float tolerance = solver->problem->settings->tolerance, time = solver->substep_time;
     // Joints that repeat each other fight over far less than a tree drifts by.
     float drift = TUNE_JOINT_DRIFT * tolerance * (solver->effort.direct_joints ? 0.04F : 1);
-    Wide allowed = batch_is_compliant(solver, index) ? wide_fma(load, wide_splat(2.5F * time * time / TUNE_STIFFNESS), wide_splat(tolerance)) : wide_splat(float_max(drift, 4e-6F));
+    Wide allowed = batch_is_compliant(solver, index) ? wide_fma(load, wide_splat(2.5F * time * time / TUNE_STIFFNESS), wide_splat(tolerance)) : wide_max(wide_splat(drift), (2 * JOINT_ROUNDING) * (1.0F + batch->span / batch->size));
     WideMask astray = wide_greater(solver->outcomes.items[index].error, allowed);
     wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, anchor_b), wide4_from3(wide3_from4(anchor), load));
     wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, impulse), wide4_from3(batch->total_impulse, wide_keep(astray, wide_splat(1))));

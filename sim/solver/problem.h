@@ -72,6 +72,8 @@ typedef struct Outcome {
     bool driven;      // by something whose work is not known, so that `gain` says nothing
     uint32_t touching; // contact points within their slop
     uint32_t sweeps;
+    float first_bounce, last_bounce; // shares of the step, if it `bounced`
+    bool bounced;
     uint32_t newly_troubled;
     uint32_t solutions, factorings, failures; // of the direct solver
 } Outcome;

@@ -85,25 +85,32 @@ static void converge_hit(Solver *solver) {
 }
 
 // Marks the islands in which something is about to strike, as their residuals say.
-static bool find_impacts(Solver *solver) {
+static bool find_impacts(Solver *solver, float share) {
     bool any = false;
     solver_pass_constraints(solver, OPERATION_FIND_IMPACTS);
     solver_gather_residuals(solver);
     for (Member *member = solver->members.items; member < solver->members.items + solver->members.count - 1; member++)
         any |= member->hit = member->residual > 0;
+    for (Member *member = solver->members.items; any && member < solver->members.items + solver->members.count - 1; member++) {
+        Outcome *outcome = &member->island->outcome;
+        if (!member->hit) continue;
+        outcome->last_bounce = share;
+        if (!outcome->bounced) outcome->first_bounce = share;
+        outcome->bounced = true;
+    }
     return any;
 }
 
 // Poisson's law: all that is closing is stopped together, and then gets its restitution times the same impulses
 // again. What that makes close is the next round's (Smith and others, "Reflections on Simultaneous Impact",
 // 2012). Joints, friction and what touches without bouncing are solved in both halves.
-static void bounce(Solver *solver) {
+static void bounce(Solver *solver, float share) {
     SolverStage before = solver->stage;
     solver->stage = (SolverStage){.kind = STAGE_IMPACT, .share = 1, .rescale = 1, .sums = before.sums, .time = before.time};
     solver_pass_bodies(solver, BODIES_SHOW);
     solver_pass_constraints(solver, OPERATION_SET_ASIDE);
     solver->stage.sums = false;
-    for (int round = 0; round < MOST_IMPACT_ROUNDS && find_impacts(solver); round++) {
+    for (int round = 0; round < MOST_IMPACT_ROUNDS && find_impacts(solver, share); round++) {
         converge_hit(solver);
         solver_pass_constraints(solver, OPERATION_RESTITUTE);
         converge_hit(solver);
@@ -138,7 +145,7 @@ static void run_step(Solver *solver) {
     solver_pass_bodies(solver, BODIES_TAKE_WARM_START);
     if (solver->overlapping) push(solver);
     for (uint32_t i = 0; i < substeps && !is_lost(solver); i++) {
-        if (solver->effort.bounces) bounce(solver);
+        if (solver->effort.bounces) bounce(solver, (float)i / (float)substeps);
         if (i == 0 || solver->effort.bounces)
             run_stage(solver, STAGE_SOLVE, 0.5F, BODIES_KICK, i);
         else
