@@ -2,6 +2,9 @@
 #include "sim/math/wide_vector.h"
 #include "sim/constraints/patch.h"
 
+// A normal that has turned by more than this has jumped to another face.
+static const float SMOOTH_COSINE = 0.98F;
+
 // Until the patch is centred, its origin is its first point.
 typedef struct PatchLanes {
     WideMat3 axes;
@@ -10,7 +13,7 @@ typedef struct PatchLanes {
     Wide separation[MANIFOLD_POINTS], force[MANIFOLD_POINTS];
     WideMask used[MANIFOLD_POINTS];
     Wide3 friction, drift, rolling_torque;
-    Wide load, strain_energy, radius, size, slop, rounding_a, rounding_b;
+    Wide lean_x, lean_y, load, strain_energy, radius, size, slop, rounding_a, rounding_b;
     WideInt count;
 } PatchLanes;
 
@@ -30,7 +33,7 @@ WIDE_INLINE void start_patches(PatchLanes *patch, float *const orders[LANES], fl
     patch->size = from_a.w;
     patch->slop = from_b.w;
     patch->friction = patch->drift = patch->rolling_torque = WIDE3_ZERO;
-    patch->load = patch->strain_energy = WIDE_ZERO;
+    patch->lean_x = patch->lean_y = patch->load = patch->strain_energy = WIDE_ZERO;
     Wide4 rounding = wide_load_rows(orders, 8);
     patch->rounding_a = rounding.x;
     patch->rounding_b = rounding.y;
@@ -89,6 +92,11 @@ WIDE_INLINE void inherit(PatchLanes *heir, float *const old[LANES]) {
     Wide3 torque = wide_mat3_apply(turn, wide3_from4(wide_load_rows(old, PATCH_ROW(rolling_torque))));
     heir->friction = wide3_add(heir->friction, wide3_keep(bears, (Wide3){pull.x, pull.y, friction.z}));
     heir->drift = wide3_select(bears, (Wide3){crept.x, crept.y, drift.z}, heir->drift);
+    WideMask smooth = bears & wide_greater(turn.z.z, wide_splat(SMOOTH_COSINE)) & wide_greater(wide_max(heir->rounding_a, heir->rounding_b), WIDE_ZERO) &
+                      ~(wide_equal(normal.x, heir->axes.z.x) & wide_equal(normal.y, heir->axes.z.y) & wide_equal(normal.z, heir->axes.z.z));
+    Wide pressure = wide_keep(smooth, forces.x + forces.y + forces.z + forces.w);
+    heir->lean_x = wide_fma(pressure, turn.z.x, heir->lean_x);
+    heir->lean_y = wide_fma(pressure, turn.z.y, heir->lean_y);
     heir->load = wide_max(wide_keep(bears, friction.w), heir->load);
     heir->strain_energy += wide_keep(bears, wide_load_rows(old, PATCH_ROW(rounding_a)).z);
     bears &= wide_int_less((WideInt){0}, (WideInt)wide_load_rows(old, PATCH_ROW(size)).w);
@@ -141,7 +149,7 @@ WIDE_INLINE void store_patches(const PatchLanes *patch, Wide4 grip, float *const
     wide_store_rows(to, PATCH_ROW(rounding_a), (Wide4){patch->rounding_a, patch->rounding_b, patch->strain_energy, zero});
     wide_store_rows(to, PATCH_ROW(rolling_torque), wide4_from3(patch->rolling_torque, zero));
     wide_store_rows(to, PATCH_ROW(spinning), (Wide4){zero, wide_splat(INFINITY), zero, zero});
-    wide_store_rows(to, PATCH_ROW(spring), (Wide4){zero, zero, zero, zero});
+    wide_store_rows(to, PATCH_ROW(spring), (Wide4){zero, zero, patch->lean_x, patch->lean_y});
     wide_store_rows(to, PATCH_ROW(impulse), (Wide4){zero, zero, zero, zero});
 }
 

@@ -53,7 +53,7 @@ enum { TUNE_MOST_SUBSTEPS = 64 };     // in one step, whose motion is summed in 
 #define TUNE_DIRECT_COMPLIANCE 1e-4
 #define TUNE_DIRECT_CONTACT_COMPLIANCE 1e-2 // a stiffer one makes Newton's method slow
 
-#define TUNE_TREE_ROUNDING KNOB(TR, 2e-3F) // the share of a force that rounding may take in a tree of joints
+#define TUNE_TREE_ROUNDING KNOB(TR, 5e-4F) // the share of a force that rounding may take in a tree of joints
 
 // Costs, in sweeps over one constraint.
 #define TUNE_DIRECT_COST KNOB(DIRECT_COST, 100.0F) // of a constraint in the direct solver

@@ -30,6 +30,7 @@ typedef struct Approach {
     float time;    // until it; infinite if there is none
     float leeway;  // seconds by which a test may come before it, for each joule that its island has
     float least;   // and at least
+    bool round;    // its patches may have to catch up
     bool bounces;  // the pair has restitution, whether or not there is one
 } Approach;
 

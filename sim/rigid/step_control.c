@@ -234,6 +234,19 @@ static void choose_effort(const Rigid *rigid, const Island *island, IslandPlan *
             joints_recall_load(rigid, &rigid->joints.blocks.items[joint->item], plan->ticks);
 }
 
+static void catch_up(const Rigid *rigid, const Island *island, const IslandPlan *plan) {
+    const uint32_t *members = rigid->islands.bodies.items + island->first_body;
+    Body support = {.kind = BODY_STATIC};
+    for (uint32_t i = island->first_constraint + plan->joint_count; i < island->first_constraint + island->constraint_count; i++) {
+        const Constraint *contact = &rigid->islands.constraints.items[i];
+        if (!rigid->islands.approaches.items[i].round) continue;
+        const BodyRecord *record = &rigid->records[members[count_min(contact->a, contact->b)]];
+        patch_catch_up(contact->patch, contact->a < PLACE_MOVING ? &rigid->bodies[members[contact->a]] : &support,
+                       contact->b < PLACE_MOVING ? &rigid->bodies[members[contact->b]] : &support,
+                       (float)clock_offset(&rigid->clock, record->stride) * record->kept_share);
+    }
+}
+
 static void plan_task(void *context, uint32_t task, uint32_t worker) {
     (void)worker;
     const Rigid *rigid = context;
@@ -243,6 +256,7 @@ static void plan_task(void *context, uint32_t task, uint32_t worker) {
         IslandPlan *plan = &rigid->islands.plans.items[i];
         *plan = (IslandPlan){.longest = rigid->clock.horizon, .memory.direct_load = INFINITY, .lightest = INFINITY,
                              .joint_count = island_joint_count(island, rigid->islands.constraints.items)};
+        catch_up(rigid, island, plan);
         survey_bodies(rigid, island, plan);
         survey_constraints(rigid, island, plan);
         choose_frame(rigid, island, plan);
@@ -289,7 +303,7 @@ static bool review_direct(const Outcome *outcome, IslandPlan *plan) {
     return outcome->solutions > 0;
 }
 
-// A tree's error comes from the turn in a substep, unless more substeps do not lower it: then it is rounding, which
+// A tree's error comes from the turn in a substep, unless more substeps do not lower it, or it has burst: then it is rounding, which
 // the direct solver has less of. A gain of energy is an instability.
 static bool review_stability(const Rigid *rigid, const Island *island, IslandPlan *plan, float rate) {
     const Outcome *outcome = &island->outcome;
@@ -308,7 +322,7 @@ static bool review_stability(const Rigid *rigid, const Island *island, IslandPla
     if (outcome->rounded || overflowed) plan->memory.direct_time = 1;
     if (outcome->rounded && !plan->effort.direct_joints) return true;
     if (outcome->tree_error <= rigid->scene->solver.tolerance / 2) return again;
-    if (overflowed || !improves(outcome->tree_error, plan->tries.tree_error)) plan->memory.direct_time = 1;
+    if (outcome->tree_error > 1 || !improves(outcome->tree_error, plan->tries.tree_error)) plan->memory.direct_time = 1;
     if (improves(outcome->tree_error, plan->tries.tree_error)) *needed = float_max(*needed, 2 * rate);
     plan->tries.tree_error = outcome->tree_error;
     return true;
