@@ -22,6 +22,13 @@ typedef struct Polytope {
 
 static DVec3 unit(DVec3 a) { return dvec3_scale(a, 1 / dvec3_length(a)); }
 
+// Any one point may lie at the origin, so the size is that of the furthest.
+static void add_point(Polytope *polytope, SimplexPoint point) {
+    double resolution = RESOLUTION * dvec3_length(point.at);
+    if (resolution > polytope->resolution) polytope->resolution = resolution;
+    polytope->points[polytope->point_count++] = point;
+}
+
 // A unit direction at right angles to the one, two or three points so far.
 static DVec3 direction_off(const Polytope *polytope) {
     if (polytope->point_count == 1) return (DVec3){0, 1, 0};
@@ -38,7 +45,7 @@ static bool complete_tetrahedron(Polytope *polytope, DVec3 *outwards) {
         SimplexPoint point = simplex_support(polytope->a, polytope->b, *outwards);
         double height = dvec3_dot(dvec3_sub(point.at, polytope->points[0].at), *outwards);
         if (height <= polytope->resolution + RESOLUTION * dvec3_length(point.at)) return false;
-        polytope->points[polytope->point_count++] = point;
+        add_point(polytope, point);
     }
     return true;
 }
@@ -85,8 +92,8 @@ static void rim_toggle(Rim *rim, uint8_t from, uint8_t to) {
 // Replaces the faces that the point sees with a fan to it.
 static bool expand(Polytope *polytope, SimplexPoint point) {
     if (polytope->point_count == MOST_POINTS) return false;
-    uint8_t apex = (uint8_t)polytope->point_count++;
-    polytope->points[apex] = point;
+    uint8_t apex = (uint8_t)polytope->point_count;
+    add_point(polytope, point);
     Rim rim;
     rim.count = 0;
     for (uint32_t i = polytope->face_count; i-- > 0;) {
@@ -138,19 +145,27 @@ static Separation search_depth(Polytope *polytope) {
     return simplex_separation(polytope->a, polytope->b, &simplex, dvec3_scale(best.normal, -1), -least);
 }
 
-Separation distance_signed(const ConvexShape *a, const ConvexShape *b) {
-    Simplex simplex;
-    if (simplex_search(a, b, &simplex)) return simplex_apart(a, b, &simplex);
+static Separation find_depth(const ConvexShape *a, const ConvexShape *b, const Simplex *simplex) {
     Polytope polytope;
     polytope.a = a;
     polytope.b = b;
-    polytope.point_count = simplex.count;
-    polytope.face_count = 0;
-    polytope.resolution = RESOLUTION * dvec3_length(simplex.points[0].at);
-    for (uint32_t i = 0; i < simplex.count; i++) polytope.points[i] = simplex.points[i];
+    polytope.point_count = polytope.face_count = 0;
+    polytope.resolution = 0;
+    for (uint32_t i = 0; i < simplex->count; i++) add_point(&polytope, simplex->points[i]);
     DVec3 outwards = {0, 1, 0};
     if (complete_tetrahedron(&polytope, &outwards) && add_first_faces(&polytope))
         return search_depth(&polytope);
     double depth = dvec3_dot(simplex_support(a, b, outwards).at, outwards);
-    return simplex_separation(a, b, &simplex, dvec3_scale(outwards, -1), -depth);
+    return simplex_separation(a, b, simplex, dvec3_scale(outwards, -1), -depth);
+}
+
+Separation distance_signed(const ConvexShape *a, const ConvexShape *b) {
+    Simplex simplex;
+    if (!simplex_search(a, b, &simplex)) return find_depth(a, b, &simplex);
+    // Where the cores all but touch, rounding can end the search on a direction that does not part them.
+    Separation apart = simplex_apart(a, b, &simplex);
+    double gap = distance_along(a, b, apart.normal);
+    if (gap + a->radius + b->radius > 0) return apart;
+    Separation touching = find_depth(a, b, &simplex);
+    return touching.distance > gap ? touching : apart;
 }

@@ -53,3 +53,21 @@ Test(convex_distance, a_millimetre_shape_is_exact_over_a_floor_of_kilometres) {
                   trial, found.distance, expected);
     }
 }
+
+Test(convex_distance, aligned_shapes_that_just_touch_have_no_more_depth_than_that) {
+    uint64_t seed = 5;
+    for (int trial = 0; trial < 400 * TRIALS; trial++) {
+        float radius = some_float(&seed, 0.01F, 2), half = radius * (trial % 5 ? some_float(&seed, 0.05F, 4) : 1);
+        const Geometry shapes[] = {geometry_cylinder(radius, half), geometry_box((Vec3){radius, half, radius})};
+        bool beside = trial % 7 < 2;
+        double gap = (trial % 11 < 2 ? 1 : -1) * radius * pow(10, some_float(&seed, -13, -2));
+        Quat turn = some_rotation(&seed);
+        DVec3 axis = quat_rotate_far(turn, beside ? (DVec3){1, 0, 0} : (DVec3){0, 1, 0});
+        ConvexShape a = distance_shape(&shapes[trial % 3 == 0], (DVec3){0}, turn);
+        ConvexShape b =
+            distance_shape(&shapes[trial % 2], dvec3_scale(axis, 2.0 * (beside ? radius : half) + gap), turn);
+        Separation found = distance_signed(&a, &b);
+        cr_assert(fabs(found.distance - gap) < 1e-4 * radius && dvec3_dot(found.normal, axis) > 0.9999,
+                  "trial %d: %g for %g", trial, found.distance, gap);
+    }
+}
