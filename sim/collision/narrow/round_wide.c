@@ -5,6 +5,8 @@
 
 // Cores nearer than this share of the radii give no direction.
 #define COINCIDENT_SHARE 1e-5F
+// A point dropped onto a face is off it by less than this share of its coordinates.
+#define FOOT_ROUNDING 1e-6F
 
 WIDE_INLINE Segments cores(Wide4 orientations, Wide3 centers, Wide half_lengths) {
     Wide3 half = wide3_scale(wide_mat3_from_quat(orientations).y, half_lengths);
@@ -118,8 +120,9 @@ static bool approach_hull(CoreApproach *approach, const Hull *hull, const Vec3 e
     Vec3 lower = vec3_dot(ends[0], normal) >= vec3_dot(ends[1], normal) ? ends[0] : ends[1];
     *approach = (CoreApproach){lower, normal, face.value, MEMORY_SECOND_FACE, face.index};
     if (face.value <= 0 && vec3_is_zero(vec3_sub(ends[0], ends[1]))) return true;
-    if (face.value > 0 && hull_contains(hull, vec3_add_scaled(lower, normal, face.value), tolerance / 64))
-        return true;
+    // A foot that rounding left above its own face would be taken for one beside the hull.
+    float room = float_max(tolerance / 64, FOOT_ROUNDING * (vec3_length(lower) + face.value));
+    if (face.value > 0 && hull_contains(hull, vec3_add_scaled(lower, normal, face.value), room)) return true;
     *approach = approach_edges(hull, ends);
     if (face.value > 0) return approach->distance > 0;
     float core_top = float_max(vec3_dot(ends[0], approach->normal), vec3_dot(ends[1], approach->normal));

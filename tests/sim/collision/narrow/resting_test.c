@@ -172,3 +172,18 @@ Test(narrow_resting, a_hole_lets_a_small_ball_through_and_its_rim_holds_a_large_
     cr_expect_float_eq(workbench_collide(&bench, &pair), 0, 1e-6);
     cr_expect_eq(bench.manifolds.count, 4);
 }
+
+Test(narrow_resting, a_large_round_shape_finds_the_face_of_a_thin_plate) {
+    Geometry plate = geometry_box((Vec3){230, 0.4F, 230});
+    const Geometry shapes[] = {geometry_sphere(38), geometry_capsule(30, 8)};
+    for (int trial = 0; trial < 400; trial++) {
+        Quat turn = some_rotation(&bench.seed);
+        float gap = some_float(&bench.seed, 0, 3);
+        Vec3 place = some_vector(&bench.seed, -100, 100);
+        NarrowPair pair = workbench_pair(&bench, &shapes[trial % 2], &plate,
+                                         quat_rotate_far(turn, (DVec3){place.x, 38.4 + gap, place.z}));
+        pair.orientation_a = pair.orientation_b = turn;
+        pair.margin = 4;
+        cr_assert_float_eq(workbench_collide(&bench, &pair), gap, 1e-3, "trial %d", trial);
+    }
+}
