@@ -4,6 +4,8 @@
 
 #include "sim/cloth/step_control.h"
 
+enum { MOST_SHORTENINGS = 8 }; // passes over the nudges of one step
+
 typedef void TouchVisitor(ClothSheet *sheet, ClothTouch *touch, BodyReaction *reaction);
 
 // The directions in which a touch binds its particle to the body, and how each freedom moves it along them.
@@ -183,13 +185,37 @@ bool coupling_react(ClothCoupling *coupling, Surroundings *around, ClothSheet *c
     return true;
 }
 
+static const BodyNudge *nudge_of(const void *loads, uint32_t body) { return &((const BodyLoad *)loads)[body].nudge; }
+
+// Contacts took no part in the nudges. A body that would go through another stops at it, and keeps its velocity for
+// the next step's contacts. It may then be in the way of one that moved with it.
+static bool shorten_nudges(const ClothCoupling *coupling, Surroundings *around) {
+    bool shortened = true;
+    for (int pass = 0; shortened && pass < MOST_SHORTENINGS; pass++) {
+        shortened = false;
+        for (size_t i = 0; i < coupling->loaded.count; i++) {
+            BodyNudge *nudge = &around->loads[coupling->loaded.items[i]].nudge;
+            float share;
+            if (!rigid_free_share(around->rigid, coupling->loaded.items[i], nudge_of, around->loads, &share)) return false;
+            nudge->travel = vec3_scale(nudge->travel, share);
+            nudge->turn = vec3_scale(nudge->turn, share);
+            shortened |= share < 1;
+        }
+    }
+    return true;
+}
+
 bool coupling_finish(ClothCoupling *coupling, Surroundings *around) {
     float duration = 1 / (float)around->scene->rate;
     for (size_t i = 0; i < coupling->loaded.count; i++) {
+        BodyNudge *nudge = &around->loads[coupling->loaded.items[i]].nudge;
+        nudge->travel = vec3_add_scaled(nudge->travel, nudge->velocity, duration);
+        nudge->turn = vec3_add_scaled(nudge->turn, nudge->angular_velocity, duration);
+    }
+    if (!shorten_nudges(coupling, around)) return false;
+    for (size_t i = 0; i < coupling->loaded.count; i++) {
         uint32_t body = coupling->loaded.items[i];
         BodyNudge nudge = around->loads[body].nudge;
-        nudge.travel = vec3_add_scaled(nudge.travel, nudge.velocity, duration);
-        nudge.turn = vec3_add_scaled(nudge.turn, nudge.angular_velocity, duration);
         around->loads[body] = (BodyLoad){0};
         if (!rigid_nudge(around->rigid, body, nudge)) return false;
     }

@@ -1,6 +1,47 @@
 // The one way in which cloth may change a rigid body.
 #include "sim/math/functions.h"
 #include "sim/rigid/state.h"
+#include "sim/rigid/surface.h"
+
+// Contacts undo an overlap of this share of a pair's size by the way that it came.
+static const float DEEPEST_SHARE = 0.25F;
+
+static MovingShape nudged_part(const Rigid *rigid, const Part *part, const BodyNudge *nudge) {
+    WorldPose pose = body_pose(&rigid->bodies[part->body]);
+    return (MovingShape){{part->geometry, part_pose(part, pose)}, pose.position, nudge->travel, nudge->turn};
+}
+
+// Whether a part is a hard stop for another that moves against it by `travel`.
+static bool stops(const Rigid *rigid, uint32_t obstacle, uint32_t mover, Vec3 travel) {
+    uint32_t a = rigid->parts[obstacle].body, b = rigid->parts[mover].body;
+    if (a == b || pairs_role(rigid, a, b) != PAIR_SOLID) return false;
+    Surface surface = surface_between(rigid->scene, obstacle, mover, 0);
+    return surface.max_force == INFINITY && !spring_is_set(surface.spring) && vec3_dot(surface.one_way, travel) <= 0;
+}
+
+bool rigid_free_share(Rigid *rigid, uint32_t index, NudgeOf *nudge_of, const void *context, float *share) {
+    const Body *body = &rigid->bodies[index];
+    const BodyNudge *nudge = nudge_of(context, index);
+    IndexArray *found = &rigid->workers->found;
+    CastScratch *scratch = &rigid->workers->contacts.cast;
+    *share = 1;
+    if (vec3_is_zero(nudge->travel) && vec3_is_zero(nudge->turn)) return true;
+    for (uint32_t i = rigid->first_parts[index]; i < rigid->first_parts[index + 1]; i++) {
+        const Part *part = &rigid->parts[i];
+        MovingShape own = nudged_part(rigid, part, nudge);
+        Bounds way = proxies_sweep_bounds(part, body_pose(body), nudge->travel, vec3_length(nudge->turn) * body->spin_reach);
+        found->count = 0;
+        if (!broad_query_box(rigid->proxies.broad, way, found)) return false;
+        for (size_t k = 0; k < found->count; k++) {
+            const Part *other = &rigid->parts[found->items[k]];
+            MovingShape obstacle = nudged_part(rigid, other, nudge_of(context, other->body));
+            if (!stops(rigid, found->items[k], i, vec3_sub(own.travel, obstacle.travel))) continue;
+            *share = float_min(*share, cast_time_of_impact(scratch, &own, &obstacle, DEEPEST_SHARE * contacts_size(part, other),
+                                                           contacts_slop(&rigid->scene->solver, part, other)));
+        }
+    }
+    return !scratch->failed;
+}
 
 // What a nudge's impulse did not spend on moving the body acts as a force through the next step.
 static bool load_links(Rigid *rigid, uint32_t index, BodyNudge nudge) {

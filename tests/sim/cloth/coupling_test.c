@@ -106,3 +106,17 @@ Test(cloth_coupling, a_light_tray_in_a_net_carries_a_heavy_load_and_gains_nothin
         expect_near(trial, "change in the load's height over the tray", widest, 0, 0.02);
     }
 }
+
+Test(cloth_coupling, a_falling_sheet_drives_no_card_through_a_thin_floor) {
+    const double thicknesses[] = {0.002, 0.005, 0.02};
+    for (size_t i = 0; i < COUNT_OF(thicknesses); i++) {
+        TRIAL(trial,
+              "static: [{name: floor, box: {size: [40, 0.01, 40]}, position: [0, -0.005, 0]}]\n"
+              "dynamic: [{name: card, box: {size: [0.15, %g, 0.15]}, mass: 0.002, position: [0.01, %g, 0]}]\n"
+              "cloth: [" SHEET LEVEL "position: [0, 1, 0], two_way: true}]",
+              thicknesses[i], thicknesses[i] / 2);
+        double lowest = INFINITY;
+        while (trial_step(trial, 0.7)) lowest = fmin(lowest, trial_position(trial, "card").y);
+        expect_above(trial, "lowest", lowest, 0);
+    }
+}
