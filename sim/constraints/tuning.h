@@ -62,7 +62,7 @@ enum { TUNE_MOST_SUBSTEPS = 64 };     // in one step, whose motion is summed in 
 #define TUNE_HYSTERESIS 1.6F    // an island keeps its effort while that costs under this many times the least
 #define TUNE_COST_MEMORY 1.0F // seconds in which the direct solver's past trouble falls to a third
 #define TUNE_IMPACT_MEMORY 0.05F // likewise for an impact, whose wave may be yet to come back
-#define TUNE_LOAD_MEMORY 0.2F   // seconds in which a load that has passed falls to a third
+#define TUNE_LOAD_MEMORY KNOB(LM, 0.08F)   // seconds in which a load that has passed falls to a third
 
 // 1 at the default tolerance.
 static inline float tune_coarseness(const SolverSettings *settings) {

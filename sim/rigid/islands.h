@@ -9,7 +9,7 @@
 // What an island's tries at one stride have come to so far.
 typedef struct Tries {
     uint32_t count;
-    float growth, tree_error, gain; // of the last that they failed
+    float growth, tree_error, limit_error, gain; // of the last that they failed
     float rate;                     // that contacts which sank too far have asked for
     bool direct_failed;             // it was too dense, or did not converge
 } Tries;

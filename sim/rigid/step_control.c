@@ -120,7 +120,7 @@ typedef struct Loads {
     LoadClass classes[LOAD_CLASSES];
     uint32_t highest;
     float joint_load; // the largest of those that close loops
-    float bearing;    // the force times the size of the contact that has most
+    float scale;      // the energy that the strain energy is held to; 0 without weight
 } Loads;
 
 static uint32_t load_class(float load) {
@@ -138,7 +138,8 @@ static void classify_loads(const Rigid *rigid, const Island *island, const Islan
         largest = float_max(largest, contact->load);
         most_energy = float_max(most_energy, contact->strain_energy);
     }
-    loads->bearing = largest > 0 ? most_energy / largest : 0;
+    // The second part is the force times the size of the contact that bears most.
+    loads->scale = plan->weight > 0 ? plan->weight + (largest > 0 ? most_energy / largest : 0) + KNOB(SK, 2) * island->inner : 0;
     loads->highest = load_class(largest);
     memset(loads->classes, 0, (loads->highest + 1) * sizeof *loads->classes);
     for (const Constraint *contact = first + plan->joint_count; contact < end; contact++) {
@@ -149,8 +150,8 @@ static void classify_loads(const Rigid *rigid, const Island *island, const Islan
 
 // The substeps a second at which swept constraints with a largest load and a sum of strain energy yield by no more
 // than is planned: each one, and the island as a whole.
-static float rate_for_loads(const Rigid *rigid, const IslandPlan *plan, const Loads *loads, float load, float strain_energy) {
-    float sag = plan->weight > 0 ? strain_energy / (TUNE_PLANNED_SAG * (plan->weight + loads->bearing)) : 0;
+static float rate_for_loads(const Rigid *rigid, const Loads *loads, float load, float strain_energy) {
+    float sag = loads->scale > 0 ? strain_energy / (TUNE_PLANNED_SAG * loads->scale) : 0;
     return sqrtf(float_max(load / TUNE_PLANNED_STRAIN, sag) / (TUNE_STIFFNESS * rigid->scene->solver.tolerance));
 }
 
@@ -167,7 +168,7 @@ static float share_loads(const Rigid *rigid, const Island *island, IslandPlan *p
         load = float_max(load, loads.classes[i].load);
         strain_energy += loads.classes[i].strain_energy;
         left -= loads.classes[i].count;
-        float rate = float_max(least, rate_for_loads(rigid, plan, &loads, load, strain_energy));
+        float rate = float_max(least, rate_for_loads(rigid, &loads, load, strain_energy));
         float cost = rate * (sweep_cost + TUNE_DIRECT_COST * (1 + plan->memory.factorings) * (float)(left + (left || effort->direct_joints ? plan->joint_count : 0)));
         if (left && plan->tries.direct_failed) continue;
         float cut = left ? ldexpf(2, (int)i) : INFINITY, weighed = cut == plan->memory.direct_load ? cost / TUNE_HYSTERESIS : cost;
@@ -177,7 +178,7 @@ static float share_loads(const Rigid *rigid, const Island *island, IslandPlan *p
         best_cost = cost;
         effort->direct_load = cut;
     }
-    *swept = float_max(least, rate_for_loads(rigid, plan, &loads, float_max(load, loads.joint_load), strain_energy));
+    *swept = float_max(least, rate_for_loads(rigid, &loads, float_max(load, loads.joint_load), strain_energy));
     effort->budget = float_max((*swept * sweep_cost - best_cost) / (best_rate * TUNE_FACTOR_COST), 0) +
                      PRODUCTS_PER_JOINT * (float)(plan->effort.direct_troubled ? island->body_count : plan->joint_count);
     effort->direct_joints |= plan->joint_count > 0 && effort_has_direct_contacts(effort);
@@ -321,6 +322,11 @@ static bool review_stability(const Rigid *rigid, const Island *island, IslandPla
         *needed = float_max(*needed, rate * float_min(sqrtf(sqrtf(excess)), 2));
     if (outcome->rounded || overflowed) plan->memory.direct_time = 1;
     if (outcome->rounded && !plan->effort.direct_joints) return true;
+    if (outcome->limit_error > rigid->scene->solver.tolerance && improves(outcome->limit_error, plan->tries.limit_error)) {
+        *needed = float_max(*needed, 2 * rate);
+        plan->tries.limit_error = outcome->limit_error;
+        again = true;
+    }
     if (outcome->tree_error <= rigid->scene->solver.tolerance / 2) return again;
     if (outcome->tree_error > 1 || !improves(outcome->tree_error, plan->tries.tree_error)) plan->memory.direct_time = 1;
     if (improves(outcome->tree_error, plan->tries.tree_error)) *needed = float_max(*needed, 2 * rate);

@@ -106,10 +106,11 @@ static Wide row_error(const JointBatch *batch, const JointShape *shape, int inde
     return wide_keep(limit_is_hard(row), value - wide_clamp(value, row->lower, row->upper));
 }
 
-static Wide block_error(const JointBatch *batch, const JointShape *shape) {
+// Of its first rows.
+static Wide block_error(const JointBatch *batch, const JointShape *shape, int count) {
     int first = counts_of(shape).first;
     Wide errors[2] = {first ? wide3_length(batch->offset) : WIDE_ZERO, WIDE_ZERO};
-    for (int i = first; i < shape->solved; i++) {
+    for (int i = first; i < count; i++) {
         bool angular = row_is_angular(shape->rows[i]);
         errors[angular] = wide_max(errors[angular], wide_abs(row_error(batch, shape, i)));
     }
@@ -131,7 +132,7 @@ static void start_warm(Solver *solver, uint32_t index, const JointShape *shape) 
     measure_block(batch, shape, shape->solved, rows);
     WideMask used = used_lanes(solver, index);
     WideMask astray = used & wide_greater(wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, impulse)).w, WIDE_ZERO);
-    batch->start_error = block_error(batch, shape);
+    batch->start_error = block_error(batch, shape, shape->solved);
     astray &= wide_greater(batch->start_error, WIDE_ZERO);
     if (wide_any(astray)) raise_flag(&solver->overlapping);
     for (int first = 0; first < shape->solved; first += 4) {
@@ -224,11 +225,12 @@ static void measure_batch(Solver *solver, uint32_t index) {
     Row rows[BLOCK_ROWS];
     add_to_totals(batch, sum_rows(batch, counts_of(shape)));
     measure_block(batch, shape, shape->count, rows);
-    Wide error = wide_keep(~batch->broken, block_error(batch, shape));
+    Wide error = wide_keep(~batch->broken, block_error(batch, shape, shape->solved));
+    Wide locked = wide_keep(~batch->broken, block_error(batch, shape, shape->locked));
     solver->outcomes.items[index] = (BatchOutcome){.error = error,
                                                    .new_error = error - batch->start_error,
                                                    .growth = error - batch->start_error, .rate = wide_keep(~batch->broken, needed_rate(solver, batch, shape)),
-                                                   .work = batch->work, .rounded = lost_rows(batch, shape),
+                                                   .locked_error = locked - batch->start_error, .work = batch->work, .rounded = lost_rows(batch, shape),
                                                    .driven = driven_lanes(solver, index)};
     // From here on, the settings hold what is to be written back of each free row.
     Motion a = load_velocities(batch->a).motion, b = load_velocities(batch->b).motion;

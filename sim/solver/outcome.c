@@ -19,8 +19,9 @@ static void gather_batch(Solver *solver, uint32_t index) {
         const Constraint *constraint = &solver->constraints.items[batch->first + (uint32_t)lane];
         if (own->error[lane] > outcome->error.value)
             outcome->error = (Worst){own->error[lane], source_of(solver, constraint->a), source_of(solver, constraint->b)};
-        float *worst = in_tree ? &outcome->tree_error : &outcome->new_error;
+        float *worst = in_tree ? &outcome->limit_error : &outcome->new_error;
         *worst = float_max(*worst, own->new_error[lane]);
+        if (in_tree) outcome->tree_error = float_max(outcome->tree_error, own->locked_error[lane]);
         if (!in_tree) outcome->growth = float_max(outcome->growth, own->growth[lane]);
         outcome->rate = float_max(outcome->rate, own->rate[lane]);
         const Island *island = solver->members.items[lanes->islands[lane]].island;

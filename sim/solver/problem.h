@@ -60,7 +60,8 @@ typedef struct Outcome {
     Worst error;      // an overlap or a joint's gap, at the end
     float new_error;  // the most that arose in the step, in a contact or a joint that closes a loop
     float growth;     // and the most in this step alone, of those
-    float tree_error; // and in any other joint
+    float limit_error; // and in any other joint
+    float tree_error;  // or in its locked rows alone
     float surprise;   // how far a body went off both its start and its free path, beyond its margin
     float residual;   // the most that a last sweep changed the energy, as a share of the island's
     float returned;   // joules that contacts have given back in parting, which rigid ones would not

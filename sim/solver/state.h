@@ -80,6 +80,7 @@ typedef struct BatchLanes {
 
 // What a batch's constraints have come to, for the islands' outcomes.
 typedef struct BatchOutcome {
+    Wide locked_error; // the part of a block's new error that is not in its limits
     Wide error, new_error, growth, rate, work, returned;
     WideInt touching;
     WideMask rounded;
