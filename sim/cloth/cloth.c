@@ -92,7 +92,8 @@ bool cloths_step(Cloths *cloths, uint32_t step, Error *error) {
     Stepper *stepper = &cloths->stepper;
     if (!stepper->sheet_count) return true;
     stepper->around.step = step;
-    if (stepper->around.loads) rigid_find_riders(stepper->around.rigid);
+    if (stepper->around.loads && !rigid_find_stops(stepper->around.rigid, &stepper->coupling.stops.all))
+        return error_no_memory(error);
     if (!stepper_step(stepper)) return error_no_memory(error);
     for (const ClothSheet *sheet = stepper->sheets; sheet < stepper->sheets + stepper->sheet_count; sheet++)
         for (size_t i = 0; i < sheet->fabric->tiles.count; i++) {

@@ -15,14 +15,6 @@ typedef struct TouchConstraint {
     double rows[3][FREEDOMS];
 } TouchConstraint;
 
-static void fill_row(double row[FREEDOMS], Vec3 arm, Vec3 way) {
-    Vec3 moment = vec3_cross(arm, way);
-    for (int axis = 0; axis < 3; axis++) {
-        row[axis] = (double)vec3_component(way, axis);
-        row[axis + 3] = (double)vec3_component(moment, axis);
-    }
-}
-
 static Vec3 arm_to(const ClothSheet *sheet, const ClothTouch *touch, const BodyReaction *reaction) {
     return vec3_add(points_get(sheet->position, touch->particle),
                     dvec3_difference(sheet->state.origin, reaction->center));
@@ -32,7 +24,7 @@ static TouchConstraint bind(const ClothTouch *touch, Vec3 arm) {
     if (touch->repeated) return (TouchConstraint){0};
     TouchConstraint binding = {.count = 3, .ways = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
     if (!vec3_is_zero(touch->normal)) binding.count = 1, binding.ways[0] = touch->normal;
-    for (int i = 0; i < binding.count; i++) fill_row(binding.rows[i], arm, binding.ways[i]);
+    for (int i = 0; i < binding.count; i++) stops_fill_row(binding.rows[i], arm, binding.ways[i]);
     return binding;
 }
 
@@ -42,7 +34,7 @@ static void add_touch(ClothSheet *sheet, ClothTouch *touch, BodyReaction *reacti
     Vec3 arm = arm_to(sheet, touch, reaction);
     TouchConstraint binding = bind(touch, arm);
     double mass = (double)sheet->masses[touch->particle], given[FREEDOMS];
-    fill_row(given, arm, touch->push);
+    stops_fill_row(given, arm, touch->push);
     for (int i = 0; i < FREEDOMS; i++) {
         reaction->motion[i] += mass * given[i] / (double)sheet->rates.duration;
         for (int way = 0; way < binding.count; way++)
@@ -84,33 +76,38 @@ static void eliminate(double rows[FREEDOMS][FREEDOMS + 1]) {
     }
 }
 
-// Solves (1 + W C) u = -W p, where W is the body's inverse inertia, C the carried inertia and p the impulse.
-static void solve_reaction(BodyReaction *reaction, const double inverse[FREEDOMS][FREEDOMS]) {
+// Solves (1 + W C) u = W p, where W is the body's inverse inertia, C the carried inertia and p the impulse.
+static void solve_reaction(const BodyReaction *reaction, const Mobility *mobility, const double impulse[FREEDOMS],
+                           double motion[FREEDOMS]) {
     double rows[FREEDOMS][FREEDOMS + 1] = {{0}};
     for (int i = 0; i < FREEDOMS; i++) {
         rows[i][i] = 1;
         for (int j = 0; j < FREEDOMS; j++) {
-            rows[i][FREEDOMS] -= inverse[i][j] * reaction->motion[j];
-            for (int k = 0; k < FREEDOMS; k++) rows[i][k] += inverse[i][j] * reaction->carried[j][k];
+            rows[i][FREEDOMS] += mobility->rates[i][j] * impulse[j];
+            for (int k = 0; k < FREEDOMS; k++) rows[i][k] += mobility->rates[i][j] * reaction->carried[j][k];
         }
     }
     eliminate(rows);
-    for (int i = 0; i < FREEDOMS; i++) reaction->motion[i] = rows[i][FREEDOMS];
+    for (int i = 0; i < FREEDOMS; i++) motion[i] = rows[i][FREEDOMS];
+}
+
+// The mobility of a body with the particles that it carries.
+static Mobility laden_mobility(const BodyReaction *reaction, const Mobility *bare) {
+    Mobility laden = {.held = bare->held};
+    for (int i = 0; i < FREEDOMS; i++) {
+        double unit[FREEDOMS] = {0};
+        unit[i] = 1;
+        solve_reaction(reaction, bare, unit, laden.rates[i]);
+    }
+    return laden;
 }
 
 static Vec3 first_three(const double *values) { return vec3_from((DVec3){values[0], values[1], values[2]}); }
 
-// What an iteration does to a body.
-typedef struct Push {
-    uint32_t body;
-    double motion[FREEDOMS], impulse[FREEDOMS];
-    bool held;
-} Push;
-
 // `since` is the time into the step from which the push acts.
 static bool add_push(ClothCoupling *coupling, Surroundings *around, const Push *push, float since) {
     Vec3 velocity = first_three(push->motion), spin = first_three(push->motion + 3);
-    if (!push->held && vec3_is_zero(velocity) && vec3_is_zero(spin)) return true;
+    if (!push->mobility.held && vec3_is_zero(velocity) && vec3_is_zero(spin)) return true;
     BodyLoad *load = &around->loads[push->body];
     if (!load->touched && !ARRAY_PUSH(coupling->loaded, push->body)) return false;
     load->touched = true;
@@ -120,27 +117,33 @@ static bool add_push(ClothCoupling *coupling, Surroundings *around, const Push *
                               vec3_add(load->nudge.angular_velocity, spin),
                               vec3_add(load->nudge.impulse, first_three(push->impulse)),
                               vec3_add(load->nudge.angular_impulse, first_three(push->impulse + 3)),
-                              load->nudge.held || push->held};
+                              load->nudge.held || push->mobility.held};
     return true;
 }
 
 static bool load_body(ClothCoupling *coupling, Surroundings *around, BodyReaction *reaction) {
-    const Mobility mobility = rigid_mobility(around->rigid, reaction->body);
-    Push own = {.body = reaction->body, .held = mobility.held}, riders = {.body = mobility.rider, .held = true};
-    for (int i = 0; i < FREEDOMS; i++) own.impulse[i] = -reaction->motion[i];
-    reaction->force = vec3_scale(first_three(reaction->motion), -1 / reaction->duration);
-    solve_reaction(reaction, mobility.rates);
-    for (int i = 0; i < FREEDOMS; i++) {
-        own.motion[i] = reaction->motion[i];
-        for (int k = 0; k < FREEDOMS; k++) own.impulse[i] -= reaction->carried[i][k] * reaction->motion[k];
-    }
+    Stops *stops = &coupling->stops;
+    const Stop *stop = stops_find(stops, reaction->body);
     float since = reaction->share / (float)around->scene->rate - reaction->duration;
-    if (!add_push(coupling, around, &own, since)) return false;
-    if (mobility.rider == NO_INDEX) return true;
-    reaction->mass += around->scene->bodies.items[mobility.rider].mass.mass;
-    for (int i = 0; i < FREEDOMS; i++)
-        for (int k = 0; k < FREEDOMS; k++) riders.motion[i] += mobility.rider_rates[i][k] * own.impulse[k];
-    return add_push(coupling, around, &riders, since);
+    Push unstopped = {.body = reaction->body, .mobility = rigid_mobility(around->rigid, reaction->body)};
+    for (int i = 0; i < FREEDOMS; i++) unstopped.impulse[i] = -reaction->motion[i];
+    reaction->force = vec3_scale(first_three(reaction->motion), -1 / reaction->duration);
+    solve_reaction(reaction, &unstopped.mobility, unstopped.impulse, unstopped.motion);
+    if (stop) unstopped.mobility = laden_mobility(reaction, &unstopped.mobility);
+    stops->pushes.count = 0;
+    if (!ARRAY_PUSH(stops->pushes, unstopped) || (stop && !stops_resist(stops, around, stop, since))) return false;
+
+    Push *own = stops->pushes.items;
+    for (int i = 0; i < FREEDOMS; i++) {
+        reaction->motion[i] = own->motion[i];
+        for (int k = 0; k < FREEDOMS; k++) own->impulse[i] -= reaction->carried[i][k] * own->motion[k];
+    }
+    for (const Push *push = own; push < own + stops->pushes.count; push++) {
+        if (push > own && vec3_is_zero(first_three(push->impulse))) continue;
+        if (push > own && !vec3_is_zero(first_three(push->motion))) reaction->mass += around->scene->bodies.items[push->body].mass.mass;
+        if (!add_push(coupling, around, push, since)) return false;
+    }
+    return true;
 }
 
 static bool open_reaction(ClothCoupling *coupling, Surroundings *around, const ClothSheet *sheet,
@@ -226,4 +229,5 @@ bool coupling_finish(ClothCoupling *coupling, Surroundings *around) {
 void coupling_free(ClothCoupling *coupling) {
     ARRAY_FREE(coupling->reactions);
     ARRAY_FREE(coupling->loaded);
+    stops_free(&coupling->stops);
 }

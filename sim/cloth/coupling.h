@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/cloth/sheet.h"
+#include "sim/cloth/stops.h"
 
 // One body's share of an iteration.
 typedef struct BodyReaction {
@@ -18,6 +19,7 @@ typedef struct BodyReaction {
 typedef struct ClothCoupling {
     ARRAY(BodyReaction) reactions;
     IndexArray loaded; // bodies, in this step
+    Stops stops;
 } ClothCoupling;
 
 // Both return false when memory runs out.

@@ -26,20 +26,31 @@ enum { FREEDOMS = 6 };
 // The motion that each unit impulse gives a body, about its centre of mass and the world's axes.
 typedef struct Mobility {
     double rates[FREEDOMS][FREEDOMS];
-    bool held;      // joints to a support, or its rider, take some of them
-    uint32_t rider; // the heaviest body that touches it, if that is far heavier; or NO_INDEX
-    double rider_rates[FREEDOMS][FREEDOMS]; // the rider's motion for the same impulses
+    bool held; // joints to a support take some of them
 } Mobility;
 
-// Once in a step, before any mobility is asked for.
-void rigid_find_riders(Rigid *rigid);
 Mobility rigid_mobility(const Rigid *rigid, uint32_t index);
+
+// A point at which a body touches, or may soon touch, one that cannot be pushed or is far heavier.
+typedef struct Stop {
+    uint64_t key; // the body in the upper half, and the stop's place as it was found in the lower
+    uint32_t other;
+    Vec3 normal;         // the way in which it pushes the body
+    Vec3 arm, other_arm; // from their centres of mass
+    Vec3 slip;           // the body's velocity there, against the other's
+    float gap, friction;
+} Stop;
+
+typedef ARRAY(Stop) StopArray;
+
+// Lists those of all awake bodies, by key. False when memory runs out.
+bool rigid_find_stops(const Rigid *rigid, StopArray *stops);
 
 // What cloth did to a dynamic body during the step. Turns are rotation vectors about the centre of mass.
 typedef struct BodyNudge {
     Vec3 travel, turn, velocity, angular_velocity;
     Vec3 impulse, angular_impulse; // all that it gave
-    bool held;                     // what did not move the body is to load its joints and contacts
+    bool held;                     // what did not move the body is to load its joints
 } BodyNudge;
 
 // Finds the share of a body's nudge in travel and turn that takes it through nothing, while all bodies move by theirs.

@@ -120,3 +120,32 @@ Test(cloth_coupling, a_falling_sheet_drives_no_card_through_a_thin_floor) {
         expect_above(trial, "lowest", lowest, 0);
     }
 }
+
+Test(cloth_coupling, a_tray_stays_under_a_load_that_is_off_its_middle_or_under_two) {
+    const char *loads[] = {"- {name: load, cylinder: {radius: 0.12, length: 0.2}, mass: 50, position: [0.03, 0.15, 0]}\n",
+                           "- {name: load, cylinder: {radius: 0.12, length: 0.2}, mass: 100, position: [0.02, 0.15, 0]}\n",
+                           "- {name: load, box: {size: [0.15, 0.2, 0.3]}, mass: 25, position: [0.1, 0.15, 0]}\n"
+                           "- {name: mate, box: {size: [0.15, 0.2, 0.3]}, mass: 25, position: [-0.1, 0.15, 0]}\n"};
+    for (size_t i = 0; i < COUNT_OF(loads); i++) {
+        TRIAL(trial,
+              "dynamic:\n- {name: tray, box: {size: [0.4, 0.04, 0.4]}, mass: 0.5, position: [0, 0.03, 0]}\n%s"
+              "cloth: [{grid: {size: [1, 1], cells: [12, 12]}, " LEVEL RIM "two_way: true}]",
+              loads[i]);
+        double widest = 0;
+        while (trial_step(trial, 1.5))
+            widest = fmax(widest, fabs(trial_position(trial, "load").y - trial_position(trial, "tray").y - 0.12));
+        expect_near(trial, "change in the load's height over the tray", widest, 0, 0.02);
+    }
+}
+
+Test(cloth_coupling, a_card_on_the_ground_lies_still_under_a_sheet) {
+    const double thicknesses[] = {0.002, 0.005, 0.02};
+    for (size_t i = 0; i < COUNT_OF(thicknesses); i++) {
+        TRIAL(trial,
+              GROUND "dynamic: [{name: card, box: {size: [0.15, %g, 0.15]}, mass: 0.002, position: [0.01, %g, 0]}]\n"
+                     "cloth: [" SHEET LEVEL "position: [0, 1, 0], two_way: true}]",
+              thicknesses[i], thicknesses[i] / 2);
+        trial_run(trial, 1.5);
+        expect_below(trial, "travel", trial_travel(trial, "card"), 0.01);
+    }
+}
