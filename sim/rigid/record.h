@@ -53,7 +53,6 @@ typedef struct BodyRecord {
     uint32_t sleep_leader, next_sleeper; // a sleeping island is a list that starts at its leader
     uint32_t dormant_pairs;              // the leader's list of the island's pairs
     uint32_t teleport_step;              // the first step to show its last teleport, or 0
-    uint32_t rider_pair;                 // the live pair of its rider, or NO_INDEX: see sim/rigid/view.h
     WorldPose origin;                    // of a kinematic body, when the interval began
 } BodyRecord;
 
