@@ -19,12 +19,18 @@ typedef struct EffortMemory {
     float direct_time; // seconds for which its joints are still to be solved directly
 } EffortMemory;
 
+// How long a body has been near one place, and how far it is from there.
+typedef struct Stay {
+    float time;
+    Vec3 travel, turn;
+} Stay;
+
 // How still a body has been: see sleep.c.
 typedef struct Rest {
-    float time;         // for which it has been slow, and has stayed where it was
-    Vec3 travel, turn;  // in that time
-    float speed;        // squared
-    float gaining_time; // seconds for which that has grown in every stride
+    float time;
+    float speed, gaining_time; // squared; and for how long that has risen
+    Stay still, swaying;
+    bool settled;
 } Rest;
 
 // A span of time in which a constraint on a body has been over the tolerance, and its error at the start.

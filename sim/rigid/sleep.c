@@ -90,29 +90,41 @@ static float rest_energy(const SceneBody *source, const Body *body) {
     return source->sleep_threshold * smallness * smallness;
 }
 
-// Slowness is not equilibrium: a flywheel, a servo or a pendulum at its turning point would go on. So a body must
-// also stay within a small share of the tolerance for as long as it waits, unless it gives a threshold of its own.
+// In sizes and radians.
+static float stay_on(Stay *stay, const Body *body, float time) {
+    *stay = (Stay){stay->time + time, vec3_add(stay->travel, body->stride_travel), vec3_add(stay->turn, body->stride_turn)};
+    return vec3_length(stay->travel) / body->size + vec3_length(stay->turn);
+}
+
+// Slowness is not equilibrium: a flywheel, a servo or a pendulum at its turning point would go on. So unless a body
+// gives a threshold of its own, it must also stay put while it waits. Or it may sway within the tolerance, as a tower
+// does on its contacts, if on the whole it has been as still.
 void sleep_note_stride(Rigid *rigid, uint32_t index, float time) {
     const SceneBody *source = &rigid->scene->bodies.items[index];
     const Body *body = &rigid->bodies[index];
     Rest *rest = &rigid->records[index].rest;
     float squared = float_max(vec3_length_squared(body->stride_travel) / (time * time), vec3_length_squared(body->velocity));
-    float most = 2 * rest_energy(source, body), still = TUNE_AT_REST * rigid->scene->solver.tolerance;
+    float most = 2 * rest_energy(source, body), tolerance = rigid->scene->solver.tolerance;
     if (squared < most) squared += body_twice_spin_energy(body) / body->mass;
     if (squared >= most) {
         rest->time = 0;
         return;
     }
     if (rest->time == 0) *rest = (Rest){.speed = INFINITY};
-    *rest = (Rest){rest->time + time, vec3_add(rest->travel, body->stride_travel), vec3_add(rest->turn, body->stride_turn), squared,
-                   squared > rest->speed ? rest->gaining_time + time : 0};
-    if (source->sleep_threshold == DEFAULT_SLEEP_THRESHOLD && vec3_length(rest->travel) / body->size + vec3_length(rest->turn) > still) rest->time = 0;
+    rest->time += time;
+    rest->gaining_time = squared > rest->speed ? rest->gaining_time + time : 0;
+    rest->speed = squared;
+    if (stay_on(&rest->still, body, time) > TUNE_AT_REST * tolerance) rest->still = (Stay){0};
+    float swayed = stay_on(&rest->swaying, body, time);
+    if (swayed > tolerance) rest->swaying = (Stay){0};
+    rest->settled = source->sleep_threshold != DEFAULT_SLEEP_THRESHOLD || rest->still.time >= source->wake_counter ||
+                    (rest->swaying.time > source->wake_counter && swayed * source->wake_counter < TUNE_AT_REST * tolerance * rest->swaying.time);
 }
 
 bool sleep_is_due(const Rigid *rigid, uint32_t index, bool supported) {
     const SceneBody *source = &rigid->scene->bodies.items[index];
     const Rest *rest = &rigid->records[index].rest;
-    if (rest->time <= 0 || rest->time < source->wake_counter) return false;
+    if (rest->time <= 0 || rest->time < source->wake_counter || !rest->settled) return false;
     if (rest->gaining_time > GAINING_SHARE * source->wake_counter && rest->speed > NOTICED_SHARE * 2 * rest_energy(source, &rigid->bodies[index]))
         return false;
     return supported || !is_adrift(rigid, &rigid->bodies[index]);

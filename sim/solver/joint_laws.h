@@ -12,8 +12,8 @@ static const float STOP_RETURN = 0.2F;
 // A row whose rate is within this share of AT_STOP a substep of being stopped is taken to be held by its stop.
 static const float NEARLY_STOPPED = 0.1F;
 
-// The share of a rounding error that is closed in the longest substep.
-static const float ROUNDING_RETURN = 0.4F;
+// A rounding error is closed in the tolerance over this many seconds.
+#define ROUNDING_RETURN KNOB(RR, 0.2F)
 
 // What curves the rows of a block.
 typedef struct Curving {
@@ -128,7 +128,7 @@ WIDE_INLINE void set_laws(const Solver *solver, uint32_t index, const JointShape
     bool drifts = solver->stage.kind == STAGE_SOLVE;
     float rate = 1 / solver->substep_time;
     Closing closing = {drifts ? rate : 0, batch_is_compliant(solver, index) ? compliant_bias(solver) * rate : drifts ? rate : 0,
-                       solver->substep_time / 2, float_max(1 - ROUNDING_RETURN * TUNE_LEAST_RATE / tune_coarseness(solver->problem->settings) * solver->substep_time, 0), WIDE_ZERO};
+                       solver->substep_time / 2, float_max(1 - ROUNDING_RETURN / solver->problem->settings->tolerance * solver->substep_time, 0), WIDE_ZERO};
     Curving curving;
     if (drifts) curving = find_curving(solver, batch);
     UNROLLED
