@@ -65,8 +65,9 @@ bool rigid_nudge(Rigid *rigid, uint32_t index, BodyNudge nudge) {
     record->turn = vec3_add(record->turn, nudge.turn);
     body->velocity = vec3_add(body->velocity, nudge.velocity);
     body->angular_velocity = vec3_add(body->angular_velocity, nudge.angular_velocity);
-    // Its contacts took no part in this, so their gaps are out of date.
+    // Its contacts and joints took no part in this: their gaps are out of date, and are to close without speed.
     body->spin_travel = INFINITY;
+    joints_note_jump(rigid, index);
     rigid->hash += rigid_rehash(rigid, index);
     return proxies_cover_path(rigid, index);
 }

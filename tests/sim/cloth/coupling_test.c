@@ -149,3 +149,14 @@ Test(cloth_coupling, a_card_on_the_ground_lies_still_under_a_sheet) {
         expect_below(trial, "travel", trial_travel(trial, "card"), 0.01);
     }
 }
+
+Test(cloth_coupling, a_joint_that_a_blow_opens_does_not_fling_its_bodies) {
+    TRIAL(trial, WEIGHTLESS "dynamic:\n"
+                            "- {name: head, sphere: {radius: 0.1}, position: [0.03, 0, -0.3], velocity: [0, 0, 10], mass: 0.002}\n"
+                            "- {name: tail, sphere: {radius: 0.1}, position: [0.03, 0.05, -1], velocity: [0, 0, 10], mass: 0.05}\n"
+                            "joints: [{bodies: [head, tail], anchor: [0.03, 0, -0.6], fixed: {}}]\n"
+                            "cloth: [" SHEET "damping: 0, two_way: true}]");
+    double start = trial_energy(trial), most = start;
+    while (trial_step(trial, 0.3)) most = fmax(most, trial_energy(trial));
+    expect_below(trial, "most energy", most, 1.1 * start);
+}
