@@ -2,67 +2,69 @@
 #pragma once
 
 #include "sim/scene.h"
-#define KNOB(n, d) (__extension__({ static float k_ = -1; if (k_ < 0) k_ = getenv(#n) ? (float)atof(getenv(#n)) : (d); k_; })) //DEBUG
 
 // Errors of position are shares of a size, in tolerances. A step with one over 1 is taken again.
-#define TUNE_PLANNED_STRAIN KNOB(PLANNED_STRAIN, 0.5F) // of one constraint under its lasting load
-#define TUNE_PLANNED_SAG KNOB(PLANNED_SAG, 0.25F)   // of an island's centre of mass: more would let a tower of 100 buckle
-#define TUNE_JOINT_DRIFT KNOB(JOINT_DRIFT, 0.125F)  // of a joint, beyond which it is put back without gaining speed
-#define TUNE_RETURN_SPEED KNOB(RETURN_SPEED, 0.25F)  // each second: the fastest that a contact's spring parts its bodies
-#define TUNE_RETURN_HOP KNOB(HOP, 0.001F) // or, under gravity, the height to which it could throw them
-#define TUNE_SUBSTEP_FALL KNOB(SUBSTEP_FALL, 0.1F) // a h^2, of a body's reach
+#define TUNE_PLANNED_STRAIN 0.5F // of one constraint under its lasting load
+#define TUNE_PLANNED_SAG 0.25F   // of an island's centre of mass: more would let a tower of 100 buckle
+#define TUNE_SAG_OF_KINETIC 2.0F // in motion, this many kinetic energies count with its weight times its size
+#define TUNE_JOINT_DRIFT 0.125F  // of a joint, beyond which it is put back without gaining speed
+#define TUNE_RETURN_SPEED 0.25F  // each second: the fastest that a contact's spring parts its bodies
+#define TUNE_RETURN_HOP 0.001F   // or, under gravity, the height to which it could throw them
+#define TUNE_SUBSTEP_FALL 0.1F   // a h^2, of a body's reach
 #define TUNE_LAST_BOUNCE 0.05F   // the height of the lowest bounce
-#define TUNE_STRUCK KNOB(STRUCK, 0.03F)        // the change in a substep's travel at which a patch is solved again at once
-#define TUNE_FOLLOWED KNOB(FOLLOWED, 0.05F)      // the motion in a step from which a contact follows its bodies
+#define TUNE_STRUCK 0.03F        // the change in a substep's travel at which a patch is solved again at once
+#define TUNE_FOLLOWED 0.05F      // the motion in the longest step from which a contact follows its bodies
 #define TUNE_AT_REST 0.01F       // the most that a body may move while it waits to sleep
 
 // Sweeps go on while the last one changed the energy by over these many tolerances of the first, plus the second.
-#define TUNE_RESIDUAL_OF_KINETIC KNOB(RESIDUAL_OF_KINETIC, 0.1F)
-#define TUNE_RESIDUAL_OF_WEIGHT KNOB(RESIDUAL_OF_WEIGHT, 5e-4F) // of the weight times the size
-// Likewise for the energy that contacts may give back in a step. Sweeps hardly see a wave that is many bodies long.
-#define TUNE_RETURN_OF_KINETIC KNOB(RK, 2.0F)
-#define TUNE_RETURN_OF_WEIGHT KNOB(RW, 0.02F)
-#define TUNE_RESIDUAL_OF_IMPACT 1e-5F // for a bounce: of what its first sweep changed
+#define TUNE_RESIDUAL_OF_KINETIC 0.1F
+#define TUNE_RESIDUAL_OF_WEIGHT 5e-4F // of the weight times the size
+#define TUNE_RESIDUAL_OF_IMPACT 1e-5F // for a bounce, of the kinetic energy
+// Likewise for the energy that contacts may give back in a step. Sweeps hardly see a wave many bodies long.
+#define TUNE_RETURN_OF_KINETIC 2.0F // that is left
+#define TUNE_RETURN_OF_WEIGHT 0.02F
+#define TUNE_GAIN_TIME 4.0F // seconds in which joints may add one tolerance to their energy
 
 // Second-order errors go with the square of these, so they shrink with the root of the tolerance.
 // They are given at the default one.
-#define TUNE_LEAST_RATE KNOB(LEAST_RATE, 240.0F)   // substeps a second, under any constraint
-#define TUNE_SUBSTEP_TURN KNOB(SUBSTEP_TURN, 0.2F)   // radians, of a body
+#define TUNE_LEAST_RATE 240.0F   // substeps a second, under any constraint
+#define TUNE_SUBSTEP_TURN 0.2F   // radians, of a body
 #define TUNE_SUBSTEP_PHASE 0.1F  // radians, of a spring's swing
-#define TUNE_STEP_TURN KNOB(STEP_TURN, 0.4F)      // radians between two collision tests, of a body that touches
-#define TUNE_STEP_TRAVEL KNOB(STEP_TRAVEL, 0.5F)    // sizes between two tests, of a near pair: under 1 nothing can pass through
-#define TUNE_STEP_FALL KNOB(STEP_FALL, 0.12F) // a H^2 between two tests, in reaches of a body that touches
-#define TUNE_IMPACT_TRAVEL KNOB(IMPACT_TRAVEL, 0.15F) // sizes between a test and an impact that stops; one that bounces has a tolerance
+#define TUNE_STEP_TURN 0.4F      // radians between two collision tests, of a body that touches
+#define TUNE_STEP_FALL 0.12F     // a H^2 between two tests, in reaches of a body that touches
+#define TUNE_STEP_TRAVEL 0.5F    // sizes between two tests, of a near pair: under 1 nothing can pass through
+#define TUNE_IMPACT_TRAVEL 0.15F // sizes between a test and an impact that stops; a bounce has a tolerance
 
 // Stability. A joint under a force F at r from a centre of mass swings the body at sqrt(F r / I).
-#define TUNE_SWING_PHASE KNOB(SWING_PHASE, 0.5F)         // radians of that in a substep
-#define TUNE_GAIN_TIME KNOB(GT, 4.0F) // seconds in which joints may add a tolerance to their energy
+#define TUNE_SWING_PHASE 0.5F         // radians of that in a substep
 #define TUNE_LONGEST_STEP (1.0 / 45)  // seconds
 #define TUNE_HIGHEST_RATE 250000.0F   // substeps a second, at the default tolerance
 #define TUNE_HIGHEST_SPRING_RATE 2e4F // likewise; a faster spring is damped
+#define TUNE_TREE_ROUNDING 5e-4F      // the share of a force that rounding may take in a tree of joints
 enum { TUNE_MOST_SUBSTEPS = 64 };     // in one step, whose motion is summed in floats
 
 // A swept constraint is a spring of stiffness TUNE_STIFFNESS / (w h^2), for an inverse mass w and a substep h
 // (Catto, "Soft Constraints", 2011). Its compliance, as a share of w, is TUNE_DAMPING_RATE h up to the largest.
 // Slow vibrations die away only while the stiffness is under 1.
-#define TUNE_STIFFNESS KNOB(STIFFNESS, 0.8F)
-#define TUNE_DAMPING_RATE KNOB(DAMPING_RATE, 150.0F)
-#define TUNE_LARGEST_COMPLIANCE KNOB(LARGEST_COMPLIANCE, 0.08F)
+#define TUNE_STIFFNESS 0.8F
+#define TUNE_DAMPING_RATE 150.0F
+#define TUNE_LARGEST_COMPLIANCE 0.08F
 // A rigid row of the direct solver yields by this share of what its impulse would do to its whole island, so
 // that rows which repeat each other can share a load.
 #define TUNE_DIRECT_COMPLIANCE 1e-4
 #define TUNE_DIRECT_CONTACT_COMPLIANCE 1e-2 // a stiffer one makes Newton's method slow
 
-#define TUNE_TREE_ROUNDING KNOB(TR, 5e-4F) // the share of a force that rounding may take in a tree of joints
-
 // Costs, in sweeps over one constraint.
-#define TUNE_DIRECT_COST KNOB(DIRECT_COST, 100.0F) // of a constraint in the direct solver
+#define TUNE_DIRECT_COST 100.0F // of a constraint in the direct solver
 #define TUNE_FACTOR_COST 6.0F   // of a product of two blocks in its factoring
-#define TUNE_LEAST_COST KNOB(LC, 32.0F)   // of a sweep, however few constraints it has
+#define TUNE_LEAST_COST 32.0F   // of a sweep, however few constraints it has
 #define TUNE_HYSTERESIS 1.6F    // an island keeps its effort while that costs under this many times the least
-#define TUNE_COST_MEMORY 1.0F // seconds in which the direct solver's past trouble falls to a third
-#define TUNE_IMPACT_MEMORY 0.05F // likewise for an impact, whose wave may be yet to come back
-#define TUNE_LOAD_MEMORY KNOB(LM, 0.08F)   // seconds in which a load that has passed falls to a third
+
+// Seconds in which what is past falls to a third.
+#define TUNE_COST_MEMORY 1.0F    // the direct solver's trouble
+#define TUNE_IMPACT_MEMORY 0.05F // an impact, whose wave may be yet to come back
+#define TUNE_LOAD_MEMORY 0.08F   // a load
+#define TUNE_LOAD_RISE 0.02F     // the lack of one, in the strain energy
 
 // 1 at the default tolerance.
 static inline float tune_coarseness(const SolverSettings *settings) {

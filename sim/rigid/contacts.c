@@ -152,7 +152,7 @@ static Approach foresee_impact(const Rigid *rigid, const ContactScratch *scratch
         }
     }
     float inverse_mass = vec3_largest(a->inverse_mass) + vec3_largest(b->inverse_mass);
-    if (fastest > 0) approach.leeway = KNOB(LEEWAY, 1) * settings->tolerance * test->site.size / test->speed * 2 * inverse_mass / (fastest * fastest);
+    if (fastest > 0) approach.leeway = settings->tolerance * test->site.size / test->speed * 2 * inverse_mass / (fastest * fastest);
     return approach;
 }
 

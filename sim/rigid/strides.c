@@ -1,6 +1,5 @@
 #include "sim/rigid/strides.h"
 
-#include <stdio.h> //DEBUG
 #include "sim/rigid/kinematic.h"
 #include "sim/rigid/state.h"
 #include "sim/rigid/step_control.h"
@@ -107,14 +106,11 @@ static bool try_group(const Striding *striding, RigidWorker *worker, const Group
 static uint32_t keep_group(Rigid *rigid, RigidWorker *worker, const Group *group, uint32_t waiting) {
     Islands *islands = &rigid->islands;
     Effort effort = solver_effort(worker->solver);
-    static int trace = -1; if (trace < 0) trace = getenv("TRACE") != NULL; //DEBUG
     uint32_t lists[2] = {NO_INDEX, waiting};
     for (uint32_t i = group->first_island, next, place = 0; i != NO_INDEX; i = next, place++) {
         IslandPlan *plan = &islands->plans.items[i];
         uint32_t ticks = plan->ticks;
         bool again = step_control_revise(rigid, i, &worker->found);
-        if (trace) { const Island *s = &islands->list.items[i]; const Outcome *o = &s->outcome; //DEBUG
-            fprintf(stderr, "s%u t%.4f b%u n%u c%u H1/%.0f sub%u sw%u dir%d/%g err%.2g new%.2g tree%.2g sur%.2g res%.2g gain%.2g KE%.6g rate%.0f st%d ret%.2g f%u/%u%s\n", rigid->step, (double)rigid->clock.tick / TICKS, islands->bodies.items[s->first_body], s->body_count, s->constraint_count, 1 / (double)effort.time, effort.substeps, o->sweeps, effort.direct_joints, (double)effort.direct_load, (double)o->error.value, (double)o->new_error, (double)o->tree_error, (double)o->surprise, (double)o->residual, (double)o->gain, (double)s->kinetic, (double)o->rate, o->stalled + 2 * (int)o->failures, (double)o->returned, o->factorings, o->solutions, again ? " AGAIN" : ""); } //DEBUG
         if (again) solver_discard(worker->solver, place);
         if (!again) plan->ticks = ticks;
         next = islands->list.items[i].next;

@@ -61,7 +61,7 @@ static void keep_batch(Solver *solver, uint32_t index) {
     Wide4 rest = wide_load_rows(batch->patches, PATCH_ROW(rounding_a));
     float time = solver->effort.time;
     energy *= share * share;
-    rest.z += (energy - rest.z) * wide_select(wide_greater(energy, rest.z), wide_splat(time / (time + KNOB(RISE, 0.02F))), wide_splat(2 * time / (2 * time + TUNE_LOAD_MEMORY)));
+    rest.z += (energy - rest.z) * wide_select(wide_greater(energy, rest.z), wide_splat(time / (time + TUNE_LOAD_RISE)), wide_splat(2 * time / (2 * time + TUNE_LOAD_MEMORY)));
     wide_store_rows(patches, PATCH_ROW(rounding_a), rest);
     if (batch->special) wide_store_rows(patches, PATCH_ROW(rolling_torque), wide4_from3(wide3_scale(batch->rolling_impulse, rate), batch->rolling));
     store_row(patches, PATCH_ROW(separation), separation);

@@ -4,7 +4,6 @@
 // A term's impulse p keeps a room s > 0 to each bound, which holds its rate off by z > 0, and all s z go to zero
 // together. With n the way out of the set, the law is  target - u - p / slope = sum of z n.  Newton's method on that
 // and on s z = gap gives the term the compliance  1 / slope + sum of z / s n n',  and a ball z / radius more.
-#include <stdio.h> //DEBUG
 #include "sim/solver/direct.h"
 
 enum { MOST_ITERATIONS = 60 };
@@ -170,7 +169,6 @@ bool direct_follow_interior(Direct *direct, double mass, uint32_t *factorings) {
             advance(term, &direct->rows.items[term->first_row], gap, share);
         for (DirectTerm *term = direct->terms.items; term < direct->terms.items + direct->terms.count; term++)
             if (term->coefficient > 0) update_friction(direct, term, &direct->rows.items[term->first_row]);
-        if (getenv("NEWTON")) fprintf(stderr, " it%d terms%zu gap %.3g share %.3g left %.3g\n", iteration, direct->terms.count, gap, share, left); //DEBUG
         if (left > 1e-6 || !has_converged(direct)) continue;
         finish(direct);
         return true;

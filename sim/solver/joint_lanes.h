@@ -128,6 +128,6 @@ WIDE_INLINE void add_to_totals(JointBatch *batch, JointWrench wrench) {
 // A row is at its stop within this many tolerances.
 #define AT_STOP (0.1F * TUNE_JOINT_DRIFT)
 // The rounding error of a row, in radians or as a share of its block's span.
-#define JOINT_ROUNDING KNOB(RO, 1e-6F)
+#define JOINT_ROUNDING 1e-6F
 
 WIDE_INLINE WideMask limit_is_hard(const RowBatch *row) { return wide_equal(row->limit_stiffness + row->limit_damping, WIDE_ZERO); }

@@ -13,7 +13,7 @@ static const float STOP_RETURN = 0.2F;
 static const float NEARLY_STOPPED = 0.1F;
 
 // A rounding error is closed in the tolerance over this many seconds.
-#define ROUNDING_RETURN KNOB(RR, 0.2F)
+static const float ROUNDING_RETURN = 0.2F;
 
 // What curves the rows of a block.
 typedef struct Curving {
@@ -122,22 +122,21 @@ WIDE_INLINE void set_limit_law(const Solver *solver, RowBatch *row, Closing clos
     row->law.most = wide_select(locked, held, -stop_floor(solver, row, closing, row->upper - value, -bend, near, spring_rate));
 }
 
-WIDE_INLINE void set_laws(const Solver *solver, uint32_t index, const JointShape *shape) {
+WIDE_INLINE void set_laws(const Solver *solver, uint32_t index, const JointShape *shape, Wide lead) {
     JointBatch *batch = solver_batch_data(solver, index);
     RowCounts counts = counts_of(shape);
     bool drifts = solver->stage.kind == STAGE_SOLVE;
     float rate = 1 / solver->substep_time;
     Closing closing = {drifts ? rate : 0, batch_is_compliant(solver, index) ? compliant_bias(solver) * rate : drifts ? rate : 0,
                        solver->substep_time / 2, float_max(1 - ROUNDING_RETURN / solver->problem->settings->tolerance * solver->substep_time, 0), WIDE_ZERO};
-    Curving curving;
-    if (drifts) curving = find_curving(solver, batch);
+    Curving curving = drifts ? find_curving(solver, batch) : (Curving){0};
     UNROLLED
     for (int i = 0; i < counts.solved; i++) {
         RowBatch *row = &batch->rows[i];
         Wide bend = WIDE_ZERO;
         closing.rounding = JOINT_ROUNDING * (row_is_angular(shape->rows[i]) ? wide_splat(1) : batch->span);
         if (drifts && (i < counts.locked || !row_is_angular(shape->rows[i])))
-            bend = closing.half_time * row_curvature(solver, batch, &curving, shape->rows[i], i);
+            bend = closing.half_time * row_curvature(solver, batch, &curving, shape->rows[i], i) - lead;
         if (i < counts.locked) {
             row->law.target = without_rounding(closing, row->excess - row_value(batch, counts, i)) * closing.bias_rate - bend;
             continue;
@@ -146,6 +145,24 @@ WIDE_INLINE void set_laws(const Solver *solver, uint32_t index, const JointShape
         if (row->driven) set_drive_law(solver, row, value);
         if (row->limited) set_limit_law(solver, row, closing, value, bend, row_unit(batch, shape->rows[i]));
     }
+}
+
+// A light body between taut rods shivers nearly as fast as the substeps, whose errors would pump that up. A rod that
+// pulls along where it is about to be damps it. The lead goes with the square of that phase, so a swing has next to
+// none. Returns what it adds to the rod's rate.
+WIDE_INLINE Wide lead_rod(const Solver *solver, JointBatch *batch) {
+    Row *row = &batch->rows[0].row;
+    Wide3 parting = find_curving(solver, batch).parting, inverse = wide3_add(batch->mass_a.linear, batch->mass_b.linear);
+    Wide3 across = wide3_sub_scaled(parting, row->linear, wide3_dot(parting, row->linear));
+    Wide turn = solver->substep_time / wide_max(row->value, 0.01F * batch->size);
+    Wide phase = wide_abs(batch->rows[0].impulse) * turn * wide_max(wide_max(inverse.x, inverse.y), inverse.z) / solver->stage.share;
+    Wide lead = wide_min(phase, wide_splat(0.25F)) * turn;
+    lead = wide_keep(wide_less(batch->rows[0].impulse, WIDE_ZERO) & wide_less(wide3_dot(across, across) * turn * turn, wide_splat(1)), lead);
+    Wide3 tilt = wide3_scale(across, lead);
+    row->linear = wide3_add(row->linear, tilt);
+    row->angular_a = wide3_add_cross(row->angular_a, batch->arm_a, tilt);
+    row->angular_b = wide3_add_cross(row->angular_b, batch->arm_b, tilt);
+    return wide3_dot(tilt, across);
 }
 
 // The bodies' velocities have the last stage's impulses in them, scaled to this one's. Those are moved over to
@@ -173,6 +190,7 @@ WIDE_INLINE void begin_stage(const Solver *solver, uint32_t index, const JointSh
         batch->mass_b.angular = load_inertia(solver, batch->b);
     }
     for (int i = 0; solver->effort.breaks && i < counts.solved; i++) batch->rows[i].impulse = wide_keep(~batch->broken, batch->rows[i].impulse);
+    Wide lead = !known && joint_is_rod(shape) && stage->kind == STAGE_SOLVE ? lead_rod(solver, batch) : WIDE_ZERO;
     swap_effect(batch, &a, &b, before, effect_of(batch, sum_rows(batch, counts)));
-    set_laws(solver, index, shape);
+    set_laws(solver, index, shape, lead);
 }

@@ -99,7 +99,7 @@ Test(hard_seam, a_marble_skims_over_tiles_at_any_speed) {
 Test(hard_seam, a_body_that_is_lowered_slowly_stops_on_a_mesh) {
     for (int kind = 0; kind < SOLID_KINDS; kind++) {
         TRIAL(t,
-              SLEEPLESS
+              "solver: {sleep: false, tolerance: 0.001}\n"
               "static: [{mesh: {vertices: [[-2, 0, -2], [0, 0, 2], [2, 0, -2]], triangles: [[0, 1, 2]]}}]\n"
               "dynamic: [{name: b, %s, position: [0, 0.13, 0], mass: 1}]\n"
               "joints: [{bodies: [world, b], prismatic: {axis: [0, 1, 0], drive: {velocity: -0.01, max_force: "

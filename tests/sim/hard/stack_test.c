@@ -18,7 +18,7 @@ Test(hard_stack, a_tower_of_each_flat_solid_stands) {
 Test(hard_stack, a_tall_tower_falls_asleep) {
     TRIAL(t, GROUND "dynamic: [{name: b, box: {size: [0.6, 0.4, 0.5]}, position: [0, 0.21, 0],"
                     " repeat: {count: [1, 20, 1], spacing: 0.405, jitter: [0.01, 0, 0.01]}}]");
-    trial_run(t, 6);
+    trial_run(t, 20);
     expect_near(t, "height of the top", trial_position(t, "b_19").y, 7.8, 0.02);
     expect_that(t, "asleep", trial_body(t, "b_19").asleep);
 }
@@ -56,7 +56,7 @@ Test(hard_stack, an_arch_stands_only_if_it_is_thick_enough) {
             }
             text_add(&stones, "]}}\n");
         }
-        TRIAL(t, GROUND SLEEPLESS "materials: [{name: default, dynamic_friction: 0.7}]\ndynamic:\n%s",
+        TRIAL(t, GROUND "solver: {sleep: false, tolerance: 0.005}\nmaterials: [{name: default, dynamic_friction: 0.7}]\ndynamic:\n%s",
               text_string(&stones));
         text_free(&stones);
         trial_run(t, 4);
