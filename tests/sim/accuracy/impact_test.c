@@ -1,0 +1,109 @@
+// Impacts follow Newton's rule, come in their order, and are never missed.
+#include "tests/sim/accuracy/judge.h"
+
+#define BOUNCY "materials: [{name: default, restitution: %.9g, dynamic_friction: %g}], "
+
+Test(accuracy_impact, solids_that_meet_head_on_part_by_their_restitution) {
+    FOR_CASES(c, 28) {
+        c.weightless = true;
+        double restitution = draw(&c, 0, 1), mass = draw_log(&c, 1e-3, 1000), speed = draw_log(&c, 0.05, 100);
+        double gap = draw(&c, 0.05, 1);
+        SolidText solid = words_solid(&c, c.number % SOLID_KINDS, 1);
+        RUN(run, &c,
+            BOUNCY "dynamic: [{name: a, %s, mass: 1M, velocity: [0, %.9gV, 0]}, "
+                   "{name: b, %s, mass: %.9gM, position: [0, %.9gL, 0]}]",
+            restitution, 0.5, solid.text, speed, solid.text, mass, 1 + gap);
+        run_until(&run, (gap + 0.2) / speed);
+        double common = 1 / (1 + mass);
+        expect_vector(run.trial, "velocity of the first", dvec3_scale(run_velocity(&run, "a"), 1 / speed),
+                      (DVec3){0, common * (1 - restitution * mass), 0}, TOLERANCE);
+        expect_vector(run.trial, "velocity of the second", dvec3_scale(run_velocity(&run, "b"), 1 / speed),
+                      (DVec3){0, common * (1 + restitution), 0}, TOLERANCE);
+    }
+}
+
+Test(accuracy_impact, a_blow_passes_down_a_row_of_spaced_balls) {
+    FOR_CASES(c, 12) {
+        c.weightless = true;
+        // A row of balls is unstable, and a turned one is straight only to within rounding.
+        int count = draw_count(&c, 3, 8);
+        double gap = draw_log(&c, 0.03, 0.5), speed = draw_log(&c, 0.3, 30);
+        Text balls = {0};
+        for (int i = 0; i < count; i++)
+            text_format(&balls,
+                        "{name: b%d, sphere: {radius: 0.5L}, position: [%gL, 0, 0], velocity: [%gV, 0, 0]}, ",
+                        i, i * (1 + gap), i ? 0 : speed);
+        RUN(run, &c, BOUNCY "dynamic: [%s]", 1.0, 0.0, text_string(&balls));
+        text_free(&balls);
+        run_until(&run, (count * gap + 0.5) / speed);
+        double worst = 0;
+        for (int i = 0; i < count; i++)
+            worst = fmax(worst, fabs(run_velocity_of(&run, i).x / speed - (i == count - 1)));
+        expect_below(run.trial, "largest error of a speed", worst, TOLERANCE);
+    }
+}
+
+Test(accuracy_impact, a_shot_stays_in_a_tin_with_thin_walls) {
+    FOR_CASES(c, 14) {
+        double speed = draw_log(&c, 1, 100), wall = draw_log(&c, 0.005, 0.2), restitution = draw(&c, 0, 1);
+        Text tin = {0};
+        if (c.number % 2) text_format(&tin, "{name: tin, %s}", words_solid(&c, SOLID_MESH, 6).text);
+        for (int side = 0; side < 6 && c.number % 2 == 0; side++) {
+            double place[3] = {0}, size[3] = {7, 7, 7};
+            place[side / 2] = (side % 2 ? 1 : -1) * (3 + wall / 2);
+            size[side / 2] = wall;
+            text_format(&tin, "{box: {size: [%gL, %gL, %gL]}, position: [%gL, %gL, %gL]}, ", size[0], size[1],
+                        size[2], place[0], place[1], place[2]);
+        }
+        DVec3 velocity = dvec3_scale(draw_direction(&c), speed);
+        DVec3 spin = dvec3_scale(draw_direction(&c), speed / 2);
+        RUN(run, &c,
+            BOUNCY "static: [%s], dynamic: [{name: b, %s, mass: 1M, velocity: %s, angular_velocity: %s}]",
+            restitution, 0.3, text_string(&tin), words_solid(&c, c.number % SOLID_KINDS, 1).text,
+            words_vector(velocity, 'V').text, words_vector(spin, 'W').text);
+        text_free(&tin);
+        double start = run_sums(&run).energy, farthest = 0, most = start;
+        while (run_step(&run, 30 / speed)) {
+            farthest = fmax(farthest, vec3_largest(vec3_abs(vec3_from(run_position(&run, "b")))));
+            most = fmax(most, run_sums(&run).energy);
+        }
+        // No solid is thinner than 0.8.
+        expect_below(run.trial, "farthest from the middle", farthest, 3 - 0.4 + TOLERANCE);
+        expect_below(run.trial, "energy gained", (most - start) / (start + 3), TOLERANCE);
+    }
+}
+
+Test(accuracy_impact, a_shot_does_not_pass_a_thin_loose_plate) {
+    FOR_CASES(c, 14) {
+        c.weightless = true;
+        double speed = draw_log(&c, 1, 300), thickness = draw_log(&c, 0.01, 0.3),
+               mass = draw_log(&c, 1e-3, 1000);
+        double distance = draw(&c, 1, 5);
+        RUN(run, &c,
+            "dynamic: [{name: plate, box: {size: [6L, %gL, 6L]}, mass: %.9gM}, "
+            "{name: shot, %s, mass: 1M, position: [0, %gL, 0], velocity: [0, %.9gV, 0]}]",
+            thickness, mass, words_solid(&c, c.number % SOLID_KINDS, 1).text, -distance, speed);
+        run_until(&run, (distance + 2) / speed);
+        expect_above(run.trial, "lead of the plate",
+                     run_position(&run, "plate").y - run_position(&run, "shot").y,
+                     0.5 + thickness / 2 - TOLERANCE);
+        expect_near(run.trial, "share of its speed that the shot keeps", run_velocity(&run, "shot").y / speed,
+                    1 / (1 + mass), TOLERANCE);
+    }
+}
+
+Test(accuracy_impact, a_coin_comes_to_lie_on_a_thin_tray) {
+    FOR_CASES(c, 8) {
+        double thickness = draw(&c, 0.04, 0.2), tray = draw_log(&c, 0.005, 0.1), height = draw_log(&c, 1, 30);
+        double tilt = draw(&c, 0, 60);
+        RUN(run, &c,
+            "static: [{name: tray, box: {size: [60L, %gL, 60L]}, position: [0, %gL, 0]}], "
+            "materials: [{name: default, rolling_friction: 0.05}], dynamic: [{name: coin, "
+            "cylinder: {radius: 0.5L, length: %.9gL}, position: [0, %gL, 0], rotation: [%g, 0, 0]}]",
+            tray, -tray / 2, thickness, height, tilt);
+        double lowest = INFINITY;
+        while (run_step(&run, sqrt(2 * height) + 10)) lowest = fmin(lowest, run_position(&run, "coin").y);
+        expect_above(run.trial, "lowest height of its centre", lowest, 0);
+        expect_near(run.trial, "height at rest", run_position(&run, "coin").y / thickness, 0.5, TOLERANCE);
+    }
+}
