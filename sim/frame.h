@@ -83,11 +83,11 @@ typedef struct Worst {
 
 // What the rigid solver did in a step, and what it left undone.
 typedef struct SolverReport {
-    Worst substeps; // that one body took
-    Worst residual; // the share of its island's energy that a last sweep still changed
-    Worst overlap;  // or a joint's gap, as a share of its size
+    Worst substeps;       // that one body took
+    Worst residual;       // the share of its island's energy that a last sweep still changed
+    Worst overlap;        // or a joint's gap, as a share of its size
     Worst energy_removed; // joules: in all, with the body of the most
-    Worst unmet; // an overlap or a gap that has stayed over the tolerance, and is not closing; else 0
+    Worst unmet;          // an overlap or a gap that has stayed over the tolerance, and is not closing; else 0
 } SolverReport;
 
 // What every step gives, recorded or not.
@@ -104,9 +104,9 @@ typedef struct StepReport {
 // Of the dynamic bodies and the cloth, in joules. Potential energy is 0 at the world's origin.
 typedef struct Totals {
     double kinetic, potential;
-    double elastic;                    // in the springs of joints
+    double elastic;                   // in the springs of joints
     DVec3 momentum, angular_momentum; // the second is about the origin
-    uint32_t awake, contacts; // dynamic bodies; points that touch
+    uint32_t awake, contacts;         // dynamic bodies; points that touch
 } Totals;
 
 typedef struct Frame {

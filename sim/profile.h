@@ -19,7 +19,7 @@ typedef enum Stage {
 
 // The solver's work on the islands that one body was the first of.
 typedef struct IslandCost {
-    double work;         // in sweeps over one constraint or body
+    double work; // in sweeps over one constraint or body
     uint32_t body;
     uint32_t most_bodies;
     float highest_rate; // substeps a second
@@ -33,7 +33,7 @@ typedef struct Profile {
 
 static inline const char *profile_stage_name(Stage stage) {
     static const char *const names[STAGE_COUNT] = {"timeline", "broad phase", "narrow phase", "islands",
-                                                   "solver",   "cloth",        "report"};
+                                                   "solver",   "cloth",       "report"};
     return names[stage];
 }
 

@@ -69,7 +69,7 @@ bool world_step(World *world, Error *error) {
     error_clear(error);
     world->profile.mark = clock_seconds();
     bool done = stage(world, STAGE_TIMELINE, play_timeline(world)) && move_bodies(world, error) &&
-stage(world, STAGE_CLOTH, cloths_step(world->cloths, world->report.step++, error)) &&
+                stage(world, STAGE_CLOTH, cloths_step(world->cloths, world->report.step++, error)) &&
                 stage(world, STAGE_REPORT, rigid_end_step(rigid) && report(world));
     return done || (error->kind == ERROR_NONE && error_no_memory(error));
 }
@@ -136,6 +136,7 @@ bool world_snapshot(World *world, Snapshot *snapshot) {
     StepReport *report = &world->report;
     return SNAPSHOT_VALUE(snapshot, world->next_action) && SNAPSHOT_VALUE(snapshot, report->step) &&
            SNAPSHOT_VALUE(snapshot, report->hash) && SNAPSHOT_VALUE(snapshot, report->run_hash) &&
-           SNAPSHOT_VALUE(snapshot, report->solver) && SNAPSHOT_ARRAY(snapshot, report->events) && SNAPSHOT_ARRAY(snapshot, report->hits) &&
-           rigid_snapshot(world->rigid, snapshot) && cloths_snapshot(world->cloths, snapshot);
+           SNAPSHOT_VALUE(snapshot, report->solver) && SNAPSHOT_ARRAY(snapshot, report->events) &&
+           SNAPSHOT_ARRAY(snapshot, report->hits) && rigid_snapshot(world->rigid, snapshot) &&
+           cloths_snapshot(world->cloths, snapshot);
 }

@@ -163,9 +163,9 @@ static bool read_key(Table *table, const PoseLayout *layout, PoseTable *poses, E
         if (layout->columns[part] != NO_INDEX &&
             !table_number(table, layout->columns[part], layout->units[part], &values[part], error))
             return false;
-    PathKey key = {.time = values[PART_TIME], .pose =
-                   {{values[PART_X], values[PART_Y], values[PART_Z]},
-                    quat_from_degrees((DVec3){values[PART_RX], values[PART_RY], values[PART_RZ]})}};
+    PathKey key = {.time = values[PART_TIME],
+                   .pose = {{values[PART_X], values[PART_Y], values[PART_Z]},
+                            quat_from_degrees((DVec3){values[PART_RX], values[PART_RY], values[PART_RZ]})}};
     if (layout->columns[PART_QW] != NO_INDEX) {
         Quat turn = {(float)values[PART_QX], (float)values[PART_QY], (float)values[PART_QZ],
                      (float)values[PART_QW]};

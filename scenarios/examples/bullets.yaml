@@ -1,4 +1,4 @@
-# Nothing passes through a static body, however fast. With ccd, a bullet hits moving bodies too.
+# Nothing passes through anything, however fast. Only two dynamic bodies that both turn ccd off may.
 duration: 1
 record: {every: 2, precision: 1e-3}
 
@@ -10,9 +10,9 @@ x-bullet: &bullet {sphere: {radius: 0.04}, mass: 0.05, velocity: [200, 0, 0], co
 x-target: &target {box: {size: [0.04, 0.8, 0.5]}, mass: 4}
 
 dynamic:
-  - {<<: *bullet, name: plain, position: [-2, 0.6, -0.7]}
-  - {<<: *bullet, name: swept, position: [-2, 0.6, 0.7], ccd: true}
-  - {<<: *target, name: missed, position: [0, 0.4, -0.7], color: "#2a9d8f"}
+  - {<<: *bullet, name: plain, position: [-2, 0.6, -0.7], ccd: false}
+  - {<<: *bullet, name: swept, position: [-2, 0.6, 0.7]}
+  - {<<: *target, name: missed, position: [0, 0.4, -0.7], color: "#2a9d8f", ccd: false}
   - {<<: *target, name: struck, position: [0, 0.4, 0.7], color: "#c8553d"}
 
 expect:

@@ -23,7 +23,7 @@ dynamic:
   - {name: pill, capsule: {radius: 0.1, length: 0.4}, position: [20005.5, 0.6, 0.5], rotation: [90, 0, 0]}
   - {name: rock, convex: {points: [[0.2, 0, 0], [-0.1, 0, 0.2], [-0.1, 0, -0.2], [0, 0.25, 0]]}, position: [20004.6, 0.5, -0.5]}
   - {name: bullet, sphere: {radius: 0.02}, position: [19990, 5, 0], velocity: [250, 0, 0], gravity_scale: 0}
-  - {name: dart, sphere: {radius: 0.02}, mass: 1, position: [19990, 8, 0], velocity: [200, 0, 0], gravity_scale: 0, ccd: true}
+  - {name: dart, sphere: {radius: 0.02}, mass: 1, position: [19990, 8, 0], velocity: [200, 0, 0], gravity_scale: 0}
   - {name: plate, box: {size: [0.02, 1, 1]}, mass: 9, position: [20000, 8, 0], gravity_scale: 0}
 
 expect:

@@ -77,8 +77,8 @@ static void eliminate(double rows[FREEDOMS][FREEDOMS + 1]) {
 }
 
 // Solves (1 + W C) u = W p, where W is the body's inverse inertia, C the carried inertia and p the impulse.
-static void solve_reaction(const BodyReaction *reaction, const Mobility *mobility, const double impulse[FREEDOMS],
-                           double motion[FREEDOMS]) {
+static void solve_reaction(const BodyReaction *reaction, const Mobility *mobility,
+                           const double impulse[FREEDOMS], double motion[FREEDOMS]) {
     double rows[FREEDOMS][FREEDOMS + 1] = {{0}};
     for (int i = 0; i < FREEDOMS; i++) {
         rows[i][i] = 1;
@@ -131,7 +131,8 @@ static bool load_body(ClothCoupling *coupling, Surroundings *around, BodyReactio
     solve_reaction(reaction, &unstopped.mobility, unstopped.impulse, unstopped.motion);
     if (stop) unstopped.mobility = laden_mobility(reaction, &unstopped.mobility);
     stops->pushes.count = 0;
-    if (!ARRAY_PUSH(stops->pushes, unstopped) || (stop && !stops_resist(stops, around, stop, since))) return false;
+    if (!ARRAY_PUSH(stops->pushes, unstopped) || (stop && !stops_resist(stops, around, stop, since)))
+        return false;
 
     Push *own = stops->pushes.items;
     for (int i = 0; i < FREEDOMS; i++) {
@@ -140,7 +141,8 @@ static bool load_body(ClothCoupling *coupling, Surroundings *around, BodyReactio
     }
     for (const Push *push = own; push < own + stops->pushes.count; push++) {
         if (push > own && vec3_is_zero(first_three(push->impulse))) continue;
-        if (push > own && !vec3_is_zero(first_three(push->motion))) reaction->mass += around->scene->bodies.items[push->body].mass.mass;
+        if (push > own && !vec3_is_zero(first_three(push->motion)))
+            reaction->mass += around->scene->bodies.items[push->body].mass.mass;
         if (!add_push(coupling, around, push, since)) return false;
     }
     return true;
@@ -188,10 +190,12 @@ bool coupling_react(ClothCoupling *coupling, Surroundings *around, ClothSheet *c
     return true;
 }
 
-static const BodyNudge *nudge_of(const void *loads, uint32_t body) { return &((const BodyLoad *)loads)[body].nudge; }
+static const BodyNudge *nudge_of(const void *loads, uint32_t body) {
+    return &((const BodyLoad *)loads)[body].nudge;
+}
 
-// Contacts took no part in the nudges. A body that would go through another stops at it, and keeps its velocity for
-// the next step's contacts. It may then be in the way of one that moved with it.
+// Contacts took no part in the nudges. A body that would go through another stops at it, and keeps its velocity
+// for the next step's contacts. It may then be in the way of one that moved with it.
 static bool shorten_nudges(const ClothCoupling *coupling, Surroundings *around) {
     bool shortened = true;
     for (int pass = 0; shortened && pass < MOST_SHORTENINGS; pass++) {
@@ -199,7 +203,8 @@ static bool shorten_nudges(const ClothCoupling *coupling, Surroundings *around) 
         for (size_t i = 0; i < coupling->loaded.count; i++) {
             BodyNudge *nudge = &around->loads[coupling->loaded.items[i]].nudge;
             float share;
-            if (!rigid_free_share(around->rigid, coupling->loaded.items[i], nudge_of, around->loads, &share)) return false;
+            if (!rigid_free_share(around->rigid, coupling->loaded.items[i], nudge_of, around->loads, &share))
+                return false;
             nudge->travel = vec3_scale(nudge->travel, share);
             nudge->turn = vec3_scale(nudge->turn, share);
             shortened |= share < 1;

@@ -1,4 +1,5 @@
-// A stop only pushes, and only as hard as keeps its gap open until the step ends. So it does no work on the bodies.
+// A stop only pushes, and only as hard as keeps its gap open until the step ends. So it does no work on the
+// bodies.
 #include "sim/cloth/stops.h"
 
 // What sweeps leave undone shows in the gaps of the next iteration.
@@ -30,16 +31,20 @@ static Vec3 at_arm(Vec3 linear, Vec3 angular, Vec3 arm) { return vec3_add(linear
 
 static bool add_rows(Stops *stops, const Surroundings *around, const Stop *stop, float since) {
     StopRows rows = {.other = 1, .friction = (double)stop->friction};
-    while (rows.other < stops->pushes.count && stops->pushes.items[rows.other].body != stop->other) rows.other++;
+    while (rows.other < stops->pushes.count && stops->pushes.items[rows.other].body != stop->other)
+        rows.other++;
     if (rows.other == stops->pushes.count &&
-        !ARRAY_PUSH(stops->pushes, (Push){.body = stop->other, .mobility = rigid_mobility(around->rigid, stop->other)}))
+        !ARRAY_PUSH(stops->pushes,
+                    (Push){.body = stop->other, .mobility = rigid_mobility(around->rigid, stop->other)}))
         return false;
     const BodyNudge *own = &around->loads[body_of(stop)].nudge, *other = &around->loads[stop->other].nudge;
     Vec3 velocity = vec3_sub(at_arm(own->velocity, own->angular_velocity, stop->arm),
                              at_arm(other->velocity, other->angular_velocity, stop->other_arm));
-    Vec3 travel = vec3_sub(at_arm(own->travel, own->turn, stop->arm), at_arm(other->travel, other->turn, stop->other_arm));
+    Vec3 travel = vec3_sub(at_arm(own->travel, own->turn, stop->arm),
+                           at_arm(other->travel, other->turn, stop->other_arm));
     float gap = float_max(stop->gap + vec3_dot(vec3_add_scaled(travel, velocity, since), stop->normal), 0);
-    const Vec3 tangent = vec3_perpendicular(stop->normal), ways[3] = {stop->normal, tangent, vec3_cross(stop->normal, tangent)};
+    const Vec3 tangent = vec3_perpendicular(stop->normal),
+               ways[3] = {stop->normal, tangent, vec3_cross(stop->normal, tangent)};
     for (int way = 0; way < 3; way++) {
         float given = way ? vec3_dot(stop->slip, ways[way]) : gap / (1 / (float)around->scene->rate - since);
         rows.speeds[way] = (double)(vec3_dot(velocity, ways[way]) + given);
@@ -47,7 +52,8 @@ static bool add_rows(Stops *stops, const Surroundings *around, const Stop *stop,
         stops_fill_row(rows.rows[1][way], stop->other_arm, vec3_negate(ways[way]));
         for (int side = 0; side < 2; side++) {
             const Mobility *mobility = &stops->pushes.items[side ? rows.other : 0].mobility;
-            for (int i = 0; i < FREEDOMS; i++) rows.motions[side][way][i] = dot(mobility->rates[i], rows.rows[side][way]);
+            for (int i = 0; i < FREEDOMS; i++)
+                rows.motions[side][way][i] = dot(mobility->rates[i], rows.rows[side][way]);
             rows.responses[way] += dot(rows.motions[side][way], rows.rows[side][way]);
         }
     }
@@ -55,7 +61,8 @@ static bool add_rows(Stops *stops, const Surroundings *around, const Stop *stop,
 }
 
 static double speed_along(const Push *pushes, const StopRows *rows, int way) {
-    return rows->speeds[way] + dot(rows->rows[0][way], pushes->motion) + dot(rows->rows[1][way], pushes[rows->other].motion);
+    return rows->speeds[way] + dot(rows->rows[0][way], pushes->motion) +
+           dot(rows->rows[1][way], pushes[rows->other].motion);
 }
 
 // Returns twice the energy of the change.
@@ -88,12 +95,14 @@ static double solve_stop(Push *pushes, StopRows *rows) {
 
 bool stops_resist(Stops *stops, const Surroundings *around, const Stop *first, float since) {
     stops->rows.count = 0;
-    for (const Stop *stop = first; stop < stops->all.items + stops->all.count && body_of(stop) == body_of(first); stop++)
+    for (const Stop *stop = first;
+         stop < stops->all.items + stops->all.count && body_of(stop) == body_of(first); stop++)
         if (!add_rows(stops, around, stop, since)) return false;
     double settled = 0;
     for (int sweep = 0; sweep < MOST_SWEEPS; sweep++) {
         double change = 0;
-        for (size_t i = 0; i < stops->rows.count; i++) change += solve_stop(stops->pushes.items, &stops->rows.items[i]);
+        for (size_t i = 0; i < stops->rows.count; i++)
+            change += solve_stop(stops->pushes.items, &stops->rows.items[i]);
         if (sweep == 0) settled = SETTLED_SHARE * change;
         if (change <= settled) break;
     }

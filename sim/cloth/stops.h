@@ -12,9 +12,9 @@ typedef struct Push {
 
 // A stop's normal and its two tangents.
 typedef struct StopRows {
-    uint32_t other;                             // among the pushes
-    double rows[2][3][FREEDOMS];                // for the body and for the other
-    double motions[2][3][FREEDOMS];             // that a unit impulse along each gives them
+    uint32_t other;                              // among the pushes
+    double rows[2][3][FREEDOMS];                 // for the body and for the other
+    double motions[2][3][FREEDOMS];              // that a unit impulse along each gives them
     double speeds[3], responses[3], impulses[3]; // the first are before any push, less what the gap allows
     double friction;
 } StopRows;
@@ -36,7 +36,7 @@ static inline void stops_fill_row(double row[FREEDOMS], Vec3 arm, Vec3 way) {
 
 // The first of a body's stops, or NULL.
 const Stop *stops_find(const Stops *stops, uint32_t body);
-// Corrects the one push in the list, which acts from `since` seconds into the step, and adds those on the bodies
-// that stop it. False when memory runs out.
+// Corrects the one push in the list, which acts from `since` seconds into the step, and adds those on the
+// bodies that stop it. False when memory runs out.
 bool stops_resist(Stops *stops, const Surroundings *around, const Stop *first, float since);
 void stops_free(Stops *stops);

@@ -122,7 +122,8 @@ void joint_end_block(JointBuilder *builder) {
     if (!builder->failed) joints_review_block(joints, &block);
 
     float arm_a = attach(builder, &block, 0, source->bodies[0], source->frame);
-    float arm_b = attach(builder, &block, 1, source->bodies[1], (WorldPose){builder->anchor_b, source->frame.orientation});
+    float arm_b = attach(builder, &block, 1, source->bodies[1],
+                         (WorldPose){builder->anchor_b, source->frame.orientation});
     float size = arm_a + arm_b + vec3_length(dvec3_difference(builder->anchor_b, source->frame.position));
     block.size = size > 0 ? size : 1;
     builder->failed |= !ARRAY_PUSH(joints->blocks, block);

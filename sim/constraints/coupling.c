@@ -12,13 +12,13 @@ bool coupling_create(Joints *joints, uint32_t joint) {
     const JointBlock *first = coupled_block(joints, joint, 0), *second = coupled_block(joints, joint, 1);
     joints->list[joint].first_block = (uint32_t)joints->couplings.count;
     return ARRAY_PUSH(joints->couplings, (Coupling){.joint = joint,
-                                                          .bodies = {first->bodies[0], first->bodies[1],
-                                                                     second->bodies[0], second->bodies[1]}});
+                                                    .bodies = {first->bodies[0], first->bodies[1],
+                                                               second->bodies[0], second->bodies[1]}});
 }
 
 // Adds `scale` times one joint's coordinate to the row, and returns that.
-static double add_coordinate(const Joints *joints, const Body *bodies, CouplingRow *row, int side, const JointBlock *block,
-                             float scale) {
+static double add_coordinate(const Joints *joints, const Body *bodies, CouplingRow *row, int side,
+                             const JointBlock *block, float scale) {
     const Body *a = &bodies[block->bodies[0]], *b = &bodies[block->bodies[1]];
     Vec3 axis = quat_rotate(quat_mul(a->orientation, block->frame_a), (Vec3){scale, 0, 0});
     Vec3 *linear = &row->linear[2 * side], *angular = &row->angular[2 * side];
@@ -40,7 +40,8 @@ CouplingRow coupling_row(const Joints *joints, const Body *bodies, const Couplin
     CouplingRow row = {0};
     float ratio = joints->scene->joints.items[coupling->joint].coupling.ratio;
     double first = add_coordinate(joints, bodies, &row, 0, coupled_block(joints, coupling->joint, 0), -ratio);
-    row.error = (float)(first + add_coordinate(joints, bodies, &row, 1, coupled_block(joints, coupling->joint, 1), 1));
+    row.error =
+        (float)(first + add_coordinate(joints, bodies, &row, 1, coupled_block(joints, coupling->joint, 1), 1));
     for (int late = 2; late < COUPLING_BODIES; late++) {
         for (int early = 0; early < 2; early++) {
             if (coupling->bodies[late] != coupling->bodies[early]) continue;

@@ -43,7 +43,8 @@ bool joints_create(Joints *joints, const Scene *scene, const Body *bodies) {
         for (uint32_t k = 0; action->kind == ACTION_DRIVE && k < action->targets.count; k++)
             driven_axes[action->targets.items[k]] |= 1U << driven_axis(scene, action->targets.items[k], action);
     }
-    for (uint32_t i = 0; done && i < scene->joints.count; i++) done = create_blocks(joints, bodies, i, driven_axes[i]);
+    for (uint32_t i = 0; done && i < scene->joints.count; i++)
+        done = create_blocks(joints, bodies, i, driven_axes[i]);
     for (uint32_t i = 0; done && i < scene->joints.count; i++)
         done = !joint_is_coupling(&scene->joints.items[i]) || coupling_create(joints, i);
     free(driven_axes);
@@ -69,10 +70,12 @@ void joints_review_block(const Joints *joints, JointBlock *block) {
     block->soft = shape->locked == 0;
     for (int i = 0; i < shape->solved - shape->locked; i++) {
         const FreeRow *row = &joints->rows.items[block->first_row + (uint32_t)i];
-        bool limited = row->lower > -JOINT_UNBOUNDED || row->upper < JOINT_UNBOUNDED, driven = row->min_force < row->max_force;
+        bool limited = row->lower > -JOINT_UNBOUNDED || row->upper < JOINT_UNBOUNDED,
+             driven = row->min_force < row->max_force;
         block->motorized |= row->velocity != 0;
         block->bouncy |= row->restitution > 0;
-        block->soft &= (!limited || spring_is_set(row->limit_spring)) && (!driven || spring_is_set(row->drive_spring));
+        block->soft &=
+            (!limited || spring_is_set(row->limit_spring)) && (!driven || spring_is_set(row->drive_spring));
     }
 }
 
@@ -85,7 +88,8 @@ void joints_set_drive(Joints *joints, uint32_t index, const Action *action) {
         block->target = action->pose.orientation;
         drive.position = drive.velocity = 0;
     }
-    for (uint32_t i = 0; i < (axis == AXIS_SLERP ? 3 : 1); i++) joint_set_drive(&joints->rows.items[first + i], drive);
+    for (uint32_t i = 0; i < (axis == AXIS_SLERP ? 3 : 1); i++)
+        joint_set_drive(&joints->rows.items[first + i], drive);
     joints_review_block(joints, block);
 }
 
@@ -95,7 +99,9 @@ DVec3 joints_anchor(const Joints *joints, const Body *bodies, const JointBlock *
     return dvec3_offset(body->center, quat_rotate(body->orientation, side ? block->anchor_b : block->anchor_a));
 }
 
-static double row_coordinate(const FreeRow *row) { return (double)row->value + 2 * MATH_PI * (double)row->turns; }
+static double row_coordinate(const FreeRow *row) {
+    return (double)row->value + 2 * MATH_PI * (double)row->turns;
+}
 
 double joints_coordinate(const Joints *joints, uint32_t joint) {
     return row_coordinate(&joints->rows.items[joints->list[joint].axis_rows[AXIS_X]]);
@@ -104,7 +110,8 @@ double joints_coordinate(const Joints *joints, uint32_t joint) {
 // A drive's energy grows only in proportion once its force has reached a bound.
 static double row_spring_energy(const FreeRow *row, double value) {
     double beyond = fmax(fmax((double)row->lower - value, value - (double)row->upper), 0);
-    double stiffness = (double)row->drive_spring.stiffness, wanted = stiffness * ((double)row->position - value);
+    double stiffness = (double)row->drive_spring.stiffness,
+           wanted = stiffness * ((double)row->position - value);
     double given = fmin(fmax(wanted, (double)row->min_force), (double)row->max_force);
     return (double)row->limit_spring.stiffness * beyond * beyond / 2 +
            (stiffness > 0 ? given * (wanted - given / 2) / stiffness : 0);
@@ -117,7 +124,8 @@ double joints_spring_energy(const Joints *joints, uint32_t joint) {
         const JointShape *shape = &joints->shapes.items[block->shape];
         const FreeRow *row = &joints->rows.items[block->first_row];
         for (int k = shape->locked; k < shape->solved; k++, row++)
-            energy += row_spring_energy(row, shape->rows[k].measure == MEASURE_CUSTOM ? (double)row->value : row_coordinate(row));
+            energy += row_spring_energy(row, shape->rows[k].measure == MEASURE_CUSTOM ? (double)row->value
+                                                                                      : row_coordinate(row));
     }
     return energy;
 }

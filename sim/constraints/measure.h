@@ -129,7 +129,8 @@ WIDE_INLINE Row custom_row(const JointFrames *frames, const JointPose *pose, con
 }
 
 // The rows of a universal joint that swings about Y or Z.
-WIDE_INLINE Row cross_row(const JointFrames *frames, const JointPose *pose, const RowSettings *free, RowKind kind) {
+WIDE_INLINE Row cross_row(const JointFrames *frames, const JointPose *pose, const RowSettings *free,
+                          RowKind kind) {
     Wide3 tip = second_axis(frames, 0), arm = to_world(frames, tip);
     if (kind.measure == MEASURE_CROSS)
         return angular_row(wide3_cross(arm, frames->axes[kind.axis]), component(tip, kind.axis));
@@ -190,9 +191,7 @@ WIDE_INLINE void measure_rows(const BlockFrames *block, const JointShape *shape,
         RowKind kind = shape->rows[i];
         if (kind.measure == MEASURE_TURN && kind.axis == 0)
             turn = rotation_vector(wide_quat_mul(frames.relative, wide_quat_inverse(block->target)));
-        rows[i] =
-            kind.measure == MEASURE_TURN
-                ? angular_row(frames.axes[kind.axis], component(turn, kind.axis))
-                : measure_row(&frames, pose, &block->settings[i], kind);
+        rows[i] = kind.measure == MEASURE_TURN ? angular_row(frames.axes[kind.axis], component(turn, kind.axis))
+                                               : measure_row(&frames, pose, &block->settings[i], kind);
     }
 }

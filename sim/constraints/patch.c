@@ -64,9 +64,16 @@ void patch_set_special(Patch *patch, const Surface *surface) {
 void patch_catch_up(Patch *patch, Body *a, Body *b, float stride) {
     if (patch->lean_x == 0 && patch->lean_y == 0) return;
     Vec3 tangent = vec3_perpendicular(patch->normal);
-    Vec3 impulse = vec3_scale(vec3_add_scaled(vec3_scale(tangent, patch->lean_x), vec3_cross(patch->normal, tangent), patch->lean_y), -stride / 2);
-    float depth_a = patch->rounding_a > 0 ? -patch->rounding_a : patch->rounding_b, depth_b = patch->rounding_b > 0 ? patch->rounding_b : -patch->rounding_a;
-    if (a->kind == BODY_DYNAMIC) body_apply_impulse(a, vec3_negate(impulse), vec3_cross(impulse, vec3_add_scaled(patch->arm_a, patch->normal, depth_a)));
-    if (b->kind == BODY_DYNAMIC) body_apply_impulse(b, impulse, vec3_cross(vec3_add_scaled(patch->arm_b, patch->normal, depth_b), impulse));
+    Vec3 impulse = vec3_scale(
+        vec3_add_scaled(vec3_scale(tangent, patch->lean_x), vec3_cross(patch->normal, tangent), patch->lean_y),
+        -stride / 2);
+    float depth_a = patch->rounding_a > 0 ? -patch->rounding_a : patch->rounding_b,
+          depth_b = patch->rounding_b > 0 ? patch->rounding_b : -patch->rounding_a;
+    if (a->kind == BODY_DYNAMIC)
+        body_apply_impulse(a, vec3_negate(impulse),
+                           vec3_cross(impulse, vec3_add_scaled(patch->arm_a, patch->normal, depth_a)));
+    if (b->kind == BODY_DYNAMIC)
+        body_apply_impulse(b, impulse,
+                           vec3_cross(vec3_add_scaled(patch->arm_b, patch->normal, depth_b), impulse));
     patch->lean_x = patch->lean_y = 0;
 }

@@ -92,8 +92,8 @@ Patch *patch_bequeath(PatchOrder *orders, uint32_t count, const Manifold *manifo
 // Whether a surface has more than a grip, and so must be given to its patches once they are built.
 bool patch_is_special(const Surface *surface);
 void patch_set_special(Patch *patch, const Surface *surface);
-// A round body's contact has pushed along the normal that it had at the start of a stride, while that turned. This
-// adds what the trapezoidal rule has more, without which a ball in a bowl would climb. It does so once.
+// A round body's contact has pushed along the normal that it had at the start of a stride, while that turned.
+// This adds what the trapezoidal rule has more, without which a ball in a bowl would climb. It does so once.
 void patch_catch_up(Patch *patch, Body *a, Body *b, float stride);
 // From a's centre of mass.
 Vec3 patch_point(const Patch *patch, uint32_t point);

@@ -1,6 +1,6 @@
 // Turns manifolds into patches, eight at a time.
-#include "sim/math/wide_vector.h"
 #include "sim/constraints/patch.h"
+#include "sim/math/wide_vector.h"
 
 // A normal that has turned by more than this has jumped to another face.
 static const float SMOOTH_COSINE = 0.98F;
@@ -92,8 +92,10 @@ WIDE_INLINE void inherit(PatchLanes *heir, float *const old[LANES]) {
     Wide3 torque = wide_mat3_apply(turn, wide3_from4(wide_load_rows(old, PATCH_ROW(rolling_torque))));
     heir->friction = wide3_add(heir->friction, wide3_keep(bears, (Wide3){pull.x, pull.y, friction.z}));
     heir->drift = wide3_select(bears, (Wide3){crept.x, crept.y, drift.z}, heir->drift);
-    WideMask smooth = bears & wide_greater(turn.z.z, wide_splat(SMOOTH_COSINE)) & wide_greater(wide_max(heir->rounding_a, heir->rounding_b), WIDE_ZERO) &
-                      ~(wide_equal(normal.x, heir->axes.z.x) & wide_equal(normal.y, heir->axes.z.y) & wide_equal(normal.z, heir->axes.z.z));
+    WideMask smooth = bears & wide_greater(turn.z.z, wide_splat(SMOOTH_COSINE)) &
+                      wide_greater(wide_max(heir->rounding_a, heir->rounding_b), WIDE_ZERO) &
+                      ~(wide_equal(normal.x, heir->axes.z.x) & wide_equal(normal.y, heir->axes.z.y) &
+                        wide_equal(normal.z, heir->axes.z.z));
     Wide pressure = wide_keep(smooth, forces.x + forces.y + forces.z + forces.w);
     heir->lean_x = wide_fma(pressure, turn.z.x, heir->lean_x);
     heir->lean_y = wide_fma(pressure, turn.z.y, heir->lean_y);
@@ -146,7 +148,8 @@ WIDE_INLINE void store_patches(const PatchLanes *patch, Wide4 grip, float *const
     wide_store_rows(to, PATCH_ROW(friction), wide4_from3(patch->friction, patch->load));
     wide_store_rows(to, PATCH_ROW(drift), wide4_from3(patch->drift, share * patch->radius));
     wide_store_rows(to, PATCH_ROW(size), (Wide4){patch->size, patch->slop, (Wide)patch->count, zero});
-    wide_store_rows(to, PATCH_ROW(rounding_a), (Wide4){patch->rounding_a, patch->rounding_b, patch->strain_energy, zero});
+    wide_store_rows(to, PATCH_ROW(rounding_a),
+                    (Wide4){patch->rounding_a, patch->rounding_b, patch->strain_energy, zero});
     wide_store_rows(to, PATCH_ROW(rolling_torque), wide4_from3(patch->rolling_torque, zero));
     wide_store_rows(to, PATCH_ROW(spinning), (Wide4){zero, wide_splat(INFINITY), zero, zero});
     wide_store_rows(to, PATCH_ROW(spring), (Wide4){zero, zero, patch->lean_x, patch->lean_y});

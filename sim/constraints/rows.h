@@ -36,9 +36,12 @@ typedef struct BlockFrames {
     RowSettings settings[BLOCK_ROWS]; // of the free rows
 } BlockFrames;
 
-static inline bool joint_is_plain_ball(const JointShape *shape) { return joint_is_anchored(shape) && shape->count == 3; }
+static inline bool joint_is_plain_ball(const JointShape *shape) {
+    return joint_is_anchored(shape) && shape->count == 3;
+}
 static inline bool row_is_angular(RowKind kind) { return kind.measure >= MEASURE_TURN; }
 
 // measure_rows of sim/constraints/measure.h, for a shape that is not a constant.
 WIDE_DECLARE(void, joint_measure,
-             (const BlockFrames *block, const JointShape *shape, const JointPose *pose, int count, Row rows[BLOCK_ROWS]));
+             (const BlockFrames *block, const JointShape *shape, const JointPose *pose, int count,
+              Row rows[BLOCK_ROWS]));

@@ -16,7 +16,8 @@
 #define TUNE_FOLLOWED 0.05F      // the motion in the longest step from which a contact follows its bodies
 #define TUNE_AT_REST 0.01F       // the most that a body may move while it waits to sleep
 
-// Sweeps go on while the last one changed the energy by over these many tolerances of the first, plus the second.
+// Sweeps go on while the last one changed the energy by over these many tolerances of the first, plus the
+// second.
 #define TUNE_RESIDUAL_OF_KINETIC 0.1F
 #define TUNE_RESIDUAL_OF_WEIGHT 5e-4F // of the weight times the size
 #define TUNE_RESIDUAL_OF_IMPACT 1e-5F // for a bounce, of the kinetic energy

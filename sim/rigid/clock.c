@@ -40,7 +40,8 @@ void clock_begin_interval(Rigid *rigid) {
 
 bool clock_next_round(Rigid *rigid) {
     uint32_t earliest = TICKS;
-    for (size_t i = 0; i < rigid->active.count; i++) earliest = count_min(earliest, rigid->clock.ticks[rigid->active.items[i]]);
+    for (size_t i = 0; i < rigid->active.count; i++)
+        earliest = count_min(earliest, rigid->clock.ticks[rigid->active.items[i]]);
     assert(earliest > rigid->clock.tick);
     if (earliest == TICKS) {
         rigid->clock.tick = 0;
@@ -68,11 +69,13 @@ bool clock_list_bodies(Rigid *rigid) {
     return true;
 }
 
-// The offset at a share of a stride, on the cubic through its ends and their velocities. It is exact in free flight.
+// The offset at a share of a stride, on the cubic through its ends and their velocities. It is exact in free
+// flight.
 static Vec3 interpolate(Vec3 whole, Vec3 first, Vec3 last, float share, float time) {
     float rest = 1 - share;
-    return vec3_add_scaled(vec3_add_scaled(vec3_scale(whole, share * share * (3 - 2 * share)), first, time * share * rest * rest), last,
-                           -time * share * share * rest);
+    return vec3_add_scaled(
+        vec3_add_scaled(vec3_scale(whole, share * share * (3 - 2 * share)), first, time * share * rest * rest),
+        last, -time * share * share * rest);
 }
 
 static float share_behind(const Rigid *rigid, uint32_t index) {
@@ -96,10 +99,17 @@ static Passing pass_smoothly(const Body *body, float share, float time) {
 // lose the bounce's energy.
 static Passing pass_bounces(const Body *body, const BodyRecord *record, float share, float time) {
     float since = share * time, left = time - since;
-    float change = share <= record->first_bounce ? 0 : share > record->last_bounce ? 1 : (share - record->first_bounce) / (record->last_bounce - record->first_bounce);
-    Vec3 early = vec3_add_scaled(body->stride_velocity, body->trend, since), late = vec3_add_scaled(body->velocity, body->trend, -left);
-    return (Passing){vec3_lerp(vec3_scale(vec3_add(body->stride_velocity, early), since / 2), vec3_add_scaled(body->stride_travel, vec3_add(body->velocity, late), -left / 2), change),
-                     vec3_lerp(vec3_scale(body->stride_spin, since), vec3_add_scaled(body->stride_turn, body->angular_velocity, -left), change),
+    float change = share <= record->first_bounce ? 0
+                   : share > record->last_bounce
+                       ? 1
+                       : (share - record->first_bounce) / (record->last_bounce - record->first_bounce);
+    Vec3 early = vec3_add_scaled(body->stride_velocity, body->trend, since),
+         late = vec3_add_scaled(body->velocity, body->trend, -left);
+    return (Passing){vec3_lerp(vec3_scale(vec3_add(body->stride_velocity, early), since / 2),
+                               vec3_add_scaled(body->stride_travel, vec3_add(body->velocity, late), -left / 2),
+                               change),
+                     vec3_lerp(vec3_scale(body->stride_spin, since),
+                               vec3_add_scaled(body->stride_turn, body->angular_velocity, -left), change),
                      vec3_lerp(early, late, change), change};
 }
 
@@ -109,11 +119,14 @@ static Twist step_back(Rigid *rigid, uint32_t index) {
     const BodyRecord *record = &rigid->records[index];
     float share = share_behind(rigid, index), time = (float)clock_offset(&rigid->clock, record->stride);
     assert(share > 0 && share < 1);
-    Passing then = record->first_bounce < 0 ? pass_smoothly(body, share, time) : pass_bounces(body, record, share, time);
+    Passing then =
+        record->first_bounce < 0 ? pass_smoothly(body, share, time) : pass_bounces(body, record, share, time);
     Twist undone = {vec3_sub(body->stride_travel, then.travel), vec3_sub(body->stride_turn, then.turn)};
-    Vec3 own = vec3_lerp(quat_unrotate(body->stride_orientation, body->stride_spin), quat_unrotate(body->orientation, body->angular_velocity), then.change);
+    Vec3 own = vec3_lerp(quat_unrotate(body->stride_orientation, body->stride_spin),
+                         quat_unrotate(body->orientation, body->angular_velocity), then.change);
     body->center = dvec3_offset(body->center, vec3_negate(undone.linear));
-    body->orientation = quat_slerp(quat_turned(body->stride_orientation, then.turn), quat_turned(body->orientation, vec3_negate(undone.angular)), then.change);
+    body->orientation = quat_slerp(quat_turned(body->stride_orientation, then.turn),
+                                   quat_turned(body->orientation, vec3_negate(undone.angular)), then.change);
     body->velocity = then.velocity;
     body->angular_velocity = quat_rotate(body->orientation, own);
     body_obey_locks(body);
@@ -124,7 +137,8 @@ static bool borrow(Rigid *rigid, uint32_t index) {
     const Body *body = &rigid->bodies[index];
     uint32_t tick = rigid->clock.ticks[index];
     if (tick == NO_TICK || tick == rigid->clock.tick || rigid->records[index].borrowed) return true;
-    if (!ARRAY_PUSH(rigid->clock.loans, (Loan){index, body_pose(body), body->velocity, body->angular_velocity})) return false;
+    if (!ARRAY_PUSH(rigid->clock.loans, (Loan){index, body_pose(body), body->velocity, body->angular_velocity}))
+        return false;
     rigid->records[index].borrowed = true;
     step_back(rigid, index);
     return true;
@@ -141,7 +155,9 @@ bool clock_list_pairs(Rigid *rigid) {
             uint32_t a = clock->ticks[live->body_a], b = clock->ticks[live->body_b];
             if ((a != clock->tick && b != clock->tick) || live->role != PAIR_SOLID) continue;
             live->out_of_step = a != b && count_max(a, b) != NO_TICK;
-            if (live->out_of_step && live->round != clock->round && !borrow(rigid, a > b ? live->body_a : live->body_b)) return false;
+            if (live->out_of_step && live->round != clock->round &&
+                !borrow(rigid, a > b ? live->body_a : live->body_b))
+                return false;
         }
         clock->due_pairs.items[count++] = i;
     }

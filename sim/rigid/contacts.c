@@ -31,9 +31,14 @@ void contacts_free_scratch(ContactScratch *scratch) {
     ARRAY_FREE(scratch->touched_sleepers);
 }
 
-ContactState contacts_describe_point(const Rigid *rigid, uint32_t a, uint32_t b, const Patch *patch, uint32_t point) {
-    return (ContactState){count_min(a, b), count_max(a, b), dvec3_offset(rigid->bodies[a].center, patch_point(patch, point)),
-                          a < b ? patch->normal : vec3_negate(patch->normal), patch->separation[point], patch->impulse[point]};
+ContactState contacts_describe_point(const Rigid *rigid, uint32_t a, uint32_t b, const Patch *patch,
+                                     uint32_t point) {
+    return (ContactState){count_min(a, b),
+                          count_max(a, b),
+                          dvec3_offset(rigid->bodies[a].center, patch_point(patch, point)),
+                          a < b ? patch->normal : vec3_negate(patch->normal),
+                          patch->separation[point],
+                          patch->impulse[point]};
 }
 
 // A body that meets a one-way surface from the wrong side passes until it is clear of it.
@@ -131,18 +136,22 @@ static void round_cylinders(const Rigid *rigid, ContactScratch *scratch, const P
 
 // A normal from a test long before an impact sends the bodies the wrong way. How much that matters goes by the
 // impact's share of its island's energy. One that only stops them needs no test once they are near.
-static Approach foresee_impact(const Rigid *rigid, const ContactScratch *scratch, const ContactTest *test, size_t first) {
+static Approach foresee_impact(const Rigid *rigid, const ContactScratch *scratch, const ContactTest *test,
+                               size_t first) {
     const SolverSettings *settings = &rigid->scene->solver;
     Approach approach = {.time = INFINITY};
-    for (size_t i = first; rigid->has_bounces && i < scratch->orders.count; i++) approach.bounces |= scratch->orders.items[i].grip.restitution > 0;
+    for (size_t i = first; rigid->has_bounces && i < scratch->orders.count; i++)
+        approach.bounces |= scratch->orders.items[i].grip.restitution > 0;
     float share = approach.bounces ? settings->tolerance : TUNE_IMPACT_TRAVEL * tune_coarseness(settings);
     float horizon = rigid->clock.horizon, fastest = 0;
     if (test->speed * horizon <= share * test->site.size) return approach;
     const Body *a = &rigid->bodies[test->live->body_a], *b = &rigid->bodies[test->live->body_b];
     approach.least = share * test->site.size / test->speed;
-    for (const PatchOrder *order = scratch->orders.items + first; order < scratch->orders.items + scratch->orders.count; order++) {
+    for (const PatchOrder *order = scratch->orders.items + first;
+         order < scratch->orders.items + scratch->orders.count; order++) {
         const Manifold *manifold = &scratch->manifolds.items[order->manifold];
-        for (const ManifoldPoint *point = manifold->points; point < manifold->points + manifold->count; point++) {
+        for (const ManifoldPoint *point = manifold->points; point < manifold->points + manifold->count;
+             point++) {
             Vec3 parting = vec3_sub(body_velocity_at(b, vec3_add(test->site.origin_from_b, point->position)),
                                     body_velocity_at(a, vec3_add(test->site.origin_from_a, point->position)));
             float speed = -vec3_dot(parting, manifold->normal), gap = float_max(point->separation, 0);
@@ -152,13 +161,17 @@ static Approach foresee_impact(const Rigid *rigid, const ContactScratch *scratch
         }
     }
     float inverse_mass = vec3_largest(a->inverse_mass) + vec3_largest(b->inverse_mass);
-    if (fastest > 0) approach.leeway = settings->tolerance * test->site.size / test->speed * 2 * inverse_mass / (fastest * fastest);
+    if (fastest > 0)
+        approach.leeway =
+            settings->tolerance * test->site.size / test->speed * 2 * inverse_mass / (fastest * fastest);
     return approach;
 }
 
 // The time in which a pair could close by all that its test looked across, or that it found clear.
-static float find_time_limit(const Rigid *rigid, const ContactTest *test, float margin, const NarrowResult *result) {
-    const SceneBody *a = &rigid->scene->bodies.items[test->live->body_a], *b = &rigid->scene->bodies.items[test->live->body_b];
+static float find_time_limit(const Rigid *rigid, const ContactTest *test, float margin,
+                             const NarrowResult *result) {
+    const SceneBody *a = &rigid->scene->bodies.items[test->live->body_a],
+                    *b = &rigid->scene->bodies.items[test->live->body_b];
     if (test->shortfall <= 0) return INFINITY;
     if (rigid->has_own_solver && !a->ccd && !b->ccd && rigid->bodies[test->live->body_a].kind == BODY_DYNAMIC &&
         rigid->bodies[test->live->body_b].kind == BODY_DYNAMIC)
@@ -178,10 +191,9 @@ static inline bool place_orders(ContactScratch *scratch, LivePair *live, Pair *p
         orders->old_count = old_count;
     } else {
         Patch *copies = scratch->bequests.items + scratch->bequests.count;
-        scratch->bequests.count +=
-            (size_t)(patch_bequeath(orders, count, scratch->manifolds.items, pair_patches(pair),
-                                    old_count, copies) -
-                     copies);
+        scratch->bequests.count += (size_t)(patch_bequeath(orders, count, scratch->manifolds.items,
+                                                           pair_patches(pair), old_count, copies) -
+                                            copies);
         if (!pair_reserve(pair, count)) return false;
     }
     for (uint32_t i = 0; i < count; i++) {
@@ -193,14 +205,17 @@ static inline bool place_orders(ContactScratch *scratch, LivePair *live, Pair *p
     return true;
 }
 
-static bool finish_test(const Rigid *rigid, ContactScratch *scratch, const ContactTest *test, float margin, const NarrowResult *result) {
+static bool finish_test(const Rigid *rigid, ContactScratch *scratch, const ContactTest *test, float margin,
+                        const NarrowResult *result) {
     LivePair *live = test->live;
     Pair *pair = &rigid->pairs.pool.items[live->pair];
     bool was_inside = live->inside;
     size_t first = scratch->orders.count;
     live->inside = false;
     live->load = live->strain_energy = 0;
-    live->freshness = live->out_of_step ? -1 : result->count ? test->reuse : test->leeway + float_max(result->clearance - test->near, 0);
+    live->freshness = live->out_of_step ? -1
+                      : result->count   ? test->reuse
+                                        : test->leeway + float_max(result->clearance - test->near, 0);
     live->time_limit = find_time_limit(rigid, test, margin, result);
     if (result->count && pair->plain) {
         if (!ARRAY_RESERVE(scratch->orders, first + result->count)) return false;
@@ -210,7 +225,8 @@ static bool finish_test(const Rigid *rigid, ContactScratch *scratch, const Conta
         return false;
     }
     round_cylinders(rigid, scratch, pair, first);
-    live->approach = first < scratch->orders.count ? foresee_impact(rigid, scratch, test, first) : (Approach){.time = INFINITY};
+    live->approach = first < scratch->orders.count ? foresee_impact(rigid, scratch, test, first)
+                                                   : (Approach){.time = INFINITY};
     live->approach.round = test->site.rounding_a + test->site.rounding_b > 0 && !live->out_of_step;
     return place_orders(scratch, live, pair, first);
 }
@@ -248,8 +264,10 @@ static inline bool sum_up(const Rigid *rigid, ContactScratch *scratch, LivePair 
     bool sleeps = (!a->active & (a->kind == BODY_DYNAMIC)) | (!b->active & (b->kind == BODY_DYNAMIC));
     if (!sleeps || a->active == b->active) return true;
     // A kinematic body takes no short strides of its own, so a sleeper that it may reach has to.
-    bool threatened = live->time_limit < rigid->clock.horizon && (a->kind == BODY_KINEMATIC || b->kind == BODY_KINEMATIC);
-    return (live->patch_count == 0 && !threatened) || ARRAY_PUSH(scratch->touched_sleepers, a->active ? live->body_b : live->body_a);
+    bool threatened =
+        live->time_limit < rigid->clock.horizon && (a->kind == BODY_KINEMATIC || b->kind == BODY_KINEMATIC);
+    return (live->patch_count == 0 && !threatened) ||
+           ARRAY_PUSH(scratch->touched_sleepers, a->active ? live->body_b : live->body_a);
 }
 
 static bool choose_tests(const Rigid *rigid, ContactScratch *scratch) {
@@ -276,7 +294,8 @@ static bool run_tests(const Rigid *rigid, ContactScratch *scratch) {
         return false;
     for (uint32_t i = 0; i < bench->test_count; i++) {
         LivePair *live = bench->tests[i].live;
-        if (!finish_test(rigid, scratch, &bench->tests[i], bench->pairs[i].margin, &bench->results[i])) return false;
+        if (!finish_test(rigid, scratch, &bench->tests[i], bench->pairs[i].margin, &bench->results[i]))
+            return false;
         if (live->patch_count == 0 && live->time_limit == INFINITY) continue;
         prefetch_bytes(pair_patches(&rigid->pairs.pool.items[live->pair]), sizeof(Patch));
         bench->kept[bench->kept_count++] = live;

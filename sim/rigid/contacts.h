@@ -60,7 +60,8 @@ WIDE_DECLARE(void, contacts_sift, (const Rigid *rigid, TaskRange range, ContactB
 WIDE_DECLARE(void, contacts_describe, (const Rigid *rigid, ContactBench *bench));
 
 // A point of a patch between two bodies, with the lower body first.
-ContactState contacts_describe_point(const Rigid *rigid, uint32_t a, uint32_t b, const Patch *patch, uint32_t point);
+ContactState contacts_describe_point(const Rigid *rigid, uint32_t a, uint32_t b, const Patch *patch,
+                                     uint32_t point);
 
 // The tolerances of a pair of parts.
 static inline float contacts_size(const Part *a, const Part *b) {
@@ -68,7 +69,9 @@ static inline float contacts_size(const Part *a, const Part *b) {
 }
 // An overlap under this share of that size, and under this many metres, is a graze. The narrow phase's rounding
 // sets the least share.
-static inline float contacts_slop_share(const SolverSettings *settings) { return float_clamp(settings->tolerance / 4, 2e-4F, 0.005F); }
+static inline float contacts_slop_share(const SolverSettings *settings) {
+    return float_clamp(settings->tolerance / 4, 2e-4F, 0.005F);
+}
 #define CONTACTS_LARGEST_SLOP 0.002F
 
 static inline float contacts_slop(const SolverSettings *settings, const Part *a, const Part *b) {

@@ -3,8 +3,8 @@
 #include "sim/rigid/state.h"
 
 // Contacts are kept until their bodies have moved this share of the margin against each other, at the default
-// tolerance. A round shape's contact moves over its surface as it rolls, and a stale one would drive it on, so it
-// is kept far less long.
+// tolerance. A round shape's contact moves over its surface as it rolls, and a stale one would drive it on, so
+// it is kept far less long.
 #define FLAT_REUSE_SHARE 0.15F
 #define ROUND_REUSE_SHARE 0.002F
 
@@ -16,11 +16,19 @@ typedef struct BodyMotion {
 } BodyMotion;
 
 WIDE_INLINE BodyMotion load_motion(float *const bodies[LANES]) {
-    Wide4 linear = wide_load_rows(bodies, BODY_ROW(velocity)), last = wide_load_rows(bodies, BODY_ROW(stride_travel));
+    Wide4 linear = wide_load_rows(bodies, BODY_ROW(velocity)),
+          last = wide_load_rows(bodies, BODY_ROW(stride_travel));
     Wide4 angular = wide_load_rows(bodies, BODY_ROW(angular_velocity));
     WideMask active = BODY_FLAG(last, active);
-    return (BodyMotion){wide3_from4(last), wide3_from4(linear), angular.w, wide3_length(wide3_from4(angular)), linear.w,
-                        wide_keep(active, wide3_length(wide3_from4(wide_load_rows(bodies, BODY_ROW(acceleration))))), active, BODY_FLAG(last, jumped)};
+    return (BodyMotion){
+        wide3_from4(last),
+        wide3_from4(linear),
+        angular.w,
+        wide3_length(wide3_from4(angular)),
+        linear.w,
+        wide_keep(active, wide3_length(wide3_from4(wide_load_rows(bodies, BODY_ROW(acceleration))))),
+        active,
+        BODY_FLAG(last, jumped)};
 }
 
 // Wears each pair's freshness down by the last stride's motion. It stays fresh if the rest covers the longest
@@ -47,8 +55,11 @@ void WIDE(contacts_sift)(const Rigid *rigid, TaskRange range, ContactBench *benc
         BodyMotion a = load_motion(bodies_a), b = load_motion(bodies_b);
         Wide4 state = wide_load_rows(rows, 0);
         WideMask apart = wide_int_equal((WideInt)state.x, wide_int_splat(0));
-        Wide speed = wide3_length(wide3_sub(b.velocity, a.velocity)) + a.spin * a.spin_reach + b.spin * b.spin_reach;
-        Wide coming = wide_fma(wide_keep(apart, wide_max(a.acceleration, b.acceleration)), wide_splat(time / 2), speed) * time;
+        Wide speed =
+            wide3_length(wide3_sub(b.velocity, a.velocity)) + a.spin * a.spin_reach + b.spin * b.spin_reach;
+        Wide coming =
+            wide_fma(wide_keep(apart, wide_max(a.acceleration, b.acceleration)), wide_splat(time / 2), speed) *
+            time;
         Wide left = state.y - (wide3_length(wide3_sub(b.travel, a.travel)) + a.spin_travel + b.spin_travel);
         WideMask fresh = wide_greater(left, coming) & ~(a.jumped | b.jumped), active = a.active | b.active;
         for (uint32_t lane = 0; lane < count; lane++) {
@@ -80,8 +91,8 @@ WIDE_INLINE Wide swing_near(const PairSide *side, Wide3 arm, Wide reach) {
 }
 
 // Fills in what needs doubles or pointers, and returns the way from b's centre of mass to a's origin.
-WIDE_INLINE Wide3 place_pairs(const Rigid *rigid, const ContactTest *tests, NarrowPair *pairs, const PairSide *a,
-                              const PairSide *b) {
+WIDE_INLINE Wide3 place_pairs(const Rigid *rigid, const ContactTest *tests, NarrowPair *pairs,
+                              const PairSide *a, const PairSide *b) {
     float arms[LANES][4] = {0};
 #pragma GCC unroll 8
     for (int lane = 0; lane < LANES; lane++) {
@@ -97,8 +108,8 @@ WIDE_INLINE Wide3 place_pairs(const Rigid *rigid, const ContactTest *tests, Narr
     return (Wide3){wide_gather(arms[0], rows), wide_gather(arms[0], rows + 1), wide_gather(arms[0], rows + 2)};
 }
 
-// The margin covers all that the pair can close before the horizon, so the solver sees a contact before it is hit.
-// But a test looks only so far, as shapes are not planes; the stride is then cut to suit.
+// The margin covers all that the pair can close before the horizon, so the solver sees a contact before it is
+// hit. But a test looks only so far, as shapes are not planes; the stride is then cut to suit.
 WIDE_INLINE void describe_eight(const Rigid *rigid, ContactTest *tests, NarrowPair *pairs) {
     float *parts[2][LANES], *bodies[2][LANES], *test_rows[LANES], *pair_rows[LANES];
 #pragma GCC unroll 8
@@ -115,7 +126,8 @@ WIDE_INLINE void describe_eight(const Rigid *rigid, ContactTest *tests, NarrowPa
         pairs[lane].b = rigid->parts[pair->part_b].geometry;
         pairs[lane].cache = &pair->cache;
     }
-    PairSide a = {part_lanes_load(parts[0], bodies[0]), load_motion(bodies[0])}, b = {part_lanes_load(parts[1], bodies[1]), load_motion(bodies[1])};
+    PairSide a = {part_lanes_load(parts[0], bodies[0]), load_motion(bodies[0])},
+             b = {part_lanes_load(parts[1], bodies[1]), load_motion(bodies[1])};
     Wide3 from_b = place_pairs(rigid, tests, pairs, &a, &b);
 
     const SolverSettings *settings = &rigid->scene->solver;
@@ -124,21 +136,29 @@ WIDE_INLINE void describe_eight(const Rigid *rigid, ContactTest *tests, NarrowPa
     Wide slop = wide_min(contacts_slop_share(settings) * size, wide_splat(CONTACTS_LARGEST_SLOP));
     Wide furthest = TUNE_STEP_TRAVEL * coarseness * wide_sqrt(size * width);
     Wide3 velocity = wide3_sub(b.motion.velocity, a.motion.velocity);
-    Wide swing = swing_near(&a, a.part.arm, a.part.reach) + swing_near(&b, from_b, a.part.reach), speed = wide3_length(velocity) + swing;
-    Wide acceleration = wide_max(a.motion.acceleration, b.motion.acceleration), closing = wide_fma(acceleration, wide_splat(time / 2), speed) * time;
+    Wide swing = swing_near(&a, a.part.arm, a.part.reach) + swing_near(&b, from_b, a.part.reach),
+         speed = wide3_length(velocity) + swing;
+    Wide acceleration = wide_max(a.motion.acceleration, b.motion.acceleration),
+         closing = wide_fma(acceleration, wide_splat(time / 2), speed) * time;
     // Of two bodies that move together, either may be stopped dead.
-    Wide shared = wide_sqrt(wide_min(wide3_dot(a.motion.velocity, a.motion.velocity), wide3_dot(b.motion.velocity, b.motion.velocity))) * time;
+    Wide shared = wide_sqrt(wide_min(wide3_dot(a.motion.velocity, a.motion.velocity),
+                                     wide3_dot(b.motion.velocity, b.motion.velocity))) *
+                  time;
     Wide near = a.part.margin + wide_clamp(shared - settings->tolerance * size, WIDE_ZERO, furthest);
-    WideMask plane = wide_equal(b.part.reach, wide_splat(GEOMETRY_PLANE_REACH)) & wide_less(swing * time, furthest);
+    WideMask plane =
+        wide_equal(b.part.reach, wide_splat(GEOMETRY_PLANE_REACH)) & wide_less(swing * time, furthest);
     Wide ahead = wide_select(plane, closing, wide_min(closing, furthest));
-    Wide reuse = coarseness * wide_select(wide_greater(a.part.radius + b.part.radius, WIDE_ZERO), wide_splat(ROUND_REUSE_SHARE), wide_splat(FLAT_REUSE_SHARE));
-    Wide3 motion = wide3_scale(velocity, time * wide_select(wide_greater(closing, ahead), ahead / closing, wide_splat(1)));
+    Wide reuse = coarseness * wide_select(wide_greater(a.part.radius + b.part.radius, WIDE_ZERO),
+                                          wide_splat(ROUND_REUSE_SHARE), wide_splat(FLAT_REUSE_SHARE));
+    Wide3 motion =
+        wide3_scale(velocity, time * wide_select(wide_greater(closing, ahead), ahead / closing, wide_splat(1)));
     Wide margin = wide_max(near, a.part.margin + ahead);
 
     wide_store_rows(test_rows, 0, wide4_from3(a.part.arm, size));
     wide_store_rows(test_rows, 4, wide4_from3(from_b, slop));
     wide_store_rows(test_rows, 8, (Wide4){a.part.radius, b.part.radius, WIDE_ZERO, WIDE_ZERO});
-    wide_store_rows(test_rows, 12, (Wide4){reuse * a.part.margin, near, speed, FLAT_REUSE_SHARE * a.part.margin});
+    wide_store_rows(test_rows, 12,
+                    (Wide4){reuse * a.part.margin, near, speed, FLAT_REUSE_SHARE * a.part.margin});
     wide_store_rows(test_rows, 16, (Wide4){acceleration, closing - margin, WIDE_ZERO, WIDE_ZERO});
     wide_store_rows(pair_rows, offsetof(NarrowPair, orientation_a) / sizeof(float), a.part.orientation);
     wide_store_rows(pair_rows, offsetof(NarrowPair, orientation_b) / sizeof(float), b.part.orientation);

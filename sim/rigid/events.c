@@ -18,14 +18,17 @@ void touches_free(Touches *touches) {
 
 static bool note_spent(Rigid *rigid, const LivePair *live) {
     Patch *patches = pair_patches(&rigid->pairs.pool.items[live->pair]);
-    const BodyRecord *record = &rigid->records[rigid->bodies[live->body_a].kind == BODY_DYNAMIC ? live->body_a : live->body_b];
+    const BodyRecord *record =
+        &rigid->records[rigid->bodies[live->body_a].kind == BODY_DYNAMIC ? live->body_a : live->body_b];
     bool of_this_step = record->moved_step == rigid->step + 1;
     for (Patch *patch = patches; patch < patches + live->patch_count; patch++) {
         for (uint32_t i = 0; i < patch->count; i++) {
-            SpentContact spent = {live->key, (uint32_t)rigid->touches.spent.count, false, contacts_describe_point(rigid, live->body_a, live->body_b, patch, i)};
+            SpentContact spent = {live->key, (uint32_t)rigid->touches.spent.count, false,
+                                  contacts_describe_point(rigid, live->body_a, live->body_b, patch, i)};
             spent.contact.impulse *= record->kept_share;
             patch->impulse[i] = 0;
-            if (of_this_step && spent.contact.impulse > 0 && !ARRAY_PUSH(rigid->touches.spent, spent)) return false;
+            if (of_this_step && spent.contact.impulse > 0 && !ARRAY_PUSH(rigid->touches.spent, spent))
+                return false;
         }
     }
     return true;
@@ -33,7 +36,8 @@ static bool note_spent(Rigid *rigid, const LivePair *live) {
 
 bool touches_note_spent(Rigid *rigid) {
     const RoundClock *clock = &rigid->clock;
-    for (size_t i = 0; rigid->wants_impulses && clock->tick + clock->interval > 0 && i < clock->due_pairs.count; i++)
+    for (size_t i = 0; rigid->wants_impulses && clock->tick + clock->interval > 0 && i < clock->due_pairs.count;
+         i++)
         if (!note_spent(rigid, &rigid->pairs.live.items[clock->due_pairs.items[i]])) return false;
     return true;
 }
@@ -70,7 +74,9 @@ static void overlap_task(void *context, uint32_t task, uint32_t worker) {
     for (LivePair *live = rigid->pairs.live.items + range.begin; live < rigid->pairs.live.items + range.end;
          live++) {
         const Body *a = &rigid->bodies[live->body_a], *b = &rigid->bodies[live->body_b];
-        if (live->role == PAIR_SOLID || live->role == PAIR_ENDED || (live->freshness >= 0 && !a->active && !b->active)) continue;
+        if (live->role == PAIR_SOLID || live->role == PAIR_ENDED ||
+            (live->freshness >= 0 && !a->active && !b->active))
+            continue;
         const Part *part_a = &rigid->parts[rigid->pairs.pool.items[live->pair].part_a],
                    *part_b = &rigid->parts[rigid->pairs.pool.items[live->pair].part_b];
         bool was_inside = live->inside;
@@ -78,7 +84,8 @@ static void overlap_task(void *context, uint32_t task, uint32_t worker) {
         live->inside = cast_overlap(scratch, (PlacedShape){part_a->geometry, part_pose(part_a, body_pose(a))},
                                     (PlacedShape){part_b->geometry, part_pose(part_b, body_pose(b))});
         if (live->inside || was_inside) continue;
-        MovingShape first = part_last_motion(part_a, a, &rigid->records[live->body_a]), second = part_last_motion(part_b, b, &rigid->records[live->body_b]);
+        MovingShape first = part_last_motion(part_a, a, &rigid->records[live->body_a]),
+                    second = part_last_motion(part_b, b, &rigid->records[live->body_b]);
         float slop = contacts_slop(&rigid->scene->solver, part_a, part_b);
         live->inside = cast_time_of_impact(scratch, &first, &second, 2 * slop, slop) <= 1;
     }
@@ -136,7 +143,8 @@ static bool report(Rigid *rigid, Touch touch, bool begins) {
 static bool lasts_asleep(const Rigid *rigid, Touch touch) {
     const Body *a = &rigid->bodies[broad_pair_low(touch.key)], *b = &rigid->bodies[broad_pair_high(touch.key)];
     return !touch.trigger && !a->active && !b->active && !a->disabled && !b->disabled &&
-           rigid->records[broad_pair_low(touch.key)].teleport_step != rigid->step && rigid->records[broad_pair_high(touch.key)].teleport_step != rigid->step &&
+           rigid->records[broad_pair_low(touch.key)].teleport_step != rigid->step &&
+           rigid->records[broad_pair_high(touch.key)].teleport_step != rigid->step &&
            (a->kind == BODY_DYNAMIC || b->kind == BODY_DYNAMIC);
 }
 
@@ -168,7 +176,9 @@ bool touches_update(Rigid *rigid) {
         if (!find_touch(rigid, &rigid->pairs.live.items[i])) return false;
     for (size_t i = 0; i < rigid->touches.spent.count; i++) {
         const ContactState *contact = &rigid->touches.spent.items[i].contact;
-        if (!ARRAY_PUSH(rigid->touches.found, (Touch){broad_pair(contact->a, contact->b), contact->impulse, true, false})) return false;
+        if (!ARRAY_PUSH(rigid->touches.found,
+                        (Touch){broad_pair(contact->a, contact->b), contact->impulse, true, false}))
+            return false;
     }
     merge_parts(&rigid->touches.found);
     return compare_with_last_step(rigid);

@@ -23,7 +23,7 @@ typedef struct SpentContact {
 
 typedef struct Touches {
     ARRAY(SpentContact) spent; // of this step; at its end, sorted and one for each pair
-    TouchArray current; // sorted, one for each pair of bodies
+    TouchArray current;        // sorted, one for each pair of bodies
     TouchArray found, next;
 } Touches;
 

@@ -2,8 +2,8 @@
 
 #include "sim/rigid/state.h"
 
-// A group of the first number of bodies and constraints fills its lanes well, and one of the second still stays in
-// the second-level cache. Between them, it ends when like islands would fill whole batches.
+// A group of the first number of bodies and constraints fills its lanes well, and one of the second still stays
+// in the second-level cache. Between them, it ends when like islands would fill whole batches.
 enum { GROUP_SIZE = 300, LARGEST_GROUP = 800 };
 // An island is halved for as long as the halves have this many contacts.
 enum { REGION_CONTACTS = 450 };
@@ -35,9 +35,11 @@ static void limit_stride(Rigid *rigid, const LivePair *live) {
     const Body *a = &rigid->bodies[live->body_a], *b = &rigid->bodies[live->body_b];
     bool second = ticks[live->body_a] != rigid->clock.tick ||
                   (ticks[live->body_b] == rigid->clock.tick &&
-                   vec3_length(b->velocity) + vec3_length(b->angular_velocity) * b->spin_reach > vec3_length(a->velocity) + vec3_length(a->angular_velocity) * a->spin_reach);
+                   vec3_length(b->velocity) + vec3_length(b->angular_velocity) * b->spin_reach >
+                       vec3_length(a->velocity) + vec3_length(a->angular_velocity) * a->spin_reach);
     uint32_t index = second ? live->body_b : live->body_a;
-    if (ticks[index] == rigid->clock.tick) rigid->records[index].time_limit = float_min(rigid->records[index].time_limit, live->time_limit);
+    if (ticks[index] == rigid->clock.tick)
+        rigid->records[index].time_limit = float_min(rigid->records[index].time_limit, live->time_limit);
 }
 
 static bool list_touching(Rigid *rigid) {
@@ -58,7 +60,8 @@ static bool list_touching(Rigid *rigid) {
 
 static void start_nodes(const Rigid *rigid) {
     IslandNode *nodes = rigid->islands.nodes;
-    for (size_t i = 0; i < rigid->clock.due.count; i++) nodes[rigid->clock.due.items[i]] = (IslandNode){.parent = rigid->clock.due.items[i]};
+    for (size_t i = 0; i < rigid->clock.due.count; i++)
+        nodes[rigid->clock.due.items[i]] = (IslandNode){.parent = rigid->clock.due.items[i]};
     for (size_t i = 0; i < rigid->kinematic.count; i++) {
         uint32_t body = rigid->kinematic.items[i];
         if (rigid->bodies[body].active) nodes[body].place = PLACE_MOVING + body;
@@ -102,10 +105,13 @@ static void join_all(const Rigid *rigid) {
     IslandNode *nodes = rigid->islands.nodes;
     const ConstraintArray *joints = &rigid->joint_records.listed;
     for (Constraint *joint = joints->items; joint < joints->items + joints->count; joint++)
-        joint->closes_loop = joint->kind == CONSTRAINT_COUPLING || rigid->joints.blocks.items[joint->item].soft || closes_loop(nodes, joint->a, joint->b);
+        joint->closes_loop = joint->kind == CONSTRAINT_COUPLING ||
+                             rigid->joints.blocks.items[joint->item].soft ||
+                             closes_loop(nodes, joint->a, joint->b);
     for (const Constraint *joint = joints->items; joint < joints->items + joints->count; joint++) {
         join(nodes, joint->a, joint->b, 1);
-        for (int k = 0; joint->kind == CONSTRAINT_COUPLING && k < COUPLING_BODIES; k++) join(nodes, joint->a, rigid->joints.couplings.items[joint->item].bodies[k], 0);
+        for (int k = 0; joint->kind == CONSTRAINT_COUPLING && k < COUPLING_BODIES; k++)
+            join(nodes, joint->a, rigid->joints.couplings.items[joint->item].bodies[k], 0);
     }
     for (size_t i = 0; i < rigid->islands.touching.count; i++) {
         const LivePair *live = &rigid->pairs.live.items[rigid->islands.touching.items[i]];
@@ -138,12 +144,14 @@ static bool number_islands(Rigid *rigid) {
     }
     // Islands point into the constraints even when there are none.
     return ARRAY_RESIZE(islands->bodies, bodies) && ARRAY_RESIZE(islands->plans, islands->list.count) &&
-           ARRAY_RESERVE(islands->constraints, 1) && ARRAY_RESIZE(islands->constraints, constraints) && ARRAY_RESIZE(islands->approaches, constraints);
+           ARRAY_RESERVE(islands->constraints, 1) && ARRAY_RESIZE(islands->constraints, constraints) &&
+           ARRAY_RESIZE(islands->approaches, constraints);
 }
 
 // Brings a pair's constraints up to date. The first has all its strain energy, and its approach.
 static inline void describe_contacts(const Rigid *rigid, const LivePair *live, uint32_t first) {
-    Patch *patches = live->has_more ? rigid->pairs.pool.items[live->pair].more : &rigid->pairs.pool.items[live->pair].first;
+    Patch *patches =
+        live->has_more ? rigid->pairs.pool.items[live->pair].more : &rigid->pairs.pool.items[live->pair].first;
     for (uint32_t i = 0; i < live->patch_count; i++) {
         Constraint *contact = &rigid->islands.constraints.items[first + i];
         contact->patch = patches + i;
@@ -177,7 +185,9 @@ static void list_constraints(Rigid *rigid) {
         uint32_t first = island->first_constraint + island->constraint_count;
         *bond++ = (Bond){live->key, first, live->patch_count};
         island->constraint_count += live->patch_count;
-        for (uint32_t k = 0; k < live->patch_count; k++) constraints[first + k] = (Constraint){.a = nodes[live->body_a].place, .b = nodes[live->body_b].place};
+        for (uint32_t k = 0; k < live->patch_count; k++)
+            constraints[first + k] =
+                (Constraint){.a = nodes[live->body_a].place, .b = nodes[live->body_b].place};
         describe_contacts(rigid, live, first);
     }
     rigid->islands.bonds.count = (size_t)(bond - rigid->islands.bonds.items);
@@ -200,10 +210,12 @@ static void list_bodies(const Rigid *rigid) {
     const Islands *islands = &rigid->islands;
     for (size_t i = 0; i < rigid->clock.due.count; i++) {
         IslandNode *node = &islands->nodes[rigid->clock.due.items[i]];
-        islands->bodies.items[islands->list.items[node->island].first_body + node->place] = rigid->clock.due.items[i];
+        islands->bodies.items[islands->list.items[node->island].first_body + node->place] =
+            rigid->clock.due.items[i];
         node->place = NO_INDEX;
     }
-    for (size_t i = 0; i < rigid->kinematic.count; i++) islands->nodes[rigid->kinematic.items[i]].place = NO_INDEX;
+    for (size_t i = 0; i < rigid->kinematic.count; i++)
+        islands->nodes[rigid->kinematic.items[i]].place = NO_INDEX;
 }
 
 static bool find_islands(Rigid *rigid) {
@@ -220,24 +232,28 @@ static bool find_islands(Rigid *rigid) {
 
 bool islands_build(Rigid *rigid) {
     rigid->islands.are_all = rigid->clock.tick == 0;
-    return list_touching(rigid) && ((rigid->islands.same_members && renew_contacts(rigid)) || find_islands(rigid));
+    return list_touching(rigid) &&
+           ((rigid->islands.same_members && renew_contacts(rigid)) || find_islands(rigid));
 }
 
 static bool same_effort(const Effort *a, const Effort *b) {
-    return a->time == b->time && a->substeps == b->substeps && a->sweeps == b->sweeps && a->relaxing == b->relaxing &&
-           a->converges == b->converges && a->bounces == b->bounces && a->breaks == b->breaks;
+    return a->time == b->time && a->substeps == b->substeps && a->sweeps == b->sweeps &&
+           a->relaxing == b->relaxing && a->converges == b->converges && a->bounces == b->bounces &&
+           a->breaks == b->breaks;
 }
 
 static Group group_alone(Islands *islands, uint32_t index) {
     Island *island = &islands->list.items[index];
-    Group alone = {index, index, 1, island->body_count, island->constraint_count, 0, islands->plans.items[index].effort};
+    Group alone = {
+        index, index, 1, island->body_count, island->constraint_count, 0, islands->plans.items[index].effort};
     while (island->constraint_count >> (alone.levels + 1) >= REGION_CONTACTS) alone.levels++;
     island->next = NO_INDEX;
     return alone;
 }
 
 static bool has_room(const Group *group, const Island *island) {
-    uint32_t size = group->body_count + group->constraint_count + (island->body_count + island->constraint_count) / 2;
+    uint32_t size =
+        group->body_count + group->constraint_count + (island->body_count + island->constraint_count) / 2;
     return size <= GROUP_SIZE || (size <= LARGEST_GROUP && group->island_count % LANES != 0);
 }
 
@@ -275,7 +291,8 @@ static bool group_island(Islands *islands, uint32_t index) {
     if (!can_share(&alone)) return ARRAY_PUSH(islands->groups, alone);
     IndexArray *open = &islands->open_groups;
     size_t slot = 0;
-    while (slot < open->count && !same_effort(&islands->groups.items[open->items[slot]].effort, &alone.effort)) slot++;
+    while (slot < open->count && !same_effort(&islands->groups.items[open->items[slot]].effort, &alone.effort))
+        slot++;
     Group *group = slot < open->count ? &islands->groups.items[open->items[slot]] : NULL;
     if (group && has_room(group, &islands->list.items[index])) {
         join_group(islands, group, &alone);

@@ -10,8 +10,8 @@
 typedef struct Tries {
     uint32_t count;
     float growth, tree_error, limit_error, gain; // of the last that they failed
-    float rate;                     // that contacts which sank too far have asked for
-    bool direct_failed;             // it was too dense, or did not converge
+    float rate;                                  // that contacts which sank too far have asked for
+    bool direct_failed;                          // it was too dense, or did not converge
 } Tries;
 
 // How an island is to take its stride, and what that is chosen from: see step_control.h.
@@ -21,15 +21,15 @@ typedef struct IslandPlan {
     float rate; // substeps a second, but for rounding to the stride
     Tries tries;
     EffortMemory memory;
-    float longest;    // seconds that the stride may be
-    float least_rate; // substeps a second, whatever its loads
-    float weight;     // times size, summed over its bodies
+    float longest;            // seconds that the stride may be
+    float least_rate;         // substeps a second, whatever its loads
+    float weight;             // times size, summed over its bodies
     float lightest, heaviest; // of the bodies that its joints hold
     uint32_t joint_count, position_iterations, velocity_iterations;
-    bool has_loops;  // of rigid joints
-    bool supported;  // by something that cannot be pushed
-    bool driven;     // by a moving kinematic body, a conveyor or a motor, and so it stays awake
-    bool drowsy;     // it may sleep after the stride
+    bool has_loops; // of rigid joints
+    bool supported; // by something that cannot be pushed
+    bool driven;    // by a moving kinematic body, a conveyor or a motor, and so it stays awake
+    bool drowsy;    // it may sleep after the stride
 
     // Of the stride as it was taken.
     float energy_removed;
@@ -55,8 +55,8 @@ typedef struct Islands {
     ConstraintArray constraints; // likewise; within an island, joints in order and then contacts in order
     ARRAY(Approach) approaches;  // beside those
 
-    bool same_members;      // the round has the bodies that they were found for, with no change in any or its joints
-    bool are_all;           // those were all awake bodies
+    bool same_members; // the round has the bodies that they were found for, with no change in any or its joints
+    bool are_all;      // those were all awake bodies
     IndexArray touching;    // the round's pairs that have patches
     ARRAY(Bond) bonds;      // in their order
     IslandNode *nodes;      // for each body

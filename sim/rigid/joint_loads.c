@@ -2,7 +2,8 @@
 #include "sim/rigid/state.h"
 
 static Wrench wrench_add(Wrench sum, Wrench more, float scale) {
-    return (Wrench){vec3_add_scaled(sum.linear, more.linear, scale), vec3_add_scaled(sum.angular, more.angular, scale)};
+    return (Wrench){vec3_add_scaled(sum.linear, more.linear, scale),
+                    vec3_add_scaled(sum.angular, more.angular, scale)};
 }
 
 // A tick of this interval, in a joint's slices.
@@ -10,7 +11,9 @@ static double in_slices(const Rigid *rigid, uint32_t joint, uint32_t tick) {
     return clock_time(rigid, tick) * WINDOW_SLICES / (double)rigid->scene->joints.items[joint].break_duration;
 }
 
-static Wrench *slice_at(LoadWindow *window, int64_t slice) { return &window->slices[slice % (int64_t)COUNT_OF(window->slices)]; }
+static Wrench *slice_at(LoadWindow *window, int64_t slice) {
+    return &window->slices[slice % (int64_t)COUNT_OF(window->slices)];
+}
 
 static bool is_remembered(const LoadWindow *window, int64_t slice) {
     return slice >= 0 && slice <= window->newest && slice > window->newest - (int64_t)COUNT_OF(window->slices);
@@ -19,10 +22,13 @@ static bool is_remembered(const LoadWindow *window, int64_t slice) {
 // Spreads an impulse evenly over a span.
 static void add_to_window(LoadWindow *window, Wrench impulse, double from, double to) {
     int64_t last = (int64_t)ceil(to) - 1, room = (int64_t)COUNT_OF(window->slices);
-    for (int64_t slice = last; slice > window->newest && slice > last - room; slice--) *slice_at(window, slice) = (Wrench){0};
+    for (int64_t slice = last; slice > window->newest && slice > last - room; slice--)
+        *slice_at(window, slice) = (Wrench){0};
     if (last > window->newest) window->newest = last;
     for (int64_t slice = last; (double)slice + 1 > from && is_remembered(window, slice); slice--)
-        *slice_at(window, slice) = wrench_add(*slice_at(window, slice), impulse, (float)((fmin(to, (double)slice + 1) - fmax(from, (double)slice)) / (to - from)));
+        *slice_at(window, slice) =
+            wrench_add(*slice_at(window, slice), impulse,
+                       (float)((fmin(to, (double)slice + 1) - fmax(from, (double)slice)) / (to - from)));
 }
 
 // All from a time until now. The oldest slice counts by its share of what has been filled.
@@ -30,7 +36,9 @@ static Wrench sum_window(LoadWindow *window, double from, double now) {
     Wrench sum = {0};
     for (int64_t slice = window->newest; (double)slice + 1 > from && is_remembered(window, slice); slice--) {
         double end = fmin(now, (double)slice + 1);
-        if (end > fmax(from, (double)slice)) sum = wrench_add(sum, *slice_at(window, slice), (float)((end - fmax(from, (double)slice)) / (end - (double)slice)));
+        if (end > fmax(from, (double)slice))
+            sum = wrench_add(sum, *slice_at(window, slice),
+                             (float)((end - fmax(from, (double)slice)) / (end - (double)slice)));
     }
     return sum;
 }
@@ -49,9 +57,11 @@ static Wrench stride_impulse(const Rigid *rigid, uint32_t index) {
     const Joint *joint = &rigid->joints.list[index];
     Wrench sum = {0};
     for (uint32_t i = joint->first_block; i < joint->first_block + joint->block_count; i++)
-        sum = wrench_add(sum, (Wrench){rigid->joints.blocks.items[i].impulse, rigid->joints.blocks.items[i].moment}, 1);
+        sum = wrench_add(
+            sum, (Wrench){rigid->joints.blocks.items[i].impulse, rigid->joints.blocks.items[i].moment}, 1);
     if (joint->block_count == 0)
-        (rigid->scene->joints.items[index].kind == JOINT_GEAR ? &sum.angular : &sum.linear)->x = rigid->joints.couplings.items[joint->first_block].impulse;
+        (rigid->scene->joints.items[index].kind == JOINT_GEAR ? &sum.angular : &sum.linear)->x =
+            rigid->joints.couplings.items[joint->first_block].impulse;
     return sum;
 }
 
@@ -67,7 +77,8 @@ static void book(Rigid *rigid, uint32_t index, float share, uint32_t ticks) {
     record->total = wrench_add(record->total, impulse, 1);
     record->time += (float)clock_offset(&rigid->clock, ticks) * (share < 0 ? -1.0F : 1.0F);
     if (record->window == NO_INDEX) return;
-    add_to_window(&rigid->joint_records.windows.items[record->window], impulse, in_slices(rigid, index, rigid->clock.tick),
+    add_to_window(&rigid->joint_records.windows.items[record->window], impulse,
+                  in_slices(rigid, index, rigid->clock.tick),
                   in_slices(rigid, index, rigid->clock.tick + ticks));
 }
 
@@ -76,15 +87,18 @@ static bool is_overloaded(const Rigid *rigid, uint32_t index, uint32_t end) {
     const SceneJoint *source = &rigid->scene->joints.items[index];
     if (rigid->joints.list[index].block_count == 1) return false;
     Wrench load = recent_load(rigid, index, end, end);
-    return vec3_length(load.linear) > source->break_force * source->break_duration || vec3_length(load.angular) > source->break_torque * source->break_duration;
+    return vec3_length(load.linear) > source->break_force * source->break_duration ||
+           vec3_length(load.angular) > source->break_torque * source->break_duration;
 }
 
 bool joints_note_stride(Rigid *rigid, const Constraint *constraint, uint32_t ticks, IndexArray *broken) {
-    const JointBlock *block = constraint->kind == CONSTRAINT_COUPLING ? NULL : &rigid->joints.blocks.items[constraint->item];
+    const JointBlock *block =
+        constraint->kind == CONSTRAINT_COUPLING ? NULL : &rigid->joints.blocks.items[constraint->item];
     uint32_t index = block ? block->joint : rigid->joints.couplings.items[constraint->item].joint;
     if (rigid->joints.list[index].first_block == constraint->item) book(rigid, index, 1, ticks);
     if (rigid->joint_records.list[index].window == NO_INDEX) return true;
-    return !((block && block->broke > 0) || is_overloaded(rigid, index, rigid->clock.tick + ticks)) || ARRAY_PUSH(*broken, index);
+    return !((block && block->broke > 0) || is_overloaded(rigid, index, rigid->clock.tick + ticks)) ||
+           ARRAY_PUSH(*broken, index);
 }
 
 // The coordinates go back too, as the solver counts whole turns from them.
@@ -96,7 +110,9 @@ void joints_take_back(Rigid *rigid, uint32_t body) {
         if (joints_owner(rigid, index) != body) continue;
         book(rigid, index, rigid->records[body].kept_share - 1, lost);
         const Joint *joint = &rigid->joints.list[index];
-        for (JointBlock *block = rigid->joints.blocks.items + joint->first_block, *end = block + joint->block_count; block < end; block++) {
+        for (JointBlock *block = rigid->joints.blocks.items + joint->first_block,
+                        *end = block + joint->block_count;
+             block < end; block++) {
             const JointShape *shape = &rigid->joints.shapes.items[block->shape];
             block->astray = 1;
             for (uint32_t k = 0; k + shape->locked < shape->count; k++) {
@@ -110,9 +126,12 @@ void joints_take_back(Rigid *rigid, uint32_t body) {
 JointState joints_state(const Rigid *rigid, uint32_t index) {
     const JointRecord *record = &rigid->joint_records.list[index];
     JointState state = {.broken = record->broken};
-    if (rigid->scene->joints.items[index].kind != JOINT_D6 && rigid->joints.list[index].axis_rows[AXIS_X] != NO_INDEX)
+    if (rigid->scene->joints.items[index].kind != JOINT_D6 &&
+        rigid->joints.list[index].axis_rows[AXIS_X] != NO_INDEX)
         state.position = (float)joints_coordinate(&rigid->joints, index) + 0.0F;
-    if (record->time <= 0 || (record->broken ? record->broken_at != rigid->step : !joints_is_in_use(rigid, index))) return state;
+    if (record->time <= 0 ||
+        (record->broken ? record->broken_at != rigid->step : !joints_is_in_use(rigid, index)))
+        return state;
     state.force = vec3_length(record->total.linear) / record->time;
     state.torque = vec3_length(record->total.angular) / record->time;
     return state;

@@ -3,7 +3,9 @@
 #include "sim/math/functions.h"
 #include "sim/rigid/state.h"
 
-static bool is_coupling(const Rigid *rigid, uint32_t joint) { return joint_is_coupling(&rigid->scene->joints.items[joint]); }
+static bool is_coupling(const Rigid *rigid, uint32_t joint) {
+    return joint_is_coupling(&rigid->scene->joints.items[joint]);
+}
 
 // The distinct bodies of a joint, static ones included but not the world. Returns their count.
 static uint32_t joint_bodies(const Rigid *rigid, uint32_t joint, uint32_t bodies[COUPLING_BODIES]) {
@@ -41,13 +43,24 @@ static bool touch_at_start(Rigid *rigid, const uint32_t bodies[2]) {
     for (uint32_t i = rigid->first_parts[bodies[0]]; i < rigid->first_parts[bodies[0] + 1]; i++) {
         for (uint32_t k = rigid->first_parts[bodies[1]]; k < rigid->first_parts[bodies[1] + 1]; k++) {
             if (!bounds_overlap(rigid->proxies.boxes[i], rigid->proxies.boxes[k])) continue;
-            const Part *a = &rigid->parts[rigid->parts[i].reach < rigid->parts[k].reach ? i : k], *b = &rigid->parts[(i ^ k) ^ (uint32_t)(a - rigid->parts)];
-            WorldPose first = part_pose(a, body_pose(&rigid->bodies[a->body])), second = part_pose(b, body_pose(&rigid->bodies[b->body]));
+            const Part *a = &rigid->parts[rigid->parts[i].reach < rigid->parts[k].reach ? i : k],
+                       *b = &rigid->parts[(i ^ k) ^ (uint32_t)(a - rigid->parts)];
+            WorldPose first = part_pose(a, body_pose(&rigid->bodies[a->body])),
+                      second = part_pose(b, body_pose(&rigid->bodies[b->body]));
             float slop = contacts_slop(&rigid->scene->solver, a, b);
             NarrowCache cache = {0};
-            NarrowPair pair = {a->geometry, b->geometry, first.orientation, second.orientation, dvec3_sub(second.position, first.position), {0, 0, 0}, slop, slop, &cache};
+            NarrowPair pair = {a->geometry,
+                               b->geometry,
+                               first.orientation,
+                               second.orientation,
+                               dvec3_sub(second.position, first.position),
+                               {0, 0, 0},
+                               slop,
+                               slop,
+                               &cache};
             NarrowResult result = {0};
-            rigid->workers[0].failed |= !WIDE_PICK(rigid->isa, narrow_collide)(scratch->narrow, &pair, 1, &result, &scratch->manifolds);
+            rigid->workers[0].failed |=
+                !WIDE_PICK(rigid->isa, narrow_collide)(scratch->narrow, &pair, 1, &result, &scratch->manifolds);
             scratch->manifolds.count = 0;
             if (result.count) return true;
         }
@@ -63,7 +76,8 @@ static bool may_have_springs(const Joints *joints, uint32_t index) {
         const JointShape *shape = &joints->shapes.items[block->shape];
         for (uint32_t k = 0; k + shape->locked < shape->solved; k++) {
             const FreeRow *row = &joints->rows.items[block->first_row + k];
-            if (joints->scene->timeline.count || row->limit_spring.stiffness + row->drive_spring.stiffness > 0) return true;
+            if (joints->scene->timeline.count || row->limit_spring.stiffness + row->drive_spring.stiffness > 0)
+                return true;
         }
     }
     return false;
@@ -77,8 +91,9 @@ bool joints_create_records(Rigid *rigid) {
         const SceneJoint *source = &rigid->scene->joints.items[i];
         bool breakable = source->break_force < INFINITY || source->break_torque < INFINITY;
         bool asks = source->collides_if_apart && source->bodies[0] != NO_INDEX && source->bodies[1] != NO_INDEX;
-        records->list[i] = (JointRecord){.window = breakable ? (uint32_t)records->windows.count : NO_INDEX,
-                                         .collides = asks ? !touch_at_start(rigid, source->bodies) : source->collide};
+        records->list[i] =
+            (JointRecord){.window = breakable ? (uint32_t)records->windows.count : NO_INDEX,
+                          .collides = asks ? !touch_at_start(rigid, source->bodies) : source->collide};
         if (breakable && !ARRAY_PUSH(records->windows, (LoadWindow){0})) return false;
         if (may_have_springs(&rigid->joints, i) && !ARRAY_PUSH(records->sprung, i)) return false;
     }
@@ -96,7 +111,8 @@ void joints_free_records(JointRecords *records) {
 
 bool joints_snapshot_records(Rigid *rigid, Snapshot *snapshot) {
     JointRecords *records = &rigid->joint_records;
-    return snapshot_bytes(snapshot, records->list, rigid->scene->joints.count * sizeof *records->list) && SNAPSHOT_ARRAY(snapshot, records->windows);
+    return snapshot_bytes(snapshot, records->list, rigid->scene->joints.count * sizeof *records->list) &&
+           SNAPSHOT_ARRAY(snapshot, records->windows);
 }
 
 // The shorter of the two bodies' lists is searched, as a hub may have thousands of joints.
@@ -107,7 +123,9 @@ bool joints_forbid_contact(const Rigid *rigid, uint32_t a, uint32_t b) {
     for (uint32_t i = first[own]; i < first[own + 1]; i++) {
         uint32_t index = rigid->joint_records.of_body[i];
         const SceneJoint *joint = &rigid->scene->joints.items[index];
-        if (is_coupling(rigid, index) || rigid->joint_records.list[index].collides || rigid->joint_records.list[index].broken) continue;
+        if (is_coupling(rigid, index) || rigid->joint_records.list[index].collides ||
+            rigid->joint_records.list[index].broken)
+            continue;
         if (joint->bodies[0] == other || joint->bodies[1] == other) return true;
     }
     return false;
@@ -132,7 +150,8 @@ void joints_note_jump(Rigid *rigid, uint32_t body) {
     const JointRecords *records = &rigid->joint_records;
     for (uint32_t i = records->first_of_body[body]; i < records->first_of_body[body + 1]; i++) {
         const Joint *joint = &rigid->joints.list[records->of_body[i]];
-        for (uint32_t k = 0; k < joint->block_count; k++) rigid->joints.blocks.items[joint->first_block + k].astray = 1;
+        for (uint32_t k = 0; k < joint->block_count; k++)
+            rigid->joints.blocks.items[joint->first_block + k].astray = 1;
     }
 }
 
@@ -156,17 +175,24 @@ static uint32_t joint_owner(const Rigid *rigid, uint32_t index, const uint32_t *
 uint32_t joints_owner(const Rigid *rigid, uint32_t index) {
     const Joints *joints = &rigid->joints;
     uint32_t first = joints->list[index].first_block;
-    return is_coupling(rigid, index) ? joint_owner(rigid, index, joints->couplings.items[first].bodies, COUPLING_BODIES)
-                                     : joint_owner(rigid, index, joints->blocks.items[first].bodies, 2);
+    return is_coupling(rigid, index)
+               ? joint_owner(rigid, index, joints->couplings.items[first].bodies, COUPLING_BODIES)
+               : joint_owner(rigid, index, joints->blocks.items[first].bodies, 2);
 }
 
 static bool list_joint(const Rigid *rigid, uint32_t index, uint32_t body, ConstraintArray *listed) {
     const Joint *joint = &rigid->joints.list[index];
     if (joints_owner(rigid, index) != body) return true;
-    if (joint->block_count == 0) return ARRAY_PUSH(*listed, (Constraint){.a = body, .b = body, .item = joint->first_block, .kind = CONSTRAINT_COUPLING});
+    if (joint->block_count == 0)
+        return ARRAY_PUSH(
+            *listed,
+            (Constraint){.a = body, .b = body, .item = joint->first_block, .kind = CONSTRAINT_COUPLING});
     for (uint32_t i = joint->first_block; i < joint->first_block + joint->block_count; i++) {
         const JointBlock *block = &rigid->joints.blocks.items[i];
-        if (!ARRAY_PUSH(*listed, (Constraint){.a = block->bodies[0], .b = block->bodies[1], .item = i, .kind = (CONSTRAINT_FIRST_JOINT + block->shape) & 0x3fffffff}))
+        if (!ARRAY_PUSH(*listed, (Constraint){.a = block->bodies[0],
+                                              .b = block->bodies[1],
+                                              .item = i,
+                                              .kind = (CONSTRAINT_FIRST_JOINT + block->shape) & 0x3fffffff}))
             return false;
     }
     return true;
@@ -194,13 +220,15 @@ static bool break_joint(Rigid *rigid, uint32_t index, uint32_t reported_at) {
     uint32_t bodies[COUPLING_BODIES];
     for (uint32_t i = joint_bodies(rigid, index, bodies); i-- > 0;)
         if (!sleep_wake(rigid, bodies[i]) || !proxies_look_again(rigid, bodies[i])) return false;
-    return rigid_add_event(rigid, (Event){EVENT_JOINT_BREAK, index, NO_INDEX, reported_at == NO_INDEX ? 0 : vec3_length(record->total.linear)});
+    return rigid_add_event(rigid, (Event){EVENT_JOINT_BREAK, index, NO_INDEX,
+                                          reported_at == NO_INDEX ? 0 : vec3_length(record->total.linear)});
 }
 
 bool joints_break_overloaded(Rigid *rigid) {
     for (RigidWorker *worker = rigid->workers; worker < rigid->workers + rigid->worker_count; worker++)
         while (worker->broken.count)
-            if (!break_joint(rigid, worker->broken.items[--worker->broken.count], rigid->step + 1)) return false;
+            if (!break_joint(rigid, worker->broken.items[--worker->broken.count], rigid->step + 1))
+                return false;
     return true;
 }
 
@@ -209,7 +237,9 @@ bool joints_apply(Rigid *rigid, const Action *action) {
     for (uint32_t i = 0; i < action->targets.count; i++) {
         uint32_t index = action->targets.items[i];
         if (action->kind == ACTION_DRIVE) joints_set_drive(&rigid->joints, index, action);
-        if (!(action->kind == ACTION_DRIVE ? wake_joint(rigid, index, false) : break_joint(rigid, index, NO_INDEX))) return false;
+        if (!(action->kind == ACTION_DRIVE ? wake_joint(rigid, index, false)
+                                           : break_joint(rigid, index, NO_INDEX)))
+            return false;
     }
     return true;
 }
@@ -224,7 +254,8 @@ static void follow(Rigid *rigid, uint32_t index, uint32_t body) {
     if (a->kind == BODY_DYNAMIC || b->kind == BODY_DYNAMIC || body != block->bodies[!a->active]) return;
     Vec3 axis = quat_rotate(quat_mul(a->orientation, block->frame_a), (Vec3){1, 0, 0});
     FreeRow *row = &rigid->joints.rows.items[joint->axis_rows[AXIS_X]];
-    row->value += vec3_dot(axis, kind == JOINT_REVOLUTE ? vec3_sub(b->stride_turn, a->stride_turn) : vec3_sub(b->stride_travel, a->stride_travel));
+    row->value += vec3_dot(axis, kind == JOINT_REVOLUTE ? vec3_sub(b->stride_turn, a->stride_turn)
+                                                        : vec3_sub(b->stride_travel, a->stride_travel));
     float turns = kind == JOINT_REVOLUTE ? floorf(row->value / (float)(2 * MATH_PI) + 0.5F) : 0;
     row->value = (float)((double)row->value - 2 * MATH_PI * (double)turns);
     row->turns += turns;
@@ -234,7 +265,8 @@ void joints_follow_kinematic(Rigid *rigid) {
     const JointRecords *records = &rigid->joint_records;
     for (size_t i = 0; rigid->scene->joints.count && i < rigid->kinematic.count; i++) {
         uint32_t body = rigid->kinematic.items[i];
-        for (uint32_t k = records->first_of_body[body]; rigid->bodies[body].active && k < records->first_of_body[body + 1]; k++)
+        for (uint32_t k = records->first_of_body[body];
+             rigid->bodies[body].active && k < records->first_of_body[body + 1]; k++)
             follow(rigid, records->of_body[k], body);
     }
 }

@@ -6,7 +6,7 @@
 #include "sim/solver/problem.h"
 
 typedef struct JointRecord {
-    Wrench total;       // on its second body, over `time` of the last step in which it was awake
+    Wrench total; // on its second body, over `time` of the last step in which it was awake
     float time;
     uint32_t step;      // one more than that
     uint32_t window;    // or NO_INDEX if it cannot break
@@ -39,7 +39,9 @@ bool joints_snapshot_records(Rigid *rigid, Snapshot *snapshot);
 bool joints_forbid_contact(const Rigid *rigid, uint32_t a, uint32_t b);
 // Its first dynamic body, if it is unbroken and has none that is disabled; or NO_INDEX.
 uint32_t joints_owner(const Rigid *rigid, uint32_t index);
-static inline bool joints_is_in_use(const Rigid *rigid, uint32_t index) { return joints_owner(rigid, index) != NO_INDEX; }
+static inline bool joints_is_in_use(const Rigid *rigid, uint32_t index) {
+    return joints_owner(rigid, index) != NO_INDEX;
+}
 // Wakes the sleeping bodies that are joined to one.
 bool joints_wake_partners(Rigid *rigid, uint32_t body);
 // Notes that a body has jumped, and may have left its joints out of place.

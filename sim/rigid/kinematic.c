@@ -29,7 +29,9 @@ static bool path_is_closed(const ScenePath *path) {
 }
 
 // From a key to the next.
-static Change segment(const PathKey *from) { return (Change){dvec3_sub(from[1].pose.position, from->pose.position), from[1].turn}; }
+static Change segment(const PathKey *from) {
+    return (Change){dvec3_sub(from[1].pose.position, from->pose.position), from[1].turn};
+}
 
 // The slope of the parabola through a key and its neighbours. A path that is not closed has its ends at rest.
 static Change key_slope(const ScenePath *path, uint32_t key) {
@@ -38,8 +40,7 @@ static Change key_slope(const ScenePath *path, uint32_t key) {
     const PathKey *before = &path->keys[key == 0 ? last - 1 : key - 1],
                   *after = &path->keys[key == last ? 0 : key];
     double early = before[1].time - before[0].time, late = after[1].time - after[0].time;
-    Change slope = change_add((Change){0}, segment(before),
-                              late / (early * (early + late)));
+    Change slope = change_add((Change){0}, segment(before), late / (early * (early + late)));
     return change_add(slope, segment(after), early / (late * (early + late)));
 }
 
@@ -71,13 +72,15 @@ static PathPoint path_point(const ScenePath *path, double time) {
     point.rate = change_add(point.rate, segment(&keys[low]), (path->smooth ? 6 * t * (1 - t) : 1) / span);
     if (!path->smooth) return point;
     Change first = key_slope(path, low), last = key_slope(path, high);
-    point.change = change_add(change_add(point.change, first, span * t * (1 - t) * (1 - t)), last, span * t * t * (t - 1));
+    point.change =
+        change_add(change_add(point.change, first, span * t * (1 - t) * (1 - t)), last, span * t * t * (t - 1));
     point.rate = change_add(change_add(point.rate, first, (1 - t) * (1 - 3 * t)), last, t * (3 * t - 2));
     return point;
 }
 
 static WorldPose point_pose(const PathPoint *point) {
-    return (WorldPose){dvec3_add(point->base.position, point->change.travel), quat_mul(quat_from_rotation_vector(point->change.turn), point->base.orientation)};
+    return (WorldPose){dvec3_add(point->base.position, point->change.travel),
+                       quat_mul(quat_from_rotation_vector(point->change.turn), point->base.orientation)};
 }
 
 WorldPose path_pose(const ScenePath *path, double time) {
@@ -85,14 +88,16 @@ WorldPose path_pose(const ScenePath *path, double time) {
     return point_pose(&point);
 }
 
-// The spin of exp(r), for the rate r' and the angle a:  r' + (1 - cos a) / a^2 r x r' + (a - sin a) / a^3 r x (r x r')
+// The spin of exp(r), for the rate r' and the angle a:  r' + (1 - cos a) / a^2 r x r' + (a - sin a) / a^3 r x
+// (r x r')
 static Vec3 point_spin(const PathPoint *point) {
     Vec3 turn = point->change.turn, across = vec3_cross(turn, point->rate.turn);
     double angle = (double)vec3_length(turn);
     if (angle < 1e-4) return vec3_add_scaled(point->rate.turn, across, 0.5F);
     SineCosine both = math_sine_cosine(angle);
-    return vec3_add_scaled(vec3_add_scaled(point->rate.turn, across, (float)((1 - both.cosine) / (angle * angle))), vec3_cross(turn, across),
-                           (float)((angle - both.sine) / (angle * angle * angle)));
+    return vec3_add_scaled(
+        vec3_add_scaled(point->rate.turn, across, (float)((1 - both.cosine) / (angle * angle))),
+        vec3_cross(turn, across), (float)((angle - both.sine) / (angle * angle * angle)));
 }
 
 static const ScenePath *path_of(const Rigid *rigid, uint32_t body) {
@@ -108,14 +113,16 @@ static double path_time(const Rigid *rigid, const ScenePath *path, double time) 
     return fmax(time - laps * (path->keys[path->count - 1].time - path->keys[0].time), path->keys[0].time);
 }
 
-// The mean velocity of a body on a path between two times, or that at one time. Its turn is the shortest with the
-// whole turns that its spin has made.
+// The mean velocity of a body on a path between two times, or that at one time. Its turn is the shortest with
+// the whole turns that its spin has made.
 static Twist path_twist(const Rigid *rigid, uint32_t index, const ScenePath *path, double from, double to) {
     PathPoint last = path_point(path, path_time(rigid, path, to));
     WorldPose pose = point_pose(&last), end = body_pose_for(rigid->frames[index], pose);
     if (to <= from) {
         Vec3 spin = point_spin(&last);
-        return (Twist){vec3_add(vec3_from(last.rate.travel), vec3_cross(spin, dvec3_difference(end.position, pose.position))), spin};
+        return (Twist){vec3_add(vec3_from(last.rate.travel),
+                                vec3_cross(spin, dvec3_difference(end.position, pose.position))),
+                       spin};
     }
     WorldPose start = body_pose_for(rigid->frames[index], path_pose(path, path_time(rigid, path, from)));
     Change change = change_between(start, end);
@@ -127,7 +134,8 @@ static Twist path_twist(const Rigid *rigid, uint32_t index, const ScenePath *pat
         float turns = floorf(vec3_dot(vec3_sub(spun, change.turn), axis) / (float)(2 * MATH_PI) + 0.5F);
         change.turn = vec3_add_scaled(change.turn, axis, turns * (float)(2 * MATH_PI));
     }
-    return (Twist){vec3_from(dvec3_scale(change.travel, 1 / (to - from))), vec3_scale(change.turn, (float)(1 / (to - from)))};
+    return (Twist){vec3_from(dvec3_scale(change.travel, 1 / (to - from))),
+                   vec3_scale(change.turn, (float)(1 / (to - from)))};
 }
 
 Twist kinematic_twist(const void *context, uint32_t body, double from, double to) {
@@ -141,7 +149,8 @@ Twist kinematic_twist(const void *context, uint32_t body, double from, double to
 
 // For the collision stages, it goes evenly through the interval.
 static void aim(Rigid *rigid, uint32_t index) {
-    Twist twist = path_twist(rigid, index, path_of(rigid, index), clock_time(rigid, 0), clock_time(rigid, TICKS));
+    Twist twist =
+        path_twist(rigid, index, path_of(rigid, index), clock_time(rigid, 0), clock_time(rigid, TICKS));
     rigid->bodies[index].velocity = twist.linear;
     rigid->bodies[index].angular_velocity = twist.angular;
 }
@@ -151,7 +160,8 @@ void kinematic_start(Rigid *rigid, uint32_t body) {
 }
 
 static bool follow_path(Rigid *rigid, uint32_t index, const ScenePath *path) {
-    bool jumps = path_laps(path, clock_time(rigid, 0)) != path_laps(path, clock_time(rigid, TICKS)) && !path_is_closed(path);
+    bool jumps = path_laps(path, clock_time(rigid, 0)) != path_laps(path, clock_time(rigid, TICKS)) &&
+                 !path_is_closed(path);
     if (jumps && !actions_teleport(rigid, index, path->keys[0].pose)) return false;
     aim(rigid, index);
     return true;
@@ -165,8 +175,10 @@ bool kinematic_drive(Rigid *rigid) {
         if (path_of(rigid, index) && !follow_path(rigid, index, path_of(rigid, index))) return false;
         rigid->records[index].origin = body_pose(body);
         // One that stops within a step stays active to its end, for cloth to see its way.
-        bool moves = !vec3_is_zero(body->velocity) || !vec3_is_zero(body->angular_velocity) || (body->active && rigid->clock.interval > 0);
-        if (moves && !body->active && !(sleep_wake_around(rigid, index) && sleep_activate(rigid, index))) return false;
+        bool moves = !vec3_is_zero(body->velocity) || !vec3_is_zero(body->angular_velocity) ||
+                     (body->active && rigid->clock.interval > 0);
+        if (moves && !body->active && !(sleep_wake_around(rigid, index) && sleep_activate(rigid, index)))
+            return false;
         if (!moves && body->active) sleep_deactivate(rigid, index);
         if (moves) body->spin_travel = INFINITY;
     }
@@ -179,10 +191,12 @@ static void place(Rigid *rigid, uint32_t index, uint32_t tick) {
     WorldPose pose = rigid->records[index].origin;
     double time = clock_offset(&rigid->clock, tick);
     if (path) {
-        pose = body_pose_for(rigid->frames[index], path_pose(path, path_time(rigid, path, clock_time(rigid, tick))));
+        pose = body_pose_for(rigid->frames[index],
+                             path_pose(path, path_time(rigid, path, clock_time(rigid, tick))));
     } else {
         pose.position = dvec3_add(pose.position, dvec3_scale(dvec3_from(body->velocity), time));
-        if (!vec3_is_zero(body->angular_velocity)) pose.orientation = quat_turned(pose.orientation, vec3_scale(body->angular_velocity, (float)time));
+        if (!vec3_is_zero(body->angular_velocity))
+            pose.orientation = quat_turned(pose.orientation, vec3_scale(body->angular_velocity, (float)time));
     }
     body->center = pose.position;
     body->orientation = pose.orientation;
@@ -190,7 +204,8 @@ static void place(Rigid *rigid, uint32_t index, uint32_t tick) {
 
 void kinematic_place(Rigid *rigid) {
     for (size_t i = 0; i < rigid->kinematic.count; i++)
-        if (rigid->bodies[rigid->kinematic.items[i]].active) place(rigid, rigid->kinematic.items[i], rigid->clock.tick);
+        if (rigid->bodies[rigid->kinematic.items[i]].active)
+            place(rigid, rigid->kinematic.items[i], rigid->clock.tick);
 }
 
 uint32_t kinematic_move(Rigid *rigid) {

@@ -4,7 +4,8 @@
 
 // A direction in which less than this share of the body's own mobility is left has been taken already.
 static const double SPENT_SHARE = 1e-6;
-// A body that stops another has this many times its mass. The next step's contacts pass a push on to a lighter one.
+// A body that stops another has this many times its mass. The next step's contacts pass a push on to a lighter
+// one.
 static const float STOPPING_RATIO = 2.5F;
 
 typedef struct Holding {
@@ -33,7 +34,8 @@ static void hold_block(Holding *holding, const JointBlock *block, const Body *bo
     const Rigid *rigid = holding->rigid;
     const JointShape *shape = &rigid->joints.shapes.items[block->shape];
     Quat frame = quat_mul(rigid->bodies[block->bodies[0]].orientation, block->frame_a);
-    Vec3 arm = dvec3_difference(joints_anchor(&rigid->joints, rigid->bodies, block, 1), body->center), zero = {0, 0, 0};
+    Vec3 arm = dvec3_difference(joints_anchor(&rigid->joints, rigid->bodies, block, 1), body->center),
+         zero = {0, 0, 0};
     for (uint32_t i = 0; i < shape->solved; i++) {
         const FreeRow *row =
             i < shape->locked ? NULL : &rigid->joints.rows.items[block->first_row + i - shape->locked];
@@ -42,7 +44,8 @@ static void hold_block(Holding *holding, const JointBlock *block, const Body *bo
         Vec3 way = {(float)(kind.axis == 0), (float)(kind.axis == 1), (float)(kind.axis == 2)};
         if (kind.measure != MEASURE_POINT) way = quat_rotate(frame, way);
         if (kind.measure == MEASURE_DISTANCE)
-            way = dvec3_difference(joints_anchor(&rigid->joints, rigid->bodies, block, 1), joints_anchor(&rigid->joints, rigid->bodies, block, 0));
+            way = dvec3_difference(joints_anchor(&rigid->joints, rigid->bodies, block, 1),
+                                   joints_anchor(&rigid->joints, rigid->bodies, block, 0));
         if (kind.measure <= MEASURE_DISTANCE) hold(holding, way, vec3_cross(arm, way));
         if (kind.measure >= MEASURE_TURN && kind.measure <= MEASURE_TILT) hold(holding, zero, way);
     }
@@ -57,13 +60,14 @@ static const JointBlock *block_of(const Rigid *rigid, uint32_t place, uint32_t b
     return block;
 }
 
-// Whether a body cannot be pushed, or a chain of welds leads from it to one that cannot. A walk that keeps to the
-// next weld round each body goes through all of a tree, and comes back to where it began.
+// Whether a body cannot be pushed, or a chain of welds leads from it to one that cannot. A walk that keeps to
+// the next weld round each body goes through all of a tree, and comes back to where it began.
 static bool is_support(const Rigid *rigid, uint32_t start) {
     const JointRecords *records = &rigid->joint_records;
     const JointBlock *last = NULL, *first = NULL;
     for (uint32_t body = start, other = 0; rigid->bodies[body].kind == BODY_DYNAMIC; body = other) {
-        uint32_t begin = records->first_of_body[body], count = records->first_of_body[body + 1] - begin, from = 0;
+        uint32_t begin = records->first_of_body[body], count = records->first_of_body[body + 1] - begin,
+                 from = 0;
         while (last && block_of(rigid, begin + from++, body, &other) != last) continue;
         const JointBlock *next = NULL;
         for (uint32_t i = 0; !next && i < count; i++) {
@@ -88,8 +92,8 @@ Mobility rigid_mobility(const Rigid *rigid, uint32_t index) {
         for (int k = 0; k < 3; k++) holding.mobility.rates[3 + i][3 + k] = (double)vec3_component(turns[k], i);
     }
     for (int i = 0; i < FREEDOMS; i++) holding.free[i] = holding.mobility.rates[i][i];
-    for (uint32_t i = rigid->joint_records.first_of_body[index], other = 0; i < rigid->joint_records.first_of_body[index + 1];
-         i++) {
+    for (uint32_t i = rigid->joint_records.first_of_body[index], other = 0;
+         i < rigid->joint_records.first_of_body[index + 1]; i++) {
         const JointBlock *block = block_of(rigid, i, index, &other);
         if (!block || !is_support(rigid, other)) continue;
         hold_block(&holding, block, body);
@@ -99,11 +103,13 @@ Mobility rigid_mobility(const Rigid *rigid, uint32_t index) {
 }
 
 static bool is_stopped_by(const Body *body, const Body *other) {
-    return body->kind == BODY_DYNAMIC && body->active && (other->kind != BODY_DYNAMIC || other->mass > STOPPING_RATIO * body->mass);
+    return body->kind == BODY_DYNAMIC && body->active &&
+           (other->kind != BODY_DYNAMIC || other->mass > STOPPING_RATIO * body->mass);
 }
 
 // A soft patch is no stop, and a moving surface is left to the next step to drag the body.
-static bool add_stops(const Rigid *rigid, const LivePair *live, const Patch *patch, bool first, StopArray *stops) {
+static bool add_stops(const Rigid *rigid, const LivePair *live, const Patch *patch, bool first,
+                      StopArray *stops) {
     if (patch->special && (patch->max_force < INFINITY || spring_is_set(patch->spring))) return true;
     bool drags = patch->special && (patch->surface_x != 0 || patch->surface_y != 0);
     uint32_t body = first ? live->body_a : live->body_b, other = first ? live->body_b : live->body_a;
@@ -115,7 +121,8 @@ static bool add_stops(const Rigid *rigid, const LivePair *live, const Patch *pat
                      .arm = first ? from_a : from_b,
                      .other_arm = first ? from_b : from_a,
                      .gap = float_max(patch->separation[i], 0)};
-        stop.slip = vec3_sub(body_velocity_at(&rigid->bodies[body], stop.arm), body_velocity_at(&rigid->bodies[other], stop.other_arm));
+        stop.slip = vec3_sub(body_velocity_at(&rigid->bodies[body], stop.arm),
+                             body_velocity_at(&rigid->bodies[other], stop.other_arm));
         bool slides = vec3_length(vec3_cross(stop.slip, stop.normal)) > patch->slop * (float)rigid->scene->rate;
         stop.friction = drags ? 0 : slides ? patch->dynamic_friction : patch->static_friction;
         if (!ARRAY_PUSH(*stops, stop)) return false;

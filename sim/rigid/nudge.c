@@ -16,7 +16,8 @@ static bool stops(const Rigid *rigid, uint32_t obstacle, uint32_t mover, Vec3 tr
     uint32_t a = rigid->parts[obstacle].body, b = rigid->parts[mover].body;
     if (a == b || pairs_role(rigid, a, b) != PAIR_SOLID) return false;
     Surface surface = surface_between(rigid->scene, obstacle, mover, 0);
-    return surface.max_force == INFINITY && !spring_is_set(surface.spring) && vec3_dot(surface.one_way, travel) <= 0;
+    return surface.max_force == INFINITY && !spring_is_set(surface.spring) &&
+           vec3_dot(surface.one_way, travel) <= 0;
 }
 
 bool rigid_free_share(Rigid *rigid, uint32_t index, NudgeOf *nudge_of, const void *context, float *share) {
@@ -29,14 +30,16 @@ bool rigid_free_share(Rigid *rigid, uint32_t index, NudgeOf *nudge_of, const voi
     for (uint32_t i = rigid->first_parts[index]; i < rigid->first_parts[index + 1]; i++) {
         const Part *part = &rigid->parts[i];
         MovingShape own = nudged_part(rigid, part, nudge);
-        Bounds way = proxies_sweep_bounds(part, body_pose(body), nudge->travel, vec3_length(nudge->turn) * body->spin_reach);
+        Bounds way = proxies_sweep_bounds(part, body_pose(body), nudge->travel,
+                                          vec3_length(nudge->turn) * body->spin_reach);
         found->count = 0;
         if (!broad_query_box(rigid->proxies.broad, way, found)) return false;
         for (size_t k = 0; k < found->count; k++) {
             const Part *other = &rigid->parts[found->items[k]];
             MovingShape obstacle = nudged_part(rigid, other, nudge_of(context, other->body));
             if (!stops(rigid, found->items[k], i, vec3_sub(own.travel, obstacle.travel))) continue;
-            *share = float_min(*share, cast_time_of_impact(scratch, &own, &obstacle, DEEPEST_SHARE * contacts_size(part, other),
+            *share = float_min(*share, cast_time_of_impact(scratch, &own, &obstacle,
+                                                           DEEPEST_SHARE * contacts_size(part, other),
                                                            contacts_slop(&rigid->scene->solver, part, other)));
         }
     }
@@ -50,7 +53,8 @@ static bool load_links(Rigid *rigid, uint32_t index, BodyNudge nudge) {
     Vec3 spin = quat_unrotate(body->orientation, nudge.angular_velocity), inverse = body->inverse_inertia;
     Vec3 momentum =
         quat_rotate(body->orientation, (Vec3){spin.x / inverse.x, spin.y / inverse.y, spin.z / inverse.z});
-    body->force = vec3_scale(vec3_add_scaled(nudge.impulse, nudge.velocity, -body->mass), (float)rigid->scene->rate);
+    body->force =
+        vec3_scale(vec3_add_scaled(nudge.impulse, nudge.velocity, -body->mass), (float)rigid->scene->rate);
     body->torque = vec3_scale(vec3_sub(nudge.angular_impulse, momentum), (float)rigid->scene->rate);
     return ARRAY_PUSH(rigid->loaded, index);
 }

@@ -15,15 +15,17 @@ const Broad *rigid_broad_phase(const Rigid *rigid) { return rigid->proxies.broad
 BodyView rigid_view(const Rigid *rigid, uint32_t index) {
     const Body *body = &rigid->bodies[index];
     BodyState state = rigid_body_state(rigid, index);
-    return (BodyView){body->active ? world_pose_mul(record_start_pose(&rigid->records[index], body), rigid->frames[index]) : state.pose,
-                      state.pose,
-                      body->center,
-                      body->velocity,
-                      body->angular_velocity,
-                      body->inverse_mass,
-                      body->kind == BODY_DYNAMIC ? body_inverse_inertia(body) : mat3_diagonal(vec3_splat(0)),
-                      state.asleep,
-                      state.disabled};
+    return (BodyView){
+        body->active ? world_pose_mul(record_start_pose(&rigid->records[index], body), rigid->frames[index])
+                     : state.pose,
+        state.pose,
+        body->center,
+        body->velocity,
+        body->angular_velocity,
+        body->inverse_mass,
+        body->kind == BODY_DYNAMIC ? body_inverse_inertia(body) : mat3_diagonal(vec3_splat(0)),
+        state.asleep,
+        state.disabled};
 }
 
 static void add_energy(const Rigid *rigid, uint32_t index, Totals *totals) {
@@ -37,9 +39,11 @@ static void add_energy(const Rigid *rigid, uint32_t index, Totals *totals) {
         0.5 * (mass * (double)vec3_length_squared(body->velocity) + (double)body_twice_spin_energy(body));
     Vec3 spin = quat_unrotate(body->orientation, body->angular_velocity), inverse = body->inverse_inertia;
     DVec3 momentum = dvec3_scale(dvec3_from(body->velocity), mass);
-    DVec3 own = dvec3_from(quat_rotate(body->orientation, (Vec3){spin.x / inverse.x, spin.y / inverse.y, spin.z / inverse.z}));
+    DVec3 own = dvec3_from(
+        quat_rotate(body->orientation, (Vec3){spin.x / inverse.x, spin.y / inverse.y, spin.z / inverse.z}));
     totals->momentum = dvec3_add(totals->momentum, momentum);
-    totals->angular_momentum = dvec3_add(totals->angular_momentum, dvec3_add(own, dvec3_cross(body->center, momentum)));
+    totals->angular_momentum =
+        dvec3_add(totals->angular_momentum, dvec3_add(own, dvec3_cross(body->center, momentum)));
     totals->awake++;
 }
 
@@ -63,10 +67,12 @@ static bool list_pair(Rigid *rigid, Frame *frame, Pair *pair, uint32_t patch_cou
     }
     if (rigid->touches.spent.count == 0 || first == frame->contacts.count) return true;
     BroadPair key = broad_pair(pair->part_a, pair->part_b);
-    SpentContact *spent = bsearch(&key, rigid->touches.spent.items, rigid->touches.spent.count, sizeof *spent, compare_key);
+    SpentContact *spent =
+        bsearch(&key, rigid->touches.spent.items, rigid->touches.spent.count, sizeof *spent, compare_key);
     for (size_t i = first; spent && i < frame->contacts.count; i++) {
         float *impulse = &frame->contacts.items[i].impulse;
-        *impulse += spent->contact.impulse * (sum > 0 ? *impulse / sum : 1 / (float)(frame->contacts.count - first));
+        *impulse +=
+            spent->contact.impulse * (sum > 0 ? *impulse / sum : 1 / (float)(frame->contacts.count - first));
         spent->listed = true;
     }
     return true;
@@ -82,7 +88,9 @@ static bool list_contacts(Rigid *rigid, Frame *frame) {
         for (uint32_t pair = rigid->records[i].dormant_pairs; pair != NO_INDEX; pair = pool[pair].next)
             if (!list_pair(rigid, frame, &pool[pair], pool[pair].dormant_count)) return false;
     for (size_t i = 0; i < rigid->touches.spent.count; i++)
-        if (!rigid->touches.spent.items[i].listed && !ARRAY_PUSH(frame->contacts, rigid->touches.spent.items[i].contact)) return false;
+        if (!rigid->touches.spent.items[i].listed &&
+            !ARRAY_PUSH(frame->contacts, rigid->touches.spent.items[i].contact))
+            return false;
     return true;
 }
 
@@ -95,7 +103,9 @@ static uint32_t count_touching(Pair *pair, uint32_t patch_count) {
 }
 
 // Whether the last round had all awake bodies, and the live pairs that touch are still those that it had.
-static bool solver_has_counted(const Rigid *rigid) { return rigid->islands.same_members && rigid->islands.are_all; }
+static bool solver_has_counted(const Rigid *rigid) {
+    return rigid->islands.same_members && rigid->islands.are_all;
+}
 
 // Each task takes a range of the bodies, and an equal share of the live pairs.
 enum { OBSERVED_BODIES = 256, BODIES_AHEAD = 6 };
@@ -142,11 +152,16 @@ bool rigid_observe(Rigid *rigid, Frame *frame) {
     tasks_run(rigid->tasks, task_count, observe_task, &(Observation){rigid, frame, shares, task_count});
     *totals = (Totals){0};
     for (const Totals *share = shares; share < shares + task_count; share++)
-        *totals = (Totals){totals->kinetic + share->kinetic, totals->potential + share->potential, 0,
-                           dvec3_add(totals->momentum, share->momentum), dvec3_add(totals->angular_momentum, share->angular_momentum),
-                           totals->awake + share->awake, totals->contacts + share->contacts};
+        *totals = (Totals){totals->kinetic + share->kinetic,
+                           totals->potential + share->potential,
+                           0,
+                           dvec3_add(totals->momentum, share->momentum),
+                           dvec3_add(totals->angular_momentum, share->angular_momentum),
+                           totals->awake + share->awake,
+                           totals->contacts + share->contacts};
     free(shares);
-    for (size_t i = 0; solver_has_counted(rigid) && i < rigid->islands.list.count; i++) totals->contacts += rigid->islands.list.items[i].outcome.touching;
+    for (size_t i = 0; solver_has_counted(rigid) && i < rigid->islands.list.count; i++)
+        totals->contacts += rigid->islands.list.items[i].outcome.touching;
     for (size_t i = 0; i < rigid->joint_records.sprung.count; i++)
         if (joints_is_in_use(rigid, rigid->joint_records.sprung.items[i]))
             totals->elastic += joints_spring_energy(&rigid->joints, rigid->joint_records.sprung.items[i]);

@@ -47,7 +47,7 @@ static LivePair live_pair(const Rigid *rigid, uint32_t index, PairRole role) {
                       .body_b = rigid->parts[pair->part_b].body,
                       .patch_count = pair->dormant_count,
                       .freshness = -1,
- .time_limit = INFINITY,
+                      .time_limit = INFINITY,
                       .role = (uint8_t)role};
 }
 
@@ -92,7 +92,9 @@ static bool merge_added(Pairs *pairs) {
 
 bool pairs_update(Rigid *rigid) {
     Pairs *pairs = &rigid->pairs;
-    if ((pairs->has_ended && !pairs_retire(rigid)) || !merge_added(pairs) || !proxies_update_broad_phase(rigid, &pairs->found)) return false;
+    if ((pairs->has_ended && !pairs_retire(rigid)) || !merge_added(pairs) ||
+        !proxies_update_broad_phase(rigid, &pairs->found))
+        return false;
     const LivePair *live = pairs->live.items;
     for (size_t i = 0, known = 0; i < pairs->found.count; i++) {
         BroadPair key = pairs->found.items[i];
@@ -123,7 +125,8 @@ bool pairs_retire(Rigid *rigid) {
             kept++;
             continue;
         }
-        uint32_t leader = dormant && live->patch_count ? pair_leader(rigid, live->body_a, live->body_b) : NO_INDEX;
+        uint32_t leader =
+            dormant && live->patch_count ? pair_leader(rigid, live->body_a, live->body_b) : NO_INDEX;
         uint32_t *list = leader == NO_INDEX ? &pairs->free : &rigid->records[leader].dormant_pairs;
         pairs->pool.items[live->pair].dormant_count = leader == NO_INDEX ? 0 : live->patch_count;
         pairs->pool.items[live->pair].next = *list;
@@ -165,6 +168,6 @@ bool pairs_snapshot(Pairs *pairs, Snapshot *snapshot) {
     }
     for (size_t i = 0; i < count; i++)
         if (!snapshot_pair(&pairs->pool.items[i], snapshot)) return false;
-    return SNAPSHOT_VALUE(snapshot, pairs->free) && SNAPSHOT_VALUE(snapshot, pairs->has_ended) && SNAPSHOT_ARRAY(snapshot, pairs->live) &&
-           SNAPSHOT_ARRAY(snapshot, pairs->added);
+    return SNAPSHOT_VALUE(snapshot, pairs->free) && SNAPSHOT_VALUE(snapshot, pairs->has_ended) &&
+           SNAPSHOT_ARRAY(snapshot, pairs->live) && SNAPSHOT_ARRAY(snapshot, pairs->added);
 }

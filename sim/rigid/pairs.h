@@ -27,11 +27,11 @@ typedef enum PairRole {
 
 // An impact that a pair's patches foresee.
 typedef struct Approach {
-    float time;    // until it; infinite if there is none
-    float leeway;  // seconds by which a test may come before it, for each joule that its island has
-    float least;   // and at least
-    bool round;    // its patches may have to catch up
-    bool bounces;  // the pair has restitution, whether or not there is one
+    float time;   // until it; infinite if there is none
+    float leeway; // seconds by which a test may come before it, for each joule that its island has
+    float least;  // and at least
+    bool round;   // its patches may have to catch up
+    bool bounces; // the pair has restitution, whether or not there is one
 } Approach;
 
 // A pair with an active body in it. This is all that the serial stages read, so it is small.
@@ -39,11 +39,11 @@ typedef struct LivePair {
     BroadPair key;
     uint32_t pair, body_a, body_b;
     uint32_t patch_count;
-    float freshness; // how much further the bodies may move against each other before the pair is tested again
-    uint32_t round;  // in which it was last looked at
-    uint8_t role;    // a PairRole
-    uint8_t points;  // the most in any of its patches
-    bool inside;     // a trigger that is overlapped, or a body on its way through a one-way surface
+    float freshness;  // how much further the bodies may move against each other before the pair is tested again
+    uint32_t round;   // in which it was last looked at
+    uint8_t role;     // a PairRole
+    uint8_t points;   // the most in any of its patches
+    bool inside;      // a trigger that is overlapped, or a body on its way through a one-way surface
     bool out_of_step; // its bodies were at different times then
 
     float load, strain_energy; // the largest and the sum of its patches': see Constraint

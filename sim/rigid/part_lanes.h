@@ -9,7 +9,9 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "BODY_FLAG finds a byte by its offset");
 // Where one of the flags that end a body's row of `stride_travel` is set.
 #define BODY_FLAG(row, flag)                                                                                   \
-    (0 - ((WideInt)(row).w >> (int)(8 * (offsetof(Body, flag) - offsetof(Body, stride_travel) - sizeof(Vec3))) & 1))
+    (0 -                                                                                                       \
+     ((WideInt)(row).w >> (int)(8 * (offsetof(Body, flag) - offsetof(Body, stride_travel) - sizeof(Vec3))) &   \
+      1))
 
 typedef struct PartLanes {
     Wide4 orientation;

@@ -28,7 +28,7 @@ static void create_part(Rigid *rigid, uint32_t index) {
                    geometry->thickness > 0 ? 2 * geometry->thickness : INFINITY,
                    geometry->reach,
                    geometry->radius,
- geometry->kind == GEOMETRY_CYLINDER,
+                   geometry->kind == GEOMETRY_CYLINDER,
                    vec3_is_zero(pose.position) && vec3_is_zero(quat_vector(pose.orientation))};
     Body *body = &rigid->bodies[source->body];
     body->spin_reach = float_max(body->spin_reach, part_spin_reach(part));
@@ -55,13 +55,16 @@ static Bounds enlarge(const Part *part, Bounds box, Vec3 travel) {
     return (Bounds){vec3_add(box.low, vec3_min(travel, zero)), vec3_add(box.high, vec3_max(travel, zero))};
 }
 
-static const IndexArray *predicted_bodies(const Rigid *rigid) { return rigid->clock.tick == 0 ? &rigid->active : &rigid->clock.due; }
+static const IndexArray *predicted_bodies(const Rigid *rigid) {
+    return rigid->clock.tick == 0 ? &rigid->active : &rigid->clock.due;
+}
 
 static void predict_task(void *context, uint32_t task, uint32_t worker) {
     (void)worker;
     Rigid *rigid = context;
     const IndexArray *bodies = predicted_bodies(rigid);
-    WIDE_PICK(rigid->isa, proxies_predict_bodies)(rigid, bodies->items, tasks_range(task, bodies->count, BODIES_PER_TASK));
+    WIDE_PICK(rigid->isa, proxies_predict_bodies)
+    (rigid, bodies->items, tasks_range(task, bodies->count, BODIES_PER_TASK));
 }
 
 static bool gather_changed(Rigid *rigid, const uint32_t *bodies, size_t body_count) {
@@ -91,7 +94,8 @@ static void stretch(Rigid *rigid, uint32_t index) {
     const Body *body = &rigid->bodies[index];
     const BodyRecord *record = &rigid->records[index];
     for (uint32_t i = rigid->first_parts[index]; i < rigid->first_parts[index + 1]; i++) {
-        Bounds needed = proxies_sweep_bounds(&rigid->parts[i], body_pose(body), vec3_negate(record->travel), vec3_length(record->turn) * body->spin_reach);
+        Bounds needed = proxies_sweep_bounds(&rigid->parts[i], body_pose(body), vec3_negate(record->travel),
+                                             vec3_length(record->turn) * body->spin_reach);
         if (bounds_contain(rigid->proxies.boxes[i], needed)) continue;
         rigid->proxies.boxes[i] = enlarge(&rigid->parts[i], needed, (Vec3){0, 0, 0});
         rigid->proxies.changed[i] = true;

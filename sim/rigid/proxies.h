@@ -14,7 +14,7 @@ typedef struct Part {
     float size;          // its width at the thinnest; infinite for a surface with no inside
     float reach, radius; // the geometry's
     bool is_cylinder;
-    bool centered;       // its pose is the body's
+    bool centered; // its pose is the body's
 } Part;
 
 // A new box has this many margins of room on every side, and a step's travel of room ahead.
@@ -35,14 +35,15 @@ static inline WorldPose part_pose(const Part *part, WorldPose body) {
 // A part on its body's way through the last step.
 static inline MovingShape part_last_motion(const Part *part, const Body *body, const BodyRecord *record) {
     WorldPose start = record_start_pose(record, body);
-    return (MovingShape){{part->geometry, part_pose(part, start)}, start.position, record->travel, record->turn};
+    return (MovingShape){
+        {part->geometry, part_pose(part, start)}, start.position, record->travel, record->turn};
 }
 
 // Fills in the parts, each body's size and reach, and the first boxes.
 bool proxies_create(Rigid *rigid);
 void proxies_free(Proxies *proxies);
-// Gives the round's bodies their accelerations, and makes their boxes cover where they are expected to go in the
-// rest of the interval. Kinematic bodies have theirs in its first round.
+// Gives the round's bodies their accelerations, and makes their boxes cover where they are expected to go in
+// the rest of the interval. Kinematic bodies have theirs in its first round.
 bool proxies_predict(Rigid *rigid);
 WIDE_DECLARE(void, proxies_predict_bodies, (Rigid * rigid, const uint32_t *indices, TaskRange range));
 // Makes a body's boxes cover where it went in the last step. It has then strayed, and its boxes are renewed for

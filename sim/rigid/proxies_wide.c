@@ -16,11 +16,14 @@ typedef struct Forecast {
 
 WIDE_INLINE Forecast forecast_bodies(const Rigid *rigid, float *const bodies[LANES]) {
     Wide time = wide_splat((float)clock_offset(&rigid->clock, TICKS - rigid->clock.tick));
-    Wide4 velocity = wide_load_rows(bodies, BODY_ROW(velocity)), mass = wide_load_rows(bodies, BODY_ROW(inverse_mass));
+    Wide4 velocity = wide_load_rows(bodies, BODY_ROW(velocity)),
+          mass = wide_load_rows(bodies, BODY_ROW(inverse_mass));
     Wide3 gravity = wide3_scale(wide3_splat(rigid->gravity), mass.w);
-    gravity = (Wide3){wide_keep(wide_greater(mass.x, WIDE_ZERO), gravity.x), wide_keep(wide_greater(mass.y, WIDE_ZERO), gravity.y),
+    gravity = (Wide3){wide_keep(wide_greater(mass.x, WIDE_ZERO), gravity.x),
+                      wide_keep(wide_greater(mass.y, WIDE_ZERO), gravity.y),
                       wide_keep(wide_greater(mass.z, WIDE_ZERO), gravity.z)};
-    Wide3 acceleration = wide3_add(gravity, wide3_mul(wide3_from4(mass), wide3_from4(wide_load_rows(bodies, BODY_ROW(force)))));
+    Wide3 acceleration =
+        wide3_add(gravity, wide3_mul(wide3_from4(mass), wide3_from4(wide_load_rows(bodies, BODY_ROW(force)))));
     Wide3 travel = wide3_scale(wide3_add_scaled(wide3_from4(velocity), acceleration, 0.5F * time), time);
     Wide spin = wide3_length(wide3_from4(wide_load_rows(bodies, BODY_ROW(angular_velocity))));
     WideMask strayed = {0};

@@ -40,19 +40,19 @@ typedef struct Unmet {
 } Unmet;
 
 typedef struct BodyRecord {
-    Vec3 travel, turn;      // over the world's step so far; the second is a rotation vector
-    Quat start_orientation; // of that step
-    uint32_t moved_step;    // one more than the step that those are of
-    uint32_t stride;        // the ticks in its last one
-    uint32_t substeps;      // in the world's step so far
-    uint32_t next_mate;     // the island that it took that in is a ring
-    float kept_share;       // of the stride, which is under 1 once it has been taken back
+    Vec3 travel, turn;               // over the world's step so far; the second is a rotation vector
+    Quat start_orientation;          // of that step
+    uint32_t moved_step;             // one more than the step that those are of
+    uint32_t stride;                 // the ticks in its last one
+    uint32_t substeps;               // in the world's step so far
+    uint32_t next_mate;              // the island that it took that in is a ring
+    float kept_share;                // of the stride, which is under 1 once it has been taken back
     float first_bounce, last_bounce; // in its island, as shares of that stride; negative if there was none
-    float time_limit;       // on the coming stride, from its pairs, in seconds
-    bool strayed;           // from the way that its boxes cover, so that they are to be renewed
-    bool drowsy;            // its island may sleep after its last stride
-    bool borrowed;          // see clock.h
-    bool off_path;          // a kinematic body that the timeline has taken off its path
+    float time_limit;                // on the coming stride, from its pairs, in seconds
+    bool strayed;                    // from the way that its boxes cover, so that they are to be renewed
+    bool drowsy;                     // its island may sleep after its last stride
+    bool borrowed;                   // see clock.h
+    bool off_path;                   // a kinematic body that the timeline has taken off its path
     uint64_t hash;
     EffortMemory effort;
     Unmet unmet;

@@ -6,7 +6,8 @@
 #include "sim/rigid/step_control.h"
 #include "sim/rigid/strides.h"
 
-#define NOWHERE {0, NO_INDEX, NO_INDEX}
+#define NOWHERE                                                                                                \
+    { 0, NO_INDEX, NO_INDEX }
 static const SolverReport EMPTY_REPORT = {NOWHERE, NOWHERE, NOWHERE, NOWHERE, NOWHERE};
 
 static void note_features(Rigid *rigid) {
@@ -19,11 +20,15 @@ static void note_features(Rigid *rigid) {
     for (const SceneBody *body = scene->bodies.items; body && body < scene->bodies.items + scene->bodies.count;
          body++) {
         rigid->has_filters |= body->trigger || body->ignore.count > 0;
-        rigid->has_own_solver |= body->position_iterations > 0 || body->velocity_iterations > 0 || (body->kind == BODY_DYNAMIC && !body->ccd);
+        rigid->has_own_solver |= body->position_iterations > 0 || body->velocity_iterations > 0 ||
+                                 (body->kind == BODY_DYNAMIC && !body->ccd);
     }
-    for (size_t i = 0; i < scene->materials.count; i++) rigid->has_bounces |= scene->materials.items[i].restitution > 0;
-    for (size_t i = 0; i < scene->contact_rules.count; i++) rigid->has_bounces |= scene->contact_rules.items[i].restitution > 0;
-    rigid->wants_paths = rigid->wants_events || scene->timeline.count > 0 || scene->cloths.count > 0 || scene->queries.count > 0;
+    for (size_t i = 0; i < scene->materials.count; i++)
+        rigid->has_bounces |= scene->materials.items[i].restitution > 0;
+    for (size_t i = 0; i < scene->contact_rules.count; i++)
+        rigid->has_bounces |= scene->contact_rules.items[i].restitution > 0;
+    rigid->wants_paths =
+        rigid->wants_events || scene->timeline.count > 0 || scene->cloths.count > 0 || scene->queries.count > 0;
 }
 
 static void create_body(Rigid *rigid, uint32_t index) {
@@ -33,10 +38,19 @@ static void create_body(Rigid *rigid, uint32_t index) {
     WorldPose pose =
         body_pose_for(rigid->frames[index], source->path.count ? path_pose(&source->path, 0) : source->pose);
     Body *body = &rigid->bodies[index];
-    *body = (Body){.orientation = pose.orientation, .center = pose.position, .velocity = source->velocity,
-                   .angular_velocity = source->angular_velocity, .size = INFINITY, .mass = source->mass.mass};
-    rigid->records[index] = (BodyRecord){.start_orientation = pose.orientation, .kept_share = 1, .time_limit = INFINITY,
-                                         .effort.direct_load = INFINITY, .sleep_leader = NO_INDEX, .next_sleeper = NO_INDEX, .dormant_pairs = NO_INDEX};
+    *body = (Body){.orientation = pose.orientation,
+                   .center = pose.position,
+                   .velocity = source->velocity,
+                   .angular_velocity = source->angular_velocity,
+                   .size = INFINITY,
+                   .mass = source->mass.mass};
+    rigid->records[index] = (BodyRecord){.start_orientation = pose.orientation,
+                                         .kept_share = 1,
+                                         .time_limit = INFINITY,
+                                         .effort.direct_load = INFINITY,
+                                         .sleep_leader = NO_INDEX,
+                                         .next_sleeper = NO_INDEX,
+                                         .dormant_pairs = NO_INDEX};
     rigid->costs[index].body = index;
     body_set_kind(body, source, source->kind);
     rigid->first_parts[index] = source == &world ? (uint32_t)rigid->scene->parts.count : source->first_part;
@@ -60,15 +74,18 @@ static bool create_parts(Rigid *rigid) {
     rigid->frames = memory_allocate(count, sizeof *rigid->frames);
     rigid->costs = memory_allocate(count, sizeof *rigid->costs);
     rigid->first_parts = memory_allocate(count, sizeof *rigid->first_parts);
-    if (!rigid->workers || !rigid->bodies || !rigid->records || !rigid->frames || !rigid->costs || !rigid->first_parts) return false;
+    if (!rigid->workers || !rigid->bodies || !rigid->records || !rigid->frames || !rigid->costs ||
+        !rigid->first_parts)
+        return false;
     for (RigidWorker *worker = rigid->workers; worker < rigid->workers + rigid->worker_count; worker++) {
         worker->not_finite = NO_INDEX;
         worker->solver = solver_create();
         if (!worker->solver || !contacts_create_scratch(&worker->contacts, rigid->isa)) return false;
     }
     for (uint32_t i = 0; i < count; i++) create_body(rigid, i);
-    if (!clock_create(&rigid->clock, rigid->scene) || !proxies_create(rigid) || !joints_create(&rigid->joints, rigid->scene, rigid->bodies) ||
-        !joints_create_records(rigid) || !islands_create(&rigid->islands, count))
+    if (!clock_create(&rigid->clock, rigid->scene) || !proxies_create(rigid) ||
+        !joints_create(&rigid->joints, rigid->scene, rigid->bodies) || !joints_create_records(rigid) ||
+        !islands_create(&rigid->islands, count))
         return false;
     for (uint32_t i = rigid->scene->static_count; i + 1 < count; i++)
         if (!start_body(rigid, i)) return false;
@@ -114,7 +131,8 @@ void rigid_destroy(Rigid *rigid) {
     ARRAY_FREE(rigid->drowsy);
     ARRAY_FREE(rigid->loaded);
     ARRAY_FREE(rigid->events);
-    void *blocks[] = {rigid->workers, rigid->bodies, rigid->records, rigid->frames, rigid->costs, rigid->first_parts, rigid->parts, rigid};
+    void *blocks[] = {rigid->workers, rigid->bodies,      rigid->records, rigid->frames,
+                      rigid->costs,   rigid->first_parts, rigid->parts,   rigid};
     for (size_t i = 0; i < COUNT_OF(blocks); i++) free(blocks[i]);
 }
 
@@ -125,14 +143,14 @@ bool rigid_snapshot(Rigid *rigid, Snapshot *snapshot) {
            SNAPSHOT_VALUE(snapshot, rigid->has_new_sleepers) &&
            snapshot_bytes(snapshot, rigid->bodies, bodies * sizeof *rigid->bodies) &&
            snapshot_bytes(snapshot, rigid->records, bodies * sizeof *rigid->records) &&
-           snapshot_bytes(snapshot, rigid->clock.ticks, bodies * sizeof *rigid->clock.ticks) && SNAPSHOT_VALUE(snapshot, rigid->clock.round) &&
-           SNAPSHOT_ARRAY(snapshot, rigid->touches.spent) &&
+           snapshot_bytes(snapshot, rigid->clock.ticks, bodies * sizeof *rigid->clock.ticks) &&
+           SNAPSHOT_VALUE(snapshot, rigid->clock.round) && SNAPSHOT_ARRAY(snapshot, rigid->touches.spent) &&
            snapshot_bytes(snapshot, rigid->proxies.boxes, rigid->scene->parts.count * sizeof(Bounds)) &&
            SNAPSHOT_ARRAY(snapshot, rigid->proxies.moved) && SNAPSHOT_ARRAY(snapshot, rigid->active) &&
            SNAPSHOT_ARRAY(snapshot, rigid->kinematic) && SNAPSHOT_ARRAY(snapshot, rigid->lasting) &&
            SNAPSHOT_ARRAY(snapshot, rigid->loaded) && SNAPSHOT_ARRAY(snapshot, rigid->touches.current) &&
-           pairs_snapshot(&rigid->pairs, snapshot) && joints_snapshot(&rigid->joints, snapshot) && joints_snapshot_records(rigid, snapshot) &&
-           (!snapshot->restoring || proxies_rebuild(rigid));
+           pairs_snapshot(&rigid->pairs, snapshot) && joints_snapshot(&rigid->joints, snapshot) &&
+           joints_snapshot_records(rigid, snapshot) && (!snapshot->restoring || proxies_rebuild(rigid));
 }
 
 bool rigid_apply(Rigid *rigid, const Action *action) {
@@ -171,7 +189,9 @@ bool rigid_find_contacts(Rigid *rigid) {
     return true;
 }
 
-bool rigid_has_newcomers(const Rigid *rigid) { return rigid->active_sorted < rigid->active.count || rigid->clock.has_newcomers; }
+bool rigid_has_newcomers(const Rigid *rigid) {
+    return rigid->active_sorted < rigid->active.count || rigid->clock.has_newcomers;
+}
 bool rigid_is_at_start(const Rigid *rigid) { return rigid->clock.round == 1; }
 
 bool rigid_find_islands(Rigid *rigid) {
@@ -181,8 +201,9 @@ bool rigid_find_islands(Rigid *rigid) {
 }
 
 static bool check_finite(const Rigid *rigid, uint32_t not_finite, Error *error) {
-    return not_finite == NO_INDEX || error_set(error, ERROR_RUN, "the state of body '%s' is no longer finite at step %u",
-                                               rigid->scene->bodies.items[not_finite].name, rigid->step + 1);
+    return not_finite == NO_INDEX ||
+           error_set(error, ERROR_RUN, "the state of body '%s' is no longer finite at step %u",
+                     rigid->scene->bodies.items[not_finite].name, rigid->step + 1);
 }
 
 bool rigid_solve(Rigid *rigid, Error *error) {

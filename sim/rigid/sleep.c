@@ -92,18 +92,20 @@ static float rest_energy(const SceneBody *source, const Body *body) {
 
 // In sizes and radians.
 static float stay_on(Stay *stay, const Body *body, float time) {
-    *stay = (Stay){stay->time + time, vec3_add(stay->travel, body->stride_travel), vec3_add(stay->turn, body->stride_turn)};
+    *stay = (Stay){stay->time + time, vec3_add(stay->travel, body->stride_travel),
+                   vec3_add(stay->turn, body->stride_turn)};
     return vec3_length(stay->travel) / body->size + vec3_length(stay->turn);
 }
 
-// Slowness is not equilibrium: a flywheel, a servo or a pendulum at its turning point would go on. So unless a body
-// gives a threshold of its own, it must also stay put while it waits. Or it may sway within the tolerance, as a tower
-// does on its contacts, if on the whole it has been as still.
+// Slowness is not equilibrium: a flywheel, a servo or a pendulum at its turning point would go on. So unless a
+// body gives a threshold of its own, it must also stay put while it waits. Or it may sway within the tolerance,
+// as a tower does on its contacts, if on the whole it has been as still.
 void sleep_note_stride(Rigid *rigid, uint32_t index, float time) {
     const SceneBody *source = &rigid->scene->bodies.items[index];
     const Body *body = &rigid->bodies[index];
     Rest *rest = &rigid->records[index].rest;
-    float squared = float_max(vec3_length_squared(body->stride_travel) / (time * time), vec3_length_squared(body->velocity));
+    float squared = float_max(vec3_length_squared(body->stride_travel) / (time * time),
+                              vec3_length_squared(body->velocity));
     float most = 2 * rest_energy(source, body), tolerance = rigid->scene->solver.tolerance;
     if (squared < most) squared += body_twice_spin_energy(body) / body->mass;
     if (squared >= most) {
@@ -117,15 +119,18 @@ void sleep_note_stride(Rigid *rigid, uint32_t index, float time) {
     if (stay_on(&rest->still, body, time) > TUNE_AT_REST * tolerance) rest->still = (Stay){0};
     float swayed = stay_on(&rest->swaying, body, time);
     if (swayed > tolerance) rest->swaying = (Stay){0};
-    rest->settled = source->sleep_threshold != DEFAULT_SLEEP_THRESHOLD || rest->still.time >= source->wake_counter ||
-                    (rest->swaying.time > source->wake_counter && swayed * source->wake_counter < TUNE_AT_REST * tolerance * rest->swaying.time);
+    rest->settled = source->sleep_threshold != DEFAULT_SLEEP_THRESHOLD ||
+                    rest->still.time >= source->wake_counter ||
+                    (rest->swaying.time > source->wake_counter &&
+                     swayed * source->wake_counter < TUNE_AT_REST * tolerance * rest->swaying.time);
 }
 
 bool sleep_is_due(const Rigid *rigid, uint32_t index, bool supported) {
     const SceneBody *source = &rigid->scene->bodies.items[index];
     const Rest *rest = &rigid->records[index].rest;
     if (rest->time <= 0 || rest->time < source->wake_counter || !rest->settled) return false;
-    if (rest->gaining_time > GAINING_SHARE * source->wake_counter && rest->speed > NOTICED_SHARE * 2 * rest_energy(source, &rigid->bodies[index]))
+    if (rest->gaining_time > GAINING_SHARE * source->wake_counter &&
+        rest->speed > NOTICED_SHARE * 2 * rest_energy(source, &rigid->bodies[index]))
         return false;
     return supported || !is_adrift(rigid, &rigid->bodies[index]);
 }
@@ -138,7 +143,8 @@ bool sleep_resting_islands(Rigid *rigid) {
         bool resting = true;
         ring->count = 0;
         do {
-            resting &= rigid->bodies[index].active && rigid->records[index].rest.time > 0 && rigid->records[index].drowsy;
+            resting &= rigid->bodies[index].active && rigid->records[index].rest.time > 0 &&
+                       rigid->records[index].drowsy;
             if (!ARRAY_PUSH(*ring, index)) return false;
             index = rigid->records[index].next_mate;
         } while (resting && index != first);

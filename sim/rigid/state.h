@@ -37,8 +37,8 @@ struct Rigid {
     bool wants_impulses; // events or contacts are recorded
     bool wants_events;   // touches are recorded or expected
 
-    Body *bodies;          // the scene's, and then one static body for joints to the world
-    BodyRecord *records;   // for each body, like the next two
+    Body *bodies;        // the scene's, and then one static body for joints to the world
+    BodyRecord *records; // for each body, like the next two
     BodyFrame *frames;
     IslandCost *costs;
     uint32_t *first_parts; // for each body, and the count of parts at the end

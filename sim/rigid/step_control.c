@@ -13,14 +13,15 @@ enum { MOST_TRIES = 12 };
 static const float MOST_FACTORINGS = 3;
 // A landing is one that has taken this many tolerances of the weight times the size. Less is a settling.
 static const float LEAST_LANDING = 2;
-// Loops of joints go to the direct solver while its factoring takes no more products of blocks than this for each
-// joint, so that its cost grows as theirs does. A dense net takes more, and is swept.
+// Loops of joints go to the direct solver while its factoring takes no more products of blocks than this for
+// each joint, so that its cost grows as theirs does. A dense net takes more, and is swept.
 static const float PRODUCTS_PER_JOINT = 48;
 
 static void survey_bodies(const Rigid *rigid, Island *island, IslandPlan *plan) {
     const SolverSettings *settings = &rigid->scene->solver;
     const uint32_t *members = rigid->islands.bodies.items + island->first_body;
-    float spin = 0, swing = 0, damping = 0, reach = 0, bulk = 0, linear = 0, pull = 0, thickness = 0, length = 0;
+    float spin = 0, swing = 0, damping = 0, reach = 0, bulk = 0, linear = 0, pull = 0, thickness = 0,
+          length = 0;
     island->mass = island->spin_energy = 0;
     for (uint32_t i = 0; i < island->body_count; i++) {
         const Body *body = &rigid->bodies[members[i]];
@@ -29,7 +30,9 @@ static void survey_bodies(const Rigid *rigid, Island *island, IslandPlan *plan) 
         spin = float_max(spin, squared);
         if (body->spin_reach > 0) swing = float_max(swing, squared);
         damping = float_max(damping, float_max(body->linear_damping, body->angular_damping));
-        reach = float_max(reach, vec3_length_squared(dvec3_difference(body->center, rigid->bodies[members[0]].center)) + body->reach * body->reach);
+        reach = float_max(
+            reach, vec3_length_squared(dvec3_difference(body->center, rigid->bodies[members[0]].center)) +
+                       body->reach * body->reach);
         island->mass += body->mass;
         island->spin_energy += body_twice_spin_energy(body) / 2;
         linear += body->mass * vec3_length_squared(body->velocity) / 2;
@@ -40,29 +43,41 @@ static void survey_bodies(const Rigid *rigid, Island *island, IslandPlan *plan) 
         bulk += body->mass * body->size * body->size;
         plan->longest = float_min(plan->longest, record->time_limit);
         record->time_limit = INFINITY;
-        plan->memory = (EffortMemory){float_max(plan->memory.needed_rate, record->effort.needed_rate), float_max(plan->memory.rate, record->effort.rate),
-                                      float_min(plan->memory.direct_load, record->effort.direct_load), float_max(plan->memory.recent_loss, record->effort.recent_loss), float_max(plan->memory.factorings, record->effort.factorings), float_max(plan->memory.direct_time, record->effort.direct_time)};
+        plan->memory = (EffortMemory){float_max(plan->memory.needed_rate, record->effort.needed_rate),
+                                      float_max(plan->memory.rate, record->effort.rate),
+                                      float_min(plan->memory.direct_load, record->effort.direct_load),
+                                      float_max(plan->memory.recent_loss, record->effort.recent_loss),
+                                      float_max(plan->memory.factorings, record->effort.factorings),
+                                      float_max(plan->memory.direct_time, record->effort.direct_time)};
         if (!rigid->has_own_solver) continue;
-        plan->position_iterations = count_max(plan->position_iterations, rigid->scene->bodies.items[members[i]].position_iterations);
-        plan->velocity_iterations = count_max(plan->velocity_iterations, rigid->scene->bodies.items[members[i]].velocity_iterations);
+        plan->position_iterations =
+            count_max(plan->position_iterations, rigid->scene->bodies.items[members[i]].position_iterations);
+        plan->velocity_iterations =
+            count_max(plan->velocity_iterations, rigid->scene->bodies.items[members[i]].velocity_iterations);
     }
     island->reach = sqrtf(reach);
     island->kinetic = linear + island->spin_energy;
     // Without weight, the scale is that of moving by the root of the tolerance in a second.
     island->least_energy = plan->weight + settings->tolerance * bulk;
-    plan->least_rate = float_max(sqrtf(spin) / TUNE_SUBSTEP_TURN, damping / TUNE_SUBSTEP_PHASE) / tune_safe_coarseness(settings);
+    plan->least_rate = float_max(sqrtf(spin) / TUNE_SUBSTEP_TURN, damping / TUNE_SUBSTEP_PHASE) /
+                       tune_safe_coarseness(settings);
     if (island->constraint_count == 0) return;
     // Small things swing, rock and sink sooner. The rate is that at which they would fall so far in a substep.
-    float falling = sqrtf(pull / (settings->tolerance * float_min(TUNE_SUBSTEP_FALL * length, TUNE_PLANNED_STRAIN * TUNE_STIFFNESS * thickness)));
+    float falling =
+        sqrtf(pull / (settings->tolerance *
+                      float_min(TUNE_SUBSTEP_FALL * length, TUNE_PLANNED_STRAIN * TUNE_STIFFNESS * thickness)));
     plan->least_rate = float_max(plan->least_rate, settings->position_iterations ? 0 : falling);
     if (island->constraint_count > plan->joint_count && pull > 0)
-        plan->longest = float_min(plan->longest, sqrtf(TUNE_STEP_FALL * length / pull) * tune_safe_coarseness(settings));
+        plan->longest =
+            float_min(plan->longest, sqrtf(TUNE_STEP_FALL * length / pull) * tune_safe_coarseness(settings));
     if (island->constraint_count > plan->joint_count && swing > 0)
-        plan->longest = float_min(plan->longest, TUNE_STEP_TURN * tune_safe_coarseness(settings) / sqrtf(swing));
+        plan->longest =
+            float_min(plan->longest, TUNE_STEP_TURN * tune_safe_coarseness(settings) / sqrtf(swing));
 }
 
 static void survey_joint(const Rigid *rigid, Constraint *joint, IslandPlan *plan) {
-    const JointBlock *block = joint->kind == CONSTRAINT_COUPLING ? NULL : &rigid->joints.blocks.items[joint->item];
+    const JointBlock *block =
+        joint->kind == CONSTRAINT_COUPLING ? NULL : &rigid->joints.blocks.items[joint->item];
     const Coupling *coupling = block ? NULL : &rigid->joints.couplings.items[joint->item];
     joint->load = block ? block->load : coupling->load;
     for (int side = 0; block && side < 2; side++) {
@@ -94,17 +109,25 @@ static void survey_constraints(const Rigid *rigid, const Island *island, IslandP
         const Approach *approach = &rigid->islands.approaches.items[i];
         plan->effort.bounces |= approach->bounces;
         if (approach->time < plan->longest)
-            plan->longest = float_min(plan->longest, float_max(approach->time, float_max(approach->least, approach->leeway * (island->kinetic - island->spin_energy))));
-        if (rigid->scene->contact_rules.count) plan->driven |= constraint->patch->special && (constraint->patch->surface_x != 0 || constraint->patch->surface_y != 0);
+            plan->longest =
+                float_min(plan->longest,
+                          float_max(approach->time,
+                                    float_max(approach->least,
+                                              approach->leeway * (island->kinetic - island->spin_energy))));
+        if (rigid->scene->contact_rules.count)
+            plan->driven |= constraint->patch->special &&
+                            (constraint->patch->surface_x != 0 || constraint->patch->surface_y != 0);
     }
 }
 
-// Errors are judged in the frame in which an island that nothing supports is at rest, as far as floats can tell.
+// Errors are judged in the frame in which an island that nothing supports is at rest, as far as floats can
+// tell.
 static void choose_frame(const Rigid *rigid, Island *island, const IslandPlan *plan) {
     const uint32_t *members = rigid->islands.bodies.items + island->first_body;
     island->velocity = (Vec3){0, 0, 0};
     for (uint32_t i = 0; !plan->supported && i < island->body_count; i++)
-        island->velocity = vec3_add_scaled(island->velocity, rigid->bodies[members[i]].velocity, rigid->bodies[members[i]].mass / island->mass);
+        island->velocity = vec3_add_scaled(island->velocity, rigid->bodies[members[i]].velocity,
+                                           rigid->bodies[members[i]].mass / island->mass);
     island->inner = island->kinetic - island->mass * vec3_length_squared(island->velocity) * (0.5F - 1e-5F);
 }
 
@@ -130,34 +153,41 @@ static uint32_t load_class(float load) {
 }
 
 static void classify_loads(const Rigid *rigid, const Island *island, const IslandPlan *plan, Loads *loads) {
-    const Constraint *first = rigid->islands.constraints.items + island->first_constraint, *end = first + island->constraint_count;
+    const Constraint *first = rigid->islands.constraints.items + island->first_constraint,
+                     *end = first + island->constraint_count;
     float largest = 0, most_energy = 0;
     loads->joint_load = 0;
-    for (const Constraint *joint = first; joint < first + plan->joint_count; joint++) loads->joint_load = float_max(loads->joint_load, joint->load);
+    for (const Constraint *joint = first; joint < first + plan->joint_count; joint++)
+        loads->joint_load = float_max(loads->joint_load, joint->load);
     for (const Constraint *contact = first + plan->joint_count; contact < end; contact++) {
         largest = float_max(largest, contact->load);
         most_energy = float_max(most_energy, contact->strain_energy);
     }
     // The second part is the force times the size of the contact that bears most.
-    loads->scale = plan->weight > 0 ? plan->weight + (largest > 0 ? most_energy / largest : 0) + TUNE_SAG_OF_KINETIC * island->inner : 0;
+    loads->scale = plan->weight > 0 ? plan->weight + (largest > 0 ? most_energy / largest : 0) +
+                                          TUNE_SAG_OF_KINETIC * island->inner
+                                    : 0;
     loads->highest = load_class(largest);
     memset(loads->classes, 0, (loads->highest + 1) * sizeof *loads->classes);
     for (const Constraint *contact = first + plan->joint_count; contact < end; contact++) {
         LoadClass *own = &loads->classes[load_class(contact->load)];
-        *own = (LoadClass){own->count + 1, float_max(own->load, contact->load), own->strain_energy + contact->strain_energy};
+        *own = (LoadClass){own->count + 1, float_max(own->load, contact->load),
+                           own->strain_energy + contact->strain_energy};
     }
 }
 
-// The substeps a second at which swept constraints with a largest load and a sum of strain energy yield by no more
-// than is planned: each one, and the island as a whole.
+// The substeps a second at which swept constraints with a largest load and a sum of strain energy yield by no
+// more than is planned: each one, and the island as a whole.
 static float rate_for_loads(const Rigid *rigid, const Loads *loads, float load, float strain_energy) {
     float sag = loads->scale > 0 ? strain_energy / (TUNE_PLANNED_SAG * loads->scale) : 0;
-    return sqrtf(float_max(load / TUNE_PLANNED_STRAIN, sag) / (TUNE_STIFFNESS * rigid->scene->solver.tolerance));
+    return sqrtf(float_max(load / TUNE_PLANNED_STRAIN, sag) /
+                 (TUNE_STIFFNESS * rigid->scene->solver.tolerance));
 }
 
-// Tries each class as the last that is swept, and takes the cheapest. Returns the rate, and leaves in `swept` the one
-// that sweeps alone would need.
-static float share_loads(const Rigid *rigid, const Island *island, IslandPlan *plan, float least, float *swept) {
+// Tries each class as the last that is swept, and takes the cheapest. Returns the rate, and leaves in `swept`
+// the one that sweeps alone would need.
+static float share_loads(const Rigid *rigid, const Island *island, IslandPlan *plan, float least,
+                         float *swept) {
     Loads loads;
     classify_loads(rigid, island, plan, &loads);
     Effort *effort = &plan->effort;
@@ -169,9 +199,12 @@ static float share_loads(const Rigid *rigid, const Island *island, IslandPlan *p
         strain_energy += loads.classes[i].strain_energy;
         left -= loads.classes[i].count;
         float rate = float_max(least, rate_for_loads(rigid, &loads, load, strain_energy));
-        float cost = rate * (sweep_cost + TUNE_DIRECT_COST * (1 + plan->memory.factorings) * (float)(left + (left || effort->direct_joints ? plan->joint_count : 0)));
+        float cost =
+            rate * (sweep_cost + TUNE_DIRECT_COST * (1 + plan->memory.factorings) *
+                                     (float)(left + (left || effort->direct_joints ? plan->joint_count : 0)));
         if (left && plan->tries.direct_failed) continue;
-        float cut = left ? ldexpf(2, (int)i) : INFINITY, weighed = cut == plan->memory.direct_load ? cost / TUNE_HYSTERESIS : cost;
+        float cut = left ? ldexpf(2, (int)i) : INFINITY,
+              weighed = cut == plan->memory.direct_load ? cost / TUNE_HYSTERESIS : cost;
         if (weighed >= best) continue;
         best = weighed;
         best_rate = rate;
@@ -179,8 +212,9 @@ static float share_loads(const Rigid *rigid, const Island *island, IslandPlan *p
         effort->direct_load = cut;
     }
     *swept = float_max(least, rate_for_loads(rigid, &loads, float_max(load, loads.joint_load), strain_energy));
-    effort->budget = float_max((*swept * sweep_cost - best_cost) / (best_rate * TUNE_FACTOR_COST), 0) +
-                     PRODUCTS_PER_JOINT * (float)(plan->effort.direct_troubled ? island->body_count : plan->joint_count);
+    effort->budget =
+        float_max((*swept * sweep_cost - best_cost) / (best_rate * TUNE_FACTOR_COST), 0) +
+        PRODUCTS_PER_JOINT * (float)(plan->effort.direct_troubled ? island->body_count : plan->joint_count);
     effort->direct_joints |= plan->joint_count > 0 && effort_has_direct_contacts(effort);
     return best_rate;
 }
@@ -192,7 +226,9 @@ static float round_rate(const RoundClock *clock, float rate) {
     return (count >= needed ? count : 1.5F * count) / (float)clock->interval_time;
 }
 
-static uint32_t substeps_for(float rate, float time) { return (uint32_t)float_max(ceilf(rate * time * 0.999F), 1); }
+static uint32_t substeps_for(float rate, float time) {
+    return (uint32_t)float_max(ceilf(rate * time * 0.999F), 1);
+}
 
 // Given iterations are substeps of the world's step, and turn off all that would spend more on accuracy.
 static void choose_effort(const Rigid *rigid, const Island *island, IslandPlan *plan) {
@@ -207,19 +243,25 @@ static void choose_effort(const Rigid *rigid, const Island *island, IslandPlan *
     effort->relaxing = relaxing ? relaxing : pgs ? PGS_RELAXING : 1;
     // A tree finds how a light body moves with a heavy one as the difference of two floats.
     bool rounds = FLT_EPSILON * plan->heaviest > TUNE_TREE_ROUNDING * plan->lightest;
-    effort->direct_joints = plan->joint_count > 0 && (plan->has_loops || rounds || plan->memory.direct_time > 0);
+    effort->direct_joints =
+        plan->joint_count > 0 && (plan->has_loops || rounds || plan->memory.direct_time > 0);
     effort->direct_load = INFINITY;
     effort->budget = PRODUCTS_PER_JOINT * (float)plan->joint_count;
 
     float highest = TUNE_HIGHEST_RATE / tune_safe_coarseness(settings);
-    float rate = float_max(float_max(plan->least_rate, plan->tries.rate), plan->memory.needed_rate), swept = rate;
+    float rate = float_max(float_max(plan->least_rate, plan->tries.rate), plan->memory.needed_rate),
+          swept = rate;
     if (effort->converges && island->constraint_count > 0)
-        rate = share_loads(rigid, island, plan, float_max(rate, TUNE_LEAST_RATE / tune_coarseness(settings)), &swept);
+        rate = share_loads(rigid, island, plan, float_max(rate, TUNE_LEAST_RATE / tune_coarseness(settings)),
+                           &swept);
     rate = float_min(rate, highest);
     // Each change of rate makes the swept constraints settle anew, and that raises their loads for a while.
-    bool stays = plan->memory.rate * sqrtf(TUNE_HYSTERESIS) > rate && plan->memory.rate < TUNE_HYSTERESIS * rate && plan->memory.rate >= plan->tries.rate;
+    bool stays = plan->memory.rate * sqrtf(TUNE_HYSTERESIS) > rate &&
+                 plan->memory.rate < TUNE_HYSTERESIS * rate && plan->memory.rate >= plan->tries.rate;
     rate = round_rate(clock, stays ? plan->memory.rate : rate);
-    if (!pgs && asked) rate = float_max(effort->converges || plan->joint_count ? rate : 0, (float)asked * (float)rigid->scene->rate);
+    if (!pgs && asked)
+        rate = float_max(effort->converges || plan->joint_count ? rate : 0,
+                         (float)asked * (float)rigid->scene->rate);
     swept = float_max(round_rate(clock, float_min(swept, highest)), rate);
 
     float longest = float_min(plan->longest, TUNE_MOST_SUBSTEPS / rate) * 1.001F;
@@ -238,11 +280,13 @@ static void choose_effort(const Rigid *rigid, const Island *island, IslandPlan *
 static void catch_up(const Rigid *rigid, const Island *island, const IslandPlan *plan) {
     const uint32_t *members = rigid->islands.bodies.items + island->first_body;
     Body support = {.kind = BODY_STATIC};
-    for (uint32_t i = island->first_constraint + plan->joint_count; i < island->first_constraint + island->constraint_count; i++) {
+    for (uint32_t i = island->first_constraint + plan->joint_count;
+         i < island->first_constraint + island->constraint_count; i++) {
         const Constraint *contact = &rigid->islands.constraints.items[i];
         if (!rigid->islands.approaches.items[i].round) continue;
         const BodyRecord *record = &rigid->records[members[count_min(contact->a, contact->b)]];
-        patch_catch_up(contact->patch, contact->a < PLACE_MOVING ? &rigid->bodies[members[contact->a]] : &support,
+        patch_catch_up(contact->patch,
+                       contact->a < PLACE_MOVING ? &rigid->bodies[members[contact->a]] : &support,
                        contact->b < PLACE_MOVING ? &rigid->bodies[members[contact->b]] : &support,
                        (float)clock_offset(&rigid->clock, record->stride) * record->kept_share);
     }
@@ -255,7 +299,9 @@ static void plan_task(void *context, uint32_t task, uint32_t worker) {
     for (uint32_t i = range.begin; i < range.end; i++) {
         Island *island = &rigid->islands.list.items[i];
         IslandPlan *plan = &rigid->islands.plans.items[i];
-        *plan = (IslandPlan){.longest = rigid->clock.horizon, .memory.direct_load = INFINITY, .lightest = INFINITY,
+        *plan = (IslandPlan){.longest = rigid->clock.horizon,
+                             .memory.direct_load = INFINITY,
+                             .lightest = INFINITY,
                              .joint_count = island_joint_count(island, rigid->islands.constraints.items)};
         catch_up(rigid, island, plan);
         survey_bodies(rigid, island, plan);
@@ -265,10 +311,14 @@ static void plan_task(void *context, uint32_t task, uint32_t worker) {
     }
 }
 
-void step_control_plan(Rigid *rigid) { tasks_run(rigid->tasks, tasks_needed(rigid->islands.list.count, ISLANDS_PER_TASK), plan_task, rigid); }
+void step_control_plan(Rigid *rigid) {
+    tasks_run(rigid->tasks, tasks_needed(rigid->islands.list.count, ISLANDS_PER_TASK), plan_task, rigid);
+}
 
 float step_control_allowed_gain(const Rigid *rigid, const Island *island) {
-    return island->outcome.driven ? INFINITY : float_max(rigid->scene->solver.tolerance, DEFAULT_TOLERANCE) * (island->kinetic + island->least_energy);
+    return island->outcome.driven ? INFINITY
+                                  : float_max(rigid->scene->solver.tolerance, DEFAULT_TOLERANCE) *
+                                        (island->kinetic + island->least_energy);
 }
 
 static bool meets_others(const Rigid *rigid, uint32_t part, Bounds bounds, IndexArray *found) {
@@ -276,7 +326,8 @@ static bool meets_others(const Rigid *rigid, uint32_t part, Bounds bounds, Index
     found->count = 0;
     if (!broad_query_box(rigid->proxies.broad, bounds, found)) return true;
     for (const uint32_t *other = found->items; other < found->items + found->count; other++)
-        if (rigid->parts[*other].body != rigid->parts[part].body && (aggregate == NO_INDEX || rigid->proxies.aggregates[*other] != aggregate))
+        if (rigid->parts[*other].body != rigid->parts[part].body &&
+            (aggregate == NO_INDEX || rigid->proxies.aggregates[*other] != aggregate))
             return true;
     return false;
 }
@@ -286,7 +337,9 @@ static bool has_company(const Rigid *rigid, const Island *island, float share, I
     const uint32_t *members = rigid->islands.bodies.items + island->first_body;
     for (const uint32_t *body = members; body < members + island->body_count; body++)
         for (uint32_t part = rigid->first_parts[*body]; part < rigid->first_parts[*body + 1]; part++)
-            if (meets_others(rigid, part, bounds_grow(rigid->proxies.boxes[part], share * rigid->bodies[*body].size), found)) return true;
+            if (meets_others(rigid, part,
+                             bounds_grow(rigid->proxies.boxes[part], share * rigid->bodies[*body].size), found))
+                return true;
     return false;
 }
 
@@ -295,81 +348,97 @@ static bool improves(float error, float before) { return before == 0 || error < 
 // Returns whether the direct solver has failed on its contacts.
 static bool review_direct(const Outcome *outcome, IslandPlan *plan) {
     float *factorings = &plan->memory.factorings;
-    if (outcome->solutions) *factorings = (*factorings + (float)outcome->factorings / (float)outcome->solutions - 1) / 2;
+    if (outcome->solutions)
+        *factorings = (*factorings + (float)outcome->factorings / (float)outcome->solutions - 1) / 2;
     bool too_dense = outcome->solutions == 0 && plan->effort.direct_troubled;
-    if (!effort_has_direct_contacts(&plan->effort) || plan->tries.direct_failed || (outcome->failures < MOST_DIRECT_FAILURES && !too_dense)) return false;
+    if (!effort_has_direct_contacts(&plan->effort) || plan->tries.direct_failed ||
+        (outcome->failures < MOST_DIRECT_FAILURES && !too_dense))
+        return false;
     *factorings = 4 * float_max(*factorings, MOST_FACTORINGS);
     plan->effort.direct_troubled = false;
     plan->tries.direct_failed = true;
     return outcome->solutions > 0;
 }
 
-// A tree's error comes from the turn in a substep, unless more substeps do not lower it, or it has burst: then it is rounding, which
-// the direct solver has less of. A gain of energy is an instability.
+// A tree's error comes from the turn in a substep, unless more substeps do not lower it, or it has burst: then
+// it is rounding, which the direct solver has less of. A gain of energy is an instability.
 static bool review_stability(const Rigid *rigid, const Island *island, IslandPlan *plan, float rate) {
     const Outcome *outcome = &island->outcome;
     float *needed = &plan->memory.needed_rate;
     bool again = outcome->rate > 2 * rate, overflowed = !(outcome->gain < INFINITY);
     *needed = float_max(*needed, float_min(outcome->rate, 8 * rate));
-    if (overflowed || (outcome->gain > step_control_allowed_gain(rigid, island) && plan->effort.converges && improves(outcome->gain, plan->tries.gain))) {
+    if (overflowed || (outcome->gain > step_control_allowed_gain(rigid, island) && plan->effort.converges &&
+                       improves(outcome->gain, plan->tries.gain))) {
         *needed = float_max(*needed, 4 * rate);
         plan->tries.gain = overflowed ? 0 : outcome->gain;
         again = true;
     }
     // Small gains add up, so between joints alone they are held to the tolerance over TUNE_GAIN_TIME.
-    float excess = outcome->gain / (step_control_allowed_gain(rigid, island) * float_max(plan->effort.time / TUNE_GAIN_TIME, 1e-3F));
+    float excess = outcome->gain / (step_control_allowed_gain(rigid, island) *
+                                    float_max(plan->effort.time / TUNE_GAIN_TIME, 1e-3F));
     if (excess > 1 && !overflowed && plan->effort.converges && plan->joint_count > 0 && outcome->touching == 0)
         *needed = float_max(*needed, rate * float_min(sqrtf(sqrtf(excess)), 2));
     if (outcome->rounded || overflowed) plan->memory.direct_time = 1;
     if (outcome->rounded && !plan->effort.direct_joints) return true;
-    if (outcome->limit_error > rigid->scene->solver.tolerance && improves(outcome->limit_error, plan->tries.limit_error)) {
+    if (outcome->limit_error > rigid->scene->solver.tolerance &&
+        improves(outcome->limit_error, plan->tries.limit_error)) {
         *needed = float_max(*needed, 2 * rate);
         plan->tries.limit_error = outcome->limit_error;
         again = true;
     }
     if (outcome->tree_error <= rigid->scene->solver.tolerance / 2) return again;
-    if (outcome->tree_error > 1 || !improves(outcome->tree_error, plan->tries.tree_error)) plan->memory.direct_time = 1;
+    if (outcome->tree_error > 1 || !improves(outcome->tree_error, plan->tries.tree_error))
+        plan->memory.direct_time = 1;
     if (improves(outcome->tree_error, plan->tries.tree_error)) *needed = float_max(*needed, 2 * rate);
     plan->tries.tree_error = outcome->tree_error;
     return true;
 }
 
-// What sinks too far gets more substeps for as long as those help. When they do not, it bears more than sweeps can
-// pass on, and goes to the direct solver; and then so does what sinks next. So do contacts that sweeps leave
-// unsolved, or that throw a landing back.
+// What sinks too far gets more substeps for as long as those help. When they do not, it bears more than sweeps
+// can pass on, and goes to the direct solver; and then so does what sinks next. So do contacts that sweeps
+// leave unsolved, or that throw a landing back.
 static bool review_contacts(const Rigid *rigid, const Island *island, IslandPlan *plan, float rate) {
     const Outcome *outcome = &island->outcome;
     Tries *tries = &plan->tries;
-    float tolerance = rigid->scene->solver.tolerance, landing = float_max(plan->memory.recent_loss * island->mass, -outcome->gain);
-    bool sank = outcome->new_error > tolerance, may_be_direct = plan->memory.factorings < MOST_FACTORINGS && !tries->direct_failed;
+    float tolerance = rigid->scene->solver.tolerance,
+          landing = float_max(plan->memory.recent_loss * island->mass, -outcome->gain);
+    bool sank = outcome->new_error > tolerance,
+         may_be_direct = plan->memory.factorings < MOST_FACTORINGS && !tries->direct_failed;
     bool rebounds = landing > LEAST_LANDING * tolerance * island->least_energy &&
-                    outcome->returned > tolerance * (TUNE_RETURN_OF_KINETIC * float_max(island->kinetic + outcome->gain, 0) + TUNE_RETURN_OF_WEIGHT * island->least_energy);
+                    outcome->returned >
+                        tolerance * (TUNE_RETURN_OF_KINETIC * float_max(island->kinetic + outcome->gain, 0) +
+                                     TUNE_RETURN_OF_WEIGHT * island->least_energy);
     if (sank && !plan->effort.direct_troubled && improves(outcome->growth, tries->growth)) {
         tries->rate = rate * float_min(outcome->new_error / (TUNE_PLANNED_STRAIN * tolerance), 4);
         tries->growth = outcome->growth;
         return true;
     }
     bool unsolved = (outcome->stalled && outcome->residual > tolerance) || outcome->jammed;
-    if (plan->effort.direct_troubled) return (sank || rebounds || unsolved || outcome->growth > tolerance / 4) && outcome->newly_troubled > 0;
+    if (plan->effort.direct_troubled)
+        return (sank || rebounds || unsolved || outcome->growth > tolerance / 4) && outcome->newly_troubled > 0;
     if (!(sank || rebounds || unsolved) || !may_be_direct) return false;
     if (sank) tries->rate = 0;
     return plan->effort.direct_troubled = true;
 }
 
 static bool same_plan(const Effort *a, const Effort *b) {
-    return a->time == b->time && a->substeps == b->substeps && a->direct_load == b->direct_load && a->direct_joints == b->direct_joints &&
-           !a->direct_troubled && !b->direct_troubled;
+    return a->time == b->time && a->substeps == b->substeps && a->direct_load == b->direct_load &&
+           a->direct_joints == b->direct_joints && !a->direct_troubled && !b->direct_troubled;
 }
 
 bool step_control_revise(const Rigid *rigid, uint32_t index, IndexArray *found) {
     const Island *island = &rigid->islands.list.items[index];
     IslandPlan *plan = &rigid->islands.plans.items[index];
     Effort before = plan->effort;
-    float rate = (float)before.substeps / before.time, safe = TUNE_STEP_TRAVEL * tune_safe_coarseness(&rigid->scene->solver);
+    float rate = (float)before.substeps / before.time,
+          safe = TUNE_STEP_TRAVEL * tune_safe_coarseness(&rigid->scene->solver);
     if (!review_direct(&island->outcome, plan)) {
         if (++plan->tries.count >= MOST_TRIES) return false;
-        bool again = review_stability(rigid, island, plan, rate) || (before.converges && review_contacts(rigid, island, plan, rate));
-        if (!again && !(island->outcome.surprise > safe && has_company(rigid, island, island->outcome.surprise, found))) return false;
+        bool again = review_stability(rigid, island, plan, rate) ||
+                     (before.converges && review_contacts(rigid, island, plan, rate));
+        if (!again &&
+            !(island->outcome.surprise > safe && has_company(rigid, island, island->outcome.surprise, found)))
+            return false;
         if (!again) plan->longest = before.time * float_clamp(safe / island->outcome.surprise, 0.125F, 0.5F);
     }
     choose_effort(rigid, island, plan);

@@ -1,9 +1,9 @@
 // Chooses each island's stride, its substeps and its solver from its own errors, against the tolerance.
 //
-// The stride is as long as its pairs' tests hold for. The substeps are as many as its spins, its springs and its
-// joints' forces ask for, and as keep each swept constraint's yielding within the tolerance. Constraints that
-// would need more than the direct solver costs go to that. A stride whose errors then turn out to be over the
-// tolerance is planned again, and taken again.
+// The stride is as long as its pairs' tests hold for. The substeps are as many as its spins, its springs and
+// its joints' forces ask for, and as keep each swept constraint's yielding within the tolerance. Constraints
+// that would need more than the direct solver costs go to that. A stride whose errors then turn out to be over
+// the tolerance is planned again, and taken again.
 #pragma once
 
 #include "sim/rigid/islands.h"
@@ -11,7 +11,8 @@
 // Fills in the plans of the round's islands, on all threads.
 void step_control_plan(Rigid *rigid);
 
-// Judges an island's outcome. Returns true, with a new plan, if it is to be tried again. `found` is working memory.
+// Judges an island's outcome. Returns true, with a new plan, if it is to be tried again. `found` is working
+// memory.
 bool step_control_revise(const Rigid *rigid, uint32_t island, IndexArray *found);
 // The energy that an outcome may gain without being wrong.
 float step_control_allowed_gain(const Rigid *rigid, const Island *island);

@@ -6,22 +6,27 @@
 
 // Groups that cost less in all are solved in about the time that it takes to wake another thread.
 enum { LEAST_SHARED_COST = 500 };
-// An error counts as unmet once it has been over the tolerance for this many seconds, and has not fallen to this
-// share in them. Impacts and overlaps at the start are over by then.
+// An error counts as unmet once it has been over the tolerance for this many seconds, and has not fallen to
+// this share in them. Impacts and overlaps at the start are over by then.
 static const float UNMET_TIME = 0.25F, CLOSING_SHARE = 0.9F;
 
-// The last resort: takes a gain of energy that no effort has removed out of the island's motion about its centre.
+// The last resort: takes a gain of energy that no effort has removed out of the island's motion about its
+// centre.
 static float remove_gain(Rigid *rigid, const Island *island, bool supported) {
     const uint32_t *members = rigid->islands.bodies.items + island->first_body;
     Vec3 mean = {0, 0, 0};
     float kinetic = 0;
     for (uint32_t i = 0; !supported && i < island->body_count; i++)
-        mean = vec3_add_scaled(mean, rigid->bodies[members[i]].velocity, rigid->bodies[members[i]].mass / island->mass);
+        mean = vec3_add_scaled(mean, rigid->bodies[members[i]].velocity,
+                               rigid->bodies[members[i]].mass / island->mass);
     for (uint32_t i = 0; i < island->body_count; i++) {
         const Body *body = &rigid->bodies[members[i]];
-        kinetic += (body->mass * vec3_length_squared(vec3_sub(body->velocity, mean)) + body_twice_spin_energy(body)) / 2;
+        kinetic +=
+            (body->mass * vec3_length_squared(vec3_sub(body->velocity, mean)) + body_twice_spin_energy(body)) /
+            2;
     }
-    float removed = float_min(island->outcome.gain, kinetic), scale = kinetic > 0 ? sqrtf(1 - removed / kinetic) : 1;
+    float removed = float_min(island->outcome.gain, kinetic),
+          scale = kinetic > 0 ? sqrtf(1 - removed / kinetic) : 1;
     for (uint32_t i = 0; i < island->body_count; i++) {
         Body *body = &rigid->bodies[members[i]];
         body->velocity = vec3_lerp(mean, body->velocity, scale);
@@ -35,8 +40,12 @@ static float remove_gain(Rigid *rigid, const Island *island, bool supported) {
 static bool has_strayed(const Body *body, float time) {
     float room = body->margin * body->margin;
     Vec3 expected = vec3_scale(vec3_add_scaled(body->stride_velocity, body->acceleration, time / 2), time);
-    float swing = vec3_length_squared(vec3_add_scaled(body->stride_turn, body->stride_spin, -time)) * body->spin_reach * body->spin_reach;
-    return float_min(vec3_length_squared(body->stride_travel), vec3_length_squared(vec3_sub(body->stride_travel, expected))) + swing > room;
+    float swing = vec3_length_squared(vec3_add_scaled(body->stride_turn, body->stride_spin, -time)) *
+                  body->spin_reach * body->spin_reach;
+    return float_min(vec3_length_squared(body->stride_travel),
+                     vec3_length_squared(vec3_sub(body->stride_travel, expected))) +
+               swing >
+           room;
 }
 
 static void settle_body(Rigid *rigid, RigidWorker *worker, uint32_t index, const IslandPlan *plan) {
@@ -61,9 +70,16 @@ static void settle_island(Rigid *rigid, RigidWorker *worker, uint32_t index, Eff
     const Island *island = &rigid->islands.list.items[index];
     IslandPlan *plan = &rigid->islands.plans.items[index];
     const uint32_t *members = rigid->islands.bodies.items + island->first_body;
-    if (effort.converges && island->outcome.gain > step_control_allowed_gain(rigid, island)) plan->energy_removed = remove_gain(rigid, island, plan->supported);
+    if (effort.converges && island->outcome.gain > step_control_allowed_gain(rigid, island))
+        plan->energy_removed = remove_gain(rigid, island, plan->supported);
     plan->effort = effort;
-    plan->memory = (EffortMemory){float_max(plan->memory.needed_rate, plan->tries.rate) / (1 + effort.time / TUNE_LOAD_MEMORY), plan->rate, effort.direct_load, float_max(-island->outcome.gain / island->mass, plan->memory.recent_loss / (1 + effort.time / TUNE_IMPACT_MEMORY)), plan->memory.factorings / (1 + effort.time / TUNE_COST_MEMORY),
+    plan->memory = (EffortMemory){float_max(plan->memory.needed_rate, plan->tries.rate) /
+                                      (1 + effort.time / TUNE_LOAD_MEMORY),
+                                  plan->rate,
+                                  effort.direct_load,
+                                  float_max(-island->outcome.gain / island->mass,
+                                            plan->memory.recent_loss / (1 + effort.time / TUNE_IMPACT_MEMORY)),
+                                  plan->memory.factorings / (1 + effort.time / TUNE_COST_MEMORY),
                                   float_max(plan->memory.direct_time - effort.time, 0)};
     plan->drowsy = rigid->scene->solver.sleep && !plan->driven;
     for (uint32_t i = 0; i < island->body_count; i++) {
@@ -73,9 +89,12 @@ static void settle_island(Rigid *rigid, RigidWorker *worker, uint32_t index, Eff
         rigid->records[members[i]].next_mate = members[i + 1 < island->body_count ? i + 1 : 0];
         plan->drowsy = plan->drowsy && sleep_is_due(rigid, members[i], plan->supported);
     }
-    for (uint32_t i = 0; rigid->scene->solver.sleep && i < island->body_count; i++) rigid->records[members[i]].drowsy = plan->drowsy;
+    for (uint32_t i = 0; rigid->scene->solver.sleep && i < island->body_count; i++)
+        rigid->records[members[i]].drowsy = plan->drowsy;
     for (uint32_t i = 0; i < plan->joint_count; i++)
-        worker->failed |= !joints_note_stride(rigid, &rigid->islands.constraints.items[island->first_constraint + i], plan->ticks, &worker->broken);
+        worker->failed |=
+            !joints_note_stride(rigid, &rigid->islands.constraints.items[island->first_constraint + i],
+                                plan->ticks, &worker->broken);
 }
 
 typedef struct Striding {
@@ -85,7 +104,8 @@ typedef struct Striding {
 } Striding;
 
 static double effort_cost(const Effort *effort, uint32_t bodies, uint32_t constraints, uint32_t sweeps) {
-    return (double)sweeps * constraints * (effort->direct_joints ? (double)TUNE_DIRECT_COST : 1) + (double)effort->substeps * bodies / 2;
+    return (double)sweeps * constraints * (effort->direct_joints ? (double)TUNE_DIRECT_COST : 1) +
+           (double)effort->substeps * bodies / 2;
 }
 
 static bool try_group(const Striding *striding, RigidWorker *worker, const Group *group, Tasks *tasks) {
@@ -97,7 +117,8 @@ static bool try_group(const Striding *striding, RigidWorker *worker, const Group
     Effort effort = solver_effort(worker->solver);
     for (uint32_t i = group->first_island; i != NO_INDEX; i = islands->list.items[i].next) {
         const Island *island = &islands->list.items[i];
-        islands->plans.items[i].work += effort_cost(&effort, island->body_count, island->constraint_count, island->outcome.sweeps);
+        islands->plans.items[i].work +=
+            effort_cost(&effort, island->body_count, island->constraint_count, island->outcome.sweeps);
     }
     return true;
 }
@@ -118,7 +139,8 @@ static uint32_t keep_group(Rigid *rigid, RigidWorker *worker, const Group *group
         lists[again] = i;
     }
     if (lists[false] != NO_INDEX) solver_keep(worker->solver);
-    for (uint32_t i = lists[false]; i != NO_INDEX; i = islands->list.items[i].next) settle_island(rigid, worker, i, effort);
+    for (uint32_t i = lists[false]; i != NO_INDEX; i = islands->list.items[i].next)
+        settle_island(rigid, worker, i, effort);
     return lists[true];
 }
 
@@ -126,20 +148,24 @@ static void solve_group(const Striding *striding, const Group *group, Tasks *tas
     Rigid *rigid = striding->rigid;
     RigidWorker *worker = &rigid->workers[thread];
     uint32_t waiting = NO_INDEX;
-    for (Group next = *group; try_group(striding, worker, &next, tasks); next = islands_group_from(&rigid->islands, &waiting)) {
+    for (Group next = *group; try_group(striding, worker, &next, tasks);
+         next = islands_group_from(&rigid->islands, &waiting)) {
         waiting = keep_group(rigid, worker, &next, waiting);
         if (waiting == NO_INDEX) return;
     }
 }
 
 static double group_cost(const Group *group) {
-    return effort_cost(&group->effort, group->body_count, group->constraint_count, group->effort.substeps * group->effort.sweeps);
+    return effort_cost(&group->effort, group->body_count, group->constraint_count,
+                       group->effort.substeps * group->effort.sweeps);
 }
 
-// A group that costs over half of a thread's part would keep the other threads waiting, and so is shared by all.
+// A group that costs over half of a thread's part would keep the other threads waiting, and so is shared by
+// all.
 static bool is_shared(const Striding *striding, const Group *group) {
     uint32_t workers = striding->rigid->worker_count;
-    return workers > 1 && group->levels > 0 && !group->effort.direct_joints && 2 * workers * group_cost(group) > striding->total_cost;
+    return workers > 1 && group->levels > 0 && !group->effort.direct_joints &&
+           2 * workers * group_cost(group) > striding->total_cost;
 }
 
 static void group_task(void *context, uint32_t task, uint32_t worker) {
@@ -155,12 +181,15 @@ static void note_worst(Worst *worst, Worst own) {
 // It is followed on the first body of the constraint that has the island's error.
 static void note_unmet(Rigid *rigid, Worst error, float time) {
     if (!(error.value > rigid->scene->solver.tolerance)) return;
-    BodyRecord *record = &rigid->records[error.a != NO_INDEX && rigid->bodies[error.a].kind == BODY_DYNAMIC ? error.a : error.b];
+    BodyRecord *record =
+        &rigid->records[error.a != NO_INDEX && rigid->bodies[error.a].kind == BODY_DYNAMIC ? error.a : error.b];
     double now = clock_time(rigid, rigid->clock.tick);
-    if (record->unmet.error == 0 || now > record->unmet.until + rigid->clock.interval_time || error.value < CLOSING_SHARE * record->unmet.error)
+    if (record->unmet.error == 0 || now > record->unmet.until + rigid->clock.interval_time ||
+        error.value < CLOSING_SHARE * record->unmet.error)
         record->unmet = (Unmet){now, now, error.value};
     record->unmet.until = now + (double)time;
-    if (record->unmet.until - record->unmet.since >= (double)UNMET_TIME) note_worst(&rigid->report.unmet, error);
+    if (record->unmet.until - record->unmet.since >= (double)UNMET_TIME)
+        note_worst(&rigid->report.unmet, error);
 }
 
 static bool report_island(Rigid *rigid, const Island *island, const IslandPlan *plan) {
@@ -175,7 +204,8 @@ static bool report_island(Rigid *rigid, const Island *island, const IslandPlan *
     report->energy_removed.value += plan->energy_removed;
     IslandCost *cost = &rigid->costs[first];
     *cost = (IslandCost){cost->work + plan->work, first, count_max(cost->most_bodies, island->body_count),
-                         float_max(cost->highest_rate, (float)plan->effort.substeps / plan->effort.time), cost->direct || effort_is_direct(&plan->effort)};
+                         float_max(cost->highest_rate, (float)plan->effort.substeps / plan->effort.time),
+                         cost->direct || effort_is_direct(&plan->effort)};
     bool ends_step = rigid->clock.ticks[first] == TICKS && rigid->clock.interval + 1 == rigid->clock.intervals;
     return !(plan->drowsy && ends_step) || ARRAY_PUSH(rigid->drowsy, first);
 }
@@ -183,13 +213,15 @@ static bool report_island(Rigid *rigid, const Island *island, const IslandPlan *
 bool strides_take(Rigid *rigid) {
     Islands *islands = &rigid->islands;
     Striding striding = {rigid,
-                         {&rigid->scene->solver, rigid->isa, rigid->gravity, rigid->wants_impulses, rigid->bodies, rigid_world_body(rigid),
-                          &rigid->joints, islands->bodies.items, islands->constraints.items, islands->list.items, kinematic_twist, rigid},
+                         {&rigid->scene->solver, rigid->isa, rigid->gravity, rigid->wants_impulses,
+                          rigid->bodies, rigid_world_body(rigid), &rigid->joints, islands->bodies.items,
+                          islands->constraints.items, islands->list.items, kinematic_twist, rigid},
                          0};
     uint32_t count = (uint32_t)islands->groups.count;
     for (uint32_t i = 0; i < count; i++) striding.total_cost += group_cost(&islands->groups.items[i]);
     for (uint32_t i = 0; i < count; i++)
-        if (is_shared(&striding, &islands->groups.items[i])) solve_group(&striding, &islands->groups.items[i], rigid->tasks, 0);
+        if (is_shared(&striding, &islands->groups.items[i]))
+            solve_group(&striding, &islands->groups.items[i], rigid->tasks, 0);
     tasks_run(striding.total_cost < LEAST_SHARED_COST ? NULL : rigid->tasks, count, group_task, &striding);
     if (rigid_has_failed(rigid)) return false;
     for (size_t i = 0; i < islands->list.count; i++)

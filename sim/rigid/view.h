@@ -53,7 +53,8 @@ typedef struct BodyNudge {
     bool held;                     // what did not move the body is to load its joints
 } BodyNudge;
 
-// Finds the share of a body's nudge in travel and turn that takes it through nothing, while all bodies move by theirs.
+// Finds the share of a body's nudge in travel and turn that takes it through nothing, while all bodies move by
+// theirs.
 typedef const BodyNudge *NudgeOf(const void *context, uint32_t body);
 bool rigid_free_share(Rigid *rigid, uint32_t body, NudgeOf *nudge_of, const void *context, float *share);
 // Adds the nudge to the body's state and wakes it. From one thread at a time. False when memory runs out.

@@ -63,7 +63,7 @@ typedef struct SceneJoint {
     uint32_t bodies[2]; // NO_INDEX is the world; unused by a gear or a rack
     WorldPose frame;    // at the anchor; X is the `axis`, or a contact's normal, and Y the `normal`
     bool collide;
-    bool collides_if_apart; // in place of that: unless its bodies touch at the start
+    bool collides_if_apart;          // in place of that: unless its bodies touch at the start
     float break_force, break_torque; // infinite unless given
     float break_duration;            // over which the load is averaged
     union {

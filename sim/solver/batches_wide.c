@@ -23,9 +23,12 @@ static Kernel *kernel_for(uint32_t kind, Operation operation) {
 
 static void run_backwards(Solver *solver, TaskRange batches) {
     const Batch *list = solver->batches.items;
-    for (TaskRange run = {0, batches.end}; run.end > batches.begin && !list[run.end - 1].closes_loops; run.end = run.begin) {
+    for (TaskRange run = {0, batches.end}; run.end > batches.begin && !list[run.end - 1].closes_loops;
+         run.end = run.begin) {
         run.begin = run.end - 1;
-        while (run.begin > batches.begin && run.end - run.begin < RUN_BATCHES && list[run.begin - 1].like_left > 1) run.begin--;
+        while (run.begin > batches.begin && run.end - run.begin < RUN_BATCHES &&
+               list[run.begin - 1].like_left > 1)
+            run.begin--;
         WIDE(joint_solve)(solver, run, OPERATION_SWEEP_BACK);
     }
 }

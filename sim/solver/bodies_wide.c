@@ -36,7 +36,8 @@ WIDE_INLINE void take_result(const Solver *solver, uint32_t index, float share) 
     Motion motion = read_motion(solver, index);
     batch->warm = motion_sub(motion, batch->free);
     batch->free = motion;
-    batch->trend = motion_scale(motion_sub(motion, batch->trend), wide_splat(1 / (share * solver->substep_time)));
+    batch->trend =
+        motion_scale(motion_sub(motion, batch->trend), wide_splat(1 / (share * solver->substep_time)));
 }
 
 // The spin about which a batch turns in a substep, and what makes that the tangent of half the angle.
@@ -48,7 +49,8 @@ typedef struct Turning {
 // The second half of the gyroscopic change comes after the turn, and so is turned with the body.
 WIDE_INLINE void precess(BodyBatch *batch, const Turning *turning) {
     Wide3 change = wide3_sub(turning->spin, batch->free.angular);
-    batch->free.angular = wide3_add(turning->spin, turn_vector(wide3_scale(turning->spin, turning->half_time), change));
+    batch->free.angular =
+        wide3_add(turning->spin, turn_vector(wide3_scale(turning->spin, turning->half_time), change));
 }
 
 WIDE_INLINE void drift(const Solver *solver, TaskRange run) {
@@ -61,14 +63,17 @@ WIDE_INLINE void drift(const Solver *solver, TaskRange run) {
         take_result(solver, run.begin + i, solver->stage.share / solver->stage.rescale);
         Motion motion = batches[i].free;
         batches[i].travel = wide3_add_scaled(batches[i].travel, motion.linear, time);
-        turnings[i] = (Turning){motion.angular, 0.5F * time * tangent_factor(wide3_scale(motion.angular, time))};
+        turnings[i] =
+            (Turning){motion.angular, 0.5F * time * tangent_factor(wide3_scale(motion.angular, time))};
     }
     for (uint32_t i = 0; i < count; i++)
         if (batches[i].gyroscopic)
-            turnings[i].spin = wide3_add(turnings[i].spin, gyroscopic_half_change(&batches[i], turnings[i].spin, turnings[i].half_time));
+            turnings[i].spin = wide3_add(
+                turnings[i].spin, gyroscopic_half_change(&batches[i], turnings[i].spin, turnings[i].half_time));
     for (uint32_t i = 0; i < count; i++) {
         BodyBatch *batch = &batches[i];
-        batch->rotation = normalize(turn_by(wide3_scale(turnings[i].spin, turnings[i].half_time), batch->rotation));
+        batch->rotation =
+            normalize(turn_by(wide3_scale(turnings[i].spin, turnings[i].half_time), batch->rotation));
         batch->turn = wide3_add_scaled(batch->turn, turnings[i].spin, time);
         if (batch->gyroscopic) precess(batch, &turnings[i]);
     }
@@ -89,7 +94,8 @@ WIDE_INLINE Wide decay(Wide x) { return 1.0F / wide_fma(x, 0.5F * x + 1.0F, wide
 // The whole change of a damped velocity. Half of what the forces add is damped too, and so is half of what the
 // constraints are going to add, which is about their warm start.
 WIDE_INLINE Wide3 damped_change(Wide3 velocity, Wide3 change, Wide3 warm, Wide damping) {
-    return wide3_add_scaled(change, wide3_add_scaled(velocity, wide3_add(change, warm), wide_splat(0.5F)), decay(damping) - 1.0F);
+    return wide3_add_scaled(change, wide3_add_scaled(velocity, wide3_add(change, warm), wide_splat(0.5F)),
+                            decay(damping) - 1.0F);
 }
 
 // The velocity is a compensated sum (Kahan, 1965): a short kick would else be lost in a high speed.
@@ -102,10 +108,12 @@ WIDE_INLINE void kick(const Solver *solver, uint32_t index) {
     Wide time = wide_splat(solver->stage.share * solver->substep_time);
     Motion change = {wide3_scale(batch->acceleration, time), WIDE3_ZERO};
     Motion warm = motion_scale(batch->warm, wide_splat(solver->stage.rescale));
-    if (batch->twisted) change.angular = wide3_scale(wide_symmetric_apply(world_inertia(batch), batch->torque), time);
+    if (batch->twisted)
+        change.angular = wide3_scale(wide_symmetric_apply(world_inertia(batch), batch->torque), time);
     if (batch->damped)
-        change = (Motion){damped_change(batch->free.linear, change.linear, warm.linear, batch->linear_damping * time),
-                          damped_change(batch->free.angular, change.angular, warm.angular, batch->angular_damping * time)};
+        change = (Motion){
+            damped_change(batch->free.linear, change.linear, warm.linear, batch->linear_damping * time),
+            damped_change(batch->free.angular, change.angular, warm.angular, batch->angular_damping * time)};
     change.linear = wide3_add(change.linear, batch->carry);
     Motion free = motion_add(batch->free, change);
     batch->carry = wide3_sub(change.linear, wide3_sub(free.linear, batch->free.linear));
@@ -125,11 +133,13 @@ static void steer(const Solver *solver, uint32_t index, TwistMemo *memo) {
     const Problem *problem = solver->problem;
     BodyBatch *batch = &solver->body_batches.items[index];
     batch->trend = MOTION_ZERO;
-    double from = (double)solver->stage.time, to = solver->stage.kind == STAGE_RELAX ? from : from + (double)solver->substep_time;
+    double from = (double)solver->stage.time,
+           to = solver->stage.kind == STAGE_RELAX ? from : from + (double)solver->substep_time;
     for (int lane = 0; lane < LANES; lane++) {
         uint32_t body = solver->sources.items[index * LANES + (uint32_t)lane], slot = body % LANES;
         if (body == problem->world_body) continue;
-        if (memo->bodies[slot] != body + 1) memo->twists[slot] = problem->kinematic_twist(problem->context, body, from, to);
+        if (memo->bodies[slot] != body + 1)
+            memo->twists[slot] = problem->kinematic_twist(problem->context, body, from, to);
         memo->bodies[slot] = body + 1;
         wide3_set_lane(&batch->free.linear, lane, memo->twists[slot].linear);
         wide3_set_lane(&batch->free.angular, lane, memo->twists[slot].angular);
@@ -152,24 +162,42 @@ static void move_batch(Solver *solver, BodyPass pass, uint32_t index) {
     BodyBatch *batch = &solver->body_batches.items[index];
     float *rows[LANES];
     switch (pass) {
-    case BODIES_LOAD: WIDE(solver_load_bodies)(solver, index); return;
-    case BODIES_TAKE_WARM_START: batch->warm = take_rows(solver, index); return;
-    case BODIES_TAKE_PUSH: batch->push = take_rows(solver, index); return;
-    case BODIES_TAKE_RESULT: take_result(solver, index, solver->stage.share); return;
+    case BODIES_LOAD:
+        WIDE(solver_load_bodies)(solver, index);
+        return;
+    case BODIES_TAKE_WARM_START:
+        batch->warm = take_rows(solver, index);
+        return;
+    case BODIES_TAKE_PUSH:
+        batch->push = take_rows(solver, index);
+        return;
+    case BODIES_TAKE_RESULT:
+        take_result(solver, index, solver->stage.share);
+        return;
     case BODIES_SHOW:
         find_rows(solver, index, rows);
         store_motion(rows, batch, batch->free);
         return;
-    case BODIES_TAKE_IMPACT: batch->free = read_motion(solver, index); return;
-    case BODIES_START_TREES: start_trees(solver, index); return;
-    case BODIES_FINISH: WIDE(solver_finish_bodies)(solver, index); return;
-    case BODIES_UNLOAD: WIDE(solver_unload_bodies)(solver, index); return;
-    default: kick(solver, index);
+    case BODIES_TAKE_IMPACT:
+        batch->free = read_motion(solver, index);
+        return;
+    case BODIES_START_TREES:
+        start_trees(solver, index);
+        return;
+    case BODIES_FINISH:
+        WIDE(solver_finish_bodies)(solver, index);
+        return;
+    case BODIES_UNLOAD:
+        WIDE(solver_unload_bodies)(solver, index);
+        return;
+    default:
+        kick(solver, index);
     }
 }
 
 void WIDE(solver_move_bodies)(Solver *solver, BodyPass pass, TaskRange batches) {
-    bool steered = batches.begin * LANES >= solver->dynamic_count && (pass == BODIES_KICK || pass == BODIES_DRIFT_AND_KICK || pass == BODIES_SHOW);
+    bool steered = batches.begin * LANES >= solver->dynamic_count &&
+                   (pass == BODIES_KICK || pass == BODIES_DRIFT_AND_KICK || pass == BODIES_SHOW);
     TwistMemo memo;
     memset(memo.bodies, 0, sizeof memo.bodies);
     for (TaskRange run = {batches.begin, 0}; run.begin < batches.end; run.begin = run.end) {

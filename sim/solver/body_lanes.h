@@ -27,7 +27,8 @@ WIDE_INLINE WideSymmetric hold_locked_axes(WideSymmetric m, Wide locks) {
                            wide_keep(~(x | y), m.xy), wide_keep(~(x | z), m.xz), wide_keep(~(y | z), m.yz)};
 }
 
-// What all axes have in common is kept apart, so that a ball's or a cube's has the same bits however it is turned.
+// What all axes have in common is kept apart, so that a ball's or a cube's has the same bits however it is
+// turned.
 WIDE_INLINE WideSymmetric world_inertia(const BodyBatch *batch) {
     Wide3 own = batch->inverse_inertia;
     Wide least = wide_min(wide_min(own.x, own.y), own.z);
@@ -77,16 +78,21 @@ WIDE_INLINE void store_motion(float *const rows[LANES], const BodyBatch *batch, 
 
 WIDE_INLINE void store_course(const Solver *solver, float *const rows[LANES], const BodyBatch *batch) {
     Motion ahead = motion_scale(batch->trend, wide_splat(solver->stage.share * solver->substep_time));
-    WideMask smooth = wide_less(wide3_dot(ahead.angular, ahead.angular), wide3_dot(batch->free.angular, batch->free.angular) * (SMOOTH_CHANGE * SMOOTH_CHANGE));
+    WideMask smooth =
+        wide_less(wide3_dot(ahead.angular, ahead.angular),
+                  wide3_dot(batch->free.angular, batch->free.angular) * (SMOOTH_CHANGE * SMOOTH_CHANGE));
     Wide3 spin = wide3_add(batch->free.angular, wide3_keep(smooth, ahead.angular)), change = WIDE3_ZERO;
     Wide widest = wide_splat(WIDEST_ARC / solver->substep_time), squared = wide3_dot(spin, spin);
     if (wide_any(wide_greater(squared, widest * widest)))
-        spin = wide3_scale(spin, wide_select(wide_greater(squared, widest * widest), widest / wide_sqrt(squared), wide_splat(1)));
+        spin = wide3_scale(spin, wide_select(wide_greater(squared, widest * widest),
+                                             widest / wide_sqrt(squared), wide_splat(1)));
     if (batch->gyroscopic) {
         Wide3 own = wide_mat3_apply_transposed(batch->axes, spin);
-        change = wide_mat3_apply(batch->axes, wide3_mul(batch->gyroscopic_rates, (Wide3){own.y * own.z, own.z * own.x, own.x * own.y}));
+        change = wide_mat3_apply(batch->axes, wide3_mul(batch->gyroscopic_rates,
+                                                        (Wide3){own.y * own.z, own.z * own.x, own.x * own.y}));
     }
-    wide_store_rows(rows, 2 * solver->mass_offset, wide4_from3(wide3_add(batch->free.linear, ahead.linear), spin.x));
+    wide_store_rows(rows, 2 * solver->mass_offset,
+                    wide4_from3(wide3_add(batch->free.linear, ahead.linear), spin.x));
     wide_store_rows(rows, 2 * solver->mass_offset + 4, (Wide4){spin.y, spin.z, WIDE_ZERO, WIDE_ZERO});
     wide_store_rows(rows, 2 * solver->mass_offset + GYROSCOPIC_ROW, wide4_from3(change, WIDE_ZERO));
 }

@@ -4,8 +4,8 @@
 // normal, and about each tangent) and its friction the other three (along each tangent, and about the normal).
 // For a patch with the axes R at the arms r_a and r_b, and a point at (x, y) in it:
 //
-//   (slide_x, slide_y, part) = R' (v_b + w_b x r_b - v_a - w_a x r_a)     (tilt_x, tilt_y, twist) = R' (w_b - w_a)
-//   C' = part + y tilt_x - x tilt_y
+//   (slide_x, slide_y, part) = R' (v_b + w_b x r_b - v_a - w_a x r_a)     (tilt_x, tilt_y, twist) = R' (w_b -
+//   w_a) C' = part + y tilt_x - x tilt_y
 #pragma once
 
 #include "sim/solver/state.h"
@@ -28,11 +28,11 @@ typedef struct Reach {
 // How a patch moves with its bodies through the step: see contact_follow.h.
 typedef struct Following {
     WideMask lanes;
-    Wide3 arm_a, arm_b;   // at the start
-    Wide3 core_a, core_b; // the points of the bodies that it moves with
+    Wide3 arm_a, arm_b;    // at the start
+    Wide3 core_a, core_b;  // the points of the bodies that it moves with
     Wide slide_a, slide_b; // 1 where it slides over that body's surface with the other's core
-    Wide3 offset;         // what the present arms leave out of the motion so far, in the patch's axes
-    Wide3 swerve;         // and what their motion in the coming drift adds to the velocity
+    Wide3 offset;          // what the present arms leave out of the motion so far, in the patch's axes
+    Wide3 swerve;          // and what their motion in the coming drift adds to the velocity
 } Following;
 
 // A push or a round of bounces, which has impulses of its own: see contact_impact_wide.c.
@@ -59,23 +59,23 @@ typedef struct ContactBatch {
     Wide static_friction, dynamic_friction;
     WideMat3 cross_response; // columns: the friction velocities that each of the points' three impulses gives
     Wide twist_x, twist_y, twist_mass; // the twist that each tangent's impulse gives, and its own mass
-    Wide radius, extent; // at which friction resists a twist; a rough measure of the patch
-    Wide3 last_moved; // of the points, before the last drift
-    Wide returned;    // the work that they have done in parting
-    Wide size, sliding_speed; // the second is squared
-    Wide return_speed;        // the fastest that an overlap parts its bodies
+    Wide radius, extent;               // at which friction resists a twist; a rough measure of the patch
+    Wide3 last_moved;                  // of the points, before the last drift
+    Wide returned;                     // the work that they have done in parting
+    Wide size, sliding_speed;          // the second is squared
+    Wide return_speed;                 // the fastest that an overlap parts its bodies
     ContactPoint points[MANIFOLD_POINTS];
     Following following;
 
     WideSymmetric normal_response, friction_response;
     Wide restitution;
-    Wide3 pushed;       // the motion of the points in the push
-    WideMask pressed;   // in a push or a bounce, or as a rule's spring
+    Wide3 pushed;     // the motion of the points in the push
+    WideMask pressed; // in a push or a bounce, or as a rule's spring
     Wide excess[MANIFOLD_POINTS], total_impulse[MANIFOLD_POINTS];
     WideMask sprung;
     Wide3 rolling_impulse;
     Wide rolling, spinning, max_impulse;
-    Wide3 surface; // the velocity of a's surface against b's along the tangents
+    Wide3 surface;    // the velocity of a's surface against b's along the tangents
     Wide spring_rate; // substeps a second that a rule's spring asks for
     float *patches[LANES];
     Impact impact;
@@ -90,7 +90,7 @@ SOLVER_KERNEL(contact_finish);
 typedef struct ContactLaws {
     Wide target[MANIFOLD_POINTS]; // the least C' of each point
     Wide3 friction_target, drift; // the second is the slip since the step began
-    Wide friction; // the coefficient
+    Wide friction;                // the coefficient
 } ContactLaws;
 
 WIDE_DECLARE(void, contact_laws, (const Solver *solver, const ContactBatch *batch, ContactLaws *laws));

@@ -13,46 +13,59 @@ WIDE_INLINE Wide3 core_motion(Wide3 turn, Wide3 core) {
 }
 
 WIDE_INLINE WideSymmetric select_symmetric(WideMask mask, WideSymmetric yes, WideSymmetric no) {
-    return (WideSymmetric){wide_select(mask, yes.xx, no.xx), wide_select(mask, yes.yy, no.yy), wide_select(mask, yes.zz, no.zz),
-                           wide_select(mask, yes.xy, no.xy), wide_select(mask, yes.xz, no.xz), wide_select(mask, yes.yz, no.yz)};
+    return (WideSymmetric){wide_select(mask, yes.xx, no.xx), wide_select(mask, yes.yy, no.yy),
+                           wide_select(mask, yes.zz, no.zz), wide_select(mask, yes.xy, no.xy),
+                           wide_select(mask, yes.xz, no.xz), wide_select(mask, yes.yz, no.yz)};
 }
 
 // Moves one body's arm and inertia on, and returns by how much that changes the spin that an impulse gives it.
-WIDE_INLINE Wide3 move_arm(Wide3 *arm, WideSymmetric *inertia, Wide3 new_arm, WideSymmetric new_inertia, Motion impulse, WideMask lanes) {
+WIDE_INLINE Wide3 move_arm(Wide3 *arm, WideSymmetric *inertia, Wide3 new_arm, WideSymmetric new_inertia,
+                           Motion impulse, WideMask lanes) {
     Wide3 before = wide_symmetric_apply(*inertia, wide3_add_cross(impulse.angular, *arm, impulse.linear));
     *arm = new_arm;
     *inertia = select_symmetric(lanes, new_inertia, *inertia);
-    return wide3_sub(wide_symmetric_apply(*inertia, wide3_add_cross(impulse.angular, new_arm, impulse.linear)), before);
+    return wide3_sub(wide_symmetric_apply(*inertia, wide3_add_cross(impulse.angular, new_arm, impulse.linear)),
+                     before);
 }
 
 // The bodies' velocities have the warm start in them, which is brought up to date too.
-WIDE_INLINE void contact_follow(const Solver *solver, ContactBatch *batch, Velocities *a, Velocities *b, Motion moved_a, Motion moved_b, Reach reach) {
+WIDE_INLINE void contact_follow(const Solver *solver, ContactBatch *batch, Velocities *a, Velocities *b,
+                                Motion moved_a, Motion moved_b, Reach reach) {
     Following *own = &batch->following;
     PatchMotion local = contact_impulse(batch);
-    Motion impulse = {wide_mat3_apply(batch->axes, (Wide3){local.friction.x, local.friction.y, local.normal.x}),
-                      reach.lone ? WIDE3_ZERO : wide_mat3_apply(batch->axes, (Wide3){local.normal.y, local.normal.z, local.friction.z})};
-    Wide3 core_a = core_motion(moved_a.angular, own->core_a), core_b = reach.grounded ? WIDE3_ZERO : core_motion(moved_b.angular, own->core_b);
-    Wide3 parting = wide3_sub(reach.grounded ? WIDE3_ZERO : wide3_add(moved_b.linear, core_b), wide3_add(moved_a.linear, core_a));
+    Motion impulse = {
+        wide_mat3_apply(batch->axes, (Wide3){local.friction.x, local.friction.y, local.normal.x}),
+        reach.lone ? WIDE3_ZERO
+                   : wide_mat3_apply(batch->axes, (Wide3){local.normal.y, local.normal.z, local.friction.z})};
+    Wide3 core_a = core_motion(moved_a.angular, own->core_a),
+          core_b = reach.grounded ? WIDE3_ZERO : core_motion(moved_b.angular, own->core_b);
+    Wide3 parting = wide3_sub(reach.grounded ? WIDE3_ZERO : wide3_add(moved_b.linear, core_b),
+                              wide3_add(moved_a.linear, core_a));
 
-    Wide3 shift = wide3_keep(own->lanes, wide3_add_scaled(core_a, parting, own->slide_a)), offset = wide3_cross(moved_a.angular, shift);
-    a->motion.angular = wide3_sub(a->motion.angular, move_arm(&batch->arm_a, &batch->mass_a.angular, wide3_add(own->arm_a, shift),
-                                                              load_inertia(solver, batch->a), impulse, own->lanes));
+    Wide3 shift = wide3_keep(own->lanes, wide3_add_scaled(core_a, parting, own->slide_a)),
+          offset = wide3_cross(moved_a.angular, shift);
+    a->motion.angular = wide3_sub(a->motion.angular,
+                                  move_arm(&batch->arm_a, &batch->mass_a.angular, wide3_add(own->arm_a, shift),
+                                           load_inertia(solver, batch->a), impulse, own->lanes));
     if (!reach.grounded) {
         shift = wide3_keep(own->lanes, wide3_sub_scaled(core_b, parting, own->slide_b));
         offset = wide3_add_cross(offset, shift, moved_b.angular);
-        b->motion.angular = wide3_add(b->motion.angular, move_arm(&batch->arm_b, &batch->mass_b.angular, wide3_add(own->arm_b, shift),
-                                                                  load_inertia(solver, batch->b), impulse, own->lanes));
+        b->motion.angular = wide3_add(
+            b->motion.angular, move_arm(&batch->arm_b, &batch->mass_b.angular, wide3_add(own->arm_b, shift),
+                                        load_inertia(solver, batch->b), impulse, own->lanes));
     }
     // The motion so far went with the mean of the arms, and not with the last.
     own->offset = wide_mat3_apply_transposed(batch->axes, wide3_scale(offset, wide_splat(0.5F)));
 }
 
-// A drift goes with the arms of its middle, which add h/2 (w_b x r_b' - w_a x r_a') to the velocity; and with the
-// mean spins, which add the like for their gyroscopic change.
-WIDE_INLINE void contact_look_ahead(const Solver *solver, ContactBatch *batch, Motion moved_a, Motion moved_b, Reach reach) {
+// A drift goes with the arms of its middle, which add h/2 (w_b x r_b' - w_a x r_a') to the velocity; and with
+// the mean spins, which add the like for their gyroscopic change.
+WIDE_INLINE void contact_look_ahead(const Solver *solver, ContactBatch *batch, Motion moved_a, Motion moved_b,
+                                    Reach reach) {
     Following *own = &batch->following;
     Course a = load_course(solver, batch->a);
-    Wide3 change_a = a.gyroscopic, change_b = WIDE3_ZERO, spin_a = a.motion.angular, spin_b = WIDE3_ZERO, core_b = WIDE3_ZERO;
+    Wide3 change_a = a.gyroscopic, change_b = WIDE3_ZERO, spin_a = a.motion.angular, spin_b = WIDE3_ZERO,
+          core_b = WIDE3_ZERO;
     Wide3 core_a = wide3_cross(spin_a, wide3_add_cross(own->core_a, moved_a.angular, own->core_a));
     Wide3 parting = wide3_negate(wide3_add(a.motion.linear, core_a));
     if (!reach.grounded) {
@@ -62,8 +75,12 @@ WIDE_INLINE void contact_look_ahead(const Solver *solver, ContactBatch *batch, M
         core_b = wide3_cross(spin_b, wide3_add_cross(own->core_b, moved_b.angular, own->core_b));
         parting = wide3_add(parting, wide3_add(b.motion.linear, core_b));
     }
-    Wide3 swerve = wide3_add_cross(wide3_cross(wide3_add_scaled(core_a, parting, own->slide_a), spin_a), batch->arm_a, change_a);
+    Wide3 swerve = wide3_add_cross(wide3_cross(wide3_add_scaled(core_a, parting, own->slide_a), spin_a),
+                                   batch->arm_a, change_a);
     if (!reach.grounded)
-        swerve = wide3_add_cross(wide3_add_cross(swerve, spin_b, wide3_sub_scaled(core_b, parting, own->slide_b)), change_b, batch->arm_b);
-    own->swerve = wide_mat3_apply_transposed(batch->axes, wide3_scale(swerve, wide_keep(own->lanes, wide_splat(solver->substep_time / 2))));
+        swerve =
+            wide3_add_cross(wide3_add_cross(swerve, spin_b, wide3_sub_scaled(core_b, parting, own->slide_b)),
+                            change_b, batch->arm_b);
+    own->swerve = wide_mat3_apply_transposed(
+        batch->axes, wide3_scale(swerve, wide_keep(own->lanes, wide_splat(solver->substep_time / 2))));
 }

@@ -12,9 +12,9 @@ typedef struct Hold {
 // What friction has to work with.
 typedef struct Pull {
     Wide3 velocity;
-    Wide3 drift_rate; // the velocities that would lead back to the anchor, negated
-    Wide pressure;    // the impulse along the normal
-    Wide keep;        // 1 / (1 + compliance)
+    Wide3 drift_rate;   // the velocities that would lead back to the anchor, negated
+    Wide pressure;      // the impulse along the normal
+    Wide keep;          // 1 / (1 + compliance)
     Wide sliding_speed; // squared
 } Pull;
 
@@ -55,8 +55,8 @@ WIDE_INLINE Hold hold_patch(const ContactBatch *batch, Pull pull, bool twists) {
 WIDE_INLINE Hold hold_point(const ContactBatch *batch, FrictionModel model, Pull pull) {
     const WideSymmetric *response = &batch->friction_response;
     Wide3 before = batch->friction, velocity = pull.velocity;
-    WideMask sliding = wide_greater(wide_fma(velocity.x, velocity.x, velocity.y * velocity.y),
-                                    pull.sliding_speed);
+    WideMask sliding =
+        wide_greater(wide_fma(velocity.x, velocity.x, velocity.y * velocity.y), pull.sliding_speed);
     Wide limit = pull.pressure * wide_select(sliding, batch->dynamic_friction, batch->static_friction);
     Hold hold = {WIDE3_ZERO, ~(WideMask){0}, ~(WideMask){0}};
     if (model == FRICTION_TWO_DIRECTIONAL) {

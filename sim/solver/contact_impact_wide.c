@@ -1,8 +1,8 @@
 // What contacts do about a push or a bounce, in which the usual sweeps work on impulses of another kind.
 #include "sim/solver/contact_lanes.h"
 
-// A point takes part in a bounce if this many substeps at its present speed would close its gap. The rest of the
-// first is for what forces add to that speed, or the sweeps would stop it first.
+// A point takes part in a bounce if this many substeps at its present speed would close its gap. The rest of
+// the first is for what forces add to that speed, or the sweeps would stop it first.
 static const float LOOK_AHEAD = 1.25F;
 
 static void clear_impulses(const Solver *solver, ContactBatch *batch, bool sums) {
@@ -20,7 +20,8 @@ static void set_aside(const Solver *solver, ContactBatch *batch) {
     for (int i = 0; i < batch->count; i++) {
         impact->lasting[i] = batch->points[i].impulse;
         impact->bias[i] = wide_select(contact_is_soft(batch), wide_splat(PATCH_NO_POINT),
-                                      wide_max(batch->points[i].separation, WIDE_ZERO) - wide_min(batch->excess[i], furthest));
+                                      wide_max(batch->points[i].separation, WIDE_ZERO) -
+                                          wide_min(batch->excess[i], furthest));
     }
     impact->lasting_friction = batch->friction;
     impact->lasting_rolling = batch->special ? batch->rolling_impulse : WIDE3_ZERO;
@@ -30,7 +31,8 @@ static void set_aside(const Solver *solver, ContactBatch *batch) {
 
 static void take_up(const Solver *solver, ContactBatch *batch) {
     if (solver->stage.kind == STAGE_PUSH) {
-        batch->pushed = contact_relative(batch, load_velocities(batch->a).motion, load_velocities(batch->b).motion).normal;
+        batch->pushed =
+            contact_relative(batch, load_velocities(batch->a).motion, load_velocities(batch->b).motion).normal;
         batch->pressed |= wide_greater(contact_impulse(batch).normal.x, WIDE_ZERO);
     }
     clear_impulses(solver, batch, solver->stage.kind == STAGE_IMPACT);
@@ -43,7 +45,8 @@ WIDE_INLINE Wide bounce_speed(const Solver *solver, const ContactBatch *batch, W
     float given = solver->problem->settings->bounce_threshold;
     Wide pressing = gravity;
     for (int i = 0; i < batch->count; i++)
-        pressing = wide_max(pressing, batch->impact.lasting[i] * batch->points[i].own * (2 / solver->substep_time));
+        pressing =
+            wide_max(pressing, batch->impact.lasting[i] * batch->points[i].own * (2 / solver->substep_time));
     return given >= 0 ? wide_splat(given) : least_bounce_speed(solver, pressing, batch->size);
 }
 
@@ -53,14 +56,17 @@ static WideMask find_impacts(const Solver *solver, ContactBatch *batch) {
     Impact *impact = &batch->impact;
     clear_impulses(solver, batch, true);
     Wide3 moved = contact_moved(batch).normal;
-    Wide3 velocity = contact_relative(batch, load_velocities(batch->a).motion, load_velocities(batch->b).motion).normal;
-    Wide gravity = wide_abs(wide3_dot(wide3_splat(solver->problem->gravity), batch->axes.z)), fastest = WIDE_ZERO;
+    Wide3 velocity =
+        contact_relative(batch, load_velocities(batch->a).motion, load_velocities(batch->b).motion).normal;
+    Wide gravity = wide_abs(wide3_dot(wide3_splat(solver->problem->gravity), batch->axes.z)),
+         fastest = WIDE_ZERO;
     Wide touching = wide_fma(gravity, wide_splat(solver->substep_time * solver->substep_time),
                              TUNE_LAST_BOUNCE * solver->problem->settings->tolerance * batch->size);
     WideMask near[MANIFOLD_POINTS], elastic = wide_greater(batch->restitution, WIDE_ZERO);
     for (int i = 0; i < batch->count; i++) {
         const ContactPoint *point = &batch->points[i];
-        Wide speed = contact_at_point(point, velocity, WIDE_ZERO), gap = contact_at_point(point, moved, point->separation);
+        Wide speed = contact_at_point(point, velocity, WIDE_ZERO),
+             gap = contact_at_point(point, moved, point->separation);
         Wide closing = wide_keep(elastic, wide_min(speed, WIDE_ZERO)) * (LOOK_AHEAD * solver->substep_time);
         near[i] = wide_less(gap + closing, touching) & wide_greater(point->mass, WIDE_ZERO);
         fastest = wide_max(fastest, wide_keep(near[i], -speed));
@@ -68,7 +74,8 @@ static WideMask find_impacts(const Solver *solver, ContactBatch *batch) {
     impact->hit = elastic & wide_greater(fastest, bounce_speed(solver, batch, gravity));
     impact->pressure = WIDE_ZERO;
     WideMask takes_part = (impact->hit | ~elastic) & ~contact_is_soft(batch);
-    for (int i = 0; i < batch->count; i++) impact->bias[i] = wide_keep(~(near[i] & takes_part), wide_splat(PATCH_NO_POINT));
+    for (int i = 0; i < batch->count; i++)
+        impact->bias[i] = wide_keep(~(near[i] & takes_part), wide_splat(PATCH_NO_POINT));
     return impact->hit;
 }
 
@@ -84,7 +91,8 @@ static void restitute(const Solver *solver, ContactBatch *batch) {
     batch->impact.pressure = impulse.x;
     batch->pressed |= pressed;
     if (wide_any(batch->impact.hit))
-        contact_apply(batch, load_velocities(batch->a), load_velocities(batch->b), (PatchMotion){impulse, WIDE3_ZERO});
+        contact_apply(batch, load_velocities(batch->a), load_velocities(batch->b),
+                      (PatchMotion){impulse, WIDE3_ZERO});
 }
 
 void WIDE(contact_impact)(Solver *solver, TaskRange run, Operation operation) {
@@ -93,6 +101,7 @@ void WIDE(contact_impact)(Solver *solver, TaskRange run, Operation operation) {
         if (operation == OPERATION_SET_ASIDE) set_aside(solver, batch);
         if (operation == OPERATION_TAKE_UP) take_up(solver, batch);
         if (operation == OPERATION_RESTITUTE) restitute(solver, batch);
-        if (operation == OPERATION_FIND_IMPACTS) solver->lanes.items[index].residual = wide_keep(find_impacts(solver, batch), wide_splat(1));
+        if (operation == OPERATION_FIND_IMPACTS)
+            solver->lanes.items[index].residual = wide_keep(find_impacts(solver, batch), wide_splat(1));
     }
 }

@@ -110,9 +110,11 @@ WIDE_INLINE void contact_apply(const ContactBatch *batch, Velocities a, Velociti
 // All that the batch now applies.
 WIDE_INLINE PatchMotion contact_impulse(const ContactBatch *batch) {
     PatchMotion impulse = {WIDE3_ZERO, batch->friction};
-    for (int i = 0; i < batch->count; i++) impulse.normal = contact_add_impulse(impulse.normal, &batch->points[i], batch->points[i].impulse);
+    for (int i = 0; i < batch->count; i++)
+        impulse.normal = contact_add_impulse(impulse.normal, &batch->points[i], batch->points[i].impulse);
     if (!batch->special) return impulse;
-    impulse.normal = wide3_add(impulse.normal, (Wide3){WIDE_ZERO, batch->rolling_impulse.x, batch->rolling_impulse.y});
+    impulse.normal =
+        wide3_add(impulse.normal, (Wide3){WIDE_ZERO, batch->rolling_impulse.x, batch->rolling_impulse.y});
     impulse.friction.z += batch->rolling_impulse.z;
     return impulse;
 }

@@ -122,7 +122,8 @@ static void prepare_friction(ContactBatch *batch, Wide time, WideMask used) {
 // impulse is -h (k C + (k s h + c) C'), for the implicit share s.
 static Wide prepare_special(const Solver *solver, ContactBatch *batch, WideMask used, Wide point_count) {
     Wide time = wide_splat(solver->substep_time);
-    Wide4 rolling = wide_load_rows(batch->patches, PATCH_ROW(rolling_torque)), limits = wide_load_rows(batch->patches, PATCH_ROW(spinning)),
+    Wide4 rolling = wide_load_rows(batch->patches, PATCH_ROW(rolling_torque)),
+          limits = wide_load_rows(batch->patches, PATCH_ROW(spinning)),
           spring = wide_load_rows(batch->patches, PATCH_ROW(spring));
     WideMask resists = used & wide_greater(rolling.w + limits.x, WIDE_ZERO);
     batch->rolling_impulse = wide3_keep(resists, wide3_scale(wide3_from4(rolling), 0.5F * time));
@@ -130,7 +131,8 @@ static Wide prepare_special(const Solver *solver, ContactBatch *batch, WideMask 
     batch->spinning = limits.x;
     batch->max_impulse = limits.y * time;
     batch->surface = (Wide3){limits.z, limits.w, WIDE_ZERO};
-    Wide resistance = wide_fma(spring.x * implicit_share(solver, spring.x, batch->normal_response.xx), time, spring.y);
+    Wide resistance =
+        wide_fma(spring.x * implicit_share(solver, spring.x, batch->normal_response.xx), time, spring.y);
     batch->sprung = wide_greater(resistance, WIDE_ZERO);
     batch->spring_rate = rate_for_spring(solver, spring.x, spring.y, batch->normal_response.xx);
     batch->bias_rate = wide_select(batch->sprung, spring.x / resistance, batch->bias_rate);
@@ -138,11 +140,13 @@ static Wide prepare_special(const Solver *solver, ContactBatch *batch, WideMask 
     return point_count / (resistance * time);
 }
 
-// Too slow to lift a body by more than the lowest bounce. A contact that bears n bodies has 1 / n of that, as the
-// speeds in a stack add up.
+// Too slow to lift a body by more than the lowest bounce. A contact that bears n bodies has 1 / n of that, as
+// the speeds in a stack add up.
 WIDE_INLINE Wide return_speed(const Solver *solver, const ContactBatch *batch, Wide pressing) {
-    Wide gravity = wide_abs(wide3_dot(wide3_splat(solver->problem->gravity), batch->axes.z)), room = solver->problem->settings->tolerance * batch->size;
-    return wide_max(TUNE_RETURN_SPEED * room, wide_sqrt(TUNE_RETURN_HOP * 2 * gravity * room) * gravity * wide_inverse_or_zero(wide_max(pressing, gravity)));
+    Wide gravity = wide_abs(wide3_dot(wide3_splat(solver->problem->gravity), batch->axes.z)),
+         room = solver->problem->settings->tolerance * batch->size;
+    return wide_max(TUNE_RETURN_SPEED * room, wide_sqrt(TUNE_RETURN_HOP * 2 * gravity * room) * gravity *
+                                                  wide_inverse_or_zero(wide_max(pressing, gravity)));
 }
 
 WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, WideMask used, WideMask swept) {
@@ -162,8 +166,10 @@ WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, 
     batch->bias_rate = wide_splat(solver->bias / time);
     batch->special = wide_any(wide_int_less((WideInt){0}, (WideInt)facts.w));
     batch->sprung = (WideMask){0};
-    Wide spring_compliance = batch->special ? prepare_special(solver, batch, used, wide_from_int((WideInt)facts.z)) : WIDE_ZERO;
-    Wide sag = wide_keep(swept, wide_splat(solver->bias > 0 ? SAG_ALLOWANCE * time * time / TUNE_STIFFNESS : 0));
+    Wide spring_compliance =
+        batch->special ? prepare_special(solver, batch, used, wide_from_int((WideInt)facts.z)) : WIDE_ZERO;
+    Wide sag =
+        wide_keep(swept, wide_splat(solver->bias > 0 ? SAG_ALLOWANCE * time * time / TUNE_STIFFNESS : 0));
     Wide pressing = WIDE_ZERO, room = solver->problem->settings->tolerance * facts.x;
     WideMask overlapping = {0}, firm = ~contact_is_soft(batch);
     WideMask loaded = swept & wide_greater(force[0] + force[1] + force[2] + force[3], WIDE_ZERO);
@@ -175,14 +181,18 @@ WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, 
         point->y = y[i];
         Wide3 response = wide_symmetric_apply(batch->normal_response, (Wide3){wide_splat(1), y[i], -x[i]});
 #pragma GCC unroll 4
-        for (int k = 0; k < i; k++) point->coupling[k] = contact_at_point(&batch->points[k], response, WIDE_ZERO);
+        for (int k = 0; k < i; k++)
+            point->coupling[k] = contact_at_point(&batch->points[k], response, WIDE_ZERO);
         Wide own = point->own = contact_at_point(point, response, WIDE_ZERO);
-        WideMask real = used & wide_less(separation[i], wide_splat(PATCH_NO_POINT / 2)) & wide_greater(own, WIDE_ZERO);
+        WideMask real =
+            used & wide_less(separation[i], wide_splat(PATCH_NO_POINT / 2)) & wide_greater(own, WIDE_ZERO);
         point->compliance = wide_select(batch->sprung, spring_compliance, solver->compliance * own);
         point->mass = wide_keep(real, 1.0F / (own + point->compliance));
         point->impulse = wide_keep(real, force[i] * (time / 2));
         Wide excess = wide_fnma(own * force[i], sag, -separation[i]);
-        WideMask pushed = real & firm & wide_greater(excess, wide_select(loaded, 0.25F * room, SMALLEST_EXCESS * facts.y)) & (~loaded | wide_less(separation[i], -0.9F * room));
+        WideMask pushed = real & firm &
+                          wide_greater(excess, wide_select(loaded, 0.25F * room, SMALLEST_EXCESS * facts.y)) &
+                          (~loaded | wide_less(separation[i], -0.9F * room));
         batch->excess[i] = wide_keep(pushed, excess);
         batch->total_impulse[i] = WIDE_ZERO;
         point->separation = separation[i] + batch->excess[i];
@@ -207,14 +217,17 @@ static void find_patches(const Solver *solver, uint32_t index, ContactBatch *bat
     for (uint32_t lane = header->count; lane < LANES; lane++) batch->patches[lane] = batch->patches[0];
 }
 
-// A patch follows its bodies if they are going to turn, or two that can turn are going to move, or it may bounce.
+// A patch follows its bodies if they are going to turn, or two that can turn are going to move, or it may
+// bounce.
 static void prepare_following(Solver *solver, ContactBatch *batch, WideMask used) {
-    Wide4 a = wide_load_rows(batch->a, solver->mass_offset + INERTIA_ROW + 4), b = wide_load_rows(batch->b, solver->mass_offset + INERTIA_ROW + 4);
+    Wide4 a = wide_load_rows(batch->a, solver->mass_offset + INERTIA_ROW + 4),
+          b = wide_load_rows(batch->b, solver->mass_offset + INERTIA_ROW + 4);
     WideMask both = wide_greater(a.z + a.w, WIDE_ZERO) & wide_greater(b.z + b.w, WIDE_ZERO);
     Wide motion = wide_fma(a.w + b.w, batch->size, wide_keep(both, a.z + b.z)) * (float)TUNE_LONGEST_STEP;
     Following *following = &batch->following;
-    following->lanes = used & (wide_greater(motion, TUNE_FOLLOWED * solver->problem->settings->tolerance * batch->size) |
-                               wide_greater(batch->restitution, WIDE_ZERO));
+    following->lanes =
+        used & (wide_greater(motion, TUNE_FOLLOWED * solver->problem->settings->tolerance * batch->size) |
+                wide_greater(batch->restitution, WIDE_ZERO));
     batch->follows = wide_any(following->lanes);
     if (!batch->follows) return;
     raise_flag(&solver->curves);
@@ -222,9 +235,12 @@ static void prepare_following(Solver *solver, ContactBatch *batch, WideMask used
     WideMask round_a = ~wide_equal(rounding.x, WIDE_ZERO), round_b = ~wide_equal(rounding.y, WIDE_ZERO);
     following->arm_a = batch->arm_a;
     following->arm_b = batch->arm_b;
-    following->core_a = wide3_keep(wide_greater_equal(rounding.x, WIDE_ZERO), wide3_sub_scaled(batch->arm_a, batch->axes.z, rounding.x));
-    Wide3 surface_b = wide3_add_scaled(batch->arm_b, batch->axes.z, wide_keep(round_b, batch->points[0].separation - batch->excess[0]));
-    following->core_b = wide3_keep(wide_greater_equal(rounding.y, WIDE_ZERO), wide3_add_scaled(surface_b, batch->axes.z, rounding.y));
+    following->core_a = wide3_keep(wide_greater_equal(rounding.x, WIDE_ZERO),
+                                   wide3_sub_scaled(batch->arm_a, batch->axes.z, rounding.x));
+    Wide3 surface_b = wide3_add_scaled(batch->arm_b, batch->axes.z,
+                                       wide_keep(round_b, batch->points[0].separation - batch->excess[0]));
+    following->core_b = wide3_keep(wide_greater_equal(rounding.y, WIDE_ZERO),
+                                   wide3_add_scaled(surface_b, batch->axes.z, rounding.y));
     following->slide_a = wide_keep(~round_a & round_b, wide_splat(1));
     following->slide_b = wide_keep(~round_b, wide_splat(1));
     following->offset = WIDE3_ZERO;
@@ -247,12 +263,14 @@ static void start_warm(Solver *solver, uint32_t index, ContactBatch *batch) {
 void WIDE(contact_prepare)(Solver *solver, TaskRange run, Operation operation) {
     (void)operation;
     for (uint32_t i = run.begin; i < run.end; i++) find_patches(solver, i, solver_batch_data(solver, i));
-    for (uint32_t i = run.begin; i < run.end; i++) prepare_frame(solver, solver_batch_data(solver, i), used_lanes(solver, i));
+    for (uint32_t i = run.begin; i < run.end; i++)
+        prepare_frame(solver, solver_batch_data(solver, i), used_lanes(solver, i));
     for (uint32_t i = run.begin; i < run.end; i++) {
         solver_prefetch_items(solver, i + (run.end - run.begin));
         prepare_response(solver_batch_data(solver, i));
     }
     for (uint32_t i = run.begin; i < run.end; i++)
-        prepare_friction(solver_batch_data(solver, i), wide_splat(solver->substep_time / 2), used_lanes(solver, i));
+        prepare_friction(solver_batch_data(solver, i), wide_splat(solver->substep_time / 2),
+                         used_lanes(solver, i));
     for (uint32_t i = run.begin; i < run.end; i++) start_warm(solver, i, solver_batch_data(solver, i));
 }

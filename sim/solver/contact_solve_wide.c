@@ -6,8 +6,8 @@
 #include "sim/solver/contact_follow.h"
 #include "sim/solver/contact_friction.h"
 
-// A patch that has been struck is solved again until its points and its friction agree. Otherwise a flat landing
-// leaves a spin, which the warm start makes a hop.
+// A patch that has been struck is solved again until its points and its friction agree. Otherwise a flat
+// landing leaves a spin, which the warm start makes a hop.
 enum { STRUCK_ROUNDS = 6 };
 
 // What a batch hands from one stage to the next.
@@ -42,16 +42,19 @@ WIDE_INLINE Wide at_point(Form form, const ContactPoint *point, Wide3 normal, Wi
     return contact_at_point(point, normal, sum);
 }
 
-// A gap may close within the coming drift; an overlap is a spring's compression. After the last drift, a gap that
-// is yet to close is the next step's affair.
-WIDE_INLINE Wide point_bias(const ContactBatch *batch, const ContactSweep *sweep, const ContactPoint *point, Wide separation) {
+// A gap may close within the coming drift; an overlap is a spring's compression. After the last drift, a gap
+// that is yet to close is the next step's affair.
+WIDE_INLINE Wide point_bias(const ContactBatch *batch, const ContactSweep *sweep, const ContactPoint *point,
+                            Wide separation) {
     Wide open = separation * wide_max(sweep->rate, batch->bias_rate);
-    if (sweep->relaxing) open = wide_keep(wide_equal(point->impulse, WIDE_ZERO) | batch->sprung, wide_splat(PATCH_NO_POINT));
+    if (sweep->relaxing)
+        open = wide_keep(wide_equal(point->impulse, WIDE_ZERO) | batch->sprung, wide_splat(PATCH_NO_POINT));
     return wide_select(wide_greater(separation, WIDE_ZERO), open, separation * batch->bias_rate);
 }
 
 // Returns the change of impulse.
-WIDE_INLINE Wide3 solve_points(ContactBatch *batch, const ContactSweep *sweep, ContactVisit *visit, Form form, WideMask active, Wide *total) {
+WIDE_INLINE Wide3 solve_points(ContactBatch *batch, const ContactSweep *sweep, ContactVisit *visit, Form form,
+                               WideMask active, Wide *total) {
     Wide changes[MANIFOLD_POINTS], least_bias = -batch->return_speed;
     if (!form.plain) least_bias = wide_select(batch->sprung, wide_splat(-INFINITY), least_bias);
     Wide3 change = WIDE3_ZERO;
@@ -60,7 +63,8 @@ WIDE_INLINE Wide3 solve_points(ContactBatch *batch, const ContactSweep *sweep, C
         ContactPoint *point = &batch->points[i];
         Wide bias = batch->impact.bias[i], mass = point->mass;
         if (form.plain || sweep->lasting) {
-            bias = point_bias(batch, sweep, point, at_point(form, point, visit->moved.normal, point->separation));
+            bias =
+                point_bias(batch, sweep, point, at_point(form, point, visit->moved.normal, point->separation));
             bias = wide_max(wide_fma(point->compliance * sweep->softening, point->impulse, bias), least_bias);
         }
         if (!form.plain) {
@@ -76,7 +80,8 @@ WIDE_INLINE Wide3 solve_points(ContactBatch *batch, const ContactSweep *sweep, C
         point->impulse = impulse;
         visit->residual = wide_fma(changes[i] * point->own, changes[i], visit->residual);
         *total = i == 0 ? impulse : wide_add(*total, impulse);
-        change = is_lone_point(form) ? (Wide3){changes[i], WIDE_ZERO, WIDE_ZERO} : contact_add_impulse(change, point, changes[i]);
+        change = is_lone_point(form) ? (Wide3){changes[i], WIDE_ZERO, WIDE_ZERO}
+                                     : contact_add_impulse(change, point, changes[i]);
     }
     return change;
 }
@@ -97,22 +102,27 @@ static Wide3 cap_points(ContactBatch *batch, Wide largest, ContactVisit *visit, 
 
 // One round over the points and the friction; returns the change of impulse. An anchor that slips moves along.
 // `active` lanes only, as a lane's rounds must not depend on its neighbours'.
-WIDE_INLINE PatchMotion solve_round(ContactBatch *batch, const ContactSweep *sweep, ContactVisit *visit, Form form, WideMask active) {
+WIDE_INLINE PatchMotion solve_round(ContactBatch *batch, const ContactSweep *sweep, ContactVisit *visit,
+                                    Form form, WideMask active) {
     bool lasting = form.plain || sweep->lasting;
     Pull pull = {.keep = sweep->keep, .sliding_speed = lasting ? batch->sliding_speed : WIDE_ZERO};
-    Wide3 change = solve_points(batch, sweep, visit, form, active, &pull.pressure), moved = visit->moved.friction;
+    Wide3 change = solve_points(batch, sweep, visit, form, active, &pull.pressure),
+          moved = visit->moved.friction;
     WIDE_FENCE();
     if (!form.plain && sweep->solver->stage.kind == STAGE_PUSH) return (PatchMotion){change, WIDE3_ZERO};
     if (!lasting) pull.pressure += batch->impact.pressure;
     if (!form.plain && batch->special)
-        change = wide3_add(change, cap_points(batch, batch->max_impulse * sweep->solver->stage.share, visit, active, &pull.pressure));
+        change = wide3_add(change, cap_points(batch, batch->max_impulse * sweep->solver->stage.share, visit,
+                                              active, &pull.pressure));
     const WideMat3 *cross = &batch->cross_response;
     pull.velocity = wide3_add_scaled(visit->velocity.friction, cross->x, change.x);
     if (!is_lone_point(form))
-        pull.velocity = wide3_add_scaled(wide3_add_scaled(pull.velocity, cross->y, change.y), cross->z, change.z);
+        pull.velocity =
+            wide3_add_scaled(wide3_add_scaled(pull.velocity, cross->y, change.y), cross->z, change.z);
     pull.drift_rate = wide3_scale(wide3_add(batch->anchor, moved), sweep->drift_rate);
     FrictionModel model = form.plain ? FRICTION_PATCH : sweep->solver->problem->settings->friction;
-    Hold hold = model == FRICTION_PATCH ? hold_patch(batch, pull, !is_lone_point(form)) : hold_point(batch, model, pull);
+    Hold hold = model == FRICTION_PATCH ? hold_patch(batch, pull, !is_lone_point(form))
+                                        : hold_point(batch, model, pull);
     hold.impulse = wide3_select(active, hold.impulse, batch->friction);
     PatchMotion impulse = {change, wide3_sub(hold.impulse, batch->friction)};
     batch->friction = hold.impulse;
@@ -128,8 +138,10 @@ WIDE_INLINE PatchMotion solve_round(ContactBatch *batch, const ContactSweep *swe
 // From an upper bound on how much an impulse changes the velocity of the patch's points.
 WIDE_INLINE WideMask is_struck(const ContactBatch *batch, const ContactSweep *sweep, PatchMotion change) {
     Wide force = wide_abs(change.normal.x) + wide_abs(change.friction.x) + wide_abs(change.friction.y);
-    Wide torque = wide_abs(change.normal.y) + wide_abs(change.normal.z), mass = sweep->struck_speed * batch->size * batch->points[0].mass;
-    return (wide_greater(force, mass) | wide_greater(torque, mass * batch->extent)) & wide_greater(batch->extent, WIDE_ZERO);
+    Wide torque = wide_abs(change.normal.y) + wide_abs(change.normal.z),
+         mass = sweep->struck_speed * batch->size * batch->points[0].mass;
+    return (wide_greater(force, mass) | wide_greater(torque, mass * batch->extent)) &
+           wide_greater(batch->extent, WIDE_ZERO);
 }
 
 WIDE_INLINE PatchMotion patch_motion_add(PatchMotion a, PatchMotion b) {
@@ -137,7 +149,8 @@ WIDE_INLINE PatchMotion patch_motion_add(PatchMotion a, PatchMotion b) {
 }
 
 // Makes the further rounds of the patches that the first, which gave visit->impulse, has shown to be struck.
-static __attribute__((noinline)) void settle_struck(ContactBatch *batch, const ContactSweep *sweep, ContactVisit *visit) {
+static __attribute__((noinline)) void settle_struck(ContactBatch *batch, const ContactSweep *sweep,
+                                                    ContactVisit *visit) {
     PatchMotion change = visit->impulse;
     WideMask struck = is_struck(batch, sweep, change);
     for (int round = 1; round < STRUCK_ROUNDS && wide_any(struck); round++) {
@@ -156,7 +169,8 @@ WIDE_INLINE void solve_plain(ContactBatch *batch, const ContactSweep *sweep, Con
 static void solve_unusual(ContactBatch *batch, const ContactSweep *sweep, ContactVisit *visit) {
     PatchMotion rolling = {WIDE3_ZERO, WIDE3_ZERO};
     if (batch->special && sweep->solver->stage.kind != STAGE_PUSH) {
-        visit->moved.friction = wide3_sub_scaled(visit->moved.friction, batch->surface, wide_splat(sweep->solver->stage.time));
+        visit->moved.friction =
+            wide3_sub_scaled(visit->moved.friction, batch->surface, wide_splat(sweep->solver->stage.time));
         visit->velocity.friction = wide3_sub(visit->velocity.friction, batch->surface);
         rolling = solve_rolling(batch, visit->velocity, batch->count, visit->active);
         visit->velocity = contact_respond(batch, visit->velocity, rolling);
@@ -181,9 +195,11 @@ static void begin_stage(ContactBatch *batch, const Solver *solver) {
 // warm start.
 WIDE_INLINE void note_returned(const Solver *solver, ContactBatch *batch, Wide3 moved) {
     Wide3 impulse = WIDE3_ZERO, drift = wide3_sub(moved, batch->last_moved);
-    for (int i = 0; i < batch->count; i++) impulse = contact_add_impulse(impulse, &batch->points[i], batch->points[i].impulse);
+    for (int i = 0; i < batch->count; i++)
+        impulse = contact_add_impulse(impulse, &batch->points[i], batch->points[i].impulse);
     drift.x = wide_fnma(batch->return_speed, wide_splat(solver->substep_time), drift.x);
-    batch->returned = wide_fma(wide_max(wide3_dot(impulse, drift), WIDE_ZERO), wide_splat(1 / (solver->stage.share * solver->substep_time)), batch->returned);
+    batch->returned = wide_fma(wide_max(wide3_dot(impulse, drift), WIDE_ZERO),
+                               wide_splat(1 / (solver->stage.share * solver->substep_time)), batch->returned);
     batch->last_moved = moved;
 }
 
@@ -199,7 +215,8 @@ WIDE_INLINE void read_bodies(const Solver *solver, ContactBatch *batch, ContactV
     visit->moved = contact_moved_within(batch, moved_a, moved_b, reach);
     if (solver->stage.first && solver->stage.moved) note_returned(solver, batch, visit->moved.normal);
     WIDE_FENCE();
-    visit->velocity = contact_relative_within(batch, visit->a.motion, reach.grounded ? visit->a.motion : visit->b.motion, reach);
+    visit->velocity = contact_relative_within(batch, visit->a.motion,
+                                              reach.grounded ? visit->a.motion : visit->b.motion, reach);
     if (!batch->follows || solver->stage.kind != STAGE_SOLVE) return;
     if (solver->stage.first) contact_look_ahead(solver, batch, moved_a, moved_b, reach);
     visit->velocity.friction.x += batch->following.swerve.x;
@@ -222,16 +239,25 @@ DEFINE_STAGES(grounded_points, true, true)
 
 typedef void ContactReader(const Solver *solver, ContactBatch *batch, ContactVisit *visit);
 typedef void ContactPusher(const ContactBatch *batch, ContactVisit *visit);
-static ContactReader *const READERS[2][2] = {{read_patches, read_points}, {read_grounded_patches, read_grounded_points}};
-static ContactPusher *const PUSHERS[2][2] = {{push_patches, push_points}, {push_grounded_patches, push_grounded_points}};
+static ContactReader *const READERS[2][2] = {{read_patches, read_points},
+                                             {read_grounded_patches, read_grounded_points}};
+static ContactPusher *const PUSHERS[2][2] = {{push_patches, push_points},
+                                             {push_grounded_patches, push_grounded_points}};
 
-static void solve_one(ContactBatch *batch, const ContactSweep *sweep, ContactVisit *visit) { solve_plain(batch, sweep, visit, 1); }
-static void solve_two(ContactBatch *batch, const ContactSweep *sweep, ContactVisit *visit) { solve_plain(batch, sweep, visit, 2); }
-static void solve_four(ContactBatch *batch, const ContactSweep *sweep, ContactVisit *visit) { solve_plain(batch, sweep, visit, MANIFOLD_POINTS); }
+static void solve_one(ContactBatch *batch, const ContactSweep *sweep, ContactVisit *visit) {
+    solve_plain(batch, sweep, visit, 1);
+}
+static void solve_two(ContactBatch *batch, const ContactSweep *sweep, ContactVisit *visit) {
+    solve_plain(batch, sweep, visit, 2);
+}
+static void solve_four(ContactBatch *batch, const ContactSweep *sweep, ContactVisit *visit) {
+    solve_plain(batch, sweep, visit, MANIFOLD_POINTS);
+}
 
 typedef void PatchStage(ContactBatch *batch, const ContactSweep *sweep, ContactVisit *visit);
 // By the count of points; the first serves any batch.
-static PatchStage *const SOLVERS[MANIFOLD_POINTS + 1] = {solve_unusual, solve_one, solve_two, solve_four, solve_four};
+static PatchStage *const SOLVERS[MANIFOLD_POINTS + 1] = {solve_unusual, solve_one, solve_two, solve_four,
+                                                         solve_four};
 
 WIDE_INLINE ContactSweep sweep_of(const Solver *solver) {
     const SolverStage *stage = &solver->stage;
@@ -251,7 +277,8 @@ WIDE_INLINE ContactSweep sweep_of(const Solver *solver) {
 void WIDE(contact_solve)(Solver *solver, TaskRange run, Operation operation) {
     (void)operation;
     const ContactSweep sweep = sweep_of(solver);
-    bool usual = sweep.lasting && solver->problem->settings->friction == FRICTION_PATCH, begins = solver->stage.first && sweep.lasting;
+    bool usual = sweep.lasting && solver->problem->settings->friction == FRICTION_PATCH,
+         begins = solver->stage.first && sweep.lasting;
     ContactBatch *batches[RUN_BATCHES];
     ContactVisit visits[RUN_BATCHES];
     BatchLanes *lanes[RUN_BATCHES];
@@ -265,7 +292,8 @@ void WIDE(contact_solve)(Solver *solver, TaskRange run, Operation operation) {
         if (!begins && !wide_any(visits[count].active)) continue;
         READERS[batch->reach.grounded][batch->reach.lone](solver, batch, &visits[count++]);
     }
-    for (size_t i = 0; i < count; i++) SOLVERS[usual && !batches[i]->special ? batches[i]->count : 0](batches[i], &sweep, &visits[i]);
+    for (size_t i = 0; i < count; i++)
+        SOLVERS[usual && !batches[i]->special ? batches[i]->count : 0](batches[i], &sweep, &visits[i]);
     for (size_t i = 0; i < count; i++) {
         PUSHERS[batches[i]->reach.grounded][batches[i]->reach.lone](batches[i], &visits[i]);
         lanes[i]->residual = 0.5F * visits[i].residual;
@@ -278,19 +306,25 @@ void WIDE(contact_laws)(const Solver *solver, const ContactBatch *batch, Contact
     Wide3 surface = batch->special ? batch->surface : WIDE3_ZERO;
     for (int i = 0; i < batch->count; i++) {
         const ContactPoint *point = &batch->points[i];
-        laws->target[i] = sweep.lasting ? -point_bias(batch, &sweep, point, contact_at_point(point, moved.normal, point->separation))
+        laws->target[i] = sweep.lasting ? -point_bias(batch, &sweep, point,
+                                                      contact_at_point(point, moved.normal, point->separation))
                                         : -batch->impact.bias[i];
     }
     laws->drift = wide3_sub_scaled(moved.friction, surface, wide_splat(solver->stage.time));
     // What sweeps have let an anchor stretch by comes back no faster than an overlap.
-    Wide3 stretch = wide3_add(batch->anchor, laws->drift), rim = {stretch.x, stretch.y, stretch.z * batch->radius};
-    laws->friction_target = wide3_sub_scaled(surface, stretch, wide_min(sweep.drift_rate, batch->return_speed / wide_max(wide3_length(rim), wide_splat(1e-20F))));
+    Wide3 stretch = wide3_add(batch->anchor, laws->drift),
+          rim = {stretch.x, stretch.y, stretch.z * batch->radius};
+    laws->friction_target = wide3_sub_scaled(
+        surface, stretch,
+        wide_min(sweep.drift_rate, batch->return_speed / wide_max(wide3_length(rim), wide_splat(1e-20F))));
     if (batch->follows && solver->stage.kind == STAGE_SOLVE) {
         for (int i = 0; i < batch->count; i++) laws->target[i] -= batch->following.swerve.z;
         laws->friction_target.x -= batch->following.swerve.x;
         laws->friction_target.y -= batch->following.swerve.y;
     }
-    Wide3 slip = wide3_sub(contact_relative(batch, load_velocities(batch->a).motion, load_velocities(batch->b).motion).friction, surface);
+    Wide3 slip = wide3_sub(
+        contact_relative(batch, load_velocities(batch->a).motion, load_velocities(batch->b).motion).friction,
+        surface);
     slip.z *= batch->radius;
     WideMask sliding = wide_greater(wide3_dot(slip, slip), sweep.lasting ? batch->sliding_speed : WIDE_ZERO);
     laws->friction = wide_select(sliding, batch->dynamic_friction, batch->static_friction);

@@ -17,7 +17,8 @@ void solver_activate(Solver *solver) {
     solver->all_busy = all_busy;
     for (BatchLanes *lanes = solver->lanes.items; lanes < solver->lanes.items + solver->lanes.count; lanes++) {
         lanes->active = lanes->swept;
-        for (int lane = 0; !all_busy && lane < LANES; lane++) lanes->active[lane] &= -members[lanes->islands[lane]].busy;
+        for (int lane = 0; !all_busy && lane < LANES; lane++)
+            lanes->active[lane] &= -members[lanes->islands[lane]].busy;
     }
 }
 
@@ -35,8 +36,10 @@ void solver_gather_residuals(Solver *solver) {
         members->residual = sum_all_lanes(solver);
         return;
     }
-    for (const BatchLanes *lanes = solver->lanes.items; lanes < solver->lanes.items + solver->lanes.count; lanes++)
-        for (int lane = 0; lane < LANES; lane++) members[lanes->islands[lane]].residual += lanes->residual[lane];
+    for (const BatchLanes *lanes = solver->lanes.items; lanes < solver->lanes.items + solver->lanes.count;
+         lanes++)
+        for (int lane = 0; lane < LANES; lane++)
+            members[lanes->islands[lane]].residual += lanes->residual[lane];
 }
 
 // With the spins that it started with, which spares their inertias.
@@ -45,7 +48,8 @@ static float inner_energy(const Solver *solver, const Member *member) {
     float twice = 0;
     for (uint32_t place = member->first_place; place < end; place++) {
         const float *rows = (const float *)&solver->bodies.items[place];
-        twice += rows[solver->mass_offset + MASS_ROW + 3] * vec3_length_squared(vec3_sub(solver->bodies.items[place].velocity, member->island->velocity));
+        twice += rows[solver->mass_offset + MASS_ROW + 3] *
+                 vec3_length_squared(vec3_sub(solver->bodies.items[place].velocity, member->island->velocity));
     }
     return twice / 2 + member->island->spin_energy;
 }
@@ -59,7 +63,8 @@ static float allowed_residual(const Solver *solver, const Member *member, float 
 static bool goes_on(const Solver *solver, Member *member, uint32_t count) {
     Island *island = member->island;
     if (solver->stage.kind == STAGE_IMPACT) {
-        if (count == 1) member->allowed = TUNE_RESIDUAL_OF_IMPACT * solver->problem->settings->tolerance * island->inner;
+        if (count == 1)
+            member->allowed = TUNE_RESIDUAL_OF_IMPACT * solver->problem->settings->tolerance * island->inner;
     } else if (count == 1) {
         member->allowed = allowed_residual(solver, member, island->inner);
     }
@@ -75,7 +80,8 @@ static bool goes_on(const Solver *solver, Member *member, uint32_t count) {
         unmet = !stalled;
     }
     if (!unmet)
-        island->outcome.residual = float_max(island->outcome.residual, member->residual / (island->kinetic + island->least_energy));
+        island->outcome.residual =
+            float_max(island->outcome.residual, member->residual / (island->kinetic + island->least_energy));
     return unmet;
 }
 
@@ -83,27 +89,34 @@ static bool goes_on(const Solver *solver, Member *member, uint32_t count) {
 static void judge_push(Member *member, uint32_t count) {
     if (count == 1) member->allowed = member->residual / 10;
     if (count == 2) member->checked = member->residual;
-    if (count == PUSH_SWEEPS) member->island->outcome.jammed = member->residual > float_max(member->allowed, PROGRESS * member->checked);
+    if (count == PUSH_SWEEPS)
+        member->island->outcome.jammed =
+            member->residual > float_max(member->allowed, PROGRESS * member->checked);
 }
 
 // Returns whether any island is still busy.
 static bool judge_sweep(Solver *solver, uint32_t count) {
     const Effort *effort = &solver->effort;
     StageKind kind = solver->stage.kind;
-    uint32_t least = kind == STAGE_PUSH ? PUSH_SWEEPS : kind == STAGE_SOLVE ? effort->sweeps : kind == STAGE_RELAX ? effort->relaxing : 1;
+    uint32_t least = kind == STAGE_PUSH    ? PUSH_SWEEPS
+                     : kind == STAGE_SOLVE ? effort->sweeps
+                     : kind == STAGE_RELAX ? effort->relaxing
+                                           : 1;
     bool measured = kind == STAGE_IMPACT || (kind != STAGE_PUSH && effort->converges), any = false;
     if (kind == STAGE_PUSH || (measured && count >= least)) {
         solver_gather_residuals(solver);
         solver->members.items->residual += solver->direct.residual;
     }
-    for (Member *member = solver->members.items; member < solver->members.items + solver->members.count - 1; member++) {
+    for (Member *member = solver->members.items; member < solver->members.items + solver->members.count - 1;
+         member++) {
         if (!member->busy) continue;
         member->island->outcome.sweeps++;
         if (kind == STAGE_PUSH) judge_push(member, count);
         member->busy = count < least || (measured && goes_on(solver, member, count));
         any |= member->busy;
     }
-    if (solver->effort.breaks && kind != STAGE_PUSH) any |= WIDE_PICK(solver->problem->isa, solver_break_joints)(solver);
+    if (solver->effort.breaks && kind != STAGE_PUSH)
+        any |= WIDE_PICK(solver->problem->isa, solver_break_joints)(solver);
     return any;
 }
 

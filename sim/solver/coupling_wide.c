@@ -6,7 +6,8 @@
 static const float EXACT_BIAS = 0.2F;
 
 static Coupling *find_coupling(const Solver *solver, uint32_t index, int lane) {
-    return &solver->problem->joints->couplings.items[solver->constraints.items[solver->batches.items[index].first + (uint32_t)lane].item];
+    return &solver->problem->joints->couplings
+                .items[solver->constraints.items[solver->batches.items[index].first + (uint32_t)lane].item];
 }
 
 // One body after another, as the same body may stand in two places.
@@ -32,14 +33,16 @@ static void weigh(const Solver *solver, CouplingBatch *batch) {
 
 static void prepare(Solver *solver, uint32_t index, CouplingBatch *batch) {
     *batch = (CouplingBatch){0};
-    for (int i = 0; i < COUPLING_BODIES; i += 2) find_bodies(solver, index, batch->bodies[i], batch->bodies[i + 1]);
+    for (int i = 0; i < COUPLING_BODIES; i += 2)
+        find_bodies(solver, index, batch->bodies[i], batch->bodies[i + 1]);
     for (int lane = 0; lane < (int)solver->batches.items[index].count; lane++) {
         const Coupling *coupling = find_coupling(solver, index, lane);
         CouplingRow row = coupling_row(solver->problem->joints, solver->problem->bodies, coupling);
         batch->error[lane] = batch->start_error[lane] = row.error;
         batch->impulse[lane] = coupling->force * solver->substep_time / 2;
         for (int i = 0; i < COUPLING_BODIES; i++) {
-            batch->bodies[i][lane] = (float *)&solver->bodies.items[solver_place(solver, index, coupling->solver_places[i])];
+            batch->bodies[i][lane] =
+                (float *)&solver->bodies.items[solver_place(solver, index, coupling->solver_places[i])];
             wide3_set_lane(&batch->linear[i], lane, row.linear[i]);
             wide3_set_lane(&batch->angular[i], lane, row.angular[i]);
         }
@@ -82,15 +85,19 @@ static void begin_stage(const Solver *solver, CouplingBatch *batch) {
         apply(batch, batch->impulse);
     }
     float exact = stage->kind == STAGE_SOLVE ? EXACT_BIAS : 0;
-    batch->target = -batch->error * ((solver->effort.direct_joints ? exact : compliant_bias(solver)) / solver->substep_time);
+    batch->target = -batch->error *
+                    ((solver->effort.direct_joints ? exact : compliant_bias(solver)) / solver->substep_time);
 }
 
 static void sweep(const Solver *solver, BatchLanes *lanes, CouplingBatch *batch) {
     bool lasting = solver->stage.kind == STAGE_SOLVE || solver->stage.kind == STAGE_RELAX;
     float softness = lasting ? solver->compliance / solver->stage.share : 0;
     Wide unmet = batch->target;
-    for (int i = 0; i < COUPLING_BODIES; i++) unmet -= along_row(batch, i, load_velocities(batch->bodies[i]).motion);
-    Wide change = wide_keep(lanes->active, (unmet * wide_inverse_or_zero(batch->response) - softness * batch->impulse) / (1 + softness));
+    for (int i = 0; i < COUPLING_BODIES; i++)
+        unmet -= along_row(batch, i, load_velocities(batch->bodies[i]).motion);
+    Wide change =
+        wide_keep(lanes->active,
+                  (unmet * wide_inverse_or_zero(batch->response) - softness * batch->impulse) / (1 + softness));
     apply(batch, change);
     batch->impulse += change;
     lanes->residual = 0.5F * change * change * batch->response;
@@ -100,9 +107,11 @@ static void sweep(const Solver *solver, BatchLanes *lanes, CouplingBatch *batch)
 static void measure(Solver *solver, uint32_t index, CouplingBatch *batch) {
     follow(batch);
     Wide error = wide_abs(batch->error);
-    solver->outcomes.items[index] = (BatchOutcome){.error = error, .new_error = error - wide_abs(batch->start_error)};
+    solver->outcomes.items[index] =
+        (BatchOutcome){.error = error, .new_error = error - wide_abs(batch->start_error)};
     for (int lane = 0; lane < (int)solver->batches.items[index].count; lane++)
-        solver->outcomes.items[index].driven[lane] = -coupling_is_driven(find_coupling(solver, index, lane), solver->problem->bodies);
+        solver->outcomes.items[index].driven[lane] =
+            -coupling_is_driven(find_coupling(solver, index, lane), solver->problem->bodies);
 }
 
 static void keep(const Solver *solver, uint32_t index, const CouplingBatch *batch) {
@@ -120,7 +129,8 @@ static void keep(const Solver *solver, uint32_t index, const CouplingBatch *batc
 // A push or a half of a bounce begins or ends.
 static void exchange(const Solver *solver, CouplingBatch *batch, Operation operation) {
     if (operation == OPERATION_SET_ASIDE) batch->lasting = batch->impulse;
-    if (operation == OPERATION_SET_ASIDE ? solver->stage.sums : solver->stage.kind == STAGE_IMPACT) batch->total += batch->impulse;
+    if (operation == OPERATION_SET_ASIDE ? solver->stage.sums : solver->stage.kind == STAGE_IMPACT)
+        batch->total += batch->impulse;
     batch->impulse = operation == OPERATION_TAKE_UP ? batch->lasting : WIDE_ZERO;
 }
 
@@ -129,12 +139,23 @@ void WIDE(coupling_kernel)(Solver *solver, TaskRange run, Operation operation) {
         CouplingBatch *batch = solver_batch_data(solver, index);
         solver->lanes.items[index].residual = WIDE_ZERO;
         switch (operation) {
-        case OPERATION_PREPARE: prepare(solver, index, batch); break;
-        case OPERATION_BEGIN: begin_stage(solver, batch); break;
-        case OPERATION_SWEEP: sweep(solver, &solver->lanes.items[index], batch); break;
-        case OPERATION_MEASURE: measure(solver, index, batch); break;
-        case OPERATION_KEEP: keep(solver, index, batch); break;
-        default: exchange(solver, batch, operation);
+        case OPERATION_PREPARE:
+            prepare(solver, index, batch);
+            break;
+        case OPERATION_BEGIN:
+            begin_stage(solver, batch);
+            break;
+        case OPERATION_SWEEP:
+            sweep(solver, &solver->lanes.items[index], batch);
+            break;
+        case OPERATION_MEASURE:
+            measure(solver, index, batch);
+            break;
+        case OPERATION_KEEP:
+            keep(solver, index, batch);
+            break;
+        default:
+            exchange(solver, batch, operation);
         }
     }
 }

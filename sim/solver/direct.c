@@ -25,9 +25,11 @@ static bool add_block(Solver *solver, uint32_t batch, int lane, const Constraint
     DirectBlock block = {.batch = batch, .lane = lane, .sides = 2, .places = {constraint->a, constraint->b}};
     if (constraint->kind == CONSTRAINT_COUPLING) {
         block.sides = COUPLING_BODIES;
-        memcpy(block.places, solver->problem->joints->couplings.items[constraint->item].solver_places, sizeof block.places);
+        memcpy(block.places, solver->problem->joints->couplings.items[constraint->item].solver_places,
+               sizeof block.places);
         for (int late = 2; late < COUPLING_BODIES; late++)
-            if (block.places[late] == block.places[0] || block.places[late] == block.places[1]) block.places[late] = NO_INDEX;
+            if (block.places[late] == block.places[0] || block.places[late] == block.places[1])
+                block.places[late] = NO_INDEX;
     }
     for (uint32_t a = 0; a < block.sides; a++)
         for (uint32_t b = a; b < block.sides; b++)
@@ -43,7 +45,10 @@ static bool list_blocks(Solver *solver) {
         const Batch *batch = &solver->batches.items[i];
         for (int lane = 0; lane < (int)batch->count; lane++) {
             const Constraint *constraint = &solver->constraints.items[batch->first + (uint32_t)lane];
-            bool taken = batch->kind < CONSTRAINT_COUPLING ? constraint->load > solver->effort.direct_load || (solver->effort.direct_troubled && constraint->troubled) : solver->effort.direct_joints;
+            bool taken = batch->kind < CONSTRAINT_COUPLING
+                             ? constraint->load > solver->effort.direct_load ||
+                                   (solver->effort.direct_troubled && constraint->troubled)
+                             : solver->effort.direct_joints;
             if (taken && !add_block(solver, i, lane, constraint)) return false;
         }
     }
@@ -52,17 +57,21 @@ static bool list_blocks(Solver *solver) {
 
 Planning direct_plan(Solver *solver) {
     Direct *direct = &solver->direct;
-    Planning planning = list_blocks(solver) ? sparse_plan(&direct->system, solver->dynamic_count, &direct->edges, solver->effort.budget) : PLAN_NO_MEMORY;
+    Planning planning = list_blocks(solver) ? sparse_plan(&direct->system, solver->dynamic_count,
+                                                          &direct->edges, solver->effort.budget)
+                                            : PLAN_NO_MEMORY;
     if (planning != PLAN_MADE) return planning;
     size_t most = direct->blocks.count * MOST_TERMS, nodes = direct->system.nodes.count;
-    if (!ARRAY_RESERVE(direct->terms, most) || !ARRAY_RESERVE(direct->rows, most) || !ARRAY_RESIZE(direct->masses, nodes) ||
-        !ARRAY_RESIZE(direct->changes, nodes))
+    if (!ARRAY_RESERVE(direct->terms, most) || !ARRAY_RESERVE(direct->rows, most) ||
+        !ARRAY_RESIZE(direct->masses, nodes) || !ARRAY_RESIZE(direct->changes, nodes))
         return PLAN_NO_MEMORY;
     for (size_t i = 0; i < direct->blocks.count; i++) {
         DirectBlock *block = &direct->blocks.items[i];
         solver->lanes.items[block->batch].swept[block->lane] = 0;
         for (uint32_t side = 0; side < block->sides; side++)
-            block->ranks[side] = block->places[side] < solver->dynamic_count ? direct->system.ranks.items[block->places[side]] : NO_INDEX;
+            block->ranks[side] = block->places[side] < solver->dynamic_count
+                                     ? direct->system.ranks.items[block->places[side]]
+                                     : NO_INDEX;
     }
     direct->alone = direct->blocks.count == solver->constraints.count;
     return PLAN_MADE;
@@ -71,14 +80,16 @@ Planning direct_plan(Solver *solver) {
 // A bit for each of a body's six velocities that is locked.
 static uint32_t locks_of(const Body *body) {
     Vec3 free = body->inverse_mass;
-    return (uint32_t)((free.x == 0) | (free.y == 0) << 1 | (free.z == 0) << 2) | (uint32_t)body->angular_locks << 3;
+    return (uint32_t)((free.x == 0) | (free.y == 0) << 1 | (free.z == 0) << 2) | (uint32_t)body->angular_locks
+                                                                                     << 3;
 }
 
 static void weigh_body(const Solver *solver, uint32_t place, NodeMatrix *mass) {
     const Body *body = &solver->problem->bodies[solver->sources.items[place]];
     const WideMat3 *turned = &solver->body_batches.items[place / LANES].axes;
     int lane = (int)(place % LANES);
-    const Vec3 axes[3] = {wide3_lane(turned->x, lane), wide3_lane(turned->y, lane), wide3_lane(turned->z, lane)};
+    const Vec3 axes[3] = {wide3_lane(turned->x, lane), wide3_lane(turned->y, lane),
+                          wide3_lane(turned->z, lane)};
     double least = 1 / (double)vec3_largest(body->inverse_inertia);
     *mass = (NodeMatrix){0};
     for (int k = 0; k < 3; k++) {
@@ -94,7 +105,8 @@ static void weigh_body(const Solver *solver, uint32_t place, NodeMatrix *mass) {
 
 // Returns the kinetic energy of the change.
 static double move_body(Solver *solver, size_t rank) {
-    uint32_t place = solver->direct.system.nodes.items[rank], locks = locks_of(&solver->problem->bodies[solver->sources.items[place]]);
+    uint32_t place = solver->direct.system.nodes.items[rank],
+             locks = locks_of(&solver->problem->bodies[solver->sources.items[place]]);
     NodeVector change = solver->direct.changes.items[rank];
     float *velocities = (float *)&solver->bodies.items[place];
     double twice = 0;
@@ -128,7 +140,8 @@ void direct_solve(Solver *solver) {
     bool converged = direct_follow_pieces(direct, &outcome->factorings);
     if (!converged) {
         start_again(direct);
-        converged = direct_follow_interior(direct, (double)solver->members.items->island->mass, &outcome->factorings);
+        converged =
+            direct_follow_interior(direct, (double)solver->members.items->island->mass, &outcome->factorings);
     }
     if (!converged) start_again(direct);
     if (converged && solver->effort.direct_joints && solver->stage.kind != STAGE_PUSH) direct_relieve(direct);

@@ -1,10 +1,10 @@
 // The direct solver: solves a set of constraints at once, in doubles, by Newton's method on the velocities.
 //
-// Each constraint is a few terms of one to three rows. With u = J v, a term's impulse is the nearest point of its
-// set (an interval or a ball) to slope * (target - u). That is minus the gradient of a convex function, so the
-// velocities minimise a convex sum (Todorov, "Convex and analytically-invertible dynamics with contacts and
-// constraints", 2014). Friction takes the radius of its ball from the normal impulses of the last iteration, and so
-// obeys Coulomb's law where they agree.
+// Each constraint is a few terms of one to three rows. With u = J v, a term's impulse is the nearest point of
+// its set (an interval or a ball) to slope * (target - u). That is minus the gradient of a convex function, so
+// the velocities minimise a convex sum (Todorov, "Convex and analytically-invertible dynamics with contacts and
+// constraints", 2014). Friction takes the radius of its ball from the normal impulses of the last iteration,
+// and so obeys Coulomb's law where they agree.
 #pragma once
 
 #include "sim/constraints/joints.h"
@@ -34,17 +34,18 @@ typedef struct DirectTerm {
     double own;              // about the rate that a unit impulse gives it alone
     double slack;            // a rate that is too small to matter
     double hessian[TERM_ROWS][TERM_ROWS];
-    double push[2]; // of the interior-point method: the rates that its bounds hold it off by; a ball has the second
-    bool holds;  // inside its set
-    bool locked; // rigid, and without bounds
+    double push[2]; // of the interior-point method: the rates that its bounds hold it off by; a ball has the
+                    // second
+    bool holds;     // inside its set
+    bool locked;    // rigid, and without bounds
 
     // Of friction: `high` is the coefficient times the sum of the extra and of some rows' impulses.
     uint32_t first_normal, normal_count;
     double coefficient, extra;
 } DirectTerm;
 
-// Friction reaches its bound at a slip of this many slacks, whatever the bound, so that a contact with no load has no
-// stiffness. The anchor takes that slip back.
+// Friction reaches its bound at a slip of this many slacks, whatever the bound, so that a contact with no load
+// has no stiffness. The anchor takes that slip back.
 #define DIRECT_STICTION 20
 
 static inline void direct_bound_friction(DirectTerm *term, double bound) {
@@ -88,8 +89,8 @@ double direct_keep_impulses(Solver *solver);
 // Each leaves the changes of the velocities, and the impulses that make them, and returns whether it converged.
 bool direct_follow_pieces(Direct *direct, uint32_t *factorings);
 bool direct_follow_interior(Direct *direct, double mass, uint32_t *factorings);
-// For those: from the terms' Hessians and the impulses in the rows' trials, finds the Newton step, and leaves in the
-// trials the impulses at its end. Unless it `factors`, the Hessians are those of the last step.
+// For those: from the terms' Hessians and the impulses in the rows' trials, finds the Newton step, and leaves
+// in the trials the impulses at its end. Unless it `factors`, the Hessians are those of the last step.
 void direct_find_step(Direct *direct, bool factors);
 void direct_take_step(Direct *direct, double share);
 // After a solution: takes out the stress that locked rows put on each other.

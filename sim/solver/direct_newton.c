@@ -36,8 +36,9 @@ static void linearize(DirectTerm *term, DirectRow *rows) {
         rows[i].trial = impulse[i];
         for (uint32_t k = 0; k < term->row_count; k++)
             term->hessian[i][k] = term->holds ? term->slope * (i == k)
-                                  : turns     ? term->slope * term->high / wanted * ((i == k) - impulse[i] * impulse[k] / (term->high * term->high))
-                                              : 0;
+                                  : turns     ? term->slope * term->high / wanted *
+                                                ((i == k) - impulse[i] * impulse[k] / (term->high * term->high))
+                                          : 0;
     }
 }
 
@@ -45,11 +46,14 @@ static void linearize(DirectTerm *term, DirectRow *rows) {
 // pieces that the terms were on. One at a bound keeps its impulse.
 static void linearize_first(DirectTerm *term, DirectRow *rows) {
     for (uint32_t i = 0; i < term->row_count; i++) {
-        double kept = term->row_count > 1 ? rows[i].impulse : fmin(fmax(rows[i].impulse, term->low), term->high);
-        if (term->row_count == 1 && (term->low == 0 || term->high == 0) && term->high - term->low == HUGE_VAL) kept = 0;
+        double kept =
+            term->row_count > 1 ? rows[i].impulse : fmin(fmax(rows[i].impulse, term->low), term->high);
+        if (term->row_count == 1 && (term->low == 0 || term->high == 0) && term->high - term->low == HUGE_VAL)
+            kept = 0;
         rows[i].trial = term->holds ? term->slope * (rows[i].target - rows[i].rate) : kept;
         rows[i].rate_change = 0;
-        for (uint32_t k = 0; k < term->row_count; k++) term->hessian[i][k] = term->holds && i == k ? term->slope : 0;
+        for (uint32_t k = 0; k < term->row_count; k++)
+            term->hessian[i][k] = term->holds && i == k ? term->slope : 0;
     }
 }
 
@@ -62,14 +66,17 @@ static bool has_reversed(const DirectTerm *term, const DirectRow *rows) {
     return along < 0;
 }
 
-static void add_hessian(NodeMatrix *entry, const DirectTerm *term, const DirectRow *rows, uint32_t earlier, uint32_t later) {
+static void add_hessian(NodeMatrix *entry, const DirectTerm *term, const DirectRow *rows, uint32_t earlier,
+                        uint32_t later) {
     for (uint32_t i = 0; i < term->row_count; i++) {
         if (term->hessian[i][i] == 0) continue;
         NodeVector across = {{0}};
         for (uint32_t k = 0; k < term->row_count; k++)
-            if (term->hessian[i][k] != 0) node_add_scaled(&across, &rows[k].gradient[later], term->hessian[i][k]);
+            if (term->hessian[i][k] != 0)
+                node_add_scaled(&across, &rows[k].gradient[later], term->hessian[i][k]);
 #pragma GCC unroll 6
-        for (int k = 0; k < NODE_SIZE; k++) node_add_scaled(&entry->rows[k], &across, rows[i].gradient[earlier].at[k]);
+        for (int k = 0; k < NODE_SIZE; k++)
+            node_add_scaled(&entry->rows[k], &across, rows[i].gradient[earlier].at[k]);
     }
 }
 
@@ -78,34 +85,41 @@ static void add_block(Direct *direct, const DirectBlock *block, bool factors) {
     for (uint32_t b = 0; b < block->sides; b++) {
         if (block->ranks[b] == NO_INDEX) continue;
         for (const DirectTerm *term = first; term < end; term++)
-            for (const DirectRow *row = &direct->rows.items[term->first_row], *last = row + term->row_count; row < last; row++)
-                node_add_scaled(&direct->system.unknowns.items[block->ranks[b]], &row->gradient[b], row->trial - row->impulse);
+            for (const DirectRow *row = &direct->rows.items[term->first_row], *last = row + term->row_count;
+                 row < last; row++)
+                node_add_scaled(&direct->system.unknowns.items[block->ranks[b]], &row->gradient[b],
+                                row->trial - row->impulse);
         for (uint32_t a = 0; factors && a < block->sides; a++) {
             if (block->ranks[a] > block->ranks[b]) continue;
             NodeMatrix *entry = sparse_entry(&direct->system, block->ranks[a], block->ranks[b]);
-            for (const DirectTerm *term = first; term < end; term++) add_hessian(entry, term, &direct->rows.items[term->first_row], a, b);
+            for (const DirectTerm *term = first; term < end; term++)
+                add_hessian(entry, term, &direct->rows.items[term->first_row], a, b);
         }
     }
 }
 
 static void read_block(Direct *direct, const DirectBlock *block) {
-    for (const DirectTerm *term = &direct->terms.items[block->first_term], *end = term + block->term_count; term < end; term++) {
+    for (const DirectTerm *term = &direct->terms.items[block->first_term], *end = term + block->term_count;
+         term < end; term++) {
         DirectRow *rows = &direct->rows.items[term->first_row];
         for (uint32_t i = 0; i < term->row_count; i++) {
             rows[i].rate_change = 0;
             for (uint32_t side = 0; side < block->sides; side++)
                 if (block->ranks[side] != NO_INDEX)
-                    rows[i].rate_change += node_dot(&rows[i].gradient[side], &direct->system.unknowns.items[block->ranks[side]]);
+                    rows[i].rate_change +=
+                        node_dot(&rows[i].gradient[side], &direct->system.unknowns.items[block->ranks[side]]);
         }
         for (uint32_t i = 0; i < term->row_count; i++)
-            for (uint32_t k = 0; k < term->row_count; k++) rows[i].trial -= term->hessian[i][k] * rows[k].rate_change;
+            for (uint32_t k = 0; k < term->row_count; k++)
+                rows[i].trial -= term->hessian[i][k] * rows[k].rate_change;
     }
 }
 
 void direct_find_step(Direct *direct, bool factors) {
     Sparse *system = &direct->system;
     if (factors) sparse_clear(system);
-    if (factors) memcpy(system->diagonal.items, direct->masses.items, direct->masses.count * sizeof(NodeMatrix));
+    if (factors)
+        memcpy(system->diagonal.items, direct->masses.items, direct->masses.count * sizeof(NodeMatrix));
     memset(system->unknowns.items, 0, system->unknowns.count * sizeof(NodeVector));
     for (size_t i = 0; i < direct->blocks.count; i++) add_block(direct, &direct->blocks.items[i], factors);
     if (factors) sparse_factor(system);
@@ -118,7 +132,8 @@ void direct_take_step(Direct *direct, double share) {
         row->rate += share * row->rate_change;
         row->impulse += share * (row->trial - row->impulse);
     }
-    for (size_t i = 0; i < direct->changes.count; i++) node_add_scaled(&direct->changes.items[i], &direct->system.unknowns.items[i], share);
+    for (size_t i = 0; i < direct->changes.count; i++)
+        node_add_scaled(&direct->changes.items[i], &direct->system.unknowns.items[i], share);
 }
 
 // Whether a term's impulse at the end of the step is as good as its law's: it is close, or the difference would
@@ -130,10 +145,13 @@ static bool agrees(const DirectTerm *term, const DirectRow *rows, double share) 
         double own = share > 0 ? rows[i].trial : rows[i].impulse;
         squared += (impulse[i] - own) * (impulse[i] - own);
         size += own * own;
-        rate_off = fmax(rate_off, fabs(rows[i].target - rows[i].rate - share * rows[i].rate_change - own / term->slope));
+        rate_off = fmax(rate_off,
+                        fabs(rows[i].target - rows[i].rate - share * rows[i].rate_change - own / term->slope));
     }
     if (term->slope == 0) return sqrt(squared) * term->own <= term->slack;
-    double off = sqrt(squared), own = term->row_count > 1 ? sqrt(size) : share > 0 ? rows->trial : rows->impulse;
+    double off = sqrt(squared), own = term->row_count > 1 ? sqrt(size)
+                                      : share > 0         ? rows->trial
+                                                          : rows->impulse;
     bool within = own <= term->high && (term->row_count > 1 || own >= term->low);
     return off <= CLOSE * sqrt(size) || off * term->own <= term->slack || (within && rate_off <= term->slack);
 }
@@ -148,16 +166,19 @@ static void update_friction(Direct *direct) {
     for (DirectTerm *term = direct->terms.items; term < direct->terms.items + direct->terms.count; term++) {
         if (term->coefficient == 0) continue;
         double pressure = term->extra;
-        for (uint32_t i = 0; i < term->normal_count; i++) pressure += fmax(direct->rows.items[term->first_normal + i].impulse, 0);
+        for (uint32_t i = 0; i < term->normal_count; i++)
+            pressure += fmax(direct->rows.items[term->first_normal + i].impulse, 0);
         direct_bound_friction(term, term->coefficient * pressure);
     }
 }
 
-// Rows that repeat each other never agree exactly on their targets, and fight over the difference with impulses that
-// move nothing. Asked for the rates that they have reached, locked rows keep only the impulses that are needed.
+// Rows that repeat each other never agree exactly on their targets, and fight over the difference with impulses
+// that move nothing. Asked for the rates that they have reached, locked rows keep only the impulses that are
+// needed.
 void direct_relieve(Direct *direct) {
     for (const DirectTerm *term = direct->terms.items; term < direct->terms.items + direct->terms.count; term++)
-        for (DirectRow *row = &direct->rows.items[term->first_row], *end = row + term->row_count; row < end; row++)
+        for (DirectRow *row = &direct->rows.items[term->first_row], *end = row + term->row_count; row < end;
+             row++)
             row->trial = term->locked ? 0 : row->impulse;
     direct_find_step(direct, false);
     direct_take_step(direct, 1);

@@ -17,10 +17,12 @@ typedef struct TermWriter {
 } TermWriter;
 
 static NodeVector node_from(Vec3 linear, Vec3 angular) {
-    return (NodeVector){{(double)linear.x, (double)linear.y, (double)linear.z, (double)angular.x, (double)angular.y, (double)angular.z}};
+    return (NodeVector){{(double)linear.x, (double)linear.y, (double)linear.z, (double)angular.x,
+                         (double)angular.y, (double)angular.z}};
 }
 
-static DirectRow *add_row(const TermWriter *writer, const NodeVector *gradients, float target, float *kept, float scale) {
+static DirectRow *add_row(const TermWriter *writer, const NodeVector *gradients, float target, float *kept,
+                          float scale) {
     DirectRow *row = &writer->direct->rows.items[writer->direct->rows.count++];
     row->rate = 0;
     for (uint32_t side = 0; side < writer->block->sides; side++) {
@@ -37,8 +39,10 @@ static DirectRow *add_row(const TermWriter *writer, const NodeVector *gradients,
 }
 
 // A row between two bodies, whose rate is that of b less that of a.
-static DirectRow *add_pair_row(const TermWriter *writer, Vec3 linear, Vec3 angular_a, Vec3 angular_b, float target, float *kept, float scale) {
-    const NodeVector gradients[2] = {node_from(vec3_negate(linear), vec3_negate(angular_a)), node_from(linear, angular_b)};
+static DirectRow *add_pair_row(const TermWriter *writer, Vec3 linear, Vec3 angular_a, Vec3 angular_b,
+                               float target, float *kept, float scale) {
+    const NodeVector gradients[2] = {node_from(vec3_negate(linear), vec3_negate(angular_a)),
+                                     node_from(linear, angular_b)};
     return add_row(writer, gradients, target, kept, scale);
 }
 
@@ -56,24 +60,33 @@ static double rigid_compliance(const TermWriter *writer, const DirectRow *row) {
 }
 
 // Makes a term of the last rows. It holds at first if their impulse is inside its set.
-static DirectTerm *add_term(const TermWriter *writer, uint32_t row_count, float compliance, double low, double high, float own, float unit) {
+static DirectTerm *add_term(const TermWriter *writer, uint32_t row_count, float compliance, double low,
+                            double high, float own, float unit) {
     Direct *direct = writer->direct;
     DirectTerm *term = &direct->terms.items[direct->terms.count++];
     const DirectRow *rows = &direct->rows.items[direct->rows.count - row_count];
     double rigid = rigid_compliance(writer, rows), whole = (double)compliance + rigid, squared = 0;
-    *term = (DirectTerm){.first_row = (uint32_t)direct->rows.count - row_count, .row_count = row_count, .slope = whole > 0 ? 1 / whole : 0,
-                         .locked = compliance == 0 && low < -DIRECT_BOUNDLESS && high > DIRECT_BOUNDLESS, .low = low, .high = high, .own = (double)own, .slack = writer->slack * (double)unit};
+    *term = (DirectTerm){.first_row = (uint32_t)direct->rows.count - row_count,
+                         .row_count = row_count,
+                         .slope = whole > 0 ? 1 / whole : 0,
+                         .locked = compliance == 0 && low < -DIRECT_BOUNDLESS && high > DIRECT_BOUNDLESS,
+                         .low = low,
+                         .high = high,
+                         .own = (double)own,
+                         .slack = writer->slack * (double)unit};
     if (!term->locked) term->own = fmax(term->own, rigid / writer->yield);
     for (uint32_t i = 0; i < row_count; i++) squared += rows[i].impulse * rows[i].impulse;
     double margin = 1e-3 * sqrt(squared);
-    term->holds = row_count == 1 ? rows->impulse - margin > low && rows->impulse + margin < high : sqrt(squared) + margin < high;
+    term->holds = row_count == 1 ? rows->impulse - margin > low && rows->impulse + margin < high
+                                 : sqrt(squared) + margin < high;
     return term;
 }
 
 static float *lane_of(Wide *wide, int lane) { return (float *)wide + lane; }
 
 // A ball whose radius is a coefficient times the pressure of some normal rows.
-static void add_friction(const TermWriter *writer, uint32_t row_count, TaskRange normals, float coefficient, float extra, float own, float unit) {
+static void add_friction(const TermWriter *writer, uint32_t row_count, TaskRange normals, float coefficient,
+                         float extra, float own, float unit) {
     double pressure = (double)extra;
     for (uint32_t i = normals.begin; i < normals.end; i++) pressure += writer->direct->rows.items[i].impulse;
     double bound = (double)coefficient * pressure;
@@ -87,7 +100,8 @@ static void add_friction(const TermWriter *writer, uint32_t row_count, TaskRange
 
 // A point yields only to a change of its impulse, as in the method of multipliers. An overlap is taken back no
 // faster than sweeps would.
-static TaskRange add_points(const TermWriter *writer, ContactBatch *batch, const ContactLaws *laws, Mat3 axes, bool lasting) {
+static TaskRange add_points(const TermWriter *writer, ContactBatch *batch, const ContactLaws *laws, Mat3 axes,
+                            bool lasting) {
     int lane = writer->lane;
     float fastest = batch->return_speed[lane];
     Vec3 arm_a = wide3_lane(batch->arm_a, lane), arm_b = wide3_lane(batch->arm_b, lane);
@@ -96,8 +110,9 @@ static TaskRange add_points(const TermWriter *writer, ContactBatch *batch, const
         ContactPoint *point = &batch->points[i];
         if (point->mass[lane] == 0 || laws->target[i][lane] <= -PATCH_NO_POINT / 2) continue;
         Vec3 place = mat3_apply(axes, (Vec3){point->x[lane], point->y[lane], 0});
-        DirectRow *row = add_pair_row(writer, axes.z, vec3_cross(vec3_add(arm_a, place), axes.z), vec3_cross(vec3_add(arm_b, place), axes.z),
-                                      laws->target[i][lane], lane_of(&point->impulse, lane), 1);
+        DirectRow *row = add_pair_row(writer, axes.z, vec3_cross(vec3_add(arm_a, place), axes.z),
+                                      vec3_cross(vec3_add(arm_b, place), axes.z), laws->target[i][lane],
+                                      lane_of(&point->impulse, lane), 1);
         DirectTerm *term = add_term(writer, 1, 0, 0, HUGE_VAL, point->own[lane], batch->size[lane]);
         term->slope *= TUNE_DIRECT_COMPLIANCE / TUNE_DIRECT_CONTACT_COMPLIANCE;
         if (lasting) row->target = fmin(row->target, (double)fastest);
@@ -112,17 +127,24 @@ static TaskRange add_points(const TermWriter *writer, ContactBatch *batch, const
 static void add_contact(const TermWriter *writer, ContactBatch *batch, const ContactLaws *laws) {
     int lane = writer->lane;
     StageKind kind = writer->solver->stage.kind;
-    Mat3 axes = {wide3_lane(batch->axes.x, lane), wide3_lane(batch->axes.y, lane), wide3_lane(batch->axes.z, lane)};
+    Mat3 axes = {wide3_lane(batch->axes.x, lane), wide3_lane(batch->axes.y, lane),
+                 wide3_lane(batch->axes.z, lane)};
     TaskRange normals = add_points(writer, batch, laws, axes, kind == STAGE_SOLVE || kind == STAGE_RELAX);
     if (kind == STAGE_PUSH) return;
     Vec3 arm_a = wide3_lane(batch->arm_a, lane), arm_b = wide3_lane(batch->arm_b, lane), zero = {0, 0, 0};
-    float radius = batch->radius[lane], size = batch->size[lane], extra = kind == STAGE_IMPACT ? batch->impact.pressure[lane] : 0;
+    float radius = batch->radius[lane], size = batch->size[lane],
+          extra = kind == STAGE_IMPACT ? batch->impact.pressure[lane] : 0;
     if (laws->friction[lane] > 0) {
-        add_pair_row(writer, axes.x, vec3_cross(arm_a, axes.x), vec3_cross(arm_b, axes.x), laws->friction_target.x[lane], lane_of(&batch->friction.x, lane), 1);
-        add_pair_row(writer, axes.y, vec3_cross(arm_a, axes.y), vec3_cross(arm_b, axes.y), laws->friction_target.y[lane], lane_of(&batch->friction.y, lane), 1);
+        add_pair_row(writer, axes.x, vec3_cross(arm_a, axes.x), vec3_cross(arm_b, axes.x),
+                     laws->friction_target.x[lane], lane_of(&batch->friction.x, lane), 1);
+        add_pair_row(writer, axes.y, vec3_cross(arm_a, axes.y), vec3_cross(arm_b, axes.y),
+                     laws->friction_target.y[lane], lane_of(&batch->friction.y, lane), 1);
         Vec3 rim = vec3_scale(axes.z, radius);
-        if (radius > 0) add_pair_row(writer, zero, rim, rim, laws->friction_target.z[lane] * radius, lane_of(&batch->friction.z, lane), radius);
-        add_friction(writer, radius > 0 ? 3 : 2, normals, laws->friction[lane], extra, batch->friction_response.xx[lane], size);
+        if (radius > 0)
+            add_pair_row(writer, zero, rim, rim, laws->friction_target.z[lane] * radius,
+                         lane_of(&batch->friction.z, lane), radius);
+        add_friction(writer, radius > 0 ? 3 : 2, normals, laws->friction[lane], extra,
+                     batch->friction_response.xx[lane], size);
     }
     if (batch->special && batch->rolling[lane] > 0) {
         add_pair_row(writer, zero, axes.x, axes.x, 0, lane_of(&batch->rolling_impulse.x, lane), 1);
@@ -135,15 +157,20 @@ static void add_contact(const TermWriter *writer, ContactBatch *batch, const Con
     }
 }
 
-static DirectRow *add_joint_row(const TermWriter *writer, JointBatch *batch, const JointShape *shape, int index, float target) {
+static DirectRow *add_joint_row(const TermWriter *writer, JointBatch *batch, const JointShape *shape, int index,
+                                float target) {
     int lane = writer->lane;
     const Row *row = &batch->rows[index].row;
     float *kept = lane_of(&batch->rows[index].impulse, lane);
     if (!joint_is_anchored(shape))
-        return add_pair_row(writer, wide3_lane(row->linear, lane), wide3_lane(row->angular_a, lane), wide3_lane(row->angular_b, lane), target, kept, 1);
-    if (index >= 3) return add_pair_row(writer, (Vec3){0, 0, 0}, wide3_lane(row->angular_b, lane), wide3_lane(row->angular_b, lane), target, kept, 1);
+        return add_pair_row(writer, wide3_lane(row->linear, lane), wide3_lane(row->angular_a, lane),
+                            wide3_lane(row->angular_b, lane), target, kept, 1);
+    if (index >= 3)
+        return add_pair_row(writer, (Vec3){0, 0, 0}, wide3_lane(row->angular_b, lane),
+                            wide3_lane(row->angular_b, lane), target, kept, 1);
     Vec3 axis = {(float)(index == 0), (float)(index == 1), (float)(index == 2)};
-    return add_pair_row(writer, axis, vec3_cross(wide3_lane(batch->arm_a, lane), axis), vec3_cross(wide3_lane(batch->arm_b, lane), axis), target, kept, 1);
+    return add_pair_row(writer, axis, vec3_cross(wide3_lane(batch->arm_a, lane), axis),
+                        vec3_cross(wide3_lane(batch->arm_b, lane), axis), target, kept, 1);
 }
 
 // The first of its terms takes all the impulse that the row has. A stop holds at first if it would be passed
@@ -152,30 +179,35 @@ static void add_free_row(const TermWriter *writer, JointBatch *batch, const Join
     int lane = writer->lane;
     const RowBatch *row = &batch->rows[index];
     const RowLaw *law = &row->law;
-    float unit = row_is_angular(shape->rows[index]) ? 1 : batch->size[lane], own = row->response[lane], impulse = row->impulse[lane];
+    float unit = row_is_angular(shape->rows[index]) ? 1 : batch->size[lane], own = row->response[lane],
+          impulse = row->impulse[lane];
     bool round = index >= shape->round_drive && index < shape->round_drive + 3;
-    bool driven = row->driven && (round || law->min_impulse[lane] < law->max_impulse[lane] || law->max_impulse[lane] != 0);
+    bool driven = row->driven &&
+                  (round || law->min_impulse[lane] < law->max_impulse[lane] || law->max_impulse[lane] != 0);
     if (driven) add_joint_row(writer, batch, shape, index, law->target[lane]);
     if (driven && (!round || index == shape->round_drive + 2))
-        add_term(writer, round ? 3 : 1, law->compliance[lane], (double)law->min_impulse[lane], (double)law->max_impulse[lane], own, unit);
+        add_term(writer, round ? 3 : 1, law->compliance[lane], (double)law->min_impulse[lane],
+                 (double)law->max_impulse[lane], own, unit);
     bool locked = row->limited && law->least[lane] == law->most[lane];
     for (int end = 0; row->limited && end < 2 - locked; end++) {
         float target = end ? law->most[lane] : law->least[lane];
         if (fabsf(target) >= JOINT_UNBOUNDED / 2) continue;
         double speed = add_joint_row(writer, batch, shape, index, target)->rate - (double)(own * impulse);
-        add_term(writer, 1, law->stop_compliance[lane], end || locked ? -HUGE_VAL : 0, end ? 0 : HUGE_VAL, own, unit)->holds =
-            locked || (end ? speed > (double)target : speed < (double)target);
+        add_term(writer, 1, law->stop_compliance[lane], end || locked ? -HUGE_VAL : 0, end ? 0 : HUGE_VAL, own,
+                 unit)
+            ->holds = locked || (end ? speed > (double)target : speed < (double)target);
     }
     if (row->impulse[lane] == 0) return;
     add_joint_row(writer, batch, shape, index, 0);
     add_term(writer, 1, 0, 0, 0, own, unit);
 }
 
-// A push yields as far as its joint is off, as in Levenberg's method. Joints that cannot close would else throw their
-// bodies far along the ways in which they hardly change.
+// A push yields as far as its joint is off, as in Levenberg's method. Joints that cannot close would else throw
+// their bodies far along the ways in which they hardly change.
 static void add_joint(TermWriter *writer, JointBatch *batch, const JointShape *shape) {
     if (batch->broken[writer->lane]) return;
-    if (writer->solver->stage.kind == STAGE_PUSH) writer->yield = fmin(fmax(writer->yield, (double)batch->start_error[writer->lane]), 1);
+    if (writer->solver->stage.kind == STAGE_PUSH)
+        writer->yield = fmin(fmax(writer->yield, (double)batch->start_error[writer->lane]), 1);
     for (int i = 0; i < shape->locked; i++) {
         add_joint_row(writer, batch, shape, i, batch->rows[i].law.target[writer->lane]);
         add_term(writer, 1, 0, -HUGE_VAL, HUGE_VAL, 0, 1);
@@ -186,14 +218,18 @@ static void add_joint(TermWriter *writer, JointBatch *batch, const JointShape *s
 static void add_coupling(const TermWriter *writer, CouplingBatch *batch) {
     NodeVector gradients[COUPLING_BODIES];
     for (int side = 0; side < COUPLING_BODIES; side++)
-        gradients[side] = node_from(wide3_lane(batch->linear[side], writer->lane), wide3_lane(batch->angular[side], writer->lane));
+        gradients[side] = node_from(wide3_lane(batch->linear[side], writer->lane),
+                                    wide3_lane(batch->angular[side], writer->lane));
     add_row(writer, gradients, batch->target[writer->lane], lane_of(&batch->impulse, writer->lane), 1);
     add_term(writer, 1, 0, -HUGE_VAL, HUGE_VAL, 0, 1);
 }
 
 void direct_list_terms(Solver *solver) {
     Direct *direct = &solver->direct;
-    TermWriter writer = {.solver = solver, .direct = direct, .slack = SLACK * (double)(solver->problem->settings->tolerance / solver->substep_time)};
+    TermWriter writer = {.solver = solver,
+                         .direct = direct,
+                         .slack =
+                             SLACK * (double)(solver->problem->settings->tolerance / solver->substep_time)};
     ContactLaws laws;
     direct->terms.count = direct->rows.count = 0;
     for (size_t i = 0; i < direct->blocks.count; i++) {
@@ -203,7 +239,8 @@ void direct_list_terms(Solver *solver) {
         writer.lane = block->lane;
         writer.yield = TUNE_DIRECT_COMPLIANCE;
         for (uint32_t side = 0; side < block->sides; side++) {
-            const SolverBody *body = &solver->bodies.items[solver_place(solver, block->batch, block->places[side])];
+            const SolverBody *body =
+                &solver->bodies.items[solver_place(solver, block->batch, block->places[side])];
             writer.velocities[side] = node_from(body->velocity, body->angular_velocity);
         }
         block->first_term = (uint32_t)direct->terms.count;
@@ -220,7 +257,8 @@ void direct_list_terms(Solver *solver) {
 // An anchor that slips moves along.
 static void note_slip(const Solver *solver, const DirectBlock *block, const DirectTerm *term) {
     ContactBatch *batch = solver_batch_data(solver, block->batch);
-    if (solver->direct.rows.items[term->first_row].kept == lane_of(&batch->friction.x, block->lane) && !term->holds)
+    if (solver->direct.rows.items[term->first_row].kept == lane_of(&batch->friction.x, block->lane) &&
+        !term->holds)
         wide3_set_lane(&batch->anchor, block->lane, vec3_negate(block->drift));
 }
 
@@ -230,7 +268,8 @@ static void note_rate(const Solver *solver, const DirectBlock *block, const Dire
     for (int i = shape->locked; i < shape->solved; i++) {
         RowBatch *own = &batch->rows[i];
         if (row->kept != lane_of(&own->impulse, block->lane)) continue;
-        batch->work[block->lane] += fabsf((float)row->impulse) * float_max(fabsf((float)row->rate), fabsf(own->rate[block->lane]));
+        batch->work[block->lane] +=
+            fabsf((float)row->impulse) * float_max(fabsf((float)row->rate), fabsf(own->rate[block->lane]));
         own->rate[block->lane] = (float)row->rate;
     }
 }
@@ -239,14 +278,19 @@ double direct_keep_impulses(Solver *solver) {
     double yielded = 0;
     const Direct *direct = &solver->direct;
     StageKind stage = solver->stage.kind;
-    for (const DirectBlock *block = direct->blocks.items; block < direct->blocks.items + direct->blocks.count; block++) {
+    for (const DirectBlock *block = direct->blocks.items; block < direct->blocks.items + direct->blocks.count;
+         block++) {
         uint32_t kind = solver->batches.items[block->batch].kind;
-        for (const DirectTerm *term = &direct->terms.items[block->first_term], *end = term + block->term_count; term < end; term++) {
-            if (kind < CONSTRAINT_COUPLING && (stage == STAGE_SOLVE || stage == STAGE_RELAX)) note_slip(solver, block, term);
-            for (const DirectRow *row = &direct->rows.items[term->first_row], *last = row + term->row_count; row < last; row++) {
+        for (const DirectTerm *term = &direct->terms.items[block->first_term], *end = term + block->term_count;
+             term < end; term++) {
+            if (kind < CONSTRAINT_COUPLING && (stage == STAGE_SOLVE || stage == STAGE_RELAX))
+                note_slip(solver, block, term);
+            for (const DirectRow *row = &direct->rows.items[term->first_row], *last = row + term->row_count;
+                 row < last; row++) {
                 *row->kept += (float)row->impulse * row->scale;
                 if (kind < CONSTRAINT_COUPLING && term->low == 0) *row->kept = float_max(*row->kept, 0);
-                if (kind < CONSTRAINT_COUPLING && term->low == 0 && term->coefficient == 0 && term->slope > 0 && row->impulse > 0)
+                if (kind < CONSTRAINT_COUPLING && term->low == 0 && term->coefficient == 0 && term->slope > 0 &&
+                    row->impulse > 0)
                     yielded += (row->impulse - row->start) * (row->impulse - row->start) / (2 * term->slope);
                 if (kind > CONSTRAINT_COUPLING && stage != STAGE_PUSH) note_rate(solver, block, row);
             }

@@ -16,15 +16,17 @@ static void clear_impulses(JointBatch *batch, const JointShape *shape, bool sums
 
 static void set_push_law(const Solver *solver, JointBatch *batch, const JointShape *shape, int index) {
     RowBatch *row = &batch->rows[index];
-    Wide furthest = wide_min(wide_splat(solver->problem->settings->max_depenetration_velocity * solver->effort.time),
-                             FURTHEST_PUSH * row_unit(batch, shape->rows[index]));
+    Wide furthest =
+        wide_min(wide_splat(solver->problem->settings->max_depenetration_velocity * solver->effort.time),
+                 FURTHEST_PUSH * row_unit(batch, shape->rows[index]));
     Wide mend = -wide_clamp(row->excess, -furthest, furthest);
     if (index < shape->locked) {
         row->law.target = mend;
         return;
     }
     float hold = SPRING_HOLD_TIME * SPRING_HOLD_TIME;
-    Wide value = row_coordinate(&row->row, shape->rows[index]) - row->excess, none = wide_splat(JOINT_UNBOUNDED);
+    Wide value = row_coordinate(&row->row, shape->rows[index]) - row->excess,
+         none = wide_splat(JOINT_UNBOUNDED);
     Wide bound = wide_keep(wide_greater(row->drive_stiffness, WIDE_ZERO), wide_splat(hold));
     WideMask stops = limit_is_hard(row) | wide_greater(row->limit_stiffness, WIDE_ZERO);
     row->law = (RowLaw){WIDE_ZERO,
@@ -33,7 +35,8 @@ static void set_push_law(const Solver *solver, JointBatch *batch, const JointSha
                         wide_max(row->max_force * bound, WIDE_ZERO),
                         wide_select(stops, wide_min(row->lower - value, WIDE_ZERO) + mend, -none),
                         wide_select(stops, wide_max(row->upper - value, WIDE_ZERO) + mend, none),
-                        wide_inverse_or_zero(row->limit_stiffness * hold), WIDE_ZERO};
+                        wide_inverse_or_zero(row->limit_stiffness * hold),
+                        WIDE_ZERO};
 }
 
 static void set_aside(const Solver *solver, JointBatch *batch, const JointShape *shape) {
@@ -44,11 +47,13 @@ static void set_aside(const Solver *solver, JointBatch *batch, const JointShape 
     clear_impulses(batch, shape, solver->stage.sums);
 }
 
-// Only what is rigid holds against a blow: a locked row, a motor with no largest force, or a stop that is closed.
-// Returns the lanes in which a stop is hit.
-static WideMask set_impact_law(const Solver *solver, JointBatch *batch, const JointShape *shape, int index, Motion a, Motion b) {
+// Only what is rigid holds against a blow: a locked row, a motor with no largest force, or a stop that is
+// closed. Returns the lanes in which a stop is hit.
+static WideMask set_impact_law(const Solver *solver, JointBatch *batch, const JointShape *shape, int index,
+                               Motion a, Motion b) {
     RowBatch *row = &batch->rows[index];
-    Wide value = row_coordinate(&row->row, shape->rows[index]) - row->excess, none = wide_splat(JOINT_UNBOUNDED);
+    Wide value = row_coordinate(&row->row, shape->rows[index]) - row->excess,
+         none = wide_splat(JOINT_UNBOUNDED);
     Wide rate = free_rate(batch, counts_of(shape), index, a, b), unit = row_unit(batch, shape->rows[index]);
     WideMask hard = limit_is_hard(row), elastic = wide_greater(row->restitution, WIDE_ZERO);
     Wide ahead = wide_keep(elastic, rate) * (LOOK_AHEAD * solver->substep_time);
@@ -57,17 +62,21 @@ static WideMask set_impact_law(const Solver *solver, JointBatch *batch, const Jo
                          AT_STOP * solver->problem->settings->tolerance * unit);
     WideMask low = hard & wide_less(value + wide_min(ahead, WIDE_ZERO) - row->lower, near),
              high = hard & wide_less(row->upper - value - wide_max(ahead, WIDE_ZERO), near);
-    Wide least = wide_select(wide_less(row->bounce_speed, WIDE_ZERO),
-                             least_bounce_speed(solver, wide_abs(row->lasting) * row->response * (2 / solver->substep_time), unit), row->bounce_speed);
+    Wide least = wide_select(
+        wide_less(row->bounce_speed, WIDE_ZERO),
+        least_bounce_speed(solver, wide_abs(row->lasting) * row->response * (2 / solver->substep_time), unit),
+        row->bounce_speed);
     row->hit = elastic & ((low & wide_less(rate, -least)) | (high & wide_greater(rate, least)));
-    WideMask motor = wide_equal(row->drive_stiffness + row->drive_damping, WIDE_ZERO), takes_part = row->hit | ~elastic;
+    WideMask motor = wide_equal(row->drive_stiffness + row->drive_damping, WIDE_ZERO),
+             takes_part = row->hit | ~elastic;
     row->law = (RowLaw){row->velocity,
                         WIDE_ZERO,
                         wide_keep(motor & wide_equal(row->min_force, -none), -none),
                         wide_keep(motor & wide_equal(row->max_force, none), none),
                         wide_keep(~(low & takes_part), -none),
                         wide_keep(~(high & takes_part), none),
-                        WIDE_ZERO, WIDE_ZERO};
+                        WIDE_ZERO,
+                        WIDE_ZERO};
     return row->hit;
 }
 
@@ -77,14 +86,17 @@ static void find_impacts(Solver *solver, uint32_t index, JointBatch *batch, cons
     WideMask hit = {0};
     for (int i = 0; i < shape->locked; i++) batch->rows[i].law.target = WIDE_ZERO;
     for (int i = shape->locked; i < shape->solved; i++) hit |= set_impact_law(solver, batch, shape, i, a, b);
-    solver->lanes.items[index].residual = wide_keep(hit & used_lanes(solver, index) & ~batch->broken, wide_splat(1));
+    solver->lanes.items[index].residual =
+        wide_keep(hit & used_lanes(solver, index) & ~batch->broken, wide_splat(1));
 }
 
 static void restitute(JointBatch *batch, const JointShape *shape) {
     add_to_totals(batch, sum_rows(batch, counts_of(shape)));
     for (int i = 0; i < shape->solved; i++) {
         RowBatch *row = &batch->rows[i];
-        row->impulse = i < shape->locked ? WIDE_ZERO : wide_keep(row->hit & ~batch->broken, row->restitution * row->impulse);
+        row->impulse = i < shape->locked
+                           ? WIDE_ZERO
+                           : wide_keep(row->hit & ~batch->broken, row->restitution * row->impulse);
     }
     apply_impulses(batch, counts_of(shape), NO_EFFECT);
     clear_impulses(batch, shape, true);
@@ -117,9 +129,11 @@ static void find_weakest(Solver *solver, uint32_t index) {
     for (int lane = 0; lane < (int)solver->batches.items[index].count; lane++) {
         const JointBlock *block = (const JointBlock *)batch->blocks[lane];
         if (batch->broken[lane] || !joint_is_breakable(block)) continue;
-        float strain = float_max(
-            overload(vec3_add(block->recent.linear, wide3_lane(batch->total_impulse, lane)), wide3_lane(wrench.impulse, lane), block->most_impulse),
-            overload(vec3_add(block->recent.angular, wide3_lane(batch->total_moment, lane)), wide3_lane(wrench.moment, lane), block->most_moment));
+        float strain =
+            float_max(overload(vec3_add(block->recent.linear, wide3_lane(batch->total_impulse, lane)),
+                               wide3_lane(wrench.impulse, lane), block->most_impulse),
+                      overload(vec3_add(block->recent.angular, wide3_lane(batch->total_moment, lane)),
+                               wide3_lane(wrench.moment, lane), block->most_moment));
         Member *member = &solver->members.items[solver->lanes.items[index].islands[lane]];
         if (strain <= member->strain) continue;
         member->strain = strain;

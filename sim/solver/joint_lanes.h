@@ -19,28 +19,40 @@ WIDE_INLINE RowCounts counts_of(const JointShape *shape) {
 
 // Of a free row.
 WIDE_INLINE Wide row_coordinate(const Row *row, RowKind kind) {
-    return kind.measure == MEASURE_CUSTOM ? row->value : wide_fma(row->turns, wide_splat(FULL_TURN), row->value);
+    return kind.measure == MEASURE_CUSTOM ? row->value
+                                          : wide_fma(row->turns, wide_splat(FULL_TURN), row->value);
 }
 
 // What its errors are shares of: the joint's size, or a radian.
-WIDE_INLINE Wide row_unit(const JointBatch *batch, RowKind kind) { return row_is_angular(kind) ? wide_splat(1) : batch->size; }
+WIDE_INLINE Wide row_unit(const JointBatch *batch, RowKind kind) {
+    return row_is_angular(kind) ? wide_splat(1) : batch->size;
+}
 
 WIDE_INLINE Wide row_rate(const Row *row, Motion a, Motion b) {
-    return wide3_dot(row->linear, wide3_sub(b.linear, a.linear)) + wide3_dot(row->angular_b, b.angular) - wide3_dot(row->angular_a, a.angular);
+    return wide3_dot(row->linear, wide3_sub(b.linear, a.linear)) + wide3_dot(row->angular_b, b.angular) -
+           wide3_dot(row->angular_a, a.angular);
 }
 
 // Where the bodies are now. Only rows that count turns need those.
 WIDE_INLINE JointPose joint_pose(const JointBatch *batch, Velocities a, Velocities b) {
     Motion moved_a = load_displacement(batch->a, a), moved_b = load_displacement(batch->b, b);
-    Wide4 rotation_a = wide_load_rows(batch->a, ROTATION_ROW), rotation_b = wide_load_rows(batch->b, ROTATION_ROW);
-    Wide3 arm_a = wide_quat_rotate(rotation_a, batch->start_arm_a), arm_b = wide_quat_rotate(rotation_b, batch->start_arm_b);
-    return (JointPose){arm_a, arm_b, wide3_add(wide3_add(batch->centers, wide3_sub(arm_b, arm_a)), wide3_sub(moved_b.linear, moved_a.linear)),
-                       wide3_sub(moved_b.angular, moved_a.angular), rotation_a, rotation_b};
+    Wide4 rotation_a = wide_load_rows(batch->a, ROTATION_ROW),
+          rotation_b = wide_load_rows(batch->b, ROTATION_ROW);
+    Wide3 arm_a = wide_quat_rotate(rotation_a, batch->start_arm_a),
+          arm_b = wide_quat_rotate(rotation_b, batch->start_arm_b);
+    return (JointPose){arm_a,
+                       arm_b,
+                       wide3_add(wide3_add(batch->centers, wide3_sub(arm_b, arm_a)),
+                                 wide3_sub(moved_b.linear, moved_a.linear)),
+                       wide3_sub(moved_b.angular, moved_a.angular),
+                       rotation_a,
+                       rotation_b};
 }
 
 // Anchors that have drifted apart are both pushed at the parent's, which keeps angular momentum exactly.
 WIDE_INLINE void meet_at_parent(JointBatch *batch) {
-    Wide3 drift = wide3_sub(batch->offset, (Wide3){batch->rows[0].excess, batch->rows[1].excess, batch->rows[2].excess});
+    Wide3 drift =
+        wide3_sub(batch->offset, (Wide3){batch->rows[0].excess, batch->rows[1].excess, batch->rows[2].excess});
     batch->arm_a = wide3_add(batch->arm_a, wide3_keep(batch->flipped, drift));
     batch->arm_b = wide3_sub(batch->arm_b, wide3_keep(~batch->flipped, drift));
 }
@@ -80,7 +92,8 @@ WIDE_INLINE JointWrench sum_rows(const JointBatch *batch, RowCounts counts) {
     if (counts.anchored) {
         sum.impulse = (Wide3){rows[0].impulse, rows[1].impulse, rows[2].impulse};
         UNROLLED
-        for (int i = 3; i < counts.solved; i++) sum.moment = wide3_add_scaled(sum.moment, rows[i].row.angular_b, rows[i].impulse);
+        for (int i = 3; i < counts.solved; i++)
+            sum.moment = wide3_add_scaled(sum.moment, rows[i].row.angular_b, rows[i].impulse);
         sum.torque_a = wide3_add_cross(sum.moment, batch->arm_a, sum.impulse);
         sum.torque_b = wide3_add_cross(sum.moment, batch->arm_b, sum.impulse);
         return sum;
@@ -100,12 +113,15 @@ typedef struct JointEffect {
 } JointEffect;
 
 WIDE_INLINE JointEffect effect_of(const JointBatch *batch, JointWrench wrench) {
-    return (JointEffect){{wide3_mul(batch->mass_a.linear, wrench.impulse), wide_symmetric_apply(batch->mass_a.angular, wrench.torque_a)},
-                         {wide3_mul(batch->mass_b.linear, wrench.impulse), wide_symmetric_apply(batch->mass_b.angular, wrench.torque_b)}};
+    return (JointEffect){{wide3_mul(batch->mass_a.linear, wrench.impulse),
+                          wide_symmetric_apply(batch->mass_a.angular, wrench.torque_a)},
+                         {wide3_mul(batch->mass_b.linear, wrench.impulse),
+                          wide_symmetric_apply(batch->mass_b.angular, wrench.torque_b)}};
 }
 
 // Replaces one effect on the bodies with another.
-WIDE_INLINE void swap_effect(const JointBatch *batch, Velocities *a, Velocities *b, JointEffect before, JointEffect now) {
+WIDE_INLINE void swap_effect(const JointBatch *batch, Velocities *a, Velocities *b, JointEffect before,
+                             JointEffect now) {
     a->motion = motion_sub(a->motion, motion_sub(now.a, before.a));
     b->motion = motion_add(b->motion, motion_sub(now.b, before.b));
     store_velocities(batch->a, *a);
@@ -130,4 +146,6 @@ WIDE_INLINE void add_to_totals(JointBatch *batch, JointWrench wrench) {
 // The rounding error of a row, in radians or as a share of its block's span.
 #define JOINT_ROUNDING 1e-6F
 
-WIDE_INLINE WideMask limit_is_hard(const RowBatch *row) { return wide_equal(row->limit_stiffness + row->limit_damping, WIDE_ZERO); }
+WIDE_INLINE WideMask limit_is_hard(const RowBatch *row) {
+    return wide_equal(row->limit_stiffness + row->limit_damping, WIDE_ZERO);
+}

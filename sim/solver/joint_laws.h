@@ -1,19 +1,22 @@
 // Begins a stage for eight joint blocks: measures their rows where the bodies are, and gives each its law.
 //
-// A rigid row is to be closed after the coming drift: C + h C' + h^2/2 C'' = 0, where C'' is what the turning of
-// the bodies adds while their velocities stay.
+// A rigid row is to be closed after the coming drift: C + h C' + h^2/2 C'' = 0, where C'' is what the turning
+// of the bodies adds while their velocities stay.
 #pragma once
 
 #include "sim/solver/joint_lanes.h"
 
-// The share of an overshoot that a hard limit takes back in a substep. The body keeps that speed, so it is no more
-// than a contact's; the push takes what is left.
+// The share of an overshoot that a hard limit takes back in a substep. The body keeps that speed, so it is no
+// more than a contact's; the push takes what is left.
 static const float STOP_RETURN = 0.2F;
 // A row whose rate is within this share of AT_STOP a substep of being stopped is taken to be held by its stop.
 static const float NEARLY_STOPPED = 0.1F;
 
 // A rounding error is closed in the tolerance over this many seconds.
 static const float ROUNDING_RETURN = 0.2F;
+
+// Substeps a second from which rods damp a shiver. In longer ones that would slow a swing too.
+static const float SHIVERING_RATE = 2000;
 
 // What curves the rows of a block.
 typedef struct Curving {
@@ -23,9 +26,11 @@ typedef struct Curving {
     Wide3 gyroscopic_a;
 } Curving;
 
-// The mean acceleration of a point on its arc through a substep: w x r' + a x r - h/3 |w|^2 r', where r' = w x r.
+// The mean acceleration of a point on its arc through a substep: w x r' + a x r - h/3 |w|^2 r', where r' = w x
+// r.
 WIDE_INLINE Wide3 arc_swerve(const Solver *solver, Wide3 spin, Wide3 change, Wide3 arm, Wide3 round) {
-    return wide3_sub_scaled(wide3_add_cross(wide3_cross(spin, round), change, arm), round, wide3_dot(spin, spin) * (solver->substep_time / 3));
+    return wide3_sub_scaled(wide3_add_cross(wide3_cross(spin, round), change, arm), round,
+                            wide3_dot(spin, spin) * (solver->substep_time / 3));
 }
 
 WIDE_INLINE Curving find_curving(const Solver *solver, const JointBatch *batch) {
@@ -33,33 +38,42 @@ WIDE_INLINE Curving find_curving(const Solver *solver, const JointBatch *batch) 
     Motion a = first.motion, b = second.motion;
     Wide3 spin_a = a.angular, spin_b = b.angular, change_a = first.gyroscopic, change_b = second.gyroscopic;
     Wide3 round_a = wide3_cross(spin_a, batch->arm_a), round_b = wide3_cross(spin_b, batch->arm_b);
-    return (Curving){spin_a, spin_b, wide3_sub(change_b, change_a),
-                     wide3_sub(arc_swerve(solver, spin_b, change_b, batch->arm_b, round_b), arc_swerve(solver, spin_a, change_a, batch->arm_a, round_a)),
-                     wide3_add(wide3_sub(b.linear, a.linear), wide3_sub(round_b, round_a)), change_a};
+    return (Curving){spin_a,
+                     spin_b,
+                     wide3_sub(change_b, change_a),
+                     wide3_sub(arc_swerve(solver, spin_b, change_b, batch->arm_b, round_b),
+                               arc_swerve(solver, spin_a, change_a, batch->arm_a, round_a)),
+                     wide3_add(wide3_sub(b.linear, a.linear), wide3_sub(round_b, round_a)),
+                     change_a};
 }
 
 // C'', with o the offset of the anchors. An angular row's axis is taken to turn with a.
 //   along d, which turns with a:   d . o'' + 2 d' . o' + d'' . o
 //   the length of o:               d . o'' + |d x o'|^2 / |o|
-WIDE_INLINE Wide row_curvature(const Solver *solver, const JointBatch *batch, const Curving *curving, RowKind kind, int index) {
+WIDE_INLINE Wide row_curvature(const Solver *solver, const JointBatch *batch, const Curving *curving,
+                               RowKind kind, int index) {
     const Row *row = &batch->rows[index].row;
     if (kind.measure == MEASURE_POINT) return component(curving->swerve, kind.axis);
-    if (row_is_angular(kind)) return wide3_dot(row->angular_b, wide3_add_cross(curving->gyroscopic, curving->spin_b, curving->spin_a));
+    if (row_is_angular(kind))
+        return wide3_dot(row->angular_b,
+                         wide3_add_cross(curving->gyroscopic, curving->spin_b, curving->spin_a));
     if (kind.measure == MEASURE_CUSTOM) return WIDE_ZERO;
     Wide along = wide3_dot(row->linear, curving->swerve);
     if (kind.measure == MEASURE_DISTANCE) {
         Wide3 across = wide3_cross(curving->parting, row->linear);
         float fastest = 0.5F / solver->substep_time;
-        return along + wide_min(wide3_dot(across, across) * wide_inverse_or_zero(row->value), row->value * (fastest * fastest));
+        return along + wide_min(wide3_dot(across, across) * wide_inverse_or_zero(row->value),
+                                row->value * (fastest * fastest));
     }
     Wide3 turning = wide3_cross(curving->spin_a, row->linear);
     return along + 2.0F * wide3_dot(turning, curving->parting) +
-           wide3_dot(wide3_add_cross(wide3_cross(curving->spin_a, turning), curving->gyroscopic_a, row->linear), batch->offset);
+           wide3_dot(wide3_add_cross(wide3_cross(curving->spin_a, turning), curving->gyroscopic_a, row->linear),
+                     batch->offset);
 }
 
-// Over a time t, a drive gives  t (k (position - C) + c (velocity - u) - k s h u),  for the implicit share s. Its
-// damper takes u between the last rate and the new one so that the half stages make the trapezoidal rule, but
-// never so that it would turn the motion round.
+// Over a time t, a drive gives  t (k (position - C) + c (velocity - u) - k s h u),  for the implicit share s.
+// Its damper takes u between the last rate and the new one so that the half stages make the trapezoidal rule,
+// but never so that it would turn the motion round.
 WIDE_INLINE void set_drive_law(const Solver *solver, RowBatch *row, Wide value) {
     const SolverStage *stage = &solver->stage;
     float time = stage->share * solver->substep_time;
@@ -69,10 +83,13 @@ WIDE_INLINE void set_drive_law(const Solver *solver, RowBatch *row, Wide value) 
     row->law.compliance = WIDE_ZERO;
     if (!row->sprung) return;
     Wide late = wide_splat(stage->kind == STAGE_RELAX ? 1e-3F : stage->share < 1 ? 1 : 0.5F);
-    late = wide_max(late, 1.0F - 1.0F / wide_max(row->drive_damping * row->response * (2 * time), wide_splat(1)));
-    Wide resistance = wide_fma(row->drive_stiffness * solver->substep_time, implicit_share(solver, row->drive_stiffness, row->response),
-                               row->drive_damping * late);
-    Wide force = wide_fma(row->drive_stiffness, row->position - value, row->drive_damping * wide_fnma(1.0F - late, row->rate, row->velocity));
+    late =
+        wide_max(late, 1.0F - 1.0F / wide_max(row->drive_damping * row->response * (2 * time), wide_splat(1)));
+    Wide resistance =
+        wide_fma(row->drive_stiffness * solver->substep_time,
+                 implicit_share(solver, row->drive_stiffness, row->response), row->drive_damping * late);
+    Wide force = wide_fma(row->drive_stiffness, row->position - value,
+                          row->drive_damping * wide_fnma(1.0F - late, row->rate, row->velocity));
     Wide inverse = wide_inverse_or_zero(resistance);
     row->law.target = wide_select(wide_greater(inverse, WIDE_ZERO), force * inverse, row->velocity);
     row->law.compliance = inverse / time;
@@ -83,8 +100,8 @@ typedef struct Closing {
     float rate;      // substeps a second, or 0 in a relaxing stage
     float bias_rate; // the velocity asked for each unit of error
     float half_time;
-    float spared;    // the share of a rounding error that is left for later substeps
-    Wide rounding;   // of the row
+    float spared;  // the share of a rounding error that is left for later substeps
+    Wide rounding; // of the row
 } Closing;
 
 // To close a rounding error within a short substep would shake a heavy load as hard as its weight.
@@ -93,24 +110,32 @@ WIDE_INLINE Wide without_rounding(Closing closing, Wide error) {
 }
 
 // The least rate that one end of a limit allows, with all measured away from that end.
-WIDE_INLINE Wide stop_floor(const Solver *solver, const RowBatch *row, Closing closing, Wide gap, Wide bend, Wide near, Wide spring_rate) {
+WIDE_INLINE Wide stop_floor(const Solver *solver, const RowBatch *row, Closing closing, Wide gap, Wide bend,
+                            Wide near, Wide spring_rate) {
     gap = without_rounding(closing, gap);
     Wide open = -gap * closing.rate, none = wide_splat(-JOINT_UNBOUNDED);
     if (solver->stage.kind == STAGE_RELAX) open = wide_keep(wide_greater(gap, near), none);
     WideMask apart = wide_greater(gap, WIDE_ZERO);
-    Wide hard = wide_select(apart, open, wide_min(-gap * float_min(closing.bias_rate, STOP_RETURN / solver->substep_time), near * (TUNE_RETURN_SPEED / AT_STOP))) - bend;
+    Wide hard = wide_select(apart, open,
+                            wide_min(-gap * float_min(closing.bias_rate, STOP_RETURN / solver->substep_time),
+                                     near * (TUNE_RETURN_SPEED / AT_STOP))) -
+                bend;
     if (!row->sprung) return wide_max(hard, none);
-    Wide soft = wide_select(apart, solver->stage.kind == STAGE_RELAX ? none : wide_min(open, -gap * spring_rate), -gap * spring_rate);
+    Wide soft =
+        wide_select(apart, solver->stage.kind == STAGE_RELAX ? none : wide_min(open, -gap * spring_rate),
+                    -gap * spring_rate);
     return wide_max(wide_select(limit_is_hard(row), hard, soft), none);
 }
 
 // A hard limit with no room between its ends is a locked row.
-WIDE_INLINE void set_limit_law(const Solver *solver, RowBatch *row, Closing closing, Wide value, Wide bend, Wide unit) {
+WIDE_INLINE void set_limit_law(const Solver *solver, RowBatch *row, Closing closing, Wide value, Wide bend,
+                               Wide unit) {
     Wide near = AT_STOP * solver->problem->settings->tolerance * unit, spring_rate = WIDE_ZERO;
     row->law.stop_compliance = WIDE_ZERO;
     if (row->sprung) {
-        Wide inverse = wide_inverse_or_zero(wide_fma(row->limit_stiffness * solver->substep_time,
-                                                     implicit_share(solver, row->limit_stiffness, row->response), row->limit_damping));
+        Wide inverse = wide_inverse_or_zero(
+            wide_fma(row->limit_stiffness * solver->substep_time,
+                     implicit_share(solver, row->limit_stiffness, row->response), row->limit_damping));
         spring_rate = row->limit_stiffness * inverse;
         row->law.stop_compliance = inverse / (solver->stage.share * solver->substep_time);
     }
@@ -118,8 +143,10 @@ WIDE_INLINE void set_limit_law(const Solver *solver, RowBatch *row, Closing clos
     row->law.slack = wide_keep(limit_is_hard(row), near * (NEARLY_STOPPED / solver->substep_time));
     WideMask locked = wide_equal(row->lower, row->upper) & limit_is_hard(row);
     Wide held = without_rounding(closing, row->lower - value) * closing.bias_rate - bend;
-    row->law.least = wide_select(locked, held, stop_floor(solver, row, closing, value - row->lower, bend, near, spring_rate));
-    row->law.most = wide_select(locked, held, -stop_floor(solver, row, closing, row->upper - value, -bend, near, spring_rate));
+    row->law.least = wide_select(locked, held,
+                                 stop_floor(solver, row, closing, value - row->lower, bend, near, spring_rate));
+    row->law.most = wide_select(
+        locked, held, -stop_floor(solver, row, closing, row->upper - value, -bend, near, spring_rate));
 }
 
 WIDE_INLINE void set_laws(const Solver *solver, uint32_t index, const JointShape *shape, Wide lead) {
@@ -127,8 +154,14 @@ WIDE_INLINE void set_laws(const Solver *solver, uint32_t index, const JointShape
     RowCounts counts = counts_of(shape);
     bool drifts = solver->stage.kind == STAGE_SOLVE;
     float rate = 1 / solver->substep_time;
-    Closing closing = {drifts ? rate : 0, batch_is_compliant(solver, index) ? compliant_bias(solver) * rate : drifts ? rate : 0,
-                       solver->substep_time / 2, float_max(1 - ROUNDING_RETURN / solver->problem->settings->tolerance * solver->substep_time, 0), WIDE_ZERO};
+    Closing closing = {
+        drifts ? rate : 0,
+        batch_is_compliant(solver, index) ? compliant_bias(solver) * rate
+        : drifts                          ? rate
+                                          : 0,
+        solver->substep_time / 2,
+        float_max(1 - ROUNDING_RETURN / solver->problem->settings->tolerance * solver->substep_time, 0),
+        WIDE_ZERO};
     Curving curving = drifts ? find_curving(solver, batch) : (Curving){0};
     UNROLLED
     for (int i = 0; i < counts.solved; i++) {
@@ -138,7 +171,8 @@ WIDE_INLINE void set_laws(const Solver *solver, uint32_t index, const JointShape
         if (drifts && (i < counts.locked || !row_is_angular(shape->rows[i])))
             bend = closing.half_time * row_curvature(solver, batch, &curving, shape->rows[i], i) - lead;
         if (i < counts.locked) {
-            row->law.target = without_rounding(closing, row->excess - row_value(batch, counts, i)) * closing.bias_rate - bend;
+            row->law.target =
+                without_rounding(closing, row->excess - row_value(batch, counts, i)) * closing.bias_rate - bend;
             continue;
         }
         Wide value = row_coordinate(&row->row, shape->rows[i]);
@@ -147,17 +181,22 @@ WIDE_INLINE void set_laws(const Solver *solver, uint32_t index, const JointShape
     }
 }
 
-// A light body between taut rods shivers nearly as fast as the substeps, whose errors would pump that up. A rod that
-// pulls along where it is about to be damps it. The lead goes with the square of that phase, so a swing has next to
-// none. Returns what it adds to the rod's rate.
+// A light body between taut rods shivers nearly as fast as the substeps, whose errors would pump that up. A rod
+// that pulls along where it is about to be damps it. The lead goes with the square of that phase, so a swing
+// has next to none. Returns what it adds to the rod's rate.
 WIDE_INLINE Wide lead_rod(const Solver *solver, JointBatch *batch) {
     Row *row = &batch->rows[0].row;
-    Wide3 parting = find_curving(solver, batch).parting, inverse = wide3_add(batch->mass_a.linear, batch->mass_b.linear);
+    Wide3 parting = find_curving(solver, batch).parting,
+          inverse = wide3_add(batch->mass_a.linear, batch->mass_b.linear);
     Wide3 across = wide3_sub_scaled(parting, row->linear, wide3_dot(parting, row->linear));
     Wide turn = solver->substep_time / wide_max(row->value, 0.01F * batch->size);
-    Wide phase = wide_abs(batch->rows[0].impulse) * turn * wide_max(wide_max(inverse.x, inverse.y), inverse.z) / solver->stage.share;
-    Wide lead = wide_min(phase, wide_splat(0.25F)) * turn;
-    lead = wide_keep(wide_less(batch->rows[0].impulse, WIDE_ZERO) & wide_less(wide3_dot(across, across) * turn * turn, wide_splat(1)), lead);
+    Wide phase = wide_abs(batch->rows[0].impulse) * turn * wide_max(wide_max(inverse.x, inverse.y), inverse.z) /
+                 solver->stage.share;
+    Wide lead = wide_min(phase, wide_splat(0.25F)) * turn * 0.5F *
+                float_max(1 - SHIVERING_RATE * solver->substep_time, 0);
+    lead = wide_keep(wide_less(batch->rows[0].impulse, WIDE_ZERO) &
+                         wide_less(wide3_dot(across, across) * turn * turn, wide_splat(1)),
+                     lead);
     Wide3 tilt = wide3_scale(across, lead);
     row->linear = wide3_add(row->linear, tilt);
     row->angular_a = wide3_add_cross(row->angular_a, batch->arm_a, tilt);
@@ -182,15 +221,18 @@ WIDE_INLINE void begin_stage(const Solver *solver, uint32_t index, const JointSh
     if (stage->moved) {
         JointPose pose = joint_pose(batch, a, b);
         Row rows[BLOCK_ROWS];
-        if (known && counts.solved > counts.first) measure_rows(&batch->frames, shape, &pose, counts.solved, rows);
+        if (known && counts.solved > counts.first)
+            measure_rows(&batch->frames, shape, &pose, counts.solved, rows);
         if (!known) WIDE(joint_measure)(&batch->frames, shape, &pose, counts.solved, rows);
         keep_pose(batch, &pose, rows, counts);
         if (counts.anchored) meet_at_parent(batch);
         batch->mass_a.angular = load_inertia(solver, batch->a);
         batch->mass_b.angular = load_inertia(solver, batch->b);
     }
-    for (int i = 0; solver->effort.breaks && i < counts.solved; i++) batch->rows[i].impulse = wide_keep(~batch->broken, batch->rows[i].impulse);
-    Wide lead = !known && joint_is_rod(shape) && stage->kind == STAGE_SOLVE ? lead_rod(solver, batch) : WIDE_ZERO;
+    for (int i = 0; solver->effort.breaks && i < counts.solved; i++)
+        batch->rows[i].impulse = wide_keep(~batch->broken, batch->rows[i].impulse);
+    Wide lead =
+        !known && joint_is_rod(shape) && stage->kind == STAGE_SOLVE ? lead_rod(solver, batch) : WIDE_ZERO;
     swap_effect(batch, &a, &b, before, effect_of(batch, sum_rows(batch, counts)));
     set_laws(solver, index, shape, lead);
 }

@@ -1,7 +1,7 @@
 // Finds the trees among a group's joints, and packs the joints into batches in the order of their elimination.
 //
-// All that cannot be pushed counts as one body, and is the root of any tree that it is in. A joint that closes a
-// loop is in no tree; those come first, by colour. A joint of a tree comes after all joints below it.
+// All that cannot be pushed counts as one body, and is the root of any tree that it is in. A joint that closes
+// a loop is in no tree; those come first, by colour. A joint of a tree comes after all joints below it.
 #include <string.h>
 
 #include "sim/solver/state.h"
@@ -21,14 +21,16 @@ static void join(Solver *solver, uint32_t a, uint32_t b) {
     solver->nodes.items[count_max(a, b)].leader = count_min(a, b);
 }
 
-// Gives the joints that close loops their colours as keys, and the others NO_INDEX. Returns the count of colours.
+// Gives the joints that close loops their colours as keys, and the others NO_INDEX. Returns the count of
+// colours.
 static uint32_t find_loops(Solver *solver, const Constraint *joints, uint32_t count, BodyColors *colors) {
     TreeNode *nodes = solver->nodes.items;
     uint32_t *keys = solver->joint_keys.items, color_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         const Constraint *joint = &joints[i];
         bool closes = joint->closes_loop;
-        keys[i] = closes ? solver_take_color(solver, joint, colors, (TaskRange){0, solver->dynamic_count}) : NO_INDEX;
+        keys[i] =
+            closes ? solver_take_color(solver, joint, colors, (TaskRange){0, solver->dynamic_count}) : NO_INDEX;
         solver->joint_children.items[i] = count_min(joint->a, joint->b);
         if (closes) color_count = count_max(color_count, keys[i] + 1);
         for (int side = 0; !closes && side < 2; side++) {
@@ -41,7 +43,8 @@ static uint32_t find_loops(Solver *solver, const Constraint *joints, uint32_t co
     return color_count;
 }
 
-// Takes leaves off the trees, a generation at a time, which keeps them shallow. Returns the count of all levels.
+// Takes leaves off the trees, a generation at a time, which keeps them shallow. Returns the count of all
+// levels.
 static uint32_t peel_trees(Solver *solver, const Constraint *joints, uint32_t first_level) {
     TreeNode *nodes = solver->nodes.items;
     uint32_t *queue = solver->places.items, count = 0, levels = first_level;
@@ -50,7 +53,8 @@ static uint32_t peel_trees(Solver *solver, const Constraint *joints, uint32_t fi
     for (uint32_t i = 0; i < count; i++) {
         TreeNode *child = &nodes[queue[i]];
         if (child->degree == 0) continue;
-        uint32_t joint = child->link, other = joints[joint].a ^ joints[joint].b ^ queue[i], level = child->level;
+        uint32_t joint = child->link, other = joints[joint].a ^ joints[joint].b ^ queue[i],
+                 level = child->level;
         child->degree = 0;
         if (other < solver->dynamic_count) {
             TreeNode *parent = &nodes[other];
@@ -73,7 +77,8 @@ static uint32_t share_out(Solver *solver, const Constraint *joints, uint32_t cou
     for (uint32_t i = 0; i < count; i++) {
         join(solver, joints[i].a, joints[i].b);
         for (int k = 0; joints[i].kind == CONSTRAINT_COUPLING && k < COUPLING_BODIES; k++)
-            join(solver, joints[i].a, solver->problem->joints->couplings.items[joints[i].item].solver_places[k]);
+            join(solver, joints[i].a,
+                 solver->problem->joints->couplings.items[joints[i].item].solver_places[k]);
     }
     for (uint32_t i = 0; i < count; i++) {
         TreeNode *leader = &nodes[find_leader(nodes, count_min(joints[i].a, joints[i].b))];
@@ -95,8 +100,9 @@ static void form_batches(Solver *solver, JointBuckets buckets) {
         for (uint32_t bucket = 0; bucket < buckets.levels * buckets.kinds; bucket++, end++) {
             for (uint32_t count = 0, last = solver->contact_count + *end; first < last; first += count) {
                 count = count_min(last - first, LANES);
-                solver->batches.items[next++] = (Batch){solver->constraints.items[first].kind, first, count, tasks_needed(last - first, LANES),
-                                                        0, bucket / buckets.kinds < buckets.loop_levels};
+                solver->batches.items[next++] = (Batch){
+                    solver->constraints.items[first].kind, first, count,
+                    tasks_needed(last - first, LANES),     0,     bucket / buckets.kinds < buckets.loop_levels};
             }
         }
         solver->parts.items[part] = (Region){.batches = {begin, next}};
@@ -107,7 +113,8 @@ static void sort_joints(Solver *solver, const Constraint *joints, uint32_t count
     TreeNode *nodes = solver->nodes.items;
     uint32_t *keys = solver->joint_keys.items, total = buckets.parts * buckets.levels * buckets.kinds;
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t part = solver->levels > 0 ? nodes[find_leader(nodes, count_min(joints[i].a, joints[i].b))].part - 1 : 0;
+        uint32_t part =
+            solver->levels > 0 ? nodes[find_leader(nodes, count_min(joints[i].a, joints[i].b))].part - 1 : 0;
         keys[i] = (part * buckets.levels + keys[i]) * buckets.kinds + joints[i].kind - CONSTRAINT_COUPLING;
         buckets.ends[keys[i] + 1]++;
     }
@@ -120,12 +127,14 @@ static void sort_joints(Solver *solver, const Constraint *joints, uint32_t count
 }
 
 bool solver_order_joints(Solver *solver) {
-    uint32_t count = (uint32_t)solver->constraints.count - solver->contact_count, bodies = solver->dynamic_count;
+    uint32_t count = (uint32_t)solver->constraints.count - solver->contact_count,
+             bodies = solver->dynamic_count;
     Palette *palette = solver->palettes.items;
     solver->parts.count = 0;
     if (count == 0) return true;
-    if (!ARRAY_RESIZE(solver->nodes, bodies) || !ARRAY_RESIZE(palette->bodies, bodies) || !ARRAY_RESIZE(solver->places, bodies) ||
-        !ARRAY_RESIZE(solver->joint_keys, count) || !ARRAY_RESIZE(solver->joint_children, count) || !ARRAY_RESIZE(solver->children, count))
+    if (!ARRAY_RESIZE(solver->nodes, bodies) || !ARRAY_RESIZE(palette->bodies, bodies) ||
+        !ARRAY_RESIZE(solver->places, bodies) || !ARRAY_RESIZE(solver->joint_keys, count) ||
+        !ARRAY_RESIZE(solver->joint_children, count) || !ARRAY_RESIZE(solver->children, count))
         return false;
     for (uint32_t place = 0; place < bodies; place++) solver->nodes.items[place] = (TreeNode){.leader = place};
     memset(palette->bodies.items, 0, bodies * sizeof *palette->bodies.items);

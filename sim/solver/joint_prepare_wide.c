@@ -15,8 +15,10 @@ static void find_blocks(const Solver *solver, uint32_t index) {
         batch->flipped[lane] = -flipped;
         batch->child[lane] = flipped ? batch->a[lane] : batch->b[lane];
         batch->parent[lane] = flipped ? batch->b[lane] : batch->a[lane];
-        batch->child_tree[lane] = (float *)&solver->tree_bodies.items[(SolverBody *)batch->child[lane] - solver->bodies.items];
-        batch->parent_tree[lane] = (float *)&solver->tree_bodies.items[(SolverBody *)batch->parent[lane] - solver->bodies.items];
+        batch->child_tree[lane] =
+            (float *)&solver->tree_bodies.items[(SolverBody *)batch->child[lane] - solver->bodies.items];
+        batch->parent_tree[lane] =
+            (float *)&solver->tree_bodies.items[(SolverBody *)batch->parent[lane] - solver->bodies.items];
     }
 }
 
@@ -36,12 +38,15 @@ static void prepare_frames(const Solver *solver, JointBatch *batch, const JointS
         batch->free_rows[lane] = (float *)&problem->joints->rows.items[block->first_row];
         prefetch_bytes(batch->free_rows[lane], (size_t)(shape->count - shape->locked) * sizeof(FreeRow));
     }
-    Wide4 a = wide_load_rows(bodies[0], BODY_ROW(orientation)), b = wide_load_rows(bodies[1], BODY_ROW(orientation));
+    Wide4 a = wide_load_rows(bodies[0], BODY_ROW(orientation)),
+          b = wide_load_rows(bodies[1], BODY_ROW(orientation));
     Wide4 anchor = wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, anchor_a));
     batch->size = anchor.w;
     batch->start_arm_a = wide_quat_rotate(a, wide3_from4(anchor));
-    batch->start_arm_b = wide_quat_rotate(b, wide3_from4(wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, anchor_b))));
-    batch->span = wide3_length(batch->centers) + wide3_length(batch->start_arm_a) + wide3_length(batch->start_arm_b);
+    batch->start_arm_b =
+        wide_quat_rotate(b, wide3_from4(wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, anchor_b))));
+    batch->span =
+        wide3_length(batch->centers) + wide3_length(batch->start_arm_a) + wide3_length(batch->start_arm_b);
     batch->mass_a = load_mass(solver, batch->a);
     batch->mass_b = load_mass(solver, batch->b);
     if (joint_is_plain_ball(shape)) return;
@@ -51,7 +56,8 @@ static void prepare_frames(const Solver *solver, JointBatch *batch, const JointS
 }
 
 static void prepare_laws(RowBatch *row, float *const rows[LANES], size_t offset) {
-    Wide4 limit = wide_load_rows(rows, offset + JOINT_ROW(FreeRow, lower)), springs = wide_load_rows(rows, offset + JOINT_ROW(FreeRow, limit_spring)),
+    Wide4 limit = wide_load_rows(rows, offset + JOINT_ROW(FreeRow, lower)),
+          springs = wide_load_rows(rows, offset + JOINT_ROW(FreeRow, limit_spring)),
           drive = wide_load_rows(rows, offset + JOINT_ROW(FreeRow, velocity));
     row->lower = limit.x;
     row->upper = limit.y;
@@ -65,12 +71,15 @@ static void prepare_laws(RowBatch *row, float *const rows[LANES], size_t offset)
     row->position = drive.y;
     row->min_force = drive.z;
     row->max_force = drive.w;
-    row->limited = wide_any(wide_greater(limit.x, wide_splat(-JOINT_UNBOUNDED)) | wide_less(limit.y, wide_splat(JOINT_UNBOUNDED)));
+    row->limited = wide_any(wide_greater(limit.x, wide_splat(-JOINT_UNBOUNDED)) |
+                            wide_less(limit.y, wide_splat(JOINT_UNBOUNDED)));
     row->driven = !wide_all(wide_equal(drive.z, WIDE_ZERO) & wide_equal(drive.w, WIDE_ZERO));
     row->sprung = wide_any(wide_greater(springs.x + springs.y + springs.z + springs.w, WIDE_ZERO));
 }
 
-WIDE_INLINE size_t free_row_offset(const JointShape *shape, int row) { return (size_t)(row - shape->locked) * sizeof(FreeRow) / sizeof(float); }
+WIDE_INLINE size_t free_row_offset(const JointShape *shape, int row) {
+    return (size_t)(row - shape->locked) * sizeof(FreeRow) / sizeof(float);
+}
 
 static void prepare_free_rows(JointBatch *batch, const JointShape *shape) {
     for (int i = shape->locked; i < shape->count; i++) {
@@ -78,7 +87,8 @@ static void prepare_free_rows(JointBatch *batch, const JointShape *shape) {
         Measure measure = shape->rows[i].measure;
         Wide4 state = wide_load_rows(batch->free_rows, offset + JOINT_ROW(FreeRow, response));
         RowSettings *settings = &batch->frames.settings[i];
-        settings->start = measure == MEASURE_CUSTOM ? state.w : wide_fma(state.w, wide_splat(FULL_TURN), state.z);
+        settings->start =
+            measure == MEASURE_CUSTOM ? state.w : wide_fma(state.w, wide_splat(FULL_TURN), state.z);
         if (i < shape->solved) {
             batch->rows[i].response = state.x;
             batch->rows[i].rate = state.y;
@@ -86,8 +96,11 @@ static void prepare_free_rows(JointBatch *batch, const JointShape *shape) {
         }
         if (measure != MEASURE_CUSTOM && measure != MEASURE_CONE) continue;
         for (size_t k = 0; k < 2; k++)
-            settings->vectors[k] = wide3_from4(wide_load_rows(batch->free_rows, offset + JOINT_ROW(FreeRow, settings) + 4 * k));
-        if (measure == MEASURE_CONE) settings->vectors[0] = (Wide3){1.0F / settings->vectors[0].x, 1.0F / settings->vectors[0].y, WIDE_ZERO};
+            settings->vectors[k] =
+                wide3_from4(wide_load_rows(batch->free_rows, offset + JOINT_ROW(FreeRow, settings) + 4 * k));
+        if (measure == MEASURE_CONE)
+            settings->vectors[0] =
+                (Wide3){1.0F / settings->vectors[0].x, 1.0F / settings->vectors[0].y, WIDE_ZERO};
     }
 }
 
@@ -119,7 +132,8 @@ static Wide block_error(const JointBatch *batch, const JointShape *shape, int co
 
 // A row's rate for a unit impulse, if the two bodies were free.
 static Wide own_response(const JointBatch *batch, const Row *row) {
-    return wide3_dot(wide3_mul(wide3_add(batch->mass_a.linear, batch->mass_b.linear), row->linear), row->linear) +
+    return wide3_dot(wide3_mul(wide3_add(batch->mass_a.linear, batch->mass_b.linear), row->linear),
+                     row->linear) +
            wide3_dot(wide_symmetric_apply(batch->mass_a.angular, row->angular_a), row->angular_a) +
            wide3_dot(wide_symmetric_apply(batch->mass_b.angular, row->angular_b), row->angular_b);
 }
@@ -131,7 +145,8 @@ static void start_warm(Solver *solver, uint32_t index, const JointShape *shape) 
     Row rows[BLOCK_ROWS];
     measure_block(batch, shape, shape->solved, rows);
     WideMask used = used_lanes(solver, index);
-    WideMask astray = used & wide_greater(wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, impulse)).w, WIDE_ZERO);
+    WideMask astray =
+        used & wide_greater(wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, impulse)).w, WIDE_ZERO);
     batch->start_error = block_error(batch, shape, shape->solved);
     astray &= wide_greater(batch->start_error, WIDE_ZERO);
     if (wide_any(astray)) raise_flag(&solver->overlapping);
@@ -143,7 +158,8 @@ static void start_warm(Solver *solver, uint32_t index, const JointShape *shape) 
             own->impulse = wide_keep(used, forces[i - first] * (solver->substep_time / 2));
             own->excess = wide_any(astray) ? wide_keep(astray, row_error(batch, shape, i)) : WIDE_ZERO;
             if (i >= shape->locked && !wide_all(wide_greater(own->response, WIDE_ZERO)))
-                own->response = wide_select(wide_greater(own->response, WIDE_ZERO), own->response, own_response(batch, &rows[i]));
+                own->response = wide_select(wide_greater(own->response, WIDE_ZERO), own->response,
+                                            own_response(batch, &rows[i]));
         }
     }
     if (joint_is_anchored(shape)) meet_at_parent(batch);
@@ -169,9 +185,11 @@ void WIDE(joint_prepare)(Solver *solver, TaskRange run, Operation operation) {
 // A force at an arm swings a body like a stiff spring (geometric stiffness: Andrews, Teichmann and Kry, 2017).
 // Returns the square of that frequency: the part along the arm turns it across, and the rest couples the two.
 static Wide swing_stiffness(const WideSymmetric *inverse, Wide3 arm, Wide3 force, Wide moment) {
-    Wide along = wide3_dot(wide_symmetric_apply(*inverse, arm), arm) * wide_inverse_or_zero(wide3_dot(arm, arm));
+    Wide along =
+        wide3_dot(wide_symmetric_apply(*inverse, arm), arm) * wide_inverse_or_zero(wide3_dot(arm, arm));
     Wide across = wide_max(inverse->xx + inverse->yy + inverse->zz - along, WIDE_ZERO);
-    return wide_fma(wide_abs(wide3_dot(force, arm)), across, (wide3_length(wide3_cross(force, arm)) + moment) * 0.5F * wide_sqrt(across * along));
+    return wide_fma(wide_abs(wide3_dot(force, arm)), across,
+                    (wide3_length(wide3_cross(force, arm)) + moment) * 0.5F * wide_sqrt(across * along));
 }
 
 static bool turns_as_one(const JointShape *shape) {
@@ -185,8 +203,10 @@ static WideMask lost_rows(const JointBatch *batch, const JointShape *shape) {
     WideMask lost = {0};
     for (int i = shape->locked; i < shape->solved; i++) {
         const RowBatch *row = &batch->rows[i];
-        WideMask acts = wide_less(row->min_force, row->max_force) | wide_greater(wide_abs(row_error(batch, shape, i)), WIDE_ZERO);
-        lost |= acts & wide_equal(row->response, WIDE_ZERO) & wide_greater(own_response(batch, &row->row), WIDE_ZERO);
+        WideMask acts = wide_less(row->min_force, row->max_force) |
+                        wide_greater(wide_abs(row_error(batch, shape, i)), WIDE_ZERO);
+        lost |= acts & wide_equal(row->response, WIDE_ZERO) &
+                wide_greater(own_response(batch, &row->row), WIDE_ZERO);
     }
     return lost & ~batch->broken;
 }
@@ -196,25 +216,32 @@ static Wide needed_rate(const Solver *solver, const JointBatch *batch, const Joi
     Wide3 force = wide3_scale(batch->total_impulse, wide_splat(1 / solver->effort.time));
     Wide moment = wide3_length(batch->total_moment) / solver->effort.time;
     bool rod = joint_is_rod(shape);
-    Wide first = swing_stiffness(&batch->mass_a.angular, rod ? batch->arm_a : wide3_add(batch->arm_a, batch->offset), force, moment),
+    Wide first = swing_stiffness(&batch->mass_a.angular,
+                                 rod ? batch->arm_a : wide3_add(batch->arm_a, batch->offset), force, moment),
          second = swing_stiffness(&batch->mass_b.angular, batch->arm_b, force, moment);
     Wide squared = turns_as_one(shape) ? wide_min(first, second) : wide_max(first, second);
     if (rod) {
         Wide3 inverse = wide3_add(batch->mass_a.linear, batch->mass_b.linear);
-        squared += 2.0F * wide3_length(force) * wide_max(wide_max(inverse.x, inverse.y), inverse.z) / wide_max(batch->rows[0].row.value, 0.01F * batch->size);
+        squared += 2.0F * wide3_length(force) * wide_max(wide_max(inverse.x, inverse.y), inverse.z) /
+                   wide_max(batch->rows[0].row.value, 0.01F * batch->size);
     }
     Wide rate = wide_sqrt(squared) / TUNE_SWING_PHASE;
     float tolerance = solver->problem->settings->tolerance;
     for (int i = shape->locked; i < shape->solved; i++) {
         const RowBatch *row = &batch->rows[i];
         if (!row->sprung) continue;
-        Wide value = row_coordinate(&row->row, shape->rows[i]), travel = value - batch->frames.settings[i].start;
+        Wide value = row_coordinate(&row->row, shape->rows[i]),
+             travel = value - batch->frames.settings[i].start;
         WideMask stopped = wide_less(value, row->lower) | wide_greater(value, row->upper);
         Wide stiffness = row->drive_stiffness + wide_keep(stopped, row->limit_stiffness);
-        Wide swing = wide_max(wide_abs(row->rate) * wide_inverse_or_zero(wide_sqrt(stiffness * row->response)), wide_abs(travel));
+        Wide swing = wide_max(wide_abs(row->rate) * wide_inverse_or_zero(wide_sqrt(stiffness * row->response)),
+                              wide_abs(travel));
         swing = wide_max(swing, wide_sqrt(batch->work * wide_inverse_or_zero(stiffness)));
         WideMask swings = wide_greater(swing, TUNE_AT_REST * tolerance * row_unit(batch, shape->rows[i]));
-        rate = wide_max(rate, wide_keep(swings, rate_for_spring(solver, stiffness, row->drive_damping + wide_keep(stopped, row->limit_damping), row->response)));
+        rate = wide_max(
+            rate, wide_keep(swings, rate_for_spring(solver, stiffness,
+                                                    row->drive_damping + wide_keep(stopped, row->limit_damping),
+                                                    row->response)));
     }
     return rate;
 }
@@ -227,11 +254,15 @@ static void measure_batch(Solver *solver, uint32_t index) {
     measure_block(batch, shape, shape->count, rows);
     Wide error = wide_keep(~batch->broken, block_error(batch, shape, shape->solved));
     Wide locked = wide_keep(~batch->broken, block_error(batch, shape, shape->locked));
-    solver->outcomes.items[index] = (BatchOutcome){.error = error,
-                                                   .new_error = error - batch->start_error,
-                                                   .growth = error - batch->start_error, .rate = wide_keep(~batch->broken, needed_rate(solver, batch, shape)),
-                                                   .locked_error = locked - batch->start_error, .work = batch->work, .rounded = lost_rows(batch, shape),
-                                                   .driven = driven_lanes(solver, index)};
+    solver->outcomes.items[index] =
+        (BatchOutcome){.error = error,
+                       .new_error = error - batch->start_error,
+                       .growth = error - batch->start_error,
+                       .rate = wide_keep(~batch->broken, needed_rate(solver, batch, shape)),
+                       .locked_error = locked - batch->start_error,
+                       .work = batch->work,
+                       .rounded = lost_rows(batch, shape),
+                       .driven = driven_lanes(solver, index)};
     // From here on, the settings hold what is to be written back of each free row.
     Motion a = load_velocities(batch->a).motion, b = load_velocities(batch->b).motion;
     for (int i = shape->locked; i < shape->count; i++)
@@ -245,10 +276,16 @@ static Wide measure_load(const Solver *solver, const JointBatch *batch, const Jo
     Motion a = motion_sub(MOTION_ZERO, effect.a);
     Wide load = WIDE_ZERO;
     if (counts.anchored)
-        load = wide3_length(wide3_add_cross(wide3_add_cross(wide3_sub(effect.b.linear, a.linear), effect.b.angular, batch->arm_b), batch->arm_a, a.angular)) / batch->size;
+        load = wide3_length(wide3_add_cross(
+                   wide3_add_cross(wide3_sub(effect.b.linear, a.linear), effect.b.angular, batch->arm_b),
+                   batch->arm_a, a.angular)) /
+               batch->size;
     for (int i = counts.first; i < counts.solved; i++) {
         Wide own = wide_abs(free_rate(batch, counts, i, a, effect.b)) / row_unit(batch, shape->rows[i]);
-        if (i >= counts.locked) own = wide_keep(limit_is_hard(&batch->rows[i]) & wide_greater(wide_abs(row_error(batch, shape, i)), WIDE_ZERO), own);
+        if (i >= counts.locked)
+            own = wide_keep(limit_is_hard(&batch->rows[i]) &
+                                wide_greater(wide_abs(row_error(batch, shape, i)), WIDE_ZERO),
+                            own);
         load = wide_max(load, own);
     }
     return load * (2 / solver->substep_time);
@@ -257,7 +294,9 @@ static Wide measure_load(const Solver *solver, const JointBatch *batch, const Jo
 static void keep_batch(Solver *solver, uint32_t index) {
     JointBatch *batch = solver_batch_data(solver, index);
     const JointShape *shape = batch_shape(solver, index);
-    Wide load = solver->batches.items[index].closes_loops ? lasting_load(solver, measure_load(solver, batch, shape), given_loads(solver, index)) : WIDE_ZERO;
+    Wide load = solver->batches.items[index].closes_loops
+                    ? lasting_load(solver, measure_load(solver, batch, shape), given_loads(solver, index))
+                    : WIDE_ZERO;
     Wide4 anchor = wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, anchor_b));
     JointBlock spare_block;
     FreeRow spare_rows[BLOCK_ROWS];
@@ -268,24 +307,32 @@ static void keep_batch(Solver *solver, uint32_t index) {
     }
     for (int first = 0; first < shape->solved; first += 4) {
         Wide forces[4] = {0};
-        for (int i = first; i < first + 4 && i < shape->solved; i++) forces[i - first] = batch->rows[i].impulse * (2 / solver->substep_time);
-        wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, forces) + (size_t)first, (Wide4){forces[0], forces[1], forces[2], forces[3]});
+        for (int i = first; i < first + 4 && i < shape->solved; i++)
+            forces[i - first] = batch->rows[i].impulse * (2 / solver->substep_time);
+        wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, forces) + (size_t)first,
+                        (Wide4){forces[0], forces[1], forces[2], forces[3]});
     }
     for (int i = shape->locked; i < shape->count; i++) {
         Wide3 state = batch->frames.settings[i].vectors[0];
-        wide_store_rows(batch->free_rows, free_row_offset(shape, i) + JOINT_ROW(FreeRow, response),
-                        (Wide4){i < shape->solved ? batch->rows[i].response : WIDE_ZERO, state.x, state.y, state.z});
+        wide_store_rows(
+            batch->free_rows, free_row_offset(shape, i) + JOINT_ROW(FreeRow, response),
+            (Wide4){i < shape->solved ? batch->rows[i].response : WIDE_ZERO, state.x, state.y, state.z});
     }
     float tolerance = solver->problem->settings->tolerance, time = solver->substep_time;
     // Joints that repeat each other fight over far less than a tree drifts by.
     float drift = TUNE_JOINT_DRIFT * tolerance * (solver->effort.direct_joints ? 0.04F : 1);
-    Wide allowed = batch_is_compliant(solver, index) ? wide_fma(load, wide_splat(2.5F * time * time / TUNE_STIFFNESS), wide_splat(tolerance)) : wide_max(wide_splat(drift), (2 * JOINT_ROUNDING) * (1.0F + batch->span / batch->size));
+    Wide allowed = batch_is_compliant(solver, index)
+                       ? wide_fma(load, wide_splat(2.5F * time * time / TUNE_STIFFNESS), wide_splat(tolerance))
+                       : wide_max(wide_splat(drift), (2 * JOINT_ROUNDING) * (1.0F + batch->span / batch->size));
     WideMask astray = wide_greater(solver->outcomes.items[index].error, allowed);
     wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, anchor_b), wide4_from3(wide3_from4(anchor), load));
-    wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, impulse), wide4_from3(batch->total_impulse, wide_keep(astray, wide_splat(1))));
-    wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, moment), wide4_from3(batch->total_moment, wide_keep(batch->broken, wide_splat(1))));
+    wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, impulse),
+                    wide4_from3(batch->total_impulse, wide_keep(astray, wide_splat(1))));
+    wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, moment),
+                    wide4_from3(batch->total_moment, wide_keep(batch->broken, wide_splat(1))));
 }
 
 void WIDE(joint_finish)(Solver *solver, TaskRange run, Operation operation) {
-    for (uint32_t index = run.begin; index < run.end; index++) (operation == OPERATION_MEASURE ? measure_batch : keep_batch)(solver, index);
+    for (uint32_t index = run.begin; index < run.end; index++)
+        (operation == OPERATION_MEASURE ? measure_batch : keep_batch)(solver, index);
 }

@@ -10,10 +10,12 @@
 // clang-format on
 
 static const JointShape BALL = {3, 3, 3, BLOCK_ROWS, {POINT_ROWS}};
-static const JointShape LIMITED_BALL = {3, 5, 5, BLOCK_ROWS, {POINT_ROWS, {MEASURE_CONE, 0, 0}, {MEASURE_TWIST, 0, 0}}};
+static const JointShape LIMITED_BALL = {
+    3, 5, 5, BLOCK_ROWS, {POINT_ROWS, {MEASURE_CONE, 0, 0}, {MEASURE_TWIST, 0, 0}}};
 static const JointShape FREE_HINGE = {5, 5, 6, BLOCK_ROWS, {HINGE_ROWS}};
 static const JointShape WORKING_HINGE = {5, 6, 6, BLOCK_ROWS, {HINGE_ROWS}};
-static const JointShape WELD = {6, 6, 6, BLOCK_ROWS, {POINT_ROWS, {MEASURE_TURN, 0, 0}, {MEASURE_TURN, 1, 0}, {MEASURE_TURN, 2, 0}}};
+static const JointShape WELD = {
+    6, 6, 6, BLOCK_ROWS, {POINT_ROWS, {MEASURE_TURN, 0, 0}, {MEASURE_TURN, 1, 0}, {MEASURE_TURN, 2, 0}}};
 
 #define DEFINE_KERNEL(name, shape)                                                                             \
     static __attribute__((noinline)) void name(Solver *solver, TaskRange run, Operation operation) {           \
@@ -28,8 +30,11 @@ DEFINE_KERNEL(solve_welds, WELD)
 static const struct {
     const JointShape *shape;
     void (*solve)(Solver *solver, TaskRange run, Operation operation);
-} KERNELS[] = {{&BALL, solve_balls}, {&FREE_HINGE, solve_free_hinges}, {&LIMITED_BALL, solve_limited_balls},
-               {&WORKING_HINGE, solve_working_hinges}, {&WELD, solve_welds}};
+} KERNELS[] = {{&BALL, solve_balls},
+               {&FREE_HINGE, solve_free_hinges},
+               {&LIMITED_BALL, solve_limited_balls},
+               {&WORKING_HINGE, solve_working_hinges},
+               {&WELD, solve_welds}};
 #else
 #include "sim/math/wide.h"
 #include "sim/solver/joint.h"

@@ -5,7 +5,8 @@
 #include "sim/solver/joint_tree.h"
 
 // A push or a bounce has set its laws already. A batch with no active lane has no part in a later sweep.
-WIDE_INLINE void sweep_blocks(Solver *solver, TaskRange run, Operation operation, const JointShape *shape, bool known) {
+WIDE_INLINE void sweep_blocks(Solver *solver, TaskRange run, Operation operation, const JointShape *shape,
+                              bool known) {
     bool lasting = solver->stage.kind == STAGE_SOLVE || solver->stage.kind == STAGE_RELAX;
     for (uint32_t index = run.begin; index < run.end; index++) {
         if (operation == OPERATION_BEGIN) {

@@ -40,28 +40,36 @@ WIDE_INLINE Motion load_displacement(float *const rows[LANES], Velocities veloci
 }
 
 WIDE_INLINE WideSymmetric load_inertia(const Solver *solver, float *const rows[LANES]) {
-    Wide4 first = wide_load_rows(rows, solver->mass_offset + INERTIA_ROW), second = wide_load_rows(rows, solver->mass_offset + INERTIA_ROW + 4);
+    Wide4 first = wide_load_rows(rows, solver->mass_offset + INERTIA_ROW),
+          second = wide_load_rows(rows, solver->mass_offset + INERTIA_ROW + 4);
     return (WideSymmetric){first.x, first.y, first.z, first.w, second.x, second.y};
 }
 
 WIDE_INLINE WideMass load_mass(const Solver *solver, float *const rows[LANES]) {
-    return (WideMass){wide3_from4(wide_load_rows(rows, solver->mass_offset + MASS_ROW)), load_inertia(solver, rows)};
+    return (WideMass){wide3_from4(wide_load_rows(rows, solver->mass_offset + MASS_ROW)),
+                      load_inertia(solver, rows)};
 }
 
 WIDE_INLINE void store_inertia(const Solver *solver, float *const rows[LANES], WideSymmetric inertia) {
-    wide_store_rows(rows, solver->mass_offset + INERTIA_ROW, (Wide4){inertia.xx, inertia.yy, inertia.zz, inertia.xy});
-    wide_store_rows(rows, solver->mass_offset + INERTIA_ROW + 4, (Wide4){inertia.xz, inertia.yz, WIDE_ZERO, WIDE_ZERO});
+    wide_store_rows(rows, solver->mass_offset + INERTIA_ROW,
+                    (Wide4){inertia.xx, inertia.yy, inertia.zz, inertia.xy});
+    wide_store_rows(rows, solver->mass_offset + INERTIA_ROW + 4,
+                    (Wide4){inertia.xz, inertia.yz, WIDE_ZERO, WIDE_ZERO});
 }
 
 #define MOTION_ZERO ((Motion){WIDE3_ZERO, WIDE3_ZERO})
 
-WIDE_INLINE Motion motion_scale(Motion a, Wide s) { return (Motion){wide3_scale(a.linear, s), wide3_scale(a.angular, s)}; }
+WIDE_INLINE Motion motion_scale(Motion a, Wide s) {
+    return (Motion){wide3_scale(a.linear, s), wide3_scale(a.angular, s)};
+}
 
 WIDE_INLINE Motion motion_add_scaled(Motion a, Motion b, Wide s) {
     return (Motion){wide3_add_scaled(a.linear, b.linear, s), wide3_add_scaled(a.angular, b.angular, s)};
 }
 
-WIDE_INLINE Wide motion_dot(Motion a, Motion b) { return wide3_dot(a.linear, b.linear) + wide3_dot(a.angular, b.angular); }
+WIDE_INLINE Wide motion_dot(Motion a, Motion b) {
+    return wide3_dot(a.linear, b.linear) + wide3_dot(a.angular, b.angular);
+}
 
 WIDE_INLINE Motion motion_add(Motion a, Motion b) {
     return (Motion){wide3_add(a.linear, b.linear), wide3_add(a.angular, b.angular)};
@@ -81,7 +89,8 @@ WIDE_INLINE void clear_rows(float *rows) {
 WIDE_INLINE void find_bodies(const Solver *solver, uint32_t index, float *a[LANES], float *b[LANES]) {
     const Batch *batch = &solver->batches.items[index];
     SolverBody *bodies = solver->bodies.items;
-    uint32_t last = (uint32_t)solver_place(solver, index, NO_INDEX), count = batch->kind == CONSTRAINT_COUPLING ? 0 : batch->count;
+    uint32_t last = (uint32_t)solver_place(solver, index, NO_INDEX),
+             count = batch->kind == CONSTRAINT_COUPLING ? 0 : batch->count;
     float *idle = (float *)&bodies[last];
     clear_rows(idle);
     clear_rows(idle + solver->mass_offset);
@@ -99,14 +108,16 @@ WIDE_INLINE void solver_prefetch_items(const Solver *solver, uint32_t index) {
     if (index >= solver->batches.count) return;
     const Batch *batch = &solver->batches.items[index];
     const Constraint *next = &solver->constraints.items[batch->first], *end = next + batch->count;
-    for (; next < end && batch->kind < CONSTRAINT_COUPLING; next++) prefetch_bytes(next->patch, offsetof(Patch, rolling_torque));
+    for (; next < end && batch->kind < CONSTRAINT_COUPLING; next++)
+        prefetch_bytes(next->patch, offsetof(Patch, rolling_torque));
     for (; next < end && batch->kind >= CONSTRAINT_FIRST_JOINT; next++)
         prefetch_bytes(&solver->problem->joints->blocks.items[next->item], sizeof(JointBlock));
 }
 
 // Sets one of the solver's flags. Reading first keeps the cache line shared once it is set.
 WIDE_INLINE void raise_flag(atomic_bool *flag) {
-    if (!atomic_load_explicit(flag, memory_order_relaxed)) atomic_store_explicit(flag, true, memory_order_relaxed);
+    if (!atomic_load_explicit(flag, memory_order_relaxed))
+        atomic_store_explicit(flag, true, memory_order_relaxed);
 }
 
 WIDE_INLINE WideMask used_lanes(const Solver *solver, uint32_t index) {
@@ -120,8 +131,10 @@ typedef struct Course {
 } Course;
 
 WIDE_INLINE Course load_course(const Solver *solver, float *const rows[LANES]) {
-    Wide4 first = wide_load_rows(rows, 2 * solver->mass_offset), second = wide_load_rows(rows, 2 * solver->mass_offset + 4);
-    return (Course){{wide3_from4(first), {first.w, second.x, second.y}}, wide3_from4(wide_load_rows(rows, 2 * solver->mass_offset + GYROSCOPIC_ROW))};
+    Wide4 first = wide_load_rows(rows, 2 * solver->mass_offset),
+          second = wide_load_rows(rows, 2 * solver->mass_offset + 4);
+    return (Course){{wide3_from4(first), {first.w, second.x, second.y}},
+                    wide3_from4(wide_load_rows(rows, 2 * solver->mass_offset + GYROSCOPIC_ROW))};
 }
 
 // Whether a lane's result is to be written back.
@@ -145,14 +158,16 @@ WIDE_INLINE WideMask driven_lanes(const Solver *solver, uint32_t index) {
 WIDE_INLINE Wide given_loads(const Solver *solver, uint32_t index) {
     const Batch *batch = &solver->batches.items[index];
     Wide loads = WIDE_ZERO;
-    for (uint32_t lane = 0; lane < batch->count; lane++) loads[lane] = solver->constraints.items[batch->first + lane].load;
+    for (uint32_t lane = 0; lane < batch->count; lane++)
+        loads[lane] = solver->constraints.items[batch->first + lane].load;
     return loads;
 }
 
 // A load falls slowly, and rises by no more than itself and what this substep can bear, so that an impact does
 // not pass for a weight.
 WIDE_INLINE Wide lasting_load(const Solver *solver, Wide load, Wide before) {
-    float borne = TUNE_STIFFNESS * TUNE_PLANNED_SAG * solver->problem->settings->tolerance / (solver->substep_time * solver->substep_time);
+    float borne = TUNE_STIFFNESS * TUNE_PLANNED_SAG * solver->problem->settings->tolerance /
+                  (solver->substep_time * solver->substep_time);
     return wide_clamp(load, before / (1 + solver->effort.time / TUNE_LOAD_MEMORY), 2.0F * before + borne);
 }
 
@@ -168,12 +183,14 @@ WIDE_INLINE Wide implicit_share(const Solver *solver, Wide stiffness, Wide respo
 WIDE_INLINE Wide rate_for_spring(const Solver *solver, Wide stiffness, Wide damping, Wide response) {
     Wide frequency = wide_sqrt(stiffness * response);
     frequency = wide_select(wide_greater(damping * frequency, stiffness), stiffness / damping, frequency);
-    return wide_min(frequency / TUNE_SUBSTEP_PHASE, wide_splat(TUNE_HIGHEST_SPRING_RATE)) / tune_coarseness(solver->problem->settings);
+    return wide_min(frequency / TUNE_SUBSTEP_PHASE, wide_splat(TUNE_HIGHEST_SPRING_RATE)) /
+           tune_coarseness(solver->problem->settings);
 }
 
 // The speed under which an impact is no bounce: what is left of it would not rise by TUNE_LAST_BOUNCE against
 // an acceleration, or is no more than that gives in two substeps, or would take a second to get as far.
 WIDE_INLINE Wide least_bounce_speed(const Solver *solver, Wide acceleration, Wide size) {
     Wide height = TUNE_LAST_BOUNCE * solver->problem->settings->tolerance * size;
-    return wide_max(wide_max(wide_sqrt(2.0F * acceleration * height), 2 * solver->substep_time * acceleration), height);
+    return wide_max(wide_max(wide_sqrt(2.0F * acceleration * height), 2 * solver->substep_time * acceleration),
+                    height);
 }

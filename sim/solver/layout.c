@@ -1,8 +1,8 @@
 // Colours each region's contacts and packs them into batches.
 //
-// A contact takes the lowest colour that neither of its dynamic bodies has yet, so its colour depends on its own
-// island alone. Colours are solved from the highest down: the last word goes to the first contacts of each body,
-// which are those with static bodies.
+// A contact takes the lowest colour that neither of its dynamic bodies has yet, so its colour depends on its
+// own island alone. Colours are solved from the highest down: the last word goes to the first contacts of each
+// body, which are those with static bodies.
 #include <string.h>
 
 #include "sim/solver/contact.h"
@@ -16,7 +16,7 @@ enum { CONTACT_RANKS = 2 * CONSTRAINT_COUPLING };
 
 static inline uint32_t contact_rank(const Constraint *contact) {
     return contact->b == NO_INDEX ? CONSTRAINT_MANY_POINTS - contact->kind
-                                                             : CONSTRAINT_COUPLING + contact->kind;
+                                  : CONSTRAINT_COUPLING + contact->kind;
 }
 
 // The colours that a region's bodies have taken. A place outside the region is not dynamic.
@@ -49,17 +49,21 @@ static inline uint32_t take_color(Taken taken, const uint32_t *places, int count
     return (uint32_t)__builtin_ctzll(~used);
 }
 
-uint32_t solver_take_color(const Solver *solver, const Constraint *constraint, BodyColors *bodies, TaskRange places) {
+uint32_t solver_take_color(const Solver *solver, const Constraint *constraint, BodyColors *bodies,
+                           TaskRange places) {
     Taken taken = {bodies, places.begin, places.end - places.begin};
-    if (constraint->kind != CONSTRAINT_COUPLING) return take_color(taken, (uint32_t[]){constraint->a, constraint->b}, 2);
-    return take_color(taken, solver->problem->joints->couplings.items[constraint->item].solver_places, COUPLING_BODIES);
+    if (constraint->kind != CONSTRAINT_COUPLING)
+        return take_color(taken, (uint32_t[]){constraint->a, constraint->b}, 2);
+    return take_color(taken, solver->problem->joints->couplings.items[constraint->item].solver_places,
+                      COUPLING_BODIES);
 }
 
 // A counting sort, which leaves the end of each bucket in the palette's counts.
 static bool sort_contacts(Palette *palette, uint32_t colors, const Constraint *unsorted, Constraint *sorted) {
     size_t buckets = (size_t)colors * CONTACT_RANKS, count = palette->keys.count;
     if (!ARRAY_RESIZE(palette->counts, buckets + 1)) return false;
-    uint32_t *counts = memset(palette->counts.items, 0, (buckets + 1) * sizeof *counts), *keys = palette->keys.items;
+    uint32_t *counts = memset(palette->counts.items, 0, (buckets + 1) * sizeof *counts),
+             *keys = palette->keys.items;
     for (size_t i = 0; i < count; i++) {
         keys[i] = (colors - 1 - keys[i]) * CONTACT_RANKS + contact_rank(&unsorted[i]);
         counts[keys[i] + 1]++;
@@ -76,15 +80,18 @@ static void form_batches(Solver *solver, Region *region, const uint32_t *counts,
         uint32_t end = region->constraints.begin + counts[color * CONTACT_RANKS - 1];
         for (uint32_t count = 0; first < end; first += count) {
             count = count_min(end - first, LANES);
-            uint32_t kind = count_max(solver->constraints.items[first].kind, solver->constraints.items[first + count - 1].kind);
-            solver->batches.items[region->batches.end++] = (Batch){kind, first, count, tasks_needed(end - first, LANES), 0, false};
+            uint32_t kind = count_max(solver->constraints.items[first].kind,
+                                      solver->constraints.items[first + count - 1].kind);
+            solver->batches.items[region->batches.end++] =
+                (Batch){kind, first, count, tasks_needed(end - first, LANES), 0, false};
         }
     }
 }
 
 bool solver_color_region(Solver *solver, uint32_t index, Palette *palette) {
     Region *region = &solver->regions.items[index];
-    uint32_t first = index, last = index, count = region->constraints.end - region->constraints.begin, colors = 0;
+    uint32_t first = index, last = index, count = region->constraints.end - region->constraints.begin,
+             colors = 0;
     region->batches = (TaskRange){region->constraints.begin, region->constraints.begin};
     if (count == 0) return true;
     for (; first < 1U << solver->levels; first *= 2) last = 2 * last + 1;
@@ -97,7 +104,8 @@ bool solver_color_region(Solver *solver, uint32_t index, Palette *palette) {
         palette->keys.items[i] = take_color(taken, (uint32_t[]){contacts[i].a, contacts[i].b}, 2);
         colors = count_max(colors, palette->keys.items[i] + 1);
     }
-    if (!sort_contacts(palette, colors, contacts, solver->constraints.items + region->constraints.begin)) return false;
+    if (!sort_contacts(palette, colors, contacts, solver->constraints.items + region->constraints.begin))
+        return false;
     form_batches(solver, region, palette->counts.items, colors);
     return true;
 }
@@ -105,7 +113,8 @@ bool solver_color_region(Solver *solver, uint32_t index, Palette *palette) {
 static size_t batch_bytes(const Solver *solver, uint32_t kind) {
     if (kind <= CONSTRAINT_MANY_POINTS) return sizeof(ContactBatch);
     if (kind == CONSTRAINT_COUPLING) return sizeof(CouplingBatch);
-    return sizeof(JointBatch) + solver->problem->joints->shapes.items[kind - CONSTRAINT_FIRST_JOINT].solved * sizeof(RowBatch);
+    return sizeof(JointBatch) +
+           solver->problem->joints->shapes.items[kind - CONSTRAINT_FIRST_JOINT].solved * sizeof(RowBatch);
 }
 
 // Moves a region's or a part's batches down to `count`, and gives them their storage from `offset`.
@@ -135,16 +144,20 @@ static void start_lanes(Solver *solver, uint32_t index) {
 bool solver_make_room(Solver *solver) {
     uint32_t count = 0;
     size_t offset = 0;
-    for (size_t i = ROOT_REGION; i < solver->regions.count; i++) pack_batches(solver, &solver->regions.items[i].batches, &count, &offset);
+    for (size_t i = ROOT_REGION; i < solver->regions.count; i++)
+        pack_batches(solver, &solver->regions.items[i].batches, &count, &offset);
     solver->contact_batches = count;
-    for (size_t i = 0; i < solver->parts.count; i++) pack_batches(solver, &solver->parts.items[i].batches, &count, &offset);
+    for (size_t i = 0; i < solver->parts.count; i++)
+        pack_batches(solver, &solver->parts.items[i].batches, &count, &offset);
     solver->batches.count = count;
     size_t rows = solver->sources.count + count, tree_rows = solver_has_joints(solver) ? rows : 0;
     solver->mass_offset = rows * sizeof(SolverBody) / sizeof(float);
     solver->storage.count = solver->bodies.count = solver->body_batches.count = solver->tree_bodies.count = 0;
     if (!ARRAY_RESIZE(solver->storage, offset) || !ARRAY_RESIZE(solver->bodies, 3 * rows) ||
-        !ARRAY_RESIZE(solver->tree_bodies, tree_rows) || !ARRAY_RESIZE(solver->body_batches, solver->sources.count / LANES) ||
-        !ARRAY_RESERVE(solver->lanes, 1) || !ARRAY_RESIZE(solver->lanes, count) || !ARRAY_RESIZE(solver->outcomes, count))
+        !ARRAY_RESIZE(solver->tree_bodies, tree_rows) ||
+        !ARRAY_RESIZE(solver->body_batches, solver->sources.count / LANES) ||
+        !ARRAY_RESERVE(solver->lanes, 1) || !ARRAY_RESIZE(solver->lanes, count) ||
+        !ARRAY_RESIZE(solver->outcomes, count))
         return false;
     for (uint32_t i = 0; i < count; i++) start_lanes(solver, i);
     return true;

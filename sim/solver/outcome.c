@@ -18,15 +18,18 @@ static void gather_batch(Solver *solver, uint32_t index) {
         Outcome *outcome = &solver->members.items[lanes->islands[lane]].island->outcome;
         const Constraint *constraint = &solver->constraints.items[batch->first + (uint32_t)lane];
         if (own->error[lane] > outcome->error.value)
-            outcome->error = (Worst){own->error[lane], source_of(solver, constraint->a), source_of(solver, constraint->b)};
+            outcome->error =
+                (Worst){own->error[lane], source_of(solver, constraint->a), source_of(solver, constraint->b)};
         float *worst = in_tree ? &outcome->limit_error : &outcome->new_error;
         *worst = float_max(*worst, own->new_error[lane]);
         if (in_tree) outcome->tree_error = float_max(outcome->tree_error, own->locked_error[lane]);
         if (!in_tree) outcome->growth = float_max(outcome->growth, own->growth[lane]);
         outcome->rate = float_max(outcome->rate, own->rate[lane]);
         const Island *island = solver->members.items[lanes->islands[lane]].island;
-        bool gave_back = own->returned[lane] * (float)island->constraint_count > tolerance * TUNE_RETURN_OF_WEIGHT * island->least_energy;
-        bool sank = own->growth[lane] > TROUBLED_GROWTH * tolerance, unsolved = own->pressed[lane] && (outcome->stalled || outcome->jammed);
+        bool gave_back = own->returned[lane] * (float)island->constraint_count >
+                         tolerance * TUNE_RETURN_OF_WEIGHT * island->least_energy;
+        bool sank = own->growth[lane] > TROUBLED_GROWTH * tolerance,
+             unsolved = own->pressed[lane] && (outcome->stalled || outcome->jammed);
         Constraint *source = &solver->problem->constraints[constraint->index];
         if ((gave_back || sank || unsolved) && !source->troubled) {
             source->troubled = true;

@@ -9,8 +9,7 @@ typedef struct SolverPass {
 } SolverPass;
 
 static void move_bodies(const SolverPass *pass, uint32_t begin, uint32_t end) {
-    if (begin < end)
-        WIDE_PICK(pass->solver->problem->isa, solver_move_bodies)
+    if (begin < end) WIDE_PICK(pass->solver->problem->isa, solver_move_bodies)
     (pass->solver, pass->bodies, (TaskRange){begin / LANES, tasks_needed(end, LANES)});
 }
 
@@ -36,7 +35,8 @@ static void region_task(void *context, uint32_t task, uint32_t worker) {
     uint32_t depths = pass->level == solver->shared_level ? solver->levels - pass->level + 1 : 1;
     for (uint32_t depth = 0, top = (1U << pass->level) + task; depth < depths; depth++)
         for (uint32_t i = top << depth; i < (top + 1) << depth; i++)
-            WIDE_PICK(solver->problem->isa, solver_run_batches)(solver, pass->operation, solver->regions.items[i].batches);
+            WIDE_PICK(solver->problem->isa, solver_run_batches)
+            (solver, pass->operation, solver->regions.items[i].batches);
 }
 
 static void part_task(void *context, uint32_t task, uint32_t worker) {
@@ -51,7 +51,8 @@ static void part_task(void *context, uint32_t task, uint32_t worker) {
 
 void solver_pass_joints(Solver *solver, Operation operation) {
     if (solver_has_joints(solver))
-        tasks_run(solver->tasks, (uint32_t)solver->parts.count, part_task, &(SolverPass){.solver = solver, .operation = operation});
+        tasks_run(solver->tasks, (uint32_t)solver->parts.count, part_task,
+                  &(SolverPass){.solver = solver, .operation = operation});
 }
 
 // The joints have the last word. Where the direct solver has them, one idle sweep finds their rows' responses.

@@ -5,7 +5,13 @@
 #include "sim/constraints/patch.h"
 
 // The kinds below CONSTRAINT_COUPLING are contact patches of one, two and more points.
-enum { CONSTRAINT_ONE_POINT, CONSTRAINT_TWO_POINTS, CONSTRAINT_MANY_POINTS, CONSTRAINT_COUPLING, CONSTRAINT_FIRST_JOINT };
+enum {
+    CONSTRAINT_ONE_POINT,
+    CONSTRAINT_TWO_POINTS,
+    CONSTRAINT_MANY_POINTS,
+    CONSTRAINT_COUPLING,
+    CONSTRAINT_FIRST_JOINT
+};
 
 // A constraint knows a dynamic body by its place in its island, a moving kinematic one by its index plus this,
 // and any other as NO_INDEX.
@@ -33,7 +39,8 @@ typedef ARRAY(Constraint) ConstraintArray;
 // Whether a kinematic body that moves is among its four.
 static inline bool coupling_is_driven(const Coupling *coupling, const Body *bodies) {
     for (int i = 0; i < COUPLING_BODIES; i++)
-        if (bodies[coupling->bodies[i]].kind == BODY_KINEMATIC && bodies[coupling->bodies[i]].active) return true;
+        if (bodies[coupling->bodies[i]].kind == BODY_KINEMATIC && bodies[coupling->bodies[i]].active)
+            return true;
     return false;
 }
 
@@ -45,32 +52,37 @@ typedef struct Effort {
     bool converges;            // there are more while the residual is over the tolerance
     bool bounces, breaks;      // some constraint has restitution; some joint can break
 
-    // The direct solver takes the contacts with a greater load, and perhaps all joints or troubled contacts. If the factoring would
-    // take more products of blocks than the budget, it takes nothing, and the island has the other count of substeps.
+    // The direct solver takes the contacts with a greater load, and perhaps all joints or troubled contacts. If
+    // the factoring would take more products of blocks than the budget, it takes nothing, and the island has
+    // the other count of substeps.
     bool direct_joints, direct_troubled;
     float direct_load, budget;
     uint32_t swept_substeps;
 } Effort;
 
-static inline bool effort_has_direct_contacts(const Effort *effort) { return effort->direct_troubled || effort->direct_load < INFINITY; }
-static inline bool effort_is_direct(const Effort *effort) { return effort->direct_joints || effort_has_direct_contacts(effort); }
+static inline bool effort_has_direct_contacts(const Effort *effort) {
+    return effort->direct_troubled || effort->direct_load < INFINITY;
+}
+static inline bool effort_is_direct(const Effort *effort) {
+    return effort->direct_joints || effort_has_direct_contacts(effort);
+}
 
 // What a step has left undone. Errors of position are shares of a size.
 typedef struct Outcome {
-    Worst error;      // an overlap or a joint's gap, at the end
-    float new_error;  // the most that arose in the step, in a contact or a joint that closes a loop
-    float growth;     // and the most in this step alone, of those
+    Worst error;       // an overlap or a joint's gap, at the end
+    float new_error;   // the most that arose in the step, in a contact or a joint that closes a loop
+    float growth;      // and the most in this step alone, of those
     float limit_error; // and in any other joint
     float tree_error;  // or in its locked rows alone
-    float surprise;   // how far a body went off both its start and its free path, beyond its margin
-    float residual;   // the most that a last sweep changed the energy, as a share of the island's
-    float returned;   // joules that contacts have given back in parting, which rigid ones would not
-    float gain;       // joules from nowhere
-    float rate;       // substeps a second that its springs and its joints' forces ask for
-    bool stalled;     // sweeps stopped before they converged
-    bool jammed; // those out of an overlap, or of a bounce, made no headway
-    bool rounded;     // a limit or a drive was lost in the rounding of floats
-    bool driven;      // by something whose work is not known, so that `gain` says nothing
+    float surprise;    // how far a body went off both its start and its free path, beyond its margin
+    float residual;    // the most that a last sweep changed the energy, as a share of the island's
+    float returned;    // joules that contacts have given back in parting, which rigid ones would not
+    float gain;        // joules from nowhere
+    float rate;        // substeps a second that its springs and its joints' forces ask for
+    bool stalled;      // sweeps stopped before they converged
+    bool jammed;       // those out of an overlap, or of a bounce, made no headway
+    bool rounded;      // a limit or a drive was lost in the rounding of floats
+    bool driven;       // by something whose work is not known, so that `gain` says nothing
     uint32_t touching; // contact points within their slop
     uint32_t sweeps;
     float first_bounce, last_bounce; // shares of the step, if it `bounced`
@@ -91,12 +103,15 @@ typedef struct Island {
     Outcome outcome;
 } Island;
 
-// One that does not converge leaves a stage with its warm start. After this many, the step is not worth keeping.
+// One that does not converge leaves a stage with its warm start. After this many, the step is not worth
+// keeping.
 enum { MOST_DIRECT_FAILURES = 3 };
 
 static inline uint32_t island_joint_count(const Island *island, const Constraint *constraints) {
     uint32_t count = 0;
-    while (count < island->constraint_count && constraints[island->first_constraint + count].kind >= CONSTRAINT_COUPLING) count++;
+    while (count < island->constraint_count &&
+           constraints[island->first_constraint + count].kind >= CONSTRAINT_COUPLING)
+        count++;
     return count;
 }
 

@@ -19,7 +19,9 @@ static uint32_t copy_kinematic(Solver *solver, uint32_t place) {
 
 // Turns a place in an island into one in the solver.
 static inline uint32_t place_body(Solver *solver, uint32_t place) {
-    return place < PLACE_MOVING ? solver->places.items[place] : place == NO_INDEX ? NO_INDEX : copy_kinematic(solver, place);
+    return place < PLACE_MOVING ? solver->places.items[place]
+           : place == NO_INDEX  ? NO_INDEX
+                                : copy_kinematic(solver, place);
 }
 
 static inline void place_constraint(Solver *solver, uint32_t index, uint32_t slot) {
@@ -47,7 +49,8 @@ static bool list_whole(Solver *solver, const Group *group) {
     const Problem *problem = solver->problem;
     uint32_t bodies = 0, contacts = 0, joints = solver->contact_count;
     solver->dynamic_count = whole_batches(group->body_count);
-    if (!ARRAY_RESIZE(solver->sources, group->body_count) || !pad_sources(solver, solver->dynamic_count)) return false;
+    if (!ARRAY_RESIZE(solver->sources, group->body_count) || !pad_sources(solver, solver->dynamic_count))
+        return false;
     for (uint32_t i = 0; i < group->island_count; i++) {
         const Island *island = solver->members.items[i].island;
         solver->members.items[i].first_place = bodies;
@@ -55,10 +58,13 @@ static bool list_whole(Solver *solver, const Group *group) {
             solver->places.items[k] = bodies;
             solver->sources.items[bodies] = problem->members[island->first_body + k];
         }
-        for (uint32_t k = island->first_constraint; k < island->first_constraint + island->constraint_count; k++)
-            place_constraint(solver, k, problem->constraints[k].kind < CONSTRAINT_COUPLING ? contacts++ : joints++);
+        for (uint32_t k = island->first_constraint; k < island->first_constraint + island->constraint_count;
+             k++)
+            place_constraint(solver, k,
+                             problem->constraints[k].kind < CONSTRAINT_COUPLING ? contacts++ : joints++);
     }
-    solver->regions.items[ROOT_REGION] = (Region){.constraints = {0, contacts}, .bodies = {0, solver->dynamic_count}};
+    solver->regions.items[ROOT_REGION] =
+        (Region){.constraints = {0, contacts}, .bodies = {0, solver->dynamic_count}};
     return true;
 }
 
@@ -134,7 +140,8 @@ static inline uint32_t region_of_contact(const Solver *solver, const Constraint 
 
 static bool list_halved(Solver *solver, const Island *island) {
     uint32_t count = solver->contact_count, joints = island->constraint_count - count, listed = 0;
-    if (!ARRAY_RESIZE(solver->spots, 2 * (size_t)island->body_count) || !ARRAY_RESIZE(solver->body_regions, island->body_count) ||
+    if (!ARRAY_RESIZE(solver->spots, 2 * (size_t)island->body_count) ||
+        !ARRAY_RESIZE(solver->body_regions, island->body_count) ||
         !ARRAY_RESIZE(solver->contact_regions, count) || !list_bodies(solver, island))
         return false;
     uint32_t *own = solver->contact_regions.items, first = island->first_constraint + joints;
@@ -169,18 +176,22 @@ static bool note_body_members(Solver *solver) {
     uint32_t spare = (uint32_t)solver->members.count - 1;
     for (uint32_t place = 0, member = 0; place < solver->dynamic_count; place++) {
         member += member + 1 < spare && place == solver->members.items[member + 1].first_place;
-        solver->body_members.items[place] = solver->sources.items[place] == solver->problem->world_body ? spare : member;
+        solver->body_members.items[place] =
+            solver->sources.items[place] == solver->problem->world_body ? spare : member;
     }
     return true;
 }
 
 bool solver_list_regions(Solver *solver, const Group *group) {
     solver->levels = group->levels;
-    if (!ARRAY_RESIZE(solver->regions, (size_t)2 << group->levels) || !ARRAY_RESIZE(solver->places, group->body_count) ||
+    if (!ARRAY_RESIZE(solver->regions, (size_t)2 << group->levels) ||
+        !ARRAY_RESIZE(solver->places, group->body_count) ||
         !ARRAY_RESIZE(solver->unsorted, group->constraint_count) || !list_members(solver, group))
         return false;
     memset(solver->regions.items, 0, solver->regions.count * sizeof *solver->regions.items);
-    if (!(group->levels ? list_halved(solver, solver->members.items->island) : list_whole(solver, group))) return false;
+    if (!(group->levels ? list_halved(solver, solver->members.items->island) : list_whole(solver, group)))
+        return false;
     solver->has_kinematic = solver->sources.count > solver->dynamic_count;
-    return !solver->failed && pad_sources(solver, whole_batches(solver->sources.count)) && note_body_members(solver);
+    return !solver->failed && pad_sources(solver, whole_batches(solver->sources.count)) &&
+           note_body_members(solver);
 }

@@ -10,18 +10,21 @@ Solver *solver_create(void) { return memory_allocate(1, sizeof(Solver)); }
 
 void solver_destroy(Solver *solver) {
     if (!solver) return;
-    for (Palette *palette = solver->palettes.items; palette && palette < solver->palettes.items + solver->palettes.count; palette++) {
+    for (Palette *palette = solver->palettes.items;
+         palette && palette < solver->palettes.items + solver->palettes.count; palette++) {
         ARRAY_FREE(palette->bodies);
         ARRAY_FREE(palette->keys);
         ARRAY_FREE(palette->counts);
     }
     direct_free(&solver->direct);
-    void *blocks[] = {solver->members.items, solver->sources.items, solver->body_members.items, solver->bodies.items,
-                      solver->tree_bodies.items, solver->body_batches.items, solver->constraints.items, solver->batches.items,
-                      solver->lanes.items, solver->outcomes.items, solver->storage.items, solver->regions.items,
-                      solver->parts.items, solver->children.items, solver->spots.items, solver->places.items,
-                      solver->body_regions.items, solver->contact_regions.items, solver->unsorted.items, solver->palettes.items,
-                      solver->nodes.items, solver->joint_keys.items, solver->joint_children.items, solver};
+    void *blocks[] = {solver->members.items,     solver->sources.items,        solver->body_members.items,
+                      solver->bodies.items,      solver->tree_bodies.items,    solver->body_batches.items,
+                      solver->constraints.items, solver->batches.items,        solver->lanes.items,
+                      solver->outcomes.items,    solver->storage.items,        solver->regions.items,
+                      solver->parts.items,       solver->children.items,       solver->spots.items,
+                      solver->places.items,      solver->body_regions.items,   solver->contact_regions.items,
+                      solver->unsorted.items,    solver->palettes.items,       solver->nodes.items,
+                      solver->joint_keys.items,  solver->joint_children.items, solver};
     for (size_t i = 0; i < COUNT_OF(blocks); i++) free(blocks[i]);
 }
 
@@ -30,7 +33,8 @@ static void color_task(void *context, uint32_t task, uint32_t worker) {
     // Counting through the tree from left to right gives each thread the regions that it is going to solve.
     uint32_t height = (uint32_t)__builtin_ctz(task + 1);
     uint32_t region = (1U << (solver->levels - height)) + (task >> (height + 1));
-    if (!solver_color_region(solver, region, &solver->palettes.items[worker])) atomic_store(&solver->failed, true);
+    if (!solver_color_region(solver, region, &solver->palettes.items[worker]))
+        atomic_store(&solver->failed, true);
 }
 
 static bool lay_out(Solver *solver, const Group *group) {
@@ -43,7 +47,8 @@ static bool lay_out(Solver *solver, const Group *group) {
         return false;
     tasks_run(solver->tasks, (uint32_t)solver->regions.count - ROOT_REGION, color_task, solver);
     solver->shared_level = 0;
-    while (solver->tasks && solver->shared_level < solver->levels && 1U << solver->shared_level < TASKS_PER_THREAD * threads)
+    while (solver->tasks && solver->shared_level < solver->levels &&
+           1U << solver->shared_level < TASKS_PER_THREAD * threads)
         solver->shared_level++;
     return !solver->failed && solver_order_joints(solver) && solver_make_room(solver);
 }
@@ -60,7 +65,8 @@ static bool settle_effort(Solver *solver, Effort effort) {
     solver->substep_time = effort.time / (float)solver->effort.substeps;
     // With one long substep a spring would sag too far, so PGS is rigid, and leaves overlaps to the pushes.
     bool rigid = solver->problem->settings->kind == SOLVER_PGS;
-    solver->compliance = rigid ? 0 : float_min(TUNE_DAMPING_RATE * solver->substep_time, TUNE_LARGEST_COMPLIANCE);
+    solver->compliance =
+        rigid ? 0 : float_min(TUNE_DAMPING_RATE * solver->substep_time, TUNE_LARGEST_COMPLIANCE);
     solver->bias = TUNE_STIFFNESS * solver->compliance;
     return planning != PLAN_NO_MEMORY;
 }
@@ -80,7 +86,8 @@ static void push(Solver *solver) {
 }
 
 static void converge_hit(Solver *solver) {
-    for (size_t i = 0; i + 1 < solver->members.count; i++) solver->members.items[i].busy = solver->members.items[i].hit;
+    for (size_t i = 0; i + 1 < solver->members.count; i++)
+        solver->members.items[i].busy = solver->members.items[i].hit;
     solver_converge(solver);
 }
 
@@ -89,9 +96,11 @@ static bool find_impacts(Solver *solver, float share) {
     bool any = false;
     solver_pass_constraints(solver, OPERATION_FIND_IMPACTS);
     solver_gather_residuals(solver);
-    for (Member *member = solver->members.items; member < solver->members.items + solver->members.count - 1; member++)
+    for (Member *member = solver->members.items; member < solver->members.items + solver->members.count - 1;
+         member++)
         any |= member->hit = member->residual > 0;
-    for (Member *member = solver->members.items; any && member < solver->members.items + solver->members.count - 1; member++) {
+    for (Member *member = solver->members.items;
+         any && member < solver->members.items + solver->members.count - 1; member++) {
         Outcome *outcome = &member->island->outcome;
         if (!member->hit) continue;
         outcome->last_bounce = share;
@@ -106,7 +115,8 @@ static bool find_impacts(Solver *solver, float share) {
 // 2012). Joints, friction and what touches without bouncing are solved in both halves.
 static void bounce(Solver *solver, float share) {
     SolverStage before = solver->stage;
-    solver->stage = (SolverStage){.kind = STAGE_IMPACT, .share = 1, .rescale = 1, .sums = before.sums, .time = before.time};
+    solver->stage =
+        (SolverStage){.kind = STAGE_IMPACT, .share = 1, .rescale = 1, .sums = before.sums, .time = before.time};
     solver_pass_bodies(solver, BODIES_SHOW);
     solver_pass_constraints(solver, OPERATION_SET_ASIDE);
     solver->stage.sums = false;
@@ -123,7 +133,12 @@ static void bounce(Solver *solver, float share) {
 
 static void run_stage(Solver *solver, StageKind kind, float share, BodyPass lead_in, uint32_t drifts) {
     SolverStage *stage = &solver->stage;
-    *stage = (SolverStage){kind, share, share / stage->share, lead_in == BODIES_DRIFT_AND_KICK, stage->sums, true,
+    *stage = (SolverStage){kind,
+                           share,
+                           share / stage->share,
+                           lead_in == BODIES_DRIFT_AND_KICK,
+                           stage->sums,
+                           true,
                            (float)drifts * solver->substep_time};
     solver_pass_bodies(solver, lead_in);
     converge_all(solver);
@@ -132,7 +147,8 @@ static void run_stage(Solver *solver, StageKind kind, float share, BodyPass lead
 }
 
 static bool is_lost(const Solver *solver) {
-    return effort_has_direct_contacts(&solver->effort) && solver->members.items->island->outcome.failures >= MOST_DIRECT_FAILURES;
+    return effort_has_direct_contacts(&solver->effort) &&
+           solver->members.items->island->outcome.failures >= MOST_DIRECT_FAILURES;
 }
 
 static void run_step(Solver *solver) {
@@ -150,7 +166,8 @@ static void run_step(Solver *solver) {
             run_stage(solver, STAGE_SOLVE, 0.5F, BODIES_KICK, i);
         else
             run_stage(solver, STAGE_SOLVE, 1, BODIES_DRIFT_AND_KICK, i);
-        if (i + 1 == substeps || solver->effort.bounces) run_stage(solver, STAGE_RELAX, 0.5F, BODIES_DRIFT_AND_KICK, i + 1);
+        if (i + 1 == substeps || solver->effort.bounces)
+            run_stage(solver, STAGE_RELAX, 0.5F, BODIES_DRIFT_AND_KICK, i + 1);
     }
     solver_pass_bodies(solver, BODIES_FINISH);
     solver_pass_constraints(solver, OPERATION_MEASURE);

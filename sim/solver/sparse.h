@@ -52,7 +52,8 @@ typedef struct Sparse {
 typedef enum Planning { PLAN_MADE, PLAN_TOO_DENSE, PLAN_NO_MEMORY } Planning;
 
 void sparse_free(Sparse *sparse);
-// A node with n later neighbours costs n squared products of matrices. It is too dense if they are over the budget.
+// A node with n later neighbours costs n squared products of matrices. It is too dense if they are over the
+// budget.
 Planning sparse_plan(Sparse *sparse, uint32_t node_count, const EdgeArray *edges, float budget);
 // The entry between two ranks of an edge, or of one with itself.
 NodeMatrix *sparse_entry(const Sparse *sparse, uint32_t earlier, uint32_t later);

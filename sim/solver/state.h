@@ -45,8 +45,8 @@ typedef struct Motion {
 
 // What only the passes over the bodies need, for eight of them.
 typedef struct BodyBatch {
-    Motion free; // the velocities before the constraints of this stage
-    Motion warm; // what the constraints added in the last one
+    Motion free;  // the velocities before the constraints of this stage
+    Motion warm;  // what the constraints added in the last one
     Motion trend; // how fast the last one changed the velocities; within a stage, those before it
     Wide3 travel, turn;
     Wide4 rotation;
@@ -208,10 +208,12 @@ struct Solver {
     Direct direct;
 
     _Alignas(MEMORY_ALIGNMENT) atomic_bool overlapping, failed; // set by any thread, like the next
-    atomic_bool curves; // some constraint asks for its bodies' courses
+    atomic_bool curves;                                         // some constraint asks for its bodies' courses
 };
 
-static inline bool solver_has_joints(const Solver *solver) { return solver->constraints.count > solver->contact_count; }
+static inline bool solver_has_joints(const Solver *solver) {
+    return solver->constraints.count > solver->contact_count;
+}
 
 // The stages of laying a group out. Regions may be coloured at the same time. False when memory runs out.
 bool solver_list_regions(Solver *solver, const Group *group);
@@ -219,7 +221,8 @@ bool solver_color_region(Solver *solver, uint32_t index, Palette *palette);
 bool solver_order_joints(Solver *solver);
 bool solver_make_room(Solver *solver);
 // The lowest colour that none of a constraint's dynamic bodies has yet. `bodies` are those from a first place.
-uint32_t solver_take_color(const Solver *solver, const Constraint *constraint, BodyColors *bodies, TaskRange places);
+uint32_t solver_take_color(const Solver *solver, const Constraint *constraint, BodyColors *bodies,
+                           TaskRange places);
 
 // The passes over the bodies.
 typedef enum BodyPass {

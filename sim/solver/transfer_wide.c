@@ -25,7 +25,8 @@ void WIDE(solver_load_bodies)(Solver *solver, uint32_t index) {
     float *sources[LANES], *rows[LANES];
     find_sources(solver, index, sources);
     find_rows(solver, index, rows);
-    for (size_t i = (index + 1) * (size_t)LANES; i < (index + 2) * (size_t)LANES && i < solver->sources.count; i++)
+    for (size_t i = (index + 1) * (size_t)LANES; i < (index + 2) * (size_t)LANES && i < solver->sources.count;
+         i++)
         prefetch_bytes(&solver->problem->bodies[solver->sources.items[i]], sizeof(Body));
     batch->free = (Motion){wide3_from4(wide_load_rows(sources, BODY_ROW(velocity))),
                            wide3_from4(wide_load_rows(sources, BODY_ROW(angular_velocity)))};
@@ -33,12 +34,14 @@ void WIDE(solver_load_bodies)(Solver *solver, uint32_t index) {
     batch->axes = wide_mat3_from_quat(batch->orientation);
     batch->travel = batch->turn = WIDE3_ZERO;
     batch->push = MOTION_ZERO;
-    batch->trend = (Motion){wide3_from4(wide_load_rows(sources, BODY_ROW(trend))), wide3_from4(wide_load_rows(sources, BODY_ROW(spin_trend)))};
+    batch->trend = (Motion){wide3_from4(wide_load_rows(sources, BODY_ROW(trend))),
+                            wide3_from4(wide_load_rows(sources, BODY_ROW(spin_trend)))};
     batch->rotation = wide4_from3(WIDE3_ZERO, wide_splat(1));
     batch->acceleration = wide3_from4(wide_load_rows(sources, BODY_ROW(acceleration)));
     batch->carry = wide3_from4(wide_load_rows(sources, BODY_ROW(carry)));
 
-    Wide4 inertia = wide_load_rows(sources, BODY_ROW(inverse_inertia)), torque = wide_load_rows(sources, BODY_ROW(torque));
+    Wide4 inertia = wide_load_rows(sources, BODY_ROW(inverse_inertia)),
+          torque = wide_load_rows(sources, BODY_ROW(torque));
     batch->inverse_mass = wide3_from4(wide_load_rows(sources, BODY_ROW(inverse_mass)));
     batch->inverse_inertia = wide3_from4(inertia);
     batch->linear_damping = inertia.w;
@@ -53,8 +56,11 @@ void WIDE(solver_load_bodies)(Solver *solver, uint32_t index) {
 
     WideSymmetric inverse = world_inertia(batch);
     store_inertia(solver, rows, inverse);
-    wide_store_rows(rows, solver->mass_offset + INERTIA_ROW + 4, (Wide4){inverse.xz, inverse.yz, wide3_length(batch->free.linear), wide3_length(batch->free.angular)});
-    wide_store_rows(rows, solver->mass_offset + MASS_ROW, wide4_from3(batch->inverse_mass, wide_load_rows(sources, BODY_ROW(size) - 2).w));
+    wide_store_rows(
+        rows, solver->mass_offset + INERTIA_ROW + 4,
+        (Wide4){inverse.xz, inverse.yz, wide3_length(batch->free.linear), wide3_length(batch->free.angular)});
+    wide_store_rows(rows, solver->mass_offset + MASS_ROW,
+                    wide4_from3(batch->inverse_mass, wide_load_rows(sources, BODY_ROW(size) - 2).w));
     for (int i = 0; i < LANES; i++) clear_rows(rows[i]);
 }
 
@@ -76,20 +82,25 @@ static void measure_bodies(const Solver *solver, uint32_t index) {
     BodyBatch *batch = &solver->body_batches.items[index];
     float *bodies[LANES];
     find_sources(solver, index, bodies);
-    Wide4 linear = wide_load_rows(bodies, BODY_ROW(velocity)), facts = wide_load_rows(bodies, BODY_ROW(size) - 2);
-    Wide3 velocity = wide3_from4(linear), spin = wide3_from4(wide_load_rows(bodies, BODY_ROW(angular_velocity)));
+    Wide4 linear = wide_load_rows(bodies, BODY_ROW(velocity)),
+          facts = wide_load_rows(bodies, BODY_ROW(size) - 2);
+    Wide3 velocity = wide3_from4(linear),
+          spin = wide3_from4(wide_load_rows(bodies, BODY_ROW(angular_velocity)));
     Wide3 inertia = invert(batch->inverse_inertia);
 
     // The change of kinetic energy, less the work of the forces.
-    Wide linear_gain = 0.5F * wide3_dot(wide3_sub(batch->free.linear, velocity), wide3_add(batch->free.linear, velocity)) -
-                       wide3_dot(batch->acceleration, batch->travel);
-    Wide spin_gain = twice_spin_energy(batch->free.angular, wide_quat_mul(batch->rotation, batch->orientation), inertia) -
-                     twice_spin_energy(spin, batch->orientation, inertia);
+    Wide linear_gain =
+        0.5F * wide3_dot(wide3_sub(batch->free.linear, velocity), wide3_add(batch->free.linear, velocity)) -
+        wide3_dot(batch->acceleration, batch->travel);
+    Wide spin_gain =
+        twice_spin_energy(batch->free.angular, wide_quat_mul(batch->rotation, batch->orientation), inertia) -
+        twice_spin_energy(spin, batch->orientation, inertia);
     batch->gain = facts.w * linear_gain + 0.5F * spin_gain - wide3_dot(batch->torque, batch->turn);
 
     Wide time = wide_splat(solver->effort.time);
     Wide3 expected = wide3_scale(wide3_add_scaled(velocity, batch->acceleration, 0.5F * time), time);
-    Wide off_path = wide_fma(wide3_length(wide3_sub_scaled(batch->turn, spin, time)), linear.w, wide3_length(wide3_sub(batch->travel, expected)));
+    Wide off_path = wide_fma(wide3_length(wide3_sub_scaled(batch->turn, spin, time)), linear.w,
+                             wide3_length(wide3_sub(batch->travel, expected)));
     Wide off_start = wide_fma(wide3_length(batch->turn), linear.w, wide3_length(batch->travel));
     batch->surprise = (wide_min(off_path, off_start) - wide_load_rows(bodies, BODY_ROW(carry)).w) / facts.z;
 }
@@ -99,8 +110,10 @@ static void add_push(BodyBatch *batch, float *const rows[LANES]) {
     batch->travel = wide3_add(batch->travel, batch->push.linear);
     batch->turn = wide3_add(batch->turn, batch->push.angular);
     Wide3 tangent = wide3_scale(batch->push.angular, 0.5F * tangent_factor(batch->push.angular));
-    batch->rotation = wide4_scale(turn_by(tangent, batch->rotation), 1.0F / wide_sqrt(1.0F + wide3_dot(tangent, tangent)));
-    batch->free.angular = turn_vector(wide3_keep(wide_equal(batch->locks, WIDE_ZERO), tangent), batch->free.angular);
+    batch->rotation =
+        wide4_scale(turn_by(tangent, batch->rotation), 1.0F / wide_sqrt(1.0F + wide3_dot(tangent, tangent)));
+    batch->free.angular =
+        turn_vector(wide3_keep(wide_equal(batch->locks, WIDE_ZERO), tangent), batch->free.angular);
     wide_store_rows(rows, ROTATION_ROW, batch->rotation);
     store_motion(rows, batch, batch->free);
     store_displacement(rows, batch);
@@ -120,7 +133,8 @@ void WIDE(solver_unload_bodies)(Solver *solver, uint32_t index) {
     Body spare = {0};
     find_sources(solver, index, bodies);
     for (uint32_t i = 0; i < LANES; i++)
-        if (solver->members.items[solver->body_members.items[index * LANES + i]].discarded) bodies[i] = (float *)&spare;
+        if (solver->members.items[solver->body_members.items[index * LANES + i]].discarded)
+            bodies[i] = (float *)&spare;
     Wide4 orientation = normalize(wide_quat_mul(batch->rotation, batch->orientation));
     Wide4 linear = wide_load_rows(bodies, BODY_ROW(velocity));
     wide_store_rows(bodies, BODY_ROW(stride_orientation), batch->orientation);
@@ -129,7 +143,8 @@ void WIDE(solver_unload_bodies)(Solver *solver, uint32_t index) {
     wide_store_rows(bodies, BODY_ROW(stride_turn), plain_zeros(batch->turn, WIDE_ZERO));
     wide_store_rows(bodies, BODY_ROW(orientation), plain_zeros(wide3_from4(orientation), orientation.w + 0.0F));
     wide_store_rows(bodies, BODY_ROW(velocity), plain_zeros(batch->free.linear, linear.w));
-    wide_store_rows(bodies, BODY_ROW(angular_velocity), plain_zeros(batch->free.angular, wide3_length(batch->turn) * linear.w));
+    wide_store_rows(bodies, BODY_ROW(angular_velocity),
+                    plain_zeros(batch->free.angular, wide3_length(batch->turn) * linear.w));
     store_vector(bodies, BODY_ROW(stride_travel), batch->travel);
     wide_store_rows(bodies, BODY_ROW(trend), wide4_from3(batch->trend.linear, WIDE_ZERO));
     wide_store_rows(bodies, BODY_ROW(spin_trend), wide4_from3(batch->trend.angular, WIDE_ZERO));

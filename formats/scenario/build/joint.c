@@ -237,7 +237,7 @@ static void join_bodies(const Joiner *joiner) {
     if (found && joint->bodies[0] == joint->bodies[1])
         reader_error(builder->reader, names, "a joint cannot join '%s' to itself", names->items[0].text);
     joint->collides_if_apart = !GIVEN(joiner->spec, collide) && !joint->collide &&
- count_min(joint->bodies[0], joint->bodies[1]) < builder->scene->static_count;
+                               count_min(joint->bodies[0], joint->bodies[1]) < builder->scene->static_count;
     if (GIVEN(joiner->spec, anchor)) joint->frame.position = to_world(joiner, joiner->spec->anchor);
 }
 
@@ -252,7 +252,8 @@ static void make_joint(Builder *builder, const Copy *copy, SceneJoint *joint) {
     joint->break_duration = spec->breaks ? spec->breaks->duration : DEFAULT_BREAK_DURATION;
     joint->break_force = spec->breaks && GIVEN(spec->breaks, force) ? spec->breaks->force : INFINITY;
     joint->break_torque = spec->breaks && GIVEN(spec->breaks, torque) ? spec->breaks->torque : INFINITY;
-    if (spec->breaks && !GIVEN(spec->breaks, force) && !GIVEN(spec->breaks, torque) && !spec->breaks->node->damaged)
+    if (spec->breaks && !GIVEN(spec->breaks, force) && !GIVEN(spec->breaks, torque) &&
+        !spec->breaks->node->damaged)
         reader_error(builder->reader, spec->breaks->node, "'break' needs 'force', 'torque' or both");
     if (spec->bodies.count) join_bodies(&joiner);
     for (JointKind kind = 0; kind < JOINT_KIND_COUNT && !spec->node->damaged; kind++) {

@@ -54,12 +54,16 @@ static Vec3 written_turn(DVec3 from, DVec3 to) {
 static void find_turns(const PathSpec *spec, PathKey *keys, size_t count) {
     const float whole = (float)(2 * MATH_PI);
     for (size_t i = 1; i < count; i++) {
-        Vec3 turn = quat_to_rotation_vector(quat_mul(keys[i].pose.orientation, quat_inverse(keys[i - 1].pose.orientation)));
+        Vec3 turn = quat_to_rotation_vector(
+            quat_mul(keys[i].pose.orientation, quat_inverse(keys[i - 1].pose.orientation)));
         keys[i].turn = turn;
-        if (spec->file || GIVEN(&spec->keys.items[i - 1], orientation) || GIVEN(&spec->keys.items[i], orientation)) continue;
+        if (spec->file || GIVEN(&spec->keys.items[i - 1], orientation) ||
+            GIVEN(&spec->keys.items[i], orientation))
+            continue;
         Vec3 written = written_turn(spec->keys.items[i - 1].rotation, spec->keys.items[i].rotation);
         Vec3 axis = vec3_normalize_or(vec3_length(turn) > 1e-5F ? turn : written, written);
-        keys[i].turn = vec3_add_scaled(turn, axis, whole * floorf(vec3_dot(vec3_sub(written, turn), axis) / whole + 0.5F));
+        keys[i].turn =
+            vec3_add_scaled(turn, axis, whole * floorf(vec3_dot(vec3_sub(written, turn), axis) / whole + 0.5F));
     }
 }
 

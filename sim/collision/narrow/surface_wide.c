@@ -44,10 +44,12 @@ void WIDE(visit_start)(SurfaceVisit *visit, ShapePair *shapes) {
 static void align_with_axis(const Solid *body, Manifold *manifold) {
     Vec3 normal = manifold->normal, across = vec3_cross(body->rotation.y, normal);
     bool ball = body->geometry->half_length == 0;
-    if (body->geometry->radius == 0 || (!ball && vec3_length_squared(across) < 1 - END_COSINE * END_COSINE)) return;
+    if (body->geometry->radius == 0 || (!ball && vec3_length_squared(across) < 1 - END_COSINE * END_COSINE))
+        return;
     across = vec3_normalize_or(across, across);
     for (ManifoldPoint *point = manifold->points; point < manifold->points + manifold->count; point++)
-        point->position = ball ? vec3_scale(normal, vec3_dot(point->position, normal)) : vec3_add_scaled(point->position, across, -vec3_dot(point->position, across));
+        point->position = ball ? vec3_scale(normal, vec3_dot(point->position, normal))
+                               : vec3_add_scaled(point->position, across, -vec3_dot(point->position, across));
 }
 
 void WIDE(visit_finish)(SurfaceVisit *visit) {

@@ -122,10 +122,11 @@ Test(cloth_coupling, a_falling_sheet_drives_no_card_through_a_thin_floor) {
 }
 
 Test(cloth_coupling, a_tray_stays_under_a_load_that_is_off_its_middle_or_under_two) {
-    const char *loads[] = {"- {name: load, cylinder: {radius: 0.12, length: 0.2}, mass: 50, position: [0.03, 0.15, 0]}\n",
-                           "- {name: load, cylinder: {radius: 0.12, length: 0.2}, mass: 100, position: [0.02, 0.15, 0]}\n",
-                           "- {name: load, box: {size: [0.15, 0.2, 0.3]}, mass: 25, position: [0.1, 0.15, 0]}\n"
-                           "- {name: mate, box: {size: [0.15, 0.2, 0.3]}, mass: 25, position: [-0.1, 0.15, 0]}\n"};
+    const char *loads[] = {
+        "- {name: load, cylinder: {radius: 0.12, length: 0.2}, mass: 50, position: [0.03, 0.15, 0]}\n",
+        "- {name: load, cylinder: {radius: 0.12, length: 0.2}, mass: 100, position: [0.02, 0.15, 0]}\n",
+        "- {name: load, box: {size: [0.15, 0.2, 0.3]}, mass: 25, position: [0.1, 0.15, 0]}\n"
+        "- {name: mate, box: {size: [0.15, 0.2, 0.3]}, mass: 25, position: [-0.1, 0.15, 0]}\n"};
     for (size_t i = 0; i < COUNT_OF(loads); i++) {
         TRIAL(trial,
               "dynamic:\n- {name: tray, box: {size: [0.4, 0.04, 0.4]}, mass: 0.5, position: [0, 0.03, 0]}\n%s"
@@ -133,7 +134,8 @@ Test(cloth_coupling, a_tray_stays_under_a_load_that_is_off_its_middle_or_under_t
               loads[i]);
         double widest = 0;
         while (trial_step(trial, 1.5))
-            widest = fmax(widest, fabs(trial_position(trial, "load").y - trial_position(trial, "tray").y - 0.12));
+            widest =
+                fmax(widest, fabs(trial_position(trial, "load").y - trial_position(trial, "tray").y - 0.12));
         expect_near(trial, "change in the load's height over the tray", widest, 0, 0.02);
     }
 }
@@ -142,8 +144,9 @@ Test(cloth_coupling, a_card_on_the_ground_lies_still_under_a_sheet) {
     const double thicknesses[] = {0.002, 0.005, 0.02};
     for (size_t i = 0; i < COUNT_OF(thicknesses); i++) {
         TRIAL(trial,
-              GROUND "dynamic: [{name: card, box: {size: [0.15, %g, 0.15]}, mass: 0.002, position: [0.01, %g, 0]}]\n"
-                     "cloth: [" SHEET LEVEL "position: [0, 1, 0], two_way: true}]",
+              GROUND
+              "dynamic: [{name: card, box: {size: [0.15, %g, 0.15]}, mass: 0.002, position: [0.01, %g, 0]}]\n"
+              "cloth: [" SHEET LEVEL "position: [0, 1, 0], two_way: true}]",
               thicknesses[i], thicknesses[i] / 2);
         trial_run(trial, 1.5);
         expect_below(trial, "travel", trial_travel(trial, "card"), 0.01);
@@ -151,11 +154,13 @@ Test(cloth_coupling, a_card_on_the_ground_lies_still_under_a_sheet) {
 }
 
 Test(cloth_coupling, a_joint_that_a_blow_opens_does_not_fling_its_bodies) {
-    TRIAL(trial, WEIGHTLESS "dynamic:\n"
-                            "- {name: head, sphere: {radius: 0.1}, position: [0.03, 0, -0.3], velocity: [0, 0, 10], mass: 0.002}\n"
-                            "- {name: tail, sphere: {radius: 0.1}, position: [0.03, 0.05, -1], velocity: [0, 0, 10], mass: 0.05}\n"
-                            "joints: [{bodies: [head, tail], anchor: [0.03, 0, -0.6], fixed: {}}]\n"
-                            "cloth: [" SHEET "damping: 0, two_way: true}]");
+    TRIAL(
+        trial, WEIGHTLESS
+        "dynamic:\n"
+        "- {name: head, sphere: {radius: 0.1}, position: [0.03, 0, -0.3], velocity: [0, 0, 10], mass: 0.002}\n"
+        "- {name: tail, sphere: {radius: 0.1}, position: [0.03, 0.05, -1], velocity: [0, 0, 10], mass: 0.05}\n"
+        "joints: [{bodies: [head, tail], anchor: [0.03, 0, -0.6], fixed: {}}]\n"
+        "cloth: [" SHEET "damping: 0, two_way: true}]");
     double start = trial_energy(trial), most = start;
     while (trial_step(trial, 0.3)) most = fmax(most, trial_energy(trial));
     expect_below(trial, "most energy", most, 1.1 * start);

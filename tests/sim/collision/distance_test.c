@@ -57,7 +57,8 @@ Test(convex_distance, a_millimetre_shape_is_exact_over_a_floor_of_kilometres) {
 Test(convex_distance, aligned_shapes_that_just_touch_have_no_more_depth_than_that) {
     uint64_t seed = 5;
     for (int trial = 0; trial < 400 * TRIALS; trial++) {
-        float radius = some_float(&seed, 0.01F, 2), half = radius * (trial % 5 ? some_float(&seed, 0.05F, 4) : 1);
+        float radius = some_float(&seed, 0.01F, 2),
+              half = radius * (trial % 5 ? some_float(&seed, 0.05F, 4) : 1);
         const Geometry shapes[] = {geometry_cylinder(radius, half), geometry_box((Vec3){radius, half, radius})};
         bool beside = trial % 7 < 2;
         double gap = (trial % 11 < 2 ? 1 : -1) * radius * pow(10, some_float(&seed, -13, -2));

@@ -56,7 +56,9 @@ Test(hard_stack, an_arch_stands_only_if_it_is_thick_enough) {
             }
             text_add(&stones, "]}}\n");
         }
-        TRIAL(t, GROUND "solver: {sleep: false, tolerance: 0.005}\nmaterials: [{name: default, dynamic_friction: 0.7}]\ndynamic:\n%s",
+        TRIAL(t,
+              GROUND "solver: {sleep: false, tolerance: 0.005}\nmaterials: [{name: default, dynamic_friction: "
+                     "0.7}]\ndynamic:\n%s",
               text_string(&stones));
         text_free(&stones);
         trial_run(t, 4);
