@@ -34,6 +34,7 @@
 #define TUNE_STEP_TURN 0.4F      // radians between two collision tests, of a body that touches
 #define TUNE_STEP_FALL 0.12F     // a H^2 between two tests, in reaches of a body that touches
 #define TUNE_STEP_TRAVEL 0.5F    // sizes between two tests, of a near pair: under 1 nothing can pass through
+#define TUNE_SURPRISE 0.2F       // sizes by which a body among others may go beyond what its tests have seen
 #define TUNE_IMPACT_TRAVEL 0.15F // sizes between a test and an impact that stops; a bounce has a tolerance
 
 // Stability. A joint under a force F at r from a centre of mass swings the body at sqrt(F r / I).
@@ -64,7 +65,7 @@ enum { TUNE_MOST_SUBSTEPS = 64 };     // in one step, whose motion is summed in 
 // Seconds in which what is past falls to a third.
 #define TUNE_COST_MEMORY 1.0F    // the direct solver's trouble
 #define TUNE_IMPACT_MEMORY 0.05F // an impact, whose wave may be yet to come back
-#define TUNE_LOAD_MEMORY 0.08F   // a load
+#define TUNE_LOAD_MEMORY 0.2F    // a load
 #define TUNE_LOAD_RISE 0.02F     // the lack of one, in the strain energy
 
 // 1 at the default tolerance.

@@ -10,6 +10,8 @@ enum { PAIRS_AHEAD = 16 };
 
 // A cylinder lies on its side where the normal is within this sine of square to its axis.
 static const float SIDE_SINE = 0.03F;
+// A stride ends at this share of the time to a bounce, as the solver would else make it a substep early.
+static const float BEFORE_BOUNCE = 0.95F;
 // A one-way surface pushes along normals within 60 degrees of its way.
 static const float ONE_WAY_COSINE = 0.5F;
 
@@ -156,7 +158,7 @@ static Approach foresee_impact(const Rigid *rigid, const ContactScratch *scratch
                                     body_velocity_at(a, vec3_add(test->site.origin_from_a, point->position)));
             float speed = -vec3_dot(parting, manifold->normal), gap = float_max(point->separation, 0);
             if (speed * horizon <= gap || (!approach.bounces && gap < speed * approach.least)) continue;
-            approach.time = float_min(approach.time, gap / speed);
+            approach.time = float_min(approach.time, (approach.bounces ? BEFORE_BOUNCE : 1) * gap / speed);
             fastest = float_max(fastest, speed);
         }
     }

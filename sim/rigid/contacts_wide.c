@@ -5,8 +5,8 @@
 // Contacts are kept until their bodies have moved this share of the margin against each other, at the default
 // tolerance. A round shape's contact moves over its surface as it rolls, and a stale one would drive it on, so
 // it is kept far less long.
-#define FLAT_REUSE_SHARE 0.15F
-#define ROUND_REUSE_SHARE 0.002F
+#define FLAT_REUSE_SHARE 0.06F
+#define ROUND_REUSE_SHARE 0.0008F
 
 // How a body moved in its last stride, and is moving.
 typedef struct BodyMotion {

@@ -4,7 +4,7 @@
 #include "sim/rigid/state.h"
 
 // A part's contact margin, as a share of its reach and at most in metres.
-static const float MARGIN_SHARE = 0.025F, LARGEST_MARGIN = 0.03F;
+static const float MARGIN_SHARE = 0.06F, LARGEST_MARGIN = 0.03F;
 enum { BODIES_PER_TASK = 128 };
 
 // A sphere turns without moving its surface, and a capsule's surface only as its ends do.

@@ -6,13 +6,6 @@
 #include "sim/rigid/state.h"
 
 enum { PGS_SWEEPS = 12, PGS_RELAXING = 2, ISLANDS_PER_TASK = 64 };
-// A stride is tried again only while that lowers its error to this share, and at most this many times.
-static const float PROGRESS = 0.75F;
-enum { MOST_TRIES = 12 };
-// Troubled contacts go to the direct solver unless it has lately taken this many more factorings than one.
-static const float MOST_FACTORINGS = 3;
-// A landing is one that has taken this many tolerances of the weight times the size. Less is a settling.
-static const float LEAST_LANDING = 2;
 // Loops of joints go to the direct solver while its factoring takes no more products of blocks than this for
 // each joint, so that its cost grows as theirs does. A dense net takes more, and is swept.
 static const float PRODUCTS_PER_JOINT = 48;
@@ -231,7 +224,7 @@ static uint32_t substeps_for(float rate, float time) {
 }
 
 // Given iterations are substeps of the world's step, and turn off all that would spend more on accuracy.
-static void choose_effort(const Rigid *rigid, const Island *island, IslandPlan *plan) {
+void step_control_choose(const Rigid *rigid, const Island *island, IslandPlan *plan) {
     const SolverSettings *settings = &rigid->scene->solver;
     const RoundClock *clock = &rigid->clock;
     Effort *effort = &plan->effort;
@@ -307,140 +300,10 @@ static void plan_task(void *context, uint32_t task, uint32_t worker) {
         survey_bodies(rigid, island, plan);
         survey_constraints(rigid, island, plan);
         choose_frame(rigid, island, plan);
-        choose_effort(rigid, island, plan);
+        step_control_choose(rigid, island, plan);
     }
 }
 
 void step_control_plan(Rigid *rigid) {
     tasks_run(rigid->tasks, tasks_needed(rigid->islands.list.count, ISLANDS_PER_TASK), plan_task, rigid);
-}
-
-float step_control_allowed_gain(const Rigid *rigid, const Island *island) {
-    return island->outcome.driven ? INFINITY
-                                  : float_max(rigid->scene->solver.tolerance, DEFAULT_TOLERANCE) *
-                                        (island->kinetic + island->least_energy);
-}
-
-static bool meets_others(const Rigid *rigid, uint32_t part, Bounds bounds, IndexArray *found) {
-    uint32_t aggregate = rigid->proxies.aggregates[part];
-    found->count = 0;
-    if (!broad_query_box(rigid->proxies.broad, bounds, found)) return true;
-    for (const uint32_t *other = found->items; other < found->items + found->count; other++)
-        if (rigid->parts[*other].body != rigid->parts[part].body &&
-            (aggregate == NO_INDEX || rigid->proxies.aggregates[*other] != aggregate))
-            return true;
-    return false;
-}
-
-// Whether an island's bodies could meet anything by going off their way by a share of their sizes.
-static bool has_company(const Rigid *rigid, const Island *island, float share, IndexArray *found) {
-    const uint32_t *members = rigid->islands.bodies.items + island->first_body;
-    for (const uint32_t *body = members; body < members + island->body_count; body++)
-        for (uint32_t part = rigid->first_parts[*body]; part < rigid->first_parts[*body + 1]; part++)
-            if (meets_others(rigid, part,
-                             bounds_grow(rigid->proxies.boxes[part], share * rigid->bodies[*body].size), found))
-                return true;
-    return false;
-}
-
-static bool improves(float error, float before) { return before == 0 || error < PROGRESS * before; }
-
-// Returns whether the direct solver has failed on its contacts.
-static bool review_direct(const Outcome *outcome, IslandPlan *plan) {
-    float *factorings = &plan->memory.factorings;
-    if (outcome->solutions)
-        *factorings = (*factorings + (float)outcome->factorings / (float)outcome->solutions - 1) / 2;
-    bool too_dense = outcome->solutions == 0 && plan->effort.direct_troubled;
-    if (!effort_has_direct_contacts(&plan->effort) || plan->tries.direct_failed ||
-        (outcome->failures < MOST_DIRECT_FAILURES && !too_dense))
-        return false;
-    *factorings = 4 * float_max(*factorings, MOST_FACTORINGS);
-    plan->effort.direct_troubled = false;
-    plan->tries.direct_failed = true;
-    return outcome->solutions > 0;
-}
-
-// A tree's error comes from the turn in a substep, unless more substeps do not lower it, or it has burst: then
-// it is rounding, which the direct solver has less of. A gain of energy is an instability.
-static bool review_stability(const Rigid *rigid, const Island *island, IslandPlan *plan, float rate) {
-    const Outcome *outcome = &island->outcome;
-    float *needed = &plan->memory.needed_rate;
-    bool again = outcome->rate > 2 * rate, overflowed = !(outcome->gain < INFINITY);
-    *needed = float_max(*needed, float_min(outcome->rate, 8 * rate));
-    if (overflowed || (outcome->gain > step_control_allowed_gain(rigid, island) && plan->effort.converges &&
-                       improves(outcome->gain, plan->tries.gain))) {
-        *needed = float_max(*needed, 4 * rate);
-        plan->tries.gain = overflowed ? 0 : outcome->gain;
-        again = true;
-    }
-    // Small gains add up, so between joints alone they are held to the tolerance over TUNE_GAIN_TIME.
-    float excess = outcome->gain / (step_control_allowed_gain(rigid, island) *
-                                    float_max(plan->effort.time / TUNE_GAIN_TIME, 1e-3F));
-    if (excess > 1 && !overflowed && plan->effort.converges && plan->joint_count > 0 && outcome->touching == 0)
-        *needed = float_max(*needed, rate * float_min(sqrtf(sqrtf(excess)), 2));
-    if (outcome->rounded || overflowed) plan->memory.direct_time = 1;
-    if (outcome->rounded && !plan->effort.direct_joints) return true;
-    if (outcome->limit_error > rigid->scene->solver.tolerance &&
-        improves(outcome->limit_error, plan->tries.limit_error)) {
-        *needed = float_max(*needed, 2 * rate);
-        plan->tries.limit_error = outcome->limit_error;
-        again = true;
-    }
-    if (outcome->tree_error <= rigid->scene->solver.tolerance / 2) return again;
-    if (outcome->tree_error > 1 || !improves(outcome->tree_error, plan->tries.tree_error))
-        plan->memory.direct_time = 1;
-    if (improves(outcome->tree_error, plan->tries.tree_error)) *needed = float_max(*needed, 2 * rate);
-    plan->tries.tree_error = outcome->tree_error;
-    return true;
-}
-
-// What sinks too far gets more substeps for as long as those help. When they do not, it bears more than sweeps
-// can pass on, and goes to the direct solver; and then so does what sinks next. So do contacts that sweeps
-// leave unsolved, or that throw a landing back.
-static bool review_contacts(const Rigid *rigid, const Island *island, IslandPlan *plan, float rate) {
-    const Outcome *outcome = &island->outcome;
-    Tries *tries = &plan->tries;
-    float tolerance = rigid->scene->solver.tolerance,
-          landing = float_max(plan->memory.recent_loss * island->mass, -outcome->gain);
-    bool sank = outcome->new_error > tolerance,
-         may_be_direct = plan->memory.factorings < MOST_FACTORINGS && !tries->direct_failed;
-    bool rebounds = landing > LEAST_LANDING * tolerance * island->least_energy &&
-                    outcome->returned >
-                        tolerance * (TUNE_RETURN_OF_KINETIC * float_max(island->kinetic + outcome->gain, 0) +
-                                     TUNE_RETURN_OF_WEIGHT * island->least_energy);
-    if (sank && !plan->effort.direct_troubled && improves(outcome->growth, tries->growth)) {
-        tries->rate = rate * float_min(outcome->new_error / (TUNE_PLANNED_STRAIN * tolerance), 4);
-        tries->growth = outcome->growth;
-        return true;
-    }
-    bool unsolved = (outcome->stalled && outcome->residual > tolerance) || outcome->jammed;
-    if (plan->effort.direct_troubled)
-        return (sank || rebounds || unsolved || outcome->growth > tolerance / 4) && outcome->newly_troubled > 0;
-    if (!(sank || rebounds || unsolved) || !may_be_direct) return false;
-    if (sank) tries->rate = 0;
-    return plan->effort.direct_troubled = true;
-}
-
-static bool same_plan(const Effort *a, const Effort *b) {
-    return a->time == b->time && a->substeps == b->substeps && a->direct_load == b->direct_load &&
-           a->direct_joints == b->direct_joints && !a->direct_troubled && !b->direct_troubled;
-}
-
-bool step_control_revise(const Rigid *rigid, uint32_t index, IndexArray *found) {
-    const Island *island = &rigid->islands.list.items[index];
-    IslandPlan *plan = &rigid->islands.plans.items[index];
-    Effort before = plan->effort;
-    float rate = (float)before.substeps / before.time,
-          safe = TUNE_STEP_TRAVEL * tune_safe_coarseness(&rigid->scene->solver);
-    if (!review_direct(&island->outcome, plan)) {
-        if (++plan->tries.count >= MOST_TRIES) return false;
-        bool again = review_stability(rigid, island, plan, rate) ||
-                     (before.converges && review_contacts(rigid, island, plan, rate));
-        if (!again &&
-            !(island->outcome.surprise > safe && has_company(rigid, island, island->outcome.surprise, found)))
-            return false;
-        if (!again) plan->longest = before.time * float_clamp(safe / island->outcome.surprise, 0.125F, 0.5F);
-    }
-    choose_effort(rigid, island, plan);
-    return !same_plan(&before, &plan->effort);
 }

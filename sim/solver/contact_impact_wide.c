@@ -3,7 +3,7 @@
 
 // A point takes part in a bounce if this many substeps at its present speed would close its gap. The rest of
 // the first is for what forces add to that speed, or the sweeps would stop it first.
-static const float LOOK_AHEAD = 1.25F;
+static const float LOOK_AHEAD = 1.02F;
 
 static void clear_impulses(const Solver *solver, ContactBatch *batch, bool sums) {
     for (int i = 0; i < batch->count; i++) {

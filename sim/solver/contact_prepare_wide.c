@@ -4,6 +4,9 @@
 // An overlap is the spring's while it is under this many times what the spring's force explains. The rest came
 // from elsewhere, and would throw the bodies apart if the spring had it.
 static const float SAG_ALLOWANCE = 2.5F;
+// In tolerances: the most that is left to the spring; and the overlap and the excess from which a contact that
+// bears a load is pushed.
+static const float DEEPEST_SAG = 0.6F, PUSHED_OVERLAP = 0.9F, PUSHED_EXCESS = 0.25F;
 // An excess under this share of the slop is not worth the pushing sweeps. Nor is one under the tolerance
 // where there is a load: sweeps would rock what bears it sooner than lift it, and the spring takes that back.
 static const float SMALLEST_EXCESS = 0.5F;
@@ -171,6 +174,7 @@ WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, 
     Wide sag =
         wide_keep(swept, wide_splat(solver->bias > 0 ? SAG_ALLOWANCE * time * time / TUNE_STIFFNESS : 0));
     Wide pressing = WIDE_ZERO, room = solver->problem->settings->tolerance * facts.x;
+    Wide deepest = (solver->effort.converges ? DEEPEST_SAG : INFINITY) * room;
     WideMask overlapping = {0}, firm = ~contact_is_soft(batch);
     WideMask loaded = swept & wide_greater(force[0] + force[1] + force[2] + force[3], WIDE_ZERO);
     batch->extent = batch->radius + wide_abs(x[0]) + wide_abs(y[0]);
@@ -189,10 +193,11 @@ WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, 
         point->compliance = wide_select(batch->sprung, spring_compliance, solver->compliance * own);
         point->mass = wide_keep(real, 1.0F / (own + point->compliance));
         point->impulse = wide_keep(real, force[i] * (time / 2));
-        Wide excess = wide_fnma(own * force[i], sag, -separation[i]);
-        WideMask pushed = real & firm &
-                          wide_greater(excess, wide_select(loaded, 0.25F * room, SMALLEST_EXCESS * facts.y)) &
-                          (~loaded | wide_less(separation[i], -0.9F * room));
+        Wide excess = -separation[i] - wide_min(own * force[i] * sag, deepest);
+        WideMask pushed =
+            real & firm &
+            wide_greater(excess, wide_select(loaded, PUSHED_EXCESS * room, SMALLEST_EXCESS * facts.y)) &
+            (~loaded | wide_less(separation[i], -PUSHED_OVERLAP * room));
         batch->excess[i] = wide_keep(pushed, excess);
         batch->total_impulse[i] = WIDE_ZERO;
         point->separation = separation[i] + batch->excess[i];

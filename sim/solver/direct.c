@@ -8,6 +8,8 @@
 
 // The mass along a locked axis.
 static const double IMMOVABLE = 1e40;
+// All contacts are taken if they are no more than this many times those that must be.
+enum { WHOLE_COST = 3 };
 // A row has a drive and two stops; a patch has its points, and three rows each of friction and rolling.
 enum { MOST_TERMS = 3 * BLOCK_ROWS };
 
@@ -39,16 +41,26 @@ static bool add_block(Solver *solver, uint32_t batch, int lane, const Constraint
     return ARRAY_PUSH(solver->direct.blocks, block);
 }
 
+// A load can move over to any contact, and a swept one would then give way. So where that costs little more,
+// the direct solver takes them all.
+static float least_load(const Solver *solver) {
+    size_t loaded = 0;
+    for (size_t i = 0; i < solver->contact_count; i++)
+        loaded += solver->constraints.items[i].load > solver->effort.direct_load;
+    return WHOLE_COST * loaded >= solver->contact_count && loaded > 0 ? -1 : solver->effort.direct_load;
+}
+
 static bool list_blocks(Solver *solver) {
+    float least = least_load(solver);
     solver->direct.blocks.count = solver->direct.edges.count = 0;
     for (uint32_t i = 0; i < solver->batches.count; i++) {
         const Batch *batch = &solver->batches.items[i];
         for (int lane = 0; lane < (int)batch->count; lane++) {
             const Constraint *constraint = &solver->constraints.items[batch->first + (uint32_t)lane];
-            bool taken = batch->kind < CONSTRAINT_COUPLING
-                             ? constraint->load > solver->effort.direct_load ||
-                                   (solver->effort.direct_troubled && constraint->troubled)
-                             : solver->effort.direct_joints;
+            bool taken =
+                batch->kind < CONSTRAINT_COUPLING
+                    ? constraint->load > least || (solver->effort.direct_troubled && constraint->troubled)
+                    : solver->effort.direct_joints;
             if (taken && !add_block(solver, i, lane, constraint)) return false;
         }
     }

@@ -192,8 +192,8 @@ WIDE_INLINE Wide lead_rod(const Solver *solver, JointBatch *batch) {
     Wide turn = solver->substep_time / wide_max(row->value, 0.01F * batch->size);
     Wide phase = wide_abs(batch->rows[0].impulse) * turn * wide_max(wide_max(inverse.x, inverse.y), inverse.z) /
                  solver->stage.share;
-    Wide lead = wide_min(phase, wide_splat(0.25F)) * turn * 0.5F *
-                float_max(1 - SHIVERING_RATE * solver->substep_time, 0);
+    Wide lead =
+        wide_min(phase, wide_splat(0.25F)) * turn * float_max(1 - SHIVERING_RATE * solver->substep_time, 0);
     lead = wide_keep(wide_less(batch->rows[0].impulse, WIDE_ZERO) &
                          wide_less(wide3_dot(across, across) * turn * turn, wide_splat(1)),
                      lead);

@@ -21,10 +21,14 @@ static void body_task(void *context, uint32_t task, uint32_t worker) {
     move_bodies(pass, regions[top << depth].bodies.begin, regions[((top + 1) << depth) - 1].bodies.end);
 }
 
-void solver_pass_bodies(Solver *solver, BodyPass bodies) {
-    SolverPass pass = {.solver = solver, .bodies = bodies, .level = solver->shared_level};
-    tasks_run(solver->tasks, 1U << pass.level, body_task, &pass);
-    move_bodies(&pass, solver->dynamic_count, (uint32_t)solver->sources.count);
+void solver_pass_bodies(Solver *solver, BodyPass pass) {
+    SolverPass shared = {.solver = solver, .bodies = pass, .level = solver->shared_level};
+    tasks_run(solver->tasks, 1U << shared.level, body_task, &shared);
+    move_bodies(&shared, solver->dynamic_count, (uint32_t)solver->sources.count);
+}
+
+static void run_batches(Solver *solver, Operation operation, TaskRange batches) {
+    WIDE_PICK(solver->problem->isa, solver_run_batches)(solver, operation, batches);
 }
 
 // A region's contacts come before those of its halves.
@@ -35,8 +39,7 @@ static void region_task(void *context, uint32_t task, uint32_t worker) {
     uint32_t depths = pass->level == solver->shared_level ? solver->levels - pass->level + 1 : 1;
     for (uint32_t depth = 0, top = (1U << pass->level) + task; depth < depths; depth++)
         for (uint32_t i = top << depth; i < (top + 1) << depth; i++)
-            WIDE_PICK(solver->problem->isa, solver_run_batches)
-            (solver, pass->operation, solver->regions.items[i].batches);
+            run_batches(solver, pass->operation, solver->regions.items[i].batches);
 }
 
 static void part_task(void *context, uint32_t task, uint32_t worker) {

@@ -43,6 +43,34 @@ Test(accuracy_impact, a_blow_passes_down_a_row_of_spaced_balls) {
     }
 }
 
+// The height that a ball dropped from `height` has the energy for, and how often it has bounced.
+static double height_left(double height, double restitution, double time, int *bounces) {
+    double landing = sqrt(2 * height);
+    for (*bounces = 0; landing < time && height > 1e-9; ++*bounces) {
+        height *= restitution * restitution;
+        landing += 2 * sqrt(2 * height);
+    }
+    return height;
+}
+
+Test(accuracy_impact, a_ball_bounces_to_the_square_of_its_restitution) {
+    FOR_CASES(c, 16) {
+        double restitution = c.number % 4 == 1 ? 1 : draw(&c, 0.3, 1), height = draw_log(&c, 0.3, 30);
+        RUN(run, &c,
+            FLOOR BOUNCY "dynamic: [{name: b, sphere: {radius: 0.5L}, mass: 1M, position: [0, %.9gL, 0]}]",
+            restitution, 0.5, 0.5 + height);
+        double worst = 0;
+        while (run_step(&run, 5 * sqrt(2 * height))) {
+            int bounces = 0;
+            double most = height_left(height, restitution, run_time(&run) * (1 - TOLERANCE), &bounces);
+            double least = height_left(height, restitution, run_time(&run) * (1 + TOLERANCE), &bounces);
+            double left = run_sums(&run).energy - 0.5;
+            worst = fmax(worst, fmax(left - most, least - left));
+        }
+        expect_below(run.trial, "error of the height", worst, TOLERANCE * fmax(height, 1));
+    }
+}
+
 Test(accuracy_impact, a_shot_stays_in_a_tin_with_thin_walls) {
     FOR_CASES(c, 14) {
         double speed = draw_log(&c, 1, 100), wall = draw_log(&c, 0.005, 0.2), restitution = draw(&c, 0, 1);

@@ -125,8 +125,8 @@ Test(cloth_coupling, a_tray_stays_under_a_load_that_is_off_its_middle_or_under_t
     const char *loads[] = {
         "- {name: load, cylinder: {radius: 0.12, length: 0.2}, mass: 50, position: [0.03, 0.15, 0]}\n",
         "- {name: load, cylinder: {radius: 0.12, length: 0.2}, mass: 100, position: [0.02, 0.15, 0]}\n",
-        "- {name: load, box: {size: [0.15, 0.2, 0.3]}, mass: 25, position: [0.1, 0.15, 0]}\n"
-        "- {name: mate, box: {size: [0.15, 0.2, 0.3]}, mass: 25, position: [-0.1, 0.15, 0]}\n"};
+        ("- {name: load, box: {size: [0.15, 0.2, 0.3]}, mass: 25, position: [0.1, 0.15, 0]}\n"
+         "- {name: mate, box: {size: [0.15, 0.2, 0.3]}, mass: 25, position: [-0.1, 0.15, 0]}\n")};
     for (size_t i = 0; i < COUNT_OF(loads); i++) {
         TRIAL(trial,
               "dynamic:\n- {name: tray, box: {size: [0.4, 0.04, 0.4]}, mass: 0.5, position: [0, 0.03, 0]}\n%s"

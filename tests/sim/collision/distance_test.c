@@ -61,7 +61,7 @@ Test(convex_distance, aligned_shapes_that_just_touch_have_no_more_depth_than_tha
               half = radius * (trial % 5 ? some_float(&seed, 0.05F, 4) : 1);
         const Geometry shapes[] = {geometry_cylinder(radius, half), geometry_box((Vec3){radius, half, radius})};
         bool beside = trial % 7 < 2;
-        double gap = (trial % 11 < 2 ? 1 : -1) * radius * pow(10, some_float(&seed, -13, -2));
+        double gap = (trial % 11 < 2 ? 1.0 : -1.0) * radius * pow(10, some_float(&seed, -13, -2));
         Quat turn = some_rotation(&seed);
         DVec3 axis = quat_rotate_far(turn, beside ? (DVec3){1, 0, 0} : (DVec3){0, 1, 0});
         ConvexShape a = distance_shape(&shapes[trial % 3 == 0], (DVec3){0}, turn);

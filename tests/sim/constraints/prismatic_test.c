@@ -74,7 +74,7 @@ Test(joint_prismatic, a_damped_spring_follows_its_closed_form) {
             double time = trial_time(t);
             error = fmax(error, fabs(rig_coordinate(t) - exp(-time) * sin(frequency * time) / frequency));
         }
-        expect_near(t, "largest error in a swing of 0.15 m", error, 0, 2 * way->step);
+        expect_near(t, "largest error in a swing of 0.15 m", error, 0, 2e-4);
     }
 }
 

@@ -39,7 +39,7 @@ Test(hard_energy, a_dropped_stack_without_restitution_hardly_rebounds) {
               count + 1, count);
         double rebound = 0;
         while (trial_step(t, 1.5)) rebound = fmax(rebound, trial_velocity(t, "top").y);
-        expect_below(t, "rebound from 3.1 m/s", rebound, count < 8 ? 0.33 : 0.62);
+        expect_below(t, "rebound from 3.1 m/s", rebound, 0.1);
         expect_vector(t, "resting place", trial_position(t, "top"), (DVec3){0, count + 0.5, 0}, 0.01);
     }
 }
@@ -72,7 +72,7 @@ Test(hard_energy, a_ball_swings_in_a_bowl_without_climbing) {
     expect_above(t, "share kept for 10 s", trial_energy(t) / start, 0.6);
 }
 
-Test(hard_energy, a_double_pendulum_keeps_most_of_its_energy_and_gains_none) {
+Test(hard_energy, a_double_pendulum_keeps_its_energy_and_gains_none) {
     TRIAL(t, "dynamic: [{name: b, capsule: {radius: 0.03, length: 0.9}, mass: 1, position: [0.5, 0, 0], "
              "rotation: [0, 0, 90],"
              " repeat: {count: [2, 1, 1], spacing: 1}}]\njoints:\n"
@@ -80,8 +80,8 @@ Test(hard_energy, a_double_pendulum_keeps_most_of_its_energy_and_gains_none) {
              "- {bodies: [b_0, b_1], anchor: [1, 0, 0], revolute: {axis: [0, 0, 1]}}");
     double most = -1, fall = 2 * GRAVITY;
     while (trial_step(t, 10)) most = fmax(most, trial_energy(t));
-    expect_below(t, "largest gain, as a share of the fall", most / fall, 0.01);
-    expect_below(t, "share lost in 10 s", -trial_energy(t) / fall, 0.3);
+    expect_below(t, "largest gain, as a share of the fall", most / fall, 0.002);
+    expect_below(t, "share lost in 10 s", -trial_energy(t) / fall, 0.002);
 }
 
 Test(hard_creep, nothing_creeps_down_a_slope_in_minutes) {
@@ -134,7 +134,7 @@ Test(hard_overlap, a_buried_body_rises_no_faster_than_it_may_and_does_not_jump) 
         trial_run(t, 0.6);
         expect_near(t, "rise in 0.6 s", trial_travel(t, "b"), 0.3, 0.03);
         double highest = 0;
-        while (trial_step(t, 1.5)) highest = fmax(highest, trial_position(t, "b").y);
+        while (trial_step(t, 3)) highest = fmax(highest, trial_position(t, "b").y);
         expect_near(t, "highest point", highest, 0.3, 0.005);
     }
 }

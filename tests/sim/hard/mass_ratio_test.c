@@ -24,7 +24,7 @@ Test(hard_mass_ratio, a_safe_dropped_on_a_carton_neither_crushes_it_nor_bounces)
         rebound = fmax(rebound, trial_velocity(t, "safe").y);
     }
     expect_near(t, "lowest point", lowest, 0.6, 0.02);
-    expect_below(t, "rebound from 4.4 m/s", rebound, 0.45);
+    expect_below(t, "rebound from 4.4 m/s", rebound, 0.02);
     expect_near(t, "resting height", trial_position(t, "safe").y, 0.6, 0.005);
     expect_vector(t, "resting place", trial_position(t, "safe"), (DVec3){0, 0.6, 0}, 0.03);
 }

@@ -43,7 +43,7 @@ Test(rigid_contact, a_bounce_reaches_the_square_of_the_restitution) {
                   *solver, restitution);
             trial_run(t, 0.7);
             while (trial_step(t, 1.5)) highest = fmax(highest, trial_position(t, "b").y - 0.1);
-            expect_near(t, "height of the bounce from 2 m", highest, 2 * restitution * restitution, 0.03);
+            expect_near(t, "height of the bounce from 2 m", highest, 2 * restitution * restitution, 0.012);
         }
     }
 }

@@ -6,7 +6,7 @@ Test(rigid_motion, a_thrown_body_follows_a_parabola_at_any_rate) {
         TRIAL(t, "rate: %d\ndynamic: [{name: b, sphere: {radius: 0.1}, velocity: [3, 8, -1]}]", rate);
         trial_run(t, 2);
         expect_vector(t, "velocity after 2 s", trial_velocity(t, "b"), (DVec3){3, 8 - 2 * GRAVITY, -1}, 1e-3);
-        expect_vector(t, "position after 2 s", trial_position(t, "b"), (DVec3){6, 16 - 2 * GRAVITY, -2}, 0.045);
+        expect_vector(t, "position after 2 s", trial_position(t, "b"), (DVec3){6, 16 - 2 * GRAVITY, -2}, 2e-5);
     }
 }
 
@@ -54,8 +54,8 @@ Test(rigid_motion, a_tumbling_box_flips_and_keeps_its_momentum_and_energy) {
     while (trial_step(t, 10)) lowest = fmin(lowest, quat_rotate(trial_turn(t, "b"), (Vec3){0, 1, 0}).y);
     expect_below(t, "lowest reach of the middle axis", lowest, -0.98);
     expect_near(t, "share of angular momentum that changed in 10 s",
-                distance_between(trial_angular_momentum(t), momentum) / dvec3_length(momentum), 0, 0.01);
-    expect_near(t, "share of energy kept for 10 s", trial_energy(t) / energy, 1, 0.01);
+                distance_between(trial_angular_momentum(t), momentum) / dvec3_length(momentum), 0, 1e-4);
+    expect_near(t, "share of energy kept for 10 s", trial_energy(t) / energy, 1, 1e-4);
 }
 
 // The axis of a symmetric top circles the angular momentum L at L over the transverse inertia.

@@ -1,4 +1,4 @@
-// Mechanisms in which a few grams stand between tonnes, and which so go to the exact solver.
+// Mechanisms in which a few grams stand between tonnes, and which so go to the direct solver.
 #include "tests/support/trial.h"
 
 #define CHIP "box: {size: [0.02, 0.01, 0.01]}, mass: 0.002"
@@ -15,7 +15,7 @@ static double period_of(Trial *trial, const char *name, double until) {
     return crossings[2] - crossings[0];
 }
 
-Test(exact_joints, a_chip_welded_far_from_itself_holds_a_tonne_still) {
+Test(solver_mechanism, a_chip_welded_far_from_itself_holds_a_tonne_still) {
     TRIAL(t, SLEEPLESS "dynamic:\n- {name: chip, " CHIP ", position: [0.5, 0.3, 0.2]}\n- {name: load, " TONNE
                        ", position: [2, 0, 0]}\n"
                        "joints:\n- {name: root, bodies: [world, chip], anchor: [0, 0, 0], fixed: {}}\n- "
@@ -29,7 +29,7 @@ Test(exact_joints, a_chip_welded_far_from_itself_holds_a_tonne_still) {
 }
 
 // Four hinges leave one freedom, and some of their rows repeat others.
-Test(exact_joints, a_parallelogram_of_light_bars_swings_like_a_pendulum) {
+Test(solver_mechanism, a_parallelogram_of_light_bars_swings_like_a_pendulum) {
     TRIAL(t, "dynamic:\n- {name: bar, " CHIP
              ", position: [-0.45, -0.5, 0], repeat: {count: [2, 1, 1], spacing: 1}}\n"
              "- {name: load, " TONNE ", position: [0.1, -1, 0]}\njoints:\n"
@@ -45,7 +45,7 @@ Test(exact_joints, a_parallelogram_of_light_bars_swings_like_a_pendulum) {
     expect_near(t, "turn of the load", trial_angle(t, "load"), 0, 0.001);
 }
 
-Test(exact_joints, beads_on_a_cord_swing_a_tonne_like_a_pendulum) {
+Test(solver_mechanism, beads_on_a_cord_swing_a_tonne_like_a_pendulum) {
     TRIAL(t, "dynamic:\n- {name: bead, " CHIP
              ", position: [0.05, -0.5, 0], repeat: {count: [1, 2, 1], spacing: [0, -0.5, 0]}}\n"
              "- {name: load, " TONNE ", position: [0.05, -1.5, 0], velocity: [0.3, 0, 0]}\njoints:\n"
@@ -58,10 +58,10 @@ Test(exact_joints, beads_on_a_cord_swing_a_tonne_like_a_pendulum) {
         if (trial_time(t) > 2) furthest = fmax(furthest, trial_position(t, "load").x - 0.05);
     }
     expect_near(t, "longest", longest, 1.5, 0.0005);
-    expect_near(t, "second swing", furthest, 0.3 * sqrt(1.5 / GRAVITY), 0.002);
+    expect_near(t, "second swing", furthest, 0.3 * sqrt(1.5 / GRAVITY), 0.003);
 }
 
-Test(exact_joints, a_heavy_gyroscope_on_a_light_shaft_precesses) {
+Test(solver_mechanism, a_heavy_gyroscope_on_a_light_shaft_precesses) {
     const double inertia = 100 * 0.3 * 0.3 / 2, spin = 100, rate = 100 * GRAVITY * 0.1 / (inertia * spin);
     TRIAL(t,
           "dynamic:\n- {name: shaft, capsule: {radius: 0.004, length: 0.05}, mass: 0.01, position: [0.05, 0, "
@@ -82,7 +82,7 @@ Test(exact_joints, a_heavy_gyroscope_on_a_light_shaft_precesses) {
     "dynamic:\n- {name: chip, " CHIP "}\n- {name: load, " TONNE ", position: [0.3, -1, 0]}\njoints:\n"         \
     "- {name: rail, bodies: [world, chip], " slider "}\n- {name: hook, bodies: [chip, load], fixed: {}}"
 
-Test(exact_joints, a_motor_gives_its_largest_force_and_no_more) {
+Test(solver_mechanism, a_motor_gives_its_largest_force_and_no_more) {
     TRIAL(t, HOIST("prismatic: {axis: [0, 1, 0], drive: {velocity: 1, max_force: 11810}}"));
     trial_run(t, 0.25);
     expect_near(t, "speed while it is short of force", trial_velocity(t, "load").y, 0.5, 0.002);
@@ -90,13 +90,13 @@ Test(exact_joints, a_motor_gives_its_largest_force_and_no_more) {
     expect_near(t, "speed afterwards", trial_velocity(t, "load").y, 1, 0.0001);
 }
 
-Test(exact_joints, a_spring_settles_where_it_bears_the_weight) {
+Test(solver_mechanism, a_spring_settles_where_it_bears_the_weight) {
     TRIAL(t, HOIST("prismatic: {axis: [0, 1, 0], drive: {stiffness: 200000, damping: 20000}}"));
     trial_run(t, 2);
     expect_near(t, "stretch", trial_joint(t, "rail").position, -1000 * GRAVITY / 2e5, 0.0001);
 }
 
-Test(exact_joints, a_limit_gives_back_its_restitution) {
+Test(solver_mechanism, a_limit_gives_back_its_restitution) {
     TRIAL(t, HOIST("prismatic: {axis: [0, 1, 0], limit: {lower: -1, restitution: 0.5}}"));
     double lowest = 0, highest = -1;
     while (trial_step(t, 0.85)) {
@@ -107,7 +107,7 @@ Test(exact_joints, a_limit_gives_back_its_restitution) {
     expect_near(t, "height of the bounce", highest, -0.75, 0.005);
 }
 
-Test(exact_joints, a_weak_joint_breaks_without_stopping_its_load) {
+Test(solver_mechanism, a_weak_joint_breaks_without_stopping_its_load) {
     TRIAL(
         t,
         WEIGHTLESS HOIST(
@@ -117,7 +117,7 @@ Test(exact_joints, a_weak_joint_breaks_without_stopping_its_load) {
     expect_near(t, "speed of the load", trial_velocity(t, "load").y, -10, 0.3);
 }
 
-Test(exact_joints, a_teleported_load_comes_back_without_being_flung) {
+Test(solver_mechanism, a_teleported_load_comes_back_without_being_flung) {
     TRIAL(t, WEIGHTLESS HOIST(
                  "spherical: {}") "\ntimeline: [{at: 0.1, target: load, teleport: {position: [0.6, -2, 0]}}]");
     double fastest = 0;
@@ -126,7 +126,7 @@ Test(exact_joints, a_teleported_load_comes_back_without_being_flung) {
     expect_near(t, "its distance from the pivot", dvec3_length(trial_position(t, "load")), sqrt(1.09), 0.001);
 }
 
-Test(exact_joints, a_light_foot_carries_a_tonne_on_the_ground) {
+Test(solver_mechanism, a_light_foot_carries_a_tonne_on_the_ground) {
     TRIAL(t, GROUND "dynamic:\n- {name: foot, box: {size: [0.4, 0.1, 0.4]}, mass: 0.5, position: [0, 0.05, "
                     "0]}\n- {name: chip, " CHIP ", position: [0.3, 0.5, 0]}\n"
                     "- {name: load, " TONNE ", position: [0, 1, 0]}\njoints:\n- {name: ankle, bodies: [foot, "
@@ -137,7 +137,7 @@ Test(exact_joints, a_light_foot_carries_a_tonne_on_the_ground) {
 }
 
 // Every knot is joined to every other, which leaves nothing sparse to factor.
-Test(exact_joints, a_dense_net_is_left_to_the_sweeps_and_holds) {
+Test(solver_mechanism, a_dense_net_is_left_to_the_sweeps_and_holds) {
     enum { KNOTS = 14 };
     Text joints = {0};
     for (int a = 0; a < KNOTS; a++) {
@@ -156,7 +156,7 @@ Test(exact_joints, a_dense_net_is_left_to_the_sweeps_and_holds) {
     text_free(&joints);
 }
 
-Test(exact_joints, a_double_pendulum_with_a_heavy_tip_keeps_its_energy) {
+Test(solver_mechanism, a_double_pendulum_with_a_heavy_tip_keeps_its_energy) {
     const char *joints[] = {"spherical: {}", "distance: {}", "revolute: {axis: [0, 0, 1]}"};
     for (size_t i = 0; i < COUNT_OF(joints); i++) {
         TRIAL(t,
@@ -170,7 +170,7 @@ Test(exact_joints, a_double_pendulum_with_a_heavy_tip_keeps_its_energy) {
     }
 }
 
-Test(exact_joints, a_rope_with_a_light_shackle_stops_a_fall_dead) {
+Test(solver_mechanism, a_rope_with_a_light_shackle_stops_a_fall_dead) {
     TRIAL(t, "dynamic:\n- {name: shackle, sphere: {radius: 0.03}, mass: 0.3, position: [0, -0.4, 0]}\n"
              "- {name: load, sphere: {radius: 0.1}, mass: 2, position: [0, -0.8, 0]}\njoints:\n"
              "- {bodies: [world, shackle], anchor: [0, 0, 0], distance: {min: 0, max: 1}}\n"

@@ -5,7 +5,7 @@
 
 static const double LOADS[] = {0.5, 7, 900};
 
-Test(exact_bounce, a_foot_bounces_the_load_that_is_welded_on_it) {
+Test(solver_bounce, a_foot_bounces_the_load_that_is_welded_on_it) {
     for (size_t i = 0; i < COUNT_OF(LOADS); i++) {
         TRIAL(
             t,
@@ -21,7 +21,7 @@ Test(exact_bounce, a_foot_bounces_the_load_that_is_welded_on_it) {
     }
 }
 
-Test(exact_bounce, a_hammer_on_a_light_shaft_hands_its_speed_to_a_ball_of_its_mass) {
+Test(solver_bounce, a_hammer_on_a_light_shaft_hands_its_speed_to_a_ball_of_its_mass) {
     TRIAL(t, WEIGHTLESS LIVELY(
                  "1") "dynamic:\n"
                       "- {name: head, sphere: {radius: 0.1}, mass: 20, velocity: &v [3, 0, 0]}\n"
@@ -35,7 +35,7 @@ Test(exact_bounce, a_hammer_on_a_light_shaft_hands_its_speed_to_a_ball_of_its_ma
     expect_near(t, "impulse through the shaft", passed, 60, 0.6);
 }
 
-Test(exact_bounce, a_motor_drives_a_light_bat_through_the_ball) {
+Test(solver_bounce, a_motor_drives_a_light_bat_through_the_ball) {
     TRIAL(t, WEIGHTLESS LIVELY("0.5") "dynamic:\n"
                                       "- {name: bat, box: {size: [0.1, 1, 1]}, mass: 0.2, position: [-0.7, 0, "
                                       "0], velocity: [4, 0, 0]}\n"
@@ -45,7 +45,7 @@ Test(exact_bounce, a_motor_drives_a_light_bat_through_the_ball) {
     expect_near(t, "speed of the ball", trial_velocity(t, "ball").x, 6, 0.05);
 }
 
-Test(exact_bounce, a_limit_bounces_what_its_slider_carries) {
+Test(solver_bounce, a_limit_bounces_what_its_slider_carries) {
     for (size_t i = 0; i < COUNT_OF(LOADS); i++) {
         TRIAL(t,
               WEIGHTLESS
@@ -59,7 +59,7 @@ Test(exact_bounce, a_limit_bounces_what_its_slider_carries) {
     }
 }
 
-Test(exact_bounce, a_weak_weld_breaks_instead) {
+Test(solver_bounce, a_weak_weld_breaks_instead) {
     TRIAL(t, WEIGHTLESS GROUND LIVELY(
                  "0.7") "dynamic:\n"
                         "- {name: foot, sphere: {radius: 0.1}, mass: 1, position: [0, 0.4, 0], velocity: &v "
@@ -71,7 +71,7 @@ Test(exact_bounce, a_weak_weld_breaks_instead) {
     expect_near(t, "speed of the load", trial_velocity(t, "load").y, -4, 0.1);
 }
 
-Test(exact_bounce, a_loose_ball_beside_a_loaded_foot_takes_none_of_its_bounce) {
+Test(solver_bounce, a_loose_ball_beside_a_loaded_foot_takes_none_of_its_bounce) {
     TRIAL(t, WEIGHTLESS GROUND LIVELY(
                  "0.5") "x-foot: &foot {sphere: {radius: 0.1}, mass: 1, velocity: [0, -4, 0]}\ndynamic:\n"
                         "- {<<: *foot, name: foot, position: [0, 0.5, 0]}\n- {<<: *foot, name: ball, position: "
