@@ -236,11 +236,14 @@ bool WIDE(sheet_admits)(const SurfaceFrame *sheet, const SurfaceFacet *facet, co
     for (int k = 1; k < 3; k++)
         if (vec3_dot(vec3_sub(facet->corners[k], facet->corners[top]), *up) > 0) top = k;
     // The edges that leave and reach the top corner. With unshared vertices, only wings know of neighbours.
-    int edges[2] = {top, (top + 2) % 3}, ends[2] = {(top + 1) % 3, (top + 2) % 3};
+    int edges[2] = {top, (top + 2) % 3}, ends[2] = {(top + 1) % 3, (top + 2) % 3}, level = 0, clear = 0;
     for (int i = 0; i < 2; i++) {
         Vec3 along = vec3_sub(facet->corners[top], facet->corners[ends[i]]), wing = facet->wings[edges[i]];
         wing = vec3_add_scaled(wing, along, -vec3_dot(wing, along) / vec3_length_squared(along));
-        if (!rises(along, *up) && !rises(wing, *up)) return true;
+        if (rises(along, *up)) continue;
+        level++;
+        clear += !rises(wing, *up);
     }
-    return WIDE(sheet_is_peak)(sheet, facet->index, top, up);
+    // Both edges of a sliver are level, and the surface may rise beyond either.
+    return (level > 0 && clear == level) || WIDE(sheet_is_peak)(sheet, facet->index, top, up);
 }

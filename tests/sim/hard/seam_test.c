@@ -110,3 +110,20 @@ Test(hard_seam, a_body_that_is_lowered_slowly_stops_on_a_mesh) {
         expect_near(t, "least height", lowest, 0.1, 2e-4);
     }
 }
+
+Test(hard_seam, a_wheel_keeps_its_energy_over_gentle_waves) {
+    enum { SAMPLES = 201 };
+    for (int speed = 2; speed <= 4; speed++) {
+        Text row = {0};
+        for (int i = 0; i < SAMPLES; i++) text_format(&row, "%.7f, ", 0.004 * cos(0.3 * (i - 20)));
+        TRIAL(t,
+              "static: [{heightfield: {size: [10, 2], heights: [&row [%s], *row]}}]\n"
+              "dynamic: [{name: b, cylinder: {radius: 0.3, length: 0.2}, rotation: [90, 0, 0],"
+              " position: [-4, 0.304, 0], velocity: [%d, 0, 0], angular_velocity: [0, 0, %f]}]",
+              text_string(&row), speed, -speed / 0.3 / DEGREE);
+        text_free(&row);
+        double start = trial_energy(t), kinetic = 0.75 * 1000 * MATH_PI * 0.09 * 0.2 * speed * speed;
+        trial_run(t, 2);
+        expect_near(t, "change of energy, as a share", (trial_energy(t) - start) / kinetic, 0, 0.02);
+    }
+}
