@@ -1,6 +1,7 @@
 #include "formats/path.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -82,6 +83,21 @@ char *path_relative(Arena *arena, const char *here, const char *path) {
 const char *path_shorten(Arena *arena, const char *here, const char *path, const char *given) {
     const char *way = path ? path_relative(arena, here, path) : NULL;
     return way && *given == '/' && strncmp(way, "../", 3) == 0 ? path : way;
+}
+
+char *path_real(Arena *arena, const char *path) {
+    char *real = realpath(path, NULL), *copy = arena_copy_text(arena, real ? real : path);
+    free(real);
+    return copy;
+}
+
+bool path_leaves_missing_folder(const char *path) {
+    int length = 0;
+    for (const char *up = path; (up = strstr(up, "/..")); up++)
+        if (ends_part(up[3])) length = (int)(up - path) + 1;
+    char folder[PATH_MAX];
+    (void)snprintf(folder, sizeof folder, "%.*s", length, path);
+    return length > 0 && !path_is_folder(folder);
 }
 
 bool path_is_folder(const char *path) {

@@ -25,6 +25,10 @@ char *path_relative(Arena *arena, const char *here, const char *path);
 // be NULL.
 const char *path_shorten(Arena *arena, const char *here, const char *path, const char *given);
 
+// With every link followed, so that a file has one name; or as it is, if it leads nowhere.
+char *path_real(Arena *arena, const char *path);
+// Whether a `..` in it leads out of a folder that is not there. What it names then changes once that is made.
+bool path_leaves_missing_folder(const char *path);
 bool path_is_folder(const char *path);
 bool path_is_same_file(const char *one, const char *other);
 // Whether it ends in .yaml, .yml or .json, in either case.

@@ -4,19 +4,12 @@
 
 #include "formats/path.h"
 
-static const char *real_path(Arena *arena, const char *path) {
-    char *real = realpath(path, NULL);
-    const char *copy = arena_copy_text(arena, real ? real : path);
-    free(real);
-    return copy;
-}
-
 static bool add_includes(Inclusions *inclusions, const char *path, Error *error) {
     Scenario scenario = {0};
     bool ok = scenario_load(&scenario, path, (ScenarioOptions){.only_includes = true}) != ERROR_RUN;
     // The first is the file itself.
     for (size_t i = 1; ok && i < scenario.paths.count; i++) {
-        const char *real = real_path(&inclusions->arena, scenario.paths.items[i]);
+        const char *real = path_real(&inclusions->arena, scenario.paths.items[i]);
         ok = real && lookup_set(&inclusions->included, real, strlen(real), 0);
     }
     scenario_free(&scenario);
@@ -46,7 +39,7 @@ bool inclusions_have(Inclusions *inclusions, const Sources *sources, const char 
     for (size_t i = 0; ok && i < files.count; i++) ok = add_includes(inclusions, files.items[i], error);
     ARRAY_FREE(files);
     inclusions->gathered = ok;
-    const char *real = ok ? real_path(&inclusions->arena, fragment) : NULL;
+    const char *real = ok ? path_real(&inclusions->arena, fragment) : NULL;
     if (ok && !real) error_no_memory(error);
     bool found = real && lookup_find(&inclusions->included, real, strlen(real)) != NO_INDEX;
     pthread_mutex_unlock(&inclusions->lock);

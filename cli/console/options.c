@@ -6,6 +6,7 @@
 
 #include "formats/asset/number.h"
 #include "formats/nearest.h"
+#include "formats/path.h"
 
 // What getopt_long returns for an operand, and for the flag at index 0 when it is given by name.
 enum { OPERAND = 1, FIRST_FLAG = 256 };
@@ -61,6 +62,12 @@ static bool store_value(const Flag *flag, const char *text, void *field, Error *
             return error_set(error, ERROR_INPUT,
                              "--%s takes a path, and '-' is none; for a file of that name give ./-",
                              flag->name);
+        // Every guard would find nothing there, and the folder would then be made.
+        if (flag->kind == FLAG_PATH && path_leaves_missing_folder(text))
+            return error_set(
+                error, ERROR_INPUT,
+                "--%s %s has '..' after a folder that is not there; give the path without that detour",
+                flag->name, text);
         *(const char **)field = text;
         return *text || error_set(error, ERROR_INPUT, "--%s is empty", flag->name);
     }

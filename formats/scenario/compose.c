@@ -1,5 +1,6 @@
 #include "formats/scenario/compose.h"
 
+#include "formats/path.h"
 #include "formats/scenario/inputs.h"
 #include "formats/scenario/lookup.h"
 #include "formats/scenario/override.h"
@@ -34,10 +35,9 @@ typedef struct OpenFile {
 } OpenFile;
 
 static const char *identity_of(Reader *reader, const char *path) {
-    char *real = realpath(path, NULL);
-    const char *identity = reader_format(reader, "%s", real ? real : path);
-    free(real);
-    return identity;
+    const char *identity = path_real(&reader->arena, path);
+    if (!identity) reader_no_memory(reader);
+    return identity ? identity : "";
 }
 
 enum { ESCAPE_LENGTH = sizeof "\\u0000" - 1 };
