@@ -1,5 +1,6 @@
 // topple bless: writes the goldens that are missing or differ.
 #include "cli/batch/goldens.h"
+#include "cli/batch/outputs.h"
 #include "cli/reports/listing.h"
 #include "formats/file.h"
 
@@ -12,6 +13,11 @@ static bool knows_its_scenario(const Suite *suite, const Case *item, Error *erro
 }
 
 static bool may_replace(const Suite *suite, const Case *item, Error *error) {
+    if (output_holds_other(item->golden, OUTPUT_DUMP))
+        return error_set(
+            error, ERROR_INPUT,
+            "%s is no topple dump, so it is not replaced; move or delete it, or give another --golden",
+            item->golden);
     Arena arena = {0};
     const char *owner = case_other_owner(suite, item, &arena, error);
     if (owner)

@@ -24,6 +24,14 @@ const char *goldens_way_back(Arena *arena, const char *here, const char *golden,
     return to ? path_relative(arena, from, to) : NULL;
 }
 
+bool goldens_is_marked(const char *path, Error *error) {
+    TrajectoryReader *reader = trajectory_reader_open(path, 0, error);
+    if (error->kind == ERROR_INPUT) error_clear(error);
+    bool marked = reader && trajectory_reader_header(reader)->watched;
+    trajectory_reader_close(reader);
+    return marked;
+}
+
 const char *goldens_owner(Arena *arena, const char *here, const char *golden, Error *error) {
     TrajectoryReader *reader = trajectory_reader_open(golden, 0, error);
     if (error->kind == ERROR_INPUT) error_clear(error);

@@ -19,6 +19,10 @@ const char *goldens_way_back(Arena *arena, const char *here, const char *golden,
 // or with the error set.
 const char *goldens_owner(Arena *arena, const char *here, const char *golden, Error *error);
 
+// Whether bless wrote it. One from before goldens were marked cannot be told from a dump of `run`. False too
+// with the error set.
+bool goldens_is_marked(const char *path, Error *error);
+
 // The dumps in the golden folders of the folders that were searched, other than `goldens` and those of
 // scenarios elsewhere.
 bool goldens_find_orphans(Sources *sources, const char *root, const TextArray *goldens, TextArray *orphans,

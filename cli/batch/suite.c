@@ -168,14 +168,23 @@ static void remove_golden(Case *item) {
 }
 
 static void settle_orphan(const Suite *suite, Case *item) {
-    if (suite->options->prune) {
+    Error error = {0};
+    bool marked = goldens_is_marked(item->golden, &error);
+    if (error.kind != ERROR_NONE) {
+        case_fail(item, "it could not be read", &error);
+        return;
+    }
+    if (marked && suite->options->prune) {
         remove_golden(item);
         return;
     }
-    case_settle(item, CASE_STALE, "no scenario has this golden");
+    case_settle(item, CASE_STALE,
+                marked ? "no scenario has this golden"
+                       : "no scenario has this file, and it is not known to be a golden");
     item->outcome.status = suite->handlers.stale_status;
     text_add(&item->cause,
-             "If the scenario is meant to be gone, remove its golden with topple bless --prune\n");
+             marked ? "If the scenario is meant to be gone, remove its golden with topple bless --prune\n"
+                    : "topple bless --prune leaves such a file alone; move or delete it yourself\n");
     text_add(&item->details, text_string(&item->cause));
 }
 
@@ -186,6 +195,7 @@ static void settle_fragment(const Suite *suite, Case *item, Arena *arena) {
                     !inclusions_have(suite->inclusions, &suite->sources, item->path, &error);
     bool has_golden = error.kind == ERROR_NONE && !item->rival && case_has_golden(item) &&
                       !case_other_owner(suite, item, arena, &error);
+    bool marked = has_golden && error.kind == ERROR_NONE && goldens_is_marked(item->golden, &error);
     if (error.kind != ERROR_NONE) {
         case_fail(item, "it could not be told from a scenario", &error);
     } else if (untested) {
@@ -193,13 +203,12 @@ static void settle_fragment(const Suite *suite, Case *item, Arena *arena) {
         text_add(&item->details, "Give it `steps` or `duration`, or include it in a scenario\n");
     } else if (!has_golden) {
         case_settle(item, CASE_SKIPPED, "a fragment");
-    } else if (suite->options->prune) {
+    } else if (marked && suite->options->prune) {
         remove_golden(item);
     } else {
         case_settle(item, CASE_FAILED, "it is a fragment, yet it has a golden");
-        text_format(&item->details,
-                    "Give it `steps` or `duration` again, or remove %s with topple bless --prune\n",
-                    item->golden);
+        text_format(&item->details, "Give it `steps` or `duration` again, or remove %s %s\n", item->golden,
+                    marked ? "with topple bless --prune" : "yourself: it is not known to be a golden");
     }
 }
 
