@@ -12,8 +12,6 @@
 #include "formats/file.h"
 #include "formats/trajectory/records.h"
 
-enum { BLOCK_BYTES = 32 * 1024 };
-
 // The CRC-32 of any bytes that are followed by their own CRC-32, low byte first.
 #define CRC_RESIDUE 0x2144df1cU
 
@@ -28,17 +26,23 @@ typedef struct Saving {
     Error *error;
 } Saving;
 
-int checkpoint_lock(const char *lock_path, const char *dump_path, Error *error) {
+int checkpoint_lock(const char *lock_path, const char *dump_path, int *refusal, Error *error) {
+    struct stat about;
+    if (lstat(lock_path, &about) == 0 && (!S_ISREG(about.st_mode) || about.st_size > 0)) {
+        error_set(error, ERROR_INPUT, "%s is no lock of topple's; move or delete it, or give another -o",
+                  lock_path);
+        return -1;
+    }
     for (;;) {
         int lock = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, DEFFILEMODE);
         if (lock < 0) {
             error_set(error, ERROR_RUN, "cannot write %s: %s", lock_path, strerror(errno));
             return -1;
         }
-        // Some clusters' file systems have no locks, and are still the only place for a dump.
-        bool taken = flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+        int cause = flock(lock, LOCK_EX | LOCK_NB) == 0 ? 0 : errno;
+        bool taken = cause == EWOULDBLOCK;
+        *refusal = taken ? 0 : cause;
         // A run that ended meanwhile has removed this file, and a third could lock a new one.
-        struct stat about;
         if (!taken && (fstat(lock, &about) != 0 || about.st_nlink > 0)) return lock;
         close(lock);
         if (!taken) continue;
@@ -53,27 +57,15 @@ void checkpoint_unlock(const char *lock_path, int lock) {
     close(lock);
 }
 
-// Of what is left of the stream, which it closes.
-static bool checksum_rest(FILE *stream, uLong *checksum, uint64_t *size) {
-    unsigned char block[BLOCK_BYTES];
-    while (!feof(stream) && !ferror(stream)) {
-        size_t count = fread(block, 1, sizeof block, stream);
-        *checksum = crc32_z(*checksum, block, count);
-        *size += count;
-    }
-    bool ok = !ferror(stream);
-    fclose(stream);
-    return ok;
-}
-
 // Of the running program's own file; 0 if that cannot be read.
 static uint64_t program_fingerprint;
 
 static void take_fingerprint(void) {
-    FILE *stream = fopen("/proc/self/exe", "rb");
-    uLong checksum = 0;
-    uint64_t size = 0;
-    if (stream && checksum_rest(stream, &checksum, &size)) program_fingerprint = size << 32 | checksum;
+    FileDigest digest;
+    Error error = {0};
+    if (file_digest("/proc/self/exe", &digest, &error))
+        program_fingerprint = digest.size << 32 | digest.checksum;
+    error_clear(&error);
 }
 
 static bool make_header(Header *header, const Checkpoint *checkpoint, Error *error) {
@@ -152,11 +144,12 @@ bool checkpoint_verify(Checkpoint *checkpoint, bool *usable, Error *error) {
     Header wanted, found = {0};
     FILE *stream = make_header(&wanted, checkpoint, error) ? open_checkpoint(checkpoint, error) : NULL;
     if (!stream) return false;
-    uint64_t size = fread(&found, 1, sizeof found, stream);
-    uLong checksum = crc32_z(0, (const Bytef *)&found, size);
+    bool has_header = fread(&found, sizeof found, 1, stream) == 1;
+    fclose(stream);
+    FileDigest digest = {0};
+    if (has_header && !file_digest(checkpoint->path, &digest, error)) return false;
     const char *fault = NULL;
-    if (!checksum_rest(stream, &checksum, &size) || checksum != CRC_RESIDUE ||
-        memcmp(found.magic, wanted.magic, sizeof found.magic) != 0)
+    if (digest.checksum != CRC_RESIDUE || memcmp(found.magic, wanted.magic, sizeof found.magic) != 0)
         fault = "is damaged";
     else if (found.program != wanted.program)
         fault = "was written by another build of topple";

@@ -25,8 +25,9 @@ typedef struct Checkpoint {
 } Checkpoint;
 
 // Makes this the only run that may keep checkpoints for a dump, by a file that goes when it is unlocked. Gives
-// a descriptor, or -1 with the error set.
-int checkpoint_lock(const char *lock_path, const char *dump_path, Error *error);
+// a descriptor, or -1 with the error set. Some clusters' file systems have no locks, and are still the only
+// place for a dump: there `refusal` is the errno that says so, and elsewhere 0.
+int checkpoint_lock(const char *lock_path, const char *dump_path, int *refusal, Error *error);
 void checkpoint_unlock(const char *lock_path, int lock);
 
 // The checkpoint before stays in place until this one is on the disk.

@@ -63,14 +63,25 @@ static bool take_lock(Run *run) {
     const char *output = run->simulation->output, *path = path_format(&run->arena, "%s.lock", output),
                *folder = path ? path_folder(&run->arena, path) : NULL;
     if (!folder) return error_no_memory(&run->error);
-    run->lock = file_make_folders(folder, &run->error) ? checkpoint_lock(path, output, &run->error) : -1;
+    int refusal = 0;
+    run->lock =
+        file_make_folders(folder, &run->error) ? checkpoint_lock(path, output, &refusal, &run->error) : -1;
     if (run->lock >= 0) run->lock_path = path;
+    if (run->lock >= 0 && refusal)
+        text_format(&run->outcome->messages,
+                    "%s: warning: cannot lock %s: %s; a second run with this output would not be refused, and "
+                    "would damage it\n",
+                    run->simulation->path, path, strerror(refusal));
     return run->lock >= 0;
 }
 
 static bool find_checkpoint(Run *run) {
     const Simulation *simulation = run->simulation;
     const char *path = run->checkpoint.path;
+    if (output_holds_other(run->checkpoint.unfinished_path, OUTPUT_DUMP))
+        return error_set(&run->error, ERROR_INPUT,
+                         "%s is no topple dump, so it is not replaced; move or delete it, or give another -o",
+                         run->checkpoint.unfinished_path);
     if (path && access(path, F_OK) == 0) {
         if (!simulation->resume)
             return error_set(

@@ -144,3 +144,19 @@ Test(cli_resume, every_regression_scenario_goes_on_with_the_same_bits) {
                        "topple dump cut.traj --table events | cmp - events");
     }
 }
+
+Test(cli_resume, a_file_system_without_locks_gets_a_warning) {
+    command_write("mixed.yaml", MIXED);
+    assert_has(command_run(0, FAULTY LONG_RUN, "lock", 1).err, "warning: cannot lock mixed.traj.lock");
+}
+
+Test(cli_resume, a_users_file_with_the_name_of_a_working_file_is_kept) {
+    command_write("mixed.yaml", MIXED);
+    static const char *const names[] = {"mixed.traj.lock", "mixed.traj.unfinished"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        command_write(names[i], "mine");
+        assert_has(command_run(2, "topple " LONG_RUN).err, names[i]);
+        assert_has(command_run(2, "topple " LONG_RUN "--resume").err, names[i]);
+        command_run(0, "grep -q mine %s && rm %s", names[i], names[i]);
+    }
+}

@@ -3,7 +3,7 @@
 // TOPPLE_FAULT=KIND:N counts from 1. `memory` fails that allocation. At that write or rename, `disk` reports no
 // room, and `kill`, `interrupt` and `terminate` send their signal. `renamed` kills it after that
 // rename. `sync` fails that fsync, and `hangup`, `user` and `cpu` send SIGHUP, SIGUSR1 and SIGXCPU at that
-// write. Standard error then gets the line "(fault)".
+// write. `lock` fails that flock. Standard error then gets the line "(fault)".
 #include <errno.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -63,6 +63,12 @@ WRAP(int, rename, (const char *from, const char *to)) {
 WRAP(int, fsync, (int descriptor)) {
     if (!is_due("sync")) return real_fsync(descriptor);
     errno = EIO;
+    return -1;
+}
+
+WRAP(int, flock, (int descriptor, int operation)) {
+    if (!is_due("lock")) return real_flock(descriptor, operation);
+    errno = ENOLCK;
     return -1;
 }
 
