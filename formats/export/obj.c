@@ -129,21 +129,24 @@ static const char *name_frame(const ExportJob *job, uint32_t frame, Text *path, 
     return path->failed ? NULL : path->items;
 }
 
-// No frame is written unless all may be.
-static bool write_sequence(Stage *stage, Error *error) {
+// No frame is written unless all may be. A single one takes the output's own name, which leaves a sequence of
+// none.
+static bool write_frames(Stage *stage, Error *error) {
     const ExportJob *job = stage->job;
     const Provenance *inputs = &job->header->provenance;
+    uint32_t numbered = job->frame_count > 1 ? job->frame_count : 0;
     Receipt receipt = {0};
     Text path = {0};
     text_format(&path, "%s.frames", job->options.output);
     bool fine = path.failed ? error_no_memory(error) : receipt_open(&receipt, path.items, error);
-    for (uint32_t frame = 0; fine && frame < job->frame_count; frame++)
+    for (uint32_t frame = 0; fine && frame < numbered; frame++)
         fine = name_frame(job, frame, &path, error) && provenance_spare(inputs, path.items, error) &&
                receipt_allows(&receipt, path.items,
                               "move or delete the old frames, or give the new ones another name", error);
-    for (uint32_t frame = 0; fine && frame < job->frame_count; frame++)
+    for (uint32_t frame = 0; fine && frame < numbered; frame++)
         fine = name_frame(job, frame, &path, error) && write_frame(stage, frame, path.items, &receipt, error);
-    fine = fine && receipt_close(&receipt, inputs, error) && name_frame(job, job->frame_count, &path, error);
+    fine = fine && (numbered || write_frame(stage, 0, job->options.output, NULL, error));
+    fine = fine && receipt_close(&receipt, inputs, error) && name_frame(job, numbered, &path, error);
     if (fine && access(path.items, F_OK) == 0)
         text_format(job->warnings,
                     "%s is no frame of this export, but is not as topple wrote it and was left alone\n",
@@ -155,9 +158,7 @@ static bool write_sequence(Stage *stage, Error *error) {
 
 bool export_obj(const ExportJob *job, Error *error) {
     Stage stage;
-    bool written = stage_create(&stage, job, CAST_ALL, error) &&
-                   (job->frame_count > 1 ? write_sequence(&stage, error)
-                                         : write_frame(&stage, 0, job->options.output, NULL, error));
+    bool written = stage_create(&stage, job, CAST_ALL, error) && write_frames(&stage, error);
     stage_free(&stage);
     return written;
 }

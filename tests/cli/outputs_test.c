@@ -92,3 +92,23 @@ Test(cli_outputs, a_report_keeps_no_page_of_an_old_failure) {
     command_run(0, "topple bless scenarios && topple check scenarios --report report");
     cr_assert_str_eq(command_run(0, "ls report").out, "index.html\nnotes.html\n");
 }
+
+Test(cli_outputs, a_single_frame_removes_the_sequence_before_it) {
+    write_project();
+    command_run(0, "topple export all.traj -o f/a.obj && echo >> f/a_0000.obj");
+    assert_has(command_run(0, "topple export all.traj -o f/a.obj --steps 2").err, "f/a_0000.obj is no frame");
+    cr_assert_str_eq(command_run(0, "ls f").out, "a.obj\na_0000.obj\n");
+}
+
+Test(cli_outputs, no_input_is_reached_through_a_folder_that_is_yet_to_be_made) {
+    write_project();
+    static const char *const commands[] = {"run scenarios/all.yaml -o", "run scenarios -o new --manifest",
+                                           "check scenarios --report new --junit", "render all.traj -o",
+                                           "export all.traj -o"};
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
+        assert_has(command_run(2, "topple %s new/../scenarios/ferry.csv", commands[i]).err,
+                   "a folder that is not there");
+    cr_assert_str_eq(command_read("scenarios/ferry.csv"), FERRY);
+    cr_assert_not(command_exists("new"));
+    command_run(0, "topple run scenarios/all.yaml -o assets/../new/..a/b..traj");
+}
