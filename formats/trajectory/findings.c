@@ -288,12 +288,26 @@ static double sure_difference(const Findings *findings, float a, float b, double
     return fabs((double)a - (double)b) - rounding - gap;
 }
 
+static void compare_disabled_steps(Findings *findings, uint32_t step, const char *name, uint32_t a,
+                                   uint32_t b) {
+    if (a == b || a == NO_INDEX || b == NO_INDEX) return;
+    const char *const *labels = findings->options->labels;
+    Text *line = begin_finding(findings, FINDING_SWITCH, findings->frame_step + 1, "", name);
+    if (line)
+        text_format(line, " is disabled for %u of the steps between %u and %u in %s, and for %u in %s\n", a,
+                    findings->frame_step, step, labels[0], b, labels[1]);
+}
+
 static void compare_excursion(Findings *findings, uint32_t step, const char *name, FrameGap gap,
                               const Excursion *a, const Excursion *b) {
     double distance = 0, angle = sure_difference(findings, a->turn, b->turn, gap.angles[0] + 2 * gap.angles[1]);
     for (size_t i = 0; i < COUNT_OF(a->lengths); i++)
         distance = fmax(distance, sure_difference(findings, a->lengths[i], b->lengths[i],
                                                   fmax(gap.distances[0], gap.distances[1])));
+    for (size_t i = 0; i < COUNT_OF(a->swing); i++)
+        angle = fmax(angle, sure_difference(findings, a->swing[i], b->swing[i],
+                                            SWING_QUANTUM + gap.angles[0] + 2 * gap.angles[1]));
+    compare_disabled_steps(findings, step, name, a->disabled_steps, b->disabled_steps);
     bool strays = distance > findings->options->tolerance;
     if (!strays && angle <= findings->options->angle_tolerance) return;
     Text *line = begin_finding(findings, FINDING_EXCURSION, findings->frame_step + 1, "", name);

@@ -78,6 +78,13 @@ static void wire_excursion(Wire *wire, void *item, const Scene *scene) {
     for (size_t i = 0; i < COUNT_OF(excursion->lengths); i++)
         wire_short_float(wire, &excursion->lengths[i], scene->record.precision);
     wire_short_float(wire, &excursion->turn, scene->record.precision);
+    if (!wire->out && !wire_left(wire)) {
+        for (int axis = 0; axis < 3; axis++) excursion->swing[axis] = NAN;
+        excursion->disabled_steps = NO_INDEX;
+        return;
+    }
+    for (int axis = 0; axis < 3; axis++) wire_short_float(wire, &excursion->swing[axis], SWING_QUANTUM);
+    WIRE_VALUE(wire, excursion->disabled_steps);
 }
 
 static void wire_load(Wire *wire, void *item, const Scene *scene) {

@@ -54,7 +54,14 @@ typedef struct Excursion {
     // For x, y and z: how far it went below both ends; how far above both; and its mean, from their middle.
     float lengths[9];
     float turn; // how much further it turned from the first frame than it had at the second
+    // Which way it turned: the mean of twice the vector part of its turn from the first frame, less half of
+    // that at the second. NaN in a golden from before it was kept.
+    float swing[3];
+    uint32_t disabled_steps; // NO_INDEX in such a golden
 } Excursion;
+
+// What a swing is rounded to, in radians.
+#define SWING_QUANTUM 0x1p-10
 
 // The means of a joint's force and torque over some steps.
 typedef struct JointLoad {

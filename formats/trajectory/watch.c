@@ -13,6 +13,9 @@ typedef struct Track {
     WorldPose start;
     double low[3], high[3], sum[3];
     double turn;
+    Quat turned; // at the latest step
+    DVec3 swing;
+    uint32_t disabled_steps;
 } Track;
 
 uint32_t watch_load_steps(double rate) {
@@ -53,7 +56,19 @@ void load_meter_free(LoadMeter *meter) {
     ARRAY_FREE(meter->means);
 }
 
-static void follow(Track *track, WorldPose pose) {
+// Of the two quaternions for the turn, the one that follows on from the step before, so that a whole turn shows
+// its direction.
+static Quat turn_to(const Track *track, Quat orientation) {
+    Quat start = track->start.orientation, last = track->turned;
+    Quat q = quat_mul(orientation, (Quat){.x = -start.x, .y = -start.y, .z = -start.z, .w = start.w});
+    bool flips = q.x * last.x + q.y * last.y + q.z * last.z + q.w * last.w < 0;
+    return flips ? (Quat){.x = -q.x, .y = -q.y, .z = -q.z, .w = -q.w} : q;
+}
+
+static void follow(Track *track, WorldPose pose, bool disabled) {
+    track->disabled_steps += disabled;
+    track->turned = turn_to(track, pose.orientation);
+    track->swing = dvec3_offset(track->swing, quat_vector(track->turned));
     DVec3 way = dvec3_sub(pose.position, track->start.position);
     const double moved[3] = {way.x, way.y, way.z};
     for (int axis = 0; axis < 3; axis++) {
@@ -67,7 +82,11 @@ static void follow(Track *track, WorldPose pose) {
 static Excursion excursion_to(const Track *track, WorldPose end, uint32_t inner_steps) {
     DVec3 way = dvec3_sub(end.position, track->start.position);
     const double moved[3] = {way.x, way.y, way.z};
+    DVec3 swing = dvec3_sub(dvec3_scale(track->swing, 2.0 / inner_steps),
+                            dvec3_from(quat_vector(turn_to(track, end.orientation))));
     Excursion excursion = {
+        .swing = {(float)swing.x, (float)swing.y, (float)swing.z},
+        .disabled_steps = track->disabled_steps,
         .turn = (float)fmax(track->turn - watch_angle_between(end.orientation, track->start.orientation), 0)};
     for (int axis = 0; axis < 3; axis++) {
         excursion.lengths[axis] = (float)fmax(fmin(moved[axis], 0) - track->low[axis], 0);
@@ -77,15 +96,16 @@ static Excursion excursion_to(const Track *track, WorldPose end, uint32_t inner_
     return excursion;
 }
 
-static bool visit(Watch *watch, size_t index, WorldPose pose, bool recorded) {
-    if (index == watch->tracks.count) return ARRAY_PUSH(watch->tracks, (Track){.start = pose});
+static bool visit(Watch *watch, size_t index, WorldPose pose, bool disabled, bool recorded) {
+    const Track fresh = {.start = pose, .turned = QUAT_IDENTITY};
+    if (index == watch->tracks.count) return ARRAY_PUSH(watch->tracks, fresh);
     Track *track = &watch->tracks.items[index];
     if (!recorded) {
-        follow(track, pose);
+        follow(track, pose, disabled);
         return true;
     }
     Track ended = *track;
-    *track = (Track){.start = pose};
+    *track = fresh;
     return watch->inner_steps == 0 ||
            ARRAY_PUSH(watch->excursions, excursion_to(&ended, pose, watch->inner_steps));
 }
@@ -101,10 +121,10 @@ static WorldPose patch_pose(const ClothState *cloth, uint32_t patch) {
 static bool visit_all(Watch *watch, const Scene *scene, bool recorded, const Frame *frame) {
     size_t index = 0;
     for (size_t i = scene->static_count; i < scene->bodies.count; i++)
-        if (!visit(watch, index++, frame->bodies[i].pose, recorded)) return false;
+        if (!visit(watch, index++, frame->bodies[i].pose, frame->bodies[i].disabled, recorded)) return false;
     for (size_t i = 0; i < scene->cloths.count; i++)
         for (uint32_t patch = 0; patch < watch_count_patches(frame->cloths[i].vertex_count); patch++)
-            if (!visit(watch, index++, patch_pose(&frame->cloths[i], patch), recorded)) return false;
+            if (!visit(watch, index++, patch_pose(&frame->cloths[i], patch), false, recorded)) return false;
     watch->inner_steps = recorded ? 0 : watch->inner_steps + 1;
     return true;
 }

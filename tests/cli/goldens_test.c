@@ -143,3 +143,46 @@ Test(cli_goldens, a_test_cannot_vanish) {
     command_write("scenarios/s.yaml", DROP "include: [parts/wish.yaml]");
     command_run(0, "topple check scenarios/parts && topple check scenarios");
 }
+
+Test(cli_goldens, only_what_is_known_to_be_a_golden_is_pruned) {
+    command_write("scenarios/gone.yaml", DROP);
+    bless(DROP);
+    command_write("golden/notes.traj", "of another program");
+    command_run(0, "rm scenarios/gone.yaml && topple run scenarios/s.yaml -o golden/mine.traj");
+    const char *out = command_run(0, "topple bless scenarios --prune").out;
+    assert_has(out, "golden/notes.traj: no scenario has this file");
+    assert_has(out, "golden/mine.traj: no scenario has this file");
+    command_write("scenarios/mine.yaml", "seed: 1");
+    assert_has(command_run(1, "topple bless scenarios --prune").out, "remove golden/mine.traj yourself");
+    cr_assert_str_eq(command_run(0, "ls golden").out, "mine.traj\nnotes.traj\ns.traj\n");
+}
+
+Test(cli_goldens, bless_replaces_nothing_but_a_dump) {
+    command_write("scenarios/s.yaml", DROP);
+    command_write("golden/s.traj", "of another program");
+    assert_has(command_run(2, "topple bless scenarios").err, "golden/s.traj is no topple dump");
+    cr_assert_str_eq(command_read("golden/s.traj"), "of another program");
+}
+
+#define ADRIFT                                                                                                 \
+    "duration: 1\ngravity: [0, 0, 0]\nrecord: {every: 60}\ndynamic: [{name: b, sphere: {radius: 1}}]\n"
+
+Test(cli_goldens, a_body_cannot_be_disabled_unseen_between_two_frames) {
+    bless(ADRIFT);
+    expect_noticed("timeline=[{at: 0.2, target: b, enable: false}, {at: 0.4, target: b, enable: true}]", LOOSE,
+                   "b is disabled for 0 of the steps between 0 and 60 in the golden, and for 12");
+}
+
+static const char *there_and_back(const char *there, const char *back) {
+    return command_format("timeline=[{at: 0.2, target: b, angular_velocity: %s}, {at: 0.3, target: b, "
+                          "angular_velocity: %s}, {at: 0.4, target: b, angular_velocity: [0, 0, 0]}]",
+                          there, back);
+}
+
+Test(cli_goldens, a_turn_between_two_frames_keeps_its_direction) {
+    command_write("scenarios/s.yaml", ADRIFT);
+    command_run(0, "topple bless scenarios --set '%s'", there_and_back("[0, 300, 0]", "[0, -300, 0]"));
+    expect_noticed(there_and_back("[0, -300, 0]", "[0, 300, 0]"), LOOSE, "b differs between the frames");
+    expect_noticed(there_and_back("[300, 0, 0]", "[-300, 0, 0]"), LOOSE, "b differs between the frames");
+    expect_tolerated(there_and_back("[0, 305, 0]", "[0, -305, 0]"), LOOSE);
+}
