@@ -41,7 +41,7 @@
 #define TUNE_SWING_PHASE 0.5F         // radians of that in a substep
 #define TUNE_LONGEST_STEP (1.0 / 45)  // seconds
 #define TUNE_HIGHEST_RATE 250000.0F   // substeps a second, at the default tolerance
-#define TUNE_HIGHEST_SPRING_RATE 2e4F // likewise; a faster spring is damped
+#define TUNE_HIGHEST_SPRING_RATE 2e4F // likewise, for springs and those swings; a faster spring is damped
 #define TUNE_TREE_ROUNDING 5e-4F      // the share of a force that rounding may take in a tree of joints
 enum { TUNE_MOST_SUBSTEPS = 64 };     // in one step, whose motion is summed in floats
 

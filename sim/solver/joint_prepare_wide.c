@@ -225,7 +225,10 @@ static Wide needed_rate(const Solver *solver, const JointBatch *batch, const Joi
         squared += 2.0F * wide3_length(force) * wide_max(wide_max(inverse.x, inverse.y), inverse.z) /
                    wide_max(batch->rows[0].row.value, 0.01F * batch->size);
     }
-    Wide rate = wide_sqrt(squared) / TUNE_SWING_PHASE;
+    // A jerk asks for more the shorter its stride is, and is over before it can do harm.
+    Wide rate =
+        wide_min(wide_sqrt(squared) / TUNE_SWING_PHASE,
+                 wide_splat(TUNE_HIGHEST_SPRING_RATE / tune_safe_coarseness(solver->problem->settings)));
     float tolerance = solver->problem->settings->tolerance;
     for (int i = shape->locked; i < shape->solved; i++) {
         const RowBatch *row = &batch->rows[i];
