@@ -17,13 +17,14 @@ static const struct {
     {QUANTITY_TIME, "min minute minutes", {60, 1}},
     {QUANTITY_TIME, "h hour hours", {3600, 1}},
     {QUANTITY_LENGTH, "m metre metres meter meters", {1, 1}},
-    {QUANTITY_LENGTH, "km kilometres kilometers", {1e3, 1}},
-    {QUANTITY_LENGTH, "dm", {1, 10}},
-    {QUANTITY_LENGTH, "cm centimetres centimeters", {1, 100}},
-    {QUANTITY_LENGTH, "mm millimetres millimeters", {1, 1e3}},
-    {QUANTITY_LENGTH, "um \u00b5m \u03bcm micron microns", {1, 1e6}},
+    {QUANTITY_LENGTH, "km kilometre kilometer kilometres kilometers", {1e3, 1}},
+    {QUANTITY_LENGTH, "dm decimetres decimeters", {1, 10}},
+    {QUANTITY_LENGTH, "cm centimetre centimeter centimetres centimeters", {1, 100}},
+    {QUANTITY_LENGTH, "mm millimetre millimeter millimetres millimeters", {1, 1e3}},
+    {QUANTITY_LENGTH, "um \u00b5m \u03bcm micron microns micrometres micrometers", {1, 1e6}},
     {QUANTITY_LENGTH, "in inch inches", {254, 1e4}},
     {QUANTITY_LENGTH, "ft foot feet", {3048, 1e4}},
+    {QUANTITY_LENGTH, "yd yard yards", {9144, 1e4}},
     {QUANTITY_ANGLE, "deg degree degrees \u00b0 \u00ba", {1, 1}},
     {QUANTITY_ANGLE, "rad radian radians", {1, MATH_RADIANS_PER_DEGREE}},
     {QUANTITY_SHARE, "1 0-1 0..1", {1, 1}},
@@ -35,7 +36,8 @@ bool columns_name_is(const char *name, const char *words) {
 }
 
 bool columns_name_is_index(const char *name) {
-    return !*name || columns_name_is(name, "index idx id row rows rowid rowname rownames no nr unnamed0");
+    return !*name || columns_name_is(name, "index idx id row rows rowid rowname rownames no nr level0") ||
+           strncmp(name, "unnamed0", strlen("unnamed0")) == 0;
 }
 
 bool columns_read_unit(Span word, Quantity quantity, UnitSize *size) {
@@ -47,7 +49,7 @@ bool columns_read_unit(Span word, Quantity quantity, UnitSize *size) {
     return false;
 }
 
-static bool is_unit(Span word) {
+bool columns_is_unit(Span word) {
     for (size_t i = 0; i < COUNT_OF(UNITS); i++)
         if (scan_is_listed(word, UNITS[i].names)) return true;
     return false;
@@ -55,7 +57,7 @@ static bool is_unit(Span word) {
 
 bool columns_unit(const TableHeader *header, size_t column, Quantity quantity, UnitSize *size, Error *error) {
     static const char *const wanted[] = {[QUANTITY_TIME] = "s, ms, us, ns, min or h",
-                                         [QUANTITY_LENGTH] = "m, km, cm, mm, um, in or ft",
+                                         [QUANTITY_LENGTH] = "m, km, cm, mm, um, in, ft or yd",
                                          [QUANTITY_ANGLE] = "deg or rad",
                                          [QUANTITY_SHARE] = "%, or no unit"};
     const TableColumn *found = &header->columns[column];
@@ -63,32 +65,6 @@ bool columns_unit(const TableHeader *header, size_t column, Quantity quantity, U
            error_set(error, ERROR_INPUT, "line %u: the column '%.*s' is in '%.*s', but takes %s", header->line,
                      scan_shown(found->title), found->title.text, scan_shown(found->unit), found->unit.text,
                      wanted[quantity]);
-}
-
-UnitSize columns_unit_in_titles(const Table *table, const TableHeader *header, Quantity quantity) {
-    static const char *const subjects[] = {
-        [QUANTITY_TIME] = "unit units time times",
-        [QUANTITY_LENGTH] =
-            "unit units height heights elevation elevations position positions coordinates lengths",
-        [QUANTITY_ANGLE] = "unit units angle angles rotation rotations",
-        [QUANTITY_SHARE] = ""};
-    UnitSize size = UNIT_ONE;
-    for (size_t i = 0; i < table->headings.count; i++) {
-        const TableRow *row = &table->headings.items[i].row;
-        // Between spaces, what passes for a header may as well be a title.
-        if (row->line == header->line && header->count > 1 && (table->separator != ' ' || header->known > 1))
-            continue;
-        bool follows = false;
-        for (const char *next = row->text.text; next < row->text.text + row->text.length; next++) {
-            Span word = {next, strcspn(next, "\n#\"()[]:;=,| \t")};
-            next += word.length;
-            if (!word.length || (follows && scan_is_listed(word, "in are and"))) continue;
-            follows = follows && is_unit(word);
-            if (follows) columns_read_unit(word, quantity, &size);
-            follows = follows || scan_is_listed(word, subjects[quantity]);
-        }
-    }
-    return size;
 }
 
 static size_t length_before(Span span, const char *stops) {
@@ -116,7 +92,7 @@ static Span take_ending(Span *title) {
     size_t start = end;
     while (start > 0 && !strchr(parts, title->text[start - 1])) start--;
     Span word = {title->text + start, end - start};
-    if (start == 0 || isdigit((unsigned char)*word.text) || !is_unit(word)) return (Span){"", 0};
+    if (start == 0 || isdigit((unsigned char)*word.text) || !columns_is_unit(word)) return (Span){"", 0};
     title->length = start > 4 && strncmp(word.text - 4, " in ", 4) == 0 ? start - 4 : start;
     return word;
 }
@@ -141,10 +117,10 @@ static bool read_column(Span title, Arena *arena, TableColumn *column) {
     return name != NULL;
 }
 
-static bool holds_units(const TableRow *row) {
+bool columns_holds_units(const TableRow *row) {
     for (size_t i = 0; i < row->cells.count; i++) {
         Span unit = unit_in_cell(row->cells.items[i]);
-        if (unit.length && !is_unit(unit)) return false;
+        if (unit.length && !columns_is_unit(unit)) return false;
     }
     return row->cells.count > 0;
 }
@@ -179,7 +155,7 @@ static bool is_header(const Table *table, const Heading *heading, size_t known) 
     if (known >= MORE_THAN_CHANCE || (known > 1 && known == words && table->row.cells.count > 1)) return true;
     if (!fits(&heading->row, &table->row)) return false;
     if (heading->loose) return known > 1 || known == words;
-    return known > 0 || (words > 1 && !holds_units(&heading->row));
+    return known > 0 || (words > 1 && !columns_holds_units(&heading->row));
 }
 
 // A row below the header that has its shape can only be of units, known or not.
@@ -187,8 +163,8 @@ static void add_units(const Table *table, const Heading *above, const TableHeade
     for (const Heading *below = above + 1; below < table->headings.items + table->headings.count; below++) {
         const TableRow *row = &below->row;
         bool shaped = !below->comment && !below->loose && row->length == above->row.length;
-        if (!(holds_units(row) && row->cells.count == above->row.cells.count) &&
-            !(shaped && (header->known || holds_units(row))))
+        if (!(columns_holds_units(row) && row->cells.count == above->row.cells.count) &&
+            !(shaped && (header->known || columns_holds_units(row))))
             continue;
         size_t shift = header->count - above->row.cells.count;
         for (size_t i = 0; i < row->cells.count && i + shift < header->count; i++) {

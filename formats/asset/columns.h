@@ -30,9 +30,11 @@ bool columns_name_is_index(const char *name);
 // Times come out in seconds, lengths in metres and angles in degrees, which a column with no unit is in.
 typedef enum Quantity { QUANTITY_TIME, QUANTITY_LENGTH, QUANTITY_ANGLE, QUANTITY_SHARE } Quantity;
 
-// What a title such as "heights in mm" or "# units: ms, mm" says of the columns that have no unit of their own.
-UnitSize columns_unit_in_titles(const Table *table, const TableHeader *header, Quantity quantity);
 // Leaves the size as it is for a column with no unit. Fails if the column's unit is none of that quantity.
 bool columns_unit(const TableHeader *header, size_t column, Quantity quantity, UnitSize *size, Error *error);
 // Whether the word is such a unit.
 bool columns_read_unit(Span word, Quantity quantity, UnitSize *size);
+// Of any quantity.
+bool columns_is_unit(Span word);
+// Whether each cell is a unit or empty.
+bool columns_holds_units(const TableRow *row);

@@ -4,12 +4,15 @@
 #include <math.h>
 #include <string.h>
 
-#include "formats/asset/columns.h"
+#include "formats/asset/titles.h"
 
 // Coordinates are written with few digits, so their steps may differ by this share.
 #define EVEN_SHARE 0.02
 // Fewer numbers than these count up, or are evenly spaced, by chance.
 enum { FEWEST_COUNTING = 3, FEWEST_EVEN = 4 };
+
+#define MAP_NAMES "easting northing lon lng long lat longitude latitude"
+#define COORDINATE_NAMES MAP_NAMES " station chainage distance offset"
 
 typedef enum Corner { CORNER_HEIGHT, CORNER_EMPTY, CORNER_LABEL } Corner;
 
@@ -56,9 +59,12 @@ static bool read_height(HeightReader *reader, size_t column, UnitSize unit, Erro
 // Its rows may be wrapped over several lines.
 static bool read_esri_grid(HeightReader *reader, Error *error) {
     NumberGrid *grid = reader->grid;
+    UnitSize unit;
+    if (!titles_unit(&reader->table, &reader->header, QUANTITY_LENGTH, TITLE_NO_AXIS, &unit, error))
+        return false;
     while (table_next_row(&reader->table, error))
         for (size_t i = 0; i < reader->table.row.cells.count; i++)
-            if (!read_height(reader, i, UNIT_ONE, error)) return false;
+            if (!read_height(reader, i, unit, error)) return false;
     double columns = reader->stated_columns, rows = reader->stated_rows;
     if (error->kind != ERROR_NONE) return false;
     if (!(columns >= 1 && columns == floor(columns) && rows == floor(rows) &&
@@ -72,8 +78,13 @@ static bool read_esri_grid(HeightReader *reader, Error *error) {
 
 // What may stand where a row of labels meets a column of them, such as "row" or "y\x".
 static bool is_corner_label(Span title, const char *name) {
-    return columns_name_is_index(name) || columns_name_is(name, "y z xy yx xz zx x/y y/x x/z z/x") ||
+    return columns_name_is_index(name) ||
+           columns_name_is(name, "x y z xy yx xz zx x/y y/x x/z z/x " COORDINATE_NAMES) ||
            (title.length && memchr(title.text, '\\', title.length));
+}
+
+static bool is_label_column(const TableHeader *header, size_t column) {
+    return is_corner_label(header->columns[column].title, header->columns[column].name);
 }
 
 static Corner corner_of(const HeightReader *reader) {
@@ -113,6 +124,10 @@ static bool survey_rows(HeightReader *reader, Error *error) {
         reader->width = before_notes < reader->width    ? before_notes
                         : reader->width > header->count ? reader->width
                                                         : header->count;
+    // A data frame gains an index each time that it is saved. The last of them is left as the rows' labels.
+    while (table->separator != ' ' && reader->margin < reader->width && reader->margin + 2 < header->count &&
+           is_label_column(header, reader->margin) && is_label_column(header, reader->margin + 1))
+        reader->margin++;
     // Between spaces, its words may be those of a title.
     const TableColumn *first =
         reader->margin < header->count && table->separator != ' ' ? &header->columns[reader->margin] : NULL;
@@ -130,7 +145,8 @@ static bool find_units(HeightReader *reader, Error *error) {
     const TableHeader *header = &reader->header;
     UnitSize *units = reader->units = arena_allocate(&reader->table.arena, reader->width, sizeof *units);
     if (!units) return error_no_memory(error);
-    UnitSize titled = columns_unit_in_titles(&reader->table, header, QUANTITY_LENGTH);
+    UnitSize titled;
+    if (!titles_unit(&reader->table, header, QUANTITY_LENGTH, TITLE_NO_AXIS, &titled, error)) return false;
     for (size_t i = reader->margin + reader->labelled_rows; i < reader->width; i++) {
         units[i] = titled;
         if (i >= header->count || !header->columns[i].unit.length) continue;
@@ -258,6 +274,14 @@ static bool settle_labels(HeightReader *reader, Error *error) {
         looks_like_labels(row_series(grid, 0, from_second), row_series(grid, 1, from_second)))
         return refuse_first_row(reader, error);
     Series side = column_series(grid, 0, 0);
+    // Between spaces, the name above it may be the first word of a title.
+    if (!reader->labelled_rows && side.even && side.count >= FEWEST_COUNTING &&
+        reader->margin < reader->header.count &&
+        columns_name_is(reader->header.columns[reader->margin].name, COORDINATE_NAMES))
+        return error_set(error, ERROR_INPUT,
+                         "line %u: the first column may be heights, or the places of the rows; remove it, or "
+                         "if it is heights remove this line",
+                         reader->header.line);
     return reader->labelled_rows || reader->corner_has_mark || !side.whole || grid->columns == 2 ||
            !looks_like_labels(side, column_series(grid, 1, 0)) ||
            error_set(
@@ -285,16 +309,23 @@ static bool check_markers(const NumberGrid *grid, Error *error) {
 }
 
 static bool lists_points(const TableHeader *header) {
-    uint32_t axes = 0;
-    for (size_t i = 0; i < header->count; i++) axes += columns_name_is(header->columns[i].name, "x y z");
-    return axes == 3 || (axes == 2 && header->known == 1);
+    uint32_t axes = 0, on_map = 0, heights = 0;
+    for (size_t i = 0; i < header->count; i++) {
+        const char *name = header->columns[i].name;
+        axes += columns_name_is(name, "x y z east north " COORDINATE_NAMES);
+        on_map += columns_name_is(name, MAP_NAMES);
+        heights += knows(name) || columns_name_is(name, "h up elev alt depth value");
+    }
+    return on_map >= 2 || (axes == 2 && heights == 1) || axes >= 3;
 }
 
 static bool read_table(HeightReader *reader, Error *error) {
     if (!columns_find_header(&reader->table, knows, &reader->header, error)) return false;
     if (lists_points(&reader->header))
-        return error_set(error, ERROR_INPUT,
-                         "it lists points by x, y and z; a grid has a line for each row, and only heights");
+        return error_set(
+            error, ERROR_INPUT,
+            "line %u: it lists points by their coordinates; a grid has a line for each row, and only heights",
+            reader->header.line);
     return survey_rows(reader, error) && find_units(reader, error) && read_rows(reader, error) &&
            settle_labels(reader, error);
 }

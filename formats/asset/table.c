@@ -126,7 +126,9 @@ static bool split(Table *table, Span line, char separator, Lines *more, Error *e
 
 // 1,200 beside 950 may be a thousand and more, unless some other number shows that the comma is a decimal mark.
 static bool check_commas(const Table *table, Error *error) {
-    if (!table->grouped || table->commas_are_marks || !table->has_hundreds) return true;
+    // Where the comma is the decimal mark, programs seldom part columns by it.
+    bool likely = table->has_hundreds || table->separator == ',';
+    if (!table->grouped || table->commas_are_marks || !likely) return true;
     return error_set(
         error, ERROR_INPUT,
         "the comma in '%s' may be a decimal mark or part the thousands; save the table with decimal "

@@ -28,6 +28,19 @@ Test(asset_table, each_form_gives_the_same_grid) {
         "y\\x;0;10;20\n0;0,5;-1;2\n10;3;4,25;5\n",
         "a,b,c,remarks\n-,-,-,-\n0.5,-1,2,checked\n3,4.25,5,\n",
         "z in m\n0.5 -1 2\n3 4.25 5\n",
+        "# All dimensions are in mm.\n500,-1000,2000\n3000,4250,5000\n",
+        "# values in mm\n500,-1000,2000\n3000,4250,5000\n",
+        "# length_unit=mm\n500,-1000,2000\n3000,4250,5000\n",
+        "# [mm]\n500,-1000,2000\n3000,4250,5000\n",
+        "# x and y in km; z in mm\n500,-1000,2000\n3000,4250,5000\n",
+        "# heights in mm\n# cell spacing in km\n500,-1000,2000\n3000,4250,5000\n",
+        "# Made in US by unit 7\n0.5,-1,2\n3,4.25,5\n",
+        "# 10 cm grid\n0.5,-1,2\n3,4.25,5\n",
+        "# heights: min -1 max 5\n0.5,-1,2\n3,4.25,5\n",
+        "# heights in the north field\n0.5,-1,2\n3,4.25,5\n",
+        "Unnamed: 0.1,Unnamed: 0,a,b,c\n0,0,0.5,-1,2\n1,1,3,4.25,5\n",
+        "level_0,index,a,b,c\n0,0,0.5,-1,2\n1,1,3,4.25,5\n",
+        "northing,a,b,c\n10.5,0.5,-1,2\n11.5,3,4.25,5\n",
         "north,0.5,-1,2\nsouth,3,4.25,5\n",
         "a (mm),b [cm],c_m\n500,-100,2\n3000,425,5\n",
         "a,b,c\nmm,mm,mm\n500,-1000,2000\n3000,4250,5000\n",
@@ -64,6 +77,14 @@ Test(asset_table, what_is_broken_or_ambiguous_is_refused) {
         {"1.5;2\n4;1,5\n", "line 2: '1,5' has another decimal mark"},
         {"1;2\n4;1.200,5\n", "without thousands separators"},
         {"950\t1,200\n990\t1,350\n", "may be a decimal mark or part the thousands"},
+        {"easting,northing,height\n0,1,0\n1,1,0\n", "lists points"},
+        {"lon,lat,elevation\n0,1,0\n1,1,0\n", "lists points"},
+        {"station a b\n0.5 7 1\n1.5 2 8\n2.5 4 3\n", "the places of the rows"},
+        {"# units: nm\n1,7\n4,5\n", "line 1: the unit 'nm'"},
+        {"# units: cubits\n1,7\n4,5\n", "the unit 'cubits'"},
+        {"# heights in 0.1 mm\n1,7\n4,5\n", "the unit '0.1'"},
+        {"# soundings in feet\n1,7\n4,5\n", "'feet' may be the unit"},
+        {"# units: mm\n# heights in cm\n1,7\n4,5\n", "line 2: 'cm' is not the unit given before"},
         {"x,y,z\n0,1,0\n1,1,0\n", "lists points"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -114,6 +135,16 @@ Test(asset_poses, each_form_gives_the_same_key) {
         "# columns: t z y x ry\n# by a script\n2,0.25,0,0.5,90",
         "# units: ms, mm\ntime,x,y,z,ry\n2000,500,0,250,90",
         "Positions in cm, angles in rad\n2,50,0,25,0,1.5707963,0",
+        "# time: min 0, max 5\n2,0.5,0,0.25,0,90,0",
+        "# time, position, rotation\n2,0.5,0,0.25,0,90,0",
+        "# position vs time\n2,0.5,0,0.25,0,90,0",
+        "# Ferry on its way\n2,0.5,0,0.25,0,90,0",
+        "# format: t x y z rx ry rz, one pose per frame\n2,0.5,0,0.25,0,90,0",
+        "# 1: time\n# 2: x\n# 3: y\n# 4: z\n2,0.5,0,0.25,0,90,0",
+        "# x, y, z in mm\ntime,x,y,z,ry\n2,500,0,250,90",
+        "# t, ry, x, y, z in mm\n2,90,500,0,250",
+        "# z in cm\ntime,x,y,z,ry\n2,0.5,0,25,90",
+        "time,x,y,z,ry,date,spare\n2,0.5,0,0.25,90,2024-05-01,NA",
         "# t,z,y,x,ry\n2 0.25 0 0.5 90",
         "time,x,z,y,rx,ry,rz\ns,cm,cm,cm,deg,deg,deg\n2,50,25,0,0,90,0",
         "Time,Pos X,Pos Y,Pos Z,rot_x,rot_y,rot_z,rot_w\n2,0.5,0,0.25,0," QUARTER ",0," QUARTER,
@@ -141,6 +172,15 @@ Test(asset_poses, a_header_that_is_not_understood_is_refused) {
         {"Zeit,Ost,Nord,Hoch\n0,1,2,3", "names no column 'time'"},
         {"# Zeit;Ost;Nord;Hoch\n0;1;2;3", "names no column 'time'"},
         {"time,x,y,z,yaw\n0,1,2,3,4", "'yaw' is not understood"},
+        {"time,x,y,z,yaw\n0,1,2,3,\n1,1,2,3,90", "'yaw' is not understood"},
+        {"time,x,y,z,swing\n0,1,2,3,NA\n1,1,2,3,90\u00b0", "'swing' is not understood"},
+        {"# units: s, nm\n0,1,2,3", "the unit 'nm'"},
+        {"# Frame X_pos Y_pos Z_pos\n0,1,2,3", "'Frame' is no time"},
+        {"# frame, east, north, up\n0 1 2 3", "line 1 seems to name the columns"},
+        {"# time, position, velocity\n0,1,2,3,7,7,7", "seems to name"},
+        {"# format: t x y z qw qx qy qz, one pose per line\n0 1 2 3 1 0 0 0", "seems to name"},
+        {"# 1: time\n# 2: z\n# 3: y\n# 4: x\n0,1,2,3", "line 3 seems to name"},
+        {"1,\"1,250\",\"2,500\",\"3,125\"", "part the thousands"},
         {"time,x,y,z,qx,qy,qz\n0,1,2,3,0,0,0", "names no column 'qw'"},
         {"time,x,y,z,px\n0,1,2,3,4", "'px' stands for the same"},
         {"time,x (px),y,z\n0,1,2,3", "is in 'px'"},
@@ -163,6 +203,22 @@ Test(asset_table, three_decimals_after_a_comma_are_no_thousands_by_themselves) {
     cr_assert(heights_read("1,250;2,500\n3;4,000\n", &grid, &(Error){0}));
     cr_assert_eq(grid.values.items[0], 1.25F);
     ARRAY_FREE(grid.values);
+}
+
+Test(asset_table, inches_and_yards_are_read_from_a_title) {
+    static const struct {
+        const char *text;
+        float first;
+    } cases[] = {{"# units: in\n1,7\n4,5\n", 0.0254F},
+                 {"# units: s, in, deg\n1,7\n4,5\n", 0.0254F},
+                 {"# units: yd\n1,7\n4,5\n", 0.9144F},
+                 {"# heights in yards\nncols 2\nnrows 2\n1 7\n4 5\n", 0.9144F}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        NumberGrid grid;
+        cr_assert(heights_read(cases[i].text, &grid, &(Error){0}), "%s", cases[i].text);
+        cr_expect_eq(grid.values.items[0], cases[i].first, "%s", cases[i].text);
+        ARRAY_FREE(grid.values);
+    }
 }
 
 Test(asset_weights, each_form_gives_the_same_weights) {
