@@ -14,8 +14,8 @@ static const char *const UNTAKEN[] = {
 static const char *const SUBJECTS[] = {
     [QUANTITY_TIME] = "t time times timestamp timestamps",
     [QUANTITY_LENGTH] =
-        "height heights elevation elevations altitude altitudes pos position positions coordinate "
-        "coordinates coords length lengths distances dimensions translation translations vertical",
+        ("height heights elevation elevations altitude altitudes pos position positions coordinate "
+         "coordinates coords length lengths distances dimensions translation translations vertical"),
     [QUANTITY_ANGLE] = "angle angles rotation rotations",
     [QUANTITY_SHARE] = ""};
 
@@ -35,6 +35,7 @@ typedef struct Phrase {
     bool of_units;  // its subject is "units"
     bool needs_one; // as after "units:"
     bool has_unit;
+    bool after_colon; // or a comma, an equals sign or a bracket
 } Phrase;
 
 typedef struct UnitSearch {
@@ -78,25 +79,33 @@ static bool is_any_unit(Span word) {
     return !is_number(word) && (columns_is_unit(word) || is_among(word, UNTAKEN));
 }
 
-// "in" and "min" are also plain words, and 3 in "min 3" is no unit's size.
-static bool stands_as_unit(const Phrase *phrase, Span word, Span rest) {
-    char mark = first_of(rest);
-    Span next;
-    bool more = titles_word(&rest, &next);
-    if (scan_equals(word, "in"))
-        return !more || strchr(",;)]|", mark) || (phrase->of_units && phrase->has_unit && is_any_unit(next));
-    if (scan_is_listed(word, "min frames steps samples") && more &&
-        (is_number(next) || scan_equals(next, "max")))
-        return false;
-    return is_any_unit(word);
-}
-
 static unsigned axes_named(Span word) {
     if (scan_is_listed(word, "xyz x/y/z")) return TITLE_X | TITLE_Y | TITLE_Z;
     return scan_is_listed(word, "x rx")   ? TITLE_X
            : scan_is_listed(word, "y ry") ? TITLE_Y
            : scan_is_listed(word, "z rz") ? TITLE_Z
                                           : 0;
+}
+
+// Some units are also plain words, as in "min 0, max 5".
+static bool stands_as_unit(const Phrase *phrase, Span word, Span rest) {
+    char mark = first_of(rest);
+    Span next;
+    bool more = titles_word(&rest, &next);
+    bool awaited = phrase->after_in || phrase->of_units;
+    bool in_sentence =
+        more && mark == *next.text && !is_any_unit(next) && !is_among(next, SUBJECTS) && !axes_named(next);
+    // As in "foot path" and "MS Excel".
+    bool plain = scan_is_listed(word, "in foot second minute hour min h us days miles rev turns");
+    if (in_sentence && ((plain && !awaited) || (word.length <= 2 && isupper((unsigned char)*word.text))))
+        return false;
+    if (scan_equals(word, "in") && !more && !awaited && !phrase->after_colon) return false;
+    if (scan_equals(word, "in"))
+        return !more || strchr(",;)]|", mark) || (phrase->of_units && phrase->has_unit && is_any_unit(next));
+    if (scan_is_listed(word, "min frames steps samples") && more &&
+        (is_number(next) || scan_equals(next, "max")))
+        return false;
+    return is_any_unit(word);
 }
 
 // Either of y and z may be up, but two axes span the ground.
@@ -140,7 +149,8 @@ static bool follow(Phrase *phrase, Span word, Span rest) {
     char mark = first_of(rest);
     Span next;
     titles_word(&rest, &next);
-    if (scan_is_listed(word, "in are is and given measured expressed")) {
+    if (scan_is_listed(word, "in are is and given measured expressed") ||
+        (phrase->of_units && scan_equals(word, "of"))) {
         phrase->after_in = scan_equals(word, "in");
     } else if (scan_is_listed(word, NOT_IN_TABLE)) {
         *phrase = (Phrase){.subject = SUBJECT_OTHER};
@@ -148,7 +158,8 @@ static bool follow(Phrase *phrase, Span word, Span rest) {
         bool units = scan_is_listed(word, "unit units");
         if (phrase->subject == SUBJECT_OTHER && !phrase->has_unit && (units || !axes)) return true;
         // A lone "Unit: 7" may be a vehicle's.
-        bool plain = units && (goes_on || scan_equals(word, "units"));
+        bool plain = units && (goes_on || scan_equals(word, "units") ||
+                               (next.length && islower((unsigned char)*next.text)));
         *phrase = (Phrase){SUBJECT_OURS, axes | (goes_on ? phrase->axes : 0), .of_units = units,
                            .needs_one = plain && (mark == ':' || mark == '=')};
     } else {
@@ -181,13 +192,21 @@ static bool search_line(UnitSearch *search, const TableRow *row, bool is_header,
                         Error *error) {
     Phrase phrase = {.subject = has_only_units(row->text) ? SUBJECT_OURS : SUBJECT_NONE};
     for (Span rest = row->text, word; next_piece(&rest, &word);) {
+        Span before = scan_trim((Span){row->text.text, (size_t)(word.text - row->text.text)});
+        char opener = *(before.length ? before.text + before.length - 1 : "#");
+        phrase.after_colon = strchr(":=,([", opener) != NULL;
+        if (phrase.subject == SUBJECT_OTHER && (strchr(",;", opener) || scan_equals(word, "and")))
+            phrase = (Phrase){.subject = SUBJECT_UNKNOWN};
+        // A lone word in a list of units.
+        phrase.needs_one |= phrase.of_units && opener == ',' && strchr(",", first_of(rest));
         if (!stands_as_unit(&phrase, word, rest)) {
             if (!follow(&phrase, word, rest) && !is_header) return refuse_unknown(word, row->line, error);
             continue;
         }
         bool bracketed =
             word.text > row->text.text && strchr("([", word.text[-1]) && strchr(")],", first_of(rest));
-        bool linked = phrase.after_in || phrase.wordy || (bracketed && !may_be_header);
+        bool linked = phrase.after_in || phrase.wordy || (bracketed && !may_be_header) ||
+                      (strchr(":=", opener) && !first_of(rest));
         bool sure = phrase.subject == SUBJECT_OURS || (phrase.subject == SUBJECT_NONE && linked);
         // "heights in m, 100 samples" and "time steps" name no unit.
         bool counts = scan_is_listed(word, "frames steps samples turns") && !phrase.after_in &&
