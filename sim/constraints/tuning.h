@@ -49,6 +49,7 @@ enum { TUNE_MOST_SUBSTEPS = 64 };     // in one step, whose motion is summed in 
 // (Catto, "Soft Constraints", 2011). Its compliance, as a share of w, is TUNE_DAMPING_RATE h up to the largest.
 // Slow vibrations die away only while the stiffness is under 1.
 #define TUNE_STIFFNESS 0.8F
+#define TUNE_RATE_RISE 2.6F // from one step to the next: a spring that stiffens faster throws its load
 #define TUNE_DAMPING_RATE 150.0F
 #define TUNE_LARGEST_COMPLIANCE 0.08F
 // A rigid row of the direct solver yields by this share of what its impulse would do to its whole island, so

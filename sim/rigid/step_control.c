@@ -244,9 +244,12 @@ void step_control_choose(const Rigid *rigid, const Island *island, IslandPlan *p
     float highest = TUNE_HIGHEST_RATE / tune_safe_coarseness(settings);
     float rate = float_max(float_max(plan->least_rate, plan->tries.rate), plan->memory.needed_rate),
           swept = rate;
-    if (effort->converges && island->constraint_count > 0)
-        rate = share_loads(rigid, island, plan, float_max(rate, TUNE_LEAST_RATE / tune_coarseness(settings)),
-                           &swept);
+    if (effort->converges && island->constraint_count > 0) {
+        float least = float_max(rate, TUNE_LEAST_RATE / tune_coarseness(settings));
+        rate = share_loads(rigid, island, plan, least, &swept);
+        if (plan->memory.direct_load == INFINITY)
+            rate = float_min(rate, TUNE_RATE_RISE * float_max(least, plan->memory.rate));
+    }
     rate = float_min(rate, highest);
     // Each change of rate makes the swept constraints settle anew, and that raises their loads for a while.
     bool stays = plan->memory.rate * sqrtf(TUNE_HYSTERESIS) > rate &&
