@@ -116,11 +116,7 @@ static void survey_constraints(const Rigid *rigid, const Island *island, IslandP
 // Errors are judged in the frame in which an island that nothing supports is at rest, as far as floats can
 // tell.
 static void choose_frame(const Rigid *rigid, Island *island, const IslandPlan *plan) {
-    const uint32_t *members = rigid->islands.bodies.items + island->first_body;
-    island->velocity = (Vec3){0, 0, 0};
-    for (uint32_t i = 0; !plan->supported && i < island->body_count; i++)
-        island->velocity = vec3_add_scaled(island->velocity, rigid->bodies[members[i]].velocity,
-                                           rigid->bodies[members[i]].mass / island->mass);
+    island->velocity = islands_frame_velocity(rigid, island, plan->supported);
     island->inner = island->kinetic - island->mass * vec3_length_squared(island->velocity) * (0.5F - 1e-5F);
 }
 

@@ -14,11 +14,8 @@ static const float UNMET_TIME = 0.25F, CLOSING_SHARE = 0.9F;
 // centre.
 static float remove_gain(Rigid *rigid, const Island *island, bool supported) {
     const uint32_t *members = rigid->islands.bodies.items + island->first_body;
-    Vec3 mean = {0, 0, 0};
+    Vec3 mean = islands_frame_velocity(rigid, island, supported);
     float kinetic = 0;
-    for (uint32_t i = 0; !supported && i < island->body_count; i++)
-        mean = vec3_add_scaled(mean, rigid->bodies[members[i]].velocity,
-                               rigid->bodies[members[i]].mass / island->mass);
     for (uint32_t i = 0; i < island->body_count; i++) {
         const Body *body = &rigid->bodies[members[i]];
         kinetic +=

@@ -47,7 +47,7 @@ typedef struct Impact {
 // In the order in which they are needed, the rarely needed last.
 typedef struct ContactBatch {
     float *a[LANES], *b[LANES];
-    bool special, bouncy, follows;
+    bool special, follows;
     Reach reach;
     int count;     // the most points in any patch
     WideMat3 axes; // the two tangents and the normal

@@ -92,7 +92,6 @@ static void prepare_frame(const Solver *solver, ContactBatch *batch, WideMask us
     arm = wide_load_rows(batch->patches, PATCH_ROW(arm_b));
     batch->arm_b = wide3_from4(arm);
     batch->restitution = wide_keep(used, arm.w);
-    batch->bouncy = wide_any(wide_greater(batch->restitution, WIDE_ZERO));
     batch->mass_a = load_mass(solver, batch->a);
     batch->mass_b =
         batch->reach.grounded
