@@ -1,5 +1,7 @@
 #include "formats/export/rows.h"
 
+#include <assert.h>
+
 #include "formats/text.h"
 #include "formats/trajectory/solver_log.h"
 #include "sim/math/functions.h"
@@ -15,8 +17,11 @@ struct RowWriter {
     FILE *stream;
     Text text;
     Text lead; // the step and the time, which every row of a step starts with
-    const char *columns;
-    const char *column; // the comma before the next one
+    RowColumns columns;
+    uint32_t column; // the next one
+    RowVisitor *visit;
+    void *context;
+    RowCell *cells; // for `visit`
     struct {
         int place, length, speed, spin; // a place is a double, and a length a float
     } decimals;
@@ -27,21 +32,32 @@ static const char *const EVENT_NAMES[] = {"touch_found", "touch_lost", "trigger_
 
 static Text *next_field(RowWriter *writer) {
     Text *text = &writer->text;
+    assert(writer->column < writer->columns.count);
+    const char *name = writer->columns.items[writer->column++].name;
     text_add_char(text, ',');
     if (!writer->json) return text;
     text_add_char(text, '"');
-    while (*++writer->column && *writer->column != ',') text_add_char(text, *writer->column);
+    text_add(text, name);
     text_add_char(text, '"');
     text_add_char(text, ':');
     return text;
 }
 
+// False for a writer that prints.
+static bool keep_cell(RowWriter *writer, double number, const char *text) {
+    assert(writer->column < writer->columns.count);
+    if (writer->visit) writer->cells[writer->column++] = (RowCell){number, text};
+    return writer->visit != NULL;
+}
+
 static void add_blanks(RowWriter *writer, int count) {
-    for (int i = 0; i < count; i++) text_add(next_field(writer), writer->json ? "null" : "");
+    for (int i = 0; i < count; i++)
+        if (!keep_cell(writer, (double)NAN, NULL)) text_add(next_field(writer), writer->json ? "null" : "");
 }
 
 static void add_name(RowWriter *writer, const char *name) {
-    (writer->json ? text_add_json : text_add_csv)(next_field(writer), name);
+    if (!keep_cell(writer, (double)NAN, name))
+        (writer->json ? text_add_json : text_add_csv)(next_field(writer), name);
 }
 
 static void add_body_name(RowWriter *writer, uint32_t body) {
@@ -51,12 +67,14 @@ static void add_body_name(RowWriter *writer, uint32_t body) {
         add_name(writer, writer->scene->bodies.items[body].name);
 }
 
-static void add_integer(RowWriter *writer, uint64_t value) { text_add_integer(next_field(writer), value); }
+static void add_integer(RowWriter *writer, uint64_t value) {
+    if (!keep_cell(writer, (double)value, NULL)) text_add_integer(next_field(writer), value);
+}
 
 static void add_number(RowWriter *writer, double value, int decimals) {
     if (writer->json && !isfinite(value))
         add_blanks(writer, 1);
-    else
+    else if (!keep_cell(writer, value, NULL))
         text_add_number(next_field(writer), value, decimals);
 }
 
@@ -76,11 +94,16 @@ static void flush(RowWriter *writer) {
 }
 
 static void begin_row(RowWriter *writer) {
-    text_add_bytes(&writer->text, writer->lead.items, writer->lead.count);
-    writer->column = writer->columns;
+    if (!writer->visit) text_add_bytes(&writer->text, writer->lead.items, writer->lead.count);
+    writer->column = 0;
 }
 
 static void end_row(RowWriter *writer) {
+    assert(writer->column == writer->columns.count);
+    if (writer->visit) {
+        writer->visit(writer->context, writer->cells);
+        return;
+    }
     if (writer->json) text_add_char(&writer->text, '}');
     text_add_char(&writer->text, '\n');
     if (writer->text.count >= FLUSH_BYTES) flush(writer);
@@ -199,17 +222,22 @@ static void add_later_total(RowWriter *writer, double value) {
         add_float(writer, (float)value);
 }
 
+static void add_hash(RowWriter *writer, uint64_t hash) {
+    const char *quote = writer->json ? "\"" : "";
+    if (keep_cell(writer, (double)NAN, NULL)) return;
+    text_add(next_field(writer), quote);
+    text_add_hash(&writer->text, hash);
+    text_add(&writer->text, quote);
+}
+
 static void add_totals(RowWriter *writer, const TrajectoryStep *step) {
     Totals totals = step->frame->totals;
-    const char *quote = writer->json ? "\"" : "";
     begin_row(writer);
     add_number(writer, totals.kinetic, TEXT_EXACT_DOUBLE);
     add_number(writer, totals.potential, TEXT_EXACT_DOUBLE);
     add_integer(writer, totals.awake);
     add_integer(writer, totals.contacts);
-    text_add(next_field(writer), quote);
-    text_add_hash(&writer->text, step->hash);
-    text_add(&writer->text, quote);
+    add_hash(writer, step->hash);
     DVec3 linear = totals.momentum, angular = totals.angular_momentum;
     const double later[] = {totals.elastic, linear.x, linear.y, linear.z, angular.x, angular.y, angular.z};
     for (size_t i = 0; i < COUNT_OF(later); i++) add_later_total(writer, later[i]);
@@ -222,7 +250,7 @@ static void add_solver(RowWriter *writer, const TrajectoryStep *step) {
     begin_row(writer);
     for (SolverFigure figure = 0; figure < FIGURE_COUNT; figure++) {
         float value = solver_report_figure(&step->frame->solver, figure).value;
-        if (figure == FIGURE_SUBSTEPS || !isfinite(value))
+        if (figure == FIGURE_SUBSTEPS || !isfinite(value) || writer->visit)
             add_float(writer, value);
         else
             text_format(next_field(writer), "%.3g", (double)value);
@@ -236,28 +264,20 @@ static void add_solver(RowWriter *writer, const TrajectoryStep *step) {
 }
 
 static const struct {
-    const char *columns; // those after the step and the time
     void (*add)(RowWriter *writer, const TrajectoryStep *step);
     bool needs_frame;
     uint32_t parts;
 } TABLES[ROW_TABLE_COUNT] = {
-    [ROWS_BODIES] = {",name,px,py,pz,qx,qy,qz,qw,vx,vy,vz,wx,wy,wz,asleep", add_bodies, true,
-                     TRAJECTORY_BODIES},
-    [ROWS_CLOTH] = {",name,vertex,px,py,pz", add_cloth, true, TRAJECTORY_CLOTH},
-    [ROWS_JOINTS] = {",name,position,force,torque,broken", add_joints, true, TRAJECTORY_JOINTS},
-    [ROWS_CONTACTS] = {",a,b,px,py,pz,nx,ny,nz,separation,impulse", add_contacts, true, 0},
-    [ROWS_EVENTS] = {",type,a,b,impulse", add_events, false, 0},
-    [ROWS_QUERIES] = {",name,hit,distance,px,py,pz,nx,ny,nz", add_queries, false, 0},
-    [ROWS_TOTALS] = {",kinetic,potential,awake,contacts,hash,elastic,momentum_x,momentum_y,momentum_z,"
-                     "angular_momentum_x,angular_momentum_y,angular_momentum_z",
-                     add_totals, true, 0},
-    [ROWS_SOLVER] = {",substeps,residual,overlap,energy_removed,unmet,substeps_body,residual_body,"
-                     "overlap_body,overlap_other,energy_removed_body,unmet_body,unmet_other",
-                     add_solver, true, 0},
+    [ROWS_BODIES] = {add_bodies, true, TRAJECTORY_BODIES},
+    [ROWS_CLOTH] = {add_cloth, true, TRAJECTORY_CLOTH},
+    [ROWS_JOINTS] = {add_joints, true, TRAJECTORY_JOINTS},
+    [ROWS_CONTACTS] = {add_contacts, true, 0},
+    [ROWS_EVENTS] = {add_events, false, 0},
+    [ROWS_QUERIES] = {add_queries, false, 0},
+    [ROWS_TOTALS] = {add_totals, true, 0},
+    [ROWS_SOLVER] = {add_solver, true, 0},
 };
 
-const char *const ROW_TABLE_NAMES[] = {"bodies",  "cloth",  "joints", "contacts", "events",
-                                       "queries", "totals", "solver", NULL};
 const char *const ROW_FORMAT_NAMES[] = {"csv", "jsonl", NULL};
 
 uint32_t rows_parts(RowTable table) { return TABLES[table].parts; }
@@ -281,7 +301,7 @@ RowWriter *rows_create(RowTable table, RowFormat format, const TrajectoryHeader 
                     .scene = &header->scene,
                     .selection = selection,
                     .stream = stream,
-                    .columns = TABLES[table].columns,
+                    .columns = row_columns(table),
                     .decimals = {TEXT_EXACT_DOUBLE, TEXT_EXACT_FLOAT, TEXT_EXACT_FLOAT, TEXT_EXACT_DOUBLE}};
     Quanta quanta = trajectory_quanta(header->scene.record.precision);
     if (quanta.position > 0) {
@@ -289,12 +309,30 @@ RowWriter *rows_create(RowTable table, RowFormat format, const TrajectoryHeader 
         writer->decimals.speed = text_decimals(quanta.speed);
         writer->decimals.spin = text_decimals(quanta.degrees_per_second);
     }
-    if (!writer->json) text_format(&writer->text, "step,time%s\n", writer->columns);
+    if (writer->json) return writer;
+    text_add(&writer->text, "step,time");
+    for (uint32_t i = 0; i < writer->columns.count; i++)
+        text_format(&writer->text, ",%s", writer->columns.items[i].name);
+    text_add_char(&writer->text, '\n');
     return writer;
 }
 
-void rows_add_step(RowWriter *writer, const TrajectoryStep *step) {
-    if (TABLES[writer->table].needs_frame && !step->frame) return;
+RowWriter *rows_create_visitor(RowTable table, const TrajectoryHeader *header, const Selection *selection,
+                               RowVisitor *visit, void *context) {
+    RowCell *cells = memory_allocate(row_columns(table).count, sizeof *cells);
+    RowWriter *writer = cells ? rows_create(table, ROWS_JSONL, header, selection, NULL) : NULL;
+    if (!writer) {
+        free(cells);
+        return NULL;
+    }
+    writer->json = false;
+    writer->visit = visit;
+    writer->context = context;
+    writer->cells = cells;
+    return writer;
+}
+
+static void set_lead(RowWriter *writer, const TrajectoryStep *step) {
     Text *lead = &writer->lead;
     lead->count = 0;
     text_add(lead, writer->json ? "{\"step\":" : "");
@@ -302,6 +340,11 @@ void rows_add_step(RowWriter *writer, const TrajectoryStep *step) {
     text_add(lead, writer->json ? ",\"time\":" : ",");
     text_add_number(lead, step->step / writer->scene->rate, TIME_DECIMALS);
     writer->text.failed |= lead->failed;
+}
+
+void rows_add_step(RowWriter *writer, const TrajectoryStep *step) {
+    if (TABLES[writer->table].needs_frame && !step->frame) return;
+    if (!writer->visit) set_lead(writer, step);
     TABLES[writer->table].add(writer, step);
 }
 
@@ -310,6 +353,7 @@ bool rows_finish(RowWriter *writer) {
     bool whole = !writer->text.failed;
     text_free(&writer->text);
     text_free(&writer->lead);
+    free(writer->cells);
     free(writer);
     return whole;
 }

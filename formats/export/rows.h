@@ -3,24 +3,14 @@
 
 #include <stdio.h>
 
+#include "formats/row_columns.h"
 #include "formats/trajectory/reader.h"
 #include "formats/trajectory/selection.h"
 
-typedef enum RowTable {
-    ROWS_BODIES,
-    ROWS_CLOTH,
-    ROWS_JOINTS,
-    ROWS_CONTACTS,
-    ROWS_EVENTS,
-    ROWS_QUERIES,
-    ROWS_TOTALS,
-    ROWS_SOLVER,
-    ROW_TABLE_COUNT
-} RowTable;
 typedef enum RowFormat { ROWS_CSV, ROWS_JSONL } RowFormat;
 
-// Each ends with NULL.
-extern const char *const ROW_TABLE_NAMES[], *const ROW_FORMAT_NAMES[];
+// Ends with NULL.
+extern const char *const ROW_FORMAT_NAMES[];
 
 // The parts of a frame that a reader must decode for the table.
 uint32_t rows_parts(RowTable table);
@@ -34,6 +24,19 @@ typedef struct RowWriter RowWriter;
 // Starts with the line of column names, for CSV. NULL when memory runs out.
 RowWriter *rows_create(RowTable table, RowFormat format, const TrajectoryHeader *header,
                        const Selection *selection, FILE *stream);
+
+// A number, or else NaN with the text of a name. A blank has neither.
+typedef struct RowCell {
+    double number;
+    const char *text;
+} RowCell;
+
+// Gets a cell for each of the table's row_columns.
+typedef void RowVisitor(void *context, const RowCell *cells);
+
+// A writer that hands each row over, with its numbers as they are, and prints nothing.
+RowWriter *rows_create_visitor(RowTable table, const TrajectoryHeader *header, const Selection *selection,
+                               RowVisitor *visit, void *context);
 // A failed write shows in the stream's error flag.
 void rows_add_step(RowWriter *writer, const TrajectoryStep *step);
 // Writes what is left and frees the writer. False if memory ran out at any time.

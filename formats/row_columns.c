@@ -1,0 +1,45 @@
+#include "formats/row_columns.h"
+
+#include <string.h>
+
+const char *const ROW_TABLE_NAMES[] = {"bodies",  "cloth",  "joints", "contacts", "events",
+                                       "queries", "totals", "solver", NULL};
+
+// In the order in which formats/export/rows.c fills them.
+// clang-format off
+#define TEXT(name) {name, NULL, NULL}
+#define NUMBER(name, unit) {name, unit, NULL}
+#define VECTOR(stem, unit) NUMBER(stem "x", unit), NUMBER(stem "y", unit), NUMBER(stem "z", unit)
+#define COLUMNS(...) {(const RowColumn[]){__VA_ARGS__}, COUNT_OF(((const RowColumn[]){__VA_ARGS__}))}
+
+static const RowColumns TABLES[ROW_TABLE_COUNT] = {
+    [ROWS_BODIES] = COLUMNS(TEXT("name"), VECTOR("p", "m"), VECTOR("q", ""), NUMBER("qw", ""), VECTOR("v", "m/s"),
+                            VECTOR("w", "deg/s"), NUMBER("asleep", "")),
+    [ROWS_CLOTH] = COLUMNS(TEXT("name"), NUMBER("vertex", ""), VECTOR("p", "m")),
+    [ROWS_JOINTS] = COLUMNS(TEXT("name"), {"position", "m", "deg"}, NUMBER("force", "N"), NUMBER("torque", "N m"),
+                            NUMBER("broken", "")),
+    [ROWS_CONTACTS] = COLUMNS(TEXT("a"), TEXT("b"), VECTOR("p", "m"), VECTOR("n", ""), NUMBER("separation", "m"),
+                              NUMBER("impulse", "N s")),
+    [ROWS_EVENTS] = COLUMNS(TEXT("type"), TEXT("a"), TEXT("b"), NUMBER("impulse", "N s")),
+    [ROWS_QUERIES] = COLUMNS(TEXT("name"), TEXT("hit"), NUMBER("distance", "m"), VECTOR("p", "m"), VECTOR("n", "")),
+    [ROWS_TOTALS] = COLUMNS(NUMBER("kinetic", "J"), NUMBER("potential", "J"), NUMBER("awake", ""),
+                            NUMBER("contacts", ""), TEXT("hash"), NUMBER("elastic", "J"),
+                            VECTOR("momentum_", "kg m/s"), VECTOR("angular_momentum_", "kg m^2/s")),
+    [ROWS_SOLVER] = COLUMNS(NUMBER("substeps", ""), NUMBER("residual", ""), NUMBER("overlap", ""),
+                            NUMBER("energy_removed", "J"), NUMBER("unmet", ""), TEXT("substeps_body"),
+                            TEXT("residual_body"), TEXT("overlap_body"), TEXT("overlap_other"),
+                            TEXT("energy_removed_body"), TEXT("unmet_body"), TEXT("unmet_other")),
+};
+// clang-format on
+
+RowColumns row_columns(RowTable table) { return TABLES[table]; }
+
+uint32_t row_columns_find(RowTable table, const char *name) {
+    for (uint32_t i = 0; i < TABLES[table].count; i++)
+        if (strcmp(TABLES[table].items[i].name, name) == 0) return i;
+    return NO_INDEX;
+}
+
+const char *row_column_unit(const RowColumn *column, const SceneJoint *joint) {
+    return column->hinge_unit && joint && joint->kind == JOINT_REVOLUTE ? column->hinge_unit : column->unit;
+}
