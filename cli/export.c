@@ -37,8 +37,9 @@ static bool parse_fps(const char *text, double *fps, Error *error) {
 // A page holds recorded frames, not resampled ones, so it counts them itself.
 static bool write_page(ExportJob *job, Error *error) {
     const ExportOptions *given = &job->options;
-    if (given->up != UP_Y || given->scale != 1)
-        return error_set(error, ERROR_INPUT, "a page is in metres with Y up, so it takes no --up or --scale");
+    if (given->up != job->header->scene.up || given->scale != 1)
+        return error_set(error, ERROR_INPUT,
+                         "a page is in the run's metres and axes, so it takes no --up or --scale");
     ViewerOptions options = viewer_options(given->source, given->output);
     options.steps = given->steps;
     options.fps = given->fps;
@@ -55,6 +56,7 @@ static Status run_export(const void *given, Operands operands) {
                              .output = flags->output,
                              .globs = flags->only.items,
                              .glob_count = flags->only.count,
+                             .up_given = flags->up != UP_AXIS_COUNT,
                              .up = flags->up,
                              .scale = flags->scale,
                              .write_page = write_page};
@@ -84,8 +86,8 @@ static const Flag FLAGS[] = {
      .help = "only the bodies and cloths that match; may be given several times"},
     {"steps", FLAG_TEXT, offsetof(ExportFlags, steps), "FIRST:LAST[:STRIDE]",
      .help = "only these steps; the first becomes frame 0"},
-    {"up", FLAG_CHOICE, offsetof(ExportFlags, up), .help = "the axis that points up in OUT (default: y)",
-     .choices = AXES},
+    {"up", FLAG_CHOICE, offsetof(ExportFlags, up),
+     .help = "the axis that points up in OUT (default: the scenario's, but y in a .glb)", .choices = AXES},
     {"scale", FLAG_NUMBER, offsetof(ExportFlags, scale), "UNITS",
      .help = "units to the metre: 100 gives centimetres (default: 1)", .low = SMALLEST_SCALE,
      .high = LARGEST_SCALE},
@@ -94,7 +96,7 @@ static const Flag FLAGS[] = {
     {0},
 };
 
-static const ExportFlags DEFAULTS = {.scale = 1};
+static const ExportFlags DEFAULTS = {.up = UP_AXIS_COUNT, .scale = 1};
 
 static const char *const EXAMPLES[] = {
     "topple export drop.traj -o drop.glb --fps 30", "topple export drop.traj -o drop.usda --up z --scale 100",

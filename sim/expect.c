@@ -65,11 +65,12 @@ static Reading read_motion(const Expectation *expectation, ClothSummary motion) 
 }
 
 // A body is read as a cloth of one particle.
-static Reading read_body(const Expectation *expectation, BodyState body) {
+static Reading read_body(const Expectation *expectation, UpAxis up, BodyState body) {
     if (expectation->kind == EXPECT_ASLEEP) return (Reading){.holds = body.asleep == expectation->truth};
     DVec3 position = body.pose.position;
-    return read_motion(expectation, (ClothSummary){position, body.velocity, position.y, position.y,
-                                                   vec3_length(body.velocity), 0});
+    double height = up_height(up, position);
+    return read_motion(expectation,
+                       (ClothSummary){position, body.velocity, height, height, vec3_length(body.velocity), 0});
 }
 
 static void weigh(Verdict *verdict, TargetKind kind, uint32_t target, Reading reading) {
@@ -79,11 +80,12 @@ static void weigh(Verdict *verdict, TargetKind kind, uint32_t target, Reading re
     verdict->reading = reading;
 }
 
-static void judge(const Expectation *expectation, const bool *touched, const World *world, Verdict *verdict) {
+static void judge(const Expectation *expectation, const bool *touched, const World *world, UpAxis up,
+                  Verdict *verdict) {
     for (uint32_t i = 0; i < expectation->bodies.count; i++) {
         uint32_t body = expectation->bodies.items[i];
         weigh(verdict, TARGET_BODY, body,
-              touched ? (Reading){.holds = touched[i]} : read_body(expectation, world_body(world, body)));
+              touched ? (Reading){.holds = touched[i]} : read_body(expectation, up, world_body(world, body)));
     }
     for (uint32_t i = 0; i < expectation->cloths.count; i++) {
         uint32_t cloth = expectation->cloths.items[i];
@@ -114,7 +116,7 @@ void expectations_observe(Expectations *expectations, const World *world) {
         if (!is_due(expectation, report->step, scene->steps)) continue;
         verdict->judged = true;
         verdict->step = report->step;
-        judge(expectation, touched, world, verdict);
+        judge(expectation, touched, world, scene->up, verdict);
     }
 }
 

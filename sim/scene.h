@@ -5,6 +5,7 @@
 #pragma once
 
 #include "sim/collision/broad.h"
+#include "sim/math/up.h"
 #include "sim/scene/script.h"
 
 typedef enum SolverKind { SOLVER_TGS, SOLVER_PGS } SolverKind;
@@ -34,6 +35,7 @@ typedef struct RecordSettings {
 typedef struct Scene {
     uint32_t steps;
     double rate;
+    UpAxis up; // what heights are measured along, and how the scene is shown
     Vec3 gravity;
     uint64_t seed;
     SolverSettings solver;

@@ -13,7 +13,7 @@ CameraWish camera_wish_default(void) {
 
 static void turn_to(Camera *camera, Vec3 forward, Vec3 right_if_upright) {
     camera->forward = forward;
-    camera->right = vec3_normalize_or(vec3_cross(forward, (Vec3){0, 1, 0}), right_if_upright);
+    camera->right = vec3_normalize_or(vec3_cross(forward, camera->zenith), right_if_upright);
     camera->up = vec3_cross(camera->right, forward);
 }
 
@@ -47,11 +47,14 @@ Camera camera_frame(const Framing *framing, CameraWish wish, uint32_t width, uin
     double slope = half_view.sine / half_view.cosine, distance;
     bool slides = isnan(wish.target.x);
     Camera camera = {.target = slides ? framing->whole.center : wish.target,
+                     .zenith = up_direction(framing->up),
                      .pixel_slope = (float)(2 * slope / height),
                      .width = width,
                      .height = height};
-    Vec3 right = {(float)around.cosine, 0, (float)-around.sine};
-    Vec3 forward = vec3_from((DVec3){-around.sine * above.cosine, -above.sine, -around.cosine * above.cosine});
+    Vec3 right = up_convert(UP_Y, framing->up, (Vec3){(float)around.cosine, 0, (float)-around.sine});
+    Vec3 forward =
+        up_convert(UP_Y, framing->up,
+                   vec3_from((DVec3){-around.sine * above.cosine, -above.sine, -around.cosine * above.cosine}));
     if (isnan(wish.eye.x)) {
         turn_to(&camera, forward, right);
         distance = enclose(&camera, framing, camera.right, FILL * slope * width / height, slides);

@@ -17,6 +17,7 @@ CameraWish camera_wish_default(void);
 typedef struct Camera {
     DVec3 target;
     Vec3 eye, right, up, forward;
+    Vec3 zenith;       // the axis of the world that points up
     float distance;    // to the target
     float pixel_slope; // the width of a pixel at a distance of 1
     uint32_t width, height;

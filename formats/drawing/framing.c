@@ -161,6 +161,7 @@ static bool add_scenery(Framing *framing, const Scene *scene, const Selection *s
 
 bool framing_settle(Framing *framing, const Scene *scene, const Selection *selection) {
     bool moving = framing->extents.count > 0;
+    framing->up = scene->up;
     for (size_t i = 0; !moving && i < scene->static_count; i++)
         if (selection->bodies[i] &&
             !add_body(framing, scene, &scene->bodies.items[i], scene->bodies.items[i].pose))
@@ -186,14 +187,21 @@ bool framing_travels(const Framing *all, const Framing *moment) {
            (radius > TRAVEL_GRAINS * all->grain && radius > TRAVEL_RADII * own);
 }
 
-// From the front and a little to the right, unless the action runs mostly along Z.
+// Half the action's width, height and depth.
+static DVec3 half_size(const Framing *framing) {
+    DVec3 half = framing->whole.half;
+    return framing->up == UP_Z ? (DVec3){half.x, half.z, half.y} : half;
+}
+
+// From the front and a little to the right, unless the action runs mostly to the front and back.
 double framing_azimuth(const Framing *framing) {
-    return framing->whole.half.z > 1.5 * framing->whole.half.x ? 62 : 28;
+    DVec3 half = half_size(framing);
+    return half.z > 1.5 * half.x ? 62 : 28;
 }
 
 // The flatter the action lies, the higher.
 double framing_elevation(const Framing *framing) {
-    DVec3 half = framing->whole.half;
+    DVec3 half = half_size(framing);
     double depth = fmin(half.x, half.z);
     return depth > 0 ? 16 + 18 * depth / (depth + half.y) : 16;
 }

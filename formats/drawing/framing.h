@@ -14,6 +14,7 @@ typedef struct Framing {
     // Once settled:
     WorldBox whole;
     double grain; // the radius of a usual body
+    UpAxis up;
 } Framing;
 
 // Adds the selected cloths and moving bodies. False, here and below, when memory runs out.
@@ -26,6 +27,6 @@ void framing_free(Framing *framing);
 // Whether a view of it all would miss one moment of it, or leave a speck of what that moment shows well.
 bool framing_travels(const Framing *all, const Framing *moment);
 
-// The direction to look from, in degrees: about Y from +Z towards +X, and above the horizon.
+// The direction to look from, in degrees: from the front (+Z with Y up) towards +X, and above the horizon.
 double framing_azimuth(const Framing *framing);
 double framing_elevation(const Framing *framing);

@@ -6,11 +6,12 @@
 typedef struct ExportFormat {
     const char *ending;
     bool (*write)(const ExportJob *job, Error *error); // NULL for the page
+    bool y_up;                                         // by its definition
 } ExportFormat;
 
 static const ExportFormat FORMATS[] = {
-    {".glb", export_glb}, {".usda", export_usda}, {".pc2", export_pc2},
-    {".mdd", export_mdd}, {".obj", export_obj},   {".html", NULL},
+    {".glb", export_glb, true},  {".usda", export_usda, false}, {".pc2", export_pc2, false},
+    {".mdd", export_mdd, false}, {".obj", export_obj, false},   {".html", NULL, false},
 };
 
 // Rounding in a rate must neither lose the last frame nor blend a recorded frame with its neighbour.
@@ -70,6 +71,7 @@ bool export_trajectory(ExportOptions options, uint32_t *frame_count, Text *warni
         job.resampler = resampler_open(options.source, TRAJECTORY_BODIES | TRAJECTORY_CLOTH, error);
     if (!job.resampler) return false;
     job.header = resampler_header(job.resampler);
+    if (!options.up_given) job.options.up = format->y_up ? UP_Y : job.header->scene.up;
     bool written = plan_frames(&job, error) &&
                    selection_make(&job.selection, &job.header->scene, SELECT_SHOWN, options.globs,
                                   options.glob_count, error) &&

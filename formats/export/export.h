@@ -5,8 +5,6 @@
 #include "formats/text.h"
 #include "formats/trajectory/selection.h"
 
-typedef enum UpAxis { UP_Y, UP_Z } UpAxis;
-
 typedef struct ExportJob ExportJob;
 
 typedef struct ExportOptions {
@@ -15,6 +13,7 @@ typedef struct ExportOptions {
     StepRange steps;
     const char *const *globs; // none for everything
     size_t glob_count;
+    bool up_given; // or else the axis is the one that the format fixes, or the run's own
     UpAxis up;
     double scale; // units to the metre
     // Writes an .html output, and sets the job's frame count. Pages are the viewer's, so the caller supplies
@@ -24,7 +23,7 @@ typedef struct ExportOptions {
 
 // What a format works from. Frame 0 is at time 0, whichever step it shows.
 struct ExportJob {
-    ExportOptions options; // with `fps` and `steps.last` filled in
+    ExportOptions options; // with `fps`, `up` and `steps.last` filled in
     Resampler *resampler;
     const TrajectoryHeader *header;
     Selection selection;

@@ -4,16 +4,14 @@
 
 #include "sim/math/functions.h"
 
-// A quarter turn about X, which takes +Y to +Z.
-static const Quat Y_TO_Z = {0.70710678F, 0, 0, 0.70710678F};
 // How far a plane reaches beyond the action, in metres and as a share of the action's size.
 #define PLANE_MARGIN 5.0
 #define PLANE_MARGIN_SHARE 0.25
 #define VISIBLE_ROUNDING 1e-3
 
 static DVec3 convert(const Stage *stage, DVec3 vector) {
-    if (stage->job->options.up == UP_Z) vector = (DVec3){vector.x, -vector.z, vector.y};
-    return dvec3_scale(vector, stage->job->options.scale);
+    const ExportOptions *options = &stage->job->options;
+    return dvec3_scale(up_convert_far(stage->scene->up, options->up, vector), options->scale);
 }
 
 static bool choose_cast(Stage *stage, Cast cast) {
@@ -150,8 +148,7 @@ bool stage_go_to(Stage *stage, uint32_t frame, Error *error) {
     for (size_t i = 0; i < stage->bodies.count; i++) {
         uint32_t index = stage->bodies.items[i];
         const BodyState *body = &sample->bodies[index];
-        Quat orientation =
-            job->options.up == UP_Z ? quat_mul(Y_TO_Z, body->pose.orientation) : body->pose.orientation;
+        Quat orientation = quat_mul(up_turn(stage->scene->up, job->options.up), body->pose.orientation);
         if (quat_dot(orientation, stage->poses[index].orientation) < 0)
             orientation = quat_scale(orientation, -1);
         stage->poses[index] = (WorldPose){convert(stage, body->pose.position), orientation};

@@ -82,8 +82,8 @@ static bool add_part(Props *props, const ScenePart *part, WorldPose body, float 
                  .scenery = part->body < scene->static_count,
                  .glass = scene->bodies.items[part->body].trigger};
     if (geometry->kind == GEOMETRY_PLANE) return add_plane(props, prop, pose);
-    prop.checked =
-        geometry->kind == GEOMETRY_HEIGHTFIELD || (prop.scenery && float_min(size.x, size.z) >= ground_size);
+    prop.checked = geometry->kind == GEOMETRY_HEIGHTFIELD ||
+                   (prop.scenery && float_min(size.x, scene->up == UP_Z ? size.y : size.z) >= ground_size);
     if (geometry->kind != GEOMETRY_SPHERE && geometry->kind != GEOMETRY_BOX) {
         PropMesh *mesh = &props->shapes[part->geometry];
         if (!mesh->tree.nodes &&

@@ -54,8 +54,8 @@ typedef struct Painter {
 } Painter;
 
 Vec3 shade_sun(const Camera *camera) {
-    Vec3 behind = vec3_cross(camera->right, (Vec3){0, 1, 0});
-    Vec3 way = vec3_add_scaled(vec3_add_scaled((Vec3){0, 1, 0}, camera->right, -0.7F), behind, 0.42F);
+    Vec3 behind = vec3_cross(camera->right, camera->zenith);
+    Vec3 way = vec3_add_scaled(vec3_add_scaled(camera->zenith, camera->right, -0.7F), behind, 0.42F);
     return vec3_scale(way, 1 / vec3_length(way));
 }
 
@@ -159,11 +159,18 @@ static double square_wave(double place, double width) {
     return 2 * (fabs(before - floor(before) - 0.5) - fabs(after - floor(after) - 0.5)) / width;
 }
 
+static Vec3 upright_axis(const Prop *prop, Vec3 zenith) {
+    bool terrain = prop->geometry && prop->geometry->kind == GEOMETRY_HEIGHTFIELD;
+    return terrain ? prop->axes.y : mat3_apply(prop->axes, zenith);
+}
+
 // Squares along the two axes of the world that lie most nearly in the surface, blurred by the pixel's width.
 static float squares(const Painter *painter, const Sight *sight) {
     const Shot *shot = painter->shot;
     const RayHit *hit = &sight->hit;
-    Vec3 lean = vec3_abs(hit->prop->mesh ? hit->prop->axes.y : hit->normal);
+    UpAxis up = shot->props->header->scene.up;
+    Vec3 facing = hit->prop->mesh ? upright_axis(hit->prop, shot->camera.zenith) : hit->normal;
+    Vec3 lean = vec3_abs(up_convert(up, UP_Y, facing));
     float per_depth = 1 / float_min(vec3_dot(sight->direction, hit->normal), -1e-4F);
     Vec3 blur = {0};
     for (int i = 0; i < 2; i++) {
@@ -172,8 +179,10 @@ static float squares(const Painter *painter, const Sight *sight) {
             blur, vec3_abs(vec3_add_scaled(step, sight->direction, -vec3_dot(step, hit->normal) * per_depth)));
     }
     float size = hit->distance * shot->camera.pixel_slope;
+    blur = vec3_abs(up_convert(up, UP_Y, blur));
     DVec3 width = dvec3_scale(dvec3_from(vec3_add(blur, vec3_splat(0.01F))), (double)size / shot->square);
-    DVec3 place = dvec3_scale(dvec3_offset(shot->props->origin, hit->point), 1 / shot->square);
+    DVec3 place =
+        dvec3_scale(up_convert_far(up, UP_Y, dvec3_offset(shot->props->origin, hit->point)), 1 / shot->square);
     int unused = lean.y >= 0.5F ? 1 : lean.x > lean.z ? 0 : 2;
     return (float)((unused == 0 ? 1 : square_wave(place.x, width.x)) *
                    (unused == 1 ? 1 : square_wave(place.y, width.y)) *
@@ -182,7 +191,8 @@ static float squares(const Painter *painter, const Sight *sight) {
 
 static Vec3 backdrop(const Painter *painter, Vec3 direction) {
     Vec3 below = painter->shot->props->planes.count ? HORIZON : NADIR;
-    return vec3_lerp(HORIZON, direction.y > 0 ? ZENITH : below, fabsf(direction.y));
+    float rise = vec3_dot(direction, painter->shot->camera.zenith);
+    return vec3_lerp(HORIZON, rise > 0 ? ZENITH : below, fabsf(rise));
 }
 
 static float gloss(const Painter *painter, const Sight *sight) {
@@ -201,7 +211,8 @@ static Vec3 surface_light(const Painter *painter, const Sight *sight, float sky)
     if (hit->prop->checked)
         brightness = GROUND_GAIN / (1 + GROUND_ROLL_OFF * vec3_largest(hit->prop->color)) *
                      (1 + SQUARE_CONTRAST * squares(painter, sight));
-    Vec3 light = vec3_scale(vec3_lerp(GROUNDLIGHT, SKYLIGHT, 0.5F + 0.5F * hit->normal.y), sky);
+    float rise = vec3_dot(hit->normal, painter->shot->camera.zenith);
+    Vec3 light = vec3_scale(vec3_lerp(GROUNDLIGHT, SKYLIGHT, 0.5F + 0.5F * rise), sky);
     light = vec3_add_scaled(light, SUNLIGHT, sight->sun * float_max(vec3_dot(hit->normal, painter->sun), 0));
     light = vec3_mul(vec3_scale(light, brightness), vec3_add(hit->prop->color, vec3_splat(0.008F)));
     light = vec3_add_scaled(light, SUNLIGHT, sight->sun * gloss(painter, sight));

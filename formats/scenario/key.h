@@ -43,6 +43,7 @@ typedef struct Key {
     const Section *(*section)(void);
     const char *choices;   // parted by spaces
     const char *fallback;  // the default as YAML; none where leaving the key out has a meaning of its own
+    const char *with_z_up; // the default in a scenario with Z up, if that is another
     float constant;        // a default that sim defines
     double low, high;      // of each number
     const char *needs;     // a key that must stand beside it
@@ -172,6 +173,7 @@ typedef LIST_OF(char *) TextList;
 #define FORCE_CAP       RANGE(0, 3e38)
 #define SECONDS         RANGE(0, 1e9)
 #define DEFAULT(yaml)   .fallback = yaml
+#define WITH_Z_UP(yaml) .with_z_up = yaml
 #define AT_ZERO         DEFAULT("[0, 0, 0]")
 #define OFF             DEFAULT("false")
 #define REQUIRED        .required = true

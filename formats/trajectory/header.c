@@ -21,6 +21,7 @@ static void wire_settings(Wire *wire, TrajectoryHeader *header) {
         wire_below(wire, &header->strip_items[kind], MOST_STRIP_ITEMS + 1);
         wire_require(wire, header->strip_items[kind] >= FEWEST_STRIP_ITEMS);
     }
+    if (wire->out || wire_left(wire)) wire_below(wire, &scene->up, UP_AXIS_COUNT);
     wire_require(wire, isnormal(scene->rate) && scene->rate > 0 && scene->record.every > 0);
     wire_require(wire, isfinite(scene->record.precision) && scene->record.precision >= 0);
 }

@@ -15,7 +15,7 @@ typedef struct TrajectoryHeader {
     uint32_t version, physics_revision;
     uint64_t input_hash;
     uint32_t strip_items[STRIP_KIND_COUNT]; // in every strip of a kind but the last
-    // Of the scene a file keeps: steps (as planned), rate, gravity, record, static_count, the geometries'
+    // Of the scene a file keeps: steps (as planned), rate, up, gravity, record, static_count, the geometries'
     // shapes with their bounds and reach, the parts' poses and colours, the surfaces, and
     //   of a body: name, kind, parts, starting pose, trigger, mass and centre of mass;
     //   of a joint: name, kind, bodies (NO_INDEX for a gear or a rack), frame, and a distance joint's end;

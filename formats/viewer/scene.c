@@ -139,7 +139,8 @@ static void describe_part(Describer *describer, const ScenePart *part) {
     Text *json = describer->json;
     text_format(json, "{\"shape\":%u,\"color\":%u,\"breadth\":", shape_of_geometry(describer, part->geometry),
                 part->color);
-    packet_add_json_number(json, (double)float_min(span.x, span.z), DECIMALS);
+    packet_add_json_number(json, (double)float_min(span.x, describer->scene->up == UP_Z ? span.y : span.z),
+                           DECIMALS);
     add_floats(json, "pose", (const float[]){p.x, p.y, p.z, q.x, q.y, q.z, q.w}, 7);
     add_floats(json, "size", (const float[]){size.scale.x, size.scale.y, size.scale.z, size.parting}, 4);
     text_add_char(json, '}');

@@ -102,7 +102,8 @@ static void add_head(const Page *page, Text *html) {
     text_format(html, ",\"distance\":%g,\"azimuth\":%g,\"elevation\":%g,\"fieldOfView\":%g,\"grain\":%g,",
                 (double)camera.distance, framing_azimuth(&page->framing), framing_elevation(&page->framing),
                 wish.field_of_view, page->framing.grain);
-    text_format(html, "\"follows\":%s,\"difference\":", page->follows ? "true" : "false");
+    text_format(html, "\"up\":\"%c\",\"follows\":%s,\"difference\":", page->framing.up == UP_Z ? 'z' : 'y',
+                page->follows ? "true" : "false");
     if (page->options.ghost)
         difference_describe(&page->difference, html);
     else

@@ -43,7 +43,7 @@ ClothSummary sheet_summarize(const ClothSheet *sheet) {
     }
     summary.center = dvec3_add(sheet->state.origin, dvec3_scale(moment, 1 / sheet->mass));
     summary.velocity = vec3_from(dvec3_scale(momentum, 1 / sheet->mass));
-    summary.lowest = sheet->state.origin.y + (double)box.low.y;
-    summary.highest = sheet->state.origin.y + (double)box.high.y;
+    summary.lowest = up_height(sheet->around->scene->up, dvec3_offset(sheet->state.origin, box.low));
+    summary.highest = up_height(sheet->around->scene->up, dvec3_offset(sheet->state.origin, box.high));
     return summary;
 }

@@ -38,6 +38,14 @@ static bool find_cell_materials(const Planner *planner, const HeightfieldSpec *s
     return fine;
 }
 
+// The geometries of planes and heightfields face +Y. A plane may turn about its normal too, so it takes the
+// turn from Y to Z that floats hold exactly.
+static void face_up(UpAxis up, Shape shape, ScenePart *part) {
+    if (up == UP_Y || !(shape.plane || shape.heightfield)) return;
+    Quat turn = shape.plane ? (Quat){0.5F, 0.5F, 0.5F, 0.5F} : up_turn(UP_Y, up);
+    part->pose.orientation = quat_mul(part->pose.orientation, turn);
+}
+
 static bool make_part(const Planner *planner, Shape shape, ScenePart *part) {
     Builder *builder = planner->builder;
     bool dynamic = planner->plan->body.kind == BODY_DYNAMIC;
@@ -45,6 +53,7 @@ static bool make_part(const Planner *planner, Shape shape, ScenePart *part) {
         return reader_error(builder->reader, shape.plane ? shape.plane->node : shape.heightfield->node,
                             "'%s' cannot be dynamic: a %s has no mass; make it static or kinematic",
                             planner->name, shape.plane ? "plane" : "heightfield");
+    face_up(builder->scene->up, shape, part);
     part->geometry = build_shape(builder, shape);
     if (part->geometry == NO_INDEX) return false;
     if (dynamic && shape.mesh && !builder->scene->geometries.items[part->geometry].mesh->closed)

@@ -39,7 +39,7 @@ SPEC(BoxSpec, "box", BOX_KEYS);
 // Only a cloth's collider may place its plane by these; a body's pose does that.
 enum { FOR_BODY_PLANE = 1, FOR_COLLIDER_PLANE = 2 };
 #define PLANE_KEYS(KEY) \
-    KEY(DIRECTION, normal, "Points out of the solid", DEFAULT("[0, 1, 0]"), .only = FOR_COLLIDER_PLANE) \
+    KEY(DIRECTION, normal, "Points out of the solid", DEFAULT("[0, 1, 0]"), WITH_Z_UP("[0, 0, 1]"), .only = FOR_COLLIDER_PLANE) \
     KEY(FLOAT, offset, "Metres from the origin along the normal", NEARBY, DEFAULT("0"), .only = FOR_COLLIDER_PLANE)
 SPEC(PlaneSpec, "plane", PLANE_KEYS);
 

@@ -47,7 +47,8 @@ SPEC(InstanceSpec, "instance", INSTANCE_KEYS);
     KEY(COUNT, steps, "How long it runs; a file with no steps or duration is a fragment", RANGE(0, LIMIT_STEPS), .group = GROUP_TIME, SCENARIO) \
     KEY(DOUBLE, duration, "How long it runs, in seconds", SECONDS, .group = GROUP_TIME, SCENARIO) \
     KEY(DOUBLE, rate, "Steps a second", RANGE(0.01, 1e6), DEFAULT("60"), SCENARIO) \
-    KEY(VECTOR, gravity, "m/s^2", NEARBY, DEFAULT("[0, -9.81, 0]"), SCENARIO) \
+    KEY(CHOICE("y z"), up, "The axis that points up", DEFAULT("y"), SCENARIO) \
+    KEY(VECTOR, gravity, "m/s^2; by default down the axis that points up", NEARBY, DEFAULT("[0, -9.81, 0]"), WITH_Z_UP("[0, 0, -9.81]"), SCENARIO) \
     KEY(SEED, seed, "For jitter and random rotations", DEFAULT("0"), SCENARIO) \
     KEY(SECTION(SolverSpec), solver, "How rigid bodies are solved", DEFAULT("{}"), SCENARIO) \
     KEY(SECTION(RecordSpec), record, "What the trajectory keeps", DEFAULT("{}"), SCENARIO) \

@@ -2,8 +2,8 @@
 // scene far from the origin keeps its precision in the GPU's floats.
 
 const RADIANS = Math.PI / 180;
-/** @type {Vector} */
-const UP = [0, 1, 0];
+/** @type {Record<"x" | "y" | "z", Vector>} */
+const AXIS = { x: [1, 0, 0], y: [0, 1, 0], z: [0, 0, 1] };
 /** The nearest and furthest that is drawn, in distances of the camera from its target. */
 const DEPTH_RANGE = { near: 0.02, far: 200 };
 /** Width over height, of the view that the page's camera was placed for. */
@@ -36,13 +36,14 @@ function rotate(numbers, at, vector) {
 
 /**
  * The axes of an eye that looks from a direction, given in degrees.
+ * @param {Vector} zenith The axis that points up.
  * @param {number} azimuth
  * @param {number} elevation
  */
-function axesFrom(azimuth, elevation) {
-  /** @type {Vector} */
-  const right = [Math.cos(azimuth * RADIANS), 0, -Math.sin(azimuth * RADIANS)];
-  const back = plus(scaled(cross(right, UP), Math.cos(elevation * RADIANS)), UP, Math.sin(elevation * RADIANS));
+function axesFrom(zenith, azimuth, elevation) {
+  const [around, above] = [azimuth * RADIANS, elevation * RADIANS];
+  const right = plus(scaled(AXIS.x, Math.cos(around)), cross(zenith, AXIS.x), Math.sin(around));
+  const back = plus(scaled(cross(right, zenith), Math.cos(above)), zenith, Math.sin(above));
   return { right, up: cross(back, right), back };
 }
 
@@ -50,12 +51,13 @@ class Camera {
   /** @param {PageData} page */
   constructor(page) {
     this.page = page;
+    this.zenith = AXIS[page.up];
     this.target = page.target;
     this.distance = page.distance;
     this.azimuth = page.azimuth;
     this.elevation = page.elevation;
     /** It stands over the left shoulder of the opening view. */
-    this.sun = axesFrom(page.azimuth - 59, 51);
+    this.sun = axesFrom(this.zenith, page.azimuth - 59, 51);
   }
 
   reset() {
@@ -63,7 +65,7 @@ class Camera {
   }
 
   axes() {
-    return axesFrom(this.azimuth, this.elevation);
+    return axesFrom(this.zenith, this.azimuth, this.elevation);
   }
 
   /**

@@ -142,7 +142,7 @@ class Model {
    * @param {Camera} camera
    */
   spreadPlane(at, { thing, part }, camera) {
-    const normal = rotate(this.numbers, at + INSTANCE.turn, UP);
+    const normal = rotate(this.numbers, at + INSTANCE.turn, AXIS.y);
     const place = plus(this.run.pointOn(thing, vectorAt(part?.pose ?? [], 0)), camera.target, -1);
     const half = (camera.distance * DEPTH_RANGE.far) / 3;
     this.numbers.set(scaled(normal, dot(place, normal)), at + INSTANCE.place);

@@ -98,6 +98,7 @@ class Scene {
     const { right, up, back } = this.camera.axes();
     const slope = this.camera.slope(this.shape());
     this.programs.sky.use({
+      zenith: this.camera.zenith,
       rays: [scaled(right, slope * this.shape()), scaled(up, slope), scaled(back, -1)].flat(),
     });
     gl.bindVertexArray(null);
@@ -163,6 +164,7 @@ class Scene {
       projection: camera.projection(this.shape()),
       sunProjection,
       sun: camera.sun.back,
+      zenith: camera.zenith,
       eye: scaled(camera.axes().back, camera.distance),
       square,
       squarePhase: camera.target.map((place) => (place / square) % 2),

@@ -45,7 +45,8 @@ out vec4 result;
 void main() { result = vec4((ivec4(thing + 1) >> ivec4(0, 8, 16, 24)) & 255) / 255.0; }`;
 
 const BACKDROP = `
-vec3 backdrop(vec3 direction) { return mix(vec3(0.84, 0.87, 0.91), vec3(0.52, 0.64, 0.82), max(direction.y, 0.0)); }
+uniform vec3 zenith;
+vec3 backdrop(vec3 way) { return mix(vec3(0.84, 0.87, 0.91), vec3(0.52, 0.64, 0.82), max(dot(way, zenith), 0.0)); }
 vec3 encoded(vec3 light) { return pow(min(light, 1.0), vec3(1.0 / 2.2)); }`;
 
 const SKY_VERTEX = `
@@ -91,7 +92,8 @@ vec3 waves(vec3 place) {
 float brightness(vec3 normal) {
   vec3 wave = waves(point / square + squarePhase), pixel = fwidth(local) + 1e-7;
   if ((style & GROUND) != 0) {
-    vec3 lean = abs(normal);
+    vec3 lean = abs(zenith.z > 0.0 ? normal.xzy : normal);
+    if (zenith.z > 0.0) wave = wave.xzy * vec3(1, 1, -1);
     float squares = lean.y >= 0.5 ? wave.x * wave.z : wave.y * (lean.x > lean.z ? wave.z : wave.x);
     return 1.75 / (1.0 + 1.5 * max(color.r, max(color.g, color.b))) * (1.0 + 0.07 * squares);
   }
@@ -110,7 +112,7 @@ void main() {
   vec3 paint = (style & DIMMED) != 0 ? vec3(0.12, 0.14, 0.2) + 0.1 * color : color + 0.008;
   if (ghostly) paint = vec3(0.85, 0.08, 0.62);
   vec3 sunlight = vec3(0.8, 0.75, 0.66) * lit;
-  vec3 light = mix(vec3(0.33, 0.31, 0.29), vec3(0.5, 0.55, 0.64), 0.5 + 0.5 * normal.y) + sunlight * facing;
+  vec3 light = mix(vec3(0.33, 0.31, 0.29), vec3(0.5, 0.55, 0.64), 0.5 + 0.5 * dot(normal, zenith)) + sunlight * facing;
   light *= paint * brightness(normal);
   float gloss = (style & SCENERY) != 0 ? 0.0 : marking == CLOTH ? 0.04 : 0.22;
   light += sunlight * gloss * pow(max(dot(normalize(sun - sight), normal), 0.0), 64.0);

@@ -3,6 +3,7 @@
 type Vector = [number, number, number];
 
 interface PageData {
+  up: "y" | "z";
   target: Vector;
   distance: number;
   azimuth: number;
@@ -72,7 +73,7 @@ interface BodyData {
 interface PartData {
   shape: number;
   color: number;
-  /** The lesser of its lengths along X and Z. */
+  /** The lesser of its lengths along the two level axes. */
   breadth: number;
   /** A position and a quaternion, in the body's frame. */
   pose: number[];

@@ -124,6 +124,7 @@ Test(export_formats, glb_keys_are_even_turned_scaled_and_never_flip) {
     plan.first_name = "a \"b\"";
     record(plan);
     options.fps = 24000.0 / 1001;
+    options.up_given = true;
     options.up = UP_Z;
     options.scale = 100;
     load_glb();

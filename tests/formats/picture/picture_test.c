@@ -88,7 +88,7 @@ Test(picture, a_sphere_and_its_shadow_fall_where_geometry_puts_them) {
     double outline = SIDE * tan(asin(1.0 / 6)), per_metre = SIDE / 10.0;
     assert_patch(is_red, M_PI * outline * outline, SIDE / 2.0, SIDE / 2.0);
     // The shadow is an ellipse about the spot where the sun's ray through the centre lands.
-    DVec3 sun = dvec3_from(shade_sun(&(Camera){.right = {1, 0, 0}}));
+    DVec3 sun = dvec3_from(shade_sun(&(Camera){.zenith = {0, 1, 0}, .right = {1, 0, 0}}));
     assert_patch(is_shadow, M_PI * per_metre * per_metre / sun.y, SIDE / 2.0 - 4 * sun.x / sun.y * per_metre,
                  SIDE / 2.0 - 4 * sun.z / sun.y * per_metre);
 }

@@ -266,6 +266,7 @@ class Dump:
     info: Row
     lists: dict[str, list[Row]]
     rows: dict[str, list[Row]] = field(default_factory=lambda: {tag: [] for tag in ROWS})
+    up: str = "Y"
     index: Row = ()
     chunks: list[Row] = field(default_factory=list)
     unread: int = 0  # bytes of the header and the index that this version of the page does not explain
@@ -302,6 +303,8 @@ def read_dump(data: bytes) -> Dump:
     require(file.take(8) == MAGIC and file.u32() == 1, "not a dump of version 1")
     header = Cursor(file.record()[1].packed()).sections()
     dump = Dump(header["INFO"].read("IQId3fId3?3I"), read_lists(header))
+    if not header["INFO"].ended():
+        dump.up = "YZ"[header["INFO"].u32()]
     if "FROM" in header:
         dump.lists["FROM"] = [(header["FROM"].name(), *header["FROM"].read("?"))]
     strips, tag = make_strips(dump), ""
