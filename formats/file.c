@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -30,11 +31,6 @@ const char *file_ending(const char *path) {
 
 bool file_has_ending(const char *path, const char *ending) {
     return strcasecmp(file_ending(path), ending) == 0;
-}
-
-static char *folder_of(const char *path) {
-    size_t length = (size_t)(file_base_name(path) - path);
-    return length ? strndup(path, length) : strdup("./");
 }
 
 static bool make_folder(const char *path, Error *error) {
@@ -88,8 +84,9 @@ static int open_temporary(OutputFile *file, const char *folder) {
 }
 
 static bool open_stream(OutputFile *file, const char *work_path, Error *error) {
-    char *folder = folder_of(file->path);
-    if (!folder) return error_no_memory(error);
+    char *copy = strdup(file->path);
+    if (!copy) return error_no_memory(error);
+    const char *folder = dirname(copy);
     bool opened = file_make_folders(folder, error);
     if (opened) {
         int descriptor = file->direct ? open(file->path, O_WRONLY | O_CLOEXEC)
@@ -99,7 +96,7 @@ static bool open_stream(OutputFile *file, const char *work_path, Error *error) {
         if (!file->stream) opened = cannot(error, "write", file->path);
         if (!file->stream && descriptor >= 0) close(descriptor);
     }
-    free(folder);
+    free(copy);
     return opened;
 }
 
@@ -184,13 +181,14 @@ static bool give_temporary_name(OutputFile *file) {
 
 // A folder that may not be read cannot be opened for this, and some file systems have nothing to wait for.
 static bool sync_folder(const char *path, Error *error) {
-    char *folder = folder_of(path);
-    if (!folder) return error_no_memory(error);
+    char *copy = strdup(path);
+    if (!copy) return error_no_memory(error);
+    const char *folder = dirname(copy);
     int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     bool synced = (descriptor >= 0 && fsync(descriptor) == 0) || errno == EINVAL || errno == EACCES ||
                   cannot(error, "write", folder);
     if (descriptor >= 0) close(descriptor);
-    free(folder);
+    free(copy);
     return synced;
 }
 

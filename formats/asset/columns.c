@@ -154,6 +154,8 @@ static bool is_header(const Table *table, const Heading *heading, size_t known) 
     size_t words = heading->row.cells.count - table_margin(&heading->row);
     if (known >= MORE_THAN_CHANCE || (known > 1 && known == words && table->row.cells.count > 1)) return true;
     if (!fits(&heading->row, &table->row)) return false;
+    if (table->separator == ' ' && !heading->loose && known < 2 && table_row_is_prose(&heading->row))
+        return false;
     if (heading->loose) return known > 1 || known == words;
     return known > 0 || (words > 1 && !columns_holds_units(&heading->row));
 }

@@ -22,7 +22,8 @@ static bool recode_all(Recoding *text) {
     return iconv(text->converter, &text->from, &text->left, &text->to, &text->room) != (size_t)-1;
 }
 
-// Only the bytes that are no part of a UTF-8 character, so that one of them cannot spoil the rest of the file.
+// Only the bytes that are no part of a UTF-8 character: one iconv of the whole would garble every name in the
+// file.
 static bool recode_strays(Recoding *text) {
     while (text->left) {
         const char *stray = (const char *)u8_check((const uint8_t *)text->from, text->left);
@@ -54,6 +55,8 @@ static bool recode(Bytes *bytes, const char *encoding, Recoder *recoder, Error *
 }
 
 // By the first two bytes, as section 5.2 of YAML 1.2 has it.
+// Ours, since iconv must be told, and the manual has promised UTF-16 with or without a mark from the first
+// release.
 static const char *utf16_of(const Bytes *bytes) {
     uint64_t start = bytes->size >= 2 ? bytes_unsigned(bytes->data, 2, true) : 0;
     if (start == 0xfeff || (start && start <= 0xff)) return "UTF-16BE";

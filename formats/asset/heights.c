@@ -258,6 +258,55 @@ static bool settle_corner(HeightReader *reader, Error *error) {
     return !(top.counting || ordered) || refuse_first_row(reader, error);
 }
 
+// As V1 and V2 are, or a and b.
+static bool are_of_one_series(const TableColumn *columns) {
+    const char *one = columns[0].name, *next = columns[1].name;
+    size_t stem = strcspn(one, "0123456789");
+    return one[stem] ? stem == strcspn(next, "0123456789") && strncmp(one, next, stem) == 0
+                     : stem == 1 && next[0] == one[0] + 1 && !next[1];
+}
+
+// Whether the first column, under a name that is no known label, may still hold the places of the rows.
+static bool may_hold_places(const HeightReader *reader, Series side, Series inner) {
+    if (reader->labelled_rows || reader->margin + 1 >= reader->header.count || !side.monotonic) return false;
+    const TableColumn *columns = reader->header.columns + reader->margin;
+    if (are_of_one_series(columns)) return false;
+    if (reader->margin + 2 < reader->header.count && are_of_one_series(columns + 1)) return true;
+    // Between spaces, a known name may be the first word of a title.
+    return side.even && side.count >= FEWEST_COUNTING &&
+           (columns_name_is(columns->name, COORDINATE_NAMES) || !is_slope(side, inner));
+}
+
+// Whether one of three columns steps on whenever another starts again, as the coordinates of a grid's points
+// do.
+static bool is_lattice(const NumberGrid *grid, uint32_t slow, uint32_t fast) {
+    const float(*rows)[3] = (const float(*)[3])grid->values.items;
+    uint32_t period = 1;
+    while (period < grid->rows && rows[period][slow] == rows[0][slow]) period++;
+    if (period < 2 || period == grid->rows || grid->rows % period ||
+        !series_of(&rows[0][fast], 3, period).even ||
+        !series_of(&rows[0][slow], 3 * (size_t)period, grid->rows / period).even)
+        return false;
+    for (uint32_t i = 0; i < grid->rows; i++)
+        if (rows[i][fast] != rows[i % period][fast] || rows[i][slow] != rows[i - i % period][slow])
+            return false;
+    return true;
+}
+
+static bool holds_points(const NumberGrid *grid) {
+    enum { FEWEST_POINTS = 6 };
+    for (uint32_t other = 1; grid->columns == 3 && grid->rows >= FEWEST_POINTS && other < 3; other++)
+        if (is_lattice(grid, 0, other) || is_lattice(grid, other, 0)) return true;
+    return false;
+}
+
+static bool refuse_points(uint32_t line, Error *error) {
+    return error_set(
+        error, ERROR_INPUT,
+        "line %u: it lists points by their coordinates; a grid has a line for each row, and only heights",
+        line);
+}
+
 static bool settle_labels(HeightReader *reader, Error *error) {
     NumberGrid *grid = reader->grid;
     if (reader->corner == CORNER_EMPTY && grid->rows > 2 && grid->columns > 2 && !settle_corner(reader, error))
@@ -269,15 +318,13 @@ static bool settle_labels(HeightReader *reader, Error *error) {
             "line %u has only empty cells; remove it, or if its heights are missing fill it with nan",
             reader->empty_line);
     if (grid->rows < 2 || grid->columns < 2) return true;
+    if (holds_points(grid)) return refuse_points(reader->first_line, error);
     bool from_second = isnan(grid->values.items[0]);
     if (!reader->header.count && reader->corner != CORNER_LABEL && grid->rows > 2 &&
         looks_like_labels(row_series(grid, 0, from_second), row_series(grid, 1, from_second)))
         return refuse_first_row(reader, error);
     Series side = column_series(grid, 0, 0);
-    // Between spaces, the name above it may be the first word of a title.
-    if (!reader->labelled_rows && side.even && side.count >= FEWEST_COUNTING &&
-        reader->margin < reader->header.count &&
-        columns_name_is(reader->header.columns[reader->margin].name, COORDINATE_NAMES))
+    if (may_hold_places(reader, side, column_series(grid, 1, 0)))
         return error_set(error, ERROR_INPUT,
                          "line %u: the first column may be heights, or the places of the rows; remove it, or "
                          "if it is heights remove this line",
@@ -321,11 +368,7 @@ static bool lists_points(const TableHeader *header) {
 
 static bool read_table(HeightReader *reader, Error *error) {
     if (!columns_find_header(&reader->table, knows, &reader->header, error)) return false;
-    if (lists_points(&reader->header))
-        return error_set(
-            error, ERROR_INPUT,
-            "line %u: it lists points by their coordinates; a grid has a line for each row, and only heights",
-            reader->header.line);
+    if (lists_points(&reader->header)) return refuse_points(reader->header.line, error);
     return survey_rows(reader, error) && find_units(reader, error) && read_rows(reader, error) &&
            settle_labels(reader, error);
 }

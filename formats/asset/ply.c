@@ -127,6 +127,8 @@ static bool read_header(PlyReader *reader) {
         for (size_t i = 0; i < COUNT_OF(words); i++) scan_word(&line, &words[i]);
         if (reader->lines.number == 1 && !scan_equals(words[0], "ply"))
             return error_set(reader->error, ERROR_INPUT, "it does not start with 'ply'");
+        if (*words[0].text != 'c' && memmem(words[0].text, words[0].length, "\u00a0", strlen("\u00a0")))
+            return refuse_header(reader, "there is a no-break space where a plain one is needed");
         if (scan_equals(words[0], "end_header")) return true;
         if (scan_equals(words[0], "element") && !declare_element(reader, words)) return false;
         if (scan_equals(words[0], "property") && !declare_property(reader, words)) return false;

@@ -209,15 +209,19 @@ static bool tells_another_order(const NameList *list) {
 static bool lists_another_order(const TableRow *row, size_t columns, NameList *lines) {
     NameList run = {0}, whole = {0};
     Span first = {"", 0};
-    bool numbered = false;
+    bool numbered = false, prose = table_row_is_prose(row);
     size_t commas = 0;
     for (size_t i = 0; i < row->text.length; i++) commas += strchr(",;|", row->text.text[i]) != NULL;
     for (Span rest = row->text, word; titles_word(&rest, &word);) {
         double value;
         if (scan_is_number(word, &value)) {
             numbered |= !whole.words;
+            prose = true;
             continue;
         }
+        Span after = rest, next = {0};
+        if (scan_equals(word, "in") && titles_word(&after, &next) && columns_is_unit(next)) continue;
+        prose |= scan_equals(word, "in") && next.length;
         if (scan_is_listed(word, "and col column columns format fields - m/s") ||
             (columns_is_unit(word) && !scan_is_listed(word, "in seconds")))
             continue;
@@ -228,8 +232,9 @@ static bool lists_another_order(const TableRow *row, size_t columns, NameList *l
     }
     if (whole.words == 1 ? numbered || whole.names : numbered && whole.words) add_name(lines, first);
     bool listed = whole.words == commas + 1;
-    return tells_another_order(lines) ||
-           (listed && (tells_another_order(&whole) || (whole.words == columns && whole.names < 2)));
+    bool unknown = whole.words == columns && whole.names < 2;
+    return tells_another_order(lines) || (listed && tells_another_order(&whole)) ||
+           (unknown && (listed || !prose));
 }
 
 static bool check_comments(const Table *table, Error *error) {
@@ -238,7 +243,8 @@ static bool check_comments(const Table *table, Error *error) {
         const TableRow *row = &table->headings.items[i].row;
         if (lists_another_order(row, table->row.cells.count, &lines))
             return error_set(error, ERROR_INPUT,
-                             "line %u seems to name the columns, but is not understood; put a header just "
+                             "line %u seems to name the columns, but is not understood; remove it if it is a "
+                             "title, or put a header just "
                              "above the numbers, with " KNOWN_COLUMNS,
                              row->line);
     }

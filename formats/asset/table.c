@@ -29,12 +29,24 @@ bool table_row_is_named(const TableRow *row) {
            !memchr(text.text, ',', (size_t)(closing - text.text));
 }
 
+bool table_row_is_prose(const TableRow *row) {
+    static const char words[] =
+        "the an of on at by for from with without to into over along its my our this is are was not do made "
+        "created generated exported recorded measured saved written path trajectory route data file table test "
+        "der die das von mit und le la les du de des et el";
+    Span text = scan_trim(row->text);
+    for (Span rest = text, word; scan_word(&rest, &word);)
+        if (scan_is_listed(word, words)) return true;
+    return text.length && strchr(".!?", text.text[text.length - 1]);
+}
+
+// Or the fence of a table that was pasted from Markdown.
 static bool is_comment(Span line) {
     line = scan_trim(line);
     // A spreadsheet's #N/A or #REF! is a broken cell.
     bool broken_cell = line.length > 2 && (memcmp(line.text, "#N/", 3) == 0 ||
                                            memchr(line.text, '!', line.length < 8 ? line.length : 8));
-    return line.length && line.text[0] == '#' && !broken_cell;
+    return line.length && ((line.text[0] == '#' && !broken_cell) || strncmp(line.text, "```", 3) == 0);
 }
 
 // The last line with a digit is the surest to be data.
@@ -49,6 +61,7 @@ static Span find_sample(const char *text) {
     return (Span){text, 0};
 }
 
+// Ours, since libcsv must be told, and the manual has promised all five separators from the first release.
 static char find_separator(Span sample) {
     bool seen[UINT8_MAX + 1] = {0}, quoted = false, spaced_numbers = false, has_words = false;
     char last = 0; // that is no space
@@ -68,10 +81,14 @@ static char find_separator(Span sample) {
     return seen[','] && (!spaced_numbers || has_words) ? ',' : ' ';
 }
 
+// Between spaces, a unit in brackets stays with the word before it.
 static void keep_cell(void *bytes, size_t size, void *context) {
     Table *table = context;
-    text_add_bytes(&table->store, bytes, size);
-    text_add_char(&table->store, '\0');
+    Text *store = &table->store;
+    store->count -= csv_get_delim(&table->parser) == ' ' && size && strchr("([", *(const char *)bytes) &&
+                    store->count > 1 && !strchr(")]", store->items[store->count - 2]);
+    text_add_bytes(store, bytes, size);
+    text_add_char(store, '\0');
 }
 
 static void end_row(int character, void *context) {
@@ -79,40 +96,35 @@ static void end_row(int character, void *context) {
     ((Table *)context)->row_ended = true;
 }
 
+static bool feed(Table *table, Span text) {
+    return csv_parse(&table->parser, text.text, text.length, keep_cell, end_row, table) == text.length;
+}
+
+// Where spaces part the cells, a run of them counts as one.
+static bool feed_line(Table *table, Span line) {
+    if (csv_get_delim(&table->parser) != ' ') return feed(table, line);
+    for (Span word, gap = {" ", 0}; scan_word(&line, &word); gap.length = 1)
+        if (!feed(table, gap) || !feed(table, word)) return false;
+    return true;
+}
+
 // A cell in quotes may go on in the lines that follow, if there are `more`.
 static bool parse_cells(Table *table, Span line, char separator, Lines *more, Error *error) {
     csv_set_delim(&table->parser, (unsigned char)separator);
     table->row_ended = false;
     do {
-        if (csv_parse(&table->parser, line.text, line.length, keep_cell, end_row, table) != line.length ||
-            csv_parse(&table->parser, "\n", 1, keep_cell, end_row, table) != 1)
-            return error_no_memory(error);
+        if (!feed_line(table, line) || !feed(table, (Span){"\n", 1})) return error_no_memory(error);
     } while (!table->row_ended && more && scan_line(more, &line));
     if (table->row_ended) return true;
     csv_fini(&table->parser, keep_cell, end_row, table);
     return !more || error_set(error, ERROR_INPUT, "line %u: a quote is never closed", table->row.line);
 }
 
-// A unit in brackets stays with the word before it.
-static void parse_words(Table *table, Span line) {
-    for (Span word; scan_word(&line, &word);) {
-        size_t quoted = word.length >= 2 && word.text[0] == '"' && word.text[word.length - 1] == '"';
-        const Text *store = &table->store;
-        bool joins = (*word.text == '(' || *word.text == '[') && store->count > 1 &&
-                     !strchr(")]", store->items[store->count - 2]);
-        table->store.count -= joins;
-        keep_cell((char *)word.text + quoted, word.length - 2 * quoted, table);
-    }
-}
-
 static bool split(Table *table, Span line, char separator, Lines *more, Error *error) {
     TableRow *row = &table->row;
     row->text = line;
     row->cells.count = table->store.count = 0;
-    if (separator == ' ')
-        parse_words(table, line);
-    else if (!parse_cells(table, line, separator, more, error))
-        return false;
+    if (!parse_cells(table, line, separator, more, error)) return false;
     if (table->store.failed) return error_no_memory(error);
     for (size_t start = 0, length; start < table->store.count; start += length + 1) {
         length = strlen(table->store.items + start);
@@ -124,16 +136,17 @@ static bool split(Table *table, Span line, char separator, Lines *more, Error *e
     return true;
 }
 
-// 1,200 beside 950 may be a thousand and more, unless some other number shows that the comma is a decimal mark.
-static bool check_commas(const Table *table, Error *error) {
-    // Where the comma is the decimal mark, programs seldom part columns by it.
-    bool likely = table->has_hundreds || table->separator == ',';
-    if (!table->grouped || table->commas_are_marks || !likely) return true;
-    return error_set(
-        error, ERROR_INPUT,
-        "the comma in '%s' may be a decimal mark or part the thousands; save the table with decimal "
-        "points and no thousands separators",
-        table->grouped);
+// 1,200 and 1.200 may be a thousand and more, unless some other number shows that the mark is a decimal one. A
+// point is taken for that unless the columns are parted as in a locale that groups by points, beside a 950 or
+// the like; and a comma only between semicolons, and not beside such a number.
+static bool check_marks(const Table *table, Error *error) {
+    bool doubtful = table->mark == ',' ? table->has_hundreds || table->separator != ';'
+                                       : table->has_hundreds && strchr(";\t", table->separator);
+    if (!table->grouped || table->mark_is_decimal || !doubtful) return true;
+    return error_set(error, ERROR_INPUT,
+                     "the %s in '%s' may be a decimal mark or part the thousands; save the table without "
+                     "thousands separators, or if it is a decimal mark write '%s0'",
+                     table->mark == ',' ? "comma" : "point", table->grouped, table->grouped);
 }
 
 bool table_next_row(Table *table, Error *error) {
@@ -145,7 +158,7 @@ bool table_next_row(Table *table, Error *error) {
         if (table->row.cells.count) return true;
         if (table->row.length > 1) table->empty_line = table->row.line;
     }
-    check_commas(table, error);
+    check_marks(table, error);
     return false;
 }
 
@@ -230,10 +243,10 @@ static bool note_mark(Table *table, Span cell, double value, Error *error) {
                          table->row.line, scan_shown(cell), cell.text);
     if (mark) table->mark = *mark;
     table->has_hundreds |= !mark && fabs(value) >= 100;
-    if (!mark || *mark != ',') return true;
+    if (!mark || table->mark_is_decimal) return true;
     bool grouped =
         cell.text + cell.length - mark == sizeof ",000" - 1 && fabs(value) >= 1 && fabs(value) < 1000;
-    table->commas_are_marks |= !grouped;
+    table->mark_is_decimal = !grouped;
     return !grouped || table->grouped || (table->grouped = arena_copy_text(&table->arena, cell.text)) != NULL ||
            error_no_memory(error);
 }

@@ -31,7 +31,7 @@ typedef struct Table {
     TableRow row;
     uint32_t empty_line; // of a row of empty cells just before this one, or 0
     const char *grouped; // a number such as 1,200
-    bool commas_are_marks, has_hundreds;
+    bool mark_is_decimal, has_hundreds;
 
     struct csv_parser parser;
     Text store; // the cells of the row, each with a zero byte
@@ -66,6 +66,8 @@ size_t table_margin(const TableRow *row);
 bool table_is_missing(Span cell);
 // Neither missing nor a number.
 bool table_is_text(Span cell);
+// Whether it has a word or an ending that a sentence has, and a list of names has not.
+bool table_row_is_prose(const TableRow *row);
 // R puts a row's name in quotes before its numbers.
 bool table_row_is_named(const TableRow *row);
 

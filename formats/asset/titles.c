@@ -165,7 +165,8 @@ static bool follow(Phrase *phrase, Span word, Span rest) {
     } else {
         bool linked = ours && !phrase->has_unit && (phrase->after_in || phrase->of_units);
         if (linked && is_number(word) && is_any_unit(next) && !scan_equals(next, "in")) return false;
-        if (phrase->needs_one && !scan_is_listed(word, "si metric mks none - see")) return false;
+        if (phrase->needs_one && !scan_is_listed(word, "si s.i metric mks cgs imperial none - see"))
+            return false;
         *phrase = (Phrase){.subject = SUBJECT_UNKNOWN, .wordy = !is_number(word) && (linked || phrase->wordy)};
     }
     return true;
@@ -225,6 +226,25 @@ static bool search_line(UnitSearch *search, const TableRow *row, bool is_header,
     return true;
 }
 
+// A system of units leaves open whether angles are in its radians or in degrees, and which length is meant if
+// not the metre. So the unit itself must be given too.
+static bool check_system(const TableRow *row, Quantity quantity, Error *error) {
+    Span system = {0};
+    bool of_units = false;
+    for (Span rest = row->text, word; next_piece(&rest, &word);) {
+        of_units |= scan_is_listed(word, "unit units system in");
+        if (scan_is_listed(word,
+                           quantity == QUANTITY_ANGLE ? "si s.i si-units mks cgs" : "cgs imperial customary"))
+            system = word;
+    }
+    if (!system.length || quantity == QUANTITY_TIME || !(of_units || isupper((unsigned char)system.text[1])))
+        return true;
+    return error_set(
+        error, ERROR_INPUT, "line %u: '%.*s' leaves the unit of the %s open; add a line such as %s", row->line,
+        scan_shown(system), system.text, quantity == QUANTITY_ANGLE ? "angles" : "lengths",
+        quantity == QUANTITY_ANGLE ? "'# angles in rad' or '# angles in deg'" : "'# lengths in ft'");
+}
+
 bool titles_unit(const Table *table, const TableHeader *header, Quantity quantity, TitleAxis axis,
                  UnitSize *size, Error *error) {
     UnitSearch search = {quantity, axis, UNIT_ONE, 0};
@@ -238,6 +258,8 @@ bool titles_unit(const Table *table, const TableHeader *header, Quantity quantit
                             !memchr(row->text.text, ':', row->text.length);
         if (!under_header && !search_line(&search, row, is_header, may_be_header, error)) return false;
     }
+    for (size_t i = 0; quantity != QUANTITY_SHARE && !search.line && i < table->headings.count; i++)
+        if (!check_system(&table->headings.items[i].row, quantity, error)) return false;
     *size = search.size;
     return true;
 }

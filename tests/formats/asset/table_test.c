@@ -27,6 +27,9 @@ Test(asset_table, each_form_gives_the_same_grid) {
         ",0,1,2\n0,0.5,-1,2\n1,3,4.25,5\n",
         "y\\x;0;10;20\n0;0,5;-1;2\n10;3;4,25;5\n",
         "a,b,c,remarks\n-,-,-,-\n0.5,-1,2,checked\n3,4.25,5,\n",
+        "# units: SI\n0.5,-1,2\n3,4.25,5\n",
+        "\"west side\" middle east\n0.5 -1\t2\n3 4.25 5\n",
+        "```csv\n0.5,-1,2\n3,4.25,5\n```\n",
         "z in m\n0.5 -1 2\n3 4.25 5\n",
         "# All dimensions are in mm.\n500,-1000,2000\n3000,4250,5000\n",
         "# values in mm\n500,-1000,2000\n3000,4250,5000\n",
@@ -81,6 +84,12 @@ Test(asset_table, what_is_broken_or_ambiguous_is_refused) {
         {"easting,northing,height\n0,1,0\n1,1,0\n", "lists points"},
         {"lon,lat,elevation\n0,1,0\n1,1,0\n", "lists points"},
         {"station a b\n0.5 7 1\n1.5 2 8\n2.5 4 3\n", "the places of the rows"},
+        {"Strecke,links,rechts\n0.5,7,1\n1.5,2,8\n2.5,4,3\n", "the places of the rows"},
+        {"Strecke,P1,P2\n0.5,7,1\n1.7,2,8\n", "the places of the rows"},
+        {"5 5 1.5\n7 5 2\n9 5 1\n5 3 4\n7 3 2\n9 3 8\n", "lists points"},
+        {"1,250\t2\n3\t4,500\n", "the comma in '1,250' may be"},
+        {"950;1.200\n990;1.350\n", "the point in '1.200' may be"},
+        {"# Imperial units\n1,7\n4,5\n", "'Imperial' leaves the unit of the lengths open"},
         {"# units: nm\n1,7\n4,5\n", "line 1: the unit 'nm'"},
         {"# units: cubits\n1,7\n4,5\n", "the unit 'cubits'"},
         {"# heights in 0.1 mm\n1,7\n4,5\n", "the unit '0.1'"},
@@ -141,6 +150,8 @@ Test(asset_poses, each_form_gives_the_same_key) {
         "# path foot left\n# Data MS Excel\n# data in\n2,0.5,0,0.25,0,90,0",
         "# speed, position in mm\n2,500,0,250,0,90,0",
         "# position vs time\n2,0.5,0,0.25,0,90,0",
+        "# units: SI\n# angles in rad\n2,0.5,0,0.25,0,1.5707963,0",
+        "# units: SI\ntime,x,y,z,ry (deg)\n2,0.5,0,0.25,90",
         "# Ferry on its way\n2,0.5,0,0.25,0,90,0",
         "# format: t x y z rx ry rz, one pose per frame\n2,0.5,0,0.25,0,90,0",
         "# 1: time\n# 2: x\n# 3: y\n# 4: z\n2,0.5,0,0.25,0,90,0",
@@ -174,6 +185,11 @@ Test(asset_poses, a_header_that_is_not_understood_is_refused) {
         {"timestamp,x,y,z\n0,1,2,3", "needs its unit"},
         {"Zeit,Ost,Nord,Hoch\n0,1,2,3", "names no column 'time'"},
         {"# Zeit;Ost;Nord;Hoch\n0;1;2;3", "names no column 'time'"},
+        {"# Zeit Ost Nord Hoch\n0,1,2,3", "line 1 seems to name the columns"},
+        {"Zeit [s] Ost [m] Nord [m] H\u00f6he [m]\n0;1;2;3", "line 1 seems to name the columns"},
+        {"# Zeit in s Ost in m Nord in m Hoch in m\n0\t1\t2\t3", "line 1 seems to name the columns"},
+        {"# Zeit Ost Nord Hoch\n0 1 2 3", "names no column 'time'"},
+        {"# units: SI\n0,1,2,3,0,1.5,0", "'SI' leaves the unit of the angles open"},
         {"time,x,y,z,yaw\n0,1,2,3,4", "'yaw' is not understood"},
         {"time,x,y,z,yaw\n0,1,2,3,\n1,1,2,3,90", "'yaw' is not understood"},
         {"time,x,y,z,swing\n0,1,2,3,NA\n1,1,2,3,90\u00b0", "'swing' is not understood"},
@@ -203,11 +219,31 @@ Test(asset_poses, a_header_that_is_not_understood_is_refused) {
     }
 }
 
-Test(asset_table, three_decimals_after_a_comma_are_no_thousands_by_themselves) {
-    NumberGrid grid;
-    cr_assert(heights_read("1,250;2,500\n3;4,000\n", &grid, &(Error){0}));
-    cr_assert_eq(grid.values.items[0], 1.25F);
-    ARRAY_FREE(grid.values);
+Test(asset_poses, a_title_with_a_word_for_each_column_is_still_a_title) {
+    static const char *const forms[] = {"# Ferry on its way\n2,0.5,0,0",
+                                        "# Ferry on its way\n2 0.5 0 0",
+                                        "Ferry crossing, second trial.\n2;0,5;0;0",
+                                        "# Harbour ferry 2 morning run\n2,0.5,0,0",
+                                        "# Ferry in heavy seas\n2,0.5,0,0",
+                                        "# units: SI\n2,0.5,0,0"};
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        PoseTable poses = {0};
+        Error error = {0};
+        cr_assert(poses_read(forms[i], &poses, &error), "%s: %s", forms[i], error_message(&error));
+        cr_expect_eq(poses.keys.items[0].pose.position.x, 0.5, "%s", forms[i]);
+        ARRAY_FREE(poses.keys);
+    }
+}
+
+Test(asset_table, three_decimals_are_no_thousands_where_the_file_settles_it) {
+    static const char *const forms[] = {"1,250;2,500\n3;4,000\n", "1,250\t2,5\n3\t4\n", "1,250 0,500\n3 4\n",
+                                        "1,2500\t2\n3\t4,500\n",  "1.250;2\n3;4\n",     "1.250,950\n3,4\n"};
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        NumberGrid grid;
+        cr_assert(heights_read(forms[i], &grid, &(Error){0}), "%s", forms[i]);
+        cr_expect_eq(grid.values.items[0], 1.25F, "%s", forms[i]);
+        ARRAY_FREE(grid.values);
+    }
 }
 
 Test(asset_table, inches_and_yards_are_read_from_a_title) {
