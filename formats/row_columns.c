@@ -10,6 +10,8 @@ const char *const ROW_TABLE_NAMES[] = {"bodies",  "cloth",  "joints", "contacts"
 #define TEXT(name) {name, NULL, NULL}
 #define NUMBER(name, unit) {name, unit, NULL}
 #define VECTOR(stem, unit) NUMBER(stem "x", unit), NUMBER(stem "y", unit), NUMBER(stem "z", unit)
+#define AXES(ending, along, about) NUMBER("x" ending, along), NUMBER("y" ending, along), NUMBER("z" ending, along), \
+    NUMBER("twist" ending, about), NUMBER("swing_y" ending, about), NUMBER("swing_z" ending, about)
 #define COLUMNS(...) {(const RowColumn[]){__VA_ARGS__}, COUNT_OF(((const RowColumn[]){__VA_ARGS__}))}
 
 static const RowColumns TABLES[ROW_TABLE_COUNT] = {
@@ -17,7 +19,9 @@ static const RowColumns TABLES[ROW_TABLE_COUNT] = {
                             VECTOR("w", "deg/s"), NUMBER("asleep", "")),
     [ROWS_CLOTH] = COLUMNS(TEXT("name"), NUMBER("vertex", ""), VECTOR("p", "m")),
     [ROWS_JOINTS] = COLUMNS(TEXT("name"), {"position", "m", "deg"}, NUMBER("force", "N"), NUMBER("torque", "N m"),
-                            NUMBER("broken", "")),
+                            NUMBER("broken", ""), {"velocity", "m/s", "deg/s"}, {"effort", "N", "N m"},
+                            VECTOR("f", "N"), VECTOR("t", "N m"), AXES("", "m", "deg"),
+                            AXES("_velocity", "m/s", "deg/s"), AXES("_effort", "N", "N m")),
     [ROWS_CONTACTS] = COLUMNS(TEXT("a"), TEXT("b"), VECTOR("p", "m"), VECTOR("n", ""), NUMBER("separation", "m"),
                               NUMBER("impulse", "N s")),
     [ROWS_EVENTS] = COLUMNS(TEXT("type"), TEXT("a"), TEXT("b"), NUMBER("impulse", "N s")),

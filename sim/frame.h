@@ -26,10 +26,20 @@ typedef struct ClothSummary {
     float max_speed, max_strain;
 } ClothSummary;
 
+// One coordinate of a D6 joint; all 0 if it is locked.
+typedef struct AxisState {
+    float position, velocity, effort;
+} AxisState;
+
+// Efforts and loads are on the second body, and are means over the last step.
 typedef struct JointState {
     float position;      // a hinge's angle, a slider's travel or a distance joint's length; else 0
-    float force, torque; // their sizes, over the last step
+    float force, torque; // the sizes of the reaction
     bool broken;
+    float velocity;
+    float effort;                         // along the axis: what its drive and the timeline apply
+    Vec3 reaction_force, reaction_torque; // along the world's axes, and about the anchor
+    AxisState axes[6];                    // by JointAxisName
 } JointState;
 
 typedef struct ContactState {

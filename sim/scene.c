@@ -21,6 +21,7 @@ void scene_free(Scene *scene) {
     ARRAY_FREE(scene->parts);
     ARRAY_FREE(scene->contact_rules);
     ARRAY_FREE(scene->joints);
+    ARRAY_FREE(scene->drive_tables);
     ARRAY_FREE(scene->surfaces);
     ARRAY_FREE(scene->cloths);
     ARRAY_FREE(scene->timeline);

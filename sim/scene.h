@@ -50,6 +50,7 @@ typedef struct Scene {
     ARRAY(ScenePart) parts; // in the order of their bodies
     ARRAY(ContactRule) contact_rules;
     ARRAY(SceneJoint) joints;
+    ARRAY(DriveTable) drive_tables;
     ARRAY(ClothSurface) surfaces;
     ARRAY(SceneCloth) cloths;
     ARRAY(Action) timeline; // by step, and then as written

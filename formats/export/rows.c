@@ -138,6 +138,37 @@ static void add_cloth(RowWriter *writer, const TrajectoryStep *step) {
         }
 }
 
+// It is stored as a float, and an older dump lacks it.
+static void add_later_float(RowWriter *writer, double value) {
+    if (isnan(value))
+        add_blanks(writer, 1);
+    else
+        add_float(writer, (float)value);
+}
+
+static void add_joint_motion(RowWriter *writer, const SceneJoint *joint, const JointState *state) {
+    const double none = (double)NAN, degree = MATH_RADIANS_PER_DEGREE;
+    bool has_axis = joint->kind == JOINT_REVOLUTE || joint->kind == JOINT_PRISMATIC;
+    add_later_float(writer, has_axis || joint->kind == JOINT_DISTANCE
+                                ? (double)state->velocity / (joint->kind == JOINT_REVOLUTE ? degree : 1)
+                                : none);
+    add_later_float(writer, has_axis ? (double)state->effort : none);
+    bool couples = joint->kind == JOINT_GEAR || joint->kind == JOINT_RACK_AND_PINION;
+    for (int i = 0; i < 6; i++)
+        add_later_float(writer, couples ? none
+                                        : (double)vec3_component(
+                                              i < 3 ? state->reaction_force : state->reaction_torque, i % 3));
+    double cells[3][AXIS_COUNT];
+    for (int axis = 0; axis < AXIS_COUNT; axis++) {
+        bool free = joint->kind == JOINT_D6 && joint->d6.axes[axis].free;
+        double unit = axis >= AXIS_TWIST ? degree : 1;
+        cells[0][axis] = free ? (double)state->axes[axis].position / unit : none;
+        cells[1][axis] = free ? (double)state->axes[axis].velocity / unit : none;
+        cells[2][axis] = free ? (double)state->axes[axis].effort : none;
+    }
+    for (int i = 0; i < 3 * AXIS_COUNT; i++) add_later_float(writer, cells[i / AXIS_COUNT][i % AXIS_COUNT]);
+}
+
 static void add_joints(RowWriter *writer, const TrajectoryStep *step) {
     for (uint32_t i = 0; step->frame->joints && i < writer->scene->joints.count; i++) {
         if (!writer->selection->joints[i]) continue;
@@ -154,6 +185,7 @@ static void add_joints(RowWriter *writer, const TrajectoryStep *step) {
         add_float(writer, state.force);
         add_float(writer, state.torque);
         add_integer(writer, state.broken);
+        add_joint_motion(writer, joint, &state);
         end_row(writer);
     }
 }
@@ -214,14 +246,6 @@ static void add_queries(RowWriter *writer, const TrajectoryStep *step) {
     }
 }
 
-// It is stored as a float, and an older dump lacks it.
-static void add_later_total(RowWriter *writer, double value) {
-    if (isnan(value))
-        add_blanks(writer, 1);
-    else
-        add_float(writer, (float)value);
-}
-
 static void add_hash(RowWriter *writer, uint64_t hash) {
     const char *quote = writer->json ? "\"" : "";
     if (keep_cell(writer, (double)NAN, NULL)) return;
@@ -240,7 +264,7 @@ static void add_totals(RowWriter *writer, const TrajectoryStep *step) {
     add_hash(writer, step->hash);
     DVec3 linear = totals.momentum, angular = totals.angular_momentum;
     const double later[] = {totals.elastic, linear.x, linear.y, linear.z, angular.x, angular.y, angular.z};
-    for (size_t i = 0; i < COUNT_OF(later); i++) add_later_total(writer, later[i]);
+    for (size_t i = 0; i < COUNT_OF(later); i++) add_later_float(writer, later[i]);
     end_row(writer);
 }
 

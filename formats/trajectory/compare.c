@@ -105,6 +105,18 @@ static bool are_partners(const Comparer *comparer, NamedKind kind, uint32_t a, u
     return pairing_partner(&comparer->pairing, kind, a) == b;
 }
 
+// What an older dump lacks.
+static bool same_joint_motion(const JointState *a, const JointState *b) {
+    bool same = same_float(a->velocity, b->velocity) && same_float(a->effort, b->effort) &&
+                same_vec3(a->reaction_force, b->reaction_force) &&
+                same_vec3(a->reaction_torque, b->reaction_torque);
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        same = same && same_float(a->axes[axis].position, b->axes[axis].position) &&
+               same_float(a->axes[axis].velocity, b->axes[axis].velocity) &&
+               same_float(a->axes[axis].effort, b->axes[axis].effort);
+    return same;
+}
+
 static bool same_joints(const Comparer *comparer, const JointState *first, const JointState *second) {
     for (uint32_t i = 0; i < comparer->headers[0]->scene.joints.count; i++) {
         uint32_t partner = pairing_partner(&comparer->pairing, NAMED_JOINTS, i);
@@ -112,6 +124,9 @@ static bool same_joints(const Comparer *comparer, const JointState *first, const
         JointState a = first[i], b = second[partner];
         if (!same_float(a.position, b.position) || !same_float(a.force, b.force) ||
             !same_float(a.torque, b.torque) || a.broken != b.broken)
+            return false;
+        if (!comparer->headers[0]->old_joints && !comparer->headers[1]->old_joints &&
+            !same_joint_motion(&a, &b))
             return false;
     }
     return true;

@@ -239,7 +239,30 @@ static JointLoad faint_load(const Scene *scene, const SceneJoint *joint, double 
             reach = fmax(reach, (double)scene->geometries.items[scene->parts.items[part].geometry].reach);
     }
     double faint = reach > 0 ? mass * FAINT_ACCELERATION : 0;
-    return (JointLoad){(float)faint, (float)((faint + FAINT_LEVER * force) * reach)};
+    return (JointLoad){.force = (float)faint, .torque = (float)((faint + FAINT_LEVER * force) * reach)};
+}
+
+// For loads of about one size. The mean vectors may be as far apart as the sizes may, beyond their rounding and
+// the turn that the bodies are allowed. An older file has no directions, and so no difference.
+static void compare_direction(Findings *findings, uint32_t step, const SceneJoint *joint, int kind,
+                              const JointLoad *const loads[2], float faint) {
+    const CompareOptions *options = findings->options;
+    Vec3 means[2];
+    float largest = 0;
+    for (int side = 0; side < 2; side++) {
+        float size = kind ? loads[side]->torque : loads[side]->force;
+        means[side] = vec3_scale(loads[side]->directions[kind], size);
+        largest = float_max(largest, size);
+    }
+    double share = options->tolerant ? options->load_tolerance + options->angle_tolerance +
+                                           2 * (SHORT_ROUNDING + (double)DIRECTION_QUANTUM)
+                                     : 0;
+    if (!((double)vec3_distance(means[0], means[1]) > fmax(share * (double)largest, (double)faint))) return;
+    Text *line = begin_finding(findings, FINDING_LOAD, step, "joint ", joint->name);
+    for (int side = 0; line && side < 2; side++)
+        text_format(line, " %s (%.3g, %.3g, %.3g) %s in %s", side ? "and" : "bears", (double)means[side].x,
+                    (double)means[side].y, (double)means[side].z, kind ? "N m" : "N", options->labels[side]);
+    if (line) text_format(line, ", on average up to step %u\n", step);
 }
 
 static void compare_load(Findings *findings, uint32_t step, const SceneJoint *joint, JointLoad a, JointLoad b) {
@@ -251,7 +274,10 @@ static void compare_load(Findings *findings, uint32_t step, const SceneJoint *jo
     for (int kind = 0; kind < 2; kind++) {
         double first = (double)loads[kind][0], second = (double)loads[kind][1];
         double share = options->tolerant ? options->load_tolerance + 2 * SHORT_ROUNDING : 0;
-        if (!(fabs(first - second) > fmax(share * fmax(first, second), (double)loads[kind][2]))) continue;
+        if (!(fabs(first - second) > fmax(share * fmax(first, second), (double)loads[kind][2]))) {
+            compare_direction(findings, step, joint, kind, (const JointLoad *const[]){&a, &b}, loads[kind][2]);
+            continue;
+        }
         Text *line = begin_finding(findings, FINDING_LOAD, step, "joint ", joint->name);
         const char *unit = kind ? "N m" : "N";
         if (line)
@@ -264,7 +290,10 @@ static void compare_loads(Findings *findings, uint32_t step, JointLoadArray firs
     for (uint32_t i = 0; second.count && i < first.count; i++) {
         uint32_t partner = pairing_partner(findings->pairing, NAMED_JOINTS, i);
         const JointLoad *a = &first.items[i], *b = partner == NO_INDEX ? a : &second.items[partner];
-        if (a->force != b->force || a->torque != b->torque)
+        if (a->force != b->force || a->torque != b->torque ||
+            vec3_distance(a->directions[0], b->directions[0]) +
+                    vec3_distance(a->directions[1], b->directions[1]) >
+                0)
             compare_load(findings, step, &scene_of(findings, 0)->joints.items[i], *a, *b);
     }
 }

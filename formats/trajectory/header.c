@@ -17,10 +17,12 @@ static void wire_settings(Wire *wire, TrajectoryHeader *header) {
     wire_flag(wire, &scene->record.events);
     wire_flag(wire, &scene->record.joints);
     wire_flag(wire, &scene->record.contacts);
-    for (StripKind kind = 0; kind < STRIP_KIND_COUNT; kind++) {
+    for (StripKind kind = 0; kind <= STRIP_JOINTS; kind++) {
         wire_below(wire, &header->strip_items[kind], MOST_STRIP_ITEMS + 1);
         wire_require(wire, header->strip_items[kind] >= FEWEST_STRIP_ITEMS);
     }
+    header->strip_items[STRIP_JOINT_LOADS] = header->strip_items[STRIP_JOINT_AXES] =
+        header->strip_items[STRIP_JOINTS];
     if (wire->out || wire_left(wire)) wire_below(wire, &scene->up, UP_AXIS_COUNT);
     wire_require(wire, isnormal(scene->rate) && scene->rate > 0 && scene->record.every > 0);
     wire_require(wire, isfinite(scene->record.precision) && scene->record.precision >= 0);
@@ -261,6 +263,27 @@ static void wire_provenance(Wire *wire, TrajectoryHeader *header) {
     wire_list(wire, TAG('V', 'A', 'L', 'S'), LIST(provenance->values), wire_input_value, NULL);
 }
 
+// A byte for each joint, where they are recorded. It also says that the slices have their later strips.
+static void wire_free_axes(Wire *wire, TrajectoryHeader *header) {
+    const uint32_t tag = TAG('A', 'X', 'E', 'S');
+    Scene *scene = &header->scene;
+    if (!scene->record.joints || !scene->joints.count) return;
+    Wire section = wire->out ? *wire : wire_section(wire, tag);
+    header->old_joints = !wire->out && !wire_left(&section);
+    if (header->old_joints) return;
+    size_t mark = wire->out ? wire_begin_section(wire->out, tag) : 0;
+    for (SceneJoint *joint = scene->joints.items; joint < scene->joints.items + scene->joints.count; joint++) {
+        uint32_t count = joint->kind == JOINT_D6 ? AXIS_COUNT : 0;
+        uint8_t bits = 0;
+        for (uint32_t axis = 0; axis < count; axis++) bits |= (uint8_t)(joint->d6.axes[axis].free << axis);
+        WIRE_VALUE(&section, bits);
+        for (uint32_t axis = 0; !wire->out && axis < count; axis++)
+            joint->d6.axes[axis].free = bits >> axis & 1;
+    }
+    if (wire->out) wire_end(wire->out, mark);
+    wire_join(wire, &section);
+}
+
 bool header_count_points(TrajectoryHeader *header, Arena *arena) {
     const Scene *scene = &header->scene;
     uint32_t *first = arena_allocate(arena, scene->cloths.count + 1, sizeof *first);
@@ -289,6 +312,7 @@ void wire_header(Wire *wire, TrajectoryHeader *header) {
     wire_list(wire, TAG('S', 'U', 'R', 'F'), LIST(scene->surfaces), wire_surface, scene);
     wire_list(wire, TAG('C', 'L', 'T', 'H'), LIST(scene->cloths), wire_cloth, scene);
     wire_list(wire, TAG('Q', 'U', 'R', 'Y'), LIST(scene->queries), wire_query, scene);
+    wire_free_axes(wire, header);
     wire_provenance(wire, header);
     if (wire->out || !wire_is_sound(wire)) return;
     link_bodies(wire, scene);

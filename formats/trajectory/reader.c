@@ -68,7 +68,13 @@ static bool allocate_frame(TrajectoryReader *reader, uint32_t parts) {
     if (!frame->bodies || !frame->points || (scene->record.joints && !frame->joints) || !reader->scratch)
         return false;
     for (size_t i = 0; i < scene->bodies.count; i++) frame->bodies[i].pose = scene->bodies.items[i].pose;
-    const uint32_t part_of[STRIP_KIND_COUNT] = {TRAJECTORY_BODIES, TRAJECTORY_CLOTH, TRAJECTORY_JOINTS};
+    for (size_t i = 0; reader->header.old_joints && i < scene->joints.count; i++)
+        frame->joints[i] = (JointState){.velocity = NAN,
+                                        .effort = NAN,
+                                        .reaction_force = vec3_splat(NAN),
+                                        .reaction_torque = vec3_splat(NAN)};
+    const uint32_t part_of[STRIP_KIND_COUNT] = {TRAJECTORY_BODIES, TRAJECTORY_CLOTH, TRAJECTORY_JOINTS,
+                                                TRAJECTORY_JOINTS, TRAJECTORY_JOINTS};
     for (StripKind kind = 0; kind < STRIP_KIND_COUNT; kind++)
         if (parts & part_of[kind] && !strips_add(&reader->strips, kind, &reader->header, isa_fastest()))
             return false;
@@ -235,7 +241,8 @@ static void take_static_bodies(TrajectoryReader *reader, Wire *status) {
 
 static void take_frame(TrajectoryReader *reader, Wire *status) {
     TrajectoryFrame *frame = &reader->frame;
-    void *const items[STRIP_KIND_COUNT] = {frame->bodies, frame->points, frame->joints};
+    void *const items[STRIP_KIND_COUNT] = {frame->bodies, frame->points, frame->joints, frame->joints,
+                                           frame->joints};
     take_row(reader, TABLE_TOTALS, &frame->totals, status);
     frame->has_solver = has_row(reader, TABLE_SOLVER);
     if (frame->has_solver) take_row(reader, TABLE_SOLVER, &frame->solver, status);

@@ -9,6 +9,11 @@
 #define XYZ(Item, field, ...)                                                                                  \
     AXIS(Item, field, x, __VA_ARGS__), AXIS(Item, field, y, __VA_ARGS__), AXIS(Item, field, z, __VA_ARGS__)
 
+#define JOINT_AXIS(axis)                                                                                       \
+    AXIS(JointState, axes[axis], position, FIELD_FLOAT, UNIT_EXACT, 2),                                        \
+        AXIS(JointState, axes[axis], velocity, FIELD_FLOAT, UNIT_EXACT, 1),                                    \
+        AXIS(JointState, axes[axis], effort, FIELD_FLOAT, UNIT_EXACT, 1)
+
 // Velocities come first, as they help to predict the pose.
 const StripLayout STRIP_LAYOUTS[STRIP_KIND_COUNT] = {
     [STRIP_BODIES] = {TAG('B', 'O', 'D', 'S'),
@@ -45,6 +50,22 @@ const StripLayout STRIP_LAYOUTS[STRIP_KIND_COUNT] = {
                        {offsetof(JointState, force), FIELD_FLOAT, UNIT_EXACT, 1},
                        {offsetof(JointState, torque), FIELD_FLOAT, UNIT_EXACT, 1},
                        {offsetof(JointState, broken), FIELD_BOOL, UNIT_FLAG, 1}}},
+    [STRIP_JOINT_LOADS] = {TAG('J', 'L', 'D', 'S'),
+                           1024,
+                           sizeof(JointState),
+                           8,
+                           8,
+                           {{offsetof(JointState, velocity), FIELD_FLOAT, UNIT_EXACT, 1},
+                            {offsetof(JointState, effort), FIELD_FLOAT, UNIT_EXACT, 1},
+                            XYZ(JointState, reaction_force, FIELD_FLOAT, UNIT_EXACT, 1),
+                            XYZ(JointState, reaction_torque, FIELD_FLOAT, UNIT_EXACT, 1)}},
+    [STRIP_JOINT_AXES] = {TAG('J', 'A', 'X', 'S'),
+                          1024,
+                          sizeof(JointState),
+                          3 * AXIS_COUNT,
+                          3 * AXIS_COUNT,
+                          {JOINT_AXIS(0), JOINT_AXIS(1), JOINT_AXIS(2), JOINT_AXIS(3), JOINT_AXIS(4),
+                           JOINT_AXIS(5)}},
 };
 
 enum { OWN_ARRAYS = 3 }; // words, changes and levels
@@ -73,12 +94,15 @@ static TaskRange items_of(const TrajectoryHeader *header, StripKind kind) {
     const Scene *scene = &header->scene;
     if (kind == STRIP_BODIES) return (TaskRange){scene->static_count, (uint32_t)scene->bodies.count};
     if (kind == STRIP_POINTS) return (TaskRange){0, header->point_count};
-    return (TaskRange){0, scene->record.joints ? (uint32_t)scene->joints.count : 0};
+    bool kept = kind != STRIP_JOINT_AXES;
+    for (size_t i = 0; !kept && i < scene->joints.count; i++) kept = scene->joints.items[i].kind == JOINT_D6;
+    kept &= scene->record.joints && (kind == STRIP_JOINTS || !header->old_joints);
+    return (TaskRange){0, kept ? (uint32_t)scene->joints.count : 0};
 }
 
 void strips_choose_sizes(TrajectoryHeader *header) {
     for (StripKind kind = 0; kind < STRIP_KIND_COUNT; kind++) {
-        TaskRange items = items_of(header, kind);
+        TaskRange items = items_of(header, kind < STRIP_JOINTS ? kind : STRIP_JOINTS);
         uint32_t most = STRIP_LAYOUTS[kind].items, count = items.end - items.begin;
         uint32_t strips = 2 * tasks_needed(count, 2 * most);
         header->strip_items[kind] = count > most / 2 ? LANES * tasks_needed(count, strips * LANES) : most;

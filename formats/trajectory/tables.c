@@ -87,11 +87,24 @@ static void wire_excursion(Wire *wire, void *item, const Scene *scene) {
     WIRE_VALUE(wire, excursion->disabled_steps);
 }
 
+static void wire_direction(Wire *wire, float *value) {
+    int8_t steps =
+        (int8_t)(wire->out && isfinite(*value) ? roundf(float_clamp(*value, -1, 1) / DIRECTION_QUANTUM) : 0);
+    bool kept = wire->out || wire_left(wire);
+    if (kept) WIRE_VALUE(wire, steps);
+    if (!wire->out) *value = kept ? (float)steps * DIRECTION_QUANTUM : NAN;
+}
+
 static void wire_load(Wire *wire, void *item, const Scene *scene) {
     (void)scene;
     JointLoad *load = item;
     wire_short_float(wire, &load->force, 0);
     wire_short_float(wire, &load->torque, 0);
+    for (Vec3 *direction = load->directions; direction < load->directions + 2; direction++) {
+        wire_direction(wire, &direction->x);
+        wire_direction(wire, &direction->y);
+        wire_direction(wire, &direction->z);
+    }
 }
 
 static void wire_worst(Wire *wire, Worst *worst, bool pair, const Scene *scene) {

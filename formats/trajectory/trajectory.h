@@ -8,7 +8,14 @@
 enum { TRAJECTORY_VERSION = 1 };
 
 // Frames are coded in strips: runs of items of one kind. The least size bounds what a false file can ask for.
-typedef enum StripKind { STRIP_BODIES, STRIP_POINTS, STRIP_JOINTS, STRIP_KIND_COUNT } StripKind;
+typedef enum StripKind {
+    STRIP_BODIES,
+    STRIP_POINTS,
+    STRIP_JOINTS,
+    STRIP_JOINT_LOADS,
+    STRIP_JOINT_AXES,
+    STRIP_KIND_COUNT
+} StripKind;
 enum { FEWEST_STRIP_ITEMS = 256, MOST_STRIP_ITEMS = 8192 };
 
 typedef struct TrajectoryHeader {
@@ -18,7 +25,8 @@ typedef struct TrajectoryHeader {
     // Of the scene a file keeps: steps (as planned), rate, up, gravity, record, static_count, the geometries'
     // shapes with their bounds and reach, the parts' poses and colours, the surfaces, and
     //   of a body: name, kind, parts, starting pose, trigger, mass and centre of mass;
-    //   of a joint: name, kind, bodies (NO_INDEX for a gear or a rack), frame, and a distance joint's end;
+    //   of a joint: name, kind, bodies (NO_INDEX for a gear or a rack), frame, a distance joint's end, and
+    //   which axes of a D6 joint are free;
     //   of a cloth: name, surface, colour, pose, and each pin's name, vertices, body and `active`;
     //   of a query: name and kind.
     // The rest is zero, and a geometry has none of the tables that collision needs.
@@ -27,7 +35,9 @@ typedef struct TrajectoryHeader {
     const uint32_t *first_point;
     uint32_t point_count;
     Provenance provenance;
-    bool watched; // it is a golden, and has excursions, loads, and the events of triggers and breaks
+    bool old_joints; // from before their velocities, efforts, reactions and axes were kept: those are read as
+                     // NaN
+    bool watched;    // it is a golden, and has excursions, loads, and the events of triggers and breaks
 } TrajectoryHeader;
 
 typedef struct TrajectorySummary {
@@ -63,10 +73,15 @@ typedef struct Excursion {
 // What a swing is rounded to, in radians.
 #define SWING_QUANTUM 0x1p-10
 
-// The means of a joint's force and torque over some steps.
+// The mean sizes of a joint's force and torque over some steps.
 typedef struct JointLoad {
     float force, torque;
+    // The means of the two as vectors, over those of their sizes. NaN in a golden from before they were kept.
+    Vec3 directions[2];
 } JointLoad;
+
+// What the parts of a load's direction are rounded to.
+#define DIRECTION_QUANTUM (1.0F / 127)
 
 typedef ARRAY(Excursion) ExcursionArray;
 typedef ARRAY(JointLoad) JointLoadArray;

@@ -6,6 +6,7 @@
 
 typedef struct LoadSum {
     double force, torque;
+    DVec3 vectors[2];
 } LoadSum;
 
 // Of a body or a patch since the last frame. The rest is measured from where it was then.
@@ -37,16 +38,27 @@ bool load_meter_add(LoadMeter *meter, const JointState *joints, size_t count) {
         if (meter->samples == 0) meter->sums.items[i] = (LoadSum){0};
         meter->sums.items[i].force += (double)joints[i].force;
         meter->sums.items[i].torque += (double)joints[i].torque;
+        DVec3 *vectors = meter->sums.items[i].vectors;
+        vectors[0] = dvec3_offset(vectors[0], joints[i].reaction_force);
+        vectors[1] = dvec3_offset(vectors[1], joints[i].reaction_torque);
     }
     meter->samples++;
     return true;
 }
 
+static Vec3 direction_of(DVec3 sum, double size) {
+    return vec3_from(dvec3_scale(sum, size > 0 ? 1 / size : 0));
+}
+
 JointLoadArray load_meter_read(LoadMeter *meter) {
     if (meter->samples == 0) return (JointLoadArray){0};
-    for (size_t i = 0; i < meter->sums.count; i++)
-        meter->means.items[i] = (JointLoad){(float)(meter->sums.items[i].force / meter->samples),
-                                            (float)(meter->sums.items[i].torque / meter->samples)};
+    for (size_t i = 0; i < meter->sums.count; i++) {
+        const LoadSum *sum = &meter->sums.items[i];
+        meter->means.items[i] = (JointLoad){
+            (float)(sum->force / meter->samples),
+            (float)(sum->torque / meter->samples),
+            {direction_of(sum->vectors[0], sum->force), direction_of(sum->vectors[1], sum->torque)}};
+    }
     meter->samples = 0;
     return meter->means;
 }

@@ -32,11 +32,19 @@ void joint_lock_tilt(JointBuilder *builder, uint8_t axis) {
 
 static float bounded(float value) { return float_clamp(value, -JOINT_UNBOUNDED, JOINT_UNBOUNDED); }
 
-void joint_set_drive(FreeRow *row, JointDrive drive) {
+// A table of efforts alone asks for no motion, and so has no motor.
+void joint_set_drive(const Scene *scene, FreeRow *row, JointDrive drive) {
+    const DriveTable *table = drive.table ? &scene->drive_tables.items[drive.table - 1] : NULL;
+    bool holds = !table || table->columns[DRIVE_POSITION] || table->columns[DRIVE_VELOCITY] ||
+                 spring_is_set(drive.spring);
+    row->drive_impulse = 0;
+    row->table = drive.table;
+    row->table_step = drive.table_step;
+    row->table_force = bounded(drive.max_force);
     row->drive_spring = drive.spring;
     row->velocity = drive.enabled ? drive.velocity : 0;
     row->position = drive.position;
-    row->max_force = drive.enabled ? bounded(drive.max_force) : 0;
+    row->max_force = drive.enabled && holds ? bounded(drive.max_force) : 0;
     row->min_force = -row->max_force;
 }
 
@@ -45,15 +53,21 @@ FreeRow *joint_free(JointBuilder *builder, RowKind kind, const JointAxis *axis, 
     const JointLimit *limit = &axis->limit;
     FreeRow *row = &builder->rows[index].row;
     builder->rows[index].axis = name;
-    builder->rows[index].solved =
-        limit->enabled || axis->drive.enabled || (name != NO_INDEX && builder->driven_axes >> name & 1);
+    builder->rows[index].solved = limit->enabled || axis->drive.enabled ||
+                                  axis->friction + axis->damping + axis->armature > 0 ||
+                                  (name != NO_INDEX && builder->driven_axes >> name & 1);
     row->lower = limit->enabled ? bounded(limit->lower) : -JOINT_UNBOUNDED;
     row->upper = limit->enabled ? bounded(limit->upper) : JOINT_UNBOUNDED;
     row->restitution = limit->restitution;
     row->bounce_speed = builder->joints->scene->solver.bounce_threshold *
                         (kind.measure >= MEASURE_TURN ? ANGULAR_BOUNCE_SHARE : 1);
     row->limit_spring = limit->spring;
-    joint_set_drive(row, axis->drive);
+    row->friction = axis->friction;
+    row->damping = axis->damping;
+    row->armature = axis->armature;
+    row->max_effort = axis->max_effort > 0 ? bounded(axis->max_effort) : JOINT_UNBOUNDED;
+    row->value = axis->start;
+    joint_set_drive(builder->joints->scene, row, axis->drive);
     return row;
 }
 
@@ -121,7 +135,7 @@ void joint_end_block(JointBuilder *builder) {
     block.shape = find_shape(builder, &shape);
     if (!builder->failed) joints_review_block(joints, &block);
 
-    float arm_a = attach(builder, &block, 0, source->bodies[0], source->frame);
+    float arm_a = attach(builder, &block, 0, source->bodies[0], builder->frame_a);
     float arm_b = attach(builder, &block, 1, source->bodies[1],
                          (WorldPose){builder->anchor_b, source->frame.orientation});
     float size = arm_a + arm_b + vec3_length(dvec3_difference(builder->anchor_b, source->frame.position));

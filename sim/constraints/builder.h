@@ -7,7 +7,8 @@ typedef struct JointBuilder {
     Joints *joints;
     const Body *bodies;
     uint32_t joint;
-    uint32_t driven_axes; // a bit for each axis that the timeline gives a drive
+    uint32_t driven_axes; // a bit for each axis that the timeline gives a drive or an effort
+    WorldPose frame_a;    // where the first body is held: the joint's frame with its coordinate at 0
     DVec3 anchor_b;       // where the second body is held, if not at the joint's anchor
     Quat target;          // of MEASURE_TURN rows
     bool failed;          // memory ran out
@@ -32,7 +33,7 @@ void joint_lock_tilt(JointBuilder *builder, uint8_t axis);
 FreeRow *joint_free(JointBuilder *builder, RowKind kind, const JointAxis *axis, uint32_t name);
 // Three rows that drive towards the builder's target.
 void joint_drive_turn(JointBuilder *builder, JointDrive drive, uint32_t name);
-void joint_set_drive(FreeRow *row, JointDrive drive);
+void joint_set_drive(const Scene *scene, FreeRow *row, JointDrive drive);
 // Turns the rows gathered so far into a block.
 void joint_end_block(JointBuilder *builder);
 

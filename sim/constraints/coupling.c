@@ -1,4 +1,4 @@
-// Gears and racks: the coordinate of one hinge or slider is a multiple of another's.
+// Gears and racks: the coordinate of one hinge or slider is a multiple of another's, plus an offset.
 
 #include "sim/constraints/joints.h"
 
@@ -38,8 +38,10 @@ static double add_coordinate(const Joints *joints, const Body *bodies, CouplingR
 // A body that both joints hold gets its whole part of the row once, at its first place.
 CouplingRow coupling_row(const Joints *joints, const Body *bodies, const Coupling *coupling) {
     CouplingRow row = {0};
-    float ratio = joints->scene->joints.items[coupling->joint].coupling.ratio;
-    double first = add_coordinate(joints, bodies, &row, 0, coupled_block(joints, coupling->joint, 0), -ratio);
+    const SceneJoint *source = &joints->scene->joints.items[coupling->joint];
+    double first = add_coordinate(joints, bodies, &row, 0, coupled_block(joints, coupling->joint, 0),
+                                  -source->coupling.ratio) -
+                   (double)source->coupling.offset;
     row.error =
         (float)(first + add_coordinate(joints, bodies, &row, 1, coupled_block(joints, coupling->joint, 1), 1));
     for (int late = 2; late < COUPLING_BODIES; late++) {

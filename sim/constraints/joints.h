@@ -1,7 +1,7 @@
 // The joints of a world. Each type describes itself as blocks of rows, which the solvers treat alike.
 //
 // A row is one coordinate C of the second body against the first, with C' = J v. A locked row holds it at zero.
-// A free row has a limit and a drive.
+// A free row has a limit and a drive, and may have friction, damping, an armature and a given effort.
 #pragma once
 
 #include "sim/base/snapshot.h"
@@ -60,6 +60,12 @@ typedef struct FreeRow {
     float response, rate; // its rate for a unit impulse, or 0 if that is not known yet; and its rate now
     float value, turns;   // the coordinate is value + 2 pi turns
     float settings[8];    // a cone's two half angles; a custom row's linear and angular direction, padded
+    float friction, damping, armature, effort;
+    float drive_impulse;        // of its drive and its effort, in the last stride
+    uint32_t table, table_step; // see JointDrive
+    float table_force;          // the most that a table's effort may be
+    float max_effort;           // and the two together
+    bool rate_is_stale;         // its bodies' velocities have been set, so that its armature has theirs
 } FreeRow;
 
 // A force or an impulse, and its moment.
@@ -86,8 +92,9 @@ typedef struct JointBlock {
     uint32_t joint, shape;
     uint32_t first_row;     // its free rows in Joints.rows
     uint32_t bodies[2];     // a static body is replaced by the world's
-    bool motorized, bouncy; // a drive asks for a velocity; a limit has restitution
+    bool motorized, bouncy; // a drive asks for a velocity, or there is an effort; a limit has restitution
     bool soft;              // all its rows are springs
+    bool passive, tabled;   // some row has friction, damping, an armature or an effort; or follows a table
     DVec3 fixed_anchors[2]; // the anchor in the world, on a side that is the world's
 } JointBlock;
 
@@ -116,6 +123,7 @@ typedef struct Joint {
 // The world's body is the one after the scene's last.
 typedef struct Joints {
     const Scene *scene;
+    double time; // at the start of the strides that are being solved
     Joint *list;
     ARRAY(JointBlock) blocks;
     ARRAY(FreeRow) rows;
@@ -129,6 +137,7 @@ void joints_free(Joints *joints);
 bool joints_snapshot(Joints *joints, Snapshot *snapshot);
 // Brings what a block notes of its rows up to date.
 void joints_review_block(const Joints *joints, JointBlock *block);
+// An ACTION_DRIVE or an ACTION_EFFORT.
 void joints_set_drive(Joints *joints, uint32_t index, const Action *action);
 
 static inline bool joint_is_coupling(const SceneJoint *joint) {
@@ -137,8 +146,13 @@ static inline bool joint_is_coupling(const SceneJoint *joint) {
 
 // Where a block's anchor on its first (0) or second (1) body is now.
 DVec3 joints_anchor(const Joints *joints, const Body *bodies, const JointBlock *block, int side);
-// Of a joint that has a free row along or about its X axis, with its whole turns.
+// With its whole turns.
+double joints_row_coordinate(const FreeRow *row);
+// Of a joint that has a free row along or about its X axis.
 double joints_coordinate(const Joints *joints, uint32_t joint);
+// The rate of a hinge's or a slider's coordinate, from its bodies' velocities. For a D6 joint's `axis` that is
+// right only near its start.
+float joints_axis_rate(const Joints *joints, const Body *bodies, const JointBlock *block, uint32_t axis);
 // What the springs of its drives and limits hold, in joules.
 double joints_spring_energy(const Joints *joints, uint32_t joint);
 

@@ -99,6 +99,7 @@ static bool change_velocity(Rigid *rigid, uint32_t index, const Action *action) 
         break;
     }
     rigid->records[index].off_path = true;
+    joints_note_velocity(rigid, index);
     body_obey_locks(body);
     return true;
 }

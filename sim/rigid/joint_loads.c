@@ -1,4 +1,6 @@
 // What joints bear: over the world's step, for reports, and over a sliding window of time, for breaking.
+#include <string.h>
+
 #include "sim/rigid/state.h"
 
 static Wrench wrench_add(Wrench sum, Wrench more, float scale) {
@@ -52,17 +54,28 @@ void joints_recall_load(const Rigid *rigid, JointBlock *block, uint32_t ticks) {
     block->recent = recent_load(rigid, block->joint, rigid->clock.tick, rigid->clock.tick + ticks);
 }
 
-// A gear's load is a torque, and a rack's a force.
+// The load of a gear or a rack is that along its second joint's axis, and is kept as the X of a torque or a
+// force.
 static Wrench stride_impulse(const Rigid *rigid, uint32_t index) {
     const Joint *joint = &rigid->joints.list[index];
     Wrench sum = {0};
     for (uint32_t i = joint->first_block; i < joint->first_block + joint->block_count; i++)
         sum = wrench_add(
             sum, (Wrench){rigid->joints.blocks.items[i].impulse, rigid->joints.blocks.items[i].moment}, 1);
+    const SceneJoint *sources = rigid->scene->joints.items;
     if (joint->block_count == 0)
-        (rigid->scene->joints.items[index].kind == JOINT_GEAR ? &sum.angular : &sum.linear)->x =
+        (sources[sources[index].coupling.joints[1]].kind == JOINT_REVOLUTE ? &sum.angular : &sum.linear)->x =
             rigid->joints.couplings.items[joint->first_block].impulse;
     return sum;
+}
+
+// A drive to a rotation counts as efforts about the three axes of the joint's frame.
+static void book_efforts(const Joints *joints, uint32_t index, float share, float efforts[AXIS_COUNT]) {
+    const uint32_t *rows = joints->list[index].axis_rows;
+    for (uint32_t axis = 0; axis < AXIS_COUNT; axis++)
+        if (rows[axis] != NO_INDEX) efforts[axis] += share * joints->rows.items[rows[axis]].drive_impulse;
+    for (uint32_t i = 0; rows[AXIS_SLERP] != NO_INDEX && i < 3; i++)
+        efforts[AXIS_TWIST + i] += share * joints->rows.items[rows[AXIS_SLERP] + i].drive_impulse;
 }
 
 // Adds a share of the joint's last impulse, as given from now for some ticks; a negative share takes that away.
@@ -72,8 +85,10 @@ static void book(Rigid *rigid, uint32_t index, float share, uint32_t ticks) {
     if (record->step != rigid->step + 1) {
         record->step = rigid->step + 1;
         record->total = (Wrench){0};
+        memset(record->efforts, 0, sizeof record->efforts);
         record->time = 0;
     }
+    book_efforts(&rigid->joints, index, share, record->efforts);
     record->total = wrench_add(record->total, impulse, 1);
     record->time += (float)clock_offset(&rigid->clock, ticks) * (share < 0 ? -1.0F : 1.0F);
     if (record->window == NO_INDEX) return;
@@ -105,6 +120,7 @@ bool joints_note_stride(Rigid *rigid, const Constraint *constraint, uint32_t tic
 void joints_take_back(Rigid *rigid, uint32_t body) {
     const JointRecords *records = &rigid->joint_records;
     uint32_t lost = rigid->clock.ticks[body] - rigid->clock.tick;
+    joints_note_velocity(rigid, body);
     for (uint32_t i = records->first_of_body[body]; i < records->first_of_body[body + 1]; i++) {
         uint32_t index = records->of_body[i];
         if (joints_owner(rigid, index) != body) continue;
@@ -123,16 +139,57 @@ void joints_take_back(Rigid *rigid, uint32_t body) {
     }
 }
 
+// The solver leaves the rates of a D6 joint as they were when it falls asleep.
+static AxisState axis_state(const Rigid *rigid, uint32_t index, uint32_t axis) {
+    const Joints *joints = &rigid->joints;
+    const FreeRow *row = &joints->rows.items[joints->list[index].axis_rows[axis]];
+    const JointBlock *block = &joints->blocks.items[joints->list[index].first_block];
+    bool moves = rigid->bodies[block->bodies[0]].active || rigid->bodies[block->bodies[1]].active;
+    float rate = !moves || rigid->joint_records.list[index].broken ? 0
+                 : rigid->scene->joints.items[index].kind == JOINT_D6
+                     ? row->rate
+                     : joints_axis_rate(joints, rigid->bodies, block, axis);
+    return (AxisState){(float)joints_row_coordinate(row) + 0.0F, rate + 0.0F, 0};
+}
+
+// Adding 0 turns -0 into 0.
+static Vec3 mean_load(Vec3 impulse, float time) {
+    return (Vec3){impulse.x / time + 0.0F, impulse.y / time + 0.0F, impulse.z / time + 0.0F};
+}
+
 JointState joints_state(const Rigid *rigid, uint32_t index) {
     const JointRecord *record = &rigid->joint_records.list[index];
+    JointKind kind = rigid->scene->joints.items[index].kind;
     JointState state = {.broken = record->broken};
-    if (rigid->scene->joints.items[index].kind != JOINT_D6 &&
-        rigid->joints.list[index].axis_rows[AXIS_X] != NO_INDEX)
-        state.position = (float)joints_coordinate(&rigid->joints, index) + 0.0F;
-    if (record->time <= 0 ||
-        (record->broken ? record->broken_at != rigid->step : !joints_is_in_use(rigid, index)))
-        return state;
+    bool loaded = record->time > 0 &&
+                  (record->broken ? record->broken_at == rigid->step : joints_is_in_use(rigid, index));
+    for (uint32_t axis = 0; axis < AXIS_COUNT; axis++) {
+        if (rigid->joints.list[index].axis_rows[axis] == NO_INDEX) continue;
+        AxisState own = axis_state(rigid, index, axis);
+        if (loaded) own.effort = record->efforts[axis] / record->time + 0.0F;
+        if (kind == JOINT_D6) {
+            state.axes[axis] = own;
+            continue;
+        }
+        state.position = own.position;
+        state.velocity = own.velocity;
+        state.effort = own.effort;
+    }
+    if (!loaded) return state;
     state.force = vec3_length(record->total.linear) / record->time;
     state.torque = vec3_length(record->total.angular) / record->time;
+    state.reaction_force = mean_load(record->total.linear, record->time);
+    state.reaction_torque = mean_load(record->total.angular, record->time);
     return state;
+}
+
+double joints_armature_energy(const Rigid *rigid) {
+    double energy = 0;
+    for (size_t i = 0; i < rigid->joint_records.geared.count; i++) {
+        uint32_t index = rigid->joint_records.geared.items[i];
+        double rate = joints_is_in_use(rigid, index) ? (double)axis_state(rigid, index, AXIS_X).velocity : 0;
+        energy += (double)rigid->joints.rows.items[rigid->joints.list[index].axis_rows[AXIS_X]].armature *
+                  rate * rate / 2;
+    }
+    return energy;
 }

@@ -95,6 +95,9 @@ bool joints_create_records(Rigid *rigid) {
             (JointRecord){.window = breakable ? (uint32_t)records->windows.count : NO_INDEX,
                           .collides = asks ? !touch_at_start(rigid, source->bodies) : source->collide};
         if (breakable && !ARRAY_PUSH(records->windows, (LoadWindow){0})) return false;
+        uint32_t row = rigid->joints.list[i].axis_rows[AXIS_X];
+        if (row != NO_INDEX && rigid->joints.rows.items[row].armature > 0 && !ARRAY_PUSH(records->geared, i))
+            return false;
         if (may_have_springs(&rigid->joints, i) && !ARRAY_PUSH(records->sprung, i)) return false;
     }
     return !rigid->workers[0].failed;
@@ -106,6 +109,7 @@ void joints_free_records(JointRecords *records) {
     free(records->of_body);
     ARRAY_FREE(records->windows);
     ARRAY_FREE(records->sprung);
+    ARRAY_FREE(records->geared);
     ARRAY_FREE(records->listed);
 }
 
@@ -146,8 +150,18 @@ bool joints_wake_partners(Rigid *rigid, uint32_t body) {
     return true;
 }
 
+void joints_note_velocity(Rigid *rigid, uint32_t body) {
+    const JointRecords *records = &rigid->joint_records;
+    for (uint32_t i = records->first_of_body[body]; i < records->first_of_body[body + 1]; i++) {
+        uint32_t row = rigid->joints.list[records->of_body[i]].axis_rows[AXIS_X];
+        if (row != NO_INDEX)
+            rigid->joints.rows.items[row].rate_is_stale = rigid->joints.rows.items[row].armature > 0;
+    }
+}
+
 void joints_note_jump(Rigid *rigid, uint32_t body) {
     const JointRecords *records = &rigid->joint_records;
+    joints_note_velocity(rigid, body);
     for (uint32_t i = records->first_of_body[body]; i < records->first_of_body[body + 1]; i++) {
         const Joint *joint = &rigid->joints.list[records->of_body[i]];
         for (uint32_t k = 0; k < joint->block_count; k++)
@@ -236,8 +250,8 @@ bool joints_apply(Rigid *rigid, const Action *action) {
     rigid->islands.same_members = false;
     for (uint32_t i = 0; i < action->targets.count; i++) {
         uint32_t index = action->targets.items[i];
-        if (action->kind == ACTION_DRIVE) joints_set_drive(&rigid->joints, index, action);
-        if (!(action->kind == ACTION_DRIVE ? wake_joint(rigid, index, false)
+        if (action->kind != ACTION_BREAK) joints_set_drive(&rigid->joints, index, action);
+        if (!(action->kind != ACTION_BREAK ? wake_joint(rigid, index, false)
                                            : break_joint(rigid, index, NO_INDEX)))
             return false;
     }

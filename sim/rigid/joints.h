@@ -6,7 +6,8 @@
 #include "sim/solver/problem.h"
 
 typedef struct JointRecord {
-    Wrench total; // on its second body, over `time` of the last step in which it was awake
+    Wrench total;              // on its second body, over `time` of the last step in which it was awake
+    float efforts[AXIS_COUNT]; // impulses, likewise
     float time;
     uint32_t step;      // one more than that
     uint32_t window;    // or NO_INDEX if it cannot break
@@ -28,6 +29,7 @@ typedef struct JointRecords {
     uint32_t *first_of_body; // into of_body, for each body and the end
     uint32_t *of_body;       // each body's joints, rising
     IndexArray sprung;       // those that may hold energy
+    IndexArray geared;       // those with an armature
     ConstraintArray listed;  // the round's, between bodies' indices
 } JointRecords;
 
@@ -46,6 +48,8 @@ static inline bool joints_is_in_use(const Rigid *rigid, uint32_t index) {
 bool joints_wake_partners(Rigid *rigid, uint32_t body);
 // Notes that a body has jumped, and may have left its joints out of place.
 void joints_note_jump(Rigid *rigid, uint32_t body);
+// Notes that a body has been given a velocity, which the armatures of its joints take on too.
+void joints_note_velocity(Rigid *rigid, uint32_t body);
 // Lists the joints of the round's bodies, in an order that no other island can change.
 bool joints_list_constraints(Rigid *rigid);
 // Keeps the coordinates of hinges and sliders that have no dynamic body, which the solver never sees.
@@ -62,3 +66,5 @@ bool joints_note_stride(Rigid *rigid, const Constraint *constraint, uint32_t tic
 // Undoes that for a body's joints, for the part of its stride that it is about to lose.
 void joints_take_back(Rigid *rigid, uint32_t body);
 JointState joints_state(const Rigid *rigid, uint32_t index);
+// The kinetic energy of all armatures.
+double joints_armature_energy(const Rigid *rigid);

@@ -154,7 +154,7 @@ bool rigid_snapshot(Rigid *rigid, Snapshot *snapshot) {
 }
 
 bool rigid_apply(Rigid *rigid, const Action *action) {
-    if (action->kind == ACTION_DRIVE || action->kind == ACTION_BREAK) return joints_apply(rigid, action);
+    if (action->kind >= ACTION_DRIVE && action->kind <= ACTION_BREAK) return joints_apply(rigid, action);
     rigid->islands.same_members = false;
     return actions_apply(rigid, action);
 }
@@ -207,6 +207,7 @@ static bool check_finite(const Rigid *rigid, uint32_t not_finite, Error *error) 
 }
 
 bool rigid_solve(Rigid *rigid, Error *error) {
+    rigid->joints.time = clock_time(rigid, rigid->clock.tick);
     if (!strides_take(rigid) || !joints_break_overloaded(rigid)) return error_no_memory(error);
     uint32_t not_finite = NO_INDEX;
     for (RigidWorker *worker = rigid->workers; worker < rigid->workers + rigid->worker_count; worker++) {

@@ -68,6 +68,7 @@ bool sleep_begin(Rigid *rigid, const uint32_t *bodies, uint32_t count) {
         Body *body = &rigid->bodies[bodies[i]];
         BodyRecord *record = &rigid->records[bodies[i]];
         body->velocity = body->angular_velocity = body->carry = (Vec3){0, 0, 0};
+        if (rigid->joint_records.geared.count) joints_note_velocity(rigid, bodies[i]);
         record->sleep_leader = bodies[0];
         record->next_sleeper = i + 1 < count ? bodies[i + 1] : NO_INDEX;
         sleep_deactivate(rigid, bodies[i]);

@@ -83,6 +83,12 @@ typedef struct SceneBody {
     uint32_t layer;     // layers are numbered from 0, the layer of bodies that name none
     IndexSet ignore;    // layers
     uint32_t aggregate; // shared by the members of a kit instance that do not collide; or NO_INDEX
+    // Shared by the links of one robot, from 1; or 0. Those that are joined or overlap at the start do not
+    // collide.
+    uint32_t articulation;
+    // A frame is a kinematic body with no parts that only marks a place on another body, its carrier.
+    bool is_frame;
+    uint32_t carrier;
     bool trigger, ccd, asleep;
     uint8_t locks;
     float linear_damping, angular_damping, gravity_scale;

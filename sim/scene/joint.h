@@ -1,4 +1,5 @@
-// Joints as a scene describes them: in the world at the start, where every coordinate is 0.
+// Joints as a scene describes them: in the world at the start, where a coordinate is 0 unless it has
+// a `start`.
 #pragma once
 
 #include "sim/scene/body.h"
@@ -24,11 +25,28 @@ typedef struct JointLimit {
     Spring spring;
 } JointLimit;
 
+typedef enum DriveColumn { DRIVE_POSITION, DRIVE_VELOCITY, DRIVE_EFFORT, DRIVE_COLUMN_COUNT } DriveColumn;
+
+typedef struct DriveKey {
+    double value, slope;
+    double area; // under the curve from the first key
+} DriveKey;
+
+// Times rise. The first row is held before its time, and the last after its own unless the table loops.
+typedef struct DriveTable {
+    const double *times;
+    DriveKey *columns[DRIVE_COLUMN_COUNT]; // NULL for one that it lacks
+    uint32_t count;
+    bool smooth, loop;
+} DriveTable;
+
 // With no spring it is a motor that holds `velocity`. `max_force` is infinite unless given.
 typedef struct JointDrive {
     bool enabled;
     float velocity, position, max_force;
     Spring spring;
+    uint32_t table;      // one more than its index in the scene, or 0
+    uint32_t table_step; // at which the table's time is 0
 } JointDrive;
 
 // A limit or a drive frees its axis.
@@ -36,6 +54,9 @@ typedef struct JointAxis {
     bool free;
     JointLimit limit;
     JointDrive drive;
+    float friction, damping, armature;
+    float max_effort; // of the timeline's efforts; 0 for no bound
+    float start;      // a hinge's or a slider's coordinate at the start
 } JointAxis;
 
 typedef enum JointAxisName {
@@ -88,10 +109,10 @@ typedef struct SceneJoint {
         struct {
             float separation, restitution;
         } contact;
-        // A gear or a rack: the second joint's coordinate is `ratio` times the first's.
+        // A gear or a rack: the second joint's coordinate is `ratio` times the first's, plus `offset`.
         struct {
             uint32_t joints[2];
-            float ratio;
+            float ratio, offset;
         } coupling;
         struct {
             const JointRow *rows;

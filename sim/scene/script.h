@@ -24,6 +24,7 @@ typedef enum ActionKind {
     ACTION_DISABLE,
     // On joints.
     ACTION_DRIVE,
+    ACTION_EFFORT,
     ACTION_BREAK,
     // On one cloth.
     ACTION_RELEASE,
@@ -45,8 +46,9 @@ typedef struct Action {
     Vec3 vector;
     WorldPose pose; // a teleport's; its position is also a force's or impulse's `point`, and a pin's new centre
     bool has_position, has_orientation, keep_inertia;
-    uint32_t axis; // of a D6 joint's drive
+    uint32_t axis; // of a D6 joint's drive or effort
     JointDrive drive;
+    float effort;
     uint32_t pin;
     Wind wind;
 } Action;

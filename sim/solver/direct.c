@@ -10,8 +10,9 @@
 static const double IMMOVABLE = 1e40;
 // All contacts are taken if they are no more than this many times those that must be.
 enum { WHOLE_COST = 3 };
-// A row has a drive and two stops; a patch has its points, and three rows each of friction and rolling.
-enum { MOST_TERMS = 3 * BLOCK_ROWS };
+// A row has a drive and two stops, and six may have two passive terms; a patch has its points, and three rows
+// each of friction and rolling.
+enum { MOST_TERMS = 4 * BLOCK_ROWS };
 
 void direct_free(Direct *direct) {
     sparse_free(&direct->system);

@@ -173,14 +173,39 @@ static DirectRow *add_joint_row(const TermWriter *writer, JointBatch *batch, con
                         vec3_cross(wide3_lane(batch->arm_b, lane), axis), target, kept, 1);
 }
 
-// The first of its terms takes all the impulse that the row has. A stop holds at first if it would be passed
-// without that.
+// Each starts with what it gives at the last rate, and leaves the rest of the row's impulse to the other terms.
+static void add_passive_terms(const TermWriter *writer, JointBatch *batch, const JointShape *shape, int index,
+                              float unit) {
+    int lane = writer->lane;
+    RowBatch *row = &batch->rows[index];
+    float push = row->law.push[lane], resistance = row->law.resistance[lane],
+          friction = row->law.friction[lane];
+    float rate = row->rate[lane], rest = row->impulse[lane];
+    if (push != 0 || resistance > 0) {
+        rest -= row->impulse[lane] = push - resistance * rate;
+        add_joint_row(writer, batch, shape, index, resistance > 0 ? push / resistance : 0);
+        add_term(writer, 1, resistance > 0 ? 1 / resistance : 0,
+                 (double)(resistance > 0 ? -JOINT_UNBOUNDED : push),
+                 (double)(resistance > 0 ? JOINT_UNBOUNDED : push), row->response[lane], unit);
+    }
+    if (friction > 0) {
+        bool slides = fabs((double)rate) > writer->slack * (double)unit;
+        rest -= row->impulse[lane] = slides ? copysignf(friction, -rate) : 0;
+        add_joint_row(writer, batch, shape, index, 0);
+        add_term(writer, 1, 0, (double)-friction, (double)friction, row->response[lane], unit);
+    }
+    row->impulse[lane] = rest;
+}
+
+// The first of its other terms takes all the impulse that the row has. A stop holds at first if it would be
+// passed without that.
 static void add_free_row(const TermWriter *writer, JointBatch *batch, const JointShape *shape, int index) {
     int lane = writer->lane;
     const RowBatch *row = &batch->rows[index];
     const RowLaw *law = &row->law;
     float unit = row_is_angular(shape->rows[index]) ? 1 : batch->size[lane], own = row->response[lane],
           impulse = row->impulse[lane];
+    if (row->passive) add_passive_terms(writer, batch, shape, index, unit);
     bool round = index >= shape->round_drive && index < shape->round_drive + 3;
     bool driven = row->driven &&
                   (round || law->min_impulse[lane] < law->max_impulse[lane] || law->max_impulse[lane] != 0);

@@ -6,11 +6,13 @@
 
 // What a stage asks of a row whose rate is u. The impulse is (target - u) / compliance within its bounds, plus
 // (least - u) / stop_compliance where u is under `least`, and the like over `most`. A compliance of 0 is rigid.
-// A locked row has only a target.
+// A passive row also gets push - resistance u, and up to `friction` against u. A locked row has only a target.
 typedef struct RowLaw {
     Wide target, compliance, min_impulse, max_impulse;
     Wide least, most, stop_compliance;
     Wide slack; // a rate within this of a stop's is at it, for a first guess
+    Wide push, resistance, friction;
+    Wide effort; // the part of the push that is given
 } RowLaw;
 
 typedef struct RowBatch {
@@ -24,12 +26,15 @@ typedef struct RowBatch {
     Wide lasting; // the impulse, while it is set aside
 
     // Of a free row.
-    bool limited, driven, sprung; // in any lane
+    bool limited, driven, sprung, passive, tabled; // in any lane
     Wide rate, response;
     Wide lower, upper, restitution, bounce_speed;
     Wide limit_stiffness, limit_damping, drive_stiffness, drive_damping;
     Wide velocity, position, min_force, max_force;
     WideMask hit;
+    Wide drive_total;                         // of its drive and its effort
+    Wide friction, damping, armature, effort; // of a passive row
+    Wide lead;                                // see DriveAim
 } RowBatch;
 
 typedef struct JointBatch {

@@ -29,17 +29,16 @@ static void set_push_law(const Solver *solver, JointBatch *batch, const JointSha
          none = wide_splat(JOINT_UNBOUNDED);
     Wide bound = wide_keep(wide_greater(row->drive_stiffness, WIDE_ZERO), wide_splat(hold));
     WideMask stops = limit_is_hard(row) | wide_greater(row->limit_stiffness, WIDE_ZERO);
-    row->law = (RowLaw){WIDE_ZERO,
-                        wide_inverse_or_zero(row->drive_stiffness * hold),
-                        wide_min(row->min_force * bound, WIDE_ZERO),
-                        wide_max(row->max_force * bound, WIDE_ZERO),
-                        wide_select(stops, wide_min(row->lower - value, WIDE_ZERO) + mend, -none),
-                        wide_select(stops, wide_max(row->upper - value, WIDE_ZERO) + mend, none),
-                        wide_inverse_or_zero(row->limit_stiffness * hold),
-                        WIDE_ZERO};
+    row->law = (RowLaw){.compliance = wide_inverse_or_zero(row->drive_stiffness * hold),
+                        .min_impulse = wide_min(row->min_force * bound, WIDE_ZERO),
+                        .max_impulse = wide_max(row->max_force * bound, WIDE_ZERO),
+                        .least = wide_select(stops, wide_min(row->lower - value, WIDE_ZERO) + mend, -none),
+                        .most = wide_select(stops, wide_max(row->upper - value, WIDE_ZERO) + mend, none),
+                        .stop_compliance = wide_inverse_or_zero(row->limit_stiffness * hold)};
 }
 
 static void set_aside(const Solver *solver, JointBatch *batch, const JointShape *shape) {
+    if (solver->stage.sums) add_to_drive_totals(batch, counts_of(shape), true);
     for (int i = 0; i < shape->solved; i++) {
         batch->rows[i].lasting = batch->rows[i].impulse;
         if (solver->stage.kind == STAGE_PUSH) set_push_law(solver, batch, shape, i);
@@ -69,18 +68,17 @@ static WideMask set_impact_law(const Solver *solver, JointBatch *batch, const Jo
     row->hit = elastic & ((low & wide_less(rate, -least)) | (high & wide_greater(rate, least)));
     WideMask motor = wide_equal(row->drive_stiffness + row->drive_damping, WIDE_ZERO),
              takes_part = row->hit | ~elastic;
-    row->law = (RowLaw){row->velocity,
-                        WIDE_ZERO,
-                        wide_keep(motor & wide_equal(row->min_force, -none), -none),
-                        wide_keep(motor & wide_equal(row->max_force, none), none),
-                        wide_keep(~(low & takes_part), -none),
-                        wide_keep(~(high & takes_part), none),
-                        WIDE_ZERO,
-                        WIDE_ZERO};
+    row->law = (RowLaw){.target = row->velocity,
+                        .min_impulse = wide_keep(motor & wide_equal(row->min_force, -none), -none),
+                        .max_impulse = wide_keep(motor & wide_equal(row->max_force, none), none),
+                        .least = wide_keep(~(low & takes_part), -none),
+                        .most = wide_keep(~(high & takes_part), none)};
+    if (row->passive) set_armature_law(row, row->rate);
     return row->hit;
 }
 
 static void find_impacts(Solver *solver, uint32_t index, JointBatch *batch, const JointShape *shape) {
+    add_to_drive_totals(batch, counts_of(shape), false);
     clear_impulses(batch, shape, true);
     Motion a = load_velocities(batch->a).motion, b = load_velocities(batch->b).motion;
     WideMask hit = {0};
@@ -92,8 +90,13 @@ static void find_impacts(Solver *solver, uint32_t index, JointBatch *batch, cons
 
 static void restitute(JointBatch *batch, const JointShape *shape) {
     add_to_totals(batch, sum_rows(batch, counts_of(shape)));
+    add_to_drive_totals(batch, counts_of(shape), false);
     for (int i = 0; i < shape->solved; i++) {
         RowBatch *row = &batch->rows[i];
+        if (i >= shape->locked && row->passive) {
+            row->impulse -= passive_impulse(row, row->rate);
+            set_armature_law(row, row->rate);
+        }
         row->impulse = i < shape->locked
                            ? WIDE_ZERO
                            : wide_keep(row->hit & ~batch->broken, row->restitution * row->impulse);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/constraints/measure.h"
-#include "sim/solver/joint.h"
+#include "sim/solver/joint_passive.h"
 #include "sim/solver/lanes.h"
 
 // The constants that a kernel is compiled for, if its shape is one.
@@ -139,6 +139,11 @@ WIDE_INLINE void apply_impulses(const JointBatch *batch, RowCounts counts, Joint
 WIDE_INLINE void add_to_totals(JointBatch *batch, JointWrench wrench) {
     batch->total_impulse = wide3_add(batch->total_impulse, wrench.impulse);
     batch->total_moment = wide3_add(batch->total_moment, wrench.moment);
+}
+
+WIDE_INLINE void add_to_drive_totals(JointBatch *batch, RowCounts counts, bool lasting) {
+    UNROLLED
+    for (int i = counts.locked; i < counts.solved; i++) add_to_drive_total(&batch->rows[i], lasting);
 }
 
 // A row is at its stop within this many tolerances.

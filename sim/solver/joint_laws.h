@@ -72,8 +72,7 @@ WIDE_INLINE Wide row_curvature(const Solver *solver, const JointBatch *batch, co
 }
 
 // Over a time t, a drive gives  t (k (position - C) + c (velocity - u) - k s h u),  for the implicit share s.
-// Its damper takes u between the last rate and the new one so that the half stages make the trapezoidal rule,
-// but never so that it would turn the motion round.
+// Its damper takes u between the last rate and the new one.
 WIDE_INLINE void set_drive_law(const Solver *solver, RowBatch *row, Wide value) {
     const SolverStage *stage = &solver->stage;
     float time = stage->share * solver->substep_time;
@@ -82,12 +81,11 @@ WIDE_INLINE void set_drive_law(const Solver *solver, RowBatch *row, Wide value) 
     row->law.target = row->velocity;
     row->law.compliance = WIDE_ZERO;
     if (!row->sprung) return;
-    Wide late = wide_splat(stage->kind == STAGE_RELAX ? 1e-3F : stage->share < 1 ? 1 : 0.5F);
-    late =
-        wide_max(late, 1.0F - 1.0F / wide_max(row->drive_damping * row->response * (2 * time), wide_splat(1)));
+    Wide late = damper_lateness(solver, row, row->drive_damping),
+         implicit = implicit_share(solver, row->drive_stiffness, row_mobility(row));
     Wide resistance =
-        wide_fma(row->drive_stiffness * solver->substep_time,
-                 implicit_share(solver, row->drive_stiffness, row->response), row->drive_damping * late);
+        wide_fma(row->drive_stiffness * solver->substep_time, implicit, row->drive_damping * late);
+    if (row->tabled) value = wide_fnma(implicit * solver->substep_time, row->lead, value);
     Wide force = wide_fma(row->drive_stiffness, row->position - value,
                           row->drive_damping * wide_fnma(1.0F - late, row->rate, row->velocity));
     Wide inverse = wide_inverse_or_zero(resistance);
@@ -135,7 +133,7 @@ WIDE_INLINE void set_limit_law(const Solver *solver, RowBatch *row, Closing clos
     if (row->sprung) {
         Wide inverse = wide_inverse_or_zero(
             wide_fma(row->limit_stiffness * solver->substep_time,
-                     implicit_share(solver, row->limit_stiffness, row->response), row->limit_damping));
+                     implicit_share(solver, row->limit_stiffness, row_mobility(row)), row->limit_damping));
         spring_rate = row->limit_stiffness * inverse;
         row->law.stop_compliance = inverse / (solver->stage.share * solver->substep_time);
     }
@@ -176,6 +174,8 @@ WIDE_INLINE void set_laws(const Solver *solver, uint32_t index, const JointShape
             continue;
         }
         Wide value = row_coordinate(&row->row, shape->rows[i]);
+        if (row->tabled) follow_tables(solver, batch, row, i - counts.locked);
+        if (row->passive) set_passive_law(solver, row);
         if (row->driven) set_drive_law(solver, row, value);
         if (row->limited) set_limit_law(solver, row, closing, value, bend, row_unit(batch, shape->rows[i]));
     }
@@ -210,6 +210,7 @@ WIDE_INLINE void begin_stage(const Solver *solver, uint32_t index, const JointSh
     JointBatch *batch = solver_batch_data(solver, index);
     const SolverStage *stage = &solver->stage;
     RowCounts counts = counts_of(shape);
+    if (stage->sums) add_to_drive_totals(batch, counts, true);
     if (stage->sums && stage->rescale != 1) add_to_totals(batch, sum_rows(batch, counts));
     UNROLLED
     for (int i = 0; i < counts.solved; i++) batch->rows[i].impulse *= stage->rescale;

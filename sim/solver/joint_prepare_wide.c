@@ -77,11 +77,32 @@ static void prepare_laws(RowBatch *row, float *const rows[LANES], size_t offset)
     row->sprung = wide_any(wide_greater(springs.x + springs.y + springs.z + springs.w, WIDE_ZERO));
 }
 
+static void prepare_passive(const Problem *problem, const JointBatch *batch, RowBatch *row, int free_row) {
+    row->passive = row->tabled = false;
+    row->drive_total = WIDE_ZERO;
+    for (int lane = 0; lane < LANES; lane++) {
+        row->passive |= ((const JointBlock *)batch->blocks[lane])->passive;
+        row->tabled |= ((const JointBlock *)batch->blocks[lane])->tabled;
+    }
+    if (!row->passive) return;
+    Wide4 passive = wide_load_rows(batch->free_rows, (size_t)free_row * sizeof(FreeRow) / sizeof(float) +
+                                                         JOINT_ROW(FreeRow, friction));
+    row->friction = passive.x;
+    row->damping = passive.y;
+    row->armature = passive.z;
+    row->effort = passive.w;
+    row->lead = WIDE_ZERO;
+    for (int lane = 0; lane < LANES; lane++)
+        if (((const FreeRow *)batch->free_rows[lane])[free_row].rate_is_stale)
+            row->rate[lane] = joints_axis_rate(problem->joints, problem->bodies,
+                                               (const JointBlock *)batch->blocks[lane], AXIS_X);
+}
+
 WIDE_INLINE size_t free_row_offset(const JointShape *shape, int row) {
     return (size_t)(row - shape->locked) * sizeof(FreeRow) / sizeof(float);
 }
 
-static void prepare_free_rows(JointBatch *batch, const JointShape *shape) {
+static void prepare_free_rows(const Solver *solver, JointBatch *batch, const JointShape *shape) {
     for (int i = shape->locked; i < shape->count; i++) {
         size_t offset = free_row_offset(shape, i);
         Measure measure = shape->rows[i].measure;
@@ -93,6 +114,7 @@ static void prepare_free_rows(JointBatch *batch, const JointShape *shape) {
             batch->rows[i].response = state.x;
             batch->rows[i].rate = state.y;
             prepare_laws(&batch->rows[i], batch->free_rows, offset);
+            prepare_passive(solver->problem, batch, &batch->rows[i], i - shape->locked);
         }
         if (measure != MEASURE_CUSTOM && measure != MEASURE_CONE) continue;
         for (size_t k = 0; k < 2; k++)
@@ -157,6 +179,8 @@ static void start_warm(Solver *solver, uint32_t index, const JointShape *shape) 
             RowBatch *own = &batch->rows[i];
             own->impulse = wide_keep(used, forces[i - first] * (solver->substep_time / 2));
             own->excess = wide_any(astray) ? wide_keep(astray, row_error(batch, shape, i)) : WIDE_ZERO;
+            if (i >= shape->locked && own->tabled && solver->effort.bounces)
+                follow_tables(solver, batch, own, i - shape->locked);
             if (i >= shape->locked && !wide_all(wide_greater(own->response, WIDE_ZERO)))
                 own->response = wide_select(wide_greater(own->response, WIDE_ZERO), own->response,
                                             own_response(batch, &rows[i]));
@@ -175,7 +199,8 @@ void WIDE(joint_prepare)(Solver *solver, TaskRange run, Operation operation) {
     const JointShape *shape = batch_shape(solver, run.begin);
     for (uint32_t i = run.begin; i < run.end; i++) find_blocks(solver, i);
     for (uint32_t i = run.begin; i < run.end; i++) prepare_frames(solver, solver_batch_data(solver, i), shape);
-    for (uint32_t i = run.begin; i < run.end; i++) prepare_free_rows(solver_batch_data(solver, i), shape);
+    for (uint32_t i = run.begin; i < run.end; i++)
+        prepare_free_rows(solver, solver_batch_data(solver, i), shape);
     for (uint32_t i = run.begin; i < run.end; i++) {
         solver_prefetch_items(solver, i + (run.end - run.begin));
         start_warm(solver, i, shape);
@@ -237,14 +262,15 @@ static Wide needed_rate(const Solver *solver, const JointBatch *batch, const Joi
              travel = value - batch->frames.settings[i].start;
         WideMask stopped = wide_less(value, row->lower) | wide_greater(value, row->upper);
         Wide stiffness = row->drive_stiffness + wide_keep(stopped, row->limit_stiffness);
-        Wide swing = wide_max(wide_abs(row->rate) * wide_inverse_or_zero(wide_sqrt(stiffness * row->response)),
-                              wide_abs(travel));
+        Wide swing =
+            wide_max(wide_abs(row->rate) * wide_inverse_or_zero(wide_sqrt(stiffness * row_mobility(row))),
+                     wide_abs(travel));
         swing = wide_max(swing, wide_sqrt(batch->work * wide_inverse_or_zero(stiffness)));
         WideMask swings = wide_greater(swing, TUNE_AT_REST * tolerance * row_unit(batch, shape->rows[i]));
         rate = wide_max(
             rate, wide_keep(swings, rate_for_spring(solver, stiffness,
                                                     row->drive_damping + wide_keep(stopped, row->limit_damping),
-                                                    row->response)));
+                                                    row_mobility(row))));
     }
     return rate;
 }
@@ -254,6 +280,7 @@ static void measure_batch(Solver *solver, uint32_t index) {
     const JointShape *shape = batch_shape(solver, index);
     Row rows[BLOCK_ROWS];
     add_to_totals(batch, sum_rows(batch, counts_of(shape)));
+    add_to_drive_totals(batch, counts_of(shape), true);
     measure_block(batch, shape, shape->count, rows);
     Wide error = wide_keep(~batch->broken, block_error(batch, shape, shape->solved));
     Wide locked = wide_keep(~batch->broken, block_error(batch, shape, shape->locked));
@@ -320,6 +347,12 @@ static void keep_batch(Solver *solver, uint32_t index) {
         wide_store_rows(
             batch->free_rows, free_row_offset(shape, i) + JOINT_ROW(FreeRow, response),
             (Wide4){i < shape->solved ? batch->rows[i].response : WIDE_ZERO, state.x, state.y, state.z});
+        if (i >= shape->solved || !(batch->rows[i].driven || batch->rows[i].passive)) continue;
+        for (int lane = 0; lane < LANES; lane++) {
+            FreeRow *row = (FreeRow *)batch->free_rows[lane] + (i - shape->locked);
+            row->drive_impulse = batch->rows[i].drive_total[lane];
+            row->rate_is_stale = false;
+        }
     }
     float tolerance = solver->problem->settings->tolerance, time = solver->substep_time;
     // Joints that repeat each other fight over far less than a tree drifts by.

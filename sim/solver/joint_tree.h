@@ -10,7 +10,7 @@
 // unmet is the residual. A block that closes a loop moves both its bodies at once, as in any sweep.
 #pragma once
 
-#include "sim/solver/joint_lanes.h"
+#include "sim/solver/joint_answer.h"
 
 // A pivot under this share of its row's own response is rounding: the row repeats earlier ones.
 static const float SMALLEST_PIVOT = 2e-6F;
@@ -169,49 +169,6 @@ WIDE_INLINE void eliminate_row(BlockSystem *system, JointBatch *batch, RowCounts
         system->wanted[i] = wide_fma(k < counts.locked && i >= counts.locked ? factor : -factor,
                                      system->wanted[k], system->wanted[i]);
     }
-}
-
-// A free row's law, solved on its own.
-typedef struct RowAnswer {
-    Wide impulse;
-    Wide compliance; // of the piece that it is on
-    WideMask holds;  // that piece is not one of constant impulse
-} RowAnswer;
-
-// `speed` is the row's rate without its impulse. `softness` is the compliance of what is rigid.
-WIDE_INLINE RowAnswer answer_row(const RowBatch *row, Wide speed, Wide response, Wide softness) {
-    const RowLaw *law = &row->law;
-    RowAnswer answer = {WIDE_ZERO, WIDE_ZERO, {0}};
-    if (row->driven) {
-        Wide wanted = (law->target - speed) * wide_inverse_or_zero(response + law->compliance);
-        answer = (RowAnswer){wide_clamp(wanted, law->min_impulse, law->max_impulse), law->compliance,
-                             wide_greater(wanted, law->min_impulse) & wide_less(wanted, law->max_impulse)};
-        speed = wide_fma(response, answer.impulse, speed);
-    }
-    if (!row->limited) return answer;
-    Wide compliance =
-        wide_select(wide_greater(law->stop_compliance, WIDE_ZERO), law->stop_compliance, softness);
-    Wide change = wide_max(law->least - speed, WIDE_ZERO) + wide_min(law->most - speed, WIDE_ZERO);
-    WideMask stopped = ~wide_equal(change, WIDE_ZERO) | wide_equal(law->least, law->most);
-    // Against a stop that yields, a drive that holds goes on holding.
-    WideMask by_stop = stopped & (~answer.holds | wide_less_equal(compliance, answer.compliance));
-    Wide stiffer = wide_select(
-        answer.holds, response * answer.compliance * wide_inverse_or_zero(response + answer.compliance),
-        response);
-    Wide stop = change * wide_inverse_or_zero(stiffer + compliance);
-    if (row->driven) {
-        Wide rate = wide_select(wide_greater(change, WIDE_ZERO), law->least, law->most) - stop * compliance;
-        Wide drive = wide_select(wide_greater(law->compliance, WIDE_ZERO),
-                                 (law->target - rate) / law->compliance, -change * JOINT_UNBOUNDED);
-        drive = wide_select(stopped & answer.holds, wide_clamp(drive, law->min_impulse, law->max_impulse),
-                            answer.impulse);
-        speed = wide_fma(response, drive - answer.impulse, speed);
-        change = wide_max(law->least - speed, WIDE_ZERO) + wide_min(law->most - speed, WIDE_ZERO);
-        stop = change * wide_inverse_or_zero(response + compliance);
-        answer.impulse = drive;
-    }
-    return (RowAnswer){answer.impulse + stop, wide_select(by_stop, compliance, answer.compliance),
-                       answer.holds | stopped};
 }
 
 // A free row's rate without its own impulse, for the changes so far in the other free rows.
@@ -400,7 +357,7 @@ WIDE_INLINE Wide check_free_rows(const Solver *solver, uint32_t index, const Joi
         if (solver->stage.kind == STAGE_PUSH) continue;
         Wide work = wide_abs(solver->stage.first ? row->impulse : changes[i]) *
                     wide_max(wide_abs(rate), wide_abs(row->rate));
-        if (row->driven || row->sprung) batch->work += wide_keep(active, work);
+        if (row->driven || row->sprung || row->passive) batch->work += wide_keep(active, work);
         row->rate = wide_select(active, rate, row->rate);
     }
     if (shape->round_drive < BLOCK_ROWS)

@@ -219,8 +219,14 @@ static void fill_tables(Recording *recording, uint32_t step) {
     Frame *frame = &recording->frame;
     StepReport *report = &recording->report;
     float count = (float)step;
-    frame->joints[0] = (JointState){(float)(step * MATH_RADIANS_PER_DEGREE), 10 + count, 0.5F, false};
-    frame->joints[1] = (JointState){2.5F, 0.125F * count, 0, false};
+    frame->joints[0] = (JointState){.position = (float)(step * MATH_RADIANS_PER_DEGREE),
+                                    .force = 10 + count,
+                                    .torque = 0.5F,
+                                    .velocity = (float)MATH_PI,
+                                    .effort = -0.25F,
+                                    .reaction_force = {0, 10 + count, 0},
+                                    .reaction_torque = {0, 0, -0.5F}};
+    frame->joints[1] = (JointState){.position = 2.5F, .force = 0.125F * count};
     frame->joints[2] = (JointState){.broken = step >= 3};
     frame->totals = (Totals){.kinetic = 0.5 * step,
                              .potential = 100.0 - step,

@@ -45,6 +45,7 @@ enum {
     ROLE_JOINT = 16,
     ROLE_CLOTH = 32,
     ROLE_INSTANCE = 64,
+    ROLE_AXIS = 1 << 12, // a joint that can be driven
     ROLE_MOVING = ROLE_KINEMATIC | ROLE_DYNAMIC,
     ROLE_BODY = ROLE_STATIC | ROLE_MOVING,
 };
@@ -245,8 +246,21 @@ bool build_path(Builder *builder, const char *owner, const BodySpec *spec, Scene
 bool build_bodies(Builder *builder);
 
 bool build_joints(Builder *builder);
+
+// What a drive is for, and the step from which it acts.
+typedef struct DriveUse {
+    const char *joint;
+    const JointAxis *axis; // NULL for a slerp drive
+    bool angular;
+    uint32_t step;
+} DriveUse;
+
 // What is not given stays as it is in `before`.
-JointDrive build_drive(Builder *builder, const DriveSpec *spec, bool angular, JointDrive before);
+JointDrive build_drive(Builder *builder, const DriveSpec *spec, DriveUse use, JointDrive before);
+// From degrees or metres.
+static inline float build_in_units(float value, bool angular) {
+    return angular ? (float)((double)value * MATH_RADIANS_PER_DEGREE) : value;
+}
 
 const void *build_cloth_plan(Builder *builder, const Entry *entry);
 bool build_cloths(Builder *builder);

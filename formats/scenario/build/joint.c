@@ -14,27 +14,11 @@ typedef struct Joiner {
     SceneJoint *joint;
 } Joiner;
 
-static float in_units(float value, bool angular) {
-    return angular ? (float)((double)value * MATH_RADIANS_PER_DEGREE) : value;
-}
-
-JointDrive build_drive(Builder *builder, const DriveSpec *spec, bool angular, JointDrive before) {
-    JointDrive drive = before.enabled ? before : (JointDrive){.enabled = true, .max_force = INFINITY};
-    if (GIVEN(spec, velocity)) drive.velocity = in_units(spec->velocity, angular);
-    if (GIVEN(spec, position)) drive.position = in_units(spec->position, angular);
-    if (GIVEN(spec, max_force)) drive.max_force = spec->max_force;
-    drive.spring = SPRING_OF(builder, spec, drive.spring);
-    if ((GIVEN(spec, position) || TURN_GIVEN(spec)) && drive.spring.stiffness == 0)
-        reader_warn(builder->reader, spec->node,
-                    "without 'stiffness' the drive only holds a velocity, and does not seek its target");
-    return drive;
-}
-
 static JointLimit make_limit(Builder *builder, const LimitSpec *spec, bool angular) {
     JointLimit limit = {
         .enabled = true,
-        .lower = GIVEN(spec, lower) ? in_units(spec->lower, angular) : -INFINITY,
-        .upper = GIVEN(spec, upper) ? in_units(spec->upper, angular) : INFINITY,
+        .lower = GIVEN(spec, lower) ? build_in_units(spec->lower, angular) : -INFINITY,
+        .upper = GIVEN(spec, upper) ? build_in_units(spec->upper, angular) : INFINITY,
         .restitution = spec->restitution,
         .spring = SPRING_OF(builder, spec, RIGID),
     };
@@ -46,11 +30,14 @@ static JointLimit make_limit(Builder *builder, const LimitSpec *spec, bool angul
     return limit;
 }
 
-static JointAxis make_axis(Builder *builder, const LimitSpec *limit, const DriveSpec *drive, bool angular) {
-    JointAxis axis = {.free = true};
-    if (limit) axis.limit = make_limit(builder, limit, angular);
-    if (drive) axis.drive = build_drive(builder, drive, angular, axis.drive);
-    return axis;
+// Its `start` is set already.
+static void make_axis(const Joiner *joiner, JointAxis *axis, const LimitSpec *limit, const DriveSpec *drive,
+                      bool angular) {
+    axis->free = true;
+    if (limit) axis->limit = make_limit(joiner->builder, limit, angular);
+    if (drive)
+        axis->drive =
+            build_drive(joiner->builder, drive, (DriveUse){joiner->joint->name, axis, angular, 0}, axis->drive);
 }
 
 // A zero `normal` is not given. Y then stays as near as it can, or else goes where a turn about Z takes it.
@@ -99,21 +86,26 @@ static void make_spherical(const Joiner *joiner) {
     const SphericalSpec *spec = joiner->spec->spherical;
     SceneJoint *joint = joiner->joint;
     set_frame(joiner, spec->node, spec->axis, spec->normal);
-    joint->spherical.swing_y = GIVEN(spec, swing) ? in_units(spec->swing.first, true) : -1;
-    joint->spherical.swing_z = GIVEN(spec, swing) ? in_units(spec->swing.second, true) : -1;
-    joint->spherical.twist = GIVEN(spec, twist) ? in_units(spec->twist, true) : -1;
+    joint->spherical.swing_y = GIVEN(spec, swing) ? build_in_units(spec->swing.first, true) : -1;
+    joint->spherical.swing_z = GIVEN(spec, swing) ? build_in_units(spec->swing.second, true) : -1;
+    joint->spherical.twist = GIVEN(spec, twist) ? build_in_units(spec->twist, true) : -1;
+}
+
+static void make_one_axis(const Joiner *joiner, const OneAxisSpec *spec, JointAxis *axis, bool angular) {
+    set_frame(joiner, spec->node, spec->axis, vec3_splat(0));
+    *axis = (JointAxis){.friction = spec->friction,
+                        .damping = spec->damping,
+                        .armature = spec->armature,
+                        .max_effort = spec->max_effort};
+    make_axis(joiner, axis, spec->limit, spec->drive, angular);
 }
 
 static void make_revolute(const Joiner *joiner) {
-    const OneAxisSpec *spec = joiner->spec->revolute;
-    set_frame(joiner, spec->node, spec->axis, vec3_splat(0));
-    joiner->joint->revolute = make_axis(joiner->builder, spec->limit, spec->drive, true);
+    make_one_axis(joiner, joiner->spec->revolute, &joiner->joint->revolute, true);
 }
 
 static void make_prismatic(const Joiner *joiner) {
-    const OneAxisSpec *spec = joiner->spec->prismatic;
-    set_frame(joiner, spec->node, spec->axis, vec3_splat(0));
-    joiner->joint->prismatic = make_axis(joiner->builder, spec->limit, spec->drive, false);
+    make_one_axis(joiner, joiner->spec->prismatic, &joiner->joint->prismatic, false);
 }
 
 // A slerp drive frees the turns that are not given, as it could not move a locked one.
@@ -126,15 +118,19 @@ static void make_d6(const Joiner *joiner) {
         const D6AxisSpec *axis = axes[i];
         if (!axis) {
             joint->d6.axes[i].free = spec->slerp && i >= AXIS_TWIST;
-        } else if (axis->free || axis->limit || axis->drive) {
-            joint->d6.axes[i] = make_axis(joiner->builder, axis->limit, axis->drive, i >= AXIS_TWIST);
+        } else if (axis->free || axis->limit || axis->drive || axis->friction + axis->damping > 0) {
+            joint->d6.axes[i] = (JointAxis){.friction = axis->friction, .damping = axis->damping};
+            make_axis(joiner, &joint->d6.axes[i], axis->limit, axis->drive, i >= AXIS_TWIST);
             if (GIVEN(axis, free) && !axis->free)
-                reader_error(joiner->builder->reader, PLACE(axis, free),
-                             "an axis with a limit or a drive is not locked; leave 'free' out");
+                reader_error(
+                    joiner->builder->reader, PLACE(axis, free),
+                    "an axis with a limit, a drive, friction or damping is not locked; leave 'free' out");
         }
     }
     joint->d6.slerp_target = spec->slerp ? TURN_OF(spec->slerp) : QUAT_IDENTITY;
-    if (spec->slerp) joint->d6.slerp = build_drive(joiner->builder, spec->slerp, true, joint->d6.slerp);
+    if (spec->slerp)
+        joint->d6.slerp =
+            build_drive(joiner->builder, spec->slerp, (DriveUse){joint->name, NULL, true, 0}, joint->d6.slerp);
 }
 
 static void make_contact(const Joiner *joiner) {
@@ -144,8 +140,11 @@ static void make_contact(const Joiner *joiner) {
     joiner->joint->contact.restitution = spec->restitution;
 }
 
-static void couple(const Joiner *joiner, const Node *node, const char *ratio_key, float ratio,
-                   const char *second_type) {
+static const JointSpec *spec_of(const Builder *builder, uint32_t joint) {
+    return builder->joints.items[joint].entry->spec;
+}
+
+static void couple(const Joiner *joiner, const Node *node, const char *ratio_key, float ratio) {
     Builder *builder = joiner->builder;
     const Node *names = node_find(node, "joints");
     uint32_t *joints = joiner->joint->coupling.joints;
@@ -155,10 +154,11 @@ static void couple(const Joiner *joiner, const Node *node, const char *ratio_key
         reader_error(builder->reader, node_place(joiner->spec->node, "bodies"),
                      "this joint couples two joints, and takes neither 'bodies' nor 'collide'");
     for (int i = 0; i < 2; i++) {
-        const char *type = i == 0 ? "revolute" : second_type;
+        const char *type = joiner->spec->gear ? "revolute or prismatic" : i == 0 ? "revolute" : "prismatic";
         joints[i] = names_find(builder, joiner->instance, &names->items[i], (Wanted){ROLE_JOINT, 0, "a joint"});
-        const Node *other = joints[i] == NO_INDEX ? NULL : builder->joints.items[joints[i]].entry->node;
-        if (other && !other->damaged && !node_find(other, type))
+        const JointSpec *other = joints[i] == NO_INDEX ? NULL : spec_of(builder, joints[i]);
+        if (other && !other->node->damaged && !(other->revolute && strstr(type, "revolute")) &&
+            !(other->prismatic && strstr(type, "prismatic")))
             reader_error(builder->reader, &names->items[i], "'%s' must be a %s joint", names->items[i].text,
                          type);
     }
@@ -167,19 +167,23 @@ static void couple(const Joiner *joiner, const Node *node, const char *ratio_key
 }
 
 static void make_gear(const Joiner *joiner) {
-    couple(joiner, joiner->spec->gear->node, "ratio", joiner->spec->gear->ratio, "revolute");
+    const GearSpec *spec = joiner->spec->gear;
+    couple(joiner, spec->node, "ratio", spec->ratio);
+    uint32_t second = joiner->joint->coupling.joints[1];
+    if (second != NO_INDEX)
+        joiner->joint->coupling.offset =
+            build_in_units(spec->offset, spec_of(joiner->builder, second)->revolute != NULL);
 }
 
 static void make_rack(const Joiner *joiner) {
-    couple(joiner, joiner->spec->rack_and_pinion->node, "radius", joiner->spec->rack_and_pinion->radius,
-           "prismatic");
+    couple(joiner, joiner->spec->rack_and_pinion->node, "radius", joiner->spec->rack_and_pinion->radius);
 }
 
 static JointRow make_row(Builder *builder, const CustomRowSpec *spec) {
     JointRow row = {
         .linear = spec->linear,
         .angular = spec->angular,
-        .velocity = in_units(spec->velocity, vec3_is_zero(spec->linear)),
+        .velocity = build_in_units(spec->velocity, vec3_is_zero(spec->linear)),
         .min_force = GIVEN(spec, min_force) ? spec->min_force : -INFINITY,
         .max_force = GIVEN(spec, max_force) ? spec->max_force : INFINITY,
         .spring = SPRING_OF(builder, spec, RIGID),
@@ -268,5 +272,10 @@ bool build_joints(Builder *builder) {
     if (!ARRAY_RESERVE(scene->joints, builder->joints.count)) return reader_no_memory(builder->reader);
     for (size_t i = 0; i < builder->joints.count && !reader_gave_up(builder->reader); i++)
         make_joint(builder, &builder->joints.items[i], &scene->joints.items[scene->joints.count++]);
+    for (size_t i = 0; i < scene->joints.count; i++) {
+        JointKind kind = scene->joints.items[i].kind;
+        if (kind == JOINT_REVOLUTE || kind == JOINT_PRISMATIC || kind == JOINT_D6)
+            names_add_role(builder, scene->joints.items[i].name, ROLE_AXIS);
+    }
     return !reader_gave_up(builder->reader);
 }

@@ -8,6 +8,7 @@ enum { DRIVES_PER_JOINT = AXIS_SLERP + 1 };
 #define DYNAMIC_BODY ((Wanted){ROLE_DYNAMIC, 0, "a dynamic body"})
 #define MOVING_BODY ((Wanted){ROLE_MOVING, 0, "a kinematic or dynamic body"})
 #define ANY_JOINT ((Wanted){ROLE_JOINT, 0, "a joint"})
+#define DRIVABLE_JOINT ((Wanted){ROLE_AXIS, ROLE_JOINT, "a joint"})
 #define ANY_CLOTH ((Wanted){ROLE_CLOTH, 0, "a cloth"})
 
 typedef struct Timed {
@@ -126,10 +127,14 @@ static void add_body_actions(const Director *director) {
 // A set of one of another's members.
 static IndexSet only(IndexSet set, uint32_t member) { return (IndexSet){&set.items[member], 1}; }
 
+// NULL for the slerp drive.
+static const JointAxis *axis_of(const SceneJoint *joint, uint32_t axis) {
+    if (joint->kind != JOINT_D6) return joint->kind == JOINT_REVOLUTE ? &joint->revolute : &joint->prismatic;
+    return axis == AXIS_SLERP ? NULL : &joint->d6.axes[axis];
+}
+
 static const JointDrive *first_drive(const SceneJoint *joint, uint32_t axis) {
-    if (joint->kind != JOINT_D6)
-        return joint->kind == JOINT_REVOLUTE ? &joint->revolute.drive : &joint->prismatic.drive;
-    return axis == AXIS_SLERP ? &joint->d6.slerp : &joint->d6.axes[axis].drive;
+    return axis == AXIS_SLERP ? &joint->d6.slerp : &axis_of(joint, axis)->drive;
 }
 
 static bool choose_d6_axis(Reader *reader, const DriveSpec *spec, const SceneJoint *joint, uint32_t *axis) {
@@ -160,7 +165,7 @@ static bool choose_axis(Reader *reader, const DriveSpec *spec, const SceneJoint 
         return reader_error(reader, PLACE(spec, axis), "'%s' is no d6 joint, so its drive has no 'axis'",
                             joint->name);
     }
-    if (*axis == AXIS_SLERP ? GIVEN(spec, velocity) || GIVEN(spec, position) : TURN_GIVEN(spec))
+    if (*axis == AXIS_SLERP ? GIVEN(spec, velocity) || GIVEN(spec, position) || spec->file : TURN_GIVEN(spec))
         return reader_error(reader, spec->node,
                             "a slerp drive takes a 'rotation', and any other a 'position' and a 'velocity'");
     return true;
@@ -182,8 +187,10 @@ static void add_drives(Director *director, IndexSet joints) {
         uint32_t *last = &director->last_drives[(size_t)joints.items[i] * DRIVES_PER_JOINT + action.axis];
         const Action *before = *last ? &scene->timeline.items[*last - 1] : NULL;
         action.targets = only(joints, i);
-        action.drive = build_drive(builder, spec, joint->kind == JOINT_REVOLUTE || action.axis >= AXIS_TWIST,
-                                   before ? before->drive : *first_drive(joint, action.axis));
+        DriveUse use = {joint->name, axis_of(joint, action.axis),
+                        joint->kind == JOINT_REVOLUTE || action.axis >= AXIS_TWIST, action.step};
+        action.drive =
+            build_drive(builder, spec, use, before ? before->drive : *first_drive(joint, action.axis));
         if (action.axis == AXIS_SLERP)
             action.pose.orientation = TURN_GIVEN(spec) ? TURN_OF(spec)
                                       : before         ? before->pose.orientation
@@ -193,16 +200,49 @@ static void add_drives(Director *director, IndexSet joints) {
     }
 }
 
+static bool can_take_effort(Reader *reader, const ActionSpec *spec, const SceneJoint *joint) {
+    if (joint->kind == JOINT_D6)
+        return !GIVEN(spec, axis)
+                   ? reader_error(reader, spec->node, "'%s' is a d6 joint, so its effort needs an 'axis'",
+                                  joint->name)
+                   : joint->d6.axes[spec->axis].free ||
+                         reader_error(reader, PLACE(spec, axis), "that axis of '%s' is locked", joint->name);
+    if (joint->kind != JOINT_REVOLUTE && joint->kind != JOINT_PRISMATIC)
+        return reader_error(reader, PLACE(spec, effort),
+                            "'%s' takes no effort: only revolute, prismatic and d6 joints do", joint->name);
+    return !GIVEN(spec, axis) || reader_error(reader, PLACE(spec, axis),
+                                              "'%s' is no d6 joint, so its effort has no 'axis'", joint->name);
+}
+
+static void add_effort(const Director *director, IndexSet joints) {
+    Builder *builder = director->builder;
+    const ActionSpec *spec = director->spec;
+    for (uint32_t i = 0; i < joints.count; i++) {
+        const SceneJoint *joint = &builder->scene->joints.items[joints.items[i]];
+        if (builder->joints.items[joints.items[i]].entry->node->damaged ||
+            !can_take_effort(builder->reader, spec, joint))
+            return;
+    }
+    Action action = director->blank;
+    action.targets = joints;
+    action.axis = spec->axis;
+    action.effort = spec->effort;
+    add(director, ACTION_EFFORT, action);
+}
+
 static void add_joint_actions(Director *director) {
     const Node *breaks = node_find(director->spec->node, "break");
     Targets selection;
-    if ((!director->spec->drive && !breaks) || !select_targets(director, ANY_JOINT, &selection)) return;
-    if (director->spec->drive) add_drives(director, selection.joints);
+    if (director->spec->drive && select_targets(director, DRIVABLE_JOINT, &selection))
+        add_drives(director, selection.joints);
+    if (GIVEN(director->spec, effort) && select_targets(director, DRIVABLE_JOINT, &selection))
+        add_effort(director, selection.joints);
+    if (!breaks || !select_targets(director, ANY_JOINT, &selection)) return;
     Action action = director->blank;
     action.targets = selection.joints;
     if (director->spec->breaks)
         add(director, ACTION_BREAK, action);
-    else if (breaks)
+    else
         reader_error(director->builder->reader, breaks,
                      "'break' can only be true: a broken joint is not mended");
 }

@@ -1,7 +1,7 @@
 // The keys of joints.
 #pragma once
 
-#include "formats/scenario/keys/common.h"
+#include "formats/scenario/keys/body.h"
 
 enum { FOR_AXIS_DRIVE = 1, FOR_SLERP_DRIVE = 2, FOR_DRIVE_ACTION = 4 };
 
@@ -18,6 +18,9 @@ SPEC(LimitSpec, "limit", LIMIT_KEYS);
     KEY(CHOICE("x y z twist swing_y swing_z slerp"), axis, "Which drive of a d6 joint", .only = FOR_DRIVE_ACTION) \
     KEY(FLOAT, velocity, "Degrees or metres a second", RANGE(-1e7, 1e7), .only = FOR_AXIS_DRIVE | FOR_DRIVE_ACTION) \
     KEY(FLOAT, position, "Degrees or metres", ANY, .only = FOR_AXIS_DRIVE | FOR_DRIVE_ACTION) \
+    KEY(PATH, file, "A table of times with positions, velocities or efforts", .only = FOR_AXIS_DRIVE | FOR_DRIVE_ACTION) \
+    KEY(CHOICE("linear smooth"), interpolation, "Between the table's rows; by default linear", .needs = "file", .only = FOR_AXIS_DRIVE | FOR_DRIVE_ACTION) \
+    KEY(BOOL, loop, "Starts the table again after its last row", .needs = "file", .only = FOR_AXIS_DRIVE | FOR_DRIVE_ACTION) \
     TURN_KEYS(KEY, FOR_SLERP_DRIVE | FOR_DRIVE_ACTION) \
     KEY(FLOAT, max_force, "N or N m; by default no cap", FORCE_CAP) \
     SPRING_KEYS(KEY)
@@ -25,7 +28,9 @@ SPEC(DriveSpec, "drive", DRIVE_KEYS);
 
 #define MOTION_KEYS(KEY) \
     KEY(SECTION(LimitSpec), limit, "Stops at either end", OPTIONAL) \
-    KEY(SECTION(DriveSpec), drive, "A motor or a spring", .variant = FOR_AXIS_DRIVE)
+    KEY(SECTION(DriveSpec), drive, "A motor or a spring", .variant = FOR_AXIS_DRIVE) \
+    KEY(FLOAT, friction, "N or N m against any motion", STRENGTH) \
+    KEY(FLOAT, damping, "N s/m, or N m s a radian", STRENGTH)
 
 #define AXIS_KEY(KEY) KEY(DIRECTION, axis, "The joint's X, in the enclosing frame", DEFAULT("[1, 0, 0]"))
 #define FRAME_KEYS(KEY) \
@@ -47,7 +52,11 @@ SPEC(DistanceSpec, "distance", DISTANCE_KEYS);
     KEY(FLOAT, twist, "Half angle about the axis", RANGE(0, 1e6))
 SPEC(SphericalSpec, "spherical", SPHERICAL_KEYS);
 
-#define ONE_AXIS_KEYS(KEY) AXIS_KEY(KEY) MOTION_KEYS(KEY)
+#define ONE_AXIS_KEYS(KEY) \
+    AXIS_KEY(KEY) \
+    MOTION_KEYS(KEY) \
+    KEY(FLOAT, armature, "kg or kg m^2 that move with the coordinate, as a geared rotor does", STRENGTH) \
+    KEY(FLOAT, max_effort, "N or N m: bounds the timeline's efforts, and is the default max_force of a drive", RANGE(1e-12, 3e38))
 SPEC(OneAxisSpec, "one_axis", ONE_AXIS_KEYS);
 
 #define D6_AXIS_KEYS(KEY) \
@@ -73,8 +82,9 @@ SPEC(D6Spec, "d6", D6_KEYS);
 SPEC(ContactSpec, "contact", CONTACT_KEYS);
 
 #define GEAR_KEYS(KEY) \
-    KEY(TEXT_PAIR, joints, "Two revolute joints", REQUIRED) \
-    KEY(FLOAT, ratio, "The second angle over the first", NEARBY, REQUIRED)
+    KEY(TEXT_PAIR, joints, "Two revolute or prismatic joints", REQUIRED) \
+    KEY(FLOAT, ratio, "The second coordinate over the first, in radians and metres", NEARBY, REQUIRED) \
+    KEY(FLOAT, offset, "The second coordinate when the first is 0, in degrees or metres", NEARBY)
 SPEC(GearSpec, "gear", GEAR_KEYS);
 
 #define RACK_KEYS(KEY) \
@@ -113,7 +123,7 @@ SPEC(BreakSpec, "break", BREAK_KEYS);
     KEY(SECTION(OneAxisSpec), prismatic, "A slider", ONE_KIND, .needs = "bodies") \
     KEY(SECTION(D6Spec), d6, "Six axes, each locked unless it is given", ONE_KIND, .needs = "bodies") \
     KEY(SECTION(ContactSpec), contact, "Pushes and never pulls", ONE_KIND, .needs = "bodies") \
-    KEY(SECTION(GearSpec), gear, "Couples two hinges", ONE_KIND) \
+    KEY(SECTION(GearSpec), gear, "Couples two hinges or sliders", ONE_KIND) \
     KEY(SECTION(RackSpec), rack_and_pinion, "Couples a hinge and a slider", ONE_KIND) \
     KEY(SECTION(CustomSpec), custom, "Rows of your own", ONE_KIND, .needs = "bodies") \
     KEY(BOOL, collide, "Whether the two bodies still collide; by default, with a distance joint, or if one is static and they start apart", OPTIONAL) \

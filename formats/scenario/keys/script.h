@@ -41,6 +41,8 @@ SPEC(TeleportSpec, "teleport", TELEPORT_KEYS);
     KEY(BOOL, wake, "Wakes it", TARGETED) \
     KEY(BOOL, enable, "Takes it out of the scene, or puts it back", TARGETED) \
     KEY(SECTION(DriveSpec), drive, "Changes a joint's drive", .variant = FOR_DRIVE_ACTION, TARGETED) \
+    KEY(FLOAT, effort, "N or N m along a joint's axis, until it is changed", LOAD, TARGETED) \
+    KEY(CHOICE("x y z twist swing_y swing_z"), axis, "Which coordinate of a d6 joint takes the effort", .needs = "effort") \
     KEY(BOOL, breaks, "Breaks a joint", .spelling = "break", TARGETED) \
     KEY(TEXTS, release, "Pins of a cloth that let go", TARGETED) \
     KEY(TEXTS, pin, "Pins of a cloth that take hold", TARGETED) \

@@ -49,9 +49,14 @@ Test(table_rows, bodies_and_cloth_keep_their_precision_far_away) {
 }
 
 Test(table_rows, joints_contacts_and_totals) {
-    cr_assert_str_eq(print(ROWS_JOINTS, ROWS_CSV, "30", NULL),
-                     "step,time,name,position,force,torque,broken\n"
-                     "30,0.5,hinge,30,40,0.5,0\n30,0.5,rope,2.5,3.75,0,0\n30,0.5,weld,,0,0,1\n");
+    cr_assert_str_eq(
+        print(ROWS_JOINTS, ROWS_CSV, "30", NULL),
+        "step,time,name,position,force,torque,broken,velocity,effort,fx,fy,fz,tx,ty,tz,"
+        "x,y,z,twist,swing_y,swing_z,x_velocity,y_velocity,z_velocity,twist_velocity,swing_y_velocity,"
+        "swing_z_velocity,x_effort,y_effort,z_effort,twist_effort,swing_y_effort,swing_z_effort\n"
+        "30,0.5,hinge,30,40,0.5,0,180,-0.25,0,40,0,0,0,-0.5,,,,,,,,,,,,,,,,,,\n"
+        "30,0.5,rope,2.5,3.75,0,0,0,,0,0,0,0,0,0,,,,,,,,,,,,,,,,,,\n"
+        "30,0.5,weld,,0,0,1,,,0,0,0,0,0,0,,,,,,,,,,,,,,,,,,\n");
     cr_assert_str_eq(print(ROWS_CONTACTS, ROWS_CSV, "0:3", "body_1"),
                      "step,time,a,b,px,py,pz,nx,ny,nz,separation,impulse\n"
                      "2,0.033333333,ground,body_1,2,0,1,0,1,0,-0.001,0.25\n");

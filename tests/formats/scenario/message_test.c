@@ -125,7 +125,7 @@ Test(scenario_message, wrong_joints) {
         {JOINT "[{bodies: [a, b], fixed: {}, break: {}}]", "'break' needs"},
         {JOINT "[{name: j, bodies: [a, b], fixed: {}}, {name: k, bodies: [a, b], revolute: {}}, {gear: "
                "{joints: [j, k], ratio: 1}}]",
-         "'j' must be a revolute joint"},
+         "'j' must be a revolute or prismatic joint"},
     };
     loading_expect(sayings, COUNT_OF(sayings), ERROR_INPUT);
 }

@@ -29,6 +29,28 @@ def tables_of(dump: Dump) -> dict[str, list[Row]]:
     def coordinate(kind: int, value: float) -> float | None:
         return {1: value, 3: math.degrees(value), 4: value}.get(kind)
 
+    def motion(row: int, joint: int) -> list[float | None]:
+        if "AXES" not in lists:
+            return [None] * 26
+        kind, (free,), (velocity, effort, *reaction) = (
+            joints[joint][1],
+            lists["AXES"][joint],
+            rows["JLDS"][row][2:],
+        )
+        axes = rows["JAXS"][row][2:] if free else ()
+        return [
+            coordinate(kind, velocity),
+            effort if kind in (3, 4) else None,
+            *([None] * 6 if kind in (7, 8) else reaction),
+            *(
+                coordinate(3 if axis > 2 and part < 2 else 4, axes[3 * axis + part])
+                if free >> axis & 1
+                else None
+                for part in range(3)
+                for axis in range(6)
+            ),
+        ]
+
     return {
         "bodies": [
             (step, moving[i], *v[6:13], *v[:3], *map(math.degrees, v[3:6]), v[13])
@@ -36,8 +58,8 @@ def tables_of(dump: Dump) -> dict[str, list[Row]]:
         ],
         "cloth": [(step, *points[i], *place) for step, i, *place in rows["PNTS"]],
         "joints": [
-            (step, joints[i][0], coordinate(joints[i][1], value), *rest)
-            for step, i, value, *rest in rows["JNTS"]
+            (step, joints[i][0], coordinate(joints[i][1], value), *rest, *motion(row, i))
+            for row, (step, i, value, *rest) in enumerate(rows["JNTS"])
         ],
         "contacts": [(step, bodies[a], bodies[b], *rest) for step, a, b, *rest in rows["CONT"]],
         "events": [
@@ -83,7 +105,13 @@ def main(path: str) -> None:
     for tag in ("FROM", "FILE", "VALS"):
         print(tag, *dump.lists.get(tag, []))
     for tag in ("LOAD", "EXCU"):
-        print(tag, *((step, *map(f16, numbers)) for step, *numbers in dump.rows[tag][:1]))
+        print(
+            tag,
+            *(
+                (step, *map(f16, numbers[: 2 if tag == "LOAD" else None]))
+                for step, *numbers in dump.rows[tag][:1]
+            ),
+        )
 
 
 main(sys.argv[1])

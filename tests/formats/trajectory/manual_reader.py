@@ -14,7 +14,7 @@ POSE = "3d4f"
 ROWS = {"HASH": "Q", "TOTL": "2d2I", "EVNT": "3If", "HITS": "2If3d3f", "CONT": "2I3d3f2f", "GONE": "I"}
 ROWS |= {"LOAD": "2H", "EXCU": "10H", "SOLV": "fIHIH2IHIH2I"}
 # What the rows of older dumps end without.
-LATER = {"TOTL": "7f"}
+LATER = {"TOTL": "7f", "LOAD": "6b"}
 DERIVED_ORDERS = [1, 1, 1, 1, 2]
 
 Row = tuple[Any, ...]
@@ -156,6 +156,8 @@ class Strip:
             "BODS": [(10 * p, 1)] * 3 + [(1000 * p * math.pi / 180, 1)] * 3 + [(p, 2)] * 7 + [(1.0, 1)] * 2,
             "PNTS": [(p, 2)] * 3,
             "JNTS": [(0.0, 2), (0.0, 1), (0.0, 1), (1.0, 1)],
+            "JLDS": [(0.0, 1)] * 8,
+            "JAXS": [(0.0, 2), (0.0, 1), (0.0, 1)] * 6,
         }[tag]
         self.channels: list[Channel] = []
         self.surprise: list[int] = []
@@ -251,9 +253,9 @@ class Strip:
             channel.trends = [[0] * len(self.items), *channel.trends[:3]]
         self.surprise, columns = [0] * len(self.items), []
         for number, channel in enumerate(self.channels[: len(self.stored)]):
-            if number == 9:
+            if number == 9 and self.tag == "BODS":
                 self.derive_turns()
-            if number == 12:
+            if number == 12 and self.tag == "BODS":
                 self.derive_closure()
             columns.append(self.read_channel(channel, age))
         return zip(*columns)
@@ -278,10 +280,12 @@ def make_strips(dump: Dump) -> dict[str, list[Strip]]:
         "BODS": sum(body[1] != 0 for body in dump.lists["BODY"]),
         "PNTS": sum(dump.lists["SURF"][cloth[1]][0] for cloth in dump.lists["CLTH"]),
         "JNTS": len(dump.lists["JOIN"]) * has_joints,
+        "JLDS": len(dump.lists.get("AXES", [])),
+        "JAXS": len(dump.lists.get("AXES", [])) * any(joint[1] == 5 for joint in dump.lists["JOIN"]),
     }
     return {
         tag: [Strip(tag, min(size, count - first), p) for first in range(0, count, size)]
-        for (tag, count), size in zip(counts.items(), sizes)
+        for (tag, count), size in zip(counts.items(), sizes + sizes[-1:] * 2)
     }
 
 
@@ -305,6 +309,8 @@ def read_dump(data: bytes) -> Dump:
     dump = Dump(header["INFO"].read("IQId3fId3?3I"), read_lists(header))
     if not header["INFO"].ended():
         dump.up = "YZ"[header["INFO"].u32()]
+    if "AXES" in header:
+        dump.lists["AXES"] = [header["AXES"].read("B") for _ in dump.lists["JOIN"]]
     if "FROM" in header:
         dump.lists["FROM"] = [(header["FROM"].name(), *header["FROM"].read("?"))]
     strips, tag = make_strips(dump), ""

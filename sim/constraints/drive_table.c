@@ -1,0 +1,101 @@
+#include "sim/constraints/drive_table.h"
+
+// Seconds. A time this near a row's is that row's, and has the slope with which the table comes to it.
+static const double SAME_TIME = 1e-7;
+// Seconds. A motor that has been held back makes up its lag at the lag over this time: at once, it would fly
+// past its target with all its force, again and again.
+static const double CATCH_UP_TIME = 0.02;
+// Radians or metres of lag that are only rounding.
+static const double ROUNDING = 1e-6;
+
+// The slope of the parabola through a key and its neighbours. Positions that do not loop start and end at rest.
+static double key_slope(const DriveTable *table, DriveColumn column, uint32_t key) {
+    const DriveKey *keys = table->columns[column];
+    uint32_t last = table->count - 1, before = key == 0 ? last - 1 : key - 1, after = key == last ? 0 : key;
+    double early = table->times[before + 1] - table->times[before],
+           late = table->times[after + 1] - table->times[after];
+    double in = (keys[before + 1].value - keys[before].value) / early,
+           out = (keys[after + 1].value - keys[after].value) / late;
+    if (table->loop || (key > 0 && key < last)) return (in * late + out * early) / (early + late);
+    return column == DRIVE_POSITION ? 0 : key == 0 ? out : in;
+}
+
+// A share t of the way from a key to the next, on the cubic with both their values and slopes:
+// v + t (a + t (b + t c)).
+static DriveKey between(const DriveTable *table, const DriveKey *keys, uint32_t key, double t) {
+    double span = table->times[key + 1] - table->times[key], value = keys[key].value,
+           rise = keys[key + 1].value - value;
+    double a = table->smooth ? keys[key].slope * span : rise,
+           end = table->smooth ? keys[key + 1].slope * span : rise;
+    double b = 3 * rise - 2 * a - end, c = a + end - 2 * rise;
+    return (DriveKey){value + t * (a + t * (b + t * c)), (a + t * (2 * b + 3 * t * c)) / span,
+                      keys[key].area + span * t * (value + t * (a / 2 + t * (b / 3 + t * c / 4)))};
+}
+
+void drive_table_prepare(DriveTable *table) {
+    const DriveKey *velocities = table->columns[DRIVE_VELOCITY];
+    for (DriveColumn column = 0; column < DRIVE_COLUMN_COUNT && table->count > 1; column++) {
+        DriveKey *keys = table->columns[column];
+        for (uint32_t i = 0; keys && i < table->count; i++) {
+            keys[i].slope =
+                column == DRIVE_POSITION && velocities ? velocities[i].value : key_slope(table, column, i);
+            keys[i].area = i ? between(table, keys, i - 1, 1).area : 0;
+        }
+    }
+}
+
+// Each lap of a loop takes the position on from where the last one left it.
+static DriveKey sample(const DriveTable *table, DriveColumn column, double time) {
+    const DriveKey *keys = table->columns[column];
+    const double *times = table->times;
+    uint32_t last = table->count - 1, low = 0, high = last;
+    if (time <= times[0] + SAME_TIME || last == 0)
+        return (DriveKey){keys[0].value, 0, keys[0].value * (time - times[0])};
+    double period = times[last] - times[0],
+           laps = table->loop ? ceil((time - times[0] - SAME_TIME) / period) - 1 : 0;
+    time -= laps * period;
+    if (!table->loop && time > times[last] + SAME_TIME)
+        return (DriveKey){keys[last].value, 0, keys[last].area + keys[last].value * (time - times[last])};
+    while (high - low > 1) {
+        uint32_t middle = low + (high - low) / 2;
+        *(times[middle] + SAME_TIME < time ? &low : &high) = middle;
+    }
+    DriveKey key = between(table, keys, low, fmin((time - times[low]) / (times[high] - times[low]), 1));
+    if (column == DRIVE_POSITION) key.value += laps * (keys[last].value - keys[0].value);
+    key.area += laps * keys[last].area;
+    return key;
+}
+
+// So that nothing is lost between two stages, however short it is.
+static double mean(const DriveTable *table, DriveColumn column, double from, double to) {
+    return to > from ? (sample(table, column, to).area - sample(table, column, from).area) / (to - from)
+                     : sample(table, column, from).value;
+}
+
+DriveAim drive_table_aim(const Scene *scene, const FreeRow *row, DriveTimes times, double coordinate) {
+    const DriveTable *table = &scene->drive_tables.items[row->table - 1];
+    double start = row->table_step / scene->rate, now = times.now - start;
+    bool sprung = spring_is_set(row->drive_spring);
+    DriveAim aim = {row->position, row->velocity, 0, row->effort};
+    if (table->columns[DRIVE_EFFORT]) {
+        float effort = (float)mean(table, DRIVE_EFFORT, times.from - start, times.to - start);
+        aim.effort = float_clamp(row->effort + float_clamp(effort, -row->table_force, row->table_force),
+                                 -row->max_effort, row->max_effort);
+    }
+    if (!table->columns[DRIVE_POSITION]) {
+        if (table->columns[DRIVE_VELOCITY])
+            aim.velocity = (float)mean(table, DRIVE_VELOCITY, now, sprung ? now : now + times.drift);
+        return aim;
+    }
+    DriveKey here = sample(table, DRIVE_POSITION, now);
+    aim.position = (float)here.value;
+    aim.velocity = aim.lead = (float)here.slope;
+    if (sprung) return aim;
+    double lag = here.value - coordinate,
+           rate = times.drift > 0
+                      ? (sample(table, DRIVE_POSITION, now + times.drift).value - here.value) / times.drift
+                      : here.slope;
+    lag -= fmin(fmax(lag, -ROUNDING), ROUNDING);
+    aim.velocity = (float)(rate + lag / fmax(CATCH_UP_TIME, times.drift));
+    return aim;
+}

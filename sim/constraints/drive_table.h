@@ -1,0 +1,21 @@
+// What a drive that follows a table asks for at any time.
+#pragma once
+
+#include "sim/constraints/joints.h"
+
+// Fills in the slopes and areas of a table that has its times and values. Velocities are the positions' slopes.
+void drive_table_prepare(DriveTable *table);
+
+// In seconds of the run. The stage's forces act from `from` to `to`, and its velocities then last for `drift`.
+typedef struct DriveTimes {
+    double now, from, to, drift;
+} DriveTimes;
+
+typedef struct DriveAim {
+    float position, velocity;
+    float lead; // the rate at which the position moves
+    float effort;
+} DriveAim;
+
+// For a row with a table, whose coordinate is `coordinate` now.
+DriveAim drive_table_aim(const Scene *scene, const FreeRow *row, DriveTimes times, double coordinate);

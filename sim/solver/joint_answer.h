@@ -1,0 +1,83 @@
+// Solves the law of one free row, with all else held as it is.
+#pragma once
+
+#include "sim/solver/joint_lanes.h"
+
+typedef struct RowAnswer {
+    Wide impulse;
+    Wide compliance; // of the piece that it is on
+    WideMask holds;  // that piece is not one of constant impulse
+} RowAnswer;
+
+// `speed` is the row's rate without its impulse. `softness` is the compliance of what is rigid.
+WIDE_INLINE RowAnswer answer_drive_and_stops(const RowBatch *row, Wide speed, Wide response, Wide softness) {
+    const RowLaw *law = &row->law;
+    RowAnswer answer = {WIDE_ZERO, WIDE_ZERO, {0}};
+    if (row->driven) {
+        Wide wanted = (law->target - speed) * wide_inverse_or_zero(response + law->compliance);
+        answer = (RowAnswer){wide_clamp(wanted, law->min_impulse, law->max_impulse), law->compliance,
+                             wide_greater(wanted, law->min_impulse) & wide_less(wanted, law->max_impulse)};
+        speed = wide_fma(response, answer.impulse, speed);
+    }
+    if (!row->limited) return answer;
+    Wide compliance =
+        wide_select(wide_greater(law->stop_compliance, WIDE_ZERO), law->stop_compliance, softness);
+    Wide change = wide_max(law->least - speed, WIDE_ZERO) + wide_min(law->most - speed, WIDE_ZERO);
+    WideMask stopped = ~wide_equal(change, WIDE_ZERO) | wide_equal(law->least, law->most);
+    // Against a stop that yields, a drive that holds goes on holding.
+    WideMask by_stop = stopped & (~answer.holds | wide_less_equal(compliance, answer.compliance));
+    Wide stiffer = wide_select(
+        answer.holds, response * answer.compliance * wide_inverse_or_zero(response + answer.compliance),
+        response);
+    Wide stop = change * wide_inverse_or_zero(stiffer + compliance);
+    if (row->driven) {
+        Wide rate = wide_select(wide_greater(change, WIDE_ZERO), law->least, law->most) - stop * compliance;
+        Wide drive = wide_select(wide_greater(law->compliance, WIDE_ZERO),
+                                 (law->target - rate) / law->compliance, -change * JOINT_UNBOUNDED);
+        drive = wide_select(stopped & answer.holds, wide_clamp(drive, law->min_impulse, law->max_impulse),
+                            answer.impulse);
+        speed = wide_fma(response, drive - answer.impulse, speed);
+        change = wide_max(law->least - speed, WIDE_ZERO) + wide_min(law->most - speed, WIDE_ZERO);
+        stop = change * wide_inverse_or_zero(response + compliance);
+        answer.impulse = drive;
+    }
+    return (RowAnswer){answer.impulse + stop, wide_select(by_stop, compliance, answer.compliance),
+                       answer.holds | stopped};
+}
+
+// With u = speed + R p, the linear part P - G u of the impulse leaves the rest of the law a row whose speed is
+// (speed + R P) / (1 + R G) and whose response is R / (1 + R G). The whole law never rises with u. So friction
+// is at a bound if that leaves the row moving against it, and otherwise holds it.
+static __attribute__((noinline, unused)) RowAnswer answer_passive_row(const RowBatch *row, Wide speed,
+                                                                      Wide response, Wide softness) {
+    const RowLaw *law = &row->law;
+    Wide share = 1.0F / wide_fma(response, law->resistance, wide_splat(1)), mobility = response * share;
+    Wide rate = wide_fma(response, law->push + law->friction, speed) * share;
+    RowAnswer answer = answer_drive_and_stops(row, rate, mobility, softness);
+    rate = wide_fma(mobility, answer.impulse, rate);
+    answer.impulse += law->friction;
+    WideMask turned = wide_greater(law->friction, WIDE_ZERO) & wide_greater_equal(rate, WIDE_ZERO),
+             sticks = {0};
+    if (wide_any(turned)) {
+        Wide forward = wide_fma(response, law->push - law->friction, speed) * share;
+        RowAnswer other = answer_drive_and_stops(row, forward, mobility, softness);
+        rate = wide_select(turned, wide_fma(mobility, other.impulse, forward), rate);
+        sticks = turned & wide_less_equal(rate, WIDE_ZERO);
+        answer = (RowAnswer){wide_select(turned, other.impulse - law->friction, answer.impulse),
+                             wide_select(turned, other.compliance, answer.compliance),
+                             (turned & other.holds) | (~turned & answer.holds)};
+    }
+    WideMask resists = wide_greater(law->resistance, WIDE_ZERO);
+    Wide compliance =
+        wide_select(answer.holds | ~resists,
+                    answer.compliance / wide_fma(answer.compliance, law->resistance, wide_splat(1)),
+                    wide_inverse_or_zero(law->resistance));
+    return (RowAnswer){wide_select(sticks, -speed * wide_inverse_or_zero(response),
+                                   answer.impulse + passive_impulse(row, rate)),
+                       wide_keep(~sticks, compliance), answer.holds | resists | sticks};
+}
+
+WIDE_INLINE RowAnswer answer_row(const RowBatch *row, Wide speed, Wide response, Wide softness) {
+    return row->passive ? answer_passive_row(row, speed, response, softness)
+                        : answer_drive_and_stops(row, speed, response, softness);
+}
