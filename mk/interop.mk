@@ -9,7 +9,7 @@ BAKED := $(INTEROP)/baked
 .PHONY: interop interop-gltf interop-blender interop-usd
 interop: interop-gltf interop-blender interop-usd
 
-$(BAKED)/done: $(BUILD)/topple $(CACHE_CHECKS)/bake.sh $(CACHE_CHECKS)/bake.yaml $(CACHE_CHECKS)/cape.obj
+$(BAKED)/done: $(BUILD)/topple $(CACHE_CHECKS)/bake.sh $(wildcard $(CACHE_CHECKS)/*.yaml) $(CACHE_CHECKS)/cape.obj
 	$(RM) -r $(@D)
 	$(CACHE_CHECKS)/bake.sh $(abspath $(BUILD)/topple) $(@D)
 	@touch $@

@@ -13,8 +13,18 @@ $(BUILD)/formats/viewer/web.inc: $(WEB)/page.css $(WEB)/page.html $(WEB_SCRIPTS)
 	   $(call as_c_array,PAGE_SCRIPT,$(WEB_SCRIPTS)); } > $@.new
 	@mv $@.new $@
 
-.PHONY: interop-browser
-interop: interop-browser
+.PHONY: interop-browser interop-three
+interop: interop-browser interop-three
+
+THREE := $(BUILD)/interop/three
+
+$(THREE)/node_modules/three:
+	@command -v npm > /dev/null || mk/install-packages.sh nodejs npm
+	npm install --silent --no-save --no-audit --no-fund --prefix $(THREE) three@0.188.0
+
+interop-three: $(BUILD)/interop/baked/done | $(THREE)/node_modules/three
+	@mk/install-packages.sh chromium python3
+	python3 -B tests/interop/browser/three_bake.py $(<D) $|
 
 interop-browser: $(BUILD)/topple
 	@mk/install-packages.sh chromium python3

@@ -2,14 +2,19 @@
 
 #include <string.h>
 
+#include "formats/drawing/blend.h"
 #include "formats/trajectory/layout.h"
-#include "sim/math/functions.h"
 
 typedef struct KeptFrame {
     uint32_t step;
     BodyState *bodies;
     DVec3 *points;
 } KeptFrame;
+
+typedef struct Pivot {
+    Vec3 point;
+    float misfit;
+} Pivot;
 
 struct Resampler {
     TrajectoryReader *reader;
@@ -20,6 +25,8 @@ struct Resampler {
     KeptFrame before, after;
     uint32_t kept; // how many of the two hold a frame; `after` is filled first
     bool ended;
+    AnchorArray anchors;
+    Pivot *pivots; // of each body
     Sample sample;
 };
 
@@ -35,7 +42,9 @@ static bool allocate(Resampler *resampler) {
         if (!*body_arrays[i] || !*point_arrays[i]) return false;
     }
     resampler->sample.point_velocities = calloc(points, sizeof(Vec3));
-    return resampler->sample.point_velocities != NULL;
+    resampler->pivots = memory_allocate(bodies, sizeof(Pivot));
+    return resampler->sample.point_velocities && resampler->pivots &&
+           blend_list_anchors(&resampler->anchors, &resampler->header->scene);
 }
 
 Resampler *resampler_open(const char *path, uint32_t parts, Error *error) {
@@ -68,6 +77,8 @@ void resampler_close(Resampler *resampler) {
                             resampler->sample.bodies,
                             resampler->sample.points,
                             resampler->sample.point_velocities,
+                            resampler->pivots,
+                            resampler->anchors.items,
                             resampler->path};
     for (size_t i = 0; i < COUNT_OF(blocks); i++) free(blocks[i]);
     free(resampler);
@@ -110,35 +121,30 @@ static DVec3 between(DVec3 a, DVec3 b, double share) {
     return dvec3_add(a, dvec3_scale(dvec3_sub(b, a), share));
 }
 
-// Rounding leaves an orientation a little off unit length, and a very coarse one may leave nothing of it.
-static Quat unit(Quat q) { return isnormal(quat_dot(q, q)) ? quat_normalize(q) : QUAT_IDENTITY; }
-
-// The poses alone cannot tell a turn of more than half a circle from its opposite. So a fast body is first
-// turned by its mean spin, and what is then missing is spread over the interval.
-static Quat turn_between(const BodyState *a, const BodyState *b, float seconds, float share) {
-    const float fast = (float)(MATH_PI / 2);
-    Quat from = unit(a->pose.orientation), to = unit(b->pose.orientation);
-    Vec3 turn = vec3_scale(vec3_add(a->angular_velocity, b->angular_velocity), seconds / 2);
-    if (!isnormal(vec3_length(turn)) || vec3_length(turn) < fast) return quat_slerp(from, to, share);
-    Quat unturned = quat_mul(quat_inverse(quat_from_rotation_vector(turn)), to);
-    return unit(
-        quat_mul(quat_from_rotation_vector(vec3_scale(turn, share)), quat_slerp(from, unturned, share)));
+static Blend blend_of(const Scene *scene, const KeptFrame *before, const KeptFrame *after, size_t body) {
+    uint32_t steps = after->step - before->step;
+    return (Blend){&before->bodies[body], &after->bodies[body], scene->bodies.items[body].mass.center,
+                   (float)(steps / scene->rate), steps == 1};
 }
 
-// The centre of mass is what moves in a line.
-static BodyState body_between(const BodyState *a, const BodyState *b, Vec3 center, float seconds,
-                              double share) {
-    BodyState body = share < 1 ? *a : *b;
-    body.pose.orientation = unit(body.pose.orientation);
-    if (share <= 0 || share >= 1) return body;
-    body.pose.orientation = turn_between(a, b, seconds, (float)share);
-    Vec3 arm = vec3_lerp(quat_rotate(unit(a->pose.orientation), center),
-                         quat_rotate(unit(b->pose.orientation), center), (float)share);
-    body.pose.position = dvec3_offset(between(a->pose.position, b->pose.position, share),
-                                      vec3_sub(arm, quat_rotate(body.pose.orientation, center)));
-    body.velocity = vec3_lerp(a->velocity, b->velocity, (float)share);
-    body.angular_velocity = vec3_lerp(a->angular_velocity, b->angular_velocity, (float)share);
-    return body;
+static void try_pivot(Pivot *best, Blend blend, Vec3 point) {
+    float misfit = blend_misfit(blend, point);
+    if (misfit < best->misfit) *best = (Pivot){point, misfit};
+}
+
+// A body turns about its centre of mass, its origin or one of its joints.
+static void choose_pivots(Resampler *resampler) {
+    const Scene *scene = &resampler->header->scene;
+    for (size_t i = scene->static_count; i < scene->bodies.count; i++) {
+        Blend blend = blend_of(scene, &resampler->before, &resampler->after, i);
+        resampler->pivots[i] = (Pivot){blend.center, blend_misfit(blend, blend.center)};
+        if (!vec3_is_zero(blend.center)) try_pivot(&resampler->pivots[i], blend, (Vec3){0});
+    }
+    for (size_t i = 0; i < resampler->anchors.count; i++) {
+        Anchor anchor = resampler->anchors.items[i];
+        try_pivot(&resampler->pivots[anchor.body],
+                  blend_of(scene, &resampler->before, &resampler->after, anchor.body), anchor.point);
+    }
 }
 
 const Sample *resampler_at(Resampler *resampler, double step, Error *error) {
@@ -149,10 +155,10 @@ const Sample *resampler_at(Resampler *resampler, double step, Error *error) {
     double steps = before == after ? 1 : (double)after->step - before->step, seconds = steps / scene->rate;
     double share = fmin(fmax((step - before->step) / steps, 0), 1);
     Sample *sample = &resampler->sample;
+    if (before != after && share > 0 && share < 1) choose_pivots(resampler);
     for (size_t i = 0; i < scene->bodies.count; i++)
-        sample->bodies[i] =
-            body_between(&before->bodies[i], &after->bodies[i], scene->bodies.items[i].mass.center,
-                         (float)seconds, i < scene->static_count ? 0 : share);
+        sample->bodies[i] = blend_body(blend_of(scene, before, after, i), resampler->pivots[i].point,
+                                       i < scene->static_count || before == after ? 0 : share);
     for (size_t i = 0; i < resampler->point_count; i++) {
         sample->points[i] = share < 1 ? between(before->points[i], after->points[i], share) : after->points[i];
         sample->point_velocities[i] =

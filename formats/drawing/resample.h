@@ -20,5 +20,5 @@ const TrajectoryHeader *resampler_header(const Resampler *resampler);
 const TrajectorySummary *resampler_summary(const Resampler *resampler);
 
 // At a step that need not be whole (seconds times the rate); the ends are held. Going forward is cheapest.
-// Between frames a body turns the way that its angular velocity shows, however far. NULL on failure.
+// Between frames cloth moves in lines, and bodies as blend.h says. NULL on failure.
 const Sample *resampler_at(Resampler *resampler, double step, Error *error);

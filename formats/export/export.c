@@ -33,7 +33,7 @@ static const ExportFormat *format_of(const char *path, Error *error) {
     return NULL;
 }
 
-double export_frame_step(const ExportJob *job, uint32_t frame) {
+double export_frame_step(const ExportJob *job, double frame) {
     double step = job->options.steps.first + frame * job->header->scene.rate / job->options.fps;
     return fabs(step - round(step)) < WHOLE_NUMBER_SLACK ? round(step) : step;
 }

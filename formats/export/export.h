@@ -32,7 +32,7 @@ struct ExportJob {
 };
 
 // The step, not always a whole one, that a frame shows.
-double export_frame_step(const ExportJob *job, uint32_t frame);
+double export_frame_step(const ExportJob *job, double frame);
 
 // `frame_count` may be NULL. Nothing half written is left behind.
 bool export_trajectory(ExportOptions options, uint32_t *frame_count, Text *warnings, Error *error);

@@ -1,6 +1,6 @@
 // Writes a glTF 2.0 binary. Its JSON is streamed, as it grows with the frames of cloth.
 //
-// Accessors come in this order: those of the primitives, the key times, the morph weights if there are any,
+// Accessors come in this order: those of the primitives, the key times, those of each segment of the cloths,
 // each moving body's places and rotations, each cloth's targets, with places and normals for each, and the
 // times and scales of each body that vanishes.
 // Buffer views are listed in the same order by the same code; see add_accessors.
@@ -27,7 +27,8 @@ typedef struct Description {
     bool listing_views;
     size_t views, accessors;
     IndexArray first_accessors; // of each primitive
-    size_t times_accessor, first_key_accessor, first_scale_accessor;
+    size_t times_accessor, first_segment_accessor, first_key_accessor, first_scale_accessor;
+    size_t first_segment_node;
 } Description;
 
 // Comes before each entry of a list but the first.
@@ -130,18 +131,48 @@ static void add_array(Description *out, GltfSpan span, size_t width, int target,
 }
 
 // Sparse, as all but one of each frame's weights are 0.
-static void add_weights(Description *out) {
-    const Gltf *gltf = out->gltf;
-    size_t size = gltf->target_count * sizeof(float);
-    size_t indices = add_view(out, gltf->weights_offset, size, 0, 0),
-           values = add_view(out, gltf->weights_offset + size, size, 0, 0);
+static void add_weights(Description *out, const GltfSegment *segment) {
+    size_t size = segment->target_count * sizeof(float),
+           frames = segment->last_frame - segment->first_frame + 1;
+    size_t indices = add_view(out, segment->weights_offset, size, 0, 0),
+           values = add_view(out, segment->weights_offset + size, size, 0, 0);
     if (out->listing_views) return;
     separate(out, out->accessors++);
     text_format(&out->stream.text,
                 "{\"count\":%zu,\"type\":\"SCALAR\",\"componentType\":%d,\"sparse\":{\"count\":%u,"
                 "\"indices\":{\"bufferView\":%zu,\"componentType\":%d},\"values\":{\"bufferView\":%zu}}}",
-                (size_t)gltf->frame_count * gltf->target_count, TYPE_FLOAT, gltf->target_count, indices,
-                TYPE_UNSIGNED, values);
+                frames * segment->target_count, TYPE_FLOAT, segment->target_count, indices, TYPE_UNSIGNED,
+                values);
+}
+
+static void add_vanishing(Description *out, const GltfVanishing *vanishing) {
+    add_array(out, vanishing->times, 1, 0, vanishing->time_bounds);
+    add_array(out, vanishing->scales, 3, 0, NULL);
+}
+
+// Its times and weights, and unless it is the only one its times and scales.
+static void add_segment(Description *out, const GltfSegment *segment) {
+    const Gltf *gltf = out->gltf;
+    const float bounds[] = {gltf_key_time(gltf, segment->first_frame),
+                            gltf_key_time(gltf, segment->last_frame)};
+    GltfSpan times = {gltf->times[0].offset + segment->first_frame * sizeof(float),
+                      segment->last_frame - segment->first_frame + 1};
+    add_array(out, times, 1, 0, bounds);
+    add_weights(out, segment);
+    add_vanishing(out, &segment->showing);
+}
+
+static uint32_t key_count(const Gltf *gltf, size_t track) {
+    return gltf->keys.counts[gltf->stage.bodies.items[gltf->stage.static_count + track / 2]];
+}
+
+// Frame 0 has but one key.
+static void add_keys(Description *out, size_t track_index) {
+    const Gltf *gltf = out->gltf;
+    Track track = gltf->spool.tracks.items[track_index];
+    size_t count = key_count(gltf, track_index), size = track.item_size / count;
+    GltfSpan keys = {gltf->fixed.count + track.start + (count - 1) * size, (gltf->frame_count - 1) * count + 1};
+    add_array(out, keys, size / sizeof(float), 0, NULL);
 }
 
 static void add_targets(Description *out, size_t track_index) {
@@ -176,23 +207,14 @@ static void add_accessors(Description *out, bool listing_views) {
     }
     const float time_bounds[] = {0, gltf_key_time(gltf, gltf->frame_count - 1)};
     out->times_accessor = out->accessors;
-    add_array(out, (GltfSpan){gltf->times_offset, gltf->frame_count}, 1, 0, time_bounds);
-    if (gltf->target_count) add_weights(out);
+    for (size_t level = 0; level < KEYS_LEVELS; level++) add_array(out, gltf->times[level], 1, 0, time_bounds);
+    out->first_segment_accessor = out->accessors;
+    for (size_t i = 0; i < gltf->segments.count; i++) add_segment(out, &gltf->segments.items[i]);
     out->first_key_accessor = out->accessors;
-    for (size_t i = 0; i < gltf->spool.tracks.count; i++) {
-        Track track = gltf->spool.tracks.items[i];
-        if (i < 2 * gltf->moving_count)
-            add_array(out, (GltfSpan){gltf->fixed.count + track.start, gltf->frame_count},
-                      track.item_size / sizeof(float), 0, NULL);
-        else
-            add_targets(out, i);
-    }
+    for (size_t i = 0; i < 2 * gltf->moving_count; i++) add_keys(out, i);
+    for (size_t i = 2 * gltf->moving_count; i < gltf->spool.tracks.count; i++) add_targets(out, i);
     out->first_scale_accessor = out->accessors;
-    for (size_t i = 0; i < gltf->vanishings.count; i++) {
-        const GltfVanishing *vanishing = &gltf->vanishings.items[i];
-        add_array(out, vanishing->times, 1, 0, vanishing->time_bounds);
-        add_array(out, vanishing->scales, 3, 0, NULL);
-    }
+    for (size_t i = 0; i < gltf->vanishings.count; i++) add_vanishing(out, &gltf->vanishings.items[i]);
     text_add_char(&out->stream.text, ']');
 }
 
@@ -226,26 +248,39 @@ static void begin_mesh(Description *out, size_t primitive, uint64_t material_key
     text_add_char(&out->stream.text, '}');
 }
 
+// Of each cloth.
+static size_t mesh_count(const Gltf *gltf) { return gltf->segments.count ? gltf->segments.count : 1; }
+
+// To the open primitive of a cloth's mesh.
+static void list_targets(Description *out, size_t cloth, size_t mesh) {
+    const Gltf *gltf = out->gltf;
+    if (!gltf->segments.count) return;
+    const GltfSegment *segment = &gltf->segments.items[mesh];
+    size_t first = cloth * gltf->target_count + segment->last_frame - segment->target_count;
+    size_t accessor = out->first_key_accessor + 2 * (gltf->moving_count + first);
+    text_add(&out->stream.text, ",\"targets\":[");
+    for (uint32_t target = 0; target < segment->target_count; target++, accessor += 2) {
+        separate(out, target);
+        text_format(&out->stream.text, "{\"POSITION\":%zu,\"NORMAL\":%zu}", accessor, accessor + 1);
+    }
+    text_add_char(&out->stream.text, ']');
+}
+
 static void add_meshes(Description *out) {
     const Stage *stage = out->stage;
-    uint32_t targets = out->gltf->target_count;
-    size_t accessor = out->first_key_accessor + 2 * out->gltf->moving_count;
     text_add(&out->stream.text, ",\"meshes\":[");
     for (size_t i = 0; i < out->meshes.count; i++) {
         separate(out, i);
         begin_mesh(out, out->meshes.items[i] >> 32, out->meshes.items[i] & UINT32_MAX);
         text_add(&out->stream.text, "}]}");
     }
-    for (size_t i = 0; i < stage->cloths.count; i++) {
-        separate(out, out->meshes.count + i);
-        begin_mesh(out, stage->shapes.count + i, stage->scene->cloths.items[stage->cloths.items[i]].color);
-        if (targets) text_add(&out->stream.text, ",\"targets\":[");
-        for (uint32_t target = 0; target < targets; target++, accessor += 2) {
-            separate(out, target);
-            text_format(&out->stream.text, "{\"POSITION\":%zu,\"NORMAL\":%zu}", accessor, accessor + 1);
+    for (size_t i = 0; i < stage->cloths.count; i++)
+        for (size_t mesh = 0; mesh < mesh_count(out->gltf); mesh++) {
+            separate(out, out->meshes.count + i + mesh);
+            begin_mesh(out, stage->shapes.count + i, stage->scene->cloths.items[stage->cloths.items[i]].color);
+            list_targets(out, i, mesh);
+            text_add(&out->stream.text, "}]}");
         }
-        text_add(&out->stream.text, targets ? "]}]}" : "}]}");
-    }
     text_add_char(&out->stream.text, ']');
 }
 
@@ -270,7 +305,37 @@ static uint32_t child_count(const Stage *stage, const SceneBody *body) {
     return !vec3_is_zero(pose.position) || !vec3_is_zero(quat_vector(pose.orientation));
 }
 
-// The bodies, then the cloths, and then the bodies' children.
+// A cloth's one mesh is its own node's; several are those of its children.
+static void add_cloth_node(Description *out, size_t cloth) {
+    const Stage *stage = out->stage;
+    size_t meshes = mesh_count(out->gltf);
+    begin_node(out, stage->bodies.count + cloth, stage->scene->cloths.items[stage->cloths.items[cloth]].name,
+               NULL);
+    if (meshes == 1) text_format(&out->stream.text, ",\"mesh\":%zu", out->meshes.count + cloth);
+    for (size_t i = 0; meshes > 1 && i < meshes; i++)
+        text_format(&out->stream.text, "%s%zu", i ? "," : ",\"children\":[",
+                    out->first_segment_node + cloth * meshes + i);
+    text_add(&out->stream.text, meshes > 1 ? "]}" : "}");
+}
+
+static void add_segment_nodes(Description *out) {
+    const Stage *stage = out->stage;
+    size_t meshes = mesh_count(out->gltf);
+    Text name = {0};
+    for (size_t i = 0; meshes > 1 && i < stage->cloths.count * meshes; i++) {
+        const GltfSegment *segment = &out->gltf->segments.items[i % meshes];
+        name.count = 0;
+        text_format(&name, "%s %u-%u", stage->scene->cloths.items[stage->cloths.items[i / meshes]].name,
+                    segment->first_frame, segment->last_frame);
+        begin_node(out, out->first_segment_node + i, text_string(&name), NULL);
+        text_format(&out->stream.text, "%s,\"mesh\":%zu}", i % meshes ? ",\"scale\":[0,0,0]" : "",
+                    out->meshes.count + i);
+    }
+    out->stream.text.failed |= name.failed;
+    text_free(&name);
+}
+
+// The bodies, the cloths, the bodies' children, and the cloths'.
 static void add_nodes(Description *out) {
     const Stage *stage = out->stage;
     size_t roots = stage->bodies.count + stage->cloths.count, child = roots;
@@ -287,10 +352,8 @@ static void add_nodes(Description *out) {
             text_format(&out->stream.text, "%s%zu", c ? "," : ",\"children\":[", child++);
         text_add(&out->stream.text, children ? "]}" : "}");
     }
-    for (size_t i = 0; i < stage->cloths.count; i++) {
-        begin_node(out, stage->bodies.count + i, stage->scene->cloths.items[stage->cloths.items[i]].name, NULL);
-        text_format(&out->stream.text, ",\"mesh\":%zu}", out->meshes.count + i);
-    }
+    out->first_segment_node = child;
+    for (size_t i = 0; i < stage->cloths.count; i++) add_cloth_node(out, i);
     for (size_t i = 0; i < stage->bodies.count; i++) {
         const SceneBody *body = &stage->scene->bodies.items[stage->bodies.items[i]];
         for (uint32_t c = 0; c < child_count(stage, body); c++) {
@@ -300,6 +363,7 @@ static void add_nodes(Description *out) {
             text_add_char(&out->stream.text, '}');
         }
     }
+    add_segment_nodes(out);
     text_add(&out->stream.text, "],\"scene\":0,\"scenes\":[{\"nodes\":[");
     for (size_t i = 0; i < roots; i++) {
         separate(out, i);
@@ -320,25 +384,31 @@ static void add_channel(Description *out, size_t index, size_t sampler, size_t n
                 path);
 }
 
-// Each channel has a sampler of its own, but for the cloths', which come last and share one.
+// Each channel has a sampler of its own, but for the cloths', which come last and share those of the segments.
 static void add_animation(Description *out) {
     const Stage *stage = out->stage;
     const Gltf *gltf = out->gltf;
     size_t keyed = 2 * gltf->moving_count, scaled = gltf->vanishings.count, own = keyed + scaled;
-    size_t cloths = gltf->spool.tracks.count - keyed;
+    size_t segments = gltf->segments.count, each = segments > 1 ? 2 : 1,
+           cloths = stage->cloths.count * segments * each;
     if (own + cloths == 0) return;
     text_add(&out->stream.text, ",\"animations\":[{\"name\":\"topple\",\"samplers\":[");
     for (size_t i = 0; i < keyed; i++)
-        add_sampler(out, i, out->times_accessor, out->first_key_accessor + i, false);
+        add_sampler(out, i, out->times_accessor + (size_t)__builtin_ctz(key_count(gltf, i)),
+                    out->first_key_accessor + i, false);
     for (size_t i = 0, times = out->first_scale_accessor; i < scaled; i++, times += 2)
         add_sampler(out, keyed + i, times, times + 1, true);
-    if (cloths) add_sampler(out, own, out->times_accessor, out->times_accessor + 1, false);
+    for (size_t i = 0, times = out->first_segment_accessor; i < segments * each; i++, times += 2)
+        add_sampler(out, own + i, times, times + 1, i % each);
     text_add(&out->stream.text, "],\"channels\":[");
     for (size_t i = 0; i < keyed; i++)
         add_channel(out, i, i, stage->static_count + i / 2, i % 2 ? "rotation" : "translation");
     for (size_t i = 0; i < scaled; i++)
         add_channel(out, keyed + i, keyed + i, gltf->vanishings.items[i].node, "scale");
-    for (size_t i = 0; i < cloths; i++) add_channel(out, own + i, own, stage->bodies.count + i, "weights");
+    for (size_t i = 0; i < cloths; i++)
+        add_channel(out, own + i, own + i % (segments * each),
+                    (segments > 1 ? out->first_segment_node : stage->bodies.count) + i / each,
+                    i % each ? "scale" : "weights");
     text_add(&out->stream.text, "]}]");
 }
 

@@ -1,6 +1,7 @@
 // What the two halves of the glTF export share: its binary data (gltf_data.c) and its description (gltf.c).
 #pragma once
 
+#include "formats/export/keys.h"
 #include "formats/export/presence.h"
 #include "formats/export/spool.h"
 
@@ -23,20 +24,34 @@ typedef struct GltfVanishing {
     float time_bounds[2];
 } GltfVanishing;
 
-// The binary chunk is `fixed`, the spool's tracks, the key times, the morph weights' indices and values, and
-// `scale_keys`. A moving body has a track of places and one of rotations. A cloth has one track, each of whose
-// items is its points' displacements from frame 0 and then its normals'.
+// Engines take so many morph targets in a mesh.
+enum { GLTF_MOST_TARGETS = 256 };
+
+// The frames that one mesh of each cloth plays. A longer bake has several such meshes, which are shown in turn.
+// Each starts with the frame that the one before it ends with, and every frame but frame 0 has a target.
+typedef struct GltfSegment {
+    uint32_t first_frame, last_frame, target_count;
+    uint64_t weights_offset; // of the indices of the weights that are 1, and then of those ones
+    GltfVanishing showing;   // unless it is the only segment
+} GltfSegment;
+
+// The binary chunk is `fixed`, the spool's tracks and `tail`, which has the times, weights and scales. A moving
+// body has a track of places and one of rotations. A cloth has one track, each of whose items is its points'
+// displacements from frame 0 and then its normals'.
 typedef struct Gltf {
     Stage stage;
     Spool spool;
     Presence presence;
-    Text fixed, scale_keys;
+    Keys keys;
+    Text fixed, tail;
+    ARRAY(GltfSegment) segments;
+    GltfSpan times[KEYS_LEVELS]; // of 1, 2, 4 and so on keys in a frame
     ARRAY(GltfVanishing) vanishings;
     ARRAY(GltfPrimitive) primitives; // the stage's shapes, and then its cloths
     uint32_t frame_count;
     size_t moving_count;
     uint32_t target_count; // of each cloth: one for each frame but the first
-    uint64_t times_offset, weights_offset, size;
+    uint64_t size;
 } Gltf;
 
 // Fills in all but the stage, which is left at frame 0 again.
@@ -45,6 +60,6 @@ void gltf_free(Gltf *gltf);
 bool gltf_write_data(Gltf *gltf, OutputFile *file, Error *error);
 bool gltf_too_large(const Gltf *gltf, uint64_t size, Error *error);
 
-static inline float gltf_key_time(const Gltf *gltf, uint32_t frame) {
+static inline float gltf_key_time(const Gltf *gltf, double frame) {
     return (float)(frame / gltf->stage.job->options.fps);
 }

@@ -2,9 +2,6 @@
 
 #include "formats/export/gltf.h"
 
-// The weights are a square of frames, counted in 32 bits; and the key times, as floats, must go on rising.
-enum { MOST_CLOTH_FRAMES = UINT16_MAX, MOST_FRAMES = 1 << 22 };
-
 static GltfSpan add_span(Gltf *gltf, const void *elements, size_t count, size_t size) {
     GltfSpan span = {gltf->fixed.count, count};
     text_add_bytes(&gltf->fixed, elements, count * size);
@@ -60,9 +57,12 @@ static bool add_primitives(Gltf *gltf) {
 
 static bool add_tracks(Gltf *gltf) {
     const Stage *stage = &gltf->stage;
-    for (size_t i = 0; i < gltf->moving_count; i++)
-        if (!spool_add_track(&gltf->spool, sizeof(Vec3)) || !spool_add_track(&gltf->spool, sizeof(Quat)))
+    for (size_t i = 0; i < gltf->moving_count; i++) {
+        uint32_t count = gltf->keys.counts[stage->bodies.items[stage->static_count + i]];
+        if (!spool_add_track(&gltf->spool, count * sizeof(Vec3)) ||
+            !spool_add_track(&gltf->spool, count * sizeof(Quat)))
             return false;
+    }
     for (size_t i = 0; gltf->target_count && i < stage->cloths.count; i++)
         if (!spool_add_track(&gltf->spool,
                              2 * sizeof(Vec3) * stage_surface(stage, stage->cloths.items[i])->vertex_count))
@@ -82,9 +82,14 @@ static void add_displacements(Gltf *gltf, const Vec3 *present, GltfSpan start) {
 static void add_frame(Gltf *gltf) {
     Stage *stage = &gltf->stage;
     for (size_t i = 0; i < gltf->moving_count; i++) {
-        WorldPose pose = stage->poses[stage->bodies.items[stage->static_count + i]];
-        Pose keys = {vec3_from(pose.position), pose.orientation};
-        text_add_bytes(&gltf->spool.frames, &keys, sizeof keys);
+        uint32_t body = stage->bodies.items[stage->static_count + i], count = gltf->keys.counts[body];
+        const WorldPose *poses = keys_of(&gltf->keys, body);
+        for (uint32_t k = 0; k < count; k++) {
+            Vec3 place = vec3_from(poses[k].position);
+            text_add_bytes(&gltf->spool.frames, &place, sizeof place);
+        }
+        for (uint32_t k = 0; k < count; k++)
+            text_add_bytes(&gltf->spool.frames, &poses[k].orientation, sizeof(Quat));
     }
     for (size_t i = 0; gltf->target_count && i < stage->cloths.count; i++) {
         const Tessellation *mesh = stage_cloth_mesh(stage, stage->cloths.items[i]);
@@ -94,23 +99,64 @@ static void add_frame(Gltf *gltf) {
     }
 }
 
+static uint64_t tail_end(const Gltf *gltf) { return gltf->fixed.count + gltf->spool.size + gltf->tail.count; }
+static void add_float(Gltf *gltf, float value) { text_add_bytes(&gltf->tail, &value, sizeof value); }
+
+// For the key times since `offset`: scales that are 1 and 0 by turns.
+static GltfVanishing add_scales(Gltf *gltf, uint64_t offset, float last_time, bool starts_shown) {
+    size_t count = (tail_end(gltf) - offset) / sizeof(float);
+    GltfVanishing vanishing = {
+        .times = {offset, count}, .scales = {tail_end(gltf), count}, .time_bounds = {0, last_time}};
+    for (size_t i = 0; i < 3 * count; i++) add_float(gltf, (float)((i / 3 + starts_shown) % 2));
+    return vanishing;
+}
+
 // Keys stand half a frame early, so that a player's rounding cannot make them a frame late.
 static bool add_vanishing(Gltf *gltf, size_t node) {
     PresenceChanges changes = presence_changes(&gltf->presence, gltf->stage.bodies.items[node]);
     if (!changes.count) return true;
-    size_t lead = !presence_starts_hidden(changes), count = lead + changes.count;
-    uint64_t offset = gltf->size + gltf->scale_keys.count;
+    bool starts_shown = !presence_starts_hidden(changes);
+    uint64_t offset = tail_end(gltf);
     float time = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (i) time = (float)((changes.items[i - lead].frame - 0.5) / gltf->stage.job->options.fps);
-        text_add_bytes(&gltf->scale_keys, &time, sizeof time);
+    add_float(gltf, time);
+    for (size_t i = !starts_shown; i < changes.count; i++)
+        add_float(gltf, time = gltf_key_time(gltf, changes.items[i].frame - 0.5));
+    GltfVanishing vanishing = add_scales(gltf, offset, time, starts_shown);
+    vanishing.node = node;
+    return ARRAY_PUSH(gltf->vanishings, vanishing);
+}
+
+// Two segments change over at the frame that both have, so it does not matter which a player shows then.
+static bool add_segment(Gltf *gltf, uint32_t first_frame) {
+    uint32_t first_target = count_max(first_frame, 1);
+    uint32_t last_frame = count_min(first_target + GLTF_MOST_TARGETS - 1, gltf->target_count);
+    GltfSegment segment = {first_frame, last_frame, last_frame - first_target + 1, tail_end(gltf), {0}};
+    for (uint32_t target = 0; target < segment.target_count; target++) {
+        uint32_t index = (first_target + target - first_frame) * segment.target_count + target;
+        text_add_bytes(&gltf->tail, &index, sizeof index);
     }
-    for (size_t i = 0; i < count; i++) {
-        Vec3 scale = vec3_splat((float)((i + lead) % 2));
-        text_add_bytes(&gltf->scale_keys, &scale, sizeof scale);
+    for (uint32_t target = 0; target < segment.target_count; target++) add_float(gltf, 1);
+    if (gltf->target_count > GLTF_MOST_TARGETS) {
+        uint64_t offset = tail_end(gltf);
+        float time = 0;
+        add_float(gltf, time);
+        if (first_frame > 0) add_float(gltf, time = gltf_key_time(gltf, first_frame));
+        if (last_frame < gltf->target_count) add_float(gltf, time = gltf_key_time(gltf, last_frame));
+        segment.showing = add_scales(gltf, offset, time, first_frame == 0);
     }
-    GltfVanishing vanishing = {node, {offset, count}, {offset + count * sizeof time, count}, {0, time}};
-    return !gltf->scale_keys.failed && ARRAY_PUSH(gltf->vanishings, vanishing);
+    return ARRAY_PUSH(gltf->segments, segment);
+}
+
+static bool add_times_and_segments(Gltf *gltf) {
+    for (uint32_t level = 0, count = 1; count <= gltf->keys.most; level++, count *= 2) {
+        gltf->times[level] = (GltfSpan){tail_end(gltf), (size_t)(gltf->frame_count - 1) * count + 1};
+        for (size_t key = 0; key < gltf->times[level].count; key++)
+            add_float(gltf, gltf_key_time(gltf, (double)key / count));
+    }
+    for (uint32_t frame = 0; frame < gltf->target_count;
+         frame = gltf->segments.items[gltf->segments.count - 1].last_frame)
+        if (!add_segment(gltf, frame)) return false;
+    return !gltf->tail.failed;
 }
 
 bool gltf_too_large(const Gltf *gltf, uint64_t size, Error *error) {
@@ -124,30 +170,29 @@ bool gltf_bake(Gltf *gltf, Error *error) {
     Stage *stage = &gltf->stage;
     const ExportJob *job = stage->job;
     uint32_t frames = gltf->frame_count = gltf->spool.frame_count = job->frame_count;
-    uint32_t most = stage->cloths.count ? MOST_CLOTH_FRAMES : MOST_FRAMES;
-    if (frames > most)
+    if (frames > KEYS_MOST)
         return error_set(error, ERROR_INPUT,
-                         "%s: %u frames are too many, as a .glb %sholds %u; use --fps or --steps",
-                         job->options.output, frames, stage->cloths.count ? "with cloth " : "", most);
+                         "%s: %u frames are too many, as a .glb holds %d; use --fps or --steps",
+                         job->options.output, frames, KEYS_MOST);
     gltf->moving_count = frames > 1 ? stage->bodies.count - stage->static_count : 0;
     gltf->target_count = stage->cloths.count ? frames - 1 : 0;
-    if (!add_primitives(gltf) || !add_tracks(gltf)) return error_no_memory(error);
-    gltf->times_offset = gltf->fixed.count + gltf->spool.size;
-    gltf->weights_offset = gltf->times_offset + frames * sizeof(float);
-    gltf->size = gltf->weights_offset + gltf->target_count * (sizeof(uint32_t) + sizeof(float));
-    if (gltf->size > UINT32_MAX) return gltf_too_large(gltf, gltf->size, error);
+    if (!add_primitives(gltf)) return error_no_memory(error);
+    if (!keys_plan(&gltf->keys, stage, error)) return false;
+    if (!add_tracks(gltf) || !add_times_and_segments(gltf)) return error_no_memory(error);
+    if (tail_end(gltf) > UINT32_MAX) return gltf_too_large(gltf, tail_end(gltf), error);
 
     if (!spool_open(&gltf->spool, job->options.output, error)) return false;
     for (uint32_t frame = 0; frame < frames; frame++) {
-        if (!stage_go_to(stage, frame, error) || !presence_note(&gltf->presence, stage, frame, error))
+        if (!keys_go_to(&gltf->keys, stage, frame, error) ||
+            !presence_note(&gltf->presence, stage, frame, error))
             return false;
         add_frame(gltf);
         if (!spool_end_frame(&gltf->spool, error)) return false;
     }
     for (size_t i = 0; i < stage->bodies.count; i++)
         if (!add_vanishing(gltf, i)) return error_no_memory(error);
-    gltf->size += gltf->scale_keys.count;
-    return stage_go_to(stage, 0, error);
+    gltf->size = tail_end(gltf);
+    return gltf->tail.failed ? error_no_memory(error) : stage_go_to(stage, 0, error);
 }
 
 void gltf_free(Gltf *gltf) {
@@ -155,25 +200,14 @@ void gltf_free(Gltf *gltf) {
     spool_free(&gltf->spool);
     presence_free(&gltf->presence);
     text_free(&gltf->fixed);
-    text_free(&gltf->scale_keys);
+    text_free(&gltf->tail);
+    keys_free(&gltf->keys);
+    ARRAY_FREE(gltf->segments);
     ARRAY_FREE(gltf->vanishings);
     ARRAY_FREE(gltf->primitives);
 }
 
 bool gltf_write_data(Gltf *gltf, OutputFile *file, Error *error) {
-    const float one = 1;
-    bool written =
-        file_write(file, gltf->fixed.items, gltf->fixed.count, error) && spool_copy(&gltf->spool, file, error);
-    for (uint32_t frame = 0; written && frame < gltf->frame_count; frame++) {
-        float time = gltf_key_time(gltf, frame);
-        written = file_write(file, &time, sizeof time, error);
-    }
-    // Each frame but the first gives all the weight to its own target.
-    for (uint32_t target = 0; written && target < gltf->target_count; target++) {
-        uint32_t index = (target + 1) * gltf->target_count + target;
-        written = file_write(file, &index, sizeof index, error);
-    }
-    for (uint32_t target = 0; written && target < gltf->target_count; target++)
-        written = file_write(file, &one, sizeof one, error);
-    return written && file_write_text(file, &gltf->scale_keys, error);
+    return file_write(file, gltf->fixed.items, gltf->fixed.count, error) &&
+           spool_copy(&gltf->spool, file, error) && file_write_text(file, &gltf->tail, error);
 }

@@ -141,7 +141,7 @@ void stage_free(Stage *stage) {
     free(stage->poses);
 }
 
-bool stage_go_to(Stage *stage, uint32_t frame, Error *error) {
+bool stage_go_to(Stage *stage, double frame, Error *error) {
     const ExportJob *job = stage->job;
     const Sample *sample = stage->sample = resampler_at(job->resampler, export_frame_step(job, frame), error);
     if (!sample) return false;
@@ -149,11 +149,10 @@ bool stage_go_to(Stage *stage, uint32_t frame, Error *error) {
         uint32_t index = stage->bodies.items[i];
         const BodyState *body = &sample->bodies[index];
         Quat orientation = quat_mul(up_turn(stage->scene->up, job->options.up), body->pose.orientation);
-        if (quat_dot(orientation, stage->poses[index].orientation) < 0)
-            orientation = quat_scale(orientation, -1);
         stage->poses[index] = (WorldPose){convert(stage, body->pose.position), orientation};
         stage->furthest = fmax(stage->furthest, dvec3_length(body->pose.position));
-        double spin = (double)vec3_length(body->angular_velocity);
+        double spin =
+            (double)vec3_length(body->angular_velocity) / (stage->key_counts ? stage->key_counts[index] : 1);
         if (spin <= stage->fastest_spin) continue;
         stage->fastest_spin = spin;
         stage->fastest_body = index;
@@ -162,7 +161,7 @@ bool stage_go_to(Stage *stage, uint32_t frame, Error *error) {
         stage->furthest = fmax(stage->furthest,
                                dvec3_length(sample->points[job->header->first_point[stage->cloths.items[i]]]));
     return stage->furthest * job->options.scale < (double)FLT_MAX / 4 ||
-           error_set(error, ERROR_INPUT, "%s: frame %u is beyond the range of the format's numbers",
+           error_set(error, ERROR_INPUT, "%s: frame %.0f is beyond the range of the format's numbers",
                      job->options.source, frame);
 }
 

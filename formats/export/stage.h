@@ -24,21 +24,23 @@ typedef struct Stage {
     ARRAY(Tessellation) shapes;
     uint32_t *part_shapes; // for each part of those bodies
     StageSurface *surfaces;
-    int decimals; // that a place needs as text
+    int decimals;               // that a place needs as text
+    const uint32_t *key_counts; // in a frame, for each of the scene's bodies; NULL for one each
 
-    // Of the present frame. An orientation never flips its sign from one frame to the next.
+    // Of the present frame.
     const Sample *sample;
     WorldPose *poses; // for each of the scene's bodies
     // Over all frames so far.
     uint32_t fastest_body;
-    double fastest_spin, furthest; // radians a second; metres from the origin
+    double fastest_spin, furthest; // radians a second over the key count; metres from the origin
 } Stage;
 
 // Starts at frame 0. Call stage_free whatever it returns.
 bool stage_create(Stage *stage, const ExportJob *job, Cast cast, Error *error);
 void stage_free(Stage *stage);
 
-bool stage_go_to(Stage *stage, uint32_t frame, Error *error);
+// Or to a time between two frames.
+bool stage_go_to(Stage *stage, double frame, Error *error);
 
 Pose stage_part_pose(const Stage *stage, uint32_t part);
 // A vertex of a part's shape, in the world.

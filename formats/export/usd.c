@@ -3,12 +3,14 @@
 #include <unictype.h>
 #include <unistr.h>
 
+#include "formats/export/keys.h"
 #include "formats/export/presence.h"
 #include "formats/export/spool.h"
 
 typedef struct Usd {
     Stage stage;
     Spool spool;
+    Keys keys;
     Presence presence;
     TextStream stream;
     size_t next_track;
@@ -82,21 +84,27 @@ static void add_attribute(Usd *usd, int depth, const char *declaration, ValuePri
     print(usd, value, size);
 }
 
-// Of the next track in the spool.
-static void add_samples(Usd *usd, const char *declaration, ValuePrinter *print) {
-    size_t track = usd->next_track++;
+// Of the next track in the spool, which has `count` keys for each frame.
+static void add_keys(Usd *usd, const char *declaration, ValuePrinter *print, uint32_t count) {
+    size_t track = usd->next_track++, size = usd->spool.tracks.items[track].item_size / count;
     begin_line(usd, 2, declaration);
     text_add(&usd->stream.text, ".timeSamples = {");
     for (uint32_t frame = 0; !usd->stream.failed && frame < usd->spool.frame_count; frame++) {
-        const void *value = spool_item(&usd->spool, track, frame, usd->stream.error);
-        usd->stream.failed = !value;
-        text_add(&usd->stream.text, "\n            ");
-        text_add_integer(&usd->stream.text, frame);
-        text_add(&usd->stream.text, ": ");
-        if (value) print(usd, value, usd->spool.tracks.items[track].item_size);
-        text_add_char(&usd->stream.text, ',');
+        const char *values = spool_item(&usd->spool, track, frame, usd->stream.error);
+        usd->stream.failed = !values;
+        for (uint32_t key = frame ? 0 : count - 1; values && key < count; key++) {
+            text_add(&usd->stream.text, "\n            ");
+            text_add_number(&usd->stream.text, frame - 1.0 + (key + 1.0) / count, KEYS_LEVELS);
+            text_add(&usd->stream.text, ": ");
+            print(usd, values + key * size, size);
+            text_add_char(&usd->stream.text, ',');
+        }
     }
     begin_line(usd, 2, "}");
+}
+
+static void add_samples(Usd *usd, const char *declaration, ValuePrinter *print) {
+    add_keys(usd, declaration, print, 1);
 }
 
 // USD takes Unicode's identifiers. Any other name is made into one that ends in two underscores and a number,
@@ -167,15 +175,15 @@ static void add_shapes(Usd *usd) {
     text_add(&usd->stream.text, "\n}\n");
 }
 
-// With NULL, the pose is in the spool's next two tracks.
-static void add_pose(Usd *usd, int depth, const WorldPose *pose) {
+// With NULL, the pose is in the spool's next two tracks, with so many keys for each frame.
+static void add_pose(Usd *usd, int depth, const WorldPose *pose, uint32_t key_count) {
     static const char TRANSLATE[] = "double3 xformOp:translate", ORIENT[] = "quatd xformOp:orient";
     if (pose) {
         add_attribute(usd, depth, TRANSLATE, print_place, &pose->position, sizeof pose->position);
         add_attribute(usd, depth, ORIENT, print_orientation, &pose->orientation, sizeof pose->orientation);
     } else {
-        add_samples(usd, TRANSLATE, print_place);
-        add_samples(usd, ORIENT, print_orientation);
+        add_keys(usd, TRANSLATE, print_place, key_count);
+        add_keys(usd, ORIENT, print_orientation, key_count);
     }
     begin_line(usd, depth, "uniform token[] xformOpOrder = [\"xformOp:translate\", \"xformOp:orient\"]");
 }
@@ -196,7 +204,7 @@ static void add_body(Usd *usd, uint32_t index) {
     const Stage *stage = &usd->stage;
     const SceneBody *body = &stage->scene->bodies.items[index];
     begin_prim(usd, "Xform", body->name, index);
-    add_pose(usd, 2, body->kind == BODY_STATIC ? &stage->poses[index] : NULL);
+    add_pose(usd, 2, body->kind == BODY_STATIC ? &stage->poses[index] : NULL, usd->keys.counts[index]);
     add_visibility(usd, presence_changes(&usd->presence, index));
     for (uint32_t i = 0; i < body->part_count; i++) {
         uint32_t part = body->first_part + i;
@@ -209,7 +217,7 @@ static void add_body(Usd *usd, uint32_t index) {
             text_format(&usd->stream.text, "\n            float[] primvars:displayOpacity = [%g]",
                         TRIGGER_OPACITY);
         if (!vec3_is_zero(pose.position) || !vec3_is_zero(quat_vector(pose.orientation)))
-            add_pose(usd, 3, &(WorldPose){dvec3_from(pose.position), pose.orientation});
+            add_pose(usd, 3, &(WorldPose){dvec3_from(pose.position), pose.orientation}, 1);
         begin_line(usd, 2, "}");
     }
     begin_line(usd, 1, "}");
@@ -244,9 +252,14 @@ static void spool_value(Usd *usd, const void *value, size_t size) {
 static void spool_frame(Usd *usd) {
     Stage *stage = &usd->stage;
     for (size_t i = stage->static_count; i < stage->bodies.count; i++) {
-        const WorldPose *pose = &stage->poses[stage->bodies.items[i]];
-        spool_value(usd, &pose->position, sizeof pose->position);
-        spool_value(usd, &pose->orientation, sizeof pose->orientation);
+        const WorldPose *poses = keys_of(&usd->keys, stage->bodies.items[i]);
+        uint32_t count = usd->keys.counts[stage->bodies.items[i]];
+        spool_value(usd, NULL, count * sizeof(DVec3));
+        for (uint32_t k = 0; k < count; k++)
+            text_add_bytes(&usd->spool.frames, &poses[k].position, sizeof(DVec3));
+        spool_value(usd, NULL, count * sizeof(Quat));
+        for (uint32_t k = 0; k < count; k++)
+            text_add_bytes(&usd->spool.frames, &poses[k].orientation, sizeof(Quat));
     }
     for (size_t i = 0; i < stage->cloths.count; i++) {
         const Tessellation *mesh = stage_cloth_mesh(stage, stage->cloths.items[i]);
@@ -264,8 +277,9 @@ static void spool_frame(Usd *usd) {
 }
 
 static bool bake(Usd *usd) {
+    if (!keys_plan(&usd->keys, &usd->stage, usd->stream.error)) return false;
     for (uint32_t frame = 0; frame < usd->spool.frame_count; frame++) {
-        if (!stage_go_to(&usd->stage, frame, usd->stream.error) ||
+        if (!keys_go_to(&usd->keys, &usd->stage, frame, usd->stream.error) ||
             !presence_note(&usd->presence, &usd->stage, frame, usd->stream.error))
             return false;
         spool_frame(usd);
@@ -309,6 +323,7 @@ bool export_usda(const ExportJob *job, Error *error) {
     if (written && usd.stage.cloths.count) stage_warn_of_distance(&usd.stage);
     text_stream_free(&usd.stream);
     spool_free(&usd.spool);
+    keys_free(&usd.keys);
     presence_free(&usd.presence);
     stage_free(&usd.stage);
     return written;

@@ -7,6 +7,7 @@
 
 #include "formats/file.h"
 #include "sim/math/functions.h"
+#include "tests/support/command.h"
 #include "tests/support/recording.h"
 
 enum { GLB_JSON_SIZE = 12, GLB_JSON = 20, GLB_CHUNK_HEAD = 8, PC2_HEAD = 32 };
@@ -130,13 +131,15 @@ Test(export_formats, glb_keys_are_even_turned_scaled_and_never_flip) {
     load_glb();
     cr_assert_str_eq(json_string_value(json_object_get(entry(gltf, "nodes", RECORDING_STATICS), "name")),
                      plan.first_name);
-    const float *times = sampler_data(0, "input");
+    const float *times = sampler_data(2, "input");
     const Vec3 *places = sampler_data(2, "output");
     const Quat *turns = sampler_data(3, "output");
-    for (uint32_t frame = 0; frame < 40; frame++) {
-        WorldPose right = recording_body(recording, 1, frame / options.fps).pose;
+    // It has joints, so several keys in a frame.
+    double keys_a_second = round(1 / (double)times[1] / options.fps) * options.fps;
+    for (uint32_t frame = 0; frame < keys_a_second * 1.6; frame++) {
+        WorldPose right = recording_body(recording, 1, frame / keys_a_second).pose;
         Vec3 at = vec3_from(right.position), axis = quat_rotate(right.orientation, (Vec3){1, 0, 0});
-        cr_assert_eq(times[frame], (float)(frame / options.fps));
+        cr_assert_eq(times[frame], (float)(frame / keys_a_second));
         cr_assert_lt(vec3_distance(places[frame], vec3_scale((Vec3){at.x, -at.z, at.y}, 100)), 0.05F);
         cr_assert_lt(vec3_distance(quat_rotate(turns[frame], (Vec3){1, 0, 0}), (Vec3){axis.x, -axis.z, axis.y}),
                      1e-3F);
@@ -167,6 +170,162 @@ Test(export_formats, glb_targets_hold_the_cloth_across_several_batches) {
                 vec3_distance(vec3_add(start[i], moved[i]), vec3_from(recording_point(recording, 1, i))),
                 2e-5F);
     }
+}
+
+// What a player makes of a channel at a time: the key before it, and how far it is towards the next.
+typedef struct Playing {
+    size_t key, output;
+    float share;
+} Playing;
+
+static Playing play(size_t node, const char *path, float time) {
+    json_t *animation = entry(gltf, "animations", 0), *channel;
+    size_t index;
+    json_array_foreach(json_object_get(animation, "channels"), index, channel) {
+        json_t *target = json_object_get(channel, "target");
+        if (integer(target, "node") != node ||
+            strcmp(json_string_value(json_object_get(target, "path")), path) != 0)
+            continue;
+        json_t *sampler = entry(animation, "samplers", integer(channel, "sampler"));
+        const float *times = accessor_data(integer(sampler, "input"));
+        size_t count = integer(entry(gltf, "accessors", integer(sampler, "input")), "count"), key = 0;
+        while (key + 1 < count && times[key + 1] <= time) key++;
+        return (Playing){key, integer(sampler, "output"),
+                         key + 1 < count ? (time - times[key]) / (times[key + 1] - times[key]) : 0};
+    }
+    cr_assert_fail("node %zu has no channel %s", node, path);
+    return (Playing){0};
+}
+
+// The vertex of a mesh whose weights are those of one key.
+static Vec3 morphed(json_t *primitive, Playing weights, size_t vertex) {
+    json_t *sparse = json_object_get(entry(gltf, "accessors", weights.output), "sparse");
+    size_t view = integer(json_object_get(sparse, "indices"), "bufferView");
+    const uint32_t *ones = (const uint32_t *)(binary + integer(entry(gltf, "bufferViews", view), "byteOffset"));
+    size_t targets = json_array_size(json_object_get(primitive, "targets"));
+    cr_assert_leq(targets, 256);
+    Vec3 place =
+        ((const Vec3 *)accessor_data(integer(json_object_get(primitive, "attributes"), "POSITION")))[vertex];
+    for (size_t i = 0; i < integer(sparse, "count"); i++) {
+        const Vec3 *moves = accessor_data(integer(entry(primitive, "targets", ones[i] % targets), "POSITION"));
+        if (ones[i] / targets == weights.key) place = vec3_add(place, moves[vertex]);
+    }
+    return place;
+}
+
+Test(export_formats, a_long_cloth_is_played_by_one_mesh_at_a_time_of_at_most_256_targets) {
+    RecordingPlan plan = recording_plan();
+    plan.steps = 513;
+    record(plan);
+    static const char *const CLOTHS = "????";
+    only(&CLOTHS);
+    load_glb();
+    for (uint32_t step = 0; step <= plan.steps; step++) {
+        recording_go_to(recording, step);
+        for (uint32_t cloth = 0; cloth < 2; cloth++) {
+            size_t shown = 0, index;
+            json_t *child;
+            json_array_foreach(json_object_get(entry(gltf, "nodes", cloth), "children"), index, child) {
+                size_t node = (size_t)json_integer_value(child);
+                Playing scale = play(node, "scale", (float)(step / 60.0));
+                if (((const Vec3 *)accessor_data(scale.output))[scale.key].x == 0) continue;
+                shown++;
+                json_t *mesh = entry(gltf, "meshes", integer(entry(gltf, "nodes", node), "mesh"));
+                Vec3 seen =
+                    morphed(entry(mesh, "primitives", 0), play(node, "weights", (float)(step / 60.0)), 9);
+                cr_assert_lt(vec3_distance(seen, vec3_from(recording_point(recording, cloth, 9))), 2e-5F, "%u",
+                             step);
+            }
+            cr_assert_eq(shown, 1, "at step %u", step);
+        }
+    }
+}
+
+// The test's own folder and source, from a real run.
+static void simulate(const char *yaml) {
+    record(recording_plan());
+    const char *path = recording_path(recording, "real.yaml");
+    cr_assert(file_save(path, yaml, strlen(yaml), &error));
+    command_enter();
+    command_run(0, "topple run %s -q --threads 1 -o %s", path, options.source);
+    command_leave();
+}
+
+#define BLADE                                                                                                  \
+    "duration: 0.4\ngravity: [0, 0, 0]\n"                                                                      \
+    "dynamic: [{name: blade, box: {size: [2, 0.02, 0.1]}, position: [1, 0, 0], velocity: [0, 0, -31.416], "    \
+    "angular_velocity: [0, 1800, 0]}]\n"                                                                       \
+    "joints: [{bodies: [world, blade], anchor: [0, 0, 0], revolute: {axis: [0, 1, 0]}}]\n"
+
+Test(export_formats, a_player_keeps_a_blade_on_its_hub_between_keys) {
+    simulate(BLADE);
+    options.fps = 25;
+    load_glb();
+    for (int tick = 0; tick < 400; tick++) {
+        Playing place = play(0, "translation", (float)tick / 1000),
+                turn = play(0, "rotation", (float)tick / 1000);
+        const Vec3 *places = (const Vec3 *)accessor_data(place.output) + place.key;
+        const Quat *turns = (const Quat *)accessor_data(turn.output) + turn.key;
+        Pose pose = {vec3_lerp(places[0], places[1], place.share), quat_slerp(turns[0], turns[1], turn.share)};
+        cr_assert_lt(vec3_length(pose_apply(pose, (Vec3){-1, 0, 0})), 0.004F, "at %d ms", tick);
+    }
+    const char *usd = exported("out.usda", NULL);
+    cr_assert(strstr(usd, " 0.125: (") && strstr(usd, " 10: (") && !strstr(usd, " -0.125: ("));
+}
+
+// Of the first moving body, between its recorded frames.
+static double worst_between(double (*fault)(WorldPose pose, double seconds)) {
+    Resampler *resampler = resampler_open(options.source, TRAJECTORY_BODIES, &error);
+    const Scene *scene = &resampler_header(resampler)->scene;
+    double worst = 0;
+    for (uint32_t tick = 0; tick <= 7 * scene->steps; tick++) {
+        const Sample *sample = resampler_at(resampler, tick / 7.0, &error);
+        worst = fmax(worst, fault(sample->bodies[scene->static_count].pose, tick / 7.0 / scene->rate));
+    }
+    resampler_close(resampler);
+    return worst;
+}
+
+static double off_the_hub(WorldPose pose, double seconds) {
+    (void)seconds;
+    return dvec3_length(world_pose_apply(pose, (Vec3){-1, 0, 0}));
+}
+
+static double off_the_parabola(WorldPose pose, double t) {
+    return dvec3_length(dvec3_sub(pose.position, (DVec3){2 * t, 5 * t - 9.81 / 2 * t * t, 0}));
+}
+
+static double in_the_floor(WorldPose pose, double seconds) {
+    (void)seconds;
+    return 0.1 - pose.position.y;
+}
+
+static double from_both_ends(WorldPose pose, double seconds) {
+    (void)seconds;
+    return fmin(pose.position.x, 9 - pose.position.x);
+}
+
+Test(export_formats, a_blade_stays_on_its_hub_however_seldom_it_is_recorded) {
+    simulate(BLADE "record: {every: 8}\n");
+    cr_assert_lt(worst_between(off_the_hub), 0.001);
+}
+
+Test(export_formats, a_spinning_ball_keeps_to_its_parabola) {
+    simulate("duration: 1\nrecord: {every: 20}\n"
+             "dynamic: [{sphere: {radius: 0.1}, velocity: [2, 5, 0], angular_velocity: [0, 0, 900]}]\n");
+    cr_assert_lt(worst_between(off_the_parabola), 0.001);
+}
+
+Test(export_formats, a_landing_between_frames_stays_above_the_floor) {
+    simulate("duration: 1\nrecord: {every: 6}\nstatic: [{plane: {}}]\n"
+             "dynamic: [{sphere: {radius: 0.1}, position: [0, 1.95, 0]}]\n");
+    cr_assert_lt(worst_between(in_the_floor), 0.003);
+}
+
+Test(export_formats, a_teleport_passes_through_no_place_between) {
+    simulate("steps: 6\ndynamic: [{name: ball, sphere: {radius: 0.1}}]\n"
+             "timeline: [{at: 0.05, target: ball, teleport: {position: [9, 0, 0]}}]\n");
+    cr_assert_lt(worst_between(from_both_ends), 1e-6);
 }
 
 Test(export_formats, caches_hold_the_cloths_in_order_with_their_mesh) {
@@ -275,8 +434,8 @@ Test(export_formats, what_cannot_be_written_is_refused_with_its_cause) {
     only(&GLOBS[2]);
     options.fps = 36000;
     refused("out.glb", "a .glb holds 4.29 GB");
-    options.fps = 60000;
-    refused("out.glb", "with cloth holds 65535");
+    options.fps = 4e6;
+    refused("out.glb", "frames are too many");
     options.steps = (StepRange){101, 200, 1};
     refused("out.pc2", "ends at step 100");
 }

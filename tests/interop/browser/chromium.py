@@ -41,7 +41,7 @@ def open_pipe() -> tuple[int, int]:
 class Chromium:
     """One tab. `complaints` gathers its exceptions, its errors and warnings, and any use of the network."""
 
-    def __init__(self, log: Path) -> None:
+    def __init__(self, log: Path, *more_flags: str) -> None:
         self.profile = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         its_commands, self.commands = open_pipe()
         self.answers, its_answers = open_pipe()
@@ -50,7 +50,7 @@ class Chromium:
             (os.POSIX_SPAWN_DUP2, its_answers, ANSWERS),
             (os.POSIX_SPAWN_OPEN, 2, str(log), os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o644),
         ]
-        arguments = ["chromium", *FLAGS, f"--user-data-dir={self.profile.name}", "about:blank"]
+        arguments = ["chromium", *FLAGS, *more_flags, f"--user-data-dir={self.profile.name}", "about:blank"]
         self.process = os.posix_spawnp("chromium", arguments, os.environ, file_actions=actions, setpgroup=0)
         os.close(its_commands)
         os.close(its_answers)

@@ -20,6 +20,11 @@ for ending in glb usda; do
     bake -o "cloth.$ending" --only '旗*'
     bake -o "static.$ending" --only hills --only door --steps 20:
 done
+"$topple" run "$(dirname "$scenario")/long.yaml" -o long.traj --quiet
+"$topple" dump long.traj --table cloth > long.csv
+"$topple" export long.traj --quiet -o long.glb --only flag
+"$topple" export long.traj --quiet -o blade.glb --only blade --fps 25 --steps 0:60
+"$topple" export long.traj --quiet -o blade.usda --only blade --fps 25 --steps 0:60
 bake -o cape_y.pc2 --fps 30 --only cape
 bake -o cape_z.mdd --fps 30 --only cape --up z --scale 100
 bake -o film.mdd --fps 24000/1001 --only cape

@@ -13,9 +13,10 @@ STEPS = RATE = 60
 FPS, FILM_FPS = 30, 24000 / 1001
 DOOR_AWAY = range(16, 46)  # steps
 
+# Of long.yaml: about each end, and about the first and the last change from one mesh to the next.
+LONG_STEPS = [0, 1, 255.5, 256, 256.5, 257, 510, 511, 512, 1300.25, 2040, 2041, 2042, 2159]
+
 TOLERANCE = 1e-4  # metres
-# Between steps a body moves on an arc, and is compared with its chord: 1 m at 15 degrees a step is 9 mm off.
-ARC_TOLERANCE = 0.01
 # Three points of a body's frame, which together fix its pose.
 MARKS: list[Point] = [(0, 0, 0), (1, 0, 0), (0, 1, 0)]
 
@@ -53,8 +54,19 @@ def at(track: dict[int, list[Point]], step: float) -> list[Point]:
     ]
 
 
-def body_tolerance(step: float) -> float:
-    return ARC_TOLERANCE if step % 1 else TOLERANCE
+def body_tolerance(track: dict[int, list[Point]], step: float) -> float:
+    """Between steps a body moves on a curve, and is compared with its chord.
+
+    The curve bows out by at most a quarter of the change in its velocity, times the step.
+    """
+    if step % 1 == 0:
+        return TOLERANCE
+    bends = (
+        max(2 * math.dist(b, [(x + y) / 2 for x, y in zip(a, c)]) for a, b, c in zip(*marks))
+        for middle in (max(math.floor(step), 1), min(math.ceil(step), STEPS - 1))
+        for marks in [[track[middle + offset] for offset in (-1, 0, 1)]]
+    )
+    return 10 * TOLERANCE + sum(bends) / 4
 
 
 class Dump:
@@ -72,6 +84,15 @@ class Dump:
                     (float(row["px"]), float(row["py"]), float(row["pz"]))
                 )
         require(len(self.bodies) > 1 and len(self.cloths) > 1, "the dump has too little to compare")
+
+
+def long_flag(folder: Path) -> dict[int, list[Point]]:
+    """The flag of long.yaml, at each step."""
+    track: dict[int, list[Point]] = defaultdict(list)
+    with open(folder / "long.csv", encoding="utf-8", newline="") as table:
+        for row in csv.DictReader(table):
+            track[int(row["step"])].append((float(row["px"]), float(row["py"]), float(row["pz"])))
+    return track
 
 
 def require(condition: bool, why: str) -> None:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from dump_tables import DOOR_AWAY, FILM_FPS, FPS, MARKS, Dump, Point
-from dump_tables import at, body_tolerance, frames, require, require_same, z_up
+from dump_tables import DOOR_AWAY, FILM_FPS, FPS, LONG_STEPS, MARKS, RATE, Dump, Point
+from dump_tables import at, body_tolerance, frames, long_flag, require, require_same, z_up
 
 bpy: Any = importlib.import_module("bpy")
 mathutils: Any = importlib.import_module("mathutils")
@@ -56,9 +56,20 @@ def play_glb(path: Path, dump: Dump, fps: float, up: str, scale: float) -> None:
         for name, marks in dump.bodies.items():
             # The importer turns each object's own axes as well.
             seen = [things[name].matrix_world @ (scale * mathutils.Vector(z_up(mark))) for mark in MARKS]
-            require_same(f"{place}: {name}", seen, turned(at(marks, step)), scale, body_tolerance(step))
+            require_same(f"{place}: {name}", seen, turned(at(marks, step)), scale, body_tolerance(marks, step))
         for name, points in dump.cloths.items():
             require_same(f"{place}: {name}", vertices_of(things[name]), turned(at(points, step)), scale)
+
+
+def play_long_glb(folder: Path) -> None:
+    start_afresh(RATE)
+    bpy.ops.import_scene.gltf(filepath=str(folder / "long.glb"), import_shading="SMOOTH")
+    flag = long_flag(folder)
+    for step in LONG_STEPS:
+        bpy.context.scene.frame_set(int(step), subframe=step % 1)
+        shown = [mesh for mesh in bpy.data.objects["flag"].children if mesh.scale.x]
+        require(len(shown) == 1, f"long.glb: {len(shown)} meshes are shown at frame {step}")
+        require_same(f"long.glb: frame {step}", vertices_of(shown[0]), map(z_up, at(flag, step)))
 
 
 def open_cache(cache: Path, fps: float, **axes: str) -> Any:
@@ -106,6 +117,7 @@ def main() -> None:
     play_glb(folder / "whole.glb", dump, FPS, "Y", 1)
     play_glb(folder / "turned.glb", dump, FPS, "Z", 100)
     play_glb(folder / "film.glb", dump, FILM_FPS, "Y", 1)
+    play_long_glb(folder)
     play_cloths(open_cache(folder / "cape_y.pc2", FPS), dump, ["cape"], FPS)
     play_cloths(open_cache(folder / "cape_z.mdd", FPS, forward_axis="Y", up_axis="Z"), dump, ["cape"], FPS, 100)
     play_cloths(open_cache(folder / "film.mdd", FILM_FPS), dump, ["cape"], FILM_FPS)

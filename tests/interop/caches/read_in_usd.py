@@ -47,7 +47,7 @@ def check_motion(path: Path, dump: Dump, fps: float, up: str, scale: float) -> N
         for name, marks in dump.bodies.items():
             matrix = UsdGeom.Xformable(prims[name]).ComputeLocalToWorldTransform(frame)
             seen = [matrix.Transform(Gf.Vec3d(*mark) * scale) for mark in MARKS]
-            require_same(f"{place}: {name}", seen, turned(at(marks, step)), scale, body_tolerance(step))
+            require_same(f"{place}: {name}", seen, turned(at(marks, step)), scale, body_tolerance(marks, step))
         for name, points in dump.cloths.items():
             mesh = UsdGeom.Mesh(prims[name])
             require_same(f"{place}: {name}", mesh.GetPointsAttr().Get(frame), turned(at(points, step)), scale)
