@@ -42,7 +42,7 @@ static const char *find_reason(const Suite *suite, Case *item, const char *dump,
     } else if (!comparison.same) {
         text_add(&item->gist, comparison.gist);
         reason = "changed";
-    } else if (suite->options->tolerance.metres < 0) {
+    } else if (!case_nearness(suite, item).tolerant && !item->outcome.check.scope.only_measures) {
         // Otherwise a later failure would be blamed on these harmless changes.
         if (comparison.files[0].input_hash != comparison.files[1].input_hash)
             reason = "the same motion, from a changed scenario";

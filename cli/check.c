@@ -66,6 +66,8 @@ static bool compare_with_golden(const Suite *suite, Case *item, const char *dump
         text_add(&item->details, comparison.report);
         text_add(&item->details, text_string(&item->cause));
     }
+    item->golden_measures = comparison.kept_measures;
+    comparison.kept_measures = (MeasureResults){0};
     comparison_free(&comparison);
     return compared;
 }

@@ -45,6 +45,18 @@ static void add_recording(Facts *facts, RecordSettings record) {
     facts_add_truth(facts, "record_contacts", record.contacts);
 }
 
+static void add_measures(Facts *facts, const MeasureResults *measures) {
+    if (facts->json) {
+        facts_begin(facts, "measures");
+        measure_results_add_json(&facts->text, measures);
+    }
+    for (size_t i = 0; !facts->json && i < measures->list.count; i++) {
+        facts_add_text(facts, "measure", measures->list.items[i].name);
+        text_add(&facts->text, ": ");
+        measure_add_reading(&facts->text, measures->list.items[i].value, measures->list.items[i].unit);
+    }
+}
+
 static Status add_dump(Facts *facts, const char *path) {
     Error error = {0};
     TrajectoryReader *reader = trajectory_reader_open(path, 0, &error);
@@ -65,6 +77,7 @@ static Status add_dump(Facts *facts, const char *path) {
         facts_add_hash(facts, "input_hash", header->input_hash);
         facts_add_number(facts, "physics_revision", header->physics_revision, NULL);
         facts_add_number(facts, "format_version", header->version, NULL);
+        add_measures(facts, trajectory_reader_measures(reader));
     }
     trajectory_reader_close(reader);
     return summary ? STATUS_OK : print_failure(&error);

@@ -5,7 +5,7 @@
 #include "cli/batch/checkpoint.h"
 #include "cli/batch/jobs.h"
 #include "cli/batch/outputs.h"
-#include "cli/reports/summary.h"
+#include "cli/reports/manifest.h"
 #include "formats/export/receipt.h"
 #include "formats/path.h"
 
@@ -29,7 +29,7 @@ typedef struct Runs {
     const char **outputs; // for each run of this shard; NULL with --no-output
     Outcome *outcomes;
     const char *manifest_path;
-    Text manifest;
+    Manifest manifest;
     Receipt receipt; // of a manifest that was not asked for
     size_t fragments;
     Status status;
@@ -139,9 +139,14 @@ static bool name_manifest(Runs *runs, Error *error) {
 }
 
 static bool save_manifest(Runs *runs, Error *error) {
-    if (runs->options->manifest) return file_save_text(runs->manifest_path, &runs->manifest, error);
-    return receipt_save_text(&runs->receipt, runs->manifest_path, &runs->manifest, error) &&
-           receipt_close(&runs->receipt, NULL, error);
+    Text text = {0};
+    manifest_write(&runs->manifest, &runs->sweep, &text);
+    bool saved = runs->options->manifest
+                     ? file_save_text(runs->manifest_path, &text, error)
+                     : receipt_save_text(&runs->receipt, runs->manifest_path, &text, error) &&
+                           receipt_close(&runs->receipt, NULL, error);
+    text_free(&text);
+    return saved;
 }
 
 static bool plan(Runs *runs, Operands operands, Error *error) {
@@ -218,13 +223,13 @@ static void report(void *context, size_t index) {
         fputs(":\n", stderr);
     }
     print_messages(stderr, "", &outcome->messages);
-    text_free(&outcome->messages);
     runs->status = status_worse(runs->status, outcome->status);
     runs->fragments += outcome->fragment;
-    if (outcome->fragment) return;
-    runs->status = status_worse(runs->status, print_result(runs->options, &summary));
-    hotspots_free(&outcome->hotspots);
-    if (runs->manifest_path) summary_add_manifest_row(&runs->manifest, &summary);
+    if (!outcome->fragment) {
+        runs->status = status_worse(runs->status, print_result(runs->options, &summary));
+        if (runs->manifest_path) manifest_add_run(&runs->manifest, &summary);
+    }
+    outcome_free(outcome);
 }
 
 static void print_tally(const Runs *runs, size_t done) {
@@ -255,7 +260,6 @@ static bool delete_checkpoints(Runs *runs) {
 }
 
 static Status execute(Runs *runs) {
-    if (runs->manifest_path) summary_add_manifest_head(&runs->manifest, &runs->sweep);
     size_t done = jobs_run(&runs->batch, (Jobs){runs, work, report}), planned = runs->batch.size;
     Error error = {0};
     if (runs->manifest_path && !save_manifest(runs, &error)) return print_failure(&error);
@@ -273,7 +277,7 @@ static Status run(const void *options, Operands operands) {
     Runs runs = {.options = options};
     Error error = {0};
     Status status = plan(&runs, operands, &error) ? execute(&runs) : print_failure(&error);
-    text_free(&runs.manifest);
+    manifest_free(&runs.manifest);
     receipt_free(&runs.receipt);
     sweep_free(&runs.sweep);
     sources_free(&runs.sources);
@@ -288,7 +292,8 @@ static const Flag FLAGS[] = {
     {"steps", FLAG_COUNT, offsetof(RunOptions, steps), "N", .high = INT32_MAX,
      .help = "take N steps, whatever the scenario says"},
     {"sweep", FLAG_LIST, offsetof(RunOptions, sweeps), "PATH=A,B,...",
-     .help = "one run for each value; repeat it for every combination of several keys"},
+     .help = "one run for each value, or with 2..8:4 for 4 even values; repeat it for every combination of "
+             "several keys"},
     {"manifest", FLAG_PATH, offsetof(RunOptions, manifest), "FILE",
      .help = "a CSV table of the runs (default for a sweep: manifest.csv beside the dumps)"},
     {"checkpoint-every", FLAG_COUNT, offsetof(RunOptions, checkpoint_every), "N", .low = 1,

@@ -8,6 +8,7 @@ from pathlib import Path
 # A part is a folder, with the files of its name beside it. `formats` and `sim` are their other loose files.
 ROWS = [
     ["cli"],
+    ["formats/measures"],
     ["formats/viewer", "formats/picture", "formats/export"],
     ["formats/drawing"],
     ["formats/scenario", "formats/trajectory"],

@@ -80,7 +80,7 @@ static bool make_header(Header *header, const Checkpoint *checkpoint, Error *err
 // The modules report no cause of their own but a lack of memory.
 static bool transfer_states(const Checkpoint *checkpoint, Snapshot *snapshot, Error *error) {
     bool ok = expectations_snapshot(checkpoint->expectations, snapshot) &&
-              SNAPSHOT_VALUE(snapshot, *checkpoint->solver);
+              meter_snapshot(checkpoint->meter, snapshot) && SNAPSHOT_VALUE(snapshot, *checkpoint->solver);
     if (ok && !checkpoint->dump_bytes)
         ok = world_snapshot(checkpoint->world, snapshot) &&
              trajectory_writer_snapshot(checkpoint->writer, snapshot, error);
@@ -128,7 +128,7 @@ static bool dump_is_the_result(const char *path, const Header *header) {
     Error error = {0};
     bool same = record_file_open(&file, path, &error) && record_read_index(&file, &index, &offset, &error) &&
                 index.summary.run_hash == header->run_hash && index.summary.bytes == header->dump_bytes;
-    ARRAY_FREE(index.chunks);
+    trajectory_index_free(&index);
     record_file_close(&file);
     error_clear(&error);
     return same;

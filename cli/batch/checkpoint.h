@@ -1,11 +1,12 @@
 // Saves a run between two steps, and takes it up again with the same bits.
 //
-// The file holds a header, the states of the expectations, the solver's log, the world and the writer, and a
-// CRC-32 of all that. The states are raw memory, so only the very program that wrote them may read them. Once a
-// run has finished, its checkpoint holds only its result, so that a batch which is resumed need not run it
-// again.
+// The file holds a header, the states of the expectations, the measures, the solver's log, the world and the
+// writer, and a CRC-32 of all that. The states are raw memory, so only the very program that wrote them may
+// read them. Once a run has finished, its checkpoint holds only its result, so that a batch which is resumed
+// need not run it again.
 #pragma once
 
+#include "formats/measures/meter.h"
 #include "formats/trajectory/solver_log.h"
 #include "formats/trajectory/writer.h"
 #include "sim/expect.h"
@@ -20,6 +21,7 @@ typedef struct Checkpoint {
     uint64_t run_hash, dump_bytes; // 0 until the run has finished
     World *world;
     Expectations *expectations;
+    Meter *meter;
     SolverLog *solver;
     TrajectoryWriter *writer;
 } Checkpoint;

@@ -23,7 +23,7 @@ static void add_vector(Text *text, DVec3 vector) {
     text_add_char(text, ']');
 }
 
-static void add_measure(Text *text, const Expectation *expectation, const Verdict *verdict) {
+static void add_reading(Text *text, const Expectation *expectation, const Verdict *verdict) {
     const struct Wording *wording = &WORDINGS[expectation->kind];
     const char *finding = verdict->target_kind == TARGET_CLOTH ? wording->of_cloth : wording->of_body;
     text_format(text, "%s %.9g%s", wording->wish, expectation->value, wording->unit);
@@ -64,7 +64,7 @@ static void add_failure(Text *text, const Scene *scene, const Expectation *expec
     else if (expectation->kind == EXPECT_TOUCHED)
         add_touch(text, scene, expectation->others);
     else
-        add_measure(text, expectation, verdict);
+        add_reading(text, expectation, verdict);
     text_format(text, " at step %u (%.6g s)", verdict->step, verdict->step / scene->rate);
     if (verdict->failed_targets > 1) text_format(text, "; %u of its targets failed", verdict->failed_targets);
     text_add_char(text, '\n');
@@ -81,6 +81,20 @@ void explain_expectations(Text *messages, const Expectations *expectations, bool
             text_format(messages, "%s: warning: this expectation was not tested, as the run ends at step %u\n",
                         expectation->place, scene->steps);
         }
+    }
+}
+
+void explain_measure(Text *messages, const MeasurePlan *plan, double value, bool failed) {
+    if (failed) {
+        text_format(messages,
+                    "%s: error: expected the measure '%s' to be between %.9g and %.9g%s%s, but it %s ",
+                    plan->place, plan->name, plan->low, plan->high, *plan->unit ? " " : "", plan->unit,
+                    isnan(value) ? "has" : "is");
+        measure_add_reading(messages, value, plan->unit);
+        text_add_char(messages, '\n');
+    } else if (isnan(value)) {
+        text_format(messages, "%s: warning: the measure '%s' has no value, as no target had one in its time\n",
+                    plan->place, plan->name);
     }
 }
 

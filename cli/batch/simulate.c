@@ -17,7 +17,8 @@
 typedef struct Run {
     const Simulation *simulation;
     const Scene *scene;
-    Scene observed; // the same, but that for a golden the world reports more than the dump records
+    const MeasurePlanArray *measures;
+    Scene observed; // the same, but that the world may have to report more than the dump records
     Provenance provenance;
     Outcome *outcome;
     Progress *progress;
@@ -26,6 +27,8 @@ typedef struct Run {
     Tasks *tasks;
     World *world;
     Expectations expectations;
+    LiveView view;
+    Meter *meter;
     TrajectoryWriter *writer;
     Checkpoint checkpoint; // its path is NULL for a run without any
     bool resuming;
@@ -42,6 +45,13 @@ void outcome_fail(Outcome *outcome, const char *path, Error *error) {
     text_format(&outcome->messages, "%s: error: %s\n", path, error_message(error));
     outcome->status = status_worse(outcome->status, status_of(error->kind));
     error_clear(error);
+}
+
+void outcome_free(Outcome *outcome) {
+    hotspots_free(&outcome->hotspots);
+    measure_results_free(&outcome->measures);
+    text_free(&outcome->messages);
+    arena_free(&outcome->arena);
 }
 
 static bool name_files(Run *run) {
@@ -96,7 +106,7 @@ static bool find_checkpoint(Run *run) {
     return true;
 }
 
-// Shows the world's present step to the expectations and the dump.
+// Shows the world's present step to the expectations, the measures and the dump.
 static bool observe(Run *run) {
     const StepReport *report = world_report(run->world);
     run->outcome->last_step = report->step;
@@ -105,11 +115,13 @@ static bool observe(Run *run) {
     expectations_observe(&run->expectations, run->world);
     if (report->step == 1)
         explain_overlaps(&run->outcome->messages, run->simulation->path, run->scene, &report->overlaps);
-    if (!run->writer) return true;
-    bool wanted = run->simulation->owner || trajectory_records_step(run->scene, report->step);
-    const Frame *frame = wanted ? world_frame(run->world) : NULL;
-    if (wanted && !frame) return error_no_memory(&run->error);
-    return trajectory_writer_add(run->writer, report, frame, &run->error);
+    bool written = run->writer && (run->simulation->owner || trajectory_records_step(run->scene, report->step)),
+         measured = meter_is_due(run->meter, report->step);
+    const Frame *frame = written || measured ? world_frame(run->world) : NULL;
+    if ((written || measured) && !frame) return error_no_memory(&run->error);
+    if (measured) live_view_show(&run->view, report, frame);
+    if (measured && !meter_observe(run->meter, run->world)) return error_no_memory(&run->error);
+    return !run->writer || trajectory_writer_add(run->writer, report, written ? frame : NULL, &run->error);
 }
 
 static bool restore(Run *run) {
@@ -125,6 +137,9 @@ static bool restore(Run *run) {
 static bool prepare(Run *run) {
     run->checkpoint.expectations = &run->expectations;
     run->checkpoint.solver = &run->outcome->solver;
+    if (live_view_start(&run->view, run->scene))
+        run->checkpoint.meter = run->meter = meter_create(run->measures, &run->view, run->simulation->isa);
+    if (!run->meter) return error_no_memory(&run->error);
     return name_files(run) && take_lock(run) && find_checkpoint(run) &&
            (expectations_start(&run->expectations, run->scene) || error_no_memory(&run->error));
 }
@@ -143,6 +158,7 @@ static bool start(Run *run) {
         if (!run->tasks) return error_no_memory(&run->error);
     }
     run->observed = simulation->owner ? scene_to_watch(*run->scene) : *run->scene;
+    meter_ask_for_tables(run->measures, &run->observed.record);
     run->world = world_create(&run->observed, simulation->isa, run->tasks, &run->error);
     if (!run->world) return false;
     if (simulation->output) {
@@ -190,7 +206,8 @@ static void finish(Run *run) {
     Outcome *outcome = run->outcome;
     outcome->profile = *world_profile(run->world);
     TrajectorySummary summary = {0};
-    if (run->writer && !trajectory_writer_finish(run->writer, &summary, &run->error)) {
+    if (run->writer && !(trajectory_writer_add_measures(run->writer, &outcome->measures, &run->error) &&
+                         trajectory_writer_finish(run->writer, &summary, &run->error))) {
         outcome_fail(outcome, run->simulation->path, &run->error);
         return;
     }
@@ -228,15 +245,30 @@ static void finish_early(Run *run, Ending ending) {
         text_format(&outcome->messages, "With --resume it goes on from %s\n", run->checkpoint.path);
 }
 
+// Bounds whose time never came, in a run that --steps has cut short, are neither met nor failed.
+static void report_measures(const Run *run) {
+    Outcome *outcome = run->outcome;
+    for (size_t i = 0; i < run->measures->count; i++) {
+        const MeasurePlan *plan = &run->measures->items[i];
+        double value = outcome->measures.list.items[i].value = meter_value(run->meter, i);
+        bool judged = plan->bounded && plan->from <= run->scene->steps,
+             within = value >= plan->low && value <= plan->high;
+        outcome->met_expectations += judged && within;
+        outcome->failed_expectations += judged && !within;
+        explain_measure(&outcome->messages, plan, value, judged && !within);
+    }
+}
+
 static void report_expectations(const Run *run, bool whole) {
     Outcome *outcome = run->outcome;
-    for (size_t i = 0; i < outcome->expectations; i++) {
+    for (size_t i = 0; i < run->scene->expectations.count; i++) {
         const Verdict *verdict = &run->expectations.verdicts[i];
         outcome->failed_expectations += verdict->failed_targets > 0;
         outcome->met_expectations += verdict->judged && !verdict->failed_targets;
     }
-    if (outcome->failed_expectations) outcome->status = STATUS_DIFFERENT;
     explain_expectations(&outcome->messages, &run->expectations, whole);
+    if (whole) report_measures(run);
+    if (outcome->failed_expectations) outcome->status = STATUS_DIFFERENT;
 }
 
 static void report_solver(const Run *run, const IslandCost *costs) {
@@ -287,7 +319,37 @@ static void run_scene(Run *run) {
     if (run->world) world_destroy(run->world);
     tasks_destroy(run->tasks);
     expectations_free(&run->expectations);
+    meter_destroy(run->meter);
+    live_view_free(&run->view);
     arena_free(&run->arena);
+}
+
+// Copies what must outlast the scenario. False when memory runs out.
+static bool keep_wishes(Outcome *outcome, const Scenario *scenario) {
+    for (size_t i = 0; i < scenario->measures.count; i++) {
+        const MeasurePlan *plan = &scenario->measures.items[i];
+        outcome->expectations += plan->bounded;
+        if (!measure_results_add(&outcome->measures, (MeasureResult){plan->name, plan->unit, (double)NAN,
+                                                                     plan->tolerance, plan->bounded}))
+            return false;
+    }
+    outcome->check = scenario->check;
+    CompareScope *scope = &outcome->check.scope;
+    if (!scope->ignored_count) return true;
+    const char **globs = arena_allocate(&outcome->arena, scope->ignored_count, sizeof *globs);
+    scope->ignored = globs;
+    for (size_t i = 0; globs && i < scope->ignored_count; i++) {
+        globs[i] = arena_copy_text(&outcome->arena, scenario->check.scope.ignored[i]);
+        if (!globs[i]) return false;
+    }
+    return globs != NULL;
+}
+
+// States are compared at frames, so a golden needs one at the last step that counts.
+static void record_end_of_scope(RecordSettings *record, CompareScope scope) {
+    if (!scope.ends_early || scope.only_measures || scope.last_step == 0) return;
+    record->every = count_min(record->every, scope.last_step);
+    while (scope.last_step % record->every) record->every--;
 }
 
 static bool load(Scenario *scenario, const Simulation *simulation, Outcome *outcome) {
@@ -311,13 +373,20 @@ static bool load(Scenario *scenario, const Simulation *simulation, Outcome *outc
     outcome->particles = scene_count_vertices(scene);
     outcome->expectations = scene->expectations.count;
     outcome->rate = scene->rate;
-    return true;
+    if (simulation->owner) record_end_of_scope(&scene->record, scenario->check.scope);
+    if (keep_wishes(outcome, scenario)) return true;
+    outcome_fail(outcome, simulation->path, &(Error){.kind = ERROR_RUN});
+    return false;
 }
 
 void simulate(const Simulation *simulation, Progress *progress, Outcome *outcome) {
     double started = clock_seconds();
     Scenario scenario = {0};
-    Run run = {.simulation = simulation, .scene = &scenario.scene, .outcome = outcome, .progress = progress};
+    Run run = {.simulation = simulation,
+               .scene = &scenario.scene,
+               .measures = &scenario.measures,
+               .outcome = outcome,
+               .progress = progress};
     if (load(&scenario, simulation, outcome)) {
         run.checkpoint.input_hash = scenario.input_hash;
         run.provenance = scenario.provenance;

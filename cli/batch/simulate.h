@@ -35,11 +35,16 @@ typedef struct Outcome {
     double step_seconds, total_seconds;
     double serial_seconds; // of the steps, while only one thread had work
     Profile profile;
-    SolverLog solver;  // of all its steps, those before it resumed too
-    Hotspots hotspots; // if they are wanted, for the caller to free
-    Text messages;     // errors and warnings, for the caller to free
+    SolverLog solver;        // of all its steps, those before it resumed too
+    Hotspots hotspots;       // if they are wanted
+    MeasureResults measures; // with no values unless it reached its last step
+    CheckRules check;        // for a golden
+    Text messages;           // errors and warnings
+    Arena arena;
 } Outcome;
 
 void simulate(const Simulation *simulation, Progress *progress, Outcome *outcome);
+// Its numbers stay.
+void outcome_free(Outcome *outcome);
 // Adds a failure of the scenario at `path` to its outcome, and clears the error.
 void outcome_fail(Outcome *outcome, const char *path, Error *error);

@@ -78,7 +78,8 @@ void suite_free(Suite *suite) {
     if (suite->scratch) rmdir(suite->scratch);
     for (size_t i = 0; i < suite->cases.count; i++) {
         Case *item = &suite->cases.items[i];
-        text_free(&item->outcome.messages);
+        outcome_free(&item->outcome);
+        measure_results_free(&item->golden_measures);
         text_free(&item->gist);
         text_free(&item->cause);
         text_free(&item->details);
@@ -136,8 +137,13 @@ void cases_add_bless_command(Text *text, const Suite *suite, const Case *const *
     if (before) text_add_char(text, '\n');
 }
 
-CompareOptions suite_nearness(const Suite *suite) {
-    CompareOptions options = tolerance_options(suite->options->tolerance);
+CompareOptions case_nearness(const Suite *suite, const Case *item) {
+    Tolerance own = item->outcome.check.tolerance, given = suite->options->tolerance;
+    CompareOptions options = tolerance_options(
+        (Tolerance){own.metres < 0 ? given.metres : own.metres, own.degrees < 0 ? given.degrees : own.degrees,
+                    own.load_share < 0 ? given.load_share : own.load_share});
+    options.scope = item->outcome.check.scope;
+    options.measures = &item->outcome.measures;
     options.labels[0] = "the golden";
     options.labels[1] = "this run";
     return options;
@@ -145,7 +151,7 @@ CompareOptions suite_nearness(const Suite *suite) {
 
 bool case_compare(const Suite *suite, const Case *item, const char *dump, Comparison *comparison,
                   Error *error) {
-    return trajectory_compare(item->golden, dump, suite_nearness(suite), comparison, error);
+    return trajectory_compare(item->golden, dump, case_nearness(suite, item), comparison, error);
 }
 
 void case_settle(Case *item, CaseResult result, const char *reason) {

@@ -52,6 +52,7 @@ typedef struct Case {
     Text details;       // lines on all that, and what to do
     Text evidence;      // the name, without ending, of its files in the report; empty if it has none
     bool has_viewer;
+    MeasureResults golden_measures; // once check has read them
     double seconds;
 } Case;
 
@@ -84,8 +85,8 @@ bool suite_plan(Suite *suite, const SuiteOptions *options, Operands operands, Er
 Status suite_run(Suite *suite, SuiteHandlers handlers);
 void suite_free(Suite *suite);
 
-// How a golden and a new dump, in that order, are compared.
-CompareOptions suite_nearness(const Suite *suite);
+// How a golden and a new dump, in that order, are compared. What the scenario says comes before the flags.
+CompareOptions case_nearness(const Suite *suite, const Case *item);
 
 bool case_has_golden(const Case *item);
 // Another scenario that its golden was written for, in the arena. NULL if there is none, or with the error set.

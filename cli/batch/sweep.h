@@ -20,11 +20,15 @@ typedef struct Sweep {
     Arena arena;
 } Sweep;
 
-// Each flag is "PATH=A,B,…". Call sweep_free whatever it returns.
+// Each flag is "PATH=A,B,…", in which a value may be a range. Call sweep_free whatever it returns.
 bool sweep_parse(Sweep *sweep, const TextArray *flags, Error *error);
 void sweep_free(Sweep *sweep);
 
 // Which of its values the key has in that combination.
 static inline size_t sweep_choice(const SweptKey *key, size_t combination) {
     return combination / key->stride % key->values.count;
+}
+
+static inline const char *sweep_value(const Sweep *sweep, size_t key, size_t combination) {
+    return sweep->keys[key].values.items[sweep_choice(&sweep->keys[key], combination)];
 }

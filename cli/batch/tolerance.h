@@ -5,13 +5,6 @@
 #include "formats/trajectory/compare.h"
 #include "sim/math/functions.h"
 
-// Each is negative unless it is given.
-typedef struct Tolerance {
-    double metres, degrees, load_share;
-} Tolerance;
-
-#define TOLERANCE_NONE                                                                                         \
-    { -1, -1, -1 }
 #define DEFAULT_ANGLE_TOLERANCE 1.0
 #define DEFAULT_LOAD_TOLERANCE 0.1
 

@@ -12,12 +12,26 @@ static void add_fault(Text *xml, Case *item) {
     text_format(xml, "</%s>\n", element);
 }
 
+static void add_measures(Text *xml, const MeasureResults *measures) {
+    if (!measures->list.count) return;
+    text_add(xml, "      <properties>\n");
+    for (size_t i = 0; i < measures->list.count; i++) {
+        text_add(xml, "        <property name=\"");
+        text_add_xml(xml, measures->list.items[i].name);
+        text_add(xml, "\" value=\"");
+        measure_add_value(xml, measures->list.items[i].value, "");
+        text_add(xml, "\"/>\n");
+    }
+    text_add(xml, "      </properties>\n");
+}
+
 static void add_case(Text *xml, Case *item) {
     text_add(xml, "    <testcase classname=\"topple\" name=\"");
     text_add_xml(xml, item->path);
     text_add(xml, "\" file=\"");
     text_add_xml(xml, item->path);
     text_format(xml, "\" time=\"%.3f\">\n", item->seconds);
+    add_measures(xml, &item->outcome.measures);
     if (item->result != CASE_PASSED) {
         add_fault(xml, item);
     } else if (item->outcome.messages.count) {

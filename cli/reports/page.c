@@ -52,7 +52,8 @@ static void name_evidence(Case *item) {
 static bool keep_viewer(Report *report, const Suite *suite, Case *item, ViewerOptions options, const char *page,
                         Error *error) {
     options.title = item->path;
-    options.nearness = suite_nearness(suite);
+    options.nearness = case_nearness(suite, item);
+    options.nearness.scope.only_measures = false; // the page plots how far the bodies part
     Text warnings = {0};
     item->has_viewer = viewer_write(options, NULL, &warnings, error) &&
                        receipt_copy(&report->receipt, options.output, page, error);
@@ -112,6 +113,40 @@ static void add_row(Text *html, const Case *item) {
     text_format(html, "</td><td>%.2f</td></tr>\n", item->seconds);
 }
 
+static void add_measure_row(Text *html, const Case *item, const MeasureResult *result) {
+    const MeasureResult *kept = measure_results_find(&item->golden_measures, result->name);
+    Text reading = {0};
+    text_add(html, "<tr><td>");
+    text_add_xml(html, item->path);
+    text_add(html, "</td><td>");
+    text_add_xml(html, result->name);
+    text_add(html, "</td><td>");
+    measure_add_reading(html, result->value, result->unit);
+    text_add(html, "</td><td>");
+    if (kept) measure_add_reading(&reading, kept->value, kept->unit);
+    text_add_xml(html, text_string(&reading));
+    text_add(html, "</td><td>");
+    if (result->tolerance >= 0) measure_add_reading(html, result->tolerance, result->unit);
+    text_add(html, "</td></tr>\n");
+    html->failed |= reading.failed;
+    text_free(&reading);
+}
+
+static void add_measures(Text *html, const Suite *suite) {
+    size_t rows = 0;
+    for (size_t i = 0; i < suite->cases.count; i++) {
+        const Case *item = &suite->cases.items[i];
+        for (size_t k = 0; k < item->outcome.measures.list.count; k++) {
+            if (rows++ == 0)
+                text_add(html,
+                         "<h2>Measures</h2>\n<table>\n<tr><th>Scenario</th><th>Measure</th><th>This run</th>"
+                         "<th>Golden</th><th>Tolerance</th></tr>\n");
+            add_measure_row(html, item, &item->outcome.measures.list.items[k]);
+        }
+    }
+    if (rows) text_add(html, "</table>\n");
+}
+
 static void add_shared_causes(Text *html, const Suite *suite) {
     CauseGroups causes = {0};
     Text lines = {0};
@@ -142,7 +177,9 @@ bool page_write_index(Report *report, const Suite *suite, Error *error) {
     text_add(&html, "<h2>Scenarios</h2>\n<table>\n"
                     "<tr><th>Result</th><th>Scenario</th><th>Reason</th><th>Seconds</th></tr>\n");
     for (size_t i = 0; i < suite->cases.count; i++) add_row(&html, &suite->cases.items[i]);
-    text_add(&html, "</table>\n</html>\n");
+    text_add(&html, "</table>\n");
+    add_measures(&html, suite);
+    text_add(&html, "</html>\n");
     bool ok = receipt_save_text(&report->receipt, report->index, &html, error) &&
               receipt_close(&report->receipt, NULL, error);
     text_free(&html);

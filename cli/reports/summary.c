@@ -4,9 +4,8 @@
 #include <string.h>
 
 #include "cli/reports/solver.h"
-#include "formats/asset/number.h"
 
-static const char *result_name(const Outcome *outcome) {
+const char *summary_result_name(const Outcome *outcome) {
     static const char *const names[] = {[STATUS_OK] = "ok",
                                         [STATUS_DIFFERENT] = "expectation_failed",
                                         [STATUS_BAD_INPUT] = "bad_input",
@@ -14,15 +13,11 @@ static const char *result_name(const Outcome *outcome) {
     return outcome->interrupted ? "interrupted" : names[outcome->status];
 }
 
-static const char *swept_value(const RunSummary *summary, size_t key) {
-    const SweptKey *swept = &summary->sweep->keys[key];
-    return swept->values.items[sweep_choice(swept, summary->combination)];
-}
-
 void summary_print_title(FILE *stream, const RunSummary *summary) {
     print_plain(stream, summary->scenario);
     for (size_t i = 0; i < summary->sweep->key_count; i++)
-        fprintf(stream, " %s%s=%s", i ? "" : "with ", summary->sweep->keys[i].path, swept_value(summary, i));
+        fprintf(stream, " %s%s=%s", i ? "" : "with ", summary->sweep->keys[i].path,
+                sweep_value(summary->sweep, i, summary->combination));
 }
 
 static void print_contents(FILE *stream, const Outcome *outcome) {
@@ -52,6 +47,19 @@ static void print_speed(FILE *stream, const RunSummary *summary) {
     fprintf(stream, ", %s)\n", isa_name(summary->batch->isa));
 }
 
+static void print_measures(FILE *stream, const MeasureResults *measures) {
+    Text reading = {0};
+    for (size_t i = 0; i < measures->list.count; i++) {
+        const MeasureResult *result = &measures->list.items[i];
+        reading.count = 0;
+        measure_add_reading(&reading, result->value, result->unit);
+        fputs("  measure ", stream);
+        print_plain(stream, result->name);
+        fprintf(stream, ": %s\n", text_string(&reading));
+    }
+    text_free(&reading);
+}
+
 void summary_print(FILE *stream, const RunSummary *summary) {
     const Outcome *outcome = summary->outcome;
     summary_print_title(stream, summary);
@@ -63,6 +71,7 @@ void summary_print(FILE *stream, const RunSummary *summary) {
     fputc('\n', stream);
     print_speed(stream, summary);
     fprintf(stream, "  hash    %016" PRIx64 "\n", outcome->hash);
+    print_measures(stream, &outcome->measures);
     if (outcome->expectations) {
         fprintf(stream, "  expect  %zu of %zu ",
                 outcome->failed_expectations ? outcome->failed_expectations : outcome->met_expectations,
@@ -112,7 +121,7 @@ static void add_json_sweep(Text *text, const RunSummary *summary) {
         if (i) text_add_char(text, ',');
         text_add_json(text, summary->sweep->keys[i].path);
         text_add_char(text, ':');
-        text_add_json(text, swept_value(summary, i));
+        text_add_json(text, sweep_value(summary->sweep, i, summary->combination));
     }
     text_add_char(text, '}');
 }
@@ -124,7 +133,7 @@ void summary_add_json(Text *text, const RunSummary *summary, bool with_profile) 
     if (summary->sweep->key_count) add_json_sweep(text, summary);
     text_format(
         text, ",\"result\":\"%s\",\"steps\":%u,\"bodies\":%zu,\"joints\":%zu,\"cloths\":%zu,\"particles\":%zu",
-        result_name(outcome), outcome->last_step, outcome->bodies, outcome->joints, outcome->cloths,
+        summary_result_name(outcome), outcome->last_step, outcome->bodies, outcome->joints, outcome->cloths,
         outcome->particles);
     text_format(text, ",\"threads\":%u,\"isa\":\"%s\"", summary->batch->threads, isa_name(summary->batch->isa));
     if (outcome->finished)
@@ -140,44 +149,11 @@ void summary_add_json(Text *text, const RunSummary *summary, bool with_profile) 
                 outcome->failed_expectations);
     if (outcome->first_step) text_format(text, ",\"resumed_at\":%u", outcome->first_step);
     solver_summary_add_json(text, outcome);
+    text_add(text, ",\"measures\":");
+    measure_results_add_json(text, &outcome->measures);
     if (with_profile) {
         add_json_profile(text, &outcome->profile);
         solver_summary_add_json_islands(text, &outcome->hotspots);
     }
     text_add(text, "}\n");
-}
-
-void summary_add_manifest_head(Text *text, const Sweep *sweep) {
-    text_add(text, "scenario,");
-    for (size_t i = 0; i < sweep->key_count; i++) {
-        text_add_csv(text, sweep->keys[i].path);
-        text_add_char(text, ',');
-    }
-    text_add(text, "result,hash,steps,failed_expectations,step_seconds,output");
-    solver_summary_add_manifest_head(text);
-    text_add_char(text, '\n');
-}
-
-// A negative number must stay a number, though it starts as a formula does.
-static void add_csv_value(Text *text, const char *value) {
-    double number;
-    if (number_read(value, strlen(value), '.', &number))
-        text_add(text, value);
-    else
-        text_add_csv(text, value);
-}
-
-void summary_add_manifest_row(Text *text, const RunSummary *summary) {
-    const Outcome *outcome = summary->outcome;
-    text_add_csv(text, summary->scenario);
-    for (size_t i = 0; i < summary->sweep->key_count; i++) {
-        text_add_char(text, ',');
-        add_csv_value(text, swept_value(summary, i));
-    }
-    text_format(text, ",%s,", result_name(outcome));
-    if (outcome->finished) text_add_hash(text, outcome->hash);
-    text_format(text, ",%u,%zu,%.6f,", outcome->last_step, outcome->failed_expectations, outcome->step_seconds);
-    if (summary->output) text_add_csv(text, summary->output);
-    solver_summary_add_manifest_row(text, &outcome->solver);
-    text_add_char(text, '\n');
 }

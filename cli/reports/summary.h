@@ -1,4 +1,4 @@
-// What `run` says of each run: for people, as a line of JSON, or as a row of the manifest.
+// What `run` says of each run: for people, or as a line of JSON.
 #pragma once
 
 #include "cli/batch/batch.h"
@@ -18,6 +18,5 @@ void summary_print_title(FILE *stream, const RunSummary *summary);
 void summary_print(FILE *stream, const RunSummary *summary);
 void summary_print_profile(FILE *stream, const Outcome *outcome);
 void summary_add_json(Text *text, const RunSummary *summary, bool with_profile);
-
-void summary_add_manifest_head(Text *text, const Sweep *sweep);
-void summary_add_manifest_row(Text *text, const RunSummary *summary);
+// "ok", "failed" and so on.
+const char *summary_result_name(const Outcome *outcome);

@@ -89,6 +89,9 @@ bool key_read_whole(const Key *key, const char *text, uint64_t *value);
 typedef struct FloatPair {
     float first, second;
 } FloatPair;
+typedef struct Interval {
+    double low, high;
+} Interval;
 typedef struct CountPair {
     uint32_t x, y;
 } CountPair;
@@ -130,6 +133,8 @@ typedef LIST_OF(char *) TextList;
 #define ROW_PATH               .element = ELEMENT_FILE
 #define TYPE_PAIR              FloatPair
 #define ROW_PAIR               .element = ELEMENT_FLOAT, .form = FORM_TUPLE, .length = 2
+#define TYPE_INTERVAL          Interval
+#define ROW_INTERVAL           .element = ELEMENT_DOUBLE, .form = FORM_TUPLE, .length = 2
 #define TYPE_VECTOR            Vec3
 #define ROW_VECTOR             .element = ELEMENT_FLOAT, .form = FORM_TUPLE, .length = 3
 #define TYPE_FAR_VECTOR        DVec3

@@ -9,6 +9,13 @@
 
 #include <locale.h>
 
+static bool has_expectations(const Node *root) {
+    const Node *expect = node_find(root, "expect"), *measures = node_find(root, "measure");
+    for (uint32_t i = 0; measures && i < measures->count; i++)
+        if (node_find(&measures->items[i], "between")) return true;
+    return expect && expect->count > 0;
+}
+
 // The stages of loading. `yaml`, if it is not NULL, gets the resolved text.
 static void load(Reader *reader, const char *path, Bytes *bytes, ScenarioOptions options, char **yaml) {
     Scenario *scenario = reader->scenario;
@@ -16,8 +23,7 @@ static void load(Reader *reader, const char *path, Bytes *bytes, ScenarioOptions
     if (!compose_scenario(reader, path, bytes, options, &root) || options.only_includes) return;
     scenario->fragment = !node_find(&root, "steps") && !node_find(&root, "duration");
     check_scenario(reader, &root);
-    const Node *expect = node_find(&root, "expect");
-    scenario->has_expectations = expect && expect->count > 0;
+    scenario->has_expectations = has_expectations(&root);
     if (scenario->fragment && !options.allow_fragment && !reader->error_count)
         reader_error(reader, &root,
                      "a scenario needs 'steps' or 'duration'; a file with neither is a fragment, for 'include' "
@@ -38,7 +44,7 @@ static void load(Reader *reader, const char *path, Bytes *bytes, ScenarioOptions
 // Takes over the bytes, or else the error that came of reading them.
 static ErrorKind load_bytes(Scenario *scenario, const char *path, Bytes bytes, Error error,
                             ScenarioOptions options, char **yaml) {
-    *scenario = (Scenario){.scene = scene_default()};
+    *scenario = (Scenario){.scene = scene_default(), .check.tolerance = TOLERANCE_NONE};
     Reader reader = {.scenario = scenario, .least_steps = options.least_steps};
     Node whole;
     // libcyaml reads numbers by the thread's locale.
@@ -80,6 +86,7 @@ ErrorKind scenario_load_text(Scenario *scenario, const char *text, size_t size, 
 
 void scenario_free(Scenario *scenario) {
     scene_free(&scenario->scene);
+    ARRAY_FREE(scenario->measures);
     ARRAY_FREE(scenario->diagnostics);
     ARRAY_FREE(scenario->paths);
     provenance_free(&scenario->provenance);

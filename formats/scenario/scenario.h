@@ -1,6 +1,8 @@
 // Reads a scenario file, with all that it names, into a scene.
 #pragma once
 
+#include "formats/check_rules.h"
+#include "formats/measure.h"
 #include "formats/provenance.h"
 #include "sim/scene.h"
 
@@ -19,8 +21,10 @@ typedef struct Diagnostic {
 
 typedef struct Scenario {
     Scene scene;
-    bool fragment; // it has neither `steps` nor `duration`, and so no scene
-    bool has_expectations;
+    bool fragment;         // it has neither `steps` nor `duration`, and so no scene
+    bool has_expectations; // or measures with bounds
+    MeasurePlanArray measures;
+    CheckRules check;
     // Of the resolved values and the content of the files that they name; not of the layout.
     uint64_t input_hash;
     ARRAY(Diagnostic) diagnostics;

@@ -3,7 +3,9 @@
 #include <float.h>
 #include <string.h>
 
+#include "formats/trajectory/compare_measures.h"
 #include "formats/trajectory/findings.h"
+#include "formats/trajectory/scope.h"
 #include "sim/math/functions.h"
 
 // What the report calls each thing that may be the first to differ.
@@ -17,6 +19,7 @@ typedef struct Comparer {
     const TrajectoryHeader *headers[2];
     Pairing pairing;
     Findings findings;
+    ScopedStep scoped[2];
     double visible_distance, visible_angle; // anything more is a visible difference
     bool equal_precision, states_differ;
     const char *first_cause;
@@ -176,7 +179,9 @@ static void compare_steps(Comparer *comparer, const TrajectoryStep *first, const
     const TrajectoryFrame *a = first->frame, *b = second->frame;
     uint32_t step = first->step;
     comparer->states_differ |= first->hash != second->hash;
-    if (comparer->states_differ) note_difference(comparer, step, STATE);
+    // The hash and the totals are of everything.
+    bool whole = comparer->options.scope.ignored_count == 0;
+    if (whole && comparer->states_differ) note_difference(comparer, step, STATE);
     if (one.events && other.events && !same_events(comparer, first->events, second->events))
         note_difference(comparer, step, "the events table");
     if (comparer->pairing.whole[NAMED_QUERIES] && !same_hits(comparer, first->hits, second->hits))
@@ -188,7 +193,7 @@ static void compare_steps(Comparer *comparer, const TrajectoryStep *first, const
         note_difference(comparer, step, "the joints table");
     if (one.contacts && other.contacts && !same_contacts(comparer, a->contacts, b->contacts))
         note_difference(comparer, step, "the contacts table");
-    if (!same_totals(a->totals, b->totals)) note_difference(comparer, step, "the totals table");
+    if (whole && !same_totals(a->totals, b->totals)) note_difference(comparer, step, "the totals table");
 }
 
 // The longer file is read to its end too, so that damage anywhere is found.
@@ -203,7 +208,12 @@ static bool compare_all_steps(Comparer *comparer, Error *error) {
         }
         if (read == 0) return true;
         if (read == 1) continue;
-        compare_steps(comparer, steps[0], steps[1]);
+        if (comparer->options.scope.ignored_count) {
+            if (!scope_steps(comparer->scoped, &comparer->pairing, steps)) return error_no_memory(error);
+            for (int side = 0; side < 2; side++) steps[side] = &comparer->scoped[side].step;
+        }
+        if (compare_scope_has_step(&comparer->options.scope, steps[0]->step))
+            compare_steps(comparer, steps[0], steps[1]);
         findings_compare_steps(&comparer->findings, steps[0], steps[1]);
     }
 }
@@ -228,13 +238,14 @@ static bool compare_scenes(Comparer *comparer) {
     Text *report = &comparer->report;
     comparer->findings =
         (Findings){.options = &comparer->options, .headers = comparer->headers, .pairing = &comparer->pairing};
-    if (!pairing_make(&comparer->pairing, comparer->headers, labels, report) ||
+    if (!pairing_make(&comparer->pairing, comparer->headers, labels, &comparer->options.scope, report) ||
         !findings_start(&comparer->findings))
         return false;
     if (scenes[0]->rate != scenes[1]->rate)
         text_format(report, "the rate is %.10g in %s and %.10g in %s\n", scenes[0]->rate, labels[0],
                     scenes[1]->rate, labels[1]);
-    if (ends[0].last_step != ends[1].last_step)
+    if (ends[0].last_step != ends[1].last_step &&
+        compare_scope_has_step(&comparer->options.scope, count_min(ends[0].last_step, ends[1].last_step) + 1))
         text_format(report, "the last step is %u in %s and %u in %s\n", ends[0].last_step, labels[0],
                     ends[1].last_step, labels[1]);
     result->mismatched = report->count > 0;
@@ -308,7 +319,8 @@ static size_t report_motion(Comparer *comparer) {
     return start;
 }
 
-static bool conclude(Comparer *comparer) {
+// Returns where the line that says most starts.
+static size_t judge_states(Comparer *comparer) {
     Comparison *result = comparer->result;
     Text *report = &comparer->report;
     size_t gist = report->count;
@@ -318,10 +330,22 @@ static bool conclude(Comparer *comparer) {
     size_t motion = comparer->first_cause ? report_motion(comparer) : gist;
     if (!found || result->first_visible.name) gist = motion;
     if (comparer->findings.first_step < result->first_step) result->first_step = comparer->findings.first_step;
+    return result->mismatched ? 0 : gist;
+}
+
+static bool conclude(Comparer *comparer) {
+    Comparison *result = comparer->result;
+    Text *report = &comparer->report;
+    result->same = true;
+    size_t gist = comparer->options.scope.only_measures ? 0 : judge_states(comparer), measures = report->count;
+    const MeasureResults *kept = trajectory_reader_measures(comparer->readers[0]);
+    if (comparer->options.measures && !measure_results_add_all(&result->kept_measures, kept)) return false;
+    if (comparer->options.measures && compare_measures(kept, &comparer->options, report)) {
+        if (result->same) gist = measures;
+        result->same = false;
+    }
     const char *text = arena_copy_text(&result->arena, text_string(report));
-    char *line = text && !report->failed
-                     ? arena_copy_text(&result->arena, text + (result->mismatched ? 0 : gist))
-                     : NULL;
+    char *line = text && !report->failed ? arena_copy_text(&result->arena, text + gist) : NULL;
     if (!line) return false;
     line[strcspn(line, "\n")] = '\0';
     result->report = text;
@@ -352,8 +376,10 @@ bool trajectory_compare(const char *first, const char *second, CompareOptions op
     bool compared = open_side(&comparer, 0, first, error) && open_side(&comparer, 1, second, error);
     if (compared) {
         set_limits(&comparer);
-        compared = (compare_scenes(&comparer) || error_no_memory(error)) &&
-                   compare_all_steps(&comparer, error) && (conclude(&comparer) || error_no_memory(error));
+        compared = options.scope.only_measures ? trajectory_reader_verify(comparer.readers[0], error)
+                                               : (compare_scenes(&comparer) || error_no_memory(error)) &&
+                                                     compare_all_steps(&comparer, error);
+        compared = compared && (conclude(&comparer) || error_no_memory(error));
     }
     if (!compared)
         comparison->first_visible = comparison->largest_distance = comparison->largest_angle = (Deviation){0};
@@ -361,11 +387,15 @@ bool trajectory_compare(const char *first, const char *second, CompareOptions op
     pairing_free(&comparer.pairing);
     findings_free(&comparer.findings);
     text_free(&comparer.report);
-    for (int side = 0; side < 2; side++) trajectory_reader_close(comparer.readers[side]);
+    for (int side = 0; side < 2; side++) {
+        scope_free(&comparer.scoped[side]);
+        trajectory_reader_close(comparer.readers[side]);
+    }
     return compared;
 }
 
 void comparison_free(Comparison *comparison) {
+    measure_results_free(&comparison->kept_measures);
     arena_free(&comparison->arena);
     *comparison = (Comparison){0};
 }

@@ -1,7 +1,8 @@
 // Compares two trajectories by their content: exactly, or to a tolerance.
 #pragma once
 
-#include "formats/text.h"
+#include "formats/check_rules.h"
+#include "formats/measure.h"
 #include "formats/trajectory/trajectory.h"
 
 // How far a body or a cloth is from its counterpart at one step.
@@ -22,6 +23,8 @@ typedef struct CompareOptions {
     void (*observe)(void *observer, Deviation deviation);
     void *observer;
     double load_tolerance; // a share of the larger load
+    CompareScope scope;
+    const MeasureResults *measures; // the second file's, with their tolerances; NULL to compare none
 } CompareOptions;
 
 typedef struct Comparison {
@@ -38,6 +41,7 @@ typedef struct Comparison {
         bool watched;
         TrajectorySummary summary;
     } files[2];
+    MeasureResults kept_measures; // the first file's, if the options have any
     // All of this in words, as lines that each end in a newline. Empty when there is nothing to remark on.
     const char *report;
     const char *gist; // of a difference: the one of those lines that says most, without its newline

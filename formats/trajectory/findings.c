@@ -149,7 +149,9 @@ static void match_occurrences(Findings *findings) {
         for (int side = 0; side < 2; side++) next[side] += pair[side] != NULL;
         bool matched = pair[0] && pair[1] &&
                        fabs((double)pair[0]->step - pair[1]->step) <= steps_of_slack(findings, pair[0]);
-        if (!matched && earlier_step(pair) < earlier_step(earliest)) memcpy(earliest, pair, sizeof pair);
+        if (!matched && compare_scope_has_step(&findings->options->scope, earlier_step(pair)) &&
+            earlier_step(pair) < earlier_step(earliest))
+            memcpy(earliest, pair, sizeof pair);
     }
     if (earliest[0] || earliest[1]) describe_occurrence(findings, earliest);
 }
@@ -374,6 +376,8 @@ void findings_compare_steps(Findings *findings, const TrajectoryStep *first, con
     for (int side = 0;
          side < 2 && has_occurrences(findings->headers[0]) && has_occurrences(findings->headers[1]); side++)
         gather_occurrences(findings, side, steps[side]);
+    // An occurrence past the scope may still be the match of one within it.
+    if (!compare_scope_has_step(&findings->options->scope, step)) return;
     if (findings->pairing->whole[NAMED_QUERIES]) compare_hits(findings, step, first->hits, second->hits);
     if (both_are_goldens(findings))
         compare_loads(findings, step, first->loads, second->loads);

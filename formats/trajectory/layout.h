@@ -1,6 +1,7 @@
 // The frame of a trajectory file: its magic, its records and its index. The writer and the reader share it.
 #pragma once
 
+#include "formats/measure.h"
 #include "formats/trajectory/trajectory.h"
 #include "formats/trajectory/wire.h"
 
@@ -36,7 +37,9 @@ typedef struct ChunkEntry {
 typedef struct TrajectoryIndex {
     TrajectorySummary summary;
     ARRAY(ChunkEntry) chunks;
+    MeasureResults measures;
 } TrajectoryIndex;
 
 void wire_index(Wire *wire, TrajectoryIndex *index);
+void trajectory_index_free(TrajectoryIndex *index);
 uint32_t layout_checksum(const void *bytes, size_t size);

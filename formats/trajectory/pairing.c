@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "sim/base/names.h"
+
 typedef struct Named {
     const char *name;
     uint32_t index;
@@ -30,12 +32,33 @@ static int compare_named(const void *left, const void *right) {
     return order ? order : (a->index > b->index) - (a->index < b->index);
 }
 
-static bool sort_names(NamedArray *names, const TrajectoryHeader *header, NamedKind kind) {
-    const Scene *scene = &header->scene;
+static bool is_ignored(const TrajectoryHeader *header, NamedKind kind, uint32_t index,
+                       const CompareScope *scope) {
+    if (index == NO_INDEX || kind == NAMED_QUERIES) return false;
+    for (size_t i = 0; i < scope->ignored_count; i++)
+        if (names_match(scope->ignored[i], named(header, kind, index).name)) return true;
+    const uint32_t *bodies = kind == NAMED_JOINTS ? header->scene.joints.items[index].bodies : NULL;
+    return bodies && (is_ignored(header, NAMED_BODIES, bodies[0], scope) ||
+                      is_ignored(header, NAMED_BODIES, bodies[1], scope));
+}
+
+static size_t count_named(const Scene *scene, NamedKind kind) {
     const size_t counts[] = {scene->bodies.count, scene->cloths.count, scene->joints.count,
                              scene->queries.count};
-    if (!ARRAY_RESIZE(*names, counts[kind])) return false;
-    for (uint32_t i = 0; i < names->count; i++) names->items[i] = named(header, kind, i);
+    return counts[kind];
+}
+
+// Of those that are not ignored, which it notes.
+static bool sort_names(NamedArray *names, bool **ignored, const TrajectoryHeader *header, NamedKind kind,
+                       const CompareScope *scope) {
+    size_t count = count_named(&header->scene, kind);
+    *ignored = memory_allocate(count, sizeof **ignored);
+    names->count = 0;
+    if (!*ignored || !ARRAY_RESERVE(*names, count)) return false;
+    for (uint32_t i = 0; i < count; i++) {
+        (*ignored)[i] = is_ignored(header, kind, i, scope);
+        if (!(*ignored)[i]) names->items[names->count++] = named(header, kind, i);
+    }
     if (names->count) qsort(names->items, names->count, sizeof(Named), compare_named);
     return true;
 }
@@ -65,7 +88,6 @@ static void merge(const NamedArray names[2], uint32_t *partners, Strays strays[3
         int order = a == names[0].count   ? 1
                     : b == names[1].count ? -1
                                           : strcmp(names[0].items[a].name, names[1].items[b].name);
-        if (order <= 0) partners[names[0].items[a].index] = NO_INDEX;
         if (order < 0) {
             add_stray(&strays[0], &names[0].items[a++]);
         } else if (order > 0) {
@@ -81,13 +103,16 @@ static void merge(const NamedArray names[2], uint32_t *partners, Strays strays[3
 }
 
 bool pairing_make(Pairing *pairing, const TrajectoryHeader *const headers[2], const char *const labels[2],
-                  Text *report) {
+                  const CompareScope *scope, Text *report) {
     NamedArray names[2] = {{0}, {0}};
     bool made = true;
     for (NamedKind kind = 0; kind < NAMED_KIND_COUNT; kind++) {
-        made = sort_names(&names[0], headers[0], kind) && sort_names(&names[1], headers[1], kind) &&
-               ARRAY_RESIZE(pairing->partners[kind], names[0].count + 1);
+        size_t count = count_named(&headers[0]->scene, kind) + 1;
+        for (int side = 0; made && side < 2; side++)
+            made = sort_names(&names[side], &pairing->ignored[side][kind], headers[side], kind, scope);
+        made = made && ARRAY_RESIZE(pairing->partners[kind], count);
         if (!made) break;
+        for (size_t i = 0; i < count; i++) pairing->partners[kind].items[i] = NO_INDEX;
         Strays strays[3] = {{0}, {0}, {0}};
         merge(names, pairing->partners[kind].items, strays);
         pairing->whole[kind] = strays[0].count + strays[1].count + strays[2].count == 0;
@@ -103,5 +128,8 @@ bool pairing_make(Pairing *pairing, const TrajectoryHeader *const headers[2], co
 }
 
 void pairing_free(Pairing *pairing) {
-    for (int kind = 0; kind < NAMED_KIND_COUNT; kind++) ARRAY_FREE(pairing->partners[kind]);
+    for (int kind = 0; kind < NAMED_KIND_COUNT; kind++) {
+        ARRAY_FREE(pairing->partners[kind]);
+        for (int side = 0; side < 2; side++) free(pairing->ignored[side][kind]);
+    }
 }

@@ -101,7 +101,7 @@ void trajectory_reader_close(TrajectoryReader *reader) {
     if (!reader) return;
     record_file_close(&reader->file);
     scene_free(&reader->header.scene);
-    ARRAY_FREE(reader->index.chunks);
+    trajectory_index_free(&reader->index);
     error_clear(&reader->index_error);
     text_free(&reader->buffer);
     for (int kind = 0; kind < TABLE_COUNT; kind++) slice_table_free(&reader->tables[kind]);
@@ -136,6 +136,10 @@ const TrajectorySummary *trajectory_reader_summary(const TrajectoryReader *reade
     if (reader->index_error.kind == ERROR_NONE) return &reader->index.summary;
     error_set(error, ERROR_INPUT, "%s", error_message(&reader->index_error));
     return NULL;
+}
+
+const MeasureResults *trajectory_reader_measures(const TrajectoryReader *reader) {
+    return &reader->index.measures;
 }
 
 bool trajectory_reader_verify(TrajectoryReader *reader, Error *error) {

@@ -2,6 +2,7 @@
 // A file that is missing, foreign or damaged is ERROR_INPUT, with a message that starts with its path.
 #pragma once
 
+#include "formats/measure.h"
 #include "formats/trajectory/trajectory.h"
 
 typedef struct TrajectoryReader TrajectoryReader;
@@ -35,6 +36,8 @@ void trajectory_reader_close(TrajectoryReader *reader);
 const TrajectoryHeader *trajectory_reader_header(const TrajectoryReader *reader);
 // From the file's end, without reading the steps. NULL, with the error set, when that end is cut or damaged.
 const TrajectorySummary *trajectory_reader_summary(const TrajectoryReader *reader, Error *error);
+// For a file that has a summary. A partial one has none.
+const MeasureResults *trajectory_reader_measures(const TrajectoryReader *reader);
 // Checks the end and every checksum, without decoding or moving the reader.
 bool trajectory_reader_verify(TrajectoryReader *reader, Error *error);
 

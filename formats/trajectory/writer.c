@@ -110,7 +110,7 @@ void trajectory_writer_destroy(TrajectoryWriter *writer) {
     strips_free(&writer->strips);
     watch_free(&writer->watch);
     text_free(&writer->record);
-    ARRAY_FREE(writer->index.chunks);
+    trajectory_index_free(&writer->index);
     arena_free(&writer->arena);
     free(writer);
 }
@@ -247,6 +247,10 @@ static bool write_index(TrajectoryWriter *writer, OutputFile *file, TrajectorySu
     writer->index.summary.bytes = file->size;
     if (summary) *summary = writer->index.summary;
     return true;
+}
+
+bool trajectory_writer_add_measures(TrajectoryWriter *writer, const MeasureResults *measures, Error *error) {
+    return measure_results_add_all(&writer->index.measures, measures) || error_no_memory(error);
 }
 
 bool trajectory_writer_finish(TrajectoryWriter *writer, TrajectorySummary *summary, Error *error) {

@@ -1,6 +1,7 @@
 // Writes a trajectory as the run goes, in memory that does not depend on its length.
 #pragma once
 
+#include "formats/measure.h"
 #include "formats/trajectory/trajectory.h"
 #include "sim/base/snapshot.h"
 #include "sim/tasks/tasks.h"
@@ -32,6 +33,9 @@ bool trajectory_records_step(const Scene *scene, uint32_t step);
 // every step, with the joints, and a report with the events.
 bool trajectory_writer_add(TrajectoryWriter *writer, const StepReport *report, const Frame *frame,
                            Error *error);
+
+// After the last step.
+bool trajectory_writer_add_measures(TrajectoryWriter *writer, const MeasureResults *measures, Error *error);
 
 // Closes the file and gives it its name. `summary` may be NULL.
 bool trajectory_writer_finish(TrajectoryWriter *writer, TrajectorySummary *summary, Error *error);

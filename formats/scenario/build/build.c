@@ -120,6 +120,8 @@ uint64_t build_scene(Reader *reader, const TopSpec *top) {
         build_timeline(&builder);
         build_queries(&builder);
         build_expectations(&builder);
+        build_measures(&builder);
+        build_check(&builder);
         if (!reader->error_count && !reader_gave_up(reader)) build_warn_of_idle_keys(&builder);
     }
     free_builder(&builder);

@@ -22,6 +22,12 @@ const char *build_join(Builder *builder, const char *first, const char *second) 
     return text;
 }
 
+const char *build_place_text(Builder *builder, const Node *node) {
+    Reader *reader = builder->reader;
+    return build_join(builder, reader->sources.items[node->source].name,
+                      reader_format(reader, ":%u:%u", node->line, node->column));
+}
+
 bool build_count_items(Builder *builder, const Node *place, size_t count) {
     builder->copied_items += count;
     builder->reader->stopped |= builder->copied_items > LIMIT_COPIED_ITEMS;

@@ -88,6 +88,8 @@ typedef struct Builder {
 // From the scene's arena. They note it when memory runs out.
 void *build_allocate(Builder *builder, size_t count, size_t size);
 const char *build_join(Builder *builder, const char *first, const char *second);
+// "FILE:LINE:COLUMN"
+const char *build_place_text(Builder *builder, const Node *node);
 void *build_copy_items(Builder *builder, const void *items, size_t count, size_t size);
 // Counts what the copies of an entry will each need of their own, before they are made.
 bool build_count_items(Builder *builder, const Node *place, size_t count);
@@ -269,5 +271,7 @@ Wind build_wind(const WindSpec *spec, Wind before);
 void build_timeline(Builder *builder);
 void build_queries(Builder *builder);
 void build_expectations(Builder *builder);
+void build_measures(Builder *builder);
+void build_check(Builder *builder);
 // Warns of keys that are right in themselves, but can do nothing in this scenario.
 void build_warn_of_idle_keys(Builder *builder);

@@ -39,11 +39,9 @@ static void add_condition(Builder *builder, const ExpectationSpec *spec, Expecta
     Targets targets, others = {0};
     names_select(builder, &builder->world, PLACE(spec, target), conditions[kind].target, &targets);
     if (kind == EXPECT_TOUCHED) names_select(builder, &builder->world, PLACE(spec, touched), ANY_BODY, &others);
-    const char *file = reader->sources.items[spec->node->source].name;
     Expectation expectation = {
         .kind = kind,
-        .place =
-            build_join(builder, file, reader_format(reader, ":%u:%u", spec->node->line, spec->node->column)),
+        .place = build_place_text(builder, spec->node),
         .bodies = targets.bodies,
         .cloths = targets.cloths,
         .joints = targets.joints,

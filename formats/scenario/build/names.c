@@ -158,8 +158,11 @@ static bool weigh_globs(Builder *builder, const Node *entries, const char *key, 
 }
 
 bool names_weigh_globs(Builder *builder) {
-    static const char *const uses[][2] = {
-        {"contact_rules", "between"}, {"timeline", "target"}, {"expect", "target"}, {"expect", "touched"}};
+    static const char *const uses[][2] = {{"contact_rules", "between"},
+                                          {"timeline", "target"},
+                                          {"expect", "target"},
+                                          {"expect", "touched"},
+                                          {"measure", "target"}};
     uint64_t tries = builder->glob_tries;
     for (size_t i = 0; i < COUNT_OF(uses); i++)
         if (!weigh_globs(builder, node_find(builder->top->node, uses[i][0]), uses[i][1], &tries)) return false;

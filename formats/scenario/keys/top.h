@@ -1,6 +1,7 @@
 // The keys at the top of a scenario and of a kit, which hold the same sets.
 #pragma once
 
+#include "formats/scenario/keys/measure.h"
 #include "formats/scenario/keys/script.h"
 #include "formats/scenario/scenario.h"
 
@@ -65,6 +66,8 @@ SPEC(InstanceSpec, "instance", INSTANCE_KEYS);
     KEY(SECTIONS(RuleSpec), contact_rules, "Changes to the contacts of some pairs", SCENARIO) \
     KEY(SECTIONS(ActionSpec), timeline, "What happens when", SCENARIO) \
     KEY(SECTIONS(QuerySpec), queries, "Rays, sweeps and overlaps to record", SCENARIO) \
-    KEY(SECTIONS(ExpectationSpec), expect, "What must hold", SCENARIO)
+    KEY(SECTIONS(ExpectationSpec), expect, "What must hold", SCENARIO) \
+    KEY(SECTIONS(MeasureSpec), measure, "Named numbers to take as it runs", SCENARIO) \
+    KEY(SECTION(CheckSpec), check, "How it is held to its golden", SCENARIO)
 SPEC(TopSpec, "top", TOP_KEYS);
 // clang-format on
