@@ -1,0 +1,256 @@
+// Charts the measures of a sweep against one swept key: a curve for each combination of the others.
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/batch/outputs.h"
+#include "cli/plots/plots.h"
+#include "cli/plots/runs.h"
+#include "cli/reports/manifest.h"
+#include "formats/asset/columns.h"
+#include "formats/path.h"
+#include "formats/scenario/lookup.h"
+#include "formats/trajectory/reader.h"
+
+// An axis is logarithmic if its values span this factor, and most are in its first part.
+#define LOGARITHMIC_SPAN 100
+#define LOGARITHMIC_PART 0.15
+
+typedef struct Plotter {
+    Chart *chart;
+    RunTable runs;
+    const RunColumn *x, *key; // the key is what changes along a curve: x, unless that is a result
+    ARRAY(const RunColumn *) y, others;
+    Lookup categories, curves;
+    bool numeric, crowded;
+} Plotter;
+
+// Of the keys whose unit is the same wherever they stand.
+static const struct {
+    const char *keys, *unit;
+} KEY_UNITS[] = {
+    {"mass", "kg"},
+    {"radius length size anchor center_of_mass spacing jitter thickness origin point", "m"},
+    {"duration at until from time", "s"},
+    {"rate", "steps/s"},
+    {"gravity acceleration", "m/s^2"},
+    {"rotation", "deg"},
+    {"angular_velocity", "deg/s"},
+    {"velocity_change bounce_threshold", "m/s"},
+    {"force", "N"},
+    {"torque", "N m"},
+    {"impulse", "N s"},
+    {"inertia", "kg m^2"},
+    {"stretch shear", "N/m"},
+    {"pressure tension compression", "Pa"},
+};
+
+// "" where the path alone does not tell, as for a drive, which may turn or slide.
+static const char *unit_of_path(const char *path) {
+    char key[32] = "";
+    for (const char *part = path; *part; part += *part == '.') {
+        size_t length = strcspn(part, ".");
+        if (strspn(part, "0123456789") < length) snprintf(key, sizeof key, "%.*s", (int)length, part);
+        part += length;
+    }
+    bool of_cloth = strncmp(path, "cloth.", strlen("cloth.")) == 0;
+    if (!strstr(path, "drive.") && columns_name_is(key, "position velocity")) return *key == 'p' ? "m" : "m/s";
+    if (strcmp(key, "density") == 0) return of_cloth ? "kg/m^2" : "kg/m^3";
+    if (strstr(path, "glue.") && strcmp(key, "shear") == 0) return "Pa";
+    for (size_t i = 0; i < COUNT_OF(KEY_UNITS); i++)
+        if (columns_name_is(key, KEY_UNITS[i].keys) && !(of_cloth && strcmp(key, "inertia") == 0)) return KEY_UNITS[i].unit;
+    return "";
+}
+
+static const char *unit_of(const RunColumn *column) {
+    if (column->kind != RUN_COLUMN_OTHER) return column->kind == RUN_COLUMN_SWEPT ? unit_of_path(column->title) : column->unit;
+    return strcmp(column->title, "step_seconds") == 0 ? "s" : strcmp(column->title, "energy_removed") == 0 ? "J" : "";
+}
+
+static const char *name_of(const RunColumn *column) {
+    size_t length = strlen(MANIFEST_MEASURE_PREFIX);
+    bool prefixed = column->kind == RUN_COLUMN_MEASURE && strncmp(column->title, MANIFEST_MEASURE_PREFIX, length) == 0;
+    return column->title + (prefixed ? length : 0);
+}
+
+static const RunColumn *need_column(const RunTable *runs, const char *title, Error *error) {
+    const RunColumn *column = run_table_find(runs, title);
+    if (column) return column;
+    Text known = {0};
+    for (size_t i = 0; i < runs->columns.count; i++) text_format(&known, "%s%s", i ? ", " : "", runs->columns.items[i].title);
+    error_set(error, ERROR_INPUT, "the manifest has no column '%s', but %s", title, text_string(&known));
+    text_free(&known);
+    return NULL;
+}
+
+static bool is_numeric(const RunColumn *column) {
+    for (size_t i = 0; i < column->cells.count; i++)
+        if (*column->cells.items[i] && isnan(run_column_number(column, i))) return false;
+    return true;
+}
+
+static bool count_values(const RunColumn *column, size_t *count) {
+    Lookup seen = {0};
+    bool counted = true;
+    *count = 0;
+    for (size_t i = 0; counted && i < column->cells.count; i++) {
+        const char *cell = column->cells.items[i];
+        *count += lookup_find(&seen, cell, strlen(cell)) == NO_INDEX;
+        counted = lookup_set(&seen, cell, strlen(cell), 0);
+    }
+    lookup_free(&seen);
+    return counted;
+}
+
+// Of the scenario and the swept keys that vary, the key is a number if it can be, with the most values.
+static bool choose_key(Plotter *plotter) {
+    size_t best = 0, count;
+    plotter->key = &plotter->runs.columns.items[0];
+    for (size_t i = 0; i < plotter->runs.columns.count; i++) {
+        const RunColumn *column = &plotter->runs.columns.items[i];
+        if (i > 0 && column->kind != RUN_COLUMN_SWEPT) continue;
+        if (!count_values(column, &count) || (count > 1 && !ARRAY_PUSH(plotter->others, column))) return false;
+        size_t merit = column == plotter->x ? SIZE_MAX : count + (count > 1 && is_numeric(column) ? plotter->runs.run_count : 0);
+        if (merit < best || (merit == best && count > 1)) continue;
+        best = merit;
+        plotter->key = column;
+    }
+    if (!plotter->x) plotter->x = plotter->key;
+    plotter->numeric = is_numeric(plotter->x);
+    return true;
+}
+
+static bool choose_columns(Plotter *plotter, const PlotWish *wish, Error *error) {
+    const RunTable *runs = &plotter->runs;
+    if (wish->x) plotter->x = need_column(runs, wish->x, error);
+    if ((wish->x && !plotter->x) || !(choose_key(plotter) || error_no_memory(error))) return false;
+    for (size_t i = 0; i < wish->y.count; i++) {
+        const RunColumn *column = need_column(runs, wish->y.items[i], error);
+        if (!column || !(ARRAY_PUSH(plotter->y, column) || error_no_memory(error))) return false;
+        if (!is_numeric(column)) return error_set(error, ERROR_INPUT, "the column '%s' does not hold numbers", column->title);
+    }
+    for (size_t i = 0; !wish->y.count && i < runs->columns.count; i++) {
+        const RunColumn *column = &runs->columns.items[i];
+        if (column->kind == RUN_COLUMN_MEASURE && column != plotter->x && !ARRAY_PUSH(plotter->y, column))
+            return error_no_memory(error);
+    }
+    return plotter->y.count ||
+           error_set(error, ERROR_INPUT, "the runs have no measures: give the scenario a `measure`, or name a column with -y, such as step_seconds");
+}
+
+static bool find_x(Plotter *plotter, size_t run, double *x) {
+    *x = run_column_number(plotter->x, run);
+    if (plotter->numeric) return true;
+    Chart *chart = plotter->chart;
+    const char *cell = plotter->x->cells.items[run];
+    uint32_t known = lookup_find(&plotter->categories, cell, strlen(cell));
+    *x = known == NO_INDEX ? (double)chart->categories.count : known;
+    return known != NO_INDEX || (lookup_set(&plotter->categories, cell, strlen(cell), (uint32_t)*x) &&
+                                 ARRAY_PUSH(chart->categories, cell));
+}
+
+static const char *name_curve(Plotter *plotter, size_t run) {
+    const char *name = "";
+    for (size_t i = 0; name && i < plotter->others.count; i++) {
+        const RunColumn *column = plotter->others.items[i];
+        bool swept = column->kind == RUN_COLUMN_SWEPT;
+        if (column != plotter->key)
+            name = path_format(&plotter->chart->arena, "%s%s%s%s%s", name, *name ? ", " : "", swept ? column->title : "",
+                               swept ? "=" : "", column->cells.items[run]);
+    }
+    return name;
+}
+
+static bool add_run(Plotter *plotter, size_t run) {
+    Chart *chart = plotter->chart;
+    const char *name = name_curve(plotter, run);
+    double x;
+    if (!name || !find_x(plotter, run, &x)) return false;
+    size_t first = lookup_find(&plotter->curves, name, strlen(name));
+    if (first == NO_INDEX) {
+        first = chart->curves.count;
+        plotter->crowded |= first == PLOT_MOST_NAMES * plotter->y.count;
+        if (plotter->crowded) return true;
+        if (!lookup_set(&plotter->curves, name, strlen(name), (uint32_t)first)) return false;
+        for (size_t i = 0; i < plotter->y.count; i++)
+            if (!ARRAY_PUSH(chart->curves, (ChartCurve){name_of(plotter->y.items[i]), unit_of(plotter->y.items[i]), name, {0}}))
+                return false;
+    }
+    for (size_t i = 0; !isnan(x) && i < plotter->y.count; i++)
+        if (!ARRAY_PUSH(chart->curves.items[first + i].points, (ChartPoint){x, run_column_number(plotter->y.items[i], run)}))
+            return false;
+    return true;
+}
+
+static int compare_points(const void *left, const void *right) {
+    const ChartPoint *a = left, *b = right;
+    return (a->x > b->x) - (a->x < b->x);
+}
+
+static bool suits_logarithm(const Plotter *plotter) {
+    double low = HUGE_VAL, high = 0;
+    size_t count = plotter->runs.run_count, early = 0;
+    for (size_t i = 0; i < count; i++) {
+        low = fmin(low, run_column_number(plotter->x, i));
+        high = fmax(high, run_column_number(plotter->x, i));
+    }
+    for (size_t i = 0; i < count; i++) early += run_column_number(plotter->x, i) < LOGARITHMIC_PART * high;
+    return plotter->numeric && low > 0 && high >= LOGARITHMIC_SPAN * low && 2 * early > count;
+}
+
+static bool fill_chart(Plotter *plotter, const PlotWish *wish) {
+    Chart *chart = plotter->chart;
+    for (size_t run = 0; run < plotter->runs.run_count; run++)
+        if (!add_run(plotter, run)) return false;
+    for (size_t i = 0; i < chart->curves.count; i++) {
+        ChartCurve *curve = &chart->curves.items[i];
+        if (curve->points.count) qsort(curve->points.items, curve->points.count, sizeof(ChartPoint), compare_points);
+    }
+    const RunColumn *scenarios = &plotter->runs.columns.items[0];
+    bool several = plotter->others.count && plotter->others.items[0] == scenarios;
+    chart->title = several ? wish->files.items[0] : scenarios->cells.items[0];
+    chart->x_quantity = name_of(plotter->x);
+    chart->x_unit = unit_of(plotter->x);
+    chart->logarithmic = suits_logarithm(plotter);
+    chart->marked = true;
+    if (plotter->crowded) print_warning("only the first %d curves are drawn; -x picks another key", PLOT_MOST_NAMES);
+    return true;
+}
+
+// Their paths are from where the runs were started, so those that cannot be found from here are passed over.
+static bool spare_inputs(const RunTable *runs, const char *output, Error *error) {
+    const RunColumn *scenarios = &runs->columns.items[0], *dumps = run_table_find(runs, "output");
+    for (size_t i = 0; i < runs->run_count && access(output, F_OK) == 0; i++) {
+        const char *path = scenarios->cells.items[i];
+        if (dumps && trajectory_has_magic(dumps->cells.items[i])) {
+            if (!trajectory_spare(dumps->cells.items[i], output, error)) return false;
+        } else if ((i == 0 || strcmp(path, scenarios->cells.items[i - 1]) != 0) && access(path, R_OK) == 0 &&
+                   !output_spare_inputs("-o", output, &(Source){.path = path}, &(TextArray){0}, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool plot_manifests(Chart *chart, const PlotWish *wish, Error *error) {
+    Plotter plotter = {.chart = chart};
+    bool made = true;
+    for (size_t i = 0; made && i < wish->files.count; i++) {
+        const char *path = wish->files.items[i];
+        made = (!path_is_same_file(path, wish->output) ||
+                error_set(error, ERROR_INPUT, "%s is the manifest itself; give the output another name", path)) &&
+               run_table_add_manifest(&plotter.runs, path, error);
+    }
+    if (made && (wish->table != ROW_TABLE_COUNT || wish->steps || wish->only.count))
+        made = error_set(error, ERROR_INPUT, "--table, --steps and --only apply to dumps, and not to a manifest");
+    // The chart keeps the text of the cells.
+    chart->arena = plotter.runs.arena;
+    plotter.runs.arena = (Arena){0};
+    made = made && spare_inputs(&plotter.runs, wish->output, error) && choose_columns(&plotter, wish, error) &&
+           (fill_chart(&plotter, wish) || error_no_memory(error));
+    run_table_free(&plotter.runs);
+    ARRAY_FREE(plotter.y);
+    ARRAY_FREE(plotter.others);
+    lookup_free(&plotter.categories);
+    lookup_free(&plotter.curves);
+    return made;
+}
