@@ -11,9 +11,10 @@
 #include "formats/trajectory/trajectory.h"
 #include "sim/world.h"
 
-const Command *const COMMANDS[] = {&RUN_COMMAND,      &CHECK_COMMAND, &BLESS_COMMAND,      &DIFF_COMMAND,
-                                   &VALIDATE_COMMAND, &INFO_COMMAND,  &DUMP_COMMAND,       &EXPORT_COMMAND,
-                                   &RENDER_COMMAND,   &INIT_COMMAND,  &COMPLETION_COMMAND, NULL};
+const Command *const COMMANDS[] = {
+    &RUN_COMMAND,  &CHECK_COMMAND,  &BLESS_COMMAND,  &DIFF_COMMAND, &VALIDATE_COMMAND, &INFO_COMMAND,
+    &DUMP_COMMAND, &EXPORT_COMMAND, &RENDER_COMMAND, &PLOT_COMMAND, &INIT_COMMAND,     &COMPLETION_COMMAND,
+    NULL};
 
 // A write that cannot be done must fail and be reported: it may neither end the program with its files half
 // written, nor reach a file that was given the number of a closed standard stream.

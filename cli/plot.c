@@ -28,13 +28,15 @@ static bool split_columns(TextArray *columns, const TextArray *lists, Arena *are
 static bool is_dump(const char *path) { return file_has_ending(path, ".traj") || trajectory_has_magic(path); }
 
 static bool check_files(const PlotWish *wish, Error *error) {
-    if (!wish->output) return error_set(error, ERROR_INPUT, "plot needs -o, with a name that ends in .svg or .png");
+    if (!wish->output)
+        return error_set(error, ERROR_INPUT, "plot needs -o, with a name that ends in .svg or .png");
     if (!file_has_ending(wish->output, ".svg") && !file_has_ending(wish->output, ".png"))
         return error_set(error, ERROR_INPUT, "%s: the name of a plot must end in .svg or .png", wish->output);
     for (size_t i = 0; i < wish->files.count; i++) {
         const char *path = wish->files.items[i];
         if (path_is_scenario(path))
-            return error_set(error, ERROR_INPUT, "%s is a scenario: run it first, and plot its dump or its manifest", path);
+            return error_set(error, ERROR_INPUT,
+                             "%s is a scenario: run it first, and plot its dump or its manifest", path);
         if (is_dump(path) != is_dump(wish->files.items[0]))
             return error_set(error, ERROR_INPUT, "a plot is of dumps or of manifests, but not of both");
     }
@@ -77,8 +79,10 @@ static const Flag FLAGS[] = {
      .help = "the dump's table (default: the first that has the columns)"},
     {"only", FLAG_LIST, offsetof(PlotOptions, wish.only), "GLOB",
      .help = "only a dump's rows with a name that matches; may be given several times"},
-    {"steps", FLAG_TEXT, offsetof(PlotOptions, wish.steps), "FIRST:LAST[:STRIDE]", .help = "only these steps of a dump"},
-    {"size", FLAG_TEXT, offsetof(PlotOptions, size), "WIDTH[xHEIGHT]", .help = "in pixels (default: 1200 wide)"},
+    {"steps", FLAG_TEXT, offsetof(PlotOptions, wish.steps), "FIRST:LAST[:STRIDE]",
+     .help = "only these steps of a dump"},
+    {"size", FLAG_TEXT, offsetof(PlotOptions, size), "WIDTH[xHEIGHT]",
+     .help = "in pixels (default: 1200 wide)"},
     {"title", FLAG_TEXT, offsetof(PlotOptions, title), "TEXT", .help = "in place of the file's name"},
     {"quiet", FLAG_SWITCH, offsetof(PlotOptions, quiet), .letter = 'q', .help = "print only what went wrong"},
     {0},
@@ -90,8 +94,9 @@ const Command PLOT_COMMAND = {
     .operands = "FILE.traj...|MANIFEST.csv...",
     .min_operands = 1,
     .max_operands = ANY_NUMBER,
-    .description = "Draws columns of dumps against time, with a curve for each name in each dump; or the measures "
-                   "in a sweep's manifest against a swept key, with a curve for each value of the other keys.",
+    .description =
+        "Draws columns of dumps against time, with a curve for each name in each dump; or the measures "
+        "in a sweep's manifest against a swept key, with a curve for each value of the other keys.",
     .examples = (const char *const[]){"topple plot starter.traj -y py,vy --only ball -o ball.svg",
                                       "topple plot starter.traj --table totals -o energy.png",
                                       "topple plot out/manifest.csv -o sweep.svg", NULL},

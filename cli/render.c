@@ -19,21 +19,6 @@ typedef struct RenderFlags {
     bool follow, bare, quiet;
 } RenderFlags;
 
-static bool parse_side(const char *text, size_t length, uint32_t *side) {
-    return options_read_count(text, length, side) && *side >= PICTURE_SMALLEST_SIDE &&
-           *side <= PICTURE_LARGEST_SIDE;
-}
-
-static bool parse_size(const char *text, PictureOptions *options, Error *error) {
-    if (!text) return true;
-    size_t length = strcspn(text, "x");
-    const char *height = text[length] ? text + length + 1 : NULL;
-    return (parse_side(text, length, &options->width) &&
-            (!height || parse_side(height, strlen(height), &options->height))) ||
-           error_set(error, ERROR_INPUT, "--size takes WIDTH or WIDTHxHEIGHT, from %d to %d pixels, not '%s'",
-                     PICTURE_SMALLEST_SIDE, PICTURE_LARGEST_SIDE, text);
-}
-
 // Exactly `count` numbers with commas between them.
 static bool parse_numbers(const char *text, double *numbers, int count) {
     for (int i = 0; i < count; i++) {
@@ -104,7 +89,8 @@ static bool parse_options(const RenderFlags *flags, PictureOptions *options, Err
     if (!step_range_parse(&options->steps, flags->steps, error)) return false;
     if (flags->sheet && options->steps.stride > 1)
         return error_set(error, ERROR_INPUT, "--sheet and a stride in --steps both space the steps; give one");
-    return parse_size(flags->size, options, error) && parse_camera(flags, &options->camera, error);
+    return options_read_size(flags->size, &options->width, &options->height, error) &&
+           parse_camera(flags, &options->camera, error);
 }
 
 static Status run_render(const void *given, Operands operands) {

@@ -7,6 +7,7 @@
 #include "formats/asset/number.h"
 #include "formats/nearest.h"
 #include "formats/path.h"
+#include "formats/picture/picture.h"
 
 // What getopt_long returns for an operand, and for the flag at index 0 when it is given by name.
 enum { OPERAND = 1, FIRST_FLAG = 256 };
@@ -176,4 +177,18 @@ void options_free(Arguments *arguments, const Command *command) {
         if (flag->kind == FLAG_LIST) ARRAY_FREE(*(TextArray *)field_of(flag, arguments->options));
     free(arguments->options);
     ARRAY_FREE(arguments->operands);
+}
+
+static bool read_side(const char *text, size_t length, uint32_t *side) {
+    return options_read_count(text, length, side) && *side >= PICTURE_SMALLEST_SIDE &&
+           *side <= PICTURE_LARGEST_SIDE;
+}
+
+bool options_read_size(const char *text, uint32_t *width, uint32_t *height, Error *error) {
+    if (!text) return true;
+    size_t length = strcspn(text, "x");
+    const char *rest = text[length] ? text + length + 1 : NULL;
+    return (read_side(text, length, width) && (!rest || read_side(rest, strlen(rest), height))) ||
+           error_set(error, ERROR_INPUT, "--size takes WIDTH or WIDTHxHEIGHT, from %d to %d pixels, not '%s'",
+                     PICTURE_SMALLEST_SIDE, PICTURE_LARGEST_SIDE, text);
 }

@@ -17,3 +17,5 @@ void options_free(Arguments *arguments, const Command *command);
 
 // Digits alone, of a number that fits.
 bool options_read_count(const char *text, size_t length, uint32_t *count);
+// The value of --size, WIDTH[xHEIGHT]. What it leaves out stays as it is, and so does all for NULL.
+bool options_read_size(const char *text, uint32_t *width, uint32_t *height, Error *error);

@@ -68,17 +68,18 @@ static bool need_column(RowTable table, const char *name, uint32_t *index, Error
     RowColumns columns = row_columns(table);
     for (uint32_t i = 0; i < columns.count; i++)
         if (columns.items[i].unit) text_format(&known, ", %s", columns.items[i].name);
-    error_set(error, ERROR_INPUT, "the table %s has no numbers named '%s', but step, time%s; --table picks another",
+    error_set(error, ERROR_INPUT,
+              "the table %s has no numbers named '%s', but step, time%s; --table picks another",
               ROW_TABLE_NAMES[table], name, text_string(&known));
     text_free(&known);
     return false;
 }
 
 static bool has_rows(RowTable table, const Scene *scene, const Selection *selection) {
-    const bool *flags = table == ROWS_BODIES    ? selection->bodies
-                        : table == ROWS_CLOTH   ? selection->cloths
-                        : table == ROWS_JOINTS  ? selection->joints
-                                                : selection->queries;
+    const bool *flags = table == ROWS_BODIES   ? selection->bodies
+                        : table == ROWS_CLOTH  ? selection->cloths
+                        : table == ROWS_JOINTS ? selection->joints
+                                               : selection->queries;
     size_t end = table == ROWS_BODIES    ? scene->bodies.count
                  : table == ROWS_CLOTH   ? scene->cloths.count
                  : table == ROWS_JOINTS  ? scene->joints.count
@@ -122,7 +123,8 @@ static const char *name_track(const Gatherer *gatherer, const Track *track) {
     for (size_t i = 0; i < KEY_CELLS && track->key[i]; i++)
         text_format(&name, "%s%s", !name.count ? "" : i ? ", " : ": ", track->key[i]);
     if (gatherer->table == ROWS_CLOTH) text_add(&name, " (mean)");
-    const char *text = text_string(&name), *kept = name.failed ? NULL : arena_copy_text(&gatherer->chart->arena, text);
+    const char *text = text_string(&name),
+               *kept = name.failed ? NULL : arena_copy_text(&gatherer->chart->arena, text);
     text_free(&name);
     return kept;
 }
@@ -181,10 +183,12 @@ static void take_row(void *context, const RowCell *cells) {
     track->visit = gatherer->visit;
     for (size_t i = 0; i < gatherer->y.count; i++) {
         ChartCurve *curve = &gatherer->chart->curves.items[track->first_curve + i];
-        ChartPoint point = {read_cell(gatherer, cells, gatherer->x), read_cell(gatherer, cells, gatherer->y.items[i])};
+        ChartPoint point = {read_cell(gatherer, cells, gatherer->x),
+                            read_cell(gatherer, cells, gatherer->y.items[i])};
         if (track->rows == 1) {
-            gatherer->failed |= (after_gap && !ARRAY_PUSH(curve->points, (ChartPoint){(double)NAN, (double)NAN})) ||
-                                !ARRAY_PUSH(curve->points, point);
+            gatherer->failed |=
+                (after_gap && !ARRAY_PUSH(curve->points, (ChartPoint){(double)NAN, (double)NAN})) ||
+                !ARRAY_PUSH(curve->points, point);
             continue;
         }
         ChartPoint *last = &curve->points.items[curve->points.count - 1];
@@ -197,10 +201,12 @@ static bool take_steps(Gatherer *gatherer, TrajectoryReader *reader, const Selec
     StepRange range;
     const TrajectorySummary *summary = trajectory_reader_summary(reader, error);
     if (!summary || !step_range_parse(&range, gatherer->wish->steps, error)) return false;
-    step_range_settle(&range, rows_need_frames(gatherer->table) ? summary->last_frame_step : summary->last_step);
+    step_range_settle(&range,
+                      rows_need_frames(gatherer->table) ? summary->last_frame_step : summary->last_step);
     if (summary->partial)
         print_warning("%s is partial: its run was stopped at step %u", gatherer->path, summary->last_step);
-    RowWriter *rows = rows_create_visitor(gatherer->table, trajectory_reader_header(reader), selection, take_row, gatherer);
+    RowWriter *rows =
+        rows_create_visitor(gatherer->table, trajectory_reader_header(reader), selection, take_row, gatherer);
     if (!rows) return error_no_memory(error);
     const TrajectoryStep *step;
     ReadResult result;
@@ -220,7 +226,8 @@ static bool settle_table(Gatherer *gatherer, const Selection *selection, Error *
     const char *name = ROW_TABLE_NAMES[gatherer->table];
     if (!gatherer->y.count && !choose_columns(gatherer, error)) return false;
     if (wish->only.count && !TABLES[gatherer->table].key_cells)
-        return error_set(error, ERROR_INPUT, "--only does not apply to the table %s, which is of the whole scene", name);
+        return error_set(error, ERROR_INPUT,
+                         "--only does not apply to the table %s, which is of the whole scene", name);
     return rows_are_recorded(gatherer->table, gatherer->scene) ||
            error_set(error, ERROR_INPUT, "%s has no %s: to record them, run with --set record.%s=true",
                      gatherer->path, name, name);
@@ -229,13 +236,15 @@ static bool settle_table(Gatherer *gatherer, const Selection *selection, Error *
 static bool take_dump(Gatherer *gatherer, Error *error) {
     const PlotWish *wish = gatherer->wish;
     TrajectoryReader *reader = trajectory_reader_open(
-        gatherer->path, gatherer->table == ROW_TABLE_COUNT ? TRAJECTORY_EVERYTHING : rows_parts(gatherer->table), error);
+        gatherer->path,
+        gatherer->table == ROW_TABLE_COUNT ? TRAJECTORY_EVERYTHING : rows_parts(gatherer->table), error);
     if (!reader) return false;
     gatherer->scene = &trajectory_reader_header(reader)->scene;
     gatherer->tracks.count = 0;
     Selection selection;
-    bool taken = selection_make(&selection, gatherer->scene, SELECT_ROWS, wish->only.items, wish->only.count, error) &&
-                 settle_table(gatherer, &selection, error) && take_steps(gatherer, reader, &selection, error);
+    bool taken =
+        selection_make(&selection, gatherer->scene, SELECT_ROWS, wish->only.items, wish->only.count, error) &&
+        settle_table(gatherer, &selection, error) && take_steps(gatherer, reader, &selection, error);
     selection_free(&selection);
     trajectory_reader_close(reader);
     return taken;
@@ -249,7 +258,8 @@ static bool share_panels(Chart *chart) {
     bool shared = count > 1 && *curves->unit;
     for (size_t i = 1; i < count; i++) shared &= strcmp(curves[i].unit, curves->unit) == 0;
     const char *all = curves->quantity;
-    for (size_t i = 1; shared && all && i < count; i++) all = path_format(&chart->arena, "%s, %s", all, curves[i].quantity);
+    for (size_t i = 1; shared && all && i < count; i++)
+        all = path_format(&chart->arena, "%s, %s", all, curves[i].quantity);
     for (size_t i = 0; shared && i < count; i++) {
         curves[i].name = curves[i].quantity;
         curves[i].quantity = all;
@@ -266,8 +276,10 @@ bool plot_dumps(Chart *chart, const PlotWish *wish, Error *error) {
     }
     if (taken) {
         chart->title = wish->files.count > 1 ? ROW_TABLE_NAMES[gatherer.table] : file_base_name(gatherer.path);
-        if (gatherer.crowded) print_warning("only the first %d names are drawn; --only picks others", PLOT_MOST_NAMES);
-        if (wish->files.count == 1 && gatherer.tracks.count == 1) taken = share_panels(chart) || error_no_memory(error);
+        if (gatherer.crowded)
+            print_warning("only the first %d names are drawn; --only picks others", PLOT_MOST_NAMES);
+        if (wish->files.count == 1 && gatherer.tracks.count == 1)
+            taken = share_panels(chart) || error_no_memory(error);
     }
     ARRAY_FREE(gatherer.y);
     ARRAY_FREE(gatherer.tracks);

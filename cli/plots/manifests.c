@@ -57,18 +57,23 @@ static const char *unit_of_path(const char *path) {
     if (strcmp(key, "density") == 0) return of_cloth ? "kg/m^2" : "kg/m^3";
     if (strstr(path, "glue.") && strcmp(key, "shear") == 0) return "Pa";
     for (size_t i = 0; i < COUNT_OF(KEY_UNITS); i++)
-        if (columns_name_is(key, KEY_UNITS[i].keys) && !(of_cloth && strcmp(key, "inertia") == 0)) return KEY_UNITS[i].unit;
+        if (columns_name_is(key, KEY_UNITS[i].keys) && !(of_cloth && strcmp(key, "inertia") == 0))
+            return KEY_UNITS[i].unit;
     return "";
 }
 
 static const char *unit_of(const RunColumn *column) {
-    if (column->kind != RUN_COLUMN_OTHER) return column->kind == RUN_COLUMN_SWEPT ? unit_of_path(column->title) : column->unit;
-    return strcmp(column->title, "step_seconds") == 0 ? "s" : strcmp(column->title, "energy_removed") == 0 ? "J" : "";
+    if (column->kind != RUN_COLUMN_OTHER)
+        return column->kind == RUN_COLUMN_SWEPT ? unit_of_path(column->title) : column->unit;
+    return strcmp(column->title, "step_seconds") == 0     ? "s"
+           : strcmp(column->title, "energy_removed") == 0 ? "J"
+                                                          : "";
 }
 
 static const char *name_of(const RunColumn *column) {
     size_t length = strlen(MANIFEST_MEASURE_PREFIX);
-    bool prefixed = column->kind == RUN_COLUMN_MEASURE && strncmp(column->title, MANIFEST_MEASURE_PREFIX, length) == 0;
+    bool prefixed =
+        column->kind == RUN_COLUMN_MEASURE && strncmp(column->title, MANIFEST_MEASURE_PREFIX, length) == 0;
     return column->title + (prefixed ? length : 0);
 }
 
@@ -76,7 +81,8 @@ static const RunColumn *need_column(const RunTable *runs, const char *title, Err
     const RunColumn *column = run_table_find(runs, title);
     if (column) return column;
     Text known = {0};
-    for (size_t i = 0; i < runs->columns.count; i++) text_format(&known, "%s%s", i ? ", " : "", runs->columns.items[i].title);
+    for (size_t i = 0; i < runs->columns.count; i++)
+        text_format(&known, "%s%s", i ? ", " : "", runs->columns.items[i].title);
     error_set(error, ERROR_INPUT, "the manifest has no column '%s', but %s", title, text_string(&known));
     text_free(&known);
     return NULL;
@@ -101,40 +107,23 @@ static bool count_values(const RunColumn *column, size_t *count) {
     return counted;
 }
 
-// Of the scenario and the swept keys that vary, the key is a number if it can be, with the most values.
-static bool choose_key(Plotter *plotter) {
+// Of the scenario and the swept keys that vary, the key is a number if it can be, with the most values. NULL
+// when memory runs out.
+static const RunColumn *choose_key(Plotter *plotter) {
     size_t best = 0, count;
-    plotter->key = &plotter->runs.columns.items[0];
+    const RunColumn *key = plotter->runs.columns.items;
     for (size_t i = 0; i < plotter->runs.columns.count; i++) {
         const RunColumn *column = &plotter->runs.columns.items[i];
         if (i > 0 && column->kind != RUN_COLUMN_SWEPT) continue;
-        if (!count_values(column, &count) || (count > 1 && !ARRAY_PUSH(plotter->others, column))) return false;
-        size_t merit = column == plotter->x ? SIZE_MAX : count + (count > 1 && is_numeric(column) ? plotter->runs.run_count : 0);
+        if (!count_values(column, &count) || (count > 1 && !ARRAY_PUSH(plotter->others, column))) return NULL;
+        size_t merit = column == plotter->x
+                           ? SIZE_MAX
+                           : count + (count > 1 && is_numeric(column) ? plotter->runs.run_count : 0);
         if (merit < best || (merit == best && count > 1)) continue;
         best = merit;
-        plotter->key = column;
+        key = column;
     }
-    if (!plotter->x) plotter->x = plotter->key;
-    plotter->numeric = is_numeric(plotter->x);
-    return true;
-}
-
-static bool choose_columns(Plotter *plotter, const PlotWish *wish, Error *error) {
-    const RunTable *runs = &plotter->runs;
-    if (wish->x) plotter->x = need_column(runs, wish->x, error);
-    if ((wish->x && !plotter->x) || !(choose_key(plotter) || error_no_memory(error))) return false;
-    for (size_t i = 0; i < wish->y.count; i++) {
-        const RunColumn *column = need_column(runs, wish->y.items[i], error);
-        if (!column || !(ARRAY_PUSH(plotter->y, column) || error_no_memory(error))) return false;
-        if (!is_numeric(column)) return error_set(error, ERROR_INPUT, "the column '%s' does not hold numbers", column->title);
-    }
-    for (size_t i = 0; !wish->y.count && i < runs->columns.count; i++) {
-        const RunColumn *column = &runs->columns.items[i];
-        if (column->kind == RUN_COLUMN_MEASURE && column != plotter->x && !ARRAY_PUSH(plotter->y, column))
-            return error_no_memory(error);
-    }
-    return plotter->y.count ||
-           error_set(error, ERROR_INPUT, "the runs have no measures: give the scenario a `measure`, or name a column with -y, such as step_seconds");
+    return key;
 }
 
 static bool find_x(Plotter *plotter, size_t run, double *x) {
@@ -154,8 +143,8 @@ static const char *name_curve(Plotter *plotter, size_t run) {
         const RunColumn *column = plotter->others.items[i];
         bool swept = column->kind == RUN_COLUMN_SWEPT;
         if (column != plotter->key)
-            name = path_format(&plotter->chart->arena, "%s%s%s%s%s", name, *name ? ", " : "", swept ? column->title : "",
-                               swept ? "=" : "", column->cells.items[run]);
+            name = path_format(&plotter->chart->arena, "%s%s%s%s%s", name, *name ? ", " : "",
+                               swept ? column->title : "", swept ? "=" : "", column->cells.items[run]);
     }
     return name;
 }
@@ -172,11 +161,14 @@ static bool add_run(Plotter *plotter, size_t run) {
         if (plotter->crowded) return true;
         if (!lookup_set(&plotter->curves, name, strlen(name), (uint32_t)first)) return false;
         for (size_t i = 0; i < plotter->y.count; i++)
-            if (!ARRAY_PUSH(chart->curves, (ChartCurve){name_of(plotter->y.items[i]), unit_of(plotter->y.items[i]), name, {0}}))
+            if (!ARRAY_PUSH(
+                    chart->curves,
+                    (ChartCurve){name_of(plotter->y.items[i]), unit_of(plotter->y.items[i]), name, {0}}))
                 return false;
     }
     for (size_t i = 0; !isnan(x) && i < plotter->y.count; i++)
-        if (!ARRAY_PUSH(chart->curves.items[first + i].points, (ChartPoint){x, run_column_number(plotter->y.items[i], run)}))
+        if (!ARRAY_PUSH(chart->curves.items[first + i].points,
+                        (ChartPoint){x, run_column_number(plotter->y.items[i], run)}))
             return false;
     return true;
 }
@@ -203,7 +195,8 @@ static bool fill_chart(Plotter *plotter, const PlotWish *wish) {
         if (!add_run(plotter, run)) return false;
     for (size_t i = 0; i < chart->curves.count; i++) {
         ChartCurve *curve = &chart->curves.items[i];
-        if (curve->points.count) qsort(curve->points.items, curve->points.count, sizeof(ChartPoint), compare_points);
+        if (curve->points.count)
+            qsort(curve->points.items, curve->points.count, sizeof(ChartPoint), compare_points);
     }
     const RunColumn *scenarios = &plotter->runs.columns.items[0];
     bool several = plotter->others.count && plotter->others.items[0] == scenarios;
@@ -212,8 +205,35 @@ static bool fill_chart(Plotter *plotter, const PlotWish *wish) {
     chart->x_unit = unit_of(plotter->x);
     chart->logarithmic = suits_logarithm(plotter);
     chart->marked = true;
-    if (plotter->crowded) print_warning("only the first %d curves are drawn; -x picks another key", PLOT_MOST_NAMES);
+    if (plotter->crowded)
+        print_warning("only the first %d curves are drawn; -x picks another key", PLOT_MOST_NAMES);
     return true;
+}
+
+static bool chart_runs(Plotter *plotter, const PlotWish *wish, Error *error) {
+    const RunTable *runs = &plotter->runs;
+    if (wish->x) plotter->x = need_column(runs, wish->x, error);
+    if (wish->x && !plotter->x) return false;
+    plotter->key = choose_key(plotter);
+    if (!plotter->key) return error_no_memory(error);
+    if (!plotter->x) plotter->x = plotter->key;
+    plotter->numeric = is_numeric(plotter->x);
+    for (size_t i = 0; i < wish->y.count; i++) {
+        const RunColumn *column = need_column(runs, wish->y.items[i], error);
+        if (!column || !(ARRAY_PUSH(plotter->y, column) || error_no_memory(error))) return false;
+        if (!is_numeric(column))
+            return error_set(error, ERROR_INPUT, "the column '%s' does not hold numbers", column->title);
+    }
+    for (size_t i = 0; !wish->y.count && i < runs->columns.count; i++) {
+        const RunColumn *column = &runs->columns.items[i];
+        if (column->kind == RUN_COLUMN_MEASURE && column != plotter->x && !ARRAY_PUSH(plotter->y, column))
+            return error_no_memory(error);
+    }
+    if (!plotter->y.count)
+        return error_set(error, ERROR_INPUT,
+                         "the runs have no measures: give the scenario a `measure`, or name a "
+                         "column with -y, such as step_seconds");
+    return fill_chart(plotter, wish) || error_no_memory(error);
 }
 
 // Their paths are from where the runs were started, so those that cannot be found from here are passed over.
@@ -236,17 +256,18 @@ bool plot_manifests(Chart *chart, const PlotWish *wish, Error *error) {
     bool made = true;
     for (size_t i = 0; made && i < wish->files.count; i++) {
         const char *path = wish->files.items[i];
-        made = (!path_is_same_file(path, wish->output) ||
-                error_set(error, ERROR_INPUT, "%s is the manifest itself; give the output another name", path)) &&
-               run_table_add_manifest(&plotter.runs, path, error);
+        made =
+            (!path_is_same_file(path, wish->output) ||
+             error_set(error, ERROR_INPUT, "%s is the manifest itself; give the output another name", path)) &&
+            run_table_add_manifest(&plotter.runs, path, error);
     }
     if (made && (wish->table != ROW_TABLE_COUNT || wish->steps || wish->only.count))
-        made = error_set(error, ERROR_INPUT, "--table, --steps and --only apply to dumps, and not to a manifest");
+        made =
+            error_set(error, ERROR_INPUT, "--table, --steps and --only apply to dumps, and not to a manifest");
     // The chart keeps the text of the cells.
     chart->arena = plotter.runs.arena;
     plotter.runs.arena = (Arena){0};
-    made = made && spare_inputs(&plotter.runs, wish->output, error) && choose_columns(&plotter, wish, error) &&
-           (fill_chart(&plotter, wish) || error_no_memory(error));
+    made = made && spare_inputs(&plotter.runs, wish->output, error) && chart_runs(&plotter, wish, error);
     run_table_free(&plotter.runs);
     ARRAY_FREE(plotter.y);
     ARRAY_FREE(plotter.others);

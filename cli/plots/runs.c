@@ -56,7 +56,8 @@ static bool take_titles(ManifestReader *reader) {
         const char *title = reader->row.items[i];
         if (strcmp(title, "result") == 0) kind = RUN_COLUMN_OTHER;
         const RunColumn *known = run_table_find(table, title);
-        if (!ARRAY_PUSH(reader->columns, (uint32_t)(known ? (size_t)(known - table->columns.items) : table->columns.count)) ||
+        if (!ARRAY_PUSH(reader->columns,
+                        (uint32_t)(known ? (size_t)(known - table->columns.items) : table->columns.count)) ||
             (!known && !ARRAY_PUSH(table->columns, (RunColumn){title, "", i ? kind : RUN_COLUMN_OTHER, {0}})))
             return false;
         if (strcmp(title, MANIFEST_UNITS) != 0) continue;
@@ -111,15 +112,16 @@ static bool parse(ManifestReader *reader, Bytes bytes, Error *error) {
     csv_free(&parser);
     if (!parsed || reader->failed) return error_no_memory(error);
     if (reader->ragged_row)
-        return error_set(error, ERROR_INPUT, "row %zu has more cells than there are titles", reader->ragged_row);
+        return error_set(error, ERROR_INPUT, "row %zu has more cells than there are titles",
+                         reader->ragged_row);
     return reader->rows > 1 || error_set(error, ERROR_INPUT, "it has no runs");
 }
 
 bool run_table_add_manifest(RunTable *table, const char *path, Error *error) {
     ManifestReader reader = {.table = table, .units = SIZE_MAX};
     Bytes bytes;
-    bool read = bytes_read_file(&bytes, path, ASSET_LIMIT_BYTES, true, error) && bytes_decode_text(&bytes, error) &&
-                parse(&reader, bytes, error);
+    bool read = bytes_read_file(&bytes, path, ASSET_LIMIT_BYTES, true, error) &&
+                bytes_decode_text(&bytes, error) && parse(&reader, bytes, error);
     bytes_free(&bytes);
     ARRAY_FREE(reader.row);
     ARRAY_FREE(reader.columns);

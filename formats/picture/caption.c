@@ -1,40 +1,8 @@
 #include "formats/picture/caption.h"
 
+#include "formats/picture/lettering.h"
 #include "formats/text.h"
-#include "sim/math/functions.h"
 
-// A line from (a, b) to (c, d); or, when the angles differ, an arc about (a, b) with the radii c and d. A digit
-// stands on y = 0, and is 5 wide and 10 high.
-typedef struct Stroke {
-    char letter;
-    float a, b, c, d, from, to;
-} Stroke;
-
-// clang-format off
-static const Stroke STROKES[] = {
-    {'0', 2.5F, 5, 2.6F, 5, 0, 360},
-    {'1', 3, 0, 3, 10, 0, 0}, {'1', 3, 10, 0.8F, 8.2F, 0, 0},
-    {'2', 2.5F, 7.5F, 2.5F, 2.5F, 165, -35}, {'2', 4.55F, 6.07F, 0, 0, 0, 0}, {'2', 0, 0, 5, 0, 0, 0},
-    {'3', 2.4F, 7.7F, 2.3F, 2.3F, 155, -90}, {'3', 2.4F, 2.7F, 2.6F, 2.7F, 90, -155},
-    {'4', 4, 0, 4, 10, 0, 0}, {'4', 4, 10, -0.2F, 3, 0, 0}, {'4', -0.2F, 3, 5.4F, 3, 0, 0},
-    {'5', 4.6F, 10, 0.9F, 10, 0, 0}, {'5', 0.9F, 10, 0.5F, 5.5F, 0, 0}, {'5', 2.3F, 3.1F, 2.7F, 3.1F, 130, -145},
-    {'6', 2.5F, 3, 2.5F, 3, 0, 360}, {'6', 4, 3.4F, 4, 6.6F, 88, 180},
-    {'7', 0, 10, 5, 10, 0, 0}, {'7', 5, 10, 1.6F, 0, 0, 0},
-    {'8', 2.5F, 7.7F, 2.2F, 2.3F, 0, 360}, {'8', 2.5F, 2.7F, 2.6F, 2.7F, 0, 360},
-    {'9', 2.5F, 7, 2.5F, 3, 0, 360}, {'9', 1, 6.6F, 4, 6.6F, -92, 0},
-    {'.', 0.6F, 0.3F, 0.25F, 0.25F, 0, 360},
-    {'c', 2.8F, 3.5F, 2.8F, 3.5F, 50, 310},
-    {'e', 2.5F, 3.5F, 2.5F, 3.5F, 3, 315}, {'e', 0, 3.7F, 5, 3.7F, 0, 0},
-    {'k', 0.3F, 0, 0.3F, 10, 0, 0}, {'k', 4.4F, 7, 0.3F, 2.8F, 0, 0}, {'k', 1.7F, 4.2F, 4.8F, 0, 0, 0},
-    {'m', 0, 0, 0, 7, 0, 0}, {'m', 2, 4.8F, 2, 2.2F, 180, 0}, {'m', 4, 4.8F, 4, 0, 0, 0},
-    {'m', 6, 4.8F, 2, 2.2F, 180, 0}, {'m', 8, 4.8F, 8, 0, 0, 0},
-    {'p', 0, 7, 0, -3, 0, 0}, {'p', 2.5F, 3.5F, 2.5F, 3.5F, 0, 360},
-    {'s', 2.3F, 5.3F, 2, 1.7F, 25, 270}, {'s', 2.3F, 1.8F, 2.2F, 1.8F, 90, -155},
-    {'t', 1.3F, 9.2F, 1.3F, 1.6F, 0, 0}, {'t', 2.9F, 1.6F, 1.6F, 1.6F, 180, 290}, {'t', -0.2F, 7, 3.4F, 7, 0, 0},
-};
-// clang-format on
-
-enum { ARC_PIECES = 20 };
 #define PEN_RADIUS 0.6F
 #define HALO_RADIUS 2.2F
 #define HALO_OPACITY 0.55F
@@ -66,40 +34,23 @@ static void draw_line(const Foot *foot, Vec3 from, Vec3 to) {
         }
 }
 
-static Vec3 arc_point(Stroke arc, float x, int piece) {
-    SineCosine turn =
-        math_sine_cosine_degrees((double)(arc.from + (arc.to - arc.from) * (float)piece / ARC_PIECES));
-    return (Vec3){x + arc.a + arc.c * (float)turn.cosine, BASELINE + arc.b + arc.d * (float)turn.sine, 0};
-}
+typedef struct FootPen {
+    const Foot *foot;
+    Vec3 origin;
+} FootPen;
 
-static void draw_stroke(const Foot *foot, Stroke stroke, float x) {
-    if (stroke.from == stroke.to)
-        draw_line(foot, (Vec3){x + stroke.a, BASELINE + stroke.b, 0},
-                  (Vec3){x + stroke.c, BASELINE + stroke.d, 0});
-    else
-        for (int i = 0; i < ARC_PIECES; i++)
-            draw_line(foot, arc_point(stroke, x, i), arc_point(stroke, x, i + 1));
-}
-
-static float letter_width(char letter) {
-    return letter == 'm' ? 10.6F : letter == 't' ? 5.4F : letter == '.' ? 3.4F : letter == ' ' ? 4 : 7.3F;
-}
-
-static float text_width(const char *text) {
-    float width = 0;
-    for (; *text; text++) width += letter_width(*text);
-    return width;
+static void draw_piece(void *context, Vec3 from, Vec3 to) {
+    const FootPen *pen = context;
+    draw_line(pen->foot, vec3_add(pen->origin, from), vec3_add(pen->origin, to));
 }
 
 static void draw_text(const Foot *foot, const char *text, float x) {
-    for (; *text; x += letter_width(*text++))
-        for (size_t i = 0; i < COUNT_OF(STROKES); i++)
-            if (STROKES[i].letter == *text) draw_stroke(foot, STROKES[i], x);
+    lettering_trace(text, draw_piece, &(FootPen){foot, {x, BASELINE, 0}});
 }
 
 static void draw_bar(const Foot *foot, Caption caption, const char *label, float leftmost) {
     float right = (float)foot->columns / foot->scale - MARGIN, left = right - caption.bar_pixels / foot->scale;
-    float start = left - text_width(label) - MARGIN / 2, middle = BASELINE + 4, tick = 2.5F;
+    float start = left - lettering_width(label) - MARGIN / 2, middle = BASELINE + 4, tick = 2.5F;
     if (!(start >= leftmost)) return;
     draw_text(foot, label, start);
     draw_line(foot, (Vec3){left, middle, 0}, (Vec3){right, middle, 0});
@@ -140,10 +91,10 @@ bool caption_write(const Canvas *canvas, Caption caption) {
     add_length(&length, caption.bar_metres);
     const char *when_text = text_string(&when), *length_text = text_string(&length);
     bool ready = foot.distances && !when.failed && !length.failed;
-    if (ready && (2 * MARGIN + text_width(when_text)) * foot.scale <= (float)canvas->width) {
+    if (ready && (2 * MARGIN + lettering_width(when_text)) * foot.scale <= (float)canvas->width) {
         for (size_t i = 0; i < count; i++) foot.distances[i] = HALO_RADIUS;
         draw_text(&foot, when_text, MARGIN);
-        draw_bar(&foot, caption, length_text, 2 * MARGIN + text_width(when_text));
+        draw_bar(&foot, caption, length_text, 2 * MARGIN + lettering_width(when_text));
         print_foot(&foot, canvas);
     }
     text_free(&when);

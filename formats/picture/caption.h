@@ -1,4 +1,4 @@
-// Writes a picture's step, time and scale along its foot, in a small lettering of lines and arcs.
+// Writes a picture's step, time and scale along its foot.
 #pragma once
 
 #include "formats/picture/canvas.h"

@@ -123,8 +123,9 @@ static void arrange(Layout *layout) {
     layout->left = 2 * EDGE + LINE_HEIGHT + widest;
     layout->right = layout->sketch.width - EDGE - legend_width(layout);
     double ticks = (double)(layout->right - layout->left) / 100, categories = (double)chart->categories.count;
-    layout->x_axis = categories > 0 ? (ChartAxis){-0.5, categories - 0.5, ceil(categories / (2 * fmax(ticks, 1))), false}
-                                    : axis_fit(layout->x_low, layout->x_high, ticks, chart->logarithmic);
+    layout->x_axis = categories > 0
+                         ? (ChartAxis){-0.5, categories - 0.5, ceil(categories / (2 * fmax(ticks, 1))), false}
+                         : axis_fit(layout->x_low, layout->x_high, ticks, chart->logarithmic);
 }
 
 static Vec3 place_of(const Layout *layout, const Panel *panel, double across, double up) {
@@ -139,7 +140,8 @@ static void draw_axes(Layout *layout, const Panel *panel, bool lowest) {
     for (uint32_t i = 0; axis_tick(&panel->axis, i, &tick); i++) {
         Vec3 ends[] = {place_of(layout, panel, 0, tick.share), place_of(layout, panel, 1, tick.share)};
         sketch_line(sketch, ends, 2, GRID_COLOR, 1);
-        sketch_label(sketch, vec3_add(ends[0], (Vec3){-6, 4.5F, 0}), tick.text, (LabelStyle){ANCHOR_END, false, 1});
+        sketch_label(sketch, vec3_add(ends[0], (Vec3){-6, 4.5F, 0}), tick.text,
+                     (LabelStyle){ANCHOR_END, false, 1});
     }
     const ChartAxis *x_axis = &layout->x_axis;
     float room = (float)(x_axis->step / (x_axis->high - x_axis->low)) * (layout->right - layout->left);
@@ -148,10 +150,11 @@ static void draw_axes(Layout *layout, const Panel *panel, bool lowest) {
         sketch_line(sketch, ends, 2, GRID_COLOR, 1);
         if (lowest)
             write_fitted(layout, vec3_add(ends[0], (Vec3){0, LINE_HEIGHT, 0}),
-                         chart->categories.count ? chart->categories.items[(size_t)tick.value] : tick.text,
+                         chart->categories.items ? chart->categories.items[(size_t)tick.value] : tick.text,
                          (LabelStyle){ANCHOR_MIDDLE, false, 1}, room);
     }
-    Vec3 frame[] = {place_of(layout, panel, 0, 1), place_of(layout, panel, 0, 0), place_of(layout, panel, 1, 0)};
+    Vec3 frame[] = {place_of(layout, panel, 0, 1), place_of(layout, panel, 0, 0),
+                    place_of(layout, panel, 1, 0)};
     sketch_line(sketch, frame, COUNT_OF(frame), FRAME_COLOR, 1);
     write_fitted(layout, (Vec3){EDGE + 10, panel->top + layout->panel_height / 2, 0},
                  axis_title(layout, panel->first->quantity, panel->first->unit),
@@ -163,10 +166,11 @@ static void draw_axes(Layout *layout, const Panel *panel, bool lowest) {
 static bool add_to_line(Layout *layout, Vec3 point) {
     const float columns = 2 * layout->sketch.scale;
     size_t count = layout->line.count;
-    Vec3 *last = count >= 3 ? &layout->line.items[count - 3] : NULL;
-    bool shared = last != NULL;
-    for (int i = 0; shared && i < 3; i++) shared = floorf(last[i].x * columns) == floorf(point.x * columns);
+    bool shared = count >= 3;
+    for (size_t i = 1; shared && i <= 3; i++)
+        shared = floorf(layout->line.items[count - i].x * columns) == floorf(point.x * columns);
     if (!shared) return ARRAY_PUSH(layout->line, point);
+    Vec3 *last = &layout->line.items[count - 3];
     float low = float_min(last[0].y, float_min(last[1].y, last[2].y)),
           high = float_max(last[0].y, float_max(last[1].y, last[2].y));
     bool rising = last[0].y < last[1].y;
@@ -185,7 +189,8 @@ static bool draw_curve(Layout *layout, const Panel *panel, const ChartCurve *cur
     for (size_t i = 0; i <= curve->points.count; i++) {
         if (i < curve->points.count && is_drawn(curve->points.items[i])) {
             ChartPoint point = curve->points.items[i];
-            Vec3 place = place_of(layout, panel, axis_share(&layout->x_axis, point.x), axis_share(&panel->axis, point.y));
+            Vec3 place = place_of(layout, panel, axis_share(&layout->x_axis, point.x),
+                                  axis_share(&panel->axis, point.y));
             if (layout->chart->marked) sketch_line(&layout->sketch, &place, 1, color, DOT_WIDTH);
             if (!add_to_line(layout, place)) return false;
             continue;
@@ -220,14 +225,16 @@ static bool draw(Layout *layout) {
         const Panel *panel = &layout->panels.items[i];
         draw_axes(layout, panel, i + 1 == layout->panels.count);
         for (size_t k = 0; k < chart->curves.count; k++)
-            if (is_in_panel(&chart->curves.items[k], panel) && !draw_curve(layout, panel, &chart->curves.items[k]))
+            if (is_in_panel(&chart->curves.items[k], panel) &&
+                !draw_curve(layout, panel, &chart->curves.items[k]))
                 return false;
     }
     float width = layout->right - layout->left;
     write_fitted(layout, (Vec3){layout->left + width / 2, layout->sketch.height - EDGE, 0},
-                 axis_title(layout, chart->x_quantity, chart->x_unit), (LabelStyle){ANCHOR_MIDDLE, false, 1.1F}, width);
-    write_fitted(layout, (Vec3){layout->left, HEAD - 16, 0}, chart->title, (LabelStyle){ANCHOR_START, false, 1.25F},
-                 layout->sketch.width - layout->left - EDGE);
+                 axis_title(layout, chart->x_quantity, chart->x_unit), (LabelStyle){ANCHOR_MIDDLE, false, 1.1F},
+                 width);
+    write_fitted(layout, (Vec3){layout->left, HEAD - 16, 0}, chart->title,
+                 (LabelStyle){ANCHOR_START, false, 1.25F}, layout->sketch.width - layout->left - EDGE);
     if (layout->names.count > 1) draw_legend(layout);
     return !layout->label.failed;
 }
@@ -246,8 +253,9 @@ static bool lay_out_and_save(Layout *layout, const char *path, uint32_t width, u
         return error_no_memory(error);
     arrange(layout);
     if (layout->panel_height < LEAST_PANEL || layout->right - layout->left < LEAST_PANEL)
-        return error_set(error, ERROR_INPUT, "the plot does not fit in %ux%u pixels; give a larger --size, or fewer columns",
-                         width, height);
+        return error_set(error, ERROR_INPUT,
+                         "the plot does not fit in %ux%u pixels; give a larger --size, or fewer columns", width,
+                         height);
     return (draw(layout) || error_no_memory(error)) && sketch_save(&layout->sketch, path, error);
 }
 

@@ -29,6 +29,6 @@ typedef struct Chart {
 } Chart;
 
 void chart_free(Chart *chart);
-// As SVG or PNG, by the path's ending. A height of 0 suits the panels. ERROR_INPUT if it has no point at all, or
-// no room.
+// As SVG or PNG, by the path's ending. A height of 0 suits the panels. ERROR_INPUT if it has no point at all,
+// or no room.
 bool chart_save(const Chart *chart, const char *path, uint32_t width, uint32_t height, Error *error);

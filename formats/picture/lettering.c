@@ -127,9 +127,11 @@ static Vec3 take_point(const char **next) {
 }
 
 static void trace_arc(const char **next, Vec3 origin, LetteringPen *pen, void *context) {
-    Vec3 center = vec3_add(origin, take_point(next)), radii = take_point(next), ends = take_point(next), last = center;
+    Vec3 center = vec3_add(origin, take_point(next)), radii = take_point(next), ends = take_point(next),
+         last = center;
     for (int i = 0; i <= ARC_PIECES; i++) {
-        SineCosine turn = math_sine_cosine_degrees((double)(ends.x + (ends.y - ends.x) * (float)i / ARC_PIECES));
+        SineCosine turn =
+            math_sine_cosine_degrees((double)(ends.x + (ends.y - ends.x) * (float)i / ARC_PIECES));
         Vec3 point = vec3_add(center, (Vec3){radii.x * (float)turn.cosine, radii.y * (float)turn.sine, 0});
         if (i) pen(context, last, point);
         last = point;

@@ -42,9 +42,10 @@ static void cover_piece(Sketch *sketch, Vec3 from, Vec3 to, float radius) {
         for (uint32_t x = (uint32_t)box.low.x; (float)x < box.high.x; x++) {
             Vec3 offset = vec3_sub((Vec3){(float)x + 0.5F, (float)y + 0.5F, 0}, from);
             float share = square > 0 ? float_clamp(vec3_dot(offset, way) / square, 0, 1) : 0;
-            float part = UINT8_MAX * float_clamp(radius + 0.5F - vec3_distance(offset, vec3_scale(way, share)), 0, 1);
+            float part =
+                UINT8_MAX * float_clamp(radius + 0.5F - vec3_distance(offset, vec3_scale(way, share)), 0, 1);
             uint8_t *coverage = &sketch->coverage[(size_t)y * sketch->canvas.width + x];
-            if (part > *coverage) *coverage = (uint8_t)part;
+            if (part > (float)*coverage) *coverage = (uint8_t)part;
         }
 }
 
@@ -54,7 +55,8 @@ static void cover_line(Sketch *sketch, Vec3 from, Vec3 to, float width) {
     uint32_t pieces = 1 + (uint32_t)(vec3_length(way) / PIECE_PIXELS);
     for (uint32_t i = 0; i < pieces; i++)
         cover_piece(sketch, vec3_add(start, vec3_scale(way, (float)i / (float)pieces)),
-                    vec3_add(start, vec3_scale(way, (float)(i + 1) / (float)pieces)), width * sketch->scale / 2);
+                    vec3_add(start, vec3_scale(way, (float)(i + 1) / (float)pieces)),
+                    width * sketch->scale / 2);
 }
 
 static void paint_covered(Sketch *sketch, uint32_t color) {
@@ -66,7 +68,8 @@ static void paint_covered(Sketch *sketch, uint32_t color) {
             uint8_t *coverage = &sketch->coverage[(size_t)y * sketch->canvas.width + x];
             uint8_t *pixel = canvas_pixel(&sketch->canvas, x, y);
             for (int c = 0; *coverage && c < CANVAS_CHANNELS; c++)
-                pixel[c] = (uint8_t)(pixel[c] + ((int)(color >> (16 - 8 * c) & 0xff) - pixel[c]) * *coverage / UINT8_MAX);
+                pixel[c] = (uint8_t)(pixel[c] +
+                                     ((int)(color >> (16 - 8 * c) & 0xff) - pixel[c]) * *coverage / UINT8_MAX);
             *coverage = 0;
         }
 }
@@ -79,8 +82,8 @@ void sketch_line(Sketch *sketch, const Vec3 *points, size_t count, uint32_t colo
         return;
     }
     if (count == 1) {
-        text_format(&sketch->svg, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%g\" fill=\"#%06x\"/>\n", (double)points->x,
-                    (double)points->y, (double)width / 2, color);
+        text_format(&sketch->svg, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%g\" fill=\"#%06x\"/>\n",
+                    (double)points->x, (double)points->y, (double)width / 2, color);
         return;
     }
     text_format(&sketch->svg, "<polyline fill=\"none\" stroke=\"#%06x\" stroke-width=\"%g\" points=\"", color,
@@ -98,7 +101,8 @@ typedef struct Scribe {
 } Scribe;
 
 static Vec3 scribe_place(const Scribe *scribe, Vec3 point) {
-    return vec3_add(scribe->origin, vec3_add(vec3_scale(scribe->along, point.x), vec3_scale(scribe->up, point.y)));
+    return vec3_add(scribe->origin,
+                    vec3_add(vec3_scale(scribe->along, point.x), vec3_scale(scribe->up, point.y)));
 }
 
 static void scribe_line(void *context, Vec3 from, Vec3 to) {
@@ -117,7 +121,8 @@ void sketch_label(Sketch *sketch, Vec3 place, const char *text, LabelStyle style
         paint_covered(sketch, INK);
         return;
     }
-    text_format(&sketch->svg, "<text transform=\"translate(%.1f %.1f)%s\" font-size=\"%.3g\" text-anchor=\"%s\">",
+    text_format(&sketch->svg,
+                "<text transform=\"translate(%.1f %.1f)%s\" font-size=\"%.3g\" text-anchor=\"%s\">",
                 (double)place.x, (double)place.y, style.upright ? " rotate(-90)" : "",
                 FONT_SIZE * (double)style.size, anchors[style.anchor]);
     text_add_xml(&sketch->svg, text);

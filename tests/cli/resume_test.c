@@ -26,6 +26,8 @@ Test(cli_resume, a_run_killed_again_and_again_ends_as_an_unbroken_one) {
     cr_assert_eq(result.status, 0, "%s", result.err);
     cr_assert_gt(strtol(command_member(result.out, "resumed_at"), NULL, 10), 0);
     cr_assert_str_eq(command_member(result.out, "hash"), hash);
+    cr_assert_str_eq(command_member(result.out, "measures"),
+                     command_member(command_run(0, "topple info unbroken.traj --json").out, "measures"));
     command_run(0, "topple diff unbroken.traj mixed.traj");
     for (int i = 0; i < 4; i++) {
         const char *table = (const char *[]){"bodies", "cloth", "joints", "events"}[i];

@@ -22,6 +22,8 @@
     "  - {name: bob, sphere: {radius: 0.2}, position: [9, 3, 0]}\n"                                            \
     "joints: [{name: pivot, bodies: [world, bob], anchor: [8, 3, 0], revolute: {axis: [0, 0, 1]}}]\n"          \
     "cloth: [{name: flag, grid: {size: [1, 1], cells: [4, 4]}, position: [-9, 2, 0], pins: [{edge: left}]}]\n" \
+    "measure: [{name: load, target: pivot, of: force, over: mean}, {name: knots, target: flag, of: "           \
+    "crossings}]\n"                                                                                            \
     "wind: {velocity: [3, 0, 1]}\n"
 
 // The program of mk/faults.mk, to be followed by its arguments. Its format takes a kind of fault and a count.

@@ -93,6 +93,10 @@ def main(path: str) -> None:
     dump, (info,) = read_dump(data), ask("info", path, "--json")
     require(dump.unread == 0, "the header or the index has bytes that the page does not explain")
     require(dump.index[0] == info["steps"] and f"{dump.index[3]:016x}" == info["hash"], "the index differs")
+    values = {
+        name: None if math.isnan(row[1]) else float(f"{row[1]:.12g}") for name, row in dump.measures.items()
+    }
+    require(values == info["measures"], "the measures differ")
     for offset, step, frame in dump.chunks:
         require(data[offset : offset + 4] == b"SLCE" and dump.rows["TOTL"][frame][0] == step, "a chunk differs")
     for table, rows in tables_of(dump).items():

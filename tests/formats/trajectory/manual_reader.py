@@ -271,6 +271,7 @@ class Dump:
     up: str = "Y"
     index: Row = ()
     chunks: list[Row] = field(default_factory=list)
+    measures: dict[str, Row] = field(default_factory=dict)
     unread: int = 0  # bytes of the header and the index that this version of the page does not explain
 
 
@@ -320,6 +321,9 @@ def read_dump(data: bytes) -> Dump:
             read_slice(content, dump, strips)
     dump.index = content.read("3IQ?")
     dump.chunks = [content.read("Q2I") for _ in range(content.u32())]
+    for _ in range(0 if content.ended() else content.u32()):
+        name = content.name()
+        dump.measures[name] = (content.name(), *content.read("d"))
     dump.unread = sum(len(part.data) - part.at for part in [*header.values(), content])
     require(file.read("Q") == (offset,) and file.ended(), "the file does not end with its index")
     return dump

@@ -114,7 +114,8 @@ Test(trajectory_manual, its_reader_reads_version_1) {
 }
 
 Test(trajectory_manual, its_reader_reads_what_is_written_now) {
-    command_run(0, RUN "--steps 12 --set record.precision=0 && " AGREES "new.traj");
+    command_run(0, RUN "--steps 12 --set record.precision=0 --set 'measure=[{name: e, of: kinetic}]' && " AGREES
+                       "new.traj");
     command_run(0, RUN "--steps 12 --set record.precision=1e-12 && " AGREES "new.traj");
     // Enough bodies for two strips.
     command_run(0, RUN "--steps 10 --set 'kits.pair.instances.pair.repeat.count=[260, 1, 1]'");
