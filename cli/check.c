@@ -31,6 +31,9 @@ static bool find_cause(const Suite *suite, Case *item, const char *dump, const C
         (before == now || !comparison->files[0].watched))
         text_add(text, "The scenario's input, or a default, has changed since the golden was written.\n");
     if (before != now) text_format(text, "The physics revision has changed from %u to %u.\n", before, now);
+    if (text->count == 0 && suite->options->batch.control.command)
+        text_add(text, "Neither the scenario's input nor the physics revision has changed, so the controller "
+                       "is likely to answer otherwise than it did.\n");
     if (text->count == 0)
         text_add(text, "Neither the scenario's input nor the physics revision has changed, so this build of "
                        "topple computes something else.\n");
@@ -121,6 +124,8 @@ static Status check(const void *given, Operands operands) {
     Error error = {0};
     if (options.report) options.pages = &pages;
     bool ready = output_check_name("--junit", options.junit, OUTPUT_JUNIT, &error) &&
+                 output_spare_controller("--junit", options.junit, OUTPUT_JUNIT,
+                                         options.suite.batch.control.command, &error) &&
                  suite_plan(&suite, &options.suite, operands, &error) &&
                  spare_inputs(&options, &suite.sources, &error) &&
                  (!options.report || page_open_report(&pages, &error));

@@ -59,7 +59,9 @@ static bool list_overrides(const Runs *runs, size_t combination, TextArray *over
 
 // For a file that the user has named. The runs of other shards count too.
 static bool spare_inputs(const Runs *runs, const char *flag, const char *path, OutputKind kind, Error *error) {
-    if (!output_check_name(flag, path, kind, error)) return false;
+    if (!output_check_name(flag, path, kind, error) ||
+        !output_spare_controller(flag, path, kind, runs->options->batch.control.command, error))
+        return false;
     if (!output_holds_other(path, kind)) return true;
     TextArray overrides = {0};
     bool spared = true;
@@ -154,6 +156,9 @@ static bool plan(Runs *runs, Operands operands, Error *error) {
     if (options->no_output && (options->checkpoint_every || options->resume))
         return error_set(error, ERROR_INPUT,
                          "checkpoints are kept beside the dump, so --no-output rules them out");
+    if (options->batch.control.command && (options->checkpoint_every || options->resume))
+        return error_set(error, ERROR_INPUT,
+                         "a checkpoint cannot hold a program's state, so --control rules them out");
     if (!sources_find(&runs->sources, operands, error) || !sweep_parse(&runs->sweep, &options->sweeps, error))
         return false;
     if (runs->sources.files.count > MAX_RUNS / runs->sweep.size)
@@ -184,6 +189,7 @@ static void work(void *context, size_t index, Progress *progress) {
                              .steps = options->steps == SCENARIO_STEPS ? NULL : &options->steps,
                              .isa = runs->batch.isa,
                              .threads = runs->batch.threads,
+                             .control = options->batch.control,
                              .output = runs->outputs[index],
                              .keep_partial = true,
                              .checkpoint_every = options->checkpoint_every,

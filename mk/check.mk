@@ -3,7 +3,7 @@ CHECK_PACKAGES := clang clang-format clang-tidy libclang-rt-dev mandoc shellchec
                   node-typescript gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user zsh chromium
 REGRESSION := scenarios/regression
 
-find_code = $(sort $(shell find cli formats sim tests mk packaging -name node_modules -prune -o -name '$(1)' -print))
+find_code = $(sort $(shell find cli formats sim tests mk packaging scenarios -name node_modules -prune -o -name '$(1)' -print))
 C_FILES := $(call find_code,*.c)
 HEADERS := $(call find_code,*.h)
 PYTHON_FILES = $(call find_code,*.py)

@@ -11,6 +11,7 @@ struct World {
     Cloths *cloths;
     Queries *queries;
     size_t next_action;
+    IndexSet cues;
     StepReport report;
     Frame frame;
     Profile profile;
@@ -22,12 +23,21 @@ static bool stage(World *world, Stage which, bool done) {
     return done;
 }
 
+static bool play(World *world, size_t index) {
+    const Action *action = &world->scene->timeline.items[index];
+    return cloths_apply(world->cloths, action) && rigid_apply(world->rigid, action);
+}
+
+void world_cue(World *world, IndexSet actions) { world->cues = actions; }
+
 static bool play_timeline(World *world) {
     for (; world->next_action < world->scene->timeline.count; world->next_action++) {
-        const Action *action = &world->scene->timeline.items[world->next_action];
-        if (action->step > world->report.step) break;
-        if (!cloths_apply(world->cloths, action) || !rigid_apply(world->rigid, action)) return false;
+        if (world->scene->timeline.items[world->next_action].step > world->report.step) break;
+        if (!play(world, world->next_action)) return false;
     }
+    for (uint32_t i = 0; i < world->cues.count; i++)
+        if (!play(world, world->cues.items[i])) return false;
+    world->cues.count = 0;
     return rigid_begin_step(world->rigid);
 }
 

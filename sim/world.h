@@ -19,6 +19,11 @@ void world_destroy(World *world);
 // only be destroyed.
 bool world_step(World *world, Error *error);
 
+// The next step plays these actions of the timeline too, after those that are due. They lie behind one whose
+// step never comes, and there the caller may add or replace actions between steps, once their `until` has
+// passed.
+void world_cue(World *world, IndexSet actions);
+
 const StepReport *world_report(const World *world);
 // Gathers the whole state, at a cost that grows with its size. NULL when memory runs out.
 const Frame *world_frame(World *world);

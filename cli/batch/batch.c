@@ -57,6 +57,8 @@ static uint32_t share_of(uint32_t processors, uint32_t takers) {
 
 bool batch_plan(Batch *batch, const BatchOptions *options, size_t total, bool side_by_side, Error *error) {
     *batch = (Batch){.jobs = options->jobs, .threads = options->threads, .quiet = options->quiet};
+    if (options->control.timeout > 0 && !options->control.command)
+        return error_set(error, ERROR_INPUT, "--control-timeout needs --control");
     if (!read_shard(&batch->shard, options->shard, error) || !read_isa(&batch->isa, options->isa, error))
         return false;
     batch->size = total / batch->shard.count + (batch->shard.index < total % batch->shard.count);

@@ -1,6 +1,7 @@
 // The flags that run, check and bless share, and the part of the work and of the machine that they give.
 #pragma once
 
+#include "cli/batch/controller.h"
 #include "cli/batch/machine.h"
 #include "cli/command.h"
 
@@ -10,6 +11,7 @@ typedef struct BatchOptions {
     uint32_t threads, jobs; // 0 unless given
     uint32_t isa;           // an index into BATCH_ISA_CHOICES
     const char *shard;
+    ControlOptions control;
     bool quiet;
 } BatchOptions;
 
@@ -29,6 +31,10 @@ extern const char *const BATCH_ISA_CHOICES[];
      .help = "the instruction set; all give the same result"}, \
     {"shard", FLAG_TEXT, offsetof(BatchOptions, shard), "I/N|auto", \
      .help = "do only part I of N, counting from 1; auto takes both from a Slurm job array"}, \
+    {"control", FLAG_TEXT, offsetof(BatchOptions, control.command), "COMMAND", \
+     .help = "a program that gets the state before each step as a line of JSON, and answers with actions"}, \
+    {"control-timeout", FLAG_NUMBER, offsetof(BatchOptions, control.timeout), "SECONDS", .low = 0.01, .high = 1e9, \
+     .help = "how long that program may take over one answer (default: 10)"}, \
     {"quiet", FLAG_SWITCH, offsetof(BatchOptions, quiet), .letter = 'q', \
      .help = "print only what went wrong"}
 // clang-format on

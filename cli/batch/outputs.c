@@ -50,3 +50,17 @@ bool output_spare_inputs(const char *flag, const char *path, const Source *sourc
                      "%s %s may be an input of %s, which is not valid; give another name, or delete the file",
                      flag, path, source->path);
 }
+
+bool output_spare_controller(const char *flag, const char *path, OutputKind kind, const char *command,
+                             Error *error) {
+    if (!command || !output_holds_other(path, kind)) return true;
+    Arena arena = {0};
+    char *rest = arena_copy_text(&arena, command);
+    bool spared = rest || error_no_memory(error);
+    for (const char *word; spared && (word = strsep(&rest, " \t\n'\"=<>|;&"));)
+        spared = !path_is_same_file(path, word) ||
+                 error_set(error, ERROR_INPUT,
+                           "%s %s is named by --control, and is left as it is; give another name", flag, path);
+    arena_free(&arena);
+    return spared;
+}

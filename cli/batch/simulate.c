@@ -10,6 +10,7 @@
 #include "cli/console/interrupt.h"
 #include "formats/file.h"
 #include "formats/path.h"
+#include "formats/scenario/cues.h"
 #include "formats/trajectory/reader.h"
 #include "sim/base/hash.h"
 
@@ -29,6 +30,8 @@ typedef struct Run {
     Expectations expectations;
     LiveView view;
     Meter *meter;
+    Cues *cues; // NULL without --control
+    Controller *controller;
     TrajectoryWriter *writer;
     Checkpoint checkpoint; // its path is NULL for a run without any
     bool resuming;
@@ -39,7 +42,13 @@ typedef struct Run {
 } Run;
 
 // How the steps ended. The frames so far are sound unless writing them is what failed.
-typedef enum Ending { ENDING_COMPLETE, ENDING_INTERRUPTED, ENDING_WORLD_FAILED, ENDING_WRITING_FAILED } Ending;
+typedef enum Ending {
+    ENDING_COMPLETE,
+    ENDING_INTERRUPTED,
+    ENDING_WORLD_FAILED,
+    ENDING_CONTROL_FAILED,
+    ENDING_WRITING_FAILED
+} Ending;
 
 void outcome_fail(Outcome *outcome, const char *path, Error *error) {
     text_format(&outcome->messages, "%s: error: %s\n", path, error_message(error));
@@ -116,10 +125,10 @@ static bool observe(Run *run) {
     if (report->step == 1)
         explain_overlaps(&run->outcome->messages, run->simulation->path, run->scene, &report->overlaps);
     bool written = run->writer && (run->simulation->owner || trajectory_records_step(run->scene, report->step)),
-         measured = meter_is_due(run->meter, report->step);
-    const Frame *frame = written || measured ? world_frame(run->world) : NULL;
-    if ((written || measured) && !frame) return error_no_memory(&run->error);
-    if (measured) live_view_show(&run->view, report, frame);
+         measured = meter_is_due(run->meter, report->step), shown = measured || run->controller;
+    const Frame *frame = written || shown ? world_frame(run->world) : NULL;
+    if ((written || shown) && !frame) return error_no_memory(&run->error);
+    if (shown) live_view_show(&run->view, report, frame);
     if (measured && !meter_observe(run->meter, run->world)) return error_no_memory(&run->error);
     return !run->writer || trajectory_writer_add(run->writer, report, written ? frame : NULL, &run->error);
 }
@@ -159,6 +168,8 @@ static bool start(Run *run) {
     }
     run->observed = simulation->owner ? scene_to_watch(*run->scene) : *run->scene;
     meter_ask_for_tables(run->measures, &run->observed.record);
+    run->observed.record.joints |= run->cues != NULL;
+    if (run->cues && !cues_attach(run->cues, &run->observed)) return error_no_memory(&run->error);
     run->world = world_create(&run->observed, simulation->isa, run->tasks, &run->error);
     if (!run->world) return false;
     if (simulation->output) {
@@ -167,6 +178,10 @@ static bool start(Run *run) {
                                            simulation->owner != NULL};
         run->writer = trajectory_writer_create(simulation->output, run->scene, options, &run->error);
         if (!run->writer) return false;
+    }
+    if (run->cues) {
+        run->controller = controller_start(simulation->control, &run->view, run->cues, &run->error);
+        if (!run->controller) return false;
     }
     run->checkpoint.world = run->world;
     run->checkpoint.writer = run->writer;
@@ -190,6 +205,8 @@ static Ending take_steps(Run *run) {
         if (run->checkpoint.path && (due || interrupted) && !checkpoint_save(&run->checkpoint, &run->error))
             return ENDING_WRITING_FAILED;
         if (interrupted) return ENDING_INTERRUPTED;
+        if (run->controller && !controller_consult(run->controller, run->world, &run->error))
+            return run->error.kind == ERROR_NONE ? ENDING_INTERRUPTED : ENDING_CONTROL_FAILED;
 
         double before = clock_seconds(), shared = tasks_shared_seconds(run->tasks);
         if (!world_step(run->world, &run->error)) return ENDING_WORLD_FAILED;
@@ -199,6 +216,9 @@ static Ending take_steps(Run *run) {
         if (!observe(run)) return ENDING_WRITING_FAILED;
         show_progress(run, after);
     }
+    if (run->controller &&
+        !controller_finish(run->controller, run->simulation->path, &outcome->messages, &run->error))
+        return ENDING_CONTROL_FAILED;
     return ENDING_COMPLETE;
 }
 
@@ -319,6 +339,7 @@ static void run_scene(Run *run) {
     if (run->world) world_destroy(run->world);
     tasks_destroy(run->tasks);
     expectations_free(&run->expectations);
+    controller_destroy(run->controller);
     meter_destroy(run->meter);
     live_view_free(&run->view);
     arena_free(&run->arena);
@@ -355,6 +376,7 @@ static void record_end_of_scope(RecordSettings *record, CompareScope scope) {
 static bool load(Scenario *scenario, const Simulation *simulation, Outcome *outcome) {
     ScenarioOptions loading = simulation->loading;
     loading.least_steps = simulation->steps ? *simulation->steps : 0;
+    loading.takes_cues = simulation->control.command != NULL;
     loading.keep_values = simulation->owner != NULL;
     ErrorKind loaded = scenario_load(scenario, simulation->path, loading);
     outcome->status = diagnostics_describe(&outcome->messages, scenario, loaded, simulation->path);
@@ -389,6 +411,7 @@ void simulate(const Simulation *simulation, Progress *progress, Outcome *outcome
                .progress = progress};
     if (load(&scenario, simulation, outcome)) {
         run.checkpoint.input_hash = scenario.input_hash;
+        run.cues = scenario.cues;
         run.provenance = scenario.provenance;
         run.provenance.scenario = simulation->owner ? simulation->owner : file_base_name(simulation->path);
         run_scene(&run);

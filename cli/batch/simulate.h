@@ -1,6 +1,7 @@
 // Takes one scenario file through its steps to a dump. It prints nothing, so many can go at once.
 #pragma once
 
+#include "cli/batch/controller.h"
 #include "cli/batch/hotspots.h"
 #include "cli/console/print.h"
 #include "cli/console/progress.h"
@@ -11,9 +12,10 @@ typedef struct Simulation {
     const uint32_t *steps; // in place of the scenario's, unless NULL
     Isa isa;
     uint32_t threads;
-    const char *output; // NULL for no dump
-    const char *owner;  // makes the dump a golden: the way to the scenario from where it will lie
-    bool keep_partial;  // of a run that does not reach its end
+    ControlOptions control; // rules out checkpoints
+    const char *output;     // NULL for no dump
+    const char *owner;      // makes the dump a golden: the way to the scenario from where it will lie
+    bool keep_partial;      // of a run that does not reach its end
     uint32_t checkpoint_every;
     bool resume;
     bool in_batch; // its checkpoint then outlasts it, for the caller to delete

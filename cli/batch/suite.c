@@ -117,6 +117,7 @@ static void add_shell_word(Text *text, const char *word) {
 
 void cases_add_bless_command(Text *text, const Suite *suite, const Case *const *items, size_t count) {
     const TextArray *overrides = &suite->options->batch.overrides;
+    ControlOptions control = suite->options->batch.control;
     const Case *before = NULL;
     for (size_t i = 0; i < count; i++) {
         const Case *item = items[i];
@@ -130,6 +131,9 @@ void cases_add_bless_command(Text *text, const Suite *suite, const Case *const *
                 text_add(text, " --set");
                 add_shell_word(text, overrides->items[k]);
             }
+            if (control.command) text_add(text, " --control");
+            if (control.command) add_shell_word(text, control.command);
+            if (control.timeout > 0) text_format(text, " --control-timeout %g", control.timeout);
         }
         add_shell_word(text, item->path);
         before = item;
@@ -227,6 +231,7 @@ static void run_case(const Suite *suite, Case *item, const char *dump, const cha
                                          .allow_fragment = item->in_folder},
                              .isa = suite->batch.isa,
                              .threads = suite->batch.threads,
+                             .control = suite->options->batch.control,
                              .output = dump,
                              .owner = owner};
     const Outcome *outcome = &item->outcome;

@@ -100,6 +100,10 @@ void inputs_note_values(Reader *reader, const Node *root) {
     ValueLister lister = {.reader = reader,
                           .names = reader_allocate(reader, reader->sources.count, sizeof *lister.names)};
     if (lister.names) list_values(&lister, root);
+    // Not the command, which may differ from machine to machine.
+    InputValue control = {"--control", "given",
+                          reader->scenario->cues ? name_of(reader, reader->sources.items[0].path) : NULL};
+    if (control.file && !ARRAY_PUSH(reader->scenario->provenance.values, control)) reader_no_memory(reader);
     text_free(&lister.key);
     text_free(&lister.value);
 }

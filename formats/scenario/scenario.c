@@ -3,6 +3,7 @@
 #include "formats/scenario/build/build.h"
 #include "formats/scenario/check.h"
 #include "formats/scenario/compose.h"
+#include "formats/scenario/cues_state.h"
 #include "formats/scenario/inputs.h"
 #include "formats/scenario/parse.h"
 #include "formats/scenario/write.h"
@@ -14,6 +15,18 @@ static bool has_expectations(const Node *root) {
     for (uint32_t i = 0; measures && i < measures->count; i++)
         if (node_find(&measures->items[i], "between")) return true;
     return expect && expect->count > 0;
+}
+
+static void build(Reader *reader, const Node *root, bool takes_cues) {
+    Scenario *scenario = reader->scenario;
+    Cues *cues = memory_allocate(1, sizeof *cues);
+    if (!cues) reader_no_memory(reader);
+    if (cues && bind_scenario(reader, root, &cues->binding))
+        scenario->input_hash = cues->binding.hash + build_scene(&cues->builder, reader, cues->binding.top);
+    if (takes_cues)
+        scenario->cues = cues;
+    else
+        cues_destroy(cues);
 }
 
 // The stages of loading. `yaml`, if it is not NULL, gets the resolved text.
@@ -29,10 +42,7 @@ static void load(Reader *reader, const char *path, Bytes *bytes, ScenarioOptions
                      "a scenario needs 'steps' or 'duration'; a file with neither is a fragment, for 'include' "
                      "or a kit's 'file'");
     if (!scenario->fragment && !reader_gave_up(reader)) {
-        Binding binding;
-        if (bind_scenario(reader, &root, &binding))
-            scenario->input_hash = binding.hash + build_scene(reader, binding.top);
-        bind_free(&binding);
+        build(reader, &root, options.takes_cues);
     }
     if (options.keep_values && !reader->error_count && !reader_gave_up(reader))
         inputs_note_values(reader, &root);
@@ -61,6 +71,10 @@ static ErrorKind load_bytes(Scenario *scenario, const char *path, Bytes bytes, E
     if (plain) freelocale(plain);
     bytes_free(&bytes);
     error_clear(&error);
+    if (scenario->cues) {
+        scenario->cues->arena = reader.arena;
+        reader.arena = (Arena){0};
+    }
     return reader_finish(&reader);
 }
 
@@ -85,6 +99,7 @@ ErrorKind scenario_load_text(Scenario *scenario, const char *text, size_t size, 
 }
 
 void scenario_free(Scenario *scenario) {
+    cues_destroy(scenario->cues);
     scene_free(&scenario->scene);
     ARRAY_FREE(scenario->measures);
     ARRAY_FREE(scenario->diagnostics);

@@ -19,12 +19,15 @@ typedef struct Diagnostic {
     const char *source;    // the text of that line, or NULL
 } Diagnostic;
 
+typedef struct Cues Cues;
+
 typedef struct Scenario {
     Scene scene;
     bool fragment;         // it has neither `steps` nor `duration`, and so no scene
     bool has_expectations; // or measures with bounds
     MeasurePlanArray measures;
     CheckRules check;
+    Cues *cues; // if the options ask for them; see cues.h
     // Of the resolved values and the content of the files that they name; not of the layout.
     uint64_t input_hash;
     ARRAY(Diagnostic) diagnostics;
@@ -39,7 +42,8 @@ typedef struct ScenarioOptions {
     bool allow_fragment;  // else a fragment is an error
     uint32_t least_steps; // no time before this step is past the end, as the caller will run so far
     bool keep_values;     // in the provenance
-    bool only_includes;   // stops once the files of YAML have been read
+    bool takes_cues;
+    bool only_includes; // stops once the files of YAML have been read
 } ScenarioOptions;
 
 // Returns ERROR_INPUT with at least one diagnostic that is no warning, or ERROR_RUN when memory runs out.

@@ -171,6 +171,7 @@ Test(cli_measure, a_wrong_one_is_refused_with_its_place) {
         {"target: wheel, of: sped", "did you mean 'speed'?"},
         {"target: wheel, of: name", "takes a column of numbers"},
         {"target: wheel, of: force", "for 'force', a joint is needed here, and 'wheel' is a dynamic body"},
+        {"target: wheel, of: y", "a body has px, py, pz"},
         {"target: wheel, of: kinetic", "takes no target"},
         {"of: py", "'py' needs a 'target'"},
         {"target: wheel, of: distance", "a query is needed here"},

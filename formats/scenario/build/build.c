@@ -86,7 +86,7 @@ static double default_precision(const Scene *scene) {
     return precisions[choice];
 }
 
-static void free_builder(Builder *builder) {
+void build_free(Builder *builder) {
     ARRAY_FREE(builder->statics);
     ARRAY_FREE(builder->movers);
     ARRAY_FREE(builder->joints);
@@ -103,27 +103,25 @@ static void free_builder(Builder *builder) {
 }
 
 // The stages in the condition return false only when the later ones would have nothing to stand on.
-uint64_t build_scene(Reader *reader, const TopSpec *top) {
-    Builder builder = {
+uint64_t build_scene(Builder *builder, Reader *reader, const TopSpec *top) {
+    *builder = (Builder){
         .reader = reader,
         .scene = &reader->scenario->scene,
         .top = top,
         .world = {.prefix = "", .pose.orientation = QUAT_IDENTITY, .aggregate = NO_INDEX},
     };
-    set_settings(&builder);
-    if (build_census(&builder) && build_number_layers(&builder) && build_spread(&builder) &&
-        build_bodies(&builder) && build_joints(&builder) && build_cloths(&builder) &&
-        names_weigh_globs(&builder)) {
+    set_settings(builder);
+    if (build_census(builder) && build_number_layers(builder) && build_spread(builder) &&
+        build_bodies(builder) && build_joints(builder) && build_cloths(builder) && names_weigh_globs(builder)) {
         if (!GIVEN(top->record, precision) && !reader->error_count)
-            builder.scene->record.precision = default_precision(builder.scene);
-        build_contact_rules(&builder);
-        build_timeline(&builder);
-        build_queries(&builder);
-        build_expectations(&builder);
-        build_measures(&builder);
-        build_check(&builder);
-        if (!reader->error_count && !reader_gave_up(reader)) build_warn_of_idle_keys(&builder);
+            builder->scene->record.precision = default_precision(builder->scene);
+        build_contact_rules(builder);
+        build_timeline(builder);
+        build_queries(builder);
+        build_expectations(builder);
+        build_measures(builder);
+        build_check(builder);
+        if (!reader->error_count && !reader_gave_up(reader)) build_warn_of_idle_keys(builder);
     }
-    free_builder(&builder);
-    return builder.file_hash;
+    return builder->file_hash;
 }

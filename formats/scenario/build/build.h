@@ -2,6 +2,9 @@
 #pragma once
 
 #include "formats/scenario/bind.h"
+#include "formats/scenario/build/builder.h"
 
 // Fills the reader's scene, or reports why not. Returns a hash of the files that it read.
-uint64_t build_scene(Reader *reader, const TopSpec *top);
+uint64_t build_scene(Builder *builder, Reader *reader, const TopSpec *top);
+// Harmless on a zeroed builder.
+void build_free(Builder *builder);

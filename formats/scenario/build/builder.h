@@ -268,6 +268,8 @@ const void *build_cloth_plan(Builder *builder, const Entry *entry);
 bool build_cloths(Builder *builder);
 Wind build_wind(const WindSpec *spec, Wind before);
 
+enum { DRIVES_PER_JOINT = AXIS_SLERP + 1 };
+
 void build_timeline(Builder *builder);
 void build_queries(Builder *builder);
 void build_expectations(Builder *builder);

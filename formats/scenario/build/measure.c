@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "formats/asset/columns.h"
 #include "sim/base/names.h"
 
 #define TABLE_BIT(table) (1U << (table))
@@ -100,7 +101,9 @@ static Wanted wanted_for(Reader *reader, const MeasureSpec *spec, uint32_t table
                  {ROWS_JOINTS, ROLE_JOINT, "a joint"},
                  {ROWS_CONTACTS, ROLE_BODY, "a body"},
                  {ROWS_CLOTH, ROLE_CLOTH, "a cloth"}};
-    Wanted wanted = {0, 0, reader_format(reader, "for '%s',", spec->of)};
+    const char *hint =
+        columns_name_is(spec->of, "x y z position velocity") ? " (a body has px, py, pz, vx, vy and vz)" : "";
+    Wanted wanted = {0, 0, reader_format(reader, "for '%s'%s,", spec->of, hint)};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         if (!(tables & TABLE_BIT(kinds[i].table))) continue;
         wanted.what = reader_format(reader, "%s %s%s", wanted.what, wanted.roles ? "or " : "", kinds[i].what);

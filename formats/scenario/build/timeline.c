@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-enum { DRIVES_PER_JOINT = AXIS_SLERP + 1 };
-
 #define DYNAMIC_BODY ((Wanted){ROLE_DYNAMIC, 0, "a dynamic body"})
 #define MOVING_BODY ((Wanted){ROLE_MOVING, 0, "a kinematic or dynamic body"})
 #define ANY_JOINT ((Wanted){ROLE_JOINT, 0, "a joint"})
@@ -171,13 +169,23 @@ static bool choose_axis(Reader *reader, const DriveSpec *spec, const SceneJoint 
     return true;
 }
 
+// Cues are built after the drives that are in force by then.
+static void find_last_drives(Director *director) {
+    const Scene *scene = director->builder->scene;
+    director->last_drives =
+        reader_allocate(director->builder->reader, scene->joints.count, DRIVES_PER_JOINT * sizeof(uint32_t));
+    for (uint32_t i = 0; director->last_drives && i < scene->timeline.count; i++) {
+        const Action *action = &scene->timeline.items[i];
+        if (action->kind == ACTION_DRIVE)
+            director->last_drives[(size_t)action->targets.items[0] * DRIVES_PER_JOINT + action->axis] = i + 1;
+    }
+}
+
 static void add_drives(Director *director, IndexSet joints) {
     Builder *builder = director->builder;
     Scene *scene = builder->scene;
     const DriveSpec *spec = director->spec->drive;
-    if (!director->last_drives)
-        director->last_drives =
-            reader_allocate(builder->reader, scene->joints.count, DRIVES_PER_JOINT * sizeof(uint32_t));
+    if (!director->last_drives) find_last_drives(director);
     for (uint32_t i = 0; director->last_drives && i < joints.count; i++) {
         const SceneJoint *joint = &scene->joints.items[joints.items[i]];
         Action action = director->blank;
