@@ -51,6 +51,16 @@ static const char *target_name(const Scene *scene, const Verdict *verdict) {
     return scene->bodies.items[verdict->target].name;
 }
 
+const char *explain_first_failure(const Expectations *expectations, uint32_t *step) {
+    const Verdict *first = NULL;
+    for (size_t i = 0; i < expectations->scene->expectations.count; i++) {
+        const Verdict *verdict = &expectations->verdicts[i];
+        if (verdict->failed_targets && (!first || verdict->step < first->step)) first = verdict;
+    }
+    if (first) *step = first->step;
+    return first ? target_name(expectations->scene, first) : NULL;
+}
+
 static void add_failure(Text *text, const Scene *scene, const Expectation *expectation,
                         const Verdict *verdict) {
     text_format(text, "%s: error: expected '%s' %s", expectation->place, target_name(scene, verdict),

@@ -280,6 +280,8 @@ static void report_measures(const Run *run) {
 }
 
 static void report_expectations(const Run *run, bool whole) {
+    const char *target = explain_first_failure(&run->expectations, &run->outcome->failed_step);
+    if (target) snprintf(run->outcome->failed_target, sizeof run->outcome->failed_target, "%s", target);
     Outcome *outcome = run->outcome;
     for (size_t i = 0; i < run->scene->expectations.count; i++) {
         const Verdict *verdict = &run->expectations.verdicts[i];

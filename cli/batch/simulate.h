@@ -5,6 +5,7 @@
 #include "cli/batch/hotspots.h"
 #include "cli/console/print.h"
 #include "cli/console/progress.h"
+#include "formats/scenario/limits.h"
 
 typedef struct Simulation {
     const char *path;
@@ -32,6 +33,8 @@ typedef struct Outcome {
     uint32_t first_step, last_step; // the first is 0 unless it resumed
     size_t bodies, joints, cloths, particles;
     size_t expectations, met_expectations, failed_expectations; // the time of some may never have come
+    uint32_t failed_step;                                       // of the first of them to fail
+    char failed_target[LIMIT_NAME_BYTES + 1];                   // or empty
     double rate;
     uint64_t hash, bytes;
     double step_seconds, total_seconds;

@@ -24,6 +24,8 @@ static const char HEAD[] =
     "table { border-collapse: collapse; width: 100%; }\n"
     "td, th { text-align: left; padding: .25rem .6rem; border-bottom: 1px solid #8884; }\n"
     "td:last-child, th:last-child { text-align: right; }\n"
+    "td { overflow-wrap: anywhere; } td[class] { white-space: nowrap; } td a { margin: 0; }\n"
+    "@media (max-width: 640px) { table, pre { font-size: 13px; } td, th { padding: .25rem; } }\n"
     ".ok { color: #2a8a3e; } .FAIL, .ERROR, .stale { color: #d33; font-weight: bold; } .skip { color: gray; }\n"
     "</style>\n";
 
@@ -81,6 +83,11 @@ bool page_keep_evidence(Report *report, const Suite *suite, Case *item, const ch
         text_free(&item->evidence);
     ViewerOptions options = viewer_options(kept, draft);
     options.ghost = comparable ? item->golden : NULL;
+    Outcome *outcome = &item->outcome;
+    if (outcome->failed_expectations)
+        options.failure =
+            (ViewerFailure){text_string(&outcome->messages),
+                            *outcome->failed_target ? outcome->failed_target : NULL, outcome->failed_step};
     ok = ok && keep_viewer(report, suite, item, options, page, error);
     arena_free(&arena);
     return ok;

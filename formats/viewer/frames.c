@@ -175,6 +175,9 @@ static void describe(FrameWriter *writer) {
     text_add_json(json, writer->plan.label);
     text_format(json, ",\"rate\":%.17g,\"chunkFrames\":%u,\"hasContacts\":%s,\n", scene->rate,
                 writer->chunk_frames, scene->record.contacts ? "true" : "false");
+    bool all = writer->shown->bodies.count == scene->bodies.count &&
+               writer->shown->cloths.count == scene->cloths.count;
+    text_format(json, "\"showsAll\":%s,", all ? "true" : "false");
     text_format(json, "\"quanta\":{\"place\":%g,\"turn\":%g,\"speed\":%g,\"spin\":%g,\"normal\":%g},\n",
                 writer->plan.quantum, ORIENTATION_QUANTUM, SPEED_QUANTA * writer->plan.quantum, SPIN_QUANTUM,
                 NORMAL_QUANTUM);

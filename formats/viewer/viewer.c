@@ -82,6 +82,15 @@ static bool find_action(Page *page, Error *error) {
     return found;
 }
 
+static void add_failure(ViewerFailure failure, Text *json) {
+    text_add(json, failure.report ? "\"failure\":{\"report\":" : "\"failure\":null,");
+    if (!failure.report) return;
+    text_add_json(json, failure.report);
+    text_format(json, ",\"step\":%lld,\"name\":", failure.target ? (long long)failure.step : -1);
+    text_add_json(json, failure.target ? failure.target : "");
+    text_add(json, "},");
+}
+
 static void add_head(const Page *page, Text *html) {
     text_add(html, "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
                    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
@@ -102,6 +111,7 @@ static void add_head(const Page *page, Text *html) {
     text_format(html, ",\"distance\":%g,\"azimuth\":%g,\"elevation\":%g,\"fieldOfView\":%g,\"grain\":%g,",
                 (double)camera.distance, framing_azimuth(&page->framing), framing_elevation(&page->framing),
                 wish.field_of_view, page->framing.grain);
+    add_failure(page->options.failure, html);
     text_format(html, "\"up\":\"%c\",\"follows\":%s,\"difference\":", page->framing.up == UP_Z ? 'z' : 'y',
                 page->follows ? "true" : "false");
     if (page->options.ghost)
@@ -128,6 +138,19 @@ static FramesPlan plan_frames(const Page *page, uint32_t number, uint64_t byte_l
                         .byte_limit = byte_limit};
 }
 
+// The least number of steps at whose multiples all runs have a frame, so that thinning keeps frames to compare.
+static double common_spacing(const Page *page) {
+    if (page->run_count < 2) return 1;
+    uint32_t first = page->runs[0].shown.header->scene.record.every, divisor = first,
+             second = page->runs[1].shown.header->scene.record.every;
+    for (uint32_t rest = second; rest;) {
+        uint32_t next = divisor % rest;
+        divisor = rest;
+        rest = next;
+    }
+    return (double)first / divisor * second;
+}
+
 // Widens the spacing by as much as the frames seem to be too many.
 static bool thin(Page *page, const PageRun *run, FramesPlan plan, FramesResult writer, Error *error) {
     const Scene *scene = &run->shown.header->scene;
@@ -138,7 +161,8 @@ static bool thin(Page *page, const PageRun *run, FramesPlan plan, FramesResult w
             "%s: the scene is too large for a page, which may have %.3g MB; export a part of it with --only",
             run->path, (double)page->options.largest_page / 1e6);
     double excess = (steps + spacing) / (writer.last_step - plan.first + spacing);
-    page->spacing = ceil(spacing * excess * THINNING_MARGIN) / scene->rate;
+    double common = common_spacing(page);
+    page->spacing = ceil(spacing * excess * THINNING_MARGIN / common) * common / scene->rate;
     return true;
 }
 

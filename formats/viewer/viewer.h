@@ -7,6 +7,13 @@
 // A larger page is slow to open, and more than a CI service or a mail server may keep.
 enum { VIEWER_LARGEST_PAGE = 100 * 1000 * 1000 };
 
+// Expectations that the run has failed. The page tells of them, and opens at the first.
+typedef struct ViewerFailure {
+    const char *report; // NULL if none has
+    const char *target; // may be NULL, and the step is then not used
+    uint32_t step;
+} ViewerFailure;
+
 typedef struct ViewerOptions {
     const char *source, *output;
     const char *title; // NULL for the source's name
@@ -17,6 +24,7 @@ typedef struct ViewerOptions {
     // A run to show as a ghost, or NULL. It is the first of the comparison, and the source the second.
     const char *ghost;
     CompareOptions nearness;
+    ViewerFailure failure;
     uint64_t largest_page; // bytes; frames are left out evenly to stay under it, with a warning
 } ViewerOptions;
 

@@ -1,6 +1,6 @@
 # Rules change the contacts of chosen pairs: a conveyor, a one-way platform and a soft mat.
 duration: 5
-record: {every: 6, precision: 1e-3, contacts: true}
+record: {every: 2, precision: 1e-3, contacts: true}
 
 static:
   - {name: ground, plane: {}, color: "#d9d4c7"}

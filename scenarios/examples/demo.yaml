@@ -1,6 +1,6 @@
 # A wrecking ball swings through a pyramid of blocks and into a curtain, under a flag in the wind.
 duration: 6
-record: {every: 4, precision: 1e-3}
+record: {every: 2, precision: 1e-3}
 
 materials:
   - {name: default, static_friction: 0.7, dynamic_friction: 0.6}

@@ -1,6 +1,6 @@
 # The four ways to push a body, and the keys that change how it answers: locks, damping and a gravity scale.
 duration: 2
-record: {every: 6, precision: 1e-3}
+record: {every: 2, precision: 1e-3}
 
 materials:
   - {name: default, dynamic_friction: 0}

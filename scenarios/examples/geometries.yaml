@@ -1,6 +1,6 @@
 # One body of each geometry drops onto a plane, and a table is made of several parts.
 duration: 3
-record: {every: 6, precision: 1e-3}
+record: {every: 2, precision: 1e-3}
 
 materials:
   - {name: default, density: 600, rolling_friction: 0.1}

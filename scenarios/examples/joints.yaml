@@ -1,6 +1,6 @@
 # The seven joint types in a row, each holding one body to a beam.
 duration: 4
-record: {every: 4, precision: 1e-3, joints: true} # see topple dump --table joints
+record: {every: 2, precision: 1e-3, joints: true} # see topple dump --table joints
 
 static:
   - {name: ground, plane: {}, color: "#d9d4c7"}

@@ -1,6 +1,6 @@
 # Kinematic bodies go where they are told: a lift on keys, a ferry on a CSV path, a turntable and a dropped load.
 duration: 4
-record: {every: 6, precision: 1e-3}
+record: {every: 2, precision: 1e-3}
 
 static:
   - {name: ground, plane: {}, color: "#d9d4c7"}

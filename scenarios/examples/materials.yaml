@@ -1,6 +1,6 @@
 # Friction and bounce come from both materials of a pair, by the later of their two combine modes.
 duration: 3
-record: {every: 4, precision: 1e-3}
+record: {every: 2, precision: 1e-3}
 
 materials:
   - {name: floor, dynamic_friction: 0.4}

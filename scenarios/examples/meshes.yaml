@@ -1,6 +1,6 @@
 # Marbles run through a funnel, and rings fall over a peg: a closed mesh may be dynamic, and stays concave.
 duration: 4
-record: {every: 6, precision: 1e-3}
+record: {every: 2, precision: 1e-3}
 
 materials:
   - {name: default, dynamic_friction: 0.2, rolling_friction: 0.05}

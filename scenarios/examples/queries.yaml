@@ -1,6 +1,6 @@
 # Rays, sweeps and overlaps look at the scene as it runs. topple dump --table queries prints what they find.
 duration: 3
-record: {every: 6, precision: 1e-3}
+record: {every: 2, precision: 1e-3}
 
 static:
   - {name: ground, plane: {}, color: "#d9d4c7"}

@@ -1,6 +1,6 @@
 # Dominoes sleep until they are touched, and again once they have fallen. A sleeping body costs next to nothing.
 duration: 6
-record: {every: 6, precision: 1e-3, events: true} # topple dump --table events lists each sleep and wake
+record: {every: 2, precision: 1e-3, events: true} # topple dump --table events lists each sleep and wake
 
 materials:
   - {name: default, dynamic_friction: 0.4}

@@ -1,7 +1,7 @@
 # The solver's options. Compare: topple run solver_options.yaml --sweep solver.friction=patch,two_directional -o runs
 duration: 3
 rate: 120
-record: {every: 12, precision: 1e-3}
+record: {every: 2, precision: 1e-3}
 
 solver:
   type: pgs # sweeps over one whole step; tgs, the default, takes substeps

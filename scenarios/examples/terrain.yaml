@@ -1,6 +1,6 @@
 # A basin from a 16-bit image: crates stay on its grass, slide on its ice, and drop through its hole.
 duration: 5
-record: {every: 6, precision: 1e-3}
+record: {every: 2, precision: 1e-3}
 
 materials:
   - {name: grass, dynamic_friction: 1, friction_combine: max}

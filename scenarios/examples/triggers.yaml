@@ -1,6 +1,6 @@
 # Layers sort balls through a sieve, triggers tell where each lands, and a kinematic probe reports what it meets.
 duration: 3
-record: {every: 6, precision: 1e-3, events: true} # see topple dump --table events
+record: {every: 2, precision: 1e-3, events: true} # see topple dump --table events
 solver: {report_pairs: [static_kinematic]}
 
 materials:

@@ -104,6 +104,16 @@ Test(cli_check, junit_and_the_report_keep_names_as_text) {
     command_run(0, "topple run scenarios/s2* -o again.traj && topple diff again.traj out/report/2-*.traj");
 }
 
+Test(cli_check, the_page_of_a_failed_expectation_names_it_and_opens_at_the_first) {
+    command_write("scenarios/s.yaml",
+                  "steps: 12\ndynamic: [{name: ball, sphere: {radius: 1}}]\n"
+                  "expect: [{target: ball, above: 9}, {target: ball, at: 0.1, above: 7}]\n");
+    command_run(1, "topple check scenarios --report report");
+    const char *page = command_read("report/1-s.html");
+    assert_has(page, "to be above 7 m");
+    assert_has(page, "\"step\":6,\"name\":\"ball\"");
+}
+
 Test(cli_check, shards_cover_every_scenario_once) {
     write_suite();
     const char *cases = "grep -E '^(ok|FAIL|ERROR|stale)' | sort";

@@ -144,6 +144,24 @@ class Camera {
       this.elevation = clamp(this.elevation + 180 * down, -90, 90);
     }
   }
+
+  /**
+   * W, A, S and D take the eye around the target, or with Shift slide both; + and - zoom.
+   * Returns whether the key was one of those.
+   * @param {KeyboardEvent} event
+   * @param {number} shape
+   */
+  press({ key, shiftKey }, shape) {
+    const [STRIDE, ZOOM] = [0.04, 1.2];
+    /** @type {Record<string, [number, number] | undefined>} */
+    const drags = { w: [0, STRIDE], a: [STRIDE, 0], s: [0, -STRIDE], d: [-STRIDE, 0] };
+    /** @type {Record<string, number | undefined>} */
+    const zooms = { "+": ZOOM, "=": ZOOM, "-": 1 / ZOOM };
+    const [drag, zoom] = [drags[key.toLowerCase()], zooms[key]];
+    if (drag) this.drag(drag[0], drag[1], shiftKey, shape);
+    if (zoom) this.approach(zoom);
+    return Boolean(drag ?? zoom);
+  }
 }
 
 /**

@@ -76,7 +76,7 @@ function clothFacts(run, thing) {
 }
 
 /**
- * @param {Run[]} runs
+ * @param {Run[]} runs With the ghost only if that is at the same time.
  * @param {number} thing Of the first run, or -1 for none.
  */
 function showSelection([run, ghost], thing) {
@@ -98,8 +98,12 @@ function showSelection([run, ghost], thing) {
   }
 }
 
-/** @param {string} message */
-function showNotice(message) {
-  element("notice").textContent = message;
-  element("notice").hidden = !message;
+/**
+ * An element with no text is hidden.
+ * @param {string} id
+ * @param {string} text
+ */
+function showText(id, text) {
+  element(id).textContent = text;
+  element(id).hidden = !text;
 }

@@ -1,4 +1,4 @@
-// The clock, with its buttons, slider and keys. When it is stopped it rests on a frame.
+// The clock, with its buttons, slider and keys. It runs evenly, and what is shown is the last frame by then.
 
 class Player {
   /**
@@ -21,8 +21,19 @@ class Player {
     element("forward").onclick = () => this.goToFrame(this.frame() + 1);
   }
 
+  /** @param {number[]} times Others within the same span. */
+  setTimes(times) {
+    this.times = times;
+    this.slider.max = `${times.length - 1}`;
+    this.changed();
+  }
+
   frame() {
     return lastUpTo(this.times, this.time);
+  }
+
+  shownTime() {
+    return this.times[this.frame()];
   }
 
   /** @param {number} frame */
@@ -34,7 +45,7 @@ class Player {
 
   /** @param {number} time */
   goToTime(time) {
-    this.goToFrame(lastUpTo(this.times, time));
+    this.goToFrame(lastUpTo(this.times, time + SAME_TIME));
   }
 
   toggle() {

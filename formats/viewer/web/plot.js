@@ -1,10 +1,16 @@
 // Plots of energy, of the solver's figures and of differences over time, with a cursor at the present.
 
-/** @typedef {{name: string, color: string, values: number[], bodies?: (string | undefined)[]}} Curve */
+/**
+ * A curve is drawn lower than its values by its `offset`.
+ * @typedef {{name: string, color: string, values: number[], offset?: number,
+ *            bodies?: (string | undefined)[]}} Curve
+ */
+
+const BRIEF_DIGITS = 4;
 
 /** @param {number} value */
-function brief(value) {
-  const rounded = Number(value.toPrecision(4));
+function brief(value, digits = BRIEF_DIGITS) {
+  const rounded = Number(value.toPrecision(digits));
   return rounded && (Math.abs(rounded) < 1e-3 || Math.abs(rounded) >= 1e7)
     ? rounded.toExponential()
     : `${rounded}`;
@@ -16,12 +22,16 @@ class Plot {
    * @param {number[]} times
    * @param {Curve[]} curves
    * @param {Player} player
+   * @param {string} note
    */
-  constructor(title, times, curves, player) {
+  constructor(title, times, curves, player, note = "") {
     this.times = times;
     this.curves = curves;
     this.player = player;
-    const figure = addElement(element("plots"), "figure");
+    const drawn = curves.flatMap(({ values, offset = 0 }) => values.map((value) => value - offset));
+    this.low = drawn.reduce((a, b) => Math.min(a, b), 0);
+    this.high = drawn.reduce((a, b) => Math.max(a, b), 0);
+    const figure = addElement(element("figures"), "figure");
     // Its share of the width goes by what its caption holds: the title, the readings and their bodies.
     figure.style.setProperty("--items", `${1 + curves.length + curves.filter(({ bodies }) => bodies).length}`);
     const legend = addElement(figure, "figcaption");
@@ -34,6 +44,7 @@ class Plot {
     const area = addElement(figure, "div");
     this.canvas = addElement(area, "canvas");
     this.cursor = addElement(area, "i");
+    addElement(area, "small", note);
     area.onpointerdown = area.onpointermove = (event) => {
       if (event.buttons !== 1) return;
       area.setPointerCapture(event.pointerId);
@@ -52,9 +63,7 @@ class Plot {
     fitCanvas(this.canvas);
     const pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
     const { clientWidth: width, clientHeight: height } = this.canvas;
-    const values = this.curves.flatMap((curve) => curve.values);
-    const low = values.reduce((a, b) => Math.min(a, b), 0);
-    const high = values.reduce((a, b) => Math.max(a, b), 0);
+    const { low, high } = this;
     const margin = 4;
     const labelHeight = 13;
     /** @param {number} value */
@@ -70,7 +79,7 @@ class Plot {
       pen.strokeStyle = curve.color;
       pen.beginPath();
       for (const [i, value] of curve.values.entries())
-        pen.lineTo(this.share(this.times[i]) * width, yOf(value));
+        pen.lineTo(this.share(this.times[i]) * width, yOf(value - (curve.offset ?? 0)));
       pen.stroke();
     }
     pen.fillStyle = "#7d8794";
@@ -83,16 +92,27 @@ class Plot {
   /** @param {number} time */
   show(time) {
     this.cursor.style.left = `${100 * this.share(time)}%`;
-    const index = lastUpTo(this.times, time);
-    for (const [i, { name, values, bodies }] of this.curves.entries()) {
+    const index = lastUpTo(this.times, time + SAME_TIME);
+    for (const [i, { name, values, offset = 0, bodies }] of this.curves.entries()) {
+      // An offset takes digits of its own, or the reading would never change.
+      const more = clamp(Math.ceil(Math.log10(Math.abs(offset) / (this.high - this.low || 1))), 0, 6);
       const where = bodies?.[index] ? ` (${bodies[index]})` : "";
-      this.readings[i].textContent = `${name} ${brief(values[index] ?? 0)}${where}`;
+      this.readings[i].textContent = `${name} ${brief(values[index] ?? 0, BRIEF_DIGITS + more)}${where}`;
     }
   }
 }
 
 /**
- * Potential energy counts from its lowest value, or a scene high above the origin would give flat lines.
+ * A dump has its totals only for all its bodies together.
+ * @param {Run} run
+ */
+function scopeOf(run) {
+  return run.data.showsAll ? "" : " of the whole scene";
+}
+
+/**
+ * The readings are those of the dump. Potential energy is drawn from its lowest value, or a scene high
+ * above the origin would give flat lines.
  * @param {Run} run
  * @param {Player} player
  */
@@ -100,18 +120,21 @@ function plotEnergy(run, player) {
   const { frames } = run.data;
   const lowest = frames.reduce((least, frame) => Math.min(least, frame[2]), Infinity);
   const kinetic = frames.map((frame) => frame[1]);
-  const potential = frames.map((frame) => frame[2] - lowest);
+  const potential = frames.map((frame) => frame[2]);
   const elastic = frames.map((frame) => frame[5]);
+  const total = kinetic.map((value, i) => value + potential[i] + elastic[i]);
   let sum = 0;
   const removed = frames.map((frame) => (sum += frame[6]?.[3] ?? 0));
   const curves = [
     { name: "kinetic", color: "#d9730d", values: kinetic },
-    { name: "potential", color: "#2f7ed8", values: potential },
+    { name: "potential", color: "#2f7ed8", values: potential, offset: lowest },
     ...(elastic.some(Boolean) ? [{ name: "elastic", color: "#2a9d5c", values: elastic }] : []),
-    { name: "total", color: "#6b7685", values: kinetic.map((value, i) => value + potential[i] + elastic[i]) },
+    { name: "total", color: "#6b7685", values: total, offset: lowest },
     ...(sum ? [{ name: "removed", color: "#d33333", values: removed }] : []),
   ];
-  return new Plot("Energy, J", run.times, curves, player);
+  const shift = `${brief(Math.abs(lowest))} J ${lowest > 0 ? "lower" : "higher"}`;
+  const note = lowest ? `potential and total are drawn ${shift}` : "";
+  return new Plot(`Energy${scopeOf(run)}, J`, run.times, curves, player, note);
 }
 
 /**
@@ -132,8 +155,8 @@ function plotSolver(run, player) {
     { name: "overlap", color: "#d33333", values: values(2, 100), bodies: names(5) },
   ];
   return [
-    new Plot("Solver, %", run.times, errors, player),
-    new Plot("Substeps", run.times, [substeps], player),
+    new Plot(`Solver${scopeOf(run)}, %`, run.times, errors, player),
+    new Plot(`Substeps${scopeOf(run)}`, run.times, [substeps], player),
   ];
 }
 

@@ -1,10 +1,12 @@
-// Unpacks a run from the page, a chunk of frames at a time, and gives its state at any time.
+// Unpacks a run from the page, a chunk of frames at a time, and gives the state of any frame.
 
 /** Where a body's numbers start among its channels; frames.c gives the layout of a frame. */
 const CHANNEL = { place: 0, turn: 3, speed: 7, spin: 10, flags: 13, count: 14 };
 const FLAG = { asleep: 1, disabled: 2 };
 const CONTACT_NUMBERS = 6;
 const KEPT_CHUNKS = 6;
+/** Seconds by which the times of two runs may differ in their rounding. */
+const SAME_TIME = 1e-9;
 
 /**
  * The index of the last of some rising values that is no more than `limit`, or 0.
@@ -110,7 +112,7 @@ class Run {
     this.jointsAt = this.pointsAt + 3 * this.pointCount;
     this.width = this.jointsAt + data.joints.length;
 
-    // The state at the time last gone to. Bodies have a position and a quaternion each, and points a position.
+    // The state of the frame last gone to. Bodies have a position and a quaternion each, and points a position.
     this.index = 0;
     /** @type {Frame} */
     this.frame = { row: new Float64Array(this.width), contacts: new Float64Array(0) };
@@ -162,49 +164,47 @@ class Run {
     return (await this.framesOf(Math.floor(index / size)))[index % size];
   }
 
-  /**
-   * Between two frames it blends them. The chunk after theirs is unpacked meanwhile, for smooth playing.
-   * @param {number} time
-   */
-  async goTo(time) {
-    const index = lastUpTo(this.times, time);
-    const next = Math.min(index + 1, this.times.length - 1);
-    const share =
-      next > index ? Math.max(0, (time - this.times[index]) / (this.times[next] - this.times[index])) : 0;
-    const [before, after] = await Promise.all([this.frameAt(index), this.frameAt(next)]);
-    const coming = Math.floor(next / this.data.chunkFrames) + 1;
-    if (coming < this.chunks.length) this.framesOf(coming);
-    this.index = index;
-    this.frame = before;
-    this.blendBodies(before.row, after.row, share);
-    for (let axis = 0, at = this.pointsAt; axis < 3; axis++)
-      for (let i = 0; i < this.pointCount; i++, at++)
-        this.points[3 * i + axis] =
-          (before.row[at] + share * (after.row[at] - before.row[at])) * this.data.quanta.place;
+  /** @param {number} time */
+  indexAt(time) {
+    return lastUpTo(this.times, time + SAME_TIME);
+  }
+
+  /** @param {number} time */
+  hasFrameAt(time) {
+    return Math.abs(this.times[this.indexAt(time)] - time) <= SAME_TIME;
+  }
+
+  /** @param {number} time */
+  isOverAt(time) {
+    return time > this.times[this.times.length - 1] + SAME_TIME;
   }
 
   /**
-   * @param {Float64Array} before
-   * @param {Float64Array} after
-   * @param {number} share
+   * Goes to the last frame by that time. Frames are never blended: between two that lie far apart, a skirt that
+   * spins would shrink into its dancer. The next chunk is unpacked meanwhile, for smooth playing.
+   * @param {number} time
    */
-  blendBodies(before, after, share) {
-    const count = this.data.bodies.length;
-    const poses = this.poses;
-    for (let body = 0; body < count; body++) {
-      let agreement = 0;
+  async goTo(time) {
+    const index = this.indexAt(time);
+    const frame = await this.frameAt(index);
+    const coming = Math.floor(index / this.data.chunkFrames) + 1;
+    if (coming < this.chunks.length) this.framesOf(coming);
+    this.index = index;
+    this.frame = frame;
+    this.placeBodies();
+    for (let axis = 0, at = this.pointsAt; axis < 3; axis++)
+      for (let i = 0; i < this.pointCount; i++, at++)
+        this.points[3 * i + axis] = frame.row[at] * this.data.quanta.place;
+  }
+
+  placeBodies() {
+    const { poses } = this;
+    for (let body = 0; body < this.data.bodies.length; body++) {
       let length = 0;
-      for (let c = 0, at = body; c < 7; c++, at += count) {
-        if (c < CHANNEL.turn)
-          poses[7 * body + c] = (before[at] + share * (after[at] - before[at])) * this.data.quanta.place;
-        else agreement += before[at] * after[at];
-      }
-      for (let c = CHANNEL.turn, at = c * count + body; c < 7; c++, at += count) {
-        poses[7 * body + c] = (1 - share) * before[at] + (agreement < 0 ? -share : share) * after[at];
-        length += poses[7 * body + c] * poses[7 * body + c];
-      }
+      for (let c = CHANNEL.turn; c < 7; c++) length += this.number(body, c) ** 2;
       const scale = 1 / Math.sqrt(length || 1);
-      for (let c = CHANNEL.turn; c < 7; c++) poses[7 * body + c] *= scale;
+      for (let c = 0; c < 7; c++)
+        poses[7 * body + c] = this.number(body, c) * (c < CHANNEL.turn ? this.data.quanta.place : scale);
     }
   }
 
@@ -229,7 +229,7 @@ class Run {
   placeOf(thing) {
     const cloth = thing - this.data.bodies.length;
     if (cloth < 0) return vectorAt(this.poses, 7 * thing);
-    const [first, end] = this.firstPoints.slice(cloth);
+    const [first, end] = this.firstPoints.slice(cloth, cloth + 2);
     /** @type {Vector} */
     let sum = [0, 0, 0];
     for (let i = first; i < end; i++) sum = plus(sum, vectorAt(this.points, 3 * i), 1 / (end - first));

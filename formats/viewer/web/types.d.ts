@@ -13,6 +13,8 @@ interface PageData {
   grain: number;
   /** The action travels so far that the camera must go with it. */
   follows: boolean;
+  /** Of expectations: the messages, and the step and the target of the first, or -1 and "". */
+  failure: { report: string; step: number; name: string } | null;
   difference: DifferenceData | null;
 }
 
@@ -32,6 +34,8 @@ interface RunData {
   rate: number;
   chunkFrames: number;
   hasContacts: boolean;
+  /** No body or cloth is left out. */
+  showsAll: boolean;
   quanta: { place: number; turn: number; speed: number; spin: number; normal: number };
   bodies: BodyData[];
   cloths: { name: string; shape: number; color: number; pins: number[] }[];

@@ -166,6 +166,23 @@ Test(viewer, a_long_run_is_thinned_to_the_limit_and_a_large_scene_refused) {
     cr_assert_neq(access(options.output, F_OK), 0);
 }
 
+Test(viewer, a_thinned_diff_keeps_steps_that_both_runs_have) {
+    RecordingPlan plan = recording_plan();
+    plan.bodies = 60;
+    plan.noise = 0.01;
+    plan.every = 7;
+    other = recording_create(plan);
+    plan.every = 1;
+    record(plan);
+    options.ghost = recording_write(other, "ghost.traj");
+    size_t size;
+    write_page(&size);
+    options.largest_page = size;
+    write_page(NULL);
+    cr_assert_not_null(strstr(text_string(&warnings), "one step in 7"));
+    cr_assert(step_of(1) == 7 && step_of(2) == 14);
+}
+
 Test(viewer, a_thinned_page_keeps_the_solvers_worst) {
     enum { ELASTIC = 5, SOLVER = 6 };
     RecordingPlan plan = recording_plan();

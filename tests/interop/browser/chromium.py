@@ -13,7 +13,8 @@ from typing import Any
 # Chromium reads commands from the first of these descriptors and answers on the second.
 COMMANDS, ANSWERS = 3, 4
 SECONDS_TO_ANSWER = 120
-WINDOW = {"width": 1100, "height": 700}
+SHIFT = 8
+DESKTOP = (1100, 700)
 # Pixels to each of the page's own. With no GPU every one of them takes time.
 COARSE = 0.5
 FLAGS = [
@@ -59,6 +60,7 @@ class Chromium:
         self.loaded = False
         self.session: dict[str, str] = {}
         self.complaints: list[str] = []
+        self.window = DESKTOP
         tab = self.call("Target.createTarget", url="about:blank")["targetId"]
         self.session = {
             "sessionId": self.call("Target.attachToTarget", targetId=tab, flatten=True)["sessionId"]
@@ -68,7 +70,12 @@ class Chromium:
         self.set_density(COARSE)
 
     def set_density(self, density: float) -> None:
-        self.call("Emulation.setDeviceMetricsOverride", **WINDOW, deviceScaleFactor=density, mobile=False)
+        size = dict(zip(("width", "height"), self.window))
+        self.call("Emulation.setDeviceMetricsOverride", **size, deviceScaleFactor=density, mobile=False)
+
+    def set_window(self, window: tuple[int, int]) -> None:
+        self.window = window
+        self.set_density(COARSE)
 
     def close(self) -> None:
         os.killpg(self.process, signal.SIGKILL)
@@ -132,8 +139,9 @@ class Chromium:
             )
 
     def press(self, key: str) -> None:
+        """A capital letter is pressed with Shift."""
         for kind in ("keyDown", "keyUp"):
-            self.call("Input.dispatchKeyEvent", type=kind, key=key)
+            self.call("Input.dispatchKeyEvent", type=kind, key=key, modifiers=SHIFT * key.isupper())
 
     def screenshot(self, path: Path) -> None:
         path.write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))

@@ -5,14 +5,18 @@ Usage: play.py TOPPLE FOLDER. The pages and screenshots of them stay in FOLDER.
 
 import json
 import math
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 from typing import Any
 
-from chromium import COARSE, Chromium
+from chromium import COARSE, DESKTOP, Chromium
 
 SCENARIO = str(Path(__file__).resolve().with_name("play.yaml"))
+SKIRT = str(Path(__file__).resolve().parents[3] / "scenarios/examples/cloth/skirt.yaml")
+PHONES = {"upright": (390, 720), "sideways": (720, 390)}
+GHOSTLY = "r > g + 35 && b > g + 20"
 MARKUP = "far/<img src=x onerror=alert(1)><!--<script>"
 KICK_STEP = 30
 PAGE_ROUNDING = 2e-4
@@ -30,10 +34,14 @@ def topple(*arguments: str, status: int = 0) -> str:
     return result.stdout
 
 
-def dumped_place(name: str, step: int, table: str = "bodies") -> list[float]:
+def dumped(table: str, step: int, dump: str = "a.traj") -> list[Any]:
+    lines = topple("dump", dump, "--format", "jsonl", "--table", table, "--steps", str(step)).splitlines()
+    return [json.loads(line) for line in lines]
+
+
+def dumped_place(name: str, step: int, table: str = "bodies", dump: str = "a.traj") -> list[float]:
     """Of a body, or the mean of a cloth's vertices."""
-    lines = topple("dump", "a.traj", "--format", "jsonl", "--table", table, "--steps", str(step)).splitlines()
-    rows = [row for row in map(json.loads, lines) if row["name"] == name]
+    rows = [row for row in dumped(table, step, dump) if row["name"] == name]
     return [sum(row[column] for row in rows) / len(rows) for column in ("px", "py", "pz")]
 
 
@@ -54,8 +62,25 @@ class Page:
     def step(self) -> int:
         return int(self.text("clock").split()[1])
 
+    def shown_place(self) -> list[float]:
+        return [float(number) for number in self.text("facts").splitlines()[3].removesuffix(" m").split(",")]
+
+    def pass_by(self, step: float) -> None:
+        """Draws what it would at that moment of playing."""
+        self.ask(f"(viewer.player.playing = false, viewer.player.time = {step / 60}, viewer.refresh())")
+
+    def box(self, element: str) -> Any:
+        """By its id, and perhaps a selector after that."""
+        return self.browser.evaluate(f"document.querySelector('#{element}').getBoundingClientRect().toJSON()")
+
+    def find(self, text: str) -> list[str]:
+        self.click("find")
+        self.ask("input('find').select()")
+        self.browser.call("Input.insertText", text=text)
+        return list(self.ask("[...element('matches').children].map((match) => match.textContent)"))
+
     def spot(self, element: str, across: float = 0.5) -> tuple[float, float]:
-        box = self.browser.evaluate(f"element('{element}').getBoundingClientRect().toJSON()")
+        box = self.box(element)
         return box["left"] + across * box["width"], box["top"] + box["height"] / 2
 
     def click(self, element: str) -> None:
@@ -68,7 +93,7 @@ class Page:
 
     def screenshot(self, name: str) -> None:
         self.browser.set_density(1)
-        self.ask("viewer.plots.forEach((plot) => plot.paint()), viewer.paint(viewer.player.time)")
+        self.ask("viewer.plots.forEach((plot) => plot.paint()), viewer.paint(viewer.player.shownTime())")
         self.browser.screenshot(FOLDER / name)
         self.browser.set_density(COARSE)
 
@@ -79,7 +104,7 @@ class Page:
                 f"""(() => {{
                     const {{ gl, canvas }} = viewer.scene;
                     const bytes = new Uint8Array(4 * canvas.width * canvas.height);
-                    viewer.paint(viewer.player.time);
+                    viewer.paint(viewer.player.shownTime());
                     gl.readPixels(0, 0, canvas.width, canvas.height, gl.RGBA, gl.UNSIGNED_BYTE, bytes);
                     const passes = (r, g, b) => {test};
                     return bytes.filter((r, i) => i % 4 === 0 && passes(r, bytes[i + 1], bytes[i + 2])).length;
@@ -109,7 +134,7 @@ def check_selection(page: Page) -> None:
         place = dumped_place(name, 17, table)
         page.click_place(place)
         require(page.text("name") == name, f"a click on {name} selects {page.text('name')}")
-        shown = [float(number) for number in page.text("facts").splitlines()[3].removesuffix(" m").split(",")]
+        shown = page.shown_place()
         require(math.dist(shown, place) < PAGE_ROUNDING, f"{name} is shown at {shown}, not {place}")
     require(page.ask("document.images.length") == 0, "a name became markup")
 
@@ -137,22 +162,160 @@ def check_layers(page: Page) -> None:
 
 def check_solver(page: Page) -> None:
     page.ask("viewer.player.goToFrame(17)")
-    row = json.loads(topple("dump", "a.traj", "--table", "solver", "--steps", "17", "--format", "jsonl"))
+    row = dumped("solver", 17)[0]
     shown = page.text("plots")
     require(f"most {row['substeps']} ({row['substeps_body']})" in shown, f"the substeps are not in {shown}")
     require(f"({row['overlap_body']})" in shown, f"the overlap's body is not in {shown}")
 
 
 def check_difference(page: Page) -> None:
-    ghostly = "r > g + 35 && b > g + 20"
     require(page.step() == KICK_STEP + 1, f"the diff opens at step {page.step()}")
     require(page.text("name") == "far/hammer", "the diff does not select what differs first")
     page.ask(f"viewer.player.goToFrame({KICK_STEP})")
     require("largest 0\n" in page.text("plots"), "there is an error before the runs part")
-    before = page.count_pixels(ghostly)
+    before = page.count_pixels(GHOSTLY)
     page.ask(f"viewer.player.goToFrame({KICK_STEP + 20})")
     require("largest 0\n" not in page.text("plots"), "there is no error after the runs part")
-    require(page.count_pixels(ghostly) > before + 100, "no ghost is drawn")
+    require(page.count_pixels(GHOSTLY) > before + 100, "no ghost is drawn")
+
+
+def check_keyboard(page: Page) -> None:
+    def moved(key: str) -> list[str]:
+        before = page.ask("({...viewer.camera})")
+        page.browser.press(key)
+        return [name for name, value in page.ask("({...viewer.camera})").items() if value != before[name]]
+
+    parts = {"azimuth": "ad", "elevation": "ws", "target": "WASD", "distance": "+-"}
+    for part, keys in parts.items():
+        for key in keys:
+            require(moved(key) == [part], f"the key {key} does not change the {part} alone")
+
+
+def check_finder(page: Page) -> None:
+    crates = [f"far/crate_{number}" for number in range(3)]
+    for text, names in {
+        "CRATE": crates,
+        "*/Crate_?": crates,
+        "*ll": ["far/ball"],
+        "alert(1)": [MARKUP],
+    }.items():
+        require(page.find(text) == names and page.text("name") == names[0], f"'{text}' does not find {names}")
+    require(page.find("crate_?") == [] and "No body" in page.text("found"), "nothing says that nothing matches")
+    page.find("crate")
+    page.click("matches :nth-child(3)")
+    require(page.text("name") == crates[2] and "3 matches" in page.text("found"), "a match cannot be picked")
+
+
+def check_totals(browser: Chromium) -> None:
+    topple("export", "a.traj", "-o", "part.html", "--only", "far/ball")
+    page = Page(browser, "part.html#step=17")
+    plots, potential = page.text("plots"), dumped("totals", 17)[0]["potential"]
+    shown = float(plots.split("potential ")[1].split()[0])
+    require(math.isclose(shown, potential, rel_tol=1e-3), f"the potential energy is {potential}, not {shown}")
+    require("J lower" in plots, "the plot does not say that it is shifted")
+    require(
+        "whole scene" in plots and "whole scene" in page.text("counts"), "totals pass for those of the part"
+    )
+
+
+def check_sparse_runs(browser: Chromium) -> None:
+    topple("run", SCENARIO, "-o", "sparse.traj", "--set", "record.every=20")
+    for pair in (["a.traj", "sparse.traj"], ["sparse.traj", "a.traj"]):
+        topple("diff", *pair, "-o", f"{pair[0]}.html")
+        page = Page(browser, f"{pair[0]}.html#step=0")
+        page.find("ball")
+        page.pass_by(30.5)
+        require(page.text("clock") == "step 20 · 0.333 s", f"the clock shows {page.text('clock')}")
+        require(
+            math.dist(page.shown_place(), dumped_place("far/ball", 20)) < PAGE_ROUNDING, "a place is blended"
+        )
+        require(page.text("facts").endswith("ghost\n0 m"), f"equal runs are apart: {page.text('facts')}")
+        require(page.count_pixels(GHOSTLY) < 20, "an equal run has a ghost")
+        if pair[0] == "sparse.traj":
+            require("both runs" in page.text("remark"), "nothing says that steps are left out")
+            page.click("ghost")
+            require(page.step() == 30, "without the ghost, steps are still left out")
+
+
+def check_skirt(browser: Chromium) -> None:
+    """Between two frames that are far apart it is as it was in the first."""
+    topple("run", SKIRT, "-o", "skirt.traj", "--steps", "120", "--set", "record.every=20", "--set", "expect=[]")
+    topple("export", "skirt.traj", "-o", "skirt.html")
+    page = Page(browser, "skirt.html#step=0")
+    page.pass_by(110)
+    right = [row[column] for row in dumped("cloth", 100, "skirt.traj") for column in ("px", "py", "pz")]
+    error = max(abs(a - b) for a, b in zip(page.ask("[...viewer.runs[0].points]"), right, strict=True))
+    require(error < PAGE_ROUNDING, f"the skirt is {error} m from a state that it had")
+    page.screenshot("skirt.png")
+
+
+def check_traveller(browser: Chromium) -> None:
+    """With Z up, too."""
+    ball = "{name: shot, sphere: {radius: 0.1}, position: [0, 0, 0.1], velocity: [60, 0, 0], color: red}"
+    (FOLDER / "shot.yaml").write_text(f"{{duration: 2, up: z, static: [{{plane: {{}}}}], dynamic: [{ball}]}}")
+    topple("run", "shot.yaml", "-o", "shot.traj")
+    topple("export", "shot.traj", "-o", "shot.html")
+    page = Page(browser, "shot.html#step=60")
+    require(page.ask("viewer.camera.axes().up")[2] > 0.8, "Z is not up")
+    for keys in (["Escape", "End"], ["D"] * 20 + ["r"], ["Home"]):
+        for key in keys:
+            page.browser.press(key)
+        require(page.count_pixels("r > 150 && g < 60 && b < 60") > 100, f"the shot is lost after {keys}")
+    page.screenshot("shot.png")
+
+
+def write_report() -> None:
+    for folder in ("scenarios", "golden", "report"):
+        shutil.rmtree(FOLDER / folder, ignore_errors=True)
+    path = FOLDER / "scenarios" / f"{'a_long_name_' * 6}.yaml"
+    path.parent.mkdir()
+    measure = "measure: [{name: the_top_speed_of_the_ball, target: far/ball, of: speed, over: max}]\n"
+    path.write_text(Path(SCENARIO).read_text() + measure)
+    topple("bless", "scenarios")
+    path.write_text(path.read_text() + "expect: [{target: far/bob, at: 0.5, above: 7}]\n")
+    topple("check", "scenarios", "--report", "report", status=1)
+
+
+def open_failure(browser: Chromium) -> Page:
+    (path,) = (FOLDER / "report").glob("*-*.html")
+    page = Page(browser, f"report/{path.name}")
+    require(
+        "expected 'far/bob' to be above 7" in page.text("failure"), "the page does not name the expectation"
+    )
+    require((page.step(), page.text("name")) == (30, "far/bob"), "the page does not open at the failure")
+    return page
+
+
+def check_phone(browser: Chromium, name: str) -> None:
+    def require_free_scene(share: float) -> None:
+        box = page.ask("viewer.canvas.getBoundingClientRect().toJSON()")
+        spots = [[box["width"] * x / 10, box["height"] * y / 10] for x in range(1, 10) for y in range(1, 10)]
+        free = page.ask(f"{spots}.every((spot) => document.elementFromPoint(...spot) === viewer.canvas)")
+        require(free, f"{name}: a card covers the scene")
+        require(box["width"] * box["height"] > share * width * height, f"{name}: the scene is only {box}")
+        require(page.ask(fits) and page.box("plots")["bottom"] <= height, f"{name}: the page overflows")
+
+    width, height = PHONES[name]
+    fits = f"document.documentElement.scrollWidth <= {width}"
+    browser.set_window(PHONES[name])
+    page = open_failure(browser)
+    require_free_scene(0.3)
+    page.screenshot(f"{name}.png")
+    page.ask("element('close').scrollIntoView()")
+    page.click("close")
+    require(page.ask("element('selection').hidden"), f"{name}: the card cannot be closed")
+    page = Page(browser, "run.html#step=17")
+    require_free_scene(0.4)
+    page.click("layers summary")
+    page.click("plots summary")
+    require(page.find("ball") == ["far/ball"], f"{name}: the search cannot be reached")
+    require_free_scene(0.2)
+    page.screenshot(f"{name}_open.png")
+    browser.open((FOLDER / "report/index.html").as_uri())
+    require(browser.evaluate(fits), f"{name}: the report overflows")
+    browser.set_density(1)
+    browser.screenshot(FOLDER / f"{name}_report.png")
+    browser.set_window(DESKTOP)
 
 
 def main() -> None:
@@ -162,21 +325,25 @@ def main() -> None:
     topple("run", SCENARIO, "-o", "b.traj", "--set", kick)
     topple("export", "a.traj", "-o", "run.html")
     topple("diff", "a.traj", "b.traj", "-o", "diff.html", status=1)
+    write_report()
     browser = Chromium(FOLDER / "chromium.log")
     try:
         page = Page(browser, "run.html#step=12")
-        check_time(page)
-        check_selection(page)
-        check_solver(page)
-        check_layers(page)
+        for check in (check_time, check_selection, check_solver, check_layers, check_keyboard, check_finder):
+            check(page)
         page.screenshot("run.png")
         page = Page(browser, "diff.html")
         check_difference(page)
         page.screenshot("diff.png")
+        open_failure(browser).screenshot("failure.png")
+        for check_own_page in (check_totals, check_sparse_runs, check_skirt, check_traveller):
+            check_own_page(browser)
+        for name in PHONES:
+            check_phone(browser, name)
         require(not browser.complaints, "\n".join(browser.complaints))
     finally:
         browser.close()
-    print(f"Chromium plays both pages; its screenshots are in {sys.argv[2]}")
+    print(f"Chromium plays the pages; its screenshots are in {sys.argv[2]}")
 
 
 if __name__ == "__main__":
