@@ -42,11 +42,15 @@ static const char *find_reason(const Suite *suite, Case *item, const char *dump,
     } else if (!comparison.same) {
         text_add(&item->gist, comparison.gist);
         reason = "changed";
-    } else if (!case_nearness(suite, item).tolerant && !item->outcome.check.scope.only_measures) {
+    } else if (suite->options->tolerance.metres < 0) {
         // Otherwise a later failure would be blamed on these harmless changes.
+        // But what outlives an upgrade by its own check stays, lest small drifts add up.
+        const CheckRules *own = &item->outcome.check;
+        bool lenient = own->tolerance.metres >= 0 || own->scope.only_measures;
         if (comparison.files[0].input_hash != comparison.files[1].input_hash)
-            reason = "the same motion, from a changed scenario";
-        else if (comparison.files[0].physics_revision != comparison.files[1].physics_revision)
+            reason = lenient ? "near enough, but from a changed scenario"
+                             : "the same motion, from a changed scenario";
+        else if (!lenient && comparison.files[0].physics_revision != comparison.files[1].physics_revision)
             reason = "the same motion, from another physics revision";
         else if (!knows_its_scenario(suite, item, error))
             reason = "the same motion, but the old one did not name this scenario";

@@ -53,7 +53,8 @@ static void add_measures(Facts *facts, const MeasureResults *measures) {
     for (size_t i = 0; !facts->json && i < measures->list.count; i++) {
         facts_add_text(facts, "measure", measures->list.items[i].name);
         text_add(&facts->text, ": ");
-        measure_add_reading(&facts->text, measures->list.items[i].value, measures->list.items[i].unit);
+        text_add_printable(&facts->text,
+                           measure_reading(measures->list.items[i].value, measures->list.items[i].unit).text);
     }
 }
 

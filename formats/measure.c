@@ -1,5 +1,6 @@
 #include "formats/measure.h"
 
+#include <stdio.h>
 #include <string.h>
 
 bool measure_results_add(MeasureResults *results, MeasureResult result) {
@@ -26,13 +27,11 @@ void measure_results_free(MeasureResults *results) {
 }
 
 // Adding 0 turns -0 into 0.
-void measure_add_reading(Text *text, double value, const char *unit) {
-    if (isnan(value)) {
-        text_add(text, "no value");
-        return;
-    }
-    text_format(text, "%.7g%s", value + 0.0, *unit ? " " : "");
-    text_add_printable(text, unit);
+MeasureReading measure_reading(double value, const char *unit) {
+    MeasureReading reading = {"no value"};
+    if (!isnan(value))
+        snprintf(reading.text, sizeof reading.text, "%.7g%s%s", value + 0.0, *unit ? " " : "", unit);
+    return reading;
 }
 
 void measure_add_value(Text *text, double value, const char *blank) {

@@ -63,8 +63,12 @@ bool measure_results_add_all(MeasureResults *results, const MeasureResults *othe
 const MeasureResult *measure_results_find(const MeasureResults *results, const char *name);
 void measure_results_free(MeasureResults *results);
 
+typedef struct MeasureReading {
+    char text[48];
+} MeasureReading;
+
 // For people: "1.374 m", or "no value".
-void measure_add_reading(Text *text, double value, const char *unit);
+MeasureReading measure_reading(double value, const char *unit);
 // For programs. It adds `blank` if there is no value.
 void measure_add_value(Text *text, double value, const char *blank);
 // An object of the names and the values.

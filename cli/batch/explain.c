@@ -100,7 +100,7 @@ void explain_measure(Text *messages, const MeasurePlan *plan, double value, bool
                     "%s: error: expected the measure '%s' to be between %.9g and %.9g%s%s, but it %s ",
                     plan->place, plan->name, plan->low, plan->high, *plan->unit ? " " : "", plan->unit,
                     isnan(value) ? "has" : "is");
-        measure_add_reading(messages, value, plan->unit);
+        text_add_printable(messages, measure_reading(value, plan->unit).text);
         text_add_char(messages, '\n');
     } else if (isnan(value)) {
         text_format(messages, "%s: warning: the measure '%s' has no value, as no target had one in its time\n",

@@ -122,21 +122,17 @@ static void add_row(Text *html, const Case *item) {
 
 static void add_measure_row(Text *html, const Case *item, const MeasureResult *result) {
     const MeasureResult *kept = measure_results_find(&item->golden_measures, result->name);
-    Text reading = {0};
     text_add(html, "<tr><td>");
     text_add_xml(html, item->path);
     text_add(html, "</td><td>");
     text_add_xml(html, result->name);
     text_add(html, "</td><td>");
-    measure_add_reading(html, result->value, result->unit);
+    text_add_xml(html, measure_reading(result->value, result->unit).text);
     text_add(html, "</td><td>");
-    if (kept) measure_add_reading(&reading, kept->value, kept->unit);
-    text_add_xml(html, text_string(&reading));
+    if (kept) text_add_xml(html, measure_reading(kept->value, kept->unit).text);
     text_add(html, "</td><td>");
-    if (result->tolerance >= 0) measure_add_reading(html, result->tolerance, result->unit);
+    if (result->tolerance >= 0) text_add_xml(html, measure_reading(result->tolerance, result->unit).text);
     text_add(html, "</td></tr>\n");
-    html->failed |= reading.failed;
-    text_free(&reading);
 }
 
 static void add_measures(Text *html, const Suite *suite) {

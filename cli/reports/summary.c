@@ -48,16 +48,12 @@ static void print_speed(FILE *stream, const RunSummary *summary) {
 }
 
 static void print_measures(FILE *stream, const MeasureResults *measures) {
-    Text reading = {0};
     for (size_t i = 0; i < measures->list.count; i++) {
         const MeasureResult *result = &measures->list.items[i];
-        reading.count = 0;
-        measure_add_reading(&reading, result->value, result->unit);
         fputs("  measure ", stream);
         print_plain(stream, result->name);
-        fprintf(stream, ": %s\n", text_string(&reading));
+        fprintf(stream, ": %s\n", measure_reading(result->value, result->unit).text);
     }
-    text_free(&reading);
 }
 
 void summary_print(FILE *stream, const RunSummary *summary) {

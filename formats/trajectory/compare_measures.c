@@ -20,9 +20,9 @@ static void compare_values(const MeasureResult *before, const MeasureResult *now
         return;
     begin_line(report, now->name);
     text_add(report, " is ");
-    measure_add_reading(report, before->value, before->unit);
+    text_add_printable(report, measure_reading(before->value, before->unit).text);
     text_format(report, " in %s and ", options->labels[0]);
-    measure_add_reading(report, now->value, now->unit);
+    text_add_printable(report, measure_reading(now->value, now->unit).text);
     text_format(report, " in %s", options->labels[1]);
     if (gap > 0 && now->tolerance >= 0)
         text_format(report, ": %.3g apart, and its tolerance is %g", gap, now->tolerance);

@@ -38,7 +38,8 @@ Test(cli_own_check, its_tolerance_comes_before_the_flag) {
     check(0, "--set 'dynamic.a.rotation=[3, 0, 0]' --set check.angle_tolerance=4");
     check(1, "--set dynamic.b.mass=700");
     check(0, "--set dynamic.b.mass=700 --set check.load_tolerance=0.5");
-    assert_has(command_run(0, "topple bless scenarios %s", push("a", 0, 0.04)).out, "1 unchanged");
+    assert_has(command_run(0, "topple bless scenarios").out, "1 unchanged");
+    assert_has(command_run(0, "topple bless scenarios --set check.until=1").out, "from a changed scenario");
 }
 
 Test(cli_own_check, only_the_time_up_to_until_counts_even_between_the_recorded_frames) {
