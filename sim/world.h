@@ -20,8 +20,8 @@ void world_destroy(World *world);
 bool world_step(World *world, Error *error);
 
 // The next step plays these actions of the timeline too, after those that are due. They lie behind one whose
-// step never comes, and there the caller may add or replace actions between steps, once their `until` has
-// passed.
+// step never comes. There the caller may add actions between steps, and replace those whose `until` has passed,
+// as long as the timeline does not move.
 void world_cue(World *world, IndexSet actions);
 
 const StepReport *world_report(const World *world);

@@ -11,6 +11,9 @@
 // The step of an action that is never played.
 #define NEVER UINT32_MAX
 
+// Parts of a world keep the timeline's address, so its room is set aside once. Only what is used takes memory.
+enum { LEAST_SLOTS = 16384, SLOTS_PER_ENTRY = 16 };
+
 void cues_destroy(Cues *cues) {
     if (!cues) return;
     if (cues->scene) ARRAY_FREE(cues->scene->timeline);
@@ -74,7 +77,8 @@ bool cues_attach(Cues *cues, Scene *scene) {
     }
     bool reserved = add_reservations(cues);
     cues->first_slot = scene->timeline.count;
-    return reserved;
+    cues->slot_count = LEAST_SLOTS + SLOTS_PER_ENTRY * (scene->bodies.count + joints + scene->cloths.count);
+    return reserved && ARRAY_RESERVE(scene->timeline, cues->first_slot + cues->slot_count);
 }
 
 // What a later cue leaves out of a drive or of the wind stays as this action has it.
@@ -91,19 +95,23 @@ static bool note_action(Cues *cues, Action action) {
 }
 
 // A world knows a force that lasts by its index, and looks at it for the last time in the step `until`.
-static bool fill_slot(Cues *cues, Action action) {
+static bool fill_slot(Cues *cues, Action action, Error *error) {
     Scene *scene = cues->scene;
     size_t slot = cues->taken.count ? cues->taken.items[cues->taken.count - 1] + (size_t)1 : cues->first_slot;
     while (slot < scene->timeline.count && scene->timeline.items[slot].until >= action.step) slot++;
+    if (slot == cues->first_slot + cues->slot_count)
+        return error_set(error, ERROR_INPUT,
+                         "the actions that act or have just ended pass this scene's limit of %zu",
+                         cues->slot_count);
     if (slot == scene->timeline.count &&
         !(ARRAY_PUSH(cues->targets, (IndexArray){0}) && ARRAY_PUSH(scene->timeline, (Action){0})))
-        return false;
+        return error_no_memory(error);
     IndexArray *targets = &cues->targets.items[slot - cues->first_slot];
-    if (!ARRAY_RESIZE(*targets, action.targets.count)) return false;
+    if (!ARRAY_RESIZE(*targets, action.targets.count)) return error_no_memory(error);
     for (uint32_t i = 0; i < action.targets.count; i++) targets->items[i] = action.targets.items[i];
     action.targets.items = targets->items;
     scene->timeline.items[slot] = action;
-    return ARRAY_PUSH(cues->taken, (uint32_t)slot);
+    return ARRAY_PUSH(cues->taken, (uint32_t)slot) || error_no_memory(error);
 }
 
 // Moves the actions that were built after the `held` ones into slots.
@@ -115,7 +123,7 @@ static bool place_actions(Cues *cues, size_t held, Error *error) {
             return error_set(error, ERROR_INPUT,
                              "the scenario must give '%s' a slerp drive for a controller to change",
                              cues->scene->joints.items[action->targets.items[0]].name);
-        if (!fill_slot(cues, *action)) return error_no_memory(error);
+        if (!fill_slot(cues, *action, error)) return false;
     }
     cues->draft.timeline.count = held;
     for (size_t i = 0; i < cues->taken.count; i++)

@@ -113,6 +113,9 @@ Test(cli_control, nonsense_is_named_and_the_steps_so_far_are_kept) {
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         expect_failure(replay(command_format("[]\n[]\n%s\n", cases[i][0])), 2, cases[i][1]);
     expect_failure("--control \"sed -u 's/.*/[]/p'\"", 12, "more answers than there are steps");
+    command_run(0, "(printf [; yes '{\"gravity\": [0, 0, 0]},' | head -9000 | tr -d '\\n'; echo '{\"wind\": "
+                   "{}}]') > many");
+    expect_failure("--control 'exec cat many many'", 1, "pass this scene's limit");
     expect_failure("--control 'exec cat /dev/zero'", 0, "passes the limit of 16 MiB");
 }
 
