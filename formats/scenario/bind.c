@@ -127,9 +127,13 @@ static uint64_t link_value(const Key *key, char *member, const Node *node) {
     if (key->form == FORM_ONE || key->form == FORM_TUPLE)
         return hash_elements(key, member, key->form == FORM_ONE ? 1 : key->length);
     memcpy(&list, member, sizeof list);
+    uint64_t sum = 0;
+    for (uint32_t i = 0; key->form == FORM_MAP && i < list.count; i++)
+        sum += hash_bytes(hash_elements(key, (char *)list.items + (size_t)i * elements[key->element].size, 1),
+                          node_key(node, i)->text, node_key(node, i)->count);
+    if (key->form == FORM_MAP) return sum;
     if (!key->section)
         return hash_elements(key, list.items, list.count) + (key->form == FORM_ROWS && node ? node->count : 0);
-    uint64_t sum = 0;
     for (uint32_t i = 0; node && i < list.count; i++) {
         const Node *entry = &node->items[i];
         uint64_t hash =

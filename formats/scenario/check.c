@@ -143,6 +143,17 @@ static bool check_rows(Reader *reader, const Key *key, const Node *node) {
     return fine && !reader_gave_up(reader);
 }
 
+static bool check_map(Reader *reader, const Key *key, Node *node) {
+    if (node_is_null(node)) *node = node_at(node, NODE_MAPPING);
+    if (node->kind != NODE_MAPPING)
+        return refuse(reader, key, node,
+                      key_is_number(key) ? "a mapping of names to numbers" : "a mapping of names to paths", "");
+    bool fine = true;
+    for (uint32_t i = 0; i < node->count && !reader_gave_up(reader); i++)
+        fine &= check_scalar(reader, key, node_value(node, i));
+    return fine && !reader_gave_up(reader);
+}
+
 // What a mapping is called in a message.
 static const char *title_of(Reader *reader, const Key *holder) {
     if (holder == key_root()) return "a scenario";
@@ -298,6 +309,8 @@ static bool check_value(Reader *reader, const Key *outer, const Key *key, Node *
         return check_tuple(reader, key, node, key->length, key->widens);
     case FORM_LIST:
         return check_list(reader, outer, key, node);
+    case FORM_MAP:
+        return check_map(reader, key, node);
     case FORM_ROWS:
         return check_rows(reader, key, node);
     default:

@@ -5,6 +5,7 @@
 #include "formats/scenario/lookup.h"
 #include "formats/scenario/override.h"
 #include "formats/scenario/parse.h"
+#include "formats/scenario/robot/robot.h"
 
 #include <string.h>
 #include <unistr.h>
@@ -165,8 +166,17 @@ static bool join_lists(Reader *reader, Node *later, const Node *earlier) {
 
 // An empty list or section adds nothing. A set that is no list is kept, so that it is refused and not dropped.
 static bool gives_way(const Key *key, const Node *later, const Node *earlier) {
-    if (node_is_null(later)) return key->form == FORM_LIST || key->section;
+    if (node_is_null(later)) return key->form == FORM_LIST || key->form == FORM_MAP || key->section;
     return key->form == FORM_LIST && key->section && earlier->kind != NODE_LIST && !node_is_null(earlier);
+}
+
+static bool join_maps(Reader *reader, Node *later, const Node *earlier) {
+    Node own = *later;
+    if (!reader_own_items(reader, later, earlier->count)) return false;
+    for (uint32_t i = 0; i < earlier->count; i++)
+        if (!node_find(&own, node_key(earlier, i)->text))
+            memcpy(node_key(later, later->count++), node_key(earlier, i), 2 * sizeof(Node));
+    return true;
 }
 
 // Adds to `later` what only `earlier` says. Lists are joined, and sections are merged in turn.
@@ -185,6 +195,8 @@ static bool merge(Reader *reader, const Section *section, Node *later, const Nod
             *new = *old;
         } else if (key->form == FORM_LIST && old->kind == NODE_LIST && new->kind == NODE_LIST) {
             if (!join_lists(reader, new, old)) return false;
+        } else if (key->form == FORM_MAP && old->kind == NODE_MAPPING && new->kind == NODE_MAPPING) {
+            if (!join_maps(reader, new, old)) return false;
         } else if (key->section && old->kind == NODE_MAPPING && new->kind == NODE_MAPPING) {
             if (!merge(reader, key->section(), new, old)) return false;
         }
@@ -225,10 +237,47 @@ static bool include_all(Reader *reader, Node *root, const OpenFile *file) {
     return resolved;
 }
 
+// An entry of the kit that has the name of a robot's is merged into that, and so changes a link or a joint.
+static bool amend_entries(Reader *reader, const Section *section, Node *own, Node *made) {
+    Lookup names = {0};
+    bool fine = reader_own_items(reader, own, 0);
+    for (uint32_t i = 0; fine && i < made->count; i++) {
+        const Node *name = node_find(&made->items[i], "name");
+        fine = lookup_set(&names, name->text, name->count, i) || reader_no_memory(reader);
+    }
+    uint32_t kept = 0;
+    for (uint32_t i = 0; fine && i < own->count; i++) {
+        Node entry = own->items[i];
+        const Node *name = node_find(&entry, "name");
+        uint32_t twin =
+            name && name->kind == NODE_SCALAR ? lookup_find(&names, name->text, name->count) : NO_INDEX;
+        fine = twin == NO_INDEX || merge(reader, section, &entry, &made->items[twin]);
+        *(twin == NO_INDEX ? &own->items[kept++] : &made->items[twin]) = entry;
+    }
+    own->count = kept;
+    lookup_free(&names);
+    return fine;
+}
+
+static bool expand_robot(Reader *reader, Node *kit) {
+    Node fragment;
+    if (!robot_read(reader, kit, &fragment)) return false;
+    node_remove(kit, "file");
+    for (uint32_t i = 0; i < fragment.count; i++) {
+        const Key *key = key_find(key_root()->section(), node_key(&fragment, i)->text);
+        Node *own = node_find(kit, key_name(key));
+        if (key->section && own && own->kind == NODE_LIST &&
+            !amend_entries(reader, key->section(), own, node_value(&fragment, i)))
+            return false;
+    }
+    return merge(reader, key_root()->section(), kit, &fragment);
+}
+
 static bool expand_kit(Reader *reader, Node *kit, const OpenFile *file) {
     if (!reader_own_items(reader, kit, 0) || !expand_kits(reader, kit, file)) return false;
     const Node *name = node_find(kit, "file");
     if (!name) return true;
+    if (name->kind == NODE_SCALAR && robot_is_path(name->text)) return expand_robot(reader, kit);
     OpenFile inner = {0};
     Node fragment = {0};
     if (!open_file(reader, name, file, &inner) || !read_file(reader, name, &inner, &fragment) ||

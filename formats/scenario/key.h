@@ -27,6 +27,7 @@ typedef enum KeyForm {
     FORM_TUPLE, // of `length` elements
     FORM_LIST,  // one scalar stands for a list of one
     FORM_ROWS,  // lists of `length` elements, or of any one length if that is 0; bound as one flat list
+    FORM_MAP,   // names, each with one element; bound as a list of the elements
 } KeyForm;
 
 // Keys of one group exclude each other. If they are `required`, one of them is.
@@ -161,6 +162,10 @@ typedef LIST_OF(char *) TextList;
 #define ROW_FLOAT_ROWS(width)  .element = ELEMENT_FLOAT, .form = FORM_ROWS, .length = width
 #define TYPE_COUNT_ROWS(width) CountList
 #define ROW_COUNT_ROWS(width)  .element = ELEMENT_COUNT, .form = FORM_ROWS, .length = width
+#define TYPE_FLOAT_MAP         FloatList
+#define ROW_FLOAT_MAP          .element = ELEMENT_FLOAT, .form = FORM_MAP
+#define TYPE_PATH_MAP          TextList
+#define ROW_PATH_MAP           .element = ELEMENT_FILE, .form = FORM_MAP
 #define TYPE_SECTION(Name)     struct Name *
 #define ROW_SECTION(Name)      .element = ELEMENT_SECTION, .section = section_of_##Name
 #define TYPE_SECTIONS(Name)    LIST_OF(struct Name)

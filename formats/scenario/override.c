@@ -24,7 +24,9 @@ static OverrideStage stage_of(const char *path) {
         path += strlen("kits.");
         path += strcspn(path, ".=");
         if (*path++ != '.') break;
-        if (strncmp(path, "file=", strlen("file=")) == 0) return OVERRIDE_KIT_FILE;
+        static const char *const early[] = {"file=", "base=", "packages=", "packages."};
+        for (size_t i = 0; i < COUNT_OF(early); i++)
+            if (strncmp(path, early[i], strlen(early[i])) == 0) return OVERRIDE_KIT_FILE;
     }
     return OVERRIDE_VALUE;
 }
@@ -97,7 +99,8 @@ static bool set_in_mapping(const Override *override, Node *mapping, const Key *h
         *value = override->value;
         return true;
     }
-    if (key && node_is_null(value) && key->form != FORM_ONE) *value = node_at(&override->place, NODE_LIST);
+    if (key && node_is_null(value) && key->form != FORM_ONE && key->form != FORM_MAP)
+        *value = node_at(&override->place, NODE_LIST);
     return set_in(override, value, key, path + length + 1, depth + 1);
 }
 

@@ -118,6 +118,8 @@ static json_t *describe_element(Schema *schema, const Key *key) {
 static json_t *describe_form(Schema *schema, const Key *key) {
     json_t *element = describe_element(schema, key);
     if (key->form == FORM_ONE) return element;
+    if (key->form == FORM_MAP)
+        return json_pack("{s:[s,s],s:o}", "type", "object", "null", "additionalProperties", element);
     if (key->form == FORM_ROWS) element = list_of(element, key->length);
     json_t *short_form = key->widens || (key->form == FORM_LIST && !key->section && !key->length)
                              ? json_deep_copy(element)

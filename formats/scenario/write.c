@@ -112,6 +112,17 @@ static void put_items(Writer *writer, const Key *key, const Node *list, bool *fi
     }
 }
 
+static void put_map(Writer *writer, const Key *key, const Node *map) {
+    put(writer, writer->binding ? "[" : "{");
+    for (uint32_t i = 0; i < map->count; i++) {
+        put(writer, i ? ", " : "");
+        if (!writer->binding) put_text(writer, node_key(map, i)->text);
+        put(writer, writer->binding ? "" : ": ");
+        put_scalar(writer, key, node_value(map, i));
+    }
+    put(writer, writer->binding ? "]" : "}");
+}
+
 static void put_mapping(Writer *writer, const Key *holder, const Node *mapping, int indent);
 
 static void put_sections(Writer *writer, const Key *key, const Node *list, int indent) {
@@ -133,6 +144,8 @@ static void put_value(Writer *writer, const Key *key, const Node *node, int inde
     put(writer, " ");
     if (key->section) {
         put_mapping(writer, key, node->kind == NODE_MAPPING ? node : NULL, IN_FLOW);
+    } else if (key->form == FORM_MAP) {
+        put_map(writer, key, node);
     } else if (key->form == FORM_ONE) {
         put_scalar(writer, key, node);
     } else if (node->kind == NODE_SCALAR && node->text[0] == '[') {

@@ -10,6 +10,8 @@
 #define FAINT_ACCELERATION 0.1
 // A torque is noise below this share of the force times the reach of the bodies.
 #define FAINT_LEVER 0.01
+// In metres, of a body with no parts.
+#define BARE_REACH 0.1
 
 // A body enters or leaves a trigger, or a joint breaks.
 typedef struct Occurrence {
@@ -237,6 +239,7 @@ static JointLoad faint_load(const Scene *scene, const SceneJoint *joint, double 
             joint->bodies[end] == NO_INDEX ? NULL : &scene->bodies.items[joint->bodies[end]];
         if (!body || body->kind == BODY_STATIC || !(body->mass.mass > 0)) continue;
         mass = fmin(mass, (double)body->mass.mass);
+        if (!body->part_count) reach = fmax(reach, BARE_REACH);
         for (uint32_t part = body->first_part; part < body->first_part + body->part_count; part++)
             reach = fmax(reach, (double)scene->geometries.items[scene->parts.items[part].geometry].reach);
     }

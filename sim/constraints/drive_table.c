@@ -56,6 +56,10 @@ static DriveKey sample(const DriveTable *table, DriveColumn column, double time)
     time -= laps * period;
     if (!table->loop && time > times[last] + SAME_TIME)
         return (DriveKey){keys[last].value, 0, keys[last].area + keys[last].value * (time - times[last])};
+    // Most tables have even steps.
+    uint32_t guess = count_min((uint32_t)(fabs(time - SAME_TIME - times[0]) / period * last), last - 1);
+    if (times[guess] + SAME_TIME < time) low = guess;
+    if (times[guess + 1] + SAME_TIME >= time) high = guess + 1;
     while (high - low > 1) {
         uint32_t middle = low + (high - low) / 2;
         *(times[middle] + SAME_TIME < time ? &low : &high) = middle;

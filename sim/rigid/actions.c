@@ -4,8 +4,11 @@
 #include "sim/rigid/kinematic.h"
 #include "sim/rigid/state.h"
 
-static Vec3 action_arm(const Action *action, const Body *body) {
-    return action->has_position ? dvec3_difference(action->pose.position, body->center) : (Vec3){0, 0, 0};
+static Vec3 action_arm(const Rigid *rigid, const Action *action, uint32_t target) {
+    uint32_t carrier = rigid_carrier(rigid, target);
+    const Body *body = &rigid->bodies[carrier];
+    if (action->has_position) return dvec3_difference(action->pose.position, body->center);
+    return carrier == target ? (Vec3){0, 0, 0} : quat_rotate(body->orientation, rigid->frames[target].position);
 }
 
 // Called before and after a change that the solver did not make: whatever is near wakes, and its pairs with the
@@ -76,14 +79,15 @@ static bool enable(Rigid *rigid, uint32_t index, bool enabled) {
 }
 
 // A kinematic body takes velocities, which take it off its path, and no impulses.
-static bool change_velocity(Rigid *rigid, uint32_t index, const Action *action) {
+static bool change_velocity(Rigid *rigid, uint32_t target, const Action *action) {
+    uint32_t index = rigid_carrier(rigid, target);
     Body *body = &rigid->bodies[index];
     Vec3 zero = {0, 0, 0};
     if (!sleep_wake(rigid, index)) return false;
     body->carry = zero;
     switch (action->kind) {
     case ACTION_IMPULSE:
-        body_apply_impulse(body, action->vector, vec3_cross(action_arm(action, body), action->vector));
+        body_apply_impulse(body, action->vector, vec3_cross(action_arm(rigid, action, target), action->vector));
         return true;
     case ACTION_ANGULAR_IMPULSE:
         body_apply_impulse(body, zero, action->vector);
@@ -138,28 +142,29 @@ bool actions_apply(Rigid *rigid, const Action *action) {
         return ARRAY_PUSH(rigid->lasting, (uint32_t)(action - rigid->scene->timeline.items));
     for (uint32_t i = 0; action->kind <= ACTION_DISABLE && i < action->targets.count; i++) {
         if (!apply_to_body(rigid, action->targets.items[i], action)) return false;
-        rigid->hash += rigid_rehash(rigid, action->targets.items[i]);
+        rigid->hash += rigid_rehash(rigid, rigid_carrier(rigid, action->targets.items[i]));
     }
     return true;
 }
 
-static void add_force(Body *body, const Action *action, float mass) {
+static void add_force(Body *body, const Action *action, Vec3 arm, float mass) {
     if (action->kind == ACTION_TORQUE) {
         body->torque = vec3_add(body->torque, action->vector);
         return;
     }
     Vec3 force = vec3_scale(action->vector, action->kind == ACTION_ACCELERATION ? mass : 1);
     body->force = vec3_add(body->force, force);
-    body->torque = vec3_add(body->torque, vec3_cross(action_arm(action, body), force));
+    body->torque = vec3_add(body->torque, vec3_cross(arm, force));
 }
 
 bool actions_add_forces(Rigid *rigid) {
     for (size_t i = 0; i < rigid->lasting.count; i++) {
         const Action *action = &rigid->scene->timeline.items[rigid->lasting.items[i]];
         for (uint32_t k = 0; k < action->targets.count; k++) {
-            uint32_t index = action->targets.items[k];
+            uint32_t index = rigid_carrier(rigid, action->targets.items[k]);
             if (!sleep_wake(rigid, index)) return false;
-            add_force(&rigid->bodies[index], action, rigid->scene->bodies.items[index].mass.mass);
+            add_force(&rigid->bodies[index], action, action_arm(rigid, action, action->targets.items[k]),
+                      rigid->scene->bodies.items[index].mass.mass);
         }
     }
     return true;
@@ -175,9 +180,9 @@ void actions_clear_forces(Rigid *rigid) {
     for (size_t i = 0; i < rigid->lasting.count; i++) {
         const Action *action = &rigid->scene->timeline.items[rigid->lasting.items[i]];
         for (uint32_t k = 0; k < action->targets.count; k++) {
-            Body *body = &rigid->bodies[action->targets.items[k]];
-            body->force = body->torque = (Vec3){0, 0, 0};
-            rigid->records[action->targets.items[k]].rest.time = 0;
+            uint32_t index = rigid_carrier(rigid, action->targets.items[k]);
+            rigid->bodies[index].force = rigid->bodies[index].torque = (Vec3){0, 0, 0};
+            rigid->records[index].rest.time = 0;
         }
         if (rigid->step + 1 < action->until) rigid->lasting.items[kept++] = rigid->lasting.items[i];
     }

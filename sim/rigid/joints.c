@@ -37,37 +37,6 @@ static bool index_by_body(Rigid *rigid) {
     return true;
 }
 
-// Whether any two parts of a joint's bodies are within a graze of each other.
-static bool touch_at_start(Rigid *rigid, const uint32_t bodies[2]) {
-    ContactScratch *scratch = &rigid->workers[0].contacts;
-    for (uint32_t i = rigid->first_parts[bodies[0]]; i < rigid->first_parts[bodies[0] + 1]; i++) {
-        for (uint32_t k = rigid->first_parts[bodies[1]]; k < rigid->first_parts[bodies[1] + 1]; k++) {
-            if (!bounds_overlap(rigid->proxies.boxes[i], rigid->proxies.boxes[k])) continue;
-            const Part *a = &rigid->parts[rigid->parts[i].reach < rigid->parts[k].reach ? i : k],
-                       *b = &rigid->parts[(i ^ k) ^ (uint32_t)(a - rigid->parts)];
-            WorldPose first = part_pose(a, body_pose(&rigid->bodies[a->body])),
-                      second = part_pose(b, body_pose(&rigid->bodies[b->body]));
-            float slop = contacts_slop(&rigid->scene->solver, a, b);
-            NarrowCache cache = {0};
-            NarrowPair pair = {a->geometry,
-                               b->geometry,
-                               first.orientation,
-                               second.orientation,
-                               dvec3_sub(second.position, first.position),
-                               {0, 0, 0},
-                               slop,
-                               slop,
-                               &cache};
-            NarrowResult result = {0};
-            rigid->workers[0].failed |=
-                !WIDE_PICK(rigid->isa, narrow_collide)(scratch->narrow, &pair, 1, &result, &scratch->manifolds);
-            scratch->manifolds.count = 0;
-            if (result.count) return true;
-        }
-    }
-    return false;
-}
-
 // The timeline may give a drive a spring.
 static bool may_have_springs(const Joints *joints, uint32_t index) {
     const Joint *joint = &joints->list[index];
@@ -91,9 +60,9 @@ bool joints_create_records(Rigid *rigid) {
         const SceneJoint *source = &rigid->scene->joints.items[i];
         bool breakable = source->break_force < INFINITY || source->break_torque < INFINITY;
         bool asks = source->collides_if_apart && source->bodies[0] != NO_INDEX && source->bodies[1] != NO_INDEX;
-        records->list[i] =
-            (JointRecord){.window = breakable ? (uint32_t)records->windows.count : NO_INDEX,
-                          .collides = asks ? !touch_at_start(rigid, source->bodies) : source->collide};
+        records->list[i] = (JointRecord){.window = breakable ? (uint32_t)records->windows.count : NO_INDEX,
+                                         .collides = asks ? !exclusions_touch_at_start(rigid, source->bodies)
+                                                          : source->collide};
         if (breakable && !ARRAY_PUSH(records->windows, (LoadWindow){0})) return false;
         uint32_t row = rigid->joints.list[i].axis_rows[AXIS_X];
         if (row != NO_INDEX && rigid->joints.rows.items[row].armature > 0 && !ARRAY_PUSH(records->geared, i))

@@ -2,9 +2,13 @@
 #include "sim/rigid/rigid.h"
 #include "sim/rigid/state.h"
 
+// A frame has the velocity of its origin.
 BodyState rigid_body_state(const Rigid *rigid, uint32_t body) {
+    const Body *carrier = &rigid->bodies[rigid_carrier(rigid, body)];
     BodyState state;
-    body_read_state(&rigid->bodies[body], &rigid->frames[body], &state);
+    body_read_state(carrier, &rigid->frames[body], &state);
+    if (carrier != &rigid->bodies[body])
+        state.velocity = body_velocity_at(carrier, dvec3_difference(state.pose.position, carrier->center));
     return state;
 }
 
@@ -13,17 +17,18 @@ JointState rigid_joint_state(const Rigid *rigid, uint32_t joint) { return joints
 const Broad *rigid_broad_phase(const Rigid *rigid) { return rigid->proxies.broad; }
 
 BodyView rigid_view(const Rigid *rigid, uint32_t index) {
-    const Body *body = &rigid->bodies[index];
+    uint32_t carrier = rigid_carrier(rigid, index);
+    const Body *body = &rigid->bodies[carrier], *own = &rigid->bodies[index];
     BodyState state = rigid_body_state(rigid, index);
     return (BodyView){
-        body->active ? world_pose_mul(record_start_pose(&rigid->records[index], body), rigid->frames[index])
+        body->active ? world_pose_mul(record_start_pose(&rigid->records[carrier], body), rigid->frames[index])
                      : state.pose,
         state.pose,
         body->center,
         body->velocity,
         body->angular_velocity,
-        body->inverse_mass,
-        body->kind == BODY_DYNAMIC ? body_inverse_inertia(body) : mat3_diagonal(vec3_splat(0)),
+        own->inverse_mass,
+        own->kind == BODY_DYNAMIC ? body_inverse_inertia(body) : mat3_diagonal(vec3_splat(0)),
         state.asleep,
         state.disabled};
 }
@@ -132,6 +137,7 @@ static void observe_task(void *context, uint32_t task, uint32_t worker) {
             continue;
         }
         body_read_state(body, &rigid->frames[i], &observation->frame->bodies[i]);
+        if (rigid_carrier(rigid, i) != i) observation->frame->bodies[i] = rigid_body_state(rigid, i);
         add_energy(rigid, i, &totals);
         for (uint32_t pair = rigid->records[i].dormant_pairs; pair != NO_INDEX; pair = pool[pair].next)
             totals.contacts += count_touching(&pool[pair], pool[pair].dormant_count);

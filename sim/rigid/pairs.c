@@ -36,7 +36,10 @@ PairRole pairs_role(const Rigid *rigid, uint32_t body_a, uint32_t body_b) {
         if (role == PAIR_ENDED || surface_is_ignored(scene, body_a, body_b)) return PAIR_ENDED;
     }
     if (role != PAIR_SOLID && !rigid->wants_events) return PAIR_ENDED;
-    return joints_forbid_contact(rigid, body_a, body_b) ? PAIR_ENDED : role;
+    return joints_forbid_contact(rigid, body_a, body_b) ||
+                   exclusions_forbid_contact(&rigid->exclusions, body_a, body_b)
+               ? PAIR_ENDED
+               : role;
 }
 
 static LivePair live_pair(const Rigid *rigid, uint32_t index, PairRole role) {

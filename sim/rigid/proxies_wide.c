@@ -136,6 +136,13 @@ static void predict_parts(Rigid *rigid, const uint32_t indices[LANES]) {
     for (int lane = 0; lane < LANES; lane++) rigid->proxies.changed[indices[lane]] = !kept[lane];
 }
 
+// One with no parts has no box, but needs its acceleration all the same.
+static void predict_bare_body(Rigid *rigid, uint32_t index) {
+    float *bodies[LANES];
+    for (int lane = 0; lane < LANES; lane++) bodies[lane] = (float *)&rigid->bodies[index];
+    forecast_bodies(rigid, bodies);
+}
+
 // A spare lane repeats the first part.
 void WIDE(proxies_predict_bodies)(Rigid *rigid, const uint32_t *bodies, TaskRange range) {
     uint32_t indices[LANES], count = 0;
@@ -143,6 +150,7 @@ void WIDE(proxies_predict_bodies)(Rigid *rigid, const uint32_t *bodies, TaskRang
         if (i + BODIES_AHEAD < range.end)
             prefetch_bytes(&rigid->bodies[bodies[i + BODIES_AHEAD]], offsetof(Body, stride_orientation));
         const uint32_t *parts = &rigid->first_parts[bodies[i]];
+        if (parts[0] == parts[1]) predict_bare_body(rigid, bodies[i]);
         for (uint32_t part = parts[0]; part < parts[1]; part++) {
             if (part + BODIES_AHEAD < rigid->scene->parts.count)
                 prefetch_bytes(&rigid->parts[part + BODIES_AHEAD], sizeof(Part));

@@ -19,6 +19,7 @@ static void note_features(Rigid *rigid) {
     rigid->has_filters = scene->contact_rules.count > 0;
     for (const SceneBody *body = scene->bodies.items; body && body < scene->bodies.items + scene->bodies.count;
          body++) {
+        rigid->has_frames |= body->is_frame;
         rigid->has_filters |= body->trigger || body->ignore.count > 0;
         rigid->has_own_solver |= body->position_iterations > 0 || body->velocity_iterations > 0 ||
                                  (body->kind == BODY_DYNAMIC && !body->ccd);
@@ -56,9 +57,25 @@ static void create_body(Rigid *rigid, uint32_t index) {
     rigid->first_parts[index] = source == &world ? (uint32_t)rigid->scene->parts.count : source->first_part;
 }
 
+// One with no parts is as large as its inertia says, and can meet nothing however far it strays.
+static void size_bare_body(Rigid *rigid, uint32_t index) {
+    const SceneBody *source = &rigid->scene->bodies.items[index];
+    Body *body = &rigid->bodies[index];
+    Mat3 inertia = source->mass.inertia;
+    body->reach =
+        source->mass.mass > 0 ? sqrtf((inertia.x.x + inertia.y.y + inertia.z.z) / source->mass.mass) : 1;
+    body->size = 2 * body->reach;
+    body->margin = GEOMETRY_PLANE_REACH;
+    if (!source->is_frame) return;
+    WorldPose carrier = body_pose(&rigid->bodies[source->carrier]);
+    rigid->frames[index] = (BodyFrame){vec3_from(world_pose_unapply(carrier, source->pose.position)),
+                                       quat_mul(quat_inverse(carrier.orientation), source->pose.orientation)};
+}
+
 static bool start_body(Rigid *rigid, uint32_t index) {
     const SceneBody *source = &rigid->scene->bodies.items[index];
-    rigid->bodies[index].margin = rigid->parts[source->first_part].margin;
+    if (source->part_count) rigid->bodies[index].margin = rigid->parts[source->first_part].margin;
+    if (source->is_frame) return true;
     if (source->kind == BODY_KINEMATIC) kinematic_start(rigid, index);
     rigid->hash += rigid_rehash(rigid, index);
     if (source->kind == BODY_KINEMATIC) return ARRAY_PUSH(rigid->kinematic, index);
@@ -83,9 +100,11 @@ static bool create_parts(Rigid *rigid) {
         if (!worker->solver || !contacts_create_scratch(&worker->contacts, rigid->isa)) return false;
     }
     for (uint32_t i = 0; i < count; i++) create_body(rigid, i);
+    for (uint32_t i = rigid->scene->static_count; i + 1 < count; i++)
+        if (!rigid->scene->bodies.items[i].part_count) size_bare_body(rigid, i);
     if (!clock_create(&rigid->clock, rigid->scene) || !proxies_create(rigid) ||
         !joints_create(&rigid->joints, rigid->scene, rigid->bodies) || !joints_create_records(rigid) ||
-        !islands_create(&rigid->islands, count))
+        !exclusions_create(rigid) || !islands_create(&rigid->islands, count))
         return false;
     for (uint32_t i = rigid->scene->static_count; i + 1 < count; i++)
         if (!start_body(rigid, i)) return false;
@@ -121,6 +140,7 @@ void rigid_destroy(Rigid *rigid) {
     pairs_free(&rigid->pairs);
     joints_free(&rigid->joints);
     joints_free_records(&rigid->joint_records);
+    exclusions_free(&rigid->exclusions);
     clock_free(&rigid->clock);
     islands_free(&rigid->islands);
     touches_free(&rigid->touches);

@@ -8,6 +8,7 @@
 #include "sim/rigid/clock.h"
 #include "sim/rigid/contacts.h"
 #include "sim/rigid/events.h"
+#include "sim/rigid/exclusions.h"
 #include "sim/rigid/islands.h"
 #include "sim/rigid/joints.h"
 #include "sim/rigid/sleep.h"
@@ -32,6 +33,7 @@ struct Rigid {
     uint32_t worker_count;
     bool has_filters;    // triggers, layers or rules
     bool has_own_solver; // some body gives iterations, or goes without `ccd`
+    bool has_frames;     // some body only marks a place on another; its BodyFrame is in that one's
     bool has_bounces;    // some material or rule has restitution
     bool wants_paths;    // something asks the broad phase where the bodies went
     bool wants_impulses; // events or contacts are recorded
@@ -61,6 +63,7 @@ struct Rigid {
     Pairs pairs;
     Joints joints;
     JointRecords joint_records;
+    Exclusions exclusions;
     Islands islands;
     Touches touches;
     EventArray events;
@@ -69,6 +72,13 @@ struct Rigid {
 };
 
 static inline uint32_t rigid_world_body(const Rigid *rigid) { return (uint32_t)rigid->scene->bodies.count; }
+
+// The body that moves for one of the scene's: itself, unless it is a frame.
+static inline uint32_t rigid_carrier(const Rigid *rigid, uint32_t index) {
+    return rigid->has_frames && rigid->scene->bodies.items[index].is_frame
+               ? rigid->scene->bodies.items[index].carrier
+               : index;
+}
 
 // Brings a body's share of the hash up to date, and returns what that adds to the sum.
 static inline uint64_t rigid_rehash(Rigid *rigid, uint32_t index) {

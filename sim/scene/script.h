@@ -34,6 +34,12 @@ typedef enum ActionKind {
     ACTION_GRAVITY,
 } ActionKind;
 
+// Such an action may have a frame as its target, and then acts on its carrier there.
+static inline bool action_is_load(ActionKind kind) {
+    return kind == ACTION_FORCE || kind == ACTION_TORQUE || kind == ACTION_IMPULSE ||
+           kind == ACTION_ANGULAR_IMPULSE;
+}
+
 // The axis of an ACTION_DRIVE that sets a D6 joint's slerp drive, with `pose.orientation` as its target.
 enum { AXIS_SLERP = AXIS_COUNT };
 

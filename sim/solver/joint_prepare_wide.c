@@ -267,10 +267,10 @@ static Wide needed_rate(const Solver *solver, const JointBatch *batch, const Joi
                      wide_abs(travel));
         swing = wide_max(swing, wide_sqrt(batch->work * wide_inverse_or_zero(stiffness)));
         WideMask swings = wide_greater(swing, TUNE_AT_REST * tolerance * row_unit(batch, shape->rows[i]));
-        rate = wide_max(
-            rate, wide_keep(swings, rate_for_spring(solver, stiffness,
-                                                    row->drive_damping + wide_keep(stopped, row->limit_damping),
-                                                    row_mobility(row))));
+        Wide damping = row->drive_damping + wide_keep(stopped, row->limit_damping);
+        if (row->passive) damping += row->damping;
+        rate =
+            wide_max(rate, wide_keep(swings, rate_for_spring(solver, stiffness, damping, row_mobility(row))));
     }
     return rate;
 }

@@ -78,13 +78,16 @@ static bool make_parts(const Planner *planner) {
         .pose.orientation = QUAT_IDENTITY,
     };
     if (spec->node->damaged) return false;
-    plan->body.part_count = GIVEN(spec, parts) ? spec->parts.count : 1;
-    if (plan->body.part_count == 0)
-        return reader_error(planner->builder->reader, PLACE(spec, parts), "'%s' has no parts", planner->name);
-    plan->parts = reader_allocate(planner->builder->reader, plan->body.part_count, sizeof *plan->parts);
+    plan->body.part_count = GIVEN(spec, parts) ? spec->parts.count : !spec->frame_of;
+    if (plan->body.part_count == 0 && plan->body.kind == BODY_DYNAMIC &&
+        !(GIVEN(spec, mass) && GIVEN(spec, inertia)))
+        return reader_error(planner->builder->reader, PLACE(spec, parts),
+                            "'%s' has no parts, and so needs 'mass' and 'inertia'", planner->name);
+    plan->parts = reader_allocate(planner->builder->reader, plan->body.part_count + 1, sizeof *plan->parts);
     if (!plan->parts) return false;
     plan->parts[0] = whole;
-    if (spec->parts.count == 0) return make_part(planner, SHAPE_OF(planner->name, spec), &plan->parts[0]);
+    if (spec->parts.count < plan->body.part_count)
+        return make_part(planner, SHAPE_OF(planner->name, spec), &plan->parts[0]);
     bool fine = whole.material != NO_INDEX;
     for (uint32_t i = 0; i < spec->parts.count && !reader_gave_up(planner->builder->reader); i++) {
         const PartSpec *own = &spec->parts.items[i];
@@ -188,6 +191,7 @@ static bool set_mass(const Planner *planner) {
     MassProperties mass = weigh_parts(planner);
     bool optional = body->kind == BODY_KINEMATIC && !GIVEN(spec, mass) && !GIVEN(spec, inertia) &&
                     !GIVEN(spec, center_of_mass);
+    if (body->part_count == 0 && GIVEN(spec, mass) && GIVEN(spec, inertia)) mass.mass = spec->mass;
     if (mass.mass == 0)
         return optional ||
                reader_error(planner->builder->reader, spec->node,
@@ -214,6 +218,7 @@ static SceneBody plain_values(const BodySpec *spec, BodyKind kind) {
         .pose = POSE_OF(spec),
         .velocity = spec->velocity,
         .angular_velocity = build_radians(spec->angular_velocity),
+        .is_frame = spec->frame_of != NULL,
         .trigger = spec->trigger,
         .ccd = spec->ccd,
         .asleep = spec->asleep,
@@ -269,8 +274,9 @@ static bool add_body(Builder *builder, const Copy *copy) {
     body.name = copy->name;
     body.pose = build_place(copy, body.pose);
     body.aggregate = instance->aggregate;
+    body.articulation = instance->articulation;
     if (body.path.count && !place_path(builder, copy, &body.path)) return false;
-    if (body.kind != BODY_STATIC && body.path.count == 0) {
+    if (body.kind != BODY_STATIC && body.path.count == 0 && !body.is_frame) {
         body.velocity = vec3_add(instance->velocity, quat_rotate(instance->pose.orientation, body.velocity));
         body.angular_velocity = quat_rotate(instance->pose.orientation, body.angular_velocity);
     }
@@ -282,9 +288,22 @@ static bool add_body(Builder *builder, const Copy *copy) {
     }
     bool weighted = body.kind != BODY_STATIC && (body.mass.mass > 0 || !plan->sound);
     names_add(builder, body.name, node_place(copy->entry->node, "name"),
-              roles[body.kind] | (weighted ? ROLE_WEIGHTED : 0), scene->bodies.count);
+              body.is_frame ? ROLE_FRAME : roles[body.kind] | (weighted ? ROLE_WEIGHTED : 0),
+              scene->bodies.count);
     scene->bodies.items[scene->bodies.count++] = body;
     return !reader_gave_up(builder->reader);
+}
+
+static void find_carrier(Builder *builder, const Copy *copy, SceneBody *frame) {
+    const BodySpec *spec = copy->entry->spec;
+    if (spec->path || GIVEN(spec, mass) || !vec3_is_zero(spec->velocity) ||
+        !vec3_is_zero(spec->angular_velocity))
+        reader_error(builder->reader, PLACE(spec, frame_of),
+                     "'%s' is only a frame on '%s', and has no path, velocity or mass of its own",
+                     copy->entry->name, spec->frame_of);
+    frame->carrier = names_find(builder, copy->instance, PLACE(spec, frame_of),
+                                (Wanted){ROLE_MOVING, 0, "a kinematic or dynamic body"});
+    frame->is_frame = frame->carrier != NO_INDEX;
 }
 
 bool build_bodies(Builder *builder) {
@@ -296,5 +315,8 @@ bool build_bodies(Builder *builder) {
         if (!add_body(builder, &builder->statics.items[i])) return false;
     for (size_t i = 0; i < builder->movers.count; i++)
         if (!add_body(builder, &builder->movers.items[i])) return false;
+    for (size_t i = 0; i < builder->movers.count; i++)
+        if (scene->bodies.items[scene->static_count + i].is_frame)
+            find_carrier(builder, &builder->movers.items[i], &scene->bodies.items[scene->static_count + i]);
     return true;
 }

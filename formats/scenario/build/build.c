@@ -64,7 +64,7 @@ static float smallest_size(const Scene *scene) {
         float reach = 0;
         for (uint32_t part = body->first_part; part < body->first_part + body->part_count; part++)
             reach = float_max(reach, scene->geometries.items[scene->parts.items[part].geometry].reach);
-        smallest = float_min(smallest, 2 * reach);
+        if (body->part_count) smallest = float_min(smallest, 2 * reach);
     }
     for (size_t i = 0; i < scene->surfaces.count; i++) {
         const ClothSurface *surface = &scene->surfaces.items[i];
@@ -92,6 +92,7 @@ void build_free(Builder *builder) {
     ARRAY_FREE(builder->joints);
     ARRAY_FREE(builder->cloths);
     ARRAY_FREE(builder->named);
+    ARRAY_FREE(builder->started);
     ARRAY_FREE(builder->layers);
     for (size_t i = 0; i < builder->meshes.count; i++) mesh_free(&builder->meshes.items[i]);
     ARRAY_FREE(builder->meshes);

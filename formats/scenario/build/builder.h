@@ -15,6 +15,8 @@ typedef struct Instance {
     WorldPose pose;
     Vec3 velocity;
     uint32_t aggregate;
+    const TopSpec *kit;
+    uint32_t depth, articulation; // 0 for the scenario; and outside any robot
 } Instance;
 
 // An entry of a set, with the name that it has or is given.
@@ -45,15 +47,18 @@ enum {
     ROLE_JOINT = 16,
     ROLE_CLOTH = 32,
     ROLE_INSTANCE = 64,
-    ROLE_AXIS = 1 << 12, // a joint that can be driven
+    ROLE_AXIS = 1 << 12,     // a joint that can be driven
+    ROLE_FRAME = 1 << 13,    // a place on another body
+    ROLE_NAMESAKE = 1 << 14, // a robot's joint, which a link may share its name with
     ROLE_MOVING = ROLE_KINEMATIC | ROLE_DYNAMIC,
-    ROLE_BODY = ROLE_STATIC | ROLE_MOVING,
+    ROLE_BODY = ROLE_STATIC | ROLE_MOVING | ROLE_FRAME,
 };
 
 typedef struct Named {
     const char *name;
     const Node *place;
     uint32_t roles, index;
+    uint32_t namesake; // the joint of a body's name, among the named; or NO_INDEX
 } Named;
 
 // The materials of a kit, and those around it.
@@ -69,7 +74,8 @@ typedef struct Builder {
     Instance world;
     CopyArray statics, movers, joints, cloths; // in the end, in the scene's order
     uint32_t last_step;                        // that the run may reach
-    uint32_t aggregate_count;
+    uint32_t aggregate_count, articulation_count;
+    ARRAY(const Instance *) started; // those whose kits have a `start`
     ARRAY(Named) named;
     Lookup names;
     const Named **by_bytes; // for globs; made when the first needs it
@@ -176,6 +182,7 @@ typedef struct Wanted {
 } Wanted;
 
 #define ANY_BODY ((Wanted){ROLE_BODY, 0, "a body"})
+#define SOLID_BODY ((Wanted){ROLE_STATIC | ROLE_MOVING, 0, "a body"})
 
 typedef struct Targets {
     IndexSet bodies, joints, cloths;
@@ -248,6 +255,9 @@ bool build_path(Builder *builder, const char *owner, const BodySpec *spec, Scene
 bool build_bodies(Builder *builder);
 
 bool build_joints(Builder *builder);
+// Moves the bodies and joints of the instances at a depth, and of those inside them, to where their joints
+// start.
+bool build_start(Builder *builder, uint32_t depth);
 
 // What a drive is for, and the step from which it acts.
 typedef struct DriveUse {
@@ -259,6 +269,8 @@ typedef struct DriveUse {
 
 // What is not given stays as it is in `before`.
 JointDrive build_drive(Builder *builder, const DriveSpec *spec, DriveUse use, JointDrive before);
+// Warns if the drive's table starts away from its joint.
+void build_check_lag(Builder *builder, const DriveSpec *spec, DriveUse use, JointDrive drive);
 // From degrees or metres.
 static inline float build_in_units(float value, bool angular) {
     return angular ? (float)((double)value * MATH_RADIANS_PER_DEGREE) : value;

@@ -195,7 +195,7 @@ static bool add_cloth(Builder *builder, const Copy *copy, bool in_air) {
         spec->collide.count == 0 || (spec->collide.count == 1 && strcmp(spec->collide.items[0], "none") == 0);
     Targets met = {0};
     if (!cloth.collides_with_all && !meets_none)
-        names_select(builder, copy->instance, PLACE(spec, collide), ANY_BODY, &met);
+        names_select(builder, copy->instance, PLACE(spec, collide), SOLID_BODY, &met);
     cloth.collide = met.bodies;
     return place_pins(builder, copy, &cloth) && place_colliders(builder, copy, &cloth) &&
            (ARRAY_PUSH(builder->scene->cloths, cloth) || reader_no_memory(builder->reader));

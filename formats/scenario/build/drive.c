@@ -57,9 +57,13 @@ static void check_table(Builder *builder, const DriveSpec *spec, DriveUse use, c
         ((positions || table->columns[DRIVE_VELOCITY]) && GIVEN(spec, velocity)))
         reader_error(builder->reader, spec->node,
                      "the table sets the target of '%s', so leave out 'position' and 'velocity'", use.joint);
+}
+
+void build_check_lag(Builder *builder, const DriveSpec *spec, DriveUse use, JointDrive drive) {
+    if (!drive.table || !spec->file || use.step > 0 || spring_is_set(drive.spring)) return;
+    const DriveKey *positions = builder->scene->drive_tables.items[drive.table - 1].columns[DRIVE_POSITION];
     double start = (double)use.axis->start, unit = use.angular ? MATH_RADIANS_PER_DEGREE : 1;
-    if (positions && use.step == 0 && !spring_is_set(drive->spring) &&
-        fabs(positions->value - start) > NOTICED_LAG)
+    if (positions && fabs(positions->value - start) > NOTICED_LAG)
         reader_warn(builder->reader, PLACE(spec, file),
                     "the table starts at %.6g, but '%s' at %.6g, and so it is jerked there; a kit's 'start' "
                     "sets where joints start",

@@ -2,7 +2,7 @@
 #include "formats/scenario/build/builder.h"
 
 #define MOVER                                                                                                  \
-    { ROLE_MOVING | ROLE_CLOTH, 0, "a kinematic or dynamic body or a cloth" }
+    { ROLE_MOVING | ROLE_FRAME | ROLE_CLOTH, 0, "a kinematic or dynamic body or a cloth" }
 
 static const struct {
     const char *key;
@@ -38,7 +38,8 @@ static void add_condition(Builder *builder, const ExpectationSpec *spec, Expecta
     Reader *reader = builder->reader;
     Targets targets, others = {0};
     names_select(builder, &builder->world, PLACE(spec, target), conditions[kind].target, &targets);
-    if (kind == EXPECT_TOUCHED) names_select(builder, &builder->world, PLACE(spec, touched), ANY_BODY, &others);
+    if (kind == EXPECT_TOUCHED)
+        names_select(builder, &builder->world, PLACE(spec, touched), SOLID_BODY, &others);
     Expectation expectation = {
         .kind = kind,
         .place = build_place_text(builder, spec->node),

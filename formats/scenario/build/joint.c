@@ -12,6 +12,7 @@ typedef struct Joiner {
     const Instance *instance;
     const JointSpec *spec;
     SceneJoint *joint;
+    DVec3 places[2]; // of the bodies or frames that it names
 } Joiner;
 
 static JointLimit make_limit(Builder *builder, const LimitSpec *spec, bool angular) {
@@ -30,7 +31,6 @@ static JointLimit make_limit(Builder *builder, const LimitSpec *spec, bool angul
     return limit;
 }
 
-// Its `start` is set already.
 static void make_axis(const Joiner *joiner, JointAxis *axis, const LimitSpec *limit, const DriveSpec *drive,
                       bool angular) {
     axis->free = true;
@@ -66,9 +66,7 @@ static void make_fixed(const Joiner *joiner) {
 static void make_distance(const Joiner *joiner) {
     const DistanceSpec *spec = joiner->spec->distance;
     SceneJoint *joint = joiner->joint;
-    DVec3 end = joint->bodies[1] == NO_INDEX
-                    ? joint->frame.position
-                    : joiner->builder->scene->bodies.items[joint->bodies[1]].pose.position;
+    DVec3 end = joint->bodies[1] == NO_INDEX ? joint->frame.position : joiner->places[1];
     joint->distance.end = GIVEN(spec, end) ? to_world(joiner, spec->end) : end;
     float length = (float)dvec3_length(dvec3_sub(joint->distance.end, joint->frame.position));
     joint->distance.min = GIVEN(spec, min)   ? spec->min
@@ -226,7 +224,7 @@ static const struct {
 };
 
 // The anchor's default is the second body's position, or the first's if the second is the world.
-static void join_bodies(const Joiner *joiner) {
+static void join_bodies(Joiner *joiner) {
     Builder *builder = joiner->builder;
     SceneJoint *joint = joiner->joint;
     const Node *names = PLACE(joiner->spec, bodies);
@@ -235,8 +233,10 @@ static void join_bodies(const Joiner *joiner) {
         if (strcmp(names->items[i].text, "world") == 0) continue;
         joint->bodies[i] = names_find(builder, joiner->instance, &names->items[i], ANY_BODY);
         found &= joint->bodies[i] != NO_INDEX;
-        if (joint->bodies[i] != NO_INDEX)
-            joint->frame.position = builder->scene->bodies.items[joint->bodies[i]].pose.position;
+        if (joint->bodies[i] == NO_INDEX) continue;
+        const SceneBody *body = &builder->scene->bodies.items[joint->bodies[i]];
+        joint->frame.position = joiner->places[i] = body->pose.position;
+        if (body->is_frame) joint->bodies[i] = body->carrier;
     }
     if (found && joint->bodies[0] == joint->bodies[1])
         reader_error(builder->reader, names, "a joint cannot join '%s' to itself", names->items[0].text);
@@ -247,7 +247,7 @@ static void join_bodies(const Joiner *joiner) {
 
 static void make_joint(Builder *builder, const Copy *copy, SceneJoint *joint) {
     const JointSpec *spec = copy->entry->spec;
-    Joiner joiner = {builder, copy->instance, spec, joint};
+    Joiner joiner = {.builder = builder, .instance = copy->instance, .spec = spec, .joint = joint};
     memset(joint, 0, sizeof *joint);
     joint->name = copy->name;
     joint->bodies[0] = joint->bodies[1] = NO_INDEX;
@@ -267,15 +267,36 @@ static void make_joint(Builder *builder, const Copy *copy, SceneJoint *joint) {
     }
 }
 
+// What is outside a kit sees it as it starts, so the innermost kits come first.
+static bool make_joints(Builder *builder) {
+    uint32_t deepest = 0;
+    for (size_t i = 0; i < builder->joints.count; i++)
+        deepest = count_max(deepest, builder->joints.items[i].instance->depth);
+    for (size_t i = 0; i < builder->started.count; i++)
+        deepest = count_max(deepest, builder->started.items[i]->depth);
+    for (uint32_t depth = deepest + 1; depth-- > 0;) {
+        for (size_t i = 0; i < builder->joints.count && !reader_gave_up(builder->reader); i++)
+            if (builder->joints.items[i].instance->depth == depth)
+                make_joint(builder, &builder->joints.items[i], &builder->scene->joints.items[i]);
+        if (reader_gave_up(builder->reader) || (!builder->reader->error_count && !build_start(builder, depth)))
+            return false;
+    }
+    return true;
+}
+
 bool build_joints(Builder *builder) {
     Scene *scene = builder->scene;
-    if (!ARRAY_RESERVE(scene->joints, builder->joints.count)) return reader_no_memory(builder->reader);
-    for (size_t i = 0; i < builder->joints.count && !reader_gave_up(builder->reader); i++)
-        make_joint(builder, &builder->joints.items[i], &scene->joints.items[scene->joints.count++]);
-    for (size_t i = 0; i < scene->joints.count; i++) {
-        JointKind kind = scene->joints.items[i].kind;
-        if (kind == JOINT_REVOLUTE || kind == JOINT_PRISMATIC || kind == JOINT_D6)
-            names_add_role(builder, scene->joints.items[i].name, ROLE_AXIS);
+    if (!ARRAY_RESIZE(scene->joints, builder->joints.count)) return reader_no_memory(builder->reader);
+    if (scene->joints.count) memset(scene->joints.items, 0, scene->joints.count * sizeof *scene->joints.items);
+    if (!make_joints(builder)) return false;
+    for (uint32_t i = 0; i < scene->joints.count; i++) {
+        const SceneJoint *joint = &scene->joints.items[i];
+        bool angular = joint->kind == JOINT_REVOLUTE, has_axis = angular || joint->kind == JOINT_PRISMATIC;
+        if (has_axis || joint->kind == JOINT_D6) names_add_role(builder, joint->name, ROLE_AXIS);
+        if (has_axis)
+            build_check_lag(builder,
+                            (angular ? spec_of(builder, i)->revolute : spec_of(builder, i)->prismatic)->drive,
+                            (DriveUse){joint->name, &joint->revolute, angular, 0}, joint->revolute.drive);
     }
     return !reader_gave_up(builder->reader);
 }

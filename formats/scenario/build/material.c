@@ -157,7 +157,7 @@ static uint32_t rule_bits(const Node *node) {
 static void add_rule(Builder *builder, const RuleSpec *spec) {
     Targets sides[2];
     for (int i = 0; i < 2; i++)
-        names_select(builder, &builder->world, &PLACE(spec, between)->items[i], ANY_BODY, &sides[i]);
+        names_select(builder, &builder->world, &PLACE(spec, between)->items[i], SOLID_BODY, &sides[i]);
     ContactRule rule = {
         .first = sides[0].bodies,
         .second = sides[1].bodies,

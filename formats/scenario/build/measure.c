@@ -97,9 +97,9 @@ static Wanted wanted_for(Reader *reader, const MeasureSpec *spec, uint32_t table
         RowTable table;
         uint32_t roles;
         const char *what;
-    } kinds[] = {{ROWS_BODIES, ROLE_MOVING, "a kinematic or dynamic body"},
+    } kinds[] = {{ROWS_BODIES, ROLE_MOVING | ROLE_FRAME, "a kinematic or dynamic body"},
                  {ROWS_JOINTS, ROLE_JOINT, "a joint"},
-                 {ROWS_CONTACTS, ROLE_BODY, "a body"},
+                 {ROWS_CONTACTS, ROLE_STATIC | ROLE_MOVING, "a body"},
                  {ROWS_CLOTH, ROLE_CLOTH, "a cloth"}};
     const char *hint =
         columns_name_is(spec->of, "x y z position velocity") ? " (a body has px, py, pz, vx, vy and vz)" : "";

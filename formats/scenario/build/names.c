@@ -19,14 +19,17 @@ static uint32_t look_up(const Builder *builder, const char *name) {
 
 bool names_add(Builder *builder, const char *name, const Node *place, uint32_t roles, size_t index) {
     uint32_t twin = look_up(builder, name);
-    if (twin != NO_INDEX) return build_refuse_twin(builder, name, builder->named.items[twin].place, place);
-    return (ARRAY_PUSH(builder->named, (Named){name, place, roles, (uint32_t)index}) &&
+    if (twin != NO_INDEX && !(roles & ROLE_BODY && builder->named.items[twin].roles & ROLE_NAMESAKE))
+        return build_refuse_twin(builder, name, builder->named.items[twin].place, place);
+    return (ARRAY_PUSH(builder->named, (Named){name, place, roles, (uint32_t)index, twin}) &&
             lookup_set(&builder->names, name, strlen(name), (uint32_t)builder->named.count - 1)) ||
            reader_no_memory(builder->reader);
 }
 
 void names_add_role(Builder *builder, const char *name, uint32_t role) {
     uint32_t index = look_up(builder, name);
+    if (index != NO_INDEX && role == ROLE_AXIS && builder->named.items[index].namesake != NO_INDEX)
+        index = builder->named.items[index].namesake;
     if (index != NO_INDEX) builder->named.items[index].roles |= role;
 }
 
@@ -36,6 +39,7 @@ static const char *in_full(Builder *builder, const Instance *instance, const cha
 
 static const char *describe(uint32_t roles) {
     if (roles & ROLE_STATIC) return "a static body";
+    if (roles & ROLE_FRAME) return "only a frame on another body, which has its mass and its shapes";
     if (roles & ROLE_KINEMATIC)
         return roles & ROLE_WEIGHTED ? "a kinematic body" : "a kinematic body with no mass";
     if (roles & ROLE_DYNAMIC) return "a dynamic body";
@@ -72,6 +76,8 @@ static const Named *find_named(Builder *builder, const Instance *instance, const
     }
     const Named *named = &builder->named.items[index];
     if (named->roles & (wanted.roles | wanted.or_else)) return named;
+    if (named->namesake != NO_INDEX && (wanted.roles | wanted.or_else) & ROLE_JOINT)
+        return &builder->named.items[named->namesake];
     reader_error(builder->reader, name, "%s is needed here, and '%s' is %s", wanted.what, name->text,
                  describe(named->roles));
     return NULL;

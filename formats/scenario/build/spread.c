@@ -107,7 +107,16 @@ static Instance make_instance(Builder *builder, const TopSpec *kit, const Copy *
         .pose = build_place(copy, POSE_OF(spec)),
         .velocity = vec3_add(outer->velocity, quat_rotate(outer->pose.orientation, spec->velocity)),
         .aggregate = outer->aggregate,
+        .kit = kit,
+        .depth = outer->depth + 1,
+        .articulation = outer->articulation,
     };
+    if (kit->robot && !instance.articulation) {
+        instance.articulation = ++builder->articulation_count;
+        if (builder->scene->up != UP_Z)
+            instance.pose =
+                build_compose(instance.pose, (WorldPose){.orientation = up_turn(UP_Z, builder->scene->up)});
+    }
     if (instance.aggregate == NO_INDEX && !kit->self_collision) instance.aggregate = builder->aggregate_count++;
     return instance;
 }
@@ -123,6 +132,8 @@ static bool make_instances(Builder *builder, const Entry *kit_entry, Instances h
     Instance *items = fine ? reader_allocate(builder->reader, copies.count, sizeof *items) : NULL;
     uint32_t errors = builder->reader->error_count;
     for (size_t i = 0; items && i < copies.count; i++) items[i] = make_instance(builder, kit, &copies.items[i]);
+    for (size_t i = 0; items && kit->start.count && i < copies.count; i++)
+        if (!ARRAY_PUSH(builder->started, &items[i])) reader_no_memory(builder->reader);
     // The members of twins would all be twins too.
     *instances = (Instances){items, builder->reader->error_count == errors ? copies.count : 0};
     builder->reader->names_lost |= instances->count != copies.count;
@@ -138,6 +149,9 @@ static bool spread_kit(Builder *builder, const TopSpec *kit, Instances holders, 
     for (uint32_t i = 0; fine && i < kit->kits.count; i++) {
         const TopSpec *spec = inner[i].spec;
         Instances instances;
+        if (GIVEN(spec, base) || GIVEN(spec, packages))
+            reader_error(builder->reader, GIVEN(spec, base) ? PLACE(spec, base) : PLACE(spec, packages),
+                         "'base' and 'packages' need a URDF 'file' beside them");
         if (spec->instances.count == 0 && !spec->node->damaged)
             reader_warn(builder->reader, spec->node,
                         "the kit '%s' has no instances, so none of it is in the scene", inner[i].name);
@@ -159,7 +173,9 @@ static void sort_copies(CopyArray *copies) {
 
 static void name_copies(Builder *builder, const CopyArray *copies, uint32_t role) {
     for (size_t i = 0; i < copies->count; i++)
-        names_add(builder, copies->items[i].name, node_place(copies->items[i].entry->node, "name"), role, i);
+        names_add(builder, copies->items[i].name, node_place(copies->items[i].entry->node, "name"),
+                  role | (role == ROLE_JOINT && copies->items[i].instance->articulation ? ROLE_NAMESAKE : 0),
+                  i);
 }
 
 bool build_spread(Builder *builder) {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define DYNAMIC_BODY ((Wanted){ROLE_DYNAMIC, 0, "a dynamic body"})
+#define LOADED_BODY ((Wanted){ROLE_DYNAMIC, ROLE_FRAME, "a dynamic body"})
 #define MOVING_BODY ((Wanted){ROLE_MOVING, 0, "a kinematic or dynamic body"})
 #define ANY_JOINT ((Wanted){ROLE_JOINT, 0, "a joint"})
 #define DRIVABLE_JOINT ((Wanted){ROLE_AXIS, ROLE_JOINT, "a joint"})
@@ -73,7 +74,12 @@ static void add_pushes(const Director *director) {
                          "'until' must be at least one step after 'at'");
         action.has_position = pushes[i].has_point && GIVEN(spec, point);
         if (action.has_position) action.pose.position = spec->point;
-        add_on_bodies(director, pushes[i].kind, pushes[i].sets_motion ? MOVING_BODY : DYNAMIC_BODY, action);
+        bool is_load = action_is_load(pushes[i].kind);
+        add_on_bodies(director, pushes[i].kind,
+                      pushes[i].sets_motion ? MOVING_BODY
+                      : is_load             ? LOADED_BODY
+                                            : DYNAMIC_BODY,
+                      action);
         lasts |= pushes[i].lasts;
         has_point |= pushes[i].has_point;
     }
@@ -106,7 +112,7 @@ static Wanted able_to_become(const ActionSpec *spec) {
 static void add_body_actions(const Director *director) {
     const ActionSpec *spec = director->spec;
     if (GIVEN(spec, enable))
-        add_on_bodies(director, spec->enable ? ACTION_ENABLE : ACTION_DISABLE, ANY_BODY, director->blank);
+        add_on_bodies(director, spec->enable ? ACTION_ENABLE : ACTION_DISABLE, SOLID_BODY, director->blank);
     if (GIVEN(spec, become))
         add_on_bodies(director,
                       spec->become == BECOME_DYNAMIC ? ACTION_BECOME_DYNAMIC : ACTION_BECOME_KINEMATIC,
@@ -199,6 +205,7 @@ static void add_drives(Director *director, IndexSet joints) {
                         joint->kind == JOINT_REVOLUTE || action.axis >= AXIS_TWIST, action.step};
         action.drive =
             build_drive(builder, spec, use, before ? before->drive : *first_drive(joint, action.axis));
+        build_check_lag(builder, spec, use, action.drive);
         if (action.axis == AXIS_SLERP)
             action.pose.orientation = TURN_GIVEN(spec) ? TURN_OF(spec)
                                       : before         ? before->pose.orientation

@@ -120,6 +120,7 @@ SPEC(PathSpec, "path", PATH_KEYS);
     KEY(NAME, name, "By default the set and the index", OPTIONAL) \
     GEOMETRY_KEYS(KEY) \
     KEY(SECTIONS(PartSpec), parts, "Several geometries, each posed in the body's frame", ONE_KIND) \
+    KEY(TEXT, frame_of, "In place of a geometry: it only marks a place on this body", ONE_KIND, .only = FOR_KINEMATIC) \
     POSE_KEYS(KEY) \
     SURFACE_KEYS(KEY) \
     KEY(TEXT, layer, "The name of its layer", .gives_names = true) \

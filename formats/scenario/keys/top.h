@@ -43,6 +43,10 @@ SPEC(InstanceSpec, "instance", INSTANCE_KEYS);
     KEY(NAME, name, "Of the kit", KIT) \
     KEY(PATH, file, "A fragment that holds the kit's sets", KIT, SET) \
     KEY(BOOL, self_collision, "Whether the members of one instance collide", DEFAULT("true"), KIT) \
+    KEY(FLOAT_MAP, start, "Where revolute and prismatic joints start, in degrees or metres", NEARBY, KIT) \
+    KEY(CHOICE("fixed free"), base, "Whether the root of a URDF file is held; by default fixed", KIT) \
+    KEY(PATH_MAP, packages, "The folders of a URDF file's packages", KIT) \
+    KEY(BOOL, robot, "Z is up in the kit, and bodies that are joined or overlap at the start do not collide", KIT) \
     KEY(COUNT, version, "Of the format", RANGE(1, NEWEST_SCENARIO_FORMAT), DEFAULT("1"), SCENARIO) \
     KEY(PATHS, include, "Files that are merged in first", SCENARIO, SET) \
     KEY(COUNT, steps, "How long it runs; a file with no steps or duration is a fragment", RANGE(0, LIMIT_STEPS), .group = GROUP_TIME, SCENARIO) \

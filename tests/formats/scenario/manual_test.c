@@ -56,6 +56,7 @@ static void add_heading(Text *text, const Key *key) {
     text_format(text, ".It Ic %s Pq \"", key_name(key));
     if (key->widens) text_add(text, key->form == FORM_ROWS ? "one row or " : "one or ");
     if (key->form == FORM_ROWS) text_add(text, "rows of ");
+    if (key->form == FORM_MAP) text_add(text, "names with ");
     if (key->length) text_format(text, "%u ", key->length);
     if (key->form == FORM_LIST && !key->length && !key->choices) text_add(text, "list of ");
     add_element(text, key, key->form != FORM_ONE);
