@@ -4,7 +4,7 @@ BUILD ?= build
 ASSERTIONS ?= no
 OPTIMIZE ?= -O2 -g
 PKG_CONFIG ?= pkg-config
-LIBRARIES := libcyaml yaml-0.1 zlib libpng jansson expat
+LIBRARIES := libcyaml yaml-0.1 zlib libpng libturbojpeg jansson expat
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-promotion -Wstrict-prototypes \
             -Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wno-psabi

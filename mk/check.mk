@@ -22,7 +22,7 @@ VARIANT_unoptimised := CC=clang OPTIMIZE=-O0
 VARIANT_aarch64 := CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar OPTIMIZE=-O2 PKG_CONFIG=true \
     $(IDLE_PORTABLE) \
     CPPFLAGS='-DWIDE_INLINE_FREELY $(addprefix -isystem $(ARM64_ROOT)/usr/,include include/aarch64-linux-gnu)' \
-    LDFLAGS='-static $(addprefix -L,$(ARM64_FOLDERS))' LDLIBS='-lcyaml -lyaml -lpng16 -lz -ljansson -lexpat -lcsv -lunistring -lm'
+    LDFLAGS='-static $(addprefix -L,$(ARM64_FOLDERS))' LDLIBS='-lcyaml -lyaml -lpng16 -lturbojpeg -lz -ljansson -lexpat -lcsv -lunistring -lm'
 # The kernels are instrumented once, in the fastest back end: the portable one takes four times as long with ASan.
 VARIANT_address := CC=clang CPPFLAGS=-DWIDE_INLINE_FREELY FLAGS_portable='$(FLAGS_portable) -fno-sanitize=all' \
     OPTIMIZE='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'

@@ -1,5 +1,5 @@
 # make setup installs what the program and its tests need; make demo shows it at work.
-LIBRARY_PACKAGES := libcyaml-dev libyaml-dev zlib1g-dev libpng-dev libjansson-dev libcsv-dev libunistring-dev \
+LIBRARY_PACKAGES := libcyaml-dev libyaml-dev zlib1g-dev libpng-dev libturbojpeg0-dev libjansson-dev libcsv-dev libunistring-dev \
                     libexpat1-dev
 PACKAGES := gcc libc6-dev make pkg-config dpkg-dev python3 $(LIBRARY_PACKAGES) libcriterion-dev
 DEMO := scenarios/examples/demo.yaml

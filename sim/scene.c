@@ -24,6 +24,12 @@ void scene_free(Scene *scene) {
     ARRAY_FREE(scene->drive_tables);
     ARRAY_FREE(scene->surfaces);
     ARRAY_FREE(scene->cloths);
+    ARRAY_FREE(scene->rigs);
+    ARRAY_FREE(scene->characters);
+    ARRAY_FREE(scene->images);
+    ARRAY_FREE(scene->look_materials);
+    ARRAY_FREE(scene->look_meshes);
+    ARRAY_FREE(scene->looks);
     ARRAY_FREE(scene->timeline);
     ARRAY_FREE(scene->queries);
     ARRAY_FREE(scene->expectations);

@@ -6,6 +6,7 @@
 
 #include "sim/collision/broad.h"
 #include "sim/math/up.h"
+#include "sim/scene/rig.h"
 #include "sim/scene/script.h"
 
 typedef enum SolverKind { SOLVER_TGS, SOLVER_PGS } SolverKind;
@@ -53,9 +54,16 @@ typedef struct Scene {
     ARRAY(DriveTable) drive_tables;
     ARRAY(ClothSurface) surfaces;
     ARRAY(SceneCloth) cloths;
+    ARRAY(Rig) rigs;
+    ARRAY(SceneCharacter) characters;
     ARRAY(Action) timeline; // by step, and then as written
     ARRAY(Query) queries;
     ARRAY(Expectation) expectations;
+
+    ARRAY(LookImage) images;
+    ARRAY(LookMaterial) look_materials;
+    ARRAY(LookMesh) look_meshes;
+    ARRAY(SceneLook) looks;
 
     Arena arena; // owns every name and array that the entries point to
 } Scene;

@@ -10,6 +10,10 @@ void mesh_free(MeshFile *mesh) {
     ARRAY_FREE(mesh->corner_uvs);
     ARRAY_FREE(mesh->vertex_greys);
     ARRAY_FREE(mesh->groups);
+    ARRAY_FREE(mesh->objects);
+    ARRAY_FREE(mesh->corner_normals);
+    ARRAY_FREE(mesh->face_materials);
+    ARRAY_FREE(mesh->libraries);
     arena_free(&mesh->arena);
 }
 
@@ -19,7 +23,7 @@ bool mesh_close_face(MeshFile *mesh, Error *error) {
     return ARRAY_PUSH(mesh->face_starts, (uint32_t)mesh->corners.count) || error_no_memory(error);
 }
 
-static bool check(MeshFile *mesh, Error *error) {
+bool mesh_check(MeshFile *mesh, Error *error) {
     if (mesh->vertices.count == 0) return error_set(error, ERROR_INPUT, "it has no vertices");
     for (size_t i = 0; i < mesh->vertices.count; i++)
         if (!(vec3_length(mesh->vertices.items[i]) <= (float)ASSET_LIMIT_NUMBER))
@@ -34,6 +38,9 @@ static bool check(MeshFile *mesh, Error *error) {
     for (size_t i = 0; !has_uvs && i < mesh->corner_uvs.count; i++) has_uvs = !isnan(mesh->corner_uvs.items[i]);
     if (!has_uvs || mesh->corner_uvs.count != 2 * mesh->corners.count) ARRAY_FREE(mesh->corner_uvs);
     if (mesh->vertex_greys.count != mesh->vertices.count) ARRAY_FREE(mesh->vertex_greys);
+    bool has_materials = false;
+    for (size_t i = 0; i < mesh->face_materials.count; i++) has_materials |= mesh->face_materials.items[i] != NO_INDEX;
+    if (!has_materials) ARRAY_FREE(mesh->face_materials);
     return true;
 }
 
@@ -46,6 +53,6 @@ bool mesh_read(MeshFile *mesh, Bytes *bytes, const char *path, Error *error) {
     if (!ARRAY_PUSH(mesh->face_starts, 0)) return error_no_memory(error);
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (file_has_ending(path, formats[i].ending))
-            return formats[i].read(mesh, bytes, error) && check(mesh, error);
-    return error_set(error, ERROR_INPUT, "a mesh must end in .obj, .stl or .ply");
+            return formats[i].read(mesh, bytes, error) && mesh_check(mesh, error);
+    return error_set(error, ERROR_INPUT, "a mesh must end in .obj, .stl, .ply, .glb or .gltf");
 }

@@ -1,4 +1,4 @@
-// Wavefront OBJ: vertices with their colours, UVs, polygons and groups. Other statements are passed over.
+// Wavefront OBJ: vertices with their colours, UVs, normals, polygons, groups and the names of materials. Other statements are passed over.
 #include "formats/asset/mesh.h"
 #include "formats/asset/scan.h"
 
@@ -12,6 +12,9 @@ typedef struct ObjReader {
     IndexArray uv_corners;     // NO_INDEX on a face that lacks a UV
     IndexArray open_groups[2]; // of `g` and of `o`
     float brightest;
+    ARRAY(Vec3) normals;
+    MeshGroupArray named[2]; // by whole names, of `g` and of `o`
+    MeshGroupArray painted;  // by `usemtl`
 } ObjReader;
 
 // After the place comes a weight, which is ignored, or a colour.
@@ -40,6 +43,27 @@ static bool read_uv(ObjReader *reader, Span rest) {
     return true;
 }
 
+// Only looks have a use for normals, and they can do without. So one that is wrong counts as none.
+static bool read_normal(ObjReader *reader, Span rest) {
+    float values[3] = {0};
+    Error error = {0};
+    bool sound = scan_three(&rest, reader->line, values, &error);
+    error_clear(&error);
+    return ARRAY_PUSH(reader->normals, sound ? (Vec3){values[0], values[1], values[2]} : (Vec3){0}) ||
+           error_no_memory(reader->error);
+}
+
+// `word` is what follows the second slash.
+static bool add_corner_normal(ObjReader *reader, Span word) {
+    MeshFile *mesh = reader->mesh;
+    double value, count = (double)reader->normals.count;
+    if (!word.length || !scan_is_number(word, &value) || fabs(value) < 1 || fabs(value) > count) return true;
+    while (mesh->corner_normals.count + 1 < mesh->corners.count)
+        if (!ARRAY_PUSH(mesh->corner_normals, (Vec3){0})) return error_no_memory(reader->error);
+    return ARRAY_PUSH(mesh->corner_normals, reader->normals.items[(size_t)(value < 0 ? count + value : value - 1)]) ||
+           error_no_memory(reader->error);
+}
+
 // Takes the part up to a slash off the word. Indices count from 1, or back from the last one so far.
 static bool read_index(ObjReader *reader, Span *word, size_t count, IndexArray *indices) {
     const char *slash = memchr(word->text, '/', word->length);
@@ -59,9 +83,11 @@ static bool read_face(ObjReader *reader, Span rest) {
     size_t first = mesh->corners.count;
     for (Span word; scan_word(&rest, &word);) {
         if (!read_index(reader, &word, mesh->vertices.count, &mesh->corners)) return false;
-        if (word.length && word.text[0] != '/' &&
-            !read_index(reader, &word, reader->uvs.count / 2, &reader->uv_corners))
+        if (word.length && word.text[0] == '/')
+            word = (Span){word.text + 1, word.length - 1};
+        else if (word.length && !read_index(reader, &word, reader->uvs.count / 2, &reader->uv_corners))
             return false;
+        if (!add_corner_normal(reader, word)) return false;
     }
     IndexArray *uv_corners = &reader->uv_corners;
     if (uv_corners->count < mesh->corners.count) uv_corners->count = first;
@@ -78,12 +104,17 @@ static void close_groups(MeshFile *mesh, IndexArray *open) {
     open->count = 0;
 }
 
+static const char *keep_name(ObjReader *reader, Span name) {
+    name = scan_trim(name);
+    char *copy = arena_allocate(&reader->mesh->arena, name.length + 1, 1);
+    return copy ? memcpy(copy, name.text, name.length) : NULL;
+}
+
 static bool open_group(ObjReader *reader, Span name, IndexArray *open) {
     MeshFile *mesh = reader->mesh;
-    char *copy = arena_allocate(&mesh->arena, name.length + 1, 1);
-    return (copy && ARRAY_PUSH(*open, (uint32_t)mesh->groups.count) &&
-            ARRAY_PUSH(mesh->groups, (MeshGroup){.name = memcpy(copy, name.text, name.length),
-                                                 .first_face = mesh_face_count(mesh)})) ||
+    const char *kept = keep_name(reader, name);
+    return (kept && ARRAY_PUSH(*open, (uint32_t)mesh->groups.count) &&
+            ARRAY_PUSH(mesh->groups, (MeshGroup){.name = kept, .first_face = mesh_face_count(mesh)})) ||
            error_no_memory(reader->error);
 }
 
@@ -96,7 +127,29 @@ static bool read_groups(ObjReader *reader, Span rest, IndexArray *open) {
     return whole.length == 0 || open_group(reader, whole, open);
 }
 
+static void end_run(const ObjReader *reader, MeshGroupArray *runs) {
+    if (!runs->count) return;
+    MeshGroup *last = &runs->items[runs->count - 1];
+    last->face_end = mesh_face_count(reader->mesh);
+    runs->count -= last->face_end == last->first_face;
+}
+
+static bool begin_run(ObjReader *reader, Span name, MeshGroupArray *runs) {
+    end_run(reader, runs);
+    const char *kept = keep_name(reader, name);
+    return (kept && ARRAY_PUSH(*runs, (MeshGroup){kept, mesh_face_count(reader->mesh), 0})) ||
+           error_no_memory(reader->error);
+}
+
+static bool read_library(ObjReader *reader, Span rest) {
+    const char *kept = keep_name(reader, rest);
+    return (kept && ARRAY_PUSH(reader->mesh->libraries, kept)) || error_no_memory(reader->error);
+}
+
 static bool read_statement(ObjReader *reader, Span line) {
+    // Some exporters number their materials with a hash.
+    Span whole = line, first;
+    if (scan_word(&whole, &first) && scan_equals(first, "usemtl")) return begin_run(reader, whole, &reader->painted);
     const char *comment = memchr(line.text, '#', line.length);
     if (comment) line.length = (size_t)(comment - line.text);
     Span word;
@@ -104,8 +157,46 @@ static bool read_statement(ObjReader *reader, Span line) {
     if (scan_equals(word, "v")) return read_vertex(reader, line);
     if (scan_equals(word, "f")) return read_face(reader, line);
     if (scan_equals(word, "vt")) return read_uv(reader, line);
+    if (scan_equals(word, "vn")) return read_normal(reader, line);
+    if (scan_equals(word, "mtllib")) return read_library(reader, line);
     bool object = scan_equals(word, "o");
-    return !(object || scan_equals(word, "g")) || read_groups(reader, line, &reader->open_groups[object]);
+    return !(object || scan_equals(word, "g")) || (read_groups(reader, line, &reader->open_groups[object]) &&
+                                                   begin_run(reader, line, &reader->named[object]));
+}
+
+static int compare_runs(const void *a, const void *b) {
+    return strcmp(((const MeshGroup *)a)->name, ((const MeshGroup *)b)->name);
+}
+
+static bool list_materials(ObjReader *reader) {
+    MeshFile *mesh = reader->mesh;
+    end_run(reader, &reader->painted);
+    MeshGroup *runs = reader->painted.items;
+    size_t count = reader->painted.count, names = 0;
+    if (!count) return true;
+    qsort(runs, count, sizeof *runs, compare_runs);
+    for (size_t i = 0; i < count; i++) names += !i || compare_runs(&runs[i - 1], &runs[i]) != 0;
+    mesh->materials = mesh->own_materials = arena_allocate(&mesh->arena, names, sizeof *mesh->materials);
+    if (!mesh->materials || !ARRAY_RESIZE(mesh->face_materials, mesh_face_count(mesh))) return false;
+    for (size_t face = 0; face < mesh->face_materials.count; face++) mesh->face_materials.items[face] = NO_INDEX;
+    for (size_t i = 0; i < count; i++) {
+        if (!i || compare_runs(&runs[i - 1], &runs[i]) != 0)
+            mesh->own_materials[mesh->material_count++].look = material_plain(runs[i].name);
+        for (uint32_t face = runs[i].first_face; face < runs[i].face_end; face++)
+            mesh->face_materials.items[face] = mesh->material_count - 1;
+    }
+    return true;
+}
+
+static bool finish_looks(ObjReader *reader) {
+    MeshFile *mesh = reader->mesh;
+    for (size_t i = 0; i < COUNT_OF(reader->named); i++) end_run(reader, &reader->named[i]);
+    MeshGroupArray *objects = &reader->named[reader->named[1].count > 0];
+    mesh->objects = *objects;
+    *objects = (MeshGroupArray){0};
+    while (mesh->corner_normals.count && mesh->corner_normals.count < mesh->corners.count)
+        if (!ARRAY_PUSH(mesh->corner_normals, (Vec3){0})) return false;
+    return list_materials(reader);
 }
 
 static bool finish(ObjReader *reader) {
@@ -149,7 +240,11 @@ bool mesh_read_obj(MeshFile *mesh, Bytes *bytes, Error *error) {
         if (!scan_line(&lines, &line)) break;
         fine = read_statement(&reader, line);
     }
-    fine = fine && finish(&reader);
+    fine = fine && finish(&reader) && (finish_looks(&reader) || error_no_memory(error));
+    ARRAY_FREE(reader.normals);
+    ARRAY_FREE(reader.named[0]);
+    ARRAY_FREE(reader.named[1]);
+    ARRAY_FREE(reader.painted);
     ARRAY_FREE(reader.uvs);
     ARRAY_FREE(reader.uv_corners);
     ARRAY_FREE(reader.open_groups[0]);

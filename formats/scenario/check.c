@@ -252,15 +252,18 @@ static void check_mapping(Reader *reader, const Key *outer, const Key *holder, N
     if (reader_gave_up(reader) || !check_presence(reader, holder, mapping, meant)) mapping->damaged = true;
 }
 
+static bool spell_out_shorthand(Reader *reader, const Key *key, Node *node) {
+    if (node->kind != NODE_SCALAR || !key->shorthand) return true;
+    Node pair[2] = {node_text_at(node, key->shorthand), *node};
+    *node = node_at(node, NODE_MAPPING);
+    node->items = pair;
+    node->count = 1;
+    return reader_own_items(reader, node, 0);
+}
+
 static bool check_section(Reader *reader, const Key *outer, const Key *key, Node *node) {
     if (node_is_null(node)) *node = node_at(node, NODE_MAPPING);
-    if (node->kind == NODE_SCALAR && key->shorthand) {
-        Node pair[2] = {node_text_at(node, key->shorthand), *node};
-        *node = node_at(node, NODE_MAPPING);
-        node->items = pair;
-        node->count = 1;
-        if (!reader_own_items(reader, node, 0)) return false;
-    }
+    if (!spell_out_shorthand(reader, key, node)) return false;
     if (node->kind != NODE_MAPPING)
         return refuse(reader, key, node, "a mapping", advice_for_section(reader, key));
     check_mapping(reader, outer, key, node);
@@ -277,6 +280,7 @@ static bool check_sections(Reader *reader, const Key *outer, const Key *key, Nod
     list->count = 0;
     for (uint32_t i = 0; i < count && !reader_gave_up(reader); i++) {
         Node entry = list->items[i];
+        if (!spell_out_shorthand(reader, key, &entry)) return false;
         if (entry.kind == NODE_MAPPING) {
             check_mapping(reader, outer, key, &entry);
             list->items[list->count++] = entry;
@@ -293,14 +297,13 @@ static bool check_sections(Reader *reader, const Key *outer, const Key *key, Nod
 static bool check_list(Reader *reader, const Key *outer, const Key *key, Node *node) {
     if (key->length) return check_tuple(reader, key, node, key->length, false);
     if (node_is_null(node)) *node = node_at(node, NODE_LIST);
-    if (key->section) return check_sections(reader, outer, key, node);
-    if (node->kind != NODE_LIST) {
+    if (node->kind != NODE_LIST && (!key->section || key->widens)) {
         Node only = *node;
         *node = node_at(node, NODE_LIST);
         if (!reader_own_items(reader, node, 1)) return false;
         node->items[node->count++] = only;
     }
-    return check_scalars(reader, key, node);
+    return key->section ? check_sections(reader, outer, key, node) : check_scalars(reader, key, node);
 }
 
 static bool check_value(Reader *reader, const Key *outer, const Key *key, Node *node) {

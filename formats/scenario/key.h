@@ -53,7 +53,7 @@ typedef struct Key {
     // One section may serve several uses, each a bit: `variant` names the use, and `only` those with the key.
     uint32_t variant, only;
     bool required;
-    bool widens;      // one number stands for a whole tuple; one row for rows
+    bool widens;      // one number stands for a whole tuple; one row for rows; one entry for entries
     bool nonzero;     // a tuple that has a direction
     bool may_be_off;  // `none`, `off` or `false` stands for leaving it out
     bool gives_names; // other entries may depend on it for a name

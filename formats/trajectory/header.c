@@ -1,9 +1,6 @@
 #include "formats/trajectory/header.h"
 
-enum { COLOR_LIMIT = 1 << 24 };
-
-// Carries one entry of a list. Whatever it refers to comes in an earlier section.
-typedef void EntryWire(Wire *wire, void *entry, const Scene *scene);
+#include "formats/trajectory/sections.h"
 
 static void wire_settings(Wire *wire, TrajectoryHeader *header) {
     Scene *scene = &header->scene;
@@ -203,14 +200,6 @@ static void wire_input_value(Wire *wire, void *entry, const Scene *scene) {
     wire_name(wire, &value->file);
 }
 
-// An ARRAY of any type.
-typedef struct List {
-    void *items;
-    size_t *count, *capacity, size;
-} List;
-
-#define LIST(array) ((List){&(array).items, &(array).count, &(array).capacity, sizeof *(array).items})
-
 static char *list_entry(List list, size_t index) {
     char *first;
     memcpy(&first, list.items, sizeof first);
@@ -218,7 +207,7 @@ static char *list_entry(List list, size_t index) {
 }
 
 // Memory is taken entry by entry as they prove to be there, never for the count that the file claims.
-static void wire_list(Wire *wire, uint32_t tag, List list, EntryWire *wire_entry, const Scene *scene) {
+void wire_list(Wire *wire, uint32_t tag, List list, EntryWire *wire_entry, const Scene *scene) {
     size_t mark = wire->out ? wire_begin_section(wire->out, tag) : 0;
     Wire section = wire->out ? *wire : wire_section(wire, tag);
     uint32_t count = (uint32_t)*list.count;
@@ -314,6 +303,7 @@ void wire_header(Wire *wire, TrajectoryHeader *header) {
     wire_list(wire, TAG('Q', 'U', 'R', 'Y'), LIST(scene->queries), wire_query, scene);
     wire_free_axes(wire, header);
     wire_provenance(wire, header);
+    if (!header->watched) wire_looks(wire, scene);
     if (wire->out || !wire_is_sound(wire)) return;
     link_bodies(wire, scene);
     if (wire_require(wire, scene_count_vertices(scene) < NO_INDEX))

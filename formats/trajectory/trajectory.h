@@ -29,6 +29,7 @@ typedef struct TrajectoryHeader {
     //   which axes of a D6 joint are free;
     //   of a cloth: name, surface, colour, pose, and each pin's name, vertices, body and `active`;
     //   of a query: name and kind.
+    // Unless it is a golden, it also keeps the looks and the characters.
     // The rest is zero, and a geometry has none of the tables that collision needs.
     Scene scene;
     // The vertices of all cloths in one row: cloth i has those from first_point[i] to first_point[i + 1].

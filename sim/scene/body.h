@@ -74,6 +74,7 @@ typedef struct SceneBody {
     const char *name;
     BodyKind kind;
     uint32_t first_part, part_count;
+    uint32_t first_look, look_count; // with none, its parts are shown
     WorldPose pose;                  // a path's pose at time 0 replaces it
     Vec3 velocity, angular_velocity; // of the centre of mass
     // In the body's frame. A kinematic body has them too if its geometry does, as it may become dynamic.

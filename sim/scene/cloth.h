@@ -13,6 +13,7 @@ typedef struct ClothSurface {
     const float *corner_uvs; // u and v for each corner, or NULL
     uint32_t grid_columns, grid_rows; // the cells of a `grid`, whose faces are quads row by row; 0 for a mesh
     float weld;
+    const uint32_t *face_materials; // among the look materials, or NO_INDEX; or NULL
 } ClothSurface;
 
 // Points that move: frame after frame of absolute places. The ends are held.

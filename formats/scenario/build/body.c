@@ -1,5 +1,5 @@
 // Makes rigid bodies: their parts and mass once for each entry, and their poses for each copy.
-#include "formats/scenario/build/builder.h"
+#include "formats/scenario/build/sources.h"
 
 #include "formats/scenario/color.h"
 
@@ -86,6 +86,7 @@ static bool make_parts(const Planner *planner) {
     plan->parts = reader_allocate(planner->builder->reader, plan->body.part_count + 1, sizeof *plan->parts);
     if (!plan->parts) return false;
     plan->parts[0] = whole;
+    build_looks(planner->builder, planner->name, spec, whole.color, &plan->body);
     if (spec->parts.count < plan->body.part_count)
         return make_part(planner, SHAPE_OF(planner->name, spec), &plan->parts[0]);
     bool fine = whole.material != NO_INDEX;

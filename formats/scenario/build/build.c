@@ -1,6 +1,6 @@
 #include "formats/scenario/build/build.h"
 
-#include "formats/scenario/build/builder.h"
+#include "formats/scenario/build/sources.h"
 
 #define DEFAULT_GUST_PERIOD 2.0F
 
@@ -96,6 +96,8 @@ void build_free(Builder *builder) {
     ARRAY_FREE(builder->layers);
     for (size_t i = 0; i < builder->meshes.count; i++) mesh_free(&builder->meshes.items[i]);
     ARRAY_FREE(builder->meshes);
+    for (size_t i = 0; i < builder->models.count; i++) model_free(builder->models.items[i]);
+    ARRAY_FREE(builder->models);
     ARRAY_FREE(builder->masses);
     ARRAY_FREE(builder->maps);
     ARRAY_FREE(builder->caches);

@@ -83,6 +83,7 @@ typedef struct Builder {
     TextArray layers; // sorted
     Lookup memory;    // from fingerprints to indices
     ARRAY(MeshFile) meshes;
+    ARRAY(struct Model *) models;
     ARRAY(MassProperties) masses;
     ARRAY(const float *) maps;
     ARRAY(PointCache) caches;
@@ -161,17 +162,25 @@ typedef struct CacheTiming {
     double first_frame;
 } CacheTiming;
 
+// Notes it among the inputs, but not in their hash.
+bool build_read_input(Builder *builder, const char *path, size_t limit, Bytes *bytes, Error *error);
 bool build_read_file(Builder *builder, FileUse file, Bytes *bytes);
 bool build_refuse_file(Builder *builder, FileUse file, Error *error);
 bool build_read_png(Builder *builder, FileUse file, Image *image);
-// Each file is read once. The pointer lasts until the next call.
-const MeshFile *build_read_mesh(Builder *builder, FileUse file);
 bool build_read_cache(Builder *builder, FileUse file, CacheTiming timing, Vec3 scale, uint32_t point_count,
                       PointCache *cache);
 // Copies points and scales them. Refuses a scale of 0, and a result too far out.
 bool build_scale_points(Builder *builder, const Node *place, Vec3 *to, const void *from, size_t count,
                         Vec3 scale);
 static inline bool build_mirrors(Vec3 scale) { return (scale.x < 0) ^ (scale.y < 0) ^ (scale.z < 0); }
+
+// sources.c
+
+// Each file is read once. The pointer lasts until the next call of either.
+const MeshFile *build_read_mesh(Builder *builder, FileUse file);
+// What the `file` and the `node` of a mapping choose.
+const MeshFile *build_pick_mesh(Builder *builder, const Node *holder, const char *owner);
+Fingerprint fingerprint_add_mesh(Builder *builder, Fingerprint print, const Node *holder);
 
 // names.c
 

@@ -41,21 +41,23 @@ bool build_refuse_file(Builder *builder, FileUse file, Error *error) {
         reader_format(reader, "'%s' cannot use %s", file.owner, reader_path(reader, file.name)), error);
 }
 
+bool build_read_input(Builder *builder, const char *path, size_t limit, Bytes *bytes, Error *error) {
+    if (!bytes_read_file(bytes, path, limit, false, error)) return false;
+    if (strncmp(bytes->data, LFS_POINTER, strlen(LFS_POINTER)) == 0)
+        error_set(error, ERROR_INPUT, "it is only a Git LFS pointer; fetch its content with 'git lfs pull'");
+    else if (inputs_note_file(builder->reader, path, bytes) || error_no_memory(error))
+        return true;
+    bytes_free(bytes);
+    return false;
+}
+
 bool build_read_file(Builder *builder, FileUse file, Bytes *bytes) {
     const char *path = reader_path(builder->reader, file.name), *base = file_base_name(path);
     Error error = {0};
-    if (!bytes_read_file(bytes, path, image_is_r16(path) ? IMAGE_LIMIT_R16_BYTES : ASSET_LIMIT_BYTES, false,
-                         &error))
+    if (!build_read_input(builder, path, image_is_r16(path) ? IMAGE_LIMIT_R16_BYTES : ASSET_LIMIT_BYTES, bytes, &error))
         return build_refuse_file(builder, file, &error);
-    if (strncmp(bytes->data, LFS_POINTER, strlen(LFS_POINTER)) == 0) {
-        bytes_free(bytes);
-        error_set(&error, ERROR_INPUT, "it is only a Git LFS pointer; fetch its content with 'git lfs pull'");
-        return build_refuse_file(builder, file, &error);
-    }
     builder->file_hash += hash_bytes(hash_bytes(0, base, strlen(base)), bytes->data, bytes->size);
-    if (inputs_note_file(builder->reader, path, bytes)) return true;
-    bytes_free(bytes);
-    return false;
+    return true;
 }
 
 bool build_read_png(Builder *builder, FileUse file, Image *image) {
@@ -66,24 +68,6 @@ bool build_read_png(Builder *builder, FileUse file, Image *image) {
     bool read = image_read_png(image, bytes, &error) || build_refuse_file(builder, file, &error);
     bytes_free(&bytes);
     return read;
-}
-
-const MeshFile *build_read_mesh(Builder *builder, FileUse file) {
-    Fingerprint print = fingerprint_add_file(builder, fingerprint_of("mesh file"), file.name);
-    uint32_t known = build_recall(builder, print);
-    if (known != NO_INDEX) return &builder->meshes.items[known];
-    Bytes bytes;
-    MeshFile mesh;
-    Error error = {0};
-    if (!build_read_file(builder, file, &bytes)) return NULL;
-    bool read = mesh_read(&mesh, &bytes, file.name->text, &error) || build_refuse_file(builder, file, &error);
-    bytes_free(&bytes);
-    if (!read || !(ARRAY_PUSH(builder->meshes, mesh) || reader_no_memory(builder->reader))) {
-        mesh_free(&mesh);
-        return NULL;
-    }
-    size_t index = builder->meshes.count - 1;
-    return build_remember(builder, print, index) ? &builder->meshes.items[index] : NULL;
 }
 
 bool build_scale_points(Builder *builder, const Node *place, Vec3 *to, const void *from, size_t count,

@@ -98,8 +98,9 @@ bool sheet_read_map(const Sheet *sheet, const Node *name, MapUse use, const floa
     Builder *builder = sheet->builder;
     bool colors = strcmp(name->text, VERTEX_COLOR) == 0;
     const uint32_t values[] = {sheet->index, use, colors};
-    const Node *file = !colors ? name : sheet->spec->mesh ? PLACE(sheet->spec->mesh, file) : NULL;
-    Fingerprint print = fingerprint_add_file(builder, FINGERPRINT_ADD(fingerprint_of("map"), values), file);
+    Fingerprint print = FINGERPRINT_ADD(fingerprint_of("map"), values);
+    print = colors && sheet->spec->mesh ? fingerprint_add_mesh(builder, print, sheet->spec->mesh->node)
+                                        : fingerprint_add_file(builder, print, name);
     uint32_t known = build_recall(builder, print);
     if (known != NO_INDEX) {
         *map = builder->maps.items[known];

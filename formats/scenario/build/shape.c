@@ -24,13 +24,22 @@ static uint32_t refuse(Builder *builder, const Node *place, const char *kind, co
     return NO_INDEX;
 }
 
+static void warn_of_objects(Builder *builder, Shape shape, const MeshFile *file) {
+    if (file->objects.count > 1)
+        reader_warn(builder->reader, PLACE(shape.convex, file),
+                    "the %zu objects of this file become one hull for '%s'; pick one with 'node', or give the file "
+                    "to a kit for a body of each",
+                    file->objects.count, shape.owner);
+}
+
 static uint32_t cook_convex(Builder *builder, Shape shape, Arena *scratch) {
     const ConvexSpec *spec = shape.convex;
     const void *source = spec->points.items;
     size_t count = spec->points.count / 3;
     if (spec->file) {
-        const MeshFile *file = build_read_mesh(builder, (FileUse){PLACE(spec, file), shape.owner});
+        const MeshFile *file = build_pick_mesh(builder, spec->node, shape.owner);
         if (!file) return NO_INDEX;
+        if (!spec->part) warn_of_objects(builder, shape, file);
         source = file->vertices.items;
         count = file->vertices.count;
     }
@@ -71,7 +80,7 @@ static bool list_file_triangles(Builder *builder, FileUse use, const MeshFile *f
 
 bool build_triangles(Builder *builder, const char *owner, const MeshSpec *spec, Arena *arena, Mesh *mesh) {
     FileUse use = {PLACE(spec, file), owner};
-    const MeshFile *file = spec->file ? build_read_mesh(builder, use) : NULL;
+    const MeshFile *file = spec->file ? build_pick_mesh(builder, spec->node, owner) : NULL;
     if (spec->file && !file) return false;
     TriangleArray listed = {0};
     bool fine = file ? list_file_triangles(builder, use, file, &listed)
@@ -113,10 +122,10 @@ static uint32_t cook_mesh(Builder *builder, Shape shape, Arena *scratch) {
 
 // A file that has been used at this scale is known without a look at its points.
 static uint32_t build_cooked(Builder *builder, Shape shape) {
-    const Node *file = node_find(shape.mesh ? shape.mesh->node : shape.convex->node, "file");
+    const Node *holder = shape.mesh ? shape.mesh->node : shape.convex->node, *file = node_find(holder, "file");
     Vec3 scale = shape.mesh ? shape.mesh->scale : shape.convex->scale;
-    Fingerprint print = fingerprint_add_file(
-        builder, FINGERPRINT_ADD(fingerprint_of(shape.mesh ? "mesh from" : "convex from"), scale), file);
+    Fingerprint print = fingerprint_add_mesh(
+        builder, FINGERPRINT_ADD(fingerprint_of(shape.mesh ? "mesh from" : "convex from"), scale), holder);
     uint32_t index = file ? build_recall(builder, print) : NO_INDEX;
     if (index != NO_INDEX) return index;
     Arena scratch = {0};

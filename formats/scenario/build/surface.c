@@ -3,9 +3,11 @@
 
 #include <string.h>
 
+#include "formats/scenario/build/sources.h"
+
 const MeshFile *sheet_file(const Sheet *sheet) {
     return sheet->spec->mesh
-               ? build_read_mesh(sheet->builder, (FileUse){PLACE(sheet->spec->mesh, file), sheet->name})
+               ? build_pick_mesh(sheet->builder, sheet->spec->mesh->node, sheet->name)
                : NULL;
 }
 
@@ -94,6 +96,9 @@ bool sheet_make_surface(Sheet *sheet) {
     Fingerprint print =
         file ? fingerprint_of_content(spec->mesh, file)
              : FINGERPRINT_ADD(FINGERPRINT_ADD(fingerprint_of("grid"), spec->grid->size), spec->grid->cells);
+    const uint32_t *materials =
+        file && !GIVEN(spec, color) ? build_face_materials(builder, (FileUse){PLACE(spec->mesh, file), sheet->name}, file) : NULL;
+    if (materials) print = fingerprint_add(print, materials, mesh_face_count(file) * sizeof *materials);
     sheet->index = build_recall(builder, print);
     if (sheet->index != NO_INDEX) {
         sheet->surface = builder->scene->surfaces.items[sheet->index];
@@ -102,6 +107,7 @@ bool sheet_make_surface(Sheet *sheet) {
     if (!(file ? make_from_file(builder, spec->mesh, file, &sheet->surface)
                : make_grid(builder, spec->grid, &sheet->surface)))
         return false;
+    sheet->surface.face_materials = materials;
     sheet->index = (uint32_t)builder->scene->surfaces.count;
     return (ARRAY_PUSH(builder->scene->surfaces, sheet->surface) || reader_no_memory(builder->reader)) &&
            build_remember(builder, print, sheet->index);

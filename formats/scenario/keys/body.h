@@ -45,7 +45,8 @@ SPEC(PlaneSpec, "plane", PLANE_KEYS);
 
 #define CONVEX_KEYS(KEY) \
     KEY(FLOAT_ROWS(3), points, "The shape is their hull", NEARBY, ONE_KIND) \
-    KEY(PATH, file, "An OBJ, STL or PLY file; the shape is the hull of its vertices", ONE_KIND) \
+    KEY(PATH, file, "A mesh file; the shape is the hull of its vertices", ONE_KIND) \
+    NODE_KEY(KEY) \
     SCALE_KEY(KEY)
 SPEC(ConvexSpec, "convex", CONVEX_KEYS);
 
@@ -59,7 +60,8 @@ enum { FOR_RIGID_MESH = 1, FOR_COLLIDER_MESH = 2 };
 #define MESH_KEYS(KEY) \
     KEY(FLOAT_ROWS(3), vertices, "Points in metres", NEARBY, ONE_KIND, .needs = "triangles") \
     KEY(COUNT_ROWS(3), triangles, "Vertices from 0, counter-clockwise seen from outside", RANGE(0, 4e9), .needs = "vertices") \
-    KEY(PATH, file, "An OBJ, STL or PLY file", ONE_KIND) \
+    KEY(PATH, file, "A glTF, OBJ, STL or PLY file", ONE_KIND) \
+    NODE_KEY(KEY) \
     SCALE_KEY(KEY) \
     KEY(SECTION(CacheSpec), cache, "Deforms the mesh", .shorthand = "file", .only = FOR_COLLIDER_MESH) \
     KEY(DOUBLE, fps, "Frames a second of the cache", POSITIVE, .needs = "cache", .only = FOR_COLLIDER_MESH)
@@ -96,6 +98,18 @@ SPEC(HeightfieldSpec, "heightfield", HEIGHTFIELD_KEYS);
 #define PART_KEYS(KEY) GEOMETRY_KEYS(KEY) POSE_KEYS(KEY) SURFACE_KEYS(KEY)
 SPEC(PartSpec, "part", PART_KEYS);
 
+#define LOOK_KEYS(KEY) \
+    KEY(PATH, file, "A glTF, OBJ, STL or PLY file, with its materials", ONE_KIND) \
+    NODE_KEY(KEY) \
+    SCALE_KEY(KEY) \
+    KEY(SECTION(SphereSpec), sphere, "A ball", ONE_KIND) \
+    KEY(SECTION(CapsuleSpec), capsule, "A rod with round ends", ONE_KIND) \
+    KEY(SECTION(BoxSpec), box, "A box", ONE_KIND) \
+    KEY(SECTION(CylinderSpec), cylinder, "A cylinder", ONE_KIND) \
+    POSE_KEYS(KEY) \
+    KEY(COLOR, color, "In place of the file's materials", OPTIONAL)
+SPEC(LookSpec, "look", LOOK_KEYS);
+
 #define PATH_KEY_KEYS(KEY) \
     KEY(DOUBLE, time, "Seconds", SECONDS, REQUIRED) \
     KEY(FAR_VECTOR, position, "Metres, in the enclosing frame", ANY) \
@@ -123,6 +137,7 @@ SPEC(PathSpec, "path", PATH_KEYS);
     KEY(TEXT, frame_of, "In place of a geometry: it only marks a place on this body", ONE_KIND, .only = FOR_KINEMATIC) \
     POSE_KEYS(KEY) \
     SURFACE_KEYS(KEY) \
+    KEY(SECTIONS(LookSpec), look, "What pictures and exports show in place of its geometry", .widens = true, .shorthand = "file") \
     KEY(TEXT, layer, "The name of its layer", .gives_names = true) \
     KEY(TEXTS, ignore, "Layers that it passes through", OPTIONAL) \
     KEY(BOOL, trigger, "Reports what enters it, and pushes nothing", OFF) \

@@ -15,7 +15,8 @@ enum { EDGE_TOP, EDGE_BOTTOM, EDGE_LEFT, EDGE_RIGHT };
 SPEC(GridSpec, "grid", GRID_KEYS);
 
 #define CLOTH_MESH_KEYS(KEY) \
-    KEY(PATH, file, "An OBJ or PLY file", REQUIRED) \
+    KEY(PATH, file, "A glTF, OBJ or PLY file", REQUIRED) \
+    NODE_KEY(KEY) \
     SCALE_KEY(KEY) \
     KEY(FLOAT, weld, "Vertices nearer than this many metres move as one", NOT_NEGATIVE, DEFAULT("1e-6"))
 SPEC(ClothMeshSpec, "cloth_mesh", CLOTH_MESH_KEYS);

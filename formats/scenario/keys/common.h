@@ -28,6 +28,9 @@ SPEC(RepeatSpec, "repeat", REPEAT_KEYS);
 #define COPY_KEYS(KEY) \
     KEY(SECTION(RepeatSpec), repeat, "Makes copies NAME_0, NAME_1 and so on", .gives_names = true)
 
+#define NODE_KEY(KEY) \
+    KEY(TEXT, part, "One node of a glTF file, in its own frame; or one object of an OBJ file", .spelling = "node", .needs = "file")
+
 #define SCALE_KEY(KEY) \
     KEY(VECTOR, scale, "Multiplies the coordinates", NEARBY, DEFAULT("[1, 1, 1]"), .widens = true)
 // clang-format on
