@@ -15,7 +15,7 @@ ROWS = [
     ["formats/asset"],
     ["formats"],
     ["sim"],
-    ["sim/cloth"],
+    ["sim/cloth", "sim/characters"],
     ["sim/rigid"],
     ["sim/solver"],
     ["sim/constraints"],

@@ -73,3 +73,7 @@ Scene scene_default(void);
 void scene_free(Scene *scene);
 // Of all its cloths.
 uint64_t scene_count_vertices(const Scene *scene);
+
+static inline const LookMesh *scene_character_mesh(const Scene *scene, const SceneCharacter *character) {
+    return &scene->look_meshes.items[scene->rigs.items[character->rig].mesh];
+}

@@ -1,6 +1,7 @@
 #include "sim/world.h"
 
 #include "sim/base/hash.h"
+#include "sim/characters/characters.h"
 #include "sim/cloth/cloth.h"
 #include "sim/query.h"
 #include "sim/rigid/rigid.h"
@@ -8,6 +9,7 @@
 struct World {
     const Scene *scene;
     Rigid *rigid;
+    Characters *characters;
     Cloths *cloths;
     Queries *queries;
     size_t next_action;
@@ -31,6 +33,7 @@ static bool play(World *world, size_t index) {
 void world_cue(World *world, IndexSet actions) { world->cues = actions; }
 
 static bool play_timeline(World *world) {
+    characters_begin_step(world->characters, world->report.step);
     for (; world->next_action < world->scene->timeline.count; world->next_action++) {
         if (world->scene->timeline.items[world->next_action].step > world->report.step) break;
         if (!play(world, world->next_action)) return false;
@@ -94,7 +97,9 @@ static bool create_parts(World *world, Isa isa, Tasks *tasks, Error *error) {
     if (!world->frame.bodies || !world->frame.cloths || !world->frame.joints || !world->queries ||
         !world->rigid)
         return error_no_memory(error);
-    world->cloths = cloths_create(scene, world->rigid, isa, tasks, error);
+    world->characters = characters_create(scene, isa, tasks);
+    if (!world->characters) return error_no_memory(error);
+    world->cloths = cloths_create(characters_scene(world->characters), world->rigid, isa, tasks, error);
     return world->cloths && (report(world) || error_no_memory(error));
 }
 
@@ -113,6 +118,7 @@ World *world_create(const Scene *scene, Isa isa, Tasks *tasks, Error *error) {
 void world_destroy(World *world) {
     if (!world) return;
     if (world->cloths) cloths_destroy(world->cloths);
+    characters_destroy(world->characters);
     if (world->queries) queries_destroy(world->queries);
     rigid_destroy(world->rigid);
     ARRAY_FREE(world->report.events);

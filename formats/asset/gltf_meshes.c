@@ -36,7 +36,7 @@ static void read_surface(GltfReader *reader, const json_t *attributes, ModelPrim
 }
 
 static void read_weights(GltfReader *reader, const json_t *attributes, ModelPrimitive *primitive, ModelMesh *mesh) {
-    enum { MOST_SETS = MODEL_LIMIT_WEIGHTS / WEIGHTS_IN_A_SET };
+    enum { MOST_SETS = RIG_MOST_WEIGHTS / WEIGHTS_IN_A_SET };
     const uint32_t *joints[MOST_SETS + 1];
     const float *shares[MOST_SETS + 1];
     uint32_t sets = 0;
@@ -46,7 +46,7 @@ static void read_weights(GltfReader *reader, const json_t *attributes, ModelPrim
         if (!joints[sets] != !shares[sets]) gltf_refuse(reader, "JOINTS_%u and WEIGHTS_%u need each other", sets, sets);
         if (!joints[sets] || !shares[sets]) break;
     }
-    if (sets > MOST_SETS) gltf_refuse(reader, "it passes the limit of %d weights a vertex", MODEL_LIMIT_WEIGHTS);
+    if (sets > MOST_SETS) gltf_refuse(reader, "it passes the limit of %d weights a vertex", RIG_MOST_WEIGHTS);
     uint32_t each = sets * WEIGHTS_IN_A_SET;
     RigWeight *weights = sets ? gltf_allocate(reader, primitive->vertex_count, each * sizeof *weights) : NULL;
     if (!weights) return;

@@ -11,7 +11,7 @@ enum { MODEL_LIMIT_NUMBERS = 1 << 18, MODEL_LIMIT_POINTS = 1 << 16 };
 #else
 enum { MODEL_LIMIT_NUMBERS = 1 << 28, MODEL_LIMIT_POINTS = 1 << 26 };
 #endif
-enum { MODEL_LIMIT_JSON_BYTES = 256 << 20, MODEL_LIMIT_WEIGHTS = 32 }; // the second is for one vertex
+enum { MODEL_LIMIT_JSON_BYTES = 256 << 20 };
 
 // The arrays from `normals` to `weights` may be NULL.
 typedef struct ModelPrimitive {
@@ -97,4 +97,4 @@ bool model_make_rig(const Model *model, IndexArray objects, const ModelClip *cli
 
 // A vertex's weights that are above 0, scaled to sum to 1. Returns their count.
 uint32_t model_vertex_weights(const ModelPrimitive *primitive, uint32_t vertex,
-                              RigWeight weights[MODEL_LIMIT_WEIGHTS]);
+                              RigWeight weights[RIG_MOST_WEIGHTS]);

@@ -21,7 +21,7 @@ Pose model_pose_of(const Model *model, const Affine *frame) {
 
 // A vertex with no weight at all follows the first joint.
 uint32_t model_vertex_weights(const ModelPrimitive *primitive, uint32_t vertex,
-                              RigWeight weights[MODEL_LIMIT_WEIGHTS]) {
+                              RigWeight weights[RIG_MOST_WEIGHTS]) {
     uint32_t count = 0;
     float sum = 0;
     for (uint32_t k = 0; k < primitive->weights_each; k++) {
@@ -55,8 +55,8 @@ static Affine frame_of_vertex(const Flattener *flattener, const ModelObject *obj
     const Affine *frames = flattener->model->rest.frames;
     if (!flattener->at_rest) return AFFINE_IDENTITY;
     if (!object->skin) return seen_from(flattener, frames[object->node]);
-    RigWeight weights[MODEL_LIMIT_WEIGHTS];
-    Affine bones[MODEL_LIMIT_WEIGHTS];
+    RigWeight weights[RIG_MOST_WEIGHTS];
+    Affine bones[RIG_MOST_WEIGHTS];
     uint32_t count = model_vertex_weights(primitive, vertex, weights);
     for (uint32_t k = 0; k < count; k++) {
         uint32_t joint = weights[k].node;

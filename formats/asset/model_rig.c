@@ -71,7 +71,7 @@ static bool add_weights(Rigger *rigger, const ModelObject *object) {
     const uint32_t *bones = object->skin ? rigger->bones[object->skin - rigger->model->skins] : NULL;
     for (uint32_t p = 0; p < object->mesh->primitive_count; p++)
         for (uint32_t vertex = 0; vertex < object->mesh->primitives[p].vertex_count; vertex++) {
-            RigWeight weights[MODEL_LIMIT_WEIGHTS];
+            RigWeight weights[RIG_MOST_WEIGHTS];
             weights[0] = (RigWeight){own, 1};
             uint32_t count = bones ? model_vertex_weights(&object->mesh->primitives[p], vertex, weights) : 1;
             for (uint32_t k = 0; k < count; k++)

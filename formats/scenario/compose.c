@@ -1,5 +1,6 @@
 #include "formats/scenario/compose.h"
 
+#include "formats/asset/model.h"
 #include "formats/path.h"
 #include "formats/scenario/inputs.h"
 #include "formats/scenario/lookup.h"
@@ -273,10 +274,15 @@ static bool expand_robot(Reader *reader, Node *kit) {
     return merge(reader, key_root()->section(), kit, &fragment);
 }
 
+// Such a file is left for the builder.
+static bool is_of_pieces(const Node *name) {
+    return name->kind == NODE_SCALAR && (model_is_path(name->text) || file_has_ending(name->text, ".obj"));
+}
+
 static bool expand_kit(Reader *reader, Node *kit, const OpenFile *file) {
     if (!reader_own_items(reader, kit, 0) || !expand_kits(reader, kit, file)) return false;
     const Node *name = node_find(kit, "file");
-    if (!name) return true;
+    if (!name || is_of_pieces(name)) return true;
     if (name->kind == NODE_SCALAR && robot_is_path(name->text)) return expand_robot(reader, kit);
     OpenFile inner = {0};
     Node fragment = {0};

@@ -21,6 +21,8 @@ enum {
     LIMIT_PARTICLES = 20000 * LIMIT_THOUSAND,
     LIMIT_COPIED_ITEMS = 16000 * LIMIT_THOUSAND, // path keys, rows, pins and colliders, over all copies
     LIMIT_GLOB_TRIES = 100000 * LIMIT_THOUSAND,  // names that globs are compared with
+    LIMIT_FACE_PAIRS = 200000 * LIMIT_THOUSAND,  // that are tried for glue in one kit
+    LIMIT_BONES = 65535,                         // of a character, as glTF numbers them in 16 bits
     LIMIT_STEPS = 2000000000,
     LIMIT_DIAGNOSTICS = 50, // of each of errors and warnings; a last one says that there are more
 };

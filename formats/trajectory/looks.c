@@ -61,6 +61,84 @@ static void wire_look(Wire *wire, void *entry, const Scene *scene) {
     WIRE_FLOATS(wire, look->pose);
 }
 
+static void wire_node(Wire *wire, RigNode *node, uint32_t index) {
+    wire_name(wire, &node->name);
+    wire_optional(wire, &node->parent, index);
+    wire_require(wire, (node->parent == NO_INDEX) == (index == 0));
+    WIRE_FLOATS(wire, node->rest);
+    WIRE_FLOATS(wire, node->inverse_bind);
+}
+
+static void wire_morph(Wire *wire, RigMorph *morph, uint32_t vertex_count) {
+    WIRE_FLOATS(wire, morph->rest_weight);
+    WIRE_VALUE(wire, morph->count);
+    wire_index_array(wire, &morph->vertices, morph->count, vertex_count);
+    wire_float_array(wire, &morph->offsets, morph->count, sizeof(Vec3));
+}
+
+static void wire_channel(Wire *wire, RigChannel *channel, const Rig *rig) {
+    wire_below(wire, &channel->kind, CHANNEL_KIND_COUNT);
+    wire_below(wire, &channel->curve, CURVE_COUNT);
+    WIRE_VALUE(wire, channel->target);
+    WIRE_VALUE(wire, channel->width);
+    WIRE_VALUE(wire, channel->key_count);
+    wire_require(wire, channel->kind == CHANNEL_WEIGHTS
+                           ? (uint64_t)channel->target + channel->width <= rig->morph_count
+                           : channel->target < rig->node_count && channel->width == 3U + (channel->kind == CHANNEL_ROTATION));
+    wire_require(wire, channel->key_count > 0);
+    wire_float_array(wire, &channel->times, channel->key_count, sizeof(float));
+    wire_float_array(wire, &channel->values, channel_value_count(channel), sizeof(float));
+}
+
+// The items to write, or room for those to be read; or NULL. `items` is the address of the array's pointer. No
+// item takes less than 8 bytes.
+static void *wire_items(Wire *wire, void *items, uint32_t *count, size_t size) {
+    void *first = NULL;
+    WIRE_VALUE(wire, *count);
+    if (wire->out) {
+        memcpy(&first, items, sizeof first);
+    } else if (wire_require(wire, *count <= wire_left(wire) / sizeof(uint64_t))) {
+        first = arena_allocate(wire->arena, *count, size);
+        wire_allocated(wire, first != NULL);
+        memcpy(items, &first, sizeof first);
+    }
+    return first;
+}
+
+static void wire_rig(Wire *wire, void *entry, const Scene *scene) {
+    Rig *rig = entry;
+    wire_below(wire, &rig->mesh, scene->look_meshes.count);
+    WIRE_FLOATS(wire, rig->duration);
+    if (!wire_is_sound(wire)) return;
+    uint32_t vertex_count = scene->look_meshes.items[rig->mesh].vertex_count;
+    RigNode *nodes = wire_items(wire, &rig->nodes, &rig->node_count, sizeof *nodes);
+    for (uint32_t i = 0; nodes && i < rig->node_count; i++) wire_node(wire, &nodes[i], i);
+    RigMorph *morphs = wire_items(wire, &rig->morphs, &rig->morph_count, sizeof *morphs);
+    for (uint32_t i = 0; morphs && i < rig->morph_count; i++) wire_morph(wire, &morphs[i], vertex_count);
+    RigChannel *channels = wire_items(wire, &rig->channels, &rig->channel_count, sizeof *channels);
+    for (uint32_t i = 0; channels && i < rig->channel_count; i++) wire_channel(wire, &channels[i], rig);
+    wire_array(wire, &rig->weight_starts, (uint64_t)vertex_count + 1, sizeof(uint32_t));
+    if (!wire_require(wire, rig->node_count > 0 && rig->node_count <= UINT16_MAX)) return;
+    for (uint32_t i = 0; i < vertex_count; i++)
+        wire_require(wire, rig->weight_starts[i] < rig->weight_starts[i + 1] &&
+                               rig->weight_starts[i + 1] - rig->weight_starts[i] <= RIG_MOST_WEIGHTS);
+    wire_array(wire, &rig->weights, rig->weight_starts[vertex_count], sizeof(RigWeight));
+    for (uint32_t i = 0; wire_is_sound(wire) && i < rig->weight_starts[vertex_count]; i++)
+        wire_require(wire, rig->weights[i].node < rig->node_count && isfinite(rig->weights[i].weight));
+}
+
+static void wire_character(Wire *wire, void *entry, const Scene *scene) {
+    SceneCharacter *character = entry;
+    wire_name(wire, &character->name);
+    wire_below(wire, &character->rig, scene->rigs.count);
+    wire_below(wire, &character->color, COLOR_LIMIT);
+    wire_pose(wire, &character->pose);
+    WIRE_VALUE(wire, character->playback.speed);
+    WIRE_VALUE(wire, character->playback.lead_in);
+    wire_flag(wire, &character->playback.loop);
+    wire_require(wire, isfinite(character->playback.speed) && isfinite(character->playback.lead_in));
+}
+
 // For each body and then each cloth surface.
 static void wire_uses(Wire *wire, Scene *scene) {
     for (size_t i = 0; i < scene->bodies.count && wire_is_sound(wire); i++) {
@@ -86,6 +164,8 @@ void wire_looks(Wire *wire, Scene *scene) {
     wire_list(wire, TAG('M', 'A', 'T', 'L'), LIST(scene->look_materials), wire_material, scene);
     wire_list(wire, TAG('M', 'E', 'S', 'H'), LIST(scene->look_meshes), wire_mesh, scene);
     wire_list(wire, TAG('L', 'O', 'O', 'K'), LIST(scene->looks), wire_look, scene);
+    wire_list(wire, TAG('R', 'I', 'G', 'S'), LIST(scene->rigs), wire_rig, scene);
+    wire_list(wire, TAG('C', 'H', 'A', 'R'), LIST(scene->characters), wire_character, scene);
     size_t mark = wire->out ? wire_begin_section(wire->out, tag) : 0;
     if (wire_is_sound(wire)) wire_uses(&section, scene);
     if (wire->out) wire_end(wire->out, mark);

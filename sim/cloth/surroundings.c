@@ -56,6 +56,10 @@ Vec3 surroundings_wind(const Surroundings *around, float share) {
 }
 
 CacheSample cache_sample(const PointCache *cache, uint32_t step, double rate) {
+    if (cache->live) {
+        const Vec3 *points = cache->points + (size_t)(step % LIVE_FRAMES) * cache->point_count;
+        return (CacheSample){points, points, 0};
+    }
     double frame = (double)step * cache->frames_per_second / rate, last = cache->frame_count - 1;
     if (frame > last) frame = last;
     const Vec3 *earlier = cache->points + (size_t)frame * cache->point_count;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/scene/body.h"
+#include "sim/scene/rig.h"
 
 // A cloth's rest shape in its own frame. Cloths with equal surfaces share one.
 typedef struct ClothSurface {
@@ -21,7 +22,10 @@ typedef struct PointCache {
     uint32_t frame_count, point_count; // no frames: no cache
     double frames_per_second;
     const Vec3 *points;
+    bool live; // it has only the frames about the present step, each at its step modulo LIVE_FRAMES
 } PointCache;
+
+enum { LIVE_FRAMES = 2 };
 
 typedef enum ClothPhaseKind {
     PHASE_VERTICAL,
@@ -101,6 +105,13 @@ typedef struct SceneCloth {
         const float *map;
     } backstop;
     PointCache guide; // in the cloth's frame
+    struct {
+        IndexSet met;             // the characters that it meets, unless it collides with all
+        const uint32_t *followed; // for each vertex, the character that its place follows or NO_INDEX; or NULL
+        // As in a rig, or NULL. A vertex with no weights follows the nearest point of the skin.
+        const uint32_t *weight_starts;
+        const RigWeight *weights;
+    } garment;
     // `body` is NO_INDEX when the frame stays where it starts.
     struct {
         uint32_t body;

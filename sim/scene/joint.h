@@ -78,6 +78,20 @@ typedef struct JointRow {
 
 #define DEFAULT_BREAK_DURATION (1.0F / 60)
 
+// A point (y, z) on the outline of a bond, from its centroid in the joint's frame; and the same times the inverse
+// of the bond's second moments of area.
+typedef struct GlueCorner {
+    float y, z, bend_y, bend_z;
+} GlueCorner;
+
+// Strengths are in pascals. The joint's X is the normal, from its first body to its second.
+typedef struct Glue {
+    float tension, shear, compression;
+    float area, polar_moment;
+    uint32_t corner_count;
+    const GlueCorner *corners;
+} Glue;
+
 typedef struct SceneJoint {
     const char *name;
     JointKind kind;
@@ -87,6 +101,7 @@ typedef struct SceneJoint {
     bool collides_if_apart;          // in place of that: unless its bodies touch at the start
     float break_force, break_torque; // infinite unless given
     float break_duration;            // over which the load is averaged
+    const Glue *glue;                // of a fixed joint that breaks by its stress; else NULL
     union {
         Spring fixed;
         struct {

@@ -77,6 +77,8 @@ static inline uint64_t channel_value_count(const RigChannel *channel) {
     return (uint64_t)channel->key_count * channel->width * (channel->curve == CURVE_CUBIC ? 3 : 1);
 }
 
+enum { RIG_MOST_WEIGHTS = 32 }; // of one vertex
+
 typedef struct RigWeight {
     uint32_t node;
     float weight;

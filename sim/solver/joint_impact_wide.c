@@ -1,4 +1,5 @@
 // What joints do about a push, a bounce, and a load that breaks them.
+#include "sim/constraints/glue.h"
 #include "sim/solver/joint_lanes.h"
 
 // Sizes or radians in a step. A push is linear, and would miss if it turned a body further.
@@ -126,18 +127,26 @@ static float overload(Vec3 before, Vec3 added, float bound) {
     return squared / float_max(sqrtf(along * along + squared * room) - along, 1e-9F * squared);
 }
 
+static float overload_of_glue(const Solver *solver, const JointBlock *block, Wrench before, Wrench added) {
+    const SceneJoint *source = &solver->problem->joints->scene->joints.items[block->joint];
+    if (!source->glue) return 0;
+    Quat frame = quat_mul(solver->problem->bodies[block->bodies[0]].orientation, block->frame_a);
+    return glue_overload(source->glue, frame, before, added, source->break_duration);
+}
+
 static void find_weakest(Solver *solver, uint32_t index) {
     const JointBatch *batch = solver_batch_data(solver, index);
     JointWrench wrench = sum_rows(batch, counts_of(batch_shape(solver, index)));
     for (int lane = 0; lane < (int)solver->batches.items[index].count; lane++) {
         const JointBlock *block = (const JointBlock *)batch->blocks[lane];
-        if (batch->broken[lane] || !joint_is_breakable(block)) continue;
-        float strain =
-            float_max(overload(vec3_add(block->recent.linear, wide3_lane(batch->total_impulse, lane)),
-                               wide3_lane(wrench.impulse, lane), block->most_impulse),
-                      overload(vec3_add(block->recent.angular, wide3_lane(batch->total_moment, lane)),
-                               wide3_lane(wrench.moment, lane), block->most_moment));
         Member *member = &solver->members.items[solver->lanes.items[index].islands[lane]];
+        if (batch->broken[lane] || !joint_is_breakable(block) || member->busy) continue;
+        Wrench before = {vec3_add(block->recent.linear, wide3_lane(batch->total_impulse, lane)),
+                         vec3_add(block->recent.angular, wide3_lane(batch->total_moment, lane))};
+        Wrench added = {wide3_lane(wrench.impulse, lane), wide3_lane(wrench.moment, lane)};
+        float strain = float_max(float_max(overload(before.linear, added.linear, block->most_impulse),
+                                           overload(before.angular, added.angular, block->most_moment)),
+                                 overload_of_glue(solver, block, before, added));
         if (strain <= member->strain) continue;
         member->strain = strain;
         member->weakest = index * LANES + (uint32_t)lane;

@@ -1,6 +1,6 @@
 #include "formats/scenario/build/build.h"
 
-#include "formats/scenario/build/sources.h"
+#include "formats/scenario/build/characters.h"
 
 #define DEFAULT_GUST_PERIOD 2.0F
 
@@ -91,6 +91,7 @@ void build_free(Builder *builder) {
     ARRAY_FREE(builder->movers);
     ARRAY_FREE(builder->joints);
     ARRAY_FREE(builder->cloths);
+    ARRAY_FREE(builder->characters);
     ARRAY_FREE(builder->named);
     ARRAY_FREE(builder->started);
     ARRAY_FREE(builder->layers);
@@ -115,7 +116,7 @@ uint64_t build_scene(Builder *builder, Reader *reader, const TopSpec *top) {
     };
     set_settings(builder);
     if (build_census(builder) && build_number_layers(builder) && build_spread(builder) &&
-        build_bodies(builder) && build_joints(builder) && build_cloths(builder) && names_weigh_globs(builder)) {
+        build_bodies(builder) && build_joints(builder) && build_characters(builder) && build_cloths(builder) && names_weigh_globs(builder)) {
         if (!GIVEN(top->record, precision) && !reader->error_count)
             builder->scene->record.precision = default_precision(builder->scene);
         build_contact_rules(builder);

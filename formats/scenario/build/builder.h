@@ -47,6 +47,7 @@ enum {
     ROLE_JOINT = 16,
     ROLE_CLOTH = 32,
     ROLE_INSTANCE = 64,
+    ROLE_CHARACTER = 128,
     ROLE_AXIS = 1 << 12,     // a joint that can be driven
     ROLE_FRAME = 1 << 13,    // a place on another body
     ROLE_NAMESAKE = 1 << 14, // a robot's joint, which a link may share its name with
@@ -72,7 +73,8 @@ typedef struct Builder {
     Scene *scene;
     const TopSpec *top;
     Instance world;
-    CopyArray statics, movers, joints, cloths; // in the end, in the scene's order
+    CopyArray statics, movers, joints, cloths, characters; // in the end, in the scene's order
+    const TopSpec *kit; // whose members are being planned
     uint32_t last_step;                        // that the run may reach
     uint32_t aggregate_count, articulation_count;
     ARRAY(const Instance *) started; // those whose kits have a `start`
@@ -194,13 +196,15 @@ typedef struct Wanted {
 #define SOLID_BODY ((Wanted){ROLE_STATIC | ROLE_MOVING, 0, "a body"})
 
 typedef struct Targets {
-    IndexSet bodies, joints, cloths;
+    IndexSet bodies, joints, cloths, characters;
 } Targets;
 
 bool names_add(Builder *builder, const char *name, const Node *place, uint32_t roles, size_t index);
 void names_add_role(Builder *builder, const char *name, uint32_t role);
 // Names are sought in the instance, and then in those around it. NO_INDEX after an error.
 uint32_t names_find(Builder *builder, const Instance *instance, const Node *name, Wanted wanted);
+// The same, with no error: NULL if there is none.
+const Named *names_peek(const Builder *builder, const Instance *instance, const char *name);
 // `words` is a name or glob, or a list of them.
 bool names_select(Builder *builder, const Instance *instance, const Node *words, Wanted wanted,
                   Targets *selection);
@@ -245,6 +249,7 @@ typedef struct Shape {
 
 // These give an index into the scene's geometries, or NO_INDEX after an error.
 uint32_t build_shape(Builder *builder, Shape shape);
+uint32_t build_hull(Builder *builder, const Node *place, const char *owner, const void *points, size_t count, Vec3 scale);
 uint32_t build_heightfield(Builder *builder, const char *owner, const HeightfieldSpec *spec);
 uint32_t build_keep_geometry(Builder *builder, Fingerprint print, Geometry geometry);
 // The scaled vertices and the triangles, as written, in the arena.
@@ -259,6 +264,8 @@ bool build_spread(Builder *builder);
 
 const void *build_body_plan(Builder *builder, const Entry *entry, BodyKind kind,
                             const MaterialScope *materials);
+// Of one part and one look, with all else as by default.
+const void *build_piece_plan(Builder *builder, const Entry *entry, BodyKind kind, ScenePart part, Pose pose, uint32_t look);
 uint32_t build_path_length(const void *body_plan);
 bool build_path(Builder *builder, const char *owner, const BodySpec *spec, ScenePath *path);
 bool build_bodies(Builder *builder);

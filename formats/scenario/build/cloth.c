@@ -1,6 +1,7 @@
 // Makes cloths: all that depends on the vertices once for each entry, and poses and bodies for each copy.
 #include "formats/scenario/build/sheet.h"
 
+#include "formats/scenario/build/characters.h"
 #include "formats/scenario/color.h"
 
 #include <string.h>
@@ -147,9 +148,20 @@ const void *build_cloth_plan(Builder *builder, const Entry *entry) {
     return set_pins(&sheet, has_surface, plan) && set_colliders(&sheet, &plan->cloth) ? plan : NULL;
 }
 
+static Wanted or_character(const Builder *builder, Wanted body) {
+    return builder->characters.count ? (Wanted){body.roles | ROLE_CHARACTER, 0, "a body or a character"} : body;
+}
+
 static uint32_t find_body(Builder *builder, const Copy *copy, const Node *holder) {
     const Node *name = node_find(holder, "body");
     return name ? names_find(builder, copy->instance, name, ANY_BODY) : NO_INDEX;
+}
+
+// A character is followed in another way.
+static uint32_t find_carrier(Builder *builder, const Copy *copy, const Node *holder) {
+    const Node *name = node_find(holder, "body");
+    if (!name || build_find_character(builder, copy->instance, holder) != NO_INDEX) return NO_INDEX;
+    return names_find(builder, copy->instance, name, or_character(builder, ANY_BODY));
 }
 
 // Copies share the plan's pins unless one of them follows a body.
@@ -157,7 +169,7 @@ static bool place_pins(Builder *builder, const Copy *copy, SceneCloth *cloth) {
     const ClothPlan *plan = copy->plan;
     ClothPin *pins = NULL;
     for (uint32_t i = 0; i < cloth->pin_count; i++) {
-        uint32_t body = find_body(builder, copy, plan->pins[i].node);
+        uint32_t body = find_carrier(builder, copy, plan->pins[i].node);
         if (body == NO_INDEX) continue;
         if (!pins)
             cloth->pins = pins =
@@ -190,13 +202,15 @@ static bool add_cloth(Builder *builder, const Copy *copy, bool in_air) {
     cloth.velocity =
         vec3_add(copy->instance->velocity, quat_rotate(copy->instance->pose.orientation, cloth.velocity));
     cloth.in_air |= in_air;
-    if (spec->attach) cloth.attach.body = find_body(builder, copy, spec->attach->node);
+    if (spec->attach) cloth.attach.body = find_carrier(builder, copy, spec->attach->node);
     bool meets_none =
         spec->collide.count == 0 || (spec->collide.count == 1 && strcmp(spec->collide.items[0], "none") == 0);
     Targets met = {0};
     if (!cloth.collides_with_all && !meets_none)
-        names_select(builder, copy->instance, PLACE(spec, collide), SOLID_BODY, &met);
+        names_select(builder, copy->instance, PLACE(spec, collide), or_character(builder, SOLID_BODY), &met);
     cloth.collide = met.bodies;
+    cloth.garment.met = met.characters;
+    if (!build_garment(builder, copy, ((const ClothPlan *)copy->plan)->pins, &cloth)) return false;
     return place_pins(builder, copy, &cloth) && place_colliders(builder, copy, &cloth) &&
            (ARRAY_PUSH(builder->scene->cloths, cloth) || reader_no_memory(builder->reader));
 }

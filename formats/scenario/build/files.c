@@ -114,7 +114,7 @@ static bool shift_cache(Builder *builder, FileUse file, double lead, PointCache 
             *to++ =
                 vec3_add_scaled(earlier[i], vec3_sub(later[i], earlier[i]), (float)(sample - floor(sample)));
     }
-    *cache = (PointCache){(uint32_t)frames, cache->point_count, rate, points};
+    *cache = (PointCache){(uint32_t)frames, cache->point_count, rate, points, false};
     return points != NULL;
 }
 
@@ -129,7 +129,7 @@ static bool load_cache(Builder *builder, FileUse file, CacheTiming timing, Vec3 
     if (!fine) return false;
     if (timing.fps == 0)
         timing.fps = read.frames_per_second != 0 ? read.frames_per_second : builder->scene->rate;
-    *cache = (PointCache){read.frame_count, read.point_count, timing.fps / read.frames_per_sample, read.points};
+    *cache = (PointCache){read.frame_count, read.point_count, timing.fps / read.frames_per_sample, read.points, false};
     double lead = (read.start_frame - timing.first_frame) / read.frames_per_sample;
     return build_scale_points(builder, file.name, read.points, read.points,
                               (size_t)read.frame_count * read.point_count, scale) &&

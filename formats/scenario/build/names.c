@@ -10,7 +10,7 @@
 enum { MOST_NAMES_OFFERED = 200000 };
 
 typedef struct Found {
-    IndexArray bodies, joints, cloths;
+    IndexArray bodies, joints, cloths, characters;
 } Found;
 
 static uint32_t look_up(const Builder *builder, const char *name) {
@@ -33,7 +33,7 @@ void names_add_role(Builder *builder, const char *name, uint32_t role) {
     if (index != NO_INDEX) builder->named.items[index].roles |= role;
 }
 
-static const char *in_full(Builder *builder, const Instance *instance, const char *name) {
+static const char *in_full(const Builder *builder, const Instance *instance, const char *name) {
     return *instance->prefix ? reader_format(builder->reader, "%s%s", instance->prefix, name) : name;
 }
 
@@ -43,6 +43,7 @@ static const char *describe(uint32_t roles) {
     if (roles & ROLE_KINEMATIC)
         return roles & ROLE_WEIGHTED ? "a kinematic body" : "a kinematic body with no mass";
     if (roles & ROLE_DYNAMIC) return "a dynamic body";
+    if (roles & ROLE_CHARACTER) return "a character";
     return roles & ROLE_JOINT   ? "a joint"
            : roles & ROLE_CLOTH ? "a cloth"
                                 : "a kit's instance, whose members are named INSTANCE/MEMBER";
@@ -65,16 +66,19 @@ static void refuse_missing(Builder *builder, const Instance *instance, const Nod
                  nearest_hint(reader, &nearest));
 }
 
-static const Named *find_named(Builder *builder, const Instance *instance, const Node *name, Wanted wanted) {
-    const Instance *scope = instance;
+const Named *names_peek(const Builder *builder, const Instance *instance, const char *name) {
     uint32_t index;
-    while ((index = look_up(builder, in_full(builder, scope, name->text))) == NO_INDEX && scope->outer)
-        scope = scope->outer;
-    if (index == NO_INDEX) {
+    while ((index = look_up(builder, in_full(builder, instance, name))) == NO_INDEX && instance->outer)
+        instance = instance->outer;
+    return index == NO_INDEX ? NULL : &builder->named.items[index];
+}
+
+static const Named *find_named(Builder *builder, const Instance *instance, const Node *name, Wanted wanted) {
+    const Named *named = names_peek(builder, instance, name->text);
+    if (!named) {
         refuse_missing(builder, instance, name, wanted);
         return NULL;
     }
-    const Named *named = &builder->named.items[index];
     if (named->roles & (wanted.roles | wanted.or_else)) return named;
     if (named->namesake != NO_INDEX && (wanted.roles | wanted.or_else) & ROLE_JOINT)
         return &builder->named.items[named->namesake];
@@ -91,6 +95,7 @@ uint32_t names_find(Builder *builder, const Instance *instance, const Node *name
 static bool note(Builder *builder, Found *found, const Named *named) {
     IndexArray *indices = named->roles & ROLE_BODY    ? &found->bodies
                           : named->roles & ROLE_JOINT ? &found->joints
+ : named->roles & ROLE_CHARACTER ? &found->characters
                                                       : &found->cloths;
     return ARRAY_PUSH(*indices, named->index) || reader_no_memory(builder->reader);
 }
@@ -220,9 +225,11 @@ bool names_select(Builder *builder, const Instance *instance, const Node *words,
     fine = fine && !reader_gave_up(builder->reader) &&
            names_keep_set(builder, &found.bodies, &selection->bodies) &&
            names_keep_set(builder, &found.joints, &selection->joints) &&
-           names_keep_set(builder, &found.cloths, &selection->cloths);
+           names_keep_set(builder, &found.cloths, &selection->cloths) &&
+ names_keep_set(builder, &found.characters, &selection->characters);
     ARRAY_FREE(found.bodies);
     ARRAY_FREE(found.joints);
     ARRAY_FREE(found.cloths);
+    ARRAY_FREE(found.characters);
     return fine;
 }

@@ -1,7 +1,6 @@
 // Makes the path of a kinematic body, from keys or from a table.
-#include "formats/scenario/build/builder.h"
+#include "formats/scenario/build/characters.h"
 
-#include "formats/asset/poses.h"
 #include "sim/math/functions.h"
 
 typedef struct Keys {
@@ -57,7 +56,7 @@ static void find_turns(const PathSpec *spec, PathKey *keys, size_t count) {
         Vec3 turn = quat_to_rotation_vector(
             quat_mul(keys[i].pose.orientation, quat_inverse(keys[i - 1].pose.orientation)));
         keys[i].turn = turn;
-        if (spec->file || GIVEN(&spec->keys.items[i - 1], orientation) ||
+        if (!spec->keys.count || GIVEN(&spec->keys.items[i - 1], orientation) ||
             GIVEN(&spec->keys.items[i], orientation))
             continue;
         Vec3 written = written_turn(spec->keys.items[i - 1].rotation, spec->keys.items[i].rotation);
@@ -73,8 +72,9 @@ bool build_path(Builder *builder, const char *owner, const BodySpec *body, Scene
     if (!vec3_is_zero(body->velocity) || !vec3_is_zero(body->angular_velocity))
         return reader_error(builder->reader, spec->node,
                             "'%s' has a path, which sets its velocity; give one or the other", owner);
-    Keys keys = {0};
-    bool fine = spec->file ? keys_from_file(builder, (FileUse){PLACE(spec, file), owner}, &keys)
+    bool of_node = spec->part || spec->clip || spec->character || (spec->file && model_is_path(spec->file));
+    Keys keys = {.has_position = of_node};
+    bool fine = of_node ? build_node_keys(builder, owner, spec, &keys.poses) : spec->file ? keys_from_file(builder, (FileUse){PLACE(spec, file), owner}, &keys)
                            : keys_from_list(builder, spec, &keys);
     if (fine && keys.poses.keys.count == 0)
         fine = reader_error(builder->reader, spec->node, "the path of '%s' has no keys", owner);

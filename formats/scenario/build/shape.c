@@ -32,29 +32,32 @@ static void warn_of_objects(Builder *builder, Shape shape, const MeshFile *file)
                     file->objects.count, shape.owner);
 }
 
-static uint32_t cook_convex(Builder *builder, Shape shape, Arena *scratch) {
-    const ConvexSpec *spec = shape.convex;
-    const void *source = spec->points.items;
-    size_t count = spec->points.count / 3;
-    if (spec->file) {
-        const MeshFile *file = build_pick_mesh(builder, spec->node, shape.owner);
-        if (!file) return NO_INDEX;
-        if (!spec->part) warn_of_objects(builder, shape, file);
-        source = file->vertices.items;
-        count = file->vertices.count;
-    }
-    Vec3 *points = arena_allocate(scratch, count, sizeof *points);
-    if (!(points || reader_no_memory(builder->reader)) ||
-        !build_scale_points(builder, spec->node, points, source, count, spec->scale))
-        return NO_INDEX;
+static uint32_t cook_hull(Builder *builder, const Node *place, const char *owner, const Vec3 *points, size_t count) {
     Fingerprint print = fingerprint_add(fingerprint_of("convex"), points, count * sizeof *points);
     uint32_t known = build_recall(builder, print);
     if (known != NO_INDEX) return known;
     Geometry geometry;
     Error error = {0};
     if (!geometry_convex(&geometry, points, count, &builder->scene->arena, &error))
-        return refuse(builder, spec->node, "convex", shape.owner, &error);
+        return refuse(builder, place, "convex", owner, &error);
     return build_keep_geometry(builder, print, geometry);
+}
+
+uint32_t build_hull(Builder *builder, const Node *place, const char *owner, const void *points, size_t count, Vec3 scale) {
+    Vec3 *scaled = memory_allocate(count, sizeof *scaled);
+    bool fine = scaled ? build_scale_points(builder, place, scaled, points, count, scale) : reader_no_memory(builder->reader);
+    uint32_t index = fine ? cook_hull(builder, place, owner, scaled, count) : NO_INDEX;
+    free(scaled);
+    return index;
+}
+
+static uint32_t cook_convex(Builder *builder, Shape shape) {
+    const ConvexSpec *spec = shape.convex;
+    if (!spec->file) return build_hull(builder, spec->node, shape.owner, spec->points.items, spec->points.count / 3, spec->scale);
+    const MeshFile *file = build_pick_mesh(builder, spec->node, shape.owner);
+    if (!file) return NO_INDEX;
+    if (!spec->part) warn_of_objects(builder, shape, file);
+    return build_hull(builder, spec->node, shape.owner, file->vertices.items, file->vertices.count, spec->scale);
 }
 
 static bool list_written_triangles(Builder *builder, const char *owner, const MeshSpec *spec,
@@ -129,7 +132,7 @@ static uint32_t build_cooked(Builder *builder, Shape shape) {
     uint32_t index = file ? build_recall(builder, print) : NO_INDEX;
     if (index != NO_INDEX) return index;
     Arena scratch = {0};
-    index = shape.mesh ? cook_mesh(builder, shape, &scratch) : cook_convex(builder, shape, &scratch);
+    index = shape.mesh ? cook_mesh(builder, shape, &scratch) : cook_convex(builder, shape);
     arena_free(&scratch);
     return file && !build_remember(builder, print, index) ? NO_INDEX : index;
 }

@@ -119,7 +119,10 @@ SPEC(PathKeySpec, "key", PATH_KEY_KEYS);
 enum { INTERPOLATION_LINEAR, INTERPOLATION_SMOOTH };
 #define PATH_KEYS(KEY) \
     KEY(SECTIONS(PathKeySpec), keys, "Poses at rising times", ONE_KIND) \
-    KEY(PATH, file, "A CSV file of times and poses", ONE_KIND) \
+    KEY(PATH, file, "A CSV file of times and poses, or a glTF file", ONE_KIND) \
+    KEY(TEXT, character, "A character beside the body, as it plays", ONE_KIND) \
+    KEY(TEXT, part, "The node or bone to follow", .spelling = "node") \
+    KEY(TEXT, clip, "The animation of a glTF file; by default the first that moves the node", .needs = "file") \
     KEY(CHOICE("linear smooth"), interpolation, "How it moves between keys", DEFAULT("linear")) \
     KEY(BOOL, loop, "Starts again after the last key", OFF)
 SPEC(PathSpec, "path", PATH_KEYS);

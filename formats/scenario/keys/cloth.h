@@ -52,9 +52,9 @@ SPEC(RegionSpec, "region", REGION_KEYS);
     KEY(CHOICE("top bottom left right"), edge, "The vertices along one side", ONE_KIND) \
     KEY(COUNTS, vertices, "Indices from 0", RANGE(0, 4e9), ONE_KIND) \
     KEY(SECTION(RegionSpec), box, "The vertices inside it", ONE_KIND) \
-    KEY(TEXT, group, "The vertices of a group in an OBJ file", ONE_KIND) \
+    KEY(TEXT, group, "The vertices of a group in an OBJ file, or of a glTF node or material", ONE_KIND) \
     KEY(PATH, map, MAP_HELP "; a half or more is pinned", ONE_KIND) \
-    KEY(TEXT, body, "The body that it follows", OPTIONAL) \
+    KEY(TEXT, body, "The body or character that it follows", OPTIONAL) \
     KEY(BOOL, active, "Whether it holds from the start", DEFAULT("true"))
 SPEC(PinSpec, "pin", PIN_KEYS);
 
@@ -78,7 +78,7 @@ SPEC(BackstopSpec, "backstop", BACKSTOP_KEYS);
 SPEC(InertiaSpec, "inertia", INERTIA_KEYS);
 
 #define ATTACH_KEYS(KEY) \
-    KEY(TEXT, body, "It carries the cloth's frame", REQUIRED) \
+    KEY(TEXT, body, "A body carries the cloth's frame, and a character its places", REQUIRED) \
     KEY(SECTION(InertiaSpec), inertia, "How much of the body's motion the cloth feels", OPTIONAL)
 SPEC(AttachSpec, "attach", ATTACH_KEYS);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/scenario/keys/measure.h"
+#include "formats/scenario/keys/character.h"
 #include "formats/scenario/keys/script.h"
 #include "formats/scenario/scenario.h"
 
@@ -41,7 +42,11 @@ SPEC(InstanceSpec, "instance", INSTANCE_KEYS);
 #define SET .gives_names = true
 #define TOP_KEYS(KEY) \
     KEY(NAME, name, "Of the kit", KIT) \
-    KEY(PATH, file, "A fragment that holds the kit's sets", KIT, SET) \
+    KEY(PATH, file, "A fragment that holds the kit's sets, or a glTF or OBJ file of pieces", KIT, SET) \
+    KEY(TEXT, material, "The name of the pieces' material", KIT) \
+    KEY(FLOAT, piece_scale, "Multiplies the pieces' coordinates", POSITIVE, .spelling = "scale", KIT) \
+    KEY(TEXTS, anchored, "Names and globs of the pieces that are static", KIT) \
+    KEY(SECTION(GlueSpec), glue, "Bonds the pieces whose faces touch", .shorthand = "tension", .may_be_off = true, KIT) \
     KEY(BOOL, self_collision, "Whether the members of one instance collide", DEFAULT("true"), KIT) \
     KEY(FLOAT_MAP, start, "Where revolute and prismatic joints start, in degrees or metres", NEARBY, KIT) \
     KEY(CHOICE("fixed free"), base, "Whether the root of a URDF file is held; by default fixed", KIT) \
@@ -63,6 +68,7 @@ SPEC(InstanceSpec, "instance", INSTANCE_KEYS);
     KEY(SECTIONS(BodySpec), dynamic, "Bodies that forces move", .variant = FOR_DYNAMIC, SET) \
     KEY(SECTIONS(JointSpec), joints, "Constraints between bodies", SET) \
     KEY(SECTIONS(ClothSpec), cloth, "Sheets and garments", SET) \
+    KEY(SECTIONS(CharacterSpec), characters, "Animated skins for cloth to meet and follow", SET) \
     KEY(SECTIONS(TopSpec), kits, "Assemblies to use many times", .variant = FOR_KIT, SET) \
     KEY(SECTIONS(InstanceSpec), instances, "Where the kit stands", KIT, SET) \
     KEY(SECTION(SpacingSpec), cloth_collision, "Makes cloths meet each other", .may_be_off = true, SCENARIO) \

@@ -1,0 +1,24 @@
+// Characters, the cloth that meets and follows them, and the paths that follow their bones.
+#pragma once
+
+#include "formats/asset/poses.h"
+#include "formats/scenario/build/sources.h"
+
+// character.c
+
+const void *build_character_plan(Builder *builder, const Entry *entry, const MaterialScope *materials);
+bool build_characters(Builder *builder);
+// The one that the mapping's `clip` names, or else the first; NULL if the file has none. False after an error.
+bool build_find_clip(Builder *builder, const Model *model, const Node *holder, const ModelClip **clip);
+
+// node_path.c
+
+// For a path of a node of a glTF file, or of a character.
+bool build_node_keys(Builder *builder, const char *owner, const PathSpec *spec, PoseTable *poses);
+
+// garment.c
+
+// The character that a mapping's `body` names, or NO_INDEX if it names anything else.
+uint32_t build_find_character(const Builder *builder, const Instance *instance, const Node *holder);
+// `pins` are the entries of the cloth's, in their order.
+bool build_garment(Builder *builder, const Copy *copy, const Entry *pins, SceneCloth *cloth);

@@ -1,0 +1,8 @@
+// The stress in a bond of glue, by the theory of beams.
+#pragma once
+
+#include "sim/constraints/joints.h"
+
+// How many times `added` is what the bond can bear on top of `before`; or 0 if it can bear all of it. Both are
+// impulses over `duration` on its second body, in the world, and `frame` is how the bond is turned now.
+float glue_overload(const Glue *glue, Quat frame, Wrench before, Wrench added, float duration);
