@@ -3,7 +3,7 @@
 #include <string.h>
 
 const char *const ROW_TABLE_NAMES[] = {"bodies",  "cloth",  "joints", "contacts", "events",
-                                       "queries", "totals", "solver", NULL};
+                                       "queries", "totals", "solver", "skin", NULL};
 
 // In the order in which formats/export/rows.c fills them.
 // clang-format off
@@ -33,6 +33,7 @@ static const RowColumns TABLES[ROW_TABLE_COUNT] = {
                             NUMBER("energy_removed", "J"), NUMBER("unmet", ""), TEXT("substeps_body"),
                             TEXT("residual_body"), TEXT("overlap_body"), TEXT("overlap_other"),
                             TEXT("energy_removed_body"), TEXT("unmet_body"), TEXT("unmet_other")),
+    [ROWS_SKIN] = COLUMNS(TEXT("name"), NUMBER("vertex", ""), VECTOR("p", "m")),
 };
 // clang-format on
 

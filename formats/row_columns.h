@@ -12,6 +12,7 @@ typedef enum RowTable {
     ROWS_QUERIES,
     ROWS_TOTALS,
     ROWS_SOLVER,
+    ROWS_SKIN,
     ROW_TABLE_COUNT
 } RowTable;
 

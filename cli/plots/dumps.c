@@ -45,6 +45,7 @@ static const struct {
     [ROWS_QUERIES] = {{"distance"}, 1},
     [ROWS_TOTALS] = {{"kinetic", "potential", "elastic"}, 0},
     [ROWS_SOLVER] = {{"substeps", "residual", "overlap"}, 0},
+    [ROWS_SKIN] = {{"px", "py", "pz"}, 1},
 };
 
 static RowColumn column_at(RowTable table, uint32_t index) {
@@ -122,7 +123,7 @@ static const char *name_track(const Gatherer *gatherer, const Track *track) {
     if (gatherer->wish->files.count > 1) text_add(&name, gatherer->path);
     for (size_t i = 0; i < KEY_CELLS && track->key[i]; i++)
         text_format(&name, "%s%s", !name.count ? "" : i ? ", " : ": ", track->key[i]);
-    if (gatherer->table == ROWS_CLOTH) text_add(&name, " (mean)");
+    if (gatherer->table == ROWS_CLOTH || gatherer->table == ROWS_SKIN) text_add(&name, " (mean)");
     const char *text = text_string(&name),
                *kept = name.failed ? NULL : arena_copy_text(&gatherer->chart->arena, text);
     text_free(&name);

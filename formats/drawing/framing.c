@@ -1,5 +1,7 @@
 #include "formats/drawing/framing.h"
 
+#include "formats/drawing/poser.h"
+
 // An outlier lies beyond this many radii of the nearer half of the action, and this many radii of a usual body.
 #define OUTLIER_SPREADS 3.5
 #define OUTLIER_GRAINS 25.0
@@ -17,6 +19,8 @@
 // An action travels when it spans this many radii of a usual body, and of one moment of itself.
 #define TRAVEL_GRAINS 100.0
 #define TRAVEL_RADII 10.0
+// So many of a look's vertices tell its size well enough.
+enum { LOOK_PROBES = 256 };
 
 static WorldBox extent_between(DVec3 low, DVec3 high) {
     DVec3 half = dvec3_scale(dvec3_sub(high, low), 0.5);
@@ -50,6 +54,12 @@ static bool add_extent(Framing *framing, WorldBox extent) {
     return !(reach < (double)GEOMETRY_PLANE_REACH) || ARRAY_PUSH(framing->extents, extent);
 }
 
+static WorldBox extent_of_points(const Vec3 *points, uint32_t count, uint32_t stride, WorldPose pose) {
+    Bounds box = BOUNDS_EMPTY;
+    for (uint32_t i = 0; i < count; i += stride) box = bounds_include(box, quat_rotate(pose.orientation, points[i]));
+    return extent_between(dvec3_offset(pose.position, box.low), dvec3_offset(pose.position, box.high));
+}
+
 static bool add_body(Framing *framing, const Scene *scene, const SceneBody *body, WorldPose pose) {
     WorldBox whole = {0};
     bool found = false;
@@ -58,6 +68,11 @@ static bool add_body(Framing *framing, const Scene *scene, const SceneBody *body
         WorldBox extent = part_extent(scene, &scene->parts.items[i], pose);
         whole = found ? extent_join(whole, extent) : extent;
         found = true;
+    }
+    for (uint32_t i = body->first_look; found && i < body->first_look + body->look_count; i++) {
+        const LookMesh *mesh = &scene->look_meshes.items[scene->looks.items[i].mesh];
+        whole = extent_join(whole, extent_of_points(mesh->vertices, mesh->vertex_count, mesh->vertex_count / LOOK_PROBES + 1,
+                                                    world_pose_mul(pose, scene->looks.items[i].pose)));
     }
     return !found || add_extent(framing, whole);
 }
@@ -80,6 +95,19 @@ bool framing_add(Framing *framing, const TrajectoryHeader *header, const Selecti
             return false;
     }
     return true;
+}
+
+bool framing_add_characters(Framing *framing, const Scene *scene, const Selection *selection, double step) {
+    Poser poser = {0};
+    bool fine = poser_create(&poser, scene);
+    for (uint32_t i = 0; fine && i < scene->characters.count; i++) {
+        const SceneCharacter *character = &scene->characters.items[i];
+        fine = !selection->characters[i] ||
+               add_extent(framing, extent_of_points(poser_skin(&poser, scene, i, step),
+                                                    scene_character_mesh(scene, character)->vertex_count, 1, character->pose));
+    }
+    poser_free(&poser);
+    return fine;
 }
 
 static int compare_doubles(const void *left, const void *right) {

@@ -20,6 +20,7 @@ typedef struct Framing {
 // Adds the selected cloths and moving bodies. False, here and below, when memory runs out.
 bool framing_add(Framing *framing, const TrajectoryHeader *header, const Selection *selection,
                  const BodyState *bodies, const DVec3 *points);
+bool framing_add_characters(Framing *framing, const Scene *scene, const Selection *selection, double step);
 // Drops what lies far from the rest, and adds the scenery that is near and not much larger.
 bool framing_settle(Framing *framing, const Scene *scene, const Selection *selection);
 void framing_free(Framing *framing);

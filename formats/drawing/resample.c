@@ -155,6 +155,7 @@ const Sample *resampler_at(Resampler *resampler, double step, Error *error) {
     double steps = before == after ? 1 : (double)after->step - before->step, seconds = steps / scene->rate;
     double share = fmin(fmax((step - before->step) / steps, 0), 1);
     Sample *sample = &resampler->sample;
+    sample->step = step;
     if (before != after && share > 0 && share < 1) choose_pivots(resampler);
     for (size_t i = 0; i < scene->bodies.count; i++)
         sample->bodies[i] = blend_body(blend_of(scene, before, after, i), resampler->pivots[i].point,

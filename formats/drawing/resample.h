@@ -7,6 +7,7 @@ typedef struct Resampler Resampler;
 
 // The resampler's own, and valid until the next sample. Flags are those of the earlier frame.
 typedef struct Sample {
+    double step;
     BodyState *bodies;      // the static ones too
     DVec3 *points;          // as in a TrajectoryFrame
     Vec3 *point_velocities; // between the two frames about the sample

@@ -1,12 +1,10 @@
-// Writes a glTF 2.0 binary. Its JSON is streamed, as it grows with the frames of cloth.
+// Writes a glTF 2.0 binary.
 //
 // Accessors come in this order: those of the primitives, the key times, those of each segment of the cloths,
-// each moving body's places and rotations, each cloth's targets, with places and normals for each, and the
-// times and scales of each body that vanishes.
+// each moving body's places and rotations, each cloth's targets, with places and normals for each, the
+// times and scales of each body that vanishes, and the arrays of the rigs.
 // Buffer views are listed in the same order by the same code; see add_accessors.
-#include "formats/export/gltf.h"
-
-#include "sim/base/sort.h"
+#include "formats/export/gltf_json.h"
 
 enum {
     GLB_MAGIC = 0x46546c67,
@@ -15,30 +13,14 @@ enum {
     CHUNK_BINARY = 0x004e4942,
     GLB_ALIGNMENT = 4
 };
-enum { TYPE_UNSIGNED = 5125, TYPE_FLOAT = 5126, TARGET_VERTICES = 34962, TARGET_INDICES = 34963 };
-enum { TRIGGER_BIT = 1 << 24 };
+enum { TARGET_VERTICES = 34962, TARGET_INDICES = 34963 };
 
-typedef struct Description {
-    Gltf *gltf;
-    const Stage *stage;
-    TextStream stream;
-    KeyArray materials; // sorted: a colour, with TRIGGER_BIT
-    KeyArray meshes;    // sorted: a shape in the high word, and a material's key in the low
-    bool listing_views;
-    size_t views, accessors;
-    IndexArray first_accessors; // of each primitive
-    size_t times_accessor, first_segment_accessor, first_key_accessor, first_scale_accessor;
-    size_t first_segment_node;
-} Description;
-
-// Comes before each entry of a list but the first.
-static void separate(Description *out, size_t index) {
+void describe_comma(Description *out, size_t index) {
     text_stream_drain(&out->stream);
     if (index) text_add_char(&out->stream.text, ',');
 }
 
-// As doubles, so that bounds are exactly those of the data.
-static void add_floats(Text *text, const char *key, const void *floats, size_t count) {
+void describe_floats(Text *text, const char *key, const void *floats, size_t count) {
     text_format(text, ",\"%s\":[", key);
     for (size_t i = 0; i < count; i++) {
         if (i) text_add_char(text, ',');
@@ -47,57 +29,26 @@ static void add_floats(Text *text, const char *key, const void *floats, size_t c
     text_add_char(text, ']');
 }
 
-static int compare_keys(const void *left, const void *right) {
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
-static void sort_keys(KeyArray *keys) {
-    size_t kept = 0;
-    if (keys->count) qsort(keys->items, keys->count, sizeof *keys->items, compare_keys);
-    for (size_t i = 0; i < keys->count; i++)
-        if (!kept || keys->items[i] != keys->items[kept - 1]) keys->items[kept++] = keys->items[i];
-    keys->count = kept;
-}
-
-static size_t find_key(const KeyArray *keys, uint64_t key) {
-    return (size_t)((const uint64_t *)bsearch(&key, keys->items, keys->count, sizeof key, compare_keys) -
-                    keys->items);
-}
-
-static uint64_t mesh_key(const Stage *stage, uint32_t part) {
-    const ScenePart *entry = &stage->scene->parts.items[part];
-    return (uint64_t)stage->part_shapes[part] << 32 | entry->color |
-           (stage->scene->bodies.items[entry->body].trigger ? TRIGGER_BIT : 0U);
-}
+static uint64_t mesh_key(StagePart part) { return (uint64_t)part.shape << 32 | part.paint; }
 
 // A heightfield that is all holes has nothing to show.
-static bool is_visible(const Stage *stage, uint32_t part) {
-    return stage->shapes.items[stage->part_shapes[part]].triangles.count > 0;
-}
+static bool is_visible(StagePart part) { return part.mesh->shape.triangles.count > 0; }
 
 static bool collect_keys(Description *out) {
     const Stage *stage = out->stage;
-    for (size_t i = 0; i < stage->bodies.count; i++) {
-        const SceneBody *body = &stage->scene->bodies.items[stage->bodies.items[i]];
-        for (uint32_t part = body->first_part; part < body->first_part + body->part_count; part++) {
-            uint64_t key = mesh_key(stage, part);
-            if (is_visible(stage, part) &&
-                !(ARRAY_PUSH(out->meshes, key) && ARRAY_PUSH(out->materials, key & UINT32_MAX)))
-                return false;
+    for (size_t i = 0; i < stage->bodies.count; i++)
+        for (uint32_t k = 0; k < stage_part_count(stage, stage->bodies.items[i]); k++) {
+            StagePart part = stage_part(stage, stage->bodies.items[i], k);
+            if (is_visible(part) && !ARRAY_PUSH(out->meshes, mesh_key(part))) return false;
         }
-    }
-    for (size_t i = 0; i < stage->cloths.count; i++)
-        if (!ARRAY_PUSH(out->materials, stage->scene->cloths.items[stage->cloths.items[i]].color)) return false;
-    sort_keys(&out->meshes);
-    sort_keys(&out->materials);
+    palette_sort_keys(&out->meshes);
     return ARRAY_RESIZE(out->first_accessors, out->gltf->primitives.count);
 }
 
 // Returns its index. A `target` of 0 is data for animation.
 static size_t add_view(Description *out, uint64_t offset, uint64_t size, int target, size_t stride) {
     if (!out->listing_views) return out->views++;
-    separate(out, out->views);
+    describe_comma(out, out->views);
     text_format(&out->stream.text, "{\"buffer\":0,\"byteOffset\":%zu,\"byteLength\":%zu", (size_t)offset,
                 (size_t)size);
     if (target) text_format(&out->stream.text, ",\"target\":%d", target);
@@ -109,15 +60,15 @@ static size_t add_view(Description *out, uint64_t offset, uint64_t size, int tar
 // `width` is the numbers in an element; `bounds`, unless NULL, has that many lowest and then that many highest.
 static void add_accessor(Description *out, size_t view, GltfSpan span, size_t width, int type,
                          const void *bounds) {
-    static const char *const TYPES[] = {NULL, "SCALAR", "VEC2", "VEC3", "VEC4"};
+    static const char *const TYPES[] = {NULL, "SCALAR", "VEC2", "VEC3", "VEC4", [16] = "MAT4"};
     if (out->listing_views) return;
-    separate(out, out->accessors++);
+    describe_comma(out, out->accessors++);
     text_format(&out->stream.text,
                 "{\"bufferView\":%zu,\"byteOffset\":%zu,\"count\":%zu,\"type\":\"%s\",\"componentType\":%d",
                 view, (size_t)span.offset, span.count, TYPES[width], type);
     if (bounds) {
-        add_floats(&out->stream.text, "min", bounds, width);
-        add_floats(&out->stream.text, "max", (const float *)bounds + width, width);
+        describe_floats(&out->stream.text, "min", bounds, width);
+        describe_floats(&out->stream.text, "max", (const float *)bounds + width, width);
     }
     text_add_char(&out->stream.text, '}');
 }
@@ -137,7 +88,7 @@ static void add_weights(Description *out, const GltfSegment *segment) {
     size_t indices = add_view(out, segment->weights_offset, size, 0, 0),
            values = add_view(out, segment->weights_offset + size, size, 0, 0);
     if (out->listing_views) return;
-    separate(out, out->accessors++);
+    describe_comma(out, out->accessors++);
     text_format(&out->stream.text,
                 "{\"count\":%zu,\"type\":\"SCALAR\",\"componentType\":%d,\"sparse\":{\"count\":%u,"
                 "\"indices\":{\"bufferView\":%zu,\"componentType\":%d},\"values\":{\"bufferView\":%zu}}}",
@@ -202,7 +153,10 @@ static void add_accessors(Description *out, bool listing_views) {
         out->first_accessors.items[i] = (uint32_t)out->accessors;
         add_array(out, primitive->positions, 3, TARGET_VERTICES, &primitive->bounds);
         add_array(out, primitive->normals, 3, TARGET_VERTICES, NULL);
-        add_array(out, primitive->indices, 1, TARGET_INDICES, NULL);
+        for (size_t k = 0; k < primitive->slots->count; k++) {
+            LookSlot slot = primitive->slots->items[k];
+            add_array(out, (GltfSpan){primitive->indices.offset + slot.first * sizeof(Triangle), 3 * (size_t)slot.count}, 1, TARGET_INDICES, NULL);
+        }
         add_array(out, primitive->uvs, 2, TARGET_VERTICES, NULL);
     }
     const float time_bounds[] = {0, gltf_key_time(gltf, gltf->frame_count - 1)};
@@ -215,37 +169,26 @@ static void add_accessors(Description *out, bool listing_views) {
     for (size_t i = 2 * gltf->moving_count; i < gltf->spool.tracks.count; i++) add_targets(out, i);
     out->first_scale_accessor = out->accessors;
     for (size_t i = 0; i < gltf->vanishings.count; i++) add_vanishing(out, &gltf->vanishings.items[i]);
-    text_add_char(&out->stream.text, ']');
-}
-
-static void add_materials(Description *out) {
-    text_add(&out->stream.text, ",\"materials\":[");
-    for (size_t i = 0; i < out->materials.count; i++) {
-        uint32_t key = (uint32_t)out->materials.items[i];
-        bool trigger = key & TRIGGER_BIT;
-        Vec3 color = color_linear(key);
-        const float factor[] = {color.x, color.y, color.z, trigger ? (float)TRIGGER_OPACITY : 1};
-        separate(out, i);
-        text_format(&out->stream.text,
-                    "{\"name\":\"%s#%06x\",\"doubleSided\":true,%s\"pbrMetallicRoughness\":{\"metallicFactor\":"
-                    "0,\"roughnessFactor\":0.7",
-                    trigger ? "trigger " : "", key % TRIGGER_BIT, trigger ? "\"alphaMode\":\"BLEND\"," : "");
-        add_floats(&out->stream.text, "baseColorFactor", factor, COUNT_OF(factor));
-        text_add(&out->stream.text, "}}");
+    out->first_rig_accessor = out->accessors;
+    for (size_t i = 0; i < gltf->rig_arrays.count; i++) {
+        const GltfArray *array = &gltf->rig_arrays.items[i];
+        add_accessor(out, add_view(out, array->span.offset, array->size, array->of_vertices ? TARGET_VERTICES : 0, 0),
+                     (GltfSpan){0, array->span.count}, array->width, array->type, array->bounded ? &array->bounds : NULL);
     }
+    out->first_image_view = out->views;
+    for (size_t i = 0; i < gltf->images.count; i++) add_view(out, gltf->images.items[i].offset, gltf->images.items[i].count, 0, 0);
     text_add_char(&out->stream.text, ']');
 }
 
-// Leaves the mesh's one primitive open.
-static void begin_mesh(Description *out, size_t primitive, uint64_t material_key) {
-    uint32_t first = out->first_accessors.items[primitive];
-    text_format(
-        &out->stream.text,
-        "{\"primitives\":[{\"material\":%zu,\"indices\":%u,\"attributes\":{\"POSITION\":%u,\"NORMAL\":%u",
-        find_key(&out->materials, material_key), first + 2, first, first + 1);
-    if (out->gltf->primitives.items[primitive].uvs.count)
-        text_format(&out->stream.text, ",\"TEXCOORD_0\":%u", first + 3);
-    text_add_char(&out->stream.text, '}');
+// The slots of a mesh share its vertices.
+void describe_primitive(Description *out, size_t primitive, size_t slot, uint32_t paint) {
+    const GltfPrimitive *own = &out->gltf->primitives.items[primitive];
+    size_t first = out->first_accessors.items[primitive];
+    describe_comma(out, slot);
+    text_format(&out->stream.text, "{\"material\":%zu,\"indices\":%zu,\"attributes\":{\"POSITION\":%zu,\"NORMAL\":%zu",
+                palette_find_key(&out->stage->palette.paints, palette_paint(own->slots->items[slot].material, paint)),
+                first + 2 + slot, first, first + 1);
+    if (own->uvs.count) text_format(&out->stream.text, ",\"TEXCOORD_0\":%zu", first + 2 + own->slots->count);
 }
 
 // Of each cloth.
@@ -260,48 +203,55 @@ static void list_targets(Description *out, size_t cloth, size_t mesh) {
     size_t accessor = out->first_key_accessor + 2 * (gltf->moving_count + first);
     text_add(&out->stream.text, ",\"targets\":[");
     for (uint32_t target = 0; target < segment->target_count; target++, accessor += 2) {
-        separate(out, target);
+        describe_comma(out, target);
         text_format(&out->stream.text, "{\"POSITION\":%zu,\"NORMAL\":%zu}", accessor, accessor + 1);
     }
     text_add_char(&out->stream.text, ']');
 }
 
+// `segment` is of a cloth's.
+static void add_mesh(Description *out, size_t index, size_t primitive, uint32_t paint, size_t segment) {
+    describe_comma(out, index);
+    text_add(&out->stream.text, "{\"primitives\":[");
+    for (size_t slot = 0; slot < out->gltf->primitives.items[primitive].slots->count; slot++) {
+        describe_primitive(out, primitive, slot, paint);
+        text_add_char(&out->stream.text, '}');
+        if (primitive >= out->stage->shapes.count) list_targets(out, primitive - out->stage->shapes.count, segment);
+        text_add_char(&out->stream.text, '}');
+    }
+    text_add(&out->stream.text, "]}");
+}
+
 static void add_meshes(Description *out) {
     const Stage *stage = out->stage;
+    size_t count = 0;
     text_add(&out->stream.text, ",\"meshes\":[");
-    for (size_t i = 0; i < out->meshes.count; i++) {
-        separate(out, i);
-        begin_mesh(out, out->meshes.items[i] >> 32, out->meshes.items[i] & UINT32_MAX);
-        text_add(&out->stream.text, "}]}");
-    }
+    for (size_t i = 0; i < out->meshes.count; i++) add_mesh(out, count++, out->meshes.items[i] >> 32, (uint32_t)out->meshes.items[i], 0);
     for (size_t i = 0; i < stage->cloths.count; i++)
-        for (size_t mesh = 0; mesh < mesh_count(out->gltf); mesh++) {
-            separate(out, out->meshes.count + i + mesh);
-            begin_mesh(out, stage->shapes.count + i, stage->scene->cloths.items[stage->cloths.items[i]].color);
-            list_targets(out, i, mesh);
-            text_add(&out->stream.text, "}]}");
-        }
+        for (size_t mesh = 0; mesh < mesh_count(out->gltf); mesh++)
+            add_mesh(out, count++, stage->shapes.count + i, stage->scene->cloths.items[stage->cloths.items[i]].color, mesh);
+    out->first_character_mesh = count;
+    describe_character_meshes(out);
     text_add_char(&out->stream.text, ']');
 }
 
-static void begin_node(Description *out, size_t index, const char *name, const Pose *pose) {
-    separate(out, index);
+void describe_node(Description *out, size_t index, const char *name, const Pose *pose) {
+    describe_comma(out, index);
     text_add(&out->stream.text, "{\"name\":");
     text_add_json(&out->stream.text, name);
     if (!pose) return;
-    add_floats(&out->stream.text, "translation", &pose->position, 3);
-    add_floats(&out->stream.text, "rotation", &pose->orientation, 4);
+    describe_floats(&out->stream.text, "translation", &pose->position, 3);
+    describe_floats(&out->stream.text, "rotation", &pose->orientation, 4);
 }
 
-static void add_part_mesh(Description *out, uint32_t part) {
-    if (is_visible(out->stage, part))
-        text_format(&out->stream.text, ",\"mesh\":%zu", find_key(&out->meshes, mesh_key(out->stage, part)));
+static void add_part_mesh(Description *out, StagePart part) {
+    if (is_visible(part)) text_format(&out->stream.text, ",\"mesh\":%zu", palette_find_key(&out->meshes, mesh_key(part)));
 }
 
 // A body's one part is its own node's mesh if it is not moved in the body; otherwise its parts are children.
-static uint32_t child_count(const Stage *stage, const SceneBody *body) {
-    if (body->part_count != 1) return body->part_count;
-    Pose pose = stage->scene->parts.items[body->first_part].pose;
+static uint32_t child_count(const Stage *stage, uint32_t body) {
+    if (stage_part_count(stage, body) != 1) return stage_part_count(stage, body);
+    Pose pose = stage_part(stage, body, 0).pose;
     return !vec3_is_zero(pose.position) || !vec3_is_zero(quat_vector(pose.orientation));
 }
 
@@ -309,7 +259,7 @@ static uint32_t child_count(const Stage *stage, const SceneBody *body) {
 static void add_cloth_node(Description *out, size_t cloth) {
     const Stage *stage = out->stage;
     size_t meshes = mesh_count(out->gltf);
-    begin_node(out, stage->bodies.count + cloth, stage->scene->cloths.items[stage->cloths.items[cloth]].name,
+    describe_node(out, stage->bodies.count + cloth, stage->scene->cloths.items[stage->cloths.items[cloth]].name,
                NULL);
     if (meshes == 1) text_format(&out->stream.text, ",\"mesh\":%zu", out->meshes.count + cloth);
     for (size_t i = 0; meshes > 1 && i < meshes; i++)
@@ -327,7 +277,7 @@ static void add_segment_nodes(Description *out) {
         name.count = 0;
         text_format(&name, "%s %u-%u", stage->scene->cloths.items[stage->cloths.items[i / meshes]].name,
                     segment->first_frame, segment->last_frame);
-        begin_node(out, out->first_segment_node + i, text_string(&name), NULL);
+        describe_node(out, out->first_segment_node + i, text_string(&name), NULL);
         text_format(&out->stream.text, "%s,\"mesh\":%zu}", i % meshes ? ",\"scale\":[0,0,0]" : "",
                     out->meshes.count + i);
     }
@@ -335,7 +285,7 @@ static void add_segment_nodes(Description *out) {
     text_free(&name);
 }
 
-// The bodies, the cloths, the bodies' children, and the cloths'.
+// The bodies, the cloths, the bodies' children, the cloths', and the characters.
 static void add_nodes(Description *out) {
     const Stage *stage = out->stage;
     size_t roots = stage->bodies.count + stage->cloths.count, child = roots;
@@ -343,43 +293,44 @@ static void add_nodes(Description *out) {
     for (size_t i = 0; i < stage->bodies.count; i++) {
         const SceneBody *body = &stage->scene->bodies.items[stage->bodies.items[i]];
         WorldPose pose = stage->poses[stage->bodies.items[i]];
-        uint32_t children = child_count(stage, body);
-        begin_node(out, i, body->name, &(Pose){vec3_from(pose.position), pose.orientation});
+        uint32_t children = child_count(stage, stage->bodies.items[i]);
+        describe_node(out, i, body->name, &(Pose){vec3_from(pose.position), pose.orientation});
         if (stage->sample->bodies[stage->bodies.items[i]].disabled)
             text_add(&out->stream.text, ",\"scale\":[0,0,0]");
-        if (children < body->part_count) add_part_mesh(out, body->first_part);
+        if (children < drawn_part_count(body)) add_part_mesh(out, stage_part(stage, stage->bodies.items[i], 0));
         for (uint32_t c = 0; c < children; c++)
             text_format(&out->stream.text, "%s%zu", c ? "," : ",\"children\":[", child++);
         text_add(&out->stream.text, children ? "]}" : "}");
     }
     out->first_segment_node = child;
     for (size_t i = 0; i < stage->cloths.count; i++) add_cloth_node(out, i);
-    for (size_t i = 0; i < stage->bodies.count; i++) {
-        const SceneBody *body = &stage->scene->bodies.items[stage->bodies.items[i]];
-        for (uint32_t c = 0; c < child_count(stage, body); c++) {
-            Pose pose = stage_part_pose(stage, body->first_part + c);
-            begin_node(out, roots, "part", &pose);
-            add_part_mesh(out, body->first_part + c);
+    for (size_t i = 0; i < stage->bodies.count; i++)
+        for (uint32_t c = 0; c < child_count(stage, stage->bodies.items[i]); c++) {
+            StagePart part = stage_part(stage, stage->bodies.items[i], c);
+            describe_node(out, roots, "part", &part.pose);
+            add_part_mesh(out, part);
             text_add_char(&out->stream.text, '}');
         }
-    }
     add_segment_nodes(out);
+    out->first_character_node = child + (mesh_count(out->gltf) > 1 ? stage->cloths.count * mesh_count(out->gltf) : 0);
+    describe_character_nodes(out);
     text_add(&out->stream.text, "],\"scene\":0,\"scenes\":[{\"nodes\":[");
     for (size_t i = 0; i < roots; i++) {
-        separate(out, i);
+        describe_comma(out, i);
         text_add_integer(&out->stream.text, i);
     }
+    describe_character_roots(out, roots);
     text_add(&out->stream.text, "]}]");
 }
 
-static void add_sampler(Description *out, size_t index, size_t times, size_t values, bool steps) {
-    separate(out, index);
+void describe_sampler(Description *out, size_t index, size_t times, size_t values, bool steps) {
+    describe_comma(out, index);
     text_format(&out->stream.text, "{\"input\":%zu,\"output\":%zu%s}", times, values,
                 steps ? ",\"interpolation\":\"STEP\"" : "");
 }
 
-static void add_channel(Description *out, size_t index, size_t sampler, size_t node, const char *path) {
-    separate(out, index);
+void describe_channel(Description *out, size_t index, size_t sampler, size_t node, const char *path) {
+    describe_comma(out, index);
     text_format(&out->stream.text, "{\"sampler\":%zu,\"target\":{\"node\":%zu,\"path\":\"%s\"}}", sampler, node,
                 path);
 }
@@ -391,24 +342,26 @@ static void add_animation(Description *out) {
     size_t keyed = 2 * gltf->moving_count, scaled = gltf->vanishings.count, own = keyed + scaled;
     size_t segments = gltf->segments.count, each = segments > 1 ? 2 : 1,
            cloths = stage->cloths.count * segments * each;
-    if (own + cloths == 0) return;
+    if (own + cloths + gltf->rig_track_count == 0) return;
     text_add(&out->stream.text, ",\"animations\":[{\"name\":\"topple\",\"samplers\":[");
     for (size_t i = 0; i < keyed; i++)
-        add_sampler(out, i, out->times_accessor + (size_t)__builtin_ctz(key_count(gltf, i)),
+        describe_sampler(out, i, out->times_accessor + (size_t)__builtin_ctz(key_count(gltf, i)),
                     out->first_key_accessor + i, false);
     for (size_t i = 0, times = out->first_scale_accessor; i < scaled; i++, times += 2)
-        add_sampler(out, keyed + i, times, times + 1, true);
+        describe_sampler(out, keyed + i, times, times + 1, true);
     for (size_t i = 0, times = out->first_segment_accessor; i < segments * each; i++, times += 2)
-        add_sampler(out, own + i, times, times + 1, i % each);
+        describe_sampler(out, own + i, times, times + 1, i % each);
+    describe_character_keys(out, own + segments * each, own + cloths, true);
     text_add(&out->stream.text, "],\"channels\":[");
     for (size_t i = 0; i < keyed; i++)
-        add_channel(out, i, i, stage->static_count + i / 2, i % 2 ? "rotation" : "translation");
+        describe_channel(out, i, i, stage->static_count + i / 2, i % 2 ? "rotation" : "translation");
     for (size_t i = 0; i < scaled; i++)
-        add_channel(out, keyed + i, keyed + i, gltf->vanishings.items[i].node, "scale");
+        describe_channel(out, keyed + i, keyed + i, gltf->vanishings.items[i].node, "scale");
     for (size_t i = 0; i < cloths; i++)
-        add_channel(out, own + i, own + i % (segments * each),
+        describe_channel(out, own + i, own + i % (segments * each),
                     (segments > 1 ? out->first_segment_node : stage->bodies.count) + i / each,
                     i % each ? "scale" : "weights");
+    describe_character_keys(out, own + segments * each, own + cloths, false);
     text_add(&out->stream.text, "]}]");
 }
 
@@ -422,11 +375,12 @@ static bool write_file(Description *out) {
                 (size_t)out->gltf->size);
     add_accessors(out, true);
     add_accessors(out, false);
-    if (out->materials.count) {
-        add_materials(out);
+    if (out->stage->palette.paints.count) {
+        describe_materials(out);
         add_meshes(out);
     }
     add_nodes(out);
+    describe_skins(out);
     add_animation(out);
     text_add_char(&out->stream.text, '}');
     while (!out->stream.text.failed && (out->stream.file.size + out->stream.text.count) % GLB_ALIGNMENT)
@@ -455,7 +409,6 @@ bool export_glb(const ExportJob *job, Error *error) {
         stage_warn_of_distance(&gltf.stage);
     }
     text_stream_free(&out.stream);
-    ARRAY_FREE(out.materials);
     ARRAY_FREE(out.meshes);
     ARRAY_FREE(out.first_accessors);
     gltf_free(&gltf);

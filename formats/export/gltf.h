@@ -1,9 +1,11 @@
-// What the two halves of the glTF export share: its binary data (gltf_data.c) and its description (gltf.c).
+// What the two halves of the glTF export share: its binary data (gltf_data.c) and its description (gltf_json.h).
 #pragma once
 
 #include "formats/export/keys.h"
 #include "formats/export/presence.h"
 #include "formats/export/spool.h"
+
+enum { TYPE_UNSIGNED_SHORT = 5123, TYPE_UNSIGNED = 5125, TYPE_FLOAT = 5126 };
 
 // A run of the binary chunk.
 typedef struct GltfSpan {
@@ -11,11 +13,26 @@ typedef struct GltfSpan {
     size_t count; // of elements
 } GltfSpan;
 
-// A shape, or a cloth as it is in frame 0. Each span of no elements is absent.
+// A shape, a cloth as it is in frame 0, or a character before its bones move it. Each span of no elements is absent.
 typedef struct GltfPrimitive {
     GltfSpan positions, normals, uvs, indices;
     Bounds bounds;
+    const SlotArray *slots;
 } GltfPrimitive;
+
+typedef struct GltfArray {
+    GltfSpan span;
+    size_t size;
+    uint32_t width;
+    int type;
+    bool of_vertices, bounded;
+    Bounds bounds;
+} GltfArray;
+
+// Its arrays among those of the rigs.
+typedef struct GltfCharacter {
+    size_t first_array, first_key_array, set_count;
+} GltfCharacter;
 
 // glTF cannot hide a node, so a body that is disabled is scaled to nothing.
 typedef struct GltfVanishing {
@@ -47,7 +64,11 @@ typedef struct Gltf {
     ARRAY(GltfSegment) segments;
     GltfSpan times[KEYS_LEVELS]; // of 1, 2, 4 and so on keys in a frame
     ARRAY(GltfVanishing) vanishings;
-    ARRAY(GltfPrimitive) primitives; // the stage's shapes, and then its cloths
+    ARRAY(GltfPrimitive) primitives; // the stage's shapes, its cloths and its characters
+    ARRAY(GltfSpan) images; // of bytes
+    ARRAY(GltfCharacter) characters;
+    ARRAY(GltfArray) rig_arrays;
+    size_t rig_track_count; // those that are keys
     uint32_t frame_count;
     size_t moving_count;
     uint32_t target_count; // of each cloth: one for each frame but the first
@@ -56,6 +77,7 @@ typedef struct Gltf {
 
 // Fills in all but the stage, which is left at frame 0 again.
 bool gltf_bake(Gltf *gltf, Error *error);
+bool gltf_bake_characters(Gltf *gltf, Error *error);
 void gltf_free(Gltf *gltf);
 bool gltf_write_data(Gltf *gltf, OutputFile *file, Error *error);
 bool gltf_too_large(const Gltf *gltf, uint64_t size, Error *error);

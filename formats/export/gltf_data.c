@@ -8,49 +8,31 @@ static GltfSpan add_span(Gltf *gltf, const void *elements, size_t count, size_t 
     return span;
 }
 
-static bool add_primitive(Gltf *gltf, const Tessellation *mesh) {
-    GltfPrimitive primitive = {.bounds = tessellation_bounds(mesh)};
+// In glTF, v runs down.
+static bool add_primitive(Gltf *gltf, const DrawnMesh *drawn) {
+    const Tessellation *mesh = &drawn->shape;
+    GltfPrimitive primitive = {.bounds = tessellation_bounds(mesh), .slots = &drawn->slots};
     primitive.positions = add_span(gltf, mesh->positions.items, mesh->positions.count, sizeof(Vec3));
     primitive.normals = add_span(gltf, mesh->normals.items, mesh->normals.count, sizeof(Vec3));
     primitive.indices = add_span(gltf, mesh->triangles.items, 3 * mesh->triangles.count, sizeof(uint32_t));
+    primitive.uvs = (GltfSpan){gltf->fixed.count, drawn->uvs.count};
+    for (size_t i = 0; i < drawn->uvs.count; i++) add_span(gltf, &(Uv){drawn->uvs.items[i].u, 1 - drawn->uvs.items[i].v}, 1, sizeof(Uv));
     return ARRAY_PUSH(gltf->primitives, primitive);
-}
-
-// glTF has one UV for a vertex, with v running down. Returns whether every corner keeps its own.
-static bool add_uvs(Gltf *gltf, const ClothSurface *surface, GltfSpan *span) {
-    typedef float Uv[2];
-    Uv *uvs = memory_allocate(surface->vertex_count, sizeof *uvs);
-    gltf->fixed.failed |= !uvs;
-    if (!uvs) return true;
-    bool kept = true;
-    for (int pass = 0; pass < 2; pass++)
-        for (size_t i = surface->corner_count; i-- > 0;) {
-            Uv uv = {surface->corner_uvs[2 * i], 1 - surface->corner_uvs[2 * i + 1]};
-            float *shared = uvs[surface->corners[i]];
-            if (pass == 0) memcpy(shared, uv, sizeof uv);
-            kept &= shared[0] == uv[0] && shared[1] == uv[1];
-        }
-    *span = add_span(gltf, uvs, surface->vertex_count, sizeof *uvs);
-    free(uvs);
-    return kept;
 }
 
 static bool add_primitives(Gltf *gltf) {
     Stage *stage = &gltf->stage;
-    bool warned = false;
+    const Scene *scene = stage->scene;
     for (size_t i = 0; i < stage->shapes.count; i++)
         if (!add_primitive(gltf, &stage->shapes.items[i])) return false;
-    for (size_t i = 0; i < stage->cloths.count; i++) {
-        uint32_t cloth = stage->cloths.items[i];
-        if (!add_primitive(gltf, stage_cloth_mesh(stage, cloth))) return false;
-        const ClothSurface *surface = stage_surface(stage, cloth);
-        if (!surface->corner_uvs ||
-            add_uvs(gltf, surface, &gltf->primitives.items[gltf->primitives.count - 1].uvs) || warned)
-            continue;
-        text_add_printable(stage->job->warnings, stage->scene->cloths.items[cloth].name);
-        text_add(stage->job->warnings, " has vertices with several UVs, of which glTF keeps the first; .usda, "
-                                       ".pc2, .mdd and .obj keep them all\n");
-        warned = true;
+    for (size_t i = 0; i < stage->cloths.count; i++)
+        if (!add_primitive(gltf, stage_cloth_mesh(stage, stage->cloths.items[i]))) return false;
+    for (size_t i = 0; i < stage->characters.count; i++)
+        if (!add_primitive(gltf, &stage->skins[scene->characters.items[stage->characters.items[i]].rig])) return false;
+    for (size_t i = 0; i < stage->palette.images.count; i++) {
+        LookImage image = scene->images.items[stage->palette.images.items[i]];
+        if (!ARRAY_PUSH(gltf->images, add_span(gltf, image.bytes, image.size, 1))) return false;
+        add_span(gltf, "\0\0", -image.size % sizeof(float), 1);
     }
     return !gltf->fixed.failed;
 }
@@ -65,7 +47,7 @@ static bool add_tracks(Gltf *gltf) {
     }
     for (size_t i = 0; gltf->target_count && i < stage->cloths.count; i++)
         if (!spool_add_track(&gltf->spool,
-                             2 * sizeof(Vec3) * stage_surface(stage, stage->cloths.items[i])->vertex_count))
+                             2 * sizeof(Vec3) * gltf->primitives.items[stage->shapes.count + i].positions.count))
             return false;
     return true;
 }
@@ -92,7 +74,7 @@ static void add_frame(Gltf *gltf) {
             text_add_bytes(&gltf->spool.frames, &poses[k].orientation, sizeof(Quat));
     }
     for (size_t i = 0; gltf->target_count && i < stage->cloths.count; i++) {
-        const Tessellation *mesh = stage_cloth_mesh(stage, stage->cloths.items[i]);
+        const Tessellation *mesh = &stage_cloth_mesh(stage, stage->cloths.items[i])->shape;
         const GltfPrimitive *start = &gltf->primitives.items[stage->shapes.count + i];
         add_displacements(gltf, mesh->positions.items, start->positions);
         add_displacements(gltf, mesh->normals.items, start->normals);
@@ -177,7 +159,7 @@ bool gltf_bake(Gltf *gltf, Error *error) {
     gltf->moving_count = frames > 1 ? stage->bodies.count - stage->static_count : 0;
     gltf->target_count = stage->cloths.count ? frames - 1 : 0;
     if (!add_primitives(gltf)) return error_no_memory(error);
-    if (!keys_plan(&gltf->keys, stage, error)) return false;
+    if (!gltf_bake_characters(gltf, error) || !keys_plan(&gltf->keys, stage, error)) return false;
     if (!add_tracks(gltf) || !add_times_and_segments(gltf)) return error_no_memory(error);
     if (tail_end(gltf) > UINT32_MAX) return gltf_too_large(gltf, tail_end(gltf), error);
 
@@ -205,6 +187,9 @@ void gltf_free(Gltf *gltf) {
     ARRAY_FREE(gltf->segments);
     ARRAY_FREE(gltf->vanishings);
     ARRAY_FREE(gltf->primitives);
+    ARRAY_FREE(gltf->images);
+    ARRAY_FREE(gltf->characters);
+    ARRAY_FREE(gltf->rig_arrays);
 }
 
 bool gltf_write_data(Gltf *gltf, OutputFile *file, Error *error) {

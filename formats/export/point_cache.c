@@ -3,6 +3,7 @@
 
 #include "formats/export/obj.h"
 #include "formats/export/receipt.h"
+#include "formats/export/sidecars.h"
 
 typedef struct Cache {
     Stage stage;
@@ -10,7 +11,7 @@ typedef struct Cache {
     OutputFile file;
     TextStream mesh;
     Receipt receipt; // of the mesh
-    Text bytes;
+    Text bytes, mesh_path;
 } Cache;
 
 static void add_word(Cache *cache, uint32_t word) {
@@ -33,7 +34,7 @@ static void add_point(Cache *cache, DVec3 point) {
 
 // In the order of obj_write. Only counts them unless `adding`.
 static uint64_t add_points(Cache *cache, bool adding) {
-    const Stage *stage = &cache->stage;
+    Stage *stage = &cache->stage;
     uint64_t total = 0;
     for (size_t c = 0; c < stage->cloths.count; c++) {
         uint32_t cloth = stage->cloths.items[c], count = stage_surface(stage, cloth)->vertex_count;
@@ -41,12 +42,18 @@ static uint64_t add_points(Cache *cache, bool adding) {
         total += count;
     }
     for (size_t b = 0; b < stage->bodies.count; b++) {
-        const SceneBody *body = &stage->scene->bodies.items[stage->bodies.items[b]];
-        for (uint32_t part = body->first_part; part < body->first_part + body->part_count; part++) {
-            size_t count = stage->shapes.items[stage->part_shapes[part]].positions.count;
-            for (uint32_t i = 0; adding && i < count; i++) add_point(cache, stage_part_point(stage, part, i));
+        uint32_t body = stage->bodies.items[b];
+        for (uint32_t p = 0; p < stage_part_count(stage, body); p++) {
+            StagePart part = stage_part(stage, body, p);
+            size_t count = part.mesh->shape.positions.count;
+            for (uint32_t i = 0; adding && i < count; i++) add_point(cache, stage_part_point(stage, body, &part, i));
             total += count;
         }
+    }
+    for (size_t c = 0; c < stage->characters.count; c++) {
+        const Tessellation *mesh = &stage_character_mesh(stage, stage->characters.items[c])->shape;
+        for (size_t i = 0; adding && i < mesh->positions.count; i++) add_point(cache, dvec3_from(mesh->positions.items[i]));
+        total += mesh->positions.count;
     }
     return total;
 }
@@ -103,7 +110,7 @@ static bool create_mesh_file(Cache *cache, Error *error) {
                 (int)(path.count - strlen(".rest.obj")), path.items, path.items);
     }
     bool created = named && file_create(&cache->mesh.file, path.items, error);
-    text_free(&path);
+    cache->mesh_path = path;
     return created;
 }
 
@@ -131,14 +138,14 @@ static bool export_cache(const ExportJob *job, bool mdd, Error *error) {
     bool written = stage_create(&cache.stage, job, CAST_FOR_CACHE, error) &&
                    warn_of_loose_vertices(&cache.stage, error) &&
                    file_create(&cache.file, job->options.output, error) && write_head(&cache, error) &&
-                   create_mesh_file(&cache, error) && obj_write(&cache.stage, true, &cache.mesh);
+                   create_mesh_file(&cache, error) && obj_write(&cache.stage, true, text_string(&cache.mesh_path), &cache.mesh);
     for (uint32_t frame = 0; written && frame < job->frame_count; frame++) {
         written = stage_go_to(&cache.stage, frame, error);
         if (written) add_points(&cache, true);
         written = written && file_write_text(&cache.file, &cache.bytes, error);
     }
     // Both are on the disk before either is renamed, so that a full disk cannot leave them unmatched.
-    written = written && file_sync(&cache.mesh.file, error) && file_commit(&cache.file, error) &&
+    written = written && file_sync(&cache.mesh.file, error) && sidecars_write(&cache.stage, text_string(&cache.mesh_path), true, error) && file_commit(&cache.file, error) &&
               receipt_commit(&cache.receipt, &cache.mesh.file, error) &&
               receipt_close(&cache.receipt, NULL, error);
     if (written) stage_warn_of_distance(&cache.stage);
@@ -146,6 +153,7 @@ static bool export_cache(const ExportJob *job, bool mdd, Error *error) {
     text_stream_free(&cache.mesh);
     receipt_free(&cache.receipt);
     text_free(&cache.bytes);
+    text_free(&cache.mesh_path);
     stage_free(&cache.stage);
     return written;
 }

@@ -2,6 +2,7 @@
 
 #include <assert.h>
 
+#include "formats/drawing/poser.h"
 #include "formats/text.h"
 #include "formats/trajectory/solver_log.h"
 #include "sim/math/functions.h"
@@ -19,6 +20,7 @@ struct RowWriter {
     Text lead; // the step and the time, which every row of a step starts with
     RowColumns columns;
     uint32_t column; // the next one
+    Poser poser;
     RowVisitor *visit;
     void *context;
     RowCell *cells; // for `visit`
@@ -169,6 +171,23 @@ static void add_joint_motion(RowWriter *writer, const SceneJoint *joint, const J
     for (int i = 0; i < 3 * AXIS_COUNT; i++) add_later_float(writer, cells[i / AXIS_COUNT][i % AXIS_COUNT]);
 }
 
+static void add_skin(RowWriter *writer, const TrajectoryStep *step) {
+    const Scene *scene = writer->scene;
+    if (!writer->poser.vertices && !poser_create(&writer->poser, scene)) writer->text.failed = true;
+    for (uint32_t i = 0; writer->poser.vertices && i < scene->characters.count; i++) {
+        if (!writer->selection->characters[i]) continue;
+        const SceneCharacter *character = &scene->characters.items[i];
+        const Vec3 *vertices = poser_skin(&writer->poser, scene, i, step->step);
+        for (uint32_t vertex = 0; vertex < scene_character_mesh(scene, character)->vertex_count; vertex++) {
+            begin_row(writer);
+            add_name(writer, character->name);
+            add_integer(writer, vertex);
+            add_vector(writer, world_pose_apply(character->pose, vertices[vertex]), writer->decimals.place);
+            end_row(writer);
+        }
+    }
+}
+
 static void add_joints(RowWriter *writer, const TrajectoryStep *step) {
     for (uint32_t i = 0; step->frame->joints && i < writer->scene->joints.count; i++) {
         if (!writer->selection->joints[i]) continue;
@@ -300,6 +319,7 @@ static const struct {
     [ROWS_QUERIES] = {add_queries, false, 0},
     [ROWS_TOTALS] = {add_totals, true, 0},
     [ROWS_SOLVER] = {add_solver, true, 0},
+    [ROWS_SKIN] = {add_skin, true, 0},
 };
 
 const char *const ROW_FORMAT_NAMES[] = {"csv", "jsonl", NULL};
@@ -377,6 +397,7 @@ bool rows_finish(RowWriter *writer) {
     bool whole = !writer->text.failed;
     text_free(&writer->text);
     text_free(&writer->lead);
+    poser_free(&writer->poser);
     free(writer->cells);
     free(writer);
     return whole;

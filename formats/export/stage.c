@@ -14,6 +14,10 @@ static DVec3 convert(const Stage *stage, DVec3 vector) {
     return dvec3_scale(up_convert_far(stage->scene->up, options->up, vector), options->scale);
 }
 
+WorldPose stage_convert_pose(const Stage *stage, WorldPose pose) {
+    return (WorldPose){convert(stage, pose.position), quat_mul(up_turn(stage->scene->up, stage->job->options.up), pose.orientation)};
+}
+
 static bool choose_cast(Stage *stage, Cast cast) {
     const Scene *scene = stage->scene;
     const Selection *selection = &stage->job->selection;
@@ -26,6 +30,9 @@ static bool choose_cast(Stage *stage, Cast cast) {
     }
     for (uint32_t i = 0; i < scene->cloths.count; i++)
         if (selection->cloths[i] && !ARRAY_PUSH(stage->cloths, i)) return false;
+    bool only_cloths = cast == CAST_FOR_CACHE && !stage->job->options.glob_count && scene->cloths.count;
+    for (uint32_t i = 0; !only_cloths && i < scene->characters.count; i++)
+        if (selection->characters[i] && !ARRAY_PUSH(stage->characters, i)) return false;
     return true;
 }
 
@@ -53,55 +60,65 @@ static bool survey(const Stage *stage, Region *region, Error *error) {
     return true;
 }
 
-static TessellateOptions plane_under(const Stage *stage, const ScenePart *part, Region region) {
+static TessellateOptions plane_under(const SceneBody *body, DrawnPart part, Region region) {
     if (region.low.x > region.high.x) return (TessellateOptions){.plane_half_size = (float)PLANE_MARGIN};
-    WorldPose pose = world_pose_mul(stage->scene->bodies.items[part->body].pose, part->pose);
+    WorldPose pose = world_pose_mul(body->pose, part.pose);
     DVec3 half = dvec3_scale(dvec3_sub(region.high, region.low), 0.5);
     return (TessellateOptions){.plane_center = vec3_from(world_pose_unapply(pose, dvec3_add(region.low, half))),
                                .plane_half_size =
                                    (float)((1 + PLANE_MARGIN_SHARE) * dvec3_length(half) + PLANE_MARGIN)};
 }
 
-static bool add_shape(Stage *stage, const Geometry *geometry, TessellateOptions options) {
-    if (!ARRAY_PUSH(stage->shapes, (Tessellation){0})) return false;
-    Tessellation *shape = &stage->shapes.items[stage->shapes.count - 1];
-    if (!tessellate_geometry(shape, geometry, options)) return false;
-    for (size_t i = 0; i < shape->positions.count; i++)
-        shape->positions.items[i] = vec3_scale(shape->positions.items[i], (float)stage->job->options.scale);
+static bool add_shape(Stage *stage, DrawnPart part, TessellateOptions options) {
+    if (!ARRAY_PUSH(stage->shapes, (DrawnMesh){0})) return false;
+    DrawnMesh *mesh = &stage->shapes.items[stage->shapes.count - 1];
+    if (!drawn_mesh_of_part(mesh, part, options)) return false;
+    for (size_t i = 0; i < mesh->shape.positions.count; i++)
+        mesh->shape.positions.items[i] = vec3_scale(mesh->shape.positions.items[i], (float)stage->job->options.scale);
     return true;
 }
 
-// Parts with one geometry share a shape, except for planes. `after_shapes` has each geometry's shape plus one.
+// Parts with one geometry or look share a shape, except for planes. `after_shapes` has the shape of each, plus one.
 static bool make_shapes(Stage *stage, uint32_t *after_shapes, Error *error) {
     const Scene *scene = stage->scene;
     Region region = {{HUGE_VAL, HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}};
     bool surveyed = false;
     for (size_t b = 0; b < stage->bodies.count; b++) {
-        const SceneBody *body = &scene->bodies.items[stage->bodies.items[b]];
-        for (uint32_t p = body->first_part; p < body->first_part + body->part_count; p++) {
-            const ScenePart *part = &scene->parts.items[p];
-            const Geometry *geometry = &scene->geometries.items[part->geometry];
-            bool plane = geometry->kind == GEOMETRY_PLANE;
+        uint32_t index = stage->bodies.items[b];
+        const SceneBody *body = &scene->bodies.items[index];
+        stage->first_parts[index] = (uint32_t)stage->part_shapes.count;
+        for (uint32_t p = 0; p < drawn_part_count(body); p++) {
+            DrawnPart part = drawn_part(scene, body, p);
+            bool plane = part.geometry && part.geometry->kind == GEOMETRY_PLANE;
             if (plane && !surveyed && !survey(stage, &region, error)) return false;
             surveyed |= plane;
-            if (plane || !after_shapes[part->geometry]) {
-                if (!add_shape(stage, geometry, plane_under(stage, part, region)))
-                    return error_no_memory(error);
-                after_shapes[part->geometry] = (uint32_t)stage->shapes.count;
+            if (plane || !after_shapes[part.shape]) {
+                if (!add_shape(stage, part, plane_under(body, part, region))) return error_no_memory(error);
+                after_shapes[part.shape] = (uint32_t)stage->shapes.count;
             }
-            stage->part_shapes[p] = after_shapes[part->geometry] - 1;
+            if (!ARRAY_PUSH(stage->part_shapes, after_shapes[part.shape] - 1)) return error_no_memory(error);
+            StagePart staged = stage_part(stage, index, p);
+            if (!palette_add(&stage->palette, staged.mesh, staged.paint)) return error_no_memory(error);
         }
     }
     return true;
 }
 
 static bool make_surfaces(Stage *stage) {
+    const Scene *scene = stage->scene;
     for (size_t i = 0; i < stage->cloths.count; i++) {
-        const ClothSurface *source = stage_surface(stage, stage->cloths.items[i]);
-        StageSurface *surface = &stage->surfaces[source - stage->scene->surfaces.items];
-        if (surface->twins) continue;
-        surface->twins = tessellate_find_twins(source->vertices, source->vertex_count);
-        if (!surface->twins || !tessellate_surface(&surface->mesh, source)) return false;
+        const SceneCloth *cloth = &scene->cloths.items[stage->cloths.items[i]];
+        DrawnMesh *mesh = &stage->surfaces[cloth->surface];
+        if (!(mesh->twins || drawn_mesh_of_cloth(mesh, &scene->surfaces.items[cloth->surface])) ||
+            !palette_add(&stage->palette, mesh, cloth->color))
+            return false;
+    }
+    for (size_t i = 0; i < stage->characters.count; i++) {
+        const SceneCharacter *character = &scene->characters.items[stage->characters.items[i]];
+        DrawnMesh *mesh = &stage->skins[character->rig];
+        if (!(mesh->twins || drawn_mesh_of_character(mesh, scene_character_mesh(scene, character))) ||
+            !palette_add(&stage->palette, mesh, character->color))
+            return false;
     }
     return true;
 }
@@ -112,31 +129,35 @@ bool stage_create(Stage *stage, const ExportJob *job, Cast cast, Error *error) {
     // Two more than the recording has, for the places between its frames.
     double quantum = scene->record.precision * job->options.scale;
     if (quantum > 0) stage->decimals = text_decimals(fmin(quantum, VISIBLE_ROUNDING)) + 2;
-    stage->part_shapes = memory_allocate(scene->parts.count, sizeof *stage->part_shapes);
+    stage->first_parts = memory_allocate(scene->bodies.count, sizeof *stage->first_parts);
+    stage->skins = memory_allocate(scene->rigs.count, sizeof *stage->skins);
     stage->surfaces = memory_allocate(scene->surfaces.count, sizeof *stage->surfaces);
     stage->poses = memory_allocate(scene->bodies.count, sizeof *stage->poses);
-    if (!stage->part_shapes || !stage->surfaces || !stage->poses || !choose_cast(stage, cast) ||
+    if (!stage->first_parts || !stage->skins || !poser_create(&stage->poser, scene) || !stage->surfaces || !stage->poses || !choose_cast(stage, cast) ||
         !make_surfaces(stage))
         return error_no_memory(error);
-    if (!stage->bodies.count && !stage->cloths.count)
+    if (!stage->bodies.count && !stage->cloths.count && !stage->characters.count)
         return error_set(error, ERROR_INPUT, "%s: there is no %sbody or cloth to export", job->options.source,
                          cast == CAST_ALL ? "" : "moving ");
-    uint32_t *after_shapes = memory_allocate(scene->geometries.count, sizeof *after_shapes);
+    uint32_t *after_shapes = memory_allocate(drawn_shape_count(scene), sizeof *after_shapes);
     bool made = after_shapes ? make_shapes(stage, after_shapes, error) : error_no_memory(error);
     free(after_shapes);
-    return made && stage_go_to(stage, 0, error);
+    return made && (palette_settle(&stage->palette, scene) || error_no_memory(error)) && stage_go_to(stage, 0, error);
 }
 
 void stage_free(Stage *stage) {
-    for (size_t i = 0; i < stage->shapes.count; i++) tessellation_free(&stage->shapes.items[i]);
-    for (size_t i = 0; stage->surfaces && i < stage->scene->surfaces.count; i++) {
-        tessellation_free(&stage->surfaces[i].mesh);
-        free(stage->surfaces[i].twins);
-    }
+    for (size_t i = 0; i < stage->shapes.count; i++) drawn_mesh_free(&stage->shapes.items[i]);
+    for (size_t i = 0; stage->surfaces && i < stage->scene->surfaces.count; i++) drawn_mesh_free(&stage->surfaces[i]);
+    for (size_t i = 0; stage->skins && i < stage->scene->rigs.count; i++) drawn_mesh_free(&stage->skins[i]);
     ARRAY_FREE(stage->shapes);
     ARRAY_FREE(stage->bodies);
     ARRAY_FREE(stage->cloths);
-    free(stage->part_shapes);
+    ARRAY_FREE(stage->characters);
+    ARRAY_FREE(stage->part_shapes);
+    palette_free(&stage->palette);
+    poser_free(&stage->poser);
+    free(stage->first_parts);
+    free(stage->skins);
     free(stage->surfaces);
     free(stage->poses);
 }
@@ -145,11 +166,11 @@ bool stage_go_to(Stage *stage, double frame, Error *error) {
     const ExportJob *job = stage->job;
     const Sample *sample = stage->sample = resampler_at(job->resampler, export_frame_step(job, frame), error);
     if (!sample) return false;
+    stage->step = sample->step;
     for (size_t i = 0; i < stage->bodies.count; i++) {
         uint32_t index = stage->bodies.items[i];
         const BodyState *body = &sample->bodies[index];
-        Quat orientation = quat_mul(up_turn(stage->scene->up, job->options.up), body->pose.orientation);
-        stage->poses[index] = (WorldPose){convert(stage, body->pose.position), orientation};
+        stage->poses[index] = stage_convert_pose(stage, body->pose);
         stage->furthest = fmax(stage->furthest, dvec3_length(body->pose.position));
         double spin =
             (double)vec3_length(body->angular_velocity) / (stage->key_counts ? stage->key_counts[index] : 1);
@@ -165,15 +186,16 @@ bool stage_go_to(Stage *stage, double frame, Error *error) {
                      job->options.source, frame);
 }
 
-Pose stage_part_pose(const Stage *stage, uint32_t part) {
-    Pose pose = stage->scene->parts.items[part].pose;
-    return (Pose){vec3_scale(pose.position, (float)stage->job->options.scale), pose.orientation};
+StagePart stage_part(const Stage *stage, uint32_t body, uint32_t index) {
+    const SceneBody *own = &stage->scene->bodies.items[body];
+    DrawnPart part = drawn_part(stage->scene, own, index);
+    uint32_t shape = stage->part_shapes.items[stage->first_parts[body] + index];
+    return (StagePart){shape, part.color | (own->trigger ? PAINT_TRIGGER : 0U), &stage->shapes.items[shape],
+                       {vec3_scale(part.pose.position, (float)stage->job->options.scale), part.pose.orientation}};
 }
 
-DVec3 stage_part_point(const Stage *stage, uint32_t part, uint32_t vertex) {
-    Vec3 point = stage->shapes.items[stage->part_shapes[part]].positions.items[vertex];
-    return world_pose_apply(stage->poses[stage->scene->parts.items[part].body],
-                            pose_apply(stage_part_pose(stage, part), point));
+DVec3 stage_part_point(const Stage *stage, uint32_t body, const StagePart *part, uint32_t vertex) {
+    return world_pose_apply(stage->poses[body], pose_apply(part->pose, part->mesh->shape.positions.items[vertex]));
 }
 
 DVec3 stage_cloth_point(const Stage *stage, uint32_t cloth, uint32_t vertex) {
@@ -185,17 +207,52 @@ Vec3 stage_cloth_velocity(const Stage *stage, uint32_t cloth, uint32_t vertex) {
         stage, dvec3_from(stage->sample->point_velocities[stage->job->header->first_point[cloth] + vertex])));
 }
 
-const Tessellation *stage_cloth_mesh(Stage *stage, uint32_t cloth) {
-    StageSurface *surface = &stage->surfaces[stage->scene->cloths.items[cloth].surface];
-    Tessellation *mesh = &surface->mesh;
+const DrawnMesh *stage_cloth_mesh(Stage *stage, uint32_t cloth) {
+    DrawnMesh *mesh = &stage->surfaces[stage->scene->cloths.items[cloth].surface];
+    Vec3 *positions = mesh->shape.positions.items;
     // Normals come from places near the origin, where floats are fine enough.
     DVec3 anchor = stage_cloth_point(stage, cloth, 0);
-    for (uint32_t i = 0; i < mesh->positions.count; i++)
-        mesh->positions.items[i] = dvec3_difference(stage_cloth_point(stage, cloth, i), anchor);
-    tessellate_smooth_normals(mesh, surface->twins);
-    for (uint32_t i = 0; i < mesh->positions.count; i++)
-        mesh->positions.items[i] = vec3_from(stage_cloth_point(stage, cloth, i));
+    for (size_t i = 0; i < mesh->sources.count; i++)
+        positions[i] = dvec3_difference(stage_cloth_point(stage, cloth, mesh->sources.items[i]), anchor);
+    tessellate_smooth_normals(&mesh->shape, mesh->twins);
+    for (size_t i = 0; i < mesh->sources.count; i++) positions[i] = vec3_from(stage_cloth_point(stage, cloth, mesh->sources.items[i]));
     return mesh;
+}
+
+const DrawnMesh *stage_character_mesh(Stage *stage, uint32_t character) {
+    const SceneCharacter *own = &stage->scene->characters.items[character];
+    DrawnMesh *mesh = &stage->skins[own->rig];
+    Vec3 *positions = mesh->shape.positions.items;
+    const Vec3 *vertices = poser_skin(&stage->poser, stage->scene, character, stage->step);
+    WorldPose pose = stage_convert_pose(stage, own->pose);
+    for (size_t i = 0; i < mesh->shape.positions.count; i++)
+        positions[i] = quat_rotate(pose.orientation, vec3_scale(vertices[i], (float)stage->job->options.scale));
+    tessellate_smooth_normals(&mesh->shape, mesh->twins);
+    for (size_t i = 0; i < mesh->shape.positions.count; i++) positions[i] = vec3_from(dvec3_offset(pose.position, positions[i]));
+    return mesh;
+}
+
+LookMaterial stage_material(const Stage *stage, uint32_t paint) {
+    if (paint & PAINT_MATERIAL) return *palette_material(stage->scene, paint);
+    LookMaterial material = material_plain("");
+    material.color = color_linear(paint);
+    if (paint & PAINT_TRIGGER) {
+        material.opacity = (float)TRIGGER_OPACITY;
+        material.alpha_mode = ALPHA_BLEND;
+    }
+    return material;
+}
+
+bool stage_is_placed(const LookTexture *texture) {
+    return texture->scale.u != 1 || texture->scale.v != 1 || texture->offset.u != 0 || texture->offset.v != 0 || texture->rotation != 0;
+}
+
+// A space would end the name, a backslash join the next line to it, and a hash start a comment.
+void stage_add_word(Text *text, const char *name) {
+    size_t start = text->count;
+    text_add_printable(text, name);
+    for (size_t i = start; i < text->count; i++)
+        if (text->items[i] == ' ' || text->items[i] == '\\' || text->items[i] == '#') text->items[i] = '_';
 }
 
 void stage_warn_of_spin(const Stage *stage) {

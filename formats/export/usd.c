@@ -1,11 +1,13 @@
 // Writes USD text. Frame k is at time code k. Each shape is written once, as a class that the parts refer to.
 #include <string.h>
-#include <unictype.h>
-#include <unistr.h>
 
 #include "formats/export/keys.h"
 #include "formats/export/presence.h"
 #include "formats/export/spool.h"
+#include "formats/export/sidecars.h"
+#include "formats/export/usd_materials.h"
+
+#define BINDING_SCHEMA "prepend apiSchemas = [\"MaterialBindingAPI\"]"
 
 typedef struct Usd {
     Stage stage;
@@ -14,6 +16,7 @@ typedef struct Usd {
     Presence presence;
     TextStream stream;
     size_t next_track;
+    bool in_world; // and past the shapes, which cannot refer to materials
 } Usd;
 
 // Prints an attribute's value from `size` bytes.
@@ -107,35 +110,6 @@ static void add_samples(Usd *usd, const char *declaration, ValuePrinter *print) 
     add_keys(usd, declaration, print, 1);
 }
 
-// USD takes Unicode's identifiers. Any other name is made into one that ends in two underscores and a number,
-// as no other does. The name itself becomes the prim's display name.
-static void begin_prim(Usd *usd, const char *type, const char *name, size_t number) {
-    Text *text = &usd->stream.text, printable = {0};
-    bool changed = !*name || strstr(name, "__");
-    text_format(text, "\n\n    def %s \"", type);
-    for (const char *next = name, *end = name + strlen(name); next < end;) {
-        ucs4_t code;
-        size_t length = (size_t)u8_mbtouc(&code, (const uint8_t *)next, (size_t)(end - next));
-        bool allowed = uc_is_property_xid_continue(code),
-             needs_lead = next == name && allowed && code != '_' && !uc_is_property_xid_start(code);
-        if (needs_lead || !allowed) text_add_char(text, '_');
-        if (allowed) text_add_bytes(text, next, length);
-        changed |= needs_lead || !allowed;
-        next += length;
-    }
-    if (changed) {
-        text_format(text, "__%zu\" (\n        displayName = \"", number);
-        text_add_printable(&printable, name);
-        for (const char *next = text_string(&printable); *next; next++) {
-            if (*next == '"' || *next == '\\') text_add_char(text, '\\');
-            text_add_char(text, *next);
-        }
-    }
-    text_add(text, changed ? "\"\n    )\n    {" : "\"\n    {");
-    text->failed |= printable.failed;
-    text_free(&printable);
-}
-
 // `starts` is NULL for triangles.
 static void add_faces(Usd *usd, const uint32_t *starts, size_t face_count, const uint32_t *corners) {
     begin_line(usd, 2, "uniform token subdivisionScheme = \"none\"");
@@ -153,15 +127,53 @@ static void add_faces(Usd *usd, const uint32_t *starts, size_t face_count, const
     text_add_char(&usd->stream.text, ']');
 }
 
-static void add_color(Usd *usd, int depth, uint32_t color) {
-    Vec3 linear = color_linear(color);
-    add_attribute(usd, depth, "color3f[] primvars:displayColor", print_vectors, &linear, sizeof linear);
+static void add_uvs(Usd *usd, const void *uvs, size_t count, const char *interpolation) {
+    if (!count) return;
+    begin_line(usd, 2, "texCoord2f[] primvars:st = ");
+    add_tuples(usd, uvs, count, 2);
+    text_format(&usd->stream.text, " (interpolation = \"%s\")", interpolation);
+}
+
+// A mesh of several slots has a subset for each. A cloth's are of its faces, and others' of their triangles.
+static void add_subsets(Usd *usd, const DrawnMesh *mesh, const ClothSurface *surface) {
+    if (mesh->slots.count < 2) return;
+    begin_line(usd, 2, "uniform token subsetFamily:materialBind:familyType = \"nonOverlapping\"");
+    for (size_t i = 0; i < mesh->slots.count; i++) {
+        LookSlot slot = mesh->slots.items[i];
+        uint32_t paint = palette_paint(slot.material, 0);
+        bool binds = usd->in_world && slot.material != NO_INDEX;
+        text_format(&usd->stream.text, "\n        def GeomSubset \"slot_%zu\"%s\n        {", i, binds ? " (" BINDING_SCHEMA ")" : "");
+        begin_line(usd, 3, "uniform token elementType = \"face\"");
+        begin_line(usd, 3, "uniform token familyName = \"materialBind\"");
+        begin_line(usd, 3, "int[] indices = [");
+        for (uint32_t k = 0, count = 0; k < (surface ? surface->face_count : slot.count); k++) {
+            if (surface && surface->face_materials[k] != slot.material) continue;
+            separate(usd, count++);
+            text_add_integer(&usd->stream.text, surface ? k : slot.first + k);
+        }
+        text_add_char(&usd->stream.text, ']');
+        if (binds) usd_add_binding(&usd->stream.text, &usd->stage, 3, paint);
+        begin_line(usd, 2, "}");
+    }
+}
+
+// Whether one material covers it.
+static bool is_bound(const DrawnMesh *mesh, uint32_t paint) {
+    return mesh->slots.count == 1 && palette_paint(mesh->slots.items->material, paint) & PAINT_MATERIAL;
+}
+
+static void add_paint(Usd *usd, int depth, const DrawnMesh *mesh, uint32_t own) {
+    uint32_t paint = is_bound(mesh, own) ? palette_paint(mesh->slots.items->material, own) : own;
+    Vec3 color = stage_material(&usd->stage, paint).color;
+    add_attribute(usd, depth, "color3f[] primvars:displayColor", print_vectors, &color, sizeof color);
+    if (is_bound(mesh, own)) usd_add_binding(&usd->stream.text, &usd->stage, depth, paint);
 }
 
 static void add_shapes(Usd *usd) {
     text_add(&usd->stream.text, "\nclass Scope \"Shapes\"\n{");
     for (size_t i = 0; i < usd->stage.shapes.count; i++) {
-        const Tessellation *mesh = &usd->stage.shapes.items[i];
+        const DrawnMesh *drawn = &usd->stage.shapes.items[i];
+        const Tessellation *mesh = &drawn->shape;
         Bounds bounds = tessellation_bounds(mesh);
         text_format(&usd->stream.text, "\n    def Mesh \"shape_%zu\"\n    {", i);
         add_faces(usd, NULL, mesh->triangles.count, (const uint32_t *)mesh->triangles.items);
@@ -170,7 +182,10 @@ static void add_shapes(Usd *usd) {
                       mesh->positions.count * sizeof(Vec3));
         add_attribute(usd, 2, "normal3f[] normals", print_vectors, mesh->normals.items,
                       mesh->normals.count * sizeof(Vec3));
-        text_add(&usd->stream.text, " (interpolation = \"vertex\")\n    }");
+        text_add(&usd->stream.text, " (interpolation = \"vertex\")");
+        add_uvs(usd, drawn->uvs.items, drawn->uvs.count, "vertex");
+        add_subsets(usd, drawn, NULL);
+        begin_line(usd, 1, "}");
     }
     text_add(&usd->stream.text, "\n}\n");
 }
@@ -200,46 +215,66 @@ static void add_visibility(Usd *usd, PresenceChanges changes) {
     begin_line(usd, 2, "}");
 }
 
+static void add_part(Usd *usd, uint32_t number, StagePart part) {
+    Text *text = &usd->stream.text;
+    text_format(text, "\n        def Mesh \"part_%u\" (%sprepend references = </Shapes/shape_%u>)\n        {", number,
+                is_bound(part.mesh, part.paint) ? BINDING_SCHEMA "; " : "", part.shape);
+    add_paint(usd, 3, part.mesh, part.paint);
+    if (part.paint & PAINT_TRIGGER) text_format(text, "\n            float[] primvars:displayOpacity = [%g]", TRIGGER_OPACITY);
+    if (!vec3_is_zero(part.pose.position) || !vec3_is_zero(quat_vector(part.pose.orientation)))
+        add_pose(usd, 3, &(WorldPose){dvec3_from(part.pose.position), part.pose.orientation}, 1);
+    for (size_t i = 0; part.mesh->slots.count > 1 && i < part.mesh->slots.count; i++) {
+        uint32_t paint = palette_paint(part.mesh->slots.items[i].material, part.paint);
+        if (!(paint & PAINT_MATERIAL)) continue;
+        text_format(text, "\n            over \"slot_%zu\" (" BINDING_SCHEMA ")\n            {", i);
+        usd_add_binding(text, &usd->stage, 4, paint);
+        begin_line(usd, 3, "}");
+    }
+    begin_line(usd, 2, "}");
+}
+
 static void add_body(Usd *usd, uint32_t index) {
     const Stage *stage = &usd->stage;
     const SceneBody *body = &stage->scene->bodies.items[index];
-    begin_prim(usd, "Xform", body->name, index);
+    usd_begin_prim(&usd->stream.text, (UsdPrim){.type = "Xform", .name = body->name, .number = index, .depth = 1});
     add_pose(usd, 2, body->kind == BODY_STATIC ? &stage->poses[index] : NULL, usd->keys.counts[index]);
     add_visibility(usd, presence_changes(&usd->presence, index));
-    for (uint32_t i = 0; i < body->part_count; i++) {
-        uint32_t part = body->first_part + i;
-        Pose pose = stage_part_pose(stage, part);
-        text_format(&usd->stream.text,
-                    "\n        def Mesh \"part_%u\" (prepend references = </Shapes/shape_%u>)\n        {", i,
-                    stage->part_shapes[part]);
-        add_color(usd, 3, stage->scene->parts.items[part].color);
-        if (body->trigger)
-            text_format(&usd->stream.text, "\n            float[] primvars:displayOpacity = [%g]",
-                        TRIGGER_OPACITY);
-        if (!vec3_is_zero(pose.position) || !vec3_is_zero(quat_vector(pose.orientation)))
-            add_pose(usd, 3, &(WorldPose){dvec3_from(pose.position), pose.orientation}, 1);
-        begin_line(usd, 2, "}");
-    }
+    for (uint32_t i = 0; i < stage_part_count(stage, index); i++) add_part(usd, i, stage_part(stage, index, i));
     begin_line(usd, 1, "}");
 }
 
-static void add_cloth(Usd *usd, uint32_t index) {
-    const Scene *scene = usd->stage.scene;
-    const ClothSurface *surface = stage_surface(&usd->stage, index);
-    begin_prim(usd, "Mesh", scene->cloths.items[index].name, scene->bodies.count + index);
+// It takes the spool's next three tracks.
+static void begin_deforming(Usd *usd, const char *name, size_t number, const DrawnMesh *mesh, uint32_t color) {
+    usd_begin_prim(&usd->stream.text, (UsdPrim){"Mesh", name, number, 1, false, is_bound(mesh, color)});
     begin_line(usd, 2, "uniform bool doubleSided = 1");
-    add_faces(usd, surface->face_starts, surface->face_count, surface->corners);
-    add_color(usd, 2, scene->cloths.items[index].color);
-    if (surface->corner_uvs) {
-        begin_line(usd, 2, "texCoord2f[] primvars:st = ");
-        add_tuples(usd, surface->corner_uvs, surface->corner_count, 2);
-        text_add(&usd->stream.text, " (interpolation = \"faceVarying\")");
-    }
+    add_paint(usd, 2, mesh, color);
     add_samples(usd, "float3[] extent", print_vectors);
     add_samples(usd, "point3f[] points", print_vectors);
     begin_line(usd, 2, "normal3f[] normals (interpolation = \"vertex\")");
     add_samples(usd, "normal3f[] normals", print_vectors);
+}
+
+static void add_cloth(Usd *usd, uint32_t index) {
+    const Scene *scene = usd->stage.scene;
+    const SceneCloth *cloth = &scene->cloths.items[index];
+    const ClothSurface *surface = stage_surface(&usd->stage, index);
+    const DrawnMesh *mesh = &usd->stage.surfaces[cloth->surface];
+    begin_deforming(usd, cloth->name, scene->bodies.count + index, mesh, cloth->color);
+    add_faces(usd, surface->face_starts, surface->face_count, surface->corners);
+    add_uvs(usd, surface->corner_uvs, surface->corner_uvs ? surface->corner_count : 0, "faceVarying");
     add_samples(usd, "vector3f[] velocities", print_vectors);
+    add_subsets(usd, mesh, surface);
+    begin_line(usd, 1, "}");
+}
+
+static void add_character(Usd *usd, uint32_t index) {
+    const Scene *scene = usd->stage.scene;
+    const SceneCharacter *character = &scene->characters.items[index];
+    const DrawnMesh *mesh = &usd->stage.skins[character->rig];
+    begin_deforming(usd, character->name, scene->bodies.count + scene->cloths.count + index, mesh, character->color);
+    add_faces(usd, NULL, mesh->shape.triangles.count, (const uint32_t *)mesh->shape.triangles.items);
+    add_uvs(usd, mesh->uvs.items, mesh->uvs.count, "vertex");
+    add_subsets(usd, mesh, NULL);
     begin_line(usd, 1, "}");
 }
 
@@ -247,6 +282,13 @@ static void add_cloth(Usd *usd, uint32_t index) {
 static void spool_value(Usd *usd, const void *value, size_t size) {
     if (usd->spool.frames_ended == 0 && !spool_add_track(&usd->spool, size)) usd->spool.frames.failed = true;
     if (value) text_add_bytes(&usd->spool.frames, value, size);
+}
+
+static void spool_mesh(Usd *usd, const Tessellation *mesh, size_t count) {
+    Bounds bounds = tessellation_bounds(mesh);
+    spool_value(usd, &bounds, sizeof bounds);
+    spool_value(usd, mesh->positions.items, count * sizeof(Vec3));
+    spool_value(usd, mesh->normals.items, count * sizeof(Vec3));
 }
 
 static void spool_frame(Usd *usd) {
@@ -262,17 +304,17 @@ static void spool_frame(Usd *usd) {
             text_add_bytes(&usd->spool.frames, &poses[k].orientation, sizeof(Quat));
     }
     for (size_t i = 0; i < stage->cloths.count; i++) {
-        const Tessellation *mesh = stage_cloth_mesh(stage, stage->cloths.items[i]);
-        Bounds bounds = tessellation_bounds(mesh);
-        size_t size = mesh->positions.count * sizeof(Vec3);
-        spool_value(usd, &bounds, sizeof bounds);
-        spool_value(usd, mesh->positions.items, size);
-        spool_value(usd, mesh->normals.items, size);
-        spool_value(usd, NULL, size);
-        for (uint32_t vertex = 0; vertex < mesh->positions.count; vertex++) {
+        uint32_t count = stage_surface(stage, stage->cloths.items[i])->vertex_count;
+        spool_mesh(usd, &stage_cloth_mesh(stage, stage->cloths.items[i])->shape, count);
+        spool_value(usd, NULL, count * sizeof(Vec3));
+        for (uint32_t vertex = 0; vertex < count; vertex++) {
             Vec3 velocity = stage_cloth_velocity(stage, stage->cloths.items[i], vertex);
             text_add_bytes(&usd->spool.frames, &velocity, sizeof velocity);
         }
+    }
+    for (size_t i = 0; i < stage->characters.count; i++) {
+        const Tessellation *mesh = &stage_character_mesh(stage, stage->characters.items[i])->shape;
+        spool_mesh(usd, mesh, mesh->positions.count);
     }
 }
 
@@ -308,10 +350,13 @@ static bool write_file(Usd *usd) {
     text_add(&usd->stream.text, "\n)\n");
     add_shapes(usd);
     text_add(&usd->stream.text, "\ndef Xform \"World\"\n{");
+    usd->in_world = true;
     for (size_t i = 0; i < stage->bodies.count; i++) add_body(usd, stage->bodies.items[i]);
     for (size_t i = 0; i < stage->cloths.count; i++) add_cloth(usd, stage->cloths.items[i]);
+    for (size_t i = 0; i < stage->characters.count; i++) add_character(usd, stage->characters.items[i]);
+    usd_add_materials(&usd->stream.text, stage);
     text_add(&usd->stream.text, "\n}\n");
-    return text_stream_flush(&usd->stream) && file_commit(&usd->stream.file, usd->stream.error);
+    return text_stream_flush(&usd->stream) && sidecars_write(stage, options.output, false, usd->stream.error) && file_commit(&usd->stream.file, usd->stream.error);
 }
 
 bool export_usda(const ExportJob *job, Error *error) {

@@ -97,7 +97,8 @@ static bool find_action(ContactSheet *sheet, size_t first, size_t end, Error *er
     for (size_t i = first; i < end; i++) {
         const Sample *sample = resampler_at(sheet->resampler, sheet->steps.items[i], error);
         if (!sample) return false;
-        if (!framing_add(&sheet->framing, sheet->header, &sheet->framed, sample->bodies, sample->points))
+        if (!framing_add(&sheet->framing, sheet->header, &sheet->framed, sample->bodies, sample->points) ||
+ !framing_add_characters(&sheet->framing, &sheet->header->scene, &sheet->framed, sample->step))
             return error_no_memory(error);
     }
     return framing_settle(&sheet->framing, &sheet->header->scene, &sheet->framed) || error_no_memory(error);
@@ -105,13 +106,13 @@ static bool find_action(ContactSheet *sheet, size_t first, size_t end, Error *er
 
 // The piece of scenery, other than terrain, that lies between the eye and a moving prop or a vertex of it.
 static const Prop *find_screen(const Props *props, const Camera *camera, const Prop *prop, size_t probe) {
-    const Tessellation *cloth = prop->geometry ? NULL : &prop->mesh->tessellation;
-    Vec3 spot = cloth ? cloth->positions.items[probe * cloth->positions.count / PROBES] : prop->position;
+    const Tessellation *mesh = prop->geometry ? NULL : &prop->mesh->drawn.shape;
+    Vec3 spot = mesh ? vec3_add(prop->position, mat3_apply(prop->axes, mesh->positions.items[probe * mesh->positions.count / PROBES]))
+                     : prop->position;
     Vec3 way = vec3_sub(spot, camera->eye);
     Ray ray = {camera->eye, vec3_normalize_or(way, camera->forward)};
     const Prop *met = trace_nearest(props, ray, vec3_length(way), false).prop;
-    bool screens = met && met->scenery && met->geometry->kind != GEOMETRY_PLANE &&
-                   met->geometry->kind != GEOMETRY_HEIGHTFIELD;
+    bool screens = met && met->scenery && !(met->geometry && (met->geometry->kind == GEOMETRY_PLANE || met->geometry->kind == GEOMETRY_HEIGHTFIELD));
     return screens ? met : NULL;
 }
 
@@ -158,6 +159,7 @@ static bool draw_cell(ContactSheet *sheet, uint32_t step, const Canvas *cell, Er
     shot.crevice = (float)fmin(view / 10, 4 * framing->grain);
     const Sample *sample = resampler_at(sheet->resampler, step, error);
     if (!sample) return false;
+    sheet->props.pixel_slope = shot.camera.pixel_slope;
     if (!props_place(&sheet->props, sample, shot.camera.target, (float)(GROUND_SHARE * view)) ||
         !add_cords(sheet, step, sample, (float)(CORD_PIXELS / 2 * pixel)) || !props_plant(&sheet->props))
         return error_no_memory(error);

@@ -1,25 +1,26 @@
-// The bodies and cloths of one step as props that rays can hit. Places are relative to a nearby origin.
+// The bodies, cloths and characters of one step as props that rays can hit. Places are relative to a nearby origin.
 #pragma once
 
 #include "formats/drawing/meshes.h"
+#include "formats/drawing/poser.h"
 #include "formats/drawing/resample.h"
+#include "formats/picture/paints.h"
 #include "formats/trajectory/selection.h"
 
 // Triangles, with a tree over them.
 typedef struct PropMesh {
-    Tessellation tessellation;
+    DrawnMesh drawn;
     BoxTree tree;
-    uint32_t *twins; // of a cloth
 } PropMesh;
 
-// A part of a body, a cloth or a cord.
+// A part of a body, a look, a cloth, a character or a cord.
 typedef struct Prop {
-    const Geometry *geometry; // NULL for a cloth
+    const Geometry *geometry; // of a part or a cord; else NULL
     const PropMesh *mesh;     // NULL for a sphere, a box or a plane, which are met exactly
     Vec3 position;
     Mat3 axes;
-    Vec3 color; // linear
-    bool scenery, glass;
+    Vec3 color; // linear; where no material gives another
+    bool scenery, glass, cloth;
     bool checked; // it is ground, and has squares that show the scale
 } Prop;
 
@@ -27,11 +28,14 @@ typedef struct Props {
     const TrajectoryHeader *header;
     const Selection *selection;
     Isa isa;
-    PropMesh *shapes, *cloths; // one for each geometry and each cloth; made when first needed
+    PropMesh *shapes, *cloths, *skins; // for each drawn shape, cloth and character; made when first needed
+    Paints paints;
+    Poser poser;
     Arena lasting;
 
     // Of the present step.
     DVec3 origin;
+    float pixel_slope; // for the caller to set: it blurs textures
     ARRAY(Prop) solids, planes;
     ARRAY(Bounds) boxes;
     BoxTree tree; // over the solids

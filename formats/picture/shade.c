@@ -205,16 +205,16 @@ static float gloss(const Painter *painter, const Sight *sight) {
 static Vec3 surface_light(const Painter *painter, const Sight *sight, float sky) {
     const RayHit *hit = &sight->hit;
     float brightness = sight->marked                       ? MARK_BRIGHTNESS
-                       : hit->back && !hit->prop->geometry ? BACK_BRIGHTNESS
+                       : hit->back && hit->prop->cloth ? BACK_BRIGHTNESS
                                                            : 1;
-    brightness /= float_max(1, vec3_largest(hit->prop->color) / PALEST);
+    brightness /= float_max(1, vec3_largest(hit->color) / PALEST);
     if (hit->prop->checked)
-        brightness = GROUND_GAIN / (1 + GROUND_ROLL_OFF * vec3_largest(hit->prop->color)) *
+        brightness = GROUND_GAIN / (1 + GROUND_ROLL_OFF * vec3_largest(hit->color)) *
                      (1 + SQUARE_CONTRAST * squares(painter, sight));
     float rise = vec3_dot(hit->normal, painter->shot->camera.zenith);
     Vec3 light = vec3_scale(vec3_lerp(GROUNDLIGHT, SKYLIGHT, 0.5F + 0.5F * rise), sky);
     light = vec3_add_scaled(light, SUNLIGHT, sight->sun * float_max(vec3_dot(hit->normal, painter->sun), 0));
-    light = vec3_mul(vec3_scale(light, brightness), vec3_add(hit->prop->color, vec3_splat(0.008F)));
+    light = vec3_mul(vec3_scale(light, brightness), vec3_add(hit->color, vec3_splat(0.008F)));
     light = vec3_add_scaled(light, SUNLIGHT, sight->sun * gloss(painter, sight));
     if (!hit->prop->checked) return light;
     float depth = float_max(hit->distance / painter->shot->camera.distance - HAZE_START, 0) / HAZE_DEPTH;

@@ -31,7 +31,7 @@ static bool take(RaySearch *search, float distance) {
 // Möller and Trumbore (1997).
 static float try_triangle(void *context, uint32_t index) {
     RaySearch *search = context;
-    const Tessellation *mesh = &search->trying->mesh->tessellation;
+    const Tessellation *mesh = &search->trying->mesh->drawn.shape;
     const uint32_t *corners = mesh->triangles.items[index].corners;
     Vec3 first = mesh->positions.items[corners[0]], from = vec3_sub(search->local.origin, first);
     Vec3 side = vec3_sub(mesh->positions.items[corners[1]], first);
@@ -98,7 +98,7 @@ static void try_planes(RaySearch *search) {
 // would show the triangles (Hanika 2021).
 static void describe_triangle(const RaySearch *search, RayHit *hit) {
     const Prop *prop = hit->prop;
-    const Tessellation *mesh = &prop->mesh->tessellation;
+    const Tessellation *mesh = &prop->mesh->drawn.shape;
     const uint32_t *corners = mesh->triangles.items[search->triangle].corners;
     const float weights[3] = {1 - search->u - search->v, search->u, search->v};
     Vec3 places[3], point = {0}, normal = {0};
@@ -122,6 +122,23 @@ static void describe_triangle(const RaySearch *search, RayHit *hit) {
     hit->lifted = vec3_add(prop->position, mat3_apply(prop->axes, lifted));
 }
 
+// A texture is blurred over the pixel's spot, which is wider on a slope.
+static void paint_triangle(const RaySearch *search, RayHit *hit) {
+    const DrawnMesh *mesh = &hit->prop->mesh->drawn;
+    const LookSlot *slot = mesh->slots.items;
+    while (search->triangle >= slot->first + slot->count) slot++;
+    if (slot->material == NO_INDEX) return;
+    Triangle triangle = mesh->shape.triangles.items[search->triangle];
+    Vec3 uvs[3] = {{0}};
+    for (int c = 0; mesh->uvs.count && c < 3; c++)
+        uvs[c] = (Vec3){mesh->uvs.items[triangle.corners[c]].u, mesh->uvs.items[triangle.corners[c]].v, 0};
+    Vec3 uv = mat3_apply((Mat3){uvs[0], uvs[1], uvs[2]}, (Vec3){1 - search->u - search->v, search->u, search->v});
+    Vec3 area = mat3_apply(hit->prop->axes, tessellation_area(mesh->shape.positions.items, triangle));
+    float density = sqrtf(fabsf(tessellation_area(uvs, (Triangle){{0, 1, 2}}).z / vec3_dot(area, search->ray.direction)));
+    hit->color = paints_color(&search->props->paints, slot->material, (Uv){uv.x, uv.y},
+                              density * hit->distance * search->props->pixel_slope);
+}
+
 static Vec3 exact_normal(const RaySearch *search, Vec3 point) {
     const Prop *prop = search->found;
     if (prop->geometry->kind == GEOMETRY_PLANE) return prop->axes.y;
@@ -138,8 +155,10 @@ RayHit trace_nearest(const Props *props, Ray ray, float limit, bool glass) {
     RayHit hit = {.prop = search.found, .distance = search.limit};
     if (!hit.prop) return hit;
     hit.point = vec3_add_scaled(ray.origin, ray.direction, hit.distance);
+    hit.color = hit.prop->color;
     if (hit.prop->mesh) {
         describe_triangle(&search, &hit);
+        paint_triangle(&search, &hit);
         return hit;
     }
     hit.normal = exact_normal(&search, hit.point);

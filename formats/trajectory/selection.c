@@ -58,6 +58,8 @@ static bool pick_matches(Selection *selection, const Scene *scene, SelectionUse 
         any |= pick(&selection->bodies[i], glob, scene->bodies.items[i].name);
     for (size_t i = 0; i < scene->cloths.count; i++)
         any |= pick(&selection->cloths[i], glob, scene->cloths.items[i].name);
+    for (size_t i = 0; i < scene->characters.count; i++)
+        any |= pick(&selection->characters[i], glob, scene->characters.items[i].name);
     if (use != SELECT_ROWS) return any;
     for (size_t i = 0; i < scene->joints.count; i++)
         any |= pick(&selection->joints[i], glob, scene->joints.items[i].name);
@@ -71,9 +73,10 @@ bool selection_make(Selection *selection, const Scene *scene, SelectionUse use, 
     *selection = (Selection){0};
     selection->bodies = arena_allocate(&selection->arena, scene->bodies.count, sizeof(bool));
     selection->cloths = arena_allocate(&selection->arena, scene->cloths.count, sizeof(bool));
+    selection->characters = arena_allocate(&selection->arena, scene->characters.count, sizeof(bool));
     selection->joints = arena_allocate(&selection->arena, scene->joints.count, sizeof(bool));
     selection->queries = arena_allocate(&selection->arena, scene->queries.count, sizeof(bool));
-    if (!selection->bodies || !selection->cloths || !selection->joints || !selection->queries)
+    if (!selection->bodies || !selection->cloths || !selection->characters || !selection->joints || !selection->queries)
         return error_no_memory(error);
     if (glob_count == 0) pick_matches(selection, scene, use, "*");
     for (size_t i = 0; i < glob_count; i++)

@@ -20,7 +20,7 @@ static inline bool step_range_has(StepRange range, uint32_t step) {
 
 // A flag for each entry of the scene.
 typedef struct Selection {
-    bool *bodies, *cloths, *joints, *queries;
+    bool *bodies, *cloths, *characters, *joints, *queries;
     Arena arena;
 } Selection;
 
