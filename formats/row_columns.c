@@ -3,7 +3,7 @@
 #include <string.h>
 
 const char *const ROW_TABLE_NAMES[] = {"bodies",  "cloth",  "joints", "contacts", "events",
-                                       "queries", "totals", "solver", "skin", NULL};
+                                       "queries", "totals", "solver", "skin",     NULL};
 
 // In the order in which formats/export/rows.c fills them.
 // clang-format off

@@ -1,7 +1,7 @@
 # Builds the viewer's page into the program, checks it in a browser, and draws the gallery.
 WEB := formats/viewer/web
 # In an order in which each file finds the constants that it starts with.
-WEB_SCRIPTS := $(patsubst %,$(WEB)/%.js,camera run shaders model marks scene panel finder plot player viewer)
+WEB_SCRIPTS := $(patsubst %,$(WEB)/%.js,camera skin run shaders model marks scene panel finder plot player viewer)
 
 as_c_array = echo 'static const unsigned char $(1)[] = {'; cat $(2) | od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g'; echo '};'
 

@@ -26,7 +26,8 @@ static bool split_chunks(GltfReader *reader, const uint8_t *bytes, size_t size, 
         if (chunk.size > end - at - CHUNK_HEAD_BYTES)
             return gltf_refuse(reader, "the chunk at byte %zu runs past the end of the file", at);
         if (!json->first && memcmp(bytes + at + WORD_BYTES, "JSON", WORD_BYTES) == 0) *json = chunk;
-        if (!reader->binary.first && memcmp(bytes + at + WORD_BYTES, "BIN", WORD_BYTES) == 0) reader->binary = chunk;
+        if (!reader->binary.first && memcmp(bytes + at + WORD_BYTES, "BIN", WORD_BYTES) == 0)
+            reader->binary = chunk;
         at += CHUNK_HEAD_BYTES + chunk.size;
     }
     if (!json->first) return gltf_refuse(reader, "it has no JSON chunk at byte %d", HEAD_BYTES);
@@ -43,7 +44,8 @@ static json_t *parse(GltfReader *reader, Bytes *bytes) {
         return NULL;
     if (!binary) text = (GltfBytes){(const uint8_t *)bytes->data, bytes->size};
     if (text.size > MODEL_LIMIT_JSON_BYTES) {
-        gltf_refuse(reader, "its JSON passes the limit of %d MiB; export it as .glb", MODEL_LIMIT_JSON_BYTES >> 20);
+        gltf_refuse(reader, "its JSON passes the limit of %d MiB; export it as .glb",
+                    MODEL_LIMIT_JSON_BYTES >> 20);
         return NULL;
     }
     json_error_t fault;
@@ -57,17 +59,20 @@ static json_t *parse(GltfReader *reader, Bytes *bytes) {
 
 static void check_needs(GltfReader *reader) {
     // Lights bear on nothing that is read.
-    static const char *const KNOWN[] = {"KHR_mesh_quantization", "KHR_texture_transform", "KHR_lights_punctual"};
+    static const char *const KNOWN[] = {"KHR_mesh_quantization", "KHR_texture_transform",
+                                        "KHR_lights_punctual"};
     const char *version = json_string_value(json_object_get(json_object_get(reader->root, "asset"), "version"));
     if (!version)
         gltf_refuse(reader, "it is not glTF: it has no 'asset' with a 'version'");
     else if (strncmp(version, "2.", 2) != 0)
         gltf_refuse(reader, "it is glTF %.20s, and only 2.0 is read", version);
     for (uint32_t i = 0, count = gltf_count(reader, reader->root, "extensionsRequired"); i < count; i++) {
-        const char *name = json_string_value(json_array_get(json_object_get(reader->root, "extensionsRequired"), i));
+        const char *name =
+            json_string_value(json_array_get(json_object_get(reader->root, "extensionsRequired"), i));
         bool known = !name;
         for (size_t k = 0; !known && k < COUNT_OF(KNOWN); k++) known = strcmp(name, KNOWN[k]) == 0;
-        if (!known) gltf_refuse(reader, "it needs the extension %.80s, which topple lacks; export it without", name);
+        if (!known)
+            gltf_refuse(reader, "it needs the extension %.80s, which topple lacks; export it without", name);
     }
 }
 

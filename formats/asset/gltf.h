@@ -20,10 +20,10 @@ typedef struct GltfReader {
     GltfBytes binary; // the chunk of a .glb
     GltfBytes *buffers;
     ARRAY(Bytes) files;
-    uint64_t numbers;        // so far, towards the limit
-    uint32_t *node_of;       // for each of the file's nodes, the model's
-    uint32_t *object_of;     // and its object, or NO_INDEX
-    uint32_t *uv_sets;       // that each material's textures are read through
+    uint64_t numbers;    // so far, towards the limit
+    uint32_t *node_of;   // for each of the file's nodes, the model's
+    uint32_t *object_of; // and its object, or NO_INDEX
+    uint32_t *uv_sets;   // that each material's textures are read through
     const ModelMesh *meshes;
 } GltfReader;
 

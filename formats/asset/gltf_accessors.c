@@ -100,13 +100,14 @@ static GltfBytes buffer_at(GltfReader *reader, uint32_t index) {
 GltfBytes gltf_view(GltfReader *reader, uint32_t index, uint32_t *stride) {
     const json_t *entry = gltf_entry(reader, "bufferViews", index);
     uint32_t buffer = gltf_index(reader, entry, "buffer", "buffers");
-    size_t offset = gltf_whole(reader, entry, "byteOffset", 0), size = gltf_whole(reader, entry, "byteLength", 0);
+    size_t offset = gltf_whole(reader, entry, "byteOffset", 0),
+           size = gltf_whole(reader, entry, "byteLength", 0);
     if (stride) *stride = gltf_whole(reader, entry, "byteStride", 0);
     if (buffer == NO_INDEX) gltf_refuse(reader, "a buffer view, or its buffer, is missing");
     GltfBytes whole = buffer != NO_INDEX && gltf_is_sound(reader) ? buffer_at(reader, buffer) : (GltfBytes){0};
     if (offset + size > whole.size)
-        gltf_refuse(reader, "bufferViews[%u] ends at byte %zu, past the %zu of its buffer", index, offset + size,
-                    whole.size);
+        gltf_refuse(reader, "bufferViews[%u] ends at byte %zu, past the %zu of its buffer", index,
+                    offset + size, whole.size);
     return whole.first && gltf_is_sound(reader) ? (GltfBytes){whole.first + offset, size} : (GltfBytes){0};
 }
 

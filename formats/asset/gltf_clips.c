@@ -49,7 +49,8 @@ static void read_clip(GltfReader *reader, uint32_t index, ModelClip *clip) {
                      *sampler = json_array_get(json_object_get(entry, "samplers"),
                                                gltf_whole(reader, listed, "sampler", NO_INDEX));
         RigChannel *channel = &channels[clip->channel_count];
-        if (!find_target(reader, json_object_get(listed, "target"), channel) || !read_keys(reader, sampler, channel))
+        if (!find_target(reader, json_object_get(listed, "target"), channel) ||
+            !read_keys(reader, sampler, channel))
             continue;
         clip->duration = float_max(clip->duration, channel->times[channel->key_count - 1]);
         clip->channel_count++;

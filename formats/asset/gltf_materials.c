@@ -44,7 +44,9 @@ static void read_texture(GltfReader *reader, const json_t *info, SourceImage *im
     *image = images[source];
     for (int axis = 0; axis < 2; axis++) {
         uint32_t wrap = gltf_whole(reader, sampler, axis ? "wrapT" : "wrapS", 0);
-        texture->wraps[axis] = wrap == CLAMP_TO_EDGE ? WRAP_CLAMP : wrap == MIRRORED_REPEAT ? WRAP_MIRROR : WRAP_REPEAT;
+        texture->wraps[axis] = wrap == CLAMP_TO_EDGE     ? WRAP_CLAMP
+                               : wrap == MIRRORED_REPEAT ? WRAP_MIRROR
+                                                         : WRAP_REPEAT;
     }
     texture->strength = gltf_float(reader, info, "scale", gltf_float(reader, info, "strength", 1));
     read_transform(reader, transform, texture);
@@ -59,7 +61,8 @@ static void read_material(GltfReader *reader, uint32_t index, SourceImage *image
     gltf_set_place(reader, "materials[%u]", index);
     const json_t *entry = gltf_entry(reader, "materials", index),
                  *pbr = json_object_get(entry, "pbrMetallicRoughness");
-    *material = (SourceMaterial){.look = material_plain(gltf_name(reader, entry, "material", index)), .defined = true};
+    *material =
+        (SourceMaterial){.look = material_plain(gltf_name(reader, entry, "material", index)), .defined = true};
     LookMaterial *look = &material->look;
     float base[4] = {1, 1, 1, 1};
     gltf_floats(reader, pbr, "baseColorFactor", base, COUNT_OF(base));

@@ -21,9 +21,9 @@ static void read_surface(GltfReader *reader, const json_t *attributes, ModelPrim
     uint32_t set = primitive->material == NO_INDEX ? NO_INDEX : reader->uv_sets[primitive->material];
     primitive->normals =
         read_attribute(reader, attributes, "NORMAL", NO_INDEX, 3, GLTF_MENDED_FLOATS, primitive).items;
-    Uv *uvs =
-        read_attribute(reader, attributes, "TEXCOORD", set == NO_INDEX ? 0 : set, 2, GLTF_MENDED_FLOATS, primitive)
-            .items;
+    Uv *uvs = read_attribute(reader, attributes, "TEXCOORD", set == NO_INDEX ? 0 : set, 2, GLTF_MENDED_FLOATS,
+                             primitive)
+                  .items;
     for (uint32_t i = 0; uvs && i < primitive->vertex_count; i++) uvs[i].v = 1 - uvs[i].v;
     primitive->uvs = uvs;
     GltfValues colors = read_attribute(reader, attributes, "COLOR", 0, 0, GLTF_MENDED_FLOATS, primitive);
@@ -35,7 +35,8 @@ static void read_surface(GltfReader *reader, const json_t *attributes, ModelPrim
     primitive->greys = greys;
 }
 
-static void read_weights(GltfReader *reader, const json_t *attributes, ModelPrimitive *primitive, ModelMesh *mesh) {
+static void read_weights(GltfReader *reader, const json_t *attributes, ModelPrimitive *primitive,
+                         ModelMesh *mesh) {
     enum { MOST_SETS = RIG_MOST_WEIGHTS / WEIGHTS_IN_A_SET };
     const uint32_t *joints[MOST_SETS + 1];
     const float *shares[MOST_SETS + 1];
@@ -43,7 +44,8 @@ static void read_weights(GltfReader *reader, const json_t *attributes, ModelPrim
     for (; sets <= MOST_SETS; sets++) {
         joints[sets] = read_attribute(reader, attributes, "JOINTS", sets, 4, GLTF_WHOLES, primitive).items;
         shares[sets] = read_attribute(reader, attributes, "WEIGHTS", sets, 4, GLTF_FLOATS, primitive).items;
-        if (!joints[sets] != !shares[sets]) gltf_refuse(reader, "JOINTS_%u and WEIGHTS_%u need each other", sets, sets);
+        if (!joints[sets] != !shares[sets])
+            gltf_refuse(reader, "JOINTS_%u and WEIGHTS_%u need each other", sets, sets);
         if (!joints[sets] || !shares[sets]) break;
     }
     if (sets > MOST_SETS) gltf_refuse(reader, "it passes the limit of %d weights a vertex", RIG_MOST_WEIGHTS);
@@ -70,10 +72,12 @@ static void read_triangles(GltfReader *reader, const json_t *entry, ModelPrimiti
     const uint32_t *indices = listed.items;
     uint32_t corners = indices ? listed.count : primitive->vertex_count,
              count = mode == MODE_TRIANGLES ? corners / 3 : count_max(corners, 2) - 2;
-    if (mode == MODE_TRIANGLES && corners % 3) gltf_refuse(reader, "%u corners do not make whole triangles", corners);
+    if (mode == MODE_TRIANGLES && corners % 3)
+        gltf_refuse(reader, "%u corners do not make whole triangles", corners);
     for (uint32_t i = 0; indices && i < corners; i++)
         if (indices[i] >= primitive->vertex_count)
-            gltf_refuse(reader, "index %u names vertex %u, but there are %u", i, indices[i], primitive->vertex_count);
+            gltf_refuse(reader, "index %u names vertex %u, but there are %u", i, indices[i],
+                        primitive->vertex_count);
     Triangle *triangles =
         gltf_spend(reader, 3 * (uint64_t)count) ? gltf_allocate(reader, count, sizeof *triangles) : NULL;
     primitive->triangles = triangles;
@@ -88,8 +92,10 @@ static void read_triangles(GltfReader *reader, const json_t *entry, ModelPrimiti
     }
 }
 
-static void read_primitive(GltfReader *reader, const json_t *entry, ModelPrimitive *primitive, ModelMesh *mesh) {
-    const json_t *attributes = json_object_get(entry, "attributes"), *targets = json_object_get(entry, "targets");
+static void read_primitive(GltfReader *reader, const json_t *entry, ModelPrimitive *primitive,
+                           ModelMesh *mesh) {
+    const json_t *attributes = json_object_get(entry, "attributes"),
+                 *targets = json_object_get(entry, "targets");
     if (!json_is_object(attributes)) gltf_refuse(reader, "it has no 'attributes'");
     GltfValues positions = gltf_accessor(reader, attributes, "POSITION", 3, GLTF_FLOATS);
     *primitive = (ModelPrimitive){.vertex_count = positions.count,
@@ -105,7 +111,8 @@ static void read_primitive(GltfReader *reader, const json_t *entry, ModelPrimiti
     mesh->points += primitive->vertex_count + 3 * (uint64_t)primitive->triangle_count + mesh->target_count;
     for (uint32_t i = 0; primitive->targets && i < mesh->target_count; i++) {
         primitive->targets[i] =
-            read_attribute(reader, json_array_get(targets, i), "POSITION", NO_INDEX, 3, GLTF_FLOATS, primitive).items;
+            read_attribute(reader, json_array_get(targets, i), "POSITION", NO_INDEX, 3, GLTF_FLOATS, primitive)
+                .items;
         if (primitive->targets[i]) mesh->points += primitive->vertex_count;
     }
 }
@@ -122,7 +129,8 @@ void gltf_read_meshes(GltfReader *reader) {
         mesh->name = gltf_name(reader, entry, NULL, i);
         mesh->points = mesh->primitive_count = gltf_count(reader, entry, "primitives");
         for (uint32_t k = 0; k < mesh->primitive_count; k++)
-            mesh->target_count = count_max(mesh->target_count, gltf_count(reader, json_array_get(list, k), "targets"));
+            mesh->target_count =
+                count_max(mesh->target_count, gltf_count(reader, json_array_get(list, k), "targets"));
         ModelPrimitive *primitives = gltf_allocate(reader, mesh->primitive_count, sizeof *primitives);
         mesh->primitives = primitives;
         for (uint32_t k = 0; primitives && gltf_is_sound(reader) && k < mesh->primitive_count; k++) {

@@ -36,7 +36,8 @@ static void find_parents(GltfReader *reader, Family family) {
     for (uint32_t i = 0; i < family.count; i++) {
         gltf_set_place(reader, "nodes[%u]", i);
         for (uint32_t k = gltf_count(reader, gltf_entry(reader, "nodes", i), "children"); k-- > 0;) {
-            uint32_t child = gltf_as_index(reader, json_array_get(children_of(reader, i), k), "children", "nodes");
+            uint32_t child =
+                gltf_as_index(reader, json_array_get(children_of(reader, i), k), "children", "nodes");
             if (child == NO_INDEX) return;
             if (family.parents[child]) gltf_refuse(reader, "its child nodes[%u] has a parent already", child);
             family.parents[child] = i + 1;
@@ -54,14 +55,16 @@ static void order_nodes(GltfReader *reader, Family family, RigNode *nodes, uint3
         gltf_set_place(reader, "nodes[%u]", index);
         const json_t *entry = gltf_entry(reader, "nodes", index), *children = children_of(reader, index);
         reader->node_of[index] = placed;
-        nodes[placed++] = (RigNode){gltf_name(reader, entry, "node", index), parent ? reader->node_of[parent - 1] : 0,
-                                    read_transform(reader, entry), AFFINE_IDENTITY};
+        nodes[placed++] =
+            (RigNode){gltf_name(reader, entry, "node", index), parent ? reader->node_of[parent - 1] : 0,
+                      read_transform(reader, entry), AFFINE_IDENTITY};
         for (size_t k = json_array_size(children); k-- > 0;)
             family.waiting[waiting++] = (uint32_t)json_number_value(json_array_get(children, k));
     }
     for (uint32_t i = 0; gltf_is_sound(reader) && i < family.count; i++) {
         gltf_set_place(reader, "nodes[%u]", i);
-        if (!reader->node_of[i]) gltf_refuse(reader, "the nodes above it are each other's children, in a cycle");
+        if (!reader->node_of[i])
+            gltf_refuse(reader, "the nodes above it are each other's children, in a cycle");
     }
     for (uint32_t i = placed; i-- > 0;) {
         ends[i] = count_max(ends[i], i + 1);
@@ -79,7 +82,8 @@ static void read_skin(GltfReader *reader, const json_t *entry, ModelSkin *skin) 
     Affine *binds = gltf_allocate(reader, count, sizeof *binds);
     *skin = (ModelSkin){count, nodes, binds};
     for (uint32_t i = 0; nodes && binds && i < count; i++) {
-        uint32_t joint = gltf_as_index(reader, json_array_get(json_object_get(entry, "joints"), i), "joints", "nodes");
+        uint32_t joint =
+            gltf_as_index(reader, json_array_get(json_object_get(entry, "joints"), i), "joints", "nodes");
         nodes[i] = joint == NO_INDEX ? 0 : reader->node_of[joint];
         binds[i] = matrices.items ? affine_of((const float *)matrices.items + (size_t)i * MATRIX_NUMBERS)
                                   : AFFINE_IDENTITY;
@@ -107,7 +111,8 @@ static const bool *find_scene(GltfReader *reader) {
     if (!shown) return NULL;
     shown[0] = !scene;
     for (uint32_t k = gltf_count(reader, scene, "nodes"); k-- > 0;) {
-        uint32_t root = gltf_as_index(reader, json_array_get(json_object_get(scene, "nodes"), k), "nodes", "nodes");
+        uint32_t root =
+            gltf_as_index(reader, json_array_get(json_object_get(scene, "nodes"), k), "nodes", "nodes");
         if (root != NO_INDEX) shown[reader->node_of[root]] = true;
     }
     for (uint32_t i = 1; i < rig->node_count; i++) shown[i] |= shown[rig->nodes[i].parent];
@@ -122,7 +127,8 @@ static void read_objects(GltfReader *reader, uint32_t count) {
     for (uint32_t i = 0; shown && objects && gltf_is_sound(reader) && i < count; i++) {
         gltf_set_place(reader, "nodes[%u]", i);
         const json_t *entry = gltf_entry(reader, "nodes", i);
-        uint32_t mesh = gltf_index(reader, entry, "mesh", "meshes"), skin = gltf_index(reader, entry, "skin", "skins");
+        uint32_t mesh = gltf_index(reader, entry, "mesh", "meshes"),
+                 skin = gltf_index(reader, entry, "skin", "skins");
         reader->object_of[i] = mesh == NO_INDEX ? NO_INDEX : model->object_count;
         if (mesh == NO_INDEX) continue;
         ModelObject object = {reader->node_of[i], model->rig.morph_count, &reader->meshes[mesh],
@@ -150,9 +156,11 @@ static void read_rest_weights(GltfReader *reader, uint32_t count) {
         const json_t *holders[] = {gltf_entry(reader, "meshes", (uint32_t)(object->mesh - reader->meshes)),
                                    gltf_entry(reader, "nodes", i)};
         for (size_t k = 0; object->mesh->target_count && k < COUNT_OF(holders); k++)
-            gltf_floats(reader, holders[k], "weights", weights + object->first_morph, object->mesh->target_count);
+            gltf_floats(reader, holders[k], "weights", weights + object->first_morph,
+                        object->mesh->target_count);
     }
-    for (uint32_t i = 0; morphs && weights && i < model->rig.morph_count; i++) morphs[i].rest_weight = weights[i];
+    for (uint32_t i = 0; morphs && weights && i < model->rig.morph_count; i++)
+        morphs[i].rest_weight = weights[i];
 }
 
 void gltf_read_nodes(GltfReader *reader) {
@@ -167,8 +175,8 @@ void gltf_read_nodes(GltfReader *reader) {
     uint32_t *ends = gltf_allocate(reader, count + 1, sizeof *ends);
     RigNode *nodes = gltf_allocate(reader, count + 1, sizeof *nodes);
     if (!family.parents || !family.waiting || !ends || !nodes) return;
-    nodes[0] = (RigNode){"", NO_INDEX, {{0, 0, 0}, up_turn(UP_Y, reader->source.up), {1, 1, 1}},
-                         AFFINE_IDENTITY};
+    nodes[0] =
+        (RigNode){"", NO_INDEX, {{0, 0, 0}, up_turn(UP_Y, reader->source.up), {1, 1, 1}}, AFFINE_IDENTITY};
     model->rig = (Rig){.node_count = count + 1, .nodes = nodes};
     model->ends = ends;
     find_parents(reader, family);

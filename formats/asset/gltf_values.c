@@ -20,7 +20,8 @@ bool gltf_refuse(GltfReader *reader, const char *format, ...) {
     va_start(arguments, format);
     const char *cause = text_format_into(&reader->model->arena, format, arguments);
     va_end(arguments);
-    return cause ? error_set(reader->error, ERROR_INPUT, "%s%s%s", reader->place, *reader->place ? ": " : "", cause)
+    return cause ? error_set(reader->error, ERROR_INPUT, "%s%s%s", reader->place, *reader->place ? ": " : "",
+                             cause)
                  : error_no_memory(reader->error);
 }
 
@@ -78,7 +79,8 @@ bool gltf_floats(GltfReader *reader, const json_t *object, const char *key, void
     bool fine = json_is_array(list) && json_array_size(list) == count;
     for (size_t i = 0; fine && i < count; i++) fine = is_usable(json_array_get(list, i));
     if (!fine)
-        return gltf_refuse(reader, "'%s' must be a list of %zu numbers below %g", key, count, ASSET_LIMIT_NUMBER);
+        return gltf_refuse(reader, "'%s' must be a list of %zu numbers below %g", key, count,
+                           ASSET_LIMIT_NUMBER);
     for (size_t i = 0; i < count; i++) {
         float value = (float)json_number_value(json_array_get(list, i));
         memcpy((char *)floats + i * sizeof value, &value, sizeof value);
@@ -88,7 +90,8 @@ bool gltf_floats(GltfReader *reader, const json_t *object, const char *key, void
 
 float gltf_float(GltfReader *reader, const json_t *object, const char *key, float fallback) {
     const json_t *value = json_object_get(object, key);
-    if (value && !is_usable(value)) gltf_refuse(reader, "'%s' must be a number below %g", key, ASSET_LIMIT_NUMBER);
+    if (value && !is_usable(value))
+        gltf_refuse(reader, "'%s' must be a number below %g", key, ASSET_LIMIT_NUMBER);
     return is_usable(value) ? (float)json_number_value(value) : fallback;
 }
 

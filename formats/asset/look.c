@@ -83,7 +83,8 @@ static Vec3 face_normal(const MeshFile *mesh, uint32_t face) {
     const uint32_t *corners = mesh->corners.items, first = mesh->face_starts.items[face];
     Vec3 sum = {0};
     for (uint32_t i = first + 2; i < mesh->face_starts.items[face + 1]; i++)
-        sum = vec3_add(sum, tessellation_area(mesh->vertices.items, (Triangle){{corners[first], corners[i - 1], corners[i]}}));
+        sum = vec3_add(sum, tessellation_area(mesh->vertices.items,
+                                              (Triangle){{corners[first], corners[i - 1], corners[i]}}));
     return vec3_normalize_or(sum, TESSELLATION_UP);
 }
 
@@ -105,8 +106,9 @@ static bool split(LookDraft *draft, const MeshFile *mesh, bool flat) {
     if (!ARRAY_RESIZE(draft->values, corners) || !ARRAY_RESIZE(draft->split.corners, corners)) return false;
     find_values(mesh, flat, draft->values.items);
     for (size_t i = 0; i < corners; i++) draft->split.corners.items[i] = mesh->corners.items[i];
-    bool fine = look_split_corners(draft->split.corners.items, (uint32_t)corners, (uint32_t)mesh->vertices.count,
-                                   draft->values.items, sizeof(CornerValues), &draft->sources);
+    bool fine =
+        look_split_corners(draft->split.corners.items, (uint32_t)corners, (uint32_t)mesh->vertices.count,
+                           draft->values.items, sizeof(CornerValues), &draft->sources);
     for (size_t i = 0; fine && i < draft->sources.count; i++)
         fine = ARRAY_PUSH(draft->split.vertices, mesh->vertices.items[draft->sources.items[i]]);
     return fine;
@@ -118,11 +120,19 @@ static bool keep(const LookDraft *draft, bool has_uvs, Vec3 scale, Arena *arena,
          *normals = arena_allocate(arena, count, sizeof *normals);
     Uv *uvs = has_uvs ? arena_allocate(arena, count, sizeof *uvs) : NULL;
     Triangle *triangles = arena_copy(arena, draft->triangles.items, draft->triangles.count, sizeof *triangles);
-    *look = (LookMesh){(uint32_t)count, (uint32_t)draft->triangles.count, (uint32_t)draft->slots.count, vertices,
-                       normals, uvs, triangles, arena_copy(arena, draft->slots.items, draft->slots.count, sizeof(LookSlot))};
+    *look = (LookMesh){(uint32_t)count,
+                       (uint32_t)draft->triangles.count,
+                       (uint32_t)draft->slots.count,
+                       vertices,
+                       normals,
+                       uvs,
+                       triangles,
+                       arena_copy(arena, draft->slots.items, draft->slots.count, sizeof(LookSlot))};
     if (!vertices || !normals || (has_uvs && !uvs) || !triangles || !look->slots) return false;
-    tessellate_smooth_normals(&(Tessellation){{vertices, count, count}, {normals, count, count},
-                                              {triangles, look->triangle_count, look->triangle_count}}, NULL);
+    tessellate_smooth_normals(&(Tessellation){{vertices, count, count},
+                                              {normals, count, count},
+                                              {triangles, look->triangle_count, look->triangle_count}},
+                              NULL);
     for (size_t i = 0; i < draft->values.count; i++) {
         uint32_t vertex = draft->split.corners.items[i];
         if (!vec3_is_zero(draft->values.items[i].normal)) normals[vertex] = draft->values.items[i].normal;

@@ -1,5 +1,5 @@
-// Turns polygons into the form that is drawn: triangles in a run for each material, and one normal and one UV for
-// each vertex.
+// Turns polygons into the form that is drawn: triangles in a run for each material, and one normal and one UV
+// for each vertex.
 #pragma once
 
 #include "formats/asset/mesh.h"

@@ -59,8 +59,8 @@ static bool read_map(const MtlReader *reader, Span rest, TextureUse use) {
     rest = scan_trim(rest);
     if (rest.length > 1 && rest.text[0] == '"') rest = (Span){rest.text + 1, rest.length - 2};
     if (!rest.length) return true;
-    reader->material->images[use].path =
-        path_format(reader->arena, "%s%.*s", rest.text[0] == '/' ? "" : reader->folder, (int)rest.length, rest.text);
+    reader->material->images[use].path = path_format(
+        reader->arena, "%s%.*s", rest.text[0] == '/' ? "" : reader->folder, (int)rest.length, rest.text);
     return reader->material->images[use].path != NULL;
 }
 

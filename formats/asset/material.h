@@ -21,8 +21,8 @@ typedef struct SourceMaterial {
 // White and matt, with no textures.
 LookMaterial material_plain(const char *name);
 
-// Defines those of the materials, which are in the order of strcmp, whose names it has. `folder` goes before the paths of images, and is empty or
-// ends in a slash.
+// Defines those of the materials, which are in the order of strcmp, whose names it has. `folder` goes before
+// the paths of images, and is empty or ends in a slash.
 bool material_read_mtl(SourceMaterial *materials, size_t count, Bytes *bytes, const char *folder, Arena *arena,
                        Error *error);
 

@@ -39,7 +39,8 @@ bool mesh_check(MeshFile *mesh, Error *error) {
     if (!has_uvs || mesh->corner_uvs.count != 2 * mesh->corners.count) ARRAY_FREE(mesh->corner_uvs);
     if (mesh->vertex_greys.count != mesh->vertices.count) ARRAY_FREE(mesh->vertex_greys);
     bool has_materials = false;
-    for (size_t i = 0; i < mesh->face_materials.count; i++) has_materials |= mesh->face_materials.items[i] != NO_INDEX;
+    for (size_t i = 0; i < mesh->face_materials.count; i++)
+        has_materials |= mesh->face_materials.items[i] != NO_INDEX;
     if (!has_materials) ARRAY_FREE(mesh->face_materials);
     return true;
 }

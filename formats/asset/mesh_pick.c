@@ -21,12 +21,14 @@ static bool list_vertices(const MeshFile *whole, const MeshGroup *runs, size_t c
 static bool copy_face(const MeshFile *whole, uint32_t face, IndexSet used, MeshFile *part) {
     for (size_t i = whole->face_starts.items[face]; i < whole->face_starts.items[face + 1]; i++)
         if (!ARRAY_PUSH(part->corners, index_set_find(used, whole->corners.items[i])) ||
-            (whole->corner_normals.count && !ARRAY_PUSH(part->corner_normals, whole->corner_normals.items[i])) ||
+            (whole->corner_normals.count &&
+             !ARRAY_PUSH(part->corner_normals, whole->corner_normals.items[i])) ||
             (whole->corner_uvs.count && !(ARRAY_PUSH(part->corner_uvs, whole->corner_uvs.items[2 * i]) &&
                                           ARRAY_PUSH(part->corner_uvs, whole->corner_uvs.items[2 * i + 1]))))
             return false;
     return ARRAY_PUSH(part->face_starts, (uint32_t)part->corners.count) &&
-           (!whole->face_materials.count || ARRAY_PUSH(part->face_materials, whole->face_materials.items[face]));
+           (!whole->face_materials.count ||
+            ARRAY_PUSH(part->face_materials, whole->face_materials.items[face]));
 }
 
 bool mesh_pick(const MeshFile *whole, const MeshGroup *runs, size_t count, MeshFile *part, Error *error) {
@@ -36,7 +38,8 @@ bool mesh_pick(const MeshFile *whole, const MeshGroup *runs, size_t count, MeshF
     bool fine = list_vertices(whole, runs, count, &used) && ARRAY_PUSH(part->face_starts, 0);
     for (size_t i = 0; fine && i < used.count; i++)
         fine = ARRAY_PUSH(part->vertices, whole->vertices.items[used.items[i]]) &&
-               (!whole->vertex_greys.count || ARRAY_PUSH(part->vertex_greys, whole->vertex_greys.items[used.items[i]]));
+               (!whole->vertex_greys.count ||
+                ARRAY_PUSH(part->vertex_greys, whole->vertex_greys.items[used.items[i]]));
     for (const MeshGroup *run = runs; run < runs + count; run++)
         for (uint32_t face = run->first_face; fine && face < run->face_end; face++)
             fine = copy_face(whole, face, (IndexSet){used.items, (uint32_t)used.count}, part);
@@ -51,8 +54,9 @@ bool mesh_pick_groups(const MeshFile *whole, const MeshGroup *runs, size_t count
             const MeshGroup *group = &whole->groups.items[i];
             uint32_t first = count_max(group->first_face, run->first_face),
                      end = count_min(group->face_end, run->face_end);
-            if (first < end && !ARRAY_PUSH(part->groups, (MeshGroup){group->name, before + first - run->first_face,
-                                                                     before + end - run->first_face}))
+            if (first < end &&
+                !ARRAY_PUSH(part->groups, (MeshGroup){group->name, before + first - run->first_face,
+                                                      before + end - run->first_face}))
                 return false;
         }
     return true;

@@ -5,7 +5,8 @@
 #include "sim/math/up.h"
 #include "sim/scene/rig.h"
 
-// The numbers that all uses of accessors come to, and the vertices and corners of all the nodes that are picked.
+// The numbers that all uses of accessors come to, and the vertices and corners of all the nodes that are
+// picked.
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
 enum { MODEL_LIMIT_NUMBERS = 1 << 18, MODEL_LIMIT_POINTS = 1 << 16 };
 #else
@@ -77,7 +78,8 @@ typedef struct ModelSource {
 } ModelSource;
 
 bool model_is_path(const char *path);
-// A .glb or a .gltf, whichever the bytes are. They may be decoded in place. Call model_free whatever it returns.
+// A .glb or a .gltf, whichever the bytes are. They may be decoded in place. Call model_free whatever it
+// returns.
 bool model_read(Model *model, Bytes *bytes, ModelSource source, Error *error);
 void model_free(Model *model);
 
@@ -86,8 +88,8 @@ bool model_list_objects(const Model *model, uint32_t node, IndexArray *objects);
 // Where a frame of a node puts a body: without its scale, and with the up axis that the node has in the file.
 Pose model_pose_of(const Model *model, const Affine *frame);
 
-// The objects as they are at rest, seen from a pose; or with NULL, each as the file stores it. It has a group for
-// each node and material, and lasts no longer than the model. Call mesh_free whatever it returns.
+// The objects as they are at rest, seen from a pose; or with NULL, each as the file stores it. It has a group
+// for each node and material, and lasts no longer than the model. Call mesh_free whatever it returns.
 bool model_make_mesh(const Model *model, IndexArray objects, const Pose *from, MeshFile *mesh, Error *error);
 
 // What deforms the vertices of such a mesh, with no nodes but the joints and those that it needs. `clip` may be

@@ -46,7 +46,8 @@ typedef struct Flattener {
 // The shift comes off first, so that a node far from the origin keeps every bit of its vertices.
 static Affine seen_from(const Flattener *flattener, Affine frame) {
     Mat3 back = mat3_from_quat(quat_inverse(flattener->from.orientation));
-    return (Affine){mat3_mul(back, frame.linear), mat3_apply(back, vec3_sub(frame.shift, flattener->from.position))};
+    return (Affine){mat3_mul(back, frame.linear),
+                    mat3_apply(back, vec3_sub(frame.shift, flattener->from.position))};
 }
 
 // A skinned mesh follows its joints, and not its own node.
@@ -104,9 +105,10 @@ static bool add_primitive(Flattener *flattener, const ModelObject *object, const
         fine = fine && ARRAY_PUSH(mesh->face_starts, (uint32_t)mesh->corners.count) &&
                ARRAY_PUSH(mesh->face_materials, primitive->material);
     }
-    return fine && (primitive->material == NO_INDEX ||
-                    ARRAY_PUSH(mesh->groups, (MeshGroup){flattener->model->materials[primitive->material].look.name,
-                                                         first_face, mesh_face_count(mesh)}));
+    return fine &&
+           (primitive->material == NO_INDEX ||
+            ARRAY_PUSH(mesh->groups, (MeshGroup){flattener->model->materials[primitive->material].look.name,
+                                                 first_face, mesh_face_count(mesh)}));
 }
 
 static bool add_object(Flattener *flattener, const ModelObject *object) {
@@ -125,9 +127,13 @@ bool model_make_mesh(const Model *model, IndexArray objects, const Pose *from, M
     if (points > MODEL_LIMIT_POINTS)
         return error_set(error, ERROR_INPUT, "the vertices and corners of its meshes pass the limit of %d",
                          MODEL_LIMIT_POINTS);
-    Flattener flattener = {.model = model, .mesh = mesh, .at_rest = from, .from = from ? *from : (Pose){.orientation = QUAT_IDENTITY}};
+    Flattener flattener = {.model = model,
+                           .mesh = mesh,
+                           .at_rest = from,
+                           .from = from ? *from : (Pose){.orientation = QUAT_IDENTITY}};
     bool fine = ARRAY_PUSH(mesh->face_starts, 0);
-    for (size_t i = 0; fine && i < objects.count; i++) fine = add_object(&flattener, &model->objects[objects.items[i]]);
+    for (size_t i = 0; fine && i < objects.count; i++)
+        fine = add_object(&flattener, &model->objects[objects.items[i]]);
     ARRAY_FREE(flattener.normals);
     return fine ? mesh_check(mesh, error) : error_no_memory(error);
 }

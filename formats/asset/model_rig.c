@@ -39,7 +39,8 @@ static bool keep_nodes(Rigger *rigger, IndexArray objects) {
 }
 
 static bool is_same(const Affine *a, const Affine *b) {
-    return vec3_is_zero(vec3_sub(a->linear.x, b->linear.x)) && vec3_is_zero(vec3_sub(a->linear.y, b->linear.y)) &&
+    return vec3_is_zero(vec3_sub(a->linear.x, b->linear.x)) &&
+           vec3_is_zero(vec3_sub(a->linear.y, b->linear.y)) &&
            vec3_is_zero(vec3_sub(a->linear.z, b->linear.z)) && vec3_is_zero(vec3_sub(a->shift, b->shift));
 }
 
@@ -75,7 +76,8 @@ static bool add_weights(Rigger *rigger, const ModelObject *object) {
             weights[0] = (RigWeight){own, 1};
             uint32_t count = bones ? model_vertex_weights(&object->mesh->primitives[p], vertex, weights) : 1;
             for (uint32_t k = 0; k < count; k++)
-                if (!ARRAY_PUSH(rigger->weights, (RigWeight){bones ? bones[weights[k].node] : own, weights[k].weight}))
+                if (!ARRAY_PUSH(rigger->weights,
+                                (RigWeight){bones ? bones[weights[k].node] : own, weights[k].weight}))
                     return false;
             if (!ARRAY_PUSH(rigger->starts, (uint32_t)rigger->weights.count)) return false;
         }
@@ -92,11 +94,13 @@ static bool add_morphs(Rigger *rigger, const ModelObject *object, const ModelCli
         if (!played && morph.rest_weight == 0) continue;
         rigger->morph_of[object->first_morph + k] = (uint32_t)rigger->morphs.count;
         rigger->moved.count = rigger->offsets.count = 0;
-        for (uint32_t p = 0, vertex = (uint32_t)rigger->starts.count - 1; p < object->mesh->primitive_count; p++) {
+        for (uint32_t p = 0, vertex = (uint32_t)rigger->starts.count - 1; p < object->mesh->primitive_count;
+             p++) {
             const ModelPrimitive *primitive = &object->mesh->primitives[p];
             for (uint32_t i = 0; i < primitive->vertex_count; i++, vertex++)
                 if (primitive->targets[k] && !vec3_is_zero(primitive->targets[k][i]) &&
-                    !(ARRAY_PUSH(rigger->moved, vertex) && ARRAY_PUSH(rigger->offsets, primitive->targets[k][i])))
+                    !(ARRAY_PUSH(rigger->moved, vertex) &&
+                      ARRAY_PUSH(rigger->offsets, primitive->targets[k][i])))
                     return false;
         }
         morph.count = (uint32_t)rigger->moved.count;
@@ -116,7 +120,8 @@ static bool keep_channels(const Rigger *rigger, const ModelClip *clip, Rig *rig)
         channel.target = (channel.kind == CHANNEL_WEIGHTS ? rigger->morph_of : rigger->node_of)[channel.target];
         if (channel.target == NO_INDEX) continue;
         channel.times = arena_copy(rigger->arena, channel.times, channel.key_count, sizeof(float));
-        channel.values = arena_copy(rigger->arena, channel.values, channel_value_count(&channel), sizeof(float));
+        channel.values =
+            arena_copy(rigger->arena, channel.values, channel_value_count(&channel), sizeof(float));
         if (!channel.times || !channel.values) return false;
         channels[rig->channel_count++] = channel;
     }
@@ -147,12 +152,13 @@ static bool make_rig(Rigger *rigger, IndexArray objects, const ModelClip *clip, 
     Transform *root = &rigger->nodes.items[0].rest;
     root->scale = root->rotation.x == 0 ? scale : (Vec3){scale.x, scale.z, scale.y};
     Arena *arena = rigger->arena;
-    *rig = (Rig){.node_count = (uint32_t)rigger->nodes.count,
-                 .morph_count = (uint32_t)rigger->morphs.count,
-                 .nodes = arena_copy(arena, rigger->nodes.items, rigger->nodes.count, sizeof(RigNode)),
-                 .morphs = arena_copy(arena, rigger->morphs.items, rigger->morphs.count, sizeof(RigMorph)),
-                 .weight_starts = arena_copy(arena, rigger->starts.items, rigger->starts.count, sizeof(uint32_t)),
-                 .weights = arena_copy(arena, rigger->weights.items, rigger->weights.count, sizeof(RigWeight))};
+    *rig =
+        (Rig){.node_count = (uint32_t)rigger->nodes.count,
+              .morph_count = (uint32_t)rigger->morphs.count,
+              .nodes = arena_copy(arena, rigger->nodes.items, rigger->nodes.count, sizeof(RigNode)),
+              .morphs = arena_copy(arena, rigger->morphs.items, rigger->morphs.count, sizeof(RigMorph)),
+              .weight_starts = arena_copy(arena, rigger->starts.items, rigger->starts.count, sizeof(uint32_t)),
+              .weights = arena_copy(arena, rigger->weights.items, rigger->weights.count, sizeof(RigWeight))};
     return rig->nodes && rig->morphs && rig->weight_starts && rig->weights &&
            (!clip || keep_channels(rigger, clip, rig));
 }

@@ -1,4 +1,5 @@
-// Wavefront OBJ: vertices with their colours, UVs, normals, polygons, groups and the names of materials. Other statements are passed over.
+// Wavefront OBJ: vertices with their colours, UVs, normals, polygons, groups and the names of materials. Other
+// statements are passed over.
 #include "formats/asset/mesh.h"
 #include "formats/asset/scan.h"
 
@@ -60,7 +61,8 @@ static bool add_corner_normal(ObjReader *reader, Span word) {
     if (!word.length || !scan_is_number(word, &value) || fabs(value) < 1 || fabs(value) > count) return true;
     while (mesh->corner_normals.count + 1 < mesh->corners.count)
         if (!ARRAY_PUSH(mesh->corner_normals, (Vec3){0})) return error_no_memory(reader->error);
-    return ARRAY_PUSH(mesh->corner_normals, reader->normals.items[(size_t)(value < 0 ? count + value : value - 1)]) ||
+    return ARRAY_PUSH(mesh->corner_normals,
+                      reader->normals.items[(size_t)(value < 0 ? count + value : value - 1)]) ||
            error_no_memory(reader->error);
 }
 
@@ -149,7 +151,8 @@ static bool read_library(ObjReader *reader, Span rest) {
 static bool read_statement(ObjReader *reader, Span line) {
     // Some exporters number their materials with a hash.
     Span whole = line, first;
-    if (scan_word(&whole, &first) && scan_equals(first, "usemtl")) return begin_run(reader, whole, &reader->painted);
+    if (scan_word(&whole, &first) && scan_equals(first, "usemtl"))
+        return begin_run(reader, whole, &reader->painted);
     const char *comment = memchr(line.text, '#', line.length);
     if (comment) line.length = (size_t)(comment - line.text);
     Span word;
@@ -178,7 +181,8 @@ static bool list_materials(ObjReader *reader) {
     for (size_t i = 0; i < count; i++) names += !i || compare_runs(&runs[i - 1], &runs[i]) != 0;
     mesh->materials = mesh->own_materials = arena_allocate(&mesh->arena, names, sizeof *mesh->materials);
     if (!mesh->materials || !ARRAY_RESIZE(mesh->face_materials, mesh_face_count(mesh))) return false;
-    for (size_t face = 0; face < mesh->face_materials.count; face++) mesh->face_materials.items[face] = NO_INDEX;
+    for (size_t face = 0; face < mesh->face_materials.count; face++)
+        mesh->face_materials.items[face] = NO_INDEX;
     for (size_t i = 0; i < count; i++) {
         if (!i || compare_runs(&runs[i - 1], &runs[i]) != 0)
             mesh->own_materials[mesh->material_count++].look = material_plain(runs[i].name);

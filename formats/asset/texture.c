@@ -16,7 +16,8 @@ const char *texture_ending(LookImage image) {
 
 static bool allocate(TexturePixels *pixels, uint32_t width, uint32_t height, size_t channels) {
     size_t count = (size_t)width * height;
-    *pixels = (TexturePixels){width, height, count && count <= TEXTURE_LIMIT_PIXELS ? calloc(count, channels) : NULL};
+    *pixels =
+        (TexturePixels){width, height, count && count <= TEXTURE_LIMIT_PIXELS ? calloc(count, channels) : NULL};
     return pixels->bytes != NULL;
 }
 
@@ -29,7 +30,8 @@ static bool decode_png(TexturePixels *pixels, LookImage image) {
     read = read && allocate(pixels, png.width, png.height, TEXTURE_CHANNELS + 1) &&
            png_image_finish_read(&png, NULL, pixels->bytes, 0, NULL);
     for (size_t i = 0; read && i < (size_t)png.width * png.height; i++)
-        memmove(pixels->bytes + i * TEXTURE_CHANNELS, pixels->bytes + i * (TEXTURE_CHANNELS + 1), TEXTURE_CHANNELS);
+        memmove(pixels->bytes + i * TEXTURE_CHANNELS, pixels->bytes + i * (TEXTURE_CHANNELS + 1),
+                TEXTURE_CHANNELS);
     png_image_free(&png);
     return read;
 }
@@ -37,10 +39,12 @@ static bool decode_png(TexturePixels *pixels, LookImage image) {
 static bool decode_jpeg(TexturePixels *pixels, LookImage image) {
     tjhandle jpeg = tjInitDecompress();
     int width = 0, height = 0, sampling, space;
-    bool read = jpeg && tjDecompressHeader3(jpeg, image.bytes, image.size, &width, &height, &sampling, &space) == 0 &&
+    bool read = jpeg &&
+                tjDecompressHeader3(jpeg, image.bytes, image.size, &width, &height, &sampling, &space) == 0 &&
                 allocate(pixels, (uint32_t)width, (uint32_t)height, TEXTURE_CHANNELS) &&
                 (tjDecompress2(jpeg, image.bytes, image.size, pixels->bytes, width, 0, height, TJPF_RGB,
-                               TJFLAG_LIMITSCANS) == 0 || tjGetErrorCode(jpeg) == TJERR_WARNING);
+                               TJFLAG_LIMITSCANS) == 0 ||
+                 tjGetErrorCode(jpeg) == TJERR_WARNING);
     if (jpeg) tjDestroy(jpeg);
     return read;
 }
@@ -74,8 +78,8 @@ void texture_add_jpeg(Text *bytes, const TexturePixels *pixels) {
     tjhandle jpeg = tjInitCompress();
     unsigned char *file = NULL;
     unsigned long size = 0;
-    if (jpeg && tjCompress2(jpeg, pixels->bytes, (int)pixels->width, 0, (int)pixels->height, TJPF_RGB, &file, &size,
-                            TJSAMP_444, JPEG_QUALITY, 0) == 0)
+    if (jpeg && tjCompress2(jpeg, pixels->bytes, (int)pixels->width, 0, (int)pixels->height, TJPF_RGB, &file,
+                            &size, TJSAMP_444, JPEG_QUALITY, 0) == 0)
         text_add_bytes(bytes, file, size);
     else
         bytes->failed = true;

@@ -56,7 +56,8 @@ static bool add_extent(Framing *framing, WorldBox extent) {
 
 static WorldBox extent_of_points(const Vec3 *points, uint32_t count, uint32_t stride, WorldPose pose) {
     Bounds box = BOUNDS_EMPTY;
-    for (uint32_t i = 0; i < count; i += stride) box = bounds_include(box, quat_rotate(pose.orientation, points[i]));
+    for (uint32_t i = 0; i < count; i += stride)
+        box = bounds_include(box, quat_rotate(pose.orientation, points[i]));
     return extent_between(dvec3_offset(pose.position, box.low), dvec3_offset(pose.position, box.high));
 }
 
@@ -71,7 +72,8 @@ static bool add_body(Framing *framing, const Scene *scene, const SceneBody *body
     }
     for (uint32_t i = body->first_look; found && i < body->first_look + body->look_count; i++) {
         const LookMesh *mesh = &scene->look_meshes.items[scene->looks.items[i].mesh];
-        whole = extent_join(whole, extent_of_points(mesh->vertices, mesh->vertex_count, mesh->vertex_count / LOOK_PROBES + 1,
+        whole = extent_join(whole, extent_of_points(mesh->vertices, mesh->vertex_count,
+                                                    mesh->vertex_count / LOOK_PROBES + 1,
                                                     world_pose_mul(pose, scene->looks.items[i].pose)));
     }
     return !found || add_extent(framing, whole);
@@ -104,7 +106,8 @@ bool framing_add_characters(Framing *framing, const Scene *scene, const Selectio
         const SceneCharacter *character = &scene->characters.items[i];
         fine = !selection->characters[i] ||
                add_extent(framing, extent_of_points(poser_skin(&poser, scene, i, step),
-                                                    scene_character_mesh(scene, character)->vertex_count, 1, character->pose));
+                                                    scene_character_mesh(scene, character)->vertex_count, 1,
+                                                    character->pose));
     }
     poser_free(&poser);
     return fine;

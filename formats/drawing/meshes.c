@@ -8,7 +8,8 @@
 DrawnPart drawn_part(const Scene *scene, const SceneBody *body, uint32_t index) {
     if (body->look_count) {
         const SceneLook *look = &scene->looks.items[body->first_look + index];
-        return (DrawnPart){NULL, &scene->look_meshes.items[look->mesh], (uint32_t)scene->geometries.count + look->mesh, look->color, look->pose};
+        return (DrawnPart){NULL, &scene->look_meshes.items[look->mesh],
+                           (uint32_t)scene->geometries.count + look->mesh, look->color, look->pose};
     }
     const ScenePart *part = &scene->parts.items[body->first_part + index];
     return (DrawnPart){&scene->geometries.items[part->geometry], NULL, part->geometry, part->color, part->pose};
@@ -25,9 +26,11 @@ void drawn_mesh_free(DrawnMesh *mesh) {
 
 static bool copy_look(DrawnMesh *mesh, const LookMesh *look) {
     if (!tessellation_start(&mesh->shape, look->vertex_count, look->triangle_count) ||
-        !ARRAY_RESIZE(mesh->uvs, look->uvs ? look->vertex_count : 0) || !ARRAY_RESIZE(mesh->slots, look->slot_count))
+        !ARRAY_RESIZE(mesh->uvs, look->uvs ? look->vertex_count : 0) ||
+        !ARRAY_RESIZE(mesh->slots, look->slot_count))
         return false;
-    for (uint32_t i = 0; i < look->vertex_count; i++) tessellation_add_vertex(&mesh->shape, look->vertices[i], look->normals[i]);
+    for (uint32_t i = 0; i < look->vertex_count; i++)
+        tessellation_add_vertex(&mesh->shape, look->vertices[i], look->normals[i]);
     mesh->shape.triangles.count = look->triangle_count;
     memcpy(mesh->shape.triangles.items, look->triangles, look->triangle_count * sizeof(Triangle));
     memcpy(mesh->slots.items, look->slots, look->slot_count * sizeof(LookSlot));
@@ -45,7 +48,8 @@ bool drawn_mesh_of_part(DrawnMesh *mesh, DrawnPart part, TessellateOptions optio
 // `corners` are the surface's, to be changed.
 static bool split_seams(DrawnMesh *mesh, const ClothSurface *surface, uint32_t *corners) {
     const void *uvs = surface->corner_uvs ? (const void *)surface->corner_uvs : corners;
-    if (!look_split_corners(corners, surface->corner_uvs ? surface->corner_count : 0, surface->vertex_count, uvs, sizeof(Uv), &mesh->sources) ||
+    if (!look_split_corners(corners, surface->corner_uvs ? surface->corner_count : 0, surface->vertex_count,
+                            uvs, sizeof(Uv), &mesh->sources) ||
         !ARRAY_RESIZE(mesh->uvs, surface->corner_uvs ? mesh->sources.count : 0))
         return false;
     for (size_t i = 0; i < mesh->uvs.count; i++) mesh->uvs.items[i] = (Uv){0, 0};
@@ -59,14 +63,18 @@ bool drawn_mesh_of_cloth(DrawnMesh *mesh, const ClothSurface *surface) {
     Arena scratch = {0};
     ClothSurface split = *surface;
     uint32_t *corners = arena_copy(&scratch, surface->corners, surface->corner_count, sizeof *corners);
-    Vec3 *vertices = corners && split_seams(mesh, surface, corners) ? arena_allocate(&scratch, mesh->sources.count, sizeof *vertices) : NULL;
-    for (size_t i = 0; vertices && i < mesh->sources.count; i++) vertices[i] = surface->vertices[mesh->sources.items[i]];
+    Vec3 *vertices = corners && split_seams(mesh, surface, corners)
+                         ? arena_allocate(&scratch, mesh->sources.count, sizeof *vertices)
+                         : NULL;
+    for (size_t i = 0; vertices && i < mesh->sources.count; i++)
+        vertices[i] = surface->vertices[mesh->sources.items[i]];
     split.vertex_count = (uint32_t)mesh->sources.count;
     split.vertices = vertices;
     split.corners = corners;
     mesh->twins = vertices ? tessellate_find_twins(vertices, split.vertex_count) : NULL;
     bool made = mesh->twins && tessellate_surface(&mesh->shape, &split) &&
-                look_sort_triangles(mesh->shape.triangles.items, surface->face_starts, surface->face_materials, surface->face_count, &mesh->slots);
+                look_sort_triangles(mesh->shape.triangles.items, surface->face_starts, surface->face_materials,
+                                    surface->face_count, &mesh->slots);
     arena_free(&scratch);
     return made;
 }

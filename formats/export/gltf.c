@@ -155,7 +155,10 @@ static void add_accessors(Description *out, bool listing_views) {
         add_array(out, primitive->normals, 3, TARGET_VERTICES, NULL);
         for (size_t k = 0; k < primitive->slots->count; k++) {
             LookSlot slot = primitive->slots->items[k];
-            add_array(out, (GltfSpan){primitive->indices.offset + slot.first * sizeof(Triangle), 3 * (size_t)slot.count}, 1, TARGET_INDICES, NULL);
+            add_array(
+                out,
+                (GltfSpan){primitive->indices.offset + slot.first * sizeof(Triangle), 3 * (size_t)slot.count},
+                1, TARGET_INDICES, NULL);
         }
         add_array(out, primitive->uvs, 2, TARGET_VERTICES, NULL);
     }
@@ -172,11 +175,14 @@ static void add_accessors(Description *out, bool listing_views) {
     out->first_rig_accessor = out->accessors;
     for (size_t i = 0; i < gltf->rig_arrays.count; i++) {
         const GltfArray *array = &gltf->rig_arrays.items[i];
-        add_accessor(out, add_view(out, array->span.offset, array->size, array->of_vertices ? TARGET_VERTICES : 0, 0),
-                     (GltfSpan){0, array->span.count}, array->width, array->type, array->bounded ? &array->bounds : NULL);
+        add_accessor(
+            out, add_view(out, array->span.offset, array->size, array->of_vertices ? TARGET_VERTICES : 0, 0),
+            (GltfSpan){0, array->span.count}, array->width, array->type,
+            array->bounded ? &array->bounds : NULL);
     }
     out->first_image_view = out->views;
-    for (size_t i = 0; i < gltf->images.count; i++) add_view(out, gltf->images.items[i].offset, gltf->images.items[i].count, 0, 0);
+    for (size_t i = 0; i < gltf->images.count; i++)
+        add_view(out, gltf->images.items[i].offset, gltf->images.items[i].count, 0, 0);
     text_add_char(&out->stream.text, ']');
 }
 
@@ -185,9 +191,10 @@ void describe_primitive(Description *out, size_t primitive, size_t slot, uint32_
     const GltfPrimitive *own = &out->gltf->primitives.items[primitive];
     size_t first = out->first_accessors.items[primitive];
     describe_comma(out, slot);
-    text_format(&out->stream.text, "{\"material\":%zu,\"indices\":%zu,\"attributes\":{\"POSITION\":%zu,\"NORMAL\":%zu",
-                palette_find_key(&out->stage->palette.paints, palette_paint(own->slots->items[slot].material, paint)),
-                first + 2 + slot, first, first + 1);
+    text_format(
+        &out->stream.text, "{\"material\":%zu,\"indices\":%zu,\"attributes\":{\"POSITION\":%zu,\"NORMAL\":%zu",
+        palette_find_key(&out->stage->palette.paints, palette_paint(own->slots->items[slot].material, paint)),
+        first + 2 + slot, first, first + 1);
     if (own->uvs.count) text_format(&out->stream.text, ",\"TEXCOORD_0\":%zu", first + 2 + own->slots->count);
 }
 
@@ -216,7 +223,8 @@ static void add_mesh(Description *out, size_t index, size_t primitive, uint32_t 
     for (size_t slot = 0; slot < out->gltf->primitives.items[primitive].slots->count; slot++) {
         describe_primitive(out, primitive, slot, paint);
         text_add_char(&out->stream.text, '}');
-        if (primitive >= out->stage->shapes.count) list_targets(out, primitive - out->stage->shapes.count, segment);
+        if (primitive >= out->stage->shapes.count)
+            list_targets(out, primitive - out->stage->shapes.count, segment);
         text_add_char(&out->stream.text, '}');
     }
     text_add(&out->stream.text, "]}");
@@ -226,10 +234,12 @@ static void add_meshes(Description *out) {
     const Stage *stage = out->stage;
     size_t count = 0;
     text_add(&out->stream.text, ",\"meshes\":[");
-    for (size_t i = 0; i < out->meshes.count; i++) add_mesh(out, count++, out->meshes.items[i] >> 32, (uint32_t)out->meshes.items[i], 0);
+    for (size_t i = 0; i < out->meshes.count; i++)
+        add_mesh(out, count++, out->meshes.items[i] >> 32, (uint32_t)out->meshes.items[i], 0);
     for (size_t i = 0; i < stage->cloths.count; i++)
         for (size_t mesh = 0; mesh < mesh_count(out->gltf); mesh++)
-            add_mesh(out, count++, stage->shapes.count + i, stage->scene->cloths.items[stage->cloths.items[i]].color, mesh);
+            add_mesh(out, count++, stage->shapes.count + i,
+                     stage->scene->cloths.items[stage->cloths.items[i]].color, mesh);
     out->first_character_mesh = count;
     describe_character_meshes(out);
     text_add_char(&out->stream.text, ']');
@@ -245,7 +255,8 @@ void describe_node(Description *out, size_t index, const char *name, const Pose 
 }
 
 static void add_part_mesh(Description *out, StagePart part) {
-    if (is_visible(part)) text_format(&out->stream.text, ",\"mesh\":%zu", palette_find_key(&out->meshes, mesh_key(part)));
+    if (is_visible(part))
+        text_format(&out->stream.text, ",\"mesh\":%zu", palette_find_key(&out->meshes, mesh_key(part)));
 }
 
 // A body's one part is its own node's mesh if it is not moved in the body; otherwise its parts are children.
@@ -260,7 +271,7 @@ static void add_cloth_node(Description *out, size_t cloth) {
     const Stage *stage = out->stage;
     size_t meshes = mesh_count(out->gltf);
     describe_node(out, stage->bodies.count + cloth, stage->scene->cloths.items[stage->cloths.items[cloth]].name,
-               NULL);
+                  NULL);
     if (meshes == 1) text_format(&out->stream.text, ",\"mesh\":%zu", out->meshes.count + cloth);
     for (size_t i = 0; meshes > 1 && i < meshes; i++)
         text_format(&out->stream.text, "%s%zu", i ? "," : ",\"children\":[",
@@ -312,7 +323,8 @@ static void add_nodes(Description *out) {
             text_add_char(&out->stream.text, '}');
         }
     add_segment_nodes(out);
-    out->first_character_node = child + (mesh_count(out->gltf) > 1 ? stage->cloths.count * mesh_count(out->gltf) : 0);
+    out->first_character_node =
+        child + (mesh_count(out->gltf) > 1 ? stage->cloths.count * mesh_count(out->gltf) : 0);
     describe_character_nodes(out);
     text_add(&out->stream.text, "],\"scene\":0,\"scenes\":[{\"nodes\":[");
     for (size_t i = 0; i < roots; i++) {
@@ -346,7 +358,7 @@ static void add_animation(Description *out) {
     text_add(&out->stream.text, ",\"animations\":[{\"name\":\"topple\",\"samplers\":[");
     for (size_t i = 0; i < keyed; i++)
         describe_sampler(out, i, out->times_accessor + (size_t)__builtin_ctz(key_count(gltf, i)),
-                    out->first_key_accessor + i, false);
+                         out->first_key_accessor + i, false);
     for (size_t i = 0, times = out->first_scale_accessor; i < scaled; i++, times += 2)
         describe_sampler(out, keyed + i, times, times + 1, true);
     for (size_t i = 0, times = out->first_segment_accessor; i < segments * each; i++, times += 2)
@@ -359,8 +371,8 @@ static void add_animation(Description *out) {
         describe_channel(out, keyed + i, keyed + i, gltf->vanishings.items[i].node, "scale");
     for (size_t i = 0; i < cloths; i++)
         describe_channel(out, own + i, own + i % (segments * each),
-                    (segments > 1 ? out->first_segment_node : stage->bodies.count) + i / each,
-                    i % each ? "scale" : "weights");
+                         (segments > 1 ? out->first_segment_node : stage->bodies.count) + i / each,
+                         i % each ? "scale" : "weights");
     describe_character_keys(out, own + segments * each, own + cloths, false);
     text_add(&out->stream.text, "]}]");
 }

@@ -1,4 +1,5 @@
-// What the two halves of the glTF export share: its binary data (gltf_data.c) and its description (gltf_json.h).
+// What the two halves of the glTF export share: its binary data (gltf_data.c) and its description
+// (gltf_json.h).
 #pragma once
 
 #include "formats/export/keys.h"
@@ -13,7 +14,8 @@ typedef struct GltfSpan {
     size_t count; // of elements
 } GltfSpan;
 
-// A shape, a cloth as it is in frame 0, or a character before its bones move it. Each span of no elements is absent.
+// A shape, a cloth as it is in frame 0, or a character before its bones move it. Each span of no elements is
+// absent.
 typedef struct GltfPrimitive {
     GltfSpan positions, normals, uvs, indices;
     Bounds bounds;
@@ -65,7 +67,7 @@ typedef struct Gltf {
     GltfSpan times[KEYS_LEVELS]; // of 1, 2, 4 and so on keys in a frame
     ARRAY(GltfVanishing) vanishings;
     ARRAY(GltfPrimitive) primitives; // the stage's shapes, its cloths and its characters
-    ARRAY(GltfSpan) images; // of bytes
+    ARRAY(GltfSpan) images;          // of bytes
     ARRAY(GltfCharacter) characters;
     ARRAY(GltfArray) rig_arrays;
     size_t rig_track_count; // those that are keys

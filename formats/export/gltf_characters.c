@@ -1,7 +1,8 @@
 // A character in a glTF export: a skinned mesh, and its rig with a key at every frame.
 //
-// Its nodes are the mesh, the pose of the whole, and the rig's. Its arrays are the joints and weights of each set
-// of four, the inverse binds, the morphs, the keys of each channel that moves a node, and those of the morphs.
+// Its nodes are the mesh, the pose of the whole, and the rig's. Its arrays are the joints and weights of each
+// set of four, the inverse binds, the morphs, the keys of each channel that moves a node, and those of the
+// morphs.
 #include <string.h>
 
 #include "formats/export/gltf_json.h"
@@ -12,11 +13,14 @@ static const SceneCharacter *character_at(const Stage *stage, size_t index) {
     return &stage->scene->characters.items[stage->characters.items[index]];
 }
 
-static const Rig *rig_at(const Stage *stage, size_t index) { return &stage->scene->rigs.items[character_at(stage, index)->rig]; }
+static const Rig *rig_at(const Stage *stage, size_t index) {
+    return &stage->scene->rigs.items[character_at(stage, index)->rig];
+}
 
 static uint32_t count_sets(const Rig *rig, uint32_t vertex_count) {
     uint32_t most = 0;
-    for (uint32_t i = 0; i < vertex_count; i++) most = count_max(most, rig->weight_starts[i + 1] - rig->weight_starts[i]);
+    for (uint32_t i = 0; i < vertex_count; i++)
+        most = count_max(most, rig->weight_starts[i + 1] - rig->weight_starts[i]);
     return (most + SET - 1) / SET;
 }
 
@@ -24,8 +28,11 @@ static uint32_t count_sets(const Rig *rig, uint32_t vertex_count) {
 static void *add_array(Gltf *gltf, size_t count, uint32_t width, int type, bool of_vertices) {
     size_t size = count * width * (type == TYPE_UNSIGNED_SHORT ? sizeof(uint16_t) : sizeof(float));
     char *room = text_room(&gltf->fixed, size);
-    if (!room || !ARRAY_PUSH(gltf->rig_arrays, (GltfArray){.span = {gltf->fixed.count, count}, .size = size, .width = width,
-                                                           .type = type, .of_vertices = of_vertices}))
+    if (!room || !ARRAY_PUSH(gltf->rig_arrays, (GltfArray){.span = {gltf->fixed.count, count},
+                                                           .size = size,
+                                                           .width = width,
+                                                           .type = type,
+                                                           .of_vertices = of_vertices}))
         return NULL;
     gltf->fixed.count += size;
     return memset(room, 0, size);
@@ -33,7 +40,8 @@ static void *add_array(Gltf *gltf, size_t count, uint32_t width, int type, bool 
 
 static int compare_weights(const void *left, const void *right) {
     const RigWeight *a = left, *b = right;
-    return a->weight != b->weight ? (a->weight < b->weight) - (a->weight > b->weight) : (a->node > b->node) - (a->node < b->node);
+    return a->weight != b->weight ? (a->weight < b->weight) - (a->weight > b->weight)
+                                  : (a->node > b->node) - (a->node < b->node);
 }
 
 // The heaviest come first, as many players take only four.
@@ -80,8 +88,11 @@ static void store_key(float *key, const RigChannel *channel, const RigPose *pose
     Quat before = local.rotation;
     if (channel->kind == CHANNEL_ROTATION && !first) memcpy(&before, key - channel->width, sizeof before);
     if (quat_dot(before, local.rotation) < 0) local.rotation = quat_scale(local.rotation, -1);
-    memcpy(key, channel->kind == CHANNEL_ROTATION ? (const void *)&local.rotation
-                : channel->kind == CHANNEL_SCALE  ? &local.scale : &local.translation, channel->width * sizeof *key);
+    memcpy(key,
+           channel->kind == CHANNEL_ROTATION ? (const void *)&local.rotation
+           : channel->kind == CHANNEL_SCALE  ? &local.scale
+                                             : &local.translation,
+           channel->width * sizeof *key);
 }
 
 static bool add_keys(Gltf *gltf, size_t index) {
@@ -89,7 +100,8 @@ static bool add_keys(Gltf *gltf, size_t index) {
     const Rig *rig = rig_at(stage, index);
     size_t first = gltf->rig_arrays.count, frames = gltf->frame_count;
     for (const RigChannel *channel = rig->channels; channel < rig->channels + rig->channel_count; channel++)
-        if (channel->kind != CHANNEL_WEIGHTS && !add_array(gltf, frames, channel->width, TYPE_FLOAT, false)) return false;
+        if (channel->kind != CHANNEL_WEIGHTS && !add_array(gltf, frames, channel->width, TYPE_FLOAT, false))
+            return false;
     if (rig->morph_count && !add_array(gltf, frames * rig->morph_count, 1, TYPE_FLOAT, false)) return false;
     for (size_t frame = 0; frame < frames; frame++) {
         const RigPose *pose = poser_pose(&stage->poser, stage->scene, stage->characters.items[index],
@@ -97,10 +109,12 @@ static bool add_keys(Gltf *gltf, size_t index) {
         size_t array = first;
         for (const RigChannel *channel = rig->channels; channel < rig->channels + rig->channel_count; channel++)
             if (channel->kind != CHANNEL_WEIGHTS)
-                store_key((float *)(gltf->fixed.items + gltf->rig_arrays.items[array++].span.offset) + frame * channel->width,
+                store_key((float *)(gltf->fixed.items + gltf->rig_arrays.items[array++].span.offset) +
+                              frame * channel->width,
                           channel, pose, frame == 0);
         if (rig->morph_count)
-            memcpy((float *)(gltf->fixed.items + gltf->rig_arrays.items[array].span.offset) + frame * rig->morph_count,
+            memcpy((float *)(gltf->fixed.items + gltf->rig_arrays.items[array].span.offset) +
+                       frame * rig->morph_count,
                    pose->morph_weights, rig->morph_count * sizeof(float));
     }
     return true;
@@ -110,15 +124,18 @@ bool gltf_bake_characters(Gltf *gltf, Error *error) {
     const Stage *stage = &gltf->stage;
     for (size_t i = 0; i < stage->characters.count; i++) {
         const Rig *rig = rig_at(stage, i);
-        uint32_t vertices = stage->scene->look_meshes.items[rig->mesh].vertex_count, sets = count_sets(rig, vertices);
-        uint64_t size = gltf->fixed.count + sizeof(Vec3) * vertices * rig->morph_count +
-                        gltf->frame_count * (sizeof(Quat) * rig->channel_count + sizeof(float) * rig->morph_count);
+        uint32_t vertices = stage->scene->look_meshes.items[rig->mesh].vertex_count,
+                 sets = count_sets(rig, vertices);
+        uint64_t size =
+            gltf->fixed.count + sizeof(Vec3) * vertices * rig->morph_count +
+            gltf->frame_count * (sizeof(Quat) * rig->channel_count + sizeof(float) * rig->morph_count);
         if (size > UINT32_MAX) return gltf_too_large(gltf, size, error);
         GltfCharacter baked = {.first_array = gltf->rig_arrays.count, .set_count = sets};
         bool fine = true;
         for (uint32_t k = 0; fine && k < 2 * sets; k++) fine = add_set(gltf, rig, vertices, k / 2, k % 2 == 0);
         fine = fine && add_binds(gltf, rig);
-        for (uint32_t k = 0; fine && k < rig->morph_count; k++) fine = add_morph(gltf, &rig->morphs[k], vertices);
+        for (uint32_t k = 0; fine && k < rig->morph_count; k++)
+            fine = add_morph(gltf, &rig->morphs[k], vertices);
         baked.first_key_array = gltf->rig_arrays.count;
         if (!fine || (gltf->frame_count > 1 && !add_keys(gltf, i)) || !ARRAY_PUSH(gltf->characters, baked))
             return error_no_memory(error);
@@ -133,15 +150,18 @@ void describe_character_meshes(Description *out) {
     for (size_t i = 0; i < stage->characters.count; i++) {
         const Rig *rig = rig_at(stage, i);
         GltfCharacter baked = out->gltf->characters.items[i];
-        size_t primitive = stage->shapes.count + stage->cloths.count + i, first = out->first_rig_accessor + baked.first_array;
+        size_t primitive = stage->shapes.count + stage->cloths.count + i,
+               first = out->first_rig_accessor + baked.first_array;
         describe_comma(out, out->first_character_mesh + i);
         text_add(text, "{\"primitives\":[");
         for (size_t slot = 0; slot < out->gltf->primitives.items[primitive].slots->count; slot++) {
             describe_primitive(out, primitive, slot, character_at(stage, i)->color);
             for (size_t set = 0; set < baked.set_count; set++)
-                text_format(text, ",\"JOINTS_%zu\":%zu,\"WEIGHTS_%zu\":%zu", set, first + 2 * set, set, first + 2 * set + 1);
+                text_format(text, ",\"JOINTS_%zu\":%zu,\"WEIGHTS_%zu\":%zu", set, first + 2 * set, set,
+                            first + 2 * set + 1);
             for (size_t k = 0; k < rig->morph_count; k++)
-                text_format(text, "%s{\"POSITION\":%zu}", k ? "," : "},\"targets\":[", first + 2 * baked.set_count + 1 + k);
+                text_format(text, "%s{\"POSITION\":%zu}", k ? "," : "},\"targets\":[",
+                            first + 2 * baked.set_count + 1 + k);
             text_add(text, rig->morph_count ? "]}" : "}}");
         }
         text_add_char(text, ']');
@@ -155,11 +175,13 @@ static void add_bones(Description *out, const Rig *rig, const RigPose *pose, siz
     Text *text = &out->stream.text;
     for (uint32_t i = 0; i < rig->node_count; i++) {
         Transform local = pose->locals[i];
-        describe_node(out, first + i, i ? rig->nodes[i].name : "root", &(Pose){local.translation, local.rotation});
+        describe_node(out, first + i, i ? rig->nodes[i].name : "root",
+                      &(Pose){local.translation, local.rotation});
         describe_floats(text, "scale", &local.scale, 3);
         size_t children = 0;
         for (uint32_t k = i + 1; k < rig->node_count; k++)
-            if (rig->nodes[k].parent == i) text_format(text, "%s%zu", children++ ? "," : ",\"children\":[", first + k);
+            if (rig->nodes[k].parent == i)
+                text_format(text, "%s%zu", children++ ? "," : ",\"children\":[", first + k);
         text_add(text, children ? "]}" : "}");
     }
 }
@@ -177,7 +199,8 @@ void describe_character_nodes(Description *out) {
         describe_node(out, node + 1, text_string(&name), &(Pose){vec3_from(pose.position), pose.orientation});
         describe_floats(text, "scale", (const Vec3[]){vec3_splat((float)stage->job->options.scale)}, 3);
         text_format(text, ",\"children\":[%zu]}", node + OWN_NODES);
-        add_bones(out, rig_at(stage, i), poser_pose(&stage->poser, stage->scene, stage->characters.items[i], stage->step),
+        add_bones(out, rig_at(stage, i),
+                  poser_pose(&stage->poser, stage->scene, stage->characters.items[i], stage->step),
                   node + OWN_NODES);
         node += OWN_NODES + rig_at(stage, i)->node_count;
     }
@@ -199,7 +222,8 @@ void describe_skins(Description *out) {
         text_format(&out->stream.text, "%s{\"inverseBindMatrices\":%zu,\"joints\":[", i ? "," : ",\"skins\":[",
                     out->first_rig_accessor + baked.first_array + 2 * baked.set_count);
         node += OWN_NODES;
-        for (uint32_t k = 0; k < rig_at(out->stage, i)->node_count; k++) text_format(&out->stream.text, "%s%zu", k ? "," : "", node++);
+        for (uint32_t k = 0; k < rig_at(out->stage, i)->node_count; k++)
+            text_format(&out->stream.text, "%s%zu", k ? "," : "", node++);
         text_add(&out->stream.text, i + 1 < out->stage->characters.count ? "]}" : "]}]");
     }
 }
@@ -217,7 +241,8 @@ void describe_character_keys(Description *out, size_t first_sampler, size_t firs
                 describe_sampler(out, first_sampler + track, out->times_accessor, accessor++, false);
             else
                 describe_channel(out, first_channel + track, first_sampler + track,
-                                 kind == CHANNEL_WEIGHTS ? node : node + OWN_NODES + rig->channels[k].target, PATHS[kind]);
+                                 kind == CHANNEL_WEIGHTS ? node : node + OWN_NODES + rig->channels[k].target,
+                                 PATHS[kind]);
             track++;
         }
         node += OWN_NODES + rig->node_count;

@@ -16,7 +16,8 @@ static bool add_primitive(Gltf *gltf, const DrawnMesh *drawn) {
     primitive.normals = add_span(gltf, mesh->normals.items, mesh->normals.count, sizeof(Vec3));
     primitive.indices = add_span(gltf, mesh->triangles.items, 3 * mesh->triangles.count, sizeof(uint32_t));
     primitive.uvs = (GltfSpan){gltf->fixed.count, drawn->uvs.count};
-    for (size_t i = 0; i < drawn->uvs.count; i++) add_span(gltf, &(Uv){drawn->uvs.items[i].u, 1 - drawn->uvs.items[i].v}, 1, sizeof(Uv));
+    for (size_t i = 0; i < drawn->uvs.count; i++)
+        add_span(gltf, &(Uv){drawn->uvs.items[i].u, 1 - drawn->uvs.items[i].v}, 1, sizeof(Uv));
     return ARRAY_PUSH(gltf->primitives, primitive);
 }
 
@@ -28,7 +29,8 @@ static bool add_primitives(Gltf *gltf) {
     for (size_t i = 0; i < stage->cloths.count; i++)
         if (!add_primitive(gltf, stage_cloth_mesh(stage, stage->cloths.items[i]))) return false;
     for (size_t i = 0; i < stage->characters.count; i++)
-        if (!add_primitive(gltf, &stage->skins[scene->characters.items[stage->characters.items[i]].rig])) return false;
+        if (!add_primitive(gltf, &stage->skins[scene->characters.items[stage->characters.items[i]].rig]))
+            return false;
     for (size_t i = 0; i < stage->palette.images.count; i++) {
         LookImage image = scene->images.items[stage->palette.images.items[i]];
         if (!ARRAY_PUSH(gltf->images, add_span(gltf, image.bytes, image.size, 1))) return false;
@@ -46,8 +48,8 @@ static bool add_tracks(Gltf *gltf) {
             return false;
     }
     for (size_t i = 0; gltf->target_count && i < stage->cloths.count; i++)
-        if (!spool_add_track(&gltf->spool,
-                             2 * sizeof(Vec3) * gltf->primitives.items[stage->shapes.count + i].positions.count))
+        if (!spool_add_track(&gltf->spool, 2 * sizeof(Vec3) *
+                                               gltf->primitives.items[stage->shapes.count + i].positions.count))
             return false;
     return true;
 }

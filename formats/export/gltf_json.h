@@ -32,7 +32,8 @@ void describe_channel(Description *out, size_t index, size_t sampler, size_t nod
 
 void describe_materials(Description *out);
 
-// gltf_characters.c. Each adds to a list that is open, after all else that is in it; but the skins are their own.
+// gltf_characters.c. Each adds to a list that is open, after all else that is in it; but the skins are their
+// own.
 
 void describe_character_meshes(Description *out);
 void describe_character_nodes(Description *out);

@@ -28,8 +28,8 @@ typedef struct TextureTally {
 } TextureTally;
 
 static void add_use(Text *text, const LookMaterial *material, TextureUse use, TextureTally *tally) {
-    static const char *const KEYS[TEXTURE_USE_COUNT] = {"baseColorTexture", "metallicRoughnessTexture", "normalTexture",
-                                                        "occlusionTexture", "emissiveTexture"};
+    static const char *const KEYS[TEXTURE_USE_COUNT] = {"baseColorTexture", "metallicRoughnessTexture",
+                                                        "normalTexture", "occlusionTexture", "emissiveTexture"};
     const LookTexture *texture = &material->textures[use];
     if (texture->image == NO_INDEX) return;
     text_format(text, ",\"%s\":{\"index\":%zu", KEYS[use], tally->count++);
@@ -70,13 +70,16 @@ static void add_textures(Description *out, bool samplers) {
     text_add(&out->stream.text, samplers ? ",\"samplers\":[" : ",\"textures\":[");
     for (size_t i = palette->color_count, count = 0; i < palette->paints.count; i++)
         for (int use = 0; use < TEXTURE_USE_COUNT; use++) {
-            const LookTexture *texture = &palette_material(out->stage->scene, palette->paints.items[i])->textures[use];
+            const LookTexture *texture =
+                &palette_material(out->stage->scene, palette->paints.items[i])->textures[use];
             if (texture->image == NO_INDEX) continue;
             describe_comma(out, count);
             if (samplers)
-                text_format(&out->stream.text, "{\"wrapS\":%d,\"wrapT\":%d}", WRAPS[texture->wraps[0]], WRAPS[texture->wraps[1]]);
+                text_format(&out->stream.text, "{\"wrapS\":%d,\"wrapT\":%d}", WRAPS[texture->wraps[0]],
+                            WRAPS[texture->wraps[1]]);
             else
-                text_format(&out->stream.text, "{\"source\":%zu,\"sampler\":%zu}", palette_find_key(&palette->images, texture->image), count);
+                text_format(&out->stream.text, "{\"source\":%zu,\"sampler\":%zu}",
+                            palette_find_key(&palette->images, texture->image), count);
             count++;
         }
     text_add_char(&out->stream.text, ']');
@@ -98,8 +101,8 @@ void describe_materials(Description *out) {
     text_add(text, ",\"images\":[");
     for (size_t i = 0; i < palette->images.count; i++) {
         const char *ending = texture_ending(out->stage->scene->images.items[palette->images.items[i]]);
-        text_format(text, "%s{\"bufferView\":%zu,\"mimeType\":\"image/%s\"}", i ? "," : "", out->first_image_view + i,
-                    ending && *ending == 'j' ? "jpeg" : "png");
+        text_format(text, "%s{\"bufferView\":%zu,\"mimeType\":\"image/%s\"}", i ? "," : "",
+                    out->first_image_view + i, ending && *ending == 'j' ? "jpeg" : "png");
     }
     text_add(text, tally.placed ? "],\"extensionsUsed\":[\"KHR_texture_transform\"]" : "]");
 }

@@ -13,7 +13,7 @@ typedef struct Obj {
     TextStream *stream;
     bool one_object;
     uint64_t vertices, uvs; // written before the present mesh
-    uint32_t paint; // in use
+    uint32_t paint;         // in use
 } Obj;
 
 static void end_line(Obj *obj) {
@@ -62,7 +62,8 @@ static void add_face(Obj *obj, const uint32_t *corners, uint32_t count, uint32_t
         text_add_char(text, ' ');
         text_add_integer(text, obj->vertices + corners[i] + 1);
         if (first_uv != NO_INDEX || !obj->one_object) text_add_char(text, '/');
-        if (first_uv != NO_INDEX) text_add_integer(text, obj->uvs + (first_uv == UV_OF_VERTEX ? corners[i] : first_uv + i) + 1);
+        if (first_uv != NO_INDEX)
+            text_add_integer(text, obj->uvs + (first_uv == UV_OF_VERTEX ? corners[i] : first_uv + i) + 1);
         if (obj->one_object) continue;
         text_add_char(text, '/');
         text_add_integer(text, obj->vertices + corners[i] + 1);
@@ -83,7 +84,8 @@ static void add_cloth(Obj *obj, uint32_t cloth) {
                     TEXT_EXACT_FLOAT);
     for (uint32_t i = 0; i < surface->face_count; i++) {
         uint32_t start = surface->face_starts[i];
-        use_paint(obj, palette_paint(surface->face_materials ? surface->face_materials[i] : NO_INDEX, stage->scene->cloths.items[cloth].color));
+        use_paint(obj, palette_paint(surface->face_materials ? surface->face_materials[i] : NO_INDEX,
+                                     stage->scene->cloths.items[cloth].color));
         add_face(obj, surface->corners + start, surface->face_starts[i + 1] - start, uvs ? start : NO_INDEX);
     }
     obj->vertices += surface->vertex_count;
@@ -93,7 +95,8 @@ static void add_cloth(Obj *obj, uint32_t cloth) {
 // After its vertices.
 static void add_triangles(Obj *obj, const DrawnMesh *mesh, uint32_t paint) {
     for (size_t i = 0; i < mesh->uvs.count; i++)
-        add_numbers(obj, "vt", (const double[]){(double)mesh->uvs.items[i].u, (double)mesh->uvs.items[i].v}, 2, TEXT_EXACT_FLOAT);
+        add_numbers(obj, "vt", (const double[]){(double)mesh->uvs.items[i].u, (double)mesh->uvs.items[i].v}, 2,
+                    TEXT_EXACT_FLOAT);
     for (const LookSlot *slot = mesh->slots.items; slot < mesh->slots.items + mesh->slots.count; slot++)
         for (uint32_t i = slot->first; i < slot->first + slot->count; i++) {
             use_paint(obj, palette_paint(slot->material, paint));
@@ -110,7 +113,8 @@ static void add_body(Obj *obj, uint32_t body) {
         StagePart part = stage_part(stage, body, p);
         Quat turn = quat_mul(stage->poses[body].orientation, part.pose.orientation);
         for (uint32_t i = 0; i < part.mesh->shape.positions.count; i++)
-            add_vertex(obj, stage_part_point(stage, body, &part, i), quat_rotate(turn, part.mesh->shape.normals.items[i]));
+            add_vertex(obj, stage_part_point(stage, body, &part, i),
+                       quat_rotate(turn, part.mesh->shape.normals.items[i]));
         add_triangles(obj, part.mesh, part.paint);
     }
 }

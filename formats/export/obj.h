@@ -1,4 +1,5 @@
-// One frame of a stage as a Wavefront OBJ file: its cloths first, then its bodies part by part, and then its characters.
+// One frame of a stage as a Wavefront OBJ file: its cloths first, then its bodies part by part, and then its
+// characters.
 #pragma once
 
 #include "formats/export/stage.h"

@@ -18,12 +18,14 @@ void palette_sort_keys(KeyArray *keys) {
 }
 
 size_t palette_find_key(const KeyArray *keys, uint64_t key) {
-    return (size_t)((const uint64_t *)bsearch(&key, keys->items, keys->count, sizeof key, compare_keys) - keys->items);
+    return (size_t)((const uint64_t *)bsearch(&key, keys->items, keys->count, sizeof key, compare_keys) -
+                    keys->items);
 }
 
 bool palette_add(Palette *palette, const DrawnMesh *mesh, uint32_t own) {
     for (size_t i = 0; i < mesh->slots.count; i++)
-        if (mesh->slots.items[i].count && !ARRAY_PUSH(palette->paints, palette_paint(mesh->slots.items[i].material, own)))
+        if (mesh->slots.items[i].count &&
+            !ARRAY_PUSH(palette->paints, palette_paint(mesh->slots.items[i].material, own)))
             return false;
     return true;
 }
@@ -51,7 +53,8 @@ bool palette_settle(Palette *palette, const Scene *scene) {
         const LookMaterial *material = palette_material(scene, palette->paints.items[i]);
         palette->color_count += !material;
         for (int use = 0; material && use < TEXTURE_USE_COUNT; use++)
-            if (material->textures[use].image != NO_INDEX && !ARRAY_PUSH(palette->images, material->textures[use].image))
+            if (material->textures[use].image != NO_INDEX &&
+                !ARRAY_PUSH(palette->images, material->textures[use].image))
                 return false;
     }
     palette_sort_keys(&palette->images);

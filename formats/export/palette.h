@@ -23,7 +23,9 @@ static inline const LookMaterial *palette_material(const Scene *scene, uint64_t 
     return paint & PAINT_MATERIAL ? &scene->look_materials.items[paint % PAINT_MATERIAL] : NULL;
 }
 
-static inline bool palette_has_materials(const Palette *palette) { return palette->paints.count > palette->color_count; }
+static inline bool palette_has_materials(const Palette *palette) {
+    return palette->paints.count > palette->color_count;
+}
 
 // False when memory runs out.
 bool palette_add(Palette *palette, const DrawnMesh *mesh, uint32_t own);

@@ -46,13 +46,15 @@ static uint64_t add_points(Cache *cache, bool adding) {
         for (uint32_t p = 0; p < stage_part_count(stage, body); p++) {
             StagePart part = stage_part(stage, body, p);
             size_t count = part.mesh->shape.positions.count;
-            for (uint32_t i = 0; adding && i < count; i++) add_point(cache, stage_part_point(stage, body, &part, i));
+            for (uint32_t i = 0; adding && i < count; i++)
+                add_point(cache, stage_part_point(stage, body, &part, i));
             total += count;
         }
     }
     for (size_t c = 0; c < stage->characters.count; c++) {
         const Tessellation *mesh = &stage_character_mesh(stage, stage->characters.items[c])->shape;
-        for (size_t i = 0; adding && i < mesh->positions.count; i++) add_point(cache, dvec3_from(mesh->positions.items[i]));
+        for (size_t i = 0; adding && i < mesh->positions.count; i++)
+            add_point(cache, dvec3_from(mesh->positions.items[i]));
         total += mesh->positions.count;
     }
     return total;
@@ -138,15 +140,17 @@ static bool export_cache(const ExportJob *job, bool mdd, Error *error) {
     bool written = stage_create(&cache.stage, job, CAST_FOR_CACHE, error) &&
                    warn_of_loose_vertices(&cache.stage, error) &&
                    file_create(&cache.file, job->options.output, error) && write_head(&cache, error) &&
-                   create_mesh_file(&cache, error) && obj_write(&cache.stage, true, text_string(&cache.mesh_path), &cache.mesh);
+                   create_mesh_file(&cache, error) &&
+                   obj_write(&cache.stage, true, text_string(&cache.mesh_path), &cache.mesh);
     for (uint32_t frame = 0; written && frame < job->frame_count; frame++) {
         written = stage_go_to(&cache.stage, frame, error);
         if (written) add_points(&cache, true);
         written = written && file_write_text(&cache.file, &cache.bytes, error);
     }
     // Both are on the disk before either is renamed, so that a full disk cannot leave them unmatched.
-    written = written && file_sync(&cache.mesh.file, error) && sidecars_write(&cache.stage, text_string(&cache.mesh_path), true, error) && file_commit(&cache.file, error) &&
-              receipt_commit(&cache.receipt, &cache.mesh.file, error) &&
+    written = written && file_sync(&cache.mesh.file, error) &&
+              sidecars_write(&cache.stage, text_string(&cache.mesh_path), true, error) &&
+              file_commit(&cache.file, error) && receipt_commit(&cache.receipt, &cache.mesh.file, error) &&
               receipt_close(&cache.receipt, NULL, error);
     if (written) stage_warn_of_distance(&cache.stage);
     file_discard(&cache.file);

@@ -10,13 +10,17 @@ enum { DECIMALS = 6 };
 
 static void add_plainly(Text *text, const char *from, const char *end) {
     for (const unsigned char *next = (const unsigned char *)from; next < (const unsigned char *)end; next++)
-        text_add_char(text, (char)(isalnum(*next) || *next > SCHAR_MAX || *next == '.' || (*next == '-' && next > (const unsigned char *)from) ? *next : '_'));
+        text_add_char(text, (char)(isalnum(*next) || *next > SCHAR_MAX || *next == '.' ||
+                                           (*next == '-' && next > (const unsigned char *)from)
+                                       ? *next
+                                       : '_'));
 }
 
 void sidecars_add_image_name(Text *text, const Stage *stage, const char *path, uint32_t image) {
     const char *ending = texture_ending(stage->scene->images.items[image]);
     add_plainly(text, file_base_name(path), file_ending(path));
-    text_format(text, "_%s_%zu.%s", file_ending(path) + 1, palette_find_key(&stage->palette.images, image), ending ? ending : "png");
+    text_format(text, "_%s_%zu.%s", file_ending(path) + 1, palette_find_key(&stage->palette.images, image),
+                ending ? ending : "png");
 }
 
 void sidecars_add_library_name(Text *text, const char *path) {
@@ -70,9 +74,11 @@ static void add_library(Text *text, const Stage *stage, const char *path) {
         sidecars_add_paint_name(text, stage, paint);
         add_numbers(text, "\nKd", (const float[]){m.color.x, m.color.y, m.color.z}, 3);
         add_numbers(text, "\nKe", (const float[]){m.emission.x, m.emission.y, m.emission.z}, 3);
-        add_numbers(text, "\nNs", (const float[]){MTL_MOST_SHININESS * (1 - m.roughness) * (1 - m.roughness)}, 1);
+        add_numbers(text, "\nNs", (const float[]){MTL_MOST_SHININESS * (1 - m.roughness) * (1 - m.roughness)},
+                    1);
         add_numbers(text, "\nPr", &m.roughness, 1);
-        add_numbers(text, "\nPm", (const float[]){m.textures[TEXTURE_METAL].image == NO_INDEX ? m.metallic : 0}, 1);
+        add_numbers(text, "\nPm", (const float[]){m.textures[TEXTURE_METAL].image == NO_INDEX ? m.metallic : 0},
+                    1);
         add_numbers(text, "\nd", (const float[]){m.alpha_mode == ALPHA_BLEND ? m.opacity : 1}, 1);
         add_maps(text, stage, path, &m);
         text_add_char(text, '\n');
@@ -102,15 +108,18 @@ bool sidecars_write(const Stage *stage, const char *path, bool with_library, Err
     bool fine = name.failed ? error_no_memory(error) : receipt_open(&receipt, name.items, error);
     // A copy of an image has the content of an input, but is only replaced if it is on the receipt.
     for (size_t i = 0; fine && i < images->count + with_library; i++)
-        fine = name_file(stage, path, i, &name, error) && (i < images->count || provenance_spare(inputs, name.items, error)) &&
+        fine = name_file(stage, path, i, &name, error) &&
+               (i < images->count || provenance_spare(inputs, name.items, error)) &&
                receipt_allows(&receipt, name.items, "give the export another name", error);
     for (size_t i = 0; fine && i < images->count + with_library; i++) {
         content.count = 0;
         if (i < images->count)
-            text_add_bytes(&content, stage->scene->images.items[images->items[i]].bytes, stage->scene->images.items[images->items[i]].size);
+            text_add_bytes(&content, stage->scene->images.items[images->items[i]].bytes,
+                           stage->scene->images.items[images->items[i]].size);
         else
             add_library(&content, stage, path);
-        fine = name_file(stage, path, i, &name, error) && receipt_save_text(&receipt, name.items, &content, error);
+        fine =
+            name_file(stage, path, i, &name, error) && receipt_save_text(&receipt, name.items, &content, error);
     }
     fine = fine && receipt_close(&receipt, inputs, error);
     receipt_free(&receipt);

@@ -1,4 +1,5 @@
-// The files that lie beside a USD or OBJ file whose meshes have materials: their images, and for OBJ an MTL file.
+// The files that lie beside a USD or OBJ file whose meshes have materials: their images, and for OBJ an MTL
+// file.
 #pragma once
 
 #include "formats/export/stage.h"

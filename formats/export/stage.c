@@ -15,7 +15,8 @@ static DVec3 convert(const Stage *stage, DVec3 vector) {
 }
 
 WorldPose stage_convert_pose(const Stage *stage, WorldPose pose) {
-    return (WorldPose){convert(stage, pose.position), quat_mul(up_turn(stage->scene->up, stage->job->options.up), pose.orientation)};
+    return (WorldPose){convert(stage, pose.position),
+                       quat_mul(up_turn(stage->scene->up, stage->job->options.up), pose.orientation)};
 }
 
 static bool choose_cast(Stage *stage, Cast cast) {
@@ -74,11 +75,13 @@ static bool add_shape(Stage *stage, DrawnPart part, TessellateOptions options) {
     DrawnMesh *mesh = &stage->shapes.items[stage->shapes.count - 1];
     if (!drawn_mesh_of_part(mesh, part, options)) return false;
     for (size_t i = 0; i < mesh->shape.positions.count; i++)
-        mesh->shape.positions.items[i] = vec3_scale(mesh->shape.positions.items[i], (float)stage->job->options.scale);
+        mesh->shape.positions.items[i] =
+            vec3_scale(mesh->shape.positions.items[i], (float)stage->job->options.scale);
     return true;
 }
 
-// Parts with one geometry or look share a shape, except for planes. `after_shapes` has the shape of each, plus one.
+// Parts with one geometry or look share a shape, except for planes. `after_shapes` has the shape of each, plus
+// one.
 static bool make_shapes(Stage *stage, uint32_t *after_shapes, Error *error) {
     const Scene *scene = stage->scene;
     Region region = {{HUGE_VAL, HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}};
@@ -133,8 +136,8 @@ bool stage_create(Stage *stage, const ExportJob *job, Cast cast, Error *error) {
     stage->skins = memory_allocate(scene->rigs.count, sizeof *stage->skins);
     stage->surfaces = memory_allocate(scene->surfaces.count, sizeof *stage->surfaces);
     stage->poses = memory_allocate(scene->bodies.count, sizeof *stage->poses);
-    if (!stage->first_parts || !stage->skins || !poser_create(&stage->poser, scene) || !stage->surfaces || !stage->poses || !choose_cast(stage, cast) ||
-        !make_surfaces(stage))
+    if (!stage->first_parts || !stage->skins || !poser_create(&stage->poser, scene) || !stage->surfaces ||
+        !stage->poses || !choose_cast(stage, cast) || !make_surfaces(stage))
         return error_no_memory(error);
     if (!stage->bodies.count && !stage->cloths.count && !stage->characters.count)
         return error_set(error, ERROR_INPUT, "%s: there is no %sbody or cloth to export", job->options.source,
@@ -142,12 +145,14 @@ bool stage_create(Stage *stage, const ExportJob *job, Cast cast, Error *error) {
     uint32_t *after_shapes = memory_allocate(drawn_shape_count(scene), sizeof *after_shapes);
     bool made = after_shapes ? make_shapes(stage, after_shapes, error) : error_no_memory(error);
     free(after_shapes);
-    return made && (palette_settle(&stage->palette, scene) || error_no_memory(error)) && stage_go_to(stage, 0, error);
+    return made && (palette_settle(&stage->palette, scene) || error_no_memory(error)) &&
+           stage_go_to(stage, 0, error);
 }
 
 void stage_free(Stage *stage) {
     for (size_t i = 0; i < stage->shapes.count; i++) drawn_mesh_free(&stage->shapes.items[i]);
-    for (size_t i = 0; stage->surfaces && i < stage->scene->surfaces.count; i++) drawn_mesh_free(&stage->surfaces[i]);
+    for (size_t i = 0; stage->surfaces && i < stage->scene->surfaces.count; i++)
+        drawn_mesh_free(&stage->surfaces[i]);
     for (size_t i = 0; stage->skins && i < stage->scene->rigs.count; i++) drawn_mesh_free(&stage->skins[i]);
     ARRAY_FREE(stage->shapes);
     ARRAY_FREE(stage->bodies);
@@ -190,12 +195,16 @@ StagePart stage_part(const Stage *stage, uint32_t body, uint32_t index) {
     const SceneBody *own = &stage->scene->bodies.items[body];
     DrawnPart part = drawn_part(stage->scene, own, index);
     uint32_t shape = stage->part_shapes.items[stage->first_parts[body] + index];
-    return (StagePart){shape, part.color | (own->trigger ? PAINT_TRIGGER : 0U), &stage->shapes.items[shape],
-                       {vec3_scale(part.pose.position, (float)stage->job->options.scale), part.pose.orientation}};
+    return (StagePart){
+        shape,
+        part.color | (own->trigger ? PAINT_TRIGGER : 0U),
+        &stage->shapes.items[shape],
+        {vec3_scale(part.pose.position, (float)stage->job->options.scale), part.pose.orientation}};
 }
 
 DVec3 stage_part_point(const Stage *stage, uint32_t body, const StagePart *part, uint32_t vertex) {
-    return world_pose_apply(stage->poses[body], pose_apply(part->pose, part->mesh->shape.positions.items[vertex]));
+    return world_pose_apply(stage->poses[body],
+                            pose_apply(part->pose, part->mesh->shape.positions.items[vertex]));
 }
 
 DVec3 stage_cloth_point(const Stage *stage, uint32_t cloth, uint32_t vertex) {
@@ -215,7 +224,8 @@ const DrawnMesh *stage_cloth_mesh(Stage *stage, uint32_t cloth) {
     for (size_t i = 0; i < mesh->sources.count; i++)
         positions[i] = dvec3_difference(stage_cloth_point(stage, cloth, mesh->sources.items[i]), anchor);
     tessellate_smooth_normals(&mesh->shape, mesh->twins);
-    for (size_t i = 0; i < mesh->sources.count; i++) positions[i] = vec3_from(stage_cloth_point(stage, cloth, mesh->sources.items[i]));
+    for (size_t i = 0; i < mesh->sources.count; i++)
+        positions[i] = vec3_from(stage_cloth_point(stage, cloth, mesh->sources.items[i]));
     return mesh;
 }
 
@@ -228,7 +238,8 @@ const DrawnMesh *stage_character_mesh(Stage *stage, uint32_t character) {
     for (size_t i = 0; i < mesh->shape.positions.count; i++)
         positions[i] = quat_rotate(pose.orientation, vec3_scale(vertices[i], (float)stage->job->options.scale));
     tessellate_smooth_normals(&mesh->shape, mesh->twins);
-    for (size_t i = 0; i < mesh->shape.positions.count; i++) positions[i] = vec3_from(dvec3_offset(pose.position, positions[i]));
+    for (size_t i = 0; i < mesh->shape.positions.count; i++)
+        positions[i] = vec3_from(dvec3_offset(pose.position, positions[i]));
     return mesh;
 }
 
@@ -244,7 +255,8 @@ LookMaterial stage_material(const Stage *stage, uint32_t paint) {
 }
 
 bool stage_is_placed(const LookTexture *texture) {
-    return texture->scale.u != 1 || texture->scale.v != 1 || texture->offset.u != 0 || texture->offset.v != 0 || texture->rotation != 0;
+    return texture->scale.u != 1 || texture->scale.v != 1 || texture->offset.u != 0 || texture->offset.v != 0 ||
+           texture->rotation != 0;
 }
 
 // A space would end the name, a backslash join the next line to it, and a hash start a comment.

@@ -1,4 +1,5 @@
-// The bodies, cloths and characters of an export as meshes and poses, frame by frame, in the export's axes and units.
+// The bodies, cloths and characters of an export as meshes and poses, frame by frame, in the export's axes and
+// units.
 #pragma once
 
 #include "formats/drawing/color.h"
@@ -16,10 +17,10 @@ typedef struct Stage {
     const ExportJob *job;
     const Scene *scene;
     IndexArray bodies, cloths, characters; // that take part
-    uint32_t static_count;     // the first of `bodies`
+    uint32_t static_count;                 // the first of `bodies`
     ARRAY(DrawnMesh) shapes;
-    IndexArray part_shapes; // for each drawn part of those bodies
-    uint32_t *first_parts; // for each of the scene's bodies, in those
+    IndexArray part_shapes;      // for each drawn part of those bodies
+    uint32_t *first_parts;       // for each of the scene's bodies, in those
     DrawnMesh *surfaces, *skins; // for each of the scene's surfaces and rigs
     Palette palette;
     Poser poser;

@@ -3,8 +3,8 @@
 
 #include "formats/export/keys.h"
 #include "formats/export/presence.h"
-#include "formats/export/spool.h"
 #include "formats/export/sidecars.h"
+#include "formats/export/spool.h"
 #include "formats/export/usd_materials.h"
 
 #define BINDING_SCHEMA "prepend apiSchemas = [\"MaterialBindingAPI\"]"
@@ -142,7 +142,8 @@ static void add_subsets(Usd *usd, const DrawnMesh *mesh, const ClothSurface *sur
         LookSlot slot = mesh->slots.items[i];
         uint32_t paint = palette_paint(slot.material, 0);
         bool binds = usd->in_world && slot.material != NO_INDEX;
-        text_format(&usd->stream.text, "\n        def GeomSubset \"slot_%zu\"%s\n        {", i, binds ? " (" BINDING_SCHEMA ")" : "");
+        text_format(&usd->stream.text, "\n        def GeomSubset \"slot_%zu\"%s\n        {", i,
+                    binds ? " (" BINDING_SCHEMA ")" : "");
         begin_line(usd, 3, "uniform token elementType = \"face\"");
         begin_line(usd, 3, "uniform token familyName = \"materialBind\"");
         begin_line(usd, 3, "int[] indices = [");
@@ -217,10 +218,11 @@ static void add_visibility(Usd *usd, PresenceChanges changes) {
 
 static void add_part(Usd *usd, uint32_t number, StagePart part) {
     Text *text = &usd->stream.text;
-    text_format(text, "\n        def Mesh \"part_%u\" (%sprepend references = </Shapes/shape_%u>)\n        {", number,
-                is_bound(part.mesh, part.paint) ? BINDING_SCHEMA "; " : "", part.shape);
+    text_format(text, "\n        def Mesh \"part_%u\" (%sprepend references = </Shapes/shape_%u>)\n        {",
+                number, is_bound(part.mesh, part.paint) ? BINDING_SCHEMA "; " : "", part.shape);
     add_paint(usd, 3, part.mesh, part.paint);
-    if (part.paint & PAINT_TRIGGER) text_format(text, "\n            float[] primvars:displayOpacity = [%g]", TRIGGER_OPACITY);
+    if (part.paint & PAINT_TRIGGER)
+        text_format(text, "\n            float[] primvars:displayOpacity = [%g]", TRIGGER_OPACITY);
     if (!vec3_is_zero(part.pose.position) || !vec3_is_zero(quat_vector(part.pose.orientation)))
         add_pose(usd, 3, &(WorldPose){dvec3_from(part.pose.position), part.pose.orientation}, 1);
     for (size_t i = 0; part.mesh->slots.count > 1 && i < part.mesh->slots.count; i++) {
@@ -236,7 +238,8 @@ static void add_part(Usd *usd, uint32_t number, StagePart part) {
 static void add_body(Usd *usd, uint32_t index) {
     const Stage *stage = &usd->stage;
     const SceneBody *body = &stage->scene->bodies.items[index];
-    usd_begin_prim(&usd->stream.text, (UsdPrim){.type = "Xform", .name = body->name, .number = index, .depth = 1});
+    usd_begin_prim(&usd->stream.text,
+                   (UsdPrim){.type = "Xform", .name = body->name, .number = index, .depth = 1});
     add_pose(usd, 2, body->kind == BODY_STATIC ? &stage->poses[index] : NULL, usd->keys.counts[index]);
     add_visibility(usd, presence_changes(&usd->presence, index));
     for (uint32_t i = 0; i < stage_part_count(stage, index); i++) add_part(usd, i, stage_part(stage, index, i));
@@ -271,7 +274,8 @@ static void add_character(Usd *usd, uint32_t index) {
     const Scene *scene = usd->stage.scene;
     const SceneCharacter *character = &scene->characters.items[index];
     const DrawnMesh *mesh = &usd->stage.skins[character->rig];
-    begin_deforming(usd, character->name, scene->bodies.count + scene->cloths.count + index, mesh, character->color);
+    begin_deforming(usd, character->name, scene->bodies.count + scene->cloths.count + index, mesh,
+                    character->color);
     add_faces(usd, NULL, mesh->shape.triangles.count, (const uint32_t *)mesh->shape.triangles.items);
     add_uvs(usd, mesh->uvs.items, mesh->uvs.count, "vertex");
     add_subsets(usd, mesh, NULL);
@@ -356,7 +360,8 @@ static bool write_file(Usd *usd) {
     for (size_t i = 0; i < stage->characters.count; i++) add_character(usd, stage->characters.items[i]);
     usd_add_materials(&usd->stream.text, stage);
     text_add(&usd->stream.text, "\n}\n");
-    return text_stream_flush(&usd->stream) && sidecars_write(stage, options.output, false, usd->stream.error) && file_commit(&usd->stream.file, usd->stream.error);
+    return text_stream_flush(&usd->stream) && sidecars_write(stage, options.output, false, usd->stream.error) &&
+           file_commit(&usd->stream.file, usd->stream.error);
 }
 
 bool export_usda(const ExportJob *job, Error *error) {

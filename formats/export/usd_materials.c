@@ -54,7 +54,8 @@ void usd_begin_prim(Text *text, UsdPrim prim) {
 
 static UsdPrim prim_of(const Stage *stage, uint32_t paint) {
     size_t number = palette_find_key(&stage->palette.paints, paint);
-    return (UsdPrim){"Material", stage_material(stage, paint).name, number, 2, stage->palette.namesakes[number], false};
+    return (UsdPrim){"Material", stage_material(stage, paint).name, number,
+                     2,          stage->palette.namesakes[number],  false};
 }
 
 void usd_add_binding(Text *text, const Stage *stage, int depth, uint32_t paint) {
@@ -71,12 +72,14 @@ typedef struct Network {
     LookMaterial material;
 } Network;
 
-static const char *const TEXTURE_NAMES[TEXTURE_USE_COUNT] = {"color", "metal", "normal", "occlusion", "emission"};
+static const char *const TEXTURE_NAMES[TEXTURE_USE_COUNT] = {"color", "metal", "normal", "occlusion",
+                                                             "emission"};
 
 #define IN_SHADER "\n                "
 
 static void begin_shader(const Network *network, const char *name, const char *ending, const char *kind) {
-    text_format(network->text, "\n            def Shader \"%s%s\"\n            {" IN_SHADER "uniform token info:id = \"%s\"",
+    text_format(network->text,
+                "\n            def Shader \"%s%s\"\n            {" IN_SHADER "uniform token info:id = \"%s\"",
                 name, ending, kind);
 }
 
@@ -112,14 +115,16 @@ static void feed(const Network *network, const char *declaration, TextureUse use
 static void add_surface(const Network *network) {
     const LookMaterial *m = &network->material;
     begin_shader(network, "surface", "", "UsdPreviewSurface");
-    feed(network, "color3f inputs:diffuseColor", TEXTURE_COLOR, "rgb", (const float[]){m->color.x, m->color.y, m->color.z}, 3);
+    feed(network, "color3f inputs:diffuseColor", TEXTURE_COLOR, "rgb",
+         (const float[]){m->color.x, m->color.y, m->color.z}, 3);
     feed(network, "color3f inputs:emissiveColor", TEXTURE_EMISSION, "rgb",
          (const float[]){m->emission.x, m->emission.y, m->emission.z}, 3);
     feed(network, "float inputs:roughness", TEXTURE_METAL, "g", &m->roughness, 1);
     feed(network, "float inputs:metallic", TEXTURE_METAL, "b", &m->metallic, 1);
     feed(network, "normal3f inputs:normal", TEXTURE_NORMAL, "rgb", NULL, 0);
     feed(network, "float inputs:occlusion", TEXTURE_OCCLUSION, "r", NULL, 0);
-    if (m->alpha_mode != ALPHA_OPAQUE) feed(network, "float inputs:opacity", TEXTURE_COLOR, "a", &m->opacity, 1);
+    if (m->alpha_mode != ALPHA_OPAQUE)
+        feed(network, "float inputs:opacity", TEXTURE_COLOR, "a", &m->opacity, 1);
     if (m->alpha_mode == ALPHA_MASK) add_input(network, "float inputs:opacityThreshold", &m->alpha_cutoff, 1);
     end_shader(network, "token outputs:surface");
 }
@@ -130,7 +135,8 @@ static void add_placement(const Network *network, TextureUse use) {
     text_add(network->text, IN_SHADER "float2 inputs:in");
     add_target(network, "uv", "", "result");
     add_input(network, "float2 inputs:scale", (const float[]){texture->scale.u, texture->scale.v}, 2);
-    add_input(network, "float inputs:rotation", (const float[]){texture->rotation / (float)MATH_RADIANS_PER_DEGREE}, 1);
+    add_input(network, "float inputs:rotation",
+              (const float[]){texture->rotation / (float)MATH_RADIANS_PER_DEGREE}, 1);
     add_input(network, "float2 inputs:translation", (const float[]){texture->offset.u, texture->offset.v}, 2);
     end_shader(network, "float2 outputs:result");
 }
@@ -145,20 +151,24 @@ static void add_texture(const Network *network, TextureUse use) {
                                                 {2, 2, 2, 1},
                                                 {strength, 1, 1, 1},
                                                 {m->emission.x, m->emission.y, m->emission.z, 1}},
-                biases[TEXTURE_USE_COUNT][4] = {[TEXTURE_NORMAL] = {-1, -1, -1, 0}, [TEXTURE_OCCLUSION] = {1 - strength}};
+                biases[TEXTURE_USE_COUNT][4] = {
+                    [TEXTURE_NORMAL] = {-1, -1, -1, 0}, [TEXTURE_OCCLUSION] = {1 - strength}};
     bool placed = stage_is_placed(texture);
     if (placed) add_placement(network, use);
     begin_shader(network, TEXTURE_NAMES[use], "", "UsdUVTexture");
     text_add(network->text, IN_SHADER "asset inputs:file = @./");
     sidecars_add_image_name(network->text, network->stage, network->stage->job->options.output, texture->image);
     text_format(network->text,
-                "@" IN_SHADER "token inputs:sourceColorSpace = \"%s\"" IN_SHADER "token inputs:wrapS = \"%s\"" IN_SHADER
-                "token inputs:wrapT = \"%s\"" IN_SHADER "float2 inputs:st",
-                use == TEXTURE_COLOR || use == TEXTURE_EMISSION ? "sRGB" : "raw", WRAPS[texture->wraps[0]], WRAPS[texture->wraps[1]]);
+                "@" IN_SHADER "token inputs:sourceColorSpace = \"%s\"" IN_SHADER
+                "token inputs:wrapS = \"%s\"" IN_SHADER "token inputs:wrapT = \"%s\"" IN_SHADER
+                "float2 inputs:st",
+                use == TEXTURE_COLOR || use == TEXTURE_EMISSION ? "sRGB" : "raw", WRAPS[texture->wraps[0]],
+                WRAPS[texture->wraps[1]]);
     add_target(network, placed ? TEXTURE_NAMES[use] : "uv", placed ? "_place" : "", "result");
     add_input(network, "float4 inputs:scale", scales[use], 4);
     add_input(network, "float4 inputs:bias", biases[use], 4);
-    for (const char *channel = "rgba"; *channel; channel++) text_format(network->text, IN_SHADER "float outputs:%c", *channel);
+    for (const char *channel = "rgba"; *channel; channel++)
+        text_format(network->text, IN_SHADER "float outputs:%c", *channel);
     end_shader(network, "float3 outputs:rgb");
 }
 

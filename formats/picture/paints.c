@@ -27,7 +27,8 @@ bool paints_create(Paints *paints, const Scene *scene) {
 
 void paints_free(Paints *paints) {
     for (size_t i = 0; paints->images && i < paints->scene->images.count; i++) {
-        for (size_t level = 0; level < paints->images[i].count; level++) free(paints->images[i].items[level].bytes);
+        for (size_t level = 0; level < paints->images[i].count; level++)
+            free(paints->images[i].items[level].bytes);
         ARRAY_FREE(paints->images[i]);
     }
     free(paints->images);
@@ -41,16 +42,20 @@ static size_t wrap(double place, uint32_t count, TextureWrap mode) {
     return (size_t)fmin(fmax(place, 0), count - 1);
 }
 
-static Vec3 sample(const Paints *paints, const TexturePixels *pixels, const TextureWrap wraps[2], double u, double v) {
+static Vec3 sample(const Paints *paints, const TexturePixels *pixels, const TextureWrap wraps[2], double u,
+                   double v) {
     double x = u * pixels->width - 0.5, y = (1 - v) * pixels->height - 0.5;
     float across = (float)(x - floor(x)), down = (float)(y - floor(y));
     Vec3 sum = {0};
     for (int right = 0; right < 2; right++)
         for (int lower = 0; lower < 2; lower++) {
-            const uint8_t *bytes = pixels->bytes + TEXTURE_CHANNELS * (wrap(floor(y) + lower, pixels->height, wraps[1]) * pixels->width +
-                                                                       wrap(floor(x) + right, pixels->width, wraps[0]));
-            sum = vec3_add_scaled(sum, (Vec3){paints->lights[bytes[0]], paints->lights[bytes[1]], paints->lights[bytes[2]]},
-                                  (right ? across : 1 - across) * (lower ? down : 1 - down));
+            const uint8_t *bytes =
+                pixels->bytes +
+                TEXTURE_CHANNELS * (wrap(floor(y) + lower, pixels->height, wraps[1]) * pixels->width +
+                                    wrap(floor(x) + right, pixels->width, wraps[0]));
+            sum = vec3_add_scaled(
+                sum, (Vec3){paints->lights[bytes[0]], paints->lights[bytes[1]], paints->lights[bytes[2]]},
+                (right ? across : 1 - across) * (lower ? down : 1 - down));
         }
     return sum;
 }
@@ -65,6 +70,7 @@ Vec3 paints_color(const Paints *paints, uint32_t material, Uv uv, float width) {
     while (level < last && area * (float)level->width * (float)level->height > 2) level++;
     SineCosine turn = math_sine_cosine((double)texture->rotation);
     double u = (double)(uv.u * texture->scale.u), v = (double)(uv.v * texture->scale.v);
-    return vec3_mul(own->color, sample(paints, level, texture->wraps, turn.cosine * u - turn.sine * v + (double)texture->offset.u,
+    return vec3_mul(own->color, sample(paints, level, texture->wraps,
+                                       turn.cosine * u - turn.sine * v + (double)texture->offset.u,
                                        turn.sine * u + turn.cosine * v + (double)texture->offset.v));
 }

@@ -10,7 +10,7 @@ typedef ARRAY(TexturePixels) MipLevels;
 // Starts zeroed.
 typedef struct Paints {
     const Scene *scene;
-    MipLevels *images; // with no levels if it is damaged, or no material's colour
+    MipLevels *images;           // with no levels if it is damaged, or no material's colour
     float lights[UINT8_MAX + 1]; // of the bytes of sRGB
 } Paints;
 

@@ -98,7 +98,7 @@ static bool find_action(ContactSheet *sheet, size_t first, size_t end, Error *er
         const Sample *sample = resampler_at(sheet->resampler, sheet->steps.items[i], error);
         if (!sample) return false;
         if (!framing_add(&sheet->framing, sheet->header, &sheet->framed, sample->bodies, sample->points) ||
- !framing_add_characters(&sheet->framing, &sheet->header->scene, &sheet->framed, sample->step))
+            !framing_add_characters(&sheet->framing, &sheet->header->scene, &sheet->framed, sample->step))
             return error_no_memory(error);
     }
     return framing_settle(&sheet->framing, &sheet->header->scene, &sheet->framed) || error_no_memory(error);
@@ -107,12 +107,16 @@ static bool find_action(ContactSheet *sheet, size_t first, size_t end, Error *er
 // The piece of scenery, other than terrain, that lies between the eye and a moving prop or a vertex of it.
 static const Prop *find_screen(const Props *props, const Camera *camera, const Prop *prop, size_t probe) {
     const Tessellation *mesh = prop->geometry ? NULL : &prop->mesh->drawn.shape;
-    Vec3 spot = mesh ? vec3_add(prop->position, mat3_apply(prop->axes, mesh->positions.items[probe * mesh->positions.count / PROBES]))
-                     : prop->position;
+    Vec3 spot =
+        mesh ? vec3_add(prop->position,
+                        mat3_apply(prop->axes, mesh->positions.items[probe * mesh->positions.count / PROBES]))
+             : prop->position;
     Vec3 way = vec3_sub(spot, camera->eye);
     Ray ray = {camera->eye, vec3_normalize_or(way, camera->forward)};
     const Prop *met = trace_nearest(props, ray, vec3_length(way), false).prop;
-    bool screens = met && met->scenery && !(met->geometry && (met->geometry->kind == GEOMETRY_PLANE || met->geometry->kind == GEOMETRY_HEIGHTFIELD));
+    bool screens = met && met->scenery &&
+                   !(met->geometry &&
+                     (met->geometry->kind == GEOMETRY_PLANE || met->geometry->kind == GEOMETRY_HEIGHTFIELD));
     return screens ? met : NULL;
 }
 

@@ -11,7 +11,8 @@ bool props_create(Props *props, const TrajectoryHeader *header, const Selection 
     props->shapes = memory_allocate(drawn_shape_count(&header->scene), sizeof *props->shapes);
     props->cloths = memory_allocate(header->scene.cloths.count, sizeof *props->cloths);
     props->skins = memory_allocate(header->scene.characters.count, sizeof *props->skins);
-    return props->shapes && props->cloths && props->skins && paints_create(&props->paints, &header->scene) && poser_create(&props->poser, &header->scene);
+    return props->shapes && props->cloths && props->skins && paints_create(&props->paints, &header->scene) &&
+           poser_create(&props->poser, &header->scene);
 }
 
 static void free_meshes(PropMesh *meshes, size_t count) {
@@ -83,29 +84,33 @@ static bool add_part(Props *props, const SceneBody *body, DrawnPart part, WorldP
     if (geometry && geometry->kind == GEOMETRY_PLANE) return add_plane(props, prop, pose);
     if (!geometry || (geometry->kind != GEOMETRY_SPHERE && geometry->kind != GEOMETRY_BOX)) {
         PropMesh *mesh = &props->shapes[part.shape];
-        if (!mesh->tree.nodes && !(drawn_mesh_of_part(&mesh->drawn, part, (TessellateOptions){.segments = SEGMENTS}) &&
-                                   plant_tree(mesh, &props->lasting)))
+        if (!mesh->tree.nodes &&
+            !(drawn_mesh_of_part(&mesh->drawn, part, (TessellateOptions){.segments = SEGMENTS}) &&
+              plant_tree(mesh, &props->lasting)))
             return false;
         prop.mesh = mesh;
         if (!geometry) return add_solid(props, prop, box_tree_bounds(&mesh->tree));
     }
     Vec3 size = vec3_sub(geometry->bounds.high, geometry->bounds.low);
-    prop.checked = geometry->kind == GEOMETRY_HEIGHTFIELD ||
-                   (prop.scenery && float_min(size.x, props->header->scene.up == UP_Z ? size.y : size.z) >= ground_size);
+    prop.checked =
+        geometry->kind == GEOMETRY_HEIGHTFIELD ||
+        (prop.scenery && float_min(size.x, props->header->scene.up == UP_Z ? size.y : size.z) >= ground_size);
     return add_solid(props, prop, geometry->bounds);
 }
 
 // Its places are set already.
 static bool add_deforming(Props *props, PropMesh *mesh, uint32_t color, bool cloth) {
     tessellate_smooth_normals(&mesh->drawn.shape, mesh->drawn.twins);
-    Prop prop = {.mesh = mesh, .axes = mat3_diagonal(vec3_splat(1)), .color = color_linear(color), .cloth = cloth};
+    Prop prop = {
+        .mesh = mesh, .axes = mat3_diagonal(vec3_splat(1)), .color = color_linear(color), .cloth = cloth};
     return plant_tree(mesh, &props->passing) && add_solid(props, prop, tessellation_bounds(&mesh->drawn.shape));
 }
 
 static bool add_cloth(Props *props, uint32_t index, const DVec3 *points) {
     const SceneCloth *cloth = &props->header->scene.cloths.items[index];
     DrawnMesh *mesh = &props->cloths[index].drawn;
-    if (!mesh->twins && !drawn_mesh_of_cloth(mesh, &props->header->scene.surfaces.items[cloth->surface])) return false;
+    if (!mesh->twins && !drawn_mesh_of_cloth(mesh, &props->header->scene.surfaces.items[cloth->surface]))
+        return false;
     for (size_t i = 0; i < mesh->sources.count; i++)
         mesh->shape.positions.items[i] = dvec3_difference(points[mesh->sources.items[i]], props->origin);
     return add_deforming(props, &props->cloths[index], cloth->color, true);
@@ -118,7 +123,8 @@ static bool add_character(Props *props, uint32_t index, double step) {
     if (!mesh->twins && !drawn_mesh_of_character(mesh, scene_character_mesh(scene, character))) return false;
     const Vec3 *vertices = poser_skin(&props->poser, scene, index, step);
     for (size_t i = 0; i < mesh->shape.positions.count; i++)
-        mesh->shape.positions.items[i] = dvec3_difference(world_pose_apply(character->pose, vertices[i]), props->origin);
+        mesh->shape.positions.items[i] =
+            dvec3_difference(world_pose_apply(character->pose, vertices[i]), props->origin);
     return add_deforming(props, &props->skins[index], character->color, false);
 }
 
@@ -132,7 +138,8 @@ bool props_place(Props *props, const Sample *sample, DVec3 origin, float ground_
         const SceneBody *body = &scene->bodies.items[i];
         if (!props->selection->bodies[i] || sample->bodies[i].disabled) continue;
         for (uint32_t k = 0; k < drawn_part_count(body); k++)
-            if (!add_part(props, body, drawn_part(scene, body, k), sample->bodies[i].pose, ground_size)) return false;
+            if (!add_part(props, body, drawn_part(scene, body, k), sample->bodies[i].pose, ground_size))
+                return false;
     }
     for (uint32_t i = 0; i < scene->characters.count; i++)
         if (props->selection->characters[i] && !add_character(props, i, sample->step)) return false;

@@ -1,4 +1,5 @@
-// The bodies, cloths and characters of one step as props that rays can hit. Places are relative to a nearby origin.
+// The bodies, cloths and characters of one step as props that rays can hit. Places are relative to a nearby
+// origin.
 #pragma once
 
 #include "formats/drawing/meshes.h"

@@ -204,9 +204,7 @@ static float gloss(const Painter *painter, const Sight *sight) {
 
 static Vec3 surface_light(const Painter *painter, const Sight *sight, float sky) {
     const RayHit *hit = &sight->hit;
-    float brightness = sight->marked                       ? MARK_BRIGHTNESS
-                       : hit->back && hit->prop->cloth ? BACK_BRIGHTNESS
-                                                           : 1;
+    float brightness = sight->marked ? MARK_BRIGHTNESS : hit->back && hit->prop->cloth ? BACK_BRIGHTNESS : 1;
     brightness /= float_max(1, vec3_largest(hit->color) / PALEST);
     if (hit->prop->checked)
         brightness = GROUND_GAIN / (1 + GROUND_ROLL_OFF * vec3_largest(hit->color)) *

@@ -132,9 +132,11 @@ static void paint_triangle(const RaySearch *search, RayHit *hit) {
     Vec3 uvs[3] = {{0}};
     for (int c = 0; mesh->uvs.count && c < 3; c++)
         uvs[c] = (Vec3){mesh->uvs.items[triangle.corners[c]].u, mesh->uvs.items[triangle.corners[c]].v, 0};
-    Vec3 uv = mat3_apply((Mat3){uvs[0], uvs[1], uvs[2]}, (Vec3){1 - search->u - search->v, search->u, search->v});
+    Vec3 uv =
+        mat3_apply((Mat3){uvs[0], uvs[1], uvs[2]}, (Vec3){1 - search->u - search->v, search->u, search->v});
     Vec3 area = mat3_apply(hit->prop->axes, tessellation_area(mesh->shape.positions.items, triangle));
-    float density = sqrtf(fabsf(tessellation_area(uvs, (Triangle){{0, 1, 2}}).z / vec3_dot(area, search->ray.direction)));
+    float density =
+        sqrtf(fabsf(tessellation_area(uvs, (Triangle){{0, 1, 2}}).z / vec3_dot(area, search->ray.direction)));
     hit->color = paints_color(&search->props->paints, slot->material, (Uv){uv.x, uv.y},
                               density * hit->distance * search->props->pixel_slope);
 }

@@ -13,7 +13,7 @@ typedef struct RayHit {
     float distance;
     Vec3 point, normal; // the normal is smooth, and on the ray's side
     Vec3 lifted;        // where a ray can start without meeting the same surface
-    Vec3 color; // linear
+    Vec3 color;         // linear
     bool back;          // of a surface that has two sides
 } RayHit;
 

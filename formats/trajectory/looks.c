@@ -19,7 +19,8 @@ static void wire_material(Wire *wire, void *entry, const Scene *scene) {
     WIRE_FLOATS(wire, material->alpha_cutoff);
     wire_below(wire, &material->alpha_mode, ALPHA_MODE_COUNT);
     wire_flag(wire, &material->double_sided);
-    for (LookTexture *texture = material->textures; texture < material->textures + TEXTURE_USE_COUNT; texture++) {
+    for (LookTexture *texture = material->textures; texture < material->textures + TEXTURE_USE_COUNT;
+         texture++) {
         wire_optional(wire, &texture->image, scene->images.count);
         if (texture->image == NO_INDEX) continue;
         wire_below(wire, &texture->wraps[0], WRAP_COUNT);
@@ -84,7 +85,8 @@ static void wire_channel(Wire *wire, RigChannel *channel, const Rig *rig) {
     WIRE_VALUE(wire, channel->key_count);
     wire_require(wire, channel->kind == CHANNEL_WEIGHTS
                            ? (uint64_t)channel->target + channel->width <= rig->morph_count
-                           : channel->target < rig->node_count && channel->width == 3U + (channel->kind == CHANNEL_ROTATION));
+                           : channel->target < rig->node_count &&
+                                 channel->width == 3U + (channel->kind == CHANNEL_ROTATION));
     wire_require(wire, channel->key_count > 0);
     wire_float_array(wire, &channel->times, channel->key_count, sizeof(float));
     wire_float_array(wire, &channel->values, channel_value_count(channel), sizeof(float));

@@ -76,7 +76,8 @@ bool selection_make(Selection *selection, const Scene *scene, SelectionUse use, 
     selection->characters = arena_allocate(&selection->arena, scene->characters.count, sizeof(bool));
     selection->joints = arena_allocate(&selection->arena, scene->joints.count, sizeof(bool));
     selection->queries = arena_allocate(&selection->arena, scene->queries.count, sizeof(bool));
-    if (!selection->bodies || !selection->cloths || !selection->characters || !selection->joints || !selection->queries)
+    if (!selection->bodies || !selection->cloths || !selection->characters || !selection->joints ||
+        !selection->queries)
         return error_no_memory(error);
     if (glob_count == 0) pick_matches(selection, scene, use, "*");
     for (size_t i = 0; i < glob_count; i++)

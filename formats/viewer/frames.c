@@ -1,12 +1,13 @@
-// A frame is a row of whole numbers: each channel of all bodies in turn, x, y and z of all cloth points, and a
-// flag for each broken joint. Each is stored as its distance from a line through the two frames before it. The
-// contacts follow, as their count and a place and a normal for each.
+// A frame is a row of whole numbers: each channel of all bodies in turn, x, y and z of all cloth points, a
+// flag for each broken joint, and the bones of the characters. Each is stored as its distance from a line
+// through the two frames before it. The contacts follow, as their count and a place and a normal for each.
 #include "formats/viewer/frames.h"
 
 #include <string.h>
 
 #include "formats/trajectory/solver_log.h"
 #include "formats/viewer/packet.h"
+#include "formats/viewer/skins.h"
 #include "sim/math/functions.h"
 
 enum { BODY_CHANNELS = 14, FLAG_ASLEEP = 1, FLAG_DISABLED = 2 };
@@ -133,6 +134,8 @@ static void add_frame(FrameWriter *writer, const TrajectoryStep *step) {
     int64_t *row = writer->rows[2], *last = writer->rows[0], *older = writer->rows[1];
     uint32_t place = writer->result.frame_count % writer->chunk_frames;
     fill_row(writer, step->frame, row);
+    skins_fill_row(writer->shown, step->step, writer->plan.quantum,
+                   row + writer->width - skins_row_width(writer->shown));
     for (size_t i = 0; i < writer->width; i++)
         packet_add(&writer->packet, row[i] - (place == 0 ? 0 : place == 1 ? last[i] : 2 * last[i] - older[i]));
     memcpy(writer->rows, (int64_t *[]){row, last, older}, sizeof writer->rows);
@@ -192,7 +195,8 @@ static void describe(FrameWriter *writer) {
 
 bool frames_write(TextStream *page, TrajectoryReader *reader, const ViewerScene *shown, FramesPlan plan,
                   FramesResult *result) {
-    size_t width = BODY_CHANNELS * shown->bodies.count + 3 * shown->point_count + shown->joints.count;
+    size_t width = BODY_CHANNELS * shown->bodies.count + 3 * shown->point_count + shown->joints.count +
+                   skins_row_width(shown);
     size_t fitting = CHUNK_NUMBERS / (width + 1);
     int64_t *rows = memory_allocate(3 * width, sizeof *rows);
     FrameWriter writer = {.page = page,

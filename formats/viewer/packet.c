@@ -21,7 +21,7 @@ void packet_add(Text *packet, int64_t number) {
     text_add_char(packet, (char)bits);
 }
 
-static void add_base64(Text *page, const uint8_t *bytes, size_t size) {
+void packet_add_base64(Text *page, const uint8_t *bytes, size_t size) {
     static const char DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     uint32_t bits = 0, held = 0;
     for (size_t i = 0; i < size; i++) {
@@ -36,7 +36,7 @@ void packet_send(Text *packet, Text *page) {
     uLongf size = compressBound(packet->count);
     uint8_t *bytes = packet->failed ? NULL : malloc(size);
     if (bytes && compress2(bytes, &size, (const Bytef *)packet->items, packet->count, DEFLATE_LEVEL) == Z_OK)
-        add_base64(page, bytes, size);
+        packet_add_base64(page, bytes, size);
     else
         page->failed = true;
     free(bytes);

@@ -9,6 +9,7 @@ int64_t packet_round(double value, double quantum);
 void packet_add(Text *packet, int64_t number);
 // Appends the packet to the page and empties it. Running out of memory marks the page as failed.
 void packet_send(Text *packet, Text *page);
+void packet_add_base64(Text *page, const uint8_t *bytes, size_t size);
 
 // A number for JSON, which has none but finite ones.
 void packet_add_json_number(Text *page, double value, int decimals);

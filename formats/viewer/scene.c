@@ -1,12 +1,15 @@
 #include "formats/viewer/scene.h"
 
 #include "formats/drawing/meshes.h"
+#include "formats/viewer/materials.h"
 #include "formats/viewer/packet.h"
+#include "formats/viewer/skins.h"
 #include "sim/geometry/operations.h"
 
 // Round shapes get fewer triangles in a large scene.
 enum { SEGMENTS = 40, FEWER_SEGMENTS = 16, MANY_PARTS = 500 };
 enum { VERTEX_STEPS = 1 << 22, NORMAL_STEPS = 511, DECIMALS = 7 };
+#define UV_QUANTUM 0x1p-16
 
 static const char *const BODY_NAMES[] = {
     [BODY_STATIC] = "static", [BODY_KINEMATIC] = "kinematic", [BODY_DYNAMIC] = "dynamic"};
@@ -18,7 +21,9 @@ static bool is_shown(const ViewerScene *shown, uint32_t body) {
 bool viewer_scene_choose(ViewerScene *shown, const TrajectoryHeader *header, const Selection *selection) {
     const Scene *scene = &header->scene;
     *shown = (ViewerScene){.header = header, .places = memory_allocate(scene->bodies.count, sizeof(uint32_t))};
-    if (!shown->places) return false;
+    if (!shown->places || !poser_create(&shown->poser, scene)) return false;
+    for (uint32_t i = 0; i < scene->characters.count; i++)
+        if (selection->characters[i] && !ARRAY_PUSH(shown->characters, i)) return false;
     for (uint32_t i = 0; i < scene->bodies.count; i++) {
         shown->places[i] = selection->bodies[i] ? (uint32_t)shown->bodies.count : NO_INDEX;
         if (selection->bodies[i] && !ARRAY_PUSH(shown->bodies, i)) return false;
@@ -40,7 +45,9 @@ bool viewer_scene_choose(ViewerScene *shown, const TrajectoryHeader *header, con
 void viewer_scene_free(ViewerScene *shown) {
     ARRAY_FREE(shown->bodies);
     ARRAY_FREE(shown->cloths);
+    ARRAY_FREE(shown->characters);
     ARRAY_FREE(shown->joints);
+    poser_free(&shown->poser);
     free(shown->places);
 }
 
@@ -49,10 +56,11 @@ typedef struct Describer {
     const ViewerScene *shown;
     const Scene *scene;
     Text *json, shapes, packet;
-    Tessellation mesh;
+    DrawnMesh mesh;
+    bool *used_materials;
     uint32_t shape_count;
     // Each is a shape's number plus 1, or 0.
-    uint32_t of_kind[GEOMETRY_KIND_COUNT], *of_geometry, *of_surface;
+    uint32_t of_kind[GEOMETRY_KIND_COUNT], *of_part, *of_surface, *of_rig;
 } Describer;
 
 static void open_entry(Text *json, size_t index, const char *name) {
@@ -70,9 +78,21 @@ static void pack_vectors(Text *packet, const Vec3 *vectors, size_t count, double
         }
 }
 
+static void describe_slots(Describer *describer) {
+    text_add(&describer->shapes, "\"slots\":[");
+    for (size_t i = 0; i < describer->mesh.slots.count; i++) {
+        LookSlot slot = describer->mesh.slots.items[i];
+        if (slot.material != NO_INDEX) describer->used_materials[slot.material] = true;
+        text_format(&describer->shapes, "%s[%lld,%u,%u]", i ? "," : "",
+                    slot.material == NO_INDEX ? -1LL : slot.material, slot.first, slot.count);
+    }
+    text_add(&describer->shapes, "],");
+}
+
 // Takes the describer's mesh, if it was `made`. Returns the shape's number plus 1.
-static uint32_t add_shape(Describer *describer, bool made, const char *kind, const uint32_t *twins) {
-    const Tessellation *mesh = &describer->mesh;
+static uint32_t add_shape(Describer *describer, bool made, const char *kind, const Rig *rig) {
+    const DrawnMesh *drawn = &describer->mesh;
+    const Tessellation *mesh = &drawn->shape;
     Text *json = &describer->shapes, *packet = &describer->packet;
     json->failed |= !made;
     if (!made) return ++describer->shape_count;
@@ -85,39 +105,50 @@ static uint32_t add_shape(Describer *describer, bool made, const char *kind, con
         for (int c = 0; c < 3; c++)
             packet_add(packet, (int64_t)mesh->triangles.items[t].corners[c] -
                                    (t ? mesh->triangles.items[t - 1].corners[c] : 0));
-    for (size_t i = 0; twins && i < mesh->positions.count; i++) packet_add(packet, (int64_t)i - twins[i]);
-    text_format(json, "%s{\"kind\":\"%s\",\"vertices\":%zu,\"triangles\":%zu,\"quantum\":%.17g,\"packet\":\"",
-                describer->shape_count ? ",\n" : "", kind, mesh->positions.count, mesh->triangles.count,
+    for (size_t i = 0; i < drawn->uvs.count; i++) {
+        Uv uv = drawn->uvs.items[i], before = i ? drawn->uvs.items[i - 1] : (Uv){0, 0};
+        packet_add(packet, packet_round((double)uv.u, UV_QUANTUM) - packet_round((double)before.u, UV_QUANTUM));
+        packet_add(packet, packet_round((double)uv.v, UV_QUANTUM) - packet_round((double)before.v, UV_QUANTUM));
+    }
+    size_t count = mesh->positions.count, copies = 0;
+    for (size_t i = 0; drawn->twins && i < count; i++) packet_add(packet, (int64_t)i - drawn->twins[i]);
+    for (size_t i = 0; i < drawn->sources.count; i++) copies += drawn->sources.items[i] != i;
+    for (size_t i = count - copies; i < count; i++) packet_add(packet, drawn->sources.items[i]);
+    if (rig) skins_pack_rig(packet, rig, (uint32_t)count, quantum);
+    text_format(json, "%s{\"kind\":\"%s\",\"vertices\":%zu,\"copies\":%zu,\"triangles\":%zu,\"quantum\":%.17g,",
+                describer->shape_count ? ",\n" : "", kind, count - copies, copies, mesh->triangles.count,
                 quantum);
+    describe_slots(describer);
+    text_format(json, "\"uvQuantum\":%.17g,\"packet\":\"", drawn->uvs.count ? UV_QUANTUM : 0);
     packet_send(packet, json);
     text_add(json, "\"}");
     return ++describer->shape_count;
 }
 
 // All spheres are instances of one shape, whatever their sizes; so are boxes, capsules, cylinders and planes.
-static uint32_t shape_of_geometry(Describer *describer, uint32_t index) {
-    Geometry geometry = describer->scene->geometries.items[index];
+static uint32_t shape_of_part(Describer *describer, DrawnPart part) {
+    Geometry geometry = part.geometry ? *part.geometry : (Geometry){.kind = GEOMETRY_MESH};
     const GeometryOperations *operations = geometry_operations(&geometry);
     uint32_t *shape =
-        operations->unit_scale ? &describer->of_kind[geometry.kind] : &describer->of_geometry[index];
+        operations->unit_scale ? &describer->of_kind[geometry.kind] : &describer->of_part[part.shape];
     geometry.radius = geometry.half_length = 1;
     geometry.half_size = vec3_splat(1);
+    part.geometry = &geometry;
     TessellateOptions options = {.segments =
                                      describer->scene->parts.count > MANY_PARTS ? FEWER_SEGMENTS : SEGMENTS,
                                  .plane_half_size = 1};
     if (!*shape)
-        *shape = add_shape(describer, tessellate_geometry(&describer->mesh, &geometry, options),
-                           operations->name, NULL);
+        *shape =
+            add_shape(describer, drawn_mesh_of_part(&describer->mesh, part, options), operations->name, NULL);
     return *shape - 1;
 }
 
+// A page has no use for UVs with no materials.
 static uint32_t shape_of_surface(Describer *describer, uint32_t index) {
-    const ClothSurface *surface = &describer->scene->surfaces.items[index];
+    ClothSurface surface = describer->scene->surfaces.items[index];
     uint32_t *shape = &describer->of_surface[index];
-    if (*shape) return *shape - 1;
-    uint32_t *twins = tessellate_find_twins(surface->vertices, surface->vertex_count);
-    *shape = add_shape(describer, twins && tessellate_surface(&describer->mesh, surface), "cloth", twins);
-    free(twins);
+    if (!surface.face_materials) surface.corner_uvs = NULL;
+    if (!*shape) *shape = add_shape(describer, drawn_mesh_of_cloth(&describer->mesh, &surface), "cloth", NULL);
     return *shape - 1;
 }
 
@@ -130,15 +161,14 @@ static void add_floats(Text *json, const char *key, const float *values, size_t 
 }
 
 // The size is the shape's scale along each axis, and how far its upper and lower halves then move apart.
-static void describe_part(Describer *describer, const ScenePart *part) {
-    const Geometry *geometry = &describer->scene->geometries.items[part->geometry];
+static void describe_part(Describer *describer, DrawnPart part) {
+    const Geometry *geometry = part.geometry ? part.geometry : &(Geometry){.kind = GEOMETRY_MESH};
     const GeometryOperations *operations = geometry_operations(geometry);
     UnitScale size = operations->unit_scale ? operations->unit_scale(geometry) : (UnitScale){vec3_splat(1), 0};
-    Vec3 p = part->pose.position, span = vec3_sub(geometry->bounds.high, geometry->bounds.low);
-    Quat q = part->pose.orientation;
+    Vec3 p = part.pose.position, span = vec3_sub(geometry->bounds.high, geometry->bounds.low);
+    Quat q = part.pose.orientation;
     Text *json = describer->json;
-    text_format(json, "{\"shape\":%u,\"color\":%u,\"breadth\":", shape_of_geometry(describer, part->geometry),
-                part->color);
+    text_format(json, "{\"shape\":%u,\"color\":%u,\"breadth\":", shape_of_part(describer, part), part.color);
     packet_add_json_number(json, (double)float_min(span.x, describer->scene->up == UP_Z ? span.y : span.z),
                            DECIMALS);
     add_floats(json, "pose", (const float[]){p.x, p.y, p.z, q.x, q.y, q.z, q.w}, 7);
@@ -156,9 +186,9 @@ static void describe_bodies(Describer *describer) {
                     body->trigger ? "true" : "false");
         packet_add_json_number(json, (double)body->mass.mass, TEXT_EXACT_FLOAT);
         text_add(json, ",\"parts\":[");
-        for (uint32_t p = 0; p < body->part_count; p++) {
+        for (uint32_t p = 0; p < drawn_part_count(body); p++) {
             if (p) text_add_char(json, ',');
-            describe_part(describer, &describer->scene->parts.items[body->first_part + p]);
+            describe_part(describer, drawn_part(describer->scene, body, p));
         }
         text_add(json, "]}");
     }
@@ -178,6 +208,23 @@ static void describe_cloths(Describer *describer) {
             for (uint32_t v = 0; v < cloth->pins[p].vertices.count; v++, separator = ",")
                 text_format(json, "%s%u", separator, cloth->pins[p].vertices.items[v]);
         text_add(json, "]}");
+    }
+    text_add(json, "],\n");
+}
+
+static void describe_characters(Describer *describer) {
+    const Scene *scene = describer->scene;
+    Text *json = describer->json;
+    text_add(json, "\"characters\":[");
+    for (size_t i = 0; i < describer->shown->characters.count; i++) {
+        const SceneCharacter *character = &scene->characters.items[describer->shown->characters.items[i]];
+        uint32_t *shape = &describer->of_rig[character->rig];
+        if (!*shape)
+            *shape = add_shape(
+                describer, drawn_mesh_of_character(&describer->mesh, scene_character_mesh(scene, character)),
+                "skin", &scene->rigs.items[character->rig]);
+        open_entry(json, i, character->name);
+        text_format(json, ",\"shape\":%u,\"color\":%u}", *shape - 1, character->color);
     }
     text_add(json, "],\n");
 }
@@ -207,20 +254,27 @@ void viewer_scene_describe(const ViewerScene *shown, Text *json) {
     Describer describer = {.shown = shown,
                            .scene = scene,
                            .json = json,
-                           .of_geometry = memory_allocate(scene->geometries.count, sizeof(uint32_t)),
+                           .used_materials = memory_allocate(scene->look_materials.count, sizeof(bool)),
+                           .of_part = memory_allocate(drawn_shape_count(scene), sizeof(uint32_t)),
+                           .of_rig = memory_allocate(scene->rigs.count, sizeof(uint32_t)),
                            .of_surface = memory_allocate(scene->surfaces.count, sizeof(uint32_t))};
-    if (describer.of_geometry && describer.of_surface) {
+    bool ready = describer.used_materials && describer.of_part && describer.of_rig && describer.of_surface;
+    if (ready) {
         describe_bodies(&describer);
         describe_cloths(&describer);
+        describe_characters(&describer);
+        materials_describe(scene, describer.used_materials, json);
         describe_joints(shown, json);
         text_add(json, "\"shapes\":[");
         text_add(json, text_string(&describer.shapes));
         text_add(json, "],\n");
     }
-    json->failed |= !describer.of_geometry || !describer.of_surface || describer.shapes.failed;
+    json->failed |= !ready || describer.shapes.failed;
     text_free(&describer.shapes);
     text_free(&describer.packet);
-    tessellation_free(&describer.mesh);
-    free(describer.of_geometry);
+    drawn_mesh_free(&describer.mesh);
+    free(describer.used_materials);
+    free(describer.of_part);
+    free(describer.of_rig);
     free(describer.of_surface);
 }

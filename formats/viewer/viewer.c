@@ -63,7 +63,8 @@ static bool frame_moments(const Page *page, Resampler *resampler, int moments, F
         const Sample *sample =
             resampler_at(resampler, first + (run->last_step - first) * i / (FRAMED_MOMENTS - 1), error);
         if (!sample) return false;
-        if (!framing_add(framing, run->shown.header, &run->selection, sample->bodies, sample->points))
+        if (!framing_add(framing, run->shown.header, &run->selection, sample->bodies, sample->points) ||
+            !framing_add_characters(framing, &run->shown.header->scene, &run->selection, sample->step))
             return error_no_memory(error);
     }
     return framing_settle(framing, &run->shown.header->scene, &run->selection) || error_no_memory(error);

@@ -35,11 +35,13 @@ static uint32_t *find_twins(const Figure *rest) {
     }
     for (uint32_t k = 0; k < rig->morph_count; k++)
         for (uint32_t i = 0; i < rig->morphs[k].count; i++)
-            sorted[rig->morphs[k].vertices[i]].hash += hash_bytes(2 + k, &rig->morphs[k].offsets[i], sizeof(Vec3));
+            sorted[rig->morphs[k].vertices[i]].hash +=
+                hash_bytes(2 + k, &rig->morphs[k].offsets[i], sizeof(Vec3));
     sort_by_key(sorted, count, sizeof *sorted);
     for (uint32_t first = 0, end = 0; first < count; first = end) {
         uint32_t lowest = NO_INDEX;
-        for (; end < count && sorted[end].hash == sorted[first].hash; end++) lowest = count_min(lowest, sorted[end].vertex);
+        for (; end < count && sorted[end].hash == sorted[first].hash; end++)
+            lowest = count_min(lowest, sorted[end].vertex);
         for (uint32_t i = first; i < end; i++) twins[sorted[i].vertex] = lowest;
     }
     free(sorted);
@@ -62,7 +64,10 @@ bool binding_make_surface(Mesh *surface, const Figure *rest, Arena *arena) {
         }
         count += isnormal(vec3_length(tessellation_area(rest->vertices, triangles[count])));
     }
-    *surface = (Mesh){.vertex_count = mesh->vertex_count, .triangle_count = count, .vertices = rest->vertices, .triangles = triangles};
+    *surface = (Mesh){.vertex_count = mesh->vertex_count,
+                      .triangle_count = count,
+                      .vertices = rest->vertices,
+                      .triangles = triangles};
     made = made && box_tree_build(&surface->tree, boxes, count, arena);
     free(boxes);
     free(twins);
@@ -70,7 +75,9 @@ bool binding_make_surface(Mesh *surface, const Figure *rest, Arena *arena) {
 }
 
 static Vec3 point_of(const Vec3 *vertices, Triangle triangle, Vec3 shares) {
-    return mat3_apply((Mat3){vertices[triangle.corners[0]], vertices[triangle.corners[1]], vertices[triangle.corners[2]]}, shares);
+    return mat3_apply(
+        (Mat3){vertices[triangle.corners[0]], vertices[triangle.corners[1]], vertices[triangle.corners[2]]},
+        shares);
 }
 
 // The nearest point is the foot of the normal if that is inside, and otherwise on one of the edges.
@@ -78,8 +85,8 @@ static void try_triangle(Binding *best, const Vec3 *vertices, Triangle triangle,
     Vec3 normal = tessellation_area(vertices, triangle);
     float inside[3], on_edge[3][3] = {{0}};
     for (int k = 0; k < 3; k++) {
-        Vec3 from = vertices[triangle.corners[(k + 1) % 3]], edge = vec3_sub(vertices[triangle.corners[(k + 2) % 3]], from),
-             arm = vec3_sub(point, from);
+        Vec3 from = vertices[triangle.corners[(k + 1) % 3]],
+             edge = vec3_sub(vertices[triangle.corners[(k + 2) % 3]], from), arm = vec3_sub(point, from);
         inside[k] = vec3_dot(vec3_cross(edge, arm), normal) / vec3_length_squared(normal);
         on_edge[k][(k + 2) % 3] = float_clamp(vec3_dot(arm, edge) / vec3_length_squared(edge), 0, 1);
         on_edge[k][(k + 1) % 3] = 1 - on_edge[k][(k + 2) % 3];
@@ -108,7 +115,8 @@ bool binding_to_nearest(Binding *binding, const Figure *rest, const Mesh *surfac
     float reach = surface->triangle_count ? FIRST_REACH * vec3_distance(all.low, all.high) : INFINITY;
     while (isnormal(reach)) {
         found->count = 0;
-        if (!WIDE_PICK(isa, box_tree_query_box)(&surface->tree, bounds_grow((Bounds){point, point}, reach), found))
+        if (!WIDE_PICK(isa, box_tree_query_box)(&surface->tree, bounds_grow((Bounds){point, point}, reach),
+                                                found))
             return false;
         for (size_t i = 0; i < found->count; i++)
             try_triangle(binding, rest->vertices, surface->triangles[found->items[i]], point);
@@ -131,7 +139,8 @@ Vec3 binding_place(const Binding *binding, const Figure *figure) {
     Affine bones = binding->weight_count ? rig_blend(&figure->pose, binding->weights, binding->weight_count)
                                          : turn_at(binding, figure);
     Vec3 moved = affine_apply(&bones, binding->offset);
-    return binding->weight_count ? moved
-                                 : vec3_add_scaled(point_of(figure->vertices, binding->triangle, binding->shares),
-                                                   vec3_normalize_or(moved, (Vec3){0}), binding->distance);
+    return binding->weight_count
+               ? moved
+               : vec3_add_scaled(point_of(figure->vertices, binding->triangle, binding->shares),
+                                 vec3_normalize_or(moved, (Vec3){0}), binding->distance);
 }

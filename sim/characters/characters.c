@@ -35,8 +35,11 @@ struct Characters {
 };
 
 static PointCache live_cache(const Scene *scene, const Vec3 *frames, uint32_t point_count) {
-    return (PointCache){.frame_count = LIVE_FRAMES, .point_count = point_count, .frames_per_second = scene->rate,
-                        .points = frames, .live = true};
+    return (PointCache){.frame_count = LIVE_FRAMES,
+                        .point_count = point_count,
+                        .frames_per_second = scene->rate,
+                        .points = frames,
+                        .live = true};
 }
 
 // NULL when memory runs out.
@@ -49,7 +52,8 @@ static const Actor *actor_of(Characters *characters, uint32_t index) {
                                         .mesh = scene_character_mesh(&characters->scene, character)};
     actor->rest.vertices = arena_allocate(arena, actor->rest.mesh->vertex_count, sizeof(Vec3));
     actor->frames = arena_allocate(arena, actor->rest.mesh->vertex_count, LIVE_FRAMES * sizeof(Vec3));
-    if (!actor->rest.vertices || !actor->frames || !rig_pose_create(&actor->rest.pose, actor->rest.rig, arena) ||
+    if (!actor->rest.vertices || !actor->frames ||
+        !rig_pose_create(&actor->rest.pose, actor->rest.rig, arena) ||
         !rig_pose_create(&actor->now.pose, actor->now.rig, arena))
         return NULL;
     rig_skin(&actor->rest.pose, actor->rest.rig, actor->rest.mesh, actor->rest.vertices);
@@ -59,7 +63,8 @@ static const Actor *actor_of(Characters *characters, uint32_t index) {
 static bool add_colliders(Characters *characters, SceneCloth *cloth) {
     const Scene *scene = &characters->scene;
     uint32_t count = cloth->collides_with_all ? (uint32_t)scene->characters.count : cloth->garment.met.count;
-    ClothCollider *colliders = arena_allocate(&characters->arena, cloth->collider_count + count, sizeof *colliders);
+    ClothCollider *colliders =
+        arena_allocate(&characters->arena, cloth->collider_count + count, sizeof *colliders);
     if (!colliders) return false;
     if (cloth->collider_count) memcpy(colliders, cloth->colliders, cloth->collider_count * sizeof *colliders);
     cloth->colliders = colliders;
@@ -93,12 +98,14 @@ static bool bind_places(Characters *characters, Garment *garment, const ClothSur
         FollowedPlace *place = &garment->places[garment->place_count++];
         *place = (FollowedPlace){.vertex = vertex, .character = character};
         const Actor *actor = actor_of(characters, character);
-        Vec3 point = carry(cloth->pose, characters->scene.characters.items[character].pose, surface->vertices[vertex]);
+        Vec3 point =
+            carry(cloth->pose, characters->scene.characters.items[character].pose, surface->vertices[vertex]);
         if (actor && starts && starts[vertex + 1] > starts[vertex])
             place->binding = binding_to_bones(&actor->rest, cloth->garment.weights + starts[vertex],
                                               starts[vertex + 1] - starts[vertex], point);
         else
-            fine = actor && binding_to_nearest(&place->binding, &actor->rest, &actor->surface, point, isa, &found);
+            fine =
+                actor && binding_to_nearest(&place->binding, &actor->rest, &actor->surface, point, isa, &found);
     }
     ARRAY_FREE(found);
     return fine;
@@ -121,10 +128,12 @@ static bool add_guide(Characters *characters, SceneCloth *cloth, Isa isa) {
 static bool dress(Characters *characters, Isa isa) {
     Scene *scene = &characters->scene;
     characters->actors = arena_allocate(&characters->arena, scene->characters.count, sizeof(Actor));
-    scene->cloths.items = arena_copy(&characters->arena, scene->cloths.items, scene->cloths.count, sizeof(SceneCloth));
+    scene->cloths.items =
+        arena_copy(&characters->arena, scene->cloths.items, scene->cloths.count, sizeof(SceneCloth));
     if (!characters->actors || !scene->cloths.items) return false;
     for (SceneCloth *cloth = scene->cloths.items; cloth < scene->cloths.items + scene->cloths.count; cloth++)
-        if (!add_colliders(characters, cloth) || (cloth->garment.followed && !add_guide(characters, cloth, isa)))
+        if (!add_colliders(characters, cloth) ||
+            (cloth->garment.followed && !add_guide(characters, cloth, isa)))
             return false;
     return true;
 }
@@ -155,7 +164,8 @@ static void move_actor(void *context, uint32_t index, uint32_t worker) {
     Characters *characters = context;
     Figure *now = &characters->actors[index].now;
     if (!now->rig) return;
-    now->vertices = characters->actors[index].frames + (size_t)(characters->making % LIVE_FRAMES) * now->mesh->vertex_count;
+    now->vertices =
+        characters->actors[index].frames + (size_t)(characters->making % LIVE_FRAMES) * now->mesh->vertex_count;
     rig_play(&now->pose, now->rig, characters->scene.characters.items[index].playback,
              characters->making / characters->scene.rate);
     rig_skin(&now->pose, now->rig, now->mesh, now->vertices);
@@ -165,10 +175,12 @@ static void move_places(void *context, uint32_t index, uint32_t worker) {
     (void)worker;
     const Characters *characters = context;
     const Garment *garment = &characters->garments.items[index];
-    Vec3 *frame = garment->frames + (size_t)(characters->making % LIVE_FRAMES) * garment->cloth->guide.point_count;
+    Vec3 *frame =
+        garment->frames + (size_t)(characters->making % LIVE_FRAMES) * garment->cloth->guide.point_count;
     for (const FollowedPlace *place = garment->places; place < garment->places + garment->place_count; place++)
-        frame[place->vertex] = carry(characters->scene.characters.items[place->character].pose, garment->cloth->pose,
-                                     binding_place(&place->binding, &characters->actors[place->character].now));
+        frame[place->vertex] =
+            carry(characters->scene.characters.items[place->character].pose, garment->cloth->pose,
+                  binding_place(&place->binding, &characters->actors[place->character].now));
 }
 
 void characters_begin_step(Characters *characters, uint32_t step) {

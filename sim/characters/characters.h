@@ -1,5 +1,5 @@
-// Plays the characters for the cloth. To a cloth, a skin is one more collider whose mesh a cache deforms, and the
-// places that follow a skin are a guide. Those caches hold two frames, which are made anew for each step.
+// Plays the characters for the cloth. To a cloth, a skin is one more collider whose mesh a cache deforms, and
+// the places that follow a skin are a guide. Those caches hold two frames, which are made anew for each step.
 #pragma once
 
 #include "sim/scene.h"

@@ -78,8 +78,8 @@ typedef struct JointRow {
 
 #define DEFAULT_BREAK_DURATION (1.0F / 60)
 
-// A point (y, z) on the outline of a bond, from its centroid in the joint's frame; and the same times the inverse
-// of the bond's second moments of area.
+// A point (y, z) on the outline of a bond, from its centroid in the joint's frame; and the same times the
+// inverse of the bond's second moments of area.
 typedef struct GlueCorner {
     float y, z, bend_y, bend_z;
 } GlueCorner;

@@ -89,8 +89,9 @@ static void play_channel(RigPose *pose, const RigChannel *channel, float time) {
     else if (channel->curve != CURVE_LINEAR)
         local->rotation = sample_turn(channel, keys);
     else
-        local->rotation = quat_slerp(sample_turn(channel, (KeyPair){keys.first, keys.first, 0, 0}),
-                                     sample_turn(channel, (KeyPair){keys.second, keys.second, 0, 0}), keys.share);
+        local->rotation =
+            quat_slerp(sample_turn(channel, (KeyPair){keys.first, keys.first, 0, 0}),
+                       sample_turn(channel, (KeyPair){keys.second, keys.second, 0, 0}), keys.share);
 }
 
 static void relax(RigPose *pose, const Rig *rig) {
@@ -121,9 +122,9 @@ static void lead_in(RigPose *pose, const Rig *rig, float time_share) {
     float share = time_share * time_share * (3 - 2 * time_share);
     for (uint32_t i = 0; i < rig->node_count; i++) {
         Transform from = rig->nodes[i].rest, to = pose->locals[i];
-        pose->locals[i] = (Transform){vec3_lerp(from.translation, to.translation, share),
-                                      quat_slerp(from.rotation, to.rotation, share),
-                                      vec3_lerp(from.scale, to.scale, share)};
+        pose->locals[i] =
+            (Transform){vec3_lerp(from.translation, to.translation, share),
+                        quat_slerp(from.rotation, to.rotation, share), vec3_lerp(from.scale, to.scale, share)};
     }
     for (uint32_t i = 0; i < rig->morph_count; i++)
         pose->morph_weights[i] += (1 - share) * (rig->morphs[i].rest_weight - pose->morph_weights[i]);
@@ -132,7 +133,8 @@ static void lead_in(RigPose *pose, const Rig *rig, float time_share) {
 void rig_play(RigPose *pose, const Rig *rig, Playback playback, double seconds) {
     double time = seconds > playback.lead_in ? (seconds - playback.lead_in) * playback.speed : 0,
            duration = (double)rig->duration;
-    if (time > duration) time = playback.loop && duration > 0 ? time - duration * floor(time / duration) : duration;
+    if (time > duration)
+        time = playback.loop && duration > 0 ? time - duration * floor(time / duration) : duration;
     relax(pose, rig);
     for (uint32_t i = 0; i < rig->channel_count; i++) play_channel(pose, &rig->channels[i], (float)time);
     if (seconds < playback.lead_in) lead_in(pose, rig, (float)(seconds / playback.lead_in));
@@ -145,7 +147,8 @@ void rig_skin(const RigPose *pose, const Rig *rig, const LookMesh *mesh, Vec3 *v
         const RigMorph *morph = &rig->morphs[k];
         float weight = pose->morph_weights[k];
         for (uint32_t i = 0; weight != 0 && i < morph->count; i++)
-            vertices[morph->vertices[i]] = vec3_add_scaled(vertices[morph->vertices[i]], morph->offsets[i], weight);
+            vertices[morph->vertices[i]] =
+                vec3_add_scaled(vertices[morph->vertices[i]], morph->offsets[i], weight);
     }
     for (uint32_t v = 0; v < mesh->vertex_count; v++) {
         Vec3 sum = {0};

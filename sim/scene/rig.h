@@ -20,7 +20,8 @@ static inline Affine affine_mul(const Affine *outer, const Affine *inner) {
 }
 
 static inline bool affine_mirrors(const Affine *a) {
-    return dvec3_dot(dvec3_from(a->linear.x), dvec3_cross(dvec3_from(a->linear.y), dvec3_from(a->linear.z))) < 0;
+    return dvec3_dot(dvec3_from(a->linear.x), dvec3_cross(dvec3_from(a->linear.y), dvec3_from(a->linear.z))) <
+           0;
 }
 
 // One that flattens space gives the identity.

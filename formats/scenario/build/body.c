@@ -251,15 +251,22 @@ const void *build_body_plan(Builder *builder, const Entry *entry, BodyKind kind,
     return plan;
 }
 
-const void *build_piece_plan(Builder *builder, const Entry *entry, BodyKind kind, ScenePart part, Pose pose, uint32_t look) {
+const void *build_piece_plan(Builder *builder, const Entry *entry, BodyKind kind, ScenePart part, Pose pose,
+                             uint32_t look) {
     BodyPlan *plan = reader_allocate(builder->reader, 1, sizeof *plan);
     ScenePart *parts = reader_allocate(builder->reader, 1, sizeof *parts);
     if (!plan || !parts) return NULL;
     *parts = part;
     plan->parts = parts;
-    plan->body = (SceneBody){.kind = kind, .part_count = 1, .first_look = look, .look_count = 1,
-                             .pose = {dvec3_from(pose.position), pose.orientation}, .ccd = true, .gravity_scale = 1,
-                             .sleep_threshold = DEFAULT_SLEEP_THRESHOLD, .wake_counter = DEFAULT_WAKE_COUNTER};
+    plan->body = (SceneBody){.kind = kind,
+                             .part_count = 1,
+                             .first_look = look,
+                             .look_count = 1,
+                             .pose = {dvec3_from(pose.position), pose.orientation},
+                             .ccd = true,
+                             .gravity_scale = 1,
+                             .sleep_threshold = DEFAULT_SLEEP_THRESHOLD,
+                             .wake_counter = DEFAULT_WAKE_COUNTER};
     plan->sound = kind == BODY_STATIC || set_mass(&(Planner){builder, entry->name, entry->spec, NULL, plan});
     return plan;
 }

@@ -42,10 +42,12 @@ static Outline keep_inside(const Outline *outline, DVec3 origin, DVec3 inward) {
     Outline kept = {.count = 0};
     for (int i = 0; i < outline->count; i++) {
         DVec3 from = outline->corners[i], to = outline->corners[(i + 1) % outline->count];
-        double depth = dvec3_dot(dvec3_sub(from, origin), inward), next = dvec3_dot(dvec3_sub(to, origin), inward);
+        double depth = dvec3_dot(dvec3_sub(from, origin), inward),
+               next = dvec3_dot(dvec3_sub(to, origin), inward);
         if (depth >= 0) kept.corners[kept.count++] = from;
         if ((depth >= 0) != (next >= 0))
-            kept.corners[kept.count++] = dvec3_add(from, dvec3_scale(dvec3_sub(to, from), depth / (depth - next)));
+            kept.corners[kept.count++] =
+                dvec3_add(from, dvec3_scale(dvec3_sub(to, from), depth / (depth - next)));
     }
     return kept;
 }
@@ -56,8 +58,9 @@ static bool add_shared(SharedArray *shared, const PieceFace *a, const PieceFace 
     if (!(dvec3_dot(normal, normal_of(b)) < OPPOSED)) return true;
     Outline outline = {{dvec3_from(b->corners[0]), dvec3_from(b->corners[1]), dvec3_from(b->corners[2])}, 3};
     for (int k = 0; k < 3; k++)
-        outline = keep_inside(&outline, dvec3_from(a->corners[k]),
-                              dvec3_cross(normal, dvec3_from(vec3_sub(a->corners[(k + 1) % 3], a->corners[k]))));
+        outline =
+            keep_inside(&outline, dvec3_from(a->corners[k]),
+                        dvec3_cross(normal, dvec3_from(vec3_sub(a->corners[(k + 1) % 3], a->corners[k]))));
     for (int i = 0; i < outline.count; i++) {
         double height = dvec3_dot(dvec3_sub(outline.corners[i], origin), normal);
         if (fabs(height) > gap) return true;
@@ -66,8 +69,10 @@ static bool add_shared(SharedArray *shared, const PieceFace *a, const PieceFace 
     for (int i = 2; i < outline.count; i++) {
         const DVec3 *c = outline.corners;
         double area = dvec3_length(dvec3_cross(dvec3_sub(c[i - 1], c[0]), dvec3_sub(c[i], c[0]))) / 2;
-        if (area > 0 && !ARRAY_PUSH(*shared, (Shared){{a->piece, b->piece}, (uint32_t)shared->count,
-                                                      {c[0], c[i - 1], c[i]}, normal, area}))
+        if (area > 0 &&
+            !ARRAY_PUSH(
+                *shared,
+                (Shared){{a->piece, b->piece}, (uint32_t)shared->count, {c[0], c[i - 1], c[i]}, normal, area}))
             return false;
     }
     return true;
@@ -83,7 +88,8 @@ static int compare_shared(const void *left, const void *right) {
 // The first of two pieces is the first by name, so that the order of the file does not matter.
 static bool may_bond(const Pieces *pieces, uint32_t first, uint32_t second) {
     const Piece *a = &pieces->items[first], *b = &pieces->items[second];
-    return a != b && (a->kind != BODY_STATIC || b->kind != BODY_STATIC) && names_compare(a->entry.name, b->entry.name) < 0;
+    return a != b && (a->kind != BODY_STATIC || b->kind != BODY_STATIC) &&
+           names_compare(a->entry.name, b->entry.name) < 0;
 }
 
 static bool find_shared(Builder *builder, const Node *place, const Pieces *pieces, const PieceFace *faces,
@@ -93,8 +99,9 @@ static bool find_shared(Builder *builder, const Node *place, const Pieces *piece
     BoxTree tree;
     Bounds *boxes = arena_allocate(&scratch, count, sizeof *boxes);
     for (uint32_t i = 0; boxes && i < count; i++)
-        boxes[i] = bounds_include(bounds_include((Bounds){faces[i].corners[0], faces[i].corners[0]}, faces[i].corners[1]),
-                                  faces[i].corners[2]);
+        boxes[i] = bounds_include(
+            bounds_include((Bounds){faces[i].corners[0], faces[i].corners[0]}, faces[i].corners[1]),
+            faces[i].corners[2]);
     bool fine = boxes && box_tree_build(&tree, boxes, count, &scratch);
     Isa isa = isa_fastest();
     uint64_t tries = 0;
@@ -111,8 +118,8 @@ static bool find_shared(Builder *builder, const Node *place, const Pieces *piece
     arena_free(&scratch);
     if (!fine) return reader_no_memory(builder->reader);
     return tries <= LIMIT_FACE_PAIRS ||
-           reader_error(builder->reader, place, "the pairs of faces within 'gap' of each other pass the limit of %d",
-                        LIMIT_FACE_PAIRS);
+           reader_error(builder->reader, place,
+                        "the pairs of faces within 'gap' of each other pass the limit of %d", LIMIT_FACE_PAIRS);
 }
 
 // A bond's faces, seen along their mean normal from their centroid.
@@ -135,7 +142,8 @@ static CrossSection measure(const Shared *first, const Shared *end) {
     for (const Shared *t = first; t < end; t++) {
         section.area += t->area;
         normal = dvec3_add(normal, dvec3_scale(t->normal, t->area));
-        for (int k = 0; k < 3; k++) section.center = dvec3_add(section.center, dvec3_scale(t->corners[k], t->area / 3));
+        for (int k = 0; k < 3; k++)
+            section.center = dvec3_add(section.center, dvec3_scale(t->corners[k], t->area / 3));
     }
     section.center = dvec3_scale(section.center, 1 / section.area);
     Vec3 x = vec3_normalize_or(vec3_from(dvec3_scale(normal, 1 / section.area)), vec3_from(first->normal)),
@@ -156,7 +164,8 @@ static CrossSection measure(const Shared *first, const Shared *end) {
 
 // The furthest in terms of the stress, so that a long, thin section keeps all its corners.
 static uint32_t find_corners(const CrossSection *section, GlueCorner corners[DIRECTIONS]) {
-    double determinant = fmax(section->yy * section->zz - section->yz * section->yz, 1e-9 * section->yy * section->zz),
+    double determinant =
+               fmax(section->yy * section->zz - section->yz * section->yz, 1e-9 * section->yy * section->zz),
            root_yy = sqrt(section->yy), rest = sqrt(determinant / section->yy);
     uint32_t count = 0;
     for (int i = 0; i < DIRECTIONS; i++) {
@@ -166,29 +175,35 @@ static uint32_t find_corners(const CrossSection *section, GlueCorner corners[DIR
         for (const Shared *t = section->first; t < section->end; t++)
             for (int k = 0; k < 3; k++) {
                 DVec3 r = in_section(section, t->corners[k]);
-                double reach = way.cosine * r.y / root_yy + way.sine * (r.z - r.y * section->yz / section->yy) / rest;
+                double reach =
+                    way.cosine * r.y / root_yy + way.sine * (r.z - r.y * section->yz / section->yy) / rest;
                 if (reach <= furthest) continue;
                 furthest = reach;
                 best = r;
             }
-        GlueCorner corner = {(float)best.y, (float)best.z, (float)((section->zz * best.y - section->yz * best.z) / determinant),
+        GlueCorner corner = {(float)best.y, (float)best.z,
+                             (float)((section->zz * best.y - section->yz * best.z) / determinant),
                              (float)((section->yy * best.z - section->yz * best.y) / determinant)};
-        if (!count || corner.y != corners[count - 1].y || corner.z != corners[count - 1].z) corners[count++] = corner;
+        if (!count || corner.y != corners[count - 1].y || corner.z != corners[count - 1].z)
+            corners[count++] = corner;
     }
     return count;
 }
 
-static Bond make_bond(Builder *builder, const GlueSpec *spec, const Pieces *pieces, const CrossSection *section) {
+static Bond make_bond(Builder *builder, const GlueSpec *spec, const Pieces *pieces,
+                      const CrossSection *section) {
     GlueCorner corners[DIRECTIONS];
     uint32_t count = find_corners(section, corners);
     Glue glue = {.tension = spec->tension,
                  .shear = GIVEN(spec, shear) ? spec->shear : spec->tension,
-                 .compression = GIVEN(spec, compression) ? spec->compression : COMPRESSION_OVER_TENSION * spec->tension,
+                 .compression =
+                     GIVEN(spec, compression) ? spec->compression : COMPRESSION_OVER_TENSION * spec->tension,
                  .area = (float)section->area,
                  .polar_moment = (float)(section->yy + section->zz),
                  .corner_count = count,
                  .corners = build_copy_items(builder, corners, count, sizeof *corners)};
-    const Entry *a = &pieces->items[section->first->pieces[0]].entry, *b = &pieces->items[section->first->pieces[1]].entry;
+    const Entry *a = &pieces->items[section->first->pieces[0]].entry,
+                *b = &pieces->items[section->first->pieces[1]].entry;
     static const JointSpec unwritten;
     return (Bond){{reader_format(builder->reader, "%s+%s", a->name, b->name), &unwritten, a->node},
                   {a->name, b->name},
@@ -210,18 +225,21 @@ static float default_gap(Reader *reader, const Pieces *pieces) {
     return GAP_SHARE * sizes[(pieces->count - 1) / 2];
 }
 
-static void warn_of_loose_pieces(Reader *reader, const GlueSpec *spec, const Pieces *pieces, const bool *glued, float gap) {
+static void warn_of_loose_pieces(Reader *reader, const GlueSpec *spec, const Pieces *pieces, const bool *glued,
+                                 float gap) {
     const char *first = NULL;
     uint32_t count = 0;
     for (uint32_t i = 0; i < pieces->count; i++)
         if (!glued[i] && pieces->items[i].kind != BODY_STATIC && !count++) first = pieces->items[i].entry.name;
     if (count)
         reader_warn(reader, spec->node,
-                    "%u of the pieces, such as '%s', get no glue, as no face of another is within %.3g m; 'gap' sets that",
+                    "%u of the pieces, such as '%s', get no glue, as no face of another is within %.3g m; "
+                    "'gap' sets that",
                     count, first, (double)gap);
 }
 
-bool build_bonds(Builder *builder, const GlueSpec *spec, const PieceFace *faces, uint32_t face_count, Pieces *pieces) {
+bool build_bonds(Builder *builder, const GlueSpec *spec, const PieceFace *faces, uint32_t face_count,
+                 Pieces *pieces) {
     Reader *reader = builder->reader;
     float gap = GIVEN(spec, gap) ? spec->gap : default_gap(reader, pieces);
     SharedArray shared = {0};
@@ -232,7 +250,8 @@ bool build_bonds(Builder *builder, const GlueSpec *spec, const PieceFace *faces,
         const uint32_t *pair = shared.items[first].pieces;
         while (end < shared.count && memcmp(shared.items[end].pieces, pair, 2 * sizeof *pair) == 0) end++;
         CrossSection section = measure(shared.items + first, shared.items + end);
-        if (section.area < LEAST_AREA_SHARE * (double)float_min(pieces->items[pair[0]].area, pieces->items[pair[1]].area) ||
+        if (section.area < LEAST_AREA_SHARE *
+                               (double)float_min(pieces->items[pair[0]].area, pieces->items[pair[1]].area) ||
             !(section.yy * section.zz > 0))
             continue;
         glued[pair[0]] = glued[pair[1]] = true;

@@ -116,7 +116,8 @@ uint64_t build_scene(Builder *builder, Reader *reader, const TopSpec *top) {
     };
     set_settings(builder);
     if (build_census(builder) && build_number_layers(builder) && build_spread(builder) &&
-        build_bodies(builder) && build_joints(builder) && build_characters(builder) && build_cloths(builder) && names_weigh_globs(builder)) {
+        build_bodies(builder) && build_joints(builder) && build_characters(builder) && build_cloths(builder) &&
+        names_weigh_globs(builder)) {
         if (!GIVEN(top->record, precision) && !reader->error_count)
             builder->scene->record.precision = default_precision(builder->scene);
         build_contact_rules(builder);

@@ -249,7 +249,8 @@ typedef struct Shape {
 
 // These give an index into the scene's geometries, or NO_INDEX after an error.
 uint32_t build_shape(Builder *builder, Shape shape);
-uint32_t build_hull(Builder *builder, const Node *place, const char *owner, const void *points, size_t count, Vec3 scale);
+uint32_t build_hull(Builder *builder, const Node *place, const char *owner, const void *points, size_t count,
+                    Vec3 scale);
 uint32_t build_heightfield(Builder *builder, const char *owner, const HeightfieldSpec *spec);
 uint32_t build_keep_geometry(Builder *builder, Fingerprint print, Geometry geometry);
 // The scaled vertices and the triangles, as written, in the arena.
@@ -265,7 +266,8 @@ bool build_spread(Builder *builder);
 const void *build_body_plan(Builder *builder, const Entry *entry, BodyKind kind,
                             const MaterialScope *materials);
 // Of one part and one look, with all else as by default.
-const void *build_piece_plan(Builder *builder, const Entry *entry, BodyKind kind, ScenePart part, Pose pose, uint32_t look);
+const void *build_piece_plan(Builder *builder, const Entry *entry, BodyKind kind, ScenePart part, Pose pose,
+                             uint32_t look);
 uint32_t build_path_length(const void *body_plan);
 bool build_path(Builder *builder, const char *owner, const BodySpec *spec, ScenePath *path);
 bool build_bodies(Builder *builder);

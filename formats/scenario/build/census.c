@@ -80,7 +80,8 @@ static bool count_cloth(Census *census, const ClothSpec *spec, Crowd holders) {
                    copies.count * (spec->grid->cells.x + 1.0) * (spec->grid->cells.y + 1.0));
     // A file that cannot be read is reported once, though it is tried again later.
     const MeshFile *file =
-        spec->mesh ? build_pick_mesh(census->builder, spec->mesh->node, spec->name ? spec->name : "cloth") : NULL;
+        spec->mesh ? build_pick_mesh(census->builder, spec->mesh->node, spec->name ? spec->name : "cloth")
+                   : NULL;
     return !file || add(census, spec->mesh->node, TALLY_PARTICLES, copies.count * (double)file->vertices.count);
 }
 

@@ -15,11 +15,13 @@ bool build_find_clip(Builder *builder, const Model *model, const Node *holder, c
     }
     Reader *reader = builder->reader;
     return reader_error(reader, name, "the file has no clip named '%s'%s", name->text,
-                        nearest.best || !model->clip_count ? nearest_hint(reader, &nearest)
-                                                           : reader_format(reader, "; its first is '%s'", model->clips->name));
+                        nearest.best || !model->clip_count
+                            ? nearest_hint(reader, &nearest)
+                            : reader_format(reader, "; its first is '%s'", model->clips->name));
 }
 
-static bool mark_objects(Builder *builder, FileUse file, const Model *model, const Node *name, bool *marks, bool value) {
+static bool mark_objects(Builder *builder, FileUse file, const Model *model, const Node *name, bool *marks,
+                         bool value) {
     uint32_t node = name ? build_find_node(builder, file, model, name) : 0;
     if (node == NO_INDEX) return false;
     IndexArray objects = {0};
@@ -30,7 +32,8 @@ static bool mark_objects(Builder *builder, FileUse file, const Model *model, con
 }
 
 // A garment that is modelled in the same file is no part of the skin.
-static bool choose_objects(Builder *builder, FileUse file, const CharacterSpec *spec, const Model *model, IndexArray *objects) {
+static bool choose_objects(Builder *builder, FileUse file, const CharacterSpec *spec, const Model *model,
+                           IndexArray *objects) {
     Reader *reader = builder->reader;
     bool *marks = reader_allocate(reader, model->object_count, sizeof *marks),
          fine = marks && (spec->parts.count || mark_objects(builder, file, model, NULL, marks, true));
@@ -38,12 +41,14 @@ static bool choose_objects(Builder *builder, FileUse file, const CharacterSpec *
         fine = mark_objects(builder, file, model, &node_find(spec->node, "node")->items[i], marks, true);
     for (uint32_t i = 0; fine && !spec->parts.count && i < builder->kit->cloth.count; i++) {
         const ClothMeshSpec *mesh = builder->kit->cloth.items[i].mesh;
-        if (mesh && mesh->part && strcmp(reader_path(reader, PLACE(mesh, file)), reader_path(reader, file.name)) == 0)
+        if (mesh && mesh->part &&
+            strcmp(reader_path(reader, PLACE(mesh, file)), reader_path(reader, file.name)) == 0)
             fine = mark_objects(builder, file, model, node_find(mesh->node, "node"), marks, false);
     }
     for (uint32_t i = 0; fine && i < model->object_count; i++)
         fine = !marks[i] || ARRAY_PUSH(*objects, i) || reader_no_memory(reader);
-    return fine && (objects->count || reader_error(reader, spec->node, "'%s' has no mesh for a skin", file.owner));
+    return fine &&
+           (objects->count || reader_error(reader, spec->node, "'%s' has no mesh for a skin", file.owner));
 }
 
 static bool make_rig(Builder *builder, FileUse file, const CharacterSpec *spec, const Model *model,
@@ -53,16 +58,18 @@ static bool make_rig(Builder *builder, FileUse file, const CharacterSpec *spec, 
     Rig rig;
     uint32_t look = NO_INDEX;
     if (model_make_mesh(model, objects, NULL, &mesh, &error) || build_refuse_file(builder, file, &error))
-        look = build_look_mesh(builder, file, &mesh,
-                               (LookOptions){GIVEN(spec, color) ? NULL : build_face_materials(builder, file, &mesh),
-                                             vec3_splat(1), false});
+        look = build_look_mesh(
+            builder, file, &mesh,
+            (LookOptions){GIVEN(spec, color) ? NULL : build_face_materials(builder, file, &mesh), vec3_splat(1),
+                          false});
     mesh_free(&mesh);
     if (look == NO_INDEX) return false;
     if (!model_make_rig(model, objects, clip, spec->scale, &builder->scene->arena, &rig))
         return reader_no_memory(builder->reader);
     rig.mesh = look;
     if (rig.node_count > LIMIT_BONES)
-        return reader_error(builder->reader, file.name, "the bones of '%s' pass the limit of %d", file.owner, LIMIT_BONES);
+        return reader_error(builder->reader, file.name, "the bones of '%s' pass the limit of %d", file.owner,
+                            LIMIT_BONES);
     return ARRAY_PUSH(builder->scene->rigs, rig) || reader_no_memory(builder->reader);
 }
 
@@ -76,10 +83,12 @@ static uint32_t find_rig(Builder *builder, const char *name, const CharacterSpec
     if (model && build_find_clip(builder, model, spec->node, &clip) &&
         build_scale_points(builder, spec->node, NULL, NULL, 0, spec->scale) &&
         choose_objects(builder, file, spec, model, &objects)) {
-        if (!clip && spec->loop) reader_warn(builder->reader, PLACE(spec, loop), "the file has no clip to loop");
+        if (!clip && spec->loop)
+            reader_warn(builder->reader, PLACE(spec, loop), "the file has no clip to loop");
         const uint32_t choices[] = {clip ? (uint32_t)(clip - model->clips) : 0, GIVEN(spec, color)};
         Fingerprint print = FINGERPRINT_ADD(FINGERPRINT_ADD(fingerprint_of("rig"), choices), spec->scale);
-        print = fingerprint_add(fingerprint_add_file(builder, print, file.name), objects.items, objects.count * sizeof(uint32_t));
+        print = fingerprint_add(fingerprint_add_file(builder, print, file.name), objects.items,
+                                objects.count * sizeof(uint32_t));
         index = build_recall(builder, print);
         if (index == NO_INDEX && make_rig(builder, file, spec, model, clip, objects) &&
             build_remember(builder, print, builder->scene->rigs.count - 1))
@@ -94,7 +103,8 @@ const void *build_character_plan(Builder *builder, const Entry *entry, const Mat
     SceneCharacter *plan = reader_allocate(builder->reader, 1, sizeof *plan);
     if (plan)
         *plan = (SceneCharacter){.rig = find_rig(builder, entry->name, spec),
-                                 .material = build_find_material(builder, materials, node_find(spec->node, "material")),
+                                 .material =
+                                     build_find_material(builder, materials, node_find(spec->node, "material")),
                                  .color = GIVEN(spec, color) ? spec->color : color_for_name(entry->name, false),
                                  .pose = POSE_OF(spec),
                                  .playback = {spec->speed, spec->lead_in, spec->loop}};
@@ -111,8 +121,8 @@ bool build_characters(Builder *builder) {
         character.pose = build_place(copy, character.pose);
         if (character.rig != NO_INDEX) vertices += scene_character_mesh(scene, &character)->vertex_count;
         if (vertices > LIMIT_PARTICLES)
-            return reader_error(builder->reader, copy->entry->node, "the vertices of all characters pass the limit of %d",
-                                LIMIT_PARTICLES);
+            return reader_error(builder->reader, copy->entry->node,
+                                "the vertices of all characters pass the limit of %d", LIMIT_PARTICLES);
         if (!ARRAY_PUSH(scene->characters, character)) return reader_no_memory(builder->reader);
     }
     return true;

@@ -54,7 +54,8 @@ bool build_read_input(Builder *builder, const char *path, size_t limit, Bytes *b
 bool build_read_file(Builder *builder, FileUse file, Bytes *bytes) {
     const char *path = reader_path(builder->reader, file.name), *base = file_base_name(path);
     Error error = {0};
-    if (!build_read_input(builder, path, image_is_r16(path) ? IMAGE_LIMIT_R16_BYTES : ASSET_LIMIT_BYTES, bytes, &error))
+    if (!build_read_input(builder, path, image_is_r16(path) ? IMAGE_LIMIT_R16_BYTES : ASSET_LIMIT_BYTES, bytes,
+                          &error))
         return build_refuse_file(builder, file, &error);
     builder->file_hash += hash_bytes(hash_bytes(0, base, strlen(base)), bytes->data, bytes->size);
     return true;
@@ -129,7 +130,8 @@ static bool load_cache(Builder *builder, FileUse file, CacheTiming timing, Vec3 
     if (!fine) return false;
     if (timing.fps == 0)
         timing.fps = read.frames_per_second != 0 ? read.frames_per_second : builder->scene->rate;
-    *cache = (PointCache){read.frame_count, read.point_count, timing.fps / read.frames_per_sample, read.points, false};
+    *cache = (PointCache){read.frame_count, read.point_count, timing.fps / read.frames_per_sample, read.points,
+                          false};
     double lead = (read.start_frame - timing.first_frame) / read.frames_per_sample;
     return build_scale_points(builder, file.name, read.points, read.points,
                               (size_t)read.frame_count * read.point_count, scale) &&

@@ -10,18 +10,21 @@ uint32_t build_find_character(const Builder *builder, const Instance *instance, 
 }
 
 // A pin holds whatever is welded to its vertices.
-static bool follow_pin(const ClothSurface *surface, IndexSet pinned, uint32_t character, uint32_t *followed, bool *held) {
+static bool follow_pin(const ClothSurface *surface, IndexSet pinned, uint32_t character, uint32_t *followed,
+                       bool *held) {
     Arena scratch = {0};
     IndexArray near = {0};
     BoxTree tree;
     Bounds *boxes = arena_allocate(&scratch, pinned.count, sizeof *boxes);
     for (uint32_t i = 0; boxes && i < pinned.count; i++)
-        boxes[i] = bounds_grow((Bounds){surface->vertices[pinned.items[i]], surface->vertices[pinned.items[i]]}, surface->weld);
+        boxes[i] = bounds_grow((Bounds){surface->vertices[pinned.items[i]], surface->vertices[pinned.items[i]]},
+                               surface->weld);
     bool fine = boxes && box_tree_build(&tree, boxes, pinned.count, &scratch);
     Isa isa = isa_fastest();
     for (uint32_t i = 0; fine && i < surface->vertex_count; i++) {
         near.count = 0;
-        fine = WIDE_PICK(isa, box_tree_query_box)(&tree, (Bounds){surface->vertices[i], surface->vertices[i]}, &near);
+        fine = WIDE_PICK(isa, box_tree_query_box)(&tree, (Bounds){surface->vertices[i], surface->vertices[i]},
+                                                  &near);
         if (!near.count) continue;
         followed[i] = character;
         held[i] = true;
@@ -48,9 +51,11 @@ static bool take_weights(Builder *builder, const Copy *copy, const Rig *own, con
     if (!bones || !starts || !weights) return false;
     for (uint32_t vertex = 0; vertex < count; vertex++) {
         starts[vertex + 1] = starts[vertex];
-        for (uint32_t i = own->weight_starts[vertex]; !held[vertex] && i < own->weight_starts[vertex + 1]; i++) {
+        for (uint32_t i = own->weight_starts[vertex]; !held[vertex] && i < own->weight_starts[vertex + 1];
+             i++) {
             uint32_t joint = own->weights[i].node;
-            if (!bones[joint]) bones[joint] = find_bone(&scene->rigs.items[character->rig], own->nodes[joint].name);
+            if (!bones[joint])
+                bones[joint] = find_bone(&scene->rigs.items[character->rig], own->nodes[joint].name);
             if (bones[joint] == NO_INDEX)
                 return reader_error(builder->reader, node_place(copy->entry->node, "attach"),
                                     "'%s' has weights for the bone '%s', which '%s' lacks", copy->name,
@@ -63,8 +68,8 @@ static bool take_weights(Builder *builder, const Copy *copy, const Rig *own, con
     return true;
 }
 
-static bool find_own_weights(Builder *builder, const Copy *copy, const SceneCharacter *character, const bool *held,
-                             SceneCloth *cloth) {
+static bool find_own_weights(Builder *builder, const Copy *copy, const SceneCharacter *character,
+                             const bool *held, SceneCloth *cloth) {
     const ClothMeshSpec *spec = ((const ClothSpec *)copy->entry->spec)->mesh;
     if (!spec || !model_is_path(spec->file)) return true;
     FileUse file = {PLACE(spec, file), copy->name};
@@ -86,23 +91,29 @@ static bool find_own_weights(Builder *builder, const Copy *copy, const SceneChar
 }
 
 static bool refuse_rivals(Reader *reader, const ClothSpec *spec, bool attached) {
-    const Node *inertia = spec->attach && spec->attach->inertia ? spec->attach->inertia->node : node_find(spec->node, "inertia");
+    const Node *inertia =
+        spec->attach && spec->attach->inertia ? spec->attach->inertia->node : node_find(spec->node, "inertia");
     if (spec->guide)
-        return reader_error(reader, spec->guide->node, "a cloth follows a character or a 'guide', but not both");
+        return reader_error(reader, spec->guide->node,
+                            "a cloth follows a character or a 'guide', but not both");
     if (spec->attach && !attached)
-        return reader_error(reader, spec->attach->node, "a cloth that is pinned to a character cannot be attached to a body");
-    return !inertia || reader_error(reader, inertia, "'inertia' needs a body: a cloth feels all of a character's motion");
+        return reader_error(reader, spec->attach->node,
+                            "a cloth that is pinned to a character cannot be attached to a body");
+    return !inertia ||
+           reader_error(reader, inertia, "'inertia' needs a body: a cloth feels all of a character's motion");
 }
 
 bool build_garment(Builder *builder, const Copy *copy, const Entry *pins, SceneCloth *cloth) {
     const ClothSpec *spec = copy->entry->spec;
     Scene *scene = builder->scene;
-    uint32_t wearer = spec->attach ? build_find_character(builder, copy->instance, spec->attach->node) : NO_INDEX;
+    uint32_t wearer =
+        spec->attach ? build_find_character(builder, copy->instance, spec->attach->node) : NO_INDEX;
     bool follows = wearer != NO_INDEX;
     for (uint32_t i = 0; i < cloth->pin_count; i++)
         follows |= build_find_character(builder, copy->instance, pins[i].node) != NO_INDEX;
     // After an error, the surface or the rig may be missing.
-    if (!follows || !refuse_rivals(builder->reader, spec, wearer != NO_INDEX) || builder->reader->error_count) return true;
+    if (!follows || !refuse_rivals(builder->reader, spec, wearer != NO_INDEX) || builder->reader->error_count)
+        return true;
     const ClothSurface *surface = &scene->surfaces.items[cloth->surface];
     uint32_t *followed = build_allocate(builder, surface->vertex_count, sizeof *followed);
     bool *held = memory_allocate(surface->vertex_count, sizeof *held), fine = followed && held;
@@ -112,7 +123,8 @@ bool build_garment(Builder *builder, const Copy *copy, const Entry *pins, SceneC
         fine = character == NO_INDEX || follow_pin(surface, cloth->pins[i].vertices, character, followed, held);
     }
     cloth->garment.followed = followed;
-    if (fine && wearer != NO_INDEX) find_own_weights(builder, copy, &scene->characters.items[wearer], held, cloth);
+    if (fine && wearer != NO_INDEX)
+        find_own_weights(builder, copy, &scene->characters.items[wearer], held, cloth);
     free(held);
     return fine || reader_no_memory(builder->reader);
 }

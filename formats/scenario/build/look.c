@@ -23,7 +23,8 @@ static uint32_t keep_image(Builder *builder, const void *bytes, size_t size) {
 static uint32_t find_image(Builder *builder, FileUse file, const char *material, SourceImage source) {
     if (!source.path && !source.bytes) return NO_INDEX;
     Fingerprint print = fingerprint_add_file(builder, fingerprint_of("image from"), file.name);
-    print = source.path ? fingerprint_add(print, source.path, strlen(source.path)) : FINGERPRINT_ADD(print, source.bytes);
+    print = source.path ? fingerprint_add(print, source.path, strlen(source.path))
+                        : FINGERPRINT_ADD(print, source.bytes);
     uint32_t index = build_recall(builder, print);
     if (index != NO_INDEX) return index;
     Bytes bytes = {0};
@@ -43,10 +44,11 @@ static uint32_t find_image(Builder *builder, FileUse file, const char *material,
 }
 
 static Fingerprint fingerprint_of_material(const LookMaterial *m) {
-    const float numbers[] = {m->opacity, m->metallic, m->roughness, m->alpha_cutoff, (float)m->alpha_mode, m->double_sided};
+    const float numbers[] = {m->opacity,      m->metallic,          m->roughness,
+                             m->alpha_cutoff, (float)m->alpha_mode, m->double_sided};
     Fingerprint print = fingerprint_add(fingerprint_of("look material"), m->name, strlen(m->name));
-    return FINGERPRINT_ADD(FINGERPRINT_ADD(FINGERPRINT_ADD(FINGERPRINT_ADD(print, m->color), m->emission), numbers),
-                           m->textures);
+    return FINGERPRINT_ADD(
+        FINGERPRINT_ADD(FINGERPRINT_ADD(FINGERPRINT_ADD(print, m->color), m->emission), numbers), m->textures);
 }
 
 static uint32_t keep_material(Builder *builder, FileUse file, const SourceMaterial *source) {
@@ -76,7 +78,8 @@ const uint32_t *build_face_materials(Builder *builder, FileUse file, const MeshF
         }
         kept[face] = keep_material(builder, file, &mesh->materials[own[face]]);
         if (!mesh->materials[own[face]].defined && mesh->lacking)
-            reader_warn(builder->reader, file.name, "its materials keep only their names, for want of %s", mesh->lacking);
+            reader_warn(builder->reader, file.name, "its materials keep only their names, for want of %s",
+                        mesh->lacking);
     }
     return kept;
 }
@@ -107,9 +110,12 @@ static uint32_t make_of_shape(Builder *builder, const Geometry *geometry) {
     LookMesh look = {0};
     if (tessellate_geometry(&shape, geometry, (TessellateOptions){0})) {
         uint32_t vertices = (uint32_t)shape.positions.count, triangles = (uint32_t)shape.triangles.count;
-        look = (LookMesh){vertices, triangles, 1,
+        look = (LookMesh){vertices,
+                          triangles,
+                          1,
                           build_copy_items(builder, shape.positions.items, vertices, sizeof(Vec3)),
-                          build_copy_items(builder, shape.normals.items, vertices, sizeof(Vec3)), NULL,
+                          build_copy_items(builder, shape.normals.items, vertices, sizeof(Vec3)),
+                          NULL,
                           build_copy_items(builder, shape.triangles.items, triangles, sizeof(Triangle)),
                           build_copy_items(builder, &(LookSlot){NO_INDEX, 0, triangles}, 1, sizeof(LookSlot))};
     } else {
@@ -123,8 +129,9 @@ static uint32_t make_of_file(Builder *builder, const char *owner, const LookSpec
     FileUse file = {PLACE(spec, file), owner};
     const MeshFile *mesh = build_pick_mesh(builder, spec->node, owner);
     if (!mesh || !build_scale_points(builder, spec->node, NULL, NULL, 0, spec->scale)) return NO_INDEX;
-    return build_look_mesh(builder, file, mesh,
-                           (LookOptions){plain ? NULL : build_face_materials(builder, file, mesh), spec->scale, true});
+    return build_look_mesh(
+        builder, file, mesh,
+        (LookOptions){plain ? NULL : build_face_materials(builder, file, mesh), spec->scale, true});
 }
 
 static uint32_t find_mesh(Builder *builder, const char *owner, const LookSpec *spec, bool plain) {
@@ -146,7 +153,8 @@ bool build_looks(Builder *builder, const char *owner, const BodySpec *spec, uint
     for (uint32_t i = 0; i < spec->look.count && !reader_gave_up(builder->reader); i++) {
         const LookSpec *own = &spec->look.items[i];
         SceneLook look = {find_mesh(builder, owner, own, GIVEN(own, color) || GIVEN(spec, color)),
-                          GIVEN(own, color) ? own->color : color, {vec3_from(own->position), TURN_OF(own)}};
+                          GIVEN(own, color) ? own->color : color,
+                          {vec3_from(own->position), TURN_OF(own)}};
         if (look.mesh == NO_INDEX) continue;
         if (!ARRAY_PUSH(builder->scene->looks, look)) return reader_no_memory(builder->reader);
         body->look_count++;

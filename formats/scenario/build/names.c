@@ -93,10 +93,10 @@ uint32_t names_find(Builder *builder, const Instance *instance, const Node *name
 }
 
 static bool note(Builder *builder, Found *found, const Named *named) {
-    IndexArray *indices = named->roles & ROLE_BODY    ? &found->bodies
-                          : named->roles & ROLE_JOINT ? &found->joints
- : named->roles & ROLE_CHARACTER ? &found->characters
-                                                      : &found->cloths;
+    IndexArray *indices = named->roles & ROLE_BODY        ? &found->bodies
+                          : named->roles & ROLE_JOINT     ? &found->joints
+                          : named->roles & ROLE_CHARACTER ? &found->characters
+                                                          : &found->cloths;
     return ARRAY_PUSH(*indices, named->index) || reader_no_memory(builder->reader);
 }
 
@@ -226,7 +226,7 @@ bool names_select(Builder *builder, const Instance *instance, const Node *words,
            names_keep_set(builder, &found.bodies, &selection->bodies) &&
            names_keep_set(builder, &found.joints, &selection->joints) &&
            names_keep_set(builder, &found.cloths, &selection->cloths) &&
- names_keep_set(builder, &found.characters, &selection->characters);
+           names_keep_set(builder, &found.characters, &selection->characters);
     ARRAY_FREE(found.bodies);
     ARRAY_FREE(found.joints);
     ARRAY_FREE(found.cloths);

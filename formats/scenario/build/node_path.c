@@ -17,7 +17,8 @@ typedef struct Player {
 static bool find_player(Builder *builder, const PathSpec *spec, Player *player) {
     *player = (Player){spec->node, {.speed = 1}, {.orientation = QUAT_IDENTITY}, {1, 1, 1}};
     if (!spec->character) return true;
-    if (spec->loop) return reader_error(builder->reader, PLACE(spec, loop), "the character says whether its clip loops");
+    if (spec->loop)
+        return reader_error(builder->reader, PLACE(spec, loop), "the character says whether its clip loops");
     Nearest nearest = {.word = spec->character};
     for (uint32_t i = 0; i < builder->kit->characters.count; i++) {
         const CharacterSpec *own = &builder->kit->characters.items[i];
@@ -27,12 +28,13 @@ static bool find_player(Builder *builder, const PathSpec *spec, Player *player) 
         *player = (Player){own->node, {own->speed, own->lead_in, own->loop}, POSE_OF(own), own->scale};
         return !own->node->damaged;
     }
-    return reader_error(builder->reader, PLACE(spec, character), "no character beside this body is named '%s'%s",
-                        spec->character, nearest_hint(builder->reader, &nearest));
+    return reader_error(builder->reader, PLACE(spec, character),
+                        "no character beside this body is named '%s'%s", spec->character,
+                        nearest_hint(builder->reader, &nearest));
 }
 
-static bool sample_keys(Builder *builder, const Model *model, const Rig *rig, uint32_t node, const Player *player,
-                        PoseTable *poses) {
+static bool sample_keys(Builder *builder, const Model *model, const Rig *rig, uint32_t node,
+                        const Player *player, PoseTable *poses) {
     double rate = builder->scene->rate, run = builder->last_step / rate,
            key_rate = rate * ceil(LEAST_KEY_RATE / rate);
     Playback playback = player->playback;
@@ -58,8 +60,10 @@ static bool sample_keys(Builder *builder, const Model *model, const Rig *rig, ui
 }
 
 bool build_node_keys(Builder *builder, const char *owner, const PathSpec *spec, PoseTable *poses) {
-    if (!spec->part) return reader_error(builder->reader, spec->node, "the path needs the 'node' that it follows");
-    if (spec->keys.count) return reader_error(builder->reader, spec->node, "'node' needs 'file' or 'character' beside it");
+    if (!spec->part)
+        return reader_error(builder->reader, spec->node, "the path needs the 'node' that it follows");
+    if (spec->keys.count)
+        return reader_error(builder->reader, spec->node, "'node' needs 'file' or 'character' beside it");
     Player player;
     if (!find_player(builder, spec, &player)) return false;
     FileUse file = {node_place(player.holder, "file"), owner};
@@ -72,8 +76,10 @@ bool build_node_keys(Builder *builder, const char *owner, const PathSpec *spec, 
     const ModelClip *first = clip;
     bool chosen = spec->character || spec->clip, moves = false;
     for (; clip && clip < (chosen ? first + 1 : model->clips + model->clip_count) && !moves; clip += !moves)
-        for (const RigChannel *channel = clip->channels; channel < clip->channels + clip->channel_count; channel++)
-            moves |= channel->kind != CHANNEL_WEIGHTS && channel->target <= node && node < model->ends[channel->target];
+        for (const RigChannel *channel = clip->channels; channel < clip->channels + clip->channel_count;
+             channel++)
+            moves |= channel->kind != CHANNEL_WEIGHTS && channel->target <= node &&
+                     node < model->ends[channel->target];
     if (!moves) reader_warn(builder->reader, spec->node, "no clip that plays moves the node '%s'", spec->part);
     Rig rig = model->rig;
     if (moves) {

@@ -74,8 +74,9 @@ bool build_path(Builder *builder, const char *owner, const BodySpec *body, Scene
                             "'%s' has a path, which sets its velocity; give one or the other", owner);
     bool of_node = spec->part || spec->clip || spec->character || (spec->file && model_is_path(spec->file));
     Keys keys = {.has_position = of_node};
-    bool fine = of_node ? build_node_keys(builder, owner, spec, &keys.poses) : spec->file ? keys_from_file(builder, (FileUse){PLACE(spec, file), owner}, &keys)
-                           : keys_from_list(builder, spec, &keys);
+    bool fine = of_node      ? build_node_keys(builder, owner, spec, &keys.poses)
+                : spec->file ? keys_from_file(builder, (FileUse){PLACE(spec, file), owner}, &keys)
+                             : keys_from_list(builder, spec, &keys);
     if (fine && keys.poses.keys.count == 0)
         fine = reader_error(builder->reader, spec->node, "the path of '%s' has no keys", owner);
     WorldPose own = POSE_OF(body);

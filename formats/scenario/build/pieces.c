@@ -57,7 +57,8 @@ static double volume_under(const PieceFace *face, Vec3 point) {
 // The faces of a convex piece are turned outwards one by one, and those of another all together.
 static bool add_faces(Breaker *breaker, Piece *piece, const LookMesh *look, const Geometry *hull, Pose pose) {
     size_t first = breaker->faces.count;
-    if (!ARRAY_RESIZE(breaker->faces, first + look->triangle_count)) return reader_no_memory(breaker->builder->reader);
+    if (!ARRAY_RESIZE(breaker->faces, first + look->triangle_count))
+        return reader_no_memory(breaker->builder->reader);
     PieceFace *faces = breaker->faces.items + first;
     double volume = 0, unsigned_volume = 0, whole = 6 * (double)geometry_mass(hull, 1).mass;
     for (uint32_t t = 0; t < look->triangle_count; t++) {
@@ -66,7 +67,8 @@ static bool add_faces(Breaker *breaker, Piece *piece, const LookMesh *look, cons
         faces[t].piece = breaker->pieces->count;
         volume += volume_under(&faces[t], hull->hull->center);
         unsigned_volume += fabs(volume_under(&faces[t], hull->hull->center));
-        piece->area += vec3_length(vec3_cross(vec3_sub(corners[1], corners[0]), vec3_sub(corners[2], corners[0]))) / 2;
+        piece->area +=
+            vec3_length(vec3_cross(vec3_sub(corners[1], corners[0]), vec3_sub(corners[2], corners[0]))) / 2;
     }
     bool convex = unsigned_volume > CONVEX_SHARE * whole && CONVEX_SHARE * unsigned_volume < whole;
     if (!convex && fabs(volume) < HOLLOW_SHARE * whole && !breaker->hollow_count++)
@@ -88,9 +90,11 @@ static bool add_piece(Breaker *breaker, const char *given, const MeshFile *mesh,
     BodySpec *spec = reader_allocate(builder->reader, 1, sizeof *spec);
     Vec3 scale = breaker->kit->piece_scale == 0 ? vec3_splat(1) : vec3_splat(breaker->kit->piece_scale);
     pose.position = vec3_mul(pose.position, scale);
-    uint32_t look = build_look_mesh(builder, breaker->file, mesh,
-                                    (LookOptions){build_face_materials(builder, breaker->file, mesh), scale, true});
-    uint32_t hull = build_hull(builder, breaker->file.name, name, mesh->vertices.items, mesh->vertices.count, scale);
+    uint32_t look =
+        build_look_mesh(builder, breaker->file, mesh,
+                        (LookOptions){build_face_materials(builder, breaker->file, mesh), scale, true});
+    uint32_t hull =
+        build_hull(builder, breaker->file.name, name, mesh->vertices.items, mesh->vertices.count, scale);
     if (!spec || look == NO_INDEX || hull == NO_INDEX) return false;
     *spec = (BodySpec){.node = breaker->file.name};
     const Geometry *geometry = &scene->geometries.items[hull];
@@ -101,8 +105,10 @@ static bool add_piece(Breaker *breaker, const char *given, const MeshFile *mesh,
                       .material = breaker->material,
                       .color = color_for_name(name, piece->kind == BODY_STATIC),
                       .pose.orientation = QUAT_IDENTITY};
-    if (!ARRAY_PUSH(scene->looks, (SceneLook){look, part.color, part.pose})) return reader_no_memory(builder->reader);
-    piece->plan = build_piece_plan(builder, &piece->entry, piece->kind, part, pose, (uint32_t)scene->looks.count - 1);
+    if (!ARRAY_PUSH(scene->looks, (SceneLook){look, part.color, part.pose}))
+        return reader_no_memory(builder->reader);
+    piece->plan =
+        build_piece_plan(builder, &piece->entry, piece->kind, part, pose, (uint32_t)scene->looks.count - 1);
     bool added = piece->plan && add_faces(breaker, piece, &scene->look_meshes.items[look], geometry, pose);
     breaker->pieces->count++;
     return added;
@@ -124,10 +130,11 @@ static bool break_model(Breaker *breaker) {
         count += object->in_scene;
         points += object->in_scene ? object->mesh->points : 0;
     }
-    bool fine = points <= MODEL_LIMIT_POINTS
-                    ? make_room(breaker, count)
-                    : reader_error(breaker->builder->reader, breaker->file.name,
-                                   "the vertices and corners of its meshes pass the limit of %d", MODEL_LIMIT_POINTS);
+    bool fine =
+        points <= MODEL_LIMIT_POINTS
+            ? make_room(breaker, count)
+            : reader_error(breaker->builder->reader, breaker->file.name,
+                           "the vertices and corners of its meshes pass the limit of %d", MODEL_LIMIT_POINTS);
     for (uint32_t i = 0; fine && i < model->object_count; i++) {
         if (!model->objects[i].in_scene) continue;
         uint32_t node = model->objects[i].node;
@@ -147,7 +154,8 @@ static Pose move_to_middle(MeshFile *mesh) {
     Bounds box = BOUNDS_EMPTY;
     for (size_t i = 0; i < mesh->vertices.count; i++) box = bounds_include(box, mesh->vertices.items[i]);
     Vec3 middle = vec3_lerp(box.low, box.high, 0.5F);
-    for (size_t i = 0; i < mesh->vertices.count; i++) mesh->vertices.items[i] = vec3_sub(mesh->vertices.items[i], middle);
+    for (size_t i = 0; i < mesh->vertices.count; i++)
+        mesh->vertices.items[i] = vec3_sub(mesh->vertices.items[i], middle);
     return (Pose){middle, QUAT_IDENTITY};
 }
 
@@ -167,7 +175,8 @@ static bool break_mesh(Breaker *breaker) {
     if (!runs) return reader_no_memory(reader);
     for (size_t i = 0; i < count; i++) named += runs[i].face_end - runs[i].first_face;
     if (named < mesh_face_count(whole))
-        return reader_error(reader, breaker->file.name, "its first %zu faces are in no object", mesh_face_count(whole) - named);
+        return reader_error(reader, breaker->file.name, "its first %zu faces are in no object",
+                            mesh_face_count(whole) - named);
     qsort(runs, count, sizeof *runs, compare_runs);
     bool fine = true;
     for (size_t first = 0, end = 0; fine && first < count; first = end) {
@@ -188,9 +197,10 @@ static void review(const Breaker *breaker) {
     for (uint32_t i = 0; i < kit->anchored.count; i++) {
         if (breaker->anchors_used[i]) continue;
         Nearest nearest = {.word = kit->anchored.items[i]};
-        for (uint32_t k = 0; k < breaker->pieces->count; k++) nearest_offer(&nearest, breaker->pieces->items[k].entry.name);
-        reader_error(reader, &PLACE(kit, anchored)->items[i], "'%s' matches no piece of %s%s", nearest.word, kit->file,
-                     nearest_hint(reader, &nearest));
+        for (uint32_t k = 0; k < breaker->pieces->count; k++)
+            nearest_offer(&nearest, breaker->pieces->items[k].entry.name);
+        reader_error(reader, &PLACE(kit, anchored)->items[i], "'%s' matches no piece of %s%s", nearest.word,
+                     kit->file, nearest_hint(reader, &nearest));
     }
     if (breaker->hollow_count)
         reader_warn(reader, breaker->file.name,
@@ -216,7 +226,8 @@ bool build_pieces(Builder *builder, const TopSpec *kit, const char *name, const 
     bool made = breaker.anchors_used && breaker.material != NO_INDEX &&
                 (model_is_path(kit->file) ? break_model : break_mesh)(&breaker);
     if (made) review(&breaker);
-    made = made && (!kit->glue || build_bonds(builder, kit->glue, breaker.faces.items, (uint32_t)breaker.faces.count, pieces));
+    made = made && (!kit->glue || build_bonds(builder, kit->glue, breaker.faces.items,
+                                              (uint32_t)breaker.faces.count, pieces));
     if (!made) *pieces = (Pieces){0};
     reader->names_lost |= !made;
     lookup_free(&breaker.names);

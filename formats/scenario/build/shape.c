@@ -26,13 +26,15 @@ static uint32_t refuse(Builder *builder, const Node *place, const char *kind, co
 
 static void warn_of_objects(Builder *builder, Shape shape, const MeshFile *file) {
     if (file->objects.count > 1)
-        reader_warn(builder->reader, PLACE(shape.convex, file),
-                    "the %zu objects of this file become one hull for '%s'; pick one with 'node', or give the file "
-                    "to a kit for a body of each",
-                    file->objects.count, shape.owner);
+        reader_warn(
+            builder->reader, PLACE(shape.convex, file),
+            "the %zu objects of this file become one hull for '%s'; pick one with 'node', or give the file "
+            "to a kit for a body of each",
+            file->objects.count, shape.owner);
 }
 
-static uint32_t cook_hull(Builder *builder, const Node *place, const char *owner, const Vec3 *points, size_t count) {
+static uint32_t cook_hull(Builder *builder, const Node *place, const char *owner, const Vec3 *points,
+                          size_t count) {
     Fingerprint print = fingerprint_add(fingerprint_of("convex"), points, count * sizeof *points);
     uint32_t known = build_recall(builder, print);
     if (known != NO_INDEX) return known;
@@ -43,9 +45,11 @@ static uint32_t cook_hull(Builder *builder, const Node *place, const char *owner
     return build_keep_geometry(builder, print, geometry);
 }
 
-uint32_t build_hull(Builder *builder, const Node *place, const char *owner, const void *points, size_t count, Vec3 scale) {
+uint32_t build_hull(Builder *builder, const Node *place, const char *owner, const void *points, size_t count,
+                    Vec3 scale) {
     Vec3 *scaled = memory_allocate(count, sizeof *scaled);
-    bool fine = scaled ? build_scale_points(builder, place, scaled, points, count, scale) : reader_no_memory(builder->reader);
+    bool fine = scaled ? build_scale_points(builder, place, scaled, points, count, scale)
+                       : reader_no_memory(builder->reader);
     uint32_t index = fine ? cook_hull(builder, place, owner, scaled, count) : NO_INDEX;
     free(scaled);
     return index;
@@ -53,11 +57,14 @@ uint32_t build_hull(Builder *builder, const Node *place, const char *owner, cons
 
 static uint32_t cook_convex(Builder *builder, Shape shape) {
     const ConvexSpec *spec = shape.convex;
-    if (!spec->file) return build_hull(builder, spec->node, shape.owner, spec->points.items, spec->points.count / 3, spec->scale);
+    if (!spec->file)
+        return build_hull(builder, spec->node, shape.owner, spec->points.items, spec->points.count / 3,
+                          spec->scale);
     const MeshFile *file = build_pick_mesh(builder, spec->node, shape.owner);
     if (!file) return NO_INDEX;
     if (!spec->part) warn_of_objects(builder, shape, file);
-    return build_hull(builder, spec->node, shape.owner, file->vertices.items, file->vertices.count, spec->scale);
+    return build_hull(builder, spec->node, shape.owner, file->vertices.items, file->vertices.count,
+                      spec->scale);
 }
 
 static bool list_written_triangles(Builder *builder, const char *owner, const MeshSpec *spec,

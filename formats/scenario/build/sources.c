@@ -12,7 +12,8 @@ static bool read_input(Builder *builder, const char *path, Bytes *bytes, Error *
     return build_read_input(builder, path, ASSET_LIMIT_BYTES, bytes, error);
 }
 
-// Exporters write backslashes, and paths that hold only on their own machine. Such a file is sought by its name.
+// Exporters write backslashes, and paths that hold only on their own machine. Such a file is sought by its
+// name.
 bool build_read_companion(Builder *builder, FileUse file, const char *path, Bytes *bytes, Error *error) {
     Reader *reader = builder->reader;
     const char *mesh = reader_path(reader, file.name);
@@ -21,7 +22,8 @@ bool build_read_companion(Builder *builder, FileUse file, const char *path, Byte
     for (char *next = whole; (next = strchr(next, '\\'));) *next = '/';
     return read_input(builder, whole, bytes, error) ||
            (error->kind == ERROR_INPUT &&
-            read_input(builder, reader_format(reader, "%.*s%s", folder, mesh, file_base_name(whole)), bytes, error));
+            read_input(builder, reader_format(reader, "%.*s%s", folder, mesh, file_base_name(whole)), bytes,
+                       error));
 }
 
 typedef struct BufferSource {
@@ -83,7 +85,8 @@ static bool pick_from_model(Builder *builder, FileUse file, const Node *name, Me
     else if (!name || model->objects[objects.items[0]].skin)
         model_make_mesh(model, objects, &(Pose){.orientation = QUAT_IDENTITY}, mesh, &error);
     else
-        model_make_mesh(model, objects, (const Pose[]){model_pose_of(model, &model->rest.frames[node])}, mesh, &error);
+        model_make_mesh(model, objects, (const Pose[]){model_pose_of(model, &model->rest.frames[node])}, mesh,
+                        &error);
     ARRAY_FREE(objects);
     return error.kind == ERROR_NONE || build_refuse_file(builder, file, &error);
 }
@@ -103,11 +106,12 @@ static bool pick_from_mesh(Builder *builder, FileUse file, const Node *name, Mes
         }
     }
     Error error = {0};
-    fine = fine &&
-           (runs.count || reader_error(builder->reader, name, "%s has no object or group named '%s'%s",
-                                       file.name->text, name->text, nearest_hint(builder->reader, &nearest))) &&
-           (mesh_pick(whole, runs.items, runs.count, mesh, &error) || build_refuse_file(builder, file, &error)) &&
-           (mesh_pick_groups(whole, runs.items, runs.count, mesh) || reader_no_memory(builder->reader));
+    fine =
+        fine &&
+        (runs.count || reader_error(builder->reader, name, "%s has no object or group named '%s'%s",
+                                    file.name->text, name->text, nearest_hint(builder->reader, &nearest))) &&
+        (mesh_pick(whole, runs.items, runs.count, mesh, &error) || build_refuse_file(builder, file, &error)) &&
+        (mesh_pick_groups(whole, runs.items, runs.count, mesh) || reader_no_memory(builder->reader));
     ARRAY_FREE(runs);
     return fine;
 }
@@ -116,10 +120,12 @@ static bool read_library(Builder *builder, FileUse file, MeshFile *mesh, const c
     Bytes bytes;
     Error error = {0};
     const char *folder = reader_format(builder->reader, "%.*s", (int)(file_base_name(path) - path), path);
-    bool read = build_read_companion(builder, file, path, &bytes, &error) &&
-                material_read_mtl(mesh->own_materials, mesh->material_count, &bytes, folder, &mesh->arena, &error);
+    bool read =
+        build_read_companion(builder, file, path, &bytes, &error) &&
+        material_read_mtl(mesh->own_materials, mesh->material_count, &bytes, folder, &mesh->arena, &error);
     if (error.kind == ERROR_RUN) reader_no_memory(builder->reader);
-    if (!read && !mesh->lacking) mesh->lacking = reader_format(builder->reader, "%s: %s", path, error_message(&error));
+    if (!read && !mesh->lacking)
+        mesh->lacking = reader_format(builder->reader, "%s: %s", path, error_message(&error));
     error_clear(&error);
     bytes_free(&bytes);
     return read;

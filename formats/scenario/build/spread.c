@@ -71,12 +71,14 @@ static bool spread_bodies(Builder *builder, const Entry *entries, uint32_t count
 }
 
 // The census cannot count these, as they are not known until the file has been gone through.
-static bool spread_pieces(Builder *builder, const TopSpec *kit, Instances holders, const MaterialScope *materials) {
+static bool spread_pieces(Builder *builder, const TopSpec *kit, Instances holders,
+                          const MaterialScope *materials) {
     Pieces pieces = {0};
     if (!build_pieces(builder, kit, kit->name ? kit->name : "kit", materials, &pieces)) return false;
     if (builder->statics.count + builder->movers.count + holders.count * pieces.count > LIMIT_OBJECTS ||
         builder->joints.count + holders.count * pieces.bond_count > LIMIT_OBJECTS)
-        return reader_error(builder->reader, kit->node, "the pieces or their bonds pass the limit of %d", LIMIT_OBJECTS);
+        return reader_error(builder->reader, kit->node, "the pieces or their bonds pass the limit of %d",
+                            LIMIT_OBJECTS);
     for (uint32_t i = 0; i < pieces.count; i++) {
         const Piece *piece = &pieces.items[i];
         if (!add_copies(builder, piece->kind == BODY_STATIC ? &builder->statics : &builder->movers, holders,
@@ -84,15 +86,18 @@ static bool spread_pieces(Builder *builder, const TopSpec *kit, Instances holder
             return false;
     }
     for (uint32_t i = 0; i < pieces.bond_count; i++)
-        if (!add_copies(builder, &builder->joints, holders, &pieces.bonds[i].entry, &pieces.bonds[i], NULL, 0)) return false;
+        if (!add_copies(builder, &builder->joints, holders, &pieces.bonds[i].entry, &pieces.bonds[i], NULL, 0))
+            return false;
     return true;
 }
 
-static bool spread_characters(Builder *builder, const TopSpec *kit, Instances holders, const MaterialScope *materials) {
+static bool spread_characters(Builder *builder, const TopSpec *kit, Instances holders,
+                              const MaterialScope *materials) {
     const Entry *entries = ENTRIES(builder, kit->characters, "characters", false);
     for (uint32_t i = 0; entries && i < kit->characters.count; i++) {
         const void *plan = build_character_plan(builder, &entries[i], materials);
-        if (!plan || !add_copies(builder, &builder->characters, holders, &entries[i], plan, NULL, 1)) return false;
+        if (!plan || !add_copies(builder, &builder->characters, holders, &entries[i], plan, NULL, 1))
+            return false;
     }
     return entries != NULL;
 }
@@ -100,7 +105,8 @@ static bool spread_characters(Builder *builder, const TopSpec *kit, Instances ho
 static bool spread_members(Builder *builder, const TopSpec *kit, Instances holders,
                            const MaterialScope *materials) {
     builder->kit = kit;
-    if (!spread_pieces(builder, kit, holders, materials) || !spread_characters(builder, kit, holders, materials) ||
+    if (!spread_pieces(builder, kit, holders, materials) ||
+        !spread_characters(builder, kit, holders, materials) ||
         !spread_bodies(builder, ENTRIES(builder, kit->statics, "static", false), kit->statics.count,
                        BODY_STATIC, holders, materials) ||
         !spread_bodies(builder, ENTRIES(builder, kit->kinematic, "kinematic", false), kit->kinematic.count,

@@ -6,9 +6,7 @@
 #include "formats/scenario/build/sources.h"
 
 const MeshFile *sheet_file(const Sheet *sheet) {
-    return sheet->spec->mesh
-               ? build_pick_mesh(sheet->builder, sheet->spec->mesh->node, sheet->name)
-               : NULL;
+    return sheet->spec->mesh ? build_pick_mesh(sheet->builder, sheet->spec->mesh->node, sheet->name) : NULL;
 }
 
 // The arrays of a surface, while they may be written.
@@ -97,7 +95,9 @@ bool sheet_make_surface(Sheet *sheet) {
         file ? fingerprint_of_content(spec->mesh, file)
              : FINGERPRINT_ADD(FINGERPRINT_ADD(fingerprint_of("grid"), spec->grid->size), spec->grid->cells);
     const uint32_t *materials =
-        file && !GIVEN(spec, color) ? build_face_materials(builder, (FileUse){PLACE(spec->mesh, file), sheet->name}, file) : NULL;
+        file && !GIVEN(spec, color)
+            ? build_face_materials(builder, (FileUse){PLACE(spec->mesh, file), sheet->name}, file)
+            : NULL;
     if (materials) print = fingerprint_add(print, materials, mesh_face_count(file) * sizeof *materials);
     sheet->index = build_recall(builder, print);
     if (sheet->index != NO_INDEX) {

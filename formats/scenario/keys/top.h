@@ -1,8 +1,8 @@
 // The keys at the top of a scenario and of a kit, which hold the same sets.
 #pragma once
 
-#include "formats/scenario/keys/measure.h"
 #include "formats/scenario/keys/character.h"
+#include "formats/scenario/keys/measure.h"
 #include "formats/scenario/keys/script.h"
 #include "formats/scenario/scenario.h"
 

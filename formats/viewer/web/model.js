@@ -3,9 +3,13 @@
 /** Where an instance's numbers start; shaders.js reads them in fours. */
 const INSTANCE = { place: 0, thing: 3, turn: 4, size: 8, color: 12, style: 15, count: 16 };
 const FLOAT_BYTES = 4;
+const INDEX_BYTES = 4;
+const UV_LOCATION = 6;
+/** Unit 0 has the shadows. */
+const IMAGE_UNIT = 1;
 
 /**
- * `thing` numbers its body or cloth. A cloth has no part.
+ * `thing` numbers its body, cloth or character. Only a body has parts.
  * @typedef {{thing: number, style: number, part: PartData | null, plane: boolean}} Instance
  * @typedef {{shape: Shape, count: number, array: WebGLVertexArrayObject | null, buffers: (WebGLBuffer | null)[],
  *            cloth: number}} Batch
@@ -44,7 +48,7 @@ class Model {
   constructor(gl, run, groundSize) {
     this.gl = gl;
     this.run = run;
-    const { bodies, cloths } = run.data;
+    const { bodies } = run.data;
     /** @type {Instance[][]} */
     const byShape = run.shapes.map(() => []);
     for (const [thing, body] of bodies.entries())
@@ -58,7 +62,7 @@ class Model {
           +scenery * STYLE.scenery + +ground * STYLE.ground + +wall * STYLE.wall + +body.trigger * STYLE.glass;
         byShape[part.shape].push({ thing, style, part, plane: kind === "plane" });
       }
-    this.numbers = new Float32Array(INSTANCE.count * (byShape.flat().length + cloths.length));
+    this.numbers = new Float32Array(INSTANCE.count * (byShape.flat().length + run.deforming.length));
     this.buffer = gl.createBuffer();
     this.hasGlass = false;
     /** @type {Instance[]} */
@@ -67,14 +71,52 @@ class Model {
     this.batches = [];
     for (const [i, instances] of byShape.entries())
       if (instances.length) this.addBatch(run.shapes[i], instances, -1);
-    for (const [i, { shape }] of cloths.entries())
+    for (const [i, { shape }] of run.deforming.entries())
       this.addBatch(run.shapes[shape], [{ thing: bodies.length + i, style: 0, part: null, plane: false }], i);
+    const textures = run.images.map((image) => image && this.addTexture(image));
+    this.paints = run.data.materials.map((material) => {
+      const sampler = textures[material.image] ? gl.createSampler() : null;
+      if (sampler) {
+        const [s, t] = material.wraps.map((wrap) => [gl.REPEAT, gl.CLAMP_TO_EDGE, gl.MIRRORED_REPEAT][wrap]);
+        gl.samplerParameteri(sampler, gl.TEXTURE_WRAP_S, s);
+        gl.samplerParameteri(sampler, gl.TEXTURE_WRAP_T, t);
+        gl.samplerParameteri(sampler, gl.TEXTURE_MIN_FILTER, gl.LINEAR_MIPMAP_LINEAR);
+      }
+      return { ...material, sampler, texture: textures[material.image] ?? null };
+    });
+  }
+
+  /** @param {HTMLImageElement} image */
+  addTexture(image) {
+    const gl = this.gl;
+    const texture = gl.createTexture();
+    gl.activeTexture(gl.TEXTURE0 + IMAGE_UNIT);
+    gl.bindTexture(gl.TEXTURE_2D, texture);
+    gl.texImage2D(gl.TEXTURE_2D, 0, gl.SRGB8_ALPHA8, gl.RGBA, gl.UNSIGNED_BYTE, image);
+    gl.generateMipmap(gl.TEXTURE_2D);
+    gl.activeTexture(gl.TEXTURE0);
+    return texture;
+  }
+
+  /**
+   * @param {Program} program
+   * @param {number} material Or -1, for the instances' own colours.
+   */
+  usePaint(program, material) {
+    const gl = this.gl;
+    const paint = this.paints[material];
+    if (!paint) return program.use({ painted: 0, textured: 0 });
+    gl.activeTexture(gl.TEXTURE0 + IMAGE_UNIT);
+    gl.bindTexture(gl.TEXTURE_2D, paint.texture);
+    gl.bindSampler(IMAGE_UNIT, paint.sampler);
+    gl.activeTexture(gl.TEXTURE0);
+    return program.use({ painted: 1, textured: +!!paint.texture, tint: paint.color, placing: paint.placing });
   }
 
   /**
    * @param {Shape} shape
    * @param {Instance[]} instances
-   * @param {number} cloth Its index, or -1.
+   * @param {number} cloth Its index among the things that deform, or -1.
    */
   addBatch(shape, instances, cloth) {
     const gl = this.gl;
@@ -88,6 +130,12 @@ class Model {
       gl.enableVertexAttribArray(location);
       return buffer;
     });
+    if (shape.uvs.length) {
+      gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
+      gl.bufferData(gl.ARRAY_BUFFER, shape.uvs, gl.STATIC_DRAW);
+      gl.vertexAttribPointer(UV_LOCATION, 2, gl.FLOAT, false, 0, 0);
+      gl.enableVertexAttribArray(UV_LOCATION);
+    }
     gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, gl.createBuffer());
     gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, shape.corners, gl.STATIC_DRAW);
     gl.bindBuffer(gl.ARRAY_BUFFER, this.buffer);
@@ -100,7 +148,7 @@ class Model {
     }
     this.batches.push({ shape, count: instances.length, array, buffers, cloth });
     for (const instance of instances) {
-      const { color } = instance.part ?? this.run.data.cloths[cloth];
+      const { color } = instance.part ?? this.run.deforming[cloth];
       const light = [16, 8, 0].map((shift) => (((color >> shift) & 255) / 255) ** 2.2);
       const size = instance.part?.size ?? [1, 1, 1, 0];
       this.numbers.set(
@@ -156,8 +204,10 @@ class Model {
   placeCloth({ shape, buffers, cloth }, origin) {
     const gl = this.gl;
     const first = 3 * this.run.firstPoints[cloth];
-    for (let i = 0; i < shape.positions.length; i++)
-      shape.positions[i] = this.run.points[first + i] - origin[i % 3];
+    const own = shape.positions.length - 3 * shape.sources.length;
+    for (let i = 0; i < own; i++) shape.positions[i] = this.run.points[first + i] - origin[i % 3];
+    for (const [i, source] of shape.sources.entries())
+      shape.positions.copyWithin(own + 3 * i, 3 * source, 3 * source + 3);
     findNormals(shape);
     for (const [i, numbers] of [shape.positions, shape.normals].entries()) {
       gl.bindBuffer(gl.ARRAY_BUFFER, buffers[i]);
@@ -198,16 +248,20 @@ class Model {
   draw(program, { glass, planes }) {
     const gl = this.gl;
     if (glass && !this.hasGlass) return;
-    program.use({ filtering: [STYLE.hidden | STYLE.glass, glass ? STYLE.glass : 0] });
+    program.use({ filtering: [STYLE.hidden | STYLE.glass, glass ? STYLE.glass : 0], image: IMAGE_UNIT });
+    const paints = program.uniforms.has("painted");
+    let inUse = NaN;
     const marking = program.uniforms.get("marking")?.location ?? null;
     for (const { shape, count, array } of this.batches) {
       if (shape.kind === "plane" && !planes) continue;
-      if (shape.kind === "cloth" || shape.kind === "mesh" || shape.kind === "heightfield")
-        gl.disable(gl.CULL_FACE);
+      if (["cloth", "skin", "mesh", "heightfield"].includes(shape.kind)) gl.disable(gl.CULL_FACE);
       else gl.enable(gl.CULL_FACE);
       gl.uniform1i(marking, /** @type {Record<string, number>} */ (MARKING)[shape.kind] ?? 0);
       gl.bindVertexArray(array);
-      gl.drawElementsInstanced(gl.TRIANGLES, shape.corners.length, gl.UNSIGNED_INT, 0, count);
+      for (const [material, first, triangles] of shape.slots) {
+        if (paints && material !== inUse) this.usePaint(program, (inUse = material));
+        gl.drawElementsInstanced(gl.TRIANGLES, 3 * triangles, gl.UNSIGNED_INT, 3 * first * INDEX_BYTES, count);
+      }
     }
   }
 }

@@ -68,9 +68,11 @@ function bodyFacts(run, body) {
  * @param {number} thing
  */
 function clothFacts(run, thing) {
-  const { shape, pins } = run.data.cloths[thing - run.data.bodies.length];
+  const index = thing - run.data.bodies.length;
+  const size = `${run.data.shapes[run.deforming[index].shape].vertices} vertices`;
+  const pins = run.data.cloths[index]?.pins;
   return [
-    ["cloth", `${run.data.shapes[shape].vertices} vertices, ${new Set(pins).size} with pins`],
+    pins ? ["cloth", `${size}, ${new Set(pins).size} with pins`] : ["character", size],
     ["centre", `${listed(run.placeOf(thing), run.data.quanta.place)} m`],
   ];
 }

@@ -69,8 +69,10 @@ class Packet {
 
 /**
  * A cloth's `twins` give the first vertex at the same place as each, so that a seam is shaded as one surface.
+ * Its last vertices are copies of its `sources`.
  * @typedef {{kind: ShapeData["kind"], positions: Float32Array, normals: Float32Array, corners: Uint32Array,
- *            twins: Uint32Array}} Shape
+ *            uvs: Float32Array, slots: ShapeData["slots"], twins: Uint32Array, sources: Uint32Array,
+ *            skin: Skin | null}} Shape
  */
 
 /**
@@ -79,11 +81,30 @@ class Packet {
  */
 async function unpackShape(data) {
   const packet = await Packet.open(data.packet);
-  const positions = new Float32Array(packet.changes(data.vertices, 3).map((count) => count * data.quantum));
-  const normals = new Float32Array(packet.changes(data.vertices, 3));
+  const count = data.vertices + data.copies;
+  const positions = new Float32Array(packet.changes(count, 3).map((steps) => steps * data.quantum));
+  const normals = new Float32Array(packet.changes(count, 3));
   const corners = new Uint32Array(packet.changes(data.triangles, 3));
-  const twins = new Uint32Array(data.kind === "cloth" ? data.vertices : 0).map((_, i) => i - packet.next());
-  return { kind: data.kind, positions, normals, corners, twins };
+  const uvs = new Float32Array(packet.changes(data.uvQuantum ? count : 0, 2).map((steps) => steps * data.uvQuantum));
+  const deforms = data.kind === "cloth" || data.kind === "skin";
+  const twins = new Uint32Array(deforms ? count : 0).map((_, i) => i - packet.next());
+  const sources = new Uint32Array(data.copies).map(() => packet.next());
+  const skin = data.kind === "skin" ? new Skin(packet, positions, data.quantum) : null;
+  return { kind: data.kind, positions, normals, corners, uvs, slots: data.slots, twins, sources, skin };
+}
+
+/**
+ * @param {string} uri
+ * @returns {Promise<HTMLImageElement | null>}
+ */
+function loadImage(uri) {
+  return new Promise((resolve) => {
+    if (!uri) return resolve(null);
+    const image = new Image();
+    image.onload = () => resolve(image);
+    image.onerror = () => resolve(null);
+    image.src = uri;
+  });
 }
 
 /** @typedef {{row: Float64Array, contacts: Float64Array}} Frame In multiples of the run's quanta. */
@@ -92,32 +113,38 @@ class Run {
   /**
    * @param {RunData} data
    * @param {Shape[]} shapes
+   * @param {(HTMLImageElement | null)[]} images
    * @param {Element[]} chunks
    */
-  constructor(data, shapes, chunks) {
+  constructor(data, shapes, images, chunks) {
     this.data = data;
     this.shapes = shapes;
+    this.images = images;
     this.chunks = chunks;
     /** @type {Map<number, Promise<Frame[]>>} From the one used longest ago. */
     this.unpacked = new Map();
-    /** Bodies and then cloths are numbered together. */
-    this.things = [...data.bodies, ...data.cloths];
+    this.deforming = [...data.cloths, ...data.characters];
+    /** Bodies, cloths and characters are numbered together. */
+    this.things = [...data.bodies, ...this.deforming];
     this.times = data.frames.map(([step]) => step / data.rate);
-    /** Where each cloth's points start among all of them, and then their count. */
+    /** Where the points of each thing that deforms start among all of them, and then their count. */
     this.firstPoints = [0];
-    for (const [i, cloth] of data.cloths.entries())
-      this.firstPoints.push(this.firstPoints[i] + data.shapes[cloth.shape].vertices);
+    for (const [i, { shape }] of this.deforming.entries())
+      this.firstPoints.push(this.firstPoints[i] + data.shapes[shape].vertices);
+    /** Those that a frame has: the cloths'. */
     this.pointCount = this.firstPoints[data.cloths.length];
     this.pointsAt = CHANNEL.count * data.bodies.length;
     this.jointsAt = this.pointsAt + 3 * this.pointCount;
-    this.width = this.jointsAt + data.joints.length;
+    this.bonesAt = this.jointsAt + data.joints.length;
+    this.skins = data.characters.map(({ shape }) => /** @type {Skin} */ (shapes[shape].skin));
+    this.width = this.skins.reduce((sum, skin) => sum + skin.width, this.bonesAt);
 
     // The state of the frame last gone to. Bodies have a position and a quaternion each, and points a position.
     this.index = 0;
     /** @type {Frame} */
     this.frame = { row: new Float64Array(this.width), contacts: new Float64Array(0) };
     this.poses = new Float64Array(7 * data.bodies.length);
-    this.points = new Float64Array(3 * this.pointCount);
+    this.points = new Float64Array(3 * this.firstPoints[this.deforming.length]);
   }
 
   /**
@@ -128,7 +155,8 @@ class Run {
     /** @type {RunData} */
     const data = JSON.parse(element.textContent ?? "");
     const shapes = await Promise.all(data.shapes.map(unpackShape));
-    return new Run(data, shapes, [...document.querySelectorAll(`.chunk-${number}`)]);
+    const images = await Promise.all(data.images.map(loadImage));
+    return new Run(data, shapes, images, [...document.querySelectorAll(`.chunk-${number}`)]);
   }
 
   /** @param {number} chunk */
@@ -195,6 +223,10 @@ class Run {
     for (let axis = 0, at = this.pointsAt; axis < 3; axis++)
       for (let i = 0; i < this.pointCount; i++, at++)
         this.points[3 * i + axis] = frame.row[at] * this.data.quanta.place;
+    for (let i = 0, at = this.bonesAt; i < this.skins.length; at += this.skins[i++].width) {
+      const points = this.points.subarray(3 * this.firstPoints[this.data.cloths.length + i]);
+      this.skins[i].deform(frame.row.subarray(at), this.data.quanta.place, points);
+    }
   }
 
   placeBodies() {
@@ -222,7 +254,7 @@ class Run {
   }
 
   /**
-   * A body's position, or the mean of a cloth's points.
+   * A body's position, or the mean of a cloth's or a character's points.
    * @param {number} thing
    * @returns {Vector}
    */

@@ -21,17 +21,20 @@ layout(location = 2) in vec4 placeAndThing;
 layout(location = 3) in vec4 turn;
 layout(location = 4) in vec4 size;
 layout(location = 5) in vec4 colorAndStyle;
+layout(location = 6) in vec2 uv;
 uniform mat4 projection;
 uniform ivec2 filtering;
 out vec3 point, outward, local;
-flat out vec3 color;
+out vec2 coordinates;
+flat out vec3 ownColor;
 flat out int style, thing;
 vec3 turned(vec3 v) { return v + 2.0 * cross(turn.xyz, cross(turn.xyz, v) + turn.w * v); }
 void main() {
   local = position;
   point = placeAndThing.xyz + turned(position * size.xyz + vec3(0, sign(position.y) * size.w, 0));
   outward = turned(normal);
-  color = colorAndStyle.rgb;
+  coordinates = uv;
+  ownColor = colorAndStyle.rgb;
   style = int(colorAndStyle.a);
   thing = int(placeAndThing.w);
   gl_Position = (style & filtering.x) == filtering.y ? projection * vec4(point, 1) : vec4(2, 2, 2, 1);
@@ -65,15 +68,20 @@ void main() { result = vec4(encoded(backdrop(normalize(direction))), 1); }`;
 
 const LIT_FRAGMENT = `${BACKDROP}
 in vec3 point, outward, local;
-flat in vec3 color;
+in vec2 coordinates;
+flat in vec3 ownColor;
 flat in int style, thing;
 uniform highp sampler2DShadow shadows;
 uniform mat4 sunProjection;
 uniform vec3 sun, eye, squarePhase;
 uniform float square, shadowTexel, opacity;
 uniform int marking;
-uniform bool ghostly;
+uniform bool ghostly, painted, textured;
+uniform vec3 tint;
+uniform mat3 placing;
+uniform sampler2D image;
 out vec4 result;
+vec3 color;
 
 float sunShare(vec3 normal) {
   vec3 spot = (sunProjection * vec4(point + (2.0 * normal + sun) * shadowTexel, 1)).xyz;
@@ -107,6 +115,8 @@ float brightness(vec3 normal) {
 }
 
 void main() {
+  color = painted ? tint : ownColor;
+  if (textured) color *= texture(image, (placing * vec3(coordinates, 1)).xy).rgb;
   vec3 normal = normalize(gl_FrontFacing ? outward : -outward), sight = normalize(point - eye);
   float rim = 1.0 - abs(dot(normal, sight)), facing = max(dot(normal, sun), 0.0), lit = sunShare(normal);
   vec3 paint = (style & DIMMED) != 0 ? vec3(0.12, 0.14, 0.2) + 0.1 * color : color + 0.008;

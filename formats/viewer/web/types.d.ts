@@ -39,6 +39,10 @@ interface RunData {
   quanta: { place: number; turn: number; speed: number; spin: number; normal: number };
   bodies: BodyData[];
   cloths: { name: string; shape: number; color: number; pins: number[] }[];
+  characters: { name: string; shape: number; color: number }[];
+  materials: MaterialData[];
+  /** Data URIs; "" for one that is damaged. */
+  images: string[];
   /** An anchor is in the frame of its body, or of the world for the body -1. */
   joints: { name: string; ends: { body: number; anchor: Vector }[] }[];
   shapes: ShapeData[];
@@ -85,9 +89,26 @@ interface PartData {
   size: number[];
 }
 
+interface MaterialData {
+  /** Linear. */
+  color: Vector;
+  /** Or -1. */
+  image: number;
+  /** Along u and v: to repeat, clamp or mirror. */
+  wraps: number[];
+  /** A matrix, column after column, from a UV to a spot of the image. */
+  placing: number[];
+}
+
 interface ShapeData {
-  kind: "sphere" | "capsule" | "box" | "cylinder" | "convex" | "plane" | "mesh" | "heightfield" | "cloth";
+  kind: "sphere" | "capsule" | "box" | "cylinder" | "convex" | "plane" | "mesh" | "heightfield" | "cloth" | "skin";
   vertices: number;
+  /** More vertices, for the seams of a cloth's UVs. */
+  copies: number;
+  /** Runs of triangles. With the material -1 they have the colour of what they belong to. */
+  slots: [material: number, first: number, count: number][];
+  /** 0 if it has no UVs. */
+  uvQuantum: number;
   triangles: number;
   quantum: number;
   packet: string;
