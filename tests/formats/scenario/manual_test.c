@@ -2,7 +2,7 @@
 //
 // In the page, a comment `.\" keys of A B` says that the `.It Ic` lines after it are keys of those sections.
 #include "formats/asset/image.h"
-#include "formats/asset/mesh.h"
+#include "formats/asset/model.h"
 #include "formats/scenario/color.h"
 #include "formats/scenario/key.h"
 #include "formats/scenario/scenario.h"
@@ -175,6 +175,13 @@ Test(scenario_manual, states_the_limits_and_the_colours) {
         {"Pixels of an image", IMAGE_LIMIT_PIXELS},
         {"Pixels along an image's side", IMAGE_LIMIT_SIDE},
         {"Corners of a concave face", MESH_LIMIT_CONCAVE_CORNERS},
+        {"Bytes of the JSON of a glTF file", MODEL_LIMIT_JSON_BYTES},
+        {"Numbers in a glTF file", MODEL_LIMIT_NUMBERS},
+        {"Vertices and corners of a glTF mesh or scene", MODEL_LIMIT_POINTS},
+        {"Weights of a vertex", RIG_MOST_WEIGHTS},
+        {"Bones of a character", LIMIT_BONES},
+        {"Vertices of all characters", LIMIT_PARTICLES},
+        {"Pairs of faces tried for glue", LIMIT_FACE_PAIRS},
         {"Errors shown", LIMIT_DIAGNOSTICS},
     };
     const char *page = read_page();
