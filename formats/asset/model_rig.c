@@ -45,7 +45,7 @@ static bool is_same(const Affine *a, const Affine *b) {
 }
 
 // A node has one inverse bind, so for another it gets a child in the same place. NO_INDEX when memory runs out.
-static uint32_t bind(Rigger *rigger, uint32_t source, const Affine *inverse) {
+static uint32_t bind_node(Rigger *rigger, uint32_t source, const Affine *inverse) {
     uint32_t index = rigger->node_of[source];
     RigNode *node = &rigger->nodes.items[index];
     if (!rigger->bound.items[index]) node->inverse_bind = *inverse;
@@ -60,14 +60,14 @@ static bool bind_skin(Rigger *rigger, const ModelSkin *skin) {
     if (*bones) return true;
     *bones = arena_allocate(&rigger->scratch, skin->count, sizeof **bones);
     for (uint32_t i = 0; *bones && i < skin->count; i++) {
-        (*bones)[i] = bind(rigger, skin->nodes[i], &skin->inverse_binds[i]);
+        (*bones)[i] = bind_node(rigger, skin->nodes[i], &skin->inverse_binds[i]);
         if ((*bones)[i] == NO_INDEX) return false;
     }
     return *bones != NULL;
 }
 
 static bool add_weights(Rigger *rigger, const ModelObject *object) {
-    uint32_t own = object->skin ? 0 : bind(rigger, object->node, &AFFINE_IDENTITY);
+    uint32_t own = object->skin ? 0 : bind_node(rigger, object->node, &AFFINE_IDENTITY);
     if (own == NO_INDEX) return false;
     const uint32_t *bones = object->skin ? rigger->bones[object->skin - rigger->model->skins] : NULL;
     for (uint32_t p = 0; p < object->mesh->primitive_count; p++)
@@ -143,7 +143,7 @@ static bool make_rig(Rigger *rigger, IndexArray objects, const ModelClip *clip, 
     for (uint32_t i = 0; i < model->skin_count; i++)
         for (uint32_t k = 0; k < model->skins[i].count; k++)
             if (!rigger->bound.items[rigger->node_of[model->skins[i].nodes[k]]])
-                bind(rigger, model->skins[i].nodes[k], &model->skins[i].inverse_binds[k]);
+                bind_node(rigger, model->skins[i].nodes[k], &model->skins[i].inverse_binds[k]);
     for (size_t i = 0; i < objects.count; i++)
         if (!add_morphs(rigger, &model->objects[objects.items[i]], clip) ||
             !add_weights(rigger, &model->objects[objects.items[i]]))

@@ -34,7 +34,7 @@ static bool add_primitives(Gltf *gltf) {
     for (size_t i = 0; i < stage->palette.images.count; i++) {
         LookImage image = scene->images.items[stage->palette.images.items[i]];
         if (!ARRAY_PUSH(gltf->images, add_span(gltf, image.bytes, image.size, 1))) return false;
-        add_span(gltf, "\0\0", -image.size % sizeof(float), 1);
+        add_span(gltf, "\0\0", (sizeof(float) - image.size % sizeof(float)) % sizeof(float), 1);
     }
     return !gltf->fixed.failed;
 }

@@ -136,7 +136,7 @@ static uint32_t make_of_file(Builder *builder, const char *owner, const LookSpec
 
 static uint32_t find_mesh(Builder *builder, const char *owner, const LookSpec *spec, bool plain) {
     Geometry shape = spec->file ? (Geometry){0} : geometry_of(spec);
-    const float sizes[] = {(float)shape.kind, shape.radius, shape.half_length, plain && spec->file};
+    const float sizes[] = {(float)shape.kind, shape.radius, shape.half_length, (float)(plain && spec->file)};
     Fingerprint print = FINGERPRINT_ADD(FINGERPRINT_ADD(fingerprint_of("look"), sizes), shape.half_size);
     print = fingerprint_add_mesh(builder, FINGERPRINT_ADD(print, spec->scale), spec->node);
     uint32_t index = build_recall(builder, print);

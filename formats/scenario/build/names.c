@@ -66,19 +66,25 @@ static void refuse_missing(Builder *builder, const Instance *instance, const Nod
                  nearest_hint(reader, &nearest));
 }
 
-const Named *names_peek(const Builder *builder, const Instance *instance, const char *name) {
+static uint32_t seek(const Builder *builder, const Instance *instance, const char *name) {
     uint32_t index;
     while ((index = look_up(builder, in_full(builder, instance, name))) == NO_INDEX && instance->outer)
         instance = instance->outer;
+    return index;
+}
+
+const Named *names_peek(const Builder *builder, const Instance *instance, const char *name) {
+    uint32_t index = seek(builder, instance, name);
     return index == NO_INDEX ? NULL : &builder->named.items[index];
 }
 
 static const Named *find_named(Builder *builder, const Instance *instance, const Node *name, Wanted wanted) {
-    const Named *named = names_peek(builder, instance, name->text);
-    if (!named) {
+    uint32_t index = seek(builder, instance, name->text);
+    if (index == NO_INDEX) {
         refuse_missing(builder, instance, name, wanted);
         return NULL;
     }
+    const Named *named = &builder->named.items[index];
     if (named->roles & (wanted.roles | wanted.or_else)) return named;
     if (named->namesake != NO_INDEX && (wanted.roles | wanted.or_else) & ROLE_JOINT)
         return &builder->named.items[named->namesake];
