@@ -70,11 +70,13 @@ static bool add_body(Framing *framing, const Scene *scene, const SceneBody *body
         whole = found ? extent_join(whole, extent) : extent;
         found = true;
     }
-    for (uint32_t i = body->first_look; found && i < body->first_look + body->look_count; i++) {
+    for (uint32_t i = body->first_look; i < body->first_look + body->look_count; i++) {
         const LookMesh *mesh = &scene->look_meshes.items[scene->looks.items[i].mesh];
-        whole = extent_join(whole, extent_of_points(mesh->vertices, mesh->vertex_count,
-                                                    mesh->vertex_count / LOOK_PROBES + 1,
-                                                    world_pose_mul(pose, scene->looks.items[i].pose)));
+        WorldBox extent =
+            extent_of_points(mesh->vertices, mesh->vertex_count, mesh->vertex_count / LOOK_PROBES + 1,
+                             world_pose_mul(pose, scene->looks.items[i].pose));
+        whole = found ? extent_join(whole, extent) : extent;
+        found = true;
     }
     return !found || add_extent(framing, whole);
 }

@@ -74,8 +74,8 @@ typedef struct Builder {
     const TopSpec *top;
     Instance world;
     CopyArray statics, movers, joints, cloths, characters; // in the end, in the scene's order
-    const TopSpec *kit; // whose members are being planned
-    uint32_t last_step;                        // that the run may reach
+    const TopSpec *kit;                                    // whose members are being planned
+    uint32_t last_step;                                    // that the run may reach
     uint32_t aggregate_count, articulation_count;
     ARRAY(const Instance *) started; // those whose kits have a `start`
     ARRAY(Named) named;

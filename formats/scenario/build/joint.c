@@ -277,7 +277,8 @@ static bool make_joints(Builder *builder) {
     for (uint32_t depth = deepest + 1; depth-- > 0;) {
         for (size_t i = 0; i < builder->joints.count && !reader_gave_up(builder->reader); i++)
             if (builder->joints.items[i].instance->depth == depth)
-                (builder->joints.items[i].plan ? build_bond_joint : make_joint)(builder, &builder->joints.items[i], &builder->scene->joints.items[i]);
+                (builder->joints.items[i].plan ? build_bond_joint : make_joint)(
+                    builder, &builder->joints.items[i], &builder->scene->joints.items[i]);
         if (reader_gave_up(builder->reader) || (!builder->reader->error_count && !build_start(builder, depth)))
             return false;
     }

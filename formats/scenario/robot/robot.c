@@ -51,7 +51,7 @@ static void add_bodies(const RobotMaker *maker, Node *fragment) {
         else
             robot_set(reader, &body, "parts", plan->parts);
         if (kind == BODY_DYNAMIC && plan->mass.mass > 0) set_mass(reader, &body, plan->mass);
-        // LOOK if (plan->looks.count) robot_set(reader, &body, "look", plan->looks);
+        if (plan->looks.count) robot_set(reader, &body, "look", plan->looks);
         robot_append(reader, &sets[kind], body);
     }
     for (size_t i = 0; i < COUNT_OF(sets); i++)
