@@ -8,16 +8,51 @@ static const double CATCH_UP_TIME = 0.02;
 // Radians or metres of lag that are only rounding.
 static const double ROUNDING = 1e-6;
 
-// The slope of the parabola through a key and its neighbours. Positions that do not loop start and end at rest.
+// A row's time and value, less those of another.
+typedef struct Neighbour {
+    double time, rise;
+} Neighbour;
+
+// The nearest two on one side, or fewer at an end or where the second step is much unlike the first.
+static int list_neighbours(const DriveTable *table, const DriveKey *keys, uint32_t key, int side,
+                           Neighbour *list) {
+    uint32_t last = table->count - 1;
+    Neighbour sum = {0, 0};
+    for (int count = 0; count < 2; count++) {
+        if (key == (side > 0 ? last : 0)) {
+            if (!table->loop) return count;
+            key = last - key;
+        }
+        uint32_t next = side > 0 ? key + 1 : key - 1;
+        double step = table->times[next] - table->times[key];
+        if (count && (step / sum.time > 2 || step / sum.time < 0.5)) return count;
+        list[count] = sum = (Neighbour){sum.time + step, sum.rise + keys[next].value - keys[key].value};
+        key = next;
+    }
+    return 2;
+}
+
+// The slope of the polynomial through a key and up to four neighbours (Lagrange). With only two, the curve's
+// acceleration, and so a drive's effort, would be off by a term of first order in the step. A value that is
+// held stays flat, and positions that do not loop start and end at rest.
 static double key_slope(const DriveTable *table, DriveColumn column, uint32_t key) {
-    const DriveKey *keys = table->columns[column];
-    uint32_t last = table->count - 1, before = key == 0 ? last - 1 : key - 1, after = key == last ? 0 : key;
-    double early = table->times[before + 1] - table->times[before],
-           late = table->times[after + 1] - table->times[after];
-    double in = (keys[before + 1].value - keys[before].value) / early,
-           out = (keys[after + 1].value - keys[after].value) / late;
-    if (table->loop || (key > 0 && key < last)) return (in * late + out * early) / (early + late);
-    return column == DRIVE_POSITION ? 0 : key == 0 ? out : in;
+    Neighbour near[4];
+    int count = 0;
+    for (int side = -1; side <= 1; side += 2) {
+        int found = list_neighbours(table, table->columns[column], key, side, near + count);
+        if (found == 0 ? column == DRIVE_POSITION
+                       : found == 2 && near[count].rise == 0 && near[count + 1].rise == 0)
+            return 0;
+        count += found;
+    }
+    double slope = 0;
+    for (int i = 0; i < count; i++) {
+        double term = near[i].rise / near[i].time;
+        for (int k = 0; k < count; k++)
+            if (k != i) term *= near[k].time / (near[k].time - near[i].time);
+        slope += term;
+    }
+    return slope;
 }
 
 // A share t of the way from a key to the next, on the cubic with both their values and slopes:

@@ -180,7 +180,7 @@ static void add_passive_terms(const TermWriter *writer, JointBatch *batch, const
     RowBatch *row = &batch->rows[index];
     float push = row->law.push[lane], resistance = row->law.resistance[lane],
           friction = row->law.friction[lane];
-    float rate = row->rate[lane], rest = row->impulse[lane];
+    float rate = row->rate[lane], bend = row->law.bend[lane], rest = row->impulse[lane];
     if (push != 0 || resistance > 0) {
         rest -= row->impulse[lane] = push - resistance * rate;
         add_joint_row(writer, batch, shape, index, resistance > 0 ? push / resistance : 0);
@@ -189,9 +189,9 @@ static void add_passive_terms(const TermWriter *writer, JointBatch *batch, const
                  (double)(resistance > 0 ? JOINT_UNBOUNDED : push), row->response[lane], unit);
     }
     if (friction > 0) {
-        bool slides = fabs((double)rate) > writer->slack * (double)unit;
-        rest -= row->impulse[lane] = slides ? copysignf(friction, -rate) : 0;
-        add_joint_row(writer, batch, shape, index, 0);
+        bool slides = fabs((double)(rate + bend)) > writer->slack * (double)unit;
+        rest -= row->impulse[lane] = slides ? copysignf(friction, -rate - bend) : 0;
+        add_joint_row(writer, batch, shape, index, -bend);
         add_term(writer, 1, 0, (double)-friction, (double)friction, row->response[lane], unit);
     }
     row->impulse[lane] = rest;

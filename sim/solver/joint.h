@@ -13,6 +13,8 @@ typedef struct RowLaw {
     Wide slack; // a rate within this of a stop's is at it, for a first guess
     Wide push, resistance, friction;
     Wide effort; // the part of the push that is given
+    Wide bend;   // what turning adds to u in the coming drift. The rest allows for it; friction is against u +
+                 // bend
 } RowLaw;
 
 typedef struct RowBatch {

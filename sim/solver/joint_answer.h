@@ -56,13 +56,13 @@ static __attribute__((noinline, unused)) RowAnswer answer_passive_row(const RowB
     RowAnswer answer = answer_drive_and_stops(row, rate, mobility, softness);
     rate = wide_fma(mobility, answer.impulse, rate);
     answer.impulse += law->friction;
-    WideMask turned = wide_greater(law->friction, WIDE_ZERO) & wide_greater_equal(rate, WIDE_ZERO),
+    WideMask turned = wide_greater(law->friction, WIDE_ZERO) & wide_greater_equal(rate, -law->bend),
              sticks = {0};
     if (wide_any(turned)) {
         Wide forward = wide_fma(response, law->push - law->friction, speed) * share;
         RowAnswer other = answer_drive_and_stops(row, forward, mobility, softness);
         rate = wide_select(turned, wide_fma(mobility, other.impulse, forward), rate);
-        sticks = turned & wide_less_equal(rate, WIDE_ZERO);
+        sticks = turned & wide_less_equal(rate, -law->bend);
         answer = (RowAnswer){wide_select(turned, other.impulse - law->friction, answer.impulse),
                              wide_select(turned, other.compliance, answer.compliance),
                              (turned & other.holds) | (~turned & answer.holds)};
@@ -72,7 +72,7 @@ static __attribute__((noinline, unused)) RowAnswer answer_passive_row(const RowB
         wide_select(answer.holds | ~resists,
                     answer.compliance / wide_fma(answer.compliance, law->resistance, wide_splat(1)),
                     wide_inverse_or_zero(law->resistance));
-    return (RowAnswer){wide_select(sticks, -speed * wide_inverse_or_zero(response),
+    return (RowAnswer){wide_select(sticks, -(speed + law->bend) * wide_inverse_or_zero(response),
                                    answer.impulse + passive_impulse(row, rate)),
                        wide_keep(~sticks, compliance), answer.holds | resists | sticks};
 }

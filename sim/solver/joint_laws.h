@@ -72,13 +72,13 @@ WIDE_INLINE Wide row_curvature(const Solver *solver, const JointBatch *batch, co
 }
 
 // Over a time t, a drive gives  t (k (position - C) + c (velocity - u) - k s h u),  for the implicit share s.
-// Its damper takes u between the last rate and the new one.
-WIDE_INLINE void set_drive_law(const Solver *solver, RowBatch *row, Wide value) {
+// Its damper takes u between the last rate and the new one. Both are those of drifts, with their bends.
+WIDE_INLINE void set_drive_law(const Solver *solver, RowBatch *row, Wide value, Wide last_rate) {
     const SolverStage *stage = &solver->stage;
     float time = stage->share * solver->substep_time;
     row->law.min_impulse = row->min_force * time;
     row->law.max_impulse = row->max_force * time;
-    row->law.target = row->velocity;
+    row->law.target = row->velocity - row->law.bend;
     row->law.compliance = WIDE_ZERO;
     if (!row->sprung) return;
     Wide late = damper_lateness(solver, row, row->drive_damping),
@@ -87,9 +87,10 @@ WIDE_INLINE void set_drive_law(const Solver *solver, RowBatch *row, Wide value) 
         wide_fma(row->drive_stiffness * solver->substep_time, implicit, row->drive_damping * late);
     if (row->tabled) value = wide_fnma(implicit * solver->substep_time, row->lead, value);
     Wide force = wide_fma(row->drive_stiffness, row->position - value,
-                          row->drive_damping * wide_fnma(1.0F - late, row->rate, row->velocity));
+                          row->drive_damping * wide_fnma(1.0F - late, last_rate, row->velocity));
     Wide inverse = wide_inverse_or_zero(resistance);
-    row->law.target = wide_select(wide_greater(inverse, WIDE_ZERO), force * inverse, row->velocity);
+    row->law.target =
+        wide_select(wide_greater(inverse, WIDE_ZERO), force * inverse, row->velocity) - row->law.bend;
     row->law.compliance = inverse / time;
 }
 
@@ -174,9 +175,13 @@ WIDE_INLINE void set_laws(const Solver *solver, uint32_t index, const JointShape
             continue;
         }
         Wide value = row_coordinate(&row->row, shape->rows[i]);
+        Wide last_rate = row->rate + row->law.bend;
+        row->law.bend = shape->rows[i].measure == MEASURE_SLIDE ? bend : WIDE_ZERO;
+        if (drifts && (row->driven || row->passive) && shape->rows[i].measure == MEASURE_HINGE)
+            row->law.bend = closing.half_time * row_curvature(solver, batch, &curving, shape->rows[i], i);
         if (row->tabled) follow_tables(solver, batch, row, i - counts.locked);
-        if (row->passive) set_passive_law(solver, row);
-        if (row->driven) set_drive_law(solver, row, value);
+        if (row->passive) set_passive_law(solver, row, last_rate);
+        if (row->driven) set_drive_law(solver, row, value, last_rate);
         if (row->limited) set_limit_law(solver, row, closing, value, bend, row_unit(batch, shape->rows[i]));
     }
 }

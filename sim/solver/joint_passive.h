@@ -28,12 +28,13 @@ WIDE_INLINE Wide damper_lateness(const Solver *solver, const RowBatch *row, Wide
 }
 
 // Over a time t, from the last rate u0:  t (effort - c (late u + (1 - late) u0)) - armature (u - u0).
-WIDE_INLINE void set_passive_law(const Solver *solver, RowBatch *row) {
+WIDE_INLINE void set_passive_law(const Solver *solver, RowBatch *row, Wide last_rate) {
     float time = solver->stage.share * solver->substep_time;
     Wide late = damper_lateness(solver, row, row->damping), drag = row->damping * time;
     row->law.effort = row->effort * time;
     row->law.resistance = wide_fma(drag, late, row->armature);
-    row->law.push = wide_fma(wide_fnma(drag, 1.0F - late, row->armature), row->rate, row->law.effort);
+    row->law.push = wide_fma(wide_fnma(drag, 1.0F - late, row->armature), last_rate,
+                             wide_fnma(row->law.resistance, row->law.bend, row->law.effort));
     row->law.friction = row->friction * time;
 }
 
@@ -77,8 +78,8 @@ WIDE_INLINE Wide drive_impulse(const RowBatch *row) {
     WideMask sprung = wide_greater(law->compliance, WIDE_ZERO),
              follows = ~sprung & wide_less(wide_abs(lag), wide_fma(wide_abs(law->target), still, still));
     if (row->passive) {
-        Wide rate =
-            wide_select(follows, law->target, wide_keep(wide_greater(wide_abs(row->rate), still), row->rate));
+        Wide rate = wide_select(follows, law->target, row->rate) + law->bend;
+        rate = wide_keep(follows | wide_greater(wide_abs(rate), still), rate);
         rest -= passive_impulse(row, row->rate);
         low = wide_negate_where(~wide_less(rate, WIDE_ZERO), law->friction);
         high = wide_negate_where(wide_greater(rate, WIDE_ZERO), law->friction);

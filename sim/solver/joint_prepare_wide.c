@@ -79,7 +79,7 @@ static void prepare_laws(RowBatch *row, float *const rows[LANES], size_t offset)
 
 static void prepare_passive(const Problem *problem, const JointBatch *batch, RowBatch *row, int free_row) {
     row->passive = row->tabled = false;
-    row->drive_total = WIDE_ZERO;
+    row->drive_total = row->law.bend = WIDE_ZERO;
     for (int lane = 0; lane < LANES; lane++) {
         row->passive |= ((const JointBlock *)batch->blocks[lane])->passive;
         row->tabled |= ((const JointBlock *)batch->blocks[lane])->tabled;

@@ -116,6 +116,21 @@ Test(joint_actuator, a_position_table_is_followed_exactly_with_the_effort_of_its
     }
 }
 
+// Twenty rows a period.
+Test(joint_actuator, a_coarse_looping_sine_gives_a_smooth_effort) {
+    Text text = {0};
+    text_add(&text, "time,angle_rad\n");
+    for (int i = 0; i <= 20; i++) text_format(&text, "%g,%.9g\n", 0.1 * i, 1 - cos(0.1 * i * MATH_PI));
+    RIG(t, WAYS, 0, "", WHEEL, 0.0,
+        command_format("%s, interpolation: smooth, loop: true}", table(text_string(&text))));
+    text_free(&text);
+    for (double before = 0; trial_step(t, 2.5); before = trial_time(t))
+        expect_near(t, "effort", trial_joint(t, "j").effort,
+                    0.5 * MATH_PI * (sin(MATH_PI * trial_time(t)) - sin(MATH_PI * before)) /
+                        (trial_time(t) - before),
+                    0.05);
+}
+
 Test(joint_actuator, a_weak_motor_lags_and_then_settles_on_its_table) {
     const char *drive = command_format("%s, max_force: 5}", table("time,position\n0,0\n0.01,10\n"));
     RIG(t, WAYS, 0, "", WHEEL, 0.0, drive);
@@ -144,6 +159,19 @@ Test(joint_actuator, tables_of_velocities_and_efforts_lose_nothing_between_subst
     RIG(ramp, WAYS, 0, "", WHEEL, 0.0, command_format("%s}", table("t;speed_rpm\n0;0\n0,5;60\n")));
     trial_run(ramp, 1);
     expect_near(ramp, "turns", rig_coordinate(ramp) / (2 * MATH_PI), 0.75, 1e-5);
+}
+
+// Each body's spin changes of itself as they tumble, and in its own way.
+Test(joint_actuator, a_brake_and_friction_do_not_creep_in_a_tumbling_pair) {
+    static const char *const holds[] = {"drive: {}", "friction: 1000"};
+    for (size_t i = 0; i < COUNT_OF(holds); i++) {
+        TRIAL(t,
+              WEIGHTLESS "dynamic: [{name: a, box: {size: [0.1, 0.4, 1]}, angular_velocity: [200, 300, 250]},\n"
+                         "          {name: b, box: {size: [0.1, 1, 0.2]}, angular_velocity: [200, 300, 250]}]\n"
+                         "joints: [{name: j, bodies: [a, b], revolute: {%s}}]",
+              holds[i]);
+        while (trial_step(t, 1)) expect_near(t, "angle", trial_joint(t, "j").position, 0, 5e-4);
+    }
 }
 
 Test(joint_actuator, a_gear_couples_two_sliders) {
