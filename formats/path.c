@@ -1,5 +1,6 @@
 #include "formats/path.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -112,4 +113,15 @@ bool path_is_scenario(const char *path) {
 bool path_is_same_file(const char *one, const char *other) {
     struct stat a, b;
     return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+size_t path_unescape(char *text) {
+    char *to = text;
+    for (const char *next = text; *next; to++) {
+        bool escaped = next[0] == '%' && isxdigit((unsigned char)next[1]) && isxdigit((unsigned char)next[2]);
+        *to = (char)(escaped ? strtol((const char[]){next[1], next[2], 0}, NULL, 16) : *next);
+        next += escaped ? 3 : 1;
+    }
+    *to = '\0';
+    return (size_t)(to - text);
 }

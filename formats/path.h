@@ -10,6 +10,8 @@ char *path_join(Arena *arena, const char *folder, const char *name);
 // Without its ending.
 char *path_stem(Arena *arena, const char *path);
 
+// Undoes the %XX of a URI, in place. Returns the new length.
+size_t path_unescape(char *text);
 // Without its last part and the slash before that.
 char *path_folder(Arena *arena, const char *path);
 // With no `.`, no doubled or closing slash, and no `..` but at its start.

@@ -1,7 +1,7 @@
 # make fuzz runs libFuzzer on each reader in turn, and make fuzz-NAME on one. What it learns is kept in
 # $(BUILD)/fuzz, and so is any input that fails. Once that is fixed, add the input to tests/fuzz/corpus/NAME.
 # make fuzz-replay only reads that corpus, in the build that make sanitize uses.
-FUZZ_TARGETS := scenario mesh table image cache trajectory
+FUZZ_TARGETS := scenario robot mesh table image cache trajectory
 FUZZ_SECONDS ?= 600
 FUZZ_CORPUS := tests/fuzz/corpus
 VARIANT_fuzz := CC=clang CPPFLAGS='-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION -DWIDE_INLINE_FREELY' \
@@ -10,6 +10,7 @@ VARIANT_fuzz := CC=clang CPPFLAGS='-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION -D
 .PHONY: fuzz $(FUZZ_TARGETS:%=fuzz-%) fuzz-replay fuzz-replay-here
 
 $(BUILD)/scenario-fuzzer $(BUILD)/scenario-replay: FUZZ_LINK := -Wl,--wrap=bytes_read_file,--wrap=realpath
+$(BUILD)/robot-fuzzer $(BUILD)/robot-replay: FUZZ_LINK := -Wl,--wrap=bytes_read_file
 $(BUILD)/scenario-fuzzer: $(BUILD)/tests/fuzz/scenario_mutator.o
 
 $(FUZZ_TARGETS:%=$(BUILD)/%-fuzzer): $(BUILD)/%-fuzzer: $(BUILD)/tests/fuzz/%_fuzz.o $(LIBRARY)

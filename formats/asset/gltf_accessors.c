@@ -5,6 +5,7 @@
 
 #include "formats/asset/gltf.h"
 #include "formats/asset/number.h"
+#include "formats/path.h"
 
 enum {
     TYPE_BYTE = 5120,
@@ -14,18 +15,6 @@ enum {
     TYPE_UNSIGNED = 5125,
     TYPE_FLOAT
 };
-
-// Undoes the %XX of a URI. Returns the new length.
-static size_t unescape(char *text) {
-    char *to = text;
-    for (const char *next = text; *next; to++) {
-        bool escaped = next[0] == '%' && isxdigit((unsigned char)next[1]) && isxdigit((unsigned char)next[2]);
-        *to = (char)(escaped ? strtol((const char[]){next[1], next[2], 0}, NULL, 16) : *next);
-        next += escaped ? 3 : 1;
-    }
-    *to = '\0';
-    return (size_t)(to - text);
-}
 
 static int base64_digit(char c) {
     if (c >= 'A' && c <= 'Z') return c - 'A';
@@ -59,7 +48,7 @@ SourceImage gltf_follow_uri(GltfReader *reader, const char *uri) {
     if (inside && comma) uri = comma + 1;
     char *text = gltf_allocate(reader, strlen(uri) + 1, 1);
     if (!text) return (SourceImage){0};
-    size_t size = unescape(memcpy(text, uri, strlen(uri) + 1));
+    size_t size = path_unescape(memcpy(text, uri, strlen(uri) + 1));
     if (!inside) return (SourceImage){.path = text};
     return (SourceImage){.bytes = (const uint8_t *)text, .size = encoding ? decode_base64(reader, text) : size};
 }

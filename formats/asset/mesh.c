@@ -49,11 +49,12 @@ bool mesh_read(MeshFile *mesh, Bytes *bytes, const char *path, Error *error) {
     static const struct {
         const char *ending;
         bool (*read)(MeshFile *, Bytes *, Error *);
-    } formats[] = {{".obj", mesh_read_obj}, {".stl", mesh_read_stl}, {".ply", mesh_read_ply}};
+    } formats[] = {
+        {".obj", mesh_read_obj}, {".stl", mesh_read_stl}, {".ply", mesh_read_ply}, {".dae", mesh_read_collada}};
     *mesh = (MeshFile){0};
     if (!ARRAY_PUSH(mesh->face_starts, 0)) return error_no_memory(error);
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (file_has_ending(path, formats[i].ending))
             return formats[i].read(mesh, bytes, error) && mesh_check(mesh, error);
-    return error_set(error, ERROR_INPUT, "a mesh must end in .obj, .stl, .ply, .glb or .gltf");
+    return error_set(error, ERROR_INPUT, "a mesh must end in .obj, .stl, .ply, .dae, .glb or .gltf");
 }

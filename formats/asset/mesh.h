@@ -1,4 +1,5 @@
-// Reads polygon meshes: OBJ, STL and PLY. Vertices keep the file's order and count.
+// Reads polygon meshes: OBJ, STL, PLY and COLLADA. In the first three, vertices keep the file's order and
+// count.
 #pragma once
 
 #include "formats/asset/material.h"
@@ -58,4 +59,5 @@ bool mesh_check(MeshFile *mesh, Error *error);
 bool mesh_read_obj(MeshFile *mesh, Bytes *bytes, Error *error);
 bool mesh_read_stl(MeshFile *mesh, Bytes *bytes, Error *error);
 bool mesh_read_ply(MeshFile *mesh, Bytes *bytes, Error *error);
+bool mesh_read_collada(MeshFile *mesh, Bytes *bytes, Error *error);
 bool mesh_close_face(MeshFile *mesh, Error *error);

@@ -26,7 +26,7 @@ static void cook(const MeshFile *mesh) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static const char *const paths[] = {"input.obj", "input.stl", "input.ply"};
+    static const char *const paths[] = {"input.obj", "input.stl", "input.ply", "input.dae"};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         Bytes bytes = fuzz_bytes(data, size);
         MeshFile mesh;

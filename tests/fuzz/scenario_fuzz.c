@@ -37,8 +37,7 @@ static void check_bodies(const Scene *scene) {
     for (size_t i = 0; i < scene->bodies.count; i++) {
         const SceneBody *body = &scene->bodies.items[i];
         Quat turn = body->pose.orientation;
-        fuzz_require(body->part_count && body->first_part + body->part_count <= scene->parts.count,
-                     "a body has its parts");
+        fuzz_require(body->first_part + body->part_count <= scene->parts.count, "a body has its parts");
         fuzz_require(isfinite(dvec3_length(body->pose.position)) && fabsf(quat_dot(turn, turn) - 1) < 1e-4F,
                      "a pose is sound");
         fuzz_require(body->kind != BODY_DYNAMIC || (body->mass.mass > 0 && isfinite(body->mass.inertia.x.x)),

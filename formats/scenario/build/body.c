@@ -53,7 +53,7 @@ static bool make_part(const Planner *planner, Shape shape, ScenePart *part) {
         return reader_error(builder->reader, shape.plane ? shape.plane->node : shape.heightfield->node,
                             "'%s' cannot be dynamic: a %s has no mass; make it static or kinematic",
                             planner->name, shape.plane ? "plane" : "heightfield");
-    face_up(builder->scene->up, shape, part);
+    face_up(builder->up, shape, part);
     part->geometry = build_shape(builder, shape);
     if (part->geometry == NO_INDEX) return false;
     if (dynamic && shape.mesh && !builder->scene->geometries.items[part->geometry].mesh->closed)

@@ -42,7 +42,7 @@ static void set_settings(Builder *builder) {
     const RecordSpec *record = top->record;
     Scene *scene = builder->scene;
     set_length(builder);
-    scene->up = (UpAxis)top->up;
+    builder->up = scene->up = (UpAxis)top->up;
     scene->gravity = top->gravity;
     scene->seed = top->seed;
     scene->solver = solver_settings(top->solver);

@@ -75,6 +75,7 @@ typedef struct Builder {
     Instance world;
     CopyArray statics, movers, joints, cloths, characters; // in the end, in the scene's order
     const TopSpec *kit;                                    // whose members are being planned
+    UpAxis up;                                             // in that kit, where a robot has Z
     uint32_t last_step;                                    // that the run may reach
     uint32_t aggregate_count, articulation_count;
     ARRAY(const Instance *) started; // those whose kits have a `start`

@@ -285,15 +285,30 @@ static bool make_joints(Builder *builder) {
     return true;
 }
 
+// A glob means the joints that have motors: in a robot, not those that mimic, float or are planar.
+static bool mark_drivable(Builder *builder) {
+    const SceneJoint *joints = builder->scene->joints.items;
+    bool *mimics = reader_allocate(builder->reader, builder->joints.count, sizeof *mimics);
+    for (size_t i = 0; mimics && i < builder->joints.count; i++)
+        if (joints[i].kind == JOINT_GEAR && builder->joints.items[i].instance->articulation &&
+            joints[i].coupling.joints[1] != NO_INDEX)
+            mimics[joints[i].coupling.joints[1]] = true;
+    for (size_t i = 0; mimics && i < builder->joints.count; i++)
+        if (joints[i].kind == JOINT_D6
+                ? !builder->joints.items[i].instance->articulation
+                : (joints[i].kind == JOINT_REVOLUTE || joints[i].kind == JOINT_PRISMATIC) && !mimics[i])
+            names_add_role(builder, joints[i].name, ROLE_AXIS);
+    return mimics != NULL;
+}
+
 bool build_joints(Builder *builder) {
     Scene *scene = builder->scene;
     if (!ARRAY_RESIZE(scene->joints, builder->joints.count)) return reader_no_memory(builder->reader);
     if (scene->joints.count) memset(scene->joints.items, 0, scene->joints.count * sizeof *scene->joints.items);
-    if (!make_joints(builder)) return false;
+    if (!make_joints(builder) || !mark_drivable(builder)) return false;
     for (uint32_t i = 0; i < scene->joints.count; i++) {
         const SceneJoint *joint = &scene->joints.items[i];
         bool angular = joint->kind == JOINT_REVOLUTE, has_axis = angular || joint->kind == JOINT_PRISMATIC;
-        if (has_axis || joint->kind == JOINT_D6) names_add_role(builder, joint->name, ROLE_AXIS);
         if (has_axis)
             build_check_lag(builder,
                             (angular ? spec_of(builder, i)->revolute : spec_of(builder, i)->prismatic)->drive,

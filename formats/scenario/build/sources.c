@@ -39,7 +39,8 @@ static bool read_buffer(void *context, const char *path, Bytes *bytes, Error *er
 }
 
 const Model *build_read_model(Builder *builder, FileUse file) {
-    Fingerprint print = fingerprint_add_file(builder, fingerprint_of("model"), file.name);
+    Fingerprint print =
+        fingerprint_add_file(builder, FINGERPRINT_ADD(fingerprint_of("model"), builder->up), file.name);
     uint32_t known = build_recall(builder, print);
     if (known != NO_INDEX) return builder->models.items[known];
     if (!model_is_path(file.name->text)) {
@@ -50,7 +51,7 @@ const Model *build_read_model(Builder *builder, FileUse file) {
     Error error = {0};
     Model *model = reader_allocate(builder->reader, 1, sizeof *model);
     if (!model || !build_read_file(builder, file, &bytes)) return NULL;
-    ModelSource source = {read_buffer, &(BufferSource){builder, file}, builder->scene->up};
+    ModelSource source = {read_buffer, &(BufferSource){builder, file}, builder->up};
     bool read = model_read(model, &bytes, source, &error) || build_refuse_file(builder, file, &error);
     bytes_free(&bytes);
     if (read && (ARRAY_PUSH(builder->models, model) || reader_no_memory(builder->reader)))
@@ -154,6 +155,7 @@ static bool read_whole(Builder *builder, FileUse file, MeshFile *mesh) {
 
 static Fingerprint add_choice(Builder *builder, Fingerprint print, const Node *file, const Node *node) {
     print = fingerprint_add_file(builder, print, file);
+    if (file && model_is_path(file->text)) print = FINGERPRINT_ADD(print, builder->up);
     return node ? fingerprint_add(print, node->text, strlen(node->text)) : print;
 }
 

@@ -105,6 +105,7 @@ static bool spread_characters(Builder *builder, const TopSpec *kit, Instances ho
 static bool spread_members(Builder *builder, const TopSpec *kit, Instances holders,
                            const MaterialScope *materials) {
     builder->kit = kit;
+    builder->up = holders.items->articulation ? UP_Z : builder->scene->up;
     if (!spread_pieces(builder, kit, holders, materials) ||
         !spread_characters(builder, kit, holders, materials) ||
         !spread_bodies(builder, ENTRIES(builder, kit->statics, "static", false), kit->statics.count,
@@ -216,6 +217,7 @@ static void name_copies(Builder *builder, const CopyArray *copies, uint32_t role
 
 bool build_spread(Builder *builder) {
     if (!spread_kit(builder, builder->top, (Instances){&builder->world, 1}, NULL)) return false;
+    builder->up = builder->scene->up;
     sort_copies(&builder->statics);
     sort_copies(&builder->movers);
     sort_copies(&builder->joints);

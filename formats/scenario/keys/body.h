@@ -60,7 +60,7 @@ enum { FOR_RIGID_MESH = 1, FOR_COLLIDER_MESH = 2 };
 #define MESH_KEYS(KEY) \
     KEY(FLOAT_ROWS(3), vertices, "Points in metres", NEARBY, ONE_KIND, .needs = "triangles") \
     KEY(COUNT_ROWS(3), triangles, "Vertices from 0, counter-clockwise seen from outside", RANGE(0, 4e9), .needs = "vertices") \
-    KEY(PATH, file, "A glTF, OBJ, STL or PLY file", ONE_KIND) \
+    KEY(PATH, file, "A glTF, OBJ, STL, PLY or COLLADA file", ONE_KIND) \
     NODE_KEY(KEY) \
     SCALE_KEY(KEY) \
     KEY(SECTION(CacheSpec), cache, "Deforms the mesh", .shorthand = "file", .only = FOR_COLLIDER_MESH) \
@@ -99,7 +99,7 @@ SPEC(HeightfieldSpec, "heightfield", HEIGHTFIELD_KEYS);
 SPEC(PartSpec, "part", PART_KEYS);
 
 #define LOOK_KEYS(KEY) \
-    KEY(PATH, file, "A glTF, OBJ, STL or PLY file, with its materials", ONE_KIND) \
+    KEY(PATH, file, "A glTF, OBJ, STL, PLY or COLLADA file, with its materials", ONE_KIND) \
     NODE_KEY(KEY) \
     SCALE_KEY(KEY) \
     KEY(SECTION(SphereSpec), sphere, "A ball", ONE_KIND) \

@@ -89,7 +89,7 @@ static void expect_refusal(const char *path, Bytes bytes, const char *cause) {
 
 Test(asset_mesh, a_broken_file_is_refused_with_the_cause) {
     static const char *const cases[][3] = {
-        {"a.fbx", POINTS, "must end in .obj, .stl, .ply, .glb"},
+        {"a.fbx", POINTS, "must end in .obj, .stl, .ply, .dae, .glb"},
         {"a.obj", "", "no vertices"},
         {"a.obj", POINTS "v 1 2\n", "line 4: three numbers"},
         {"a.obj", POINTS "v 1 2 nan\n", "line 4: 'nan' is not a number"},

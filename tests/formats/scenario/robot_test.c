@@ -27,10 +27,11 @@ COMMAND_SUITE(robot);
     LINK("base", "")                                                                                           \
     LINK("upper", MASS("0.5 0 0", 2))                                                                          \
     LINK("fore", MASS("0.5 0 0", 1))                                                                           \
-    LINK("tip", "") JOINT("shoulder", "continuous", "base", "upper", AXIS("0 1 0"))                            \
-        JOINT("elbow", "revolute", "upper", "fore",                                                            \
-              AT("1 0 0") AXIS("0 2 0") "<limit lower='-2' upper='2' effort='8' velocity='1'/>")               \
-            JOINT("mount", "fixed", "fore", "tip", AT("1 0 0"))
+    LINK("tip", "")                                                                                            \
+    JOINT("shoulder", "continuous", "base", "upper", AXIS("0 1 0"))                                            \
+    JOINT("elbow", "revolute", "upper", "fore",                                                                \
+          AT("1 0 0") AXIS("0 2 0") "<limit lower='-2' upper='2' effort='8' velocity='1'/>")                   \
+    JOINT("mount", "fixed", "fore", "tip", AT("1 0 0"))
 
 static void write_robot(const char *inside) {
     command_write("r.urdf", command_format("<robot name='r'>\n%s</robot>\n", inside));
@@ -108,7 +109,7 @@ Test(robot, a_mimic_starts_and_moves_with_its_leader) {
                     JOINT("turn", "revolute", "base", "a", "<limit lower='0.5' upper='2'/>")
                         JOINT("slide", "prismatic", "base", "b",
                               "<mimic joint='turn' multiplier='-0.1' offset='0.02'/>"));
-    TRIAL(t, KIT("") "timeline: [{at: 0, target: r/turn, drive: {velocity: 45}}]");
+    TRIAL(t, KIT("") "timeline: [{at: 0, target: r/*, drive: {velocity: 45}}]");
     expect_near(t, "the start", trial_position(t, "r/b").x, -0.03, 1e-6);
     trial_run(t, 1);
     expect_near(t, "the leader", trial_joint(t, "r/turn").position, 0.5 + MATH_PI / 4, 1e-3);
