@@ -7,7 +7,9 @@ void joint_describe_distance(JointBuilder *builder, const SceneJoint *joint) {
     float min = joint->distance.min, max = joint->distance.max;
     JointAxis axis = {.limit = {true, min > 0 ? min : -INFINITY, max, 0, spring}};
     bool sprung = spring_is_set(spring);
-    if (min == max && sprung) axis = (JointAxis){.drive = {true, 0, min, INFINITY, spring}};
+    if (min == max && sprung)
+        axis =
+            (JointAxis){.drive = {.enabled = true, .position = min, .max_force = INFINITY, .spring = spring}};
     builder->anchor_b = joint->distance.end;
     // A rod of no length has no direction, and holds in all three.
     if (max == 0 && !sprung) {

@@ -15,6 +15,7 @@ typedef struct JointMove {
     float by;
     const Node *place; // that says so, or NULL
     uint32_t next_ends[2];
+    uint32_t leader; // one more than a joint that it is coupled to as the second, or 0
 } JointMove;
 
 typedef struct Starter {
@@ -74,36 +75,65 @@ static void read_starts(Starter *starter, const Instance *instance) {
     }
 }
 
-// A joint that has no start of its own takes the one that its coupling asks for. With `offsets`, so does one
-// whose partner has none either. Returns whether there was any.
-static bool follow_couplings(Starter *starter, bool offsets) {
-    Builder *builder = starter->builder;
-    bool any = false;
-    for (size_t i = 0; i < builder->joints.count; i++) {
-        const SceneJoint *gear = &builder->scene->joints.items[i];
-        const uint32_t *pair = gear->coupling.joints;
-        if (!is_inside(starter, i) || !is_coupling(gear) || !is_inside(starter, pair[0]) ||
-            !is_inside(starter, pair[1]))
-            continue;
-        const Node *first = starter->joints[pair[0]].place, *second = starter->joints[pair[1]].place;
-        double ratio = (double)gear->coupling.ratio, offset = (double)gear->coupling.offset;
-        double wanted = ratio * coordinate_of(starter, pair[0]) + offset,
-               error = fabs(wanted - coordinate_of(starter, pair[1]));
-        if (first && second && error > SAME_PLACE * (1 + fabs(wanted)))
-            reader_error(builder->reader, second,
-                         "'%s' and '%s' are coupled by '%s', which their starts do not suit; give only one",
-                         builder->scene->joints.items[pair[0]].name, builder->scene->joints.items[pair[1]].name,
-                         gear->name);
-        if ((first && second) || (!first && !second && !(offsets && error > SAME_PLACE))) continue;
-        if (second)
-            set_start(starter, pair[0], (coordinate_of(starter, pair[1]) - offset) / ratio, second);
-        else
-            set_start(starter, pair[1], wanted, first ? first : builder->joints.items[i].entry->node);
-        if (!first && !second) starter->joints[pair[0]].place = starter->joints[pair[1]].place;
-        any = true;
-        offsets = false;
+// The two joints of a coupling, if all three are inside; or NULL.
+static const uint32_t *coupled_pair(const Starter *starter, size_t index) {
+    const SceneJoint *gear = &starter->builder->scene->joints.items[index];
+    const uint32_t *pair = gear->coupling.joints;
+    return is_inside(starter, index) && is_coupling(gear) && is_inside(starter, pair[0]) &&
+                   is_inside(starter, pair[1])
+               ? pair
+               : NULL;
+}
+
+// What a coupling asks of its second joint, and whether that is elsewhere.
+static bool is_unmet(const Starter *starter, const SceneJoint *gear, double *wanted) {
+    *wanted = (double)gear->coupling.ratio * coordinate_of(starter, gear->coupling.joints[0]) +
+              (double)gear->coupling.offset;
+    return fabs(*wanted - coordinate_of(starter, gear->coupling.joints[1])) > SAME_PLACE * (1 + fabs(*wanted));
+}
+
+// A joint that has no start of its own takes the one that its coupling asks for.
+static void follow_couplings(Starter *starter) {
+    const SceneJoint *joints = starter->builder->scene->joints.items;
+    for (bool any = true; any;) {
+        any = false;
+        for (size_t i = 0; i < starter->builder->joints.count; i++) {
+            const uint32_t *pair = coupled_pair(starter, i);
+            if (!pair) continue;
+            const Node *first = starter->joints[pair[0]].place, *second = starter->joints[pair[1]].place;
+            double wanted;
+            if (is_unmet(starter, &joints[i], &wanted) && first && second)
+                reader_error(starter->builder->reader, second,
+                             "'%s' and '%s' are coupled by '%s', which their starts do not suit; give only one",
+                             joints[pair[0]].name, joints[pair[1]].name, joints[i].name);
+            if (first && !second) set_start(starter, pair[1], wanted, first);
+            if (second && !first)
+                set_start(starter, pair[0],
+                          (coordinate_of(starter, pair[1]) - (double)joints[i].coupling.offset) /
+                              (double)joints[i].coupling.ratio,
+                          second);
+            any |= !first != !second;
+        }
     }
-    return any;
+}
+
+// Where no start says how to meet an offset, the first joint of its train stays.
+static void hold_leaders(Starter *starter) {
+    const Builder *builder = starter->builder;
+    for (size_t i = 0; i < builder->joints.count; i++)
+        if (coupled_pair(starter, i))
+            starter->joints[coupled_pair(starter, i)[1]].leader = coupled_pair(starter, i)[0] + 1;
+    for (size_t i = 0; i < builder->joints.count; i++) {
+        const uint32_t *pair = coupled_pair(starter, i);
+        double wanted;
+        if (!pair || starter->joints[*pair].place ||
+            !is_unmet(starter, &builder->scene->joints.items[i], &wanted))
+            continue;
+        uint32_t first = *pair;
+        for (size_t hops = 0; starter->joints[first].leader && hops < builder->joints.count; hops++)
+            first = starter->joints[first].leader - 1;
+        set_start(starter, first, coordinate_of(starter, first), builder->joints.items[i].entry->node);
+    }
 }
 
 // What a joint does to its second body, or undoes for its first.
@@ -216,7 +246,9 @@ bool build_start(Builder *builder, uint32_t depth) {
     if (!starter.joints) return reader_no_memory(builder->reader);
     for (size_t i = 0; i < builder->started.count && !reader_gave_up(builder->reader); i++)
         if (builder->started.items[i]->depth == depth) read_starts(&starter, builder->started.items[i]);
-    while (follow_couplings(&starter, false) || follow_couplings(&starter, true)) continue;
+    follow_couplings(&starter);
+    hold_leaders(&starter);
+    follow_couplings(&starter);
     if (starter.blamed) {
         starter.bodies = memory_allocate(scene->bodies.count + 1, sizeof *starter.bodies);
         if (!starter.bodies || !ARRAY_RESERVE(starter.queue, scene->bodies.count + 1)) {

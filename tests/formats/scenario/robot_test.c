@@ -116,6 +116,18 @@ Test(robot, a_mimic_starts_and_moves_with_its_leader) {
     expect_near(t, "the mimic", trial_joint(t, "r/slide").position, -0.03 - MATH_PI / 40, 1e-4);
 }
 
+Test(robot, the_offsets_of_a_train_of_mimics_leave_its_leader_at_zero) {
+    write_robot(LINK("base", "") LINK("a", MASS("0 0 0", 1)) LINK("b", MASS("0 0 0", 1))
+                    LINK("c", MASS("0 0 0", 1))
+                        JOINT("x", "prismatic", "base", "a", "<mimic joint='y' multiplier='3' offset='1'/>")
+                            JOINT("y", "prismatic", "base", "b", "<mimic joint='z' offset='2'/>")
+                                JOINT("z", "prismatic", "base", "c", ""));
+    TRIAL(t, KIT(""));
+    trial_run(t, 0.1);
+    expect_near(t, "the leader", trial_position(t, "r/c").x, 0, 1e-5);
+    expect_near(t, "the last", trial_position(t, "r/a").x, 7, 1e-5);
+}
+
 Test(robot, planar_and_floating_joints_and_a_free_base_let_go) {
     write_robot(LINK("world", "") LINK("base", "") LINK("mass", MASS("0 0 0", 1) BALL("0 0 0"))
                     LINK("puck", MASS("0 0 0", 1)) LINK("drone", MASS("0 0 0", 1))
