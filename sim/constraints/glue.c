@@ -5,15 +5,16 @@ enum { REFINEMENTS = 4 };
 #define LEAST_SHARE 1e-9F
 
 // The largest stress over its strength. Plane sections stay plane, so at a point r = (y, z) of the section
-//   pressure = F_x / A + (-M_z, M_y) . I^-1 r,  with I the integral of r r' over it, and
-//   shear    = (F_y, F_z) / A + M_x (-z, y) / J,  with J the trace of I.
+//   pressure = F_x / A + M_y z / (integral of z z) - M_z y / (integral of y y),  and
+//   shear    = (F_y, F_z) / A + M_x (-z, y) / J,  with J the sum of those two integrals.
 // Both are greatest at a corner.
 static float utilisation(const Glue *glue, Wrench load) {
     Vec3 mean = vec3_scale(load.linear, 1 / glue->area), moment = load.angular;
-    float twist = moment.x / glue->polar_moment, tension = 0, compression = 0, shear_squared = 0;
+    float twist = moment.x / (glue->yy + glue->zz), rise_y = -moment.z / glue->yy, rise_z = moment.y / glue->zz,
+          tension = 0, compression = 0, shear_squared = 0;
     for (const GlueCorner *corner = glue->corners; corner < glue->corners + glue->corner_count; corner++) {
-        float pressure = mean.x - moment.z * corner->bend_y + moment.y * corner->bend_z,
-              along_y = mean.y - twist * corner->z, along_z = mean.z + twist * corner->y;
+        float pressure = mean.x + rise_y * corner->y + rise_z * corner->z, along_y = mean.y - twist * corner->z,
+              along_z = mean.z + twist * corner->y;
         tension = float_max(tension, -pressure);
         compression = float_max(compression, pressure);
         shear_squared = float_max(shear_squared, along_y * along_y + along_z * along_z);

@@ -78,16 +78,19 @@ typedef struct JointRow {
 
 #define DEFAULT_BREAK_DURATION (1.0F / 60)
 
-// A point (y, z) on the outline of a bond, from its centroid in the joint's frame; and the same times the
-// inverse of the bond's second moments of area.
+// A point on the outline of a bond, from its centroid.
 typedef struct GlueCorner {
-    float y, z, bend_y, bend_z;
+    float y, z;
 } GlueCorner;
 
-// Strengths are in pascals. The joint's X is the normal, from its first body to its second.
+// The joint's X is the normal, from its first body to its second, and Y and Z are the section's principal axes.
 typedef struct Glue {
-    float tension, shear, compression;
-    float area, polar_moment;
+    float tension, shear, compression; // its strengths, in pascals
+    float area, yy, zz;                // the integrals of 1, y y and z z over the section
+    // Bonds that could each bear a load share it as elastic ones would: by A / L along any axis, and by I / L
+    // about each, for the way L between their pieces. These are those over the kit's largest A / L.
+    float stiffness;
+    Vec3 turning_stiffness;
     uint32_t corner_count;
     const GlueCorner *corners;
 } Glue;

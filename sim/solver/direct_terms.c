@@ -227,15 +227,24 @@ static void add_free_row(const TermWriter *writer, JointBatch *batch, const Join
     add_term(writer, 1, 0, 0, 0, own, unit);
 }
 
+// Bonds of glue share a load by their stiffness. A sliver would else bear as much as a whole face, and break.
+static double glue_slope(const TermWriter *writer, const Glue *glue, RowKind row) {
+    float stiffness = row_is_angular(row) ? vec3_component(glue->turning_stiffness, row.axis) : glue->stiffness;
+    return (double)stiffness * (double)writer->solver->members.items->island->mass / writer->yield;
+}
+
 // A push yields as far as its joint is off, as in Levenberg's method. Joints that cannot close would else throw
 // their bodies far along the ways in which they hardly change.
 static void add_joint(TermWriter *writer, JointBatch *batch, const JointShape *shape) {
     if (batch->broken[writer->lane]) return;
+    const JointBlock *block = (const JointBlock *)batch->blocks[writer->lane];
+    const Glue *glue = writer->solver->problem->joints->scene->joints.items[block->joint].glue;
     if (writer->solver->stage.kind == STAGE_PUSH)
         writer->yield = fmin(fmax(writer->yield, (double)batch->start_error[writer->lane]), 1);
     for (int i = 0; i < shape->locked; i++) {
         add_joint_row(writer, batch, shape, i, batch->rows[i].law.target[writer->lane]);
-        add_term(writer, 1, 0, -HUGE_VAL, HUGE_VAL, 0, 1);
+        DirectTerm *term = add_term(writer, 1, 0, -HUGE_VAL, HUGE_VAL, 0, 1);
+        if (glue) term->slope = glue_slope(writer, glue, shape->rows[i]);
     }
     for (int i = shape->locked; i < shape->solved; i++) add_free_row(writer, batch, shape, i);
 }

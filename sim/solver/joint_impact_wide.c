@@ -127,13 +127,36 @@ static float overload(Vec3 before, Vec3 added, float bound) {
     return squared / float_max(sqrtf(along * along + squared * room) - along, 1e-9F * squared);
 }
 
-static float overload_of_glue(const Solver *solver, const JointBlock *block, Wrench before, Wrench added) {
-    const SceneJoint *source = &solver->problem->joints->scene->joints.items[block->joint];
-    if (!source->glue) return 0;
-    Quat frame = quat_mul(solver->problem->bodies[block->bodies[0]].orientation, block->frame_a);
-    return glue_overload(source->glue, frame, before, added, source->break_duration);
+static void sum_holds(Solver *solver) {
+    for (size_t i = 0; i < solver->body_batches.count; i++) solver->body_batches.items[i].held = (Wide3){0};
+    for (uint32_t index = solver->contact_batches; index < solver->batches.count; index++) {
+        const Batch *own = &solver->batches.items[index];
+        if (own->kind == CONSTRAINT_COUPLING) continue;
+        JointWrench wrench = sum_rows(solver_batch_data(solver, index), counts_of(batch_shape(solver, index)));
+        for (uint32_t i = 0; i < 2 * own->count; i++) {
+            const Constraint *joint = &solver->constraints.items[own->first + i / 2];
+            uint32_t place = i % 2 ? joint->b : joint->a;
+            if (place >= solver->dynamic_count) continue;
+            Wide3 *held = &solver->body_batches.items[place / LANES].held;
+            wide3_set_lane(held, (int)(place % LANES),
+                           vec3_add_scaled(wide3_lane(*held, (int)(place % LANES)),
+                                           wide3_lane(wrench.impulse, (int)(i / 2)), i % 2 ? 1 : -1));
+        }
+    }
 }
 
+static float held_by(const Solver *solver, uint32_t place) {
+    return place < solver->dynamic_count
+               ? vec3_length(wide3_lane(solver->body_batches.items[place / LANES].held, (int)(place % LANES)))
+               : 0;
+}
+
+static const SceneJoint *source_of(const Solver *solver, const JointBlock *block) {
+    return &solver->problem->joints->scene->joints.items[block->joint];
+}
+
+// Rigid bodies carry a blow to the furthest support at once. In a real wall it breaks the glue where it lands
+// before the rest can feel it. So the bonds of the piece that is struck hardest go first.
 static void find_weakest(Solver *solver, uint32_t index) {
     const JointBatch *batch = solver_batch_data(solver, index);
     JointWrench wrench = sum_rows(batch, counts_of(batch_shape(solver, index)));
@@ -144,22 +167,38 @@ static void find_weakest(Solver *solver, uint32_t index) {
         Wrench before = {vec3_add(block->recent.linear, wide3_lane(batch->total_impulse, lane)),
                          vec3_add(block->recent.angular, wide3_lane(batch->total_moment, lane))};
         Wrench added = {wide3_lane(wrench.impulse, lane), wide3_lane(wrench.moment, lane)};
-        float strain = float_max(float_max(overload(before.linear, added.linear, block->most_impulse),
-                                           overload(before.angular, added.angular, block->most_moment)),
-                                 overload_of_glue(solver, block, before, added));
-        if (strain <= member->strain) continue;
+        float strain = float_max(overload(before.linear, added.linear, block->most_impulse),
+                                 overload(before.angular, added.angular, block->most_moment)),
+              blow = 0;
+        const SceneJoint *source = source_of(solver, block);
+        if (source->glue) {
+            const Constraint *joint =
+                &solver->constraints.items[solver->batches.items[index].first + (uint32_t)lane];
+            Quat frame = quat_mul(solver->problem->bodies[block->bodies[0]].orientation, block->frame_a);
+            strain = glue_overload(source->glue, frame, before, added, source->break_duration);
+            blow = float_max(held_by(solver, joint->a), held_by(solver, joint->b));
+            if (strain <= 1 || blow <= glue_shearing_impulse(source)) blow = 0;
+        }
+        if (blow == member->blow ? strain <= member->strain : blow < member->blow) continue;
+        member->blow = blow;
         member->strain = strain;
         member->weakest = index * LANES + (uint32_t)lane;
     }
 }
 
-// It passes on what it can bear in this stage, and nothing after.
+// It passes on what it can bear in this stage, and nothing after. A blow that rises at a rate k breaks glue of
+// strength F having passed F^2 / (2 k) through it, and so the less the harder it is.
 static void give_way(Solver *solver, const Member *member) {
     uint32_t index = member->weakest / LANES, lane = member->weakest % LANES;
     JointBatch *batch = solver_batch_data(solver, index);
     RowCounts counts = counts_of(batch_shape(solver, index));
     JointEffect before = effect_of(batch, sum_rows(batch, counts));
-    for (int i = 0; i < counts.solved; i++) batch->rows[i].impulse[lane] /= member->strain;
+    float excess = member->strain;
+    if (member->blow > 0)
+        excess *= float_min(
+            member->strain,
+            member->blow / glue_shearing_impulse(source_of(solver, (const JointBlock *)batch->blocks[lane])));
+    for (int i = 0; i < counts.solved; i++) batch->rows[i].impulse[lane] /= excess;
     apply_impulses(batch, counts, before);
     batch->broken[lane] = -1;
     solver->lanes.items[index].swept[lane] = solver->lanes.items[index].active[lane] = 0;
@@ -168,8 +207,14 @@ static void give_way(Solver *solver, const Member *member) {
 // An island is judged once its sweeps have converged, as the first of them may overshoot.
 bool WIDE(solver_break_joints)(Solver *solver) {
     Member *members = solver->members.items, *end = members + solver->members.count - 1;
-    bool any = false;
-    for (Member *member = members; member < end; member++) member->strain = member->busy ? INFINITY : 1;
+    bool any = false, judged = false;
+    for (Member *member = members; member < end; member++) {
+        member->strain = 1;
+        member->blow = 0;
+        judged |= !member->busy;
+    }
+    if (!judged) return false;
+    sum_holds(solver);
     for (uint32_t index = solver->contact_batches; index < solver->batches.count; index++)
         if (solver->batches.items[index].kind != CONSTRAINT_COUPLING) find_weakest(solver, index);
     for (Member *member = members; member < end; member++) {

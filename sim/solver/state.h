@@ -59,6 +59,7 @@ typedef struct BodyBatch {
     Wide3 torque;
     Motion push;         // out of overlaps
     Wide gain, surprise; // see Outcome
+    Wide3 held;          // while glue is judged: the sum of what the joints give each body in this stage
 } BodyBatch;
 
 // Up to eight constraints of one kernel, no two of which share a dynamic body.
@@ -157,6 +158,7 @@ typedef struct Member {
     bool discarded;
     float residual, allowed, checked; // of this sweep; the most that may be left; and that of an earlier sweep
     float strain;                     // of the joint that is furthest past breaking
+    float blow;                       // on a body of that joint, if it is glue and that is struck; else 0
     uint32_t weakest;                 // its batch times LANES, plus its lane
 } Member;
 

@@ -10,6 +10,8 @@
 #define GAP_SHARE 0.02F
 // Of the smaller piece's surface. Pieces that only share an edge overlap by no more than rounding.
 #define LEAST_AREA_SHARE 1e-4
+// A bond that was softer still, and held a piece alone, would be seen to give.
+#define LEAST_STIFFNESS 1e-3F
 #define COMPRESSION_OVER_TENSION 10
 // A section's corners are its furthest points in so many directions.
 enum { DIRECTIONS = 16 };
@@ -136,6 +138,21 @@ static DVec3 in_section(const CrossSection *section, DVec3 point) {
 }
 
 // Over a triangle, the integral of f g is A / 12 (sum f_i g_i + sum f_i sum g_i).
+static void integrate(CrossSection *section, Vec3 x, Vec3 y) {
+    section->axes = (Mat3){x, y, vec3_cross(x, y)};
+    section->yy = section->yz = section->zz = 0;
+    for (const Shared *t = section->first; t < section->end; t++) {
+        DVec3 sum = {0};
+        for (int k = 0; k < 4; k++) {
+            DVec3 r = k < 3 ? in_section(section, t->corners[k]) : sum;
+            section->yy += t->area / 12 * r.y * r.y;
+            section->yz += t->area / 12 * r.y * r.z;
+            section->zz += t->area / 12 * r.z * r.z;
+            sum = dvec3_add(sum, r);
+        }
+    }
+}
+
 static CrossSection measure(const Shared *first, const Shared *end) {
     CrossSection section = {.first = first, .end = end};
     DVec3 normal = {0};
@@ -146,52 +163,40 @@ static CrossSection measure(const Shared *first, const Shared *end) {
             section.center = dvec3_add(section.center, dvec3_scale(t->corners[k], t->area / 3));
     }
     section.center = dvec3_scale(section.center, 1 / section.area);
-    Vec3 x = vec3_normalize_or(vec3_from(dvec3_scale(normal, 1 / section.area)), vec3_from(first->normal)),
-         y = vec3_perpendicular(x);
-    section.axes = (Mat3){x, y, vec3_cross(x, y)};
-    for (const Shared *t = first; t < end; t++) {
-        DVec3 sum = {0};
-        for (int k = 0; k < 4; k++) {
-            DVec3 r = k < 3 ? in_section(&section, t->corners[k]) : sum;
-            section.yy += t->area / 12 * r.y * r.y;
-            section.yz += t->area / 12 * r.y * r.z;
-            section.zz += t->area / 12 * r.z * r.z;
-            sum = dvec3_add(sum, r);
-        }
-    }
+    Vec3 x = vec3_normalize_or(vec3_from(dvec3_scale(normal, 1 / section.area)), vec3_from(first->normal));
+    integrate(&section, x, vec3_perpendicular(x));
+    SineCosine turn = math_sine_cosine(math_atan2(2 * section.yz, section.yy - section.zz) / 2);
+    integrate(&section, x, mat3_apply(section.axes, (Vec3){0, (float)turn.cosine, (float)turn.sine}));
     return section;
 }
 
-// The furthest in terms of the stress, so that a long, thin section keeps all its corners.
+// The section is first stretched to be as wide as it is long, so that a thin one keeps all its corners.
 static uint32_t find_corners(const CrossSection *section, GlueCorner corners[DIRECTIONS]) {
-    double determinant =
-               fmax(section->yy * section->zz - section->yz * section->yz, 1e-9 * section->yy * section->zz),
-           root_yy = sqrt(section->yy), rest = sqrt(determinant / section->yy);
     uint32_t count = 0;
     for (int i = 0; i < DIRECTIONS; i++) {
-        SineCosine way = math_sine_cosine((i + 0.5) * 2 * MATH_PI / DIRECTIONS);
-        DVec3 best = {0};
-        double furthest = 0;
+        SineCosine angle = math_sine_cosine(i * 2 * MATH_PI / DIRECTIONS);
+        DVec3 way = {0, angle.cosine / sqrt(section->yy), angle.sine / sqrt(section->zz)}, best = {0};
         for (const Shared *t = section->first; t < section->end; t++)
             for (int k = 0; k < 3; k++) {
                 DVec3 r = in_section(section, t->corners[k]);
-                double reach =
-                    way.cosine * r.y / root_yy + way.sine * (r.z - r.y * section->yz / section->yy) / rest;
-                if (reach <= furthest) continue;
-                furthest = reach;
-                best = r;
+                if (dvec3_dot(r, way) > dvec3_dot(best, way)) best = r;
             }
-        GlueCorner corner = {(float)best.y, (float)best.z,
-                             (float)((section->zz * best.y - section->yz * best.z) / determinant),
-                             (float)((section->yy * best.z - section->yz * best.y) / determinant)};
+        GlueCorner corner = {(float)best.y, (float)best.z};
         if (!count || corner.y != corners[count - 1].y || corner.z != corners[count - 1].z)
             corners[count++] = corner;
     }
     return count;
 }
 
+// Its stiffness is left as A / L.
 static Bond make_bond(Builder *builder, const GlueSpec *spec, const Pieces *pieces,
                       const CrossSection *section) {
+    static const JointSpec unwritten;
+    const Piece *a = &pieces->items[section->first->pieces[0]], *b = &pieces->items[section->first->pieces[1]];
+    Vec3 center = vec3_from(section->center);
+    // An anchored piece does not give, however large it is.
+    float length = (a->kind == BODY_STATIC ? 0 : vec3_distance(a->center, center)) +
+                   (b->kind == BODY_STATIC ? 0 : vec3_distance(b->center, center));
     GlueCorner corners[DIRECTIONS];
     uint32_t count = find_corners(section, corners);
     Glue glue = {.tension = spec->tension,
@@ -199,17 +204,28 @@ static Bond make_bond(Builder *builder, const GlueSpec *spec, const Pieces *piec
                  .compression =
                      GIVEN(spec, compression) ? spec->compression : COMPRESSION_OVER_TENSION * spec->tension,
                  .area = (float)section->area,
-                 .polar_moment = (float)(section->yy + section->zz),
+                 .yy = (float)section->yy,
+                 .zz = (float)section->zz,
+                 .stiffness = (float)section->area / float_max(length, GAP_SHARE * float_min(a->size, b->size)),
                  .corner_count = count,
                  .corners = build_copy_items(builder, corners, count, sizeof *corners)};
-    const Entry *a = &pieces->items[section->first->pieces[0]].entry,
-                *b = &pieces->items[section->first->pieces[1]].entry;
-    static const JointSpec unwritten;
-    return (Bond){{reader_format(builder->reader, "%s+%s", a->name, b->name), &unwritten, a->node},
-                  {a->name, b->name},
-                  {section->center, quat_normalize(quat_from_mat3(section->axes))},
-                  build_copy_items(builder, &glue, 1, sizeof glue),
-                  spec->duration};
+    return (Bond){
+        {reader_format(builder->reader, "%s+%s", a->entry.name, b->entry.name), &unwritten, a->entry.node},
+        {a->entry.name, b->entry.name},
+        {section->center, quat_normalize(quat_from_mat3(section->axes))},
+        build_copy_items(builder, &glue, 1, sizeof glue),
+        spec->duration};
+}
+
+static void scale_stiffnesses(const Bond *bonds, size_t count) {
+    float largest = 0;
+    for (size_t i = 0; i < count; i++) largest = float_max(largest, bonds[i].glue->stiffness);
+    for (size_t i = 0; i < count; i++) {
+        Glue *glue = bonds[i].glue;
+        glue->stiffness = float_max(glue->stiffness / largest, LEAST_STIFFNESS);
+        glue->turning_stiffness =
+            vec3_scale((Vec3){glue->yy + glue->zz, glue->zz, glue->yy}, glue->stiffness / glue->area);
+    }
 }
 
 static int compare_sizes(const void *left, const void *right) {
@@ -252,11 +268,13 @@ bool build_bonds(Builder *builder, const GlueSpec *spec, const PieceFace *faces,
         CrossSection section = measure(shared.items + first, shared.items + end);
         if (section.area < LEAST_AREA_SHARE *
                                (double)float_min(pieces->items[pair[0]].area, pieces->items[pair[1]].area) ||
-            !(section.yy * section.zz > 0))
+            !isnormal((float)fmin(section.yy, section.zz)))
             continue;
         glued[pair[0]] = glued[pair[1]] = true;
         fine = ARRAY_PUSH(bonds, make_bond(builder, spec, pieces, &section)) || reader_no_memory(reader);
     }
+    fine = fine && !reader->out_of_memory;
+    if (fine) scale_stiffnesses(bonds.items, bonds.count);
     if (fine) warn_of_loose_pieces(reader, spec, pieces, glued, gap);
     pieces->bonds = arena_copy(&reader->arena, bonds.items, bonds.count, sizeof(Bond));
     pieces->bond_count = (uint32_t)bonds.count;

@@ -100,6 +100,7 @@ static bool add_piece(Breaker *breaker, const char *given, const MeshFile *mesh,
     const Geometry *geometry = &scene->geometries.items[hull];
     *piece = (Piece){.entry = {name, spec, spec->node},
                      .kind = is_anchored(breaker, name) ? BODY_STATIC : BODY_DYNAMIC,
+                     .center = pose_apply(pose, geometry->hull->center),
                      .size = vec3_distance(geometry->bounds.low, geometry->bounds.high)};
     ScenePart part = {.geometry = hull,
                       .material = breaker->material,

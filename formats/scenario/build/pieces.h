@@ -7,6 +7,7 @@ typedef struct Piece {
     Entry entry;
     const void *plan;
     BodyKind kind;
+    Vec3 center;
     float size, area; // the diagonal of its box, and of its faces
 } Piece;
 
@@ -21,7 +22,7 @@ typedef struct Bond {
     Entry entry;
     const char *pieces[2];
     WorldPose frame; // in the kit's
-    const Glue *glue;
+    Glue *glue;
     float duration;
 } Bond;
 
