@@ -160,8 +160,8 @@ static void wire_uses(Wire *wire, Scene *scene) {
 
 void wire_looks(Wire *wire, Scene *scene) {
     const uint32_t tag = TAG('U', 'S', 'E', 'S');
-    Wire section = wire->out ? *wire : wire_section(wire, tag);
-    if (wire->out ? !scene->look_meshes.count && !scene->look_materials.count : !wire_left(&section)) return;
+    Wire meshes = wire->out ? *wire : wire_section(wire, TAG('M', 'E', 'S', 'H'));
+    if (wire->out ? !scene->look_meshes.count && !scene->look_materials.count : !wire_left(&meshes)) return;
     wire_list(wire, TAG('I', 'M', 'A', 'G'), LIST(scene->images), wire_image, scene);
     wire_list(wire, TAG('M', 'A', 'T', 'L'), LIST(scene->look_materials), wire_material, scene);
     wire_list(wire, TAG('M', 'E', 'S', 'H'), LIST(scene->look_meshes), wire_mesh, scene);
@@ -169,6 +169,7 @@ void wire_looks(Wire *wire, Scene *scene) {
     wire_list(wire, TAG('R', 'I', 'G', 'S'), LIST(scene->rigs), wire_rig, scene);
     wire_list(wire, TAG('C', 'H', 'A', 'R'), LIST(scene->characters), wire_character, scene);
     size_t mark = wire->out ? wire_begin_section(wire->out, tag) : 0;
+    Wire section = wire->out ? *wire : wire_section(wire, tag);
     if (wire_is_sound(wire)) wire_uses(&section, scene);
     if (wire->out) wire_end(wire->out, mark);
     wire_join(wire, &section);
