@@ -186,19 +186,15 @@ static void find_weakest(Solver *solver, uint32_t index) {
     }
 }
 
-// It passes on what it can bear in this stage, and nothing after. A blow that rises at a rate k breaks glue of
-// strength F having passed F^2 / (2 k) through it, and so the less the harder it is.
+// It passes on what it can bear in this stage, and nothing after. Glue is brittle: a blow cracks it within
+// microseconds, in which it passes on next to nothing.
 static void give_way(Solver *solver, const Member *member) {
     uint32_t index = member->weakest / LANES, lane = member->weakest % LANES;
     JointBatch *batch = solver_batch_data(solver, index);
     RowCounts counts = counts_of(batch_shape(solver, index));
     JointEffect before = effect_of(batch, sum_rows(batch, counts));
-    float excess = member->strain;
-    if (member->blow > 0)
-        excess *= float_min(
-            member->strain,
-            member->blow / glue_shearing_impulse(source_of(solver, (const JointBlock *)batch->blocks[lane])));
-    for (int i = 0; i < counts.solved; i++) batch->rows[i].impulse[lane] /= excess;
+    for (int i = 0; i < counts.solved; i++)
+        batch->rows[i].impulse[lane] = member->blow > 0 ? 0 : batch->rows[i].impulse[lane] / member->strain;
     apply_impulses(batch, counts, before);
     batch->broken[lane] = -1;
     solver->lanes.items[index].swept[lane] = solver->lanes.items[index].active[lane] = 0;
