@@ -1,7 +1,7 @@
 # make fuzz runs libFuzzer on each reader in turn, and make fuzz-NAME on one. What it learns is kept in
 # $(BUILD)/fuzz, and so is any input that fails. Once that is fixed, add the input to tests/fuzz/corpus/NAME.
 # make fuzz-replay only reads that corpus, in the build that make sanitize uses.
-FUZZ_TARGETS := scenario robot mesh table image cache trajectory
+FUZZ_TARGETS := scenario robot mesh gltf table image cache trajectory
 FUZZ_SECONDS ?= 600
 FUZZ_CORPUS := tests/fuzz/corpus
 VARIANT_fuzz := CC=clang CPPFLAGS='-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION -DWIDE_INLINE_FREELY' \

@@ -12,7 +12,7 @@ bool __wrap_bytes_read_file(Bytes *bytes, const char *path, size_t limit, bool a
 char *__wrap_realpath(const char *path, char *resolved);
 
 bool __wrap_bytes_read_file(Bytes *bytes, const char *path, size_t limit, bool allow_stream, Error *error) {
-    static const char *const folders[] = {"scenario", "mesh", "table", "image", "cache"};
+    static const char *const folders[] = {"scenario", "mesh", "gltf", "table", "image", "cache"};
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
         char inside[256];
         snprintf(inside, sizeof inside, "tests/fuzz/corpus/%s/%.200s", folders[i], file_base_name(path));
