@@ -10,13 +10,16 @@ from pathlib import Path
 
 import race
 import sizes
+from characters import characters
 from harness import Bench, output_of
 from quality import FIGURES
 
 SCENE_PARTS = {
     part.__name__: part for part in (race.speed, race.quality, race.threads, race.jobs, race.recording)
 }
-SIZE_PARTS = {part.__name__: part for part in (sizes.loading, sizes.scaling, sizes.sleepers, sizes.startup)}
+SIZE_PARTS = {
+    part.__name__: part for part in (sizes.loading, sizes.scaling, sizes.sleepers, sizes.startup, characters)
+}
 PARTS = [*SCENE_PARTS, *SIZE_PARTS]
 
 
