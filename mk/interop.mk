@@ -6,8 +6,8 @@ GLTF_VALIDATOR := $(INTEROP)/node_modules/gltf-validator
 USD_PREFIX ?= $(INTEROP)/usd
 BAKED := $(INTEROP)/baked
 
-.PHONY: interop interop-gltf interop-blender interop-usd
-interop: interop-gltf interop-blender interop-usd
+.PHONY: interop interop-gltf interop-blender interop-usd interop-artists
+interop: interop-gltf interop-blender interop-usd interop-artists
 
 $(BAKED)/done: $(BUILD)/topple $(CACHE_CHECKS)/bake.sh $(wildcard $(CACHE_CHECKS)/*.yaml) $(CACHE_CHECKS)/cape.obj
 	$(RM) -r $(@D)
@@ -34,3 +34,19 @@ $(USD_PREFIX)/bin/usdchecker:
 interop-usd: $(BAKED)/done | $(USD_PREFIX)/bin/usdchecker
 	for file in $(BAKED)/*.usda; do PATH=$(abspath $(USD_PREFIX))/bin:$$PATH usdchecker $$file || exit 1; done
 	$(USD_PREFIX)/bin/python $(CACHE_CHECKS)/read_in_usd.py $(BAKED)
+
+# Follows docs/artists.md, from Blender to topple and back.
+ARTISTS := $(INTEROP)/artists
+ARTIST_CHECKS := tests/interop/artists
+IN_BLENDER := PYTHONPATH=$(ARTIST_CHECKS) blender --background --factory-startup --python-use-system-env \
+    --python-exit-code 1 --python
+
+interop-artists: $(BUILD)/topple | $(GLTF_VALIDATOR) $(USD_PREFIX)/bin/usdchecker
+	@mk/install-packages.sh blender python3-numpy
+	$(RM) -r $(ARTISTS) && mkdir -p $(ARTISTS)/scenarios/assets
+	$(IN_BLENDER) $(ARTIST_CHECKS)/model.py -- $(abspath $(ARTISTS))/scenarios/assets
+	python3 -B $(ARTIST_CHECKS)/guide.py $(abspath $<) $(ARTISTS)
+	NODE_PATH=$(abspath $(INTEROP))/node_modules node $(CACHE_CHECKS)/validate_gltf.js $(ARTISTS)/*.glb
+	$(IN_BLENDER) $(ARTIST_CHECKS)/back_in_blender.py -- $(abspath $(ARTISTS))
+	for file in $(ARTISTS)/*.usda; do PATH=$(abspath $(USD_PREFIX))/bin:$$PATH usdchecker $$file || exit 1; done
+	$(USD_PREFIX)/bin/python -B $(ARTIST_CHECKS)/back_in_usd.py $(ARTISTS)

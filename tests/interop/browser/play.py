@@ -15,6 +15,8 @@ from chromium import COARSE, DESKTOP, Chromium
 
 SCENARIO = str(Path(__file__).resolve().with_name("play.yaml"))
 SKIRT = str(Path(__file__).resolve().parents[3] / "scenarios/examples/cloth/skirt.yaml")
+FIGURE = str(Path(SKIRT).with_name("dressed_figure.yaml"))
+WALL = str(Path(SKIRT).parents[1] / "broken_wall.yaml")
 PHONES = {"upright": (390, 720), "sideways": (720, 390)}
 GHOSTLY = "r > g + 35 && b > g + 20"
 MARKUP = "far/<img src=x onerror=alert(1)><!--<script>"
@@ -249,6 +251,19 @@ def check_skirt(browser: Chromium) -> None:
     page.screenshot("skirt.png")
 
 
+def check_looks(browser: Chromium) -> None:
+    for name, scenario in (("wall", WALL), ("figure", FIGURE)):
+        topple("run", scenario, "-o", f"{name}.traj", "--steps", "44", "--set", "expect=[]")
+        topple("export", f"{name}.traj", "-o", f"{name}.html")
+        page = Page(browser, f"{name}.html#step=44")
+        page.screenshot(f"{name}.png")
+        require(page.count_pixels("r > 2 * g && r > 2 * b") > 50, f"the {name} lacks the red of its texture")
+    right = [row[column] for row in dumped("skin", 44, "figure.traj") for column in ("px", "py", "pz")]
+    shown = page.ask("[...viewer.runs[0].points]")[-len(right) :]
+    error = max(abs(a - b) for a, b in zip(shown, right, strict=True))
+    require(error < 5 * PAGE_ROUNDING, f"the skin is {error} m from the dump's")
+
+
 def check_traveller(browser: Chromium) -> None:
     """With Z up, too."""
     ball = "{name: shot, sphere: {radius: 0.1}, position: [0, 0, 0.1], velocity: [60, 0, 0], color: red}"
@@ -336,7 +351,7 @@ def main() -> None:
         check_difference(page)
         page.screenshot("diff.png")
         open_failure(browser).screenshot("failure.png")
-        for check_own_page in (check_totals, check_sparse_runs, check_skirt, check_traveller):
+        for check_own_page in (check_totals, check_sparse_runs, check_skirt, check_looks, check_traveller):
             check_own_page(browser)
         for name in PHONES:
             check_phone(browser, name)
