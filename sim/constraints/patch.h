@@ -36,7 +36,10 @@ typedef struct Patch {
 
     float rounding_a, rounding_b; // see PatchSite
     float strain_energy;          // see Constraint
-    float padding;
+    float steady_force;  // the lesser of those that its last stride began and ended with: a blow is not in both
+    float elastic_force; // what its overlap has earned by growing: see contact_prepare_wide.c
+    float strained;      // the substeps for which it has given all that this allows
+    float padding[2];
 
     Vec3 rolling_torque;
     float rolling;

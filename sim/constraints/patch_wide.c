@@ -13,7 +13,8 @@ typedef struct PatchLanes {
     Wide separation[MANIFOLD_POINTS], force[MANIFOLD_POINTS];
     WideMask used[MANIFOLD_POINTS];
     Wide3 friction, drift, rolling_torque;
-    Wide lean_x, lean_y, load, strain_energy, radius, size, slop, rounding_a, rounding_b;
+    Wide lean_x, lean_y, load, strain_energy, steady_force, elastic_force, strained, radius, size, slop,
+        rounding_a, rounding_b;
     WideInt count;
 } PatchLanes;
 
@@ -33,7 +34,8 @@ WIDE_INLINE void start_patches(PatchLanes *patch, float *const orders[LANES], fl
     patch->size = from_a.w;
     patch->slop = from_b.w;
     patch->friction = patch->drift = patch->rolling_torque = WIDE3_ZERO;
-    patch->lean_x = patch->lean_y = patch->load = patch->strain_energy = WIDE_ZERO;
+    patch->lean_x = patch->lean_y = patch->load = patch->strain_energy = patch->steady_force =
+        patch->elastic_force = patch->strained = WIDE_ZERO;
     Wide4 rounding = wide_load_rows(orders, 8);
     patch->rounding_a = rounding.x;
     patch->rounding_b = rounding.y;
@@ -96,11 +98,16 @@ WIDE_INLINE void inherit(PatchLanes *heir, float *const old[LANES]) {
                       wide_greater(wide_max(heir->rounding_a, heir->rounding_b), WIDE_ZERO) &
                       ~(wide_equal(normal.x, heir->axes.z.x) & wide_equal(normal.y, heir->axes.z.y) &
                         wide_equal(normal.z, heir->axes.z.z));
-    Wide pressure = wide_keep(smooth, forces.x + forces.y + forces.z + forces.w);
+    Wide4 lasting = wide_load_rows(old, PATCH_ROW(rounding_a));
+    Wide pressure = wide_keep(smooth, lasting.w);
     heir->lean_x = wide_fma(pressure, turn.z.x, heir->lean_x);
     heir->lean_y = wide_fma(pressure, turn.z.y, heir->lean_y);
     heir->load = wide_max(wide_keep(bears, friction.w), heir->load);
-    heir->strain_energy += wide_keep(bears, wide_load_rows(old, PATCH_ROW(rounding_a)).z);
+    heir->strain_energy += wide_keep(bears, lasting.z);
+    heir->steady_force += wide_keep(bears, lasting.w);
+    Wide4 spring = wide_load_rows(old, PATCH_ROW(elastic_force));
+    heir->elastic_force += wide_keep(bears, spring.x);
+    heir->strained = wide_max(heir->strained, wide_keep(bears, spring.y));
     bears &= wide_int_less((WideInt){0}, (WideInt)wide_load_rows(old, PATCH_ROW(size)).w);
     heir->rolling_torque = wide3_add(heir->rolling_torque, wide3_keep(bears, torque));
 }
@@ -149,7 +156,8 @@ WIDE_INLINE void store_patches(const PatchLanes *patch, Wide4 grip, float *const
     wide_store_rows(to, PATCH_ROW(drift), wide4_from3(patch->drift, share * patch->radius));
     wide_store_rows(to, PATCH_ROW(size), (Wide4){patch->size, patch->slop, (Wide)patch->count, zero});
     wide_store_rows(to, PATCH_ROW(rounding_a),
-                    (Wide4){patch->rounding_a, patch->rounding_b, patch->strain_energy, zero});
+                    (Wide4){patch->rounding_a, patch->rounding_b, patch->strain_energy, patch->steady_force});
+    wide_store_rows(to, PATCH_ROW(elastic_force), (Wide4){patch->elastic_force, patch->strained, zero, zero});
     wide_store_rows(to, PATCH_ROW(rolling_torque), wide4_from3(patch->rolling_torque, zero));
     wide_store_rows(to, PATCH_ROW(spinning), (Wide4){zero, wide_splat(INFINITY), zero, zero});
     wide_store_rows(to, PATCH_ROW(spring), (Wide4){zero, zero, patch->lean_x, patch->lean_y});

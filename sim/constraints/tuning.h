@@ -34,7 +34,6 @@
 #define TUNE_STEP_TURN 0.4F      // radians between two collision tests, of a body that touches
 #define TUNE_STEP_FALL 0.12F     // a H^2 between two tests, in reaches of a body that touches
 #define TUNE_STEP_TRAVEL 0.5F    // sizes between two tests, of a near pair: under 1 nothing can pass through
-#define TUNE_SURPRISE 0.2F       // sizes by which a body among others may go beyond what its tests have seen
 #define TUNE_IMPACT_TRAVEL 0.15F // sizes between a test and an impact that stops; a bounce has a tolerance
 
 // Stability. A joint under a force F at r from a centre of mass swings the body at sqrt(F r / I).
@@ -46,12 +45,11 @@
 enum { TUNE_MOST_SUBSTEPS = 64 };     // in one step, whose motion is summed in floats
 
 // A swept constraint is a spring of stiffness TUNE_STIFFNESS / (w h^2), for an inverse mass w and a substep h
-// (Catto, "Soft Constraints", 2011). Its compliance, as a share of w, is TUNE_DAMPING_RATE h up to the largest.
-// Slow vibrations die away only while the stiffness is under 1.
+// (Catto, "Soft Constraints", 2011). Its compliance is a share of w. With one sweep a substep, a
+// vibration loses TUNE_COMPLIANCE (1 - TUNE_STIFFNESS) / 2 in each at most, and walls shiver on much less.
 #define TUNE_STIFFNESS 0.8F
 #define TUNE_RATE_RISE 2.6F // from one step to the next: a spring that stiffens faster throws its load
-#define TUNE_DAMPING_RATE 150.0F
-#define TUNE_LARGEST_COMPLIANCE 0.08F
+#define TUNE_COMPLIANCE 0.08F
 // A rigid row of the direct solver yields by this share of what its impulse would do to its whole island, so
 // that rows which repeat each other can share a load.
 #define TUNE_DIRECT_COMPLIANCE 1e-4
@@ -68,6 +66,15 @@ enum { TUNE_MOST_SUBSTEPS = 64 };     // in one step, whose motion is summed in 
 #define TUNE_IMPACT_MEMORY 0.05F // an impact, whose wave may be yet to come back
 #define TUNE_LOAD_MEMORY 0.2F    // a load
 #define TUNE_LOAD_RISE 0.02F     // the lack of one, in the strain energy
+// Or substeps, if those are over sooner.
+#define TUNE_LOAD_SUBSTEPS 384.0F // a load: it has to pass through a stack in them
+#define TUNE_NEED_SUBSTEPS 96.0F  // any other need for substeps
+
+// What is left after a stride of a load, or of a need for substeps. A blow asks for many of those, and so is
+// soon forgotten.
+static inline float tune_remembered(float time, uint32_t substeps, float memory_in_substeps) {
+    return 1 / (1 + float_max(time / TUNE_LOAD_MEMORY, (float)substeps / memory_in_substeps));
+}
 
 // 1 at the default tolerance.
 static inline float tune_coarseness(const SolverSettings *settings) {

@@ -159,7 +159,7 @@ static Approach foresee_impact(const Rigid *rigid, const ContactScratch *scratch
             float speed = -vec3_dot(parting, manifold->normal), gap = float_max(point->separation, 0);
             if (speed * horizon <= gap || (!approach.bounces && gap < speed * approach.least)) continue;
             approach.time = float_min(approach.time, (approach.bounces ? BEFORE_BOUNCE : 1) * gap / speed);
-            fastest = float_max(fastest, speed);
+            fastest = float_max(fastest, approach.bounces ? vec3_length(parting) : speed);
         }
     }
     float inverse_mass = vec3_largest(a->inverse_mass) + vec3_largest(b->inverse_mass);

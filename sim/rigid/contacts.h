@@ -11,7 +11,7 @@ enum { CONTACTS_PER_TASK = 256 };
 typedef struct ContactTest {
     PatchSite site;
     float reuse;  // how far the bodies may move against each other before their contacts are stale
-    float near;   // the gap under which they need contacts even if they are not closing
+    float near;   // the gap under which they need contacts even if they are at rest
     float speed;  // the most at which they can be closing
     float leeway; // the part of `near` that they may use up before they are tested again, if they are apart
     float acceleration;

@@ -31,8 +31,14 @@ WIDE_INLINE BodyMotion load_motion(float *const bodies[LANES]) {
         BODY_FLAG(last, jumped)};
 }
 
+// Of two bodies that move together, either may be stopped dead. The other then closes on it at this speed.
+WIDE_INLINE Wide shared_speed(const BodyMotion *a, const BodyMotion *b) {
+    return wide_sqrt(wide_min(wide3_dot(a->velocity, a->velocity), wide3_dot(b->velocity, b->velocity)));
+}
+
 // Wears each pair's freshness down by the last stride's motion. It stays fresh if the rest covers the longest
-// next one too: for a pair that is apart, with the forces on either body, which no contact balances.
+// next one too: for a pair that is apart, with the forces on either body, which no contact balances, and if
+// either is stopped.
 void WIDE(contacts_sift)(const Rigid *rigid, TaskRange range, ContactBench *bench) {
     const uint32_t *indices = rigid->clock.due_pairs.items;
     uint32_t stale = 0, kept = 0;
@@ -60,6 +66,7 @@ void WIDE(contacts_sift)(const Rigid *rigid, TaskRange range, ContactBench *benc
         Wide coming =
             wide_fma(wide_keep(apart, wide_max(a.acceleration, b.acceleration)), wide_splat(time / 2), speed) *
             time;
+        coming = wide_max(coming, wide_keep(apart, shared_speed(&a, &b)) * time);
         Wide left = state.y - (wide3_length(wide3_sub(b.travel, a.travel)) + a.spin_travel + b.spin_travel);
         WideMask fresh = wide_greater(left, coming) & ~(a.jumped | b.jumped), active = a.active | b.active;
         for (uint32_t lane = 0; lane < count; lane++) {
@@ -140,10 +147,7 @@ WIDE_INLINE void describe_eight(const Rigid *rigid, ContactTest *tests, NarrowPa
          speed = wide3_length(velocity) + swing;
     Wide acceleration = wide_max(a.motion.acceleration, b.motion.acceleration),
          closing = wide_fma(acceleration, wide_splat(time / 2), speed) * time;
-    // Of two bodies that move together, either may be stopped dead.
-    Wide shared = wide_sqrt(wide_min(wide3_dot(a.motion.velocity, a.motion.velocity),
-                                     wide3_dot(b.motion.velocity, b.motion.velocity))) *
-                  time;
+    Wide shared = shared_speed(&a.motion, &b.motion) * time;
     Wide near = a.part.margin + wide_clamp(shared - settings->tolerance * size, WIDE_ZERO, furthest);
     WideMask plane =
         wide_equal(b.part.reach, wide_splat(GEOMETRY_PLANE_REACH)) & wide_less(swing * time, furthest);
@@ -158,7 +162,7 @@ WIDE_INLINE void describe_eight(const Rigid *rigid, ContactTest *tests, NarrowPa
     wide_store_rows(test_rows, 4, wide4_from3(from_b, slop));
     wide_store_rows(test_rows, 8, (Wide4){a.part.radius, b.part.radius, WIDE_ZERO, WIDE_ZERO});
     wide_store_rows(test_rows, 12,
-                    (Wide4){reuse * a.part.margin, near, speed, FLAT_REUSE_SHARE * a.part.margin});
+                    (Wide4){reuse * a.part.margin, a.part.margin, speed, FLAT_REUSE_SHARE * a.part.margin});
     wide_store_rows(test_rows, 16, (Wide4){acceleration, closing - margin, WIDE_ZERO, WIDE_ZERO});
     wide_store_rows(pair_rows, offsetof(NarrowPair, orientation_a) / sizeof(float), a.part.orientation);
     wide_store_rows(pair_rows, offsetof(NarrowPair, orientation_b) / sizeof(float), b.part.orientation);

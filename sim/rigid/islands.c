@@ -18,6 +18,7 @@ void islands_free(Islands *islands) {
     ARRAY_FREE(islands->list);
     ARRAY_FREE(islands->groups);
     ARRAY_FREE(islands->bodies);
+    ARRAY_FREE(islands->bearers);
     ARRAY_FREE(islands->constraints);
     ARRAY_FREE(islands->approaches);
     ARRAY_FREE(islands->touching);
@@ -143,9 +144,9 @@ static bool number_islands(Rigid *rigid) {
         island->constraint_count = 0;
     }
     // Islands point into the constraints even when there are none.
-    return ARRAY_RESIZE(islands->bodies, bodies) && ARRAY_RESIZE(islands->plans, islands->list.count) &&
-           ARRAY_RESERVE(islands->constraints, 1) && ARRAY_RESIZE(islands->constraints, constraints) &&
-           ARRAY_RESIZE(islands->approaches, constraints);
+    return ARRAY_RESIZE(islands->bodies, bodies) && ARRAY_RESIZE(islands->bearers, bodies) &&
+           ARRAY_RESIZE(islands->plans, islands->list.count) && ARRAY_RESERVE(islands->constraints, 1) &&
+           ARRAY_RESIZE(islands->constraints, constraints) && ARRAY_RESIZE(islands->approaches, constraints);
 }
 
 // Brings a pair's constraints up to date. The first has all its strain energy, and its approach.
@@ -239,7 +240,7 @@ bool islands_build(Rigid *rigid) {
 static bool same_effort(const Effort *a, const Effort *b) {
     return a->time == b->time && a->substeps == b->substeps && a->sweeps == b->sweeps &&
            a->relaxing == b->relaxing && a->converges == b->converges && a->bounces == b->bounces &&
-           a->breaks == b->breaks;
+           a->breaks == b->breaks && a->thorough == b->thorough;
 }
 
 static Group group_alone(Islands *islands, uint32_t index) {

@@ -4,14 +4,15 @@
 
 #include "sim/rigid/pairs.h"
 #include "sim/rigid/record.h"
+#include "sim/rigid/statics.h"
 #include "sim/solver/problem.h"
 
 // What an island's tries at one stride have come to so far.
 typedef struct Tries {
     uint32_t count;
-    float growth, tree_error, limit_error, gain; // of the last that they failed
-    float rate;                                  // that contacts which sank too far have asked for
-    bool direct_failed;                          // it was too dense, or did not converge
+    float growth, tree_error, limit_error, pushed_error, gain; // of the last that they failed
+    float rate;         // that contacts which sank too far have asked for
+    bool direct_failed; // it was too dense, or did not converge
 } Tries;
 
 // How an island is to take its stride, and what that is chosen from: see step_control.h.
@@ -26,6 +27,7 @@ typedef struct IslandPlan {
     float weight;             // times size, summed over its bodies
     float lightest, heaviest; // of the bodies that its joints hold
     uint32_t joint_count, position_iterations, velocity_iterations;
+    bool cold;      // a body has taken no stride where it is
     bool has_loops; // of rigid joints
     bool supported; // by something that cannot be pushed
     bool driven;    // by a moving kinematic body, a conveyor or a motor, and so it stays awake
@@ -52,6 +54,7 @@ typedef struct Islands {
     ARRAY(IslandPlan) plans; // beside that
     ARRAY(Group) groups;
     IndexArray bodies;           // island by island
+    ARRAY(Bearer) bearers;       // beside those
     ConstraintArray constraints; // likewise; within an island, joints in order and then contacts in order
     ARRAY(Approach) approaches;  // beside those
 

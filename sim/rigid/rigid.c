@@ -90,9 +90,10 @@ static bool create_parts(Rigid *rigid) {
     rigid->records = memory_allocate(count, sizeof *rigid->records);
     rigid->frames = memory_allocate(count, sizeof *rigid->frames);
     rigid->costs = memory_allocate(count, sizeof *rigid->costs);
+    rigid->surprises = memory_allocate(count, sizeof *rigid->surprises);
     rigid->first_parts = memory_allocate(count, sizeof *rigid->first_parts);
     if (!rigid->workers || !rigid->bodies || !rigid->records || !rigid->frames || !rigid->costs ||
-        !rigid->first_parts)
+        !rigid->surprises || !rigid->first_parts)
         return false;
     for (RigidWorker *worker = rigid->workers; worker < rigid->workers + rigid->worker_count; worker++) {
         worker->not_finite = NO_INDEX;
@@ -151,8 +152,8 @@ void rigid_destroy(Rigid *rigid) {
     ARRAY_FREE(rigid->drowsy);
     ARRAY_FREE(rigid->loaded);
     ARRAY_FREE(rigid->events);
-    void *blocks[] = {rigid->workers, rigid->bodies,      rigid->records, rigid->frames,
-                      rigid->costs,   rigid->first_parts, rigid->parts,   rigid};
+    void *blocks[] = {rigid->workers,   rigid->bodies,      rigid->records, rigid->frames, rigid->costs,
+                      rigid->surprises, rigid->first_parts, rigid->parts,   rigid};
     for (size_t i = 0; i < COUNT_OF(blocks); i++) free(blocks[i]);
 }
 
@@ -203,6 +204,7 @@ bool rigid_find_contacts(Rigid *rigid) {
     if (!clock_list_pairs(rigid) || !touches_note_spent(rigid) || !contacts_update(rigid)) return false;
     for (size_t i = 0; i < rigid->jumped.count; i++) {
         rigid->bodies[rigid->jumped.items[i]].jumped = false;
+        rigid->records[rigid->jumped.items[i]].effort.rate = 0;
         joints_note_jump(rigid, rigid->jumped.items[i]);
     }
     rigid->jumped.count = 0;

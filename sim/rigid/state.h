@@ -43,6 +43,7 @@ struct Rigid {
     BodyRecord *records; // for each body, like the next two
     BodyFrame *frames;
     IslandCost *costs;
+    float *surprises;      // see Problem
     uint32_t *first_parts; // for each body, and the count of parts at the end
     Part *parts;
 

@@ -34,6 +34,7 @@ static void survey_bodies(const Rigid *rigid, Island *island, IslandPlan *plan) 
         thickness += body->mass * body->size;
         length += body->mass * body->reach;
         bulk += body->mass * body->size * body->size;
+        plan->cold |= record->effort.rate == 0;
         plan->longest = float_min(plan->longest, record->time_limit);
         record->time_limit = INFINITY;
         plan->memory = (EffortMemory){float_max(plan->memory.needed_rate, record->effort.needed_rate),
@@ -93,7 +94,6 @@ static void survey_constraints(const Rigid *rigid, const Island *island, IslandP
     for (uint32_t i = island->first_constraint; i < island->first_constraint + island->constraint_count; i++) {
         Constraint *constraint = &rigid->islands.constraints.items[i];
         uint32_t high = count_max(constraint->a, constraint->b);
-        plan->supported |= high >= PLACE_MOVING;
         plan->driven |= high >= PLACE_MOVING && high != NO_INDEX;
         if (constraint->kind >= CONSTRAINT_COUPLING) {
             survey_joint(rigid, constraint, plan);
@@ -102,15 +102,22 @@ static void survey_constraints(const Rigid *rigid, const Island *island, IslandP
         const Approach *approach = &rigid->islands.approaches.items[i];
         plan->effort.bounces |= approach->bounces;
         if (approach->time < plan->longest)
-            plan->longest =
-                float_min(plan->longest,
-                          float_max(approach->time,
-                                    float_max(approach->least,
-                                              approach->leeway * (island->kinetic - island->spin_energy))));
+            plan->longest = float_min(
+                plan->longest,
+                float_max(approach->time,
+                          float_max(approach->least,
+                                    approach->leeway * float_max(island->inner - island->spin_energy, 0))));
         if (rigid->scene->contact_rules.count)
             plan->driven |= constraint->patch->special &&
                             (constraint->patch->surface_x != 0 || constraint->patch->surface_y != 0);
     }
+}
+
+static bool is_supported(const Rigid *rigid, const Island *island) {
+    const Constraint *first = rigid->islands.constraints.items + island->first_constraint;
+    for (const Constraint *constraint = first; constraint < first + island->constraint_count; constraint++)
+        if (count_max(constraint->a, constraint->b) >= PLACE_MOVING) return true;
+    return false;
 }
 
 // Errors are judged in the frame in which an island that nothing supports is at rest, as far as floats can
@@ -193,7 +200,7 @@ static float share_loads(const Rigid *rigid, const Island *island, IslandPlan *p
                                      (float)(left + (left || effort->direct_joints ? plan->joint_count : 0)));
         if (left && plan->tries.direct_failed) continue;
         float cut = left ? ldexpf(2, (int)i) : INFINITY,
-              weighed = cut == plan->memory.direct_load ? cost / TUNE_HYSTERESIS : cost;
+              weighed = cut == plan->memory.direct_load && !plan->cold ? cost / TUNE_HYSTERESIS : cost;
         if (weighed >= best) continue;
         best = weighed;
         best_rate = rate;
@@ -243,7 +250,7 @@ void step_control_choose(const Rigid *rigid, const Island *island, IslandPlan *p
     if (effort->converges && island->constraint_count > 0) {
         float least = float_max(rate, TUNE_LEAST_RATE / tune_coarseness(settings));
         rate = share_loads(rigid, island, plan, least, &swept);
-        if (plan->memory.direct_load == INFINITY)
+        if (plan->memory.direct_load == INFINITY && !plan->cold)
             rate = float_min(rate, TUNE_RATE_RISE * float_max(least, plan->memory.rate));
     }
     rate = float_min(rate, highest);
@@ -297,8 +304,10 @@ static void plan_task(void *context, uint32_t task, uint32_t worker) {
                              .joint_count = island_joint_count(island, rigid->islands.constraints.items)};
         catch_up(rigid, island, plan);
         survey_bodies(rigid, island, plan);
-        survey_constraints(rigid, island, plan);
+        plan->supported = is_supported(rigid, island);
         choose_frame(rigid, island, plan);
+        survey_constraints(rigid, island, plan);
+        if (plan->cold && plan->supported) statics_guess_loads(rigid, island);
         step_control_choose(rigid, island, plan);
     }
 }

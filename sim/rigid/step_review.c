@@ -27,15 +27,21 @@ static bool meets_others(const Rigid *rigid, uint32_t part, Bounds bounds, Index
     return false;
 }
 
-// Whether an island's bodies could meet anything by going off their way by a share of their sizes.
-static bool has_company(const Rigid *rigid, const Island *island, float share, IndexArray *found) {
-    const uint32_t *members = rigid->islands.bodies.items + island->first_body;
-    for (const uint32_t *body = members; body < members + island->body_count; body++)
-        for (uint32_t part = rigid->first_parts[*body]; part < rigid->first_parts[*body + 1]; part++)
-            if (meets_others(rigid, part,
-                             bounds_grow(rigid->proxies.boxes[part], share * rigid->bodies[*body].size), found))
-                return true;
+static bool has_company(const Rigid *rigid, uint32_t body, float reach, IndexArray *found) {
+    for (uint32_t part = rigid->first_parts[body]; part < rigid->first_parts[body + 1]; part++)
+        if (meets_others(rigid, part, bounds_grow(rigid->proxies.boxes[part], reach), found)) return true;
     return false;
+}
+
+// The greatest surprise over `least` of a body that could have met anything by it, or else `least`.
+static float find_surprise(const Rigid *rigid, const Island *island, float least, IndexArray *found) {
+    const uint32_t *members = rigid->islands.bodies.items + island->first_body;
+    for (const uint32_t *body = members;
+         body < members + island->body_count && island->outcome.surprise > least; body++) {
+        float own = rigid->surprises[*body];
+        if (own > least && has_company(rigid, *body, own * rigid->bodies[*body].size, found)) least = own;
+    }
+    return least;
 }
 
 static bool improves(float error, float before) { return before == 0 || error < PROGRESS * before; }
@@ -108,36 +114,50 @@ static bool review_contacts(const Rigid *rigid, const Island *island, IslandPlan
         tries->growth = outcome->growth;
         return true;
     }
-    bool unsolved = (outcome->stalled && outcome->residual > tolerance) || outcome->jammed;
+    bool unsolved = (outcome->stalled && outcome->residual > tolerance) || outcome->jammed || outcome->stuck;
     if (plan->effort.direct_troubled)
         return (sank || rebounds || unsolved || outcome->growth > tolerance / 4) && outcome->newly_troubled > 0;
-    if (!(sank || rebounds || unsolved) || !may_be_direct) return false;
+    if (!(sank || rebounds || unsolved)) return false;
+    // The direct solver would have to take all joints too, so more sweeps may well cost less.
+    bool sweeps_first = !may_be_direct || plan->joint_count > 0;
+    if (rebounds && !sank && !unsolved && sweeps_first && !plan->effort.thorough)
+        return plan->effort.thorough = true;
+    if (!may_be_direct) return false;
     if (sank) tries->rate = 0;
+    if (sank && plan->supported) statics_guess_loads(rigid, island);
+    plan->effort.thorough = false;
     return plan->effort.direct_troubled = true;
+}
+
+// A body may not go further than its collision tests have seen, nor a push further than it is linear.
+static bool review_length(const Rigid *rigid, const Island *island, IslandPlan *plan, IndexArray *found) {
+    float safe = TUNE_STEP_TRAVEL * tune_safe_coarseness(&rigid->scene->solver),
+          surprise = find_surprise(rigid, island, safe, found);
+    bool missed = island->outcome.pushed_error > rigid->scene->solver.tolerance &&
+                  improves(island->outcome.pushed_error, plan->tries.pushed_error);
+    if (surprise <= safe && !missed) return false;
+    plan->tries.pushed_error = island->outcome.pushed_error;
+    plan->longest = plan->effort.time * float_clamp(safe / surprise, 0.125F, 0.5F);
+    return true;
 }
 
 static bool same_plan(const Effort *a, const Effort *b) {
     return a->time == b->time && a->substeps == b->substeps && a->direct_load == b->direct_load &&
-           a->direct_joints == b->direct_joints && !a->direct_troubled && !b->direct_troubled;
+           a->direct_joints == b->direct_joints && a->thorough == b->thorough && !a->direct_troubled &&
+           !b->direct_troubled;
 }
 
 bool step_control_revise(const Rigid *rigid, uint32_t index, IndexArray *found) {
     const Island *island = &rigid->islands.list.items[index];
     IslandPlan *plan = &rigid->islands.plans.items[index];
     Effort before = plan->effort;
-    float rate = (float)before.substeps / before.time,
-          safe = TUNE_STEP_TRAVEL * tune_safe_coarseness(&rigid->scene->solver);
-    if (island->outcome.touching > 0 && before.converges)
-        safe = float_min(safe, TUNE_SURPRISE * tune_coarseness(&rigid->scene->solver));
-    if (!review_direct(&island->outcome, plan)) {
-        if (++plan->tries.count >= MOST_TRIES) return false;
-        bool again = review_stability(rigid, island, plan, rate) ||
-                     (before.converges && review_contacts(rigid, island, plan, rate));
-        if (!again &&
-            !(island->outcome.surprise > safe && has_company(rigid, island, island->outcome.surprise, found)))
-            return false;
-        if (!again) plan->longest = before.time * float_clamp(safe / island->outcome.surprise, 0.125F, 0.5F);
-    }
+    float rate = (float)before.substeps / before.time;
+    if (!review_direct(&island->outcome, plan) &&
+        !(++plan->tries.count < MOST_TRIES &&
+          (review_stability(rigid, island, plan, rate) ||
+           (before.converges && review_contacts(rigid, island, plan, rate)) ||
+           review_length(rigid, island, plan, found))))
+        return false;
     step_control_choose(rigid, island, plan);
     return !same_plan(&before, &plan->effort);
 }

@@ -70,8 +70,8 @@ static void settle_island(Rigid *rigid, RigidWorker *worker, uint32_t index, Eff
     if (effort.converges && island->outcome.gain > step_control_allowed_gain(rigid, island))
         plan->energy_removed = remove_gain(rigid, island, plan->supported);
     plan->effort = effort;
-    plan->memory = (EffortMemory){float_max(plan->memory.needed_rate, plan->tries.rate) /
-                                      (1 + effort.time / TUNE_LOAD_MEMORY),
+    plan->memory = (EffortMemory){float_max(plan->memory.needed_rate, plan->tries.rate) *
+                                      tune_remembered(effort.time, effort.substeps, TUNE_NEED_SUBSTEPS),
                                   plan->rate,
                                   effort.direct_load,
                                   float_max(-island->outcome.gain / island->mass,
@@ -211,8 +211,9 @@ bool strides_take(Rigid *rigid) {
     Islands *islands = &rigid->islands;
     Striding striding = {rigid,
                          {&rigid->scene->solver, rigid->isa, rigid->gravity, rigid->wants_impulses,
-                          rigid->bodies, rigid_world_body(rigid), &rigid->joints, islands->bodies.items,
-                          islands->constraints.items, islands->list.items, kinematic_twist, rigid},
+                          rigid->bodies, rigid->surprises, rigid_world_body(rigid), &rigid->joints,
+                          islands->bodies.items, islands->constraints.items, islands->list.items,
+                          kinematic_twist, rigid},
                          0};
     uint32_t count = (uint32_t)islands->groups.count;
     for (uint32_t i = 0; i < count; i++) striding.total_cost += group_cost(&islands->groups.items[i]);

@@ -11,12 +11,17 @@ static Kernel *kernel_for(uint32_t kind, Operation operation) {
         [OPERATION_SET_ASIDE] = WIDE(contact_impact), [OPERATION_FIND_IMPACTS] = WIDE(contact_impact),
         [OPERATION_RESTITUTE] = WIDE(contact_impact), [OPERATION_TAKE_UP] = WIDE(contact_impact),
         [OPERATION_MEASURE] = WIDE(contact_finish),   [OPERATION_KEEP] = WIDE(contact_finish)};
-    static Kernel *const JOINT_KERNELS[OPERATION_KEEP + 1] = {
-        [OPERATION_PREPARE] = WIDE(joint_prepare),  [OPERATION_BEGIN] = WIDE(joint_solve),
-        [OPERATION_SWEEP] = WIDE(joint_solve),      [OPERATION_SWEEP_BACK] = WIDE(joint_solve),
-        [OPERATION_SET_ASIDE] = WIDE(joint_impact), [OPERATION_FIND_IMPACTS] = WIDE(joint_impact),
-        [OPERATION_RESTITUTE] = WIDE(joint_impact), [OPERATION_TAKE_UP] = WIDE(joint_impact),
-        [OPERATION_MEASURE] = WIDE(joint_finish),   [OPERATION_KEEP] = WIDE(joint_finish)};
+    static Kernel *const JOINT_KERNELS[OPERATION_KEEP + 1] = {[OPERATION_PREPARE] = WIDE(joint_prepare),
+                                                              [OPERATION_BEGIN] = WIDE(joint_solve),
+                                                              [OPERATION_SWEEP] = WIDE(joint_solve),
+                                                              [OPERATION_SWEEP_BACK] = WIDE(joint_solve),
+                                                              [OPERATION_SET_ASIDE] = WIDE(joint_impact),
+                                                              [OPERATION_FIND_IMPACTS] = WIDE(joint_impact),
+                                                              [OPERATION_RESTITUTE] = WIDE(joint_impact),
+                                                              [OPERATION_TAKE_UP] = WIDE(joint_impact),
+                                                              [OPERATION_MEASURE_GROWTH] = WIDE(joint_finish),
+                                                              [OPERATION_MEASURE] = WIDE(joint_finish),
+                                                              [OPERATION_KEEP] = WIDE(joint_finish)};
     if (kind == CONSTRAINT_COUPLING) return WIDE(coupling_kernel);
     return (kind < CONSTRAINT_COUPLING ? CONTACT_KERNELS : JOINT_KERNELS)[operation];
 }

@@ -146,18 +146,6 @@ static void steer(const Solver *solver, uint32_t index, TwistMemo *memo) {
     }
 }
 
-// Each body starts as a tree of its own: see joint_tree.h.
-static void start_trees(const Solver *solver, uint32_t index) {
-    for (size_t place = (size_t)index * LANES; place < (size_t)(index + 1) * LANES; place++) {
-        const float *mass = (const float *)&solver->bodies.items[place] + solver->mass_offset;
-        float *tree = (float *)&solver->tree_bodies.items[place];
-        wide_store(tree, wide_keep(wide_first_lanes(6), wide_load(mass + INERTIA_ROW)));
-        wide_store(tree + LANES, wide_keep(wide_first_lanes(3), wide_load(mass + MASS_ROW)));
-        wide_store(tree + 2 * (size_t)LANES, WIDE_ZERO);
-        wide_store(tree + 3 * (size_t)LANES, WIDE_ZERO);
-    }
-}
-
 static void move_batch(Solver *solver, BodyPass pass, uint32_t index) {
     BodyBatch *batch = &solver->body_batches.items[index];
     float *rows[LANES];
@@ -180,9 +168,6 @@ static void move_batch(Solver *solver, BodyPass pass, uint32_t index) {
         return;
     case BODIES_TAKE_IMPACT:
         batch->free = read_motion(solver, index);
-        return;
-    case BODIES_START_TREES:
-        start_trees(solver, index);
         return;
     case BODIES_FINISH:
         WIDE(solver_finish_bodies)(solver, index);

@@ -91,10 +91,10 @@ WIDE_INLINE void store_course(const Solver *solver, float *const rows[LANES], co
         change = wide_mat3_apply(batch->axes, wide3_mul(batch->gyroscopic_rates,
                                                         (Wide3){own.y * own.z, own.z * own.x, own.x * own.y}));
     }
-    wide_store_rows(rows, 2 * solver->mass_offset,
-                    wide4_from3(wide3_add(batch->free.linear, ahead.linear), spin.x));
-    wide_store_rows(rows, 2 * solver->mass_offset + 4, (Wide4){spin.y, spin.z, WIDE_ZERO, WIDE_ZERO});
-    wide_store_rows(rows, 2 * solver->mass_offset + GYROSCOPIC_ROW, wide4_from3(change, WIDE_ZERO));
+    wide_store_rows(rows, 2 * solver->mass_offset, wide4_from3(spin, change.x));
+    wide_store_rows(rows, 2 * solver->mass_offset + 4, (Wide4){change.y, change.z, WIDE_ZERO, WIDE_ZERO});
+    wide_store_rows(rows, 2 * solver->mass_offset + DRIFT_ROW,
+                    wide4_from3(wide3_add(batch->free.linear, ahead.linear), WIDE_ZERO));
 }
 
 // Each for one batch of bodies: before the substeps, after them, and once their result is to be kept.

@@ -15,6 +15,7 @@ typedef struct ContactPoint {
     Wide separation; // at the start, less what the pushing sweeps are to remove
     Wide mass;       // 1 / (its own inverse mass + compliance); 0 where there is no point
     Wide own, compliance;
+    Wide yielding;                      // the compliance times the impulse of its steady force
     Wide impulse;                       // in one substep
     Wide coupling[MANIFOLD_POINTS - 1]; // the velocity that a unit impulse at each earlier point gives this one
 } ContactPoint;
@@ -69,8 +70,10 @@ typedef struct ContactBatch {
 
     WideSymmetric normal_response, friction_response;
     Wide restitution;
-    Wide3 pushed;     // the motion of the points in the push
-    WideMask pressed; // in a push or a bounce, or as a rule's spring
+    Wide3 pushed;                 // the motion of the points in the push
+    WideMask pressed;             // in a push or a bounce, or as a rule's spring
+    Wide elastic_force, strained; // see Patch
+    Wide hidden[MANIFOLD_POINTS]; // the overlap that its spring is not to see, with the excess
     Wide excess[MANIFOLD_POINTS], total_impulse[MANIFOLD_POINTS];
     WideMask sprung;
     Wide3 rolling_impulse;

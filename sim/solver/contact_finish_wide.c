@@ -3,38 +3,68 @@
 
 // An overlap counts as new as far as this many steps like the last would have made it.
 static const float GROWING_STEPS = 4;
+// A push is stuck where it has mended less than this share of what it was to.
+static const float STUCK_SHARE = 0.15F;
+
+// The stretch of an anchor turns with its two bodies, as far as they turn together. If it stayed with the
+// world's axes, a load on a turntable would creep by that stretch in each radian.
+static void turn_anchor(ContactBatch *batch) {
+    Wide a = wide3_dot(load_displacement(batch->a, load_velocities(batch->a)).angular, batch->axes.z),
+         b = wide3_dot(load_displacement(batch->b, load_velocities(batch->b)).angular, batch->axes.z);
+    Wide angle =
+             wide_keep(batch->following.lanes, wide_max(wide_min(a, b), wide_min(wide_max(a, b), WIDE_ZERO))),
+         cosine = wide_fnma(0.5F * angle, angle, wide_splat(1));
+    Wide3 stretch = batch->anchor;
+    batch->anchor.x = wide_fnma(angle, stretch.y, cosine * stretch.x);
+    batch->anchor.y = wide_fma(angle, stretch.x, cosine * stretch.y);
+}
 
 // Leaves each point's separation as it is now, and the anchor as far off as it is now.
 static void measure_batch(Solver *solver, uint32_t index) {
     ContactBatch *batch = solver_batch_data(solver, index);
     BatchOutcome *outcome = &solver->outcomes.items[index];
     PatchMotion moved = contact_moved(batch);
-    Wide deepest = WIDE_ZERO, growth = WIDE_ZERO, pressure = WIDE_ZERO,
-         slop = wide_load_rows(batch->patches, PATCH_ROW(size)).y;
+    Wide deepest = WIDE_ZERO, deepest_start = WIDE_ZERO, growth = WIDE_ZERO, earned = WIDE_ZERO,
+         pressure = WIDE_ZERO, slop = wide_load_rows(batch->patches, PATCH_ROW(size)).y;
     WideInt touching = {0};
+    WideMask stuck = {0};
+    const SolverSettings *settings = solver->problem->settings;
+    Wide furthest = wide_splat(settings->max_depenetration_velocity * solver->effort.time);
     Wide3 pushed = solver->overlapping ? batch->pushed : WIDE3_ZERO;
     for (int i = 0; i < batch->count; i++) {
         ContactPoint *point = &batch->points[i];
         Wide point_start = point->separation,
-             now = point->separation = contact_at_point(point, moved.normal, point_start - batch->excess[i]);
+             now = point->separation = contact_at_point(point, moved.normal, point_start - batch->hidden[i]);
         deepest = wide_min(deepest, now);
-        growth = wide_max(growth, wide_min(point_start, WIDE_ZERO) -
-                                      contact_at_point(point, wide3_sub(moved.normal, pushed), point_start));
+        deepest_start = wide_min(deepest_start, point_start - batch->hidden[i]);
+        Wide unpushed = contact_at_point(point, wide3_sub(moved.normal, pushed), point_start);
+        growth = wide_max(growth, wide_min(point_start, WIDE_ZERO) - unpushed);
+        earned +=
+            contact_spring_force(solver, point, unpushed) - contact_spring_force(solver, point, point_start);
+        stuck |= wide_less(now, -settings->tolerance * batch->size) &
+                 wide_greater(batch->excess[i], WIDE_ZERO) &
+                 wide_less(contact_at_point(point, pushed, WIDE_ZERO),
+                           STUCK_SHARE * wide_min(batch->excess[i], furthest));
         touching -= wide_less_equal(now, slop);
         pressure += point->impulse;
     }
+    batch->elastic_force += wide_max(earned, WIDE_ZERO);
     batch->anchor = wide3_add(batch->anchor, moved.friction);
     batch->anchor.z = wide_keep(wide_greater(batch->radius, WIDE_ZERO), batch->anchor.z);
+    if (batch->special)
+        batch->anchor = wide3_sub_scaled(batch->anchor, batch->surface, wide_splat(solver->effort.time));
+    if (batch->follows && !batch->reach.grounded) turn_anchor(batch);
     Wide scale = wide_keep(~contact_is_soft(batch), 1.0F / batch->size);
     *outcome = (BatchOutcome){.error = -deepest * scale,
+                              .start_error = -deepest_start * scale,
                               .new_error = wide_clamp(-deepest, growth, GROWING_STEPS * growth) * scale,
                               .growth = growth * scale,
                               .returned = wide_keep(~contact_is_soft(batch), batch->returned),
                               .touching = touching,
+                              .stuck = stuck,
                               .driven = driven_lanes(solver, index)};
     outcome->pressed = (wide_greater(pressure, WIDE_ZERO) | batch->pressed) & ~contact_is_soft(batch);
     if (!batch->special) return;
-    batch->anchor = wide3_sub_scaled(batch->anchor, batch->surface, wide_splat(solver->effort.time));
     outcome->rate = wide_keep(wide_greater(pressure, WIDE_ZERO) | batch->pressed, batch->spring_rate);
     outcome->driven |= batch->sprung | wide_greater(wide3_dot(batch->surface, batch->surface), WIDE_ZERO);
 }
@@ -43,14 +73,16 @@ WIDE_INLINE void store_row(float *const patches[LANES], size_t row, const Wide v
     wide_store_rows(patches, row, (Wide4){values[0], values[1], values[2], values[3]});
 }
 
-// The last stage's impulses are those of half a substep.
+// The last stage's impulses are those of half a substep, but sweeps correct them by as much as whole ones. To
+// double that correction once in each step would pump up a wall's vibrations. So a force is the sum of the half
+// that the stage began with and the half that it came to.
 static void keep_batch(Solver *solver, uint32_t index) {
     const ContactBatch *batch = solver_batch_data(solver, index);
     Patch spare;
     float *patches[LANES];
     for (int lane = 0; lane < LANES; lane++)
         patches[lane] = is_kept(solver, index, lane) ? batch->patches[lane] : (float *)&spare;
-    Wide rate = wide_splat(2 / solver->substep_time), squeeze = WIDE_ZERO, energy = WIDE_ZERO;
+    Wide rate = wide_splat(1 / solver->substep_time), squeeze = WIDE_ZERO, energy = WIDE_ZERO;
     Wide separation[MANIFOLD_POINTS], force[MANIFOLD_POINTS], total[MANIFOLD_POINTS];
 #pragma GCC unroll 4
     for (int i = 0; i < MANIFOLD_POINTS; i++) {
@@ -59,7 +91,7 @@ static void keep_batch(Solver *solver, uint32_t index) {
         force[i] = total[i] = WIDE_ZERO;
         if (i >= batch->count) continue;
         separation[i] = point->separation;
-        force[i] = point->impulse * rate;
+        force[i] = (point->impulse + batch->impact.lasting[i]) * rate;
         total[i] = batch->total_impulse[i] + point->impulse;
         squeeze = wide_max(squeeze, point->own * force[i]);
         energy = wide_fma(point->own * force[i], force[i], energy);
@@ -74,14 +106,25 @@ static void keep_batch(Solver *solver, uint32_t index) {
     rest.z += (energy - rest.z) * wide_select(wide_greater(energy, rest.z),
                                               wide_splat(time / (time + TUNE_LOAD_RISE)),
                                               wide_splat(2 * time / (2 * time + TUNE_LOAD_MEMORY)));
+    Wide4 before = wide_load_rows(batch->patches, PATCH_ROW(force));
+    Wide whole = force[0] + force[1] + force[2] + force[3],
+         elastic = wide_select(
+             solver->lanes.items[index].swept,
+             wide_min(batch->elastic_force, wide_max(whole, before.x + before.y + before.z + before.w)), whole);
+    rest.w = wide_min(before.x + before.y + before.z + before.w, whole);
+    wide_store_rows(patches, PATCH_ROW(elastic_force), (Wide4){elastic, batch->strained, WIDE_ZERO, WIDE_ZERO});
     wide_store_rows(patches, PATCH_ROW(rounding_a), rest);
     if (batch->special)
-        wide_store_rows(patches, PATCH_ROW(rolling_torque),
-                        wide4_from3(wide3_scale(batch->rolling_impulse, rate), batch->rolling));
+        wide_store_rows(
+            patches, PATCH_ROW(rolling_torque),
+            wide4_from3(wide3_scale(wide3_add(batch->rolling_impulse, batch->impact.lasting_rolling), rate),
+                        batch->rolling));
     store_row(patches, PATCH_ROW(separation), separation);
     store_row(patches, PATCH_ROW(force), force);
     if (solver->problem->keeps_impulses) store_row(patches, PATCH_ROW(impulse), total);
-    wide_store_rows(patches, PATCH_ROW(friction), wide4_from3(wide3_scale(batch->friction, rate), lasting));
+    wide_store_rows(
+        patches, PATCH_ROW(friction),
+        wide4_from3(wide3_scale(wide3_add(batch->friction, batch->impact.lasting_friction), rate), lasting));
     wide_store_rows(patches, PATCH_ROW(drift), wide4_from3(batch->anchor, batch->radius));
 }
 

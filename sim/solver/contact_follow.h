@@ -12,10 +12,9 @@ WIDE_INLINE Wide3 core_motion(Wide3 turn, Wide3 core) {
     return wide3_add_cross(across, turn, wide3_scale(across, wide_splat(0.5F)));
 }
 
-WIDE_INLINE WideSymmetric select_symmetric(WideMask mask, WideSymmetric yes, WideSymmetric no) {
-    return (WideSymmetric){wide_select(mask, yes.xx, no.xx), wide_select(mask, yes.yy, no.yy),
-                           wide_select(mask, yes.zz, no.zz), wide_select(mask, yes.xy, no.xy),
-                           wide_select(mask, yes.xz, no.xz), wide_select(mask, yes.yz, no.yz)};
+// Twice the way from an arm's mean to its end, if it has moved on an arc as its body turned.
+WIDE_INLINE Wide3 twice_past_mean(Wide3 shift, Wide3 turn) {
+    return wide3_add_cross(shift, turn, wide3_scale(shift, wide_splat(1.0F / 6)));
 }
 
 // Moves one body's arm and inertia on, and returns by how much that changes the spin that an impulse gives it.
@@ -23,7 +22,7 @@ WIDE_INLINE Wide3 move_arm(Wide3 *arm, WideSymmetric *inertia, Wide3 new_arm, Wi
                            Motion impulse, WideMask lanes) {
     Wide3 before = wide_symmetric_apply(*inertia, wide3_add_cross(impulse.angular, *arm, impulse.linear));
     *arm = new_arm;
-    *inertia = select_symmetric(lanes, new_inertia, *inertia);
+    *inertia = wide_symmetric_select(lanes, new_inertia, *inertia);
     return wide3_sub(wide_symmetric_apply(*inertia, wide3_add_cross(impulse.angular, new_arm, impulse.linear)),
                      before);
 }
@@ -43,13 +42,13 @@ WIDE_INLINE void contact_follow(const Solver *solver, ContactBatch *batch, Veloc
                               wide3_add(moved_a.linear, core_a));
 
     Wide3 shift = wide3_keep(own->lanes, wide3_add_scaled(core_a, parting, own->slide_a)),
-          offset = wide3_cross(moved_a.angular, shift);
+          offset = wide3_cross(moved_a.angular, twice_past_mean(shift, moved_a.angular));
     a->motion.angular = wide3_sub(a->motion.angular,
                                   move_arm(&batch->arm_a, &batch->mass_a.angular, wide3_add(own->arm_a, shift),
                                            load_inertia(solver, batch->a), impulse, own->lanes));
     if (!reach.grounded) {
         shift = wide3_keep(own->lanes, wide3_sub_scaled(core_b, parting, own->slide_b));
-        offset = wide3_add_cross(offset, shift, moved_b.angular);
+        offset = wide3_add_cross(offset, twice_past_mean(shift, moved_b.angular), moved_b.angular);
         b->motion.angular = wide3_add(
             b->motion.angular, move_arm(&batch->arm_b, &batch->mass_b.angular, wide3_add(own->arm_b, shift),
                                         load_inertia(solver, batch->b), impulse, own->lanes));

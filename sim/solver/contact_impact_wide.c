@@ -18,13 +18,11 @@ static void set_aside(const Solver *solver, ContactBatch *batch) {
     Impact *impact = &batch->impact;
     Wide furthest = wide_splat(solver->problem->settings->max_depenetration_velocity * solver->effort.time);
     for (int i = 0; i < batch->count; i++) {
-        impact->lasting[i] = batch->points[i].impulse;
         impact->bias[i] = wide_select(contact_is_soft(batch), wide_splat(PATCH_NO_POINT),
                                       wide_max(batch->points[i].separation, WIDE_ZERO) -
                                           wide_min(batch->excess[i], furthest));
     }
-    impact->lasting_friction = batch->friction;
-    impact->lasting_rolling = batch->special ? batch->rolling_impulse : WIDE3_ZERO;
+    contact_note_lasting(batch);
     impact->pressure = WIDE_ZERO;
     clear_impulses(solver, batch, solver->stage.sums);
 }

@@ -51,6 +51,12 @@ WIDE_INLINE Wide contact_at_point(const ContactPoint *point, Wide3 normal, Wide 
     return wide_fnma(point->x, normal.z, wide_fma(point->y, normal.y, sum + normal.x));
 }
 
+// Of a swept point at rest.
+WIDE_INLINE Wide contact_spring_force(const Solver *solver, const ContactPoint *point, Wide separation) {
+    float stiffness = TUNE_STIFFNESS * (1 + TUNE_COMPLIANCE) / (solver->substep_time * solver->substep_time);
+    return wide_max(-separation, WIDE_ZERO) * point->mass * stiffness;
+}
+
 // `sum` plus an impulse at a point.
 WIDE_INLINE Wide3 contact_add_impulse(Wide3 sum, const ContactPoint *point, Wide impulse) {
     return (Wide3){sum.x + impulse, wide_fma(point->y, impulse, sum.y), wide_fnma(point->x, impulse, sum.z)};
@@ -117,6 +123,13 @@ WIDE_INLINE PatchMotion contact_impulse(const ContactBatch *batch) {
         wide3_add(impulse.normal, (Wide3){WIDE_ZERO, batch->rolling_impulse.x, batch->rolling_impulse.y});
     impulse.friction.z += batch->rolling_impulse.z;
     return impulse;
+}
+
+// Copies the impulses, as those that a relaxing stage began with, or that are set aside.
+WIDE_INLINE void contact_note_lasting(ContactBatch *batch) {
+    for (int i = 0; i < batch->count; i++) batch->impact.lasting[i] = batch->points[i].impulse;
+    batch->impact.lasting_friction = batch->friction;
+    batch->impact.lasting_rolling = batch->special ? batch->rolling_impulse : WIDE3_ZERO;
 }
 
 // Shortens (x, y) to at most `limit`.

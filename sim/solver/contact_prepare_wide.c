@@ -10,6 +10,8 @@ static const float DEEPEST_SAG = 0.6F, PUSHED_OVERLAP = 0.9F, PUSHED_EXCESS = 0.
 // An excess under this share of the slop is not worth the pushing sweeps. Nor is one under the tolerance
 // where there is a load: sweeps would rock what bears it sooner than lift it, and the spring takes that back.
 static const float SMALLEST_EXCESS = 0.5F;
+// A spring gives up to this many times its elastic force, and is strained at this share of that.
+static const float SPRING_RESERVE = 3, STRAINED_SHARE = 0.8F;
 // A slip that is slower than this many tolerances, times the root of the size in metres, still meets static
 // friction, so that a stack may shiver and hold.
 static const float SLIDING_SPEED = 2.8F;
@@ -151,6 +153,37 @@ WIDE_INLINE Wide return_speed(const Solver *solver, const ContactBatch *batch, W
                                                   wide_inverse_or_zero(wide_max(pressing, gravity)));
 }
 
+// A spring that stiffens with the substeps would press ever harder on an overlap that friction has locked in,
+// and that would pass for a load. So it gives no more than a multiple of the force that it has earned by
+// sinking, and the rest of its overlap is hidden from it. Where it has long had to give all that, a deep
+// overlap is pushed. Returns those lanes.
+WIDE_INLINE WideMask hide_overlaps(const Solver *solver, ContactBatch *batch, int count, WideMask springs,
+                                   Wide force) {
+    Wide spring_force = WIDE_ZERO, room = solver->problem->settings->tolerance * batch->size;
+    Wide4 state = wide_load_rows(batch->patches, PATCH_ROW(elastic_force));
+#pragma GCC unroll 4
+    for (int i = 0; i < count; i++)
+        spring_force += contact_spring_force(solver, &batch->points[i], batch->points[i].separation);
+    // A new contact has all its overlap, or a body would sink further on each tile that it slides over.
+    batch->elastic_force = wide_select(wide_greater(force, WIDE_ZERO), state.x, spring_force);
+    Wide most = SPRING_RESERVE * batch->elastic_force,
+         share = wide_keep(springs & wide_greater(spring_force, most), 1.0F - most / spring_force);
+    batch->strained = wide_keep(wide_greater(force, STRAINED_SHARE * most) & wide_greater(share, WIDE_ZERO),
+                                state.y + (float)solver->effort.substeps);
+    WideMask strained = wide_greater(batch->strained, wide_splat(TUNE_LOAD_SUBSTEPS)), any = {0};
+#pragma GCC unroll 4
+    for (int i = 0; i < count; i++) {
+        ContactPoint *point = &batch->points[i];
+        Wide hidden = wide_max(-point->separation, WIDE_ZERO) * share;
+        WideMask pushed = strained & wide_greater(hidden, PUSHED_EXCESS * room);
+        point->separation += hidden;
+        batch->hidden[i] = batch->excess[i] + hidden;
+        batch->excess[i] += wide_keep(pushed, hidden);
+        any |= pushed;
+    }
+    return any;
+}
+
 WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, WideMask used, WideMask swept) {
     Wide x[MANIFOLD_POINTS], y[MANIFOLD_POINTS], separation[MANIFOLD_POINTS], force[MANIFOLD_POINTS];
     float time = solver->substep_time;
@@ -175,7 +208,9 @@ WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, 
     Wide pressing = WIDE_ZERO, room = solver->problem->settings->tolerance * facts.x;
     Wide deepest = (solver->effort.converges ? DEEPEST_SAG : INFINITY) * room;
     WideMask overlapping = {0}, firm = ~contact_is_soft(batch);
-    WideMask loaded = swept & wide_greater(force[0] + force[1] + force[2] + force[3], WIDE_ZERO);
+    Wide whole = force[0] + force[1] + force[2] + force[3];
+    WideMask loaded = swept & wide_greater(whole, WIDE_ZERO);
+    Wide steady = wide_load_rows(batch->patches, PATCH_ROW(rounding_a)).w * wide_inverse_or_zero(whole);
     batch->extent = batch->radius + wide_abs(x[0]) + wide_abs(y[0]);
 #pragma GCC unroll 4
     for (int i = 0; i < count; i++) {
@@ -192,6 +227,7 @@ WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, 
         point->compliance = wide_select(batch->sprung, spring_compliance, solver->compliance * own);
         point->mass = wide_keep(real, 1.0F / (own + point->compliance));
         point->impulse = wide_keep(real, force[i] * (time / 2));
+        point->yielding = solver->compliance * time * own * force[i] * steady;
         Wide excess = -separation[i] - wide_min(own * force[i] * sag, deepest);
         WideMask pushed =
             real & firm &
@@ -203,6 +239,7 @@ WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, 
         overlapping |= pushed;
         pressing = wide_max(pressing, wide_keep(real, own * force[i]));
     }
+    overlapping |= hide_overlaps(solver, batch, count, swept & firm & wide_greater(sag, WIDE_ZERO), whole);
     batch->return_speed = return_speed(solver, batch, pressing);
     if (wide_any(overlapping)) raise_flag(&solver->overlapping);
 }
@@ -242,7 +279,7 @@ static void prepare_following(Solver *solver, ContactBatch *batch, WideMask used
     following->core_a = wide3_keep(wide_greater_equal(rounding.x, WIDE_ZERO),
                                    wide3_sub_scaled(batch->arm_a, batch->axes.z, rounding.x));
     Wide3 surface_b = wide3_add_scaled(batch->arm_b, batch->axes.z,
-                                       wide_keep(round_b, batch->points[0].separation - batch->excess[0]));
+                                       wide_keep(round_b, batch->points[0].separation - batch->hidden[0]));
     following->core_b = wide3_keep(wide_greater_equal(rounding.y, WIDE_ZERO),
                                    wide3_add_scaled(surface_b, batch->axes.z, rounding.y));
     following->slide_a = wide_keep(~round_a & round_b, wide_splat(1));

@@ -65,7 +65,10 @@ WIDE_INLINE Wide3 solve_points(ContactBatch *batch, const ContactSweep *sweep, C
         if (form.plain || sweep->lasting) {
             bias =
                 point_bias(batch, sweep, point, at_point(form, point, visit->moved.normal, point->separation));
-            bias = wide_max(wide_fma(point->compliance * sweep->softening, point->impulse, bias), least_bias);
+            // A point that is held to its return speed still yields as its force drops, or it would have no
+            // damping.
+            Wide yielding = point->compliance * sweep->softening * point->impulse;
+            bias = wide_max(bias + yielding, least_bias + wide_min(yielding - point->yielding, WIDE_ZERO));
         }
         if (!form.plain) {
             Wide compliance = point->compliance * sweep->softening * (sweep->lasting ? 1.0F : 0.0F);
@@ -289,6 +292,7 @@ void WIDE(contact_solve)(Solver *solver, TaskRange run, Operation operation) {
         visits[count].active = lanes[count]->active;
         visits[count].residual = lanes[count]->residual = WIDE_ZERO;
         if (begins) begin_stage(batch, solver);
+        if (begins && sweep.relaxing) contact_note_lasting(batch);
         if (!begins && !wide_any(visits[count].active)) continue;
         READERS[batch->reach.grounded][batch->reach.lone](solver, batch, &visits[count++]);
     }

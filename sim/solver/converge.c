@@ -2,12 +2,17 @@
 //
 // A Gauss-Seidel sweep lowers the dual energy of the stage's problem by its residual, so that is in joules. An
 // island that has converged takes no part in the further sweeps that another one needs.
+#include <string.h>
+
 #include "sim/solver/state.h"
 
 // Sweeps have stalled when the first number of them have not lowered the residual to this share of it.
 enum { CHECKED_SWEEPS = 16, MOST_SWEEPS = 1024 };
 static const float PROGRESS = 0.9F;
 enum { PUSH_SWEEPS = 4 };
+// Thorough sweeps go on to this share of the residual that is allowed, but no further than their number.
+static const float THOROUGH_SHARE = 0.003F;
+enum { THOROUGH_SWEEPS = 48 };
 
 void solver_activate(Solver *solver) {
     const Member *members = solver->members.items;
@@ -28,6 +33,12 @@ static float sum_all_lanes(const Solver *solver) {
     return (sum[0] + sum[1]) + (sum[2] + sum[3]) + ((sum[4] + sum[5]) + (sum[6] + sum[7]));
 }
 
+static inline bool is_all_zero(const Wide *residual) {
+    uint64_t words[sizeof *residual / sizeof(uint64_t)];
+    memcpy(words, residual, sizeof words);
+    return (words[0] | words[1] | words[2] | words[3]) == 0;
+}
+
 // A halved island always has the same lanes. Any other is summed in its constraints' order, whatever they are.
 void solver_gather_residuals(Solver *solver) {
     Member *members = solver->members.items;
@@ -38,7 +49,7 @@ void solver_gather_residuals(Solver *solver) {
     }
     for (const BatchLanes *lanes = solver->lanes.items; lanes < solver->lanes.items + solver->lanes.count;
          lanes++)
-        for (int lane = 0; lane < LANES; lane++)
+        for (int lane = 0, count = is_all_zero(&lanes->residual) ? 0 : LANES; lane < count; lane++)
             members[lanes->islands[lane]].residual += lanes->residual[lane];
 }
 
@@ -79,19 +90,13 @@ static bool goes_on(const Solver *solver, Member *member, uint32_t count) {
         island->outcome.jammed |= stalled && solver->stage.kind == STAGE_IMPACT;
         unmet = !stalled;
     }
+    if (!unmet && solver->effort.thorough && count < THOROUGH_SWEEPS &&
+        member->residual > THOROUGH_SHARE * member->allowed)
+        return true;
     if (!unmet)
         island->outcome.residual =
             float_max(island->outcome.residual, member->residual / (island->kinetic + island->least_energy));
     return unmet;
-}
-
-// The first sweep also has what comes loose at once.
-static void judge_push(Member *member, uint32_t count) {
-    if (count == 1) member->allowed = member->residual / 10;
-    if (count == 2) member->checked = member->residual;
-    if (count == PUSH_SWEEPS)
-        member->island->outcome.jammed =
-            member->residual > float_max(member->allowed, PROGRESS * member->checked);
 }
 
 // Returns whether any island is still busy.
@@ -103,7 +108,7 @@ static bool judge_sweep(Solver *solver, uint32_t count) {
                      : kind == STAGE_RELAX ? effort->relaxing
                                            : 1;
     bool measured = kind == STAGE_IMPACT || (kind != STAGE_PUSH && effort->converges), any = false;
-    if (kind == STAGE_PUSH || (measured && count >= least)) {
+    if (measured && count >= least) {
         solver_gather_residuals(solver);
         solver->members.items->residual += solver->direct.residual;
     }
@@ -111,7 +116,6 @@ static bool judge_sweep(Solver *solver, uint32_t count) {
          member++) {
         if (!member->busy) continue;
         member->island->outcome.sweeps++;
-        if (kind == STAGE_PUSH) judge_push(member, count);
         member->busy = count < least || (measured && goes_on(solver, member, count));
         any |= member->busy;
     }

@@ -148,6 +148,8 @@ void WIDE(coupling_kernel)(Solver *solver, TaskRange run, Operation operation) {
         case OPERATION_SWEEP:
             sweep(solver, &solver->lanes.items[index], batch);
             break;
+        case OPERATION_MEASURE_GROWTH:
+            break;
         case OPERATION_MEASURE:
             measure(solver, index, batch);
             break;

@@ -42,14 +42,16 @@ typedef struct RowBatch {
 typedef struct JointBatch {
     float *a[LANES], *b[LANES];
     float *parent[LANES], *child[LANES], *parent_tree[LANES], *child_tree[LANES];
-    WideMask flipped;                  // a is the child
-    Wide3 start_arm_a, start_arm_b;    // when the step began
-    Wide3 centers;                     // from a's centre of mass to b's, then
-    Wide span;                         // the lengths that the offset is the sum of
-    Wide3 arm_a, arm_b, offset;        // now
-    WideMass mass_a, mass_b;           // inverse
-    Wide3 total_impulse, total_moment; // on b, and about its anchor
+    WideMask child_bears, parent_bears, parent_goes_on; // see TreeLink
+    WideMask flipped;                                   // a is the child
+    Wide3 start_arm_a, start_arm_b;                     // when the step began
+    Wide3 centers;                                      // from a's centre of mass to b's, then
+    Wide span;                                          // the lengths that the offset is the sum of
+    Wide3 arm_a, arm_b, offset;                         // now
+    WideMass mass_a, mass_b;                            // inverse
+    Wide3 total_impulse, total_moment;                  // on b, and about its anchor
     Wide size, start_error;
+    Wide growth, locked_growth;              // of its error in the substeps, and in its locked rows alone
     Wide work;                               // the most that its drives and springs can have done
     WideMask broken;                         // in this step
     float *blocks[LANES], *free_rows[LANES]; // a spare lane has the first block again

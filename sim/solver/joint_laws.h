@@ -99,8 +99,9 @@ typedef struct Closing {
     float rate;      // substeps a second, or 0 in a relaxing stage
     float bias_rate; // the velocity asked for each unit of error
     float half_time;
-    float spared;  // the share of a rounding error that is left for later substeps
-    Wide rounding; // of the row
+    float spared;     // the share of a rounding error that is left for later substeps
+    Wide rounding;    // of the row
+    Wide return_rate; // the fastest that a stop takes back an overshoot, in AT_STOP a second
 } Closing;
 
 // To close a rounding error within a short substep would shake a heavy load as hard as its weight.
@@ -117,13 +118,20 @@ WIDE_INLINE Wide stop_floor(const Solver *solver, const RowBatch *row, Closing c
     WideMask apart = wide_greater(gap, WIDE_ZERO);
     Wide hard = wide_select(apart, open,
                             wide_min(-gap * float_min(closing.bias_rate, STOP_RETURN / solver->substep_time),
-                                     near * (TUNE_RETURN_SPEED / AT_STOP))) -
+                                     near * closing.return_rate)) -
                 bend;
     if (!row->sprung) return wide_max(hard, none);
     Wide soft =
         wide_select(apart, solver->stage.kind == STAGE_RELAX ? none : wide_min(open, -gap * spring_rate),
                     -gap * spring_rate);
     return wide_max(wide_select(limit_is_hard(row), hard, soft), none);
+}
+
+// As for a contact: too slow to throw a body by more than TUNE_RETURN_HOP.
+WIDE_INLINE Wide return_rate(const Solver *solver, const JointBatch *batch) {
+    float fall =
+        TUNE_RETURN_HOP * 2 * vec3_length(solver->problem->gravity) / solver->problem->settings->tolerance;
+    return wide_max(wide_splat(TUNE_RETURN_SPEED), wide_sqrt(fall / batch->size)) * (1 / AT_STOP);
 }
 
 // A hard limit with no room between its ends is a locked row.
@@ -160,7 +168,8 @@ WIDE_INLINE void set_laws(const Solver *solver, uint32_t index, const JointShape
                                           : 0,
         solver->substep_time / 2,
         float_max(1 - ROUNDING_RETURN / solver->problem->settings->tolerance * solver->substep_time, 0),
-        WIDE_ZERO};
+        WIDE_ZERO,
+        return_rate(solver, batch)};
     Curving curving = drifts ? find_curving(solver, batch) : (Curving){0};
     UNROLLED
     for (int i = 0; i < counts.solved; i++) {

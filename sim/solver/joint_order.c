@@ -100,9 +100,13 @@ static void form_batches(Solver *solver, JointBuckets buckets) {
         for (uint32_t bucket = 0; bucket < buckets.levels * buckets.kinds; bucket++, end++) {
             for (uint32_t count = 0, last = solver->contact_count + *end; first < last; first += count) {
                 count = count_min(last - first, LANES);
-                solver->batches.items[next++] = (Batch){
-                    solver->constraints.items[first].kind, first, count,
-                    tasks_needed(last - first, LANES),     0,     bucket / buckets.kinds < buckets.loop_levels};
+                solver->batches.items[next++] = (Batch){solver->constraints.items[first].kind,
+                                                        first,
+                                                        count,
+                                                        tasks_needed(last - first, LANES),
+                                                        0,
+                                                        bucket / buckets.kinds < buckets.loop_levels,
+                                                        0};
             }
         }
         solver->parts.items[part] = (Region){.batches = {begin, next}};
@@ -122,7 +126,26 @@ static void sort_joints(Solver *solver, const Constraint *joints, uint32_t count
     for (uint32_t i = 0; i < count; i++) {
         uint32_t slot = buckets.ends[keys[i]]++;
         solver->constraints.items[solver->contact_count + slot] = joints[i];
-        solver->children.items[slot] = solver->joint_children.items[i];
+        solver->links.items[slot] = (TreeLink){.child = solver->joint_children.items[i]};
+    }
+}
+
+// Returns whether a joint has come before on a body.
+static bool follow_on(Solver *solver, uint32_t place, uint32_t slot) {
+    if (place >= solver->dynamic_count) return false;
+    uint32_t before = solver->nodes.items[place].last_joint;
+    solver->nodes.items[place].last_joint = slot + 1;
+    if (before) solver->links.items[before - 1].parent_goes_on = true;
+    return before > 0;
+}
+
+static void link_joints(Solver *solver, uint32_t count) {
+    for (uint32_t slot = 0; slot < count; slot++) {
+        const Constraint *joint = &solver->constraints.items[solver->contact_count + slot];
+        TreeLink *link = &solver->links.items[slot];
+        if (joint->closes_loop) continue;
+        link->child_bears = follow_on(solver, link->child, slot);
+        link->parent_bears = follow_on(solver, joint->a ^ joint->b ^ link->child, slot);
     }
 }
 
@@ -134,7 +157,7 @@ bool solver_order_joints(Solver *solver) {
     if (count == 0) return true;
     if (!ARRAY_RESIZE(solver->nodes, bodies) || !ARRAY_RESIZE(palette->bodies, bodies) ||
         !ARRAY_RESIZE(solver->places, bodies) || !ARRAY_RESIZE(solver->joint_keys, count) ||
-        !ARRAY_RESIZE(solver->joint_children, count) || !ARRAY_RESIZE(solver->children, count))
+        !ARRAY_RESIZE(solver->joint_children, count) || !ARRAY_RESIZE(solver->links, count))
         return false;
     for (uint32_t place = 0; place < bodies; place++) solver->nodes.items[place] = (TreeNode){.leader = place};
     memset(palette->bodies.items, 0, bodies * sizeof *palette->bodies.items);
@@ -148,6 +171,7 @@ bool solver_order_joints(Solver *solver) {
     if (!ARRAY_RESIZE(palette->counts, total) || !ARRAY_RESIZE(solver->parts, buckets.parts)) return false;
     buckets.ends = memset(palette->counts.items, 0, total * sizeof *buckets.ends);
     sort_joints(solver, joints, count, buckets);
+    link_joints(solver, count);
     form_batches(solver, buckets);
     return true;
 }

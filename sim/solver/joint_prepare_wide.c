@@ -6,10 +6,13 @@ static void find_blocks(const Solver *solver, uint32_t index) {
     const Constraint *joints = &solver->constraints.items[header->first];
     JointBatch *batch = solver_batch_data(solver, index);
     find_bodies(solver, index, batch->a, batch->b);
-    memset(&solver->tree_bodies.items[solver_place(solver, index, NO_INDEX)], 0, sizeof(TreeBody));
     for (uint32_t lane = 0; lane < LANES; lane++) {
         uint32_t own = lane < header->count ? lane : 0;
-        bool flipped = solver->children.items[header->first + own - solver->contact_count] == joints[own].a;
+        TreeLink link = solver->links.items[header->first + own - solver->contact_count];
+        bool flipped = link.child == joints[own].a;
+        batch->child_bears[lane] = -(link.child_bears && own == lane);
+        batch->parent_bears[lane] = -(link.parent_bears && own == lane);
+        batch->parent_goes_on[lane] = -(link.parent_goes_on && own == lane);
         batch->blocks[lane] = (float *)&solver->problem->joints->blocks.items[joints[own].item];
         prefetch_bytes(batch->blocks[lane], offsetof(JointBlock, fixed_anchors));
         batch->flipped[lane] = -flipped;
@@ -275,21 +278,36 @@ static Wide needed_rate(const Solver *solver, const JointBatch *batch, const Joi
     return rate;
 }
 
+// Closes the sums, measures the first rows and notes how their errors have grown. That comes before a push is
+// added, whose errors are not the substeps' doing.
+static void end_substeps(JointBatch *batch, const JointShape *shape, int count, Row rows[BLOCK_ROWS]) {
+    add_to_totals(batch, sum_rows(batch, counts_of(shape)));
+    add_to_drive_totals(batch, counts_of(shape), true);
+    measure_block(batch, shape, count, rows);
+    batch->growth = wide_keep(~batch->broken, block_error(batch, shape, shape->solved)) - batch->start_error;
+    batch->locked_growth =
+        wide_keep(~batch->broken, block_error(batch, shape, shape->locked)) - batch->start_error;
+}
+
+static void measure_growth(Solver *solver, uint32_t index) {
+    const JointShape *shape = batch_shape(solver, index);
+    Row rows[BLOCK_ROWS];
+    end_substeps(solver_batch_data(solver, index), shape, shape->solved, rows);
+}
+
 static void measure_batch(Solver *solver, uint32_t index) {
     JointBatch *batch = solver_batch_data(solver, index);
     const JointShape *shape = batch_shape(solver, index);
     Row rows[BLOCK_ROWS];
-    add_to_totals(batch, sum_rows(batch, counts_of(shape)));
-    add_to_drive_totals(batch, counts_of(shape), true);
-    measure_block(batch, shape, shape->count, rows);
-    Wide error = wide_keep(~batch->broken, block_error(batch, shape, shape->solved));
-    Wide locked = wide_keep(~batch->broken, block_error(batch, shape, shape->locked));
+    (solver->overlapping ? measure_block : end_substeps)(batch, shape, shape->count, rows);
     solver->outcomes.items[index] =
-        (BatchOutcome){.error = error,
-                       .new_error = error - batch->start_error,
-                       .growth = error - batch->start_error,
+        (BatchOutcome){.error = wide_keep(~batch->broken, block_error(batch, shape, shape->solved)),
+                       .new_error = batch->growth,
+                       .growth = batch->growth,
                        .rate = wide_keep(~batch->broken, needed_rate(solver, batch, shape)),
-                       .locked_error = locked - batch->start_error,
+                       .locked_error = batch->locked_growth,
+                       .pushed_error = wide_keep(~batch->broken, block_error(batch, shape, shape->locked)) -
+                                       batch->start_error - wide_max(batch->locked_growth, WIDE_ZERO),
                        .work = batch->work,
                        .rounded = lost_rows(batch, shape),
                        .driven = driven_lanes(solver, index)};
@@ -360,7 +378,11 @@ static void keep_batch(Solver *solver, uint32_t index) {
     Wide allowed = batch_is_compliant(solver, index)
                        ? wide_fma(load, wide_splat(2.5F * time * time / TUNE_STIFFNESS), wide_splat(tolerance))
                        : wide_max(wide_splat(drift), (2 * JOINT_ROUNDING) * (1.0F + batch->span / batch->size));
-    WideMask astray = wide_greater(solver->outcomes.items[index].error, allowed);
+    // Stops do not fight, and a push would set taut ropes shaking.
+    WideMask astray =
+        wide_greater(wide_keep(~batch->broken, block_error(batch, shape, shape->locked)), allowed) |
+        wide_greater(solver->outcomes.items[index].error,
+                     wide_max(allowed, wide_splat(TUNE_PLANNED_STRAIN * tolerance)));
     wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, anchor_b), wide4_from3(wide3_from4(anchor), load));
     wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, impulse),
                     wide4_from3(batch->total_impulse, wide_keep(astray, wide_splat(1))));
@@ -370,5 +392,7 @@ static void keep_batch(Solver *solver, uint32_t index) {
 
 void WIDE(joint_finish)(Solver *solver, TaskRange run, Operation operation) {
     for (uint32_t index = run.begin; index < run.end; index++)
-        (operation == OPERATION_MEASURE ? measure_batch : keep_batch)(solver, index);
+        (operation == OPERATION_MEASURE_GROWTH ? measure_growth
+         : operation == OPERATION_MEASURE      ? measure_batch
+                                               : keep_batch)(solver, index);
 }

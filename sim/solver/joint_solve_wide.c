@@ -35,6 +35,12 @@ static const struct {
                {&LIMITED_BALL, solve_limited_balls},
                {&WORKING_HINGE, solve_working_hinges},
                {&WELD, solve_welds}};
+
+static uint8_t find_kernel(const JointShape *shape) {
+    uint8_t index = 0;
+    while (index < COUNT_OF(KERNELS) && memcmp(shape, KERNELS[index].shape, sizeof *shape) != 0) index++;
+    return index;
+}
 #else
 #include "sim/math/wide.h"
 #include "sim/solver/joint.h"
@@ -42,9 +48,10 @@ static const struct {
 
 void WIDE(joint_solve)(Solver *solver, TaskRange run, Operation operation) {
 #ifndef WIDE_PORTABLE
-    for (size_t i = 0; i < COUNT_OF(KERNELS); i++) {
-        if (memcmp(batch_shape(solver, run.begin), KERNELS[i].shape, sizeof(JointShape)) != 0) continue;
-        KERNELS[i].solve(solver, run, operation);
+    uint8_t *memo = &solver->batches.items[run.begin].kernel;
+    if (*memo == 0) *memo = (uint8_t)(1 + find_kernel(batch_shape(solver, run.begin)));
+    if (*memo <= COUNT_OF(KERNELS)) {
+        KERNELS[*memo - 1].solve(solver, run, operation);
         return;
     }
 #endif

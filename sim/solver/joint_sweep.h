@@ -12,7 +12,7 @@ WIDE_INLINE void sweep_blocks(Solver *solver, TaskRange run, Operation operation
         if (operation == OPERATION_BEGIN) {
             solver->lanes.items[index].residual = WIDE_ZERO;
             if (lasting) begin_stage(solver, index, shape, known);
-        } else if (!(lasting && solver->stage.first) && !wide_any(solver->lanes.items[index].active)) {
+        } else if (!solver_is_first_lasting_sweep(solver) && !wide_any(solver->lanes.items[index].active)) {
             solver->lanes.items[index].residual = WIDE_ZERO;
         } else if (operation == OPERATION_SWEEP) {
             sweep_up(solver, index, shape);

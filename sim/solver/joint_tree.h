@@ -31,6 +31,28 @@ WIDE_INLINE WideMobility load_mobility(float *const trees[LANES]) {
                           {{d.z, d.w, e.x}, {e.y, e.z, e.w}, {f.x, f.y, f.z}}};
 }
 
+WIDE_INLINE WideMobility select_mobility(WideMask mask, const WideMobility *yes, const WideMobility *no) {
+    return (WideMobility){wide_symmetric_select(mask, yes->angular, no->angular),
+                          wide_symmetric_select(mask, yes->linear, no->linear),
+                          {wide3_select(mask, yes->cross.x, no->cross.x),
+                           wide3_select(mask, yes->cross.y, no->cross.y),
+                           wide3_select(mask, yes->cross.z, no->cross.z)}};
+}
+
+// That of the child or the parent: as it was left in the lanes that bear others, and else the body's own.
+WIDE_INLINE WideMobility find_mobility(const JointBatch *batch, bool child, WideMask bears) {
+    float *const *trees = child ? batch->child_tree : batch->parent_tree;
+    if (wide_all(bears)) return load_mobility(trees);
+    WideMask is_a = child ? batch->flipped : ~batch->flipped;
+    Wide3 linear = wide3_select(is_a, batch->mass_a.linear, batch->mass_b.linear);
+    WideMobility own = {wide_symmetric_select(is_a, batch->mass_a.angular, batch->mass_b.angular),
+                        {linear.x, linear.y, linear.z, WIDE_ZERO, WIDE_ZERO, WIDE_ZERO},
+                        {WIDE3_ZERO, WIDE3_ZERO, WIDE3_ZERO}};
+    if (!wide_any(bears)) return own;
+    WideMobility left = load_mobility(trees);
+    return select_mobility(bears, &left, &own);
+}
+
 WIDE_INLINE void store_mobility(float *const trees[LANES], const WideMobility *m) {
     float *const rows[LANES] = HELD_ROWS(trees);
     wide_store_rows(rows, 0, (Wide4){m->angular.xx, m->angular.yy, m->angular.zz, m->angular.xy});
@@ -42,6 +64,12 @@ WIDE_INLINE void store_mobility(float *const trees[LANES], const WideMobility *m
 }
 
 enum { TREE_IMPULSE_ROW = offsetof(TreeBody, impulse) / sizeof(float) };
+
+WIDE_INLINE Motion load_tree_impulse(float *const trees[LANES], WideMask lanes) {
+    Wide4 first = wide_load_rows(trees, TREE_IMPULSE_ROW), second = wide_load_rows(trees, TREE_IMPULSE_ROW + 4);
+    return (Motion){wide3_keep(lanes, wide3_from4(first)),
+                    wide3_keep(lanes, (Wide3){first.w, second.x, second.y})};
+}
 
 WIDE_INLINE void store_tree_impulse(float *const trees[LANES], Motion impulse) {
     wide_store_rows(trees, TREE_IMPULSE_ROW, wide4_from3(impulse.linear, impulse.angular.x));
@@ -137,13 +165,12 @@ typedef struct BlockSystem {
 } BlockSystem;
 
 // Adds one body's part to the system: the child's first.
-WIDE_INLINE void add_side(BlockSystem *system, JointBatch *batch, RowCounts counts, bool child) {
-    WideMobility mobility = load_mobility(child ? batch->child_tree : batch->parent_tree);
-    Motion velocity = load_velocities(child ? batch->child : batch->parent).motion;
+WIDE_INLINE void add_side(BlockSystem *system, JointBatch *batch, RowCounts counts, bool child,
+                          const WideMobility *mobility, Motion velocity) {
     BlockSide side = side_of(batch, child ? batch->flipped : ~batch->flipped);
     UNROLLED
     for (int i = 0; i < counts.solved; i++) {
-        Motion response = respond(batch, &mobility, side, counts, i);
+        Motion response = respond(batch, mobility, side, counts, i);
         *(child ? &batch->rows[i].child_response : &batch->rows[i].parent_response) = response;
         UNROLLED
         for (int k = 0; k <= i; k++) {
@@ -301,15 +328,14 @@ WIDE_INLINE void solve_block(const Solver *solver, uint32_t index, const JointSh
             wide_keep(active, i < counts.locked ? rest[i] : wide_add(system->change[i], rest[i]));
 }
 
-WIDE_INLINE void move_side(const JointBatch *batch, RowCounts counts, const Wide *impulses, bool child) {
-    float *const *rows = child ? batch->child : batch->parent;
-    Velocities body = load_velocities(rows);
+WIDE_INLINE void move_side(const JointBatch *batch, RowCounts counts, const Wide *impulses, bool child,
+                           Velocities body) {
     UNROLLED
     for (int i = 0; i < counts.solved; i++)
         body.motion = motion_add_scaled(body.motion,
                                         child ? batch->rows[i].child_response : batch->rows[i].parent_response,
                                         child ? impulses[i] : -impulses[i]);
-    store_velocities(rows, body);
+    store_velocities(child ? batch->child : batch->parent, body);
 }
 
 WIDE_INLINE void take_outer_product(WideSymmetric *m, Wide3 scaled, Wide3 v) {
@@ -319,8 +345,7 @@ WIDE_INLINE void take_outer_product(WideSymmetric *m, Wide3 scaled, Wide3 v) {
 }
 
 // Leaves the parent's responses as L^-1 J W.
-WIDE_INLINE void absorb_child(JointBatch *batch, RowCounts counts) {
-    WideMobility mobility = load_mobility(batch->parent_tree);
+WIDE_INLINE void absorb_child(JointBatch *batch, RowCounts counts, WideMobility mobility) {
     UNROLLED
     for (int i = 0; i < counts.solved; i++) {
         Motion response = batch->rows[i].parent_response;
@@ -373,20 +398,25 @@ WIDE_INLINE void sweep_up(Solver *solver, uint32_t index, const JointShape *shap
     RowCounts counts = counts_of(shape);
     bool closes = solver->batches.items[index].closes_loops;
     BlockSystem system;
-    add_side(&system, batch, counts, true);
+    // An idle lane's joints below may have been passed over.
+    WideMask swept = solver_is_first_lasting_sweep(solver) ? ~(WideMask){0} : solver->lanes.items[index].active;
+    WideMobility mobility = find_mobility(batch, true, batch->child_bears & swept);
+    add_side(&system, batch, counts, true, &mobility, load_velocities(batch->child).motion);
     WIDE_FENCE();
-    add_side(&system, batch, counts, false);
+    mobility = find_mobility(batch, false, batch->parent_bears & swept);
+    Velocities parent = load_velocities(batch->parent);
+    add_side(&system, batch, counts, false, &mobility, parent.motion);
     solve_block(solver, index, shape, &system);
     Wide impulses[BLOCK_ROWS], residual = WIDE_ZERO;
     UNROLLED
     for (int i = 0; i < counts.solved; i++)
         impulses[i] = batch->rows[i].change = wide_negate_where(batch->flipped, system.change[i]);
-    move_side(batch, counts, impulses, false);
+    move_side(batch, counts, impulses, false, parent);
     if (!closes) {
-        absorb_child(batch, counts);
+        if (wide_any(batch->parent_goes_on)) absorb_child(batch, counts, mobility);
         return;
     }
-    move_side(batch, counts, impulses, true);
+    move_side(batch, counts, impulses, true, load_velocities(batch->child));
     UNROLLED
     for (int i = 0; i < counts.solved; i++) {
         batch->rows[i].impulse += system.change[i];
@@ -401,9 +431,8 @@ WIDE_INLINE void sweep_up(Solver *solver, uint32_t index, const JointShape *shap
 WIDE_INLINE void sweep_down(Solver *solver, uint32_t index, const JointShape *shape) {
     JointBatch *batch = solver_batch_data(solver, index);
     RowCounts counts = counts_of(shape);
-    Wide4 first = wide_load_rows(batch->parent_tree, TREE_IMPULSE_ROW),
-          second = wide_load_rows(batch->parent_tree, TREE_IMPULSE_ROW + 4);
-    Motion since = {wide3_from4(first), {first.w, second.x, second.y}};
+    Motion since =
+        load_tree_impulse(batch->parent_tree, batch->parent_goes_on & solver->lanes.items[index].active);
     Wide impulses[BLOCK_ROWS], changes[BLOCK_ROWS];
     UNROLLED
     for (int i = 0; i < counts.solved; i++)
@@ -415,12 +444,14 @@ WIDE_INLINE void sweep_down(Solver *solver, uint32_t index, const JointShape *sh
         changes[i] = wide_negate_where(batch->flipped, impulses[i]);
         batch->rows[i].impulse += changes[i];
     }
-    store_tree_impulse(
-        batch->parent_tree,
-        motion_sub(since, side_impulse(batch, side_of(batch, ~batch->flipped), counts, impulses)));
-    store_tree_impulse(batch->child_tree,
-                       side_impulse(batch, side_of(batch, batch->flipped), counts, impulses));
-    move_side(batch, counts, impulses, true);
+    if (wide_any(batch->parent_bears))
+        store_tree_impulse(
+            batch->parent_tree,
+            motion_sub(since, side_impulse(batch, side_of(batch, ~batch->flipped), counts, impulses)));
+    if (wide_any(batch->child_bears))
+        store_tree_impulse(batch->child_tree,
+                           side_impulse(batch, side_of(batch, batch->flipped), counts, impulses));
+    move_side(batch, counts, impulses, true, load_velocities(batch->child));
     solver->lanes.items[index].residual =
         counts.solved > counts.locked ? check_free_rows(solver, index, shape, changes) : WIDE_ZERO;
 }

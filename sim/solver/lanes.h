@@ -57,6 +57,12 @@ WIDE_INLINE void store_inertia(const Solver *solver, float *const rows[LANES], W
                     (Wide4){inertia.xz, inertia.yz, WIDE_ZERO, WIDE_ZERO});
 }
 
+WIDE_INLINE WideSymmetric wide_symmetric_select(WideMask mask, WideSymmetric yes, WideSymmetric no) {
+    return (WideSymmetric){wide_select(mask, yes.xx, no.xx), wide_select(mask, yes.yy, no.yy),
+                           wide_select(mask, yes.zz, no.zz), wide_select(mask, yes.xy, no.xy),
+                           wide_select(mask, yes.xz, no.xz), wide_select(mask, yes.yz, no.yz)};
+}
+
 #define MOTION_ZERO ((Motion){WIDE3_ZERO, WIDE3_ZERO})
 
 WIDE_INLINE Motion motion_scale(Motion a, Wide s) {
@@ -133,8 +139,9 @@ typedef struct Course {
 WIDE_INLINE Course load_course(const Solver *solver, float *const rows[LANES]) {
     Wide4 first = wide_load_rows(rows, 2 * solver->mass_offset),
           second = wide_load_rows(rows, 2 * solver->mass_offset + 4);
-    return (Course){{wide3_from4(first), {first.w, second.x, second.y}},
-                    wide3_from4(wide_load_rows(rows, 2 * solver->mass_offset + GYROSCOPIC_ROW))};
+    return (Course){
+        {wide3_from4(wide_load_rows(rows, 2 * solver->mass_offset + DRIFT_ROW)), wide3_from4(first)},
+        {first.w, second.x, second.y}};
 }
 
 // Whether a lane's result is to be written back.
@@ -168,7 +175,9 @@ WIDE_INLINE Wide given_loads(const Solver *solver, uint32_t index) {
 WIDE_INLINE Wide lasting_load(const Solver *solver, Wide load, Wide before) {
     float borne = TUNE_STIFFNESS * TUNE_PLANNED_SAG * solver->problem->settings->tolerance /
                   (solver->substep_time * solver->substep_time);
-    return wide_clamp(load, before / (1 + solver->effort.time / TUNE_LOAD_MEMORY), 2.0F * before + borne);
+    return wide_clamp(
+        load, before * tune_remembered(solver->effort.time, solver->effort.substeps, TUNE_LOAD_SUBSTEPS),
+        2.0F * before + borne);
 }
 
 // The share of a spring's force that is taken at the end of a substep: none while the substeps can follow the

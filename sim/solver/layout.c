@@ -83,7 +83,7 @@ static void form_batches(Solver *solver, Region *region, const uint32_t *counts,
             uint32_t kind = count_max(solver->constraints.items[first].kind,
                                       solver->constraints.items[first + count - 1].kind);
             solver->batches.items[region->batches.end++] =
-                (Batch){kind, first, count, tasks_needed(end - first, LANES), 0, false};
+                (Batch){kind, first, count, tasks_needed(end - first, LANES), 0, false, 0};
         }
     }
 }

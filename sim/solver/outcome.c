@@ -17,19 +17,20 @@ static void gather_batch(Solver *solver, uint32_t index) {
     for (int lane = 0; lane < (int)batch->count; lane++) {
         Outcome *outcome = &solver->members.items[lanes->islands[lane]].island->outcome;
         const Constraint *constraint = &solver->constraints.items[batch->first + (uint32_t)lane];
-        if (own->error[lane] > outcome->error.value)
-            outcome->error =
-                (Worst){own->error[lane], source_of(solver, constraint->a), source_of(solver, constraint->b)};
+        float error = float_max(own->error[lane], own->start_error[lane]);
+        if (error > outcome->error.value)
+            outcome->error = (Worst){error, source_of(solver, constraint->a), source_of(solver, constraint->b)};
         float *worst = in_tree ? &outcome->limit_error : &outcome->new_error;
         *worst = float_max(*worst, own->new_error[lane]);
         if (in_tree) outcome->tree_error = float_max(outcome->tree_error, own->locked_error[lane]);
         if (!in_tree) outcome->growth = float_max(outcome->growth, own->growth[lane]);
+        outcome->pushed_error = float_max(outcome->pushed_error, own->pushed_error[lane]);
         outcome->rate = float_max(outcome->rate, own->rate[lane]);
         const Island *island = solver->members.items[lanes->islands[lane]].island;
         bool gave_back = own->returned[lane] * (float)island->constraint_count >
                          tolerance * TUNE_RETURN_OF_WEIGHT * island->least_energy;
         bool sank = own->growth[lane] > TROUBLED_GROWTH * tolerance,
-             unsolved = own->pressed[lane] && (outcome->stalled || outcome->jammed);
+             unsolved = own->pressed[lane] && (outcome->stalled || outcome->jammed || outcome->stuck);
         Constraint *source = &solver->problem->constraints[constraint->index];
         if ((gave_back || sank || unsolved) && !source->troubled) {
             source->troubled = true;
@@ -49,7 +50,13 @@ void solver_gather_outcomes(Solver *solver) {
         if (!island) continue;
         const BodyBatch *batch = &solver->body_batches.items[place / LANES];
         island->outcome.gain += batch->gain[place % LANES];
-        island->outcome.surprise = float_max(island->outcome.surprise, batch->surprise[place % LANES]);
+        float surprise = solver->problem->surprises[solver->sources.items[place]] =
+            batch->surprise[place % LANES];
+        island->outcome.surprise = float_max(island->outcome.surprise, surprise);
     }
+    for (uint32_t i = 0; solver->overlapping && i < solver->contact_batches; i++)
+        for (int lane = 0; lane < (int)solver->batches.items[i].count; lane++)
+            solver->members.items[solver->lanes.items[i].islands[lane]].island->outcome.stuck |=
+                solver->outcomes.items[i].stuck[lane] != 0;
     for (uint32_t i = 0; i < solver->batches.count; i++) gather_batch(solver, i);
 }

@@ -63,9 +63,8 @@ void solver_pass_constraints(Solver *solver, Operation operation) {
     SolverPass pass = {.solver = solver, .operation = operation};
     for (; solver->contact_count && pass.level <= solver->shared_level; pass.level++)
         tasks_run(solver->tasks, 1U << pass.level, region_task, &pass);
-    if (operation == OPERATION_SWEEP && solver_has_joints(solver)) {
-        if (solver->effort.direct_joints && !(solver->stage.first && solver->stage.time == 0)) return;
-        solver_pass_bodies(solver, BODIES_START_TREES);
-    }
+    if (operation == OPERATION_SWEEP && solver->effort.direct_joints &&
+        !(solver->stage.first && solver->stage.time == 0))
+        return;
     solver_pass_joints(solver, operation);
 }

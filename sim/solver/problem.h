@@ -50,6 +50,7 @@ typedef struct Effort {
     uint32_t substeps;
     uint32_t sweeps, relaxing; // the least in each substep, and for the velocities at the end
     bool converges;            // there are more while the residual is over the tolerance
+    bool thorough;             // and beyond that, for as long as they cost less than the direct solver would
     bool bounces, breaks;      // some constraint has restitution; some joint can break
 
     // The direct solver takes the contacts with a greater load, and perhaps all joints or troubled contacts. If
@@ -69,21 +70,23 @@ static inline bool effort_is_direct(const Effort *effort) {
 
 // What a step has left undone. Errors of position are shares of a size.
 typedef struct Outcome {
-    Worst error;       // an overlap or a joint's gap, at the end
-    float new_error;   // the most that arose in the step, in a contact or a joint that closes a loop
-    float growth;      // and the most in this step alone, of those
-    float limit_error; // and in any other joint
-    float tree_error;  // or in its locked rows alone
-    float surprise;    // how far a body went off both its start and its free path, beyond its margin
-    float residual;    // the most that a last sweep changed the energy, as a share of the island's
-    float returned;    // joules that contacts have given back in parting, which rigid ones would not
-    float gain;        // joules from nowhere
-    float rate;        // substeps a second that its springs and its joints' forces ask for
-    bool stalled;      // sweeps stopped before they converged
-    bool jammed;       // those out of an overlap, or of a bounce, made no headway
-    bool rounded;      // a limit or a drive was lost in the rounding of floats
-    bool driven;       // by something whose work is not known, so that `gain` says nothing
-    uint32_t touching; // contact points within their slop
+    Worst error;        // an overlap or a joint's gap, at the start or the end
+    float new_error;    // the most that arose in the step, in a contact or a joint that closes a loop
+    float growth;       // and the most in this step alone, of those
+    float limit_error;  // and in any other joint
+    float tree_error;   // or in its locked rows alone
+    float pushed_error; // what a push, which is linear, has added to the gap of a joint
+    float surprise;     // how far a body went off both its start and its free path, beyond its margin
+    float residual;     // the most that a last sweep changed the energy, as a share of the island's
+    float returned;     // joules that contacts have given back in parting, which rigid ones would not
+    float gain;         // joules from nowhere
+    float rate;         // substeps a second that its springs and its joints' forces ask for
+    bool stalled;       // sweeps stopped before they converged
+    bool jammed;        // those of a bounce made no headway
+    bool stuck;         // a push has hardly lessened an overlap that is over the tolerance
+    bool rounded;       // a limit or a drive was lost in the rounding of floats
+    bool driven;        // by something whose work is not known, so that `gain` says nothing
+    uint32_t touching;  // contact points within their slop
     uint32_t sweeps;
     float first_bounce, last_bounce; // shares of the step, if it `bounced`
     bool bounced;
@@ -136,6 +139,7 @@ typedef struct Problem {
     Vec3 gravity;
     bool keeps_impulses; // in Patch.impulse
     Body *bodies;
+    float *surprises;    // for each of those, from its last try: see Outcome
     uint32_t world_body; // a static one
     Joints *joints;
     const uint32_t *members; // of the islands, one after another

@@ -21,7 +21,7 @@ void solver_destroy(Solver *solver) {
                       solver->bodies.items,      solver->tree_bodies.items,    solver->body_batches.items,
                       solver->constraints.items, solver->batches.items,        solver->lanes.items,
                       solver->outcomes.items,    solver->storage.items,        solver->regions.items,
-                      solver->parts.items,       solver->children.items,       solver->spots.items,
+                      solver->parts.items,       solver->links.items,          solver->spots.items,
                       solver->places.items,      solver->body_regions.items,   solver->contact_regions.items,
                       solver->unsorted.items,    solver->palettes.items,       solver->nodes.items,
                       solver->joint_keys.items,  solver->joint_children.items, solver};
@@ -65,8 +65,7 @@ static bool settle_effort(Solver *solver, Effort effort) {
     solver->substep_time = effort.time / (float)solver->effort.substeps;
     // With one long substep a spring would sag too far, so PGS is rigid, and leaves overlaps to the pushes.
     bool rigid = solver->problem->settings->kind == SOLVER_PGS;
-    solver->compliance =
-        rigid ? 0 : float_min(TUNE_DAMPING_RATE * solver->substep_time, TUNE_LARGEST_COMPLIANCE);
+    solver->compliance = rigid ? 0 : TUNE_COMPLIANCE;
     solver->bias = TUNE_STIFFNESS * solver->compliance;
     return planning != PLAN_NO_MEMORY;
 }
@@ -169,6 +168,7 @@ static void run_step(Solver *solver) {
         if (i + 1 == substeps || solver->effort.bounces)
             run_stage(solver, STAGE_RELAX, 0.5F, BODIES_DRIFT_AND_KICK, i + 1);
     }
+    if (solver->overlapping) solver_pass_joints(solver, OPERATION_MEASURE_GROWTH);
     solver_pass_bodies(solver, BODIES_FINISH);
     solver_pass_constraints(solver, OPERATION_MEASURE);
     solver_gather_outcomes(solver);

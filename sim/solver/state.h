@@ -23,9 +23,10 @@ typedef struct SolverBody {
 // A body's second cache line lies Solver.mass_offset floats further on. It has its inverse inertia about the
 // world's axes, with its speed and spin at the start; and then its inverse masses along them, with its mass.
 enum { INERTIA_ROW = 0, MASS_ROW = 8 };
-// The third lies as far again. It has the velocities that it is expected to drift with, and then the gyroscopic
-// part of its spin's change. They go by its trend, as the warm start of a light body under a load is far off.
-enum { GYROSCOPIC_ROW = 8 };
+// The third lies as far again. It has the spin that it is expected to drift with, the gyroscopic part of that
+// spin's change, and then its velocity. They go by its trend, as the warm start of a light body under a load is
+// far off.
+enum { DRIFT_ROW = 8 };
 
 // A body of a tree of joints, with all below it: see joint_tree.h.
 typedef struct TreeBody {
@@ -69,6 +70,7 @@ typedef struct Batch {
     uint32_t like_left; // the batches of its colour and kernel, from this one on
     uint32_t offset;    // of the kernel's own data in Solver.storage
     bool closes_loops;  // joints that are in no tree
+    uint8_t kernel;     // a memo for joint_solve; 0 at first
 } Batch;
 
 // What the solver's own passes read and write of a batch.
@@ -82,9 +84,11 @@ typedef struct BatchLanes {
 // What a batch's constraints have come to, for the islands' outcomes.
 typedef struct BatchOutcome {
     Wide locked_error; // the part of a block's new error that is not in its limits
+    Wide pushed_error; // what a push has added to that
+    Wide start_error;  // of a contact, as its collision test found it
     Wide error, new_error, growth, rate, work, returned;
     WideInt touching;
-    WideMask rounded;
+    WideMask rounded, stuck;
     WideMask driven, pressed; // the second has borne a load or a push, and no rule lets it overlap
 } BatchOutcome;
 
@@ -113,8 +117,9 @@ typedef enum Operation {
     OPERATION_SET_ASIDE,  // the impulses of lasting forces, for a push or a bounce
     OPERATION_FIND_IMPACTS,
     OPERATION_RESTITUTE,
-    OPERATION_TAKE_UP, // those impulses again
-    OPERATION_MEASURE, // the outcome
+    OPERATION_TAKE_UP,        // those impulses again
+    OPERATION_MEASURE_GROWTH, // of the joints' errors, before a push is added
+    OPERATION_MEASURE,        // the outcome
     OPERATION_KEEP,
 } Operation;
 
@@ -147,7 +152,15 @@ typedef struct TreeNode {
     uint32_t leader;       // of the bodies that joints link it to
     uint32_t degree, link; // how many joints of a tree it has left, and the exclusive or of their numbers
     uint32_t level, part;
+    uint32_t last_joint; // one more than the slot of the last that has it in a sweep up, so far
 } TreeNode;
+
+// A joint's place in its tree. One that closes a loop has only a child.
+typedef struct TreeLink {
+    uint32_t child;                 // the place of the body that is lower
+    bool child_bears, parent_bears; // a joint has come before it on that body, in a sweep up
+    bool parent_goes_on;            // and one comes after it
+} TreeLink;
 
 // An island of the group.
 typedef struct Member {
@@ -199,7 +212,7 @@ struct Solver {
     uint32_t shared_level; // each region of this level is one task, with all that it contains
     ARRAY(Region) parts;   // the joints, in sets that share no body
     uint32_t contact_batches;
-    IndexArray children; // for each joint in `constraints`, the place of the body that is lower in its tree
+    ARRAY(TreeLink) links; // for each joint in `constraints`
 
     ARRAY(Spot) spots;
     IndexArray places, body_regions, contact_regions;
@@ -215,6 +228,11 @@ struct Solver {
 
 static inline bool solver_has_joints(const Solver *solver) {
     return solver->constraints.count > solver->contact_count;
+}
+
+// Whether the sweep now running is the first of a stage of lasting forces, which every batch takes part in.
+static inline bool solver_is_first_lasting_sweep(const Solver *solver) {
+    return solver->stage.first && (solver->stage.kind == STAGE_SOLVE || solver->stage.kind == STAGE_RELAX);
 }
 
 // The stages of laying a group out. Regions may be coloured at the same time. False when memory runs out.
@@ -236,7 +254,6 @@ typedef enum BodyPass {
     BODIES_TAKE_RESULT,
     BODIES_SHOW,        // puts the velocities in the rows
     BODIES_TAKE_IMPACT, // takes them back, and keeps the warm start
-    BODIES_START_TREES,
     BODIES_FINISH,
     BODIES_UNLOAD,
 } BodyPass;

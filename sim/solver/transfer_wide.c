@@ -102,13 +102,7 @@ static void measure_bodies(const Solver *solver, uint32_t index) {
     Wide off_path = wide_fma(wide3_length(wide3_sub_scaled(batch->turn, spin, time)), linear.w,
                              wide3_length(wide3_sub(batch->travel, expected)));
     Wide off_start = wide_fma(wide3_length(batch->turn), linear.w, wide3_length(batch->travel));
-    // Bodies that move together are tested only so far for one of them being stopped.
-    Wide stopped = wide3_length(wide3_sub_scaled(batch->travel, velocity, time));
-    stopped = wide_min(stopped, wide3_length(wide3_sub(batch->travel, expected))) -
-              TUNE_STEP_TRAVEL * tune_safe_coarseness(solver->problem->settings) * facts.z;
-    batch->surprise =
-        (wide_max(wide_min(off_path, off_start), stopped) - wide_load_rows(bodies, BODY_ROW(carry)).w) /
-        facts.z;
+    batch->surprise = (wide_min(off_path, off_start) - wide_load_rows(bodies, BODY_ROW(carry)).w) / facts.z;
 }
 
 // The push out of overlaps moves a body and gives it no speed. Its spin turns with it, and so keeps its energy.

@@ -49,8 +49,9 @@ float WIDE(feature_clip)(NarrowScratch *scratch, const Feature *first, const Fea
 // Adds the two ends of the stretch along which two rods lie side by side, if they do.
 void WIDE(feature_add_parallel)(NarrowScratch *scratch, const Vec3 first[2], float first_radius,
                                 const Vec3 second[2], float second_radius, const Vec3 *normal, float margin);
-// The squared sine of the widest angle between rods that lie side by side.
-#define PARALLEL_SQUARED_SINE 0.01F
+// The squared sine of the widest angle between rods that lie side by side. Up to there, a small turn can
+// carry their nearest points from one end to the other.
+#define PARALLEL_SQUARED_SINE 0.1F
 
 // The corner of a rim of radius 1 about Y.
 Vec3 WIDE(feature_rim_corner)(uint32_t index);

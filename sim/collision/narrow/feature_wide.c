@@ -2,6 +2,10 @@
 #include "sim/collision/narrow/feature.h"
 
 static const uint32_t IN_ORDER[RIM_CORNERS] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+// A rod's side is over a point where it faces the normal within this.
+static const float UNDER_SQUARED_COSINE = 0.9F;
+// Deeper than this share of its radius, the normal is not exact enough for such points.
+static const float UNDER_DEPTH = 0.05F;
 static const Solid COMMON_FRAME = {.rotation = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 
 WIDE_INLINE Wide with_sign_of(Wide signs, float size) {
@@ -229,6 +233,43 @@ static float clip_rods(NarrowScratch *scratch, const Feature *first, const Featu
     return deepest;
 }
 
+// Adds the point of an edge with the place where a rod's side is over it. `point` is from the rod's centre.
+static void add_under_rod(Clipping *clipping, const Solid *rod, Vec3 point) {
+    Vec3 axis = rod->rotation.y, normal = clipping->axes.z,
+         up = clipping->subject_is_first ? vec3_negate(normal) : normal;
+    Vec3 from = vec3_add_scaled(point, axis, -vec3_dot(point, axis)),
+         way = vec3_add_scaled(up, axis, -vec3_dot(up, axis));
+    float radius = rod->geometry->radius, squared = vec3_length_squared(way), closing = -vec3_dot(from, way),
+          half_chord = closing * closing - squared * (vec3_length_squared(from) - radius * radius);
+    if (half_chord < UNDER_SQUARED_COSINE * radius * radius) return;
+    float separation = (closing - sqrtf(half_chord)) / squared;
+    if (separation > clipping->margin || separation < -UNDER_DEPTH * radius) return;
+    point = vec3_add(point, rod->position);
+    scratch_add_point(clipping->scratch,
+                      clipping->subject_is_first ? vec3_add_scaled(point, up, separation) : point, separation);
+    clipping->deepest = float_min(clipping->deepest, separation);
+}
+
+// A rod that lies along an edge is seen right over it, so the slightest yaw cuts it short. The edge still has
+// to stop the rest of it.
+static void add_along_edges(Clipping *clipping, const Solid *rod, const Feature *face) {
+    Vec3 axis = rod->rotation.y;
+    float half = rod->geometry->half_length - clipping->margin * fabsf(vec3_dot(axis, clipping->axes.z));
+    Vec3 to = vec3_sub(solid_point(face->solid, face->vertices[face->corners[face->count - 1]]), rod->position);
+    for (uint32_t i = 0; half > 0 && i < face->count; i++) {
+        Vec3 from = to;
+        to = vec3_sub(solid_point(face->solid, face->vertices[face->corners[i]]), rod->position);
+        Vec3 way = vec3_sub(to, from);
+        float along = vec3_dot(way, axis), start = vec3_dot(from, axis);
+        if (!(along * along > (1 - PARALLEL_SQUARED_SINE) * vec3_length_squared(way))) continue;
+        float first = float_clamp((-half - start) / along, 0, 1),
+              last = float_clamp((half - start) / along, 0, 1);
+        if (first == last) continue;
+        add_under_rod(clipping, rod, vec3_add_scaled(from, way, first));
+        add_under_rod(clipping, rod, vec3_add_scaled(from, way, last));
+    }
+}
+
 float WIDE(feature_clip)(NarrowScratch *scratch, const Feature *first, const Feature *second,
                          const Vec3 *normal, float margin, float slop) {
     scratch->points.count = 0;
@@ -258,5 +299,6 @@ float WIDE(feature_clip)(NarrowScratch *scratch, const Feature *first, const Fea
     for (uint32_t i = 0; i < seen_blocks; i++) cut |= cut_sides(&clipping, &subject.blocks[i], &window);
     if (cut && float_min(first_facing, second_facing) > UPRIGHT_COSINE)
         for (uint32_t i = 0; i < frame_blocks; i++) add_covered_corners(&clipping, &window.blocks[i], &subject);
+    if (cut && seen->count == 2 && frame->solid->hull) add_along_edges(&clipping, seen->solid, frame);
     return clipping.deepest;
 }

@@ -114,7 +114,11 @@ void WIDE(shape_pair_finish)(ShapePair *shapes, const Vec3 *normal, float separa
         return;
     }
     bool bears = skims ? separation < passage.sink : shape_pair_may_bear(separation, slop);
-    if (!bears || vec3_dot(passage.axis, *normal) < GRAZE_TURN_COSINE) return;
+    bears &= vec3_dot(passage.axis, *normal) >= GRAZE_TURN_COSINE;
+    // What is to pass may yet be knocked off its way. The plane between them guards against that, just beyond
+    // it.
+    float guard = float_max(float_max(passage.gap, passage.approach), 0) + slop;
+    for (size_t i = 0; !bears && i < scratch->points.count; i++) scratch->points.items[i].separation = guard;
     // The points of a round shape move to where the new normal meets it.
     const Geometry *first = shapes->first.geometry, *second = shapes->second.geometry;
     bool on_side = second->kind == GEOMETRY_CYLINDER &&

@@ -138,3 +138,63 @@ Test(accuracy_contact, a_heap_in_a_bin_gains_nothing_and_ends_within_the_toleran
                      TOLERANCE);
     }
 }
+
+Test(accuracy_contact, a_tower_that_starts_at_rest_does_not_sink_before_it_bears) {
+    FOR_CASES(c, 4) {
+        int count = draw_count(&c, 15, 50);
+        c.sleepless = true;
+        RUN(run, &c,
+            FLOOR "dynamic: [{name: b, box: {size: [1L, 1L, 1L]}, position: [0, 0.5L, 0], "
+                  "repeat: {count: [1, %d, 1], spacing: 1L}}]",
+            count - 1);
+        double lowest = count;
+        char top[16];
+        snprintf(top, sizeof top, "b_%d", count - 2);
+        while (run_step(&run, 2)) lowest = fmin(lowest, run_position(&run, top).y);
+        expect_below(run.trial, "furthest that its top sinks", count - 1.5 - lowest, 2 * TOLERANCE);
+    }
+}
+
+// The overlaps are taken from the positions, so a contact that the solver has not seen counts too.
+Test(accuracy_contact, grains_that_are_poured_into_a_tube_never_sink_into_each_other) {
+    FOR_CASES(c, 3) {
+        int count = 4 * draw_count(&c, 8, 14);
+        Text text = {0};
+        for (int i = 0; i < count; i++) {
+            int layer = i / 4;
+            double x = (i & 1 ? 0.55 : -0.55) + draw(&c, -0.04, 0.04);
+            text_format(&text, "{name: b%d, sphere: {radius: 0.5L}, position: [%gL, %gL, %gL]}, ", i, x,
+                        1 + 1.05 * layer, (i & 2 ? 0.55 : -0.55) + draw(&c, -0.04, 0.04));
+        }
+        RUN(run, &c,
+            "static: [{plane: {}}, {plane: {}, position: [1.4L, 0, 0], rotation: [0, 0, 90]}, "
+            "{plane: {}, position: [-1.4L, 0, 0], rotation: [0, 0, -90]}, "
+            "{plane: {}, position: [0, 0, 1.4L], rotation: [-90, 0, 0]}, "
+            "{plane: {}, position: [0, 0, -1.4L], rotation: [90, 0, 0]}], dynamic: [%s]",
+            text_string(&text));
+        text_free(&text);
+        double nearest = 1;
+        while (run_step(&run, 6)) {
+            DVec3 places[56];
+            for (int i = 0; i < count; i++) places[i] = run_position_of(&run, i);
+            for (int i = 0; i < count; i++)
+                for (int k = 0; k < i; k++) nearest = fmin(nearest, distance_between(places[i], places[k]));
+        }
+        expect_below(run.trial, "deepest overlap", 1 - nearest, 2 * TOLERANCE);
+    }
+}
+
+Test(accuracy_contact, a_load_on_a_turntable_does_not_creep) {
+    FOR_CASES(c, 4) {
+        double radius = draw(&c, 2, 8), spin = sqrt(draw(&c, 0.1, 0.35) / radius);
+        RUN(run, &c,
+            "kinematic: [{name: table, cylinder: {radius: 10L, length: 1L}, position: [0, -0.5L, 0], "
+            "angular_velocity: [0, %.9gW, 0]}], dynamic: [{name: b, box: {size: [1L, 0.3L, 1L]}, "
+            "position: [%.9gL, 0.15L, 0], velocity: [0, 0, %.9gV], angular_velocity: [0, %.9gW, 0]}]",
+            spin, radius, -spin * radius, spin);
+        run_until(&run, 5 * 2 * M_PI / spin);
+        double angle = spin * run_time(&run);
+        expect_vector(run.trial, "place after five turns", run_position(&run, "b"),
+                      (DVec3){radius * cos(angle), 0.15, -radius * sin(angle)}, TOLERANCE / 4);
+    }
+}

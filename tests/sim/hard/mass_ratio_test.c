@@ -278,3 +278,16 @@ Test(hard_mass_ratio, pgs_hangs_a_tonne_on_a_light_link_too) {
     while (trial_step(t, 1)) sag = fmax(sag, trial_travel(t, "load"));
     expect_near(t, "largest sag", sag, 0, 0.001);
 }
+
+Test(hard_mass_ratio, a_slab_lies_still_on_light_rollers) {
+    for (int mass = 300; mass < 3000; mass *= 3) {
+        TRIAL(t,
+              GROUND SLEEPLESS
+              "dynamic:\n- {name: roller, cylinder: {radius: 0.1, length: 1}, mass: 1, "
+              "position: [-0.7, 0.1, 0], rotation: [90, 0, 0], repeat: {count: [3, 1, 1], spacing: 0.7}}\n"
+              "- {name: slab, box: {size: [3, 0.4, 1]}, mass: %d, position: [0, 0.4, 0]}",
+              mass);
+        trial_run(t, 2);
+        expect_near(t, "its way along the rollers", trial_position(t, "slab").z, 0, 5e-4);
+    }
+}

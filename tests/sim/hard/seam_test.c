@@ -127,3 +127,20 @@ Test(hard_seam, a_wheel_keeps_its_energy_over_gentle_waves) {
         expect_near(t, "change of energy, as a share", (trial_energy(t) - start) / kinetic, 0, 0.02);
     }
 }
+
+// The log's side faces the edge, so the slightest yaw takes half of it off the face.
+Test(hard_seam, a_log_lies_still_between_two_edges) {
+    for (int yaw = 0; yaw < 4; yaw++) {
+        TRIAL(t,
+              SLEEPLESS
+              "static: [{box: {size: [0.4, 0.06, 1.2]}, position: [-0.3, 0, 0], rotation: [0, %g, 0]}, "
+              "{box: {size: [0.4, 0.06, 1.2]}, position: [0.3, 0, 0]}]\n"
+              "dynamic: [{name: log, cylinder: {radius: 0.4, length: 0.8}, rotation: [90, 0, 0], "
+              "position: [0, 0.43, 0]}]",
+              0.3 * yaw);
+        double deepest = 0;
+        while (trial_step(t, 2)) deepest = fmax(deepest, world_report(t->world)->solver.overlap.value);
+        expect_below(t, "deepest overlap", deepest, 0.02);
+        expect_near(t, "its height", trial_position(t, "log").y, 0.03 + sqrt(0.4 * 0.4 - 0.1 * 0.1), 0.001);
+    }
+}

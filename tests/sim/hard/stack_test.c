@@ -115,3 +115,17 @@ Test(hard_stack, a_ball_that_brushes_a_heap_does_not_stir_all_of_it) {
     expect_near(t, "place of the ball", trial_position(t, "ball").x, -0.45, 0.02);
     expect_near(t, "speed of the far corner", fastest, 0, 5e-4);
 }
+
+Test(hard_stack, a_wall_comes_to_rest_and_does_not_shiver) {
+    enum { ROWS = 30 };
+    Text rows = {0};
+    for (int i = 0; i < ROWS; i++)
+        text_format(&rows,
+                    "- {name: row%d, box: {size: [1, 1, 1]}, position: [%g, %g, 0], "
+                    "repeat: {count: [%d, 1, 1], spacing: 1}}\n",
+                    i, 0.5 * i, i + 0.5, ROWS - i);
+    TRIAL(t, GROUND SLEEPLESS "dynamic:\n%s", text_string(&rows));
+    text_free(&rows);
+    trial_run(t, 2.5);
+    expect_below(t, "speed of a stone", trial_speed(t, "row15_7"), 2e-4);
+}
