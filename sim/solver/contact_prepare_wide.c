@@ -12,6 +12,8 @@ static const float DEEPEST_SAG = 0.6F, PUSHED_OVERLAP = 0.9F, PUSHED_EXCESS = 0.
 static const float SMALLEST_EXCESS = 0.5F;
 // A spring gives up to this many times its elastic force, and is strained at this share of that.
 static const float SPRING_RESERVE = 3, STRAINED_SHARE = 0.8F;
+// Or up to this many times the weight of its island, so that it can lift whatever lies on it.
+static const float LIFTED_WEIGHTS = 1.5F;
 // A slip that is slower than this many tolerances, times the root of the size in metres, still meets static
 // friction, so that a stack may shiver and hold.
 static const float SLIDING_SPEED = 2.8F;
@@ -153,12 +155,22 @@ WIDE_INLINE Wide return_speed(const Solver *solver, const ContactBatch *batch, W
                                                   wide_inverse_or_zero(wide_max(pressing, gravity)));
 }
 
+// Of the island of each lane.
+static Wide whole_weights(const Solver *solver, const BatchLanes *lanes) {
+    Wide masses = WIDE_ZERO;
+    for (int lane = 0; lane < LANES; lane++) {
+        const Island *island = solver->members.items[lanes->islands[lane]].island;
+        masses[lane] = island ? island->mass : 0;
+    }
+    return masses * vec3_length(solver->problem->gravity);
+}
+
 // A spring that stiffens with the substeps would press ever harder on an overlap that friction has locked in,
 // and that would pass for a load. So it gives no more than a multiple of the force that it has earned by
 // sinking, and the rest of its overlap is hidden from it. Where it has long had to give all that, a deep
 // overlap is pushed. Returns those lanes.
-WIDE_INLINE WideMask hide_overlaps(const Solver *solver, ContactBatch *batch, int count, WideMask springs,
-                                   Wide force) {
+WIDE_INLINE WideMask hide_overlaps(const Solver *solver, ContactBatch *batch, const BatchLanes *lanes,
+                                   int count, WideMask springs, Wide force) {
     Wide spring_force = WIDE_ZERO, room = solver->problem->settings->tolerance * batch->size;
     Wide4 state = wide_load_rows(batch->patches, PATCH_ROW(elastic_force));
 #pragma GCC unroll 4
@@ -166,8 +178,10 @@ WIDE_INLINE WideMask hide_overlaps(const Solver *solver, ContactBatch *batch, in
         spring_force += contact_spring_force(solver, &batch->points[i], batch->points[i].separation);
     // A new contact has all its overlap, or a body would sink further on each tile that it slides over.
     batch->elastic_force = wide_select(wide_greater(force, WIDE_ZERO), state.x, spring_force);
-    Wide most = SPRING_RESERVE * batch->elastic_force,
-         share = wide_keep(springs & wide_greater(spring_force, most), 1.0F - most / spring_force);
+    Wide most = SPRING_RESERVE * batch->elastic_force;
+    if (wide_any(wide_greater(spring_force, most)))
+        most = wide_max(most, LIFTED_WEIGHTS * whole_weights(solver, lanes));
+    Wide share = wide_keep(springs & wide_greater(spring_force, most), 1.0F - most / spring_force);
     batch->strained = wide_keep(wide_greater(force, STRAINED_SHARE * most) & wide_greater(share, WIDE_ZERO),
                                 state.y + (float)solver->effort.substeps);
     WideMask strained = wide_greater(batch->strained, wide_splat(TUNE_LOAD_SUBSTEPS)), any = {0};
@@ -184,7 +198,9 @@ WIDE_INLINE WideMask hide_overlaps(const Solver *solver, ContactBatch *batch, in
     return any;
 }
 
-WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, WideMask used, WideMask swept) {
+WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, WideMask used,
+                                const BatchLanes *lanes) {
+    WideMask swept = lanes->swept;
     Wide x[MANIFOLD_POINTS], y[MANIFOLD_POINTS], separation[MANIFOLD_POINTS], force[MANIFOLD_POINTS];
     float time = solver->substep_time;
     Wide4 facts = wide_load_rows(batch->patches, PATCH_ROW(size));
@@ -239,7 +255,8 @@ WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, 
         overlapping |= pushed;
         pressing = wide_max(pressing, wide_keep(real, own * force[i]));
     }
-    overlapping |= hide_overlaps(solver, batch, count, swept & firm & wide_greater(sag, WIDE_ZERO), whole);
+    overlapping |=
+        hide_overlaps(solver, batch, lanes, count, swept & firm & wide_greater(sag, WIDE_ZERO), whole);
     batch->return_speed = return_speed(solver, batch, pressing);
     if (wide_any(overlapping)) raise_flag(&solver->overlapping);
 }
@@ -288,13 +305,14 @@ static void prepare_following(Solver *solver, ContactBatch *batch, WideMask used
 }
 
 static void start_warm(Solver *solver, uint32_t index, ContactBatch *batch) {
-    WideMask used = used_lanes(solver, index), swept = solver->lanes.items[index].swept;
+    WideMask used = used_lanes(solver, index);
+    const BatchLanes *lanes = &solver->lanes.items[index];
     if (batch->count == 1)
-        prepare_points(solver, batch, 1, used, swept);
+        prepare_points(solver, batch, 1, used, lanes);
     else if (batch->count == 2)
-        prepare_points(solver, batch, 2, used, swept);
+        prepare_points(solver, batch, 2, used, lanes);
     else
-        prepare_points(solver, batch, MANIFOLD_POINTS, used, swept);
+        prepare_points(solver, batch, MANIFOLD_POINTS, used, lanes);
     batch->reach.lone = batch->count == 1 && !batch->special;
     prepare_following(solver, batch, used);
     contact_apply(batch, load_velocities(batch->a), load_velocities(batch->b), contact_impulse(batch));
