@@ -1,7 +1,7 @@
 # Builds the scenarios of `topple init` into the program: the starters, and each example that names no other file.
 STARTERS := $(sort $(wildcard cli/starters/*.yaml))
 EXAMPLES := $(sort $(wildcard scenarios/examples/*.yaml scenarios/examples/*/*.yaml))
-NAMES_A_FILE := ^[^\#]*\.(yaml|yml|json|obj|stl|ply|png|r16|csv|txt|pc2|mdd)
+NAMES_A_FILE := ^[^\#]*\.(yaml|yml|json|obj|stl|ply|png|r16|csv|txt|pc2|mdd|glb|gltf|urdf|dae)
 
 $(BUILD)/cli/init.o: $(BUILD)/cli/starters.inc
 
