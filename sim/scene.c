@@ -9,7 +9,7 @@ Scene scene_default(void) {
                    .tolerance = DEFAULT_TOLERANCE,
                    .max_depenetration_velocity = DEFAULT_DEPENETRATION_VELOCITY},
         .record = {.every = 1, .precision = 1e-5},
-        .wind = {.density = 1.2F},
+        .wind = {.density = 1.2F, .turbulence = 0.1F},
         .cloth_collision_stiffness = 1,
     };
 }

@@ -72,6 +72,7 @@ static bool report(World *world) {
     report->hash = rigid_hash(world->rigid) + cloths_hash(world->cloths);
     report->run_hash = hash_mix(hash_add(report->run_hash + HASH_STRIDE, report->hash));
     report->solver = rigid_report(world->rigid);
+    cloths_report(world->cloths, &report->solver);
     rigid_take_events(world->rigid, &report->events);
     return queries_run(world->queries, world->rigid, report->step, &report->hits);
 }

@@ -9,6 +9,7 @@ void mesh_free(MeshFile *mesh) {
     ARRAY_FREE(mesh->corners);
     ARRAY_FREE(mesh->corner_uvs);
     ARRAY_FREE(mesh->vertex_greys);
+    ARRAY_FREE(mesh->lines);
     ARRAY_FREE(mesh->groups);
     ARRAY_FREE(mesh->objects);
     ARRAY_FREE(mesh->corner_normals);

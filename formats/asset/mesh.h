@@ -21,6 +21,7 @@ typedef struct MeshFile {
     IndexArray corners;
     ARRAY(float) corner_uvs;   // u and v for each corner, NaN on a face without; empty if no face has them
     ARRAY(float) vertex_greys; // each vertex colour's brightest channel; empty unless every vertex has one
+    IndexArray lines; // the two vertices of each piece of an OBJ file's `l` lines; they may be past the last
     MeshGroupArray groups;
     MeshGroupArray objects; // each `o` by its whole name, or in a file with none each `g`
 

@@ -1,5 +1,5 @@
-// Wavefront OBJ: vertices with their colours, UVs, normals, polygons, groups and the names of materials. Other
-// statements are passed over.
+// Wavefront OBJ: vertices with their colours, UVs, normals, polygons, lines, groups and the names of materials.
+// Other statements are passed over.
 #include "formats/asset/mesh.h"
 #include "formats/asset/scan.h"
 
@@ -100,6 +100,18 @@ static bool read_face(ObjReader *reader, Span rest) {
            error_set(reader->error, ERROR_INPUT, "line %u: %s", reader->line, error_message(reader->error));
 }
 
+static bool read_line(ObjReader *reader, Span rest) {
+    IndexArray *lines = &reader->mesh->lines;
+    size_t first = lines->count;
+    for (Span word; scan_word(&rest, &word);) {
+        if (lines->count >= first + 2 && !ARRAY_PUSH(*lines, lines->items[lines->count - 1]))
+            return error_no_memory(reader->error);
+        if (!read_index(reader, &word, reader->mesh->vertices.count, lines)) return false;
+    }
+    lines->count -= lines->count % 2;
+    return true;
+}
+
 static void close_groups(MeshFile *mesh, IndexArray *open) {
     for (size_t i = 0; i < open->count; i++)
         mesh->groups.items[open->items[i]].face_end = mesh_face_count(mesh);
@@ -159,6 +171,7 @@ static bool read_statement(ObjReader *reader, Span line) {
     if (!scan_word(&line, &word)) return true;
     if (scan_equals(word, "v")) return read_vertex(reader, line);
     if (scan_equals(word, "f")) return read_face(reader, line);
+    if (scan_equals(word, "l")) return read_line(reader, line);
     if (scan_equals(word, "vt")) return read_uv(reader, line);
     if (scan_equals(word, "vn")) return read_normal(reader, line);
     if (scan_equals(word, "mtllib")) return read_library(reader, line);

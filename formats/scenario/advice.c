@@ -36,7 +36,7 @@ static const struct {
     {"one_axis", "motor", "drive", NULL},
     {"limit", "min low", "lower", NULL},
     {"limit", "max high", "upper", NULL},
-    {"cloth", "material stiffness", NULL, "; a cloth's stiffness comes from 'preset' or 'phases'"},
+    {"cloth", "stiffness", NULL, "; a cloth's stiffness comes from 'preset', 'fabric' or 'phases'"},
     {"action", "time", "at", NULL},
     {"action", "body", "target", NULL},
     {"expectation", "time", "at", NULL},

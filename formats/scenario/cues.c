@@ -44,18 +44,12 @@ static bool reserve_drives(Cues *cues, uint32_t index) {
     return true;
 }
 
-// A world prepares for what its timeline holds: it gives a joint a row for a drive, and lets cloth pull on a
-// body that may become dynamic. So these stand there for whatever may come, and keep it from playing the slots.
+// A world prepares for what its timeline holds: it gives a joint a row for a drive. So these stand there for
+// whatever may come, and with a last one that is always there they keep it from playing the slots.
 static bool add_reservations(Cues *cues) {
-    const Scene *scene = cues->scene;
-    uint32_t *weighted = arena_allocate(&cues->arena, scene->bodies.count, sizeof *weighted), count = 0;
-    if (!weighted) return false;
-    for (uint32_t i = scene->static_count; i < scene->bodies.count; i++)
-        if (scene->bodies.items[i].kind == BODY_KINEMATIC && scene->bodies.items[i].mass.mass > 0)
-            weighted[count++] = i;
-    for (uint32_t i = 0; i < scene->joints.count; i++)
+    for (uint32_t i = 0; i < cues->scene->joints.count; i++)
         if (!reserve_drives(cues, i)) return false;
-    return reserve(cues, ACTION_BECOME_DYNAMIC, (IndexSet){weighted, count}, 0);
+    return reserve(cues, ACTION_WAKE, (IndexSet){0}, 0);
 }
 
 bool cues_attach(Cues *cues, Scene *scene) {

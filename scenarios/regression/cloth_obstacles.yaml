@@ -1,7 +1,7 @@
-# Cloth against every kind of obstacle: thick, thin, fast, deforming, and one that it pushes back.
+# Links against every kind of obstacle: thick, thin, fast and deforming.
 steps: 16
 record: {every: 8}
-x-patch: &patch {grid: {size: [0.4, 0.4], cells: [6, 6]}, rotation: [-85, 10, 0], velocity: [0, -1.5, 0]}
+x-patch: &patch {model: links, grid: {size: [0.4, 0.4], cells: [6, 6]}, rotation: [-85, 10, 0], velocity: [0, -1.5, 0]}
 static:
   - {name: ground, plane: {}}
   - {name: ball, sphere: {radius: 0.15}, position: [0, 0.1, 0]}
@@ -15,8 +15,6 @@ static:
     position: [4, 0, 0]
 kinematic:
   - {name: shot, sphere: {radius: 0.02}, position: [7, -0.5, 0], velocity: [0, 8, 0], angular_velocity: [500, 0, 0]}
-dynamic:
-  - {name: weight, sphere: {radius: 0.08}, position: [8, 0.42, 0], velocity: [0, -1, 0], mass: 0.5}
 cloth:
   - {<<: *patch, name: dropped, position: [0, 0.3, 0], repeat: {count: [5, 1, 1], spacing: [1, 0, 0]}}
   - <<: *patch
@@ -31,16 +29,9 @@ cloth:
       - {capsule: {ends: [[5.8, 0.15, 0.1], [6.2, 0.2, 0.1]], radii: [0.07, 0.02]}}
       - {convex: {planes: [{normal: [0, 1, 1]}, {normal: [0, 1, -1]}]}, position: [6, 0.2, -0.1]}
   - {<<: *patch, name: struck, position: [7, 0.6, 0]}
-  - name: net
-    grid: {size: [0.5, 0.5], cells: [8, 8]}
-    position: [8, 0.3, 0]
-    rotation: [-90, 0, 0]
-    two_way: true
-    pins: [{edge: top}, {edge: bottom}, {edge: left}, {edge: right}]
 expect:
   - {target: "*", always: true, above: -0.501}
   - {target: ["dropped*", skinned, private], always: true, above: 0.0019}
   - {target: dropped_4, above: 0.1}
   - {target: skinned, above: 0.15}
   - {target: struck, above: 1}
-  - {target: weight, always: true, above: 0.25}

@@ -3,26 +3,25 @@
 #include <string.h>
 
 #include "sim/base/hash.h"
-#include "sim/cloth/fabric_cache.h"
+#include "sim/cloth/fabric/fabrics.h"
 #include "sim/cloth/holds.h"
 #include "sim/cloth/kernels.h"
+#include "sim/cloth/links/step.h"
+#include "sim/cloth/mesh_cache.h"
 #include "sim/cloth/motion.h"
-#include "sim/cloth/step.h"
 
 struct Cloths {
     Stepper stepper;
-    FabricCache fabric_cache;
-    Totals *shares; // of the totals, one a sheet
+    Fabrics *fabrics;
+    MeshCache mesh_cache;
+    IndexArray lasting; // the timeline's forces that still act
+    Totals *shares;     // of the totals, one a sheet
     Arena arena;
 };
 
 static bool prepare_surroundings(Surroundings *around, Arena *arena) {
     const Scene *scene = around->scene;
-    for (size_t i = 0; i < scene->cloths.count && !around->loads; i++) {
-        if (!scene->cloths.items[i].two_way) continue;
-        around->loads = arena_allocate(arena, scene->bodies.count, sizeof *around->loads);
-        if (!around->loads) return false;
-    }
+
     around->creases = arena_allocate(arena, scene->geometries.count, sizeof *around->creases);
     for (size_t i = 0; around->creases && i < scene->geometries.count; i++) {
         const Geometry *geometry = &scene->geometries.items[i];
@@ -39,15 +38,16 @@ static bool create_sheets(Cloths *cloths, const Scene *scene) {
     if (!stepper->sheets || !cloths->shares || !prepare_surroundings(&stepper->around, &cloths->arena))
         return false;
     for (uint32_t i = 0; i < scene->cloths.count; i++) {
-        const CachedFabric *entry = &cloths->fabric_cache.entries.items[cloths->fabric_cache.entry_of[i]];
+        const CachedMesh *entry = &cloths->mesh_cache.entries.items[cloths->mesh_cache.entry_of[i]];
         stepper->sheet_count++;
-        if (!sheet_create(&stepper->sheets[i], &scene->cloths.items[i], &entry->fabric, &stepper->around,
+        if (!sheet_create(&stepper->sheets[i], &scene->cloths.items[i], &entry->mesh, &stepper->around,
                           i ? &stepper->sheets[i - 1] : NULL, &cloths->arena))
             return false;
     }
     if (!stepper_prepare(stepper, &cloths->arena)) return false;
     stepper_close(stepper);
-    return true;
+    cloths->fabrics = fabrics_create(&stepper->around, stepper->tasks, stepper->sheets, stepper->sheet_count);
+    return cloths->fabrics != NULL;
 }
 
 Cloths *cloths_create(const Scene *scene, Rigid *rigid, Isa isa, Tasks *tasks, Error *error) {
@@ -59,7 +59,7 @@ Cloths *cloths_create(const Scene *scene, Rigid *rigid, Isa isa, Tasks *tasks, E
     cloths->stepper.tasks = tasks;
     cloths->stepper.around = (Surroundings){
         .scene = scene, .rigid = rigid, .isa = isa, .gravity = scene->gravity, .wind = scene->wind};
-    if (!scene->cloths.count || (fabric_cache_cook(&cloths->fabric_cache, scene, error) &&
+    if (!scene->cloths.count || (mesh_cache_cook(&cloths->mesh_cache, scene, error) &&
                                  (create_sheets(cloths, scene) || error_no_memory(error))))
         return cloths;
     cloths_destroy(cloths);
@@ -68,10 +68,12 @@ Cloths *cloths_create(const Scene *scene, Rigid *rigid, Isa isa, Tasks *tasks, E
 
 void cloths_destroy(Cloths *cloths) {
     if (!cloths) return;
+    fabrics_destroy(cloths->fabrics);
+    ARRAY_FREE(cloths->lasting);
     for (uint32_t i = 0; i < cloths->stepper.sheet_count; i++) sheet_free(&cloths->stepper.sheets[i]);
     free(cloths->stepper.sheets);
     stepper_free(&cloths->stepper);
-    fabric_cache_free(&cloths->fabric_cache);
+    mesh_cache_free(&cloths->mesh_cache);
     arena_free(&cloths->arena);
     free(cloths);
 }
@@ -85,18 +87,45 @@ bool cloths_apply(Cloths *cloths, const Action *action) {
             holds_apply(&stepper->sheets[action->targets.items[i]], action);
     if (action->kind == ACTION_TELEPORT)
         for (uint32_t i = 0; i < stepper->sheet_count; i++) motion_note_teleport(&stepper->sheets[i], action);
-    return true;
+    if (action->kind == ACTION_CLOTH_ENABLE || action->kind == ACTION_CLOTH_DISABLE)
+        for (uint32_t i = 0; i < action->targets.count; i++)
+            stepper->sheets[action->targets.items[i]].state.disabled = action->kind == ACTION_CLOTH_DISABLE;
+    if (action->kind == ACTION_PRESSURE)
+        fabrics_set_pressure(cloths->fabrics, action->targets, action->vector.x);
+    if (action->kind != ACTION_CLOTH_FORCE && action->kind != ACTION_CLOTH_ACCELERATION) return true;
+    return ARRAY_PUSH(cloths->lasting, (uint32_t)(action - stepper->around.scene->timeline.items));
+}
+
+// A force is shared out by mass.
+static void add_forces(Cloths *cloths) {
+    Stepper *stepper = &cloths->stepper;
+    for (uint32_t i = 0; i < stepper->sheet_count; i++) stepper->sheets[i].acceleration = (Vec3){0};
+    size_t kept = 0;
+    for (size_t i = 0; i < cloths->lasting.count; i++) {
+        const Action *action = &stepper->around.scene->timeline.items[cloths->lasting.items[i]];
+        if (action->until <= stepper->around.step) continue;
+        cloths->lasting.items[kept++] = cloths->lasting.items[i];
+        for (uint32_t k = 0; k < action->targets.count; k++) {
+            ClothSheet *sheet = &stepper->sheets[action->targets.items[k]];
+            float scale = action->kind == ACTION_CLOTH_FORCE ? (float)(1 / sheet->mass) : 1;
+            sheet->acceleration = vec3_add_scaled(sheet->acceleration, action->vector, scale);
+        }
+    }
+    cloths->lasting.count = kept;
 }
 
 bool cloths_step(Cloths *cloths, uint32_t step, Error *error) {
     Stepper *stepper = &cloths->stepper;
     if (!stepper->sheet_count) return true;
     stepper->around.step = step;
-    if (stepper->around.loads && !rigid_find_stops(stepper->around.rigid, &stepper->coupling.stops.all))
-        return error_no_memory(error);
-    if (!stepper_step(stepper)) return error_no_memory(error);
+    add_forces(cloths);
+    for (uint32_t i = 0; i < stepper->sheet_count; i++)
+        if (!holds_update(&stepper->sheets[i])) return error_no_memory(error);
+    // Fabric goes first, as it moves the bodies that links meet.
+    if (!fabrics_step(cloths->fabrics) || !stepper_step(stepper)) return error_no_memory(error);
+    stepper_end_fabrics(stepper);
     for (const ClothSheet *sheet = stepper->sheets; sheet < stepper->sheets + stepper->sheet_count; sheet++)
-        for (size_t i = 0; i < sheet->fabric->tiles.count; i++) {
+        for (size_t i = 0; i < sheet->mesh->tiles.count; i++) {
             if (sheet->tiles[i].out_of_memory) return error_no_memory(error);
             if (!sheet->tiles[i].finite)
                 return error_set(error, ERROR_RUN, "the state of cloth '%s' is not finite at step %u",
@@ -111,7 +140,7 @@ uint64_t cloths_hash(const Cloths *cloths) {
         const ClothSheet *sheet = &cloths->stepper.sheets[index];
         DVec3 origin = dvec3_add(sheet->state.origin, (DVec3){0});
         uint64_t seed = hash_bytes(index, &origin, sizeof origin);
-        for (size_t i = 0; i < sheet->fabric->tiles.count; i++) sum += hash_mix(seed ^ sheet->tiles[i].hash);
+        for (size_t i = 0; i < sheet->mesh->tiles.count; i++) sum += hash_mix(seed ^ sheet->tiles[i].hash);
     }
     return sum;
 }
@@ -127,11 +156,12 @@ static void observe_sheet(void *context, uint32_t task, uint32_t worker) {
     ClothSheet *sheet = &observation->cloths->stepper.sheets[task];
     Totals share = {.potential =
                         -sheet->mass * dvec3_dot(dvec3_from(sheet->around->gravity), sheet->state.origin)};
-    for (size_t i = 0; i < sheet->fabric->tiles.count; i++)
+    for (size_t i = 0; i < sheet->mesh->tiles.count; i++)
         WIDE_PICK(sheet->around->isa, tile_add_totals)(&sheet->tiles[i], &share);
     share.angular_momentum =
         dvec3_add(share.angular_momentum, dvec3_cross(sheet->state.origin, share.momentum));
-    observation->cloths->shares[task] = share;
+    share.elastic = fabrics_energy(observation->cloths->fabrics, task);
+    observation->cloths->shares[task] = sheet->state.disabled ? (Totals){0} : share;
     observation->states[task] = sheet_observe(sheet);
 }
 
@@ -142,9 +172,14 @@ void cloths_observe(Cloths *cloths, ClothState *states, Totals *totals) {
         const Totals *share = &cloths->shares[i];
         totals->kinetic += share->kinetic;
         totals->potential += share->potential;
+        totals->elastic += share->elastic;
         totals->momentum = dvec3_add(totals->momentum, share->momentum);
         totals->angular_momentum = dvec3_add(totals->angular_momentum, share->angular_momentum);
     }
+}
+
+void cloths_report(const Cloths *cloths, SolverReport *report) {
+    if (cloths->fabrics) fabrics_report(cloths->fabrics, report);
 }
 
 ClothSummary cloths_summarize(const Cloths *cloths, uint32_t cloth) {
@@ -158,15 +193,16 @@ bool cloths_snapshot(Cloths *cloths, Snapshot *snapshot) {
     for (uint32_t i = 0; i < stepper->sheet_count; i++)
         if (!sheet_snapshot(&stepper->sheets[i], snapshot)) return false;
     if (snapshot->restoring) stepper_close(stepper);
-    return true;
+    return !cloths->fabrics ||
+           (SNAPSHOT_ARRAY(snapshot, cloths->lasting) && fabrics_snapshot(cloths->fabrics, snapshot));
 }
 
-static bool describe(const CachedFabric *entry, const Scene *scene, FabricSummaryArray *fabrics) {
+static bool describe(const CachedMesh *entry, const Scene *scene, FabricSummaryArray *fabrics) {
     FabricSummary summary = {.first_cloth = entry->first_cloth,
                              .cloth_count = entry->cloth_count,
-                             .particles = entry->fabric.particle_count};
-    memcpy(summary.constraints, entry->fabric.link_counts, sizeof summary.constraints);
-    memcpy(summary.sets, entry->fabric.set_counts, sizeof summary.sets);
+                             .particles = entry->mesh.particle_count};
+    memcpy(summary.constraints, entry->mesh.link_counts, sizeof summary.constraints);
+    memcpy(summary.sets, entry->mesh.set_counts, sizeof summary.sets);
     // The first cloth, cut loose from the bodies, gives the tethers.
     SceneCloth loose = scene->cloths.items[entry->first_cloth];
     Arena arena = {0};
@@ -178,7 +214,7 @@ static bool describe(const CachedFabric *entry, const Scene *scene, FabricSummar
     loose.backstop.enabled = false;
     ClothSheet sheet = {0};
     bool done =
-        pins && sheet_create(&sheet, &loose, &entry->fabric, &(Surroundings){.scene = scene}, NULL, &arena);
+        pins && sheet_create(&sheet, &loose, &entry->mesh, &(Surroundings){.scene = scene}, NULL, &arena);
     if (done) summary.tethers = sheet.tethers->count;
     sheet_free(&sheet);
     arena_free(&arena);
@@ -186,10 +222,10 @@ static bool describe(const CachedFabric *entry, const Scene *scene, FabricSummar
 }
 
 bool cloths_describe_fabrics(const Scene *scene, FabricSummaryArray *fabrics, Error *error) {
-    FabricCache fabric_cache;
-    bool done = fabric_cache_cook(&fabric_cache, scene, error);
-    for (size_t i = 0; done && i < fabric_cache.entries.count; i++)
-        done = describe(&fabric_cache.entries.items[i], scene, fabrics) || error_no_memory(error);
-    fabric_cache_free(&fabric_cache);
+    MeshCache mesh_cache;
+    bool done = mesh_cache_cook(&mesh_cache, scene, error);
+    for (size_t i = 0; done && i < mesh_cache.entries.count; i++)
+        done = describe(&mesh_cache.entries.items[i], scene, fabrics) || error_no_memory(error);
+    mesh_cache_free(&mesh_cache);
     return done;
 }

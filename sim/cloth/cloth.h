@@ -6,12 +6,12 @@
 
 typedef struct Cloths Cloths;
 
-// Cooks the fabrics and places the particles. NULL on failure.
+// Cooks the meshes and places the particles. NULL on failure.
 Cloths *cloths_create(const Scene *scene, Rigid *rigid, Isa isa, Tasks *tasks, Error *error);
 void cloths_destroy(Cloths *cloths);
 
 // Sees every action once, in its step, just before the rigid bodies do, and takes up those that concern cloth:
-// pins, wind, gravity and teleports. False when memory runs out.
+// pins, forces, wind, gravity and teleports. False when memory runs out.
 bool cloths_apply(Cloths *cloths, const Action *action);
 // From the state of `step` to the next. Fails, naming the cloth, when a particle stops being finite.
 bool cloths_step(Cloths *cloths, uint32_t step, Error *error);
@@ -21,6 +21,8 @@ uint64_t cloths_hash(const Cloths *cloths);
 // Fills one state for each cloth, and adds the cloth's energy and momenta to the totals. Links are constraints
 // and not springs, so they hold no elastic energy.
 void cloths_observe(Cloths *cloths, ClothState *states, Totals *totals);
+// Raises the report's substeps, residual and overlap to those of the fabrics.
+void cloths_report(const Cloths *cloths, SolverReport *report);
 ClothSummary cloths_summarize(const Cloths *cloths, uint32_t cloth);
 bool cloths_snapshot(Cloths *cloths, Snapshot *snapshot);
 
@@ -31,5 +33,5 @@ typedef struct FabricSummary {
 
 typedef ARRAY(FabricSummary) FabricSummaryArray;
 
-// Cooks the scene's fabrics only to describe them.
+// Cooks the scene's meshes only to describe them.
 bool cloths_describe_fabrics(const Scene *scene, FabricSummaryArray *fabrics, Error *error);

@@ -1,12 +1,12 @@
-// The stages of cooking a fabric. Each returns false when memory runs out.
+// The stages of cooking a mesh. Each returns false when memory runs out.
 #pragma once
 
-#include "sim/cloth/fabric.h"
+#include "sim/cloth/mesh.h"
 
 // Fills in the particles once particle_of and block_count are known.
-bool cook_place_particles(Fabric *fabric, const ClothSurface *surface);
+bool cook_place_particles(ClothMesh *mesh, const ClothSurface *surface);
 
-bool cook_grid(Fabric *fabric, const ClothSurface *surface);
+bool cook_grid(ClothMesh *mesh, const ClothSurface *surface);
 
 // Where a triangle came from.
 typedef struct TriangleSource {
@@ -14,8 +14,8 @@ typedef struct TriangleSource {
     uint32_t quad;       // the face, if it has four corners; else NO_INDEX
 } TriangleSource;
 
-// Leaves a fabric with no particles when no face has an area.
-bool cook_mesh(Fabric *fabric, const ClothSurface *surface, Vec3 down);
+// Leaves a mesh with no particles when no face has an area.
+bool cook_mesh(ClothMesh *mesh, const ClothSurface *surface, Vec3 down);
 
 typedef struct ClothLink {
     uint32_t a, b;
@@ -25,7 +25,7 @@ typedef struct ClothLink {
 typedef ARRAY(ClothLink) ClothLinkArray;
 
 // Finds a mesh's links and tells their phases apart.
-bool cook_find_links(const Fabric *fabric, const ClothSurface *surface, const TriangleSource *sources,
+bool cook_find_links(const ClothMesh *mesh, const ClothSurface *surface, const TriangleSource *sources,
                      Incidence around, Vec3 down, ClothLinkArray *links);
 // Sorts them into runs and batches.
-bool cook_batch_links(Fabric *fabric, const ClothLinkArray *links);
+bool cook_batch_links(ClothMesh *mesh, const ClothLinkArray *links);

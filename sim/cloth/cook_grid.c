@@ -53,135 +53,137 @@ static ClothPhaseKind phase_of(Lattice lattice, RunShape shape) {
     return lies_along(shape) == lattice.turned ? PHASE_VERTICAL : PHASE_HORIZONTAL;
 }
 
-static bool make_patterns(Fabric *fabric, Lattice lattice) {
+static bool make_patterns(ClothMesh *mesh, Lattice lattice) {
     float along = lattice.along, across = lattice.across, diagonal = sqrtf(along * along + across * across);
     const float rests[RUN_LISTED] = {along,  along,      2 * along, 2 * along,
                                      across, 2 * across, diagonal,  diagonal};
     for (int shape = 0; shape < RUN_LISTED; shape++) {
-        WideMask *masks = arena_allocate(&fabric->arena, lattice.pitch, sizeof *masks);
+        WideMask *masks = arena_allocate(&mesh->arena, lattice.pitch, sizeof *masks);
         if (!masks) return false;
-        fabric->patterns[shape] = (RunPattern){.rest = rests[shape], .masks = masks};
+        mesh->patterns[shape] = (RunPattern){.rest = rests[shape], .masks = masks};
         for (uint32_t block = 0; block < lattice.pitch; block++)
             for (int lane = 0; lane < LANES; lane++) {
                 if (block * LANES + LAST_COLUMNS[shape][lane] >= lattice.columns) continue;
                 masks[block][lane] = -1;
-                fabric->patterns[shape].blocks = block + 1;
+                mesh->patterns[shape].blocks = block + 1;
             }
     }
     return true;
 }
 
 // An even number of tiles shares out well among threads.
-static bool make_tiles(Fabric *fabric, Lattice lattice) {
-    uint32_t count = count_min(lattice.rows / TILE_LEAST_ROWS, fabric->block_count / TILE_LEAST_BLOCKS) & ~1U;
+static bool make_tiles(ClothMesh *mesh, Lattice lattice) {
+    uint32_t count = count_min(lattice.rows / TILE_LEAST_ROWS, mesh->block_count / TILE_LEAST_BLOCKS) & ~1U;
     if (!count) count = 1;
     for (uint32_t index = 0, top = 0; index < count; index++) {
         uint32_t bottom = (uint32_t)((uint64_t)lattice.rows * (index + 1) / count);
         if (index + 1 < count) bottom -= bottom % ROW_PERIOD;
         Tile tile = {.blocks = {top * lattice.pitch, bottom * lattice.pitch},
-                     .patches.begin = (uint32_t)fabric->patches.count};
+                     .patches.begin = (uint32_t)mesh->patches.count};
         for (uint32_t left = (bottom - top + PATCH_BLOCKS - 1) / PATCH_BLOCKS; left > 0; left--) {
             uint32_t height = (bottom - top) / left;
             for (uint32_t block = 0; block < lattice.pitch; block++) {
-                FabricPatch patch = {.first = top * lattice.pitch + block,
-                                     .stride = lattice.pitch,
-                                     .count = height,
-                                     .lanes = count_min(lattice.columns - block * LANES, LANES)};
-                if (!ARRAY_PUSH(fabric->patches, patch)) return false;
+                MeshPatch patch = {.first = top * lattice.pitch + block,
+                                   .stride = lattice.pitch,
+                                   .count = height,
+                                   .lanes = count_min(lattice.columns - block * LANES, LANES)};
+                if (!ARRAY_PUSH(mesh->patches, patch)) return false;
             }
             top += height;
         }
-        tile.patches.end = (uint32_t)fabric->patches.count;
-        if (!ARRAY_PUSH(fabric->tiles, tile)) return false;
+        tile.patches.end = (uint32_t)mesh->patches.count;
+        if (!ARRAY_PUSH(mesh->tiles, tile)) return false;
     }
     return true;
 }
 
 // A run waits for the seam if it leaves its tile, or follows one that waits, so the result is that of solving
 // set after set over the whole grid. `owners` gets 2 t for tile t or 2 t + 1 for its seam, row by row.
-static void assign_runs(const Fabric *fabric, Lattice lattice, GridSet set, uint32_t *waiting,
+static void assign_runs(const ClothMesh *mesh, Lattice lattice, GridSet set, uint32_t *waiting,
                         uint32_t *owners) {
     for (uint32_t row = 0, tile = 0; row < lattice.rows; row++) {
-        if (row * lattice.pitch >= fabric->tiles.items[tile].blocks.end) tile++;
+        if (row * lattice.pitch >= mesh->tiles.items[tile].blocks.end) tile++;
         owners[row] = NO_INDEX;
-        if (row % set.period - set.first >= set.width || !fabric->patterns[set.shape].blocks) continue;
+        if (row % set.period - set.first >= set.width || !mesh->patterns[set.shape].blocks) continue;
         if (row + set.reach >= lattice.rows && !lies_along(set.shape)) continue;
         uint32_t other = count_min(row + set.reach, lattice.rows - 1);
         // The last store of a shifted run may spill into the row after.
-        bool leaves = tile + 1 < fabric->tiles.count &&
-                      (other + 1) * lattice.pitch >= fabric->tiles.items[tile].blocks.end;
+        bool leaves =
+            tile + 1 < mesh->tiles.count && (other + 1) * lattice.pitch >= mesh->tiles.items[tile].blocks.end;
         uint32_t seam = leaves ? 2 * tile + 1 : waiting[row] | waiting[other];
         owners[row] = seam ? seam : 2 * tile;
         waiting[row] = waiting[other] = seam;
     }
 }
 
-static bool list_runs(Fabric *fabric, Lattice lattice, const uint32_t *owners, uint32_t owner) {
-    Tile *tile = &fabric->tiles.items[owner / 2];
+static bool list_runs(ClothMesh *mesh, Lattice lattice, const uint32_t *owners, uint32_t owner) {
+    Tile *tile = &mesh->tiles.items[owner / 2];
     uint32_t top = tile->blocks.begin / lattice.pitch;
     uint32_t bottom = count_min(tile->blocks.end / lattice.pitch + TILE_LEAST_ROWS, lattice.rows);
-    IndexSpan span = {.begin = (uint32_t)fabric->runs.count};
+    IndexSpan span = {.begin = (uint32_t)mesh->runs.count};
     for (size_t s = 0; s < COUNT_OF(SETS); s++)
         for (uint32_t row = top; row < bottom; row++) {
             if (owners[s * lattice.rows + row] != owner) continue;
             LinkRun run = {SETS[s].shape, phase_of(lattice, SETS[s].shape), row * lattice.pitch,
                            count_min(row + SETS[s].reach, lattice.rows - 1) * lattice.pitch};
-            if (!ARRAY_PUSH(fabric->runs, run)) return false;
+            if (!ARRAY_PUSH(mesh->runs, run)) return false;
         }
-    span.end = (uint32_t)fabric->runs.count;
+    span.end = (uint32_t)mesh->runs.count;
     *(owner % 2 ? &tile->seam : &tile->inner) = span;
     return true;
 }
 
-static bool make_runs(Fabric *fabric, Lattice lattice) {
+static bool make_runs(ClothMesh *mesh, Lattice lattice) {
     uint32_t *waiting = memory_allocate(lattice.rows, sizeof *waiting);
     uint32_t *owners = memory_allocate(COUNT_OF(SETS) * lattice.rows, sizeof *owners);
     bool done = waiting && owners;
     for (size_t s = 0; done && s < COUNT_OF(SETS); s++) {
-        assign_runs(fabric, lattice, SETS[s], waiting, owners + s * lattice.rows);
+        assign_runs(mesh, lattice, SETS[s], waiting, owners + s * lattice.rows);
         if (SETS[s].first < lattice.rows && owners[s * lattice.rows + SETS[s].first] != NO_INDEX)
-            fabric->set_counts[phase_of(lattice, SETS[s].shape)]++;
+            mesh->set_counts[phase_of(lattice, SETS[s].shape)]++;
     }
-    for (uint32_t owner = 0; done && owner < 2 * fabric->tiles.count; owner++)
-        done = list_runs(fabric, lattice, owners, owner);
+    for (uint32_t owner = 0; done && owner < 2 * mesh->tiles.count; owner++)
+        done = list_runs(mesh, lattice, owners, owner);
     free(waiting);
     free(owners);
     return done;
 }
 
-static bool connect(Fabric *fabric, uint32_t columns, uint32_t rows) {
+static bool connect(ClothMesh *mesh, uint32_t columns, uint32_t rows) {
     for (uint32_t vertex = 0, column = 0; vertex < columns * rows; vertex++) {
-        const uint32_t *at = fabric->particle_of + vertex;
+        const uint32_t *at = mesh->particle_of + vertex;
         bool has_right = column + 1 < columns, has_below = vertex + columns < columns * rows;
-        NormalStencil *stencil = &fabric->stencils[*at / LANES];
+        NormalStencil *stencil = &mesh->stencils[*at / LANES];
         uint32_t lane = *at % LANES;
         stencil->left[lane] = (int32_t)(column ? at[-1] : *at);
         column = has_right ? column + 1 : 0;
         stencil->right[lane] = (int32_t)at[has_right];
         stencil->down[lane] = (int32_t)at[has_below ? columns : 0];
         stencil->up[lane] = (int32_t)(vertex >= columns ? *(at - columns) : *at);
-        if (has_right && !ARRAY_PUSH(fabric->edges, (FabricEdge){*at, at[1]})) return false;
-        if (has_below && !ARRAY_PUSH(fabric->edges, (FabricEdge){*at, at[columns]})) return false;
+        if (has_right && !ARRAY_PUSH(mesh->edges, (ClothEdge){*at, at[1]})) return false;
+        if (has_below && !ARRAY_PUSH(mesh->edges, (ClothEdge){*at, at[columns]})) return false;
         if (has_right && has_below &&
-            !(ARRAY_PUSH(fabric->triangles, (Triangle){{*at, at[columns], at[columns + 1]}}) &&
-              ARRAY_PUSH(fabric->triangles, (Triangle){{*at, at[columns + 1], at[1]}})))
+            !(ARRAY_PUSH(mesh->triangles, (Triangle){{*at, at[columns], at[columns + 1]}}) &&
+              ARRAY_PUSH(mesh->triangles, (Triangle){{*at, at[columns + 1], at[1]}})))
             return false;
     }
-    fabric->link_counts[PHASE_VERTICAL] = columns * (rows - 1);
-    fabric->link_counts[PHASE_HORIZONTAL] = (columns - 1) * rows;
-    fabric->link_counts[PHASE_SHEARING] = 2 * (columns - 1) * (rows - 1);
-    fabric->link_counts[PHASE_BENDING] = columns * (rows - 2) + (columns - 2) * rows;
+    if (!mesh->has_links) return true;
+    mesh->link_counts[PHASE_VERTICAL] = columns * (rows - 1);
+    mesh->link_counts[PHASE_HORIZONTAL] = (columns - 1) * rows;
+    mesh->link_counts[PHASE_SHEARING] = 2 * (columns - 1) * (rows - 1);
+    mesh->link_counts[PHASE_BENDING] = columns * (rows - 2) + (columns - 2) * rows;
     return true;
 }
 
-bool cook_grid(Fabric *fabric, const ClothSurface *surface) {
+bool cook_grid(ClothMesh *mesh, const ClothSurface *surface) {
     Lattice lattice = lay_out(surface);
     uint32_t columns = surface->grid_columns + 1, row_length = lattice.pitch * LANES;
-    fabric->block_count = lattice.rows * lattice.pitch;
+    mesh->block_count = lattice.rows * lattice.pitch;
     for (uint32_t vertex = 0; vertex < surface->vertex_count; vertex++) {
         uint32_t row = vertex / columns, column = vertex % columns;
-        fabric->particle_of[vertex] = lattice.turned ? column * row_length + row : row * row_length + column;
+        mesh->particle_of[vertex] = lattice.turned ? column * row_length + row : row * row_length + column;
     }
-    return cook_place_particles(fabric, surface) && connect(fabric, columns, surface->grid_rows + 1) &&
-           make_patterns(fabric, lattice) && make_tiles(fabric, lattice) && make_runs(fabric, lattice);
+    return cook_place_particles(mesh, surface) && connect(mesh, columns, surface->grid_rows + 1) &&
+           make_patterns(mesh, lattice) && make_tiles(mesh, lattice) &&
+           (!mesh->has_links || make_runs(mesh, lattice));
 }

@@ -7,7 +7,7 @@
 enum { TILE_LEAST_RINGS = 12, TILE_LEAST_PARTICLES = 1400 };
 
 typedef struct MeshCook {
-    Fabric *fabric;
+    ClothMesh *mesh;
     const ClothSurface *surface;
     uint32_t *welded; // for each vertex, the first that it coincides with
     ARRAY(TriangleSource) sources;
@@ -73,7 +73,7 @@ static bool triangulate(MeshCook *cook) {
             uint32_t *at = triangle.corners;
             for (int i = 0; i < 3; i++) at[i] = cook->welded[surface->corners[source.corners[i]]];
             if (at[0] == at[1] || at[1] == at[2] || at[2] == at[0]) continue;
-            if (!ARRAY_PUSH(cook->fabric->triangles, triangle) || !ARRAY_PUSH(cook->sources, source))
+            if (!ARRAY_PUSH(cook->mesh->triangles, triangle) || !ARRAY_PUSH(cook->sources, source))
                 return false;
         }
     }
@@ -89,7 +89,7 @@ static size_t spread(const MeshCook *cook, uint32_t seed, uint32_t ring, uint32_
         uint32_t vertex = queue[head];
         for (uint32_t i = cook->around.starts[vertex]; i < cook->around.starts[vertex + 1]; i++)
             for (int k = 0; k < 3; k++) {
-                uint32_t other = cook->fabric->triangles.items[cook->around.items[i]].corners[k];
+                uint32_t other = cook->mesh->triangles.items[cook->around.items[i]].corners[k];
                 if (rings[other] > ring) continue;
                 rings[other] = rings[vertex] + 1;
                 queue[count++] = other;
@@ -99,32 +99,32 @@ static size_t spread(const MeshCook *cook, uint32_t seed, uint32_t ring, uint32_
 }
 
 static bool add_tile(MeshCook *cook, uint32_t *vertices, uint32_t count) {
-    Fabric *fabric = cook->fabric;
+    ClothMesh *mesh = cook->mesh;
     box_tree_order(vertices, count, cook->surface->vertices);
-    for (uint32_t i = 0; i < count; i++) fabric->particle_of[vertices[i]] = fabric->block_count * LANES + i;
-    Tile tile = {.blocks.begin = fabric->block_count, .patches.begin = (uint32_t)fabric->patches.count};
+    for (uint32_t i = 0; i < count; i++) mesh->particle_of[vertices[i]] = mesh->block_count * LANES + i;
+    Tile tile = {.blocks.begin = mesh->block_count, .patches.begin = (uint32_t)mesh->patches.count};
     while (count) {
-        FabricPatch patch = {.first = fabric->block_count, .stride = 1, .count = count / LANES, .lanes = LANES};
+        MeshPatch patch = {.first = mesh->block_count, .stride = 1, .count = count / LANES, .lanes = LANES};
         if (patch.count > PATCH_BLOCKS) patch.count = PATCH_BLOCKS;
         if (!patch.count) patch.count = 1, patch.lanes = count;
-        if (!ARRAY_PUSH(fabric->patches, patch)) return false;
-        fabric->block_count += patch.count;
+        if (!ARRAY_PUSH(mesh->patches, patch)) return false;
+        mesh->block_count += patch.count;
         count -= patch.count * patch.lanes;
     }
-    tile.blocks.end = fabric->block_count;
-    tile.patches.end = (uint32_t)fabric->patches.count;
-    return ARRAY_PUSH(fabric->tiles, tile);
+    tile.blocks.end = mesh->block_count;
+    tile.patches.end = (uint32_t)mesh->patches.count;
+    return ARRAY_PUSH(mesh->tiles, tile);
 }
 
 // Tiles are bands of rings about a far end of each piece, which a first search finds.
 static bool number_particles(MeshCook *cook) {
-    Fabric *fabric = cook->fabric;
+    ClothMesh *mesh = cook->mesh;
     uint32_t vertices = cook->surface->vertex_count, count = 0, ring = 0;
     uint32_t *rings = arena_allocate(&cook->scratch, vertices, sizeof *rings);
     uint32_t *queue = arena_allocate(&cook->scratch, vertices, sizeof *queue);
     if (!rings || !queue) return false;
     for (uint32_t vertex = 0; vertex < vertices; vertex++) {
-        fabric->particle_of[vertex] = NO_INDEX;
+        mesh->particle_of[vertex] = NO_INDEX;
         if (rings[vertex] || cook->around.starts[vertex] == cook->around.starts[vertex + 1]) continue;
         uint32_t far_end = queue[count + spread(cook, vertex, ring, rings, queue + count) - 1];
         count += (uint32_t)spread(cook, far_end, rings[far_end], rings, queue + count);
@@ -138,44 +138,44 @@ static bool number_particles(MeshCook *cook) {
         first = end;
     }
     for (uint32_t vertex = 0; vertex < vertices; vertex++)
-        fabric->particle_of[vertex] = fabric->particle_of[cook->welded[vertex]];
-    for (size_t i = 0; i < fabric->triangles.count * 3; i++) {
-        uint32_t *corner = &fabric->triangles.items[i / 3].corners[i % 3];
-        *corner = fabric->particle_of[*corner];
+        mesh->particle_of[vertex] = mesh->particle_of[cook->welded[vertex]];
+    for (size_t i = 0; i < mesh->triangles.count * 3; i++) {
+        uint32_t *corner = &mesh->triangles.items[i / 3].corners[i % 3];
+        *corner = mesh->particle_of[*corner];
     }
     return true;
 }
 
 // Of a particle and its neighbours, the one furthest along a direction.
 static uint32_t furthest(const MeshCook *cook, uint32_t particle, Vec3 direction) {
-    const Fabric *fabric = cook->fabric;
+    const ClothMesh *mesh = cook->mesh;
     uint32_t best = particle;
     float most = 0;
     for (uint32_t i = cook->around.starts[particle]; i < cook->around.starts[particle + 1]; i++)
         for (int k = 0; k < 3; k++) {
-            uint32_t other = fabric->triangles.items[cook->around.items[i]].corners[k];
-            float along = vec3_dot(
-                vec3_sub(points_get(fabric->rest, other), points_get(fabric->rest, particle)), direction);
+            uint32_t other = mesh->triangles.items[cook->around.items[i]].corners[k];
+            float along =
+                vec3_dot(vec3_sub(points_get(mesh->rest, other), points_get(mesh->rest, particle)), direction);
             if (along > most) most = along, best = other;
         }
     return best;
 }
 
 static void choose_stencil(const MeshCook *cook, uint32_t particle) {
-    Fabric *fabric = cook->fabric;
+    ClothMesh *mesh = cook->mesh;
     Vec3 normal = {0}, side = {0};
     for (uint32_t i = cook->around.starts[particle]; i < cook->around.starts[particle + 1]; i++) {
-        const uint32_t *corners = fabric->triangles.items[cook->around.items[i]].corners;
-        Vec3 first = points_get(fabric->rest, corners[0]);
-        side = vec3_sub(points_get(fabric->rest, corners[1]), first);
-        Vec3 face = vec3_cross(side, vec3_sub(points_get(fabric->rest, corners[2]), first));
+        const uint32_t *corners = mesh->triangles.items[cook->around.items[i]].corners;
+        Vec3 first = points_get(mesh->rest, corners[0]);
+        side = vec3_sub(points_get(mesh->rest, corners[1]), first);
+        Vec3 face = vec3_cross(side, vec3_sub(points_get(mesh->rest, corners[2]), first));
         // Faces that are wound the other way must not cancel.
         normal = vec3_add_scaled(normal, face, vec3_dot(normal, face) < 0 ? -1.0F : 1.0F);
     }
     uint32_t left = furthest(cook, particle, vec3_negate(side)), right = furthest(cook, particle, side);
     Vec3 up = vec3_cross(vec3_normalize_or(normal, (Vec3){0, 0, 1}),
-                         vec3_sub(points_get(fabric->rest, right), points_get(fabric->rest, left)));
-    NormalStencil *stencil = &fabric->stencils[particle / LANES];
+                         vec3_sub(points_get(mesh->rest, right), points_get(mesh->rest, left)));
+    NormalStencil *stencil = &mesh->stencils[particle / LANES];
     stencil->left[particle % LANES] = (int32_t)left;
     stencil->right[particle % LANES] = (int32_t)right;
     stencil->down[particle % LANES] = (int32_t)furthest(cook, particle, vec3_negate(up));
@@ -183,30 +183,29 @@ static void choose_stencil(const MeshCook *cook, uint32_t particle) {
 }
 
 static bool find_incidence(MeshCook *cook, size_t count) {
-    const Fabric *fabric = cook->fabric;
-    return fabric_incidence(&cook->around, fabric->triangles.items, fabric->triangles.count, count,
-                            &cook->scratch);
+    const ClothMesh *mesh = cook->mesh;
+    return cloth_mesh_incidence(&cook->around, mesh->triangles.items, mesh->triangles.count, count,
+                                &cook->scratch);
 }
 
 static bool cook_triangles(MeshCook *cook, Vec3 down) {
-    Fabric *fabric = cook->fabric;
-    if (!find_incidence(cook, fabric->vertex_count) || !number_particles(cook)) return false;
+    ClothMesh *mesh = cook->mesh;
+    if (!find_incidence(cook, mesh->vertex_count) || !number_particles(cook)) return false;
     arena_free(&cook->scratch);
-    if (!cook_place_particles(fabric, cook->surface) ||
-        !find_incidence(cook, (size_t)fabric->block_count * LANES))
+    if (!cook_place_particles(mesh, cook->surface) || !find_incidence(cook, (size_t)mesh->block_count * LANES))
         return false;
-    for (uint32_t particle = 0; particle < fabric->block_count * LANES; particle++)
+    for (uint32_t particle = 0; particle < mesh->block_count * LANES; particle++)
         choose_stencil(cook, particle);
     ClothLinkArray links = {0};
-    bool done = cook_find_links(fabric, cook->surface, cook->sources.items, cook->around, down, &links) &&
-                cook_batch_links(fabric, &links);
+    bool done = cook_find_links(mesh, cook->surface, cook->sources.items, cook->around, down, &links) &&
+                (!mesh->has_links || cook_batch_links(mesh, &links));
     ARRAY_FREE(links);
     return done;
 }
 
-bool cook_mesh(Fabric *fabric, const ClothSurface *surface, Vec3 down) {
-    MeshCook cook = {.fabric = fabric, .surface = surface};
-    bool done = weld(&cook) && triangulate(&cook) && (!fabric->triangles.count || cook_triangles(&cook, down));
+bool cook_mesh(ClothMesh *mesh, const ClothSurface *surface, Vec3 down) {
+    MeshCook cook = {.mesh = mesh, .surface = surface};
+    bool done = weld(&cook) && triangulate(&cook) && (!mesh->triangles.count || cook_triangles(&cook, down));
     ARRAY_FREE(cook.sources);
     arena_free(&cook.scratch);
     return done;

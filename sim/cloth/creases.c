@@ -1,6 +1,6 @@
 #include "sim/cloth/creases.h"
 
-#include "sim/cloth/fabric.h"
+#include "sim/cloth/mesh.h"
 
 // Faces that turn by more than 50 degrees meet at a corner, however wide they are. This is the chord of that.
 #define CORNER_TURN 0.85F
@@ -35,8 +35,8 @@ bool creases_find(Creases *creases, const Mesh *mesh, Arena *arena) {
     float *radii = arena_allocate(arena, 3 * (size_t)mesh->triangle_count, sizeof *radii);
     Arena scratch = {0};
     Incidence around;
-    bool done =
-        radii && fabric_incidence(&around, mesh->triangles, mesh->triangle_count, mesh->vertex_count, &scratch);
+    bool done = radii && cloth_mesh_incidence(&around, mesh->triangles, mesh->triangle_count,
+                                              mesh->vertex_count, &scratch);
     *creases = (Creases){radii, INFINITY};
     for (size_t i = 0; done && i < 3 * (size_t)mesh->triangle_count; i++) {
         const uint32_t *corners = mesh->triangles[i / 3].corners;

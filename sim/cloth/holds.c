@@ -8,7 +8,7 @@
 enum { POSITION_ARRAYS = 2 };
 
 static uint32_t particle_in(const ClothSheet *sheet, const ClothPin *pin, uint32_t slot) {
-    return sheet->fabric->particle_of[pin->vertices.items[slot]];
+    return sheet->mesh->particle_of[pin->vertices.items[slot]];
 }
 
 // Between steps: the offset that holds a particle at `place`, which is measured from the origin.
@@ -57,41 +57,26 @@ void holds_apply(ClothSheet *sheet, const Action *action) {
     sheet->holds_shift = true;
 }
 
-static bool is_ever_dynamic(const Scene *scene, uint32_t body) {
-    bool dynamic = scene->bodies.items[body].kind == BODY_DYNAMIC;
-    for (const Action *action = scene->timeline.items;
-         !dynamic && action < scene->timeline.items + scene->timeline.count; action++)
-        dynamic = action->kind == ACTION_BECOME_DYNAMIC && index_set_has(action->targets, body);
-    return dynamic;
-}
-
-// The body that a hold in this one's frame, or in the cloth's, pulls on.
-static uint32_t pulled_body(const ClothSheet *sheet, uint32_t body) {
-    if (body == NO_INDEX) body = sheet->source->attach.body;
-    return sheet->source->two_way && body != NO_INDEX && is_ever_dynamic(sheet->around->scene, body) ? body
-                                                                                                     : NO_INDEX;
-}
-
 // Of several pins on one particle, the last wins. `taken` is a flag for each particle.
 static bool list_holds(ClothSheet *sheet, bool *taken) {
-    const Fabric *fabric = sheet->fabric;
+    const ClothMesh *mesh = sheet->mesh;
     sheet->holds.count = 0;
     for (uint32_t index = sheet->source->pin_count; index-- > 0;) {
         const ClothPin *pin = &sheet->source->pins[index];
-        uint32_t body = pulled_body(sheet, pin->body);
+
         for (uint32_t slot = 0; sheet->pins[index].active && slot < pin->vertices.count; slot++) {
             uint32_t particle = particle_in(sheet, pin, slot);
             if (particle == NO_INDEX || taken[particle]) continue;
             taken[particle] = true;
-            if (!ARRAY_PUSH(sheet->holds, (ParticleHold){particle, index, slot, body})) return false;
+            if (!ARRAY_PUSH(sheet->holds, (ParticleHold){particle, index, slot})) return false;
         }
     }
-    uint32_t body = pulled_body(sheet, NO_INDEX);
-    for (uint32_t i = 0; i < fabric->block_count * LANES; i++) {
-        if (fabric->vertex_of[i] == NO_INDEX) continue;
+
+    for (uint32_t i = 0; i < mesh->block_count * LANES; i++) {
+        if (mesh->vertex_of[i] == NO_INDEX) continue;
         sheet->inverse_masses[i] = 1 / sheet->masses[i];
         if (sheet->max_distances && sheet->max_distances[i] == 0 && !taken[i] &&
-            !ARRAY_PUSH(sheet->holds, (ParticleHold){i, NO_INDEX, NO_INDEX, body}))
+            !ARRAY_PUSH(sheet->holds, (ParticleHold){i, NO_INDEX, NO_INDEX}))
             return false;
     }
     return true;
@@ -102,7 +87,7 @@ static uint32_t holder_of(const ClothSheet *sheet, ParticleHold hold) {
 }
 
 static bool has_same_holds(const ClothSheet *sheet, const ClothSheet *twin) {
-    if (!twin || twin->fabric != sheet->fabric || twin->holds.count != sheet->holds.count ||
+    if (!twin || twin->mesh != sheet->mesh || twin->holds.count != sheet->holds.count ||
         twin->source->pins != sheet->source->pins || twin->source->tethers.kind != sheet->source->tethers.kind)
         return false;
     return !sheet->holds.count ||
@@ -118,25 +103,25 @@ static Tethers *tie_tethers(const ClothSheet *sheet, const ClothSheet *twin) {
     if (!anchors) return NULL;
     for (size_t i = 0; i < sheet->holds.count; i++) {
         ParticleHold hold = sheet->holds.items[i];
-        anchors[i] = (TetherAnchor){hold.particle, holder_of(sheet, hold), hold.body != NO_INDEX};
+        anchors[i] = (TetherAnchor){hold.particle, holder_of(sheet, hold)};
     }
     Tethers *tethers =
-        tethers_create(sheet->fabric, sheet->source->tethers.kind, anchors, (uint32_t)sheet->holds.count);
+        tethers_create(sheet->mesh, sheet->source->tethers.kind, anchors, (uint32_t)sheet->holds.count);
     free(anchors);
     return tethers;
 }
 
 static bool rebuild(ClothSheet *sheet, const ClothSheet *twin) {
-    bool *taken = memory_allocate(sheet->fabric->block_count, LANES * sizeof *taken);
+    bool *taken = memory_allocate(sheet->mesh->block_count, LANES * sizeof *taken);
     bool listed = taken && list_holds(sheet, taken);
     free(taken);
     if (!listed) return false;
-    sheet->holds_changed = sheet->holds_pull = false;
+    sheet->holds_changed = false;
     sheet->holds_move = sheet->source->attach.body != NO_INDEX || sheet->source->guide.frame_count;
     for (size_t i = 0; i < sheet->holds.count; i++) {
         ParticleHold hold = sheet->holds.items[i];
-        if (hold.body == NO_INDEX) sheet->inverse_masses[hold.particle] = 0;
-        sheet->holds_pull |= hold.body != NO_INDEX;
+        sheet->inverse_masses[hold.particle] = 0;
+
         sheet->holds_move |= holder_of(sheet, hold) != NO_INDEX;
     }
     tethers_release(sheet->tethers);
@@ -146,7 +131,7 @@ static bool rebuild(ClothSheet *sheet, const ClothSheet *twin) {
 
 bool holds_create(ClothSheet *sheet, const ClothSheet *twin, Arena *arena) {
     const SceneCloth *source = sheet->source;
-    size_t most = sheet->max_distances ? sheet->fabric->particle_count : 0;
+    size_t most = sheet->max_distances ? sheet->mesh->particle_count : 0;
     sheet->pins = arena_allocate(arena, source->pin_count, sizeof *sheet->pins);
     sheet->pin_frames = arena_allocate(arena, source->pin_count, sizeof *sheet->pin_frames);
     if (!sheet->pins || !sheet->pin_frames) return false;
@@ -190,31 +175,27 @@ static Vec3 target_of(const ClothSheet *sheet, ParticleHold hold) {
     return placement_apply(&sheet->frame, vec3_add(place, local));
 }
 
-void holds_begin_iteration(ClothSheet *sheet) {
-    if (!sheet->holds_move && !sheet->holds_shift && sheet->iteration >= POSITION_ARRAYS) return;
+void holds_find_targets(ClothSheet *sheet) {
     for (uint32_t i = 0; i < sheet->source->pin_count; i++) {
         uint32_t body = sheet->source->pins[i].body;
         if (body == NO_INDEX || !sheet->pins[i].active) continue;
         sheet->pin_frames[i] =
             placement_of(surroundings_body_pose(sheet->around, body, sheet->share_now), sheet->state.origin);
     }
-    for (uint32_t i = 0; i < sheet->holds.count; i++) {
-        ParticleHold hold = sheet->holds.items[i];
-        Vec3 target = target_of(sheet, hold);
-        points_set(sheet->targets, i, target);
-        if (hold.body == NO_INDEX) points_set(sheet->position, hold.particle, target);
-    }
+    for (uint32_t i = 0; i < sheet->holds.count; i++)
+        points_set(sheet->targets, i, target_of(sheet, sheet->holds.items[i]));
 }
 
-void holds_pull_bodies(ClothSheet *sheet) {
-    for (uint32_t i = 0; sheet->holds_pull && i < sheet->holds.count; i++) {
-        ParticleHold hold = sheet->holds.items[i];
-        if (hold.body == NO_INDEX) continue;
-        Vec3 target = points_get(sheet->targets, i),
-             push = vec3_sub(target, points_get(sheet->position, hold.particle));
-        points_set(sheet->position, hold.particle, target);
-        tile_touch(sheet->tiles, (ClothTouch){.body = hold.body, .particle = hold.particle, .push = push});
-    }
+void holds_begin_iteration(ClothSheet *sheet) {
+    if (!sheet->holds_move && !sheet->holds_shift && sheet->iteration >= POSITION_ARRAYS) return;
+    holds_find_targets(sheet);
+    for (uint32_t i = 0; i < sheet->holds.count; i++)
+        points_set(sheet->position, sheet->holds.items[i].particle, points_get(sheet->targets, i));
+}
+
+uint32_t holds_carrier(const ClothSheet *sheet, ParticleHold hold) {
+    uint32_t body = holder_of(sheet, hold);
+    return body == NO_INDEX ? sheet->source->attach.body : body;
 }
 
 void holds_end_step(ClothSheet *sheet) {

@@ -11,10 +11,12 @@ bool holds_update(ClothSheet *sheet);
 
 // An ACTION_PIN or ACTION_RELEASE.
 void holds_apply(ClothSheet *sheet, const Action *action);
-// Finds where the iteration's end has each held particle, and puts those without a mass there.
+// Finds where each held particle is to be at the sheet's `share_now` and `frame`.
+void holds_find_targets(ClothSheet *sheet);
+// Puts them there.
 void holds_begin_iteration(ClothSheet *sheet);
-// Puts back those that pull on a body, which have moved freely meanwhile.
-void holds_pull_bodies(ClothSheet *sheet);
+// The body that a held particle moves with, or NO_INDEX.
+uint32_t holds_carrier(const ClothSheet *sheet, ParticleHold hold);
 void holds_end_step(ClothSheet *sheet);
 // The body that all active pins follow, or NO_INDEX.
 uint32_t holds_only_body(const ClothSheet *sheet);

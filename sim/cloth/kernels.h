@@ -19,8 +19,7 @@ WIDE_DECLARE(void, tile_limit, (TileWork * work));
 // Particles against obstacles. The first call of an iteration also lists the rods.
 WIDE_DECLARE(void, tile_collide, (TileWork * work));
 WIDE_DECLARE(void, tile_collide_again, (TileWork * work));
-// Against only what neither moves nor yields, for particles that a body has carried along.
-WIDE_DECLARE(void, tile_collide_fixed, (TileWork * work));
+
 // Edges and faces against rods. It reaches into the next tile.
 WIDE_DECLARE(void, tile_catch_rods, (TileWork * work));
 

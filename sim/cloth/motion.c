@@ -2,7 +2,7 @@
 
 #include "sim/cloth/holds.h"
 #include "sim/cloth/kernels.h"
-#include "sim/cloth/step_control.h"
+#include "sim/cloth/links/step_control.h"
 
 void motion_note_teleport(ClothSheet *sheet, const Action *action) {
     uint32_t body =
@@ -14,13 +14,13 @@ void motion_note_teleport(ClothSheet *sheet, const Action *action) {
 }
 
 void motion_sample_places(ClothSheet *sheet, uint32_t step) {
-    const Fabric *fabric = sheet->fabric;
+    const ClothMesh *mesh = sheet->mesh;
     const PointCache *guide = &sheet->source->guide;
     for (uint32_t end = 0; guide->frame_count && end < 2; end++) {
         CacheSample sample = cache_sample(guide, step + end, sheet->around->scene->rate);
-        for (uint32_t i = 0; i < fabric->block_count * LANES; i++)
-            if (fabric->vertex_of[i] != NO_INDEX)
-                points_set(sheet->places[end], i, cache_point(sample, fabric->vertex_of[i]));
+        for (uint32_t i = 0; i < mesh->block_count * LANES; i++)
+            if (mesh->vertex_of[i] != NO_INDEX)
+                points_set(sheet->places[end], i, cache_point(sample, mesh->vertex_of[i]));
     }
     if (sheet->normals.x) WIDE_PICK(sheet->around->isa, sheet_find_normals)(sheet);
 }
@@ -28,8 +28,8 @@ void motion_sample_places(ClothSheet *sheet, uint32_t step) {
 // Measures the particles from a new origin, and turns them about it.
 static void remap_particles(ClothSheet *sheet, Vec3 origin, Quat turn) {
     Mat3 rotation = mat3_from_quat(turn);
-    for (uint32_t i = 0; i < sheet->fabric->block_count * LANES; i++) {
-        if (sheet->fabric->vertex_of[i] == NO_INDEX) continue;
+    for (uint32_t i = 0; i < sheet->mesh->block_count * LANES; i++) {
+        if (sheet->mesh->vertex_of[i] == NO_INDEX) continue;
         Vec3 place = points_get(sheet->position, i), stride = vec3_sub(place, points_get(sheet->previous, i));
         place = mat3_apply(rotation, vec3_sub(place, origin));
         points_set(sheet->position, i, place);
@@ -41,7 +41,7 @@ static void remap_particles(ClothSheet *sheet, Vec3 origin, Quat turn) {
 // The origin follows the cloth once it is further off than the cloth is large.
 static void follow_particles(ClothSheet *sheet) {
     Bounds box = BOUNDS_EMPTY;
-    for (size_t i = 0; i < sheet->fabric->tiles.count; i++) box = bounds_join(box, sheet->tiles[i].bounds);
+    for (size_t i = 0; i < sheet->mesh->tiles.count; i++) box = bounds_join(box, sheet->tiles[i].bounds);
     Vec3 center = vec3_lerp(box.low, box.high, 0.5F);
     if (vec3_largest(vec3_abs(center)) <= vec3_largest(vec3_sub(box.high, box.low))) return;
     remap_particles(sheet, center, QUAT_IDENTITY);
@@ -53,7 +53,8 @@ static WorldPose carry_pose(WorldPose pose, WorldPose from, WorldPose to, Quat t
                        quat_normalize(quat_mul(turn, pose.orientation))};
 }
 
-static void carry_along(ClothSheet *sheet) {
+Quat motion_carry_along(ClothSheet *sheet) {
+    if (sheet->teleport.body == NO_INDEX || sheet->teleport.felt) return QUAT_IDENTITY;
     SheetState *state = &sheet->state;
     WorldPose from = sheet->teleport.from, to = rigid_view(sheet->around->rigid, sheet->teleport.body).start;
     Quat turn = quat_normalize(quat_mul(to.orientation, quat_inverse(from.orientation)));
@@ -61,28 +62,34 @@ static void carry_along(ClothSheet *sheet) {
     state->frame = carry_pose(state->frame, from, to, turn);
     state->earlier_frame = carry_pose(state->earlier_frame, from, to, turn);
     remap_particles(sheet, (Vec3){0}, turn);
+    return turn;
 }
 
-void motion_begin_step(ClothSheet *sheet) {
+void motion_sample_step(ClothSheet *sheet) {
     const SceneCloth *source = sheet->source;
-    follow_particles(sheet);
-    if (sheet->teleport.body != NO_INDEX && !sheet->teleport.felt) carry_along(sheet);
-    step_control_begin_step(sheet);
-    sheet->iteration = 0;
     if (source->guide.frame_count) motion_sample_places(sheet, sheet->around->step);
     for (uint32_t i = 0; i < source->collider_count; i++)
         if (source->colliders[i].kind == COLLIDER_MESH)
             skin_move(&sheet->skins[i], sheet->around->step, sheet->around->scene->rate);
 }
 
+void motion_begin_step(ClothSheet *sheet) {
+    sheet->iteration = sheet->rates.iterations;
+    if (sheet->state.disabled) return;
+    follow_particles(sheet);
+    motion_carry_along(sheet);
+    step_control_begin_step(sheet);
+    sheet->iteration = 0;
+    motion_sample_step(sheet);
+}
+
 // A teleport that is felt is a move like any other, spread over the step.
-static WorldPose next_frame(const ClothSheet *sheet) {
+WorldPose motion_frame(const ClothSheet *sheet) {
     uint32_t body = sheet->source->attach.body;
     if (body == NO_INDEX) return sheet->state.frame;
     BodyView view = rigid_view(sheet->around->rigid, body);
     if (sheet->teleport.body != NO_INDEX && sheet->teleport.felt) view.start = sheet->teleport.from;
-    return world_pose_mul(surroundings_loaded_pose(sheet->around, body, view.start, view.end, sheet->share_now),
-                          sheet->attachment);
+    return world_pose_mul(pose_between(view.start, view.end, sheet->share_now), sheet->attachment);
 }
 
 // A frame moved to its body's origin: the inertia scales tell turning about that from moving with it.
@@ -124,15 +131,15 @@ static Stride stride_to(const ClothSheet *sheet, WorldPose next) {
     Stride stride = sheet->source->attach.body != NO_INDEX
                         ? attached_stride(sheet, next, loss)
                         : (Stride){.simple = even, .keep = mat3_add(mat3_diagonal(vec3_splat(1)), loss)};
-    stride.push =
-        vec3_add_scaled(stride.push, sheet->around->gravity, sheet->rates.duration * sheet->rates.duration);
+    stride.push = vec3_add_scaled(stride.push, vec3_add(sheet->around->gravity, sheet->acceleration),
+                                  sheet->rates.duration * sheet->rates.duration);
     return stride;
 }
 
 void motion_begin_iteration(ClothSheet *sheet) {
     sheet->share_before = (float)sheet->iteration / (float)sheet->rates.iterations;
     sheet->share_now = (float)(sheet->iteration + 1) / (float)sheet->rates.iterations;
-    WorldPose next = next_frame(sheet);
+    WorldPose next = motion_frame(sheet);
     sheet->stride = stride_to(sheet, next);
     sheet->state.earlier_frame = sheet->state.frame;
     sheet->state.frame = next;

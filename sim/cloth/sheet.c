@@ -1,8 +1,8 @@
 #include "sim/cloth/sheet.h"
 
 #include "sim/cloth/holds.h"
+#include "sim/cloth/links/step_control.h"
 #include "sim/cloth/motion.h"
-#include "sim/cloth/step_control.h"
 
 // A particle with no area or density keeps this share of the mean mass, so that it can still be solved.
 #define LEAST_MASS_SHARE 1e-3F
@@ -10,29 +10,29 @@
 static float map_value(const float *map, uint32_t vertex) { return map ? map[vertex] : 1; }
 
 static void weigh_particles(ClothSheet *sheet) {
-    const Fabric *fabric = sheet->fabric;
+    const ClothMesh *mesh = sheet->mesh;
     const SceneCloth *source = sheet->source;
-    float least = LEAST_MASS_SHARE * source->density * fabric->mean_edge * fabric->mean_edge;
-    for (uint32_t i = 0; i < fabric->block_count * LANES; i++) {
-        uint32_t vertex = fabric->vertex_of[i];
+    float least = LEAST_MASS_SHARE * source->density * mesh->mean_edge * mesh->mean_edge;
+    for (uint32_t i = 0; i < mesh->block_count * LANES; i++) {
+        uint32_t vertex = mesh->vertex_of[i];
         if (vertex == NO_INDEX) continue;
         sheet->masses[i] =
-            float_max(fabric->areas[i] * source->density * map_value(source->density_map, vertex), least);
+            float_max(mesh->areas[i] * source->density * map_value(source->density_map, vertex), least);
         sheet->mass += (double)sheet->masses[i];
     }
 }
 
 // With a guide, they start where it puts them.
 static void place_particles(ClothSheet *sheet) {
-    const Fabric *fabric = sheet->fabric;
+    const ClothMesh *mesh = sheet->mesh;
     WorldPose pose = sheet->source->pose;
-    Vec3 center = vec3_lerp(fabric->bounds.low, fabric->bounds.high, 0.5F);
+    Vec3 center = vec3_lerp(mesh->bounds.low, mesh->bounds.high, 0.5F);
     Vec3 stride = vec3_scale(sheet->source->velocity, sheet->rates.duration);
     sheet->state.origin = world_pose_apply(pose, center);
     sheet->state.frame = sheet->state.earlier_frame = pose;
     Placement frame = placement_of(pose, sheet->state.origin);
-    for (uint32_t i = 0; i < fabric->block_count * LANES; i++) {
-        if (fabric->vertex_of[i] == NO_INDEX) continue;
+    for (uint32_t i = 0; i < mesh->block_count * LANES; i++) {
+        if (mesh->vertex_of[i] == NO_INDEX) continue;
         Vec3 place = placement_apply(&frame, points_get(sheet->places[0], i));
         points_set(sheet->position, i, place);
         points_set(sheet->previous, i, vec3_sub(place, stride));
@@ -44,39 +44,40 @@ static void place_particles(ClothSheet *sheet) {
 }
 
 // value * map + bias for each particle, and never below `least`.
-static float *spread_map(const Fabric *fabric, const float *map, float value, float bias, float least,
+static float *spread_map(const ClothMesh *mesh, const float *map, float value, float bias, float least,
                          Arena *arena) {
-    float *numbers = points_allocate_numbers(arena, fabric->block_count);
-    for (uint32_t i = 0; numbers && i < fabric->block_count * LANES; i++)
-        if (fabric->vertex_of[i] != NO_INDEX)
-            numbers[i] = float_max(value * map_value(map, fabric->vertex_of[i]) + bias, least);
+    float *numbers = points_allocate_numbers(arena, mesh->block_count);
+    for (uint32_t i = 0; numbers && i < mesh->block_count * LANES; i++)
+        if (mesh->vertex_of[i] != NO_INDEX)
+            numbers[i] = float_max(value * map_value(map, mesh->vertex_of[i]) + bias, least);
     return numbers;
 }
 
 static bool create_limits(ClothSheet *sheet, Arena *arena) {
     const SceneCloth *source = sheet->source;
-    const Fabric *fabric = sheet->fabric;
-    sheet->places[0] = sheet->places[1] = fabric->rest;
-    if (source->guide.frame_count && !(points_allocate(&sheet->places[0], arena, fabric->block_count) &&
-                                       points_allocate(&sheet->places[1], arena, fabric->block_count)))
+    const ClothMesh *mesh = sheet->mesh;
+    sheet->places[0] = sheet->places[1] = mesh->rest;
+    if (source->guide.frame_count && !(points_allocate(&sheet->places[0], arena, mesh->block_count) &&
+                                       points_allocate(&sheet->places[1], arena, mesh->block_count)))
         return false;
     if (source->max_distance.enabled) {
-        sheet->max_distances = spread_map(fabric, source->max_distance.map, source->max_distance.value,
+        sheet->max_distances = spread_map(mesh, source->max_distance.map, source->max_distance.value,
                                           source->max_distance.bias, 0, arena);
         if (!sheet->max_distances) return false;
     }
     if (!source->backstop.enabled) return true;
     sheet->backstop_distances =
-        spread_map(fabric, source->backstop.map, source->backstop.distance, 0, -INFINITY, arena);
-    return sheet->backstop_distances && points_allocate(&sheet->normals, arena, fabric->block_count);
+        spread_map(mesh, source->backstop.map, source->backstop.distance, 0, -INFINITY, arena);
+    return sheet->backstop_distances && points_allocate(&sheet->normals, arena, mesh->block_count);
 }
 
 static bool create_particle_trees(ClothSheet *sheet, Arena *arena) {
-    const Fabric *fabric = sheet->fabric;
-    uint32_t blocks = fabric->block_count, leaves = (uint32_t)fabric->patches.count * PATCH_BLOCKS;
+    const ClothMesh *mesh = sheet->mesh;
+    uint32_t blocks = mesh->block_count, leaves = (uint32_t)mesh->patches.count * PATCH_BLOCKS;
+    if (sheet->source->model != MODEL_LINKS) return true;
     bool meets_itself = sheet->source->self_distance > 0,
          meets_others = sheet->around->scene->cloth_collision_distance > 0;
-    if (!fabric->is_grid || meets_itself || meets_others) {
+    if (!mesh->is_grid || meets_itself || meets_others) {
         sheet->records = arena_allocate(arena, blocks, sizeof(Wide4));
         if (!sheet->records) return false;
     }
@@ -101,41 +102,39 @@ static bool create_skins(ClothSheet *sheet, Arena *arena) {
 }
 
 static bool create_particles(ClothSheet *sheet, Arena *arena) {
-    const Fabric *fabric = sheet->fabric;
-    if (!points_allocate(&sheet->position, arena, fabric->block_count) ||
-        !points_allocate(&sheet->previous, arena, fabric->block_count) ||
-        !points_allocate(&sheet->starts, arena, fabric->block_count))
+    const ClothMesh *mesh = sheet->mesh;
+    if (!points_allocate(&sheet->position, arena, mesh->block_count) ||
+        !points_allocate(&sheet->previous, arena, mesh->block_count) ||
+        !points_allocate(&sheet->starts, arena, mesh->block_count))
         return false;
-    sheet->inverse_masses = points_allocate_numbers(arena, fabric->block_count);
-    sheet->masses = points_allocate_numbers(arena, fabric->block_count);
+    sheet->inverse_masses = points_allocate_numbers(arena, mesh->block_count);
+    sheet->masses = points_allocate_numbers(arena, mesh->block_count);
     for (int axis = 0; axis < 3; axis++) {
-        sheet->vertices[axis] = arena_allocate(arena, fabric->vertex_count, sizeof(float));
+        sheet->vertices[axis] = arena_allocate(arena, mesh->vertex_count, sizeof(float));
         if (!sheet->vertices[axis]) return false;
     }
-    sheet->patch_boxes = arena_allocate(arena, fabric->patches.count, sizeof *sheet->patch_boxes);
+    sheet->patch_boxes = arena_allocate(arena, mesh->patches.count, sizeof *sheet->patch_boxes);
     if (!sheet->masses || !sheet->inverse_masses || !sheet->patch_boxes) return false;
-    if (sheet->source->two_way) {
-        sheet->bound_to = arena_allocate(arena, fabric->block_count, LANES * sizeof *sheet->bound_to);
-        if (!sheet->bound_to) return false;
-    }
+
     weigh_particles(sheet);
     return true;
 }
 
-bool sheet_create(ClothSheet *sheet, const SceneCloth *source, const Fabric *fabric, const Surroundings *around,
-                  const ClothSheet *twin, Arena *arena) {
+bool sheet_create(ClothSheet *sheet, const SceneCloth *source, const ClothMesh *mesh,
+                  const Surroundings *around, const ClothSheet *twin, Arena *arena) {
     Subdivision subdivision = {rates_least_iterations(source, around->scene->rate), 1};
-    *sheet = (ClothSheet){.source = source,
-                          .fabric = fabric,
-                          .around = around,
-                          .coupled = source->two_way || around->scene->cloth_collision_distance > 0,
-                          .state = {.subdivision = subdivision, .wanted = subdivision, .loaded_step = NO_INDEX},
-                          .teleport.body = NO_INDEX,
-                          .tiles = memory_allocate(fabric->tiles.count, sizeof(TileWork))};
+    *sheet =
+        (ClothSheet){.source = source,
+                     .mesh = mesh,
+                     .around = around,
+                     .coupled = source->model == MODEL_LINKS && around->scene->cloth_collision_distance > 0,
+                     .state = {.subdivision = subdivision, .wanted = subdivision},
+                     .teleport.body = NO_INDEX,
+                     .tiles = memory_allocate(mesh->tiles.count, sizeof(TileWork))};
     if (!sheet->tiles) return false;
     sheet->rates = step_control_rates(sheet);
-    for (size_t i = 0; i < fabric->tiles.count; i++)
-        sheet->tiles[i] = (TileWork){.sheet = sheet, .tile = &fabric->tiles.items[i]};
+    for (size_t i = 0; i < mesh->tiles.count; i++)
+        sheet->tiles[i] = (TileWork){.sheet = sheet, .tile = &mesh->tiles.items[i]};
     if (!create_particles(sheet, arena) || !create_limits(sheet, arena) ||
         !create_particle_trees(sheet, arena) || !create_skins(sheet, arena))
         return false;
@@ -145,13 +144,13 @@ bool sheet_create(ClothSheet *sheet, const SceneCloth *source, const Fabric *fab
 }
 
 void sheet_free(ClothSheet *sheet) {
-    for (size_t i = 0; sheet->tiles && i < sheet->fabric->tiles.count; i++) {
+    for (size_t i = 0; sheet->tiles && i < sheet->mesh->tiles.count; i++) {
         TileWork *work = &sheet->tiles[i];
         obstacles_free(&work->obstacles);
         pairs_free(&work->pairs);
         pairs_free(&work->close_pairs);
         pairs_free(&work->foreign_pairs);
-        ARRAY_FREE(work->touches);
+
         ARRAY_FREE(work->contacts);
         ARRAY_FREE(work->contact_ends);
         ARRAY_FREE(work->found);
@@ -168,12 +167,12 @@ static bool snapshot_points(Snapshot *snapshot, Points points, uint32_t blocks) 
 }
 
 bool sheet_snapshot(ClothSheet *sheet, Snapshot *snapshot) {
-    uint32_t blocks = sheet->fabric->block_count;
+    uint32_t blocks = sheet->mesh->block_count;
     if (!SNAPSHOT_VALUE(snapshot, sheet->state) || !snapshot_points(snapshot, sheet->position, blocks) ||
         !snapshot_points(snapshot, sheet->previous, blocks) ||
         !snapshot_points(snapshot, sheet->listed.places, blocks))
         return false;
-    for (size_t i = 0; sheet->listed.places.x && i < sheet->fabric->tiles.count; i++) {
+    for (size_t i = 0; sheet->listed.places.x && i < sheet->mesh->tiles.count; i++) {
         // The spare entries after the last are part of a list too.
         PairList *pairs = &sheet->tiles[i].pairs;
         if (!SNAPSHOT_ARRAY(snapshot, pairs->a) || !SNAPSHOT_ARRAY(snapshot, pairs->b) ||

@@ -1,21 +1,14 @@
 // A sheet: one cloth as it runs. Particles are floats along the world's axes, about an origin that follows it.
+// Links are solved in it. A fabric takes its pins, places and colliders from it, and leaves each step's result.
 #pragma once
 
 #include "sim/base/snapshot.h"
-#include "sim/cloth/fabric.h"
-#include "sim/cloth/obstacles.h"
-#include "sim/cloth/pairs.h"
-#include "sim/cloth/rates.h"
-#include "sim/cloth/tethers.h"
+#include "sim/cloth/links/obstacles.h"
+#include "sim/cloth/links/pairs.h"
+#include "sim/cloth/links/rates.h"
+#include "sim/cloth/links/tethers.h"
+#include "sim/cloth/mesh.h"
 #include "sim/frame.h"
-
-// A push that a body gave a particle, and so takes back.
-typedef struct ClothTouch {
-    uint32_t body, particle;
-    Vec3 push;
-    Vec3 normal;   // zero when the particle sticks
-    bool repeated; // an earlier touch already binds the particle to the body
-} ClothTouch;
 
 // What one task keeps for one tile.
 struct TileWork {
@@ -26,7 +19,6 @@ struct TileWork {
     Obstacles obstacles;
     float blow;  // the deepest push by a collider's own motion, in this iteration
     bool caught; // a rod moved its particles, or the next tile's
-    ARRAY(ClothTouch) touches;
 
     Bounds travel, drift; // of the particles' moves, in this iteration and since the pairs were listed
     PairList pairs, close_pairs, foreign_pairs;
@@ -50,7 +42,7 @@ typedef struct PinState {
 typedef struct ParticleHold {
     uint32_t particle;
     uint32_t pin, slot; // NO_INDEX where a max distance of 0 holds it
-    uint32_t body;      // that the particle pulls on, or NO_INDEX
+
 } ParticleHold;
 
 // A particle's next move is keep * its last + pull * its place + push.
@@ -70,8 +62,8 @@ typedef struct SheetState {
     DVec3 origin;
     WorldPose frame, earlier_frame; // after the last iteration, and the one before
     Subdivision subdivision, wanted;
-    uint32_t loaded_step; // when it last bore a body, or NO_INDEX
-    bool pairs_listed;
+
+    bool pairs_listed, disabled;
 } SheetState;
 
 // Where the body that carries a sheet was, before it was teleported in this step.
@@ -83,7 +75,7 @@ typedef struct Teleport {
 
 struct ClothSheet {
     const SceneCloth *source;
-    const Fabric *fabric;
+    const ClothMesh *mesh;
     const Surroundings *around;
     bool coupled; // it steps in time with the other coupled sheets
     SheetState state;
@@ -96,9 +88,9 @@ struct ClothSheet {
     Points starts;                  // `previous` before any obstacle has shifted it
     float *masses, *inverse_masses; // the inverse is 0 for a held particle or a spare lane
     float *records, *old_records;   // four floats a particle, for a mesh's links and for pairs
-    uint32_t *bound_to; // while a two-way sheet's touches are summed: each particle's body, counted from 1
-    bool carried;       // bodies that it has pushed have taken its particles along, in this iteration
+
     double mass;
+    Vec3 acceleration; // from the timeline, in this step
 
     // The present iteration.
     uint32_t iteration;
@@ -117,7 +109,7 @@ struct ClothSheet {
     bool holds_changed; // the list and the tethers are out of date
     bool holds_move;    // with a body or a guide
     bool holds_shift;   // a pin was set in this step
-    bool holds_pull;    // on a body
+
     Tethers *tethers;
 
     // The places at the step's start and end, and their normals, in the frame.
@@ -138,8 +130,8 @@ struct ClothSheet {
 };
 
 // `twin` is an earlier sheet whose tethers may be shared, or NULL. Free the sheet even when this fails.
-bool sheet_create(ClothSheet *sheet, const SceneCloth *source, const Fabric *fabric, const Surroundings *around,
-                  const ClothSheet *twin, Arena *arena);
+bool sheet_create(ClothSheet *sheet, const SceneCloth *source, const ClothMesh *mesh,
+                  const Surroundings *around, const ClothSheet *twin, Arena *arena);
 void sheet_free(ClothSheet *sheet);
 bool sheet_snapshot(ClothSheet *sheet, Snapshot *snapshot);
 
@@ -148,10 +140,6 @@ ClothSummary sheet_summarize(const ClothSheet *sheet);
 
 static inline IndexSpan tile_particles(const Tile *tile) {
     return (IndexSpan){tile->blocks.begin * LANES, tile->blocks.end * LANES};
-}
-
-static inline void tile_touch(TileWork *work, ClothTouch touch) {
-    if (!ARRAY_PUSH(work->touches, touch)) work->out_of_memory = true;
 }
 
 // A particle that is wedged is pushed in every iteration, however short, so only the obstacle's travel counts.

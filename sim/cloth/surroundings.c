@@ -23,28 +23,9 @@ Pose pose_within(WorldPose frame, WorldPose pose) {
                   quat_normalize(quat_mul(quat_inverse(frame.orientation), pose.orientation))};
 }
 
-WorldPose surroundings_loaded_pose(const Surroundings *around, uint32_t body, WorldPose start, WorldPose end,
-                                   float share) {
-    WorldPose pose = pose_between(start, end, share);
-    if (!around->loads || !around->loads[body].touched) return pose;
-    BodyNudge nudge = around->loads[body].nudge;
-    float time = share / (float)around->scene->rate;
-    Vec3 center = around->scene->bodies.items[body].mass.center;
-    DVec3 moved =
-        dvec3_offset(world_pose_apply(pose, center), vec3_add_scaled(nudge.travel, nudge.velocity, time));
-    Quat turned = quat_turned(pose.orientation, vec3_add_scaled(nudge.turn, nudge.angular_velocity, time));
-    return (WorldPose){dvec3_offset(moved, vec3_negate(quat_rotate(turned, center))), turned};
-}
-
 WorldPose surroundings_body_pose(const Surroundings *around, uint32_t body, float share) {
     BodyView view = rigid_view(around->rigid, body);
-    return surroundings_loaded_pose(around, body, view.start, view.end, share);
-}
-
-bool surroundings_body_yields(const BodyView *view) {
-    Mat3 inverse = view->inverse_inertia;
-    return !view->disabled &&
-           (!vec3_is_zero(view->inverse_mass) || inverse.x.x + inverse.y.y + inverse.z.z > 0);
+    return pose_between(view.start, view.end, share);
 }
 
 Vec3 surroundings_wind(const Surroundings *around, float share) {
@@ -65,4 +46,16 @@ CacheSample cache_sample(const PointCache *cache, uint32_t step, double rate) {
     const Vec3 *earlier = cache->points + (size_t)frame * cache->point_count;
     return (CacheSample){earlier, frame < last ? earlier + cache->point_count : earlier,
                          (float)(frame - floor(frame))};
+}
+
+ClothCollider collider_as_capsule(const ClothCollider *collider) {
+    ClothCollider capsule = *collider;
+    // A capsule whose one end holds the other is a sphere.
+    if (capsule.kind == COLLIDER_SPHERE || fabsf(capsule.radii[1] - capsule.radii[0]) >=
+                                               0.999F * vec3_distance(capsule.ends[0], capsule.ends[1])) {
+        int larger = capsule.kind == COLLIDER_CAPSULE && capsule.radii[1] > capsule.radii[0];
+        capsule.ends[!larger] = capsule.ends[larger];
+        capsule.radii[!larger] = capsule.radii[larger];
+    }
+    return capsule;
 }

@@ -4,14 +4,6 @@
 #include "sim/cloth/creases.h"
 #include "sim/rigid/view.h"
 
-// What two-way cloth has done to a body so far in this step. The travel and turn are taken back to the step's
-// start, so that they are linear in time.
-typedef struct BodyLoad {
-    BodyNudge nudge;
-    bool touched;
-    uint32_t reaction; // while an iteration's pushes are summed: where, counted from 1
-} BodyLoad;
-
 typedef struct Surroundings {
     const Scene *scene;
     Rigid *rigid;
@@ -19,7 +11,7 @@ typedef struct Surroundings {
     uint32_t step;
     Vec3 gravity;
     Wind wind;
-    BodyLoad *loads;  // one a body; NULL when no cloth is two-way
+
     Creases *creases; // one a geometry
 } Surroundings;
 
@@ -49,12 +41,11 @@ Pose pose_within(WorldPose frame, WorldPose pose);
 
 // `share` is the part of the step that has passed.
 WorldPose surroundings_body_pose(const Surroundings *around, uint32_t body, float share);
-// The same for a body that goes from `start` to `end` before any load.
-WorldPose surroundings_loaded_pose(const Surroundings *around, uint32_t body, WorldPose start, WorldPose end,
-                                   float share);
-// Whether a two-way cloth can move the body now.
-bool surroundings_body_yields(const BodyView *view);
+
 Vec3 surroundings_wind(const Surroundings *around, float share);
+
+// A sphere or a capsule, with both ends set.
+ClothCollider collider_as_capsule(const ClothCollider *collider);
 
 // Two frames of a cache, and the share of the way from one to the other, at the start of a step.
 typedef struct CacheSample {

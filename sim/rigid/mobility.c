@@ -125,6 +125,8 @@ static bool add_stops(const Rigid *rigid, const LivePair *live, const Patch *pat
                              body_velocity_at(&rigid->bodies[other], stop.other_arm));
         bool slides = vec3_length(vec3_cross(stop.slip, stop.normal)) > patch->slop * (float)rigid->scene->rate;
         stop.friction = drags ? 0 : slides ? patch->dynamic_friction : patch->static_friction;
+        stop.force = float_max(patch->force[i], 0);
+        stop.slides = slides;
         if (!ARRAY_PUSH(*stops, stop)) return false;
     }
     return true;

@@ -75,3 +75,11 @@ bool rigid_nudge(Rigid *rigid, uint32_t index, BodyNudge nudge) {
     rigid->hash += rigid_rehash(rigid, index);
     return proxies_cover_path(rigid, index);
 }
+
+bool rigid_lull(Rigid *rigid, uint32_t index) {
+    if (!rigid->bodies[index].active) return true;
+    rigid->islands.same_members = false;
+    if (!sleep_begin(rigid, &index, 1)) return false;
+    rigid->hash += rigid_rehash(rigid, index);
+    return true;
+}

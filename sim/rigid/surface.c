@@ -15,7 +15,7 @@ bool surface_is_ignored(const Scene *scene, uint32_t body_a, uint32_t body_b) {
     return index_set_has(a->ignore, b->layer) || index_set_has(b->ignore, a->layer);
 }
 
-static float combine(Combine mode_a, Combine mode_b, float a, float b) {
+float surface_combine(Combine mode_a, Combine mode_b, float a, float b) {
     switch (mode_a > mode_b ? mode_a : mode_b) {
     case COMBINE_MIN:
         return float_min(a, b);
@@ -39,7 +39,7 @@ static float rolling_radius(const Geometry *a, const Geometry *b) {
     return first > 0 && second > 0 ? float_min(first, second) : first + second;
 }
 
-static void apply_rule(Surface *surface, const ContactRule *rule, float sense) {
+void surface_apply_rule(Surface *surface, const ContactRule *rule, float sense) {
     if (rule->given & RULE_STATIC_FRICTION) surface->static_friction = rule->static_friction;
     if (rule->given & RULE_DYNAMIC_FRICTION) surface->dynamic_friction = rule->dynamic_friction;
     if (rule->given & RULE_RESTITUTION) surface->restitution = rule->restitution;
@@ -60,23 +60,24 @@ Surface surface_between(const Scene *scene, uint32_t part_a, uint32_t part_b, ui
                    *b = part_material(scene, second, cell_material);
     Surface surface = {
         .static_friction =
-            combine(a->friction_combine, b->friction_combine, a->static_friction, b->static_friction),
+            surface_combine(a->friction_combine, b->friction_combine, a->static_friction, b->static_friction),
         .dynamic_friction =
-            combine(a->friction_combine, b->friction_combine, a->dynamic_friction, b->dynamic_friction),
-        .restitution = combine(a->restitution_combine, b->restitution_combine, a->restitution, b->restitution),
+            surface_combine(a->friction_combine, b->friction_combine, a->dynamic_friction, b->dynamic_friction),
+        .restitution =
+            surface_combine(a->restitution_combine, b->restitution_combine, a->restitution, b->restitution),
         .max_force = INFINITY,
     };
     if (a->rolling_friction + b->rolling_friction + a->spinning_friction + b->spinning_friction > 0) {
         float radius = rolling_radius(&scene->geometries.items[first->geometry],
                                       &scene->geometries.items[second->geometry]);
-        surface.rolling = radius * combine(a->friction_combine, b->friction_combine, a->rolling_friction,
-                                           b->rolling_friction);
-        surface.spinning = radius * combine(a->friction_combine, b->friction_combine, a->spinning_friction,
-                                            b->spinning_friction);
+        surface.rolling = radius * surface_combine(a->friction_combine, b->friction_combine,
+                                                   a->rolling_friction, b->rolling_friction);
+        surface.spinning = radius * surface_combine(a->friction_combine, b->friction_combine,
+                                                    a->spinning_friction, b->spinning_friction);
     }
     for (size_t i = 0; i < scene->contact_rules.count; i++) {
         float sense = rule_sense(&scene->contact_rules.items[i], first->body, second->body);
-        if (sense != 0) apply_rule(&surface, &scene->contact_rules.items[i], sense);
+        if (sense != 0) surface_apply_rule(&surface, &scene->contact_rules.items[i], sense);
     }
     return surface;
 }

@@ -39,6 +39,8 @@ typedef struct Stop {
     Vec3 arm, other_arm; // from their centres of mass
     Vec3 slip;           // the body's velocity there, against the other's
     float gap, friction;
+    float force; // that it bore at the end of the step
+    bool slides;
 } Stop;
 
 typedef ARRAY(Stop) StopArray;
@@ -59,3 +61,5 @@ typedef const BodyNudge *NudgeOf(const void *context, uint32_t body);
 bool rigid_free_share(Rigid *rigid, uint32_t body, NudgeOf *nudge_of, const void *context, float *share);
 // Adds the nudge to the body's state and wakes it. From one thread at a time. False when memory runs out.
 bool rigid_nudge(Rigid *rigid, uint32_t body, BodyNudge nudge);
+// Puts a body to sleep that has come to rest with a cloth. False when memory runs out.
+bool rigid_lull(Rigid *rigid, uint32_t body);

@@ -120,6 +120,7 @@ enum {
 // Where several rules match a pair, the later one's values win.
 typedef struct ContactRule {
     IndexSet first, second; // bodies
+    IndexSet first_cloths, second_cloths;
     uint32_t given;
     bool ignore;
     float static_friction, dynamic_friction, restitution, max_force;

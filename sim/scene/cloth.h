@@ -27,6 +27,24 @@ typedef struct PointCache {
 
 enum { LIVE_FRAMES = 2 };
 
+typedef enum ClothModel { MODEL_FABRIC, MODEL_LINKS } ClothModel;
+
+// A pair of numbers is for the warp, which is the cloth's vertical, and then the weft.
+typedef struct FabricMaterial {
+    float stretch[2], shear; // N/m
+    float bending[2];        // N m
+    float damping, strain_limit;
+    float shrink; // rest lengths are times 1 + (shrink - 1) * its map
+    bool flat;
+    const float *stretch_map, *bending_map, *shrink_map;
+} FabricMaterial;
+
+typedef struct ClothSeams {
+    const uint32_t *vertices; // two for each stitch
+    uint32_t count;
+    float duration, strength;
+} ClothSeams;
+
 typedef enum ClothPhaseKind {
     PHASE_VERTICAL,
     PHASE_HORIZONTAL,
@@ -79,11 +97,15 @@ typedef struct ClothCollider {
 // Each map has a number for each vertex, or is NULL for all ones. Copies of a cloth share every array.
 typedef struct SceneCloth {
     const char *name;
+    ClothModel model;
     uint32_t surface, color;
     WorldPose pose;
     Vec3 velocity;
     float density;
     const float *density_map;
+    FabricMaterial fabric;
+    ClothSeams seams;
+    float pressure;
     ClothPhase phases[PHASE_COUNT];
     float solver_frequency, stiffness_frequency;
     Vec3 damping;
@@ -119,16 +141,19 @@ typedef struct SceneCloth {
     } attach;
     bool in_air; // whether drag and lift act
     float drag, lift, friction, thickness;
+    uint32_t material; // NO_INDEX when `friction` stands in its place
     bool collides_with_all;
     IndexSet collide; // the bodies that it meets otherwise
     const ClothCollider *colliders;
     uint32_t collider_count;
     bool two_way;
     float self_distance, self_stiffness; // a distance of 0 is off
+    float layer_distance;                // a fabric's, to other fabrics; 0 is off
 } SceneCloth;
 
-// A gust's strength is the share by which the speed swings about its mean.
+// A gust's strength is the share by which the speed swings about its mean. Turbulence is the eddies' typical
+// speed, as a share of the wind's.
 typedef struct Wind {
     Vec3 velocity;
-    float density, gust_strength, gust_period;
+    float density, gust_strength, gust_period, turbulence;
 } Wind;

@@ -29,6 +29,12 @@ typedef enum ActionKind {
     // On one cloth.
     ACTION_RELEASE,
     ACTION_PIN,
+    // On cloths. The first two last from `step` to `until`; a pressure is `vector.x`.
+    ACTION_CLOTH_FORCE,
+    ACTION_CLOTH_ACCELERATION,
+    ACTION_CLOTH_ENABLE,
+    ACTION_CLOTH_DISABLE,
+    ACTION_PRESSURE,
     // On nothing.
     ACTION_WIND,
     ACTION_GRAVITY,

@@ -19,7 +19,7 @@ COMMAND_SUITE(cli_control);
     "  - {name: neck, bodies: [world, head], d6: {x: {free: true}, twist: {free: true}}}\n"                    \
     "cloth: [{name: flag, grid: {size: [1, 1], cells: [2, 2]}, position: [0, 9, 0], pins: [{name: mast, "      \
     "edge: left}]}]\n"                                                                                         \
-    "wind: {velocity: [1, 0, 1]}\n"                                                                            \
+    "wind: {velocity: [1, 0, 1], turbulence: 0}\n"                                                             \
     "queries: [{name: eye, every: 2, raycast: {origin: [-5, 0, -3], direction: [0, 0, 1], all: true}}]\n"
 
 // A controller that answers each step with that line of a file.

@@ -196,6 +196,11 @@ typedef struct Wanted {
 #define ANY_BODY ((Wanted){ROLE_BODY, 0, "a body"})
 #define SOLID_BODY ((Wanted){ROLE_STATIC | ROLE_MOVING, 0, "a body"})
 
+// A glob takes cloths only if it finds no body.
+static inline Wanted or_cloth(Wanted wanted) {
+    return (Wanted){wanted.roles, wanted.or_else | ROLE_CLOTH, wanted.what};
+}
+
 typedef struct Targets {
     IndexSet bodies, joints, cloths, characters;
 } Targets;
@@ -295,7 +300,7 @@ static inline float build_in_units(float value, bool angular) {
     return angular ? (float)((double)value * MATH_RADIANS_PER_DEGREE) : value;
 }
 
-const void *build_cloth_plan(Builder *builder, const Entry *entry);
+const void *build_cloth_plan(Builder *builder, const Entry *entry, const MaterialScope *materials);
 bool build_cloths(Builder *builder);
 Wind build_wind(const WindSpec *spec, Wind before);
 

@@ -20,6 +20,7 @@ Wind build_wind(const WindSpec *spec, Wind before) {
     if (GIVEN(spec, density)) before.density = spec->density;
     if (spec->gust && GIVEN(spec->gust, strength)) before.gust_strength = spec->gust->strength;
     if (spec->gust && GIVEN(spec->gust, period)) before.gust_period = spec->gust->period;
+    if (GIVEN(spec, turbulence)) before.turbulence = spec->turbulence;
     return before;
 }
 
@@ -29,43 +30,22 @@ static bool has_air(const TopSpec *top) {
     return top->wind != NULL;
 }
 
-static void set_phases(const ClothSpec *spec, ClothPhase phases[PHASE_COUNT]) {
-    // Vertical, horizontal, shearing and bending, in the order of the choices of `preset`.
-    static const float presets[][PHASE_COUNT] = {
-        {1, 1, 0.3F, 0.1F}, {1, 1, 0.6F, 0.4F}, {1, 1, 0.9F, 0.8F}, {1, 1, 1, 0.95F}};
-    const PhasesSpec *given = spec->phases ? spec->phases : &(PhasesSpec){0};
-    const PhaseSpec *specs[PHASE_COUNT] = {given->vertical, given->horizontal, given->shearing, given->bending};
-    for (int i = 0; i < PHASE_COUNT; i++) {
-        const PhaseSpec *own = specs[i];
-        phases[i] =
-            own ? (ClothPhase){own->stiffness, own->multiplier, own->compression_limit, own->stretch_limit}
-                : (ClothPhase){1, 1, 1, 1};
-        if (!own || !GIVEN(own, stiffness)) phases[i].stiffness = presets[spec->preset][i];
-    }
-}
-
 static SceneCloth plain_values(const char *name, const ClothSpec *spec) {
     SceneCloth cloth = {
         .color = GIVEN(spec, color) ? spec->color : color_for_name(name, false),
         .pose = POSE_OF(spec),
         .velocity = spec->velocity,
-        .density = spec->density,
-        .solver_frequency = spec->solver_frequency,
-        .stiffness_frequency = spec->stiffness_frequency,
-        .damping = spec->damping,
-        .tethers = {(TetherKind)spec->tethers->type, spec->tethers->scale, spec->tethers->stiffness},
+
         .attach = {NO_INDEX, 1, 1, 1},
         .in_air = GIVEN(spec, drag) || GIVEN(spec, lift),
         .drag = GIVEN(spec, drag) ? spec->drag : DEFAULT_DRAG,
         .lift = GIVEN(spec, lift) ? spec->lift : DEFAULT_LIFT,
-        .friction = spec->friction,
+
         .thickness = spec->thickness,
         .collides_with_all = spec->collide.count == 1 && strcmp(spec->collide.items[0], "all") == 0,
-        .two_way = spec->two_way,
-        .self_distance = spec->self_collision ? spec->self_collision->distance : 0,
-        .self_stiffness = spec->self_collision ? spec->self_collision->stiffness : 1,
+
     };
-    set_phases(spec, cloth.phases);
+
     return cloth;
 }
 
@@ -132,18 +112,20 @@ static bool set_colliders(const Sheet *sheet, SceneCloth *cloth) {
     return true;
 }
 
-const void *build_cloth_plan(Builder *builder, const Entry *entry) {
+const void *build_cloth_plan(Builder *builder, const Entry *entry, const MaterialScope *materials) {
     const ClothSpec *spec = entry->spec;
     ClothPlan *plan = reader_allocate(builder->reader, 1, sizeof *plan);
     if (!plan) return NULL;
     Sheet sheet = {.builder = builder, .name = entry->name, .spec = spec};
     plan->cloth = plain_values(entry->name, spec);
+    sheet_set_model(&sheet, materials, &plan->cloth);
     set_inertia(builder->reader, spec, &plan->cloth);
     bool has_surface = sheet_make_surface(&sheet);
     if (has_surface) {
         plan->cloth.surface = sheet.index;
         sheet_read_map(&sheet, node_find(spec->node, "density_map"), MAP_DENSITY, &plan->cloth.density_map);
         set_places(&sheet, &plan->cloth);
+        sheet_tailor(&sheet, &plan->cloth);
     }
     return set_pins(&sheet, has_surface, plan) && set_colliders(&sheet, &plan->cloth) ? plan : NULL;
 }

@@ -1,7 +1,7 @@
 // Warns of keys that are right in themselves, but can do nothing in this scenario.
 #include <string.h>
 
-#include "formats/scenario/build/builder.h"
+#include "formats/scenario/build/sheet.h"
 
 static bool has_action(const Scene *scene, ActionKind kind) {
     for (size_t i = 0; i < scene->timeline.count; i++)
@@ -53,6 +53,7 @@ void build_warn_of_idle_keys(Builder *builder) {
         if (spec->bodies.count && is_fixed(scene, bodies[0]) && is_fixed(scene, bodies[1]))
             reader_warn(builder->reader, PLACE(spec, bodies), "the joint does nothing: neither side can move");
     }
+    sheet_warn_of_meetings(builder);
     if (top->wind && scene->cloths.count == 0)
         reader_warn(builder->reader, top->wind->node, "wind moves only cloth, and there is none");
 }

@@ -154,13 +154,30 @@ static uint32_t rule_bits(const Node *node) {
     return bits;
 }
 
+// For a rule that has only cloths on one side.
+static void check_cloth_rule(Builder *builder, const RuleSpec *spec, const ContactRule *rule) {
+    const IndexSet sides[] = {rule->first_cloths, rule->second_cloths};
+    bool links = false;
+    for (size_t side = 0; side < COUNT_OF(sides); side++)
+        for (uint32_t i = 0; i < sides[side].count; i++)
+            links |= builder->scene->cloths.items[sides[side].items[i]].model == MODEL_LINKS;
+    if (links) reader_error(builder->reader, spec->node, "contact rules do not apply to a cloth of links");
+    if ((sides[0].count || sides[1].count) &&
+        (rule->given & (RULE_RESTITUTION | RULE_MAX_FORCE | RULE_ONE_WAY | RULE_SPRING)))
+        reader_error(builder->reader, spec->node,
+                     "a rule for a cloth takes only 'ignore', the two frictions and 'surface_velocity'");
+}
+
 static void add_rule(Builder *builder, const RuleSpec *spec) {
     Targets sides[2];
     for (int i = 0; i < 2; i++)
-        names_select(builder, &builder->world, &PLACE(spec, between)->items[i], SOLID_BODY, &sides[i]);
+        names_select(builder, &builder->world, &PLACE(spec, between)->items[i], or_cloth(SOLID_BODY),
+                     &sides[i]);
     ContactRule rule = {
         .first = sides[0].bodies,
         .second = sides[1].bodies,
+        .first_cloths = sides[0].cloths,
+        .second_cloths = sides[1].cloths,
         .given = rule_bits(spec->node),
         .ignore = spec->ignore,
         .static_friction = spec->static_friction,
@@ -172,6 +189,7 @@ static void add_rule(Builder *builder, const RuleSpec *spec) {
     };
     if (rule.given & RULE_ONE_WAY) rule.one_way = build_unit(spec->one_way);
     pair_frictions(builder->reader, spec->node, &rule.static_friction, &rule.dynamic_friction);
+    if (!rule.first.count || !rule.second.count) check_cloth_rule(builder, spec, &rule);
     if (!rule.given) reader_error(builder->reader, spec->node, "the rule changes nothing");
     if (!ARRAY_PUSH(builder->scene->contact_rules, rule)) reader_no_memory(builder->reader);
 }

@@ -125,7 +125,7 @@ static bool spread_members(Builder *builder, const TopSpec *kit, Instances holde
             return false;
     }
     for (uint32_t i = 0; i < kit->cloth.count; i++) {
-        const void *plan = build_cloth_plan(builder, &cloths[i]);
+        const void *plan = build_cloth_plan(builder, &cloths[i], materials);
         const ClothSpec *spec = cloths[i].spec;
         if (!plan || !add_copies(builder, &builder->cloths, holders, &cloths[i], plan, spec->repeat,
                                  (size_t)spec->pins.count + spec->colliders.count))

@@ -60,6 +60,17 @@ static void add_on_bodies(const Director *director, ActionKind kind, Wanted want
     add(director, kind, action);
 }
 
+// For an action that cloths take too, as the kind `of_cloths`.
+static void add_on_both(const Director *director, ActionKind kind, ActionKind of_cloths, Wanted wanted,
+                        Action action) {
+    Targets selection;
+    if (!select_targets(director, wanted, &selection)) return;
+    action.targets = selection.bodies;
+    if (action.targets.count || !selection.cloths.count) add(director, kind, action);
+    action.targets = selection.cloths;
+    if (action.targets.count) add(director, of_cloths, action);
+}
+
 static void add_pushes(const Director *director) {
     const ActionSpec *spec = director->spec;
     bool lasts = false, has_point = false;
@@ -74,12 +85,15 @@ static void add_pushes(const Director *director) {
                          "'until' must be at least one step after 'at'");
         action.has_position = pushes[i].has_point && GIVEN(spec, point);
         if (action.has_position) action.pose.position = spec->point;
-        bool is_load = action_is_load(pushes[i].kind);
-        add_on_bodies(director, pushes[i].kind,
-                      pushes[i].sets_motion ? MOVING_BODY
-                      : is_load             ? LOADED_BODY
-                                            : DYNAMIC_BODY,
-                      action);
+        Wanted wanted = pushes[i].sets_motion            ? MOVING_BODY
+                        : action_is_load(pushes[i].kind) ? LOADED_BODY
+                                                         : DYNAMIC_BODY;
+        bool force = pushes[i].kind == ACTION_FORCE;
+        if ((force && !action.has_position) || pushes[i].kind == ACTION_ACCELERATION)
+            add_on_both(director, pushes[i].kind, force ? ACTION_CLOTH_FORCE : ACTION_CLOTH_ACCELERATION,
+                        or_cloth(wanted), action);
+        else
+            add_on_bodies(director, pushes[i].kind, wanted, action);
         lasts |= pushes[i].lasts;
         has_point |= pushes[i].has_point;
     }
@@ -112,7 +126,9 @@ static Wanted able_to_become(const ActionSpec *spec) {
 static void add_body_actions(const Director *director) {
     const ActionSpec *spec = director->spec;
     if (GIVEN(spec, enable))
-        add_on_bodies(director, spec->enable ? ACTION_ENABLE : ACTION_DISABLE, SOLID_BODY, director->blank);
+        add_on_both(director, spec->enable ? ACTION_ENABLE : ACTION_DISABLE,
+                    spec->enable ? ACTION_CLOTH_ENABLE : ACTION_CLOTH_DISABLE, or_cloth(SOLID_BODY),
+                    director->blank);
     if (GIVEN(spec, become))
         add_on_bodies(director,
                       spec->become == BECOME_DYNAMIC ? ACTION_BECOME_DYNAMIC : ACTION_BECOME_KINEMATIC,
@@ -289,6 +305,22 @@ static void add_pin_actions(const Director *director, const char *key, ActionKin
     }
 }
 
+static void add_pressure(const Director *director) {
+    Targets selection;
+    if (!GIVEN(director->spec, pressure) || !select_targets(director, ANY_CLOTH, &selection)) return;
+    Action action = director->blank;
+    action.targets = selection.cloths;
+    action.vector.x = director->spec->pressure;
+    for (uint32_t i = 0; i < action.targets.count; i++) {
+        const SceneCloth *cloth = &director->builder->scene->cloths.items[action.targets.items[i]];
+        if (cloth->model == MODEL_FABRIC) continue;
+        reader_error(director->builder->reader, PLACE(director->spec, pressure),
+                     "'%s' is a cloth of links, which holds no pressure", cloth->name);
+        return;
+    }
+    add(director, ACTION_PRESSURE, action);
+}
+
 static void add_world_actions(Director *director) {
     const ActionSpec *spec = director->spec;
     Action action = director->blank;
@@ -308,6 +340,7 @@ static void add_entry(Director *director) {
     add_joint_actions(director);
     add_pin_actions(director, "release", ACTION_RELEASE);
     add_pin_actions(director, "pin", ACTION_PIN);
+    add_pressure(director);
     bool targeted = builder->scene->timeline.count > before;
     add_world_actions(director);
     if (builder->reader->error_count) return;

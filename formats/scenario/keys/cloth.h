@@ -105,9 +105,28 @@ SPEC(PlanesSpec, "convex_planes", PLANES_KEYS);
 SPEC(ColliderSpec, "collider", COLLIDER_KEYS);
 
 #define SPACING_KEYS(KEY) \
-    KEY(FLOAT, distance, "Metres kept between particles", NOT_NEGATIVE, REQUIRED) \
-    KEY(FLOAT, stiffness, "Of the push", SHARE, DEFAULT("1"))
+    KEY(FLOAT, distance, "Metres kept between layers, or with links between particles", NOT_NEGATIVE, REQUIRED) \
+    KEY(FLOAT, stiffness, "Of the push, with links", SHARE, DEFAULT("1"))
 SPEC(SpacingSpec, "spacing", SPACING_KEYS);
+
+#define FABRIC_KEYS(KEY) \
+    KEY(PAIR, stretch, "N/m along the warp and the weft; by default the preset's", RANGE(1e-3, 1e7), .widens = true) \
+    KEY(FLOAT, shear, "N/m for a radian; by default the preset's", RANGE(0, 1e7)) \
+    KEY(PAIR, bending, "N m along the warp and the weft; by default the preset's", RANGE(0, 100), .widens = true) \
+    KEY(FLOAT, damping, "Loss within the material; by default the preset's", SHARE) \
+    KEY(FLOAT, strain_limit, "Stretch stiffens sharply towards this share; by default the preset's", RANGE(1e-3, 100)) \
+    KEY(BOOL, flat, "It would rather be flat than as it is modelled", OFF) \
+    KEY(PATH, stretch_map, MAP_HELP "; scales stretch and shear", OPTIONAL) \
+    KEY(PATH, bending_map, MAP_HELP "; scales bending", OPTIONAL) \
+    KEY(FLOAT, shrink, "Multiplies the rest lengths", RANGE(0.1, 10), DEFAULT("1")) \
+    KEY(PATH, shrink_map, MAP_HELP "; the share of the shrinking", .needs = "shrink")
+SPEC(FabricSpec, "fabric", FABRIC_KEYS);
+
+#define SEAMS_KEYS(KEY) \
+    KEY(COUNT_ROWS(2), pairs, "The two vertices of each stitch; by default an OBJ file's lines", RANGE(0, 4e9)) \
+    KEY(FLOAT, duration, "Seconds in which they close", SECONDS, DEFAULT("1")) \
+    KEY(FLOAT, strength, "N at which a stitch parts; by default never", RANGE(1e-9, 1e15))
+SPEC(SeamsSpec, "seams", SEAMS_KEYS);
 
 #define CLOTH_KEYS(KEY) \
     KEY(NAME, name, "By default the set and the index", OPTIONAL) \
@@ -117,14 +136,18 @@ SPEC(SpacingSpec, "spacing", SPACING_KEYS);
     KEY(VECTOR, velocity, "m/s", NEARBY, AT_ZERO) \
     KEY(COLOR, color, "\"#rrggbb\" or a common name", OPTIONAL) \
     COPY_KEYS(KEY) \
-    KEY(FLOAT, density, "kg/m^2", POSITIVE, DEFAULT("0.2")) \
+    KEY(CHOICE("fabric links"), model, "By default fabric, unless a key of links is given", OPTIONAL) \
+    KEY(FLOAT, density, "kg/m^2; by default the preset's, or 0.2 with links", POSITIVE) \
     KEY(PATH, density_map, MAP_HELP, OPTIONAL) \
-    KEY(CHOICE("silk cotton leather chainmail"), preset, "Sets the bending and shearing stiffness", DEFAULT("cotton")) \
-    KEY(SECTION(PhasesSpec), phases, "Each kind of constraint, in place of the preset", OPTIONAL) \
-    KEY(FLOAT, solver_frequency, "Iterations a second", RANGE(1, 1e6), DEFAULT("300")) \
-    KEY(FLOAT, stiffness_frequency, "A stiffness is the share of error removed in one period of this", RANGE(1e-3, 1e6), DEFAULT("10")) \
-    KEY(VECTOR, damping, "Share of speed lost in that period, on each axis", SHARE, DEFAULT("[0.05, 0.05, 0.05]"), .widens = true) \
-    KEY(SECTION(TetherSpec), tethers, "Keep each vertex within reach of the pins", DEFAULT("{}"), .shorthand = "type") \
+    KEY(CHOICE("silk cotton leather chainmail denim wool jersey nylon canvas"), preset, "A kind of fabric", DEFAULT("cotton")) \
+    KEY(SECTION(FabricSpec), fabric, "The material, in place of the preset's", OPTIONAL) \
+    KEY(SECTION(SeamsSpec), seams, "Stitches that draw vertices together", .may_be_off = true) \
+    KEY(FLOAT, pressure, "Pa above the outside, in a closed cloth", NEARBY) \
+    KEY(SECTION(PhasesSpec), phases, "Each kind of link, in place of the preset", OPTIONAL) \
+    KEY(FLOAT, solver_frequency, "Iterations of links a second; by default 300", RANGE(1, 1e6)) \
+    KEY(FLOAT, stiffness_frequency, "A stiffness is the share of error removed in one period of this; by default 10", RANGE(1e-3, 1e6)) \
+    KEY(VECTOR, damping, "Share of speed lost in that period, on each axis; by default 0, or 0.05 with links", SHARE, .widens = true) \
+    KEY(SECTION(TetherSpec), tethers, "Keep each vertex of links within reach of the pins", .shorthand = "type") \
     KEY(SECTIONS(PinSpec), pins, "Vertices that are held", OPTIONAL) \
     KEY(SECTION(MaxDistanceSpec), max_distance, "Keeps each vertex near its place", .shorthand = "value", .may_be_off = true) \
     KEY(SECTION(CacheSpec), guide, "Animates the places of the vertices", .shorthand = "file") \
@@ -133,12 +156,13 @@ SPEC(SpacingSpec, "spacing", SPACING_KEYS);
     KEY(SECTION(InertiaSpec), inertia, "How much of that body's motion the cloth feels", .needs = "attach") \
     KEY(FLOAT, drag, "Aerodynamic coefficient, by default 1; giving it puts the cloth in air", NOT_NEGATIVE) \
     KEY(FLOAT, lift, "Aerodynamic coefficient, by default 0.3; giving it puts the cloth in air", NOT_NEGATIVE) \
-    KEY(FLOAT, friction, "Against colliders", NOT_NEGATIVE, DEFAULT("0.5")) \
+    KEY(TEXT, material, "It gives a fabric's friction, with what that touches", OPTIONAL) \
+    KEY(FLOAT, friction, "Against all that it touches, in place of a material; 0.5 with links", NOT_NEGATIVE) \
     KEY(FLOAT, thickness, "Metres kept from colliders", NOT_NEGATIVE, DEFAULT("0.002")) \
     KEY(TEXTS, collide, "all, none, or names and globs of the bodies that it meets", DEFAULT("[all]")) \
     KEY(SECTIONS(ColliderSpec), colliders, "Shapes for this cloth alone", OPTIONAL) \
-    KEY(BOOL, two_way, "Contacts and pins act back on dynamic bodies", OFF) \
-    KEY(SECTION(SpacingSpec), self_collision, "Keeps its own particles apart", .may_be_off = true)
+    KEY(BOOL, two_way, "A fabric's contacts and pins act back on dynamic bodies; by default true", OPTIONAL) \
+    KEY(SECTION(SpacingSpec), self_collision, "Keeps it from itself; on by default with fabric", .may_be_off = true)
 SPEC(ClothSpec, "cloth", CLOTH_KEYS);
 
 // No defaults: what an action leaves out stays as it was.
@@ -150,6 +174,7 @@ SPEC(GustSpec, "gust", GUST_KEYS);
 #define WIND_KEYS(KEY) \
     KEY(VECTOR, velocity, "m/s", NEARBY) \
     KEY(FLOAT, density, "Of the air in kg/m^3; at first 1.2", NOT_NEGATIVE) \
-    KEY(SECTION(GustSpec), gust, "Makes the speed vary", OPTIONAL)
+    KEY(SECTION(GustSpec), gust, "Makes the speed vary", OPTIONAL) \
+    KEY(FLOAT, turbulence, "Speed of the eddies that fabric feels, over the wind's; at first 0.1", RANGE(0, 10))
 SPEC(WindSpec, "wind", WIND_KEYS);
 // clang-format on

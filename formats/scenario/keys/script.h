@@ -47,6 +47,7 @@ SPEC(TeleportSpec, "teleport", TELEPORT_KEYS);
     KEY(TEXTS, release, "Pins of a cloth that let go", TARGETED) \
     KEY(TEXTS, pin, "Pins of a cloth that take hold", TARGETED) \
     KEY(FAR_VECTOR, position, "Where the pin moves the centre of its vertices to", ANY, .needs = "pin") \
+    KEY(FLOAT, pressure, "Changes the pressure in a fabric", NEARBY, TARGETED) \
     KEY(SECTION(WindSpec), wind, "Changes the wind", OPTIONAL) \
     KEY(VECTOR, gravity, "Changes gravity", NEARBY)
 SPEC(ActionSpec, "action", ACTION_KEYS);

@@ -27,11 +27,10 @@ cloth:
     color: red
     density: 0.4
     drag: 1
-    thickness: 0.01
     pins: [{box: {min: [-0.15, 0.54, -1], max: [0.15, 0.56, 1]}}]
     # Below 1, the cape feels only a part of the runner's starts and stops.
     attach: {body: runner, inertia: {linear: 0.7}}
 expect:
-  - {target: cape, at: 1.5, above: 0.8}
+  - {target: cape, at: 1.5, above: 0.7}
   - {target: cape, position: [4.85, 1, 7], within: 0.15}
-  - {target: cape, always: true, max_strain: 0.4}
+  - {target: cape, always: true, max_strain: 0.08}

@@ -6,19 +6,18 @@ static:
   - {name: rail, capsule: {radius: 0.015, length: 1.8}, position: [0, 2.04, 0], rotation: [0, 0, 90]}
 cloth:
   - name: curtain
-    grid: {size: [1.6, 1.6], cells: [28, 28]}
+    grid: {size: [1.6, 1.6], cells: [20, 20]}
     # It starts aslant: a sheet that is exactly upright has no reason to leave its plane.
     position: [0, 1.212, 0.139]
     rotation: [-10, 0, 0]
     color: teal
     drag: 1
-    self_collision: {distance: 0.05}
     pins:
       - {name: hook_1, vertices: [0]}
-      - {name: hook_2, vertices: [7]}
-      - {name: hook_3, vertices: [14]}
-      - {name: hook_4, vertices: [21]}
-      - {name: hook_5, vertices: [28]}
+      - {name: hook_2, vertices: [5]}
+      - {name: hook_3, vertices: [10]}
+      - {name: hook_4, vertices: [15]}
+      - {name: hook_5, vertices: [20]}
 timeline:
   - {at: 0.5, target: curtain, release: hook_1}
   - {at: 1.2, target: curtain, release: hook_2}

@@ -10,12 +10,11 @@ cloth:
     grid: {size: [1.5, 1], cells: [24, 16]}
     position: [0.79, 2.45, 0]
     color: red
-    preset: silk
-    density: 0.1
+    preset: nylon
     pins: [{edge: left}]
 timeline:
   - {at: 3.5, wind: {velocity: [0, 0, 0]}}
 expect:
   - {target: flag, at: 3, position: [0.77, 2.35, 0.1], within: 0.2}
   - {target: flag, position: [0.1, 1.9, 0], within: 0.3}
-  - {target: flag, always: true, max_strain: 0.3}
+  - {target: flag, always: true, max_strain: 0.08}

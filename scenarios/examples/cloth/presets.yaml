@@ -1,27 +1,27 @@
-# The four presets side by side, each draped over a stool: the stiffer it is, the less it hangs.
-duration: 3
-record: {every: 60, precision: 1e-4}
-x-swatch: &swatch
-  grid: {size: [0.5, 0.5], cells: [10, 10]}
+# Cusick's drape test on six presets: a disc of 30 cm lies on a table of 18 cm. The stiffer, the less it hangs.
+duration: 1.5
+record: {every: 90, precision: 1e-4}
+x-specimen: &specimen
+  mesh: {file: ../../assets/disc.obj}
   rotation: [-90, 0, 0]
-  damping: 0.2
-  thickness: 0.02
-  # The presets differ more when the solver runs faster.
-  solver_frequency: 600
+  damping: 0.5
+  collide: none
+  pins: [{group: table}]
 static:
   - {name: ground, plane: {}}
-  - name: stool
-    cylinder: {radius: 0.12, length: 0.4}
-    position: [-0.9, 0.2, 0]
-    repeat: {count: [4, 1, 1], spacing: [0.6, 0, 0]}
+  - name: table
+    cylinder: {radius: 0.07, length: 0.148}
+    position: [-0.36, 0.074, -0.2]
+    repeat: {count: [3, 1, 2], spacing: [0.36, 0, 0.4]}
 cloth:
-  - {<<: *swatch, name: silk, preset: silk, position: [-0.9, 0.43, 0], color: pink}
-  - {<<: *swatch, name: cotton, preset: cotton, position: [-0.3, 0.43, 0], color: white}
-  - {<<: *swatch, name: leather, preset: leather, position: [0.3, 0.43, 0], color: "#8b5a2b"}
-  - {<<: *swatch, name: chainmail, preset: chainmail, position: [0.9, 0.43, 0], color: "#7d8b99"}
+  - {<<: *specimen, name: silk, preset: silk, position: [-0.36, 0.15, 0.2], color: pink}
+  - {<<: *specimen, name: jersey, preset: jersey, position: [0, 0.15, 0.2], color: teal}
+  - {<<: *specimen, name: wool, preset: wool, position: [0.36, 0.15, 0.2], color: "#7d8b99"}
+  - {<<: *specimen, name: cotton, preset: cotton, position: [-0.36, 0.15, -0.2], color: white}
+  - {<<: *specimen, name: denim, preset: denim, position: [0, 0.15, -0.2], color: "#35507a"}
+  - {<<: *specimen, name: canvas, preset: canvas, position: [0.36, 0.15, -0.2], color: "#c8b384"}
 expect:
   # A cloth's position is its centre of mass.
-  - {target: silk, position: [-0.9, 0.34, 0], within: 0.005}
-  - {target: cotton, position: [-0.3, 0.35, 0], within: 0.005}
-  - {target: leather, position: [0.3, 0.36, 0], within: 0.012}
-  - {target: chainmail, position: [0.9, 0.37, 0], within: 0.008}
+  - {target: silk, position: [-0.36, 0.13, 0.2], within: 0.003}
+  - {target: cotton, position: [-0.36, 0.136, -0.2], within: 0.003}
+  - {target: canvas, position: [0.36, 0.143, -0.2], within: 0.003}

@@ -20,7 +20,6 @@ cloth:
     attach: {body: dancer}
     # Black is held at its place, and white may stray from it by the whole value.
     max_distance: {value: 0.3, map: ../../assets/skirt_freedom.png}
-    self_collision: {distance: 0.025}
 timeline:
   - {at: 1, target: dancer, angular_velocity: [0, 200, 0]}
   - {at: 1.3, target: dancer, angular_velocity: [0, 400, 0]}

@@ -24,14 +24,12 @@ cloth:
     position: [0, 0.8, 0]
     rotation: [-90, 0, 0]
     color: white
-    thickness: 0.01
     friction: 0.4
     collide: [ground, table]
-    self_collision: {distance: 0.05}
     pins: [{name: corner, vertices: [474], body: hand}]
 timeline:
   - {at: 3.8, target: tablecloth, release: corner}
 expect:
   - {target: tablecloth, at: 1, position: [0, 0.71, 0], within: 0.05}
   - {target: tablecloth, below: 0.3}
-  - {target: tablecloth, always: true, above: 0.009}
+  - {target: tablecloth, always: true, above: 0.0005}

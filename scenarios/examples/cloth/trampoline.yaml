@@ -22,10 +22,9 @@ cloth:
     position: [0, 0.8, 0]
     rotation: [-90, 0, 0]
     color: "#406080"
-    two_way: true
+    density: 0.3
+    fabric: {stretch: 1500, strain_limit: 0.3, damping: 0.02}
     collide: [ball]
-    # Tethers would take the stretch out of it.
-    tethers: {type: none}
     pins: [{edge: top}, {edge: bottom}, {edge: left}, {edge: right}]
 expect:
   - {target: ball, always: true, above: 0.4}

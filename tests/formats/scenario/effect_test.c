@@ -183,20 +183,31 @@ Test(scenario_effect, the_stuff_of_cloth) {
         "damping=0.5 damping=[0.05,0.05,0.5] "
         "phases.vertical=0.5 phases.horizontal=0.5 phases.shearing=0.1 phases.bending=0.9 tethers=none "
         "tethers.scale=0.9 tethers.stiffness=0.5 "
-        "pins.p.active=false max_distance=0.1 backstop.radius=1 drag=1 lift=1 self_collision.distance=0.7");
+        "pins.p.active=false max_distance=0.1 backstop.radius=1 drag=1 lift=1 model=links pressure=1 "
+        "seams.pairs=[[20,24]] "
+        "fabric.stretch=100 fabric.shear=500 fabric.bending=0.1 fabric.damping=0 fabric.strain_limit=0.001 "
+        "fabric.stretch_map=map.txt fabric.bending_map=map.txt fabric.shrink=0.9");
+    expect_effects(HANGING "  seams: {pairs: [[20, 24]]}\n  fabric: {shrink: 0.9}", "cloth.c.",
+                   "seams.duration=0.1 seams.strength=1e-6 fabric.shrink_map=map.txt");
+    expect_effects(
+        HANGING "  model: links", "cloth.c.",
+        "self_collision.distance=0.7 solver_frequency=120 stiffness_frequency=20 preset=silk tethers=none");
     expect_effects(HANGING "  phases: {shearing: {multiplier: 0, compression_limit: 0.9, stretch_limit: 1.1}}",
                    "cloth.c.phases.shearing.", "multiplier=1 compression_limit=1 stretch_limit=1");
     expect_effects(HANGING "  max_distance: 0.1", "cloth.c.max_distance.",
                    "map=map.txt bias=0.1 stiffness=0.5");
     expect_effects(HANGING "  backstop: {distance: 0.1, radius: 1}", "cloth.c.backstop.",
                    "map=map.txt distance=0 radius=0.2");
-    expect_effects(HANGING "  self_collision: {distance: 0.7}", "cloth.c.self_collision.", "stiffness=0.1");
+    expect_effects(HANGING "  model: links\n  self_collision: {distance: 0.7}", "cloth.c.self_collision.",
+                   "stiffness=0.1");
     expect_effects(HANGING "wind: {velocity: [0, 5, 5], gust: {strength: 0.5}}", "",
-                   "wind.velocity.0=1 wind.density=2 wind.gust.strength=0 wind.gust.period=1 cloth.c.density=1 "
+                   "wind.velocity.0=1 wind.turbulence=0 wind.density=2 wind.gust.strength=0 wind.gust.period=1 "
+                   "cloth.c.density=1 "
                    "cloth.c.drag=2 cloth.c.lift=0");
-    expect_effects(HANGING
-                   "  repeat: {count: [1, 2, 1], spacing: [0, 0.05, 0]}\ncloth_collision: {distance: 0.1}",
-                   "cloth_collision", "=off .distance=0.2 .stiffness=0.1");
+    expect_effects(
+        HANGING
+        "  model: links\n  repeat: {count: [1, 2, 1], spacing: [0, 0.05, 0]}\ncloth_collision: {distance: 0.1}",
+        "cloth_collision", "=off .distance=0.2 .stiffness=0.1");
 }
 
 Test(scenario_effect, cloth_from_files) {
@@ -217,7 +228,7 @@ Test(scenario_effect, cloth_and_bodies) {
                    "timeline.0.", "keep_inertia=true teleport.keep_inertia=true");
     expect_effects(
         "dynamic: [{sphere: {radius: 0.3}, mass: 1, position: [0, -0.35, 0], gravity_scale: 0}]\n" SHEET,
-        "cloth.c.", "friction=0 thickness=0.02 collide=none two_way=true");
+        "cloth.c.", "friction=0 thickness=0.02 collide=none two_way=false");
 }
 
 #define MEETING(collider)                                                                                      \

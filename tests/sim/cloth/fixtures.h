@@ -6,6 +6,7 @@
 
 // A metre square of 11 by 11 vertices, as the start of an entry.
 #define SHEET "{name: sheet, grid: {size: [1, 1], cells: [10, 10]}, "
+#define LINK_SHEET SHEET "model: links, "
 #define LEVEL "rotation: [-90, 0, 0], "
 #define CALM "damping: 0.3, "
 #define RIM "pins: [{edge: top}, {edge: bottom}, {edge: left}, {edge: right}], "

@@ -11,8 +11,8 @@ static void write_wide_scenario(void) {
         "steps: 6\nwind: {velocity: [1, 0, 2]}\ncloth_collision: {distance: 0.02}\n"
         "static: [{capsule: {radius: 0.005, length: 3}, rotation: [90, 20, 0], position: [0, -0.05, 0]}]\n"
         "x-both: &both {" LEVEL "velocity: [0, -2, 0], self_collision: {distance: 0.015}}\ncloth:\n"
-        "- {<<: *both, grid: {size: [1, 1], cells: [56, 56]}, pins: [{vertices: [0, 56]}]}\n"
-        "- {<<: *both, mesh: {file: sheet.obj}, position: [0, 0.03, 0]}\n");
+        "- {<<: *both, model: links, grid: {size: [1, 1], cells: [56, 56]}, pins: [{vertices: [0, 56]}]}\n"
+        "- {<<: *both, model: links, mesh: {file: sheet.obj}, position: [0, 0.03, 0]}\n");
 }
 
 static const char *hash_of(const char *scenario, const char *flags) {
@@ -28,8 +28,10 @@ Test(cloth_sameness, threads_give_the_same_bits) {
 }
 
 Test(cloth_sameness, the_portable_path_gives_the_same_bits) {
-    const char *scenario = "\"$ROOT\"/scenarios/regression/cloth_garment.yaml --threads 1";
-    cr_expect_str_eq(hash_of(scenario, ""), hash_of(scenario, "--isa portable"));
+    const char *scenarios[] = {"\"$ROOT\"/scenarios/regression/cloth_garment.yaml --threads 1",
+                               "\"$ROOT\"/scenarios/regression/fabric_garment.yaml --threads 1"};
+    for (size_t i = 0; i < COUNT_OF(scenarios); i++)
+        cr_expect_str_eq(hash_of(scenarios[i], ""), hash_of(scenarios[i], "--isa portable"));
 }
 
 typedef struct Tape {
@@ -63,10 +65,11 @@ static World *reborn(World *world, const Scene *scene) {
 }
 
 Test(cloth_sameness, a_world_restored_at_every_step_goes_on_with_the_same_bits) {
-    const char *names[] = {"garment", "layers", "obstacles"};
+    const char *names[] = {"cloth_garment", "cloth_layers", "cloth_obstacles", "fabric_garment",
+                           "fabric_contact"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         Scenario scenario =
-            test_load_file(command_format("%s/scenarios/regression/cloth_%s.yaml", getenv("ROOT"), names[i]));
+            test_load_file(command_format("%s/scenarios/regression/%s.yaml", getenv("ROOT"), names[i]));
         Error error = {0};
         World *plain = world_create(&scenario.scene, isa_fastest(), NULL, &error);
         World *restored = world_create(&scenario.scene, isa_fastest(), NULL, &error);
@@ -82,7 +85,7 @@ Test(cloth_sameness, a_world_restored_at_every_step_goes_on_with_the_same_bits) 
     }
 }
 
-#define DRAPE "{name: a, grid: {size: [1, 1], cells: [12, 12]}, " LEVEL "pins: [{edge: top}], "
+#define DRAPE "{name: a, model: links, grid: {size: [1, 1], cells: [12, 12]}, " LEVEL "pins: [{edge: top}], "
 
 Test(cloth_sameness, bystanders_change_nothing) {
     const char *yaml =
@@ -91,21 +94,7 @@ Test(cloth_sameness, bystanders_change_nothing) {
     TRIAL(alone, yaml, "", "", "");
     TRIAL(watched, yaml, "{heightfield: {heights: [[0, 0], [0, 0]], size: [1, 1]}, position: [9, 0, 0]}",
           "{sphere: {radius: 0.2}, position: [0.75, 2, 0], velocity: [0, -20, 0]}",
-          SHEET "position: [5, 0, 0], two_way: true, solver_frequency: 500}");
-    trial_run(alone, 1);
-    trial_run(watched, 1);
-    expect_vector(watched, "centre", cloth_summary(watched).center, cloth_summary(alone).center, 0);
-}
-
-Test(cloth_sameness, a_far_body_and_the_cloth_that_catches_it_change_nothing) {
-    const char *yaml =
-        "static:\n- {box: {size: [6, 0.02, 6]}, position: [0, -0.16, 0]}\n- {sphere: {radius: 0.15}, position: "
-        "[0.25, -0.05, 0]}\n"
-        "- {box: {size: [0.4, 0.3, 0.4]}, position: [0, -0.05, 0], rotation: [20, 10, 30]}\n"
-        "dynamic: [%s]\ncloth: [{name: a, grid: {size: [1, 1], cells: [12, 12]}, " LEVEL "two_way: true}, %s]";
-    TRIAL(alone, yaml, "", "");
-    TRIAL(watched, yaml, "{sphere: {radius: 0.1}, mass: 0.2, position: [50, 0.15, 0]}",
-          SHEET LEVEL RIM "position: [50, 0, 0], two_way: true}");
+          LINK_SHEET "position: [5, 0, 0], solver_frequency: 500}");
     trial_run(alone, 1);
     trial_run(watched, 1);
     expect_vector(watched, "centre", cloth_summary(watched).center, cloth_summary(alone).center, 0);
@@ -127,7 +116,7 @@ Test(cloth_sameness, a_hundred_kilometres_out_is_like_the_origin) {
 Test(cloth_sameness, bands_of_tiles_give_the_same_bits) {
     command_write("tall.yaml", "steps: 4\nstatic: [{capsule: {radius: 0.01, length: 9}, rotation: [90, 3, 0], "
                                "position: [0, -0.05, 0]}]\n"
-                               "cloth: [{grid: {size: [1, 4], cells: [95, 290]}, " LEVEL
+                               "cloth: [{model: links, grid: {size: [1, 4], cells: [95, 290]}, " LEVEL
                                "velocity: [0, -2, 0], pins: [{edge: top}]}]");
     cr_expect_str_eq(hash_of("tall.yaml", "--threads 1"), hash_of("tall.yaml", "--threads 7"));
 }

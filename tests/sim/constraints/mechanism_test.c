@@ -199,9 +199,10 @@ Test(joint_loops, a_light_bar_holds_what_its_cloth_bears) {
     for (size_t i = 0; i < COUNT_OF(holds); i++) {
         TRIAL(t,
               "dynamic:\n- {name: bar, box: {size: [1, 0.02, 0.02]}, mass: 1, position: [0, 0.5, 0]}\n"
-              "- {name: load, box: {size: [1, 0.05, 0.05]}, mass: 50, position: [0, -0.5, 0]}\n"
+              "- {name: load, box: {size: [1, 0.05, 0.05]}, mass: 50, position: [0, -0.5, 0], linear_damping: "
+              "5}\n"
               "joints: [{name: j, bodies: [world, bar], %s}]\n"
-              "cloth: [{grid: {size: [1, 1], cells: [8, 8]}, two_way: true, collide: none,\n"
+              "cloth: [{grid: {size: [1, 1], cells: [8, 8]}, collide: none,\n"
               "         pins: [{edge: top, body: bar}, {edge: bottom, body: load}]}]",
               holds[i]);
         trial_run(t, 3);

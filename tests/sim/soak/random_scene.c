@@ -269,7 +269,8 @@ static void say_cloth(Writer *writer) {
     say_one_of(writer, "preset", "silk|cotton|leather|chainmail");
     if (one_in(writer, 2)) say_one_of(writer, "pins", "[{edge: top}]|[{vertices: [0, 9]}]");
     if (one_in(writer, 3)) SAY("self_collision: {distance: %.3g}, ", 0.1 * cell);
-    if (writer->driven && one_in(writer, 2)) SAY("two_way: true, ");
+    if (!writer->driven) SAY("two_way: false, ");
+    if (writer->driven && one_in(writer, 2)) SAY("model: links, ");
     SAY("}\n");
 }
 

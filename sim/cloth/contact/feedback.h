@@ -1,0 +1,33 @@
+// What fabric does to dynamic bodies. They have taken their step already: its pushes are added to their ways,
+// substep by substep, and handed over at the end.
+#pragma once
+
+#include "sim/cloth/contact/stops.h"
+
+typedef struct SavedLoad {
+    uint32_t body;
+    BodyLoad load;
+} SavedLoad;
+
+typedef struct Feedback {
+    const Surroundings *around;
+    BodyLoad *loads;   // one a body
+    bool *lulled;      // one a body: it fell asleep together with a cloth
+    IndexArray loaded; // bodies, in this step
+    ARRAY(SavedLoad) saved;
+    Stops stops;
+} Feedback;
+
+// All return false when memory runs out.
+bool feedback_create(Feedback *feedback, const Surroundings *around);
+// Applies an impulse that acts from `time` into the step. `carried` is the inertia of what is pinned to the
+// body.
+bool feedback_push(Feedback *feedback, Push push, const double *carried, float time, float duration);
+// Lets the pushes from now on be taken back.
+bool feedback_save(Feedback *feedback);
+void feedback_restore(Feedback *feedback);
+// Takes back all of the step's.
+void feedback_clear(Feedback *feedback);
+// Hands them to the rigid bodies.
+bool feedback_finish(Feedback *feedback);
+void feedback_free(Feedback *feedback);

@@ -1,0 +1,228 @@
+#include "sim/cloth/contact/memory.h"
+
+#include <string.h>
+
+#include "sim/base/hash.h"
+
+// The same whichever way round an obstacle's corners come.
+static uint64_t key_of(const ContactSpace *space, const Admission *pair) {
+    const uint32_t *corners = pair->corners, *names = space->nodes->names;
+    if (pair->kind == PAIR_SOLID)
+        return hash_mix((uint64_t)space->obstacles.items[pair->solid].name << 32 | names[corners[0]]);
+    uint32_t first = names[corners[0]], second = names[corners[2]] + names[corners[3]];
+    *(pair_is_of_edges(pair->kind) ? &first : &second) += names[corners[1]];
+    return hash_mix((uint64_t)first << 32 | second);
+}
+
+static const ContactMemory *recall(const ContactChunk *chunk, uint64_t key) {
+    size_t mask = chunk->table.count - 1;
+    for (size_t i = key & mask; chunk->memories.count && chunk->table.items[i]; i = (i + 1) & mask)
+        if (chunk->memories.items[chunk->table.items[i] - 1].key == key)
+            return &chunk->memories.items[chunk->table.items[i] - 1];
+    return NULL;
+}
+
+bool chunk_index_memories(ContactChunk *chunk) {
+    if (!chunk->memories.count) return true;
+    size_t size = LANES;
+    while (size < 2 * chunk->memories.count) size *= 2;
+    if (!ARRAY_RESIZE(chunk->table, size)) return false;
+    memset(chunk->table.items, 0, size * sizeof *chunk->table.items);
+    for (uint32_t index = 0; index < chunk->memories.count; index++) {
+        size_t i = chunk->memories.items[index].key & (size - 1);
+        while (chunk->table.items[i]) i = (i + 1) & (size - 1);
+        chunk->table.items[i] = index + 1;
+    }
+    return true;
+}
+
+static Vec3 lane_vector(const Wide3 *vectors, uint32_t lane) {
+    return (Vec3){vectors->x[lane], vectors->y[lane], vectors->z[lane]};
+}
+
+static void set_lane_vector(Wide3 *vectors, uint32_t lane, Vec3 value) {
+    vectors->x[lane] = value.x;
+    vectors->y[lane] = value.y;
+    vectors->z[lane] = value.z;
+}
+
+void chunk_remember(const ContactSpace *space, ContactChunk *chunk, uint32_t worker) {
+    (void)space;
+    (void)worker;
+    chunk->memories.count = 0;
+    for (int kind = 0; kind < PAIR_KINDS; kind++)
+        for (size_t i = 0; i < chunk->contacts[kind].count; i++) {
+            const ContactLanes *lanes = &chunk->contacts[kind].items[i];
+            for (uint32_t lane = 0; lane < lanes->count; lane++) {
+                if (!(lanes->distance[lane] < lanes->full_gap[lane] || lanes->stiffness[lane] > 0)) continue;
+                ContactMemory memory = {lanes->keys[lane],
+                                        lane_vector(&lanes->grip, lane),
+                                        kind >= PAIR_OBSTACLE_POINT ? lane_vector(&lanes->mean, lane)
+                                                                    : (Vec3){0},
+                                        lanes->gap[lane],
+                                        lanes->stiffness[lane],
+                                        lanes->distance[lane]};
+                chunk->out_of_memory |= !ARRAY_PUSH(chunk->memories, memory);
+            }
+        }
+    chunk->out_of_memory |= !chunk_index_memories(chunk);
+}
+
+// The first row of a block's sums.
+static inline uint32_t slot_for(ContactChunk *chunk, uint32_t *slot_of, uint32_t block) {
+    if (!slot_of[block]) {
+        if (!ARRAY_PUSH(chunk->blocks, block)) {
+            chunk->out_of_memory = true;
+            return 0;
+        }
+        slot_of[block] = (uint32_t)chunk->blocks.count;
+    }
+    return (slot_of[block] - 1) * LANES;
+}
+
+// Pairs that touch already have batches of their own, so that the others' can be passed over whole.
+static ContactLanes *open_lanes(ContactChunk *chunk, const Admission *pair, bool touches) {
+    uint32_t *open = &chunk->open[pair->kind][!touches];
+    ContactLanes *lanes = *open ? &chunk->contacts[pair->kind].items[*open - 1] : NULL;
+    if (lanes && lanes->count < LANES && lanes->solid == pair->solid) return lanes;
+    if (!ARRAY_RESIZE(chunk->contacts[pair->kind], chunk->contacts[pair->kind].count + 1)) return NULL;
+    *open = (uint32_t)chunk->contacts[pair->kind].count;
+    lanes = &chunk->contacts[pair->kind].items[*open - 1];
+    memset(lanes, 0, pair->kind >= PAIR_OBSTACLE_POINT ? sizeof *lanes : offsetof(ContactLanes, deepest));
+    lanes->count = 0;
+    lanes->solid = pair->solid;
+    return lanes;
+}
+
+// What a pair's corners and their owners say about it.
+typedef struct Standing {
+    const Terms *terms;
+    const ContactObstacle *obstacle;
+    int any, all; // of the marks of the cloth's corners
+    bool pierced; // the cloth crosses the obstacle here already
+} Standing;
+
+static Standing standing_of(const ContactSpace *space, const ContactChunk *chunk, const Admission *pair) {
+    const Nodes *nodes = space->nodes;
+    const uint32_t *corners = pair->corners;
+    Standing standing = {.all = NODE_HELD};
+    for (int k = 0; k < 4; k++) {
+        standing.pierced |=
+            space->tangled && corners[k] >= nodes->cloth_count && (nodes->marks[corners[k]] & NODE_PIERCED);
+        if (corners[k] >= nodes->cloth_count) continue;
+        standing.any |= nodes->marks[corners[k]];
+        standing.all &= nodes->marks[corners[k]];
+    }
+    if (pair->kind < PAIR_OBSTACLE_POINT) {
+        standing.terms = space_terms(space, chunk->layer->rank, nodes->owner[corners[3]]);
+        return standing;
+    }
+    uint32_t index = pair->kind == PAIR_SOLID ? pair->solid : pair_obstacle(nodes, corners);
+    standing.obstacle = &space->obstacles.items[index];
+    standing.terms = space_obstacle_terms(space, chunk->layer->rank, index);
+    return standing;
+}
+
+// Where a mesh passes through itself, the cloth must cross one of its surfaces. It keeps to one that is
+// still whole, or else to the slower: as a skirt does to the thigh, and not to the hand.
+static float depth_in_pinch(const Nodes *nodes, const ContactObstacle *obstacle, const Admission *pair) {
+    float sense = pair->corners[0] < nodes->cloth_count ? 1.0F : -1.0F;
+    for (int k = 0; obstacle->solid == SOLID_NONE && k < 4; k++) {
+        uint32_t node = pair->corners[k];
+        if (node < nodes->cloth_count && (nodes->marks[node] & (NODE_PINCHED | NODE_HELD)) == NODE_PINCHED &&
+            nodes->keepers[node][3] < INFINITY &&
+            sense * vec3_dot(pair->normal, row_vector(nodes->keepers[node])) > 0.5F)
+            return CONTACT_DEEPEST_IN_KEEPER;
+    }
+    return CONTACT_DEEPEST_IN_PINCH;
+}
+
+// Returns the gap that the pair starts with, given the one that it had.
+static float meet_obstacle(const ContactSpace *space, ContactChunk *chunk, uint32_t *slot_of,
+                           const Admission *pair, Standing standing, ContactLanes *lanes,
+                           const ContactMemory *memory, float gap) {
+    uint32_t lane = lanes->count, mover = standing.obstacle->mover;
+    bool yields = standing.terms->yields;
+    // An edge from a pin inside a body cannot get out of it.
+    bool gives_way = (((standing.any & NODE_PINCHED) || standing.pierced) && standing.obstacle->animated) ||
+                     (standing.any & NODE_HELD);
+    lanes->deepest[lane] = gives_way                  ? depth_in_pinch(space->nodes, standing.obstacle, pair)
+                           : standing.obstacle->fixed ? CONTACT_DEEPEST_IN_FIXED
+                           : standing.obstacle->animated && !standing.obstacle->skin
+                               ? CONTACT_DEEPEST_IN_KINEMATIC
+                               : CONTACT_DEEPEST_IN_OTHERS;
+    lanes->sense[lane] = pair->corners[0] < space->nodes->cloth_count ? 1.0F : -1.0F;
+    lanes->yields[lane] = yields ? -1 : 0;
+    lanes->movers.at[lane] = mover;
+    set_lane_vector(&lanes->belt, lane, standing.terms->belt);
+    if (memory) set_lane_vector(&lanes->mean, lane, memory->mean);
+    if (space->movers.items[mover].moves)
+        lanes->reactions.at[lane] = slot_for(chunk, slot_of, (uint32_t)(space->nodes->count / LANES) + mover);
+
+    if (!gives_way) chunk->overlap = float_max(chunk->overlap, -pair->distance / pair->gap);
+    return float_min(gap, pair->distance + lanes->deepest[lane] * pair->gap);
+}
+
+void chunk_admit(const ContactSpace *space, ContactChunk *chunk, uint32_t *slot_of, const Admission *pair) {
+    if (space->tangled && pair->kind != PAIR_SOLID && pair_is_tangled(space->nodes, pair->kind, pair->corners))
+        return;
+    Standing standing = standing_of(space, chunk, pair);
+    if (standing.all & NODE_HELD) return;
+    // A solid pushes vertices by itself: its triangles are there to be verified.
+    if (pair->kind == PAIR_OBSTACLE_POINT && standing.obstacle->solid != SOLID_NONE &&
+        pair->corners[0] < space->nodes->cloth_count)
+        return;
+    bool touches = pair->distance < pair->gap;
+    ContactLanes *lanes = open_lanes(chunk, pair, touches);
+    if (!lanes) {
+        chunk->out_of_memory = true;
+        return;
+    }
+    uint32_t lane = lanes->count;
+    uint64_t key = key_of(space, pair);
+    const ContactMemory *memory = pair->distance < 1.25F * pair->gap ? recall(chunk, key) : NULL;
+    float gap = float_min(memory ? float_max(memory->gap, pair->distance) : pair->distance, pair->gap);
+    if (standing.obstacle) gap = meet_obstacle(space, chunk, slot_of, pair, standing, lanes, memory, gap);
+    for (int k = 0; k < 4; k++) {
+        lanes->corners[k].at[lane] = pair->corners[k];
+        lanes->slots[k][lane] = slot_for(chunk, slot_of, pair->corners[k] / LANES) + pair->corners[k] % LANES;
+    }
+    lanes->keys[lane] = key;
+    lanes->gap[lane] = gap;
+    lanes->full_gap[lane] = pair->gap;
+
+    lanes->distance[lane] = memory ? memory->distance : pair->distance;
+    lanes->hardness[lane] = pair->hardness;
+    lanes->mass[lane] = pair->mass;
+    lanes->friction[lane] =
+        pair->sliding > CONTACT_SLIDING ? standing.terms->dynamic_friction : standing.terms->static_friction;
+    if (memory) {
+        lanes->stiffness[lane] = memory->stiffness;
+        set_lane_vector(&lanes->grip, lane, memory->grip);
+    }
+    lanes->count++;
+    if (pair->distance - pair->closing * space->stride < gap)
+        chunk->urgency = float_max(chunk->urgency, pair->closing / float_max(pair->gap, CONTACT_LEAST_GAP));
+}
+
+void chunk_begin_admitting(ContactChunk *chunk) {
+    memset(chunk->open, 0, sizeof chunk->open);
+    for (int kind = 0; kind < PAIR_KINDS; kind++) chunk->contacts[kind].count = 0;
+    chunk->blocks.count = chunk->deliveries.count = 0;
+    chunk->urgency = chunk->overlap = 0;
+}
+
+void chunk_end_admitting(ContactChunk *chunk, uint32_t *slot_of) {
+    for (size_t i = 0; i < chunk->blocks.count; i++) slot_of[chunk->blocks.items[i]] = 0;
+    chunk->sums.count = 0;
+    chunk->out_of_memory |= !ARRAY_RESIZE(chunk->sums, chunk->blocks.count * LANES);
+    for (int kind = 0; kind < PAIR_KINDS; kind++)
+        for (size_t i = 0; i < chunk->contacts[kind].count; i++) {
+            ContactLanes *lanes = &chunk->contacts[kind].items[i];
+            for (uint32_t lane = lanes->count; lane < LANES; lane++) {
+                for (int k = 0; k < 4; k++) lanes->corners[k].at[lane] = lanes->corners[k].at[0];
+                lanes->gap[lane] = -INFINITY;
+                lanes->full_gap[lane] = 1;
+            }
+        }
+}

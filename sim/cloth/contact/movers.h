@@ -1,0 +1,54 @@
+// Movers: the bodies that a group of fabrics meets or is held by, posed at any time within a step.
+#pragma once
+
+#include "sim/cloth/contact/feedback.h"
+
+// What moves with it is kept as arms: from its centre, along the world's axes, as at the start of the step.
+typedef struct Mover {
+    uint32_t body; // NO_INDEX for the world
+    bool moves, dynamic, asleep;
+    bool yields;  // fabric can push it
+    bool engaged; // a contact or a pin follows it in this stride
+    bool touched; // in this step
+    bool carries; // pins or a frame
+    WorldPose start, end;
+    DVec3 pivot; // its centre at the start; for one that does not move, the origin
+    Vec3 first_center;
+    float reach; // of a dynamic body, from there
+    // At the share s of the step it has moved by s travel + (s^2 - s) bow, and turned likewise.
+    Vec3 travel, bow, turn, turn_bow;
+    Vec3 jolt, turn_jolt; // by which its velocity at the end differs from that of this way
+    Vec3 struck;          // the normal of what it fell against in the step, or zero
+
+    Placement now, before, after; // what takes an arm to its place: at present, and at the ends of the stride
+    Vec3 velocity, spin;
+
+    Mobility mobility; // with the vertices that are pinned to it
+    double carried[FREEDOMS][FREEDOMS];
+    double impulse[FREEDOMS];        // of this substep
+    float stiffness, turn_stiffness; // of its contacts and pins in this substep
+    float crowding;                  // the last substep's stiffness, over its mass
+} Mover;
+
+Mover mover_of(const Feedback *feedback, uint32_t body, DVec3 origin, bool may_yield);
+// At that many seconds into the step, with what the fabric has done to it so far.
+void mover_pose(Mover *mover, const Feedback *feedback, float time);
+// The arm of a point of the body's frame.
+Vec3 mover_arm(const Mover *mover, DVec3 point);
+// The arm of a point, given about the origin, that is fixed to the body as the rigid step left it.
+Vec3 mover_arm_at_end(const Mover *mover, DVec3 origin, Vec3 point);
+
+static inline Vec3 mover_velocity_at(const Mover *mover, Vec3 point) {
+    return vec3_add(mover->velocity, vec3_cross(mover->spin, vec3_sub(point, mover->now.position)));
+}
+
+// Adds a vertex that is pinned to it; and after the last, finds how they answer a push together.
+void mover_carry(Mover *mover, Vec3 arm, float mass);
+void mover_weigh(Mover *mover, const Feedback *feedback);
+void mover_add_impulse(Mover *mover, Vec3 impulse, Vec3 moment);
+// The rigid step knew of no cloth, and may have had the ground stop a body that the cloth stops first. These
+// let the cloth take that over, and not add to it: before the substeps, and after them.
+void mover_lean_on_stops(Mover *mover, Feedback *feedback);
+void mover_take_over_jolts(Mover *mover, Feedback *feedback);
+// Gives the body this substep's impulse. False when memory runs out.
+bool mover_react(Mover *mover, Feedback *feedback, float time, float duration);

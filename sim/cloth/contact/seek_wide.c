@@ -1,0 +1,267 @@
+// Finds the pairs that may touch, and the edges that cross triangles, through the trees of elements.
+#include "sim/cloth/contact/nearest_wide.h"
+#include "sim/geometry/box_tree_lanes.h"
+
+// Each element's box covers its way from the stride's start to the horizon.
+void WIDE(elements_bound)(const ContactSpace *space, Elements *elements, ElementKind kind, IndexSpan leaves,
+                          float margin) {
+    const Nodes *nodes = space->nodes;
+    Wide3 mean = wide3_splat(space->mean_velocity), none = wide3_splat(vec3_splat(INFINITY));
+    for (size_t leaf = leaves.begin; leaf < leaves.end; leaf++) {
+        Wide3 low = none, high = wide3_negate(none);
+        for (size_t k = 0; k <= kind; k++) {
+            const uint32_t *corners = elements->corners[leaf * (kind + 1) + k].at;
+            Wide4 place = rows_gather(nodes->place, corners), drift = rows_gather(nodes->drift, corners);
+            Wide3 now = wide3_from4(place);
+            Wide3 start = wide3_add_scaled(rows_gather3(nodes->start, corners), mean, wide_splat(space->past));
+            Wide3 end = wide3_add_scaled(now, wide3_sub(wide3_from4(drift), mean), wide_splat(space->horizon));
+            Wide room = place.w + drift.w + margin;
+            low = wide3_min(low, wide3_sub(wide3_min(now, wide3_min(start, end)), (Wide3){room, room, room}));
+            high = wide3_max(high, wide3_add(wide3_max(now, wide3_max(start, end)), (Wide3){room, room, room}));
+        }
+        BoxNode *node = box_tree_leaf(&elements->tree, (uint32_t)leaf);
+        WideMask used = wide_first_lanes(elements->counts[leaf]);
+        node->low = wide3_select(used, low, none);
+        node->high = wide3_select(used, high, wide3_negate(none));
+        box_node_set_lane(&elements->tree.nodes[node->slot / LANES], node->slot % LANES,
+                          wide_bounds(used, low, high));
+    }
+}
+
+// Has any vertex left the ball about its foreseen place, or will it in the next `space->stride` seconds?
+void WIDE(chunk_survey)(const ContactSpace *space, ContactChunk *chunk, uint32_t worker) {
+    (void)worker;
+    const Nodes *nodes = space->nodes;
+    const ContactLayer *layer = chunk->layer;
+    Wide3 low = wide3_splat(vec3_splat(INFINITY)), high = wide3_negate(low), slowest = low, fastest = high;
+    WideMask strayed = {0};
+    for (uint32_t block = chunk->leaves[ELEMENT_POINTS].begin; block < chunk->leaves[ELEMENT_POINTS].end;
+         block++) {
+        const uint32_t *own = layer->elements[ELEMENT_POINTS].corners[block].at;
+        Wide3 place = rows_gather3(nodes->place, own), start = rows_gather3(nodes->start, own);
+        Wide3 velocity = rows_gather3(nodes->velocity, own), drift = rows_gather3(nodes->drift, own);
+        Wide3 off =
+            wide3_sub_scaled(wide3_sub(place, rows_gather3(nodes->listed, own)), drift, wide_splat(space->age));
+        Wide3 next = wide3_add_scaled(off, wide3_sub(velocity, drift), wide_splat(space->stride));
+        strayed |= ~wide_less(wide_max(wide3_dot(off, off), wide3_dot(next, next)),
+                              wide_splat(layer->slack * layer->slack));
+        low = wide3_min(low, wide3_min(start, place));
+        high = wide3_max(high, wide3_max(start, place));
+        slowest = wide3_min(slowest, velocity);
+        fastest = wide3_max(fastest, velocity);
+    }
+    chunk->strayed = wide_any(strayed);
+    chunk->box = wide_bounds(wide_first_lanes(LANES), low, high);
+    chunk->speeds = wide_bounds(wide_first_lanes(LANES), slowest, fastest);
+}
+
+// One chunk's elements of one kind, against all of another cloth's or an obstacle's.
+typedef struct Seeker {
+    const ContactSpace *space;
+    ContactChunk *chunk;
+    const Elements *other;
+    bool same_cloth;
+    float gap;
+    // The pairs whose boxes meet, until there are eight. A row has room for all that one test can add.
+    uint32_t waiting[4][2 * LANES], count;
+} Seeker;
+
+// Parts of one cloth keep less than the usual gap if they are near at rest, or at a seam.
+WIDE_INLINE Wide own_gap(const Nodes *nodes, const LaneNodes corners[4], PairKind kind, float gap) {
+    Wide share = wide_splat(1), fineness = wide_splat(INFINITY);
+    EACH_OF_FEW
+    for (int k = 0; k < 4; k++) {
+        Wide4 traits = rows_gather(nodes->traits, corners[k].at);
+        share = wide_min(share, traits.z);
+        fineness = wide_min(fineness, traits.w);
+    }
+    if (wide_all(wide_less_equal(share * gap, fineness * CONTACT_REST_SHARE))) return share * gap;
+    Wide3 rest[4];
+    Wide shrinks[4];
+    gather_corners(nodes->rest, corners, rest, shrinks);
+    Wide distance = nearest_of(rest, kind).distance * wide_min(shrinks[0], shrinks[3]);
+    return wide_min(share * gap, wide_max(distance, fineness) * CONTACT_REST_SHARE);
+}
+
+// Keeps the waiting pairs that no plane parts by enough: now, at the horizon, and when the stride began.
+WIDE_INLINE void sift(Seeker *seeker, PairKind kind) {
+    const Nodes *nodes = seeker->space->nodes;
+    uint32_t count = count_min(seeker->count, LANES);
+    LaneNodes corners[4];
+    EACH_OF_FEW
+    for (int k = 0; k < 4; k++) {
+        for (uint32_t lane = count; lane < LANES; lane++) seeker->waiting[k][lane] = seeker->waiting[k][0];
+        memcpy(corners[k].at, seeker->waiting[k], sizeof corners[k]);
+        memcpy(seeker->waiting[k], seeker->waiting[k] + LANES, sizeof corners[k]);
+    }
+    seeker->count -= count;
+    Wide3 now[4], end[4], start[4];
+    Wide radii[4], slacks[4];
+    gather_corners(nodes->place, corners, now, radii);
+    gather_corners(nodes->drift, corners, end, slacks);
+    gather_corners(nodes->start, corners, start, NULL);
+    EACH_OF_FEW
+    for (int k = 0; k < 4; k++) end[k] = wide3_add_scaled(now[k], end[k], wide_splat(seeker->space->horizon));
+    bool edges = pair_is_of_edges(kind);
+    Wide3 normal = nearest_of(now, kind).normal;
+    Wide room = slacks[0] + slacks[3], gap = wide_splat(seeker->gap);
+    Wide least =
+        wide_min(wide_min(separation_along(now, normal, edges), separation_along(end, normal, edges)) - room,
+                 separation_along(start, normal, edges));
+    if (kind >= PAIR_OBSTACLE_POINT) least -= wide_max(radii[0], wide_max(radii[2], radii[3]));
+    WideMask kept = wide_first_lanes((int32_t)count) & wide_less(least, gap);
+    if (!wide_any(kept)) return;
+    if (seeker->same_cloth) gap = own_gap(nodes, corners, kind, seeker->gap);
+    ListedPairs *list = &seeker->chunk->listed[kind];
+    if (!ARRAY_RESERVE(list->batches, list->batches.count + 1)) {
+        seeker->chunk->out_of_memory = true;
+        return;
+    }
+    kept &= wide_less(least, gap) & wide_greater(gap, wide_splat(4 * CLOTH_TOUCHING));
+    for (uint32_t bits = wide_mask_bits(kept); bits; list->count++) {
+        int lane = next_lane(&bits);
+        PairLanes *batch = &list->batches.items[list->count / LANES];
+        for (int k = 0; k < 4; k++) batch->corners[k].at[list->count % LANES] = corners[k].at[lane];
+        batch->gap[list->count % LANES] = gap[lane];
+    }
+    list->batches.count = (list->count + LANES - 1) / LANES;
+}
+
+static void sift_points(Seeker *seeker) { sift(seeker, PAIR_POINT); }
+static void sift_edges(Seeker *seeker) { sift(seeker, PAIR_EDGE); }
+static void sift_obstacle_points(Seeker *seeker) { sift(seeker, PAIR_OBSTACLE_POINT); }
+static void sift_obstacle_edges(Seeker *seeker) { sift(seeker, PAIR_OBSTACLE_EDGE); }
+static void (*const SIFTS[PAIR_SOLID])(Seeker *) = {sift_points, sift_edges, sift_obstacle_points,
+                                                    sift_obstacle_edges};
+
+static void test_crossing(Seeker *seeker, const LaneNodes *edge, int edge_lane, const LaneNodes *triangle,
+                          int triangle_lane, uint32_t rank) {
+    Crossing crossing = {.rank = rank};
+    Vec3 ends[2], corners[3];
+    const Row *places = seeker->space->nodes->place;
+    for (int k = 0; k < 2; k++) ends[k] = row_vector(places[crossing.edge[k] = edge[k].at[edge_lane]]);
+    for (int k = 0; k < 3; k++)
+        corners[k] = row_vector(places[crossing.triangle[k] = triangle[k].at[triangle_lane]]);
+    if (edge_crosses(ends, corners, &crossing.where) && !ARRAY_PUSH(seeker->chunk->crossings, crossing))
+        seeker->chunk->out_of_memory = true;
+}
+
+// The lanes of a leaf that meet one element's box, and share no node with it.
+WIDE_INLINE uint32_t lanes_met(const Seeker *seeker, const BoxNode *boxes, const LaneNodes *own, int lane,
+                               ElementKind own_kind, const BoxNode *other_boxes, const LaneNodes *other,
+                               ElementKind other_kind) {
+    WideMask met = box_node_overlaps(other_boxes, wide_bounds_splat(box_node_lane(boxes, (uint32_t)lane)));
+    if (!seeker->same_cloth) return wide_mask_bits(met);
+    EACH_OF_FEW
+    for (size_t k = 0; k < (size_t)(own_kind + 1) * (other_kind + 1); k++)
+        met &= ~wide_int_equal(lanes_load(&other[k % (other_kind + 1)]),
+                               wide_int_splat((int32_t)own[k / (other_kind + 1)].at[lane]));
+    return wide_mask_bits(met);
+}
+
+// The side with fewer corners comes first. An edge with a triangle makes no pair, and is tested for crossing.
+WIDE_INLINE void take_lanes(Seeker *seeker, PairKind kind, uint32_t leaf, const LaneNodes *own, int lane,
+                            ElementKind own_kind, const LaneNodes *other, uint32_t bits,
+                            ElementKind other_kind) {
+    bool swapped = own_kind > other_kind;
+    while (bits) {
+        int other_lane = next_lane(&bits);
+        if (own_kind + other_kind == 3) {
+            if (swapped)
+                test_crossing(seeker, other, other_lane, own, lane, NO_INDEX);
+            else
+                test_crossing(seeker, own, lane, other, other_lane, leaf * LANES + (uint32_t)lane);
+            continue;
+        }
+        EACH_OF_FEW
+        for (size_t k = 0; k <= own_kind; k++)
+            seeker->waiting[swapped ? k + other_kind + 1 : k][seeker->count] = own[k].at[lane];
+        EACH_OF_FEW
+        for (size_t k = 0; k <= other_kind; k++)
+            seeker->waiting[swapped ? k : k + own_kind + 1][seeker->count] = other[k].at[other_lane];
+        seeker->count++;
+    }
+    if (seeker->count >= LANES) SIFTS[kind](seeker);
+}
+
+WIDE_INLINE void seek(Seeker *seeker, PairKind kind, ElementKind own_kind, const Elements *others,
+                      ElementKind other_kind) {
+    ContactChunk *chunk = seeker->chunk;
+    const Elements *own = &chunk->layer->elements[own_kind], *other = &others[other_kind];
+    if (!other->leaf_count) return;
+    Bounds all = box_node_join(other->tree.nodes);
+    // Two edges of one cloth are a pair once.
+    bool halved = seeker->same_cloth && own_kind == other_kind;
+    for (uint32_t leaf = chunk->leaves[own_kind].begin; leaf < chunk->leaves[own_kind].end; leaf++) {
+        Bounds box = box_tree_leaf_bounds(&own->tree, leaf);
+        if (!bounds_overlap(box, all)) continue;
+        if (!WIDE(box_tree_query_ranked)(&other->tree, box, BOX_LEAVES, &chunk->found))
+            chunk->out_of_memory = true;
+        const BoxNode *boxes = box_tree_leaf(&own->tree, leaf);
+        const LaneNodes *corners = &own->corners[(size_t)leaf * (own_kind + 1)];
+        for (size_t i = 0; i < chunk->found.count; i++) {
+            uint32_t found = chunk->found.items[i];
+            if (halved && found < leaf) continue;
+            const BoxNode *other_boxes = box_tree_leaf(&other->tree, found);
+            const LaneNodes *other_corners = &other->corners[(size_t)found * (other_kind + 1)];
+            uint32_t lanes = wide_mask_bits(
+                box_node_overlaps(boxes, wide_bounds_splat(box_tree_leaf_bounds(&other->tree, found))));
+            while (lanes) {
+                int lane = next_lane(&lanes);
+                uint32_t bits =
+                    lanes_met(seeker, boxes, corners, lane, own_kind, other_boxes, other_corners, other_kind);
+                if (halved && found == leaf) bits &= ~0U << lane;
+                take_lanes(seeker, kind, leaf, corners, lane, own_kind, other_corners, bits, other_kind);
+            }
+        }
+    }
+    if (seeker->count) SIFTS[kind](seeker);
+}
+
+void WIDE(chunk_seek)(const ContactSpace *space, ContactChunk *chunk, uint32_t worker) {
+    (void)worker;
+    const ContactLayer *layer = chunk->layer;
+    Seeker seeker = {.space = space, .chunk = chunk};
+    for (int kind = 0; kind < PAIR_SOLID; kind++)
+        chunk->listed[kind].count = chunk->listed[kind].batches.count = 0;
+    for (uint32_t i = 0; i < space->layers.count; i++) {
+        if (!space_terms(space, layer->rank, i)->meets) continue;
+        seeker.same_cloth = i == layer->rank;
+        seeker.gap = seeker.same_cloth ? layer->source->self_distance : layer->source->layer_distance;
+        const Elements *other = space->layers.items[i]->elements;
+        seek(&seeker, PAIR_POINT, ELEMENT_POINTS, other, ELEMENT_TRIANGLES);
+        if (i >= layer->rank) seek(&seeker, PAIR_EDGE, ELEMENT_EDGES, other, ELEMENT_EDGES);
+    }
+    seeker.same_cloth = false;
+    seeker.gap = layer->thickness;
+    for (uint32_t i = 0; i < space->obstacles.count; i++) {
+        const ContactObstacle *obstacle = &space->obstacles.items[i];
+        if (!space_obstacle_terms(space, layer->rank, i)->meets) continue;
+        if (obstacle->thin)
+            seek(&seeker, PAIR_OBSTACLE_POINT, ELEMENT_POINTS, obstacle->elements, ELEMENT_TRIANGLES);
+        seek(&seeker, PAIR_OBSTACLE_POINT, ELEMENT_TRIANGLES, obstacle->elements, ELEMENT_POINTS);
+        seek(&seeker, PAIR_OBSTACLE_EDGE, ELEMENT_EDGES, obstacle->elements, ELEMENT_EDGES);
+    }
+    for (ListedPairs *list = chunk->listed; list < chunk->listed + PAIR_SOLID; list++)
+        for (size_t lane = list->count % LANES; lane && lane < LANES; lane++) {
+            PairLanes *batch = &list->batches.items[list->count / LANES];
+            for (int k = 0; k < 4; k++) batch->corners[k].at[lane] = batch->corners[k].at[0];
+            batch->gap[lane] = batch->gap[0];
+        }
+}
+
+// The trees still hold every element where it is, as long as no node has strayed.
+void WIDE(chunk_find_crossings)(const ContactSpace *space, ContactChunk *chunk, uint32_t worker) {
+    (void)worker;
+    uint32_t rank = chunk->layer->rank, layers = (uint32_t)space->layers.count;
+    Seeker seeker = {.space = space, .chunk = chunk};
+    chunk->crossings.count = 0;
+    for (uint32_t i = 0; i < layers + space->obstacles.count; i++) {
+        if (!space_terms(space, rank, i)->meets) continue;
+        seeker.same_cloth = i == rank;
+        const Elements *other =
+            i < layers ? space->layers.items[i]->elements : space->obstacles.items[i - layers].elements;
+        seek(&seeker, PAIR_POINT, ELEMENT_EDGES, other, ELEMENT_TRIANGLES);
+        if (i >= layers) seek(&seeker, PAIR_POINT, ELEMENT_TRIANGLES, other, ELEMENT_EDGES);
+    }
+}

@@ -1,0 +1,178 @@
+// Picks the pairs that may touch in the next stride, and finds the vertices that bodies pinch.
+#include "sim/cloth/contact/memory.h"
+#include "sim/cloth/contact/nearest_wide.h"
+
+// `first` and `second` are the two sides' speeds along the normal. Either may be stopped within the stride.
+WIDE_INLINE WideMask may_touch(Wide distance, Wide first, Wide second, Wide gap, float stride) {
+    Wide stopping = wide_max(wide_abs(first), wide_abs(second)) * CONTACT_MARGIN_OF_TRAVEL;
+    Wide closing = wide_max(second - first, WIDE_ZERO) + stopping;
+    return wide_less(wide_fnma(closing, wide_splat(stride), distance), gap + CONTACT_MARGIN);
+}
+
+WIDE_INLINE Wide speed_across(Wide3 velocity, Wide3 normal) {
+    return wide3_length(wide3_cross(velocity, normal));
+}
+
+WIDE_INLINE void select_listed(const ContactSpace *space, ContactChunk *chunk, uint32_t *slot_of,
+                               PairKind kind) {
+    const Nodes *nodes = space->nodes;
+    const ListedPairs *list = &chunk->listed[kind];
+    for (size_t i = 0; i < list->batches.count; i++) {
+        const PairLanes *batch = &list->batches.items[i];
+        Wide3 corners[4], velocities[4];
+        Wide radii[4];
+        gather_corners(nodes->place, batch->corners, corners, radii);
+        Nearest nearest = nearest_of(corners, kind);
+        gather_corners(nodes->velocity, batch->corners, velocities, NULL);
+        Wide3 first = wide3_scale(velocities[0], nearest.weights[0]),
+              relative = weighted_sum(velocities, nearest.weights);
+        if (pair_is_of_edges(kind)) first = wide3_add_scaled(first, velocities[1], nearest.weights[1]);
+        Wide opening = wide3_dot(relative, nearest.normal), own = wide3_dot(first, nearest.normal);
+        Wide distance = nearest.distance;
+        if (kind >= PAIR_OBSTACLE_POINT) distance -= weighted_size(radii, nearest.weights);
+        uint32_t bits = wide_mask_bits(wide_first_lanes((int32_t)(list->count - i * LANES)) &
+                                       wide_greater(nearest.distance, wide_splat(0.9F * CLOTH_TOUCHING)) &
+                                       may_touch(distance, own, own - opening, batch->gap, space->stride));
+        if (!bits) continue;
+        Wide sliding = speed_across(relative, nearest.normal);
+        while (bits) {
+            int lane = next_lane(&bits);
+            Admission pair = {.kind = kind,
+                              .gap = batch->gap[lane],
+                              .distance = distance[lane],
+                              .closing = -opening[lane],
+                              .sliding = sliding[lane],
+                              .normal =
+                                  kind >= PAIR_OBSTACLE_POINT ? wide3_lane(nearest.normal, lane) : (Vec3){0},
+                              .hardness = INFINITY,
+                              .mass = INFINITY};
+            EACH_OF_FEW
+            for (int k = 0; k < 4; k++) {
+                pair.corners[k] = batch->corners[k].at[lane];
+                pair.hardness = float_min(pair.hardness, nodes->traits[pair.corners[k]][TRAIT_HARDNESS]);
+                pair.mass = float_min(pair.mass, nodes->traits[pair.corners[k]][TRAIT_MASS]);
+            }
+            chunk_admit(space, chunk, slot_of, &pair);
+        }
+    }
+}
+
+static void select_solid(const ContactSpace *space, ContactChunk *chunk, uint32_t *slot_of, uint32_t index) {
+    const Nodes *nodes = space->nodes;
+    const ContactLayer *layer = chunk->layer;
+    const ContactObstacle *solid = &space->obstacles.items[index];
+    const Mover *mover = &space->movers.items[solid->mover];
+    for (uint32_t block = chunk->leaves[ELEMENT_POINTS].begin; block < chunk->leaves[ELEMENT_POINTS].end;
+         block++) {
+        uint32_t first = layer->first + block * LANES;
+        Wide3 place = wide3_from4(rows_load(nodes->place + first)), normal;
+        Wide3 velocity = wide3_from4(rows_load(nodes->velocity + first)),
+              surface = mover_velocities(mover, place);
+        Wide distance = distance_of_solid(space, solid, &mover->now, place, &normal);
+        Wide own = wide3_dot(velocity, normal), other = wide3_dot(surface, normal);
+        uint32_t bits = wide_mask_bits(
+            wide_first_lanes(layer->elements[ELEMENT_POINTS].counts[block]) &
+            may_touch(distance, own, other, wide_splat(layer->thickness + layer->slack), space->stride));
+        Wide sliding = speed_across(wide3_sub(velocity, surface), normal);
+        while (bits) {
+            int lane = next_lane(&bits);
+            uint32_t node = first + (uint32_t)lane;
+            chunk_admit(space, chunk, slot_of,
+                        &(Admission){PAIR_SOLID,
+                                     {node, node, node, node},
+                                     index,
+                                     layer->thickness,
+                                     distance[lane],
+                                     other[lane] - own[lane],
+                                     sliding[lane],
+                                     nodes->traits[node][TRAIT_HARDNESS],
+                                     nodes->traits[node][TRAIT_MASS],
+                                     wide3_lane(normal, lane)});
+        }
+    }
+}
+
+void WIDE(chunk_select)(const ContactSpace *space, ContactChunk *chunk, uint32_t worker) {
+    uint32_t *slot_of = space->slot_of[worker];
+    chunk_begin_admitting(chunk);
+    select_listed(space, chunk, slot_of, PAIR_POINT);
+    select_listed(space, chunk, slot_of, PAIR_EDGE);
+    select_listed(space, chunk, slot_of, PAIR_OBSTACLE_POINT);
+    select_listed(space, chunk, slot_of, PAIR_OBSTACLE_EDGE);
+    float margin = chunk->layer->thickness + chunk->layer->slack + CONTACT_MARGIN;
+    for (uint32_t i = 0; i < space->obstacles.count; i++)
+        if (solid_is_near(space, chunk, i, margin, space->stride)) select_solid(space, chunk, slot_of, i);
+    chunk_end_admitting(chunk, slot_of);
+}
+
+// `nearest` has, for each of the chunk's vertices, the normal of its nearest obstacle so far, with the
+// distance.
+static void note_presses(const ContactSpace *space, const ContactChunk *chunk, Row *nearest,
+                         const uint32_t *vertices, uint32_t bits, const Wide3 *normals, const Wide *distances,
+                         const Wide3 *velocities, uint32_t pierced) {
+    uint32_t first = chunk_first_node(chunk);
+    while (bits) {
+        int lane = next_lane(&bits);
+        Row *known = &nearest[vertices[lane] - first];
+        Vec3 normal = wide3_lane(*normals, lane);
+        Row *keeper = &space->nodes->keepers[vertices[lane]];
+        float speed =
+            pierced >> lane & 1 ? INFINITY : vec3_distance(wide3_lane(*velocities, lane), space->mean_velocity);
+        if ((*known)[3] == INFINITY || speed < (*keeper)[3]) *keeper = row_of(normal, speed);
+        bool inside = float_min((*distances)[lane], (*known)[3]) < 0 && (*known)[3] < INFINITY;
+        if (vec3_dot(normal, row_vector(*known)) < (inside ? CONTACT_WEDGE_COSINE : CONTACT_PINCH_COSINE))
+            space->nodes->marks[vertices[lane]] |= NODE_PINCHED;
+        if ((*distances)[lane] < (*known)[3]) *known = row_of(normal, (*distances)[lane]);
+    }
+}
+
+void WIDE(chunk_find_pinches)(const ContactSpace *space, ContactChunk *chunk, uint32_t worker) {
+    (void)worker;
+    const Nodes *nodes = space->nodes;
+    const ContactLayer *layer = chunk->layer;
+    const Elements *vertices = &layer->elements[ELEMENT_POINTS];
+    IndexSpan blocks = chunk->leaves[ELEMENT_POINTS];
+    float reach = layer->thickness + CONTACT_PINCH_REACH;
+    Row nearest[CHUNK_VERTICES];
+    for (uint32_t i = 0; i < (blocks.end - blocks.begin) * LANES; i++) {
+        nearest[i] = (Row){0, 0, 0, INFINITY};
+        nodes->marks[chunk_first_node(chunk) + i] &= (uint8_t)~NODE_PINCHED;
+    }
+    for (uint32_t i = 0; i < space->obstacles.count; i++) {
+        if (!solid_is_near(space, chunk, i, reach, 0) || space_obstacle_terms(space, layer->rank, i)->yields)
+            continue;
+        const ContactObstacle *solid = &space->obstacles.items[i];
+        for (uint32_t block = blocks.begin; block < blocks.end; block++) {
+            const Mover *mover = &space->movers.items[solid->mover];
+            Wide3 place = rows_gather3(nodes->place, vertices->corners[block].at),
+                  velocity = mover_velocities(mover, place), normal;
+            Wide distance = distance_of_solid(space, solid, &mover->now, place, &normal);
+            note_presses(space, chunk, nearest, vertices->corners[block].at,
+                         wide_mask_bits(wide_less(distance, wide_splat(reach))), &normal, &distance, &velocity,
+                         0);
+        }
+    }
+    const ListedPairs *list = &chunk->listed[PAIR_OBSTACLE_POINT];
+    for (const PairLanes *batch = list->batches.items; batch < list->batches.items + list->batches.count;
+         batch++) {
+        Wide3 corners[4];
+        gather_corners(nodes->place, batch->corners, corners, NULL);
+        Nearest pair = nearest_of(corners, PAIR_OBSTACLE_POINT);
+        uint32_t bits = wide_mask_bits(
+            wide_less(pair.distance, wide_splat(reach)) &
+            wide_int_less(lanes_load(batch->corners), wide_int_splat((int32_t)nodes->cloth_count)));
+        uint32_t pierced = 0;
+        for (uint32_t left = bits; left;) {
+            int lane = next_lane(&left);
+            for (int k = 1; k < 4; k++)
+                if (nodes->marks[batch->corners[k].at[lane]] & NODE_PIERCED) pierced |= 1U << lane;
+            uint32_t obstacle = nodes->owner[batch->corners[3].at[lane]];
+            if (space->obstacles.items[obstacle].solid != SOLID_NONE ||
+                space_obstacle_terms(space, layer->rank, obstacle)->yields)
+                bits &= ~(1U << lane);
+        }
+        Wide3 velocity = rows_gather3(nodes->velocity, batch->corners[1].at);
+        note_presses(space, chunk, nearest, batch->corners[0].at, bits, &pair.normal, &pair.distance, &velocity,
+                     pierced);
+    }
+}

@@ -1,0 +1,196 @@
+// Draws apart what crosses: cloth that started so, or that a body has given way to.
+//
+// The crossing edges cut the cloth into pieces, and a smaller piece is on the wrong side (Baraff and others
+// 2003). Where they cut nothing off, the line of crossing is made shorter (Volino and Magnenat-Thalmann 2006).
+#include "sim/cloth/contact/space.h"
+
+// The share of a vertex's mass with which all its untanglers together follow their speed in one substep.
+#define UNTANGLING_SHARE 0.5F
+
+static Vec3 place_of(const Nodes *nodes, uint32_t node) { return row_vector(nodes->place[node]); }
+
+static void clear_marks(const ContactSpace *space) {
+    Nodes *nodes = space->nodes;
+    for (size_t i = 0; i < space->layers.count; i++) {
+        ContactLayer *layer = space->layers.items[i];
+        layer->parted = false;
+        for (uint32_t node = layer->first; node < layer->first + layer->count; node++) {
+            nodes->marks[node] &= (uint8_t) ~(NODE_CROSSED | NODE_PIERCED);
+            nodes->buried[node] = 0;
+            nodes->tallies[node] = 0;
+            nodes->parents[node] = node;
+        }
+    }
+    for (size_t i = 0; i < space->points.count; i++) nodes->marks[space->first_point + i] = 0;
+}
+
+// Joins the vertices of the chunk's edges that cross nothing.
+static bool join_pieces(const ContactSpace *space, ContactChunk *chunk) {
+    const Elements *edges = &chunk->layer->elements[ELEMENT_EDGES];
+    IndexSpan leaves = chunk->leaves[ELEMENT_EDGES];
+    IndexArray *cut = &chunk->found; // the lanes, for each leaf
+    if (!ARRAY_RESIZE(*cut, leaves.end - leaves.begin)) return false;
+    for (size_t i = 0; i < cut->count; i++) cut->items[i] = 0;
+    for (const Crossing *next = chunk->crossings.items; next < chunk->crossings.items + chunk->crossings.count;
+         next++)
+        if (next->rank != NO_INDEX) cut->items[next->rank / LANES - leaves.begin] |= 1U << next->rank % LANES;
+    for (size_t leaf = leaves.begin; leaf < leaves.end; leaf++)
+        for (uint32_t lane = 0; lane < edges->counts[leaf]; lane++)
+            if (!(cut->items[leaf - leaves.begin] >> lane & 1))
+                nodes_unite(space->nodes->parents, edges->corners[2 * leaf].at[lane],
+                            edges->corners[2 * leaf + 1].at[lane]);
+    return true;
+}
+
+// The end of a cloth's edge that is in the smaller piece, or -1 if both are in one.
+static int wrong_end(const Nodes *nodes, const Crossing *crossing) {
+    uint32_t a = nodes_root(nodes->parents, crossing->edge[0]),
+             b = nodes_root(nodes->parents, crossing->edge[1]);
+    if (a == b) return -1;
+    return nodes->tallies[a] != nodes->tallies[b] ? nodes->tallies[b] < nodes->tallies[a] : b > a;
+}
+
+// The way to move the edge, of a length up to 1. With N the triangle's normal, E the edge, and R the line of
+// crossing into each face of the edge, it is along the sum of R - N (E.R) / (E.N).
+static Vec3 shortening_way(const Nodes *nodes, const ContactLayer *layer, const Crossing *crossing,
+                           Vec3 normal) {
+    Vec3 from = place_of(nodes, crossing->edge[0]), sum = {0};
+    Vec3 edge = vec3_sub(place_of(nodes, crossing->edge[1]), from);
+    for (int side = 0; side < 2; side++) {
+        uint32_t wing = layer->wings[crossing->rank][side];
+        if (wing == NO_INDEX) continue;
+        Vec3 face = vec3_cross(edge, vec3_sub(place_of(nodes, wing), from));
+        Vec3 line = vec3_normalize_or(vec3_cross(normal, face), (Vec3){0});
+        if (vec3_dot(vec3_cross(edge, line), face) < 0) line = vec3_negate(line);
+        sum = vec3_add(sum, vec3_add_scaled(line, normal, -vec3_dot(edge, line) / vec3_dot(edge, normal)));
+    }
+    float length = vec3_length(sum);
+    return isfinite(length) ? vec3_scale(sum, 1 / float_max(length, 1)) : (Vec3){0};
+}
+
+// The way for the edge to move against the triangle, and the share along it of the point that is drawn.
+static Vec3 way_out(const ContactSpace *space, const ContactChunk *chunk, const Crossing *crossing,
+                    float *along) {
+    Nodes *nodes = space->nodes;
+    const uint32_t *edge = crossing->edge, *triangle = crossing->triangle;
+    Vec3 first = place_of(nodes, triangle[0]);
+    Vec3 normal = vec3_normalize_or(vec3_cross(vec3_sub(place_of(nodes, triangle[1]), first),
+                                               vec3_sub(place_of(nodes, triangle[2]), first)),
+                                    (Vec3){0});
+    *along = crossing->where.x;
+    if (crossing->rank == NO_INDEX) {
+        // A corner of an obstacle has come through between the edges, and the triangle goes the way it points.
+        const ObstaclePoint *a = &space->points.items[edge[0] - space->first_point],
+                            *b = &space->points.items[edge[1] - space->first_point];
+        Vec3 outward = mat3_apply(space->movers.items[a->mover].now.rotation, vec3_add(a->outward, b->outward));
+        return vec3_scale(normal, -float_clamp(vec3_dot(normal, outward), -1, 1));
+    }
+    bool of_cloth = triangle[0] < nodes->cloth_count;
+    if (!of_cloth && space->obstacles.items[nodes->owner[triangle[0]]].solid != SOLID_NONE) return normal;
+    int wrong = wrong_end(nodes, crossing);
+    if (wrong < 0) {
+        bool led = of_cloth && (chunk->layer->parted || space->layers.items[nodes->owner[triangle[0]]]->parted);
+        return led ? (Vec3){0} : shortening_way(nodes, chunk->layer, crossing, normal);
+    }
+    bool behind = vec3_dot(vec3_sub(place_of(nodes, edge[!wrong]), first), normal) > 0;
+    if (!of_cloth)
+        nodes->buried[nodes_root(nodes->parents, edge[wrong])] =
+            (int32_t)(nodes->owner[triangle[0]] + 1) * (behind ? -1 : 1);
+    if (nodes->marks[edge[wrong]] & NODE_HELD) return (Vec3){0};
+    *along = (float)wrong;
+    return behind ? normal : vec3_negate(normal);
+}
+
+static bool add_untangler(ContactSpace *space, const ContactChunk *chunk, const Crossing *crossing) {
+    uint8_t *marks = space->nodes->marks;
+    const uint32_t *edge = crossing->edge, *triangle = crossing->triangle;
+    // A triangle with a crossing edge of its own is led by that.
+    bool led = crossing->rank == NO_INDEX &&
+               (marks[triangle[0]] | marks[triangle[1]] | marks[triangle[2]]) & NODE_PIERCED;
+    float along = 0;
+    Vec3 way = led ? (Vec3){0} : way_out(space, chunk, crossing, &along), where = crossing->where;
+    Untangler untangler = {{edge[0], edge[1], triangle[0], triangle[1], triangle[2]},
+                           {1 - along, along, where.y + where.z - 1, -where.y, -where.z},
+                           vec3_normalize_or(way, (Vec3){0}),
+                           vec3_length(way) * CONTACT_UNTANGLING_SPEED,
+                           0};
+    uint8_t mark = count_max(edge[0], triangle[0]) < space->nodes->cloth_count ? NODE_CROSSED : NODE_PIERCED;
+    for (size_t k = 0; k < COUNT_OF(untangler.nodes); k++) marks[untangler.nodes[k]] |= mark;
+    return untangler.speed < 0.01F * CONTACT_UNTANGLING_SPEED || ARRAY_PUSH(space->untanglers, untangler);
+}
+
+// Each vertex's mass is split among its untanglers.
+static void weigh_untanglers(ContactSpace *space) {
+    Nodes *nodes = space->nodes;
+    Untangler *all = space->untanglers.items, *end = all + space->untanglers.count;
+    for (int pass = 0; pass < 3; pass++)
+        for (Untangler *next = all; next < end; next++) {
+            float inverse = 0;
+            for (size_t k = 0; k < COUNT_OF(next->nodes); k++) {
+                uint32_t node = next->nodes[k];
+                if (node >= nodes->cloth_count || next->weights[k] == 0) continue;
+                if (pass < 2) nodes->tallies[node] = pass ? nodes->tallies[node] + 1 : 0;
+                inverse += next->weights[k] * next->weights[k] * (float)nodes->tallies[node] /
+                           nodes->traits[node][TRAIT_MASS];
+            }
+            next->mass = inverse > 0 ? UNTANGLING_SHARE / inverse : 0;
+        }
+}
+
+static bool find_ways(ContactSpace *space) {
+    Nodes *nodes = space->nodes;
+    for (size_t i = 0; i < space->chunks.count; i++)
+        if (!join_pieces(space, space->chunks.items[i])) return false;
+    for (size_t i = 0; i < space->layers.count; i++)
+        for (uint32_t node = space->layers.items[i]->first, end = node + space->layers.items[i]->count;
+             node < end; node++)
+            nodes->tallies[nodes_root(nodes->parents, node)]++;
+    // First which cloths are cut, then the crossings of their edges, and last those of the obstacles' edges.
+    for (int pass = 0; pass < 3; pass++)
+        for (size_t i = 0; i < space->chunks.count; i++) {
+            const ContactChunk *chunk = space->chunks.items[i];
+            for (size_t k = 0; k < chunk->crossings.count; k++) {
+                const Crossing *crossing = &chunk->crossings.items[k];
+                if ((crossing->rank == NO_INDEX) != (pass == 2)) continue;
+                if (pass == 0)
+                    chunk->layer->parted |=
+                        crossing->triangle[0] < nodes->cloth_count && wrong_end(nodes, crossing) >= 0;
+                else if (!add_untangler(space, chunk, crossing))
+                    return false;
+            }
+        }
+    for (size_t i = 0; i < space->layers.count; i++)
+        for (uint32_t node = space->layers.items[i]->first, end = node + space->layers.items[i]->count;
+             node < end; node++)
+            nodes->buried[node] = nodes->buried[nodes_root(nodes->parents, node)];
+    weigh_untanglers(space);
+    return true;
+}
+
+bool space_untangle(ContactSpace *space) {
+    space_run(space, WIDE_PICK(space->isa, chunk_find_crossings));
+    space->untanglers.count = 0;
+    space->tangled = false;
+    for (size_t i = 0; i < space->chunks.count; i++) {
+        if (space->chunks.items[i]->out_of_memory) return false;
+        space->tangled |= space->chunks.items[i]->crossings.count > 0;
+    }
+    if (!space->tangled) return true;
+    clear_marks(space);
+    return find_ways(space);
+}
+
+void space_push_apart(const ContactSpace *space, Row *pushes) {
+    const Nodes *nodes = space->nodes;
+    for (size_t i = 0; i < space->untanglers.count; i++) {
+        const Untangler *untangler = &space->untanglers.items[i];
+        Row velocity = {0};
+        for (size_t k = 0; k < COUNT_OF(untangler->nodes); k++)
+            velocity += nodes->velocity[untangler->nodes[k]] * untangler->weights[k];
+        float lack = float_max(untangler->speed - vec3_dot(row_vector(velocity), untangler->direction), 0);
+        Row force = row_of(untangler->direction, 0) * (lack * untangler->mass / space->substep);
+        for (size_t k = 0; k < COUNT_OF(untangler->nodes); k++)
+            if (untangler->nodes[k] < nodes->cloth_count)
+                pushes[untangler->nodes[k]] += force * untangler->weights[k];
+    }
+}

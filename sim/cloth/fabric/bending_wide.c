@@ -1,0 +1,142 @@
+// The slow forces on triangles: bending, air and pressure.
+//
+// Bending is that of Morley's element, which converges on any mesh (as in Grinspun and others 2006). The middle
+// of each edge has a normal, which leans by an angle a_k from the triangle's. The curvature is the sum of a_k
+// l_k t_k t_k' / A, with t_k square to the edge, so the energy is a' Q a / 2 and the moments are m = Q a. An
+// edge's two angles add up to its dihedral angle. How they share it is a further unknown with no mass, which
+// one Jacobi sweep a period moves towards equal moments. A triangle whose corners are all held is a clamp, and
+// leaves the whole angle to its neighbour.
+#include "sim/cloth/contact/rows_wide.h"
+#include "sim/cloth/fabric/state.h"
+
+#include "sim/math/functions.h"
+
+// Q's eigenvalues are at most three times its diagonal, so sweeps converge for a share under 2 / 3.
+#define SWEEP_SHARE 0.5F
+
+// To about 1e-5.
+WIDE_INLINE Wide wide_atan2(Wide y, Wide x) {
+    static const float terms[] = {0.05265332F, -0.11643287F, 0.19354346F, -0.33262347F, 0.99997726F};
+    Wide up = wide_abs(y), along = wide_abs(x),
+         ratio = wide_min(up, along) / (wide_max(up, along) + CLOTH_TINY);
+    Wide squared = ratio * ratio, sum = wide_splat(-0.0117212F);
+    EACH_OF_FEW
+    for (size_t i = 0; i < COUNT_OF(terms); i++) sum = wide_fma(sum, squared, wide_splat(terms[i]));
+    Wide angle = sum * ratio;
+    angle = wide_select(wide_greater(up, along), (float)(MATH_PI / 2) - angle, angle);
+    angle = wide_select(wide_less(x, WIDE_ZERO), (float)MATH_PI - angle, angle);
+    return wide_negate_where(wide_less(y, WIDE_ZERO), angle);
+}
+
+// An edge, and the gradient of its dihedral angle at the far corner: N |e| / |N|^2 for that face's normal N.
+typedef struct Hinge {
+    Wide length, own_foot, far_foot; // the feet are shares of the edge
+    Wide3 far_slope;
+    Wide angle;
+} Hinge;
+
+WIDE_INLINE Hinge hinge_of(Wide3 from, Wide3 to, Wide3 own, Wide3 far, Wide3 normal, Wide least) {
+    Wide3 edge = wide3_sub(to, from), arm = wide3_sub(far, from), far_normal = wide3_cross(arm, edge);
+    Wide squared = wide3_dot(edge, edge) + CLOTH_TINY, inverse = 1.0F / squared, length = wide_sqrt(squared);
+    Wide lever = length / wide_max(wide3_dot(far_normal, far_normal), least);
+    return (Hinge){length,
+                   wide_clamp(wide3_dot(wide3_sub(own, from), edge) * inverse, wide_splat(-8), wide_splat(8)),
+                   wide_clamp(wide3_dot(arm, edge) * inverse, wide_splat(-8), wide_splat(8)),
+                   wide3_scale(far_normal, lever),
+                   wide_atan2(length * wide3_dot(normal, arm), wide3_dot(normal, far_normal))};
+}
+
+// With u the velocity through the air and c the cosine between it and the normal n, the force on an area A is
+// -rho A u^2 / 2 times drag |c| u / |u| + lift c (n - c u / |u|), and skin friction along the face.
+WIDE_INLINE void add_air(const FabricGroup *group, const FabricCloth *cloth, const LaneNodes *corners,
+                         Wide3 normal, Wide3 forces[3]) {
+    const SceneCloth *source = cloth->layer.source;
+    float drag = source->drag, lift = source->lift, skin = FABRIC_SKIN_FRICTION * drag;
+    float density = cloth->sheet->around->wind.density / 2;
+    float most = FABRIC_MOST_DRAG * source->density / (group->period * (drag + lift) + CLOTH_TINY);
+    Wide area = wide_sqrt(wide3_dot(normal, normal) + CLOTH_TINY);
+    normal = wide3_scale(normal, 1.0F / area);
+    EACH_OF_FEW
+    for (int k = 0; k < 3; k++) {
+        LaneNodes own;
+        wide_store((float *)own.at, (Wide)(lanes_load(&corners[k]) - (int32_t)cloth->layer.first));
+        Wide4 row = rows_gather(cloth->flows, own.at);
+        Wide3 flow = wide3_from4(row);
+        Wide speed = wide_sqrt(wide3_dot(flow, flow) + CLOTH_TINY), through = wide3_dot(normal, flow);
+        Wide cosine = wide_abs(through) / speed,
+             rate = wide_min(speed * density, wide_splat(most)) * area * row.w * (1.0F / 6);
+        forces[k] = wide3_sub_scaled(forces[k], flow, rate * (cosine * (drag - lift * cosine) + skin));
+        forces[k] = wide3_sub_scaled(forces[k], normal, rate * through * (lift - skin));
+    }
+}
+
+void WIDE(fabric_bend)(const ContactSpace *space, ContactChunk *chunk, uint32_t worker) {
+    (void)worker;
+    const FabricGroup *group = (const FabricGroup *)space;
+    const FabricCloth *cloth = chunk_cloth(chunk);
+    const uint32_t parity = cloth->state.parity, first = cloth->layer.first;
+    const float *last_moments = (const float *)cloth->bending_memories[0].moments[!parity];
+    const float damping = FABRIC_MOMENT_DAMPING * cloth->layer.source->fabric.damping;
+    const float relaxing = group->period / (group->period + FABRIC_MOMENT_RELAXATION);
+    const float pressure = cloth->state.pressure * cloth->outward / 6;
+    for (size_t leaf = chunk->leaves[ELEMENT_TRIANGLES].begin; leaf < chunk->leaves[ELEMENT_TRIANGLES].end;
+         leaf++) {
+        const LaneNodes *corners = &cloth->layer.elements[ELEMENT_TRIANGLES].corners[3 * leaf];
+        const BendingLanes *own = &cloth->bendings[leaf];
+        BendingMemory *memory = &cloth->bending_memories[leaf];
+        Wide3 at[3], forces[3];
+        WideMask held[3];
+        EACH_OF_FEW
+        for (int k = 0; k < 3; k++) {
+            LaneNodes local;
+            wide_store((float *)local.at, (Wide)(lanes_load(&corners[k]) - (int32_t)first));
+            Wide4 row = rows_gather(cloth->ahead, local.at);
+            at[k] = wide3_from4(row);
+            held[k] = wide_greater(row.w, WIDE_ZERO);
+        }
+        Wide3 normal = wide3_cross(wide3_sub(at[1], at[0]), wide3_sub(at[2], at[0]));
+        Wide least = own->least_area * own->least_area + CLOTH_TINY, angles[3], shares[3];
+        Wide3 slope = wide3_scale(normal, 1.0F / wide_max(wide3_dot(normal, normal), least));
+        Hinge hinges[3];
+        EACH_OF_FEW
+        for (int k = 0; k < 3; k++) {
+            Wide4 wing = rows_gather(cloth->ahead, own->wings[k].at);
+            WideMask rigid = held[0] & held[1] & held[2];
+            WideMask clamped = held[(k + 1) % 3] & held[(k + 2) % 3] & wide_greater(wing.w, WIDE_ZERO);
+            hinges[k] = hinge_of(at[(k + 1) % 3], at[(k + 2) % 3], at[k], wide3_from4(wing), normal, least);
+            Wide other = wide_abs(own->others[k]), inverse = wide_inverse_or_zero(own->stiffness[k] + other);
+            Wide partner = wide_negate_where(wide_less(own->others[k], WIDE_ZERO),
+                                             wide_gather(last_moments, own->partners[k]));
+            memory->tilts[k] = wide_keep(~(rigid | clamped), wide_fma(partner - memory->moments[!parity][k],
+                                                                      inverse * SWEEP_SHARE, memory->tilts[k]));
+            shares[k] = wide_keep(~rigid, wide_select(clamped, wide_splat(1), other * inverse));
+            angles[k] = wide_fma(hinges[k].angle - own->rest[k], shares[k], memory->tilts[k]);
+            forces[k] = wide3_scale(normal, wide_splat(pressure));
+        }
+        Row *rows = cloth->forces + FIRST_FORCE_ROW + leaf * 6 * LANES;
+        Wide energy = WIDE_ZERO;
+        EACH_OF_FEW
+        for (int k = 0; k < 3; k++) {
+            int from = (k + 1) % 3, to = (k + 2) % 3;
+            Wide moment =
+                wide_fma(own->stiffness[3 + from], angles[to],
+                         wide_fma(own->stiffness[3 + to], angles[from], own->stiffness[k] * angles[k]));
+            Wide change = moment - memory->means[k];
+            memory->moments[parity][k] = moment;
+            memory->means[k] = wide_fma(change, wide_splat(relaxing), memory->means[k]);
+            energy = wide_fma(moment, angles[k], energy);
+            Wide torque = -wide_fma(change, wide_splat(damping), moment) * shares[k];
+            Wide3 near = wide3_scale(slope, torque * hinges[k].length),
+                  far = wide3_scale(hinges[k].far_slope, torque);
+            Wide3 at_end = wide3_add_scaled(wide3_scale(near, hinges[k].own_foot), far, hinges[k].far_foot);
+            forces[k] = wide3_add(forces[k], near);
+            forces[to] = wide3_sub(forces[to], at_end);
+            forces[from] = wide3_add(forces[from], wide3_sub(at_end, wide3_add(near, far)));
+            rows_store(rows + (3 + k) * LANES, far, WIDE_ZERO);
+        }
+        memory->energy = energy * 0.5F;
+        if (cloth->flows) add_air(group, cloth, corners, normal, forces);
+        EACH_OF_FEW
+        for (int k = 0; k < 3; k++) rows_store(rows + k * LANES, forces[k], WIDE_ZERO);
+    }
+}

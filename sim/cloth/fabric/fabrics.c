@@ -1,0 +1,315 @@
+#include "sim/cloth/fabric/groups.h"
+
+#include <string.h>
+
+#include "sim/cloth/motion.h"
+#include "sim/math/lane.h"
+
+// Groups share out evenly when each thread gets this many. A group of fewer chunks is not worth sharing.
+enum { GROUPS_PER_THREAD = 2, LEAST_SHARED_CHUNKS = 2 };
+// A cloth that left its reach gets this many times the room, and in the end all that it takes.
+#define CAUTION_GROWTH 4.0F
+#define MOST_CAUTION 1e5F
+
+static bool create_cloths(Fabrics *fabrics, ClothSheet *sheets, uint32_t count) {
+    size_t nodes = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        fabrics->ranks[i] = sheets[i].source->model == MODEL_FABRIC ? fabrics->count++ : NO_INDEX;
+        if (fabrics->ranks[i] != NO_INDEX)
+            nodes += (size_t)geometry_blocks(sheets[i].mesh->particle_count) * LANES;
+    }
+    if (!fabrics->count) return true;
+    size_t bodies = fabrics->around->scene->bodies.count;
+    Arena *arena = &fabrics->arena;
+    fabrics->cloths = memory_allocate(fabrics->count, sizeof *fabrics->cloths);
+    fabrics->groups = memory_allocate(fabrics->count, sizeof *fabrics->groups);
+    fabrics->leaders = arena_allocate(arena, fabrics->count, sizeof *fabrics->leaders);
+    fabrics->boxes = arena_allocate(arena, fabrics->count, sizeof *fabrics->boxes);
+    fabrics->pushers = arena_allocate(arena, bodies, sizeof *fabrics->pushers);
+    fabrics->rest_times = arena_allocate(arena, bodies, sizeof *fabrics->rest_times);
+    fabrics->pushes = arena_allocate(arena, nodes, sizeof *fabrics->pushes);
+    fabrics->slot_of = arena_allocate(arena, tasks_thread_count(fabrics->tasks), sizeof *fabrics->slot_of);
+    if (!fabrics->cloths || !fabrics->groups || !fabrics->leaders || !fabrics->boxes || !fabrics->pushers ||
+        !fabrics->rest_times || !fabrics->pushes || !fabrics->slot_of ||
+        !nodes_resize(&fabrics->nodes, nodes) || !nodes_end_cloth(&fabrics->nodes) ||
+        !feedback_create(&fabrics->feedback, fabrics->around))
+        return false;
+    for (uint32_t i = 0, first = 0; i < count; i++) {
+        if (fabrics->ranks[i] == NO_INDEX) continue;
+        FabricCloth *cloth = &fabrics->cloths[fabrics->ranks[i]];
+        cloth->layer = (ContactLayer){.index = i, .first = first};
+        if (!fabric_cloth_create(cloth, &sheets[i], &fabrics->nodes, arena)) return false;
+        first += geometry_blocks(cloth->layer.count) * LANES;
+    }
+    return true;
+}
+
+Fabrics *fabrics_create(const Surroundings *around, Tasks *tasks, ClothSheet *sheets, uint32_t count) {
+    Fabrics *fabrics = memory_allocate(1, sizeof *fabrics);
+    if (!fabrics) return NULL;
+    fabrics->around = around;
+    fabrics->tasks = tasks;
+    fabrics->ranks = arena_allocate(&fabrics->arena, count, sizeof *fabrics->ranks);
+    if (fabrics->ranks && create_cloths(fabrics, sheets, count)) return fabrics;
+    fabrics_destroy(fabrics);
+    return NULL;
+}
+
+void fabrics_destroy(Fabrics *fabrics) {
+    if (!fabrics) return;
+    for (uint32_t i = 0; fabrics->cloths && i < fabrics->count; i++) {
+        FabricCloth *cloth = &fabrics->cloths[i];
+        for (uint32_t k = 0; cloth->layer.chunks && k < cloth->layer.chunk_count; k++)
+            chunk_free(&cloth->layer.chunks[k]);
+        free(cloth->layer.chunks);
+        free(cloth->pulls);
+        ARRAY_FREE(cloth->holds);
+        ARRAY_FREE(cloth->parts);
+        ARRAY_FREE(cloth->backup);
+    }
+    for (uint32_t i = 0; fabrics->groups && i < fabrics->count; i++) space_free(&fabrics->groups[i].space);
+    for (uint32_t i = 0; fabrics->slot_of && i < tasks_thread_count(fabrics->tasks); i++)
+        free(fabrics->slot_of[i]);
+    free(fabrics->cloths);
+    free(fabrics->groups);
+    ARRAY_FREE(fabrics->lone);
+    ARRAY_FREE(fabrics->found);
+    nodes_free(&fabrics->nodes);
+    feedback_free(&fabrics->feedback);
+    arena_free(&fabrics->arena);
+    free(fabrics);
+}
+
+void fabrics_set_pressure(Fabrics *fabrics, IndexSet cloths, float pressure) {
+    for (uint32_t i = 0; i < cloths.count; i++)
+        fabrics->cloths[fabrics->ranks[cloths.items[i]]].state.pressure = pressure;
+}
+
+#define SNAPSHOT_ITEMS(items, count) snapshot_bytes(snapshot, items, (count) * sizeof *(items))
+
+static bool snapshot_cloth(Nodes *nodes, FabricCloth *cloth, Snapshot *snapshot) {
+    const ContactLayer *layer = &cloth->layer;
+    size_t leaves = layer->elements[ELEMENT_TRIANGLES].leaf_count;
+    if (!SNAPSHOT_VALUE(snapshot, cloth->state) || !SNAPSHOT_ITEMS(nodes->place + layer->first, layer->count) ||
+        !SNAPSHOT_ITEMS(nodes->velocity + layer->first, layer->count) ||
+        !SNAPSHOT_ITEMS(cloth->anchors, layer->count) ||
+        !SNAPSHOT_ITEMS(cloth->vertex_memories, geometry_blocks(layer->count)) ||
+        !SNAPSHOT_ITEMS(cloth->membrane_memories, leaves) || !SNAPSHOT_ITEMS(cloth->bending_memories, leaves) ||
+        !SNAPSHOT_ITEMS(cloth->stitches, cloth->stitch_count))
+        return false;
+    for (ContactChunk *chunk = layer->chunks; chunk < layer->chunks + layer->chunk_count; chunk++)
+        if (!SNAPSHOT_ARRAY(snapshot, chunk->memories) || (snapshot->restoring && !chunk_index_memories(chunk)))
+            return false;
+    return true;
+}
+
+bool fabrics_snapshot(Fabrics *fabrics, Snapshot *snapshot) {
+    size_t bodies = fabrics->count ? fabrics->around->scene->bodies.count : 0;
+    for (uint32_t i = 0; i < fabrics->count; i++)
+        if (!snapshot_cloth(&fabrics->nodes, &fabrics->cloths[i], snapshot)) return false;
+    return SNAPSHOT_ITEMS(fabrics->feedback.lulled, bodies) && SNAPSHOT_ITEMS(fabrics->rest_times, bodies);
+}
+
+static bool write_backup(void *context, void *bytes, size_t size) {
+    FabricCloth *cloth = context;
+    if (!ARRAY_RESIZE(cloth->backup, cloth->backup.count + size)) return false;
+    memcpy(cloth->backup.items + cloth->backup.count - size, bytes, size);
+    return true;
+}
+
+static bool read_backup(void *context, void *bytes, size_t size) {
+    const char **next = context;
+    memcpy(bytes, *next, size);
+    *next += size;
+    return true;
+}
+
+bool fabric_back_up(Fabrics *fabrics, FabricCloth *cloth) {
+    return cloth->backup.count ||
+           snapshot_cloth(&fabrics->nodes, cloth, &(Snapshot){false, write_backup, cloth});
+}
+
+static void begin_step(Fabrics *fabrics, FabricCloth *cloth) {
+    ClothSheet *sheet = cloth->sheet;
+    Nodes *nodes = &fabrics->nodes;
+    cloth->backup.count = 0;
+    cloth->caution = 1;
+    if (sheet->state.disabled) return;
+    if (sheet->teleport.body != NO_INDEX && !sheet->teleport.felt) {
+        Quat turn = motion_carry_along(sheet);
+        for (uint32_t node = cloth->layer.first; node < cloth->layer.first + cloth->layer.count; node++) {
+            nodes->place[node] = row_of(quat_rotate(turn, row_vector(nodes->place[node])), 0);
+            nodes->velocity[node] = row_of(quat_rotate(turn, row_vector(nodes->velocity[node])), 0);
+        }
+        cloth->state.origin = sheet->state.origin;
+        cloth->state.frame_velocity = quat_rotate(turn, cloth->state.frame_velocity);
+        cloth->state.frame_spin = quat_rotate(turn, cloth->state.frame_spin);
+    }
+    motion_sample_step(sheet);
+}
+
+static void step_lone_group(void *context, uint32_t task, uint32_t worker) {
+    Fabrics *fabrics = context;
+    FabricGroup *group = &fabrics->groups[fabrics->lone.items[task]];
+    group->space.tasks = NULL;
+    group->space.worker = worker;
+    group_step(group);
+}
+
+static void visit_yielding(Fabrics *fabrics, const FabricGroup *group, void (*visit)(Mover *, Feedback *)) {
+    for (size_t i = 0; !group->asleep && i < group->space.movers.count; i++)
+        if (group->space.movers.items[i].yields) visit(&group->space.movers.items[i], &fabrics->feedback);
+}
+
+// Groups that push bodies go one after another, since those may push others.
+static bool step_groups(Fabrics *fabrics) {
+    size_t chunks = 0, threads = tasks_thread_count(fabrics->tasks);
+    bool pushes = false;
+    for (const FabricGroup *group = fabrics->groups; group < fabrics->groups + fabrics->group_count; group++) {
+        chunks += group->asleep ? 0 : group->space.chunks.count;
+        pushes |= !group->asleep && group->space.has_yielding;
+    }
+    if (pushes && !rigid_find_stops(fabrics->around->rigid, &fabrics->feedback.stops.all)) return false;
+    fabrics->lone.count = 0;
+    for (uint32_t i = 0; i < fabrics->group_count; i++) {
+        FabricGroup *group = &fabrics->groups[i];
+        size_t own = group->space.chunks.count;
+        if (group->asleep) continue;
+        if (!group->space.has_yielding &&
+            (own < LEAST_SHARED_CHUNKS || own * threads * GROUPS_PER_THREAD <= chunks)) {
+            if (!ARRAY_PUSH(fabrics->lone, i)) return false;
+            continue;
+        }
+        visit_yielding(fabrics, group, mover_lean_on_stops);
+        group->space.tasks = fabrics->tasks;
+        group->space.worker = 0;
+        group_step(group);
+    }
+    tasks_run(fabrics->tasks, (uint32_t)fabrics->lone.count, step_lone_group, fabrics);
+    for (uint32_t i = 0; i < fabrics->group_count; i++)
+        if (fabrics->groups[i].out_of_memory) return false;
+    return true;
+}
+
+// Returns whether any group had left its reach.
+static bool give_room(Fabrics *fabrics) {
+    bool escaped = false;
+    for (FabricCloth *cloth = fabrics->cloths; cloth < fabrics->cloths + fabrics->count; cloth++) {
+        if (cloth->sheet->state.disabled || !fabrics->groups[cloth->group].escaped) continue;
+        cloth->caution = cloth->caution < MOST_CAUTION ? cloth->caution * CAUTION_GROWTH : INFINITY;
+        escaped = true;
+    }
+    return escaped;
+}
+
+static bool take_step_back(Fabrics *fabrics) {
+    feedback_clear(&fabrics->feedback);
+    for (FabricCloth *cloth = fabrics->cloths; cloth < fabrics->cloths + fabrics->count; cloth++) {
+        const char *next = cloth->backup.items;
+        if (cloth->backup.count &&
+            !snapshot_cloth(&fabrics->nodes, cloth, &(Snapshot){true, read_backup, &next}))
+            return false;
+    }
+    return true;
+}
+
+static void note_stillness(const Nodes *nodes, FabricCloth *cloth, float step) {
+    const Row *places = nodes->place + cloth->layer.first;
+    float most = FABRIC_STILL_SHARE * cloth->layer.mean_edge;
+    bool still = true;
+    for (uint32_t i = 0; still && i < cloth->layer.count; i++)
+        still = vec3_length_squared(vec3_sub(row_vector(places[i]), cloth->anchors[i])) <= most * most;
+    cloth->state.still_time = still ? cloth->state.still_time + step : 0;
+    for (uint32_t i = 0; !still && i < cloth->layer.count; i++) cloth->anchors[i] = row_vector(places[i]);
+}
+
+static void write_sheet(const Nodes *nodes, const FabricCloth *cloth) {
+    ClothSheet *sheet = cloth->sheet;
+    sheet->state.origin = cloth->state.origin;
+    sheet->state.frame = motion_frame(sheet);
+    for (uint32_t i = 0, node = cloth->layer.first; i < cloth->layer.count; i++, node++) {
+        points_set(sheet->position, cloth->particles[i], row_vector(nodes->place[node]));
+        points_set(sheet->previous, cloth->particles[i],
+                   row_vector(nodes->place[node] - nodes->velocity[node] * sheet->rates.duration));
+    }
+}
+
+// Whether a body that cloth touches is as ready to sleep as it would be on a rigid support.
+static bool note_rest(Fabrics *fabrics, const Mover *mover, float step) {
+    const SceneBody *body = &fabrics->around->scene->bodies.items[mover->body];
+    float squared =
+        vec3_length_squared(mover->velocity) + vec3_length_squared(mover->spin) * mover->reach * mover->reach;
+    float *time = &fabrics->rest_times[mover->body];
+    *time = squared < 2 * body->sleep_threshold ? *time + step : 0;
+    return *time > 0 && *time >= body->wake_counter;
+}
+
+// A group sleeps together with the bodies that it touches, and wakes them when it moves.
+static bool end_step(Fabrics *fabrics, FabricGroup *group) {
+    const ContactSpace *space = &group->space;
+    const Scene *scene = fabrics->around->scene;
+    float step = (float)(1 / scene->rate);
+    bool sleeps = scene->solver.sleep;
+    for (size_t i = 0; i < space->layers.count; i++) {
+        FabricCloth *cloth = group_cloth(group, i);
+        note_stillness(&fabrics->nodes, cloth, step);
+        sleeps &= cloth->state.still_time >= FABRIC_STILL_TIME;
+    }
+    const Mover *movers = space->movers.items, *end = movers + space->movers.count;
+    for (const Mover *mover = movers; mover < end; mover++)
+        if (mover->touched) sleeps &= note_rest(fabrics, mover, step);
+    for (const Mover *mover = movers; mover < end; mover++) {
+        if (!mover->dynamic || !space->two_way) continue;
+        bool *lulled = &fabrics->feedback.lulled[mover->body];
+        if (sleeps && mover->touched && !rigid_lull(fabrics->around->rigid, mover->body)) return false;
+        if (!sleeps && *lulled && mover->asleep &&
+            !rigid_nudge(fabrics->around->rigid, mover->body, (BodyNudge){0}))
+            return false;
+        *lulled = sleeps && (mover->touched || (*lulled && mover->asleep));
+    }
+    for (size_t i = 0; i < space->layers.count; i++) {
+        FabricCloth *cloth = group_cloth(group, i);
+
+        cloth->state.age += step;
+        cloth->state.stride = group->stride;
+        cloth->state.horizon = group->horizon;
+        cloth->state.ease = group->ease;
+        cloth->state.asleep = sleeps;
+        if (sleeps) memset(fabrics->nodes.velocity + cloth->layer.first, 0, cloth->layer.count * sizeof(Row));
+        write_sheet(&fabrics->nodes, cloth);
+    }
+    return true;
+}
+
+bool fabrics_step(Fabrics *fabrics) {
+    if (!fabrics->count) return true;
+    for (uint32_t i = 0; i < fabrics->count; i++) begin_step(fabrics, &fabrics->cloths[i]);
+    for (;;) {
+        if (!groups_form(fabrics) || !step_groups(fabrics)) return false;
+        if (!give_room(fabrics)) break;
+        if (!take_step_back(fabrics)) return false;
+    }
+    for (uint32_t i = 0; i < fabrics->group_count; i++)
+        visit_yielding(fabrics, &fabrics->groups[i], mover_take_over_jolts);
+    if (!feedback_finish(&fabrics->feedback)) return false;
+    for (uint32_t i = 0; i < fabrics->group_count; i++)
+        if (!fabrics->groups[i].asleep && !end_step(fabrics, &fabrics->groups[i])) return false;
+    return true;
+}
+
+double fabrics_energy(const Fabrics *fabrics, uint32_t cloth) {
+    if (fabrics->ranks[cloth] == NO_INDEX) return 0;
+    return WIDE_PICK(fabrics->around->isa, fabric_elastic_energy)(&fabrics->cloths[fabrics->ranks[cloth]]);
+}
+
+static void raise_worst(Worst *worst, float value) {
+    if (value > worst->value) *worst = (Worst){value, NO_INDEX, NO_INDEX};
+}
+
+void fabrics_report(const Fabrics *fabrics, SolverReport *report) {
+    for (const FabricGroup *group = fabrics->groups; group < fabrics->groups + fabrics->group_count; group++) {
+        raise_worst(&report->substeps, (float)group->substeps);
+        raise_worst(&report->residual, group->residual);
+        raise_worst(&report->overlap, group->overlap);
+    }
+}

@@ -1,0 +1,298 @@
+#include "sim/cloth/fabric/groups.h"
+
+#include "sim/base/hash.h"
+#include "sim/base/sort.h"
+#include "sim/cloth/contact/obstacles.h"
+#include "sim/cloth/holds.h"
+#include "sim/math/lane.h"
+
+// In a step a cloth is taken to stay within this many metres, or an edge, beyond twice its fastest vertex's
+// way. If it does not, the step is taken again with more room.
+#define LEAST_ROOM 0.03F
+
+// Sets the reach and the chunks' boxes. A reach for looking things up has room for the gaps too.
+static Bounds find_reach(const Fabrics *fabrics, FabricCloth *cloth) {
+    const ContactLayer *layer = &cloth->layer;
+    float step = (float)(1 / fabrics->around->scene->rate), speed = 0;
+    Bounds box = BOUNDS_EMPTY;
+    for (ContactChunk *chunk = layer->chunks; chunk < layer->chunks + layer->chunk_count; chunk++) {
+        chunk->box = chunk->speeds = BOUNDS_EMPTY;
+        uint32_t first = chunk_first_node(chunk),
+                 end = count_min(first + CHUNK_VERTICES, layer->first + layer->count);
+        for (uint32_t node = first; node < end; node++) {
+            chunk->box = bounds_include(chunk->box, row_vector(fabrics->nodes.place[node]));
+            chunk->speeds = bounds_include(chunk->speeds, row_vector(fabrics->nodes.velocity[node]));
+        }
+        box = bounds_join(box, chunk->box);
+        speed =
+            float_max(speed, vec3_largest(vec3_max(vec3_abs(chunk->speeds.low), vec3_abs(chunk->speeds.high))));
+    }
+    float falling = vec3_length(vec3_add(fabrics->around->gravity, cloth->sheet->acceleration)) * step;
+    float room = (float_max(LEAST_ROOM, layer->mean_edge) + (2 * speed + falling) * step) *
+                 float_min(cloth->caution, 1e6F);
+    cloth->reach = bounds_grow(box, room);
+    return bounds_grow(cloth->reach, float_max(layer->thickness, layer->source->layer_distance));
+}
+
+static void link_by_body(Fabrics *fabrics, uint32_t cloth, uint32_t body, bool forget) {
+    const Scene *scene = fabrics->around->scene;
+    if (body == NO_INDEX || body < scene->static_count) return;
+    uint32_t *pusher = &fabrics->pushers[body];
+    if (forget) {
+        *pusher = 0;
+    } else if (*pusher) {
+        nodes_unite(fabrics->leaders, *pusher - 1, cloth);
+    } else if (!vec3_is_zero(rigid_view(fabrics->around->rigid, body).inverse_mass) ||
+               scene->bodies.items[body].kind == BODY_DYNAMIC) {
+        *pusher = cloth + 1;
+    }
+}
+
+static void link_by_bodies(Fabrics *fabrics, uint32_t index, bool forget) {
+    const FabricCloth *cloth = &fabrics->cloths[index];
+    const SceneCloth *source = cloth->layer.source;
+    if (!source->two_way || cloth->sheet->state.disabled) return;
+    for (size_t i = 0; i < cloth->parts.count; i++)
+        link_by_body(fabrics, index, fabrics->around->scene->parts.items[cloth->parts.items[i]].body, forget);
+    for (uint32_t i = 0; i < source->pin_count; i++) link_by_body(fabrics, index, source->pins[i].body, forget);
+    for (uint32_t i = 0; i < source->collider_count; i++)
+        link_by_body(fabrics, index, source->colliders[i].body, forget);
+    link_by_body(fabrics, index, source->attach.body, forget);
+}
+
+static bool find_parts(Fabrics *fabrics, FabricCloth *cloth, Bounds box) {
+    const Scene *scene = fabrics->around->scene;
+    const SceneCloth *source = cloth->layer.source;
+    IndexArray *parts = &cloth->parts;
+    parts->count = 0;
+    if ((source->collides_with_all || source->collide.count) &&
+        !broad_query_box(rigid_broad_phase(fabrics->around->rigid), box, parts))
+        return false;
+    size_t kept = 0;
+    for (size_t i = 0; i < parts->count; i++)
+        if (layer_meets_part(scene, &cloth->layer, &scene->parts.items[parts->items[i]]))
+            parts->items[kept++] = parts->items[i];
+    parts->count = kept;
+    return true;
+}
+
+static bool link_by_boxes(Fabrics *fabrics) {
+    if (fabrics->count < 2 || fabrics->cloths[0].layer.source->layer_distance == 0) return true;
+    Arena arena = {0};
+    BoxTree tree;
+    bool done = box_tree_build(&tree, fabrics->boxes, fabrics->count, &arena);
+    for (uint32_t i = 0; done && i < fabrics->count; i++) {
+        if (fabrics->cloths[i].sheet->state.disabled) continue;
+        fabrics->found.count = 0;
+        done = WIDE_PICK(fabrics->around->isa, box_tree_query_box)(&tree, fabrics->boxes[i], &fabrics->found);
+        for (size_t k = 0; done && k < fabrics->found.count; k++)
+            if (!fabrics->cloths[fabrics->found.items[k]].sheet->state.disabled)
+                nodes_unite(fabrics->leaders, i, fabrics->found.items[k]);
+    }
+    arena_free(&arena);
+    return done;
+}
+
+static bool link_cloths(Fabrics *fabrics) {
+    for (uint32_t i = 0; i < fabrics->count; i++) {
+        FabricCloth *cloth = &fabrics->cloths[i];
+        fabrics->leaders[i] = i;
+        Bounds box = bounds_at(cloth->state.origin, find_reach(fabrics, cloth));
+        // One that is no longer finite is reported after the step.
+        fabrics->boxes[i] = isfinite(vec3_length(vec3_sub(box.high, box.low))) ? box : (Bounds){0};
+        if (!cloth->sheet->state.disabled && !find_parts(fabrics, cloth, fabrics->boxes[i])) return false;
+    }
+    for (int forget = 0; forget < 2; forget++)
+        for (uint32_t i = 0; i < fabrics->count; i++) link_by_bodies(fabrics, i, forget);
+    return link_by_boxes(fabrics);
+}
+
+static void clear_group(Fabrics *fabrics, FabricGroup *group) {
+    ContactSpace *space = &group->space;
+    space->nodes = &fabrics->nodes;
+    space->feedback = &fabrics->feedback;
+    space->isa = fabrics->around->isa;
+    space->layers.count = space->chunks.count = space->movers.count = space->spins.count = 0;
+    space->obstacles.count = space->planes.count = space->points.count = space->terms.count = 0;
+    space->engaged.count = 0;
+    space->two_way = space->has_animated = space->has_yielding = false;
+    space->reach = BOUNDS_EMPTY;
+    arena_free(&space->arena);
+    group->pushes = fabrics->pushes;
+    group->escaped = group->asleep = false;
+    group->stride = group->horizon = group->ease = INFINITY;
+    group->substeps = 0;
+    group->residual = group->overlap = 0;
+}
+
+static bool join_group(FabricGroup *group, FabricCloth *cloth) {
+    ContactSpace *space = &group->space;
+    cloth->layer.rank = (uint32_t)space->layers.count;
+    space->two_way |= cloth->layer.source->two_way;
+    group->stride = float_min(group->stride, cloth->state.stride);
+    group->horizon = float_min(group->horizon, cloth->state.horizon);
+    group->ease = float_min(group->ease, cloth->state.ease);
+    for (uint32_t i = 0; i < cloth->layer.chunk_count; i++)
+        if (!ARRAY_PUSH(space->chunks, &cloth->layer.chunks[i])) return false;
+    return ARRAY_PUSH(space->layers, &cloth->layer);
+}
+
+// The first cloth's, until the group is further off than it is large.
+static DVec3 choose_origin(const FabricGroup *group) {
+    DVec3 origin = group_cloth(group, 0)->state.origin;
+    Bounds box = BOUNDS_EMPTY;
+    for (size_t i = 0; i < group->space.chunks.count; i++) {
+        const ContactChunk *chunk = group->space.chunks.items[i];
+        Vec3 shift = dvec3_difference(chunk_cloth(chunk)->state.origin, origin);
+        box = bounds_join(box, (Bounds){vec3_add(chunk->box.low, shift), vec3_add(chunk->box.high, shift)});
+    }
+    Vec3 center = vec3_lerp(box.low, box.high, 0.5F);
+    return vec3_largest(vec3_abs(center)) > vec3_largest(vec3_sub(box.high, box.low))
+               ? dvec3_offset(origin, center)
+               : origin;
+}
+
+static bool list_obstacles(Fabrics *fabrics, FabricGroup *group) {
+    ContactSpace *space = &group->space;
+    IndexArray *parts = &fabrics->found;
+    parts->count = 0;
+    if (space_mover(space, NO_INDEX) == NO_INDEX) return false;
+    for (size_t i = 0; i < space->layers.count; i++) {
+        const FabricCloth *cloth = group_cloth(group, i);
+        const SceneCloth *source = cloth->layer.source;
+        for (size_t k = 0; k < cloth->parts.count; k++)
+            if (!ARRAY_PUSH(*parts, cloth->parts.items[k])) return false;
+        for (uint32_t k = 0; k < source->collider_count; k++)
+            if (!space_add_collider(space, &cloth->layer, k,
+                                    source->colliders[k].kind == COLLIDER_MESH ? &cloth->sheet->skins[k]
+                                                                               : NULL))
+                return false;
+        for (uint32_t k = 0; k < source->pin_count; k++)
+            if (cloth->sheet->pins[k].active && space_mover(space, source->pins[k].body) == NO_INDEX)
+                return false;
+        if (space_mover(space, source->attach.body) == NO_INDEX) return false;
+    }
+    sort_indices(parts->items, parts->count);
+    for (size_t i = 0; i < parts->count; i++)
+        if ((i == 0 || parts->items[i] != parts->items[i - 1]) && !space_add_part(space, parts->items[i]))
+            return false;
+    return true;
+}
+
+static uint64_t hash_pose(uint64_t hash, WorldPose pose) {
+    return hash_bytes(hash_bytes(hash, &pose.position, sizeof pose.position), &pose.orientation,
+                      sizeof pose.orientation);
+}
+
+// Of all that acts on the group but the bodies that it can push. What keeps changing adds the step.
+static uint64_t hash_surroundings(const FabricGroup *group) {
+    const ContactSpace *space = &group->space;
+    const Surroundings *around = space->feedback->around;
+    uint64_t hash = hash_bytes(space->layers.count, &around->gravity, sizeof around->gravity);
+    bool changing = false;
+    for (size_t i = 0; i < space->layers.count; i++) {
+        const FabricCloth *cloth = group_cloth(group, i);
+        const ClothSheet *sheet = cloth->sheet;
+        const SceneCloth *source = sheet->source;
+        const float numbers[] = {sheet->acceleration.x, sheet->acceleration.y, sheet->acceleration.z,
+                                 cloth->state.pressure, (float)sheet->holds.count};
+        hash = hash_bytes(hash, numbers, sizeof numbers);
+        for (uint32_t k = 0; sheet->places[0].x != sheet->places[1].x && !changing && k < cloth->layer.count;
+             k++)
+            changing = !vec3_is_zero(vec3_sub(points_get(sheet->places[0], cloth->particles[k]),
+                                              points_get(sheet->places[1], cloth->particles[k])));
+        changing |= sheet->holds_shift || (source->in_air && !vec3_is_zero(around->wind.velocity)) ||
+                    (cloth->stitch_count && cloth->state.age < source->seams.duration);
+    }
+    for (const ContactObstacle *obstacle = space->obstacles.items;
+         obstacle < space->obstacles.items + space->obstacles.count; obstacle++) {
+        changing |= obstacle->skin && obstacle->skin->travel > 0;
+        hash = hash_add(hash, obstacle->name);
+    }
+    for (const Mover *mover = space->movers.items; mover < space->movers.items + space->movers.count; mover++)
+        if (!mover->dynamic) hash = hash_pose(hash_pose(hash, mover->start), mover->end);
+    return changing ? hash_add(hash, around->step) : hash;
+}
+
+// A group sleeps on while nothing about it changes, and the dynamic bodies near it sleep too.
+static bool stays_asleep(const FabricGroup *group, uint64_t surroundings) {
+    const ContactSpace *space = &group->space;
+    for (size_t i = 0; i < space->layers.count; i++)
+        if (!group_cloth(group, i)->state.asleep || group_cloth(group, i)->state.surroundings != surroundings)
+            return false;
+    for (const Mover *mover = space->movers.items; mover < space->movers.items + space->movers.count; mover++)
+        if (mover->dynamic && !mover->asleep) return false;
+    return true;
+}
+
+static Bounds shifted(Bounds box, Vec3 shift) {
+    return (Bounds){vec3_add(box.low, shift), vec3_add(box.high, shift)};
+}
+
+static void move_origin(Nodes *nodes, FabricCloth *cloth, DVec3 origin) {
+    const ContactLayer *layer = &cloth->layer;
+    DVec3 shift = dvec3_sub(cloth->state.origin, origin);
+    if (dvec3_equal(cloth->state.origin, origin)) return;
+    for (uint32_t i = 0; i < layer->count; i++) {
+        Wide3 *residues = &cloth->vertex_memories[i / LANES].residue;
+        DVec3 place = dvec3_offset(dvec3_offset(shift, row_vector(nodes->place[layer->first + i])),
+                                   wide3_lane(*residues, (int)(i % LANES)));
+        nodes->place[layer->first + i] = row_of(vec3_from(place), 0);
+        wide3_set_lane(residues, (int)(i % LANES), dvec3_difference(place, dvec3_from(vec3_from(place))));
+        cloth->anchors[i] = vec3_from(dvec3_offset(shift, cloth->anchors[i]));
+    }
+    cloth->reach = shifted(cloth->reach, vec3_from(shift));
+    cloth->state.origin = origin;
+}
+
+static bool prepare_group(Fabrics *fabrics, FabricGroup *group) {
+    ContactSpace *space = &group->space;
+    space->origin = choose_origin(group);
+    if (!list_obstacles(fabrics, group)) return false;
+    uint64_t surroundings = hash_surroundings(group);
+    group->asleep = stays_asleep(group, surroundings);
+    if (group->asleep) return true;
+    for (size_t i = 0; i < space->layers.count; i++) {
+        FabricCloth *cloth = group_cloth(group, i);
+        const ContactLayer *layer = &cloth->layer;
+        if (!fabric_back_up(fabrics, cloth)) return false;
+        if (cloth->state.surroundings != surroundings) cloth->state.still_time = 0;
+        cloth->state.surroundings = surroundings;
+        move_origin(&fabrics->nodes, cloth, space->origin);
+        space->reach = bounds_join(space->reach, bounds_grow(cloth->reach, layer->thickness));
+        for (uint32_t k = 0; k < layer->count; k++) fabrics->nodes.owner[layer->first + k] = layer->rank;
+        if (!guides_begin_step(group, cloth)) return false;
+    }
+    for (size_t i = 0; i < space->movers.count; i++) mover_weigh(&space->movers.items[i], space->feedback);
+    return space_shape_obstacles(space);
+}
+
+// A slot for each block of nodes and each mover.
+static bool make_slots(Fabrics *fabrics) {
+    size_t count = fabrics->nodes.count / LANES + fabrics->around->scene->bodies.count + 1;
+    for (uint32_t i = 0; count > fabrics->slot_count && i < tasks_thread_count(fabrics->tasks); i++) {
+        free(fabrics->slot_of[i]);
+        fabrics->slot_of[i] = memory_allocate(count + count / 4, sizeof(uint32_t));
+        if (!fabrics->slot_of[i]) return false;
+    }
+    if (count > fabrics->slot_count) fabrics->slot_count = count + count / 4;
+    return true;
+}
+
+bool groups_form(Fabrics *fabrics) {
+    fabrics->nodes.count = fabrics->nodes.cloth_count;
+    fabrics->group_count = 0;
+    if (!link_cloths(fabrics)) return false;
+    for (uint32_t i = 0; i < fabrics->count; i++) {
+        FabricCloth *cloth = &fabrics->cloths[i];
+        if (cloth->sheet->state.disabled) continue;
+        uint32_t leader = nodes_root(fabrics->leaders, i);
+        cloth->group = leader == i ? fabrics->group_count++ : fabrics->cloths[leader].group;
+        if (leader == i) clear_group(fabrics, &fabrics->groups[cloth->group]);
+        fabrics->groups[cloth->group].space.slot_of = fabrics->slot_of;
+        if (!join_group(&fabrics->groups[cloth->group], cloth)) return false;
+    }
+    for (uint32_t i = 0; i < fabrics->group_count; i++)
+        if (!prepare_group(fabrics, &fabrics->groups[i])) return false;
+    return make_slots(fabrics);
+}

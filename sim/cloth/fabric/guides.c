@@ -1,0 +1,225 @@
+// What leads a fabric: its pins, the places that limit its vertices, and the frame that it is in.
+#include "sim/cloth/fabric/state.h"
+
+#include "sim/cloth/contact/obstacles.h"
+#include "sim/cloth/holds.h"
+#include "sim/cloth/motion.h"
+#include "sim/math/functions.h"
+#include "sim/math/lane.h"
+
+// A held vertex that is nearer than this to its pin, in metres, is on it.
+#define ON_PIN 1e-5F
+
+static float step_rate(const FabricGroup *group) { return (float)group->space.feedback->around->scene->rate; }
+
+static bool add_hold(FabricGroup *group, FabricCloth *cloth, uint32_t index) {
+    ContactSpace *space = &group->space;
+    const ClothSheet *sheet = cloth->sheet;
+    uint32_t vertex = cloth->vertex_of[sheet->holds.items[index].particle];
+    HeldVertex hold = {.node = cloth->layer.first + vertex,
+                       .mover = space_mover(space, holds_carrier(sheet, sheet->holds.items[index]))};
+    if (hold.mover == NO_INDEX) return false;
+    Mover *mover = &space->movers.items[hold.mover];
+    Vec3 target =
+        dvec3_difference(dvec3_offset(sheet->state.origin, points_get(sheet->targets, index)), space->origin);
+    // From where it is, so that any jump of its pin is spread over the step.
+    hold.arms[0] = vec3_sub(row_vector(space->nodes->place[hold.node]), mover->first_center);
+    hold.arms[1] = mover_arm_at_end(mover, space->origin, target);
+    hold.pulls = mover->yields && sheet->source->two_way;
+    if (hold.pulls) mover_carry(mover, hold.arms[1], cloth->vertices[vertex / LANES].mass[vertex % LANES]);
+    mover->carries = true;
+    cloth->pulling |= hold.pulls;
+    cloth->vertices[vertex / LANES].free[vertex % LANES] = 0;
+    space->nodes->marks[hold.node] = NODE_HELD;
+    return ARRAY_PUSH(cloth->holds, hold);
+}
+
+// The frame's velocity and spin change from step to step. Each inertia scale below 1 gives the cloth a share of
+// that.
+static void ride_along(const FabricGroup *group, FabricCloth *cloth) {
+    const Mover *mover = &group->space.movers.items[cloth->frame];
+    const SceneCloth *source = cloth->layer.source;
+    Nodes *nodes = group->space.nodes;
+    Vec3 velocity = vec3_scale(dvec3_difference(mover->end.position, mover->start.position), step_rate(group));
+    Vec3 spin = vec3_scale(mover->turn, step_rate(group)),
+         origin = dvec3_difference(mover->start.position, group->space.origin);
+    Vec3 push = vec3_scale(vec3_sub(velocity, cloth->state.frame_velocity), 1 - source->attach.linear);
+    Vec3 turn = vec3_scale(vec3_sub(spin, cloth->state.frame_spin), 1 - source->attach.angular);
+    for (uint32_t node = cloth->layer.first; node < cloth->layer.first + cloth->layer.count; node++)
+        nodes->velocity[node] +=
+            row_of(vec3_add(push, vec3_cross(turn, vec3_sub(row_vector(nodes->place[node]), origin))), 0);
+    cloth->state.frame_velocity = velocity;
+    cloth->state.frame_spin = spin;
+}
+
+bool guides_begin_step(FabricGroup *group, FabricCloth *cloth) {
+    ClothSheet *sheet = cloth->sheet;
+    for (uint32_t i = 0; i < cloth->layer.count; i++) {
+        cloth->vertices[i / LANES].free[i % LANES] = -1;
+        group->space.nodes->marks[cloth->layer.first + i] = 0;
+    }
+    sheet->share_now = 1;
+    sheet->frame = placement_of(motion_frame(sheet), sheet->state.origin);
+    holds_find_targets(sheet);
+    cloth->holds.count = 0;
+    cloth->pulling = false;
+    for (uint32_t i = 0; i < sheet->holds.count; i++)
+        if (!add_hold(group, cloth, i)) return false;
+    if (cloth->pulling && !cloth->pulls)
+        cloth->pulls = memory_allocate(geometry_blocks(cloth->layer.count), LANES * sizeof(Row));
+    cloth->frame = space_mover(&group->space, sheet->source->attach.body);
+    if (cloth->frame == NO_INDEX) return false;
+    group->space.movers.items[cloth->frame].carries = true;
+    if (sheet->source->attach.body != NO_INDEX) ride_along(group, cloth);
+    return !cloth->pulling || cloth->pulls;
+}
+
+static Vec3 hold_target(const HeldVertex *hold, const Placement *pose, float share) {
+    return placement_apply(pose, vec3_lerp(hold->arms[0], hold->arms[1], share));
+}
+
+static Vec3 hold_velocity(const FabricGroup *group, const HeldVertex *hold, Vec3 place) {
+    return vec3_add_scaled(mover_velocity_at(&group->space.movers.items[hold->mover], place),
+                           vec3_sub(hold->arms[1], hold->arms[0]), step_rate(group));
+}
+
+// A vertex that other cloth has kept from its pin catches up in about a step.
+static void aim_holds(const FabricGroup *group, FabricCloth *cloth) {
+    const ContactSpace *space = &group->space;
+    float share = space->time * step_rate(group), length = space->stride * step_rate(group);
+    for (HeldVertex *hold = cloth->holds.items; hold < cloth->holds.items + cloth->holds.count; hold++) {
+        if (hold->pulls) continue;
+        const Mover *mover = &space->movers.items[hold->mover];
+        Vec3 place = row_vector(space->nodes->place[hold->node]);
+        Vec3 lag = vec3_sub(place, hold_target(hold, &mover->now, share));
+        hold->goal = hold_target(hold, &mover->after, share + length);
+        if (vec3_length(lag) > ON_PIN) hold->goal = vec3_add_scaled(hold->goal, lag, 1 - length);
+        space->nodes->velocity[hold->node] =
+            row_of(vec3_scale(vec3_sub(hold->goal, place), 1 / space->stride), 0);
+    }
+}
+
+// What takes a point of the cloth's frame to its place, when its mover has this pose.
+static Placement frame_at(const FabricGroup *group, const FabricCloth *cloth, const Placement *pose) {
+    const Mover *mover = &group->space.movers.items[cloth->frame];
+    const ClothSheet *sheet = cloth->sheet;
+    if (mover->body == NO_INDEX) return placement_of(sheet->state.frame, group->space.origin);
+    return (Placement){mat3_mul(pose->rotation, mat3_from_quat(quat_mul(mover->start.orientation,
+                                                                        sheet->attachment.orientation))),
+                       placement_apply(pose, mover_arm(mover, dvec3_from(sheet->attachment.position)))};
+}
+
+static void aim_limits(const FabricGroup *group, FabricCloth *cloth) {
+    const ContactSpace *space = &group->space;
+    const ClothSheet *sheet = cloth->sheet;
+    const Mover *mover = &space->movers.items[cloth->frame];
+    Placement before = frame_at(group, cloth, &mover->now), after = frame_at(group, cloth, &mover->after);
+    float share = space->time * step_rate(group), length = space->stride * step_rate(group);
+    for (uint32_t i = 0; i < cloth->layer.count; i++) {
+        LimitLanes *limit = &cloth->limits[i / LANES];
+        uint32_t particle = cloth->particles[i];
+        int lane = (int)(i % LANES);
+        Vec3 first = points_get(sheet->places[0], particle), last = points_get(sheet->places[1], particle);
+        Vec3 place = placement_apply(&before, vec3_lerp(first, last, share));
+        Vec3 next = placement_apply(&after, vec3_lerp(first, last, share + length));
+        wide3_set_lane(&limit->place, lane, place);
+        wide3_set_lane(&limit->velocity, lane, vec3_scale(vec3_sub(next, place), 1 / space->stride));
+        if (sheet->max_distances) limit->distance[lane] = sheet->max_distances[particle];
+        if (!sheet->backstop_distances) continue;
+        limit->backstop[lane] = sheet->backstop_distances[particle];
+        wide3_set_lane(&limit->normal, lane, mat3_apply(before.rotation, points_get(sheet->normals, particle)));
+    }
+}
+
+void guides_begin_stride(FabricGroup *group) {
+    ContactSpace *space = &group->space;
+    for (Mover *mover = space->movers.items; mover < space->movers.items + space->movers.count; mover++) {
+        mover->before = mover->after = mover->now;
+        if (!mover->carries) continue;
+        mover_pose(mover, space->feedback, space->time + space->stride);
+        mover->after = mover->now;
+        mover_pose(mover, space->feedback, space->time);
+    }
+    for (size_t i = 0; i < space->layers.count; i++) {
+        aim_holds(group, group_cloth(group, i));
+        if (group_cloth(group, i)->limits) aim_limits(group, group_cloth(group, i));
+    }
+}
+
+// The matrix that crosses a vector with others.
+static Mat3 crossing_with(Vec3 a) { return (Mat3){{0, a.z, -a.y}, {-a.z, 0, a.x}, {a.y, -a.x, 0}}; }
+
+// What damping takes of the velocity within the frame, each second.
+static Mat3 damping_rates(const FabricGroup *group, const FabricCloth *cloth) {
+    const SceneCloth *source = cloth->layer.source;
+    float rates[3] = {0};
+    for (int axis = 0; axis < 3; axis++) {
+        double kept = 1 - (double)vec3_component(source->damping, axis);
+        if (kept < 1)
+            rates[axis] = (float)(1 - math_power(kept, (double)(source->stiffness_frequency * group->period))) /
+                          group->period;
+    }
+    Mat3 diagonal = mat3_diagonal((Vec3){rates[0], rates[1], rates[2]});
+    if (rates[0] == rates[1] && rates[1] == rates[2]) return diagonal;
+    return mat3_rotate_tensor(frame_at(group, cloth, &group->space.movers.items[cloth->frame].now).rotation,
+                              diagonal);
+}
+
+// Gravity and damping. A centrifugal scale below 1 adds a share of what turning with the frame would take:
+// w x (w x r) + 2 w x u, for the velocity u within it.
+void guides_set_field(const FabricGroup *group, FabricCloth *cloth) {
+    const SceneCloth *source = cloth->layer.source;
+    const Mover *mover = &group->space.movers.items[cloth->frame];
+    Field *field = &cloth->field;
+    *field = (Field){.keep = mat3_scale(damping_rates(group, cloth), -1),
+                     .push = vec3_add(cloth->sheet->around->gravity, cloth->sheet->acceleration)};
+    if (mover->body == NO_INDEX) return;
+    Vec3 origin = placement_apply(&mover->now, mover_arm(mover, (DVec3){0}));
+    float centrifugal = 1 - source->attach.centrifugal;
+    Mat3 turning = crossing_with(mover->spin);
+    field->keep = mat3_add(field->keep, mat3_scale(turning, 2 * centrifugal));
+    field->pull = mat3_mul(mat3_add(mat3_scale(turning, centrifugal), mat3_scale(field->keep, -1)), turning);
+    field->push = vec3_sub(field->push, vec3_add(mat3_apply(field->keep, mover_velocity_at(mover, origin)),
+                                                 mat3_apply(field->pull, origin)));
+}
+
+// The body takes the force on the vertex, less what it takes to keep the vertex moving with it.
+void guides_pull(FabricGroup *group, FabricCloth *cloth) {
+    ContactSpace *space = &group->space;
+    for (const HeldVertex *hold = cloth->holds.items; hold < cloth->holds.items + cloth->holds.count; hold++) {
+        if (!hold->pulls) continue;
+        Mover *mover = &space->movers.items[hold->mover];
+        uint32_t vertex = hold->node - cloth->layer.first;
+        Vec3 place = hold_target(hold, &mover->now, space->time * step_rate(group));
+        Vec3 lack = vec3_sub(hold_velocity(group, hold, place), row_vector(space->nodes->velocity[hold->node]));
+        Vec3 impulse = vec3_add_scaled(row_vector(cloth->pulls[vertex] * space->substep), lack,
+                                       -cloth->vertices[vertex / LANES].mass[vertex % LANES]);
+        Vec3 arm = vec3_sub(place, mover->now.position);
+        mover_add_impulse(mover, impulse, vec3_cross(arm, impulse));
+        // The vertex's own mass, which the body carries, is enough for the stiffness that it has at rest.
+        float excess = float_max(cloth->pulls[vertex][3] -
+                                     FABRIC_STABLE * cloth->vertices[vertex / LANES].mass[vertex % LANES] /
+                                         (space->substep * space->substep),
+                                 0);
+        mover->stiffness += excess;
+        mover->turn_stiffness += excess * vec3_length_squared(arm);
+    }
+}
+
+void guides_follow(const FabricGroup *group, FabricCloth *cloth) {
+    const ContactSpace *space = &group->space;
+    for (HeldVertex *hold = cloth->holds.items; hold < cloth->holds.items + cloth->holds.count; hold++) {
+        if (!hold->pulls) continue;
+        hold->goal = hold_target(hold, &space->movers.items[hold->mover].now, space->time * step_rate(group));
+        space->nodes->place[hold->node] = row_of(hold->goal, 0);
+        space->nodes->velocity[hold->node] = row_of(hold_velocity(group, hold, hold->goal), 0);
+    }
+}
+
+void guides_end_stride(const FabricGroup *group, FabricCloth *cloth) {
+    for (const HeldVertex *hold = cloth->holds.items; hold < cloth->holds.items + cloth->holds.count; hold++) {
+        uint32_t vertex = hold->node - cloth->layer.first;
+        group->space.nodes->place[hold->node] = row_of(hold->goal, 0);
+        wide3_set_lane(&cloth->vertex_memories[vertex / LANES].residue, (int)(vertex % LANES), (Vec3){0});
+    }
+}

@@ -1,0 +1,140 @@
+// The membrane: triangles of constant strain, with a law each for the warp, the weft and their shear.
+//
+// With u and v the threads' directions as they are stretched, the strains are |u| - 1, |v| - 1 and u . v.
+// Corner i has the slopes a_i and b_i, and gets the force -a_i (s_u u / |u| + s v) - b_i (s_v v / |v| + s u).
+#include "sim/cloth/contact/rows_wide.h"
+#include "sim/cloth/fabric/state.h"
+
+// Past its buckling a thread stiffens with the cube of the strain, until it is as stiff as in tension.
+#define CRUSHING 4.0F
+#define CRUSHED 0.288F
+
+// A stress, and its slope, both over the linear stiffness.
+typedef struct Response {
+    Wide stress, slope;
+} Response;
+
+// In tension, with x going from 0 at half the limit to 1 at the limit, the slope is 1 / (1 - x)^2.
+//
+// Real cloth escapes compression by wrinkles, which may be too fine for the mesh. So a thread bears no more
+// than its triangle's buckling load (after Choi and Ko 2002). That also frees bending from the mesh's own
+// directions.
+WIDE_INLINE Response thread_response(Wide strain, Wide buckling, float half_limit, float per_half_limit) {
+    Wide past = wide_max(-strain - buckling, WIDE_ZERO), crush = wide_min(past, wide_splat(CRUSHED));
+    Wide squared = crush * crush * CRUSHING;
+    Response response = {wide_fnma(squared, crush, strain + crush),
+                         wide_select(wide_greater(past, WIDE_ZERO), squared * 3.0F, wide_splat(1))};
+    Wide over = wide_max(strain - half_limit, WIDE_ZERO);
+    WideMask limited = wide_greater(over, WIDE_ZERO);
+    if (!wide_any(limited)) return response;
+    Wide x = wide_min(over * per_half_limit, wide_splat(FABRIC_STIFFEST)), inverse = 1.0F / (1.0F - x);
+    Wide slope = inverse * inverse;
+    Wide stress = wide_fma(slope, wide_fnma(x, wide_splat(half_limit), over), inverse * half_limit);
+    return (Response){wide_select(limited, stress, response.stress),
+                      wide_select(limited, slope, response.slope)};
+}
+
+// A standard linear solid, with a little viscosity.
+WIDE_INLINE Wide damped(MembraneMemory *memory, int k, Wide strain, Wide stress, Wide viscosity, float damping,
+                        float relaxing) {
+    Wide change = stress - memory->stresses[k], rate = strain - memory->strains[k];
+    memory->stresses[k] = wide_fma(change, wide_splat(relaxing), memory->stresses[k]);
+    memory->strains[k] = strain;
+    return wide_fma(rate, viscosity, wide_fma(change, wide_splat(damping), stress));
+}
+
+void WIDE(fabric_stretch)(const ContactSpace *space, ContactChunk *chunk, uint32_t worker) {
+    (void)worker;
+    const FabricCloth *cloth = chunk_cloth(chunk);
+    const Row *places = space->nodes->place;
+    const float damping = cloth->layer.source->fabric.damping,
+                half_limit = cloth->layer.source->fabric.strain_limit / 2;
+    const float relaxing = space->substep / (space->substep + FABRIC_STRESS_RELAXATION),
+                per_half_limit = 1 / half_limit;
+    const float viscosity = ((const FabricGroup *)space)->viscosity * (1 + damping),
+                shrunk = cloth->state.shrunk;
+    for (size_t leaf = chunk->leaves[ELEMENT_TRIANGLES].begin; leaf < chunk->leaves[ELEMENT_TRIANGLES].end;
+         leaf++) {
+        const LaneNodes *corners = &cloth->layer.elements[ELEMENT_TRIANGLES].corners[3 * leaf];
+        const MembraneLanes *own = &cloth->membranes[leaf];
+        MembraneMemory *memory = &cloth->membrane_memories[leaf];
+        Wide3 origin = rows_gather3(places, corners[0].at);
+        Wide3 first = wide3_sub(rows_gather3(places, corners[1].at), origin),
+              second = wide3_sub(rows_gather3(places, corners[2].at), origin), ways[2];
+        Wide scale = shrunk > 0 ? wide_fma(own->growth, wide_splat(shrunk), wide_splat(1)) : wide_splat(1);
+        Wide tensions[2], slopes[2], extras[2];
+        EACH_OF_FEW
+        for (int k = 0; k < 2; k++) {
+            ways[k] = wide3_add_scaled(wide3_scale(first, own->slopes[k][0] * scale), second,
+                                       own->slopes[k][1] * scale);
+            Wide length = wide_sqrt(wide3_dot(ways[k], ways[k]) + CLOTH_TINY), strain = length - 1.0F;
+            Response response = thread_response(strain, own->buckling[k], half_limit, per_half_limit);
+            Wide slope = wide_max(response.slope, wide_splat(1));
+            tensions[k] = damped(memory, k, strain, response.stress, slope * viscosity, damping, relaxing) *
+                          own->stretch[k] / wide_max(length, wide_splat(0.1F));
+            slopes[k] = response.slope * own->stretch[k];
+            extras[k] = (slope - 1.0F) * own->stretch[k];
+        }
+        Wide cosine = wide3_dot(ways[0], ways[1]), softer = wide_min(own->stretch[0], own->stretch[1]);
+        Wide jam = wide_max(wide_abs(cosine) - FABRIC_LOCKING, WIDE_ZERO), jamming = softer * jam;
+        Wide stress =
+            wide_fma(own->shear, cosine, wide_negate_where(wide_less(cosine, WIDE_ZERO), jamming * jam * 0.5F));
+        Wide shear = damped(memory, 2, cosine, stress, (own->shear + jamming) * viscosity, damping, relaxing);
+        // The stiffness beyond that at rest: of the threads, of their tension, and as shear turns them
+        // together.
+        Wide common = wide_fma(wide_abs(cosine) * 0.5F, wide_min(slopes[0], slopes[1]), jamming + jamming);
+        Wide3 pulls[2];
+        Wide weights[2][3];
+        EACH_OF_FEW
+        for (int k = 0; k < 2; k++) {
+            pulls[k] = wide3_add_scaled(wide3_scale(ways[k], tensions[k]), ways[!k], shear);
+            Wide a = wide_abs(own->slopes[k][0]), b = wide_abs(own->slopes[k][1]),
+                 both = wide_abs(own->slopes[k][0] + own->slopes[k][1]);
+            Wide extra = (common + extras[k] + wide_max(tensions[k], WIDE_ZERO)) * (a + b + both) * scale *
+                         (1 + damping);
+            weights[k][0] = extra * both;
+            weights[k][1] = extra * a;
+            weights[k][2] = extra * b;
+        }
+        Wide3 on_first =
+            wide3_sub_scaled(wide3_scale(pulls[0], -own->slopes[0][0]), pulls[1], own->slopes[1][0]);
+        Wide3 on_second =
+            wide3_sub_scaled(wide3_scale(pulls[0], -own->slopes[0][1]), pulls[1], own->slopes[1][1]);
+        Row *forces = cloth->forces + FIRST_FORCE_ROW + leaf * 3 * LANES;
+        rows_store(forces, wide3_negate(wide3_add(on_first, on_second)), weights[0][0] + weights[1][0]);
+        rows_store(forces + LANES, on_first, weights[0][1] + weights[1][1]);
+        rows_store(forces + 2 * LANES, on_second, weights[0][2] + weights[1][2]);
+    }
+    WIDE(chunk_respond)(space, chunk);
+}
+
+// Simpson's rule on each smooth part of a thread's law: it is exact but for the stiffening.
+WIDE_INLINE Wide thread_energy(Wide strain, Wide buckling, float half_limit) {
+    enum { PANELS = 8 };
+    Wide linear = wide_clamp(strain, -buckling, wide_splat(half_limit)),
+         width = (strain - linear) * (1.0F / PANELS);
+    Wide sum = WIDE_ZERO;
+    for (int i = 0; i <= PANELS; i++)
+        sum += thread_response(linear + width * (float)i, buckling, half_limit, 1 / half_limit).stress *
+               (i % PANELS == 0 ? 1.0F
+                : i % 2         ? 4.0F
+                                : 2.0F);
+    return linear * linear * 0.5F + sum * width * (1.0F / 3);
+}
+
+double WIDE(fabric_elastic_energy)(const FabricCloth *cloth) {
+    double sum = 0;
+    for (size_t leaf = 0; leaf < cloth->layer.elements[ELEMENT_TRIANGLES].leaf_count; leaf++) {
+        const MembraneLanes *own = &cloth->membranes[leaf];
+        const Wide *strains = cloth->membrane_memories[leaf].strains;
+        Wide jam = wide_max(wide_abs(strains[2]) - FABRIC_LOCKING, WIDE_ZERO);
+        Wide energy = own->shear * strains[2] * strains[2] * 0.5F +
+                      wide_min(own->stretch[0], own->stretch[1]) * jam * jam * jam * (1.0F / 6);
+        for (int k = 0; k < 2; k++)
+            energy += own->stretch[k] *
+                      thread_energy(strains[k], own->buckling[k], cloth->layer.source->fabric.strain_limit / 2);
+        sum += (double)wide_sum(energy / (own->growth * cloth->state.shrunk + 1.0F) +
+                                cloth->bending_memories[leaf].energy);
+    }
+    return sum;
+}

@@ -1,0 +1,189 @@
+// Fabric as a material, against closed forms: stretch, shear, bending, pressure, tailoring and air.
+#include "tests/sim/cloth/fixtures.h"
+
+COMMAND_SUITE(fabric_material);
+
+// Inner vertices lie up to a quarter of a cell off their places in a grid of 8 by 8.
+static Vec3 rough_square(float across, float down) {
+    bool inner = across > 0 && across < 1 && down > 0 && down < 1;
+    float shift = inner ? sinf(1000 * across + 77 * down) / 32 : 0;
+    return mesh_square(across + shift, down + (inner ? cosf(300 * across * down) / 32 : 0));
+}
+
+Test(fabric_material, warp_and_weft_stretch_by_their_own_stiffness_on_any_mesh_at_any_rate) {
+    mesh_write("rough.obj", (MeshPlan){8, 8, rough_square, .triangles = true});
+    mesh_write("turned.obj", (MeshPlan){6, 6, mesh_square, .turned_texture = true});
+    const struct {
+        const char *mesh;
+        int rate;
+        double stretch;
+    } cases[] = {{"grid: {size: [1, 1], cells: [4, 4]}", 24, 100},
+                 {"grid: {size: [1, 1], cells: [4, 24]}", 240, 100},
+                 {"mesh: {file: turned.obj}", 60, 400},
+                 {"mesh: {file: rough.obj}", 60, 100}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        TRIAL(trial,
+              "rate: %d\ncloth: [{%s, damping: 0.8, fabric: {stretch: [100, 400], shear: 50}, pins: [{edge: "
+              "top}]}]",
+              cases[i].rate, cases[i].mesh);
+        trial_run(trial, 1.5);
+        double growth = 0.2 * GRAVITY / (2 * cases[i].stretch);
+        expect_near(trial, "growth", -0.5 - cloth_summary(trial).lowest, growth, 0.04 * growth);
+        expect_near(trial, "elastic energy", world_frame(trial->world)->totals.elastic,
+                    0.2 * GRAVITY * growth / 3, 0.01 * GRAVITY * growth / 3);
+    }
+}
+
+Test(fabric_material, a_panel_between_posts_sags_by_its_shear) {
+    TRIAL(trial,
+          "cloth: [{grid: {size: [0.5, 2], cells: [6, 20]}, damping: 0.5, fabric: {shear: 20, bending: 0.01}, "
+          "pins: [{edge: left}, {edge: right}]}]");
+    trial_run(trial, 1.5);
+    double sag = 0.2 * GRAVITY * 0.25 / (8 * 20);
+    expect_near(trial, "sag", -cloth_vertex(trial, 10 * 7 + 3).y, sag, 0.02 * sag);
+}
+
+// A stiff strip of 0.8 m sinks by rho g L^4 / (8 B) at its tip.
+Test(fabric_material, a_clamped_strip_droops_by_its_bending_stiffness) {
+    mesh_write("rough.obj", (MeshPlan){8, 8, rough_square, .triangles = true});
+    const char *meshes[] = {"grid: {size: [1, 1], cells: [10, 10]}", "grid: {size: [1, 1], cells: [8, 20]}"};
+    for (size_t i = 0; i < COUNT_OF(meshes); i++) {
+        TRIAL(
+            trial,
+            "cloth: [{%s, " LEVEL
+            "damping: 0.8, fabric: {bending: [2, 0.5]}, pins: [{box: {min: [-1, 0.29, -1], max: [1, 1, 1]}}]}]",
+            meshes[i]);
+        trial_run(trial, 0.8);
+        double droop = 0.2 * GRAVITY * pow(0.8, 4) / (8 * 2);
+        expect_near(trial, "droop", -cloth_summary(trial).lowest, droop, 0.04 * droop);
+    }
+    TRIAL(trial, "cloth: [{mesh: {file: rough.obj}, " LEVEL
+                 "damping: 0.8, fabric: {bending: 1}, pins: [{edge: top}, {edge: bottom}]}]");
+    trial_run(trial, 0.8);
+    expect_below(trial, "sag of a rough mesh between two rails", -cloth_summary(trial).lowest,
+                 5 * 0.2 * GRAVITY / 384);
+}
+
+Test(fabric_material, the_strain_limit_holds_a_heavy_load) {
+    TRIAL(trial, "gravity: [0, -2000, 0]\ncloth: [{grid: {size: [1, 1], cells: [2, 6]}, damping: 0.9, fabric: "
+                 "{strain_limit: 0.05}, pins: [{edge: top}]}]");
+    trial_run(trial, 0.5);
+    expect_near(trial, "strain, where the linear law has 0.18", cloth_summary(trial).max_strain, 0.047, 0.003);
+}
+
+static Vec3 trough(float across, float down) {
+    return (Vec3){0.1F * sinf(2 * across - 1), 0.1F * down, 0.1F * cosf(2 * across - 1)};
+}
+
+Test(fabric_material, a_mesh_rests_as_it_is_modelled_unless_it_is_flat) {
+    mesh_write("trough.obj", (MeshPlan){8, 2, .shape = trough});
+    for (int flat = 0; flat < 2; flat++) {
+        TRIAL(trial,
+              WEIGHTLESS "cloth: [{mesh: {file: trough.obj}, damping: 0.8, fabric: {bending: 1e-3, flat: %s}}]",
+              flat ? "true" : "false");
+        trial_run(trial, 1);
+        expect_near(trial, "width", distance_between(cloth_vertex(trial, 0), cloth_vertex(trial, 8)),
+                    flat ? 1.6 * sin(0.125) : 0.2 * sin(1), 1e-4);
+    }
+}
+
+Test(fabric_material, maps_paint_stretch_and_shrinking) {
+    command_write("half.txt", "0.5\n0.5\n0.5\n0.5\n");
+    const char *yaml =
+        "%scloth: [{grid: {size: [1, 1], cells: [1, 1]}, damping: 0.8, fabric: {%s}, pins: [{vertices: %s}]}]";
+    TRIAL(soft, yaml, "", "stretch: 200, stretch_map: half.txt", "[0, 1]");
+    TRIAL(shrunk, yaml, WEIGHTLESS, "shrink: 0.6, shrink_map: half.txt", "[0]");
+    trial_run(soft, 1.5);
+    trial_run(shrunk, 1.5);
+    expect_near(soft, "growth", -0.5 - cloth_summary(soft).lowest, 0.1 * GRAVITY / 100, 0.0005);
+    expect_near(shrunk, "side", distance_between(cloth_vertex(shrunk, 0), cloth_vertex(shrunk, 1)), 0.8, 0.015);
+}
+
+// Its faces look inward, which must not matter. The strain is p r / (2 k) for the radius r of the ball inside
+// it.
+Test(fabric_material, pressure_swells_an_octahedron_until_the_timeline_lets_it_out) {
+    command_write("ball.obj", "v 1 0 0\nv -1 0 0\nv 0 1 0\nv 0 -1 0\nv 0 0 1\nv 0 0 -1\n"
+                              "f 1 5 3\nf 3 5 2\nf 2 5 4\nf 4 5 1\nf 1 3 6\nf 3 2 6\nf 2 4 6\nf 4 1 6\n");
+    TRIAL(trial, WEIGHTLESS "cloth: [{name: s, mesh: {file: ball.obj}, damping: 0.8, pressure: 10, fabric: "
+                            "{stretch: 1000, shear: 500, bending: 1}}]\n"
+                            "timeline: [{at: 1.5, target: s, pressure: 0}]");
+    trial_run(trial, 1.5);
+    expect_near(trial, "strain", cloth_vertex(trial, 0).x - 1, 10 / sqrt(3) / 2000, 5e-5);
+    trial_run(trial, 3);
+    expect_near(trial, "strain", cloth_vertex(trial, 0).x - 1, 0, 5e-5);
+}
+
+// The lower panel weighs 1.96 N, and hangs by two stitches.
+Test(fabric_material, seams_close_and_part_past_their_strength) {
+    command_write("two.obj",
+                  "v 0 1 0\nv 1 1 0\nv 1 0 0\nv 0 0 0\nv 0 -0.1 0\nv 1 -0.1 0\nv 1 -1.1 0\nv 0 -1.1 0\n"
+                  "f 1 4 3 2\nf 5 8 7 6\nl 4 5\nl 3 6\n");
+    const char *yaml =
+        "cloth: [{mesh: {file: two.obj}, seams: {duration: 0.5, strength: %g}, pins: [{edge: top}]}]";
+    TRIAL(strong, yaml, 3.0);
+    TRIAL(weak, yaml, 0.9);
+    trial_run(strong, 1);
+    trial_run(weak, 1);
+    expect_below(strong, "stitch", distance_between(cloth_vertex(strong, 3), cloth_vertex(strong, 4)), 0.002);
+    expect_below(weak, "the lower panel", cloth_vertex(weak, 4).y, -4);
+}
+
+Test(fabric_material, a_level_sheet_falls_freely_or_at_its_terminal_speed) {
+    TRIAL(vacuum, "cloth: [" SHEET LEVEL "}]");
+    TRIAL(air, "cloth: [" SHEET LEVEL "drag: 1}]");
+    trial_run(vacuum, 1);
+    trial_run(air, 1);
+    expect_near(vacuum, "fall", -cloth_summary(vacuum).center.y, GRAVITY / 2, 0.002);
+    expect_near(air, "speed", -cloth_summary(air).velocity.y, sqrt(2 * 0.2 * GRAVITY / 1.2), 0.004);
+}
+
+Test(fabric_material, a_flag_flies_in_a_wind_along_it) {
+    TRIAL(trial, "wind: {velocity: [8, 0, 0]}\ncloth: [" SHEET "preset: silk, pins: [{edge: left}]}]");
+    double flutter = 0;
+    while (trial_step(trial, 1.5)) flutter = fmax(flutter, fabs(cloth_vertex(trial, 65).z));
+    expect_above(trial, "reach", cloth_summary(trial).center.x, -0.1);
+    expect_above(trial, "flutter", flutter, 0.03);
+}
+
+Test(fabric_material, the_timeline_pushes_a_cloth_and_takes_it_out) {
+    for (int links = 0; links < 2; links++) {
+        TRIAL(trial,
+              WEIGHTLESS "cloth: [" SHEET "damping: 0, model: %s}]\n"
+                         "timeline: [{at: 0, until: 0.5, target: sheet, force: [0, 0, 0.4]}, "
+                         "{at: 0.5, target: sheet, enable: false}, {at: 0.75, target: sheet, enable: true}]",
+              links ? "links" : "fabric");
+        trial_run(trial, 1);
+        expect_near(trial, "travel", cloth_summary(trial).center.z, 0.5, 0.005);
+    }
+}
+
+Test(fabric_material, cloth_at_rest_sleeps_until_its_floor_goes) {
+    TRIAL(trial, GROUND "cloth: [" SHEET LEVEL
+                        "position: [0, 0.01, 0]}]\ntimeline: [{at: 1, target: ground, enable: false}]");
+    trial_run(trial, 1);
+    expect_near(trial, "substeps", world_report(trial->world)->solver.substeps.value, 0, 0);
+    trial_run(trial, 1.5);
+    expect_near(trial, "speed", -cloth_summary(trial).velocity.y, GRAVITY / 2, 0.01);
+}
+
+// Three fins on one edge, a sliver, a vertex that no face uses, and faces that are repeated or have no area.
+Test(fabric_material, an_untidy_mesh_keeps_its_lengths_and_its_pace) {
+    command_write("untidy.obj",
+                  "v 0 0 0\nv 1 0 0\nv 0 -1 0\nv 0 0 1\nv 0 0 -1\nv 9 9 9\nv 0.5 -0.5001 0\nv 1 -1 0\nv 2 0 0\n"
+                  "f 1 2 3\nf 1 2 4\nf 1 2 5\nf 1 2 3\nf 1 1 2\nf 2 7 3\nf 2 8 7\nf 7 8 3\nf 1 2 9\n");
+    TRIAL(trial, "cloth: [{mesh: {file: untidy.obj}, damping: 0.5, pins: [{vertices: [0, 1, 8]}]}]");
+    trial_run(trial, 1);
+    expect_vector(trial, "unused vertex", cloth_vertex(trial, 5), (DVec3){9, 9, 9}, 1e-5);
+    expect_below(trial, "strain", cloth_summary(trial).max_strain, 0.05);
+    expect_below(trial, "substeps", world_report(trial->world)->solver.substeps.value, 500);
+}
+
+Test(fabric_material, with_no_inertia_a_loose_cloth_rides_with_its_frame) {
+    TRIAL(trial, WEIGHTLESS
+          "kinematic: [{name: cart, sphere: {radius: 0.1}, position: [0, 2, 0], velocity: [0, 2, 0], "
+          "angular_velocity: [0, 90, 0]}]\n"
+          "cloth: [" SHEET
+          "position: [1, 0, 0], attach: {body: cart, inertia: {linear: 0, angular: 0, centrifugal: 0}}}]");
+    trial_run(trial, 1);
+    expect_vector(trial, "centre", cloth_summary(trial).center, (DVec3){0, 2, -1}, 0.01);
+}
