@@ -31,6 +31,17 @@ static bool copy_face(const MeshFile *whole, uint32_t face, IndexSet used, MeshF
             ARRAY_PUSH(part->face_materials, whole->face_materials.items[face]));
 }
 
+// Those with both ends in the part.
+static bool copy_lines(const MeshFile *whole, IndexSet used, MeshFile *part) {
+    for (size_t i = 0; i < whole->lines.count; i += 2) {
+        uint32_t a = index_set_find(used, whole->lines.items[i]),
+                 b = index_set_find(used, whole->lines.items[i + 1]);
+        if (a != NO_INDEX && b != NO_INDEX && !(ARRAY_PUSH(part->lines, a) && ARRAY_PUSH(part->lines, b)))
+            return false;
+    }
+    return true;
+}
+
 bool mesh_pick(const MeshFile *whole, const MeshGroup *runs, size_t count, MeshFile *part, Error *error) {
     *part = (MeshFile){
         .materials = whole->materials, .material_count = whole->material_count, .lacking = whole->lacking};
@@ -43,6 +54,7 @@ bool mesh_pick(const MeshFile *whole, const MeshGroup *runs, size_t count, MeshF
     for (const MeshGroup *run = runs; run < runs + count; run++)
         for (uint32_t face = run->first_face; fine && face < run->face_end; face++)
             fine = copy_face(whole, face, (IndexSet){used.items, (uint32_t)used.count}, part);
+    fine = fine && copy_lines(whole, (IndexSet){used.items, (uint32_t)used.count}, part);
     ARRAY_FREE(used);
     return fine ? mesh_check(part, error) : error_no_memory(error);
 }

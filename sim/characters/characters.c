@@ -76,6 +76,7 @@ static bool add_colliders(Characters *characters, SceneCloth *cloth) {
         colliders[cloth->collider_count++] =
             (ClothCollider){.kind = COLLIDER_MESH,
                             .body = NO_INDEX,
+                            .material = scene->characters.items[index].material,
                             .pose = scene->characters.items[index].pose,
                             .mesh = actor->surface,
                             .cache = live_cache(scene, actor->frames, actor->surface.vertex_count)};

@@ -85,6 +85,7 @@ typedef struct ClothPlane {
 typedef struct ClothCollider {
     ClothColliderKind kind;
     uint32_t body;
+    uint32_t material; // or NO_INDEX for the cloth's own
     WorldPose pose;
     Vec3 ends[2]; // a sphere uses the first of each
     float radii[2];

@@ -107,6 +107,16 @@ Test(cli_character, cloth_lies_on_the_skin_and_rises_with_it) {
     expect_at("cloth", 4, 2, (DVec3){0.5, -12, 0.2}, 8);
 }
 
+Test(cli_character, the_material_of_a_skin_decides_whether_it_carries_cloth_round) {
+    save_deck();
+    const char *more = "materials: [{name: ice, dynamic_friction: 0, static_friction: 0, friction_combine: "
+                       "min}]\ncloth: [{" SHEET "}]";
+    run("node: skin, clip: turn", more);
+    expect_at("cloth", 4, 2, (DVec3){0.2, 1, -0.5}, 0.1);
+    run("node: skin, clip: turn, material: ice", more);
+    expect_at("cloth", 4, 2, (DVec3){0.5, 1, 0.2}, 0.02);
+}
+
 Test(cli_character, pins_and_places_follow_the_nearest_points) {
     save_deck();
     run("node: skin, clip: turn", "cloth: [{" SHEET ", pins: [{vertices: [4], body: c}]}]");

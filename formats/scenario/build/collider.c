@@ -48,7 +48,8 @@ static bool make_mesh(const Sheet *sheet, const ColliderSpec *spec, ClothCollide
 
 bool sheet_make_collider(const Sheet *sheet, const ColliderSpec *spec, ClothCollider *collider) {
     Reader *reader = sheet->builder->reader;
-    *collider = (ClothCollider){.kind = COLLIDER_SPHERE, .body = NO_INDEX, .pose = POSE_OF(spec)};
+    *collider =
+        (ClothCollider){.kind = COLLIDER_SPHERE, .body = NO_INDEX, .material = NO_INDEX, .pose = POSE_OF(spec)};
     if (spec->capsule) return make_capsule(reader, spec->capsule, collider);
     if (spec->mesh) return make_mesh(sheet, spec, collider);
     if (spec->sphere) {

@@ -104,8 +104,8 @@ static bool find_terms(ContactSpace *space, const ContactLayer *layer) {
     for (size_t i = 0; i < space->obstacles.count; i++) {
         const ContactObstacle *obstacle = &space->obstacles.items[i];
         const ScenePart *part = obstacle->part;
-        // A cloth's own colliders are of its own material.
-        Terms terms = terms_with(scene, layer, part ? part->material : layer->source->material, 0,
+        uint32_t material = part ? part->material : obstacle->collider->material;
+        Terms terms = terms_with(scene, layer, material == NO_INDEX ? layer->source->material : material, 0,
                                  part ? part->body : NO_INDEX, false);
         terms.meets = part ? layer_meets_part(scene, layer, part) : obstacle->owner == layer->rank;
         terms.yields = layer->source->two_way && space->movers.items[obstacle->mover].yields;

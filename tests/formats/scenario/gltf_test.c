@@ -142,3 +142,13 @@ Test(scenario_gltf, a_mistake_is_refused_with_its_place) {
     assert_has(loading_said("steps: 1\ncharacters: [{file: a.glb}]", ERROR_INPUT),
                "cut short: it has 5000 of its");
 }
+
+Test(scenario_gltf, an_object_of_an_obj_file_keeps_its_own_stitches) {
+    command_write("two.obj", "o a\nv 5 0 0\nv 6 0 0\nv 5 1 0\nf 1 2 3\nl 1 2\n"
+                             "o b\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 4 5 6 7\nl 5 7\nl 3 4\n");
+    Scenario scenario = test_load("steps: 1\ncloth: [{mesh: {file: two.obj, node: b}, seams: {}}]");
+    ClothSeams seams = scenario.scene.cloths.items[0].seams;
+    cr_assert_eq(seams.count, 1);
+    cr_expect(seams.vertices[0] == 1 && seams.vertices[1] == 3);
+    scenario_free(&scenario);
+}
