@@ -86,6 +86,7 @@ Planning direct_plan(Solver *solver) {
                                      ? direct->system.ranks.items[block->places[side]]
                                      : NO_INDEX;
     }
+    direct->stressed = false;
     direct->alone = direct->blocks.count == solver->constraints.count;
     return PLAN_MADE;
 }
@@ -157,7 +158,11 @@ void direct_solve(Solver *solver) {
             direct_follow_interior(direct, (double)solver->members.items->island->mass, &outcome->factorings);
     }
     if (!converged) start_again(direct);
-    if (converged && solver->effort.direct_joints && solver->stage.kind != STAGE_PUSH) direct_relieve(direct);
+    // Rows seldom come to repeat each other, so the first substep tells for the step, unless a joint is astray.
+    bool looks = direct->stressed || solver->overlapping || solver->stage.time == 0 ||
+                 solver->stage.kind == STAGE_IMPACT;
+    if (converged && looks && solver->effort.direct_joints && solver->stage.kind != STAGE_PUSH)
+        direct->stressed |= direct_relieve(direct);
     outcome->failures += !converged;
     double energy = 0;
     for (size_t rank = 0; rank < direct->masses.count; rank++) energy += move_body(solver, rank);

@@ -72,6 +72,7 @@ typedef struct Direct {
     ARRAY(DirectRow) rows;
     ARRAY(NodeMatrix) masses;  // by rank
     ARRAY(NodeVector) changes; // of the velocities, likewise
+    bool stressed;             // in this step, as far as is known
     bool alone;                // no constraint is left to the sweeps
     float residual;            // of the last solution, for those that are
 } Direct;
@@ -93,5 +94,5 @@ bool direct_follow_interior(Direct *direct, double mass, uint32_t *factorings);
 // in the trials the impulses at its end. Unless it `factors`, the Hessians are those of the last step.
 void direct_find_step(Direct *direct, bool factors);
 void direct_take_step(Direct *direct, double share);
-// After a solution: takes out the stress that locked rows put on each other.
-void direct_relieve(Direct *direct);
+// After a solution: takes out the stress that locked rows put on each other. Returns whether there was any.
+bool direct_relieve(Direct *direct);

@@ -8,7 +8,8 @@
 // radius more.
 #include "sim/solver/direct.h"
 
-enum { MOST_ITERATIONS = 60 };
+// Friction's bounds follow the pressures only in the first so many, as they could go round for ever.
+enum { MOST_ITERATIONS = 60, FRICTION_ITERATIONS = 24 };
 // A step goes this share of the way to a bound at most.
 static const double REACH = 0.99;
 
@@ -192,7 +193,8 @@ bool direct_follow_interior(Direct *direct, double mass, uint32_t *factorings) {
         for (DirectTerm *term = direct->terms.items; term < direct->terms.items + direct->terms.count; term++)
             advance(term, &direct->rows.items[term->first_row], gap, share);
         for (DirectTerm *term = direct->terms.items; term < direct->terms.items + direct->terms.count; term++)
-            if (term->coefficient > 0) update_friction(direct, term, &direct->rows.items[term->first_row]);
+            if (term->coefficient > 0 && iteration < FRICTION_ITERATIONS)
+                update_friction(direct, term, &direct->rows.items[term->first_row]);
         if (left > 1e-6 || !has_converged(direct)) continue;
         finish(direct);
         return true;

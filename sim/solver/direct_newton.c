@@ -2,13 +2,21 @@
 //
 // The changes x of the velocities and the impulses p always agree: M x = J' (p - p_start). A step solves
 // (M + J' H J) d = J' (P(u) - p), where P is the terms' law and -H its derivative, and p follows it linearly.
+// It goes only as far as the convex sum falls.
 #include <string.h>
 
 #include "sim/solver/direct.h"
 
-enum { MOST_ITERATIONS = 6 };
+// Friction's bounds follow the pressures only in the first few, as they could go round for ever. The next stage
+// takes them on from there.
+enum { MOST_ITERATIONS = 16, FRICTION_ITERATIONS = 3 };
+// The least of the sum along a step is found to within this share of the way to it.
+static const double NEAR_LEAST = 1e-2;
+enum { MOST_HALVINGS = 40 };
 // A term agrees with its law within this share of its impulse.
 static const double CLOSE = 1e-3;
+// Relief that changes the impulses by less than this share has found no stress.
+static const double RELIEVED = 1e-2;
 
 // The law's impulse a share of the way along the step. Returns the length that it had before it was bounded.
 static double evaluate(const DirectTerm *term, const DirectRow *rows, double share, double impulse[TERM_ROWS]) {
@@ -57,26 +65,28 @@ static void linearize_first(DirectTerm *term, DirectRow *rows) {
     }
 }
 
-// Whether a term that was at its bound now asks for the opposite one. It must hold in between.
-static bool has_reversed(const DirectTerm *term, const DirectRow *rows) {
-    double impulse[TERM_ROWS], along = 0;
-    if (term->holds) return false;
-    evaluate(term, rows, 0, impulse);
-    for (uint32_t i = 0; i < term->row_count; i++) along += impulse[i] * rows[i].impulse;
-    return along < 0;
+// Adds a row's part of J' H J, given its H J. Many rows have no linear part, or only one axis of it.
+static inline void add_outer_product(NodeMatrix *entry, const NodeVector *gradient, const NodeVector *across) {
+#pragma GCC unroll 6
+    for (int k = 0; k < NODE_SIZE; k++)
+        if (k >= NODE_SIZE / 2 || gradient->at[k] != 0)
+            node_add_scaled(&entry->rows[k], across, gradient->at[k]);
 }
 
-static void add_hessian(NodeMatrix *entry, const DirectTerm *term, const DirectRow *rows, uint32_t earlier,
-                        uint32_t later) {
+// One side of a block, with the entries that it shares with the sides that come no later.
+typedef struct BlockColumn {
+    uint32_t side, count, sides[COUPLING_BODIES];
+    NodeMatrix *entries[COUPLING_BODIES];
+} BlockColumn;
+
+static inline void add_hessian(const BlockColumn *column, const DirectTerm *term, const DirectRow *rows) {
     for (uint32_t i = 0; i < term->row_count; i++) {
         if (term->hessian[i][i] == 0) continue;
         NodeVector across = {{0}};
         for (uint32_t k = 0; k < term->row_count; k++)
-            if (term->hessian[i][k] != 0)
-                node_add_scaled(&across, &rows[k].gradient[later], term->hessian[i][k]);
-#pragma GCC unroll 6
-        for (int k = 0; k < NODE_SIZE; k++)
-            node_add_scaled(&entry->rows[k], &across, rows[i].gradient[earlier].at[k]);
+            node_add_scaled(&across, &rows[k].gradient[column->side], term->hessian[i][k]);
+        for (uint32_t k = 0; k < column->count; k++)
+            add_outer_product(column->entries[k], &rows[i].gradient[column->sides[k]], &across);
     }
 }
 
@@ -84,17 +94,20 @@ static void add_block(Direct *direct, const DirectBlock *block, bool factors) {
     const DirectTerm *first = &direct->terms.items[block->first_term], *end = first + block->term_count;
     for (uint32_t b = 0; b < block->sides; b++) {
         if (block->ranks[b] == NO_INDEX) continue;
-        for (const DirectTerm *term = first; term < end; term++)
-            for (const DirectRow *row = &direct->rows.items[term->first_row], *last = row + term->row_count;
-                 row < last; row++)
-                node_add_scaled(&direct->system.unknowns.items[block->ranks[b]], &row->gradient[b],
-                                row->trial - row->impulse);
+        BlockColumn column = {.side = b};
         for (uint32_t a = 0; factors && a < block->sides; a++) {
             if (block->ranks[a] > block->ranks[b]) continue;
-            NodeMatrix *entry = sparse_entry(&direct->system, block->ranks[a], block->ranks[b]);
-            for (const DirectTerm *term = first; term < end; term++)
-                add_hessian(entry, term, &direct->rows.items[term->first_row], a, b);
+            column.sides[column.count] = a;
+            column.entries[column.count++] = sparse_entry(&direct->system, block->ranks[a], block->ranks[b]);
         }
+        NodeVector sum = direct->system.unknowns.items[block->ranks[b]];
+        for (const DirectTerm *term = first; term < end; term++) {
+            const DirectRow *rows = &direct->rows.items[term->first_row];
+            for (uint32_t i = 0; i < term->row_count; i++)
+                node_add_scaled(&sum, &rows[i].gradient[b], rows[i].trial - rows[i].impulse);
+            if (factors) add_hessian(&column, term, rows);
+        }
+        direct->system.unknowns.items[block->ranks[b]] = sum;
     }
 }
 
@@ -141,6 +154,7 @@ void direct_take_step(Direct *direct, double share) {
 static bool agrees(const DirectTerm *term, const DirectRow *rows, double share) {
     double impulse[TERM_ROWS], squared = 0, size = 0, rate_off = 0;
     evaluate(term, rows, share, impulse);
+    if (term->row_count == 1 && impulse[0] == (share > 0 ? rows->trial : rows->impulse)) return true;
     for (uint32_t i = 0; i < term->row_count; i++) {
         double own = share > 0 ? rows[i].trial : rows[i].impulse;
         squared += (impulse[i] - own) * (impulse[i] - own);
@@ -156,9 +170,14 @@ static bool agrees(const DirectTerm *term, const DirectRow *rows, double share) 
     return off <= CLOSE * sqrt(size) || off * term->own <= term->slack || (within && rate_off <= term->slack);
 }
 
+// A step solves such a term exactly.
+static bool is_linear(const DirectTerm *term) {
+    return term->row_count == 1 && term->low < -DIRECT_BOUNDLESS && term->high > DIRECT_BOUNDLESS;
+}
+
 static bool all_agree(const Direct *direct, double share) {
     for (const DirectTerm *term = direct->terms.items; term < direct->terms.items + direct->terms.count; term++)
-        if (!agrees(term, &direct->rows.items[term->first_row], share)) return false;
+        if (!is_linear(term) && !agrees(term, &direct->rows.items[term->first_row], share)) return false;
     return true;
 }
 
@@ -175,28 +194,55 @@ static void update_friction(Direct *direct) {
 // Rows that repeat each other never agree exactly on their targets, and fight over the difference with impulses
 // that move nothing. Asked for the rates that they have reached, locked rows keep only the impulses that are
 // needed.
-void direct_relieve(Direct *direct) {
+bool direct_relieve(Direct *direct) {
     for (const DirectTerm *term = direct->terms.items; term < direct->terms.items + direct->terms.count; term++)
         for (DirectRow *row = &direct->rows.items[term->first_row], *end = row + term->row_count; row < end;
              row++)
             row->trial = term->locked ? 0 : row->impulse;
     direct_find_step(direct, false);
+    double change = 0, size = 0;
+    for (const DirectRow *row = direct->rows.items; row < direct->rows.items + direct->rows.count; row++) {
+        change += fabs(row->trial - row->impulse);
+        size += fabs(row->impulse);
+    }
     direct_take_step(direct, 1);
+    return change > RELIEVED * size;
+}
+
+// The slope of the convex sum, a share of the way along the step.
+static double slope_along(const Direct *direct, double share) {
+    double sum = 0, impulse[TERM_ROWS];
+    for (const DirectTerm *term = direct->terms.items; term < direct->terms.items + direct->terms.count;
+         term++) {
+        const DirectRow *rows = &direct->rows.items[term->first_row];
+        evaluate(term, rows, share, impulse);
+        for (uint32_t i = 0; i < term->row_count; i++)
+            sum += rows[i].rate_change *
+                   (rows[i].impulse + share * (rows[i].trial - rows[i].impulse) - impulse[i]);
+    }
+    return sum;
+}
+
+// The share of the step at which that is least, by halving.
+static double search_line(const Direct *direct) {
+    double low = 0, high = 1;
+    if (slope_along(direct, 1) <= 0) return 1;
+    for (int i = 0; i < MOST_HALVINGS && high - low > NEAR_LEAST * high; i++) {
+        double middle = (low + high) / 2;
+        *(slope_along(direct, middle) > 0 ? &high : &low) = middle;
+    }
+    return high;
 }
 
 bool direct_follow_pieces(Direct *direct, uint32_t *factorings) {
     for (int iteration = 0; iteration < MOST_ITERATIONS; iteration++) {
-        for (DirectTerm *term = direct->terms.items; term < direct->terms.items + direct->terms.count; term++) {
-            DirectRow *rows = &direct->rows.items[term->first_row];
-            bool reversed = iteration > 0 && has_reversed(term, rows);
-            term->holds |= reversed;
-            (iteration == 0 || reversed ? linearize_first : linearize)(term, rows);
-        }
+        for (DirectTerm *term = direct->terms.items; term < direct->terms.items + direct->terms.count; term++)
+            (iteration == 0 ? linearize_first : linearize)(term, &direct->rows.items[term->first_row]);
         direct_find_step(direct, true);
         ++*factorings;
         bool solved = all_agree(direct, 1);
-        direct_take_step(direct, 1);
-        update_friction(direct);
+        direct_take_step(direct, solved || iteration == 0 ? 1 : search_line(direct));
+        if (iteration < FRICTION_ITERATIONS) update_friction(direct);
         if (solved && all_agree(direct, 0)) return true;
     }
     return false;

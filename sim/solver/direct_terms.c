@@ -11,8 +11,9 @@ typedef struct TermWriter {
     Direct *direct;
     DirectBlock *block;
     NodeVector velocities[COUPLING_BODIES];
-    double slack; // in sizes a second
-    double yield; // of a rigid row: see TUNE_DIRECT_COMPLIANCE
+    double slack;                         // in sizes a second
+    double yield;                         // of a rigid row: see TUNE_DIRECT_COMPLIANCE
+    double inverse_mass, inverse_inertia; // of the island
     int lane;
 } TermWriter;
 
@@ -21,11 +22,11 @@ static NodeVector node_from(Vec3 linear, Vec3 angular) {
                          (double)angular.y, (double)angular.z}};
 }
 
-static DirectRow *add_row(const TermWriter *writer, const NodeVector *gradients, float target, float *kept,
-                          float scale) {
+static inline DirectRow *add_row(const TermWriter *writer, const NodeVector *gradients, uint32_t sides,
+                                 float target, float *kept, float scale) {
     DirectRow *row = &writer->direct->rows.items[writer->direct->rows.count++];
     row->rate = 0;
-    for (uint32_t side = 0; side < writer->block->sides; side++) {
+    for (uint32_t side = 0; side < sides; side++) {
         row->gradient[side] = gradients[side];
         row->rate += node_dot(&gradients[side], &writer->velocities[side]);
     }
@@ -43,12 +44,11 @@ static DirectRow *add_pair_row(const TermWriter *writer, Vec3 linear, Vec3 angul
                                float target, float *kept, float scale) {
     const NodeVector gradients[2] = {node_from(vec3_negate(linear), vec3_negate(angular_a)),
                                      node_from(linear, angular_b)};
-    return add_row(writer, gradients, target, kept, scale);
+    return add_row(writer, gradients, 2, target, kept, scale);
 }
 
-// What a unit impulse would do to the whole island, times the yield.
-static double rigid_compliance(const TermWriter *writer, const DirectRow *row) {
-    const Island *island = writer->solver->members.items->island;
+// What a unit impulse would do to the whole island.
+static inline double whole_response(const TermWriter *writer, const DirectRow *row) {
     double linear = 0, angular = 0;
     for (uint32_t side = 0; side < writer->block->sides; side++) {
         const double *at = row->gradient[side].at;
@@ -56,7 +56,7 @@ static double rigid_compliance(const TermWriter *writer, const DirectRow *row) {
         linear += at[0] * at[0] + at[1] * at[1] + at[2] * at[2];
         angular += at[3] * at[3] + at[4] * at[4] + at[5] * at[5];
     }
-    return writer->yield * (linear + angular / (double)(island->reach * island->reach)) / (double)island->mass;
+    return linear * writer->inverse_mass + angular * writer->inverse_inertia;
 }
 
 // Makes a term of the last rows. It holds at first if their impulse is inside its set.
@@ -65,20 +65,21 @@ static DirectTerm *add_term(const TermWriter *writer, uint32_t row_count, float 
     Direct *direct = writer->direct;
     DirectTerm *term = &direct->terms.items[direct->terms.count++];
     const DirectRow *rows = &direct->rows.items[direct->rows.count - row_count];
-    double rigid = rigid_compliance(writer, rows), whole = (double)compliance + rigid, squared = 0;
-    *term = (DirectTerm){.first_row = (uint32_t)direct->rows.count - row_count,
-                         .row_count = row_count,
-                         .slope = whole > 0 ? 1 / whole : 0,
-                         .locked = compliance == 0 && low < -DIRECT_BOUNDLESS && high > DIRECT_BOUNDLESS,
-                         .low = low,
-                         .high = high,
-                         .own = (double)own,
-                         .slack = writer->slack * (double)unit};
-    if (!term->locked) term->own = fmax(term->own, rigid / writer->yield);
-    for (uint32_t i = 0; i < row_count; i++) squared += rows[i].impulse * rows[i].impulse;
-    double margin = 1e-3 * sqrt(squared);
-    term->holds = row_count == 1 ? rows->impulse - margin > low && rows->impulse + margin < high
-                                 : sqrt(squared) + margin < high;
+    double response = whole_response(writer, rows), whole = (double)compliance + writer->yield * response;
+    term->first_row = (uint32_t)direct->rows.count - row_count;
+    term->row_count = row_count;
+    term->slope = whole > 0 ? 1 / whole : 0;
+    term->locked = compliance == 0 && low < -DIRECT_BOUNDLESS && high > DIRECT_BOUNDLESS;
+    term->low = low;
+    term->high = high;
+    term->own = term->locked || (double)own > response ? (double)own : response;
+    term->slack = writer->slack * (double)unit;
+    term->coefficient = 0;
+    double size = fabs(rows->impulse);
+    for (uint32_t i = 1; i < row_count; i++) size = sqrt(size * size + rows[i].impulse * rows[i].impulse);
+    double margin = 1e-3 * size;
+    term->holds =
+        row_count == 1 ? rows->impulse - margin > low && rows->impulse + margin < high : size + margin < high;
     return term;
 }
 
@@ -254,7 +255,8 @@ static void add_coupling(const TermWriter *writer, CouplingBatch *batch) {
     for (int side = 0; side < COUPLING_BODIES; side++)
         gradients[side] = node_from(wide3_lane(batch->linear[side], writer->lane),
                                     wide3_lane(batch->angular[side], writer->lane));
-    add_row(writer, gradients, batch->target[writer->lane], lane_of(&batch->impulse, writer->lane), 1);
+    add_row(writer, gradients, COUPLING_BODIES, batch->target[writer->lane],
+            lane_of(&batch->impulse, writer->lane), 1);
     add_term(writer, 1, 0, -HUGE_VAL, HUGE_VAL, 0, 1);
 }
 
@@ -264,6 +266,9 @@ void direct_list_terms(Solver *solver) {
                          .direct = direct,
                          .slack =
                              SLACK * (double)(solver->problem->settings->tolerance / solver->substep_time)};
+    const Island *island = solver->members.items->island;
+    writer.inverse_mass = 1 / (double)island->mass;
+    writer.inverse_inertia = writer.inverse_mass / (double)(island->reach * island->reach);
     ContactLaws laws;
     direct->terms.count = direct->rows.count = 0;
     for (size_t i = 0; i < direct->blocks.count; i++) {
