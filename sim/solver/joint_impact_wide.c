@@ -186,6 +186,20 @@ static void find_weakest(Solver *solver, uint32_t index) {
     }
 }
 
+// A light body between a joint that gives way and one that does not would have a speed beyond even doubles. So
+// the direct solver starts again from all impulses eased alike.
+static void ease_unbroken(Solver *solver, float share) {
+    for (uint32_t index = solver->contact_batches; index < solver->batches.count; index++) {
+        if (solver->batches.items[index].kind == CONSTRAINT_COUPLING) continue;
+        JointBatch *batch = solver_batch_data(solver, index);
+        RowCounts counts = counts_of(batch_shape(solver, index));
+        JointEffect before = effect_of(batch, sum_rows(batch, counts));
+        for (int i = 0; i < counts.solved; i++)
+            batch->rows[i].impulse *= wide_select(batch->broken, wide_splat(1), wide_splat(share));
+        apply_impulses(batch, counts, before);
+    }
+}
+
 // It passes on what it can bear in this stage, and nothing after. Glue is brittle: a blow cracks it within
 // microseconds, in which it passes on next to nothing.
 static void give_way(Solver *solver, const Member *member) {
@@ -198,6 +212,7 @@ static void give_way(Solver *solver, const Member *member) {
     apply_impulses(batch, counts, before);
     batch->broken[lane] = -1;
     solver->lanes.items[index].swept[lane] = solver->lanes.items[index].active[lane] = 0;
+    if (solver->effort.direct_joints && member->blow == 0) ease_unbroken(solver, 1 / member->strain);
 }
 
 // An island is judged once its sweeps have converged, as the first of them may overshoot.
