@@ -31,7 +31,7 @@ typedef struct MeasurePlan {
     MeasureSource source;
     RowTable table;
     uint32_t column;
-    IndexSet targets; // the bodies, cloths, joints or queries that the table has rows for
+    IndexSet targets; // the bodies, cloths, characters, joints or queries that the table has rows for
     DVec3 box_low, box_high;
     Reduction across, over;
     uint32_t from, until; // steps; both count

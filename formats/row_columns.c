@@ -48,3 +48,19 @@ uint32_t row_columns_find(RowTable table, const char *name) {
 const char *row_column_unit(const RowColumn *column, const SceneJoint *joint) {
     return column->hinge_unit && joint && joint->kind == JOINT_REVOLUTE ? column->hinge_unit : column->unit;
 }
+
+bool row_column_suits(uint32_t column, const SceneJoint *joint) {
+    enum { POSITION = 1, VELOCITY = 5, EFFORT, REACTION, COORDINATES = REACTION + 6 };
+    bool has_axis = joint->kind == JOINT_REVOLUTE || joint->kind == JOINT_PRISMATIC;
+    if (column >= COORDINATES)
+        return joint->kind == JOINT_D6 && joint->d6.axes[(column - COORDINATES) % AXIS_COUNT].free;
+    if (column >= REACTION) return joint->kind != JOINT_GEAR && joint->kind != JOINT_RACK_AND_PINION;
+    if (column == POSITION || column == VELOCITY) return has_axis || joint->kind == JOINT_DISTANCE;
+    return column != EFFORT || has_axis;
+}
+
+// Only forces, torques and impulses have newtons in their units.
+bool row_column_needs_step(RowTable table, uint32_t column) {
+    const char *unit = TABLES[table].items[column].unit;
+    return table == ROWS_SOLVER || (unit && *unit == 'N');
+}

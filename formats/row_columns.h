@@ -36,3 +36,7 @@ RowColumns row_columns(RowTable table);
 uint32_t row_columns_find(RowTable table, const char *name);
 // The joint is the row's, and NULL in the other tables.
 const char *row_column_unit(const RowColumn *column, const SceneJoint *joint);
+// Whether that joint's cell in a column of the joints' table can have a number.
+bool row_column_suits(uint32_t column, const SceneJoint *joint);
+// Whether it tells of the step before, as loads and the solver's figures do, and so has a mere 0 at step 0.
+bool row_column_needs_step(RowTable table, uint32_t column);

@@ -149,6 +149,10 @@ JointState world_joint(const World *world, uint32_t joint) { return rigid_joint_
 
 ClothSummary world_cloth(const World *world, uint32_t cloth) { return cloths_summarize(world->cloths, cloth); }
 
+bool world_cloth_is_disabled(const World *world, uint32_t cloth) {
+    return cloths_is_disabled(world->cloths, cloth);
+}
+
 bool world_snapshot(World *world, Snapshot *snapshot) {
     StepReport *report = &world->report;
     return SNAPSHOT_VALUE(snapshot, world->next_action) && SNAPSHOT_VALUE(snapshot, report->step) &&

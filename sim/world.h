@@ -20,8 +20,7 @@ void world_destroy(World *world);
 bool world_step(World *world, Error *error);
 
 // The next step plays these actions of the timeline too, after those that are due. They lie behind one whose
-// step never comes. There the caller may add actions between steps, and replace those whose `until` has passed,
-// as long as the timeline does not move.
+// step never comes. There the caller may add actions between steps, and replace those whose `until` has passed.
 void world_cue(World *world, IndexSet actions);
 
 const StepReport *world_report(const World *world);
@@ -36,6 +35,7 @@ const IslandCost *world_island_costs(const World *world);
 BodyState world_body(const World *world, uint32_t body);
 JointState world_joint(const World *world, uint32_t joint);
 ClothSummary world_cloth(const World *world, uint32_t cloth);
+bool world_cloth_is_disabled(const World *world, uint32_t cloth);
 
 // Saves the state, or restores it into a new world of the same scene, which then goes on with the same bits.
 // The bytes suit one build on one kind of machine. False when the transfer fails or memory runs out.

@@ -120,19 +120,19 @@ ChildReply child_ask(Child *child, const Text *question, ChildLine *answer) {
     return CHILD_ANSWERED;
 }
 
-bool child_stop(Child *child, double seconds, int *status) {
+bool child_stop(Child *child, double seconds, bool spare_rest, int *status) {
     if (!child->process) return false;
     close_end(&child->input);
-    pid_t found;
+    // Until it is reaped, no other group can have its number.
+    siginfo_t ending = {0};
     for (double end = clock_seconds() + seconds;
-         !(found = waitpid(child->process, status, WNOHANG)) && clock_seconds() < end;)
+         waitid(P_PID, (id_t)child->process, &ending, WEXITED | WNOHANG | WNOWAIT) == 0 && !ending.si_pid &&
+         clock_seconds() < end;)
         poll(NULL, 0, EXIT_SLICE_MILLISECONDS);
-    if (!found) {
-        kill(-child->process, SIGKILL);
-        waitpid(child->process, NULL, 0);
-    }
+    if (!ending.si_pid || !spare_rest) kill(-child->process, SIGKILL);
+    waitpid(child->process, status, 0);
     close_end(&child->output);
     text_free(&child->heard);
     child->process = 0;
-    return found > 0;
+    return ending.si_pid != 0;
 }

@@ -37,6 +37,6 @@ bool child_start(Child *child, const char *command, double patience, Error *erro
 // With an empty question it only listens.
 ChildReply child_ask(Child *child, const Text *question, ChildLine *answer);
 void child_close_input(Child *child);
-// Gives it so many seconds to exit, and else kills its group. Returns whether it exited by itself, with a
-// status as wait(2) gives it.
-bool child_stop(Child *child, double seconds, int *status);
+// Gives it so many seconds to exit, and kills its group; with `spare_rest`, only if it has not exited. Returns
+// whether it exited by itself, with a status as wait(2) gives it.
+bool child_stop(Child *child, double seconds, bool spare_rest, int *status);

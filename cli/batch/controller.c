@@ -1,5 +1,6 @@
 #include "cli/batch/controller.h"
 
+#include <assert.h>
 #include <string.h>
 #include <sys/wait.h>
 
@@ -23,19 +24,28 @@ struct Controller {
     Child child;
     Selection everything;
     RowWriter *rows[COUNT_OF(TABLES)];
-    RowTable table;   // the one in hand,
-    const char *name; // and the name in its last row
+    uint64_t kept_columns[ROW_TABLE_COUNT]; // as bits
+    RowTable table;                         // the one in hand,
+    const char *name;                       // and the name in its last row
     Text line;
 };
 
 // Blanks are left out, but for what every joint and every hit is said to have.
-static void add_cells(Text *line, RowTable table, const RowCell *cells) {
+static uint64_t find_kept_columns(RowTable table) {
+    RowColumns columns = row_columns(table);
+    assert(columns.count <= 64);
+    uint64_t kept = 0;
+    for (uint32_t i = 0; i < columns.count; i++)
+        kept |= (uint64_t)columns_name_is(columns.items[i].name, "position velocity effort hit") << i;
+    return kept;
+}
+
+static void add_cells(Text *line, RowTable table, uint64_t kept, const RowCell *cells) {
     RowColumns columns = row_columns(table);
     char lead = '{';
     for (uint32_t i = 1; i < columns.count; i++) {
         const char *name = columns.items[i].name;
-        if (!cells[i].text && isnan(cells[i].number) && !columns_name_is(name, "position velocity effort hit"))
-            continue;
+        if (!cells[i].text && isnan(cells[i].number) && !(kept >> i & 1)) continue;
         text_add_char(line, lead);
         text_add_json(line, name);
         text_add_char(line, ':');
@@ -57,7 +67,7 @@ static void add_row(void *context, const RowCell *cells) {
         text_add_json(line, controller->name = cells[0].text);
         text_add(line, listed ? ":[" : ":");
     }
-    add_cells(line, controller->table, cells);
+    add_cells(line, controller->table, controller->kept_columns[controller->table], cells);
 }
 
 static void write_state(Controller *controller) {
@@ -86,6 +96,7 @@ Controller *controller_start(ControlOptions options, const LiveView *view, Cues 
     *controller = (Controller){.command = options.command, .view = view, .cues = cues};
     bool ready = selection_make(&controller->everything, &view->header.scene, SELECT_ROWS, NULL, 0, error);
     for (size_t i = 0; ready && i < COUNT_OF(TABLES); i++) {
+        controller->kept_columns[TABLES[i]] = find_kept_columns(TABLES[i]);
         controller->rows[i] =
             rows_create_visitor(TABLES[i], &view->header, &controller->everything, add_row, controller);
         ready = controller->rows[i] || error_no_memory(error);
@@ -99,7 +110,7 @@ Controller *controller_start(ControlOptions options, const LiveView *view, Cues 
 
 void controller_destroy(Controller *controller) {
     if (!controller) return;
-    child_stop(&controller->child, GRACE_SECONDS, NULL);
+    child_stop(&controller->child, GRACE_SECONDS, false, NULL);
     for (size_t i = 0; i < COUNT_OF(TABLES); i++)
         if (controller->rows[i]) rows_finish(controller->rows[i]);
     selection_free(&controller->everything);
@@ -119,9 +130,10 @@ static void describe_silence(Controller *controller, ChildReply reply, Text *tex
     Child *child = &controller->child;
     bool has_begun = child->heard.count > child->taken;
     int status = 0;
+    bool ended = child_stop(child, reply == CHILD_ENDED ? GRACE_SECONDS : 0, false, &status);
     if (reply == CHILD_ENDLESS) {
         text_format(text, "wrote a line that passes the limit of %d MiB", CHILD_LIMIT_LINE_BYTES >> 20);
-    } else if (reply == CHILD_ENDED && child_stop(child, GRACE_SECONDS, &status)) {
+    } else if (ended) {
         add_ending(text, status);
         text_add(text, " before it answered");
     } else if (reply == CHILD_ENDED) {
@@ -133,7 +145,6 @@ static void describe_silence(Controller *controller, ChildReply reply, Text *tex
                     : has_begun         ? "end each answer with a newline"
                                         : "flush its output after each line");
     }
-    child_stop(child, 0, NULL);
 }
 
 // The error holds the cause.
@@ -195,7 +206,7 @@ bool controller_finish(Controller *controller, const char *path, Text *messages,
     const char *warning = cues_warning(controller->cues);
     if (warning) text_format(messages, "%s: warning: in an answer of the controller: %s\n", path, warning);
     int status = 0;
-    bool ended = child_stop(child, reply == CHILD_ENDED ? child->patience : 0, &status);
+    bool ended = child_stop(child, reply == CHILD_ENDED ? child->patience : 0, true, &status);
     if (ended && status == 0) return true;
     text_format(messages, "%s: warning: after the last step the controller ", path);
     if (ended)

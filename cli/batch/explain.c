@@ -103,8 +103,8 @@ void explain_measure(Text *messages, const MeasurePlan *plan, double value, bool
         text_add_printable(messages, measure_reading(value, plan->unit).text);
         text_add_char(messages, '\n');
     } else if (isnan(value)) {
-        text_format(messages, "%s: warning: the measure '%s' has no value, as no target had one in its time\n",
-                    plan->place, plan->name);
+        text_format(messages, "%s: warning: the measure '%s' has no value, as no target had one %s its time\n",
+                    plan->place, plan->name, plan->over == REDUCE_LAST ? "at the end of" : "in");
     }
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "formats/file.h"
 #include "formats/path.h"
 #include "formats/trajectory/reader.h"
 
@@ -56,11 +57,13 @@ bool output_spare_controller(const char *flag, const char *path, OutputKind kind
     if (!command || !output_holds_other(path, kind)) return true;
     Arena arena = {0};
     char *rest = arena_copy_text(&arena, command);
-    bool spared = rest || error_no_memory(error);
-    for (const char *word; spared && (word = strsep(&rest, " \t\n'\"=<>|;&"));)
-        spared = !path_is_same_file(path, word) ||
-                 error_set(error, ERROR_INPUT,
-                           "%s %s is named by --control, and is left as it is; give another name", flag, path);
+    if (!rest) return error_no_memory(error);
+    // A name that is quoted may have spaces, and a link may have another name.
+    bool named = strstr(command, file_base_name(path)) != NULL;
+    for (const char *word; !named && (word = strsep(&rest, " \t\n'\"=<>|;&()"));)
+        named = path_is_same_file(path, word);
     arena_free(&arena);
-    return spared;
+    return !named ||
+           error_set(error, ERROR_INPUT, "%s %s is named by --control, and is left as it is; give another name",
+                     flag, path);
 }

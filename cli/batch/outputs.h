@@ -12,6 +12,6 @@ bool output_check_name(const char *flag, const char *path, OutputKind kind, Erro
 // Fails if the scenario reads the file, or is so wrong that nobody can tell.
 bool output_spare_inputs(const char *flag, const char *path, const Source *source, const TextArray *overrides,
                          Error *error);
-// Fails if a word of the command names the file. Either may be NULL.
+// Fails if the command names the file. Either may be NULL.
 bool output_spare_controller(const char *flag, const char *path, OutputKind kind, const char *command,
                              Error *error);

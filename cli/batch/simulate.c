@@ -173,9 +173,16 @@ static bool start(Run *run) {
     run->world = world_create(&run->observed, simulation->isa, run->tasks, &run->error);
     if (!run->world) return false;
     if (simulation->output) {
-        TrajectoryWriterOptions options = {run->checkpoint.input_hash,      simulation->isa, run->tasks,
-                                           run->checkpoint.unfinished_path, run->resuming,   run->provenance,
-                                           simulation->owner != NULL};
+        const CompareScope *scope = &run->outcome->check.scope;
+        TrajectoryWriterOptions options = {
+            .input_hash = run->checkpoint.input_hash,
+            .isa = simulation->isa,
+            .tasks = run->tasks,
+            .work_path = run->checkpoint.unfinished_path,
+            .resuming = run->resuming,
+            .provenance = run->provenance,
+            .watched = simulation->owner != NULL,
+            .scope_end = scope->ends_early && !scope->only_measures ? scope->last_step : 0};
         run->writer = trajectory_writer_create(simulation->output, run->scene, options, &run->error);
         if (!run->writer) return false;
     }
@@ -368,13 +375,6 @@ static bool keep_wishes(Outcome *outcome, const Scenario *scenario) {
     return globs != NULL;
 }
 
-// States are compared at frames, so a golden needs one at the last step that counts.
-static void record_end_of_scope(RecordSettings *record, CompareScope scope) {
-    if (!scope.ends_early || scope.only_measures || scope.last_step == 0) return;
-    record->every = count_min(record->every, scope.last_step);
-    while (scope.last_step % record->every) record->every--;
-}
-
 static bool load(Scenario *scenario, const Simulation *simulation, Outcome *outcome) {
     ScenarioOptions loading = simulation->loading;
     loading.least_steps = simulation->steps ? *simulation->steps : 0;
@@ -397,7 +397,6 @@ static bool load(Scenario *scenario, const Simulation *simulation, Outcome *outc
     outcome->particles = scene_count_vertices(scene);
     outcome->expectations = scene->expectations.count;
     outcome->rate = scene->rate;
-    if (simulation->owner) record_end_of_scope(&scene->record, scenario->check.scope);
     if (keep_wishes(outcome, scenario)) return true;
     outcome_fail(outcome, simulation->path, &(Error){.kind = ERROR_RUN});
     return false;

@@ -77,17 +77,10 @@ static bool need_column(RowTable table, const char *name, uint32_t *index, Error
 }
 
 static bool has_rows(RowTable table, const Scene *scene, const Selection *selection) {
-    const bool *flags = table == ROWS_BODIES   ? selection->bodies
-                        : table == ROWS_CLOTH  ? selection->cloths
-                        : table == ROWS_JOINTS ? selection->joints
-                                               : selection->queries;
-    size_t end = table == ROWS_BODIES    ? scene->bodies.count
-                 : table == ROWS_CLOTH   ? scene->cloths.count
-                 : table == ROWS_JOINTS  ? scene->joints.count
-                 : table == ROWS_QUERIES ? scene->queries.count
-                                         : 0;
-    for (size_t i = table == ROWS_BODIES ? scene->static_count : 0; i < end; i++)
-        if (flags[i]) return true;
+    SelectionFlags flags = selection_flags(selection, scene, table);
+    for (size_t i = table == ROWS_BODIES ? scene->static_count : 0;
+         TABLES[table].key_cells == 1 && i < flags.count; i++)
+        if (flags.items[i]) return true;
     return false;
 }
 
@@ -147,6 +140,19 @@ static bool add_track(Gatherer *gatherer, Track track) {
     return name && ARRAY_PUSH(gatherer->tracks, track);
 }
 
+static double read_cell(const Gatherer *gatherer, const RowCell *cells, uint32_t column) {
+    if (column == TIME_COLUMN) return gatherer->step / gatherer->scene->rate;
+    if (column == STEP_COLUMN) return gatherer->step;
+    return gatherer->step == 0 && row_column_needs_step(gatherer->table, column) ? (double)NAN
+                                                                                 : cells[column].number;
+}
+
+static bool has_number(const Gatherer *gatherer, const RowCell *cells) {
+    for (size_t i = 0; i < gatherer->y.count; i++)
+        if (!isnan(read_cell(gatherer, cells, gatherer->y.items[i]))) return true;
+    return false;
+}
+
 // A dump's names each have one address. NULL if it is left out.
 static Track *find_track(Gatherer *gatherer, const RowCell *cells) {
     Track wanted = {0};
@@ -154,18 +160,13 @@ static Track *find_track(Gatherer *gatherer, const RowCell *cells) {
     for (size_t i = 0; i < gatherer->tracks.count; i++)
         if (memcmp(gatherer->tracks.items[i].key, wanted.key, sizeof wanted.key) == 0)
             return &gatherer->tracks.items[i];
+    if (!has_number(gatherer, cells)) return NULL;
     if (gatherer->tracks.count == PLOT_MOST_NAMES) {
         gatherer->crowded = true;
         return NULL;
     }
     gatherer->failed |= !add_track(gatherer, wanted);
     return gatherer->failed ? NULL : &gatherer->tracks.items[gatherer->tracks.count - 1];
-}
-
-static double read_cell(const Gatherer *gatherer, const RowCell *cells, uint32_t column) {
-    return column == TIME_COLUMN   ? gatherer->step / gatherer->scene->rate
-           : column == STEP_COLUMN ? gatherer->step
-                                   : cells[column].number;
 }
 
 // Of a track's rows in one step, impulses add up, a query keeps its nearest hit, and the rest gives its mean.

@@ -1,15 +1,12 @@
 // Charts the measures of a sweep against one swept key: a curve for each combination of the others.
 #include <string.h>
-#include <unistd.h>
 
-#include "cli/batch/outputs.h"
+#include "cli/plots/key_units.h"
 #include "cli/plots/plots.h"
 #include "cli/plots/runs.h"
 #include "cli/reports/manifest.h"
-#include "formats/asset/columns.h"
 #include "formats/path.h"
 #include "formats/scenario/lookup.h"
-#include "formats/trajectory/reader.h"
 
 // An axis is logarithmic if its values span this factor, and most are in its first part.
 #define LOGARITHMIC_SPAN 100
@@ -24,47 +21,9 @@ typedef struct Plotter {
     bool numeric, crowded;
 } Plotter;
 
-// Of the keys whose unit is the same wherever they stand.
-static const struct {
-    const char *keys, *unit;
-} KEY_UNITS[] = {
-    {"mass", "kg"},
-    {"radius length size anchor center_of_mass spacing jitter thickness origin point", "m"},
-    {"duration at until from time", "s"},
-    {"rate", "steps/s"},
-    {"gravity acceleration", "m/s^2"},
-    {"rotation", "deg"},
-    {"angular_velocity", "deg/s"},
-    {"velocity_change bounce_threshold", "m/s"},
-    {"force", "N"},
-    {"torque", "N m"},
-    {"impulse", "N s"},
-    {"inertia", "kg m^2"},
-    {"stretch shear", "N/m"},
-    {"pressure tension compression", "Pa"},
-};
-
-// "" where the path alone does not tell, as for a drive, which may turn or slide.
-static const char *unit_of_path(const char *path) {
-    char key[32] = "";
-    for (const char *part = path; *part; part += *part == '.') {
-        size_t length = strcspn(part, ".");
-        if (strspn(part, "0123456789") < length) snprintf(key, sizeof key, "%.*s", (int)length, part);
-        part += length;
-    }
-    bool of_cloth = strncmp(path, "cloth.", strlen("cloth.")) == 0;
-    if (!strstr(path, "drive.") && columns_name_is(key, "position velocity")) return *key == 'p' ? "m" : "m/s";
-    if (strcmp(key, "density") == 0) return of_cloth ? "kg/m^2" : "kg/m^3";
-    if (strstr(path, "glue.") && strcmp(key, "shear") == 0) return "Pa";
-    for (size_t i = 0; i < COUNT_OF(KEY_UNITS); i++)
-        if (columns_name_is(key, KEY_UNITS[i].keys) && !(of_cloth && strcmp(key, "inertia") == 0))
-            return KEY_UNITS[i].unit;
-    return "";
-}
-
 static const char *unit_of(const RunColumn *column) {
     if (column->kind != RUN_COLUMN_OTHER)
-        return column->kind == RUN_COLUMN_SWEPT ? unit_of_path(column->title) : column->unit;
+        return column->kind == RUN_COLUMN_SWEPT ? key_unit(column->title) : column->unit;
     return strcmp(column->title, "step_seconds") == 0     ? "s"
            : strcmp(column->title, "energy_removed") == 0 ? "J"
                                                           : "";
@@ -236,21 +195,6 @@ static bool chart_runs(Plotter *plotter, const PlotWish *wish, Error *error) {
     return fill_chart(plotter, wish) || error_no_memory(error);
 }
 
-// Their paths are from where the runs were started, so those that cannot be found from here are passed over.
-static bool spare_inputs(const RunTable *runs, const char *output, Error *error) {
-    const RunColumn *scenarios = &runs->columns.items[0], *dumps = run_table_find(runs, "output");
-    for (size_t i = 0; i < runs->run_count && access(output, F_OK) == 0; i++) {
-        const char *path = scenarios->cells.items[i];
-        if (dumps && trajectory_has_magic(dumps->cells.items[i])) {
-            if (!trajectory_spare(dumps->cells.items[i], output, error)) return false;
-        } else if ((i == 0 || strcmp(path, scenarios->cells.items[i - 1]) != 0) && access(path, R_OK) == 0 &&
-                   !output_spare_inputs("-o", output, &(Source){.path = path}, &(TextArray){0}, error)) {
-            return false;
-        }
-    }
-    return true;
-}
-
 bool plot_manifests(Chart *chart, const PlotWish *wish, Error *error) {
     Plotter plotter = {.chart = chart};
     bool made = true;
@@ -267,7 +211,8 @@ bool plot_manifests(Chart *chart, const PlotWish *wish, Error *error) {
     // The chart keeps the text of the cells.
     chart->arena = plotter.runs.arena;
     plotter.runs.arena = (Arena){0};
-    made = made && spare_inputs(&plotter.runs, wish->output, error) && chart_runs(&plotter, wish, error);
+    made =
+        made && run_table_spare_inputs(&plotter.runs, wish->output, error) && chart_runs(&plotter, wish, error);
     run_table_free(&plotter.runs);
     ARRAY_FREE(plotter.y);
     ARRAY_FREE(plotter.others);

@@ -2,10 +2,14 @@
 
 #include <csv.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "cli/batch/outputs.h"
 #include "cli/reports/manifest.h"
 #include "formats/asset/bytes.h"
 #include "formats/asset/number.h"
+#include "formats/path.h"
+#include "formats/trajectory/reader.h"
 
 #define FIRST_TITLE "scenario"
 
@@ -126,4 +130,37 @@ bool run_table_add_manifest(RunTable *table, const char *path, Error *error) {
     ARRAY_FREE(reader.row);
     ARRAY_FREE(reader.columns);
     return read || error_set(error, error->kind, "%s: %s", path, error_message(error));
+}
+
+// A swept value may name a file.
+static bool spare_scenario(const RunTable *table, size_t run, const char *output, Error *error) {
+    Arena arena = {0};
+    TextArray overrides = {0};
+    bool spared = true;
+    for (size_t i = 0; spared && i < table->columns.count; i++) {
+        const RunColumn *column = &table->columns.items[i];
+        if (column->kind != RUN_COLUMN_SWEPT || !*column->cells.items[run]) continue;
+        const char *override = path_format(&arena, "%s=%s", column->title, column->cells.items[run]);
+        spared = (override && ARRAY_PUSH(overrides, override)) || error_no_memory(error);
+    }
+    Source source = {.path = table->columns.items[0].cells.items[run]};
+    spared = spared && output_spare_inputs("-o", output, &source, &overrides, error);
+    ARRAY_FREE(overrides);
+    arena_free(&arena);
+    return spared;
+}
+
+// Their paths are from where the runs were started, so those that cannot be found from here are passed over.
+bool run_table_spare_inputs(const RunTable *table, const char *output, Error *error) {
+    const RunColumn *dumps = run_table_find(table, "output"), *results = run_table_find(table, "result");
+    for (size_t i = 0; i < table->run_count && access(output, F_OK) == 0; i++) {
+        if (dumps && trajectory_has_magic(dumps->cells.items[i])) {
+            if (!trajectory_spare(dumps->cells.items[i], output, error)) return false;
+        } else if (!(results && strcmp(results->cells.items[i], "bad_input") == 0) &&
+                   access(table->columns.items[0].cells.items[i], R_OK) == 0 &&
+                   !spare_scenario(table, i, output, error)) {
+            return false;
+        }
+    }
+    return true;
 }

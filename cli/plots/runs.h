@@ -24,3 +24,5 @@ const RunColumn *run_table_find(const RunTable *table, const char *title);
 // NaN unless the cell is a number.
 double run_column_number(const RunColumn *column, size_t run);
 void run_table_free(RunTable *table);
+// Fails if any of the runs read that file.
+bool run_table_spare_inputs(const RunTable *table, const char *output, Error *error);

@@ -148,27 +148,23 @@ static void add_later_float(RowWriter *writer, double value) {
         add_float(writer, (float)value);
 }
 
+static void add_joint_cell(RowWriter *writer, const SceneJoint *joint, double value) {
+    add_later_float(writer, row_column_suits(writer->column, joint) ? value : (double)NAN);
+}
+
 static void add_joint_motion(RowWriter *writer, const SceneJoint *joint, const JointState *state) {
-    const double none = (double)NAN, degree = MATH_RADIANS_PER_DEGREE;
-    bool has_axis = joint->kind == JOINT_REVOLUTE || joint->kind == JOINT_PRISMATIC;
-    add_later_float(writer, has_axis || joint->kind == JOINT_DISTANCE
-                                ? (double)state->velocity / (joint->kind == JOINT_REVOLUTE ? degree : 1)
-                                : none);
-    add_later_float(writer, has_axis ? (double)state->effort : none);
-    bool couples = joint->kind == JOINT_GEAR || joint->kind == JOINT_RACK_AND_PINION;
+    const double degree = MATH_RADIANS_PER_DEGREE;
+    add_joint_cell(writer, joint, (double)state->velocity / (joint->kind == JOINT_REVOLUTE ? degree : 1));
+    add_joint_cell(writer, joint, (double)state->effort);
     for (int i = 0; i < 6; i++)
-        add_later_float(writer, couples ? none
-                                        : (double)vec3_component(
-                                              i < 3 ? state->reaction_force : state->reaction_torque, i % 3));
-    double cells[3][AXIS_COUNT];
-    for (int axis = 0; axis < AXIS_COUNT; axis++) {
-        bool free = joint->kind == JOINT_D6 && joint->d6.axes[axis].free;
-        double unit = axis >= AXIS_TWIST ? degree : 1;
-        cells[0][axis] = free ? (double)state->axes[axis].position / unit : none;
-        cells[1][axis] = free ? (double)state->axes[axis].velocity / unit : none;
-        cells[2][axis] = free ? (double)state->axes[axis].effort : none;
-    }
-    for (int i = 0; i < 3 * AXIS_COUNT; i++) add_later_float(writer, cells[i / AXIS_COUNT][i % AXIS_COUNT]);
+        add_joint_cell(writer, joint,
+                       (double)vec3_component(i < 3 ? state->reaction_force : state->reaction_torque, i % 3));
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        add_joint_cell(writer, joint, (double)state->axes[axis].position / (axis >= AXIS_TWIST ? degree : 1));
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        add_joint_cell(writer, joint, (double)state->axes[axis].velocity / (axis >= AXIS_TWIST ? degree : 1));
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        add_joint_cell(writer, joint, (double)state->axes[axis].effort);
 }
 
 static void add_skin(RowWriter *writer, const TrajectoryStep *step) {

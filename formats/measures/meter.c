@@ -12,10 +12,12 @@ typedef struct Aggregate {
 struct Meter {
     const MeasurePlanArray *plans;
     LiveView *view;
+    const World *world;
     Isa isa;
     Aggregate *over;         // for each plan
     const MeasurePlan *plan; // the one in hand,
     Aggregate across;        // and what it has of this step
+    bool has_rows;           // if only blank ones
     Selection selection;     // empty between plans
     RowWriter *rows[ROW_TABLE_COUNT];
     Crossings *crossings;
@@ -48,15 +50,6 @@ void meter_ask_for_tables(const MeasurePlanArray *plans, RecordSettings *record)
     }
 }
 
-static void mark_all(Meter *meter, bool chosen) {
-    const Scene *scene = &meter->view->header.scene;
-    const Selection *selection = &meter->selection;
-    for (size_t i = 0; i < scene->bodies.count; i++) selection->bodies[i] = chosen;
-    for (size_t i = 0; i < scene->cloths.count; i++) selection->cloths[i] = chosen;
-    for (size_t i = 0; i < scene->joints.count; i++) selection->joints[i] = chosen;
-    for (size_t i = 0; i < scene->queries.count; i++) selection->queries[i] = chosen;
-}
-
 Meter *meter_create(const MeasurePlanArray *plans, LiveView *view, Isa isa) {
     Meter *meter = memory_allocate(1, sizeof *meter);
     if (!meter) return NULL;
@@ -64,7 +57,10 @@ Meter *meter_create(const MeasurePlanArray *plans, LiveView *view, Isa isa) {
     meter->over = memory_allocate(plans->count, sizeof *meter->over);
     Error error = {0};
     if (meter->over && selection_make(&meter->selection, &view->header.scene, SELECT_ROWS, NULL, 0, &error)) {
-        mark_all(meter, false);
+        for (RowTable table = 0; table < ROW_TABLE_COUNT; table++) {
+            SelectionFlags flags = selection_flags(&meter->selection, &view->header.scene, table);
+            for (size_t i = 0; i < flags.count; i++) flags.items[i] = false;
+        }
         return meter;
     }
     error_clear(&error);
@@ -82,10 +78,10 @@ void meter_destroy(Meter *meter) {
     free(meter);
 }
 
-// Contacts and hits come and go, so their last value may be at any step.
+// A query may be asked for the last time at any step.
 static bool is_due(const Meter *meter, const MeasurePlan *plan, uint32_t step) {
     uint32_t last = count_min(plan->until, meter->view->header.scene.steps);
-    bool only_last = plan->over == REDUCE_LAST && plan->table != ROWS_CONTACTS && plan->table != ROWS_QUERIES;
+    bool only_last = plan->over == REDUCE_LAST && plan->table != ROWS_QUERIES;
     return step >= plan->from && (only_last ? step == last : step <= last);
 }
 
@@ -97,25 +93,38 @@ bool meter_is_due(const Meter *meter, uint32_t step) {
 
 static void take(Meter *meter, double number) { aggregate_add(&meter->across, meter->plan->across, number); }
 
+static bool is_inside(const MeasurePlan *plan, DVec3 point) {
+    DVec3 low = plan->box_low, high = plan->box_high;
+    return point.x >= low.x && point.x <= high.x && point.y >= low.y && point.y <= high.y && point.z >= low.z &&
+           point.z <= high.z;
+}
+
+// For a count, the column is the first of a place.
 static void take_row(void *context, const RowCell *cells) {
     Meter *meter = context;
-    take(meter, cells[meter->plan->column].number);
+    const RowCell *cell = &cells[meter->plan->column];
+    meter->has_rows = true;
+    take(meter, meter->plan->source == SOURCE_INSIDE
+                    ? is_inside(meter->plan, (DVec3){cell[0].number, cell[1].number, cell[2].number})
+                    : cell->number);
+}
+
+static bool is_disabled(const Meter *meter, uint32_t target) {
+    return meter->plan->table == ROWS_BODIES
+               ? meter->view->frame.bodies[target].disabled
+               : meter->plan->table == ROWS_CLOTH && world_cloth_is_disabled(meter->world, target);
 }
 
 static void mark_targets(const Meter *meter, bool chosen) {
     const MeasurePlan *plan = meter->plan;
-    const Selection *selection = &meter->selection;
-    bool *flags = plan->table == ROWS_CLOTH     ? selection->cloths
-                  : plan->table == ROWS_JOINTS  ? selection->joints
-                  : plan->table == ROWS_QUERIES ? selection->queries
-                                                : selection->bodies;
+    bool *flags = selection_flags(&meter->selection, &meter->view->header.scene, plan->table).items;
     for (uint32_t i = 0; i < plan->targets.count; i++) {
         uint32_t target = plan->targets.items[i];
-        flags[target] = chosen && !(plan->table == ROWS_BODIES && meter->view->frame.bodies[target].disabled);
+        flags[target] = chosen && !is_disabled(meter, target);
     }
 }
 
-static bool take_column(Meter *meter) {
+static bool take_rows(Meter *meter) {
     RowTable table = meter->plan->table;
     if (!meter->rows[table])
         meter->rows[table] =
@@ -126,13 +135,8 @@ static bool take_column(Meter *meter) {
     mark_targets(meter, false);
     // What touches nothing gets no impulse.
     if (table == ROWS_CONTACTS && meter->plan->across == REDUCE_SUM) take(meter, 0);
-    return true;
-}
-
-static bool is_inside(const MeasurePlan *plan, DVec3 point) {
-    DVec3 low = plan->box_low, high = plan->box_high;
-    return point.x >= low.x && point.x <= high.x && point.y >= low.y && point.y <= high.y && point.z >= low.z &&
-           point.z <= high.z;
+    // A skin has rows, unless there was no memory to pose it.
+    return table != ROWS_SKIN || meter->has_rows;
 }
 
 // Between the body's own up axis and the world's.
@@ -150,14 +154,16 @@ static void take_body(Meter *meter, const BodyState *body) {
                         : tilt_of(&meter->view->header.scene, body->pose.orientation));
 }
 
-static void take_cloth(Meter *meter, const World *world, uint32_t cloth) {
+static void take_cloth(Meter *meter, uint32_t cloth) {
     const uint32_t *first = meter->view->header.first_point;
+    bool disabled = is_disabled(meter, cloth);
     if (meter->plan->source == SOURCE_INSIDE) {
         for (uint32_t i = first[cloth]; i < first[cloth + 1]; i++)
-            take(meter, is_inside(meter->plan, meter->view->frame.points[i]));
+            take(meter, !disabled && is_inside(meter->plan, meter->view->frame.points[i]));
         return;
     }
-    ClothSummary summary = world_cloth(world, cloth);
+    if (disabled) return;
+    ClothSummary summary = world_cloth(meter->world, cloth);
     take(meter, (double)(meter->plan->source == SOURCE_SPEED ? summary.max_speed : summary.max_strain));
 }
 
@@ -176,14 +182,14 @@ static bool take_crossings(Meter *meter) {
     return true;
 }
 
-static bool take_targets(Meter *meter, const World *world) {
+static bool take_targets(Meter *meter) {
     const MeasurePlan *plan = meter->plan;
     if (plan->table == ROWS_CLOTH && !live_view_gather_points(meter->view)) return false;
-    if (plan->source == SOURCE_COLUMN) return take_column(meter);
+    if (plan->source == SOURCE_COLUMN || plan->table == ROWS_SKIN) return take_rows(meter);
     if (plan->source == SOURCE_CROSSINGS) return take_crossings(meter);
     for (uint32_t i = 0; i < plan->targets.count; i++) {
         if (plan->table == ROWS_CLOTH)
-            take_cloth(meter, world, plan->targets.items[i]);
+            take_cloth(meter, plan->targets.items[i]);
         else
             take_body(meter, &meter->view->frame.bodies[plan->targets.items[i]]);
     }
@@ -191,11 +197,15 @@ static bool take_targets(Meter *meter, const World *world) {
 }
 
 bool meter_observe(Meter *meter, const World *world) {
+    meter->world = world;
     for (size_t i = 0; i < meter->plans->count; i++) {
         const MeasurePlan *plan = meter->plan = &meter->plans->items[i];
         if (!is_due(meter, plan, meter->view->step.step)) continue;
         meter->across = (Aggregate){0};
-        if (!take_targets(meter, world)) return false;
+        meter->has_rows = false;
+        if (!take_targets(meter)) return false;
+        // What a query found earlier does not stand in for a miss.
+        if (plan->over == REDUCE_LAST && meter->has_rows) meter->over[i] = (Aggregate){0};
         aggregate_add(&meter->over[i], plan->over, aggregate_value(meter->across, plan->across));
     }
     return true;

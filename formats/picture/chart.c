@@ -19,9 +19,10 @@
 #define CURVE_WIDTH 1.7F
 #define DOT_WIDTH 6.5F
 
-enum { GRID_COLOR = 0xe2e5ea, FRAME_COLOR = 0x6b7380 };
-static const uint32_t COLORS[] = {0x1f66b8, 0xe0701a, 0x229655, 0xcc3344, 0x8055b8,
-                                  0x14a0b0, 0x8a5a3c, 0xd860b0, 0x9a9a14, 0x555d68};
+enum { GRID_COLOR = 0xe2e5ea, FRAME_COLOR = 0x6b7380, UNNAMED_COLOR = 0xcfd3d9 };
+static const uint32_t COLORS[] = {0x1f66b8, 0xe0701a, 0x229655, 0xcc3344, 0x8055b8, 0x14a0b0, 0x8a5a3c,
+                                  0xd860b0, 0x9a9a14, 0x555d68, 0x7db4f0, 0xf5b070, 0x7fd49a, 0xf29090,
+                                  0xbfa0e8, 0x0b2f66, 0xe6c619, 0x0d5230, 0x7a1028, 0x000000};
 
 typedef struct Panel {
     const ChartCurve *first;
@@ -180,12 +181,13 @@ static bool add_to_line(Layout *layout, Vec3 point) {
     return true;
 }
 
-static uint32_t color_of(const Layout *layout, const char *name) {
-    return COLORS[find_name(layout, name) % COUNT_OF(COLORS)];
+// A colour has one name, so those that the legend has no room for share a grey.
+static size_t count_named(const Layout *layout) {
+    uint32_t rows = (uint32_t)((layout->sketch.height - HEAD) / LINE_HEIGHT) - 1;
+    return count_min((uint32_t)layout->names.count, count_min(COUNT_OF(COLORS), rows));
 }
 
-static bool draw_curve(Layout *layout, const Panel *panel, const ChartCurve *curve) {
-    uint32_t color = color_of(layout, curve->name);
+static bool draw_curve(Layout *layout, const Panel *panel, const ChartCurve *curve, uint32_t color) {
     for (size_t i = 0; i <= curve->points.count; i++) {
         if (i < curve->points.count && is_drawn(curve->points.items[i])) {
             ChartPoint point = curve->points.items[i];
@@ -202,21 +204,29 @@ static bool draw_curve(Layout *layout, const Panel *panel, const ChartCurve *cur
     return true;
 }
 
-// A colour is named once, though further curves use it again.
+static bool draw_curves(Layout *layout, const Panel *panel, bool named) {
+    for (size_t i = 0; i < layout->chart->curves.count; i++) {
+        const ChartCurve *curve = &layout->chart->curves.items[i];
+        size_t index = find_name(layout, curve->name);
+        if (is_in_panel(curve, panel) && (index < count_named(layout)) == named &&
+            !draw_curve(layout, panel, curve, named ? COLORS[index] : UNNAMED_COLOR))
+            return false;
+    }
+    return true;
+}
+
 static void draw_legend(Layout *layout) {
-    size_t count = layout->names.count, rows = (size_t)((layout->sketch.height - HEAD) / LINE_HEIGHT) - 1;
-    size_t shown = count_min((uint32_t)count, count_min(COUNT_OF(COLORS), (uint32_t)rows));
+    size_t count = layout->names.count, named = count_named(layout);
+    layout->label.count = 0;
+    text_format(&layout->label, "and %zu more", count - named);
     Vec3 place = {layout->right + EDGE, HEAD + 10, 0};
-    for (size_t i = 0; i < shown; i++, place.y += LINE_HEIGHT) {
+    for (size_t i = 0; i <= named && i < count; i++, place.y += LINE_HEIGHT) {
         Vec3 ends[] = {{place.x, place.y - 4, 0}, {place.x + SWATCH - 6, place.y - 4, 0}};
-        sketch_line(&layout->sketch, ends, 2, COLORS[i], 3);
-        write_fitted(layout, (Vec3){place.x + SWATCH, place.y, 0}, layout->names.items[i],
+        sketch_line(&layout->sketch, ends, 2, i < named ? COLORS[i] : UNNAMED_COLOR, 3);
+        write_fitted(layout, (Vec3){place.x + SWATCH, place.y, 0},
+                     i < named ? layout->names.items[i] : text_string(&layout->label),
                      (LabelStyle){ANCHOR_START, false, 1}, layout->sketch.width - place.x - SWATCH - EDGE / 2);
     }
-    if (shown == count) return;
-    layout->label.count = 0;
-    text_format(&layout->label, "and %zu more", count - shown);
-    sketch_label(&layout->sketch, place, text_string(&layout->label), (LabelStyle){ANCHOR_START, false, 1});
 }
 
 static bool draw(Layout *layout) {
@@ -224,10 +234,7 @@ static bool draw(Layout *layout) {
     for (size_t i = 0; i < layout->panels.count; i++) {
         const Panel *panel = &layout->panels.items[i];
         draw_axes(layout, panel, i + 1 == layout->panels.count);
-        for (size_t k = 0; k < chart->curves.count; k++)
-            if (is_in_panel(&chart->curves.items[k], panel) &&
-                !draw_curve(layout, panel, &chart->curves.items[k]))
-                return false;
+        if (!draw_curves(layout, panel, false) || !draw_curves(layout, panel, true)) return false;
     }
     float width = layout->right - layout->left;
     write_fitted(layout, (Vec3){layout->left + width / 2, layout->sketch.height - EDGE, 0},

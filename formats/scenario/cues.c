@@ -11,9 +11,6 @@
 // The step of an action that is never played.
 #define NEVER UINT32_MAX
 
-// Parts of a world keep the timeline's address, so its room is set aside once. Only what is used takes memory.
-enum { LEAST_SLOTS = 16384, SLOTS_PER_ENTRY = 16 };
-
 void cues_destroy(Cues *cues) {
     if (!cues) return;
     if (cues->scene) ARRAY_FREE(cues->scene->timeline);
@@ -71,8 +68,7 @@ bool cues_attach(Cues *cues, Scene *scene) {
     }
     bool reserved = add_reservations(cues);
     cues->first_slot = scene->timeline.count;
-    cues->slot_count = LEAST_SLOTS + SLOTS_PER_ENTRY * (scene->bodies.count + joints + scene->cloths.count);
-    return reserved && ARRAY_RESERVE(scene->timeline, cues->first_slot + cues->slot_count);
+    return reserved;
 }
 
 // What a later cue leaves out of a drive or of the wind stays as this action has it.
@@ -93,10 +89,6 @@ static bool fill_slot(Cues *cues, Action action, Error *error) {
     Scene *scene = cues->scene;
     size_t slot = cues->taken.count ? cues->taken.items[cues->taken.count - 1] + (size_t)1 : cues->first_slot;
     while (slot < scene->timeline.count && scene->timeline.items[slot].until >= action.step) slot++;
-    if (slot == cues->first_slot + cues->slot_count)
-        return error_set(error, ERROR_INPUT,
-                         "the actions that act or have just ended pass this scene's limit of %zu",
-                         cues->slot_count);
     if (slot == scene->timeline.count &&
         !(ARRAY_PUSH(cues->targets, (IndexArray){0}) && ARRAY_PUSH(scene->timeline, (Action){0})))
         return error_no_memory(error);
@@ -218,6 +210,7 @@ const char *cues_warning(const Cues *cues) { return cues->warning; }
 bool cues_look_like(const char *json, size_t size) {
     json_t *value = load_json(json, size, NULL);
     bool is_list = json_is_array(value);
+    for (size_t i = 0; i < json_array_size(value); i++) is_list &= json_is_object(json_array_get(value, i));
     json_decref(value);
     return is_list;
 }

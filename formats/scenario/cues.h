@@ -15,5 +15,5 @@ bool cues_take(Cues *cues, const char *json, size_t size, uint32_t step, IndexSe
 // The first warning that any has had, or NULL.
 const char *cues_warning(const Cues *cues);
 
-// Whether the text is a JSON list.
+// Whether the text is a JSON list of nothing but objects.
 bool cues_look_like(const char *json, size_t size);

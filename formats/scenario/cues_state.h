@@ -11,7 +11,7 @@ struct Cues {
 
     Scene *scene;         // the world's. Its timeline is the scenario's, the reservations and then the slots
     size_t next_scripted; // of the scenario's own actions, the first that has not been noted
-    size_t first_slot, slot_count;
+    size_t first_slot;
     ARRAY(IndexArray) targets; // of each slot
     IndexArray taken;          // the slots of the step in hand
     Scene draft;               // for the builder: it has the present wind, and a timeline of the present drives

@@ -56,7 +56,8 @@ static Node *find_entry(const Override *override, const Node *list, const char *
     if (index < list->count && !(underscore && node_find(&list->items[index], "name")))
         return &list->items[index];
     reader_error(override->reader, &override->place, "the list has no entry '%s'%s", nearest.word,
-                 nearest_hint(override->reader, &nearest));
+                 list->count ? nearest_hint(override->reader, &nearest)
+                             : ", as it is empty or not given; --set the whole of it first");
     return NULL;
 }
 

@@ -283,8 +283,9 @@ static bool is_unproven(Comparer *comparer) {
     const CompareOptions *options = &comparer->options;
     RecordSettings one = comparer->headers[0]->scene.record, other = comparer->headers[1]->scene.record;
     double precision = fmax(one.precision, other.precision);
-    if (!options->tolerant || !comparer->states_differ || comparer->result->first_visible.name) return false;
-    if (options->tolerance < precision || options->angle_tolerance < 2 * precision) {
+    if (compare_is_by_hash(options) || !comparer->states_differ || comparer->result->first_visible.name)
+        return false;
+    if (options->tolerant && (options->tolerance < precision || options->angle_tolerance < 2 * precision)) {
         text_format(&comparer->report,
                     "the states differ, and %s is too coarse for the tolerance: its record.precision is %g m, "
                     "and %.3g degrees\n",
@@ -292,10 +293,10 @@ static bool is_unproven(Comparer *comparer) {
                     2 * precision / MATH_RADIANS_PER_DEGREE);
         return true;
     }
-    bool askew = one.every != other.every && comparer->headers[0]->watched && comparer->headers[1]->watched;
+    bool askew = comparer->findings.lone_step && comparer->headers[0]->watched && comparer->headers[1]->watched;
     if (askew)
-        text_add(&comparer->report,
-                 "the states differ, and with another record.every not all steps can be compared\n");
+        text_format(&comparer->report, "the states differ, and with another %s not all steps can be compared\n",
+                    one.every != other.every ? "record.every" : "last step or check.until");
     return askew;
 }
 
@@ -340,7 +341,9 @@ static bool conclude(Comparer *comparer) {
     size_t gist = comparer->options.scope.only_measures ? 0 : judge_states(comparer), measures = report->count;
     const MeasureResults *kept = trajectory_reader_measures(comparer->readers[0]);
     if (comparer->options.measures && !measure_results_add_all(&result->kept_measures, kept)) return false;
-    if (comparer->options.measures && compare_measures(kept, &comparer->options, report)) {
+    const MeasureResults *own = comparer->options.measures ? comparer->options.measures
+                                                           : trajectory_reader_measures(comparer->readers[1]);
+    if (compare_measures(kept, own, &comparer->options, report)) {
         if (result->same) gist = measures;
         result->same = false;
     }

@@ -24,8 +24,13 @@ typedef struct CompareOptions {
     void *observer;
     double load_tolerance; // a share of the larger load
     CompareScope scope;
-    const MeasureResults *measures; // the second file's, with their tolerances; NULL to compare none
+    const MeasureResults *measures; // the second file's, with their tolerances; NULL for those that it holds
 } CompareOptions;
+
+// Whether the steps' hashes decide, and not the frames.
+static inline bool compare_is_by_hash(const CompareOptions *options) {
+    return !options->tolerant && !options->scope.ignored_count && !options->scope.only_measures;
+}
 
 typedef struct Comparison {
     bool same; // the verdict

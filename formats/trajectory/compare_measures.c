@@ -31,14 +31,15 @@ static void compare_values(const MeasureResult *before, const MeasureResult *now
     text_add_char(report, '\n');
 }
 
-bool compare_measures(const MeasureResults *kept, const CompareOptions *options, Text *report) {
-    const MeasureResults *own = options->measures;
-    bool alone = options->scope.only_measures;
+bool compare_measures(const MeasureResults *kept, const MeasureResults *own, const CompareOptions *options,
+                      Text *report) {
+    bool alone = options->scope.only_measures,
+         exact = compare_is_by_hash(options) && !options->scope.ends_early;
     size_t start = report->count;
     for (size_t i = 0; i < own->list.count; i++) {
         const MeasureResult *now = &own->list.items[i], *before = measure_results_find(kept, now->name);
         if (!before && (alone || now->tolerance >= 0)) report_stray(report, now->name, options->labels[1]);
-        if (before && (now->tolerance >= 0 || (alone && !now->bounded)))
+        if (before && (now->tolerance >= 0 || exact || (alone && !now->bounded)))
             compare_values(before, now, options, report);
     }
     for (size_t i = 0; alone && i < kept->list.count; i++)

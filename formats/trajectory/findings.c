@@ -386,9 +386,10 @@ void findings_compare_steps(Findings *findings, const TrajectoryStep *first, con
         compare_loads(findings, step, first->loads, second->loads);
     else if (one->record.joints && other->record.joints)
         meter_loads(findings, steps);
+    if (!first->frame != !second->frame) findings->lone_step = step;
     if (!first->frame || !second->frame) return;
     compare_switches(findings, step, first->frame, second->frame);
-    if (first->excursions.count && second->excursions.count && one->record.every == other->record.every)
+    if (first->excursions.count && second->excursions.count && findings->lone_step <= findings->frame_step)
         compare_excursions(findings, step, first->excursions.items, second->excursions.items);
     findings->frame_step = step;
 }

@@ -35,6 +35,7 @@ typedef struct Findings {
     size_t timed; // the occurrences of the first file that have been given their speed
     LoadMeter meters[2];
     uint32_t frame_step; // of the latest frame in both
+    uint32_t lone_step;  // of the latest frame that only one has, or 0
     bool failed;         // memory ran out
 } Findings;
 

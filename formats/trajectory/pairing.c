@@ -35,8 +35,7 @@ static int compare_named(const void *left, const void *right) {
 static bool is_ignored(const TrajectoryHeader *header, NamedKind kind, uint32_t index,
                        const CompareScope *scope) {
     if (index == NO_INDEX || kind == NAMED_QUERIES) return false;
-    for (size_t i = 0; i < scope->ignored_count; i++)
-        if (names_match(scope->ignored[i], named(header, kind, index).name)) return true;
+    if (names_match_any(scope->ignored, scope->ignored_count, named(header, kind, index).name)) return true;
     const uint32_t *bodies = kind == NAMED_JOINTS ? header->scene.joints.items[index].bodies : NULL;
     return bodies && (is_ignored(header, NAMED_BODIES, bodies[0], scope) ||
                       is_ignored(header, NAMED_BODIES, bodies[1], scope));

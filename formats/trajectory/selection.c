@@ -92,3 +92,11 @@ void selection_free(Selection *selection) {
     arena_free(&selection->arena);
     *selection = (Selection){0};
 }
+
+SelectionFlags selection_flags(const Selection *selection, const Scene *scene, RowTable table) {
+    if (table == ROWS_CLOTH) return (SelectionFlags){selection->cloths, scene->cloths.count};
+    if (table == ROWS_SKIN) return (SelectionFlags){selection->characters, scene->characters.count};
+    if (table == ROWS_JOINTS) return (SelectionFlags){selection->joints, scene->joints.count};
+    if (table == ROWS_QUERIES) return (SelectionFlags){selection->queries, scene->queries.count};
+    return (SelectionFlags){selection->bodies, scene->bodies.count};
+}

@@ -1,6 +1,7 @@
 // The steps and the names that a user picks from a trajectory.
 #pragma once
 
+#include "formats/row_columns.h"
 #include "formats/trajectory/trajectory.h"
 
 // What the word "last" is, until step_range_settle.
@@ -32,3 +33,11 @@ typedef enum SelectionUse { SELECT_ROWS, SELECT_SHOWN, SELECT_FOCUS } SelectionU
 bool selection_make(Selection *selection, const Scene *scene, SelectionUse use, const char *const *globs,
                     size_t glob_count, Error *error);
 void selection_free(Selection *selection);
+
+typedef struct SelectionFlags {
+    bool *items;
+    size_t count;
+} SelectionFlags;
+
+// Those of the entries that a table has rows for. The bodies' stand for the tables that have none of their own.
+SelectionFlags selection_flags(const Selection *selection, const Scene *scene, RowTable table);

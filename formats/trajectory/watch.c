@@ -50,7 +50,7 @@ static Vec3 direction_of(DVec3 sum, double size) {
     return vec3_from(dvec3_scale(sum, size > 0 ? 1 / size : 0));
 }
 
-JointLoadArray load_meter_read(LoadMeter *meter) {
+static JointLoadArray means_so_far(LoadMeter *meter) {
     if (meter->samples == 0) return (JointLoadArray){0};
     for (size_t i = 0; i < meter->sums.count; i++) {
         const LoadSum *sum = &meter->sums.items[i];
@@ -59,8 +59,13 @@ JointLoadArray load_meter_read(LoadMeter *meter) {
             (float)(sum->torque / meter->samples),
             {direction_of(sum->vectors[0], sum->force), direction_of(sum->vectors[1], sum->torque)}};
     }
-    meter->samples = 0;
     return meter->means;
+}
+
+JointLoadArray load_meter_read(LoadMeter *meter) {
+    JointLoadArray means = means_so_far(meter);
+    meter->samples = 0;
+    return means;
 }
 
 void load_meter_free(LoadMeter *meter) {
@@ -145,7 +150,9 @@ bool watch_observe(Watch *watch, const Scene *scene, uint32_t step, bool recorde
     watch->excursions.count = 0;
     if (step > 0 && !load_meter_add(&watch->meter, frame->joints, scene->joints.count)) return false;
     bool due = step % watch_load_steps(scene->rate) == 0 || step == scene->steps;
-    watch->loads = due ? load_meter_read(&watch->meter) : (JointLoadArray){0};
+    watch->loads = due                        ? load_meter_read(&watch->meter)
+                   : step == watch->scope_end ? means_so_far(&watch->meter)
+                                              : (JointLoadArray){0};
     return scene->record.every == 1 || visit_all(watch, scene, recorded, frame);
 }
 

@@ -29,8 +29,9 @@ bool load_meter_add(LoadMeter *meter, const JointState *joints, size_t count);
 JointLoadArray load_meter_read(LoadMeter *meter);
 void load_meter_free(LoadMeter *meter);
 
-// Starts zeroed.
+// Starts zeroed but for the first member.
 typedef struct Watch {
+    uint32_t scope_end;         // a step that also gets the mean loads so far, as a check ends there; or 0
     ARRAY(struct Track) tracks; // the moving bodies, and then the patches
     uint32_t inner_steps;       // since the last frame
     LoadMeter meter;

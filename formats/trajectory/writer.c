@@ -87,6 +87,7 @@ TrajectoryWriter *trajectory_writer_create(const char *path, const Scene *scene,
                                             .provenance = options.provenance,
                                             .watched = options.watched};
         writer->tasks = options.tasks;
+        writer->watch.scope_end = options.scope_end;
     }
     if (!writer || !allocate(writer, options.isa))
         error_no_memory(error);
@@ -229,7 +230,8 @@ bool trajectory_writer_add(TrajectoryWriter *writer, const StepReport *report, c
     slice_table_add(&tables[TABLE_HITS], TABLE_HITS, step, report->hits.items, report->hits.count, scene);
     solver_log_add(&writer->solver, scene, step, &report->solver);
     bool watched = writer->header.watched,
-         recorded = watched ? trajectory_records_step(scene, step) : frame != NULL;
+         recorded =
+             watched ? trajectory_records_step(scene, step) || step == writer->watch.scope_end : frame != NULL;
     for (size_t i = 0; i < report->events.count; i++)
         if (scene->record.events || (watched && trajectory_is_watched_event(report->events.items[i].kind)))
             slice_table_add(&tables[TABLE_EVENTS], TABLE_EVENTS, step, &report->events.items[i], 1, scene);

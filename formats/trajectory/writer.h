@@ -18,6 +18,7 @@ typedef struct TrajectoryWriterOptions {
     bool resuming;         // what is at `work_path` is kept, and the first call must restore a snapshot
     Provenance provenance; // it outlives the writer
     bool watched;          // for a golden, which has no checkpoints
+    uint32_t scope_end;    // of a golden whose check ends early, the last step that counts: it gets a frame
 } TrajectoryWriterOptions;
 
 // Nothing appears at `path` until it is finished. The scene and the pool outlive the writer. NULL on failure.

@@ -48,3 +48,9 @@ bool names_match(const char *glob, const char *name) {
     }
     return glob[strspn(glob, "*")] == '\0';
 }
+
+bool names_match_any(const char *const *globs, size_t count, const char *name) {
+    for (size_t i = 0; i < count; i++)
+        if (names_match(globs[i], name)) return true;
+    return false;
+}

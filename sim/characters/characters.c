@@ -25,7 +25,8 @@ typedef struct Garment {
 } Garment;
 
 struct Characters {
-    Scene scene; // a shallow copy
+    const Scene *source;
+    Scene scene; // a shallow copy of it
     Tasks *tasks;
     Actor *actors;
     ARRAY(Garment) garments;
@@ -142,7 +143,7 @@ static bool dress(Characters *characters, Isa isa) {
 Characters *characters_create(const Scene *scene, Isa isa, Tasks *tasks) {
     Characters *characters = memory_allocate(1, sizeof *characters);
     if (!characters) return NULL;
-    *characters = (Characters){.scene = *scene, .tasks = tasks, .steps = {NO_INDEX, NO_INDEX}};
+    *characters = (Characters){.source = scene, .scene = *scene, .tasks = tasks, .steps = {NO_INDEX, NO_INDEX}};
     if (scene->characters.count && !dress(characters, isa)) {
         characters_destroy(characters);
         return NULL;
@@ -185,6 +186,7 @@ static void move_places(void *context, uint32_t index, uint32_t worker) {
 }
 
 void characters_begin_step(Characters *characters, uint32_t step) {
+    characters->scene.timeline = characters->source->timeline; // cues may have moved it
     for (uint32_t frame = step; characters->actors && frame - step < LIVE_FRAMES; frame++) {
         if (characters->steps[frame % LIVE_FRAMES] == frame) continue;
         characters->making = characters->steps[frame % LIVE_FRAMES] = frame;

@@ -186,6 +186,10 @@ ClothSummary cloths_summarize(const Cloths *cloths, uint32_t cloth) {
     return sheet_summarize(&cloths->stepper.sheets[cloth]);
 }
 
+bool cloths_is_disabled(const Cloths *cloths, uint32_t cloth) {
+    return cloths->stepper.sheets[cloth].state.disabled;
+}
+
 bool cloths_snapshot(Cloths *cloths, Snapshot *snapshot) {
     Stepper *stepper = &cloths->stepper;
     if (!SNAPSHOT_VALUE(snapshot, stepper->around.gravity) || !SNAPSHOT_VALUE(snapshot, stepper->around.wind))

@@ -24,6 +24,7 @@ void cloths_observe(Cloths *cloths, ClothState *states, Totals *totals);
 // Raises the report's substeps, residual and overlap to those of the fabrics.
 void cloths_report(const Cloths *cloths, SolverReport *report);
 ClothSummary cloths_summarize(const Cloths *cloths, uint32_t cloth);
+bool cloths_is_disabled(const Cloths *cloths, uint32_t cloth);
 bool cloths_snapshot(Cloths *cloths, Snapshot *snapshot);
 
 typedef struct FabricSummary {

@@ -65,6 +65,16 @@ static void expect_at(const char *table, int row, double time, DVec3 wanted, dou
                   wanted.x, wanted.y, wanted.z, command_read("a.yaml"));
 }
 
+Test(cli_character, a_skin_can_be_measured_and_plotted) {
+    save_deck();
+    run("lead_in: 0",
+        "measure:\n"
+        "  - {name: lifted, target: c, of: py, across: max, until: 0.5, between: [1.249, 1.251]}\n"
+        "  - {name: up, target: '*', of: count, box: {min: [-9, 1.4, -9], max: [9, 9, 9]}, between: [4, 4]}\n");
+    command_run(0, "topple plot a.traj -y py --only c -o p.svg");
+    assert_has(command_read("p.svg"), "c (mean)");
+}
+
 Test(cli_character, a_skin_moves_by_its_clip) {
     static const struct {
         const char *keys;

@@ -59,6 +59,17 @@ Test(cli_control, answers_do_what_the_same_entries_of_the_timeline_do) {
     cr_assert_str_eq(run_hash("m.yaml " IDLE), run_hash("m.yaml"));
 }
 
+Test(cli_control, forces_last_while_any_number_of_actions_join_them) {
+    const char *lasting = "\"target\": [\"ball_0\", \"flag\"], \"force\": [3, 0, 0], \"until\": 0.7";
+    command_write("m.yaml", MACHINE);
+    command_write("whole.yaml",
+                  command_format(MACHINE "timeline: [{at: 0, %s}, {at: 0.1, gravity: [0, 0, 0]}]", lasting));
+    command_write("first", command_format("[{%s}]\n", lasting));
+    command_run(0, "(cat first; printf [; yes '{\"wind\": {}},' | head -17000 | tr -d '\\n';"
+                   "echo '{\"gravity\": [0, 0, 0]}]'; yes [] | head -10) > answers");
+    cr_assert_str_eq(run_hash("m.yaml --control 'cat answers; cat > /dev/null'"), run_hash("whole.yaml"));
+}
+
 Test(cli_control, it_is_told_the_state_before_each_step) {
     command_write("m.yaml", MACHINE);
     command_run(0, "topple run m.yaml --control \"tee seen | sed -u 's/.*/[]/'\"");
@@ -113,9 +124,6 @@ Test(cli_control, nonsense_is_named_and_the_steps_so_far_are_kept) {
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         expect_failure(replay(command_format("[]\n[]\n%s\n", cases[i][0])), 2, cases[i][1]);
     expect_failure("--control \"sed -u 's/.*/[]/p'\"", 12, "more answers than there are steps");
-    command_run(0, "(printf [; yes '{\"gravity\": [0, 0, 0]},' | head -9000 | tr -d '\\n'; echo '{\"wind\": "
-                   "{}}]') > many");
-    expect_failure("--control 'exec cat many many'", 1, "pass this scene's limit");
     expect_failure("--control 'exec cat /dev/zero'", 0, "passes the limit of 16 MiB");
 }
 
@@ -135,13 +143,20 @@ Test(cli_control, one_that_ends_or_stalls_is_named_and_leaves_nothing_running) {
                     "topple run m.yaml --control-timeout 0.2 --control 'sleep 60; true' 2>&1 | timeout 20 cat")
             .out,
         "flush its output");
+    assert_has(
+        command_run(
+            0, "topple run m.yaml --control-timeout 0.2 --control 'sleep 60 & exit 7' 2>&1 | timeout 20 cat")
+            .out,
+        "ended with status 7");
     expect_failure("--control 'kill -TERM $PPID; cat > /dev/null; true'", 0, "interrupted at step 0");
 }
 
 Test(cli_control, how_it_ends_after_the_last_step_is_only_a_warning) {
     command_write("m.yaml", MACHINE);
     assert_lacks(
-        command_run(0, "topple run m.yaml --control \"sed -u 's/.*/[]/'; echo [done]; touch log\"").err,
+        command_run(0,
+                    "topple run m.yaml --control \"sed -u 's/.*/[]/'; echo [done]; echo [0.1, 2]; touch log\"")
+            .err,
         "controller");
     cr_assert(command_exists("log"));
     assert_has(command_run(0, "topple run m.yaml --control \"sed -u 's/.*/[]/'; exit 4\"").err,
@@ -166,6 +181,9 @@ Test(cli_control, it_is_a_flag_of_batches_and_never_a_key) {
     assert_has(command_run(2, "topple run scenarios --resume " IDLE).err, "--control rules them out");
     assert_has(command_run(2, "topple run scenarios --control-timeout 1").err, "needs --control");
     assert_has(command_run(2, "topple run scenarios/m.yaml -o answers %s", push).err, "is named by --control");
+    command_write("my script", "exit");
+    assert_has(command_run(2, "topple run scenarios/m.yaml -o 'my script' --control 'sh \"my script\"'").err,
+               "is named by --control");
 }
 
 Test(cli_control, the_example_balances_its_pole) {

@@ -1,5 +1,6 @@
 #include <jansson.h>
 #include <math.h>
+#include <string.h>
 
 #include "tests/cli/scenes.h"
 
@@ -97,14 +98,6 @@ Test(cli_measure, each_source_and_reduction_has_its_closed_form) {
     cr_assert_str_eq(run_hash("m.yaml --set measure="), command_member(line, "hash"));
 }
 
-// The cell of the last row of a dump's table in the column of that title.
-static double last_cell(const char *table, const char *title) {
-    return strtod(
-        command_member(command_run(0, "topple dump m.traj --table %s --format jsonl | tail -1", table).out,
-                       title),
-        NULL);
-}
-
 Test(cli_measure, every_column_of_a_joint_is_what_dump_prints) {
     command_write(
         "m.yaml",
@@ -115,16 +108,16 @@ Test(cli_measure, every_column_of_a_joint_is_what_dump_prints) {
         "%s",
         command_run(0, "topple run -q m.yaml && topple dump m.traj --table joints | head -1 | cut -d, -f4-")
             .out);
+    const char *row = command_run(0, "topple dump m.traj --table joints --format jsonl --steps last").out;
     for (const char *title; *(title = strsep(&titles, ",\n"));) {
-        double value = measure_in(command_run(0,
-                                              "topple run m.yaml --json --no-output --set record.joints=false "
-                                              "--set 'measure=[{name: m, target: j, of: %s}]'",
-                                              title)
-                                      .out,
-                                  "m");
-        double printed = last_cell("joints", title);
-        cr_expect(isnan(value) ? printed == 0 : fabs(value - printed) <= 1e-6 * fabs(value), "%s: %g, not %g",
-                  title, value, printed);
+        const char *printed = command_member(row, title);
+        bool blank = strcmp(printed, "null") == 0;
+        CommandResult result = command_run(blank ? 2 : 0,
+                                           "topple run m.yaml --json --no-output --set record.joints=false "
+                                           "--set 'measure=[{name: m, target: j, of: %s}]'",
+                                           title);
+        double wanted = strtod(printed, NULL);
+        if (!blank) cr_expect_float_eq(measure_in(result.out, "m"), wanted, 1e-6 * fabs(wanted), "%s", title);
     }
 }
 
@@ -164,6 +157,35 @@ Test(cli_measure, a_disabled_body_gives_no_value) {
     const char *flags = "--json --set 'timeline=[{at: 0.5, target: ball_fast, enable: false}]'";
     cr_assert_eq(measure_in(run_with(0, "target: 'ball_*', of: vx", flags).out, "m"), 1);
     cr_assert_eq(measure_in(run_with(0, "target: 'ball_*', of: count", flags).out, "m"), 1);
+    flags = "--json --set 'timeline=[{at: 0.5, target: sheet, enable: false}]'";
+    cr_assert_eq(measure_in(run_with(0, "target: sheet, of: count", flags).out, "m"), 0);
+    cr_assert(isnan(measure_in(run_with(0, "target: sheet, of: py", flags).out, "m")));
+    cr_assert(isnan(measure_in(run_with(0, "target: sheet, of: speed", flags).out, "m")));
+}
+
+Test(cli_measure, an_earlier_hit_or_contact_is_not_the_last_value) {
+    const char *flags =
+        "--set 'timeline=[{at: 0.7, target: [ball_slow, puck], teleport: {position: [0, 20, 0]}}]'";
+    assert_has(run_with(1, "target: eye, of: distance, between: [0, 9]", flags).err, "has no value");
+    assert_has(run_with(0, "target: wall, of: nx", flags).err, "at the end of its time");
+}
+
+Test(cli_measure, joints_that_lack_the_column_are_passed_over) {
+    const char *weld = "--json --set 'joints.rail={name: weld, bodies: [world, sled], fixed: {}}'";
+    cr_assert_float_eq(measure_in(run_with(0, "target: '*', of: position", weld).out, "m"), 30, 0.01);
+}
+
+Test(cli_measure, the_distance_of_a_query_is_that_of_its_nearest_hit) {
+    const char *all =
+        "--json --set 'queries.eye.raycast={origin: [0, 0, -5], direction: [0, 0, 1], all: true}'";
+    cr_assert_float_eq(measure_in(run_with(0, "target: eye, of: distance, until: 0", all).out, "m"), 4.5,
+                       0.001);
+}
+
+Test(cli_measure, the_start_adds_no_zero_to_a_steady_load) {
+    const char *flags = "--json --set 'gravity=[0, -10, 0]' --set dynamic.sled.mass=2";
+    cr_assert_float_eq(measure_in(run_with(0, "target: rail, of: fy, over: mean", flags).out, "m"), 20, 0.01);
+    cr_assert_float_eq(measure_in(run_with(0, "target: rail, of: force, over: min", flags).out, "m"), 20, 0.01);
 }
 
 Test(cli_measure, a_wrong_one_is_refused_with_its_place) {
@@ -177,6 +199,7 @@ Test(cli_measure, a_wrong_one_is_refused_with_its_place) {
         {"target: wheel, of: distance", "a query is needed here"},
         {"target: [wheel, sheet], of: py", "all bodies, all joints or all cloths"},
         {"target: [axle, rail], of: position", "is in deg, and that of 'rail' in m"},
+        {"target: axle, of: twist", "the joint 'axle' has no 'twist'"},
         {"target: wheel, of: py, from: 2", "could never be taken"},
         {"target: wheel, of: py, from: 0.5, until: 0.2", "'until' is before 'from'"},
         {"target: wheel, of: py, between: [2, 1]", "low bound first"},

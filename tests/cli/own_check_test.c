@@ -45,12 +45,54 @@ Test(cli_own_check, its_tolerance_comes_before_the_flag) {
 Test(cli_own_check, only_the_time_up_to_until_counts_even_between_the_recorded_frames) {
     for (int tolerant = 0; tolerant < 2; tolerant++) {
         bless_with(tolerant ? "check: {until: 1.15, tolerance: 0.01}" : "check: {until: 1.15}");
+        assert_has(command_run(0, "topple info golden/s.traj --json").out, "\"frames\":3,");
         check(0, push("a", 1.15, 5));
         check(0, push("b", 1.15, 5));
         check(0, "--set duration=3");
         assert_has(check(1, push("a", 1.1, 1)), "at step 23");
         check(1, "--set duration=1");
     }
+}
+
+Test(cli_own_check, loads_count_up_to_until_within_a_quarter_second) {
+    bless_with("check: {until: 0.2, tolerance: 0.01}");
+    assert_has(check(1, "--set dynamic.b.mass=700"), "on average up to step 4");
+    bless_with("check: {until: 0.2}");
+    check(0, "--set check.until=1");
+    assert_has(command_run(0, "topple check scenarios --set check.until=0.01").err, "no motion is compared");
+}
+
+Test(cli_own_check, another_until_does_not_skip_the_steps_since_the_last_frame) {
+    bless_with("check: {until: 1.5, tolerance: 0.01}");
+    check(0, "--set check.until=1");
+    assert_has(check(1, command_format("%s --set check.until=1", push("a", 0.5, 5))),
+               "not all steps can be compared");
+    check(1, command_format("%s --report report", push("a", 0.5, 5)));
+}
+
+Test(cli_own_check, a_detour_cannot_hide_behind_what_is_ignored_and_other_frames) {
+    bless_with("check: {ignore: b}");
+    const char *detour = "--set 'timeline=[{at: 0.5, target: a, teleport: {position: [0.5, 3, 0]}},"
+                         "{at: 1, target: a, teleport: {position: [1, 0, 0]}}]'";
+    assert_has(check(1, detour), "a differs between the frames");
+    assert_has(check(1, command_format("%s --set record.every=3", detour)), "with another record.every");
+    assert_has(command_run(0, "topple check scenarios --set 'check.ignore=[a, b]'").err,
+               "ignores all that moves");
+}
+
+// The two pushes cancel in the mean load, and move nothing.
+Test(cli_own_check, an_exact_comparison_holds_every_measure) {
+    command_write(
+        "scenarios/s.yaml",
+        "steps: 15\ndynamic: [{name: a, sphere: {radius: 0.5}, mass: 1}]\n"
+        "joints: [{name: weld, bodies: [world, a], fixed: {}}]\n"
+        "measure: [{name: most, target: weld, of: force, over: max, between: [0, 99]}]\n"
+        "timeline: [{at: 0.1, target: a, force: [0, 2, 0]}, {at: 0.2, target: a, force: [0, -2, 0]}]\n");
+    const char *harder = "--set timeline.0.force.1=5 --set timeline.1.force.1=-5";
+    command_run(0, "topple bless scenarios && topple run scenarios/s.yaml %s", harder);
+    assert_has(check(1, harder), "measure most is 11.81 N in the golden and 14.81 N in this run");
+    assert_has(command_run(1, "topple diff golden/s.traj s.traj").out, "measure most");
+    check(0, command_format("%s --tolerance 0.01", harder));
 }
 
 Test(cli_own_check, what_is_ignored_takes_its_joints_events_and_hits_with_it) {

@@ -83,6 +83,35 @@ Test(cli_plot, a_sweep_is_drawn_the_same_from_shards_and_from_a_spreadsheet) {
     assert_has(plot("out/manifest.csv -x solver.type -y reach"), ">pgs<");
 }
 
+Test(cli_plot, a_swept_key_has_the_unit_of_its_joint) {
+    static const char *const cases[][2] = {{"kits.arm.joints.x.revolute.damping", " (N m s/rad)"},
+                                           {"joints.a.prismatic.drive.velocity", " (m/s)"},
+                                           {"joints.a.d6.twist.limit.upper", " (deg)"},
+                                           {"timeline.0.drive.position", ""},
+                                           {"cloth.0.density", " (kg/m^2)"},
+                                           {"dynamic.twist.position.1", " (m)"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        command_write("m.csv",
+                      command_format("scenario,%s,result,units,m\ns,1,ok,,1\ns,2,ok,,2\n", cases[i][0]));
+        assert_has(plot("m.csv"), command_format(">%s%s<", cases[i][0], cases[i][1]));
+    }
+}
+
+Test(cli_plot, a_steady_load_does_not_start_at_zero) {
+    command_write("g.yaml", GLIDE);
+    command_run(0, "topple run g.yaml --set 'gravity=[0, -10, 0]' --set 'dynamic.<b>&.mass=5'");
+    assert_lacks(plot("g.traj -y force"), "text-anchor=\"end\">0<");
+}
+
+Test(cli_plot, no_colour_stands_for_two_names) {
+    command_write(
+        "g.yaml",
+        "steps: 2\ndynamic: [{name: b, sphere: {radius: 0.1}, repeat: {count: [23, 1, 1], spacing: 1}}]\n");
+    command_run(0, "topple run g.yaml");
+    assert_has(plot("g.traj -y px"), ">and 3 more<");
+    cr_assert_str_eq(command_run(0, "grep -c '#1f66b8' p.svg").out, "2\n");
+}
+
 Test(cli_plot, what_cannot_be_drawn_is_refused) {
     command_write("g.yaml", GLIDE);
     command_write("d.yaml", DROP);
@@ -115,8 +144,12 @@ Test(cli_plot, an_input_of_the_runs_is_not_replaced) {
                             "measure: [{name: e, of: kinetic}]\n");
     command_run(0, "cp \"$ROOT/scenarios/assets/dunes.png\" . && topple run t.yaml --manifest with.csv && "
                    "topple run t.yaml --no-output --manifest without.csv");
-    command_run(2, "topple plot t.traj --table totals -o dunes.png");
-    command_run(2, "topple plot with.csv -o dunes.png");
-    command_run(2, "topple plot without.csv -o dunes.png");
+    command_run(0, "cp dunes.png b.png && topple run t.yaml --no-output --manifest swept.csv "
+                   "--sweep static.0.heightfield.file=dunes.png,b.png");
+    static const char *const cases[] = {"t.traj --table totals -o dunes.png", "with.csv -o dunes.png",
+                                        "without.csv -o dunes.png", "swept.csv -o b.png"};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        assert_has(command_run(2, "topple plot %s", cases[i]).err, "input");
+    command_run(0, "cmp b.png dunes.png && topple plot swept.csv -o p.png && topple plot swept.csv -o p.png");
     command_run(0, "cmp dunes.png \"$ROOT/scenarios/assets/dunes.png\"");
 }

@@ -1,4 +1,4 @@
-// Makes the plans of the measures, and the rules of the scenario's own check.
+// Makes the plans of the measures.
 #include "formats/scenario/build/builder.h"
 
 #include <string.h>
@@ -11,8 +11,9 @@
 enum {
     OF_MOVERS = TABLE_BIT(ROWS_BODIES) | TABLE_BIT(ROWS_CLOTH),
     OF_SCENE = TABLE_BIT(ROWS_TOTALS) | TABLE_BIT(ROWS_SOLVER),
+    OF_PLACES = OF_MOVERS | TABLE_BIT(ROWS_SKIN),
     OF_ANYTHING =
-        OF_MOVERS | OF_SCENE | TABLE_BIT(ROWS_JOINTS) | TABLE_BIT(ROWS_CONTACTS) | TABLE_BIT(ROWS_QUERIES),
+        OF_PLACES | OF_SCENE | TABLE_BIT(ROWS_JOINTS) | TABLE_BIT(ROWS_CONTACTS) | TABLE_BIT(ROWS_QUERIES),
 };
 
 static const struct {
@@ -23,7 +24,7 @@ static const struct {
     [SOURCE_TILT] = {"tilt", "deg", TABLE_BIT(ROWS_BODIES)},
     [SOURCE_STRAIN] = {"strain", "", TABLE_BIT(ROWS_CLOTH)},
     [SOURCE_CROSSINGS] = {"crossings", "", TABLE_BIT(ROWS_CLOTH)},
-    [SOURCE_INSIDE] = {"count", "", OF_MOVERS},
+    [SOURCE_INSIDE] = {"count", "", OF_PLACES},
 };
 
 // The tables that have a number of that name, as bits.
@@ -55,10 +56,8 @@ static uint32_t find_source(Reader *reader, const MeasureSpec *spec, MeasurePlan
     return tables & TABLE_BIT(ROWS_BODIES) ? tables & ~TABLE_BIT(ROWS_CONTACTS) : tables;
 }
 
-static bool matches_any(TextList globs, const char *name) {
-    for (uint32_t i = 0; i < globs.count; i++)
-        if (names_match(globs.items[i], name)) return true;
-    return false;
+static bool is_target(const MeasureSpec *spec, const char *name) {
+    return names_match_any((const char *const *)spec->target.items, spec->target.count, name);
 }
 
 // Queries have a scope of their own, which is looked in when the target names nothing else.
@@ -66,9 +65,9 @@ static bool aims_at_queries(const Builder *builder, const MeasureSpec *spec, uin
     if (tables == TABLE_BIT(ROWS_QUERIES)) return true;
     bool found = false;
     for (size_t i = 0; (tables & TABLE_BIT(ROWS_QUERIES)) && i < builder->scene->queries.count; i++)
-        found |= matches_any(spec->target, builder->scene->queries.items[i].name);
+        found |= is_target(spec, builder->scene->queries.items[i].name);
     for (size_t i = 0; found && i < builder->named.count; i++)
-        found = !matches_any(spec->target, builder->named.items[i].name);
+        found = !is_target(spec, builder->named.items[i].name);
     return found;
 }
 
@@ -91,8 +90,18 @@ static bool select_queries(Builder *builder, const MeasureSpec *spec, MeasurePla
     return fine;
 }
 
+static bool aims_at_characters(const Builder *builder, const MeasureSpec *spec) {
+    uint32_t roles = 0;
+    for (size_t i = 0; builder->scene->characters.count && i < builder->named.count; i++)
+        if (is_target(spec, builder->named.items[i].name)) roles |= builder->named.items[i].roles;
+    return (roles & ROLE_CHARACTER) && !(roles & (ROLE_MOVING | ROLE_FRAME | ROLE_CLOTH));
+}
+
 // A glob takes the first kind of thing that it finds.
-static Wanted wanted_for(Reader *reader, const MeasureSpec *spec, uint32_t tables) {
+static Wanted wanted_for(const Builder *builder, const MeasureSpec *spec, uint32_t tables) {
+    if ((tables & TABLE_BIT(ROWS_SKIN)) && aims_at_characters(builder, spec))
+        return (Wanted){ROLE_CHARACTER, 0, "a character"};
+    Reader *reader = builder->reader;
     static const struct {
         RowTable table;
         uint32_t roles;
@@ -124,16 +133,36 @@ static bool select_targets(Builder *builder, const MeasureSpec *spec, uint32_t t
                             spec->of);
     if (aims_at_queries(builder, spec, tables)) return select_queries(builder, spec, plan);
     Targets found;
-    if (!names_select(builder, &builder->world, PLACE(spec, target), wanted_for(reader, spec, tables), &found))
+    if (!names_select(builder, &builder->world, PLACE(spec, target), wanted_for(builder, spec, tables), &found))
         return false;
     if ((found.bodies.count > 0) + (found.joints.count > 0) + (found.cloths.count > 0) > 1)
         return reader_error(reader, PLACE(spec, target),
                             "the targets of one measure are all bodies, all joints or all cloths");
-    plan->targets = found.bodies.count ? found.bodies : found.joints.count ? found.joints : found.cloths;
+    plan->targets = found.bodies.count   ? found.bodies
+                    : found.joints.count ? found.joints
+                    : found.cloths.count ? found.cloths
+                                         : found.characters;
     plan->table = found.joints.count                ? ROWS_JOINTS
                   : found.cloths.count              ? ROWS_CLOTH
+                  : found.characters.count          ? ROWS_SKIN
                   : tables & TABLE_BIT(ROWS_BODIES) ? ROWS_BODIES
                                                     : ROWS_CONTACTS;
+    return true;
+}
+
+// A robot's welds and gears have no effort, and must not keep a glob from taking that of its hinges.
+static bool drop_unsuited_joints(Builder *builder, const MeasureSpec *spec, MeasurePlan *plan) {
+    const SceneJoint *joints = builder->scene->joints.items;
+    uint32_t *kept = build_allocate(builder, plan->targets.count, sizeof *kept), count = 0;
+    if (!kept) return false;
+    for (uint32_t i = 0; i < plan->targets.count; i++)
+        if (row_column_suits(plan->column, &joints[plan->targets.items[i]]))
+            kept[count++] = plan->targets.items[i];
+    if (!count)
+        return reader_error(builder->reader, PLACE(spec, target), "the joint '%s' has no '%s'%s",
+                            joints[plan->targets.items[0]].name, spec->of,
+                            plan->targets.count > 1 ? ", nor has any other target" : "");
+    plan->targets = (IndexSet){kept, count};
     return true;
 }
 
@@ -141,6 +170,7 @@ static bool settle_column(Builder *builder, const MeasureSpec *spec, MeasurePlan
     plan->column = row_columns_find(plan->table, spec->of);
     const RowColumn *column = &row_columns(plan->table).items[plan->column];
     plan->unit = column->unit;
+    if (plan->table == ROWS_JOINTS && !drop_unsuited_joints(builder, spec, plan)) return false;
     for (uint32_t i = 0; plan->table == ROWS_JOINTS && i < plan->targets.count; i++) {
         const SceneJoint *joint = &builder->scene->joints.items[plan->targets.items[i]];
         const char *unit = row_column_unit(column, joint);
@@ -164,11 +194,13 @@ static void settle_box(Reader *reader, const MeasureSpec *spec, MeasurePlan *pla
         reader_error(reader, PLACE(spec, box), "the box is empty: 'min' is above 'max'");
 }
 
-// Counts and impulses add up, and a strain is the worst. An extreme over time is one of all the targets.
+// Counts and impulses add up, a strain is the worst, and a query's distance is that of its nearest hit. An
+// extreme over time is one of all the targets.
 static Reduction usual_across(const MeasureSpec *spec, const MeasurePlan *plan) {
     if (plan->source == SOURCE_INSIDE || plan->source == SOURCE_CROSSINGS || strcmp(spec->of, "impulse") == 0)
         return REDUCE_SUM;
     if (plan->source == SOURCE_STRAIN) return REDUCE_MAX;
+    if (strcmp(spec->of, "distance") == 0 && plan->targets.count == 1) return REDUCE_MIN;
     return plan->over == REDUCE_LAST ? REDUCE_MEAN : plan->over;
 }
 
@@ -202,6 +234,9 @@ static void add_measure(Builder *builder, const MeasureSpec *spec) {
         (plan.source == SOURCE_COLUMN && !settle_column(builder, spec, &plan)))
         return;
     settle_box(reader, spec, &plan);
+    if (plan.source == SOURCE_INSIDE) plan.column = row_columns_find(plan.table, "px");
+    if (plan.source == SOURCE_COLUMN && row_column_needs_step(plan.table, plan.column))
+        plan.from = count_max(plan.from, 1);
     plan.across = GIVEN(spec, across) ? (Reduction)spec->across : usual_across(spec, &plan);
     if (!ARRAY_PUSH(reader->scenario->measures, plan)) reader_no_memory(reader);
 }
@@ -211,39 +246,4 @@ void build_measures(Builder *builder) {
     if (!ENTRIES(builder, top->measure, "measure", true)) return;
     for (uint32_t i = 0; i < top->measure.count && !reader_gave_up(builder->reader); i++)
         if (!top->measure.items[i].node->damaged) add_measure(builder, &top->measure.items[i]);
-}
-
-static void check_measures_alone(const Builder *builder, const CheckSpec *spec) {
-    static const char *const of_states[] = {"tolerance", "until", "ignore"};
-    if (!builder->top->measure.count)
-        reader_error(builder->reader, PLACE(spec, compare), "there is no 'measure' to compare");
-    for (size_t i = 0; i < COUNT_OF(of_states); i++)
-        if (node_find(spec->node, of_states[i]))
-            reader_warn(builder->reader, node_place(spec->node, of_states[i]),
-                        "'%s' does nothing here, as no states are compared; a measure has keys of its own",
-                        of_states[i]);
-}
-
-void build_check(Builder *builder) {
-    const CheckSpec *spec = builder->top->check;
-    CheckRules *rules = &builder->reader->scenario->check;
-    if (!spec) return;
-    rules->tolerance = (Tolerance){GIVEN(spec, tolerance) ? spec->tolerance : -1,
-                                   GIVEN(spec, angle_tolerance) ? spec->angle_tolerance : -1,
-                                   GIVEN(spec, load_tolerance) ? spec->load_tolerance : -1};
-    rules->scope.only_measures = spec->compare == COMPARE_MEASURES;
-    rules->scope.last_step = build_step(builder, spec->until);
-    rules->scope.ends_early = GIVEN(spec, until) && rules->scope.last_step <= builder->scene->steps;
-    if (rules->scope.only_measures) check_measures_alone(builder, spec);
-    if (!spec->ignore.count) return;
-    // The globs are kept, as they also pick from the golden, which may have other bodies.
-    const char **globs = build_allocate(builder, spec->ignore.count, sizeof *globs);
-    Targets found;
-    if (!globs ||
-        !names_select(builder, &builder->world, PLACE(spec, ignore),
-                      (Wanted){ROLE_BODY | ROLE_JOINT | ROLE_CLOTH, 0, "a body, a cloth or a joint"}, &found))
-        return;
-    for (uint32_t i = 0; i < spec->ignore.count; i++) globs[i] = build_join(builder, "", spec->ignore.items[i]);
-    rules->scope.ignored = globs;
-    rules->scope.ignored_count = spec->ignore.count;
 }
