@@ -58,6 +58,7 @@ enum { TUNE_MOST_SUBSTEPS = 64 };     // in one step, whose motion is summed in 
 // Costs, in sweeps over one constraint.
 #define TUNE_DIRECT_COST 100.0F // of a constraint in the direct solver
 #define TUNE_FACTOR_COST 6.0F   // of a product of two blocks in its factoring
+#define TUNE_DIRECT_TRIAL 5e4F  // constraints factored, in a stride that is tried on troubled contacts
 #define TUNE_LEAST_COST 32.0F   // of a sweep, however few constraints it has
 #define TUNE_HYSTERESIS 1.6F    // an island keeps its effort while that costs under this many times the least
 

@@ -120,7 +120,7 @@ static bool review_contacts(const Rigid *rigid, const Island *island, IslandPlan
     if (!(sank || rebounds || unsolved)) return false;
     // The direct solver would have to take all joints too, so more sweeps may well cost less.
     bool sweeps_first = !may_be_direct || plan->joint_count > 0;
-    if (rebounds && !sank && !unsolved && sweeps_first && !plan->effort.thorough)
+    if ((rebounds || outcome->stuck) && !sank && sweeps_first && !plan->effort.thorough)
         return plan->effort.thorough = true;
     if (!may_be_direct) return false;
     if (sank) tries->rate = 0;

@@ -103,7 +103,7 @@ static bool goes_on(const Solver *solver, Member *member, uint32_t count) {
 static bool judge_sweep(Solver *solver, uint32_t count) {
     const Effort *effort = &solver->effort;
     StageKind kind = solver->stage.kind;
-    uint32_t least = kind == STAGE_PUSH    ? PUSH_SWEEPS
+    uint32_t least = kind == STAGE_PUSH    ? (effort->thorough ? THOROUGH_SWEEPS : PUSH_SWEEPS)
                      : kind == STAGE_SOLVE ? effort->sweeps
                      : kind == STAGE_RELAX ? effort->relaxing
                                            : 1;

@@ -10,6 +10,7 @@
 static const double IMMOVABLE = 1e40;
 // All contacts are taken if they are no more than this many times those that must be.
 enum { WHOLE_COST = 3 };
+enum { QUICK_FACTORINGS = 4 }; // for each solution
 // A row has a drive and two stops, and six may have two passive terms; a patch has its points, and three rows
 // each of friction and rolling.
 enum { MOST_TERMS = 4 * BLOCK_ROWS };
@@ -141,6 +142,13 @@ static void start_again(Direct *direct) {
     }
 }
 
+// Troubled contacts are given up where Newton's method does not find them at once and the work is no longer
+// small.
+static bool is_dear(const Solver *solver, const Outcome *outcome) {
+    return solver->effort.direct_troubled && outcome->factorings > QUICK_FACTORINGS * outcome->solutions &&
+           (float)outcome->factorings * (float)solver->direct.blocks.count > TUNE_DIRECT_TRIAL;
+}
+
 void direct_solve(Solver *solver) {
     Direct *direct = &solver->direct;
     direct->residual = 0;
@@ -164,6 +172,7 @@ void direct_solve(Solver *solver) {
     if (converged && looks && solver->effort.direct_joints && solver->stage.kind != STAGE_PUSH)
         direct->stressed |= direct_relieve(direct);
     outcome->failures += !converged;
+    if (is_dear(solver, outcome)) outcome->failures = MOST_DIRECT_FAILURES;
     double energy = 0;
     for (size_t rank = 0; rank < direct->masses.count; rank++) energy += move_body(solver, rank);
     double yielded = direct_keep_impulses(solver);
