@@ -1,6 +1,5 @@
 // COLLADA 1.4 and 1.5: the meshes of the scene as its nodes place them, with normals, UVs, and diffuse colours
-// and textures. Lengths follow the file's unit. Its up axis is passed over, as it is in ROS, whose robots these
-// are.
+// and textures. Lengths follow the file's unit.
 #include <ctype.h>
 #include <string.h>
 
@@ -62,7 +61,9 @@ static bool is_named(const XmlElement *element, const char *names) {
 
 static bool spend(ColladaReader *reader, const XmlElement *element, size_t items) {
     reader->items += items;
-    return reader->items <= MOST_ITEMS || refuse(reader, element, "makes the scene too large");
+    return reader->items <= MOST_ITEMS ||
+           error_set(reader->error, ERROR_INPUT, "line %u: <%s> takes the scene past the limit of %d items",
+                     element->line, element->name, MOST_ITEMS);
 }
 
 static int compare_ids(const void *a, const void *b) {
@@ -113,9 +114,17 @@ static bool read_indices(ColladaReader *reader, const XmlElement *element, Index
     return spend(reader, element, indices->count);
 }
 
-static size_t count_of(const XmlElement *element, const char *attribute, size_t fallback) {
+// Leaves the count as it is if the attribute is not there.
+static bool read_count(const ColladaReader *reader, const XmlElement *element, const char *attribute,
+                       size_t *count) {
     const char *text = xml_attribute(element, attribute);
-    return text ? strtoul(text, NULL, 10) % MOST_ITEMS : fallback;
+    double value = (double)*count;
+    if (text && !(scan_is_number(scan_trim((Span){text, strlen(text)}), &value) && value >= 0 &&
+                  value < MOST_ITEMS && value == floor(value)))
+        return error_set(reader->error, ERROR_INPUT, "line %u: '%s' of <%s> takes a whole number from 0",
+                         element->line, attribute, element->name);
+    *count = (size_t)value;
+    return true;
 }
 
 static bool read_stream(ColladaReader *reader, const XmlElement *input, size_t width, size_t offset,
@@ -132,7 +141,9 @@ static bool read_stream(ColladaReader *reader, const XmlElement *input, size_t w
         array->count = read_floats(array->element, numbers, most);
         array->numbers = numbers;
     }
-    size_t stride = count_of(accessor, "stride", width), skipped = count_of(accessor, "offset", 0);
+    size_t stride = width, skipped = 0;
+    if (!read_count(reader, accessor, "stride", &stride) || !read_count(reader, accessor, "offset", &skipped))
+        return false;
     if (stride < width || skipped > array->count)
         return refuse(reader, input, "has too few numbers for each item");
     *stream =
@@ -145,7 +156,8 @@ static bool read_inputs(ColladaReader *reader, const XmlElement *holder, size_t 
                         Primitives *primitives) {
     XML_EACH(input, holder, "input") {
         const char *given = xml_attribute(input, "semantic"), *semantic = given ? given : "";
-        size_t offset = count_of(input, "offset", shared_offset);
+        size_t offset = shared_offset;
+        if (!read_count(reader, input, "offset", &offset)) return false;
         if (offset >= primitives->width) primitives->width = offset + 1;
         Stream *stream = strcmp(semantic, "POSITION") == 0   ? &primitives->positions
                          : strcmp(semantic, "NORMAL") == 0   ? &primitives->normals
@@ -265,6 +277,8 @@ static bool add_face(ColladaReader *reader, const XmlElement *element, const Pri
 static bool add_faces(ColladaReader *reader, const XmlElement *element, const Primitives *primitives) {
     size_t corners = reader->indices.count / primitives->width;
     bool fine = true, strip = is_named(element, "tristrips"), fan = is_named(element, "trifans");
+    if (is_named(element, "triangles") && reader->indices.count % (3 * primitives->width))
+        return refuse(reader, element, "has fewer indices than its faces need");
     if (is_named(element, "polygons")) return add_face(reader, element, primitives, 0, 1, corners, false);
     if (is_named(element, "polylist")) {
         for (size_t i = 0, first = 0; fine && i < reader->sizes.count; first += reader->sizes.items[i++])
@@ -287,7 +301,8 @@ static bool add_geometry(ColladaReader *reader, const XmlElement *geometry, cons
         float_max(vec3_length(cofactors.x) + vec3_length(cofactors.y) + vec3_length(cofactors.z), 1e-30F);
     for (const XmlElement *element = mesh ? mesh->first_child : NULL; element; element = element->next) {
         if (!spend(reader, element, 1)) return false;
-        if (!is_named(element, "triangles polylist polygons trifans tristrips") || !xml_child(element, "p"))
+        if (!is_named(element, "triangles polylist polygons trifans tristrips") ||
+            !(xml_child(element, "p") || xml_child(element, "ph")))
             continue;
         Primitives primitives = {.width = 1,
                                  .material =
@@ -305,9 +320,12 @@ static bool add_geometry(ColladaReader *reader, const XmlElement *geometry, cons
                 return error_no_memory(reader->error);
             for (size_t i = 0; i < reader->places.count; i++) reader->places.items[i] = NO_INDEX;
         }
-        XML_EACH(list, element, "p")
-        if (!read_indices(reader, list, &reader->indices) || !add_faces(reader, element, &primitives))
-            return false;
+        // The holes of a <ph> are filled.
+        for (const XmlElement *list = element->first_child; list; list = list->next)
+            if (is_named(list, "p ph") &&
+                (!read_indices(reader, is_named(list, "p") ? list : xml_child(list, "p"), &reader->indices) ||
+                 !add_faces(reader, element, &primitives)))
+                return false;
     }
     return true;
 }
@@ -316,6 +334,8 @@ static bool add_geometry(ColladaReader *reader, const XmlElement *geometry, cons
 static bool transform(const ColladaReader *reader, const XmlElement *element, Placement *placement) {
     size_t count = is_named(element, "matrix") ? 16 : is_named(element, "rotate") ? 4 : 3;
     float v[16] = {0};
+    if (is_named(element, "skew lookat"))
+        return refuse(reader, element, "cannot be read; export the node with a matrix");
     if (read_floats(element, v, count) != count) return refuse(reader, element, "has too few numbers");
     Vec3 first = {v[0], v[1], v[2]};
     Placement own = {mat3_diagonal(is_named(element, "scale") ? first : vec3_splat(1)),
@@ -331,13 +351,24 @@ static bool transform(const ColladaReader *reader, const XmlElement *element, Pl
     return true;
 }
 
+// As that of a camera or a light.
+static bool places_nothing(const XmlElement *node) {
+    return !xml_child(node, "node") && !xml_child(node, "instance_node") &&
+           !xml_child(node, "instance_geometry") && !xml_child(node, "instance_controller");
+}
+
 // A skin is taken as it is modelled.
 static bool add_node(ColladaReader *reader, const XmlElement *node, Placement placement, uint32_t depth) {
-    if (depth > MOST_DEPTH) return refuse(reader, node, "is nested too deeply, or holds itself");
+    if (depth > MOST_DEPTH)
+        return error_set(reader->error, ERROR_INPUT,
+                         "line %u: <%s> is nested past the limit of %d levels, or holds itself", node->line,
+                         node->name, MOST_DEPTH);
+    if (places_nothing(node)) return spend(reader, node, MOST_DEPTH);
     bool fine = true;
     for (const XmlElement *child = node->first_child; fine && child; child = child->next)
         fine = spend(reader, child, MOST_DEPTH) &&
-               (!is_named(child, "matrix translate rotate scale") || transform(reader, child, &placement));
+               (!is_named(child, "matrix translate rotate scale skew lookat") ||
+                transform(reader, child, &placement));
     for (const XmlElement *child = node->first_child; fine && child; child = child->next) {
         const XmlElement *inner = is_named(child, "node")            ? child
                                   : is_named(child, "instance_node") ? follow(reader, child, "url", "node")
@@ -360,6 +391,9 @@ static bool add_scene(ColladaReader *reader, const XmlElement *root) {
                      *scene = follow(reader, xml_child(xml_child(root, "scene"), "instance_visual_scene"),
                                      "url", "visual_scene");
     const char *given = xml_attribute(unit, "meter");
+    const XmlElement *up = xml_child(xml_child(root, "asset"), "up_axis");
+    reader->mesh->has_up = up && (strstr(up->text, "Y_UP") || strstr(up->text, "Z_UP"));
+    reader->mesh->up = up && strstr(up->text, "Z_UP") ? UP_Z : UP_Y;
     double metres = 1;
     if (given && !(scan_is_number(scan_trim((Span){given, strlen(given)}), &metres) && metres > 0 &&
                    metres < ASSET_LIMIT_NUMBER))

@@ -47,7 +47,7 @@ typedef struct DriveReader {
     Table table;
     TableHeader header;
     DriveLayout layout;
-    bool angular;
+    bool angular, names_instances;
     Error *error;
 } DriveReader;
 
@@ -131,6 +131,9 @@ static bool lay_out_by_header(DriveReader *reader, const char *joint) {
     if (reader->layout.time == NO_INDEX)
         return error_set(reader->error, ERROR_INPUT, "line %u: the header names no column 'time'",
                          header->line);
+    const char *stem = plain_name(&reader->table, (Span){own, strlen(own)}, reader->error);
+    for (uint32_t i = 0; i < header->count; i++)
+        reader->names_instances |= *header->columns[i].name && strstr(header->columns[i].name + 1, stem);
     bool found = find_columns(reader, joint) || find_columns(reader, own) || find_columns(reader, "");
     return reader->error->kind == ERROR_NONE &&
            (found || error_set(reader->error, ERROR_INPUT,
@@ -215,9 +218,7 @@ bool drives_read(const char *text, const char *joint, bool angular, DriveRows *r
             error, ERROR_INPUT,
             "it needs a header above the numbers, with 'time' and 'position', 'velocity' or 'effort'");
     fine = fine && lay_out_by_header(&reader, joint) && read_units(&reader);
-    for (size_t i = 0; fine && i < reader.header.count; i++)
-        rows->names_instances |=
-            memchr(reader.header.columns[i].title.text, '/', reader.header.columns[i].title.length) != NULL;
+    rows->names_instances = reader.names_instances;
     while (fine && table_next_row(&reader.table, error)) fine = read_row(&reader, rows);
     if (error->kind == ERROR_NONE && rows->times.count == 0) error_set(error, ERROR_INPUT, "it has no rows");
     table_close(&reader.table);

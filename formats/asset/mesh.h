@@ -3,6 +3,7 @@
 #pragma once
 
 #include "formats/asset/material.h"
+#include "sim/math/up.h"
 
 // Cutting ears off a polygon takes the square of its corners, or more.
 enum { MESH_LIMIT_CONCAVE_CORNERS = 2048 };
@@ -33,6 +34,8 @@ typedef struct MeshFile {
     SourceMaterial *own_materials;
     ARRAY(const char *) libraries;
     const char *lacking; // for the caller: which of those it could not read
+    bool has_up;         // whether the file says which axis that is
+    UpAxis up;
     Arena arena;
 } MeshFile;
 

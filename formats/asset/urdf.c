@@ -9,6 +9,8 @@
 
 // Exporters write 1e16 and the like for a limit or an effort that is none.
 #define NO_BOUND 1e6
+// What their arithmetic leaves of an inertia of 0, in kg m^2 or for each kg.
+#define ROUNDED_ZERO 1e-15
 
 typedef struct NamedElement {
     const char *name;
@@ -45,6 +47,20 @@ static void *allocate(const UrdfReader *reader, size_t count, size_t size) {
     return block;
 }
 
+// Some files leave in $(optenv NAME DEFAULT). The default is taken, so that no run depends on the environment.
+static Span without_optenv(const char *text) {
+    Span whole = scan_trim((Span){text, strlen(text)}), rest = whole, word;
+    if (!scan_word(&rest, &word) || !scan_equals(word, "$(optenv") || !scan_word(&rest, &word) ||
+        !rest.length || strchr(rest.text, ')') != rest.text + rest.length - 1)
+        return whole;
+    return (Span){rest.text, rest.length - 1};
+}
+
+static bool is_unexpanded(const XmlElement *element, const char *text) {
+    if (strcmp(element->name, "origin") == 0) text = without_optenv(text).text;
+    return strstr(text, "${") || strstr(text, "$(");
+}
+
 // Tags for other programs may hold $(find ...) even in a file that has been expanded.
 static const XmlElement *find_xacro(const XmlElement *robot) {
     bool is_read = false;
@@ -53,33 +69,27 @@ static const XmlElement *find_xacro(const XmlElement *robot) {
         if (element->parent == robot)
             is_read = strcmp(element->name, "link") == 0 || strcmp(element->name, "joint") == 0;
         for (const char **pair = element->attributes; is_read && *pair; pair += 2)
-            if (strstr(pair[1], "${") || strstr(pair[1], "$(")) return element;
+            if (is_unexpanded(element, pair[1])) return element;
     }
     return NULL;
-}
-
-static Span next_word(const char **text) {
-    *text += strspn(*text, " \t\n");
-    Span word = {*text, strcspn(*text, " \t\n")};
-    *text += word.length;
-    return word;
 }
 
 // Leaves the values as they are if the attribute or the element is not there. A `bound` may be infinite.
 static bool read_numbers(const UrdfReader *reader, const XmlElement *element, const char *name, double *values,
                          int count, bool bound) {
     if (!element) return true;
-    const char *text = xml_attribute(element, name), *rest = text;
+    const char *text = xml_attribute(element, name);
+    Span rest = without_optenv(text ? text : ""), word;
     bool fine = true;
     for (int i = 0; text && fine && i < count; i++) {
-        Span word = next_word(&rest);
+        if (scan_word(&rest, &word) && i + 1 < count && word.text[word.length - 1] == ',') word.length--;
         if (bound && scan_is_listed(word, "inf -inf +inf infinity -infinity"))
             values[i] = *word.text == '-' ? -HUGE_VAL : HUGE_VAL;
         else
             fine = word.length && scan_is_number(word, &values[i]) &&
                    (bound || fabs(values[i]) <= ASSET_LIMIT_NUMBER);
     }
-    return !text || (fine && !next_word(&rest).length) ||
+    return !text || (fine && !scan_word(&rest, &word)) ||
            refuse(reader, element, "'%s' of <%s> takes %s below %g, not '%.60s'", name, element->name,
                   count == 1   ? "a number"
                   : count == 3 ? "3 numbers, with spaces between and each"
@@ -153,9 +163,11 @@ static bool index_names(const UrdfReader *reader, const XmlElement *robot, const
 }
 
 static const NamedElement *find_name(NameIndex index, const char *name) {
-    return name ? bsearch(&(NamedElement){.name = name}, index.items, index.count, sizeof *index.items,
-                          compare_names)
-                : NULL;
+    const NamedElement *found = name ? bsearch(&(NamedElement){.name = name}, index.items, index.count,
+                                               sizeof *index.items, compare_names)
+                                     : NULL;
+    while (found && found > index.items && compare_names(found - 1, found) == 0) found--;
+    return found;
 }
 
 // What an attribute names: a link or a joint.
@@ -171,12 +183,13 @@ static bool read_reference(const UrdfReader *reader, const XmlElement *element, 
                            nearest.best ? "'?" : "");
 }
 
-static bool read_color(const UrdfReader *reader, const XmlElement *material, uint32_t *color) {
+static bool read_color(const UrdfReader *reader, const XmlElement *material, uint32_t *color, bool *hidden) {
     const NamedElement *named = find_name(reader->materials, xml_attribute(material, "name"));
     const XmlElement *element =
         xml_child(named && !xml_child(material, "color") ? named->element : material, "color");
-    double parts[4] = {0};
+    double parts[4] = {0, 0, 0, 1};
     if (!read_numbers(reader, element, "rgba", parts, 4, false)) return false;
+    *hidden = parts[3] == 0;
     *color = xml_attribute(element, "rgba") ? 0 : NO_INDEX;
     for (int i = 0; *color != NO_INDEX && i < 3; i++)
         *color = *color << 8 | (uint32_t)round(255 * fmin(fmax(parts[i], 0), 1));
@@ -201,7 +214,8 @@ static bool read_sizes(const UrdfReader *reader, UrdfShape *shape) {
     }
 }
 
-// A shape of no size is how some files write none, and so is an empty <geometry>.
+// A shape of no size is how some files write none, and so is an empty <geometry> or a plain visual with an
+// alpha of 0.
 static bool read_shapes(const UrdfReader *reader, const XmlElement *link, const char *tag, UrdfShapes *shapes) {
     static const char *const kinds[] = {"box", "sphere", "cylinder", "capsule", "mesh"};
     size_t most = 0;
@@ -217,9 +231,11 @@ static bool read_shapes(const UrdfReader *reader, const XmlElement *link, const 
             return refuse(reader, shape.element,
                           "a geometry is a box, sphere, cylinder, capsule or mesh, not <%s>",
                           shape.element->name);
+        bool hidden = false;
         if (!read_origin(reader, holder, &shape.pose) || !read_sizes(reader, &shape) ||
-            !read_color(reader, xml_child(holder, "material"), &shape.color))
+            !read_color(reader, xml_child(holder, "material"), &shape.color, &hidden))
             return false;
+        if (hidden && shape.kind != URDF_MESH && strcmp(tag, "visual") == 0) continue;
         if (shape.size.x != 0 || (shape.kind == URDF_BOX && dvec3_length(shape.size) > 0))
             shapes->items[shapes->count++] = shape;
     }
@@ -237,8 +253,10 @@ static bool read_inertial(const UrdfReader *reader, UrdfLink *link) {
         return false;
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         double value = 0;
-        if (!(i < 3 ? read_amount : read_number)(reader, inertia, names[i], &value)) return false;
-        parts[i] = (float)value;
+        if (!read_number(reader, inertia, names[i], &value)) return false;
+        if (i < 3 && value < -ROUNDED_ZERO)
+            return refuse(reader, inertia, "'%s' of <inertia> must not be negative", names[i]);
+        parts[i] = fabs(value) < ROUNDED_ZERO * amount ? 0 : (float)(i < 3 ? fmax(value, 0) : value);
     }
     Mat3 own = {{parts[0], parts[3], parts[4]}, {parts[3], parts[1], parts[5]}, {parts[4], parts[5], parts[2]}};
     if (amount > 0)
@@ -261,8 +279,14 @@ static bool read_link(const UrdfReader *reader, const XmlElement *element, UrdfL
 static bool read_limit(const UrdfReader *reader, UrdfJoint *joint, bool has_ends) {
     const XmlElement *limit = xml_child(joint->element, "limit");
     double lower = 0, upper = 0;
-    if (!read_numbers(reader, limit, "effort", &joint->effort, 1, true)) return false;
+    if (!read_numbers(reader, limit, "effort", &joint->effort, 1, true) ||
+        !read_numbers(reader, limit, "velocity", &joint->velocity, 1, true))
+        return false;
+    if (!(joint->velocity > 1e-9 && joint->velocity < NO_BOUND)) joint->velocity = 0;
     if (!(joint->effort > 0 && joint->effort < 1e15)) joint->effort = 0;
+    if (joint->kind == URDF_SPHERICAL && (xml_attribute(limit, "lower") || xml_attribute(limit, "upper")))
+        return refuse(reader, limit, "the spherical joint '%s' can take limits only in the kit, as a d6 joint",
+                      joint->name);
     if (!has_ends || (!xml_attribute(limit, "lower") && !xml_attribute(limit, "upper"))) return true;
     if (!read_numbers(reader, limit, "lower", &lower, 1, true) ||
         !read_numbers(reader, limit, "upper", &upper, 1, true))
@@ -282,7 +306,9 @@ static bool read_motion(const UrdfReader *reader, UrdfJoint *joint, bool has_end
                      *dynamics = xml_child(joint->element, "dynamics"),
                      *mimic = xml_child(joint->element, "mimic");
     DVec3 along = {1, 0, 0};
-    if (joint->kind != URDF_FLOATING && !read_vector(reader, axis, "xyz", &along)) return false;
+    if (joint->kind != URDF_FLOATING && joint->kind != URDF_SPHERICAL &&
+        !read_vector(reader, axis, "xyz", &along))
+        return false;
     if (dvec3_length(along) < 1e-9)
         return refuse(reader, axis, "the axis of '%s' is zero, and so has no direction", joint->name);
     joint->axis = vec3_from(dvec3_scale(along, 1 / dvec3_length(along)));
@@ -300,7 +326,8 @@ static bool read_joint(const UrdfReader *reader, const XmlElement *element, uint
         bool has_ends;
     } types[] = {{"fixed", URDF_FIXED, false},         {"revolute", URDF_REVOLUTE, true},
                  {"continuous", URDF_REVOLUTE, false}, {"prismatic", URDF_PRISMATIC, true},
-                 {"planar", URDF_PLANAR, false},       {"floating", URDF_FLOATING, false}};
+                 {"planar", URDF_PLANAR, false},       {"floating", URDF_FLOATING, false},
+                 {"spherical", URDF_SPHERICAL, false}};
     UrdfJoint *joint = &reader->urdf->joints[index];
     *joint = (UrdfJoint){.element = element,
                          .name = xml_attribute(element, "name"),
@@ -312,10 +339,10 @@ static bool read_joint(const UrdfReader *reader, const XmlElement *element, uint
     size_t type = 0;
     while (type < COUNT_OF(types) && strcmp(xml_attribute(element, "type"), types[type].name) != 0) type++;
     if (type == COUNT_OF(types))
-        return refuse(
-            reader, element,
-            "a joint's type is revolute, continuous, prismatic, fixed, planar or floating, not '%.60s'",
-            xml_attribute(element, "type"));
+        return refuse(reader, element,
+                      "a joint's type is revolute, continuous, prismatic, fixed, planar, floating or "
+                      "spherical, not '%.60s'",
+                      xml_attribute(element, "type"));
     joint->kind = types[type].kind;
     const XmlElement *parent = xml_child(element, "parent"), *child = xml_child(element, "child");
     if (!parent || !child)

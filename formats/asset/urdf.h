@@ -35,7 +35,8 @@ typedef enum UrdfJointKind {
     URDF_REVOLUTE, // a continuous joint is one with no limit
     URDF_PRISMATIC,
     URDF_PLANAR,
-    URDF_FLOATING
+    URDF_FLOATING,
+    URDF_SPHERICAL // as Bullet has it
 } UrdfJointKind;
 
 typedef struct UrdfJoint {
@@ -44,9 +45,9 @@ typedef struct UrdfJoint {
     UrdfJointKind kind;
     uint32_t parent, child;
     WorldPose origin;
-    Vec3 axis;           // unit, in the child's frame
-    double lower, upper; // an end that is open is infinite
-    double effort;       // 0 for no bound
+    Vec3 axis;               // unit, in the child's frame
+    double lower, upper;     // an end that is open is infinite
+    double effort, velocity; // 0 for no bound
     double damping, friction;
     uint32_t mimicked; // or NO_INDEX
     double multiplier, offset;

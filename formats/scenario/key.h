@@ -31,7 +31,7 @@ typedef enum KeyForm {
 } KeyForm;
 
 // Keys of one group exclude each other. If they are `required`, one of them is.
-typedef enum KeyGroup { GROUP_NONE, GROUP_KIND, GROUP_TURN, GROUP_TIME, GROUP_COUNT } KeyGroup;
+typedef enum KeyGroup { GROUP_NONE, GROUP_KIND, GROUP_TURN, GROUP_TIME, GROUP_INERTIA, GROUP_COUNT } KeyGroup;
 
 typedef struct Section Section;
 

@@ -121,7 +121,7 @@ static void wire_joint(Wire *wire, void *entry, const Scene *scene) {
     SceneJoint *joint = entry;
     wire_name(wire, &joint->name);
     wire_below(wire, &joint->kind, JOINT_KIND_COUNT);
-    bool couples_joints = joint->kind == JOINT_GEAR || joint->kind == JOINT_RACK_AND_PINION;
+    bool couples_joints = joint_is_coupling(joint->kind);
     for (int side = 0; side < 2; side++) {
         uint32_t none = NO_INDEX;
         wire_optional(wire, wire->out && couples_joints ? &none : &joint->bodies[side], scene->bodies.count);

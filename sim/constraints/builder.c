@@ -40,7 +40,7 @@ void joint_set_drive(const Scene *scene, FreeRow *row, JointDrive drive) {
     row->drive_impulse = 0;
     row->table = drive.table;
     row->table_step = drive.table_step;
-    row->table_force = bounded(drive.max_force);
+    row->drive_force = bounded(drive.max_force);
     row->drive_spring = drive.spring;
     row->velocity = drive.enabled ? drive.velocity : 0;
     row->position = drive.position;

@@ -5,6 +5,8 @@ static const double SAME_TIME = 1e-7;
 // Seconds. A motor that has been held back makes up its lag at the lag over this time: at once, it would fly
 // past its target with all its force, again and again.
 static const double CATCH_UP_TIME = 0.02;
+// The share of its force that it counts on for braking.
+static const double BRAKING_SHARE = 0.7;
 // Radians or metres of lag that are only rounding.
 static const double ROUNDING = 1e-6;
 
@@ -68,7 +70,13 @@ static DriveKey between(const DriveTable *table, const DriveKey *keys, uint32_t 
 }
 
 void drive_table_prepare(DriveTable *table) {
-    const DriveKey *velocities = table->columns[DRIVE_VELOCITY];
+    const DriveKey *positions = table->columns[DRIVE_POSITION], *velocities = table->columns[DRIVE_VELOCITY];
+    for (uint32_t i = 0; i < table->count; i++) {
+        double rate = positions && i ? (positions[i].value - positions[i - 1].value) /
+                                           (table->times[i] - table->times[i - 1])
+                                     : 0;
+        table->top_speed = fmax(table->top_speed, fmax(fabs(rate), velocities ? fabs(velocities[i].value) : 0));
+    }
     for (DriveColumn column = 0; column < DRIVE_COLUMN_COUNT && table->count > 1; column++) {
         DriveKey *keys = table->columns[column];
         for (uint32_t i = 0; keys && i < table->count; i++) {
@@ -111,14 +119,19 @@ static double mean(const DriveTable *table, DriveColumn column, double from, dou
                      : sample(table, column, from).value;
 }
 
-DriveAim drive_table_aim(const Scene *scene, const FreeRow *row, DriveTimes times, double coordinate) {
+double drive_table_position(const DriveTable *table, double time) {
+    return sample(table, DRIVE_POSITION, time).value;
+}
+
+DriveAim drive_table_aim(const Scene *scene, const FreeRow *row, DriveTimes times, double coordinate,
+                         double mobility) {
     const DriveTable *table = &scene->drive_tables.items[row->table - 1];
     double start = row->table_step / scene->rate, now = times.now - start;
     bool sprung = spring_is_set(row->drive_spring);
     DriveAim aim = {row->position, row->velocity, 0, row->effort};
     if (table->columns[DRIVE_EFFORT]) {
         float effort = (float)mean(table, DRIVE_EFFORT, times.from - start, times.to - start);
-        aim.effort = float_clamp(row->effort + float_clamp(effort, -row->table_force, row->table_force),
+        aim.effort = float_clamp(row->effort + float_clamp(effort, -row->drive_force, row->drive_force),
                                  -row->max_effort, row->max_effort);
     }
     if (!table->columns[DRIVE_POSITION]) {
@@ -135,6 +148,10 @@ DriveAim drive_table_aim(const Scene *scene, const FreeRow *row, DriveTimes time
                       ? (sample(table, DRIVE_POSITION, now + times.drift).value - here.value) / times.drift
                       : here.slope;
     lag -= fmin(fmax(lag, -ROUNDING), ROUNDING);
-    aim.velocity = (float)(rate + lag / fmax(CATCH_UP_TIME, times.drift));
+    // It closes no faster than it can brake from: v^2 = 2 a lag.
+    double closing = fabs(lag) / fmax(CATCH_UP_TIME, times.drift),
+           braking = BRAKING_SHARE * (double)row->drive_force * mobility;
+    if (braking > 0) closing = fmin(closing, sqrt(2 * braking * fabs(lag)));
+    aim.velocity = (float)(rate + copysign(closing, lag));
     return aim;
 }

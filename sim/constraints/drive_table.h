@@ -3,7 +3,8 @@
 
 #include "sim/constraints/joints.h"
 
-// Fills in the slopes and areas of a table that has its times and values. Velocities are the positions' slopes.
+// Fills in the slopes, areas and top speed of a table that has its times and values. Velocities are the
+// positions' slopes.
 void drive_table_prepare(DriveTable *table);
 
 // In seconds of the run. The stage's forces act from `from` to `to`, and its velocities then last for `drift`.
@@ -17,5 +18,8 @@ typedef struct DriveAim {
     float effort;
 } DriveAim;
 
-// For a row with a table, whose coordinate is `coordinate` now.
-DriveAim drive_table_aim(const Scene *scene, const FreeRow *row, DriveTimes times, double coordinate);
+// For a row with a table, whose coordinate is `coordinate` now. `mobility` is its rate for a unit impulse.
+DriveAim drive_table_aim(const Scene *scene, const FreeRow *row, DriveTimes times, double coordinate,
+                         double mobility);
+// Of a table that has positions.
+double drive_table_position(const DriveTable *table, double time);

@@ -20,7 +20,7 @@ static bool create_blocks(Joints *joints, const Body *bodies, uint32_t index, ui
     const SceneJoint *source = &joints->scene->joints.items[index];
     Joint *joint = &joints->list[index];
     for (size_t axis = 0; axis < COUNT_OF(joint->axis_rows); axis++) joint->axis_rows[axis] = NO_INDEX;
-    if (joint_is_coupling(source)) return true;
+    if (joint_is_coupling(source->kind)) return true;
     JointBuilder builder = {.joints = joints,
                             .bodies = bodies,
                             .joint = index,
@@ -52,7 +52,7 @@ bool joints_create(Joints *joints, const Scene *scene, const Body *bodies) {
     for (uint32_t i = 0; done && i < scene->joints.count; i++)
         done = create_blocks(joints, bodies, i, driven_axes[i]);
     for (uint32_t i = 0; done && i < scene->joints.count; i++)
-        done = !joint_is_coupling(&scene->joints.items[i]) || coupling_create(joints, i);
+        done = !joint_is_coupling(scene->joints.items[i].kind) || coupling_create(joints, i);
     free(driven_axes);
     return done;
 }
@@ -103,6 +103,9 @@ void joints_set_drive(Joints *joints, uint32_t index, const Action *action) {
         row->effort = float_clamp(action->effort, -row->max_effort, row->max_effort);
     for (uint32_t i = 0; action->kind == ACTION_DRIVE && i < (axis == AXIS_SLERP ? 3 : 1); i++)
         joint_set_drive(joints->scene, row + i, drive);
+    ForceRange range = joint_drive_range(row, row->effort);
+    row->min_force = range.least;
+    row->max_force = range.most;
     joints_review_block(joints, block);
 }
 

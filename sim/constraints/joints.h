@@ -63,10 +63,21 @@ typedef struct FreeRow {
     float friction, damping, armature, effort;
     float drive_impulse;        // of its drive and its effort, in the last stride
     uint32_t table, table_step; // see JointDrive
-    float table_force;          // the most that a table's effort may be
-    float max_effort;           // and the two together
+    float drive_force;          // the most that the drive may give, and so may a table's effort
+    float max_effort;           // and all of them together
     bool rate_is_stale;         // its bodies' velocities have been set, so that its armature has theirs
 } FreeRow;
+
+typedef struct ForceRange {
+    float least, most;
+} ForceRange;
+
+// One motor gives both the effort and the drive's force, so the drive has what the effort leaves. For a row
+// that has a drive, or else has no range.
+static inline ForceRange joint_drive_range(const FreeRow *row, float effort) {
+    float own = row->min_force < row->max_force ? row->drive_force : 0, all = float_max(row->max_effort, own);
+    return (ForceRange){float_max(-own, -all - effort), float_min(own, all - effort)};
+}
 
 // A force or an impulse, and its moment.
 typedef struct Wrench {
@@ -139,10 +150,6 @@ bool joints_snapshot(Joints *joints, Snapshot *snapshot);
 void joints_review_block(const Joints *joints, JointBlock *block);
 // An ACTION_DRIVE or an ACTION_EFFORT.
 void joints_set_drive(Joints *joints, uint32_t index, const Action *action);
-
-static inline bool joint_is_coupling(const SceneJoint *joint) {
-    return joint->kind == JOINT_GEAR || joint->kind == JOINT_RACK_AND_PINION;
-}
 
 // Where a block's anchor on its first (0) or second (1) body is now.
 DVec3 joints_anchor(const Joints *joints, const Body *bodies, const JointBlock *block, int side);

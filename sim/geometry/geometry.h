@@ -132,6 +132,8 @@ bool geometry_heightfield(Geometry *geometry, Heightfield source, Arena *arena, 
 MassProperties geometry_mass(const Geometry *geometry, float density);
 // Adds a part, placed by `pose`, to a sum that starts zeroed.
 MassProperties geometry_mass_add(MassProperties sum, MassProperties part, Pose pose);
+// The inertia of a point mass about a place `d` away from it.
+Mat3 geometry_point_inertia(float mass, Vec3 d);
 
 // Beyond this many vertices, a hull's tight box costs more than the pairs that it spares.
 enum { GEOMETRY_TIGHT_VERTICES = 64 };

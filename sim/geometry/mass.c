@@ -54,8 +54,7 @@ MassProperties volume_mass(VolumeSums sums, double density) {
                             {{diagonal.x, p.x, p.z}, {p.x, diagonal.y, p.y}, {p.z, p.y, diagonal.z}}};
 }
 
-// The inertia of a point mass about a place `d` away from it.
-static Mat3 point_inertia(float mass, Vec3 d) {
+Mat3 geometry_point_inertia(float mass, Vec3 d) {
     Mat3 unit = {{d.y * d.y + d.z * d.z, -d.x * d.y, -d.x * d.z},
                  {-d.x * d.y, d.x * d.x + d.z * d.z, -d.y * d.z},
                  {-d.x * d.z, -d.y * d.z, d.x * d.x + d.y * d.y}};
@@ -68,7 +67,7 @@ MassProperties geometry_mass_add(MassProperties sum, MassProperties part, Pose p
     part.inertia = mat3_rotate_tensor(mat3_from_quat(pose.orientation), part.inertia);
     if (sum.mass <= 0) return part;
     float mass = sum.mass + part.mass, share = part.mass / mass;
-    Mat3 apart = point_inertia(sum.mass * share, vec3_sub(part.center, sum.center));
+    Mat3 apart = geometry_point_inertia(sum.mass * share, vec3_sub(part.center, sum.center));
     return (MassProperties){mass, vec3_lerp(sum.center, part.center, share),
                             mat3_add(mat3_add(sum.inertia, part.inertia), apart)};
 }

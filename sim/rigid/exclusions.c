@@ -51,7 +51,7 @@ static void unite(uint32_t *firsts, uint32_t a, uint32_t b) {
 }
 
 static bool joins_links(const Scene *scene, const SceneJoint *joint) {
-    return !joint_is_coupling(joint) && !joint->collide &&
+    return !joint_is_coupling(joint->kind) && !joint->collide &&
            count_max(joint->bodies[0], joint->bodies[1]) != NO_INDEX &&
            scene->bodies.items[joint->bodies[0]].articulation &&
            scene->bodies.items[joint->bodies[0]].articulation ==

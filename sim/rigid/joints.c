@@ -4,7 +4,7 @@
 #include "sim/rigid/state.h"
 
 static bool is_coupling(const Rigid *rigid, uint32_t joint) {
-    return joint_is_coupling(&rigid->scene->joints.items[joint]);
+    return joint_is_coupling(rigid->scene->joints.items[joint].kind);
 }
 
 // The distinct bodies of a joint, static ones included but not the world. Returns their count.

@@ -58,13 +58,16 @@ bool joints_apply(Rigid *rigid, const Action *action);
 // Breaks those that the threads have listed.
 bool joints_break_overloaded(Rigid *rigid);
 
-// The rest is in joint_loads.c. Any thread may call the first two for its own island.
+// joint_loads.c. Any thread may call the first two for its own island.
 // Tells a breakable block what still counts against it at the end of a stride of some ticks from now.
 void joints_recall_load(const Rigid *rigid, JointBlock *block, uint32_t ticks);
 // Books what a constraint bore in such a stride, and lists its joint if that has broken.
 bool joints_note_stride(Rigid *rigid, const Constraint *constraint, uint32_t ticks, IndexArray *broken);
 // Undoes that for a body's joints, for the part of its stride that it is about to lose.
 void joints_take_back(Rigid *rigid, uint32_t body);
+
+// joint_state.c
+
 JointState joints_state(const Rigid *rigid, uint32_t index);
 // The kinetic energy of all armatures.
 double joints_armature_energy(const Rigid *rigid);

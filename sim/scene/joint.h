@@ -36,6 +36,7 @@ typedef struct DriveKey {
 typedef struct DriveTable {
     const double *times;
     DriveKey *columns[DRIVE_COLUMN_COUNT]; // NULL for one that it lacks
+    double top_speed;                      // at its rows, or from one to the next
     uint32_t count;
     bool smooth, loop;
 } DriveTable;
@@ -55,8 +56,9 @@ typedef struct JointAxis {
     JointLimit limit;
     JointDrive drive;
     float friction, damping, armature;
-    float max_effort; // of the timeline's efforts; 0 for no bound
-    float start;      // a hinge's or a slider's coordinate at the start
+    float max_effort;     // of a drive and the timeline's efforts together; 0 for no bound
+    float rated_velocity; // over which a drive is warned of; 0 for none
+    float start;          // a hinge's or a slider's coordinate at the start
 } JointAxis;
 
 typedef enum JointAxisName {
@@ -138,3 +140,7 @@ typedef struct SceneJoint {
         } custom;
     };
 } SceneJoint;
+
+static inline bool joint_is_coupling(JointKind kind) {
+    return kind == JOINT_GEAR || kind == JOINT_RACK_AND_PINION;
+}

@@ -72,9 +72,12 @@ static __attribute__((noinline, unused)) RowAnswer answer_passive_row(const RowB
         wide_select(answer.holds | ~resists,
                     answer.compliance / wide_fma(answer.compliance, law->resistance, wide_splat(1)),
                     wide_inverse_or_zero(law->resistance));
-    return (RowAnswer){wide_select(sticks, -(speed + law->bend) * wide_inverse_or_zero(response),
-                                   answer.impulse + passive_impulse(row, rate)),
-                       wide_keep(~sticks, compliance), answer.holds | resists | sticks};
+    // Where the armature or the damper outweighs the bodies, P - G u is the difference of two large numbers.
+    WideMask by_rate = sticks | wide_less(share, wide_splat(0.5F));
+    return (RowAnswer){
+        wide_select(by_rate, (wide_select(sticks, -law->bend, rate) - speed) * wide_inverse_or_zero(response),
+                    answer.impulse + passive_impulse(row, rate)),
+        wide_keep(~sticks, compliance), answer.holds | resists | sticks};
 }
 
 WIDE_INLINE RowAnswer answer_row(const RowBatch *row, Wide speed, Wide response, Wide softness) {

@@ -56,12 +56,16 @@ static inline void follow_tables(const Solver *solver, const JointBatch *batch, 
     double step = (double)solver->substep_time, now = joints->time + (double)solver->stage.time;
     double drift = solver->stage.kind == STAGE_RELAX ? 0 : step, to = now + drift / 2;
     DriveTimes times = {now, to - step * (double)solver->stage.share, to, drift};
+    Wide mobility = row_mobility(row);
     for (int lane = 0; lane < LANES; lane++) {
         const FreeRow *source = (const FreeRow *)batch->free_rows[lane] + free_row;
         if (!source->table || (lane > 0 && batch->blocks[lane] == batch->blocks[0])) continue;
-        DriveAim aim =
-            drive_table_aim(joints->scene, source, times,
-                            (double)row->row.value[lane] + 2 * MATH_PI * (double)row->row.turns[lane]);
+        DriveAim aim = drive_table_aim(
+            joints->scene, source, times,
+            (double)row->row.value[lane] + 2 * MATH_PI * (double)row->row.turns[lane], (double)mobility[lane]);
+        ForceRange range = joint_drive_range(source, aim.effort);
+        row->min_force[lane] = range.least;
+        row->max_force[lane] = range.most;
         row->position[lane] = aim.position;
         row->velocity[lane] = aim.velocity;
         row->lead[lane] = aim.lead;

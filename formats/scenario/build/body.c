@@ -67,6 +67,8 @@ static bool make_part(const Planner *planner, Shape shape, ScenePart *part) {
     return part->material != NO_INDEX;
 }
 
+static bool has_inertia(const BodySpec *spec) { return GIVEN(spec, inertia) || GIVEN(spec, unit_inertia); }
+
 static bool make_parts(const Planner *planner) {
     const BodySpec *spec = planner->spec;
     BodyPlan *plan = planner->plan;
@@ -80,7 +82,7 @@ static bool make_parts(const Planner *planner) {
     if (spec->node->damaged) return false;
     plan->body.part_count = GIVEN(spec, parts) ? spec->parts.count : !spec->frame_of;
     if (plan->body.part_count == 0 && plan->body.kind == BODY_DYNAMIC &&
-        !(GIVEN(spec, mass) && GIVEN(spec, inertia)))
+        !(GIVEN(spec, mass) && has_inertia(spec)))
         return reader_error(planner->builder->reader, PLACE(spec, parts),
                             "'%s' has no parts, and so needs 'mass' and 'inertia'", planner->name);
     plan->parts = reader_allocate(planner->builder->reader, plan->body.part_count + 1, sizeof *plan->parts);
@@ -154,8 +156,8 @@ static bool is_possible(Mat3 inertia) {
 
 static bool read_inertia(const Planner *planner, Mat3 *inertia) {
     const BodySpec *spec = planner->spec;
-    const Node *place = PLACE(spec, inertia);
-    const float *values = spec->inertia.items;
+    const Node *place = GIVEN(spec, inertia) ? PLACE(spec, inertia) : PLACE(spec, unit_inertia);
+    const float *values = GIVEN(spec, inertia) ? spec->inertia.items : spec->unit_inertia.items;
     if (place->items[0].kind == NODE_SCALAR) {
         *inertia = mat3_diagonal((Vec3){values[0], values[1], values[2]});
     } else {
@@ -190,9 +192,9 @@ static bool set_mass(const Planner *planner) {
     const BodySpec *spec = planner->spec;
     SceneBody *body = &planner->plan->body;
     MassProperties mass = weigh_parts(planner);
-    bool optional = body->kind == BODY_KINEMATIC && !GIVEN(spec, mass) && !GIVEN(spec, inertia) &&
+    bool optional = body->kind == BODY_KINEMATIC && !GIVEN(spec, mass) && !has_inertia(spec) &&
                     !GIVEN(spec, center_of_mass);
-    if (body->part_count == 0 && GIVEN(spec, mass) && GIVEN(spec, inertia)) mass.mass = spec->mass;
+    if (body->part_count == 0 && GIVEN(spec, mass) && has_inertia(spec)) mass.mass = spec->mass;
     if (mass.mass == 0)
         return optional ||
                reader_error(planner->builder->reader, spec->node,
@@ -203,7 +205,8 @@ static bool set_mass(const Planner *planner) {
         mass.mass = spec->mass;
     }
     if (GIVEN(spec, center_of_mass)) mass.center = spec->center_of_mass;
-    if (GIVEN(spec, inertia) && !read_inertia(planner, &mass.inertia)) return false;
+    if (has_inertia(spec) && !read_inertia(planner, &mass.inertia)) return false;
+    if (GIVEN(spec, unit_inertia)) mass.inertia = mat3_scale(mass.inertia, mass.mass);
     if (is_workable(mass)) body->mass = mass;
     return optional || is_workable(mass) ||
            reader_error(

@@ -33,7 +33,8 @@ bool build_count_items(Builder *builder, const Node *place, size_t count) {
     builder->reader->stopped |= builder->copied_items > LIMIT_COPIED_ITEMS;
     return builder->copied_items <= LIMIT_COPIED_ITEMS ||
            reader_error(builder->reader, place,
-                        "the path keys, custom rows, pins and colliders of all copies pass the limit of %d",
+                        "the path keys, rows of drive tables, custom rows, pins and colliders of all copies "
+                        "pass the limit of %d",
                         LIMIT_COPIED_ITEMS);
 }
 

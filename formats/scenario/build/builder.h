@@ -76,6 +76,7 @@ typedef struct Builder {
     CopyArray statics, movers, joints, cloths, characters; // in the end, in the scene's order
     const TopSpec *kit;                                    // whose members are being planned
     UpAxis up;                                             // in that kit, where a robot has Z
+    const Node *spared;                                    // the name of a file that the run can do without
     uint32_t last_step;                                    // that the run may reach
     uint32_t aggregate_count, articulation_count;
     ARRAY(const Instance *) started; // those whose kits have a `start`
@@ -92,6 +93,8 @@ typedef struct Builder {
     ARRAY(PointCache) caches;
     uint64_t copied_items, file_hash;
 } Builder;
+
+static inline bool build_is_in_robot(const Builder *builder) { return builder->kit && builder->kit->robot; }
 
 // builder.c
 

@@ -9,12 +9,16 @@
 // Radians or metres by which a table may start off its joint without a word.
 #define NOTICED_LAG 1e-3
 
+// A velocity may pass its rating by this factor, as tables and ratings are rounded.
+#define NOTICED_HASTE 1.01
+
 static bool keep_table(Builder *builder, const DriveSpec *spec, const DriveRows *rows) {
-    DriveTable table = {.times =
-                            build_copy_items(builder, rows->times.items, rows->times.count, sizeof(double)),
-                        .count = (uint32_t)rows->times.count,
-                        .smooth = spec->interpolation == INTERPOLATION_SMOOTH,
-                        .loop = spec->loop};
+    bool has_slopes = rows->columns[DRIVE_POSITION].count && rows->columns[DRIVE_VELOCITY].count;
+    DriveTable table = {
+        .times = build_copy_items(builder, rows->times.items, rows->times.count, sizeof(double)),
+        .count = (uint32_t)rows->times.count,
+        .smooth = GIVEN(spec, interpolation) ? spec->interpolation == INTERPOLATION_SMOOTH : has_slopes,
+        .loop = spec->loop};
     for (DriveColumn column = 0; column < DRIVE_COLUMN_COUNT; column++)
         if (rows->columns[column].count)
             table.columns[column] =
@@ -30,7 +34,7 @@ static bool keep_table(Builder *builder, const DriveSpec *spec, const DriveRows 
 static uint32_t load_table(Builder *builder, const DriveSpec *spec, DriveUse use) {
     FileUse file = {PLACE(spec, file), use.joint};
     const char *slash = strrchr(use.joint, '/'), *own = slash ? slash + 1 : use.joint;
-    const uint32_t settings[] = {use.angular, spec->interpolation, spec->loop};
+    const uint32_t settings[] = {use.angular, GIVEN(spec, interpolation), spec->interpolation, spec->loop};
     Fingerprint print =
         fingerprint_add_file(builder, FINGERPRINT_ADD(fingerprint_of("drive table"), settings), file.name);
     print = fingerprint_add(print, own, strlen(own));
@@ -57,6 +61,28 @@ static void check_table(Builder *builder, const DriveSpec *spec, DriveUse use, c
         ((positions || table->columns[DRIVE_VELOCITY]) && GIVEN(spec, velocity)))
         reader_error(builder->reader, spec->node,
                      "the table sets the target of '%s', so leave out 'position' and 'velocity'", use.joint);
+    double start = use.step / builder->scene->rate + table->times[0],
+           end = builder->last_step / builder->scene->rate;
+    if (table->count > 1 && table->times[0] > 0 && start >= end)
+        reader_warn(builder->reader, PLACE(spec, file),
+                    "the table starts at %g s, and so only its first row is used: the run ends at %g s", start,
+                    end);
+}
+
+static void check_speed(Builder *builder, const Node *place, DriveUse use, double speed) {
+    double rated = (double)use.axis->rated_velocity, unit = use.angular ? MATH_RADIANS_PER_DEGREE : 1;
+    if (rated > 0 && speed > NOTICED_HASTE * rated)
+        reader_warn(builder->reader, place,
+                    "this asks '%s' for %.4g %s, but it is rated for %.4g; the rating is not enforced",
+                    use.joint, speed / unit, use.angular ? "degrees a second" : "m/s", rated / unit);
+}
+
+// A spring whose table is ended keeps the target that it has then.
+static void end_table(const Builder *builder, JointDrive *drive, uint32_t step) {
+    const DriveTable *table = drive->table ? &builder->scene->drive_tables.items[drive->table - 1] : NULL;
+    if (table && table->columns[DRIVE_POSITION])
+        drive->position = (float)drive_table_position(table, (step - drive->table_step) / builder->scene->rate);
+    drive->table = 0;
 }
 
 void build_check_lag(Builder *builder, const DriveSpec *spec, DriveUse use, JointDrive drive) {
@@ -76,17 +102,21 @@ JointDrive build_drive(Builder *builder, const DriveSpec *spec, DriveUse use, Jo
             ? before
             : (JointDrive){.enabled = true,
                            .max_force = use.axis && use.axis->max_effort > 0 ? use.axis->max_effort : INFINITY};
+    if (GIVEN(spec, velocity) || GIVEN(spec, position)) end_table(builder, &drive, use.step);
     if (GIVEN(spec, velocity)) drive.velocity = build_in_units(spec->velocity, use.angular);
     if (GIVEN(spec, position)) drive.position = build_in_units(spec->position, use.angular);
     if (GIVEN(spec, max_force)) drive.max_force = spec->max_force;
-    if (GIVEN(spec, velocity) || GIVEN(spec, position)) drive.table = 0;
     drive.spring = SPRING_OF(builder, spec, drive.spring);
     if ((GIVEN(spec, position) || TURN_GIVEN(spec)) && drive.spring.stiffness == 0)
         reader_warn(builder->reader, spec->node,
                     "without 'stiffness' the drive only holds a velocity, and does not seek its target");
+    if (use.axis && GIVEN(spec, velocity))
+        check_speed(builder, PLACE(spec, velocity), use, fabs((double)drive.velocity));
     if (!spec->file || !use.axis) return drive;
     drive.table = load_table(builder, spec, use);
     drive.table_step = use.step;
-    if (drive.table) check_table(builder, spec, use, &drive);
+    if (!drive.table) return drive;
+    check_table(builder, spec, use, &drive);
+    check_speed(builder, PLACE(spec, file), use, builder->scene->drive_tables.items[drive.table - 1].top_speed);
     return drive;
 }

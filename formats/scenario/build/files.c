@@ -36,6 +36,12 @@ bool build_remember(Builder *builder, Fingerprint print, size_t index) {
 
 bool build_refuse_file(Builder *builder, FileUse file, Error *error) {
     Reader *reader = builder->reader;
+    if (file.name == builder->spared && error->kind == ERROR_INPUT) {
+        reader_warn(reader, file.name, "'%s' goes without its visual mesh %s: %s", file.owner,
+                    reader_path(reader, file.name), error_message(error));
+        error_clear(error);
+        return false;
+    }
     return reader_pass_on(
         reader, file.name,
         reader_format(reader, "'%s' cannot use %s", file.owner, reader_path(reader, file.name)), error);

@@ -20,8 +20,8 @@ static bool is_changed(const Node *body, const char *name) {
 
 static void look_at_movers(Builder *builder) {
     static const char *const dynamic_keys[] = {
-        "mass", "inertia",      "linear_damping",      "angular_damping",     "gravity_scale",  "lock",
-        "ccd",  "wake_counter", "position_iterations", "velocity_iterations", "sleep_threshold"};
+        "mass", "inertia", "unit_inertia", "linear_damping",      "angular_damping",     "gravity_scale",
+        "lock", "ccd",     "wake_counter", "position_iterations", "velocity_iterations", "sleep_threshold"};
     const Scene *scene = builder->scene;
     bool any_becomes_dynamic = has_action(scene, ACTION_BECOME_DYNAMIC);
     for (size_t i = 0; i < builder->movers.count; i++) {

@@ -94,7 +94,8 @@ static void make_one_axis(const Joiner *joiner, const OneAxisSpec *spec, JointAx
     *axis = (JointAxis){.friction = spec->friction,
                         .damping = spec->damping,
                         .armature = spec->armature,
-                        .max_effort = spec->max_effort};
+                        .max_effort = spec->max_effort,
+                        .rated_velocity = build_in_units(spec->rated_velocity, angular)};
     make_axis(joiner, axis, spec->limit, spec->drive, angular);
 }
 

@@ -147,17 +147,24 @@ static uint32_t find_mesh(Builder *builder, const char *owner, const LookSpec *s
     return build_remember(builder, print, index) ? index : NO_INDEX;
 }
 
-// A colour that is written takes the place of the file's materials.
+// A colour that is written takes the place of the file's materials. A robot's link whose mesh is damaged shows
+// its parts, if it has any.
 bool build_looks(Builder *builder, const char *owner, const BodySpec *spec, uint32_t color, SceneBody *body) {
     body->first_look = (uint32_t)builder->scene->looks.count;
     for (uint32_t i = 0; i < spec->look.count && !reader_gave_up(builder->reader); i++) {
         const LookSpec *own = &spec->look.items[i];
+        builder->spared = build_is_in_robot(builder) ? node_find(own->node, "file") : NULL;
         SceneLook look = {find_mesh(builder, owner, own, GIVEN(own, color) || GIVEN(spec, color)),
                           GIVEN(own, color) ? own->color : color,
                           {vec3_from(own->position), TURN_OF(own)}};
+        builder->spared = NULL;
         if (look.mesh == NO_INDEX) continue;
         if (!ARRAY_PUSH(builder->scene->looks, look)) return reader_no_memory(builder->reader);
         body->look_count++;
+    }
+    if (body->look_count < spec->look.count && body->part_count) {
+        builder->scene->looks.count = body->first_look;
+        body->look_count = 0;
     }
     return body->look_count == spec->look.count;
 }

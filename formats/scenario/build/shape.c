@@ -62,7 +62,7 @@ static uint32_t cook_convex(Builder *builder, Shape shape) {
                           spec->scale);
     const MeshFile *file = build_pick_mesh(builder, spec->node, shape.owner);
     if (!file) return NO_INDEX;
-    if (!spec->part) warn_of_objects(builder, shape, file);
+    if (!spec->part && !build_is_in_robot(builder)) warn_of_objects(builder, shape, file);
     return build_hull(builder, spec->node, shape.owner, file->vertices.items, file->vertices.count,
                       spec->scale);
 }

@@ -143,12 +143,25 @@ static void read_libraries(Builder *builder, FileUse file, MeshFile *mesh) {
     }
 }
 
+// ROS pays no heed to the up axis of a COLLADA file, so a robot's meshes stay as they are written.
+static UpAxis collada_up(const Builder *builder) {
+    return build_is_in_robot(builder) ? UP_AXIS_COUNT : builder->up;
+}
+
+static void stand_up(MeshFile *mesh, UpAxis up) {
+    for (size_t i = 0; i < mesh->vertices.count; i++)
+        mesh->vertices.items[i] = up_convert(mesh->up, up, mesh->vertices.items[i]);
+    for (size_t i = 0; i < mesh->corner_normals.count; i++)
+        mesh->corner_normals.items[i] = up_convert(mesh->up, up, mesh->corner_normals.items[i]);
+}
+
 static bool read_whole(Builder *builder, FileUse file, MeshFile *mesh) {
     Bytes bytes;
     Error error = {0};
     if (!build_read_file(builder, file, &bytes)) return false;
     bool read = mesh_read(mesh, &bytes, file.name->text, &error) || build_refuse_file(builder, file, &error);
     bytes_free(&bytes);
+    if (read && mesh->has_up && collada_up(builder) != UP_AXIS_COUNT) stand_up(mesh, builder->up);
     if (read) read_libraries(builder, file, mesh);
     return read;
 }
@@ -156,6 +169,8 @@ static bool read_whole(Builder *builder, FileUse file, MeshFile *mesh) {
 static Fingerprint add_choice(Builder *builder, Fingerprint print, const Node *file, const Node *node) {
     print = fingerprint_add_file(builder, print, file);
     if (file && model_is_path(file->text)) print = FINGERPRINT_ADD(print, builder->up);
+    UpAxis up = collada_up(builder);
+    if (file && file_has_ending(file->text, ".dae")) print = FINGERPRINT_ADD(print, up);
     return node ? fingerprint_add(print, node->text, strlen(node->text)) : print;
 }
 

@@ -31,10 +31,6 @@ static bool is_inside(const Starter *starter, size_t joint) {
     return starter->builder->joints.items[joint].instance->depth >= starter->depth;
 }
 
-static bool is_coupling(const SceneJoint *joint) {
-    return joint->kind == JOINT_GEAR || joint->kind == JOINT_RACK_AND_PINION;
-}
-
 // Either kind has its axis at one place in the union.
 static JointAxis *axis_of(const Starter *starter, uint32_t joint) {
     return &starter->builder->scene->joints.items[joint].revolute;
@@ -47,6 +43,20 @@ static double coordinate_of(const Starter *starter, uint32_t joint) {
 static void set_start(Starter *starter, uint32_t joint, double value, const Node *place) {
     starter->joints[joint].by = (float)(value - (double)axis_of(starter, joint)->start);
     starter->blamed = starter->joints[joint].place = place;
+}
+
+// `gear` is the coupling that has put the joint there, or NULL.
+static void check_limit(const Starter *starter, uint32_t index, const SceneJoint *gear) {
+    Reader *reader = starter->builder->reader;
+    const SceneJoint *joint = &starter->builder->scene->joints.items[index];
+    bool angular = joint->kind == JOINT_REVOLUTE;
+    JointLimit limit = axis_of(starter, index)->limit;
+    double value = coordinate_of(starter, index), unit = angular ? MATH_RADIANS_PER_DEGREE : 1;
+    if (limit.enabled && fmax((double)limit.lower - value, value - (double)limit.upper) > SAME_PLACE)
+        reader_error(reader, starter->joints[index].place,
+                     "'%s' cannot start outside its limit, which is from %.6g to %.6g %s%s", joint->name,
+                     (double)limit.lower / unit, (double)limit.upper / unit, angular ? "degrees" : "m",
+                     gear ? reader_format(reader, ", but '%s' puts it at %.6g", gear->name, value / unit) : "");
 }
 
 static void read_starts(Starter *starter, const Instance *instance) {
@@ -62,16 +72,9 @@ static void read_starts(Starter *starter, const Instance *instance) {
                          node_key(starts, i)->text);
             continue;
         }
-        bool angular = joint->kind == JOINT_REVOLUTE;
-        JointLimit limit = joint->revolute.limit;
-        double value = (double)build_in_units(instance->kit->start.items[i], angular),
-               unit = angular ? MATH_RADIANS_PER_DEGREE : 1;
-        if (limit.enabled && fmax((double)limit.lower - value, value - (double)limit.upper) > SAME_PLACE)
-            reader_error(builder->reader, node_value(starts, i),
-                         "'%s' cannot start outside its limit, which is from %.6g to %.6g %s",
-                         node_key(starts, i)->text, (double)limit.lower / unit, (double)limit.upper / unit,
-                         angular ? "degrees" : "m");
+        double value = (double)build_in_units(instance->kit->start.items[i], joint->kind == JOINT_REVOLUTE);
         set_start(starter, index, value, node_value(starts, i));
+        check_limit(starter, index, NULL);
     }
 }
 
@@ -79,7 +82,7 @@ static void read_starts(Starter *starter, const Instance *instance) {
 static const uint32_t *coupled_pair(const Starter *starter, size_t index) {
     const SceneJoint *gear = &starter->builder->scene->joints.items[index];
     const uint32_t *pair = gear->coupling.joints;
-    return is_inside(starter, index) && is_coupling(gear) && is_inside(starter, pair[0]) &&
+    return is_inside(starter, index) && joint_is_coupling(gear->kind) && is_inside(starter, pair[0]) &&
                    is_inside(starter, pair[1])
                ? pair
                : NULL;
@@ -112,6 +115,7 @@ static void follow_couplings(Starter *starter) {
                           (coordinate_of(starter, pair[1]) - (double)joints[i].coupling.offset) /
                               (double)joints[i].coupling.ratio,
                           second);
+            if (!first != !second) check_limit(starter, pair[!second], &joints[i]);
             any |= !first != !second;
         }
     }
@@ -156,8 +160,8 @@ static void link_bodies(Starter *starter) {
         starter->bodies[i] = (BodyMove){.move.orientation = QUAT_IDENTITY, .first_end = NO_INDEX};
     for (uint32_t i = 0; i < scene->joints.count; i++) {
         const SceneJoint *joint = &scene->joints.items[i];
-        for (uint32_t side = 0;
-             side < 2 && is_inside(starter, i) && !is_coupling(joint) && joint->kind != JOINT_DISTANCE;
+        for (uint32_t side = 0; side < 2 && is_inside(starter, i) && !joint_is_coupling(joint->kind) &&
+                                joint->kind != JOINT_DISTANCE;
              side++) {
             BodyMove *body = &starter->bodies[body_at(starter, joint, side)];
             starter->joints[i].next_ends[side] = body->first_end;
@@ -227,7 +231,7 @@ static void apply_moves(const Starter *starter) {
     }
     for (uint32_t i = 0; i < scene->joints.count; i++) {
         SceneJoint *joint = &scene->joints.items[i];
-        if (!is_inside(starter, i) || is_coupling(joint)) continue;
+        if (!is_inside(starter, i) || joint_is_coupling(joint->kind)) continue;
         WorldPose second = starter->bodies[body_at(starter, joint, 1)].move;
         bool has_ends = joint->kind == JOINT_DISTANCE;
         joint->frame =

@@ -150,7 +150,8 @@ SPEC(PathSpec, "path", PATH_KEYS);
     KEY(SECTION(PathSpec), path, "Poses to follow", .only = FOR_KINEMATIC) \
     KEY(FLOAT, mass, "kg; by default from the density", RANGE(1e-12, 1e15), MOVING) \
     KEY(VECTOR, center_of_mass, "In the body's frame", NEARBY, MOVING) \
-    KEY(FLOAT_ROWS(3), inertia, "kg m^2: three principal values, or three rows", RANGE(-1e24, 1e24), .widens = true, MOVING) \
+    KEY(FLOAT_ROWS(3), inertia, "kg m^2: three principal values, or three rows", RANGE(-1e24, 1e24), .widens = true, .group = GROUP_INERTIA, MOVING) \
+    KEY(FLOAT_ROWS(3), unit_inertia, "The same for each kg, so that it grows with the mass", RANGE(-1e24, 1e24), .widens = true, .group = GROUP_INERTIA, MOVING) \
     KEY(FLOAT, linear_damping, "A second", NOT_NEGATIVE, DEFAULT("0"), MOVING) \
     KEY(FLOAT, angular_damping, "A second", NOT_NEGATIVE, DEFAULT("0"), MOVING) \
     KEY(FLOAT, gravity_scale, "Multiplies gravity", NEARBY, DEFAULT("1"), MOVING) \

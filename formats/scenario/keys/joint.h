@@ -19,7 +19,7 @@ SPEC(LimitSpec, "limit", LIMIT_KEYS);
     KEY(FLOAT, velocity, "Degrees or metres a second", RANGE(-1e7, 1e7), .only = FOR_AXIS_DRIVE | FOR_DRIVE_ACTION) \
     KEY(FLOAT, position, "Degrees or metres", ANY, .only = FOR_AXIS_DRIVE | FOR_DRIVE_ACTION) \
     KEY(PATH, file, "A table of times with positions, velocities or efforts", .only = FOR_AXIS_DRIVE | FOR_DRIVE_ACTION) \
-    KEY(CHOICE("linear smooth"), interpolation, "Between the table's rows; by default linear", .needs = "file", .only = FOR_AXIS_DRIVE | FOR_DRIVE_ACTION) \
+    KEY(CHOICE("linear smooth"), interpolation, "Between the table's rows; by default linear, unless it has positions and velocities", .needs = "file", .only = FOR_AXIS_DRIVE | FOR_DRIVE_ACTION) \
     KEY(BOOL, loop, "Starts the table again after its last row", .needs = "file", .only = FOR_AXIS_DRIVE | FOR_DRIVE_ACTION) \
     TURN_KEYS(KEY, FOR_SLERP_DRIVE | FOR_DRIVE_ACTION) \
     KEY(FLOAT, max_force, "N or N m; by default no cap", FORCE_CAP) \
@@ -56,7 +56,8 @@ SPEC(SphericalSpec, "spherical", SPHERICAL_KEYS);
     AXIS_KEY(KEY) \
     MOTION_KEYS(KEY) \
     KEY(FLOAT, armature, "kg or kg m^2 that move with the coordinate, as a geared rotor does", STRENGTH) \
-    KEY(FLOAT, max_effort, "N or N m: bounds the timeline's efforts, and is the default max_force of a drive", RANGE(1e-12, 3e38))
+    KEY(FLOAT, max_effort, "N or N m: bounds a drive and the timeline's efforts together", RANGE(1e-12, 3e38)) \
+    KEY(FLOAT, rated_velocity, "Degrees or metres a second: a drive that asks for more is warned of", RANGE(1e-12, 1e9))
 SPEC(OneAxisSpec, "one_axis", ONE_AXIS_KEYS);
 
 #define D6_AXIS_KEYS(KEY) \

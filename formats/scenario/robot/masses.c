@@ -24,9 +24,11 @@ typedef struct Cluster {
     uint32_t root;
     uint32_t hinge;       // the link of the nearest revolute joint on the way to the base, or NO_INDEX
     uint32_t first_heavy; // which carries the light links between it and the root
+    uint32_t heaviest_link;
+    uint32_t next; // the root of the cluster beyond it that has the most mass from there on, or NO_INDEX
     float heaviest;
     bool has_shapes, has_children;
-    MassProperties load; // all beyond it, in the robot's frame
+    MassProperties load, whole; // all beyond it, and that with itself, in the robot's frame
 } Cluster;
 
 WorldPose robot_pose_within(const RobotMaker *maker, uint32_t outer, uint32_t inner) {
@@ -40,7 +42,12 @@ static void add_mass(MassProperties *sum, MassProperties part, WorldPose pose) {
     if (part.mass > 0) *sum = geometry_mass_add(*sum, part, (Pose){vec3_from(pose.position), pose.orientation});
 }
 
-// A free base lets go of the world.
+static bool is_let_go(const RobotMaker *maker, const UrdfJoint *joint) {
+    return maker->free_base && joint->kind == URDF_FIXED &&
+           strcmp(maker->urdf.links[joint->parent].name, "world") == 0;
+}
+
+// A free base lets go of the world. A fixed joint that the kit changes must stand between two bodies.
 static void find_clusters(RobotMaker *maker, Cluster *clusters) {
     const Urdf *urdf = &maker->urdf;
     bool has_world = strcmp(urdf->links[*urdf->order].name, "world") == 0;
@@ -48,14 +55,16 @@ static void find_clusters(RobotMaker *maker, Cluster *clusters) {
         uint32_t index = urdf->order[i];
         const UrdfLink *link = &urdf->links[index];
         const UrdfJoint *joint = i ? &urdf->joints[link->joint] : NULL;
-        bool welded = joint && joint->kind == URDF_FIXED &&
-                      !(has_world && maker->free_base && joint->parent == *urdf->order);
+        bool welded = joint && joint->kind == URDF_FIXED && !is_let_go(maker, joint) &&
+                      !maker->plans[index].is_joint_amended;
         clusters[index] = (Cluster){.root = welded ? clusters[joint->parent].root : index,
                                     .hinge = !joint                         ? NO_INDEX
                                              : joint->kind == URDF_REVOLUTE ? index
                                                                             : clusters[joint->parent].hinge,
-                                    .first_heavy = NO_INDEX};
+                                    .first_heavy = NO_INDEX,
+                                    .next = NO_INDEX};
         Cluster *cluster = &clusters[clusters[index].root];
+        if (link->mass.mass > cluster->heaviest) cluster->heaviest_link = index;
         cluster->heaviest = float_max(cluster->heaviest, link->mass.mass);
         cluster->has_shapes |= link->collisions.count > 0;
         if (joint && !welded) clusters[clusters[joint->parent].root].has_children = true;
@@ -64,22 +73,23 @@ static void find_clusters(RobotMaker *maker, Cluster *clusters) {
     }
 }
 
-static bool is_heavy(const UrdfLink *link, const Cluster *cluster) {
-    return link->mass.mass > NEGLIGIBLE * cluster->heaviest;
+static bool is_heavy(const RobotMaker *maker, uint32_t index, const Cluster *cluster) {
+    return maker->urdf.links[index].mass.mass >
+           (maker->plans[index].is_amended ? 0 : NEGLIGIBLE * cluster->heaviest);
 }
 
 static void choose_carriers(RobotMaker *maker, Cluster *clusters) {
     const Urdf *urdf = &maker->urdf;
     for (uint32_t i = urdf->link_count; i-- > 0;) {
         Cluster *cluster = &clusters[clusters[urdf->order[i]].root];
-        if (is_heavy(&urdf->links[urdf->order[i]], cluster)) cluster->first_heavy = urdf->order[i];
+        if (is_heavy(maker, urdf->order[i], cluster)) cluster->first_heavy = urdf->order[i];
     }
     for (uint32_t i = 0; i < urdf->link_count; i++) {
         uint32_t index = urdf->order[i];
         const UrdfLink *link = &urdf->links[index];
         const Cluster *cluster = &clusters[clusters[index].root];
         LinkPlan *plan = &maker->plans[index];
-        plan->carrier = plan->is_static || is_heavy(link, cluster) ? index
+        plan->carrier = plan->is_static || is_heavy(maker, index, cluster) ? index
                         : cluster->root != index ? maker->plans[urdf->joints[link->joint].parent].carrier
                         : cluster->first_heavy != NO_INDEX ? cluster->first_heavy
                                                            : index;
@@ -90,33 +100,63 @@ static void choose_carriers(RobotMaker *maker, Cluster *clusters) {
 static void find_loads(const RobotMaker *maker, Cluster *clusters) {
     const Urdf *urdf = &maker->urdf;
     MassProperties *subtrees = reader_allocate(maker->reader, urdf->link_count, sizeof *subtrees);
-    for (uint32_t i = urdf->link_count; subtrees && i-- > 1;) {
-        uint32_t index = urdf->order[i], parent = urdf->joints[urdf->links[index].joint].parent;
-        const WorldPose unmoved = {.orientation = QUAT_IDENTITY};
+    const WorldPose unmoved = {.orientation = QUAT_IDENTITY};
+    for (uint32_t i = urdf->link_count; subtrees && i-- > 0;) {
+        uint32_t index = urdf->order[i];
         add_mass(&subtrees[index], urdf->links[index].mass, urdf->links[index].pose);
+        clusters[index].whole = subtrees[index];
+        if (i == 0) break;
+        uint32_t parent = urdf->joints[urdf->links[index].joint].parent;
         add_mass(&subtrees[parent], subtrees[index], unmoved);
-        if (clusters[index].root == index)
-            add_mass(&clusters[clusters[parent].root].load, subtrees[index], unmoved);
+        if (clusters[index].root != index) continue;
+        Cluster *bearer = &clusters[clusters[parent].root];
+        add_mass(&bearer->load, subtrees[index], unmoved);
+        if (bearer->next == NO_INDEX || subtrees[index].mass > subtrees[bearer->next].mass)
+            bearer->next = index;
     }
 }
 
-// It lies at the joint, and has the share of the load's inertia about that.
-static MassProperties token_of(MassProperties load, WorldPose link, Vec3 joint) {
-    Vec3 arm = vec3_sub(vec3_from(world_pose_unapply(link, dvec3_from(load.center))), joint);
-    Mat3 shift = mat3_add(mat3_diagonal(vec3_splat(vec3_length_squared(arm))),
-                          (Mat3){vec3_scale(arm, -arm.x), vec3_scale(arm, -arm.y), vec3_scale(arm, -arm.z)});
-    Mat3 inertia = mat3_add(mat3_rotate_tensor(mat3_from_quat(quat_inverse(link.orientation)), load.inertia),
-                            mat3_scale(shift, load.mass));
-    return (MassProperties){NEGLIGIBLE * load.mass, joint, mat3_scale(inertia, NEGLIGIBLE)};
+// Of a mass in the robot's frame, about a point of a link and along the link's axes.
+static Mat3 inertia_about(MassProperties mass, WorldPose link, Vec3 point) {
+    Vec3 arm = vec3_sub(vec3_from(world_pose_unapply(link, dvec3_from(mass.center))), point);
+    return mat3_add(mat3_rotate_tensor(mat3_from_quat(quat_inverse(link.orientation)), mass.inertia),
+                    geometry_point_inertia(mass.mass, arm));
+}
+
+// The centre of a hinge is a point of both its links, so a mass there may move from one to the other and change
+// nothing. This takes one from the first link beyond that can spare it, if the hinges to that meet in a point.
+// Returns the link whose origin is that point.
+static uint32_t borrow(RobotMaker *maker, const Cluster *clusters, const Cluster *cluster, float amount) {
+    const Urdf *urdf = &maker->urdf;
+    for (uint32_t root = cluster->next; root != NO_INDEX; root = clusters[root].next) {
+        UrdfJointKind kind = urdf->joints[urdf->links[root].joint].kind;
+        if ((kind != URDF_REVOLUTE && kind != URDF_SPHERICAL) ||
+            dvec3_length(robot_pose_within(maker, cluster->next, root).position) > 1e-6)
+            break;
+        if (clusters[root].heaviest < 10 * amount) continue;
+        uint32_t lender = clusters[root].heaviest_link;
+        MassProperties *own = &maker->plans[lender].mass;
+        float left = own->mass - amount;
+        Vec3 arm = vec3_sub(own->center, vec3_from(robot_pose_within(maker, lender, root).position));
+        Mat3 inertia = mat3_add(own->inertia, geometry_point_inertia(-amount * own->mass / left, arm));
+        Quat axes;
+        Vec3 moments = mat3_diagonalize(inertia, &axes);
+        if (maker->plans[lender].is_amended || 2 * vec3_largest(moments) >= moments.x + moments.y + moments.z)
+            break;
+        *own = (MassProperties){left, vec3_add_scaled(own->center, arm, amount / left), inertia};
+        return root;
+    }
+    return cluster->root;
 }
 
 // For a cluster's root. A free base with shapes but no mass is one that was meant to be fixed.
-static void give_token(RobotMaker *maker, const Cluster *cluster) {
+static void give_token(RobotMaker *maker, const Cluster *clusters, const Cluster *cluster) {
     const UrdfLink *link = &maker->urdf.links[cluster->root];
     uint32_t carrier = maker->plans[cluster->root].carrier;
     MassProperties *mass = &maker->plans[carrier].mass, load = cluster->load;
     Node place = robot_place(maker, link->element);
-    if (mass->mass == 0 && cluster->has_shapes && (load.mass == 0 || link->joint == NO_INDEX)) {
+    if (mass->mass == 0 && cluster->has_shapes &&
+        (load.mass == 0 || link->joint == NO_INDEX || is_let_go(maker, &maker->urdf.joints[link->joint]))) {
         reader_warn(maker->reader, &place,
                     "'%s' moves but has no mass, and so is weighed by the volume of its shapes", link->name);
         return;
@@ -129,10 +169,12 @@ static void give_token(RobotMaker *maker, const Cluster *cluster) {
         load.center = vec3_from(link->pose.position);
     }
     if (!(cluster->heaviest < NEGLIGIBLE * load.mass)) return;
-    MassProperties token = token_of(load, maker->urdf.links[carrier].pose,
-                                    vec3_from(robot_pose_within(maker, carrier, cluster->root).position));
-    float lacking = 1 - cluster->heaviest / token.mass;
-    add_mass(mass, (MassProperties){lacking * token.mass, token.center, mat3_scale(token.inertia, lacking)},
+    float amount = NEGLIGIBLE * load.mass - cluster->heaviest;
+    Mat3 inertia = inertia_about(load, maker->urdf.links[carrier].pose,
+                                 vec3_from(robot_pose_within(maker, carrier, cluster->root).position));
+    Vec3 center =
+        vec3_from(robot_pose_within(maker, carrier, borrow(maker, clusters, cluster, amount)).position);
+    add_mass(mass, (MassProperties){amount, center, mat3_scale(inertia, amount / load.mass)},
              (WorldPose){.orientation = QUAT_IDENTITY});
 }
 
@@ -147,8 +189,9 @@ static float squared_swing(const RobotMaker *maker, uint32_t index, uint32_t hin
 }
 
 // Points and lines get a little thickness. Moments that no body can have are raised to the nearest that one
-// can.
-static bool mend_inertia(RobotMaker *maker, uint32_t index, uint32_t hinge) {
+// can. A point also gets a share of the inertia of all that it is fixed to or carries, or else floats could not
+// pass that load on through it.
+static bool mend_inertia(RobotMaker *maker, uint32_t index, uint32_t hinge, MassProperties whole) {
     const UrdfLink *link = &maker->urdf.links[index];
     MassProperties *mass = &maker->plans[index].mass;
     const XmlElement *inertia = xml_child(link->inertial, "inertia");
@@ -156,6 +199,8 @@ static bool mend_inertia(RobotMaker *maker, uint32_t index, uint32_t hinge) {
     Quat axes;
     Vec3 given = mat3_diagonalize(mass->inertia, &axes);
     float largest = vec3_largest(given), point = POINT_MOMENT * mass->mass * squared_swing(maker, index, hinge);
+    Mat3 share = mat3_scale(inertia_about(whole, link->pose, mass->center), POINT_MOMENT);
+    bool is_point = largest < float_max(point, 0.01F * (share.x.x + share.y.y + share.z.z));
     if (vec3_smallest(given) < -ROUNDED_MOMENT * largest)
         return reader_error(maker->reader, &place,
                             "no body can have the inertia of '%s': a principal moment is negative", link->name);
@@ -170,6 +215,7 @@ static bool mend_inertia(RobotMaker *maker, uint32_t index, uint32_t hinge) {
     }
     if (!vec3_is_zero(vec3_sub(moments, given)))
         mass->inertia = mat3_rotate_tensor(mat3_from_quat(axes), mat3_diagonal(moments));
+    if (is_point) mass->inertia = mat3_add(mass->inertia, share);
     return true;
 }
 
@@ -181,9 +227,9 @@ bool robot_plan_masses(RobotMaker *maker) {
     find_loads(maker, clusters);
     bool fine = true;
     for (uint32_t i = 0; i < maker->urdf.link_count; i++)
-        if (!maker->plans[i].is_static && clusters[i].root == i) give_token(maker, &clusters[i]);
+        if (!maker->plans[i].is_static && clusters[i].root == i) give_token(maker, clusters, &clusters[i]);
     for (uint32_t i = 0; i < maker->urdf.link_count; i++)
         if (!maker->plans[i].is_static && maker->plans[i].mass.mass > 0)
-            fine &= mend_inertia(maker, i, clusters[i].hinge);
+            fine &= mend_inertia(maker, i, clusters[i].hinge, clusters[clusters[i].root].whole);
     return fine;
 }

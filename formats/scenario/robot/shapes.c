@@ -1,75 +1,15 @@
-// Makes parts of a link's collisions and looks of its visuals, and finds the meshes that they name.
+// Makes parts of a link's collisions and looks of its visuals.
 #include <string.h>
-#include <unistd.h>
 
+#include "formats/asset/mesh.h"
 #include "formats/file.h"
-#include "formats/path.h"
+#include "formats/scenario/lookup.h"
 #include "formats/scenario/robot/maker.h"
-#include "sim/math/up.h"
 
-// A path from the robot's folder, and whether there is a file at it.
-typedef struct MeshPath {
-    const char *path;
-    bool found;
-    const char *lost_package; // for which no folder is given or found
-} MeshPath;
-
-static MeshPath try_path(const RobotMaker *maker, const char *path) {
-    Node name = node_text_at(&maker->whole, path);
-    return (MeshPath){path, access(reader_path(maker->reader, &name), F_OK) == 0, NULL};
-}
-
-// The root is "".
-static const char *real_path(Reader *reader, const char *path) {
-    const char *real = path_real(&reader->arena, *path ? path : ".");
-    if (!real) reader_no_memory(reader);
-    return real && strcmp(real, "/") != 0 ? real : "";
-}
-
-static const char *own_folder(const RobotMaker *maker) {
-    Node here = node_text_at(&maker->whole, "");
-    return real_path(maker->reader, reader_path(maker->reader, &here));
-}
-
-// Beside the file, or in any folder above it.
-static MeshPath seek_upwards(const RobotMaker *maker, const char *path) {
-    MeshPath tried = try_path(maker, path);
-    for (const char *slash = own_folder(maker); !tried.found && (slash = strchr(slash, '/')); slash++)
-        tried = try_path(maker, reader_format(maker->reader, "../%s", tried.path));
-    return tried;
-}
-
-// A package that was unpacked under another name still holds the robot, and its meshes at their paths.
-static MeshPath find_in_package(const RobotMaker *maker, const char *path) {
-    Reader *reader = maker->reader;
-    size_t length = strcspn(path, "/");
-    const char *package = reader_format(reader, "%.*s", (int)length, path),
-               *rest = path + length + (path[length] != 0);
-    const Node *given = node_find(maker->packages, package);
-    if (given) {
-        const char *folder = real_path(reader, reader_path(reader, given));
-        const char *way = *folder == '/' ? path_relative(&reader->arena, own_folder(maker), folder) : NULL;
-        return try_path(maker, reader_format(reader, "%s/%s", way ? (*way ? way : ".") : given->text, rest));
-    }
-    MeshPath named = seek_upwards(maker, path), nameless = named.found ? named : seek_upwards(maker, rest);
-    if (nameless.found) return nameless;
-    MeshPath folder = seek_upwards(maker, package);
-    return folder.found ? try_path(maker, reader_format(reader, "%s/%s", folder.path, rest))
-                        : (MeshPath){path, false, package};
-}
-
-static MeshPath find_mesh(const RobotMaker *maker, const char *name) {
-    static const char *const schemes[] = {"package://", "model://"};
-    char *path = (char *)reader_format(maker->reader, "%s", name);
-    for (char *next = path; (next = strchr(next, '\\'));) *next = '/';
-    for (size_t i = 0; i < COUNT_OF(schemes); i++)
-        if (strncmp(path, schemes[i], strlen(schemes[i])) == 0)
-            return find_in_package(maker, path + strlen(schemes[i]));
-    if (strncmp(path, "file://", strlen("file://")) == 0) path += strlen("file://");
-    MeshPath beside = try_path(maker, path),
-             above = try_path(maker, reader_format(maker->reader, "../%s", path));
-    return beside.found || !above.found ? beside : above;
-}
+// Of the cube of its size, for an object to count as a solid.
+#define LEAST_VOLUME 1e-6
+// Of its area, by which its faces may fail to close.
+#define MOST_OPENING 1e-3
 
 static void set_file(Reader *reader, Node *mapping, const UrdfShape *shape, const char *path) {
     robot_set_text(reader, mapping, "file", path);
@@ -96,28 +36,84 @@ static Node make_shape(const RobotMaker *maker, const UrdfShape *shape, WorldPos
     return entry;
 }
 
+// The faces of a closed surface have areas that cancel as vectors.
+static bool is_solid(const MeshFile *mesh, MeshGroup object) {
+    const uint32_t *corners = mesh->corners.items, *starts = mesh->face_starts.items;
+    const Vec3 *points = mesh->vertices.items;
+    DVec3 opening = {0};
+    double area = 0, volume = 0;
+    for (uint32_t face = object.first_face; face < object.face_end; face++) {
+        Vec3 first = points[corners[starts[face]]],
+             arm = vec3_sub(first, points[corners[starts[object.first_face]]]);
+        for (uint32_t i = starts[face] + 1; i + 1 < starts[face + 1]; i++) {
+            DVec3 twice = dvec3_cross(dvec3_from(vec3_sub(points[corners[i]], first)),
+                                      dvec3_from(vec3_sub(points[corners[i + 1]], first)));
+            opening = dvec3_add(opening, twice);
+            area += dvec3_length(twice);
+            volume += dvec3_dot(twice, dvec3_from(arm)) / 6;
+        }
+    }
+    return dvec3_length(opening) < MOST_OPENING * area && fabs(volume) > LEAST_VOLUME * area * sqrt(area);
+}
+
+// The names of the objects, if an OBJ file is made of several solids, as a convex decomposition is. What is
+// wrong with the file is left for the builder to say.
+static Node list_solids(Reader *reader, const Node *name) {
+    Node solids = node_at(name, NODE_LIST);
+    Bytes bytes = {0};
+    MeshFile mesh = {0};
+    Error error = {0};
+    Lookup seen = {0};
+    bool fine = file_has_ending(name->text, ".obj") &&
+                bytes_read_file(&bytes, reader_path(reader, name), ASSET_LIMIT_BYTES, false, &error) &&
+                mesh_read(&mesh, &bytes, name->text, &error) && mesh.objects.count > 1;
+    uint32_t faces = 0;
+    for (size_t i = 0; fine && i < mesh.objects.count; i++) {
+        MeshGroup object = mesh.objects.items[i];
+        Node own = node_text_at(name, reader_format(reader, "%s", object.name));
+        faces += object.face_end - object.first_face;
+        fine = own.count && own.count <= LIMIT_NAME_BYTES && is_solid(&mesh, object);
+        if (lookup_find(&seen, own.text, own.count) != NO_INDEX) continue;
+        robot_append(reader, &solids, own);
+        fine = fine && (lookup_set(&seen, own.text, own.count, 0) || reader_no_memory(reader));
+    }
+    if (!fine || faces != mesh_face_count(&mesh)) solids.count = 0;
+    if (error.kind == ERROR_RUN) reader_no_memory(reader);
+    error_clear(&error);
+    lookup_free(&seen);
+    mesh_free(&mesh);
+    bytes_free(&bytes);
+    return solids;
+}
+
 static bool add_part(RobotMaker *maker, uint32_t index, const UrdfShape *shape) {
     Reader *reader = maker->reader;
     const UrdfShapes *visuals = &maker->urdf.links[index].visuals;
     uint32_t carrier = maker->plans[index].carrier;
     Node part = make_shape(maker, shape, robot_pose_within(maker, carrier, index),
                            visuals->count ? visuals->items->color : shape->color);
-    if (shape->kind == URDF_MESH) {
-        MeshPath mesh = find_mesh(maker, shape->file);
-        Node convex = node_at(&part, NODE_MAPPING);
-        if (mesh.lost_package)
-            return reader_error(reader, &part,
-                                "no folder beside the robot or above it is named '%s'; say where it is in the "
-                                "kit, as in 'packages: {%s: FOLDER}'",
-                                mesh.lost_package, mesh.lost_package);
-        set_file(reader, &convex, shape, mesh.path);
-        robot_set(reader, &part, "convex", convex);
+    if (shape->kind != URDF_MESH) {
+        robot_append(reader, &maker->plans[carrier].parts, part);
+        return true;
     }
-    robot_append(reader, &maker->plans[carrier].parts, part);
+    MeshPath mesh = robot_find_mesh(maker, shape->file);
+    if (mesh.lost)
+        return reader_error(reader, &part,
+                            "no folder beside the robot or above it is named '%s'; say where it is in the "
+                            "kit, as in 'packages: {%s: FOLDER}'",
+                            mesh.package, mesh.package);
+    Node name = node_text_at(&part, mesh.path), solids = list_solids(reader, &name);
+    for (uint32_t i = 0; i < solids.count || i == 0; i++) {
+        Node piece = part, convex = node_at(&part, NODE_MAPPING);
+        set_file(reader, &convex, shape, mesh.path);
+        if (solids.count) robot_set_text(reader, &convex, "node", solids.items[i].text);
+        robot_set(reader, &piece, "convex", convex);
+        robot_append(reader, &maker->plans[carrier].parts, piece);
+    }
     return true;
 }
 
-// False if its mesh cannot be had. A file with materials of its own keeps them, as it does in ROS.
+// False if its mesh is missing. A file with materials of its own keeps them, as it does in ROS.
 static bool add_look(RobotMaker *maker, uint32_t index, const UrdfShape *shape) {
     const char *file = shape->kind == URDF_MESH ? shape->file : "";
     bool painted =
@@ -126,10 +122,8 @@ static bool add_look(RobotMaker *maker, uint32_t index, const UrdfShape *shape) 
     Node look =
         make_shape(maker, shape, robot_pose_within(maker, carrier, index), painted ? NO_INDEX : shape->color);
     if (*file) {
-        MeshPath mesh = find_mesh(maker, file);
-        if (!mesh.found || !(painted || file_has_ending(file, ".stl") || file_has_ending(file, ".obj") ||
-                             file_has_ending(file, ".ply")))
-            return false;
+        MeshPath mesh = robot_find_mesh(maker, file);
+        if (!mesh.found) return false;
         set_file(maker->reader, &look, shape, mesh.path);
     }
     robot_append(maker->reader, &maker->plans[carrier].looks, look);
@@ -156,10 +150,8 @@ bool robot_plan_shapes(RobotMaker *maker) {
         if (lacks[i] && maker->plans[i].parts.count) maker->plans[i].looks.count = 0;
     if (!first_missing) return lacks != NULL;
     Node place = robot_place(maker, first_missing->element);
-    reader_warn(maker->reader, &place, "the visual mesh %s %s%s; collision shapes are shown instead",
+    reader_warn(maker->reader, &place, "the visual mesh %s is missing%s; collision shapes are shown instead",
                 first_missing->file,
-                find_mesh(maker, first_missing->file).found ? "is in a format that cannot be read"
-                                                            : "is missing",
-                missing > 1 ? reader_format(maker->reader, ", and %u more cannot be had", missing - 1) : "");
+                missing > 1 ? reader_format(maker->reader, ", with %u more", missing - 1) : "");
     return true;
 }

@@ -57,11 +57,13 @@ static void expect_vector(Vec3 found, Vec3 wanted) {
 }
 
 Test(collada, every_kind_of_face_covers_the_square) {
-    static const char *const faces[] = {
-        QUAD,
-        FACES("triangles", "<p>0 1 2</p>") FACES("triangles", "<p>0 2 3</p>") FACES("lines", "<p>0 1</p>"),
-        FACES("polygons", "<p>0 1 2</p><p>0 2 3</p>"), FACES("trifans", "<p>0 1 2 3</p>"),
-        FACES("tristrips", "<p>0 1 3 2</p>")};
+    static const char *const faces[] = {FACES("polygons", "<ph><p>0 1 2 3</p><h>0 1 2</h></ph>"),
+                                        QUAD,
+                                        FACES("triangles", "<p>0 1 2</p>") FACES("triangles", "<p>0 2 3</p>")
+                                            FACES("lines", "<p>0 1</p>"),
+                                        FACES("polygons", "<p>0 1 2</p><p>0 2 3</p>"),
+                                        FACES("trifans", "<p>0 1 2 3</p>"),
+                                        FACES("tristrips", "<p>0 1 3 2</p>")};
     for (size_t i = 0; i < COUNT_OF(faces); i++) {
         MeshFile mesh = read_mesh("", faces[i], PLACED(""));
         cr_expect_eq(mesh.vertices.count, 4);
@@ -112,6 +114,10 @@ Test(collada, damage_is_told_with_its_line) {
         {FACES("triangles", "<p>0 1 4</p>"), PLACED(""), "line 4: <triangles> names a position"},
         {FACES("polylist", "<vcount>4</vcount><p>0 1 2</p>"), PLACED(""), "fewer indices"},
         {FACES("triangles", "<p>0 1 x</p>"), PLACED(""), "<p> takes whole numbers"},
+        {FACES("triangles", "<p>0 1 2 0 2</p>"), PLACED(""), "fewer indices"},
+        {FACES("triangles", "<input semantic='COLOR' offset='-1'/><p>0 1 2</p>"), PLACED(""),
+         "'offset' of <input> takes a whole number"},
+        {QUAD, PLACED("<skew>45 0 1 0 1 0 0</skew>"), "<skew> cannot be read"},
         {QUAD, "<node id='n'><instance_node url='#n'/></node>", "holds itself"},
         {QUAD, "<node><instance_geometry url='#gone'/></node>", "names nothing"},
         {QUAD, "<node>", "line 4: this is not well-formed XML"}};
@@ -125,11 +131,15 @@ Test(collada, damage_is_told_with_its_line) {
     }
 }
 
-Test(collada, it_is_the_look_of_a_robots_link) {
-    command_write("a.dae", command_format(FILE_TEXT, "", QUAD, PLACED("<translate>0 0 7</translate>")));
+Test(collada, it_stands_as_its_up_axis_says_except_in_a_robot) {
+    command_write("a.dae", command_format(FILE_TEXT, "<asset><up_axis>Y_UP</up_axis></asset>", QUAD,
+                                          PLACED("<translate>0 0 7</translate>")));
     command_write("r.urdf", "<robot><link name='a'><visual><geometry><mesh filename='a.dae' scale='2 2 "
                             "2'/></geometry></visual></link></robot>");
     command_write("s.yaml", "{steps: 1, up: z, kits: [{file: r.urdf, instances: [{name: r}]}]}");
     command_run(0, "topple run s.yaml && topple export s.traj -o s.usda");
     assert_has(command_read("s.usda"), "(2, 2, 14)");
+    command_write("s.yaml", "{steps: 1, up: z, static: [{sphere: {radius: 1}, look: [{file: a.dae}]}]}");
+    command_run(0, "topple run s.yaml && topple export s.traj -o s.usda");
+    assert_has(command_read("s.usda"), "(1, -7, 1)");
 }

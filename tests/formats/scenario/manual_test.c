@@ -169,7 +169,7 @@ Test(scenario_manual, states_the_limits_and_the_colours) {
         {"Parts", LIMIT_PARTS},
         {"Cloths", LIMIT_CLOTHS},
         {"Vertices of all cloths", LIMIT_PARTICLES},
-        {"Path keys, custom rows, pins and colliders", LIMIT_COPIED_ITEMS},
+        {"Path keys, drive and custom rows, pins, colliders", LIMIT_COPIED_ITEMS},
         {"Names that globs are tried on", LIMIT_GLOB_TRIES},
         {"Steps", LIMIT_STEPS},
         {"Pixels of an image", IMAGE_LIMIT_PIXELS},

@@ -140,6 +140,46 @@ Test(joint_actuator, a_weak_motor_lags_and_then_settles_on_its_table) {
     expect_near(t, "degrees", rig_coordinate(t) / DEGREE, 10, 0.001);
 }
 
+Test(joint_actuator, a_motor_far_from_its_table_brakes_in_time) {
+    RIG(t, WAYS, 0, "", WHEEL, 0.0,
+        command_format("%s, max_force: 10}", table("time,position\n0,0\n0.01,90\n")));
+    while (trial_step(t, 1)) expect_below(t, "degrees", rig_coordinate(t) / DEGREE, 90.5);
+    expect_near(t, "degrees at the end", rig_coordinate(t) / DEGREE, 90, 0.001);
+}
+
+Test(joint_actuator, a_drive_and_an_effort_share_one_motor) {
+    const char *tabled = command_format("max_effort: 4, %s}", table("time,velocity,effort\n0,9999,3\n"));
+    RIG(given, WAYS, 0, EFFORT(3), WHEEL, 0.0, "max_effort: 4, drive: {velocity: 9999}");
+    RIG(opposed, WAYS, 0, EFFORT(-3), WHEEL, 0.0, "max_effort: 4, drive: {velocity: 9999}");
+    RIG(read, WAYS, 0, "", WHEEL, 0.0, tabled);
+    Trial *trials[] = {given, opposed, read};
+    for (size_t i = 0; i < COUNT_OF(trials); i++) {
+        trial_run(trials[i], 0.5);
+        expect_near(trials[i], "effort", trial_joint(trials[i], "j").effort, i == 1 ? 1 : 4, 1e-4);
+        expect_near(trials[i], "velocity", trial_joint(trials[i], "j").velocity, i == 1 ? 1 : 4, 1e-4);
+    }
+}
+
+Test(joint_actuator, an_armature_may_be_a_million_times_its_wheel) {
+    RIG(t, WAYS, 0, EFFORT(5e5), WHEEL, 0.0, "armature: 5e5");
+    trial_run(t, 1);
+    expect_near(t, "velocity", trial_joint(t, "j").velocity, 1, 1e-4);
+}
+
+Test(joint_actuator, the_velocities_of_a_table_shape_its_curve) {
+    RIG(t, WAYS, 0, "", WHEEL, 0.0, command_format("%s}", table("time,angle (rad),velocity\n0,0,0\n1,1,2\n")));
+    trial_run(t, 0.5);
+    expect_near(t, "angle", rig_coordinate(t), 0.25, 1e-4);
+    expect_near(t, "effort", trial_joint(t, "j").effort, 1, 0.02);
+}
+
+Test(joint_actuator, a_spring_stays_where_its_table_is_ended) {
+    RIG(t, WAYS, 0, "timeline: [{at: 0.5, target: rig/j, drive: {velocity: 0}}]\n", WHEEL, 0.0,
+        command_format("%s, stiffness: 200, damping: 20}", table("time,position\n0,0\n1,60\n")));
+    trial_run(t, 1.5);
+    expect_near(t, "degrees", rig_coordinate(t) / DEGREE, 30, 0.01);
+}
+
 // The damper follows the table's velocity, so a ramp leaves no lag.
 Test(joint_actuator, a_spring_follows_a_looping_ramp) {
     const char *drive =
