@@ -11,8 +11,8 @@
 
 // The share of a cluster's heaviest link under which a link is a frame, and of its load that is a token.
 static const float NEGLIGIBLE = 1e-3F;
-// The least moment of a point mass, as a share of that about the hinge that swings it; and of a line, as a
-// share of its largest moment.
+// A link is a point if its moments are under this share of that about the hinge that swings it. And the least
+// moment of a line, as a share of its largest.
 static const float POINT_MOMENT = 1e-4F, LINE_MOMENT = 1e-5F;
 // What rounding to three digits can leave of the moments of a rod or a plate.
 static const float ROUNDED_MOMENT = 4e-3F;
@@ -178,14 +178,15 @@ static void give_token(RobotMaker *maker, const Cluster *clusters, const Cluster
              (WorldPose){.orientation = QUAT_IDENTITY});
 }
 
-// The squared distance of a body's centre of mass from the hinge that swings it. With none, a metre will do.
+// The squared distance of a body's centre of mass from the hinge that swings it, and at least a millimetre's.
 static float squared_swing(const RobotMaker *maker, uint32_t index, uint32_t hinge) {
-    if (hinge == NO_INDEX) return 1;
+    const float least = 1e-6F;
+    if (hinge == NO_INDEX) return least;
     Vec3 center =
         vec3_from(world_pose_apply(robot_pose_within(maker, hinge, index), maker->plans[index].mass.center));
     return float_max(
         vec3_length_squared(vec3_cross(center, maker->urdf.joints[maker->urdf.links[hinge].joint].axis)),
-        1e-6F);
+        least);
 }
 
 // Points and lines get a little thickness. Moments that no body can have are raised to the nearest that one
@@ -198,13 +199,15 @@ static bool mend_inertia(RobotMaker *maker, uint32_t index, uint32_t hinge, Mass
     Node place = robot_place(maker, inertia ? inertia : link->element);
     Quat axes;
     Vec3 given = mat3_diagonalize(mass->inertia, &axes);
-    float largest = vec3_largest(given), point = POINT_MOMENT * mass->mass * squared_swing(maker, index, hinge);
-    Mat3 share = mat3_scale(inertia_about(whole, link->pose, mass->center), POINT_MOMENT);
-    bool is_point = largest < float_max(point, 0.01F * (share.x.x + share.y.y + share.z.z));
+    float largest = vec3_largest(given), swung = mass->mass * squared_swing(maker, index, hinge);
+    Mat3 share = mat3_scale(inertia_about(whole, link->pose, mass->center), NEGLIGIBLE);
+    bool is_point = largest < float_max(POINT_MOMENT * swung, NEGLIGIBLE * (share.x.x + share.y.y + share.z.z));
+    // With no hinge, its moment is that of a centimetre.
+    float point = hinge == NO_INDEX ? 1e-4F * mass->mass : NEGLIGIBLE * swung;
     if (vec3_smallest(given) < -ROUNDED_MOMENT * largest)
         return reader_error(maker->reader, &place,
                             "no body can have the inertia of '%s': a principal moment is negative", link->name);
-    Vec3 moments = vec3_max(given, vec3_splat(largest < point ? point : LINE_MOMENT * largest));
+    Vec3 moments = vec3_max(given, vec3_splat(largest < POINT_MOMENT * swung ? point : LINE_MOMENT * largest));
     float excess = 2 * vec3_largest(moments) - moments.x - moments.y - moments.z;
     if (excess > ROUNDED_MOMENT * largest) {
         reader_warn(maker->reader, &place,

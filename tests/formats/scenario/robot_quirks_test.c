@@ -28,6 +28,14 @@ Test(robot_quirks, point_masses_welded_along_a_wrist_pass_on_their_load) {
     }
 }
 
+Test(robot_quirks, a_small_free_link_keeps_its_inertia) {
+    write_robot(LINK("die", "<inertial><mass value='0.01'/>" INERTIA(1e-7, 1e-7, 1e-7) "</inertial>"));
+    TRIAL(t, Z_UP KIT("base: free") "timeline: [{at: 0, target: r/die, angular_impulse: [0, 0, 1e-7]}]");
+    trial_run(t, 0.5);
+    expect_vector(t, "its turn", trial_point(t, "r/die", (DVec3){1, 0, 0}),
+                  (DVec3){cos(0.5), sin(0.5), -GRAVITY / 8}, 1e-3);
+}
+
 Test(robot_quirks, the_empty_links_of_a_gimbal_weigh_nothing) {
     write_robot(LINK("base", "") LINK("a", "") LINK("b", "") LINK("bob", MASS("0.2 0 0", 2))
                     JOINT("yaw", "continuous", "base", "a", AXIS("0 0 1"))
