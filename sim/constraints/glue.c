@@ -3,6 +3,8 @@
 enum { REFINEMENTS = 4 };
 // Of a load: what a bond passes on when it has nothing left to give.
 #define LEAST_SHARE 1e-9F
+// Stone, brick and concrete crush at about this strain, and at about so many times their tensile strength.
+static const float CRUSHING_STRAIN = 0.002F, CRUSHING_OVER_TENSION = 10;
 
 // The largest stress over its strength. Plane sections stay plane, so at a point r = (y, z) of the section
 //   pressure = F_x / A + M_y z / (integral of z z) - M_z y / (integral of y y),  and
@@ -45,4 +47,12 @@ float glue_overload(const Glue *glue, Quat frame, Wrench before, Wrench added, f
         share += (1 - share) * (1 - used) / (whole - used);
     }
     return 1 / float_max(share, LEAST_SHARE);
+}
+
+// A blow at a speed v sends out a wave with the strain v / c. Its speed c is sqrt(E / density), and the modulus
+// E is the crushing stress over the crushing strain.
+float glue_crushing_speed(const Scene *scene, const SceneJoint *bond) {
+    const ScenePart *part = &scene->parts.items[scene->bodies.items[bond->bodies[0]].first_part];
+    return sqrtf(CRUSHING_STRAIN * CRUSHING_OVER_TENSION * bond->glue->tension /
+                 scene->materials.items[part->material].density);
 }

@@ -1,5 +1,6 @@
 #include "sim/rigid/contacts.h"
 
+#include "sim/rigid/crushing.h"
 #include "sim/rigid/state.h"
 #include "sim/rigid/surface.h"
 
@@ -219,6 +220,9 @@ static bool finish_test(const Rigid *rigid, ContactScratch *scratch, const Conta
                       : result->count   ? test->reuse
                                         : test->leeway + float_max(result->clearance - test->near, 0);
     live->time_limit = find_time_limit(rigid, test, margin, result);
+    if (result->count && rigid->joint_records.has_glue)
+        crushing_widen_gaps(rigid, pair, test->site.size, scratch->manifolds.items + result->first,
+                            result->count);
     if (result->count && pair->plain) {
         if (!ARRAY_RESERVE(scratch->orders, first + result->count)) return false;
         for (uint32_t i = 0; i < result->count; i++)

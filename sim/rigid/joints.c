@@ -1,6 +1,7 @@
 #include "sim/rigid/joints.h"
 
 #include "sim/math/functions.h"
+#include "sim/rigid/crushing.h"
 #include "sim/rigid/state.h"
 
 static bool is_coupling(const Rigid *rigid, uint32_t joint) {
@@ -63,6 +64,7 @@ bool joints_create_records(Rigid *rigid) {
         records->list[i] = (JointRecord){.window = breakable ? (uint32_t)records->windows.count : NO_INDEX,
                                          .collides = asks ? !exclusions_touch_at_start(rigid, source->bodies)
                                                           : source->collide};
+        records->has_glue |= source->glue != NULL;
         if (breakable && !ARRAY_PUSH(records->windows, (LoadWindow){0})) return false;
         uint32_t row = rigid->joints.list[i].axis_rows[AXIS_X];
         if (row != NO_INDEX && rigid->joints.rows.items[row].armature > 0 && !ARRAY_PUSH(records->geared, i))
@@ -208,6 +210,8 @@ static bool break_joint(Rigid *rigid, uint32_t index, uint32_t reported_at) {
 }
 
 bool joints_break_overloaded(Rigid *rigid) {
+    for (const RigidWorker *worker = rigid->workers; worker < rigid->workers + rigid->worker_count; worker++)
+        for (size_t i = 0; i < worker->broken.count; i++) crushing_note_break(rigid, worker->broken.items[i]);
     for (RigidWorker *worker = rigid->workers; worker < rigid->workers + rigid->worker_count; worker++)
         while (worker->broken.count)
             if (!break_joint(rigid, worker->broken.items[--worker->broken.count], rigid->step + 1))

@@ -31,6 +31,7 @@ typedef struct JointRecords {
     IndexArray sprung;       // those that may hold energy
     IndexArray geared;       // those with an armature
     ConstraintArray listed;  // the round's, between bodies' indices
+    bool has_glue;
 } JointRecords;
 
 bool joints_create_records(Rigid *rigid);

@@ -74,6 +74,7 @@ static bool add_pair(Rigid *rigid, BroadPair key) {
     pair->part_b = low_is_smaller ? high : low;
     pair->dormant_count = 0;
     pair->plain = false;
+    pair->crushed = 0;
     pair->cache = (NarrowCache){0};
     return ARRAY_PUSH(pairs->added, live_pair(rigid, index, role));
 }

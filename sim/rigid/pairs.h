@@ -13,7 +13,8 @@ typedef struct Pair {
     uint32_t next;          // in the list of free pairs, or of a sleeping island's
     uint32_t dormant_count; // its patches, while it is in a sleeping island's list
     PatchGrip grip;
-    bool plain; // it has touched, and every patch of it has this grip and nothing more
+    bool plain;      // it has touched, and every patch of it has this grip and nothing more
+    uint8_t crushed; // the depth at which its parts meet, in 255ths of its size: see crushing.c
     NarrowCache cache;
     Patch first;
 } Pair;

@@ -53,6 +53,8 @@ typedef struct BodyRecord {
     bool drowsy;                     // its island may sleep after its last stride
     bool borrowed;                   // see clock.h
     bool off_path;                   // a kinematic body that the timeline has taken off its path
+    float crushing_depth;            // a piece that is knocked loose sinks into others by this share of a size,
+    double crushes_until;            // up to this time: see crushing.c
     uint64_t hash;
     EffortMemory effort;
     Unmet unmet;

@@ -210,7 +210,8 @@ static float share_loads(const Rigid *rigid, const Island *island, IslandPlan *p
     *swept = float_max(least, rate_for_loads(rigid, &loads, float_max(load, loads.joint_load), strain_energy));
     effort->budget =
         float_max((*swept * sweep_cost - best_cost) / (best_rate * TUNE_FACTOR_COST), 0) +
-        PRODUCTS_PER_JOINT * (float)(plan->effort.direct_troubled ? island->body_count : plan->joint_count);
+        PRODUCTS_PER_JOINT *
+            (float)count_max(plan->effort.direct_troubled ? island->body_count : 0, plan->joint_count);
     effort->direct_joints |= plan->joint_count > 0 && effort_has_direct_contacts(effort);
     return best_rate;
 }

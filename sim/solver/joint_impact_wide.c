@@ -9,6 +9,9 @@ static const float FURTHEST_PUSH = 0.25F;
 static const float SPRING_HOLD_TIME = 0.05F;
 // As for contacts.
 static const float LOOK_AHEAD = 1.25F;
+// Shares of the crushing speed. A slower contact is a shove, which bends a whole wall; and a piece that would
+// be given less is only jostled.
+static const float SHOCK_CLOSING = 0.5F, LEAST_SHOCK = 0.2F;
 
 static void clear_impulses(JointBatch *batch, const JointShape *shape, bool sums) {
     if (sums) add_to_totals(batch, sum_rows(batch, counts_of(shape)));
@@ -200,19 +203,81 @@ static void ease_unbroken(Solver *solver, float share) {
     }
 }
 
-// It passes on what it can bear in this stage, and nothing after. Glue is brittle: a blow cracks it within
-// microseconds, in which it passes on next to nothing.
-static void give_way(Solver *solver, const Member *member) {
-    uint32_t index = member->weakest / LANES, lane = member->weakest % LANES;
+// It passes on this stage's impulse over `strain`, and nothing after.
+static void give_way(Solver *solver, uint32_t index, uint32_t lane, float strain) {
     JointBatch *batch = solver_batch_data(solver, index);
     RowCounts counts = counts_of(batch_shape(solver, index));
     JointEffect before = effect_of(batch, sum_rows(batch, counts));
-    for (int i = 0; i < counts.solved; i++)
-        batch->rows[i].impulse[lane] = member->blow > 0 ? 0 : batch->rows[i].impulse[lane] / member->strain;
+    for (int i = 0; i < counts.solved; i++) batch->rows[i].impulse[lane] /= strain;
     apply_impulses(batch, counts, before);
     batch->broken[lane] = -1;
-    solver->lanes.items[index].swept[lane] = solver->lanes.items[index].active[lane] = 0;
-    if (solver->effort.direct_joints && member->blow == 0) ease_unbroken(solver, 1 / member->strain);
+    // A joint of a tree hands on what its neighbours have made of its bodies. Broken, its locked rows do no
+    // more.
+    if (counts.solved > counts.locked)
+        solver->lanes.items[index].swept[lane] = solver->lanes.items[index].active[lane] = 0;
+    if (solver->effort.direct_joints && strain < INFINITY) ease_unbroken(solver, 1 / strain);
+}
+
+static Vec3 first_velocity_at(const Solver *solver, uint32_t place, Vec3 arm) {
+    return place == NO_INDEX ? (Vec3){0}
+                             : body_velocity_at(&solver->problem->bodies[solver->sources.items[place]], arm);
+}
+
+static Member *member_of(const Solver *solver, const Constraint *constraint) {
+    return &solver->members.items[solver->body_members.items[count_min(constraint->a, constraint->b)]];
+}
+
+static void find_closing_speeds(Solver *solver) {
+    for (uint32_t i = 0; i < solver->contact_count; i++) {
+        const Constraint *contact = &solver->constraints.items[i];
+        const Patch *patch = contact->patch;
+        Member *member = member_of(solver, contact);
+        Vec3 closing = vec3_sub(first_velocity_at(solver, contact->a, patch->arm_a),
+                                first_velocity_at(solver, contact->b, patch->arm_b));
+        member->closing = float_max(member->closing, vec3_dot(closing, patch->normal));
+    }
+}
+
+// The joint in a lane, if it is glue that holds, in an island where some joint must give way.
+static const SceneJoint *bond_at_risk(const Solver *solver, uint32_t index, uint32_t lane) {
+    if (solver->batches.items[index].kind == CONSTRAINT_COUPLING) return NULL;
+    const JointBatch *batch = solver_batch_data(solver, index);
+    const Member *member = &solver->members.items[solver->lanes.items[index].islands[lane]];
+    const SceneJoint *source = source_of(solver, (const JointBlock *)batch->blocks[lane]);
+    return source->glue && !batch->broken[lane] && !member->busy && member->strain > 1 ? source : NULL;
+}
+
+static void note_shock(Solver *solver, const Constraint *joint, const SceneJoint *bond) {
+    Member *member = member_of(solver, joint);
+    float speed = glue_crushing_speed(solver->problem->joints->scene, bond);
+    for (int side = 0; member->closing > SHOCK_CLOSING * speed && side < 2; side++) {
+        uint32_t place = side ? joint->b : joint->a;
+        float held = held_by(solver, place);
+        if (held <= member->shock ||
+            held <= LEAST_SHOCK * speed * solver->problem->bodies[solver->sources.items[place]].mass)
+            continue;
+        member->shock = held;
+        member->shocked = place;
+    }
+}
+
+// Where a fast blow is more than an island's joints can bear, the piece that takes it comes loose, though its
+// own bonds could bear the blow if it were spread over their `duration`. Else a ball that only grazes a piece
+// would crack a whole wall at its foot.
+static void free_shocked_pieces(Solver *solver) {
+    find_closing_speeds(solver);
+    for (int frees = 0; frees < 2; frees++)
+        for (uint32_t index = solver->contact_batches; index < solver->batches.count; index++)
+            for (uint32_t lane = 0; lane < solver->batches.items[index].count; lane++) {
+                const SceneJoint *bond = bond_at_risk(solver, index, lane);
+                if (!bond) continue;
+                const Constraint *joint = &solver->constraints.items[solver->batches.items[index].first + lane];
+                const Member *member = member_of(solver, joint);
+                if (!frees)
+                    note_shock(solver, joint, bond);
+                else if (member->shock > 0 && (joint->a == member->shocked || joint->b == member->shocked))
+                    give_way(solver, index, lane, INFINITY);
+            }
 }
 
 // An island is judged once its sweeps have converged, as the first of them may overshoot.
@@ -221,18 +286,24 @@ bool WIDE(solver_break_joints)(Solver *solver) {
     bool any = false, judged = false;
     for (Member *member = members; member < end; member++) {
         member->strain = 1;
-        member->blow = 0;
+        member->blow = member->closing = member->shock = 0;
         judged |= !member->busy;
     }
     if (!judged) return false;
     sum_holds(solver);
     for (uint32_t index = solver->contact_batches; index < solver->batches.count; index++)
         if (solver->batches.items[index].kind != CONSTRAINT_COUPLING) find_weakest(solver, index);
+    for (const Member *member = members; member < end; member++) any |= !member->busy && member->strain > 1;
+    if (!any) return false;
+    free_shocked_pieces(solver);
     for (Member *member = members; member < end; member++) {
         if (member->busy || member->strain == 1) continue;
-        give_way(solver, member);
-        any = member->busy = true;
+        // Glue is brittle: a blow cracks it within microseconds, in which it passes on next to nothing.
+        if (member->shock == 0)
+            give_way(solver, member->weakest / LANES, member->weakest % LANES,
+                     member->blow > 0 ? INFINITY : member->strain);
+        member->busy = true;
         member->checked = INFINITY;
     }
-    return any;
+    return true;
 }

@@ -173,6 +173,9 @@ typedef struct Member {
     float strain;                     // of the joint that is furthest past breaking
     float blow;                       // on a body of that joint, if it is glue and that is struck; else 0
     uint32_t weakest;                 // its batch times LANES, plus its lane
+    float closing;                    // the speed of its fastest contact, when the stride began
+    float shock;                      // on the glued piece that such a contact strikes hardest, or 0
+    uint32_t shocked;                 // the place of that piece
 } Member;
 
 struct Solver {

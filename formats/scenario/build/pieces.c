@@ -20,8 +20,8 @@ typedef struct Breaker {
     Lookup names;
     bool *anchors_used;
     ARRAY(PieceFace) faces;
-    const char *first_hollow;
-    uint32_t hollow_count;
+    const char *first_hollow, *first_flat;
+    uint32_t hollow_count, flat_count;
 } Breaker;
 
 // What a name may not hold becomes _, and one that is taken gets the piece's number.
@@ -81,12 +81,28 @@ static bool add_faces(Breaker *breaker, Piece *piece, const LookMesh *look, cons
     return true;
 }
 
+static bool is_flat(const MeshFile *mesh) {
+    Arena scratch = {0};
+    Geometry hull;
+    Error error = {0};
+    bool flat = !geometry_convex(&hull, mesh->vertices.items, mesh->vertices.count, &scratch, &error) &&
+                error.kind == ERROR_INPUT;
+    error_clear(&error);
+    arena_free(&scratch);
+    return flat;
+}
+
 // The mesh is in the frame `pose`.
 static bool add_piece(Breaker *breaker, const char *given, const MeshFile *mesh, Pose pose) {
     Builder *builder = breaker->builder;
     Scene *scene = builder->scene;
     Piece *piece = &breaker->pieces->items[breaker->pieces->count];
     const char *name = name_piece(breaker, given);
+    if (is_flat(mesh)) {
+        is_anchored(breaker, name);
+        if (!breaker->flat_count++) breaker->first_flat = name;
+        return true;
+    }
     BodySpec *spec = reader_allocate(builder->reader, 1, sizeof *spec);
     Vec3 scale = breaker->kit->piece_scale == 0 ? vec3_splat(1) : vec3_splat(breaker->kit->piece_scale);
     pose.position = vec3_mul(pose.position, scale);
@@ -123,12 +139,19 @@ static bool make_room(Breaker *breaker, size_t count) {
     return breaker->pieces->items != NULL;
 }
 
+// A wire or a curve has none.
+static bool has_faces(const ModelObject *object) {
+    for (uint32_t i = 0; object->in_scene && i < object->mesh->primitive_count; i++)
+        if (object->mesh->primitives[i].triangle_count) return true;
+    return false;
+}
+
 static bool break_model(Breaker *breaker) {
     const Model *model = build_read_model(breaker->builder, breaker->file);
     if (!model) return false;
     uint64_t count = 0, points = 0;
     for (const ModelObject *object = model->objects; object < model->objects + model->object_count; object++) {
-        count += object->in_scene;
+        count += has_faces(object);
         points += object->in_scene ? object->mesh->points : 0;
     }
     bool fine =
@@ -137,7 +160,7 @@ static bool break_model(Breaker *breaker) {
             : reader_error(breaker->builder->reader, breaker->file.name,
                            "the vertices and corners of its meshes pass the limit of %d", MODEL_LIMIT_POINTS);
     for (uint32_t i = 0; fine && i < model->object_count; i++) {
-        if (!model->objects[i].in_scene) continue;
+        if (!has_faces(&model->objects[i])) continue;
         uint32_t node = model->objects[i].node;
         Pose pose = model_pose_of(model, &model->rest.frames[node]);
         MeshFile mesh;
@@ -203,6 +226,10 @@ static void review(const Breaker *breaker) {
         reader_error(reader, &PLACE(kit, anchored)->items[i], "'%s' matches no piece of %s%s", nearest.word,
                      kit->file, nearest_hint(reader, &nearest));
     }
+    if (breaker->flat_count)
+        reader_warn(reader, breaker->file.name,
+                    "%u of the objects, such as '%s', are flat and are left out; give them some thickness",
+                    breaker->flat_count, breaker->first_flat);
     if (breaker->hollow_count)
         reader_warn(reader, breaker->file.name,
                     "%u of the pieces, such as '%s', are concave or open, but collide and weigh as their hulls",
@@ -226,6 +253,8 @@ bool build_pieces(Builder *builder, const TopSpec *kit, const char *name, const 
                        .anchors_used = reader_allocate(reader, kit->anchored.count, sizeof(bool))};
     bool made = breaker.anchors_used && breaker.material != NO_INDEX &&
                 (model_is_path(kit->file) ? break_model : break_mesh)(&breaker);
+    made = made && (pieces->count || reader_error(reader, breaker.file.name,
+                                                  "all its objects are flat; give them some thickness"));
     if (made) review(&breaker);
     made = made && (!kit->glue || build_bonds(builder, kit->glue, breaker.faces.items,
                                               (uint32_t)breaker.faces.count, pieces));

@@ -75,29 +75,64 @@ Test(joint_glue, bonds_share_a_load_by_their_size) {
     expect_that(trial, "it holds", !trial_joint(trial, "k/bar+fixed_left").broken);
 }
 
-// The joints are wide, so that the piece cannot wedge in its hole.
-Test(joint_glue, a_blow_shears_a_piece_out_and_leaves_the_rest_glued_at_any_rate) {
-    Block blocks[3 + 5 * 5] = {{"fixed", {-1, -1, -1}, {2.5, -0.02, 1}},
-                               {"fixed_left", {-1, 0, -1}, {-0.02, 2, 1}},
-                               {"fixed_right", {1.5, 0, -1}, {2.5, 2, 1}}};
-    for (int i = 0; i < 25; i++) {
-        DVec3 low = {0.3 * (i % 5), 0.3 * (i - i % 5) / 5, 0};
-        blocks[3 + i] = (Block){command_format("b%d", i), low, dvec3_add(low, (DVec3){0.28, 0.28, 0.2})};
-    }
+enum { COURSES = 6, BRICKS = 7 };
+
+// Bricks of 0.3 by 0.2 by 0.2 m that fit exactly, in a running bond on a footing.
+static void save_wall(void) {
+    Block blocks[1 + COURSES * BRICKS] = {{"fixed", {-1, -1, -0.5}, {3, 0, 0.5}}};
+    for (int row = 0; row < COURSES; row++)
+        for (int i = 0; i < BRICKS; i++) {
+            DVec3 low = {0.3 * i + 0.15 * (row % 2), 0.2 * row, 0};
+            blocks[1 + row * BRICKS + i] =
+                (Block){command_format("b%d_%d", row, i), low, dvec3_add(low, (DVec3){0.3, 0.2, 0.2})};
+        }
     save_blocks(blocks, COUNT_OF(blocks));
-    for (int rate = 24; rate <= 240; rate *= 10) {
-        TRIAL(trial,
-              "rate: %d\nmaterials: [{name: default, dynamic_friction: 0.1}]\nkits: [{file: pieces.obj, "
-              "anchored: fixed*, glue: {tension: 5e5, gap: 0.03}, instances: [{name: k}]}]\n"
-              "dynamic: [{name: ball, sphere: {radius: 0.1}, mass: 200, position: [0.74, 0.74, 1], velocity: "
-              "[0, 0, -50]}]",
-              rate);
+}
+
+#define WALL                                                                                                   \
+    "rate: %d\nrecord: {events: true}\nkits: [{file: pieces.obj, anchored: fixed, glue: 4e5, instances: "      \
+    "[{name: k}]}]\ndynamic: [{name: ball, sphere: {radius: 0.17}, mass: %g, position: [1.02, 0.63, 0.6], "    \
+    "velocity: [1, 0, %g]}]"
+
+// The ball strikes some bricks off their centres, so that they turn in their places, and only grazes others.
+Test(joint_glue, a_ball_makes_a_hole_in_a_free_wall_and_the_rest_stays_glued_at_any_rate) {
+    static const int RATES[] = {24, 60, 240};
+    save_wall();
+    int counts[COUNT_OF(RATES)] = {0};
+    for (size_t r = 0; r < COUNT_OF(RATES); r++) {
+        TRIAL(trial, WALL, RATES[r], 150.0, -20.0);
         trial_run(trial, 0.25);
-        expect_above(trial, "the struck piece's travel", trial_travel(trial, "k/b12"), 5);
-        for (int i = 0; i < 25; i++)
-            if (i != 12)
-                expect_below(trial, "another's", trial_travel(trial, command_format("k/b%d", i)), 0.02);
+        expect_above(trial, "the ball's travel", trial_travel(trial, "ball"), 2.5);
+        for (int row = 0; row < COURSES; row++)
+            for (int i = 0; i < BRICKS; i++) {
+                double travel = trial_travel(trial, command_format("k/b%d_%d", row, i));
+                counts[r] += travel > 0.05;
+                if (row == 0 || i == 0 || i == BRICKS - 1) expect_below(trial, "a far brick's", travel, 0.002);
+            }
+        for (int i = 0; i < BRICKS; i++)
+            expect_that(trial, "the foot holds",
+                        !trial_joint(trial, command_format("k/b0_%d+fixed", i)).broken);
+        expect_above(trial, "bricks knocked out", counts[r], 2);
+        expect_near(trial, "and against the first rate", counts[r], counts[0], 1);
     }
+}
+
+Test(joint_glue, a_fast_blow_that_the_glue_can_bear_breaks_nothing) {
+    save_wall();
+    TRIAL(trial, WALL, 60, 1.0, -20.0);
+    trial_run(trial, 0.1);
+    expect_that(trial, "the struck brick holds", !trial_joint(trial, "k/b3_2+b3_3").broken);
+    expect_below(trial, "its travel", trial_travel(trial, "k/b3_2"), 0.001);
+}
+
+// Pieces that the ground stops are not knocked away, and crush nothing.
+Test(joint_glue, a_column_that_is_dropped_does_not_sink_into_itself) {
+    SAVE({"a", {0, 0, 0}, {1, 0.2, 1}}, {"b", {0, 0.2, 0}, {1, 0.4, 1}}, {"c", {0, 0.4, 0}, {1, 0.6, 1}});
+    TRIAL(trial, "static: [{plane: {}}]\nkits: [{file: pieces.obj, glue: 1e3, instances: [{name: k, "
+                 "position: [0, 1, 0]}]}]");
+    trial_run(trial, 0.8);
+    expect_that(trial, "it breaks", trial_joint(trial, "k/a+b").broken);
+    expect_near(trial, "the top's fall", trial_travel(trial, "k/c"), 1, 0.03);
 }
 
 Test(joint_glue, only_faces_that_touch_are_bonded) {
@@ -112,4 +147,12 @@ Test(joint_glue, only_faces_that_touch_are_bonded) {
                    wide ? "1 of the pieces, such as 'on_edge', get no glue" : "2 of the pieces");
         scenario_free(&scenario);
     }
+}
+
+Test(joint_glue, a_flat_object_is_left_out_with_a_warning) {
+    SAVE({"fixed", {0, 0, 0}, {1, 1, 1}}, {"bar", {1, 0, 0}, {2, 1, 1}}, {"floor", {-5, 0, -5}, {5, 0, 5}});
+    Scenario scenario = test_load(command_format("steps: 1\n" KIT, "tension: 1"));
+    cr_expect(scenario.scene.bodies.count == 2 && scenario.scene.joints.count == 1);
+    assert_has(test_diagnostics(&scenario), "1 of the objects, such as 'floor', are flat");
+    scenario_free(&scenario);
 }
