@@ -46,6 +46,7 @@ interop-artists: $(BUILD)/topple | $(GLTF_VALIDATOR) $(USD_PREFIX)/bin/usdchecke
 	$(RM) -r $(ARTISTS) && mkdir -p $(ARTISTS)/scenarios/assets
 	$(IN_BLENDER) $(ARTIST_CHECKS)/model.py -- $(abspath $(ARTISTS))/scenarios/assets
 	python3 -B $(ARTIST_CHECKS)/guide.py $(abspath $<) $(ARTISTS)
+	$< run scenarios/examples/cloth/dressed_figure.yaml --set duration=10 -o $(ARTISTS)/long_walk.traj
 	NODE_PATH=$(abspath $(INTEROP))/node_modules node $(CACHE_CHECKS)/validate_gltf.js $(ARTISTS)/*.glb
 	$(IN_BLENDER) $(ARTIST_CHECKS)/back_in_blender.py -- $(abspath $(ARTISTS))
 	for file in $(ARTISTS)/*.usda; do PATH=$(abspath $(USD_PREFIX))/bin:$$PATH usdchecker $$file || exit 1; done

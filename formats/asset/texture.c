@@ -3,6 +3,7 @@
 #include <png.h>
 #include <string.h>
 #include <turbojpeg.h>
+#include <zlib.h>
 
 enum { JPEG_QUALITY = 88 };
 
@@ -12,6 +13,47 @@ static bool starts_with(LookImage image, const char *signature) {
 
 const char *texture_ending(LookImage image) {
     return starts_with(image, "\x89PNG") ? "png" : starts_with(image, "\xff\xd8\xff") ? "jpg" : NULL;
+}
+
+// After the signature, each chunk has a length, a type, its data, and a checksum of those two.
+static bool has_whole_chunks(LookImage image) {
+    enum { SIGNATURE = 8, WORD = 4, AROUND_DATA = 12 };
+    for (size_t at = SIGNATURE; at + AROUND_DATA <= image.size;) {
+        const uint8_t *type = image.bytes + at + WORD;
+        uint32_t length = png_get_uint_32(image.bytes + at);
+        if (length > image.size - at - AROUND_DATA) return false;
+        if (memcmp(type, "IEND", WORD) == 0) return true;
+        if (memcmp(type, "IDAT", WORD) == 0 &&
+            crc32(0, type, WORD + length) != png_get_uint_32(type + WORD + length))
+            return false;
+        at += (size_t)length + AROUND_DATA;
+    }
+    return false;
+}
+
+// Each gives 0 for a damaged image.
+static uint64_t count_png_pixels(LookImage image) {
+    png_image png = {.version = PNG_IMAGE_VERSION};
+    bool read = has_whole_chunks(image) && png_image_begin_read_from_memory(&png, image.bytes, image.size);
+    png_image_free(&png);
+    return read ? (uint64_t)png.width * png.height : 0;
+}
+
+static uint64_t count_jpeg_pixels(LookImage image) {
+    tjhandle jpeg = tjInitDecompress();
+    int width = 0, height = 0, sampling, space;
+    bool read =
+        jpeg && tjDecompressHeader3(jpeg, image.bytes, image.size, &width, &height, &sampling, &space) == 0;
+    if (jpeg) tjDestroy(jpeg);
+    return read ? (uint64_t)width * (uint64_t)height : 0;
+}
+
+const char *texture_fault(LookImage image) {
+    if (!texture_ending(image)) return "it is neither PNG nor JPEG";
+    uint64_t pixels = (starts_with(image, "\x89PNG") ? count_png_pixels : count_jpeg_pixels)(image);
+    return !pixels                         ? "it is damaged or cut short"
+           : pixels > TEXTURE_LIMIT_PIXELS ? "it has more pixels than 16384 by 16384"
+                                           : NULL;
 }
 
 static bool allocate(TexturePixels *pixels, uint32_t width, uint32_t height, size_t channels) {

@@ -14,6 +14,8 @@ typedef struct TexturePixels {
 
 // "png" or "jpg", by its first bytes; or NULL.
 const char *texture_ending(LookImage image);
+// What is wrong with it, as far as can be told without decoding it; or NULL.
+const char *texture_fault(LookImage image);
 // Alpha is dropped. False for an image that is damaged or too large, and when memory runs out.
 bool texture_decode(TexturePixels *pixels, LookImage image);
 // Half as wide and as high, down to one pixel. False when memory runs out.

@@ -31,9 +31,13 @@ typedef struct GltfArray {
     Bounds bounds;
 } GltfArray;
 
+// Engines take so many morph targets in a mesh.
+enum { GLTF_MOST_TARGETS = 256 };
+
 // Its arrays among those of the rigs.
 typedef struct GltfCharacter {
     size_t first_array, first_key_array, set_count;
+    uint32_t morph_count, morphs[GLTF_MOST_TARGETS]; // those of its rig that show in some frame
 } GltfCharacter;
 
 // glTF cannot hide a node, so a body that is disabled is scaled to nothing.
@@ -42,9 +46,6 @@ typedef struct GltfVanishing {
     GltfSpan times, scales;
     float time_bounds[2];
 } GltfVanishing;
-
-// Engines take so many morph targets in a mesh.
-enum { GLTF_MOST_TARGETS = 256 };
 
 // The frames that one mesh of each cloth plays. A longer bake has several such meshes, which are shown in turn.
 // Each starts with the frame that the one before it ends with, and every frame but frame 0 has a target.

@@ -95,14 +95,40 @@ static void store_key(float *key, const RigChannel *channel, const RigPose *pose
            channel->width * sizeof *key);
 }
 
-static bool add_keys(Gltf *gltf, size_t index) {
+// A face has dozens of shapes in each of its meshes, and a clip plays few of them.
+static bool choose_morphs(const Gltf *gltf, size_t index, GltfCharacter *baked, Error *error) {
+    const Stage *stage = &gltf->stage;
+    const Rig *rig = rig_at(stage, index);
+    bool *shows = memory_allocate(rig->morph_count, sizeof *shows);
+    if (!shows) return error_no_memory(error);
+    for (size_t frame = 0; rig->morph_count && frame < gltf->frame_count; frame++) {
+        const RigPose *pose = poser_pose(&stage->poser, stage->scene, stage->characters.items[index],
+                                         export_frame_step(stage->job, (double)frame));
+        for (uint32_t k = 0; k < rig->morph_count; k++)
+            shows[k] |= pose->morph_weights[k] != 0 && rig->morphs[k].count > 0;
+    }
+    for (uint32_t k = 0; k < rig->morph_count; k++)
+        if (shows[k] && baked->morph_count++ < GLTF_MOST_TARGETS) baked->morphs[baked->morph_count - 1] = k;
+    free(shows);
+    return baked->morph_count <= GLTF_MOST_TARGETS ||
+           error_set(
+               error, ERROR_INPUT,
+               "'%s' plays %u morph targets, and a mesh of a .glb may have %d; export fewer steps, or a .usda",
+               character_at(stage, index)->name, baked->morph_count, GLTF_MOST_TARGETS);
+}
+
+static void store_weights(float *weights, const GltfCharacter *baked, const RigPose *pose) {
+    for (uint32_t k = 0; k < baked->morph_count; k++) weights[k] = pose->morph_weights[baked->morphs[k]];
+}
+
+static bool add_keys(Gltf *gltf, size_t index, const GltfCharacter *baked) {
     const Stage *stage = &gltf->stage;
     const Rig *rig = rig_at(stage, index);
     size_t first = gltf->rig_arrays.count, frames = gltf->frame_count;
     for (const RigChannel *channel = rig->channels; channel < rig->channels + rig->channel_count; channel++)
         if (channel->kind != CHANNEL_WEIGHTS && !add_array(gltf, frames, channel->width, TYPE_FLOAT, false))
             return false;
-    if (rig->morph_count && !add_array(gltf, frames * rig->morph_count, 1, TYPE_FLOAT, false)) return false;
+    if (baked->morph_count && !add_array(gltf, frames * baked->morph_count, 1, TYPE_FLOAT, false)) return false;
     for (size_t frame = 0; frame < frames; frame++) {
         const RigPose *pose = poser_pose(&stage->poser, stage->scene, stage->characters.items[index],
                                          export_frame_step(stage->job, (double)frame));
@@ -112,10 +138,10 @@ static bool add_keys(Gltf *gltf, size_t index) {
                 store_key((float *)(gltf->fixed.items + gltf->rig_arrays.items[array++].span.offset) +
                               frame * channel->width,
                           channel, pose, frame == 0);
-        if (rig->morph_count)
-            memcpy((float *)(gltf->fixed.items + gltf->rig_arrays.items[array].span.offset) +
-                       frame * rig->morph_count,
-                   pose->morph_weights, rig->morph_count * sizeof(float));
+        if (baked->morph_count)
+            store_weights((float *)(gltf->fixed.items + gltf->rig_arrays.items[array].span.offset) +
+                              frame * baked->morph_count,
+                          baked, pose);
     }
     return true;
 }
@@ -126,18 +152,20 @@ bool gltf_bake_characters(Gltf *gltf, Error *error) {
         const Rig *rig = rig_at(stage, i);
         uint32_t vertices = stage->scene->look_meshes.items[rig->mesh].vertex_count,
                  sets = count_sets(rig, vertices);
-        uint64_t size =
-            gltf->fixed.count + sizeof(Vec3) * vertices * rig->morph_count +
-            gltf->frame_count * (sizeof(Quat) * rig->channel_count + sizeof(float) * rig->morph_count);
-        if (size > UINT32_MAX) return gltf_too_large(gltf, size, error);
         GltfCharacter baked = {.first_array = gltf->rig_arrays.count, .set_count = sets};
+        if (!choose_morphs(gltf, i, &baked, error)) return false;
+        uint64_t size =
+            gltf->fixed.count + sizeof(Vec3) * vertices * baked.morph_count +
+            gltf->frame_count * (sizeof(Quat) * rig->channel_count + sizeof(float) * baked.morph_count);
+        if (size > UINT32_MAX) return gltf_too_large(gltf, size, error);
         bool fine = true;
         for (uint32_t k = 0; fine && k < 2 * sets; k++) fine = add_set(gltf, rig, vertices, k / 2, k % 2 == 0);
         fine = fine && add_binds(gltf, rig);
-        for (uint32_t k = 0; fine && k < rig->morph_count; k++)
-            fine = add_morph(gltf, &rig->morphs[k], vertices);
+        for (uint32_t k = 0; fine && k < baked.morph_count; k++)
+            fine = add_morph(gltf, &rig->morphs[baked.morphs[k]], vertices);
         baked.first_key_array = gltf->rig_arrays.count;
-        if (!fine || (gltf->frame_count > 1 && !add_keys(gltf, i)) || !ARRAY_PUSH(gltf->characters, baked))
+        if (!fine || (gltf->frame_count > 1 && !add_keys(gltf, i, &baked)) ||
+            !ARRAY_PUSH(gltf->characters, baked))
             return error_no_memory(error);
         gltf->rig_track_count += gltf->rig_arrays.count - baked.first_key_array;
     }
@@ -148,7 +176,6 @@ void describe_character_meshes(Description *out) {
     const Stage *stage = out->stage;
     Text *text = &out->stream.text;
     for (size_t i = 0; i < stage->characters.count; i++) {
-        const Rig *rig = rig_at(stage, i);
         GltfCharacter baked = out->gltf->characters.items[i];
         size_t primitive = stage->shapes.count + stage->cloths.count + i,
                first = out->first_rig_accessor + baked.first_array;
@@ -159,14 +186,16 @@ void describe_character_meshes(Description *out) {
             for (size_t set = 0; set < baked.set_count; set++)
                 text_format(text, ",\"JOINTS_%zu\":%zu,\"WEIGHTS_%zu\":%zu", set, first + 2 * set, set,
                             first + 2 * set + 1);
-            for (size_t k = 0; k < rig->morph_count; k++)
+            for (size_t k = 0; k < baked.morph_count; k++)
                 text_format(text, "%s{\"POSITION\":%zu}", k ? "," : "},\"targets\":[",
                             first + 2 * baked.set_count + 1 + k);
-            text_add(text, rig->morph_count ? "]}" : "}}");
+            text_add(text, baked.morph_count ? "]}" : "}}");
         }
         text_add_char(text, ']');
         const RigPose *pose = poser_pose(&stage->poser, stage->scene, stage->characters.items[i], stage->step);
-        if (rig->morph_count) describe_floats(text, "weights", pose->morph_weights, rig->morph_count);
+        float weights[GLTF_MOST_TARGETS];
+        store_weights(weights, &baked, pose);
+        if (baked.morph_count) describe_floats(text, "weights", weights, baked.morph_count);
         text_add_char(text, '}');
     }
 }
@@ -233,8 +262,9 @@ void describe_character_keys(Description *out, size_t first_sampler, size_t firs
     size_t node = out->first_character_node, track = 0;
     for (size_t i = 0; out->gltf->rig_track_count && i < out->stage->characters.count; i++) {
         const Rig *rig = rig_at(out->stage, i);
-        size_t accessor = out->first_rig_accessor + out->gltf->characters.items[i].first_key_array;
-        for (uint32_t k = 0; k < rig->channel_count + (rig->morph_count > 0); k++) {
+        const GltfCharacter *baked = &out->gltf->characters.items[i];
+        size_t accessor = out->first_rig_accessor + baked->first_key_array;
+        for (uint32_t k = 0; k < rig->channel_count + (baked->morph_count > 0); k++) {
             ChannelKind kind = k < rig->channel_count ? rig->channels[k].kind : CHANNEL_WEIGHTS;
             if (kind == CHANNEL_WEIGHTS && k < rig->channel_count) continue;
             if (samplers)

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <limits.h>
+#include <string.h>
 
 #include "formats/asset/texture.h"
 #include "formats/export/receipt.h"
@@ -98,6 +99,12 @@ static const char *name_file(const Stage *stage, const char *path, size_t number
     return name->failed ? NULL : whole;
 }
 
+static bool has_name_of_input(const Provenance *inputs, const char *path) {
+    for (size_t i = 0; i < inputs->files.count; i++)
+        if (strcmp(file_base_name(inputs->files.items[i].name), file_base_name(path)) == 0) return true;
+    return false;
+}
+
 bool sidecars_write(const Stage *stage, const char *path, bool with_library, Error *error) {
     if (!palette_has_materials(&stage->palette)) return true;
     const Provenance *inputs = &stage->job->header->provenance;
@@ -106,10 +113,11 @@ bool sidecars_write(const Stage *stage, const char *path, bool with_library, Err
     Text name = {0}, content = {0};
     text_format(&name, "%s.materials", path);
     bool fine = name.failed ? error_no_memory(error) : receipt_open(&receipt, name.items, error);
-    // A copy of an image has the content of an input, but is only replaced if it is on the receipt.
+    // A copy of an image has the content of an input, so only its name tells whether it is one itself.
     for (size_t i = 0; fine && i < images->count + with_library; i++)
         fine = name_file(stage, path, i, &name, error) &&
-               (i < images->count || provenance_spare(inputs, name.items, error)) &&
+               ((i < images->count && !has_name_of_input(inputs, name.items)) ||
+                provenance_spare(inputs, name.items, error)) &&
                receipt_allows(&receipt, name.items, "give the export another name", error);
     for (size_t i = 0; fine && i < images->count + with_library; i++) {
         content.count = 0;

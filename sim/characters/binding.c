@@ -56,13 +56,12 @@ bool binding_make_surface(Mesh *surface, const Figure *rest, Arena *arena) {
     bool made = triangles && boxes && twins;
     for (uint32_t t = 0; made && t < mesh->triangle_count; t++) {
         const uint32_t *corners = mesh->triangles[t].corners;
-        Affine bones = blend_at(rest, corners[0]);
         boxes[count] = BOUNDS_EMPTY;
         for (int k = 0; k < 3; k++) {
-            triangles[count].corners[k] = twins[corners[affine_mirrors(&bones) ? 2 - k : k]];
+            triangles[count].corners[k] = twins[corners[k]];
             boxes[count] = bounds_include(boxes[count], rest->vertices[corners[k]]);
         }
-        count += isnormal(vec3_length(tessellation_area(rest->vertices, triangles[count])));
+        if (isnormal(vec3_length(tessellation_area(rest->vertices, triangles[count])))) count++;
     }
     *surface = (Mesh){.vertex_count = mesh->vertex_count,
                       .triangle_count = count,

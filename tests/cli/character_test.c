@@ -144,6 +144,71 @@ Test(cli_character, a_garment_of_the_same_file_is_no_skin_and_follows_by_its_own
     cr_expect_eq(command_count(command_run(0, "topple dump a.traj --table skin --steps 0").out, ",c,"), 4);
 }
 
+// One triangle, which faces +Y, in three nodes: `body`; `shoe`, which is its mirror image and shares a bone's
+// name; and `cape`, which has no weights and a frame of its own.
+static void save_outfit(void) {
+    ModelFile file = {0};
+    FLOATS(&file, "VEC3", 0, 0, 0, 0, 0, 1, 1, 0, 0);
+    model_file_save(&file, "deck.glb",
+                    "'nodes':[{'name':'shoe'},{'name':'bone'},{'name':'body','mesh':0},"
+                    "{'name':'shoe','mesh':0,'scale':[-1,1,1]},"
+                    "{'name':'cape','mesh':0,'translation':[0,2,0],'rotation':[0,1,0,0]}],"
+                    "'meshes':[{'primitives':[{'attributes':{'POSITION':0}}]}]");
+}
+
+Test(cli_character, a_garment_starts_where_its_character_wears_it) {
+    save_outfit();
+    run("position: [3, 0, 0], rotation: [0, 90, 0], scale: 2",
+        "cloth: [{mesh: {file: ./deck.glb, node: cape}}]");
+    expect_at("cloth", 2, 0, (DVec3){3, 4, 2}, 1e-4);
+    cr_expect_eq(command_count(command_run(0, "topple dump a.traj --table skin --steps 0").out, ",c,"), 6);
+    run("position: [3, 0, 0]}, {name: d, file: deck.glb, position: [7, 0, 0]",
+        "up: z\ncloth: [{mesh: {file: deck.glb, node: cape}, pins: [{vertices: [0], body: d}]}]");
+    expect_at("cloth", 1, 0, (DVec3){7, 1, 2}, 1e-4);
+    run("position: [3, 0, 0]", "cloth: [{mesh: {file: deck.glb, node: cape}, position: [0, 5, 0]}]");
+    expect_at("cloth", 2, 0, (DVec3){1, 5, 0}, 1e-4);
+}
+
+Test(cli_character, a_mirrored_part_faces_outwards_and_a_bone_does_not_hide_it) {
+    save_outfit();
+    run("node: [body, shoe]", "");
+    command_run(0, "topple export a.traj -o a.obj --steps 0");
+    cr_expect_eq(command_count(command_read("a.obj"), "\nvn 0 1 0"), 6);
+    command_write("a.yaml", "steps: 1\ncharacters: [{file: deck.glb, node: [body, bone]}]");
+    assert_has(command_run(2, "topple run a.yaml").err, "'bone' has no mesh");
+}
+
+Test(cli_character, a_bake_has_only_the_morph_targets_that_play_and_at_most_256) {
+    enum { TARGETS = 300 };
+    for (int playing = 256; playing <= 257; playing++) {
+        ModelFile file = {0};
+        Text targets = {0};
+        double weights[2 * TARGETS] = {0};
+        for (int i = 0; i < TARGETS; i++) {
+            text_format(&targets, "%s{'POSITION':0}", i ? "," : "");
+            weights[2 * TARGETS - 1 - i] = i < playing ? 1.0 / 256 : 0;
+        }
+        FLOATS(&file, "VEC3", 0, 0, 0, 0, 0, 1, 1, 0, 0);
+        model_file_accessor(&file, "SCALAR", COMPONENT_FLOAT, weights, COUNT_OF(weights), "");
+        FLOATS(&file, "SCALAR", 0, 1);
+        model_file_save(
+            &file, "deck.glb",
+            command_format("'nodes':[{'mesh':0}],'meshes':[{'primitives':[{'attributes':{'POSITION':0},"
+                           "'targets':[%s]}]}],'animations':[{'samplers':[{'input':2,'output':1}],"
+                           "'channels':[{'sampler':0,'target':{'node':0,'path':'weights'}}]}]",
+                           text_string(&targets)));
+        text_free(&targets);
+        run("lead_in: 0", "");
+        if (playing > 256) {
+            assert_has(command_run(2, "topple export a.traj -o more.glb").err, "plays 257 morph targets");
+            continue;
+        }
+        command_run(0, "topple export a.traj -o bake.glb && mv bake.glb deck.glb");
+        run("lead_in: 0", "");
+        expect_at("skin", 2, 1, (DVec3){2, 0, 0}, 1e-4);
+    }
+}
+
 Test(cli_character, a_kinematic_body_follows_a_bone) {
     save_deck();
     run("position: [3, 0, 0], loop: true",

@@ -105,3 +105,21 @@ Test(cli_look, what_is_missing_is_named_and_no_file_of_the_user_is_replaced) {
     assert_has(command_run(0, "rm art/*.mtl && topple run a.yaml").err,
                "keep only their names, for want of my panel.mtl");
 }
+
+Test(cli_look, a_damaged_texture_is_named) {
+    save_panel();
+    run(BODY);
+    command_run(0, "cp art/oak.png whole.png && head -c 50 whole.png > art/oak.png");
+    assert_has(command_run(0, "topple run a.yaml").err, "it is damaged or cut short");
+    command_run(0, "cp whole.png art/oak.png && printf XY | dd of=art/oak.png bs=1 seek=$(($(wc -c < "
+                   "whole.png) - 20)) conv=notrunc");
+    assert_has(command_run(0, "topple run a.yaml").err, "it is damaged or cut short");
+}
+
+Test(cli_look, an_exported_texture_that_has_become_an_input_is_not_replaced) {
+    save_panel();
+    run(BODY);
+    command_run(0, "topple export a.traj -o art/bake.usda && topple export a.traj -o art/bake.usda && "
+                   "sed -i s/oak.png/bake_usda_0.png/ art/*.mtl && topple run a.yaml");
+    assert_has(command_run(2, "topple export a.traj -o art/bake.usda").err, "bake_usda_0.png is an input");
+}

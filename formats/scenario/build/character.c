@@ -22,11 +22,13 @@ bool build_find_clip(Builder *builder, const Model *model, const Node *holder, c
 
 static bool mark_objects(Builder *builder, FileUse file, const Model *model, const Node *name, bool *marks,
                          bool value) {
-    uint32_t node = name ? build_find_node(builder, file, model, name) : 0;
+    uint32_t node = name ? build_find_mesh_node(builder, file, model, name) : 0;
     if (node == NO_INDEX) return false;
     IndexArray objects = {0};
     bool listed = model_list_objects(model, node, &objects) || reader_no_memory(builder->reader);
     for (size_t i = 0; i < objects.count; i++) marks[objects.items[i]] = value;
+    if (listed && name && value && !objects.count)
+        listed = reader_error(builder->reader, name, "the node '%s' has no mesh at it or below it", name->text);
     ARRAY_FREE(objects);
     return listed;
 }
@@ -41,14 +43,29 @@ static bool choose_objects(Builder *builder, FileUse file, const CharacterSpec *
         fine = mark_objects(builder, file, model, &node_find(spec->node, "node")->items[i], marks, true);
     for (uint32_t i = 0; fine && !spec->parts.count && i < builder->kit->cloth.count; i++) {
         const ClothMeshSpec *mesh = builder->kit->cloth.items[i].mesh;
-        if (mesh && mesh->part &&
-            strcmp(reader_path(reader, PLACE(mesh, file)), reader_path(reader, file.name)) == 0)
+        if (mesh && mesh->part && build_is_same_file(reader, PLACE(mesh, file), file.name))
             fine = mark_objects(builder, file, model, node_find(mesh->node, "node"), marks, false);
     }
     for (uint32_t i = 0; fine && i < model->object_count; i++)
         fine = !marks[i] || ARRAY_PUSH(*objects, i) || reader_no_memory(reader);
     return fine &&
            (objects->count || reader_error(reader, spec->node, "'%s' has no mesh for a skin", file.owner));
+}
+
+// A part that its bones mirror, as a left shoe made from a right one, would be inside out.
+static bool turn_mirrored_faces(Builder *builder, const Rig *rig) {
+    LookMesh *mesh = &builder->scene->look_meshes.items[rig->mesh];
+    Triangle *triangles = build_copy_items(builder, mesh->triangles, mesh->triangle_count, sizeof *triangles);
+    RigPose rest;
+    if (!triangles || !rig_pose_create(&rest, rig, &builder->reader->arena))
+        return reader_no_memory(builder->reader);
+    for (Triangle *triangle = triangles; triangle < triangles + mesh->triangle_count; triangle++) {
+        const uint32_t *corners = triangle->corners, *starts = rig->weight_starts + corners[0];
+        Affine bones = rig_blend(&rest, rig->weights + starts[0], starts[1] - starts[0]);
+        if (affine_mirrors(&bones)) *triangle = (Triangle){{corners[2], corners[1], corners[0]}};
+    }
+    mesh->triangles = triangles;
+    return true;
 }
 
 static bool make_rig(Builder *builder, FileUse file, const CharacterSpec *spec, const Model *model,
@@ -70,7 +87,8 @@ static bool make_rig(Builder *builder, FileUse file, const CharacterSpec *spec, 
     if (rig.node_count > LIMIT_BONES)
         return reader_error(builder->reader, file.name, "the bones of '%s' pass the limit of %d", file.owner,
                             LIMIT_BONES);
-    return ARRAY_PUSH(builder->scene->rigs, rig) || reader_no_memory(builder->reader);
+    return turn_mirrored_faces(builder, &rig) &&
+           (ARRAY_PUSH(builder->scene->rigs, rig) || reader_no_memory(builder->reader));
 }
 
 // NO_INDEX after an error.

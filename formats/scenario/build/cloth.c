@@ -116,8 +116,9 @@ const void *build_cloth_plan(Builder *builder, const Entry *entry, const Materia
     const ClothSpec *spec = entry->spec;
     ClothPlan *plan = reader_allocate(builder->reader, 1, sizeof *plan);
     if (!plan) return NULL;
-    Sheet sheet = {.builder = builder, .name = entry->name, .spec = spec};
     plan->cloth = plain_values(entry->name, spec);
+    Sheet sheet = {
+        .builder = builder, .name = entry->name, .spec = build_fit_garment(builder, entry, &plan->cloth.pose)};
     sheet_set_model(&sheet, materials, &plan->cloth);
     set_inertia(builder->reader, spec, &plan->cloth);
     bool has_surface = sheet_make_surface(&sheet);

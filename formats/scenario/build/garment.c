@@ -1,12 +1,71 @@
-// Finds which character each vertex of a cloth follows, and by which weights.
+// Puts a cloth on its character, and finds which character each vertex follows, and by which weights.
 #include <string.h>
 
+#include "formats/path.h"
 #include "formats/scenario/build/characters.h"
 
 uint32_t build_find_character(const Builder *builder, const Instance *instance, const Node *holder) {
     const Node *name = node_find(holder, "body");
     const Named *named = name && builder->characters.count ? names_peek(builder, instance, name->text) : NULL;
     return named && named->roles & ROLE_CHARACTER ? named->index : NO_INDEX;
+}
+
+bool build_is_same_file(Reader *reader, const Node *one, const Node *other) {
+    return path_is_same_file(reader_path(reader, one), reader_path(reader, other));
+}
+
+static bool names_character(const Node *holder, const CharacterSpec *character) {
+    const Node *name = node_find(holder, "body");
+    return name && character->name && strcmp(name->text, character->name) == 0;
+}
+
+// Of several with its file, the one that it is attached or pinned to, or else the first.
+static const CharacterSpec *find_wearer(Builder *builder, const ClothSpec *spec) {
+    const CharacterSpec *wearer = NULL;
+    for (uint32_t i = 0; i < builder->kit->characters.count; i++) {
+        const CharacterSpec *character = &builder->kit->characters.items[i];
+        if (character->node->damaged ||
+            !build_is_same_file(builder->reader, PLACE(spec->mesh, file), PLACE(character, file)))
+            continue;
+        bool named =
+            spec->attach && !spec->attach->node->damaged && names_character(spec->attach->node, character);
+        for (uint32_t k = 0; k < spec->pins.count; k++)
+            named |= !spec->pins.items[k].node->damaged && names_character(spec->pins.items[k].node, character);
+        if (named) return character;
+        if (!wearer) wearer = character;
+    }
+    return wearer;
+}
+
+const ClothSpec *build_fit_garment(Builder *builder, const Entry *entry, WorldPose *pose) {
+    const ClothSpec *spec = entry->spec;
+    Reader *reader = builder->reader;
+    if (!spec->mesh || spec->mesh->node->damaged || !spec->mesh->part || !model_is_path(spec->mesh->file) ||
+        GIVEN(spec, position) || TURN_GIVEN(spec))
+        return spec;
+    const CharacterSpec *wearer = find_wearer(builder, spec);
+    FileUse file = {PLACE(spec->mesh, file), entry->name};
+    const Model *model = wearer ? build_read_model(builder, file) : NULL;
+    uint32_t node =
+        model ? build_find_mesh_node(builder, file, model, node_find(spec->mesh->node, "node")) : NO_INDEX;
+    ClothSpec *fitted = reader_allocate(reader, 1, sizeof *fitted);
+    ClothMeshSpec *mesh = reader_allocate(reader, 1, sizeof *mesh);
+    if (node == NO_INDEX || !fitted || !mesh) return spec;
+    Pose own = build_pose_of_node(builder, model, node);
+    Vec3 scale = wearer->scale;
+    *pose =
+        build_compose(POSE_OF(wearer), (WorldPose){dvec3_from(vec3_mul(own.position, scale)), own.orientation});
+    *fitted = *spec;
+    *mesh = *spec->mesh;
+    fitted->mesh = mesh;
+    if (GIVEN(mesh, scale)) return fitted;
+    mesh->scale = scale;
+    if ((scale.x != scale.y || scale.x != scale.z) && !vec3_is_zero(quat_vector(own.orientation)))
+        reader_warn(
+            reader, PLACE(wearer, scale),
+            "'%s' is turned in its file, so this scale stretches it along other axes than its character",
+            entry->name);
+    return fitted;
 }
 
 // A pin holds whatever is welded to its vertices.
@@ -75,7 +134,7 @@ static bool find_own_weights(Builder *builder, const Copy *copy, const SceneChar
     FileUse file = {PLACE(spec, file), copy->name};
     const Model *model = build_read_model(builder, file);
     if (!model) return false;
-    uint32_t node = spec->part ? build_find_node(builder, file, model, node_find(spec->node, "node")) : 0;
+    uint32_t node = spec->part ? build_find_mesh_node(builder, file, model, node_find(spec->node, "node")) : 0;
     IndexArray objects = {0};
     Arena scratch = {0};
     Rig own;

@@ -25,14 +25,15 @@ static uint32_t find_image(Builder *builder, FileUse file, const char *material,
     Fingerprint print = fingerprint_add_file(builder, fingerprint_of("image from"), file.name);
     print = source.path ? fingerprint_add(print, source.path, strlen(source.path))
                         : FINGERPRINT_ADD(print, source.bytes);
-    uint32_t index = build_recall(builder, print);
-    if (index != NO_INDEX) return index;
+    // It is remembered as one more than its index, or as 0 if it could not be had.
+    uint32_t known = build_recall(builder, print), index = NO_INDEX;
+    if (known != NO_INDEX) return known ? known - 1 : NO_INDEX;
     Bytes bytes = {0};
     Error error = {0};
     if (source.path && build_read_companion(builder, file, source.path, &bytes, &error))
         source = (SourceImage){source.path, (const uint8_t *)bytes.data, bytes.size};
-    if (source.bytes && !texture_ending((LookImage){source.bytes, (uint32_t)source.size}))
-        error_set(&error, ERROR_INPUT, "it is neither PNG nor JPEG");
+    const char *fault = source.bytes ? texture_fault((LookImage){source.bytes, (uint32_t)source.size}) : NULL;
+    if (fault) error_set(&error, ERROR_INPUT, "%s", fault);
     if (error.kind == ERROR_RUN) reader_no_memory(builder->reader);
     if (error.kind == ERROR_INPUT)
         reader_warn(builder->reader, file.name, "the material '%s' goes without its texture%s%s: %s", material,
@@ -40,7 +41,7 @@ static uint32_t find_image(Builder *builder, FileUse file, const char *material,
     if (error.kind == ERROR_NONE) index = keep_image(builder, source.bytes, source.size);
     error_clear(&error);
     bytes_free(&bytes);
-    return build_remember(builder, print, index) ? index : NO_INDEX;
+    return build_remember(builder, print, index == NO_INDEX ? 0 : index + 1) ? index : NO_INDEX;
 }
 
 static Fingerprint fingerprint_of_material(const LookMaterial *m) {

@@ -72,10 +72,23 @@ uint32_t build_find_node(Builder *builder, FileUse file, const Model *model, con
     return NO_INDEX;
 }
 
-// A skinned mesh has no frame of its own, and stays where its joints hold it.
+uint32_t build_find_mesh_node(Builder *builder, FileUse file, const Model *model, const Node *name) {
+    for (const ModelObject *object = model->objects; object < model->objects + model->object_count; object++)
+        if (strcmp(model->rig.nodes[object->node].name, name->text) == 0) return object->node;
+    return build_find_node(builder, file, model, name);
+}
+
+Pose build_pose_of_node(Builder *builder, const Model *model, uint32_t node) {
+    IndexArray objects = {0};
+    if (!model_list_objects(model, node, &objects)) reader_no_memory(builder->reader);
+    bool has_frame = node && objects.count && !model->objects[objects.items[0]].skin;
+    ARRAY_FREE(objects);
+    return has_frame ? model_pose_of(model, &model->rest.frames[node]) : (Pose){.orientation = QUAT_IDENTITY};
+}
+
 static bool pick_from_model(Builder *builder, FileUse file, const Node *name, MeshFile *mesh) {
     const Model *model = build_read_model(builder, file);
-    uint32_t node = !model ? NO_INDEX : name ? build_find_node(builder, file, model, name) : 0;
+    uint32_t node = !model ? NO_INDEX : name ? build_find_mesh_node(builder, file, model, name) : 0;
     if (!model || node == NO_INDEX) return false;
     IndexArray objects = {0};
     Error error = {0};
@@ -83,11 +96,8 @@ static bool pick_from_model(Builder *builder, FileUse file, const Node *name, Me
         error_no_memory(&error);
     else if (!objects.count)
         error_set(&error, ERROR_INPUT, "%s has no mesh", name ? "that node" : "its scene");
-    else if (!name || model->objects[objects.items[0]].skin)
-        model_make_mesh(model, objects, &(Pose){.orientation = QUAT_IDENTITY}, mesh, &error);
     else
-        model_make_mesh(model, objects, (const Pose[]){model_pose_of(model, &model->rest.frames[node])}, mesh,
-                        &error);
+        model_make_mesh(model, objects, (const Pose[]){build_pose_of_node(builder, model, node)}, mesh, &error);
     ARRAY_FREE(objects);
     return error.kind == ERROR_NONE || build_refuse_file(builder, file, &error);
 }

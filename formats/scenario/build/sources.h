@@ -11,6 +11,11 @@
 const Model *build_read_model(Builder *builder, FileUse file);
 // By its name or, failing that, its mesh's. NO_INDEX after an error.
 uint32_t build_find_node(Builder *builder, FileUse file, const Model *model, const Node *name);
+// The same, but a node with a mesh comes before a bone of that name.
+uint32_t build_find_mesh_node(Builder *builder, FileUse file, const Model *model, const Node *name);
+// The frame that a node's mesh is given in. A skinned one has none of its own, and stays where its joints hold
+// it.
+Pose build_pose_of_node(Builder *builder, const Model *model, uint32_t node);
 // A file that the mesh file names, at a path from its folder.
 bool build_read_companion(Builder *builder, FileUse file, const char *path, Bytes *bytes, Error *error);
 

@@ -13,3 +13,5 @@ expect:
   - {target: skirt, position: [0, 0.77, 0], within: 0.08}
   - {target: top, position: [0, 1.11, 0], within: 0.05}
   - {target: [skirt, top], always: true, max_strain: 0.5}
+measure:
+  - {name: crossings, target: [skirt, top], of: crossings, across: sum, over: max, between: [0, 0]}
