@@ -185,6 +185,7 @@ static void work(void *context, size_t index, Progress *progress) {
     Simulation simulation = {.path = source->path,
                              .loading = {.overrides = overrides.items,
                                          .override_count = overrides.count,
+                                         .swept_count = runs->sweep.key_count,
                                          .allow_fragment = source->in_folder},
                              .steps = options->steps == SCENARIO_STEPS ? NULL : &options->steps,
                              .isa = runs->batch.isa,

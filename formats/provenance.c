@@ -1,6 +1,7 @@
 #include "formats/provenance.h"
 
 #include <glob.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -9,6 +10,31 @@
 void provenance_free(Provenance *provenance) {
     ARRAY_FREE(provenance->files);
     ARRAY_FREE(provenance->values);
+}
+
+void provenance_write_images(const Provenance *provenance, Text *text) {
+    const char *bar = "";
+    for (size_t i = 0; i < provenance->files.count; i++) {
+        const InputFile *file = &provenance->files.items[i];
+        if (!file_has_ending(file->name, ".png") && !file_has_ending(file->name, ".svg")) continue;
+        text_format(text, "%s%s:%" PRIu64 ":%08" PRIx32, bar, file->name, file->digest.size,
+                    file->digest.checksum);
+        bar = "|";
+    }
+}
+
+// A name that holds a bar is cut short, and its file is then known by its content alone.
+bool provenance_read_images(Provenance *provenance, char *list) {
+    for (char *name; (name = strsep(&list, "|"));) {
+        char *checksum = strrchr(name, ':');
+        if (checksum) *checksum++ = '\0';
+        char *size = strrchr(name, ':');
+        if (!checksum || !size) continue;
+        *size++ = '\0';
+        FileDigest digest = {strtoull(size, NULL, 10), (uint32_t)strtoul(checksum, NULL, 16)};
+        if (!ARRAY_PUSH(provenance->files, (InputFile){name, digest})) return false;
+    }
+    return true;
 }
 
 static void add_literally(Text *pattern, const char *text, size_t length) {

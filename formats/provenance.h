@@ -19,11 +19,16 @@ typedef struct InputValue {
 typedef struct Provenance {
     // A golden has its scenario's path from its own folder. Another dump has at most the base name.
     const char *scenario;
-    ARRAY(InputFile) files;   // the meshes, images, tables and caches, by name
+    ARRAY(InputFile) files;   // all but those of YAML, by name
     ARRAY(InputValue) values; // those that are written, by key; only a golden has them
 } Provenance;
 
 void provenance_free(Provenance *provenance);
+
+// Writes the files that are named as a plot may be: NAME:SIZE:CHECKSUM, with a bar between each two.
+void provenance_write_images(const Provenance *provenance, Text *text);
+// Adds the files of such a list, and cuts it into their names. False when memory runs out.
+bool provenance_read_images(Provenance *provenance, char *list);
 
 // Whether the file has an input's content, or lies where an input does beside a scenario of that name.
 // False too when the error is set.

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "cli/batch/control_files.h"
 #include "formats/file.h"
 #include "formats/path.h"
 #include "formats/trajectory/reader.h"
@@ -56,13 +57,14 @@ bool output_spare_controller(const char *flag, const char *path, OutputKind kind
                              Error *error) {
     if (!command || !output_holds_other(path, kind)) return true;
     Arena arena = {0};
-    char *rest = arena_copy_text(&arena, command);
-    if (!rest) return error_no_memory(error);
-    // A name that is quoted may have spaces, and a link may have another name.
+    TextArray files = {0};
+    bool listed = control_files_list(command, &files, &arena);
+    // The shell may make more of a word than is seen here, and a link may have another name.
     bool named = strstr(command, file_base_name(path)) != NULL;
-    for (const char *word; !named && (word = strsep(&rest, " \t\n'\"=<>|;&()"));)
-        named = path_is_same_file(path, word);
+    for (size_t i = 0; !named && i < files.count; i++) named = path_is_same_file(path, files.items[i]);
+    ARRAY_FREE(files);
     arena_free(&arena);
+    if (!listed) return error_no_memory(error);
     return !named ||
            error_set(error, ERROR_INPUT, "%s %s is named by --control, and is left as it is; give another name",
                      flag, path);

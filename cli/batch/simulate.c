@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/batch/checkpoint.h"
+#include "cli/batch/control_files.h"
 #include "cli/batch/explain.h"
 #include "cli/batch/outputs.h"
 #include "cli/console/diagnostics.h"
@@ -59,6 +60,8 @@ void outcome_fail(Outcome *outcome, const char *path, Error *error) {
 void outcome_free(Outcome *outcome) {
     hotspots_free(&outcome->hotspots);
     measure_results_free(&outcome->measures);
+    text_free(&outcome->swept_units);
+    text_free(&outcome->images);
     text_free(&outcome->messages);
     arena_free(&outcome->arena);
 }
@@ -375,6 +378,14 @@ static bool keep_wishes(Outcome *outcome, const Scenario *scenario) {
     return globs != NULL;
 }
 
+// Even a scenario that is wrong has read some files. False when memory runs out.
+static bool describe_inputs(Outcome *outcome, const Scenario *scenario) {
+    for (size_t i = 0; i < scenario->swept_units.count; i++)
+        text_format(&outcome->swept_units, "%s%s", i ? ";" : "", scenario->swept_units.items[i]);
+    provenance_write_images(&scenario->provenance, &outcome->images);
+    return !outcome->swept_units.failed && !outcome->images.failed;
+}
+
 static bool load(Scenario *scenario, const Simulation *simulation, Outcome *outcome) {
     ScenarioOptions loading = simulation->loading;
     loading.least_steps = simulation->steps ? *simulation->steps : 0;
@@ -384,6 +395,13 @@ static bool load(Scenario *scenario, const Simulation *simulation, Outcome *outc
     outcome->status = diagnostics_describe(&outcome->messages, scenario, loaded, simulation->path);
     outcome->fragment = loaded == ERROR_NONE && scenario->fragment;
     outcome->has_expectations = scenario->has_expectations;
+    Error error = {0};
+    if (!((loaded != ERROR_NONE ||
+           control_files_note(scenario, simulation->path, simulation->control.command, &error)) &&
+          (describe_inputs(outcome, scenario) || error_no_memory(&error)))) {
+        outcome_fail(outcome, simulation->path, &error);
+        return false;
+    }
     if (loaded != ERROR_NONE || scenario->fragment) return false;
 
     Scene *scene = &scenario->scene;

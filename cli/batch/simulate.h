@@ -40,11 +40,12 @@ typedef struct Outcome {
     double step_seconds, total_seconds;
     double serial_seconds; // of the steps, while only one thread had work
     Profile profile;
-    SolverLog solver;        // of all its steps, those before it resumed too
-    Hotspots hotspots;       // if they are wanted
-    MeasureResults measures; // with no values unless it reached its last step
-    CheckRules check;        // for a golden
-    Text messages;           // errors and warnings
+    SolverLog solver;         // of all its steps, those before it resumed too
+    Hotspots hotspots;        // if they are wanted
+    MeasureResults measures;  // with no values unless it reached its last step
+    CheckRules check;         // for a golden
+    Text swept_units, images; // as a manifest has them
+    Text messages;            // errors and warnings
     Arena arena;
 } Outcome;
 

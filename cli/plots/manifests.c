@@ -1,7 +1,6 @@
 // Charts the measures of a sweep against one swept key: a curve for each combination of the others.
 #include <string.h>
 
-#include "cli/plots/key_units.h"
 #include "cli/plots/plots.h"
 #include "cli/plots/runs.h"
 #include "cli/reports/manifest.h"
@@ -22,8 +21,7 @@ typedef struct Plotter {
 } Plotter;
 
 static const char *unit_of(const RunColumn *column) {
-    if (column->kind != RUN_COLUMN_OTHER)
-        return column->kind == RUN_COLUMN_SWEPT ? key_unit(column->title) : column->unit;
+    if (column->kind != RUN_COLUMN_OTHER) return column->unit;
     return strcmp(column->title, "step_seconds") == 0     ? "s"
            : strcmp(column->title, "energy_removed") == 0 ? "J"
                                                           : "";

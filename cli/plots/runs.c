@@ -4,7 +4,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/batch/outputs.h"
 #include "cli/reports/manifest.h"
 #include "formats/asset/bytes.h"
 #include "formats/asset/number.h"
@@ -71,6 +70,17 @@ static bool take_titles(ManifestReader *reader) {
     return true;
 }
 
+// Gives the units of a list to the file's columns from `first` on.
+static bool take_units(ManifestReader *reader, const char *list, size_t first) {
+    char *rest = arena_copy_text(&reader->table->arena, list);
+    if (!rest) return false;
+    for (size_t i = first; rest && i < reader->columns.count; i++) {
+        const char *unit = strsep(&rest, ";");
+        if (*unit) reader->table->columns.items[reader->columns.items[i]].unit = unit;
+    }
+    return true;
+}
+
 static bool take_run(ManifestReader *reader) {
     RunTable *table = reader->table;
     table->run_count++;
@@ -78,15 +88,12 @@ static bool take_run(ManifestReader *reader) {
         while (table->columns.items[i].cells.count < table->run_count)
             if (!ARRAY_PUSH(table->columns.items[i].cells, "")) return false;
     if (reader->row.count > reader->columns.count && !reader->ragged_row) reader->ragged_row = reader->rows;
-    char *units = NULL;
     for (size_t i = 0; i < reader->row.count && i < reader->columns.count; i++) {
         RunColumn *column = &table->columns.items[reader->columns.items[i]];
         column->cells.items[table->run_count - 1] = reader->row.items[i];
-        const char *unit = strsep(&units, ";");
-        if (unit && *unit) column->unit = unit;
-        if (i != reader->units) continue;
-        units = arena_copy_text(&table->arena, reader->row.items[i]);
-        if (!units) return false;
+        bool of_swept = strcmp(column->title, MANIFEST_SWEPT_UNITS) == 0;
+        if ((of_swept || i == reader->units) && !take_units(reader, reader->row.items[i], of_swept ? 1 : i + 1))
+            return false;
     }
     return true;
 }
@@ -132,35 +139,27 @@ bool run_table_add_manifest(RunTable *table, const char *path, Error *error) {
     return read || error_set(error, error->kind, "%s: %s", path, error_message(error));
 }
 
-// A swept value may name a file.
-static bool spare_scenario(const RunTable *table, size_t run, const char *output, Error *error) {
+static bool spare_images(const char *scenario, const char *images, const char *output, Error *error) {
     Arena arena = {0};
-    TextArray overrides = {0};
-    bool spared = true;
-    for (size_t i = 0; spared && i < table->columns.count; i++) {
-        const RunColumn *column = &table->columns.items[i];
-        if (column->kind != RUN_COLUMN_SWEPT || !*column->cells.items[run]) continue;
-        const char *override = path_format(&arena, "%s=%s", column->title, column->cells.items[run]);
-        spared = (override && ARRAY_PUSH(overrides, override)) || error_no_memory(error);
-    }
-    Source source = {.path = table->columns.items[0].cells.items[run]};
-    spared = spared && output_spare_inputs("-o", output, &source, &overrides, error);
-    ARRAY_FREE(overrides);
+    Provenance provenance = {.scenario = scenario};
+    char *list = arena_copy_text(&arena, images);
+    bool spared = ((list && provenance_read_images(&provenance, list)) || error_no_memory(error)) &&
+                  provenance_spare(&provenance, output, error);
+    provenance_free(&provenance);
     arena_free(&arena);
     return spared;
 }
 
-// Their paths are from where the runs were started, so those that cannot be found from here are passed over.
+// A dump's path is from where the runs were started, so one that cannot be found from here is passed over.
 bool run_table_spare_inputs(const RunTable *table, const char *output, Error *error) {
-    const RunColumn *dumps = run_table_find(table, "output"), *results = run_table_find(table, "result");
+    const RunColumn *dumps = run_table_find(table, "output"), *images = run_table_find(table, MANIFEST_IMAGES);
     for (size_t i = 0; i < table->run_count && access(output, F_OK) == 0; i++) {
-        if (dumps && trajectory_has_magic(dumps->cells.items[i])) {
-            if (!trajectory_spare(dumps->cells.items[i], output, error)) return false;
-        } else if (!(results && strcmp(results->cells.items[i], "bad_input") == 0) &&
-                   access(table->columns.items[0].cells.items[i], R_OK) == 0 &&
-                   !spare_scenario(table, i, output, error)) {
+        if (images &&
+            !spare_images(table->columns.items[0].cells.items[i], images->cells.items[i], output, error))
             return false;
-        }
+        if (dumps && trajectory_has_magic(dumps->cells.items[i]) &&
+            !trajectory_spare(dumps->cells.items[i], output, error))
+            return false;
     }
     return true;
 }

@@ -40,7 +40,7 @@ static void add_measures(Manifest *manifest, const MeasureResults *own) {
 }
 
 void manifest_add_run(Manifest *manifest, const RunSummary *summary) {
-    const Outcome *outcome = summary->outcome;
+    Outcome *outcome = summary->outcome;
     Text *text = &manifest->rows;
     text_add_csv(text, summary->scenario);
     for (size_t i = 0; i < summary->sweep->key_count; i++) {
@@ -52,13 +52,18 @@ void manifest_add_run(Manifest *manifest, const RunSummary *summary) {
     text_format(text, ",%u,%zu,%.6f,", outcome->last_step, outcome->failed_expectations, outcome->step_seconds);
     if (summary->output) text_add_csv(text, summary->output);
     solver_summary_add_manifest_row(text, &outcome->solver);
+    text_add_char(text, ',');
+    text_add_csv(text, text_string(&outcome->images));
+    text_format(text, outcome->swept_units.count ? ",\"%s\"" : ",%s", text_string(&outcome->swept_units));
+    text->failed |= outcome->images.failed || outcome->swept_units.failed;
     add_measures(manifest, &outcome->measures);
     text->failed |= !ARRAY_PUSH(manifest->ends, (ManifestRow){text->count, manifest->columns.list.count});
 }
 
 static bool is_taken(const Sweep *sweep, const char *name) {
     bool taken = columns_name_is(
-        name, "scenario result hash steps failed_expectations step_seconds output " MANIFEST_UNITS);
+        name, "scenario result hash steps failed_expectations step_seconds output " MANIFEST_IMAGES
+              " " MANIFEST_SWEPT_UNITS " " MANIFEST_UNITS);
     for (SolverFigure figure = 0; figure < FIGURE_COUNT; figure++)
         taken |= strcmp(name, SOLVER_FIGURE_NAMES[figure]) == 0;
     for (size_t i = 0; i < sweep->key_count; i++) taken |= strcmp(name, sweep->keys[i].path) == 0;
@@ -73,6 +78,7 @@ static void add_head(Text *text, const Sweep *sweep, const MeasureResults *colum
     }
     text_add(text, "result,hash,steps,failed_expectations,step_seconds,output");
     solver_summary_add_manifest_head(text);
+    text_add(text, "," MANIFEST_IMAGES "," MANIFEST_SWEPT_UNITS);
     if (columns->list.count) text_add(text, "," MANIFEST_UNITS);
     Text title = {0};
     for (size_t i = 0; i < columns->list.count; i++) {

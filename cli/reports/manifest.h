@@ -6,6 +6,9 @@
 #include "cli/reports/summary.h"
 
 #define MANIFEST_UNITS "units"
+#define MANIFEST_SWEPT_UNITS "swept_units"
+// Those that a run has read, so that no plot replaces one.
+#define MANIFEST_IMAGES "images"
 // Goes before the name of a measure that another column has.
 #define MANIFEST_MEASURE_PREFIX "measure."
 

@@ -31,6 +31,12 @@ const char *key_default(const Key *key, KeyText *room) {
     return room->text;
 }
 
+const char *key_default_in(const Key *key, const Node *root, KeyText *room) {
+    const Node *up = key->with_z_up ? node_find(root, "up") : NULL;
+    return up && up->kind == NODE_SCALAR && strcmp(up->text, "z") == 0 ? key->with_z_up
+                                                                       : key_default(key, room);
+}
+
 bool key_choice(const Key *key, uint32_t index, KeyText *word) {
     const char *next = key->choices;
     for (; index > 0; index--) {

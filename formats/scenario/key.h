@@ -33,6 +33,9 @@ typedef enum KeyForm {
 // Keys of one group exclude each other. If they are `required`, one of them is.
 typedef enum KeyGroup { GROUP_NONE, GROUP_KIND, GROUP_TURN, GROUP_TIME, GROUP_INERTIA, GROUP_COUNT } KeyGroup;
 
+// What a joint's coordinate does, as bits.
+enum { MOTION_SLIDES = 1, MOTION_TURNS = 2 };
+
 typedef struct Section Section;
 
 typedef struct Key {
@@ -45,6 +48,10 @@ typedef struct Key {
     const char *choices;   // parted by spaces
     const char *fallback;  // the default as YAML; none where leaving the key out has a meaning of its own
     const char *with_z_up; // the default in a scenario with Z up, if that is another
+    const char *implied;   // a tuple without a default, where leaving it out is the same as giving this
+    const char *unit;      // NULL for a pure number
+    const char *turning;   // the unit on an axis that turns; `unit` is then that on one that slides
+    uint32_t motion;       // of the axes in its section, where that never varies
     float constant;        // a default that sim defines
     double low, high;      // of each number
     const char *needs;     // a key that must stand beside it
@@ -56,6 +63,7 @@ typedef struct Key {
     bool widens;      // one number stands for a whole tuple; one row for rows; one entry for entries
     bool nonzero;     // a tuple that has a direction
     bool may_be_off;  // `none`, `off` or `false` stands for leaving it out
+    bool amends;      // what its section leaves out stays as it was
     bool gives_names; // other entries may depend on it for a name
 } Key;
 
@@ -80,6 +88,8 @@ typedef struct KeyText {
 
 // The default as YAML, or NULL. It may be kept in `room`.
 const char *key_default(const Key *key, KeyText *room);
+// The same, as it is in a scenario whose tree has that root.
+const char *key_default_in(const Key *key, const Node *root, KeyText *room);
 // Whether the value stands for leaving the key out.
 bool key_is_off(const Key *key, const Node *value);
 // False past the last choice.
@@ -188,6 +198,11 @@ typedef LIST_OF(char *) TextList;
 #define OFF             DEFAULT("false")
 #define REQUIRED        .required = true
 #define OPTIONAL        .required = false
+#define ELSE_ZERO       .implied = "[0, 0, 0]"
+#define UNIT(text)      .unit = text
+#define SLIDES          .motion = MOTION_SLIDES
+#define TURNS           .motion = MOTION_TURNS
+#define AXIS_UNITS(sliding, when_turning) .unit = sliding, .turning = when_turning
 #define ONE_KIND        .group = GROUP_KIND, REQUIRED
 // clang-format on
 

@@ -6,6 +6,7 @@
 
 typedef struct Override {
     Reader *reader;
+    const Node *root;
     Node place, value;
 } Override;
 
@@ -20,6 +21,7 @@ const char *override_rival(const Section *section, const Key *key, const Node *m
 
 static OverrideStage stage_of(const char *path) {
     if (strncmp(path, "include=", strlen("include=")) == 0) return OVERRIDE_INCLUDE;
+    if (strncmp(path, "up=", strlen("up=")) == 0) return OVERRIDE_KIT_FILE;
     while (strncmp(path, "kits.", strlen("kits.")) == 0) {
         path += strlen("kits.");
         path += strcspn(path, ".=");
@@ -31,34 +33,67 @@ static OverrideStage stage_of(const char *path) {
     return OVERRIDE_VALUE;
 }
 
-// The entry whose name starts the path, or else the one at the index that does. A name may hold dots.
-static Node *find_entry(const Override *override, const Node *list, const char *path, size_t *length) {
+Node *override_find_entry(const Node *list, const char *path, size_t *length) {
     Node *found = NULL;
-    size_t word_length = strcspn(path, ".");
-    Nearest nearest = {.word = reader_format(override->reader, "%.*s", (int)word_length, path)};
     *length = 0;
     for (uint32_t i = 0; i < list->count; i++) {
         const Node *name = node_find(&list->items[i], "name");
-        if (!name || name->kind != NODE_SCALAR) continue;
-        if (name->count > *length && strncmp(path, name->text, name->count) == 0 &&
-            strchr(".", path[name->count])) {
+        if (name && name->kind == NODE_SCALAR && name->count > *length &&
+            strncmp(path, name->text, name->count) == 0 && strchr(".", path[name->count])) {
             found = &list->items[i];
             *length = name->count;
         }
-        if (!found) nearest_offer(&nearest, name->text);
     }
     if (found) return found;
-    *length = word_length;
+    *length = strcspn(path, ".");
     // An entry without a name is called SET_INDEX.
-    const char *underscore = strrchr(nearest.word, '_'), *digits = underscore ? underscore + 1 : nearest.word;
+    const char *end = path + *length, *digits = end;
+    while (digits > path && digits[-1] != '_') digits--;
     unsigned long index =
-        *digits && !digits[strspn(digits, "0123456789")] ? strtoul(digits, NULL, 10) : list->count;
-    if (index < list->count && !(underscore && node_find(&list->items[index], "name")))
-        return &list->items[index];
-    reader_error(override->reader, &override->place, "the list has no entry '%s'%s", nearest.word,
-                 list->count ? nearest_hint(override->reader, &nearest)
-                             : ", as it is empty or not given; --set the whole of it first");
-    return NULL;
+        digits < end && digits + strspn(digits, "0123456789") == end ? strtoul(digits, NULL, 10) : list->count;
+    return index < list->count && !(digits > path && node_find(&list->items[index], "name"))
+               ? &list->items[index]
+               : NULL;
+}
+
+static bool refuse_entry(const Override *override, const Node *list, const char *word) {
+    Nearest nearest = {.word = word};
+    for (uint32_t i = 0; i < list->count; i++) {
+        const Node *name = node_find(&list->items[i], "name");
+        if (name && name->kind == NODE_SCALAR) nearest_offer(&nearest, name->text);
+    }
+    return reader_error(override->reader, &override->place, "the list has no entry '%s'%s", word,
+                        list->count ? nearest_hint(override->reader, &nearest)
+                                    : ", as it is empty or not given; --set the whole of it first");
+}
+
+// Writes out a tuple that is one number for all its parts, or is not given, so that a part of it can be set.
+static bool spell_out_tuple(const Override *override, Node *tuple, const Key *holder, const Key *key) {
+    Reader *reader = override->reader;
+    const Node one = *tuple;
+    const char *next = NULL;
+    KeyText room;
+    if (node_is_null(&one)) {
+        next = key_default_in(key, override->root, &room);
+        if (!next && !holder->amends) next = key->implied;
+        if (!next)
+            return reader_error(
+                reader, &override->place,
+                "'%s' is not given, and its other parts have no fixed default; --set the whole of it first",
+                key_name(key));
+    }
+    *tuple = node_at(&override->place, NODE_LIST);
+    if (!reader_own_items(reader, tuple, key->length)) return false;
+    while (tuple->count < key->length) {
+        Node *part = &tuple->items[tuple->count++];
+        *part = one;
+        if (!next) continue;
+        next += strspn(next, "[, ");
+        size_t length = strcspn(next, ",]");
+        *part = node_text_at(&override->place, reader_format(reader, "%.*s", (int)length, next));
+        next += length;
+    }
+    return true;
 }
 
 static bool set_in(const Override *override, Node *node, const Key *key, const char *path, uint32_t depth);
@@ -67,8 +102,8 @@ static bool set_in_list(const Override *override, Node *list, const Key *key, co
                         uint32_t depth) {
     size_t length;
     if (!reader_own_items(override->reader, list, 0)) return false;
-    Node *entry = find_entry(override, list, path, &length);
-    if (!entry) return false;
+    Node *entry = override_find_entry(list, path, &length);
+    if (!entry) return refuse_entry(override, list, reader_format(override->reader, "%.*s", (int)length, path));
     if (path[length]) return set_in(override, entry, key, path + length + 1, depth + 1);
     if (node_is_null(&override->value))
         memmove(entry, entry + 1, (size_t)(list->items + --list->count - entry) * sizeof *entry);
@@ -89,6 +124,9 @@ static bool set_in_mapping(const Override *override, Node *mapping, const Key *h
         return true;
     }
     const char *rival = key ? override_rival(section, key, mapping) : NULL;
+    if (rival && path[length] && key->form == FORM_TUPLE)
+        return reader_error(override->reader, &override->place,
+                            "'%s' is given in place of '%s'; --set the whole of '%s' first", rival, name, name);
     if (rival) node_remove(mapping, rival);
     Node *value = node_find(mapping, name);
     if (!value) {
@@ -100,6 +138,9 @@ static bool set_in_mapping(const Override *override, Node *mapping, const Key *h
         *value = override->value;
         return true;
     }
+    if (key && key->form == FORM_TUPLE && value->kind == NODE_SCALAR && (key->widens || node_is_null(value)) &&
+        !spell_out_tuple(override, value, holder, key))
+        return false;
     if (key && node_is_null(value) && key->form != FORM_ONE && key->form != FORM_MAP)
         *value = node_at(&override->place, NODE_LIST);
     return set_in(override, value, key, path + length + 1, depth + 1);
@@ -129,7 +170,7 @@ static bool set_in(const Override *override, Node *node, const Key *key, const c
 
 // The value is parsed behind as many spaces as the path is long, so that columns fit the whole override.
 static bool apply_one(Reader *reader, Node *root, const char *text) {
-    Override override = {.reader = reader};
+    Override override = {.reader = reader, .root = root};
     int length = (int)strcspn(text, "=");
     SourceText source = {"--set", reader->sources.items[0].path, text};
     if (!parse_add_source(reader, source, &override.place)) return false;

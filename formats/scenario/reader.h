@@ -24,6 +24,10 @@ typedef struct Reader {
     Arena arena; // lasts until loading ends
     ARRAY(SourceText) sources;
     ARRAY(Complaint) complaints; // one for each diagnostic
+    struct {
+        struct SweptValue *items;
+        size_t count;
+    } swept; // see units.h
     uint32_t least_steps;
     uint64_t repeated_values;
     uint32_t error_count, warning_count;

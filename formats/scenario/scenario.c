@@ -6,6 +6,7 @@
 #include "formats/scenario/cues_state.h"
 #include "formats/scenario/inputs.h"
 #include "formats/scenario/parse.h"
+#include "formats/scenario/units.h"
 #include "formats/scenario/write.h"
 
 #include <locale.h>
@@ -42,7 +43,9 @@ static void load(Reader *reader, const char *path, Bytes *bytes, ScenarioOptions
                      "a scenario needs 'steps' or 'duration'; a file with neither is a fragment, for 'include' "
                      "or a kit's 'file'");
     if (!scenario->fragment && !reader_gave_up(reader)) {
+        units_find_keys(reader, &root, options);
         build(reader, &root, options.takes_cues);
+        units_settle(reader);
     }
     if (options.keep_values && !reader->error_count && !reader_gave_up(reader))
         inputs_note_values(reader, &root);
@@ -104,6 +107,7 @@ void scenario_free(Scenario *scenario) {
     ARRAY_FREE(scenario->measures);
     ARRAY_FREE(scenario->diagnostics);
     ARRAY_FREE(scenario->paths);
+    ARRAY_FREE(scenario->swept_units);
     provenance_free(&scenario->provenance);
     arena_free(&scenario->arena);
 }

@@ -27,7 +27,8 @@ typedef struct Scenario {
     bool has_expectations; // or measures with bounds
     MeasurePlanArray measures;
     CheckRules check;
-    Cues *cues; // if the options ask for them; see cues.h
+    TextArray swept_units; // "" for a key without one; the text is constant
+    Cues *cues;            // if the options ask for them; see cues.h
     // Of the resolved values and the content of the files that they name; not of the layout.
     uint64_t input_hash;
     ARRAY(Diagnostic) diagnostics;
@@ -39,6 +40,7 @@ typedef struct Scenario {
 typedef struct ScenarioOptions {
     const char *const *overrides; // each "PATH=YAML", applied in order
     size_t override_count;
+    size_t swept_count;   // the last of those, whose units are wanted
     bool allow_fragment;  // else a fragment is an error
     uint32_t least_steps; // no time before this step is past the end, as the caller will run so far
     bool keep_values;     // in the provenance

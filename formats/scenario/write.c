@@ -13,7 +13,8 @@ enum { IN_FLOW = -1 };
 
 typedef struct Writer {
     Reader *reader;
-    bool binding, z_up;
+    const Node *root;
+    bool binding;
     const char *folder; // the working one, with its slash
     Text text;
 } Writer;
@@ -167,8 +168,9 @@ static void put_mapping(Writer *writer, const Key *holder, const Node *mapping, 
         const Key *key = &section->keys[i];
         const Node *value = node_find(mapping, key_name(key));
         KeyText room;
-        Node fallback = {.text = value || !key_serves(key, holder->variant) ? NULL : key_default(key, &room)};
-        if (fallback.text && writer->z_up && key->with_z_up) fallback.text = key->with_z_up;
+        Node fallback = {.text = value || !key_serves(key, holder->variant)
+                                     ? NULL
+                                     : key_default_in(key, writer->root, &room)};
         if (!value && (!fallback.text || (writer->binding && is_zero(fallback.text)))) continue;
         if (indent == IN_FLOW)
             put(writer, first ? "{" : ", ");
@@ -183,9 +185,7 @@ static void put_mapping(Writer *writer, const Key *holder, const Node *mapping, 
 }
 
 char *write_scenario(Reader *reader, const Node *root, WriteStyle style) {
-    Writer writer = {.reader = reader, .binding = style == WRITE_FOR_BINDING, .folder = ""};
-    const Node *up = node_find(root, "up");
-    writer.z_up = up && up->text && strcmp(up->text, "z") == 0;
+    Writer writer = {.reader = reader, .root = root, .binding = style == WRITE_FOR_BINDING, .folder = ""};
     char *folder = writer.binding ? NULL : getcwd(NULL, 0);
     if (folder) writer.folder = reader_format(reader, "%s/", folder);
     free(folder);

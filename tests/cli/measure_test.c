@@ -219,7 +219,7 @@ Test(cli_measure, a_manifest_has_a_column_for_each_measure_of_any_run) {
     command_write("b.yaml", DROP "measure: [{name: '=top', target: ball, of: py, over: max}]\n");
     command_write("c.yaml", DROP "measure: [{name: steps, target: ball, of: vx}]\n");
     command_run(0, "topple run a.yaml b.yaml c.yaml --no-output --manifest runs.csv");
-    cr_assert_str_eq(command_run(0, "cut -d, -f13- runs.csv").out,
+    cr_assert_str_eq(command_run(0, "cut -d, -f15- runs.csv").out,
                      "units,'=top,measure.steps\n,,\n\"m\",1,\n\";m/s\",,0\n");
 }
 

@@ -84,15 +84,38 @@ Test(cli_plot, a_sweep_is_drawn_the_same_from_shards_and_from_a_spreadsheet) {
 }
 
 Test(cli_plot, a_swept_key_has_the_unit_of_its_joint) {
+    command_write("s.yaml",
+                  "steps: 1\nmeasure: [{name: e, of: kinetic}]\n"
+                  "kits: [{name: arm, instances: [{name: a}], dynamic: [{name: b, sphere: {radius: 1}, repeat: "
+                  "{count: [2, 1, 1], spacing: 3}}],\n"
+                  "  joints: [{name: x, bodies: [world, b_0], revolute: {}}, {name: twist, bodies: [world, "
+                  "b_1], prismatic: {}}]}]\n"
+                  "dynamic: [{name: c.1, sphere: {radius: 1}, position: [0, 9, 0]}]\n"
+                  "joints: [{name: d, bodies: [world, c.1], d6: {x: {free: true}, twist: {drive: {}}}},\n"
+                  "         {name: g, gear: {joints: [a/x, a/twist], ratio: 1}}]\n"
+                  "cloth: [{grid: {size: [1, 1], cells: [1, 1]}, position: [0, 20, 0]}]\n"
+                  "timeline: [{at: 0, target: a/x, drive: {}}, {at: 0, target: a/twist, drive: {}}, {at: 0, "
+                  "target: d, drive: {}},\n"
+                  "           {at: 0, target: 'a/*', drive: {}}, {at: 0, target: d, axis: x, effort: 1}]\n");
     static const char *const cases[][2] = {{"kits.arm.joints.x.revolute.damping", " (N m s/rad)"},
-                                           {"joints.a.prismatic.drive.velocity", " (m/s)"},
-                                           {"joints.a.d6.twist.limit.upper", " (deg)"},
-                                           {"timeline.0.drive.position", ""},
+                                           {"joints.d.d6.twist.limit.upper", " (deg)"},
+                                           {"joints.g.gear.offset", " (m)"},
+                                           {"kits.arm.start.x", " (deg)"},
+                                           {"kits.arm.start.twist", " (m)"},
+                                           {"timeline.0.drive.velocity", " (deg/s)"},
+                                           {"timeline.1.drive.max_force", " (N)"},
+                                           {"timeline.2.drive.velocity", " (deg/s)"},
+                                           {"timeline.3.drive.velocity", ""},
+                                           {"timeline.4.effort", " (N)"},
                                            {"cloth.0.density", " (kg/m^2)"},
-                                           {"dynamic.twist.position.1", " (m)"}};
+                                           {"cloth.0.max_distance", " (m)"},
+                                           {"dynamic.c.1.gravity_scale", ""},
+                                           {"dynamic.c.1.velocity.1", " (m/s)"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        command_write("m.csv",
-                      command_format("scenario,%s,result,units,m\ns,1,ok,,1\ns,2,ok,,2\n", cases[i][0]));
+        command_run(0,
+                    "topple run s.yaml --threads 1 --no-output --manifest m.csv --set seed=1 --sweep rate=100 "
+                    "--sweep %s=0.1,0.2",
+                    cases[i][0]);
         assert_has(plot("m.csv"), command_format(">%s%s<", cases[i][0], cases[i][1]));
     }
 }
@@ -150,6 +173,10 @@ Test(cli_plot, an_input_of_the_runs_is_not_replaced) {
                                         "without.csv -o dunes.png", "swept.csv -o b.png"};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         assert_has(command_run(2, "topple plot %s", cases[i]).err, "input");
+    command_run(0, "echo >> b.png && topple run t.yaml --no-output --manifest set.csv --set "
+                   "static.0.heightfield.file=b.png");
+    assert_has(command_run(2, "mkdir away && cd away && topple plot ../set.csv -o ../b.png").err, "an input");
+    assert_has(command_run(2, "cp dunes.png b.png && topple plot set.csv -o b.png").err, "an input");
     command_run(0, "cmp b.png dunes.png && topple plot swept.csv -o p.png && topple plot swept.csv -o p.png");
     command_run(0, "cmp dunes.png \"$ROOT/scenarios/assets/dunes.png\"");
 }

@@ -68,8 +68,9 @@ Test(cli_solver, the_summary_and_the_manifest_have_the_worst_of_the_table) {
     cr_assert_str_eq(command_member(row, "time"), figure(line, "unmet", "time"));
     cr_assert_str_eq(command_member(row, "unmet_body"), "torn<&>");
     cr_assert_str_eq(figure(line, "unmet", "body"), "torn<&>");
-    assert_has(command_read("runs.csv"), ",output,substeps,residual,overlap,energy_removed,unmet\n");
-    cr_assert_float_eq(strtod(strrchr(command_read("runs.csv"), ',') + 1, NULL), unmet, 1e-6 * unmet);
+    assert_has(command_read("runs.csv"), ",output,substeps,residual,overlap,energy_removed,unmet,");
+    cr_assert_float_eq(strtod(command_run(0, "tail -1 runs.csv | cut -d, -f12").out, NULL), unmet,
+                       1e-6 * unmet);
     assert_has(command_run(2, "%s --only crate", table).err, "--only does not apply");
 }
 

@@ -6,6 +6,7 @@
 #include "formats/scenario/keys/top.h"
 #include "formats/scenario/lookup.h"
 #include "formats/scenario/reader.h"
+#include "formats/scenario/units.h"
 #include "sim/math/functions.h"
 
 // One copy of a kit, or the scenario itself.

@@ -102,6 +102,7 @@ JointDrive build_drive(Builder *builder, const DriveSpec *spec, DriveUse use, Jo
             ? before
             : (JointDrive){.enabled = true,
                            .max_force = use.axis && use.axis->max_effort > 0 ? use.axis->max_effort : INFINITY};
+    units_note_axis(builder->reader, spec->node, use.angular);
     if (GIVEN(spec, velocity) || GIVEN(spec, position)) end_table(builder, &drive, use.step);
     if (GIVEN(spec, velocity)) drive.velocity = build_in_units(spec->velocity, use.angular);
     if (GIVEN(spec, position)) drive.position = build_in_units(spec->position, use.angular);

@@ -169,9 +169,10 @@ static void make_gear(const Joiner *joiner) {
     const GearSpec *spec = joiner->spec->gear;
     couple(joiner, spec->node, "ratio", spec->ratio);
     uint32_t second = joiner->joint->coupling.joints[1];
-    if (second != NO_INDEX)
-        joiner->joint->coupling.offset =
-            build_in_units(spec->offset, spec_of(joiner->builder, second)->revolute != NULL);
+    if (second == NO_INDEX) return;
+    bool angular = spec_of(joiner->builder, second)->revolute != NULL;
+    units_note_axis(joiner->builder->reader, spec->node, angular);
+    joiner->joint->coupling.offset = build_in_units(spec->offset, angular);
 }
 
 static void make_rack(const Joiner *joiner) {
@@ -179,6 +180,7 @@ static void make_rack(const Joiner *joiner) {
 }
 
 static JointRow make_row(Builder *builder, const CustomRowSpec *spec) {
+    units_note_axis(builder->reader, spec->node, vec3_is_zero(spec->linear));
     JointRow row = {
         .linear = spec->linear,
         .angular = spec->angular,

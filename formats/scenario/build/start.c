@@ -72,6 +72,7 @@ static void read_starts(Starter *starter, const Instance *instance) {
                          node_key(starts, i)->text);
             continue;
         }
+        units_note_axis(builder->reader, node_value(starts, i), joint->kind == JOINT_REVOLUTE);
         double value = (double)build_in_units(instance->kit->start.items[i], joint->kind == JOINT_REVOLUTE);
         set_start(starter, index, value, node_value(starts, i));
         check_limit(starter, index, NULL);

@@ -253,6 +253,7 @@ static void add_effort(const Director *director, IndexSet joints) {
         if (builder->joints.items[joints.items[i]].entry->node->damaged ||
             !can_take_effort(builder->reader, spec, joint))
             return;
+        units_note_axis(builder->reader, spec->node, joint->kind == JOINT_REVOLUTE || spec->axis >= AXIS_TWIST);
     }
     Action action = director->blank;
     action.targets = joints;

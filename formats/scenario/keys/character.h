@@ -15,14 +15,14 @@
     KEY(TEXT, clip, "The name of an animation; by default the first", OPTIONAL) \
     KEY(BOOL, loop, "Starts the clip again at its end", OFF) \
     KEY(DOUBLE, speed, "Seconds of the clip in a second", POSITIVE, DEFAULT("1")) \
-    KEY(DOUBLE, lead_in, "Seconds in which it goes from rest to the clip's start", SECONDS, DEFAULT("0.5"))
+    KEY(DOUBLE, lead_in, "Seconds in which it goes from rest to the clip's start", SECONDS, DEFAULT("0.5"), UNIT("s"))
 SPEC(CharacterSpec, "character", CHARACTER_KEYS);
 
 #define GLUE_KEYS(KEY) \
-    KEY(FLOAT, tension, "The stress in Pa that pulls a bond apart", RANGE(1e-6, 1e15), REQUIRED) \
-    KEY(FLOAT, shear, "Pa; by default the tension", RANGE(1e-6, 1e15)) \
-    KEY(FLOAT, compression, "Pa; by default ten times the tension", RANGE(1e-6, 1e15)) \
-    KEY(FLOAT, gap, "Faces this many metres apart still touch; by default 2% of a usual piece's size", POSITIVE) \
-    KEY(FLOAT, duration, "Seconds over which the stress is averaged", RANGE(1e-6, 1e3), .constant = DEFAULT_BREAK_DURATION)
+    KEY(FLOAT, tension, "The stress in Pa that pulls a bond apart", RANGE(1e-6, 1e15), REQUIRED, UNIT("Pa")) \
+    KEY(FLOAT, shear, "Pa; by default the tension", RANGE(1e-6, 1e15), UNIT("Pa")) \
+    KEY(FLOAT, compression, "Pa; by default ten times the tension", RANGE(1e-6, 1e15), UNIT("Pa")) \
+    KEY(FLOAT, gap, "Faces this many metres apart still touch; by default 2% of a usual piece's size", POSITIVE, UNIT("m")) \
+    KEY(FLOAT, duration, "Seconds over which the stress is averaged", RANGE(1e-6, 1e3), .constant = DEFAULT_BREAK_DURATION, UNIT("s"))
 SPEC(GlueSpec, "glue", GLUE_KEYS);
 // clang-format on

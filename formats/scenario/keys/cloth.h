@@ -10,7 +10,7 @@ enum { EDGE_TOP, EDGE_BOTTOM, EDGE_LEFT, EDGE_RIGHT };
 
 // clang-format off
 #define GRID_KEYS(KEY) \
-    KEY(PAIR, size, "Width and height in metres", POSITIVE, REQUIRED) \
+    KEY(PAIR, size, "Width and height in metres", POSITIVE, REQUIRED, UNIT("m")) \
     KEY(COUNT_PAIR, cells, "Across and down", RANGE(1, LIMIT_PARTICLES), REQUIRED)
 SPEC(GridSpec, "grid", GRID_KEYS);
 
@@ -18,7 +18,7 @@ SPEC(GridSpec, "grid", GRID_KEYS);
     KEY(PATH, file, "A glTF, OBJ or PLY file", REQUIRED) \
     NODE_KEY(KEY) \
     SCALE_KEY(KEY) \
-    KEY(FLOAT, weld, "Vertices nearer than this many metres move as one", NOT_NEGATIVE, DEFAULT("1e-6"))
+    KEY(FLOAT, weld, "Vertices nearer than this many metres move as one", NOT_NEGATIVE, DEFAULT("1e-6"), UNIT("m"))
 SPEC(ClothMeshSpec, "cloth_mesh", CLOTH_MESH_KEYS);
 
 #define PHASE_KEYS(KEY) \
@@ -42,8 +42,8 @@ SPEC(PhasesSpec, "phases", PHASES_KEYS);
 SPEC(TetherSpec, "tethers", TETHER_KEYS);
 
 #define REGION_KEYS(KEY) \
-    KEY(VECTOR, min, "The low corner, in the cloth's frame", ANY, REQUIRED) \
-    KEY(VECTOR, max, "The high corner", ANY, REQUIRED)
+    KEY(VECTOR, min, "The low corner, in the cloth's frame", ANY, REQUIRED, UNIT("m")) \
+    KEY(VECTOR, max, "The high corner", ANY, REQUIRED, UNIT("m"))
 SPEC(RegionSpec, "region", REGION_KEYS);
 
 #define MAP_HELP "A grey image, a file with a number for each vertex, or vertex_color"
@@ -59,15 +59,15 @@ SPEC(RegionSpec, "region", REGION_KEYS);
 SPEC(PinSpec, "pin", PIN_KEYS);
 
 #define MAX_DISTANCE_KEYS(KEY) \
-    KEY(FLOAT, value, "Metres, times the map", NOT_NEGATIVE, REQUIRED) \
+    KEY(FLOAT, value, "Metres, times the map", NOT_NEGATIVE, REQUIRED, UNIT("m")) \
     KEY(PATH, map, MAP_HELP, OPTIONAL) \
-    KEY(FLOAT, bias, "Metres added after the map", NEARBY, DEFAULT("0")) \
+    KEY(FLOAT, bias, "Metres added after the map", NEARBY, DEFAULT("0"), UNIT("m")) \
     KEY(FLOAT, stiffness, "Of the bound", SHARE, DEFAULT("1"))
 SPEC(MaxDistanceSpec, "max_distance", MAX_DISTANCE_KEYS);
 
 #define BACKSTOP_KEYS(KEY) \
-    KEY(FLOAT, distance, "Metres behind each vertex's place, times the map", NEARBY, DEFAULT("0")) \
-    KEY(FLOAT, radius, "Of the sphere that it stays out of", POSITIVE, REQUIRED) \
+    KEY(FLOAT, distance, "Metres behind each vertex's place, times the map", NEARBY, DEFAULT("0"), UNIT("m")) \
+    KEY(FLOAT, radius, "Of the sphere that it stays out of", POSITIVE, REQUIRED, UNIT("m")) \
     KEY(PATH, map, MAP_HELP, OPTIONAL)
 SPEC(BackstopSpec, "backstop", BACKSTOP_KEYS);
 
@@ -83,10 +83,10 @@ SPEC(InertiaSpec, "inertia", INERTIA_KEYS);
 SPEC(AttachSpec, "attach", ATTACH_KEYS);
 
 #define TAPERED_KEYS(KEY) \
-    KEY(FLOAT_ROWS(3), ends, "The centres of the two caps", NEARBY, ONE_KIND) \
-    KEY(FLOAT, length, "Metres between the centres, along Y", NOT_NEGATIVE, ONE_KIND) \
-    KEY(PAIR, radii, "One for each end", POSITIVE, .widens = true) \
-    KEY(FLOAT, radius, "Of both ends", POSITIVE)
+    KEY(FLOAT_ROWS(3), ends, "The centres of the two caps", NEARBY, ONE_KIND, UNIT("m")) \
+    KEY(FLOAT, length, "Metres between the centres, along Y", NOT_NEGATIVE, ONE_KIND, UNIT("m")) \
+    KEY(PAIR, radii, "One for each end", POSITIVE, .widens = true, UNIT("m")) \
+    KEY(FLOAT, radius, "Of both ends", POSITIVE, UNIT("m"))
 SPEC(TaperedSpec, "tapered_capsule", TAPERED_KEYS);
 
 #define PLANES_KEYS(KEY) \
@@ -105,14 +105,14 @@ SPEC(PlanesSpec, "convex_planes", PLANES_KEYS);
 SPEC(ColliderSpec, "collider", COLLIDER_KEYS);
 
 #define SPACING_KEYS(KEY) \
-    KEY(FLOAT, distance, "Metres kept between layers, or with links between particles", NOT_NEGATIVE, REQUIRED) \
+    KEY(FLOAT, distance, "Metres kept between layers, or with links between particles", NOT_NEGATIVE, REQUIRED, UNIT("m")) \
     KEY(FLOAT, stiffness, "Of the push, with links", SHARE, DEFAULT("1"))
 SPEC(SpacingSpec, "spacing", SPACING_KEYS);
 
 #define FABRIC_KEYS(KEY) \
-    KEY(PAIR, stretch, "N/m along the warp and the weft; by default the preset's", RANGE(1e-3, 1e7), .widens = true) \
-    KEY(FLOAT, shear, "N/m for a radian; by default the preset's", RANGE(0, 1e7)) \
-    KEY(PAIR, bending, "N m along the warp and the weft; by default the preset's", RANGE(0, 100), .widens = true) \
+    KEY(PAIR, stretch, "N/m along the warp and the weft; by default the preset's", RANGE(1e-3, 1e7), .widens = true, UNIT("N/m")) \
+    KEY(FLOAT, shear, "N/m for a radian; by default the preset's", RANGE(0, 1e7), UNIT("N/m")) \
+    KEY(PAIR, bending, "N m along the warp and the weft; by default the preset's", RANGE(0, 100), .widens = true, UNIT("N m")) \
     KEY(FLOAT, damping, "Loss within the material; by default the preset's", SHARE) \
     KEY(FLOAT, strain_limit, "Stretch stiffens sharply towards this share; by default the preset's", RANGE(1e-3, 100)) \
     KEY(BOOL, flat, "It would rather be flat than as it is modelled", OFF) \
@@ -124,8 +124,8 @@ SPEC(FabricSpec, "fabric", FABRIC_KEYS);
 
 #define SEAMS_KEYS(KEY) \
     KEY(COUNT_ROWS(2), pairs, "The two vertices of each stitch; by default an OBJ file's lines", RANGE(0, 4e9)) \
-    KEY(FLOAT, duration, "Seconds in which they close", SECONDS, DEFAULT("1")) \
-    KEY(FLOAT, strength, "N at which a stitch parts; by default never", RANGE(1e-9, 1e15))
+    KEY(FLOAT, duration, "Seconds in which they close", SECONDS, DEFAULT("1"), UNIT("s")) \
+    KEY(FLOAT, strength, "N at which a stitch parts; by default never", RANGE(1e-9, 1e15), UNIT("N"))
 SPEC(SeamsSpec, "seams", SEAMS_KEYS);
 
 #define CLOTH_KEYS(KEY) \
@@ -133,19 +133,19 @@ SPEC(SeamsSpec, "seams", SEAMS_KEYS);
     KEY(SECTION(GridSpec), grid, "A sheet centred in local XY, facing +Z", ONE_KIND) \
     KEY(SECTION(ClothMeshSpec), mesh, "Any mesh of triangles or quads", ONE_KIND) \
     POSE_KEYS(KEY) \
-    KEY(VECTOR, velocity, "m/s", NEARBY, AT_ZERO) \
+    KEY(VECTOR, velocity, "m/s", NEARBY, AT_ZERO, UNIT("m/s")) \
     KEY(COLOR, color, "\"#rrggbb\" or a common name", OPTIONAL) \
     COPY_KEYS(KEY) \
     KEY(CHOICE("fabric links"), model, "By default fabric, unless a key of links is given", OPTIONAL) \
-    KEY(FLOAT, density, "kg/m^2; by default the preset's, or 0.2 with links", POSITIVE) \
+    KEY(FLOAT, density, "kg/m^2; by default the preset's, or 0.2 with links", POSITIVE, UNIT("kg/m^2")) \
     KEY(PATH, density_map, MAP_HELP, OPTIONAL) \
     KEY(CHOICE("silk cotton leather chainmail denim wool jersey nylon canvas"), preset, "A kind of fabric", DEFAULT("cotton")) \
     KEY(SECTION(FabricSpec), fabric, "The material, in place of the preset's", OPTIONAL) \
     KEY(SECTION(SeamsSpec), seams, "Stitches that draw vertices together", .may_be_off = true) \
-    KEY(FLOAT, pressure, "Pa above the outside, in a closed cloth", NEARBY) \
+    KEY(FLOAT, pressure, "Pa above the outside, in a closed cloth", NEARBY, UNIT("Pa")) \
     KEY(SECTION(PhasesSpec), phases, "Each kind of link, in place of the preset", OPTIONAL) \
-    KEY(FLOAT, solver_frequency, "Iterations of links a second; by default 300", RANGE(1, 1e6)) \
-    KEY(FLOAT, stiffness_frequency, "A stiffness is the share of error removed in one period of this; by default 10", RANGE(1e-3, 1e6)) \
+    KEY(FLOAT, solver_frequency, "Iterations of links a second; by default 300", RANGE(1, 1e6), UNIT("Hz")) \
+    KEY(FLOAT, stiffness_frequency, "A stiffness is the share of error removed in one period of this; by default 10", RANGE(1e-3, 1e6), UNIT("Hz")) \
     KEY(VECTOR, damping, "Share of speed lost in that period, on each axis; by default 0, or 0.05 with links", SHARE, .widens = true) \
     KEY(SECTION(TetherSpec), tethers, "Keep each vertex of links within reach of the pins", .shorthand = "type") \
     KEY(SECTIONS(PinSpec), pins, "Vertices that are held", OPTIONAL) \
@@ -158,7 +158,7 @@ SPEC(SeamsSpec, "seams", SEAMS_KEYS);
     KEY(FLOAT, lift, "Aerodynamic coefficient, by default 0.3; giving it puts the cloth in air", NOT_NEGATIVE) \
     KEY(TEXT, material, "It gives a fabric's friction, with what that touches", OPTIONAL) \
     KEY(FLOAT, friction, "Against all that it touches, in place of a material; 0.5 with links", NOT_NEGATIVE) \
-    KEY(FLOAT, thickness, "Metres kept from colliders", NOT_NEGATIVE, DEFAULT("0.002")) \
+    KEY(FLOAT, thickness, "Metres kept from colliders", NOT_NEGATIVE, DEFAULT("0.002"), UNIT("m")) \
     KEY(TEXTS, collide, "all, none, or names and globs of the bodies that it meets", DEFAULT("[all]")) \
     KEY(SECTIONS(ColliderSpec), colliders, "Shapes for this cloth alone", OPTIONAL) \
     KEY(BOOL, two_way, "A fabric's contacts and pins act back on dynamic bodies; by default true", OPTIONAL) \
@@ -168,12 +168,12 @@ SPEC(ClothSpec, "cloth", CLOTH_KEYS);
 // No defaults: what an action leaves out stays as it was.
 #define GUST_KEYS(KEY) \
     KEY(FLOAT, strength, "Share by which the speed swings about its mean", RANGE(0, 100)) \
-    KEY(FLOAT, period, "Seconds; at first 2", POSITIVE)
+    KEY(FLOAT, period, "Seconds; at first 2", POSITIVE, UNIT("s"))
 SPEC(GustSpec, "gust", GUST_KEYS);
 
 #define WIND_KEYS(KEY) \
-    KEY(VECTOR, velocity, "m/s", NEARBY) \
-    KEY(FLOAT, density, "Of the air in kg/m^3; at first 1.2", NOT_NEGATIVE) \
+    KEY(VECTOR, velocity, "m/s", NEARBY, UNIT("m/s"), ELSE_ZERO) \
+    KEY(FLOAT, density, "Of the air in kg/m^3; at first 1.2", NOT_NEGATIVE, UNIT("kg/m^3")) \
     KEY(SECTION(GustSpec), gust, "Makes the speed vary", OPTIONAL) \
     KEY(FLOAT, turbulence, "Speed of the eddies that fabric feels, over the wind's; at first 0.1", RANGE(0, 10))
 SPEC(WindSpec, "wind", WIND_KEYS);

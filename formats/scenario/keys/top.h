@@ -17,14 +17,14 @@ enum { REPORT_KINEMATIC_KINEMATIC, REPORT_STATIC_KINEMATIC };
     KEY(CHOICE("patch one_directional two_directional"), friction, "The friction model", DEFAULT("patch")) \
     KEY(CHOICE("auto sap mbp abp"), broadphase, "Changes the speed, never the result", DEFAULT("auto")) \
     KEY(BOOL, sleep, "Whether bodies at rest may sleep", DEFAULT("true")) \
-    KEY(FLOAT, bounce_threshold, "Slower impacts do not bounce, in m/s; by default it comes from the tolerance", NOT_NEGATIVE) \
-    KEY(FLOAT, max_depenetration_velocity, "How fast overlapping bodies may part, in m/s", RANGE(0, 1e32), .constant = DEFAULT_DEPENETRATION_VELOCITY) \
+    KEY(FLOAT, bounce_threshold, "Slower impacts do not bounce, in m/s; by default it comes from the tolerance", NOT_NEGATIVE, UNIT("m/s")) \
+    KEY(FLOAT, max_depenetration_velocity, "How fast overlapping bodies may part, in m/s", RANGE(0, 1e32), .constant = DEFAULT_DEPENETRATION_VELOCITY, UNIT("m/s")) \
     KEY(CHOICES("kinematic_kinematic static_kinematic"), report_pairs, "Pairs that cannot push, and whose touches are reported", OPTIONAL)
 SPEC(SolverSpec, "solver", SOLVER_KEYS);
 
 #define RECORD_KEYS(KEY) \
-    KEY(COUNT, every, "Steps between frames; the first and the last are always kept", RANGE(1, LIMIT_STEPS), DEFAULT("1")) \
-    KEY(DOUBLE, precision, "Positions are rounded to this many metres; 0 keeps every bit. By default 1e-5, or less where bodies are tiny", SHARE) \
+    KEY(COUNT, every, "Steps between frames; the first and the last are always kept", RANGE(1, LIMIT_STEPS), DEFAULT("1"), UNIT("steps")) \
+    KEY(DOUBLE, precision, "Positions are rounded to this many metres; 0 keeps every bit. By default 1e-5, or less where bodies are tiny", SHARE, UNIT("m")) \
     KEY(BOOL, events, "Keeps the events table", OFF) \
     KEY(BOOL, joints, "Keeps the joints table", OFF) \
     KEY(BOOL, contacts, "Keeps the contacts table", OFF)
@@ -33,7 +33,7 @@ SPEC(RecordSpec, "record", RECORD_KEYS);
 #define INSTANCE_KEYS(KEY) \
     KEY(NAME, name, "Members are named INSTANCE/MEMBER; by default the kit's name and the index", OPTIONAL) \
     POSE_KEYS(KEY) \
-    KEY(VECTOR, velocity, "m/s, added to its members'", NEARBY, AT_ZERO) \
+    KEY(VECTOR, velocity, "m/s, added to its members'", NEARBY, AT_ZERO, UNIT("m/s")) \
     COPY_KEYS(KEY)
 SPEC(InstanceSpec, "instance", INSTANCE_KEYS);
 
@@ -48,17 +48,17 @@ SPEC(InstanceSpec, "instance", INSTANCE_KEYS);
     KEY(TEXTS, anchored, "Names and globs of the pieces that are static", KIT) \
     KEY(SECTION(GlueSpec), glue, "Bonds the pieces whose faces touch", .shorthand = "tension", .may_be_off = true, KIT) \
     KEY(BOOL, self_collision, "Whether the members of one instance collide", DEFAULT("true"), KIT) \
-    KEY(FLOAT_MAP, start, "Where revolute and prismatic joints start, in degrees or metres", NEARBY, KIT) \
+    KEY(FLOAT_MAP, start, "Where revolute and prismatic joints start, in degrees or metres", NEARBY, KIT, AXIS_UNITS("m", "deg")) \
     KEY(CHOICE("fixed free"), base, "Whether the root of a URDF file is held; by default fixed", KIT) \
     KEY(PATH_MAP, packages, "The folders of a URDF file's packages", KIT) \
     KEY(BOOL, robot, "Z is up in the kit, and bodies that are joined or overlap at the start do not collide", KIT) \
     KEY(COUNT, version, "Of the format", RANGE(1, NEWEST_SCENARIO_FORMAT), DEFAULT("1"), SCENARIO) \
     KEY(PATHS, include, "Files that are merged in first", SCENARIO, SET) \
     KEY(COUNT, steps, "How long it runs; a file with no steps or duration is a fragment", RANGE(0, LIMIT_STEPS), .group = GROUP_TIME, SCENARIO) \
-    KEY(DOUBLE, duration, "How long it runs, in seconds", SECONDS, .group = GROUP_TIME, SCENARIO) \
-    KEY(DOUBLE, rate, "Steps a second", RANGE(0.01, 1e6), DEFAULT("60"), SCENARIO) \
+    KEY(DOUBLE, duration, "How long it runs, in seconds", SECONDS, .group = GROUP_TIME, SCENARIO, UNIT("s")) \
+    KEY(DOUBLE, rate, "Steps a second", RANGE(0.01, 1e6), DEFAULT("60"), SCENARIO, UNIT("steps/s")) \
     KEY(CHOICE("y z"), up, "The axis that points up", DEFAULT("y"), SCENARIO) \
-    KEY(VECTOR, gravity, "m/s^2; by default down the axis that points up", NEARBY, DEFAULT("[0, -9.81, 0]"), WITH_Z_UP("[0, 0, -9.81]"), SCENARIO) \
+    KEY(VECTOR, gravity, "m/s^2; by default down the axis that points up", NEARBY, DEFAULT("[0, -9.81, 0]"), WITH_Z_UP("[0, 0, -9.81]"), SCENARIO, UNIT("m/s^2")) \
     KEY(SEED, seed, "For jitter and random rotations", DEFAULT("0"), SCENARIO) \
     KEY(SECTION(SolverSpec), solver, "How rigid bodies are solved", DEFAULT("{}"), SCENARIO) \
     KEY(SECTION(RecordSpec), record, "What the trajectory keeps", DEFAULT("{}"), SCENARIO) \
@@ -73,7 +73,7 @@ SPEC(InstanceSpec, "instance", INSTANCE_KEYS);
     KEY(SECTIONS(InstanceSpec), instances, "Where the kit stands", KIT, SET) \
     KEY(SECTION(SpacingSpec), cloth_collision, "Makes cloths meet each other; on by default for fabric", .may_be_off = true, SCENARIO) \
     KEY(SECTION(WindSpec), wind, "Puts every cloth in air", SCENARIO) \
-    KEY(SECTIONS(RuleSpec), contact_rules, "Changes to the contacts of some pairs", SCENARIO) \
+    KEY(SECTIONS(RuleSpec), contact_rules, "Changes to the contacts of some pairs", SCENARIO, SLIDES) \
     KEY(SECTIONS(ActionSpec), timeline, "What happens when", SCENARIO) \
     KEY(SECTIONS(QuerySpec), queries, "Rays, sweeps and overlaps to record", SCENARIO) \
     KEY(SECTIONS(ExpectationSpec), expect, "What must hold", SCENARIO) \

@@ -236,7 +236,8 @@ static bool read_file(RobotMaker *maker, const Node *name) {
     const char *path = reader_path(reader, name), *text = NULL;
     Bytes bytes;
     Error error = {0};
-    bool read = bytes_read_file(&bytes, path, LIMIT_SCENARIO_BYTES, false, &error);
+    bool read = bytes_read_file(&bytes, path, LIMIT_SCENARIO_BYTES, false, &error) &&
+                (inputs_note_file(reader, path, &bytes) || error_no_memory(&error));
     // Some were saved with the end of a C string.
     if (read && strlen(bytes.data) + 1 == bytes.size) bytes.size--;
     if (read && bytes_decode_text(&bytes, &error) &&
@@ -245,7 +246,6 @@ static bool read_file(RobotMaker *maker, const Node *name) {
     bytes_free(&bytes);
     if (!text) return reader_pass_on(reader, name, reader_format(reader, "cannot read %s", path), &error);
     if (!parse_add_source(reader, (SourceText){path, path, text}, &maker->whole) ||
-        !inputs_note_file(reader, path, NULL) ||
         !parse_count_repeats(reader, name, (uint32_t)(strlen(text) / sizeof(Node))))
         return false;
     if (urdf_read(&maker->urdf, text, path, &reader->arena, &error)) return true;

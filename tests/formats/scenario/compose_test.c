@@ -75,6 +75,37 @@ Test(scenario_compose, overrides) {
     }
 }
 
+Test(scenario_compose, an_override_of_one_part_leaves_the_others_at_their_defaults) {
+#define HULL(scale)                                                                                            \
+    "steps: 1\ndynamic: [{convex: {points: [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]]" scale "}"
+    static const char *const cases[][3] = {
+        {"dynamic.0.velocity.0=3", NULL, HULL(", scale: 2") ", velocity: [3, 0, 0]}]"},
+        {"dynamic.0.rotation.1=30", "dynamic.0.rotation.2=5", HULL(", scale: 2") ", rotation: [0, 30, 5]}]"},
+        {"dynamic.0.convex.scale.1=3", NULL, HULL(", scale: [2, 3, 2]") "}]"},
+        {"dynamic.0.convex.scale=", "dynamic.0.convex.scale.1=3", HULL(", scale: [1, 3, 1]") "}]"},
+        {"gravity.0=1", NULL, HULL(", scale: 2") "}]\ngravity: [1, -9.81, 0]"},
+        {"gravity.0=1", "up=z", HULL(", scale: 2") "}]\nup: z\ngravity: [1, 0, -9.81]"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Scenario scenario =
+            loading_with(HULL(", scale: 2") "}]", (const char *[]){cases[i][0], cases[i][1], NULL}, ERROR_NONE);
+        cr_expect_eq(scenario.input_hash, loading_hash(cases[i][2]), "%s", cases[i][0]);
+        scenario_free(&scenario);
+    }
+    static const char *const wrong[][3] = {
+        {"dynamic.0.center_of_mass.0=1", NULL, "no fixed default"},
+        {"timeline=[{at: 0}]", "timeline.0.wind.velocity.0=1", "no fixed default"},
+        {"dynamic.0.orientation=[1, 0, 0, 0]", "dynamic.0.rotation.1=30", "'orientation' is given in place"},
+        {"dynamic.0.velocity.3=1", NULL, "no entry '3'"},
+    };
+    for (size_t i = 0; i < COUNT_OF(wrong); i++) {
+        Scenario scenario =
+            loading_with(HULL("") "}]", (const char *[]){wrong[i][0], wrong[i][1], NULL}, ERROR_INPUT);
+        assert_has(test_diagnostics(&scenario), wrong[i][2]);
+        scenario_free(&scenario);
+    }
+}
+
 Test(scenario_compose, a_wrong_override_is_blamed_at_its_column) {
     static const char *const cases[][2] = {
         {"rate=fast", "--set:1:6: error: 'rate' takes a number"},
