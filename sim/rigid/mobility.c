@@ -1,12 +1,11 @@
-// How a body answers a push when joints hold it to a support, or it touches what hardly gives way.
+// How a body answers a push when joints hold it to a support, or it touches others.
 #include "sim/base/sort.h"
 #include "sim/rigid/state.h"
 
 // A direction in which less than this share of the body's own mobility is left has been taken already.
 static const double SPENT_SHARE = 1e-6;
-// A body that stops another has this many times its mass. The next step's contacts pass a push on to a lighter
-// one.
-static const float STOPPING_RATIO = 2.5F;
+// A body that is slower than this, in m/s, is a firm stop.
+static const float FIRM_SPEED = 0.02F;
 
 typedef struct Holding {
     const Rigid *rigid;
@@ -102,10 +101,7 @@ Mobility rigid_mobility(const Rigid *rigid, uint32_t index) {
     return holding.mobility;
 }
 
-static bool is_stopped_by(const Body *body, const Body *other) {
-    return body->kind == BODY_DYNAMIC && body->active &&
-           (other->kind != BODY_DYNAMIC || other->mass > STOPPING_RATIO * body->mass);
-}
+static bool can_be_stopped(const Body *body) { return body->kind == BODY_DYNAMIC && body->active; }
 
 // A soft patch is no stop, and a moving surface is left to the next step to drag the body.
 static bool add_stops(const Rigid *rigid, const LivePair *live, const Patch *patch, bool first,
@@ -125,7 +121,9 @@ static bool add_stops(const Rigid *rigid, const LivePair *live, const Patch *pat
                              body_velocity_at(&rigid->bodies[other], stop.other_arm));
         bool slides = vec3_length(vec3_cross(stop.slip, stop.normal)) > patch->slop * (float)rigid->scene->rate;
         stop.friction = drags ? 0 : slides ? patch->dynamic_friction : patch->static_friction;
-        stop.force = float_max(patch->force[i], 0);
+        stop.firm = rigid->bodies[other].kind != BODY_DYNAMIC ||
+                    vec3_length(rigid->bodies[other].velocity) < FIRM_SPEED;
+        stop.force = stop.firm ? float_max(patch->force[i], 0) : 0;
         stop.slides = slides;
         if (!ARRAY_PUSH(*stops, stop)) return false;
     }
@@ -136,12 +134,14 @@ bool rigid_find_stops(const Rigid *rigid, StopArray *stops) {
     stops->count = 0;
     for (size_t i = 0; i < rigid->pairs.live.count; i++) {
         const LivePair *live = &rigid->pairs.live.items[i];
-        const Body *a = &rigid->bodies[live->body_a], *b = &rigid->bodies[live->body_b];
-        bool first = is_stopped_by(a, b);
-        if (!first && !is_stopped_by(b, a)) continue;
+
         const Patch *patches = pair_patches(&rigid->pairs.pool.items[live->pair]);
         for (uint32_t k = 0; k < live->patch_count; k++)
-            if (!add_stops(rigid, live, &patches[k], first, stops)) return false;
+            if ((can_be_stopped(&rigid->bodies[live->body_a]) &&
+                 !add_stops(rigid, live, &patches[k], true, stops)) ||
+                (can_be_stopped(&rigid->bodies[live->body_b]) &&
+                 !add_stops(rigid, live, &patches[k], false, stops)))
+                return false;
     }
     sort_by_key(stops->items, stops->count, sizeof *stops->items);
     return true;

@@ -31,7 +31,7 @@ typedef struct Mobility {
 
 Mobility rigid_mobility(const Rigid *rigid, uint32_t index);
 
-// A point at which a body touches, or may soon touch, one that cannot be pushed or is far heavier.
+// A point at which a body touches, or may soon touch, another.
 typedef struct Stop {
     uint64_t key; // the body in the upper half, and the stop's place as it was found in the lower
     uint32_t other;
@@ -41,6 +41,7 @@ typedef struct Stop {
     float gap, friction;
     float force; // that it bore at the end of the step
     bool slides;
+    bool firm; // the other body is driven, or still
 } Stop;
 
 typedef ARRAY(Stop) StopArray;

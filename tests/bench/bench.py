@@ -11,6 +11,7 @@ from pathlib import Path
 import race
 import sizes
 from characters import characters
+from fabric import fabric
 from harness import Bench, output_of
 from quality import FIGURES
 
@@ -18,7 +19,8 @@ SCENE_PARTS = {
     part.__name__: part for part in (race.speed, race.quality, race.threads, race.jobs, race.recording)
 }
 SIZE_PARTS = {
-    part.__name__: part for part in (sizes.loading, sizes.scaling, sizes.sleepers, sizes.startup, characters)
+    part.__name__: part
+    for part in (sizes.loading, sizes.scaling, sizes.sleepers, sizes.startup, characters, fabric)
 }
 PARTS = [*SCENE_PARTS, *SIZE_PARTS]
 

@@ -91,6 +91,7 @@ def cloth_scenario(bench: Bench, particles: int) -> Path:
     grid = {"size": [cells / 50, cells / 50], "cells": [cells, cells]}
     cloth = {
         "name": "sheet",
+        "model": "links",
         "grid": grid,
         "position": [0, 1, 0],
         "rotation": [-90, 0, 0],

@@ -4,11 +4,15 @@
 
 #include "sim/base/hash.h"
 
+// Of the thickness.
+#define LEAST_SCALE 0.05F
+
 // The same whichever way round an obstacle's corners come.
 static uint64_t key_of(const ContactSpace *space, const Admission *pair) {
     const uint32_t *corners = pair->corners, *names = space->nodes->names;
-    if (pair->kind == PAIR_SOLID)
-        return hash_mix((uint64_t)space->obstacles.items[pair->solid].name << 32 | names[corners[0]]);
+    if (pair->kind >= PAIR_SOLID)
+        return hash_mix((uint64_t)space->obstacles.items[pair->solid].name << 32 |
+                        (names[corners[0]] + names[corners[1]] + names[corners[2]]));
     uint32_t first = names[corners[0]], second = names[corners[2]] + names[corners[3]];
     *(pair_is_of_edges(pair->kind) ? &first : &second) += names[corners[1]];
     return hash_mix((uint64_t)first << 32 | second);
@@ -20,6 +24,10 @@ static const ContactMemory *recall(const ContactChunk *chunk, uint64_t key) {
         if (chunk->memories.items[chunk->table.items[i] - 1].key == key)
             return &chunk->memories.items[chunk->table.items[i] - 1];
     return NULL;
+}
+
+bool chunk_recalls(const ContactSpace *space, const ContactChunk *chunk, const Admission *pair) {
+    return recall(chunk, key_of(space, pair)) != NULL;
 }
 
 bool chunk_index_memories(ContactChunk *chunk) {
@@ -61,7 +69,8 @@ void chunk_remember(const ContactSpace *space, ContactChunk *chunk, uint32_t wor
                                                                     : (Vec3){0},
                                         lanes->gap[lane],
                                         lanes->stiffness[lane],
-                                        lanes->distance[lane]};
+                                        lanes->distance[lane],
+                                        (uint32_t)kind};
                 chunk->out_of_memory |= !ARRAY_PUSH(chunk->memories, memory);
             }
         }
@@ -117,7 +126,7 @@ static Standing standing_of(const ContactSpace *space, const ContactChunk *chunk
         standing.terms = space_terms(space, chunk->layer->rank, nodes->owner[corners[3]]);
         return standing;
     }
-    uint32_t index = pair->kind == PAIR_SOLID ? pair->solid : pair_obstacle(nodes, corners);
+    uint32_t index = pair->kind >= PAIR_SOLID ? pair->solid : pair_obstacle(nodes, corners);
     standing.obstacle = &space->obstacles.items[index];
     standing.terms = space_obstacle_terms(space, chunk->layer->rank, index);
     return standing;
@@ -160,11 +169,15 @@ static float meet_obstacle(const ContactSpace *space, ContactChunk *chunk, uint3
         lanes->reactions.at[lane] = slot_for(chunk, slot_of, (uint32_t)(space->nodes->count / LANES) + mover);
 
     if (!gives_way) chunk->overlap = float_max(chunk->overlap, -pair->distance / pair->gap);
-    return float_min(gap, pair->distance + lanes->deepest[lane] * pair->gap);
+    bool firm = !gives_way && pair->kind < PAIR_SOLID && pair->distance > 0;
+    lanes->least_scale[lane] = firm ? LEAST_SCALE * pair->gap : pair->gap;
+    lanes->weights[0][lane] = pair->weights[0];
+    lanes->weights[1][lane] = pair->weights[1];
+    return firm ? gap : float_min(gap, pair->distance + lanes->deepest[lane] * pair->gap);
 }
 
 void chunk_admit(const ContactSpace *space, ContactChunk *chunk, uint32_t *slot_of, const Admission *pair) {
-    if (space->tangled && pair->kind != PAIR_SOLID && pair_is_tangled(space->nodes, pair->kind, pair->corners))
+    if (space->tangled && pair->kind < PAIR_SOLID && pair_is_tangled(space->nodes, pair->kind, pair->corners))
         return;
     Standing standing = standing_of(space, chunk, pair);
     if (standing.all & NODE_HELD) return;
@@ -222,7 +235,7 @@ void chunk_end_admitting(ContactChunk *chunk, uint32_t *slot_of) {
             for (uint32_t lane = lanes->count; lane < LANES; lane++) {
                 for (int k = 0; k < 4; k++) lanes->corners[k].at[lane] = lanes->corners[k].at[0];
                 lanes->gap[lane] = -INFINITY;
-                lanes->full_gap[lane] = 1;
+                lanes->full_gap[lane] = lanes->least_scale[lane] = 1;
             }
         }
 }

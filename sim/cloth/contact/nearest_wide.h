@@ -8,6 +8,9 @@
 // Below this squared sine two edges count as parallel, and their ends bear the contact.
 #define PARALLEL_SINE_SQUARED 0.002F
 
+// Any direction that no usual plane contains.
+#define PARTING_WAY ((Vec3){0.31F, 0.83F, 0.47F})
+
 // The way from the second side to the first is the sum of the corners times the weights.
 typedef struct Nearest {
     Wide weights[4];
@@ -31,8 +34,9 @@ WIDE_INLINE void set_way(Nearest *nearest, Wide3 way) {
 }
 
 // `vast` is for an obstacle, which may be so large that rounding along it would tilt the normal. A point that
-// lies in its face counts as in front.
-WIDE_INLINE Nearest nearest_of_point(const Wide3 corners[4], bool vast) {
+// lies in its face counts as in front. With `nodes`, one that lies in a face of cloth gets a side by their
+// order: so cloths that start in one plane part in one direction.
+WIDE_INLINE Nearest nearest_of_point(const Wide3 corners[4], const LaneNodes *nodes, bool vast) {
     Wide3 a = wide3_sub(corners[2], corners[1]), b = wide3_sub(corners[3], corners[1]);
     Wide3 p = wide3_sub(corners[0], corners[1]), face = wide3_cross(a, b), across = wide3_cross(p, face);
     Wide squared = wide3_dot(face, face), inverse = 1.0F / (squared + CLOTH_TINY);
@@ -56,9 +60,14 @@ WIDE_INLINE Nearest nearest_of_point(const Wide3 corners[4], bool vast) {
     u = wide_select(inside, u, wide_select(is_c, 1.0F - on_c, wide_keep(~is_b, on_a)));
     v = wide_select(inside, v, wide_select(is_c, on_c, wide_keep(is_b, on_b)));
     Wide height = wide3_dot(p, face);
-    if (vast) {
+    WideMask in_face = inside & wide_less(height * height, squared * (CLOTH_TOUCHING * CLOTH_TOUCHING));
+    if ((vast || nodes) && wide_any(in_face)) {
         Wide touching = CLOTH_TOUCHING * wide_sqrt(squared);
-        height = wide_select(wide_less(wide_abs(height), touching), touching, height);
+        if (!vast)
+            touching = wide_negate_where(wide_int_less(lanes_load(nodes), lanes_load(nodes + 1)) ^
+                                             wide_less(wide3_dot(face, wide3_splat(PARTING_WAY)), WIDE_ZERO),
+                                         touching);
+        height = wide_select(in_face, touching, height);
     }
     Nearest nearest = {.weights = {wide_splat(1), u + v - 1.0F, -u, -v}, .share = wide_splat(1)};
     set_way(&nearest, wide3_select(inside, wide3_scale(face, height * inverse), way));
@@ -80,9 +89,13 @@ WIDE_INLINE Nearest nearest_of_edges(const Wide3 corners[4], bool vast) {
     return nearest;
 }
 
-WIDE_INLINE Nearest nearest_of(const Wide3 corners[4], PairKind kind) {
+WIDE_INLINE Nearest nearest_of_nodes(const Wide3 corners[4], const LaneNodes *nodes, PairKind kind) {
     bool vast = kind >= PAIR_OBSTACLE_POINT;
-    return pair_is_of_edges(kind) ? nearest_of_edges(corners, vast) : nearest_of_point(corners, vast);
+    return pair_is_of_edges(kind) ? nearest_of_edges(corners, vast) : nearest_of_point(corners, nodes, vast);
+}
+
+WIDE_INLINE Nearest nearest_of(const Wide3 corners[4], PairKind kind) {
+    return nearest_of_nodes(corners, NULL, kind);
 }
 
 // `fourth` may be NULL.

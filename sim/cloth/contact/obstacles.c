@@ -5,8 +5,6 @@
 #include "sim/math/functions.h"
 #include "sim/rigid/surface.h"
 
-// A solid of more than this half width, in metres, is not passed in one stride without being noticed.
-#define THICK_SOLID 0.05F
 enum { LEAST_SEGMENTS = 8, MOST_SEGMENTS = 256 };
 
 uint32_t space_mover(ContactSpace *space, uint32_t body) {
@@ -218,7 +216,7 @@ static bool add_tessellation(Shaper *shaper, const Geometry *geometry) {
                                      (uint32_t)float_clamp(segments + 1, LEAST_SEGMENTS, MOST_SEGMENTS)};
     const Tessellation *mesh = &shaper->tessellation;
     if (!tessellate_geometry(&shaper->tessellation, geometry, options)) return false;
-    shaper->obstacle->thin = geometry->thickness < THICK_SOLID;
+
     for (size_t i = 0; i < mesh->triangles.count; i++) {
         Vec3 corners[3];
         for (int k = 0; k < 3; k++) corners[k] = mesh->positions.items[mesh->triangles.items[i].corners[k]];
@@ -239,7 +237,7 @@ static bool shape_part(Shaper *shaper, const Geometry *geometry) {
     }
     if (operations->family == FAMILY_PLANE) return true;
     if (!operations->triangles) return add_tessellation(shaper, geometry);
-    shaper->obstacle->thin = true;
+
     shaper->triangles.count = 0;
     if (!geometry_triangles(geometry, shaper->reach, shaper->space->isa, &shaper->triangles)) return false;
     for (size_t i = 0; i < shaper->triangles.count; i++)
@@ -300,7 +298,7 @@ static bool shape_skin(Shaper *shaper, const Skin *skin) {
 }
 
 static bool shape_collider(Shaper *shaper, const ClothCollider *collider) {
-    shaper->obstacle->thin = true;
+
     if (shaper->obstacle->skin) return shape_skin(shaper, shaper->obstacle->skin);
     if (collider->kind == COLLIDER_SPHERE || collider->kind == COLLIDER_CAPSULE) {
         ClothCollider capsule = collider_as_capsule(collider);

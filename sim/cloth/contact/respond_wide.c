@@ -25,6 +25,8 @@ WIDE_INLINE WideMask approach(const ContactSpace *space, ContactLanes *lanes, To
     lanes->distance = touch->distance;
     Wide speed = wide_fma(lanes->full_gap - wide_max(lanes->gap, wide_splat(-1)),
                           wide_splat(CONTACT_RECOVERY_RATE), wide_splat(CONTACT_RECOVERY_SPEED));
+    // Layers that are held together are not forced apart.
+    if (!obstacle) speed = wide_keep(wide_greater(touch->distance, lanes->gap * CONTACT_RECOVERY_ROOM), speed);
     lanes->gap = wide_min(wide_fma(speed, wide_splat(duration), lanes->gap), lanes->full_gap);
     return wide_less(touch->foreseen, lanes->gap);
 }
@@ -47,7 +49,7 @@ WIDE_INLINE Wide3 no_longer_than(Wide3 vector, Wide most) {
 // weight.
 WIDE_INLINE Wide4 find_force(ContactLanes *lanes, const Touch *touch, WideMask near, float duration,
                              bool obstacle) {
-    Wide scale = obstacle ? lanes->full_gap : wide_max(lanes->gap, wide_splat(CLOTH_TOUCHING)),
+    Wide scale = wide_max(lanes->gap, obstacle ? lanes->least_scale : wide_splat(CLOTH_TOUCHING)),
          per_gap = 1.0F / scale;
     Wide deepest = obstacle ? lanes->deepest : wide_splat(CONTACT_DEEPEST_IN_CLOTH);
     Wide strength = lanes->hardness * touch->share *
@@ -124,7 +126,7 @@ WIDE_INLINE void respond_listed(const ContactSpace *space, ContactChunk *chunk, 
         Wide3 corners[4], velocities[4];
         Wide radii[4], crowdings[4];
         gather_corners(nodes->place, lanes->corners, corners, radii);
-        Nearest nearest = nearest_of(corners, kind);
+        Nearest nearest = nearest_of_nodes(corners, lanes->corners, kind);
         Touch touch = {.normal = nearest.normal, .distance = nearest.distance, .share = nearest.share};
         if (obstacle) touch.distance -= weighted_size(radii, nearest.weights);
         WideMask near = approach(space, lanes, &touch, obstacle);
@@ -156,12 +158,27 @@ WIDE_INLINE void respond_listed(const ContactSpace *space, ContactChunk *chunk, 
     }
 }
 
-static void respond_solids(const ContactSpace *space, ContactChunk *chunk) {
-    for (size_t i = 0; i < chunk->contacts[PAIR_SOLID].count; i++) {
-        ContactLanes *lanes = &chunk->contacts[PAIR_SOLID].items[i];
+// Of a vertex, or of a point of a face.
+WIDE_INLINE Wide4 gather_point(const Row *rows, const ContactLanes *lanes, const Wide *weights, PairKind kind) {
+    Wide4 sum = rows_gather(rows, lanes->corners[0].at);
+    if (kind == PAIR_SOLID) return sum;
+    sum = wide4_scale(sum, weights[0]);
+    for (int k = 1; k < 3; k++) {
+        Wide4 row = rows_gather(rows, lanes->corners[k].at);
+        sum = wide4_from3(wide3_add_scaled(wide3_from4(sum), wide3_from4(row), weights[k]),
+                          wide_fma(row.w, weights[k], sum.w));
+    }
+    return sum;
+}
+
+WIDE_INLINE void respond_solids(const ContactSpace *space, ContactChunk *chunk, PairKind kind) {
+    for (size_t i = 0; i < chunk->contacts[kind].count; i++) {
+        ContactLanes *lanes = &chunk->contacts[kind].items[i];
         const ContactObstacle *solid = &space->obstacles.items[lanes->solid];
         const Mover *mover = &space->movers.items[solid->mover];
-        Wide3 place = rows_gather3(space->nodes->place, lanes->corners[0].at);
+        const Wide weights[] = {1.0F - lanes->weights[0] - lanes->weights[1], lanes->weights[0],
+                                lanes->weights[1]};
+        Wide3 place = wide3_from4(gather_point(space->nodes->place, lanes, weights, kind));
         Touch touch = {.share = wide_splat(1)};
         touch.distance = distance_of_solid(space, solid, &mover->now, place, &touch.normal);
         WideMask near = approach(space, lanes, &touch, true);
@@ -169,12 +186,12 @@ static void respond_solids(const ContactSpace *space, ContactChunk *chunk) {
             let_go(lanes, true);
             continue;
         }
-        Wide4 velocity = rows_gather(space->nodes->velocity, lanes->corners[0].at);
+        Wide4 velocity = gather_point(space->nodes->velocity, lanes, weights, kind);
         touch.velocity =
             wide3_sub(wide3_sub(wide3_from4(velocity), mover_velocities(mover, place)), lanes->belt);
         touch.crowding = velocity.w + mover->crowding;
         Wide4 force = find_force(lanes, &touch, near, space->substep, true);
-        add_to_sums(chunk, lanes, wide_mask_bits(near), force, &touch.share, 1);
+        add_to_sums(chunk, lanes, wide_mask_bits(near), force, weights, kind == PAIR_SOLID ? 1 : 3);
         add_reactions(space, chunk, lanes, wide_mask_bits(near & lanes->yields), &force, &place);
     }
 }
@@ -186,5 +203,6 @@ void WIDE(chunk_respond)(const ContactSpace *space, ContactChunk *chunk) {
     respond_listed(space, chunk, PAIR_EDGE);
     respond_listed(space, chunk, PAIR_OBSTACLE_POINT);
     respond_listed(space, chunk, PAIR_OBSTACLE_EDGE);
-    respond_solids(space, chunk);
+    respond_solids(space, chunk, PAIR_SOLID);
+    respond_solids(space, chunk, PAIR_FACE);
 }

@@ -2,6 +2,9 @@
 #include "sim/cloth/contact/nearest_wide.h"
 #include "sim/geometry/box_tree_lanes.h"
 
+// Of the 64 pairs of a leaf's lanes, those whose second is after the first.
+#define UPPER_TRIANGLE 0x0080c0e0f0f8fcfeU
+
 // Each element's box covers its way from the stride's start to the horizon.
 void WIDE(elements_bound)(const ContactSpace *space, Elements *elements, ElementKind kind, IndexSpan leaves,
                           float margin) {
@@ -62,8 +65,8 @@ typedef struct Seeker {
     const Elements *other;
     bool same_cloth;
     float gap;
-    // The pairs whose boxes meet, until there are eight. A row has room for all that one test can add.
-    uint32_t waiting[4][2 * LANES], count;
+    // The pairs whose boxes meet, until there are eight. A row has room for all that two leaves can add.
+    uint32_t waiting[4][LANES + LANES * LANES], count;
 } Seeker;
 
 // Parts of one cloth keep less than the usual gap if they are near at rest, or at a seam.
@@ -83,18 +86,18 @@ WIDE_INLINE Wide own_gap(const Nodes *nodes, const LaneNodes corners[4], PairKin
     return wide_min(share * gap, wide_max(distance, fineness) * CONTACT_REST_SHARE);
 }
 
-// Keeps the waiting pairs that no plane parts by enough: now, at the horizon, and when the stride began.
+// Keeps those of the last eight waiting pairs that no plane parts by enough: now, at the horizon, and when the
+// stride began.
 WIDE_INLINE void sift(Seeker *seeker, PairKind kind) {
     const Nodes *nodes = seeker->space->nodes;
     uint32_t count = count_min(seeker->count, LANES);
     LaneNodes corners[4];
+    seeker->count -= count;
     EACH_OF_FEW
     for (int k = 0; k < 4; k++) {
         for (uint32_t lane = count; lane < LANES; lane++) seeker->waiting[k][lane] = seeker->waiting[k][0];
-        memcpy(corners[k].at, seeker->waiting[k], sizeof corners[k]);
-        memcpy(seeker->waiting[k], seeker->waiting[k] + LANES, sizeof corners[k]);
+        memcpy(corners[k].at, seeker->waiting[k] + seeker->count, sizeof corners[k]);
     }
-    seeker->count -= count;
     Wide3 now[4], end[4], start[4];
     Wide radii[4], slacks[4];
     gather_corners(nodes->place, corners, now, radii);
@@ -160,12 +163,13 @@ WIDE_INLINE uint32_t lanes_met(const Seeker *seeker, const BoxNode *boxes, const
 }
 
 // The side with fewer corners comes first. An edge with a triangle makes no pair, and is tested for crossing.
-WIDE_INLINE void take_lanes(Seeker *seeker, PairKind kind, uint32_t leaf, const LaneNodes *own, int lane,
-                            ElementKind own_kind, const LaneNodes *other, uint32_t bits,
-                            ElementKind other_kind) {
+WIDE_INLINE void take_pairs(Seeker *seeker, PairKind kind, uint32_t leaf, const LaneNodes *own,
+                            ElementKind own_kind, const LaneNodes *other, ElementKind other_kind,
+                            uint64_t met) {
     bool swapped = own_kind > other_kind;
-    while (bits) {
-        int other_lane = next_lane(&bits);
+    uint32_t count = seeker->count;
+    for (; met; met &= met - 1) {
+        int lane = __builtin_ctzll(met) / LANES, other_lane = __builtin_ctzll(met) % LANES;
         if (own_kind + other_kind == 3) {
             if (swapped)
                 test_crossing(seeker, other, other_lane, own, lane, NO_INDEX);
@@ -175,47 +179,59 @@ WIDE_INLINE void take_lanes(Seeker *seeker, PairKind kind, uint32_t leaf, const 
         }
         EACH_OF_FEW
         for (size_t k = 0; k <= own_kind; k++)
-            seeker->waiting[swapped ? k + other_kind + 1 : k][seeker->count] = own[k].at[lane];
+            seeker->waiting[swapped ? k + other_kind + 1 : k][count] = own[k].at[lane];
         EACH_OF_FEW
         for (size_t k = 0; k <= other_kind; k++)
-            seeker->waiting[swapped ? k : k + own_kind + 1][seeker->count] = other[k].at[other_lane];
-        seeker->count++;
+            seeker->waiting[swapped ? k : k + own_kind + 1][count] = other[k].at[other_lane];
+        count++;
     }
-    if (seeker->count >= LANES) SIFTS[kind](seeker);
+    seeker->count = count;
+    while (seeker->count >= LANES) SIFTS[kind](seeker);
 }
 
+WIDE_INLINE void meet_leaves(Seeker *seeker, PairKind kind, uint32_t leaf, ElementKind own_kind, uint32_t found,
+                             ElementKind other_kind) {
+    const Elements *own = &seeker->chunk->layer->elements[own_kind], *other = seeker->other;
+    const BoxNode *boxes = box_tree_leaf(&own->tree, leaf), *other_boxes = box_tree_leaf(&other->tree, found);
+    const LaneNodes *corners = &own->corners[(size_t)leaf * (own_kind + 1)],
+                    *other_corners = &other->corners[(size_t)found * (other_kind + 1)];
+    uint64_t met = 0;
+    // All eight, with no branch: most pairs of leaves then end here.
+    EACH_OF_FEW
+    for (int lane = 0; lane < LANES; lane++)
+        met |=
+            (uint64_t)lanes_met(seeker, boxes, corners, lane, own_kind, other_boxes, other_corners, other_kind)
+            << (lane * LANES);
+    if (seeker->same_cloth && own_kind == other_kind && found == leaf) met &= UPPER_TRIANGLE;
+    take_pairs(seeker, kind, leaf, corners, own_kind, other_corners, other_kind, met);
+}
+
+// One walk of the other's tree serves the eight leaves of a branch.
 WIDE_INLINE void seek(Seeker *seeker, PairKind kind, ElementKind own_kind, const Elements *others,
                       ElementKind other_kind) {
     ContactChunk *chunk = seeker->chunk;
-    const Elements *own = &chunk->layer->elements[own_kind], *other = &others[other_kind];
+    const Elements *own = &chunk->layer->elements[own_kind], *other = seeker->other = &others[other_kind];
     if (!other->leaf_count) return;
-    Bounds all = box_node_join(other->tree.nodes);
     // Two edges of one cloth are a pair once.
     bool halved = seeker->same_cloth && own_kind == other_kind;
-    for (uint32_t leaf = chunk->leaves[own_kind].begin; leaf < chunk->leaves[own_kind].end; leaf++) {
-        Bounds box = box_tree_leaf_bounds(&own->tree, leaf);
-        if (!bounds_overlap(box, all)) continue;
-        if (!WIDE(box_tree_query_ranked)(&other->tree, box, BOX_LEAVES, &chunk->found))
+    IndexSpan leaves = chunk->leaves[own_kind];
+    for (uint32_t first = leaves.begin - leaves.begin % LANES; first < leaves.end; first += LANES) {
+        const BoxNode *branch = &own->tree.nodes[box_tree_leaf(&own->tree, first)->slot / LANES];
+        WideMask mine = wide_first_lanes((int32_t)(leaves.end - first)) &
+                        ~wide_first_lanes((int32_t)leaves.begin - (int32_t)first);
+        if (!WIDE(box_tree_query_ranked)(&other->tree, wide_bounds(mine, branch->low, branch->high), BOX_LEAVES,
+                                         &chunk->found))
             chunk->out_of_memory = true;
-        const BoxNode *boxes = box_tree_leaf(&own->tree, leaf);
-        const LaneNodes *corners = &own->corners[(size_t)leaf * (own_kind + 1)];
         for (size_t i = 0; i < chunk->found.count; i++) {
             uint32_t found = chunk->found.items[i];
-            if (halved && found < leaf) continue;
-            const BoxNode *other_boxes = box_tree_leaf(&other->tree, found);
-            const LaneNodes *other_corners = &other->corners[(size_t)found * (other_kind + 1)];
-            uint32_t lanes = wide_mask_bits(
-                box_node_overlaps(boxes, wide_bounds_splat(box_tree_leaf_bounds(&other->tree, found))));
-            while (lanes) {
-                int lane = next_lane(&lanes);
-                uint32_t bits =
-                    lanes_met(seeker, boxes, corners, lane, own_kind, other_boxes, other_corners, other_kind);
-                if (halved && found == leaf) bits &= ~0U << lane;
-                take_lanes(seeker, kind, leaf, corners, lane, own_kind, other_corners, bits, other_kind);
-            }
+            WideMask near =
+                mine & box_node_overlaps(branch, wide_bounds_splat(box_tree_leaf_bounds(&other->tree, found)));
+            if (halved) near &= wide_first_lanes((int32_t)found - (int32_t)first + 1);
+            for (uint32_t bits = wide_mask_bits(near); bits;)
+                meet_leaves(seeker, kind, first + (uint32_t)next_lane(&bits), own_kind, found, other_kind);
         }
     }
-    if (seeker->count) SIFTS[kind](seeker);
+    while (seeker->count) SIFTS[kind](seeker);
 }
 
 void WIDE(chunk_seek)(const ContactSpace *space, ContactChunk *chunk, uint32_t worker) {
@@ -237,8 +253,7 @@ void WIDE(chunk_seek)(const ContactSpace *space, ContactChunk *chunk, uint32_t w
     for (uint32_t i = 0; i < space->obstacles.count; i++) {
         const ContactObstacle *obstacle = &space->obstacles.items[i];
         if (!space_obstacle_terms(space, layer->rank, i)->meets) continue;
-        if (obstacle->thin)
-            seek(&seeker, PAIR_OBSTACLE_POINT, ELEMENT_POINTS, obstacle->elements, ELEMENT_TRIANGLES);
+        seek(&seeker, PAIR_OBSTACLE_POINT, ELEMENT_POINTS, obstacle->elements, ELEMENT_TRIANGLES);
         seek(&seeker, PAIR_OBSTACLE_POINT, ELEMENT_TRIANGLES, obstacle->elements, ELEMENT_POINTS);
         seek(&seeker, PAIR_OBSTACLE_EDGE, ELEMENT_EDGES, obstacle->elements, ELEMENT_EDGES);
     }
@@ -256,7 +271,7 @@ void WIDE(chunk_find_crossings)(const ContactSpace *space, ContactChunk *chunk, 
     uint32_t rank = chunk->layer->rank, layers = (uint32_t)space->layers.count;
     Seeker seeker = {.space = space, .chunk = chunk};
     chunk->crossings.count = 0;
-    for (uint32_t i = 0; i < layers + space->obstacles.count; i++) {
+    for (uint32_t i = space->unproved ? 0 : layers; i < layers + space->obstacles.count; i++) {
         if (!space_terms(space, rank, i)->meets) continue;
         seeker.same_cloth = i == rank;
         const Elements *other =

@@ -2,6 +2,10 @@
 #include "sim/cloth/contact/memory.h"
 #include "sim/cloth/contact/nearest_wide.h"
 
+enum { DEEPEST_ROUNDS = 14 };
+// A face that is out of a solid by this share of the thickness is left to the usual pairs.
+#define FACE_OUT 0.5F
+
 // `first` and `second` are the two sides' speeds along the normal. Either may be stopped within the stride.
 WIDE_INLINE WideMask may_touch(Wide distance, Wide first, Wide second, Wide gap, float stride) {
     Wide stopping = wide_max(wide_abs(first), wide_abs(second)) * CONTACT_MARGIN_OF_TRAVEL;
@@ -22,7 +26,7 @@ WIDE_INLINE void select_listed(const ContactSpace *space, ContactChunk *chunk, u
         Wide3 corners[4], velocities[4];
         Wide radii[4];
         gather_corners(nodes->place, batch->corners, corners, radii);
-        Nearest nearest = nearest_of(corners, kind);
+        Nearest nearest = nearest_of_nodes(corners, batch->corners, kind);
         gather_corners(nodes->velocity, batch->corners, velocities, NULL);
         Wide3 first = wide3_scale(velocities[0], nearest.weights[0]),
               relative = weighted_sum(velocities, nearest.weights);
@@ -87,9 +91,66 @@ static void select_solid(const ContactSpace *space, ContactChunk *chunk, uint32_
                                      sliding[lane],
                                      nodes->traits[node][TRAIT_HARDNESS],
                                      nodes->traits[node][TRAIT_MASS],
-                                     wide3_lane(normal, lane)});
+                                     wide3_lane(normal, lane),
+                                     {0, 0}});
         }
     }
+}
+
+// A solid's distance is convex, so a pattern search finds a triangle's deepest point. Sets all but its corners.
+static void find_deepest(const ContactSpace *space, const ContactObstacle *solid, Admission *pair) {
+    static const Wide across = {0, 1, -1, 0, 0, 1, -1, 0.5F}, down = {0, 0, 0, 1, -1, -1, 1, 0.5F};
+    const Nodes *nodes = space->nodes;
+    const Mover *mover = &space->movers.items[solid->mover];
+    Row origin = nodes->place[pair->corners[0]];
+    Wide3 first = wide3_splat(row_vector(nodes->place[pair->corners[1]] - origin)),
+          second = wide3_splat(row_vector(nodes->place[pair->corners[2]] - origin));
+    float size = 1.0F / 3;
+    pair->weights[0] = pair->weights[1] = size;
+    for (int round = 0; round < DEEPEST_ROUNDS; round++) {
+        Wide u = wide_unit_clamp(across * size + pair->weights[0]),
+             v = wide_clamp(down * size + pair->weights[1], WIDE_ZERO, 1.0F - u);
+        Wide3 normals,
+            points = wide3_add_scaled(wide3_add_scaled(wide3_splat(row_vector(origin)), first, u), second, v);
+        Wide distances = distance_of_solid(space, solid, &mover->now, points, &normals);
+        int best = __builtin_ctz(wide_mask_bits(wide_equal(distances, wide_splat(wide_smallest(distances)))) |
+                                 1U << (LANES - 1));
+        pair->weights[0] = u[best];
+        pair->weights[1] = v[best];
+        pair->distance = distances[best];
+        pair->normal = wide3_lane(normals, best);
+        size *= best ? 0.75F : 0.5F;
+    }
+}
+
+// The contact of a corner or an edge has no side, and is no help once that has come through.
+static void select_faces(const ContactSpace *space, ContactChunk *chunk, uint32_t *slot_of, uint32_t index,
+                         bool remembers) {
+    const Nodes *nodes = space->nodes;
+    const Elements *triangles = &chunk->layer->elements[ELEMENT_TRIANGLES];
+    const ContactObstacle *solid = &space->obstacles.items[index];
+    for (size_t leaf = chunk->leaves[ELEMENT_TRIANGLES].begin; leaf < chunk->leaves[ELEMENT_TRIANGLES].end;
+         leaf++)
+        for (size_t lane = 0; lane < triangles->counts[leaf]; lane++) {
+            Admission pair = {.kind = PAIR_FACE,
+                              .solid = index,
+                              .gap = chunk->layer->thickness,
+                              .hardness = INFINITY,
+                              .mass = INFINITY};
+            int marks = 0;
+            for (size_t k = 0; k < 4; k++) {
+                uint32_t node = pair.corners[k] =
+                    triangles->corners[3 * leaf + count_min((uint32_t)k, 2)].at[lane];
+                marks |= nodes->marks[node];
+                pair.hardness = float_min(pair.hardness, nodes->traits[node][TRAIT_HARDNESS]);
+                pair.mass = float_min(pair.mass, nodes->traits[node][TRAIT_MASS]);
+            }
+            bool known = remembers && chunk_recalls(space, chunk, &pair);
+            if ((marks & (NODE_HELD | NODE_PINCHED)) || !(known || (space->tangled && (marks & NODE_PIERCED))))
+                continue;
+            find_deepest(space, solid, &pair);
+            if (pair.distance < (known ? FACE_OUT * pair.gap : 0)) chunk_admit(space, chunk, slot_of, &pair);
+        }
 }
 
 void WIDE(chunk_select)(const ContactSpace *space, ContactChunk *chunk, uint32_t worker) {
@@ -102,6 +163,12 @@ void WIDE(chunk_select)(const ContactSpace *space, ContactChunk *chunk, uint32_t
     float margin = chunk->layer->thickness + chunk->layer->slack + CONTACT_MARGIN;
     for (uint32_t i = 0; i < space->obstacles.count; i++)
         if (solid_is_near(space, chunk, i, margin, space->stride)) select_solid(space, chunk, slot_of, i);
+    // They are remembered last. A face reaches beyond its chunk's box.
+    bool remembers =
+        chunk->memories.count && chunk->memories.items[chunk->memories.count - 1].kind == PAIR_FACE;
+    for (uint32_t i = 0; (space->tangled || remembers) && i < space->obstacles.count; i++)
+        if (solid_is_near(space, chunk, i, 2 * chunk->layer->longest_edge, 0))
+            select_faces(space, chunk, slot_of, i, remembers);
     chunk_end_admitting(chunk, slot_of);
 }
 

@@ -18,7 +18,8 @@ typedef enum PairKind {
     PAIR_EDGE,
     PAIR_OBSTACLE_POINT, // one side is an obstacle's
     PAIR_OBSTACLE_EDGE,  // the second side is
-    PAIR_SOLID,          // a block of vertices and a solid; these are not listed
+    PAIR_SOLID,          // a vertex and a solid; these and the next are not listed
+    PAIR_FACE,           // the deepest point of a triangle that a solid has pierced, until that is well out
     PAIR_KINDS
 } PairKind;
 
@@ -47,6 +48,8 @@ typedef struct ContactLanes {
     // With an obstacle.
     Wide deepest, sense; // the sense is 1 if the first side is the cloth's, and else -1
     Wide3 belt, mean;    // the velocity of its surface; the force of late
+    Wide least_scale;    // the barrier is at a distance of 0 while the gap is over this
+    Wide weights[2];     // of a face's last two corners
     WideMask yields;
     LaneNodes movers, reactions; // the second are slots too
     uint32_t solid;
@@ -61,6 +64,7 @@ typedef struct ContactMemory {
     uint64_t key;
     Vec3 grip, mean;
     float gap, stiffness, distance;
+    uint32_t kind;
 } ContactMemory;
 
 // An edge that passes through a triangle.
@@ -102,7 +106,7 @@ typedef struct ContactChunk {
     IndexArray found;
 
     Bounds box, speeds; // of its vertices' places since the stride began, and of their velocities
-    bool strayed;
+    bool strayed, touching;
     bool missed, gave_way; // an obstacle came too near: unforeseen, or under too great a load
     bool out_of_memory;
     float added_mass; // the most that its vertices needed in a substep of this stride
@@ -121,6 +125,7 @@ struct ContactLayer {
     ContactChunk *chunks;
     uint32_t chunk_count;
     float thickness, slack, mean_edge, longest_edge;
+    bool held;   // any of its vertices is
     bool parted; // while it is untangled: a line of crossings has cut a piece off
 };
 
@@ -142,7 +147,7 @@ typedef struct ContactObstacle {
     float length, radius, taper;
     IndexSpan planes;
     Elements elements[ELEMENT_KINDS];
-    bool thin; // a vertex could pass through it in one stride
+
 } ContactObstacle;
 
 typedef struct ObstaclePoint {
@@ -202,6 +207,7 @@ typedef struct ContactSpace {
     float past;         // the seconds from the nodes' `start` to their `place`
     Vec3 mean_velocity; // boxes are swept in a frame that has it
     bool tangled;
+    bool unproved; // cloth may cross cloth: it did, or has jumped, or touches so that no side can be told
 
     IndexArray engaged;        // the blocks of moving points that selected pairs have
     ARRAY(Delivery) reactions; // with a mover for a block

@@ -3,14 +3,16 @@
 #include "sim/cloth/contact/stops.h"
 
 // What sweeps leave undone shows in the gaps of the next substep.
-enum { MOST_SWEEPS = 50 };
+enum { MOST_SWEEPS = 12 };
 // They end when one changes the energy by less than this share of what the first did.
-static const double SETTLED_SHARE = 1e-6;
+static const double SETTLED_SHARE = 1e-4;
 
 // In metres.
 #define CLOSED_GAP 5e-4F
 
 static uint32_t body_of(const Stop *stop) { return (uint32_t)(stop->key >> 32); }
+
+static bool is_closed(const Stop *stop) { return stop->firm && stop->gap < CLOSED_GAP; }
 
 const Stop *stops_find(const Stops *stops, uint32_t body) {
     size_t low = 0;
@@ -28,7 +30,7 @@ Vec3 stops_closed_normal(const Stops *stops, uint32_t body) {
     Vec3 sum = {0};
     for (const Stop *stop = stops_find(stops, body);
          stop && stop < stops->all.items + stops->all.count && body_of(stop) == body; stop++)
-        if (stop->gap < CLOSED_GAP || stop->force > 0) sum = vec3_add(sum, stop->normal);
+        if (is_closed(stop) || stop->force > 0) sum = vec3_add(sum, stop->normal);
     return vec3_length(sum) > 0.5F ? vec3_normalize_or(sum, sum) : (Vec3){0};
 }
 
@@ -41,7 +43,7 @@ void stops_bear(Stops *stops, uint32_t body, Vec3 force) {
     for (; end < stops->all.items + stops->all.count && body_of(end) == body; end++) {
         float along = vec3_dot(end->normal, way);
         borne += end->force * float_max(along, 0);
-        if (end->gap < CLOSED_GAP && along > 0) squares += along * along;
+        if (is_closed(end) && along > 0) squares += along * along;
     }
     for (Stop *stop = first; stop < end; stop++) {
         float along = float_max(vec3_dot(stop->normal, way), 0);
@@ -49,7 +51,7 @@ void stops_bear(Stops *stops, uint32_t body, Vec3 force) {
             stop->force = 0;
         else if (borne > whole)
             stop->force *= whole / borne;
-        else if (stop->gap < CLOSED_GAP)
+        else if (is_closed(stop))
             stop->force += (whole - borne) * along / float_max(squares, 1);
     }
 }

@@ -25,6 +25,8 @@
 // its gap times this rate.
 #define CONTACT_RECOVERY_SPEED 0.05F
 #define CONTACT_RECOVERY_RATE 10.0F
+// Between layers that goes on only while they are apart by this share of the gap so far.
+#define CONTACT_RECOVERY_ROOM 0.6F
 // Under a dynamic body the force relaxes in this many seconds, which damps the body and not just the vertex.
 #define CONTACT_RELAXATION 0.005F
 // One that springs off faster than this, in m/s, leaves the gap crushed by this many times the way that it
@@ -46,12 +48,12 @@
 #define CONTACT_SEAM_SHARE 0.25F
 
 // How far a vertex may stray from its foreseen way before pairs are sought anew: in mean edges, and at most.
-#define CONTACT_SLACK 0.12F
+#define CONTACT_SLACK 0.07F
 #define CONTACT_MOST_SLACK 0.004F
 // A pair is followed through a stride if it would come within this margin, in metres, or within this share of
 // the way that its sides travel towards or away from each other.
 #define CONTACT_MARGIN 3e-4F
-#define CONTACT_MARGIN_OF_TRAVEL 0.5F
+#define CONTACT_MARGIN_OF_TRAVEL 0.3F
 
 // A vertex is pinched when two bodies, within the thickness and this many metres, face each other this
 // squarely.

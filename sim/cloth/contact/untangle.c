@@ -115,6 +115,7 @@ static bool add_untangler(ContactSpace *space, const ContactChunk *chunk, const 
                            vec3_length(way) * CONTACT_UNTANGLING_SPEED,
                            0};
     uint8_t mark = count_max(edge[0], triangle[0]) < space->nodes->cloth_count ? NODE_CROSSED : NODE_PIERCED;
+    space->unproved |= mark == NODE_CROSSED;
     for (size_t k = 0; k < COUNT_OF(untangler.nodes); k++) marks[untangler.nodes[k]] |= mark;
     return untangler.speed < 0.01F * CONTACT_UNTANGLING_SPEED || ARRAY_PUSH(space->untanglers, untangler);
 }
@@ -170,7 +171,7 @@ static bool find_ways(ContactSpace *space) {
 bool space_untangle(ContactSpace *space) {
     space_run(space, WIDE_PICK(space->isa, chunk_find_crossings));
     space->untanglers.count = 0;
-    space->tangled = false;
+    space->tangled = space->unproved = false;
     for (size_t i = 0; i < space->chunks.count; i++) {
         if (space->chunks.items[i]->out_of_memory) return false;
         space->tangled |= space->chunks.items[i]->crossings.count > 0;

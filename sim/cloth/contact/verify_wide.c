@@ -5,6 +5,7 @@
 #include "sim/cloth/contact/nearest_wide.h"
 
 enum { MOST_PLANES = 32 };
+#define UNDER_FLOOR 0.8F
 
 // The share of the rest of the way for which every corner of one side stays `least` beyond those of the other.
 WIDE_INLINE Wide safe_share(const Wide3 now[4], const Wide3 end[4], Wide3 normal, Wide least, bool edges) {
@@ -48,7 +49,10 @@ static void note_failure(const ContactSpace *space, ContactChunk *chunk, PairKin
     bool binds = true;
     if (kind >= PAIR_OBSTACLE_POINT) {
         const ContactObstacle *obstacle = &space->obstacles.items[pair_obstacle(nodes, pair.nodes)];
-        bool forced = (marks & NODE_PINCHED) || first_distance < CONTACT_OVERLOADED * batch->gap[lane];
+        // A cloth that nothing holds can always go along with a rigid shape.
+        bool follows = obstacle->animated && !obstacle->skin && !chunk->layer->held;
+        bool forced =
+            (marks & NODE_PINCHED) || (!follows && first_distance < CONTACT_OVERLOADED * batch->gap[lane]);
         bool gives_way =
             (marks & NODE_HELD) || (forced && !obstacle->fixed) || first_distance < 2 * CLOTH_TOUCHING;
         chunk->gave_way |= gives_way;
@@ -69,11 +73,15 @@ WIDE_INLINE void verify_listed(const ContactSpace *space, ContactChunk *chunk, P
         Nearest first = nearest_of(start, kind);
         if (kind >= PAIR_OBSTACLE_POINT) radius = wide_min(radii[2], radii[3]) + radii[0];
         Wide distance = first.distance - radius, floor = batch->gap * CONTACT_FLOOR;
-        WideMask open = wide_first_lanes((int32_t)(list->count - i * LANES)) &
-                        wide_greater(distance, wide_splat(CLOTH_TOUCHING));
+        // No proof ends under the floor. Layers that are well under it have started so, and need the freedom to
+        // part.
+        WideMask apart = wide_greater(distance, wide_splat(CLOTH_TOUCHING));
+        if (kind < PAIR_OBSTACLE_POINT) apart &= wide_greater(distance, floor * UNDER_FLOOR);
+        WideMask open = apart & wide_first_lanes((int32_t)(list->count - i * LANES));
+        if (kind < PAIR_OBSTACLE_POINT) chunk->touching |= !wide_all(apart);
         WideMask failed =
             advance(start, end, first.normal, radius, wide_min(floor, distance * 0.5F), open, kind);
-        // A pair that is already near the floor must end no nearer, or it could get there by halves.
+        // A pair near the floor must not end under it, or it could close by halves.
         WideMask low = open & wide_less(distance, floor + floor);
         if (wide_any(low))
             failed |= low & wide_less(nearest_of(end, kind).distance - radius, wide_min(floor, distance));
@@ -107,7 +115,7 @@ static void verify_solid(const ContactSpace *space, ContactChunk *chunk, const C
 void WIDE(chunk_verify)(const ContactSpace *space, ContactChunk *chunk, uint32_t worker) {
     (void)worker;
     chunk->too_near.count = 0;
-    chunk->missed = chunk->gave_way = false;
+    chunk->missed = chunk->gave_way = chunk->touching = false;
     verify_listed(space, chunk, PAIR_POINT);
     verify_listed(space, chunk, PAIR_EDGE);
     verify_listed(space, chunk, PAIR_OBSTACLE_POINT);

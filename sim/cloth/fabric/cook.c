@@ -286,7 +286,8 @@ bool fabric_cloth_create(FabricCloth *cloth, ClothSheet *sheet, Nodes *nodes, Ar
                                  .pressure = source->pressure,
                                  .stride = FABRIC_LONGEST_STRIDE,
                                  .horizon = 4 * FABRIC_LONGEST_STRIDE,
-                                 .ease = 1};
+                                 .ease = 1,
+                                 .unproved = true};
     layer->source = source;
     layer->thickness = float_max(source->thickness, CONTACT_LEAST_GAP);
     bool done = order_vertices(&cook) && triangulate(&cook);

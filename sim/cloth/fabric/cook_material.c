@@ -246,7 +246,7 @@ static void weigh_vertices(const FabricCook *cook) {
     }
     double allowed = mass * (double)(FABRIC_LASTING_SHARE * sheet->around->scene->solver.tolerance) / 2;
     cloth->longest_period =
-        longest_time(cook, cook->bending_bounds, FABRIC_BENDING_STABLE, allowed, FABRIC_LONGEST_STRIDE);
+        longest_time(cook, cook->bending_bounds, FABRIC_BENDING_STABLE, allowed, FABRIC_LONGEST_PERIOD);
     float substep = cloth->longest_substep =
         longest_time(cook, cook->membrane_bounds, FABRIC_STABLE / FABRIC_HEADROOM, allowed,
                      float_min(FABRIC_LONGEST_SUBSTEP, cloth->longest_period));

@@ -110,10 +110,16 @@ bool fabrics_snapshot(Fabrics *fabrics, Snapshot *snapshot) {
     return SNAPSHOT_ITEMS(fabrics->feedback.lulled, bodies) && SNAPSHOT_ITEMS(fabrics->rest_times, bodies);
 }
 
+static bool measure_backup(void *context, void *bytes, size_t size) {
+    (void)bytes;
+    *(size_t *)context += size;
+    return true;
+}
+
 static bool write_backup(void *context, void *bytes, size_t size) {
-    FabricCloth *cloth = context;
-    if (!ARRAY_RESIZE(cloth->backup, cloth->backup.count + size)) return false;
-    memcpy(cloth->backup.items + cloth->backup.count - size, bytes, size);
+    char **next = context;
+    memcpy(*next, bytes, size);
+    *next += size;
     return true;
 }
 
@@ -125,8 +131,14 @@ static bool read_backup(void *context, void *bytes, size_t size) {
 }
 
 bool fabric_back_up(Fabrics *fabrics, FabricCloth *cloth) {
-    return cloth->backup.count ||
-           snapshot_cloth(&fabrics->nodes, cloth, &(Snapshot){false, write_backup, cloth});
+    if (cloth->backup.count) return true;
+    size_t size = 0;
+    snapshot_cloth(&fabrics->nodes, cloth, &(Snapshot){false, measure_backup, &size});
+    // It is the largest array of all, so it is never held twice.
+    if (size > cloth->backup.capacity) ARRAY_FREE(cloth->backup);
+    if (!ARRAY_RESIZE(cloth->backup, size)) return false;
+    char *next = cloth->backup.items;
+    return snapshot_cloth(&fabrics->nodes, cloth, &(Snapshot){false, write_backup, &next});
 }
 
 static void begin_step(Fabrics *fabrics, FabricCloth *cloth) {
@@ -134,6 +146,7 @@ static void begin_step(Fabrics *fabrics, FabricCloth *cloth) {
     Nodes *nodes = &fabrics->nodes;
     cloth->backup.count = 0;
     cloth->caution = 1;
+    cloth->state.unproved |= sheet->state.disabled || sheet->teleport.body != NO_INDEX;
     if (sheet->state.disabled) return;
     if (sheet->teleport.body != NO_INDEX && !sheet->teleport.felt) {
         Quat turn = motion_carry_along(sheet);
@@ -275,6 +288,7 @@ static bool end_step(Fabrics *fabrics, FabricGroup *group) {
         cloth->state.horizon = group->horizon;
         cloth->state.ease = group->ease;
         cloth->state.asleep = sleeps;
+        cloth->state.unproved = space->unproved;
         if (sleeps) memset(fabrics->nodes.velocity + cloth->layer.first, 0, cloth->layer.count * sizeof(Row));
         write_sheet(&fabrics->nodes, cloth);
     }

@@ -115,7 +115,7 @@ static void clear_group(Fabrics *fabrics, FabricGroup *group) {
     space->layers.count = space->chunks.count = space->movers.count = space->spins.count = 0;
     space->obstacles.count = space->planes.count = space->points.count = space->terms.count = 0;
     space->engaged.count = 0;
-    space->two_way = space->has_animated = space->has_yielding = false;
+    space->unproved = space->two_way = space->has_animated = space->has_yielding = false;
     space->reach = BOUNDS_EMPTY;
     arena_free(&space->arena);
     group->pushes = fabrics->pushes;
@@ -129,6 +129,7 @@ static bool join_group(FabricGroup *group, FabricCloth *cloth) {
     ContactSpace *space = &group->space;
     cloth->layer.rank = (uint32_t)space->layers.count;
     space->two_way |= cloth->layer.source->two_way;
+    space->unproved |= cloth->state.unproved;
     group->stride = float_min(group->stride, cloth->state.stride);
     group->horizon = float_min(group->horizon, cloth->state.horizon);
     group->ease = float_min(group->ease, cloth->state.ease);

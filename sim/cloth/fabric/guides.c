@@ -62,6 +62,7 @@ bool guides_begin_step(FabricGroup *group, FabricCloth *cloth) {
     sheet->frame = placement_of(motion_frame(sheet), sheet->state.origin);
     holds_find_targets(sheet);
     cloth->holds.count = 0;
+    cloth->layer.held = sheet->holds.count > 0;
     cloth->pulling = false;
     for (uint32_t i = 0; i < sheet->holds.count; i++)
         if (!add_hold(group, cloth, i)) return false;

@@ -14,7 +14,7 @@ void seams_pull(const FabricGroup *group, FabricCloth *cloth) {
     const SceneCloth *source = cloth->layer.source;
     float time = cloth->state.age + group->space.time, duration = group->space.substep;
     // No seam closes faster than in a few strides, which would be a blow.
-    float whole = float_max(source->seams.duration, 20 * FABRIC_LONGEST_STRIDE),
+    float whole = float_max(source->seams.duration, 20 * FABRIC_LONGEST_PERIOD),
           done = float_min(time / whole, 1);
     float closing = 6 * done * (1 - done) / whole;
     float left = 1 - done * done * (3 - 2 * done), closed = CONTACT_SEAM_SHARE * source->self_distance;

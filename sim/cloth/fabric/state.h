@@ -91,7 +91,7 @@ typedef struct FabricState {
     float stride, horizon,
         ease; // where its group's control had got to; the ease is a share of the longest substep
     float still_time;
-    uint32_t parity, asleep;
+    uint32_t parity, asleep, unproved;
     float shrunk; // the share of its shrinking that is done
 } FabricState;
 

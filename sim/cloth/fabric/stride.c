@@ -5,7 +5,7 @@
 #include <string.h>
 
 // In a stride, no vertex passes another by more than this many edges, and no obstacle turns by more radians.
-#define MOST_PASSING 1.0F
+#define MOST_PASSING 0.7F
 #define MOST_TURN 0.2F
 #define STRIDE_GROWTH 1.25F
 // Added mass of this many times the tolerance has a stride taken again.
@@ -50,14 +50,14 @@ static float passing_time(const ContactSpace *space) {
     Bounds speeds = velocity_bounds(space);
     float edge = INFINITY;
     for (size_t i = 0; i < space->layers.count; i++) edge = float_min(edge, space->layers.items[i]->mean_edge);
-    return MOST_PASSING * edge / (vec3_largest(vec3_sub(speeds.high, speeds.low)) / 2 + 1e-9F);
+    return edge / (vec3_largest(vec3_sub(speeds.high, speeds.low)) / 2 + 1e-9F);
 }
 
 // An even share of what is left of the step.
 static float plan_stride(const FabricGroup *group, float left) {
     const ContactSpace *space = &group->space;
     if (!(left > 0)) return 0;
-    float longest = float_min(group->stride, passing_time(space));
+    float longest = float_min(group->stride, MOST_PASSING * passing_time(space));
     for (size_t i = 0; i < space->obstacles.count; i++) {
         float spin = vec3_length(space->movers.items[space->obstacles.items[i].mover].spin);
         if (spin * longest > MOST_TURN) longest = MOST_TURN / spin;
@@ -97,9 +97,9 @@ static uint32_t divide_stride(FabricGroup *group, uint32_t *periods) {
         if (space->chunks.items[i]->urgency * substep > CONTACT_MOST_CLOSING)
             substep = CONTACT_MOST_CLOSING / space->chunks.items[i]->urgency;
     substep = float_max(substep, FABRIC_SHORTEST_SUBSTEP);
-    period = float_min(period, space->stride) < space->stride ? substep * float_max(floorf(period / substep), 1)
-                                                              : space->stride;
-    *periods = (uint32_t)ceilf(space->stride / period);
+    // A period of few substeps is a whole number of the longest.
+    if (period < 4 * substep) period = substep * float_max(floorf(period / substep), 1);
+    *periods = (uint32_t)float_max(ceilf(space->stride / period), 1);
     group->period = space->stride / (float)*periods;
     uint32_t count = (uint32_t)float_max(ceilf(group->period / substep - 0.01F), 1);
     space->substep = group->period / (float)count;
@@ -233,6 +233,7 @@ static StrideOutcome judge_stride(FabricGroup *group, float left, bool *suspect)
             if (chunk->out_of_memory) return STRIDE_NO_MEMORY;
             missed |= chunk->missed;
             too_near |= chunk->too_near.count > 0;
+            space->unproved |= chunk->touching;
             *suspect |= chunk->missed || chunk->gave_way;
         }
         if ((missed || too_near) && space->stride > FABRIC_SHORTEST_RETRY) return STRIDE_TOO_LONG;

@@ -20,7 +20,8 @@
 // In seconds.
 #define FABRIC_LONGEST_SUBSTEP 2.5e-4F
 #define FABRIC_SHORTEST_SUBSTEP 1e-7F
-#define FABRIC_LONGEST_STRIDE 2.1e-3F
+#define FABRIC_LONGEST_PERIOD 2.1e-3F
+#define FABRIC_LONGEST_STRIDE 4.2e-3F
 #define FABRIC_SHORTEST_RETRY 1e-4F // a stride that fails at this length is mended, and not taken again
 #define FABRIC_SHORTEST_STRIDE 4e-6F
 #define FABRIC_SHRINKING 0.5F

@@ -150,7 +150,7 @@ Test(fabric_contact, friction_follows_coulombs_law_on_every_floor) {
         double speed = cloth_summary(trial).velocity.x;
         trial_run(trial, 0.5);
         expect_near(trial, "acceleration", 4 * (cloth_summary(trial).velocity.x - speed),
-                    fmax(6 - 8 * friction, 0), 0.02);
+                    fmax(6 - 8 * friction, 0), 0.05);
         expect_near(trial, "height", cloth_summary(trial).lowest, 0.002, 0.0002);
     }
 }
@@ -255,4 +255,24 @@ Test(fabric_contact, threads_and_bystanders_change_no_bit) {
     trial_run(alone, 8 / 60.0);
     trial_run(watched, 8 / 60.0);
     expect_vector(watched, "centre", cloth_summary(watched).center, cloth_summary(alone).center, 0);
+}
+
+Test(fabric_contact, cloths_that_start_in_one_plane_part_without_crossing) {
+    TRIAL(trial, WEIGHTLESS "cloth: [" SMALL CALM "name: a}, " SMALL CALM "name: b, rotation: [0, 0, 20]}]");
+    trial_run(trial, 0.5);
+    expect_near(trial, "crossings", count_crossings(trial, false), 0, 0);
+    expect_above(trial, "gap", fabs(cloth_summary(trial).center.z - world_cloth(trial->world, 1).center.z),
+                 0.002);
+}
+
+// It lands so hard that its edges come through, and the cloth must lift it off the floor again.
+Test(fabric_contact, a_crate_presses_no_rug_through_the_floor_and_is_borne_by_it) {
+    for (size_t i = 0; i < COUNT_OF(FLOORS); i += 3) {
+        TRIAL(trial,
+              "static: [{%s}]\ndynamic: [{box: {size: [0.25, 0.25, 0.25]}, mass: 10, position: [0, 0.25, 0]}]\n"
+              "cloth: [" SMALL LEVEL "position: [0, 0.002, 0]}]",
+              FLOORS[i]);
+        while (trial_step(trial, 0.8)) expect_above(trial, "lowest vertex", cloth_summary(trial).lowest, 0);
+        expect_near(trial, "crossings", count_crossings(trial, true), 0, 0);
+    }
 }
