@@ -24,14 +24,6 @@ struct Crossings {
     KeyArray hits; // a hash of each crossing's triangle and of the places of its edge's ends
 };
 
-static void keep_distinct(KeyArray *keys) {
-    size_t kept = 0;
-    if (keys->count) sort_by_key(keys->items, keys->count, sizeof *keys->items);
-    for (size_t i = 0; i < keys->count; i++)
-        if (kept == 0 || keys->items[i] != keys->items[kept - 1]) keys->items[kept++] = keys->items[i];
-    keys->count = kept;
-}
-
 static bool add_triangle(Crossings *crossings, uint32_t cloth, Triangle local) {
     ClothTriangle triangle = {.cloth = cloth};
     for (int i = 0; i < 3; i++) triangle.corners[i] = crossings->header->first_point[cloth] + local.corners[i];
@@ -55,7 +47,7 @@ Crossings *crossings_create(const TrajectoryHeader *header, Isa isa) {
             made = add_triangle(crossings, cloth, mesh.triangles.items[i]);
     }
     tessellation_free(&mesh);
-    keep_distinct(&crossings->edges);
+    sort_distinct_keys(&crossings->edges);
     if (made && ARRAY_RESIZE(crossings->boxes, crossings->triangles.count)) return crossings;
     crossings_destroy(crossings);
     return NULL;
@@ -132,7 +124,7 @@ bool crossings_count(Crossings *crossings, const DVec3 *points, IndexSet cloths,
         while (ends[0] >= crossings->header->first_point[cloth + 1]) cloth++;
         if (!follow_edge(crossings, &tree, points, ends, index_set_has(cloths, cloth), cloths)) return false;
     }
-    keep_distinct(&crossings->hits);
+    sort_distinct_keys(&crossings->hits);
     *count = crossings->hits.count;
     return true;
 }

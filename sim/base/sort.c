@@ -37,6 +37,18 @@ void sort_by_key(void *records, size_t count, size_t size) {
     }
 }
 
+void sort_distinct_keys(KeyArray *keys) {
+    size_t kept = 0;
+    sort_by_key(keys->items, keys->count, sizeof *keys->items);
+    for (size_t i = 0; i < keys->count; i++)
+        if (kept == 0 || keys->items[i] != keys->items[kept - 1]) keys->items[kept++] = keys->items[i];
+    keys->count = kept;
+}
+
+void *sort_find_key(const void *records, size_t count, size_t size, uint64_t key) {
+    return count ? bsearch(&key, records, count, size, compare_keys) : NULL;
+}
+
 // The tail is copied past the end, so that the merge can run backwards in place.
 bool sort_merge_tail(IndexArray *indices, size_t sorted) {
     size_t out = indices->count, tail = out - sorted;

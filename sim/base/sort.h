@@ -10,3 +10,8 @@ void sort_by_key(void *records, size_t count, size_t size);
 bool sort_merge_tail(IndexArray *indices, size_t sorted);
 
 typedef ARRAY(uint64_t) KeyArray;
+
+// Sorts the keys, and keeps one of each.
+void sort_distinct_keys(KeyArray *keys);
+// Among sorted records. NULL if none has the key.
+void *sort_find_key(const void *records, size_t count, size_t size, uint64_t key);

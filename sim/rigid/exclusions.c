@@ -100,13 +100,10 @@ static bool list_joined(const Scene *scene, Exclusions *exclusions, LinkGroups *
                 fine =
                     join_groups(exclusions, groups, (uint32_t)links.items[i], (uint32_t)links.items[k], pass);
     }
+    sort_distinct_keys(&groups->spokes);
     KeyArray spokes = groups->spokes;
-    if (spokes.count) sort_by_key(spokes.items, spokes.count, sizeof *spokes.items);
-    size_t count = 0;
     for (size_t i = 0; i < spokes.count; i++)
-        if (count == 0 || spokes.items[i] != spokes.items[count - 1]) spokes.items[count++] = spokes.items[i];
-    for (size_t i = 0; i < count; i++)
-        for (size_t k = i + 1; fine && k < count && spokes.items[k] >> 32 == spokes.items[i] >> 32; k++)
+        for (size_t k = i + 1; fine && k < spokes.count && spokes.items[k] >> 32 == spokes.items[i] >> 32; k++)
             fine = ARRAY_PUSH(exclusions->joined,
                               broad_pair((uint32_t)spokes.items[i], (uint32_t)spokes.items[k]));
     if (exclusions->joined.count)
@@ -114,14 +111,8 @@ static bool list_joined(const Scene *scene, Exclusions *exclusions, LinkGroups *
     return fine;
 }
 
-static int compare_keys(const void *first, const void *second) {
-    uint64_t a = *(const uint64_t *)first, b = *(const uint64_t *)second;
-    return (a > b) - (a < b);
-}
-
 static bool has_pair(KeyArray pairs, uint32_t a, uint32_t b) {
-    return pairs.count &&
-           bsearch(&(uint64_t){broad_pair(a, b)}, pairs.items, pairs.count, sizeof *pairs.items, compare_keys);
+    return sort_find_key(pairs.items, pairs.count, sizeof *pairs.items, broad_pair(a, b)) != NULL;
 }
 
 static bool are_joined(const Exclusions *exclusions, uint32_t a, uint32_t b) {

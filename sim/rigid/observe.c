@@ -52,11 +52,6 @@ static void add_energy(const Rigid *rigid, uint32_t index, Totals *totals) {
     totals->awake++;
 }
 
-static int compare_key(const void *key, const void *spent) {
-    BroadPair a = *(const BroadPair *)key, b = ((const SpentContact *)spent)->key;
-    return (a > b) - (a < b);
-}
-
 // Adds the points of a pair that touch or that pushed. They share what it gave earlier in the step.
 static bool list_pair(Rigid *rigid, Frame *frame, Pair *pair, uint32_t patch_count) {
     uint32_t a = rigid->parts[pair->part_a].body, b = rigid->parts[pair->part_b].body;
@@ -73,7 +68,7 @@ static bool list_pair(Rigid *rigid, Frame *frame, Pair *pair, uint32_t patch_cou
     if (rigid->touches.spent.count == 0 || first == frame->contacts.count) return true;
     BroadPair key = broad_pair(pair->part_a, pair->part_b);
     SpentContact *spent =
-        bsearch(&key, rigid->touches.spent.items, rigid->touches.spent.count, sizeof *spent, compare_key);
+        sort_find_key(rigid->touches.spent.items, rigid->touches.spent.count, sizeof *spent, key);
     for (size_t i = first; spent && i < frame->contacts.count; i++) {
         float *impulse = &frame->contacts.items[i].impulse;
         *impulse +=
