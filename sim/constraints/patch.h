@@ -52,6 +52,11 @@ typedef struct Patch {
 #define PATCH_ROW(field) (offsetof(Patch, field) / sizeof(float))
 #define PATCH_NO_POINT 1e18F
 
+// Whether a rule lets it overlap.
+static inline bool patch_is_soft(const Patch *patch) {
+    return patch->special && (spring_is_set(patch->spring) || patch->max_force < INFINITY);
+}
+
 // An old patch whose normal is further off than this (about 45 degrees) says nothing about a new one.
 #define PATCH_HEIR_COSINE 0.7F
 

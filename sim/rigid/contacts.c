@@ -233,7 +233,7 @@ static bool finish_test(const Rigid *rigid, ContactScratch *scratch, const Conta
     round_cylinders(rigid, scratch, pair, first);
     live->approach = first < scratch->orders.count ? foresee_impact(rigid, scratch, test, first)
                                                    : (Approach){.time = INFINITY};
-    live->approach.round = test->site.rounding_a + test->site.rounding_b > 0 && !live->out_of_step;
+    live->approach.round = float_max(test->site.rounding_a, test->site.rounding_b) > 0 && !live->out_of_step;
     return place_orders(scratch, live, pair, first);
 }
 

@@ -28,6 +28,7 @@ typedef struct IslandPlan {
     float lightest, heaviest; // of the bodies that its joints hold
     uint32_t joint_count, position_iterations, velocity_iterations;
     bool cold;      // a body has taken no stride where it is
+    bool damped;    // a body of it is
     bool has_loops; // of rigid joints
     bool supported; // by something that cannot be pushed
     bool driven;    // by a moving kinematic body, a conveyor or a motor, and so it stays awake

@@ -78,7 +78,8 @@ void statics_guess_loads(const Rigid *rigid, const Island *island) {
     while (passes < island->body_count && pass_down(rigid, island, bearers, up)) passes++;
     for (Constraint *contact = contacts; contact < contacts + island->constraint_count; contact++) {
         Support support = find_support(rigid, contact, up);
-        if (support.upper == NO_INDEX || contact->patch->special) continue;
+        if (contact->kind < CONSTRAINT_COUPLING) contact->strain_energy = contact->patch->strain_energy;
+        if (support.upper == NO_INDEX || patch_is_soft(contact->patch)) continue;
         float force = float_min(bearers[support.upper].force / (float)bearers[support.upper].supports,
                                 island->mass * gravity),
               squeeze = force * squeeze_of(rigid, island, contact);

@@ -49,6 +49,7 @@ static void survey_bodies(const Rigid *rigid, Island *island, IslandPlan *plan) 
         plan->velocity_iterations =
             count_max(plan->velocity_iterations, rigid->scene->bodies.items[members[i]].velocity_iterations);
     }
+    plan->damped = damping > 0;
     island->reach = sqrtf(reach);
     island->kinetic = linear + island->spin_energy;
     // Without weight, the scale is that of moving by the root of the tolerance in a second.

@@ -11,9 +11,9 @@
 // Fills in the plans of the round's islands, on all threads.
 void step_control_plan(Rigid *rigid);
 
-// Judges an island's outcome. Returns true, with a new plan, if it is to be tried again. `found` is working
-// memory.
-bool step_control_revise(const Rigid *rigid, uint32_t island, IndexArray *found);
+// Judges the outcome of an island's try, which had so many substeps. Returns true, with a new plan, if it is to
+// be tried again. `found` is working memory.
+bool step_control_revise(const Rigid *rigid, uint32_t island, uint32_t substeps, IndexArray *found);
 // The energy that an outcome may gain without being wrong.
 float step_control_allowed_gain(const Rigid *rigid, const Island *island);
 // For both: sets an island's effort from its survey, its memory and its tries.

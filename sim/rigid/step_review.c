@@ -9,6 +9,7 @@ enum { MOST_TRIES = 12 };
 static const float MOST_FACTORINGS = 3;
 // A landing is one that has taken this many tolerances of the weight times the size. Less is a settling.
 static const float LEAST_LANDING = 2;
+static const float MOST_ROLLING_RATES = 6;
 
 float step_control_allowed_gain(const Rigid *rigid, const Island *island) {
     return island->outcome.driven ? INFINITY
@@ -79,6 +80,10 @@ static bool review_stability(const Rigid *rigid, const Island *island, IslandPla
                                     float_max(plan->effort.time / TUNE_GAIN_TIME, 1e-3F));
     if (excess > 1 && !overflowed && plan->effort.converges && plan->joint_count > 0 && outcome->touching == 0)
         *needed = float_max(*needed, rate * float_min(sqrtf(sqrtf(excess)), 2));
+    if (outcome->failures > 0 && !effort_has_direct_contacts(&plan->effort) && plan->tries.count == 1) {
+        *needed = float_max(*needed, 2 * rate);
+        again = true;
+    }
     if (outcome->rounded || overflowed) plan->memory.direct_time = 1;
     if (outcome->rounded && !plan->effort.direct_joints) return true;
     if (outcome->limit_error > rigid->scene->solver.tolerance &&
@@ -93,6 +98,23 @@ static bool review_stability(const Rigid *rigid, const Island *island, IslandPla
     if (improves(outcome->tree_error, plan->tries.tree_error)) *needed = float_max(*needed, 2 * rate);
     plan->tries.tree_error = outcome->tree_error;
     return true;
+}
+
+// Where bodies only roll, all that they lose is taken by the dampers of their contacts, with the cube of the
+// substep. That is held to the tolerance over TUNE_GAIN_TIME too. The edges of a mesh take some energy for
+// good, so the search for it ends at a multiple of the least rate.
+static void review_rolling(const Rigid *rigid, const Island *island, IslandPlan *plan, float rate) {
+    const SolverSettings *settings = &rigid->scene->solver;
+    float allowed = settings->tolerance * island->inner;
+    if (island->outcome.rough || island->outcome.driven || island->outcome.bounced || plan->damped ||
+        plan->joint_count > 0 || island->inner < settings->tolerance * island->least_energy)
+        return;
+    float excess = -island->outcome.gain * TUNE_GAIN_TIME / (allowed * plan->effort.time);
+    float highest =
+        MOST_ROLLING_RATES * float_max(plan->least_rate, TUNE_LEAST_RATE / tune_coarseness(settings));
+    if (excess > 1)
+        plan->memory.needed_rate =
+            float_max(plan->memory.needed_rate, float_min(rate * float_min(sqrtf(sqrtf(excess)), 2), highest));
 }
 
 // What sinks too far gets more substeps for as long as those help. When they do not, it bears more than sweeps
@@ -147,17 +169,22 @@ static bool same_plan(const Effort *a, const Effort *b) {
            !b->direct_troubled;
 }
 
-bool step_control_revise(const Rigid *rigid, uint32_t index, IndexArray *found) {
+// Plans anew. Returns whether that has changed anything, which at the highest rate it may not.
+static bool replan(const Rigid *rigid, const Island *island, IslandPlan *plan, const Effort *before) {
+    step_control_choose(rigid, island, plan);
+    return !same_plan(before, &plan->effort);
+}
+
+bool step_control_revise(const Rigid *rigid, uint32_t index, uint32_t substeps, IndexArray *found) {
     const Island *island = &rigid->islands.list.items[index];
     IslandPlan *plan = &rigid->islands.plans.items[index];
     Effort before = plan->effort;
-    float rate = (float)before.substeps / before.time;
-    if (!review_direct(&island->outcome, plan) &&
-        !(++plan->tries.count < MOST_TRIES &&
-          (review_stability(rigid, island, plan, rate) ||
-           (before.converges && review_contacts(rigid, island, plan, rate)) ||
-           review_length(rigid, island, plan, found))))
-        return false;
-    step_control_choose(rigid, island, plan);
-    return !same_plan(&before, &plan->effort);
+    float rate = (float)substeps / before.time;
+    if (before.converges && island->constraint_count > 0) review_rolling(rigid, island, plan, rate);
+    if (review_direct(&island->outcome, plan)) return replan(rigid, island, plan, &before);
+    if (++plan->tries.count >= MOST_TRIES) return false;
+    return (review_stability(rigid, island, plan, rate) && replan(rigid, island, plan, &before)) ||
+           (before.converges && review_contacts(rigid, island, plan, rate) &&
+            replan(rigid, island, plan, &before)) ||
+           (review_length(rigid, island, plan, found) && replan(rigid, island, plan, &before));
 }

@@ -128,7 +128,7 @@ static uint32_t keep_group(Rigid *rigid, RigidWorker *worker, const Group *group
     for (uint32_t i = group->first_island, next, place = 0; i != NO_INDEX; i = next, place++) {
         IslandPlan *plan = &islands->plans.items[i];
         uint32_t ticks = plan->ticks;
-        bool again = step_control_revise(rigid, i, &worker->found);
+        bool again = step_control_revise(rigid, i, effort.substeps, &worker->found);
         if (again) solver_discard(worker->solver, place);
         if (!again) plan->ticks = ticks;
         next = islands->list.items[i].next;

@@ -3,6 +3,8 @@
 
 // An overlap counts as new as far as this many steps like the last would have made it.
 static const float GROWING_STEPS = 4;
+// Friction at this share of its limit may be sliding, as a twist takes a part.
+static const float SLIDING_SHARE = 0.7F;
 // A push is stuck where it has mended less than this share of what it was to.
 static const float STUCK_SHARE = 0.15F;
 
@@ -17,6 +19,18 @@ static void turn_anchor(ContactBatch *batch) {
     Wide3 stretch = batch->anchor;
     batch->anchor.x = wide_fnma(angle, stretch.y, cosine * stretch.x);
     batch->anchor.y = wide_fma(angle, stretch.x, cosine * stretch.y);
+}
+
+WIDE_INLINE WideMask is_rough(const ContactBatch *batch, Wide pressure) {
+    Wide4 forces = wide_load_rows(batch->patches, PATCH_ROW(force));
+    WideMask bore = wide_greater(forces.x + forces.y + forces.z + forces.w, WIDE_ZERO);
+    Wide limit = SLIDING_SHARE * batch->dynamic_friction * pressure;
+    WideMask slides =
+        wide_greater(wide_fma(batch->friction.x, batch->friction.x, batch->friction.y * batch->friction.y),
+                     limit * limit) |
+        wide_greater(wide_abs(batch->friction.z), limit * batch->radius);
+    WideMask special = wide_int_less((WideInt){0}, (WideInt)wide_load_rows(batch->patches, PATCH_ROW(size)).w);
+    return (bore ^ wide_greater(pressure, WIDE_ZERO)) | slides | special;
 }
 
 // Leaves each point's separation as it is now, and the anchor as far off as it is now.
@@ -62,6 +76,7 @@ static void measure_batch(Solver *solver, uint32_t index) {
                               .returned = wide_keep(~contact_is_soft(batch), batch->returned),
                               .touching = touching,
                               .stuck = stuck,
+                              .rough = is_rough(batch, pressure),
                               .driven = driven_lanes(solver, index)};
     outcome->pressed = (wide_greater(pressure, WIDE_ZERO) | batch->pressed) & ~contact_is_soft(batch);
     if (!batch->special) return;

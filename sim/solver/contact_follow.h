@@ -1,15 +1,17 @@
 // Moves eight patches with their bodies between substeps, which makes rolling and pivoting second order.
 //
 // Each body has a core c: the point under its surface that the contact keeps its distance from. It has moved by
-// e = turn x c + turn x (turn x c) / 2 about the centre of mass. The patch goes with a round body's core, and
-// slides over a flat one's surface. Its normal stays.
+// e = (1 - t^2 / 6) t x c + (1/2 - t^2 / 24) t x (t x c) about the centre of mass in a turn t, by Rodrigues'
+// formula. The patch goes with a round body's core, and slides over a flat one's surface. Its normal stays.
 #pragma once
 
 #include "sim/solver/contact_lanes.h"
 
 WIDE_INLINE Wide3 core_motion(Wide3 turn, Wide3 core) {
+    Wide squared = wide3_dot(turn, turn);
     Wide3 across = wide3_cross(turn, core);
-    return wide3_add_cross(across, turn, wide3_scale(across, wide_splat(0.5F)));
+    return wide3_add_cross(wide3_scale(across, wide_fnma(squared, wide_splat(1.0F / 6), wide_splat(1))), turn,
+                           wide3_scale(across, wide_fnma(squared, wide_splat(1.0F / 24), wide_splat(0.5F))));
 }
 
 // Twice the way from an arm's mean to its end, if it has moved on an arc as its body turned.

@@ -70,7 +70,7 @@ static float allowed_residual(const Solver *solver, const Member *member, float 
            (TUNE_RESIDUAL_OF_KINETIC * kinetic + TUNE_RESIDUAL_OF_WEIGHT * member->island->least_energy);
 }
 
-// Whether an island needs another sweep after `count` of them.
+// Whether an island needs another sweep after `count` of them, counted from the last that it had to have.
 static bool goes_on(const Solver *solver, Member *member, uint32_t count) {
     Island *island = member->island;
     if (solver->stage.kind == STAGE_IMPACT) {
@@ -103,7 +103,8 @@ static bool goes_on(const Solver *solver, Member *member, uint32_t count) {
 static bool judge_sweep(Solver *solver, uint32_t count) {
     const Effort *effort = &solver->effort;
     StageKind kind = solver->stage.kind;
-    uint32_t least = kind == STAGE_PUSH    ? (effort->thorough ? THOROUGH_SWEEPS : PUSH_SWEEPS)
+    uint32_t least = kind == STAGE_PUSH
+                         ? (effort->thorough && !effort_is_direct(effort) ? THOROUGH_SWEEPS : PUSH_SWEEPS)
                      : kind == STAGE_SOLVE ? effort->sweeps
                      : kind == STAGE_RELAX ? effort->relaxing
                                            : 1;
@@ -116,7 +117,7 @@ static bool judge_sweep(Solver *solver, uint32_t count) {
          member++) {
         if (!member->busy) continue;
         member->island->outcome.sweeps++;
-        member->busy = count < least || (measured && goes_on(solver, member, count));
+        member->busy = count < least || (measured && goes_on(solver, member, count + 1 - least));
         any |= member->busy;
     }
     if (solver->effort.breaks && kind != STAGE_PUSH)

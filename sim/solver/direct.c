@@ -44,7 +44,7 @@ static bool add_block(Solver *solver, uint32_t batch, int lane, const Constraint
 }
 
 // A load can move over to any contact, and a swept one would then give way. So where that costs little more,
-// the direct solver takes them all.
+// the direct solver takes them all. It always takes soft ones, whose loads are not known.
 static float least_load(const Solver *solver) {
     size_t loaded = 0;
     for (size_t i = 0; i < solver->contact_count; i++)
@@ -61,7 +61,8 @@ static bool list_blocks(Solver *solver) {
             const Constraint *constraint = &solver->constraints.items[batch->first + (uint32_t)lane];
             bool taken =
                 batch->kind < CONSTRAINT_COUPLING
-                    ? constraint->load > least || (solver->effort.direct_troubled && constraint->troubled)
+                    ? constraint->load > least || (solver->effort.direct_troubled && constraint->troubled) ||
+                          (effort_has_direct_contacts(&solver->effort) && patch_is_soft(constraint->patch))
                     : solver->effort.direct_joints;
             if (taken && !add_block(solver, i, lane, constraint)) return false;
         }
@@ -153,7 +154,7 @@ void direct_solve(Solver *solver) {
     Direct *direct = &solver->direct;
     direct->residual = 0;
     Outcome *outcome = &solver->members.items->island->outcome;
-    if (!solver->members.items->busy || direct->blocks.count == 0) return;
+    if (!solver->members.items->busy || direct->blocks.count == 0 || solver_is_lost(solver)) return;
     for (size_t rank = 0; solver->stage.first && rank < direct->masses.count; rank++)
         weigh_body(solver, direct->system.nodes.items[rank], &direct->masses.items[rank]);
     direct_list_terms(solver);

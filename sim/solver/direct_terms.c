@@ -104,7 +104,12 @@ static void add_friction(const TermWriter *writer, uint32_t row_count, TaskRange
 static TaskRange add_points(const TermWriter *writer, ContactBatch *batch, const ContactLaws *laws, Mat3 axes,
                             bool lasting) {
     int lane = writer->lane;
-    float fastest = batch->return_speed[lane];
+    float fastest = batch->return_speed[lane], share = writer->solver->stage.share;
+    bool sprung = batch->sprung[lane];
+    // Its points share a rule's largest force evenly.
+    double most = batch->special ? (double)(batch->max_impulse[lane] * share) /
+                                       ((const Patch *)batch->patches[lane])->count
+                                 : HUGE_VAL;
     Vec3 arm_a = wide3_lane(batch->arm_a, lane), arm_b = wide3_lane(batch->arm_b, lane);
     TaskRange rows = {(uint32_t)writer->direct->rows.count, 0};
     for (int i = 0; i < batch->count; i++) {
@@ -114,7 +119,9 @@ static TaskRange add_points(const TermWriter *writer, ContactBatch *batch, const
         DirectRow *row = add_pair_row(writer, axes.z, vec3_cross(vec3_add(arm_a, place), axes.z),
                                       vec3_cross(vec3_add(arm_b, place), axes.z), laws->target[i][lane],
                                       lane_of(&point->impulse, lane), 1);
-        DirectTerm *term = add_term(writer, 1, 0, 0, HUGE_VAL, point->own[lane], batch->size[lane]);
+        DirectTerm *term = add_term(writer, 1, sprung ? point->compliance[lane] / share : 0, 0, most,
+                                    point->own[lane], batch->size[lane]);
+        if (sprung) continue;
         term->slope *= TUNE_DIRECT_COMPLIANCE / TUNE_DIRECT_CONTACT_COMPLIANCE;
         if (lasting) row->target = fmin(row->target, (double)fastest);
         if (term->slope > 0) row->target += row->impulse / term->slope;
@@ -307,8 +314,9 @@ static void note_rate(const Solver *solver, const DirectBlock *block, const Dire
     for (int i = shape->locked; i < shape->solved; i++) {
         RowBatch *own = &batch->rows[i];
         if (row->kept != lane_of(&own->impulse, block->lane)) continue;
-        batch->work[block->lane] +=
-            fabsf((float)row->impulse) * float_max(fabsf((float)row->rate), fabsf(own->rate[block->lane]));
+        if (own->works[block->lane])
+            batch->work[block->lane] +=
+                fabsf((float)row->impulse) * float_max(fabsf((float)row->rate), fabsf(own->rate[block->lane]));
         own->rate[block->lane] = (float)row->rate;
     }
 }

@@ -167,6 +167,7 @@ static void find_weakest(Solver *solver, uint32_t index) {
         const JointBlock *block = (const JointBlock *)batch->blocks[lane];
         Member *member = &solver->members.items[solver->lanes.items[index].islands[lane]];
         if (batch->broken[lane] || !joint_is_breakable(block) || member->busy) continue;
+        if (solver->stage.kind == STAGE_IMPACT && !member->hit) continue;
         Wrench before = {vec3_add(block->recent.linear, wide3_lane(batch->total_impulse, lane)),
                          vec3_add(block->recent.angular, wide3_lane(batch->total_moment, lane))};
         Wrench added = {wide3_lane(wrench.impulse, lane), wide3_lane(wrench.moment, lane)};

@@ -76,8 +76,11 @@ static void prepare_laws(RowBatch *row, float *const rows[LANES], size_t offset)
     row->max_force = drive.w;
     row->limited = wide_any(wide_greater(limit.x, wide_splat(-JOINT_UNBOUNDED)) |
                             wide_less(limit.y, wide_splat(JOINT_UNBOUNDED)));
-    row->driven = !wide_all(wide_equal(drive.z, WIDE_ZERO) & wide_equal(drive.w, WIDE_ZERO));
-    row->sprung = wide_any(wide_greater(springs.x + springs.y + springs.z + springs.w, WIDE_ZERO));
+    WideMask driven = ~(wide_equal(drive.z, WIDE_ZERO) & wide_equal(drive.w, WIDE_ZERO)),
+             sprung = wide_greater(springs.x + springs.y + springs.z + springs.w, WIDE_ZERO);
+    row->driven = wide_any(driven);
+    row->sprung = wide_any(sprung);
+    row->works = driven | sprung;
 }
 
 static void prepare_passive(const Problem *problem, const JointBatch *batch, RowBatch *row, int free_row) {
@@ -85,6 +88,7 @@ static void prepare_passive(const Problem *problem, const JointBatch *batch, Row
     row->drive_total = row->law.bend = WIDE_ZERO;
     for (int lane = 0; lane < LANES; lane++) {
         row->passive |= ((const JointBlock *)batch->blocks[lane])->passive;
+        row->works[lane] |= -((const JointBlock *)batch->blocks[lane])->passive;
         row->tabled |= ((const JointBlock *)batch->blocks[lane])->tabled;
     }
     if (!row->passive) return;

@@ -241,7 +241,7 @@ WIDE_INLINE void solve_free_rows(BlockSystem *system, JointBatch *batch, const J
                                     system->response[i][i], softness * system->own[i]);
             system->change[i] = answers[i].impulse - batch->rows[i].impulse;
         }
-        if (shape->round_drive < BLOCK_ROWS)
+        if (shape->round_drive < BLOCK_ROWS && batch->rows[shape->round_drive].driven)
             at_largest = round_off_drive(&batch->rows[shape->round_drive], &system->change[shape->round_drive]);
     }
     Wide unmet[BLOCK_ROWS];
@@ -382,10 +382,10 @@ WIDE_INLINE Wide check_free_rows(const Solver *solver, uint32_t index, const Joi
         if (solver->stage.kind == STAGE_PUSH) continue;
         Wide work = wide_abs(solver->stage.first ? row->impulse : changes[i]) *
                     wide_max(wide_abs(rate), wide_abs(row->rate));
-        if (row->driven || row->sprung || row->passive) batch->work += wide_keep(active, work);
+        if (row->driven || row->sprung || row->passive) batch->work += wide_keep(active & row->works, work);
         row->rate = wide_select(active, rate, row->rate);
     }
-    if (shape->round_drive < BLOCK_ROWS)
+    if (shape->round_drive < BLOCK_ROWS && batch->rows[shape->round_drive].driven)
         round_off_drive(&batch->rows[shape->round_drive], &unmet[shape->round_drive]);
     UNROLLED
     for (int i = counts.locked; i < counts.solved; i++)

@@ -32,13 +32,14 @@ static void gather_batch(Solver *solver, uint32_t index) {
         bool sank = own->growth[lane] > TROUBLED_GROWTH * tolerance,
              unsolved = own->pressed[lane] && (outcome->stalled || outcome->jammed || outcome->stuck);
         Constraint *source = &solver->problem->constraints[constraint->index];
-        if ((gave_back || sank || unsolved) && !source->troubled) {
+        if ((gave_back || sank || unsolved) && !source->troubled && batch->kind < CONSTRAINT_COUPLING) {
             source->troubled = true;
             outcome->newly_troubled++;
         }
         outcome->returned += own->returned[lane];
         outcome->gain -= own->work[lane];
         outcome->driven |= own->driven[lane] != 0;
+        outcome->rough |= own->rough[lane] != 0;
         outcome->rounded |= own->rounded[lane] != 0;
         outcome->touching += (uint32_t)own->touching[lane];
     }

@@ -119,7 +119,8 @@ static void bounce(Solver *solver, float share) {
     solver_pass_bodies(solver, BODIES_SHOW);
     solver_pass_constraints(solver, OPERATION_SET_ASIDE);
     solver->stage.sums = false;
-    for (int round = 0; round < MOST_IMPACT_ROUNDS && find_impacts(solver, share); round++) {
+    for (int round = 0; round < MOST_IMPACT_ROUNDS && !solver_is_lost(solver) && find_impacts(solver, share);
+         round++) {
         converge_hit(solver);
         solver_pass_constraints(solver, OPERATION_RESTITUTE);
         converge_hit(solver);
@@ -145,11 +146,6 @@ static void run_stage(Solver *solver, StageKind kind, float share, BodyPass lead
     if (kind == STAGE_RELAX) solver_pass_bodies(solver, BODIES_TAKE_RESULT);
 }
 
-static bool is_lost(const Solver *solver) {
-    return effort_has_direct_contacts(&solver->effort) &&
-           solver->members.items->island->outcome.failures >= MOST_DIRECT_FAILURES;
-}
-
 static void run_step(Solver *solver) {
     uint32_t substeps = solver->effort.substeps;
     solver->overlapping = solver->all_busy = false;
@@ -159,7 +155,7 @@ static void run_step(Solver *solver) {
     solver_pass_constraints(solver, OPERATION_PREPARE);
     solver_pass_bodies(solver, BODIES_TAKE_WARM_START);
     if (solver->overlapping) push(solver);
-    for (uint32_t i = 0; i < substeps && !is_lost(solver); i++) {
+    for (uint32_t i = 0; i < substeps && !solver_is_lost(solver); i++) {
         if (solver->effort.bounces) bounce(solver, (float)i / (float)substeps);
         if (i == 0 || solver->effort.bounces)
             run_stage(solver, STAGE_SOLVE, 0.5F, BODIES_KICK, i);

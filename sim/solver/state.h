@@ -88,7 +88,7 @@ typedef struct BatchOutcome {
     Wide start_error;  // of a contact, as its collision test found it
     Wide error, new_error, growth, rate, work, returned;
     WideInt touching;
-    WideMask rounded, stuck;
+    WideMask rounded, stuck, rough;
     WideMask driven, pressed; // the second has borne a load or a push, and no rule lets it overlap
 } BatchOutcome;
 
@@ -231,6 +231,12 @@ struct Solver {
 
 static inline bool solver_has_joints(const Solver *solver) {
     return solver->constraints.count > solver->contact_count;
+}
+
+// Whether the direct solver has failed on contacts so often that the step is not going to be kept.
+static inline bool solver_is_lost(const Solver *solver) {
+    return effort_has_direct_contacts(&solver->effort) &&
+           solver->members.items->island->outcome.failures >= MOST_DIRECT_FAILURES;
 }
 
 // Whether the sweep now running is the first of a stage of lasting forces, which every batch takes part in.

@@ -198,3 +198,20 @@ Test(accuracy_contact, a_load_on_a_turntable_does_not_creep) {
                       (DVec3){radius * cos(angle), 0.15, -radius * sin(angle)}, TOLERANCE / 4);
     }
 }
+
+Test(accuracy_contact, a_weighted_ball_keeps_rocking) {
+    FOR_CASES(c, 6) {
+        double depth = draw(&c, 0.1, 0.35), degrees = draw(&c, 20, 70);
+        c.sleepless = true;
+        RUN(run, &c,
+            FLOOR
+            "materials: [{name: default, dynamic_friction: 2}], dynamic: [{name: b, sphere: {radius: 0.5L}, "
+            "center_of_mass: [0, %gL, 0], position: [0, 0.5L, 0], rotation: [0, 0, %g]}]",
+            -depth, degrees);
+        Sums start = run_sums(&run);
+        run_until(&run, 60);
+        expect_near(run.trial, "share of its energy that is lost",
+                    (start.energy - run_sums(&run).energy) / (start.mass * depth * (1 - cos(degrees * DEGREE))),
+                    0, 2 * TOLERANCE);
+    }
+}

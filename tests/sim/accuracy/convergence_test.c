@@ -108,8 +108,8 @@ static Run start_study(const Study *study, double rate, double tolerance) {
 }
 
 // Taken against the substeps that were made. It counts as the second if it is nearer 2 than 1.5.
-static void expect_second_order(const Study *study) {
-    Run coarse = start_study(study, 250, 0.1), fine = start_study(study, 1500, 0.1);
+static void expect_second_order(const Study *study, double rate, double finer_rate) {
+    Run coarse = start_study(study, rate, 0.1), fine = start_study(study, finer_rate, 0.1);
     double gain = error_of(&coarse, study) / error_of(&fine, study);
     expect_above(fine.trial, "refinement", fine.substeps / coarse.substeps, 2);
     expect_above(fine.trial, "order", log(gain) / log(fine.substeps / coarse.substeps), 1.75);
@@ -117,10 +117,12 @@ static void expect_second_order(const Study *study) {
     run_end(&fine);
 }
 
-Test(accuracy_convergence, a_hinged_pendulum_is_of_second_order) { expect_second_order(&HINGE); }
-Test(accuracy_convergence, a_pendulum_on_a_rod_is_of_second_order) { expect_second_order(&ROD); }
-Test(accuracy_convergence, a_spring_is_of_second_order) { expect_second_order(&SPRING); }
-Test(accuracy_convergence, free_tumbling_is_of_second_order) { expect_second_order(&TUMBLE); }
+Test(accuracy_convergence, a_hinged_pendulum_is_of_second_order) { expect_second_order(&HINGE, 250, 1500); }
+Test(accuracy_convergence, a_pendulum_on_a_rod_is_of_second_order) { expect_second_order(&ROD, 250, 1500); }
+Test(accuracy_convergence, a_spring_is_of_second_order) { expect_second_order(&SPRING, 250, 1500); }
+Test(accuracy_convergence, free_tumbling_is_of_second_order) { expect_second_order(&TUMBLE, 250, 1500); }
+// At lower rates a term of third order cancels a part of the error.
+Test(accuracy_convergence, rolling_is_of_second_order) { expect_second_order(&ROLL, 1000, 4000); }
 
 typedef struct Setting {
     double rate, tolerance;

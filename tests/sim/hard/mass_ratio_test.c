@@ -291,3 +291,12 @@ Test(hard_mass_ratio, a_slab_lies_still_on_light_rollers) {
         expect_near(t, "its way along the rollers", trial_position(t, "slab").z, 0, 5e-4);
     }
 }
+
+Test(hard_mass_ratio, a_sprung_mat_stays_soft_under_a_heavy_load_on_a_light_one) {
+    TRIAL(t, "static: [{name: mat, plane: {}}]\n"
+             "contact_rules: [{between: [mat, board], stiffness: 1e6, damping: 1e5}]\ndynamic:\n"
+             "- {name: board, box: {size: [1, 0.2, 1]}, mass: 0.1, position: [0, 0.1, 0]}\n"
+             "- {name: load, box: {size: [0.8, 0.8, 0.8]}, mass: 2000, position: [0, 0.6, 0]}");
+    trial_run(t, 2);
+    expect_near(t, "depth in the mat", 0.1 - trial_position(t, "board").y, 2000 * GRAVITY / 1e6, 0.002);
+}
