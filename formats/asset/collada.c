@@ -7,6 +7,7 @@
 #include "formats/asset/xml.h"
 #include "formats/path.h"
 #include "sim/math/functions.h"
+#include "sim/scene/rig.h"
 
 // Nodes may use each other, and so multiply.
 enum { MOST_DEPTH = 128, MOST_ITEMS = 1 << 26 };
@@ -20,11 +21,6 @@ typedef struct Identified {
     uint32_t material; // one more than its index
 } Identified;
 
-typedef struct Placement {
-    Mat3 linear;
-    Vec3 shift;
-} Placement;
-
 // Items of `stride` numbers, and where their indices stand among those of a corner.
 typedef struct Stream {
     const float *numbers;
@@ -35,7 +31,7 @@ typedef struct Primitives {
     Stream positions, normals, uvs;
     size_t width; // the indices of a corner
     uint32_t material;
-    Placement placement;
+    Affine placement;
     Mat3 normal_turn;
     bool mirrored;
 } Primitives;
@@ -247,8 +243,7 @@ static bool add_corner(ColladaReader *reader, const XmlElement *element, const P
         normal ? mat3_apply(primitives->normal_turn, (Vec3){normal[0], normal[1], normal[2]}) : vec3_splat(0);
     if (*vertex == NO_INDEX) {
         *vertex = (uint32_t)mesh->vertices.count;
-        Vec3 place = vec3_add(mat3_apply(primitives->placement.linear, (Vec3){point[0], point[1], point[2]}),
-                              primitives->placement.shift);
+        Vec3 place = affine_apply(&primitives->placement, (Vec3){point[0], point[1], point[2]});
         if (!ARRAY_PUSH(mesh->vertices, place)) return error_no_memory(reader->error);
     }
     bool has_uv = uv && !isnan(uv[0] + uv[1]);
@@ -292,7 +287,7 @@ static bool add_faces(ColladaReader *reader, const XmlElement *element, const Pr
 
 // Normals turn by the cofactors. The groups of a mesh share the vertices of their one source of positions.
 static bool add_geometry(ColladaReader *reader, const XmlElement *geometry, const XmlElement *instance,
-                         Placement placement) {
+                         Affine placement) {
     const XmlElement *mesh = xml_child(geometry, "mesh");
     const float *positions = NULL;
     Mat3 m = placement.linear, cofactors = {vec3_cross(m.y, m.z), vec3_cross(m.z, m.x), vec3_cross(m.x, m.y)};
@@ -331,23 +326,22 @@ static bool add_geometry(ColladaReader *reader, const XmlElement *geometry, cons
 }
 
 // Matrices are written row by row, and a turn as its axis and degrees.
-static bool transform(const ColladaReader *reader, const XmlElement *element, Placement *placement) {
+static bool transform(const ColladaReader *reader, const XmlElement *element, Affine *placement) {
     size_t count = is_named(element, "matrix") ? 16 : is_named(element, "rotate") ? 4 : 3;
     float v[16] = {0};
     if (is_named(element, "skew lookat"))
         return refuse(reader, element, "cannot be read; export the node with a matrix");
     if (read_floats(element, v, count) != count) return refuse(reader, element, "has too few numbers");
     Vec3 first = {v[0], v[1], v[2]};
-    Placement own = {mat3_diagonal(is_named(element, "scale") ? first : vec3_splat(1)),
-                     is_named(element, "translate") ? first : vec3_splat(0)};
+    Affine own = {mat3_diagonal(is_named(element, "scale") ? first : vec3_splat(1)),
+                  is_named(element, "translate") ? first : vec3_splat(0)};
     if (count == 16)
-        own = (Placement){{{v[0], v[4], v[8]}, {v[1], v[5], v[9]}, {v[2], v[6], v[10]}}, {v[3], v[7], v[11]}};
+        own = (Affine){{{v[0], v[4], v[8]}, {v[1], v[5], v[9]}, {v[2], v[6], v[10]}}, {v[3], v[7], v[11]}};
     if (count == 4 && isnan(v[3] + vec3_length(first))) return refuse(reader, element, "takes numbers");
     if (count == 4)
         own.linear = mat3_from_quat(quat_from_rotation_vector(
             vec3_scale(vec3_normalize_or(first, vec3_splat(0)), v[3] * (float)MATH_RADIANS_PER_DEGREE)));
-    *placement = (Placement){mat3_mul(placement->linear, own.linear),
-                             vec3_add(placement->shift, mat3_apply(placement->linear, own.shift))};
+    *placement = affine_mul(placement, &own);
     return true;
 }
 
@@ -358,7 +352,7 @@ static bool places_nothing(const XmlElement *node) {
 }
 
 // A skin is taken as it is modelled.
-static bool add_node(ColladaReader *reader, const XmlElement *node, Placement placement, uint32_t depth) {
+static bool add_node(ColladaReader *reader, const XmlElement *node, Affine placement, uint32_t depth) {
     if (depth > MOST_DEPTH)
         return error_set(reader->error, ERROR_INPUT,
                          "line %u: <%s> is nested past the limit of %d levels, or holds itself", node->line,
@@ -398,7 +392,7 @@ static bool add_scene(ColladaReader *reader, const XmlElement *root) {
     if (given && !(scan_is_number(scan_trim((Span){given, strlen(given)}), &metres) && metres > 0 &&
                    metres < ASSET_LIMIT_NUMBER))
         return refuse(reader, unit, "needs a 'meter' above 0");
-    Placement placement = {.linear = mat3_diagonal(vec3_splat((float)metres))};
+    Affine placement = {.linear = mat3_diagonal(vec3_splat((float)metres))};
     if (!scene) scene = xml_child(xml_child(root, "library_visual_scenes"), "visual_scene");
     if (scene) return add_node(reader, scene, placement, 0);
     XML_EACH(geometry, xml_child(root, "library_geometries"), "geometry")

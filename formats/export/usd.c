@@ -6,6 +6,7 @@
 #include "formats/export/sidecars.h"
 #include "formats/export/spool.h"
 #include "formats/export/usd_materials.h"
+#include "formats/export/usd_prims.h"
 
 #define BINDING_SCHEMA "prepend apiSchemas = [\"MaterialBindingAPI\"]"
 
