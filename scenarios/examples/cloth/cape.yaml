@@ -1,6 +1,6 @@
 # A cape streams behind a figure that runs, turns and stops.
 duration: 5
-record: {every: 30, precision: 1e-4}
+record: {every: 2, precision: 1e-3}
 static:
   - {name: ground, plane: {}}
 kinematic:

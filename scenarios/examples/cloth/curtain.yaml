@@ -1,6 +1,6 @@
 # A curtain comes off its five hooks, one after another, and folds up on the floor.
 duration: 5
-record: {every: 30, precision: 1e-4}
+record: {every: 2, precision: 1e-3}
 static:
   - {name: ground, plane: {}}
   - {name: rail, capsule: {radius: 0.015, length: 1.8}, position: [0, 2.04, 0], rotation: [0, 0, 90]}

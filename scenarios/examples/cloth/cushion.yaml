@@ -1,6 +1,6 @@
 # Two flat panels are sewn together and stuffed. The cushion drops to the floor, and a ball lands on it.
 duration: 2.5
-record: {every: 15, precision: 1e-4}
+record: {every: 2, precision: 1e-3}
 gravity: [0, 0, 0]
 static:
   - {name: ground, plane: {}}

@@ -1,6 +1,6 @@
 # A figure walks in a top over a skirt. All three come from one file of Blender's, with their materials.
 duration: 2
-record: {every: 2, precision: 1e-4}
+record: {every: 2, precision: 1e-3}
 static:
   - {name: ground, plane: {}}
 characters:

@@ -1,6 +1,6 @@
 # A flag flies from a pole in a gusty wind, and falls limp when the wind drops.
 duration: 6
-record: {every: 30, precision: 1e-4}
+record: {every: 2, precision: 1e-3}
 wind: {velocity: [7, 0, 1], gust: {strength: 0.4, period: 1.5}}
 static:
   - {name: ground, plane: {}}

@@ -1,6 +1,6 @@
 # Three scarves fall on each other. No layer passes through another, and friction keeps the heap.
 duration: 1.5
-record: {every: 15, precision: 1e-4}
+record: {every: 2, precision: 1e-3}
 x-scarf: &scarf {grid: {size: [0.3, 0.7], cells: [12, 28]}, drag: 0.3}
 static:
   - {name: ground, plane: {}}

@@ -1,6 +1,6 @@
 # Cusick's drape test on six presets: a disc of 30 cm lies on a table of 18 cm. The stiffer, the less it hangs.
 duration: 1.5
-record: {every: 90, precision: 1e-4}
+record: {every: 2, precision: 1e-3}
 x-specimen: &specimen
   mesh: {file: ../../assets/disc.obj}
   rotation: [-90, 0, 0]

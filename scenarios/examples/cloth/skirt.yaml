@@ -1,6 +1,6 @@
 # A skirt flares as a dancer spins. A painted map holds its waist and frees its hem.
 duration: 4
-record: {every: 20, precision: 1e-4}
+record: {every: 2, precision: 1e-3}
 static:
   - {name: ground, plane: {}}
 kinematic:

@@ -1,6 +1,6 @@
 # A hand takes a tablecloth by one corner, pulls it off the table and lets it fall.
 duration: 5
-record: {every: 30, precision: 1e-4}
+record: {every: 2, precision: 1e-3}
 static:
   - {name: ground, plane: {}}
   - name: table

@@ -1,6 +1,6 @@
 # Two hands wring a towel by two and a half turns, and come nearer as it shortens.
 duration: 2.5
-record: {every: 15, precision: 1e-4}
+record: {every: 2, precision: 1e-3}
 kinematic:
   - {name: left, capsule: {radius: 0.012, length: 0.3}, position: [-0.42, 1, 0], velocity: [0.04, 0, 0], angular_velocity: [180, 0, 0]}
   - {name: right, capsule: {radius: 0.012, length: 0.3}, position: [0.42, 1, 0], velocity: [-0.04, 0, 0], angular_velocity: [-180, 0, 0]}

@@ -1,6 +1,6 @@
 # A ball of 3 kg bounces on a trampoline, which is a cloth that pushes back.
 duration: 4
-record: {every: 10, precision: 1e-4}
+record: {every: 2, precision: 1e-3}
 static:
   - {name: ground, plane: {}}
   - name: frame
