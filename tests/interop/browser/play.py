@@ -166,7 +166,8 @@ def check_solver(page: Page) -> None:
     page.ask("viewer.player.goToFrame(17)")
     row = dumped("solver", 17)[0]
     shown = page.text("plots")
-    require(f"most {row['substeps']} ({row['substeps_body']})" in shown, f"the substeps are not in {shown}")
+    body = f" ({row['substeps_body']})" if row["substeps_body"] else ""  # a fabric's are of no body
+    require(f"most {row['substeps']}{body}" in shown, f"the substeps are not in {shown}")
     require(f"({row['overlap_body']})" in shown, f"the overlap's body is not in {shown}")
 
 
