@@ -212,10 +212,6 @@ static void give_way(Solver *solver, uint32_t index, uint32_t lane, float strain
     for (int i = 0; i < counts.solved; i++) batch->rows[i].impulse[lane] /= strain;
     apply_impulses(batch, counts, before);
     batch->broken[lane] = -1;
-    // A joint of a tree hands on what its neighbours have made of its bodies. Broken, its locked rows do no
-    // more.
-    if (counts.solved > counts.locked)
-        solver->lanes.items[index].swept[lane] = solver->lanes.items[index].active[lane] = 0;
     if (solver->effort.direct_joints && strain < INFINITY) ease_unbroken(solver, 1 / strain);
 }
 

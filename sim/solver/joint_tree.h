@@ -289,11 +289,17 @@ WIDE_INLINE void substitute(const JointBatch *batch, RowCounts counts, Wide *val
     }
 }
 
+// A broken joint stays in the sweeps to hand on what its neighbours have made of its bodies, but its rows rest.
+WIDE_INLINE WideMask working_lanes(const Solver *solver, uint32_t index) {
+    const JointBatch *batch = solver_batch_data(solver, index);
+    return solver->lanes.items[index].active & ~batch->broken;
+}
+
 WIDE_INLINE void solve_block(const Solver *solver, uint32_t index, const JointShape *shape,
                              BlockSystem *system) {
     JointBatch *batch = solver_batch_data(solver, index);
     RowCounts counts = counts_of(shape);
-    WideMask active = solver->lanes.items[index].active;
+    WideMask active = working_lanes(solver, index);
     bool lasting = solver->stage.kind == STAGE_SOLVE || solver->stage.kind == STAGE_RELAX;
     float softness =
         lasting && batch_is_compliant(solver, index) ? solver->compliance / solver->stage.share : 0;
@@ -369,7 +375,7 @@ WIDE_INLINE Wide check_free_rows(const Solver *solver, uint32_t index, const Joi
                                  const Wide *changes) {
     JointBatch *batch = solver_batch_data(solver, index);
     RowCounts counts = counts_of(shape);
-    WideMask active = solver->lanes.items[index].active;
+    WideMask active = working_lanes(solver, index);
     Motion a = load_velocities(batch->a).motion, b = load_velocities(batch->b).motion;
     Wide residual = WIDE_ZERO, unmet[BLOCK_ROWS];
     UNROLLED

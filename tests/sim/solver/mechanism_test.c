@@ -180,3 +180,23 @@ Test(solver_mechanism, a_rope_with_a_light_shackle_stops_a_fall_dead) {
     expect_near(t, "speed of the rebound", rebound, 0, 0.05);
     expect_near(t, "height", trial_position(t, "load").y, -2, 0.001);
 }
+
+Test(solver_mechanism, a_chain_that_breaks_at_a_limited_hinge_keeps_its_momentum) {
+    for (int weak = 0; weak < 4; weak++) {
+        Text joints = {0};
+        for (int i = 0; i < 4; i++)
+            text_format(&joints,
+                        "- {name: j%d, bodies: [link_%d, link_%d], anchor: [%g, 0, 0], "
+                        "revolute: {axis: [0, 0, 1], limit: {lower: -5, upper: 5}}, break: {force: %g}}\n",
+                        i, i, i + 1, 0.3 * i + 0.15, i == weak ? 20 : 1e9);
+        TRIAL(t,
+              WEIGHTLESS "dynamic: [{name: link, box: {size: [0.2, 0.05, 0.05]}, mass: 1, "
+                         "repeat: {count: [5, 1, 1], spacing: 0.3}}]\njoints:\n%s"
+                         "timeline: [{at: 0.05, target: link_4, velocity: [10, 2, 0]}]",
+              text_string(&joints));
+        text_free(&joints);
+        trial_run(t, 0.2);
+        expect_vector(t, "momentum", trial_momentum(t), (DVec3){10, 2, 0}, 1e-3);
+        expect_below(t, "energy", trial_energy(t), 52);
+    }
+}
