@@ -188,6 +188,15 @@ static bool find_incidence(MeshCook *cook, size_t count) {
                                 &cook->scratch);
 }
 
+static bool keep_edges(ClothMesh *mesh, const ClothLinkArray *links) {
+    for (size_t i = 0; i < links->count; i++) {
+        ClothLink link = links->items[i];
+        if (link.phase <= PHASE_HORIZONTAL && !ARRAY_PUSH(mesh->edges, (ClothEdge){link.a, link.b}))
+            return false;
+    }
+    return true;
+}
+
 static bool cook_triangles(MeshCook *cook, Vec3 down) {
     ClothMesh *mesh = cook->mesh;
     if (!find_incidence(cook, mesh->vertex_count) || !number_particles(cook)) return false;
@@ -198,7 +207,7 @@ static bool cook_triangles(MeshCook *cook, Vec3 down) {
         choose_stencil(cook, particle);
     ClothLinkArray links = {0};
     bool done = cook_find_links(mesh, cook->surface, cook->sources.items, cook->around, down, &links) &&
-                (!mesh->has_links || cook_batch_links(mesh, &links));
+                keep_edges(mesh, &links) && (!mesh->has_links || cook_batch_links(mesh, &links));
     ARRAY_FREE(links);
     return done;
 }

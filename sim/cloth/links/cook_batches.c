@@ -72,12 +72,7 @@ static bool batch_links(ClothMesh *mesh, const ClothLinkArray *links, Arena *scr
 }
 
 bool cook_batch_links(ClothMesh *mesh, const ClothLinkArray *links) {
-    for (size_t i = 0; i < links->count; i++) {
-        ClothLink link = links->items[i];
-        mesh->link_counts[link.phase]++;
-        if (link.phase <= PHASE_HORIZONTAL && !ARRAY_PUSH(mesh->edges, (ClothEdge){link.a, link.b}))
-            return false;
-    }
+    for (size_t i = 0; i < links->count; i++) mesh->link_counts[links->items[i].phase]++;
     Arena scratch = {0};
     bool done = batch_links(mesh, links, &scratch);
     arena_free(&scratch);
