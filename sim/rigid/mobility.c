@@ -1,4 +1,4 @@
-// How a body answers a push when joints hold it to a support, or it touches others.
+// How a body answers a push when joints hold it, or it touches others.
 #include "sim/base/sort.h"
 #include "sim/rigid/state.h"
 
@@ -7,34 +7,48 @@ static const double SPENT_SHARE = 1e-6;
 // A body that is slower than this, in m/s, is a firm stop.
 static const float FIRM_SPEED = 0.02F;
 
+enum { LINKAGE_FREEDOMS = LINKAGE_BODIES * FREEDOMS };
+
+// The mobility of several bodies together. Only the rows and columns of those in use are set.
 typedef struct Holding {
     const Rigid *rigid;
-    Mobility mobility;
-    double free[FREEDOMS]; // the diagonal, before anything holds
+    uint32_t size;     // their freedoms
+    uint32_t sides[2]; // the first freedoms of a joint's bodies: the later, and the earlier or NO_INDEX
+    bool breakable;
+    Vec3 arms[2]; // to its anchor
+    double rates[LINKAGE_FREEDOMS][LINKAGE_FREEDOMS];
+    double free[LINKAGE_FREEDOMS]; // the diagonal, before anything holds
 } Holding;
 
-// Takes away the motion along and about a direction.
+// Takes away the sides' motion against each other, along and about a direction: W -= W j j' W / (j' W j).
+// Bodies are held from the last to the first, so the columns of later ones are not needed any more.
 static void hold(Holding *holding, Vec3 linear, Vec3 angular) {
-    double(*rates)[FREEDOMS] = holding->mobility.rates;
-    double row[FREEDOMS], motion[FREEDOMS], response = 0, least = 0;
-    for (int i = 0; i < FREEDOMS; i++) row[i] = (double)vec3_component(i < 3 ? linear : angular, i % 3);
-    for (int i = 0; i < FREEDOMS; i++) {
-        motion[i] = 0;
-        for (int k = 0; k < FREEDOMS; k++) motion[i] += rates[i][k] * row[k];
-        response += motion[i] * row[i];
-        least += SPENT_SHARE * holding->free[i] * row[i] * row[i];
+    double motion[LINKAGE_FREEDOMS] = {0}, entries[2 * FREEDOMS], response = 0, least = 0;
+    uint32_t columns[2 * FREEDOMS], count = holding->sides[1] == NO_INDEX ? FREEDOMS : 2 * FREEDOMS;
+    for (uint32_t k = 0; k < count; k++) {
+        uint32_t side = k / FREEDOMS, freedom = k % FREEDOMS;
+        Vec3 way = freedom < 3 ? linear : vec3_add(angular, vec3_cross(holding->arms[side], linear));
+        columns[k] = holding->sides[side] + freedom;
+        entries[k] = (side ? -1 : 1) * (double)vec3_component(way, (int)(k % 3));
+        for (uint32_t i = 0; i < holding->size; i++) motion[i] += holding->rates[i][columns[k]] * entries[k];
     }
-    for (int i = 0; response > least && i < FREEDOMS; i++)
-        for (int k = 0; k < FREEDOMS; k++) rates[i][k] -= motion[i] * motion[k] / response;
+    for (uint32_t k = 0; k < count; k++) {
+        response += motion[columns[k]] * entries[k];
+        least += SPENT_SHARE * holding->free[columns[k]] * entries[k] * entries[k];
+    }
+    for (uint32_t i = 0; response > least && i < holding->size; i++) {
+        double share = motion[i] / response;
+        for (uint32_t k = 0; share != 0 && k < holding->sides[0] + FREEDOMS; k++)
+            holding->rates[i][k] -= share * motion[k];
+    }
 }
 
 // Locked rows hold, and so do hard limits that are bearing a load. Rows of rarer kinds are taken as free.
-static void hold_block(Holding *holding, const JointBlock *block, const Body *body) {
+static void hold_block(Holding *holding, const JointBlock *block) {
     const Rigid *rigid = holding->rigid;
     const JointShape *shape = &rigid->joints.shapes.items[block->shape];
     Quat frame = quat_mul(rigid->bodies[block->bodies[0]].orientation, block->frame_a);
-    Vec3 arm = dvec3_difference(joints_anchor(&rigid->joints, rigid->bodies, block, 1), body->center),
-         zero = {0, 0, 0};
+    Vec3 zero = {0, 0, 0};
     for (uint32_t i = 0; i < shape->solved; i++) {
         const FreeRow *row =
             i < shape->locked ? NULL : &rigid->joints.rows.items[block->first_row + i - shape->locked];
@@ -45,7 +59,7 @@ static void hold_block(Holding *holding, const JointBlock *block, const Body *bo
         if (kind.measure == MEASURE_DISTANCE)
             way = dvec3_difference(joints_anchor(&rigid->joints, rigid->bodies, block, 1),
                                    joints_anchor(&rigid->joints, rigid->bodies, block, 0));
-        if (kind.measure <= MEASURE_DISTANCE) hold(holding, way, vec3_cross(arm, way));
+        if (kind.measure <= MEASURE_DISTANCE) hold(holding, way, zero);
         if (kind.measure >= MEASURE_TURN && kind.measure <= MEASURE_TILT) hold(holding, zero, way);
     }
 }
@@ -80,25 +94,83 @@ static bool is_support(const Rigid *rigid, uint32_t start) {
     return true;
 }
 
-Mobility rigid_mobility(const Rigid *rigid, uint32_t index) {
-    const Body *body = &rigid->bodies[index];
-    Holding holding = {.rigid = rigid};
-    if (body->kind != BODY_DYNAMIC || body->disabled) return holding.mobility;
+static uint32_t place_among(const uint32_t *bodies, uint32_t count, uint32_t body) {
+    for (uint32_t i = 0; i < count; i++)
+        if (bodies[i] == body) return i;
+    return NO_INDEX;
+}
+
+uint32_t rigid_list_linkage(const Rigid *rigid, uint32_t index, uint32_t bodies[LINKAGE_BODIES]) {
+    const uint32_t *first_of_body = rigid->joint_records.first_of_body;
+    uint32_t count = 1;
+    bodies[0] = index;
+    for (uint32_t head = 0, other = 0; head < count; head++)
+        for (uint32_t i = first_of_body[bodies[head]];
+             i < first_of_body[bodies[head] + 1] && count < LINKAGE_BODIES; i++)
+            if (block_of(rigid, i, bodies[head], &other) && place_among(bodies, count, other) == NO_INDEX &&
+                !is_support(rigid, other))
+                bodies[count++] = other;
+    return count;
+}
+
+static void set_free(Holding *holding, const Body *body, uint32_t first) {
+    for (uint32_t i = first; i < first + FREEDOMS; i++)
+        for (uint32_t k = 0; k < holding->size; k++) holding->rates[i][k] = 0;
     Mat3 inverse = body_inverse_inertia(body);
     const Vec3 turns[3] = {inverse.x, inverse.y, inverse.z};
-    for (int i = 0; i < 3; i++) {
-        holding.mobility.rates[i][i] = (double)vec3_component(body->inverse_mass, i);
-        for (int k = 0; k < 3; k++) holding.mobility.rates[3 + i][3 + k] = (double)vec3_component(turns[k], i);
+    for (uint32_t i = 0; body->kind == BODY_DYNAMIC && !body->disabled && i < 3; i++) {
+        holding->rates[first + i][first + i] = (double)vec3_component(body->inverse_mass, (int)i);
+        for (uint32_t k = 0; k < 3; k++)
+            holding->rates[first + 3 + i][first + 3 + k] = (double)vec3_component(turns[k], (int)i);
     }
-    for (int i = 0; i < FREEDOMS; i++) holding.free[i] = holding.mobility.rates[i][i];
-    for (uint32_t i = rigid->joint_records.first_of_body[index], other = 0;
-         i < rigid->joint_records.first_of_body[index + 1]; i++) {
-        const JointBlock *block = block_of(rigid, i, index, &other);
-        if (!block || !is_support(rigid, other)) continue;
-        hold_block(&holding, block, body);
-        holding.mobility.held = true;
+    for (uint32_t i = first; i < first + FREEDOMS; i++) holding->free[i] = holding->rates[i][i];
+}
+
+// By its joints to supports, and to the bodies before it. Returns whether there are any of the first kind.
+static bool hold_body(Holding *holding, const uint32_t *bodies, uint32_t place) {
+    const Rigid *rigid = holding->rigid;
+    uint32_t body = bodies[place], other = 0;
+    bool supported = false;
+    if (rigid->bodies[body].kind != BODY_DYNAMIC) return false;
+    for (uint32_t i = rigid->joint_records.first_of_body[body];
+         i < rigid->joint_records.first_of_body[body + 1]; i++) {
+        const JointBlock *block = block_of(rigid, i, body, &other);
+        uint32_t earlier = block ? place_among(bodies, place, other) : NO_INDEX;
+        if (!block || (earlier == NO_INDEX && !is_support(rigid, other))) continue;
+        DVec3 anchor = joints_anchor(&rigid->joints, rigid->bodies, block, 1);
+        holding->sides[0] = place * FREEDOMS;
+        holding->sides[1] = earlier == NO_INDEX ? NO_INDEX : earlier * FREEDOMS;
+        holding->arms[0] = dvec3_difference(anchor, rigid->bodies[body].center);
+        holding->arms[1] = dvec3_difference(anchor, rigid->bodies[other].center);
+        hold_block(holding, block);
+        holding->breakable |= joint_is_breakable(block);
+        supported |= earlier == NO_INDEX;
     }
-    return holding.mobility;
+    return supported;
+}
+
+void rigid_weigh_linkage(const Rigid *rigid, const uint32_t *bodies, uint32_t count, Mobility *mobilities) {
+    Holding holding;
+    holding.rigid = rigid;
+    holding.breakable = false;
+    holding.size = count * FREEDOMS;
+    for (uint32_t i = 0; i < count; i++) set_free(&holding, &rigid->bodies[bodies[i]], i * FREEDOMS);
+    bool held = false;
+    for (uint32_t i = count; i-- > 0;) held |= hold_body(&holding, bodies, i);
+    for (uint32_t i = 0; i < count; i++) {
+        mobilities[i].held = held;
+        mobilities[i].breakable = holding.breakable;
+        mobilities[i].linked = count > 1;
+        for (uint32_t k = 0; k < FREEDOMS * FREEDOMS; k++)
+            mobilities[i].rates[k / FREEDOMS][k % FREEDOMS] =
+                holding.rates[i * FREEDOMS + k / FREEDOMS][k % FREEDOMS];
+    }
+}
+
+Mobility rigid_mobility(const Rigid *rigid, uint32_t index) {
+    Mobility mobility;
+    rigid_weigh_linkage(rigid, &index, 1, &mobility);
+    return mobility;
 }
 
 static bool can_be_stopped(const Body *body) { return body->kind == BODY_DYNAMIC && body->active; }

@@ -48,8 +48,10 @@ bool rigid_free_share(Rigid *rigid, uint32_t index, NudgeOf *nudge_of, const voi
 
 // What a nudge's impulse did not spend on moving the body acts as a force through the next step.
 static bool load_links(Rigid *rigid, uint32_t index, BodyNudge nudge) {
-    if (!nudge.held) return true;
+    if (!nudge.jointed) return true;
     Body *body = &rigid->bodies[index];
+    nudge.velocity = vec3_add(nudge.velocity, nudge.slowed);
+    nudge.angular_velocity = vec3_add(nudge.angular_velocity, nudge.angular_slowed);
     Vec3 spin = quat_unrotate(body->orientation, nudge.angular_velocity), inverse = body->inverse_inertia;
     Vec3 momentum =
         quat_rotate(body->orientation, (Vec3){spin.x / inverse.x, spin.y / inverse.y, spin.z / inverse.z});

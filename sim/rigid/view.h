@@ -26,10 +26,21 @@ enum { FREEDOMS = 6 };
 // The motion that each unit impulse gives a body, about its centre of mass and the world's axes.
 typedef struct Mobility {
     double rates[FREEDOMS][FREEDOMS];
-    bool held; // joints to a support take some of them
+    bool held;      // joints to a support take some of them
+    bool breakable; // one of the joints is
+    bool linked;    // joints pass some on to other bodies
 } Mobility;
 
+// Only its joints to supports count.
 Mobility rigid_mobility(const Rigid *rigid, uint32_t index);
+
+// A linkage is a body and the nearest that its joints take along at once. The rest follow in the next step.
+enum { LINKAGE_BODIES = 24 };
+
+// Returns their number. The body itself is the first.
+uint32_t rigid_list_linkage(const Rigid *rigid, uint32_t index, uint32_t bodies[LINKAGE_BODIES]);
+// The motion of each for an impulse on the first.
+void rigid_weigh_linkage(const Rigid *rigid, const uint32_t *bodies, uint32_t count, Mobility *mobilities);
 
 // A point at which a body touches, or may soon touch, another.
 typedef struct Stop {
@@ -53,7 +64,8 @@ bool rigid_find_stops(const Rigid *rigid, StopArray *stops);
 typedef struct BodyNudge {
     Vec3 travel, turn, velocity, angular_velocity;
     Vec3 impulse, angular_impulse; // all that it gave
-    bool held;                     // what did not move the body is to load its joints
+    Vec3 slowed, angular_slowed;   // taken from those velocities again, and not by joints
+    bool jointed;                  // what did not move the body is to load its joints
 } BodyNudge;
 
 // Finds the share of a body's nudge in travel and turn that takes it through nothing, while all bodies move by

@@ -162,6 +162,10 @@ static void check_cloth_rule(Builder *builder, const RuleSpec *spec, const Conta
         for (uint32_t i = 0; i < sides[side].count; i++)
             links |= builder->scene->cloths.items[sides[side].items[i]].model == MODEL_LINKS;
     if (links) reader_error(builder->reader, spec->node, "contact rules do not apply to a cloth of links");
+    if (sides[0].count && sides[1].count && !rule->first.count && !rule->second.count &&
+        GIVEN(spec, surface_velocity))
+        reader_error(builder->reader, spec->node,
+                     "'surface_velocity' needs a body on one side, and both are cloths");
     if ((sides[0].count || sides[1].count) &&
         (rule->given & (RULE_RESTITUTION | RULE_MAX_FORCE | RULE_ONE_WAY | RULE_SPRING)))
         reader_error(builder->reader, spec->node,

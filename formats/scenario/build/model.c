@@ -5,6 +5,7 @@
 #include "sim/cloth/crossed.h"
 
 #define DEFAULT_LAYER_DISTANCE 0.003F
+#define LEAST_LAYER_DISTANCE 2e-4F // a far smaller gap would be lost in rounding
 #define LINKS_DENSITY 0.2F
 #define LINKS_DAMPING 0.05F
 #define LINKS_FRICTION 0.5F
@@ -75,7 +76,8 @@ static void set_links(Reader *reader, const ClothSpec *spec, const char *links_k
 
 // Contact between layers is on unless it is turned off.
 static float layer_distance(const Node *holder, const char *key, const SpacingSpec *spacing) {
-    return spacing ? spacing->distance : node_find(holder, key) ? 0 : DEFAULT_LAYER_DISTANCE;
+    if (spacing && spacing->distance > 0) return float_max(spacing->distance, LEAST_LAYER_DISTANCE);
+    return spacing ? 0 : node_find(holder, key) ? 0 : DEFAULT_LAYER_DISTANCE;
 }
 
 static FabricMaterial fabric_material(const FabricSpec *spec, const Preset *preset) {

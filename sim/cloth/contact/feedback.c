@@ -17,21 +17,28 @@ static bool add_push(Feedback *feedback, const Push *push, float time) {
     BodyLoad *load = &feedback->loads[push->body];
     if (!load->touched && !ARRAY_PUSH(feedback->loaded, push->body)) return false;
     load->touched = true;
-    load->nudge = (BodyNudge){vec3_add_scaled(load->nudge.travel, velocity, -time),
-                              vec3_add_scaled(load->nudge.turn, spin, -time),
-                              vec3_add(load->nudge.velocity, velocity),
-                              vec3_add(load->nudge.angular_velocity, spin),
-                              vec3_add(load->nudge.impulse, first_three(push->impulse)),
-                              vec3_add(load->nudge.angular_impulse, first_three(push->impulse + 3)),
-                              load->nudge.held || push->mobility.held};
+    load->held |= push->mobility.held;
+    BodyNudge *nudge = &load->nudge;
+    nudge->travel = vec3_add_scaled(nudge->travel, velocity, -time);
+    nudge->turn = vec3_add_scaled(nudge->turn, spin, -time);
+    nudge->velocity = vec3_add(nudge->velocity, velocity);
+    nudge->angular_velocity = vec3_add(nudge->angular_velocity, spin);
+    nudge->impulse = vec3_add(nudge->impulse, first_three(push->impulse));
+    nudge->angular_impulse = vec3_add(nudge->angular_impulse, first_three(push->impulse + 3));
+    nudge->jointed |= push->mobility.held || push->mobility.linked;
     return true;
 }
 
-bool feedback_push(Feedback *feedback, Push push, const double *carried, float time, float duration) {
+static void set_motion(Push *push, const double *impulse) {
+    for (int i = 0; i < FREEDOMS; i++)
+        for (int k = 0; k < FREEDOMS; k++) push->motion[i] += push->mobility.rates[i][k] * impulse[k];
+}
+
+bool feedback_push(Feedback *feedback, Push push, const double *carried, const Linkage *linkage, float time,
+                   float duration) {
     Stops *stops = &feedback->stops;
     const Stop *stop = stops_find(stops, push.body);
-    for (int i = 0; i < FREEDOMS; i++)
-        for (int k = 0; k < FREEDOMS; k++) push.motion[i] += push.mobility.rates[i][k] * push.impulse[k];
+    set_motion(&push, push.impulse);
     stops->pushes.count = 0;
     if (!ARRAY_PUSH(stops->pushes, push) ||
         (stop && !stops_resist(stops, feedback->around, feedback->loads, stop, time, duration)))
@@ -42,6 +49,11 @@ bool feedback_push(Feedback *feedback, Push push, const double *carried, float t
     for (const Push *next = own; next < own + stops->pushes.count; next++)
         if ((next == own || !vec3_is_zero(first_three(next->impulse))) && !add_push(feedback, next, time))
             return false;
+    for (uint32_t i = 1; i < linkage->count; i++) {
+        Push passed = {.body = linkage->bodies[i], .mobility = linkage->mobilities[i]};
+        set_motion(&passed, own->impulse);
+        if (!add_push(feedback, &passed, time)) return false;
+    }
     return true;
 }
 
@@ -99,7 +111,9 @@ bool feedback_finish(Feedback *feedback) {
     if (!shorten_nudges(feedback)) return false;
     for (size_t i = 0; i < feedback->loaded.count; i++) {
         uint32_t body = feedback->loaded.items[i];
-        if (!rigid_nudge(feedback->around->rigid, body, feedback->loads[body].nudge)) return false;
+        BodyLoad *load = &feedback->loads[body];
+        load->nudge.jointed &= !load->flung;
+        if (!rigid_nudge(feedback->around->rigid, body, load->nudge)) return false;
     }
     feedback_clear(feedback);
     return true;

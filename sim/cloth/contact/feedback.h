@@ -9,6 +9,13 @@ typedef struct SavedLoad {
     BodyLoad load;
 } SavedLoad;
 
+// The bodies that a push on the first of them moves, as rigid_weigh_linkage gives them.
+typedef struct Linkage {
+    uint32_t count;
+    const uint32_t *bodies;
+    const Mobility *mobilities;
+} Linkage;
+
 typedef struct Feedback {
     const Surroundings *around;
     BodyLoad *loads;   // one a body
@@ -22,7 +29,8 @@ typedef struct Feedback {
 bool feedback_create(Feedback *feedback, const Surroundings *around);
 // Applies an impulse that acts from `time` into the step. `carried` is the inertia of what is pinned to the
 // body.
-bool feedback_push(Feedback *feedback, Push push, const double *carried, float time, float duration);
+bool feedback_push(Feedback *feedback, Push push, const double *carried, const Linkage *linkage, float time,
+                   float duration);
 // Lets the pushes from now on be taken back.
 bool feedback_save(Feedback *feedback);
 void feedback_restore(Feedback *feedback);

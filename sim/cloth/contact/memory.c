@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "sim/base/hash.h"
+#include "sim/cloth/contact/obstacles.h"
+#include "sim/math/lane.h"
 
 // Of the thickness.
 #define LEAST_SCALE 0.05F
@@ -44,16 +46,6 @@ bool chunk_index_memories(ContactChunk *chunk) {
     return true;
 }
 
-static Vec3 lane_vector(const Wide3 *vectors, uint32_t lane) {
-    return (Vec3){vectors->x[lane], vectors->y[lane], vectors->z[lane]};
-}
-
-static void set_lane_vector(Wide3 *vectors, uint32_t lane, Vec3 value) {
-    vectors->x[lane] = value.x;
-    vectors->y[lane] = value.y;
-    vectors->z[lane] = value.z;
-}
-
 void chunk_remember(const ContactSpace *space, ContactChunk *chunk, uint32_t worker) {
     (void)space;
     (void)worker;
@@ -64,8 +56,8 @@ void chunk_remember(const ContactSpace *space, ContactChunk *chunk, uint32_t wor
             for (uint32_t lane = 0; lane < lanes->count; lane++) {
                 if (!(lanes->distance[lane] < lanes->full_gap[lane] || lanes->stiffness[lane] > 0)) continue;
                 ContactMemory memory = {lanes->keys[lane],
-                                        lane_vector(&lanes->grip, lane),
-                                        kind >= PAIR_OBSTACLE_POINT ? lane_vector(&lanes->mean, lane)
+                                        wide3_lane(lanes->grip, (int)lane),
+                                        kind >= PAIR_OBSTACLE_POINT ? wide3_lane(lanes->mean, (int)lane)
                                                                     : (Vec3){0},
                                         lanes->gap[lane],
                                         lanes->stiffness[lane],
@@ -163,8 +155,8 @@ static float meet_obstacle(const ContactSpace *space, ContactChunk *chunk, uint3
     lanes->sense[lane] = pair->corners[0] < space->nodes->cloth_count ? 1.0F : -1.0F;
     lanes->yields[lane] = yields ? -1 : 0;
     lanes->movers.at[lane] = mover;
-    set_lane_vector(&lanes->belt, lane, standing.terms->belt);
-    if (memory) set_lane_vector(&lanes->mean, lane, memory->mean);
+    wide3_set_lane(&lanes->belt, (int)lane, standing.terms->belt);
+    if (memory) wide3_set_lane(&lanes->mean, (int)lane, memory->mean);
     if (space->movers.items[mover].moves)
         lanes->reactions.at[lane] = slot_for(chunk, slot_of, (uint32_t)(space->nodes->count / LANES) + mover);
 
@@ -174,6 +166,15 @@ static float meet_obstacle(const ContactSpace *space, ContactChunk *chunk, uint3
     lanes->weights[0][lane] = pair->weights[0];
     lanes->weights[1][lane] = pair->weights[1];
     return firm ? gap : float_min(gap, pair->distance + lanes->deepest[lane] * pair->gap);
+}
+
+static float friction_of(const ContactSpace *space, const ContactChunk *chunk, const Admission *pair,
+                         Standing standing) {
+    Terms terms = *standing.terms;
+    if (standing.obstacle && standing.obstacle->part && standing.obstacle->part->cell_materials)
+        terms = space_mapped_terms(space, chunk->layer, standing.obstacle,
+                                   row_vector(space->nodes->place[pair->corners[0]]));
+    return pair->sliding > CONTACT_SLIDING ? terms.dynamic_friction : terms.static_friction;
 }
 
 void chunk_admit(const ContactSpace *space, ContactChunk *chunk, uint32_t *slot_of, const Admission *pair) {
@@ -207,11 +208,10 @@ void chunk_admit(const ContactSpace *space, ContactChunk *chunk, uint32_t *slot_
     lanes->distance[lane] = memory ? memory->distance : pair->distance;
     lanes->hardness[lane] = pair->hardness;
     lanes->mass[lane] = pair->mass;
-    lanes->friction[lane] =
-        pair->sliding > CONTACT_SLIDING ? standing.terms->dynamic_friction : standing.terms->static_friction;
+    lanes->friction[lane] = friction_of(space, chunk, pair, standing);
     if (memory) {
         lanes->stiffness[lane] = memory->stiffness;
-        set_lane_vector(&lanes->grip, lane, memory->grip);
+        wide3_set_lane(&lanes->grip, (int)lane, memory->grip);
     }
     lanes->count++;
     if (pair->distance - pair->closing * space->stride < gap)

@@ -8,6 +8,10 @@
 #define MOST_BOW 20.0F
 // A body that came this many metres towards a stop was not resting on it.
 #define LEAST_FALL 2e-4F
+// A body is flung if cloth speeds it up by this much more than gravity, in m/s^2, or it turns by this many
+// radians in a step.
+#define FLUNG_ACCELERATION 30.0F
+#define FLUNG_TURN 0.2F
 
 static Vec3 no_longer_than(Vec3 vector, float most) {
     float length = vec3_length(vector);
@@ -124,9 +128,14 @@ static void eliminate(double rows[FREEDOMS][2 * FREEDOMS]) {
 }
 
 // Solves (1 + W C) X = W, where W is the body's own mobility and C the carried inertia.
-void mover_weigh(Mover *mover, const Feedback *feedback) {
-    if (!mover->yields) return;
-    mover->mobility = rigid_mobility(feedback->around->rigid, mover->body);
+bool mover_weigh(Mover *mover, const Feedback *feedback, Arena *arena) {
+    if (!mover->yields) return true;
+    uint32_t bodies[LINKAGE_BODIES], count = rigid_list_linkage(feedback->around->rigid, mover->body, bodies);
+    Mobility *mobilities = arena_allocate(arena, count, sizeof *mobilities);
+    mover->linkage = (Linkage){count, arena_copy(arena, bodies, count, sizeof *bodies), mobilities};
+    if (!mobilities || !mover->linkage.bodies) return false;
+    rigid_weigh_linkage(feedback->around->rigid, bodies, count, mobilities);
+    mover->mobility = mobilities[0];
     double rows[FREEDOMS][2 * FREEDOMS] = {{0}};
     for (int i = 0; i < FREEDOMS; i++) {
         rows[i][i] = 1;
@@ -138,6 +147,7 @@ void mover_weigh(Mover *mover, const Feedback *feedback) {
     eliminate(rows);
     for (int i = 0; i < FREEDOMS * FREEDOMS; i++)
         mover->mobility.rates[i / FREEDOMS][i % FREEDOMS] = rows[i / FREEDOMS][FREEDOMS + i % FREEDOMS];
+    return true;
 }
 
 void mover_add_impulse(Mover *mover, Vec3 impulse, Vec3 moment) {
@@ -153,9 +163,22 @@ static void slow_nudge(BodyNudge *nudge, Vec3 velocity, Vec3 spin, float time) {
     nudge->travel = vec3_add_scaled(nudge->travel, velocity, time);
     nudge->angular_velocity = vec3_sub(nudge->angular_velocity, spin);
     nudge->turn = vec3_add_scaled(nudge->turn, spin, time);
+    nudge->slowed = vec3_add(nudge->slowed, velocity);
+    nudge->angular_slowed = vec3_add(nudge->angular_slowed, spin);
 }
 
-// A body too light for the stiffness on it answers as a heavier one would, as a vertex does.
+// Once a substep. The rigid step has damped the rest of the body's velocity.
+static void damp_nudge(Feedback *feedback, uint32_t index, float time, float duration) {
+    const SceneBody *body = &feedback->around->scene->bodies.items[index];
+    BodyLoad *load = &feedback->loads[index];
+    if (!load->touched || load->held || load->damped == time) return;
+    load->damped = time;
+    slow_nudge(&load->nudge, vec3_scale(load->nudge.velocity, float_min(body->linear_damping * duration, 1)),
+               vec3_scale(load->nudge.angular_velocity, float_min(body->angular_damping * duration, 1)), time);
+}
+
+// A body too light for the stiffness on it answers as a heavier one would, which makes energy. The tolerance
+// bounds that, as it does for a cloth.
 bool mover_react(Mover *mover, Feedback *feedback, float time, float duration) {
     Push push = {.body = mover->body, .mobility = mover->mobility};
     float linear = 0, angular = 0;
@@ -167,6 +190,7 @@ bool mover_react(Mover *mover, Feedback *feedback, float time, float duration) {
     float crowding = mover->stiffness * linear + mover->turn_stiffness * angular;
     float heavier = float_max(crowding * duration * duration / 2, 1);
     mover->crowding = crowding / heavier;
+    mover->added = float_max(mover->added, heavier - 1);
     mover->stiffness = mover->turn_stiffness = 0;
     for (int i = 0; i < FREEDOMS; i++) {
         push.impulse[i] = mover->impulse[i] / (double)heavier;
@@ -175,13 +199,9 @@ bool mover_react(Mover *mover, Feedback *feedback, float time, float duration) {
     }
     if (!pushed && !mover->touched) return true;
     mover->touched = true;
-    // The rigid step has damped the rest of its velocity.
-    const SceneBody *body = &feedback->around->scene->bodies.items[mover->body];
-    BodyNudge *nudge = &feedback->loads[mover->body].nudge;
-    Vec3 lost = vec3_scale(nudge->velocity, float_min(body->linear_damping * duration, 1));
-    Vec3 turn_lost = vec3_scale(nudge->angular_velocity, float_min(body->angular_damping * duration, 1));
-    if (!nudge->held) slow_nudge(nudge, lost, turn_lost, time);
-    return feedback_push(feedback, push, &mover->carried[0][0], time, duration);
+    for (uint32_t i = 0; i < mover->linkage.count; i++)
+        damp_nudge(feedback, mover->linkage.bodies[i], time, duration);
+    return feedback_push(feedback, push, &mover->carried[0][0], &mover->linkage, time, duration);
 }
 
 // Towards what has stopped it, a body falls freely, and at most from rest: so its way gives it no speed that it
@@ -227,5 +247,30 @@ void mover_take_over_jolts(Mover *mover, Feedback *feedback) {
         linear = vec3_scale(mover->jolt, share);
         angular = vec3_scale(mover->turn_jolt, share);
     }
-    if (!nudge->held) slow_nudge(nudge, linear, angular, step);
+    if (!feedback->loads[mover->body].held) slow_nudge(nudge, linear, angular, step);
+}
+
+static bool is_flung(const Feedback *feedback, uint32_t body) {
+    const Surroundings *around = feedback->around;
+    const BodyLoad *load = &feedback->loads[body];
+    float rate = (float)around->scene->rate;
+    Vec3 spin = vec3_add(rigid_view(around->rigid, body).angular_velocity, load->nudge.angular_velocity);
+    return load->flung || vec3_length(spin) > FLUNG_TURN * rate ||
+           vec3_length(load->nudge.velocity) * rate > FLUNG_ACCELERATION + vec3_length(around->gravity);
+}
+
+// What the joints bore acts on them through the next step, as forces that cancel. Once the bodies have turned,
+// those cancel no longer, and do work. Only a joint that can break must feel them even then.
+bool mover_note_fling(const Mover *mover, Feedback *feedback) {
+    const Linkage *linkage = &mover->linkage;
+    if (!mover->touched || mover->mobility.breakable || !feedback->loads[mover->body].nudge.jointed)
+        return false;
+    bool flung = false, marked = false;
+    for (uint32_t i = 0; !flung && i < linkage->count; i++) flung = is_flung(feedback, linkage->bodies[i]);
+    for (uint32_t i = 0; flung && i < linkage->count; i++) {
+        BodyLoad *load = &feedback->loads[linkage->bodies[i]];
+        marked |= load->touched && !load->flung;
+        load->flung = load->touched;
+    }
+    return marked;
 }

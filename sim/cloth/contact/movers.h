@@ -24,9 +24,11 @@ typedef struct Mover {
     Vec3 velocity, spin;
 
     Mobility mobility; // with the vertices that are pinned to it
+    Linkage linkage;
     double carried[FREEDOMS][FREEDOMS];
     double impulse[FREEDOMS];        // of this substep
     float stiffness, turn_stiffness; // of its contacts and pins in this substep
+    float added;                     // the most mass that it needed in a substep of this stride, over its own
     float crowding;                  // the last substep's stiffness, over its mass
 } Mover;
 
@@ -44,11 +46,13 @@ static inline Vec3 mover_velocity_at(const Mover *mover, Vec3 point) {
 
 // Adds a vertex that is pinned to it; and after the last, finds how they answer a push together.
 void mover_carry(Mover *mover, Vec3 arm, float mass);
-void mover_weigh(Mover *mover, const Feedback *feedback);
+bool mover_weigh(Mover *mover, const Feedback *feedback, Arena *arena); // false when memory runs out
 void mover_add_impulse(Mover *mover, Vec3 impulse, Vec3 moment);
 // The rigid step knew of no cloth, and may have had the ground stop a body that the cloth stops first. These
 // let the cloth take that over, and not add to it: before the substeps, and after them.
 void mover_lean_on_stops(Mover *mover, Feedback *feedback);
 void mover_take_over_jolts(Mover *mover, Feedback *feedback);
+// After the substeps. Marks a linkage as flung if one of its bodies is, and returns whether that marked any.
+bool mover_note_fling(const Mover *mover, Feedback *feedback);
 // Gives the body this substep's impulse. False when memory runs out.
 bool mover_react(Mover *mover, Feedback *feedback, float time, float duration);

@@ -61,6 +61,23 @@ bool layer_meets_part(const Scene *scene, const ContactLayer *layer, const Scene
            terms_with(scene, layer, part->material, 0, part->body, false).meets;
 }
 
+static uint32_t cell_along(double place, float size, uint32_t samples) {
+    return (uint32_t)float_clamp(((float)place / size + 0.5F) * (float)(samples - 1), 0, (float)(samples - 2));
+}
+
+Terms space_mapped_terms(const ContactSpace *space, const ContactLayer *layer, const ContactObstacle *obstacle,
+                         Vec3 place) {
+    const Scene *scene = space->feedback->around->scene;
+    const ScenePart *part = obstacle->part;
+    const Heightfield *field = scene->geometries.items[part->geometry].heightfield;
+    DVec3 local = world_pose_unapply(
+        (WorldPose){dvec3_from(part->pose.position), part->pose.orientation},
+        world_pose_unapply(space->movers.items[obstacle->mover].end, dvec3_offset(space->origin, place)));
+    size_t cell = (size_t)cell_along(local.z, field->size_z, field->rows) * (field->columns - 1) +
+                  cell_along(local.x, field->size_x, field->columns);
+    return terms_with(scene, layer, part->cell_materials[field->materials[cell]], 0, part->body, false);
+}
+
 static bool add_obstacle(ContactSpace *space, ContactObstacle obstacle, uint32_t body) {
     if (body != NO_INDEX && rigid_view(space->feedback->around->rigid, body).disabled) return true;
     obstacle.mover = space_mover(space, body);
@@ -120,7 +137,7 @@ typedef struct Shaper {
     const Mover *mover;
     WorldPose offset;      // of its own frame, in its body's
     Bounds reach;          // the space's, in its own frame, all through the step
-    float thickness, edge; // the least and the longest of the cloths'
+    float thickness, edge; // the cloths' least; their longest, at full stretch
     Soup soup;
     SurfaceTriangleArray triangles;
     IndexArray found;
@@ -332,7 +349,9 @@ bool space_shape_obstacles(ContactSpace *space) {
     space->first_point = (uint32_t)space->nodes->count;
     for (size_t i = 0; done && i < space->layers.count; i++) {
         shaper.thickness = float_min(shaper.thickness, space->layers.items[i]->thickness);
-        shaper.edge = float_max(shaper.edge, space->layers.items[i]->longest_edge);
+        const FabricMaterial *fabric = &space->layers.items[i]->source->fabric;
+        shaper.edge = float_max(shaper.edge, space->layers.items[i]->longest_edge *
+                                                 float_max(fabric->shrink, 1) * (1 + fabric->strain_limit));
         done = find_terms(space, space->layers.items[i]);
     }
     for (; done && shaper.index < space->obstacles.count; shaper.index++) done = shape_obstacle(&shaper);

@@ -232,7 +232,8 @@ void WIDE(chunk_find_pinches)(const ContactSpace *space, ContactChunk *chunk, ui
         for (uint32_t left = bits; left;) {
             int lane = next_lane(&left);
             for (int k = 1; k < 4; k++)
-                if (nodes->marks[batch->corners[k].at[lane]] & NODE_PIERCED) pierced |= 1U << lane;
+                if (space->tangled && (nodes->marks[batch->corners[k].at[lane]] & NODE_PIERCED))
+                    pierced |= 1U << lane;
             uint32_t obstacle = nodes->owner[batch->corners[3].at[lane]];
             if (space->obstacles.items[obstacle].solid != SOLID_NONE ||
                 space_obstacle_terms(space, layer->rank, obstacle)->yields)

@@ -7,7 +7,10 @@
 // so that they are linear in time.
 typedef struct BodyLoad {
     BodyNudge nudge;
+    float damped; // the start of the last substep in which it was
     bool touched;
+    bool flung; // its linkage is, and so its joints are spared the load
+    bool held;  // as its mobility is
 } BodyLoad;
 
 // A body's part in one substep.

@@ -134,8 +134,12 @@ bool fabric_back_up(Fabrics *fabrics, FabricCloth *cloth) {
     if (cloth->backup.count) return true;
     size_t size = 0;
     snapshot_cloth(&fabrics->nodes, cloth, &(Snapshot){false, measure_backup, &size});
-    // It is the largest array of all, so it is never held twice.
-    if (size > cloth->backup.capacity) ARRAY_FREE(cloth->backup);
+    // It is the largest array of all, and each move leaves a hole of its size. Room that is unused costs
+    // nothing.
+    if (size > cloth->backup.capacity) {
+        ARRAY_FREE(cloth->backup);
+        if (!ARRAY_RESERVE(cloth->backup, 2 * size)) return false;
+    }
     if (!ARRAY_RESIZE(cloth->backup, size)) return false;
     char *next = cloth->backup.items;
     return snapshot_cloth(&fabrics->nodes, cloth, &(Snapshot){false, write_backup, &next});
@@ -172,6 +176,15 @@ static void step_lone_group(void *context, uint32_t task, uint32_t worker) {
 static void visit_yielding(Fabrics *fabrics, const FabricGroup *group, void (*visit)(Mover *, Feedback *)) {
     for (size_t i = 0; !group->asleep && i < group->space.movers.count; i++)
         if (group->space.movers.items[i].yields) visit(&group->space.movers.items[i], &fabrics->feedback);
+}
+
+// Linkages overlap, so a mark may have to be passed on.
+static void note_flings(Fabrics *fabrics, const ContactSpace *space) {
+    for (bool marked = true; marked;) {
+        marked = false;
+        for (size_t i = 0; i < space->movers.count; i++)
+            marked |= mover_note_fling(&space->movers.items[i], &fabrics->feedback);
+    }
 }
 
 // Groups that push bodies go one after another, since those may push others.
@@ -254,6 +267,10 @@ static bool note_rest(Fabrics *fabrics, const Mover *mover, float step) {
         vec3_length_squared(mover->velocity) + vec3_length_squared(mover->spin) * mover->reach * mover->reach;
     float *time = &fabrics->rest_times[mover->body];
     *time = squared < 2 * body->sleep_threshold ? *time + step : 0;
+    for (uint32_t i = 1; i < mover->linkage.count; i++)
+        if (vec3_length_squared(rigid_view(fabrics->around->rigid, mover->linkage.bodies[i]).velocity) >=
+            2 * body->sleep_threshold)
+            *time = 0;
     return *time > 0 && *time >= body->wake_counter;
 }
 
@@ -274,7 +291,8 @@ static bool end_step(Fabrics *fabrics, FabricGroup *group) {
     for (const Mover *mover = movers; mover < end; mover++) {
         if (!mover->dynamic || !space->two_way) continue;
         bool *lulled = &fabrics->feedback.lulled[mover->body];
-        if (sleeps && mover->touched && !rigid_lull(fabrics->around->rigid, mover->body)) return false;
+        for (uint32_t i = 0; sleeps && mover->touched && i < mover->linkage.count; i++)
+            if (!rigid_lull(fabrics->around->rigid, mover->linkage.bodies[i])) return false;
         if (!sleeps && *lulled && mover->asleep &&
             !rigid_nudge(fabrics->around->rigid, mover->body, (BodyNudge){0}))
             return false;
@@ -295,6 +313,27 @@ static bool end_step(Fabrics *fabrics, FabricGroup *group) {
     return true;
 }
 
+static void mark_movers(Fabrics *fabrics, uint32_t mark) {
+    for (const FabricGroup *group = fabrics->groups; group < fabrics->groups + fabrics->group_count; group++)
+        for (size_t i = 0; i < group->space.movers.count; i++)
+            if (group->space.movers.items[i].body != NO_INDEX)
+                fabrics->pushers[group->space.movers.items[i].body] = mark;
+}
+
+// Wakes the bodies that fell asleep with a cloth which has since been disabled or taken away.
+static bool wake_forsaken(Fabrics *fabrics) {
+    bool *lulled = fabrics->feedback.lulled, done = true;
+    mark_movers(fabrics, 1);
+    for (uint32_t body = 0; done && body < fabrics->around->scene->bodies.count; body++) {
+        if (!lulled[body] || fabrics->pushers[body]) continue;
+        lulled[body] = false;
+        BodyView view = rigid_view(fabrics->around->rigid, body);
+        if (view.asleep && !view.disabled) done = rigid_nudge(fabrics->around->rigid, body, (BodyNudge){0});
+    }
+    mark_movers(fabrics, 0);
+    return done;
+}
+
 bool fabrics_step(Fabrics *fabrics) {
     if (!fabrics->count) return true;
     for (uint32_t i = 0; i < fabrics->count; i++) begin_step(fabrics, &fabrics->cloths[i]);
@@ -303,12 +342,14 @@ bool fabrics_step(Fabrics *fabrics) {
         if (!give_room(fabrics)) break;
         if (!take_step_back(fabrics)) return false;
     }
-    for (uint32_t i = 0; i < fabrics->group_count; i++)
+    for (uint32_t i = 0; i < fabrics->group_count; i++) {
         visit_yielding(fabrics, &fabrics->groups[i], mover_take_over_jolts);
+        note_flings(fabrics, &fabrics->groups[i].space);
+    }
     if (!feedback_finish(&fabrics->feedback)) return false;
     for (uint32_t i = 0; i < fabrics->group_count; i++)
         if (!fabrics->groups[i].asleep && !end_step(fabrics, &fabrics->groups[i])) return false;
-    return true;
+    return wake_forsaken(fabrics);
 }
 
 double fabrics_energy(const Fabrics *fabrics, uint32_t cloth) {

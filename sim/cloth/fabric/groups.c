@@ -35,16 +35,15 @@ static Bounds find_reach(const Fabrics *fabrics, FabricCloth *cloth) {
 }
 
 static void link_by_body(Fabrics *fabrics, uint32_t cloth, uint32_t body, bool forget) {
-    const Scene *scene = fabrics->around->scene;
-    if (body == NO_INDEX || body < scene->static_count) return;
-    uint32_t *pusher = &fabrics->pushers[body];
-    if (forget) {
-        *pusher = 0;
-    } else if (*pusher) {
-        nodes_unite(fabrics->leaders, *pusher - 1, cloth);
-    } else if (!vec3_is_zero(rigid_view(fabrics->around->rigid, body).inverse_mass) ||
-               scene->bodies.items[body].kind == BODY_DYNAMIC) {
-        *pusher = cloth + 1;
+    if (body == NO_INDEX || body < fabrics->around->scene->static_count) return;
+    const Rigid *rigid = fabrics->around->rigid;
+    uint32_t bodies[LINKAGE_BODIES] = {body};
+    bool driven = fabrics->around->scene->bodies.items[body].kind != BODY_DYNAMIC &&
+                  vec3_is_zero(rigid_view(rigid, body).inverse_mass);
+    for (uint32_t i = driven ? 0 : rigid_list_linkage(rigid, body, bodies); i-- > 0;) {
+        uint32_t *pusher = &fabrics->pushers[bodies[i]];
+        if (*pusher && !forget) nodes_unite(fabrics->leaders, *pusher - 1, cloth);
+        *pusher = forget ? 0 : cloth + 1;
     }
 }
 
@@ -264,7 +263,8 @@ static bool prepare_group(Fabrics *fabrics, FabricGroup *group) {
         for (uint32_t k = 0; k < layer->count; k++) fabrics->nodes.owner[layer->first + k] = layer->rank;
         if (!guides_begin_step(group, cloth)) return false;
     }
-    for (size_t i = 0; i < space->movers.count; i++) mover_weigh(&space->movers.items[i], space->feedback);
+    for (size_t i = 0; i < space->movers.count; i++)
+        if (!mover_weigh(&space->movers.items[i], space->feedback, &space->arena)) return false;
     return space_shape_obstacles(space);
 }
 

@@ -8,6 +8,8 @@
 #define MOST_PASSING 0.7F
 #define MOST_TURN 0.2F
 #define STRIDE_GROWTH 1.25F
+// A far smaller stride would be lost in the rounding of the time.
+#define LEAST_STEP_SHARE 1e-6F
 // Added mass of this many times the tolerance has a stride taken again.
 #define RETRIED_EXCESS 4.0F
 
@@ -62,8 +64,7 @@ static float plan_stride(const FabricGroup *group, float left) {
         float spin = vec3_length(space->movers.items[space->obstacles.items[i].mover].spin);
         if (spin * longest > MOST_TURN) longest = MOST_TURN / spin;
     }
-    // A far smaller stride would be lost in the rounding of the time.
-    longest = float_max(longest, float_max(FABRIC_SHORTEST_STRIDE, 1e-6F * (space->time + left)));
+    longest = float_max(longest, float_max(FABRIC_SHORTEST_STRIDE, LEAST_STEP_SHARE * (space->time + left)));
     return left / float_max(ceilf(left / longest - 0.01F), 1);
 }
 
@@ -194,8 +195,8 @@ static bool take_substeps(FabricGroup *group) {
 
 typedef enum StrideOutcome { STRIDE_KEPT, STRIDE_TOO_LONG, STRIDE_TOO_COARSE, STRIDE_NO_MEMORY } StrideOutcome;
 
-// Shortens the substeps while a cloth's added mass is near the tolerance, and lengthens them well under it.
-// Returns false if it is so far over that the stride is better taken again.
+// Shortens the substeps while a cloth's or a body's added mass is near the tolerance, and lengthens them well
+// under it. Returns false if it is so far over that the stride is better taken again.
 static bool review_mass(FabricGroup *group) {
     const ContactSpace *space = &group->space;
     float worst = 0, longest = INFINITY;
@@ -205,6 +206,10 @@ static bool review_mass(FabricGroup *group) {
         for (uint32_t k = 0; k < cloth->layer.chunk_count; k++) added += cloth->layer.chunks[k].added_mass;
         worst = float_max(worst, added / cloth->mass);
         longest = float_min(longest, cloth->longest_substep);
+    }
+    for (Mover *mover = space->movers.items; mover < space->movers.items + space->movers.count; mover++) {
+        worst = float_max(worst, mover->added);
+        mover->added = 0;
     }
     float excess = worst / space->feedback->around->scene->solver.tolerance,
           ease = float_min(group->ease, space->substep / longest);
@@ -222,6 +227,7 @@ static bool review_mass(FabricGroup *group) {
 static StrideOutcome judge_stride(FabricGroup *group, float left, bool *suspect) {
     ContactSpace *space = &group->space;
     if (!review_mass(group)) return STRIDE_TOO_COARSE;
+    float shortest = float_max(FABRIC_SHORTEST_RETRY, 2 * LEAST_STEP_SHARE * (space->time + left));
     space->past = space->stride;
     space->age += space->stride;
     for (bool first = true, moved = true; moved; first = false) {
@@ -236,7 +242,7 @@ static StrideOutcome judge_stride(FabricGroup *group, float left, bool *suspect)
             space->unproved |= chunk->touching;
             *suspect |= chunk->missed || chunk->gave_way;
         }
-        if ((missed || too_near) && space->stride > FABRIC_SHORTEST_RETRY) return STRIDE_TOO_LONG;
+        if ((missed || too_near) && space->stride > shortest) return STRIDE_TOO_LONG;
         if (!too_near) break;
         if (!space_bind_zones(space, first, &moved)) return STRIDE_NO_MEMORY;
     }

@@ -11,6 +11,8 @@
 // A hard limit's stiffness and damping, in the mass over the longest substep squared, and over the substep.
 #define LIMIT_HARDNESS 0.3F
 #define LIMIT_DAMPING 0.5F
+// In m/s. A limit that may give no speed at all would bear no load.
+#define LIMIT_LEAST_SPEED 0.1F
 
 // A sine to within 6%, of a number of turns.
 WIDE_INLINE Wide rough_sine(Wide turns) {
@@ -99,7 +101,7 @@ static void add_limits(const FabricGroup *group, const FabricCloth *cloth, Index
     const SceneCloth *source = cloth->layer.source;
     const Nodes *nodes = group->space.nodes;
     float duration = group->space.substep,
-          most = cloth->sheet->around->scene->solver.max_depenetration_velocity;
+          most = float_max(cloth->sheet->around->scene->solver.max_depenetration_velocity, LIMIT_LEAST_SPEED);
     float soft = source->max_distance.enabled ? limit_rate(cloth, source->max_distance.stiffness) : 0;
     for (size_t block = blocks.begin; block < blocks.end; block++, sums += LANES) {
         const LimitLanes *limit = &cloth->limits[block];

@@ -260,7 +260,6 @@ static void say_joints(Writer *writer) {
             writer->sliders.items[0], 0.3 * writer->cell);
 }
 
-// In a passive scene it does not push back, so that the bodies' energy can be judged alone.
 static void say_cloth(Writer *writer) {
     double cell = writer->cell;
     SAY("cloth:\n- {name: sheet, grid: {size: [%.3g, %.3g], cells: [9, 7]}, position: [0, %.3g, 0], rotation: "
@@ -269,7 +268,6 @@ static void say_cloth(Writer *writer) {
     say_one_of(writer, "preset", "silk|cotton|leather|chainmail");
     if (one_in(writer, 2)) say_one_of(writer, "pins", "[{edge: top}]|[{vertices: [0, 9]}]");
     if (one_in(writer, 3)) SAY("self_collision: {distance: %.3g}, ", 0.1 * cell);
-    if (!writer->driven) SAY("two_way: false, ");
     if (writer->driven && one_in(writer, 2)) SAY("model: links, ");
     SAY("}\n");
 }

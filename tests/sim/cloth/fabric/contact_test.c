@@ -172,6 +172,20 @@ Test(fabric_contact, materials_and_rules_give_the_friction) {
     }
 }
 
+Test(fabric_contact, layers_with_a_tiny_distance_still_meet) {
+    TRIAL(trial, "cloth_collision: {distance: 1e-6}\ncloth:\n- " SHEET LEVEL RIM "}\n"
+                 "- " SMALL LEVEL "position: [0.01, 0.01, 0.02]}");
+    trial_run(trial, 0.25);
+    for (uint32_t i = 0; i < 2; i++) expect_above(trial, "lowest", world_cloth(trial->world, i).lowest, -0.1);
+}
+
+Test(fabric_contact, a_max_distance_holds_with_no_speed_of_depenetration) {
+    TRIAL(trial,
+          "solver: {max_depenetration_velocity: 0}\ncloth: [" SMALL LEVEL "max_distance: {value: 0.01}}]");
+    trial_run(trial, 1);
+    expect_near(trial, "height", cloth_summary(trial).lowest, -0.01, 0.001);
+}
+
 Test(fabric_contact, layers_lie_their_gap_apart_and_hold_by_friction_whatever_their_cells) {
     for (int cells = 2; cells < 30; cells *= 5) {
         TRIAL(trial,

@@ -153,7 +153,13 @@ Test(fabric_coupling, a_card_on_the_ground_lies_still_under_a_sheet) {
     }
 }
 
-Test(fabric_coupling, a_joint_that_a_blow_opens_does_not_fling_its_bodies) {
+static void expect_no_gain(Trial *trial, double seconds) {
+    double start = trial_energy(trial), most = start;
+    while (trial_step(trial, seconds)) most = fmax(most, trial_energy(trial));
+    expect_below(trial, "most energy", most, 1.02 * start);
+}
+
+Test(fabric_coupling, a_blow_on_a_light_head_reaches_its_tail_through_the_joint) {
     TRIAL(
         trial, WEIGHTLESS
         "dynamic:\n"
@@ -161,9 +167,46 @@ Test(fabric_coupling, a_joint_that_a_blow_opens_does_not_fling_its_bodies) {
         "- {name: tail, sphere: {radius: 0.1}, position: [0.03, 0.05, -1], velocity: [0, 0, 10], mass: 0.05}\n"
         "joints: [{bodies: [head, tail], anchor: [0.03, 0, -0.6], fixed: {}}]\n"
         "cloth: [" SHEET "}]");
-    double start = trial_energy(trial), most = start;
-    while (trial_step(trial, 0.3)) most = fmax(most, trial_energy(trial));
-    expect_below(trial, "most energy", most, 1.1 * start);
+    expect_no_gain(trial, 2.0 / 60);
+    expect_below(trial, "speed of the tail", trial_speed(trial, "tail"), 9);
+    expect_near(trial, "length",
+                dvec3_length(dvec3_sub(trial_position(trial, "head"), trial_position(trial, "tail"))),
+                hypot(0.7, 0.05), 0.005);
+    expect_no_gain(trial, 0.2);
+}
+
+Test(fabric_coupling, a_body_far_lighter_than_a_vertex_gains_no_energy) {
+    TRIAL(trial, WEIGHTLESS
+          "dynamic: [{sphere: {radius: 0.04}, position: [0.03, 0, -0.1], velocity: [0, 0, 4], mass: 0.002}]\n"
+          "cloth: [" SHEET "preset: chainmail}]");
+    expect_no_gain(trial, 0.1);
+}
+
+Test(fabric_coupling, a_light_body_on_a_long_joint_takes_no_more_than_the_cloth_brings) {
+    const char *joints[] = {"spherical: {}", "revolute: {axis: [1, 0.3, 0]}"};
+    for (size_t i = 0; i < COUNT_OF(joints); i++) {
+        TRIAL(trial,
+              WEIGHTLESS
+              "rate: 30\n"
+              "dynamic: [{name: head, sphere: {radius: 0.04}, position: [0.03, 0, -0.2], mass: 0.0025}]\n"
+              "joints: [{bodies: [world, head], anchor: [0.1, 0.05, -0.45], %s}]\n"
+              "cloth: [" SHEET "velocity: [0, 0, -7]}]",
+              joints[i]);
+        double most = 0;
+        while (trial_step(trial, 0.3)) most = fmax(most, world_frame(trial->world)->totals.kinetic);
+        expect_below(trial, "most energy", most, 1.02 * SHEET_MASS * 7 * 7 / 2);
+    }
+}
+
+Test(fabric_coupling, a_joint_bears_what_hangs_by_it_from_a_body_that_cloth_holds) {
+    TRIAL(trial, "solver: {sleep: false}\ndynamic:\n"
+                 "- {name: bar, box: {size: [1, 0.05, 0.05]}, position: [0, -0.55, 0], mass: 0.1}\n"
+                 "- {name: bob, sphere: {radius: 0.1}, position: [0, -1, 0], mass: 2, linear_damping: 10}\n"
+                 "joints: [{name: j, bodies: [bar, bob], anchor: [0, -0.6, 0], spherical: {}}]\n"
+                 "cloth: [" SHEET CALM "pins: [{edge: top}, {edge: bottom, body: bar}]}]");
+    trial_run(trial, 1.5);
+    expect_near(trial, "drop", trial_travel(trial, "bob"), (2.1 + SHEET_MASS / 2) * GRAVITY / 2000, 0.0005);
+    expect_near(trial, "share of the weight", trial_joint(trial, "j").force / (2 * GRAVITY), 1, 0.05);
 }
 
 Test(fabric_coupling, a_book_rides_a_pulled_cloth_at_any_rate_and_sleeps_on_it) {
@@ -181,13 +224,18 @@ Test(fabric_coupling, a_book_rides_a_pulled_cloth_at_any_rate_and_sleeps_on_it) 
     }
 }
 
-Test(fabric_coupling, a_sleeping_hammock_drops_its_ball_when_it_is_cut) {
-    TRIAL(trial, "dynamic: [{name: ball, sphere: {radius: 0.2}, position: [0, 0.2, 0], mass: 0.3, "
-                 "linear_damping: 20, angular_damping: 20}]\n"
-                 "cloth: [" SHEET LEVEL CALM "pins: [{name: a, edge: left}, {name: b, edge: right}]}]\n"
-                 "timeline: [{at: 3, target: sheet, release: [a, b]}]");
-    trial_run(trial, 3);
-    expect_that(trial, "the ball sleeps", trial_body(trial, "ball").asleep);
-    trial_run(trial, 3.5);
-    expect_above(trial, "its speed", trial_speed(trial, "ball"), 0.4);
+Test(fabric_coupling, a_sleeping_hammock_drops_its_ball_when_it_is_cut_or_disabled) {
+    const char *actions[] = {"release: [a, b]", "enable: false"};
+    for (size_t i = 0; i < COUNT_OF(actions); i++) {
+        TRIAL(trial,
+              "dynamic: [{name: ball, sphere: {radius: 0.2}, position: [0, 0.2, 0], mass: 0.3, "
+              "linear_damping: 20, angular_damping: 20}]\n"
+              "cloth: [" SHEET LEVEL CALM "pins: [{name: a, edge: left}, {name: b, edge: right}]}]\n"
+              "timeline: [{at: 3, target: sheet, %s}]",
+              actions[i]);
+        trial_run(trial, 3);
+        expect_that(trial, "the ball sleeps", trial_body(trial, "ball").asleep);
+        trial_run(trial, 3.5);
+        expect_above(trial, "its speed", trial_speed(trial, "ball"), 0.4);
+    }
 }

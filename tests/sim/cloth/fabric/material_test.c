@@ -1,5 +1,6 @@
 // Fabric as a material, against closed forms: stretch, shear, bending, pressure, tailoring and air.
 #include "tests/sim/cloth/fixtures.h"
+#include "tests/support/assets.h"
 
 COMMAND_SUITE(fabric_material);
 
@@ -29,6 +30,7 @@ Test(fabric_material, warp_and_weft_stretch_by_their_own_stiffness_on_any_mesh_a
         trial_run(trial, 1.5);
         double growth = 0.2 * GRAVITY / (2 * cases[i].stretch);
         expect_near(trial, "growth", -0.5 - cloth_summary(trial).lowest, growth, 0.04 * growth);
+        expect_above(trial, "largest strain", cloth_summary(trial).max_strain, growth);
         expect_near(trial, "elastic energy", world_frame(trial->world)->totals.elastic,
                     0.2 * GRAVITY * growth / 3, 0.01 * GRAVITY * growth / 3);
     }
@@ -186,4 +188,22 @@ Test(fabric_material, with_no_inertia_a_loose_cloth_rides_with_its_frame) {
           "position: [1, 0, 0], attach: {body: cart, inertia: {linear: 0, angular: 0, centrifugal: 0}}}]");
     trial_run(trial, 1);
     expect_vector(trial, "centre", cloth_summary(trial).center, (DVec3){0, 2, -1}, 0.01);
+}
+
+Test(fabric_material, a_map_of_materials_gives_the_friction_of_each_cell) {
+    assets_save("map.png", assets_png((uint16_t[]){0, 0, 1, 0, 0, 0}, 3, 2, (PngForm){.depth = 8}));
+    for (int z = -1; z <= 1; z += 2) {
+        TRIAL(trial,
+              "gravity: [6, -8, 0]\nmaterials: [{name: a, dynamic_friction: 0.1, static_friction: 0.1}, "
+              "{name: b, dynamic_friction: 0.5}]\n"
+              "static: [{position: [20, 0, 0], heightfield: {size: [9, 4], heights: [[0, 0, 0, 0], [0, 0, 0, "
+              "0], [0, 0, 0, 0]], "
+              "material_map: map.png, materials: [a, b]}}]\n"
+              "cloth: [{grid: {size: [0.4, 0.4], cells: [4, 4]}, " LEVEL
+              "position: [23, 0.002, %d], material: a}]",
+              z);
+        trial_run(trial, 0.5);
+        expect_near(trial, "acceleration", 2 * cloth_summary(trial).velocity.x, 6 - 8 * (z < 0 ? 0.3 : 0.1),
+                    0.05);
+    }
 }
