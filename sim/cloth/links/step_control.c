@@ -1,5 +1,7 @@
 #include "sim/cloth/links/step_control.h"
 
+#include <assert.h>
+
 // Beyond this, what gravity adds to a move is lost in the rounding of a position.
 enum { MOST_REFINEMENT = 16 };
 // The most that an iteration should ask of a particle, in mean edges: a push by a moving collider, and a push
@@ -88,6 +90,7 @@ void step_control_end_iteration(ClothSheet *sheet) {
 
     sheet->iteration++;
     if (state->wanted.refinement <= state->subdivision.refinement) return;
+    assert(state->subdivision.refinement > 0);
     sheet->iteration *= state->wanted.refinement / state->subdivision.refinement;
     subdivide(sheet, (Subdivision){state->subdivision.iterations, state->wanted.refinement});
     measure_holes(sheet);
