@@ -145,8 +145,8 @@ static float meet_obstacle(const ContactSpace *space, ContactChunk *chunk, uint3
     uint32_t lane = lanes->count, mover = standing.obstacle->mover;
     bool yields = standing.terms->yields;
     // An edge from a pin inside a body cannot get out of it.
-    bool gives_way = (((standing.any & NODE_PINCHED) || standing.pierced) && standing.obstacle->animated) ||
-                     (standing.any & NODE_HELD);
+    bool gives_way =
+        (((standing.any & NODE_PINCHED) || standing.pierced) && standing.obstacle->animated) || pair->pinned;
     lanes->deepest[lane] = gives_way                  ? depth_in_pinch(space->nodes, standing.obstacle, pair)
                            : standing.obstacle->fixed ? CONTACT_DEEPEST_IN_FIXED
                            : standing.obstacle->animated && !standing.obstacle->skin

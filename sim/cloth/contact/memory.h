@@ -13,6 +13,7 @@ typedef struct Admission {
     float hardness, mass;
     Vec3 normal;      // with an obstacle
     float weights[2]; // of a face
+    bool pinned;      // see pair_is_pinned
 } Admission;
 
 // `slot_of` is the worker's, and all zero before the chunk's first.

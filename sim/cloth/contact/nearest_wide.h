@@ -123,6 +123,22 @@ WIDE_INLINE Wide weighted_size(const Wide sizes[4], const Wide weights[4]) {
     return sum;
 }
 
+// Whether an obstacle meets cloth that a pin keeps from giving way. One that moves may be driven against the
+// pin; against a fixed one, the free corners can bear a contact that is not right at the pin.
+WIDE_INLINE bool pair_is_pinned(const ContactSpace *space, const uint32_t corners[4], const Wide weights[4],
+                                int lane) {
+    const Nodes *nodes = space->nodes;
+    float share = 0;
+    int marks = 0;
+    for (int k = 0; k < 4; k++) {
+        marks |= nodes->marks[corners[k]];
+        if (nodes->marks[corners[k]] & NODE_HELD) share += fabsf(weights[k][lane]);
+    }
+    if (!(marks & NODE_HELD)) return false;
+    return share > CONTACT_PINNED_SHARE || (space->tangled && (marks & NODE_PIERCED)) ||
+           !space->obstacles.items[pair_obstacle(nodes, corners)].fixed;
+}
+
 // The gap between the sides' shadows on a line: never more than their distance.
 WIDE_INLINE Wide separation_along(const Wide3 corners[4], Wide3 normal, bool edges) {
     Wide second = wide3_dot(wide3_sub(corners[1], corners[0]), normal);

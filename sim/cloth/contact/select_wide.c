@@ -56,6 +56,8 @@ WIDE_INLINE void select_listed(const ContactSpace *space, ContactChunk *chunk, u
                 pair.hardness = float_min(pair.hardness, nodes->traits[pair.corners[k]][TRAIT_HARDNESS]);
                 pair.mass = float_min(pair.mass, nodes->traits[pair.corners[k]][TRAIT_MASS]);
             }
+            pair.pinned =
+                kind >= PAIR_OBSTACLE_POINT && pair_is_pinned(space, pair.corners, nearest.weights, lane);
             chunk_admit(space, chunk, slot_of, &pair);
         }
     }
@@ -92,7 +94,8 @@ static void select_solid(const ContactSpace *space, ContactChunk *chunk, uint32_
                                      nodes->traits[node][TRAIT_HARDNESS],
                                      nodes->traits[node][TRAIT_MASS],
                                      wide3_lane(normal, lane),
-                                     {0, 0}});
+                                     {0, 0},
+                                     false});
         }
     }
 }

@@ -61,6 +61,8 @@
 #define CONTACT_PINCH_COSINE (-0.3F)
 // One that is inside either stays so while their normals differ by this much.
 #define CONTACT_WEDGE_COSINE 0.8F
+// A contact is right at a pin if held corners have more than this share of it.
+#define CONTACT_PINNED_SHARE 0.9F
 // Crossed cloth is drawn apart at this speed, in m/s.
 #define CONTACT_UNTANGLING_SPEED 0.25F
 // A curved shape is met by vertices alone if no edge can cut into it by more than this share of the thickness.

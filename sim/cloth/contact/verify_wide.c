@@ -40,7 +40,7 @@ WIDE_INLINE WideMask advance(Wide3 now[4], const Wide3 end[4], Wide3 normal, Wid
 }
 
 static void note_failure(const ContactSpace *space, ContactChunk *chunk, PairKind kind, const PairLanes *batch,
-                         int lane, float first_distance) {
+                         int lane, float first_distance, const Wide weights[4]) {
     const Nodes *nodes = space->nodes;
     PairCorners pair;
     int marks = 0;
@@ -53,8 +53,8 @@ static void note_failure(const ContactSpace *space, ContactChunk *chunk, PairKin
         bool follows = obstacle->animated && !obstacle->skin && !chunk->layer->held;
         bool forced =
             (marks & NODE_PINCHED) || (!follows && first_distance < CONTACT_OVERLOADED * batch->gap[lane]);
-        bool gives_way =
-            (marks & NODE_HELD) || (forced && !obstacle->fixed) || first_distance < 2 * CLOTH_TOUCHING;
+        bool gives_way = pair_is_pinned(space, pair.nodes, weights, lane) || (forced && !obstacle->fixed) ||
+                         first_distance < 2 * CLOTH_TOUCHING;
         chunk->gave_way |= gives_way;
         chunk->missed |= !gives_way;
         binds = !gives_way && (obstacle->fixed || obstacle->animated);
@@ -87,7 +87,7 @@ WIDE_INLINE void verify_listed(const ContactSpace *space, ContactChunk *chunk, P
             failed |= low & wide_less(nearest_of(end, kind).distance - radius, wide_min(floor, distance));
         for (uint32_t bits = wide_mask_bits(failed); bits;) {
             int lane = next_lane(&bits);
-            note_failure(space, chunk, kind, batch, lane, distance[lane]);
+            note_failure(space, chunk, kind, batch, lane, distance[lane], first.weights);
         }
     }
 }

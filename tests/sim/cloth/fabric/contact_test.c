@@ -172,6 +172,16 @@ Test(fabric_contact, materials_and_rules_give_the_friction) {
     }
 }
 
+Test(fabric_contact, heavy_cloth_hangs_over_a_rod_that_is_within_a_cell_of_its_pins) {
+    TRIAL(
+        trial,
+        "static: [{capsule: {radius: 0.004, length: 2}, rotation: [0, 0, 90], position: [0, -0.01, -0.475]}]\n"
+        "cloth: [" SHEET LEVEL "preset: chainmail, pins: [{edge: top}]}]");
+    int most = 0;
+    while (!most && trial_step(trial, 0.8)) most = count_crossings(trial, true);
+    expect_near(trial, "crossings", most, 0, 0);
+}
+
 Test(fabric_contact, layers_with_a_tiny_distance_still_meet) {
     TRIAL(trial, "cloth_collision: {distance: 1e-6}\ncloth:\n- " SHEET LEVEL RIM "}\n"
                  "- " SMALL LEVEL "position: [0.01, 0.01, 0.02]}");
