@@ -105,7 +105,7 @@ static bool create_particles(ClothSheet *sheet, Arena *arena) {
     const ClothMesh *mesh = sheet->mesh;
     if (!points_allocate(&sheet->position, arena, mesh->block_count) ||
         !points_allocate(&sheet->previous, arena, mesh->block_count) ||
-        !points_allocate(&sheet->starts, arena, mesh->block_count))
+        (sheet->source->model == MODEL_LINKS && !points_allocate(&sheet->starts, arena, mesh->block_count)))
         return false;
     sheet->inverse_masses = points_allocate_numbers(arena, mesh->block_count);
     sheet->masses = points_allocate_numbers(arena, mesh->block_count);

@@ -14,7 +14,7 @@ bool nodes_resize(Nodes *nodes, size_t count) {
     const NodeColumn columns[] = {COLUMN(nodes->place),  COLUMN(nodes->velocity), COLUMN(nodes->start),
                                   COLUMN(nodes->listed), COLUMN(nodes->drift),    COLUMN(nodes->traits),
                                   COLUMN(nodes->owner),  COLUMN(nodes->names),    COLUMN(nodes->marks)};
-    size_t capacity = count > nodes->capacity ? count + count / 8 : nodes->capacity;
+    size_t capacity = count > nodes->capacity ? count + count / 32 : nodes->capacity;
     for (const NodeColumn *column = columns; count > nodes->count && column < columns + COUNT_OF(columns);
          column++) {
         char *items;
