@@ -48,9 +48,13 @@ static void run_free(Run *run) {
     scenario_free(&run->scenario);
 }
 
-// Of the bodies alone, over the floor.
+// Over the floor. Cloth trades energy with the bodies, so with it the totals count.
 static double energy_of(const Run *run) {
     const Scene *scene = &run->scenario.scene;
+    if (scene->cloths.count) {
+        const Totals *totals = &world_frame(run->world)->totals;
+        return totals->kinetic + totals->potential + totals->elastic;
+    }
     double energy = 0;
     for (uint32_t i = scene->static_count; i < scene->bodies.count; i++) {
         const MassProperties *mass = &scene->bodies.items[i].mass;
