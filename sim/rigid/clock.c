@@ -1,22 +1,29 @@
 #include "sim/rigid/clock.h"
 
+#include <string.h>
+
 #include "sim/math/functions.h"
 #include "sim/rigid/kinematic.h"
 #include "sim/rigid/state.h"
+
+// A round has few bodies if there are this many times more awake.
+enum { FEW = 6, WORD_BITS = 64 };
 
 bool clock_create(RoundClock *clock, const Scene *scene) {
     clock->intervals = (uint32_t)fmin(ceil(1 / (scene->rate * TUNE_LONGEST_STEP)), UINT32_MAX);
     clock->interval_time = 1 / (scene->rate * clock->intervals);
     clock->ticks = memory_allocate(scene->bodies.count + 1, sizeof *clock->ticks);
     for (size_t i = 0; clock->ticks && i <= scene->bodies.count; i++) clock->ticks[i] = NO_TICK;
-    return clock->ticks != NULL;
+    clock->words = scene->bodies.count / WORD_BITS + 1;
+    clock->waiting = memory_allocate(CLOCK_LEVELS * clock->words, sizeof *clock->waiting);
+    return clock->ticks && clock->waiting;
 }
 
 void clock_free(RoundClock *clock) {
     free(clock->ticks);
     ARRAY_FREE(clock->due);
     ARRAY_FREE(clock->due_pairs);
-    ARRAY_FREE(clock->loans);
+    free(clock->waiting);
 }
 
 double clock_time(const Rigid *rigid, uint32_t tick) {
@@ -38,33 +45,62 @@ void clock_begin_interval(Rigid *rigid) {
     begin_round(&rigid->clock, 0);
 }
 
+static uint32_t level_of(uint32_t tick) { return (uint32_t)__builtin_ctz(tick); }
+
+// Starts or ends a body's wait for the tick that it has reached. All awake ones are at the first and the last.
+static void set_waiting(RoundClock *clock, uint32_t index, bool waits) {
+    if (clock->ticks[index] % TICKS == 0) return;
+    uint32_t level = level_of(clock->ticks[index]);
+    uint64_t *word = &clock->waiting[level * clock->words + index / WORD_BITS], bit = 1ULL << index % WORD_BITS;
+    assert(((*word & bit) != 0) != waits);
+    *word ^= bit;
+    clock->counts[level] += waits ? 1 : UINT32_MAX;
+}
+
+void clock_enlist(RoundClock *clock, uint32_t index) {
+    clock->ticks[index] = clock->tick;
+    set_waiting(clock, index, true);
+}
+
 bool clock_next_round(Rigid *rigid) {
-    uint32_t earliest = TICKS;
-    for (size_t i = 0; i < rigid->active.count; i++)
-        earliest = count_min(earliest, rigid->clock.ticks[rigid->active.items[i]]);
-    assert(earliest > rigid->clock.tick);
-    if (earliest == TICKS) {
-        rigid->clock.tick = 0;
+    RoundClock *clock = &rigid->clock;
+    uint32_t level = 0;
+    if (clock->tick > 0) {
+        clock->counts[level_of(clock->tick)] = 0;
+        memset(clock->waiting + level_of(clock->tick) * clock->words, 0, clock->words * sizeof *clock->waiting);
+    }
+    for (size_t i = 0; i < clock->due.count; i++) set_waiting(clock, clock->due.items[i], true);
+    while (level < CLOCK_LEVELS && clock->counts[level] == 0) level++;
+    if (level == CLOCK_LEVELS) {
+        clock->tick = 0;
+        clock->few = false;
         return false;
     }
-    begin_round(&rigid->clock, earliest);
+    begin_round(clock, ((clock->tick >> level) + 1) << level);
     kinematic_place(rigid);
     return true;
+}
+
+static inline void list_body(Rigid *rigid, uint32_t index, size_t *count) {
+    IndexArray *due = &rigid->clock.due;
+    assert(rigid->clock.ticks[index] == rigid->clock.tick);
+    if (*count >= due->count || due->items[*count] != index) rigid->islands.same_members = false;
+    due->items[(*count)++] = index;
 }
 
 bool clock_list_bodies(Rigid *rigid) {
     RoundClock *clock = &rigid->clock;
     if (!ARRAY_RESERVE(clock->due, rigid->active.count + 1)) return false;
-    size_t count = 0, before = clock->due.count;
-    bool same = true;
-    for (size_t i = 0; i < rigid->active.count; i++) {
-        uint32_t index = rigid->active.items[i];
-        if (clock->ticks[index] != clock->tick) continue;
-        same = same && count < before && clock->due.items[count] == index;
-        clock->due.items[count++] = index;
-    }
-    rigid->islands.same_members &= same && count == before;
+    size_t count = 0;
+    for (size_t i = 0; clock->tick == 0 && i < rigid->active.count; i++)
+        if (clock->ticks[rigid->active.items[i]] == 0) list_body(rigid, rigid->active.items[i], &count);
+    const uint64_t *words = clock->tick ? clock->waiting + level_of(clock->tick) * clock->words : NULL;
+    for (uint32_t i = 0; words && count < clock->counts[level_of(clock->tick)]; i++)
+        for (uint64_t bits = words[i]; bits; bits &= bits - 1)
+            list_body(rigid, i * WORD_BITS + (uint32_t)__builtin_ctzll(bits), &count);
+    rigid->islands.same_members &= count == clock->due.count;
     clock->due.count = count;
+    clock->few = clock->tick > 0 && FEW * count < rigid->active.count;
     clock->has_newcomers = false;
     return true;
 }
@@ -113,14 +149,23 @@ static Passing pass_bounces(const Body *body, const BodyRecord *record, float sh
                      vec3_lerp(early, late, change), change};
 }
 
-// Puts a body where it was at the round's time. Returns the travel and the turn that this undoes.
-static Twist step_back(Rigid *rigid, uint32_t index) {
-    Body *body = &rigid->bodies[index];
+static inline Passing pass(const Rigid *rigid, uint32_t index) {
+    const Body *body = &rigid->bodies[index];
     const BodyRecord *record = &rigid->records[index];
     float share = share_behind(rigid, index), time = (float)clock_offset(&rigid->clock, record->stride);
     assert(share > 0 && share < 1);
-    Passing then =
-        record->first_bounce < 0 ? pass_smoothly(body, share, time) : pass_bounces(body, record, share, time);
+    return record->first_bounce < 0 ? pass_smoothly(body, share, time)
+                                    : pass_bounces(body, record, share, time);
+}
+
+Vec3 clock_look_back(const Rigid *rigid, uint32_t index, Vec3 *velocity) {
+    Passing then = pass(rigid, index);
+    *velocity = then.velocity;
+    return vec3_sub(rigid->bodies[index].stride_travel, then.travel);
+}
+
+Twist clock_step_back(const Rigid *rigid, uint32_t index, Body *body) {
+    Passing then = pass(rigid, index);
     Twist undone = {vec3_sub(body->stride_travel, then.travel), vec3_sub(body->stride_turn, then.turn)};
     Vec3 own = vec3_lerp(quat_unrotate(body->stride_orientation, body->stride_spin),
                          quat_unrotate(body->orientation, body->angular_velocity), then.change);
@@ -133,35 +178,40 @@ static Twist step_back(Rigid *rigid, uint32_t index) {
     return undone;
 }
 
-static bool borrow(Rigid *rigid, uint32_t index) {
-    const Body *body = &rigid->bodies[index];
-    uint32_t tick = rigid->clock.ticks[index];
-    if (tick == NO_TICK || tick == rigid->clock.tick || rigid->records[index].borrowed) return true;
-    if (!ARRAY_PUSH(rigid->clock.loans, (Loan){index, body_pose(body), body->velocity, body->angular_velocity}))
-        return false;
-    rigid->records[index].borrowed = true;
-    step_back(rigid, index);
-    return true;
+// What a pair knows of its bodies' last strides says nothing once they are of different times.
+static inline void list_pair(Rigid *rigid, uint32_t index) {
+    RoundClock *clock = &rigid->clock;
+    LivePair *live = &rigid->pairs.live.items[index];
+    uint32_t a = clock->ticks[live->body_a], b = clock->ticks[live->body_b];
+    if ((a != clock->tick && b != clock->tick) || live->role != PAIR_SOLID) return;
+    live->out_of_step = a != b && count_max(a, b) != NO_TICK;
+    clock->due_pairs.items[clock->due_pairs.count++] = index;
 }
 
-// What a pair knows of its bodies' last strides says nothing once they are of different times.
+// A pair of two due bodies is listed for the higher.
+static void list_pairs_of(Rigid *rigid, uint32_t body) {
+    const Pairs *pairs = &rigid->pairs;
+    for (uint32_t part = rigid->first_parts[body]; part < rigid->first_parts[body + 1]; part++) {
+        for (uint32_t link = pairs->first_links[part]; link != NO_INDEX; link = pairs->links.items[link]) {
+            uint32_t other = pairs->live.items[link / 2].body_a ^ pairs->live.items[link / 2].body_b ^ body;
+            if (other < body || rigid->clock.ticks[other] != rigid->clock.tick) list_pair(rigid, link / 2);
+        }
+    }
+}
+
 bool clock_list_pairs(Rigid *rigid) {
     RoundClock *clock = &rigid->clock;
-    if (!ARRAY_RESERVE(clock->due_pairs, rigid->pairs.live.count)) return false;
-    size_t count = 0;
-    for (uint32_t i = 0; i < rigid->pairs.live.count; i++) {
-        LivePair *live = &rigid->pairs.live.items[i];
-        if (clock->tick > 0) {
-            uint32_t a = clock->ticks[live->body_a], b = clock->ticks[live->body_b];
-            if ((a != clock->tick && b != clock->tick) || live->role != PAIR_SOLID) continue;
-            live->out_of_step = a != b && count_max(a, b) != NO_TICK;
-            if (live->out_of_step && live->round != clock->round &&
-                !borrow(rigid, a > b ? live->body_a : live->body_b))
-                return false;
-        }
-        clock->due_pairs.items[count++] = i;
+    uint32_t count = (uint32_t)rigid->pairs.live.count;
+    clock->due_pairs.count = 0;
+    if (!ARRAY_RESERVE(clock->due_pairs, count)) return false;
+    if (clock->few) {
+        for (size_t i = 0; i < clock->due.count; i++) list_pairs_of(rigid, clock->due.items[i]);
+    } else if (clock->tick > 0) {
+        for (uint32_t i = 0; i < count; i++) list_pair(rigid, i);
+    } else {
+        for (uint32_t i = 0; i < count; i++) clock->due_pairs.items[i] = i;
+        clock->due_pairs.count = count;
     }
-    clock->due_pairs.count = count;
     return true;
 }
 
@@ -171,30 +221,21 @@ static void take_back(Rigid *rigid, uint32_t first) {
         BodyRecord *record = &rigid->records[index];
         record->kept_share = share_behind(rigid, index);
         joints_take_back(rigid, index);
-        Twist undone = step_back(rigid, index);
+        Twist undone = clock_step_back(rigid, index, &rigid->bodies[index]);
         record->travel = vec3_sub(record->travel, undone.linear);
         record->turn = vec3_sub(record->turn, undone.angular);
         record->rest.time = 0;
         record->strayed = true;
         rigid->bodies[index].spin_travel = INFINITY;
-        clock->ticks[index] = clock->tick;
+        set_waiting(clock, index, false);
+        clock_enlist(clock, index);
     }
     clock->has_newcomers = true;
 }
 
-void clock_settle_loans(Rigid *rigid) {
+void clock_take_back(Rigid *rigid) {
     RoundClock *clock = &rigid->clock;
-    if (clock->loans.count == 0) return;
-    for (const Loan *loan = clock->loans.items; loan < clock->loans.items + clock->loans.count; loan++) {
-        Body *body = &rigid->bodies[loan->body];
-        body->center = loan->pose.position;
-        body->orientation = loan->pose.orientation;
-        body->velocity = loan->velocity;
-        body->angular_velocity = loan->angular_velocity;
-        rigid->records[loan->body].borrowed = false;
-    }
-    clock->loans.count = 0;
-    for (size_t i = 0; i < clock->due_pairs.count; i++) {
+    for (size_t i = 0; clock->tick > 0 && i < clock->due_pairs.count; i++) {
         const LivePair *live = &rigid->pairs.live.items[clock->due_pairs.items[i]];
         if (!live->out_of_step || live->patch_count == 0) continue;
         uint32_t ahead = clock->ticks[live->body_a] > clock->ticks[live->body_b] ? live->body_a : live->body_b;

@@ -2,19 +2,19 @@
 //
 // The world's step is cut into equal intervals of at most TUNE_LONGEST_STEP, at whose ends all bodies are at
 // one time. Within one, each round takes the bodies that are furthest behind through collision and one stride
-// of the solver. Any other awake body is then inside its last stride. Where a pair has such a body, that is
-// borrowed: put where it was at the round's time, for the test. If the pair then has a contact, the body's
+// of the solver. Any other awake body is then inside its last stride. Where a pair has such a body, a copy is
+// put where that was at the round's time, for the test. If the pair then has a contact, the body's
 // island is taken back to that time for good, and joins the round. Each bool is false when memory runs out.
 #pragma once
 
 #include "sim/rigid/record.h"
 #include "sim/rigid/view.h"
+#include "sim/solver/problem.h"
 
-typedef struct Loan {
-    uint32_t body;
-    WorldPose pose;
-    Vec3 velocity, angular_velocity;
-} Loan;
+// A tick's level is its count of trailing zeros. All bodies that wait for a tick of one level wait for the
+// same.
+enum { CLOCK_LEVELS = 16 };
+_Static_assert(TICKS == 1U << CLOCK_LEVELS, "the last tick needs no level");
 
 typedef struct RoundClock {
     uint32_t intervals, interval; // in the world's step, and the one now running
@@ -24,9 +24,12 @@ typedef struct RoundClock {
     float horizon;        // seconds in the longest stride that may start now
     uint32_t *ticks;      // for each body: the one that it has reached
     IndexArray due;       // the dynamic bodies that are at this round's tick, rising
-    IndexArray due_pairs; // the live pairs with such a body; in the first round, all
+    IndexArray due_pairs; // the live pairs with such a body, by key unless `few`; in the first round, all
     bool has_newcomers;   // bodies have been taken back since those were listed
-    ARRAY(Loan) loans;
+    bool few;             // of the awake bodies are due, so that nothing may take time for the others
+    uint64_t *waiting;    // for each level, a bit for each body
+    size_t words;         // in a level
+    uint32_t counts[CLOCK_LEVELS];
 } RoundClock;
 
 bool clock_create(RoundClock *clock, const Scene *scene);
@@ -41,7 +44,16 @@ void clock_begin_interval(Rigid *rigid);
 // Goes on to the earliest tick that a body is at. Returns false if the interval is over.
 bool clock_next_round(Rigid *rigid);
 bool clock_list_bodies(Rigid *rigid);
-// Lists the pairs, and borrows the bodies that they need.
 bool clock_list_pairs(Rigid *rigid);
-// Returns those, or takes their islands back.
-void clock_settle_loans(Rigid *rigid);
+// Adds a dynamic body to this round.
+void clock_enlist(RoundClock *clock, uint32_t index);
+// Whether a body has gone past the round's time.
+static inline bool clock_is_ahead(const RoundClock *clock, uint32_t index) {
+    return clock->ticks[index] != clock->tick && clock->ticks[index] != NO_TICK;
+}
+// Puts a copy of such a body where it was at that time. Returns the travel and the turn that this undoes.
+Twist clock_step_back(const Rigid *rigid, uint32_t index, Body *body);
+// Quicker, for its centre alone. Returns the travel to undo.
+Vec3 clock_look_back(const Rigid *rigid, uint32_t index, Vec3 *velocity);
+// Takes back the islands that the round's pairs have found a contact with.
+void clock_take_back(Rigid *rigid);

@@ -1,6 +1,7 @@
 #include "sim/rigid/contacts.h"
 
 #include "sim/rigid/crushing.h"
+#include "sim/rigid/flight.h"
 #include "sim/rigid/state.h"
 #include "sim/rigid/surface.h"
 
@@ -30,6 +31,7 @@ void contacts_free_scratch(ContactScratch *scratch) {
     ARRAY_FREE(scratch->orders);
     ARRAY_FREE(scratch->specials);
     ARRAY_FREE(scratch->bequests);
+    bundles_free(&scratch->bundles);
     free(scratch->bench);
     ARRAY_FREE(scratch->touched_sleepers);
 }
@@ -117,9 +119,7 @@ static bool order_patches(const Rigid *rigid, ContactScratch *scratch, LivePair 
 }
 
 // The depth of a cylinder's core: see PatchSite.
-static float cylinder_rounding(const Rigid *rigid, uint32_t index, Vec3 normal) {
-    const Part *part = &rigid->parts[index];
-    const Body *body = &rigid->bodies[part->body];
+static float cylinder_rounding(const Part *part, const Body *body, Vec3 normal) {
     Vec3 axis = quat_rotate(part_pose(part, body_pose(body)).orientation, (Vec3){0, 1, 0});
     float lean = fabsf(vec3_dot(axis, normal)), roll = vec3_dot(axis, body->angular_velocity);
     if (lean < SIDE_SINE) return part->radius;
@@ -127,13 +127,14 @@ static float cylinder_rounding(const Rigid *rigid, uint32_t index, Vec3 normal) 
     return on_rim && 2 * roll * roll > vec3_length_squared(body->angular_velocity) ? -1.0F : 0.0F;
 }
 
-static void round_cylinders(const Rigid *rigid, ContactScratch *scratch, const Pair *pair, size_t first) {
+static void round_cylinders(const Rigid *rigid, ContactScratch *scratch, const ContactTest *test,
+                            const Pair *pair, size_t first) {
     bool a = rigid->parts[pair->part_a].is_cylinder, b = rigid->parts[pair->part_b].is_cylinder;
     for (size_t i = first; (a || b) && i < scratch->orders.count; i++) {
         PatchOrder *order = &scratch->orders.items[i];
         Vec3 normal = scratch->manifolds.items[order->manifold].normal;
-        if (a) order->site.rounding_a = cylinder_rounding(rigid, pair->part_a, normal);
-        if (b) order->site.rounding_b = cylinder_rounding(rigid, pair->part_b, normal);
+        if (a) order->site.rounding_a = cylinder_rounding(&rigid->parts[pair->part_a], test->a, normal);
+        if (b) order->site.rounding_b = cylinder_rounding(&rigid->parts[pair->part_b], test->b, normal);
     }
 }
 
@@ -148,7 +149,7 @@ static Approach foresee_impact(const Rigid *rigid, const ContactScratch *scratch
     float share = approach.bounces ? settings->tolerance : TUNE_IMPACT_TRAVEL * tune_coarseness(settings);
     float horizon = rigid->clock.horizon, fastest = 0;
     if (test->speed * horizon <= share * test->site.size) return approach;
-    const Body *a = &rigid->bodies[test->live->body_a], *b = &rigid->bodies[test->live->body_b];
+    const Body *a = test->a, *b = test->b;
     approach.least = share * test->site.size / test->speed;
     for (const PatchOrder *order = scratch->orders.items + first;
          order < scratch->orders.items + scratch->orders.count; order++) {
@@ -173,30 +174,25 @@ static Approach foresee_impact(const Rigid *rigid, const ContactScratch *scratch
 // The time in which a pair could close by all that its test looked across, or that it found clear.
 static float find_time_limit(const Rigid *rigid, const ContactTest *test, float margin,
                              const NarrowResult *result) {
-    const SceneBody *a = &rigid->scene->bodies.items[test->live->body_a],
-                    *b = &rigid->scene->bodies.items[test->live->body_b];
-    if (test->shortfall <= 0) return INFINITY;
-    if (rigid->has_own_solver && !a->ccd && !b->ccd && rigid->bodies[test->live->body_a].kind == BODY_DYNAMIC &&
-        rigid->bodies[test->live->body_b].kind == BODY_DYNAMIC)
-        return INFINITY;
-    float way = result->count ? margin : float_max(margin, result->clearance);
-    return 2 * way / (test->speed + sqrtf(test->speed * test->speed + 2 * test->acceleration * way));
+    if (test->shortfall <= 0 || !flight_is_watched(rigid, test->live)) return INFINITY;
+    return flight_time(result->count ? margin : float_max(margin, result->clearance), test->speed,
+                       test->acceleration);
 }
 
 // Tells the pair's orders, from `first`, where their patches go, and which old ones they take over from.
-static inline bool place_orders(ContactScratch *scratch, LivePair *live, Pair *pair, size_t first) {
-    uint32_t count = (uint32_t)(scratch->orders.count - first), old_count = live->patch_count, points = 0;
+static inline bool place_orders(ContactScratch *scratch, LivePair *live, Pair *pair, size_t first,
+                                const Patch *old, uint32_t old_count) {
+    uint32_t count = (uint32_t)(scratch->orders.count - first), points = 0;
     live->patch_count = count;
     if (count == 0) return true;
     PatchOrder *orders = scratch->orders.items + first;
     if (count == 1) {
-        orders->old = pair_patches(pair);
+        orders->old = old;
         orders->old_count = old_count;
     } else {
         Patch *copies = scratch->bequests.items + scratch->bequests.count;
-        scratch->bequests.count += (size_t)(patch_bequeath(orders, count, scratch->manifolds.items,
-                                                           pair_patches(pair), old_count, copies) -
-                                            copies);
+        scratch->bequests.count +=
+            (size_t)(patch_bequeath(orders, count, scratch->manifolds.items, old, old_count, copies) - copies);
         if (!pair_reserve(pair, count)) return false;
     }
     for (uint32_t i = 0; i < count; i++) {
@@ -214,12 +210,13 @@ static bool finish_test(const Rigid *rigid, ContactScratch *scratch, const Conta
     Pair *pair = &rigid->pairs.pool.items[live->pair];
     bool was_inside = live->inside;
     size_t first = scratch->orders.count;
-    live->inside = false;
+    live->inside = live->bundled = false;
     live->load = live->strain_energy = 0;
     live->freshness = live->out_of_step ? -1
                       : result->count   ? test->reuse
                                         : test->leeway + float_max(result->clearance - test->near, 0);
-    live->time_limit = find_time_limit(rigid, test, margin, result);
+    live->time_limit = live->flight_limit = find_time_limit(rigid, test, margin, result);
+    live->distant = result->count == 0 && (test->shortfall > 0 || live->out_of_step);
     if (result->count && rigid->joint_records.has_glue)
         crushing_widen_gaps(rigid, pair, test->site.size, scratch->manifolds.items + result->first,
                             result->count);
@@ -230,11 +227,16 @@ static bool finish_test(const Rigid *rigid, ContactScratch *scratch, const Conta
     } else if (result->count && !order_patches(rigid, scratch, live, *result, &test->site, was_inside)) {
         return false;
     }
-    round_cylinders(rigid, scratch, pair, first);
+    round_cylinders(rigid, scratch, test, pair, first);
     live->approach = first < scratch->orders.count ? foresee_impact(rigid, scratch, test, first)
                                                    : (Approach){.time = INFINITY};
     live->approach.round = float_max(test->site.rounding_a, test->site.rounding_b) > 0 && !live->out_of_step;
-    return place_orders(scratch, live, pair, first);
+    if (!pair->compound || !pair->plain)
+        return place_orders(scratch, live, pair, first, pair_patches(pair), live->patch_count);
+    size_t count = scratch->orders.count - first;
+    scratch->orders.count = first;
+    return bundles_hold(&scratch->bundles, live, scratch->orders.items + first, count,
+                        scratch->manifolds.items);
 }
 
 // Whether a pair that is not fresh goes on to the narrow phase. Pairs that are not solid are tested after the
@@ -276,6 +278,21 @@ static inline bool sum_up(const Rigid *rigid, ContactScratch *scratch, LivePair 
            ARRAY_PUSH(scratch->touched_sleepers, a->active ? live->body_b : live->body_a);
 }
 
+// The pairs of a body's parts mostly come in a row, and share its copy.
+static void borrow(const Rigid *rigid, ContactBench *bench, ContactTest *test) {
+    bool first = clock_is_ahead(&rigid->clock, test->live->body_a);
+    uint32_t index = first ? test->live->body_a : test->live->body_b;
+    const Body **own = first ? &test->a : &test->b;
+    if (test > bench->tests && (test[-1].live->body_a == index || test[-1].live->body_b == index)) {
+        *own = test[-1].live->body_a == index ? test[-1].a : test[-1].b;
+        return;
+    }
+    Body *copy = &bench->borrowed[test - bench->tests];
+    *copy = **own;
+    clock_step_back(rigid, index, copy);
+    *own = copy;
+}
+
 static bool choose_tests(const Rigid *rigid, ContactScratch *scratch) {
     ContactBench *bench = scratch->bench;
     size_t old_patches = 0;
@@ -283,9 +300,17 @@ static bool choose_tests(const Rigid *rigid, ContactScratch *scratch) {
     for (uint32_t i = 0; i < bench->stale_count; i++) {
         LivePair *live = bench->stale[i];
         if (!needs_test(rigid, scratch, live)) continue;
+        if (live->distant && flight_settle_pair(rigid, live)) {
+            if (live->time_limit < INFINITY) bench->kept[bench->kept_count++] = live;
+            continue;
+        }
         __builtin_prefetch(&rigid->pairs.pool.items[live->pair]);
         __builtin_prefetch(&rigid->pairs.pool.items[live->pair].cache.region);
-        bench->tests[bench->test_count++].live = live;
+        ContactTest *test = &bench->tests[bench->test_count++];
+        test->live = live;
+        test->a = &rigid->bodies[live->body_a];
+        test->b = &rigid->bodies[live->body_b];
+        if (live->out_of_step) borrow(rigid, bench, test);
         old_patches += live->patch_count;
     }
     scratch->manifolds.count = scratch->orders.count = scratch->specials.count = scratch->bequests.count = 0;
@@ -342,12 +367,29 @@ static void contact_task(void *context, uint32_t task, uint32_t worker) {
     if (!done) rigid->workers[worker].failed = true;
 }
 
+// A bundle's patches are all kept by its first pair with a contact.
+static bool build_bundle(const Rigid *rigid, ContactScratch *scratch, const BundledPair *members,
+                         size_t count) {
+    scratch->manifolds.count = scratch->orders.count = scratch->bequests.count = 0;
+    LivePair *holder;
+    if (!bundles_merge(rigid, scratch, members, count, &holder)) return false;
+    if (!holder) return true;
+    size_t old_count = scratch->bundles.old.count;
+    if (!ARRAY_RESERVE(scratch->bequests, old_count + 1) ||
+        !place_orders(scratch, holder, &rigid->pairs.pool.items[holder->pair], 0, scratch->bundles.old.items,
+                      (uint32_t)old_count))
+        return false;
+    WIDE_PICK(rigid->isa, patch_build)(scratch->orders.items, scratch->orders.count, scratch->manifolds.items);
+    return sum_up(rigid, scratch, holder);
+}
+
 bool contacts_update(Rigid *rigid) {
     size_t count = rigid->clock.due_pairs.count;
     uint32_t share = tasks_needed(count, TASKS_PER_THREAD * rigid->worker_count);
     ContactRound round = {rigid, count_min(count_max(share, FEWEST_PAIRS), CONTACTS_PER_TASK)};
     tasks_run(rigid->tasks, tasks_needed(count, round.pairs_per_task), contact_task, &round);
-    clock_settle_loans(rigid);
+    if (rigid_has_failed(rigid) || !bundles_visit(rigid, build_bundle)) return false;
+    clock_take_back(rigid);
     for (uint32_t i = 0; i < rigid->worker_count; i++) {
         ContactScratch *scratch = &rigid->workers[i].contacts;
         if (rigid->workers[i].failed) return false;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/collision/cast.h"
+#include "sim/rigid/bundles.h"
 #include "sim/rigid/pairs.h"
 #include "sim/rigid/proxies.h"
 
@@ -18,6 +19,7 @@ typedef struct ContactTest {
     float shortfall; // how much further they can close before the horizon than the test looks
     float padding[2];
     LivePair *live;
+    const Body *a, *b; // as they are at the round's time
 } ContactTest;
 
 // The pairs of one task.
@@ -26,6 +28,7 @@ typedef struct ContactBench {
     ContactTest tests[CONTACTS_PER_TASK];
     NarrowPair pairs[CONTACTS_PER_TASK];
     NarrowResult results[CONTACTS_PER_TASK];
+    Body borrowed[CONTACTS_PER_TASK]; // copies of bodies that are ahead, beside the tests
     uint32_t stale_count, kept_count, test_count;
 } ContactBench;
 
@@ -44,6 +47,7 @@ typedef struct ContactScratch {
     ARRAY(PatchOrder) orders;
     ARRAY(SpecialOrder) specials;
     ARRAY(Patch) bequests;
+    BundleScratch bundles;
     IndexArray touched_sleepers;
     bool has_ended_pairs;
 } ContactScratch;
@@ -56,7 +60,7 @@ bool contacts_update(Rigid *rigid);
 
 // Sorts a range of the round's pairs into the bench's stale and kept ones, and those that are still apart.
 WIDE_DECLARE(void, contacts_sift, (const Rigid *rigid, TaskRange range, ContactBench *bench));
-// Completes the bench's tests, which have their live pairs, and fills in its pairs.
+// Completes the bench's tests, which have their live pairs and bodies, and fills in its pairs.
 WIDE_DECLARE(void, contacts_describe, (const Rigid *rigid, ContactBench *bench));
 
 // A point of a patch between two bodies, with the lower body first.

@@ -8,6 +8,11 @@
 #define FLAT_REUSE_SHARE 0.06F
 #define ROUND_REUSE_SHARE 0.0008F
 
+// In the last float of a live pair's row of `patch_count`.
+enum {
+    BUNDLED_BIT = 1 << 8 * (offsetof(LivePair, bundled) - offsetof(LivePair, patch_count) - 3 * sizeof(float))
+};
+
 // How a body moved in its last stride, and is moving.
 typedef struct BodyMotion {
     Wide3 travel, velocity;
@@ -60,7 +65,7 @@ void WIDE(contacts_sift)(const Rigid *rigid, TaskRange range, ContactBench *benc
         }
         BodyMotion a = load_motion(bodies_a), b = load_motion(bodies_b);
         Wide4 state = wide_load_rows(rows, 0);
-        WideMask apart = wide_int_equal((WideInt)state.x, wide_int_splat(0));
+        WideMask apart = wide_int_equal((WideInt)state.x | ((WideInt)state.w & BUNDLED_BIT), wide_int_splat(0));
         Wide speed =
             wide3_length(wide3_sub(b.velocity, a.velocity)) + a.spin * a.spin_reach + b.spin * b.spin_reach;
         Wide coming =
@@ -79,7 +84,7 @@ void WIDE(contacts_sift)(const Rigid *rigid, TaskRange range, ContactBench *benc
             live->time_limit = live->approach.time = INFINITY;
             bench->stale[stale] = bench->kept[kept] = live;
             stale += !holds;
-            kept += holds & !apart[lane];
+            kept += holds & (live->patch_count > 0);
         }
     }
     bench->stale_count = stale;
@@ -98,15 +103,13 @@ WIDE_INLINE Wide swing_near(const PairSide *side, Wide3 arm, Wide reach) {
 }
 
 // Fills in what needs doubles or pointers, and returns the way from b's centre of mass to a's origin.
-WIDE_INLINE Wide3 place_pairs(const Rigid *rigid, const ContactTest *tests, NarrowPair *pairs,
-                              const PairSide *a, const PairSide *b) {
+WIDE_INLINE Wide3 place_pairs(const ContactTest *tests, NarrowPair *pairs, const PairSide *a,
+                              const PairSide *b) {
     float arms[LANES][4] = {0};
 #pragma GCC unroll 8
     for (int lane = 0; lane < LANES; lane++) {
-        const LivePair *live = tests[lane].live;
-        DVec3 origin =
-            dvec3_offset(dvec3_sub(rigid->bodies[live->body_a].center, rigid->bodies[live->body_b].center),
-                         wide3_lane(a->part.arm, lane));
+        DVec3 origin = dvec3_offset(dvec3_sub(tests[lane].a->center, tests[lane].b->center),
+                                    wide3_lane(a->part.arm, lane));
         pairs[lane].offset = dvec3_sub(dvec3_from(wide3_lane(b->part.arm, lane)), origin);
         Vec3 arm = vec3_from(origin);
         memcpy(arms[lane], &arm, sizeof arm);
@@ -125,8 +128,8 @@ WIDE_INLINE void describe_eight(const Rigid *rigid, ContactTest *tests, NarrowPa
         Pair *pair = &rigid->pairs.pool.items[live->pair];
         parts[0][lane] = (float *)&rigid->parts[pair->part_a];
         parts[1][lane] = (float *)&rigid->parts[pair->part_b];
-        bodies[0][lane] = (float *)&rigid->bodies[live->body_a];
-        bodies[1][lane] = (float *)&rigid->bodies[live->body_b];
+        bodies[0][lane] = (float *)tests[lane].a;
+        bodies[1][lane] = (float *)tests[lane].b;
         test_rows[lane] = (float *)&tests[lane];
         pair_rows[lane] = (float *)&pairs[lane];
         pairs[lane].a = rigid->parts[pair->part_a].geometry;
@@ -135,7 +138,7 @@ WIDE_INLINE void describe_eight(const Rigid *rigid, ContactTest *tests, NarrowPa
     }
     PairSide a = {part_lanes_load(parts[0], bodies[0]), load_motion(bodies[0])},
              b = {part_lanes_load(parts[1], bodies[1]), load_motion(bodies[1])};
-    Wide3 from_b = place_pairs(rigid, tests, pairs, &a, &b);
+    Wide3 from_b = place_pairs(tests, pairs, &a, &b);
 
     const SolverSettings *settings = &rigid->scene->solver;
     float time = rigid->clock.horizon, coarseness = tune_safe_coarseness(settings);
@@ -171,7 +174,7 @@ WIDE_INLINE void describe_eight(const Rigid *rigid, ContactTest *tests, NarrowPa
 }
 
 void WIDE(contacts_describe)(const Rigid *rigid, ContactBench *bench) {
-    for (uint32_t i = bench->test_count; i % LANES; i++) bench->tests[i].live = bench->tests[0].live;
+    for (uint32_t i = bench->test_count; i % LANES; i++) bench->tests[i] = bench->tests[0];
     for (uint32_t from = 0; from < bench->test_count; from += LANES)
         describe_eight(rigid, bench->tests + from, bench->pairs + from);
 }

@@ -1,5 +1,6 @@
 #include "sim/rigid/islands.h"
 
+#include "sim/base/sort.h"
 #include "sim/rigid/state.h"
 
 // A group of the first number of bodies and constraints fills its lanes well, and one of the second still stays
@@ -22,7 +23,9 @@ void islands_free(Islands *islands) {
     ARRAY_FREE(islands->constraints);
     ARRAY_FREE(islands->approaches);
     ARRAY_FREE(islands->touching);
+    ARRAY_FREE(islands->limiting);
     ARRAY_FREE(islands->bonds);
+    ARRAY_FREE(islands->sorting);
     ARRAY_FREE(islands->plans);
     ARRAY_FREE(islands->open_groups);
     free(islands->nodes);
@@ -30,8 +33,17 @@ void islands_free(Islands *islands) {
 
 static inline bool is_member(const IslandNode *node) { return node->place < PLACE_MOVING; }
 
+static bool is_constrained(const Rigid *rigid, uint32_t body) {
+    return rigid->clock.ticks[body] == rigid->clock.tick &&
+           rigid->islands.list.items[rigid->islands.nodes[body].island].constraint_count > 0;
+}
+
 // A pair with no contact limits its faster body alone, which looks again in time. A kinematic one cannot.
 static void limit_stride(Rigid *rigid, const LivePair *live) {
+    float limit = is_constrained(rigid, live->body_a) || is_constrained(rigid, live->body_b)
+                      ? live->time_limit
+                      : live->flight_limit;
+    if (limit >= rigid->clock.horizon) return;
     const uint32_t *ticks = rigid->clock.ticks;
     const Body *a = &rigid->bodies[live->body_a], *b = &rigid->bodies[live->body_b];
     bool second = ticks[live->body_a] != rigid->clock.tick ||
@@ -40,23 +52,37 @@ static void limit_stride(Rigid *rigid, const LivePair *live) {
                        vec3_length(a->velocity) + vec3_length(a->angular_velocity) * a->spin_reach);
     uint32_t index = second ? live->body_b : live->body_a;
     if (ticks[index] == rigid->clock.tick)
-        rigid->records[index].time_limit = float_min(rigid->records[index].time_limit, live->time_limit);
+        rigid->records[index].time_limit = float_min(rigid->records[index].time_limit, limit);
+}
+
+// Whatever the order of the live pairs, an island has its contacts in that of their keys.
+static bool sort_touching(Rigid *rigid) {
+    Islands *islands = &rigid->islands;
+    if (!ARRAY_RESIZE(islands->sorting, islands->touching.count)) return false;
+    for (size_t i = 0; i < islands->touching.count; i++)
+        islands->sorting.items[i] =
+            (Bond){rigid->pairs.live.items[islands->touching.items[i]].key, islands->touching.items[i], 0};
+    sort_by_key(islands->sorting.items, islands->sorting.count, sizeof *islands->sorting.items);
+    for (size_t i = 0; i < islands->touching.count; i++)
+        islands->touching.items[i] = islands->sorting.items[i].first;
+    return true;
 }
 
 static bool list_touching(Rigid *rigid) {
     const IndexArray *due = &rigid->clock.due_pairs;
-    IndexArray *touching = &rigid->islands.touching;
-    if (!ARRAY_RESERVE(*touching, due->count)) return false;
-    size_t count = 0;
+    IndexArray *touching = &rigid->islands.touching, *limiting = &rigid->islands.limiting;
+    if (!ARRAY_RESERVE(*touching, due->count) || !ARRAY_RESERVE(*limiting, due->count)) return false;
+    size_t count = 0, limits = 0;
     for (size_t i = 0; i < due->count; i++) {
         const LivePair *live = &rigid->pairs.live.items[due->items[i]];
         // Without a branch, as in a heap no predictor can guess which pairs touch.
-        touching->items[count] = due->items[i];
+        touching->items[count] = limiting->items[limits] = due->items[i];
         count += (live->patch_count > 0) & (live->round == rigid->clock.round);
-        if (live->time_limit < rigid->clock.horizon) limit_stride(rigid, live);
+        limits += live->time_limit < rigid->clock.horizon;
     }
     touching->count = count;
-    return true;
+    limiting->count = limits;
+    return !rigid->clock.few || sort_touching(rigid);
 }
 
 static void start_nodes(const Rigid *rigid) {
@@ -233,8 +259,12 @@ static bool find_islands(Rigid *rigid) {
 
 bool islands_build(Rigid *rigid) {
     rigid->islands.are_all = rigid->clock.tick == 0;
-    return list_touching(rigid) &&
-           ((rigid->islands.same_members && renew_contacts(rigid)) || find_islands(rigid));
+    if (!list_touching(rigid) ||
+        !((rigid->islands.same_members && renew_contacts(rigid)) || find_islands(rigid)))
+        return false;
+    for (size_t i = 0; i < rigid->islands.limiting.count; i++)
+        limit_stride(rigid, &rigid->pairs.live.items[rigid->islands.limiting.items[i]]);
+    return true;
 }
 
 static bool same_effort(const Effort *a, const Effort *b) {

@@ -63,6 +63,8 @@ typedef struct Islands {
     bool are_all;      // those were all awake bodies
     IndexArray touching;    // the round's pairs that have patches
     ARRAY(Bond) bonds;      // in their order
+    ARRAY(Bond) sorting;    // their keys and places
+    IndexArray limiting;    // the round's pairs that have a time limit
     IslandNode *nodes;      // for each body
     IndexArray open_groups; // the last of each effort
 } Islands;

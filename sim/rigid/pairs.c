@@ -4,6 +4,9 @@
 #include "sim/rigid/state.h"
 #include "sim/rigid/surface.h"
 
+// Two bodies with more pairs of parts than this have their contacts bundled.
+enum { FEW_PART_PAIRS = 8 };
+
 bool pair_reserve(Pair *pair, uint32_t patch_count) {
     if (patch_count <= 1 || patch_count <= pair->capacity) return true;
     free(pair->more);
@@ -18,6 +21,9 @@ void pairs_free(Pairs *pairs) {
     ARRAY_FREE(pairs->live);
     ARRAY_FREE(pairs->added);
     ARRAY_FREE(pairs->found);
+    ARRAY_FREE(pairs->links);
+    free(pairs->first_links);
+    pairs->first_links = NULL;
 }
 
 PairRole pairs_role(const Rigid *rigid, uint32_t body_a, uint32_t body_b) {
@@ -51,6 +57,7 @@ static LivePair live_pair(const Rigid *rigid, uint32_t index, PairRole role) {
                       .patch_count = pair->dormant_count,
                       .freshness = -1,
                       .time_limit = INFINITY,
+                      .distant = pair->dormant_count == 0,
                       .role = (uint8_t)role};
 }
 
@@ -74,13 +81,27 @@ static bool add_pair(Rigid *rigid, BroadPair key) {
     pair->part_b = low_is_smaller ? high : low;
     pair->dormant_count = 0;
     pair->plain = false;
+    const uint32_t *firsts = rigid->first_parts;
+    pair->compound =
+        (uint64_t)(firsts[body_low + 1] - firsts[body_low]) * (firsts[body_high + 1] - firsts[body_high]) >
+        FEW_PART_PAIRS;
     pair->crushed = 0;
     pair->cache = (NarrowCache){0};
     return ARRAY_PUSH(pairs->added, live_pair(rigid, index, role));
 }
 
-// Merges backwards in place. `added` shares no key with `live`.
+static uint32_t part_of_link(const Pairs *pairs, size_t link) {
+    BroadPair key = pairs->live.items[link / 2].key;
+    return link % 2 ? broad_pair_high(key) : broad_pair_low(key);
+}
+
+// Merges backwards in place. `added` shares no key with a live pair that has not ended.
 static bool merge_added(Pairs *pairs) {
+    while (pairs->links.count) pairs->first_links[part_of_link(pairs, --pairs->links.count)] = NO_INDEX;
+    for (size_t i = pairs->live.count - pairs->unsorted; i < pairs->live.count; i++)
+        if (!ARRAY_PUSH(pairs->added, pairs->live.items[i])) return false;
+    pairs->live.count -= pairs->unsorted;
+    pairs->unsorted = 0;
     size_t kept = pairs->live.count, added = pairs->added.count, out = kept + added;
     if (!ARRAY_RESIZE(pairs->live, out)) return false;
     sort_by_key(pairs->added.items, added, sizeof *pairs->added.items);
@@ -94,8 +115,52 @@ static bool merge_added(Pairs *pairs) {
     return true;
 }
 
+// Puts the added pairs at the end of the live ones, and brings the parts' lists up to date.
+static bool append_added(Pairs *pairs) {
+    for (size_t i = 0; i < pairs->added.count; i++)
+        if (!ARRAY_PUSH(pairs->live, pairs->added.items[i])) return false;
+    pairs->unsorted += pairs->added.count;
+    pairs->added.count = 0;
+    size_t link = pairs->links.count;
+    if (!ARRAY_RESIZE(pairs->links, 2 * pairs->live.count)) return false;
+    for (; link < pairs->links.count; link++) {
+        uint32_t *first = &pairs->first_links[part_of_link(pairs, link)];
+        pairs->links.items[link] = *first;
+        *first = (uint32_t)link;
+    }
+    return true;
+}
+
+// The smaller part has the shorter list.
+static bool is_linked(const Rigid *rigid, BroadPair key) {
+    const Pairs *pairs = &rigid->pairs;
+    uint32_t low = broad_pair_low(key), high = broad_pair_high(key);
+    for (uint32_t link = pairs->first_links[rigid->parts[low].reach < rigid->parts[high].reach ? low : high];
+         link != NO_INDEX; link = pairs->links.items[link])
+        if (pairs->live.items[link / 2].key == key && pairs->live.items[link / 2].role != PAIR_ENDED)
+            return true;
+    return false;
+}
+
+// Moves no pair, and so takes no time for those of other bodies.
+static bool update_few(Rigid *rigid) {
+    Pairs *pairs = &rigid->pairs;
+    if (!pairs->first_links) {
+        pairs->first_links = memory_allocate(rigid->scene->parts.count, sizeof *pairs->first_links);
+        if (!pairs->first_links) return false;
+        for (size_t i = 0; i < rigid->scene->parts.count; i++) pairs->first_links[i] = NO_INDEX;
+    }
+    if (!append_added(pairs) || !proxies_update_broad_phase(rigid, &pairs->found)) return false;
+    for (size_t i = 0; i < pairs->found.count; i++)
+        if (!is_linked(rigid, pairs->found.items[i]) && !add_pair(rigid, pairs->found.items[i])) return false;
+    return append_added(pairs);
+}
+
+bool pairs_put_in_order(Rigid *rigid) { return rigid->pairs.unsorted == 0 || pairs_retire(rigid); }
+
 bool pairs_update(Rigid *rigid) {
     Pairs *pairs = &rigid->pairs;
+    if (rigid->clock.few) return update_few(rigid);
     if ((pairs->has_ended && !pairs_retire(rigid)) || !merge_added(pairs) ||
         !proxies_update_broad_phase(rigid, &pairs->found))
         return false;
@@ -164,6 +229,7 @@ static bool snapshot_pair(Pair *pair, Snapshot *snapshot) {
 
 bool pairs_snapshot(Pairs *pairs, Snapshot *snapshot) {
     size_t count = pairs->pool.count;
+    assert(pairs->unsorted == 0);
     if (!SNAPSHOT_VALUE(snapshot, count)) return false;
     if (snapshot->restoring) {
         pairs_free(pairs);

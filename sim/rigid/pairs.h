@@ -14,6 +14,7 @@ typedef struct Pair {
     uint32_t dormant_count; // its patches, while it is in a sleeping island's list
     PatchGrip grip;
     bool plain;      // it has touched, and every patch of it has this grip and nothing more
+    bool compound;   // its bodies have many pairs of parts: see bundles.h
     uint8_t crushed; // the depth at which its parts meet, in 255ths of its size: see crushing.c
     NarrowCache cache;
     Patch first;
@@ -44,11 +45,14 @@ typedef struct LivePair {
     uint32_t round;   // in which it was last looked at
     uint8_t role;     // a PairRole
     uint8_t points;   // the most in any of its patches
-    bool inside;      // a trigger that is overlapped, or a body on its way through a one-way surface
+    bool bundled;     // it has contacts, which its own patches or another pair's stand for
     bool out_of_step; // its bodies were at different times then
 
     float load, strain_energy; // the largest and the sum of its patches': see Constraint
     float time_limit;          // the longest stride that its last test holds for
+    float flight_limit;        // likewise, if nothing acts on its bodies but their forces
+    bool inside;               // a trigger that is overlapped, or a body on its way through a one-way surface
+    bool distant;              // it has no contact, and is new, fast or out of step: see flight.h
     bool has_more;             // its patches are not in its Pair
     Approach approach;
 } LivePair;
@@ -58,10 +62,16 @@ typedef ARRAY(LivePair) LivePairArray;
 typedef struct Pairs {
     ARRAY(Pair) pool;
     uint32_t free;       // the first unused pair in the pool
-    LivePairArray live;  // sorted by key
+    LivePairArray live;  // sorted by key, but for those at its end that rounds of few bodies have added
+    size_t unsorted;     // the count of those
     LivePairArray added; // on their way into that list
     BroadPairArray found;
     bool has_ended; // some live pair has
+
+    // For rounds of few bodies, each part's live pairs are a list. A link is twice a pair's place, plus 1 for
+    // its higher part. The lists are dropped when pairs change places.
+    uint32_t *first_links;
+    IndexArray links;
 } Pairs;
 
 static inline Patch *pair_patches(Pair *pair) { return pair->more ? pair->more : &pair->first; }
@@ -73,6 +83,8 @@ void pairs_free(Pairs *pairs);
 PairRole pairs_role(const Rigid *rigid, uint32_t body_a, uint32_t body_b);
 // Asks the broad phase about the parts that have moved, and brings new and woken pairs into the live list.
 bool pairs_update(Rigid *rigid);
+// Sorts the live list, if it has to be.
+bool pairs_put_in_order(Rigid *rigid);
 // Drops the live pairs that have ended, and hands those of sleeping islands to their leaders.
 bool pairs_retire(Rigid *rigid);
 // Takes back a sleeping island's pairs, for the next update.

@@ -3,8 +3,6 @@
 #include "sim/base/sort.h"
 #include "sim/rigid/state.h"
 
-// A part's contact margin, as a share of its reach and at most in metres.
-static const float MARGIN_SHARE = 0.06F, LARGEST_MARGIN = 0.03F;
 enum { BODIES_PER_TASK = 128 };
 
 // A sphere turns without moving its surface, and a capsule's surface only as its ends do.
@@ -24,7 +22,7 @@ static void create_part(Rigid *rigid, uint32_t index) {
     *part = (Part){geometry,
                    pose,
                    source->body,
-                   float_min(MARGIN_SHARE * geometry->reach, LARGEST_MARGIN),
+                   proxies_margin(geometry->reach),
                    geometry->thickness > 0 ? 2 * geometry->thickness : INFINITY,
                    geometry->reach,
                    geometry->radius,

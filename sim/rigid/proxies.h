@@ -17,6 +17,9 @@ typedef struct Part {
     bool centered; // its pose is the body's
 } Part;
 
+// A part's contact margin is a share of its reach, up to 3 cm.
+static inline float proxies_margin(float reach) { return float_min(0.06F * reach, 0.03F); }
+
 // A new box has this many margins of room on every side, and a step's travel of room ahead.
 #define PROXIES_ROOM_IN_MARGINS 1.5F
 

@@ -51,7 +51,6 @@ typedef struct BodyRecord {
     float time_limit;                // on the coming stride, from its pairs, in seconds
     bool strayed;                    // from the way that its boxes cover, so that they are to be renewed
     bool drowsy;                     // its island may sleep after its last stride
-    bool borrowed;                   // see clock.h
     bool off_path;                   // a kinematic body that the timeline has taken off its path
     float crushing_depth;            // a piece that is knocked loose sinks into others by this share of a size,
     double crushes_until;            // up to this time: see crushing.c

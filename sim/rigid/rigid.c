@@ -245,7 +245,7 @@ bool rigid_next_round(Rigid *rigid) { return clock_next_round(rigid); }
 bool rigid_end_interval(Rigid *rigid, Error *error) {
     uint32_t not_finite = kinematic_move(rigid);
     joints_follow_kinematic(rigid);
-    return check_finite(rigid, not_finite, error);
+    return pairs_put_in_order(rigid) ? check_finite(rigid, not_finite, error) : error_no_memory(error);
 }
 
 bool rigid_cover_paths(Rigid *rigid) {

@@ -19,7 +19,7 @@ bool sleep_activate(Rigid *rigid, uint32_t body) {
     rigid->bodies[body].active = true;
     rigid->islands.same_members = false;
     rigid->records[body].rest.time = 0;
-    if (rigid->bodies[body].kind == BODY_DYNAMIC) rigid->clock.ticks[body] = rigid->clock.tick;
+    if (rigid->bodies[body].kind == BODY_DYNAMIC) clock_enlist(&rigid->clock, body);
     rigid->hash += rigid_rehash(rigid, body);
     return proxies_look_again(rigid, body) && ARRAY_PUSH(rigid->active, body);
 }
