@@ -40,6 +40,8 @@ void *memory_allocate(size_t count, size_t size);
 #define ARRAY_PUSH(array, ...)                                                                                 \
     (ARRAY_RESERVE(array, (array).count + 1) &&                                                                \
      ((array).items[(array).count] = (__VA_ARGS__), (array).count++, true))
+// An empty array may have no items, and not even zero may be added to a null pointer.
+#define ARRAY_END(array) ((array).count ? (array).items + (array).count : (array).items)
 #define ARRAY_FREE(array) (free((array).items), (array).items = NULL, (array).count = (array).capacity = 0)
 
 typedef ARRAY(uint32_t) IndexArray;

@@ -133,7 +133,7 @@ static bool dress(Characters *characters, Isa isa) {
     scene->cloths.items =
         arena_copy(&characters->arena, scene->cloths.items, scene->cloths.count, sizeof(SceneCloth));
     if (!characters->actors || !scene->cloths.items) return false;
-    for (SceneCloth *cloth = scene->cloths.items; cloth < scene->cloths.items + scene->cloths.count; cloth++)
+    for (SceneCloth *cloth = scene->cloths.items; cloth < ARRAY_END(scene->cloths); cloth++)
         if (!add_colliders(characters, cloth) ||
             (cloth->garment.followed && !add_guide(characters, cloth, isa)))
             return false;

@@ -34,7 +34,7 @@ ClothSummary sheet_summarize(const ClothSheet *sheet) {
         box = bounds_include(box, place);
         summary.max_speed = float_max(summary.max_speed, vec3_length(velocity));
     }
-    for (const ClothEdge *edge = mesh->edges.items; edge < mesh->edges.items + mesh->edges.count; edge++) {
+    for (const ClothEdge *edge = mesh->edges.items; edge < ARRAY_END(mesh->edges); edge++) {
         float length =
             vec3_distance(points_get(sheet->position, edge->a), points_get(sheet->position, edge->b));
         float rest = vec3_distance(points_get(mesh->rest, edge->a), points_get(mesh->rest, edge->b));

@@ -46,7 +46,7 @@ static Terms terms_with(const Scene *scene, const ContactLayer *layer, uint32_t 
     }
     bool ignored = false;
     for (const ContactRule *rule = scene->contact_rules.items;
-         other != NO_INDEX && rule < scene->contact_rules.items + scene->contact_rules.count; rule++) {
+         other != NO_INDEX && rule < ARRAY_END(scene->contact_rules); rule++) {
         float sense = rule_sense(rule, layer->index, other, other_is_cloth);
         if (sense == 0) continue;
         surface_apply_rule(&surface, rule, sense);

@@ -223,8 +223,7 @@ void WIDE(chunk_find_pinches)(const ContactSpace *space, ContactChunk *chunk, ui
         }
     }
     const ListedPairs *list = &chunk->listed[PAIR_OBSTACLE_POINT];
-    for (const PairLanes *batch = list->batches.items; batch < list->batches.items + list->batches.count;
-         batch++) {
+    for (const PairLanes *batch = list->batches.items; batch < ARRAY_END(list->batches); batch++) {
         Wide3 corners[4];
         gather_corners(nodes->place, batch->corners, corners, NULL);
         Nearest pair = nearest_of(corners, PAIR_OBSTACLE_POINT);

@@ -29,7 +29,7 @@ const Stop *stops_find(const Stops *stops, uint32_t body) {
 Vec3 stops_closed_normal(const Stops *stops, uint32_t body) {
     Vec3 sum = {0};
     for (const Stop *stop = stops_find(stops, body);
-         stop && stop < stops->all.items + stops->all.count && body_of(stop) == body; stop++)
+         stop && stop < ARRAY_END(stops->all) && body_of(stop) == body; stop++)
         if (is_closed(stop) || stop->force > 0) sum = vec3_add(sum, stop->normal);
     return vec3_length(sum) > 0.5F ? vec3_normalize_or(sum, sum) : (Vec3){0};
 }
@@ -40,7 +40,7 @@ void stops_bear(Stops *stops, uint32_t body, Vec3 force) {
     Stop *first = stops->all.items + (found - stops->all.items), *end = first;
     Vec3 way = vec3_normalize_or(force, (Vec3){0});
     float whole = vec3_length(force), borne = 0, squares = 0;
-    for (; end < stops->all.items + stops->all.count && body_of(end) == body; end++) {
+    for (; end < ARRAY_END(stops->all) && body_of(end) == body; end++) {
         float along = vec3_dot(end->normal, way);
         borne += end->force * float_max(along, 0);
         if (is_closed(end) && along > 0) squares += along * along;
@@ -137,8 +137,7 @@ static double solve_stop(Push *pushes, StopRows *rows) {
 bool stops_resist(Stops *stops, const Surroundings *around, const BodyLoad *loads, const Stop *first,
                   float since, float duration) {
     stops->rows.count = 0;
-    for (const Stop *stop = first;
-         stop < stops->all.items + stops->all.count && body_of(stop) == body_of(first); stop++)
+    for (const Stop *stop = first; stop < ARRAY_END(stops->all) && body_of(stop) == body_of(first); stop++)
         if (!add_rows(stops, around, loads, stop, since, duration)) return false;
     double settled = 0;
     for (int sweep = 0; sweep < MOST_SWEEPS; sweep++) {

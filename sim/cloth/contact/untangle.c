@@ -31,8 +31,7 @@ static bool join_pieces(const ContactSpace *space, ContactChunk *chunk) {
     IndexArray *cut = &chunk->found; // the lanes, for each leaf
     if (!ARRAY_RESIZE(*cut, leaves.end - leaves.begin)) return false;
     for (size_t i = 0; i < cut->count; i++) cut->items[i] = 0;
-    for (const Crossing *next = chunk->crossings.items; next < chunk->crossings.items + chunk->crossings.count;
-         next++)
+    for (const Crossing *next = chunk->crossings.items; next < ARRAY_END(chunk->crossings); next++)
         if (next->rank != NO_INDEX) cut->items[next->rank / LANES - leaves.begin] |= 1U << next->rank % LANES;
     for (size_t leaf = leaves.begin; leaf < leaves.end; leaf++)
         for (uint32_t lane = 0; lane < edges->counts[leaf]; lane++)

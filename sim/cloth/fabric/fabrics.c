@@ -371,7 +371,8 @@ static void raise_worst(Worst *worst, float value) {
 }
 
 void fabrics_report(const Fabrics *fabrics, SolverReport *report) {
-    for (const FabricGroup *group = fabrics->groups; group < fabrics->groups + fabrics->group_count; group++) {
+    for (uint32_t i = 0; i < fabrics->group_count; i++) {
+        const FabricGroup *group = &fabrics->groups[i];
         raise_worst(&report->substeps, (float)group->substeps);
         raise_worst(&report->residual, group->residual);
         raise_worst(&report->overlap, group->overlap);

@@ -204,12 +204,12 @@ static uint64_t hash_surroundings(const FabricGroup *group) {
         changing |= sheet->holds_shift || (source->in_air && !vec3_is_zero(around->wind.velocity)) ||
                     (cloth->stitch_count && cloth->state.age < source->seams.duration);
     }
-    for (const ContactObstacle *obstacle = space->obstacles.items;
-         obstacle < space->obstacles.items + space->obstacles.count; obstacle++) {
+    for (const ContactObstacle *obstacle = space->obstacles.items; obstacle < ARRAY_END(space->obstacles);
+         obstacle++) {
         changing |= obstacle->skin && obstacle->skin->travel > 0;
         hash = hash_add(hash, obstacle->name);
     }
-    for (const Mover *mover = space->movers.items; mover < space->movers.items + space->movers.count; mover++)
+    for (const Mover *mover = space->movers.items; mover < ARRAY_END(space->movers); mover++)
         if (!mover->dynamic) hash = hash_pose(hash_pose(hash, mover->start), mover->end);
     return changing ? hash_add(hash, around->step) : hash;
 }
@@ -220,7 +220,7 @@ static bool stays_asleep(const FabricGroup *group, uint64_t surroundings) {
     for (size_t i = 0; i < space->layers.count; i++)
         if (!group_cloth(group, i)->state.asleep || group_cloth(group, i)->state.surroundings != surroundings)
             return false;
-    for (const Mover *mover = space->movers.items; mover < space->movers.items + space->movers.count; mover++)
+    for (const Mover *mover = space->movers.items; mover < ARRAY_END(space->movers); mover++)
         if (mover->dynamic && !mover->asleep) return false;
     return true;
 }

@@ -88,7 +88,7 @@ static Vec3 hold_velocity(const FabricGroup *group, const HeldVertex *hold, Vec3
 static void aim_holds(const FabricGroup *group, FabricCloth *cloth) {
     const ContactSpace *space = &group->space;
     float share = space->time * step_rate(group), length = space->stride * step_rate(group);
-    for (HeldVertex *hold = cloth->holds.items; hold < cloth->holds.items + cloth->holds.count; hold++) {
+    for (HeldVertex *hold = cloth->holds.items; hold < ARRAY_END(cloth->holds); hold++) {
         if (hold->pulls) continue;
         const Mover *mover = &space->movers.items[hold->mover];
         Vec3 place = row_vector(space->nodes->place[hold->node]);
@@ -134,7 +134,7 @@ static void aim_limits(const FabricGroup *group, FabricCloth *cloth) {
 
 void guides_begin_stride(FabricGroup *group) {
     ContactSpace *space = &group->space;
-    for (Mover *mover = space->movers.items; mover < space->movers.items + space->movers.count; mover++) {
+    for (Mover *mover = space->movers.items; mover < ARRAY_END(space->movers); mover++) {
         mover->before = mover->after = mover->now;
         if (!mover->carries) continue;
         mover_pose(mover, space->feedback, space->time + space->stride);
@@ -187,7 +187,7 @@ void guides_set_field(const FabricGroup *group, FabricCloth *cloth) {
 // The body takes the force on the vertex, less what it takes to keep the vertex moving with it.
 void guides_pull(FabricGroup *group, FabricCloth *cloth) {
     ContactSpace *space = &group->space;
-    for (const HeldVertex *hold = cloth->holds.items; hold < cloth->holds.items + cloth->holds.count; hold++) {
+    for (const HeldVertex *hold = cloth->holds.items; hold < ARRAY_END(cloth->holds); hold++) {
         if (!hold->pulls) continue;
         Mover *mover = &space->movers.items[hold->mover];
         uint32_t vertex = hold->node - cloth->layer.first;
@@ -209,7 +209,7 @@ void guides_pull(FabricGroup *group, FabricCloth *cloth) {
 
 void guides_follow(const FabricGroup *group, FabricCloth *cloth) {
     const ContactSpace *space = &group->space;
-    for (HeldVertex *hold = cloth->holds.items; hold < cloth->holds.items + cloth->holds.count; hold++) {
+    for (HeldVertex *hold = cloth->holds.items; hold < ARRAY_END(cloth->holds); hold++) {
         if (!hold->pulls) continue;
         hold->goal = hold_target(hold, &space->movers.items[hold->mover].now, space->time * step_rate(group));
         space->nodes->place[hold->node] = row_of(hold->goal, 0);
@@ -218,7 +218,7 @@ void guides_follow(const FabricGroup *group, FabricCloth *cloth) {
 }
 
 void guides_end_stride(const FabricGroup *group, FabricCloth *cloth) {
-    for (const HeldVertex *hold = cloth->holds.items; hold < cloth->holds.items + cloth->holds.count; hold++) {
+    for (const HeldVertex *hold = cloth->holds.items; hold < ARRAY_END(cloth->holds); hold++) {
         uint32_t vertex = hold->node - cloth->layer.first;
         group->space.nodes->place[hold->node] = row_of(hold->goal, 0);
         wide3_set_lane(&cloth->vertex_memories[vertex / LANES].residue, (int)(vertex % LANES), (Vec3){0});

@@ -18,7 +18,8 @@ void seams_pull(const FabricGroup *group, FabricCloth *cloth) {
           done = float_min(time / whole, 1);
     float closing = 6 * done * (1 - done) / whole;
     float left = 1 - done * done * (3 - 2 * done), closed = CONTACT_SEAM_SHARE * source->self_distance;
-    for (Stitch *stitch = cloth->stitches; stitch < cloth->stitches + cloth->stitch_count; stitch++) {
+    for (uint32_t i = 0; i < cloth->stitch_count; i++) {
+        Stitch *stitch = &cloth->stitches[i];
         uint32_t a = stitch->nodes[0], b = stitch->nodes[1];
         Vec3 way = row_vector(nodes->place[b] - nodes->place[a]);
         float length = vec3_length(way),
@@ -44,7 +45,8 @@ void seams_pull(const FabricGroup *group, FabricCloth *cloth) {
 }
 
 void seams_end_stride(const FabricGroup *group, FabricCloth *cloth, bool kept) {
-    for (Stitch *stitch = cloth->stitches; stitch < cloth->stitches + cloth->stitch_count; stitch++) {
+    for (uint32_t i = 0; i < cloth->stitch_count; i++) {
+        Stitch *stitch = &cloth->stitches[i];
         if (kept)
             stitch->load += (stitch->impulse - stitch->load * group->space.stride) /
                             (STITCH_AVERAGING + group->space.stride);

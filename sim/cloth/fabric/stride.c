@@ -149,14 +149,14 @@ static bool push_bodies(FabricGroup *group, float time) {
     for (size_t i = 0; i < space->layers.count; i++) {
         FabricCloth *cloth = group_cloth(group, i);
         if (!cloth->pulling) continue;
-        for (Mover *mover = space->movers.items; mover < space->movers.items + space->movers.count; mover++)
+        for (Mover *mover = space->movers.items; mover < ARRAY_END(space->movers); mover++)
             if (mover->yields && mover->carries) {
                 mover->engaged = true;
                 mover_pose(mover, space->feedback, space->time);
             }
         guides_pull(group, cloth);
     }
-    for (Mover *mover = space->movers.items; mover < space->movers.items + space->movers.count; mover++)
+    for (Mover *mover = space->movers.items; mover < ARRAY_END(space->movers); mover++)
         if (mover->yields && (mover->engaged || mover->touched) &&
             !mover_react(mover, space->feedback, time, space->substep))
             return false;
@@ -207,7 +207,7 @@ static bool review_mass(FabricGroup *group) {
         worst = float_max(worst, added / cloth->mass);
         longest = float_min(longest, cloth->longest_substep);
     }
-    for (Mover *mover = space->movers.items; mover < space->movers.items + space->movers.count; mover++) {
+    for (Mover *mover = space->movers.items; mover < ARRAY_END(space->movers); mover++) {
         worst = float_max(worst, mover->added);
         mover->added = 0;
     }

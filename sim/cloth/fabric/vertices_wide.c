@@ -145,8 +145,7 @@ void WIDE(fabric_move)(const ContactSpace *space, ContactChunk *chunk, uint32_t 
     }
     if (cloth->limits) add_limits(group, cloth, blocks, sums);
     uint32_t touched = 0;
-    for (const Delivery *next = chunk->deliveries.items;
-         next < chunk->deliveries.items + chunk->deliveries.count; next++) {
+    for (const Delivery *next = chunk->deliveries.items; next < ARRAY_END(chunk->deliveries); next++) {
         float *to = (float *)(contacts + next->block * LANES);
         WideMask earlier = wide_int_splat(-(int32_t)(touched >> next->block & 1));
         EACH_OF_FEW

@@ -34,7 +34,7 @@ static void measure_holes(ClothSheet *sheet) {
     sheet->widest_hole = mesh->longest_edge;
     if (sheet->state.subdivision.refinement == 1) return;
     float squared = 0;
-    for (const ClothEdge *edge = mesh->edges.items; edge < mesh->edges.items + mesh->edges.count; edge++) {
+    for (const ClothEdge *edge = mesh->edges.items; edge < ARRAY_END(mesh->edges); edge++) {
         Vec3 way = vec3_sub(points_get(sheet->position, edge->a), points_get(sheet->position, edge->b));
         squared = float_max(vec3_length_squared(way), squared);
     }
