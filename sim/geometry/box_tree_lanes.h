@@ -23,11 +23,13 @@ WIDE_INLINE WideMask wide_bounds_contain(WideBounds outer, WideBounds inner) {
     return wide_greater_equal(wide_min(wide_min(room.x, room.y), room.z), WIDE_ZERO);
 }
 
-// Around all of a node's lanes.
-WIDE_INLINE Bounds box_node_join(const BoxNode *node) {
-    return (Bounds){{wide_smallest(node->low.x), wide_smallest(node->low.y), wide_smallest(node->low.z)},
-                    {wide_largest(node->high.x), wide_largest(node->high.y), wide_largest(node->high.z)}};
+// Around all the lanes.
+WIDE_INLINE Bounds wide_bounds_join(WideBounds boxes) {
+    return (Bounds){{wide_smallest(boxes.low.x), wide_smallest(boxes.low.y), wide_smallest(boxes.low.z)},
+                    {wide_largest(boxes.high.x), wide_largest(boxes.high.y), wide_largest(boxes.high.z)}};
 }
+
+WIDE_INLINE Bounds box_node_join(const BoxNode *node) { return wide_bounds_join((WideBounds){node->low, node->high}); }
 
 WIDE_INLINE WideMask box_node_overlaps(const BoxNode *node, WideBounds box) {
     return wide_less_equal(node->low.x, box.high.x) & wide_less_equal(box.low.x, node->high.x) &

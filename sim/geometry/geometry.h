@@ -61,6 +61,14 @@ static inline uint32_t geometry_blocks(uint32_t count) { return (count + LANES -
 
 enum { MESH_LOOSE_WING = 2 };
 
+// How far the normals of all the triangles at a triangle's corners lean from its own. It can push in no other
+// direction. Distances between unit vectors are chords, which go up to MESH_ANY_WAY.
+typedef struct MeshLean {
+    float across[3]; // the largest sine across each edge
+    float chord;
+} MeshLean;
+#define MESH_ANY_WAY 2.0F
+
 // A source for geometry_mesh needs only the first four fields.
 typedef struct Mesh {
     uint32_t vertex_count, triangle_count;
@@ -75,6 +83,10 @@ typedef struct Mesh {
     const Vec3 *wings;
     // The triangles at vertex v are fans[fan_starts[v]] up to fans[fan_starts[v + 1]].
     const uint32_t *fan_starts, *fans;
+    const MeshLean *leans;
+    // For each lane of each node, an axis and the chord within which all that is under it can push. In an open
+    // mesh, that may be the opposite way.
+    const Wide4 *cones;
 } Mesh;
 
 // Samples on a grid centred on the origin. Row 0 is at -z and column 0 at -x. A cell is split from its +x -z

@@ -3,6 +3,7 @@
 
 #include "sim/base/hash.h"
 #include "sim/geometry/adjacency.h"
+#include "sim/geometry/cones.h"
 #include "sim/geometry/mass.h"
 #include "sim/geometry/points.h"
 
@@ -126,6 +127,7 @@ bool geometry_mesh(Geometry *geometry, Mesh source, uint32_t *dropped, Arena *ar
     for (uint32_t i = 0; thickness < 0 && i < mesh->triangle_count; i++)
         adjacency_turn_over(triangles, wings, i);
     mesh->closed = thickness != 0;
+    if (!cones_find(mesh, arena)) return error_no_memory(error);
     assert(!mesh->closed || volume_of_mesh(mesh).volume > 0);
     *geometry = (Geometry){.kind = GEOMETRY_MESH, .mesh = mesh, .thickness = (float)fabs(thickness)};
     points_measure(geometry, mesh->vertices, mesh->vertex_count);
