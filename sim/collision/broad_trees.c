@@ -150,9 +150,6 @@ static bool refit_branches(BroadLayer *layer, IndexArray *queue) {
 }
 
 bool broad_trees_start(BroadTrees *trees, const BroadRound *round) {
-    for (uint32_t lanes = 1; lanes < COUNT_OF(trees->lane_orders); lanes++)
-        trees->lane_orders[lanes] =
-            trees->lane_orders[lanes & (lanes - 1)] << LANE_BITS | (uint32_t)__builtin_ctz(lanes);
     trees->builder.sorter.tasks = round->tasks;
     trees->slots = memory_allocate(round->proxies.count, sizeof *trees->slots);
     trees->is_fast = memory_allocate(round->proxies.count, sizeof *trees->is_fast);

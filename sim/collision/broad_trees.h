@@ -7,8 +7,6 @@
 
 #include "sim/collision/broad_method.h"
 
-enum { LANE_BITS = 3 };
-
 typedef enum Layer { LAYER_STATIC, LAYER_SETTLED, LAYER_FAST, LAYER_COUNT } Layer;
 
 // What the broad phase adds to a node.
@@ -34,8 +32,7 @@ typedef struct BroadTrees {
     uint32_t *slots;  // of each proxy in its tree: the leaf times LANES, plus the lane
     uint8_t *is_fast; // for each proxy
     IndexArray fast, list;
-    size_t debt;                      // fast proxies built into trees since all were last settled
-    uint32_t lane_orders[1 << LANES]; // for each set of lanes, their numbers, LANE_BITS to each
+    size_t debt; // fast proxies built into trees since all were last settled
 } BroadTrees;
 
 // Builds the static tree, and takes up the moved boxes. False when memory runs out.

@@ -11,15 +11,9 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "write_pairs puts a pa
 typedef struct Seeker {
     const BoxNode *leaf;
     const NodeNotes *notes;
-    const uint32_t *lane_orders;
     WideBounds box;
     uint32_t moved;
 } Seeker;
-
-// The lanes of the set bits, in front.
-WIDE_INLINE WideInt lanes_of(const Seeker *seeker, uint32_t bits) {
-    return (wide_int_splat((int32_t)seeker->lane_orders[bits]) >> WIDE_LANE_NUMBERS * LANE_BITS) & (LANES - 1);
-}
 
 // The lanes of a node that the seeker meets, less those that lie wholly in its own aggregate.
 WIDE_INLINE uint32_t lanes_met(const Seeker *seeker, const BroadLayer *layer, uint32_t node) {
@@ -43,7 +37,7 @@ WIDE_INLINE uint32_t find_slots(const Seeker *seeker, const BroadLayer *layer, u
                  count = (uint32_t)__builtin_popcount(bits);
         // A branch's children are numbered in a row.
         uint32_t in_leaf = 0U - node->leaf, first = (index * LANES & in_leaf) | (node->children[0] & ~in_leaf);
-        WideInt entries = lanes_of(seeker, bits) + (int32_t)first;
+        WideInt entries = lanes_in(bits) + (int32_t)first;
         memcpy(queue + queued, &entries, sizeof entries);
         memcpy(slots + found, &entries, sizeof entries);
         queued += count & ~in_leaf;
@@ -56,8 +50,7 @@ WIDE_INLINE uint32_t find_slots(const Seeker *seeker, const BroadLayer *layer, u
 WIDE_INLINE void write_pairs(const Seeker *seeker, uint32_t bits, uint32_t other, BroadPair *pairs) {
     Wide children;
     memcpy(&children, seeker->leaf->children, sizeof children);
-    WideInt own = (WideInt)wide_permute(children, lanes_of(seeker, bits)),
-            partner = wide_int_splat((int32_t)other);
+    WideInt own = (WideInt)wide_permute(children, lanes_in(bits)), partner = wide_int_splat((int32_t)other);
     WideInt low = wide_int_select(wide_int_less(own, partner), own, partner), high = own ^ partner ^ low;
     WideInt front = __builtin_shufflevector(high, low, 0, 8, 1, 9, 2, 10, 3, 11);
     WideInt back = __builtin_shufflevector(high, low, 4, 12, 5, 13, 6, 14, 7, 15);
@@ -104,8 +97,8 @@ void WIDE(broad_trees_pair_leaves)(const BroadTrees *trees, Layer layer, TaskRan
     for (uint32_t i = range.begin; i < range.end; i++) {
         uint32_t index = own->active.items[i];
         const BoxNode *leaf = &own->nodes.items[index];
-        Seeker seeker = {leaf, &own->notes.items[index], trees->lane_orders,
-                         wide_bounds_splat(box_node_join(leaf)), own->moved.items[index]};
+        Seeker seeker = {leaf, &own->notes.items[index], wide_bounds_splat(box_node_join(leaf)),
+                         own->moved.items[index]};
         for (Layer other = LAYER_STATIC; other < LAYER_COUNT; other++) {
             uint32_t first_own = other < layer ? NO_INDEX : other == layer ? index : 0;
             if (!search_layer(&seeker, &trees->layers[other], first_own, worker)) worker->failed = true;

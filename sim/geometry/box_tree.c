@@ -17,6 +17,16 @@ enum {
     NODES_PER_TASK = 128,
 };
 
+#define PLACED(set, lane)                                                                                      \
+    (((set) >> (lane)&1U) * (lane) << LANE_BITS * __builtin_popcount((set) % (1U << (lane))))
+#define ORDER(set)                                                                                             \
+    (PLACED(set, 1) | PLACED(set, 2) | PLACED(set, 3) | PLACED(set, 4) | PLACED(set, 5) | PLACED(set, 6) |     \
+     PLACED(set, 7))
+#define ORDERS_4(set) ORDER(set), ORDER((set) + 1), ORDER((set) + 2), ORDER((set) + 3)
+#define ORDERS_16(set) ORDERS_4(set), ORDERS_4((set) + 4), ORDERS_4((set) + 8), ORDERS_4((set) + 12)
+#define ORDERS_64(set) ORDERS_16(set), ORDERS_16((set) + 16), ORDERS_16((set) + 32), ORDERS_16((set) + 48)
+const uint32_t LANE_ORDERS[1 << LANES] = {ORDERS_64(0U), ORDERS_64(64U), ORDERS_64(128U), ORDERS_64(192U)};
+
 typedef struct BoxStatistics {
     Bounds centers;
     uint64_t octaves;

@@ -11,6 +11,10 @@
 // The build keeps a tree shallow enough that a walk never has more nodes waiting than this.
 enum { BOX_TREE_STACK = 256 };
 
+// For each set of lanes, their numbers, LANE_BITS to each.
+enum { LANE_BITS = 3 };
+extern const uint32_t LANE_ORDERS[1 << LANES];
+
 // A lane that is not in use holds BOUNDS_EMPTY.
 typedef struct BoxNode {
     Wide3 low, high;

@@ -29,12 +29,19 @@ WIDE_INLINE Bounds wide_bounds_join(WideBounds boxes) {
                     {wide_largest(boxes.high.x), wide_largest(boxes.high.y), wide_largest(boxes.high.z)}};
 }
 
-WIDE_INLINE Bounds box_node_join(const BoxNode *node) { return wide_bounds_join((WideBounds){node->low, node->high}); }
+WIDE_INLINE Bounds box_node_join(const BoxNode *node) {
+    return wide_bounds_join((WideBounds){node->low, node->high});
+}
 
 WIDE_INLINE WideMask box_node_overlaps(const BoxNode *node, WideBounds box) {
     return wide_less_equal(node->low.x, box.high.x) & wide_less_equal(box.low.x, node->high.x) &
            wide_less_equal(node->low.y, box.high.y) & wide_less_equal(box.low.y, node->high.y) &
            wide_less_equal(node->low.z, box.high.z) & wide_less_equal(box.low.z, node->high.z);
+}
+
+// The lanes of the set bits, in front.
+WIDE_INLINE WideInt lanes_in(uint32_t bits) {
+    return (wide_int_splat((int32_t)LANE_ORDERS[bits]) >> WIDE_LANE_NUMBERS * LANE_BITS) & (LANES - 1);
 }
 
 // The lowest lane of a mask's bits, which must not be 0.

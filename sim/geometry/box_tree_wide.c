@@ -8,27 +8,31 @@ WIDE_INLINE uint32_t lanes_met(const BoxNode *node, WideBounds box) {
 
 // Appends the children in the lanes of `hits` to a list with room for eight more, and returns its new count.
 WIDE_INLINE size_t add_children(uint32_t *list, size_t count, const BoxNode *node, uint32_t hits) {
-#pragma GCC unroll 8
-    for (uint32_t lane = 0; lane < LANES; lane++) {
-        list[count] = node->children[lane];
-        count += hits >> lane & 1;
-    }
-    return count;
+    wide_store((float *)list + count, wide_permute(wide_load((const float *)node->children), lanes_in(hits)));
+    return count + (size_t)__builtin_popcount(hits);
 }
 
+// Nodes are taken eight at a time, and no branch depends on one, so that the processor can wait for all at
+// once.
 bool WIDE(box_tree_query_box)(const BoxTree *tree, Bounds box, IndexArray *found) {
     WideBounds wide = wide_bounds_splat(box);
-    uint32_t stack[BOX_TREE_STACK + LANES];
+    uint32_t stack[LANES * (BOX_TREE_STACK + LANES)], taken[LANES];
     stack[0] = 0;
     for (size_t waiting = tree->node_count > 0; waiting;) {
-        assert(waiting <= BOX_TREE_STACK);
-        const BoxNode *node = &tree->nodes[stack[--waiting]];
-        if (!node->leaf)
-            waiting = add_children(stack, waiting, node, lanes_met(node, wide));
-        else if (ARRAY_RESERVE(*found, found->count + LANES))
-            found->count = add_children(found->items, found->count, node, lanes_met(node, wide));
-        else
-            return false;
+        assert(waiting <= (size_t)LANES * BOX_TREE_STACK);
+        if (!ARRAY_RESERVE(*found, found->count + (size_t)LANES * LANES)) return false;
+        size_t count = waiting < LANES ? waiting : LANES, items = found->count;
+        waiting -= count;
+        memcpy(taken, stack + waiting, sizeof taken);
+        for (size_t i = 0; i < count; i++) {
+            const BoxNode *node = &tree->nodes[taken[i]];
+            uint32_t hits = lanes_met(node, wide);
+            size_t met = add_children(stack + waiting, 0, node, hits), in_leaf = met * node->leaf;
+            add_children(found->items, items, node, hits);
+            waiting += met - in_leaf;
+            items += in_leaf;
+        }
+        found->count = items;
     }
     return true;
 }

@@ -33,14 +33,16 @@ static MeshLean lean_of(const Mesh *mesh, const Vec3 *normals, const bool *loose
     float squared = 0;
     for (int k = 0; k < 3; k++)
         outward[k] = vec3_normalize_or(
-            vec3_cross(vec3_sub(corner_of(mesh, triangle, k + 1), corner_of(mesh, triangle, k)), normal), normal);
+            vec3_cross(vec3_sub(corner_of(mesh, triangle, k + 1), corner_of(mesh, triangle, k)), normal),
+            normal);
     for (int k = 0; k < 3; k++) {
         uint32_t vertex = mesh->triangles[triangle].corners[k];
         if (loose[vertex] || mesh->fan_starts[vertex + 1] - mesh->fan_starts[vertex] > LARGEST_FAN) return any;
         for (uint32_t i = mesh->fan_starts[vertex]; i < mesh->fan_starts[vertex + 1]; i++) {
             Vec3 other = normals[mesh->fans[i]];
             squared = float_max(squared, vec3_length_squared(vec3_sub(other, normal)));
-            across = vec3_max(across, vec3_abs(mat3_apply_transposed((Mat3){outward[0], outward[1], outward[2]}, other)));
+            across = vec3_max(
+                across, vec3_abs(mat3_apply_transposed((Mat3){outward[0], outward[1], outward[2]}, other)));
         }
     }
     if (squared > WIDEST_CHORD * WIDEST_CHORD) return any;
@@ -48,7 +50,9 @@ static MeshLean lean_of(const Mesh *mesh, const Vec3 *normals, const bool *loose
     return (MeshLean){{across.x, across.y, across.z}, sqrtf(squared)};
 }
 
-static Vec3 axis_of(const Wide4 *cones, uint32_t lane) { return (Vec3){cones->x[lane], cones->y[lane], cones->z[lane]}; }
+static Vec3 axis_of(const Wide4 *cones, uint32_t lane) {
+    return (Vec3){cones->x[lane], cones->y[lane], cones->z[lane]};
+}
 
 static void set_cone(Wide4 *cones, uint32_t lane, Vec3 axis, float chord) {
     cones->x[lane] = axis.x;

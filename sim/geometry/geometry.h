@@ -48,6 +48,8 @@ typedef struct Hull {
     const HullFace *faces;
     const uint32_t *corners;
     HullEdge *edges;
+    // The edges at vertex v are spokes[spoke_starts[v]] up to spokes[spoke_starts[v + 1]].
+    const uint32_t *spoke_starts, *spokes;
     Vec3 center;        // of the volume
     float inner_radius; // of the largest ball about the centre
 

@@ -89,6 +89,21 @@ static bool copy_facets(Hull *hull, const Facets *facets, const Vec3 *points, co
     return true;
 }
 
+static bool list_spokes(Hull *hull, Arena *arena) {
+    uint32_t *starts = arena_allocate(arena, (size_t)hull->vertex_count + 1, sizeof *starts);
+    uint32_t *spokes = arena_allocate(arena, hull->corner_count, sizeof *spokes);
+    if (!starts || !spokes) return false;
+    for (uint32_t i = 0; i < hull->corner_count; i++) starts[hull->corners[i]]++;
+    for (uint32_t i = 0; i < hull->vertex_count; i++) starts[i + 1] += starts[i];
+    for (uint32_t i = hull->edge_count; i-- > 0;) {
+        spokes[--starts[hull->edges[i].start]] = i;
+        spokes[--starts[hull->edges[i].end]] = i;
+    }
+    hull->spoke_starts = starts;
+    hull->spokes = spokes;
+    return true;
+}
+
 static void set_lane(Wide *x, Wide *y, Wide *z, uint32_t index, Vec3 value) {
     (*x)[index % LANES] = value.x;
     (*y)[index % LANES] = value.y;
@@ -135,7 +150,8 @@ static bool build_hull(Hull *hull, const Facets *facets, const Vec3 *points, uin
                    .edge_count = (uint32_t)facets->sides.count / 2};
     for (size_t i = 0; i < facets->sides.count; i++) numbers[facets->sides.items[i].start] = 1;
     for (uint32_t i = 0; i < count; i++) numbers[i] = numbers[i] ? hull->vertex_count++ : NO_INDEX;
-    bool ok = copy_facets(hull, facets, points, numbers, arena) && allocate_blocks(hull, arena);
+    bool ok = copy_facets(hull, facets, points, numbers, arena) && list_spokes(hull, arena) &&
+              allocate_blocks(hull, arena);
     if (ok) {
         fill_blocks(hull);
         find_center(hull);

@@ -60,26 +60,33 @@ WIDE_INLINE Wide3 edges_of(const Vec3 corners[3]) {
 // Square to both edges, and out of the sheet's triangle; zero if they are parallel.
 WIDE_INLINE Wide3 crossing_axes(Wide3 edges, Wide3 outward, Wide3 own) {
     Wide3 ups = wide3_cross(edges, own);
-    return wide3_keep(wide_greater_equal(wide3_dot(ups, ups), 1e-6F * wide3_dot(edges, edges) * wide3_dot(own, own)),
-                      wide3_select(wide_less(wide3_dot(ups, outward), WIDE_ZERO), wide3_negate(ups), ups));
+    return wide3_keep(
+        wide_greater_equal(wide3_dot(ups, ups), 1e-6F * wide3_dot(edges, edges) * wide3_dot(own, own)),
+        wide3_select(wide_less(wide3_dot(ups, outward), WIDE_ZERO), wide3_negate(ups), ups));
 }
 
 // Returns the widest gap.
-WIDE_INLINE float measure_axes(Axes *axes, const SurfaceVisit *visit, const BodyTriangle *piece, const SurfaceFacet *facet) {
-    const Vec3 faces[3] = {facet->normal, vec3_scale(facet->normal, visit->sheet.geometry->mesh ? -1 : 0), vec3_negate(piece->normal)};
+WIDE_INLINE float measure_axes(Axes *axes, const SurfaceVisit *visit, const BodyTriangle *piece,
+                               const SurfaceFacet *facet) {
+    const Vec3 faces[3] = {facet->normal, vec3_scale(facet->normal, visit->sheet.geometry->mesh ? -1 : 0),
+                           vec3_negate(piece->normal)};
     const WideInt first_three = {0, 0, 0, 0, 1, 2, 0, 1}, of_sheet[2] = {{0, 0, 0, 0, 1, 1, 1, 2}, {2, 2}},
                   of_body[2] = {{0, 0, 1, 2, 0, 1, 2, 0}, {1, 2}};
     Wide3 edges = edges_of(facet->corners), own = edges_of(piece->corners), outward = lanes_of(facet->outward),
           inward = wide3_negate(lanes_of(piece->outward));
-    axes->ups[0] = wide3_select(wide_first_lanes(AXIS_SHEET_EDGES), lanes_of(faces),
-                                wide3_select(wide_first_lanes(AXIS_BODY_EDGES), pick(outward, first_three), pick(inward, first_three)));
+    axes->ups[0] = wide3_select(
+        wide_first_lanes(AXIS_SHEET_EDGES), lanes_of(faces),
+        wide3_select(wide_first_lanes(AXIS_BODY_EDGES), pick(outward, first_three), pick(inward, first_three)));
     for (int i = 0; i < 2; i++)
-        axes->ups[i + 1] = wide3_unit_or_zero(crossing_axes(pick(edges, of_sheet[i]), pick(outward, of_sheet[i]), pick(own, of_body[i])));
-    axes->ups[1] = wide3_select(wide_first_lanes(AXIS_CROSSINGS - LANES), wide3_splat(vec3_negate(piece->outward[2])), axes->ups[1]);
+        axes->ups[i + 1] = wide3_unit_or_zero(
+            crossing_axes(pick(edges, of_sheet[i]), pick(outward, of_sheet[i]), pick(own, of_body[i])));
+    axes->ups[1] = wide3_select(wide_first_lanes(AXIS_CROSSINGS - LANES),
+                                wide3_splat(vec3_negate(piece->outward[2])), axes->ups[1]);
     axes->ups[2] = wide3_keep(wide_first_lanes(2), axes->ups[2]);
     for (int i = 0; i < AXIS_BLOCKS; i++) {
         Wide3 ups = axes->ups[i];
-        axes->gaps[i] = wide_select(wide_greater(wide3_dot(ups, ups), WIDE_ZERO),
+        axes->gaps[i] =
+            wide_select(wide_greater(wide3_dot(ups, ups), WIDE_ZERO),
                         piece_lowest(piece, ups) - corners_highest(facet->corners, ups), wide_splat(-INFINITY));
     }
     return wide_largest(wide_max(wide_max(axes->gaps[0], axes->gaps[1]), axes->gaps[2]));
@@ -167,14 +174,16 @@ static void load_leaning(const MeshVisit *meshes, uint32_t from, uint32_t count,
     Wide4 leans;
     if (sheet->geometry->mesh) {
         float *rows[LANES];
-        for (int lane = 0; lane < LANES; lane++) rows[lane] = (float *)&sheet->geometry->mesh->leans[block->facets.indices[lane]];
+        for (int lane = 0; lane < LANES; lane++)
+            rows[lane] = (float *)&sheet->geometry->mesh->leans[block->facets.indices[lane]];
         leans = wide_load_rows(rows, 0);
     } else {
         Wide bend = WIDE_ZERO;
         for (int k = 0; k < 3; k++) {
             Wide run = wide3_dot(block->facets.wings[k], block->facets.outward[k]),
                  rise = wide_abs(wide3_dot(block->facets.wings[k], block->facets.normal));
-            bend = wide_max(bend, wide_select(wide_greater(run, WIDE_ZERO), 3 * rise / run, wide_splat(MESH_ANY_WAY)));
+            bend = wide_max(
+                bend, wide_select(wide_greater(run, WIDE_ZERO), 3 * rise / run, wide_splat(MESH_ANY_WAY)));
         }
         leans = (Wide4){bend, bend, bend, wide_min(bend, wide_splat(MESH_ANY_WAY))};
     }
@@ -196,29 +205,35 @@ typedef struct Shadow {
 } Shadow;
 
 WIDE_INLINE Shadow shadow_of(const Wide3 corners[3], Wide3 direction, Wide3 origin) {
-    Wide a = wide3_dot(corners[0], direction), b = wide3_dot(corners[1], direction), c = wide3_dot(corners[2], direction),
-         level = wide3_dot(origin, direction);
+    Wide a = wide3_dot(corners[0], direction), b = wide3_dot(corners[1], direction),
+         c = wide3_dot(corners[2], direction), level = wide3_dot(origin, direction);
     return (Shadow){wide_min(wide_min(a, b), c) - level, wide_max(wide_max(a, b), c) - level};
 }
 
 // The longest way within a cone from a triangle to another, which has these heights over it.
 WIDE_INLINE Wide longest_way(const MeshVisit *meshes, Shadow heights, Wide chord) {
     Wide widened = chord + meshes->leeway, cosine = wide_max(1 - widened * widened / 2, wide_splat(1e-9F));
-    return wide_min(wide_max(heights.high, -heights.low) / cosine, wide_splat(float_max(meshes->visit.margin, meshes->backing)));
+    return wide_min(wide_max(heights.high, -heights.low) / cosine,
+                    wide_splat(float_max(meshes->visit.margin, meshes->backing)));
 }
 
 WIDE_INLINE WideMask may_touch(const MeshVisit *meshes, const BodyTriangle *piece, const LeaningBlock *block) {
     const FacetBlock *facets = &block->facets;
-    const Wide3 corners[3] = {wide3_splat(piece->corners[0]), wide3_splat(piece->corners[1]), wide3_splat(piece->corners[2])};
+    const Wide3 corners[3] = {wide3_splat(piece->corners[0]), wide3_splat(piece->corners[1]),
+                              wide3_splat(piece->corners[2])};
     Shadow above = shadow_of(corners, facets->normal, facets->corners[0]),
            ahead = shadow_of(facets->corners, wide3_splat(piece->normal), corners[0]);
     Wide slop = wide_splat(meshes->visit.slop);
-    Wide backed = wide_min(above.low, wide3_dot(facets->normal, wide3_sub(wide3_splat(piece->backing), facets->corners[0])));
-    WideMask cross = wide_less(wide_max(wide_max(above.low, -above.high), wide_max(ahead.low, -ahead.high)), WIDE_ZERO);
-    WideMask near = facets->used & wide_less_equal(wide_max(backed, ahead.low), wide_splat(meshes->visit.margin)) &
-                    (cross | may_face(facets->normal, block->chord, piece->normal, piece->lean.chord + meshes->leeway));
+    Wide backed = wide_min(
+        above.low, wide3_dot(facets->normal, wide3_sub(wide3_splat(piece->backing), facets->corners[0])));
+    WideMask cross =
+        wide_less(wide_max(wide_max(above.low, -above.high), wide_max(ahead.low, -ahead.high)), WIDE_ZERO);
+    WideMask near =
+        facets->used & wide_less_equal(wide_max(backed, ahead.low), wide_splat(meshes->visit.margin)) &
+        (cross | may_face(facets->normal, block->chord, piece->normal, piece->lean.chord + meshes->leeway));
     if (!wide_any(near)) return near;
-    Wide from_sheet = longest_way(meshes, above, block->chord), from_body = longest_way(meshes, ahead, wide_splat(piece->lean.chord));
+    Wide from_sheet = longest_way(meshes, above, block->chord),
+         from_body = longest_way(meshes, ahead, wide_splat(piece->lean.chord));
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++)
         near &= wide_less_equal(shadow_of(corners, facets->outward[k], facets->corners[k]).low,
@@ -228,8 +243,8 @@ WIDE_INLINE WideMask may_touch(const MeshVisit *meshes, const BodyTriangle *piec
     return near;
 }
 
-// Lists the sheet's triangles that a node of the body's tree may touch, but no more than is `enough`. Its box is
-// along the sheet's axes.
+// Lists the sheet's triangles that a node of the body's tree may touch, but no more than is `enough`. Its box
+// is along the sheet's axes.
 static uint32_t find_facing(MeshVisit *meshes, const BoxNode *own, Bounds box, uint32_t enough) {
     SurfaceVisit *visit = &meshes->visit;
     Vec3 axis = {0, 1, 0}, zero = {0}, one = vec3_splat(1);
@@ -242,11 +257,13 @@ static uint32_t find_facing(MeshVisit *meshes, const BoxNode *own, Bounds box, u
     Vec3 up = vec3_min(vec3_max(vec3_add(vec3_splat(chord), axis), zero), one),
          down = vec3_min(vec3_max(vec3_sub(vec3_splat(chord), axis), zero), one);
     box = bounds_grow(box, visit->slop);
-    Bounds reach = {vec3_sub(box.low, vec3_max(vec3_scale(down, visit->margin), vec3_scale(up, meshes->backing))),
-                    vec3_add(box.high, vec3_max(vec3_scale(up, visit->margin), vec3_scale(down, meshes->backing)))};
+    Bounds reach = {
+        vec3_sub(box.low, vec3_max(vec3_scale(down, visit->margin), vec3_scale(up, meshes->backing))),
+        vec3_add(box.high, vec3_max(vec3_scale(up, visit->margin), vec3_scale(down, meshes->backing)))};
     const Mesh *mesh = visit->sheet.geometry->mesh;
     if (!mesh) return WIDE(sheet_gather)(&visit->sheet, visit->scratch, &reach, NULL);
-    WideBounds near = wide_bounds_splat(bounds_at(visit->sheet.origin, reach)), inside = wide_bounds_splat(bounds_at(visit->sheet.origin, box));
+    WideBounds near = wide_bounds_splat(bounds_at(visit->sheet.origin, reach)),
+               inside = wide_bounds_splat(bounds_at(visit->sheet.origin, box));
     IndexArray *found = &visit->scratch->triangles;
     uint32_t stack[BOX_TREE_STACK];
     found->count = stack[0] = 0;
@@ -254,8 +271,9 @@ static uint32_t find_facing(MeshVisit *meshes, const BoxNode *own, Bounds box, u
         const Wide4 *cones = &mesh->cones[stack[--waiting]];
         const BoxNode *node = &mesh->tree.nodes[stack[waiting]];
         if (!scratch_check(visit->scratch, ARRAY_RESERVE(*found, found->count + 2 * (size_t)LANES))) return 0;
-        FOR_EACH_LANE(lane, box_node_overlaps(node, inside) |
-                                (box_node_overlaps(node, near) & may_face(wide3_from4(*cones), cones->w, axis, chord)))
+        FOR_EACH_LANE(
+            lane, box_node_overlaps(node, inside) |
+                      (box_node_overlaps(node, near) & may_face(wide3_from4(*cones), cones->w, axis, chord)))
         *(node->leaf ? &found->items[found->count++] : &stack[waiting++]) = node->children[lane];
     }
     return (uint32_t)found->count;
@@ -279,7 +297,8 @@ static void place_piece(const MeshVisit *meshes, const FacetBlock *block, int la
 static void collide_leaf(MeshVisit *meshes, const BoxNode *leaf, uint32_t count) {
     FacetBlock own;
     BodyTriangle pieces[LANES];
-    for (uint32_t lane = 0; lane < LANES; lane++) own.indices[lane] = (int32_t)leaf->children[lane < leaf->count ? lane : 0];
+    for (uint32_t lane = 0; lane < LANES; lane++)
+        own.indices[lane] = (int32_t)leaf->children[lane < leaf->count ? lane : 0];
     WIDE(sheet_load_mesh)(&meshes->own, &own);
     WIDE(sheet_load_edges)(&meshes->own, &own);
     for (uint32_t lane = 0; lane < leaf->count; lane++) place_piece(meshes, &own, (int)lane, &pieces[lane]);
@@ -299,11 +318,14 @@ static void collide_leaf(MeshVisit *meshes, const BoxNode *leaf, uint32_t count)
 // Around the boxes of a node's lanes, once they are turned.
 WIDE_INLINE Bounds turned_bounds(const BoxNode *node, const Mat3 *rotation) {
     Wide half = wide_splat(0.5F);
-    Wide3 center = wide_mat3_apply(wide_mat3_splat(*rotation), wide3_scale(wide3_add(node->low, node->high), half)),
-          size = wide_mat3_apply(wide_mat3_splat(mat3_abs(*rotation)), wide3_scale(wide3_sub(node->high, node->low), half));
+    Wide3 center =
+              wide_mat3_apply(wide_mat3_splat(*rotation), wide3_scale(wide3_add(node->low, node->high), half)),
+          size = wide_mat3_apply(wide_mat3_splat(mat3_abs(*rotation)),
+                                 wide3_scale(wide3_sub(node->high, node->low), half));
     WideMask used = wide_first_lanes((int32_t)node->count);
     WideBounds none = wide_bounds_splat(BOUNDS_EMPTY);
-    return wide_bounds_join((WideBounds){wide3_select(used, wide3_sub(center, size), none.low), wide3_select(used, wide3_add(center, size), none.high)});
+    return wide_bounds_join((WideBounds){wide3_select(used, wide3_sub(center, size), none.low),
+                                         wide3_select(used, wide3_add(center, size), none.high)});
 }
 
 void WIDE(collide_meshes)(ShapePair *shapes) {
@@ -316,9 +338,11 @@ void WIDE(collide_meshes)(ShapePair *shapes) {
     uint32_t stack[BOX_TREE_STACK] = {0}, waiting = 1;
     while (waiting) {
         const BoxNode *node = &body->mesh->tree.nodes[stack[--waiting]];
-        uint32_t count = find_facing(&meshes, node, turned_bounds(node, &meshes.visit.body.rotation), node->leaf ? UINT32_MAX : 1);
+        uint32_t count = find_facing(&meshes, node, turned_bounds(node, &meshes.visit.body.rotation),
+                                     node->leaf ? UINT32_MAX : 1);
         if (count && node->leaf) collide_leaf(&meshes, node, count);
-        for (uint32_t lane = 0; count && !node->leaf && lane < node->count; lane++) stack[waiting++] = node->children[lane];
+        for (uint32_t lane = 0; count && !node->leaf && lane < node->count; lane++)
+            stack[waiting++] = node->children[lane];
     }
     WIDE(visit_finish)(&meshes.visit);
 }

@@ -103,7 +103,7 @@ WIDE_INLINE RoutedPair route_pair(NarrowScratch *scratch, const NarrowPair *pair
                              RESUMING[pair->cache->words[3] % COUNT_OF(RESUMING)]};
     bool vast = (pair->b->kind == GEOMETRY_BOX) & (pair->b->reach > 2 * CROP_REACHES * pair->a->reach);
     return (RoutedPair){((a > b) | vast) ? adapt(scratch, pair, index, a > b) : pair,
-                        routes[second == FAMILY_POLYHEDRON]};
+                        .route = routes[second == FAMILY_POLYHEDRON]};
 }
 
 static void collide_one(NarrowScratch *scratch, const NarrowPair *pair, ShapePairTest *test,
@@ -123,22 +123,65 @@ static Test test_of(uint32_t route) {
     return (Test){TESTS[route / RESUMPTIONS][FAMILY_POLYHEDRON].one, RESUMING_TESTS[route % RESUMPTIONS]};
 }
 
+WIDE_INLINE void fill_batch(PairBatch *batch, const NarrowScratch *scratch, const uint32_t *chosen,
+                            uint32_t count, NarrowResult *results) {
+    batch->count = count < LANES ? count : LANES;
+#pragma GCC unroll 8
+    for (uint32_t lane = 0; lane < LANES; lane++) {
+        uint32_t index = chosen[lane * (lane < count)];
+        batch->pairs[lane] = scratch->routed.items[index].pair;
+        batch->results[lane] = &results[index];
+    }
+}
+
+// Two boxes are as quick to test in full, and a face with many corners cannot be resumed.
+static bool suits_search(const NarrowPair *pair) {
+    const Hull *a = pair->a->hull, *b = pair->b->hull;
+    return (a || b) && !geometry_is_round(pair->a) && (!a || a->most_corners <= OUTLINE_CORNERS) &&
+           (!b || b->most_corners <= OUTLINE_CORNERS);
+}
+
+// `lost` takes the unsettled pairs that suit a search for new features, if it is not NULL.
 static void collide_route(NarrowScratch *scratch, Test test, const uint32_t *chosen, uint32_t count,
-                          NarrowResult *results) {
+                          NarrowResult *results, IndexArray *lost) {
     for (uint32_t from = 0; from < count; from += LANES) {
         PairBatch batch;
-        batch.count = count - from < LANES ? count - from : LANES;
-#pragma GCC unroll 8
-        for (uint32_t lane = 0; lane < LANES; lane++) {
-            uint32_t index = chosen[from + lane * (lane < batch.count)];
-            batch.pairs[lane] = scratch->routed.items[index].pair;
-            batch.results[lane] = &results[index];
-        }
+        fill_batch(&batch, scratch, chosen + from, count - from, results);
         uint32_t left = test.eight ? test.eight(scratch, &batch) : (1U << batch.count) - 1;
-        for (; left && test.one; left &= left - 1)
-            collide_one(scratch, batch.pairs[__builtin_ctz(left)], test.one,
-                        batch.results[__builtin_ctz(left)]);
+        for (; left && test.one; left &= left - 1) {
+            int lane = __builtin_ctz(left);
+            if (lost && suits_search(batch.pairs[lane])) {
+                uint32_t index = lost->items[lost->count++] = chosen[from + (uint32_t)lane];
+                scratch->routed.items[index].axis = wide3_lane(batch.axes, lane);
+            } else {
+                collide_one(scratch, batch.pairs[lane], test.one, batch.results[lane]);
+            }
+        }
     }
+}
+
+// Finds the lost pairs new features, and resumes them from those: faces from the front of the order, and edges
+// from its back.
+static void collide_lost(NarrowScratch *scratch, NarrowResult *results) {
+    uint32_t count = (uint32_t)scratch->lost.count, *order = scratch->order.items, faces = 0, edges = count;
+    for (uint32_t from = 0; from < count; from += LANES) {
+        const uint32_t *lost = scratch->lost.items + from;
+        PairBatch batch;
+        fill_batch(&batch, scratch, lost, count - from, results);
+        for (uint32_t lane = 0; lane < LANES; lane++)
+            wide3_set_lane(&batch.axes, (int)lane,
+                           scratch->routed.items[lost[lane * (lane < batch.count)]].axis);
+        uint32_t left = WIDE(find_features)(scratch, &batch);
+        for (uint32_t lane = 0; lane < batch.count; lane++) {
+            if (left >> lane & 1)
+                collide_one(scratch, batch.pairs[lane], WIDE(collide_polyhedra), batch.results[lane]);
+            else
+                order[batch.pairs[lane]->cache->words[3] == MEMORY_EDGES ? --edges : faces++] = lost[lane];
+        }
+    }
+    collide_route(scratch, (Test){WIDE(collide_polyhedra), WIDE(resume_face)}, order, faces, results, NULL);
+    collide_route(scratch, (Test){WIDE(collide_polyhedra), WIDE(resume_edges)}, order + edges, count - edges,
+                  results, NULL);
 }
 
 #ifndef NDEBUG
@@ -159,9 +202,9 @@ static bool results_are_sound(const NarrowResult *results, uint32_t count, const
 
 bool WIDE(narrow_collide)(NarrowScratch *scratch, const NarrowPair *pairs, uint32_t count,
                           NarrowResult *results, ManifoldArray *manifolds) {
-    scratch->adapted.count = 0;
-    if (!ARRAY_RESERVE(scratch->order, count) || !ARRAY_RESERVE(scratch->routed, count) ||
-        !ARRAY_RESERVE(scratch->adapted, count))
+    scratch->adapted.count = scratch->lost.count = 0;
+    if (!ARRAY_RESERVE(scratch->lost, count) || !ARRAY_RESERVE(scratch->order, count) ||
+        !ARRAY_RESERVE(scratch->routed, count) || !ARRAY_RESERVE(scratch->adapted, count))
         return false;
     scratch->manifolds = manifolds;
     scratch->out_of_memory = false;
@@ -180,7 +223,8 @@ bool WIDE(narrow_collide)(NarrowScratch *scratch, const NarrowPair *pairs, uint3
     for (uint32_t route = 0; route < ROUTE_COUNT; route++)
         if (starts[route] < starts[route + 1])
             collide_route(scratch, test_of(route), order + starts[route], starts[route + 1] - starts[route],
-                          results);
+                          results, route >= GROUP_COUNT ? &scratch->lost : NULL);
+    if (scratch->lost.count) collide_lost(scratch, results);
     for (size_t i = 0; i < scratch->adapted.count; i++) {
         const AdaptedPair *adapted = &scratch->adapted.items[i];
         NarrowResult result = results[adapted->index];

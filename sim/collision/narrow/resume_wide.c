@@ -2,28 +2,18 @@
 // The remembered face or edges give a direction. It is still the best if it parts the shapes, or if a pair of
 // points is as far apart as the shapes' shadows on it. The few pairs where it is not are left to a search.
 #include "sim/collision/narrow/overlap_lanes.h"
-#include "sim/collision/narrow/pair_lanes.h"
 #include "sim/collision/narrow/segment.h"
-#include "sim/collision/narrow/shape_pair.h"
+#include "sim/collision/narrow/shape_lanes.h"
 
 // A pair that parts by less than this many margins is likely to meet again with the same features.
 #define FORGETTING_MARGINS 2
 // A round shape's direction is exact as long as its core is outside, which this share of its radius ensures.
 #define SUNK_SHARE 0.9F
 
-// A box is a stretched cube, and the core of a sphere or capsule a cube stretched to nothing but along Y.
-typedef struct Shapes {
-    const Hull *hulls[LANES];
-    WideMat3 rotation;
-    Wide3 position, scale;
-    Wide radius, reach, thickness;
-    WideMask is_hull;
-} Shapes;
-
 // `up` leads from the window's shape to the subject's.
 typedef struct ResumedPairs {
     NarrowScratch *scratch;
-    const PairBatch *batch;
+    PairBatch *batch;
     PairLanes lanes;
     Shapes window, subject;
     WideMask window_is_first;
@@ -32,28 +22,8 @@ typedef struct ResumedPairs {
     Wide gap;
 } ResumedPairs;
 
-WIDE_INLINE void load_shapes(Shapes *shapes, const NarrowScratch *scratch, float *const geometries[LANES],
-                             Wide4 orientation, Wide3 position) {
-    Wide4 round = pair_lanes_sizes(geometries, offsetof(Geometry, kind)),
-          half = pair_lanes_sizes(geometries, offsetof(Geometry, half_length)),
-          sizes = pair_lanes_sizes(geometries, offsetof(Geometry, thickness) - 3 * sizeof(float));
-#pragma GCC unroll 8
-    for (int lane = 0; lane < LANES; lane++) {
-        const Hull *own = ((const Geometry *)geometries[lane])->hull, *choices[] = {&scratch->cube, own};
-        shapes->hulls[lane] = choices[own != NULL];
-    }
-    shapes->is_hull = wide_int_equal((WideInt)round.x, wide_int_splat(GEOMETRY_CONVEX));
-    shapes->rotation = wide_mat3_from_quat(orientation);
-    shapes->position = position;
-    shapes->scale =
-        wide3_select(shapes->is_hull, wide3_splat(vec3_splat(1)), (Wide3){half.y, half.z + half.x, half.w});
-    shapes->radius = round.y;
-    shapes->reach = sizes.z;
-    shapes->thickness = sizes.w;
-}
-
 // The window belongs to the second shape, unless a face of the first is remembered.
-WIDE_INLINE void start_meeting(ResumedPairs *resumed, NarrowScratch *scratch, const PairBatch *batch) {
+WIDE_INLINE void start_meeting(ResumedPairs *resumed, NarrowScratch *scratch, PairBatch *batch) {
     PairLanes *lanes = &resumed->lanes;
     pair_lanes_load(lanes, batch);
     float *caches[LANES], *windows[LANES], *subjects[LANES];
@@ -80,10 +50,7 @@ WIDE_INLINE void start_meeting(ResumedPairs *resumed, NarrowScratch *scratch, co
     load_shapes(&resumed->subject, scratch, subjects,
                 wide4_select(first, lanes->orientation_b, lanes->orientation_a),
                 wide3_keep(first, lanes->offset));
-    // As shape_pair_slop.
-    Wide thinnest = wide_min(resumed->window.thickness, resumed->subject.thickness);
-    lanes->slop = wide_max(wide_min(lanes->slop, thinnest / THINNEST_SLOPS),
-                           LEAST_SLOP_SHARE * wide_min(resumed->window.reach, resumed->subject.reach));
+    lanes->slop = shapes_slop(&resumed->window, &resumed->subject, lanes->slop);
 }
 
 // The shapes' greatest dot products with the directions.
@@ -107,14 +74,15 @@ WIDE_INLINE void measure_gap(ResumedPairs *resumed) {
 
 // Settles the pairs that are apart, and returns the others.
 WIDE_INLINE WideMask settle_apart(const ResumedPairs *resumed) {
-    const PairBatch *batch = resumed->batch;
+    PairBatch *batch = resumed->batch;
+    batch->axes = wide3_select(resumed->window_is_first, resumed->up, wide3_negate(resumed->up));
     WideMask apart = wide_greater(resumed->gap, resumed->lanes.margin);
     Wide clearance = wide_keep(apart, resumed->gap);
     for (uint32_t lane = 0; lane < batch->count; lane++) batch->results[lane]->clearance = clearance[lane];
     return ~apart & wide_first_lanes((int32_t)batch->count);
 }
 
-uint32_t WIDE(resume_axis)(NarrowScratch *scratch, const PairBatch *batch) {
+uint32_t WIDE(resume_axis)(NarrowScratch *scratch, PairBatch *batch) {
     ResumedPairs resumed;
     start_meeting(&resumed, scratch, batch);
     Wide3 between =
@@ -122,11 +90,6 @@ uint32_t WIDE(resume_axis)(NarrowScratch *scratch, const PairBatch *batch) {
     resumed.up = wide3_select(wide_int_equal(resumed.memory, wide_int_splat(MEMORY_AXIS)), resumed.up, between);
     measure_gap(&resumed);
     return wide_mask_bits(settle_apart(&resumed));
-}
-
-WIDE_INLINE Wide3 shapes_point(const Shapes *shapes, float *const vertices[LANES]) {
-    Wide3 local = wide3_mul(wide3_from4(wide_load_rows(vertices, 0)), shapes->scale);
-    return wide3_add(shapes->position, wide_mat3_apply(shapes->rotation, local));
 }
 
 WIDE_INLINE Wide3 shapes_normal(const Shapes *shapes, const HullFace *const faces[LANES]) {
@@ -199,7 +162,7 @@ WIDE_INLINE void write_manifolds(const ResumedPairs *resumed, const ChosenLanes 
         point.z += wide_keep(~resumed->window_is_first, point.w);
         wide_store_rows(rows, 4 * i, wide4_from3(wide_mat3_apply(*view, wide3_from4(point)), point.w));
     }
-    Wide3 normal = wide3_select(resumed->window_is_first, resumed->up, wide3_negate(resumed->up));
+    Wide3 normal = resumed->batch->axes;
     wide_store_rows(rows, offsetof(Manifold, normal) / sizeof(float), wide4_from3(normal, (Wide)chosen->count));
     const PairBatch *batch = resumed->batch;
     for (uint32_t lane = 0; lane < batch->count; lane++) {
@@ -254,9 +217,8 @@ static WideMask touch(const ResumedPairs *resumed, const Features *features, boo
 }
 
 WIDE_INLINE void forget_far_features(const ResumedPairs *resumed) {
-    Wide3 axis = wide3_select(resumed->window_is_first, resumed->up, wide3_negate(resumed->up));
     FOR_EACH_LANE(lane, wide_greater(resumed->gap, FORGETTING_MARGINS * resumed->lanes.margin))
-    cache_remember_axis(resumed->batch->pairs[lane]->cache, wide3_lane(axis, lane));
+    cache_remember_axis(resumed->batch->pairs[lane]->cache, wide3_lane(resumed->batch->axes, lane));
 }
 
 // Finds the face that each subject turns to the window, and returns its least height along `up`.
@@ -280,7 +242,7 @@ WIDE_INLINE Wide find_facing_faces(const ResumedPairs *resumed, Features *featur
     return wide3_dot(shapes->position, resumed->up) - wide_gather(extents, WIDE_LANE_NUMBERS);
 }
 
-uint32_t WIDE(resume_face)(NarrowScratch *scratch, const PairBatch *batch) {
+uint32_t WIDE(resume_face)(NarrowScratch *scratch, PairBatch *batch) {
     ResumedPairs resumed;
     Features features;
     start_meeting(&resumed, scratch, batch);
@@ -331,7 +293,7 @@ WIDE_INLINE void choose_beside(const HullFace *faces[LANES], const EdgeLanes *ed
     for (int lane = 0; lane < LANES; lane++) faces[lane] = edges->faces[right[lane] & 1][lane];
 }
 
-uint32_t WIDE(resume_edges)(NarrowScratch *scratch, const PairBatch *batch) {
+uint32_t WIDE(resume_edges)(NarrowScratch *scratch, PairBatch *batch) {
     ResumedPairs resumed;
     EdgeLanes window, subject;
     start_meeting(&resumed, scratch, batch);

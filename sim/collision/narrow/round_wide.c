@@ -39,7 +39,7 @@ static void finish_rounds(NarrowScratch *scratch, const NarrowPair *pair, Vec3 c
     WIDE(shape_pair_finish)(&shapes, &normal, separation);
 }
 
-uint32_t WIDE(collide_rounds)(NarrowScratch *scratch, const PairBatch *batch) {
+uint32_t WIDE(collide_rounds)(NarrowScratch *scratch, PairBatch *batch) {
     PairLanes lanes;
     pair_lanes_load(&lanes, batch);
     Wide4 a = pair_lanes_sizes(lanes.a, offsetof(Geometry, radius)),

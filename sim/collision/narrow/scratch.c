@@ -27,6 +27,7 @@ void narrow_scratch_destroy(NarrowScratch *scratch) {
     ARRAY_FREE(scratch->adapted);
     ARRAY_FREE(scratch->routed);
     ARRAY_FREE(scratch->order);
+    ARRAY_FREE(scratch->lost);
     ARRAY_FREE(scratch->triangles);
     ARRAY_FREE(scratch->rows);
     ARRAY_FREE(scratch->points);

@@ -32,6 +32,7 @@ typedef struct AdaptedPair {
 typedef struct RoutedPair {
     const NarrowPair *pair;
     uint32_t route;
+    Vec3 axis; // of a lost one, as its old features had it
 } RoutedPair;
 
 struct NarrowScratch {
@@ -41,11 +42,12 @@ struct NarrowScratch {
     BoxHull boxes[2];
     Arena arena;
     IndexArray order;           // the call's pairs, route by route
+    IndexArray lost;            // those with a hull whose features are no longer the nearest
     IndexArray triangles, rows; // near a shape; the rows are a heightfield's
     PointArray points;
     ARRAY(SurfaceContact) contacts;
     ARRAY(float) outlines;
-    ARRAY(Wide) heights;      // of a hull's vertices over eight triangles
+    ARRAY(Wide) heights;      // of a hull's vertices over eight ridges
     ManifoldArray *manifolds; // the call's output
     bool out_of_memory;       // since the call began
 };

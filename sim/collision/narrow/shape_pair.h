@@ -40,11 +40,15 @@ typedef struct PairBatch {
     const NarrowPair *pairs[LANES];
     NarrowResult *results[LANES];
     uint32_t count;
+    Wide3 axes; // from the first shape to the second, as the remembered features have them
 } PairBatch;
 
 // Each tests a batch at once, and fills its results. Returns a bit for each pair that it could not settle.
-typedef uint32_t LaneTest(NarrowScratch *scratch, const PairBatch *batch);
+typedef uint32_t LaneTest(NarrowScratch *scratch, PairBatch *batch);
 LaneTest WIDE(collide_rounds), WIDE(resume_axis), WIDE(resume_face), WIDE(resume_edges);
+// Has pairs of polyhedra remember the features that seem nearest, and fills no results. Returns those that need
+// their full test whatever those are.
+LaneTest WIDE(find_features);
 
 // A slop that is a fair part of a shape's thickness would let thin shapes slip past each other, and one under
 // the rounding of its size is no slop at all.

@@ -72,6 +72,11 @@ uint32_t WIDE(sheet_gather)(SurfaceFrame *sheet, NarrowScratch *scratch, const B
                                                       bounds_at(sheet->origin, *box), cache, triangles) &&
                                          ARRAY_RESERVE(*triangles, triangles->count + LANES)))
         return 0;
+    const Mesh *mesh = sheet->geometry->mesh;
+    for (size_t i = 0; mesh && i < triangles->count; i++) {
+        __builtin_prefetch(&mesh->triangles[triangles->items[i]]);
+        __builtin_prefetch(&mesh->wings[3 * (size_t)triangles->items[i] + 1]);
+    }
     return (uint32_t)triangles->count;
 }
 
@@ -189,13 +194,28 @@ static bool rises(Vec3 way, Vec3 up) {
     return rise > 0 && rise * rise > SHEET_LEEWAY * SHEET_LEEWAY * vec3_length_squared(way);
 }
 
-static bool is_mesh_peak(const Mesh *mesh, uint32_t vertex, Vec3 up) {
-    for (uint32_t i = mesh->fan_starts[vertex]; i < mesh->fan_starts[vertex + 1]; i++) {
-        const uint32_t *corners = mesh->triangles[mesh->fans[i]].corners;
+// A neighbour that does not share the vertex is known only by its wing.
+static bool is_mesh_peak(const Mesh *mesh, uint32_t triangle, uint32_t vertex, Vec3 up) {
+    const uint32_t *fan = mesh->fans + mesh->fan_starts[vertex],
+                   *end = mesh->fans + mesh->fan_starts[vertex + 1];
+    for (const uint32_t *from = fan; from < end; from += LANES) {
+        WideMask rising = {0};
         for (size_t k = 0; k < 3; k++) {
-            if (rises(vec3_sub(mesh->vertices[corners[k]], mesh->vertices[vertex]), up)) return false;
-            // A neighbour that does not share the vertex is known only by its wing.
-            Vec3 wing = mesh->wings[3 * (size_t)mesh->fans[i] + k];
+            float *rows[LANES];
+#pragma GCC unroll 8
+            for (int lane = 0; lane < LANES; lane++)
+                rows[lane] =
+                    (float *)&mesh->vertices[mesh->triangles[from[lane * (lane < end - from)]].corners[k]];
+            Wide3 way = wide3_sub(wide3_from4(wide_load_rows(rows, 0)), wide3_splat(mesh->vertices[vertex]));
+            Wide rise = wide3_dot(way, wide3_splat(up));
+            rising |= wide_greater(rise * wide_abs(rise), SHEET_LEEWAY * SHEET_LEEWAY * wide3_dot(way, way));
+        }
+        if (wide_any(rising)) return false;
+    }
+    for (; mesh->leans[triangle].chord == MESH_ANY_WAY && fan < end; fan++) {
+        const uint32_t *corners = mesh->triangles[*fan].corners;
+        for (size_t k = 0; k < 3; k++) {
+            Vec3 wing = mesh->wings[3 * (size_t)*fan + k];
             bool at_vertex = corners[k] == vertex || corners[(k + 1) % 3] == vertex;
             if (at_vertex && vec3_length_squared(wing) > MESH_LOOSE_WING && rises(wing, up)) return false;
         }
@@ -225,7 +245,7 @@ static bool is_field_peak(const SurfaceFrame *sheet, int32_t column, int32_t row
 
 bool WIDE(sheet_is_peak)(const SurfaceFrame *sheet, uint32_t triangle, int corner, const Vec3 *up) {
     const Mesh *mesh = sheet->geometry->mesh;
-    if (mesh) return is_mesh_peak(mesh, mesh->triangles[triangle].corners[corner], *up);
+    if (mesh) return is_mesh_peak(mesh, triangle, mesh->triangles[triangle].corners[corner], *up);
     uint32_t cells = sheet->geometry->heightfield->columns - 1, half = triangle % 2;
     return is_field_peak(sheet, (int32_t)(triangle / 2 % cells + (half ^ (corner == 2))),
                          (int32_t)(triangle / 2 / cells + (half ^ (corner == 1))), *up);

@@ -75,18 +75,21 @@ void WIDE(visit_finish)(SurfaceVisit *visit) {
 WIDE_INLINE WideMask is_over(const SurfaceVisit *visit, const View *view, Wide3 point, Wide gaps, float inset) {
     WideMask now = view->live,
              later = view->live & wide_greater(gaps, WIDE_ZERO) & wide_less(gaps, view->approach);
-    Wide3 landing =
-        wide3_add_scaled(point, wide3_splat(visit->travel), wide_keep(later, gaps / view->approach));
-    Wide overlap = visit->slop - wide_min(gaps, WIDE_ZERO);
+    Wide overlap = visit->slop - wide_min(gaps, WIDE_ZERO), room[3];
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
         Wide wedge =
             wide_fma(wide_max(gaps, WIDE_ZERO), view->bends[k], wide_splat(TOLERANCE_SHARE * visit->slop));
-        Wide allowed =
-            wide_select(view->proud[k], wide_select(view->gentle, wedge, wide_splat(-inset)), overlap);
-        now &= wide_less_equal(view_beyond_edge(view, k, point), allowed);
-        later &= wide_less_equal(view_beyond_edge(view, k, landing), allowed);
+        room[k] = wide_select(view->proud[k], wide_select(view->gentle, wedge, wide_splat(-inset)), overlap) -
+                  view_beyond_edge(view, k, point);
+        now &= wide_greater_equal(room[k], WIDE_ZERO);
     }
+    if (!wide_any(later)) return now;
+        // It lands after gaps / approach of the travel.
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++)
+        later &= wide_less_equal(wide3_dot(view->block.outward[k], wide3_splat(visit->travel)) * gaps,
+                                 room[k] * view->approach);
     return now | later;
 }
 
@@ -97,29 +100,27 @@ WIDE_INLINE void add_lanes(SurfaceVisit *visit, const View *view, WideMask mask,
 }
 
 // A corner that is deep under a triangle may have come in from the side, so it is left to the full test.
-static void offer_corners(SurfaceVisit *visit, const View *view, WideMask mask, const Wide3 *corners) {
+WIDE_INLINE void offer_corners(SurfaceVisit *visit, const View *view, WideMask mask, const Wide3 *corners) {
     Wide gaps = wide3_dot(view->up, *corners) - view->level;
     mask &= wide_less_equal(gaps, view->margin);
     WideMask deep = wide_less(gaps, wide_splat(view->sunk ? -INFINITY : -DEEP_SLOPS * visit->slop));
     mask &= ~deep | view->gentle;
     if (!wide_any(mask)) return;
     mask &= is_over(visit, view, *corners, gaps, view->sunk ? 0 : visit->slop);
+    if (!wide_any(mask)) return;
     visit->deep |= wide_any(mask & deep);
     add_lanes(visit, view, mask, *corners, gaps);
 }
 
 static void offer_hull(SurfaceVisit *visit, const View *view) {
     const Hull *hull = visit->body.hull;
-    if (!scratch_check(visit->scratch, ARRAY_RESERVE(visit->scratch->heights, hull->vertex_count))) return;
     WideMat3 rotation = wide_mat3_splat(visit->body.rotation);
     Wide3 up = wide_mat3_apply_transposed(rotation, view->up);
-    Wide highest = wide_select(view->live, view->margin, wide_splat(-INFINITY)),
-         *heights = visit->scratch->heights.items;
+    Wide highest = wide_select(view->live, view->margin, wide_splat(-INFINITY));
     for (uint32_t from = 0; from < hull->vertex_count; from += 32) {
         uint32_t low = 0, count = hull->vertex_count - from < 32 ? hull->vertex_count - from : 32;
         for (uint32_t i = 0; i < count; i++) {
-            Wide height = heights[from + i] =
-                wide3_dot(up, wide3_splat(hull->vertices[from + i])) - view->level;
+            Wide height = wide3_dot(up, wide3_splat(hull->vertices[from + i])) - view->level;
             low |= (uint32_t)wide_any(wide_less_equal(height, highest)) << i;
         }
         for (; low; low &= low - 1) {
@@ -128,7 +129,6 @@ static void offer_hull(SurfaceVisit *visit, const View *view) {
             offer_corners(visit, view, view->live, &corner);
         }
     }
-    WIDE(ridges_collide)(visit, view, heights);
 }
 
 // Each rim's lowest point; and for an end that faces the triangle, fixed points round its rim.
@@ -319,6 +319,8 @@ static bool visit_triangles(SurfaceVisit *visit, uint32_t count, Vec3 center, Ve
     View view;
     bool doubt = false;
     view.sunk = !vec3_is_zero(way_out);
+    Ridges ridges;
+    if (visit->skims) WIDE(ridges_start)(&ridges, visit, &center);
     for (uint32_t from = 0; from < count; from += LANES) {
         WIDE(sheet_load)(&visit->sheet, visit->scratch, from, count, &view.block);
         doubt |= face_shape(visit, &view, center, way_out);
@@ -329,8 +331,11 @@ static bool visit_triangles(SurfaceVisit *visit, uint32_t count, Vec3 center, Ve
             continue;
         }
         (visit->body.hull ? offer_hull : offer_cylinder)(visit, &view);
+        if (wide_any(view.gentle & (view.proud[0] | view.proud[1] | view.proud[2])))
+            WIDE(ridges_add)(&ridges, visit, &view);
         offer_whole_triangles(visit, &view);
     }
+    if (visit->skims) WIDE(ridges_finish)(&ridges, visit);
     return doubt;
 }
 

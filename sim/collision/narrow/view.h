@@ -26,6 +26,27 @@ WIDE_INLINE Wide view_margin(const SurfaceVisit *visit, Wide approach) {
     return visit->margin - visit->directed + wide_clamp(approach, WIDE_ZERO, wide_splat(visit->directed));
 }
 
-// Adds the contacts of a polyhedron's edges and faces with the ridges and peaks of the gentle triangles.
-// `heights` are those of its vertices above the triangles' planes.
-void WIDE(ridges_collide)(SurfaceVisit *visit, const View *view, const Wide *heights);
+// The ridges of the gentle triangles, packed until they fill the lanes. Each has a float in every row.
+enum {
+    RIDGE_START,
+    RIDGE_WAY = 3,
+    RIDGE_UP = 6,
+    RIDGE_OUTWARD = 9,
+    RIDGE_BEND = 12,
+    RIDGE_TRIANGLE,
+    RIDGE_CORNER,
+    RIDGE_ROWS
+};
+
+typedef struct Ridges {
+    float rows[RIDGE_ROWS][2 * LANES];
+    uint32_t count, peak_count;
+    Vec3 center; // the shape's
+    Vec3 bias;   // a ridge belongs to the triangle that this direction leaves by it
+    Wide3 peaks; // the last that were tried
+} Ridges;
+
+// These add the contacts of a polyhedron's edges and faces with those ridges and their peaks.
+void WIDE(ridges_start)(Ridges *ridges, const SurfaceVisit *visit, const Vec3 *center);
+void WIDE(ridges_add)(Ridges *ridges, SurfaceVisit *visit, const View *view);
+void WIDE(ridges_finish)(Ridges *ridges, SurfaceVisit *visit);

@@ -111,6 +111,35 @@ Test(narrow_property, convex_pairs_have_the_true_distance_and_depth) {
     workbench_close(&bench);
 }
 
+static Geometry round_hull(Workbench *bench, uint32_t count) {
+    Vec3 points[300];
+    for (uint32_t i = 0; i < count; i++) points[i] = vec3_scale(some_direction(&bench->seed), 0.5F);
+    Geometry hull;
+    Error error = {0};
+    cr_assert(geometry_convex(&hull, points, count, &bench->arena, &error));
+    return hull;
+}
+
+// Each turn is large enough that the remembered features are no longer the nearest.
+Test(narrow_property, large_hulls_that_roll_on_each_other_keep_the_true_distance) {
+    Workbench bench = workbench_open(6);
+    for (uint32_t count = 12; count <= 300; count *= 5) {
+        Geometry first = round_hull(&bench, count), second = round_hull(&bench, count);
+        NarrowPair pair = some_pair(&bench, &first, &second, 1, 0);
+        uint32_t missed = 0;
+        for (int i = 0; i < TRIALS; i++) {
+            Vec3 turn = some_vector(&bench.seed, -0.1F, 0.1F);
+            Quat *turned = i % 2 ? &pair.orientation_a : &pair.orientation_b;
+            *turned = quat_normalize(quat_mul((Quat){turn.x, turn.y, turn.z, 1}, *turned));
+            approach(&pair, dvec3_scale(pair.offset, -1 / dvec3_length(pair.offset)),
+                     random_between(&bench.seed, -0.003, 0.02));
+            check_distance(&bench, &pair, &missed);
+        }
+        cr_expect_leq(missed, count == 12 ? TRIALS / 10 : 0, "%u points: %u missed", count, missed);
+    }
+    workbench_close(&bench);
+}
+
 // The best of many directions, each improved by small turns: a reference that shares no code with the search.
 static double widest_gap(Workbench *bench, const NarrowPair *pair) {
     ConvexShape a = distance_shape(pair->a, (DVec3){0}, pair->orientation_a),
@@ -195,6 +224,78 @@ Test(narrow_property, a_closed_mesh_is_as_deep_as_the_hull_that_it_covers) {
         double found = workbench_collide(&bench, &pair);
         cr_expect(found >= 3 * wanted - 0.002 && found <= wanted / 2 + 0.001, "trial %d: %g, not %g", i, found,
                   wanted);
+    }
+    workbench_close(&bench);
+}
+
+// Its tube of radius 0.1 goes round Y at 0.3.
+static Geometry ring(Workbench *bench, uint32_t sides) {
+    enum { MOST_VERTICES = 48 * 16 };
+    Vec3 vertices[MOST_VERTICES];
+    Triangle triangles[2 * MOST_VERTICES];
+    uint32_t rows = sides / 3, count = sides * rows, dropped;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t side = i / rows, row = i % rows, up = side * rows + (row + 1) % rows;
+        float around = 6.2831853F * (float)side / (float)sides, over = 6.2831853F * (float)row / (float)rows,
+              radius = 0.3F + 0.1F * cosf(over);
+        vertices[i] = (Vec3){radius * cosf(around), 0.1F * sinf(over), radius * sinf(around)};
+        triangles[i] = (Triangle){{i, up, (i + rows) % count}};
+        triangles[count + i] = (Triangle){{up, (up + rows) % count, (i + rows) % count}};
+    }
+    Geometry mesh;
+    Error error = {0};
+    cr_assert(geometry_mesh(
+        &mesh,
+        (Mesh){
+            .vertex_count = count, .triangle_count = 2 * count, .vertices = vertices, .triangles = triangles},
+        &dropped, &bench->arena, &error));
+    return mesh;
+}
+
+// The distance from a's triangles to b's, by trying every pair whose boxes are within `most`.
+static double distance_of_triangles(const NarrowPair *pair, double most) {
+    const Mesh *mesh = pair->a->mesh;
+    SurfaceTriangleArray near = {0};
+    for (const Triangle *triangle = mesh->triangles; triangle < mesh->triangles + mesh->triangle_count;
+         triangle++) {
+        DVec3 at[3];
+        Bounds box = BOUNDS_EMPTY;
+        for (int k = 0; k < 3; k++) {
+            at[k] = world_pose_unapply(
+                (WorldPose){pair->offset, pair->orientation_b},
+                dvec3_from(quat_rotate(pair->orientation_a, mesh->vertices[triangle->corners[k]])));
+            box = bounds_include(box, vec3_from(at[k]));
+        }
+        ConvexShape own = distance_triangle(at[0], at[1], at[2]);
+        near.count = 0;
+        cr_assert(geometry_triangles(pair->b, bounds_grow(box, (float)most), isa_fastest(), &near));
+        for (size_t i = 0; i < near.count; i++) {
+            const Vec3 *corners = near.items[i].corners;
+            ConvexShape other =
+                distance_triangle(dvec3_from(corners[0]), dvec3_from(corners[1]), dvec3_from(corners[2]));
+            bool cross;
+            most = fmin(most, distance_between(&own, &other, &cross).distance);
+        }
+    }
+    ARRAY_FREE(near);
+    return most;
+}
+
+// The gap is along a normal that a face or two edges give, and so may be less than the distance.
+Test(narrow_property, concave_meshes_have_a_contact_where_they_are_nearest) {
+    Workbench bench = workbench_open(7);
+    Geometry shapes[] = {ring(&bench, 12), ring(&bench, 48), workbench_field(&bench, 24, 4, hills), {0}};
+    shapes[3] = workbench_soup(&bench, &shapes[2], 0);
+    for (int i = 0; i < TRIALS / 3; i++) {
+        NarrowPair pair = workbench_pair(&bench, &shapes[i % 2], &shapes[i / 2 % 4], (DVec3){0.1, -0.9, 0.05});
+        pair.orientation_a = some_rotation(&bench.seed);
+        if (i / 2 % 4 < 2) pair.orientation_b = some_rotation(&bench.seed);
+        pair.slop = 0.0005F;
+        double wanted;
+        while ((wanted = distance_of_triangles(&pair, 0.03)) > 0.001) pair.offset.y += wanted - 0.0005;
+        double found = workbench_collide(&bench, &pair);
+        cr_expect(found <= wanted + pair.slop / 4 && found >= wanted / 2 - pair.slop, "trial %d: %g, not %g", i,
+                  found, wanted);
     }
     workbench_close(&bench);
 }
