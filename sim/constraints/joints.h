@@ -96,6 +96,8 @@ typedef struct JointBlock {
     float astray; // 1 if it may be out of place by more than a substep's drift
     Vec3 moment;  // of that impulse, about the anchor
     float broke;  // 1 if it gave way in the last stride
+    float pull;   // of its spring when it is swept in a loop, as a load: see joint_prepare_wide.c
+    float padding[3];
 
     Wrench recent;      // over as much of the time before as counts towards breaking
     float most_impulse; // in all that time; infinite if it cannot break
@@ -105,6 +107,7 @@ typedef struct JointBlock {
     uint32_t bodies[2];     // a static body is replaced by the world's
     bool motorized, bouncy; // a drive asks for a velocity, or there is an effort; a limit has restitution
     bool soft;              // all its rows are springs
+    bool detour;            // it is not on the shortest way of a body to a support
     bool passive, tabled;   // some row has friction, damping, an armature or an effort; or follows a table
     DVec3 fixed_anchors[2]; // the anchor in the world, on a side that is the world's
 } JointBlock;

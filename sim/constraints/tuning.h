@@ -14,6 +14,7 @@
 #define TUNE_LAST_BOUNCE 0.05F   // the height of the lowest bounce
 #define TUNE_STRUCK 0.03F        // the change in a substep's travel at which a patch is solved again at once
 #define TUNE_FOLLOWED 0.05F      // the motion in the longest step from which a contact follows its bodies
+#define TUNE_BURIED 5.0F         // no spring sees any of such an overlap: those of a trapped body would fight
 #define TUNE_AT_REST 0.01F       // the most that a body may move while it waits to sleep
 
 // Sweeps go on while the last one changed the energy by over these many tolerances of the first, plus the
@@ -66,6 +67,7 @@ enum { TUNE_MOST_SUBSTEPS = 64 };     // in one step, whose motion is summed in 
 #define TUNE_COST_MEMORY 1.0F    // the direct solver's trouble
 #define TUNE_IMPACT_MEMORY 0.05F // an impact, whose wave may be yet to come back
 #define TUNE_LOAD_MEMORY 0.2F    // a load
+#define TUNE_TRAP_MEMORY 0.25F   // an overlap that no effort could lessen; it is tried again after this
 #define TUNE_LOAD_RISE 0.02F     // the lack of one, in the strain energy
 // Or substeps, if those are over sooner.
 #define TUNE_LOAD_SUBSTEPS 384.0F // a load: it has to pass through a stack in them

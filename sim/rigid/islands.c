@@ -131,10 +131,12 @@ static bool closes_loop(IslandNode *nodes, uint32_t a, uint32_t b) {
 static void join_all(const Rigid *rigid) {
     IslandNode *nodes = rigid->islands.nodes;
     const ConstraintArray *joints = &rigid->joint_records.listed;
-    for (Constraint *joint = joints->items; joint < joints->items + joints->count; joint++)
-        joint->closes_loop = joint->kind == CONSTRAINT_COUPLING ||
-                             rigid->joints.blocks.items[joint->item].soft ||
-                             closes_loop(nodes, joint->a, joint->b);
+    for (uint32_t detour = 0; detour < 2; detour++)
+        for (Constraint *joint = joints->items; joint < joints->items + joints->count; joint++)
+            if (joint->detour == detour)
+                joint->closes_loop = joint->kind == CONSTRAINT_COUPLING ||
+                                     rigid->joints.blocks.items[joint->item].soft ||
+                                     closes_loop(nodes, joint->a, joint->b);
     for (const Constraint *joint = joints->items; joint < joints->items + joints->count; joint++) {
         join(nodes, joint->a, joint->b, 1);
         for (int k = 0; joint->kind == CONSTRAINT_COUPLING && k < COUPLING_BODIES; k++)

@@ -12,6 +12,7 @@ typedef struct Tries {
     uint32_t count;
     float growth, tree_error, limit_error, pushed_error, gain; // of the last that they failed
     float rate;         // that contacts which sank too far have asked for
+    bool stuck;         // a push was, and has been given more effort
     bool direct_failed; // it was too dense, or did not converge
 } Tries;
 

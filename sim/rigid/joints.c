@@ -53,10 +53,47 @@ static bool may_have_springs(const Joints *joints, uint32_t index) {
     return false;
 }
 
+// Marks the joints of a block on the way out from a body that is held, and queues the bodies that they reach.
+static void reach_out(Rigid *rigid, uint32_t index, bool *reached, IndexArray *queue) {
+    const Joint *joint = &rigid->joints.list[index];
+    JointBlock *block = &rigid->joints.blocks.items[joint->first_block];
+    if (joint->block_count == 0 || block->soft || reached[block->bodies[0]] == reached[block->bodies[1]])
+        return;
+    uint32_t body = block->bodies[reached[block->bodies[0]]];
+    reached[body] = true;
+    queue->items[queue->count++] = body;
+    block->detour = false;
+}
+
+// Loads mostly take the shortest ways to a support, so the trees of joints, which are solved exactly, are to
+// follow those. A search by breadth finds them.
+static bool find_detours(Rigid *rigid) {
+    const JointRecords *records = &rigid->joint_records;
+    size_t count = rigid->scene->bodies.count + 1;
+    bool *reached = memory_allocate(count, sizeof *reached);
+    IndexArray queue = {0};
+    bool done = reached && ARRAY_RESERVE(queue, count);
+    for (size_t i = 0; done && i < count; i++) reached[i] = rigid->bodies[i].kind != BODY_DYNAMIC;
+    for (size_t i = 0; i < rigid->joints.blocks.count; i++) rigid->joints.blocks.items[i].detour = true;
+    for (uint32_t i = 0; done && i < rigid->scene->joints.count; i++) {
+        const JointBlock *block = &rigid->joints.blocks.items[rigid->joints.list[i].first_block];
+        if (rigid->joints.list[i].block_count > 0 && (rigid->bodies[block->bodies[0]].kind != BODY_DYNAMIC ||
+                                                      rigid->bodies[block->bodies[1]].kind != BODY_DYNAMIC))
+            reach_out(rigid, i, reached, &queue);
+    }
+    for (size_t i = 0; i < queue.count; i++)
+        for (uint32_t k = records->first_of_body[queue.items[i]];
+             k < records->first_of_body[queue.items[i] + 1]; k++)
+            reach_out(rigid, records->of_body[k], reached, &queue);
+    free(reached);
+    ARRAY_FREE(queue);
+    return done;
+}
+
 bool joints_create_records(Rigid *rigid) {
     JointRecords *records = &rigid->joint_records;
     records->list = memory_allocate(rigid->scene->joints.count, sizeof *records->list);
-    if (!records->list || !index_by_body(rigid)) return false;
+    if (!records->list || !index_by_body(rigid) || !find_detours(rigid)) return false;
     for (uint32_t i = 0; i < rigid->scene->joints.count; i++) {
         const SceneJoint *source = &rigid->scene->joints.items[i];
         bool breakable = source->break_force < INFINITY || source->break_torque < INFINITY;
@@ -177,7 +214,8 @@ static bool list_joint(const Rigid *rigid, uint32_t index, uint32_t body, Constr
         if (!ARRAY_PUSH(*listed, (Constraint){.a = block->bodies[0],
                                               .b = block->bodies[1],
                                               .item = i,
-                                              .kind = (CONSTRAINT_FIRST_JOINT + block->shape) & 0x3fffffff}))
+                                              .kind = (CONSTRAINT_FIRST_JOINT + block->shape) & 0x1fffffff,
+                                              .detour = block->detour}))
             return false;
     }
     return true;

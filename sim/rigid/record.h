@@ -17,6 +17,7 @@ typedef struct EffortMemory {
     float recent_loss; // of energy in one stride, for each kilogram
     float factorings;  // that a direct solution has lately taken, beyond the first
     float direct_time; // seconds for which its joints are still to be solved directly
+    float trap_time;   // and for which nothing more is to be spent on an overlap that would not yield
 } EffortMemory;
 
 // How long a body has been near one place, and how far it is from there.

@@ -42,7 +42,8 @@ static void survey_bodies(const Rigid *rigid, Island *island, IslandPlan *plan) 
                                       float_min(plan->memory.direct_load, record->effort.direct_load),
                                       float_max(plan->memory.recent_loss, record->effort.recent_loss),
                                       float_max(plan->memory.factorings, record->effort.factorings),
-                                      float_max(plan->memory.direct_time, record->effort.direct_time)};
+                                      float_max(plan->memory.direct_time, record->effort.direct_time),
+                                      float_max(plan->memory.trap_time, record->effort.trap_time)};
         if (!rigid->has_own_solver) continue;
         plan->position_iterations =
             count_max(plan->position_iterations, rigid->scene->bodies.items[members[i]].position_iterations);
@@ -196,9 +197,10 @@ static float share_loads(const Rigid *rigid, const Island *island, IslandPlan *p
         strain_energy += loads.classes[i].strain_energy;
         left -= loads.classes[i].count;
         float rate = float_max(least, rate_for_loads(rigid, &loads, load, strain_energy));
-        float cost =
-            rate * (sweep_cost + TUNE_DIRECT_COST * (1 + plan->memory.factorings) *
-                                     (float)(left + (left || effort->direct_joints ? plan->joint_count : 0)));
+        float direct = left ? (1 + plan->memory.factorings) * (float)(left + plan->joint_count)
+                       : effort->direct_joints ? (float)plan->joint_count
+                                               : 0,
+              cost = rate * (sweep_cost + TUNE_DIRECT_COST * direct);
         if (left && plan->tries.direct_failed) continue;
         float cut = left ? ldexpf(2, (int)i) : INFINITY,
               weighed = cut == plan->memory.direct_load && !plan->cold ? cost / TUNE_HYSTERESIS : cost;

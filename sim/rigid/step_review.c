@@ -119,7 +119,7 @@ static void review_rolling(const Rigid *rigid, const Island *island, IslandPlan 
 
 // What sinks too far gets more substeps for as long as those help. When they do not, it bears more than sweeps
 // can pass on, and goes to the direct solver; and then so does what sinks next. So do contacts that sweeps
-// leave unsolved, or that throw a landing back.
+// leave unsolved, or that throw a landing back; but not while a body is known to be trapped.
 static bool review_contacts(const Rigid *rigid, const Island *island, IslandPlan *plan, float rate) {
     const Outcome *outcome = &island->outcome;
     Tries *tries = &plan->tries;
@@ -136,6 +136,8 @@ static bool review_contacts(const Rigid *rigid, const Island *island, IslandPlan
         tries->growth = outcome->growth;
         return true;
     }
+    if (plan->memory.trap_time > 0 && outcome->error.value > TUNE_BURIED * tolerance) return false;
+    tries->stuck |= outcome->stuck;
     bool unsolved = (outcome->stalled && outcome->residual > tolerance) || outcome->jammed || outcome->stuck;
     if (plan->effort.direct_troubled)
         return (sank || rebounds || unsolved || outcome->growth > tolerance / 4) && outcome->newly_troubled > 0;

@@ -77,7 +77,11 @@ static void settle_island(Rigid *rigid, RigidWorker *worker, uint32_t index, Eff
                                   float_max(-island->outcome.gain / island->mass,
                                             plan->memory.recent_loss / (1 + effort.time / TUNE_IMPACT_MEMORY)),
                                   plan->memory.factorings / (1 + effort.time / TUNE_COST_MEMORY),
-                                  float_max(plan->memory.direct_time - effort.time, 0)};
+                                  float_max(plan->memory.direct_time - effort.time, 0),
+                                  float_max(plan->memory.trap_time - effort.time, 0)};
+    if (plan->tries.stuck && island->outcome.error.value > TUNE_BURIED * rigid->scene->solver.tolerance &&
+        (island->outcome.stuck || plan->tries.pushed_error > 0))
+        plan->memory.trap_time = TUNE_TRAP_MEMORY;
     plan->drowsy = rigid->scene->solver.sleep && !plan->driven;
     for (uint32_t i = 0; i < island->body_count; i++) {
         settle_body(rigid, worker, members[i], plan);

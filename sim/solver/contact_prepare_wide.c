@@ -222,7 +222,8 @@ WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, 
     Wide sag =
         wide_keep(swept, wide_splat(solver->bias > 0 ? SAG_ALLOWANCE * time * time / TUNE_STIFFNESS : 0));
     Wide pressing = WIDE_ZERO, room = solver->problem->settings->tolerance * facts.x;
-    Wide deepest = (solver->effort.converges ? DEEPEST_SAG : INFINITY) * room;
+    Wide deepest = (solver->effort.converges ? DEEPEST_SAG : INFINITY) * room,
+         buried = (solver->effort.converges ? TUNE_BURIED : INFINITY) * room;
     WideMask overlapping = {0}, firm = ~contact_is_soft(batch);
     Wide whole = force[0] + force[1] + force[2] + force[3];
     WideMask loaded = swept & wide_greater(whole, WIDE_ZERO);
@@ -244,7 +245,8 @@ WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, 
         point->mass = wide_keep(real, 1.0F / (own + point->compliance));
         point->impulse = wide_keep(real, force[i] * (time / 2));
         point->yielding = solver->compliance * time * own * force[i] * steady;
-        Wide excess = -separation[i] - wide_min(own * force[i] * sag, deepest);
+        Wide excess = -separation[i] -
+                      wide_keep(wide_greater(separation[i], -buried), wide_min(own * force[i] * sag, deepest));
         WideMask pushed =
             real & firm &
             wide_greater(excess, wide_select(loaded, PUSHED_EXCESS * room, SMALLEST_EXCESS * facts.y)) &

@@ -20,7 +20,7 @@ typedef struct RowLaw {
 typedef struct RowBatch {
     Row row; // but for the three of MEASURE_POINT, which the kernels handle whole
     Wide impulse;
-    Wide excess; // the part of its error that is left to the push
+    Wide excess; // the part of its error that the substeps leave alone
     Wide change; // of the impulse, in a sweep up the tree
     Wide pivot, factor[BLOCK_ROWS];
     Motion parent_response, child_response;
@@ -55,6 +55,7 @@ typedef struct JointBatch {
     Wide growth, locked_growth;              // of its error in the substeps, and in its locked rows alone
     Wide work;                               // the most that its drives and springs can have done
     WideMask broken;                         // in this step
+    WideMask astray;                         // its excess is the push's to remove
     float *blocks[LANES], *free_rows[LANES]; // a spare lane has the first block again
     BlockFrames frames;
     RowBatch rows[]; // those that are solved

@@ -151,6 +151,13 @@ WIDE_INLINE void add_to_drive_totals(JointBatch *batch, RowCounts counts, bool l
 // The rounding error of a row, in radians or as a share of its block's span.
 #define JOINT_ROUNDING 1e-6F
 
+// In tolerances a second. As for a contact, it is too slow to throw a body by more than TUNE_RETURN_HOP.
+WIDE_INLINE Wide return_speed(const Solver *solver, const JointBatch *batch) {
+    float fall =
+        TUNE_RETURN_HOP * 2 * vec3_length(solver->problem->gravity) / solver->problem->settings->tolerance;
+    return wide_max(wide_splat(TUNE_RETURN_SPEED), wide_sqrt(fall / batch->size));
+}
+
 WIDE_INLINE WideMask limit_is_hard(const RowBatch *row) {
     return wide_equal(row->limit_stiffness + row->limit_damping, WIDE_ZERO);
 }

@@ -127,13 +127,6 @@ WIDE_INLINE Wide stop_floor(const Solver *solver, const RowBatch *row, Closing c
     return wide_max(wide_select(limit_is_hard(row), hard, soft), none);
 }
 
-// As for a contact: too slow to throw a body by more than TUNE_RETURN_HOP.
-WIDE_INLINE Wide return_rate(const Solver *solver, const JointBatch *batch) {
-    float fall =
-        TUNE_RETURN_HOP * 2 * vec3_length(solver->problem->gravity) / solver->problem->settings->tolerance;
-    return wide_max(wide_splat(TUNE_RETURN_SPEED), wide_sqrt(fall / batch->size)) * (1 / AT_STOP);
-}
-
 // A hard limit with no room between its ends is a locked row.
 WIDE_INLINE void set_limit_law(const Solver *solver, RowBatch *row, Closing closing, Wide value, Wide bend,
                                Wide unit) {
@@ -169,7 +162,7 @@ WIDE_INLINE void set_laws(const Solver *solver, uint32_t index, const JointShape
         solver->substep_time / 2,
         float_max(1 - ROUNDING_RETURN / solver->problem->settings->tolerance * solver->substep_time, 0),
         WIDE_ZERO,
-        return_rate(solver, batch)};
+        return_speed(solver, batch) * (1 / AT_STOP)};
     Curving curving = drifts ? find_curving(solver, batch) : (Curving){0};
     UNROLLED
     for (int i = 0; i < counts.solved; i++) {

@@ -27,7 +27,8 @@ typedef struct Constraint {
         Patch *patch;
         uint32_t item; // the joint block or coupling
     };
-    uint32_t kind : 30;       // CONSTRAINT_FIRST_JOINT plus the shape, for a joint block
+    uint32_t kind : 29;       // CONSTRAINT_FIRST_JOINT plus the shape, for a joint block
+    uint32_t detour : 1;      // see JointBlock
     uint32_t closes_loop : 1; // a joint that is in no tree
     uint32_t troubled : 1;    // a contact that a try at the step has left unsolved, or that gave energy back
     float load, strain_energy;
