@@ -1,5 +1,5 @@
-// Each leaf with a moved proxy walks the trees once for all eight of its lanes. When two such leaves meet, the
-// one that comes first, by layer and then by index, takes their pairs.
+// Each leaf with a moved proxy walks the trees once for all its moved lanes. Of two moved proxies, the
+// one whose leaf comes first, by layer and then by index, takes their pair.
 //
 // Which lanes overlap cannot be predicted, so no branch depends on it: every list is written eight entries at a
 // time, with the wanted ones in front, and grows by their number.
@@ -24,17 +24,16 @@ WIDE_INLINE uint32_t lanes_met(const Seeker *seeker, const BroadLayer *layer, ui
     return wide_mask_bits(met);
 }
 
-// Lists the slots of the proxies that meet the seeker's box, and counts them. Active leaves before `first_own`
-// have taken their pairs with the seeker already.
+// Lists the slots of the proxies that meet the seeker's box, and counts them. Moved ones in leaves before
+// `first_own` take their pairs themselves.
 WIDE_INLINE uint32_t find_slots(const Seeker *seeker, const BroadLayer *layer, uint32_t first_own,
                                 uint32_t *queue, uint32_t *slots) {
     uint32_t queued = 1, found = 0;
     queue[0] = 0;
     for (uint32_t next = 0; next < queued; next++) {
-        uint32_t index = queue[next], taken = (index < first_own) & (layer->moved.items[index] != 0);
+        uint32_t index = queue[next], taken = layer->moved.items[index] & (0U - (index < first_own));
         const BoxNode *node = &layer->nodes.items[index];
-        uint32_t bits = lanes_met(seeker, layer, index) & (taken - 1),
-                 count = (uint32_t)__builtin_popcount(bits);
+        uint32_t bits = lanes_met(seeker, layer, index) & ~taken, count = (uint32_t)__builtin_popcount(bits);
         // A branch's children are numbered in a row.
         uint32_t in_leaf = 0U - node->leaf, first = (index * LANES & in_leaf) | (node->children[0] & ~in_leaf);
         WideInt entries = lanes_in(bits) + (int32_t)first;
@@ -68,10 +67,9 @@ WIDE_INLINE BroadPair *pair_with_slots(const Seeker *seeker, const BroadLayer *l
         WideMask met = box_node_overlaps(seeker->leaf, wide_bounds_splat(box_node_lane(other, lane)));
         WideMask kin =
             grouped & wide_int_equal(own, wide_int_splat(layer->notes.items[index].aggregates[lane]));
-        uint32_t moved = seeker->moved | (0U - ((uint32_t)layer->moved.items[index] >> lane & 1U));
-        // Within the seeker's own leaf, the higher lane takes a pair.
-        uint32_t allowed = ((1U << lane) - 1) | (0U - (other != seeker->leaf));
-        uint32_t bits = wide_mask_bits(met & ~kin) & moved & allowed;
+        // Of two that have moved in the seeker's own leaf, the lower lane takes the pair.
+        uint32_t rival = (other == seeker->leaf) & seeker->moved >> lane;
+        uint32_t bits = wide_mask_bits(met & ~kin) & seeker->moved & (((1U << lane) - 1) | (rival - 1));
         write_pairs(seeker, bits, other->children[lane], pairs);
         pairs += __builtin_popcount(bits);
     }
@@ -97,7 +95,9 @@ void WIDE(broad_trees_pair_leaves)(const BroadTrees *trees, Layer layer, TaskRan
     for (uint32_t i = range.begin; i < range.end; i++) {
         uint32_t index = own->active.items[i];
         const BoxNode *leaf = &own->nodes.items[index];
-        Seeker seeker = {leaf, &own->notes.items[index], wide_bounds_splat(box_node_join(leaf)),
+        WideMask moved = -(wide_int_splat(own->moved.items[index]) >> WIDE_LANE_NUMBERS & 1);
+        Seeker seeker = {leaf, &own->notes.items[index],
+                         wide_bounds_splat(wide_bounds_join((WideBounds){leaf->low, leaf->high}, moved)),
                          own->moved.items[index]};
         for (Layer other = LAYER_STATIC; other < LAYER_COUNT; other++) {
             uint32_t first_own = other < layer ? NO_INDEX : other == layer ? index : 0;

@@ -23,14 +23,15 @@ WIDE_INLINE WideMask wide_bounds_contain(WideBounds outer, WideBounds inner) {
     return wide_greater_equal(wide_min(wide_min(room.x, room.y), room.z), WIDE_ZERO);
 }
 
-// Around all the lanes.
-WIDE_INLINE Bounds wide_bounds_join(WideBounds boxes) {
-    return (Bounds){{wide_smallest(boxes.low.x), wide_smallest(boxes.low.y), wide_smallest(boxes.low.z)},
-                    {wide_largest(boxes.high.x), wide_largest(boxes.high.y), wide_largest(boxes.high.z)}};
+WIDE_INLINE Bounds wide_bounds_join(WideBounds boxes, WideMask lanes) {
+    WideBounds none = wide_bounds_splat(BOUNDS_EMPTY);
+    Wide3 low = wide3_select(lanes, boxes.low, none.low), high = wide3_select(lanes, boxes.high, none.high);
+    return (Bounds){{wide_smallest(low.x), wide_smallest(low.y), wide_smallest(low.z)},
+                    {wide_largest(high.x), wide_largest(high.y), wide_largest(high.z)}};
 }
 
 WIDE_INLINE Bounds box_node_join(const BoxNode *node) {
-    return wide_bounds_join((WideBounds){node->low, node->high});
+    return wide_bounds_join((WideBounds){node->low, node->high}, wide_int_splat(-1));
 }
 
 WIDE_INLINE WideMask box_node_overlaps(const BoxNode *node, WideBounds box) {

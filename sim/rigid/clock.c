@@ -164,14 +164,21 @@ Vec3 clock_look_back(const Rigid *rigid, uint32_t index, Vec3 *velocity) {
     return vec3_sub(rigid->bodies[index].stride_travel, then.travel);
 }
 
+// For two estimates of one orientation, which are near each other.
+static Quat blend(Quat a, Quat b, float share) {
+    a = quat_scale(a, 1 - share);
+    b = quat_scale(b, quat_dot(a, b) < 0 ? -share : share);
+    return quat_normalize((Quat){a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w});
+}
+
 Twist clock_step_back(const Rigid *rigid, uint32_t index, Body *body) {
     Passing then = pass(rigid, index);
     Twist undone = {vec3_sub(body->stride_travel, then.travel), vec3_sub(body->stride_turn, then.turn)};
     Vec3 own = vec3_lerp(quat_unrotate(body->stride_orientation, body->stride_spin),
                          quat_unrotate(body->orientation, body->angular_velocity), then.change);
     body->center = dvec3_offset(body->center, vec3_negate(undone.linear));
-    body->orientation = quat_slerp(quat_turned(body->stride_orientation, then.turn),
-                                   quat_turned(body->orientation, vec3_negate(undone.angular)), then.change);
+    body->orientation = blend(quat_turned(body->stride_orientation, then.turn),
+                              quat_turned(body->orientation, vec3_negate(undone.angular)), then.change);
     body->velocity = then.velocity;
     body->angular_velocity = quat_rotate(body->orientation, own);
     body_obey_locks(body);

@@ -1,5 +1,8 @@
 #include "sim/rigid/islands.h"
 
+#include <string.h>
+
+#include "sim/base/hash.h"
 #include "sim/base/sort.h"
 #include "sim/rigid/state.h"
 
@@ -8,6 +11,7 @@
 enum { GROUP_SIZE = 300, LARGEST_GROUP = 800 };
 // An island is halved for as long as the halves have this many contacts.
 enum { REGION_CONTACTS = 450 };
+enum { PAIRS_PER_TASK = 1024 };
 
 bool islands_create(Islands *islands, size_t body_count) {
     islands->nodes = memory_allocate(body_count, sizeof *islands->nodes);
@@ -25,7 +29,7 @@ void islands_free(Islands *islands) {
     ARRAY_FREE(islands->touching);
     ARRAY_FREE(islands->limiting);
     ARRAY_FREE(islands->bonds);
-    ARRAY_FREE(islands->sorting);
+    ARRAY_FREE(islands->shares);
     ARRAY_FREE(islands->plans);
     ARRAY_FREE(islands->open_groups);
     free(islands->nodes);
@@ -55,34 +59,48 @@ static void limit_stride(Rigid *rigid, const LivePair *live) {
         rigid->records[index].time_limit = float_min(rigid->records[index].time_limit, limit);
 }
 
-// Whatever the order of the live pairs, an island has its contacts in that of their keys.
-static bool sort_touching(Rigid *rigid) {
-    Islands *islands = &rigid->islands;
-    if (!ARRAY_RESIZE(islands->sorting, islands->touching.count)) return false;
-    for (size_t i = 0; i < islands->touching.count; i++)
-        islands->sorting.items[i] =
-            (Bond){rigid->pairs.live.items[islands->touching.items[i]].key, islands->touching.items[i], 0};
-    sort_by_key(islands->sorting.items, islands->sorting.count, sizeof *islands->sorting.items);
-    for (size_t i = 0; i < islands->touching.count; i++)
-        islands->touching.items[i] = islands->sorting.items[i].first;
-    return true;
+static void list_task(void *context, uint32_t task, uint32_t worker) {
+    (void)worker;
+    const Rigid *rigid = context;
+    const IndexArray *due = &rigid->clock.due_pairs;
+    TaskRange range = tasks_range(task, due->count, PAIRS_PER_TASK);
+    uint32_t touching[PAIRS_PER_TASK], *limiting = rigid->islands.limiting.items + range.begin;
+    BondShare share = {0};
+    for (uint32_t i = range.begin; i < range.end; i++) {
+        const LivePair *live = &rigid->pairs.live.items[due->items[i]];
+        // Without a branch, as in a heap no predictor can guess which pairs touch.
+        touching[share.touching] = limiting[share.limiting] = due->items[i];
+        share.touching += (live->patch_count > 0) & (live->round == rigid->clock.round);
+        share.limiting += live->time_limit < rigid->clock.horizon;
+    }
+    Bond *bonds = rigid->islands.touching.items + range.begin;
+    for (uint32_t i = 0; i < share.touching; i++) {
+        const LivePair *live = &rigid->pairs.live.items[touching[i]];
+        bonds[i] = (Bond){live->key, touching[i], live->body_a, live->body_b, 0, live->patch_count};
+    }
+    rigid->islands.shares.items[task] = share;
 }
 
 static bool list_touching(Rigid *rigid) {
-    const IndexArray *due = &rigid->clock.due_pairs;
-    IndexArray *touching = &rigid->islands.touching, *limiting = &rigid->islands.limiting;
-    if (!ARRAY_RESERVE(*touching, due->count) || !ARRAY_RESERVE(*limiting, due->count)) return false;
-    size_t count = 0, limits = 0;
-    for (size_t i = 0; i < due->count; i++) {
-        const LivePair *live = &rigid->pairs.live.items[due->items[i]];
-        // Without a branch, as in a heap no predictor can guess which pairs touch.
-        touching->items[count] = limiting->items[limits] = due->items[i];
-        count += (live->patch_count > 0) & (live->round == rigid->clock.round);
-        limits += live->time_limit < rigid->clock.horizon;
+    Islands *islands = &rigid->islands;
+    size_t due = rigid->clock.due_pairs.count;
+    uint32_t task_count = tasks_needed(due, PAIRS_PER_TASK);
+    islands->touching.count = islands->limiting.count = 0;
+    if (!ARRAY_RESERVE(islands->touching, due) || !ARRAY_RESERVE(islands->limiting, due) ||
+        !ARRAY_RESERVE(islands->shares, task_count))
+        return false;
+    tasks_run(rigid->tasks, task_count, list_task, rigid);
+    for (size_t task = 0; task < task_count; task++) {
+        BondShare share = islands->shares.items[task];
+        memmove(islands->touching.items + islands->touching.count,
+                islands->touching.items + task * PAIRS_PER_TASK, share.touching * sizeof(Bond));
+        memmove(islands->limiting.items + islands->limiting.count,
+                islands->limiting.items + task * PAIRS_PER_TASK, share.limiting * sizeof(uint32_t));
+        islands->touching.count += share.touching;
+        islands->limiting.count += share.limiting;
     }
-    touching->count = count;
-    limiting->count = limits;
-    return !rigid->clock.few || sort_touching(rigid);
+    if (rigid->clock.few) sort_by_key(islands->touching.items, islands->touching.count, sizeof(Bond));
+    return true;
 }
 
 static void start_nodes(const Rigid *rigid) {
@@ -143,8 +161,8 @@ static void join_all(const Rigid *rigid) {
             join(nodes, joint->a, rigid->joints.couplings.items[joint->item].bodies[k], 0);
     }
     for (size_t i = 0; i < rigid->islands.touching.count; i++) {
-        const LivePair *live = &rigid->pairs.live.items[rigid->islands.touching.items[i]];
-        join(nodes, live->body_a, live->body_b, live->patch_count);
+        const Bond *bond = &rigid->islands.touching.items[i];
+        join(nodes, bond->a, bond->b, bond->count);
     }
 }
 
@@ -177,23 +195,31 @@ static bool number_islands(Rigid *rigid) {
            ARRAY_RESIZE(islands->constraints, constraints) && ARRAY_RESIZE(islands->approaches, constraints);
 }
 
-// Brings a pair's constraints up to date. The first has all its strain energy, and its approach.
-static inline void describe_contacts(const Rigid *rigid, const LivePair *live, uint32_t first) {
-    Patch *patches =
-        live->has_more ? rigid->pairs.pool.items[live->pair].more : &rigid->pairs.pool.items[live->pair].first;
-    for (uint32_t i = 0; i < live->patch_count; i++) {
-        Constraint *contact = &rigid->islands.constraints.items[first + i];
-        contact->patch = patches + i;
-        contact->kind = count_min(live->points - 1U, CONSTRAINT_MANY_POINTS) & 3;
-        contact->troubled = false;
-        contact->load = live->load;
-        contact->strain_energy = i == 0 ? live->strain_energy : 0;
-        rigid->islands.approaches.items[first + i] = live->approach;
+// A pair's first constraint has all its strain energy.
+static void describe_task(void *context, uint32_t task, uint32_t worker) {
+    (void)worker;
+    const Rigid *rigid = context;
+    const Islands *islands = &rigid->islands;
+    TaskRange range = tasks_range(task, islands->bonds.count, PAIRS_PER_TASK);
+    for (const Bond *bond = islands->bonds.items + range.begin; bond < islands->bonds.items + range.end;
+         bond++) {
+        const LivePair *live = &rigid->pairs.live.items[bond->live];
+        Pair *pair = &rigid->pairs.pool.items[live->pair];
+        Patch *patches = live->has_more ? pair->more : &pair->first;
+        for (uint32_t i = 0; i < bond->count; i++) {
+            islands->constraints.items[bond->first + i] =
+                (Constraint){.patch = patches + i,
+                             .a = bond->a,
+                             .b = bond->b,
+                             .kind = count_min(live->points - 1U, CONSTRAINT_MANY_POINTS) & 3,
+                             .load = live->load,
+                             .strain_energy = i == 0 ? live->strain_energy : 0};
+            islands->approaches.items[bond->first + i] = live->approach;
+        }
     }
 }
 
 static void list_constraints(Rigid *rigid) {
-    Bond *bond = rigid->islands.bonds.items;
     IslandNode *nodes = rigid->islands.nodes;
     Island *list = rigid->islands.list.items;
     Constraint *constraints = rigid->islands.constraints.items;
@@ -208,18 +234,17 @@ static void list_constraints(Rigid *rigid) {
             coupling->places[k] = nodes[coupling->bodies[k]].place;
         }
     }
-    for (size_t i = 0; i < rigid->islands.touching.count; i++) {
-        const LivePair *live = &rigid->pairs.live.items[rigid->islands.touching.items[i]];
-        Island *island = &list[owner_of(nodes, live->body_a, live->body_b)->island];
-        uint32_t first = island->first_constraint + island->constraint_count;
-        *bond++ = (Bond){live->key, first, live->patch_count};
-        island->constraint_count += live->patch_count;
-        for (uint32_t k = 0; k < live->patch_count; k++)
-            constraints[first + k] =
-                (Constraint){.a = nodes[live->body_a].place, .b = nodes[live->body_b].place};
-        describe_contacts(rigid, live, first);
+    BondArray bonds = rigid->islands.touching;
+    for (size_t i = 0; i < bonds.count; i++) {
+        Bond *bond = &bonds.items[i];
+        Island *island = &list[owner_of(nodes, bond->a, bond->b)->island];
+        bond->first = island->first_constraint + island->constraint_count;
+        bond->a = nodes[bond->a].place;
+        bond->b = nodes[bond->b].place;
+        island->constraint_count += bond->count;
     }
-    rigid->islands.bonds.count = (size_t)(bond - rigid->islands.bonds.items);
+    rigid->islands.touching = rigid->islands.bonds;
+    rigid->islands.bonds = bonds;
 }
 
 // Keeps the islands, for as long as the same pairs touch in as many patches as before.
@@ -227,10 +252,9 @@ static bool renew_contacts(const Rigid *rigid) {
     const Islands *islands = &rigid->islands;
     if (islands->touching.count != islands->bonds.count) return false;
     for (size_t i = 0; i < islands->touching.count; i++) {
-        const LivePair *live = &rigid->pairs.live.items[islands->touching.items[i]];
-        Bond bond = islands->bonds.items[i];
-        if (bond.key != live->key || bond.count != live->patch_count) return false;
-        describe_contacts(rigid, live, bond.first);
+        Bond *bond = &islands->bonds.items[i], now = islands->touching.items[i];
+        if (bond->key != now.key || bond->count != now.count) return false;
+        bond->live = now.live;
     }
     return true;
 }
@@ -249,7 +273,6 @@ static void list_bodies(const Rigid *rigid) {
 
 static bool find_islands(Rigid *rigid) {
     if (!rigid->islands.same_members && !joints_list_constraints(rigid)) return false;
-    if (!ARRAY_RESERVE(rigid->islands.bonds, rigid->islands.touching.count + 1)) return false;
     rigid->islands.same_members = true;
     start_nodes(rigid);
     join_all(rigid);
@@ -264,6 +287,7 @@ bool islands_build(Rigid *rigid) {
     if (!list_touching(rigid) ||
         !((rigid->islands.same_members && renew_contacts(rigid)) || find_islands(rigid)))
         return false;
+    tasks_run(rigid->tasks, tasks_needed(rigid->islands.bonds.count, PAIRS_PER_TASK), describe_task, rigid);
     for (size_t i = 0; i < rigid->islands.limiting.count; i++)
         limit_stride(rigid, &rigid->pairs.live.items[rigid->islands.limiting.items[i]]);
     return true;
@@ -323,21 +347,27 @@ static bool group_island(Islands *islands, uint32_t index) {
     Group alone = group_alone(islands, index);
     if (!can_share(&alone)) return ARRAY_PUSH(islands->groups, alone);
     IndexArray *open = &islands->open_groups;
-    size_t slot = 0;
-    while (slot < open->count && !same_effort(&islands->groups.items[open->items[slot]].effort, &alone.effort))
-        slot++;
-    Group *group = slot < open->count ? &islands->groups.items[open->items[slot]] : NULL;
+    uint32_t time;
+    memcpy(&time, &alone.effort.time, sizeof time);
+    size_t slot = hash_mix((uint64_t)time << 32 | alone.effort.substeps) & (open->count - 1);
+    while (open->items[slot] != NO_INDEX &&
+           !same_effort(&islands->groups.items[open->items[slot]].effort, &alone.effort))
+        slot = (slot + 1) & (open->count - 1);
+    Group *group = open->items[slot] != NO_INDEX ? &islands->groups.items[open->items[slot]] : NULL;
     if (group && has_room(group, &islands->list.items[index])) {
         join_group(islands, group, &alone);
         return true;
     }
-    if (!group && !ARRAY_PUSH(*open, 0)) return false;
     open->items[slot] = (uint32_t)islands->groups.count;
     return ARRAY_PUSH(islands->groups, alone);
 }
 
 bool islands_group(Islands *islands) {
+    size_t slots = 1;
+    while (slots < 2 * islands->list.count) slots *= 2;
     islands->groups.count = islands->open_groups.count = 0;
+    if (!ARRAY_RESIZE(islands->open_groups, slots)) return false;
+    memset(islands->open_groups.items, 0xff, slots * sizeof *islands->open_groups.items);
     for (uint32_t i = 0; i < islands->list.count; i++)
         if (!group_island(islands, i)) return false;
     return true;

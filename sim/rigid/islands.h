@@ -45,11 +45,20 @@ typedef struct IslandNode {
     uint32_t parent, constraint_count, island, place;
 } IslandNode;
 
-// A touching pair as it was when the islands were found.
+// A pair that has patches.
 typedef struct Bond {
     uint64_t key;
+    uint32_t live;         // its place in the list
+    uint32_t a, b;         // its bodies; their places once the islands are found
     uint32_t first, count; // of its constraints
 } Bond;
+
+typedef ARRAY(Bond) BondArray;
+
+// What a task has found among its range of the round's pairs, and listed from the start of that range.
+typedef struct BondShare {
+    uint32_t touching, limiting;
+} BondShare;
 
 typedef struct Islands {
     ARRAY(Island) list;
@@ -62,12 +71,11 @@ typedef struct Islands {
 
     bool same_members; // the round has the bodies that they were found for, with no change in any or its joints
     bool are_all;      // those were all awake bodies
-    IndexArray touching;    // the round's pairs that have patches
-    ARRAY(Bond) bonds;      // in their order
-    ARRAY(Bond) sorting;    // their keys and places
+    BondArray touching, bonds; // the round's by key, and those that the islands were found for
+    ARRAY(BondShare) shares;
     IndexArray limiting;    // the round's pairs that have a time limit
     IslandNode *nodes;      // for each body
-    IndexArray open_groups; // the last of each effort
+    IndexArray open_groups; // a hash table of the last of each effort
 } Islands;
 
 bool islands_create(Islands *islands, size_t body_count);

@@ -1,11 +1,14 @@
 #include "sim/rigid/pairs.h"
 
+#include <string.h>
+
 #include "sim/base/sort.h"
 #include "sim/rigid/state.h"
 #include "sim/rigid/surface.h"
 
 // Two bodies with more pairs of parts than this have their contacts bundled.
 enum { FEW_PART_PAIRS = 8 };
+enum { PAIRS_PER_TASK = 1024 };
 
 bool pair_reserve(Pair *pair, uint32_t patch_count) {
     if (patch_count <= 1 || patch_count <= pair->capacity) return true;
@@ -21,6 +24,10 @@ void pairs_free(Pairs *pairs) {
     ARRAY_FREE(pairs->live);
     ARRAY_FREE(pairs->added);
     ARRAY_FREE(pairs->found);
+    ARRAY_FREE(pairs->spare);
+    ARRAY_FREE(pairs->shares);
+    ARRAY_FREE(pairs->leaving);
+    ARRAY_FREE(pairs->roles);
     ARRAY_FREE(pairs->links);
     free(pairs->first_links);
     pairs->first_links = NULL;
@@ -61,14 +68,19 @@ static LivePair live_pair(const Rigid *rigid, uint32_t index, PairRole role) {
                       .role = (uint8_t)role};
 }
 
-static bool add_pair(Rigid *rigid, BroadPair key) {
+// PAIR_ENDED if it is not to be added. A solid pair with no active body may be in a sleeping island's list, and
+// is found again when one wakes.
+static PairRole role_of_found(const Rigid *rigid, BroadPair key) {
+    uint32_t low = rigid->parts[broad_pair_low(key)].body, high = rigid->parts[broad_pair_high(key)].body;
+    PairRole role = pairs_role(rigid, low, high);
+    return role == PAIR_SOLID && !rigid->bodies[low].active && !rigid->bodies[high].active ? PAIR_ENDED : role;
+}
+
+static bool add_pair(Rigid *rigid, BroadPair key, PairRole role) {
+    if (role == PAIR_ENDED) return true;
     Pairs *pairs = &rigid->pairs;
     uint32_t low = broad_pair_low(key), high = broad_pair_high(key);
     uint32_t body_low = rigid->parts[low].body, body_high = rigid->parts[high].body;
-    PairRole role = pairs_role(rigid, body_low, body_high);
-    // A solid pair with no active body may be in a sleeping island's list, and is found again when one wakes.
-    bool resting = !rigid->bodies[body_low].active && !rigid->bodies[body_high].active;
-    if (role == PAIR_ENDED || (role == PAIR_SOLID && resting)) return true;
     if (pairs->free == NO_INDEX) {
         if (!ARRAY_PUSH(pairs->pool, (Pair){.next = NO_INDEX})) return false;
         pairs->free = (uint32_t)pairs->pool.count - 1;
@@ -93,26 +105,6 @@ static bool add_pair(Rigid *rigid, BroadPair key) {
 static uint32_t part_of_link(const Pairs *pairs, size_t link) {
     BroadPair key = pairs->live.items[link / 2].key;
     return link % 2 ? broad_pair_high(key) : broad_pair_low(key);
-}
-
-// Merges backwards in place. `added` shares no key with a live pair that has not ended.
-static bool merge_added(Pairs *pairs) {
-    while (pairs->links.count) pairs->first_links[part_of_link(pairs, --pairs->links.count)] = NO_INDEX;
-    for (size_t i = pairs->live.count - pairs->unsorted; i < pairs->live.count; i++)
-        if (!ARRAY_PUSH(pairs->added, pairs->live.items[i])) return false;
-    pairs->live.count -= pairs->unsorted;
-    pairs->unsorted = 0;
-    size_t kept = pairs->live.count, added = pairs->added.count, out = kept + added;
-    if (!ARRAY_RESIZE(pairs->live, out)) return false;
-    sort_by_key(pairs->added.items, added, sizeof *pairs->added.items);
-    LivePair *live = pairs->live.items;
-    while (added > 0) {
-        const LivePair *next = &pairs->added.items[--added];
-        while (kept > 0 && live[kept - 1].key > next->key) live[--out] = live[--kept];
-        live[--out] = *next;
-    }
-    pairs->added.count = 0;
-    return true;
 }
 
 // Puts the added pairs at the end of the live ones, and brings the parts' lists up to date.
@@ -152,26 +144,10 @@ static bool update_few(Rigid *rigid) {
     }
     if (!append_added(pairs) || !proxies_update_broad_phase(rigid, &pairs->found)) return false;
     for (size_t i = 0; i < pairs->found.count; i++)
-        if (!is_linked(rigid, pairs->found.items[i]) && !add_pair(rigid, pairs->found.items[i])) return false;
+        if (!is_linked(rigid, pairs->found.items[i]) &&
+            !add_pair(rigid, pairs->found.items[i], role_of_found(rigid, pairs->found.items[i])))
+            return false;
     return append_added(pairs);
-}
-
-bool pairs_put_in_order(Rigid *rigid) { return rigid->pairs.unsorted == 0 || pairs_retire(rigid); }
-
-bool pairs_update(Rigid *rigid) {
-    Pairs *pairs = &rigid->pairs;
-    if (rigid->clock.few) return update_few(rigid);
-    if ((pairs->has_ended && !pairs_retire(rigid)) || !merge_added(pairs) ||
-        !proxies_update_broad_phase(rigid, &pairs->found))
-        return false;
-    const LivePair *live = pairs->live.items;
-    for (size_t i = 0, known = 0; i < pairs->found.count; i++) {
-        BroadPair key = pairs->found.items[i];
-        while (known < pairs->live.count && live[known].key < key) known++;
-        if (known < pairs->live.count && live[known].key == key) continue;
-        if (!add_pair(rigid, key)) return false;
-    }
-    return merge_added(pairs);
 }
 
 // The leader of the one sleeping island that a pair with no active body belongs to, if there is just one.
@@ -181,29 +157,147 @@ static uint32_t pair_leader(const Rigid *rigid, uint32_t a, uint32_t b) {
     return first == second ? first : NO_INDEX;
 }
 
+static inline bool is_leaving(const Rigid *rigid, const LivePair *live) {
+    return live->role == PAIR_ENDED ||
+           (rigid->has_new_sleepers && live->role == PAIR_SOLID && !rigid->bodies[live->body_a].active &&
+            !rigid->bodies[live->body_b].active);
+}
+
+static void let_go(Rigid *rigid, const LivePair *live) {
+    uint32_t leader = live->role != PAIR_ENDED && live->patch_count
+                          ? pair_leader(rigid, live->body_a, live->body_b)
+                          : NO_INDEX;
+    uint32_t *list = leader == NO_INDEX ? &rigid->pairs.free : &rigid->records[leader].dormant_pairs;
+    Pair *pair = &rigid->pairs.pool.items[live->pair];
+    pair->dormant_count = leader == NO_INDEX ? 0 : live->patch_count;
+    pair->next = *list;
+    *list = live->pair;
+}
+
+// Which of some sorted records belong with a task's range of the live pairs: those from its first key on.
+static size_t first_for_task(const Pairs *pairs, uint32_t task, const void *records, size_t count,
+                             size_t size) {
+    size_t first = (size_t)task * PAIRS_PER_TASK, low = 0;
+    if (task == 0 || first >= pairs->live.count) return task == 0 ? 0 : count;
+    while (low < count) {
+        size_t middle = (low + count) / 2;
+        BroadPair key;
+        memcpy(&key, (const char *)records + middle * size, sizeof key);
+        if (key < pairs->live.items[first].key)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+// Lists the pairs that leave, and gives each found pair its role, or PAIR_ENDED if it is there already.
+static void survey_task(void *context, uint32_t task, uint32_t worker) {
+    (void)worker;
+    const Rigid *rigid = context;
+    const Pairs *pairs = &rigid->pairs;
+    const LivePair *live = pairs->live.items;
+    const BroadPair *found = pairs->found.items;
+    TaskRange range = tasks_range(task, pairs->live.count, PAIRS_PER_TASK);
+    uint32_t count = 0;
+    for (uint32_t i = range.begin; (pairs->has_ended || rigid->has_new_sleepers) && i < range.end; i++) {
+        pairs->leaving.items[range.begin + count] = i;
+        count += is_leaving(rigid, &live[i]);
+    }
+    pairs->shares.items[task].leaving = count;
+    size_t end = first_for_task(pairs, task + 1, found, pairs->found.count, sizeof *found);
+    for (size_t i = first_for_task(pairs, task, found, pairs->found.count, sizeof *found), at = range.begin;
+         i < end; i++) {
+        while (at < range.end && live[at].key < found[i]) at++;
+        bool known = at < range.end && live[at].key == found[i] && !is_leaving(rigid, &live[at]);
+        pairs->roles.items[i] = (uint8_t)(known ? PAIR_ENDED : role_of_found(rigid, found[i]));
+    }
+}
+
+static void merge_task(void *context, uint32_t task, uint32_t worker) {
+    (void)worker;
+    const Pairs *pairs = context;
+    const LivePair *live = pairs->live.items, *added = pairs->added.items;
+    TaskRange range = tasks_range(task, pairs->live.count, PAIRS_PER_TASK);
+    PairShare share = pairs->shares.items[task];
+    size_t next = first_for_task(pairs, task, added, pairs->added.count, sizeof *added),
+           end = first_for_task(pairs, task + 1, added, pairs->added.count, sizeof *added);
+    LivePair *out = pairs->spare.items + range.begin + next - share.left_before;
+    for (uint32_t i = range.begin, left = 0; i < range.end; i++) {
+        while (next < end && added[next].key < live[i].key) *out++ = added[next++];
+        if (left < share.leaving && pairs->leaving.items[range.begin + left] == i)
+            left++;
+        else
+            *out++ = live[i];
+    }
+    while (next < end) *out++ = added[next++];
+}
+
+// Makes the live list anew, without the pairs that leave and with the found ones, or else the sorted added
+// ones.
+static bool renew(Rigid *rigid) {
+    Pairs *pairs = &rigid->pairs;
+    assert(pairs->unsorted == 0 && (pairs->added.count == 0 || pairs->found.count == 0));
+    uint32_t task_count = count_max(tasks_needed(pairs->live.count, PAIRS_PER_TASK), 1), left = 0;
+    if (!ARRAY_RESERVE(pairs->shares, task_count) || !ARRAY_RESERVE(pairs->leaving, pairs->live.count) ||
+        !ARRAY_RESERVE(pairs->roles, pairs->found.count))
+        return false;
+    tasks_run(rigid->tasks, task_count, survey_task, rigid);
+    for (uint32_t task = 0; task < task_count; task++) {
+        PairShare *share = &pairs->shares.items[task];
+        for (uint32_t i = 0; i < share->leaving; i++)
+            let_go(rigid, &pairs->live.items[pairs->leaving.items[task * PAIRS_PER_TASK + i]]);
+        share->left_before = left;
+        left += share->leaving;
+    }
+    rigid->has_new_sleepers = pairs->has_ended = false;
+    for (size_t i = 0; i < pairs->found.count; i++)
+        if (!add_pair(rigid, pairs->found.items[i], pairs->roles.items[i])) return false;
+    if (left == 0 && pairs->added.count == 0) return true;
+    size_t count = pairs->live.count + pairs->added.count - left;
+    pairs->spare.count = 0;
+    if (!ARRAY_RESERVE(pairs->spare, count + 1)) return false;
+    tasks_run(rigid->tasks, task_count, merge_task, pairs);
+    LivePairArray old = pairs->live;
+    pairs->live = pairs->spare;
+    pairs->live.count = count;
+    pairs->spare = old;
+    pairs->added.count = 0;
+    return true;
+}
+
+static void drop_links(Pairs *pairs) {
+    while (pairs->links.count) pairs->first_links[part_of_link(pairs, --pairs->links.count)] = NO_INDEX;
+}
+
 bool pairs_retire(Rigid *rigid) {
     Pairs *pairs = &rigid->pairs;
-    if (!merge_added(pairs)) return false;
-    size_t kept = 0;
-    for (size_t i = 0; i < pairs->live.count; i++) {
-        const LivePair *live = &pairs->live.items[i];
-        const Body *a = &rigid->bodies[live->body_a], *b = &rigid->bodies[live->body_b];
-        bool dormant = rigid->has_new_sleepers && live->role == PAIR_SOLID && !a->active && !b->active;
-        if (live->role != PAIR_ENDED && !dormant) {
-            if (kept != i) pairs->live.items[kept] = *live;
-            kept++;
-            continue;
-        }
-        uint32_t leader =
-            dormant && live->patch_count ? pair_leader(rigid, live->body_a, live->body_b) : NO_INDEX;
-        uint32_t *list = leader == NO_INDEX ? &pairs->free : &rigid->records[leader].dormant_pairs;
-        pairs->pool.items[live->pair].dormant_count = leader == NO_INDEX ? 0 : live->patch_count;
-        pairs->pool.items[live->pair].next = *list;
-        *list = live->pair;
+    drop_links(pairs);
+    for (size_t i = pairs->live.count - pairs->unsorted; i < pairs->live.count; i++)
+        if (!ARRAY_PUSH(pairs->added, pairs->live.items[i])) return false;
+    pairs->live.count -= pairs->unsorted;
+    size_t kept = pairs->unsorted = pairs->found.count = 0;
+    for (size_t i = 0; i < pairs->added.count; i++) {
+        if (is_leaving(rigid, &pairs->added.items[i]))
+            let_go(rigid, &pairs->added.items[i]);
+        else
+            pairs->added.items[kept++] = pairs->added.items[i];
     }
-    pairs->live.count = kept;
-    rigid->has_new_sleepers = pairs->has_ended = false;
-    return true;
+    pairs->added.count = kept;
+    sort_by_key(pairs->added.items, kept, sizeof *pairs->added.items);
+    return renew(rigid);
+}
+
+bool pairs_put_in_order(Rigid *rigid) {
+    return rigid->pairs.unsorted + rigid->pairs.added.count == 0 || pairs_retire(rigid);
+}
+
+bool pairs_update(Rigid *rigid) {
+    Pairs *pairs = &rigid->pairs;
+    if (rigid->clock.few) return update_few(rigid);
+    drop_links(pairs);
+    return pairs_put_in_order(rigid) && proxies_update_broad_phase(rigid, &pairs->found) &&
+           ((pairs->found.count == 0 && !pairs->has_ended) || renew(rigid));
 }
 
 bool pairs_wake(Rigid *rigid, uint32_t leader) {

@@ -59,6 +59,11 @@ typedef struct LivePair {
 
 typedef ARRAY(LivePair) LivePairArray;
 
+// How many pairs leave a task's range of the live list, and those before it.
+typedef struct PairShare {
+    uint32_t leaving, left_before;
+} PairShare;
+
 typedef struct Pairs {
     ARRAY(Pair) pool;
     uint32_t free;       // the first unused pair in the pool
@@ -67,6 +72,12 @@ typedef struct Pairs {
     LivePairArray added; // on their way into that list
     BroadPairArray found;
     bool has_ended; // some live pair has
+
+    // For making the live list anew on all threads.
+    LivePairArray spare;
+    ARRAY(PairShare) shares;
+    IndexArray leaving;   // each task's from the start of its range
+    ARRAY(uint8_t) roles; // of the found pairs
 
     // For rounds of few bodies, each part's live pairs are a list. A link is twice a pair's place, plus 1 for
     // its higher part. The lists are dropped when pairs change places.

@@ -20,7 +20,7 @@ typedef struct Part {
 // A part's contact margin is a share of its reach, up to 3 cm.
 static inline float proxies_margin(float reach) { return float_min(0.06F * reach, 0.03F); }
 
-// A new box has this many margins of room on every side, and a step's travel of room ahead.
+// A new box has this many margins of room on every side, and a slow part's a step's travel of room ahead.
 #define PROXIES_ROOM_IN_MARGINS 1.5F
 
 typedef struct Proxies {

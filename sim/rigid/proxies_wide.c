@@ -125,7 +125,10 @@ static void predict_parts(Rigid *rigid, const uint32_t indices[LANES]) {
     Forecast forecast = forecast_bodies(rigid, bodies);
     PartLanes lanes = part_lanes_load(parts, bodies);
     WideBounds needed = grow(swept_bounds(parts, bodies, &lanes, forecast), lanes.margin / 2);
-    WideBounds roomy = extend(grow(needed, PROXIES_ROOM_IN_MARGINS * lanes.margin), forecast.travel);
+    // For a part that goes further than its reach, the pairs in the room ahead would cost more than a new box.
+    WideMask slow = wide_less(wide3_dot(forecast.travel, forecast.travel), lanes.reach * lanes.reach);
+    WideBounds roomy =
+        extend(grow(needed, PROXIES_ROOM_IN_MARGINS * lanes.margin), wide3_keep(slow, forecast.travel));
     WideBounds old = wide_bounds_load(boxes);
     WideMask kept = wide_bounds_contain(old, needed) & ~forecast.strayed &
                     wide_less_equal(girth(old), STALE_GIRTH * girth(roomy));

@@ -322,10 +322,8 @@ WIDE_INLINE Bounds turned_bounds(const BoxNode *node, const Mat3 *rotation) {
               wide_mat3_apply(wide_mat3_splat(*rotation), wide3_scale(wide3_add(node->low, node->high), half)),
           size = wide_mat3_apply(wide_mat3_splat(mat3_abs(*rotation)),
                                  wide3_scale(wide3_sub(node->high, node->low), half));
-    WideMask used = wide_first_lanes((int32_t)node->count);
-    WideBounds none = wide_bounds_splat(BOUNDS_EMPTY);
-    return wide_bounds_join((WideBounds){wide3_select(used, wide3_sub(center, size), none.low),
-                                         wide3_select(used, wide3_add(center, size), none.high)});
+    return wide_bounds_join((WideBounds){wide3_sub(center, size), wide3_add(center, size)},
+                            wide_first_lanes((int32_t)node->count));
 }
 
 void WIDE(collide_meshes)(ShapePair *shapes) {
