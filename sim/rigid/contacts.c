@@ -2,6 +2,7 @@
 
 #include "sim/rigid/crushing.h"
 #include "sim/rigid/flight.h"
+#include "sim/rigid/inner_faces.h"
 #include "sim/rigid/state.h"
 #include "sim/rigid/surface.h"
 
@@ -204,10 +205,11 @@ static inline bool place_orders(ContactScratch *scratch, LivePair *live, Pair *p
     return true;
 }
 
-static bool finish_test(const Rigid *rigid, ContactScratch *scratch, const ContactTest *test, float margin,
-                        const NarrowResult *result) {
+static bool finish_test(const Rigid *rigid, ContactScratch *scratch, const ContactTest *test, const NarrowPair *shapes, NarrowResult *result) {
     LivePair *live = test->live;
     Pair *pair = &rigid->pairs.pool.items[live->pair];
+    if (result->count && pair->seamed)
+        result->count = inner_faces_drop(rigid, pair, shapes, rigid->scene->solver.tolerance * test->site.size, scratch->manifolds.items + result->first, result->count);
     bool was_inside = live->inside;
     size_t first = scratch->orders.count;
     live->inside = live->bundled = false;
@@ -215,7 +217,7 @@ static bool finish_test(const Rigid *rigid, ContactScratch *scratch, const Conta
     live->freshness = live->out_of_step ? -1
                       : result->count   ? test->reuse
                                         : test->leeway + float_max(result->clearance - test->near, 0);
-    live->time_limit = live->flight_limit = find_time_limit(rigid, test, margin, result);
+    live->time_limit = live->flight_limit = find_time_limit(rigid, test, shapes->margin, result);
     live->distant = result->count == 0 && (test->shortfall > 0 || live->out_of_step);
     if (result->count && rigid->joint_records.has_glue)
         crushing_widen_gaps(rigid, pair, test->site.size, scratch->manifolds.items + result->first,
@@ -325,7 +327,7 @@ static bool run_tests(const Rigid *rigid, ContactScratch *scratch) {
         return false;
     for (uint32_t i = 0; i < bench->test_count; i++) {
         LivePair *live = bench->tests[i].live;
-        if (!finish_test(rigid, scratch, &bench->tests[i], bench->pairs[i].margin, &bench->results[i]))
+        if (!finish_test(rigid, scratch, &bench->tests[i], &bench->pairs[i], &bench->results[i]))
             return false;
         if (live->patch_count == 0 && live->time_limit == INFINITY) continue;
         prefetch_bytes(pair_patches(&rigid->pairs.pool.items[live->pair]), sizeof(Patch));

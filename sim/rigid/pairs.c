@@ -6,8 +6,8 @@
 #include "sim/rigid/state.h"
 #include "sim/rigid/surface.h"
 
-// Two bodies with more pairs of parts than this have their contacts bundled.
-enum { FEW_PART_PAIRS = 8 };
+// A body with more parts than this has its contacts bundled.
+enum { FEW_PARTS = 8 };
 enum { PAIRS_PER_TASK = 1024 };
 
 bool pair_reserve(Pair *pair, uint32_t patch_count) {
@@ -94,9 +94,8 @@ static bool add_pair(Rigid *rigid, BroadPair key, PairRole role) {
     pair->dormant_count = 0;
     pair->plain = false;
     const uint32_t *firsts = rigid->first_parts;
-    pair->compound =
-        (uint64_t)(firsts[body_low + 1] - firsts[body_low]) * (firsts[body_high + 1] - firsts[body_high]) >
-        FEW_PART_PAIRS;
+    pair->compound = count_max(firsts[body_low + 1] - firsts[body_low], firsts[body_high + 1] - firsts[body_high]) > FEW_PARTS;
+    pair->seamed = rigid->parts[low].inner_faces || rigid->parts[high].inner_faces;
     pair->crushed = 0;
     pair->cache = (NarrowCache){0};
     return ARRAY_PUSH(pairs->added, live_pair(rigid, index, role));

@@ -14,7 +14,8 @@ typedef struct Pair {
     uint32_t dormant_count; // its patches, while it is in a sleeping island's list
     PatchGrip grip;
     bool plain;      // it has touched, and every patch of it has this grip and nothing more
-    bool compound;   // its bodies have many pairs of parts: see bundles.h
+    bool compound;   // one of its bodies has many parts: see bundles.h
+    bool seamed;     // one of its parts has inner faces
     uint8_t crushed; // the depth at which its parts meet, in 255ths of its size: see crushing.c
     NarrowCache cache;
     Patch first;

@@ -134,12 +134,8 @@ WIDE_INLINE void fill_batch(PairBatch *batch, const NarrowScratch *scratch, cons
     }
 }
 
-// Two boxes are as quick to test in full, and a face with many corners cannot be resumed.
-static bool suits_search(const NarrowPair *pair) {
-    const Hull *a = pair->a->hull, *b = pair->b->hull;
-    return (a || b) && !geometry_is_round(pair->a) && (!a || a->most_corners <= OUTLINE_CORNERS) &&
-           (!b || b->most_corners <= OUTLINE_CORNERS);
-}
+// Two boxes are as quick to test in full.
+static bool suits_search(const NarrowPair *pair) { return (pair->a->hull || pair->b->hull) && !geometry_is_round(pair->a); }
 
 // `lost` takes the unsettled pairs that suit a search for new features, if it is not NULL.
 static void collide_route(NarrowScratch *scratch, Test test, const uint32_t *chosen, uint32_t count,

@@ -49,6 +49,32 @@ Test(rigid_bundles, a_slab_of_parts_slides_and_spins_down_as_a_solid_one) {
     text_free(&parts);
 }
 
+Test(rigid_bundles, a_slab_of_parts_that_lands_on_another_is_not_caught_by_its_seams) {
+    Text floor = tiles(14, 9), slab = tiles(5, 9);
+    TRIAL(t,
+          "materials: [{name: default, static_friction: 0.1, dynamic_friction: 0.1}]\nstatic: [{parts: [%s]}]\n"
+          "dynamic: [{name: b, parts: [%s], position: [-0.2, 0.2, 0], rotation: [0, 20, 0], velocity: [1, 0, 0]}]",
+          text_string(&floor), text_string(&slab));
+    trial_run(t, 0.5);
+    expect_vector(t, "velocity", trial_velocity(t, "b"), (DVec3){1 - 0.1 * GRAVITY * 0.5, 0, 0}, 0.01);
+    text_free(&floor);
+    text_free(&slab);
+}
+
+Test(rigid_bundles, a_corner_that_falls_on_a_seam_is_borne) {
+    Text floor = tiles(4, 9);
+    for (int shift = 0; shift < 3; shift++) {
+        TRIAL(t,
+              "static: [{parts: [%s]}]\ndynamic: [{name: b, position: [%g, 0.6, 0.03], convex: {points: [[0, 0, 0],"
+              " [0.05, 0.1, 0.05], [-0.05, 0.1, 0.05], [0.05, 0.1, -0.05], [-0.05, 0.1, -0.05]]}}]",
+              text_string(&floor), 1e-4 * shift);
+        double lowest = 9;
+        while (trial_step(t, 0.6)) lowest = fmin(lowest, trial_position(t, "b").y);
+        expect_near(t, "lowest place of the corner", lowest, 0.05, 0.002);
+    }
+    text_free(&floor);
+}
+
 Test(rigid_bundles, a_disc_of_parts_bears_a_weight_anywhere_near_its_rim) {
     Text parts = tiles(12, 0.6);
     for (int degrees = 0; degrees < 90; degrees += 20) {
