@@ -118,7 +118,7 @@ static DVec3 some_point(const ConvexShape *shape) {
 
 bool simplex_search(const ConvexShape *a, const ConvexShape *b, Simplex *simplex) {
     *simplex = simplex_of_point(simplex_support(a, b, dvec3_sub(some_point(a), some_point(b))));
-    double size = squared(simplex->nearest);
+    double size = squared(simplex->nearest), precision = a->precision + b->precision;
     for (int round = 0; round < MOST_ROUNDS; round++) {
         double distance = squared(simplex->nearest);
         if (distance <= TOUCHING * TOUCHING * size) return false;
@@ -126,7 +126,7 @@ bool simplex_search(const ConvexShape *a, const ConvexShape *b, Simplex *simplex
         double gain = distance - dvec3_dot(simplex->nearest, point.at);
         if (gain <= CONVERGED * distance) break;
         if (squared(point.at) > size) size = squared(point.at);
-        if (gain * gain <= 1e-30 * size * distance) break;
+        if (gain * gain <= (1e-30 * size + precision * precision) * distance) break;
         Simplex next = simplex_with(simplex, point);
         // Along a very long edge a true gain can be too small to show, so only a loss ends the search.
         if (squared(next.nearest) > distance * (1 + CONVERGED)) break;

@@ -11,6 +11,7 @@ typedef struct ConvexShape {
     DVec3 points[4];
     uint32_t point_count;
     double radius;
+    double precision; // a search may stop when its distance is within this of the true one
 } ConvexShape;
 
 // A sphere, capsule, box, cylinder or convex.
@@ -30,5 +31,8 @@ Separation distance_between(const ConvexShape *a, const ConvexShape *b, bool *co
 // Gives the depth then too, which costs several times more. It is never too shallow, and its points are rough
 // where one cylinder is deep in another.
 Separation distance_signed(const ConvexShape *a, const ConvexShape *b);
+// As distance_signed, but quicker for cylinders. It finds their normal to about 1e-4 unless that is on a side,
+// and may give any distance over `most` as a gap on its normal that is over that too.
+Separation distance_within(ConvexShape a, ConvexShape b, double most);
 // The gap between their shadows on a unit axis from a towards b: never more than the signed distance.
 double distance_along(const ConvexShape *a, const ConvexShape *b, DVec3 axis);

@@ -139,7 +139,9 @@ static Separation search_depth(Polytope *polytope) {
             least = depth;
             best = face;
         }
-        more = least - face.offset > polytope->resolution + CONVERGED * least && expand(polytope, point);
+        more = least - face.offset >
+                   polytope->resolution + polytope->a->precision + polytope->b->precision + CONVERGED * least &&
+               expand(polytope, point);
     }
     Simplex simplex = face_under_origin(polytope, best);
     return simplex_separation(polytope->a, polytope->b, &simplex, dvec3_scale(best.normal, -1), -least);

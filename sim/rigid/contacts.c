@@ -205,11 +205,13 @@ static inline bool place_orders(ContactScratch *scratch, LivePair *live, Pair *p
     return true;
 }
 
-static bool finish_test(const Rigid *rigid, ContactScratch *scratch, const ContactTest *test, const NarrowPair *shapes, NarrowResult *result) {
+static bool finish_test(const Rigid *rigid, ContactScratch *scratch, const ContactTest *test,
+                        const NarrowPair *shapes, NarrowResult *result) {
     LivePair *live = test->live;
     Pair *pair = &rigid->pairs.pool.items[live->pair];
     if (result->count && pair->seamed)
-        result->count = inner_faces_drop(rigid, pair, shapes, rigid->scene->solver.tolerance * test->site.size, scratch->manifolds.items + result->first, result->count);
+        result->count = inner_faces_drop(rigid, pair, shapes, rigid->scene->solver.tolerance * test->site.size,
+                                         scratch->manifolds.items + result->first, result->count);
     bool was_inside = live->inside;
     size_t first = scratch->orders.count;
     live->inside = live->bundled = false;
@@ -327,8 +329,7 @@ static bool run_tests(const Rigid *rigid, ContactScratch *scratch) {
         return false;
     for (uint32_t i = 0; i < bench->test_count; i++) {
         LivePair *live = bench->tests[i].live;
-        if (!finish_test(rigid, scratch, &bench->tests[i], &bench->pairs[i], &bench->results[i]))
-            return false;
+        if (!finish_test(rigid, scratch, &bench->tests[i], &bench->pairs[i], &bench->results[i])) return false;
         if (live->patch_count == 0 && live->time_limit == INFINITY) continue;
         prefetch_bytes(pair_patches(&rigid->pairs.pool.items[live->pair]), sizeof(Patch));
         bench->kept[bench->kept_count++] = live;

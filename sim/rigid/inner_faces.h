@@ -9,4 +9,5 @@
 bool inner_faces_find(Rigid *rigid);
 // Leaves out a pair's manifolds that push on such a face, unless they overlap by more than `depth`. Returns how
 // many are left.
-uint32_t inner_faces_drop(const Rigid *rigid, const Pair *pair, const NarrowPair *shapes, float depth, Manifold *manifolds, uint32_t count);
+uint32_t inner_faces_drop(const Rigid *rigid, const Pair *pair, const NarrowPair *shapes, float depth,
+                          Manifold *manifolds, uint32_t count);

@@ -94,7 +94,8 @@ static bool add_pair(Rigid *rigid, BroadPair key, PairRole role) {
     pair->dormant_count = 0;
     pair->plain = false;
     const uint32_t *firsts = rigid->first_parts;
-    pair->compound = count_max(firsts[body_low + 1] - firsts[body_low], firsts[body_high + 1] - firsts[body_high]) > FEW_PARTS;
+    pair->compound = count_max(firsts[body_low + 1] - firsts[body_low],
+                               firsts[body_high + 1] - firsts[body_high]) > FEW_PARTS;
     pair->seamed = rigid->parts[low].inner_faces || rigid->parts[high].inner_faces;
     pair->crushed = 0;
     pair->cache = (NarrowCache){0};

@@ -20,7 +20,7 @@ void WIDE(collide_any_convex)(ShapePair *shapes) {
     if (shape_pair_still_apart(shapes)) return;
     ConvexShape a = distance_shape(pair->a, (DVec3){0}, pair->orientation_a);
     ConvexShape b = distance_shape(pair->b, pair->offset, pair->orientation_b);
-    Separation found = distance_signed(&a, &b);
+    Separation found = distance_within(a, b, (double)shapes->margin);
     ManifoldPoint nearest = {vec3_from(found.on_a), (float)found.distance};
     Vec3 normal = vec3_from(found.normal), back = vec3_negate(normal);
     shape_pair_remember_axis(shapes, normal, nearest.separation);

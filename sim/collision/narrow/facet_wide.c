@@ -62,7 +62,7 @@ static void part_by_search(const SurfaceVisit *visit, const SurfaceFacet *facet,
     ConvexShape body = distance_shape(visit->body.geometry, (DVec3){0}, visit->turn);
     ConvexShape triangle = distance_triangle(dvec3_from(facet->corners[0]), dvec3_from(facet->corners[1]),
                                              dvec3_from(facet->corners[2]));
-    Separation found = distance_signed(&body, &triangle);
+    Separation found = distance_within(body, triangle, (double)visit->margin);
     *best = (Parting){vec3_negate(vec3_from(found.normal)), (float)found.distance, true, vec3_from(found.on_a)};
 }
 

@@ -135,7 +135,9 @@ WIDE_INLINE void fill_batch(PairBatch *batch, const NarrowScratch *scratch, cons
 }
 
 // Two boxes are as quick to test in full.
-static bool suits_search(const NarrowPair *pair) { return (pair->a->hull || pair->b->hull) && !geometry_is_round(pair->a); }
+static bool suits_search(const NarrowPair *pair) {
+    return (pair->a->hull || pair->b->hull) && !geometry_is_round(pair->a);
+}
 
 // `lost` takes the unsettled pairs that suit a search for new features, if it is not NULL.
 static void collide_route(NarrowScratch *scratch, Test test, const uint32_t *chosen, uint32_t count,

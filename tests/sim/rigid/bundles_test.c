@@ -53,7 +53,8 @@ Test(rigid_bundles, a_slab_of_parts_that_lands_on_another_is_not_caught_by_its_s
     Text floor = tiles(14, 9), slab = tiles(5, 9);
     TRIAL(t,
           "materials: [{name: default, static_friction: 0.1, dynamic_friction: 0.1}]\nstatic: [{parts: [%s]}]\n"
-          "dynamic: [{name: b, parts: [%s], position: [-0.2, 0.2, 0], rotation: [0, 20, 0], velocity: [1, 0, 0]}]",
+          "dynamic: [{name: b, parts: [%s], position: [-0.2, 0.2, 0], rotation: [0, 20, 0], velocity: [1, 0, "
+          "0]}]",
           text_string(&floor), text_string(&slab));
     trial_run(t, 0.5);
     expect_vector(t, "velocity", trial_velocity(t, "b"), (DVec3){1 - 0.1 * GRAVITY * 0.5, 0, 0}, 0.01);
@@ -65,7 +66,8 @@ Test(rigid_bundles, a_corner_that_falls_on_a_seam_is_borne) {
     Text floor = tiles(4, 9);
     for (int shift = 0; shift < 3; shift++) {
         TRIAL(t,
-              "static: [{parts: [%s]}]\ndynamic: [{name: b, position: [%g, 0.6, 0.03], convex: {points: [[0, 0, 0],"
+              "static: [{parts: [%s]}]\ndynamic: [{name: b, position: [%g, 0.6, 0.03], convex: {points: [[0, "
+              "0, 0],"
               " [0.05, 0.1, 0.05], [-0.05, 0.1, 0.05], [0.05, 0.1, -0.05], [-0.05, 0.1, -0.05]]}}]",
               text_string(&floor), 1e-4 * shift);
         double lowest = 9;
