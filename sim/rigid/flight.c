@@ -42,6 +42,8 @@ bool flight_settle_pair(const Rigid *rigid, LivePair *live) {
     // No test of their parts looks further than the smaller reach and its margin.
     float smaller = float_min(a->reach, b->reach), margin = proxies_margin(smaller),
           radii = a->reach + b->reach, horizon = rigid->clock.horizon;
+    if (!live->out_of_step && vec3_length(dvec3_difference(b->center, a->center)) - radii <= smaller + margin)
+        return false;
     Course first = course_of(rigid, live->body_a), second = course_of(rigid, live->body_b);
     Vec3 apart = vec3_add(dvec3_difference(b->center, a->center), vec3_sub(first.undone, second.undone)),
          velocity = vec3_sub(second.velocity, first.velocity);
