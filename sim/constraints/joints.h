@@ -92,12 +92,12 @@ typedef struct JointBlock {
     Quat frame_a, frame_b, target;
     float forces[BLOCK_ROWS + 3]; // of its rows, at the end of the last stride
 
-    Vec3 impulse; // on b in the last stride
-    float astray; // 1 if it may be out of place by more than a substep's drift
-    Vec3 moment;  // of that impulse, about the anchor
-    float broke;  // 1 if it gave way in the last stride
-    float pull;   // of its spring when it is swept in a loop, as a load: see joint_prepare_wide.c
-    float padding[3];
+    Vec3 impulse;     // on b in the last stride
+    float astray;     // 1 if it may be out of place by more than a substep's drift
+    Vec3 moment;      // of that impulse, about the anchor
+    float broke;      // 1 if it gave way in the last stride
+    float pull, debt; // of its spring where it is swept in a loop: see joint_spring.h
+    float padding[2];
 
     Wrench recent;      // over as much of the time before as counts towards breaking
     float most_impulse; // in all that time; infinite if it cannot break

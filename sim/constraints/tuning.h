@@ -7,6 +7,7 @@
 #define TUNE_PLANNED_STRAIN 0.5F // of one constraint under its lasting load
 #define TUNE_PLANNED_SAG 0.25F   // of an island's centre of mass: more would let a tower of 100 buckle
 #define TUNE_SAG_OF_KINETIC 2.0F // in motion, this many kinetic energies count with its weight times its size
+#define TUNE_LOOP_MARGIN 10.0F   // times less, of a loop that the direct solver could close
 #define TUNE_JOINT_DRIFT 0.125F  // of a joint, beyond which it is put back without gaining speed
 #define TUNE_RETURN_SPEED 0.25F  // each second: the fastest that a contact's spring parts its bodies
 #define TUNE_RETURN_HOP 0.001F   // or, under gravity, the height to which it could throw them
@@ -42,8 +43,11 @@
 #define TUNE_LONGEST_STEP (1.0 / 45)  // seconds
 #define TUNE_HIGHEST_RATE 250000.0F   // substeps a second, at the default tolerance
 #define TUNE_HIGHEST_SPRING_RATE 2e4F // likewise, for springs and those swings; a faster spring is damped
-#define TUNE_TREE_ROUNDING 5e-4F      // the share of a force that rounding may take in a tree of joints
-enum { TUNE_MOST_SUBSTEPS = 64 };     // in one step, whose motion is summed in floats
+#define TUNE_SOUND_SPEED                                                                                       \
+    5000.0F // metres a second: a load passes a body in a substep, and need be no faster than in steel,
+#define TUNE_SOUND_OF_SPEED 100.0F // plus this many times the fastest body
+#define TUNE_TREE_ROUNDING 5e-4F   // the share of a force that rounding may take in a tree of joints
+enum { TUNE_MOST_SUBSTEPS = 64 };  // in one step, whose motion is summed in floats
 
 // A swept constraint is a spring of stiffness TUNE_STIFFNESS / (w h^2), for an inverse mass w and a substep h
 // (Catto, "Soft Constraints", 2011). Its compliance is a share of w. With one sweep a substep, a
@@ -58,6 +62,7 @@ enum { TUNE_MOST_SUBSTEPS = 64 };     // in one step, whose motion is summed in 
 
 // Costs, in sweeps over one constraint.
 #define TUNE_DIRECT_COST 100.0F // of a constraint in the direct solver
+#define TUNE_JOINT_COST 12.0F   // of a swept joint, whose tree may have no other to share the lanes with
 #define TUNE_FACTOR_COST 6.0F   // of a product of two blocks in its factoring
 #define TUNE_DIRECT_TRIAL 5e4F  // constraints factored, in a stride that is tried on troubled contacts
 #define TUNE_LEAST_COST 32.0F   // of a sweep, however few constraints it has

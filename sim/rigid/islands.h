@@ -25,15 +25,18 @@ typedef struct IslandPlan {
     EffortMemory memory;
     float longest;            // seconds that the stride may be
     float least_rate;         // substeps a second, whatever its loads
+    float most_rate;          // beyond which its contacts would be stiffer than any solid
     float weight;             // times size, summed over its bodies
     float lightest, heaviest; // of the bodies that its joints hold
     uint32_t joint_count, position_iterations, velocity_iterations;
-    bool cold;      // a body has taken no stride where it is
-    bool damped;    // a body of it is
-    bool has_loops; // of rigid joints
-    bool supported; // by something that cannot be pushed
-    bool driven;    // by a moving kinematic body, a conveyor or a motor, and so it stays awake
-    bool drowsy;    // it may sleep after the stride
+    bool cold;        // a body has taken no stride where it is
+    bool damped;      // a body of it is
+    bool has_loops;   // of rigid joints
+    bool glued;       // some of those share their loads as only the direct solver can tell
+    bool swept_loops; // as that costs less
+    bool supported;   // by something that cannot be pushed
+    bool driven;      // by a moving kinematic body, a conveyor or a motor, and so it stays awake
+    bool drowsy;      // it may sleep after the stride
 
     // Of the stride as it was taken.
     float energy_removed;

@@ -7,20 +7,23 @@
 
 enum { PGS_SWEEPS = 12, PGS_RELAXING = 2, ISLANDS_PER_TASK = 64 };
 // Loops of joints go to the direct solver while its factoring takes no more products of blocks than this for
-// each joint, so that its cost grows as theirs does. A dense net takes more, and is swept.
-static const float PRODUCTS_PER_JOINT = 48;
+// each joint, so that its cost grows as theirs does. A dense net takes more, and is swept. The second is for
+// what sweeps would do less well.
+static const float PRODUCTS_PER_LOOP_JOINT = TUNE_DIRECT_COST / TUNE_FACTOR_COST, PRODUCTS_PER_JOINT = 48;
 
 static void survey_bodies(const Rigid *rigid, Island *island, IslandPlan *plan) {
     const SolverSettings *settings = &rigid->scene->solver;
     const uint32_t *members = rigid->islands.bodies.items + island->first_body;
     float spin = 0, swing = 0, damping = 0, reach = 0, bulk = 0, linear = 0, pull = 0, thickness = 0,
-          length = 0;
+          length = 0, speed = 0, thinnest = INFINITY;
     island->mass = island->spin_energy = 0;
     for (uint32_t i = 0; i < island->body_count; i++) {
         const Body *body = &rigid->bodies[members[i]];
         BodyRecord *record = &rigid->records[members[i]];
         float squared = vec3_length_squared(body->angular_velocity);
         spin = float_max(spin, squared);
+        speed = float_max(speed, vec3_length_squared(body->velocity));
+        thinnest = float_min(thinnest, body->size);
         if (body->spin_reach > 0) swing = float_max(swing, squared);
         damping = float_max(damping, float_max(body->linear_damping, body->angular_damping));
         reach = float_max(
@@ -37,13 +40,7 @@ static void survey_bodies(const Rigid *rigid, Island *island, IslandPlan *plan) 
         plan->cold |= record->effort.rate == 0;
         plan->longest = float_min(plan->longest, record->time_limit);
         record->time_limit = INFINITY;
-        plan->memory = (EffortMemory){float_max(plan->memory.needed_rate, record->effort.needed_rate),
-                                      float_max(plan->memory.rate, record->effort.rate),
-                                      float_min(plan->memory.direct_load, record->effort.direct_load),
-                                      float_max(plan->memory.recent_loss, record->effort.recent_loss),
-                                      float_max(plan->memory.factorings, record->effort.factorings),
-                                      float_max(plan->memory.direct_time, record->effort.direct_time),
-                                      float_max(plan->memory.trap_time, record->effort.trap_time)};
+        plan->memory = effort_memory_join(plan->memory, record->effort);
         if (!rigid->has_own_solver) continue;
         plan->position_iterations =
             count_max(plan->position_iterations, rigid->scene->bodies.items[members[i]].position_iterations);
@@ -57,6 +54,10 @@ static void survey_bodies(const Rigid *rigid, Island *island, IslandPlan *plan) 
     island->least_energy = plan->weight + settings->tolerance * bulk;
     plan->least_rate = float_max(sqrtf(spin) / TUNE_SUBSTEP_TURN, damping / TUNE_SUBSTEP_PHASE) /
                        tune_safe_coarseness(settings);
+    float solid = (TUNE_SOUND_SPEED + TUNE_SOUND_OF_SPEED * sqrtf(speed)) / thinnest;
+    plan->most_rate =
+        float_clamp(float_max(solid, plan->least_rate), TUNE_HIGHEST_SPRING_RATE, TUNE_HIGHEST_RATE) /
+        tune_safe_coarseness(settings);
     if (island->constraint_count == 0) return;
     // Small things swing, rock and sink sooner. The rate is that at which they would fall so far in a substep.
     float falling =
@@ -89,6 +90,7 @@ static void survey_joint(const Rigid *rigid, Constraint *joint, IslandPlan *plan
     const SceneJoint *source = &rigid->scene->joints.items[block ? block->joint : coupling->joint];
     if (!block && source->break_force == INFINITY && source->break_torque == INFINITY) return;
     plan->effort.breaks |= block != NULL;
+    plan->glued |= source->glue != NULL;
     plan->longest = float_min(plan->longest, source->break_duration);
 }
 
@@ -182,6 +184,38 @@ static float rate_for_loads(const Rigid *rigid, const Loads *loads, float load, 
                  (TUNE_STIFFNESS * rigid->scene->solver.tolerance));
 }
 
+static float sweep_cost(const Island *island) {
+    return float_max((float)island->constraint_count, TUNE_LEAST_COST);
+}
+
+// A tree finds how a light body moves with a heavy one as the difference of two floats.
+static bool needs_direct_joints(const IslandPlan *plan) {
+    return plan->joint_count > 0 &&
+           (FLT_EPSILON * plan->heaviest > TUNE_TREE_ROUNDING * plan->lightest || plan->memory.direct_time > 0);
+}
+
+static float least_budget(const Island *island, const IslandPlan *plan) {
+    if (plan->effort.direct_troubled)
+        return PRODUCTS_PER_JOINT * (float)count_max(island->body_count, plan->joint_count);
+    return (plan->glued || needs_direct_joints(plan) ? PRODUCTS_PER_JOINT : PRODUCTS_PER_LOOP_JOINT) *
+           (float)plan->joint_count;
+}
+
+// Where contacts bear a load they yield, and then loops may too, by far less. So those are swept if the
+// substeps for that cost less than the direct solver. Returns their rate, or else 0.
+static float rate_for_swept_loops(const Rigid *rigid, const Island *island, const IslandPlan *plan,
+                                  const Loads *loads, LoadClass all, float least, float direct_cost) {
+    if (!plan->has_loops || needs_direct_joints(plan) || plan->glued || plan->effort.direct_troubled ||
+        all.load == 0)
+        return 0;
+    float rate =
+        float_max(least, rate_for_loads(rigid, loads, float_max(all.load, TUNE_LOOP_MARGIN * loads->joint_load),
+                                        all.strain_energy));
+    float cost = rate * (sweep_cost(island) + TUNE_JOINT_COST * (float)plan->joint_count);
+    return (plan->memory.swept_loops ? cost / TUNE_HYSTERESIS : cost * TUNE_HYSTERESIS) < direct_cost ? rate
+                                                                                                      : 0;
+}
+
 // Tries each class as the last that is swept, and takes the cheapest. Returns the rate, and leaves in `swept`
 // the one that sweeps alone would need.
 static float share_loads(const Rigid *rigid, const Island *island, IslandPlan *plan, float least,
@@ -189,7 +223,7 @@ static float share_loads(const Rigid *rigid, const Island *island, IslandPlan *p
     Loads loads;
     classify_loads(rigid, island, plan, &loads);
     Effort *effort = &plan->effort;
-    float sweep_cost = float_max((float)island->constraint_count, TUNE_LEAST_COST), load = 0, strain_energy = 0;
+    float load = 0, strain_energy = 0;
     float best = INFINITY, best_rate = least, best_cost = 0;
     uint32_t left = island->constraint_count - plan->joint_count;
     for (uint32_t i = 0; i <= loads.highest; i++) {
@@ -200,7 +234,7 @@ static float share_loads(const Rigid *rigid, const Island *island, IslandPlan *p
         float direct = left ? (1 + plan->memory.factorings) * (float)(left + plan->joint_count)
                        : effort->direct_joints ? (float)plan->joint_count
                                                : 0,
-              cost = rate * (sweep_cost + TUNE_DIRECT_COST * direct);
+              cost = rate * (sweep_cost(island) + TUNE_DIRECT_COST * direct);
         if (left && plan->tries.direct_failed) continue;
         float cut = left ? ldexpf(2, (int)i) : INFINITY,
               weighed = cut == plan->memory.direct_load && !plan->cold ? cost / TUNE_HYSTERESIS : cost;
@@ -211,11 +245,20 @@ static float share_loads(const Rigid *rigid, const Island *island, IslandPlan *p
         effort->direct_load = cut;
     }
     *swept = float_max(least, rate_for_loads(rigid, &loads, float_max(load, loads.joint_load), strain_energy));
-    effort->budget =
-        float_max((*swept * sweep_cost - best_cost) / (best_rate * TUNE_FACTOR_COST), 0) +
-        PRODUCTS_PER_JOINT *
-            (float)count_max(plan->effort.direct_troubled ? island->body_count : 0, plan->joint_count);
+    effort->budget = float_max((*swept * sweep_cost(island) - best_cost) / (best_rate * TUNE_FACTOR_COST), 0) +
+                     least_budget(island, plan);
     effort->direct_joints |= plan->joint_count > 0 && effort_has_direct_contacts(effort);
+    if (plan->memory.dense_time > 0)
+        best_rate = *swept;
+    else {
+        float rate = rate_for_swept_loops(rigid, island, plan, &loads, (LoadClass){0, load, strain_energy},
+                                          least, best_cost);
+        plan->swept_loops = rate > 0;
+        if (rate == 0) return best_rate;
+        best_rate = *swept = rate;
+    }
+    effort->direct_joints = effort->direct_troubled = false;
+    effort->direct_load = INFINITY;
     return best_rate;
 }
 
@@ -241,31 +284,27 @@ void step_control_choose(const Rigid *rigid, const Island *island, IslandPlan *p
     effort->converges = !pgs && settings->position_iterations == 0;
     effort->sweeps = !pgs ? 1 : settings->position_iterations ? asked : count_max(asked, PGS_SWEEPS);
     effort->relaxing = relaxing ? relaxing : pgs ? PGS_RELAXING : 1;
-    // A tree finds how a light body moves with a heavy one as the difference of two floats.
-    bool rounds = FLT_EPSILON * plan->heaviest > TUNE_TREE_ROUNDING * plan->lightest;
-    effort->direct_joints =
-        plan->joint_count > 0 && (plan->has_loops || rounds || plan->memory.direct_time > 0);
+    effort->direct_joints = plan->has_loops || needs_direct_joints(plan);
     effort->direct_load = INFINITY;
-    effort->budget = PRODUCTS_PER_JOINT * (float)plan->joint_count;
+    effort->budget = least_budget(island, plan);
 
-    float highest = TUNE_HIGHEST_RATE / tune_safe_coarseness(settings);
-    float rate = float_max(float_max(plan->least_rate, plan->tries.rate), plan->memory.needed_rate),
-          swept = rate;
+    float tried = effort->direct_troubled ? 0 : plan->tries.rate;
+    float rate = float_max(float_max(plan->least_rate, tried), plan->memory.needed_rate), swept = rate;
     if (effort->converges && island->constraint_count > 0) {
         float least = float_max(rate, TUNE_LEAST_RATE / tune_coarseness(settings));
         rate = share_loads(rigid, island, plan, least, &swept);
         if (plan->memory.direct_load == INFINITY && !plan->cold)
             rate = float_min(rate, TUNE_RATE_RISE * float_max(least, plan->memory.rate));
     }
-    rate = float_min(rate, highest);
+    rate = float_min(rate, plan->most_rate);
     // Each change of rate makes the swept constraints settle anew, and that raises their loads for a while.
     bool stays = plan->memory.rate * sqrtf(TUNE_HYSTERESIS) > rate &&
-                 plan->memory.rate < TUNE_HYSTERESIS * rate && plan->memory.rate >= plan->tries.rate;
+                 plan->memory.rate < TUNE_HYSTERESIS * rate && plan->memory.rate >= tried;
     rate = round_rate(clock, stays ? plan->memory.rate : rate);
     if (!pgs && asked)
         rate = float_max(effort->converges || plan->joint_count ? rate : 0,
                          (float)asked * (float)rigid->scene->rate);
-    swept = float_max(round_rate(clock, float_min(swept, highest)), rate);
+    swept = float_max(round_rate(clock, float_min(swept, plan->most_rate)), rate);
 
     float longest = float_min(plan->longest, TUNE_MOST_SUBSTEPS / rate) * 1.001F;
     plan->ticks = clock->tick ? clock->tick & (~clock->tick + 1) : TICKS;

@@ -47,12 +47,13 @@ static float find_surprise(const Rigid *rigid, const Island *island, float least
 
 static bool improves(float error, float before) { return before == 0 || error < PROGRESS * before; }
 
-// Returns whether the direct solver has failed on its contacts.
+// Returns whether the direct solver has failed on its contacts, or is to try fewer.
 static bool review_direct(const Outcome *outcome, IslandPlan *plan) {
     float *factorings = &plan->memory.factorings;
     if (outcome->solutions)
         *factorings = (*factorings + (float)outcome->factorings / (float)outcome->solutions - 1) / 2;
     bool too_dense = outcome->solutions == 0 && plan->effort.direct_troubled;
+    if (too_dense && !plan->effort.only_grave) return plan->effort.only_grave = true;
     if (!effort_has_direct_contacts(&plan->effort) || plan->tries.direct_failed ||
         (outcome->failures < MOST_DIRECT_FAILURES && !too_dense))
         return false;
@@ -125,13 +126,17 @@ static bool review_contacts(const Rigid *rigid, const Island *island, IslandPlan
     Tries *tries = &plan->tries;
     float tolerance = rigid->scene->solver.tolerance,
           landing = float_max(plan->memory.recent_loss * island->mass, -outcome->gain);
-    bool sank = outcome->new_error > tolerance,
-         may_be_direct = plan->memory.factorings < MOST_FACTORINGS && !tries->direct_failed;
-    bool rebounds = landing > LEAST_LANDING * tolerance * island->least_energy &&
+    bool sank = outcome->new_error > tolerance, may_be_direct = plan->memory.factorings < MOST_FACTORINGS &&
+                                                                !tries->direct_failed &&
+                                                                plan->memory.dense_time == 0;
+    // What a kinematic body crushes gives energy back however it is solved.
+    bool rebounds = (rate < plan->most_rate || !outcome->driven) &&
+                    landing > LEAST_LANDING * tolerance * island->least_energy &&
                     outcome->returned >
                         tolerance * (TUNE_RETURN_OF_KINETIC * float_max(island->kinetic + outcome->gain, 0) +
                                      TUNE_RETURN_OF_WEIGHT * island->least_energy);
-    if (sank && !plan->effort.direct_troubled && improves(outcome->growth, tries->growth)) {
+    if (sank && !plan->effort.direct_troubled && rate < plan->most_rate &&
+        improves(outcome->growth, tries->growth)) {
         tries->rate = rate * float_min(outcome->new_error / (TUNE_PLANNED_STRAIN * tolerance), 4);
         tries->growth = outcome->growth;
         return true;
@@ -144,12 +149,13 @@ static bool review_contacts(const Rigid *rigid, const Island *island, IslandPlan
     if (!(sank || rebounds || unsolved)) return false;
     // The direct solver would have to take all joints too, so more sweeps may well cost less.
     bool sweeps_first = !may_be_direct || plan->joint_count > 0;
-    if ((rebounds || outcome->stuck) && !sank && sweeps_first && !plan->effort.thorough)
-        return plan->effort.thorough = true;
+    if ((rebounds || outcome->stuck) && !sank && sweeps_first &&
+        plan->effort.thorough < (rebounds && !may_be_direct ? MOST_THOROUGH : 1))
+        return ++plan->effort.thorough;
     if (!may_be_direct) return false;
-    if (sank) tries->rate = 0;
+    tries->growth = 0;
     if (sank && plan->supported) statics_guess_loads(rigid, island);
-    plan->effort.thorough = false;
+    plan->effort.thorough = 0;
     return plan->effort.direct_troubled = true;
 }
 

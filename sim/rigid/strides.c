@@ -63,25 +63,35 @@ static void settle_body(Rigid *rigid, RigidWorker *worker, uint32_t index, const
     if (!body_is_finite(body)) worker->not_finite = count_min(worker->not_finite, index);
 }
 
+static void remember_effort(const Rigid *rigid, const Island *island, IslandPlan *plan, Effort effort) {
+    const EffortMemory *old = &plan->memory;
+    bool trapped = plan->tries.stuck &&
+                   island->outcome.error.value > TUNE_BURIED * rigid->scene->solver.tolerance &&
+                   (island->outcome.stuck || plan->tries.pushed_error > 0),
+         dense = plan->has_loops && !effort.breaks && plan->effort.direct_joints && !effort.direct_joints &&
+                 !effort_has_direct_contacts(&plan->effort);
+    plan->effort = effort;
+    plan->memory = (EffortMemory){
+        .needed_rate = float_max(old->needed_rate, effort.direct_troubled ? 0 : plan->tries.rate) *
+                       tune_remembered(effort.time, effort.substeps, TUNE_NEED_SUBSTEPS),
+        .rate = dense ? (float)effort.substeps / effort.time : plan->rate,
+        .direct_load = effort.direct_load,
+        .recent_loss = float_max(-island->outcome.gain / island->mass,
+                                 old->recent_loss / (1 + effort.time / TUNE_IMPACT_MEMORY)),
+        .factorings = old->factorings / (1 + effort.time / TUNE_COST_MEMORY),
+        .direct_time = float_max(old->direct_time - effort.time, 0),
+        .trap_time = trapped ? TUNE_TRAP_MEMORY : float_max(old->trap_time - effort.time, 0),
+        .dense_time = dense ? TUNE_COST_MEMORY : float_max(old->dense_time - effort.time, 0),
+        .swept_loops = plan->swept_loops};
+}
+
 static void settle_island(Rigid *rigid, RigidWorker *worker, uint32_t index, Effort effort) {
     const Island *island = &rigid->islands.list.items[index];
     IslandPlan *plan = &rigid->islands.plans.items[index];
     const uint32_t *members = rigid->islands.bodies.items + island->first_body;
     if (effort.converges && island->outcome.gain > step_control_allowed_gain(rigid, island))
         plan->energy_removed = remove_gain(rigid, island, plan->supported);
-    plan->effort = effort;
-    plan->memory = (EffortMemory){float_max(plan->memory.needed_rate, plan->tries.rate) *
-                                      tune_remembered(effort.time, effort.substeps, TUNE_NEED_SUBSTEPS),
-                                  plan->rate,
-                                  effort.direct_load,
-                                  float_max(-island->outcome.gain / island->mass,
-                                            plan->memory.recent_loss / (1 + effort.time / TUNE_IMPACT_MEMORY)),
-                                  plan->memory.factorings / (1 + effort.time / TUNE_COST_MEMORY),
-                                  float_max(plan->memory.direct_time - effort.time, 0),
-                                  float_max(plan->memory.trap_time - effort.time, 0)};
-    if (plan->tries.stuck && island->outcome.error.value > TUNE_BURIED * rigid->scene->solver.tolerance &&
-        (island->outcome.stuck || plan->tries.pushed_error > 0))
-        plan->memory.trap_time = TUNE_TRAP_MEMORY;
+    remember_effort(rigid, island, plan, effort);
     plan->drowsy = rigid->scene->solver.sleep && !plan->driven;
     for (uint32_t i = 0; i < island->body_count; i++) {
         settle_body(rigid, worker, members[i], plan);

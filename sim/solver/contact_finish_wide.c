@@ -5,7 +5,8 @@
 static const float GROWING_STEPS = 4;
 // Friction at this share of its limit may be sliding, as a twist takes a part.
 static const float SLIDING_SHARE = 0.7F;
-// A push is stuck where it has mended less than this share of what it was to.
+// A push is stuck where it has mended less than this share of what it was to, or has made an overlap
+// elsewhere by this share of the tolerance.
 static const float STUCK_SHARE = 0.15F;
 
 // The stretch of an anchor turns with its two bodies, as far as they turn together. If it stayed with the
@@ -55,10 +56,10 @@ static void measure_batch(Solver *solver, uint32_t index) {
         growth = wide_max(growth, wide_min(point_start, WIDE_ZERO) - unpushed);
         earned +=
             contact_spring_force(solver, point, unpushed) - contact_spring_force(solver, point, point_start);
-        stuck |= wide_less(now, -settings->tolerance * batch->size) &
-                 wide_greater(batch->excess[i], WIDE_ZERO) &
-                 wide_less(contact_at_point(point, pushed, WIDE_ZERO),
-                           STUCK_SHARE * wide_min(batch->excess[i], furthest));
+        Wide room = settings->tolerance * batch->size,
+             least = wide_select(wide_greater(batch->excess[i], WIDE_ZERO),
+                                 STUCK_SHARE * wide_min(batch->excess[i], furthest), -STUCK_SHARE * room);
+        stuck |= wide_less(now, -room) & wide_less(contact_at_point(point, pushed, WIDE_ZERO), least);
         touching -= wide_less_equal(now, slop);
         pressure += point->impulse;
     }
@@ -75,7 +76,7 @@ static void measure_batch(Solver *solver, uint32_t index) {
                               .growth = growth * scale,
                               .returned = wide_keep(~contact_is_soft(batch), batch->returned),
                               .touching = touching,
-                              .stuck = stuck,
+                              .stuck = stuck & ~contact_is_soft(batch),
                               .rough = is_rough(batch, pressure),
                               .driven = driven_lanes(solver, index)};
     outcome->pressed = (wide_greater(pressure, WIDE_ZERO) | batch->pressed) & ~contact_is_soft(batch);

@@ -50,7 +50,7 @@ WIDE_INLINE Wide bounce_speed(const Solver *solver, const ContactBatch *batch, W
 
 // A patch that can bounce takes part only once it is hit, so that a blow goes from each body to the next. One
 // that cannot takes part wherever it touches. Returns the lanes that are hit.
-static WideMask find_impacts(const Solver *solver, ContactBatch *batch) {
+static WideMask find_impacts(const Solver *solver, ContactBatch *batch, BatchLanes *lanes) {
     Impact *impact = &batch->impact;
     clear_impulses(solver, batch, true);
     Wide3 moved = contact_moved(batch).normal;
@@ -72,8 +72,11 @@ static WideMask find_impacts(const Solver *solver, ContactBatch *batch) {
     impact->hit = elastic & wide_greater(fastest, bounce_speed(solver, batch, gravity));
     impact->pressure = WIDE_ZERO;
     WideMask takes_part = (impact->hit | ~elastic) & ~contact_is_soft(batch);
-    for (int i = 0; i < batch->count; i++)
+    lanes->idle = ~(WideMask){0};
+    for (int i = 0; i < batch->count; i++) {
         impact->bias[i] = wide_keep(~(near[i] & takes_part), wide_splat(PATCH_NO_POINT));
+        lanes->idle &= ~(near[i] & takes_part);
+    }
     return impact->hit;
 }
 
@@ -96,10 +99,11 @@ static void restitute(const Solver *solver, ContactBatch *batch) {
 void WIDE(contact_impact)(Solver *solver, TaskRange run, Operation operation) {
     for (uint32_t index = run.begin; index < run.end; index++) {
         ContactBatch *batch = solver_batch_data(solver, index);
+        BatchLanes *lanes = &solver->lanes.items[index];
         if (operation == OPERATION_SET_ASIDE) set_aside(solver, batch);
         if (operation == OPERATION_TAKE_UP) take_up(solver, batch);
-        if (operation == OPERATION_RESTITUTE) restitute(solver, batch);
+        if (operation == OPERATION_RESTITUTE && !wide_all(lanes->idle)) restitute(solver, batch);
         if (operation == OPERATION_FIND_IMPACTS)
-            solver->lanes.items[index].residual = wide_keep(find_impacts(solver, batch), wide_splat(1));
+            lanes->residual = wide_keep(find_impacts(solver, batch, lanes), wide_splat(1));
     }
 }

@@ -10,19 +10,29 @@
 enum { CHECKED_SWEEPS = 16, MOST_SWEEPS = 1024 };
 static const float PROGRESS = 0.9F;
 enum { PUSH_SWEEPS = 4 };
-// Thorough sweeps go on to this share of the residual that is allowed, but no further than their number.
-static const float THOROUGH_SHARE = 0.003F;
-enum { THOROUGH_SWEEPS = 48 };
+// Thorough sweeps go on to a share of the residual that is allowed, but no further than their number.
+static const struct {
+    float share;
+    uint32_t sweeps;
+} THOROUGH[MOST_THOROUGH + 1] = {{1, 0}, {3e-3F, 48}, {5e-5F, 256}};
+
+static inline bool is_all_zero(const Wide *lanes) {
+    uint64_t words[sizeof *lanes / sizeof(uint64_t)];
+    memcpy(words, lanes, sizeof words);
+    return (words[0] | words[1] | words[2] | words[3]) == 0;
+}
 
 void solver_activate(Solver *solver) {
     const Member *members = solver->members.items;
     bool all_busy = true;
     for (size_t i = 0; i + 1 < solver->members.count; i++) all_busy &= members[i].busy;
-    if (all_busy && solver->all_busy) return;
-    solver->all_busy = all_busy;
+    if (all_busy && solver->all_busy && solver->stage.kind != STAGE_IMPACT) return;
+    solver->all_busy = all_busy && solver->stage.kind != STAGE_IMPACT;
     for (BatchLanes *lanes = solver->lanes.items; lanes < solver->lanes.items + solver->lanes.count; lanes++) {
         lanes->active = lanes->swept;
-        for (int lane = 0; !all_busy && lane < LANES; lane++)
+        if (solver->stage.kind == STAGE_IMPACT) lanes->active &= ~lanes->idle;
+        for (int lane = 0, count = all_busy || is_all_zero((const Wide *)&lanes->active) ? 0 : LANES;
+             lane < count; lane++)
             lanes->active[lane] &= -members[lanes->islands[lane]].busy;
     }
 }
@@ -31,12 +41,6 @@ static float sum_all_lanes(const Solver *solver) {
     Wide sum = {0};
     for (size_t i = 0; i < solver->lanes.count; i++) sum += solver->lanes.items[i].residual;
     return (sum[0] + sum[1]) + (sum[2] + sum[3]) + ((sum[4] + sum[5]) + (sum[6] + sum[7]));
-}
-
-static inline bool is_all_zero(const Wide *residual) {
-    uint64_t words[sizeof *residual / sizeof(uint64_t)];
-    memcpy(words, residual, sizeof words);
-    return (words[0] | words[1] | words[2] | words[3]) == 0;
 }
 
 // A halved island always has the same lanes. Any other is summed in its constraints' order, whatever they are.
@@ -90,8 +94,8 @@ static bool goes_on(const Solver *solver, Member *member, uint32_t count) {
         island->outcome.jammed |= stalled && solver->stage.kind == STAGE_IMPACT;
         unmet = !stalled;
     }
-    if (!unmet && solver->effort.thorough && count < THOROUGH_SWEEPS &&
-        member->residual > THOROUGH_SHARE * member->allowed)
+    if (!unmet && count < THOROUGH[solver->effort.thorough].sweeps &&
+        member->residual > THOROUGH[solver->effort.thorough].share * member->allowed)
         return true;
     if (!unmet)
         island->outcome.residual =
@@ -104,7 +108,7 @@ static bool judge_sweep(Solver *solver, uint32_t count) {
     const Effort *effort = &solver->effort;
     StageKind kind = solver->stage.kind;
     uint32_t least = kind == STAGE_PUSH
-                         ? (effort->thorough && !effort_is_direct(effort) ? THOROUGH_SWEEPS : PUSH_SWEEPS)
+                         ? (effort->thorough && !effort_is_direct(effort) ? THOROUGH[1].sweeps : PUSH_SWEEPS)
                      : kind == STAGE_SOLVE ? effort->sweeps
                      : kind == STAGE_RELAX ? effort->relaxing
                                            : 1;

@@ -61,7 +61,9 @@ static bool list_blocks(Solver *solver) {
             const Constraint *constraint = &solver->constraints.items[batch->first + (uint32_t)lane];
             bool taken =
                 batch->kind < CONSTRAINT_COUPLING
-                    ? constraint->load > least || (solver->effort.direct_troubled && constraint->troubled) ||
+                    ? constraint->load > least ||
+                          (solver->effort.direct_troubled &&
+                           constraint->troubled >= effort_least_trouble(&solver->effort)) ||
                           (effort_has_direct_contacts(&solver->effort) && patch_is_soft(constraint->patch))
                     : solver->effort.direct_joints;
             if (taken && !add_block(solver, i, lane, constraint)) return false;

@@ -99,6 +99,14 @@ static void add_friction(const TermWriter *writer, uint32_t row_count, TaskRange
     term->extra = (double)extra;
 }
 
+// What a point has to move: its own bodies, or the mass whose weight it bears. To be stiff against a whole
+// island that does not lie on it would make Newton's method slow; but in trouble, a landing may need that.
+static double borne_mass(const TermWriter *writer, const DirectRow *row, float own) {
+    const Solver *solver = writer->solver;
+    double fall = (double)(vec3_length(solver->problem->gravity) * solver->stage.share * solver->substep_time);
+    return fall > 0 && !solver->effort.direct_troubled ? fmax(1 / (double)own, row->impulse / fall) : HUGE_VAL;
+}
+
 // A point yields only to a change of its impulse, as in the method of multipliers. An overlap is taken back no
 // faster than sweeps would.
 static TaskRange add_points(const TermWriter *writer, ContactBatch *batch, const ContactLaws *laws, Mat3 axes,
@@ -123,6 +131,9 @@ static TaskRange add_points(const TermWriter *writer, ContactBatch *batch, const
                                     point->own[lane], batch->size[lane]);
         if (sprung) continue;
         term->slope *= TUNE_DIRECT_COMPLIANCE / TUNE_DIRECT_CONTACT_COMPLIANCE;
+        if (lasting)
+            term->slope =
+                fmin(term->slope, borne_mass(writer, row, point->own[lane]) / TUNE_DIRECT_CONTACT_COMPLIANCE);
         if (lasting) row->target = fmin(row->target, (double)fastest);
         if (term->slope > 0) row->target += row->impulse / term->slope;
         term->holds |= !lasting && row->rate < row->target;

@@ -56,6 +56,7 @@ typedef struct JointBatch {
     Wide work;                               // the most that its drives and springs can have done
     WideMask broken;                         // in this step
     WideMask astray;                         // its excess is the push's to remove
+    Wide hidden, taken_in;                   // of its gap in this step: see joint_spring.h
     float *blocks[LANES], *free_rows[LANES]; // a spare lane has the first block again
     BlockFrames frames;
     RowBatch rows[]; // those that are solved
@@ -78,6 +79,11 @@ static inline const JointShape *batch_shape(const Solver *solver, uint32_t index
 // Whether a batch's rigid rows are springs, as sweeps could not hold them otherwise.
 static inline bool batch_is_compliant(const Solver *solver, uint32_t index) {
     return solver->batches.items[index].closes_loops && !solver->effort.direct_joints;
+}
+
+// With PGS they are rigid all the same.
+static inline bool batch_is_spring(const Solver *solver, uint32_t index) {
+    return batch_is_compliant(solver, index) && solver->bias > 0;
 }
 
 // The share of its error that such a row corrects in a substep. PGS has no compliance, and one long substep.

@@ -163,6 +163,7 @@ WIDE_INLINE void set_laws(const Solver *solver, uint32_t index, const JointShape
         float_max(1 - ROUNDING_RETURN / solver->problem->settings->tolerance * solver->substep_time, 0),
         WIDE_ZERO,
         return_speed(solver, batch) * (1 / AT_STOP)};
+    if (batch_is_spring(solver, index)) closing.return_rate = wide_splat(JOINT_UNBOUNDED);
     Curving curving = drifts ? find_curving(solver, batch) : (Curving){0};
     UNROLLED
     for (int i = 0; i < counts.solved; i++) {

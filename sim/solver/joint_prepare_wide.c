@@ -1,5 +1,5 @@
 // Loads eight joint blocks into a batch before the substeps, and writes them back after.
-#include "sim/solver/joint_lanes.h"
+#include "sim/solver/joint_spring.h"
 
 static void find_blocks(const Solver *solver, uint32_t index) {
     const Batch *header = &solver->batches.items[index];
@@ -140,25 +140,6 @@ static void measure_block(JointBatch *batch, const JointShape *shape, int count,
     keep_pose(batch, &pose, rows, counts_of(shape));
 }
 
-// How far a row is off zero, or beyond a hard limit.
-static Wide row_error(const JointBatch *batch, const JointShape *shape, int index) {
-    if (index < shape->locked) return row_value(batch, counts_of(shape), index);
-    const RowBatch *row = &batch->rows[index];
-    Wide value = row_coordinate(&row->row, shape->rows[index]);
-    return wide_keep(limit_is_hard(row), value - wide_clamp(value, row->lower, row->upper));
-}
-
-// Of its first rows.
-static Wide block_error(const JointBatch *batch, const JointShape *shape, int count) {
-    int first = counts_of(shape).first;
-    Wide errors[2] = {first ? wide3_length(batch->offset) : WIDE_ZERO, WIDE_ZERO};
-    for (int i = first; i < count; i++) {
-        bool angular = row_is_angular(shape->rows[i]);
-        errors[angular] = wide_max(errors[angular], wide_abs(row_error(batch, shape, i)));
-    }
-    return wide_max(errors[0] / batch->size, errors[1]);
-}
-
 // A row's rate for a unit impulse, if the two bodies were free.
 static Wide own_response(const JointBatch *batch, const Row *row) {
     return wide3_dot(wide3_mul(wide3_add(batch->mass_a.linear, batch->mass_b.linear), row->linear),
@@ -167,37 +148,8 @@ static Wide own_response(const JointBatch *batch, const Row *row) {
            wide3_dot(wide_symmetric_apply(batch->mass_b.angular, row->angular_b), row->angular_b);
 }
 
-// The load that a compliant block's spring bears for an error of one size.
-static float load_for_error(const Solver *solver) {
-    return TUNE_STIFFNESS / (solver->substep_time * solver->substep_time);
-}
-
-// A spring stiffens with the substeps. If it kept its gap then, it would gain energy, and in a taut net its
-// force would ask for ever more substeps. So it keeps its force, and takes the rest of the gap in slowly, as
-// far as that asks for none. Returns the share of the gap that it is not to see.
-static Wide hidden_share(const Solver *solver, const JointBatch *batch, const JointShape *shape) {
-    float tolerance = solver->problem->settings->tolerance;
-    Wide gap = block_error(batch, shape, shape->locked),
-         seen = wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, pull)).x / load_for_error(solver);
-    Wide more = wide_fma(return_speed(solver, batch), wide_splat(tolerance * solver->effort.time), seen);
-    seen = wide_clamp(more, seen, wide_max(seen, wide_splat(TUNE_PLANNED_STRAIN * tolerance / 2)));
-    return wide_keep(wide_greater(gap, seen), 1.0F - seen / gap);
-}
-
-// What the spring now sees of the gap, along it, as a load.
-static Wide measure_pull(const Solver *solver, const JointBatch *batch, const JointShape *shape) {
-    Wide along = WIDE_ZERO, squared = WIDE_ZERO;
-    for (int i = 0; i < shape->locked; i++) {
-        Wide scale = 1.0F / row_unit(batch, shape->rows[i]), error = row_error(batch, shape, i) * scale;
-        along = wide_fma(wide_fnma(batch->rows[i].excess, scale, error), error, along);
-        squared = wide_fma(error, error, squared);
-    }
-    return wide_keep(~batch->astray, wide_max(along, WIDE_ZERO) * wide_inverse_or_zero(squared)) *
-           block_error(batch, shape, shape->locked) * load_for_error(solver);
-}
-
-// A block that has been moved, or that could not be closed, has all its error left to the push: its rows would
-// fling the bodies, or fight the joints that it contradicts.
+// A block that has been moved, could not be closed or is a spring no longer has all its error left to the push:
+// its rows would fling the bodies, or fight the joints that it contradicts.
 static void start_warm(Solver *solver, uint32_t index, const JointShape *shape) {
     JointBatch *batch = solver_batch_data(solver, index);
     Row rows[BLOCK_ROWS];
@@ -206,22 +158,22 @@ static void start_warm(Solver *solver, uint32_t index, const JointShape *shape) 
     WideMask astray =
         used & wide_greater(wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, impulse)).w, WIDE_ZERO);
     batch->start_error = block_error(batch, shape, shape->solved);
+    if (!batch_is_spring(solver, index))
+        astray |= used & wide_greater(wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, pull)).x, WIDE_ZERO);
     astray &= wide_greater(batch->start_error, WIDE_ZERO);
     batch->astray = astray;
     if (wide_any(astray)) raise_flag(&solver->overlapping);
-    Wide hidden = batch_is_compliant(solver, index) && solver->bias > 0
-                      ? wide_keep(used, hidden_share(solver, batch, shape))
-                      : WIDE_ZERO;
+    Wide share = batch_is_spring(solver, index) ? wide_keep(used, spring_hide_gap(solver, batch))
+                                                : wide_keep(astray, wide_splat(1));
+    WideMask has_excess = wide_greater(share, WIDE_ZERO);
     for (int first = 0; first < shape->solved; first += 4) {
         Wide4 row = wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, forces) + (size_t)first);
         const Wide forces[] = {row.x, row.y, row.z, row.w};
         for (int i = first; i < first + 4 && i < shape->solved; i++) {
             RowBatch *own = &batch->rows[i];
             own->impulse = wide_keep(used, forces[i - first] * (solver->substep_time / 2));
-            Wide share = wide_select(astray, wide_splat(1), i < shape->locked ? hidden : WIDE_ZERO);
-            own->excess = wide_any(wide_greater(share, WIDE_ZERO))
-                              ? wide_keep(wide_greater(share, WIDE_ZERO), share * row_error(batch, shape, i))
-                              : WIDE_ZERO;
+            own->excess =
+                wide_any(has_excess) ? wide_keep(has_excess, share * row_error(batch, shape, i)) : WIDE_ZERO;
             if (i >= shape->locked && own->tabled && solver->effort.bounces)
                 follow_tables(solver, batch, own, i - shape->locked);
             if (i >= shape->locked && !wide_all(wide_greater(own->response, WIDE_ZERO)))
@@ -335,12 +287,6 @@ static void measure_growth(Solver *solver, uint32_t index) {
     end_substeps(solver_batch_data(solver, index), shape, shape->solved, rows);
 }
 
-// The most that a compliant block's spring has given back as its gap closed.
-static Wide released_energy(const Solver *solver, const JointBatch *batch) {
-    return wide_fma(wide3_length(batch->total_impulse), batch->size, wide3_length(batch->total_moment)) *
-           wide_keep(~batch->broken, wide_max(-batch->growth, WIDE_ZERO)) / solver->effort.time;
-}
-
 static void measure_batch(Solver *solver, uint32_t index) {
     JointBatch *batch = solver_batch_data(solver, index);
     const JointShape *shape = batch_shape(solver, index);
@@ -357,7 +303,7 @@ static void measure_batch(Solver *solver, uint32_t index) {
                        .work = batch->work,
                        .rounded = lost_rows(batch, shape),
                        .driven = driven_lanes(solver, index)};
-    if (batch_is_compliant(solver, index)) solver->outcomes.items[index].work += released_energy(solver, batch);
+    if (batch_is_spring(solver, index)) solver->outcomes.items[index].work += spring_work(solver, batch);
     // From here on, the settings hold what is to be written back of each free row.
     Motion a = load_velocities(batch->a).motion, b = load_velocities(batch->b).motion;
     for (int i = shape->locked; i < shape->count; i++)
@@ -393,6 +339,7 @@ static void keep_batch(Solver *solver, uint32_t index) {
                     ? lasting_load(solver, measure_load(solver, batch, shape), given_loads(solver, index))
                     : WIDE_ZERO;
     Wide4 anchor = wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, anchor_b));
+    Wide4 spring = batch_is_spring(solver, index) ? spring_state(solver, batch) : (Wide4){0};
     JointBlock spare_block;
     FreeRow spare_rows[BLOCK_ROWS];
     for (int lane = 0; lane < LANES; lane++) {
@@ -419,20 +366,21 @@ static void keep_batch(Solver *solver, uint32_t index) {
             row->rate_is_stale = false;
         }
     }
-    float tolerance = solver->problem->settings->tolerance, time = solver->substep_time;
-    // Joints that repeat each other fight over far less than a tree drifts by.
-    float drift = TUNE_JOINT_DRIFT * tolerance * (solver->effort.direct_joints ? 0.04F : 1);
-    Wide allowed = batch_is_compliant(solver, index)
-                       ? wide_fma(load, wide_splat(2.5F * time * time / TUNE_STIFFNESS), wide_splat(tolerance))
-                       : wide_max(wide_splat(drift), (2 * JOINT_ROUNDING) * (1.0F + batch->span / batch->size));
+    float tolerance = solver->problem->settings->tolerance;
+    // Joints that repeat each other fight over far less than a tree drifts by. A spring closes its own gap, and
+    // sweeps could not push a loop that is taut or bears a load.
+    float drift = batch_is_spring(solver, index) ? TUNE_BURIED
+                  : batch_is_compliant(solver, index)
+                      ? 1
+                      : TUNE_JOINT_DRIFT * (solver->effort.direct_joints ? 0.04F : 1);
+    Wide allowed =
+        wide_max(wide_splat(drift * tolerance), (2 * JOINT_ROUNDING) * (1.0F + batch->span / batch->size));
     // Stops do not fight, and a push would set taut ropes shaking.
     WideMask astray =
         wide_greater(wide_keep(~batch->broken, block_error(batch, shape, shape->locked)), allowed) |
         wide_greater(solver->outcomes.items[index].error,
                      wide_max(allowed, wide_splat(TUNE_PLANNED_STRAIN * tolerance)));
-    if (batch_is_compliant(solver, index))
-        wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, pull),
-                        (Wide4){measure_pull(solver, batch, shape), WIDE_ZERO, WIDE_ZERO, WIDE_ZERO});
+    wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, pull), spring);
     wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, anchor_b), wide4_from3(wide3_from4(anchor), load));
     wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, impulse),
                     wide4_from3(batch->total_impulse, wide_keep(astray, wide_splat(1))));

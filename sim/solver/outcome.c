@@ -3,16 +3,35 @@
 
 // In tolerances a step.
 static const float TROUBLED_GROWTH = 0.05F;
+// Times what troubles a contact at all.
+static const float GRAVE = 5;
 
 static uint32_t source_of(const Solver *solver, uint32_t place) {
     return place == NO_INDEX ? NO_INDEX : solver->sources.items[place];
+}
+
+static void note_trouble(const Solver *solver, Island *island, const Constraint *contact,
+                         const BatchOutcome *own, int lane) {
+    Outcome *outcome = &island->outcome;
+    float tolerance = solver->problem->settings->tolerance;
+    float returned = own->returned[lane] * (float)island->constraint_count,
+          allowed = tolerance * TUNE_RETURN_OF_WEIGHT * island->least_energy,
+          growth = own->growth[lane] / tolerance;
+    bool unsolved = own->pressed[lane] && (outcome->stalled || outcome->jammed || outcome->stuck);
+    if (!(returned > allowed || growth > TROUBLED_GROWTH || unsolved)) return;
+    Trouble trouble =
+        returned > GRAVE * allowed || growth > GRAVE * TROUBLED_GROWTH ? TROUBLE_GRAVE : TROUBLE_SOME;
+    Constraint *source = &solver->problem->constraints[contact->index];
+    if (trouble <= source->troubled) return;
+    Trouble least = effort_least_trouble(&solver->effort);
+    outcome->newly_troubled += source->troubled < least && trouble >= least;
+    source->troubled = trouble & 3;
 }
 
 static void gather_batch(Solver *solver, uint32_t index) {
     const Batch *batch = &solver->batches.items[index];
     const BatchOutcome *own = &solver->outcomes.items[index];
     const BatchLanes *lanes = &solver->lanes.items[index];
-    float tolerance = solver->problem->settings->tolerance;
     bool in_tree = batch->kind > CONSTRAINT_COUPLING && !batch->closes_loops;
     for (int lane = 0; lane < (int)batch->count; lane++) {
         Outcome *outcome = &solver->members.items[lanes->islands[lane]].island->outcome;
@@ -26,16 +45,8 @@ static void gather_batch(Solver *solver, uint32_t index) {
         if (!in_tree) outcome->growth = float_max(outcome->growth, own->growth[lane]);
         outcome->pushed_error = float_max(outcome->pushed_error, own->pushed_error[lane]);
         outcome->rate = float_max(outcome->rate, own->rate[lane]);
-        const Island *island = solver->members.items[lanes->islands[lane]].island;
-        bool gave_back = own->returned[lane] * (float)island->constraint_count >
-                         tolerance * TUNE_RETURN_OF_WEIGHT * island->least_energy;
-        bool sank = own->growth[lane] > TROUBLED_GROWTH * tolerance,
-             unsolved = own->pressed[lane] && (outcome->stalled || outcome->jammed || outcome->stuck);
-        Constraint *source = &solver->problem->constraints[constraint->index];
-        if ((gave_back || sank || unsolved) && !source->troubled && batch->kind < CONSTRAINT_COUPLING) {
-            source->troubled = true;
-            outcome->newly_troubled++;
-        }
+        if (batch->kind < CONSTRAINT_COUPLING)
+            note_trouble(solver, solver->members.items[lanes->islands[lane]].island, constraint, own, lane);
         outcome->returned += own->returned[lane];
         outcome->gain -= own->work[lane];
         outcome->driven |= own->driven[lane] != 0;

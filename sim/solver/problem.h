@@ -17,6 +17,9 @@ enum {
 // and any other as NO_INDEX.
 #define PLACE_MOVING 0x80000000U
 
+// How far a try at the step has left a contact unsolved, or has had it give energy back.
+typedef enum Trouble { TROUBLE_NONE, TROUBLE_SOME, TROUBLE_GRAVE } Trouble;
+
 // Between two bodies; a coupling has two more, in its own record.
 //
 // Swept in substeps of h, a constraint with a force F and an inverse mass w yields by F w h^2 / TUNE_STIFFNESS.
@@ -27,10 +30,10 @@ typedef struct Constraint {
         Patch *patch;
         uint32_t item; // the joint block or coupling
     };
-    uint32_t kind : 29;       // CONSTRAINT_FIRST_JOINT plus the shape, for a joint block
+    uint32_t kind : 28;       // CONSTRAINT_FIRST_JOINT plus the shape, for a joint block
     uint32_t detour : 1;      // see JointBlock
     uint32_t closes_loop : 1; // a joint that is in no tree
-    uint32_t troubled : 1;    // a contact that a try at the step has left unsolved, or that gave energy back
+    uint32_t troubled : 2;    // a Trouble
     float load, strain_energy;
     uint32_t index; // in the problem; set by the solver in its own copy
 } Constraint;
@@ -51,17 +54,23 @@ typedef struct Effort {
     uint32_t substeps;
     uint32_t sweeps, relaxing; // the least in each substep, and for the velocities at the end
     bool converges;            // there are more while the residual is over the tolerance
-    bool thorough;             // and beyond that, for as long as they cost less than the direct solver would
+    uint8_t thorough;          // and beyond that, by one of two degrees, in place of the direct solver
     bool bounces, breaks;      // some constraint has restitution; some joint can break
 
     // The direct solver takes the contacts with a greater load, and perhaps all joints or troubled contacts. If
     // the factoring would take more products of blocks than the budget, it takes nothing, and the island has
     // the other count of substeps.
     bool direct_joints, direct_troubled;
+    bool only_grave; // of those troubled, as all were too dense
     float direct_load, budget;
     uint32_t swept_substeps;
 } Effort;
 
+enum { MOST_THOROUGH = 2 };
+
+static inline Trouble effort_least_trouble(const Effort *effort) {
+    return effort->only_grave ? TROUBLE_GRAVE : TROUBLE_SOME;
+}
 static inline bool effort_has_direct_contacts(const Effort *effort) {
     return effort->direct_troubled || effort->direct_load < INFINITY;
 }

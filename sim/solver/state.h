@@ -78,6 +78,7 @@ typedef struct BatchLanes {
     WideMask active; // being swept: in an island that has not converged, and not in the direct solver
     Wide residual;   // half the sum of each row's change of impulse, squared, times its inverse mass
     WideMask swept;  // in use, and not in the direct solver
+    WideMask idle;   // it has no part in this round of bounces
     WideInt islands; // in the group's order; a spare lane has their count
 } BatchLanes;
 
