@@ -45,6 +45,10 @@ static inline bool joint_is_anchored(const JointShape *shape) {
     return shape->locked >= 3 && shape->rows[0].measure == MEASURE_POINT;
 }
 
+static inline bool joint_can_swing(const JointShape *shape) {
+    return joint_is_anchored(shape) && shape->locked < 6;
+}
+
 static inline bool joint_is_rod(const JointShape *shape) { return shape->rows[0].measure == MEASURE_DISTANCE; }
 
 // The end of a limit or a force that has none.

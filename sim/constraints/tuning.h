@@ -40,14 +40,16 @@
 
 // Stability. A joint under a force F at r from a centre of mass swings the body at sqrt(F r / I).
 #define TUNE_SWING_PHASE 0.5F         // radians of that in a substep
+#define TUNE_SWING_DAMPING 0.1F       // of the shiver of such a joint: see joint_laws.h
 #define TUNE_LONGEST_STEP (1.0 / 45)  // seconds
 #define TUNE_HIGHEST_RATE 250000.0F   // substeps a second, at the default tolerance
 #define TUNE_HIGHEST_SPRING_RATE 2e4F // likewise, for springs and those swings; a faster spring is damped
-#define TUNE_SOUND_SPEED                                                                                       \
-    5000.0F // metres a second: a load passes a body in a substep, and need be no faster than in steel,
-#define TUNE_SOUND_OF_SPEED 100.0F // plus this many times the fastest body
-#define TUNE_TREE_ROUNDING 5e-4F   // the share of a force that rounding may take in a tree of joints
-enum { TUNE_MOST_SUBSTEPS = 64 };  // in one step, whose motion is summed in floats
+// A load passes one body in a substep. It need go no faster than the first, which is sound in steel, plus the
+// second times the fastest body.
+#define TUNE_SOUND_SPEED 5000.0F
+#define TUNE_SOUND_OF_SPEED 100.0F
+#define TUNE_TREE_ROUNDING 5e-4F  // the share of a force that rounding may take in a tree of joints
+enum { TUNE_MOST_SUBSTEPS = 64 }; // in one step, whose motion is summed in floats
 
 // A swept constraint is a spring of stiffness TUNE_STIFFNESS / (w h^2), for an inverse mass w and a substep h
 // (Catto, "Soft Constraints", 2011). Its compliance is a share of w. With one sweep a substep, a

@@ -342,6 +342,7 @@ static void plan_task(void *context, uint32_t task, uint32_t worker) {
         Island *island = &rigid->islands.list.items[i];
         IslandPlan *plan = &rigid->islands.plans.items[i];
         *plan = (IslandPlan){.longest = rigid->clock.horizon,
+                             .effort.push_share = 1,
                              .memory.direct_load = INFINITY,
                              .lightest = INFINITY,
                              .joint_count = island_joint_count(island, rigid->islands.constraints.items)};

@@ -10,11 +10,16 @@ static const float MOST_FACTORINGS = 3;
 // A landing is one that has taken this many tolerances of the weight times the size. Less is a settling.
 static const float LEAST_LANDING = 2;
 static const float MOST_ROLLING_RATES = 6;
+// Of an island's worst error: the most of it that may be a push's own doing.
+static const float HARM_SHARE = 0.25F;
 
+// Contacts may also give back what they have lately taken.
 float step_control_allowed_gain(const Rigid *rigid, const Island *island) {
-    return island->outcome.driven ? INFINITY
-                                  : float_max(rigid->scene->solver.tolerance, DEFAULT_TOLERANCE) *
-                                        (island->kinetic + island->least_energy);
+    if (island->outcome.driven) return INFINITY;
+    const IslandPlan *plan = &rigid->islands.plans.items[island - rigid->islands.list.items];
+    return float_max(rigid->scene->solver.tolerance, DEFAULT_TOLERANCE) *
+               (island->kinetic + island->least_energy) +
+           float_min(island->outcome.returned, plan->memory.recent_loss * island->mass);
 }
 
 static bool meets_others(const Rigid *rigid, uint32_t part, Bounds bounds, IndexArray *found) {
@@ -129,8 +134,8 @@ static bool review_contacts(const Rigid *rigid, const Island *island, IslandPlan
     bool sank = outcome->new_error > tolerance, may_be_direct = plan->memory.factorings < MOST_FACTORINGS &&
                                                                 !tries->direct_failed &&
                                                                 plan->memory.dense_time == 0;
-    // What a kinematic body crushes gives energy back however it is solved.
-    bool rebounds = (rate < plan->most_rate || !outcome->driven) &&
+    // What a motor or a kinematic body crushes gives energy back however it is solved.
+    bool rebounds = (rate < plan->most_rate || !plan->driven) &&
                     landing > LEAST_LANDING * tolerance * island->least_energy &&
                     outcome->returned >
                         tolerance * (TUNE_RETURN_OF_KINETIC * float_max(island->kinetic + outcome->gain, 0) +
@@ -159,22 +164,34 @@ static bool review_contacts(const Rigid *rigid, const Island *island, IslandPlan
     return plan->effort.direct_troubled = true;
 }
 
-// A body may not go further than its collision tests have seen, nor a push further than it is linear.
+// What a push adds to a joint's gap goes with its square. It would rather fold a taut chain than lift its load.
+static bool review_push(const Rigid *rigid, const Island *island, IslandPlan *plan) {
+    float tolerance = rigid->scene->solver.tolerance, added = island->outcome.pushed_error,
+          allowed =
+              float_clamp(HARM_SHARE * island->outcome.error.value, TUNE_JOINT_DRIFT * tolerance, tolerance);
+    if (added <= allowed || !improves(added, plan->tries.pushed_error)) return false;
+    plan->tries.pushed_error = added;
+    // A wide gap is to close as fast as before, in more strides.
+    if (HARM_SHARE * (island->outcome.error.value - added) > tolerance)
+        plan->longest = plan->effort.time / 2;
+    else
+        plan->effort.push_share *= float_clamp(sqrtf(TUNE_JOINT_DRIFT * tolerance / added), 1.0F / 16, 0.5F);
+    return true;
+}
+
+// A body may not go further than its collision tests have seen.
 static bool review_length(const Rigid *rigid, const Island *island, IslandPlan *plan, IndexArray *found) {
     float safe = TUNE_STEP_TRAVEL * tune_safe_coarseness(&rigid->scene->solver),
           surprise = find_surprise(rigid, island, safe, found);
-    bool missed = island->outcome.pushed_error > rigid->scene->solver.tolerance &&
-                  improves(island->outcome.pushed_error, plan->tries.pushed_error);
-    if (surprise <= safe && !missed) return false;
-    plan->tries.pushed_error = island->outcome.pushed_error;
+    if (surprise <= safe) return false;
     plan->longest = plan->effort.time * float_clamp(safe / surprise, 0.125F, 0.5F);
     return true;
 }
 
 static bool same_plan(const Effort *a, const Effort *b) {
     return a->time == b->time && a->substeps == b->substeps && a->direct_load == b->direct_load &&
-           a->direct_joints == b->direct_joints && a->thorough == b->thorough && !a->direct_troubled &&
-           !b->direct_troubled;
+           a->direct_joints == b->direct_joints && a->thorough == b->thorough &&
+           a->push_share == b->push_share && !a->direct_troubled && !b->direct_troubled;
 }
 
 // Plans anew. Returns whether that has changed anything, which at the highest rate it may not.
@@ -194,5 +211,6 @@ bool step_control_revise(const Rigid *rigid, uint32_t index, uint32_t substeps, 
     return (review_stability(rigid, island, plan, rate) && replan(rigid, island, plan, &before)) ||
            (before.converges && review_contacts(rigid, island, plan, rate) &&
             replan(rigid, island, plan, &before)) ||
+           (review_push(rigid, island, plan) && replan(rigid, island, plan, &before)) ||
            (review_length(rigid, island, plan, found) && replan(rigid, island, plan, &before));
 }

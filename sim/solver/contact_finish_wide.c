@@ -58,7 +58,8 @@ static void measure_batch(Solver *solver, uint32_t index) {
             contact_spring_force(solver, point, unpushed) - contact_spring_force(solver, point, point_start);
         Wide room = settings->tolerance * batch->size,
              least = wide_select(wide_greater(batch->excess[i], WIDE_ZERO),
-                                 STUCK_SHARE * wide_min(batch->excess[i], furthest), -STUCK_SHARE * room);
+                                 STUCK_SHARE * solver->effort.push_share * wide_min(batch->excess[i], furthest),
+                                 -STUCK_SHARE * room);
         stuck |= wide_less(now, -room) & wide_less(contact_at_point(point, pushed, WIDE_ZERO), least);
         touching -= wide_less_equal(now, slop);
         pressure += point->impulse;

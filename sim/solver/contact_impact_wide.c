@@ -20,7 +20,7 @@ static void set_aside(const Solver *solver, ContactBatch *batch) {
     for (int i = 0; i < batch->count; i++) {
         impact->bias[i] = wide_select(contact_is_soft(batch), wide_splat(PATCH_NO_POINT),
                                       wide_max(batch->points[i].separation, WIDE_ZERO) -
-                                          wide_min(batch->excess[i], furthest));
+                                          wide_min(batch->excess[i], furthest) * solver->effort.push_share);
     }
     contact_note_lasting(batch);
     impact->pressure = WIDE_ZERO;

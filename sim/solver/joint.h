@@ -51,6 +51,9 @@ typedef struct JointBatch {
     Wide3 arm_a, arm_b, offset;                         // now
     WideMass mass_a, mass_b;                            // inverse
     Wide3 total_impulse, total_moment;                  // on b, and about its anchor
+    Wide3 drag, steady;                                 // on b, in this stage: see damp_swing
+    Wide drag_rate, most_drag;
+    bool drags, steadied; // in any lane; `steady` has been set
     Wide size, start_error;
     Wide growth, locked_growth;              // of its error in the substeps, and in its locked rows alone
     Wide work;                               // the most that its drives and springs can have done

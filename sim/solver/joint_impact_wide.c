@@ -23,7 +23,8 @@ static void set_push_law(const Solver *solver, JointBatch *batch, const JointSha
     Wide furthest =
         wide_min(wide_splat(solver->problem->settings->max_depenetration_velocity * solver->effort.time),
                  FURTHEST_PUSH * row_unit(batch, shape->rows[index]));
-    Wide mend = -wide_clamp(wide_keep(batch->astray, row->excess), -furthest, furthest);
+    Wide mend =
+        -wide_clamp(wide_keep(batch->astray, row->excess), -furthest, furthest) * solver->effort.push_share;
     if (index < shape->locked) {
         row->law.target = mend;
         return;

@@ -212,6 +212,30 @@ WIDE_INLINE Wide lead_rod(const Solver *solver, JointBatch *batch) {
     return wide3_dot(tilt, across);
 }
 
+// The links of a chain that is far lighter than its load shiver nearly as fast as the substeps, and snap
+// straight faster still, with errors that would pump that up. So a joint resists their turning against each
+// other, across its force F at the arm r, by a torque  TUNE_SWING_DAMPING phase^2 h F r (w - steady),  with w =
+// w_b - w_a. `steady` is w over the last few substeps, so a rotor or a slow swing loses nothing.
+WIDE_INLINE Wide3 damp_swing(const Solver *solver, JointBatch *batch, Wide3 impulse) {
+    const float followed = 0.25F;
+    if (solver->stage.kind != STAGE_SOLVE) return WIDE3_ZERO;
+    Wide3 turning =
+        wide3_sub(load_course(solver, batch->a).motion.angular, load_course(solver, batch->b).motion.angular);
+    if (!batch->steadied) batch->steady = turning;
+    batch->steadied = true;
+    turning = wide3_sub(turning, batch->steady);
+    batch->steady = wide3_add(batch->steady, wide3_scale(turning, wide_splat(followed)));
+    Wide squared = wide3_dot(impulse, impulse);
+    return wide3_scale(
+        wide3_sub_scaled(turning, impulse, wide3_dot(impulse, turning) * wide_inverse_or_zero(squared)),
+        wide_min(batch->drag_rate * wide_sqrt(squared), batch->most_drag));
+}
+
+WIDE_INLINE JointWrench with_drag(JointWrench wrench, Wide3 drag) {
+    return (JointWrench){wrench.impulse, wide3_add(wrench.torque_a, drag), wide3_add(wrench.torque_b, drag),
+                         wrench.moment};
+}
+
 // The bodies' velocities have the last stage's impulses in them, scaled to this one's. Those are moved over to
 // the rows as they are now. `known` says that the shape is a constant.
 WIDE_INLINE void begin_stage(const Solver *solver, uint32_t index, const JointShape *shape, bool known) {
@@ -224,6 +248,8 @@ WIDE_INLINE void begin_stage(const Solver *solver, uint32_t index, const JointSh
     for (int i = 0; i < counts.solved; i++) batch->rows[i].impulse *= stage->rescale;
     JointWrench wrench = sum_rows(batch, counts);
     if (stage->sums && stage->rescale == 1) add_to_totals(batch, wrench);
+    bool drags = joint_can_swing(shape) && batch->drags;
+    if (drags) wrench = with_drag(wrench, wide3_scale(batch->drag, wide_splat(stage->rescale)));
     JointEffect before = effect_of(batch, wrench);
 
     Velocities a = load_velocities(batch->a), b = load_velocities(batch->b);
@@ -242,6 +268,8 @@ WIDE_INLINE void begin_stage(const Solver *solver, uint32_t index, const JointSh
         batch->rows[i].impulse = wide_keep(~batch->broken, batch->rows[i].impulse);
     Wide lead =
         !known && joint_is_rod(shape) && stage->kind == STAGE_SOLVE ? lead_rod(solver, batch) : WIDE_ZERO;
-    swap_effect(batch, &a, &b, before, effect_of(batch, sum_rows(batch, counts)));
+    wrench = sum_rows(batch, counts);
+    if (drags) wrench = with_drag(wrench, batch->drag = damp_swing(solver, batch, wrench.impulse));
+    swap_effect(batch, &a, &b, before, effect_of(batch, wrench));
     set_laws(solver, index, shape, lead);
 }

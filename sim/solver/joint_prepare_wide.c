@@ -1,6 +1,9 @@
 // Loads eight joint blocks into a batch before the substeps, and writes them back after.
 #include "sim/solver/joint_spring.h"
 
+// Radians in a substep: a slower swing has too small an error to need damping.
+static const float UNDAMPED_PHASE = 0.1F;
+
 static void find_blocks(const Solver *solver, uint32_t index) {
     const Batch *header = &solver->batches.items[index];
     const Constraint *joints = &solver->constraints.items[header->first];
@@ -148,6 +151,32 @@ static Wide own_response(const JointBatch *batch, const Row *row) {
            wide3_dot(wide_symmetric_apply(batch->mass_b.angular, row->angular_b), row->angular_b);
 }
 
+// The inverse inertias about the two axes across an arm, summed.
+static Wide across_arm(const WideSymmetric *inverse, Wide3 arm, Wide *along) {
+    *along = wide3_dot(wide_symmetric_apply(*inverse, arm), arm) * wide_inverse_or_zero(wide3_dot(arm, arm));
+    return wide_max(inverse->xx + inverse->yy + inverse->zz - *along, WIDE_ZERO);
+}
+
+// For damp_swing. The body that swings faster counts.
+static void prepare_drag(const Solver *solver, JointBatch *batch) {
+    Wide along, first = across_arm(&batch->mass_a.angular, batch->arm_a, &along),
+                second = across_arm(&batch->mass_b.angular, batch->arm_b, &along);
+    Wide arm_a = wide3_length(batch->arm_a), arm_b = wide3_length(batch->arm_b);
+    Wide impulse =
+        wide3_length((Wide3){batch->rows[0].impulse, batch->rows[1].impulse, batch->rows[2].impulse});
+    float time = solver->substep_time;
+    Wide phase = wide_min(wide_max(first * arm_a, second * arm_b) * impulse * (2 * time),
+                          wide_splat(TUNE_SWING_PHASE * TUNE_SWING_PHASE));
+    phase = wide_max(phase - UNDAMPED_PHASE * UNDAMPED_PHASE, WIDE_ZERO);
+    batch->drags = wide_any(wide_greater(phase, WIDE_ZERO));
+    batch->drag_rate = wide_select(wide_greater(first * arm_a, second * arm_b), arm_a, arm_b) * phase *
+                       (TUNE_SWING_DAMPING * time);
+    const WideSymmetric *a = &batch->mass_a.angular, *b = &batch->mass_b.angular;
+    batch->most_drag = 0.25F * wide_inverse_or_zero(a->xx + a->yy + a->zz + b->xx + b->yy + b->zz);
+    batch->drag = WIDE3_ZERO;
+    batch->steadied = false;
+}
+
 // A block that has been moved, could not be closed or is a spring no longer has all its error left to the push:
 // its rows would fling the bodies, or fight the joints that it contradicts.
 static void start_warm(Solver *solver, uint32_t index, const JointShape *shape) {
@@ -182,6 +211,7 @@ static void start_warm(Solver *solver, uint32_t index, const JointShape *shape) 
         }
     }
     if (joint_is_anchored(shape)) meet_at_parent(batch);
+    if (joint_can_swing(shape)) prepare_drag(solver, batch);
     batch->total_impulse = batch->total_moment = WIDE3_ZERO;
     batch->work = WIDE_ZERO;
     batch->broken = (WideMask){0};
@@ -205,9 +235,7 @@ void WIDE(joint_prepare)(Solver *solver, TaskRange run, Operation operation) {
 // A force at an arm swings a body like a stiff spring (geometric stiffness: Andrews, Teichmann and Kry, 2017).
 // Returns the square of that frequency: the part along the arm turns it across, and the rest couples the two.
 static Wide swing_stiffness(const WideSymmetric *inverse, Wide3 arm, Wide3 force, Wide moment) {
-    Wide along =
-        wide3_dot(wide_symmetric_apply(*inverse, arm), arm) * wide_inverse_or_zero(wide3_dot(arm, arm));
-    Wide across = wide_max(inverse->xx + inverse->yy + inverse->zz - along, WIDE_ZERO);
+    Wide along, across = across_arm(inverse, arm, &along);
     return wide_fma(wide_abs(wide3_dot(force, arm)), across,
                     (wide3_length(wide3_cross(force, arm)) + moment) * 0.5F * wide_sqrt(across * along));
 }

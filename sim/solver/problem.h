@@ -55,6 +55,7 @@ typedef struct Effort {
     uint32_t sweeps, relaxing; // the least in each substep, and for the velocities at the end
     bool converges;            // there are more while the residual is over the tolerance
     uint8_t thorough;          // and beyond that, by one of two degrees, in place of the direct solver
+    float push_share;          // of what a push is to mend: it is linear, and misses where it turns a body far
     bool bounces, breaks;      // some constraint has restitution; some joint can break
 
     // The direct solver takes the contacts with a greater load, and perhaps all joints or troubled contacts. If

@@ -183,7 +183,7 @@ static void collide_ridges(Ridges *ridges, SurfaceVisit *visit) {
                         load_row(ridges, RIDGE_BEND, used),
                         used,
                         (WideInt)wide_load(ridges->rows[RIDGE_TRIANGLE]),
-                        (WideInt)wide_load(ridges->rows[RIDGE_CORNER]),
+                        wide_to_int(load_row(ridges, RIDGE_CORNER, used)),
                         mat3_apply_transposed(visit->body.rotation, visit->travel)};
     offer_edges(visit, &lanes);
     offer_peaks(ridges, visit, &lanes, 0);
@@ -227,8 +227,7 @@ void WIDE(ridges_add)(Ridges *ridges, SurfaceVisit *visit, const View *view) {
         pack3(ridges, RIDGE_WAY, wide3_sub(block->corners[(k + 1) % 3], block->corners[k]), order);
         pack3(ridges, RIDGE_UP, view->up, order);
         pack3(ridges, RIDGE_OUTWARD, block->outward[k], order);
-        pack3(ridges, RIDGE_BEND, (Wide3){view->bends[k], (Wide)block->indices, (Wide)wide_int_splat(k)},
-              order);
+        pack3(ridges, RIDGE_BEND, (Wide3){view->bends[k], (Wide)block->indices, wide_splat((float)k)}, order);
         ridges->count += (uint32_t)__builtin_popcount(bits);
         if (ridges->count < LANES) continue;
         collide_ridges(ridges, visit);

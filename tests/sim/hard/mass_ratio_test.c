@@ -300,3 +300,27 @@ Test(hard_mass_ratio, a_sprung_mat_stays_soft_under_a_heavy_load_on_a_light_one)
     trial_run(t, 2);
     expect_near(t, "depth in the mat", 0.1 - trial_position(t, "board").y, 2000 * GRAVITY / 1e6, 0.002);
 }
+
+// The jerk sets the links shivering, which errors would pump up. A support that moves leaves no audit of
+// energy.
+Test(hard_mass_ratio, a_load_that_swings_on_light_links_gains_nothing) {
+    enum { LINKS = 12 };
+    Text joints = {0};
+    for (int i = 1; i < LINKS; i++)
+        text_format(&joints, "- {bodies: [link_%d, link_%d], anchor: [0, %g, 0], spherical: {}}\n", i - 1, i,
+                    -0.2 * i);
+    TRIAL(t,
+          "kinematic: [{name: hook, sphere: {radius: 0.01}, position: [0, 0.1, 0], velocity: [0, 0, "
+          "1e-4]}]\ndynamic:\n"
+          "- {name: link, capsule: {radius: 0.02, length: 0.14}, position: [0, -0.1, 0], repeat: {count: [1, "
+          "12, 1], spacing: -0.2}}\n"
+          "- {name: load, box: {size: [1, 1, 1]}, mass: 500, position: [0, -2.9, 0], velocity: [2, 0, "
+          "0]}\njoints:\n"
+          "- {bodies: [hook, link_0], anchor: [0, 0, 0], spherical: {}}\n"
+          "- {bodies: [link_11, load], anchor: [0, -2.4, 0], spherical: {}}\n%s",
+          text_string(&joints));
+    text_free(&joints);
+    double start = trial_energy(t);
+    trial_run(t, 5);
+    expect_near(t, "change of energy, as a share of the swing's", (trial_energy(t) - start) / 1000, 0, 0.005);
+}
