@@ -13,6 +13,7 @@ import sizes
 from characters import characters
 from fabric import fabric
 from harness import Bench, output_of
+from ordinary import ordinary
 from quality import FIGURES
 
 SCENE_PARTS = {
@@ -20,7 +21,7 @@ SCENE_PARTS = {
 }
 SIZE_PARTS = {
     part.__name__: part
-    for part in (sizes.loading, sizes.scaling, sizes.sleepers, sizes.startup, characters, fabric)
+    for part in (ordinary, sizes.loading, sizes.scaling, sizes.sleepers, sizes.startup, characters, fabric)
 }
 PARTS = [*SCENE_PARTS, *SIZE_PARTS]
 

@@ -140,7 +140,7 @@ def carts() -> Entry:
     wheels = [ball(f"wheel{i}", 0.3, corner) for i, corner in enumerate(corners)]
     axles = [joint("body", f"wheel{i}", corner, [0, 0, 1]) for i, corner in enumerate(corners)]
     rise = math.tan(math.radians(10))
-    row = {"rotation": [0, 0, 10], "repeat": many([1, 1, 40], [3] * 3)}
+    row: Entry = {"rotation": [0, 0, 10], "repeat": many([1, 1, 40], [3] * 3)}
     instances = [{"name": f"row{i}", "position": [3 * i, 3 * i * rise, 0], **row} for i in range(10)]
     kit = {"name": "cart", "dynamic": [box("body", [2.4, 0.3, 1.1], [0, 0.45, 0]), *wheels], "joints": axles}
     land = [GROUND | {"rotation": [0, 0, 10]}, box("wall", [1, 8, 130], [-8, 0, 60])]
@@ -150,7 +150,7 @@ def carts() -> Entry:
 def stairs() -> Entry:
     """100 ragdolls that collide with themselves fall down stairs"""
     flight = [box(f"step{i}", [0.3, 0.4, 60], [0.3 * i, 0.25 * i, 25]) for i in range(40)]
-    row = {"rotation": [0, 0, 20], "repeat": many([1, 1, 25], [2] * 3)}
+    row: Entry = {"rotation": [0, 0, 20], "repeat": many([1, 1, 25], [2] * 3)}
     instances = [{"name": f"row{i}", "position": [6 + 1.5 * i, 5.6 + 1.25 * i, 0], **row} for i in range(4)]
     kit = {"name": "ragdoll", "file": RAGDOLL, "instances": instances}
     return {"static": [GROUND, *flight], "kits": [kit]}
@@ -208,7 +208,7 @@ def ordinary(bench: Bench) -> None:
         laps = [
             (bench.run(path, 1).step_seconds, float(output_of(bench.jolt, flat, 1))) for _ in range(bench.laps)
         ]
-        ours, theirs = map(min, zip(*laps))
+        ours, theirs = min(lap[0] for lap in laps), min(lap[1] for lap in laps)
         rows.append([scene.__name__, scene.__doc__, ours, theirs, theirs / ours])
     print_table(
         "Ordinary scenes, on one thread", ["scene", "what it is", "topple", "Jolt", "times faster"], rows
