@@ -39,6 +39,13 @@ typedef struct Manifold {
 
 typedef ARRAY(Manifold) ManifoldArray;
 
+// That of its deepest point.
+static inline float manifold_separation(const Manifold *manifold) {
+    float least = INFINITY;
+    for (uint32_t i = 0; i < manifold->count; i++) least = float_min(least, manifold->points[i].separation);
+    return least;
+}
+
 // A pair's manifolds: none, one for convex shapes, and as many as a mesh or heightfield needs.
 typedef struct NarrowResult {
     uint32_t first, count;

@@ -32,7 +32,8 @@ static uint32_t find_heir(const PatchOrder *orders, uint32_t count, const Manifo
 Patch *patch_bequeath(PatchOrder *orders, uint32_t count, const Manifold *manifolds, const Patch *old,
                       uint32_t old_count, Patch *copies) {
     Patch *end = copies;
-    for (const Patch *patch = old; patch < old + old_count; patch++) {
+    for (uint32_t k = 0; k < old_count; k++) {
+        const Patch *patch = &old[k];
         if (patch->force[0] + patch->force[1] + patch->force[2] + patch->force[3] == 0) continue;
         uint32_t heir = find_heir(orders, count, manifolds, patch), later = 0;
         if (heir == NO_INDEX) continue;

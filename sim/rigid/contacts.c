@@ -51,10 +51,8 @@ ContactState contacts_describe_point(const Rigid *rigid, uint32_t a, uint32_t b,
 static bool passes_through(LivePair *live, const Surface *surface, const Manifold *manifold, float slop,
                            bool was_inside) {
     if (vec3_is_zero(surface->one_way)) return false;
-    float deepest = INFINITY;
-    for (uint32_t i = 0; i < manifold->count; i++) deepest = float_min(deepest, manifold->points[i].separation);
-    bool passes =
-        vec3_dot(manifold->normal, surface->one_way) < ONE_WAY_COSINE || (was_inside && deepest < -slop);
+    bool passes = vec3_dot(manifold->normal, surface->one_way) < ONE_WAY_COSINE ||
+                  (was_inside && manifold_separation(manifold) < -slop);
     live->inside |= passes;
     return passes;
 }

@@ -28,7 +28,8 @@ typedef struct ContactBench {
     ContactTest tests[CONTACTS_PER_TASK];
     NarrowPair pairs[CONTACTS_PER_TASK];
     NarrowResult results[CONTACTS_PER_TASK];
-    Body borrowed[CONTACTS_PER_TASK]; // copies of bodies that are ahead, beside the tests
+    NarrowCache caches[CONTACTS_PER_TASK]; // copies, for tests that are to leave no trace: see dips.h
+    Body borrowed[CONTACTS_PER_TASK];      // copies of bodies that are ahead, beside the tests
     uint32_t stale_count, kept_count, test_count;
 } ContactBench;
 

@@ -79,9 +79,7 @@ uint32_t inner_faces_drop(const Rigid *rigid, const Pair *pair, const NarrowPair
         float lean = float_max(inner_lean(&rigid->parts[pair->part_a], shapes->orientation_a, manifold->normal),
                                inner_lean(&rigid->parts[pair->part_b], shapes->orientation_b,
                                           vec3_negate(manifold->normal))),
-              deepest = INFINITY;
-        for (uint32_t i = 0; i < manifold->count; i++)
-            deepest = float_min(deepest, manifold->points[i].separation);
+              deepest = manifold_separation(manifold);
         float sine = deepest > 0 ? APART_SINE : OVERLAP_SINE;
         if (deepest < -depth || lean <= sine * sine) manifolds[kept++] = *manifold;
     }

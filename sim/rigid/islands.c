@@ -26,6 +26,7 @@ void islands_free(Islands *islands) {
     ARRAY_FREE(islands->bearers);
     ARRAY_FREE(islands->constraints);
     ARRAY_FREE(islands->approaches);
+    ARRAY_FREE(islands->lives);
     ARRAY_FREE(islands->touching);
     ARRAY_FREE(islands->limiting);
     ARRAY_FREE(islands->bonds);
@@ -192,7 +193,8 @@ static bool number_islands(Rigid *rigid) {
     // Islands point into the constraints even when there are none.
     return ARRAY_RESIZE(islands->bodies, bodies) && ARRAY_RESIZE(islands->bearers, bodies) &&
            ARRAY_RESIZE(islands->plans, islands->list.count) && ARRAY_RESERVE(islands->constraints, 1) &&
-           ARRAY_RESIZE(islands->constraints, constraints) && ARRAY_RESIZE(islands->approaches, constraints);
+           ARRAY_RESIZE(islands->constraints, constraints) && ARRAY_RESIZE(islands->approaches, constraints) &&
+           ARRAY_RESIZE(islands->lives, constraints);
 }
 
 // A pair's first constraint has all its strain energy.
@@ -215,6 +217,7 @@ static void describe_task(void *context, uint32_t task, uint32_t worker) {
                              .load = live->load,
                              .strain_energy = i == 0 ? live->strain_energy : 0};
             islands->approaches.items[bond->first + i] = live->approach;
+            islands->lives.items[bond->first + i] = bond->live;
         }
     }
 }

@@ -10,7 +10,7 @@
 // What an island's tries at one stride have come to so far.
 typedef struct Tries {
     uint32_t count;
-    float growth, tree_error, limit_error, pushed_error, gain; // of the last that they failed
+    float growth, tree_error, limit_error, pushed_error, gain, dip; // of the last that they failed
     float rate;         // that contacts which sank too far have asked for
     bool stuck;         // a push was, and has been given more effort
     bool direct_failed; // it was too dense, or did not converge
@@ -71,6 +71,7 @@ typedef struct Islands {
     ARRAY(Bearer) bearers;       // beside those
     ConstraintArray constraints; // likewise; within an island, joints in order and then contacts in order
     ARRAY(Approach) approaches;  // beside those
+    IndexArray lives;            // likewise, the place of each one's pair in the live list
 
     bool same_members; // the round has the bodies that they were found for, with no change in any or its joints
     bool are_all;      // those were all awake bodies

@@ -91,9 +91,10 @@ static bool create_parts(Rigid *rigid) {
     rigid->frames = memory_allocate(count, sizeof *rigid->frames);
     rigid->costs = memory_allocate(count, sizeof *rigid->costs);
     rigid->surprises = memory_allocate(count, sizeof *rigid->surprises);
+    rigid->tried = memory_allocate(count, sizeof *rigid->tried);
     rigid->first_parts = memory_allocate(count, sizeof *rigid->first_parts);
     if (!rigid->workers || !rigid->bodies || !rigid->records || !rigid->frames || !rigid->costs ||
-        !rigid->surprises || !rigid->first_parts)
+        !rigid->surprises || !rigid->tried || !rigid->first_parts)
         return false;
     for (RigidWorker *worker = rigid->workers; worker < rigid->workers + rigid->worker_count; worker++) {
         worker->not_finite = NO_INDEX;
@@ -152,8 +153,8 @@ void rigid_destroy(Rigid *rigid) {
     ARRAY_FREE(rigid->drowsy);
     ARRAY_FREE(rigid->loaded);
     ARRAY_FREE(rigid->events);
-    void *blocks[] = {rigid->workers,   rigid->bodies,      rigid->records, rigid->frames, rigid->costs,
-                      rigid->surprises, rigid->first_parts, rigid->parts,   rigid};
+    void *blocks[] = {rigid->workers,   rigid->bodies, rigid->records,     rigid->frames, rigid->costs,
+                      rigid->surprises, rigid->tried,  rigid->first_parts, rigid->parts,  rigid};
     for (size_t i = 0; i < COUNT_OF(blocks); i++) free(blocks[i]);
 }
 

@@ -44,6 +44,7 @@ struct Rigid {
     BodyFrame *frames;
     IslandCost *costs;
     float *surprises;      // see Problem
+    Pose *tried;           // likewise
     uint32_t *first_parts; // for each body, and the count of parts at the end
     Part *parts;
 

@@ -6,14 +6,14 @@
 // the tolerance is planned again, and taken again.
 #pragma once
 
-#include "sim/rigid/islands.h"
+#include "sim/rigid/state.h"
 
 // Fills in the plans of the round's islands, on all threads.
 void step_control_plan(Rigid *rigid);
 
 // Judges the outcome of an island's try, which had so many substeps. Returns true, with a new plan, if it is to
-// be tried again. `found` is working memory.
-bool step_control_revise(const Rigid *rigid, uint32_t island, uint32_t substeps, IndexArray *found);
+// be tried again. The worker lends its memory.
+bool step_control_revise(const Rigid *rigid, uint32_t island, uint32_t substeps, RigidWorker *worker);
 // The energy that an outcome may gain without being wrong.
 float step_control_allowed_gain(const Rigid *rigid, const Island *island);
 // For both: sets an island's effort from its survey, its memory and its tries.

@@ -1,4 +1,5 @@
 // Judges a try at a stride against the tolerance, and changes the plan of one that has missed it.
+#include "sim/rigid/dips.h"
 #include "sim/rigid/state.h"
 #include "sim/rigid/step_control.h"
 
@@ -188,6 +189,19 @@ static bool review_length(const Rigid *rigid, const Island *island, IslandPlan *
     return true;
 }
 
+// An overlap that the solver has not seen goes with the stride or with its square.
+static bool review_dips(const Rigid *rigid, const Island *island, IslandPlan *plan, RigidWorker *worker) {
+    if (island->constraint_count == plan->joint_count) return false;
+    float tolerance = rigid->scene->solver.tolerance,
+          allowed = float_max(tolerance, island->outcome.error.value + tolerance / 2),
+          dip = dips_find(rigid, &worker->contacts, island, plan->effort.time, allowed);
+    worker->failed |= dip < 0;
+    if (dip <= allowed || !improves(dip - island->outcome.error.value, plan->tries.dip)) return false;
+    plan->tries.dip = dip - island->outcome.error.value;
+    plan->longest = plan->effort.time / 2;
+    return true;
+}
+
 static bool same_plan(const Effort *a, const Effort *b) {
     return a->time == b->time && a->substeps == b->substeps && a->direct_load == b->direct_load &&
            a->direct_joints == b->direct_joints && a->thorough == b->thorough &&
@@ -200,7 +214,7 @@ static bool replan(const Rigid *rigid, const Island *island, IslandPlan *plan, c
     return !same_plan(before, &plan->effort);
 }
 
-bool step_control_revise(const Rigid *rigid, uint32_t index, uint32_t substeps, IndexArray *found) {
+bool step_control_revise(const Rigid *rigid, uint32_t index, uint32_t substeps, RigidWorker *worker) {
     const Island *island = &rigid->islands.list.items[index];
     IslandPlan *plan = &rigid->islands.plans.items[index];
     Effort before = plan->effort;
@@ -212,5 +226,7 @@ bool step_control_revise(const Rigid *rigid, uint32_t index, uint32_t substeps, 
            (before.converges && review_contacts(rigid, island, plan, rate) &&
             replan(rigid, island, plan, &before)) ||
            (review_push(rigid, island, plan) && replan(rigid, island, plan, &before)) ||
-           (review_length(rigid, island, plan, found) && replan(rigid, island, plan, &before));
+           (review_length(rigid, island, plan, &worker->found) && replan(rigid, island, plan, &before)) ||
+           (before.converges && review_dips(rigid, island, plan, worker) &&
+            replan(rigid, island, plan, &before));
 }

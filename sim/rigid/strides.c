@@ -142,7 +142,7 @@ static uint32_t keep_group(Rigid *rigid, RigidWorker *worker, const Group *group
     for (uint32_t i = group->first_island, next, place = 0; i != NO_INDEX; i = next, place++) {
         IslandPlan *plan = &islands->plans.items[i];
         uint32_t ticks = plan->ticks;
-        bool again = step_control_revise(rigid, i, effort.substeps, &worker->found);
+        bool again = step_control_revise(rigid, i, effort.substeps, worker);
         if (again) solver_discard(worker->solver, place);
         if (!again) plan->ticks = ticks;
         next = islands->list.items[i].next;
@@ -225,9 +225,9 @@ bool strides_take(Rigid *rigid) {
     Islands *islands = &rigid->islands;
     Striding striding = {rigid,
                          {&rigid->scene->solver, rigid->isa, rigid->gravity, rigid->wants_impulses,
-                          rigid->bodies, rigid->surprises, rigid_world_body(rigid), &rigid->joints,
-                          islands->bodies.items, islands->constraints.items, islands->list.items,
-                          kinematic_twist, rigid},
+                          rigid->bodies, rigid->surprises, rigid->tried, rigid_world_body(rigid),
+                          &rigid->joints, islands->bodies.items, islands->constraints.items,
+                          islands->list.items, kinematic_twist, rigid},
                          0};
     uint32_t count = (uint32_t)islands->groups.count;
     for (uint32_t i = 0; i < count; i++) striding.total_cost += group_cost(&islands->groups.items[i]);

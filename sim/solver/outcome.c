@@ -62,6 +62,11 @@ void solver_gather_outcomes(Solver *solver) {
         if (!island) continue;
         const BodyBatch *batch = &solver->body_batches.items[place / LANES];
         island->outcome.gain += batch->gain[place % LANES];
+        int lane = (int)(place % LANES);
+        const Wide4 *turn = &batch->rotation;
+        solver->problem->tried[solver->sources.items[place]] =
+            (Pose){{batch->travel.x[lane], batch->travel.y[lane], batch->travel.z[lane]},
+                   {turn->x[lane], turn->y[lane], turn->z[lane], turn->w[lane]}};
         float surprise = solver->problem->surprises[solver->sources.items[place]] =
             batch->surprise[place % LANES];
         island->outcome.surprise = float_max(island->outcome.surprise, surprise);

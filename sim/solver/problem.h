@@ -152,6 +152,7 @@ typedef struct Problem {
     bool keeps_impulses; // in Patch.impulse
     Body *bodies;
     float *surprises;    // for each of those, from its last try: see Outcome
+    Pose *tried;         // likewise, its travel and its rotation
     uint32_t world_body; // a static one
     Joints *joints;
     const uint32_t *members; // of the islands, one after another

@@ -215,3 +215,22 @@ Test(accuracy_contact, a_weighted_ball_keeps_rocking) {
                     0, 2 * TOLERANCE);
     }
 }
+
+// A corner that swings round is none of the points that its contact began the stride with.
+Test(accuracy_contact, no_corner_of_a_tumbling_plank_dips_into_the_floor) {
+    FOR_CASES(c, 24) {
+        const Vec3 half = {0.5F, (float)draw(&c, 0.03, 0.1), (float)draw(&c, 0.1, 0.4)};
+        Words spin = words_vector(dvec3_scale(draw_direction(&c), draw(&c, 2, 12)), 'W');
+        c.frame = QUAT_IDENTITY;
+        RUN(run, &c,
+            FLOOR "dynamic: [{name: b, box: {size: [1L, %.9gL, %.9gL]}, position: [0, %gL, 0], "
+                  "angular_velocity: %s}]",
+            2 * half.y, 2 * half.z, draw(&c, 0.7, 3), spin.text);
+        double deepest = 0;
+        while (run_step(&run, 8)) {
+            Vec3 up = quat_unrotate(trial_body(run.trial, "b").pose.orientation, (Vec3){0, 1, 0});
+            deepest = fmax(deepest, vec3_dot(vec3_abs(up), half) - run_position(&run, "b").y);
+        }
+        expect_below(run.trial, "deepest corner", deepest / (2 * half.y), 2 * TOLERANCE);
+    }
+}
