@@ -223,6 +223,14 @@ static bool check_presence(Reader *reader, const Key *holder, const Node *mappin
 
 static bool check_value(Reader *reader, const Key *outer, const Key *key, Node *node);
 
+static bool wrap_in_mapping(Reader *reader, const char *key, Node *node) {
+    Node pair[2] = {node_text_at(node, key), *node};
+    *node = node_at(node, NODE_MAPPING);
+    node->items = pair;
+    node->count = 1;
+    return reader_own_items(reader, node, 0);
+}
+
 // Always leaves a mapping, which is marked if anything in it was refused.
 static void check_mapping(Reader *reader, const Key *outer, const Key *holder, Node *mapping) {
     const Section *section = holder->section();
@@ -236,7 +244,11 @@ static void check_mapping(Reader *reader, const Key *outer, const Key *holder, N
         const Key *key = key_find(section, pair[0].text);
         bool fine = key && key_serves(key, holder->variant);
         if (!fine) key = refuse_key(reader, (Setting){outer, holder, &written}, pair);
-        if (fine && key_is_off(key, &pair[1])) continue;
+        if (fine && key_is_off(key, &pair[1])) {
+            if (!key->off_zeroes) continue;
+            pair[1] = node_text_at(&pair[1], "0");
+            fine = wrap_in_mapping(reader, key->off_zeroes, &pair[1]);
+        }
         if (fine && key->group && in_group[key->group])
             fine = reader_error(reader, pair, "'%s' and '%s' exclude each other",
                                 key_name(in_group[key->group]), key_name(key));
@@ -253,12 +265,7 @@ static void check_mapping(Reader *reader, const Key *outer, const Key *holder, N
 }
 
 static bool spell_out_shorthand(Reader *reader, const Key *key, Node *node) {
-    if (node->kind != NODE_SCALAR || !key->shorthand) return true;
-    Node pair[2] = {node_text_at(node, key->shorthand), *node};
-    *node = node_at(node, NODE_MAPPING);
-    node->items = pair;
-    node->count = 1;
-    return reader_own_items(reader, node, 0);
+    return node->kind != NODE_SCALAR || !key->shorthand || wrap_in_mapping(reader, key->shorthand, node);
 }
 
 static bool check_section(Reader *reader, const Key *outer, const Key *key, Node *node) {

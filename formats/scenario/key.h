@@ -60,8 +60,10 @@ typedef struct Key {
     // One section may serve several uses, each a bit: `variant` names the use, and `only` those with the key.
     uint32_t variant, only;
     bool required;
-    bool widens;      // one number stands for a whole tuple; one row for rows; one entry for entries
-    bool nonzero;     // a tuple that has a direction
+    bool widens;  // one number stands for a whole tuple; one row for rows; one entry for entries
+    bool nonzero; // a tuple that has a direction
+    // For a section that is on by default: `off` stands for a mapping in which this key is 0.
+    const char *off_zeroes;
     bool may_be_off;  // `none`, `off` or `false` stands for leaving it out
     bool amends;      // what its section leaves out stays as it was
     bool gives_names; // other entries may depend on it for a name

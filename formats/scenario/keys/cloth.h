@@ -162,7 +162,7 @@ SPEC(SeamsSpec, "seams", SEAMS_KEYS);
     KEY(TEXTS, collide, "all, none, or names and globs of the bodies that it meets", DEFAULT("[all]")) \
     KEY(SECTIONS(ColliderSpec), colliders, "Shapes for this cloth alone", OPTIONAL) \
     KEY(BOOL, two_way, "A fabric's contacts and pins act back on dynamic bodies; by default true", OPTIONAL) \
-    KEY(SECTION(SpacingSpec), self_collision, "Keeps it from itself; on by default with fabric", .may_be_off = true)
+    KEY(SECTION(SpacingSpec), self_collision, "Keeps it from itself; on by default with fabric", .may_be_off = true, .off_zeroes = "distance")
 SPEC(ClothSpec, "cloth", CLOTH_KEYS);
 
 // No defaults: what an action leaves out stays as it was.

@@ -71,7 +71,7 @@ SPEC(InstanceSpec, "instance", INSTANCE_KEYS);
     KEY(SECTIONS(CharacterSpec), characters, "Animated skins for cloth to meet and follow", SET) \
     KEY(SECTIONS(TopSpec), kits, "Assemblies to use many times", .variant = FOR_KIT, SET) \
     KEY(SECTIONS(InstanceSpec), instances, "Where the kit stands", KIT, SET) \
-    KEY(SECTION(SpacingSpec), cloth_collision, "Makes cloths meet each other; on by default for fabric", .may_be_off = true, SCENARIO) \
+    KEY(SECTION(SpacingSpec), cloth_collision, "Makes cloths meet each other; on by default for fabric", .may_be_off = true, .off_zeroes = "distance", SCENARIO) \
     KEY(SECTION(WindSpec), wind, "Puts every cloth in air", SCENARIO) \
     KEY(SECTIONS(RuleSpec), contact_rules, "Changes to the contacts of some pairs", SCENARIO, SLIDES) \
     KEY(SECTIONS(ActionSpec), timeline, "What happens when", SCENARIO) \

@@ -16,7 +16,7 @@ Test(scenario_compose, ways_of_writing_and_saving) {
         "30.0,\n\t\"dynamic\":[{\"name\":\"\\u00e9\",\"sphere\":{\"radius\":5e-1},\"ccd\":true}]}",
         "dynamic:\n- ccd: Yes\n  sphere:\n    radius: .5\n  name: 'é' # a ball\nsteps: 030",
         "x-a: &a {sphere: {radius: 0.5}, name: other}\nsteps: 30\ndynamic: [{<<: [*a, {ccd: true}], name: é}]",
-        PLAIN "rate: 60\njoints:\nsolver: {type: tgs}\ncloth_collision: off",
+        PLAIN "rate: 60\njoints:\nsolver: {type: tgs}",
     };
     uint64_t plain = loading_hash(PLAIN);
     for (size_t i = 0; i < COUNT_OF(forms); i++) cr_expect_eq(loading_hash(forms[i]), plain, "%s", forms[i]);
