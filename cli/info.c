@@ -84,49 +84,60 @@ static Status add_dump(Facts *facts, const char *path) {
     return summary ? STATUS_OK : print_failure(&error);
 }
 
-static void add_fabric_json(Text *text, const char *cloth, const FabricSummary *fabric) {
+static void add_cloth_json(Text *text, const char *cloth, const CookedCloth *summary) {
     text_add(text, "{\"first_cloth\":");
     text_add_json(text, cloth);
-    text_format(text, ",\"cloths\":%u,\"particles\":%u,\"tethers\":%u,\"phases\":{", fabric->cloth_count,
-                fabric->particles, fabric->tethers);
+    text_format(text, ",\"cloths\":%u,\"particles\":%u,", summary->cloth_count, summary->particles);
+    if (summary->substep > 0) {
+        text_format(text, "\"triangles\":%u,\"substep\":%.2g}", summary->triangles, (double)summary->substep);
+        return;
+    }
+    text_format(text, "\"tethers\":%u,\"phases\":{", summary->tethers);
     for (size_t phase = 0; phase < PHASE_COUNT; phase++)
         text_format(text, "%s\"%s\":{\"constraints\":%u,\"sets\":%u}", phase ? "," : "", PHASE_NAMES[phase],
-                    fabric->constraints[phase], fabric->sets[phase]);
+                    summary->constraints[phase], summary->sets[phase]);
     text_add(text, "}}");
 }
 
-static void add_fabric_lines(Facts *facts, const char *cloth, const FabricSummary *fabric) {
-    facts_add_text(facts, "fabric_of", cloth);
-    if (fabric->cloth_count > 1) text_format(&facts->text, " and %u more", fabric->cloth_count - 1);
-    facts_add_count(facts, "__particles", fabric->particles);
-    facts_add_count(facts, "__tethers", fabric->tethers);
+static void add_cloth_lines(Facts *facts, const char *cloth, const CookedCloth *summary) {
+    facts_add_text(facts, summary->substep > 0 ? "fabric_of" : "links_of", cloth);
+    if (summary->cloth_count > 1) text_format(&facts->text, " and %u more", summary->cloth_count - 1);
+    facts_add_count(facts, "__particles", summary->particles);
+    if (summary->substep > 0) {
+        facts_add_count(facts, "__triangles", summary->triangles);
+        facts_begin(facts, "__substep");
+        text_format(&facts->text, "about %.2g s", (double)summary->substep);
+        return;
+    }
+    facts_add_count(facts, "__tethers", summary->tethers);
     for (size_t phase = 0; phase < PHASE_COUNT; phase++) {
         char key[32];
         snprintf(key, sizeof key, "__%s", PHASE_NAMES[phase]);
         facts_begin(facts, key);
-        text_format(&facts->text, "%u constraints in %u sets", fabric->constraints[phase], fabric->sets[phase]);
+        text_format(&facts->text, "%u constraints in %u sets", summary->constraints[phase],
+                    summary->sets[phase]);
     }
 }
 
-static Status add_fabrics(Facts *facts, const Scene *scene) {
-    FabricSummaryArray fabrics = {0};
+static Status add_cloths(Facts *facts, const Scene *scene) {
+    CookedClothArray cooked = {0};
     Error error = {0};
-    bool ok = cloths_describe_fabrics(scene, &fabrics, &error);
+    bool ok = cloths_describe(scene, &cooked, &error);
     if (facts->json) {
         facts_begin(facts, "fabrics");
         text_add_char(&facts->text, '[');
     }
-    for (size_t i = 0; ok && i < fabrics.count; i++) {
-        const FabricSummary *fabric = &fabrics.items[i];
-        const char *cloth = scene->cloths.items[fabric->first_cloth].name;
+    for (size_t i = 0; ok && i < cooked.count; i++) {
+        const CookedCloth *summary = &cooked.items[i];
+        const char *cloth = scene->cloths.items[summary->first_cloth].name;
         if (facts->json && i) text_add_char(&facts->text, ',');
         if (facts->json)
-            add_fabric_json(&facts->text, cloth, fabric);
+            add_cloth_json(&facts->text, cloth, summary);
         else
-            add_fabric_lines(facts, cloth, fabric);
+            add_cloth_lines(facts, cloth, summary);
     }
     if (facts->json) text_add_char(&facts->text, ']');
-    ARRAY_FREE(fabrics);
+    ARRAY_FREE(cooked);
     return ok ? STATUS_OK : print_failure(&error);
 }
 
@@ -143,7 +154,7 @@ static Status add_scenario(Facts *facts, const char *path) {
         facts_add_count(facts, "expectations", scene->expectations.count);
         add_recording(facts, scene->record);
         facts_add_hash(facts, "input_hash", scenario.input_hash);
-        status = add_fabrics(facts, scene);
+        status = add_cloths(facts, scene);
     }
     scenario_free(&scenario);
     return status;

@@ -4,6 +4,7 @@
 
 #include "sim/base/hash.h"
 #include "sim/cloth/fabric/fabrics.h"
+#include "sim/cloth/fabric/pace.h"
 #include "sim/cloth/holds.h"
 #include "sim/cloth/kernels.h"
 #include "sim/cloth/links/step.h"
@@ -201,14 +202,21 @@ bool cloths_snapshot(Cloths *cloths, Snapshot *snapshot) {
            (SNAPSHOT_ARRAY(snapshot, cloths->lasting) && fabrics_snapshot(cloths->fabrics, snapshot));
 }
 
-static bool describe(const CachedMesh *entry, const Scene *scene, FabricSummaryArray *fabrics) {
-    FabricSummary summary = {.first_cloth = entry->first_cloth,
-                             .cloth_count = entry->cloth_count,
-                             .particles = entry->mesh.particle_count};
+static bool describe(const CachedMesh *entry, const Scene *scene, CookedClothArray *cooked) {
+    CookedCloth summary = {.first_cloth = entry->first_cloth,
+                           .cloth_count = entry->cloth_count,
+                           .particles = entry->mesh.particle_count};
+    const SceneCloth *first = &scene->cloths.items[entry->first_cloth];
+    if (first->model == MODEL_FABRIC) {
+        const ClothSurface *surface = &scene->surfaces.items[first->surface];
+        summary.triangles = surface->corner_count - 2 * surface->face_count;
+        summary.substep = fabric_pace(first, surface).substep;
+        return ARRAY_PUSH(*cooked, summary);
+    }
     memcpy(summary.constraints, entry->mesh.link_counts, sizeof summary.constraints);
     memcpy(summary.sets, entry->mesh.set_counts, sizeof summary.sets);
     // The first cloth, cut loose from the bodies, gives the tethers.
-    SceneCloth loose = scene->cloths.items[entry->first_cloth];
+    SceneCloth loose = *first;
     Arena arena = {0};
     ClothPin *pins = arena_copy(&arena, loose.pins, loose.pin_count, sizeof *pins);
     for (uint32_t i = 0; pins && i < loose.pin_count; i++) pins[i].body = NO_INDEX;
@@ -222,14 +230,14 @@ static bool describe(const CachedMesh *entry, const Scene *scene, FabricSummaryA
     if (done) summary.tethers = sheet.tethers->count;
     sheet_free(&sheet);
     arena_free(&arena);
-    return done && ARRAY_PUSH(*fabrics, summary);
+    return done && ARRAY_PUSH(*cooked, summary);
 }
 
-bool cloths_describe_fabrics(const Scene *scene, FabricSummaryArray *fabrics, Error *error) {
+bool cloths_describe(const Scene *scene, CookedClothArray *cooked, Error *error) {
     MeshCache mesh_cache;
     bool done = mesh_cache_cook(&mesh_cache, scene, error);
     for (size_t i = 0; done && i < mesh_cache.entries.count; i++)
-        done = describe(&mesh_cache.entries.items[i], scene, fabrics) || error_no_memory(error);
+        done = describe(&mesh_cache.entries.items[i], scene, cooked) || error_no_memory(error);
     mesh_cache_free(&mesh_cache);
     return done;
 }

@@ -27,12 +27,14 @@ ClothSummary cloths_summarize(const Cloths *cloths, uint32_t cloth);
 bool cloths_is_disabled(const Cloths *cloths, uint32_t cloth);
 bool cloths_snapshot(Cloths *cloths, Snapshot *snapshot);
 
-typedef struct FabricSummary {
+typedef struct CookedCloth {
     uint32_t first_cloth, cloth_count; // that share it
-    uint32_t particles, constraints[PHASE_COUNT], sets[PHASE_COUNT], tethers;
-} FabricSummary;
+    uint32_t particles, triangles;
+    float substep; // about that of the first, if it is a fabric; else 0
+    uint32_t constraints[PHASE_COUNT], sets[PHASE_COUNT], tethers; // of links
+} CookedCloth;
 
-typedef ARRAY(FabricSummary) FabricSummaryArray;
+typedef ARRAY(CookedCloth) CookedClothArray;
 
 // Cooks the scene's meshes only to describe them.
-bool cloths_describe_fabrics(const Scene *scene, FabricSummaryArray *fabrics, Error *error);
+bool cloths_describe(const Scene *scene, CookedClothArray *cooked, Error *error);

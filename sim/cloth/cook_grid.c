@@ -150,6 +150,7 @@ static bool make_runs(ClothMesh *mesh, Lattice lattice) {
 }
 
 static bool connect(ClothMesh *mesh, uint32_t columns, uint32_t rows) {
+    if (!ARRAY_RESERVE(mesh->edges, 2 * (size_t)columns * rows)) return false;
     for (uint32_t vertex = 0, column = 0; vertex < columns * rows; vertex++) {
         const uint32_t *at = mesh->particle_of + vertex;
         bool has_right = column + 1 < columns, has_below = vertex + columns < columns * rows;
@@ -162,7 +163,7 @@ static bool connect(ClothMesh *mesh, uint32_t columns, uint32_t rows) {
         stencil->up[lane] = (int32_t)(vertex >= columns ? *(at - columns) : *at);
         if (has_right && !ARRAY_PUSH(mesh->edges, (ClothEdge){*at, at[1]})) return false;
         if (has_below && !ARRAY_PUSH(mesh->edges, (ClothEdge){*at, at[columns]})) return false;
-        if (has_right && has_below &&
+        if (mesh->has_links && has_right && has_below &&
             !(ARRAY_PUSH(mesh->triangles, (Triangle){{*at, at[columns], at[columns + 1]}}) &&
               ARRAY_PUSH(mesh->triangles, (Triangle){{*at, at[columns + 1], at[1]}})))
             return false;

@@ -150,7 +150,8 @@ bool cloth_mesh_cook(ClothMesh *mesh, const ClothSurface *surface, Vec3 down, bo
     measure_edges(mesh);
     fill_stencils(mesh);
     Arena scratch = {0};
-    bool done = sort_triangles_by_patch(mesh, &scratch) && order_patches(mesh, &scratch);
+    if (!has_links) ARRAY_FREE(mesh->triangles);
+    bool done = (!has_links || sort_triangles_by_patch(mesh, &scratch)) && order_patches(mesh, &scratch);
     arena_free(&scratch);
     return done || error_no_memory(error);
 }

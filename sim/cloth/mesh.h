@@ -83,9 +83,9 @@ typedef struct ClothMesh {
 
     ARRAY(Tile) tiles;
     ARRAY(MeshPatch) patches;
-    uint32_t *patch_order; // neighbours together
-    ARRAY(Triangle) triangles;
-    ARRAY(ClothEdge) edges; // the vertical and horizontal links
+    uint32_t *patch_order;     // neighbours together
+    ARRAY(Triangle) triangles; // a fabric has its own
+    ARRAY(ClothEdge) edges;    // the vertical and horizontal links
 
     ARRAY(LinkRun) runs;
     ARRAY(LinkBatch) batches;

@@ -3,14 +3,19 @@
 
 #include "formats/scenario/advice.h"
 #include "sim/cloth/crossed.h"
+#include "sim/cloth/fabric/pace.h"
 
 #define DEFAULT_LAYER_DISTANCE 0.003F
 #define LEAST_LAYER_DISTANCE 2e-4F // a far smaller gap would be lost in rounding
+// In seconds: substeps that call for a warning, and the shortest that are accepted.
+#define SLOW_SUBSTEP 8e-6F
+#define LEAST_SUBSTEP 2e-7F
 #define LINKS_DENSITY 0.2F
 #define LINKS_DAMPING 0.05F
 #define LINKS_FRICTION 0.5F
 #define LINKS_SOLVER_FREQUENCY 300.0F
 #define STIFFNESS_FREQUENCY 10.0F
+#define IDLE_STIFFNESS "'stiffness' does nothing for a fabric, whose layers never give way to each other"
 
 typedef struct Preset {
     float density, stretch[2], shear, bending[2], damping, strain_limit;
@@ -75,9 +80,9 @@ static void set_links(Reader *reader, const ClothSpec *spec, const char *links_k
 }
 
 // Contact between layers is on unless it is turned off.
-static float layer_distance(const Node *holder, const char *key, const SpacingSpec *spacing) {
-    if (spacing && spacing->distance > 0) return float_max(spacing->distance, LEAST_LAYER_DISTANCE);
-    return spacing ? 0 : node_find(holder, key) ? 0 : DEFAULT_LAYER_DISTANCE;
+static float layer_distance(const SpacingSpec *spacing) {
+    if (!spacing) return DEFAULT_LAYER_DISTANCE;
+    return spacing->distance > 0 ? float_max(spacing->distance, LEAST_LAYER_DISTANCE) : 0;
 }
 
 static FabricMaterial fabric_material(const FabricSpec *spec, const Preset *preset) {
@@ -115,11 +120,9 @@ static void set_fabric(const Sheet *sheet, const MaterialScope *materials, Scene
         cloth->material = build_find_material(sheet->builder, materials, node_find(spec->node, "material"));
     else if (GIVEN(spec, material))
         reader_error(reader, PLACE(spec, material), "'material' and 'friction' exclude each other");
-    cloth->self_distance = layer_distance(spec->node, "self_collision", spec->self_collision);
-    cloth->layer_distance = layer_distance(top->node, "cloth_collision", top->cloth_collision);
-    if (cloth->self_stiffness != 1)
-        reader_warn(reader, PLACE(spec->self_collision, stiffness),
-                    "'stiffness' does nothing for a fabric, whose layers never give way to each other");
+    cloth->self_distance = layer_distance(spec->self_collision);
+    cloth->layer_distance = layer_distance(top->cloth_collision);
+    if (cloth->self_stiffness != 1) reader_warn(reader, PLACE(spec->self_collision, stiffness), IDLE_STIFFNESS);
 }
 
 void sheet_set_model(const Sheet *sheet, const MaterialScope *materials, SceneCloth *cloth) {
@@ -160,10 +163,31 @@ static void set_seams(const Sheet *sheet, const SeamsSpec *spec, ClothSeams *sea
                      spec->duration, GIVEN(spec, strength) ? spec->strength : INFINITY};
 }
 
+#define PACE_FORMAT                                                                                            \
+    "'%s' needs substeps of %.1g s, and so %s: its triangles are about %.2g m across, its 'density' is %g "    \
+    "kg/m^2, and its '%s' is %g %s"
+
+static void check_pace(const Sheet *sheet, const SceneCloth *cloth) {
+    FabricPace pace = fabric_pace(cloth, &sheet->surface);
+    const char *key = pace.by_bending ? "bending" : "stretch", *unit = pace.by_bending ? "N m" : "N/m";
+    double substep = (double)pace.substep, cell = (double)pace.cell, stiffness = (double)pace.stiffness;
+    if (pace.substep < LEAST_SUBSTEP)
+        reader_error(sheet->builder->reader, sheet->spec->node, PACE_FORMAT, sheet->name, substep,
+                     "would never finish", cell, (double)cloth->density, key, stiffness, unit);
+    else if (pace.substep < SLOW_SUBSTEP)
+        reader_warn(sheet->builder->reader, sheet->spec->node, PACE_FORMAT, sheet->name, substep,
+                    "will be very slow", cell, (double)cloth->density, key, stiffness, unit);
+}
+
 void sheet_tailor(const Sheet *sheet, SceneCloth *cloth) {
     const ClothSpec *spec = sheet->spec;
     if (cloth->model != MODEL_FABRIC) return;
     if (spec->seams) set_seams(sheet, spec->seams, &cloth->seams);
+    check_pace(sheet, cloth);
+    if (cloth->pressure != 0 && sheet->surface.grid_columns && !spec->seams && !node_find(spec->node, "pins") &&
+        !node_find(spec->node, "max_distance"))
+        reader_error(sheet->builder->reader, PLACE(spec, pressure),
+                     "a grid holds no 'pressure' unless it has 'pins' or 'seams'");
     if (!spec->fabric) return;
     const Node *node = spec->fabric->node;
     sheet_read_map(sheet, node_find(node, "stretch_map"), MAP_FABRIC, &cloth->fabric.stretch_map);
@@ -183,8 +207,17 @@ static void warn_of_models(Builder *builder) {
     }
 }
 
+static void warn_of_stiffness(Builder *builder) {
+    const SpacingSpec *spacing = builder->top->cloth_collision;
+    bool idle = spacing && spacing->stiffness != 1 && builder->scene->cloths.count;
+    for (size_t i = 0; i < builder->scene->cloths.count; i++)
+        idle &= builder->scene->cloths.items[i].model == MODEL_FABRIC;
+    if (idle) reader_warn(builder->reader, PLACE(spacing, stiffness), IDLE_STIFFNESS);
+}
+
 void sheet_warn_of_meetings(Builder *builder) {
     warn_of_models(builder);
+    warn_of_stiffness(builder);
     KeyArray pairs = {0};
     if (!cloths_find_crossed(builder->scene, &pairs)) reader_no_memory(builder->reader);
     for (size_t i = 0; i < pairs.count; i++) {

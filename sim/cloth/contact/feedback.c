@@ -6,7 +6,15 @@ bool feedback_create(Feedback *feedback, const Surroundings *around) {
     feedback->around = around;
     feedback->loads = memory_allocate(around->scene->bodies.count, sizeof *feedback->loads);
     feedback->lulled = memory_allocate(around->scene->bodies.count, sizeof *feedback->lulled);
-    return feedback->loads && feedback->lulled;
+    feedback->movers = memory_allocate(around->scene->bodies.count, sizeof *feedback->movers);
+    return feedback->loads && feedback->lulled && feedback->movers;
+}
+
+BodyLoad *feedback_load(Feedback *feedback, uint32_t body) {
+    BodyLoad *load = &feedback->loads[body];
+    if (!load->touched && !ARRAY_PUSH(feedback->loaded, body)) return NULL;
+    load->touched = true;
+    return load;
 }
 
 static Vec3 first_three(const double *values) { return vec3_from((DVec3){values[0], values[1], values[2]}); }
@@ -14,9 +22,8 @@ static Vec3 first_three(const double *values) { return vec3_from((DVec3){values[
 static bool add_push(Feedback *feedback, const Push *push, float time) {
     Vec3 velocity = first_three(push->motion), spin = first_three(push->motion + 3);
     if (!push->mobility.held && vec3_is_zero(velocity) && vec3_is_zero(spin)) return true;
-    BodyLoad *load = &feedback->loads[push->body];
-    if (!load->touched && !ARRAY_PUSH(feedback->loaded, push->body)) return false;
-    load->touched = true;
+    BodyLoad *load = feedback_load(feedback, push->body);
+    if (!load) return false;
     load->held |= push->mobility.held;
     BodyNudge *nudge = &load->nudge;
     nudge->travel = vec3_add_scaled(nudge->travel, velocity, -time);
@@ -122,7 +129,17 @@ bool feedback_finish(Feedback *feedback) {
 void feedback_free(Feedback *feedback) {
     free(feedback->loads);
     free(feedback->lulled);
+    free(feedback->movers);
     ARRAY_FREE(feedback->loaded);
     ARRAY_FREE(feedback->saved);
     stops_free(&feedback->stops);
+}
+
+void nudge_slow(BodyNudge *nudge, Vec3 velocity, Vec3 spin, float time) {
+    nudge->velocity = vec3_sub(nudge->velocity, velocity);
+    nudge->travel = vec3_add_scaled(nudge->travel, velocity, time);
+    nudge->angular_velocity = vec3_sub(nudge->angular_velocity, spin);
+    nudge->turn = vec3_add_scaled(nudge->turn, spin, time);
+    nudge->slowed = vec3_add(nudge->slowed, velocity);
+    nudge->angular_slowed = vec3_add(nudge->angular_slowed, spin);
 }

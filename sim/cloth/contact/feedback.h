@@ -20,13 +20,20 @@ typedef struct Feedback {
     const Surroundings *around;
     BodyLoad *loads;   // one a body
     bool *lulled;      // one a body: it fell asleep together with a cloth
+    uint32_t *movers;  // one a body: its mover in the group that last had it
     IndexArray loaded; // bodies, in this step
     ARRAY(SavedLoad) saved;
     Stops stops;
+    Worst removed; // energy, in this step
 } Feedback;
+
+// Takes these from a nudge's velocities, from `time` into the step on.
+void nudge_slow(BodyNudge *nudge, Vec3 velocity, Vec3 spin, float time);
 
 // All return false when memory runs out.
 bool feedback_create(Feedback *feedback, const Surroundings *around);
+// A body's load, to be changed; or NULL.
+BodyLoad *feedback_load(Feedback *feedback, uint32_t body);
 // Applies an impulse that acts from `time` into the step. `carried` is the inertia of what is pinned to the
 // body.
 bool feedback_push(Feedback *feedback, Push push, const double *carried, const Linkage *linkage, float time,

@@ -101,6 +101,7 @@ typedef struct Standing {
     const ContactObstacle *obstacle;
     int any, all; // of the marks of the cloth's corners
     bool pierced; // the cloth crosses the obstacle here already
+    bool ashore;  // it must be free to follow cloth that is being raised out of the obstacle
 } Standing;
 
 static Standing standing_of(const ContactSpace *space, const ContactChunk *chunk, const Admission *pair) {
@@ -120,22 +121,26 @@ static Standing standing_of(const ContactSpace *space, const ContactChunk *chunk
     }
     uint32_t index = pair->kind >= PAIR_SOLID ? pair->solid : pair_obstacle(nodes, corners);
     standing.obstacle = &space->obstacles.items[index];
+    standing.ashore = space->tangled && standing.obstacle->pierces && (standing.any & (NODE_SHORE | NODE_SUNK));
     standing.terms = space_obstacle_terms(space, chunk->layer->rank, index);
     return standing;
 }
 
-// Where a mesh passes through itself, the cloth must cross one of its surfaces. It keeps to one that is
-// still whole, or else to the slower: as a skirt does to the thigh, and not to the hand.
+// Where a mesh passes through itself, the cloth must cross one of its surfaces. Its keeper holds, and so does
+// what it is worn on, unless that pinches it against the keeper.
 static float depth_in_pinch(const Nodes *nodes, const ContactObstacle *obstacle, const Admission *pair) {
     float sense = pair->corners[0] < nodes->cloth_count ? 1.0F : -1.0F;
+    float firm = obstacle->worn ? CONTACT_DEEPEST_IN_WEARER : CONTACT_DEEPEST_IN_KEEPER;
+    bool opposed = false;
     for (int k = 0; obstacle->solid == SOLID_NONE && k < 4; k++) {
         uint32_t node = pair->corners[k];
-        if (node < nodes->cloth_count && (nodes->marks[node] & (NODE_PINCHED | NODE_HELD)) == NODE_PINCHED &&
-            nodes->keepers[node][3] < INFINITY &&
-            sense * vec3_dot(pair->normal, row_vector(nodes->keepers[node])) > 0.5F)
-            return CONTACT_DEEPEST_IN_KEEPER;
+        if (node >= nodes->cloth_count || (nodes->marks[node] & (NODE_PINCHED | NODE_HELD)) != NODE_PINCHED)
+            continue;
+        float along = sense * vec3_dot(pair->normal, row_vector(nodes->keepers[node]));
+        if (along > 0.5F) return firm;
+        opposed |= along < CONTACT_PINCH_COSINE && nodes->keepers[node][3] < KEEPER_NOT_WORN;
     }
-    return CONTACT_DEEPEST_IN_PINCH;
+    return obstacle->worn && !opposed && !pair->pinned ? firm : CONTACT_DEEPEST_IN_PINCH;
 }
 
 // Returns the gap that the pair starts with, given the one that it had.
@@ -144,14 +149,15 @@ static float meet_obstacle(const ContactSpace *space, ContactChunk *chunk, uint3
                            const ContactMemory *memory, float gap) {
     uint32_t lane = lanes->count, mover = standing.obstacle->mover;
     bool yields = standing.terms->yields;
-    // An edge from a pin inside a body cannot get out of it.
-    bool gives_way =
-        (((standing.any & NODE_PINCHED) || standing.pierced) && standing.obstacle->animated) || pair->pinned;
-    lanes->deepest[lane] = gives_way                  ? depth_in_pinch(space->nodes, standing.obstacle, pair)
-                           : standing.obstacle->fixed ? CONTACT_DEEPEST_IN_FIXED
-                           : standing.obstacle->animated && !standing.obstacle->skin
-                               ? CONTACT_DEEPEST_IN_KINEMATIC
-                               : CONTACT_DEEPEST_IN_OTHERS;
+    bool outside = pair->distance >= 0 && !(space->tangled && (standing.any & NODE_PIERCED));
+    bool gives_way = (((standing.any & NODE_PINCHED) || standing.pierced || pair->distance < 0) &&
+                      standing.obstacle->animated) ||
+                     pair->pinned || standing.ashore;
+    lanes->deepest[lane] = gives_way ? depth_in_pinch(space->nodes, standing.obstacle, pair)
+                           : !standing.obstacle->animated
+                               ? (outside ? CONTACT_DEEPEST_IN_FIXED : CONTACT_DEEPEST_INSIDE)
+                           : standing.obstacle->skin ? CONTACT_DEEPEST_IN_SKIN
+                                                     : CONTACT_DEEPEST_IN_KINEMATIC;
     lanes->sense[lane] = pair->corners[0] < space->nodes->cloth_count ? 1.0F : -1.0F;
     lanes->yields[lane] = yields ? -1 : 0;
     lanes->movers.at[lane] = mover;
@@ -171,6 +177,10 @@ static float meet_obstacle(const ContactSpace *space, ContactChunk *chunk, uint3
 static float friction_of(const ContactSpace *space, const ContactChunk *chunk, const Admission *pair,
                          Standing standing) {
     Terms terms = *standing.terms;
+    // A hand that passes through a thigh would drag folds in after it.
+    bool intrudes = standing.obstacle && standing.obstacle->skin && standing.obstacle->animated &&
+                    !standing.obstacle->worn && ((standing.any & NODE_PINCHED) || standing.pierced);
+    if (standing.ashore || intrudes) return 0;
     if (standing.obstacle && standing.obstacle->part && standing.obstacle->part->cell_materials)
         terms = space_mapped_terms(space, chunk->layer, standing.obstacle,
                                    row_vector(space->nodes->place[pair->corners[0]]));
@@ -181,7 +191,9 @@ void chunk_admit(const ContactSpace *space, ContactChunk *chunk, uint32_t *slot_
     if (space->tangled && pair->kind < PAIR_SOLID && pair_is_tangled(space->nodes, pair->kind, pair->corners))
         return;
     Standing standing = standing_of(space, chunk, pair);
-    if (standing.all & NODE_HELD) return;
+    if ((standing.all & NODE_HELD) && (!standing.obstacle || pair->pinned)) return;
+    if (standing.ashore && (standing.any & NODE_SUNK) && (pair->kind != PAIR_SOLID || pair->distance < 0))
+        return;
     // A solid pushes vertices by itself: its triangles are there to be verified.
     if (pair->kind == PAIR_OBSTACLE_POINT && standing.obstacle->solid != SOLID_NONE &&
         pair->corners[0] < space->nodes->cloth_count)

@@ -6,12 +6,10 @@
 // rest. One that was struck during the step would overshoot: so at most this acceleration, in m/s^2, or twice
 // gravity.
 #define MOST_BOW 20.0F
-// A body that came this many metres towards a stop was not resting on it.
-#define LEAST_FALL 2e-4F
-// A body is flung if cloth speeds it up by this much more than gravity, in m/s^2, or it turns by this many
-// radians in a step.
-#define FLUNG_ACCELERATION 30.0F
-#define FLUNG_TURN 0.2F
+// A share of a body's ease of turning that is only rounding.
+#define LEAST_TURNING 1e-5F
+
+enum { PLACING_ROUNDS = 4 };
 
 static Vec3 no_longer_than(Vec3 vector, float most) {
     float length = vec3_length(vector);
@@ -24,33 +22,45 @@ static bool can_be_pushed(const BodyView *view) {
            (!vec3_is_zero(view->inverse_mass) || inverse.x.x + inverse.y.y + inverse.z.z > 0);
 }
 
+// Two orientations do not tell the whole turns between them, but the spin does.
+static Vec3 turn_of(const BodyView *view, float step) {
+    if (pose_equal((WorldPose){.orientation = view->start.orientation},
+                   (WorldPose){.orientation = view->end.orientation}))
+        return (Vec3){0};
+    Vec3 turn = quat_to_rotation_vector(
+        quat_normalize(quat_mul(view->end.orientation, quat_inverse(view->start.orientation))));
+    Vec3 axis = vec3_normalize_or(turn, turn);
+    float missing = vec3_dot(view->angular_velocity, axis) * step - vec3_length(turn);
+    return vec3_add_scaled(turn, axis, (float)(2 * MATH_PI) * floorf(missing / (float)(2 * MATH_PI) + 0.5F));
+}
+
 static void set_way(Mover *mover, const Surroundings *around, const BodyView *view) {
     const SceneBody *body = &around->scene->bodies.items[mover->body];
     float step = (float)(1 / around->scene->rate);
     mover->pivot = world_pose_apply(view->start, body->mass.center);
-    mover->travel = dvec3_difference(world_pose_apply(view->end, body->mass.center), mover->pivot);
-    if (!pose_equal((WorldPose){.orientation = view->start.orientation},
-                    (WorldPose){.orientation = view->end.orientation}))
-        mover->turn = quat_to_rotation_vector(
-            quat_normalize(quat_mul(view->end.orientation, quat_inverse(view->start.orientation))));
+    mover->travel = vec3_sub(dvec3_difference(world_pose_apply(view->end, body->mass.center), mover->pivot),
+                             vec3_sub(mover->levers[1], mover->levers[0]));
+    mover->turn = turn_of(view, step);
     if (!can_be_pushed(view)) return;
+    Vec3 velocity = vec3_sub(view->velocity, vec3_cross(view->angular_velocity, mover->levers[1]));
     float most = float_max(MOST_BOW, 2 * vec3_length(around->gravity)) * step * step / 2, reach = 0;
     for (const ScenePart *part = &around->scene->parts.items[body->first_part], *end = part + body->part_count;
          part < end; part++)
         reach = float_max(reach, around->scene->geometries.items[part->geometry].reach +
                                      vec3_distance(part->pose.position, body->mass.center));
     mover->reach = reach;
-    mover->bow = no_longer_than(vec3_sub(vec3_scale(view->velocity, step), mover->travel), most);
+    mover->bow = no_longer_than(vec3_sub(vec3_scale(velocity, step), mover->travel), most);
     if (reach > 0)
-        mover->turn_bow =
-            no_longer_than(vec3_sub(vec3_scale(view->angular_velocity, step), mover->turn), 2 * most / reach);
-    mover->jolt = vec3_add_scaled(view->velocity, vec3_add(mover->travel, mover->bow), -1 / step);
+        mover->turn_bow = no_longer_than(vec3_sub(vec3_scale(view->angular_velocity, step), mover->turn),
+                                         2 * most / (reach + vec3_length(mover->levers[1])));
+    mover->jolt = vec3_add_scaled(velocity, vec3_add(mover->travel, mover->bow), -1 / step);
     mover->turn_jolt =
         vec3_add_scaled(view->angular_velocity, vec3_add(mover->turn, mover->turn_bow), -1 / step);
 }
 
 Mover mover_of(const Feedback *feedback, uint32_t body, DVec3 origin, bool may_yield) {
-    Mover mover = {.body = body, .pivot = origin, .now.rotation = mat3_diagonal(vec3_splat(1))};
+    Mover mover = {
+        .body = body, .pivot = origin, .twist = QUAT_IDENTITY, .now.rotation = mat3_diagonal(vec3_splat(1))};
     mover.start.orientation = mover.end.orientation = QUAT_IDENTITY;
     if (body != NO_INDEX) {
         BodyView view = rigid_view(feedback->around->rigid, body);
@@ -70,23 +80,49 @@ Mover mover_of(const Feedback *feedback, uint32_t body, DVec3 origin, bool may_y
     return mover;
 }
 
+// A jointed body may be far easier to turn about one axis than about another, and may turn far in a step. So
+// its nudge and its mobility stay those of the pose that the rigid step left, and its spin is turned along with
+// it.
 void mover_pose(Mover *mover, const Feedback *feedback, float time) {
     if (!mover->moves) return;
     float rate = (float)feedback->around->scene->rate, share = time * rate;
     float bowed = share * share - share, bowing = 2 * share - 1;
     Vec3 center = vec3_add_scaled(vec3_scale(mover->travel, share), mover->bow, bowed);
-    Quat turn =
-        quat_from_rotation_vector(vec3_add_scaled(vec3_scale(mover->turn, share), mover->turn_bow, bowed));
+    Vec3 turned = vec3_add_scaled(vec3_scale(mover->turn, share), mover->turn_bow, bowed), nudged = {0};
     mover->velocity = vec3_scale(vec3_add_scaled(mover->travel, mover->bow, bowing), rate);
     mover->spin = vec3_scale(vec3_add_scaled(mover->turn, mover->turn_bow, bowing), rate);
     if (mover->yields && feedback->loads[mover->body].touched) {
         const BodyNudge *nudge = &feedback->loads[mover->body].nudge;
-        center = vec3_add(center, vec3_add_scaled(nudge->travel, nudge->velocity, time));
-        turn = quat_turned(turn, vec3_add_scaled(nudge->turn, nudge->angular_velocity, time));
-        mover->velocity = vec3_add(mover->velocity, nudge->velocity);
+        nudged = vec3_add_scaled(nudge->turn, nudge->angular_velocity, time);
+        center = vec3_add(center, vec3_sub(vec3_add_scaled(nudge->travel, nudge->velocity, time),
+                                           vec3_cross(nudged, mover->levers[1])));
+        mover->velocity = vec3_add(
+            mover->velocity, vec3_sub(nudge->velocity, vec3_cross(nudge->angular_velocity, mover->levers[1])));
         mover->spin = vec3_add(mover->spin, nudge->angular_velocity);
     }
+    Quat turn;
+    if (mover_is_jointed(mover)) {
+        const BodyLoad *load = &feedback->loads[mover->body];
+        mover->summed = vec3_add(vec3_sub(turned, mover->turn), nudged);
+        mover->twist = quat_mul(quat_from_rotation_vector(load->twist),
+                                quat_from_rotation_vector(vec3_sub(mover->summed, load->summed)));
+        turn = quat_normalize(quat_mul(mover->twist, quat_from_rotation_vector(mover->turn)));
+        Vec3 lever = quat_rotate(turn, mover->levers[0]);
+        center = vec3_add(center, vec3_sub(lever, mover->levers[0]));
+        mover->spin = quat_rotate(mover->twist, mover->spin);
+        mover->velocity = vec3_add(mover->velocity, vec3_cross(mover->spin, lever));
+    } else {
+        turn = quat_from_rotation_vector(turned);
+        if (!vec3_is_zero(nudged)) turn = quat_turned(turn, nudged);
+    }
     mover->now = (Placement){mat3_from_quat(turn), vec3_add(mover->first_center, center)};
+}
+
+void mover_keep_twist(Mover *mover, Feedback *feedback, float time) {
+    if (!mover_is_jointed(mover) || !feedback->loads[mover->body].touched) return;
+    mover_pose(mover, feedback, time);
+    feedback->loads[mover->body].twist = quat_to_rotation_vector(mover->twist);
+    feedback->loads[mover->body].summed = mover->summed;
 }
 
 Vec3 mover_arm(const Mover *mover, DVec3 point) {
@@ -127,6 +163,32 @@ static void eliminate(double rows[FREEDOMS][2 * FREEDOMS]) {
     }
 }
 
+// The hub is the point that answers pushes least. With A the spin for a moment and B that for a force, it lies
+// at d from the centre, where (trace A - A) d = -sum of e x B e over the axes e.
+static void find_hub(Mover *mover, const Surroundings *around) {
+    const Vec3 axes[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    Vec3 columns[3], sum = {0};
+    for (int i = 0; i < 3; i++) {
+        const double *force = mover->mobility.rates[i], *moment = mover->mobility.rates[i + 3];
+        sum = vec3_add(sum, vec3_cross(axes[i], vec3_from((DVec3){force[3], force[4], force[5]})));
+        columns[i] = vec3_from((DVec3){moment[3], moment[4], moment[5]});
+    }
+    BodyView view = rigid_view(around->rigid, mover->body);
+    Quat frame;
+    Vec3 rates = mat3_diagonalize((Mat3){columns[0], columns[1], columns[2]}, &frame);
+    float trace = rates.x + rates.y + rates.z;
+    float least = LEAST_TURNING * trace + LEAST_TURNING * LEAST_TURNING * view.inverse_inertia.x.x;
+    for (int i = 0; i < 3; i++) {
+        Vec3 way = quat_rotate(frame, axes[i]);
+        float others = trace - vec3_component(rates, i);
+        if (others > least)
+            mover->levers[1] = vec3_add_scaled(mover->levers[1], way, vec3_dot(sum, way) / others);
+    }
+    mover->levers[0] =
+        quat_rotate(view.start.orientation, quat_unrotate(view.end.orientation, mover->levers[1]));
+    set_way(mover, around, &view);
+}
+
 // Solves (1 + W C) X = W, where W is the body's own mobility and C the carried inertia.
 bool mover_weigh(Mover *mover, const Feedback *feedback, Arena *arena) {
     if (!mover->yields) return true;
@@ -147,24 +209,58 @@ bool mover_weigh(Mover *mover, const Feedback *feedback, Arena *arena) {
     eliminate(rows);
     for (int i = 0; i < FREEDOMS * FREEDOMS; i++)
         mover->mobility.rates[i / FREEDOMS][i % FREEDOMS] = rows[i / FREEDOMS][FREEDOMS + i % FREEDOMS];
+    if (mover_is_jointed(mover)) find_hub(mover, feedback->around);
     return true;
 }
 
-void mover_add_impulse(Mover *mover, Vec3 impulse, Vec3 moment) {
+// A moment about the centre as it is, as one in the pose that the mobility is for.
+static Vec3 untwisted(const Mover *mover, Vec3 impulse, Vec3 moment) {
+    if (!mover_is_jointed(mover)) return moment;
+    Vec3 about_hub = vec3_add(moment, vec3_cross(quat_rotate(mover->twist, mover->levers[1]), impulse));
+    return vec3_sub(quat_unrotate(mover->twist, about_hub), vec3_cross(mover->levers[1], impulse));
+}
+
+static void add_wrench(double sum[FREEDOMS], const Mover *mover, Vec3 impulse, Vec3 moment) {
+    moment = untwisted(mover, impulse, moment);
     for (int axis = 0; axis < 3; axis++) {
-        mover->impulse[axis] += (double)vec3_component(impulse, axis);
-        mover->impulse[axis + 3] += (double)vec3_component(moment, axis);
+        sum[axis] += (double)vec3_component(impulse, axis);
+        sum[axis + 3] += (double)vec3_component(moment, axis);
     }
 }
 
-// From `time` into the step on.
-static void slow_nudge(BodyNudge *nudge, Vec3 velocity, Vec3 spin, float time) {
-    nudge->velocity = vec3_sub(nudge->velocity, velocity);
-    nudge->travel = vec3_add_scaled(nudge->travel, velocity, time);
-    nudge->angular_velocity = vec3_sub(nudge->angular_velocity, spin);
-    nudge->turn = vec3_add_scaled(nudge->turn, spin, time);
-    nudge->slowed = vec3_add(nudge->slowed, velocity);
-    nudge->angular_slowed = vec3_add(nudge->angular_slowed, spin);
+void mover_add_impulse(Mover *mover, Vec3 impulse, Vec3 moment) {
+    add_wrench(mover->impulse, mover, impulse, moment);
+}
+
+float mover_response(const Mover *mover, Vec3 point, Vec3 way) {
+    double row[FREEDOMS] = {0}, sum = 0;
+    add_wrench(row, mover, way, vec3_cross(vec3_sub(point, mover->now.position), way));
+    for (int i = 0; i < FREEDOMS * FREEDOMS; i++)
+        sum += row[i / FREEDOMS] * mover->mobility.rates[i / FREEDOMS][i % FREEDOMS] * row[i % FREEDOMS];
+    return (float)sum;
+}
+
+bool mover_strike(Mover *mover, Feedback *feedback, float time, Vec3 point, Vec3 impulse) {
+    Push push = {.body = mover->body, .mobility = mover->mobility};
+    add_wrench(push.impulse, mover, impulse, vec3_cross(vec3_sub(point, mover->now.position), impulse));
+    mover->touched = true;
+    if (!feedback_push(feedback, push, &mover->carried[0][0], &mover->linkage, time, 0)) return false;
+    mover_pose(mover, feedback, time);
+    return true;
+}
+
+// Turns do not quite add up as vectors, so it takes a few rounds.
+bool mover_place(Mover *mover, Feedback *feedback, float time, const Placement *pose) {
+    BodyLoad *load = feedback_load(feedback, mover->body);
+    for (int round = 0; load && round < PLACING_ROUNDS; round++) {
+        Mat3 left = mat3_mul(pose->rotation, mat3_transpose(mover->now.rotation));
+        load->nudge.turn = vec3_add(load->nudge.turn,
+                                    quat_unrotate(mover->twist, quat_to_rotation_vector(quat_from_mat3(left))));
+        mover_pose(mover, feedback, time);
+        load->nudge.travel = vec3_add(load->nudge.travel, vec3_sub(pose->position, mover->now.position));
+        mover_pose(mover, feedback, time);
+    }
+    return load != NULL;
 }
 
 // Once a substep. The rigid step has damped the rest of the body's velocity.
@@ -173,8 +269,20 @@ static void damp_nudge(Feedback *feedback, uint32_t index, float time, float dur
     BodyLoad *load = &feedback->loads[index];
     if (!load->touched || load->held || load->damped == time) return;
     load->damped = time;
-    slow_nudge(&load->nudge, vec3_scale(load->nudge.velocity, float_min(body->linear_damping * duration, 1)),
+    nudge_slow(&load->nudge, vec3_scale(load->nudge.velocity, float_min(body->linear_damping * duration, 1)),
                vec3_scale(load->nudge.angular_velocity, float_min(body->angular_damping * duration, 1)), time);
+}
+
+// Takes from an impulse what an added inertia C would: solves (1 + C W) x = impulse.
+static void lighten_impulse(Push *push, double mass, double inertia) {
+    double rows[FREEDOMS][2 * FREEDOMS] = {{0}};
+    for (int i = 0; i < FREEDOMS; i++) {
+        for (int k = 0; k < FREEDOMS; k++)
+            rows[i][k] = (i == k) + (i < 3 ? mass : inertia) * push->mobility.rates[i][k];
+        rows[i][FREEDOMS] = push->impulse[i];
+    }
+    eliminate(rows);
+    for (int i = 0; i < FREEDOMS; i++) push->impulse[i] = rows[i][FREEDOMS];
 }
 
 // A body too light for the stiffness on it answers as a heavier one would, which makes energy. The tolerance
@@ -191,86 +299,18 @@ bool mover_react(Mover *mover, Feedback *feedback, float time, float duration) {
     float heavier = float_max(crowding * duration * duration / 2, 1);
     mover->crowding = crowding / heavier;
     mover->added = float_max(mover->added, heavier - 1);
-    mover->stiffness = mover->turn_stiffness = 0;
     for (int i = 0; i < FREEDOMS; i++) {
-        push.impulse[i] = mover->impulse[i] / (double)heavier;
+        push.impulse[i] = mover->impulse[i];
         pushed |= mover->impulse[i] != 0;
         mover->impulse[i] = 0;
     }
+    double lacking = (double)((1 - 1 / heavier) * duration * duration / 2);
+    if (heavier > 1)
+        lighten_impulse(&push, lacking * (double)mover->stiffness, lacking * (double)mover->turn_stiffness);
+    mover->stiffness = mover->turn_stiffness = 0;
     if (!pushed && !mover->touched) return true;
     mover->touched = true;
     for (uint32_t i = 0; i < mover->linkage.count; i++)
         damp_nudge(feedback, mover->linkage.bodies[i], time, duration);
     return feedback_push(feedback, push, &mover->carried[0][0], &mover->linkage, time, duration);
-}
-
-// Towards what has stopped it, a body falls freely, and at most from rest: so its way gives it no speed that it
-// did not have. The stops bear what that leaves of its weight, and the rest of their work is in the jolt.
-void mover_lean_on_stops(Mover *mover, Feedback *feedback) {
-    const Surroundings *around = feedback->around;
-    const SceneBody *body = &around->scene->bodies.items[mover->body];
-    float rate = (float)around->scene->rate;
-    Vec3 normal = stops_closed_normal(&feedback->stops, mover->body);
-    if (!vec3_is_zero(normal)) {
-        Vec3 falling = vec3_scale(around->gravity, body->gravity_scale / (2 * rate * rate));
-        float sunk = vec3_dot(mover->travel, normal);
-        mover->struck = sunk < -LEAST_FALL ? normal : (Vec3){0};
-        // Friction too has come only at the end.
-        Vec3 bow = sunk < -LEAST_FALL ? falling : mover->bow;
-        bow = vec3_add_scaled(bow, normal,
-                              float_min(float_max(vec3_dot(falling, normal), sunk), 0) - vec3_dot(bow, normal));
-        mover->jolt = vec3_add_scaled(mover->jolt, vec3_sub(mover->bow, bow), rate);
-        mover->bow = bow;
-        mover->turn_jolt = vec3_add_scaled(mover->turn_jolt, mover->turn_bow, rate);
-        mover->turn_bow = (Vec3){0};
-    }
-    Vec3 borne =
-        vec3_add_scaled(vec3_scale(mover->bow, 2 * rate * rate), around->gravity, -body->gravity_scale);
-    stops_bear(&feedback->stops, mover->body, vec3_scale(borne, body->mass.mass));
-}
-
-// Of a jolt, as much as a change has brought about already.
-static Vec3 part_made(Vec3 jolt, Vec3 change) {
-    float squared = vec3_length_squared(jolt);
-    return squared > 0 ? vec3_scale(jolt, float_clamp(vec3_dot(change, jolt) / squared, 0, 1)) : jolt;
-}
-
-void mover_take_over_jolts(Mover *mover, Feedback *feedback) {
-    BodyNudge *nudge = &feedback->loads[mover->body].nudge;
-    float step = (float)(1 / feedback->around->scene->rate);
-    Vec3 linear = part_made(mover->jolt, nudge->velocity),
-         angular = part_made(mover->turn_jolt, nudge->angular_velocity);
-    float blow = vec3_dot(mover->jolt, mover->struck);
-    if (blow > 0) {
-        // Its friction and its moment go with the blow.
-        float share = float_clamp(vec3_dot(nudge->velocity, mover->struck) / blow, 0, 1);
-        linear = vec3_scale(mover->jolt, share);
-        angular = vec3_scale(mover->turn_jolt, share);
-    }
-    if (!feedback->loads[mover->body].held) slow_nudge(nudge, linear, angular, step);
-}
-
-static bool is_flung(const Feedback *feedback, uint32_t body) {
-    const Surroundings *around = feedback->around;
-    const BodyLoad *load = &feedback->loads[body];
-    float rate = (float)around->scene->rate;
-    Vec3 spin = vec3_add(rigid_view(around->rigid, body).angular_velocity, load->nudge.angular_velocity);
-    return load->flung || vec3_length(spin) > FLUNG_TURN * rate ||
-           vec3_length(load->nudge.velocity) * rate > FLUNG_ACCELERATION + vec3_length(around->gravity);
-}
-
-// What the joints bore acts on them through the next step, as forces that cancel. Once the bodies have turned,
-// those cancel no longer, and do work. Only a joint that can break must feel them even then.
-bool mover_note_fling(const Mover *mover, Feedback *feedback) {
-    const Linkage *linkage = &mover->linkage;
-    if (!mover->touched || mover->mobility.breakable || !feedback->loads[mover->body].nudge.jointed)
-        return false;
-    bool flung = false, marked = false;
-    for (uint32_t i = 0; !flung && i < linkage->count; i++) flung = is_flung(feedback, linkage->bodies[i]);
-    for (uint32_t i = 0; flung && i < linkage->count; i++) {
-        BodyLoad *load = &feedback->loads[linkage->bodies[i]];
-        marked |= load->touched && !load->flung;
-        load->flung = load->touched;
-    }
-    return marked;
 }

@@ -5,8 +5,10 @@
 #include "sim/cloth/contact/space.h"
 #include "sim/cloth/crossed.h"
 
-// Below this squared sine two edges count as parallel, and their ends bear the contact.
+// Two edges count as parallel, and their ends bear the contact, below this squared sine and while the shorter
+// departs from the other's direction by less than this many metres.
 #define PARALLEL_SINE_SQUARED 0.002F
+#define PARALLEL_OFFSET 8e-4F
 
 // Any direction that no usual plane contains.
 #define PARTING_WAY ((Vec3){0.31F, 0.83F, 0.47F})
@@ -83,8 +85,10 @@ WIDE_INLINE Nearest nearest_of_edges(const Wide3 corners[4], bool vast) {
     Wide t = wide_unit_clamp(wide_fma(both, s, wide3_dot(b, p)) * per_b);
     s = wide_unit_clamp(wide_fma(both, t, -wide3_dot(a, p)) * per_a);
     Wide3 way = wide3_sub_scaled(wide3_add_scaled(p, a, s), b, t);
+    Wide askew = wide_max(per_a * per_b * (1 / PARALLEL_SINE_SQUARED),
+                          wide_min(per_a, per_b) * (1 / (PARALLEL_OFFSET * PARALLEL_OFFSET)));
     Nearest nearest = {.weights = {1.0F - s, s, t - 1.0F, -t},
-                       .share = wide_min(squared * per_a * per_b * (1 / PARALLEL_SINE_SQUARED), wide_splat(1))};
+                       .share = wide_min(squared * askew, wide_splat(1))};
     set_way(&nearest, vast ? without_part_along(way, b, is_within_unit(t)) : way);
     return nearest;
 }
@@ -121,22 +125,6 @@ WIDE_INLINE Wide weighted_size(const Wide sizes[4], const Wide weights[4]) {
     EACH_OF_FEW
     for (int k = 0; k < 4; k++) sum = wide_fma(sizes[k], wide_abs(weights[k]), sum);
     return sum;
-}
-
-// Whether an obstacle meets cloth that a pin keeps from giving way. One that moves may be driven against the
-// pin; against a fixed one, the free corners can bear a contact that is not right at the pin.
-WIDE_INLINE bool pair_is_pinned(const ContactSpace *space, const uint32_t corners[4], const Wide weights[4],
-                                int lane) {
-    const Nodes *nodes = space->nodes;
-    float share = 0;
-    int marks = 0;
-    for (int k = 0; k < 4; k++) {
-        marks |= nodes->marks[corners[k]];
-        if (nodes->marks[corners[k]] & NODE_HELD) share += fabsf(weights[k][lane]);
-    }
-    if (!(marks & NODE_HELD)) return false;
-    return share > CONTACT_PINNED_SHARE || (space->tangled && (marks & NODE_PIERCED)) ||
-           !space->obstacles.items[pair_obstacle(nodes, corners)].fixed;
 }
 
 // The gap between the sides' shadows on a line: never more than their distance.
@@ -209,12 +197,10 @@ WIDE_INLINE Wide3 mover_velocities(const Mover *mover, Wide3 points) {
                            wide3_sub(points, wide3_splat(mover->now.position)));
 }
 
-// Whether a solid is met by the chunk's cloth, and may be within `margin` of its box in this many seconds.
-WIDE_INLINE bool solid_is_near(const ContactSpace *space, const ContactChunk *chunk, uint32_t index,
-                               float margin, float seconds) {
-    const ContactObstacle *solid = &space->obstacles.items[index];
-    if (solid->solid == SOLID_NONE || !space_obstacle_terms(space, chunk->layer->rank, index)->meets)
-        return false;
+// Whether an obstacle is a solid, and may be within `margin` of the chunk's box in this many seconds.
+WIDE_INLINE bool solid_is_near_box(const ContactSpace *space, const ContactChunk *chunk,
+                                   const ContactObstacle *solid, float margin, float seconds) {
+    if (solid->solid == SOLID_NONE) return false;
     const Mover *mover = &space->movers.items[solid->mover];
     Vec3 middle = vec3_lerp(chunk->box.low, chunk->box.high, 0.5F);
     float radius = vec3_distance(middle, chunk->box.high);
@@ -223,4 +209,50 @@ WIDE_INLINE bool solid_is_near(const ContactSpace *space, const ContactChunk *ch
     Wide3 normal;
     return distance_of_solid(space, solid, &mover->now, wide3_splat(middle), &normal)[0] <
            radius + margin + 2 * speed * seconds;
+}
+
+WIDE_INLINE bool solid_is_near(const ContactSpace *space, const ContactChunk *chunk, uint32_t index,
+                               float margin, float seconds) {
+    return space_meets(space, chunk, index) &&
+           solid_is_near_box(space, chunk, &space->obstacles.items[index], margin, seconds);
+}
+
+static inline bool node_starts_inside(const ContactSpace *space, const ContactObstacle *solid, uint32_t node) {
+    Wide3 normal, place = wide3_splat(row_vector(space->nodes->start[node]));
+    return solid->solid != SOLID_NONE &&
+           distance_of_solid(space, solid, &space->movers.items[solid->mover].before, place, &normal)[0] < 0;
+}
+
+// Whether an obstacle gives way to a pair because of its pins: if it carries pins itself, if a pin is inside
+// it, or if the contact is right at a pin and cannot stop it. `share` is the weight of the held corners.
+static inline bool pin_prevails(const ContactSpace *space, const uint32_t corners[4], uint32_t index,
+                                float share) {
+    const Nodes *nodes = space->nodes;
+    const ContactObstacle *obstacle = &space->obstacles.items[index];
+    const Mover *mover = &space->movers.items[obstacle->mover];
+    for (int k = 0; k < 4; k++) {
+        if (space->tangled && (nodes->marks[corners[k]] & NODE_PIERCED)) return true;
+        if (!(nodes->marks[corners[k]] & NODE_HELD)) continue;
+        if (share > CONTACT_PINNED_SHARE &&
+            !space_obstacle_terms(space, nodes->owner[corners[k]], index)->yields)
+            return true;
+        if (!obstacle->fixed && (mover->near_pins || node_starts_inside(space, obstacle, corners[k])))
+            return true;
+    }
+    return false;
+}
+
+WIDE_INLINE bool pair_is_pinned(const ContactSpace *space, const uint32_t corners[4], const Wide weights[4],
+                                int lane) {
+    const uint8_t *marks = space->nodes->marks;
+    if (!((marks[corners[0]] | marks[corners[1]] | marks[corners[2]] | marks[corners[3]]) & NODE_HELD))
+        return false;
+    float share = 0;
+    for (int k = 0; k < 4; k++) share += marks[corners[k]] & NODE_HELD ? fabsf(weights[k][lane]) : 0;
+    return pin_prevails(space, corners, pair_obstacle(space->nodes, corners), share);
+}
+
+WIDE_INLINE bool vertex_is_pinned(const ContactSpace *space, uint32_t node, uint32_t solid) {
+    return (space->nodes->marks[node] & NODE_HELD) &&
+           pin_prevails(space, (uint32_t[]){node, node, node, node}, solid, 1);
 }

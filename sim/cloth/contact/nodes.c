@@ -37,17 +37,19 @@ bool nodes_resize(Nodes *nodes, size_t count) {
 bool nodes_end_cloth(Nodes *nodes) {
     nodes->cloth_count = (uint32_t)nodes->count;
     nodes->rest = memory_allocate(nodes->count, sizeof *nodes->rest);
-    nodes->keepers = memory_allocate(nodes->count, sizeof *nodes->keepers);
-    nodes->buried = memory_allocate(nodes->count, sizeof *nodes->buried);
-    nodes->parents = memory_allocate(nodes->count, sizeof *nodes->parents);
-    nodes->tallies = memory_allocate(nodes->count, sizeof *nodes->tallies);
-    return nodes->rest && nodes->keepers && nodes->buried && nodes->parents && nodes->tallies;
+    // Most runs never touch the rest, which then take no memory.
+    nodes->keepers = calloc(nodes->count, sizeof *nodes->keepers);
+    nodes->buried = calloc(nodes->count, sizeof *nodes->buried);
+    nodes->parents = calloc(nodes->count, sizeof *nodes->parents);
+    nodes->tallies = calloc(nodes->count, sizeof *nodes->tallies);
+    nodes->twins = calloc(nodes->count, sizeof *nodes->twins);
+    return nodes->twins && nodes->rest && nodes->keepers && nodes->buried && nodes->parents && nodes->tallies;
 }
 
 void nodes_free(Nodes *nodes) {
-    void *const arrays[] = {nodes->place,  nodes->velocity, nodes->start,   nodes->listed, nodes->drift,
-                            nodes->traits, nodes->owner,    nodes->names,   nodes->marks,  nodes->rest,
-                            nodes->buried, nodes->parents,  nodes->tallies, nodes->keepers};
+    void *const arrays[] = {nodes->place,  nodes->velocity, nodes->start,   nodes->listed,  nodes->drift,
+                            nodes->traits, nodes->owner,    nodes->names,   nodes->marks,   nodes->rest,
+                            nodes->buried, nodes->parents,  nodes->tallies, nodes->keepers, nodes->twins};
     for (size_t i = 0; i < COUNT_OF(arrays); i++) free(arrays[i]);
 }
 

@@ -15,7 +15,12 @@ enum {
     NODE_CROSSED = 2, // a corner of an edge and a triangle of cloth that cross
     NODE_PIERCED = 4, // the same, where one of them is an obstacle's
     NODE_PINCHED = 8,
+    NODE_SUNK = 16,  // inside a solid that has pierced the cloth
+    NODE_SHORE = 32, // beside such a vertex
 };
+
+// Added to the strangeness of a keeper that is a part of a skin which the cloth is not worn on.
+#define KEEPER_NOT_WORN 1e3F
 
 // The four floats of a node's traits. An obstacle's are infinite, so a pair's are the least of its corners'.
 enum { TRAIT_HARDNESS, TRAIT_MASS, TRAIT_GAP_SHARE, TRAIT_FINENESS };
@@ -34,9 +39,10 @@ typedef struct Nodes {
     uint8_t *marks;
     // Of the vertices alone.
     Row *rest;
-    Row *keepers; // of the obstacles that pinch it, the normal and the speed of the slowest
-    int32_t
-        *buried; // one more than the obstacle whose wrong side it is on, negative for the backs of faces; or 0
+    Row *keepers; // of the obstacles that pinch it, the normal and the strangeness of the one that it keeps to
+    // One more than the obstacle whose wrong side it is on, negative for the backs of faces; or 0.
+    int32_t *buried;
+    uint32_t *twins;   // the lowest vertex that the short sides of slivers join it to
     uint32_t *parents; // working room, for sets of vertices
     uint32_t *tallies;
 } Nodes;
@@ -59,6 +65,15 @@ static inline bool nodes_unite(uint32_t *parents, uint32_t a, uint32_t b) {
     b = nodes_root(parents, b);
     parents[count_max(a, b)] = count_min(a, b);
     return a != b;
+}
+
+// Whether two elements of a cloth are as good as joined, because only a sliver parts them. The first has
+// `split` of the `count` corners.
+static inline bool nodes_adjoin(const Nodes *nodes, const uint32_t *corners, int split, int count) {
+    for (int i = 0; i < split; i++)
+        for (int k = split; k < count; k++)
+            if (nodes->twins[corners[i]] == nodes->twins[corners[k]]) return true;
+    return false;
 }
 
 // Elements have one corner more than their kind.

@@ -7,10 +7,15 @@
 
 enum { LEAST_SEGMENTS = 8, MOST_SEGMENTS = 256 };
 
-uint32_t space_mover(ContactSpace *space, uint32_t body) {
+uint32_t space_find_mover(const ContactSpace *space, uint32_t body) {
+    uint32_t index = body == NO_INDEX ? 0 : space->feedback->movers[body];
+    return index < space->movers.count && space->movers.items[index].body == body ? index : NO_INDEX;
+}
 
-    for (size_t i = space->movers.count; i-- > 0;)
-        if (space->movers.items[i].body == body) return (uint32_t)i;
+uint32_t space_mover(ContactSpace *space, uint32_t body) {
+    uint32_t known = space_find_mover(space, body);
+    if (known != NO_INDEX) return known;
+    if (body != NO_INDEX) space->feedback->movers[body] = (uint32_t)space->movers.count;
     if (!ARRAY_PUSH(space->movers, mover_of(space->feedback, body, space->origin, space->two_way)) ||
         !ARRAY_PUSH(space->spins, (Row){0}))
         return NO_INDEX;
@@ -88,7 +93,7 @@ static bool add_obstacle(ContactSpace *space, ContactObstacle obstacle, uint32_t
     obstacle.animated = driven || (obstacle.skin && obstacle.collider->cache.frame_count);
     obstacle.fixed =
         !obstacle.animated && (body == NO_INDEX || body < space->feedback->around->scene->static_count);
-    space->has_animated |= obstacle.animated;
+    obstacle.dormant = true;
     return ARRAY_PUSH(space->obstacles, obstacle);
 }
 
@@ -103,7 +108,10 @@ bool space_add_collider(ContactSpace *space, const ContactLayer *layer, uint32_t
                                 .owner = layer->rank,
                                 .name = (uint32_t)hash_mix((uint64_t)(layer->index + 1) << 32 | collider) |
                                         1U << 31};
-    return add_obstacle(space, obstacle, obstacle.collider->body);
+    if (!add_obstacle(space, obstacle, obstacle.collider->body)) return false;
+    obstacle.worn = true;
+    return !skin || !obstacle.collider->cache.frame_count ||
+           add_obstacle(space, obstacle, obstacle.collider->body);
 }
 
 static bool find_terms(ContactSpace *space, const ContactLayer *layer) {
@@ -159,10 +167,10 @@ static Bounds local_reach(const Shaper *shaper) {
     const Mover *mover = shaper->mover;
     Vec3 middle = vec3_lerp(space->reach.low, space->reach.high, 0.5F),
          half = vec3_sub(space->reach.high, middle);
-    // As far as the body can carry a point of the box in the step, but for what the cloth does to it.
+    // As far as the body can carry a point of the box in the step.
     float lever = vec3_distance(middle, mover->first_center) + vec3_length(half);
-    half =
-        vec3_add(half, vec3_splat(vec3_length(mover->travel) + float_min(vec3_length(mover->turn), 2) * lever));
+    half = vec3_add(half, vec3_splat(vec3_length(mover->travel) + vec3_length(mover->bow) / 4 +
+                                     float_min(vec3_length(mover->turn), 2) * lever));
     DVec3 in_body = world_pose_unapply(mover->start, dvec3_offset(space->origin, middle));
     Quat turn = quat_inverse(quat_mul(mover->start.orientation, shaper->offset.orientation));
     return bounds_moved(centred_bounds(half), mat3_from_quat(turn),
@@ -211,7 +219,13 @@ static void set_axis(Shaper *shaper, SolidKind kind, const Vec3 ends[2], const f
 
 static bool shape_round(Shaper *shaper, const Vec3 ends[2], const float radii[2]) {
     set_axis(shaper, SOLID_ROUND, ends, radii);
-    if (!is_sharp(shaper, float_min(radii[0], radii[1]))) return true;
+    if (!is_sharp(shaper, float_min(radii[0], radii[1]))) {
+        // A triangle's middle lies at most edge^2 / (6 radius) under its corners.
+        shaper->obstacle->inset =
+            shaper->edge * shaper->edge / (5 * (float_min(radii[0], radii[1]) + shaper->thickness));
+        shaper->obstacle->radius += shaper->obstacle->inset;
+        return true;
+    }
     ContactSpace *space = shaper->space;
     Elements *elements = shaper->obstacle->elements;
     uint32_t count = shaper->obstacle->length > 0 ? 2 : 1, base = (uint32_t)space->nodes->count;
@@ -301,21 +315,29 @@ static bool shape_skin(Shaper *shaper, const Skin *skin) {
     if (!WIDE_PICK(shaper->space->isa, box_tree_query_ranked)(&skin->tree, shaper->reach, BOX_ITEMS,
                                                               &shaper->found))
         return false;
+    const ContactLayer *layer = shaper->space->layers.items[shaper->obstacle->owner];
+    WorldPose cloth = layer->source->pose, own = skin->collider->pose;
+    if (skin->collider->body != NO_INDEX)
+        own = world_pose_mul(shaper->space->feedback->around->scene->bodies.items[skin->collider->body].pose,
+                             (Pose){.position = vec3_from(own.position), .orientation = own.orientation});
+    Pose at_rest = pose_within(cloth, own);
     for (size_t i = 0; i < shaper->found.count; i++) {
         SoupTriangle triangle;
         for (int k = 0; k < 3; k++) {
             uint32_t vertex = triangle.names[k] =
                 skin->collider->mesh.triangles[shaper->found.items[i]].corners[k];
             triangle.arms[k] = arm_of(shaper, skin->start[vertex]);
+            triangle.rests[k] = pose_apply(at_rest, skin->collider->mesh.vertices[vertex]);
             triangle.changes[k] = direction_of(shaper, vec3_sub(skin->end[vertex], skin->start[vertex]));
         }
-        if (!ARRAY_PUSH(shaper->soup, triangle)) return false;
+        bool worn = skin->collider->cache.frame_count &&
+                    bounds_contain(layer->rest_box, (Bounds){triangle.rests[0], triangle.rests[0]});
+        if (worn == shaper->obstacle->worn && !ARRAY_PUSH(shaper->soup, triangle)) return false;
     }
     return true;
 }
 
 static bool shape_collider(Shaper *shaper, const ClothCollider *collider) {
-
     if (shaper->obstacle->skin) return shape_skin(shaper, shaper->obstacle->skin);
     if (collider->kind == COLLIDER_SPHERE || collider->kind == COLLIDER_CAPSULE) {
         ClothCollider capsule = collider_as_capsule(collider);
@@ -336,6 +358,8 @@ static bool shape_obstacle(Shaper *shaper) {
     shaper->offset =
         part ? (WorldPose){dvec3_from(part->pose.position), part->pose.orientation} : obstacle->collider->pose;
     shaper->reach = local_reach(shaper);
+    // Cloth may turn any side of a dynamic body towards itself.
+    if (shaper->mover->yields) shaper->reach = bounds_grow(shaper->reach, 2 * shaper->mover->reach);
     shaper->soup.count = 0;
     obstacle->planes.begin = obstacle->planes.end = (uint32_t)space->planes.count;
     return (part ? shape_part(shaper, &space->feedback->around->scene->geometries.items[part->geometry])

@@ -3,7 +3,10 @@
 
 #include "sim/cloth/contact/space.h"
 
-// All return false when memory runs out.
+// While its group is being formed: the index of a body's mover, or NO_INDEX.
+uint32_t space_find_mover(const ContactSpace *space, uint32_t body);
+
+// The rest return false when memory runs out.
 // The index of a body's mover, which is added if need be; or NO_INDEX. The world's is 0.
 uint32_t space_mover(ContactSpace *space, uint32_t body);
 // Whether a cloth meets a rigid part.
@@ -17,9 +20,10 @@ bool space_add_collider(ContactSpace *space, const ContactLayer *layer, uint32_t
 // After the last: finds the terms, and the obstacles' solids and elements within the space's reach.
 bool space_shape_obstacles(ContactSpace *space);
 
-// A triangle of an obstacle: its corners as arms at the step's start, what the step adds to them, and names.
+// A triangle of an obstacle: its corners as arms at the step's start, what the step adds to them, and so on as
+// in ObstaclePoint.
 typedef struct SoupTriangle {
-    Vec3 arms[3], changes[3];
+    Vec3 arms[3], changes[3], rests[3];
     uint32_t names[3];
 } SoupTriangle;
 

@@ -1,11 +1,12 @@
 // Finds the pairs that may touch, and the edges that cross triangles, through the trees of elements.
-#include "sim/cloth/contact/nearest_wide.h"
+#include "sim/cloth/contact/advance_wide.h"
 #include "sim/geometry/box_tree_lanes.h"
 
 // Of the 64 pairs of a leaf's lanes, those whose second is after the first.
 #define UPPER_TRIANGLE 0x0080c0e0f0f8fcfeU
 
-// Each element's box covers its way from the stride's start to the horizon.
+// Each element's box covers its way from the stride's start to the horizon, in a frame that has had the mean
+// velocity since pairs were sought.
 void WIDE(elements_bound)(const ContactSpace *space, Elements *elements, ElementKind kind, IndexSpan leaves,
                           float margin) {
     const Nodes *nodes = space->nodes;
@@ -15,9 +16,11 @@ void WIDE(elements_bound)(const ContactSpace *space, Elements *elements, Element
         for (size_t k = 0; k <= kind; k++) {
             const uint32_t *corners = elements->corners[leaf * (kind + 1) + k].at;
             Wide4 place = rows_gather(nodes->place, corners), drift = rows_gather(nodes->drift, corners);
-            Wide3 now = wide3_from4(place);
-            Wide3 start = wide3_add_scaled(rows_gather3(nodes->start, corners), mean, wide_splat(space->past));
-            Wide3 end = wide3_add_scaled(now, wide3_sub(wide3_from4(drift), mean), wide_splat(space->horizon));
+            Wide3 now = wide3_sub_scaled(wide3_from4(place), mean, wide_splat(space->age));
+            Wide3 start = wide3_add_scaled(rows_gather3(nodes->start, corners), mean,
+                                           wide_splat(space->past - space->age));
+            Wide3 end = wide3_add_scaled(now, wide3_sub(wide3_from4(drift), mean),
+                                         wide_splat(space->horizon - space->age));
             Wide room = place.w + drift.w + margin;
             low = wide3_min(low, wide3_sub(wide3_min(now, wide3_min(start, end)), (Wide3){room, room, room}));
             high = wide3_max(high, wide3_add(wide3_max(now, wide3_max(start, end)), (Wide3){room, room, room}));
@@ -31,7 +34,7 @@ void WIDE(elements_bound)(const ContactSpace *space, Elements *elements, Element
     }
 }
 
-// Has any vertex left the ball about its foreseen place, or will it in the next `space->stride` seconds?
+// Has any vertex left the ball about its foreseen place, or will it in the next stride?
 void WIDE(chunk_survey)(const ContactSpace *space, ContactChunk *chunk, uint32_t worker) {
     (void)worker;
     const Nodes *nodes = space->nodes;
@@ -45,7 +48,7 @@ void WIDE(chunk_survey)(const ContactSpace *space, ContactChunk *chunk, uint32_t
         Wide3 velocity = rows_gather3(nodes->velocity, own), drift = rows_gather3(nodes->drift, own);
         Wide3 off =
             wide3_sub_scaled(wide3_sub(place, rows_gather3(nodes->listed, own)), drift, wide_splat(space->age));
-        Wide3 next = wide3_add_scaled(off, wide3_sub(velocity, drift), wide_splat(space->stride));
+        Wide3 next = wide3_add_scaled(off, wide3_sub(velocity, drift), wide_splat(space->ahead));
         strayed |= ~wide_less(wide_max(wide3_dot(off, off), wide3_dot(next, next)),
                               wide_splat(layer->slack * layer->slack));
         low = wide3_min(low, wide3_min(start, place));
@@ -64,7 +67,8 @@ typedef struct Seeker {
     ContactChunk *chunk;
     const Elements *other;
     bool same_cloth;
-    float gap;
+    bool watching, seen; // it lists nothing, and only asks whether any pair is near before the next stride ends
+    float gap, extra;    // an obstacle's pairs are taken from this much further
     // The pairs whose boxes meet, until there are eight. A row has room for all that two leaves can add.
     uint32_t waiting[4][LANES + LANES * LANES], count;
 } Seeker;
@@ -86,6 +90,14 @@ WIDE_INLINE Wide own_gap(const Nodes *nodes, const LaneNodes corners[4], PairKin
     return wide_min(share * gap, wide_max(distance, fineness) * CONTACT_REST_SHARE);
 }
 
+// What only passes by is behind the first plane too.
+static bool comes_near(const Seeker *seeker, PairKind kind, const Wide3 now[4], const Wide3 end[4], Wide radius,
+                       WideMask open) {
+    Wide3 moving[4] = {now[0], now[1], now[2], now[3]};
+    return wide_any(advance(moving, end, nearest_of(now, kind).normal, radius,
+                            wide_splat(seeker->gap + seeker->extra), open, kind));
+}
+
 // Keeps those of the last eight waiting pairs that no plane parts by enough: now, at the horizon, and when the
 // stride began.
 WIDE_INLINE void sift(Seeker *seeker, PairKind kind) {
@@ -101,19 +113,26 @@ WIDE_INLINE void sift(Seeker *seeker, PairKind kind) {
     Wide3 now[4], end[4], start[4];
     Wide radii[4], slacks[4];
     gather_corners(nodes->place, corners, now, radii);
-    gather_corners(nodes->drift, corners, end, slacks);
+    gather_corners(seeker->watching ? nodes->velocity : nodes->drift, corners, end, slacks);
+    Wide ahead = wide_splat(seeker->watching ? seeker->space->ahead : seeker->space->horizon);
     gather_corners(nodes->start, corners, start, NULL);
     EACH_OF_FEW
-    for (int k = 0; k < 4; k++) end[k] = wide3_add_scaled(now[k], end[k], wide_splat(seeker->space->horizon));
+    for (int k = 0; k < 4; k++) end[k] = wide3_add_scaled(now[k], end[k], ahead);
     bool edges = pair_is_of_edges(kind);
     Wide3 normal = nearest_of(now, kind).normal;
-    Wide room = slacks[0] + slacks[3], gap = wide_splat(seeker->gap);
+    Wide room = (slacks[0] + slacks[3]) * (seeker->watching ? 0.0F : 1.0F), gap = wide_splat(seeker->gap);
     Wide least =
         wide_min(wide_min(separation_along(now, normal, edges), separation_along(end, normal, edges)) - room,
                  separation_along(start, normal, edges));
-    if (kind >= PAIR_OBSTACLE_POINT) least -= wide_max(radii[0], wide_max(radii[2], radii[3]));
+    Wide radius = wide_max(radii[0], wide_max(radii[2], radii[3]));
+    if (kind >= PAIR_OBSTACLE_POINT) least -= radius + seeker->extra;
     WideMask kept = wide_first_lanes((int32_t)count) & wide_less(least, gap);
     if (!wide_any(kept)) return;
+    if (kind >= PAIR_OBSTACLE_POINT && seeker->watching) {
+        seeker->seen = seeker->seen || comes_near(seeker, kind, now, end, radius, kept) ||
+                       comes_near(seeker, kind, now, start, radius, kept);
+        return;
+    }
     if (seeker->same_cloth) gap = own_gap(nodes, corners, kind, seeker->gap);
     ListedPairs *list = &seeker->chunk->listed[kind];
     if (!ARRAY_RESERVE(list->batches, list->batches.count + 1)) {
@@ -121,11 +140,15 @@ WIDE_INLINE void sift(Seeker *seeker, PairKind kind) {
         return;
     }
     kept &= wide_less(least, gap) & wide_greater(gap, wide_splat(4 * CLOTH_TOUCHING));
-    for (uint32_t bits = wide_mask_bits(kept); bits; list->count++) {
+    for (uint32_t bits = wide_mask_bits(kept); bits;) {
         int lane = next_lane(&bits);
+        uint32_t own[4];
+        for (int k = 0; k < 4; k++) own[k] = corners[k].at[lane];
+        if (seeker->same_cloth && seeker->chunk->layer->has_twins && nodes_adjoin(nodes, own, 1 + edges, 4))
+            continue;
         PairLanes *batch = &list->batches.items[list->count / LANES];
-        for (int k = 0; k < 4; k++) batch->corners[k].at[list->count % LANES] = corners[k].at[lane];
-        batch->gap[list->count % LANES] = gap[lane];
+        for (int k = 0; k < 4; k++) batch->corners[k].at[list->count % LANES] = own[k];
+        batch->gap[list->count++ % LANES] = gap[lane];
     }
     list->batches.count = (list->count + LANES - 1) / LANES;
 }
@@ -145,8 +168,14 @@ static void test_crossing(Seeker *seeker, const LaneNodes *edge, int edge_lane, 
     for (int k = 0; k < 2; k++) ends[k] = row_vector(places[crossing.edge[k] = edge[k].at[edge_lane]]);
     for (int k = 0; k < 3; k++)
         corners[k] = row_vector(places[crossing.triangle[k] = triangle[k].at[triangle_lane]]);
-    if (edge_crosses(ends, corners, &crossing.where) && !ARRAY_PUSH(seeker->chunk->crossings, crossing))
-        seeker->chunk->out_of_memory = true;
+    if (!edge_crosses(ends, corners, &crossing.where)) return;
+    const uint32_t all[] = {crossing.edge[0], crossing.edge[1], crossing.triangle[0], crossing.triangle[1],
+                            crossing.triangle[2]};
+    if (seeker->same_cloth && seeker->chunk->layer->has_twins &&
+        nodes_adjoin(seeker->space->nodes, all, 2, COUNT_OF(all)))
+        return;
+    seeker->seen = seeker->watching;
+    seeker->chunk->out_of_memory |= !seeker->watching && !ARRAY_PUSH(seeker->chunk->crossings, crossing);
 }
 
 // The lanes of a leaf that meet one element's box, and share no node with it.
@@ -215,7 +244,8 @@ WIDE_INLINE void seek(Seeker *seeker, PairKind kind, ElementKind own_kind, const
     // Two edges of one cloth are a pair once.
     bool halved = seeker->same_cloth && own_kind == other_kind;
     IndexSpan leaves = chunk->leaves[own_kind];
-    for (uint32_t first = leaves.begin - leaves.begin % LANES; first < leaves.end; first += LANES) {
+    for (uint32_t first = leaves.begin - leaves.begin % LANES; first < leaves.end && !seeker->seen;
+         first += LANES) {
         const BoxNode *branch = &own->tree.nodes[box_tree_leaf(&own->tree, first)->slot / LANES];
         WideMask mine = wide_first_lanes((int32_t)(leaves.end - first)) &
                         ~wide_first_lanes((int32_t)leaves.begin - (int32_t)first);
@@ -232,6 +262,68 @@ WIDE_INLINE void seek(Seeker *seeker, PairKind kind, ElementKind own_kind, const
         }
     }
     while (seeker->count) SIFTS[kind](seeker);
+}
+
+static void seek_obstacle(Seeker *seeker, const Elements *elements, float extra) {
+    seeker->extra = extra;
+    seek(seeker, PAIR_OBSTACLE_POINT, ELEMENT_POINTS, elements, ELEMENT_TRIANGLES);
+    seeker->extra = seeker->watching ? extra : 0;
+    seek(seeker, PAIR_OBSTACLE_POINT, ELEMENT_TRIANGLES, elements, ELEMENT_POINTS);
+    seek(seeker, PAIR_OBSTACLE_EDGE, ELEMENT_EDGES, elements, ELEMENT_EDGES);
+}
+
+// The chunk's edges through the other's triangles, and if that is an obstacle, the other way too.
+static void seek_crossings(Seeker *seeker, const Elements *elements, bool obstacle) {
+    seek(seeker, PAIR_POINT, ELEMENT_EDGES, elements, ELEMENT_TRIANGLES);
+    if (obstacle) seek(seeker, PAIR_POINT, ELEMENT_TRIANGLES, elements, ELEMENT_EDGES);
+}
+
+// A solid's distance is convex, and so never under its tangent: that tells how far a point can safely go.
+static bool ways_come_near(const ContactSpace *space, const ContactObstacle *solid, Wide3 place, Wide3 way,
+                           float gap) {
+    const Placement *pose = &space->movers.items[solid->mover].now;
+    for (int plane = 0; plane < MOST_PLANES; plane++) {
+        Wide3 normal;
+        Wide distance = distance_of_solid(space, solid, pose, place, &normal),
+             closing = -wide3_dot(way, normal);
+        WideMask open = wide_less(distance - wide_max(closing, WIDE_ZERO), wide_splat(gap));
+        if (!wide_any(open) || wide_any(wide_less(distance, wide_splat(gap)))) return wide_any(open);
+        Wide share = wide_keep(open, wide_unit_clamp((distance - gap / 2) / closing));
+        place = wide3_add_scaled(place, way, share);
+        way = wide3_scale(way, 1.0F - share);
+    }
+    return true;
+}
+
+static bool solid_comes_near(const ContactSpace *space, const ContactChunk *chunk,
+                             const ContactObstacle *solid) {
+    const Mover *mover = &space->movers.items[solid->mover];
+    float gap = chunk->layer->thickness + CONTACT_MARGIN;
+    if (!solid_is_near_box(space, chunk, solid, gap, float_max(space->past, space->ahead))) return false;
+    for (uint32_t block = chunk->leaves[ELEMENT_POINTS].begin; block < chunk->leaves[ELEMENT_POINTS].end;
+         block++) {
+        const uint32_t *own = chunk->layer->elements[ELEMENT_POINTS].corners[block].at;
+        Wide3 place = rows_gather3(space->nodes->place, own);
+        Wide3 velocity = wide3_sub(rows_gather3(space->nodes->velocity, own), mover_velocities(mover, place));
+        if (ways_come_near(space, solid, place, wide3_scale(velocity, wide_splat(space->ahead)), gap) ||
+            ways_come_near(space, solid, place, wide3_scale(velocity, wide_splat(-space->past)), gap))
+            return true;
+    }
+    return false;
+}
+
+void WIDE(chunk_watch)(const ContactSpace *space, ContactChunk *chunk, uint32_t worker) {
+    (void)worker;
+    Seeker seeker = {.space = space, .chunk = chunk, .watching = true, .gap = chunk->layer->thickness};
+    chunk->woken.count = 0;
+    for (uint32_t i = 0; i < space->obstacles.count; i++) {
+        const ContactObstacle *obstacle = &space->obstacles.items[i];
+        if (!obstacle->dormant || !space_obstacle_terms(space, chunk->layer->rank, i)->meets) continue;
+        seeker.seen = solid_comes_near(space, chunk, obstacle);
+        seek_obstacle(&seeker, obstacle->elements, CONTACT_MARGIN + space_bulge(space, obstacle));
+        if (space->time <= space->past) seek_crossings(&seeker, obstacle->elements, true);
+        chunk->out_of_memory |= seeker.seen && !ARRAY_PUSH(chunk->woken, i);
+    }
 }
 
 void WIDE(chunk_seek)(const ContactSpace *space, ContactChunk *chunk, uint32_t worker) {
@@ -252,10 +344,9 @@ void WIDE(chunk_seek)(const ContactSpace *space, ContactChunk *chunk, uint32_t w
     seeker.gap = layer->thickness;
     for (uint32_t i = 0; i < space->obstacles.count; i++) {
         const ContactObstacle *obstacle = &space->obstacles.items[i];
-        if (!space_obstacle_terms(space, layer->rank, i)->meets) continue;
-        seek(&seeker, PAIR_OBSTACLE_POINT, ELEMENT_POINTS, obstacle->elements, ELEMENT_TRIANGLES);
-        seek(&seeker, PAIR_OBSTACLE_POINT, ELEMENT_TRIANGLES, obstacle->elements, ELEMENT_POINTS);
-        seek(&seeker, PAIR_OBSTACLE_EDGE, ELEMENT_EDGES, obstacle->elements, ELEMENT_EDGES);
+        if (space_meets(space, chunk, i))
+            seek_obstacle(&seeker, obstacle->elements,
+                          obstacle->skin && obstacle->animated ? space_pinch_reach(space) : 0);
     }
     for (ListedPairs *list = chunk->listed; list < chunk->listed + PAIR_SOLID; list++)
         for (size_t lane = list->count % LANES; lane && lane < LANES; lane++) {
@@ -265,18 +356,34 @@ void WIDE(chunk_seek)(const ContactSpace *space, ContactChunk *chunk, uint32_t w
         }
 }
 
+static bool swallows(const ContactSpace *space, const ContactChunk *chunk, uint32_t index) {
+    const ContactObstacle *solid = &space->obstacles.items[index];
+    if (solid->solid != SOLID_ROUND || !solid_is_near(space, chunk, index, 0, 0)) return false;
+    for (uint32_t block = chunk->leaves[ELEMENT_POINTS].begin; block < chunk->leaves[ELEMENT_POINTS].end;
+         block++) {
+        Wide3 place =
+                  rows_gather3(space->nodes->place, chunk->layer->elements[ELEMENT_POINTS].corners[block].at),
+              normal;
+        Wide distance = distance_of_solid(space, solid, &space->movers.items[solid->mover].now, place, &normal);
+        if (wide_any(wide_less(distance, wide_splat(-CONTACT_SWALLOWED * solid->radius)))) return true;
+    }
+    return false;
+}
+
 // The trees still hold every element where it is, as long as no node has strayed.
 void WIDE(chunk_find_crossings)(const ContactSpace *space, ContactChunk *chunk, uint32_t worker) {
     (void)worker;
     uint32_t rank = chunk->layer->rank, layers = (uint32_t)space->layers.count;
     Seeker seeker = {.space = space, .chunk = chunk};
-    chunk->crossings.count = 0;
+    chunk->crossings.count = chunk->swallowing.count = 0;
+    for (uint32_t i = 0; i < space->obstacles.count; i++)
+        chunk->out_of_memory |= swallows(space, chunk, i) && !ARRAY_PUSH(chunk->swallowing, i);
     for (uint32_t i = space->unproved ? 0 : layers; i < layers + space->obstacles.count; i++) {
-        if (!space_terms(space, rank, i)->meets) continue;
+        if (!(i < layers ? space_terms(space, rank, i)->meets : space_meets(space, chunk, i - layers)))
+            continue;
         seeker.same_cloth = i == rank;
         const Elements *other =
             i < layers ? space->layers.items[i]->elements : space->obstacles.items[i - layers].elements;
-        seek(&seeker, PAIR_POINT, ELEMENT_EDGES, other, ELEMENT_TRIANGLES);
-        if (i >= layers) seek(&seeker, PAIR_POINT, ELEMENT_TRIANGLES, other, ELEMENT_EDGES);
+        seek_crossings(&seeker, other, i >= layers);
     }
 }

@@ -87,7 +87,7 @@ static void select_solid(const ContactSpace *space, ContactChunk *chunk, uint32_
                         &(Admission){PAIR_SOLID,
                                      {node, node, node, node},
                                      index,
-                                     layer->thickness,
+                                     layer->thickness - solid->inset,
                                      distance[lane],
                                      other[lane] - own[lane],
                                      sliding[lane],
@@ -95,7 +95,7 @@ static void select_solid(const ContactSpace *space, ContactChunk *chunk, uint32_
                                      nodes->traits[node][TRAIT_MASS],
                                      wide3_lane(normal, lane),
                                      {0, 0},
-                                     false});
+                                     vertex_is_pinned(space, node, index)});
         }
     }
 }
@@ -176,24 +176,37 @@ void WIDE(chunk_select)(const ContactSpace *space, ContactChunk *chunk, uint32_t
 }
 
 // `nearest` has, for each of the chunk's vertices, the normal of its nearest obstacle so far, with the
-// distance.
-static void note_presses(const ContactSpace *space, const ContactChunk *chunk, Row *nearest,
-                         const uint32_t *vertices, uint32_t bits, const Wide3 *normals, const Wide *distances,
-                         const Wide3 *velocities, uint32_t pierced) {
-    uint32_t first = chunk_first_node(chunk);
-    while (bits) {
-        int lane = next_lane(&bits);
-        Row *known = &nearest[vertices[lane] - first];
-        Vec3 normal = wide3_lane(*normals, lane);
-        Row *keeper = &space->nodes->keepers[vertices[lane]];
-        float speed =
-            pierced >> lane & 1 ? INFINITY : vec3_distance(wide3_lane(*velocities, lane), space->mean_velocity);
-        if ((*known)[3] == INFINITY || speed < (*keeper)[3]) *keeper = row_of(normal, speed);
-        bool inside = float_min((*distances)[lane], (*known)[3]) < 0 && (*known)[3] < INFINITY;
-        if (vec3_dot(normal, row_vector(*known)) < (inside ? CONTACT_WEDGE_COSINE : CONTACT_PINCH_COSINE))
-            space->nodes->marks[vertices[lane]] |= NODE_PINCHED;
-        if ((*distances)[lane] < (*known)[3]) *known = row_of(normal, (*distances)[lane]);
-    }
+// distance. Its keeper is the one that it is least a stranger to.
+static void note_press(const ContactSpace *space, const ContactChunk *chunk, Row *nearest, uint32_t vertex,
+                       Vec3 normal, float distance, float strangeness) {
+    Row *known = &nearest[vertex - chunk_first_node(chunk)], *keeper = &space->nodes->keepers[vertex];
+    if ((*known)[3] == INFINITY || strangeness < (*keeper)[3]) *keeper = row_of(normal, strangeness);
+    bool inside = float_min(distance, (*known)[3]) < 0 && (*known)[3] < INFINITY;
+    if (vec3_dot(normal, row_vector(*known)) < (inside ? CONTACT_WEDGE_COSINE : CONTACT_PINCH_COSINE))
+        space->nodes->marks[vertex] |= NODE_PINCHED;
+    if (distance < (*known)[3]) *known = row_of(normal, distance);
+}
+
+// Cloth keeps to a rigid shape before a skin, and to the slower of two. Of a skin it keeps to the part that is
+// nearest at rest: a skirt to the thigh, and not to the hand.
+static float strangeness_of_speed(const ContactSpace *space, Vec3 velocity) {
+    return -1 / (1 + vec3_distance(velocity, space->mean_velocity));
+}
+
+static void note_face(const ContactSpace *space, const ContactChunk *chunk, Row *nearest,
+                      const uint32_t corners[4], Vec3 normal, float distance) {
+    const Nodes *nodes = space->nodes;
+    uint32_t index = nodes->owner[corners[3]];
+    const ContactObstacle *obstacle = &space->obstacles.items[index];
+    if (obstacle->solid != SOLID_NONE || space_obstacle_terms(space, chunk->layer->rank, index)->yields) return;
+    bool behind = space->tangled && pair_is_tangled(nodes, PAIR_OBSTACLE_POINT, corners);
+    float strangeness = obstacle->skin
+                            ? vec3_distance(space->points.items[corners[1] - space->first_point].rest,
+                                            row_vector(nodes->rest[corners[0]]))
+                            : strangeness_of_speed(space, row_vector(nodes->velocity[corners[1]]));
+    if (obstacle->skin && obstacle->animated && !obstacle->worn) strangeness += KEEPER_NOT_WORN;
+    note_press(space, chunk, nearest, corners[0], behind ? vec3_negate(normal) : normal,
+               behind ? -distance : distance, strangeness);
 }
 
 void WIDE(chunk_find_pinches)(const ContactSpace *space, ContactChunk *chunk, uint32_t worker) {
@@ -202,7 +215,7 @@ void WIDE(chunk_find_pinches)(const ContactSpace *space, ContactChunk *chunk, ui
     const ContactLayer *layer = chunk->layer;
     const Elements *vertices = &layer->elements[ELEMENT_POINTS];
     IndexSpan blocks = chunk->leaves[ELEMENT_POINTS];
-    float reach = layer->thickness + CONTACT_PINCH_REACH;
+    float reach = layer->thickness + space_pinch_reach(space);
     Row nearest[CHUNK_VERTICES];
     for (uint32_t i = 0; i < (blocks.end - blocks.begin) * LANES; i++) {
         nearest[i] = (Row){0, 0, 0, INFINITY};
@@ -217,9 +230,13 @@ void WIDE(chunk_find_pinches)(const ContactSpace *space, ContactChunk *chunk, ui
             Wide3 place = rows_gather3(nodes->place, vertices->corners[block].at),
                   velocity = mover_velocities(mover, place), normal;
             Wide distance = distance_of_solid(space, solid, &mover->now, place, &normal);
-            note_presses(space, chunk, nearest, vertices->corners[block].at,
-                         wide_mask_bits(wide_less(distance, wide_splat(reach))), &normal, &distance, &velocity,
-                         0);
+            for (uint32_t bits = wide_mask_bits(wide_less(distance, wide_splat(reach)) &
+                                                wide_first_lanes(vertices->counts[block]));
+                 bits;) {
+                int lane = next_lane(&bits);
+                note_press(space, chunk, nearest, vertices->corners[block].at[lane], wide3_lane(normal, lane),
+                           distance[lane], strangeness_of_speed(space, wide3_lane(velocity, lane)));
+            }
         }
     }
     const ListedPairs *list = &chunk->listed[PAIR_OBSTACLE_POINT];
@@ -230,19 +247,11 @@ void WIDE(chunk_find_pinches)(const ContactSpace *space, ContactChunk *chunk, ui
         uint32_t bits = wide_mask_bits(
             wide_less(pair.distance, wide_splat(reach)) &
             wide_int_less(lanes_load(batch->corners), wide_int_splat((int32_t)nodes->cloth_count)));
-        uint32_t pierced = 0;
-        for (uint32_t left = bits; left;) {
-            int lane = next_lane(&left);
-            for (int k = 1; k < 4; k++)
-                if (space->tangled && (nodes->marks[batch->corners[k].at[lane]] & NODE_PIERCED))
-                    pierced |= 1U << lane;
-            uint32_t obstacle = nodes->owner[batch->corners[3].at[lane]];
-            if (space->obstacles.items[obstacle].solid != SOLID_NONE ||
-                space_obstacle_terms(space, layer->rank, obstacle)->yields)
-                bits &= ~(1U << lane);
+        while (bits) {
+            int lane = next_lane(&bits);
+            uint32_t own[4];
+            for (int k = 0; k < 4; k++) own[k] = batch->corners[k].at[lane];
+            note_face(space, chunk, nearest, own, wide3_lane(pair.normal, lane), pair.distance[lane]);
         }
-        Wide3 velocity = rows_gather3(nodes->velocity, batch->corners[1].at);
-        note_presses(space, chunk, nearest, batch->corners[0].at, bits, &pair.normal, &pair.distance, &velocity,
-                     pierced);
     }
 }

@@ -9,7 +9,7 @@
 bool space_add_points(ContactSpace *space, uint32_t obstacle, const ObstaclePoint *points,
                       const uint32_t *names, const float *radii, uint32_t count) {
     Nodes *nodes = space->nodes;
-    const ContactObstacle *owner = &space->obstacles.items[obstacle];
+    ContactObstacle *owner = &space->obstacles.items[obstacle];
     const Mover *mover = &space->movers.items[owner->mover];
     size_t first = nodes->count, padded = (size_t)geometry_blocks(count) * LANES;
     if (!nodes_resize(nodes, first + padded)) return false;
@@ -20,6 +20,7 @@ bool space_add_points(ContactSpace *space, uint32_t obstacle, const ObstaclePoin
         size_t from = i < count ? i : 0;
         ObstaclePoint point = points[from];
         point.mover = owner->mover;
+        owner->reach = float_max(owner->reach, vec3_length(point.arm));
         if (!ARRAY_PUSH(space->points, point)) return false;
         nodes->place[first + i] = row_of(placement_apply(&mover->now, point.arm), radii ? radii[from] : 0);
         nodes->drift[first + i][3] = slack;
@@ -57,7 +58,8 @@ static void weld_points(Welder *welder) {
         }
         if (!welder->table[i]) {
             welder->names[welder->point_count] = triangle->names[corner % 3];
-            welder->points[welder->point_count] = (ObstaclePoint){.arm = arm, .change = change};
+            welder->points[welder->point_count] =
+                (ObstaclePoint){.arm = arm, .change = change, .rest = triangle->rests[corner % 3]};
             welder->table[i] = ++welder->point_count;
         }
         welder->corners[corner] = welder->table[i] - 1;

@@ -66,8 +66,7 @@ static void list_nodes(Nodes *nodes, uint32_t first, size_t count) {
 
 static void list_chunk(const ContactSpace *space, ContactChunk *chunk, uint32_t worker) {
     (void)worker;
-    IndexSpan blocks = chunk->leaves[ELEMENT_POINTS];
-    list_nodes(space->nodes, chunk_first_node(chunk), (size_t)(blocks.end - blocks.begin) * LANES);
+    list_nodes(space->nodes, chunk_first_node(chunk), chunk_rows(chunk));
 }
 
 static float layer_margin(const ContactLayer *layer) {
@@ -87,44 +86,99 @@ static void refit_branches(const Elements elements[ELEMENT_KINDS]) {
             box_tree_report(&next->tree, &next->tree.nodes[node]);
 }
 
-bool space_seek(ContactSpace *space) {
+static void bound_obstacle(const ContactSpace *space, ContactObstacle *obstacle) {
+    float margin = 0;
+    for (size_t i = 0; i < space->layers.count; i++)
+        margin = float_max(margin, space->layers.items[i]->thickness - layer_margin(space->layers.items[i]));
+    margin += obstacle->dormant ? space_bulge(space, obstacle) : 0;
+    if (obstacle->skin && obstacle->animated) margin += space_pinch_reach(space);
+    Elements *elements = obstacle->elements;
+    for (ElementKind kind = 0; kind < ELEMENT_KINDS; kind++) WIDE_PICK(space->isa, elements_bound)
+    (space, &elements[kind], kind, (IndexSpan){0, elements[kind].leaf_count}, margin);
+    refit_branches(elements);
+}
+
+static void mark_chunk_start(const ContactSpace *space, ContactChunk *chunk, uint32_t worker) {
+    (void)worker;
+    size_t first = chunk_first_node(chunk);
+    memcpy(space->nodes->start + first, space->nodes->place + first, chunk_rows(chunk) * sizeof(Row));
+}
+
+void space_mark_start(const ContactSpace *space) {
+    space_run(space, mark_chunk_start);
+    if (space->points.count)
+        memcpy(space->nodes->start + space->first_point, space->nodes->place + space->first_point,
+               space->points.count * sizeof(Row));
+}
+
+void space_part_vertices(const ContactSpace *space) {
+    for (size_t i = 0; i < space->layers.count; i++) {
+        const ContactLayer *layer = space->layers.items[i];
+        for (uint32_t node = layer->first; node < layer->first + layer->count; node++) {
+            space->nodes->parents[node] = node;
+            space->nodes->tallies[node] = 0;
+        }
+    }
+}
+
+static bool wake_obstacles(ContactSpace *space) {
+    bool dormant = false, woke = false;
+    for (size_t i = 0; i < space->obstacles.count; i++) dormant |= space->obstacles.items[i].dormant;
+    if (!dormant) return false;
+    space_run(space, WIDE_PICK(space->isa, chunk_watch));
+    for (size_t i = 0; i < space->chunks.count; i++)
+        for (size_t k = 0; k < space->chunks.items[i]->woken.count; k++) {
+            ContactObstacle *obstacle = &space->obstacles.items[space->chunks.items[i]->woken.items[k]];
+            obstacle->dormant = false;
+            space->has_animated |= obstacle->animated;
+            woke = true;
+        }
+    return woke;
+}
+
+bool space_look_about(ContactSpace *space) {
     space->age = 0;
     space_run(space, list_chunk);
     if (space->points.count) list_nodes(space->nodes, space->first_point, space->points.count);
     space_run(space, bound_chunk);
-    float margin = 0;
-    for (size_t i = 0; i < space->layers.count; i++) {
-        refit_branches(space->layers.items[i]->elements);
-        margin = float_max(margin, space->layers.items[i]->thickness - layer_margin(space->layers.items[i]));
-    }
-    for (size_t i = 0; i < space->obstacles.count; i++) {
-        Elements *elements = space->obstacles.items[i].elements;
-        for (ElementKind kind = 0; kind < ELEMENT_KINDS; kind++) WIDE_PICK(space->isa, elements_bound)
-        (space, &elements[kind], kind, (IndexSpan){0, elements[kind].leaf_count}, margin);
-        refit_branches(elements);
-    }
+    for (size_t i = 0; i < space->layers.count; i++) refit_branches(space->layers.items[i]->elements);
+    for (size_t i = 0; i < space->obstacles.count; i++) bound_obstacle(space, &space->obstacles.items[i]);
+    wake_obstacles(space);
+    return has_memory(space);
+}
+
+bool space_seek(ContactSpace *space) {
+    if (!space_look_about(space)) return false;
     space_run(space, WIDE_PICK(space->isa, chunk_seek));
     return has_memory(space);
 }
 
-bool space_is_listed(ContactSpace *space, float ahead) {
+bool space_is_listed(ContactSpace *space) {
     const Nodes *nodes = space->nodes;
-    float stride = space->stride;
-    space->stride = ahead;
     space_run(space, WIDE_PICK(space->isa, chunk_survey));
-    space->stride = stride;
-    if (space->age + ahead > space->horizon) return false;
+    if (space->age + space->ahead > space->horizon) return false;
     for (size_t i = 0; i < space->chunks.count; i++)
         if (space->chunks.items[i]->strayed) return false;
     for (uint32_t node = space->first_point; node < space->first_point + space->points.count; node++) {
         Row drift = nodes->drift[node], off = nodes->place[node] - nodes->listed[node] - drift * space->age;
-        if (drift[3] == 0) continue;
-        Row next = off + (nodes->velocity[node] - drift) * ahead;
+        if (drift[3] == 0 || space->obstacles.items[nodes->owner[node]].dormant) continue;
+        Row next = off + (nodes->velocity[node] - drift) * space->ahead;
         if (float_max(vec3_length_squared(row_vector(off)), vec3_length_squared(row_vector(next))) >
             drift[3] * drift[3])
             return false;
     }
     return true;
+}
+
+bool space_watch(ContactSpace *space, bool *woke) {
+    for (uint32_t first = space->first_point; first < space->first_point + space->points.count; first += LANES)
+        if (block_moves(space, first) && space->obstacles.items[space->nodes->owner[first]].dormant)
+            list_nodes(space->nodes, first, LANES);
+    for (ContactObstacle *obstacle = space->obstacles.items; obstacle < ARRAY_END(space->obstacles); obstacle++)
+        if (obstacle->dormant && (obstacle->animated || space->movers.items[obstacle->mover].moves))
+            bound_obstacle(space, obstacle);
+    *woke = wake_obstacles(space);
+    return has_memory(space);
 }
 
 // Tells the owner of each block of a chunk's sums where to find them.
@@ -185,6 +239,8 @@ void chunk_free(ContactChunk *chunk) {
     ARRAY_FREE(chunk->crossings);
     ARRAY_FREE(chunk->too_near);
     ARRAY_FREE(chunk->found);
+    ARRAY_FREE(chunk->woken);
+    ARRAY_FREE(chunk->swallowing);
 }
 
 void space_free(ContactSpace *space) {
@@ -199,6 +255,8 @@ void space_free(ContactSpace *space) {
     ARRAY_FREE(space->engaged);
     ARRAY_FREE(space->reactions);
     ARRAY_FREE(space->untanglers);
+    ARRAY_FREE(space->sunk);
     ARRAY_FREE(space->members);
+    ARRAY_FREE(space->impacts);
     arena_free(&space->arena);
 }

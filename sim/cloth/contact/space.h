@@ -7,6 +7,7 @@
 // near is not kept.
 #pragma once
 
+#include "sim/base/sort.h"
 #include "sim/cloth/contact/movers.h"
 #include "sim/cloth/contact/nodes.h"
 #include "sim/cloth/contact/tuning.h"
@@ -55,7 +56,6 @@ typedef struct ContactLanes {
     uint32_t solid;
 
     uint32_t count;
-
     uint64_t keys[LANES];
 } ContactLanes;
 
@@ -74,9 +74,17 @@ typedef struct Crossing {
     Vec3 where;    // as edge_crosses gives it
 } Crossing;
 
-typedef struct PairCorners {
-    uint32_t nodes[4];
-} PairCorners;
+// A pair that came too near in a stride.
+typedef struct FailedPair {
+    uint32_t nodes[4];  // with a solid, all are the vertex
+    uint32_t obstacle;  // or NO_INDEX
+    Vec3 point, normal; // as the stride began: the cloth's nearest point, and the way to it from the obstacle
+    Vec3 move;          // of the obstacle's nearest point
+} FailedPair;
+
+static inline uint32_t failed_vertex(const Nodes *nodes, const FailedPair *pair) {
+    return pair->nodes[pair->nodes[0] < nodes->cloth_count ? 0 : 3];
+}
 
 // Eight rows of another chunk's sums, for a block of this one's vertices.
 typedef struct Delivery {
@@ -102,12 +110,14 @@ typedef struct ContactChunk {
     ARRAY(Row) sums;
     ARRAY(Delivery) deliveries;
     ARRAY(Crossing) crossings;
-    ARRAY(PairCorners) too_near; // in the last stride, of those that do not give way
+    ARRAY(FailedPair) too_near; // in the last stride, of those that do not give way
     IndexArray found;
+    IndexArray woken;      // dormant obstacles that have come near
+    IndexArray swallowing; // round solids with a vertex deep inside
 
     Bounds box, speeds; // of its vertices' places since the stride began, and of their velocities
     bool strayed, touching;
-    bool missed, gave_way; // an obstacle came too near: unforeseen, or under too great a load
+    bool breached; // an obstacle came too near, and may have passed through
     bool out_of_memory;
     float added_mass; // the most that its vertices needed in a substep of this stride
     float urgency;    // the fastest closing of a selected pair, in gaps a second
@@ -124,7 +134,9 @@ struct ContactLayer {
     uint32_t (*wings)[2]; // for each edge, the third corners of its triangles; NO_INDEX at a rim
     ContactChunk *chunks;
     uint32_t chunk_count;
+    Bounds rest_box;
     float thickness, slack, mean_edge, longest_edge;
+    bool has_twins;
     bool held;   // any of its vertices is
     bool parted; // while it is untangled: a line of crossings has cut a piece off
 };
@@ -140,19 +152,24 @@ typedef struct ContactObstacle {
     const ClothCollider *collider;
     const Skin *skin;
     uint32_t owner; // the layer whose collider it is
+    bool worn; // it is the part of a skin that lies in that layer's box at rest; the rest is another obstacle
     uint32_t name, mover;
     bool fixed, animated; // it cannot move; it can, and no fabric can stop it
+    bool dormant;         // it has not come near in this step, and has no part in anything but the watch
+    bool pierces;         // it is a solid, and cloth is being raised out of it
+    float reach;          // of its points, from its mover's centre
     SolidKind solid;
+    float inset;     // a solid with no elements is larger by this, and has a gap that much less
     Vec3 base, axis; // of a round solid or a cylinder, as arms
     float length, radius, taper;
     IndexSpan planes;
     Elements elements[ELEMENT_KINDS];
-
 } ContactObstacle;
 
 typedef struct ObstaclePoint {
     Vec3 arm, change; // the second is over the step
     Vec3 outward;     // where it is a corner: the way that it points; else about zero
+    Vec3 rest;        // of a skin: where it is at rest, in the frame of its cloth's rest shape
     uint32_t mover;
 } ObstaclePoint;
 
@@ -171,11 +188,17 @@ typedef struct Untangler {
     float speed, mass;
 } Untangler;
 
-// A vertex of a zone: see zones.c.
+// What a zone goes with: see zones.c.
+typedef struct ZoneLead {
+    uint32_t rank;
+    uint32_t mover; // or NO_INDEX, and then it takes the mean of
+    Row move;       // moves, with their weight
+    Row momentum;   // with the mass
+} ZoneLead;
+
 typedef struct ZoneMember {
-    Row zone_sum; // in the zone's lowest vertex: the moves times the masses, with the masses
-    uint32_t zone_lead, lead, node;
-    Vec3 move;
+    ZoneLead own, zone; // the second is in the zone's lowest vertex
+    uint32_t node;
 } ZoneMember;
 
 typedef struct ContactSpace {
@@ -199,11 +222,13 @@ typedef struct ContactSpace {
     ARRAY(Terms) terms;   // for each layer: with each layer, and then with each obstacle
     Arena arena;          // of this step
     bool two_way;         // any of its cloths is
-    bool has_animated, has_yielding;
+    bool has_animated;    // of the obstacles that are not dormant
+    bool has_yielding;
 
     float time, stride, substep; // seconds: into the step, and the lengths of these
     // The listed pairs are all that can touch for `horizon` seconds, of which `age` have passed.
     float horizon, age;
+    float ahead;        // the length that the next stride is likely to have
     float past;         // the seconds from the nodes' `start` to their `place`
     Vec3 mean_velocity; // boxes are swept in a frame that has it
     bool tangled;
@@ -212,7 +237,9 @@ typedef struct ContactSpace {
     IndexArray engaged;        // the blocks of moving points that selected pairs have
     ARRAY(Delivery) reactions; // with a mover for a block
     ARRAY(Untangler) untanglers;
+    KeyArray sunk;
     ARRAY(ZoneMember) members;
+    ARRAY(FailedPair) impacts; // of the zones with bodies that yield
 } ContactSpace;
 
 static inline const Terms *space_terms(const ContactSpace *space, uint32_t layer, uint32_t other) {
@@ -223,8 +250,30 @@ static inline const Terms *space_obstacle_terms(const ContactSpace *space, uint3
     return space_terms(space, layer, (uint32_t)space->layers.count + obstacle);
 }
 
+static inline bool space_meets(const ContactSpace *space, const ContactChunk *chunk, uint32_t obstacle) {
+    return !space->obstacles.items[obstacle].dormant &&
+           space_obstacle_terms(space, chunk->layer->rank, obstacle)->meets;
+}
+
+// How far an obstacle's points may lie off their straight ways, in the last stride or the next.
+static inline float space_bulge(const ContactSpace *space, const ContactObstacle *obstacle) {
+    const Mover *mover = &space->movers.items[obstacle->mover];
+    float turn = vec3_length(mover->spin) * (space->past + space->ahead);
+    return obstacle->reach * float_min(turn * turn / 2, 2);
+}
+
 static inline uint32_t chunk_first_node(const ContactChunk *chunk) {
     return chunk->layer->first + chunk->leaves[ELEMENT_POINTS].begin * LANES;
+}
+
+static inline size_t chunk_rows(const ContactChunk *chunk) {
+    return (size_t)(chunk->leaves[ELEMENT_POINTS].end - chunk->leaves[ELEMENT_POINTS].begin) * LANES;
+}
+
+// Beyond the thickness. An outer layer is pinched together with those under it.
+static inline float space_pinch_reach(const ContactSpace *space) {
+    uint32_t under = count_min((uint32_t)space->layers.count - 1, CONTACT_PINCH_LAYERS);
+    return CONTACT_PINCH_REACH + (float)under * space->layers.items[0]->source->layer_distance;
 }
 
 typedef void ChunkStage(const ContactSpace *space, ContactChunk *chunk, uint32_t worker);
@@ -234,19 +283,32 @@ void space_run(const ContactSpace *space, ChunkStage *stage);
 // These return false when memory runs out.
 // Poses the movers and the points at the space's time: all, or only those that selected pairs have.
 void space_pose(ContactSpace *space, bool all);
-// Lists the pairs that may have touched since `start`, or may before the horizon.
+// Makes each vertex a set of its own, with a tally of 0.
+void space_part_vertices(const ContactSpace *space);
+// Takes the nodes' places as their `start`.
+void space_mark_start(const ContactSpace *space);
+// Sets the elements' boxes, and wakes the dormant obstacles that have come near or are about to.
+bool space_look_about(ContactSpace *space);
+// Does that, and lists the pairs that may have touched since `start`, or may before the horizon.
 bool space_seek(ContactSpace *space);
-// Whether the list holds what has passed, and the next `ahead` seconds. Also sets the chunks' boxes.
-bool space_is_listed(ContactSpace *space, float ahead);
+// Whether the list holds what has passed, and what is ahead. Also sets the chunks' boxes.
+bool space_is_listed(ContactSpace *space);
+// While it does: wakes obstacles likewise, with the cloth's boxes as they are, and sets `woke` if there were
+// any.
+bool space_watch(ContactSpace *space, bool *woke);
 // Marks what crosses, and sets the untanglers.
 bool space_untangle(ContactSpace *space);
+// Part of that, for what is inside an obstacle if that is a solid. It uses the vertices' `parents`.
+bool space_raise_sunk(ContactSpace *space, uint32_t solid);
 // Adds the untanglers' forces to `pushes`, a row for each vertex.
 void space_push_apart(const ContactSpace *space, Row *pushes);
 bool space_select(ContactSpace *space);
 // After a substep: gives the movers what the contacts put on them.
 void space_collect_reactions(ContactSpace *space);
-// The last resort: vertices that came too near move as one instead. Sets `moved` if that changed any.
-bool space_bind_zones(ContactSpace *space, bool first, bool *moved);
+// The last resort: what came too near moves as one instead. Sets `moved` if that changed anything.
+bool space_bind_zones(ContactSpace *space, bool *moved);
+// After the last round of that: gives the zones' members their velocities.
+bool space_settle_zones(ContactSpace *space);
 void chunk_remember(const ContactSpace *space, ContactChunk *chunk, uint32_t worker);
 bool chunk_index_memories(ContactChunk *chunk);
 void chunk_free(ContactChunk *chunk);
@@ -256,6 +318,7 @@ void space_free(ContactSpace *space);
 WIDE_DECLARE(void, elements_bound,
              (const ContactSpace *space, Elements *elements, ElementKind kind, IndexSpan leaves, float margin));
 WIDE_DECLARE(void, chunk_survey, (const ContactSpace *space, ContactChunk *chunk, uint32_t worker));
+WIDE_DECLARE(void, chunk_watch, (const ContactSpace *space, ContactChunk *chunk, uint32_t worker));
 WIDE_DECLARE(void, chunk_seek, (const ContactSpace *space, ContactChunk *chunk, uint32_t worker));
 WIDE_DECLARE(void, chunk_find_crossings, (const ContactSpace *space, ContactChunk *chunk, uint32_t worker));
 // This one also marks the chunk's own vertices.

@@ -9,6 +9,8 @@ static const double SETTLED_SHARE = 1e-4;
 
 // In metres.
 #define CLOSED_GAP 5e-4F
+// In seconds, for an impulse at the very end of a step.
+#define LEAST_TIME 1e-6F
 
 static uint32_t body_of(const Stop *stop) { return (uint32_t)(stop->key >> 32); }
 
@@ -86,7 +88,8 @@ static bool add_rows(Stops *stops, const Surroundings *around, const BodyLoad *l
     const Vec3 tangent = vec3_perpendicular(stop->normal),
                ways[3] = {stop->normal, tangent, vec3_cross(stop->normal, tangent)};
     for (int way = 0; way < 3; way++) {
-        float given = way ? vec3_dot(stop->slip, ways[way]) : gap / (1 / (float)around->scene->rate - since);
+        float given = way ? vec3_dot(stop->slip, ways[way])
+                          : gap / float_max(1 / (float)around->scene->rate - since, LEAST_TIME);
         rows.speeds[way] = (double)(vec3_dot(velocity, ways[way]) + given);
         stops_fill_row(rows.rows[0][way], stop->arm, ways[way]);
         stops_fill_row(rows.rows[1][way], stop->other_arm, vec3_negate(ways[way]));

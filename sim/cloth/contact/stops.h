@@ -7,6 +7,8 @@
 // so that they are linear in time.
 typedef struct BodyLoad {
     BodyNudge nudge;
+    // Turns do not add up as vectors. A jointed body had made this twist when its own added up to `summed`.
+    Vec3 twist, summed;
     float damped; // the start of the last substep in which it was
     bool touched;
     bool flung; // its linkage is, and so its joints are spared the load

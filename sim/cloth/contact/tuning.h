@@ -6,12 +6,16 @@
 // A vertex's hardness, in its mass over the square of its cloth's longest substep. More would make cloth
 // bounce.
 #define CONTACT_HARDNESS 0.15F
-// The force grows no further past these depths. Cloth then still crosses neither cloth nor what is fixed, but
-// what moves gives way.
+// The force grows no further past these depths. Cloth then still crosses neither cloth nor what is fixed or
+// dynamic, but what is animated gives way.
 #define CONTACT_DEEPEST_IN_CLOTH 0.97F
 #define CONTACT_DEEPEST_IN_FIXED 0.98F
 #define CONTACT_DEEPEST_IN_KINEMATIC 0.96F
-#define CONTACT_DEEPEST_IN_OTHERS 0.93F
+#define CONTACT_DEEPEST_IN_SKIN 0.93F
+// Where cloth is in a body already, and its contacts may work against each other.
+#define CONTACT_DEEPEST_INSIDE 0.93F
+// In a pinch: the part of a skin that the cloth is worn on, anything else that it keeps to, and the rest.
+#define CONTACT_DEEPEST_IN_WEARER 0.9F
 #define CONTACT_DEEPEST_IN_KEEPER 0.8F
 #define CONTACT_DEEPEST_IN_PINCH 0.3F
 // The share of a vertex's speed into and along its contacts that they damp in one substep, all together.
@@ -42,6 +46,10 @@
 // An obstacle that is nearer than this share of the thickness is overloaded, and a shorter stride would not
 // help.
 #define CONTACT_OVERLOADED 0.25F
+// An animated one that is faster than this against the cloth, in m/s, goes on until it has stretched cloth this
+// far past its limit.
+#define CONTACT_BLOW_SPEED 5.0F
+#define CONTACT_OVERSTRETCH 0.1F
 // Parts of one cloth keep at most this share of their distance in the rest shape; and at a seam, of the usual
 // gap.
 #define CONTACT_REST_SHARE 0.4F
@@ -58,11 +66,14 @@
 // A vertex is pinched when two bodies, within the thickness and this many metres, face each other this
 // squarely.
 #define CONTACT_PINCH_REACH 0.004F
+#define CONTACT_PINCH_LAYERS 3 // the most other cloths whose gaps count too
 #define CONTACT_PINCH_COSINE (-0.3F)
 // One that is inside either stays so while their normals differ by this much.
 #define CONTACT_WEDGE_COSINE 0.8F
 // A contact is right at a pin if held corners have more than this share of it.
 #define CONTACT_PINNED_SHARE 0.9F
+// Cloth that is this share of its radius inside a round solid leaves it as a whole.
+#define CONTACT_SWALLOWED 0.15F
 // Crossed cloth is drawn apart at this speed, in m/s.
 #define CONTACT_UNTANGLING_SPEED 0.25F
 // A curved shape is met by vertices alone if no edge can cut into it by more than this share of the thickness.

@@ -15,13 +15,12 @@ static void clear_marks(const ContactSpace *space) {
         ContactLayer *layer = space->layers.items[i];
         layer->parted = false;
         for (uint32_t node = layer->first; node < layer->first + layer->count; node++) {
-            nodes->marks[node] &= (uint8_t) ~(NODE_CROSSED | NODE_PIERCED);
+            nodes->marks[node] &= (uint8_t) ~(NODE_CROSSED | NODE_PIERCED | NODE_SUNK | NODE_SHORE);
             nodes->buried[node] = 0;
-            nodes->tallies[node] = 0;
-            nodes->parents[node] = node;
         }
     }
     for (size_t i = 0; i < space->points.count; i++) nodes->marks[space->first_point + i] = 0;
+    for (size_t i = 0; i < space->obstacles.count; i++) space->obstacles.items[i].pierces = false;
 }
 
 // Joins the vertices of the chunk's edges that cross nothing.
@@ -107,13 +106,18 @@ static bool add_untangler(ContactSpace *space, const ContactChunk *chunk, const 
     bool led = crossing->rank == NO_INDEX &&
                (marks[triangle[0]] | marks[triangle[1]] | marks[triangle[2]]) & NODE_PIERCED;
     float along = 0;
+    uint32_t last = count_max(edge[0], triangle[0]);
+    if (last >= space->nodes->cloth_count && space->obstacles.items[space->nodes->owner[last]].pierces)
+        led |=
+            (marks[edge[0]] | marks[edge[1]] | marks[triangle[0]] | marks[triangle[1]] | marks[triangle[2]]) &
+            NODE_SUNK;
     Vec3 way = led ? (Vec3){0} : way_out(space, chunk, crossing, &along), where = crossing->where;
     Untangler untangler = {{edge[0], edge[1], triangle[0], triangle[1], triangle[2]},
                            {1 - along, along, where.y + where.z - 1, -where.y, -where.z},
                            vec3_normalize_or(way, (Vec3){0}),
                            vec3_length(way) * CONTACT_UNTANGLING_SPEED,
                            0};
-    uint8_t mark = count_max(edge[0], triangle[0]) < space->nodes->cloth_count ? NODE_CROSSED : NODE_PIERCED;
+    uint8_t mark = last < space->nodes->cloth_count ? NODE_CROSSED : NODE_PIERCED;
     space->unproved |= mark == NODE_CROSSED;
     for (size_t k = 0; k < COUNT_OF(untangler.nodes); k++) marks[untangler.nodes[k]] |= mark;
     return untangler.speed < 0.01F * CONTACT_UNTANGLING_SPEED || ARRAY_PUSH(space->untanglers, untangler);
@@ -137,8 +141,22 @@ static void weigh_untanglers(ContactSpace *space) {
         }
 }
 
+static bool raise_sunk(ContactSpace *space) {
+    for (size_t i = 0; i < space->chunks.count; i++) {
+        const ContactChunk *chunk = space->chunks.items[i];
+        for (const Crossing *next = chunk->crossings.items; next < ARRAY_END(chunk->crossings); next++)
+            if (next->triangle[0] >= space->nodes->cloth_count &&
+                !space_raise_sunk(space, space->nodes->owner[next->triangle[0]]))
+                return false;
+        for (size_t k = 0; k < chunk->swallowing.count; k++)
+            if (!space_raise_sunk(space, chunk->swallowing.items[k])) return false;
+    }
+    return true;
+}
+
 static bool find_ways(ContactSpace *space) {
     Nodes *nodes = space->nodes;
+    space_part_vertices(space);
     for (size_t i = 0; i < space->chunks.count; i++)
         if (!join_pieces(space, space->chunks.items[i])) return false;
     for (size_t i = 0; i < space->layers.count; i++)
@@ -173,11 +191,12 @@ bool space_untangle(ContactSpace *space) {
     space->tangled = space->unproved = false;
     for (size_t i = 0; i < space->chunks.count; i++) {
         if (space->chunks.items[i]->out_of_memory) return false;
-        space->tangled |= space->chunks.items[i]->crossings.count > 0;
+        space->tangled |=
+            space->chunks.items[i]->crossings.count + space->chunks.items[i]->swallowing.count > 0;
     }
     if (!space->tangled) return true;
     clear_marks(space);
-    return find_ways(space);
+    return raise_sunk(space) && find_ways(space);
 }
 
 void space_push_apart(const ContactSpace *space, Row *pushes) {

@@ -1,65 +1,81 @@
 // Proves that no listed pair came too near on the straight way from a stride's start to its end.
-//
-// While a plane parts the corners of two sides, the sides cannot meet; and along a fixed normal, corners move
-// linearly in time. So the proof advances from plane to plane. It holds for any normal, however it was rounded.
-#include "sim/cloth/contact/nearest_wide.h"
+#include "sim/cloth/contact/advance_wide.h"
 
-enum { MOST_PLANES = 32 };
 #define UNDER_FLOOR 0.8F
+// In metres: what rounding may take from the distance of a vertex that goes along with a solid.
+#define ROUNDING 2e-7F
 
-// The share of the rest of the way for which every corner of one side stays `least` beyond those of the other.
-WIDE_INLINE Wide safe_share(const Wide3 now[4], const Wide3 end[4], Wide3 normal, Wide least, bool edges) {
-    Wide share = wide_splat(1);
-    EACH_OF_FEW
-    for (int i = 0; i < 4; i++) {
-        if (!edges && i == 3) break;
-        int first = edges ? i / 2 : 0, second = edges ? 2 + i % 2 : i + 1;
-        Wide from = wide3_dot(wide3_sub(now[first], now[second]), normal),
-             to = wide3_dot(wide3_sub(end[first], end[second]), normal);
-        share = wide_select(wide_less(to, least), wide_min(share, (from - least) / (from - to)), share);
-    }
-    return wide_unit_clamp(share);
+// Whether a vertex is further from a pin than the cloth between them can be stretched.
+static bool is_tethered(const Nodes *nodes, const ContactLayer *layer, uint32_t vertex) {
+    const FabricMaterial *fabric = &layer->source->fabric;
+    float most = (1 + fabric->strain_limit + CONTACT_OVERSTRETCH) * float_max(fabric->shrink, 1);
+    for (uint32_t pin = layer->first; layer->held && pin < layer->first + layer->count; pin++)
+        if ((nodes->marks[pin] & NODE_HELD) &&
+            vec3_length(row_vector(nodes->start[pin] - nodes->start[vertex])) >
+                most * vec3_length(row_vector(nodes->rest[pin] - nodes->rest[vertex])))
+            return true;
+    return false;
 }
 
-// Which of the open lanes come within `least`, or cannot be shown not to. `normal` is the first plane's.
-WIDE_INLINE WideMask advance(Wide3 now[4], const Wide3 end[4], Wide3 normal, Wide radius, Wide least,
-                             WideMask open, PairKind kind) {
-    bool edges = pair_is_of_edges(kind);
-    WideMask failed = {0};
-    for (int plane = 0; plane < MOST_PLANES; plane++) {
-        failed |= open & ~wide_greater(separation_along(now, normal, edges), radius + least);
-        open &= ~failed & ~wide_greater(separation_along(end, normal, edges), radius + least);
-        if (!wide_any(open)) break;
-        Wide share =
-            wide_keep(open, safe_share(now, end, normal, wide_fma(least, wide_splat(0.5F), radius), edges));
-        EACH_OF_FEW
-        for (int k = 0; k < 4; k++) now[k] = wide3_add_scaled(now[k], wide3_sub(end[k], now[k]), share);
-        normal = nearest_of(now, kind).normal;
-    }
-    return failed | open;
+// What is animated gives way to cloth that cannot go along with it. Cloth that is free can follow a rigid
+// shape; and in a blow, cloth may overload a contact by its inertia alone.
+static bool is_resisted(const ContactSpace *space, const ContactChunk *chunk, const ContactObstacle *obstacle,
+                        const FailedPair *pair) {
+    if (!obstacle->animated || !(obstacle->skin || chunk->layer->held)) return false;
+    Vec3 velocity = vec3_scale(pair->move, 1 / space->stride);
+    Vec3 fastest = vec3_max(vec3_abs(vec3_sub(chunk->speeds.low, velocity)),
+                            vec3_abs(vec3_sub(chunk->speeds.high, velocity)));
+    return vec3_largest(fastest) < CONTACT_BLOW_SPEED ||
+           is_tethered(space->nodes, chunk->layer, failed_vertex(space->nodes, pair));
+}
+
+// `depth` is the share of its gap that the pair had lost as the stride began.
+static void note_breach(const ContactSpace *space, ContactChunk *chunk, const FailedPair *pair, bool pinned,
+                        float depth) {
+    const ContactObstacle *obstacle = &space->obstacles.items[pair->obstacle];
+    int marks = 0;
+    for (int k = 0; k < 4; k++) marks |= space->nodes->marks[pair->nodes[k]];
+    bool overloaded = depth > 1 - CONTACT_OVERLOADED && is_resisted(space, chunk, obstacle, pair);
+    chunk->breached = true;
+    bool through = (marks & NODE_PINCHED) || (space->tangled && (marks & NODE_PIERCED) && !obstacle->animated);
+    bool ashore = space->tangled && obstacle->pierces && (marks & (NODE_SHORE | NODE_SUNK));
+    if (pinned || overloaded || ashore || (through && !obstacle->fixed)) return;
+    chunk->out_of_memory |= !ARRAY_PUSH(chunk->too_near, *pair);
+}
+
+// Cloth that is in a solid must be free to leave it.
+static bool starts_inside(const ContactSpace *space, const FailedPair *pair) {
+    const ContactObstacle *solid = &space->obstacles.items[pair->obstacle];
+    for (int k = 0; k < 4; k++)
+        if (pair->nodes[k] < space->nodes->cloth_count && node_starts_inside(space, solid, pair->nodes[k]))
+            return true;
+    return false;
 }
 
 static void note_failure(const ContactSpace *space, ContactChunk *chunk, PairKind kind, const PairLanes *batch,
-                         int lane, float first_distance, const Wide weights[4]) {
+                         int lane, float distance, const Nearest *first) {
     const Nodes *nodes = space->nodes;
-    PairCorners pair;
-    int marks = 0;
-    for (int k = 0; k < 4; k++) marks |= nodes->marks[pair.nodes[k] = batch->corners[k].at[lane]];
+    FailedPair pair = {.obstacle = NO_INDEX};
+    for (int k = 0; k < 4; k++) pair.nodes[k] = batch->corners[k].at[lane];
     if (space->tangled && pair_is_tangled(nodes, kind, pair.nodes)) return;
-    bool binds = true;
-    if (kind >= PAIR_OBSTACLE_POINT) {
-        const ContactObstacle *obstacle = &space->obstacles.items[pair_obstacle(nodes, pair.nodes)];
-        // A cloth that nothing holds can always go along with a rigid shape.
-        bool follows = obstacle->animated && !obstacle->skin && !chunk->layer->held;
-        bool forced =
-            (marks & NODE_PINCHED) || (!follows && first_distance < CONTACT_OVERLOADED * batch->gap[lane]);
-        bool gives_way = pair_is_pinned(space, pair.nodes, weights, lane) || (forced && !obstacle->fixed) ||
-                         first_distance < 2 * CLOTH_TOUCHING;
-        chunk->gave_way |= gives_way;
-        chunk->missed |= !gives_way;
-        binds = !gives_way && (obstacle->fixed || obstacle->animated);
+    if (kind < PAIR_OBSTACLE_POINT) {
+        chunk->out_of_memory |= !ARRAY_PUSH(chunk->too_near, pair);
+        return;
     }
-    chunk->out_of_memory |= binds && !ARRAY_PUSH(chunk->too_near, pair);
+    pair.obstacle = pair_obstacle(nodes, pair.nodes);
+    if (space->tangled && starts_inside(space, &pair)) return;
+    pair.normal = vec3_scale(wide3_lane(first->normal, lane), pair.nodes[0] < nodes->cloth_count ? 1 : -1);
+    for (int k = 0; k < 4; k++) {
+        uint32_t node = pair.nodes[k];
+        float weight = fabsf(first->weights[k][lane]);
+        if (node < nodes->cloth_count)
+            pair.point = vec3_add_scaled(pair.point, row_vector(nodes->start[node]), weight);
+        else
+            pair.move = vec3_add_scaled(pair.move, row_vector(nodes->place[node] - nodes->start[node]), weight);
+    }
+    note_breach(space, chunk, &pair,
+                distance < 2 * CLOTH_TOUCHING || pair_is_pinned(space, pair.nodes, first->weights, lane),
+                1 - distance / batch->gap[lane]);
 }
 
 WIDE_INLINE void verify_listed(const ContactSpace *space, ContactChunk *chunk, PairKind kind) {
@@ -87,40 +103,49 @@ WIDE_INLINE void verify_listed(const ContactSpace *space, ContactChunk *chunk, P
             failed |= low & wide_less(nearest_of(end, kind).distance - radius, wide_min(floor, distance));
         for (uint32_t bits = wide_mask_bits(failed); bits;) {
             int lane = next_lane(&bits);
-            note_failure(space, chunk, kind, batch, lane, distance[lane], first.weights);
+            note_failure(space, chunk, kind, batch, lane, distance[lane], &first);
         }
     }
 }
 
-static void verify_solid(const ContactSpace *space, ContactChunk *chunk, const ContactObstacle *solid) {
+static void verify_solid(const ContactSpace *space, ContactChunk *chunk, uint32_t index) {
     const Nodes *nodes = space->nodes;
+    const ContactObstacle *solid = &space->obstacles.items[index];
     const Mover *mover = &space->movers.items[solid->mover];
-    float thickness = chunk->layer->thickness;
+    const Elements *vertices = &chunk->layer->elements[ELEMENT_POINTS];
+    float gap = chunk->layer->thickness - solid->inset;
     for (uint32_t block = chunk->leaves[ELEMENT_POINTS].begin; block < chunk->leaves[ELEMENT_POINTS].end;
          block++) {
-        const uint32_t *own = chunk->layer->elements[ELEMENT_POINTS].corners[block].at;
+        const uint32_t *own = vertices->corners[block].at;
         Wide3 normal;
+        Wide end = distance_of_solid(space, solid, &mover->now, rows_gather3(nodes->place, own), &normal);
         WideMask in =
-            wide_less(distance_of_solid(space, solid, &mover->now, rows_gather3(nodes->place, own), &normal),
-                      wide_splat(CONTACT_FLOOR * thickness));
+            wide_less(end, wide_splat(CONTACT_FLOOR * gap)) & wide_first_lanes(vertices->counts[block]);
         if (!wide_any(in)) continue;
-        in &= wide_greater(
-            distance_of_solid(space, solid, &mover->before, rows_gather3(nodes->start, own), &normal),
-            wide_splat(CONTACT_OVERLOADED * thickness));
-        for (uint32_t bits = wide_mask_bits(in); bits;)
-            chunk->missed |= !(nodes->marks[own[next_lane(&bits)]] & (NODE_HELD | NODE_PINCHED));
+        Wide start = distance_of_solid(space, solid, &mover->before, rows_gather3(nodes->start, own), &normal);
+        in &= wide_greater(start, wide_splat(2 * CLOTH_TOUCHING)) & wide_less(end, start - ROUNDING);
+        for (uint32_t bits = wide_mask_bits(in); bits;) {
+            int lane = next_lane(&bits);
+            uint32_t node = own[lane];
+            FailedPair pair = {{node, node, node, node},
+                               index,
+                               row_vector(nodes->start[node]),
+                               wide3_lane(normal, lane),
+                               {0, 0, 0}};
+            pair.move = vec3_scale(mover_velocity_at(mover, pair.point), space->stride);
+            note_breach(space, chunk, &pair, vertex_is_pinned(space, node, index), 1 - start[lane] / gap);
+        }
     }
 }
 
 void WIDE(chunk_verify)(const ContactSpace *space, ContactChunk *chunk, uint32_t worker) {
     (void)worker;
     chunk->too_near.count = 0;
-    chunk->missed = chunk->gave_way = chunk->touching = false;
+    chunk->breached = chunk->touching = false;
     verify_listed(space, chunk, PAIR_POINT);
     verify_listed(space, chunk, PAIR_EDGE);
     verify_listed(space, chunk, PAIR_OBSTACLE_POINT);
     verify_listed(space, chunk, PAIR_OBSTACLE_EDGE);
     for (uint32_t i = 0; i < space->obstacles.count; i++)
-        if (solid_is_near(space, chunk, i, chunk->layer->thickness, 0))
-            verify_solid(space, chunk, &space->obstacles.items[i]);
+        if (solid_is_near(space, chunk, i, chunk->layer->thickness, 0)) verify_solid(space, chunk, i);
 }

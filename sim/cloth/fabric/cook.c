@@ -9,6 +9,8 @@
 // A vertex far lighter than the mean still meets things as one of this share of it.
 #define LEAST_CONTACT_MASS 0.25F
 
+enum { MOST_SLIVERS = 16 }; // that one hinge spans
+
 static void *scratch(FabricCook *cook, size_t count, size_t size) {
     return arena_allocate(&cook->scratch, count, size);
 }
@@ -59,9 +61,9 @@ static bool triangulate(FabricCook *cook) {
 }
 
 // A sliver would need far shorter substeps than the rest. It is made as soft as a triangle of the least height,
-// and has no hinges.
+// and has no hinges of its own.
 static void measure_triangles(FabricCook *cook) {
-    double heights = 0, areas = 0, volume = 0;
+    double heights = 0, areas = 0;
     for (size_t i = 0; i < cook->triangle_count; i++) {
         CookedTriangle *triangle = &cook->triangles[i];
         Vec3 a = cook->rest[cook->corners[3 * i]], b = cook->rest[cook->corners[3 * i + 1]],
@@ -73,7 +75,6 @@ static void measure_triangles(FabricCook *cook) {
         triangle->softness = longest;
         heights += (double)(triangle->height * triangle->area);
         areas += (double)triangle->area;
-        volume += (double)vec3_dot(vec3_sub(a, cook->rest[0]), normal);
     }
     float usual = areas > 0 ? (float)(heights / areas) : 0;
     for (CookedTriangle *triangle = cook->triangles; triangle < cook->triangles + cook->triangle_count;
@@ -83,7 +84,6 @@ static void measure_triangles(FabricCook *cook) {
                                  ? float_min(triangle->height / (FABRIC_SLIVER * float_min(usual, longest)), 1)
                                  : 0;
     }
-    cook->cloth->outward = volume < 0 ? -1 : 1;
 }
 
 typedef struct HalfEdge {
@@ -118,15 +118,45 @@ static uint32_t find_edges(FabricCook *cook, HalfEdge *halves, uint32_t *ends, u
         float length = vec3_distance(cook->rest[a], cook->rest[b]);
         layer->longest_edge = float_max(layer->longest_edge, length);
         sum += (double)length;
-        if (other == NO_INDEX) cook->cloth->outward = 1;
-        if (other == NO_INDEX || cook->triangles[own / 3].softness < 1 ||
-            cook->triangles[other / 3].softness < 1 || cook->corners[own] == cook->corners[other])
-            continue;
+        if (other == NO_INDEX || cook->corners[own] == cook->corners[other]) continue;
         cook->triangles[own / 3].partners[own % 3] = other;
         cook->triangles[other / 3].partners[other % 3] = own;
     }
     layer->mean_edge = (float)(sum / edges);
     return edges;
+}
+
+// The edge opposite a corner, as the triangle is wound.
+static Vec3 edge_at(const FabricCook *cook, uint32_t corner) {
+    const uint32_t *at = cook->corners + (corner - corner % 3);
+    return vec3_sub(cook->rest[at[(corner + 2) % 3]], cook->rest[at[(corner + 1) % 3]]);
+}
+
+// The first edge of a sound triangle beyond this one, from long side to long side of any slivers; or NO_INDEX.
+static uint32_t across_slivers(const FabricCook *cook, uint32_t corner) {
+    uint32_t next = cook->triangles[corner / 3].partners[corner % 3];
+    for (int i = 0; next != NO_INDEX && cook->triangles[next / 3].softness < 1; i++) {
+        if (i == MOST_SLIVERS) return NO_INDEX;
+        uint32_t a = next - next % 3 + (next + 1) % 3, b = next - next % 3 + (next + 2) % 3;
+        uint32_t out = vec3_length_squared(edge_at(cook, a)) >= vec3_length_squared(edge_at(cook, b)) ? a : b;
+        next = cook->triangles[out / 3].partners[out % 3];
+    }
+    return next;
+}
+
+// The triangles on the two sides of a thin row, as at a hem or a bevel, make one hinge.
+static bool bridge_slivers(FabricCook *cook) {
+    uint32_t count = 3 * cook->triangle_count, *partners = memory_allocate(count, sizeof *partners);
+    for (uint32_t i = 0; partners && i < count; i++)
+        partners[i] = cook->triangles[i / 3].softness < 1 ? NO_INDEX : across_slivers(cook, i);
+    for (uint32_t i = 0; partners && i < count; i++) {
+        uint32_t other = partners[i];
+        bool mutual = other != NO_INDEX && other / 3 != i / 3 && partners[other] == i &&
+                      cook->corners[other] != cook->corners[i];
+        cook->triangles[i / 3].partners[i % 3] = mutual ? other : NO_INDEX;
+    }
+    free(partners);
+    return partners != NULL;
 }
 
 // Deals `count` elements out to the chunks of their lowest corners. Gives each one's rank, or NULL.
@@ -229,12 +259,20 @@ static bool allocate_arrays(FabricCook *cook) {
            blocks = geometry_blocks(cloth->layer.count);
     return ALLOCATE(cloth->membranes, leaves) && ALLOCATE(cloth->membrane_memories, leaves) &&
            ALLOCATE(cloth->bendings, leaves) && ALLOCATE(cloth->bending_memories, leaves) &&
-           ALLOCATE(cloth->forces, FIRST_FORCE_ROW + leaves * 6 * LANES) && ALLOCATE(cloth->vertices, blocks) &&
-           ALLOCATE(cloth->vertex_memories, blocks) && ALLOCATE(cloth->first_memories, blocks) &&
-           ALLOCATE(cloth->first_velocities, blocks * LANES) && ALLOCATE(cloth->ahead, blocks * LANES) &&
+           ALLOCATE(cloth->vertices, blocks) && ALLOCATE(cloth->vertex_memories, blocks) &&
            ALLOCATE(cloth->anchors, cloth->layer.count) && ALLOCATE(cloth->stitches, source->seams.count) &&
            (!source->in_air || ALLOCATE(cloth->flows, blocks * LANES)) &&
            (!(source->max_distance.enabled || source->backstop.enabled) || ALLOCATE(cloth->limits, blocks));
+}
+
+// These come when the scratch is gone, which keeps the peak of memory down.
+static bool allocate_working_room(FabricCook *cook) {
+    FabricCloth *cloth = cook->cloth;
+    size_t leaves = cloth->layer.elements[ELEMENT_TRIANGLES].leaf_count,
+           blocks = geometry_blocks(cloth->layer.count);
+    return ALLOCATE(cloth->forces, FIRST_FORCE_ROW + leaves * 6 * LANES) &&
+           ALLOCATE(cloth->ahead, blocks * LANES) && ALLOCATE(cloth->first_velocities, blocks * LANES) &&
+           ALLOCATE(cloth->first_memories, blocks) && ALLOCATE(cloth->first_triangles, leaves);
 }
 
 static void place_vertices(const FabricCook *cook, Nodes *nodes) {
@@ -260,8 +298,24 @@ static void place_vertices(const FabricCook *cook, Nodes *nodes) {
     }
 }
 
+static void find_twins(const FabricCook *cook, Nodes *nodes) {
+    ContactLayer *layer = &cook->cloth->layer;
+    uint32_t *twins = nodes->twins, end = layer->first + layer->count;
+    for (uint32_t i = 0; i < 3 * cook->triangle_count; i++) {
+        const uint32_t *at = cook->corners + (i - i % 3);
+        float side = vec3_length(edge_at(cook, i)), other = vec3_length(edge_at(cook, i - i % 3 + (i + 1) % 3));
+        if (!(cook->triangles[i / 3].softness < 1 && side < FABRIC_SLIVER * other)) continue;
+        for (uint32_t node = layer->first; !layer->has_twins && node < end; node++) twins[node] = node;
+        layer->has_twins = true;
+        nodes_unite(twins, layer->first + at[(i + 1) % 3], layer->first + at[(i + 2) % 3]);
+    }
+    for (uint32_t node = layer->first; layer->has_twins && node < end; node++)
+        twins[node] = nodes_root(twins, node);
+}
+
 // A stitch at a vertex that no face has, or between welded ones, has nothing to do.
-static void make_stitches(FabricCloth *cloth, Nodes *nodes) {
+static void make_stitches(const FabricCook *cook) {
+    FabricCloth *cloth = cook->cloth;
     const ClothSeams *seams = &cloth->layer.source->seams;
     const uint32_t *particle_of = cloth->sheet->mesh->particle_of;
     for (size_t i = 0; i < seams->count; i++) {
@@ -269,8 +323,14 @@ static void make_stitches(FabricCloth *cloth, Nodes *nodes) {
         if (a == b || a == NO_INDEX || b == NO_INDEX) continue;
         a = cloth->layer.first + cloth->vertex_of[a];
         b = cloth->layer.first + cloth->vertex_of[b];
-        cloth->stitches[cloth->stitch_count++] =
-            (Stitch){.nodes = {a, b}, .length = vec3_length(row_vector(nodes->place[b] - nodes->place[a]))};
+        cloth->stitches[cloth->stitch_count++] = (Stitch){.nodes = {a, b}};
+    }
+}
+
+static void place_stitches(FabricCloth *cloth, Nodes *nodes) {
+    for (uint32_t i = 0; i < cloth->stitch_count; i++) {
+        uint32_t a = cloth->stitches[i].nodes[0], b = cloth->stitches[i].nodes[1];
+        cloth->stitches[i].length = vec3_length(row_vector(nodes->place[b] - nodes->place[a]));
         nodes->traits[a][TRAIT_GAP_SHARE] = nodes->traits[b][TRAIT_GAP_SHARE] = CONTACT_SEAM_SHARE;
     }
 }
@@ -289,17 +349,21 @@ bool fabric_cloth_create(FabricCloth *cloth, ClothSheet *sheet, Nodes *nodes, Ar
                                  .ease = 1,
                                  .unproved = true};
     layer->source = source;
+    layer->rest_box = sheet->mesh->bounds;
     layer->thickness = float_max(source->thickness, CONTACT_LEAST_GAP);
     bool done = order_vertices(&cook) && triangulate(&cook);
     if (done) measure_triangles(&cook);
-    done = done && make_elements(&cook) && allocate_arrays(&cook) && cook_material(&cook) &&
+    done = done && make_elements(&cook) && allocate_arrays(&cook);
+    if (done) make_stitches(&cook);
+    done = done && cook_pressure(&cook) && bridge_slivers(&cook) && cook_material(&cook) &&
            make_gathering(&cook, &cloth->membrane_rows, MEMBRANE_WIDTH, 3) &&
            make_gathering(&cook, &cloth->bending_rows, BENDING_WIDTH, 6);
     if (done) {
         layer->slack = float_clamp(CONTACT_SLACK * layer->mean_edge, CLOTH_TOUCHING, CONTACT_MOST_SLACK);
         place_vertices(&cook, nodes);
-        make_stitches(cloth, nodes);
+        place_stitches(cloth, nodes);
+        find_twins(&cook, nodes);
     }
     arena_free(&cook.scratch);
-    return done;
+    return done && allocate_working_room(&cook);
 }

@@ -25,5 +25,7 @@ typedef struct FabricCook {
     Arena *arena, scratch;
 } FabricCook;
 
+// Finds the side of each triangle that pressure acts on. False when memory runs out.
+bool cook_pressure(FabricCook *cook);
 // Fills in the lanes of the material, and the numbers of the vertices. False when memory runs out.
 bool cook_material(FabricCook *cook);

@@ -165,7 +165,10 @@ static void cook_hinge(const FabricCook *cook, size_t index, size_t k, uint32_t 
     if (partner == NO_INDEX) return;
     const CookedTriangle *other = &cook->triangles[partner / 3];
     float theirs = other->stiffness[partner % 3][partner % 3];
-    bool alike = cook->corners[partner - partner % 3 + (partner + 1) % 3] == vertices[2];
+    const uint32_t *others = cook->corners + (partner - partner % 3);
+    bool alike =
+        vec3_dot(vec3_sub(cook->rest[others[(partner + 2) % 3]], cook->rest[others[(partner + 1) % 3]]),
+                 vec3_sub(cook->rest[vertices[2]], cook->rest[vertices[1]])) < 0;
     lanes->others[k][lane] = alike ? theirs : -theirs;
     lanes->partners[k][lane] = (int32_t)(other->rank / LANES * (sizeof(BendingMemory) / sizeof(float)) +
                                          (size_t)(partner % 3) * LANES + other->rank % LANES);

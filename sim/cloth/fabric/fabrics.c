@@ -18,7 +18,7 @@ static bool create_cloths(Fabrics *fabrics, ClothSheet *sheets, uint32_t count) 
         if (fabrics->ranks[i] != NO_INDEX)
             nodes += (size_t)geometry_blocks(sheets[i].mesh->particle_count) * LANES;
     }
-    if (!fabrics->count) return true;
+    if (!nodes) return true;
     size_t bodies = fabrics->around->scene->bodies.count;
     Arena *arena = &fabrics->arena;
     fabrics->cloths = memory_allocate(fabrics->count, sizeof *fabrics->cloths);
@@ -27,7 +27,7 @@ static bool create_cloths(Fabrics *fabrics, ClothSheet *sheets, uint32_t count) 
     fabrics->boxes = arena_allocate(arena, fabrics->count, sizeof *fabrics->boxes);
     fabrics->pushers = arena_allocate(arena, bodies, sizeof *fabrics->pushers);
     fabrics->rest_times = arena_allocate(arena, bodies, sizeof *fabrics->rest_times);
-    fabrics->pushes = arena_allocate(arena, nodes, sizeof *fabrics->pushes);
+    fabrics->pushes = calloc(nodes, sizeof *fabrics->pushes);
     fabrics->slot_of = arena_allocate(arena, tasks_thread_count(fabrics->tasks), sizeof *fabrics->slot_of);
     if (!fabrics->cloths || !fabrics->groups || !fabrics->leaders || !fabrics->boxes || !fabrics->pushers ||
         !fabrics->rest_times || !fabrics->pushes || !fabrics->slot_of ||
@@ -70,6 +70,7 @@ void fabrics_destroy(Fabrics *fabrics) {
     for (uint32_t i = 0; fabrics->groups && i < fabrics->count; i++) space_free(&fabrics->groups[i].space);
     for (uint32_t i = 0; fabrics->slot_of && i < tasks_thread_count(fabrics->tasks); i++)
         free(fabrics->slot_of[i]);
+    free(fabrics->pushes);
     free(fabrics->cloths);
     free(fabrics->groups);
     ARRAY_FREE(fabrics->lone);
@@ -174,12 +175,17 @@ static void begin_step(Fabrics *fabrics, FabricCloth *cloth) {
     motion_sample_step(sheet);
 }
 
+static void step_unless_asleep(FabricGroup *group) {
+    group->out_of_memory = !rest_watch(group);
+    if (!group->asleep && !group->out_of_memory) group_step(group);
+}
+
 static void step_lone_group(void *context, uint32_t task, uint32_t worker) {
     Fabrics *fabrics = context;
     FabricGroup *group = &fabrics->groups[fabrics->lone.items[task]];
     group->space.tasks = NULL;
     group->space.worker = worker;
-    group_step(group);
+    step_unless_asleep(group);
 }
 
 static void visit_yielding(Fabrics *fabrics, const FabricGroup *group, void (*visit)(Mover *, Feedback *)) {
@@ -218,7 +224,7 @@ static bool step_groups(Fabrics *fabrics) {
         visit_yielding(fabrics, group, mover_lean_on_stops);
         group->space.tasks = fabrics->tasks;
         group->space.worker = 0;
-        group_step(group);
+        step_unless_asleep(group);
     }
     tasks_run(fabrics->tasks, (uint32_t)fabrics->lone.count, step_lone_group, fabrics);
     for (uint32_t i = 0; i < fabrics->group_count; i++)
@@ -248,16 +254,6 @@ static bool take_step_back(Fabrics *fabrics) {
     return true;
 }
 
-static void note_stillness(const Nodes *nodes, FabricCloth *cloth, float step) {
-    const Row *places = nodes->place + cloth->layer.first;
-    float most = FABRIC_STILL_SHARE * cloth->layer.mean_edge;
-    bool still = true;
-    for (uint32_t i = 0; still && i < cloth->layer.count; i++)
-        still = vec3_length_squared(vec3_sub(row_vector(places[i]), cloth->anchors[i])) <= most * most;
-    cloth->state.still_time = still ? cloth->state.still_time + step : 0;
-    for (uint32_t i = 0; !still && i < cloth->layer.count; i++) cloth->anchors[i] = row_vector(places[i]);
-}
-
 static void write_sheet(const Nodes *nodes, const FabricCloth *cloth) {
     ClothSheet *sheet = cloth->sheet;
     sheet->state.origin = cloth->state.origin;
@@ -269,82 +265,23 @@ static void write_sheet(const Nodes *nodes, const FabricCloth *cloth) {
     }
 }
 
-// Whether a body that cloth touches is as ready to sleep as it would be on a rigid support.
-static bool note_rest(Fabrics *fabrics, const Mover *mover, float step) {
-    const SceneBody *body = &fabrics->around->scene->bodies.items[mover->body];
-    float squared =
-        vec3_length_squared(mover->velocity) + vec3_length_squared(mover->spin) * mover->reach * mover->reach;
-    float *time = &fabrics->rest_times[mover->body];
-    *time = squared < 2 * body->sleep_threshold ? *time + step : 0;
-    for (uint32_t i = 1; i < mover->linkage.count; i++)
-        if (vec3_length_squared(rigid_view(fabrics->around->rigid, mover->linkage.bodies[i]).velocity) >=
-            2 * body->sleep_threshold)
-            *time = 0;
-    return *time > 0 && *time >= body->wake_counter;
-}
-
-// A group sleeps together with the bodies that it touches, and wakes them when it moves.
 static bool end_step(Fabrics *fabrics, FabricGroup *group) {
-    const ContactSpace *space = &group->space;
-    const Scene *scene = fabrics->around->scene;
-    float step = (float)(1 / scene->rate);
-    bool sleeps = scene->solver.sleep;
-    for (size_t i = 0; i < space->layers.count; i++) {
+    if (!rest_review(fabrics, group)) return false;
+    for (size_t i = 0; i < group->space.layers.count; i++) {
         FabricCloth *cloth = group_cloth(group, i);
-        note_stillness(&fabrics->nodes, cloth, step);
-        sleeps &= cloth->state.still_time >= FABRIC_STILL_TIME;
-    }
-    const Mover *movers = space->movers.items, *end = movers + space->movers.count;
-    for (const Mover *mover = movers; mover < end; mover++)
-        if (mover->touched) sleeps &= note_rest(fabrics, mover, step);
-    for (const Mover *mover = movers; mover < end; mover++) {
-        if (!mover->dynamic || !space->two_way) continue;
-        bool *lulled = &fabrics->feedback.lulled[mover->body];
-        for (uint32_t i = 0; sleeps && mover->touched && i < mover->linkage.count; i++)
-            if (!rigid_lull(fabrics->around->rigid, mover->linkage.bodies[i])) return false;
-        if (!sleeps && *lulled && mover->asleep &&
-            !rigid_nudge(fabrics->around->rigid, mover->body, (BodyNudge){0}))
-            return false;
-        *lulled = sleeps && (mover->touched || (*lulled && mover->asleep));
-    }
-    for (size_t i = 0; i < space->layers.count; i++) {
-        FabricCloth *cloth = group_cloth(group, i);
-
-        cloth->state.age += step;
+        cloth->state.age += (float)(1 / fabrics->around->scene->rate);
         cloth->state.stride = group->stride;
         cloth->state.horizon = group->horizon;
         cloth->state.ease = group->ease;
-        cloth->state.asleep = sleeps;
-        cloth->state.unproved = space->unproved;
-        if (sleeps) memset(fabrics->nodes.velocity + cloth->layer.first, 0, cloth->layer.count * sizeof(Row));
+        cloth->state.unproved = group->space.unproved;
         write_sheet(&fabrics->nodes, cloth);
     }
     return true;
 }
 
-static void mark_movers(Fabrics *fabrics, uint32_t mark) {
-    for (const FabricGroup *group = fabrics->groups; group < fabrics->groups + fabrics->group_count; group++)
-        for (size_t i = 0; i < group->space.movers.count; i++)
-            if (group->space.movers.items[i].body != NO_INDEX)
-                fabrics->pushers[group->space.movers.items[i].body] = mark;
-}
-
-// Wakes the bodies that fell asleep with a cloth which has since been disabled or taken away.
-static bool wake_forsaken(Fabrics *fabrics) {
-    bool *lulled = fabrics->feedback.lulled, done = true;
-    mark_movers(fabrics, 1);
-    for (uint32_t body = 0; done && body < fabrics->around->scene->bodies.count; body++) {
-        if (!lulled[body] || fabrics->pushers[body]) continue;
-        lulled[body] = false;
-        BodyView view = rigid_view(fabrics->around->rigid, body);
-        if (view.asleep && !view.disabled) done = rigid_nudge(fabrics->around->rigid, body, (BodyNudge){0});
-    }
-    mark_movers(fabrics, 0);
-    return done;
-}
-
 bool fabrics_step(Fabrics *fabrics) {
     if (!fabrics->count) return true;
+    fabrics->feedback.removed = (Worst){0};
     for (uint32_t i = 0; i < fabrics->count; i++) begin_step(fabrics, &fabrics->cloths[i]);
     for (;;) {
         if (!groups_form(fabrics) || !step_groups(fabrics)) return false;
@@ -353,12 +290,14 @@ bool fabrics_step(Fabrics *fabrics) {
     }
     for (uint32_t i = 0; i < fabrics->group_count; i++) {
         visit_yielding(fabrics, &fabrics->groups[i], mover_take_over_jolts);
+        visit_yielding(fabrics, &fabrics->groups[i], mover_swing_nudge);
         note_flings(fabrics, &fabrics->groups[i].space);
+        visit_yielding(fabrics, &fabrics->groups[i], mover_remove_gain);
     }
     if (!feedback_finish(&fabrics->feedback)) return false;
     for (uint32_t i = 0; i < fabrics->group_count; i++)
         if (!fabrics->groups[i].asleep && !end_step(fabrics, &fabrics->groups[i])) return false;
-    return wake_forsaken(fabrics);
+    return rest_wake_forsaken(fabrics);
 }
 
 double fabrics_energy(const Fabrics *fabrics, uint32_t cloth) {
@@ -371,6 +310,9 @@ static void raise_worst(Worst *worst, float value) {
 }
 
 void fabrics_report(const Fabrics *fabrics, SolverReport *report) {
+    Worst removed = fabrics->feedback.removed;
+    if (removed.value > report->energy_removed.value) report->energy_removed.a = removed.a;
+    report->energy_removed.value += removed.value;
     for (uint32_t i = 0; i < fabrics->group_count; i++) {
         const FabricGroup *group = &fabrics->groups[i];
         raise_worst(&report->substeps, (float)group->substeps);

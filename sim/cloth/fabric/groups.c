@@ -1,6 +1,5 @@
 #include "sim/cloth/fabric/groups.h"
 
-#include "sim/base/hash.h"
 #include "sim/base/sort.h"
 #include "sim/cloth/contact/obstacles.h"
 #include "sim/cloth/holds.h"
@@ -152,6 +151,12 @@ static DVec3 choose_origin(const FabricGroup *group) {
                : origin;
 }
 
+static bool add_carrier(ContactSpace *space, uint32_t body) {
+    uint32_t mover = space_mover(space, body);
+    if (mover != NO_INDEX) space->movers.items[mover].carries = true;
+    return mover != NO_INDEX;
+}
+
 static bool list_obstacles(Fabrics *fabrics, FabricGroup *group) {
     ContactSpace *space = &group->space;
     IndexArray *parts = &fabrics->found;
@@ -168,60 +173,13 @@ static bool list_obstacles(Fabrics *fabrics, FabricGroup *group) {
                                                                                : NULL))
                 return false;
         for (uint32_t k = 0; k < source->pin_count; k++)
-            if (cloth->sheet->pins[k].active && space_mover(space, source->pins[k].body) == NO_INDEX)
-                return false;
-        if (space_mover(space, source->attach.body) == NO_INDEX) return false;
+            if (cloth->sheet->pins[k].active && !add_carrier(space, source->pins[k].body)) return false;
+        if (!add_carrier(space, source->attach.body)) return false;
     }
     sort_indices(parts->items, parts->count);
     for (size_t i = 0; i < parts->count; i++)
         if ((i == 0 || parts->items[i] != parts->items[i - 1]) && !space_add_part(space, parts->items[i]))
             return false;
-    return true;
-}
-
-static uint64_t hash_pose(uint64_t hash, WorldPose pose) {
-    return hash_bytes(hash_bytes(hash, &pose.position, sizeof pose.position), &pose.orientation,
-                      sizeof pose.orientation);
-}
-
-// Of all that acts on the group but the bodies that it can push. What keeps changing adds the step.
-static uint64_t hash_surroundings(const FabricGroup *group) {
-    const ContactSpace *space = &group->space;
-    const Surroundings *around = space->feedback->around;
-    uint64_t hash = hash_bytes(space->layers.count, &around->gravity, sizeof around->gravity);
-    bool changing = false;
-    for (size_t i = 0; i < space->layers.count; i++) {
-        const FabricCloth *cloth = group_cloth(group, i);
-        const ClothSheet *sheet = cloth->sheet;
-        const SceneCloth *source = sheet->source;
-        const float numbers[] = {sheet->acceleration.x, sheet->acceleration.y, sheet->acceleration.z,
-                                 cloth->state.pressure, (float)sheet->holds.count};
-        hash = hash_bytes(hash, numbers, sizeof numbers);
-        for (uint32_t k = 0; sheet->places[0].x != sheet->places[1].x && !changing && k < cloth->layer.count;
-             k++)
-            changing = !vec3_is_zero(vec3_sub(points_get(sheet->places[0], cloth->particles[k]),
-                                              points_get(sheet->places[1], cloth->particles[k])));
-        changing |= sheet->holds_shift || (source->in_air && !vec3_is_zero(around->wind.velocity)) ||
-                    (cloth->stitch_count && cloth->state.age < source->seams.duration);
-    }
-    for (const ContactObstacle *obstacle = space->obstacles.items; obstacle < ARRAY_END(space->obstacles);
-         obstacle++) {
-        changing |= obstacle->skin && obstacle->skin->travel > 0;
-        hash = hash_add(hash, obstacle->name);
-    }
-    for (const Mover *mover = space->movers.items; mover < ARRAY_END(space->movers); mover++)
-        if (!mover->dynamic) hash = hash_pose(hash_pose(hash, mover->start), mover->end);
-    return changing ? hash_add(hash, around->step) : hash;
-}
-
-// A group sleeps on while nothing about it changes, and the dynamic bodies near it sleep too.
-static bool stays_asleep(const FabricGroup *group, uint64_t surroundings) {
-    const ContactSpace *space = &group->space;
-    for (size_t i = 0; i < space->layers.count; i++)
-        if (!group_cloth(group, i)->state.asleep || group_cloth(group, i)->state.surroundings != surroundings)
-            return false;
-    for (const Mover *mover = space->movers.items; mover < ARRAY_END(space->movers); mover++)
-        if (mover->dynamic && !mover->asleep) return false;
     return true;
 }
 
@@ -249,22 +207,27 @@ static bool prepare_group(Fabrics *fabrics, FabricGroup *group) {
     ContactSpace *space = &group->space;
     space->origin = choose_origin(group);
     if (!list_obstacles(fabrics, group)) return false;
-    uint64_t surroundings = hash_surroundings(group);
-    group->asleep = stays_asleep(group, surroundings);
+    uint64_t surroundings = rest_hash(group, true);
+    group->asleep = rest_lasts(group, surroundings, true);
     if (group->asleep) return true;
     for (size_t i = 0; i < space->layers.count; i++) {
         FabricCloth *cloth = group_cloth(group, i);
         const ContactLayer *layer = &cloth->layer;
         if (!fabric_back_up(fabrics, cloth)) return false;
-        if (cloth->state.surroundings != surroundings) cloth->state.still_time = 0;
         cloth->state.surroundings = surroundings;
         move_origin(&fabrics->nodes, cloth, space->origin);
         space->reach = bounds_join(space->reach, bounds_grow(cloth->reach, layer->thickness));
         for (uint32_t k = 0; k < layer->count; k++) fabrics->nodes.owner[layer->first + k] = layer->rank;
         if (!guides_begin_step(group, cloth)) return false;
     }
-    for (size_t i = 0; i < space->movers.count; i++)
-        if (!mover_weigh(&space->movers.items[i], space->feedback, &space->arena)) return false;
+    for (Mover *mover = space->movers.items; mover < ARRAY_END(space->movers); mover++) {
+        if (!mover_weigh(mover, space->feedback, &space->arena)) return false;
+        mover->near_pins |= mover->carries;
+        for (uint32_t i = 0; mover->carries && i < mover->linkage.count; i++) {
+            uint32_t joined = space_find_mover(space, mover->linkage.bodies[i]);
+            if (joined != NO_INDEX) space->movers.items[joined].near_pins = true;
+        }
+    }
     return space_shape_obstacles(space);
 }
 

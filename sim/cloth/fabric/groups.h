@@ -26,7 +26,18 @@ struct Fabrics {
     Arena arena;
 };
 
-// Both return false when memory runs out.
+// rest.c. A hash of what acts on the group, but for the bodies that it can push; with `all`, of what is only
+// near too.
+uint64_t rest_hash(const FabricGroup *group, bool all);
+// Whether the group is asleep with that hash, and no dynamic body among the same things is awake.
+bool rest_lasts(const FabricGroup *group, uint64_t hash, bool all);
+// The rest return false when memory runs out.
+// Before a step: keeps a group asleep if what has changed about it does not come near.
+bool rest_watch(FabricGroup *group);
+// After a group's step.
+bool rest_review(Fabrics *fabrics, FabricGroup *group);
+// After all groups' steps.
+bool rest_wake_forsaken(Fabrics *fabrics);
 bool groups_form(Fabrics *fabrics);
 // Keeps all that a step changes in a cloth, so that the step can be taken again.
 bool fabric_back_up(Fabrics *fabrics, FabricCloth *cloth);

@@ -27,7 +27,6 @@ static bool add_hold(FabricGroup *group, FabricCloth *cloth, uint32_t index) {
     hold.arms[1] = mover_arm_at_end(mover, space->origin, target);
     hold.pulls = mover->yields && sheet->source->two_way;
     if (hold.pulls) mover_carry(mover, hold.arms[1], cloth->vertices[vertex / LANES].mass[vertex % LANES]);
-    mover->carries = true;
     cloth->pulling |= hold.pulls;
     cloth->vertices[vertex / LANES].free[vertex % LANES] = 0;
     space->nodes->marks[hold.node] = NODE_HELD;
@@ -70,7 +69,6 @@ bool guides_begin_step(FabricGroup *group, FabricCloth *cloth) {
         cloth->pulls = memory_allocate(geometry_blocks(cloth->layer.count), LANES * sizeof(Row));
     cloth->frame = space_mover(&group->space, sheet->source->attach.body);
     if (cloth->frame == NO_INDEX) return false;
-    group->space.movers.items[cloth->frame].carries = true;
     if (sheet->source->attach.body != NO_INDEX) ride_along(group, cloth);
     return !cloth->pulling || cloth->pulls;
 }
@@ -146,9 +144,6 @@ void guides_begin_stride(FabricGroup *group) {
         if (group_cloth(group, i)->limits) aim_limits(group, group_cloth(group, i));
     }
 }
-
-// The matrix that crosses a vector with others.
-static Mat3 crossing_with(Vec3 a) { return (Mat3){{0, a.z, -a.y}, {-a.z, 0, a.x}, {a.y, -a.x, 0}}; }
 
 // What damping takes of the velocity within the frame, each second.
 static Mat3 damping_rates(const FabricGroup *group, const FabricCloth *cloth) {

@@ -51,8 +51,7 @@ void WIDE(fabric_stretch)(const ContactSpace *space, ContactChunk *chunk, uint32
                 half_limit = cloth->layer.source->fabric.strain_limit / 2;
     const float relaxing = space->substep / (space->substep + FABRIC_STRESS_RELAXATION),
                 per_half_limit = 1 / half_limit;
-    const float viscosity = ((const FabricGroup *)space)->viscosity * (1 + damping),
-                shrunk = cloth->state.shrunk;
+    const float viscosity = FABRIC_VISCOSITY * (1 + damping), shrunk = cloth->state.shrunk;
     for (size_t leaf = chunk->leaves[ELEMENT_TRIANGLES].begin; leaf < chunk->leaves[ELEMENT_TRIANGLES].end;
          leaf++) {
         const LaneNodes *corners = &cloth->layer.elements[ELEMENT_TRIANGLES].corners[3 * leaf];

@@ -31,6 +31,7 @@ typedef struct BendingLanes {
     Wide others[3];      // the partners' own diagonal entries, negative if they are wound the other way
     Wide rest[3];        // angles
     Wide least_area;     // twice that under which a crushed triangle's levers grow no longer
+    Wide outward;        // -1 if pressure is to push it backwards; else 1
 } BendingLanes;
 
 typedef struct BendingMemory {
@@ -39,6 +40,12 @@ typedef struct BendingMemory {
     Wide means[3];      // of late
     Wide energy;
 } BendingMemory;
+
+// Both, as far as they are needed to take a stride again.
+typedef struct TriangleMemory {
+    MembraneMemory membrane;
+    Wide tilts[3], means[3];
+} TriangleMemory;
 
 // For each vertex, the rows of forces that it adds up: `width` of them, padded with row 0, which stays zero.
 typedef struct Gathering {
@@ -85,7 +92,8 @@ typedef struct Stitch {
 // What a snapshot saves, beside the arrays.
 typedef struct FabricState {
     DVec3 origin;
-    uint64_t surroundings; // a hash of all that acted on its group in the last step
+    uint64_t surroundings,
+        touching; // hashes: of all that was about its group in the last step, and of what acted on it
     Vec3 frame_velocity, frame_spin;
     float age, pressure;
     float stride, horizon,
@@ -101,6 +109,9 @@ typedef struct Field {
     Vec3 push;
 } Field;
 
+// The matrix that crosses a vector with others.
+static inline Mat3 crossing_with(Vec3 a) { return (Mat3){{0, a.z, -a.y}, {-a.z, 0, a.x}, {a.y, -a.x, 0}}; }
+
 typedef struct FabricCloth {
     ContactLayer layer; // first, so that a chunk leads here
     ClothSheet *sheet;
@@ -111,8 +122,8 @@ typedef struct FabricCloth {
     VertexLanes *vertices;
     LimitLanes *limits; // or NULL
     float longest_substep, longest_period;
-    float outward; // -1 if it is closed and its faces look inward; else 1
     float mass;
+    bool open, sewn_shut; // it has a rim; its panels enclose a space but for the gaps of their seams
 
     FabricState state;
     MembraneMemory *membrane_memories;
@@ -126,7 +137,8 @@ typedef struct FabricCloth {
     Row *ahead, *flows; // for the slow forces: places, with 1 if held; and velocities through the air
     Row *pulls;         // the force and stiffness on each vertex, while a pin pulls on a body
     Row *first_velocities;
-    VertexMemory *first_memories; // these two are from the stride's start
+    VertexMemory *first_memories;
+    TriangleMemory *first_triangles; // these three are from the stride's start
 
     ARRAY(HeldVertex) holds;
     bool pulling;
@@ -156,9 +168,8 @@ typedef struct FabricGroup {
     Row *pushes;        // for each vertex: forces and stiffness from seams and untanglers, until it takes them
     bool has_pushes, asleep;
     bool escaped, out_of_memory;
-    float period;    // of the slow forces
-    float viscosity; // 0 while the last strains are from a stride that was not kept
-    float elapsed;   // in this stride
+    float period;  // of the slow forces
+    float elapsed; // in this stride
     float stride, horizon, ease;
     Vec3 wind;
     Eddy eddies[EDDY_COUNT];
@@ -188,6 +199,9 @@ void guides_end_stride(const FabricGroup *group, FabricCloth *cloth);
 void seams_pull(const FabricGroup *group, FabricCloth *cloth);
 // Parts the stitches that bore too much in a stride that is kept.
 void seams_end_stride(const FabricGroup *group, FabricCloth *cloth, bool kept);
+
+// pressure.c. Once a period, when the field and the places ahead are set.
+void pressure_balance(FabricCloth *cloth);
 
 // air.c
 void air_set_wind(FabricGroup *group);

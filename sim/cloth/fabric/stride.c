@@ -15,29 +15,41 @@
 
 #define RUN(kernel) space_run(space, WIDE_PICK(space->isa, kernel))
 
-static size_t chunk_rows(const ContactChunk *chunk) {
-    return (size_t)(chunk->leaves[ELEMENT_POINTS].end - chunk->leaves[ELEMENT_POINTS].begin) * LANES;
+static void copy_items(void *kept, void *own, size_t size, bool restoring) {
+    memcpy(restoring ? own : kept, restoring ? kept : own, size);
+}
+
+// All that substeps change, but for the places.
+static void copy_chunk(const ContactSpace *space, const ContactChunk *chunk, bool restoring) {
+    const FabricCloth *cloth = chunk_cloth(chunk);
+    size_t count = chunk_rows(chunk), block = chunk->leaves[ELEMENT_POINTS].begin;
+    copy_items(cloth->first_velocities + block * LANES, space->nodes->velocity + chunk_first_node(chunk),
+               count * sizeof(Row), restoring);
+    copy_items(cloth->first_memories + block, cloth->vertex_memories + block,
+               count / LANES * sizeof(VertexMemory), restoring);
+    for (size_t leaf = chunk->leaves[ELEMENT_TRIANGLES].begin; leaf < chunk->leaves[ELEMENT_TRIANGLES].end;
+         leaf++) {
+        TriangleMemory *first = &cloth->first_triangles[leaf];
+        BendingMemory *bending = &cloth->bending_memories[leaf];
+        copy_items(&first->membrane, &cloth->membrane_memories[leaf], sizeof first->membrane, restoring);
+        copy_items(first->tilts, bending->tilts, sizeof first->tilts, restoring);
+        // Equal moments only leave the tilts as they are for a period.
+        if (restoring) memset(bending->moments, 0, sizeof bending->moments);
+        copy_items(first->means, bending->means, sizeof first->means, restoring);
+    }
 }
 
 static void save_chunk(const ContactSpace *space, ContactChunk *chunk, uint32_t worker) {
     (void)worker;
-    const FabricCloth *cloth = chunk_cloth(chunk);
-    size_t first = chunk_first_node(chunk), count = chunk_rows(chunk),
-           block = chunk->leaves[ELEMENT_POINTS].begin;
     chunk->added_mass = 0;
-    memcpy(space->nodes->start + first, space->nodes->place + first, count * sizeof(Row));
-    memcpy(cloth->first_velocities + block * LANES, space->nodes->velocity + first, count * sizeof(Row));
-    memcpy(cloth->first_memories + block, cloth->vertex_memories + block, count / LANES * sizeof(VertexMemory));
+    copy_chunk(space, chunk, false);
 }
 
 static void restore_chunk(const ContactSpace *space, ContactChunk *chunk, uint32_t worker) {
     (void)worker;
-    const FabricCloth *cloth = chunk_cloth(chunk);
-    size_t first = chunk_first_node(chunk), count = chunk_rows(chunk),
-           block = chunk->leaves[ELEMENT_POINTS].begin;
-    memcpy(space->nodes->place + first, space->nodes->start + first, count * sizeof(Row));
-    memcpy(space->nodes->velocity + first, cloth->first_velocities + block * LANES, count * sizeof(Row));
-    memcpy(cloth->vertex_memories + block, cloth->first_memories + block, count / LANES * sizeof(VertexMemory));
+    size_t first = chunk_first_node(chunk);
+    memcpy(space->nodes->place + first, space->nodes->start + first, chunk_rows(chunk) * sizeof(Row));
+    copy_chunk(space, chunk, true);
 }
 
 static Bounds velocity_bounds(const ContactSpace *space) {
@@ -62,7 +74,7 @@ static float plan_stride(const FabricGroup *group, float left) {
     float longest = float_min(group->stride, MOST_PASSING * passing_time(space));
     for (size_t i = 0; i < space->obstacles.count; i++) {
         float spin = vec3_length(space->movers.items[space->obstacles.items[i].mover].spin);
-        if (spin * longest > MOST_TURN) longest = MOST_TURN / spin;
+        if (!space->obstacles.items[i].dormant && spin * longest > MOST_TURN) longest = MOST_TURN / spin;
     }
     longest = float_max(longest, float_max(FABRIC_SHORTEST_STRIDE, LEAST_STEP_SHARE * (space->time + left)));
     return left / float_max(ceilf(left / longest - 0.01F), 1);
@@ -71,10 +83,12 @@ static float plan_stride(const FabricGroup *group, float left) {
 // The horizon follows how long the lists last.
 static bool keep_listed(FabricGroup *group, float ahead, float left) {
     ContactSpace *space = &group->space;
-    if (space_is_listed(space, ahead)) return true;
-    bool strayed = false;
+    space->ahead = ahead;
+    bool listed = space_is_listed(space), woke = false, strayed = false;
+    if (listed && !space_watch(space, &woke)) return false;
+    if (listed && !woke) return true;
     for (size_t i = 0; i < space->chunks.count; i++) strayed |= space->chunks.items[i]->strayed;
-    if (space->age > 0)
+    if (!listed && space->age > 0)
         group->horizon = strayed ? (group->horizon + space->age) / 2
                                  : float_min(2 * space->horizon, 16 * FABRIC_LONGEST_STRIDE);
     Bounds speeds = velocity_bounds(space);
@@ -107,24 +121,6 @@ static uint32_t divide_stride(FabricGroup *group, uint32_t *periods) {
     return count;
 }
 
-// The pressure on a sewn cloth does not quite add up to nothing, as its seams are open; yet it would not drive
-// a real one.
-static void balance_pressure(FabricCloth *cloth) {
-    if (cloth->state.pressure == 0 || !cloth->stitch_count || cloth->holds.count) return;
-    const Elements *triangles = &cloth->layer.elements[ELEMENT_TRIANGLES];
-    Vec3 area = {0};
-    for (size_t leaf = 0; leaf < triangles->leaf_count; leaf++)
-        for (size_t lane = 0; lane < triangles->counts[leaf]; lane++) {
-            const LaneNodes *corners = &triangles->corners[3 * leaf];
-            Row origin = cloth->ahead[corners[0].at[lane] - cloth->layer.first];
-            area = vec3_add(
-                area, vec3_cross(row_vector(cloth->ahead[corners[1].at[lane] - cloth->layer.first] - origin),
-                                 row_vector(cloth->ahead[corners[2].at[lane] - cloth->layer.first] - origin)));
-        }
-    cloth->field.push =
-        vec3_add_scaled(cloth->field.push, area, -cloth->state.pressure * cloth->outward / (2 * cloth->mass));
-}
-
 static void find_slow_forces(FabricGroup *group, bool first) {
     ContactSpace *space = &group->space;
     if (first) air_set_wind(group);
@@ -134,9 +130,8 @@ static void find_slow_forces(FabricGroup *group, bool first) {
         cloth->state.parity ^= 1;
         if (cloth->layer.source->fabric.shrink != 1)
             cloth->state.shrunk = float_min((cloth->state.age + space->time) / FABRIC_SHRINKING, 1);
-        if (!first) continue;
-        guides_set_field(group, cloth);
-        balance_pressure(cloth);
+        if (first || cloth->state.pressure != 0) guides_set_field(group, cloth);
+        pressure_balance(cloth);
     }
     RUN(fabric_bend);
     RUN(fabric_sum_slow_forces);
@@ -160,6 +155,8 @@ static bool push_bodies(FabricGroup *group, float time) {
         if (mover->yields && (mover->engaged || mover->touched) &&
             !mover_react(mover, space->feedback, time, space->substep))
             return false;
+    for (Mover *mover = space->movers.items; mover < ARRAY_END(space->movers); mover++)
+        if (mover->yields) mover_keep_twist(mover, space->feedback, space->time);
     return true;
 }
 
@@ -178,7 +175,6 @@ static bool take_substeps(FabricGroup *group) {
             seams_pull(group, group_cloth(group, i));
         RUN(fabric_stretch);
         RUN(fabric_move);
-        group->viscosity = FABRIC_VISCOSITY;
         float time = space->time;
         bool last = substep + 1 == periods * count;
         group->elapsed = last ? space->stride : (float)(substep + 1) * space->substep;
@@ -199,7 +195,7 @@ typedef enum StrideOutcome { STRIDE_KEPT, STRIDE_TOO_LONG, STRIDE_TOO_COARSE, ST
 // under it. Returns false if it is so far over that the stride is better taken again.
 static bool review_mass(FabricGroup *group) {
     const ContactSpace *space = &group->space;
-    float worst = 0, longest = INFINITY;
+    float worst = 0, longest = INFINITY, refinement = FABRIC_MOST_REFINEMENT;
     for (size_t i = 0; i < space->layers.count; i++) {
         const FabricCloth *cloth = group_cloth(group, i);
         float added = 0;
@@ -209,16 +205,19 @@ static bool review_mass(FabricGroup *group) {
     }
     for (Mover *mover = space->movers.items; mover < ARRAY_END(space->movers); mover++) {
         worst = float_max(worst, mover->added);
+        if (mover->added > 1) refinement = FABRIC_UTMOST_REFINEMENT;
         mover->added = 0;
     }
     float excess = worst / space->feedback->around->scene->solver.tolerance,
           ease = float_min(group->ease, space->substep / longest);
-    bool again = excess > RETRIED_EXCESS && ease * FABRIC_MOST_REFINEMENT > 1.1F;
+    bool again =
+        excess > RETRIED_EXCESS && ease * refinement > 1.1F && space->substep > 2 * FABRIC_SHORTEST_SUBSTEP;
     group->ease = again            ? ease / 2
                   : excess > 0.75F ? ease * 0.88F
                   : excess < 0.4F  ? group->ease * 1.08F
                                    : group->ease;
-    group->ease = float_clamp(group->ease, 1 / FABRIC_MOST_REFINEMENT, 1);
+    group->ease = float_clamp(group->ease, float_min(1 / refinement, 1.25F * ease), 1);
+    group->ease = float_max(group->ease, 1 / FABRIC_UTMOST_REFINEMENT);
     if (!again) group->residual = float_max(group->residual, worst);
     return !again;
 }
@@ -230,23 +229,25 @@ static StrideOutcome judge_stride(FabricGroup *group, float left, bool *suspect)
     float shortest = float_max(FABRIC_SHORTEST_RETRY, 2 * LEAST_STEP_SHARE * (space->time + left));
     space->past = space->stride;
     space->age += space->stride;
-    for (bool first = true, moved = true; moved; first = false) {
+    for (bool moved = true; moved;) {
         if (!keep_listed(group, plan_stride(group, left), left)) return STRIDE_NO_MEMORY;
         RUN(chunk_verify);
-        bool missed = false, too_near = false;
+        bool too_near = false;
         for (size_t i = 0; i < space->chunks.count; i++) {
             const ContactChunk *chunk = space->chunks.items[i];
             if (chunk->out_of_memory) return STRIDE_NO_MEMORY;
-            missed |= chunk->missed;
             too_near |= chunk->too_near.count > 0;
             space->unproved |= chunk->touching;
-            *suspect |= chunk->missed || chunk->gave_way;
+            *suspect |= chunk->breached;
         }
-        if ((missed || too_near) && space->stride > shortest) return STRIDE_TOO_LONG;
         if (!too_near) break;
-        if (!space_bind_zones(space, first, &moved)) return STRIDE_NO_MEMORY;
+        if (space->stride > shortest) return STRIDE_TOO_LONG;
+        if (!space_bind_zones(space, &moved)) return STRIDE_NO_MEMORY;
     }
-    return STRIDE_KEPT;
+    if (!space->members.count) return STRIDE_KEPT;
+    space->horizon = -1;
+    space->age = 0;
+    return space_settle_zones(space) ? STRIDE_KEPT : STRIDE_NO_MEMORY;
 }
 
 static void review_stride(FabricGroup *group) {
@@ -262,16 +263,17 @@ static void review_stride(FabricGroup *group) {
 
 static bool begin_stride(FabricGroup *group, float left, bool *suspect) {
     ContactSpace *space = &group->space;
-    Nodes *nodes = space->nodes;
     space->stride = plan_stride(group, left);
     space->past = 0;
+    space_mark_start(space);
+    if (space->horizon < 0) {
+        if (!keep_listed(group, space->stride, left)) return false;
+        // What has only now come near may ask for less.
+        space->stride = float_min(space->stride, plan_stride(group, left));
+    }
     guides_begin_stride(group);
     space_run(space, save_chunk);
-    if (space->points.count)
-        memcpy(nodes->start + space->first_point, nodes->place + space->first_point,
-               space->points.count * sizeof(Row));
     if ((space->has_yielding && !feedback_save(space->feedback)) ||
-        (space->horizon < 0 && !keep_listed(group, space->stride, left)) ||
         ((*suspect || space->tangled) && !space_untangle(space)))
         return false;
     *suspect = false;
@@ -286,7 +288,6 @@ static void take_back(FabricGroup *group, float time) {
     space_pose(space, true);
     space->horizon = -1;
     space->age = 0;
-    group->viscosity = 0;
 }
 
 void group_step(FabricGroup *group) {
@@ -296,7 +297,6 @@ void group_step(FabricGroup *group) {
     space->time = space->age = 0;
     space->horizon = -1;
     space->tangled = false;
-    group->viscosity = FABRIC_VISCOSITY;
     space_pose(space, true);
     for (float left = step; left > 0 && !group->escaped && !group->out_of_memory;) {
         float time = space->time;

@@ -14,8 +14,10 @@
 #define FABRIC_FADING 0.97F
 // Of the tolerance, the share of the mass that a mesh's smallest triangles may add for good.
 #define FABRIC_LASTING_SHARE 0.1F
-// Substeps are shortened for the tolerance by at most this factor.
+// Substeps are shortened for the tolerance by at most this factor; and for a body that would need twice its
+// mass, by this.
 #define FABRIC_MOST_REFINEMENT 32.0F
+#define FABRIC_UTMOST_REFINEMENT 1024.0F
 
 // In seconds.
 #define FABRIC_LONGEST_SUBSTEP 2.5e-4F

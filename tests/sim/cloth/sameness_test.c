@@ -85,31 +85,59 @@ Test(cloth_sameness, a_world_restored_at_every_step_goes_on_with_the_same_bits) 
     }
 }
 
-#define DRAPE "{name: a, model: links, grid: {size: [1, 1], cells: [12, 12]}, " LEVEL "pins: [{edge: top}], "
+#define DRAPE "{name: a, model: %s, grid: {size: [1, 1], cells: [12, 12]}, " LEVEL "pins: [{edge: top}], "
+
+static const char *const MODELS[] = {"links", "fabric"};
 
 Test(cloth_sameness, bystanders_change_nothing) {
     const char *yaml =
         "cloth_collision: {distance: 0.05}\n"
         "static: [{sphere: {radius: 0.3}, position: [0, -0.5, 0]}, %s]\ndynamic: [%s]\ncloth: [" DRAPE "}, %s]";
-    TRIAL(alone, yaml, "", "", "");
-    TRIAL(watched, yaml, "{heightfield: {heights: [[0, 0], [0, 0]], size: [1, 1]}, position: [9, 0, 0]}",
-          "{sphere: {radius: 0.2}, position: [0.75, 2, 0], velocity: [0, -20, 0]}",
-          LINK_SHEET "position: [5, 0, 0], solver_frequency: 500}");
-    trial_run(alone, 1);
-    trial_run(watched, 1);
-    expect_vector(watched, "centre", cloth_summary(watched).center, cloth_summary(alone).center, 0);
+    for (size_t i = 0; i < COUNT_OF(MODELS); i++) {
+        TRIAL(alone, yaml, "", "", MODELS[i], "");
+        TRIAL(watched, yaml, "{heightfield: {heights: [[0, 0], [0, 0]], size: [1, 1]}, position: [9, 0, 0]}",
+              "{sphere: {radius: 0.2}, position: [0.75, 2, 0], velocity: [0, -20, 0]}", MODELS[i],
+              command_format(SHEET "model: %s, position: [5, 0, 0], density: 0.01}", MODELS[i]));
+        trial_run(alone, 1);
+        trial_run(watched, 1);
+        expect_vector(watched, "centre", cloth_summary(watched).center, cloth_summary(alone).center, 0);
+    }
+}
+
+// They pass within 2 cm of a curtain, while it swings and when it has fallen asleep.
+Test(cloth_sameness, bodies_that_only_come_near_change_no_bit_of_a_fabric) {
+    const char *yaml = "%scloth: [" SHEET "damping: 0.7, velocity: [0, 0, -0.3], pins: [{edge: top}]}]";
+    TRIAL(alone, yaml, "");
+    TRIAL(watched, yaml,
+          "static: [{box: {size: [0.1, 0.1, 0.1]}, position: [0.4, 0, 0.07]}]\n"
+          "kinematic: [{box: {size: [0.2, 0.02, 0.02]}, position: [-0.3, 0, 0.03], angular_velocity: [0, 0, "
+          "700]}]\n"
+          "dynamic: [{sphere: {radius: 0.03}, position: [0, 0.6, 0.05]}, {sphere: {radius: 0.03}, position: "
+          "[0, 110, 0.05]}]\n");
+    while (trial_step(alone, 5) && trial_step(watched, 5))
+        expect_vector(watched, "hem", cloth_vertex(watched, HEM_MIDDLE), cloth_vertex(alone, HEM_MIDDLE), 0);
+    expect_near(alone, "substeps", world_report(alone->world)->solver.substeps.value, 0, 0);
 }
 
 Test(cloth_sameness, a_hundred_kilometres_out_is_like_the_origin) {
     const char *yaml =
         "static: [{sphere: {radius: 0.3}, position: [%g, -0.5, 0]}, {plane: {}, position: [0, -0.8, 0]}]\n"
         "cloth: [" DRAPE "position: [%g, 0, 0]}]";
-    TRIAL(near, yaml, 0.0, 0.0);
-    TRIAL(far, yaml, 1e5, 1e5);
-    trial_run(near, 1);
-    trial_run(far, 1);
-    expect_vector(far, "corner", dvec3_sub(cloth_vertex(far, 168), (DVec3){1e5, 0, 0}), cloth_vertex(near, 168),
-                  1e-6);
+    for (size_t i = 0; i < COUNT_OF(MODELS); i++) {
+        TRIAL(near, yaml, 0.0, MODELS[i], 0.0);
+        TRIAL(far, yaml, 1e5, MODELS[i], 1e5);
+        trial_run(near, 1);
+        trial_run(far, 1);
+        expect_vector(far, "corner", dvec3_sub(cloth_vertex(far, 168), (DVec3){1e5, 0, 0}),
+                      cloth_vertex(near, 168), 1e-6);
+    }
+}
+
+Test(cloth_sameness, a_fabric_that_flies_far_keeps_its_shape) {
+    TRIAL(trial, WEIGHTLESS "cloth: [" SHEET "velocity: [3000, 0, 0]}]");
+    trial_run(trial, 1);
+    expect_near(trial, "travel", cloth_summary(trial).center.x, 3000, 0.01);
+    expect_near(trial, "width", distance_between(cloth_vertex(trial, 0), cloth_vertex(trial, 10)), 1, 1e-4);
 }
 
 // It is tall enough for one thread to take its tiles in bands, which seven threads do not.

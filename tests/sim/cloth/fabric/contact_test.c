@@ -1,121 +1,8 @@
-// Fabric against cloth and bodies: nothing crosses, by a count of all pairs; gaps; friction; and untangling.
-#include "sim/base/hash.h"
-#include "sim/geometry/tessellation.h"
+// Fabric against cloth and bodies: nothing crosses; gaps; friction; and untangling.
+#include "tests/sim/cloth/fabric/crossings.h"
 #include "tests/sim/cloth/fixtures.h"
 
 COMMAND_SUITE(fabric_contact);
-
-typedef struct Face {
-    DVec3 corners[3];
-} Face;
-
-typedef ARRAY(Face) FaceArray;
-
-static double volume(DVec3 a, DVec3 b, DVec3 c, DVec3 d) {
-    return dvec3_dot(dvec3_cross(dvec3_sub(b, a), dvec3_sub(c, a)), dvec3_sub(d, a));
-}
-
-static bool pierces(DVec3 from, DVec3 to, const DVec3 *face) {
-    int turns = 0;
-    for (int k = 0; k < 3; k++)
-        if (dvec3_equal(face[k], from) || dvec3_equal(face[k], to)) return false;
-    if (volume(face[0], face[1], face[2], from) * volume(face[0], face[1], face[2], to) > -1e-24) return false;
-    for (int k = 0; k < 3; k++) turns += volume(from, to, face[k], face[(k + 1) % 3]) > 0;
-    return turns % 3 == 0;
-}
-
-// A round shape's triangles lie inside it.
-static void add_parts(Trial *trial, FaceArray *faces) {
-    const Scene *scene = &trial->scenario.scene;
-    Tessellation mesh = {0};
-    for (const ScenePart *part = scene->parts.items; part < scene->parts.items + scene->parts.count; part++) {
-        WorldPose pose = world_pose_mul(world_body(trial->world, part->body).pose, part->pose);
-        cr_assert(tessellate_geometry(&mesh, &scene->geometries.items[part->geometry],
-                                      (TessellateOptions){.segments = 8, .plane_half_size = 9}));
-        for (size_t i = 0; i < mesh.triangles.count; i++) {
-            Face face;
-            for (int k = 0; k < 3; k++)
-                face.corners[k] =
-                    world_pose_apply(pose, mesh.positions.items[mesh.triangles.items[i].corners[k]]);
-            cr_assert(ARRAY_PUSH(*faces, face));
-        }
-    }
-    tessellation_free(&mesh);
-}
-
-// Every side of every triangle of cloth against every triangle, and the bodies' against the cloth's.
-static int count_crossings(Trial *trial, bool with_bodies) {
-    const Scene *scene = &trial->scenario.scene;
-    FaceArray faces = {0};
-    for (uint32_t cloth = 0; cloth < scene->cloths.count; cloth++) {
-        const ClothSurface *surface = &scene->surfaces.items[scene->cloths.items[cloth].surface];
-        ClothState state = cloth_state(trial, cloth);
-        for (uint32_t face = 0; face < surface->face_count; face++)
-            for (uint32_t first = surface->face_starts[face], i = first + 2; i < surface->face_starts[face + 1];
-                 i++)
-                cr_assert(ARRAY_PUSH(faces, (Face){{cloth_point(state, surface->corners[first]),
-                                                    cloth_point(state, surface->corners[i - 1]),
-                                                    cloth_point(state, surface->corners[i])}}));
-    }
-    size_t of_cloth = faces.count;
-    if (with_bodies) add_parts(trial, &faces);
-    int count = 0;
-    for (size_t a = 0; a < faces.count; a++)
-        for (size_t b = 0; b < (a < of_cloth ? faces.count : of_cloth); b++)
-            for (int k = 0; k < 3; k++)
-                count += pierces(faces.items[a].corners[k], faces.items[a].corners[(k + 1) % 3],
-                                 faces.items[b].corners);
-    ARRAY_FREE(faces);
-    return count;
-}
-
-static void add_vector(Text *text, const char *key, DVec3 value) {
-    text_format(text, "%s: [%g, %g, %g], ", key, value.x, value.y, value.z);
-}
-
-static DVec3 random_vector(uint64_t *random, double size) {
-    double x = random_between(random, -size, size), y = random_between(random, -size, size);
-    return (DVec3){x, y, random_between(random, -size, size)};
-}
-
-// Three cloths, from three sides, fly at a shape and at each other.
-static void write_throw(Text *text, uint64_t random) {
-    const char *presets[] = {"silk", "cotton", "jersey", "denim"};
-    double speed = pow(60, random_between(&random, 0.2, 1));
-    int kind = (int)(random_next(&random) % SOLID_KINDS);
-    bool moves = random_next(&random) % 2;
-    text_format(text, "rate: %d\n%s: [{%s, ", (int)(12 * speed + 20), moves ? "kinematic" : "static",
-                trial_solid(kind, random_between(&random, 0.03, 0.25)).text);
-    if (moves) add_vector(text, "angular_velocity", random_vector(&random, 60 * speed));
-    add_vector(text, "rotation", random_vector(&random, 180));
-    text_add(text, "}]\ncloth:\n");
-    for (int i = 0; i < 3; i++) {
-        DVec3 place =
-            dvec3_add((DVec3){0.55 * cos(2.1 * i), 0, 0.55 * sin(2.1 * i)}, random_vector(&random, 0.04));
-        int columns = 2 + (int)(random_next(&random) % 5), rows = 2 + (int)(random_next(&random) % 5);
-        text_format(text, "- {grid: {size: [0.35, 0.35], cells: [%d, %d]}, preset: %s, ", columns, rows,
-                    presets[random_next(&random) % 4]);
-        add_vector(text, "position", place);
-        add_vector(text, "rotation", random_vector(&random, 180));
-        add_vector(text, "velocity", dvec3_scale(place, -speed * random_between(&random, 1.5, 2)));
-        text_format(text, "friction: %g}\n", random_between(&random, 0, 1));
-    }
-}
-
-// THROWS asks for more of them.
-Test(fabric_contact, random_cloths_thrown_at_shapes_and_each_other_never_cross) {
-    const char *asked = getenv("THROWS");
-    int throws = asked ? (int)strtol(asked, NULL, 10) : 16;
-    for (int seed = 0; seed < throws; seed++) {
-        Text text = {0};
-        write_throw(&text, hash_mix((uint64_t)seed));
-        TRIAL(trial, WEIGHTLESS "%s", text_string(&text));
-        int most = 0;
-        while (!most && trial_step(trial, 16 / trial->scenario.scene.rate)) most = count_crossings(trial, true);
-        expect_near(trial, "crossings", most, 0, 0);
-        text_free(&text);
-    }
-}
 
 #define SQUARE "vertices: [[-9, 0, -9], [9, 0, -9], [9, 0, 9], [-9, 0, 9]], triangles: [[0, 2, 1], [0, 3, 2]]"
 #define SMALL "{grid: {size: [0.4, 0.4], cells: [4, 4]}, "
@@ -231,7 +118,7 @@ Test(fabric_contact, a_shot_of_any_shape_takes_the_cloth_with_it) {
 }
 
 Test(fabric_contact, cloth_comes_out_of_a_pinch_between_solids_or_meshes) {
-    const int kinds[] = {SOLID_SPHERE, SOLID_MESH};
+    const int kinds[] = {SOLID_SPHERE, SOLID_BOX, SOLID_MESH};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         const char *path =
             "path: {keys: [{time: 0, position: [0, 0, %s0.16]}, {time: 0.2, position: [0, 0, %s0.135]}, "
@@ -289,7 +176,6 @@ Test(fabric_contact, cloths_that_start_in_one_plane_part_without_crossing) {
                  0.002);
 }
 
-// It lands so hard that its edges come through, and the cloth must lift it off the floor again.
 Test(fabric_contact, a_crate_presses_no_rug_through_the_floor_and_is_borne_by_it) {
     for (size_t i = 0; i < COUNT_OF(FLOORS); i += 3) {
         TRIAL(trial,
@@ -299,4 +185,62 @@ Test(fabric_contact, a_crate_presses_no_rug_through_the_floor_and_is_borne_by_it
         while (trial_step(trial, 0.8)) expect_above(trial, "lowest vertex", cloth_summary(trial).lowest, 0);
         expect_near(trial, "crossings", count_crossings(trial, true), 0, 0);
     }
+}
+
+Test(fabric_contact, a_falling_crate_shows_through_neither_a_net_nor_a_rug) {
+    const char *supports[] = {"cloth: [" SHEET LEVEL RIM "}]",
+                              GROUND "cloth: [" SMALL LEVEL "position: [0, 0.002, 0]}]"};
+    const double masses[] = {5, 300};
+    for (size_t i = 0; i < COUNT_OF(supports) * COUNT_OF(masses); i++) {
+        TRIAL(trial,
+              "dynamic: [{box: {size: [0.25, 0.25, 0.25]}, mass: %g, position: [0.02, 0.25, 0.01], rotation: "
+              "[30, 20, 40], "
+              "velocity: [0, -4, 0]}]\n%s",
+              masses[i / 2], supports[i % 2]);
+        double start = trial_energy(trial);
+        int most = 0;
+        while (!most && trial_step(trial, 0.2)) most = count_crossings(trial, true);
+        expect_near(trial, "crossings", most, 0, 0);
+        expect_below(trial, "energy", trial_energy(trial), start);
+    }
+}
+
+Test(fabric_contact, a_wholly_pinned_cloth_bears_a_body) {
+    TRIAL(trial, "dynamic: [{name: ball, sphere: {radius: 0.1}, position: [0.01, 0.2, 0.02], mass: 1}]\n"
+                 "cloth: [" SMALL LEVEL "max_distance: 0}]");
+    trial_run(trial, 0.5);
+    expect_near(trial, "height", trial_position(trial, "ball").y, 0.101, 0.002);
+}
+
+// The ball is so large that only vertices meet it.
+Test(fabric_contact, no_edge_cuts_into_a_ball_under_a_heavy_load) {
+    TRIAL(trial, "gravity: [0, -3e4, 0]\nstatic: [{sphere: {radius: 1}, position: [0, -1.002, 0]}]\n"
+                 "cloth: [{grid: {size: [0.08, 0.08], cells: [2, 2]}, " LEVEL "preset: chainmail}]");
+    while (trial_step(trial, 0.05)) {
+        DVec3 middle = dvec3_scale(dvec3_add(cloth_vertex(trial, 0), cloth_vertex(trial, 4)), 0.5);
+        expect_above(trial, "distance from the centre", distance_between(middle, (DVec3){0, -1.002, 0}), 1);
+    }
+}
+
+Test(fabric_contact, cloth_that_starts_inside_a_table_rises_out_of_it) {
+    for (int kind = SOLID_SPHERE; kind <= SOLID_CYLINDER; kind++) {
+        TRIAL(trial, "static: [{%s}]\ncloth: [" SHEET LEVEL CALM "position: [0.01, 0.2, 0.02]}]",
+              trial_solid(kind, 0.5).text);
+        trial_run(trial, 0.6);
+        expect_near(trial, "crossings", count_crossings(trial, true), 0, 0);
+        expect_above(trial, "middle", cloth_vertex(trial, SHEET_MIDDLE).y, 0.24);
+    }
+}
+
+Test(fabric_contact, contact_between_layers_can_be_turned_off) {
+    TRIAL(two, "cloth_collision: off\ncloth:\n- " SMALL LEVEL
+               "name: a, position: [0, 0.01, 0]}\n- " SHEET LEVEL RIM "}");
+    trial_run(two, 0.2);
+    expect_near(two, "height", cloth_summary(two).center.y, 0.01 - GRAVITY * 0.02, 0.001);
+    command_write(
+        "fold.obj",
+        "v 0 0 0\nv 1 0 0\nv 0 0 1\nv 0.1 0.01 0.1\nv 0.5 0.01 0.1\nv 0.1 0.01 0.5\nf 1 2 3\nf 4 5 6\n");
+    TRIAL(one, "cloth: [{mesh: {file: fold.obj}, self_collision: off, pins: [{vertices: [0, 1, 2]}]}]");
+    trial_run(one, 0.2);
+    expect_near(one, "height", cloth_vertex(one, 3).y, 0.01 - GRAVITY * 0.02, 0.001);
 }

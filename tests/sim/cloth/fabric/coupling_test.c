@@ -239,3 +239,30 @@ Test(fabric_coupling, a_sleeping_hammock_drops_its_ball_when_it_is_cut_or_disabl
         expect_above(trial, "its speed", trial_speed(trial, "ball"), 0.4);
     }
 }
+
+Test(fabric_coupling, a_light_body_that_cloth_whirls_on_its_joint_gains_no_energy) {
+    const char *scenes[][3] = {{"30", "spherical: {}", "cotton"},
+                               {"60", "revolute: {axis: [1, 0.3, 0]}", "chainmail"}};
+    for (size_t i = 0; i < COUNT_OF(scenes); i++) {
+        TRIAL(
+            trial,
+            WEIGHTLESS
+            "rate: %s\n"
+            "dynamic: [{name: head, box: {size: [0.1, 0.03, 0.06]}, position: [0.03, 0, -0.2], mass: 0.002}]\n"
+            "joints: [{bodies: [world, head], anchor: [-0.15, 0, -0.45], %s}]\n"
+            "cloth: [{grid: {size: [1, 1], cells: [8, 8]}, preset: %s, velocity: [0, 0, -8]}]",
+            scenes[i][0], scenes[i][1], scenes[i][2]);
+        double start = world_frame(trial->world)->totals.kinetic;
+        while (trial_step(trial, 0.25))
+            expect_below(trial, "energy", world_frame(trial->world)->totals.kinetic, 1.02 * start);
+    }
+}
+
+// It turns by more than half a turn in each step.
+Test(fabric_coupling, a_spinning_ball_rolls_off_the_way_that_it_spins) {
+    TRIAL(trial, "dynamic: [{name: ball, sphere: {radius: 0.02}, position: [0, 0.022, 0], angular_velocity: "
+                 "[0, 0, -15000], mass: 0.05}]\n"
+                 "cloth: [" SHEET LEVEL "max_distance: 0}]");
+    trial_run(trial, 0.1);
+    expect_near(trial, "speed", trial_velocity(trial, "ball").x, 0.5 * GRAVITY * 0.1, 0.08);
+}

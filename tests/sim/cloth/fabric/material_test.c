@@ -207,3 +207,73 @@ Test(fabric_material, a_map_of_materials_gives_the_friction_of_each_cell) {
                     0.05);
     }
 }
+
+// Rows 5 and 6 are 0.1 mm apart.
+static Vec3 hemmed_square(float across, float down) {
+    return mesh_square(across, down < 0.5F ? down * 1.1F : down * 1.1F - 0.0999F);
+}
+
+Test(fabric_material, a_row_of_slivers_bends_as_the_cloth_around_it) {
+    mesh_write("hem.obj", (MeshPlan){10, 11, .shape = hemmed_square});
+    TRIAL(trial, "cloth: [{mesh: {file: hem.obj, weld: 0}, " LEVEL
+                 "damping: 0.8, fabric: {bending: 2}, pins: [{box: {min: [-1, 0.29, -1], max: [1, 1, 1]}}]}]");
+    trial_run(trial, 0.8);
+    double droop = 0.2 * GRAVITY * pow(0.8, 4) / (8 * 2);
+    expect_near(trial, "droop", -cloth_summary(trial).lowest, droop, 0.06 * droop);
+}
+
+// Two panels of four triangles, which are wound alike.
+Test(fabric_material, a_cushion_swells_however_it_is_wound_and_goes_nowhere) {
+    command_write("cushion.obj", "v -1 -1 0.01\nv 1 -1 0.01\nv 1 1 0.01\nv -1 1 0.01\nv 0.3 0 0.01\n"
+                                 "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nv 0 0.2 0\n"
+                                 "f 1 2 5\nf 2 3 5\nf 3 4 5\nf 4 1 5\nf 6 7 10\nf 7 8 10\nf 8 9 10\nf 10 6 9\n"
+                                 "l 1 6\nl 2 7\nl 3 8\nl 4 9\n");
+    TRIAL(trial, WEIGHTLESS "cloth: [{mesh: {file: cushion.obj}, seams: {duration: 0.3}, pressure: 1}]");
+    trial_run(trial, 1);
+    expect_above(trial, "thickness", cloth_vertex(trial, 4).z - cloth_vertex(trial, 9).z, 0.1);
+    Totals totals = world_frame(trial->world)->totals;
+    expect_near(trial, "momentum", dvec3_length(totals.momentum), 0, 0.01);
+    expect_near(trial, "angular momentum", dvec3_length(totals.angular_momentum), 0, 0.01);
+}
+
+Test(fabric_material, pressure_drives_no_open_cloth_along) {
+    mesh_write("trough.obj", (MeshPlan){8, 2, .shape = trough});
+    TRIAL(trial, WEIGHTLESS "cloth: [{mesh: {file: trough.obj}, pressure: 1}]");
+    trial_run(trial, 0.5);
+    expect_near(trial, "speed", vec3_length(cloth_summary(trial).velocity), 0, 0.01);
+}
+
+Test(fabric_material, a_slip_of_units_and_keys_that_do_nothing_are_named) {
+    const struct {
+        const char *yaml, *said;
+        int status;
+    } cases[] = {
+        {"cloth: [{grid: {size: [1, 1], cells: [50, 50]}, fabric: {bending: 18}}]", "'bending' is 18 N m", 0},
+        {"cloth: [{grid: {size: [0.001, 0.001], cells: [50, 50]}}]", "would never finish", 2},
+        {"cloth: [" SHEET "pressure: 1}]", "holds no 'pressure'", 2},
+        {"cloth_collision: {distance: 0.01, stiffness: 0.5}\ncloth: [" SHEET "}]", "'stiffness' does nothing",
+         0},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        command_write("slip.yaml", command_format("steps: 1\n%s", cases[i].yaml));
+        cr_expect(strstr(command_run(cases[i].status, "topple validate slip.yaml").err, cases[i].said), "%s",
+                  cases[i].yaml);
+    }
+}
+
+Test(fabric_material, info_foretells_the_substep) {
+    const char *materials[] = {"preset: denim", "fabric: {bending: 5}"};
+    for (size_t i = 0; i < COUNT_OF(materials); i++) {
+        const char *yaml =
+            command_format("cloth: [{grid: {size: [0.2, 0.2], cells: [8, 8]}, %s}]", materials[i]);
+        command_write("pace.yaml", command_format("steps: 1\n%s", yaml));
+        const char *said = strstr(command_run(0, "topple info pace.yaml").out, "about ");
+        cr_assert(said);
+        TRIAL(trial, "%s", yaml);
+        trial_run(trial, 1 / 60.0);
+        expect_near(trial, "share",
+                    60 * strtod(said + strlen("about "), NULL) *
+                        world_report(trial->world)->solver.substeps.value,
+                    1, 0.25);
+    }
+}

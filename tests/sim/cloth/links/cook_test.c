@@ -4,24 +4,24 @@
 
 COMMAND_SUITE(cloth_cook);
 
-static FabricSummaryArray describe(const Trial *trial) {
-    FabricSummaryArray fabrics = {0};
+static CookedClothArray describe(const Trial *trial) {
+    CookedClothArray cooked = {0};
     Error error = {0};
-    cr_assert(cloths_describe_fabrics(&trial->scenario.scene, &fabrics, &error));
-    return fabrics;
+    cr_assert(cloths_describe(&trial->scenario.scene, &cooked, &error));
+    return cooked;
 }
 
 // For a sheet of 7 by 4 cells, whose threads may have changed names.
 static void expect_links(const char *entry, bool turned) {
     TRIAL(trial, "cloth: [{%s}]", entry);
-    FabricSummaryArray fabrics = describe(trial);
-    const uint32_t *links = fabrics.items[0].constraints;
-    expect_near(trial, "particles", fabrics.items[0].particles, 8 * 5, 0);
+    CookedClothArray cooked = describe(trial);
+    const uint32_t *links = cooked.items[0].constraints;
+    expect_near(trial, "particles", cooked.items[0].particles, 8 * 5, 0);
     expect_near(trial, "links down", links[turned ? PHASE_HORIZONTAL : PHASE_VERTICAL], 8 * 4, 0);
     expect_near(trial, "links across", links[turned ? PHASE_VERTICAL : PHASE_HORIZONTAL], 7 * 5, 0);
     expect_near(trial, "shearing links", links[PHASE_SHEARING], 2 * 7 * 4, 0);
     expect_near(trial, "bending links", links[PHASE_BENDING], 8 * 3 + 6 * 5, 0);
-    ARRAY_FREE(fabrics);
+    ARRAY_FREE(cooked);
 }
 
 Test(cloth_cook, quads_and_triangles_get_the_links_of_a_grid) {
@@ -47,10 +47,10 @@ Test(cloth_cook, equal_surfaces_share_a_fabric) {
                  "spacing: 2}}\n"
                  "- {name: b, model: links, grid: {size: [1, 1], cells: [3, 3]}, preset: silk, " LEVEL "}\n"
                  "- {name: c, model: links, grid: {size: [1, 1], cells: [3, 4]}}");
-    FabricSummaryArray fabrics = describe(trial);
-    cr_assert_eq(fabrics.count, 2);
-    cr_expect_eq(fabrics.items[0].cloth_count, 5);
-    ARRAY_FREE(fabrics);
+    CookedClothArray cooked = describe(trial);
+    cr_assert_eq(cooked.count, 2);
+    cr_expect_eq(cooked.items[0].cloth_count, 5);
+    ARRAY_FREE(cooked);
 }
 
 // Three fins on one edge, one with its own copy of a vertex; a loose piece; a vertex that no face uses; and

@@ -1,0 +1,167 @@
+// A group of fabrics sleeps together with the bodies that it touches, until anything that acts on it changes.
+#include "sim/cloth/fabric/groups.h"
+
+#include <string.h>
+
+#include "sim/base/hash.h"
+
+static uint64_t hash_pose(uint64_t hash, WorldPose pose) {
+    return hash_bytes(hash_bytes(hash, &pose.position, sizeof pose.position), &pose.orientation,
+                      sizeof pose.orientation);
+}
+
+static uint64_t hash_mover(uint64_t hash, const Mover *mover) {
+    return mover->dynamic || mover->body == NO_INDEX ? hash
+                                                     : hash_pose(hash_pose(hash, mover->start), mover->end);
+}
+
+static bool keeps_changing(const FabricCloth *cloth) {
+    const ClothSheet *sheet = cloth->sheet;
+    const SceneCloth *source = sheet->source;
+    for (uint32_t i = 0; sheet->places[0].x != sheet->places[1].x && i < cloth->layer.count; i++)
+        if (!vec3_is_zero(vec3_sub(points_get(sheet->places[0], cloth->particles[i]),
+                                   points_get(sheet->places[1], cloth->particles[i]))))
+            return true;
+    return sheet->holds_shift || (source->in_air && !vec3_is_zero(sheet->around->wind.velocity)) ||
+           (cloth->stitch_count && cloth->state.age < source->seams.duration);
+}
+
+// What keeps changing adds the step.
+uint64_t rest_hash(const FabricGroup *group, bool all) {
+    const ContactSpace *space = &group->space;
+    const Surroundings *around = space->feedback->around;
+    uint64_t hash = hash_bytes(space->layers.count, &around->gravity, sizeof around->gravity);
+    bool changing = false;
+    for (size_t i = 0; i < space->layers.count; i++) {
+        const FabricCloth *cloth = group_cloth(group, i);
+        const ClothSheet *sheet = cloth->sheet;
+        const float numbers[] = {sheet->acceleration.x, sheet->acceleration.y, sheet->acceleration.z,
+                                 cloth->state.pressure, (float)sheet->holds.count};
+        hash = hash_bytes(hash, numbers, sizeof numbers);
+        changing = changing || keeps_changing(cloth);
+    }
+    for (const ContactObstacle *obstacle = space->obstacles.items; obstacle < ARRAY_END(space->obstacles);
+         obstacle++) {
+        if (obstacle->dormant && !all) continue;
+        changing |= obstacle->skin && obstacle->skin->travel > 0;
+        hash = hash_mover(hash_add(hash, obstacle->name), &space->movers.items[obstacle->mover]);
+    }
+    for (const Mover *mover = space->movers.items; mover < ARRAY_END(space->movers); mover++)
+        if (mover->carries) hash = hash_mover(hash, mover);
+    return changing ? hash_add(hash, around->step) : hash;
+}
+
+static bool is_awake(const Mover *mover) { return mover->dynamic && !mover->asleep; }
+
+bool rest_lasts(const FabricGroup *group, uint64_t hash, bool all) {
+    const ContactSpace *space = &group->space;
+    for (size_t i = 0; i < space->layers.count; i++) {
+        const FabricState *state = &group_cloth(group, i)->state;
+        if (!state->asleep || (all ? state->surroundings : state->touching) != hash) return false;
+    }
+    for (const ContactObstacle *obstacle = space->obstacles.items; obstacle < ARRAY_END(space->obstacles);
+         obstacle++)
+        if ((all || !obstacle->dormant) && is_awake(&space->movers.items[obstacle->mover])) return false;
+    for (const Mover *mover = space->movers.items; mover < ARRAY_END(space->movers); mover++)
+        if (mover->carries && is_awake(mover)) return false;
+    return true;
+}
+
+// The obstacles go through the step as one stride, past cloth that stays where it is.
+bool rest_watch(FabricGroup *group) {
+    ContactSpace *space = &group->space;
+    for (size_t i = 0; i < space->layers.count; i++)
+        if (!group_cloth(group, i)->state.asleep) return true;
+    space->time = space->ahead = space->age = 0;
+    space_pose(space, true);
+    space_mark_start(space);
+    space->time = space->past = (float)(1 / space->feedback->around->scene->rate);
+    space->horizon = 0;
+    space->mean_velocity = (Vec3){0};
+    space_pose(space, true);
+    space_run(space, WIDE_PICK(space->isa, chunk_survey));
+    if (!space_look_about(space)) return false;
+    group->asleep = rest_lasts(group, rest_hash(group, false), false);
+    for (size_t i = 0; i < space->obstacles.count; i++) space->obstacles.items[i].dormant = true;
+    space->has_animated = false;
+    return true;
+}
+
+static void note_stillness(const Nodes *nodes, FabricCloth *cloth, float step) {
+    const Row *places = nodes->place + cloth->layer.first;
+    float most = FABRIC_STILL_SHARE * cloth->layer.mean_edge;
+    bool still = true;
+    for (uint32_t i = 0; still && i < cloth->layer.count; i++)
+        still = vec3_length_squared(vec3_sub(row_vector(places[i]), cloth->anchors[i])) <= most * most;
+    cloth->state.still_time = still ? cloth->state.still_time + step : 0;
+    for (uint32_t i = 0; !still && i < cloth->layer.count; i++) cloth->anchors[i] = row_vector(places[i]);
+}
+
+// Whether a body that cloth touches is as ready to sleep as it would be on a rigid support.
+static bool note_rest(Fabrics *fabrics, const Mover *mover, float step) {
+    const SceneBody *body = &fabrics->around->scene->bodies.items[mover->body];
+    float squared =
+        vec3_length_squared(mover->velocity) + vec3_length_squared(mover->spin) * mover->reach * mover->reach;
+    float *time = &fabrics->rest_times[mover->body];
+    *time = squared < 2 * body->sleep_threshold ? *time + step : 0;
+    for (uint32_t i = 1; i < mover->linkage.count; i++)
+        if (vec3_length_squared(rigid_view(fabrics->around->rigid, mover->linkage.bodies[i]).velocity) >=
+            2 * body->sleep_threshold)
+            *time = 0;
+    return *time > 0 && *time >= body->wake_counter;
+}
+
+bool rest_review(Fabrics *fabrics, FabricGroup *group) {
+    const ContactSpace *space = &group->space;
+    const Scene *scene = fabrics->around->scene;
+    float step = (float)(1 / scene->rate);
+    bool sleeps = scene->solver.sleep;
+    uint64_t touching = rest_hash(group, false);
+    for (size_t i = 0; i < space->layers.count; i++) {
+        FabricCloth *cloth = group_cloth(group, i);
+        if (cloth->state.touching != touching) cloth->state.still_time = 0;
+        cloth->state.touching = touching;
+        note_stillness(&fabrics->nodes, cloth, step);
+        sleeps &= cloth->state.still_time >= FABRIC_STILL_TIME;
+    }
+    const Mover *movers = space->movers.items, *end = ARRAY_END(space->movers);
+    for (const Mover *mover = movers; mover < end; mover++)
+        if (mover->touched) sleeps &= note_rest(fabrics, mover, step);
+    for (const Mover *mover = movers; mover < end; mover++) {
+        if (!mover->dynamic || !space->two_way) continue;
+        bool *lulled = &fabrics->feedback.lulled[mover->body];
+        for (uint32_t i = 0; sleeps && mover->touched && i < mover->linkage.count; i++)
+            if (!rigid_lull(fabrics->around->rigid, mover->linkage.bodies[i])) return false;
+        if (!sleeps && *lulled && mover->asleep &&
+            !rigid_nudge(fabrics->around->rigid, mover->body, (BodyNudge){0}))
+            return false;
+        *lulled = sleeps && (mover->touched || (*lulled && mover->asleep));
+    }
+    for (size_t i = 0; i < space->layers.count; i++) {
+        FabricCloth *cloth = group_cloth(group, i);
+        cloth->state.asleep = sleeps;
+        if (sleeps) memset(fabrics->nodes.velocity + cloth->layer.first, 0, cloth->layer.count * sizeof(Row));
+    }
+    return true;
+}
+
+static void mark_movers(Fabrics *fabrics, uint32_t mark) {
+    for (const FabricGroup *group = fabrics->groups; group < fabrics->groups + fabrics->group_count; group++)
+        for (size_t i = 0; i < group->space.movers.count; i++)
+            if (group->space.movers.items[i].body != NO_INDEX)
+                fabrics->pushers[group->space.movers.items[i].body] = mark;
+}
+
+// Wakes the bodies that fell asleep with a cloth which has since been disabled or taken away.
+bool rest_wake_forsaken(Fabrics *fabrics) {
+    bool *lulled = fabrics->feedback.lulled, done = true;
+    mark_movers(fabrics, 1);
+    for (uint32_t body = 0; done && body < fabrics->around->scene->bodies.count; body++) {
+        if (!lulled[body] || fabrics->pushers[body]) continue;
+        lulled[body] = false;
+        BodyView view = rigid_view(fabrics->around->rigid, body);
+        if (view.asleep && !view.disabled) done = rigid_nudge(fabrics->around->rigid, body, (BodyNudge){0});
+    }
+    mark_movers(fabrics, 0);
+    return done;
+}
