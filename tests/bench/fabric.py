@@ -3,6 +3,7 @@
 import json
 import math
 import shutil
+import sys
 from pathlib import Path
 from statistics import fmean
 
@@ -12,6 +13,8 @@ Points = list[list[float]]
 Triangles = list[list[int]]
 
 SECONDS = 2
+# At full size a run fails if it is outside these.
+LEAST_LEAD, MOST_KILOBYTES, MOST_GROWTH = 3, 2, 20
 STATICS = [
     {"name": "ground", "plane": {}},
     {"name": "ball", "sphere": {"radius": 0.3}, "position": [0, 0.3, 0]},
@@ -101,8 +104,24 @@ def drop(bench: Bench, vertices: int) -> list[float]:
     return [run.particles, run.step_milliseconds, run.peak_megabytes, 1000 * run.peak_megabytes / run.particles]
 
 
+def shortfalls(rows: list[list[object]], sizes: list[list[float]]) -> list[str]:
+    seconds = {(row[0], row[1]): float(str(row[2])) for row in rows}
+    found = [f"{row[0]} has crossings" for row in rows if row[1] == "topple" and row[3]]
+    for name in SCENES:
+        if seconds.get((name, "Blender"), math.inf) < LEAST_LEAD * seconds[name, "topple"]:
+            found.append(f"{name} is under {LEAST_LEAD} times as fast as in Blender")
+    small, large = sizes
+    if large[1] > MOST_GROWTH * small[1]:
+        found.append(f"ten times the vertices take over {MOST_GROWTH} times as long")
+    if large[3] > MOST_KILOBYTES:
+        found.append(f"a vertex takes over {MOST_KILOBYTES} kB")
+    return found
+
+
 def fabric(bench: Bench) -> None:
     rows = [row for name in SCENES for row in race(bench, name)]
     print_table("Fabric, on two threads", ["scene", "engine", "seconds", "crossings", "mean strain"], rows)
     sizes = [drop(bench, vertices) for vertices in (10_000, 100_000)]
     print_table("Ten times the fabric", ["vertices", "ms a step", "peak MB", "kB a vertex"], sizes)
+    if not bench.quick and (found := shortfalls(rows, sizes)):
+        sys.exit(f"bench: fabric falls short: {'; '.join(found)}")
