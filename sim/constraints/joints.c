@@ -138,7 +138,7 @@ float joints_axis_rate(const Joints *joints, const Body *bodies, const JointBloc
 }
 
 // A drive's energy grows only in proportion once its force has reached a bound.
-static double row_spring_energy(const FreeRow *row, double value) {
+double joints_row_energy(const FreeRow *row, double value) {
     double beyond = fmax(fmax((double)row->lower - value, value - (double)row->upper), 0);
     double stiffness = (double)row->drive_spring.stiffness,
            wanted = stiffness * ((double)row->position - value);
@@ -155,7 +155,7 @@ double joints_spring_energy(const Joints *joints, uint32_t joint) {
         const FreeRow *row = &joints->rows.items[block->first_row];
         for (int k = shape->locked; k < shape->solved; k++, row++)
             energy +=
-                row_spring_energy(row, shape->rows[k].measure == MEASURE_CUSTOM ? (double)row->value
+                joints_row_energy(row, shape->rows[k].measure == MEASURE_CUSTOM ? (double)row->value
                                                                                 : joints_row_coordinate(row));
     }
     return energy;

@@ -169,6 +169,8 @@ double joints_coordinate(const Joints *joints, uint32_t joint);
 float joints_axis_rate(const Joints *joints, const Body *bodies, const JointBlock *block, uint32_t axis);
 // What the springs of its drives and limits hold, in joules.
 double joints_spring_energy(const Joints *joints, uint32_t joint);
+// The same for one row, at a coordinate.
+double joints_row_energy(const FreeRow *row, double value);
 
 // A coupling's row, for each of its bodies, and its error.
 typedef struct CouplingRow {

@@ -40,6 +40,7 @@
 
 // Stability. A joint under a force F at r from a centre of mass swings the body at sqrt(F r / I).
 #define TUNE_SWING_PHASE 0.5F         // radians of that in a substep
+#define TUNE_SWEPT_PHASE 0.7F         // of a spring that is swept beside other joints: see step_review.c
 #define TUNE_SWING_DAMPING 0.1F       // of the shiver of such a joint: see joint_laws.h
 #define TUNE_LONGEST_STEP (1.0 / 45)  // seconds
 #define TUNE_HIGHEST_RATE 250000.0F   // substeps a second, at the default tolerance

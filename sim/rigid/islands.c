@@ -146,16 +146,22 @@ static bool closes_loop(IslandNode *nodes, uint32_t a, uint32_t b) {
     return closes;
 }
 
-// Springs and couplings are in no tree.
+// Trees are made of the joints on the shortest ways to a support, then of the other rigid ones, and then of
+// springs.
+static uint32_t tree_rank(const Rigid *rigid, const Constraint *joint) {
+    return joint->kind != CONSTRAINT_COUPLING && rigid->joints.blocks.items[joint->item].soft ? 2
+                                                                                              : joint->detour;
+}
+
+// Couplings are in no tree.
 static void join_all(const Rigid *rigid) {
     IslandNode *nodes = rigid->islands.nodes;
     const ConstraintArray *joints = &rigid->joint_records.listed;
-    for (uint32_t detour = 0; detour < 2; detour++)
+    for (uint32_t rank = 0; rank < 3; rank++)
         for (Constraint *joint = joints->items; joint < joints->items + joints->count; joint++)
-            if (joint->detour == detour)
-                joint->closes_loop = joint->kind == CONSTRAINT_COUPLING ||
-                                     rigid->joints.blocks.items[joint->item].soft ||
-                                     closes_loop(nodes, joint->a, joint->b);
+            if (tree_rank(rigid, joint) == rank)
+                joint->closes_loop =
+                    joint->kind == CONSTRAINT_COUPLING || closes_loop(nodes, joint->a, joint->b);
     for (const Constraint *joint = joints->items; joint < joints->items + joints->count; joint++) {
         join(nodes, joint->a, joint->b, 1);
         for (int k = 0; joint->kind == CONSTRAINT_COUPLING && k < COUPLING_BODIES; k++)

@@ -184,7 +184,7 @@ static float rate_for_loads(const Rigid *rigid, const Loads *loads, float load, 
                  (TUNE_STIFFNESS * rigid->scene->solver.tolerance));
 }
 
-static float sweep_cost(const Island *island) {
+float step_control_sweep_cost(const Island *island) {
     return float_max((float)island->constraint_count, TUNE_LEAST_COST);
 }
 
@@ -211,7 +211,7 @@ static float rate_for_swept_loops(const Rigid *rigid, const Island *island, cons
     float rate =
         float_max(least, rate_for_loads(rigid, loads, float_max(all.load, TUNE_LOOP_MARGIN * loads->joint_load),
                                         all.strain_energy));
-    float cost = rate * (sweep_cost(island) + TUNE_JOINT_COST * (float)plan->joint_count);
+    float cost = rate * (step_control_sweep_cost(island) + TUNE_JOINT_COST * (float)plan->joint_count);
     return (plan->memory.swept_loops ? cost / TUNE_HYSTERESIS : cost * TUNE_HYSTERESIS) < direct_cost ? rate
                                                                                                       : 0;
 }
@@ -234,7 +234,7 @@ static float share_loads(const Rigid *rigid, const Island *island, IslandPlan *p
         float direct = left ? (1 + plan->memory.factorings) * (float)(left + plan->joint_count)
                        : effort->direct_joints ? (float)plan->joint_count
                                                : 0,
-              cost = rate * (sweep_cost(island) + TUNE_DIRECT_COST * direct);
+              cost = rate * (step_control_sweep_cost(island) + TUNE_DIRECT_COST * direct);
         if (left && plan->tries.direct_failed) continue;
         float cut = left ? ldexpf(2, (int)i) : INFINITY,
               weighed = cut == plan->memory.direct_load && !plan->cold ? cost / TUNE_HYSTERESIS : cost;
@@ -245,8 +245,9 @@ static float share_loads(const Rigid *rigid, const Island *island, IslandPlan *p
         effort->direct_load = cut;
     }
     *swept = float_max(least, rate_for_loads(rigid, &loads, float_max(load, loads.joint_load), strain_energy));
-    effort->budget = float_max((*swept * sweep_cost(island) - best_cost) / (best_rate * TUNE_FACTOR_COST), 0) +
-                     least_budget(island, plan);
+    effort->budget =
+        float_max((*swept * step_control_sweep_cost(island) - best_cost) / (best_rate * TUNE_FACTOR_COST), 0) +
+        least_budget(island, plan);
     effort->direct_joints |= plan->joint_count > 0 && effort_has_direct_contacts(effort);
     if (plan->memory.dense_time > 0)
         best_rate = *swept;

@@ -16,5 +16,7 @@ void step_control_plan(Rigid *rigid);
 bool step_control_revise(const Rigid *rigid, uint32_t island, uint32_t substeps, RigidWorker *worker);
 // The energy that an outcome may gain without being wrong.
 float step_control_allowed_gain(const Rigid *rigid, const Island *island);
+// The cost of one sweep: see tuning.h.
+float step_control_sweep_cost(const Island *island);
 // For both: sets an island's effort from its survey, its memory and its tries.
 void step_control_choose(const Rigid *rigid, const Island *island, IslandPlan *plan);

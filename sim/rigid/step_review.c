@@ -69,6 +69,21 @@ static bool review_direct(const Outcome *outcome, IslandPlan *plan) {
     return outcome->solutions > 0;
 }
 
+// A swept spring moves its own two bodies alone. Where others hold those, its force lags by (w h)^2 substeps,
+// and from about one substep that feeds its swing. Substeps cure it, or the direct solver if that costs less.
+static bool review_springs(const Island *island, IslandPlan *plan, float rate) {
+    float needed = island->outcome.swept_frequency / TUNE_SWEPT_PHASE;
+    if (plan->joint_count < 2 || needed <= rate) return false;
+    float sweeps = step_control_sweep_cost(island);
+    bool cheaper = needed * sweeps < rate * (sweeps + TUNE_DIRECT_COST * (float)plan->joint_count);
+    if (plan->memory.dense_time > 0 || (cheaper && needed < plan->most_rate && !plan->effort.direct_joints)) {
+        plan->memory.needed_rate = float_max(plan->memory.needed_rate, needed);
+        return needed > 2 * rate;
+    }
+    plan->memory.direct_time = 1;
+    return !plan->effort.direct_joints;
+}
+
 // A tree's error comes from the turn in a substep, unless more substeps do not lower it, or it has burst: then
 // it is rounding, which the direct solver has less of. A gain of energy is an instability.
 static bool review_stability(const Rigid *rigid, const Island *island, IslandPlan *plan, float rate) {
@@ -222,7 +237,8 @@ bool step_control_revise(const Rigid *rigid, uint32_t index, uint32_t substeps, 
     if (before.converges && island->constraint_count > 0) review_rolling(rigid, island, plan, rate);
     if (review_direct(&island->outcome, plan)) return replan(rigid, island, plan, &before);
     if (++plan->tries.count >= MOST_TRIES) return false;
-    return (review_stability(rigid, island, plan, rate) && replan(rigid, island, plan, &before)) ||
+    return (review_springs(island, plan, rate) && replan(rigid, island, plan, &before)) ||
+           (review_stability(rigid, island, plan, rate) && replan(rigid, island, plan, &before)) ||
            (before.converges && review_contacts(rigid, island, plan, rate) &&
             replan(rigid, island, plan, &before)) ||
            (review_push(rigid, island, plan) && replan(rigid, island, plan, &before)) ||

@@ -68,7 +68,8 @@ static void remember_effort(const Rigid *rigid, const Island *island, IslandPlan
     bool trapped = plan->tries.stuck &&
                    island->outcome.error.value > TUNE_BURIED * rigid->scene->solver.tolerance &&
                    (island->outcome.stuck || plan->tries.pushed_error > 0),
-         dense = plan->has_loops && !effort.breaks && plan->effort.direct_joints && !effort.direct_joints &&
+         dense = (plan->has_loops || island->outcome.swept_frequency > 0) && !effort.breaks &&
+                 plan->effort.direct_joints && !effort.direct_joints &&
                  !effort_has_direct_contacts(&plan->effort);
     plan->effort = effort;
     plan->memory = (EffortMemory){

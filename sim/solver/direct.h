@@ -33,6 +33,7 @@ typedef struct DirectTerm {
     double slope, low, high; // a ball has only `high`
     double own;              // about the rate that a unit impulse gives it alone
     double slack;            // a rate that is too small to matter
+    double lasting_slack;    // and one that is, even if each substep adds it again
     double hessian[TERM_ROWS][TERM_ROWS];
     double push[2]; // of the interior-point method: the rates that its bounds hold it off by; a ball has the
                     // second

@@ -14,7 +14,7 @@ enum { MOST_ITERATIONS = 16, FRICTION_ITERATIONS = 3 };
 static const double NEAR_LEAST = 1e-2;
 enum { MOST_HALVINGS = 40 };
 // A term agrees with its law within this share of its impulse.
-static const double CLOSE = 1e-3;
+static const double CLOSE = 1e-3, ROUGHLY = 0.05;
 // Relief that changes the impulses by less than this share has found no stress.
 static const double RELIEVED = 1e-2;
 
@@ -167,7 +167,12 @@ static bool agrees(const DirectTerm *term, const DirectRow *rows, double share) 
                                       : share > 0         ? rows->trial
                                                           : rows->impulse;
     bool within = own <= term->high && (term->row_count > 1 || own >= term->low);
-    return off <= CLOSE * sqrt(size) || off * term->own <= term->slack || (within && rate_off <= term->slack);
+    // A short substep makes any bounded force seem slight, and nothing would ever mend one that points the
+    // wrong way.
+    bool lasts =
+        term->high - term->low < DIRECT_BOUNDLESS && rate_off > term->slack && off > ROUGHLY * sqrt(size);
+    return off <= CLOSE * sqrt(size) || off * term->own <= (lasts ? term->lasting_slack : term->slack) ||
+           (within && rate_off <= term->slack);
 }
 
 // A step solves such a term exactly.

@@ -12,6 +12,7 @@ typedef struct TermWriter {
     DirectBlock *block;
     NodeVector velocities[COUPLING_BODIES];
     double slack;                         // in sizes a second
+    double lasting_share;                 // of that: the same acceleration as in the longest substeps
     double yield;                         // of a rigid row: see TUNE_DIRECT_COMPLIANCE
     double inverse_mass, inverse_inertia; // of the island
     int lane;
@@ -74,6 +75,7 @@ static DirectTerm *add_term(const TermWriter *writer, uint32_t row_count, float 
     term->high = high;
     term->own = term->locked || (double)own > response ? (double)own : response;
     term->slack = writer->slack * (double)unit;
+    term->lasting_slack = term->slack * writer->lasting_share;
     term->coefficient = 0;
     double size = fabs(rows->impulse);
     for (uint32_t i = 1; i < row_count; i++) size = sqrt(size * size + rows[i].impulse * rows[i].impulse);
@@ -287,6 +289,8 @@ void direct_list_terms(Solver *solver) {
     const Island *island = solver->members.items->island;
     writer.inverse_mass = 1 / (double)island->mass;
     writer.inverse_inertia = writer.inverse_mass / (double)(island->reach * island->reach);
+    double share = (double)(solver->substep_time * TUNE_LEAST_RATE);
+    writer.lasting_share = fmin(share * share, 1);
     ContactLaws laws;
     direct->terms.count = direct->rows.count = 0;
     for (size_t i = 0; i < direct->blocks.count; i++) {

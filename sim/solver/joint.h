@@ -55,11 +55,11 @@ typedef struct JointBatch {
     Wide drag_rate, most_drag;
     bool drags, steadied; // in any lane; `steady` has been set
     Wide size, start_error;
-    Wide growth, locked_growth;              // of its error in the substeps, and in its locked rows alone
-    Wide work;                               // the most that its drives and springs can have done
-    WideMask broken;                         // in this step
-    WideMask astray;                         // its excess is the push's to remove
-    Wide hidden, taken_in;                   // of its gap in this step: see joint_spring.h
+    Wide growth, locked_growth; // of its error in the substeps, and in its locked rows alone
+    Wide work, most_work;  // of its drives and springs: the sum of its sizes, and the most that it can come to
+    WideMask broken;       // in this step
+    WideMask astray;       // its excess is the push's to remove
+    Wide hidden, taken_in; // of its gap in this step: see joint_spring.h
     float *blocks[LANES], *free_rows[LANES]; // a spare lane has the first block again
     BlockFrames frames;
     RowBatch rows[]; // those that are solved

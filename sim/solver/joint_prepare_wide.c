@@ -260,7 +260,8 @@ static WideMask lost_rows(const JointBatch *batch, const JointShape *shape) {
 }
 
 // The substeps a second that the block's mean force asks for, and those of its springs that are swinging.
-static Wide needed_rate(const Solver *solver, const JointBatch *batch, const JointShape *shape) {
+// Raises `fastest` to the highest frequency of any spring.
+static Wide needed_rate(const Solver *solver, const JointBatch *batch, const JointShape *shape, Wide *fastest) {
     Wide3 force = wide3_scale(batch->total_impulse, wide_splat(1 / solver->effort.time));
     Wide moment = wide3_length(batch->total_moment) / solver->effort.time;
     bool rod = joint_is_rod(shape);
@@ -294,16 +295,45 @@ static Wide needed_rate(const Solver *solver, const JointBatch *batch, const Joi
         if (row->passive) damping += row->damping;
         rate =
             wide_max(rate, wide_keep(swings, rate_for_spring(solver, stiffness, damping, row_mobility(row))));
+        *fastest = wide_max(*fastest, wide_sqrt(stiffness * row_mobility(row)));
     }
     return rate;
 }
 
+// Whether a row's force is that of its energy, but for losses.
+static bool only_stores(const JointShape *shape, int index, const FreeRow *row) {
+    return shape->rows[index].measure != MEASURE_CUSTOM && row->velocity == 0 && !row->table &&
+           row->effort == 0 && row->armature == 0 &&
+           (index != shape->round_drive || row->max_force >= JOINT_UNBOUNDED);
+}
+
+// Springs with no motor can give no more than they held, which shows an instability that feeds on them.
+static void bound_work(const Solver *solver, JointBatch *batch, const JointShape *shape) {
+    double slack = (double)float_max(solver->problem->settings->tolerance, DEFAULT_TOLERANCE);
+    batch->most_work = batch->work;
+    WideMask works = wide_greater(batch->work, WIDE_ZERO) & ~batch->broken;
+    if (!wide_any(works)) return;
+    for (int lane = 0; lane < LANES; lane++) {
+        if (!works[lane]) continue;
+        const FreeRow *row = (const FreeRow *)batch->free_rows[lane];
+        double most = 0;
+        int i = shape->locked;
+        for (; i < shape->solved && only_stores(shape, i, row); i++, row++)
+            most += (1 + slack) * joints_row_energy(row, (double)batch->frames.settings[i].start[lane]) -
+                    (1 - slack) * joints_row_energy(
+                                      row, (double)row_coordinate(&batch->rows[i].row, shape->rows[i])[lane]);
+        if (i == shape->solved) batch->most_work[lane] = float_min(batch->work[lane], (float)most);
+    }
+}
+
 // Closes the sums, measures the first rows and notes how their errors have grown. That comes before a push is
 // added, whose errors are not the substeps' doing.
-static void end_substeps(JointBatch *batch, const JointShape *shape, int count, Row rows[BLOCK_ROWS]) {
+static void end_substeps(const Solver *solver, JointBatch *batch, const JointShape *shape, int count,
+                         Row rows[BLOCK_ROWS]) {
     add_to_totals(batch, sum_rows(batch, counts_of(shape)));
     add_to_drive_totals(batch, counts_of(shape), true);
     measure_block(batch, shape, count, rows);
+    bound_work(solver, batch, shape);
     batch->growth = wide_keep(~batch->broken, block_error(batch, shape, shape->solved)) - batch->start_error;
     batch->locked_growth =
         wide_keep(~batch->broken, block_error(batch, shape, shape->locked)) - batch->start_error;
@@ -312,25 +342,31 @@ static void end_substeps(JointBatch *batch, const JointShape *shape, int count, 
 static void measure_growth(Solver *solver, uint32_t index) {
     const JointShape *shape = batch_shape(solver, index);
     Row rows[BLOCK_ROWS];
-    end_substeps(solver_batch_data(solver, index), shape, shape->solved, rows);
+    end_substeps(solver, solver_batch_data(solver, index), shape, shape->solved, rows);
 }
 
 static void measure_batch(Solver *solver, uint32_t index) {
     JointBatch *batch = solver_batch_data(solver, index);
     const JointShape *shape = batch_shape(solver, index);
     Row rows[BLOCK_ROWS];
-    (solver->overlapping ? measure_block : end_substeps)(batch, shape, shape->count, rows);
-    solver->outcomes.items[index] =
-        (BatchOutcome){.error = wide_keep(~batch->broken, block_error(batch, shape, shape->solved)),
-                       .new_error = batch->growth,
-                       .growth = batch->growth,
-                       .rate = wide_keep(~batch->broken, needed_rate(solver, batch, shape)),
-                       .locked_error = batch->locked_growth,
-                       .pushed_error = wide_keep(~batch->broken, block_error(batch, shape, shape->locked)) -
-                                       batch->start_error - wide_max(batch->locked_growth, WIDE_ZERO),
-                       .work = batch->work,
-                       .rounded = lost_rows(batch, shape),
-                       .driven = driven_lanes(solver, index)};
+    if (solver->overlapping)
+        measure_block(batch, shape, shape->count, rows);
+    else
+        end_substeps(solver, batch, shape, shape->count, rows);
+    Wide fastest = WIDE_ZERO, rate = needed_rate(solver, batch, shape, &fastest);
+    solver->outcomes.items[index] = (BatchOutcome){
+        .error = wide_keep(~batch->broken, block_error(batch, shape, shape->solved)),
+        .new_error = batch->growth,
+        .growth = batch->growth,
+        .rate = wide_keep(~batch->broken, rate),
+        .swept_frequency =
+            solver->batches.items[index].closes_loops ? wide_keep(~batch->broken, fastest) : WIDE_ZERO,
+        .locked_error = batch->locked_growth,
+        .pushed_error = wide_keep(~batch->broken, block_error(batch, shape, shape->locked)) -
+                        batch->start_error - wide_max(batch->locked_growth, WIDE_ZERO),
+        .work = batch->most_work,
+        .rounded = lost_rows(batch, shape),
+        .driven = driven_lanes(solver, index)};
     if (batch_is_spring(solver, index)) solver->outcomes.items[index].work += spring_work(solver, batch);
     // From here on, the settings hold what is to be written back of each free row.
     Motion a = load_velocities(batch->a).motion, b = load_velocities(batch->b).motion;

@@ -45,6 +45,7 @@ static void gather_batch(Solver *solver, uint32_t index) {
         if (!in_tree) outcome->growth = float_max(outcome->growth, own->growth[lane]);
         outcome->pushed_error = float_max(outcome->pushed_error, own->pushed_error[lane]);
         outcome->rate = float_max(outcome->rate, own->rate[lane]);
+        outcome->swept_frequency = float_max(outcome->swept_frequency, own->swept_frequency[lane]);
         if (batch->kind < CONSTRAINT_COUPLING)
             note_trouble(solver, solver->members.items[lanes->islands[lane]].island, constraint, own, lane);
         outcome->returned += own->returned[lane];

@@ -95,10 +95,11 @@ typedef struct Outcome {
     bool stalled;       // sweeps stopped before they converged
     bool jammed;        // those of a bounce made no headway
     bool stuck;         // a push has hardly lessened an overlap that is over the tolerance
-    bool rough;   // a contact may truly have taken energy: it has slid, closed or opened, or resists a roll
-    bool rounded; // a limit or a drive was lost in the rounding of floats
-    bool driven;  // by something whose work is not known, so that `gain` says nothing
-    uint32_t touching; // contact points within their slop
+    bool rough; // a contact may truly have taken energy: it has slid, closed or opened, or resists a roll
+    float swept_frequency; // the highest of a spring that is in no tree, in radians a second
+    bool rounded;          // a limit or a drive was lost in the rounding of floats
+    bool driven;           // by something whose work is not known, so that `gain` says nothing
+    uint32_t touching;     // contact points within their slop
     uint32_t sweeps;
     float first_bounce, last_bounce; // shares of the step, if it `bounced`
     bool bounced;

@@ -324,3 +324,41 @@ Test(hard_mass_ratio, a_load_that_swings_on_light_links_gains_nothing) {
     trial_run(t, 5);
     expect_near(t, "change of energy, as a share of the swing's", (trial_energy(t) - start) / 1000, 0, 0.005);
 }
+
+// Swept alone, such a spring would feel only the chip, and its force would lag and feed its swing.
+Test(hard_mass_ratio, a_stiff_spring_on_a_light_part_of_a_heavy_body_gains_nothing) {
+    const char *const second[] = {"",
+                                  "- {bodies: [chip, weight], distance: {end: [0.6, 0.1, 0], stiffness: 1e7}}"};
+    for (double stiffness = 1e4; stiffness < 2e9; stiffness *= 10) {
+        for (size_t loops = 0; loops < COUNT_OF(second); loops++) {
+            TRIAL(t,
+                  WEIGHTLESS SLEEPLESS
+                  "dynamic:\n"
+                  "- {name: base, sphere: {radius: 0.1}, mass: 5, position: [-0.4, 0, 0]}\n"
+                  "- {name: chip, capsule: {radius: 0.01, length: 0.1}, mass: 0.05}\n"
+                  "- {name: weight, sphere: {radius: 0.1}, mass: 5, position: [0.6, 0.1, 0], velocity: [1, 1, "
+                  "2]}\n"
+                  "joints:\n- {bodies: [base, chip], fixed: {}}\n"
+                  "- {bodies: [chip, weight], anchor: [0.4, 0.2, 0.1], fixed: {stiffness: %g}}\n%s",
+                  stiffness, second[loops]);
+            double start = trial_energy(t), most = start;
+            while (trial_step(t, 0.3)) most = fmax(most, trial_energy(t));
+            expect_below(t, "gain of energy", most / start - 1, 0.02);
+            expect_below(t, "energy removed", world_report(t->world)->solver.energy_removed.value, 0);
+        }
+    }
+}
+
+// The speck sends the joints to the direct solver, and the spring asks for substeps in which its force is
+// slight.
+Test(hard_mass_ratio, a_bounded_spring_turns_round_in_the_direct_solver) {
+    TRIAL(t, WEIGHTLESS SLEEPLESS
+          "dynamic:\n"
+          "- {name: slider, box: {size: [0.1, 0.1, 0.1]}, mass: 1, velocity: [0.1, 0, 0]}\n"
+          "- {name: speck, sphere: {radius: 0.01}, mass: 1e-5, position: [0, 0.1, 0], velocity: [0.1, 0, 0]}\n"
+          "joints:\n- {bodies: [slider, speck], fixed: {}}\n"
+          "- {bodies: [world, slider], prismatic: {drive: {stiffness: 1e6, max_force: 1}}}");
+    double furthest = 0;
+    while (trial_step(t, 0.6)) furthest = fmax(furthest, trial_travel(t, "slider"));
+    expect_near(t, "amplitude", furthest, 0.1 * 0.1 / 2, 1e-4);
+}
