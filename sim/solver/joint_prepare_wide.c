@@ -1,5 +1,6 @@
 // Loads eight joint blocks into a batch before the substeps, and writes them back after.
 #include "sim/solver/joint_spring.h"
+#include "sim/solver/joint_work.h"
 
 // Radians in a substep: a slower swing has too small an error to need damping.
 static const float UNDAMPED_PHASE = 0.1F;
@@ -214,6 +215,7 @@ static void start_warm(Solver *solver, uint32_t index, const JointShape *shape) 
     if (joint_can_swing(shape)) prepare_drag(solver, batch);
     batch->total_impulse = batch->total_moment = WIDE3_ZERO;
     batch->work = WIDE_ZERO;
+    batch->stored = stored_energy(batch, shape);
     batch->broken = (WideMask){0};
     apply_impulses(batch, counts_of(shape), NO_EFFECT);
 }
@@ -300,32 +302,6 @@ static Wide needed_rate(const Solver *solver, const JointBatch *batch, const Joi
     return rate;
 }
 
-// Whether a row's force is that of its energy, but for losses.
-static bool only_stores(const JointShape *shape, int index, const FreeRow *row) {
-    return shape->rows[index].measure != MEASURE_CUSTOM && row->velocity == 0 && !row->table &&
-           row->effort == 0 && row->armature == 0 &&
-           (index != shape->round_drive || row->max_force >= JOINT_UNBOUNDED);
-}
-
-// Springs with no motor can give no more than they held, which shows an instability that feeds on them.
-static void bound_work(const Solver *solver, JointBatch *batch, const JointShape *shape) {
-    double slack = (double)float_max(solver->problem->settings->tolerance, DEFAULT_TOLERANCE);
-    batch->most_work = batch->work;
-    WideMask works = wide_greater(batch->work, WIDE_ZERO) & ~batch->broken;
-    if (!wide_any(works)) return;
-    for (int lane = 0; lane < LANES; lane++) {
-        if (!works[lane]) continue;
-        const FreeRow *row = (const FreeRow *)batch->free_rows[lane];
-        double most = 0;
-        int i = shape->locked;
-        for (; i < shape->solved && only_stores(shape, i, row); i++, row++)
-            most += (1 + slack) * joints_row_energy(row, (double)batch->frames.settings[i].start[lane]) -
-                    (1 - slack) * joints_row_energy(
-                                      row, (double)row_coordinate(&batch->rows[i].row, shape->rows[i])[lane]);
-        if (i == shape->solved) batch->most_work[lane] = float_min(batch->work[lane], (float)most);
-    }
-}
-
 // Closes the sums, measures the first rows and notes how their errors have grown. That comes before a push is
 // added, whose errors are not the substeps' doing.
 static void end_substeps(const Solver *solver, JointBatch *batch, const JointShape *shape, int count,
@@ -333,7 +309,7 @@ static void end_substeps(const Solver *solver, JointBatch *batch, const JointSha
     add_to_totals(batch, sum_rows(batch, counts_of(shape)));
     add_to_drive_totals(batch, counts_of(shape), true);
     measure_block(batch, shape, count, rows);
-    bound_work(solver, batch, shape);
+    batch->most_work = bound_work(solver, batch, shape);
     batch->growth = wide_keep(~batch->broken, block_error(batch, shape, shape->solved)) - batch->start_error;
     batch->locked_growth =
         wide_keep(~batch->broken, block_error(batch, shape, shape->locked)) - batch->start_error;

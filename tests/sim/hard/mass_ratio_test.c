@@ -329,7 +329,7 @@ Test(hard_mass_ratio, a_load_that_swings_on_light_links_gains_nothing) {
 Test(hard_mass_ratio, a_stiff_spring_on_a_light_part_of_a_heavy_body_gains_nothing) {
     const char *const second[] = {"",
                                   "- {bodies: [chip, weight], distance: {end: [0.6, 0.1, 0], stiffness: 1e7}}"};
-    for (double stiffness = 1e4; stiffness < 2e9; stiffness *= 10) {
+    for (int power = 4; power <= 9; power++) {
         for (size_t loops = 0; loops < COUNT_OF(second); loops++) {
             TRIAL(t,
                   WEIGHTLESS SLEEPLESS
@@ -339,8 +339,8 @@ Test(hard_mass_ratio, a_stiff_spring_on_a_light_part_of_a_heavy_body_gains_nothi
                   "- {name: weight, sphere: {radius: 0.1}, mass: 5, position: [0.6, 0.1, 0], velocity: [1, 1, "
                   "2]}\n"
                   "joints:\n- {bodies: [base, chip], fixed: {}}\n"
-                  "- {bodies: [chip, weight], anchor: [0.4, 0.2, 0.1], fixed: {stiffness: %g}}\n%s",
-                  stiffness, second[loops]);
+                  "- {bodies: [chip, weight], anchor: [0.4, 0.2, 0.1], fixed: {stiffness: 1e%d}}\n%s",
+                  power, second[loops]);
             double start = trial_energy(t), most = start;
             while (trial_step(t, 0.3)) most = fmax(most, trial_energy(t));
             expect_below(t, "gain of energy", most / start - 1, 0.02);
