@@ -91,8 +91,14 @@ static bool review_stability(const Rigid *rigid, const Island *island, IslandPla
     float *needed = &plan->memory.needed_rate;
     bool again = outcome->rate > 2 * rate, overflowed = !(outcome->gain < INFINITY);
     *needed = float_max(*needed, float_min(outcome->rate, 8 * rate));
-    if (overflowed || (outcome->gain > step_control_allowed_gain(rigid, island) && plan->effort.converges &&
-                       improves(outcome->gain, plan->tries.gain))) {
+    bool gains = outcome->gain > step_control_allowed_gain(rigid, island) && plan->effort.converges;
+    if (gains && !improves(outcome->gain, plan->tries.gain) && plan->joint_count > 1 &&
+        !plan->effort.direct_joints && !plan->tries.direct_failed && plan->memory.dense_time == 0) {
+        plan->memory.direct_time = 1;
+        plan->tries.gain = 0;
+        return true;
+    }
+    if (overflowed || (gains && improves(outcome->gain, plan->tries.gain))) {
         *needed = float_max(*needed, 4 * rate);
         plan->tries.gain = overflowed ? 0 : outcome->gain;
         again = true;

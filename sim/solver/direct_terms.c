@@ -227,7 +227,8 @@ static void add_free_row(const TermWriter *writer, JointBatch *batch, const Join
     float unit = row_is_angular(shape->rows[index]) ? 1 : batch->size[lane], own = row->response[lane],
           impulse = row->impulse[lane];
     if (row->passive) add_passive_terms(writer, batch, shape, index, unit);
-    bool round = index >= shape->round_drive && index < shape->round_drive + 3;
+    bool round =
+        index >= shape->round_drive && index < shape->round_drive + 3 && row->max_force[lane] < JOINT_UNBOUNDED;
     bool driven = row->driven &&
                   (round || law->min_impulse[lane] < law->max_impulse[lane] || law->max_impulse[lane] != 0);
     if (driven) add_joint_row(writer, batch, shape, index, law->target[lane]);

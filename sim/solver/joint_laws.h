@@ -149,6 +149,13 @@ WIDE_INLINE void set_limit_law(const Solver *solver, RowBatch *row, Closing clos
         locked, held, -stop_floor(solver, row, closing, row->upper - value, -bend, near, spring_rate));
 }
 
+// The three rows of a bounded drive to a rotation are one term in the direct solver, with one compliance.
+static inline void share_response(RowBatch turns[3]) {
+    WideMask bounded = wide_less(turns->max_force, wide_splat(JOINT_UNBOUNDED));
+    Wide most = wide_max(wide_max(turns[0].response, turns[1].response), turns[2].response);
+    for (int i = 0; i < 3; i++) turns[i].response = wide_select(bounded, most, turns[i].response);
+}
+
 WIDE_INLINE void set_laws(const Solver *solver, uint32_t index, const JointShape *shape, Wide lead) {
     JointBatch *batch = solver_batch_data(solver, index);
     RowCounts counts = counts_of(shape);
@@ -164,6 +171,8 @@ WIDE_INLINE void set_laws(const Solver *solver, uint32_t index, const JointShape
         WIDE_ZERO,
         return_speed(solver, batch) * (1 / AT_STOP)};
     if (batch_is_spring(solver, index)) closing.return_rate = wide_splat(JOINT_UNBOUNDED);
+    if (shape->round_drive < BLOCK_ROWS && solver->effort.direct_joints)
+        share_response(&batch->rows[shape->round_drive]);
     Curving curving = drifts ? find_curving(solver, batch) : (Curving){0};
     UNROLLED
     for (int i = 0; i < counts.solved; i++) {

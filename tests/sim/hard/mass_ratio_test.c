@@ -362,3 +362,26 @@ Test(hard_mass_ratio, a_bounded_spring_turns_round_in_the_direct_solver) {
     while (trial_step(t, 0.6)) furthest = fmax(furthest, trial_travel(t, "slider"));
     expect_near(t, "amplitude", furthest, 0.1 * 0.1 / 2, 1e-4);
 }
+
+// The rod turns 40,000 times more easily about its axis than across it, so the spring's rows differ in their
+// laws.
+Test(hard_mass_ratio, a_spring_to_a_rotation_is_as_stiff_about_each_axis_in_the_direct_solver) {
+    const char *const bounds[] = {"", ", max_force: 1000"};
+    const double inertia = 1.0 / 12, stiffness = 1000, spin = 2;
+    for (int way = 0; way < 4; way++) {
+        TRIAL(t,
+              WEIGHTLESS SLEEPLESS "dynamic:\n"
+                                   "- {name: rod, box: {size: [%s]}, mass: 1, angular_velocity: [%g, 0, 0]}\n"
+                                   "- {name: speck, sphere: {radius: 0.01}, mass: 1e-5}\n"
+                                   "joints:\n- {bodies: [rod, speck], fixed: {}}\n"
+                                   "- {bodies: [world, rod], d6: {slerp: {stiffness: %g%s}}}",
+              way % 2 ? "0.0035, 1, 0.0035" : "0.0035, 0.0035, 1", spin / MATH_RADIANS_PER_DEGREE, stiffness,
+              bounds[way / 2]);
+        trial_run(t, 0.05);
+        expect_near(t, "spin", trial_spin(t, "rod").x, spin * cos(sqrt(stiffness / inertia) * trial_time(t)),
+                    0.03);
+        expect_near(t, "spin about the other axes", hypot(trial_spin(t, "rod").y, trial_spin(t, "rod").z), 0,
+                    0.03);
+        expect_below(t, "substeps", world_report(t->world)->solver.substeps.value, 512);
+    }
+}
