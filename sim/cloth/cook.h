@@ -3,8 +3,9 @@
 
 #include "sim/cloth/mesh.h"
 
-// Fills in the particles once particle_of and block_count are known.
-bool cook_place_particles(ClothMesh *mesh, const ClothSurface *surface);
+// Fills in the particles once particle_of and block_count are known. `welded` has for each vertex the one that
+// stands for it, and is NULL if each stands for itself.
+bool cook_place_particles(ClothMesh *mesh, const ClothSurface *surface, const uint32_t *welded);
 
 bool cook_grid(ClothMesh *mesh, const ClothSurface *surface);
 
@@ -16,6 +17,12 @@ typedef struct TriangleSource {
 
 // Leaves a mesh with no particles when no face has an area.
 bool cook_mesh(ClothMesh *mesh, const ClothSurface *surface, Vec3 down);
+
+// For a fabric. The first takes triangles of welded vertices, welds further, and lists the riders; the last
+// gives those their triangles of particles.
+bool cook_collapse_rows(ClothMesh *mesh, const ClothSurface *surface, uint32_t *welded);
+bool cook_find_repeats(ClothMesh *mesh, const ClothSurface *surface, const uint32_t *welded);
+void cook_seat_riders(ClothMesh *mesh, Incidence around);
 
 typedef struct ClothLink {
     uint32_t a, b;

@@ -184,7 +184,7 @@ bool cook_grid(ClothMesh *mesh, const ClothSurface *surface) {
         uint32_t row = vertex / columns, column = vertex % columns;
         mesh->particle_of[vertex] = lattice.turned ? column * row_length + row : row * row_length + column;
     }
-    return cook_place_particles(mesh, surface) && connect(mesh, columns, surface->grid_rows + 1) &&
+    return cook_place_particles(mesh, surface, NULL) && connect(mesh, columns, surface->grid_rows + 1) &&
            make_patterns(mesh, lattice) && make_tiles(mesh, lattice) &&
            (!mesh->has_links || make_runs(mesh, lattice));
 }

@@ -9,7 +9,7 @@ enum { TILE_LEAST_RINGS = 12, TILE_LEAST_PARTICLES = 1400 };
 typedef struct MeshCook {
     ClothMesh *mesh;
     const ClothSurface *surface;
-    uint32_t *welded; // for each vertex, the first that it coincides with
+    uint32_t *welded; // for each vertex, the one that stands for it
     ARRAY(TriangleSource) sources;
     Incidence around;
     Arena scratch;
@@ -65,7 +65,9 @@ static bool weld(MeshCook *cook) {
 // The triangles hold welded vertices until the particles are numbered.
 static bool triangulate(MeshCook *cook) {
     const ClothSurface *surface = cook->surface;
+    cook->mesh->triangles.count = cook->sources.count = 0;
     for (uint32_t face = 0; face < surface->face_count; face++) {
+        if (cook->mesh->repeats && cook->mesh->repeats[face]) continue;
         uint32_t first = surface->face_starts[face], end = surface->face_starts[face + 1];
         for (uint32_t corner = first + 2; corner < end; corner++) {
             TriangleSource source = {{first, corner - 1, corner}, end - first == 4 ? face : NO_INDEX};
@@ -199,10 +201,12 @@ static bool keep_edges(ClothMesh *mesh, const ClothLinkArray *links) {
 
 static bool cook_triangles(MeshCook *cook, Vec3 down) {
     ClothMesh *mesh = cook->mesh;
-    if (!find_incidence(cook, mesh->vertex_count) || !number_particles(cook)) return false;
-    arena_free(&cook->scratch);
-    if (!cook_place_particles(mesh, cook->surface) || !find_incidence(cook, (size_t)mesh->block_count * LANES))
+    if (!find_incidence(cook, mesh->vertex_count) || !number_particles(cook) ||
+        !cook_place_particles(mesh, cook->surface, cook->welded))
         return false;
+    arena_free(&cook->scratch);
+    if (!find_incidence(cook, (size_t)mesh->block_count * LANES)) return false;
+    cook_seat_riders(mesh, cook->around);
     for (uint32_t particle = 0; particle < mesh->block_count * LANES; particle++)
         choose_stencil(cook, particle);
     ClothLinkArray links = {0};
@@ -214,7 +218,11 @@ static bool cook_triangles(MeshCook *cook, Vec3 down) {
 
 bool cook_mesh(ClothMesh *mesh, const ClothSurface *surface, Vec3 down) {
     MeshCook cook = {.mesh = mesh, .surface = surface};
-    bool done = weld(&cook) && triangulate(&cook) && (!mesh->triangles.count || cook_triangles(&cook, down));
+    bool done = weld(&cook) && triangulate(&cook);
+    if (done && !mesh->has_links)
+        done = cook_collapse_rows(mesh, surface, cook.welded) &&
+               cook_find_repeats(mesh, surface, cook.welded) && triangulate(&cook);
+    done = done && (!mesh->triangles.count || cook_triangles(&cook, down));
     ARRAY_FREE(cook.sources);
     arena_free(&cook.scratch);
     return done;

@@ -26,6 +26,21 @@ void cloth_mesh_fill_spare_lanes(WideInt *indices, uint32_t used) {
         if (!(used >> lane & 1)) (*indices)[lane] = (*indices)[first] + (runs_on ? lane : 0);
 }
 
+float cloth_usual_height(const ClothSurface *surface) {
+    double heights = 0, areas = 0;
+    for (uint32_t face = 0; face < surface->face_count; face++)
+        for (uint32_t first = surface->face_starts[face], i = first + 2; i < surface->face_starts[face + 1];
+             i++) {
+            Vec3 a = surface->vertices[surface->corners[first]], b = surface->vertices[surface->corners[i - 1]],
+                 c = surface->vertices[surface->corners[i]];
+            double area = (double)vec3_length(vec3_cross(vec3_sub(b, a), vec3_sub(c, a)));
+            float longest = float_max(vec3_distance(a, b), float_max(vec3_distance(b, c), vec3_distance(c, a)));
+            heights += area > 0 ? area * area / (double)longest : 0;
+            areas += area;
+        }
+    return areas > 0 ? (float)(heights / areas) : INFINITY;
+}
+
 // Each face gives its corners equal shares of its area.
 static void share_areas(ClothMesh *mesh, const ClothSurface *surface) {
     for (uint32_t face = 0; face < surface->face_count; face++) {
@@ -44,7 +59,7 @@ static void share_areas(ClothMesh *mesh, const ClothSurface *surface) {
     }
 }
 
-bool cook_place_particles(ClothMesh *mesh, const ClothSurface *surface) {
+bool cook_place_particles(ClothMesh *mesh, const ClothSurface *surface, const uint32_t *welded) {
     Arena *arena = &mesh->arena;
     size_t lanes = (size_t)mesh->block_count * LANES;
     mesh->vertex_of = arena_allocate(arena, lanes, sizeof *mesh->vertex_of);
@@ -56,7 +71,7 @@ bool cook_place_particles(ClothMesh *mesh, const ClothSurface *surface) {
     memset(mesh->vertex_of, 0xff, lanes * sizeof *mesh->vertex_of);
     for (uint32_t vertex = 0; vertex < surface->vertex_count; vertex++) {
         uint32_t particle = mesh->particle_of[vertex];
-        if (particle == NO_INDEX || mesh->vertex_of[particle] != NO_INDEX) continue;
+        if (particle == NO_INDEX || (welded && welded[vertex] != vertex)) continue;
         mesh->vertex_of[particle] = vertex;
         mesh->particle_count++;
         points_set(mesh->rest, particle, surface->vertices[vertex]);
@@ -157,6 +172,7 @@ bool cloth_mesh_cook(ClothMesh *mesh, const ClothSurface *surface, Vec3 down, bo
 }
 
 void cloth_mesh_free(ClothMesh *mesh) {
+    ARRAY_FREE(mesh->riders);
     ARRAY_FREE(mesh->tiles);
     ARRAY_FREE(mesh->patches);
     ARRAY_FREE(mesh->triangles);

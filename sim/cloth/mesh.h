@@ -70,11 +70,19 @@ typedef struct NormalStencil {
     WideInt left, right, down, up;
 } NormalStencil;
 
+// A vertex of a fabric that is too near to its particle to be one itself, and keeps its place on a triangle.
+typedef struct Rider {
+    uint32_t vertex, others[2];
+    Vec3 place; // shares of the ways to the other two particles, and metres along the normal
+} Rider;
+
 typedef struct ClothMesh {
     bool is_grid, has_links;
     uint32_t particle_count, block_count, vertex_count;
     uint32_t *particle_of; // for each vertex of the surface; NO_INDEX when no face uses it
-    uint32_t *vertex_of;   // for each lane, its first vertex; NO_INDEX for a spare lane
+    uint32_t *vertex_of;   // for each lane, its own vertex; NO_INDEX for a spare lane
+    bool *repeats; // for each face of a fabric's mesh, whether an earlier one has its corners; else NULL
+    ARRAY(Rider) riders;
     Points rest;
     float *areas;
     NormalStencil *stencils;
@@ -97,6 +105,9 @@ typedef struct ClothMesh {
 // `down` is gravity's direction in the surface's frame, or zero. Free the mesh even when this fails.
 bool cloth_mesh_cook(ClothMesh *mesh, const ClothSurface *surface, Vec3 down, bool has_links, Error *error);
 void cloth_mesh_free(ClothMesh *mesh);
+
+// The mean height of its triangles, by area.
+float cloth_usual_height(const ClothSurface *surface);
 
 // The triangles around each particle: those of particle i are items[starts[i]] up to items[starts[i + 1]].
 typedef struct Incidence {

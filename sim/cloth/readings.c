@@ -6,6 +6,14 @@ static Vec3 velocity_of(const ClothSheet *sheet, uint32_t particle) {
     return vec3_scale(stride, 1 / sheet->rates.duration);
 }
 
+static Vec3 place_of_rider(const ClothSheet *sheet, const Rider *rider) {
+    Vec3 origin = points_get(sheet->position, sheet->mesh->particle_of[rider->vertex]);
+    Vec3 a = vec3_sub(points_get(sheet->position, rider->others[0]), origin),
+         b = vec3_sub(points_get(sheet->position, rider->others[1]), origin);
+    return vec3_add(origin,
+                    mat3_apply((Mat3){a, b, vec3_normalize_or(vec3_cross(a, b), (Vec3){0})}, rider->place));
+}
+
 // A vertex that no face uses stays at its place in the cloth's frame.
 ClothState sheet_observe(ClothSheet *sheet) {
     const ClothMesh *mesh = sheet->mesh;
@@ -18,6 +26,8 @@ ClothState sheet_observe(ClothSheet *sheet) {
                    particle == NO_INDEX ? placement_apply(&frame, rest[vertex])
                                         : points_get(sheet->position, particle));
     }
+    for (size_t i = 0; i < mesh->riders.count; i++)
+        points_set(vertices, mesh->riders.items[i].vertex, place_of_rider(sheet, &mesh->riders.items[i]));
     return (ClothState){sheet->state.origin, vertices.x, vertices.y, vertices.z, mesh->vertex_count};
 }
 

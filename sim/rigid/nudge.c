@@ -1,4 +1,7 @@
 // The one way in which cloth may change a rigid body.
+#include "sim/base/sort.h"
+#include "sim/collision/distance.h"
+#include "sim/geometry/operations.h"
 #include "sim/math/functions.h"
 #include "sim/rigid/state.h"
 #include "sim/rigid/surface.h"
@@ -20,9 +23,8 @@ static bool stops(const Rigid *rigid, uint32_t obstacle, uint32_t mover, Vec3 tr
            vec3_dot(surface.one_way, travel) <= 0;
 }
 
-bool rigid_free_share(Rigid *rigid, uint32_t index, NudgeOf *nudge_of, const void *context, float *share) {
+bool rigid_free_share(Rigid *rigid, uint32_t index, const BodyNudge *nudge, float *share) {
     const Body *body = &rigid->bodies[index];
-    const BodyNudge *nudge = nudge_of(context, index);
     IndexArray *found = &rigid->workers->found;
     CastScratch *scratch = &rigid->workers->contacts.cast;
     *share = 1;
@@ -36,8 +38,10 @@ bool rigid_free_share(Rigid *rigid, uint32_t index, NudgeOf *nudge_of, const voi
         if (!broad_query_box(rigid->proxies.broad, way, found)) return false;
         for (size_t k = 0; k < found->count; k++) {
             const Part *other = &rigid->parts[found->items[k]];
-            MovingShape obstacle = nudged_part(rigid, other, nudge_of(context, other->body));
-            if (!stops(rigid, found->items[k], i, vec3_sub(own.travel, obstacle.travel))) continue;
+            if (rigid->bodies[other->body].kind == BODY_DYNAMIC ||
+                !stops(rigid, found->items[k], i, own.travel))
+                continue;
+            MovingShape obstacle = nudged_part(rigid, other, &(BodyNudge){0});
             *share = float_min(*share, cast_time_of_impact(scratch, &own, &obstacle,
                                                            DEEPEST_SHARE * contacts_size(part, other),
                                                            contacts_slop(&rigid->scene->solver, part, other)));
@@ -46,10 +50,54 @@ bool rigid_free_share(Rigid *rigid, uint32_t index, NudgeOf *nudge_of, const voi
     return !scratch->failed;
 }
 
+static ConvexShape convex_of(const Rigid *rigid, const Part *part) {
+    WorldPose pose = part_pose(part, body_pose(&rigid->bodies[part->body]));
+    return distance_shape(part->geometry, pose.position, pose.orientation);
+}
+
+static bool add_near_stop(const Rigid *rigid, uint32_t own, uint32_t other, float margin, StopArray *found) {
+    const Part *a = &rigid->parts[other], *b = &rigid->parts[own];
+    if (rigid->bodies[a->body].kind != BODY_DYNAMIC || !geometry_is_convex(a->geometry) ||
+        !geometry_is_convex(b->geometry))
+        return true;
+    Separation apart = distance_within(convex_of(rigid, a), convex_of(rigid, b), (double)margin);
+    Stop stop = {.key = (uint64_t)b->body << 32,
+                 .other = a->body,
+                 .normal = vec3_from(apart.normal),
+                 .arm = dvec3_difference(apart.on_b, rigid->bodies[b->body].center),
+                 .other_arm = dvec3_difference(apart.on_a, rigid->bodies[a->body].center),
+                 .gap = (float)apart.distance};
+    return !(stop.gap > 0 && stop.gap < margin) || !stops(rigid, other, own, vec3_negate(stop.normal)) ||
+           ARRAY_PUSH(*found, stop);
+}
+
+// Cloth can throw a body back as fast as it came, and so move it by twice its way.
+bool rigid_find_near_stops(Rigid *rigid, uint32_t index, StopArray *near) {
+    const Body *body = &rigid->bodies[index];
+    IndexArray *found = &rigid->workers->found;
+    float way = 2 * vec3_length(body->velocity) / (float)rigid->scene->rate;
+    near->count = 0;
+    for (uint32_t i = rigid->first_parts[index]; i < rigid->first_parts[index + 1]; i++) {
+        const Part *part = &rigid->parts[i];
+        float margin = float_min(way + DEEPEST_SHARE * part->size, 2 * part->geometry->reach);
+        Bounds box = bounds_grow(proxies_sweep_bounds(part, body_pose(body), (Vec3){0}, 0), margin);
+        found->count = 0;
+        if (!broad_query_box(rigid->proxies.broad, box, found)) return false;
+        sort_indices(found->items, found->count);
+        for (size_t k = 0; k < found->count; k++)
+            if (!add_near_stop(rigid, i, found->items[k], margin, near)) return false;
+    }
+    return true;
+}
+
 // What a nudge's impulse did not spend on moving the body acts as a force through the next step.
 static bool load_links(Rigid *rigid, uint32_t index, BodyNudge nudge) {
-    if (!nudge.jointed) return true;
     Body *body = &rigid->bodies[index];
+    if (!nudge.jointed) {
+        if (vec3_is_zero(nudge.force)) return true;
+        body->force = nudge.force;
+        return ARRAY_PUSH(rigid->loaded, index);
+    }
     nudge.velocity = vec3_add(nudge.velocity, nudge.slowed);
     nudge.angular_velocity = vec3_add(nudge.angular_velocity, nudge.angular_slowed);
     Vec3 spin = quat_unrotate(body->orientation, nudge.angular_velocity), inverse = body->inverse_inertia;
@@ -78,10 +126,9 @@ bool rigid_nudge(Rigid *rigid, uint32_t index, BodyNudge nudge) {
     return proxies_cover_path(rigid, index);
 }
 
-bool rigid_lull(Rigid *rigid, uint32_t index) {
-    if (!rigid->bodies[index].active) return true;
+bool rigid_lull(Rigid *rigid, const uint32_t *bodies, uint32_t count) {
     rigid->islands.same_members = false;
-    if (!sleep_begin(rigid, &index, 1)) return false;
-    rigid->hash += rigid_rehash(rigid, index);
+    if (!sleep_begin(rigid, bodies, count)) return false;
+    for (uint32_t i = 0; i < count; i++) rigid->hash += rigid_rehash(rigid, bodies[i]);
     return true;
 }

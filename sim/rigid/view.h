@@ -59,20 +59,23 @@ typedef ARRAY(Stop) StopArray;
 
 // Lists those of all awake bodies, by key. False when memory runs out.
 bool rigid_find_stops(const Rigid *rigid, StopArray *stops);
+// Likewise one, with no friction, for each convex part of a dynamic body that a nudge could take this one to.
+// From one thread at a time.
+bool rigid_find_near_stops(Rigid *rigid, uint32_t body, StopArray *near);
 
 // What cloth did to a dynamic body during the step. Turns are rotation vectors about the centre of mass.
 typedef struct BodyNudge {
     Vec3 travel, turn, velocity, angular_velocity;
     Vec3 impulse, angular_impulse; // all that it gave
     Vec3 slowed, angular_slowed;   // taken from those velocities again, and not by joints
+    Vec3 force;                    // through the next step, if it is not jointed
     bool jointed;                  // what did not move the body is to load its joints
 } BodyNudge;
 
-// Finds the share of a body's nudge in travel and turn that takes it through nothing, while all bodies move by
-// theirs.
-typedef const BodyNudge *NudgeOf(const void *context, uint32_t body);
-bool rigid_free_share(Rigid *rigid, uint32_t body, NudgeOf *nudge_of, const void *context, float *share);
+// Finds the share of a body's nudge in travel and turn that takes it through nothing static or kinematic.
+bool rigid_free_share(Rigid *rigid, uint32_t body, const BodyNudge *nudge, float *share);
 // Adds the nudge to the body's state and wakes it. From one thread at a time. False when memory runs out.
 bool rigid_nudge(Rigid *rigid, uint32_t body, BodyNudge nudge);
-// Puts a body to sleep that has come to rest with a cloth. False when memory runs out.
-bool rigid_lull(Rigid *rigid, uint32_t body);
+// Puts awake bodies to sleep that have come to rest with a cloth. They wake together. False when memory runs
+// out.
+bool rigid_lull(Rigid *rigid, const uint32_t *bodies, uint32_t count);

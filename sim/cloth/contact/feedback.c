@@ -1,13 +1,20 @@
 #include "sim/cloth/contact/feedback.h"
 
-enum { MOST_SHORTENINGS = 8 }; // passes over the nudges of one step
+#include <string.h>
+
+// In m/s. A body that a push has sped up by less does not pass it on, so a flag wakes no whole wall.
+#define LEAST_PASSED_SPEED 1e-3F
 
 bool feedback_create(Feedback *feedback, const Surroundings *around) {
     feedback->around = around;
     feedback->loads = memory_allocate(around->scene->bodies.count, sizeof *feedback->loads);
     feedback->lulled = memory_allocate(around->scene->bodies.count, sizeof *feedback->lulled);
     feedback->movers = memory_allocate(around->scene->bodies.count, sizeof *feedback->movers);
-    return feedback->loads && feedback->lulled && feedback->movers;
+    feedback->stops.lone.places = memory_allocate(around->scene->bodies.count, sizeof(uint32_t));
+    feedback->stops.shared.places = memory_allocate(around->scene->bodies.count, sizeof(uint32_t));
+    feedback->withheld = memory_allocate(around->scene->bodies.count, sizeof *feedback->withheld);
+    return feedback->withheld && feedback->loads && feedback->lulled && feedback->movers &&
+           feedback->stops.lone.places && feedback->stops.shared.places;
 }
 
 BodyLoad *feedback_load(Feedback *feedback, uint32_t body) {
@@ -41,19 +48,57 @@ static void set_motion(Push *push, const double *impulse) {
         for (int k = 0; k < FREEDOMS; k++) push->motion[i] += push->mobility.rates[i][k] * impulse[k];
 }
 
+// The body's place, or NO_INDEX when memory runs out.
+static uint32_t join_pile(Feedback *feedback, Pile *pile, const Push *push) {
+    uint32_t place = pile_join(pile, feedback->around->rigid, push->body, &push->mobility);
+    if (place == NO_INDEX || !pile_spread(pile, &feedback->stops, feedback->around->rigid, place))
+        return NO_INDEX;
+    memcpy(pile->pushes.items[place].impulse, push->impulse, sizeof push->impulse);
+    set_motion(&pile->pushes.items[place], push->impulse);
+    return place;
+}
+
+bool feedback_share(Feedback *feedback, const Push *push) {
+    BodyLoad *load = &feedback->loads[push->body];
+    if (load->touched) load->received = vec3_add(load->received, first_three(push->impulse));
+    return join_pile(feedback, &feedback->stops.shared, push) != NO_INDEX;
+}
+
+bool feedback_settle(Feedback *feedback, float time, float duration) {
+    Pile *pile = &feedback->stops.shared;
+    for (size_t i = 0; i < pile->pushes.count; i++) {
+        Push *push = &pile->pushes.items[i];
+        if (vec3_is_zero(push->weight)) continue;
+        DVec3 weight = dvec3_from(vec3_scale(push->weight, duration));
+        const double impulse[FREEDOMS] = {weight.x, weight.y, weight.z};
+        set_motion(push, impulse);
+        for (int k = 0; k < 3; k++) push->impulse[k] += impulse[k];
+    }
+    pile_resist(pile, feedback->loads, 1 / (float)feedback->around->scene->rate, time, duration);
+    for (uint32_t i = 0, count = (uint32_t)pile->pushes.count; i < count; i++) {
+        Push *push = &pile->pushes.items[i];
+        bool jointed = push->mobility.held || push->mobility.linked;
+        if (!(jointed && vec3_is_zero(first_three(push->impulse))) && !add_push(feedback, push, time))
+            return false;
+        memset(push->impulse, 0, sizeof push->impulse);
+        memset(push->motion, 0, sizeof push->motion);
+        if (!jointed && vec3_length(feedback->loads[push->body].nudge.velocity) > LEAST_PASSED_SPEED &&
+            !pile_spread(pile, &feedback->stops, feedback->around->rigid, i))
+            return false;
+    }
+    return true;
+}
+
 bool feedback_push(Feedback *feedback, Push push, const double *carried, const Linkage *linkage, float time,
                    float duration) {
-    Stops *stops = &feedback->stops;
-    const Stop *stop = stops_find(stops, push.body);
-    set_motion(&push, push.impulse);
-    stops->pushes.count = 0;
-    if (!ARRAY_PUSH(stops->pushes, push) ||
-        (stop && !stops_resist(stops, feedback->around, feedback->loads, stop, time, duration)))
-        return false;
-    Push *own = stops->pushes.items;
+    Pile *pile = &feedback->stops.lone;
+    pile_clear(pile);
+    if (join_pile(feedback, pile, &push) == NO_INDEX) return false;
+    pile_resist(pile, feedback->loads, 1 / (float)feedback->around->scene->rate, time, duration);
+    Push *own = pile->pushes.items;
     for (int i = 0; i < FREEDOMS; i++)
         for (int k = 0; k < FREEDOMS; k++) own->impulse[i] -= carried[i * FREEDOMS + k] * own->motion[k];
-    for (const Push *next = own; next < own + stops->pushes.count; next++)
+    for (const Push *next = own; next < own + pile->pushes.count; next++)
         if ((next == own || !vec3_is_zero(first_three(next->impulse))) && !add_push(feedback, next, time))
             return false;
     for (uint32_t i = 1; i < linkage->count; i++) {
@@ -84,26 +129,16 @@ void feedback_clear(Feedback *feedback) {
     feedback_restore(feedback);
 }
 
-static const BodyNudge *nudge_of(const void *loads, uint32_t body) {
-    return &((const BodyLoad *)loads)[body].nudge;
-}
-
-// Contacts took no part in the nudges. A body that would go through another stops at it, and keeps its velocity
-// for the next step's contacts. It may then be in the way of one that moved with it.
+// A body that would go through what cannot move stops at it, and keeps its velocity for the next step's
+// contacts. Dynamic bodies may overlap instead, which their contacts undo: one that stopped short would be left
+// in the cloth, or in what has pushed it.
 static bool shorten_nudges(const Feedback *feedback) {
-    bool shortened = true;
-    for (int pass = 0; shortened && pass < MOST_SHORTENINGS; pass++) {
-        shortened = false;
-        for (size_t i = 0; i < feedback->loaded.count; i++) {
-            BodyNudge *nudge = &feedback->loads[feedback->loaded.items[i]].nudge;
-            float share;
-            if (!rigid_free_share(feedback->around->rigid, feedback->loaded.items[i], nudge_of, feedback->loads,
-                                  &share))
-                return false;
-            nudge->travel = vec3_scale(nudge->travel, share);
-            nudge->turn = vec3_scale(nudge->turn, share);
-            shortened |= share < 1;
-        }
+    for (size_t i = 0; i < feedback->loaded.count; i++) {
+        BodyNudge *nudge = &feedback->loads[feedback->loaded.items[i]].nudge;
+        float share;
+        if (!rigid_free_share(feedback->around->rigid, feedback->loaded.items[i], nudge, &share)) return false;
+        nudge->travel = vec3_scale(nudge->travel, share);
+        nudge->turn = vec3_scale(nudge->turn, share);
     }
     return true;
 }
@@ -130,6 +165,8 @@ void feedback_free(Feedback *feedback) {
     free(feedback->loads);
     free(feedback->lulled);
     free(feedback->movers);
+    free(feedback->withheld);
+    ARRAY_FREE(feedback->borne);
     ARRAY_FREE(feedback->loaded);
     ARRAY_FREE(feedback->saved);
     stops_free(&feedback->stops);

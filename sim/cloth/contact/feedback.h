@@ -21,6 +21,8 @@ typedef struct Feedback {
     BodyLoad *loads;   // one a body
     bool *lulled;      // one a body: it fell asleep together with a cloth
     uint32_t *movers;  // one a body: its mover in the group that last had it
+    Vec3 *withheld;    // one a body: the gravity that the rigid step leaves out
+    IndexArray borne;  // those that have any, while they are chosen
     IndexArray loaded; // bodies, in this step
     ARRAY(SavedLoad) saved;
     Stops stops;
@@ -38,6 +40,10 @@ BodyLoad *feedback_load(Feedback *feedback, uint32_t body);
 // body.
 bool feedback_push(Feedback *feedback, Push push, const double *carried, const Linkage *linkage, float time,
                    float duration);
+// The same for bodies with no joints, which answer together with all that they touch: after the last of a
+// substep's, settle them.
+bool feedback_share(Feedback *feedback, const Push *push);
+bool feedback_settle(Feedback *feedback, float time, float duration);
 // Lets the pushes from now on be taken back.
 bool feedback_save(Feedback *feedback);
 void feedback_restore(Feedback *feedback);

@@ -13,6 +13,9 @@
 #define FLUNG_WAY 2.0F
 // A gain of less than twice this share of a linkage's energy is left alone.
 #define LEAST_GAIN 0.02F
+// So is this share of a jolt that is passed on.
+#define LEAST_RELIEF 0.02F
+enum { MOST_RELIEF_PASSES = 8 };
 
 // Towards what has stopped it, a body falls freely, and at most from rest: so its way gives it no speed that it
 // did not have. The stops bear what that leaves of its weight, and the rest of their work is in the jolt.
@@ -20,9 +23,10 @@ void mover_lean_on_stops(Mover *mover, Feedback *feedback) {
     const Surroundings *around = feedback->around;
     const SceneBody *body = &around->scene->bodies.items[mover->body];
     float rate = (float)around->scene->rate;
+    Vec3 gravity = vec3_sub(vec3_scale(around->gravity, body->gravity_scale), feedback->withheld[mover->body]);
     Vec3 normal = stops_closed_normal(&feedback->stops, mover->body);
     if (!vec3_is_zero(normal)) {
-        Vec3 falling = vec3_scale(around->gravity, body->gravity_scale / (2 * rate * rate));
+        Vec3 falling = vec3_scale(gravity, 1 / (2 * rate * rate));
         float sunk = vec3_dot(mover->travel, normal);
         mover->struck = sunk < -LEAST_FALL ? normal : (Vec3){0};
         // Friction too has come only at the end.
@@ -34,8 +38,7 @@ void mover_lean_on_stops(Mover *mover, Feedback *feedback) {
         mover->turn_jolt = vec3_add_scaled(mover->turn_jolt, mover->turn_bow, rate);
         mover->turn_bow = (Vec3){0};
     }
-    Vec3 borne =
-        vec3_add_scaled(vec3_scale(mover->bow, 2 * rate * rate), around->gravity, -body->gravity_scale);
+    Vec3 borne = vec3_sub(vec3_scale(mover->bow, 2 * rate * rate), gravity);
     stops_bear(&feedback->stops, mover->body, vec3_scale(borne, body->mass.mass));
 }
 
@@ -45,9 +48,15 @@ static Vec3 part_made(Vec3 jolt, Vec3 change) {
     return squared > 0 ? vec3_scale(jolt, float_clamp(vec3_dot(change, jolt) / squared, 0, 1)) : jolt;
 }
 
+static void relieve(const Feedback *feedback, BodyLoad *load, Vec3 linear, Vec3 angular) {
+    if (load->held || !load->touched) return;
+    nudge_slow(&load->nudge, linear, angular, (float)(1 / feedback->around->scene->rate));
+    load->relief = vec3_add(load->relief, linear);
+    load->turn_relief = vec3_add(load->turn_relief, angular);
+}
+
 void mover_take_over_jolts(Mover *mover, Feedback *feedback) {
     BodyNudge *nudge = &feedback->loads[mover->body].nudge;
-    float step = (float)(1 / feedback->around->scene->rate);
     Vec3 linear = part_made(mover->jolt, nudge->velocity),
          angular = part_made(mover->turn_jolt, nudge->angular_velocity);
     float blow = vec3_dot(mover->jolt, mover->struck);
@@ -57,7 +66,36 @@ void mover_take_over_jolts(Mover *mover, Feedback *feedback) {
         linear = vec3_scale(mover->jolt, share);
         angular = vec3_scale(mover->turn_jolt, share);
     }
-    if (!feedback->loads[mover->body].held) nudge_slow(nudge, linear, angular, step);
+    relieve(feedback, &feedback->loads[mover->body], linear, angular);
+}
+
+// Whether that changed anything.
+static bool relieve_burden(Feedback *feedback, const Stop *stop) {
+    const BodyLoad *own = &feedback->loads[stop_body(stop)];
+    BodyLoad *other = &feedback->loads[stop->other];
+    Vec3 linear = vec3_add(own->relief, vec3_cross(own->turn_relief, vec3_sub(stop->arm, stop->other_arm)));
+    float size = vec3_length(own->relief);
+    if (stop->gap > CLOSED_GAP || other->nudge.jointed || !(-vec3_dot(stop->normal, own->relief) > size / 2))
+        return false;
+    linear = part_made(vec3_sub(linear, other->relief), other->nudge.velocity);
+    if (!(vec3_dot(linear, own->relief) > LEAST_RELIEF * size * size)) return false;
+    relieve(feedback, other, linear,
+            part_made(vec3_sub(own->turn_relief, other->turn_relief), other->nudge.angular_velocity));
+    return true;
+}
+
+// What lies on a body was stopped together with it, and the cloth has since stopped that again.
+void feedback_relieve_burdens(Feedback *feedback) {
+    const Stops *stops = &feedback->stops;
+    bool changed = true;
+    for (int pass = 0; changed && pass < MOST_RELIEF_PASSES; pass++) {
+        changed = false;
+        for (size_t i = 0; i < feedback->loaded.count; i++) {
+            uint32_t body = feedback->loaded.items[i];
+            for (const Stop *stop = stops_find(stops, body); stop; stop = stops_next(stops, stop))
+                changed |= relieve_burden(feedback, stop);
+        }
+    }
 }
 
 void mover_swing_nudge(Mover *mover, Feedback *feedback) {

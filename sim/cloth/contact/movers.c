@@ -16,7 +16,7 @@ static Vec3 no_longer_than(Vec3 vector, float most) {
     return length > most ? vec3_scale(vector, most / length) : vector;
 }
 
-static bool can_be_pushed(const BodyView *view) {
+bool body_can_be_pushed(const BodyView *view) {
     Mat3 inverse = view->inverse_inertia;
     return !view->disabled &&
            (!vec3_is_zero(view->inverse_mass) || inverse.x.x + inverse.y.y + inverse.z.z > 0);
@@ -41,7 +41,7 @@ static void set_way(Mover *mover, const Surroundings *around, const BodyView *vi
     mover->travel = vec3_sub(dvec3_difference(world_pose_apply(view->end, body->mass.center), mover->pivot),
                              vec3_sub(mover->levers[1], mover->levers[0]));
     mover->turn = turn_of(view, step);
-    if (!can_be_pushed(view)) return;
+    if (!body_can_be_pushed(view)) return;
     Vec3 velocity = vec3_sub(view->velocity, vec3_cross(view->angular_velocity, mover->levers[1]));
     float most = float_max(MOST_BOW, 2 * vec3_length(around->gravity)) * step * step / 2, reach = 0;
     for (const ScenePart *part = &around->scene->parts.items[body->first_part], *end = part + body->part_count;
@@ -66,7 +66,7 @@ Mover mover_of(const Feedback *feedback, uint32_t body, DVec3 origin, bool may_y
         BodyView view = rigid_view(feedback->around->rigid, body);
         mover.start = view.start;
         mover.end = view.end;
-        mover.dynamic = can_be_pushed(&view);
+        mover.dynamic = body_can_be_pushed(&view);
         mover.asleep = view.asleep;
         // One that fell asleep with a cloth has not felt its weight in this step, so it must not feel the
         // cloth.
@@ -312,5 +312,7 @@ bool mover_react(Mover *mover, Feedback *feedback, float time, float duration) {
     mover->touched = true;
     for (uint32_t i = 0; i < mover->linkage.count; i++)
         damp_nudge(feedback, mover->linkage.bodies[i], time, duration);
-    return feedback_push(feedback, push, &mover->carried[0][0], &mover->linkage, time, duration);
+    return mover_is_jointed(mover)
+               ? feedback_push(feedback, push, &mover->carried[0][0], &mover->linkage, time, duration)
+               : feedback_share(feedback, &push);
 }

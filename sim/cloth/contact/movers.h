@@ -39,6 +39,7 @@ typedef struct Mover {
     float crowding;                  // the last substep's stiffness, over its mass
 } Mover;
 
+bool body_can_be_pushed(const BodyView *view);
 Mover mover_of(const Feedback *feedback, uint32_t body, DVec3 origin, bool may_yield);
 // At that many seconds into the step, with what the fabric has done to it so far.
 void mover_pose(Mover *mover, const Feedback *feedback, float time);
@@ -73,6 +74,7 @@ bool mover_react(Mover *mover, Feedback *feedback, float time, float duration);
 // first. These let the cloth take that over, and not add to it: before the substeps, and after them.
 void mover_lean_on_stops(Mover *mover, Feedback *feedback);
 void mover_take_over_jolts(Mover *mover, Feedback *feedback);
+void feedback_relieve_burdens(Feedback *feedback); // once all movers have
 // After that: turns the nudge about the hub into one about the centre.
 void mover_swing_nudge(Mover *mover, Feedback *feedback);
 // After the substeps. Marks a linkage as flung if one of its bodies is, and returns whether that marked any.

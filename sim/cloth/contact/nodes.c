@@ -42,14 +42,13 @@ bool nodes_end_cloth(Nodes *nodes) {
     nodes->buried = calloc(nodes->count, sizeof *nodes->buried);
     nodes->parents = calloc(nodes->count, sizeof *nodes->parents);
     nodes->tallies = calloc(nodes->count, sizeof *nodes->tallies);
-    nodes->twins = calloc(nodes->count, sizeof *nodes->twins);
-    return nodes->twins && nodes->rest && nodes->keepers && nodes->buried && nodes->parents && nodes->tallies;
+    return nodes->rest && nodes->keepers && nodes->buried && nodes->parents && nodes->tallies;
 }
 
 void nodes_free(Nodes *nodes) {
-    void *const arrays[] = {nodes->place,  nodes->velocity, nodes->start,   nodes->listed,  nodes->drift,
-                            nodes->traits, nodes->owner,    nodes->names,   nodes->marks,   nodes->rest,
-                            nodes->buried, nodes->parents,  nodes->tallies, nodes->keepers, nodes->twins};
+    void *const arrays[] = {nodes->place,  nodes->velocity, nodes->start,   nodes->listed, nodes->drift,
+                            nodes->traits, nodes->owner,    nodes->names,   nodes->marks,  nodes->rest,
+                            nodes->buried, nodes->parents,  nodes->tallies, nodes->keepers};
     for (size_t i = 0; i < COUNT_OF(arrays); i++) free(arrays[i]);
 }
 

@@ -42,7 +42,6 @@ typedef struct Nodes {
     Row *keepers; // of the obstacles that pinch it, the normal and the strangeness of the one that it keeps to
     // One more than the obstacle whose wrong side it is on, negative for the backs of faces; or 0.
     int32_t *buried;
-    uint32_t *twins;   // the lowest vertex that the short sides of slivers join it to
     uint32_t *parents; // working room, for sets of vertices
     uint32_t *tallies;
 } Nodes;
@@ -65,15 +64,6 @@ static inline bool nodes_unite(uint32_t *parents, uint32_t a, uint32_t b) {
     b = nodes_root(parents, b);
     parents[count_max(a, b)] = count_min(a, b);
     return a != b;
-}
-
-// Whether two elements of a cloth are as good as joined, because only a sliver parts them. The first has
-// `split` of the `count` corners.
-static inline bool nodes_adjoin(const Nodes *nodes, const uint32_t *corners, int split, int count) {
-    for (int i = 0; i < split; i++)
-        for (int k = split; k < count; k++)
-            if (nodes->twins[corners[i]] == nodes->twins[corners[k]]) return true;
-    return false;
 }
 
 // Elements have one corner more than their kind.

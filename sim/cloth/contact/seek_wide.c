@@ -142,12 +142,8 @@ WIDE_INLINE void sift(Seeker *seeker, PairKind kind) {
     kept &= wide_less(least, gap) & wide_greater(gap, wide_splat(4 * CLOTH_TOUCHING));
     for (uint32_t bits = wide_mask_bits(kept); bits;) {
         int lane = next_lane(&bits);
-        uint32_t own[4];
-        for (int k = 0; k < 4; k++) own[k] = corners[k].at[lane];
-        if (seeker->same_cloth && seeker->chunk->layer->has_twins && nodes_adjoin(nodes, own, 1 + edges, 4))
-            continue;
         PairLanes *batch = &list->batches.items[list->count / LANES];
-        for (int k = 0; k < 4; k++) batch->corners[k].at[list->count % LANES] = own[k];
+        for (int k = 0; k < 4; k++) batch->corners[k].at[list->count % LANES] = corners[k].at[lane];
         batch->gap[list->count++ % LANES] = gap[lane];
     }
     list->batches.count = (list->count + LANES - 1) / LANES;
@@ -169,11 +165,6 @@ static void test_crossing(Seeker *seeker, const LaneNodes *edge, int edge_lane, 
     for (int k = 0; k < 3; k++)
         corners[k] = row_vector(places[crossing.triangle[k] = triangle[k].at[triangle_lane]]);
     if (!edge_crosses(ends, corners, &crossing.where)) return;
-    const uint32_t all[] = {crossing.edge[0], crossing.edge[1], crossing.triangle[0], crossing.triangle[1],
-                            crossing.triangle[2]};
-    if (seeker->same_cloth && seeker->chunk->layer->has_twins &&
-        nodes_adjoin(seeker->space->nodes, all, 2, COUNT_OF(all)))
-        return;
     seeker->seen = seeker->watching;
     seeker->chunk->out_of_memory |= !seeker->watching && !ARRAY_PUSH(seeker->chunk->crossings, crossing);
 }

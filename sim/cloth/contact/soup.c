@@ -39,6 +39,7 @@ typedef struct SoupEdge {
 
 typedef struct Welder {
     const Soup *soup;
+    bool in_order;   // the triangles came out of a tree, and so neighbours are together already
     uint32_t *table; // of points, and then of edges, counted from 1
     size_t mask;
     ObstaclePoint *points;
@@ -95,12 +96,13 @@ static void weld_edges(Welder *welder, bool rigid) {
 static bool add_elements(ContactSpace *space, const Welder *welder, Elements *elements, ElementKind kind,
                          const uint32_t *corners, uint32_t count, uint32_t base) {
     uint32_t *items = arena_allocate(&space->arena, count, sizeof *items);
-    Vec3 *places = arena_allocate(&space->arena, count, sizeof *places);
-    if (!items || !places || !elements_allocate(elements, kind, geometry_blocks(count), &space->arena))
+    Vec3 *places = welder->in_order ? NULL : arena_allocate(&space->arena, count, sizeof *places);
+    if (!items || !(places || welder->in_order) ||
+        !elements_allocate(elements, kind, geometry_blocks(count), &space->arena))
         return false;
     for (uint32_t i = 0; i < count; i++) {
         items[i] = i;
-        for (size_t k = 0; k <= kind; k++)
+        for (size_t k = 0; places && k <= kind; k++)
             places[i] = vec3_add(places[i], welder->points[corners[(size_t)i * (kind + 1) + k]].arm);
     }
     elements_append(elements, kind, items, count, corners, base, places);
@@ -123,6 +125,8 @@ bool space_add_soup(ContactSpace *space, uint32_t obstacle, const Soup *soup) {
     if (!welder.table || !welder.points || !welder.names || !welder.corners || !welder.edges || !ends || !tips)
         return false;
     ContactObstacle *owner = &space->obstacles.items[obstacle];
+    const Scene *scene = space->feedback->around->scene;
+    welder.in_order = owner->part && scene->geometries.items[owner->part->geometry].kind == GEOMETRY_MESH;
     weld_points(&welder);
     weld_edges(&welder, !owner->skin || owner->skin->travel == 0);
     uint32_t edge_count = 0, tip_count = 0, base = (uint32_t)space->nodes->count;

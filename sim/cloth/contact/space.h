@@ -136,7 +136,6 @@ struct ContactLayer {
     uint32_t chunk_count;
     Bounds rest_box;
     float thickness, slack, mean_edge, longest_edge;
-    bool has_twins;
     bool held;   // any of its vertices is
     bool parted; // while it is untangled: a line of crossings has cut a piece off
 };

@@ -4,15 +4,11 @@
 
 // What sweeps leave undone shows in the gaps of the next substep.
 enum { MOST_SWEEPS = 12 };
-// They end when one changes the energy by less than this share of what the first did.
+// They end when one changes the energy by less than this share of what the pushes and the first did.
 static const double SETTLED_SHARE = 1e-4;
 
-// In metres.
-#define CLOSED_GAP 5e-4F
 // In seconds, for an impulse at the very end of a step.
 #define LEAST_TIME 1e-6F
-
-static uint32_t body_of(const Stop *stop) { return (uint32_t)(stop->key >> 32); }
 
 static bool is_closed(const Stop *stop) { return stop->firm && stop->gap < CLOSED_GAP; }
 
@@ -20,18 +16,17 @@ const Stop *stops_find(const Stops *stops, uint32_t body) {
     size_t low = 0;
     for (size_t high = stops->all.count; low < high;) {
         size_t middle = (low + high) / 2;
-        if (body_of(&stops->all.items[middle]) < body)
+        if (stop_body(&stops->all.items[middle]) < body)
             low = middle + 1;
         else
             high = middle;
     }
-    return low < stops->all.count && body_of(&stops->all.items[low]) == body ? &stops->all.items[low] : NULL;
+    return low < stops->all.count && stop_body(&stops->all.items[low]) == body ? &stops->all.items[low] : NULL;
 }
 
 Vec3 stops_closed_normal(const Stops *stops, uint32_t body) {
     Vec3 sum = {0};
-    for (const Stop *stop = stops_find(stops, body);
-         stop && stop < ARRAY_END(stops->all) && body_of(stop) == body; stop++)
+    for (const Stop *stop = stops_find(stops, body); stop; stop = stops_next(stops, stop))
         if (is_closed(stop) || stop->force > 0) sum = vec3_add(sum, stop->normal);
     return vec3_length(sum) > 0.5F ? vec3_normalize_or(sum, sum) : (Vec3){0};
 }
@@ -42,7 +37,7 @@ void stops_bear(Stops *stops, uint32_t body, Vec3 force) {
     Stop *first = stops->all.items + (found - stops->all.items), *end = first;
     Vec3 way = vec3_normalize_or(force, (Vec3){0});
     float whole = vec3_length(force), borne = 0, squares = 0;
-    for (; end < ARRAY_END(stops->all) && body_of(end) == body; end++) {
+    for (; end < ARRAY_END(stops->all) && stop_body(end) == body; end++) {
         float along = vec3_dot(end->normal, way);
         borne += end->force * float_max(along, 0);
         if (is_closed(end) && along > 0) squares += along * along;
@@ -66,18 +61,76 @@ static double dot(const double a[FREEDOMS], const double b[FREEDOMS]) {
 
 static Vec3 at_arm(Vec3 linear, Vec3 angular, Vec3 arm) { return vec3_add(linear, vec3_cross(angular, arm)); }
 
-static bool add_rows(Stops *stops, const Surroundings *around, const BodyLoad *loads, const Stop *stop,
-                     float since, float duration) {
-    StopRows rows = {
-        .other = 1, .friction = (double)stop->friction, .standing = (double)(stop->force * duration)};
-    while (rows.other < stops->pushes.count && stops->pushes.items[rows.other].body != stop->other)
-        rows.other++;
-    if (rows.other == stops->pushes.count &&
-        !ARRAY_PUSH(stops->pushes,
-                    (Push){.body = stop->other, .mobility = rigid_mobility(around->rigid, stop->other)}))
-        return false;
-    rows.holding = stop->slides ? 0 : rows.standing;
-    const BodyNudge *own = &loads[body_of(stop)].nudge, *other = &loads[stop->other].nudge;
+static bool has_member(const Pile *pile, uint32_t body) {
+    return pile->places[body] < pile->pushes.count && pile->pushes.items[pile->places[body]].body == body;
+}
+
+uint32_t pile_join(Pile *pile, const Rigid *rigid, uint32_t body, const Mobility *mobility) {
+    if (has_member(pile, body)) return pile->places[body];
+    pile->places[body] = (uint32_t)pile->pushes.count;
+    return ARRAY_PUSH(pile->pushes,
+                      (Push){.body = body, .mobility = mobility ? *mobility : rigid_mobility(rigid, body)})
+               ? pile->places[body]
+               : NO_INDEX;
+}
+
+static bool add_rows(Pile *pile, const Rigid *rigid, const Stop *stop) {
+    StopRows rows = {.stop = *stop,
+                     .sides = {pile->places[stop_body(stop)], pile_join(pile, rigid, stop->other, NULL)},
+                     .friction = (double)stop->friction};
+    if (rows.sides[1] == NO_INDEX) return false;
+    const Vec3 tangent = vec3_perpendicular(stop->normal),
+               ways[3] = {stop->normal, tangent, vec3_cross(stop->normal, tangent)};
+    for (int way = 0; way < 3; way++) {
+        stops_fill_row(rows.rows[0][way], stop->arm, ways[way]);
+        stops_fill_row(rows.rows[1][way], stop->other_arm, vec3_negate(ways[way]));
+        for (int side = 0; side < 2; side++) {
+            const Mobility *mobility = &pile->pushes.items[rows.sides[side]].mobility;
+            for (int i = 0; i < FREEDOMS; i++)
+                rows.motions[side][way][i] = dot(mobility->rates[i], rows.rows[side][way]);
+            rows.responses[way] += dot(rows.motions[side][way], rows.rows[side][way]);
+        }
+    }
+    return ARRAY_PUSH(pile->rows, rows);
+}
+
+// Each side has a contact as a stop of its own. One is enough, unless only the other bears a force.
+static bool is_covered(const Pile *pile, const Stops *stops, const Stop *stop) {
+    if (!has_member(pile, stop->other) || !pile->pushes.items[pile->places[stop->other]].spread) return false;
+    bool covered = stop->force == 0;
+    for (const Stop *twin = stops_find(stops, stop->other); !covered && twin; twin = stops_next(stops, twin))
+        covered = twin->other == stop_body(stop) && twin->force > 0;
+    return covered;
+}
+
+static bool has_stop(const Stops *stops, uint32_t body, uint32_t other) {
+    const Stop *stop = stops_find(stops, body);
+    while (stop && stop->other != other) stop = stops_next(stops, stop);
+    return stop != NULL;
+}
+
+bool pile_spread(Pile *pile, Stops *stops, Rigid *rigid, uint32_t place) {
+    uint32_t body = pile->pushes.items[place].body;
+    if (pile->pushes.items[place].spread) return true;
+    pile->pushes.items[place].spread = true;
+    for (const Stop *stop = stops_find(stops, body); stop; stop = stops_next(stops, stop))
+        if (!is_covered(pile, stops, stop) && !add_rows(pile, rigid, stop)) return false;
+    if (pile != &stops->shared) return true;
+    if (!rigid_find_near_stops(rigid, body, &stops->near)) return false;
+    for (size_t i = 0; i < stops->near.count; i++) {
+        const Stop *stop = &stops->near.items[i];
+        if (!has_stop(stops, body, stop->other) && !is_covered(pile, stops, stop) &&
+            !add_rows(pile, rigid, stop))
+            return false;
+    }
+    return true;
+}
+
+static void set_speeds(StopRows *rows, const BodyLoad *loads, float step, float since, float duration) {
+    const Stop *stop = &rows->stop;
+    rows->standing = (double)(stop->force * duration);
+    rows->holding = stop->slides ? 0 : rows->standing;
+    const BodyNudge *own = &loads[stop_body(stop)].nudge, *other = &loads[stop->other].nudge;
     Vec3 velocity = vec3_sub(at_arm(own->velocity, own->angular_velocity, stop->arm),
                              at_arm(other->velocity, other->angular_velocity, stop->other_arm));
     Vec3 travel = vec3_sub(at_arm(own->travel, own->turn, stop->arm),
@@ -85,27 +138,16 @@ static bool add_rows(Stops *stops, const Surroundings *around, const BodyLoad *l
     float gap = float_max((stop->force > 0 ? 0 : stop->gap) +
                               vec3_dot(vec3_add_scaled(travel, velocity, since), stop->normal),
                           0);
-    const Vec3 tangent = vec3_perpendicular(stop->normal),
-               ways[3] = {stop->normal, tangent, vec3_cross(stop->normal, tangent)};
-    for (int way = 0; way < 3; way++) {
-        float given = way ? vec3_dot(stop->slip, ways[way])
-                          : gap / float_max(1 / (float)around->scene->rate - since, LEAST_TIME);
-        rows.speeds[way] = (double)(vec3_dot(velocity, ways[way]) + given);
-        stops_fill_row(rows.rows[0][way], stop->arm, ways[way]);
-        stops_fill_row(rows.rows[1][way], stop->other_arm, vec3_negate(ways[way]));
-        for (int side = 0; side < 2; side++) {
-            const Mobility *mobility = &stops->pushes.items[side ? rows.other : 0].mobility;
-            for (int i = 0; i < FREEDOMS; i++)
-                rows.motions[side][way][i] = dot(mobility->rates[i], rows.rows[side][way]);
-            rows.responses[way] += dot(rows.motions[side][way], rows.rows[side][way]);
-        }
-    }
-    return ARRAY_PUSH(stops->rows, rows);
+    rows->speeds[0] = (double)(vec3_dot(velocity, stop->normal) + gap / float_max(step - since, LEAST_TIME));
+    for (int way = 1; way < 3; way++)
+        rows->speeds[way] =
+            dvec3_dot(dvec3_from(vec3_add(velocity, stop->slip)),
+                      (DVec3){rows->rows[0][way][0], rows->rows[0][way][1], rows->rows[0][way][2]});
 }
 
 static double speed_along(const Push *pushes, const StopRows *rows, int way) {
-    return rows->speeds[way] + dot(rows->rows[0][way], pushes->motion) +
-           dot(rows->rows[1][way], pushes[rows->other].motion);
+    return rows->speeds[way] + dot(rows->rows[0][way], pushes[rows->sides[0]].motion) +
+           dot(rows->rows[1][way], pushes[rows->sides[1]].motion);
 }
 
 // Returns twice the energy of the change.
@@ -113,7 +155,7 @@ static double set_impulse(Push *pushes, StopRows *rows, int way, double impulse)
     double change = impulse - rows->impulses[way];
     rows->impulses[way] = impulse;
     for (int side = 0; change != 0 && side < 2; side++) {
-        Push *push = &pushes[side ? rows->other : 0];
+        Push *push = &pushes[rows->sides[side]];
         for (int i = 0; i < FREEDOMS; i++) {
             push->motion[i] += change * rows->motions[side][way][i];
             push->impulse[i] += change * rows->rows[side][way][i];
@@ -126,6 +168,8 @@ static double solve_stop(Push *pushes, StopRows *rows) {
     if (!(rows->responses[0] > 0)) return 0;
     double pressure = rows->impulses[0] - speed_along(pushes, rows, 0) / rows->responses[0];
     double change = set_impulse(pushes, rows, 0, pressure > -rows->standing ? pressure : -rows->standing);
+    if (rows->holding + rows->impulses[0] <= 0 && rows->impulses[1] == 0 && rows->impulses[2] == 0)
+        return change;
     // One response for both tangents keeps friction against the slip.
     double response = rows->responses[1] + rows->responses[2], pressed = rows->holding + rows->impulses[0];
     double limit = pressed > 0 ? rows->friction * pressed : 0;
@@ -137,24 +181,38 @@ static double solve_stop(Push *pushes, StopRows *rows) {
     return change + set_impulse(pushes, rows, 2, scale * y);
 }
 
-bool stops_resist(Stops *stops, const Surroundings *around, const BodyLoad *loads, const Stop *first,
-                  float since, float duration) {
-    stops->rows.count = 0;
-    for (const Stop *stop = first; stop < ARRAY_END(stops->all) && body_of(stop) == body_of(first); stop++)
-        if (!add_rows(stops, around, loads, stop, since, duration)) return false;
-    double settled = 0;
+void pile_resist(Pile *pile, const BodyLoad *loads, float step, float since, float duration) {
+    Push *pushes = pile->pushes.items;
+    double settled = 0, scale = pile->duration > 0 ? (double)float_min(duration / pile->duration, 1) : 0;
+    for (size_t i = 0; i < pile->pushes.count; i++)
+        settled += SETTLED_SHARE * dot(pushes[i].motion, pushes[i].impulse);
+    for (size_t i = 0; i < pile->rows.count; i++) {
+        StopRows *rows = &pile->rows.items[i];
+        set_speeds(rows, loads, step, since, duration);
+        for (int way = 0; way < 3; way++) {
+            double guess = rows->impulses[way] * scale;
+            rows->impulses[way] = 0;
+            set_impulse(pushes, rows, way, guess);
+        }
+    }
+    pile->duration = duration;
     for (int sweep = 0; sweep < MOST_SWEEPS; sweep++) {
         double change = 0;
-        for (size_t i = 0; i < stops->rows.count; i++)
-            change += solve_stop(stops->pushes.items, &stops->rows.items[i]);
-        if (sweep == 0) settled = SETTLED_SHARE * change;
+        for (size_t i = 0; i < pile->rows.count; i++) change += solve_stop(pushes, &pile->rows.items[i]);
+        if (sweep == 0) settled += SETTLED_SHARE * change;
         if (change <= settled) break;
     }
-    return true;
+}
+
+static void pile_free(Pile *pile) {
+    ARRAY_FREE(pile->pushes);
+    ARRAY_FREE(pile->rows);
+    free(pile->places);
 }
 
 void stops_free(Stops *stops) {
     ARRAY_FREE(stops->all);
-    ARRAY_FREE(stops->pushes);
-    ARRAY_FREE(stops->rows);
+    ARRAY_FREE(stops->near);
+    pile_free(&stops->lone);
+    pile_free(&stops->shared);
 }

@@ -9,10 +9,13 @@ typedef struct BodyLoad {
     BodyNudge nudge;
     // Turns do not add up as vectors. A jointed body had made this twist when its own added up to `summed`.
     Vec3 twist, summed;
-    float damped; // the start of the last substep in which it was
+    Vec3 relief, turn_relief; // what the cloth has taken over of its jolts
+    Vec3 received;            // the impulse of the cloth itself, if it has no joints
+    float damped;             // the start of the last substep in which it was
     bool touched;
-    bool flung; // its linkage is, and so its joints are spared the load
-    bool held;  // as its mobility is
+    bool weighed; // the substeps have the weight that was withheld
+    bool flung;   // its linkage is, and so its joints are spared the load
+    bool held;    // as its mobility is
 } BodyLoad;
 
 // A body's part in one substep.
@@ -20,11 +23,14 @@ typedef struct Push {
     uint32_t body;
     Mobility mobility;
     double motion[FREEDOMS], impulse[FREEDOMS]; // its change of velocity, and all that cloth and stops gave it
+    Vec3 weight;                                // in the shared pile: the force that it gets in each substep
+    bool spread;                                // in a pile: that has its stops
 } Push;
 
 // A stop's normal and its two tangents.
 typedef struct StopRows {
-    uint32_t other;                              // among the pushes
+    Stop stop;
+    uint32_t sides[2];                           // among the pushes
     double rows[2][3][FREEDOMS];                 // for the body and for the other
     double motions[2][3][FREEDOMS];              // that a unit impulse along each gives them
     double speeds[3], responses[3], impulses[3]; // the first are before any push, less what the gap allows
@@ -33,11 +39,22 @@ typedef struct StopRows {
         holding; // the impulse that it gives with no cloth, and so can withdraw; that again if it sticks
 } StopRows;
 
-typedef struct Stops {
-    StopArray all;      // of this step
-    ARRAY(Push) pushes; // on one body, and then on those that stop it
+// Bodies that push each other. Its impulses of one substep are the first guess for the next.
+typedef struct Pile {
+    ARRAY(Push) pushes;
     ARRAY(StopRows) rows;
+    uint32_t *places; // one a body: among the pushes, if it is there
+    float duration;   // of the last substep
+} Pile;
+
+typedef struct Stops {
+    StopArray all;  // of this step
+    StopArray near; // of one body
+    Pile lone;      // of one push, and the bodies that stop it
+    Pile shared;    // of a group's bodies that have no joints, and all that they pass their pushes on to
 } Stops;
+
+static inline void pile_clear(Pile *pile) { pile->pushes.count = pile->rows.count = 0; }
 
 // How each freedom moves a point along a direction.
 static inline void stops_fill_row(double row[FREEDOMS], Vec3 arm, Vec3 way) {
@@ -48,14 +65,26 @@ static inline void stops_fill_row(double row[FREEDOMS], Vec3 arm, Vec3 way) {
     }
 }
 
+// In metres.
+#define CLOSED_GAP 5e-4F
+
+static inline uint32_t stop_body(const Stop *stop) { return (uint32_t)(stop->key >> 32); }
+
 // The first of a body's stops, or NULL.
 const Stop *stops_find(const Stops *stops, uint32_t body);
+static inline const Stop *stops_next(const Stops *stops, const Stop *stop) {
+    return stop + 1 < ARRAY_END(stops->all) && stop_body(stop + 1) == stop_body(stop) ? stop + 1 : NULL;
+}
 // The mean of the normals of a body's stops that touch it; or zero.
 Vec3 stops_closed_normal(const Stops *stops, uint32_t body);
 // Has a body's closed stops bear this force between them: the step's mean, where theirs are of its last moment.
 void stops_bear(Stops *stops, uint32_t body, Vec3 force);
-// Corrects the one push in the list, which acts from `since` seconds into the step, and adds those on the
-// bodies that stop it. False when memory runs out.
-bool stops_resist(Stops *stops, const Surroundings *around, const BodyLoad *loads, const Stop *first,
-                  float since, float duration);
+// A body's place in a pile. It is added with this mobility, or if that is NULL with its own. NO_INDEX when
+// memory runs out.
+uint32_t pile_join(Pile *pile, const Rigid *rigid, uint32_t body, const Mobility *mobility);
+// Adds a member's stops, and the bodies that stop it; in the shared pile, also those that are only near. False
+// when memory runs out.
+bool pile_spread(Pile *pile, Stops *stops, Rigid *rigid, uint32_t place);
+// Adds what the stops do to the pushes, which act from `since` seconds into a step of `step`.
+void pile_resist(Pile *pile, const BodyLoad *loads, float step, float since, float duration);
 void stops_free(Stops *stops);

@@ -1,4 +1,4 @@
-// The slow forces on triangles: bending, air and pressure.
+// The slow forces on triangles: bending and air.
 //
 // Bending is that of Morley's element, which converges on any mesh (as in Grinspun and others 2006). The middle
 // of each edge has a normal, which leans by an angle a_k from the triangle's. The curvature is the sum of a_k
@@ -78,7 +78,6 @@ void WIDE(fabric_bend)(const ContactSpace *space, ContactChunk *chunk, uint32_t 
     const float *last_moments = (const float *)cloth->bending_memories[0].moments[!parity];
     const float damping = FABRIC_MOMENT_DAMPING * cloth->layer.source->fabric.damping;
     const float relaxing = group->period / (group->period + FABRIC_MOMENT_RELAXATION);
-    const float pressure = cloth->state.pressure / 6;
     for (size_t leaf = chunk->leaves[ELEMENT_TRIANGLES].begin; leaf < chunk->leaves[ELEMENT_TRIANGLES].end;
          leaf++) {
         const LaneNodes *corners = &cloth->layer.elements[ELEMENT_TRIANGLES].corners[3 * leaf];
@@ -111,7 +110,7 @@ void WIDE(fabric_bend)(const ContactSpace *space, ContactChunk *chunk, uint32_t 
                                                                       inverse * SWEEP_SHARE, memory->tilts[k]));
             shares[k] = wide_keep(~rigid, wide_select(clamped, wide_splat(1), other * inverse));
             angles[k] = wide_fma(hinges[k].angle - own->rest[k], shares[k], memory->tilts[k]);
-            forces[k] = wide3_scale(normal, own->outward * pressure);
+            forces[k] = WIDE3_ZERO;
         }
         Row *rows = cloth->forces + FIRST_FORCE_ROW + leaf * 6 * LANES;
         Wide energy = WIDE_ZERO;

@@ -46,9 +46,11 @@ static bool triangulate(FabricCook *cook) {
     cook->triangles = scratch(cook, most, sizeof *cook->triangles);
     if (!cook->corners || !cook->triangles) return false;
     const uint32_t *particle_of = cook->cloth->sheet->mesh->particle_of;
+    const bool *repeats = cook->cloth->sheet->mesh->repeats;
     for (uint32_t face = 0; face < surface->face_count; face++)
         for (uint32_t first = surface->face_starts[face], i = first + 2; i < surface->face_starts[face + 1];
              i++) {
+            if (repeats && repeats[face]) break;
             CookedTriangle triangle = {.sources = {first, i - 1, i},
                                        .partners = {NO_INDEX, NO_INDEX, NO_INDEX}};
             uint32_t *at = cook->corners + 3 * (size_t)cook->triangle_count;
@@ -298,21 +300,6 @@ static void place_vertices(const FabricCook *cook, Nodes *nodes) {
     }
 }
 
-static void find_twins(const FabricCook *cook, Nodes *nodes) {
-    ContactLayer *layer = &cook->cloth->layer;
-    uint32_t *twins = nodes->twins, end = layer->first + layer->count;
-    for (uint32_t i = 0; i < 3 * cook->triangle_count; i++) {
-        const uint32_t *at = cook->corners + (i - i % 3);
-        float side = vec3_length(edge_at(cook, i)), other = vec3_length(edge_at(cook, i - i % 3 + (i + 1) % 3));
-        if (!(cook->triangles[i / 3].softness < 1 && side < FABRIC_SLIVER * other)) continue;
-        for (uint32_t node = layer->first; !layer->has_twins && node < end; node++) twins[node] = node;
-        layer->has_twins = true;
-        nodes_unite(twins, layer->first + at[(i + 1) % 3], layer->first + at[(i + 2) % 3]);
-    }
-    for (uint32_t node = layer->first; layer->has_twins && node < end; node++)
-        twins[node] = nodes_root(twins, node);
-}
-
 // A stitch at a vertex that no face has, or between welded ones, has nothing to do.
 static void make_stitches(const FabricCook *cook) {
     FabricCloth *cloth = cook->cloth;
@@ -362,7 +349,6 @@ bool fabric_cloth_create(FabricCloth *cloth, ClothSheet *sheet, Nodes *nodes, Ar
         layer->slack = float_clamp(CONTACT_SLACK * layer->mean_edge, CLOTH_TOUCHING, CONTACT_MOST_SLACK);
         place_vertices(&cook, nodes);
         place_stitches(cloth, nodes);
-        find_twins(&cook, nodes);
     }
     arena_free(&cook.scratch);
     return done && allocate_working_room(&cook);

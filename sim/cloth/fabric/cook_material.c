@@ -1,12 +1,15 @@
 // Turns a fabric's material into the numbers of its triangles, and bounds the stiffness at each vertex.
 #include "sim/cloth/fabric/cook.h"
 
+#include "sim/base/hash.h"
 #include "sim/math/functions.h"
 
 // A vertex keeps this share of the mean mass, and a painted triangle of its stiffness.
 #define LEAST_SHARE 1e-3F
 // The warp follows a direction that rises this steeply from a face's normal.
 #define LEAST_SLOPE 0.1F
+// No cloth is quite flat, or it could stand on its edge: each hinge is off by up to this many radians.
+#define UNEVENNESS 2e-5
 
 // A triangle at rest.
 typedef struct RestTriangle {
@@ -183,6 +186,9 @@ static void cook_hinge(const FabricCook *cook, size_t index, size_t k, uint32_t 
         lanes->rest[k][lane] =
             (float)math_atan2((double)length * (double)vec3_dot(normal, far),
                               dvec3_dot(dvec3_from(normal), dvec3_from(vec3_cross(far, edge))));
+    uint64_t random =
+        hash_mix((uint64_t)count_min(vertices[0], vertices[3]) << 32 | count_max(vertices[0], vertices[3]));
+    if (alike) lanes->rest[k][lane] += (float)random_between(&random, -UNEVENNESS, UNEVENNESS);
     float own_foot = vec3_dot(own, edge) / (length * length),
           far_foot = vec3_dot(far, edge) / (length * length);
     sizes[0] = share * length / (2 * triangle->area);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sim/cloth/contact/burdens.h"
 #include "sim/cloth/motion.h"
 #include "sim/math/lane.h"
 
@@ -117,7 +118,8 @@ bool fabrics_snapshot(Fabrics *fabrics, Snapshot *snapshot) {
     size_t bodies = fabrics->count ? fabrics->around->scene->bodies.count : 0;
     for (uint32_t i = 0; i < fabrics->count; i++)
         if (!snapshot_cloth(&fabrics->nodes, &fabrics->cloths[i], snapshot)) return false;
-    return SNAPSHOT_ITEMS(fabrics->feedback.lulled, bodies) && SNAPSHOT_ITEMS(fabrics->rest_times, bodies);
+    return SNAPSHOT_ITEMS(fabrics->feedback.lulled, bodies) && SNAPSHOT_ITEMS(fabrics->rest_times, bodies) &&
+           SNAPSHOT_ITEMS(fabrics->feedback.withheld, bodies);
 }
 
 static bool measure_backup(void *context, void *bytes, size_t size) {
@@ -175,17 +177,13 @@ static void begin_step(Fabrics *fabrics, FabricCloth *cloth) {
     motion_sample_step(sheet);
 }
 
-static void step_unless_asleep(FabricGroup *group) {
-    group->out_of_memory = !rest_watch(group);
-    if (!group->asleep && !group->out_of_memory) group_step(group);
-}
-
 static void step_lone_group(void *context, uint32_t task, uint32_t worker) {
     Fabrics *fabrics = context;
     FabricGroup *group = &fabrics->groups[fabrics->lone.items[task]];
     group->space.tasks = NULL;
     group->space.worker = worker;
-    step_unless_asleep(group);
+    group->out_of_memory = !rest_watch(group);
+    if (!group->asleep && !group->out_of_memory) group_step(group);
 }
 
 static void visit_yielding(Fabrics *fabrics, const FabricGroup *group, void (*visit)(Mover *, Feedback *)) {
@@ -210,6 +208,7 @@ static bool step_groups(Fabrics *fabrics) {
         chunks += group->asleep ? 0 : group->space.chunks.count;
         pushes |= !group->asleep && group->space.has_yielding;
     }
+    fabrics->feedback.stops.all.count = 0;
     if (pushes && !rigid_find_stops(fabrics->around->rigid, &fabrics->feedback.stops.all)) return false;
     fabrics->lone.count = 0;
     for (uint32_t i = 0; i < fabrics->group_count; i++) {
@@ -221,10 +220,14 @@ static bool step_groups(Fabrics *fabrics) {
             if (!ARRAY_PUSH(fabrics->lone, i)) return false;
             continue;
         }
-        visit_yielding(fabrics, group, mover_lean_on_stops);
         group->space.tasks = fabrics->tasks;
         group->space.worker = 0;
-        step_unless_asleep(group);
+        if (!rest_watch(group)) return false;
+        if (group->asleep) continue;
+        visit_yielding(fabrics, group, mover_lean_on_stops);
+        if (!burdens_begin(&fabrics->feedback, group->space.movers.items, group->space.movers.count))
+            return false;
+        group_step(group);
     }
     tasks_run(fabrics->tasks, (uint32_t)fabrics->lone.count, step_lone_group, fabrics);
     for (uint32_t i = 0; i < fabrics->group_count; i++)
@@ -288,13 +291,15 @@ bool fabrics_step(Fabrics *fabrics) {
         if (!give_room(fabrics)) break;
         if (!take_step_back(fabrics)) return false;
     }
-    for (uint32_t i = 0; i < fabrics->group_count; i++) {
+    for (uint32_t i = 0; i < fabrics->group_count; i++)
         visit_yielding(fabrics, &fabrics->groups[i], mover_take_over_jolts);
+    feedback_relieve_burdens(&fabrics->feedback);
+    for (uint32_t i = 0; i < fabrics->group_count; i++) {
         visit_yielding(fabrics, &fabrics->groups[i], mover_swing_nudge);
         note_flings(fabrics, &fabrics->groups[i].space);
         visit_yielding(fabrics, &fabrics->groups[i], mover_remove_gain);
     }
-    if (!feedback_finish(&fabrics->feedback)) return false;
+    if (!burdens_end(&fabrics->feedback) || !feedback_finish(&fabrics->feedback)) return false;
     for (uint32_t i = 0; i < fabrics->group_count; i++)
         if (!fabrics->groups[i].asleep && !end_step(fabrics, &fabrics->groups[i])) return false;
     return rest_wake_forsaken(fabrics);

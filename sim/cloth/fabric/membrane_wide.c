@@ -2,12 +2,17 @@
 //
 // With u and v the threads' directions as they are stretched, the strains are |u| - 1, |v| - 1 and u . v.
 // Corner i has the slopes a_i and b_i, and gets the force -a_i (s_u u / |u| + s v) - b_i (s_v v / |v| + s u).
+//
+// Pressure is here too. The tension balances it, and if it were held for a period the two would be out of step,
+// which makes energy.
 #include "sim/cloth/contact/rows_wide.h"
 #include "sim/cloth/fabric/state.h"
 
 // Past its buckling a thread stiffens with the cube of the strain, until it is as stiff as in tension.
 #define CRUSHING 4.0F
 #define CRUSHED 0.288F
+// The sum of the squares of the threads' lengths, up to which the headroom covers them.
+#define OVERGROWN 2.5F
 
 // A stress, and its slope, both over the linear stiffness.
 typedef struct Response {
@@ -52,6 +57,7 @@ void WIDE(fabric_stretch)(const ContactSpace *space, ContactChunk *chunk, uint32
     const float relaxing = space->substep / (space->substep + FABRIC_STRESS_RELAXATION),
                 per_half_limit = 1 / half_limit;
     const float viscosity = FABRIC_VISCOSITY * (1 + damping), shrunk = cloth->state.shrunk;
+    const float pressure = cloth->state.pressure / 6;
     for (size_t leaf = chunk->leaves[ELEMENT_TRIANGLES].begin; leaf < chunk->leaves[ELEMENT_TRIANGLES].end;
          leaf++) {
         const LaneNodes *corners = &cloth->layer.elements[ELEMENT_TRIANGLES].corners[3 * leaf];
@@ -61,12 +67,13 @@ void WIDE(fabric_stretch)(const ContactSpace *space, ContactChunk *chunk, uint32
         Wide3 first = wide3_sub(rows_gather3(places, corners[1].at), origin),
               second = wide3_sub(rows_gather3(places, corners[2].at), origin), ways[2];
         Wide scale = shrunk > 0 ? wide_fma(own->growth, wide_splat(shrunk), wide_splat(1)) : wide_splat(1);
-        Wide tensions[2], slopes[2], extras[2];
+        Wide tensions[2], slopes[2], extras[2], squares[2];
         EACH_OF_FEW
         for (int k = 0; k < 2; k++) {
             ways[k] = wide3_add_scaled(wide3_scale(first, own->slopes[k][0] * scale), second,
                                        own->slopes[k][1] * scale);
-            Wide length = wide_sqrt(wide3_dot(ways[k], ways[k]) + CLOTH_TINY), strain = length - 1.0F;
+            squares[k] = wide3_dot(ways[k], ways[k]);
+            Wide length = wide_sqrt(squares[k] + CLOTH_TINY), strain = length - 1.0F;
             Response response = thread_response(strain, own->buckling[k], half_limit, per_half_limit);
             Wide slope = wide_max(response.slope, wide_splat(1));
             tensions[k] = damped(memory, k, strain, response.stress, slope * viscosity, damping, relaxing) *
@@ -82,6 +89,9 @@ void WIDE(fabric_stretch)(const ContactSpace *space, ContactChunk *chunk, uint32
         // The stiffness beyond that at rest: of the threads, of their tension, and as shear turns them
         // together.
         Wide common = wide_fma(wide_abs(cosine) * 0.5F, wide_min(slopes[0], slopes[1]), jamming + jamming);
+        // That of shear grows with the squares of the threads' lengths, which a blow can multiply in a sliver.
+        common =
+            wide_fma(wide_max(squares[0] + squares[1] - OVERGROWN, WIDE_ZERO), own->shear + jamming, common);
         Wide3 pulls[2];
         Wide weights[2][3];
         EACH_OF_FEW
@@ -99,8 +109,15 @@ void WIDE(fabric_stretch)(const ContactSpace *space, ContactChunk *chunk, uint32
             wide3_sub_scaled(wide3_scale(pulls[0], -own->slopes[0][0]), pulls[1], own->slopes[1][0]);
         Wide3 on_second =
             wide3_sub_scaled(wide3_scale(pulls[0], -own->slopes[0][1]), pulls[1], own->slopes[1][1]);
+        Wide3 on_origin = wide3_negate(wide3_add(on_first, on_second));
+        if (pressure != 0) {
+            Wide3 push = wide3_scale(wide3_cross(first, second), cloth->bendings[leaf].outward * pressure);
+            on_origin = wide3_add(on_origin, push);
+            on_first = wide3_add(on_first, push);
+            on_second = wide3_add(on_second, push);
+        }
         Row *forces = cloth->forces + FIRST_FORCE_ROW + leaf * 3 * LANES;
-        rows_store(forces, wide3_negate(wide3_add(on_first, on_second)), weights[0][0] + weights[1][0]);
+        rows_store(forces, on_origin, weights[0][0] + weights[1][0]);
         rows_store(forces + LANES, on_first, weights[0][1] + weights[1][1]);
         rows_store(forces + 2 * LANES, on_second, weights[0][2] + weights[1][2]);
     }

@@ -111,6 +111,38 @@ static bool note_rest(Fabrics *fabrics, const Mover *mover, float step) {
     return *time > 0 && *time >= body->wake_counter;
 }
 
+static bool add_sleeper(Fabrics *fabrics, uint32_t body) {
+    const Rigid *rigid = fabrics->around->rigid;
+    if (fabrics->pushers[body]) return true;
+    BodyView view = rigid_view(rigid, body);
+    if (view.asleep || !body_can_be_pushed(&view)) return true;
+    fabrics->pushers[body] = 1;
+    return ARRAY_PUSH(fabrics->found, body);
+}
+
+// Lulls the bodies that the cloth touches, and all that those are joined to or touch; or clears `sleeps`.
+static bool lull_bodies(Fabrics *fabrics, const ContactSpace *space, bool *sleeps) {
+    const Surroundings *around = fabrics->around;
+    const Stops *stops = &fabrics->feedback.stops;
+    IndexArray *found = &fabrics->found;
+    bool done = true;
+    found->count = 0;
+    for (size_t i = 0; done && i < space->movers.count; i++)
+        done = !space->movers.items[i].touched || add_sleeper(fabrics, space->movers.items[i].body);
+    for (size_t i = 0; done && *sleeps && i < found->count; i++) {
+        uint32_t body = found->items[i], joined[LINKAGE_BODIES];
+        *sleeps = vec3_length_squared(rigid_view(around->rigid, body).velocity) <
+                  2 * around->scene->bodies.items[body].sleep_threshold;
+        for (uint32_t k = rigid_list_linkage(around->rigid, body, joined); done && k-- > 0;)
+            done = add_sleeper(fabrics, joined[k]);
+        for (const Stop *stop = stops_find(stops, body); done && stop; stop = stops_next(stops, stop))
+            done = add_sleeper(fabrics, stop->other);
+    }
+    for (size_t i = 0; i < found->count; i++) fabrics->pushers[found->items[i]] = 0;
+    return done &&
+           (!*sleeps || !found->count || rigid_lull(around->rigid, found->items, (uint32_t)found->count));
+}
+
 bool rest_review(Fabrics *fabrics, FabricGroup *group) {
     const ContactSpace *space = &group->space;
     const Scene *scene = fabrics->around->scene;
@@ -127,11 +159,10 @@ bool rest_review(Fabrics *fabrics, FabricGroup *group) {
     const Mover *movers = space->movers.items, *end = ARRAY_END(space->movers);
     for (const Mover *mover = movers; mover < end; mover++)
         if (mover->touched) sleeps &= note_rest(fabrics, mover, step);
+    if (sleeps && !lull_bodies(fabrics, space, &sleeps)) return false;
     for (const Mover *mover = movers; mover < end; mover++) {
         if (!mover->dynamic || !space->two_way) continue;
         bool *lulled = &fabrics->feedback.lulled[mover->body];
-        for (uint32_t i = 0; sleeps && mover->touched && i < mover->linkage.count; i++)
-            if (!rigid_lull(fabrics->around->rigid, mover->linkage.bodies[i])) return false;
         if (!sleeps && *lulled && mover->asleep &&
             !rigid_nudge(fabrics->around->rigid, mover->body, (BodyNudge){0}))
             return false;

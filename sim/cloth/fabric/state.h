@@ -2,7 +2,7 @@
 //
 // It takes explicit substeps, short enough for its stiffness. In each, every triangle and every contact leaves
 // its forces in rows of its own, and then every vertex adds up its rows in a fixed order and moves. The slow
-// forces, of bending, air, pressure and weight, are found once a period of some substeps. A stride is some
+// forces, of bending, air and weight, are found once a period of some substeps. A stride is some
 // periods.
 #pragma once
 

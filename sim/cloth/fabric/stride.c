@@ -155,6 +155,7 @@ static bool push_bodies(FabricGroup *group, float time) {
         if (mover->yields && (mover->engaged || mover->touched) &&
             !mover_react(mover, space->feedback, time, space->substep))
             return false;
+    if (!feedback_settle(space->feedback, time, space->substep)) return false;
     for (Mover *mover = space->movers.items; mover < ARRAY_END(space->movers); mover++)
         if (mover->yields) mover_keep_twist(mover, space->feedback, space->time);
     return true;

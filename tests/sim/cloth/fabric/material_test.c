@@ -208,18 +208,67 @@ Test(fabric_material, a_map_of_materials_gives_the_friction_of_each_cell) {
     }
 }
 
-// Rows 5 and 6 are 0.1 mm apart.
+static float hem_width;
+
+// Rows 5 and 6 are the hem's width apart.
 static Vec3 hemmed_square(float across, float down) {
-    return mesh_square(across, down < 0.5F ? down * 1.1F : down * 1.1F - 0.0999F);
+    return mesh_square(across, down < 0.5F ? down * 1.1F : down * 1.1F - 0.1F + hem_width);
 }
 
+// It is a hinge, and may sag by its own width.
 Test(fabric_material, a_row_of_slivers_bends_as_the_cloth_around_it) {
-    mesh_write("hem.obj", (MeshPlan){10, 11, .shape = hemmed_square});
-    TRIAL(trial, "cloth: [{mesh: {file: hem.obj, weld: 0}, " LEVEL
-                 "damping: 0.8, fabric: {bending: 2}, pins: [{box: {min: [-1, 0.29, -1], max: [1, 1, 1]}}]}]");
-    trial_run(trial, 0.8);
-    double droop = 0.2 * GRAVITY * pow(0.8, 4) / (8 * 2);
-    expect_near(trial, "droop", -cloth_summary(trial).lowest, droop, 0.06 * droop);
+    const float widths[] = {1e-4F, 2e-3F, 5e-3F};
+    for (size_t i = 0; i < COUNT_OF(widths); i++) {
+        hem_width = widths[i];
+        mesh_write("hem.obj", (MeshPlan){10, 11, .shape = hemmed_square});
+        TRIAL(trial,
+              "cloth: [{mesh: {file: hem.obj}, " LEVEL
+              "damping: 0.8, fabric: {bending: 2}, pins: [{box: {min: [-1, 0.29, -1], max: [1, 1, 1]}}]}]");
+        trial_run(trial, 0.8);
+        double droop = 0.2 * GRAVITY * pow(0.8 + (double)hem_width, 4) / (8 * 2);
+        expect_near(trial, "droop", -cloth_summary(trial).lowest, droop, 0.06 * droop + (double)hem_width);
+    }
+}
+
+// Loops 30 microns from the left rim and from the middle row, which cross.
+static Vec3 looped_square(float across, float down) {
+    return mesh_square(float_max(across * 1.1F - 0.1F, across * 3.3e-4F),
+                       down < 0.5F ? down * 1.1F : down * 1.1F - 0.1F + 3e-5F);
+}
+
+Test(fabric_material, support_loops_keep_their_places_and_cost_nothing) {
+    mesh_write("loops.obj", (MeshPlan){11, 11, .shape = looped_square});
+    TRIAL(trial, GROUND "cloth: [{mesh: {file: loops.obj}, position: [0, 0.7, 0], rotation: [20, 0, 10]}]");
+    while (trial_step(trial, 0.8)) {
+        expect_near(trial, "width at the rim",
+                    distance_between(cloth_vertex(trial, 24), cloth_vertex(trial, 25)), 3e-5, 1e-5);
+        expect_below(trial, "substeps", world_report(trial->world)->solver.substeps.value, 1000);
+    }
+    expect_below(trial, "strain", cloth_summary(trial).max_strain, 0.05);
+}
+
+Test(fabric_material, a_face_that_is_there_twice_counts_once) {
+    const char *backs[] = {"", "v 0 0 0\nf 4 3 2 5\n"};
+    for (size_t i = 0; i < COUNT_OF(backs); i++) {
+        command_write("card.obj",
+                      command_format("v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n%s", backs[i]));
+        TRIAL(trial, "cloth: [{mesh: {file: card.obj}, velocity: [1, 0, 0]}]");
+        expect_near(trial, "momentum", world_frame(trial->world)->totals.momentum.x, 0.2, 1e-4);
+    }
+}
+
+static Vec3 balloon(float across, float down) {
+    double round = 2 * MATH_PI * (double)across, polar = MATH_PI * (double)down;
+    return vec3_from(dvec3_scale((DVec3){sin(polar) * cos(round), cos(polar), sin(polar) * sin(round)}, 0.25));
+}
+
+Test(fabric_material, a_balloon_that_bounces_gains_no_energy) {
+    mesh_write("balloon.obj", (MeshPlan){16, 8, .shape = balloon});
+    TRIAL(trial, GROUND "cloth: [{mesh: {file: balloon.obj}, preset: nylon, pressure: 400, position: [0, 0.5, "
+                        "0], velocity: [0.3, 0, 0]}]");
+    trial_run(trial, 3);
+    expect_below(trial, "energy of motion, as a height",
+                 world_frame(trial->world)->totals.kinetic / (0.07 * MATH_PI / 4 * GRAVITY), 0.3);
 }
 
 // Two panels of four triangles, which are wound alike.
@@ -276,4 +325,10 @@ Test(fabric_material, info_foretells_the_substep) {
                         world_report(trial->world)->solver.substeps.value,
                     1, 0.25);
     }
+}
+
+Test(fabric_material, a_sheet_does_not_stand_on_its_edge) {
+    TRIAL(trial, GROUND "cloth: [" SHEET "position: [0, 0.502, 0]}]");
+    trial_run(trial, 1.5);
+    expect_below(trial, "height", cloth_summary(trial).highest, 0.3);
 }
