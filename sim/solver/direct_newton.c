@@ -167,12 +167,9 @@ static bool agrees(const DirectTerm *term, const DirectRow *rows, double share) 
                                       : share > 0         ? rows->trial
                                                           : rows->impulse;
     bool within = own <= term->high && (term->row_count > 1 || own >= term->low);
-    // A short substep makes any bounded force seem slight, and nothing would ever mend one that points the
-    // wrong way.
-    bool lasts =
-        term->high - term->low < DIRECT_BOUNDLESS && rate_off > term->slack && off > ROUGHLY * sqrt(size);
-    return off <= CLOSE * sqrt(size) || off * term->own <= (lasts ? term->lasting_slack : term->slack) ||
-           (within && rate_off <= term->slack);
+    // A short substep makes any force seem slight, but the next would leave it as wrong.
+    double slack = off > ROUGHLY * sqrt(size) ? term->lasting_slack : term->slack;
+    return off <= CLOSE * sqrt(size) || off * term->own <= slack || (within && rate_off <= term->slack);
 }
 
 // A step solves such a term exactly.

@@ -12,7 +12,7 @@ typedef struct TermWriter {
     DirectBlock *block;
     NodeVector velocities[COUPLING_BODIES];
     double slack;                         // in sizes a second
-    double lasting_share;                 // of that: the same acceleration as in the longest substeps
+    double lasting_share;                 // of that, for an error that each substep would make again
     double yield;                         // of a rigid row: see TUNE_DIRECT_COMPLIANCE
     double inverse_mass, inverse_inertia; // of the island
     int lane;
@@ -290,8 +290,9 @@ void direct_list_terms(Solver *solver) {
     const Island *island = solver->members.items->island;
     writer.inverse_mass = 1 / (double)island->mass;
     writer.inverse_inertia = writer.inverse_mass / (double)(island->reach * island->reach);
-    double share = (double)(solver->substep_time * TUNE_LEAST_RATE);
-    writer.lasting_share = fmin(share * share, 1);
+    // A contact may be off by the same acceleration as in the longest substeps. Nothing takes back a joint's
+    // error.
+    double shortness = fmin((double)(solver->substep_time * TUNE_LEAST_RATE), 1);
     ContactLaws laws;
     direct->terms.count = direct->rows.count = 0;
     for (size_t i = 0; i < direct->blocks.count; i++) {
@@ -300,6 +301,7 @@ void direct_list_terms(Solver *solver) {
         void *batch = solver_batch_data(solver, block->batch);
         writer.lane = block->lane;
         writer.yield = TUNE_DIRECT_COMPLIANCE;
+        writer.lasting_share = kind < CONSTRAINT_COUPLING ? shortness * shortness : 0;
         for (uint32_t side = 0; side < block->sides; side++) {
             const SolverBody *body =
                 &solver->bodies.items[solver_place(solver, block->batch, block->places[side])];

@@ -9,40 +9,40 @@ typedef struct RowAnswer {
     WideMask holds;  // that piece is not one of constant impulse
 } RowAnswer;
 
-// `speed` is the row's rate without its impulse. `softness` is the compliance of what is rigid.
+// What its stops would have the rate change by.
+WIDE_INLINE Wide past_stops(const RowLaw *law, Wide rate) {
+    return wide_max(law->least - rate, WIDE_ZERO) + wide_min(law->most - rate, WIDE_ZERO);
+}
+
+// `speed` is the row's rate without its impulse. `softness` is the compliance of what is rigid. The drive is
+// solved with the stops as if it had no bounds, and the stops again once it has been held to those.
 WIDE_INLINE RowAnswer answer_drive_and_stops(const RowBatch *row, Wide speed, Wide response, Wide softness) {
     const RowLaw *law = &row->law;
     RowAnswer answer = {WIDE_ZERO, WIDE_ZERO, {0}};
+    WideMask yields = wide_greater(law->stop_compliance, WIDE_ZERO);
+    Wide compliance = wide_select(yields, law->stop_compliance, softness);
     if (row->driven) {
-        Wide wanted = (law->target - speed) * wide_inverse_or_zero(response + law->compliance);
+        Wide inverse = wide_inverse_or_zero(response + law->compliance),
+             wanted = (law->target - speed) * inverse;
+        if (row->limited) {
+            Wide change = past_stops(law, wide_fma(response, wanted, speed)), share = response * inverse;
+            // A motor spends all its force on a stop that does not yield.
+            wanted -=
+                change * wide_select(yields | wide_greater(law->compliance, WIDE_ZERO),
+                                     share * wide_inverse_or_zero(wide_fma(share, law->compliance, compliance)),
+                                     wide_splat(JOINT_UNBOUNDED));
+        }
         answer = (RowAnswer){wide_clamp(wanted, law->min_impulse, law->max_impulse), law->compliance,
                              wide_greater(wanted, law->min_impulse) & wide_less(wanted, law->max_impulse)};
         speed = wide_fma(response, answer.impulse, speed);
     }
     if (!row->limited) return answer;
-    Wide compliance =
-        wide_select(wide_greater(law->stop_compliance, WIDE_ZERO), law->stop_compliance, softness);
-    Wide change = wide_max(law->least - speed, WIDE_ZERO) + wide_min(law->most - speed, WIDE_ZERO);
+    Wide change = past_stops(law, speed);
     WideMask stopped = ~wide_equal(change, WIDE_ZERO) | wide_equal(law->least, law->most);
     // Against a stop that yields, a drive that holds goes on holding.
     WideMask by_stop = stopped & (~answer.holds | wide_less_equal(compliance, answer.compliance));
-    Wide stiffer = wide_select(
-        answer.holds, response * answer.compliance * wide_inverse_or_zero(response + answer.compliance),
-        response);
-    Wide stop = change * wide_inverse_or_zero(stiffer + compliance);
-    if (row->driven) {
-        Wide rate = wide_select(wide_greater(change, WIDE_ZERO), law->least, law->most) - stop * compliance;
-        Wide drive = wide_select(wide_greater(law->compliance, WIDE_ZERO),
-                                 (law->target - rate) / law->compliance, -change * JOINT_UNBOUNDED);
-        drive = wide_select(stopped & answer.holds, wide_clamp(drive, law->min_impulse, law->max_impulse),
-                            answer.impulse);
-        speed = wide_fma(response, drive - answer.impulse, speed);
-        change = wide_max(law->least - speed, WIDE_ZERO) + wide_min(law->most - speed, WIDE_ZERO);
-        stop = change * wide_inverse_or_zero(response + compliance);
-        answer.impulse = drive;
-    }
-    return (RowAnswer){answer.impulse + stop, wide_select(by_stop, compliance, answer.compliance),
-                       answer.holds | stopped};
+    return (RowAnswer){wide_fma(change, wide_inverse_or_zero(response + compliance), answer.impulse),
+                       wide_select(by_stop, compliance, answer.compliance), answer.holds | stopped};
 }
 
 // With u = speed + R p, the linear part P - G u of the impulse leaves the rest of the law a row whose speed is

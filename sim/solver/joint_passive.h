@@ -73,8 +73,8 @@ static inline void follow_tables(const Solver *solver, const JointBatch *batch, 
     }
 }
 
-// Friction and stops take impulses within bounds that the rate tells, and the drive has the rest. Where that
-// leaves a choice, its own law decides: so a motor that holds still bears all that it can.
+// Friction and hard stops take impulses within bounds that the rate tells, and the drive has the rest. Where
+// that leaves a choice, its own law decides: so a motor that holds still bears all that it can.
 WIDE_INLINE Wide drive_impulse(const RowBatch *row) {
     const RowLaw *law = &row->law;
     Wide rest = row->impulse, still = wide_splat(STILL_RATE), none = wide_splat(JOINT_UNBOUNDED);
@@ -89,8 +89,11 @@ WIDE_INLINE Wide drive_impulse(const RowBatch *row) {
         high = wide_negate_where(wide_greater(rate, WIDE_ZERO), law->friction);
     }
     if (row->limited) {
-        high = wide_select(wide_less(row->rate - law->least, still), none, high);
-        low = wide_select(wide_less(law->most - row->rate, still), -none, low);
+        WideMask hard = wide_equal(law->stop_compliance, WIDE_ZERO);
+        rest -= (wide_max(law->least - row->rate, WIDE_ZERO) + wide_min(law->most - row->rate, WIDE_ZERO)) *
+                wide_inverse_or_zero(law->stop_compliance);
+        high = wide_select(hard & wide_less(row->rate - law->least, still), none, high);
+        low = wide_select(hard & wide_less(law->most - row->rate, still), -none, low);
     }
     Wide own = wide_select(sprung, lag * wide_inverse_or_zero(law->compliance),
                            wide_select(follows, rest, wide_negate_where(wide_less(lag, WIDE_ZERO), none)));
