@@ -1,6 +1,5 @@
 // The one way in which cloth may change a rigid body.
 #include "sim/base/sort.h"
-#include "sim/collision/distance.h"
 #include "sim/geometry/operations.h"
 #include "sim/math/functions.h"
 #include "sim/rigid/state.h"
@@ -50,44 +49,42 @@ bool rigid_free_share(Rigid *rigid, uint32_t index, const BodyNudge *nudge, floa
     return !scratch->failed;
 }
 
-static ConvexShape convex_of(const Rigid *rigid, const Part *part) {
-    WorldPose pose = part_pose(part, body_pose(&rigid->bodies[part->body]));
-    return distance_shape(part->geometry, pose.position, pose.orientation);
+static PlacedShape placed_part(const Rigid *rigid, const Part *part) {
+    return (PlacedShape){part->geometry, part_pose(part, body_pose(&rigid->bodies[part->body]))};
 }
 
-static bool add_near_stop(const Rigid *rigid, uint32_t own, uint32_t other, float margin, StopArray *found) {
-    const Part *a = &rigid->parts[other], *b = &rigid->parts[own];
-    if (rigid->bodies[a->body].kind != BODY_DYNAMIC || !geometry_is_convex(a->geometry) ||
-        !geometry_is_convex(b->geometry))
-        return true;
-    Separation apart = distance_within(convex_of(rigid, a), convex_of(rigid, b), (double)margin);
-    Stop stop = {.key = (uint64_t)b->body << 32,
-                 .other = a->body,
-                 .normal = vec3_from(apart.normal),
-                 .arm = dvec3_difference(apart.on_b, rigid->bodies[b->body].center),
-                 .other_arm = dvec3_difference(apart.on_a, rigid->bodies[a->body].center),
-                 .gap = (float)apart.distance};
-    return !(stop.gap > 0 && stop.gap < margin) || !stops(rigid, other, own, vec3_negate(stop.normal)) ||
-           ARRAY_PUSH(*found, stop);
+static bool add_swept_stop(Rigid *rigid, const Part *own, const Part *other, Vec3 travel, StopArray *found) {
+    Vec3 way = vec3_normalize_or(travel, travel);
+    CastHit hit = cast_sweep(&rigid->workers->contacts.cast, placed_part(rigid, own), way, vec3_length(travel),
+                             placed_part(rigid, other));
+    if (!hit.found || hit.distance == 0) return true;
+    Vec3 arm = dvec3_difference(hit.position, rigid->bodies[own->body].center);
+    return ARRAY_PUSH(*found,
+                      (Stop){.key = (uint64_t)own->body << 32,
+                             .other = other->body,
+                             .normal = hit.normal,
+                             .arm = vec3_add_scaled(arm, way, -hit.distance),
+                             .other_arm = dvec3_difference(hit.position, rigid->bodies[other->body].center),
+                             .gap = -vec3_dot(hit.normal, way) * hit.distance});
 }
 
-// Cloth can throw a body back as fast as it came, and so move it by twice its way.
-bool rigid_find_near_stops(Rigid *rigid, uint32_t index, StopArray *near) {
-    const Body *body = &rigid->bodies[index];
+bool rigid_sweep_stops(Rigid *rigid, uint32_t index, Vec3 travel, StopArray *ahead) {
     IndexArray *found = &rigid->workers->found;
-    float way = 2 * vec3_length(body->velocity) / (float)rigid->scene->rate;
-    near->count = 0;
+    ahead->count = 0;
     for (uint32_t i = rigid->first_parts[index]; i < rigid->first_parts[index + 1]; i++) {
         const Part *part = &rigid->parts[i];
-        float margin = float_min(way + DEEPEST_SHARE * part->size, 2 * part->geometry->reach);
-        Bounds box = bounds_grow(proxies_sweep_bounds(part, body_pose(body), (Vec3){0}, 0), margin);
+        if (!geometry_is_convex(part->geometry)) continue;
         found->count = 0;
-        if (!broad_query_box(rigid->proxies.broad, box, found)) return false;
+        if (!broad_query_box(rigid->proxies.broad,
+                             proxies_sweep_bounds(part, body_pose(&rigid->bodies[index]), travel, 0), found))
+            return false;
         sort_indices(found->items, found->count);
         for (size_t k = 0; k < found->count; k++)
-            if (!add_near_stop(rigid, i, found->items[k], margin, near)) return false;
+            if (stops(rigid, found->items[k], i, travel) &&
+                !add_swept_stop(rigid, part, &rigid->parts[found->items[k]], travel, ahead))
+                return false;
     }
-    return true;
+    return !rigid->workers->contacts.cast.failed;
 }
 
 // What a nudge's impulse did not spend on moving the body acts as a force through the next step.

@@ -59,9 +59,9 @@ typedef ARRAY(Stop) StopArray;
 
 // Lists those of all awake bodies, by key. False when memory runs out.
 bool rigid_find_stops(const Rigid *rigid, StopArray *stops);
-// Likewise one, with no friction, for each convex part of a dynamic body that a nudge could take this one to.
-// From one thread at a time.
-bool rigid_find_near_stops(Rigid *rigid, uint32_t body, StopArray *near);
+// Lists one, with no friction, for each thing that a body's convex parts would meet on a further travel. From
+// one thread at a time.
+bool rigid_sweep_stops(Rigid *rigid, uint32_t body, Vec3 travel, StopArray *ahead);
 
 // What cloth did to a dynamic body during the step. Turns are rotation vectors about the centre of mass.
 typedef struct BodyNudge {

@@ -19,7 +19,7 @@ static bool is_owed_weight(const Feedback *feedback, uint32_t body) {
 
 bool burdens_begin(Feedback *feedback, const Mover *movers, size_t count) {
     Pile *pile = &feedback->stops.shared;
-    Rigid *rigid = feedback->around->rigid;
+    const Rigid *rigid = feedback->around->rigid;
     pile_clear(pile);
     // A body with pins is the heavier for them, even before it is pushed.
     for (const Mover *mover = movers; mover < movers + count; mover++)

@@ -74,7 +74,8 @@ bool feedback_settle(Feedback *feedback, float time, float duration) {
         set_motion(push, impulse);
         for (int k = 0; k < 3; k++) push->impulse[k] += impulse[k];
     }
-    pile_resist(pile, feedback->loads, 1 / (float)feedback->around->scene->rate, time, duration);
+    float step = 1 / (float)feedback->around->scene->rate;
+    pile_resist(pile, feedback->loads, step, time, duration);
     for (uint32_t i = 0, count = (uint32_t)pile->pushes.count; i < count; i++) {
         Push *push = &pile->pushes.items[i];
         bool jointed = push->mobility.held || push->mobility.linked;
@@ -84,6 +85,11 @@ bool feedback_settle(Feedback *feedback, float time, float duration) {
         memset(push->motion, 0, sizeof push->motion);
         if (!jointed && vec3_length(feedback->loads[push->body].nudge.velocity) > LEAST_PASSED_SPEED &&
             !pile_spread(pile, &feedback->stops, feedback->around->rigid, i))
+            return false;
+    }
+    for (size_t i = 0; i < feedback->loaded.count; i++) {
+        uint32_t body = feedback->loaded.items[i];
+        if (!stops_look_ahead(&feedback->stops, feedback->around->rigid, body, &feedback->loads[body], step))
             return false;
     }
     return true;

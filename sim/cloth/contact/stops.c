@@ -9,6 +9,11 @@ static const double SETTLED_SHARE = 1e-4;
 
 // In seconds, for an impulse at the very end of a step.
 #define LEAST_TIME 1e-6F
+// A body's way is swept with this share to spare, and again when it has changed by that, or by these metres.
+#define SWEEP_SPARE 0.25F
+#define LEAST_SWEEP 1e-3F
+// Stops against one body whose normals have this cosine do the same work.
+#define ALIKE_COSINE 0.95F
 
 static bool is_closed(const Stop *stop) { return stop->firm && stop->gap < CLOSED_GAP; }
 
@@ -103,24 +108,44 @@ static bool is_covered(const Pile *pile, const Stops *stops, const Stop *stop) {
     return covered;
 }
 
-static bool has_stop(const Stops *stops, uint32_t body, uint32_t other) {
-    const Stop *stop = stops_find(stops, body);
-    while (stop && stop->other != other) stop = stops_next(stops, stop);
-    return stop != NULL;
-}
-
-bool pile_spread(Pile *pile, Stops *stops, Rigid *rigid, uint32_t place) {
+bool pile_spread(Pile *pile, const Stops *stops, const Rigid *rigid, uint32_t place) {
     uint32_t body = pile->pushes.items[place].body;
     if (pile->pushes.items[place].spread) return true;
     pile->pushes.items[place].spread = true;
     for (const Stop *stop = stops_find(stops, body); stop; stop = stops_next(stops, stop))
         if (!is_covered(pile, stops, stop) && !add_rows(pile, rigid, stop)) return false;
-    if (pile != &stops->shared) return true;
-    if (!rigid_find_near_stops(rigid, body, &stops->near)) return false;
-    for (size_t i = 0; i < stops->near.count; i++) {
-        const Stop *stop = &stops->near.items[i];
-        if (!has_stop(stops, body, stop->other) && !is_covered(pile, stops, stop) &&
-            !add_rows(pile, rigid, stop))
+    for (size_t i = 0; i < stops->met.count; i++)
+        if (stop_body(&stops->met.items[i]) == body && !add_rows(pile, rigid, &stops->met.items[i]))
+            return false;
+    return true;
+}
+
+static bool are_alike(const Stop *a, const Stop *b) {
+    return stop_body(a) == stop_body(b) && a->other == b->other &&
+           vec3_dot(a->normal, b->normal) > ALIKE_COSINE && a->gap < b->gap + LEAST_SWEEP;
+}
+
+static bool is_known(const Stops *stops, const Stop *stop) {
+    for (const Stop *known = stops_find(stops, stop_body(stop)); known; known = stops_next(stops, known))
+        if (are_alike(known, stop)) return true;
+    for (size_t i = 0; i < stops->met.count; i++)
+        if (are_alike(&stops->met.items[i], stop)) return true;
+    return false;
+}
+
+bool stops_look_ahead(Stops *stops, Rigid *rigid, uint32_t body, BodyLoad *load, float step) {
+    Vec3 travel = vec3_add_scaled(load->nudge.travel, load->nudge.velocity, step);
+    if (!(vec3_distance(travel, load->swept) > float_max(LEAST_SWEEP, SWEEP_SPARE * vec3_length(load->swept))))
+        return true;
+    load->swept = travel;
+    if (vec3_length(travel) < LEAST_SWEEP) return true;
+    if (!rigid_sweep_stops(rigid, body, vec3_scale(travel, 1 + SWEEP_SPARE), &stops->ahead)) return false;
+    Pile *pile = &stops->shared;
+    bool spread = has_member(pile, body) && pile->pushes.items[pile->places[body]].spread;
+    for (size_t i = 0; i < stops->ahead.count; i++) {
+        const Stop *stop = &stops->ahead.items[i];
+        if (!is_known(stops, stop) &&
+            (!ARRAY_PUSH(stops->met, *stop) || (spread && !add_rows(pile, rigid, stop))))
             return false;
     }
     return true;
@@ -212,7 +237,8 @@ static void pile_free(Pile *pile) {
 
 void stops_free(Stops *stops) {
     ARRAY_FREE(stops->all);
-    ARRAY_FREE(stops->near);
+    ARRAY_FREE(stops->met);
+    ARRAY_FREE(stops->ahead);
     pile_free(&stops->lone);
     pile_free(&stops->shared);
 }

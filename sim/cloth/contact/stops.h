@@ -11,6 +11,7 @@ typedef struct BodyLoad {
     Vec3 twist, summed;
     Vec3 relief, turn_relief; // what the cloth has taken over of its jolts
     Vec3 received;            // the impulse of the cloth itself, if it has no joints
+    Vec3 swept;               // the travel for which its stops were last looked for
     float damped;             // the start of the last substep in which it was
     bool touched;
     bool weighed; // the substeps have the weight that was withheld
@@ -48,10 +49,11 @@ typedef struct Pile {
 } Pile;
 
 typedef struct Stops {
-    StopArray all;  // of this step
-    StopArray near; // of one body
-    Pile lone;      // of one push, and the bodies that stop it
-    Pile shared;    // of a group's bodies that have no joints, and all that they pass their pushes on to
+    StopArray all;   // of this step
+    StopArray met;   // that nudges have come to since, in no order
+    StopArray ahead; // of one body
+    Pile lone;       // of one push, and the bodies that stop it
+    Pile shared;     // of a group's bodies that have no joints, and all that they pass their pushes on to
 } Stops;
 
 static inline void pile_clear(Pile *pile) { pile->pushes.count = pile->rows.count = 0; }
@@ -82,9 +84,11 @@ void stops_bear(Stops *stops, uint32_t body, Vec3 force);
 // A body's place in a pile. It is added with this mobility, or if that is NULL with its own. NO_INDEX when
 // memory runs out.
 uint32_t pile_join(Pile *pile, const Rigid *rigid, uint32_t body, const Mobility *mobility);
-// Adds a member's stops, and the bodies that stop it; in the shared pile, also those that are only near. False
-// when memory runs out.
-bool pile_spread(Pile *pile, Stops *stops, Rigid *rigid, uint32_t place);
+// Adds a member's stops, and the bodies that stop it. False when memory runs out.
+bool pile_spread(Pile *pile, const Stops *stops, const Rigid *rigid, uint32_t place);
+// Finds the further stops of a body that has come to travel another way in the step. False when memory runs
+// out.
+bool stops_look_ahead(Stops *stops, Rigid *rigid, uint32_t body, BodyLoad *load, float step);
 // Adds what the stops do to the pushes, which act from `since` seconds into a step of `step`.
 void pile_resist(Pile *pile, const BodyLoad *loads, float step, float since, float duration);
 void stops_free(Stops *stops);

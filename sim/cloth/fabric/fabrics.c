@@ -208,7 +208,7 @@ static bool step_groups(Fabrics *fabrics) {
         chunks += group->asleep ? 0 : group->space.chunks.count;
         pushes |= !group->asleep && group->space.has_yielding;
     }
-    fabrics->feedback.stops.all.count = 0;
+    fabrics->feedback.stops.all.count = fabrics->feedback.stops.met.count = 0;
     if (pushes && !rigid_find_stops(fabrics->around->rigid, &fabrics->feedback.stops.all)) return false;
     fabrics->lone.count = 0;
     for (uint32_t i = 0; i < fabrics->group_count; i++) {

@@ -51,3 +51,22 @@ Test(fabric_piles, no_ball_of_a_falling_heap_goes_through_a_net) {
             expect_above(trial, "height", frame->bodies[i].pose.position.y, cloth_summary(trial).lowest);
     }
 }
+
+Test(fabric_piles, a_ball_that_cloth_throws_against_a_wall_stays_out_of_both) {
+    const char *walls[] = {"plane: {}", "box: {size: [3, 0.02, 3]}, position: [0, -0.01, 0]",
+                           "mesh: {vertices: [[-2, 0, -2], [2, 0, -2], [0, 0, 3]], triangles: [[0, 2, 1]]}"};
+    for (size_t i = 0; i < COUNT_OF(walls); i++) {
+        TRIAL(trial,
+              WEIGHTLESS
+              "rate: 24\nstatic: [{%s}]\n"
+              "dynamic: [{name: ball, sphere: {radius: 0.05}, mass: 0.01, position: [0.01, 0.08, 0.02]}]\n"
+              "cloth: [" SHEET LEVEL "preset: leather, position: [0, 0.15, 0], velocity: [0, -9, 0]}]",
+              walls[i]);
+        while (trial_step(trial, 0.15)) {
+            DVec3 ball = trial_position(trial, "ball");
+            expect_above(trial, "height of the ball", ball.y, 0.048);
+            expect_above(trial, "distance of the cloth",
+                         distance_between(cloth_vertex(trial, SHEET_MIDDLE), ball), 0.05);
+        }
+    }
+}
