@@ -6,15 +6,24 @@
 // The motion in a substep that is too small to iterate for, in tolerances.
 static const double SLACK = 1e-4;
 
+// The share of its lightest body's response by which a row yields at least. The rounding of a stiffer one's
+// impulse would move that body by more than the rate that it was rounded from, and so grow in each stage.
+static const double LEAST_YIELD = 1e-16;
+
+// An inverse mass and an inverse inertia.
+typedef struct InverseMass {
+    double linear, angular;
+} InverseMass;
+
 typedef struct TermWriter {
     const Solver *solver;
     Direct *direct;
     DirectBlock *block;
     NodeVector velocities[COUPLING_BODIES];
-    double slack;                         // in sizes a second
-    double lasting_share;                 // of that, for an error that each substep would make again
-    double yield;                         // of a rigid row: see TUNE_DIRECT_COMPLIANCE
-    double inverse_mass, inverse_inertia; // of the island
+    double slack;                 // in sizes a second
+    double lasting_share;         // of that, for an error that each substep would make again
+    double yield;                 // of a rigid row: see TUNE_DIRECT_COMPLIANCE
+    InverseMass island, lightest; // the second is the most that any body of the block has
     int lane;
 } TermWriter;
 
@@ -48,8 +57,8 @@ static DirectRow *add_pair_row(const TermWriter *writer, Vec3 linear, Vec3 angul
     return add_row(writer, gradients, 2, target, kept, scale);
 }
 
-// What a unit impulse would do to the whole island.
-static inline double whole_response(const TermWriter *writer, const DirectRow *row) {
+// What a unit impulse would do to bodies of an inverse mass.
+static inline double response_of(const TermWriter *writer, const DirectRow *row, InverseMass inverse) {
     double linear = 0, angular = 0;
     for (uint32_t side = 0; side < writer->block->sides; side++) {
         const double *at = row->gradient[side].at;
@@ -57,7 +66,7 @@ static inline double whole_response(const TermWriter *writer, const DirectRow *r
         linear += at[0] * at[0] + at[1] * at[1] + at[2] * at[2];
         angular += at[3] * at[3] + at[4] * at[4] + at[5] * at[5];
     }
-    return linear * writer->inverse_mass + angular * writer->inverse_inertia;
+    return linear * inverse.linear + angular * inverse.angular;
 }
 
 // Makes a term of the last rows. It holds at first if their impulse is inside its set.
@@ -66,7 +75,9 @@ static DirectTerm *add_term(const TermWriter *writer, uint32_t row_count, float 
     Direct *direct = writer->direct;
     DirectTerm *term = &direct->terms.items[direct->terms.count++];
     const DirectRow *rows = &direct->rows.items[direct->rows.count - row_count];
-    double response = whole_response(writer, rows), whole = (double)compliance + writer->yield * response;
+    double response = response_of(writer, rows, writer->island),
+           whole = fmax((double)compliance + writer->yield * response,
+                        LEAST_YIELD * response_of(writer, rows, writer->lightest));
     term->first_row = (uint32_t)direct->rows.count - row_count;
     term->row_count = row_count;
     term->slope = whole > 0 ? 1 / whole : 0;
@@ -281,6 +292,17 @@ static void add_coupling(const TermWriter *writer, CouplingBatch *batch) {
     add_term(writer, 1, 0, -HUGE_VAL, HUGE_VAL, 0, 1);
 }
 
+static InverseMass lightest_of(const Solver *solver, const DirectBlock *block) {
+    float linear = 0, angular = 0;
+    for (uint32_t side = 0; side < block->sides; side++) {
+        if (block->ranks[side] == NO_INDEX) continue;
+        const Body *body = &solver->problem->bodies[solver->sources.items[block->places[side]]];
+        linear = float_max(linear, vec3_largest(body->inverse_mass));
+        angular = float_max(angular, vec3_largest(body->inverse_inertia));
+    }
+    return (InverseMass){(double)linear, (double)angular};
+}
+
 void direct_list_terms(Solver *solver) {
     Direct *direct = &solver->direct;
     TermWriter writer = {.solver = solver,
@@ -288,8 +310,8 @@ void direct_list_terms(Solver *solver) {
                          .slack =
                              SLACK * (double)(solver->problem->settings->tolerance / solver->substep_time)};
     const Island *island = solver->members.items->island;
-    writer.inverse_mass = 1 / (double)island->mass;
-    writer.inverse_inertia = writer.inverse_mass / (double)(island->reach * island->reach);
+    writer.island.linear = 1 / (double)island->mass;
+    writer.island.angular = writer.island.linear / (double)(island->reach * island->reach);
     // A contact may be off by the same acceleration as in the longest substeps. Nothing takes back a joint's
     // error.
     double shortness = fmin((double)(solver->substep_time * TUNE_LEAST_RATE), 1);
@@ -302,6 +324,7 @@ void direct_list_terms(Solver *solver) {
         writer.lane = block->lane;
         writer.yield = TUNE_DIRECT_COMPLIANCE;
         writer.lasting_share = kind < CONSTRAINT_COUPLING ? shortness * shortness : 0;
+        writer.lightest = lightest_of(solver, block);
         for (uint32_t side = 0; side < block->sides; side++) {
             const SolverBody *body =
                 &solver->bodies.items[solver_place(solver, block->batch, block->places[side])];

@@ -385,3 +385,14 @@ Test(hard_mass_ratio, a_spring_to_a_rotation_is_as_stiff_about_each_axis_in_the_
         expect_below(t, "substeps", world_report(t->world)->solver.substeps.value, 512);
     }
 }
+
+Test(hard_mass_ratio, a_point_mass_rides_on_a_pendulum) {
+    TRIAL(t, "dynamic:\n- {name: bob, box: {size: [0.5, 0.2, 0.3]}, mass: 10, position: [1, 0, 0]}\n"
+             "- {name: speck, sphere: {radius: 0.0002}, mass: 1e-8, position: [1, 0.3, 0.2]}\n"
+             "joints:\n- {bodies: [world, bob], anchor: [0, 0, 0], spherical: {}}\n- {bodies: [bob, speck], "
+             "fixed: {}}");
+    double start = trial_energy(t);
+    trial_run(t, 1);
+    expect_near(t, "change of energy", (trial_energy(t) - start) / (10 * GRAVITY), 0, 0.001);
+    expect_near(t, "the speck's distance", dvec3_length(trial_position(t, "speck")), sqrt(1.13), 1e-4);
+}
