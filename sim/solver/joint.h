@@ -34,6 +34,7 @@ typedef struct RowBatch {
     Wide limit_stiffness, limit_damping, drive_stiffness, drive_damping;
     Wide velocity, position, min_force, max_force;
     WideMask hit;
+    WideMask pressed;                         // it has been past a soft stop in this stride
     WideMask works;                           // it has more than hard stops
     Wide drive_total;                         // of its drive and its effort
     Wide friction, damping, armature, effort; // of a passive row

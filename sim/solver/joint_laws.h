@@ -137,6 +137,7 @@ WIDE_INLINE void set_limit_law(const Solver *solver, RowBatch *row, Closing clos
             wide_fma(row->limit_stiffness * solver->substep_time,
                      implicit_share(solver, row->limit_stiffness, row_mobility(row)), row->limit_damping));
         spring_rate = row->limit_stiffness * inverse;
+        row->pressed |= wide_less_equal(wide_min(value - row->lower, row->upper - value), closing.rounding);
         row->law.stop_compliance = inverse / (solver->stage.share * solver->substep_time);
     }
     value -= row->excess;

@@ -85,6 +85,7 @@ static void prepare_laws(RowBatch *row, float *const rows[LANES], size_t offset)
     row->driven = wide_any(driven);
     row->sprung = wide_any(sprung);
     row->works = driven | sprung;
+    row->pressed = (WideMask){0};
 }
 
 static void prepare_passive(const Problem *problem, const JointBatch *batch, RowBatch *row, int free_row) {
@@ -286,14 +287,13 @@ static Wide needed_rate(const Solver *solver, const JointBatch *batch, const Joi
         if (!row->sprung) continue;
         Wide value = row_coordinate(&row->row, shape->rows[i]),
              travel = value - batch->frames.settings[i].start;
-        WideMask stopped = wide_less(value, row->lower) | wide_greater(value, row->upper);
-        Wide stiffness = row->drive_stiffness + wide_keep(stopped, row->limit_stiffness);
+        Wide stiffness = row->drive_stiffness + wide_keep(row->pressed, row->limit_stiffness);
         Wide swing =
             wide_max(wide_abs(row->rate) * wide_inverse_or_zero(wide_sqrt(stiffness * row_mobility(row))),
                      wide_abs(travel));
         swing = wide_max(swing, wide_sqrt(batch->work * wide_inverse_or_zero(stiffness)));
         WideMask swings = wide_greater(swing, TUNE_AT_REST * tolerance * row_unit(batch, shape->rows[i]));
-        Wide damping = row->drive_damping + wide_keep(stopped, row->limit_damping);
+        Wide damping = row->drive_damping + wide_keep(row->pressed, row->limit_damping);
         if (row->passive) damping += row->damping;
         rate =
             wide_max(rate, wide_keep(swings, rate_for_spring(solver, stiffness, damping, row_mobility(row))));

@@ -107,3 +107,17 @@ Test(accuracy_law, a_slider_follows_the_law_of_its_joint) {
                         2 * TOLERANCE * fmax(fabs(slide.drive_impulse), 1));
     }
 }
+
+// It is in and out again within a stride, at any moment of that.
+Test(accuracy_law, a_slider_bounces_off_a_stiff_stop_with_all_its_speed) {
+    FOR_CASES(c, 12) {
+        c.weightless = true;
+        double frequency = draw_log(&c, 100, 1500) * c.time, upper = draw(&c, 0.1, 0.5);
+        RUN(run, &c,
+            "dynamic: [{name: b, sphere: {radius: 0.5L}, mass: 1M, velocity: [1V, 0, 0]}], "
+            "joints: [{bodies: [world, b], prismatic: {limit: {upper: %.9gL, stiffness: %.9gK}}}]",
+            upper, frequency * frequency);
+        run_until(&run, upper + 4 / frequency);
+        expect_near(run.trial, "its speed", run_velocity(&run, "b").x, -1, TOLERANCE);
+    }
+}
