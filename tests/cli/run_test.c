@@ -35,11 +35,12 @@ Test(cli_run, the_profile_lists_the_stages) {
                "narrow_phase");
 }
 
-Test(cli_run, info_counts_a_fabrics_constraints) {
+Test(cli_run, info_tells_what_a_cloth_of_each_model_costs) {
     command_write("mixed.yaml", MIXED);
     const char *fabrics = command_member(command_run(0, "topple info mixed.yaml --json").out, "fabrics");
     assert_has(fabrics, "\"first_cloth\":\"flag\",\"cloths\":1,\"particles\":25");
-    assert_has(command_run(0, "topple info mixed.yaml").out, "shearing");
+    assert_has(command_run(0, "topple info mixed.yaml").out, "substep");
+    assert_has(command_run(0, "topple info mixed.yaml --set cloth.flag.model=links").out, "shearing");
 }
 
 Test(cli_run, bodies_that_start_inside_each_other_are_named) {
