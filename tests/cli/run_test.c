@@ -40,7 +40,9 @@ Test(cli_run, info_tells_what_a_cloth_of_each_model_costs) {
     const char *fabrics = command_member(command_run(0, "topple info mixed.yaml --json").out, "fabrics");
     assert_has(fabrics, "\"first_cloth\":\"flag\",\"cloths\":1,\"particles\":25");
     assert_has(command_run(0, "topple info mixed.yaml").out, "substep");
-    assert_has(command_run(0, "topple info mixed.yaml --set cloth.flag.model=links").out, "shearing");
+    command_write("links.yaml",
+                  "steps: 1\ncloth: [{name: flag, model: links, grid: {size: [1, 1], cells: [4, 4]}}]\n");
+    assert_has(command_run(0, "topple info links.yaml").out, "shearing");
 }
 
 Test(cli_run, bodies_that_start_inside_each_other_are_named) {
