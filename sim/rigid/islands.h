@@ -39,7 +39,7 @@ typedef struct IslandPlan {
     bool drowsy;      // it may sleep after the stride
 
     // Of the stride as it was taken.
-    float energy_removed;
+    Worst removed; // energy
     double work;
 } IslandPlan;
 

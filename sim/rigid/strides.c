@@ -11,16 +11,19 @@ enum { LEAST_SHARED_COST = 500 };
 static const float UNMET_TIME = 0.25F, CLOSING_SHARE = 0.9F;
 
 // The last resort: takes a gain of energy that no effort has removed out of the island's motion about its
-// centre.
-static float remove_gain(Rigid *rigid, const Island *island, bool supported) {
+// centre. Returns the joules, with the body whose surface was fastest.
+static Worst remove_gain(Rigid *rigid, const Island *island, bool supported) {
     const uint32_t *members = rigid->islands.bodies.items + island->first_body;
     Vec3 mean = islands_frame_velocity(rigid, island, supported);
     float kinetic = 0;
+    Worst fastest = {-1, members[0], NO_INDEX};
     for (uint32_t i = 0; i < island->body_count; i++) {
         const Body *body = &rigid->bodies[members[i]];
         kinetic +=
             (body->mass * vec3_length_squared(vec3_sub(body->velocity, mean)) + body_twice_spin_energy(body)) /
             2;
+        float speed = vec3_distance(body->velocity, mean) + vec3_length(body->angular_velocity) * body->reach;
+        if (speed > fastest.value) fastest = (Worst){speed, members[i], NO_INDEX};
     }
     float removed = float_min(island->outcome.gain, kinetic),
           scale = kinetic > 0 ? sqrtf(1 - removed / kinetic) : 1;
@@ -30,7 +33,7 @@ static float remove_gain(Rigid *rigid, const Island *island, bool supported) {
         body->angular_velocity = vec3_scale(body->angular_velocity, scale);
         body_obey_locks(body);
     }
-    return removed;
+    return (Worst){removed, fastest.a, NO_INDEX};
 }
 
 // Whether it has gone further off both its start and its free path than its boxes have room for.
@@ -91,7 +94,7 @@ static void settle_island(Rigid *rigid, RigidWorker *worker, uint32_t index, Eff
     IslandPlan *plan = &rigid->islands.plans.items[index];
     const uint32_t *members = rigid->islands.bodies.items + island->first_body;
     if (effort.converges && island->outcome.gain > step_control_allowed_gain(rigid, island))
-        plan->energy_removed = remove_gain(rigid, island, plan->supported);
+        plan->removed = remove_gain(rigid, island, plan->supported);
     remember_effort(rigid, island, plan, effort);
     plan->drowsy = rigid->scene->solver.sleep && !plan->driven;
     for (uint32_t i = 0; i < island->body_count; i++) {
@@ -211,9 +214,9 @@ static bool report_island(Rigid *rigid, const Island *island, const IslandPlan *
     note_worst(&report->residual, (Worst){island->outcome.residual, first, NO_INDEX});
     note_worst(&report->overlap, island->outcome.error);
     note_unmet(rigid, island->outcome.error, plan->effort.time);
-    if (plan->energy_removed > rigid->most_removed) report->energy_removed.a = first;
-    rigid->most_removed = float_max(rigid->most_removed, plan->energy_removed);
-    report->energy_removed.value += plan->energy_removed;
+    if (plan->removed.value > rigid->most_removed) report->energy_removed.a = plan->removed.a;
+    rigid->most_removed = float_max(rigid->most_removed, plan->removed.value);
+    report->energy_removed.value += plan->removed.value;
     IslandCost *cost = &rigid->costs[first];
     *cost = (IslandCost){cost->work + plan->work, first, count_max(cost->most_bodies, island->body_count),
                          float_max(cost->highest_rate, (float)plan->effort.substeps / plan->effort.time),
