@@ -150,7 +150,7 @@ static float meet_obstacle(const ContactSpace *space, ContactChunk *chunk, uint3
     uint32_t lane = lanes->count, mover = standing.obstacle->mover;
     bool yields = standing.terms->yields;
     bool outside = pair->distance >= 0 && !(space->tangled && (standing.any & NODE_PIERCED));
-    bool gives_way = (((standing.any & NODE_PINCHED) || standing.pierced || pair->distance < 0) &&
+    bool gives_way = (((standing.any & obstacle_pinch_mark(standing.obstacle)) || standing.pierced || pair->distance < 0) &&
                       standing.obstacle->animated) ||
                      pair->pinned || standing.ashore;
     lanes->deepest[lane] = gives_way ? depth_in_pinch(space->nodes, standing.obstacle, pair)
@@ -178,8 +178,7 @@ static float friction_of(const ContactSpace *space, const ContactChunk *chunk, c
                          Standing standing) {
     Terms terms = *standing.terms;
     // A hand that passes through a thigh would drag folds in after it.
-    bool intrudes = standing.obstacle && standing.obstacle->skin && standing.obstacle->animated &&
-                    !standing.obstacle->worn && ((standing.any & NODE_PINCHED) || standing.pierced);
+    bool intrudes = standing.obstacle && obstacle_intrudes(standing.obstacle) && ((standing.any & NODE_PINCHED) || standing.pierced);
     if (standing.ashore || intrudes) return 0;
     if (standing.obstacle && standing.obstacle->part && standing.obstacle->part->cell_materials)
         terms = space_mapped_terms(space, chunk->layer, standing.obstacle,

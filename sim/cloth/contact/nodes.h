@@ -17,6 +17,7 @@ enum {
     NODE_PINCHED = 8,
     NODE_SUNK = 16,  // inside a solid that has pierced the cloth
     NODE_SHORE = 32, // beside such a vertex
+    NODE_WEDGED = 64, // pinched, and not only by an intruder
 };
 
 // Added to the strangeness of a keeper that is a part of a skin which the cloth is not worn on.

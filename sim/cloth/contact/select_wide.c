@@ -175,16 +175,27 @@ void WIDE(chunk_select)(const ContactSpace *space, ContactChunk *chunk, uint32_t
     chunk_end_admitting(chunk, slot_of);
 }
 
-// `nearest` has, for each of the chunk's vertices, the normal of its nearest obstacle so far, with the
-// distance. Its keeper is the one that it is least a stranger to.
-static void note_press(const ContactSpace *space, const ContactChunk *chunk, Row *nearest, uint32_t vertex,
-                       Vec3 normal, float distance, float strangeness) {
-    Row *known = &nearest[vertex - chunk_first_node(chunk)], *keeper = &space->nodes->keepers[vertex];
-    if ((*known)[3] == INFINITY || strangeness < (*keeper)[3]) *keeper = row_of(normal, strangeness);
+// The normal of a vertex's nearest obstacle so far, with the distance: of all, and of all but intruders.
+typedef struct Presses {
+    Row any, firm;
+} Presses;
+
+static bool opposes(Row *known, Vec3 normal, float distance) {
     bool inside = float_min(distance, (*known)[3]) < 0 && (*known)[3] < INFINITY;
-    if (vec3_dot(normal, row_vector(*known)) < (inside ? CONTACT_WEDGE_COSINE : CONTACT_PINCH_COSINE))
-        space->nodes->marks[vertex] |= NODE_PINCHED;
+    bool opposed = vec3_dot(normal, row_vector(*known)) < (inside ? CONTACT_WEDGE_COSINE : CONTACT_PINCH_COSINE);
     if (distance < (*known)[3]) *known = row_of(normal, distance);
+    return opposed;
+}
+
+// `nearest` is of the chunk's vertices. A vertex's keeper is the obstacle that it is least a stranger to.
+static void note_press(const ContactSpace *space, const ContactChunk *chunk, Presses *nearest, uint32_t vertex,
+                       Vec3 normal, float distance, float strangeness) {
+    Presses *known = &nearest[vertex - chunk_first_node(chunk)];
+    Row *keeper = &space->nodes->keepers[vertex];
+    if (known->any[3] == INFINITY || strangeness < (*keeper)[3]) *keeper = row_of(normal, strangeness);
+    if (opposes(&known->any, normal, distance)) space->nodes->marks[vertex] |= NODE_PINCHED;
+    if (strangeness < KEEPER_NOT_WORN && opposes(&known->firm, normal, distance))
+        space->nodes->marks[vertex] |= NODE_PINCHED | NODE_WEDGED;
 }
 
 // Cloth keeps to a rigid shape before a skin, and to the slower of two. Of a skin it keeps to the part that is
@@ -193,7 +204,7 @@ static float strangeness_of_speed(const ContactSpace *space, Vec3 velocity) {
     return -1 / (1 + vec3_distance(velocity, space->mean_velocity));
 }
 
-static void note_face(const ContactSpace *space, const ContactChunk *chunk, Row *nearest,
+static void note_face(const ContactSpace *space, const ContactChunk *chunk, Presses *nearest,
                       const uint32_t corners[4], Vec3 normal, float distance) {
     const Nodes *nodes = space->nodes;
     uint32_t index = nodes->owner[corners[3]];
@@ -204,7 +215,7 @@ static void note_face(const ContactSpace *space, const ContactChunk *chunk, Row 
                             ? vec3_distance(space->points.items[corners[1] - space->first_point].rest,
                                             row_vector(nodes->rest[corners[0]]))
                             : strangeness_of_speed(space, row_vector(nodes->velocity[corners[1]]));
-    if (obstacle->skin && obstacle->animated && !obstacle->worn) strangeness += KEEPER_NOT_WORN;
+    if (obstacle_intrudes(obstacle)) strangeness += KEEPER_NOT_WORN;
     note_press(space, chunk, nearest, corners[0], behind ? vec3_negate(normal) : normal,
                behind ? -distance : distance, strangeness);
 }
@@ -216,10 +227,10 @@ void WIDE(chunk_find_pinches)(const ContactSpace *space, ContactChunk *chunk, ui
     const Elements *vertices = &layer->elements[ELEMENT_POINTS];
     IndexSpan blocks = chunk->leaves[ELEMENT_POINTS];
     float reach = layer->thickness + space_pinch_reach(space);
-    Row nearest[CHUNK_VERTICES];
+    Presses nearest[CHUNK_VERTICES];
     for (uint32_t i = 0; i < (blocks.end - blocks.begin) * LANES; i++) {
-        nearest[i] = (Row){0, 0, 0, INFINITY};
-        nodes->marks[chunk_first_node(chunk) + i] &= (uint8_t)~NODE_PINCHED;
+        nearest[i] = (Presses){{0, 0, 0, INFINITY}, {0, 0, 0, INFINITY}};
+        nodes->marks[chunk_first_node(chunk) + i] &= (uint8_t) ~(NODE_PINCHED | NODE_WEDGED);
     }
     for (uint32_t i = 0; i < space->obstacles.count; i++) {
         if (!solid_is_near(space, chunk, i, reach, 0) || space_obstacle_terms(space, layer->rank, i)->yields)

@@ -241,6 +241,16 @@ typedef struct ContactSpace {
     ARRAY(FailedPair) impacts; // of the zones with bodies that yield
 } ContactSpace;
 
+// An intruder is a part of a skin that the cloth is not worn on, as a hand is to a skirt.
+static inline bool obstacle_intrudes(const ContactObstacle *obstacle) {
+    return obstacle->skin && obstacle->animated && !obstacle->worn;
+}
+
+// The mark of the vertices that an obstacle gives way to. What cloth is worn on stays firm under an intruder.
+static inline int obstacle_pinch_mark(const ContactObstacle *obstacle) {
+    return obstacle->worn ? NODE_WEDGED : NODE_PINCHED;
+}
+
 static inline const Terms *space_terms(const ContactSpace *space, uint32_t layer, uint32_t other) {
     return &space->terms.items[layer * (space->layers.count + space->obstacles.count) + other];
 }

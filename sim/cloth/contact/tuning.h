@@ -74,7 +74,8 @@
 #define CONTACT_PINNED_SHARE 0.9F
 // Cloth that is this share of its radius inside a round solid leaves it as a whole.
 #define CONTACT_SWALLOWED 0.15F
-// Crossed cloth is drawn apart at this speed, in m/s.
+// Crossed cloth is drawn apart at this speed, in m/s; and out of a skin that moves, which would else outrun it.
 #define CONTACT_UNTANGLING_SPEED 0.25F
+#define CONTACT_UNTANGLING_SPEED_IN_SKIN 1.0F
 // A curved shape is met by vertices alone if no edge can cut into it by more than this share of the thickness.
 #define CONTACT_SAGITTA 0.25F

@@ -112,15 +112,18 @@ static bool add_untangler(ContactSpace *space, const ContactChunk *chunk, const 
             (marks[edge[0]] | marks[edge[1]] | marks[triangle[0]] | marks[triangle[1]] | marks[triangle[2]]) &
             NODE_SUNK;
     Vec3 way = led ? (Vec3){0} : way_out(space, chunk, crossing, &along), where = crossing->where;
+    const ContactObstacle *obstacle =
+        last < space->nodes->cloth_count ? NULL : &space->obstacles.items[space->nodes->owner[last]];
+    float speed = obstacle && obstacle->skin && obstacle->animated ? CONTACT_UNTANGLING_SPEED_IN_SKIN : CONTACT_UNTANGLING_SPEED;
     Untangler untangler = {{edge[0], edge[1], triangle[0], triangle[1], triangle[2]},
                            {1 - along, along, where.y + where.z - 1, -where.y, -where.z},
                            vec3_normalize_or(way, (Vec3){0}),
-                           vec3_length(way) * CONTACT_UNTANGLING_SPEED,
+                           vec3_length(way) * speed,
                            0};
-    uint8_t mark = last < space->nodes->cloth_count ? NODE_CROSSED : NODE_PIERCED;
+    uint8_t mark = obstacle ? NODE_PIERCED : NODE_CROSSED;
     space->unproved |= mark == NODE_CROSSED;
     for (size_t k = 0; k < COUNT_OF(untangler.nodes); k++) marks[untangler.nodes[k]] |= mark;
-    return untangler.speed < 0.01F * CONTACT_UNTANGLING_SPEED || ARRAY_PUSH(space->untanglers, untangler);
+    return untangler.speed < 0.01F * speed || ARRAY_PUSH(space->untanglers, untangler);
 }
 
 // Each vertex's mass is split among its untanglers.

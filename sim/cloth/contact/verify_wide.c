@@ -37,7 +37,7 @@ static void note_breach(const ContactSpace *space, ContactChunk *chunk, const Fa
     for (int k = 0; k < 4; k++) marks |= space->nodes->marks[pair->nodes[k]];
     bool overloaded = depth > 1 - CONTACT_OVERLOADED && is_resisted(space, chunk, obstacle, pair);
     chunk->breached = true;
-    bool through = (marks & NODE_PINCHED) || (space->tangled && (marks & NODE_PIERCED) && !obstacle->animated);
+    bool through = (marks & obstacle_pinch_mark(obstacle)) || (space->tangled && (marks & NODE_PIERCED) && !obstacle->animated);
     bool ashore = space->tangled && obstacle->pierces && (marks & (NODE_SHORE | NODE_SUNK));
     if (pinned || overloaded || ashore || (through && !obstacle->fixed)) return;
     chunk->out_of_memory |= !ARRAY_PUSH(chunk->too_near, *pair);
