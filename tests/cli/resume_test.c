@@ -1,3 +1,5 @@
+#include <signal.h>
+
 #include "tests/cli/scenes.h"
 
 COMMAND_SUITE(cli_resume);
@@ -56,6 +58,7 @@ Test(cli_resume, an_interrupted_run_saves_where_it_is_and_remembers_its_expectat
 
 Test(cli_resume, the_signals_of_terminals_and_schedulers_leave_a_checkpoint) {
     command_write("mixed.yaml", MIXED);
+    cr_assert_neq(signal(SIGHUP, SIG_DFL), SIG_ERR); // the tests may run under nohup
     static const char *const signals[] = {"hangup", "user", "cpu"};
     for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {
         command_run(3, "rm -f mixed.traj*; " FAULTY "run mixed.yaml --checkpoint-every 1000", signals[i], 4);
