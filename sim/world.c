@@ -135,8 +135,9 @@ void world_destroy(World *world) {
 const StepReport *world_report(const World *world) { return &world->report; }
 
 const Frame *world_frame(World *world) {
-    if (!rigid_observe(world->rigid, &world->frame)) return NULL;
-    cloths_observe(world->cloths, world->frame.cloths, &world->frame.totals);
+    if (!rigid_observe(world->rigid, &world->frame) ||
+        !cloths_observe(world->cloths, world->frame.cloths, &world->frame.totals))
+        return NULL;
     return &world->frame;
 }
 

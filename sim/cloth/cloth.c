@@ -10,6 +10,7 @@
 #include "sim/cloth/links/step.h"
 #include "sim/cloth/mesh_cache.h"
 #include "sim/cloth/motion.h"
+#include "sim/cloth/riders.h"
 
 struct Cloths {
     Stepper stepper;
@@ -166,7 +167,7 @@ static void observe_sheet(void *context, uint32_t task, uint32_t worker) {
     observation->states[task] = sheet_observe(sheet);
 }
 
-void cloths_observe(Cloths *cloths, ClothState *states, Totals *totals) {
+bool cloths_observe(Cloths *cloths, ClothState *states, Totals *totals) {
     tasks_run(cloths->stepper.tasks, cloths->stepper.sheet_count, observe_sheet,
               &(SheetObservation){cloths, states});
     for (uint32_t i = 0; i < cloths->stepper.sheet_count; i++) {
@@ -177,6 +178,7 @@ void cloths_observe(Cloths *cloths, ClothState *states, Totals *totals) {
         totals->momentum = dvec3_add(totals->momentum, share->momentum);
         totals->angular_momentum = dvec3_add(totals->angular_momentum, share->angular_momentum);
     }
+    return riders_draw_in(cloths->stepper.sheets, cloths->stepper.sheet_count);
 }
 
 void cloths_report(const Cloths *cloths, SolverReport *report) {

@@ -19,9 +19,9 @@ bool cloths_step(Cloths *cloths, uint32_t step, Error *error);
 // A sum of one hash for each block of particles.
 uint64_t cloths_hash(const Cloths *cloths);
 // Fills one state for each cloth, and adds the cloth's energy and momenta to the totals. Links are constraints
-// and not springs, so they hold no elastic energy.
-void cloths_observe(Cloths *cloths, ClothState *states, Totals *totals);
-// Raises the report's substeps, residual and overlap to those of the fabrics.
+// and not springs, so they hold no elastic energy. False when memory runs out.
+bool cloths_observe(Cloths *cloths, ClothState *states, Totals *totals);
+// Raises the report's substeps, residual, overlap and unmet to those of the fabrics.
 void cloths_report(const Cloths *cloths, SolverReport *report);
 ClothSummary cloths_summarize(const Cloths *cloths, uint32_t cloth);
 bool cloths_is_disabled(const Cloths *cloths, uint32_t cloth);

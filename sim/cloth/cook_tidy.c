@@ -22,12 +22,20 @@ typedef struct Cluster {
     float angle;  // of the triangles at the vertex: less at a rim, and least at a corner
     float radius; // a bound
     bool used;    // by a triangle that is left
+    bool kept;    // it is that, or has a triangle as a part of a cord
 } Cluster;
 
 static uint32_t keeper_of(const Cluster *clusters, uint32_t vertex) {
     while (clusters[vertex].parent != vertex) vertex = clusters[vertex].parent;
     return vertex;
 }
+
+static uint32_t stand_in_of(const Cluster *clusters, uint32_t vertex) {
+    uint32_t keeper = keeper_of(clusters, vertex);
+    return clusters[keeper].used ? keeper : vertex;
+}
+
+static bool are_distinct(const uint32_t at[3]) { return at[0] != at[1] && at[1] != at[2] && at[2] != at[0]; }
 
 static float angle_between(Vec3 a, Vec3 b) {
     return (float)math_atan2((double)vec3_length(vec3_cross(a, b)), (double)vec3_dot(a, b));
@@ -67,8 +75,23 @@ static void find_clusters(const ClothMesh *mesh, const ClothSurface *surface, Cl
     for (size_t i = 0; i < mesh->triangles.count; i++) {
         uint32_t at[3];
         for (int k = 0; k < 3; k++) at[k] = keeper_of(clusters, triangles[i].corners[k]);
-        for (int k = 0; at[0] != at[1] && at[1] != at[2] && at[2] != at[0] && k < 3; k++)
-            clusters[at[k]].used = true;
+        for (int k = 0; are_distinct(at) && k < 3; k++) clusters[at[k]].used = true;
+    }
+}
+
+// Where two thin rows meet at a rim, a vertex may have only triangles that are as small as the rows are wide,
+// and so lose them all. It joins the cluster that they went into.
+static void adopt_orphans(const ClothMesh *mesh, Cluster *clusters) {
+    const Triangle *triangles = mesh->triangles.items;
+    for (size_t i = 0; i < mesh->triangles.count; i++) {
+        uint32_t at[3];
+        for (int k = 0; k < 3; k++) at[k] = stand_in_of(clusters, triangles[i].corners[k]);
+        for (int k = 0; are_distinct(at) && k < 3; k++) clusters[at[k]].kept = true;
+    }
+    for (size_t i = 0; i < 3 * mesh->triangles.count; i++) {
+        const uint32_t *at = triangles[i / 3].corners;
+        uint32_t own = at[i % 3], next = stand_in_of(clusters, at[(i + 1) % 3]);
+        if (!clusters[stand_in_of(clusters, own)].kept && clusters[next].used) clusters[own].parent = next;
     }
 }
 
@@ -78,9 +101,10 @@ bool cook_collapse_rows(ClothMesh *mesh, const ClothSurface *surface, uint32_t *
     bool done = clusters != NULL;
     for (uint32_t i = 0; done && i < surface->vertex_count; i++) clusters[i].parent = i;
     if (done) find_clusters(mesh, surface, clusters);
+    if (done) adopt_orphans(mesh, clusters);
     for (uint32_t i = 0; done && i < surface->vertex_count; i++) {
-        uint32_t keeper = keeper_of(clusters, welded[i]);
-        if (keeper == welded[i] || !clusters[keeper].used) continue;
+        uint32_t keeper = stand_in_of(clusters, welded[i]);
+        if (keeper == welded[i]) continue;
         done = ARRAY_PUSH(mesh->riders, (Rider){.vertex = i, .place = surface->vertices[welded[i]]});
         welded[i] = keeper;
     }

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "formats/scenario/build/sources.h"
+#include "sim/base/hash.h"
+#include "sim/base/sort.h"
 
 const MeshFile *sheet_file(const Sheet *sheet) {
     return sheet->spec->mesh ? build_pick_mesh(sheet->builder, sheet->spec->mesh->node, sheet->name) : NULL;
@@ -54,6 +56,54 @@ static bool make_grid(Builder *builder, const GridSpec *spec, ClothSurface *surf
     return true;
 }
 
+typedef struct FaceKey {
+    uint64_t key;
+    uint32_t face;
+} FaceKey;
+
+static uint64_t key_of_corner(const Draft *draft, uint32_t corner) {
+    Vec3 place = vec3_add(draft->vertices[draft->corners[corner]], (Vec3){0});
+    return hash_mix(hash_bytes(0, &place, sizeof place));
+}
+
+// Makes a face's second corner its first.
+static void turn_face(const Draft *draft, uint32_t face) {
+    size_t first = draft->face_starts[face], last = draft->face_starts[face + 1] - 1;
+    uint32_t vertex = draft->corners[first];
+    memmove(draft->corners + first, draft->corners + first + 1, (last - first) * sizeof vertex);
+    draft->corners[last] = vertex;
+    if (!draft->uvs) return;
+    const float uv[] = {draft->uvs[2 * first], draft->uvs[2 * first + 1]};
+    memmove(draft->uvs + 2 * first, draft->uvs + 2 * first + 2, (last - first) * sizeof uv);
+    memcpy(draft->uvs + 2 * last, uv, sizeof uv);
+}
+
+// A face is split into a fan from its first corner. One that repeats another, as the back of a two-sided model
+// does, is made to start where that one does: else the two would part as they bend.
+static bool align_repeats(Builder *builder, const Draft *draft, uint32_t count) {
+    FaceKey *keys = memory_allocate(count, sizeof *keys);
+    if (!keys) return reader_no_memory(builder->reader);
+    const uint32_t *starts = draft->face_starts;
+    for (uint32_t face = 0; face < count; face++) {
+        keys[face].face = face;
+        for (uint32_t i = starts[face]; i < starts[face + 1]; i++) keys[face].key += key_of_corner(draft, i);
+    }
+    sort_by_key(keys, count, sizeof *keys);
+    for (uint32_t begin = 0, end = 0; begin < count; begin = end) {
+        uint32_t first = keys[begin].face;
+        for (; end < count && keys[end].key == keys[begin].key; end++) first = count_min(first, keys[end].face);
+        for (const FaceKey *next = keys + begin; next < keys + end; next++) {
+            uint32_t start = starts[next->face], size = starts[next->face + 1] - start;
+            for (uint32_t turns = 0;
+                 size > 3 && turns < size && key_of_corner(draft, start) != key_of_corner(draft, starts[first]);
+                 turns++)
+                turn_face(draft, next->face);
+        }
+    }
+    free(keys);
+    return true;
+}
+
 static bool make_from_file(Builder *builder, const ClothMeshSpec *spec, const MeshFile *file,
                            ClothSurface *surface) {
     *surface = (ClothSurface){.vertex_count = (uint32_t)file->vertices.count,
@@ -75,7 +125,8 @@ static bool make_from_file(Builder *builder, const ClothMeshSpec *spec, const Me
         }
     }
     return build_scale_points(builder, spec->node, draft.vertices, file->vertices.items, file->vertices.count,
-                              spec->scale);
+                              spec->scale) &&
+           align_repeats(builder, &draft, surface->face_count);
 }
 
 static Fingerprint fingerprint_of_content(const ClothMeshSpec *spec, const MeshFile *file) {
