@@ -177,9 +177,20 @@ static void add_removed(Text *text, const Scene *scene, const SolverLog *log) {
 
 void explain_solver(Text *messages, const char *path, const Scene *scene, const SolverLog *log) {
     bool unmet = log->peaks[FIGURE_UNMET].worst.value > 0, removed = log->energy_removed > 0;
+    SolverPeak peak = log->peaks[FIGURE_UNMET];
+    // Only fabric names no body.
+    if (unmet && peak.worst.a == NO_INDEX && peak.worst.b == NO_INDEX) {
+        text_format(
+            messages,
+            "%s: warning: fabric may have passed through fabric or a body, first at step %u (%.6g s). Likely "
+            "causes: cloth with no room, or a body that crushes or whirls it. `topple dump --table solver` has "
+            "the frames, as `unmet`\n",
+            path, peak.step, peak.step / scene->rate);
+        unmet = false;
+    }
     if (!unmet && !removed) return;
     text_format(messages, "%s: warning: ", path);
-    if (unmet) add_unmet(messages, scene, log->peaks[FIGURE_UNMET]);
+    if (unmet) add_unmet(messages, scene, peak);
     if (unmet && removed) text_add(messages, "; and ");
     if (removed) add_removed(messages, scene, log);
     text_add(messages, ". Likely causes: ");

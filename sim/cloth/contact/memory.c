@@ -150,9 +150,10 @@ static float meet_obstacle(const ContactSpace *space, ContactChunk *chunk, uint3
     uint32_t lane = lanes->count, mover = standing.obstacle->mover;
     bool yields = standing.terms->yields;
     bool outside = pair->distance >= 0 && !(space->tangled && (standing.any & NODE_PIERCED));
-    bool gives_way = (((standing.any & obstacle_pinch_mark(standing.obstacle)) || standing.pierced || pair->distance < 0) &&
-                      standing.obstacle->animated) ||
-                     pair->pinned || standing.ashore;
+    bool gives_way =
+        (((standing.any & obstacle_pinch_mark(standing.obstacle)) || standing.pierced || pair->distance < 0) &&
+         standing.obstacle->animated) ||
+        pair->pinned || standing.ashore;
     lanes->deepest[lane] = gives_way ? depth_in_pinch(space->nodes, standing.obstacle, pair)
                            : !standing.obstacle->animated
                                ? (outside ? CONTACT_DEEPEST_IN_FIXED : CONTACT_DEEPEST_INSIDE)
@@ -178,7 +179,8 @@ static float friction_of(const ContactSpace *space, const ContactChunk *chunk, c
                          Standing standing) {
     Terms terms = *standing.terms;
     // A hand that passes through a thigh would drag folds in after it.
-    bool intrudes = standing.obstacle && obstacle_intrudes(standing.obstacle) && ((standing.any & NODE_PINCHED) || standing.pierced);
+    bool intrudes = standing.obstacle && obstacle_intrudes(standing.obstacle) &&
+                    ((standing.any & NODE_PINCHED) || standing.pierced);
     if (standing.ashore || intrudes) return 0;
     if (standing.obstacle && standing.obstacle->part && standing.obstacle->part->cell_materials)
         terms = space_mapped_terms(space, chunk->layer, standing.obstacle,

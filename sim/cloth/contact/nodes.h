@@ -15,8 +15,8 @@ enum {
     NODE_CROSSED = 2, // a corner of an edge and a triangle of cloth that cross
     NODE_PIERCED = 4, // the same, where one of them is an obstacle's
     NODE_PINCHED = 8,
-    NODE_SUNK = 16,  // inside a solid that has pierced the cloth
-    NODE_SHORE = 32, // beside such a vertex
+    NODE_SUNK = 16,   // inside a solid that has pierced the cloth
+    NODE_SHORE = 32,  // beside such a vertex
     NODE_WEDGED = 64, // pinched, and not only by an intruder
 };
 

@@ -182,7 +182,8 @@ typedef struct Presses {
 
 static bool opposes(Row *known, Vec3 normal, float distance) {
     bool inside = float_min(distance, (*known)[3]) < 0 && (*known)[3] < INFINITY;
-    bool opposed = vec3_dot(normal, row_vector(*known)) < (inside ? CONTACT_WEDGE_COSINE : CONTACT_PINCH_COSINE);
+    bool opposed =
+        vec3_dot(normal, row_vector(*known)) < (inside ? CONTACT_WEDGE_COSINE : CONTACT_PINCH_COSINE);
     if (distance < (*known)[3]) *known = row_of(normal, distance);
     return opposed;
 }

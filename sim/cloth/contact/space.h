@@ -80,6 +80,7 @@ typedef struct FailedPair {
     uint32_t obstacle;  // or NO_INDEX
     Vec3 point, normal; // as the stride began: the cloth's nearest point, and the way to it from the obstacle
     Vec3 move;          // of the obstacle's nearest point
+    bool apart;         // it ended too near, but is proved not to have met
 } FailedPair;
 
 static inline uint32_t failed_vertex(const Nodes *nodes, const FailedPair *pair) {

@@ -323,5 +323,6 @@ void fabrics_report(const Fabrics *fabrics, SolverReport *report) {
         raise_worst(&report->substeps, (float)group->substeps);
         raise_worst(&report->residual, group->residual);
         raise_worst(&report->overlap, group->overlap);
+        if (group->unmet) raise_worst(&report->unmet, 1);
     }
 }

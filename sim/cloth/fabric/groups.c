@@ -117,7 +117,7 @@ static void clear_group(Fabrics *fabrics, FabricGroup *group) {
     space->reach = BOUNDS_EMPTY;
     arena_free(&space->arena);
     group->pushes = fabrics->pushes;
-    group->escaped = group->asleep = false;
+    group->escaped = group->asleep = group->unmet = false;
     group->stride = group->horizon = group->ease = INFINITY;
     group->substeps = 0;
     group->residual = group->overlap = 0;

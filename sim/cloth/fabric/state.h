@@ -168,6 +168,7 @@ typedef struct FabricGroup {
     Row *pushes;        // for each vertex: forces and stiffness from seams and untanglers, until it takes them
     bool has_pushes, asleep;
     bool escaped, out_of_memory;
+    bool unmet;    // a stride of this step was kept with a pair that could not be proved apart
     float period;  // of the slow forces
     float elapsed; // in this stride
     float stride, horizon, ease;

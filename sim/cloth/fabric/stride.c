@@ -223,6 +223,22 @@ static bool review_mass(FabricGroup *group) {
     return !again;
 }
 
+// Zones can do no more for the pairs that still fail. What is animated cannot be stopped, and so is no fault.
+static void note_unproved(FabricGroup *group, bool *suspect) {
+    ContactSpace *space = &group->space;
+    for (size_t i = 0; i < space->chunks.count; i++) {
+        const ContactChunk *chunk = space->chunks.items[i];
+        for (size_t k = 0; k < chunk->too_near.count; k++) {
+            const FailedPair *pair = &chunk->too_near.items[k];
+            const ContactObstacle *obstacle =
+                pair->obstacle == NO_INDEX ? NULL : &space->obstacles.items[pair->obstacle];
+            if (pair->apart || (obstacle && obstacle->animated)) continue;
+            space->unproved |= !obstacle;
+            *suspect = group->unmet = true;
+        }
+    }
+}
+
 // `suspect` is set if an obstacle may have passed through.
 static StrideOutcome judge_stride(FabricGroup *group, float left, bool *suspect) {
     ContactSpace *space = &group->space;
@@ -244,6 +260,7 @@ static StrideOutcome judge_stride(FabricGroup *group, float left, bool *suspect)
         if (!too_near) break;
         if (space->stride > shortest) return STRIDE_TOO_LONG;
         if (!space_bind_zones(space, &moved)) return STRIDE_NO_MEMORY;
+        if (!moved) note_unproved(group, suspect);
     }
     if (!space->members.count) return STRIDE_KEPT;
     space->horizon = -1;

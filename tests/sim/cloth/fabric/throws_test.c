@@ -89,7 +89,11 @@ Test(fabric_throws, nothing_ever_crosses) {
         double seconds = write_throw(&text, seed);
         TRIAL(trial, "%s", text_string(&text));
         int most = 0;
-        while (!most && trial_step(trial, seconds)) most = count_crossings(trial, true);
+        while (!most && trial_step(trial, seconds)) {
+            most = count_crossings(trial, true);
+            expect_near(trial, command_format("unmet in throw %d", seed),
+                        world_report(trial->world)->solver.unmet.value, 0, 0);
+        }
         expect_near(trial, command_format("crossings in throw %d", seed), most, 0, 0);
         text_free(&text);
     }
