@@ -1,6 +1,6 @@
 // A search closes in on a curve slowly. But a cylinder's side is that of the capsule around it, whose core is a
 // line.
-#include "sim/collision/distance.h"
+#include "sim/collision/distance_rims.h"
 
 // Of a radius, or of the size that the distance of interest suggests. A normal's error goes with its root.
 #define PRECISION_SHARE 1e-8
@@ -60,6 +60,7 @@ Separation distance_within(ConvexShape a, ConvexShape b, double most) {
     if (holds_for(&a, &found, found.on_a) && holds_for(&b, &found, found.on_b)) return found;
     found.distance = distance_along(&a, &b, found.normal);
     bool settled = found.distance > most || (!is_cylinder(&b) && meets_with_rim(&a, &b, 1, &found)) ||
-                   (!is_cylinder(&a) && meets_with_rim(&b, &a, -1, &found));
+                   (!is_cylinder(&a) && meets_with_rim(&b, &a, -1, &found)) ||
+                   (is_cylinder(&a) && is_cylinder(&b) && distance_of_rims(&a, &b, &found));
     return settled ? found : distance_signed(&a, &b);
 }

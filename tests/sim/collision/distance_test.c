@@ -1,5 +1,6 @@
 #include <criterion/criterion.h>
 
+#include "sim/collision/distance_rims.h"
 #include "tests/sim/collision/cast_shapes.h"
 
 enum { TRIALS = 60 };
@@ -71,4 +72,32 @@ Test(convex_distance, aligned_shapes_that_just_touch_have_no_more_depth_than_tha
         cr_assert(fabs(found.distance - gap) < 1e-4 * radius && dvec3_dot(found.normal, axis) > 0.9999,
                   "trial %d: %g for %g", trial, found.distance, gap);
     }
+}
+
+Test(convex_distance, cylinders_that_nearly_touch_are_as_far_apart_by_their_rims_as_by_the_search) {
+    enum { PAIRS = 3000 };
+    uint64_t seed = 11;
+    int settled = 0;
+    for (int trial = 0; trial < PAIRS; trial++) {
+        Geometry first = geometry_cylinder(some_float(&seed, 0.05F, 1), some_float(&seed, 0.05F, 1)),
+                 second = geometry_cylinder(some_float(&seed, 0.05F, 1), some_float(&seed, 0.05F, 1));
+        ConvexShape a = distance_shape(&first, (DVec3){0}, some_rotation(&seed)),
+                    b = distance_shape(&second, dvec3_scale(dvec3_from(some_direction(&seed)), 3),
+                                       some_rotation(&seed));
+        Separation far = distance_signed(&a, &b);
+        double gap = some_float(&seed, -0.04F, 0.2F) * fminf(first.thickness, second.thickness);
+        b.position = dvec3_add(b.position, dvec3_scale(far.normal, gap - far.distance));
+        Separation found = distance_within(a, b, 1), slow = distance_signed(&a, &b);
+        cr_expect(fabs(found.distance - slow.distance) < 1e-5 &&
+                      fabs(distance_along(&a, &b, found.normal) - found.distance) < 1e-5,
+                  "pair %d: %g, not %g", trial, found.distance, slow.distance);
+        found.distance = distance_along(&a, &b, found.normal);
+        if (!distance_of_rims(&a, &b, &found)) continue;
+        settled++;
+        ConvexShape on_a = {.points = {found.on_a}, .point_count = 1},
+                    on_b = {.points = {found.on_b}, .point_count = 1};
+        cr_expect(fabs(distance_signed(&on_a, &a).distance) + fabs(distance_signed(&on_b, &b).distance) < 1e-5,
+                  "pair %d: a point is off its surface", trial);
+    }
+    cr_expect_gt(settled, PAIRS / 2);
 }
