@@ -66,6 +66,7 @@ enum { TUNE_MOST_SUBSTEPS = 64 }; // in one step, whose motion is summed in floa
 // Costs, in sweeps over one constraint.
 #define TUNE_DIRECT_COST 100.0F // of a constraint in the direct solver
 #define TUNE_JOINT_COST 12.0F   // of a swept joint, whose tree may have no other to share the lanes with
+#define TUNE_MOTOR_COST 160.0F  // of one with a motor, alone in its lanes, as the joints of an arm are
 #define TUNE_FACTOR_COST 6.0F   // of a product of two blocks in its factoring
 #define TUNE_DIRECT_TRIAL 5e4F  // constraints factored, in a stride that is tried on troubled contacts
 #define TUNE_LEAST_COST 32.0F   // of a sweep, however few constraints it has

@@ -83,6 +83,7 @@ static void survey_joint(const Rigid *rigid, Constraint *joint, IslandPlan *plan
         plan->lightest = float_min(plan->lightest, body->mass);
         plan->heaviest = float_max(plan->heaviest, body->mass);
     }
+    plan->joint_cost += block && block->motorized ? TUNE_MOTOR_COST : TUNE_JOINT_COST;
     plan->has_loops |= joint->closes_loop && !(block && block->soft);
     plan->driven |= block ? block->motorized : coupling_is_driven(coupling, rigid->bodies);
     plan->effort.bounces |= block && block->bouncy;
@@ -211,7 +212,7 @@ static float rate_for_swept_loops(const Rigid *rigid, const Island *island, cons
     float rate =
         float_max(least, rate_for_loads(rigid, loads, float_max(all.load, TUNE_LOOP_MARGIN * loads->joint_load),
                                         all.strain_energy));
-    float cost = rate * (step_control_sweep_cost(island) + TUNE_JOINT_COST * (float)plan->joint_count);
+    float cost = rate * (step_control_sweep_cost(island) + plan->joint_cost);
     return (plan->memory.swept_loops ? cost / TUNE_HYSTERESIS : cost * TUNE_HYSTERESIS) < direct_cost ? rate
                                                                                                       : 0;
 }
