@@ -321,18 +321,21 @@ static bool shape_skin(Shaper *shaper, const Skin *skin) {
         own = world_pose_mul(shaper->space->feedback->around->scene->bodies.items[skin->collider->body].pose,
                              (Pose){.position = vec3_from(own.position), .orientation = own.orientation});
     Pose at_rest = pose_within(cloth, own);
+    const Mesh *mesh = &skin->collider->mesh;
     for (size_t i = 0; i < shaper->found.count; i++) {
+        const uint32_t *corners = mesh->triangles[shaper->found.items[i]].corners;
+        Vec3 first = pose_apply(at_rest, mesh->vertices[corners[0]]);
+        bool worn =
+            skin->collider->cache.frame_count && bounds_contain(layer->rest_box, (Bounds){first, first});
+        if (worn != shaper->obstacle->worn) continue;
         SoupTriangle triangle;
         for (int k = 0; k < 3; k++) {
-            uint32_t vertex = triangle.names[k] =
-                skin->collider->mesh.triangles[shaper->found.items[i]].corners[k];
+            uint32_t vertex = triangle.names[k] = corners[k];
             triangle.arms[k] = arm_of(shaper, skin->start[vertex]);
-            triangle.rests[k] = pose_apply(at_rest, skin->collider->mesh.vertices[vertex]);
+            triangle.rests[k] = pose_apply(at_rest, mesh->vertices[vertex]);
             triangle.changes[k] = direction_of(shaper, vec3_sub(skin->end[vertex], skin->start[vertex]));
         }
-        bool worn = skin->collider->cache.frame_count &&
-                    bounds_contain(layer->rest_box, (Bounds){triangle.rests[0], triangle.rests[0]});
-        if (worn == shaper->obstacle->worn && !ARRAY_PUSH(shaper->soup, triangle)) return false;
+        if (!ARRAY_PUSH(shaper->soup, triangle)) return false;
     }
     return true;
 }

@@ -126,7 +126,8 @@ bool space_add_soup(ContactSpace *space, uint32_t obstacle, const Soup *soup) {
         return false;
     ContactObstacle *owner = &space->obstacles.items[obstacle];
     const Scene *scene = space->feedback->around->scene;
-    welder.in_order = owner->part && scene->geometries.items[owner->part->geometry].kind == GEOMETRY_MESH;
+    welder.in_order =
+        owner->skin || (owner->part && scene->geometries.items[owner->part->geometry].kind == GEOMETRY_MESH);
     weld_points(&welder);
     weld_edges(&welder, !owner->skin || owner->skin->travel == 0);
     uint32_t edge_count = 0, tip_count = 0, base = (uint32_t)space->nodes->count;
