@@ -9,8 +9,8 @@ enum { MOST_ROUNDS = 8, NO_SIDE = 2 };
 #define LAST_TURN 1e-7    // radians
 #define LARGEST_TURN 0.5  // in one round
 #define LEAST_ACROSS 1e-3 // a normal nearer to an axis is on a cap, where u has no direction
-#define DEEPEST_SHARE                                                                                          \
-    0.05 // of the thinner's thickness: from a deeper overlap there may be a far better way out
+// Of the thinner's thickness: from a deeper overlap there may be a far better way out.
+#define DEEPEST_SHARE 0.05
 
 typedef struct RimSearch {
     const ConvexShape *shapes[2];
@@ -105,6 +105,7 @@ static bool climb(RimSearch *search, DVec3 way, int side) {
 }
 
 // A side is met between its ends, and no nearer to one than the overlap is deep. Beyond them its rim is met.
+// Two rims that overlap can have several ways out, and the nearest to the guess need not be the shortest.
 static bool meet_from_side(RimSearch *search, DVec3 way, int side, Separation *found) {
     if (!climb(search, way, side)) return false;
     search->least = fmax(search->least, search->gap);
@@ -113,7 +114,8 @@ static bool meet_from_side(RimSearch *search, DVec3 way, int side, Separation *f
         return accept(
             search, dvec3_add(rim_point(search, 0), dvec3_scale(axis_of(search, 0), side ? 0 : along)), found);
     search->ends[side] = along < 0 ? -1 : 1;
-    if (fabs(along) <= search->half[side] || !climb(search, search->normal, NO_SIDE)) return false;
+    if (fabs(along) <= search->half[side] || !climb(search, search->normal, NO_SIDE) || search->gap < 0)
+        return false;
     for (int i = 0; i < 2; i++)
         if (search->ends[i] * dvec3_dot(axis_of(search, i), search->normal) < 0) return false;
     return accept(search, rim_point(search, 0), found);

@@ -74,16 +74,20 @@ Test(convex_distance, aligned_shapes_that_just_touch_have_no_more_depth_than_tha
     }
 }
 
+static Geometry some_cylinder(uint64_t *seed) {
+    float radius = some_float(seed, 0.05F, 1);
+    return geometry_cylinder(radius, some_float(seed, 0.05F, 1));
+}
+
 Test(convex_distance, cylinders_that_nearly_touch_are_as_far_apart_by_their_rims_as_by_the_search) {
     enum { PAIRS = 3000 };
     uint64_t seed = 11;
     int settled = 0;
     for (int trial = 0; trial < PAIRS; trial++) {
-        Geometry first = geometry_cylinder(some_float(&seed, 0.05F, 1), some_float(&seed, 0.05F, 1)),
-                 second = geometry_cylinder(some_float(&seed, 0.05F, 1), some_float(&seed, 0.05F, 1));
-        ConvexShape a = distance_shape(&first, (DVec3){0}, some_rotation(&seed)),
-                    b = distance_shape(&second, dvec3_scale(dvec3_from(some_direction(&seed)), 3),
-                                       some_rotation(&seed));
+        Geometry first = some_cylinder(&seed), second = some_cylinder(&seed);
+        ConvexShape a = distance_shape(&first, (DVec3){0}, some_rotation(&seed));
+        DVec3 place = dvec3_scale(dvec3_from(some_direction(&seed)), 3);
+        ConvexShape b = distance_shape(&second, place, some_rotation(&seed));
         Separation far = distance_signed(&a, &b);
         double gap = some_float(&seed, -0.04F, 0.2F) * fminf(first.thickness, second.thickness);
         b.position = dvec3_add(b.position, dvec3_scale(far.normal, gap - far.distance));
@@ -92,6 +96,7 @@ Test(convex_distance, cylinders_that_nearly_touch_are_as_far_apart_by_their_rims
                       fabs(distance_along(&a, &b, found.normal) - found.distance) < 1e-5,
                   "pair %d: %g, not %g", trial, found.distance, slow.distance);
         found.distance = distance_along(&a, &b, found.normal);
+        a.precision = 1e-9; // or rounding decides whether the answer is as good as this guess
         if (!distance_of_rims(&a, &b, &found)) continue;
         settled++;
         ConvexShape on_a = {.points = {found.on_a}, .point_count = 1},
