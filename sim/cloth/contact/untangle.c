@@ -130,7 +130,7 @@ static bool add_untangler(ContactSpace *space, const ContactChunk *chunk, const 
 // Each vertex's mass is split among its untanglers.
 static void weigh_untanglers(ContactSpace *space) {
     Nodes *nodes = space->nodes;
-    Untangler *all = space->untanglers.items, *end = all + space->untanglers.count;
+    Untangler *all = space->untanglers.items, *end = ARRAY_END(space->untanglers);
     for (int pass = 0; pass < 3; pass++)
         for (Untangler *next = all; next < end; next++) {
             float inverse = 0;
