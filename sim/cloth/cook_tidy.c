@@ -3,9 +3,8 @@
 //
 // A thin row cannot be solved: it reaches its strain limit within microns, and has no room for a gap. So its
 // short sides are collapsed, and the vertices that this takes away ride on the triangles beside them.
-#include "sim/base/hash.h"
-#include "sim/base/sort.h"
 #include "sim/cloth/cook.h"
+#include "sim/cloth/repeats.h"
 #include "sim/math/functions.h"
 
 // A side is short if it is under this share of its triangle's longest, and of the usual height of triangles.
@@ -141,27 +140,16 @@ void cook_seat_riders(ClothMesh *mesh, Incidence around) {
     for (size_t i = 0; i < mesh->riders.count; i++) seat_rider(mesh, &mesh->riders.items[i], around);
 }
 
-typedef struct FaceKey {
-    uint64_t key;
-    uint32_t face;
-} FaceKey;
-
-// A model that is to be seen from both sides often has each face twice.
 bool cook_find_repeats(ClothMesh *mesh, const ClothSurface *surface, const uint32_t *welded) {
-    FaceKey *keys = memory_allocate(surface->face_count, sizeof *keys);
+    uint64_t *names = memory_allocate(surface->vertex_count, sizeof *names);
+    if (!names) return false;
+    for (uint32_t i = 0; i < surface->vertex_count; i++) names[i] = (uint64_t)welded[i] + 1;
+    uint32_t *originals = repeats_find_originals(surface, names);
     mesh->repeats = arena_allocate(&mesh->arena, surface->face_count, sizeof *mesh->repeats);
-    bool done = keys && mesh->repeats;
-    for (uint32_t face = 0; done && face < surface->face_count; face++) {
-        keys[face].face = face;
-        for (uint32_t i = surface->face_starts[face]; i < surface->face_starts[face + 1]; i++)
-            keys[face].key += hash_mix((uint64_t)welded[surface->corners[i]] + 1);
-    }
-    if (done) sort_by_key(keys, surface->face_count, sizeof *keys);
-    for (uint32_t i = 1; done && i < surface->face_count; i++) {
-        if (keys[i].key != keys[i - 1].key) continue;
-        mesh->repeats[count_max(keys[i].face, keys[i - 1].face)] = true;
-        keys[i].face = count_min(keys[i].face, keys[i - 1].face);
-    }
-    free(keys);
+    bool done = originals && mesh->repeats;
+    for (uint32_t face = 0; done && face < surface->face_count; face++)
+        mesh->repeats[face] = originals[face] != face;
+    free(originals);
+    free(names);
     return done;
 }

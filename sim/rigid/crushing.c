@@ -53,8 +53,7 @@ void crushing_widen_gaps(const Rigid *rigid, Pair *pair, float size, Manifold *m
     float depth = fabsf(depth_now(rigid, a, b) - depth_now(rigid, b, a)), overlap = 0;
     if (depth == 0 && pair->crushed == 0) return;
     for (const Manifold *manifold = manifolds; manifold < manifolds + count; manifold++)
-        for (uint32_t i = 0; i < manifold->count; i++)
-            overlap = float_max(overlap, -manifold->points[i].separation);
+        overlap = float_max(overlap, -manifold_separation(manifold));
     depth = float_max(depth, float_min((float)pair->crushed / UINT8_MAX, overlap / size));
     pair->crushed = (uint8_t)(depth * UINT8_MAX + 0.5F);
     for (Manifold *manifold = manifolds; manifold < manifolds + count; manifold++)

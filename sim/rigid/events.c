@@ -81,8 +81,7 @@ static void overlap_task(void *context, uint32_t task, uint32_t worker) {
                    *part_b = &rigid->parts[rigid->pairs.pool.items[live->pair].part_b];
         bool was_inside = live->inside;
         live->freshness = 0;
-        live->inside = cast_overlap(scratch, (PlacedShape){part_a->geometry, part_pose(part_a, body_pose(a))},
-                                    (PlacedShape){part_b->geometry, part_pose(part_b, body_pose(b))});
+        live->inside = cast_overlap(scratch, part_placed(part_a, a), part_placed(part_b, b));
         if (live->inside || was_inside) continue;
         MovingShape first = part_last_motion(part_a, a, &rigid->records[live->body_a]),
                     second = part_last_motion(part_b, b, &rigid->records[live->body_b]);

@@ -49,14 +49,10 @@ bool rigid_free_share(Rigid *rigid, uint32_t index, const BodyNudge *nudge, floa
     return !scratch->failed;
 }
 
-static PlacedShape placed_part(const Rigid *rigid, const Part *part) {
-    return (PlacedShape){part->geometry, part_pose(part, body_pose(&rigid->bodies[part->body]))};
-}
-
 static bool add_swept_stop(Rigid *rigid, const Part *own, const Part *other, Vec3 travel, StopArray *found) {
     Vec3 way = vec3_normalize_or(travel, travel);
-    CastHit hit = cast_sweep(&rigid->workers->contacts.cast, placed_part(rigid, own), way, vec3_length(travel),
-                             placed_part(rigid, other));
+    CastHit hit = cast_sweep(&rigid->workers->contacts.cast, part_placed(own, &rigid->bodies[own->body]), way,
+                             vec3_length(travel), part_placed(other, &rigid->bodies[other->body]));
     if (!hit.found || hit.distance == 0) return true;
     Vec3 arm = dvec3_difference(hit.position, rigid->bodies[own->body].center);
     return ARRAY_PUSH(*found,

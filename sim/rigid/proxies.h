@@ -36,6 +36,10 @@ static inline WorldPose part_pose(const Part *part, WorldPose body) {
     return part->centered ? body : world_pose_mul(body, part->pose);
 }
 
+static inline PlacedShape part_placed(const Part *part, const Body *body) {
+    return (PlacedShape){part->geometry, part_pose(part, body_pose(body))};
+}
+
 // A part on its body's way through the last step.
 static inline MovingShape part_last_motion(const Part *part, const Body *body, const BodyRecord *record) {
     WorldPose start = record_start_pose(record, body);

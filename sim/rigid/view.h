@@ -31,6 +31,8 @@ typedef struct Mobility {
     bool linked;    // joints pass some on to other bodies
 } Mobility;
 
+static inline bool mobility_is_jointed(const Mobility *mobility) { return mobility->held || mobility->linked; }
+
 // Only its joints to supports count.
 Mobility rigid_mobility(const Rigid *rigid, uint32_t index);
 

@@ -9,11 +9,6 @@ typedef struct RowAnswer {
     WideMask holds;  // that piece is not one of constant impulse
 } RowAnswer;
 
-// What its stops would have the rate change by.
-WIDE_INLINE Wide past_stops(const RowLaw *law, Wide rate) {
-    return wide_max(law->least - rate, WIDE_ZERO) + wide_min(law->most - rate, WIDE_ZERO);
-}
-
 // `speed` is the row's rate without its impulse. `softness` is the compliance of what is rigid. The drive is
 // solved with the stops as if it had no bounds, and the stops again once it has been held to those.
 WIDE_INLINE RowAnswer answer_drive_and_stops(const RowBatch *row, Wide speed, Wide response, Wide softness) {

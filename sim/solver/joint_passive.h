@@ -73,6 +73,11 @@ static inline void follow_tables(const Solver *solver, const JointBatch *batch, 
     }
 }
 
+// What its stops would have the rate change by.
+WIDE_INLINE Wide past_stops(const RowLaw *law, Wide rate) {
+    return wide_max(law->least - rate, WIDE_ZERO) + wide_min(law->most - rate, WIDE_ZERO);
+}
+
 // Friction and hard stops take impulses within bounds that the rate tells, and the drive has the rest. Where
 // that leaves a choice, its own law decides: so a motor that holds still bears all that it can.
 WIDE_INLINE Wide drive_impulse(const RowBatch *row) {
@@ -90,8 +95,7 @@ WIDE_INLINE Wide drive_impulse(const RowBatch *row) {
     }
     if (row->limited) {
         WideMask hard = wide_equal(law->stop_compliance, WIDE_ZERO);
-        rest -= (wide_max(law->least - row->rate, WIDE_ZERO) + wide_min(law->most - row->rate, WIDE_ZERO)) *
-                wide_inverse_or_zero(law->stop_compliance);
+        rest -= past_stops(law, row->rate) * wide_inverse_or_zero(law->stop_compliance);
         high = wide_select(hard & wide_less(row->rate - law->least, still), none, high);
         low = wide_select(hard & wide_less(law->most - row->rate, still), -none, low);
     }

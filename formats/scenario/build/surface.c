@@ -5,7 +5,7 @@
 
 #include "formats/scenario/build/sources.h"
 #include "sim/base/hash.h"
-#include "sim/base/sort.h"
+#include "sim/cloth/repeats.h"
 
 const MeshFile *sheet_file(const Sheet *sheet) {
     return sheet->spec->mesh ? build_pick_mesh(sheet->builder, sheet->spec->mesh->node, sheet->name) : NULL;
@@ -56,16 +56,6 @@ static bool make_grid(Builder *builder, const GridSpec *spec, ClothSurface *surf
     return true;
 }
 
-typedef struct FaceKey {
-    uint64_t key;
-    uint32_t face;
-} FaceKey;
-
-static uint64_t key_of_corner(const Draft *draft, uint32_t corner) {
-    Vec3 place = vec3_add(draft->vertices[draft->corners[corner]], (Vec3){0});
-    return hash_mix(hash_bytes(0, &place, sizeof place));
-}
-
 // Makes a face's second corner its first.
 static void turn_face(const Draft *draft, uint32_t face) {
     size_t first = draft->face_starts[face], last = draft->face_starts[face + 1] - 1;
@@ -80,28 +70,26 @@ static void turn_face(const Draft *draft, uint32_t face) {
 
 // A face is split into a fan from its first corner. One that repeats another, as the back of a two-sided model
 // does, is made to start where that one does: else the two would part as they bend.
-static bool align_repeats(Builder *builder, const Draft *draft, uint32_t count) {
-    FaceKey *keys = memory_allocate(count, sizeof *keys);
-    if (!keys) return reader_no_memory(builder->reader);
+static bool align_repeats(Builder *builder, const ClothSurface *surface, const Draft *draft) {
+    uint64_t *names = memory_allocate(surface->vertex_count, sizeof *names);
+    if (!names) return reader_no_memory(builder->reader);
+    for (uint32_t i = 0; i < surface->vertex_count; i++) {
+        Vec3 place = vec3_add(draft->vertices[i], (Vec3){0}); // with no -0
+        names[i] = hash_bytes(0, &place, sizeof place);
+    }
+    uint32_t *originals = repeats_find_originals(surface, names);
     const uint32_t *starts = draft->face_starts;
-    for (uint32_t face = 0; face < count; face++) {
-        keys[face].face = face;
-        for (uint32_t i = starts[face]; i < starts[face + 1]; i++) keys[face].key += key_of_corner(draft, i);
+    bool done = originals != NULL;
+    for (uint32_t face = 0; done && face < surface->face_count; face++) {
+        uint32_t size = starts[face + 1] - starts[face];
+        uint64_t first = names[draft->corners[starts[originals[face]]]];
+        for (uint32_t turns = 0; size > 3 && turns < size && names[draft->corners[starts[face]]] != first;
+             turns++)
+            turn_face(draft, face);
     }
-    sort_by_key(keys, count, sizeof *keys);
-    for (uint32_t begin = 0, end = 0; begin < count; begin = end) {
-        uint32_t first = keys[begin].face;
-        for (; end < count && keys[end].key == keys[begin].key; end++) first = count_min(first, keys[end].face);
-        for (const FaceKey *next = keys + begin; next < keys + end; next++) {
-            uint32_t start = starts[next->face], size = starts[next->face + 1] - start;
-            for (uint32_t turns = 0;
-                 size > 3 && turns < size && key_of_corner(draft, start) != key_of_corner(draft, starts[first]);
-                 turns++)
-                turn_face(draft, next->face);
-        }
-    }
-    free(keys);
-    return true;
+    free(originals);
+    free(names);
+    return done || reader_no_memory(builder->reader);
 }
 
 static bool make_from_file(Builder *builder, const ClothMeshSpec *spec, const MeshFile *file,
@@ -126,7 +114,7 @@ static bool make_from_file(Builder *builder, const ClothMeshSpec *spec, const Me
     }
     return build_scale_points(builder, spec->node, draft.vertices, file->vertices.items, file->vertices.count,
                               spec->scale) &&
-           align_repeats(builder, &draft, surface->face_count);
+           align_repeats(builder, surface, &draft);
 }
 
 static Fingerprint fingerprint_of_content(const ClothMeshSpec *spec, const MeshFile *file) {

@@ -39,7 +39,7 @@ static bool add_push(Feedback *feedback, const Push *push, float time) {
     nudge->angular_velocity = vec3_add(nudge->angular_velocity, spin);
     nudge->impulse = vec3_add(nudge->impulse, first_three(push->impulse));
     nudge->angular_impulse = vec3_add(nudge->angular_impulse, first_three(push->impulse + 3));
-    nudge->jointed |= push->mobility.held || push->mobility.linked;
+    nudge->jointed |= mobility_is_jointed(&push->mobility);
     return true;
 }
 
@@ -78,7 +78,7 @@ bool feedback_settle(Feedback *feedback, float time, float duration) {
     pile_resist(pile, feedback->loads, step, time, duration);
     for (uint32_t i = 0, count = (uint32_t)pile->pushes.count; i < count; i++) {
         Push *push = &pile->pushes.items[i];
-        bool jointed = push->mobility.held || push->mobility.linked;
+        bool jointed = mobility_is_jointed(&push->mobility);
         if (!(jointed && vec3_is_zero(first_three(push->impulse))) && !add_push(feedback, push, time))
             return false;
         memset(push->impulse, 0, sizeof push->impulse);

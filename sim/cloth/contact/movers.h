@@ -50,9 +50,7 @@ Vec3 mover_arm(const Mover *mover, DVec3 point);
 // The arm of a point, given about the origin, that is fixed to the body as the rigid step left it.
 Vec3 mover_arm_at_end(const Mover *mover, DVec3 origin, Vec3 point);
 
-static inline bool mover_is_jointed(const Mover *mover) {
-    return mover->mobility.held || mover->mobility.linked;
-}
+static inline bool mover_is_jointed(const Mover *mover) { return mobility_is_jointed(&mover->mobility); }
 
 static inline Vec3 mover_velocity_at(const Mover *mover, Vec3 point) {
     return vec3_add(mover->velocity, vec3_cross(mover->spin, vec3_sub(point, mover->now.position)));

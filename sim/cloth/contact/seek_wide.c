@@ -337,7 +337,7 @@ void WIDE(chunk_seek)(const ContactSpace *space, ContactChunk *chunk, uint32_t w
         const ContactObstacle *obstacle = &space->obstacles.items[i];
         if (space_meets(space, chunk, i))
             seek_obstacle(&seeker, obstacle->elements,
-                          obstacle->skin && obstacle->animated ? space_pinch_reach(space) : 0);
+                          obstacle_is_animated_skin(obstacle) ? space_pinch_reach(space) : 0);
     }
     for (ListedPairs *list = chunk->listed; list < chunk->listed + PAIR_SOLID; list++)
         for (size_t lane = list->count % LANES; lane && lane < LANES; lane++) {

@@ -91,7 +91,7 @@ static void bound_obstacle(const ContactSpace *space, ContactObstacle *obstacle)
     for (size_t i = 0; i < space->layers.count; i++)
         margin = float_max(margin, space->layers.items[i]->thickness - layer_margin(space->layers.items[i]));
     margin += obstacle->dormant ? space_bulge(space, obstacle) : 0;
-    if (obstacle->skin && obstacle->animated) margin += space_pinch_reach(space);
+    if (obstacle_is_animated_skin(obstacle)) margin += space_pinch_reach(space);
     Elements *elements = obstacle->elements;
     for (ElementKind kind = 0; kind < ELEMENT_KINDS; kind++) WIDE_PICK(space->isa, elements_bound)
     (space, &elements[kind], kind, (IndexSpan){0, elements[kind].leaf_count}, margin);

@@ -242,9 +242,13 @@ typedef struct ContactSpace {
     ARRAY(FailedPair) impacts; // of the zones with bodies that yield
 } ContactSpace;
 
+static inline bool obstacle_is_animated_skin(const ContactObstacle *obstacle) {
+    return obstacle->skin && obstacle->animated;
+}
+
 // An intruder is a part of a skin that the cloth is not worn on, as a hand is to a skirt.
 static inline bool obstacle_intrudes(const ContactObstacle *obstacle) {
-    return obstacle->skin && obstacle->animated && !obstacle->worn;
+    return obstacle_is_animated_skin(obstacle) && !obstacle->worn;
 }
 
 // The mark of the vertices that an obstacle gives way to. What cloth is worn on stays firm under an intruder.

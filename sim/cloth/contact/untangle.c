@@ -114,8 +114,8 @@ static bool add_untangler(ContactSpace *space, const ContactChunk *chunk, const 
     Vec3 way = led ? (Vec3){0} : way_out(space, chunk, crossing, &along), where = crossing->where;
     const ContactObstacle *obstacle =
         last < space->nodes->cloth_count ? NULL : &space->obstacles.items[space->nodes->owner[last]];
-    float speed = obstacle && obstacle->skin && obstacle->animated ? CONTACT_UNTANGLING_SPEED_IN_SKIN
-                                                                   : CONTACT_UNTANGLING_SPEED;
+    float speed = obstacle && obstacle_is_animated_skin(obstacle) ? CONTACT_UNTANGLING_SPEED_IN_SKIN
+                                                                  : CONTACT_UNTANGLING_SPEED;
     Untangler untangler = {{edge[0], edge[1], triangle[0], triangle[1], triangle[2]},
                            {1 - along, along, where.y + where.z - 1, -where.y, -where.z},
                            vec3_normalize_or(way, (Vec3){0}),
