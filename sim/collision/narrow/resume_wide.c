@@ -57,13 +57,8 @@ WIDE_INLINE void start_meeting(ResumedPairs *resumed, NarrowScratch *scratch, Pa
 WIDE_INLINE Wide shapes_extent(const Shapes *shapes, Wide3 direction) {
     Wide3 local = wide_mat3_apply_transposed(shapes->rotation, direction);
     Wide extent = wide3_dot(wide3_abs(local), shapes->scale) + shapes->radius;
-    float own[LANES];
-    if (wide_any(shapes->is_hull)) {
-#pragma GCC unroll 8
-        for (int lane = 0; lane < LANES; lane++)
-            own[lane] = hull_extent(shapes->hulls[lane], wide3_lane(local, lane));
-        extent = wide_select(shapes->is_hull, wide_gather(own, WIDE_LANE_NUMBERS), extent);
-    }
+    if (wide_any(shapes->is_hull))
+        extent = wide_select(shapes->is_hull, hulls_extent(shapes->hulls, local, shapes->is_hull), extent);
     return extent + wide3_dot(shapes->position, direction);
 }
 
@@ -227,19 +222,13 @@ WIDE_INLINE Wide find_facing_faces(const ResumedPairs *resumed, Features *featur
     Wide3 down = wide_mat3_apply_transposed(shapes->rotation, wide3_negate(resumed->up));
     Wide3 stretched = wide3_mul(down, shapes->scale);
     Wide reach = wide_select(shapes->is_hull, shapes->reach, wide_splat(1));
-    uint32_t vertices[LANES];
-    float extents[LANES];
-    for (int lane = 0; lane < LANES; lane++) {
-        Extreme lowest = hull_furthest_vertex(shapes->hulls[lane], wide3_lane(stretched, lane));
-        vertices[lane] = lowest.index;
-        extents[lane] = lowest.value;
-    }
+    Largest lowest = hulls_furthest_vertex(shapes->hulls, stretched, wide_int_splat(-1));
     for (int lane = 0; lane < LANES; lane++) {
         const Hull *hull = shapes->hulls[lane];
-        features->subject[lane] =
-            &hull->faces[hull_facing_face(hull, vertices[lane], wide3_lane(down, lane), reach[lane])];
+        features->subject[lane] = &hull->faces[hull_facing_face(hull, (uint32_t)lowest.indices[lane],
+                                                                wide3_lane(down, lane), reach[lane])];
     }
-    return wide3_dot(shapes->position, resumed->up) - wide_gather(extents, WIDE_LANE_NUMBERS);
+    return wide3_dot(shapes->position, resumed->up) - lowest.values;
 }
 
 uint32_t WIDE(resume_face)(NarrowScratch *scratch, PairBatch *batch) {

@@ -36,14 +36,9 @@ WIDE_INLINE Difference support(const Shapes shapes[2], Wide3 way, WideMask open)
     Wide3 first = wide3_mul(wide_mat3_apply_transposed(shapes[0].rotation, way), shapes[0].scale),
           second =
               wide3_mul(wide_mat3_apply_transposed(shapes[1].rotation, wide3_negate(way)), shapes[1].scale);
-    uint32_t indices[2][LANES] = {0};
-    FOR_EACH_LANE(lane, open) {
-        indices[0][lane] = hull_furthest_vertex(shapes[0].hulls[lane], wide3_lane(first, lane)).index;
-        indices[1][lane] = hull_furthest_vertex(shapes[1].hulls[lane], wide3_lane(second, lane)).index;
-    }
     Difference found;
-    for (int side = 0; side < 2; side++)
-        found.vertices[side] = (WideInt)wide_load((const float *)indices[side]);
+    found.vertices[0] = hulls_furthest_vertex(shapes[0].hulls, first, open).indices;
+    found.vertices[1] = hulls_furthest_vertex(shapes[1].hulls, second, open).indices;
     found.at =
         wide3_sub(vertices_of(&shapes[1], found.vertices[1]), vertices_of(&shapes[0], found.vertices[0]));
     return found;

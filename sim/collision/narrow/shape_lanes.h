@@ -1,6 +1,7 @@
 // Eight boxes, hulls, spheres or capsules in their places, one to a lane. For *_wide.c files.
 #pragma once
 
+#include "sim/collision/narrow/hull_lanes.h"
 #include "sim/collision/narrow/pair_lanes.h"
 
 // A box is a stretched cube, and the core of a sphere or capsule a cube stretched to nothing but along Y.

@@ -25,10 +25,11 @@ typedef struct Largest {
 
 WIDE_INLINE int first_lane(uint32_t bits) { return __builtin_ctz(bits | 1U << (LANES - 1)); }
 
-// Runs the statement after it for each lane of a mask, in order.
-#define FOR_EACH_LANE(lane, mask)                                                                              \
-    for (uint32_t lane##_bits = wide_mask_bits(mask); lane##_bits; lane##_bits &= lane##_bits - 1)             \
+// These run the statement after them for each lane that is set, in order.
+#define FOR_EACH_BIT(lane, bits)                                                                               \
+    for (uint32_t lane##_bits = (bits); lane##_bits; lane##_bits &= lane##_bits - 1)                           \
         for (int lane = __builtin_ctz(lane##_bits); lane >= 0; lane = -1)
+#define FOR_EACH_LANE(lane, mask) FOR_EACH_BIT(lane, wide_mask_bits(mask))
 
 WIDE_INLINE Largest largest_start(void) { return (Largest){wide_splat(-INFINITY), {0}}; }
 
