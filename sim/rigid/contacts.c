@@ -35,6 +35,7 @@ void contacts_free_scratch(ContactScratch *scratch) {
     bundles_free(&scratch->bundles);
     free(scratch->bench);
     ARRAY_FREE(scratch->touched_sleepers);
+    ARRAY_FREE(scratch->swings);
 }
 
 ContactState contacts_describe_point(const Rigid *rigid, uint32_t a, uint32_t b, const Patch *patch,
@@ -129,7 +130,7 @@ static float cylinder_rounding(const Part *part, const Body *body, Vec3 normal) 
 static void round_cylinders(const Rigid *rigid, ContactScratch *scratch, const ContactTest *test,
                             const Pair *pair, size_t first) {
     bool a = rigid->parts[pair->part_a].is_cylinder, b = rigid->parts[pair->part_b].is_cylinder;
-    for (size_t i = first; (a || b) && i < scratch->orders.count; i++) {
+    for (size_t i = first; i < scratch->orders.count; i++) {
         PatchOrder *order = &scratch->orders.items[i];
         Vec3 normal = scratch->manifolds.items[order->manifold].normal;
         if (a) order->site.rounding_a = cylinder_rounding(&rigid->parts[pair->part_a], test->a, normal);
@@ -229,7 +230,7 @@ static bool finish_test(const Rigid *rigid, ContactScratch *scratch, const Conta
     } else if (result->count && !order_patches(rigid, scratch, live, *result, &test->site, was_inside)) {
         return false;
     }
-    round_cylinders(rigid, scratch, test, pair, first);
+    if (pair->cylinder) round_cylinders(rigid, scratch, test, pair, first);
     live->approach = first < scratch->orders.count ? foresee_impact(rigid, scratch, test, first)
                                                    : (Approach){.time = INFINITY};
     live->approach.round = float_max(test->site.rounding_a, test->site.rounding_b) > 0 && !live->out_of_step;
@@ -307,7 +308,6 @@ static bool choose_tests(const Rigid *rigid, ContactScratch *scratch) {
             continue;
         }
         __builtin_prefetch(&rigid->pairs.pool.items[live->pair]);
-        __builtin_prefetch(&rigid->pairs.pool.items[live->pair].cache.region);
         ContactTest *test = &bench->tests[bench->test_count++];
         test->live = live;
         test->a = &rigid->bodies[live->body_a];

@@ -51,6 +51,8 @@ typedef struct ContactScratch {
     BundleScratch bundles;
     IndexArray touched_sleepers;
     bool has_ended_pairs;
+    ARRAY(float) swings; // of an island's bodies, and the deepest dip that this thread has found: see dips.h
+    float deepest_dip;
 } ContactScratch;
 
 bool contacts_create_scratch(ContactScratch *scratch, Isa isa);

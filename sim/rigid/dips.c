@@ -1,114 +1,133 @@
 #include "sim/rigid/dips.h"
 
-#include "sim/geometry/operations.h"
 #include "sim/math/functions.h"
 #include "sim/rigid/kinematic.h"
-#include "sim/rigid/state.h"
+
+enum { PATCHES_AHEAD = 16 };
 
 typedef struct DipSearch {
     const Rigid *rigid;
-    ContactScratch *scratch;
+    RigidWorker *workers; // of the tasks
+    const Island *island;
     const uint32_t *members;
-    float time, deepest;
+    const float *swings; // beside those
+    float time, least;
 } DipSearch;
 
-// The travel and the rotation of the body at a constraint's place.
-static Pose motion_at(const DipSearch *search, uint32_t place) {
-    if (place < PLACE_MOVING) return search->rigid->tried[search->members[place]];
-    if (place == NO_INDEX) return (Pose){.orientation = QUAT_IDENTITY};
-    Twist mean = kinematic_twist(search->rigid, place - PLACE_MOVING, 0, (double)search->time);
-    return (Pose){vec3_scale(mean.linear, search->time),
-                  quat_from_rotation_vector(vec3_scale(mean.angular, search->time))};
+// How far a body's turn has taken its surface from where a patch can have it.
+static float swing_of(const Body *body, Quat rotation) {
+    return 2 * vec3_length(quat_vector(rotation)) * body->spin_reach;
 }
 
-// How far a body's surface has gone from where a patch can have taken it: by its turn, or off its course.
-static float swing_at(const DipSearch *search, uint32_t place, Pose motion) {
-    if (place == NO_INDEX) return 0;
-    uint32_t index = place < PLACE_MOVING ? search->members[place] : place - PLACE_MOVING;
-    const Body *body = &search->rigid->bodies[index];
-    return 2 * vec3_length(quat_vector(motion.orientation)) * body->spin_reach +
-           (place < PLACE_MOVING ? float_max(search->rigid->surprises[index], 0) * body->size : 0);
-}
-
-static WorldPose end_pose(const Rigid *rigid, const Part *part, Pose motion) {
-    const Body *body = &rigid->bodies[part->body];
-    return part_pose(part, (WorldPose){dvec3_offset(body->center, motion.position),
-                                       quat_mul(motion.orientation, body->orientation)});
-}
-
-static float extent(const Geometry *geometry, Quat orientation, Vec3 direction) {
-    Vec3 own = quat_unrotate(orientation, direction);
-    return geometry->kind == GEOMETRY_PLANE ? 0 : vec3_dot(geometry_support(geometry, own), own);
-}
-
-// Most convex shapes are still parted by their patch's normal, once that has turned with one of them.
-static bool is_parted(const NarrowPair *shapes, Vec3 normal, const Pose motions[2], float depth) {
-    bool plane = shapes->b->kind == GEOMETRY_PLANE;
-    if (!geometry_is_convex(shapes->a) || !(plane || geometry_is_convex(shapes->b))) return false;
-    for (int side = 1; side >= plane; side--) {
-        Vec3 axis = plane ? quat_rotate(shapes->orientation_b, (Vec3){0, -1, 0})
-                          : quat_rotate(motions[side].orientation, normal);
-        if ((float)dvec3_dot(shapes->offset, dvec3_from(axis)) + depth >
-            extent(shapes->a, shapes->orientation_a, axis) +
-                extent(shapes->b, shapes->orientation_b, vec3_negate(axis)))
-            return true;
+// Finds the motion of the body at a constraint's place, and returns its swing. A kinematic one's goes in `own`.
+static inline float follow(const DipSearch *search, uint32_t place, const Pose **motion, Pose *own) {
+    static const Pose still = {.orientation = {0, 0, 0, 1}};
+    if (place < PLACE_MOVING) {
+        *motion = &search->rigid->tried[search->members[place]];
+        return search->swings[place];
     }
-    return false;
+    *motion = place == NO_INDEX ? &still : own;
+    if (place == NO_INDEX) return 0;
+    Twist mean = kinematic_twist(search->rigid, place - PLACE_MOVING, 0, (double)search->time);
+    *own = (Pose){vec3_scale(mean.linear, search->time),
+                  quat_from_rotation_vector(vec3_scale(mean.angular, search->time))};
+    return swing_of(&search->rigid->bodies[place - PLACE_MOVING], own->orientation);
 }
 
-// Puts a pair on the bench unless it is plainly no deeper than the deepest so far.
-static void offer(const DipSearch *search, const Constraint *contact, uint32_t index) {
-    const Rigid *rigid = search->rigid;
-    const Patch *patch = contact->patch;
-    const Pose motions[2] = {motion_at(search, contact->a), motion_at(search, contact->b)};
-    float depth = search->deepest * patch->size;
-    if (swing_at(search, contact->a, motions[0]) + swing_at(search, contact->b, motions[1]) <= depth) return;
-    const LivePair *live = &rigid->pairs.live.items[index];
-    const Pair *pair = &rigid->pairs.pool.items[live->pair];
-    if (patch_is_soft(patch) || pair->crushed || live->inside) return;
+// Each pair is listed for its first patch. At most one of its bodies is kinematic.
+static uint32_t list_suspects(const DipSearch *search, TaskRange range, DipSuspect *suspects, Pose *kinematic) {
+    const Islands *islands = &search->rigid->islands;
+    const Constraint *constraints = islands->constraints.items + search->island->first_constraint;
+    const uint32_t *lives = islands->lives.items + search->island->first_constraint;
+    uint32_t count = 0;
+    for (uint32_t i = range.begin; i < range.end; i++) {
+        const Constraint *contact = &constraints[i];
+        if (contact->kind >= CONSTRAINT_COUPLING) continue;
+        if (i + PATCHES_AHEAD < range.end) __builtin_prefetch(&contact[PATCHES_AHEAD].patch->size);
+        if (i > 0 && contact[-1].kind < CONSTRAINT_COUPLING && lives[i - 1] == lives[i]) continue;
+        DipSuspect *suspect = &suspects[count];
+        float swing = follow(search, contact->a, &suspect->motions[0], &kinematic[count]);
+        swing += follow(search, contact->b, &suspect->motions[1], &kinematic[count]);
+        suspect->patch = contact->patch;
+        suspect->live = &search->rigid->pairs.live.items[lives[i]];
+        suspect->depth = search->least * contact->patch->size;
+        count += swing > suspect->depth;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        __builtin_prefetch(suspects[i].live);
+        __builtin_prefetch(suspects[i].patch);
+    }
+    return count;
+}
+
+static WorldPose end_pose(const Rigid *rigid, const Part *part, const Pose *motion) {
+    const Body *body = &rigid->bodies[part->body];
+    return part_pose(part, (WorldPose){dvec3_offset(body->center, motion->position),
+                                       quat_mul(motion->orientation, body->orientation)});
+}
+
+// Puts a pair on the bench, unless it is allowed to overlap.
+static void offer(const Rigid *rigid, ContactBench *bench, const DipSuspect *suspect) {
+    const Pair *pair = &rigid->pairs.pool.items[suspect->live->pair];
+    if (patch_is_soft(suspect->patch) || pair->crushed || suspect->live->inside) return;
     const Part *a = &rigid->parts[pair->part_a], *b = &rigid->parts[pair->part_b];
-    WorldPose first = end_pose(rigid, a, motions[0]), second = end_pose(rigid, b, motions[1]);
-    ContactBench *bench = search->scratch->bench;
-    NarrowPair *shapes = &bench->pairs[bench->test_count];
-    *shapes = (NarrowPair){a->geometry,
-                           b->geometry,
-                           first.orientation,
-                           second.orientation,
-                           dvec3_sub(second.position, first.position),
-                           .margin = patch->slop,
-                           .slop = patch->slop,
-                           .cache = &bench->caches[bench->test_count]};
-    if (is_parted(shapes, patch->normal, motions, depth)) return;
-    *shapes->cache = pair->cache;
+    WorldPose first = end_pose(rigid, a, suspect->motions[0]), second = end_pose(rigid, b, suspect->motions[1]);
+    bench->caches[bench->test_count] = pair->cache;
+    bench->pairs[bench->test_count] = (NarrowPair){a->geometry,
+                                                   b->geometry,
+                                                   first.orientation,
+                                                   second.orientation,
+                                                   dvec3_sub(second.position, first.position),
+                                                   .margin = suspect->patch->slop,
+                                                   .slop = suspect->patch->slop,
+                                                   .cache = &bench->caches[bench->test_count]};
     bench->tests[bench->test_count++].site.size = contacts_size(a, b);
 }
 
-static bool test_bench(DipSearch *search) {
-    ContactScratch *scratch = search->scratch;
+static bool test_bench(const Rigid *rigid, ContactScratch *scratch) {
     ContactBench *bench = scratch->bench;
     scratch->manifolds.count = 0;
-    if (!WIDE_PICK(search->rigid->isa, narrow_collide)(scratch->narrow, bench->pairs, bench->test_count,
-                                                       bench->results, &scratch->manifolds))
+    if (!WIDE_PICK(rigid->isa, narrow_collide)(scratch->narrow, bench->pairs, bench->test_count, bench->results,
+                                               &scratch->manifolds))
         return false;
     for (uint32_t i = 0; i < bench->test_count; i++)
         for (uint32_t k = 0; k < bench->results[i].count; k++)
-            search->deepest = float_max(
-                search->deepest, -manifold_separation(scratch->manifolds.items + bench->results[i].first + k) /
-                                     bench->tests[i].site.size);
-    bench->test_count = 0;
+            scratch->deepest_dip =
+                float_max(-manifold_separation(scratch->manifolds.items + bench->results[i].first + k) /
+                              bench->tests[i].site.size,
+                          scratch->deepest_dip);
     return true;
 }
 
-float dips_find(const Rigid *rigid, ContactScratch *scratch, const Island *island, float time, float least) {
-    const Islands *islands = &rigid->islands;
-    DipSearch search = {rigid, scratch, islands->bodies.items + island->first_body, time, least};
-    uint32_t *waiting = &scratch->bench->test_count, last = NO_INDEX;
-    *waiting = 0;
-    for (uint32_t i = island->first_constraint; i < island->first_constraint + island->constraint_count; i++) {
-        if (islands->constraints.items[i].kind >= CONSTRAINT_COUPLING || islands->lives.items[i] == last)
-            continue;
-        offer(&search, &islands->constraints.items[i], last = islands->lives.items[i]);
-        if (*waiting == CONTACTS_PER_TASK && !test_bench(&search)) return -1;
+static void dip_task(void *context, uint32_t task, uint32_t worker) {
+    const DipSearch *search = context;
+    const Rigid *rigid = search->rigid;
+    ContactScratch *scratch = &search->workers[worker].contacts;
+    DipSuspect suspects[CONTACTS_PER_TASK];
+    Pose kinematic[CONTACTS_PER_TASK];
+    uint32_t count = list_suspects(
+        search, tasks_range(task, search->island->constraint_count, CONTACTS_PER_TASK), suspects, kinematic);
+    if (count == 0) return;
+    count = WIDE_PICK(rigid->isa, dips_sift)(rigid, suspects, count);
+    scratch->bench->test_count = 0;
+    for (uint32_t i = 0; i < count; i++) offer(rigid, scratch->bench, &suspects[i]);
+    if (scratch->bench->test_count && !test_bench(rigid, scratch)) search->workers[worker].failed = true;
+}
+
+// A body that has gone off its course counts as having swung by that much more.
+float dips_find(const Rigid *rigid, RigidWorker *worker, const Island *island, float time, float least) {
+    const uint32_t *members = rigid->islands.bodies.items + island->first_body;
+    if (!ARRAY_RESERVE(worker->contacts.swings, island->body_count)) return -1;
+    float *swings = worker->contacts.swings.items;
+    for (uint32_t i = 0; i < island->body_count; i++) {
+        const Body *body = &rigid->bodies[members[i]];
+        swings[i] = swing_of(body, rigid->tried[members[i]].orientation) +
+                    float_max(rigid->surprises[members[i]], 0) * body->size;
     }
-    return *waiting == 0 || test_bench(&search) ? search.deepest : -1;
+    DipSearch search = {rigid, worker->helpers ? rigid->workers : worker, island, members, swings, time, least};
+    uint32_t workers = tasks_thread_count(worker->helpers);
+    for (uint32_t i = 0; i < workers; i++) search.workers[i].contacts.deepest_dip = least;
+    tasks_run(worker->helpers, tasks_needed(island->constraint_count, CONTACTS_PER_TASK), dip_task, &search);
+    for (uint32_t i = 0; i < workers; i++) least = float_max(least, search.workers[i].contacts.deepest_dip);
+    return least;
 }

@@ -97,6 +97,7 @@ static bool add_pair(Rigid *rigid, BroadPair key, PairRole role) {
     pair->compound = count_max(firsts[body_low + 1] - firsts[body_low],
                                firsts[body_high + 1] - firsts[body_high]) > FEW_PARTS;
     pair->seamed = rigid->parts[low].inner_faces || rigid->parts[high].inner_faces;
+    pair->cylinder = rigid->parts[low].is_cylinder || rigid->parts[high].is_cylinder;
     pair->crushed = 0;
     pair->cache = (NarrowCache){0};
     return ARRAY_PUSH(pairs->added, live_pair(rigid, index, role));

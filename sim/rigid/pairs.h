@@ -5,20 +5,22 @@
 #include "sim/constraints/patch.h"
 #include "sim/rigid/view.h"
 
-// What a pair remembers between tests. Part a is the one of smaller reach.
+// What a pair remembers between tests. Part a is the one of smaller reach. The first cache line is all that the
+// test of two convex shapes needs.
 typedef struct Pair {
     _Alignas(MEMORY_ALIGNMENT) Patch *more; // all the patches, once there have been several
-    uint32_t capacity;
     uint32_t part_a, part_b;
+    PatchGrip grip;
+    bool plain : 1;    // it has touched, and every patch of it has this grip and nothing more
+    bool compound : 1; // one of its bodies has many parts: see bundles.h
+    bool seamed : 1;   // one of its parts has inner faces
+    bool cylinder : 1; // one of its parts is one
+    uint8_t crushed;   // the depth at which its parts meet, in 255ths of its size: see crushing.c
+    uint32_t capacity;
+    NarrowCache cache;
     uint32_t next;          // in the list of free pairs, or of a sleeping island's
     uint32_t dormant_count; // its patches, while it is in a sleeping island's list
-    PatchGrip grip;
-    bool plain;      // it has touched, and every patch of it has this grip and nothing more
-    bool compound;   // one of its bodies has many parts: see bundles.h
-    bool seamed;     // one of its parts has inner faces
-    uint8_t crushed; // the depth at which its parts meet, in 255ths of its size: see crushing.c
-    NarrowCache cache;
-    Patch first;
+    _Alignas(MEMORY_ALIGNMENT) Patch first;
 } Pair;
 
 typedef enum PairRole {
@@ -59,6 +61,11 @@ typedef struct LivePair {
 } LivePair;
 
 typedef ARRAY(LivePair) LivePairArray;
+
+// Part a or b, for a side of 0 or 1. A body's parts are numbered in a row, in the order of the bodies.
+static inline uint32_t live_pair_part(const LivePair *live, int side) {
+    return (uint32_t)(live->key >> ((live->body_a < live->body_b) != side ? 32 : 0));
+}
 
 // How many pairs leave a task's range of the live list, and those before it.
 typedef struct PairShare {

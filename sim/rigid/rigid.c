@@ -19,6 +19,7 @@ static void note_features(Rigid *rigid) {
     rigid->has_filters = scene->contact_rules.count > 0;
     for (const SceneBody *body = scene->bodies.items; body && body < scene->bodies.items + scene->bodies.count;
          body++) {
+        rigid->sleep_threshold = float_max(rigid->sleep_threshold, body->sleep_threshold);
         rigid->has_frames |= body->is_frame;
         rigid->has_filters |= body->trigger || body->ignore.count > 0;
         rigid->has_own_solver |= body->position_iterations > 0 || body->velocity_iterations > 0 ||

@@ -107,7 +107,8 @@ void sleep_note_stride(Rigid *rigid, uint32_t index, float time) {
     Rest *rest = &rigid->records[index].rest;
     float squared = float_max(vec3_length_squared(body->stride_travel) / (time * time),
                               vec3_length_squared(body->velocity));
-    float most = 2 * rest_energy(source, body), tolerance = rigid->scene->solver.tolerance;
+    float most = 2 * rigid->sleep_threshold, tolerance = rigid->scene->solver.tolerance;
+    if (squared < most) most = 2 * rest_energy(source, body);
     if (squared < most) squared += body_twice_spin_energy(body) / body->mass;
     if (squared >= most) {
         rest->time = 0;

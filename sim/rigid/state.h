@@ -18,6 +18,7 @@
 typedef struct RigidWorker {
     _Alignas(MEMORY_ALIGNMENT) ContactScratch contacts;
     Solver *solver;
+    Tasks *helpers;       // the pool, while all its threads share this one's group; else NULL
     IndexArray found;     // answers from the broad phase
     IndexArray broken;    // joints that gave way in this round
     uint64_t hash_change; // to be added to the sum over the bodies
@@ -31,13 +32,14 @@ struct Rigid {
     Tasks *tasks;
     RigidWorker *workers;
     uint32_t worker_count;
-    bool has_filters;    // triggers, layers or rules
-    bool has_own_solver; // some body gives iterations, or goes without `ccd`
-    bool has_frames;     // some body only marks a place on another; its BodyFrame is in that one's
-    bool has_bounces;    // some material or rule has restitution
-    bool wants_paths;    // something asks the broad phase where the bodies went
-    bool wants_impulses; // events or contacts are recorded
-    bool wants_events;   // touches are recorded or expected
+    bool has_filters;      // triggers, layers or rules
+    bool has_own_solver;   // some body gives iterations, or goes without `ccd`
+    bool has_frames;       // some body only marks a place on another; its BodyFrame is in that one's
+    bool has_bounces;      // some material or rule has restitution
+    bool wants_paths;      // something asks the broad phase where the bodies went
+    bool wants_impulses;   // events or contacts are recorded
+    bool wants_events;     // touches are recorded or expected
+    float sleep_threshold; // the highest of any body
 
     Body *bodies;        // the scene's, and then one static body for joints to the world
     BodyRecord *records; // for each body, like the next two

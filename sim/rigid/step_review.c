@@ -215,7 +215,7 @@ static bool review_dips(const Rigid *rigid, const Island *island, IslandPlan *pl
     if (island->constraint_count == plan->joint_count) return false;
     float tolerance = rigid->scene->solver.tolerance,
           allowed = float_max(tolerance, island->outcome.error.value + tolerance / 2),
-          dip = dips_find(rigid, &worker->contacts, island, plan->effort.time, allowed);
+          dip = dips_find(rigid, worker, island, plan->effort.time, allowed);
     worker->failed |= dip < 0;
     if (dip <= allowed || !improves(dip - island->outcome.error.value, plan->tries.dip)) return false;
     plan->tries.dip = dip - island->outcome.error.value;

@@ -163,6 +163,7 @@ static void solve_group(const Striding *striding, const Group *group, Tasks *tas
     Rigid *rigid = striding->rigid;
     RigidWorker *worker = &rigid->workers[thread];
     uint32_t waiting = NO_INDEX;
+    worker->helpers = tasks;
     for (Group next = *group; try_group(striding, worker, &next, tasks);
          next = islands_group_from(&rigid->islands, &waiting)) {
         waiting = keep_group(rigid, worker, &next, waiting);
