@@ -62,8 +62,12 @@ Mat3 body_inverse_inertia(const Body *body) {
 
 void body_apply_impulse(Body *body, Vec3 impulse, Vec3 angular_impulse) {
     body->velocity = vec3_add(body->velocity, vec3_mul(body->inverse_mass, impulse));
-    body->angular_velocity =
-        vec3_add(body->angular_velocity, mat3_apply(body_inverse_inertia(body), angular_impulse));
+    Vec3 spin =
+        body->angular_locks == 0
+            ? quat_rotate(body->orientation,
+                          vec3_mul(body->inverse_inertia, quat_unrotate(body->orientation, angular_impulse)))
+            : mat3_apply(body_inverse_inertia(body), angular_impulse);
+    body->angular_velocity = vec3_add(body->angular_velocity, spin);
 }
 
 static inline uint64_t word_at(const void *bytes) {
