@@ -7,6 +7,9 @@
 // it is kept far less long.
 #define FLAT_REUSE_SHARE 0.06F
 #define ROUND_REUSE_SHARE 0.0008F
+// Bodies at rest get a contact within this share of the margin. Each costs the solver as much as one that
+// bears.
+#define RESTING_SHARE 0.3F
 
 // In the last float of a live pair's row of `patch_count`.
 enum {
@@ -102,6 +105,13 @@ WIDE_INLINE Wide swing_near(const PairSide *side, Wide3 arm, Wide reach) {
     return side->motion.spin * wide_min(side->motion.spin_reach, wide3_length(arm) + reach);
 }
 
+// Bodies that have just been placed or woken look across the whole margin, so that a stack with small gaps is
+// planned as one.
+WIDE_INLINE Wide resting_share(const BodyMotion *a, const BodyMotion *b) {
+    WideMask unmoved = wide_equal(wide3_dot(a->travel, a->travel) + wide3_dot(b->travel, b->travel), WIDE_ZERO);
+    return wide_select(unmoved | a->jumped | b->jumped, wide_splat(1), wide_splat(RESTING_SHARE));
+}
+
 // Fills in what needs doubles or pointers, and returns the way from b's centre of mass to a's origin.
 WIDE_INLINE Wide3 place_pairs(const ContactTest *tests, NarrowPair *pairs, const PairSide *a,
                               const PairSide *b) {
@@ -151,7 +161,8 @@ WIDE_INLINE void describe_eight(const Rigid *rigid, ContactTest *tests, NarrowPa
     Wide acceleration = wide_max(a.motion.acceleration, b.motion.acceleration),
          closing = wide_fma(acceleration, wide_splat(time / 2), speed) * time;
     Wide shared = shared_speed(&a.motion, &b.motion) * time;
-    Wide near = a.part.margin + wide_clamp(shared - settings->tolerance * size, WIDE_ZERO, furthest);
+    Wide resting = resting_share(&a.motion, &b.motion) * a.part.margin,
+         near = resting + wide_clamp(shared - settings->tolerance * size, WIDE_ZERO, furthest);
     WideMask plane =
         wide_equal(b.part.reach, wide_splat(GEOMETRY_PLANE_REACH)) & wide_less(swing * time, furthest);
     Wide ahead = wide_select(plane, closing, wide_min(closing, furthest));
@@ -159,13 +170,13 @@ WIDE_INLINE void describe_eight(const Rigid *rigid, ContactTest *tests, NarrowPa
                                           wide_splat(ROUND_REUSE_SHARE), wide_splat(FLAT_REUSE_SHARE));
     Wide3 motion =
         wide3_scale(velocity, time * wide_select(wide_greater(closing, ahead), ahead / closing, wide_splat(1)));
-    Wide margin = wide_max(near, a.part.margin + ahead);
+    Wide margin = wide_max(near, resting + ahead);
 
     wide_store_rows(test_rows, 0, wide4_from3(a.part.arm, size));
     wide_store_rows(test_rows, 4, wide4_from3(from_b, slop));
     wide_store_rows(test_rows, 8, (Wide4){a.part.radius, b.part.radius, WIDE_ZERO, WIDE_ZERO});
     wide_store_rows(test_rows, 12,
-                    (Wide4){reuse * a.part.margin, a.part.margin, speed, FLAT_REUSE_SHARE * a.part.margin});
+                    (Wide4){reuse * a.part.margin, resting, speed, FLAT_REUSE_SHARE * a.part.margin});
     wide_store_rows(test_rows, 16, (Wide4){acceleration, closing - margin, WIDE_ZERO, WIDE_ZERO});
     wide_store_rows(pair_rows, offsetof(NarrowPair, orientation_a) / sizeof(float), a.part.orientation);
     wide_store_rows(pair_rows, offsetof(NarrowPair, orientation_b) / sizeof(float), b.part.orientation);

@@ -10,7 +10,7 @@ typedef struct Part {
     const Geometry *geometry;
     Pose pose; // from the body's centre of mass and principal axes
     uint32_t body;
-    float margin;        // contacts are made this far before they touch
+    float margin;        // no contact is made further off, but for its motion
     float size;          // its width at the thinnest; infinite for a surface with no inside
     float reach, radius; // the geometry's
     bool is_cylinder;
