@@ -63,14 +63,13 @@ enum { TUNE_MOST_SUBSTEPS = 64 }; // in one step, whose motion is summed in floa
 #define TUNE_DIRECT_COMPLIANCE 1e-4
 #define TUNE_DIRECT_CONTACT_COMPLIANCE 1e-2 // a stiffer one makes Newton's method slow
 
-// Costs, in sweeps over one constraint.
-#define TUNE_DIRECT_COST 100.0F // of a constraint in the direct solver
-#define TUNE_JOINT_COST 12.0F   // of a swept joint, whose tree may have no other to share the lanes with
-#define TUNE_MOTOR_COST 160.0F  // of one with a motor, alone in its lanes, as the joints of an arm are
-#define TUNE_FACTOR_COST 6.0F   // of a product of two blocks in its factoring
-#define TUNE_DIRECT_TRIAL 5e4F  // constraints factored, in a stride that is tried on troubled contacts
-#define TUNE_LEAST_COST 32.0F   // of a sweep, however few constraints it has
-#define TUNE_HYSTERESIS 1.6F    // an island keeps its effort while that costs under this many times the least
+// Costs, in sweeps over one contact in a full batch. They are the kernels' times, as a profile gives them.
+#define TUNE_DIRECT_COST 65.0F   // of a constraint in the direct solver
+#define TUNE_JOINT_ROW_COST 5.0F // of one row of a batch of swept joints, however many lanes it fills
+#define TUNE_FACTOR_COST 4.0F    // of a product of two blocks in the direct solver's factoring
+#define TUNE_DIRECT_TRIAL 5e4F   // constraints factored, in a stride that is tried on troubled contacts
+#define TUNE_LEAST_COST 32.0F    // of a sweep, however few constraints it has
+#define TUNE_HYSTERESIS 1.6F     // an island keeps its effort while that costs under this many times the least
 
 // Seconds in which what is past falls to a third.
 #define TUNE_COST_MEMORY 1.0F    // the direct solver's trouble

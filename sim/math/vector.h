@@ -43,6 +43,8 @@ static inline uint32_t count_max(uint32_t a, uint32_t b) { return a > b ? a : b;
 // fminf and fmaxf treat signed zeros differently on x86 and Arm; these do not.
 static inline float float_min(float a, float b) { return a < b ? a : b; }
 static inline float float_max(float a, float b) { return a > b ? a : b; }
+static inline double double_min(double a, double b) { return a < b ? a : b; }
+static inline double double_max(double a, double b) { return a > b ? a : b; }
 static inline float float_clamp(float value, float low, float high) {
     return float_min(float_max(value, low), high);
 }

@@ -28,8 +28,7 @@ typedef struct IslandPlan {
     float most_rate;          // beyond which its contacts would be stiffer than any solid
     float weight;             // times size, summed over its bodies
     float lightest, heaviest; // of the bodies that its joints hold
-    float joint_cost;         // of a sweep over its joints
-    uint32_t joint_count, position_iterations, velocity_iterations;
+    uint32_t joint_count, joint_rows, position_iterations, velocity_iterations;
     bool cold;        // a body has taken no stride where it is
     bool damped;      // a body of it is
     bool has_loops;   // of rigid joints

@@ -11,15 +11,16 @@
 
 // What an island remembers of the effort that it needed. Each of its bodies has a copy.
 typedef struct EffortMemory {
-    float needed_rate; // substeps a second, for its springs, its joints' forces and its errors; it fades
-    float rate;        // that it last had
-    float direct_load; // likewise
-    float recent_loss; // of energy in one stride, for each kilogram
-    float factorings;  // that a direct solution has lately taken, beyond the first
-    float direct_time; // seconds for which its joints are still to be solved directly
-    float trap_time;   // and for which nothing more is to be spent on an overlap that would not yield
-    float dense_time;  // and for which its loops are known to be too dense for the direct solver
-    bool swept_loops;  // they were last swept as that cost less
+    float needed_rate;   // substeps a second, for its springs, its joints' forces and its errors; it fades
+    float rate;          // that it last had
+    float direct_load;   // likewise
+    float recent_loss;   // of energy in one stride, for each kilogram
+    float factorings;    // that a direct solution has lately taken, beyond the first
+    float direct_time;   // seconds for which its joints are still to be solved directly
+    float trap_time;     // and for which nothing more is to be spent on an overlap that would not yield
+    float dense_time;    // and for which its loops are known to be too dense for the direct solver
+    uint32_t tree_depth; // see Outcome
+    bool swept_loops;    // they were last swept as that cost less
 } EffortMemory;
 
 // That of an island whose bodies remember these two.
@@ -28,7 +29,7 @@ static inline EffortMemory effort_memory_join(EffortMemory a, EffortMemory b) {
                           float_min(a.direct_load, b.direct_load), float_max(a.recent_loss, b.recent_loss),
                           float_max(a.factorings, b.factorings),   float_max(a.direct_time, b.direct_time),
                           float_max(a.trap_time, b.trap_time),     float_max(a.dense_time, b.dense_time),
-                          a.swept_loops || b.swept_loops};
+                          count_max(a.tree_depth, b.tree_depth),   a.swept_loops || b.swept_loops};
 }
 
 // How long a body has been near one place, and how far it is from there.

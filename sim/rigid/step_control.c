@@ -83,7 +83,7 @@ static void survey_joint(const Rigid *rigid, Constraint *joint, IslandPlan *plan
         plan->lightest = float_min(plan->lightest, body->mass);
         plan->heaviest = float_max(plan->heaviest, body->mass);
     }
-    plan->joint_cost += block && block->motorized ? TUNE_MOTOR_COST : TUNE_JOINT_COST;
+    plan->joint_rows += block ? rigid->joints.shapes.items[block->shape].solved : 1;
     plan->has_loops |= joint->closes_loop && !(block && block->soft);
     plan->driven |= block ? block->motorized : coupling_is_driven(coupling, rigid->bodies);
     plan->effort.bounces |= block && block->bouncy;
@@ -185,8 +185,20 @@ static float rate_for_loads(const Rigid *rigid, const Loads *loads, float load, 
                  (TUNE_STIFFNESS * rigid->scene->solver.tolerance));
 }
 
-float step_control_sweep_cost(const Island *island) {
+static float contact_cost(const Island *island) {
     return float_max((float)island->constraint_count, TUNE_LEAST_COST);
+}
+
+// Only joints of one level of a tree can share lanes. Other islands may fill the rest, but may not sway a
+// choice.
+float step_control_sweep_cost(const Island *island, const IslandPlan *plan) {
+    float share =
+        float_max((float)plan->memory.tree_depth / (float)count_max(plan->joint_count, 1), 1.0F / LANES);
+    return contact_cost(island) + TUNE_JOINT_ROW_COST * share * (float)plan->joint_rows;
+}
+
+float step_control_direct_cost(const Island *island, float constraints) {
+    return contact_cost(island) + TUNE_DIRECT_COST * constraints;
 }
 
 // A tree finds how a light body moves with a heavy one as the difference of two floats.
@@ -212,7 +224,7 @@ static float rate_for_swept_loops(const Rigid *rigid, const Island *island, cons
     float rate =
         float_max(least, rate_for_loads(rigid, loads, float_max(all.load, TUNE_LOOP_MARGIN * loads->joint_load),
                                         all.strain_energy));
-    float cost = rate * (step_control_sweep_cost(island) + plan->joint_cost);
+    float cost = rate * step_control_sweep_cost(island, plan);
     return (plan->memory.swept_loops ? cost / TUNE_HYSTERESIS : cost * TUNE_HYSTERESIS) < direct_cost ? rate
                                                                                                       : 0;
 }
@@ -235,7 +247,8 @@ static float share_loads(const Rigid *rigid, const Island *island, IslandPlan *p
         float direct = left ? (1 + plan->memory.factorings) * (float)(left + plan->joint_count)
                        : effort->direct_joints ? (float)plan->joint_count
                                                : 0,
-              cost = rate * (step_control_sweep_cost(island) + TUNE_DIRECT_COST * direct);
+              cost = rate * (direct > 0 ? step_control_direct_cost(island, direct)
+                                        : step_control_sweep_cost(island, plan));
         if (left && plan->tries.direct_failed) continue;
         float cut = left ? ldexpf(2, (int)i) : INFINITY,
               weighed = cut == plan->memory.direct_load && !plan->cold ? cost / TUNE_HYSTERESIS : cost;
@@ -247,7 +260,8 @@ static float share_loads(const Rigid *rigid, const Island *island, IslandPlan *p
     }
     *swept = float_max(least, rate_for_loads(rigid, &loads, float_max(load, loads.joint_load), strain_energy));
     effort->budget =
-        float_max((*swept * step_control_sweep_cost(island) - best_cost) / (best_rate * TUNE_FACTOR_COST), 0) +
+        float_max((*swept * step_control_sweep_cost(island, plan) - best_cost) / (best_rate * TUNE_FACTOR_COST),
+                  0) +
         least_budget(island, plan);
     effort->direct_joints |= plan->joint_count > 0 && effort_has_direct_contacts(effort);
     if (plan->memory.dense_time > 0)

@@ -17,6 +17,8 @@ bool step_control_revise(const Rigid *rigid, uint32_t island, uint32_t substeps,
 // The energy that an outcome may gain without being wrong.
 float step_control_allowed_gain(const Rigid *rigid, const Island *island);
 // The cost of one sweep: see tuning.h.
-float step_control_sweep_cost(const Island *island);
+float step_control_sweep_cost(const Island *island, const IslandPlan *plan);
+// Likewise, if the direct solver takes some constraints, with all joints among them.
+float step_control_direct_cost(const Island *island, float constraints);
 // For both: sets an island's effort from its survey, its memory and its tries.
 void step_control_choose(const Rigid *rigid, const Island *island, IslandPlan *plan);

@@ -74,8 +74,8 @@ static bool review_direct(const Outcome *outcome, IslandPlan *plan) {
 static bool review_springs(const Island *island, IslandPlan *plan, float rate) {
     float needed = island->outcome.swept_frequency / TUNE_SWEPT_PHASE;
     if (plan->joint_count < 2 || needed <= rate) return false;
-    float sweeps = step_control_sweep_cost(island);
-    bool cheaper = needed * sweeps < rate * (sweeps + TUNE_DIRECT_COST * (float)plan->joint_count);
+    bool cheaper = needed * step_control_sweep_cost(island, plan) <
+                   rate * step_control_direct_cost(island, (float)plan->joint_count);
     if (plan->memory.dense_time > 0 || (cheaper && needed < plan->most_rate && !plan->effort.direct_joints)) {
         plan->memory.needed_rate = float_max(plan->memory.needed_rate, needed);
         return needed > 2 * rate;

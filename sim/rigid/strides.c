@@ -86,6 +86,7 @@ static void remember_effort(const Rigid *rigid, const Island *island, IslandPlan
         .direct_time = float_max(old->direct_time - effort.time, 0),
         .trap_time = trapped ? TUNE_TRAP_MEMORY : float_max(old->trap_time - effort.time, 0),
         .dense_time = dense ? TUNE_COST_MEMORY : float_max(old->dense_time - effort.time, 0),
+        .tree_depth = island->outcome.tree_depth,
         .swept_loops = plan->swept_loops};
 }
 

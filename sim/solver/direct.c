@@ -11,9 +11,6 @@ static const double IMMOVABLE = 1e40;
 // All contacts are taken if they are no more than this many times those that must be.
 enum { WHOLE_COST = 3 };
 enum { QUICK_FACTORINGS = 4 }; // for each solution
-// A row has a drive and two stops, and six may have two passive terms; a patch has its points, and three rows
-// each of friction and rolling.
-enum { MOST_TERMS = 4 * BLOCK_ROWS };
 
 void direct_free(Direct *direct) {
     sparse_free(&direct->system);
@@ -78,7 +75,7 @@ Planning direct_plan(Solver *solver) {
                                                           &direct->edges, solver->effort.budget)
                                             : PLAN_NO_MEMORY;
     if (planning != PLAN_MADE) return planning;
-    size_t most = direct->blocks.count * MOST_TERMS, nodes = direct->system.nodes.count;
+    size_t most = direct->blocks.count * MOST_BLOCK_ROWS, nodes = direct->system.nodes.count;
     if (!ARRAY_RESERVE(direct->terms, most) || !ARRAY_RESERVE(direct->rows, most) ||
         !ARRAY_RESIZE(direct->masses, nodes) || !ARRAY_RESIZE(direct->changes, nodes))
         return PLAN_NO_MEMORY;
@@ -90,6 +87,7 @@ Planning direct_plan(Solver *solver) {
                                      ? direct->system.ranks.items[block->places[side]]
                                      : NO_INDEX;
     }
+    direct->isa = solver->problem->isa;
     direct->stressed = false;
     direct->alone = direct->blocks.count == solver->constraints.count;
     return PLAN_MADE;
@@ -109,13 +107,19 @@ static void weigh_body(const Solver *solver, uint32_t place, NodeMatrix *mass) {
     const Vec3 axes[3] = {wide3_lane(turned->x, lane), wide3_lane(turned->y, lane),
                           wide3_lane(turned->z, lane)};
     double least = 1 / (double)vec3_largest(body->inverse_inertia);
-    *mass = (NodeMatrix){0};
+    double sums[3][3] = {{least}, {0, least}, {0, 0, least}};
+#pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
-        NodeVector axis = {{0, 0, 0, (double)axes[k].x, (double)axes[k].y, (double)axes[k].z}};
+        const double axis[3] = {(double)axes[k].x, (double)axes[k].y, (double)axes[k].z};
         double more = 1 / (double)vec3_component(body->inverse_inertia, k) - least;
-        mass->rows[k].at[k] = (double)body->mass;
-        mass->rows[3 + k].at[3 + k] += least;
-        for (int i = 3; i < NODE_SIZE; i++) node_add_scaled(&mass->rows[i], &axis, more * axis.at[i]);
+#pragma GCC unroll 9
+        for (int i = 0; i < 9; i++) sums[i / 3][i % 3] += axis[i % 3] * (more * axis[i / 3]);
+    }
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++) {
+        mass->rows[i] = (NodeVector){{0}};
+        mass->rows[i].at[i] = (double)body->mass;
+        mass->rows[3 + i] = (NodeVector){{0, 0, 0, sums[i][0], sums[i][1], sums[i][2]}};
     }
     for (uint32_t i = 0, locks = locks_of(body); locks >> i; i++)
         if (locks >> i & 1) mass->rows[i].at[i] += IMMOVABLE;

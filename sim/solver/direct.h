@@ -13,6 +13,9 @@
 typedef struct Solver Solver;
 
 enum { TERM_ROWS = 3 };
+// A joint's row has a drive and two stops, and six may have two passive terms; a patch has its points, and
+// three rows each of friction and rolling.
+enum { MOST_BLOCK_ROWS = 4 * BLOCK_ROWS };
 // Beyond any real impulse, and under JOINT_UNBOUNDED in any substep.
 #define DIRECT_BOUNDLESS 1e10
 
@@ -60,12 +63,13 @@ typedef struct DirectBlock {
     uint32_t batch;
     int lane;
     uint32_t sides, places[COUPLING_BODIES], ranks[COUPLING_BODIES]; // a body that is not dynamic has no rank
-    uint32_t first_term, term_count;
+    uint32_t first_term, term_count, first_row, row_count;
     Vec3 drift; // of a contact, since the step began
 } DirectBlock;
 
 // Starts zeroed, and keeps its room.
 typedef struct Direct {
+    Isa isa;
     Sparse system;
     EdgeArray edges;
     ARRAY(DirectBlock) blocks; // in the order of the solver's batches and their lanes
@@ -93,7 +97,7 @@ bool direct_follow_pieces(Direct *direct, uint32_t *factorings);
 bool direct_follow_interior(Direct *direct, double mass, uint32_t *factorings);
 // For those: from the terms' Hessians and the impulses in the rows' trials, finds the Newton step, and leaves
 // in the trials the impulses at its end. Unless it `factors`, the Hessians are those of the last step.
-void direct_find_step(Direct *direct, bool factors);
+WIDE_DECLARE(void, direct_find_step, (Direct * direct, bool factors));
 void direct_take_step(Direct *direct, double share);
 // After a solution: takes out the stress that locked rows put on each other. Returns whether there was any.
 bool direct_relieve(Direct *direct);

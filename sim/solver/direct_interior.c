@@ -185,7 +185,7 @@ bool direct_follow_interior(Direct *direct, double mass, uint32_t *factorings) {
         double gap = mean_gap(direct) * fmax((1 - share) * (1 - share), 0.05);
         for (DirectTerm *term = direct->terms.items; term < direct->terms.items + direct->terms.count; term++)
             linearize(term, &direct->rows.items[term->first_row], gap);
-        direct_find_step(direct, true);
+        WIDE_PICK(direct->isa, direct_find_step)(direct, true);
         ++*factorings;
         share = longest_share(direct, gap);
         left *= 1 - share;

@@ -3,8 +3,6 @@
 // The changes x of the velocities and the impulses p always agree: M x = J' (p - p_start). A step solves
 // (M + J' H J) d = J' (P(u) - p), where P is the terms' law and -H its derivative, and p follows it linearly.
 // It goes only as far as the convex sum falls.
-#include <string.h>
-
 #include "sim/solver/direct.h"
 
 // Friction's bounds follow the pressures only in the first few, as they could go round for ever. The next stage
@@ -19,16 +17,17 @@ static const double CLOSE = 1e-3, ROUGHLY = 0.05;
 static const double RELIEVED = 1e-2;
 
 // The law's impulse a share of the way along the step. Returns the length that it had before it was bounded.
-static double evaluate(const DirectTerm *term, const DirectRow *rows, double share, double impulse[TERM_ROWS]) {
+static inline double evaluate(const DirectTerm *term, const DirectRow *rows, double share,
+                              double impulse[TERM_ROWS]) {
+    if (term->row_count == 1) {
+        double wanted = term->slope * (rows->target - rows->rate - share * rows->rate_change);
+        impulse[0] = wanted < term->low ? term->low : wanted > term->high ? term->high : wanted;
+        return wanted;
+    }
     double squared = 0;
     for (uint32_t i = 0; i < term->row_count; i++) {
         impulse[i] = term->slope * (rows[i].target - rows[i].rate - share * rows[i].rate_change);
         squared += impulse[i] * impulse[i];
-    }
-    if (term->row_count == 1) {
-        double wanted = impulse[0];
-        impulse[0] = wanted < term->low ? term->low : wanted > term->high ? term->high : wanted;
-        return wanted;
     }
     double length = sqrt(squared);
     for (uint32_t i = 0; length > term->high && i < term->row_count; i++) impulse[i] *= term->high / length;
@@ -53,91 +52,19 @@ static void linearize(DirectTerm *term, DirectRow *rows) {
 // The rates that a stage starts with are off by far more than a stiff law allows, so the first step goes by the
 // pieces that the terms were on. One at a bound keeps its impulse.
 static void linearize_first(DirectTerm *term, DirectRow *rows) {
-    for (uint32_t i = 0; i < term->row_count; i++) {
-        double kept =
-            term->row_count > 1 ? rows[i].impulse : fmin(fmax(rows[i].impulse, term->low), term->high);
-        if (term->row_count == 1 && (term->low == 0 || term->high == 0) && term->high - term->low == HUGE_VAL)
-            kept = 0;
-        rows[i].trial = term->holds ? term->slope * (rows[i].target - rows[i].rate) : kept;
-        rows[i].rate_change = 0;
-        for (uint32_t k = 0; k < term->row_count; k++)
-            term->hessian[i][k] = term->holds && i == k ? term->slope : 0;
+    double slope = term->holds ? term->slope : 0;
+    for (int i = 0; i < TERM_ROWS; i++) term->hessian[i][i] = slope;
+    for (DirectRow *row = rows; row < rows + term->row_count; row++) {
+        row->trial = term->holds ? slope * (row->target - row->rate) : row->impulse;
+        row->rate_change = 0;
     }
-}
-
-// Adds a row's part of J' H J, given its H J. Many rows have no linear part, or only one axis of it.
-static inline void add_outer_product(NodeMatrix *entry, const NodeVector *gradient, const NodeVector *across) {
-#pragma GCC unroll 6
-    for (int k = 0; k < NODE_SIZE; k++)
-        if (k >= NODE_SIZE / 2 || gradient->at[k] != 0)
-            node_add_scaled(&entry->rows[k], across, gradient->at[k]);
-}
-
-// One side of a block, with the entries that it shares with the sides that come no later.
-typedef struct BlockColumn {
-    uint32_t side, count, sides[COUPLING_BODIES];
-    NodeMatrix *entries[COUPLING_BODIES];
-} BlockColumn;
-
-static inline void add_hessian(const BlockColumn *column, const DirectTerm *term, const DirectRow *rows) {
-    for (uint32_t i = 0; i < term->row_count; i++) {
-        if (term->hessian[i][i] == 0) continue;
-        NodeVector across = {{0}};
-        for (uint32_t k = 0; k < term->row_count; k++)
-            node_add_scaled(&across, &rows[k].gradient[column->side], term->hessian[i][k]);
-        for (uint32_t k = 0; k < column->count; k++)
-            add_outer_product(column->entries[k], &rows[i].gradient[column->sides[k]], &across);
+    if (term->row_count > 1) {
+        for (int i = 0; i < TERM_ROWS; i++)
+            term->hessian[i][(i + 1) % TERM_ROWS] = term->hessian[(i + 1) % TERM_ROWS][i] = 0;
+    } else if (!term->holds) {
+        bool one_sided = (term->low == 0 || term->high == 0) && term->high - term->low == HUGE_VAL;
+        rows->trial = one_sided ? 0 : double_min(double_max(rows->impulse, term->low), term->high);
     }
-}
-
-static void add_block(Direct *direct, const DirectBlock *block, bool factors) {
-    const DirectTerm *first = &direct->terms.items[block->first_term], *end = first + block->term_count;
-    for (uint32_t b = 0; b < block->sides; b++) {
-        if (block->ranks[b] == NO_INDEX) continue;
-        BlockColumn column = {.side = b};
-        for (uint32_t a = 0; factors && a < block->sides; a++) {
-            if (block->ranks[a] > block->ranks[b]) continue;
-            column.sides[column.count] = a;
-            column.entries[column.count++] = sparse_entry(&direct->system, block->ranks[a], block->ranks[b]);
-        }
-        NodeVector sum = direct->system.unknowns.items[block->ranks[b]];
-        for (const DirectTerm *term = first; term < end; term++) {
-            const DirectRow *rows = &direct->rows.items[term->first_row];
-            for (uint32_t i = 0; i < term->row_count; i++)
-                node_add_scaled(&sum, &rows[i].gradient[b], rows[i].trial - rows[i].impulse);
-            if (factors) add_hessian(&column, term, rows);
-        }
-        direct->system.unknowns.items[block->ranks[b]] = sum;
-    }
-}
-
-static void read_block(Direct *direct, const DirectBlock *block) {
-    for (const DirectTerm *term = &direct->terms.items[block->first_term], *end = term + block->term_count;
-         term < end; term++) {
-        DirectRow *rows = &direct->rows.items[term->first_row];
-        for (uint32_t i = 0; i < term->row_count; i++) {
-            rows[i].rate_change = 0;
-            for (uint32_t side = 0; side < block->sides; side++)
-                if (block->ranks[side] != NO_INDEX)
-                    rows[i].rate_change +=
-                        node_dot(&rows[i].gradient[side], &direct->system.unknowns.items[block->ranks[side]]);
-        }
-        for (uint32_t i = 0; i < term->row_count; i++)
-            for (uint32_t k = 0; k < term->row_count; k++)
-                rows[i].trial -= term->hessian[i][k] * rows[k].rate_change;
-    }
-}
-
-void direct_find_step(Direct *direct, bool factors) {
-    Sparse *system = &direct->system;
-    if (factors) sparse_clear(system);
-    if (factors)
-        memcpy(system->diagonal.items, direct->masses.items, direct->masses.count * sizeof(NodeMatrix));
-    memset(system->unknowns.items, 0, system->unknowns.count * sizeof(NodeVector));
-    for (size_t i = 0; i < direct->blocks.count; i++) add_block(direct, &direct->blocks.items[i], factors);
-    if (factors) sparse_factor(system);
-    sparse_solve(system);
-    for (size_t i = 0; i < direct->blocks.count; i++) read_block(direct, &direct->blocks.items[i]);
 }
 
 void direct_take_step(Direct *direct, double share) {
@@ -159,8 +86,8 @@ static bool agrees(const DirectTerm *term, const DirectRow *rows, double share) 
         double own = share > 0 ? rows[i].trial : rows[i].impulse;
         squared += (impulse[i] - own) * (impulse[i] - own);
         size += own * own;
-        rate_off = fmax(rate_off,
-                        fabs(rows[i].target - rows[i].rate - share * rows[i].rate_change - own / term->slope));
+        rate_off = double_max(
+            fabs(rows[i].target - rows[i].rate - share * rows[i].rate_change - own / term->slope), rate_off);
     }
     if (term->slope == 0) return sqrt(squared) * term->own <= term->slack;
     double off = sqrt(squared), own = term->row_count > 1 ? sqrt(size)
@@ -188,7 +115,7 @@ static void update_friction(Direct *direct) {
         if (term->coefficient == 0) continue;
         double pressure = term->extra;
         for (uint32_t i = 0; i < term->normal_count; i++)
-            pressure += fmax(direct->rows.items[term->first_normal + i].impulse, 0);
+            pressure += double_max(direct->rows.items[term->first_normal + i].impulse, 0);
         direct_bound_friction(term, term->coefficient * pressure);
     }
 }
@@ -201,7 +128,7 @@ bool direct_relieve(Direct *direct) {
         for (DirectRow *row = &direct->rows.items[term->first_row], *end = row + term->row_count; row < end;
              row++)
             row->trial = term->locked ? 0 : row->impulse;
-    direct_find_step(direct, false);
+    WIDE_PICK(direct->isa, direct_find_step)(direct, false);
     double change = 0, size = 0;
     for (const DirectRow *row = direct->rows.items; row < direct->rows.items + direct->rows.count; row++) {
         change += fabs(row->trial - row->impulse);
@@ -240,7 +167,7 @@ bool direct_follow_pieces(Direct *direct, uint32_t *factorings) {
     for (int iteration = 0; iteration < MOST_ITERATIONS; iteration++) {
         for (DirectTerm *term = direct->terms.items; term < direct->terms.items + direct->terms.count; term++)
             (iteration == 0 ? linearize_first : linearize)(term, &direct->rows.items[term->first_row]);
-        direct_find_step(direct, true);
+        WIDE_PICK(direct->isa, direct_find_step)(direct, true);
         ++*factorings;
         bool solved = all_agree(direct, 1);
         direct_take_step(direct, solved || iteration == 0 ? 1 : search_line(direct));

@@ -27,20 +27,21 @@ typedef struct TermWriter {
     int lane;
 } TermWriter;
 
-static NodeVector node_from(Vec3 linear, Vec3 angular) {
-    return (NodeVector){{(double)linear.x, (double)linear.y, (double)linear.z, (double)angular.x,
-                         (double)angular.y, (double)angular.z}};
+static inline NodeVector node_from(Vec3 linear, Vec3 angular) {
+    return (NodeVector){.pairs = {{(double)linear.x, (double)linear.y},
+                                  {(double)linear.z, (double)angular.x},
+                                  {(double)angular.y, (double)angular.z}}};
 }
 
-static inline DirectRow *add_row(const TermWriter *writer, const NodeVector *gradients, uint32_t sides,
-                                 float target, float *kept, float scale) {
+// The next row, whose gradients have been filled in.
+static inline DirectRow *add_row(const TermWriter *writer, uint32_t sides, float target, float *kept,
+                                 float scale) {
     DirectRow *row = &writer->direct->rows.items[writer->direct->rows.count++];
-    row->rate = 0;
-    for (uint32_t side = 0; side < sides; side++) {
-        row->gradient[side] = gradients[side];
-        row->rate += node_dot(&gradients[side], &writer->velocities[side]);
-    }
-    row->start_rate = row->rate;
+    double rate = 0;
+#pragma GCC unroll 4
+    for (uint32_t side = 0; side < sides; side++)
+        rate += node_dot(&row->gradient[side], &writer->velocities[side]);
+    row->rate = row->start_rate = rate;
     row->target = (double)target;
     row->kept = kept;
     row->scale = scale;
@@ -50,34 +51,42 @@ static inline DirectRow *add_row(const TermWriter *writer, const NodeVector *gra
 }
 
 // A row between two bodies, whose rate is that of b less that of a.
-static DirectRow *add_pair_row(const TermWriter *writer, Vec3 linear, Vec3 angular_a, Vec3 angular_b,
-                               float target, float *kept, float scale) {
-    const NodeVector gradients[2] = {node_from(vec3_negate(linear), vec3_negate(angular_a)),
-                                     node_from(linear, angular_b)};
-    return add_row(writer, gradients, 2, target, kept, scale);
+static inline __attribute__((always_inline)) DirectRow *add_pair_row(const TermWriter *writer, Vec3 linear,
+                                                                     Vec3 angular_a, Vec3 angular_b,
+                                                                     float target, float *kept, float scale) {
+    NodeVector *gradients = ARRAY_END(writer->direct->rows)->gradient;
+    gradients[0] = node_from(vec3_negate(linear), vec3_negate(angular_a));
+    gradients[1] = node_from(linear, angular_b);
+    return add_row(writer, 2, target, kept, scale);
 }
 
-// What a unit impulse would do to bodies of an inverse mass.
-static inline double response_of(const TermWriter *writer, const DirectRow *row, InverseMass inverse) {
-    double linear = 0, angular = 0;
+// What a unit impulse would do to bodies of unit mass and inertia.
+static inline InverseMass leverage_of(const TermWriter *writer, const DirectRow *row) {
+    DoublePair squares[NODE_SIZE / 2] = {0};
     for (uint32_t side = 0; side < writer->block->sides; side++) {
-        const double *at = row->gradient[side].at;
+        const DoublePair *pairs = row->gradient[side].pairs;
         if (writer->block->ranks[side] == NO_INDEX) continue;
-        linear += at[0] * at[0] + at[1] * at[1] + at[2] * at[2];
-        angular += at[3] * at[3] + at[4] * at[4] + at[5] * at[5];
+#pragma GCC unroll 3
+        for (int i = 0; i < NODE_SIZE / 2; i++) squares[i] += pairs[i] * pairs[i];
     }
-    return linear * inverse.linear + angular * inverse.angular;
+    return (InverseMass){squares[0][0] + squares[0][1] + squares[1][0],
+                         squares[1][1] + squares[2][0] + squares[2][1]};
+}
+
+static inline double response_of(InverseMass leverage, InverseMass inverse) {
+    return leverage.linear * inverse.linear + leverage.angular * inverse.angular;
 }
 
 // Makes a term of the last rows. It holds at first if their impulse is inside its set.
-static DirectTerm *add_term(const TermWriter *writer, uint32_t row_count, float compliance, double low,
-                            double high, float own, float unit) {
+static inline DirectTerm *add_term(const TermWriter *writer, uint32_t row_count, float compliance, double low,
+                                   double high, float own, float unit) {
     Direct *direct = writer->direct;
     DirectTerm *term = &direct->terms.items[direct->terms.count++];
     const DirectRow *rows = &direct->rows.items[direct->rows.count - row_count];
-    double response = response_of(writer, rows, writer->island),
-           whole = fmax((double)compliance + writer->yield * response,
-                        LEAST_YIELD * response_of(writer, rows, writer->lightest));
+    InverseMass leverage = leverage_of(writer, rows);
+    double response = response_of(leverage, writer->island),
+           whole = double_max((double)compliance + writer->yield * response,
+                              LEAST_YIELD * response_of(leverage, writer->lightest));
     term->first_row = (uint32_t)direct->rows.count - row_count;
     term->row_count = row_count;
     term->slope = whole > 0 ? 1 / whole : 0;
@@ -117,7 +126,8 @@ static void add_friction(const TermWriter *writer, uint32_t row_count, TaskRange
 static double borne_mass(const TermWriter *writer, const DirectRow *row, float own) {
     const Solver *solver = writer->solver;
     double fall = (double)(vec3_length(solver->problem->gravity) * solver->stage.share * solver->substep_time);
-    return fall > 0 && !solver->effort.direct_troubled ? fmax(1 / (double)own, row->impulse / fall) : HUGE_VAL;
+    return fall > 0 && !solver->effort.direct_troubled ? double_max(1 / (double)own, row->impulse / fall)
+                                                       : HUGE_VAL;
 }
 
 // A point yields only to a change of its impulse, as in the method of multipliers. An overlap is taken back no
@@ -145,9 +155,9 @@ static TaskRange add_points(const TermWriter *writer, ContactBatch *batch, const
         if (sprung) continue;
         term->slope *= TUNE_DIRECT_COMPLIANCE / TUNE_DIRECT_CONTACT_COMPLIANCE;
         if (lasting)
-            term->slope =
-                fmin(term->slope, borne_mass(writer, row, point->own[lane]) / TUNE_DIRECT_CONTACT_COMPLIANCE);
-        if (lasting) row->target = fmin(row->target, (double)fastest);
+            term->slope = double_min(term->slope, borne_mass(writer, row, point->own[lane]) /
+                                                      TUNE_DIRECT_CONTACT_COMPLIANCE);
+        if (lasting) row->target = double_min(row->target, (double)fastest);
         if (term->slope > 0) row->target += row->impulse / term->slope;
         term->holds |= !lasting && row->rate < row->target;
     }
@@ -283,12 +293,11 @@ static void add_joint(TermWriter *writer, JointBatch *batch, const JointShape *s
 }
 
 static void add_coupling(const TermWriter *writer, CouplingBatch *batch) {
-    NodeVector gradients[COUPLING_BODIES];
+    NodeVector *gradients = ARRAY_END(writer->direct->rows)->gradient;
     for (int side = 0; side < COUPLING_BODIES; side++)
         gradients[side] = node_from(wide3_lane(batch->linear[side], writer->lane),
                                     wide3_lane(batch->angular[side], writer->lane));
-    add_row(writer, gradients, COUPLING_BODIES, batch->target[writer->lane],
-            lane_of(&batch->impulse, writer->lane), 1);
+    add_row(writer, COUPLING_BODIES, batch->target[writer->lane], lane_of(&batch->impulse, writer->lane), 1);
     add_term(writer, 1, 0, -HUGE_VAL, HUGE_VAL, 0, 1);
 }
 
@@ -331,12 +340,15 @@ void direct_list_terms(Solver *solver) {
             writer.velocities[side] = node_from(body->velocity, body->angular_velocity);
         }
         block->first_term = (uint32_t)direct->terms.count;
+        block->first_row = (uint32_t)direct->rows.count;
         if (kind < CONSTRAINT_COUPLING && (i == 0 || block[-1].batch != block->batch))
             WIDE_PICK(solver->problem->isa, contact_laws)(solver, batch, &laws);
         if (kind < CONSTRAINT_COUPLING) add_contact(&writer, batch, &laws);
         if (kind == CONSTRAINT_COUPLING) add_coupling(&writer, batch);
         if (kind > CONSTRAINT_COUPLING) add_joint(&writer, batch, batch_shape(solver, block->batch));
         block->term_count = (uint32_t)direct->terms.count - block->first_term;
+        block->row_count = (uint32_t)direct->rows.count - block->first_row;
+        assert(block->row_count <= MOST_BLOCK_ROWS);
         if (kind < CONSTRAINT_COUPLING) block->drift = wide3_lane(laws.drift, block->lane);
     }
 }
@@ -369,6 +381,9 @@ double direct_keep_impulses(Solver *solver) {
     for (const DirectBlock *block = direct->blocks.items; block < direct->blocks.items + direct->blocks.count;
          block++) {
         uint32_t kind = solver->batches.items[block->batch].kind;
+        const DirectRow *free_rows = direct->rows.items + block->first_row;
+        if (kind > CONSTRAINT_COUPLING && block->row_count > 0)
+            free_rows += batch_shape(solver, block->batch)->locked;
         for (const DirectTerm *term = &direct->terms.items[block->first_term], *end = term + block->term_count;
              term < end; term++) {
             if (kind < CONSTRAINT_COUPLING && (stage == STAGE_SOLVE || stage == STAGE_RELAX))
@@ -380,7 +395,8 @@ double direct_keep_impulses(Solver *solver) {
                 if (kind < CONSTRAINT_COUPLING && term->low == 0 && term->coefficient == 0 && term->slope > 0 &&
                     row->impulse > 0)
                     yielded += (row->impulse - row->start) * (row->impulse - row->start) / (2 * term->slope);
-                if (kind > CONSTRAINT_COUPLING && stage != STAGE_PUSH) note_rate(solver, block, row);
+                if (kind > CONSTRAINT_COUPLING && stage != STAGE_PUSH && row >= free_rows)
+                    note_rate(solver, block, row);
             }
         }
     }

@@ -66,6 +66,8 @@ static uint32_t peel_trees(Solver *solver, const Constraint *joints, uint32_t fi
         solver->joint_keys.items[joint] = first_level + level;
         solver->joint_children.items[joint] = queue[i];
         levels = count_max(levels, first_level + level + 1);
+        Outcome *outcome = &solver->members.items[solver->body_members.items[queue[i]]].island->outcome;
+        outcome->tree_depth = count_max(outcome->tree_depth, level + 1);
     }
     return levels;
 }

@@ -101,6 +101,7 @@ typedef struct Outcome {
     bool driven;           // by something whose work is not known, so that `gain` says nothing
     uint32_t touching;     // contact points within their slop
     uint32_t sweeps;
+    uint32_t tree_depth;             // the most joints that a sweep has to take one after another
     float first_bounce, last_bounce; // shares of the step, if it `bounced`
     bool bounced;
     uint32_t newly_troubled;

@@ -1,10 +1,12 @@
-// A sparse, symmetric, positive definite system with six unknowns at each node, and its Cholesky factoring.
+// A sparse, symmetric, positive definite system with six unknowns at each node, and its factoring.
 //
 // Nodes are eliminated in the reverse of a breadth-first order. A tree then gains no new entries, and takes
 // time in proportion to its size (Baraff, "Linear-Time Dynamics using Lagrange Multipliers", 1996).
 #pragma once
 
 #include "sim/base/memory.h"
+#include "sim/math/isa.h"
+#include "sim/math/vector.h"
 
 enum { NODE_SIZE = 6 };
 
@@ -55,8 +57,15 @@ void sparse_free(Sparse *sparse);
 // A node with n later neighbours costs n squared products of matrices. It is too dense if they are over the
 // budget.
 Planning sparse_plan(Sparse *sparse, uint32_t node_count, const EdgeArray *edges, float budget);
+// Gives the nodes their own entries, by rank, and clears those between them.
+void sparse_start(Sparse *sparse, const NodeMatrix *diagonal);
+WIDE_DECLARE(void, sparse_factor, (Sparse * sparse));
+WIDE_DECLARE(void, sparse_solve, (Sparse * sparse));
+
 // The entry between two ranks of an edge, or of one with itself.
-NodeMatrix *sparse_entry(const Sparse *sparse, uint32_t earlier, uint32_t later);
-void sparse_clear(Sparse *sparse);
-void sparse_factor(Sparse *sparse);
-void sparse_solve(Sparse *sparse);
+static inline NodeMatrix *sparse_entry(const Sparse *sparse, uint32_t earlier, uint32_t later) {
+    if (later == earlier) return &sparse->diagonal.items[later];
+    uint32_t place = sparse->first.items[earlier];
+    while (sparse->later.items[place] != later) place++;
+    return &sparse->below.items[place];
+}

@@ -1,4 +1,6 @@
 // Orders the nodes of a sparse system, and finds the entries that its factor has.
+#include <string.h>
+
 #include "sim/base/sort.h"
 #include "sim/solver/sparse.h"
 
@@ -96,4 +98,9 @@ Planning sparse_plan(Sparse *sparse, uint32_t node_count, const EdgeArray *edges
     bool done = ARRAY_RESIZE(sparse->diagonal, count) && ARRAY_RESIZE(sparse->unknowns, count) &&
                 ARRAY_RESIZE(sparse->below, sparse->later.count);
     return done ? PLAN_MADE : PLAN_NO_MEMORY;
+}
+
+void sparse_start(Sparse *sparse, const NodeMatrix *diagonal) {
+    memcpy(sparse->diagonal.items, diagonal, sparse->diagonal.count * sizeof(NodeMatrix));
+    if (sparse->below.count) memset(sparse->below.items, 0, sparse->below.count * sizeof(NodeMatrix));
 }

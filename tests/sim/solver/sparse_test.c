@@ -16,12 +16,14 @@ static NodeVector random_vector(uint64_t *state) {
 static void expect_solved(uint32_t count, const EdgeArray *edges, uint64_t seed) {
     Sparse sparse = {0};
     cr_assert_eq(sparse_plan(&sparse, count, edges, INFINITY), PLAN_MADE);
-    sparse_clear(&sparse);
+    NodeMatrix *units = calloc(count, sizeof *units);
     NodeVector *answer = calloc(count, sizeof *answer), *sums = sparse.unknowns.items;
     for (size_t rank = 0; rank < sparse.nodes.count; rank++) {
         sums[rank] = answer[rank] = random_vector(&seed);
-        for (int i = 0; i < NODE_SIZE; i++) sparse.diagonal.items[rank].rows[i].at[i] = 1;
+        for (int i = 0; i < NODE_SIZE; i++) units[rank].rows[i].at[i] = 1;
     }
+    sparse_start(&sparse, units);
+    free(units);
     for (const Edge *edge = edges->items; edge < edges->items + edges->count; edge++) {
         uint32_t ranks[2] = {sparse.ranks.items[edge->a], sparse.ranks.items[edge->b]};
         NodeVector row[2] = {random_vector(&seed), random_vector(&seed)};
@@ -34,8 +36,8 @@ static void expect_solved(uint32_t count, const EdgeArray *edges, uint64_t seed)
             }
         }
     }
-    sparse_factor(&sparse);
-    sparse_solve(&sparse);
+    WIDE_PICK(isa_fastest(), sparse_factor)(&sparse);
+    WIDE_PICK(isa_fastest(), sparse_solve)(&sparse);
     double worst = 0;
     for (size_t rank = 0; rank < sparse.nodes.count; rank++)
         for (int i = 0; i < NODE_SIZE; i++) worst = fmax(worst, fabs(sums[rank].at[i] - answer[rank].at[i]));
