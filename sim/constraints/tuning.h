@@ -80,6 +80,8 @@ enum { TUNE_MOST_SUBSTEPS = 64 }; // in one step, whose motion is summed in floa
 // Or substeps, if those are over sooner.
 #define TUNE_LOAD_SUBSTEPS 384.0F // a load: it has to pass through a stack in them
 #define TUNE_NEED_SUBSTEPS 96.0F  // any other need for substeps
+// A stride that was too long wasted its substeps, so the more they were, the longer that is remembered.
+#define TUNE_RETRY_SUBSTEPS 0.75F // a memory falls by this over a stride's substeps
 
 // What is left after a stride of a load, or of a need for substeps. A blow asks for many of those, and so is
 // soon forgotten.

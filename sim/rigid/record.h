@@ -13,6 +13,7 @@
 typedef struct EffortMemory {
     float needed_rate;   // substeps a second, for its springs, its joints' forces and its errors; it fades
     float rate;          // that it last had
+    float stride_rate;   // strides a second, as longer ones have had to be taken again; it fades
     float direct_load;   // likewise
     float recent_loss;   // of energy in one stride, for each kilogram
     float factorings;    // that a direct solution has lately taken, beyond the first
@@ -26,10 +27,11 @@ typedef struct EffortMemory {
 // That of an island whose bodies remember these two.
 static inline EffortMemory effort_memory_join(EffortMemory a, EffortMemory b) {
     return (EffortMemory){float_max(a.needed_rate, b.needed_rate), float_max(a.rate, b.rate),
-                          float_min(a.direct_load, b.direct_load), float_max(a.recent_loss, b.recent_loss),
-                          float_max(a.factorings, b.factorings),   float_max(a.direct_time, b.direct_time),
-                          float_max(a.trap_time, b.trap_time),     float_max(a.dense_time, b.dense_time),
-                          count_max(a.tree_depth, b.tree_depth),   a.swept_loops || b.swept_loops};
+                          float_max(a.stride_rate, b.stride_rate), float_min(a.direct_load, b.direct_load),
+                          float_max(a.recent_loss, b.recent_loss), float_max(a.factorings, b.factorings),
+                          float_max(a.direct_time, b.direct_time), float_max(a.trap_time, b.trap_time),
+                          float_max(a.dense_time, b.dense_time),   count_max(a.tree_depth, b.tree_depth),
+                          a.swept_loops || b.swept_loops};
 }
 
 // How long a body has been near one place, and how far it is from there.

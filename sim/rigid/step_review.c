@@ -201,12 +201,18 @@ static bool review_push(const Rigid *rigid, const Island *island, IslandPlan *pl
     return true;
 }
 
+// What has cut one stride short is likely to cut the next, so those are halved from the start for a while.
+static void shorten(IslandPlan *plan, float share) {
+    plan->longest = plan->effort.time * share;
+    plan->memory.stride_rate = 2 / plan->effort.time;
+}
+
 // A body may not go further than its collision tests have seen.
 static bool review_length(const Rigid *rigid, const Island *island, IslandPlan *plan, IndexArray *found) {
     float safe = TUNE_STEP_TRAVEL * tune_safe_coarseness(&rigid->scene->solver),
           surprise = find_surprise(rigid, island, safe, found);
     if (surprise <= safe) return false;
-    plan->longest = plan->effort.time * float_clamp(safe / surprise, 0.125F, 0.5F);
+    shorten(plan, float_clamp(safe / surprise, 0.125F, 0.5F));
     return true;
 }
 
@@ -219,7 +225,7 @@ static bool review_dips(const Rigid *rigid, const Island *island, IslandPlan *pl
     worker->failed |= dip < 0;
     if (dip <= allowed || !improves(dip - island->outcome.error.value, plan->tries.dip)) return false;
     plan->tries.dip = dip - island->outcome.error.value;
-    plan->longest = plan->effort.time / 2;
+    shorten(plan, 0.5F);
     return true;
 }
 

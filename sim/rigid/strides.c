@@ -79,6 +79,7 @@ static void remember_effort(const Rigid *rigid, const Island *island, IslandPlan
         .needed_rate = float_max(old->needed_rate, effort.direct_troubled ? 0 : plan->tries.rate) *
                        tune_remembered(effort.time, effort.substeps, TUNE_NEED_SUBSTEPS),
         .rate = dense ? (float)effort.substeps / effort.time : plan->rate,
+        .stride_rate = old->stride_rate / (1 + TUNE_RETRY_SUBSTEPS / (float)effort.substeps),
         .direct_load = effort.direct_load,
         .recent_loss = float_max(-island->outcome.gain / island->mass,
                                  old->recent_loss / (1 + effort.time / TUNE_IMPACT_MEMORY)),
