@@ -50,6 +50,7 @@ static bool become(Rigid *rigid, uint32_t index, BodyKind kind) {
     if (body->kind == kind) return true;
     if (!disturb(rigid, index)) return false;
     body_set_kind(body, &rigid->scene->bodies.items[index], kind);
+    joints_find_owners(rigid, index);
     rigid->records[index].off_path = true;
 
     rigid->clock.ticks[index] = kind == BODY_DYNAMIC && body->active ? 0 : NO_TICK;
@@ -68,6 +69,7 @@ static bool enable(Rigid *rigid, uint32_t index, bool enabled) {
     if (body->disabled != enabled) return true;
     if (!disturb(rigid, index)) return false;
     body->disabled = !enabled;
+    joints_find_owners(rigid, index);
     if (!enabled) {
         sleep_deactivate(rigid, index);
         return true;

@@ -1,8 +1,12 @@
 #include "sim/rigid/joints.h"
 
+#include <assert.h>
+
 #include "sim/math/functions.h"
 #include "sim/rigid/crushing.h"
 #include "sim/rigid/state.h"
+
+enum { BLOCKS_AHEAD = 16 };
 
 static bool is_coupling(const Rigid *rigid, uint32_t joint) {
     return joint_is_coupling(rigid->scene->joints.items[joint].kind);
@@ -90,10 +94,39 @@ static bool find_detours(Rigid *rigid) {
     return done;
 }
 
+// A joint is out of use once it or a joint that it couples is broken, and while one of its bodies is disabled.
+static uint32_t find_owner(const Rigid *rigid, uint32_t index) {
+    const JointRecord *list = rigid->joint_records.list;
+    const uint32_t *coupled = rigid->scene->joints.items[index].coupling.joints;
+    bool couples = is_coupling(rigid, index);
+    if (list[index].broken || (couples && (list[coupled[0]].broken || list[coupled[1]].broken)))
+        return NO_INDEX;
+    uint32_t named[COUPLING_BODIES], first = rigid->joints.list[index].first_block;
+    for (uint32_t i = joint_bodies(rigid, index, named); i-- > 0;)
+        if (rigid->bodies[named[i]].disabled) return NO_INDEX;
+    const uint32_t *bodies =
+        couples ? rigid->joints.couplings.items[first].bodies : rigid->joints.blocks.items[first].bodies;
+    for (int i = 0; i < (couples ? COUPLING_BODIES : 2); i++)
+        if (rigid->bodies[bodies[i]].kind == BODY_DYNAMIC) return bodies[i];
+    return NO_INDEX;
+}
+
+void joints_find_owners(Rigid *rigid, uint32_t body) {
+    JointRecords *records = &rigid->joint_records;
+    for (uint32_t i = records->first_of_body[body]; i < records->first_of_body[body + 1]; i++)
+        records->owners[records->of_body[i]] = find_owner(rigid, records->of_body[i]);
+}
+
+uint32_t joints_owner(const Rigid *rigid, uint32_t index) {
+    assert(rigid->joint_records.owners[index] == find_owner(rigid, index));
+    return rigid->joint_records.owners[index];
+}
+
 bool joints_create_records(Rigid *rigid) {
     JointRecords *records = &rigid->joint_records;
     records->list = memory_allocate(rigid->scene->joints.count, sizeof *records->list);
-    if (!records->list || !index_by_body(rigid) || !find_detours(rigid)) return false;
+    records->owners = memory_allocate(rigid->scene->joints.count, sizeof *records->owners);
+    if (!records->list || !records->owners || !index_by_body(rigid) || !find_detours(rigid)) return false;
     for (uint32_t i = 0; i < rigid->scene->joints.count; i++) {
         const SceneJoint *source = &rigid->scene->joints.items[i];
         bool breakable = source->break_force < INFINITY || source->break_torque < INFINITY;
@@ -108,11 +141,13 @@ bool joints_create_records(Rigid *rigid) {
             return false;
         if (may_have_springs(&rigid->joints, i) && !ARRAY_PUSH(records->sprung, i)) return false;
     }
+    for (uint32_t i = 0; i < rigid->scene->joints.count; i++) records->owners[i] = find_owner(rigid, i);
     return !rigid->workers[0].failed;
 }
 
 void joints_free_records(JointRecords *records) {
     free(records->list);
+    free(records->owners);
     free(records->first_of_body);
     free(records->of_body);
     ARRAY_FREE(records->windows);
@@ -124,6 +159,7 @@ void joints_free_records(JointRecords *records) {
 bool joints_snapshot_records(Rigid *rigid, Snapshot *snapshot) {
     JointRecords *records = &rigid->joint_records;
     return snapshot_bytes(snapshot, records->list, rigid->scene->joints.count * sizeof *records->list) &&
+           snapshot_bytes(snapshot, records->owners, rigid->scene->joints.count * sizeof *records->owners) &&
            SNAPSHOT_ARRAY(snapshot, records->windows);
 }
 
@@ -177,31 +213,6 @@ void joints_note_jump(Rigid *rigid, uint32_t body) {
     }
 }
 
-// A joint is out of use once it or a joint that it couples is broken, and while one of its bodies is disabled.
-// Otherwise its first dynamic body lists it. Returns that body, or NO_INDEX.
-static uint32_t joint_owner(const Rigid *rigid, uint32_t index, const uint32_t *bodies, int count) {
-    const JointRecord *list = rigid->joint_records.list;
-    if (list[index].broken) return NO_INDEX;
-    if (count == COUPLING_BODIES) {
-        const uint32_t *coupled = rigid->scene->joints.items[index].coupling.joints;
-        if (list[coupled[0]].broken || list[coupled[1]].broken) return NO_INDEX;
-    }
-    uint32_t owner = NO_INDEX, named[COUPLING_BODIES];
-    for (uint32_t i = joint_bodies(rigid, index, named); i-- > 0;)
-        if (rigid->bodies[named[i]].disabled) return NO_INDEX;
-    for (int i = count; i-- > 0;)
-        if (rigid->bodies[bodies[i]].kind == BODY_DYNAMIC) owner = bodies[i];
-    return owner;
-}
-
-uint32_t joints_owner(const Rigid *rigid, uint32_t index) {
-    const Joints *joints = &rigid->joints;
-    uint32_t first = joints->list[index].first_block;
-    return is_coupling(rigid, index)
-               ? joint_owner(rigid, index, joints->couplings.items[first].bodies, COUPLING_BODIES)
-               : joint_owner(rigid, index, joints->blocks.items[first].bodies, 2);
-}
-
 static bool list_joint(const Rigid *rigid, uint32_t index, uint32_t body, ConstraintArray *listed) {
     const Joint *joint = &rigid->joints.list[index];
     if (joints_owner(rigid, index) != body) return true;
@@ -211,6 +222,7 @@ static bool list_joint(const Rigid *rigid, uint32_t index, uint32_t body, Constr
             (Constraint){.a = body, .b = body, .item = joint->first_block, .kind = CONSTRAINT_COUPLING});
     for (uint32_t i = joint->first_block; i < joint->first_block + joint->block_count; i++) {
         const JointBlock *block = &rigid->joints.blocks.items[i];
+        if (i + BLOCKS_AHEAD < rigid->joints.blocks.count) __builtin_prefetch(&block[BLOCKS_AHEAD].shape);
         if (!ARRAY_PUSH(*listed, (Constraint){.a = block->bodies[0],
                                               .b = block->bodies[1],
                                               .item = i,
@@ -240,8 +252,14 @@ static bool break_joint(Rigid *rigid, uint32_t index, uint32_t reported_at) {
     record->broken = true;
     record->broken_at = reported_at;
     rigid->islands.same_members = false;
-    uint32_t bodies[COUPLING_BODIES];
-    for (uint32_t i = joint_bodies(rigid, index, bodies); i-- > 0;)
+    uint32_t bodies[COUPLING_BODIES], count = joint_bodies(rigid, index, bodies);
+    // A coupling has all the bodies of its joints, so the shortest of their lists will do.
+    const uint32_t *first = rigid->joint_records.first_of_body;
+    uint32_t least = bodies[0];
+    for (uint32_t i = 1; i < count; i++)
+        if (first[bodies[i] + 1] - first[bodies[i]] < first[least + 1] - first[least]) least = bodies[i];
+    joints_find_owners(rigid, least);
+    for (uint32_t i = count; i-- > 0;)
         if (!sleep_wake(rigid, bodies[i]) || !proxies_look_again(rigid, bodies[i])) return false;
     return rigid_add_event(rigid, (Event){EVENT_JOINT_BREAK, index, NO_INDEX,
                                           reported_at == NO_INDEX ? 0 : vec3_length(record->total.linear)});

@@ -25,6 +25,7 @@ typedef struct LoadWindow {
 
 typedef struct JointRecords {
     JointRecord *list;
+    uint32_t *owners; // see joints_owner
     ARRAY(LoadWindow) windows;
     uint32_t *first_of_body; // into of_body, for each body and the end
     uint32_t *of_body;       // each body's joints, rising
@@ -42,6 +43,8 @@ bool joints_snapshot_records(Rigid *rigid, Snapshot *snapshot);
 bool joints_forbid_contact(const Rigid *rigid, uint32_t a, uint32_t b);
 // Its first dynamic body, if it is unbroken and has none that is disabled; or NO_INDEX.
 uint32_t joints_owner(const Rigid *rigid, uint32_t index);
+// To be called once a body has changed its kind, or been enabled or disabled.
+void joints_find_owners(Rigid *rigid, uint32_t body);
 static inline bool joints_is_in_use(const Rigid *rigid, uint32_t index) {
     return joints_owner(rigid, index) != NO_INDEX;
 }

@@ -11,6 +11,28 @@ enum { PGS_SWEEPS = 12, PGS_RELAXING = 2, ISLANDS_PER_TASK = 64 };
 // what sweeps would do less well.
 static const float PRODUCTS_PER_LOOP_JOINT = TUNE_DIRECT_COST / TUNE_FACTOR_COST, PRODUCTS_PER_JOINT = 48;
 
+// Bodies and constraints are listed island after island, and are asked for this far ahead.
+enum { SURVEY_AHEAD = 8 };
+
+static inline void prefetch_body(const Rigid *rigid, size_t place) {
+    if (place >= rigid->islands.bodies.count) return;
+    uint32_t index = rigid->islands.bodies.items[place];
+    prefetch_bytes(&rigid->bodies[index], offsetof(Body, stride_orientation));
+    __builtin_prefetch(&rigid->records[index].time_limit);
+    __builtin_prefetch(&rigid->records[index].effort.tree_depth);
+}
+
+static inline void prefetch_constraint(const Rigid *rigid, size_t place) {
+    if (place >= rigid->islands.constraints.count) return;
+    const Constraint *constraint = &rigid->islands.constraints.items[place];
+    if (constraint->kind >= CONSTRAINT_FIRST_JOINT) {
+        __builtin_prefetch(&rigid->joints.blocks.items[constraint->item].load);
+        __builtin_prefetch(&rigid->joints.blocks.items[constraint->item].bodies);
+    } else if (constraint->kind < CONSTRAINT_COUPLING && rigid->islands.approaches.items[place].round) {
+        prefetch_bytes(constraint->patch, sizeof(Patch));
+    }
+}
+
 static void survey_bodies(const Rigid *rigid, Island *island, IslandPlan *plan) {
     const SolverSettings *settings = &rigid->scene->solver;
     const uint32_t *members = rigid->islands.bodies.items + island->first_body;
@@ -20,6 +42,7 @@ static void survey_bodies(const Rigid *rigid, Island *island, IslandPlan *plan) 
     for (uint32_t i = 0; i < island->body_count; i++) {
         const Body *body = &rigid->bodies[members[i]];
         BodyRecord *record = &rigid->records[members[i]];
+        prefetch_body(rigid, (size_t)island->first_body + i + SURVEY_AHEAD);
         float squared = vec3_length_squared(body->angular_velocity);
         spin = float_max(spin, squared);
         speed = float_max(speed, vec3_length_squared(body->velocity));
@@ -102,6 +125,7 @@ static void survey_constraints(const Rigid *rigid, const Island *island, IslandP
         uint32_t high = count_max(constraint->a, constraint->b);
         plan->driven |= high >= PLACE_MOVING && high != NO_INDEX;
         if (constraint->kind >= CONSTRAINT_COUPLING) {
+            prefetch_constraint(rigid, (size_t)i + SURVEY_AHEAD);
             survey_joint(rigid, constraint, plan);
             continue;
         }
@@ -342,6 +366,7 @@ static void catch_up(const Rigid *rigid, const Island *island, const IslandPlan 
     for (uint32_t i = island->first_constraint + plan->joint_count;
          i < island->first_constraint + island->constraint_count; i++) {
         const Constraint *contact = &rigid->islands.constraints.items[i];
+        prefetch_constraint(rigid, (size_t)i + SURVEY_AHEAD);
         if (!rigid->islands.approaches.items[i].round) continue;
         const BodyRecord *record = &rigid->records[members[count_min(contact->a, contact->b)]];
         patch_catch_up(contact->patch,

@@ -6,6 +6,7 @@
 
 // Groups that cost less in all are solved in about the time that it takes to wake another thread.
 enum { LEAST_SHARED_COST = 500 };
+enum { SETTLING_AHEAD = 8 };
 // An error counts as unmet once it has been over the tolerance for this many seconds, and has not fallen to
 // this share in them. Impacts and overlaps at the start are over by then.
 static const float UNMET_TIME = 0.25F, CLOSING_SHARE = 0.9F;
@@ -91,6 +92,23 @@ static void remember_effort(const Rigid *rigid, const Island *island, IslandPlan
         .swept_loops = plan->swept_loops};
 }
 
+static inline void prefetch_record(const Rigid *rigid, const Island *island, uint32_t place) {
+    uint32_t index = rigid->islands.bodies.items[island->first_body + place];
+    prefetch_bytes(&rigid->records[index], offsetof(BodyRecord, unmet));
+    if (!rigid->scene->solver.sleep) return;
+    __builtin_prefetch(&rigid->records[index].rest);
+    __builtin_prefetch(&rigid->scene->bodies.items[index].sleep_threshold);
+}
+
+static inline void prefetch_joint(const Rigid *rigid, const Island *island, uint32_t place) {
+    const Constraint *joint = &rigid->islands.constraints.items[island->first_constraint + place];
+    if (joint->kind == CONSTRAINT_COUPLING) return;
+    uint32_t index = rigid->joints.blocks.items[joint->item].joint;
+    __builtin_prefetch(&rigid->joints.list[index]);
+    __builtin_prefetch(&rigid->joint_records.list[index]);
+    __builtin_prefetch(&rigid->joint_records.list[index].window);
+}
+
 static void settle_island(Rigid *rigid, RigidWorker *worker, uint32_t index, Effort effort) {
     const Island *island = &rigid->islands.list.items[index];
     IslandPlan *plan = &rigid->islands.plans.items[index];
@@ -100,6 +118,7 @@ static void settle_island(Rigid *rigid, RigidWorker *worker, uint32_t index, Eff
     remember_effort(rigid, island, plan, effort);
     plan->drowsy = rigid->scene->solver.sleep && !plan->driven;
     for (uint32_t i = 0; i < island->body_count; i++) {
+        if (i + SETTLING_AHEAD < island->body_count) prefetch_record(rigid, island, i + SETTLING_AHEAD);
         settle_body(rigid, worker, members[i], plan);
         rigid->records[members[i]].first_bounce = island->outcome.bounced ? island->outcome.first_bounce : -1;
         rigid->records[members[i]].last_bounce = island->outcome.last_bounce;
@@ -108,10 +127,12 @@ static void settle_island(Rigid *rigid, RigidWorker *worker, uint32_t index, Eff
     }
     for (uint32_t i = 0; rigid->scene->solver.sleep && i < island->body_count; i++)
         rigid->records[members[i]].drowsy = plan->drowsy;
-    for (uint32_t i = 0; i < plan->joint_count; i++)
+    for (uint32_t i = 0; i < plan->joint_count; i++) {
+        if (i + SETTLING_AHEAD < plan->joint_count) prefetch_joint(rigid, island, i + SETTLING_AHEAD);
         worker->failed |=
             !joints_note_stride(rigid, &rigid->islands.constraints.items[island->first_constraint + i],
                                 plan->ticks, &worker->broken);
+    }
 }
 
 typedef struct Striding {
@@ -140,6 +161,15 @@ static bool try_group(const Striding *striding, RigidWorker *worker, const Group
     return true;
 }
 
+// Asks for what settling a small island is going to need. A large one does that as it goes.
+static void prefetch_island(const Rigid *rigid, uint32_t index) {
+    const Island *island = &rigid->islands.list.items[index];
+    for (uint32_t i = 0; i < count_min(island->body_count, SETTLING_AHEAD); i++)
+        prefetch_record(rigid, island, i);
+    for (uint32_t i = 0; i < count_min(rigid->islands.plans.items[index].joint_count, SETTLING_AHEAD); i++)
+        prefetch_joint(rigid, island, i);
+}
+
 // Judges the islands of the last try, and keeps those that will do. Returns a list with the others added.
 static uint32_t keep_group(Rigid *rigid, RigidWorker *worker, const Group *group, uint32_t waiting) {
     Islands *islands = &rigid->islands;
@@ -151,6 +181,7 @@ static uint32_t keep_group(Rigid *rigid, RigidWorker *worker, const Group *group
         bool again = step_control_revise(rigid, i, effort.substeps, worker);
         if (again) solver_discard(worker->solver, place);
         if (!again) plan->ticks = ticks;
+        if (!again) prefetch_island(rigid, i);
         next = islands->list.items[i].next;
         islands->list.items[i].next = lists[again];
         lists[again] = i;
