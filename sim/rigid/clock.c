@@ -70,8 +70,8 @@ bool clock_next_round(Rigid *rigid) {
         memset(clock->waiting + level_of(clock->tick) * clock->words, 0, clock->words * sizeof *clock->waiting);
     }
     for (size_t i = 0; i < clock->due.count; i++) set_waiting(clock, clock->due.items[i], true);
-    while (level < CLOCK_LEVELS && clock->counts[level] == 0) level++;
-    if (level == CLOCK_LEVELS) {
+    while (level < CLOCK_LEVELS - clock->cuts && clock->counts[level] == 0) level++;
+    if ((clock->tick >> level) + 1 == TICKS >> level) {
         clock->tick = 0;
         clock->few = false;
         return false;
@@ -79,6 +79,13 @@ bool clock_next_round(Rigid *rigid) {
     begin_round(clock, ((clock->tick >> level) + 1) << level);
     kinematic_place(rigid);
     return true;
+}
+
+void clock_abandon(RoundClock *clock) {
+    memset(clock->waiting, 0, CLOCK_LEVELS * clock->words * sizeof *clock->waiting);
+    memset(clock->counts, 0, sizeof clock->counts);
+    clock->interval = clock->tick = 0;
+    clock->few = false;
 }
 
 static inline void list_body(Rigid *rigid, uint32_t index, size_t *count) {
@@ -222,7 +229,7 @@ bool clock_list_pairs(Rigid *rigid) {
     return true;
 }
 
-static void take_back(Rigid *rigid, uint32_t first) {
+void clock_take_back_island(Rigid *rigid, uint32_t first) {
     RoundClock *clock = &rigid->clock;
     for (uint32_t index = first; clock->ticks[index] != clock->tick; index = rigid->records[index].next_mate) {
         BodyRecord *record = &rigid->records[index];
@@ -246,6 +253,6 @@ void clock_take_back(Rigid *rigid) {
         const LivePair *live = &rigid->pairs.live.items[clock->due_pairs.items[i]];
         if (!live->out_of_step || live->patch_count == 0) continue;
         uint32_t ahead = clock->ticks[live->body_a] > clock->ticks[live->body_b] ? live->body_a : live->body_b;
-        if (clock->ticks[ahead] != clock->tick) take_back(rigid, ahead);
+        if (clock->ticks[ahead] != clock->tick) clock_take_back_island(rigid, ahead);
     }
 }

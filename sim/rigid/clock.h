@@ -30,6 +30,7 @@ typedef struct RoundClock {
     uint64_t *waiting;    // for each level, a bit for each body
     size_t words;         // in a level
     uint32_t counts[CLOCK_LEVELS];
+    uint32_t cuts; // there is a round, with bodies or not, wherever that many halvings cut an interval
 } RoundClock;
 
 bool clock_create(RoundClock *clock, const Scene *scene);
@@ -57,3 +58,7 @@ Twist clock_step_back(const Rigid *rigid, uint32_t index, Body *body);
 Vec3 clock_look_back(const Rigid *rigid, uint32_t index, Vec3 *velocity);
 // Takes back the islands that the round's pairs have found a contact with.
 void clock_take_back(Rigid *rigid);
+// Takes back the island of a body that is ahead.
+void clock_take_back_island(Rigid *rigid, uint32_t first);
+// Gives up an interval that is not over.
+void clock_abandon(RoundClock *clock);

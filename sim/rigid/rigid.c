@@ -159,8 +159,16 @@ void rigid_destroy(Rigid *rigid) {
     for (size_t i = 0; i < COUNT_OF(blocks); i++) free(blocks[i]);
 }
 
+// A snapshot is of the time between two steps, and may be restored in the middle of one.
+static void abandon_step(Rigid *rigid) {
+    clock_abandon(&rigid->clock);
+    rigid->islands.same_members = false;
+    rigid->jumped.count = rigid->drowsy.count = rigid->events.count = 0;
+}
+
 bool rigid_snapshot(Rigid *rigid, Snapshot *snapshot) {
     size_t bodies = rigid->scene->bodies.count;
+    if (snapshot->restoring) abandon_step(rigid);
     return SNAPSHOT_VALUE(snapshot, rigid->step) && SNAPSHOT_VALUE(snapshot, rigid->gravity) &&
            SNAPSHOT_VALUE(snapshot, rigid->hash) && SNAPSHOT_VALUE(snapshot, rigid->active_sorted) &&
            SNAPSHOT_VALUE(snapshot, rigid->has_new_sleepers) &&
