@@ -14,6 +14,7 @@ struct World {
     Queries *queries;
     size_t next_action;
     IndexSet cues;
+    SnapshotCopy start; // of the step, while cloth may have that taken again
     StepReport report;
     Frame frame;
     Profile profile;
@@ -40,8 +41,7 @@ static bool play_timeline(World *world) {
     }
     for (uint32_t i = 0; i < world->cues.count; i++)
         if (!play(world, world->cues.items[i])) return false;
-    world->cues.count = 0;
-    return rigid_begin_step(world->rigid);
+    return rigid_begin_step(world->rigid) && cloths_begin_step(world->cloths, world->report.step);
 }
 
 static bool collide(World *world) {
@@ -52,19 +52,46 @@ static bool collide(World *world) {
     return !rigid_is_at_start(world->rigid) || rigid_find_overlaps(world->rigid, &world->report.overlaps);
 }
 
-static bool move_bodies(World *world, Error *error) {
+// The bodies that are furthest behind take a stride, and the fabrics that have waited for them follow.
+static bool take_round(World *world, bool last_interval, bool *more, Error *error) {
     Rigid *rigid = world->rigid;
+    if (!stage(world, STAGE_CLOTH, cloths_begin_round(world->cloths)) || !collide(world) ||
+        !stage(world, STAGE_ISLANDS, rigid_find_islands(rigid)) ||
+        !stage(world, STAGE_SOLVER, rigid_solve(rigid, error)))
+        return false;
+    *more = rigid_next_round(rigid);
+    return (*more || stage(world, STAGE_TIMELINE, rigid_end_interval(rigid, error))) &&
+           stage(world, STAGE_CLOTH, cloths_follow_bodies(world->cloths, last_interval && !*more));
+}
+
+// It gives up as soon as cloth wants the step taken again.
+static bool try_step(World *world, Error *error) {
+    uint32_t intervals = rigid_interval_count(world->rigid);
     world->report.overlaps.count = 0;
-    for (uint32_t i = 0; i < rigid_interval_count(rigid); i++) {
-        if (!stage(world, STAGE_TIMELINE, rigid_begin_interval(rigid, i))) return false;
-        do {
-            if (!collide(world) || !stage(world, STAGE_ISLANDS, rigid_find_islands(rigid)) ||
-                !stage(world, STAGE_SOLVER, rigid_solve(rigid, error)))
-                return false;
-        } while (rigid_next_round(rigid));
-        if (!stage(world, STAGE_TIMELINE, rigid_end_interval(rigid, error))) return false;
+    if (!stage(world, STAGE_TIMELINE, play_timeline(world))) return false;
+    for (uint32_t i = 0; i < intervals; i++) {
+        if (!stage(world, STAGE_TIMELINE, rigid_begin_interval(world->rigid, i))) return false;
+        for (bool more = true; more;) {
+            if (!take_round(world, i + 1 == intervals, &more, error)) return false;
+            if (cloths_repeat_step(world->cloths)) return true;
+        }
     }
-    return stage(world, STAGE_BROAD_PHASE, rigid_cover_paths(rigid));
+    return true;
+}
+
+static bool list_state(void *world, Snapshot *snapshot) { return world_snapshot(world, snapshot); }
+
+static bool move_bodies(World *world, Error *error) {
+    if (cloths_may_repeat_step(world->cloths) &&
+        !stage(world, STAGE_CLOTH, snapshot_copy(&world->start, list_state, world)))
+        return false;
+    bool done = try_step(world, error);
+    while (done && cloths_repeat_step(world->cloths))
+        done = stage(world, STAGE_CLOTH, snapshot_put_back(&world->start, list_state, world)) &&
+               try_step(world, error);
+    world->cues.count = 0;
+    world->report.step += done;
+    return done && stage(world, STAGE_BROAD_PHASE, rigid_cover_paths(world->rigid));
 }
 
 static bool report(World *world) {
@@ -82,8 +109,7 @@ bool world_step(World *world, Error *error) {
     Rigid *rigid = world->rigid;
     error_clear(error);
     world->profile.mark = clock_seconds();
-    bool done = stage(world, STAGE_TIMELINE, play_timeline(world)) && move_bodies(world, error) &&
-                stage(world, STAGE_CLOTH, cloths_step(world->cloths, world->report.step++, error)) &&
+    bool done = move_bodies(world, error) && stage(world, STAGE_CLOTH, cloths_end_step(world->cloths, error)) &&
                 stage(world, STAGE_REPORT, rigid_end_step(rigid) && report(world));
     return done || (error->kind == ERROR_NONE && error_no_memory(error));
 }
@@ -122,6 +148,7 @@ void world_destroy(World *world) {
     characters_destroy(world->characters);
     if (world->queries) queries_destroy(world->queries);
     rigid_destroy(world->rigid);
+    ARRAY_FREE(world->start);
     ARRAY_FREE(world->report.events);
     ARRAY_FREE(world->report.hits);
     ARRAY_FREE(world->report.overlaps);

@@ -20,3 +20,9 @@ static inline bool snapshot_bytes(Snapshot *snapshot, void *bytes, size_t size) 
 
 // For the macro above; `items` is the address of the array's pointer.
 bool snapshot_array(Snapshot *snapshot, void *items, size_t *count, size_t *capacity, size_t size);
+
+// A snapshot in memory, of the state that a function lists. Both return false when memory runs out.
+typedef ARRAY(char) SnapshotCopy;
+typedef bool SnapshotLister(void *owner, Snapshot *snapshot);
+bool snapshot_copy(SnapshotCopy *copy, SnapshotLister *list, void *owner);
+bool snapshot_put_back(const SnapshotCopy *copy, SnapshotLister *list, void *owner);

@@ -116,22 +116,45 @@ static void add_forces(Cloths *cloths) {
     cloths->lasting.count = kept;
 }
 
-bool cloths_step(Cloths *cloths, uint32_t step, Error *error) {
+static bool has_fabrics(const Cloths *cloths) { return cloths->stepper.fabrics.count > 0; }
+
+bool cloths_may_repeat_step(const Cloths *cloths) {
+    return has_fabrics(cloths) && fabrics_may_repeat_step(cloths->fabrics);
+}
+
+bool cloths_begin_step(Cloths *cloths, uint32_t step) {
     Stepper *stepper = &cloths->stepper;
-    if (!stepper->sheet_count) return true;
     stepper->around.step = step;
     add_forces(cloths);
     for (uint32_t i = 0; i < stepper->sheet_count; i++)
-        if (!holds_update(&stepper->sheets[i])) return error_no_memory(error);
-    // Fabric goes first, as it moves the bodies that links meet.
-    if (!fabrics_step(cloths->fabrics) || !stepper_step(stepper)) return error_no_memory(error);
+        if (!holds_update(&stepper->sheets[i])) return false;
+    if (has_fabrics(cloths)) fabrics_begin_step(cloths->fabrics);
+    return true;
+}
+
+bool cloths_begin_round(Cloths *cloths) { return !has_fabrics(cloths) || fabrics_begin_spans(cloths->fabrics); }
+
+bool cloths_follow_bodies(Cloths *cloths, bool ends_step) {
+    return !has_fabrics(cloths) ||
+           (fabrics_end_spans(cloths->fabrics) &&
+            (!ends_step || fabrics_repeat_step(cloths->fabrics) || fabrics_end_step(cloths->fabrics)));
+}
+
+bool cloths_repeat_step(const Cloths *cloths) {
+    return has_fabrics(cloths) && fabrics_repeat_step(cloths->fabrics);
+}
+
+bool cloths_end_step(Cloths *cloths, Error *error) {
+    Stepper *stepper = &cloths->stepper;
+    if (!stepper->sheet_count) return true;
+    if (!stepper_step(stepper)) return error_no_memory(error);
     stepper_end_fabrics(stepper);
     for (const ClothSheet *sheet = stepper->sheets; sheet < stepper->sheets + stepper->sheet_count; sheet++)
         for (size_t i = 0; i < sheet->mesh->tiles.count; i++) {
             if (sheet->tiles[i].out_of_memory) return error_no_memory(error);
             if (!sheet->tiles[i].finite)
                 return error_set(error, ERROR_RUN, "the state of cloth '%s' is not finite at step %u",
-                                 sheet->source->name, step + 1);
+                                 sheet->source->name, stepper->around.step + 1);
         }
     return true;
 }

@@ -1,4 +1,4 @@
-// All the cloth of a world. It steps after the rigid bodies, and meets them as they moved.
+// All the cloth of a world. It follows the rigid bodies, and meets them as they moved.
 #pragma once
 
 #include "sim/base/snapshot.h"
@@ -13,8 +13,19 @@ void cloths_destroy(Cloths *cloths);
 // Sees every action once, in its step, just before the rigid bodies do, and takes up those that concern cloth:
 // pins, forces, wind, gravity and teleports. False when memory runs out.
 bool cloths_apply(Cloths *cloths, const Action *action);
-// From the state of `step` to the next. Fails, naming the cloth, when a particle stops being finite.
-bool cloths_step(Cloths *cloths, uint32_t step, Error *error);
+
+// The stages of a step, in order. Those with no `error` fail only when memory runs out.
+// Whether the step may have to be taken again, so that the world is to keep a snapshot of its start.
+bool cloths_may_repeat_step(const Cloths *cloths);
+// After the actions. It goes from the state of `step` to the next.
+bool cloths_begin_step(Cloths *cloths, uint32_t step);
+// Before and after each round of the rigid bodies. The second steps the fabrics that are due, which push them.
+bool cloths_begin_round(Cloths *cloths);
+bool cloths_follow_bodies(Cloths *cloths, bool ends_step);
+// Whether that has found the step too coarse. It is then to be taken again from its start.
+bool cloths_repeat_step(const Cloths *cloths);
+// Steps the links. Fails, naming the cloth, when a particle stops being finite.
+bool cloths_end_step(Cloths *cloths, Error *error);
 
 // A sum of one hash for each block of particles.
 uint64_t cloths_hash(const Cloths *cloths);

@@ -179,8 +179,8 @@ void holds_find_targets(ClothSheet *sheet) {
     for (uint32_t i = 0; i < sheet->source->pin_count; i++) {
         uint32_t body = sheet->source->pins[i].body;
         if (body == NO_INDEX || !sheet->pins[i].active) continue;
-        sheet->pin_frames[i] =
-            placement_of(surroundings_body_pose(sheet->around, body, sheet->share_now), sheet->state.origin);
+        sheet->pin_frames[i] = placement_of(
+            surroundings_body_pose(sheet->around, body, sheet_body_share(sheet)), sheet->state.origin);
     }
     for (uint32_t i = 0; i < sheet->holds.count; i++)
         points_set(sheet->targets, i, target_of(sheet, sheet->holds.items[i]));

@@ -89,7 +89,7 @@ WorldPose motion_frame(const ClothSheet *sheet) {
     if (body == NO_INDEX) return sheet->state.frame;
     BodyView view = rigid_view(sheet->around->rigid, body);
     if (sheet->teleport.body != NO_INDEX && sheet->teleport.felt) view.start = sheet->teleport.from;
-    return world_pose_mul(pose_between(view.start, view.end, sheet->share_now), sheet->attachment);
+    return world_pose_mul(pose_between(view.start, view.end, sheet_body_share(sheet)), sheet->attachment);
 }
 
 // A frame moved to its body's origin: the inertia scales tell turning about that from moving with it.

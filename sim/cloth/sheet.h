@@ -138,6 +138,11 @@ bool sheet_snapshot(ClothSheet *sheet, Snapshot *snapshot);
 ClothState sheet_observe(ClothSheet *sheet);
 ClothSummary sheet_summarize(const ClothSheet *sheet);
 
+// The share of the bodies' ways that has passed. They wait for a fabric at the end of each of its spans.
+static inline float sheet_body_share(const ClothSheet *sheet) {
+    return sheet->source->model == MODEL_FABRIC ? 1 : sheet->share_now;
+}
+
 static inline IndexSpan tile_particles(const Tile *tile) {
     return (IndexSpan){tile->blocks.begin * LANES, tile->blocks.end * LANES};
 }

@@ -1,6 +1,7 @@
 // What joints bear: over the world's step, for reports, and over a sliding window of time, for breaking.
 #include <string.h>
 
+#include "sim/constraints/glue.h"
 #include "sim/rigid/state.h"
 
 static Wrench wrench_add(Wrench sum, Wrench more, float scale) {
@@ -78,16 +79,22 @@ static void book_efforts(const Joints *joints, uint32_t index, float share, floa
         efforts[AXIS_TWIST + i] += share * joints->rows.items[rows[AXIS_SLERP] + i].drive_impulse;
 }
 
-// Adds a share of the joint's last impulse, as given from now for some ticks; a negative share takes that away.
-static void book(Rigid *rigid, uint32_t index, float share, uint32_t ticks) {
+// Its sums start afresh if they are of an earlier step.
+static JointRecord *record_of_step(Rigid *rigid, uint32_t index) {
     JointRecord *record = &rigid->joint_records.list[index];
-    Wrench impulse = wrench_add((Wrench){0}, stride_impulse(rigid, index), share);
     if (record->step != rigid->step + 1) {
         record->step = rigid->step + 1;
         record->total = (Wrench){0};
         memset(record->efforts, 0, sizeof record->efforts);
         record->time = 0;
     }
+    return record;
+}
+
+// Adds a share of the joint's last impulse, as given from now for some ticks; a negative share takes that away.
+static void book(Rigid *rigid, uint32_t index, float share, uint32_t ticks) {
+    JointRecord *record = record_of_step(rigid, index);
+    Wrench impulse = wrench_add((Wrench){0}, stride_impulse(rigid, index), share);
     book_efforts(&rigid->joints, index, share, record->efforts);
     record->total = wrench_add(record->total, impulse, 1);
     record->time += (float)clock_offset(&rigid->clock, ticks) * (share < 0 ? -1.0F : 1.0F);
@@ -114,6 +121,24 @@ bool joints_note_stride(Rigid *rigid, const Constraint *constraint, uint32_t tic
     if (rigid->joint_records.list[index].window == NO_INDEX) return true;
     return !((block && block->broke > 0) || is_overloaded(rigid, index, rigid->clock.tick + ticks)) ||
            ARRAY_PUSH(*broken, index);
+}
+
+float joints_add_load(Rigid *rigid, uint32_t index, Wrench impulse, uint32_t ticks) {
+    JointRecord *record = record_of_step(rigid, index);
+    const SceneJoint *source = &rigid->scene->joints.items[index];
+    uint32_t now = rigid->clock.tick ? rigid->clock.tick : TICKS;
+    record->total = wrench_add(record->total, impulse, 1);
+    if (record->window == NO_INDEX) return 0;
+    add_to_window(&rigid->joint_records.windows.items[record->window], impulse,
+                  in_slices(rigid, index, now - ticks), in_slices(rigid, index, now));
+    Wrench load = recent_load(rigid, index, now, now);
+    if (!source->glue)
+        return float_max(vec3_length(load.linear) / source->break_force,
+                         vec3_length(load.angular) / source->break_torque) /
+               source->break_duration;
+    const JointBlock *block = &rigid->joints.blocks.items[rigid->joints.list[index].first_block];
+    return glue_overload(source->glue, quat_mul(rigid->bodies[block->bodies[0]].orientation, block->frame_a),
+                         (Wrench){0}, load, source->break_duration);
 }
 
 // The coordinates go back too, as the solver counts whole turns from them.

@@ -1,4 +1,6 @@
 // How a body answers a push when joints hold it, or it touches others.
+#include "sim/rigid/mobility.h"
+
 #include "sim/base/sort.h"
 #include "sim/rigid/state.h"
 
@@ -14,8 +16,7 @@ typedef struct Holding {
     const Rigid *rigid;
     uint32_t size;     // their freedoms
     uint32_t sides[2]; // the first freedoms of a joint's bodies: the later, and the earlier or NO_INDEX
-    bool breakable;
-    Vec3 arms[2]; // to its anchor
+    Vec3 arms[2];      // to its anchor
     double rates[LINKAGE_FREEDOMS][LINKAGE_FREEDOMS];
     double free[LINKAGE_FREEDOMS]; // the diagonal, before anything holds
 } Holding;
@@ -44,8 +45,8 @@ static void hold(Holding *holding, Vec3 linear, Vec3 angular) {
 }
 
 // Locked rows hold, and so do hard limits that are bearing a load. Rows of rarer kinds are taken as free.
-static void hold_block(Holding *holding, const JointBlock *block) {
-    const Rigid *rigid = holding->rigid;
+uint32_t mobility_list_rows(const Rigid *rigid, const JointBlock *block, HeldRow rows[BLOCK_ROWS]) {
+    uint32_t count = 0;
     const JointShape *shape = &rigid->joints.shapes.items[block->shape];
     Quat frame = quat_mul(rigid->bodies[block->bodies[0]].orientation, block->frame_a);
     Vec3 zero = {0, 0, 0};
@@ -59,13 +60,14 @@ static void hold_block(Holding *holding, const JointBlock *block) {
         if (kind.measure == MEASURE_DISTANCE)
             way = dvec3_difference(joints_anchor(&rigid->joints, rigid->bodies, block, 1),
                                    joints_anchor(&rigid->joints, rigid->bodies, block, 0));
-        if (kind.measure <= MEASURE_DISTANCE) hold(holding, way, zero);
-        if (kind.measure >= MEASURE_TURN && kind.measure <= MEASURE_TILT) hold(holding, zero, way);
+        if (kind.measure <= MEASURE_DISTANCE) rows[count++] = (HeldRow){way, zero, row != NULL};
+        if (kind.measure >= MEASURE_TURN && kind.measure <= MEASURE_TILT)
+            rows[count++] = (HeldRow){zero, way, row != NULL};
     }
+    return count;
 }
 
-// The one block of the body's nth joint, or NULL if that is out of use or is a coupling.
-static const JointBlock *block_of(const Rigid *rigid, uint32_t place, uint32_t body, uint32_t *other) {
+const JointBlock *mobility_block(const Rigid *rigid, uint32_t place, uint32_t body, uint32_t *other) {
     const Joint *joint = &rigid->joints.list[rigid->joint_records.of_body[place]];
     if (joint->block_count == 0 || !joints_is_in_use(rigid, rigid->joint_records.of_body[place])) return NULL;
     const JointBlock *block = &rigid->joints.blocks.items[joint->first_block];
@@ -81,10 +83,10 @@ static bool is_support(const Rigid *rigid, uint32_t start) {
     for (uint32_t body = start, other = 0; rigid->bodies[body].kind == BODY_DYNAMIC; body = other) {
         uint32_t begin = records->first_of_body[body], count = records->first_of_body[body + 1] - begin,
                  from = 0;
-        while (last && block_of(rigid, begin + from++, body, &other) != last) continue;
+        while (last && mobility_block(rigid, begin + from++, body, &other) != last) continue;
         const JointBlock *next = NULL;
         for (uint32_t i = 0; !next && i < count; i++) {
-            next = block_of(rigid, begin + (from + i) % count, body, &other);
+            next = mobility_block(rigid, begin + (from + i) % count, body, &other);
             if (next && rigid->joints.shapes.items[next->shape].locked < FREEDOMS) next = NULL;
         }
         if (!next || (next == first && body == start)) return false;
@@ -107,8 +109,8 @@ uint32_t rigid_list_linkage(const Rigid *rigid, uint32_t index, uint32_t bodies[
     for (uint32_t head = 0, other = 0; head < count; head++)
         for (uint32_t i = first_of_body[bodies[head]];
              i < first_of_body[bodies[head] + 1] && count < LINKAGE_BODIES; i++)
-            if (block_of(rigid, i, bodies[head], &other) && place_among(bodies, count, other) == NO_INDEX &&
-                !is_support(rigid, other))
+            if (mobility_block(rigid, i, bodies[head], &other) &&
+                place_among(bodies, count, other) == NO_INDEX && !is_support(rigid, other))
                 bodies[count++] = other;
     return count;
 }
@@ -134,7 +136,7 @@ static bool hold_body(Holding *holding, const uint32_t *bodies, uint32_t place) 
     if (rigid->bodies[body].kind != BODY_DYNAMIC) return false;
     for (uint32_t i = rigid->joint_records.first_of_body[body];
          i < rigid->joint_records.first_of_body[body + 1]; i++) {
-        const JointBlock *block = block_of(rigid, i, body, &other);
+        const JointBlock *block = mobility_block(rigid, i, body, &other);
         uint32_t earlier = block ? place_among(bodies, place, other) : NO_INDEX;
         if (!block || (earlier == NO_INDEX && !is_support(rigid, other))) continue;
         DVec3 anchor = joints_anchor(&rigid->joints, rigid->bodies, block, 1);
@@ -142,8 +144,9 @@ static bool hold_body(Holding *holding, const uint32_t *bodies, uint32_t place) 
         holding->sides[1] = earlier == NO_INDEX ? NO_INDEX : earlier * FREEDOMS;
         holding->arms[0] = dvec3_difference(anchor, rigid->bodies[body].center);
         holding->arms[1] = dvec3_difference(anchor, rigid->bodies[other].center);
-        hold_block(holding, block);
-        holding->breakable |= joint_is_breakable(block);
+        HeldRow rows[BLOCK_ROWS];
+        for (uint32_t k = 0, count = mobility_list_rows(rigid, block, rows); k < count; k++)
+            hold(holding, rows[k].linear, rows[k].angular);
         supported |= earlier == NO_INDEX;
     }
     return supported;
@@ -152,14 +155,12 @@ static bool hold_body(Holding *holding, const uint32_t *bodies, uint32_t place) 
 void rigid_weigh_linkage(const Rigid *rigid, const uint32_t *bodies, uint32_t count, Mobility *mobilities) {
     Holding holding;
     holding.rigid = rigid;
-    holding.breakable = false;
     holding.size = count * FREEDOMS;
     for (uint32_t i = 0; i < count; i++) set_free(&holding, &rigid->bodies[bodies[i]], i * FREEDOMS);
     bool held = false;
     for (uint32_t i = count; i-- > 0;) held |= hold_body(&holding, bodies, i);
     for (uint32_t i = 0; i < count; i++) {
         mobilities[i].held = held;
-        mobilities[i].breakable = holding.breakable;
         mobilities[i].linked = count > 1;
         for (uint32_t k = 0; k < FREEDOMS * FREEDOMS; k++)
             mobilities[i].rates[k / FREEDOMS][k % FREEDOMS] =

@@ -49,6 +49,52 @@ bool rigid_free_share(Rigid *rigid, uint32_t index, const BodyNudge *nudge, floa
     return !scratch->failed;
 }
 
+static float nudged_way(const Body *body, const BodyNudge *nudge) {
+    return vec3_length(nudge->turn) * body->spin_reach;
+}
+
+// Tries depths from the greatest that the nudges could make, each a quarter of the last, down to this share of
+// the tolerance.
+static const float LEAST_TRIED_DEPTH = 1.0F / 32;
+
+static float nudged_overlap(Rigid *rigid, const Part *parts[2], const BodyNudge *nudges[2]) {
+    float size = contacts_size(parts[0], parts[1]), tolerance = rigid->scene->solver.tolerance;
+    float way = vec3_distance(nudges[0]->travel, nudges[1]->travel) +
+                nudged_way(&rigid->bodies[parts[0]->body], nudges[0]) +
+                nudged_way(&rigid->bodies[parts[1]->body], nudges[1]);
+    MovingShape own = nudged_part(rigid, parts[0], nudges[0]), other = nudged_part(rigid, parts[1], nudges[1]);
+    float found = 0;
+    for (float depth = LEAST_TRIED_DEPTH * tolerance * size; depth < float_min(way, size); depth *= 4) {
+        if (cast_time_of_impact(&rigid->workers->contacts.cast, &own, &other, depth, depth / 2) > 1) break;
+        found = 4 * depth / size;
+    }
+    return found;
+}
+
+bool rigid_nudge_overlap(Rigid *rigid, uint32_t index, NudgeFinder *find, const void *context, Worst *overlap) {
+    const Body *body = &rigid->bodies[index];
+    const BodyNudge *nudge = find(context, index);
+    IndexArray *found = &rigid->workers->found;
+    *overlap = (Worst){0, NO_INDEX, NO_INDEX};
+    for (uint32_t i = rigid->first_parts[index]; i < rigid->first_parts[index + 1]; i++) {
+        const Part *part = &rigid->parts[i];
+        found->count = 0;
+        if (!broad_query_box(
+                rigid->proxies.broad,
+                proxies_sweep_bounds(part, body_pose(body), nudge->travel, nudged_way(body, nudge)), found))
+            return false;
+        sort_indices(found->items, found->count);
+        for (size_t k = 0; k < found->count; k++) {
+            const Part *other = &rigid->parts[found->items[k]];
+            if (!stops(rigid, found->items[k], i, nudge->travel)) continue;
+            float depth = nudged_overlap(rigid, (const Part *[]){part, other},
+                                         (const BodyNudge *[]){nudge, find(context, other->body)});
+            if (depth > overlap->value) *overlap = (Worst){depth, index, other->body};
+        }
+    }
+    return !rigid->workers->contacts.cast.failed;
+}
+
 static bool add_swept_stop(Rigid *rigid, const Part *own, const Part *other, Vec3 travel, StopArray *found) {
     Vec3 way = vec3_normalize_or(travel, travel);
     CastHit hit = cast_sweep(&rigid->workers->contacts.cast, part_placed(own, &rigid->bodies[own->body]), way,
@@ -83,31 +129,21 @@ bool rigid_sweep_stops(Rigid *rigid, uint32_t index, Vec3 travel, StopArray *ahe
     return !rigid->workers->contacts.cast.failed;
 }
 
-// What a nudge's impulse did not spend on moving the body acts as a force through the next step.
-static bool load_links(Rigid *rigid, uint32_t index, BodyNudge nudge) {
+bool rigid_add_force(Rigid *rigid, uint32_t index, Vec3 force, Vec3 torque) {
     Body *body = &rigid->bodies[index];
-    if (!nudge.jointed) {
-        if (vec3_is_zero(nudge.force)) return true;
-        body->force = nudge.force;
-        return ARRAY_PUSH(rigid->loaded, index);
-    }
-    nudge.velocity = vec3_add(nudge.velocity, nudge.slowed);
-    nudge.angular_velocity = vec3_add(nudge.angular_velocity, nudge.angular_slowed);
-    Vec3 spin = quat_unrotate(body->orientation, nudge.angular_velocity), inverse = body->inverse_inertia;
-    Vec3 momentum =
-        quat_rotate(body->orientation, (Vec3){spin.x / inverse.x, spin.y / inverse.y, spin.z / inverse.z});
-    body->force =
-        vec3_scale(vec3_add_scaled(nudge.impulse, nudge.velocity, -body->mass), (float)rigid->scene->rate);
-    body->torque = vec3_scale(vec3_sub(nudge.angular_impulse, momentum), (float)rigid->scene->rate);
+    body->force = vec3_add(body->force, force);
+    body->torque = vec3_add(body->torque, torque);
     return ARRAY_PUSH(rigid->loaded, index);
 }
 
 bool rigid_nudge(Rigid *rigid, uint32_t index, BodyNudge nudge) {
     Body *body = &rigid->bodies[index];
-    if (!sleep_wake(rigid, index) || !load_links(rigid, index, nudge)) return false;
+    BodyRecord *record = &rigid->records[index];
+    if (!sleep_wake(rigid, index)) return false;
+    record_enter_step(record, rigid->step, body->orientation);
+    record->strayed = true;
     body->center = dvec3_offset(body->center, nudge.travel);
     body->orientation = quat_turned(body->orientation, nudge.turn);
-    BodyRecord *record = &rigid->records[index];
     record->travel = vec3_add(record->travel, nudge.travel);
     record->turn = vec3_add(record->turn, nudge.turn);
     body->velocity = vec3_add(body->velocity, nudge.velocity);
@@ -116,7 +152,7 @@ bool rigid_nudge(Rigid *rigid, uint32_t index, BodyNudge nudge) {
     body->spin_travel = INFINITY;
     joints_note_jump(rigid, index);
     rigid->hash += rigid_rehash(rigid, index);
-    return proxies_cover_path(rigid, index);
+    return true;
 }
 
 bool rigid_lull(Rigid *rigid, const uint32_t *bodies, uint32_t count) {

@@ -29,6 +29,7 @@ BodyView rigid_view(const Rigid *rigid, uint32_t index) {
         body->angular_velocity,
         own->inverse_mass,
         own->kind == BODY_DYNAMIC ? body_inverse_inertia(body) : mat3_diagonal(vec3_splat(0)),
+        body->size,
         state.asleep,
         state.disabled};
 }

@@ -102,12 +102,6 @@ static void stretch(Rigid *rigid, uint32_t index) {
     }
 }
 
-bool proxies_cover_path(Rigid *rigid, uint32_t index) {
-    rigid->records[index].strayed = true;
-    stretch(rigid, index);
-    return gather_changed(rigid, &index, 1);
-}
-
 static void cover_task(void *context, uint32_t task, uint32_t worker) {
     (void)worker;
     Rigid *rigid = context;

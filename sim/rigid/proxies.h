@@ -54,10 +54,8 @@ void proxies_free(Proxies *proxies);
 // the rest of the interval. Kinematic bodies have theirs in its first round.
 bool proxies_predict(Rigid *rigid);
 WIDE_DECLARE(void, proxies_predict_bodies, (Rigid * rigid, const uint32_t *indices, TaskRange range));
-// Makes a body's boxes cover where it went in the last step. It has then strayed, and its boxes are renewed for
+// Makes the boxes of the bodies that have strayed cover where they went in the last step. They are renewed for
 // the next one, so whether they were stretched changes no result.
-bool proxies_cover_path(Rigid *rigid, uint32_t index);
-// Likewise for all that have strayed.
 bool proxies_cover_paths(Rigid *rigid);
 // Gives a body new boxes where it is now, and has its pairs looked for again.
 bool proxies_reset(Rigid *rigid, uint32_t body);

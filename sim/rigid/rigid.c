@@ -163,7 +163,7 @@ void rigid_destroy(Rigid *rigid) {
 static void abandon_step(Rigid *rigid) {
     clock_abandon(&rigid->clock);
     rigid->islands.same_members = false;
-    rigid->jumped.count = rigid->drowsy.count = rigid->events.count = 0;
+    rigid->jumped.count = rigid->drowsy.count = rigid->loaded.count = rigid->events.count = 0;
 }
 
 bool rigid_snapshot(Rigid *rigid, Snapshot *snapshot) {
@@ -179,9 +179,9 @@ bool rigid_snapshot(Rigid *rigid, Snapshot *snapshot) {
            snapshot_bytes(snapshot, rigid->proxies.boxes, rigid->scene->parts.count * sizeof(Bounds)) &&
            SNAPSHOT_ARRAY(snapshot, rigid->proxies.moved) && SNAPSHOT_ARRAY(snapshot, rigid->active) &&
            SNAPSHOT_ARRAY(snapshot, rigid->kinematic) && SNAPSHOT_ARRAY(snapshot, rigid->lasting) &&
-           SNAPSHOT_ARRAY(snapshot, rigid->loaded) && SNAPSHOT_ARRAY(snapshot, rigid->touches.current) &&
-           pairs_snapshot(&rigid->pairs, snapshot) && joints_snapshot(&rigid->joints, snapshot) &&
-           joints_snapshot_records(rigid, snapshot) && (!snapshot->restoring || proxies_rebuild(rigid));
+           SNAPSHOT_ARRAY(snapshot, rigid->touches.current) && pairs_snapshot(&rigid->pairs, snapshot) &&
+           joints_snapshot(&rigid->joints, snapshot) && joints_snapshot_records(rigid, snapshot) &&
+           (!snapshot->restoring || proxies_rebuild(rigid));
 }
 
 bool rigid_apply(Rigid *rigid, const Action *action) {

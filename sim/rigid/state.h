@@ -61,7 +61,7 @@ struct Rigid {
     IndexArray jumped;     // bodies with that flag
     IndexArray lasting;    // timeline entries whose force is acting
     IndexArray drowsy;     // a body of each island that may sleep when the step ends
-    IndexArray loaded;     // bodies whose joints bear cloth in the coming step
+    IndexArray loaded;     // bodies that cloth has put a force on in this step
 
     Proxies proxies;
     Pairs pairs;

@@ -1,4 +1,4 @@
-// The rigid bodies as cloth and queries see them, after the rigid part of a step.
+// The rigid bodies as cloth and queries see them, after the rigid part of a step. See also spans.h.
 #pragma once
 
 #include "sim/frame.h"
@@ -12,6 +12,7 @@ typedef struct BodyView {
     Vec3 velocity, angular_velocity;
     Vec3 inverse_mass;    // along each of the world's axes; 0 where it is locked or not dynamic
     Mat3 inverse_inertia; // about the world's axes
+    float size;           // its width at the thinnest part
     bool asleep, disabled;
 } BodyView;
 
@@ -26,9 +27,8 @@ enum { FREEDOMS = 6 };
 // The motion that each unit impulse gives a body, about its centre of mass and the world's axes.
 typedef struct Mobility {
     double rates[FREEDOMS][FREEDOMS];
-    bool held;      // joints to a support take some of them
-    bool breakable; // one of the joints is
-    bool linked;    // joints pass some on to other bodies
+    bool held;   // joints to a support take some of them
+    bool linked; // joints pass some on to other bodies
 } Mobility;
 
 static inline bool mobility_is_jointed(const Mobility *mobility) { return mobility->held || mobility->linked; }
@@ -36,7 +36,7 @@ static inline bool mobility_is_jointed(const Mobility *mobility) { return mobili
 // Only its joints to supports count.
 Mobility rigid_mobility(const Rigid *rigid, uint32_t index);
 
-// A linkage is a body and the nearest that its joints take along at once. The rest follow in the next step.
+// A linkage is a body and the nearest that its joints take along at once. The rest follow in the next span.
 enum { LINKAGE_BODIES = 24 };
 
 // Returns their number. The body itself is the first.
@@ -52,7 +52,7 @@ typedef struct Stop {
     Vec3 arm, other_arm; // from their centres of mass
     Vec3 slip;           // the body's velocity there, against the other's
     float gap, friction;
-    float force; // that it bore at the end of the step
+    float force; // that it bore at the end of its stride
     bool slides;
     bool firm; // the other body is driven, or still
 } Stop;
@@ -65,17 +65,22 @@ bool rigid_find_stops(const Rigid *rigid, StopArray *stops);
 // one thread at a time.
 bool rigid_sweep_stops(Rigid *rigid, uint32_t body, Vec3 travel, StopArray *ahead);
 
-// What cloth did to a dynamic body during the step. Turns are rotation vectors about the centre of mass.
+// What cloth did to a dynamic body during a span. Turns are rotation vectors about the centre of mass.
 typedef struct BodyNudge {
     Vec3 travel, turn, velocity, angular_velocity;
     Vec3 impulse, angular_impulse; // all that it gave
     Vec3 slowed, angular_slowed;   // taken from those velocities again, and not by joints
-    Vec3 force;                    // through the next step, if it is not jointed
-    bool jointed;                  // what did not move the body is to load its joints
+    bool jointed;                  // what did not move the body has gone into its joints
 } BodyNudge;
 
 // Finds the share of a body's nudge in travel and turn that takes it through nothing static or kinematic.
 bool rigid_free_share(Rigid *rigid, uint32_t body, const BodyNudge *nudge, float *share);
+// Finds about how deep a body's nudge takes it into another that has its own, as a share of their size. That is
+// 0 if it is far under the tolerance.
+typedef const BodyNudge *NudgeFinder(const void *context, uint32_t body);
+bool rigid_nudge_overlap(Rigid *rigid, uint32_t body, NudgeFinder *find, const void *context, Worst *overlap);
+// Until the end of the step. False when memory runs out.
+bool rigid_add_force(Rigid *rigid, uint32_t body, Vec3 force, Vec3 torque);
 // Adds the nudge to the body's state and wakes it. From one thread at a time. False when memory runs out.
 bool rigid_nudge(Rigid *rigid, uint32_t body, BodyNudge nudge);
 // Puts awake bodies to sleep that have come to rest with a cloth. They wake together. False when memory runs

@@ -12,16 +12,20 @@ bool feedback_create(Feedback *feedback, const Surroundings *around) {
     feedback->movers = memory_allocate(around->scene->bodies.count, sizeof *feedback->movers);
     feedback->stops.lone.places = memory_allocate(around->scene->bodies.count, sizeof(uint32_t));
     feedback->stops.shared.places = memory_allocate(around->scene->bodies.count, sizeof(uint32_t));
-    feedback->withheld = memory_allocate(around->scene->bodies.count, sizeof *feedback->withheld);
-    return feedback->withheld && feedback->loads && feedback->lulled && feedback->movers &&
-           feedback->stops.lone.places && feedback->stops.shared.places;
+    feedback->crowdings = memory_allocate(around->scene->bodies.count, sizeof *feedback->crowdings);
+    feedback->leaders = memory_allocate(around->scene->bodies.count, sizeof *feedback->leaders);
+    return feedback->crowdings && feedback->leaders && feedback->loads && feedback->lulled &&
+           feedback->movers && feedback->stops.lone.places && feedback->stops.shared.places;
 }
 
 BodyLoad *feedback_load(Feedback *feedback, uint32_t body) {
     BodyLoad *load = &feedback->loads[body];
-    if (!load->touched && !ARRAY_PUSH(feedback->loaded, body)) return NULL;
+    if (load->touched) return load;
+    spans_recall(feedback->around->rigid, body);
+    feedback->leaders[body] = body;
     load->touched = true;
-    return load;
+    load->cloth = feedback->cloth;
+    return ARRAY_PUSH(feedback->loaded, body) ? load : NULL;
 }
 
 static Vec3 first_three(const double *values) { return vec3_from((DVec3){values[0], values[1], values[2]}); }
@@ -33,10 +37,7 @@ static bool add_push(Feedback *feedback, const Push *push, float time) {
     if (!load) return false;
     load->held |= push->mobility.held;
     BodyNudge *nudge = &load->nudge;
-    nudge->travel = vec3_add_scaled(nudge->travel, velocity, -time);
-    nudge->turn = vec3_add_scaled(nudge->turn, spin, -time);
-    nudge->velocity = vec3_add(nudge->velocity, velocity);
-    nudge->angular_velocity = vec3_add(nudge->angular_velocity, spin);
+    nudge_change(nudge, velocity, spin, time);
     nudge->impulse = vec3_add(nudge->impulse, first_three(push->impulse));
     nudge->angular_impulse = vec3_add(nudge->angular_impulse, first_three(push->impulse + 3));
     nudge->jointed |= mobility_is_jointed(&push->mobility);
@@ -59,23 +60,13 @@ static uint32_t join_pile(Feedback *feedback, Pile *pile, const Push *push) {
 }
 
 bool feedback_share(Feedback *feedback, const Push *push) {
-    BodyLoad *load = &feedback->loads[push->body];
-    if (load->touched) load->received = vec3_add(load->received, first_three(push->impulse));
     return join_pile(feedback, &feedback->stops.shared, push) != NO_INDEX;
 }
 
 bool feedback_settle(Feedback *feedback, float time, float duration) {
     Pile *pile = &feedback->stops.shared;
-    for (size_t i = 0; i < pile->pushes.count; i++) {
-        Push *push = &pile->pushes.items[i];
-        if (vec3_is_zero(push->weight)) continue;
-        DVec3 weight = dvec3_from(vec3_scale(push->weight, duration));
-        const double impulse[FREEDOMS] = {weight.x, weight.y, weight.z};
-        set_motion(push, impulse);
-        for (int k = 0; k < 3; k++) push->impulse[k] += impulse[k];
-    }
-    float step = 1 / (float)feedback->around->scene->rate;
-    pile_resist(pile, feedback->loads, step, time, duration);
+    float span = 1 / (float)feedback->span.rate;
+    pile_resist(pile, feedback->loads, span, time, duration);
     for (uint32_t i = 0, count = (uint32_t)pile->pushes.count; i < count; i++) {
         Push *push = &pile->pushes.items[i];
         bool jointed = mobility_is_jointed(&push->mobility);
@@ -89,7 +80,7 @@ bool feedback_settle(Feedback *feedback, float time, float duration) {
     }
     for (size_t i = 0; i < feedback->loaded.count; i++) {
         uint32_t body = feedback->loaded.items[i];
-        if (!stops_look_ahead(&feedback->stops, feedback->around->rigid, body, &feedback->loads[body], step))
+        if (!stops_look_ahead(&feedback->stops, feedback->around->rigid, body, &feedback->loads[body], span))
             return false;
     }
     return true;
@@ -100,7 +91,7 @@ bool feedback_push(Feedback *feedback, Push push, const double *carried, const L
     Pile *pile = &feedback->stops.lone;
     pile_clear(pile);
     if (join_pile(feedback, pile, &push) == NO_INDEX) return false;
-    pile_resist(pile, feedback->loads, 1 / (float)feedback->around->scene->rate, time, duration);
+    pile_resist(pile, feedback->loads, 1 / (float)feedback->span.rate, time, duration);
     Push *own = pile->pushes.items;
     for (int i = 0; i < FREEDOMS; i++)
         for (int k = 0; k < FREEDOMS; k++) own->impulse[i] -= carried[i * FREEDOMS + k] * own->motion[k];
@@ -135,7 +126,7 @@ void feedback_clear(Feedback *feedback) {
     feedback_restore(feedback);
 }
 
-// A body that would go through what cannot move stops at it, and keeps its velocity for the next step's
+// A body that would go through what cannot move stops at it, and keeps its velocity for the next span's
 // contacts. Dynamic bodies may overlap instead, which their contacts undo: one that stopped short would be left
 // in the cloth, or in what has pushed it.
 static bool shorten_nudges(const Feedback *feedback) {
@@ -149,19 +140,20 @@ static bool shorten_nudges(const Feedback *feedback) {
     return true;
 }
 
-bool feedback_finish(Feedback *feedback) {
-    float duration = 1 / (float)feedback->around->scene->rate;
+void feedback_end_span(Feedback *feedback) {
+    float duration = 1 / (float)feedback->span.rate;
     for (size_t i = 0; i < feedback->loaded.count; i++) {
         BodyNudge *nudge = &feedback->loads[feedback->loaded.items[i]].nudge;
         nudge->travel = vec3_add_scaled(nudge->travel, nudge->velocity, duration);
         nudge->turn = vec3_add_scaled(nudge->turn, nudge->angular_velocity, duration);
     }
+}
+
+bool feedback_finish(Feedback *feedback) {
     if (!shorten_nudges(feedback)) return false;
     for (size_t i = 0; i < feedback->loaded.count; i++) {
         uint32_t body = feedback->loaded.items[i];
-        BodyLoad *load = &feedback->loads[body];
-        load->nudge.jointed &= !load->flung;
-        if (!rigid_nudge(feedback->around->rigid, body, load->nudge)) return false;
+        if (!rigid_nudge(feedback->around->rigid, body, feedback->loads[body].nudge)) return false;
     }
     feedback_clear(feedback);
     return true;
@@ -171,18 +163,24 @@ void feedback_free(Feedback *feedback) {
     free(feedback->loads);
     free(feedback->lulled);
     free(feedback->movers);
-    free(feedback->withheld);
-    ARRAY_FREE(feedback->borne);
+    free(feedback->crowdings);
+    free(feedback->leaders);
+    ARRAY_FREE(feedback->limit_loads);
+    reactions_free(&feedback->reactions);
     ARRAY_FREE(feedback->loaded);
     ARRAY_FREE(feedback->saved);
     stops_free(&feedback->stops);
 }
 
+void nudge_change(BodyNudge *nudge, Vec3 velocity, Vec3 spin, float time) {
+    nudge->velocity = vec3_add(nudge->velocity, velocity);
+    nudge->travel = vec3_add_scaled(nudge->travel, velocity, -time);
+    nudge->angular_velocity = vec3_add(nudge->angular_velocity, spin);
+    nudge->turn = vec3_add_scaled(nudge->turn, spin, -time);
+}
+
 void nudge_slow(BodyNudge *nudge, Vec3 velocity, Vec3 spin, float time) {
-    nudge->velocity = vec3_sub(nudge->velocity, velocity);
-    nudge->travel = vec3_add_scaled(nudge->travel, velocity, time);
-    nudge->angular_velocity = vec3_sub(nudge->angular_velocity, spin);
-    nudge->turn = vec3_add_scaled(nudge->turn, spin, time);
+    nudge_change(nudge, vec3_negate(velocity), vec3_negate(spin), time);
     nudge->slowed = vec3_add(nudge->slowed, velocity);
     nudge->angular_slowed = vec3_add(nudge->angular_slowed, spin);
 }

@@ -1,29 +1,20 @@
-// Fits what cloth has done to a body to what the rigid step did, and to the next one.
-#include "sim/cloth/contact/movers.h"
+#include "sim/cloth/contact/handover.h"
 
+#include "sim/cloth/contact/nodes.h"
 #include "sim/math/functions.h"
 
 // A body that came this many metres towards a stop was not resting on it.
 #define LEAST_FALL 2e-4F
-// A body is flung if cloth speeds it up by this much more than gravity, in m/s^2, or it turns by this many
-// radians in a step.
-#define FLUNG_ACCELERATION 30.0F
-#define FLUNG_TURN 0.2F
-// So is one that the load on its joints would take this many metres in a step, but for them.
-#define FLUNG_WAY 2.0F
-// A gain of less than twice this share of a linkage's energy is left alone.
-#define LEAST_GAIN 0.02F
-// So is this share of a jolt that is passed on.
-#define LEAST_RELIEF 0.02F
-enum { MOST_RELIEF_PASSES = 8 };
+// Of the tolerance, the share of the energy that one span may get wrong.
+#define ENERGY_SHARE 0.25F
 
 // Towards what has stopped it, a body falls freely, and at most from rest: so its way gives it no speed that it
 // did not have. The stops bear what that leaves of its weight, and the rest of their work is in the jolt.
 void mover_lean_on_stops(Mover *mover, Feedback *feedback) {
     const Surroundings *around = feedback->around;
     const SceneBody *body = &around->scene->bodies.items[mover->body];
-    float rate = (float)around->scene->rate;
-    Vec3 gravity = vec3_sub(vec3_scale(around->gravity, body->gravity_scale), feedback->withheld[mover->body]);
+    float rate = (float)feedback->span.rate;
+    Vec3 gravity = vec3_scale(around->gravity, body->gravity_scale);
     Vec3 normal = stops_closed_normal(&feedback->stops, mover->body);
     if (!vec3_is_zero(normal)) {
         Vec3 falling = vec3_scale(gravity, 1 / (2 * rate * rate));
@@ -48,15 +39,9 @@ static Vec3 part_made(Vec3 jolt, Vec3 change) {
     return squared > 0 ? vec3_scale(jolt, float_clamp(vec3_dot(change, jolt) / squared, 0, 1)) : jolt;
 }
 
-static void relieve(const Feedback *feedback, BodyLoad *load, Vec3 linear, Vec3 angular) {
-    if (load->held || !load->touched) return;
-    nudge_slow(&load->nudge, linear, angular, (float)(1 / feedback->around->scene->rate));
-    load->relief = vec3_add(load->relief, linear);
-    load->turn_relief = vec3_add(load->turn_relief, angular);
-}
-
 void mover_take_over_jolts(Mover *mover, Feedback *feedback) {
     BodyNudge *nudge = &feedback->loads[mover->body].nudge;
+    if (feedback->loads[mover->body].held || !feedback->loads[mover->body].touched) return;
     Vec3 linear = part_made(mover->jolt, nudge->velocity),
          angular = part_made(mover->turn_jolt, nudge->angular_velocity);
     float blow = vec3_dot(mover->jolt, mover->struck);
@@ -66,131 +51,141 @@ void mover_take_over_jolts(Mover *mover, Feedback *feedback) {
         linear = vec3_scale(mover->jolt, share);
         angular = vec3_scale(mover->turn_jolt, share);
     }
-    relieve(feedback, &feedback->loads[mover->body], linear, angular);
-}
-
-// Whether that changed anything.
-static bool relieve_burden(Feedback *feedback, const Stop *stop) {
-    const BodyLoad *own = &feedback->loads[stop_body(stop)];
-    BodyLoad *other = &feedback->loads[stop->other];
-    Vec3 linear = vec3_add(own->relief, vec3_cross(own->turn_relief, vec3_sub(stop->arm, stop->other_arm)));
-    float size = vec3_length(own->relief);
-    if (stop->gap > CLOSED_GAP || other->nudge.jointed || !(-vec3_dot(stop->normal, own->relief) > size / 2))
-        return false;
-    linear = part_made(vec3_sub(linear, other->relief), other->nudge.velocity);
-    if (!(vec3_dot(linear, own->relief) > LEAST_RELIEF * size * size)) return false;
-    relieve(feedback, other, linear,
-            part_made(vec3_sub(own->turn_relief, other->turn_relief), other->nudge.angular_velocity));
-    return true;
-}
-
-// What lies on a body was stopped together with it, and the cloth has since stopped that again.
-void feedback_relieve_burdens(Feedback *feedback) {
-    const Stops *stops = &feedback->stops;
-    bool changed = true;
-    for (int pass = 0; changed && pass < MOST_RELIEF_PASSES; pass++) {
-        changed = false;
-        for (size_t i = 0; i < feedback->loaded.count; i++) {
-            uint32_t body = feedback->loaded.items[i];
-            for (const Stop *stop = stops_find(stops, body); stop; stop = stops_next(stops, stop))
-                changed |= relieve_burden(feedback, stop);
-        }
-    }
+    nudge_slow(nudge, linear, angular, (float)(1 / feedback->span.rate));
 }
 
 void mover_swing_nudge(Mover *mover, Feedback *feedback) {
     BodyNudge *nudge = &feedback->loads[mover->body].nudge;
     if (!mover_is_jointed(mover) || !feedback->loads[mover->body].touched) return;
-    float step = (float)(1 / feedback->around->scene->rate);
-    Vec3 turn = vec3_add_scaled(nudge->turn, nudge->angular_velocity, step), lever = mover->levers[1];
+    float span = (float)(1 / feedback->span.rate);
+    Vec3 turn = vec3_add_scaled(nudge->turn, nudge->angular_velocity, span), lever = mover->levers[1];
     Vec3 spin =
         vec3_add(rigid_view(feedback->around->rigid, mover->body).angular_velocity, nudge->angular_velocity);
     Vec3 velocity = vec3_cross(spin, lever);
-    mover_pose(mover, feedback, step);
+    mover_pose(mover, feedback, span);
     Quat twist = mover->twist;
-    nudge_slow(nudge, vec3_sub(velocity, quat_rotate(twist, velocity)),
-               vec3_sub(spin, quat_rotate(twist, spin)), step);
+    nudge_change(nudge, vec3_sub(quat_rotate(twist, velocity), velocity),
+                 vec3_sub(quat_rotate(twist, spin), spin), span);
     nudge->travel =
         vec3_add(nudge->travel, vec3_sub(vec3_sub(quat_rotate(twist, lever), lever), vec3_cross(turn, lever)));
     nudge->turn = vec3_add(nudge->turn, vec3_sub(quat_to_rotation_vector(twist), turn));
 }
 
-static bool is_flung(const Feedback *feedback, uint32_t body) {
-    const Surroundings *around = feedback->around;
-    const BodyLoad *load = &feedback->loads[body];
-    float rate = (float)around->scene->rate;
-    Vec3 spin = vec3_add(rigid_view(around->rigid, body).angular_velocity, load->nudge.angular_velocity);
-    return load->flung || vec3_length(spin) > FLUNG_TURN * rate ||
-           vec3_length(load->nudge.velocity) * rate > FLUNG_ACCELERATION + vec3_length(around->gravity);
+static Vec3 spin_momentum(const MassProperties *mass, Quat orientation, Vec3 spin) {
+    return quat_rotate(orientation, mat3_apply(mass->inertia, quat_unrotate(orientation, spin)));
 }
 
-// Whether the load on its joints, as a force in a fixed direction, would topple a body within a step.
-static bool is_toppled(const Mover *mover, const Feedback *feedback) {
-    const Scene *scene = feedback->around->scene;
-    const BodyNudge *nudge = &feedback->loads[mover->body].nudge;
-    Vec3 borne = vec3_add_scaled(vec3_negate(nudge->velocity), nudge->impulse,
-                                 1 / scene->bodies.items[mover->body].mass.mass);
-    return vec3_length(borne) > FLUNG_WAY * (float)scene->rate ||
-           -vec3_dot(borne, mover->levers[1]) >
-               FLUNG_TURN * (float)scene->rate * vec3_length_squared(mover->levers[1]);
+static Vec3 travel_of(const Feedback *feedback, uint32_t body, const BodyView *view) {
+    Vec3 center = feedback->around->scene->bodies.items[body].mass.center;
+    return dvec3_difference(world_pose_apply(view->end, center), world_pose_apply(view->start, center));
 }
 
-// What the joints bore acts on them through the next step, as forces that cancel. Once the bodies have turned,
-// those cancel no longer, and do work. Only a joint that can break must feel them even then.
-bool mover_note_fling(const Mover *mover, Feedback *feedback) {
-    const Linkage *linkage = &mover->linkage;
-    if (!mover->touched || mover->mobility.breakable || !feedback->loads[mover->body].nudge.jointed)
+// What errors of energy are held against: the most of a body's motion in the span, and its weight times its
+// size.
+static float energy_scale(const Feedback *feedback, uint32_t body, const BodyView *view) {
+    const SceneBody *source = &feedback->around->scene->bodies.items[body];
+    const BodyNudge *nudge = &feedback->loads[body].nudge;
+    Vec3 spin = vec3_add(view->angular_velocity, nudge->angular_velocity);
+    float doubled = source->mass.mass * vec3_length_squared(vec3_add(view->velocity, nudge->velocity)) +
+                    vec3_dot(spin, spin_momentum(&source->mass, view->end.orientation, spin));
+    // Without weight, the scale is that of moving by the root of the tolerance in a second, as for an island.
+    float pull = vec3_length(feedback->around->gravity) * fabsf(source->gravity_scale) +
+                 feedback->around->scene->solver.tolerance * view->size;
+    return float_max(spans_start_energy(feedback->ways, body), doubled / 2) +
+           source->mass.mass * pull * view->size;
+}
+
+// The cloth met the body at about its mean velocity, and the nudge is added to its last. So the nudge's
+// momentum times what contacts and joints have made of their difference is energy that nothing gave or took.
+static float unpaid_energy(const Feedback *feedback, uint32_t body, const BodyView *view) {
+    const SceneBody *source = &feedback->around->scene->bodies.items[body];
+    const BodyNudge *nudge = &feedback->loads[body].nudge;
+    float rate = (float)feedback->span.rate;
+    Vec3 linear = vec3_add_scaled(vec3_add_scaled(view->velocity, travel_of(feedback, body, view), -rate),
+                                  feedback->around->gravity, -source->gravity_scale / (2 * rate));
+    Vec3 angular = vec3_add_scaled(view->angular_velocity, body_turn(view, 1 / rate), -rate);
+    return source->mass.mass * vec3_dot(nudge->velocity, linear) +
+           vec3_dot(spin_momentum(&source->mass, view->end.orientation, nudge->angular_velocity), angular);
+}
+
+static const BodyNudge *nudge_of(const void *context, uint32_t body) {
+    const Feedback *feedback = context;
+    return &feedback->loads[body].nudge;
+}
+
+void mover_join_linkage(Mover *mover, Feedback *feedback) {
+    for (uint32_t i = 1; feedback->loads[mover->body].touched && i < mover->linkage.count; i++)
+        if (feedback->loads[mover->linkage.bodies[i]].touched)
+            nodes_unite(feedback->leaders, mover->body, mover->linkage.bodies[i]);
+}
+
+// What bodies do to each other cancels in their sum, so those that are joined or touch are audited together.
+void handover_audit_nudges(Feedback *feedback) {
+    const Stops *stops = &feedback->stops;
+    const uint32_t *end = ARRAY_END(feedback->loaded);
+    for (const uint32_t *body = feedback->loaded.items; body < end; body++)
+        for (const Stop *stop = stops_find(stops, *body); stop; stop = stops_next(stops, stop))
+            if (feedback->loads[stop->other].touched) nodes_unite(feedback->leaders, *body, stop->other);
+    for (const uint32_t *body = feedback->loaded.items; body < end; body++) {
+        BodyView view = feedback_view(feedback, *body);
+        EnergyAudit *audit = &feedback->loads[nodes_root(feedback->leaders, *body)].audit;
+        audit->work += unpaid_energy(feedback, *body, &view);
+        audit->energy += energy_scale(feedback, *body, &view);
+        audit->body = *body;
+    }
+}
+
+Worst handover_energy_error(const Feedback *feedback, const EnergyAudit *audit, float cloth_energy) {
+    float allowed = ENERGY_SHARE * feedback->around->scene->solver.tolerance * (audit->energy + cloth_energy);
+    return (Worst){allowed > 0 ? fabsf(audit->work) / allowed : 0, audit->body, NO_INDEX};
+}
+
+bool handover_nudge_error(Feedback *feedback, uint32_t body, Worst *error) {
+    const BodyNudge *nudge = &feedback->loads[body].nudge;
+    BodyView view = feedback_view(feedback, body);
+    // Its joints were taken as straight, and an arc leaves its tangent by half of the square of its angle.
+    float nudged = nudge->jointed ? vec3_length(nudge->turn) : 0,
+          bent = nudged * (nudged / 2 + vec3_length(body_turn(&view, (float)(1 / feedback->span.rate))));
+    if (!rigid_nudge_overlap(feedback->around->rigid, body, nudge_of, feedback, error)) return false;
+    if (bent > error->value) *error = (Worst){bent, body, NO_INDEX};
+    error->value /= feedback->around->scene->solver.tolerance;
+    return true;
+}
+
+static BodyPush push_on_joints(const void *context, uint32_t body) {
+    const Feedback *feedback = context;
+    const BodyNudge *nudge = &feedback->loads[body].nudge;
+    if (!nudge->jointed) return (BodyPush){.body = body};
+    const MassProperties *mass = &feedback->around->scene->bodies.items[body].mass;
+    Vec3 moment = spin_momentum(mass, rigid_view(feedback->around->rigid, body).end.orientation,
+                                vec3_add(nudge->angular_velocity, nudge->angular_slowed));
+    return (BodyPush){body,
+                      vec3_add_scaled(nudge->impulse, vec3_add(nudge->velocity, nudge->slowed), -mass->mass),
+                      vec3_sub(nudge->angular_impulse, moment)};
+}
+
+// A joint that should have broken has held to the end of the span.
+bool handover_load_joints(Feedback *feedback, uint32_t body, Worst *error) {
+    Reactions *reactions = &feedback->reactions;
+    float excess, rate = (float)feedback->span.rate;
+    if (!reactions_book(reactions, feedback->around->rigid, body, feedback->span.cuts, push_on_joints, feedback,
+                        &excess))
         return false;
-    bool flung = is_toppled(mover, feedback), marked = false;
-    for (uint32_t i = 0; !flung && i < linkage->count; i++) flung = is_flung(feedback, linkage->bodies[i]);
-    for (uint32_t i = 0; flung && i < linkage->count; i++) {
-        BodyLoad *load = &feedback->loads[linkage->bodies[i]];
-        marked |= load->touched && !load->flung;
-        load->flung = load->touched;
-    }
-    return marked;
+    *error = (Worst){excess / feedback->around->scene->solver.tolerance, body, NO_INDEX};
+    for (const BodyPush *push = reactions->limits.items; push < ARRAY_END(reactions->limits); push++)
+        if (!ARRAY_PUSH(feedback->limit_loads, (LimitLoad){{push->body, vec3_scale(push->linear, rate),
+                                                            vec3_scale(push->angular, rate)},
+                                                           feedback->loads[body].cloth}))
+            return false;
+    return true;
 }
 
-// Twice the kinetic energy of a body with its nudge, against a frame. Also gives its velocities in that.
-static float double_energy(const Feedback *feedback, uint32_t index, Vec3 frame, Vec3 *velocity, Vec3 *spin) {
-    BodyView view = rigid_view(feedback->around->rigid, index);
-    const BodyNudge *nudge = &feedback->loads[index].nudge;
-    const MassProperties *mass = &feedback->around->scene->bodies.items[index].mass;
-    float step = (float)(1 / feedback->around->scene->rate);
-    *velocity = vec3_sub(vec3_add(view.velocity, nudge->velocity), frame);
-    *spin = vec3_add(view.angular_velocity, nudge->angular_velocity);
-    Quat orientation =
-        quat_turned(view.end.orientation, vec3_add_scaled(nudge->turn, nudge->angular_velocity, step));
-    Vec3 own = quat_unrotate(orientation, *spin);
-    return mass->mass * vec3_length_squared(*velocity) + vec3_dot(own, mat3_apply(mass->inertia, own));
-}
-
-// The cloth met the body on its way, and the nudge is added to a velocity that differs from the way's by the
-// jolt. So the impulse times the jolt is energy that nothing gave.
-void mover_remove_gain(Mover *mover, Feedback *feedback) {
-    const BodyLoad *load = &feedback->loads[mover->body];
-    const Linkage *linkage = &mover->linkage;
-    if (!load->flung) return;
-    Vec3 moment = vec3_add(load->nudge.angular_impulse, vec3_cross(mover->levers[1], load->nudge.impulse));
-    float gain = vec3_dot(load->nudge.impulse, mover->jolt) + vec3_dot(moment, mover->turn_jolt), mass = 0,
-          doubled = 0;
-    Vec3 frame = {0}, velocity, spin;
-    for (uint32_t i = 0; !mover->mobility.held && i < linkage->count; i++) {
-        float own = feedback->around->scene->bodies.items[linkage->bodies[i]].mass.mass;
-        double_energy(feedback, linkage->bodies[i], frame, &velocity, &spin);
-        mass += own;
-        frame = vec3_add_scaled(frame, velocity, own / mass);
-    }
-    for (uint32_t i = 0; i < linkage->count; i++)
-        doubled += double_energy(feedback, linkage->bodies[i], frame, &velocity, &spin);
-    gain = float_min(gain, doubled / 2);
-    if (!(gain > LEAST_GAIN * doubled)) return;
-    float lost = 1 - sqrtf(1 - 2 * gain / doubled), step = (float)(1 / feedback->around->scene->rate);
-    for (uint32_t i = 0; i < linkage->count; i++) {
-        if (!feedback->loads[linkage->bodies[i]].touched) continue;
-        double_energy(feedback, linkage->bodies[i], frame, &velocity, &spin);
-        nudge_slow(&feedback->loads[linkage->bodies[i]].nudge, vec3_scale(velocity, lost),
-                   vec3_scale(spin, lost), step);
-    }
-    feedback->removed = (Worst){feedback->removed.value + gain, mover->body, NO_INDEX};
+// A limit that the cloth has pulled a body off lets go only in the next span, and the load then does work.
+void handover_audit_load(const Feedback *feedback, const LimitLoad *load, EnergyAudit *audit) {
+    spans_recall(feedback->around->rigid, load->push.body);
+    BodyView view = feedback_view(feedback, load->push.body);
+    audit->work += vec3_dot(load->push.linear, travel_of(feedback, load->push.body, &view)) +
+                   vec3_dot(load->push.angular, body_turn(&view, (float)(1 / feedback->span.rate)));
+    audit->energy += energy_scale(feedback, load->push.body, &view);
+    audit->body = load->push.body;
 }

@@ -2,8 +2,8 @@
 
 #include "sim/math/functions.h"
 
-// A body's way through a step is a parabola that ends at its velocity, so one that rests on cloth stays at
-// rest. One that was struck during the step would overshoot: so at most this acceleration, in m/s^2, or twice
+// A body's way through a span is a parabola that ends at its velocity, so one that rests on cloth stays at
+// rest. One that was struck during the span would overshoot: so at most this acceleration, in m/s^2, or twice
 // gravity.
 #define MOST_BOW 20.0F
 // A share of a body's ease of turning that is only rounding.
@@ -23,39 +23,40 @@ bool body_can_be_pushed(const BodyView *view) {
 }
 
 // Two orientations do not tell the whole turns between them, but the spin does.
-static Vec3 turn_of(const BodyView *view, float step) {
+Vec3 body_turn(const BodyView *view, float span) {
     if (pose_equal((WorldPose){.orientation = view->start.orientation},
                    (WorldPose){.orientation = view->end.orientation}))
         return (Vec3){0};
     Vec3 turn = quat_to_rotation_vector(
         quat_normalize(quat_mul(view->end.orientation, quat_inverse(view->start.orientation))));
     Vec3 axis = vec3_normalize_or(turn, turn);
-    float missing = vec3_dot(view->angular_velocity, axis) * step - vec3_length(turn);
+    float missing = vec3_dot(view->angular_velocity, axis) * span - vec3_length(turn);
     return vec3_add_scaled(turn, axis, (float)(2 * MATH_PI) * floorf(missing / (float)(2 * MATH_PI) + 0.5F));
 }
 
-static void set_way(Mover *mover, const Surroundings *around, const BodyView *view) {
+static void set_way(Mover *mover, const Feedback *feedback, const BodyView *view) {
+    const Surroundings *around = feedback->around;
     const SceneBody *body = &around->scene->bodies.items[mover->body];
-    float step = (float)(1 / around->scene->rate);
+    float span = (float)(1 / feedback->span.rate);
     mover->pivot = world_pose_apply(view->start, body->mass.center);
     mover->travel = vec3_sub(dvec3_difference(world_pose_apply(view->end, body->mass.center), mover->pivot),
                              vec3_sub(mover->levers[1], mover->levers[0]));
-    mover->turn = turn_of(view, step);
+    mover->turn = body_turn(view, span);
     if (!body_can_be_pushed(view)) return;
     Vec3 velocity = vec3_sub(view->velocity, vec3_cross(view->angular_velocity, mover->levers[1]));
-    float most = float_max(MOST_BOW, 2 * vec3_length(around->gravity)) * step * step / 2, reach = 0;
+    float most = float_max(MOST_BOW, 2 * vec3_length(around->gravity)) * span * span / 2, reach = 0;
     for (const ScenePart *part = &around->scene->parts.items[body->first_part], *end = part + body->part_count;
          part < end; part++)
         reach = float_max(reach, around->scene->geometries.items[part->geometry].reach +
                                      vec3_distance(part->pose.position, body->mass.center));
     mover->reach = reach;
-    mover->bow = no_longer_than(vec3_sub(vec3_scale(velocity, step), mover->travel), most);
+    mover->bow = no_longer_than(vec3_sub(vec3_scale(velocity, span), mover->travel), most);
     if (reach > 0)
-        mover->turn_bow = no_longer_than(vec3_sub(vec3_scale(view->angular_velocity, step), mover->turn),
+        mover->turn_bow = no_longer_than(vec3_sub(vec3_scale(view->angular_velocity, span), mover->turn),
                                          2 * most / (reach + vec3_length(mover->levers[1])));
-    mover->jolt = vec3_add_scaled(velocity, vec3_add(mover->travel, mover->bow), -1 / step);
+    mover->jolt = vec3_add_scaled(velocity, vec3_add(mover->travel, mover->bow), -1 / span);
     mover->turn_jolt =
-        vec3_add_scaled(view->angular_velocity, vec3_add(mover->turn, mover->turn_bow), -1 / step);
+        vec3_add_scaled(view->angular_velocity, vec3_add(mover->turn, mover->turn_bow), -1 / span);
 }
 
 Mover mover_of(const Feedback *feedback, uint32_t body, DVec3 origin, bool may_yield) {
@@ -63,16 +64,17 @@ Mover mover_of(const Feedback *feedback, uint32_t body, DVec3 origin, bool may_y
         .body = body, .pivot = origin, .twist = QUAT_IDENTITY, .now.rotation = mat3_diagonal(vec3_splat(1))};
     mover.start.orientation = mover.end.orientation = QUAT_IDENTITY;
     if (body != NO_INDEX) {
-        BodyView view = rigid_view(feedback->around->rigid, body);
+        BodyView view = feedback_view(feedback, body);
         mover.start = view.start;
         mover.end = view.end;
         mover.dynamic = body_can_be_pushed(&view);
         mover.asleep = view.asleep;
-        // One that fell asleep with a cloth has not felt its weight in this step, so it must not feel the
+        // One that fell asleep with a cloth has not felt its weight in this span, so it must not feel the
         // cloth.
         mover.yields = may_yield && mover.dynamic && !(view.asleep && feedback->lulled[body]);
+        mover.crowding = mover.yields ? feedback->crowdings[body] : 0;
         mover.moves = mover.yields || !pose_equal(view.start, view.end);
-        if (mover.moves) set_way(&mover, feedback->around, &view);
+        if (mover.moves) set_way(&mover, feedback, &view);
     }
     mover.first_center = dvec3_difference(mover.pivot, origin);
     mover_pose(&mover, feedback, 0);
@@ -80,12 +82,12 @@ Mover mover_of(const Feedback *feedback, uint32_t body, DVec3 origin, bool may_y
     return mover;
 }
 
-// A jointed body may be far easier to turn about one axis than about another, and may turn far in a step. So
+// A jointed body may be far easier to turn about one axis than about another, and may turn far in a span. So
 // its nudge and its mobility stay those of the pose that the rigid step left, and its spin is turned along with
 // it.
 void mover_pose(Mover *mover, const Feedback *feedback, float time) {
     if (!mover->moves) return;
-    float rate = (float)feedback->around->scene->rate, share = time * rate;
+    float rate = (float)feedback->span.rate, share = time * rate;
     float bowed = share * share - share, bowing = 2 * share - 1;
     Vec3 center = vec3_add_scaled(vec3_scale(mover->travel, share), mover->bow, bowed);
     Vec3 turned = vec3_add_scaled(vec3_scale(mover->turn, share), mover->turn_bow, bowed), nudged = {0};
@@ -165,7 +167,7 @@ static void eliminate(double rows[FREEDOMS][2 * FREEDOMS]) {
 
 // The hub is the point that answers pushes least. With A the spin for a moment and B that for a force, it lies
 // at d from the centre, where (trace A - A) d = -sum of e x B e over the axes e.
-static void find_hub(Mover *mover, const Surroundings *around) {
+static void find_hub(Mover *mover, const Feedback *feedback) {
     const Vec3 axes[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
     Vec3 columns[3], sum = {0};
     for (int i = 0; i < 3; i++) {
@@ -173,7 +175,7 @@ static void find_hub(Mover *mover, const Surroundings *around) {
         sum = vec3_add(sum, vec3_cross(axes[i], vec3_from((DVec3){force[3], force[4], force[5]})));
         columns[i] = vec3_from((DVec3){moment[3], moment[4], moment[5]});
     }
-    BodyView view = rigid_view(around->rigid, mover->body);
+    BodyView view = feedback_view(feedback, mover->body);
     Quat frame;
     Vec3 rates = mat3_diagonalize((Mat3){columns[0], columns[1], columns[2]}, &frame);
     float trace = rates.x + rates.y + rates.z;
@@ -186,7 +188,7 @@ static void find_hub(Mover *mover, const Surroundings *around) {
     }
     mover->levers[0] =
         quat_rotate(view.start.orientation, quat_unrotate(view.end.orientation, mover->levers[1]));
-    set_way(mover, around, &view);
+    set_way(mover, feedback, &view);
 }
 
 // Solves (1 + W C) X = W, where W is the body's own mobility and C the carried inertia.
@@ -209,7 +211,7 @@ bool mover_weigh(Mover *mover, const Feedback *feedback, Arena *arena) {
     eliminate(rows);
     for (int i = 0; i < FREEDOMS * FREEDOMS; i++)
         mover->mobility.rates[i / FREEDOMS][i % FREEDOMS] = rows[i / FREEDOMS][FREEDOMS + i % FREEDOMS];
-    if (mover_is_jointed(mover)) find_hub(mover, feedback->around);
+    if (mover_is_jointed(mover)) find_hub(mover, feedback);
     return true;
 }
 

@@ -1,15 +1,15 @@
-// Movers: the bodies that a group of fabrics meets or is held by, posed at any time within a step.
+// Movers: the bodies that a group of fabrics meets or is held by, posed at any time within a span.
 #pragma once
 
 #include "sim/cloth/contact/feedback.h"
 
-// What moves with it is kept as arms: from its centre, along the world's axes, as at the start of the step.
+// What moves with it is kept as arms: from its centre, along the world's axes, as at the start of the span.
 typedef struct Mover {
     uint32_t body; // NO_INDEX for the world
     bool moves, dynamic, asleep;
     bool yields;    // fabric can push it
     bool engaged;   // a contact or a pin follows it in this stride
-    bool touched;   // in this step
+    bool touched;   // in this span
     bool carries;   // pins or a frame
     bool near_pins; // it or a body that is joined to it does
     uint32_t zone;  // a vertex of the zone that it is in, or NO_INDEX
@@ -18,12 +18,12 @@ typedef struct Mover {
     Vec3 first_center;
     float reach; // of a dynamic body, from there
     // Joints make a body turn about another point than its centre: the hub. This leads from there to the
-    // centre, at the step's start and end.
+    // centre, at the span's start and end.
     Vec3 levers[2];
-    // At the share s of the step the hub has moved by s travel + (s^2 - s) bow, and turned likewise.
+    // At the share s of the span the hub has moved by s travel + (s^2 - s) bow, and turned likewise.
     Vec3 travel, bow, turn, turn_bow;
     Vec3 jolt, turn_jolt; // by which its velocity at the end differs from that of this way
-    Vec3 struck;          // the normal of what it fell against in the step, or zero
+    Vec3 struck;          // the normal of what it fell against in the span, or zero
 
     Placement now, before, after; // what takes an arm to its place: at present, and at the ends of the stride
     Vec3 velocity, spin;
@@ -36,12 +36,14 @@ typedef struct Mover {
     double impulse[FREEDOMS];        // of this substep
     float stiffness, turn_stiffness; // of its contacts and pins in this substep
     float added;                     // the most mass that it needed in a substep of this stride, over its own
-    float crowding;                  // the last substep's stiffness, over its mass
+    float crowding, first_crowding;  // the last substep's stiffness, over its mass; and that before the stride
 } Mover;
 
 bool body_can_be_pushed(const BodyView *view);
+// Its rotation vector over a span of that many seconds.
+Vec3 body_turn(const BodyView *view, float span);
 Mover mover_of(const Feedback *feedback, uint32_t body, DVec3 origin, bool may_yield);
-// At that many seconds into the step, with what the fabric has done to it so far.
+// At that many seconds into the span, with what the fabric has done to it so far.
 void mover_pose(Mover *mover, const Feedback *feedback, float time);
 // After each substep, if it yields.
 void mover_keep_twist(Mover *mover, Feedback *feedback, float time);
@@ -67,15 +69,3 @@ bool mover_strike(Mover *mover, Feedback *feedback, float time, Vec3 point, Vec3
 bool mover_place(Mover *mover, Feedback *feedback, float time, const Placement *pose);
 // Gives the body this substep's impulse. False when memory runs out.
 bool mover_react(Mover *mover, Feedback *feedback, float time, float duration);
-
-// handover.c. The rigid step knew of no cloth, and may have had the ground stop a body that the cloth stops
-// first. These let the cloth take that over, and not add to it: before the substeps, and after them.
-void mover_lean_on_stops(Mover *mover, Feedback *feedback);
-void mover_take_over_jolts(Mover *mover, Feedback *feedback);
-void feedback_relieve_burdens(Feedback *feedback); // once all movers have
-// After that: turns the nudge about the hub into one about the centre.
-void mover_swing_nudge(Mover *mover, Feedback *feedback);
-// After the substeps. Marks a linkage as flung if one of its bodies is, and returns whether that marked any.
-bool mover_note_fling(const Mover *mover, Feedback *feedback);
-// Last, if it is flung: takes from its linkage the energy that the errors of its way have made.
-void mover_remove_gain(Mover *mover, Feedback *feedback);

@@ -1,4 +1,4 @@
-// Nodes: the vertices of all fabrics, and after them the points of the obstacles of this step. Each lies about
+// Nodes: the vertices of all fabrics, and after them the points of the obstacles of this span. Each lies about
 // the origin of its group.
 #pragma once
 
@@ -36,7 +36,7 @@ typedef struct Nodes {
         *drift; // places and velocities when pairs were sought; with how far it may stray from that way
     Row *traits;
     uint32_t *owner; // its layer or obstacle, in its group
-    uint32_t *names; // the same from step to step
+    uint32_t *names; // the same from span to span
     uint8_t *marks;
     // Of the vertices alone.
     Row *rest;

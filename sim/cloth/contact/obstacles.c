@@ -15,7 +15,10 @@ uint32_t space_find_mover(const ContactSpace *space, uint32_t body) {
 uint32_t space_mover(ContactSpace *space, uint32_t body) {
     uint32_t known = space_find_mover(space, body);
     if (known != NO_INDEX) return known;
-    if (body != NO_INDEX) space->feedback->movers[body] = (uint32_t)space->movers.count;
+    if (body != NO_INDEX) {
+        space->feedback->movers[body] = (uint32_t)space->movers.count;
+        spans_recall(space->feedback->around->rigid, body);
+    }
     if (!ARRAY_PUSH(space->movers, mover_of(space->feedback, body, space->origin, space->two_way)) ||
         !ARRAY_PUSH(space->spins, (Row){0}))
         return NO_INDEX;
@@ -144,7 +147,7 @@ typedef struct Shaper {
     ContactObstacle *obstacle;
     const Mover *mover;
     WorldPose offset;      // of its own frame, in its body's
-    Bounds reach;          // the space's, in its own frame, all through the step
+    Bounds reach;          // the space's, in its own frame, all through the span
     float thickness, edge; // the cloths' least; their longest, at full stretch
     Soup soup;
     SurfaceTriangleArray triangles;
@@ -167,7 +170,7 @@ static Bounds local_reach(const Shaper *shaper) {
     const Mover *mover = shaper->mover;
     Vec3 middle = vec3_lerp(space->reach.low, space->reach.high, 0.5F),
          half = vec3_sub(space->reach.high, middle);
-    // As far as the body can carry a point of the box in the step.
+    // As far as the body can carry a point of the box in the span.
     float lever = vec3_distance(middle, mover->first_center) + vec3_length(half);
     half = vec3_add(half, vec3_splat(vec3_length(mover->travel) + vec3_length(mover->bow) / 4 +
                                      float_min(vec3_length(mover->turn), 2) * lever));
@@ -293,7 +296,7 @@ static bool clip_polygon(Shaper *shaper, ClothPlane plane) {
 }
 
 // A face of bare planes is what the others leave of a square that covers the reach. Its size is a power of two,
-// so that its corners mostly keep their places, and so their names, from step to step.
+// so that its corners mostly keep their places, and so their names, from span to span.
 static bool add_face(Shaper *shaper, const ClothCollider *collider, uint32_t face) {
     ClothPlane plane = collider->planes[face];
     float size = 1;
@@ -322,6 +325,7 @@ static bool shape_skin(Shaper *shaper, const Skin *skin) {
                              (Pose){.position = vec3_from(own.position), .orientation = own.orientation});
     Pose at_rest = pose_within(cloth, own);
     const Mesh *mesh = &skin->collider->mesh;
+    Span span = shaper->space->feedback->span;
     for (size_t i = 0; i < shaper->found.count; i++) {
         const uint32_t *corners = mesh->triangles[shaper->found.items[i]].corners;
         Vec3 first = pose_apply(at_rest, mesh->vertices[corners[0]]);
@@ -331,9 +335,10 @@ static bool shape_skin(Shaper *shaper, const Skin *skin) {
         SoupTriangle triangle;
         for (int k = 0; k < 3; k++) {
             uint32_t vertex = triangle.names[k] = corners[k];
-            triangle.arms[k] = arm_of(shaper, skin->start[vertex]);
+            Vec3 change = vec3_sub(skin->end[vertex], skin->start[vertex]);
+            triangle.arms[k] = arm_of(shaper, vec3_add_scaled(skin->start[vertex], change, span.from));
             triangle.rests[k] = pose_apply(at_rest, mesh->vertices[vertex]);
-            triangle.changes[k] = direction_of(shaper, vec3_sub(skin->end[vertex], skin->start[vertex]));
+            triangle.changes[k] = direction_of(shaper, vec3_scale(change, span.to - span.from));
         }
         if (!ARRAY_PUSH(shaper->soup, triangle)) return false;
     }

@@ -1,4 +1,4 @@
-// What a group of fabrics meets in one step.
+// What a group of fabrics meets in one span.
 #pragma once
 
 #include "sim/cloth/contact/space.h"
@@ -20,7 +20,7 @@ bool space_add_collider(ContactSpace *space, const ContactLayer *layer, uint32_t
 // After the last: finds the terms, and the obstacles' solids and elements within the space's reach.
 bool space_shape_obstacles(ContactSpace *space);
 
-// A triangle of an obstacle: its corners as arms at the step's start, what the step adds to them, and so on as
+// A triangle of an obstacle: its corners as arms at the span's start, what the span adds to them, and so on as
 // in ObstaclePoint.
 typedef struct SoupTriangle {
     Vec3 arms[3], changes[3], rests[3];

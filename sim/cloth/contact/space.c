@@ -25,7 +25,7 @@ static bool has_memory(const ContactSpace *space) {
 
 static void pose_block(const ContactSpace *space, uint32_t first) {
     Nodes *nodes = space->nodes;
-    float rate = (float)space->feedback->around->scene->rate, share = space->time * rate;
+    float rate = (float)space->feedback->span.rate, share = space->time * rate;
     for (uint32_t node = first; node < first + LANES; node++) {
         const ObstaclePoint *point = &space->points.items[node - space->first_point];
         const Mover *mover = &space->movers.items[point->mover];

@@ -155,7 +155,7 @@ typedef struct ContactObstacle {
     bool worn; // it is the part of a skin that lies in that layer's box at rest; the rest is another obstacle
     uint32_t name, mover;
     bool fixed, animated; // it cannot move; it can, and no fabric can stop it
-    bool dormant;         // it has not come near in this step, and has no part in anything but the watch
+    bool dormant;         // it has not come near in this span, and has no part in anything but the watch
     bool pierces;         // it is a solid, and cloth is being raised out of it
     float reach;          // of its points, from its mover's centre
     SolidKind solid;
@@ -167,7 +167,7 @@ typedef struct ContactObstacle {
 } ContactObstacle;
 
 typedef struct ObstaclePoint {
-    Vec3 arm, change; // the second is over the step
+    Vec3 arm, change; // the second is over the span
     Vec3 outward;     // where it is a corner: the way that it points; else about zero
     Vec3 rest;        // of a skin: where it is at rest, in the frame of its cloth's rest shape
     uint32_t mover;
@@ -209,7 +209,7 @@ typedef struct ContactSpace {
     uint32_t **slot_of; // for each worker, the place in a chunk's `blocks` of each block, counted from 1
     Isa isa;
     DVec3 origin;
-    Bounds reach; // the cloth stays inside it through the step
+    Bounds reach; // the cloth stays inside it through the span
 
     ARRAY(ContactLayer *) layers;
     ARRAY(ContactChunk *) chunks;
@@ -220,12 +220,12 @@ typedef struct ContactSpace {
     ARRAY(ObstaclePoint) points;
     uint32_t first_point; // among the nodes
     ARRAY(Terms) terms;   // for each layer: with each layer, and then with each obstacle
-    Arena arena;          // of this step
+    Arena arena;          // of this span
     bool two_way;         // any of its cloths is
     bool has_animated;    // of the obstacles that are not dormant
     bool has_yielding;
 
-    float time, stride, substep; // seconds: into the step, and the lengths of these
+    float time, stride, substep; // seconds: into the span, and the lengths of these
     // The listed pairs are all that can touch for `horizon` seconds, of which `age` have passed.
     float horizon, age;
     float ahead;        // the length that the next stride is likely to have
@@ -274,6 +274,11 @@ static inline float space_bulge(const ContactSpace *space, const ContactObstacle
     const Mover *mover = &space->movers.items[obstacle->mover];
     float turn = vec3_length(mover->spin) * (space->past + space->ahead);
     return obstacle->reach * float_min(turn * turn / 2, 2);
+}
+
+// The share of the world's step that has passed, at that many seconds into the span.
+static inline float space_step_share(const ContactSpace *space, float time) {
+    return space->feedback->span.from + time * (float)space->feedback->around->scene->rate;
 }
 
 static inline uint32_t chunk_first_node(const ContactChunk *chunk) {

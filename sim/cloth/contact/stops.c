@@ -1,4 +1,4 @@
-// A stop only pushes, and only as hard as keeps its gap open until the step ends. So it does no work on the
+// A stop only pushes, and only as hard as keeps its gap open until the span ends. So it does no work on the
 // bodies.
 #include "sim/cloth/contact/stops.h"
 
@@ -7,7 +7,7 @@ enum { MOST_SWEEPS = 12 };
 // They end when one changes the energy by less than this share of what the pushes and the first did.
 static const double SETTLED_SHARE = 1e-4;
 
-// In seconds, for an impulse at the very end of a step.
+// In seconds, for an impulse at the very end of a span.
 #define LEAST_TIME 1e-6F
 // A body's way is swept with this share to spare, and again when it has changed by that, or by these metres.
 #define SWEEP_SPARE 0.25F
@@ -133,8 +133,8 @@ static bool is_known(const Stops *stops, const Stop *stop) {
     return false;
 }
 
-bool stops_look_ahead(Stops *stops, Rigid *rigid, uint32_t body, BodyLoad *load, float step) {
-    Vec3 travel = vec3_add_scaled(load->nudge.travel, load->nudge.velocity, step);
+bool stops_look_ahead(Stops *stops, Rigid *rigid, uint32_t body, BodyLoad *load, float span) {
+    Vec3 travel = vec3_add_scaled(load->nudge.travel, load->nudge.velocity, span);
     if (!(vec3_distance(travel, load->swept) > float_max(LEAST_SWEEP, SWEEP_SPARE * vec3_length(load->swept))))
         return true;
     load->swept = travel;
@@ -151,7 +151,7 @@ bool stops_look_ahead(Stops *stops, Rigid *rigid, uint32_t body, BodyLoad *load,
     return true;
 }
 
-static void set_speeds(StopRows *rows, const BodyLoad *loads, float step, float since, float duration) {
+static void set_speeds(StopRows *rows, const BodyLoad *loads, float span, float since, float duration) {
     const Stop *stop = &rows->stop;
     rows->standing = (double)(stop->force * duration);
     rows->holding = stop->slides ? 0 : rows->standing;
@@ -163,7 +163,7 @@ static void set_speeds(StopRows *rows, const BodyLoad *loads, float step, float 
     float gap = float_max((stop->force > 0 ? 0 : stop->gap) +
                               vec3_dot(vec3_add_scaled(travel, velocity, since), stop->normal),
                           0);
-    rows->speeds[0] = (double)(vec3_dot(velocity, stop->normal) + gap / float_max(step - since, LEAST_TIME));
+    rows->speeds[0] = (double)(vec3_dot(velocity, stop->normal) + gap / float_max(span - since, LEAST_TIME));
     for (int way = 1; way < 3; way++)
         rows->speeds[way] =
             dvec3_dot(dvec3_from(vec3_add(velocity, stop->slip)),
@@ -206,14 +206,14 @@ static double solve_stop(Push *pushes, StopRows *rows) {
     return change + set_impulse(pushes, rows, 2, scale * y);
 }
 
-void pile_resist(Pile *pile, const BodyLoad *loads, float step, float since, float duration) {
+void pile_resist(Pile *pile, const BodyLoad *loads, float span, float since, float duration) {
     Push *pushes = pile->pushes.items;
     double settled = 0, scale = pile->duration > 0 ? (double)float_min(duration / pile->duration, 1) : 0;
     for (size_t i = 0; i < pile->pushes.count; i++)
         settled += SETTLED_SHARE * dot(pushes[i].motion, pushes[i].impulse);
     for (size_t i = 0; i < pile->rows.count; i++) {
         StopRows *rows = &pile->rows.items[i];
-        set_speeds(rows, loads, step, since, duration);
+        set_speeds(rows, loads, span, since, duration);
         for (int way = 0; way < 3; way++) {
             double guess = rows->impulses[way] * scale;
             rows->impulses[way] = 0;

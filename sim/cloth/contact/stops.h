@@ -3,20 +3,24 @@
 
 #include "sim/cloth/surroundings.h"
 
-// What fabric has done to a body so far in this step. The travel and turn are taken back to the step's start,
+// Work that nothing has paid for, and the energy that it is held against.
+typedef struct EnergyAudit {
+    float work, energy;
+    uint32_t body; // one of those that it is summed over
+} EnergyAudit;
+
+// What fabric has done to a body so far in this span. The travel and turn are taken back to the span's start,
 // so that they are linear in time.
 typedef struct BodyLoad {
     BodyNudge nudge;
     // Turns do not add up as vectors. A jointed body had made this twist when its own added up to `summed`.
     Vec3 twist, summed;
-    Vec3 relief, turn_relief; // what the cloth has taken over of its jolts
-    Vec3 received;            // the impulse of the cloth itself, if it has no joints
-    Vec3 swept;               // the travel for which its stops were last looked for
-    float damped;             // the start of the last substep in which it was
+    Vec3 swept;        // the travel for which its stops were last looked for
+    float damped;      // the start of the last substep in which it was
+    uint32_t cloth;    // one of the first group to push it
+    EnergyAudit audit; // of the set that it leads
     bool touched;
-    bool weighed; // the substeps have the weight that was withheld
-    bool flung;   // its linkage is, and so its joints are spared the load
-    bool held;    // as its mobility is
+    bool held; // as its mobility is
 } BodyLoad;
 
 // A body's part in one substep.
@@ -24,7 +28,6 @@ typedef struct Push {
     uint32_t body;
     Mobility mobility;
     double motion[FREEDOMS], impulse[FREEDOMS]; // its change of velocity, and all that cloth and stops gave it
-    Vec3 weight;                                // in the shared pile: the force that it gets in each substep
     bool spread;                                // in a pile: that has its stops
 } Push;
 
@@ -49,7 +52,7 @@ typedef struct Pile {
 } Pile;
 
 typedef struct Stops {
-    StopArray all;   // of this step
+    StopArray all;   // of this span
     StopArray met;   // that nudges have come to since, in no order
     StopArray ahead; // of one body
     Pile lone;       // of one push, and the bodies that stop it
@@ -79,16 +82,16 @@ static inline const Stop *stops_next(const Stops *stops, const Stop *stop) {
 }
 // The mean of the normals of a body's stops that touch it; or zero.
 Vec3 stops_closed_normal(const Stops *stops, uint32_t body);
-// Has a body's closed stops bear this force between them: the step's mean, where theirs are of its last moment.
+// Has a body's closed stops bear this force between them: the span's mean, where theirs are of its last moment.
 void stops_bear(Stops *stops, uint32_t body, Vec3 force);
 // A body's place in a pile. It is added with this mobility, or if that is NULL with its own. NO_INDEX when
 // memory runs out.
 uint32_t pile_join(Pile *pile, const Rigid *rigid, uint32_t body, const Mobility *mobility);
 // Adds a member's stops, and the bodies that stop it. False when memory runs out.
 bool pile_spread(Pile *pile, const Stops *stops, const Rigid *rigid, uint32_t place);
-// Finds the further stops of a body that has come to travel another way in the step. False when memory runs
+// Finds the further stops of a body that has come to travel another way in the span. False when memory runs
 // out.
-bool stops_look_ahead(Stops *stops, Rigid *rigid, uint32_t body, BodyLoad *load, float step);
-// Adds what the stops do to the pushes, which act from `since` seconds into a step of `step`.
-void pile_resist(Pile *pile, const BodyLoad *loads, float step, float since, float duration);
+bool stops_look_ahead(Stops *stops, Rigid *rigid, uint32_t body, BodyLoad *load, float span);
+// Adds what the stops do to the pushes, which act from `since` seconds into a span of `span`.
+void pile_resist(Pile *pile, const BodyLoad *loads, float span, float since, float duration);
 void stops_free(Stops *stops);

@@ -22,8 +22,10 @@ static Vec3 random_direction(uint64_t *random) {
 
 void air_set_wind(FabricGroup *group) {
     const Surroundings *around = group->space.feedback->around;
-    double rate = around->scene->rate, time = (double)around->step / rate + (double)group->space.time;
-    group->wind = surroundings_wind(around, group->space.time * (float)rate);
+    double rate = around->scene->rate;
+    float share = space_step_share(&group->space, group->space.time);
+    double time = ((double)around->step + (double)share) / rate;
+    group->wind = surroundings_wind(around, share);
     float speed = vec3_length(group->wind) * around->wind.turbulence;
     group->eddy_count = speed > 0 ? EDDY_COUNT : 0;
     uint64_t random = around->scene->seed;

@@ -10,8 +10,19 @@ Fabrics *fabrics_create(const Surroundings *around, Tasks *tasks, ClothSheet *sh
 // NULL is allowed.
 void fabrics_destroy(Fabrics *fabrics);
 void fabrics_set_pressure(Fabrics *fabrics, IndexSet cloths, float pressure);
-// Leaves the result in the sheets, and pushes the rigid bodies. False when memory runs out.
-bool fabrics_step(Fabrics *fabrics);
+
+// Fabrics follow the bodies span by span: see exchange.c. Those that can fail do so when memory runs out.
+// Whether a step may have to be taken again, from a snapshot of the world.
+bool fabrics_may_repeat_step(const Fabrics *fabrics);
+void fabrics_begin_step(Fabrics *fabrics);
+// Before and after each round of the bodies. The second pushes them.
+bool fabrics_begin_spans(Fabrics *fabrics);
+bool fabrics_end_spans(Fabrics *fabrics);
+// The result is then in the sheets.
+bool fabrics_end_step(Fabrics *fabrics);
+// After either of the last two: whether the step is to be given up, and taken again.
+bool fabrics_repeat_step(const Fabrics *fabrics);
+
 // The elastic energy of one of the scene's cloths, in joules.
 double fabrics_energy(const Fabrics *fabrics, uint32_t cloth);
 void fabrics_report(const Fabrics *fabrics, SolverReport *report);

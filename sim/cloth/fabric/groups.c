@@ -5,14 +5,14 @@
 #include "sim/cloth/holds.h"
 #include "sim/math/lane.h"
 
-// In a step a cloth is taken to stay within this many metres, or an edge, beyond twice its fastest vertex's
-// way. If it does not, the step is taken again with more room.
+// In a span a cloth is taken to stay within this many metres, or an edge, beyond twice its fastest vertex's
+// way. If it does not, the span is taken again with more room.
 #define LEAST_ROOM 0.03F
 
-// Sets the reach and the chunks' boxes. A reach for looking things up has room for the gaps too.
-static Bounds find_reach(const Fabrics *fabrics, FabricCloth *cloth) {
+// It sets the chunks' boxes too.
+Bounds groups_find_reach(const Fabrics *fabrics, FabricCloth *cloth, float time) {
     const ContactLayer *layer = &cloth->layer;
-    float step = (float)(1 / fabrics->around->scene->rate), speed = 0;
+    float speed = 0;
     Bounds box = BOUNDS_EMPTY;
     for (ContactChunk *chunk = layer->chunks; chunk < layer->chunks + layer->chunk_count; chunk++) {
         chunk->box = chunk->speeds = BOUNDS_EMPTY;
@@ -26,11 +26,14 @@ static Bounds find_reach(const Fabrics *fabrics, FabricCloth *cloth) {
         speed =
             float_max(speed, vec3_largest(vec3_max(vec3_abs(chunk->speeds.low), vec3_abs(chunk->speeds.high))));
     }
-    float falling = vec3_length(vec3_add(fabrics->around->gravity, cloth->sheet->acceleration)) * step;
-    float room = (float_max(LEAST_ROOM, layer->mean_edge) + (2 * speed + falling) * step) *
+    float falling = vec3_length(vec3_add(fabrics->around->gravity, cloth->sheet->acceleration)) * time;
+    float room = (float_max(LEAST_ROOM, layer->mean_edge) + (2 * speed + falling) * time) *
                  float_min(cloth->caution, 1e6F);
     cloth->reach = bounds_grow(box, room);
-    return bounds_grow(cloth->reach, float_max(layer->thickness, layer->source->layer_distance));
+    box = bounds_at(cloth->state.origin,
+                    bounds_grow(cloth->reach, float_max(layer->thickness, layer->source->layer_distance)));
+    // One that is no longer finite is reported after the step.
+    return isfinite(vec3_length(vec3_sub(box.high, box.low))) ? box : (Bounds){0};
 }
 
 static void link_by_body(Fabrics *fabrics, uint32_t cloth, uint32_t body, bool forget) {
@@ -49,7 +52,7 @@ static void link_by_body(Fabrics *fabrics, uint32_t cloth, uint32_t body, bool f
 static void link_by_bodies(Fabrics *fabrics, uint32_t index, bool forget) {
     const FabricCloth *cloth = &fabrics->cloths[index];
     const SceneCloth *source = cloth->layer.source;
-    if (!source->two_way || cloth->sheet->state.disabled) return;
+    if (!source->two_way || !fabric_is_due(fabrics, cloth)) return;
     for (size_t i = 0; i < cloth->parts.count; i++)
         link_by_body(fabrics, index, fabrics->around->scene->parts.items[cloth->parts.items[i]].body, forget);
     for (uint32_t i = 0; i < source->pin_count; i++) link_by_body(fabrics, index, source->pins[i].body, forget);
@@ -64,7 +67,7 @@ static bool find_parts(Fabrics *fabrics, FabricCloth *cloth, Bounds box) {
     IndexArray *parts = &cloth->parts;
     parts->count = 0;
     if ((source->collides_with_all || source->collide.count) &&
-        !broad_query_box(rigid_broad_phase(fabrics->around->rigid), box, parts))
+        !spans_find_parts(fabrics->around->rigid, fabrics->feedback.ways, box, parts))
         return false;
     size_t kept = 0;
     for (size_t i = 0; i < parts->count; i++)
@@ -74,17 +77,22 @@ static bool find_parts(Fabrics *fabrics, FabricCloth *cloth, Bounds box) {
     return true;
 }
 
-static bool link_by_boxes(Fabrics *fabrics) {
+static bool is_linked(const Fabrics *fabrics, uint32_t cloth, bool all) {
+    return all ? !fabrics->cloths[cloth].sheet->state.disabled
+               : fabric_is_due(fabrics, &fabrics->cloths[cloth]);
+}
+
+static bool link_by_boxes(Fabrics *fabrics, bool all) {
     if (fabrics->count < 2 || fabrics->cloths[0].layer.source->layer_distance == 0) return true;
     Arena arena = {0};
     BoxTree tree;
     bool done = box_tree_build(&tree, fabrics->boxes, fabrics->count, &arena);
     for (uint32_t i = 0; done && i < fabrics->count; i++) {
-        if (fabrics->cloths[i].sheet->state.disabled) continue;
+        if (!is_linked(fabrics, i, all)) continue;
         fabrics->found.count = 0;
         done = WIDE_PICK(fabrics->around->isa, box_tree_query_box)(&tree, fabrics->boxes[i], &fabrics->found);
         for (size_t k = 0; done && k < fabrics->found.count; k++)
-            if (!fabrics->cloths[fabrics->found.items[k]].sheet->state.disabled)
+            if (is_linked(fabrics, fabrics->found.items[k], all))
                 nodes_unite(fabrics->leaders, i, fabrics->found.items[k]);
     }
     arena_free(&arena);
@@ -95,14 +103,22 @@ static bool link_cloths(Fabrics *fabrics) {
     for (uint32_t i = 0; i < fabrics->count; i++) {
         FabricCloth *cloth = &fabrics->cloths[i];
         fabrics->leaders[i] = i;
-        Bounds box = bounds_at(cloth->state.origin, find_reach(fabrics, cloth));
-        // One that is no longer finite is reported after the step.
-        fabrics->boxes[i] = isfinite(vec3_length(vec3_sub(box.high, box.low))) ? box : (Bounds){0};
-        if (!cloth->sheet->state.disabled && !find_parts(fabrics, cloth, fabrics->boxes[i])) return false;
+        if (!fabric_is_due(fabrics, cloth)) continue;
+        fabrics->boxes[i] = groups_find_reach(fabrics, cloth, (float)(1 / fabrics->feedback.span.rate));
+        cloth->roamed = bounds_join(cloth->roamed, fabrics->boxes[i]);
+        if (!find_parts(fabrics, cloth, fabrics->boxes[i])) return false;
     }
     for (int forget = 0; forget < 2; forget++)
         for (uint32_t i = 0; i < fabrics->count; i++) link_by_bodies(fabrics, i, forget);
-    return link_by_boxes(fabrics);
+    return link_by_boxes(fabrics, false);
+}
+
+bool groups_link_roamers(Fabrics *fabrics) {
+    for (uint32_t i = 0; i < fabrics->count; i++) {
+        fabrics->leaders[i] = i;
+        if (is_linked(fabrics, i, true)) fabrics->boxes[i] = fabrics->cloths[i].roamed;
+    }
+    return link_by_boxes(fabrics, true);
 }
 
 static void clear_group(Fabrics *fabrics, FabricGroup *group) {
@@ -120,6 +136,7 @@ static void clear_group(Fabrics *fabrics, FabricGroup *group) {
     group->escaped = group->asleep = group->unmet = false;
     group->stride = group->horizon = group->ease = INFINITY;
     group->substeps = 0;
+    group->audit = (EnergyAudit){0};
     group->residual = group->overlap = 0;
 }
 
@@ -218,7 +235,7 @@ static bool prepare_group(Fabrics *fabrics, FabricGroup *group) {
         move_origin(&fabrics->nodes, cloth, space->origin);
         space->reach = bounds_join(space->reach, bounds_grow(cloth->reach, layer->thickness));
         for (uint32_t k = 0; k < layer->count; k++) fabrics->nodes.owner[layer->first + k] = layer->rank;
-        if (!guides_begin_step(group, cloth)) return false;
+        if (!guides_begin_span(group, cloth)) return false;
     }
     for (Mover *mover = space->movers.items; mover < ARRAY_END(space->movers); mover++) {
         if (!mover_weigh(mover, space->feedback, &space->arena)) return false;
@@ -249,7 +266,7 @@ bool groups_form(Fabrics *fabrics) {
     if (!link_cloths(fabrics)) return false;
     for (uint32_t i = 0; i < fabrics->count; i++) {
         FabricCloth *cloth = &fabrics->cloths[i];
-        if (cloth->sheet->state.disabled) continue;
+        if (!fabric_is_due(fabrics, cloth)) continue;
         uint32_t leader = nodes_root(fabrics->leaders, i);
         cloth->group = leader == i ? fabrics->group_count++ : fabrics->cloths[leader].group;
         if (leader == i) clear_group(fabrics, &fabrics->groups[cloth->group]);

@@ -1,4 +1,4 @@
-// Sorts the fabrics into groups for a step, and gives each group its surroundings.
+// Sorts the fabrics into groups for a span, and gives each group its surroundings.
 #pragma once
 
 #include "sim/cloth/fabric/fabrics.h"
@@ -23,6 +23,11 @@ struct Fabrics {
     uint32_t **slot_of; // see ContactSpace
     size_t slot_count;
     float *rest_times; // for each body: how long it has been at rest in a cloth
+    bool *attended;    // for each body: a fabric has had it about at the end of this step
+    BodyWays ways[SPAN_MOST_CUTS + 1];
+    uint32_t used_cuts; // a bit for those of each fabric
+    bool repeats;       // the step is to be taken again, with the cuts that the fabrics now have
+    SolverReport report;
     Arena arena;
 };
 
@@ -32,12 +37,29 @@ uint64_t rest_hash(const FabricGroup *group, bool all);
 // Whether the group is asleep with that hash, and no dynamic body among the same things is awake.
 bool rest_lasts(const FabricGroup *group, uint64_t hash, bool all);
 // The rest return false when memory runs out.
-// Before a step: keeps a group asleep if what has changed about it does not come near.
+// Before a span: keeps a group asleep if what has changed about it does not come near.
 bool rest_watch(FabricGroup *group);
-// After a group's step.
+// After a group's span; and after its last of a step, asleep or not.
 bool rest_review(Fabrics *fabrics, FabricGroup *group);
-// After all groups' steps.
+void rest_attend(Fabrics *fabrics, const FabricGroup *group);
+// At the end of the step.
 bool rest_wake_forsaken(Fabrics *fabrics);
+
+static inline bool fabric_is_due(const Fabrics *fabrics, const FabricCloth *cloth) {
+    return !cloth->sheet->state.disabled && cloth->cuts == fabrics->feedback.span.cuts;
+}
+
+// groups.c. A box in the world for all that a cloth may meet in that many seconds. Also sets its `reach`.
+Bounds groups_find_reach(const Fabrics *fabrics, FabricCloth *cloth, float time);
+// Of the fabrics that are due.
 bool groups_form(Fabrics *fabrics);
-// Keeps all that a step changes in a cloth, so that the step can be taken again.
+// Gives one leader to all that may have met in the step.
+bool groups_link_roamers(Fabrics *fabrics);
+
+// fabrics.c. Keeps all that a span changes in a cloth, so that it can be taken again.
 bool fabric_back_up(Fabrics *fabrics, FabricCloth *cloth);
+bool fabric_restore(Fabrics *fabrics, FabricCloth *cloth);
+
+// span.c. The first leaves the bodies alone, and sets each group's `error`.
+bool span_take(Fabrics *fabrics);
+bool span_keep(Fabrics *fabrics);

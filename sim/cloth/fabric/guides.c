@@ -10,7 +10,32 @@
 // A held vertex that is nearer than this to its pin, in metres, is on it.
 #define ON_PIN 1e-5F
 
-static float step_rate(const FabricGroup *group) { return (float)group->space.feedback->around->scene->rate; }
+static float span_rate(const FabricGroup *group) { return (float)group->space.feedback->span.rate; }
+
+// The arm at which a hold's pin is, at the share of the step that the sheet's targets are for.
+static Vec3 arm_of_pin(const ContactSpace *space, const ClothSheet *sheet, uint32_t index, const Mover *mover) {
+    Vec3 target =
+        dvec3_difference(dvec3_offset(sheet->state.origin, points_get(sheet->targets, index)), space->origin);
+    return mover_arm_at_end(mover, space->origin, target);
+}
+
+static void find_targets(ClothSheet *sheet, float share) {
+    sheet->share_now = share;
+    sheet->frame = placement_of(motion_frame(sheet), sheet->state.origin);
+    holds_find_targets(sheet);
+}
+
+// A vertex starts from where it is, so that any jump of its pin is spread over what is left of the step.
+static void spread_jumps(const ContactSpace *space, FabricCloth *cloth) {
+    Span span = space->feedback->span;
+    find_targets(cloth->sheet, span.from);
+    for (uint32_t i = 0; i < cloth->holds.count; i++) {
+        HeldVertex *hold = &cloth->holds.items[i];
+        Vec3 lag =
+            vec3_sub(hold->arms[0], arm_of_pin(space, cloth->sheet, i, &space->movers.items[hold->mover]));
+        hold->arms[1] = vec3_add_scaled(hold->arms[1], lag, (1 - span.to) / (1 - span.from));
+    }
+}
 
 static bool add_hold(FabricGroup *group, FabricCloth *cloth, uint32_t index) {
     ContactSpace *space = &group->space;
@@ -20,11 +45,8 @@ static bool add_hold(FabricGroup *group, FabricCloth *cloth, uint32_t index) {
                        .mover = space_mover(space, holds_carrier(sheet, sheet->holds.items[index]))};
     if (hold.mover == NO_INDEX) return false;
     Mover *mover = &space->movers.items[hold.mover];
-    Vec3 target =
-        dvec3_difference(dvec3_offset(sheet->state.origin, points_get(sheet->targets, index)), space->origin);
-    // From where it is, so that any jump of its pin is spread over the step.
     hold.arms[0] = vec3_sub(row_vector(space->nodes->place[hold.node]), mover->first_center);
-    hold.arms[1] = mover_arm_at_end(mover, space->origin, target);
+    hold.arms[1] = arm_of_pin(space, sheet, index, mover);
     hold.pulls = mover->yields && sheet->source->two_way;
     if (hold.pulls) mover_carry(mover, hold.arms[1], cloth->vertices[vertex / LANES].mass[vertex % LANES]);
     cloth->pulling |= hold.pulls;
@@ -33,14 +55,14 @@ static bool add_hold(FabricGroup *group, FabricCloth *cloth, uint32_t index) {
     return ARRAY_PUSH(cloth->holds, hold);
 }
 
-// The frame's velocity and spin change from step to step. Each inertia scale below 1 gives the cloth a share of
+// The frame's velocity and spin change from span to span. Each inertia scale below 1 gives the cloth a share of
 // that.
 static void ride_along(const FabricGroup *group, FabricCloth *cloth) {
     const Mover *mover = &group->space.movers.items[cloth->frame];
     const SceneCloth *source = cloth->layer.source;
     Nodes *nodes = group->space.nodes;
-    Vec3 velocity = vec3_scale(dvec3_difference(mover->end.position, mover->start.position), step_rate(group));
-    Vec3 spin = vec3_scale(mover->turn, step_rate(group)),
+    Vec3 velocity = vec3_scale(dvec3_difference(mover->end.position, mover->start.position), span_rate(group));
+    Vec3 spin = vec3_scale(mover->turn, span_rate(group)),
          origin = dvec3_difference(mover->start.position, group->space.origin);
     Vec3 push = vec3_scale(vec3_sub(velocity, cloth->state.frame_velocity), 1 - source->attach.linear);
     Vec3 turn = vec3_scale(vec3_sub(spin, cloth->state.frame_spin), 1 - source->attach.angular);
@@ -51,20 +73,19 @@ static void ride_along(const FabricGroup *group, FabricCloth *cloth) {
     cloth->state.frame_spin = spin;
 }
 
-bool guides_begin_step(FabricGroup *group, FabricCloth *cloth) {
+bool guides_begin_span(FabricGroup *group, FabricCloth *cloth) {
     ClothSheet *sheet = cloth->sheet;
     for (uint32_t i = 0; i < cloth->layer.count; i++) {
         cloth->vertices[i / LANES].free[i % LANES] = -1;
         group->space.nodes->marks[cloth->layer.first + i] = 0;
     }
-    sheet->share_now = 1;
-    sheet->frame = placement_of(motion_frame(sheet), sheet->state.origin);
-    holds_find_targets(sheet);
+    find_targets(sheet, group->space.feedback->span.to);
     cloth->holds.count = 0;
     cloth->layer.held = sheet->holds.count > 0;
     cloth->pulling = false;
     for (uint32_t i = 0; i < sheet->holds.count; i++)
         if (!add_hold(group, cloth, i)) return false;
+    if (group->space.feedback->span.to < 1) spread_jumps(&group->space, cloth);
     if (cloth->pulling && !cloth->pulls)
         cloth->pulls = memory_allocate(geometry_blocks(cloth->layer.count), LANES * sizeof(Row));
     cloth->frame = space_mover(&group->space, sheet->source->attach.body);
@@ -79,13 +100,13 @@ static Vec3 hold_target(const HeldVertex *hold, const Placement *pose, float sha
 
 static Vec3 hold_velocity(const FabricGroup *group, const HeldVertex *hold, Vec3 place) {
     return vec3_add_scaled(mover_velocity_at(&group->space.movers.items[hold->mover], place),
-                           vec3_sub(hold->arms[1], hold->arms[0]), step_rate(group));
+                           vec3_sub(hold->arms[1], hold->arms[0]), span_rate(group));
 }
 
-// A vertex that other cloth has kept from its pin catches up in about a step.
+// A vertex that other cloth has kept from its pin catches up in about a span.
 static void aim_holds(const FabricGroup *group, FabricCloth *cloth) {
     const ContactSpace *space = &group->space;
-    float share = space->time * step_rate(group), length = space->stride * step_rate(group);
+    float share = space->time * span_rate(group), length = space->stride * span_rate(group);
     for (HeldVertex *hold = cloth->holds.items; hold < ARRAY_END(cloth->holds); hold++) {
         if (hold->pulls) continue;
         const Mover *mover = &space->movers.items[hold->mover];
@@ -113,14 +134,15 @@ static void aim_limits(const FabricGroup *group, FabricCloth *cloth) {
     const ClothSheet *sheet = cloth->sheet;
     const Mover *mover = &space->movers.items[cloth->frame];
     Placement before = frame_at(group, cloth, &mover->now), after = frame_at(group, cloth, &mover->after);
-    float share = space->time * step_rate(group), length = space->stride * step_rate(group);
+    float share = space_step_share(space, space->time),
+          later = space_step_share(space, space->time + space->stride);
     for (uint32_t i = 0; i < cloth->layer.count; i++) {
         LimitLanes *limit = &cloth->limits[i / LANES];
         uint32_t particle = cloth->particles[i];
         int lane = (int)(i % LANES);
         Vec3 first = points_get(sheet->places[0], particle), last = points_get(sheet->places[1], particle);
         Vec3 place = placement_apply(&before, vec3_lerp(first, last, share));
-        Vec3 next = placement_apply(&after, vec3_lerp(first, last, share + length));
+        Vec3 next = placement_apply(&after, vec3_lerp(first, last, later));
         wide3_set_lane(&limit->place, lane, place);
         wide3_set_lane(&limit->velocity, lane, vec3_scale(vec3_sub(next, place), 1 / space->stride));
         if (sheet->max_distances) limit->distance[lane] = sheet->max_distances[particle];
@@ -186,7 +208,7 @@ void guides_pull(FabricGroup *group, FabricCloth *cloth) {
         if (!hold->pulls) continue;
         Mover *mover = &space->movers.items[hold->mover];
         uint32_t vertex = hold->node - cloth->layer.first;
-        Vec3 place = hold_target(hold, &mover->now, space->time * step_rate(group));
+        Vec3 place = hold_target(hold, &mover->now, space->time * span_rate(group));
         Vec3 lack = vec3_sub(hold_velocity(group, hold, place), row_vector(space->nodes->velocity[hold->node]));
         Vec3 impulse = vec3_add_scaled(row_vector(cloth->pulls[vertex] * space->substep), lack,
                                        -cloth->vertices[vertex / LANES].mass[vertex % LANES]);
@@ -206,7 +228,7 @@ void guides_follow(const FabricGroup *group, FabricCloth *cloth) {
     const ContactSpace *space = &group->space;
     for (HeldVertex *hold = cloth->holds.items; hold < ARRAY_END(cloth->holds); hold++) {
         if (!hold->pulls) continue;
-        hold->goal = hold_target(hold, &space->movers.items[hold->mover].now, space->time * step_rate(group));
+        hold->goal = hold_target(hold, &space->movers.items[hold->mover].now, space->time * span_rate(group));
         space->nodes->place[hold->node] = row_of(hold->goal, 0);
         space->nodes->velocity[hold->node] = row_of(hold_velocity(group, hold, hold->goal), 0);
     }

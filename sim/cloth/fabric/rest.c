@@ -67,7 +67,7 @@ bool rest_lasts(const FabricGroup *group, uint64_t hash, bool all) {
     return true;
 }
 
-// The obstacles go through the step as one stride, past cloth that stays where it is.
+// The obstacles go through the span as one stride, past cloth that stays where it is.
 bool rest_watch(FabricGroup *group) {
     ContactSpace *space = &group->space;
     for (size_t i = 0; i < space->layers.count; i++)
@@ -75,7 +75,7 @@ bool rest_watch(FabricGroup *group) {
     space->time = space->ahead = space->age = 0;
     space_pose(space, true);
     space_mark_start(space);
-    space->time = space->past = (float)(1 / space->feedback->around->scene->rate);
+    space->time = space->past = (float)(1 / space->feedback->span.rate);
     space->horizon = 0;
     space->mean_velocity = (Vec3){0};
     space_pose(space, true);
@@ -146,8 +146,8 @@ static bool lull_bodies(Fabrics *fabrics, const ContactSpace *space, bool *sleep
 bool rest_review(Fabrics *fabrics, FabricGroup *group) {
     const ContactSpace *space = &group->space;
     const Scene *scene = fabrics->around->scene;
-    float step = (float)(1 / scene->rate);
-    bool sleeps = scene->solver.sleep;
+    float step = (float)(1 / fabrics->feedback.span.rate);
+    bool sleeps = scene->solver.sleep && fabrics->feedback.span.to == 1;
     uint64_t touching = rest_hash(group, false);
     for (size_t i = 0; i < space->layers.count; i++) {
         FabricCloth *cloth = group_cloth(group, i);
@@ -176,23 +176,19 @@ bool rest_review(Fabrics *fabrics, FabricGroup *group) {
     return true;
 }
 
-static void mark_movers(Fabrics *fabrics, uint32_t mark) {
-    for (const FabricGroup *group = fabrics->groups; group < fabrics->groups + fabrics->group_count; group++)
-        for (size_t i = 0; i < group->space.movers.count; i++)
-            if (group->space.movers.items[i].body != NO_INDEX)
-                fabrics->pushers[group->space.movers.items[i].body] = mark;
+void rest_attend(Fabrics *fabrics, const FabricGroup *group) {
+    for (const Mover *mover = group->space.movers.items; mover < ARRAY_END(group->space.movers); mover++)
+        if (mover->body != NO_INDEX) fabrics->attended[mover->body] = true;
 }
 
 // Wakes the bodies that fell asleep with a cloth which has since been disabled or taken away.
 bool rest_wake_forsaken(Fabrics *fabrics) {
     bool *lulled = fabrics->feedback.lulled, done = true;
-    mark_movers(fabrics, 1);
     for (uint32_t body = 0; done && body < fabrics->around->scene->bodies.count; body++) {
-        if (!lulled[body] || fabrics->pushers[body]) continue;
+        if (!lulled[body] || fabrics->attended[body]) continue;
         lulled[body] = false;
         BodyView view = rigid_view(fabrics->around->rigid, body);
         if (view.asleep && !view.disabled) done = rigid_nudge(fabrics->around->rigid, body, (BodyNudge){0});
     }
-    mark_movers(fabrics, 0);
     return done;
 }

@@ -6,6 +6,7 @@
 // periods.
 #pragma once
 
+#include "sim/cloth/contact/handover.h"
 #include "sim/cloth/contact/space.h"
 #include "sim/cloth/fabric/tuning.h"
 #include "sim/cloth/sheet.h"
@@ -76,7 +77,7 @@ typedef struct LimitLanes {
 
 typedef struct HeldVertex {
     uint32_t node, mover;
-    Vec3 arms[2]; // at the step's start and end
+    Vec3 arms[2]; // at the span's start and end
     Vec3 goal;    // at the stride's end
     bool pulls;   // on a body that yields
 } HeldVertex;
@@ -100,7 +101,8 @@ typedef struct FabricState {
         ease; // where its group's control had got to; the ease is a share of the longest substep
     float still_time;
     uint32_t parity, asleep, unproved;
-    float shrunk; // the share of its shrinking that is done
+    uint32_t cuts; // that its spans are to have in the next step
+    float shrunk;  // the share of its shrinking that is done
 } FabricState;
 
 // An acceleration of push + keep * velocity + pull * place.
@@ -145,11 +147,16 @@ typedef struct FabricCloth {
     uint32_t frame; // its mover
     Field field;
 
-    Bounds reach;       // through the step
-    float caution;      // multiplies the room in that
-    IndexArray parts;   // that it may meet
-    ARRAY(char) backup; // from the step's start, or empty
+    Bounds reach;        // through the span
+    float caution;       // multiplies the room in that
+    IndexArray parts;    // that it may meet
+    SnapshotCopy backup; // from the span's start, or empty
     uint32_t group;
+
+    // In this step.
+    uint32_t cuts, substeps;
+    float error;   // the largest of its groups'
+    Bounds roamed; // all that it may have met, in the world
 } FabricCloth;
 
 static inline FabricCloth *chunk_cloth(const ContactChunk *chunk) { return (FabricCloth *)chunk->layer; }
@@ -162,13 +169,13 @@ typedef struct Eddy {
     float phase;
 } Eddy;
 
-// Fabrics that may touch each other, or push one body, in this step.
+// Fabrics that may touch each other, or push one body, in this span.
 typedef struct FabricGroup {
     ContactSpace space; // first, so that a stage leads here
     Row *pushes;        // for each vertex: forces and stiffness from seams and untanglers, until it takes them
     bool has_pushes, asleep;
     bool escaped, out_of_memory;
-    bool unmet;    // a stride of this step was kept with a pair that could not be proved apart
+    bool unmet;    // a stride of this span was kept with a pair that could not be proved apart
     float period;  // of the slow forces
     float elapsed; // in this stride
     float stride, horizon, ease;
@@ -177,6 +184,9 @@ typedef struct FabricGroup {
     uint32_t eddy_count;
     uint32_t substeps;
     float residual, overlap;
+    float kinetic;     // energy, at the end of a span in which it may have pushed a body
+    EnergyAudit audit; // of its loads on limits
+    Worst error;       // of its exchange with the bodies, over the tolerance
 } FabricGroup;
 
 static inline FabricCloth *group_cloth(const FabricGroup *group, size_t rank) {
@@ -187,7 +197,7 @@ static inline FabricCloth *group_cloth(const FabricGroup *group, size_t rank) {
 bool fabric_cloth_create(FabricCloth *cloth, ClothSheet *sheet, Nodes *nodes, Arena *arena);
 
 // guides.c: what leads a cloth. The first returns false when memory runs out.
-bool guides_begin_step(FabricGroup *group, FabricCloth *cloth);
+bool guides_begin_span(FabricGroup *group, FabricCloth *cloth);
 void guides_begin_stride(FabricGroup *group);
 // Once the period is known.
 void guides_set_field(const FabricGroup *group, FabricCloth *cloth);
@@ -208,8 +218,8 @@ void pressure_balance(FabricCloth *cloth);
 void air_set_wind(FabricGroup *group);
 float air_longest_period(const FabricGroup *group, const FabricCloth *cloth, float speed);
 
-// stride.c. Takes a group through the step, or until a cloth leaves its reach.
-void group_step(FabricGroup *group);
+// stride.c. Takes a group through the span, or until a cloth leaves its reach.
+void group_take_span(FabricGroup *group);
 
 // The kernels. Each does one chunk's triangles or vertices.
 WIDE_DECLARE(void, fabric_look_ahead, (const ContactSpace *space, ContactChunk *chunk, uint32_t worker));

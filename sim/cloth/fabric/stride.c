@@ -1,4 +1,4 @@
-// Takes a group of fabrics through a step, stride by stride, and chooses the lengths of its strides and
+// Takes a group of fabrics through a span, stride by stride, and chooses the lengths of its strides and
 // substeps.
 #include "sim/cloth/fabric/state.h"
 
@@ -9,7 +9,7 @@
 #define MOST_TURN 0.2F
 #define STRIDE_GROWTH 1.25F
 // A far smaller stride would be lost in the rounding of the time.
-#define LEAST_STEP_SHARE 1e-6F
+#define LEAST_SPAN_SHARE 1e-6F
 // Added mass of this many times the tolerance has a stride taken again.
 #define RETRIED_EXCESS 4.0F
 
@@ -67,7 +67,7 @@ static float passing_time(const ContactSpace *space) {
     return edge / (vec3_largest(vec3_sub(speeds.high, speeds.low)) / 2 + 1e-9F);
 }
 
-// An even share of what is left of the step.
+// An even share of what is left of the span.
 static float plan_stride(const FabricGroup *group, float left) {
     const ContactSpace *space = &group->space;
     if (!(left > 0)) return 0;
@@ -76,7 +76,7 @@ static float plan_stride(const FabricGroup *group, float left) {
         float spin = vec3_length(space->movers.items[space->obstacles.items[i].mover].spin);
         if (!space->obstacles.items[i].dormant && spin * longest > MOST_TURN) longest = MOST_TURN / spin;
     }
-    longest = float_max(longest, float_max(FABRIC_SHORTEST_STRIDE, LEAST_STEP_SHARE * (space->time + left)));
+    longest = float_max(longest, float_max(FABRIC_SHORTEST_STRIDE, LEAST_SPAN_SHARE * (space->time + left)));
     return left / float_max(ceilf(left / longest - 0.01F), 1);
 }
 
@@ -243,7 +243,7 @@ static void note_unproved(FabricGroup *group, bool *suspect) {
 static StrideOutcome judge_stride(FabricGroup *group, float left, bool *suspect) {
     ContactSpace *space = &group->space;
     if (!review_mass(group)) return STRIDE_TOO_COARSE;
-    float shortest = float_max(FABRIC_SHORTEST_RETRY, 2 * LEAST_STEP_SHARE * (space->time + left));
+    float shortest = float_max(FABRIC_SHORTEST_RETRY, 2 * LEAST_SPAN_SHARE * (space->time + left));
     space->past = space->stride;
     space->age += space->stride;
     for (bool moved = true; moved;) {
@@ -291,6 +291,8 @@ static bool begin_stride(FabricGroup *group, float left, bool *suspect) {
     }
     guides_begin_stride(group);
     space_run(space, save_chunk);
+    for (Mover *mover = space->movers.items; mover < ARRAY_END(space->movers); mover++)
+        mover->first_crowding = mover->crowding;
     if ((space->has_yielding && !feedback_save(space->feedback)) ||
         ((*suspect || space->tangled) && !space_untangle(space)))
         return false;
@@ -301,6 +303,8 @@ static bool begin_stride(FabricGroup *group, float left, bool *suspect) {
 static void take_back(FabricGroup *group, float time) {
     ContactSpace *space = &group->space;
     space_run(space, restore_chunk);
+    for (Mover *mover = space->movers.items; mover < ARRAY_END(space->movers); mover++)
+        mover->crowding = mover->first_crowding;
     if (space->has_yielding) feedback_restore(space->feedback);
     space->time = time;
     space_pose(space, true);
@@ -308,19 +312,19 @@ static void take_back(FabricGroup *group, float time) {
     space->age = 0;
 }
 
-void group_step(FabricGroup *group) {
+void group_take_span(FabricGroup *group) {
     ContactSpace *space = &group->space;
-    float step = (float)(1 / space->feedback->around->scene->rate);
+    float span = (float)(1 / space->feedback->span.rate);
     bool suspect = true;
     space->time = space->age = 0;
     space->horizon = -1;
     space->tangled = false;
     space_pose(space, true);
-    for (float left = step; left > 0 && !group->escaped && !group->out_of_memory;) {
+    for (float left = span; left > 0 && !group->escaped && !group->out_of_memory;) {
         float time = space->time;
         StrideOutcome outcome = STRIDE_NO_MEMORY;
         if (begin_stride(group, left, &suspect) && take_substeps(group))
-            outcome = judge_stride(group, space->stride < left ? step - space->time : 0, &suspect);
+            outcome = judge_stride(group, space->stride < left ? span - space->time : 0, &suspect);
         for (size_t i = 0; i < space->layers.count; i++)
             seams_end_stride(group, group_cloth(group, i), outcome == STRIDE_KEPT);
         group->out_of_memory = outcome == STRIDE_NO_MEMORY;
@@ -329,7 +333,7 @@ void group_step(FabricGroup *group) {
         if (outcome != STRIDE_KEPT) continue;
         space_run(space, chunk_remember);
         review_stride(group);
-        left = space->stride < left ? step - space->time : 0;
+        left = space->stride < left ? span - space->time : 0;
     }
     for (size_t i = 0; i < space->chunks.count; i++)
         group->out_of_memory |= space->chunks.items[i]->out_of_memory;

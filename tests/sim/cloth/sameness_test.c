@@ -65,8 +65,8 @@ static World *reborn(World *world, const Scene *scene) {
 }
 
 Test(cloth_sameness, a_world_restored_at_every_step_goes_on_with_the_same_bits) {
-    const char *names[] = {"cloth_garment",  "cloth_layers",   "cloth_obstacles",
-                           "fabric_garment", "fabric_contact", "fabric_stack"};
+    const char *names[] = {"cloth_garment",  "cloth_layers", "cloth_obstacles", "fabric_garment",
+                           "fabric_contact", "fabric_stack", "fabric_flail"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         Scenario scenario =
             test_load_file(command_format("%s/scenarios/regression/%s.yaml", getenv("ROOT"), names[i]));

@@ -1,0 +1,182 @@
+// Fabric and bodies that act on each other faster than the world steps.
+#include "sim/base/hash.h"
+#include "tests/sim/cloth/fabric/crossings.h"
+#include "tests/sim/cloth/fixtures.h"
+
+static const int RATES[] = {6, 24, 60};
+
+static double whole_energy(Trial *trial) {
+    const Totals *totals = &world_frame(trial->world)->totals;
+    return totals->kinetic + totals->potential + totals->elastic;
+}
+
+// Nothing drives these scenes, so their energy can only fall.
+static void expect_sound_run(Trial *trial, double seconds, double scale, double overlap) {
+    double least = whole_energy(trial);
+    while (trial_step(trial, seconds)) {
+        const SolverReport *report = &world_report(trial->world)->solver;
+        expect_below(trial, "rise of energy", (whole_energy(trial) - least) / scale, 0.002);
+        expect_near(trial, "energy removed", report->energy_removed.value, 0, 0);
+        expect_below(trial, "overlap or gap", report->overlap.value, overlap);
+        least = fmin(least, whole_energy(trial));
+    }
+}
+
+Test(fabric_exchange, random_chains_that_cloth_whirls_stay_joined_and_gain_nothing) {
+    const char *presets[] = {"cotton", "denim", "chainmail"},
+               *joints[] = {"spherical: {}", "revolute: {axis: [0, 1, 0.2]}"};
+    for (int seed = 0; seed < 18; seed++) {
+        uint64_t random = hash_mix((uint64_t)seed);
+        int count = 1 + seed % 4;
+        double mass = pow(10, random_between(&random, -2.5, -1)), speed = random_between(&random, 4, 10);
+        Text text = {0};
+        text_format(&text, WEIGHTLESS "rate: %d\ndynamic:\n", RATES[seed % 3]);
+        for (int i = 0; i < count; i++)
+            text_format(&text, "- {name: b%d, %s, position: [%g, 0, -0.2], mass: %g}\n", i,
+                        trial_solid((int)(random_next(&random) % 3), 0.07).text, 0.13 * i, mass);
+        text_add(&text, "joints:\n");
+        for (int i = 0; i < count; i++)
+            text_format(&text, "- {bodies: [%s, b%d], anchor: [%g, 0, -0.2], %s}\n",
+                        i ? (const char *[]){"b0", "b1", "b2"}[i - 1] : "world", i, 0.13 * i - 0.065,
+                        joints[random_next(&random) % 2]);
+        TRIAL(trial,
+              "%scloth: [{grid: {size: [0.8, 0.8], cells: [8, 8]}, position: [0.38, 0, 0], preset: %s, "
+              "velocity: [0, 0, %g]}]",
+              text_string(&text), presets[seed / 3 % 3], -speed);
+        text_free(&text);
+        expect_sound_run(trial, 1.0 / 3, whole_energy(trial), 0.02);
+    }
+}
+
+// The rigid step lets a struck body dip in by somewhat more than the tolerance, with no cloth too.
+Test(fabric_exchange, bricks_that_a_net_throws_back_stay_out_of_each_other) {
+    for (size_t i = 0; i < COUNT_OF(RATES); i++) {
+        TRIAL(trial,
+              "rate: %d\ndynamic: [{box: {size: [0.08, 0.03, 0.06]}, mass: 0.3, position: [0, 0.2, 0], "
+              "rotation: [20, 30, 40], velocity: [0, -4, 0], repeat: {count: [2, 3, 2], spacing: [0.11, 0.11, "
+              "0.11]}}]\ncloth: [" SHEET LEVEL RIM "}]",
+              RATES[i]);
+        expect_sound_run(trial, 0.5, whole_energy(trial), 0.04);
+    }
+}
+
+#define PADDLE                                                                                                 \
+    "{name: paddle, box: {size: [0.2, 0.2, 0.02]}, position: [0.2, 0, -0.1], mass: 0.05, angular_damping: 0}"
+#define THROWN                                                                                                 \
+    "{name: a, grid: {size: [0.3, 0.3], cells: [4, 4]}, position: [0.25, 0, 0], velocity: [0, 0, -8]}"
+
+// Its hinge gives no moment about its axis, however far it turns in a step.
+Test(fabric_exchange, a_blow_on_a_paddle_keeps_the_angular_momentum_about_its_hinge) {
+    for (size_t i = 0; i < COUNT_OF(RATES); i++) {
+        TRIAL(trial,
+              WEIGHTLESS
+              "rate: %d\ndynamic: [" PADDLE "]\n"
+              "joints: [{bodies: [world, paddle], anchor: [0, 0, -0.1], revolute: {axis: [0, 1, 0]}}]\n"
+              "cloth: [" THROWN "]",
+              RATES[i]);
+        const Totals *totals = &world_frame(trial->world)->totals;
+        double start = totals->angular_momentum.y + 0.1 * totals->momentum.x;
+        trial_run(trial, 1.0 / 6);
+        totals = &world_frame(trial->world)->totals;
+        expect_above(trial, "spin", trial_spin(trial, "paddle").y, 5);
+        expect_near(trial, "share that is kept",
+                    (totals->angular_momentum.y + 0.1 * totals->momentum.x) / start, 1, 0.02);
+    }
+}
+
+// All the momentum that the two lose has gone through the hinge.
+Test(fabric_exchange, a_joint_reports_the_blow_of_a_cloth_that_whirls_its_body) {
+    for (size_t i = 0; i < COUNT_OF(RATES); i++) {
+        TRIAL(trial,
+              WEIGHTLESS
+              "rate: %d\ndynamic: [" PADDLE "]\n"
+              "joints: [{name: j, bodies: [world, paddle], anchor: [0, 0, -0.1], revolute: {axis: [0, "
+              "1, 0]}}]\ncloth: [" THROWN "]",
+              RATES[i]);
+        DVec3 momentum = world_frame(trial->world)->totals.momentum;
+        double size = dvec3_length(momentum);
+        while (trial_step(trial, 1.0 / 6))
+            momentum = dvec3_offset(momentum,
+                                    vec3_scale(trial_joint(trial, "j").reaction_force, 1.0F / (float)RATES[i]));
+        expect_vector(trial, "momentum", world_frame(trial->world)->totals.momentum, momentum, 0.03 * size);
+    }
+}
+
+Test(fabric_exchange, a_weld_that_cloth_breaks_has_passed_on_only_its_bound) {
+    for (size_t i = 0; i < COUNT_OF(RATES); i++) {
+        TRIAL(trial,
+              WEIGHTLESS
+              "rate: %d\ndynamic: [" PADDLE "]\n"
+              "joints: [{name: j, bodies: [world, paddle], anchor: [0.2, 0, -0.1], fixed: {}, break: "
+              "{force: 2}}]\ncloth: [" SHEET
+              "position: [0.2, -0.65, -0.1], velocity: [0, -0.4, 0], pins: [{edge: top, body: paddle}]}]",
+              RATES[i]);
+        DVec3 start = world_frame(trial->world)->totals.momentum;
+        trial_run(trial, 1.0 / 6);
+        expect_that(trial, "it broke", trial_joint(trial, "j").broken);
+        expect_near(trial, "impulse", distance_between(world_frame(trial->world)->totals.momentum, start),
+                    2.0 / 60, 0.1 * 2.0 / 60);
+    }
+}
+
+// A cloth hangs from one end of a seesaw, whose heavier end rests on its limit.
+Test(fabric_exchange, a_limit_holds_against_cloth_and_lets_go_when_that_outweighs_its_load) {
+    const char *yaml =
+        "solver: {sleep: false}\n"
+        "dynamic: [{name: beam, box: {size: [0.02, 0.02, 0.9]}, position: [0, 0.5, -0.5], mass: %g, "
+        "angular_damping: 5}]\n"
+        "joints: [{name: j, bodies: [world, beam], anchor: [0, 0.5, -0.25], revolute: {axis: [1, 0, "
+        "0], limit: {lower: 0, upper: 10}}}]\ncloth: [" SHEET CALM "pins: [{edge: top, body: beam}]}]";
+    const double masses[] = {0.3, 0.1};
+    for (size_t i = 0; i < COUNT_OF(masses); i++) {
+        TRIAL(trial, yaml, masses[i]);
+        trial_run(trial, 2);
+        JointState joint = trial_joint(trial, "j");
+        expect_near(trial, "angle", joint.position, i ? 10 * DEGREE : 0, 0.002);
+        expect_near(trial, "force", joint.force / ((masses[i] + 0.2) * GRAVITY), 1, 0.02);
+        expect_near(trial, "torque", joint.torque / (fabs(masses[i] - 0.2) * GRAVITY * 0.25), 1, 0.05);
+    }
+}
+
+#define BYSTANDERS                                                                                             \
+    "rate: 24\nstatic: [{plane: {}, position: [0, -3, 0]}]\n"                                                  \
+    "kinematic: [{name: plough, box: {size: [0.2, 0.2, 1]}, position: [8.5, -2.9, 0], velocity: [2, 0, 0]}]\n" \
+    "timeline: [{at: 0, until: 0.2, target: bob, force: [1, 0, 2]}, {at: 0.04, target: bob, impulse: [0, 1, "  \
+    "0]}]\n"                                                                                                   \
+    "dynamic: [{name: crate, box: {size: [0.2, 0.2, 0.2]}, position: [9, -2.8, 0], rotation: [5, 10, 0], "     \
+    "repeat: {count: [2, 3, 1], spacing: [0.25, 0.25, 0]}}, {name: bob, sphere: {radius: 0.1}, position: [5, " \
+    "0, 0], mass: 1}, {name: ball, sphere: {radius: 0.1}, position: [-5, 0.15, 0], mass: 1}, %s]\n"            \
+    "joints: [{bodies: [world, bob], anchor: [5.5, 0, 0], spherical: {}}, %s]\n"                               \
+    "cloth: [{name: l, model: links, grid: {size: [1, 1], cells: [6, 6]}, position: [0, 0, 5], " LEVEL         \
+    "pins: [{edge: top}]}, {name: n, grid: {size: [1, 1], cells: [6, 6]}, position: [-5, 0, 0], " LEVEL RIM    \
+    "}, %s]"
+
+// The paddle has steps cut finely, and taken again.
+Test(fabric_exchange, a_whirl_changes_no_bit_of_what_takes_no_part) {
+    TRIAL(calm, BYSTANDERS, "", "", "");
+    TRIAL(whirled, BYSTANDERS, PADDLE, "{bodies: [world, paddle], anchor: [0, 0, -0.1], spherical: {}}",
+          THROWN);
+    const char *bodies[] = {"bob", "ball", "plough", "crate_0", "crate_5"};
+    while (trial_step(calm, 0.5) && trial_step(whirled, 0.5)) {
+        for (size_t i = 0; i < COUNT_OF(bodies); i++)
+            expect_vector(whirled, bodies[i], trial_position(whirled, bodies[i]),
+                          trial_position(calm, bodies[i]), 0);
+        for (uint32_t i = 0; i < 2; i++)
+            expect_vector(whirled, "cloth", world_cloth(whirled->world, i + 1).center,
+                          world_cloth(calm->world, i).center, 0);
+    }
+    expect_that(whirled, "the same events",
+                trial_count_events(whirled, EVENT_TOUCH_FOUND, "crate_0") ==
+                    trial_count_events(calm, EVENT_TOUCH_FOUND, "crate_0"));
+}
+
+// The second comes from afar while the first has its steps cut.
+Test(fabric_exchange, a_cloth_that_whirls_a_body_still_meets_another) {
+    TRIAL(trial,
+          WEIGHTLESS "rate: 24\ndynamic: [" PADDLE "]\n"
+                     "joints: [{bodies: [world, paddle], anchor: [0, 0, -0.1], spherical: {}}]\n"
+                     "cloth: [" THROWN ", {name: b, grid: {size: [2, 2], cells: [8, 8]}, position: [0, 0, "
+                     "-2.5], velocity: [0, 0, 20]}]");
+    while (trial_step(trial, 0.25)) expect_near(trial, "crossings", count_crossings(trial, true), 0, 0);
+    expect_above(trial, "way of the first", cloth_summary(trial).center.z, 0.3);
+}
