@@ -162,6 +162,7 @@ void rigid_destroy(Rigid *rigid) {
 // A snapshot is of the time between two steps, and may be restored in the middle of one.
 static void abandon_step(Rigid *rigid) {
     clock_abandon(&rigid->clock);
+    rigid->pairs.unsorted = 0;
     rigid->islands.same_members = false;
     rigid->jumped.count = rigid->drowsy.count = rigid->loaded.count = rigid->events.count = 0;
 }
