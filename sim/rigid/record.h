@@ -65,6 +65,7 @@ typedef struct BodyRecord {
     float first_bounce, last_bounce; // in its island, as shares of that stride; negative if there was none
     float time_limit;                // on the coming stride, from its pairs, in seconds
     bool strayed;                    // from the way that its boxes cover, so that they are to be renewed
+    uint8_t cuts;                    // of the span that a fabric is to follow it through: see spans.h
     bool drowsy;                     // its island may sleep after its last stride
     bool off_path;                   // a kinematic body that the timeline has taken off its path
     float crushing_depth;            // a piece that is knocked loose sinks into others by this share of a size,

@@ -67,16 +67,21 @@ void spans_limit_strides(Rigid *rigid, Bounds box, uint32_t cuts) {
         uint32_t index = rigid->active.items[i];
         const Body *body = &rigid->bodies[index];
         Bounds way = bounds_grow((Bounds){0}, body->reach + vec3_length(body->velocity) * time);
-        if (rigid->clock.ticks[index] == rigid->clock.tick && bounds_overlap(box, bounds_at(body->center, way)))
-            rigid->records[index].time_limit = float_min(rigid->records[index].time_limit, time);
+        if (rigid->clock.ticks[index] != rigid->clock.tick ||
+            !bounds_overlap(box, bounds_at(body->center, way)))
+            continue;
+        BodyRecord *record = &rigid->records[index];
+        record->time_limit = float_min(record->time_limit, time);
+        record->cuts = (uint8_t)count_max(record->cuts, cuts);
     }
 }
 
-bool spans_end(const Rigid *rigid, BodyWays *ways) {
+bool spans_end(Rigid *rigid, BodyWays *ways, uint32_t cuts) {
     float time = (float)rigid->clock.interval_time;
     ways->parts.count = 0;
     for (size_t i = 0; i < rigid->active.count; i++) {
         uint32_t index = rigid->active.items[i];
+        if (rigid->records[index].cuts == cuts) rigid->records[index].cuts = 0;
         if (!rigid->bodies[index].active) continue;
         Body copy;
         const Body *body = body_now(rigid, index, &copy);

@@ -40,7 +40,7 @@ Span spans_last(const Rigid *rigid, uint32_t cuts);
 bool spans_begin(const Rigid *rigid, BodyWays *ways);
 // Has the dynamic bodies that may come into a box end their strides with the span that is beginning.
 void spans_limit_strides(Rigid *rigid, Bounds box, uint32_t cuts);
-bool spans_end(const Rigid *rigid, BodyWays *ways);
+bool spans_end(Rigid *rigid, BodyWays *ways, uint32_t cuts);
 // Lists the parts that may have been in a box during the span, in no order.
 bool spans_find_parts(const Rigid *rigid, const BodyWays *ways, Bounds box, IndexArray *parts);
 // Takes a body that has gone past the span's end back to it, with its island.

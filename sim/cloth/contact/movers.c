@@ -179,7 +179,9 @@ static void find_hub(Mover *mover, const Feedback *feedback) {
     Quat frame;
     Vec3 rates = mat3_diagonalize((Mat3){columns[0], columns[1], columns[2]}, &frame);
     float trace = rates.x + rates.y + rates.z;
-    float least = LEAST_TURNING * trace + LEAST_TURNING * LEAST_TURNING * view.inverse_inertia.x.x;
+    Mat3 free = view.inverse_inertia;
+    float least =
+        LEAST_TURNING * fabsf(trace) + LEAST_TURNING * LEAST_TURNING * (free.x.x + free.y.y + free.z.z);
     for (int i = 0; i < 3; i++) {
         Vec3 way = quat_rotate(frame, axes[i]);
         float others = trace - vec3_component(rates, i);

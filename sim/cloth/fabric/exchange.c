@@ -114,7 +114,7 @@ static bool end_span(Fabrics *fabrics, uint32_t cuts) {
     Feedback *feedback = &fabrics->feedback;
     feedback->span = spans_last(fabrics->around->rigid, cuts);
     feedback->ways = &fabrics->ways[cuts];
-    if (!bear_loads(fabrics, cuts, -1) || !spans_end(fabrics->around->rigid, &fabrics->ways[cuts]) ||
+    if (!bear_loads(fabrics, cuts, -1) || !spans_end(fabrics->around->rigid, &fabrics->ways[cuts], cuts) ||
         !span_take(fabrics))
         return false;
     for (uint32_t i = 0; i < fabrics->group_count; i++) judge_group(fabrics, &fabrics->groups[i]);
