@@ -276,6 +276,11 @@ WIDE_INLINE ContactSweep sweep_of(const Solver *solver) {
                           lasting};
 }
 
+WIDE_INLINE void prefetch_points(const ContactBatch *batch) {
+    prefetch_bytes(batch->points, (size_t)batch->count * sizeof(ContactPoint));
+    if (batch->follows) prefetch_bytes(&batch->following, sizeof batch->following);
+}
+
 // A batch with no active lane has work only in a stage's first sweep.
 void WIDE(contact_solve)(Solver *solver, TaskRange run, Operation operation) {
     (void)operation;
@@ -296,9 +301,15 @@ void WIDE(contact_solve)(Solver *solver, TaskRange run, Operation operation) {
         if (!begins && !wide_any(visits[count].active)) continue;
         READERS[batch->reach.grounded][batch->reach.lone](solver, batch, &visits[count++]);
     }
-    for (size_t i = 0; i < count; i++)
-        SOLVERS[usual && !batches[i]->special ? batches[i]->count : 0](batches[i], &sweep, &visits[i]);
+    // A large island does not stay in the cache, so the next run is fetched while this one is worked on.
+    size_t ahead = solver->levels > 1 ? solver->contact_batches - run.end : 0;
     for (size_t i = 0; i < count; i++) {
+        if (i < ahead)
+            prefetch_bytes(solver_batch_data(solver, run.end + (uint32_t)i), offsetof(ContactBatch, points));
+        SOLVERS[usual && !batches[i]->special ? batches[i]->count : 0](batches[i], &sweep, &visits[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (i < ahead) prefetch_points(solver_batch_data(solver, run.end + (uint32_t)i));
         PUSHERS[batches[i]->reach.grounded][batches[i]->reach.lone](batches[i], &visits[i]);
         lanes[i]->residual = 0.5F * visits[i].residual;
     }
