@@ -5,9 +5,9 @@
 // It goes only as far as the convex sum falls.
 #include "sim/solver/direct.h"
 
-// Friction's bounds follow the pressures only in the first few, as they could go round for ever. The next stage
-// takes them on from there.
-enum { MOST_ITERATIONS = 16, FRICTION_ITERATIONS = 3 };
+// Friction's bounds follow the pressures in the first few iterations, and then in a few rounds that each start
+// from a solution. They could go round for ever; the next stage takes them on from there.
+enum { MOST_ITERATIONS = 16, FRICTION_ITERATIONS = 3, FRICTION_ROUNDS = 4 };
 // The least of the sum along a step is found to within this share of the way to it.
 static const double NEAR_LEAST = 1e-2;
 enum { MOST_HALVINGS = 40 };
@@ -110,14 +110,32 @@ static bool all_agree(const Direct *direct, double share) {
     return true;
 }
 
+static double friction_bound(const Direct *direct, const DirectTerm *term) {
+    double pressure = term->extra;
+    for (uint32_t i = 0; i < term->normal_count; i++)
+        pressure += double_max(direct->rows.items[term->first_normal + i].impulse, 0);
+    return term->coefficient * pressure;
+}
+
 static void update_friction(Direct *direct) {
-    for (DirectTerm *term = direct->terms.items; term < direct->terms.items + direct->terms.count; term++) {
+    for (DirectTerm *term = direct->terms.items; term < direct->terms.items + direct->terms.count; term++)
+        if (term->coefficient != 0) direct_bound_friction(term, friction_bound(direct, term));
+}
+
+// Whether what the solution's pressures allow is about what each friction has had, or it needs neither.
+static bool obeys_coulomb(const Direct *direct) {
+    for (const DirectTerm *term = direct->terms.items; term < direct->terms.items + direct->terms.count;
+         term++) {
         if (term->coefficient == 0) continue;
-        double pressure = term->extra;
-        for (uint32_t i = 0; i < term->normal_count; i++)
-            pressure += double_max(direct->rows.items[term->first_normal + i].impulse, 0);
-        direct_bound_friction(term, term->coefficient * pressure);
+        double bound = friction_bound(direct, term), off = fabs(bound - term->high), squared = 0;
+        for (uint32_t i = 0; i < term->row_count; i++)
+            squared += direct->rows.items[term->first_row + i].impulse *
+                       direct->rows.items[term->first_row + i].impulse;
+        if (off > ROUGHLY * bound && off * term->own > term->slack &&
+            sqrt(squared) >= (1 - ROUGHLY) * double_min(bound, term->high))
+            return false;
     }
+    return true;
 }
 
 // Rows that repeat each other never agree exactly on their targets, and fight over the difference with impulses
@@ -163,16 +181,25 @@ static double search_line(const Direct *direct) {
     return high;
 }
 
-bool direct_follow_pieces(Direct *direct, uint32_t *factorings) {
+static bool iterate(Direct *direct, bool first, uint32_t *factorings) {
     for (int iteration = 0; iteration < MOST_ITERATIONS; iteration++) {
+        bool guesses = first && iteration == 0;
         for (DirectTerm *term = direct->terms.items; term < direct->terms.items + direct->terms.count; term++)
-            (iteration == 0 ? linearize_first : linearize)(term, &direct->rows.items[term->first_row]);
+            (guesses ? linearize_first : linearize)(term, &direct->rows.items[term->first_row]);
         WIDE_PICK(direct->isa, direct_find_step)(direct, true);
         ++*factorings;
         bool solved = all_agree(direct, 1);
-        direct_take_step(direct, solved || iteration == 0 ? 1 : search_line(direct));
-        if (iteration < FRICTION_ITERATIONS) update_friction(direct);
+        direct_take_step(direct, solved || guesses ? 1 : search_line(direct));
+        if (first && iteration < FRICTION_ITERATIONS) update_friction(direct);
         if (solved && all_agree(direct, 0)) return true;
+    }
+    return false;
+}
+
+bool direct_follow_pieces(Direct *direct, uint32_t *factorings) {
+    for (int round = 0; iterate(direct, round == 0, factorings); round++) {
+        if (round == FRICTION_ROUNDS || obeys_coulomb(direct)) return true;
+        update_friction(direct);
     }
     return false;
 }

@@ -10,6 +10,9 @@ static const double SLACK = 1e-4;
 // impulse would move that body by more than the rate that it was rounded from, and so grow in each stage.
 static const double LEAST_YIELD = 1e-16;
 
+// A point that bears all of its patch's load rests this deep, as a share of its arm: some tens of roundings.
+static const float RESTING_DEPTH = 1e-5F;
+
 // An inverse mass and an inverse inertia.
 typedef struct InverseMass {
     double linear, angular;
@@ -131,7 +134,8 @@ static double borne_mass(const TermWriter *writer, const DirectRow *row, float o
 }
 
 // A point yields only to a change of its impulse, as in the method of multipliers. An overlap is taken back no
-// faster than sweeps would.
+// faster than sweeps would. Each point sinks a little with its share of the load, which so spreads as on
+// springs: in a grip, rounding would else move it all to one corner.
 static TaskRange add_points(const TermWriter *writer, ContactBatch *batch, const ContactLaws *laws, Mat3 axes,
                             bool lasting) {
     int lane = writer->lane;
@@ -143,6 +147,11 @@ static TaskRange add_points(const TermWriter *writer, ContactBatch *batch, const
                                  : HUGE_VAL;
     Vec3 arm_a = wide3_lane(batch->arm_a, lane), arm_b = wide3_lane(batch->arm_b, lane);
     TaskRange rows = {(uint32_t)writer->direct->rows.count, 0};
+    float pressure = 0;
+    for (int i = 0; lasting && i < batch->count; i++) pressure += batch->points[i].impulse[lane];
+    double sinking = pressure > 0 ? (double)(RESTING_DEPTH * (vec3_length(arm_a) + batch->size[lane]) *
+                                             batch->bias_rate[lane] / pressure)
+                                  : 0;
     for (int i = 0; i < batch->count; i++) {
         ContactPoint *point = &batch->points[i];
         if (point->mass[lane] == 0 || laws->target[i][lane] <= -PATCH_NO_POINT / 2) continue;
@@ -158,7 +167,7 @@ static TaskRange add_points(const TermWriter *writer, ContactBatch *batch, const
             term->slope = double_min(term->slope, borne_mass(writer, row, point->own[lane]) /
                                                       TUNE_DIRECT_CONTACT_COMPLIANCE);
         if (lasting) row->target = double_min(row->target, (double)fastest);
-        if (term->slope > 0) row->target += row->impulse / term->slope;
+        if (term->slope > 0) row->target += row->impulse * double_max(1 / term->slope - sinking, 0);
         term->holds |= !lasting && row->rate < row->target;
     }
     rows.end = (uint32_t)writer->direct->rows.count;
@@ -240,7 +249,7 @@ static void add_passive_terms(const TermWriter *writer, JointBatch *batch, const
 }
 
 // The first of its other terms takes all the impulse that the row has. A stop holds at first if it would be
-// passed without that.
+// passed without that, unless the row was clear of it and that is a drive's.
 static void add_free_row(const TermWriter *writer, JointBatch *batch, const JointShape *shape, int index) {
     int lane = writer->lane;
     const RowBatch *row = &batch->rows[index];
@@ -260,10 +269,12 @@ static void add_free_row(const TermWriter *writer, JointBatch *batch, const Join
     for (int end = 0; row->limited && end < 2 - locked; end++) {
         float target = end ? law->most[lane] : law->least[lane];
         if (fabsf(target) >= JOINT_UNBOUNDED / 2) continue;
-        double speed = add_joint_row(writer, batch, shape, index, target)->rate - (double)(own * impulse);
+        double rate = add_joint_row(writer, batch, shape, index, target)->rate, way = end ? 1 : -1;
+        bool was_at_stop = way * (double)(row->rate[lane] - target) > -(double)law->slack[lane];
+        if (!row->works[lane] || was_at_stop) rate -= (double)(own * impulse);
         add_term(writer, 1, law->stop_compliance[lane], end || locked ? -HUGE_VAL : 0, end ? 0 : HUGE_VAL, own,
                  unit)
-            ->holds = locked || (end ? speed > (double)target : speed < (double)target);
+            ->holds = locked || way * (rate - (double)target) > 0;
     }
     if (row->impulse[lane] == 0) return;
     add_joint_row(writer, batch, shape, index, 0);
