@@ -11,14 +11,28 @@ static const JointBlock *coupled_block(const Joints *joints, uint32_t joint, int
 bool coupling_create(Joints *joints, uint32_t joint) {
     const JointBlock *first = coupled_block(joints, joint, 0), *second = coupled_block(joints, joint, 1);
     joints->list[joint].first_block = (uint32_t)joints->couplings.count;
+    bool slides = joints->scene->joints.items[second->joint].kind == JOINT_PRISMATIC;
     return ARRAY_PUSH(joints->couplings, (Coupling){.joint = joint,
                                                     .bodies = {first->bodies[0], first->bodies[1],
-                                                               second->bodies[0], second->bodies[1]}});
+                                                               second->bodies[0], second->bodies[1]},
+                                                    .size = slides ? second->size : 1});
 }
 
-// Adds `scale` times one joint's coordinate to the row, and returns that.
-static double add_coordinate(const Joints *joints, const Body *bodies, CouplingRow *row, int side,
-                             const JointBlock *block, float scale) {
+static double mismatch(const Joints *joints, const Coupling *coupling) {
+    const SceneJoint *source = &joints->scene->joints.items[coupling->joint];
+    return joints_coordinate(joints, source->coupling.joints[1]) -
+           ((double)source->coupling.ratio * joints_coordinate(joints, source->coupling.joints[0]) +
+            (double)source->coupling.offset);
+}
+
+void coupling_engage(const Joints *joints, Coupling *coupling) {
+    coupling->slip = mismatch(joints, coupling);
+    coupling->force = 0;
+}
+
+// Adds `scale` times one joint's coordinate to the row.
+static void add_coordinate(const Joints *joints, const Body *bodies, CouplingRow *row, int side,
+                           const JointBlock *block, float scale) {
     const Body *a = &bodies[block->bodies[0]], *b = &bodies[block->bodies[1]];
     Vec3 axis = quat_rotate(quat_mul(a->orientation, block->frame_a), (Vec3){scale, 0, 0});
     Vec3 *linear = &row->linear[2 * side], *angular = &row->angular[2 * side];
@@ -32,18 +46,14 @@ static double add_coordinate(const Joints *joints, const Body *bodies, CouplingR
         angular[0] = vec3_cross(axis, dvec3_difference(joints_anchor(joints, bodies, block, 1), a->center));
         angular[1] = vec3_cross(arm_b, axis);
     }
-    return (double)scale * joints_coordinate(joints, block->joint);
 }
 
 // A body that both joints hold gets its whole part of the row once, at its first place.
 CouplingRow coupling_row(const Joints *joints, const Body *bodies, const Coupling *coupling) {
-    CouplingRow row = {0};
-    const SceneJoint *source = &joints->scene->joints.items[coupling->joint];
-    double first = add_coordinate(joints, bodies, &row, 0, coupled_block(joints, coupling->joint, 0),
-                                  -source->coupling.ratio) -
-                   (double)source->coupling.offset;
-    row.error =
-        (float)(first + add_coordinate(joints, bodies, &row, 1, coupled_block(joints, coupling->joint, 1), 1));
+    CouplingRow row = {.error = (float)(mismatch(joints, coupling) - coupling->slip)};
+    add_coordinate(joints, bodies, &row, 0, coupled_block(joints, coupling->joint, 0),
+                   -joints->scene->joints.items[coupling->joint].coupling.ratio);
+    add_coordinate(joints, bodies, &row, 1, coupled_block(joints, coupling->joint, 1), 1);
     for (int late = 2; late < COUPLING_BODIES; late++) {
         for (int early = 0; early < 2; early++) {
             if (coupling->bodies[late] != coupling->bodies[early]) continue;

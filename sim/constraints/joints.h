@@ -130,6 +130,8 @@ typedef struct Coupling {
     uint32_t bodies[COUPLING_BODIES];
     uint32_t places[COUPLING_BODIES], solver_places[COUPLING_BODIES]; // in the island, and in the solver
     float force, load;
+    float size;    // that its errors are shares of: its slider's, or a radian
+    double slip;   // what its second joint has gained on the first while it was out of use
     float impulse; // in the last stride
 } Coupling;
 
@@ -180,3 +182,5 @@ typedef struct CouplingRow {
 
 CouplingRow coupling_row(const Joints *joints, const Body *bodies, const Coupling *coupling);
 bool coupling_create(Joints *joints, uint32_t joint);
+// Has it hold its joints as they now stand to each other.
+void coupling_engage(const Joints *joints, Coupling *coupling);

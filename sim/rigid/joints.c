@@ -113,8 +113,13 @@ static uint32_t find_owner(const Rigid *rigid, uint32_t index) {
 
 void joints_find_owners(Rigid *rigid, uint32_t body) {
     JointRecords *records = &rigid->joint_records;
-    for (uint32_t i = records->first_of_body[body]; i < records->first_of_body[body + 1]; i++)
-        records->owners[records->of_body[i]] = find_owner(rigid, records->of_body[i]);
+    for (uint32_t i = records->first_of_body[body]; i < records->first_of_body[body + 1]; i++) {
+        uint32_t index = records->of_body[i], before = records->owners[index];
+        records->owners[index] = find_owner(rigid, index);
+        if (before == NO_INDEX && records->owners[index] != NO_INDEX && is_coupling(rigid, index))
+            coupling_engage(&rigid->joints,
+                            &rigid->joints.couplings.items[rigid->joints.list[index].first_block]);
+    }
 }
 
 uint32_t joints_owner(const Rigid *rigid, uint32_t index) {

@@ -39,6 +39,7 @@ static void prepare(Solver *solver, uint32_t index, CouplingBatch *batch) {
         const Coupling *coupling = find_coupling(solver, index, lane);
         CouplingRow row = coupling_row(solver->problem->joints, solver->problem->bodies, coupling);
         batch->error[lane] = batch->start_error[lane] = row.error;
+        batch->scale[lane] = 1 / coupling->size;
         batch->impulse[lane] = coupling->force * solver->substep_time / 2;
         for (int i = 0; i < COUPLING_BODIES; i++) {
             batch->bodies[i][lane] =
@@ -103,12 +104,11 @@ static void sweep(const Solver *solver, BatchLanes *lanes, CouplingBatch *batch)
     lanes->residual = 0.5F * change * change * batch->response;
 }
 
-// Its errors are in radians or metres, whichever its second joint measures.
 static void measure(Solver *solver, uint32_t index, CouplingBatch *batch) {
     follow(batch);
-    Wide error = wide_abs(batch->error);
+    Wide error = wide_abs(batch->error) * batch->scale;
     solver->outcomes.items[index] =
-        (BatchOutcome){.error = error, .new_error = error - wide_abs(batch->start_error)};
+        (BatchOutcome){.error = error, .new_error = error - wide_abs(batch->start_error) * batch->scale};
     for (int lane = 0; lane < (int)solver->batches.items[index].count; lane++)
         solver->outcomes.items[index].driven[lane] =
             -coupling_is_driven(find_coupling(solver, index, lane), solver->problem->bodies);
@@ -116,7 +116,8 @@ static void measure(Solver *solver, uint32_t index, CouplingBatch *batch) {
 
 static void keep(const Solver *solver, uint32_t index, const CouplingBatch *batch) {
     Wide force = batch->impulse * (2 / solver->substep_time);
-    Wide load = lasting_load(solver, wide_abs(force) * batch->response, given_loads(solver, index));
+    Wide load =
+        lasting_load(solver, wide_abs(force) * batch->response * batch->scale, given_loads(solver, index));
     for (int lane = 0; lane < LANES; lane++) {
         if (!is_kept(solver, index, lane)) continue;
         Coupling *coupling = find_coupling(solver, index, lane);

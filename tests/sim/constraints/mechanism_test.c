@@ -185,6 +185,21 @@ Test(joint_gear, a_kinematic_crank_drives_its_wheel) {
     expect_near(t, "radians of the wheel", trial_joint(t, "output").position, -400 * DEGREE, 0.002);
 }
 
+Test(joint_gear, a_wheel_that_comes_back_meshes_where_it_is) {
+    TRIAL(t, WEIGHTLESS
+          "dynamic:\n- {name: a, " ROTOR ", angular_velocity: [0, 0, 120]}\n"
+          "- {name: b, " ROTOR ", position: [1, 0, 0], angular_velocity: [0, 0, -120]}\n"
+          "joints:\n- {name: ja, bodies: [world, a], anchor: [0, 0, 0], revolute: &z {axis: [0, 0, 1]}}\n"
+          "- {name: jb, bodies: [world, b], anchor: [1, 0, 0], revolute: *z}\n- {gear: {joints: [ja, jb], "
+          "ratio: -1}}\n"
+          "timeline: [{at: 0.25, target: b, enable: false}, {at: 0.75, target: b, enable: true}]");
+    double energy = trial_energy(t);
+    trial_run(t, 1);
+    expect_near(t, "turn of the wheel that stayed", trial_angle(t, "a") / DEGREE, 120, 0.1);
+    expect_near(t, "turn of the other", trial_angle(t, "b") / DEGREE, 60, 0.1);
+    expect_near(t, "share of the energy", trial_energy(t) / energy, 1, 1e-3);
+}
+
 Test(joint_loops, a_disabled_static_body_lets_go) {
     TRIAL(t, "static: [{name: post, sphere: {radius: 0.1}, position: [0, 1, 0]}]\n"
              "dynamic: [{name: bob, sphere: {radius: 0.1}}]\n"
