@@ -288,7 +288,15 @@ static bool make_joints(Builder *builder) {
     return true;
 }
 
-// A glob means the joints that have motors: in a robot, not those that mimic, float or are planar.
+// As a mimic with a multiplier of 0 is.
+static bool is_pinned(const SceneJoint *joint) {
+    const JointLimit *limit = joint->kind == JOINT_REVOLUTE    ? &joint->revolute.limit
+                              : joint->kind == JOINT_PRISMATIC ? &joint->prismatic.limit
+                                                               : NULL;
+    return limit && limit->enabled && limit->lower == limit->upper;
+}
+
+// A glob means the joints that have motors: in a robot, not those that mimic, float, are planar or cannot move.
 static bool mark_drivable(Builder *builder) {
     const SceneJoint *joints = builder->scene->joints.items;
     bool *mimics = reader_allocate(builder->reader, builder->joints.count, sizeof *mimics);
@@ -296,6 +304,8 @@ static bool mark_drivable(Builder *builder) {
         if (joints[i].kind == JOINT_GEAR && builder->joints.items[i].instance->articulation &&
             joints[i].coupling.joints[1] != NO_INDEX)
             mimics[joints[i].coupling.joints[1]] = true;
+        else if (builder->joints.items[i].instance->articulation && is_pinned(&joints[i]))
+            mimics[i] = true;
     for (size_t i = 0; mimics && i < builder->joints.count; i++)
         if (joints[i].kind == JOINT_D6
                 ? !builder->joints.items[i].instance->articulation

@@ -79,6 +79,17 @@ Test(robot_quirks, the_limit_of_a_mimic_holds_at_the_start) {
     assert_has(said_of(2, NULL, KIT("start: {x: 0.4}")), "from 0.2 to 0.5 m, but 'r/y_mimic' puts it at 0.8");
 }
 
+Test(robot_quirks, a_glob_does_not_drive_a_mimic_that_stands_still) {
+    write_robot(LINK("base", "") LINK("a", MASS("0 0 0", 1)) LINK("b", MASS("0 0 0", 1))
+                    JOINT("x", "prismatic", "base", "a", "<limit lower='0' upper='1'/>")
+                        JOINT("y", "prismatic", "base", "b",
+                              "<limit lower='0' upper='1'/><mimic joint='x' multiplier='0' offset='0.3'/>"));
+    TRIAL(t, WEIGHTLESS KIT("") "\ntimeline: [{at: 0, target: r/*, drive: {velocity: 0.5, max_force: 1000}}]");
+    trial_run(t, 1);
+    expect_near(t, "the leader", trial_position(t, "r/a").x, 0.5, 0.01);
+    expect_near(t, "effort of the mimic", trial_joint(t, "r/y").effort, 0, 1e-6);
+}
+
 Test(robot_quirks, bullets_spherical_joints_and_ways_of_writing_are_read) {
     command_write("r.urdf", "<robot>" LINK("base", "") LINK("b", MASS("0 0 0", 1))
                                 JOINT("j", "spherical", "base", "b",
