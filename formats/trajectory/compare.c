@@ -300,7 +300,8 @@ static bool is_unproven(Comparer *comparer) {
     return askew;
 }
 
-// Returns where the line of the largest error starts, or else the first line.
+// Returns where the line starts that has the largest error, or the largest turn if only that fails; or else the
+// first line.
 static size_t report_motion(Comparer *comparer) {
     const Comparison *result = comparer->result;
     Text *report = &comparer->report;
@@ -315,8 +316,9 @@ static size_t report_motion(Comparer *comparer) {
     Deviation furthest = result->largest_distance, turned = result->largest_angle;
     if (furthest.name || turned.name) start = report->count;
     report_deviation(report, "largest error", furthest);
-    if (turned.name != furthest.name || turned.step != furthest.step)
-        report_deviation(report, "largest turn", turned);
+    if (turned.name == furthest.name && turned.step == furthest.step) return start;
+    if (turned.name && excess(comparer, furthest) <= 1 && excess(comparer, turned) > 1) start = report->count;
+    report_deviation(report, "largest turn", turned);
     return start;
 }
 
