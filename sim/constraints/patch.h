@@ -52,6 +52,11 @@ typedef struct Patch {
 #define PATCH_ROW(field) (offsetof(Patch, field) / sizeof(float))
 #define PATCH_NO_POINT 1e18F
 
+static inline float patch_least_gap(const Patch *patch) {
+    return float_min(float_min(patch->separation[0], patch->separation[1]),
+                     float_min(patch->separation[2], patch->separation[3]));
+}
+
 // Whether a rule lets it overlap.
 static inline bool patch_is_soft(const Patch *patch) {
     return patch->special && (spring_is_set(patch->spring) || patch->max_force < INFINITY);

@@ -265,11 +265,14 @@ static inline bool sum_up(const Rigid *rigid, ContactScratch *scratch, LivePair 
     const Body *a = &rigid->bodies[live->body_a], *b = &rigid->bodies[live->body_b];
     const Patch *patches = pair_patches(&rigid->pairs.pool.items[live->pair]);
     float load = 0, strain_energy = 0;
+    bool open = true;
     for (uint32_t i = 0; i < live->patch_count; i++) {
+        open &= patch_least_gap(&patches[i]) > TUNE_OPEN_GAP * rigid->scene->solver.tolerance * patches[i].size;
         load = float_max(load, patches[i].load);
         strain_energy += patches[i].strain_energy;
     }
     live->load = load;
+    live->approach.open = open;
     live->strain_energy = strain_energy;
     live->has_more = rigid->pairs.pool.items[live->pair].more != NULL;
     bool sleeps = (!a->active & (a->kind == BODY_DYNAMIC)) | (!b->active & (b->kind == BODY_DYNAMIC));
@@ -343,6 +346,7 @@ static inline void prefetch_kept(const Rigid *rigid, const ContactBench *bench, 
     if (index >= bench->kept_count) return;
     const Pair *pair = &rigid->pairs.pool.items[bench->kept[index]->pair];
     prefetch_bytes(pair, offsetof(Pair, cache));
+    prefetch_bytes(&pair->first.separation, sizeof pair->first.separation);
     prefetch_bytes(&pair->first.load, sizeof pair->first.load);
     prefetch_bytes(&pair->first.strain_energy, sizeof pair->first.strain_energy);
 }

@@ -220,6 +220,7 @@ static void describe_task(void *context, uint32_t task, uint32_t worker) {
                              .a = bond->a,
                              .b = bond->b,
                              .kind = count_min(live->points - 1U, CONSTRAINT_MANY_POINTS) & 3,
+                             .open = live->approach.open,
                              .load = live->load,
                              .strain_energy = i == 0 ? live->strain_energy : 0};
             islands->approaches.items[bond->first + i] = live->approach;

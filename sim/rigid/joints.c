@@ -231,7 +231,7 @@ static bool list_joint(const Rigid *rigid, uint32_t index, uint32_t body, Constr
         if (!ARRAY_PUSH(*listed, (Constraint){.a = block->bodies[0],
                                               .b = block->bodies[1],
                                               .item = i,
-                                              .kind = (CONSTRAINT_FIRST_JOINT + block->shape) & 0xfffffff,
+                                              .kind = (CONSTRAINT_FIRST_JOINT + block->shape) & 0x7ffffff,
                                               .detour = block->detour}))
             return false;
     }

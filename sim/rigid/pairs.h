@@ -37,6 +37,7 @@ typedef struct Approach {
     float least;  // and at least
     bool round;   // its patches may have to catch up
     bool bounces; // the pair has restitution, whether or not there is one
+    bool open;    // all its gaps are: see TUNE_OPEN_GAP
 } Approach;
 
 // A pair with an active body in it. This is all that the serial stages read, so it is small.

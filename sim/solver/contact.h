@@ -36,6 +36,13 @@ typedef struct Following {
     Wide3 swerve;          // and what their motion in the coming drift adds to the velocity
 } Following;
 
+// What tells whether an open patch may close: see contact_watch.h.
+typedef struct Watch {
+    WideMask lanes;
+    Wide3 normal, lever_a, lever_b;
+    Wide room, extent, reach_a, reach_b;
+} Watch;
+
 // A push or a round of bounces, which has impulses of its own: see contact_impact_wide.c.
 typedef struct Impact {
     Wide bias[MANIFOLD_POINTS]; // C' may be no less than minus this
@@ -49,8 +56,11 @@ typedef struct Impact {
 typedef struct ContactBatch {
     float *a[LANES], *b[LANES];
     bool special, follows;
+    bool watched; // in any lane
+    bool behind;  // all were watched in the last sweep, and so it has not followed its bodies
     Reach reach;
-    int count;     // the most points in any patch
+    int count; // the most points in any patch
+    Watch watch;
     WideMat3 axes; // the two tangents and the normal
     Wide3 arm_a, arm_b;
     WideMass mass_a, mass_b;

@@ -1,5 +1,5 @@
 // Loads eight patches into a contact batch before the substeps.
-#include "sim/solver/contact_lanes.h"
+#include "sim/solver/contact_watch.h"
 
 // An overlap is the spring's while it is under this many times what the spring's force explains. The rest came
 // from elsewhere, and would throw the bodies apart if the spring had it.
@@ -317,6 +317,7 @@ static void start_warm(Solver *solver, uint32_t index, ContactBatch *batch) {
         prepare_points(solver, batch, MANIFOLD_POINTS, used, lanes);
     batch->reach.lone = batch->count == 1 && !batch->special;
     prepare_following(solver, batch, used);
+    contact_start_watch(solver, batch, used);
     contact_apply(batch, load_velocities(batch->a), load_velocities(batch->b), contact_impulse(batch));
 }
 

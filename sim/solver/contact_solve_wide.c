@@ -5,6 +5,7 @@
 // A point's impulse p meets   0 <= p  and  0 <= C' + bias + compliance p,   one of them exactly.
 #include "sim/solver/contact_follow.h"
 #include "sim/solver/contact_friction.h"
+#include "sim/solver/contact_watch.h"
 
 // A patch that has been struck is solved again until its points and its friction agree. Otherwise a flat
 // landing leaves a spin, which the warm start makes a hop.
@@ -16,6 +17,7 @@ typedef struct ContactVisit {
     PatchMotion velocity, moved, impulse;
     WideMask active;
     Wide residual; // twice over
+    bool first;    // since its bodies last drifted
 } ContactVisit;
 
 // What is the same for a whole sweep.
@@ -213,15 +215,15 @@ WIDE_INLINE void read_bodies(const Solver *solver, ContactBatch *batch, ContactV
         visit->b = load_velocities(batch->b);
         moved_b = load_displacement(batch->b, visit->b);
     }
-    if (batch->follows && solver->stage.first && solver->stage.moved)
+    if (batch->follows && visit->first && solver->stage.moved)
         contact_follow(solver, batch, &visit->a, &visit->b, moved_a, moved_b, reach);
     visit->moved = contact_moved_within(batch, moved_a, moved_b, reach);
-    if (solver->stage.first && solver->stage.moved) note_returned(solver, batch, visit->moved.normal);
+    if (visit->first && solver->stage.moved) note_returned(solver, batch, visit->moved.normal);
     WIDE_FENCE();
     visit->velocity = contact_relative_within(batch, visit->a.motion,
                                               reach.grounded ? visit->a.motion : visit->b.motion, reach);
     if (!batch->follows || solver->stage.kind != STAGE_SOLVE) return;
-    if (solver->stage.first) contact_look_ahead(solver, batch, moved_a, moved_b, reach);
+    if (visit->first) contact_look_ahead(solver, batch, moved_a, moved_b, reach);
     visit->velocity.friction.x += batch->following.swerve.x;
     visit->velocity.friction.y += batch->following.swerve.y;
     visit->velocity.normal.x += batch->following.swerve.z;
@@ -276,7 +278,17 @@ WIDE_INLINE ContactSweep sweep_of(const Solver *solver) {
                           lasting};
 }
 
+WIDE_INLINE void prefetch_frame(const Solver *solver, uint32_t index) {
+    const ContactBatch *batch = solver_batch_data(solver, index);
+    __builtin_prefetch(batch->a);
+    __builtin_prefetch(batch->b);
+    if (batch->watched) prefetch_bytes(&batch->watch, sizeof batch->watch);
+    if (!batch->behind)
+        prefetch_bytes(&batch->axes, offsetof(ContactBatch, points) - offsetof(ContactBatch, axes));
+}
+
 WIDE_INLINE void prefetch_points(const ContactBatch *batch) {
+    if (batch->behind) return;
     prefetch_bytes(batch->points, (size_t)batch->count * sizeof(ContactPoint));
     if (batch->follows) prefetch_bytes(&batch->following, sizeof batch->following);
 }
@@ -294,18 +306,31 @@ void WIDE(contact_solve)(Solver *solver, TaskRange run, Operation operation) {
     for (uint32_t index = run.begin; index < run.end; index++) {
         ContactBatch *batch = batches[count] = solver_batch_data(solver, index);
         lanes[count] = &solver->lanes.items[index];
-        visits[count].active = lanes[count]->active;
-        visits[count].residual = lanes[count]->residual = WIDE_ZERO;
+        ContactVisit *visit = &visits[count];
+        visit->active = lanes[count]->active;
+        visit->residual = lanes[count]->residual = WIDE_ZERO;
+        if (solver->levels > 1 && index + 2 * RUN_BATCHES < solver->contact_batches)
+            __builtin_prefetch(
+                &((const ContactBatch *)solver_batch_data(solver, index + 2 * RUN_BATCHES))->watched);
+        if (!begins && !wide_any(visit->active)) continue;
+        WideMask woken = {0};
+        visit->first = solver->stage.first || batch->behind;
+        if (batch->watched) {
+            woken = contact_wake(solver, batch, visit->active);
+            visit->active &= ~batch->watch.lanes;
+            batch->behind = visit->first && !wide_any(visit->active);
+            if (!wide_any(visit->active)) continue;
+        }
         if (begins) begin_stage(batch, solver);
         if (begins && sweep.relaxing) contact_note_lasting(batch);
-        if (!begins && !wide_any(visits[count].active)) continue;
         READERS[batch->reach.grounded][batch->reach.lone](solver, batch, &visits[count++]);
+        if (wide_any(woken) && sweep.lasting)
+            batch->anchor = wide3_select(woken, wide3_negate(visit->moved.friction), batch->anchor);
     }
     // A large island does not stay in the cache, so the next run is fetched while this one is worked on.
     size_t ahead = solver->levels > 1 ? solver->contact_batches - run.end : 0;
     for (size_t i = 0; i < count; i++) {
-        if (i < ahead)
-            prefetch_bytes(solver_batch_data(solver, run.end + (uint32_t)i), offsetof(ContactBatch, points));
+        if (i < ahead) prefetch_frame(solver, run.end + (uint32_t)i);
         SOLVERS[usual && !batches[i]->special ? batches[i]->count : 0](batches[i], &sweep, &visits[i]);
     }
     for (size_t i = 0; i < count; i++) {

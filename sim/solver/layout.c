@@ -11,12 +11,13 @@
 enum { MASK_COLORS = 64 };
 
 // The order within a colour. Contacts with static bodies come first, from many points down to one, and then the
-// others from one point up, so that neighbours are alike.
-enum { CONTACT_RANKS = 2 * CONSTRAINT_COUPLING };
+// others from one point up, so that neighbours are alike. Last come those that are open, from many points down.
+enum { CONTACT_RANKS = 3 * CONSTRAINT_COUPLING };
 
 static inline uint32_t contact_rank(const Constraint *contact) {
-    return contact->b == NO_INDEX ? CONSTRAINT_MANY_POINTS - contact->kind
-                                  : CONSTRAINT_COUPLING + contact->kind;
+    uint32_t kind = contact->kind;
+    if (contact->b == NO_INDEX) return CONSTRAINT_MANY_POINTS - kind;
+    return contact->open ? CONTACT_RANKS - 1 - kind : CONSTRAINT_COUPLING + kind;
 }
 
 // The colours that a region's bodies have taken. A place outside the region is not dynamic.
@@ -80,8 +81,9 @@ static void form_batches(Solver *solver, Region *region, const uint32_t *counts,
         uint32_t end = region->constraints.begin + counts[color * CONTACT_RANKS - 1];
         for (uint32_t count = 0; first < end; first += count) {
             count = count_min(end - first, LANES);
-            uint32_t kind = count_max(solver->constraints.items[first].kind,
-                                      solver->constraints.items[first + count - 1].kind);
+            uint32_t kind = 0;
+            for (uint32_t i = first; i < first + count; i++)
+                kind = count_max(kind, solver->constraints.items[i].kind);
             solver->batches.items[region->batches.end++] =
                 (Batch){kind, first, count, tasks_needed(end - first, LANES), 0, false, 0};
         }

@@ -30,7 +30,8 @@ typedef struct Constraint {
         Patch *patch;
         uint32_t item; // the joint block or coupling
     };
-    uint32_t kind : 28;       // CONSTRAINT_FIRST_JOINT plus the shape, for a joint block
+    uint32_t kind : 27;       // CONSTRAINT_FIRST_JOINT plus the shape, for a joint block
+    uint32_t open : 1;        // a contact that is likely to be only watched
     uint32_t detour : 1;      // see JointBlock
     uint32_t closes_loop : 1; // a joint that is in no tree
     uint32_t troubled : 2;    // a Trouble
