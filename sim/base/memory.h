@@ -14,11 +14,15 @@ enum { MEMORY_ALIGNMENT = 64 };
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-// Asks for the first bytes of something that is soon to be read.
+// Asks for a line that is soon to be read. It is to come only as far as the second-level cache: of a burst of
+// requests for the first, the processor drops all but a few.
+static inline void prefetch_line(const void *address) { __builtin_prefetch(address, 0, 2); }
+
+// Likewise for the first bytes of something.
 static inline void prefetch_bytes(const void *start, size_t size) {
 #pragma GCC unroll 8
     for (size_t offset = 0; offset < size; offset += MEMORY_ALIGNMENT)
-        __builtin_prefetch((const char *)start + offset);
+        prefetch_line((const char *)start + offset);
     // Without this, gcc drops the calls of a function that only prefetches.
     __asm__ volatile("");
 }
