@@ -3,13 +3,15 @@
 
 #include "sim/geometry/geometry.h"
 
-enum { MANIFOLD_POINTS = 4, NARROW_CACHE_WORDS = 6 };
+enum { MANIFOLD_POINTS = 4, NARROW_CACHE_WORDS = 28 };
 
 // What a pair remembers from its last test, to make the next one quick. Starts zeroed; holds no pointers.
 // It serves only the shapes that it was first used with.
 typedef struct NarrowCache {
     uint32_t words[NARROW_CACHE_WORDS];
-    Bounds region; // of a mesh, in which only the leaves of its tree in `words` have triangles
+    // With the shape at this place on a mesh, no triangle was this near but those that the words list.
+    Pose place;
+    float clear;
 } NarrowCache;
 
 // `a` is the shape of smaller reach, and results are about its origin, so that they are as exact on a floor of
@@ -17,10 +19,11 @@ typedef struct NarrowCache {
 typedef struct NarrowPair {
     const Geometry *a, *b;
     Quat orientation_a, orientation_b;
-    DVec3 offset; // from a's origin to b's
-    Vec3 motion;  // how far b is expected to move against a in the coming step
-    float margin; // points further apart than this are left out
-    float slop;   // an overlap this shallow is a graze, which must not stop `motion` along the surface
+    DVec3 offset;      // from a's origin to b's
+    Vec3 motion;       // how far b is expected to move against a in the coming step
+    float margin;      // points further apart than this are left out
+    float slop;        // an overlap this shallow is a graze, which must not stop `motion` along the surface
+    float least_depth; // unless it is 0, whatever overlaps by less may be left out
     NarrowCache *cache;
 } NarrowPair;
 

@@ -51,14 +51,6 @@ WIDE_DECLARE(bool, box_tree_query_ranked, (const BoxTree *tree, Bounds box, BoxL
 // Appends the items whose boxes meet a box, in an order fixed by the tree. False when memory runs out.
 WIDE_DECLARE(bool, box_tree_query_box, (const BoxTree *tree, Bounds box, IndexArray *found));
 
-// Lists the leaves with an item that meets a box, padded to `room` with NO_INDEX. False if they do not fit.
-WIDE_DECLARE(bool, box_tree_find_leaves,
-             (const BoxTree *tree, const Bounds *box, uint32_t *leaves, uint32_t room));
-// As box_tree_query_box, for a box inside the one that such a list was made for.
-WIDE_DECLARE(bool, box_tree_query_leaves,
-             (const BoxTree *tree, const Bounds *box, const uint32_t *leaves, uint32_t room,
-              IndexArray *found));
-
 // Returns the fraction of the travel beyond which nothing more is wanted; below 0 to stop.
 typedef float BoxVisitor(void *context, uint32_t item);
 // Visits the items on a box's path, roughly the nearest first, up to the fraction `limit`, which it returns

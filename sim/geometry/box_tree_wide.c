@@ -58,36 +58,6 @@ bool WIDE(box_tree_query_ranked)(const BoxTree *tree, Bounds box, BoxLevel level
     return descend(tree, tree->nodes, &wide, level, found);
 }
 
-bool WIDE(box_tree_find_leaves)(const BoxTree *tree, const Bounds *box, uint32_t *leaves, uint32_t room) {
-    WideBounds wide = wide_bounds_splat(*box);
-    uint32_t stack[BOX_TREE_STACK + LANES], count = 0;
-    stack[0] = 0;
-    for (size_t waiting = tree->node_count > 0; waiting;) {
-        assert(waiting <= BOX_TREE_STACK);
-        uint32_t index = stack[--waiting], hits = lanes_met(&tree->nodes[index], wide);
-        if (!tree->nodes[index].leaf) {
-            waiting = add_children(stack, waiting, &tree->nodes[index], hits);
-        } else if (hits) {
-            if (count == room) return false;
-            leaves[count++] = index;
-        }
-    }
-    while (count < room) leaves[count++] = NO_INDEX;
-    return true;
-}
-
-bool WIDE(box_tree_query_leaves)(const BoxTree *tree, const Bounds *box, const uint32_t *leaves, uint32_t room,
-                                 IndexArray *found) {
-    if (!ARRAY_RESERVE(*found, found->count + (size_t)room * LANES)) return false;
-    WideBounds wide = wide_bounds_splat(*box);
-    for (uint32_t i = 0; i < room && leaves[i] != NO_INDEX; i++) {
-        const BoxNode *node = &tree->nodes[leaves[i]];
-        assert(leaves[i] < tree->node_count && node->leaf);
-        found->count = add_children(found->items, found->count, node, lanes_met(node, wide));
-    }
-    return true;
-}
-
 // A moving box along one axis.
 typedef struct Slab {
     float low, high, per_travel;

@@ -78,7 +78,8 @@ typedef struct Mesh {
     const Triangle *triangles;
     bool closed; // it bounds a volume, and so may be dynamic
 
-    BoxTree tree; // over the triangles
+    float triangle_width; // the root of twice their mean area
+    BoxTree tree;         // over the triangles
     // Three a triangle, for the edge from each corner to the next: the direction in which the surface goes on
     // beyond it, square to the edge. Its length is 1, or MESH_LOOSE_WING if the two triangles do not share the
     // edge's vertices, or 0 where the surface ends.
@@ -138,7 +139,8 @@ Geometry geometry_plane(void);
 // These fail with the cause alone ("the points lie in one plane"); the caller adds the place.
 // The first two copy their input. A heightfield's arrays are used in place, and must live as long as the arena.
 bool geometry_convex(Geometry *geometry, const Vec3 *points, size_t count, Arena *arena, Error *error);
-// Welds equal vertices, and drops degenerate triangles, counting them in `dropped`.
+// Welds equal vertices, drops degenerate triangles, counting them in `dropped`, and sorts what is left by
+// place.
 bool geometry_mesh(Geometry *geometry, Mesh source, uint32_t *dropped, Arena *arena, Error *error);
 bool geometry_heightfield(Geometry *geometry, Heightfield source, Arena *arena, Error *error);
 

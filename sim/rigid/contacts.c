@@ -8,7 +8,6 @@
 
 // Each thread gets this many tasks, if they can each have this many pairs.
 enum { TASKS_PER_THREAD = 4, FEWEST_PAIRS = 64 };
-// Pairs are asked for this far ahead: the processor drops a longer burst of requests.
 enum { PAIRS_AHEAD = 16 };
 
 // A cylinder lies on its side where the normal is within this sine of square to its axis.
@@ -146,7 +145,7 @@ static Approach foresee_impact(const Rigid *rigid, const ContactScratch *scratch
     Approach approach = {.time = INFINITY};
     for (size_t i = first; rigid->has_bounces && i < scratch->orders.count; i++)
         approach.bounces |= scratch->orders.items[i].grip.restitution > 0;
-    float share = approach.bounces ? settings->tolerance : TUNE_IMPACT_TRAVEL * tune_coarseness(settings);
+    float share = approach.bounces ? settings->tolerance : scratch->impact_travel;
     float horizon = rigid->clock.horizon, fastest = 0;
     if (test->speed * horizon <= share * test->site.size) return approach;
     const Body *a = test->a, *b = test->b;
@@ -201,6 +200,7 @@ static inline bool place_orders(ContactScratch *scratch, LivePair *live, Pair *p
         orders[i].patch = pair_patches(pair) + i;
     }
     live->points = (uint8_t)points;
+    live->has_more = pair->more != NULL;
     return true;
 }
 
@@ -263,7 +263,7 @@ static bool needs_test(const Rigid *rigid, ContactScratch *scratch, LivePair *li
 // Notes what the serial stages need of a pair with up-to-date patches: its load, and a sleeper that it touches.
 static inline bool sum_up(const Rigid *rigid, ContactScratch *scratch, LivePair *live) {
     const Body *a = &rigid->bodies[live->body_a], *b = &rigid->bodies[live->body_b];
-    const Patch *patches = pair_patches(&rigid->pairs.pool.items[live->pair]);
+    const Patch *patches = live_pair_patches(&rigid->pairs, live);
     float load = 0, strain_energy = 0;
     bool open = true;
     for (uint32_t i = 0; i < live->patch_count; i++) {
@@ -274,7 +274,10 @@ static inline bool sum_up(const Rigid *rigid, ContactScratch *scratch, LivePair 
     live->load = load;
     live->approach.open = open;
     live->strain_energy = strain_energy;
-    live->has_more = rigid->pairs.pool.items[live->pair].more != NULL;
+    bool leans = false;
+    for (uint32_t i = 0; live->approach.round && i < live->patch_count; i++)
+        leans |= (patches[i].lean_x != 0) | (patches[i].lean_y != 0);
+    live->approach.round = leans;
     bool sleeps = (!a->active & (a->kind == BODY_DYNAMIC)) | (!b->active & (b->kind == BODY_DYNAMIC));
     if (!sleeps || a->active == b->active) return true;
     // A kinematic body takes no short strides of its own, so a sleeper that it may reach has to.
@@ -305,12 +308,17 @@ static bool choose_tests(const Rigid *rigid, ContactScratch *scratch) {
     bench->test_count = 0;
     for (uint32_t i = 0; i < bench->stale_count; i++) {
         LivePair *live = bench->stale[i];
+        if (i + PAIRS_AHEAD < bench->stale_count) {
+            prefetch_line(&rigid->proxies.boxes[broad_pair_low(bench->stale[i + PAIRS_AHEAD]->key)]);
+            prefetch_line(&rigid->proxies.boxes[broad_pair_high(bench->stale[i + PAIRS_AHEAD]->key)]);
+        }
         if (!needs_test(rigid, scratch, live)) continue;
         if (live->distant && flight_settle_pair(rigid, live)) {
             if (live->time_limit < INFINITY) bench->kept[bench->kept_count++] = live;
             continue;
         }
-        __builtin_prefetch(&rigid->pairs.pool.items[live->pair]);
+        prefetch_line(&rigid->parts[broad_pair_low(live->key)]);
+        prefetch_line(&rigid->parts[broad_pair_high(live->key)]);
         ContactTest *test = &bench->tests[bench->test_count++];
         test->live = live;
         test->a = &rigid->bodies[live->body_a];
@@ -318,6 +326,7 @@ static bool choose_tests(const Rigid *rigid, ContactScratch *scratch) {
         if (live->out_of_step) borrow(rigid, bench, test);
         old_patches += live->patch_count;
     }
+    scratch->impact_travel = TUNE_IMPACT_TRAVEL * tune_coarseness(&rigid->scene->solver);
     scratch->manifolds.count = scratch->orders.count = scratch->specials.count = scratch->bequests.count = 0;
     return ARRAY_RESERVE(scratch->bequests, old_patches + 1);
 }
@@ -325,6 +334,11 @@ static bool choose_tests(const Rigid *rigid, ContactScratch *scratch) {
 static bool run_tests(const Rigid *rigid, ContactScratch *scratch) {
     ContactBench *bench = scratch->bench;
     WIDE_PICK(rigid->isa, contacts_describe)(rigid, bench);
+    for (uint32_t i = 0; i < bench->test_count; i++) {
+        const LivePair *live = bench->tests[i].live;
+        if (live->has_more)
+            prefetch_bytes(rigid->pairs.pool.items[live->pair].more, live->patch_count * sizeof(Patch));
+    }
     if (!WIDE_PICK(rigid->isa, narrow_collide)(scratch->narrow, bench->pairs, bench->test_count, bench->results,
                                                &scratch->manifolds))
         return false;
@@ -332,7 +346,6 @@ static bool run_tests(const Rigid *rigid, ContactScratch *scratch) {
         LivePair *live = bench->tests[i].live;
         if (!finish_test(rigid, scratch, &bench->tests[i], &bench->pairs[i], &bench->results[i])) return false;
         if (live->patch_count == 0 && live->time_limit == INFINITY) continue;
-        prefetch_bytes(pair_patches(&rigid->pairs.pool.items[live->pair]), sizeof(Patch));
         bench->kept[bench->kept_count++] = live;
     }
     WIDE_PICK(rigid->isa, patch_build)(scratch->orders.items, scratch->orders.count, scratch->manifolds.items);
@@ -345,10 +358,22 @@ static bool run_tests(const Rigid *rigid, ContactScratch *scratch) {
 static inline void prefetch_kept(const Rigid *rigid, const ContactBench *bench, uint32_t index) {
     if (index >= bench->kept_count) return;
     const Pair *pair = &rigid->pairs.pool.items[bench->kept[index]->pair];
-    prefetch_bytes(pair, offsetof(Pair, cache));
-    prefetch_bytes(&pair->first.separation, sizeof pair->first.separation);
-    prefetch_bytes(&pair->first.load, sizeof pair->first.load);
-    prefetch_bytes(&pair->first.strain_energy, sizeof pair->first.strain_energy);
+    if (bench->kept[index]->has_more) {
+        prefetch_bytes(pair, 1);
+        return;
+    }
+    prefetch_bytes(&pair->first.load, 1);
+    prefetch_bytes(&pair->first.strain_energy, 1);
+}
+
+// Several patches lie apart from their pair, which must have come first.
+static inline void prefetch_more(const Rigid *rigid, const ContactBench *bench, uint32_t index) {
+    if (index >= bench->kept_count || !bench->kept[index]->has_more) return;
+    const Patch *patches = rigid->pairs.pool.items[bench->kept[index]->pair].more;
+    for (uint32_t i = 0; i < bench->kept[index]->patch_count; i++) {
+        prefetch_bytes(&patches[i].load, 1);
+        prefetch_bytes(&patches[i].strain_energy, 1);
+    }
 }
 
 typedef struct ContactRound {
@@ -367,6 +392,7 @@ static void contact_task(void *context, uint32_t task, uint32_t worker) {
     bool done = choose_tests(rigid, scratch) && (bench->test_count == 0 || run_tests(rigid, scratch));
     for (uint32_t i = 0; done && i < bench->kept_count; i++) {
         prefetch_kept(rigid, bench, i + PAIRS_AHEAD);
+        prefetch_more(rigid, bench, i + PAIRS_AHEAD / 2);
         done = sum_up(rigid, scratch, bench->kept[i]);
     }
     if (!done) rigid->workers[worker].failed = true;

@@ -51,6 +51,7 @@ typedef struct ContactScratch {
     BundleScratch bundles;
     IndexArray touched_sleepers;
     bool has_ended_pairs;
+    float impact_travel; // TUNE_IMPACT_TRAVEL, at the scene's tolerance
     ARRAY(float) swings; // of an island's bodies, and the deepest dip that this thread has found: see dips.h
     float deepest_dip;
 } ContactScratch;

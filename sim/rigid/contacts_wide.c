@@ -11,6 +11,8 @@
 // bears.
 #define RESTING_SHARE 0.3F
 
+enum { BLOCKS_AHEAD = 3 };
+
 // In the last float of a live pair's row of `patch_count`.
 enum {
     BUNDLED_BIT = 1 << 8 * (offsetof(LivePair, bundled) - offsetof(LivePair, patch_count) - 3 * sizeof(float))
@@ -44,6 +46,22 @@ WIDE_INLINE Wide shared_speed(const BodyMotion *a, const BodyMotion *b) {
     return wide_sqrt(wide_min(wide3_dot(a->velocity, a->velocity), wide3_dot(b->velocity, b->velocity)));
 }
 
+// Asks for the live pairs well ahead, and for the bodies of those that have come, even if they are another
+// task's.
+WIDE_INLINE void fetch_ahead(const Rigid *rigid, uint32_t from) {
+    const IndexArray *due = &rigid->clock.due_pairs;
+    const LivePair *live = rigid->pairs.live.items;
+    if (from + (2 * BLOCKS_AHEAD + 1) * LANES > due->count) return;
+    for (uint32_t i = from + BLOCKS_AHEAD * LANES; i < from + (BLOCKS_AHEAD + 1) * LANES; i++) {
+        const LivePair *later = &live[due->items[i + BLOCKS_AHEAD * LANES]];
+        const Body *body = &rigid->bodies[live[due->items[i]].body_a];
+        prefetch_line(&later->body_a);
+        prefetch_line(&later->approach);
+        prefetch_line(body);
+        prefetch_line(&body->acceleration);
+    }
+}
+
 // Wears each pair's freshness down by the last stride's motion. It stays fresh if the rest covers the longest
 // next one too: for a pair that is apart, with the forces on either body, which no contact balances, and if
 // either is stopped.
@@ -61,11 +79,7 @@ void WIDE(contacts_sift)(const Rigid *rigid, TaskRange range, ContactBench *benc
             bodies_b[lane] = (float *)&rigid->bodies[live->body_b];
             rows[lane] = (float *)&live->patch_count;
         }
-        for (uint32_t i = from + 2 * LANES; i < from + 3 * LANES && i < range.end; i++) {
-            const Body *body = &rigid->bodies[rigid->pairs.live.items[indices[i]].body_a];
-            __builtin_prefetch(body);
-            __builtin_prefetch(&body->acceleration);
-        }
+        fetch_ahead(rigid, from);
         BodyMotion a = load_motion(bodies_a), b = load_motion(bodies_b);
         Wide4 state = wide_load_rows(rows, 0);
         WideMask apart = wide_int_equal((WideInt)state.x | ((WideInt)state.w & BUNDLED_BIT), wide_int_splat(0));
@@ -85,6 +99,7 @@ void WIDE(contacts_sift)(const Rigid *rigid, TaskRange range, ContactBench *benc
             if (active[lane]) live->round = rigid->clock.round;
             if (solid) live->freshness = left[lane];
             live->time_limit = live->approach.time = INFINITY;
+            live->approach.round = false;
             bench->stale[stale] = bench->kept[kept] = live;
             stale += !holds;
             kept += holds & (live->patch_count > 0);
@@ -135,15 +150,19 @@ WIDE_INLINE void describe_eight(const Rigid *rigid, ContactTest *tests, NarrowPa
 #pragma GCC unroll 8
     for (int lane = 0; lane < LANES; lane++) {
         const LivePair *live = tests[lane].live;
+        const Part *a = &rigid->parts[live_pair_part(live, 0)], *b = &rigid->parts[live_pair_part(live, 1)];
         Pair *pair = &rigid->pairs.pool.items[live->pair];
-        parts[0][lane] = (float *)&rigid->parts[pair->part_a];
-        parts[1][lane] = (float *)&rigid->parts[pair->part_b];
+        prefetch_bytes(pair, 1);
+        if (b->geometry->mesh) prefetch_bytes(pair, offsetof(Pair, first));
+        if (live->patch_count && !live->has_more) prefetch_bytes(&pair->first, sizeof(Patch));
+        parts[0][lane] = (float *)a;
+        parts[1][lane] = (float *)b;
         bodies[0][lane] = (float *)tests[lane].a;
         bodies[1][lane] = (float *)tests[lane].b;
         test_rows[lane] = (float *)&tests[lane];
         pair_rows[lane] = (float *)&pairs[lane];
-        pairs[lane].a = rigid->parts[pair->part_a].geometry;
-        pairs[lane].b = rigid->parts[pair->part_b].geometry;
+        pairs[lane].a = a->geometry;
+        pairs[lane].b = b->geometry;
         pairs[lane].cache = &pair->cache;
     }
     PairSide a = {part_lanes_load(parts[0], bodies[0]), load_motion(bodies[0])},
@@ -181,7 +200,10 @@ WIDE_INLINE void describe_eight(const Rigid *rigid, ContactTest *tests, NarrowPa
     wide_store_rows(pair_rows, offsetof(NarrowPair, orientation_a) / sizeof(float), a.part.orientation);
     wide_store_rows(pair_rows, offsetof(NarrowPair, orientation_b) / sizeof(float), b.part.orientation);
     wide_store_rows(pair_rows, offsetof(NarrowPair, motion) / sizeof(float), wide4_from3(motion, margin));
-    for (int lane = 0; lane < LANES; lane++) pairs[lane].slop = slop[lane];
+    for (int lane = 0; lane < LANES; lane++) {
+        pairs[lane].slop = slop[lane];
+        pairs[lane].least_depth = 0;
+    }
 }
 
 void WIDE(contacts_describe)(const Rigid *rigid, ContactBench *bench) {

@@ -43,7 +43,7 @@ static uint32_t list_suspects(const DipSearch *search, TaskRange range, DipSuspe
     for (uint32_t i = range.begin; i < range.end; i++) {
         const Constraint *contact = &constraints[i];
         if (contact->kind >= CONSTRAINT_COUPLING) continue;
-        if (i + PATCHES_AHEAD < range.end) __builtin_prefetch(&contact[PATCHES_AHEAD].patch->size);
+        if (i + PATCHES_AHEAD < range.end) prefetch_line(&contact[PATCHES_AHEAD].patch->size);
         if (i > 0 && contact[-1].kind < CONSTRAINT_COUPLING && lives[i - 1] == lives[i]) continue;
         DipSuspect *suspect = &suspects[count];
         float swing = follow(search, contact->a, &suspect->motions[0], &kinematic[count]);
@@ -54,8 +54,13 @@ static uint32_t list_suspects(const DipSearch *search, TaskRange range, DipSuspe
         count += swing > suspect->depth;
     }
     for (uint32_t i = 0; i < count; i++) {
-        __builtin_prefetch(suspects[i].live);
-        __builtin_prefetch(suspects[i].patch);
+        prefetch_line(suspects[i].live);
+        prefetch_line(&suspects[i].live->body_b);
+        prefetch_line(suspects[i].patch);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        prefetch_line(&search->rigid->parts[broad_pair_low(suspects[i].live->key)]);
+        prefetch_line(&search->rigid->parts[broad_pair_high(suspects[i].live->key)]);
     }
     return count;
 }
@@ -80,6 +85,7 @@ static void offer(const Rigid *rigid, ContactBench *bench, const DipSuspect *sus
                                                    dvec3_sub(second.position, first.position),
                                                    .margin = suspect->patch->slop,
                                                    .slop = suspect->patch->slop,
+                                                   .least_depth = suspect->depth,
                                                    .cache = &bench->caches[bench->test_count]};
     bench->tests[bench->test_count++].site.size = contacts_size(a, b);
 }

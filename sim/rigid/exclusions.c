@@ -21,7 +21,7 @@ bool exclusions_touch_at_start(Rigid *rigid, const uint32_t bodies[2]) {
                                {0, 0, 0},
                                slop,
                                slop,
-                               &cache};
+                               .cache = &cache};
             NarrowResult result = {0};
             rigid->workers[0].failed |=
                 !WIDE_PICK(rigid->isa, narrow_collide)(scratch->narrow, &pair, 1, &result, &scratch->manifolds);

@@ -64,6 +64,7 @@ static LivePair live_pair(const Rigid *rigid, uint32_t index, PairRole role) {
                       .patch_count = pair->dormant_count,
                       .freshness = -1,
                       .time_limit = INFINITY,
+                      .has_more = pair->more != NULL,
                       .distant = pair->dormant_count == 0,
                       .role = (uint8_t)role};
 }

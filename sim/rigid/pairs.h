@@ -95,6 +95,11 @@ typedef struct Pairs {
 } Pairs;
 
 static inline Patch *pair_patches(Pair *pair) { return pair->more ? pair->more : &pair->first; }
+// The same, but it leaves the pair's first cache line alone if it can.
+static inline Patch *live_pair_patches(const Pairs *pairs, const LivePair *live) {
+    Pair *pair = &pairs->pool.items[live->pair];
+    return live->has_more ? pair->more : &pair->first;
+}
 // Makes room, and loses the patches that were there.
 bool pair_reserve(Pair *pair, uint32_t patch_count);
 

@@ -27,8 +27,7 @@ static bool slides_past(const SurfaceVisit *visit, const SurfaceFacet *facet, Ve
     wide3_set_lane(&axes, 5, rotation->y);
     wide3_set_lane(&axes, 6, rotation->z);
     axes = wide3_unit_or_zero(axes);
-    Vec3 center = visit->body.hull ? mat3_apply(*rotation, visit->body.hull->center) : vec3_splat(0);
-    WideMask backwards = wide_less(wide3_dot(axes, wide3_splat(center)), corners_highest(corners, axes));
+    WideMask backwards = wide_less(wide3_dot(axes, wide3_splat(visit->center)), corners_highest(corners, axes));
     axes = wide3_select(backwards, wide3_negate(axes), axes);
     return visit_passes_by(visit, axes, solid_lowest(&visit->body, axes) - corners_highest(corners, axes), up,
                            gap);

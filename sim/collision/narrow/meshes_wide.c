@@ -261,7 +261,7 @@ static uint32_t find_facing(MeshVisit *meshes, const BoxNode *own, Bounds box, u
         vec3_sub(box.low, vec3_max(vec3_scale(down, visit->margin), vec3_scale(up, meshes->backing))),
         vec3_add(box.high, vec3_max(vec3_scale(up, visit->margin), vec3_scale(down, meshes->backing)))};
     const Mesh *mesh = visit->sheet.geometry->mesh;
-    if (!mesh) return WIDE(sheet_gather)(&visit->sheet, visit->scratch, &reach, NULL);
+    if (!mesh) return WIDE(sheet_gather)(&visit->sheet, visit->scratch, &reach);
     WideBounds near = wide_bounds_splat(bounds_at(visit->sheet.origin, reach)),
                inside = wide_bounds_splat(bounds_at(visit->sheet.origin, box));
     IndexArray *found = &visit->scratch->triangles;

@@ -190,10 +190,9 @@ static void collide_ridges(Ridges *ridges, SurfaceVisit *visit) {
     offer_peaks(ridges, visit, &lanes, 1);
 }
 
-void WIDE(ridges_start)(Ridges *ridges, const SurfaceVisit *visit, const Vec3 *center) {
+void WIDE(ridges_start)(Ridges *ridges, const SurfaceVisit *visit) {
     const Vec3 askew = {0.79F, 0.13F, 0.6F};
     ridges->count = ridges->peak_count = 0;
-    ridges->center = *center;
     ridges->bias = vec3_normalize_or(vec3_add_scaled(visit->travel, askew, IDLE_SHARE * visit->margin), askew);
     ridges->peaks = wide3_splat(vec3_splat(INFINITY));
 }
@@ -203,7 +202,7 @@ void WIDE(ridges_start)(Ridges *ridges, const SurfaceVisit *visit, const Vec3 *c
 WIDE_INLINE WideMask is_for_neighbour(const Ridges *ridges, const SurfaceVisit *visit, const View *view,
                                       int k) {
     const float rounding = 1e-3F;
-    Wide3 center = wide3_splat(ridges->center), bias = wide3_splat(ridges->bias);
+    Wide3 center = wide3_splat(visit->center), bias = wide3_splat(ridges->bias);
     Wide height =
         wide_fma(view_beyond_edge(view, k, center), view->bends[k], wide3_dot(view->up, center) - view->level);
     Wide leaving =

@@ -46,6 +46,8 @@ typedef struct PairBatch {
 // Each tests a batch at once, and fills its results. Returns a bit for each pair that it could not settle.
 typedef uint32_t LaneTest(NarrowScratch *scratch, PairBatch *batch);
 LaneTest WIDE(collide_rounds), WIDE(resume_axis), WIDE(resume_face), WIDE(resume_edges);
+// Settles none, but asks the memory for the triangles that they remember.
+LaneTest WIDE(fetch_surfaces);
 // Has pairs of polyhedra remember the features that seem nearest, and fills no results. Returns those that need
 // their full test whatever those are.
 LaneTest WIDE(find_features);

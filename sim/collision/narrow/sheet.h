@@ -33,8 +33,8 @@ typedef struct SurfaceFacet {
 
 void WIDE(sheet_start)(SurfaceFrame *sheet, const Geometry *geometry, const DVec3 *origin);
 // Lists in the scratch the triangles that may meet a box, and for a heightfield those above it too.
-// Returns how many there are. The cache may be NULL.
-uint32_t WIDE(sheet_gather)(SurfaceFrame *sheet, NarrowScratch *scratch, const Bounds *box, NarrowCache *cache);
+// Returns how many there are.
+uint32_t WIDE(sheet_gather)(SurfaceFrame *sheet, NarrowScratch *scratch, const Bounds *box);
 // Loads up to eight of the `count` listed triangles, from the one at `from`.
 void WIDE(sheet_load)(const SurfaceFrame *sheet, const NarrowScratch *scratch, uint32_t from, uint32_t count,
                       FacetBlock *block);

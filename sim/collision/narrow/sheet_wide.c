@@ -1,8 +1,5 @@
 #include "sim/collision/narrow/sheet.h"
 
-// The region whose leaves a pair remembers is larger than its box by this share of the longest side, each way.
-#define REGION_SHARE 0.2F
-
 void WIDE(sheet_start)(SurfaceFrame *sheet, const Geometry *geometry, const DVec3 *origin) {
     Vec3 coarse = vec3_from(*origin);
     sheet->geometry = geometry;
@@ -47,35 +44,19 @@ static void gather_cells(SurfaceFrame *sheet, NarrowScratch *scratch, const Boun
     scratch->triangles.count = count;
 }
 
-// A region with too many leaves to remember has NO_INDEX for its first and 0 for its second.
-static bool gather_triangles(const BoxTree *tree, Bounds box, NarrowCache *cache, IndexArray *triangles) {
-    if (!cache) return WIDE(box_tree_query_box)(tree, box, triangles);
-    uint32_t *leaves = cache->words;
-    if (!bounds_contain(cache->region, box)) {
-        cache->region = bounds_grow(box, REGION_SHARE * vec3_largest(vec3_sub(box.high, box.low)));
-        if (!WIDE(box_tree_find_leaves)(tree, &cache->region, leaves, NARROW_CACHE_WORDS)) {
-            leaves[0] = NO_INDEX;
-            leaves[1] = 0;
-        }
-    }
-    if (leaves[0] == NO_INDEX && leaves[1] == 0) return WIDE(box_tree_query_box)(tree, box, triangles);
-    return WIDE(box_tree_query_leaves)(tree, &box, leaves, NARROW_CACHE_WORDS, triangles);
-}
-
-uint32_t WIDE(sheet_gather)(SurfaceFrame *sheet, NarrowScratch *scratch, const Bounds *box,
-                            NarrowCache *cache) {
+uint32_t WIDE(sheet_gather)(SurfaceFrame *sheet, NarrowScratch *scratch, const Bounds *box) {
     IndexArray *triangles = &scratch->triangles;
     triangles->count = 0;
     if (sheet->geometry->heightfield)
         gather_cells(sheet, scratch, box);
-    else if (!scratch_check(scratch, gather_triangles(&sheet->geometry->mesh->tree,
-                                                      bounds_at(sheet->origin, *box), cache, triangles) &&
+    else if (!scratch_check(scratch, WIDE(box_tree_query_box)(&sheet->geometry->mesh->tree,
+                                                              bounds_at(sheet->origin, *box), triangles) &&
                                          ARRAY_RESERVE(*triangles, triangles->count + LANES)))
         return 0;
     const Mesh *mesh = sheet->geometry->mesh;
     for (size_t i = 0; mesh && i < triangles->count; i++) {
-        __builtin_prefetch(&mesh->triangles[triangles->items[i]]);
-        __builtin_prefetch(&mesh->wings[3 * (size_t)triangles->items[i] + 1]);
+        prefetch_line(&mesh->triangles[triangles->items[i]]);
+        prefetch_line(&mesh->wings[3 * (size_t)triangles->items[i] + 1]);
     }
     return (uint32_t)triangles->count;
 }

@@ -1,6 +1,7 @@
 // A convex shape against a mesh or heightfield, with eight triangles across the lanes.
 // Where the surface is flat or hollow, only the shape's own corners can touch it, and each meets a triangle's
 // plane. Only ridges, borders and deep overlaps need more, and inner edges are never asked at all.
+#include "sim/collision/narrow/nearby.h"
 #include "sim/collision/narrow/segment.h"
 #include "sim/collision/narrow/view.h"
 
@@ -269,9 +270,10 @@ static float sinking_limit(const SurfaceVisit *visit) {
 }
 
 // The normal of the nearest triangle that is straight over or under the centre, if the centre is behind it.
-static Vec3 find_way_out(const SurfaceVisit *visit, uint32_t count, Vec3 center) {
+static Vec3 find_way_out(const SurfaceVisit *visit, uint32_t count) {
     float nearest = sinking_limit(visit);
     Vec3 way_out = {0};
+    Wide3 center = wide3_splat(visit->center);
     for (uint32_t from = 0; from < count; from += LANES) {
         FacetBlock block;
         WIDE(sheet_load)(&visit->sheet, visit->scratch, from, count, &block);
@@ -279,10 +281,10 @@ static Vec3 find_way_out(const SurfaceVisit *visit, uint32_t count, Vec3 center)
         WideMask over = block.used;
         for (int k = 0; k < 3; k++) {
             Wide3 side = wide3_sub(block.corners[(k + 1) % 3], block.corners[k]);
-            Wide inside = wide3_dot(wide3_cross(side, wide3_sub(wide3_splat(center), block.corners[k])), sight);
+            Wide inside = wide3_dot(wide3_cross(side, wide3_sub(center, block.corners[k])), sight);
             over &= wide_greater_equal(inside, wide3_dot(side, side) * -1e-5F);
         }
-        Wide heights = wide3_dot(block.normal, wide3_sub(wide3_splat(center), block.corners[0]));
+        Wide heights = wide3_dot(block.normal, wide3_sub(center, block.corners[0]));
         FOR_EACH_LANE(lane, over) {
             if (fabsf(heights[lane]) >= nearest) continue;
             nearest = fabsf(heights[lane]);
@@ -293,9 +295,9 @@ static Vec3 find_way_out(const SurfaceVisit *visit, uint32_t count, Vec3 center)
 }
 
 // Turns each triangle to the shape's side, or leaves it out. Returns whether the centre may have sunk.
-WIDE_INLINE bool face_shape(const SurfaceVisit *visit, View *view, Vec3 center, Vec3 way_out) {
+WIDE_INLINE bool face_shape(const SurfaceVisit *visit, View *view, Vec3 way_out) {
     const FacetBlock *block = &view->block;
-    Wide heights = wide3_dot(block->normal, wide3_sub(wide3_splat(center), block->corners[0]));
+    Wide heights = wide3_dot(block->normal, wide3_sub(wide3_splat(visit->center), block->corners[0]));
     WideMask behind = wide_less(heights, WIDE_ZERO);
     view->up = block->normal;
     view->live = block->used & ~behind;
@@ -310,20 +312,21 @@ WIDE_INLINE bool face_shape(const SurfaceVisit *visit, View *view, Vec3 center, 
     view->approach = -wide3_dot(view->up, wide3_splat(visit->travel));
     view->margin = view_margin(visit, view->approach);
     view->gap = solid_lowest(&visit->body, view->up) - view->level;
-    view->live &= wide_less_equal(view->gap, view->margin);
+    float least_depth = visit->shapes->pair->least_depth;
+    view->live &= wide_less_equal(view->gap, least_depth > 0 ? wide_splat(-least_depth) : view->margin);
     return wide_any(block->used & behind & wide_greater(heights, wide_splat(-sinking_limit(visit))));
 }
 
 // `way_out` is zero unless the centre has sunk. Returns whether it may have.
-static bool visit_triangles(SurfaceVisit *visit, uint32_t count, Vec3 center, Vec3 way_out) {
+static bool visit_triangles(SurfaceVisit *visit, uint32_t count, Vec3 way_out) {
     View view;
     bool doubt = false;
     view.sunk = !vec3_is_zero(way_out);
     Ridges ridges;
-    if (visit->skims) WIDE(ridges_start)(&ridges, visit, &center);
+    if (visit->skims) WIDE(ridges_start)(&ridges, visit);
     for (uint32_t from = 0; from < count; from += LANES) {
         WIDE(sheet_load)(&visit->sheet, visit->scratch, from, count, &view.block);
-        doubt |= face_shape(visit, &view, center, way_out);
+        doubt |= face_shape(visit, &view, way_out);
         if (!wide_any(view.live)) continue;
         study_edges(visit, &view);
         if (geometry_is_round(visit->body.geometry)) {
@@ -342,23 +345,18 @@ static bool visit_triangles(SurfaceVisit *visit, uint32_t count, Vec3 center, Ve
 void WIDE(collide_surface)(ShapePair *shapes) {
     SurfaceVisit visit;
     WIDE(visit_start)(&visit, shapes);
-    const Wide3 sides = {{1, 0, 0, -1, 0, 0}, {0, 1, 0, 0, -1, 0}, {0, 0, 1, 0, 0, -1}};
-    Wide spare = view_margin(&visit, -wide3_dot(sides, wide3_splat(visit.travel)));
-    Wide lowest = solid_lowest(&visit.body, sides) - spare;
-    Bounds box = {{lowest[0], lowest[1], lowest[2]}, {-lowest[3], -lowest[4], -lowest[5]}};
-    uint32_t count = WIDE(sheet_gather)(&visit.sheet, visit.scratch, &box, shapes->pair->cache);
+    solid_need_hull(&visit.body, &visit.scratch->boxes[0]);
+    visit.center =
+        visit.body.geometry->hull ? mat3_apply(visit.body.rotation, visit.body.hull->center) : vec3_splat(0);
+    uint32_t count = WIDE(nearby_gather)(&visit);
     shapes->clearance = visit.margin - visit.directed;
     if (!count) return;
-    solid_need_hull(&visit.body, &visit.scratch->boxes[0]);
-    Vec3 center =
-        visit.body.geometry->hull ? mat3_apply(visit.body.rotation, visit.body.hull->center) : vec3_splat(0);
     visit.skims = visit.body.hull && visit.body.hull->face_count <= MOST_SKIMMING_FACES;
-    Vec3 way_out = visit_triangles(&visit, count, center, vec3_splat(0)) ? find_way_out(&visit, count, center)
-                                                                         : vec3_splat(0);
+    Vec3 way_out = visit_triangles(&visit, count, vec3_splat(0)) ? find_way_out(&visit, count) : vec3_splat(0);
     if (visit.deep || !vec3_is_zero(way_out)) {
         visit.scratch->contacts.count = 0;
         visit.skims = false;
-        visit_triangles(&visit, count, center, way_out);
+        visit_triangles(&visit, vec3_is_zero(way_out) ? count : WIDE(nearby_gather_all)(&visit), way_out);
     }
     if (visit.scratch->contacts.count) shapes->clearance = 0;
     WIDE(visit_finish)(&visit);

@@ -41,12 +41,11 @@ enum {
 typedef struct Ridges {
     float rows[RIDGE_ROWS][2 * LANES];
     uint32_t count, peak_count;
-    Vec3 center; // the shape's
     Vec3 bias;   // a ridge belongs to the triangle that this direction leaves by it
     Wide3 peaks; // the last that were tried
 } Ridges;
 
 // These add the contacts of a polyhedron's edges and faces with those ridges and their peaks.
-void WIDE(ridges_start)(Ridges *ridges, const SurfaceVisit *visit, const Vec3 *center);
+void WIDE(ridges_start)(Ridges *ridges, const SurfaceVisit *visit);
 void WIDE(ridges_add)(Ridges *ridges, SurfaceVisit *visit, const View *view);
 void WIDE(ridges_finish)(Ridges *ridges, SurfaceVisit *visit);

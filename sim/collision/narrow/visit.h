@@ -12,6 +12,7 @@ typedef struct SurfaceVisit {
     Solid body;
     Quat turn;   // the body's rotation
     Vec3 travel; // of the body over the sheet
+    Vec3 center; // of its volume, if it is convex
     float margin, slop;
     float directed; // the part of the margin that only matters in the direction of travel
     bool skims;     // the shape is a polyhedron that is taken to be no deeper in the surface than DEEP_SLOPS
