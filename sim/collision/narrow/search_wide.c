@@ -130,9 +130,15 @@ WIDE_INLINE bool may_be_corner(const Shapes *shapes, int lane, const Wide3 other
     const Wide4 *planes = shapes->hulls[lane]->face_blocks;
     uint32_t blocks = geometry_blocks(shapes->hulls[lane]->face_count);
     WideMask found = {0};
+    // A face that they are clear of has their middle clear of it too, which rules out nearly all.
+    Vec3 middle = vec3_scale(vec3_add(vec3_add(wide3_lane(others[0], lane), wide3_lane(others[1], lane)),
+                                      wide3_lane(others[2], lane)),
+                             1.0F / 3);
+    Wide lowest = wide_splat(shapes->is_hull[lane] ? -2 * slop : -INFINITY);
     for (uint32_t i = 0; i < blocks; i++) {
         WideMask far =
             wide_less(wide3_dot(wide3_from4(planes[i]), wide3_splat(outwards)), wide_splat(HALF_CORNER_COSINE));
+        if (!wide_any(far & wide_greater(planes_height(&planes[i], middle), lowest))) continue;
         FOR_EACH_LANE(face, far & clear_faces(shapes, lane, i, others, slop)) {
             Wide3 normal = wide3_splat(wide3_lane(wide3_from4(planes[i]), face));
             for (uint32_t k = 0; k < blocks; k++)
