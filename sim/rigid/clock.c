@@ -246,13 +246,3 @@ void clock_take_back_island(Rigid *rigid, uint32_t first) {
     }
     clock->has_newcomers = true;
 }
-
-void clock_take_back(Rigid *rigid) {
-    RoundClock *clock = &rigid->clock;
-    for (size_t i = 0; clock->tick > 0 && i < clock->due_pairs.count; i++) {
-        const LivePair *live = &rigid->pairs.live.items[clock->due_pairs.items[i]];
-        if (!live->out_of_step || live->patch_count == 0) continue;
-        uint32_t ahead = clock->ticks[live->body_a] > clock->ticks[live->body_b] ? live->body_a : live->body_b;
-        if (clock->ticks[ahead] != clock->tick) clock_take_back_island(rigid, ahead);
-    }
-}

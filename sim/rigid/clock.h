@@ -56,8 +56,6 @@ static inline bool clock_is_ahead(const RoundClock *clock, uint32_t index) {
 Twist clock_step_back(const Rigid *rigid, uint32_t index, Body *body);
 // Quicker, for its centre alone. Returns the travel to undo.
 Vec3 clock_look_back(const Rigid *rigid, uint32_t index, Vec3 *velocity);
-// Takes back the islands that the round's pairs have found a contact with.
-void clock_take_back(Rigid *rigid);
 // Takes back the island of a body that is ahead.
 void clock_take_back_island(Rigid *rigid, uint32_t first);
 // Gives up an interval that is not over.

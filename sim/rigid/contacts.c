@@ -34,6 +34,7 @@ void contacts_free_scratch(ContactScratch *scratch) {
     bundles_free(&scratch->bundles);
     free(scratch->bench);
     ARRAY_FREE(scratch->touched_sleepers);
+    ARRAY_FREE(scratch->touched_ahead);
     ARRAY_FREE(scratch->swings);
 }
 
@@ -260,7 +261,8 @@ static bool needs_test(const Rigid *rigid, ContactScratch *scratch, LivePair *li
     return false;
 }
 
-// Notes what the serial stages need of a pair with up-to-date patches: its load, and a sleeper that it touches.
+// Notes what the serial stages need of a pair with up-to-date patches: its load, and a body that it touches
+// which is ahead or asleep.
 static inline bool sum_up(const Rigid *rigid, ContactScratch *scratch, LivePair *live) {
     const Body *a = &rigid->bodies[live->body_a], *b = &rigid->bodies[live->body_b];
     const Patch *patches = live_pair_patches(&rigid->pairs, live);
@@ -278,6 +280,10 @@ static inline bool sum_up(const Rigid *rigid, ContactScratch *scratch, LivePair 
     for (uint32_t i = 0; live->approach.round && i < live->patch_count; i++)
         leans |= (patches[i].lean_x != 0) | (patches[i].lean_y != 0);
     live->approach.round = leans;
+    if (live->out_of_step && live->patch_count > 0 &&
+        !ARRAY_PUSH(scratch->touched_ahead,
+                    clock_is_ahead(&rigid->clock, live->body_a) ? live->body_a : live->body_b))
+        return false;
     bool sleeps = (!a->active & (a->kind == BODY_DYNAMIC)) | (!b->active & (b->kind == BODY_DYNAMIC));
     if (!sleeps || a->active == b->active) return true;
     // A kinematic body takes no short strides of its own, so a sleeper that it may reach has to.
@@ -414,13 +420,23 @@ static bool build_bundle(const Rigid *rigid, ContactScratch *scratch, const Bund
     return sum_up(rigid, scratch, holder);
 }
 
+static void take_back_touched(Rigid *rigid) {
+    for (uint32_t i = 0; i < rigid->worker_count; i++) {
+        IndexArray *touched = &rigid->workers[i].contacts.touched_ahead;
+        for (size_t k = 0; k < touched->count; k++)
+            if (clock_is_ahead(&rigid->clock, touched->items[k]))
+                clock_take_back_island(rigid, touched->items[k]);
+        touched->count = 0;
+    }
+}
+
 bool contacts_update(Rigid *rigid) {
     size_t count = rigid->clock.due_pairs.count;
     uint32_t share = tasks_needed(count, TASKS_PER_THREAD * rigid->worker_count);
     ContactRound round = {rigid, count_min(count_max(share, FEWEST_PAIRS), CONTACTS_PER_TASK)};
     tasks_run(rigid->tasks, tasks_needed(count, round.pairs_per_task), contact_task, &round);
     if (rigid_has_failed(rigid) || !bundles_visit(rigid, build_bundle)) return false;
-    clock_take_back(rigid);
+    take_back_touched(rigid);
     for (uint32_t i = 0; i < rigid->worker_count; i++) {
         ContactScratch *scratch = &rigid->workers[i].contacts;
         if (rigid->workers[i].failed) return false;

@@ -49,7 +49,7 @@ typedef struct ContactScratch {
     ARRAY(SpecialOrder) specials;
     ARRAY(Patch) bequests;
     BundleScratch bundles;
-    IndexArray touched_sleepers;
+    IndexArray touched_sleepers, touched_ahead;
     bool has_ended_pairs;
     float impact_travel; // TUNE_IMPACT_TRAVEL, at the scene's tolerance
     ARRAY(float) swings; // of an island's bodies, and the deepest dip that this thread has found: see dips.h

@@ -62,6 +62,18 @@ WIDE_INLINE void fetch_ahead(const Rigid *rigid, uint32_t from) {
     }
 }
 
+// The pairs of a round of few bodies are scattered, and mostly have a body that no stage has lately read.
+WIDE_INLINE void fetch_scattered(const Rigid *rigid, TaskRange range) {
+    for (uint32_t i = range.begin; i < range.end; i++) {
+        const LivePair *live = &rigid->pairs.live.items[rigid->clock.due_pairs.items[i]];
+        if (!live->out_of_step) continue;
+        uint32_t index = clock_is_ahead(&rigid->clock, live->body_a) ? live->body_a : live->body_b;
+        prefetch_bytes(&rigid->bodies[index], sizeof(Body));
+        prefetch_line(&rigid->records[index].stride);
+        prefetch_line(&rigid->proxies.boxes[rigid->first_parts[index]]);
+    }
+}
+
 // Wears each pair's freshness down by the last stride's motion. It stays fresh if the rest covers the longest
 // next one too: for a pair that is apart, with the forces on either body, which no contact balances, and if
 // either is stopped.
@@ -69,6 +81,7 @@ void WIDE(contacts_sift)(const Rigid *rigid, TaskRange range, ContactBench *benc
     const uint32_t *indices = rigid->clock.due_pairs.items;
     uint32_t stale = 0, kept = 0;
     float time = rigid->clock.horizon;
+    if (rigid->clock.few) fetch_scattered(rigid, range);
     for (uint32_t from = range.begin; from < range.end; from += LANES) {
         uint32_t count = count_min(range.end - from, LANES);
         float *bodies_a[LANES], *bodies_b[LANES], *rows[LANES];
@@ -79,7 +92,7 @@ void WIDE(contacts_sift)(const Rigid *rigid, TaskRange range, ContactBench *benc
             bodies_b[lane] = (float *)&rigid->bodies[live->body_b];
             rows[lane] = (float *)&live->patch_count;
         }
-        fetch_ahead(rigid, from);
+        if (!rigid->clock.few) fetch_ahead(rigid, from);
         BodyMotion a = load_motion(bodies_a), b = load_motion(bodies_b);
         Wide4 state = wide_load_rows(rows, 0);
         WideMask apart = wide_int_equal((WideInt)state.x | ((WideInt)state.w & BUNDLED_BIT), wide_int_splat(0));

@@ -3,14 +3,14 @@
 #include "sim/math/functions.h"
 #include "sim/rigid/kinematic.h"
 
-enum { PATCHES_AHEAD = 16 };
+enum { PATCHES_AHEAD = 16, BODIES_PER_TASK = 256 };
 
 typedef struct DipSearch {
     const Rigid *rigid;
     RigidWorker *workers; // of the tasks
     const Island *island;
     const uint32_t *members;
-    const float *swings; // beside those
+    float *swings; // beside those
     float time, least;
 } DipSearch;
 
@@ -121,18 +121,30 @@ static void dip_task(void *context, uint32_t task, uint32_t worker) {
 }
 
 // A body that has gone off its course counts as having swung by that much more.
-float dips_find(const Rigid *rigid, RigidWorker *worker, const Island *island, float time, float least) {
-    const uint32_t *members = rigid->islands.bodies.items + island->first_body;
-    if (!ARRAY_RESERVE(worker->contacts.swings, island->body_count)) return -1;
-    float *swings = worker->contacts.swings.items;
-    for (uint32_t i = 0; i < island->body_count; i++) {
-        const Body *body = &rigid->bodies[members[i]];
-        swings[i] = swing_of(body, rigid->tried[members[i]].orientation) +
-                    float_max(rigid->surprises[members[i]], 0) * body->size;
+static void swing_task(void *context, uint32_t task, uint32_t worker) {
+    (void)worker;
+    const DipSearch *search = context;
+    const Rigid *rigid = search->rigid;
+    TaskRange range = tasks_range(task, search->island->body_count, BODIES_PER_TASK);
+    for (uint32_t i = range.begin; i < range.end; i++) {
+        uint32_t index = search->members[i];
+        search->swings[i] = swing_of(&rigid->bodies[index], rigid->tried[index].orientation) +
+                            float_max(rigid->surprises[index], 0) * rigid->bodies[index].size;
     }
-    DipSearch search = {rigid, worker->helpers ? rigid->workers : worker, island, members, swings, time, least};
+}
+
+float dips_find(const Rigid *rigid, RigidWorker *worker, const Island *island, float time, float least) {
+    if (!ARRAY_RESERVE(worker->contacts.swings, island->body_count)) return -1;
+    DipSearch search = {rigid,
+                        worker->helpers ? rigid->workers : worker,
+                        island,
+                        rigid->islands.bodies.items + island->first_body,
+                        worker->contacts.swings.items,
+                        time,
+                        least};
     uint32_t workers = tasks_thread_count(worker->helpers);
     for (uint32_t i = 0; i < workers; i++) search.workers[i].contacts.deepest_dip = least;
+    tasks_run(worker->helpers, tasks_needed(island->body_count, BODIES_PER_TASK), swing_task, &search);
     tasks_run(worker->helpers, tasks_needed(island->constraint_count, CONTACTS_PER_TASK), dip_task, &search);
     for (uint32_t i = 0; i < workers; i++) least = float_max(least, search.workers[i].contacts.deepest_dip);
     return least;

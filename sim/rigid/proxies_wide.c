@@ -6,7 +6,7 @@
 // A box with this many times the girth of a new one is left over from a faster time.
 #define STALE_GIRTH 1.2F
 
-enum { BODIES_AHEAD = 2 * LANES };
+enum { BODIES_AHEAD = 3 * LANES };
 
 typedef struct Forecast {
     Wide3 travel;
@@ -146,17 +146,23 @@ static void predict_bare_body(Rigid *rigid, uint32_t index) {
     forecast_bodies(rigid, bodies);
 }
 
+WIDE_INLINE void fetch_body(const Rigid *rigid, uint32_t index) {
+    prefetch_bytes(&rigid->bodies[index], offsetof(Body, stride_orientation));
+    prefetch_line(&rigid->parts[rigid->first_parts[index]]);
+    prefetch_line(&rigid->proxies.boxes[rigid->first_parts[index]]);
+    if (rigid->clock.tick == 0) prefetch_line(&rigid->records[index].strayed);
+}
+
 // A spare lane repeats the first part.
 void WIDE(proxies_predict_bodies)(Rigid *rigid, const uint32_t *bodies, TaskRange range) {
     uint32_t indices[LANES], count = 0;
+    for (uint32_t i = range.begin; i < count_min(range.begin + BODIES_AHEAD, range.end); i++)
+        fetch_body(rigid, bodies[i]);
     for (uint32_t i = range.begin; i < range.end; i++) {
-        if (i + BODIES_AHEAD < range.end)
-            prefetch_bytes(&rigid->bodies[bodies[i + BODIES_AHEAD]], offsetof(Body, stride_orientation));
+        if (i + BODIES_AHEAD < range.end) fetch_body(rigid, bodies[i + BODIES_AHEAD]);
         const uint32_t *parts = &rigid->first_parts[bodies[i]];
         if (parts[0] == parts[1]) predict_bare_body(rigid, bodies[i]);
         for (uint32_t part = parts[0]; part < parts[1]; part++) {
-            if (part + BODIES_AHEAD < rigid->scene->parts.count)
-                prefetch_bytes(&rigid->parts[part + BODIES_AHEAD], sizeof(Part));
             indices[count++] = part;
             if (count < LANES) continue;
             predict_parts(rigid, indices);
