@@ -244,7 +244,7 @@ static bool finish_test(const Rigid *rigid, ContactScratch *scratch, const Conta
 }
 
 // Whether a pair that is not fresh goes on to the narrow phase. Pairs that are not solid are tested after the
-// step, with its events.
+// step, with its events. One with contacts does not end until a test has found none.
 static bool needs_test(const Rigid *rigid, ContactScratch *scratch, LivePair *live) {
     if (rigid->jumped.count && (rigid->bodies[live->body_a].jumped || rigid->bodies[live->body_b].jumped)) {
         live->role = (uint8_t)pairs_role(rigid, live->body_a, live->body_b);
@@ -252,7 +252,8 @@ static bool needs_test(const Rigid *rigid, ContactScratch *scratch, LivePair *li
         live->freshness = -1;
     }
     const Bounds *boxes = rigid->proxies.boxes;
-    if (!bounds_overlap(boxes[broad_pair_low(live->key)], boxes[broad_pair_high(live->key)]))
+    if (live->patch_count == 0 &&
+        !bounds_overlap(boxes[broad_pair_low(live->key)], boxes[broad_pair_high(live->key)]))
         live->role = PAIR_ENDED;
     if (live->role == PAIR_SOLID && live->round == rigid->clock.round) return true;
     if (live->role != PAIR_SOLID) live->patch_count = 0;
@@ -314,7 +315,7 @@ static bool choose_tests(const Rigid *rigid, ContactScratch *scratch) {
     bench->test_count = 0;
     for (uint32_t i = 0; i < bench->stale_count; i++) {
         LivePair *live = bench->stale[i];
-        if (i + PAIRS_AHEAD < bench->stale_count) {
+        if (i + PAIRS_AHEAD < bench->stale_count && bench->stale[i + PAIRS_AHEAD]->patch_count == 0) {
             prefetch_line(&rigid->proxies.boxes[broad_pair_low(bench->stale[i + PAIRS_AHEAD]->key)]);
             prefetch_line(&rigid->proxies.boxes[broad_pair_high(bench->stale[i + PAIRS_AHEAD]->key)]);
         }

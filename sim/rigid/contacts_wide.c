@@ -54,11 +54,10 @@ WIDE_INLINE void fetch_ahead(const Rigid *rigid, uint32_t from) {
     if (from + (2 * BLOCKS_AHEAD + 1) * LANES > due->count) return;
     for (uint32_t i = from + BLOCKS_AHEAD * LANES; i < from + (BLOCKS_AHEAD + 1) * LANES; i++) {
         const LivePair *later = &live[due->items[i + BLOCKS_AHEAD * LANES]];
-        const Body *body = &rigid->bodies[live[due->items[i]].body_a];
         prefetch_line(&later->body_a);
         prefetch_line(&later->approach);
-        prefetch_line(body);
-        prefetch_line(&body->acceleration);
+        prefetch_bytes(&rigid->bodies[live[due->items[i]].body_a], offsetof(Body, stride_orientation));
+        prefetch_bytes(&rigid->bodies[live[due->items[i]].body_b], offsetof(Body, stride_orientation));
     }
 }
 

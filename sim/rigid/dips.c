@@ -116,6 +116,8 @@ static void dip_task(void *context, uint32_t task, uint32_t worker) {
     if (count == 0) return;
     count = WIDE_PICK(rigid->isa, dips_sift)(rigid, suspects, count);
     scratch->bench->test_count = 0;
+    for (uint32_t i = 0; i < count; i++)
+        prefetch_bytes(&rigid->pairs.pool.items[suspects[i].live->pair], offsetof(Pair, first));
     for (uint32_t i = 0; i < count; i++) offer(rigid, scratch->bench, &suspects[i]);
     if (scratch->bench->test_count && !test_bench(rigid, scratch)) search->workers[worker].failed = true;
 }
