@@ -51,7 +51,7 @@ static uint32_t list_suspects(const DipSearch *search, TaskRange range, DipSuspe
         suspect->patch = contact->patch;
         suspect->live = &search->rigid->pairs.live.items[lives[i]];
         suspect->depth = search->least * contact->patch->size;
-        count += swing > suspect->depth;
+        count += swing > suspect->depth ? 1 : 0;
     }
     for (uint32_t i = 0; i < count; i++) {
         prefetch_line(suspects[i].live);
