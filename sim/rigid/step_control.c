@@ -257,6 +257,13 @@ static float rate_for_swept_loops(const Rigid *rigid, const Island *island, cons
                                                                                                       : 0;
 }
 
+// The weight that lies on a contact can be guessed, but not what joints and levers put on it. Sweeps would find
+// that only as fast as the contact gives way, so a mechanism's first stride measures it directly.
+static bool starts_directly(const Island *island, const IslandPlan *plan) {
+    return plan->cold && plan->joint_count > 0 && island->constraint_count > plan->joint_count &&
+           !plan->tries.direct_failed && plan->memory.dense_time == 0;
+}
+
 // Tries each class as the last that is swept, and takes the cheapest. Returns the rate, and leaves in `swept`
 // the one that sweeps alone would need.
 static float share_loads(const Rigid *rigid, const Island *island, IslandPlan *plan, float least,
@@ -291,6 +298,12 @@ static float share_loads(const Rigid *rigid, const Island *island, IslandPlan *p
         float_max((*swept * step_control_sweep_cost(island, plan) - best_cost) / (best_rate * TUNE_FACTOR_COST),
                   0) +
         least_budget(island, plan);
+    if (starts_directly(island, plan)) {
+        effort->direct_joints = true;
+        effort->direct_load = -1;
+        effort->budget = PRODUCTS_PER_JOINT * (float)island->body_count;
+        return least;
+    }
     effort->direct_joints |= plan->joint_count > 0 && effort_has_direct_contacts(effort);
     if (plan->memory.dense_time > 0)
         best_rate = *swept;

@@ -75,11 +75,13 @@ static void remember_effort(const Rigid *rigid, const Island *island, IslandPlan
          dense = (plan->has_loops || island->outcome.swept_frequency > 0) && !effort.breaks &&
                  plan->effort.direct_joints && !effort.direct_joints &&
                  !effort_has_direct_contacts(&plan->effort);
+    float rate =
+        dense || effort.substeps != plan->effort.substeps ? (float)effort.substeps / effort.time : plan->rate;
     plan->effort = effort;
     plan->memory = (EffortMemory){
         .needed_rate = float_max(old->needed_rate, effort.direct_troubled ? 0 : plan->tries.rate) *
                        tune_remembered(effort.time, effort.substeps, TUNE_NEED_SUBSTEPS),
-        .rate = dense ? (float)effort.substeps / effort.time : plan->rate,
+        .rate = rate,
         .stride_rate = old->stride_rate / (1 + TUNE_RETRY_SUBSTEPS / (float)effort.substeps),
         .direct_load = effort.direct_load,
         .recent_loss = float_max(-island->outcome.gain / island->mass,
