@@ -3,10 +3,15 @@
 
 #include "sim/solver/contact_lanes.h"
 
+// Times the speed at which a patch would yield under its limit, if its anchor had no stretch.
+#define FREE_SLIDE 2.0F
+
 // The friction impulse that a patch ends with, and where it slipped.
 typedef struct Hold {
     Wide3 impulse;
     WideMask slid, twisted;
+    WideMask sliding; // too fast for static friction, and for the yielding of an anchor that has no stretch
+    Wide limit, twist_limit;
 } Hold;
 
 // What friction has to work with.
@@ -41,7 +46,9 @@ WIDE_INLINE Hold hold_patch(const ContactBatch *batch, Pull pull, bool twists) {
         x = wide_select(slid, slip_x, x);
         y = wide_select(slid, slip_y, y);
     }
-    Hold hold = {{wide_keep(grips, x), wide_keep(grips, y), WIDE_ZERO}, slid, {0}};
+    Wide yielding = FREE_SLIDE * (1.0F - pull.keep) * limit;
+    sliding &= wide_greater(speed * (batch->slip_mass * batch->slip_mass), yielding * yielding);
+    Hold hold = {{wide_keep(grips, x), wide_keep(grips, y), WIDE_ZERO}, slid, {0}, sliding, limit, twist_limit};
     if (!twists) return hold;
     error.z = wide_fma(batch->twist_x, hold.impulse.x - before.x,
                        wide_fma(batch->twist_y, hold.impulse.y - before.y, error.z));
@@ -51,6 +58,29 @@ WIDE_INLINE Hold hold_patch(const ContactBatch *batch, Pull pull, bool twists) {
     return hold;
 }
 
+// The share of an anchor's stretch that is left after a slip, given the impulse that a sweep makes of all of
+// it. A slow slip leaves what bears the limit. Else friction would start again from nothing, and creep near its
+// limit.
+WIDE_INLINE Wide kept_stretch(const Pull *pull, WideMask sliding, Wide impulse, Wide limit) {
+    Wide borne = limit * (1.0F - pull->keep), lasting = impulse * pull->keep;
+    return wide_keep(~sliding, wide_select(wide_greater(lasting, borne), borne / lasting,
+                                           wide_keep(wide_greater(borne, WIDE_ZERO), wide_splat(1))));
+}
+
+// An anchor that slips moves along. `moved` is the motion since the stride began.
+WIDE_INLINE void drag_anchor(ContactBatch *batch, const Pull *pull, const Hold *hold, Wide3 moved,
+                             WideMask active, bool twists) {
+    Wide3 rate = pull->drift_rate, stretch = wide3_add(batch->anchor, moved);
+    Wide x = wide_fma(batch->stick_xx, rate.x, batch->stick_xy * rate.y),
+         y = wide_fma(batch->stick_yy, rate.y, batch->stick_xy * rate.x);
+    Wide kept = kept_stretch(pull, hold->sliding, wide_sqrt(wide_fma(x, x, y * y)), hold->limit);
+    batch->anchor.x = wide_select(hold->slid & active, stretch.x * kept - moved.x, batch->anchor.x);
+    batch->anchor.y = wide_select(hold->slid & active, stretch.y * kept - moved.y, batch->anchor.y);
+    if (!twists) return;
+    kept = kept_stretch(pull, hold->sliding, wide_abs(batch->twist_mass * rate.z), hold->twist_limit);
+    batch->anchor.z = wide_select(hold->twisted & active, stretch.z * kept - moved.z, batch->anchor.z);
+}
+
 // The models with rows at each point, whose patches are single points and have no anchor.
 WIDE_INLINE Hold hold_point(const ContactBatch *batch, FrictionModel model, Pull pull) {
     const WideSymmetric *response = &batch->friction_response;
@@ -58,7 +88,7 @@ WIDE_INLINE Hold hold_point(const ContactBatch *batch, FrictionModel model, Pull
     WideMask sliding =
         wide_greater(wide_fma(velocity.x, velocity.x, velocity.y * velocity.y), pull.sliding_speed);
     Wide limit = pull.pressure * wide_select(sliding, batch->dynamic_friction, batch->static_friction);
-    Hold hold = {WIDE3_ZERO, ~(WideMask){0}, ~(WideMask){0}};
+    Hold hold = {WIDE3_ZERO, ~(WideMask){0}, ~(WideMask){0}, ~(WideMask){0}, WIDE_ZERO, WIDE_ZERO};
     if (model == FRICTION_TWO_DIRECTIONAL) {
         hold.impulse.x =
             wide_clamp(wide_fnma(wide_inverse_or_zero(response->xx), velocity.x, before.x), -limit, limit);

@@ -263,6 +263,23 @@ WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, 
     if (wide_any(overlapping)) raise_flag(&solver->overlapping);
 }
 
+// An anchor that was stretched in longer substeps would throw its load back. So it keeps only what its force
+// explains, and what comes back as slowly as an overlap. The impulses are of half a substep.
+static void ease_anchor(const Solver *solver, ContactBatch *batch, WideMask swept) {
+    float yield = 2 * SAG_ALLOWANCE * solver->compliance, rate = solver->bias / solver->substep_time;
+    Wide3 speeds =
+              wide3_scale(wide_symmetric_apply(batch->friction_response, batch->friction), wide_splat(yield)),
+          *stretch = &batch->anchor;
+    Wide slide = rate * wide_sqrt(wide_fma(stretch->x, stretch->x, stretch->y * stretch->y)),
+         most = batch->return_speed + wide_sqrt(wide_fma(speeds.x, speeds.x, speeds.y * speeds.y));
+    Wide share = wide_select(swept & wide_greater(slide, most), most / slide, wide_splat(1));
+    stretch->x *= share;
+    stretch->y *= share;
+    slide = rate * wide_abs(stretch->z) * batch->radius;
+    most = wide_fma(wide_abs(speeds.z), batch->radius, batch->return_speed);
+    stretch->z *= wide_select(swept & wide_greater(slide, most), most / slide, wide_splat(1));
+}
+
 // A spare lane repeats the first patch between two idle bodies, so it holds finite numbers and does nothing.
 static void find_patches(const Solver *solver, uint32_t index, ContactBatch *batch) {
     const Batch *header = &solver->batches.items[index];
@@ -315,6 +332,7 @@ static void start_warm(Solver *solver, uint32_t index, ContactBatch *batch) {
         prepare_points(solver, batch, 2, used, lanes);
     else
         prepare_points(solver, batch, MANIFOLD_POINTS, used, lanes);
+    ease_anchor(solver, batch, lanes->swept);
     batch->reach.lone = batch->count == 1 && !batch->special;
     prepare_following(solver, batch, used);
     contact_start_watch(solver, batch, used);

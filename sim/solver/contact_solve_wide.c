@@ -105,7 +105,7 @@ static Wide3 cap_points(ContactBatch *batch, Wide largest, ContactVisit *visit, 
     return change;
 }
 
-// One round over the points and the friction; returns the change of impulse. An anchor that slips moves along.
+// One round over the points and the friction; returns the change of impulse.
 // `active` lanes only, as a lane's rounds must not depend on its neighbours'.
 WIDE_INLINE PatchMotion solve_round(ContactBatch *batch, const ContactSweep *sweep, ContactVisit *visit,
                                     Form form, WideMask active) {
@@ -133,10 +133,8 @@ WIDE_INLINE PatchMotion solve_round(ContactBatch *batch, const ContactSweep *swe
     batch->friction = hold.impulse;
     Wide slip = wide_fma(impulse.friction.x, impulse.friction.x, impulse.friction.y * impulse.friction.y);
     visit->residual = wide_fma(slip, batch->points[0].own, visit->residual);
-    if (!lasting || !wide_any(hold.slid | hold.twisted)) return impulse;
-    batch->anchor.x = wide_select(hold.slid & active, -moved.x, batch->anchor.x);
-    batch->anchor.y = wide_select(hold.slid & active, -moved.y, batch->anchor.y);
-    if (!is_lone_point(form)) batch->anchor.z = wide_select(hold.twisted & active, -moved.z, batch->anchor.z);
+    if (lasting && wide_any(hold.slid | hold.twisted))
+        drag_anchor(batch, &pull, &hold, moved, active, !is_lone_point(form));
     return impulse;
 }
 

@@ -22,6 +22,7 @@ enum { MOST_BLOCK_ROWS = 4 * BLOCK_ROWS };
 typedef struct DirectRow {
     NodeVector gradient[COUPLING_BODIES]; // how its rate grows with the velocity of each side
     double target;
+    double aim;               // of friction: the target, but for what it recalls
     double rate, rate_change; // now, and along the Newton step
     double impulse;           // that agrees with the velocities now
     double start, start_rate; // the impulse and the rate that it began with
@@ -46,16 +47,21 @@ typedef struct DirectTerm {
     // Of friction: `high` is the coefficient times the sum of the extra and of some rows' impulses.
     uint32_t first_normal, normal_count;
     double coefficient, extra;
+    double recall, start_size; // see direct_bound_friction
 } DirectTerm;
 
 // Friction reaches its bound at a slip of this many slacks, whatever the bound, so that a contact with no load
-// has no stiffness. The anchor takes that slip back.
+// has no stiffness.
 #define DIRECT_STICTION 20
 
-static inline void direct_bound_friction(DirectTerm *term, double bound) {
+// It yields only to a change of its impulse, by the method of multipliers: `recall` is the part of that slip
+// which the impulse that it began with takes back.
+static inline void direct_bound_friction(DirectTerm *term, DirectRow *rows, double bound) {
     term->low = -bound;
     term->high = bound;
     term->slope = bound / (DIRECT_STICTION * term->slack);
+    double share = term->start_size > 0 ? term->recall / double_max(bound, term->start_size) : 0;
+    for (uint32_t i = 0; i < term->row_count; i++) rows[i].target = rows[i].aim + share * rows[i].start;
 }
 
 // One constraint.

@@ -37,7 +37,7 @@ static void update_friction(const Direct *direct, DirectTerm *term, DirectRow *r
     double pressure = term->extra, before = term->high;
     for (uint32_t i = 0; i < term->normal_count; i++)
         pressure += direct->rows.items[term->first_normal + i].inner;
-    direct_bound_friction(term, term->coefficient * pressure);
+    direct_bound_friction(term, rows, term->coefficient * pressure);
     for (uint32_t i = 0; i < term->row_count; i++) rows[i].inner *= before > 0 ? term->high / before : 0;
 }
 

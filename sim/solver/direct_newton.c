@@ -119,7 +119,8 @@ static double friction_bound(const Direct *direct, const DirectTerm *term) {
 
 static void update_friction(Direct *direct) {
     for (DirectTerm *term = direct->terms.items; term < direct->terms.items + direct->terms.count; term++)
-        if (term->coefficient != 0) direct_bound_friction(term, friction_bound(direct, term));
+        if (term->coefficient != 0)
+            direct_bound_friction(term, &direct->rows.items[term->first_row], friction_bound(direct, term));
 }
 
 // Whether what the solution's pressures allow is about what each friction has had, or it needs neither.

@@ -26,6 +26,7 @@ typedef struct TermWriter {
     double slack;                 // in sizes a second
     double lasting_share;         // of that, for an error that each substep would make again
     double yield;                 // of a rigid row: see TUNE_DIRECT_COMPLIANCE
+    double steady_impulse;        // of a contact, in this stage
     InverseMass island, lightest; // the second is the most that any body of the block has
     int lane;
 } TermWriter;
@@ -110,18 +111,27 @@ static inline DirectTerm *add_term(const TermWriter *writer, uint32_t row_count,
 
 static float *lane_of(Wide *wide, int lane) { return (float *)wide + lane; }
 
-// A ball whose radius is a coefficient times the pressure of some normal rows.
+// A ball whose radius is a coefficient times the pressure of some normal rows. At its bound it goes on yielding
+// at the speed `creep`, which an anchor has to take back.
 static void add_friction(const TermWriter *writer, uint32_t row_count, TaskRange normals, float coefficient,
-                         float extra, float own, float unit) {
+                         float extra, float own, float unit, double creep) {
     double pressure = (double)extra;
     for (uint32_t i = normals.begin; i < normals.end; i++) pressure += writer->direct->rows.items[i].impulse;
     double bound = (double)coefficient * pressure;
     DirectTerm *term = add_term(writer, row_count, 0, -bound, bound, own, unit);
-    direct_bound_friction(term, bound);
     term->first_normal = normals.begin;
     term->normal_count = normals.end - normals.begin;
     term->coefficient = (double)coefficient;
     term->extra = (double)extra;
+    DirectRow *rows = &writer->direct->rows.items[term->first_row];
+    double squared = 0;
+    for (uint32_t i = 0; i < row_count; i++) squared += rows[i].impulse * rows[i].impulse;
+    for (uint32_t i = 0; i < row_count; i++) rows[i].aim = rows[i].target;
+    term->start_size = sqrt(squared);
+    // Only under a steady load: after a blow, that would set the bodies swaying.
+    double steady = pressure > writer->steady_impulse ? writer->steady_impulse / pressure : 1;
+    term->recall = steady * double_max(DIRECT_STICTION * term->slack - creep, 0);
+    direct_bound_friction(term, rows, bound);
 }
 
 // What a point has to move: its own bodies, or the mass whose weight it bears. To be stiff against a whole
@@ -131,6 +141,12 @@ static double borne_mass(const TermWriter *writer, const DirectRow *row, float o
     double fall = (double)(vec3_length(solver->problem->gravity) * solver->stage.share * solver->substep_time);
     return fall > 0 && !solver->effort.direct_troubled ? double_max(1 / (double)own, row->impulse / fall)
                                                        : HUGE_VAL;
+}
+
+// The speed at which a patch takes back its resting depth.
+static double resting_speed(const ContactBatch *batch, int lane) {
+    float depth = RESTING_DEPTH * (vec3_length(wide3_lane(batch->arm_a, lane)) + batch->size[lane]);
+    return (double)float_min(depth * batch->bias_rate[lane], batch->return_speed[lane] / 4);
 }
 
 // A point yields only to a change of its impulse, as in the method of multipliers. An overlap is taken back no
@@ -149,9 +165,7 @@ static TaskRange add_points(const TermWriter *writer, ContactBatch *batch, const
     TaskRange rows = {(uint32_t)writer->direct->rows.count, 0};
     float pressure = 0;
     for (int i = 0; lasting && i < batch->count; i++) pressure += batch->points[i].impulse[lane];
-    double sinking = pressure > 0 ? (double)(RESTING_DEPTH * (vec3_length(arm_a) + batch->size[lane]) *
-                                             batch->bias_rate[lane] / pressure)
-                                  : 0;
+    double sinking = pressure > 0 ? resting_speed(batch, lane) / (double)pressure : 0;
     for (int i = 0; i < batch->count; i++) {
         ContactPoint *point = &batch->points[i];
         if (point->mass[lane] == 0 || laws->target[i][lane] <= -PATCH_NO_POINT / 2) continue;
@@ -175,13 +189,15 @@ static TaskRange add_points(const TermWriter *writer, ContactBatch *batch, const
 }
 
 // The twist is scaled by the patch's radius, so that the ball is an ellipsoidal limit surface.
-static void add_contact(const TermWriter *writer, ContactBatch *batch, const ContactLaws *laws) {
+static void add_contact(TermWriter *writer, ContactBatch *batch, const ContactLaws *laws) {
     int lane = writer->lane;
     StageKind kind = writer->solver->stage.kind;
     Mat3 axes = {wide3_lane(batch->axes.x, lane), wide3_lane(batch->axes.y, lane),
                  wide3_lane(batch->axes.z, lane)};
     TaskRange normals = add_points(writer, batch, laws, axes, kind == STAGE_SOLVE || kind == STAGE_RELAX);
     if (kind == STAGE_PUSH) return;
+    float time = kind == STAGE_IMPACT ? 0 : writer->solver->stage.share * writer->solver->substep_time;
+    writer->steady_impulse = (double)(((const Patch *)batch->patches[lane])->steady_force * time);
     Vec3 arm_a = wide3_lane(batch->arm_a, lane), arm_b = wide3_lane(batch->arm_b, lane), zero = {0, 0, 0};
     float radius = batch->radius[lane], size = batch->size[lane],
           extra = kind == STAGE_IMPACT ? batch->impact.pressure[lane] : 0;
@@ -195,16 +211,16 @@ static void add_contact(const TermWriter *writer, ContactBatch *batch, const Con
             add_pair_row(writer, zero, rim, rim, laws->friction_target.z[lane] * radius,
                          lane_of(&batch->friction.z, lane), radius);
         add_friction(writer, radius > 0 ? 3 : 2, normals, laws->friction[lane], extra,
-                     batch->friction_response.xx[lane], size);
+                     batch->friction_response.xx[lane], size, resting_speed(batch, lane));
     }
     if (batch->special && batch->rolling[lane] > 0) {
         add_pair_row(writer, zero, axes.x, axes.x, 0, lane_of(&batch->rolling_impulse.x, lane), 1);
         add_pair_row(writer, zero, axes.y, axes.y, 0, lane_of(&batch->rolling_impulse.y, lane), 1);
-        add_friction(writer, 2, normals, batch->rolling[lane], extra, batch->normal_response.yy[lane], 1);
+        add_friction(writer, 2, normals, batch->rolling[lane], extra, batch->normal_response.yy[lane], 1, 0);
     }
     if (batch->special && batch->spinning[lane] > 0) {
         add_pair_row(writer, zero, axes.z, axes.z, 0, lane_of(&batch->rolling_impulse.z, lane), 1);
-        add_friction(writer, 1, normals, batch->spinning[lane], extra, batch->friction_response.zz[lane], 1);
+        add_friction(writer, 1, normals, batch->spinning[lane], extra, batch->friction_response.zz[lane], 1, 0);
     }
 }
 
@@ -287,6 +303,12 @@ static double glue_slope(const TermWriter *writer, const Glue *glue, RowKind row
     return (double)stiffness * (double)writer->solver->members.items->island->mass / writer->yield;
 }
 
+// In a drift, a locked row's bias makes up for its yielding under a steady load. After the last there is no
+// bias, and what is at rest would seem to move.
+static void stop_yielding(const TermWriter *writer, const DirectTerm *term, DirectRow *row) {
+    if (writer->solver->stage.kind == STAGE_RELAX && term->slope > 0) row->target += row->impulse / term->slope;
+}
+
 // A push yields as far as its joint is off, as in Levenberg's method. Joints that cannot close would else throw
 // their bodies far along the ways in which they hardly change.
 static void add_joint(TermWriter *writer, JointBatch *batch, const JointShape *shape) {
@@ -296,9 +318,10 @@ static void add_joint(TermWriter *writer, JointBatch *batch, const JointShape *s
     if (writer->solver->stage.kind == STAGE_PUSH)
         writer->yield = fmin(fmax(writer->yield, (double)batch->start_error[writer->lane]), 1);
     for (int i = 0; i < shape->locked; i++) {
-        add_joint_row(writer, batch, shape, i, batch->rows[i].law.target[writer->lane]);
+        DirectRow *row = add_joint_row(writer, batch, shape, i, batch->rows[i].law.target[writer->lane]);
         DirectTerm *term = add_term(writer, 1, 0, -HUGE_VAL, HUGE_VAL, 0, 1);
         if (glue) term->slope = glue_slope(writer, glue, shape->rows[i]);
+        stop_yielding(writer, term, row);
     }
     for (int i = shape->locked; i < shape->solved; i++) add_free_row(writer, batch, shape, i);
 }
@@ -308,8 +331,9 @@ static void add_coupling(const TermWriter *writer, CouplingBatch *batch) {
     for (int side = 0; side < COUPLING_BODIES; side++)
         gradients[side] = node_from(wide3_lane(batch->linear[side], writer->lane),
                                     wide3_lane(batch->angular[side], writer->lane));
-    add_row(writer, COUPLING_BODIES, batch->target[writer->lane], lane_of(&batch->impulse, writer->lane), 1);
-    add_term(writer, 1, 0, -HUGE_VAL, HUGE_VAL, 0, 1);
+    DirectRow *row = add_row(writer, COUPLING_BODIES, batch->target[writer->lane],
+                             lane_of(&batch->impulse, writer->lane), 1);
+    stop_yielding(writer, add_term(writer, 1, 0, -HUGE_VAL, HUGE_VAL, 0, 1), row);
 }
 
 static InverseMass lightest_of(const Solver *solver, const DirectBlock *block) {
