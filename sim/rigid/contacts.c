@@ -338,19 +338,23 @@ static bool choose_tests(const Rigid *rigid, ContactScratch *scratch) {
     return ARRAY_RESERVE(scratch->bequests, old_patches + 1);
 }
 
+// A lone patch has been asked for with its pair.
+static inline void prefetch_old(const Rigid *rigid, const ContactBench *bench, uint32_t index) {
+    if (index >= bench->test_count || !bench->tests[index].live->has_more) return;
+    const LivePair *live = bench->tests[index].live;
+    prefetch_bytes(live_pair_patches(&rigid->pairs, live), live->patch_count * sizeof(Patch));
+}
+
 static bool run_tests(const Rigid *rigid, ContactScratch *scratch) {
     ContactBench *bench = scratch->bench;
     WIDE_PICK(rigid->isa, contacts_describe)(rigid, bench);
-    for (uint32_t i = 0; i < bench->test_count; i++) {
-        const LivePair *live = bench->tests[i].live;
-        if (live->has_more)
-            prefetch_bytes(rigid->pairs.pool.items[live->pair].more, live->patch_count * sizeof(Patch));
-    }
     if (!WIDE_PICK(rigid->isa, narrow_collide)(scratch->narrow, bench->pairs, bench->test_count, bench->results,
                                                &scratch->manifolds))
         return false;
+    for (uint32_t i = 0; i < PAIRS_AHEAD / 2; i++) prefetch_old(rigid, bench, i);
     for (uint32_t i = 0; i < bench->test_count; i++) {
         LivePair *live = bench->tests[i].live;
+        prefetch_old(rigid, bench, i + PAIRS_AHEAD / 2);
         if (!finish_test(rigid, scratch, &bench->tests[i], &bench->pairs[i], &bench->results[i])) return false;
         if (live->patch_count == 0 && live->time_limit == INFINITY) continue;
         bench->kept[bench->kept_count++] = live;

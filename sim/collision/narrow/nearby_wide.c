@@ -77,10 +77,12 @@ WIDE_INLINE void pack_entries(uint32_t *entries, uint32_t to, uint32_t from, Wid
 static uint32_t drop_far(const SurfaceVisit *visit, uint32_t count, float clear) {
     NarrowScratch *scratch = visit->scratch;
     uint32_t kept = 0;
-    for (uint32_t from = 0; from < count; from += LANES) {
-        FacetBlock block;
-        WIDE(sheet_load)(&visit->sheet, scratch, from, count, &block);
-        uint32_t bits = wide_mask_bits(may_be_within(visit, &block, clear));
+    // The next block is loaded before this one is judged, so that neither waits for the other.
+    FacetBlock blocks[2];
+    if (count) WIDE(sheet_load)(&visit->sheet, scratch, 0, count, &blocks[0]);
+    for (uint32_t from = 0, own = 0; from < count; from += LANES, own = !own) {
+        if (from + LANES < count) WIDE(sheet_load)(&visit->sheet, scratch, from + LANES, count, &blocks[!own]);
+        uint32_t bits = wide_mask_bits(may_be_within(visit, &blocks[own], clear));
         pack_entries(scratch->triangles.items, kept, from, lanes_in(bits));
         if (visit->sheet.geometry->heightfield) pack_entries(scratch->rows.items, kept, from, lanes_in(bits));
         kept += (uint32_t)__builtin_popcount(bits);
@@ -158,29 +160,37 @@ static uint32_t gather_from_mesh(SurfaceVisit *visit, float needed) {
     return recall_list(pair->cache, triangles->items);
 }
 
+WIDE_INLINE bool is_large(const Mesh *mesh) { return mesh && mesh->triangle_count > CACHED_TRIANGLES; }
+
+// Only a hull asks often whether a vertex is a peak of its fan.
+WIDE_INLINE void fetch_neighbours(const SurfaceVisit *visit, uint32_t count) {
+    const Mesh *mesh = visit->sheet.geometry->mesh;
+    const uint32_t *triangles = visit->scratch->triangles.items;
+    for (uint32_t i = 0; i < count; i++) {
+        prefetch_line(&mesh->wings[3 * (size_t)triangles[i]]);
+        prefetch_line(&mesh->wings[3 * (size_t)triangles[i] + 3]);
+    }
+    for (uint32_t i = 0; visit->body.hull && i < count; i++)
+        prefetch_line(&mesh->fans[mesh->fan_starts[mesh->triangles[triangles[i]].corners[0]]]);
+}
+
 uint32_t WIDE(nearby_gather)(SurfaceVisit *visit) {
     float needed = visit->margin + BESIDE_SLOPS * visit->slop;
     uint32_t count =
         visit->sheet.geometry->mesh ? gather_from_mesh(visit, needed) : WIDE(nearby_gather_all)(visit);
-    return count > LANES ? drop_far(visit, count, needed) : count;
+    if (count > LANES) count = drop_far(visit, count, needed);
+    if (is_large(visit->sheet.geometry->mesh)) fetch_neighbours(visit, count);
+    return count;
 }
 
-// From the first item's start to the last one's end.
-WIDE_INLINE void fetch_items(const void *items, size_t size, uint32_t first, uint32_t last) {
-    const char *bytes = items;
-    for (size_t at = first * size; at < (last + 1) * size; at += MEMORY_ALIGNMENT) prefetch_line(bytes + at);
-    prefetch_line(bytes + (last + 1) * size - 1);
-}
-
-// Triangles lead to vertices, and those to their fans, which only a hull's contacts need.
+// Triangles come first, and lead to vertices.
 WIDE_INLINE void fetch_run(const NarrowPair *pair, const uint32_t run[2], int stage) {
     const Mesh *mesh = pair->b->mesh;
     const Triangle *triangles = mesh->triangles + (size_t)run[0] * RUN_LENGTH;
-    uint32_t first = run[0] * RUN_LENGTH + lowest_lane(run[1]),
-             last = (run[0] + 1) * RUN_LENGTH - 1 - (uint32_t)__builtin_clz(run[1]);
     if (stage == 0) {
-        fetch_items(mesh->triangles, sizeof *mesh->triangles, first, last);
-        if (pair->least_depth == 0) fetch_items(mesh->wings, 3 * sizeof *mesh->wings, first, last);
+        uint32_t first = lowest_lane(run[1]), end = RUN_LENGTH - (uint32_t)__builtin_clz(run[1]);
+        prefetch_bytes(triangles + first, (end - first) * sizeof *triangles);
+        prefetch_line(&triangles[end - 1].corners[2]);
         return;
     }
     FOR_EACH_BIT(place, run[1]) {
@@ -195,10 +205,9 @@ uint32_t WIDE(fetch_surfaces)(NarrowScratch *scratch, PairBatch *batch) {
     for (int stage = 0; stage < 2; stage++)
         for (uint32_t lane = 0; lane < batch->count; lane++) {
             const NarrowPair *pair = batch->pairs[lane];
+            if (!is_large(pair->b->mesh)) continue;
             const uint32_t *words = pair->cache->words;
-            if (!pair->b->mesh || pair->b->mesh->triangle_count <= CACHED_TRIANGLES ||
-                words[0] == TOO_MANY_RUNS)
-                continue;
+            if (words[0] == TOO_MANY_RUNS) continue;
             for (const uint32_t *run = words; run < words + NARROW_CACHE_WORDS && run[1]; run += 2)
                 fetch_run(pair, run, stage);
         }

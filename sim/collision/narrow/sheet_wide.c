@@ -104,15 +104,18 @@ static void load_cells(const SurfaceFrame *sheet, FacetBlock *block) {
 
 void WIDE(sheet_load_mesh)(const SurfaceFrame *sheet, FacetBlock *block) {
     const Mesh *mesh = sheet->geometry->mesh;
-    for (int k = 0; k < 3; k++) {
-        float *rows[LANES];
+    float *rows[3][LANES];
 #pragma GCC unroll 8
-        for (int lane = 0; lane < LANES; lane++)
-            rows[lane] = (float *)&mesh->vertices[mesh->triangles[block->indices[lane]].corners[k]];
-        block->corners[k] = wide3_from4(wide_load_rows(rows, 0));
+    for (int lane = 0; lane < LANES; lane++) {
+        Triangle triangle = mesh->triangles[block->indices[lane]];
+#pragma GCC unroll 3
+        for (int k = 0; k < 3; k++) rows[k][lane] = (float *)&mesh->vertices[triangle.corners[k]];
     }
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) block->corners[k] = wide3_from4(wide_load_rows(rows[k], 0));
     // The normal comes from the corners as they are stored, so that it does not tremble as the origin moves.
     find_normal(block);
+#pragma GCC unroll 3
     for (int k = 0; k < 3; k++)
         block->corners[k] =
             wide3_sub(wide3_sub(block->corners[k], wide3_splat(sheet->coarse)), wide3_splat(sheet->fine));
