@@ -62,6 +62,7 @@ void chunk_remember(const ContactSpace *space, ContactChunk *chunk, uint32_t wor
                                         lanes->gap[lane],
                                         lanes->stiffness[lane],
                                         lanes->distance[lane],
+                                        lanes->firmness[lane],
                                         (uint32_t)kind};
                 chunk->out_of_memory |= !ARRAY_PUSH(chunk->memories, memory);
             }
@@ -188,6 +189,19 @@ static float friction_of(const ContactSpace *space, const ContactChunk *chunk, c
     return pair->sliding > CONTACT_SLIDING ? terms.dynamic_friction : terms.static_friction;
 }
 
+// A barrier is made for a vertex's mass, and the weight of a heavy body would take it to its floor. So one that
+// is that deep grows harder, until it could bear all such weight. It stays so until the pair parts, since one
+// that softened as it opened would pump energy.
+static float firmness_of(const ContactSpace *space, const Admission *pair, Standing standing,
+                         const ContactMemory *memory) {
+    float ratio = CONTACT_BEARING_DEPTH / (1 - CONTACT_BEARING_DEPTH),
+          bearing = memory->firmness * pair->hardness * CONTACT_LENGTH * ratio * ratio;
+    bool firm = !pair->pinned && !standing.ashore && !(standing.obstacle && standing.obstacle->animated);
+    bool grows = firm && pair->distance > 0 && pair->distance < (1 - CONTACT_BEARING_DEPTH) * pair->gap &&
+                 bearing < space->burden * vec3_length(space->feedback->around->gravity);
+    return grows ? memory->firmness * (1 + space->stride / CONTACT_FIRMING_TIME) : memory->firmness;
+}
+
 void chunk_admit(const ContactSpace *space, ContactChunk *chunk, uint32_t *slot_of, const Admission *pair) {
     if (space->tangled && pair->kind < PAIR_SOLID && pair_is_tangled(space->nodes, pair->kind, pair->corners))
         return;
@@ -219,7 +233,8 @@ void chunk_admit(const ContactSpace *space, ContactChunk *chunk, uint32_t *slot_
     lanes->full_gap[lane] = pair->gap;
 
     lanes->distance[lane] = memory ? memory->distance : pair->distance;
-    lanes->hardness[lane] = pair->hardness;
+    lanes->firmness[lane] = memory ? firmness_of(space, pair, standing, memory) : 1;
+    lanes->hardness[lane] = pair->hardness * lanes->firmness[lane];
     lanes->mass[lane] = pair->mass;
     lanes->friction[lane] = friction_of(space, chunk, pair, standing);
     if (memory) {

@@ -45,6 +45,7 @@ typedef struct ContactLanes {
     Wide stiffness;     // likewise
     Wide3 grip;         // the force of friction that holds
     Wide hardness, mass, friction;
+    Wide firmness;            // by which the hardness has been raised
     uint32_t slots[4][LANES]; // in the chunk's sums
     // With an obstacle.
     Wide deepest, sense; // the sense is 1 if the first side is the cloth's, and else -1
@@ -63,7 +64,7 @@ typedef struct ContactLanes {
 typedef struct ContactMemory {
     uint64_t key;
     Vec3 grip, mean;
-    float gap, stiffness, distance;
+    float gap, stiffness, distance, firmness;
     uint32_t kind;
 } ContactMemory;
 
@@ -80,6 +81,7 @@ typedef struct FailedPair {
     uint32_t obstacle;  // or NO_INDEX
     Vec3 point, normal; // as the stride began: the cloth's nearest point, and the way to it from the obstacle
     Vec3 move;          // of the obstacle's nearest point
+    float distance;     // as the stride began, of a listed pair
     bool apart;         // it ended too near, but is proved not to have met
 } FailedPair;
 
@@ -120,9 +122,10 @@ typedef struct ContactChunk {
     bool strayed, touching;
     bool breached; // an obstacle came too near, and may have passed through
     bool out_of_memory;
-    float added_mass; // the most that its vertices needed in a substep of this stride
-    float urgency;    // the fastest closing of a selected pair, in gaps a second
-    float overlap;    // the deepest that an obstacle is inside its cloth, over the thickness
+    float added_mass;     // the most that its vertices needed in a substep of this stride
+    float stretched_mass; // likewise, but for their contacts
+    float urgency;        // the fastest closing of a selected pair, in gaps a second
+    float overlap;        // the deepest that an obstacle is inside its cloth, over the thickness
 } ContactChunk;
 
 // A cloth, as contact sees it.
@@ -207,6 +210,8 @@ typedef struct ContactSpace {
     Tasks *tasks;       // NULL when the whole group is one task,
     uint32_t worker;    // of this worker
     uint32_t **slot_of; // for each worker, the place in a chunk's `blocks` of each block, counted from 1
+    // The mass that a vertex has moved with in the last substep, which is more than its own where it is stiff.
+    float (*moving_mass)(const struct ContactSpace *space, uint32_t node);
     Isa isa;
     DVec3 origin;
     Bounds reach; // the cloth stays inside it through the span
@@ -224,6 +229,7 @@ typedef struct ContactSpace {
     bool two_way;         // any of its cloths is
     bool has_animated;    // of the obstacles that are not dormant
     bool has_yielding;
+    float burden; // the mass of the bodies that it has lately pushed
 
     float time, stride, substep; // seconds: into the span, and the lengths of these
     // The listed pairs are all that can touch for `horizon` seconds, of which `age` have passed.
@@ -326,6 +332,8 @@ bool space_select(ContactSpace *space);
 void space_collect_reactions(ContactSpace *space);
 // The last resort: what came too near moves as one instead. Sets `moved` if that changed anything.
 bool space_bind_zones(ContactSpace *space, bool *moved);
+// When it has not: whether a pair that still fails has moved with its zone so closely that it cannot have met.
+bool space_zone_keeps_apart(const ContactSpace *space, const FailedPair *pair);
 // After the last round of that: gives the zones' members their velocities.
 bool space_settle_zones(ContactSpace *space);
 void chunk_remember(const ContactSpace *space, ContactChunk *chunk, uint32_t worker);

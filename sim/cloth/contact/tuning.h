@@ -18,6 +18,9 @@
 #define CONTACT_DEEPEST_IN_WEARER 0.9F
 #define CONTACT_DEEPEST_IN_KEEPER 0.8F
 #define CONTACT_DEEPEST_IN_PINCH 0.3F
+// A pair that a body's weight takes past this depth doubles its hardness in about this many seconds.
+#define CONTACT_BEARING_DEPTH 0.92F
+#define CONTACT_FIRMING_TIME 4e-3F
 // The share of a vertex's speed into and along its contacts that they damp in one substep, all together.
 #define CONTACT_DAMPING 0.6F
 #define CONTACT_SLIP_DAMPING 0.15F

@@ -53,23 +53,12 @@ static bool starts_inside(const ContactSpace *space, const FailedPair *pair) {
     return false;
 }
 
-// No plane is found for a pair that is microns apart. It cannot have met if its corners moved all but alike.
-static bool moves_alike(const Nodes *nodes, const uint32_t corners[4], float distance) {
-    Row first = nodes->place[corners[0]] - nodes->start[corners[0]];
-    for (int k = 1; k < 4; k++)
-        if (!(vec3_length(row_vector(nodes->place[corners[k]] - nodes->start[corners[k]] - first)) <
-              distance / 2))
-            return false;
-    return true;
-}
-
 static void note_failure(const ContactSpace *space, ContactChunk *chunk, PairKind kind, const PairLanes *batch,
                          int lane, float distance, const Nearest *first, bool apart) {
     const Nodes *nodes = space->nodes;
-    FailedPair pair = {.obstacle = NO_INDEX};
+    FailedPair pair = {.obstacle = NO_INDEX, .distance = distance, .apart = apart};
     for (int k = 0; k < 4; k++) pair.nodes[k] = batch->corners[k].at[lane];
     if (space->tangled && pair_is_tangled(nodes, kind, pair.nodes)) return;
-    pair.apart = apart || moves_alike(nodes, pair.nodes, distance);
     if (kind < PAIR_OBSTACLE_POINT) {
         chunk->out_of_memory |= !ARRAY_PUSH(chunk->too_near, pair);
         return;
@@ -140,8 +129,13 @@ static void verify_solid(const ContactSpace *space, ContactChunk *chunk, uint32_
         for (uint32_t bits = wide_mask_bits(in); bits;) {
             int lane = next_lane(&bits);
             uint32_t node = own[lane];
-            FailedPair pair = {{node, node, node, node}, index,     row_vector(nodes->start[node]),
-                               wide3_lane(normal, lane), {0, 0, 0}, end[lane] > 0};
+            FailedPair pair = {{node, node, node, node},
+                               index,
+                               row_vector(nodes->start[node]),
+                               wide3_lane(normal, lane),
+                               {0, 0, 0},
+                               0,
+                               end[lane] > 0};
             pair.move = vec3_scale(mover_velocity_at(mover, pair.point), space->stride);
             note_breach(space, chunk, &pair, vertex_is_pinned(space, node, index), 1 - start[lane] / gap);
         }

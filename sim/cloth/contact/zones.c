@@ -29,6 +29,9 @@ static ZoneLead *lead_of(const ContactSpace *space, uint32_t node) {
 static bool outranks(const ContactSpace *space, const ZoneLead *a, const ZoneLead *b) {
     if (a->rank != b->rank || a->rank != LEAD_DYNAMIC) return a->rank > b->rank;
     const Mover *movers = space->movers.items;
+    // What follows another is moved with no regard to its joints.
+    if (mover_is_jointed(&movers[a->mover]) != mover_is_jointed(&movers[b->mover]))
+        return mover_is_jointed(&movers[a->mover]);
     const SceneBody *bodies = space->feedback->around->scene->bodies.items;
     float first = bodies[movers[a->mover].body].mass.mass, second = bodies[movers[b->mover].body].mass.mass;
     return first != second ? first > second : movers[a->mover].body < movers[b->mover].body;
@@ -71,7 +74,7 @@ static void find_leads(const ContactSpace *space) {
         if (outranks(space, &member->own, lead))
             *lead = (ZoneLead){.rank = member->own.rank, .mover = member->own.mover};
         if (member->own.rank != lead->rank) continue;
-        float mass = space->nodes->traits[member->node][TRAIT_MASS];
+        float mass = space->moving_mass(space, member->node);
         lead->move += member->own.move * mass;
         lead->momentum += row_of(row_vector(space->nodes->velocity[member->node]), 1) * mass;
     }
@@ -126,6 +129,18 @@ bool space_bind_zones(ContactSpace *space, bool *moved) {
     return !*moved || move_zones(space);
 }
 
+// Planes prove little of a pair that is microns apart, or turns. But a zone's motion changes no distance.
+bool space_zone_keeps_apart(const ContactSpace *space, const FailedPair *pair) {
+    const Nodes *nodes = space->nodes;
+    const ZoneLead *lead = lead_of(space, failed_vertex(nodes, pair));
+    for (int k = 0; k < 4; k++) {
+        Row start = nodes->start[pair->nodes[k]];
+        Vec3 move = row_vector(nodes->place[pair->nodes[k]] - start);
+        if (!(vec3_distance(move, move_at(space, lead, row_vector(start))) < pair->distance / 2)) return false;
+    }
+    return true;
+}
+
 // A vertex that a dynamic body leads takes on its velocity, as far as that body can give it.
 static bool settle_vertex(const ContactSpace *space, uint32_t node) {
     Nodes *nodes = space->nodes;
@@ -140,7 +155,7 @@ static bool settle_vertex(const ContactSpace *space, uint32_t node) {
     }
     Mover *mover = &space->movers.items[lead->mover];
     Vec3 lack = vec3_sub(mover_velocity_at(mover, place), row_vector(*velocity));
-    float mass = nodes->traits[node][TRAIT_MASS];
+    float mass = space->moving_mass(space, node);
     Vec3 change =
         vec3_scale(lack, 1 / (1 + mass * mover_response(mover, place, vec3_normalize_or(lack, lack))));
     *velocity += row_of(change, 0);

@@ -130,6 +130,7 @@ static void clear_group(Fabrics *fabrics, FabricGroup *group) {
     space->obstacles.count = space->planes.count = space->points.count = space->terms.count = 0;
     space->engaged.count = 0;
     space->unproved = space->two_way = space->has_animated = space->has_yielding = false;
+    space->burden = 0;
     space->reach = BOUNDS_EMPTY;
     arena_free(&space->arena);
     group->pushes = fabrics->pushes;
@@ -148,6 +149,7 @@ static bool join_group(FabricGroup *group, FabricCloth *cloth) {
     group->stride = float_min(group->stride, cloth->state.stride);
     group->horizon = float_min(group->horizon, cloth->state.horizon);
     group->ease = float_min(group->ease, cloth->state.ease);
+    space->burden = float_max(space->burden, cloth->state.burden);
     for (uint32_t i = 0; i < cloth->layer.chunk_count; i++)
         if (!ARRAY_PUSH(space->chunks, &cloth->layer.chunks[i])) return false;
     return ARRAY_PUSH(space->layers, &cloth->layer);

@@ -174,6 +174,7 @@ static bool keep_group(Fabrics *fabrics, FabricGroup *group) {
         cloth->state.stride = group->stride;
         cloth->state.horizon = group->horizon;
         cloth->state.ease = group->ease;
+        cloth->state.burden = group->space.burden;
         cloth->state.unproved = group->space.unproved;
         cloth->substeps += group->substeps;
         raise_worst(&report->substeps, (float)cloth->substeps);

@@ -99,7 +99,7 @@ typedef struct FabricState {
     float age, pressure;
     float stride, horizon,
         ease; // where its group's control had got to; the ease is a share of the longest substep
-    float still_time;
+    float still_time, burden; // the second is its group's
     uint32_t parity, asleep, unproved;
     uint32_t cuts; // that its spans are to have in the next step
     float shrunk;  // the share of its shrinking that is done

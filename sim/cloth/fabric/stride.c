@@ -10,8 +10,7 @@
 #define STRIDE_GROWTH 1.25F
 // A far smaller stride would be lost in the rounding of the time.
 #define LEAST_SPAN_SHARE 1e-6F
-// Added mass of this many times the tolerance has a stride taken again.
-#define RETRIED_EXCESS 4.0F
+#define EASE_FALL 0.88F
 
 #define RUN(kernel) space_run(space, WIDE_PICK(space->isa, kernel))
 
@@ -41,7 +40,7 @@ static void copy_chunk(const ContactSpace *space, const ContactChunk *chunk, boo
 
 static void save_chunk(const ContactSpace *space, ContactChunk *chunk, uint32_t worker) {
     (void)worker;
-    chunk->added_mass = 0;
+    chunk->added_mass = chunk->stretched_mass = 0;
     copy_chunk(space, chunk, false);
 }
 
@@ -192,34 +191,66 @@ static bool take_substeps(FabricGroup *group) {
 
 typedef enum StrideOutcome { STRIDE_KEPT, STRIDE_TOO_LONG, STRIDE_TOO_COARSE, STRIDE_NO_MEMORY } StrideOutcome;
 
-// Shortens the substeps while a cloth's or a body's added mass is near the tolerance, and lengthens them well
-// under it. Returns false if it is so far over that the stride is better taken again.
-static bool review_mass(FabricGroup *group) {
-    const ContactSpace *space = &group->space;
-    float worst = 0, longest = INFINITY, refinement = FABRIC_MOST_REFINEMENT;
+// The most mass that was added in a stride, as shares.
+typedef struct AddedMass {
+    float own;   // of the cloth or the body that it was added to
+    float error; // that, or less for a vertex that is wedged under a body, and so moves with its mass
+} AddedMass;
+
+static float pushed_mass(const ContactSpace *space) {
+    const Feedback *feedback = space->feedback;
+    float pushed = 0;
+    for (size_t i = 0; space->has_yielding && i < feedback->loaded.count; i++)
+        if (feedback->loads[feedback->loaded.items[i]].cloth == feedback->cloth)
+            pushed += feedback->around->scene->bodies.items[feedback->loaded.items[i]].mass.mass;
+    // These have not moved for it, as what they stand on has let go by as much.
+    for (const Mover *mover = space->movers.items; mover < ARRAY_END(space->movers); mover++)
+        if (mover->touched && !feedback->loads[mover->body].touched)
+            pushed += feedback->around->scene->bodies.items[mover->body].mass.mass;
+    return pushed;
+}
+
+static AddedMass weigh_added_mass(ContactSpace *space, float pushed) {
+    AddedMass most = {0};
     for (size_t i = 0; i < space->layers.count; i++) {
-        const FabricCloth *cloth = group_cloth(group, i);
-        float added = 0;
-        for (uint32_t k = 0; k < cloth->layer.chunk_count; k++) added += cloth->layer.chunks[k].added_mass;
-        worst = float_max(worst, added / cloth->mass);
-        longest = float_min(longest, cloth->longest_substep);
+        const FabricCloth *cloth = (const FabricCloth *)space->layers.items[i];
+        float added = 0, stretched = 0;
+        for (uint32_t k = 0; k < cloth->layer.chunk_count; k++) {
+            added += cloth->layer.chunks[k].added_mass;
+            stretched += cloth->layer.chunks[k].stretched_mass;
+        }
+        most.own = float_max(most.own, added / cloth->mass);
+        most.error = float_max(most.error, float_max(stretched / cloth->mass, added / (cloth->mass + pushed)));
     }
     for (Mover *mover = space->movers.items; mover < ARRAY_END(space->movers); mover++) {
-        worst = float_max(worst, mover->added);
-        if (mover->added > 1) refinement = FABRIC_UTMOST_REFINEMENT;
+        most.own = float_max(most.own, mover->added);
+        most.error = float_max(most.error, mover->added);
         mover->added = 0;
     }
-    float excess = worst / space->feedback->around->scene->solver.tolerance,
-          ease = float_min(group->ease, space->substep / longest);
-    bool again =
-        excess > RETRIED_EXCESS && ease * refinement > 1.1F && space->substep > 2 * FABRIC_SHORTEST_SUBSTEP;
-    group->ease = again            ? ease / 2
-                  : excess > 0.75F ? ease * 0.88F
+    return most;
+}
+
+// Shortens the substeps while the added mass is near the tolerance, and lengthens them well under it. Returns
+// false if the stride is to be taken again.
+static bool review_mass(FabricGroup *group) {
+    ContactSpace *space = &group->space;
+    float pushed = pushed_mass(space), fading = space->burden / (1 + space->stride / FABRIC_BURDEN_MEMORY);
+    space->burden = float_max(pushed, fading > group_cloth(group, 0)->mass ? fading : 0);
+    AddedMass added = weigh_added_mass(space, pushed);
+    float tolerance = space->feedback->around->scene->solver.tolerance, longest = INFINITY;
+    for (size_t i = 0; i < space->layers.count; i++)
+        longest = float_min(longest, group_cloth(group, i)->longest_substep);
+    float ease = float_min(group->ease, space->substep / longest),
+          least = 1 / (space->burden > 0 ? FABRIC_UTMOST_REFINEMENT : FABRIC_MOST_REFINEMENT),
+          excess = (ease * FABRIC_MOST_REFINEMENT > 1 ? added.own : added.error) / tolerance;
+    bool again = added.error > tolerance && ease > 1.1F * least && space->substep > 2 * FABRIC_SHORTEST_SUBSTEP;
+    group->ease = again            ? ease * float_clamp(sqrtf(tolerance / added.error) * EASE_FALL, 0.5F, 0.8F)
+                  : excess > 0.75F ? ease * EASE_FALL
                   : excess < 0.4F  ? group->ease * 1.08F
                                    : group->ease;
-    group->ease = float_clamp(group->ease, float_min(1 / refinement, 1.25F * ease), 1);
+    group->ease = float_clamp(group->ease, float_min(least, 1.25F * ease), 1);
     group->ease = float_max(group->ease, 1 / FABRIC_UTMOST_REFINEMENT);
-    if (!again) group->residual = float_max(group->residual, worst);
+    if (!again) group->residual = float_max(group->residual, added.error);
     return !again;
 }
 
@@ -232,7 +263,8 @@ static void note_unproved(FabricGroup *group, bool *suspect) {
             const FailedPair *pair = &chunk->too_near.items[k];
             const ContactObstacle *obstacle =
                 pair->obstacle == NO_INDEX ? NULL : &space->obstacles.items[pair->obstacle];
-            if (pair->apart || (obstacle && obstacle->animated)) continue;
+            if (pair->apart || (obstacle && obstacle->animated) || space_zone_keeps_apart(space, pair))
+                continue;
             space->unproved |= !obstacle;
             *suspect = group->unmet = true;
         }
@@ -312,6 +344,14 @@ static void take_back(FabricGroup *group, float time) {
     space->age = 0;
 }
 
+static float moving_mass(const ContactSpace *space, uint32_t node) {
+    const FabricCloth *cloth = (const FabricCloth *)space->layers.items[space->nodes->owner[node]];
+    uint32_t vertex = node - cloth->layer.first;
+    return float_max(space->nodes->traits[node][TRAIT_MASS],
+                     cloth->vertex_memories[vertex / LANES].peak[vertex % LANES] * space->substep *
+                         space->substep / FABRIC_STABLE);
+}
+
 void group_take_span(FabricGroup *group) {
     ContactSpace *space = &group->space;
     float span = (float)(1 / space->feedback->span.rate);
@@ -319,6 +359,7 @@ void group_take_span(FabricGroup *group) {
     space->time = space->age = 0;
     space->horizon = -1;
     space->tangled = false;
+    space->moving_mass = moving_mass;
     space_pose(space, true);
     for (float left = span; left > 0 && !group->escaped && !group->out_of_memory;) {
         float time = space->time;

@@ -14,8 +14,8 @@
 #define FABRIC_FADING 0.97F
 // Of the tolerance, the share of the mass that a mesh's smallest triangles may add for good.
 #define FABRIC_LASTING_SHARE 0.1F
-// Substeps are shortened for the tolerance by at most this factor; and for a body that would need twice its
-// mass, by this.
+// Substeps are shortened for the tolerance by at most this factor, since pins and what is animated can ask for
+// any force; and under dynamic bodies, by this.
 #define FABRIC_MOST_REFINEMENT 32.0F
 #define FABRIC_UTMOST_REFINEMENT 1024.0F
 
@@ -27,6 +27,7 @@
 #define FABRIC_SHORTEST_RETRY 1e-4F // a stride that fails at this length is mended, and not taken again
 #define FABRIC_SHORTEST_STRIDE 4e-6F
 #define FABRIC_SHRINKING 0.5F
+#define FABRIC_BURDEN_MEMORY 5e-3F // cloth stays wedged for a moment after a body has left it
 // Stress relaxes in these times, from 1 + damping times its lasting value, and a moment from 1 + 4 damping
 // times.
 #define FABRIC_STRESS_RELAXATION 0.01F

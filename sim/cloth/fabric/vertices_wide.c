@@ -155,7 +155,7 @@ void WIDE(fabric_move)(const ContactSpace *space, ContactChunk *chunk, uint32_t 
         touched |= 1U << next->block;
     }
     float duration = space->substep, heavy = duration * duration / FABRIC_STABLE;
-    Wide added = WIDE_ZERO;
+    Wide added = WIDE_ZERO, stretched = WIDE_ZERO;
     for (size_t i = 0; i < count; i += LANES) {
         const VertexLanes *own = &cloth->vertices[blocks.begin + i / LANES];
         VertexMemory *memory = &cloth->vertex_memories[blocks.begin + i / LANES];
@@ -169,6 +169,7 @@ void WIDE(fabric_move)(const ContactSpace *space, ContactChunk *chunk, uint32_t 
         memory->peak = wide_max(stiffness, memory->peak * FABRIC_FADING);
         Wide mass = wide_max(own->mass, memory->peak * heavy), inverse = wide_keep(own->free, 1.0F / mass);
         added += wide_keep(own->free, mass - own->mass);
+        stretched += wide_keep(own->free, wide_max(wide_fma(along, wide_splat(heavy), -own->mass), WIDE_ZERO));
         Wide3 velocity = wide3_add_scaled(wide3_from4(rows_load(velocities)), force, inverse * duration);
         rows_store(velocities, velocity, contact.w * inverse);
         // Kahan's sum, or a slow vertex would not move at all.
@@ -178,4 +179,5 @@ void WIDE(fabric_move)(const ContactSpace *space, ContactChunk *chunk, uint32_t 
         rows_store(places, place, WIDE_ZERO);
     }
     chunk->added_mass = float_max(chunk->added_mass, wide_sum(added));
+    if (space->has_yielding) chunk->stretched_mass = float_max(chunk->stretched_mass, wide_sum(stretched));
 }

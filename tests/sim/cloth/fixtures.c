@@ -40,3 +40,8 @@ void mesh_write(const char *path, MeshPlan plan) {
     command_write(path, text_string(&text));
     text_free(&text);
 }
+
+double whole_energy(Trial *trial) {
+    const Totals *totals = &world_frame(trial->world)->totals;
+    return totals->kinetic + totals->potential + totals->elastic;
+}

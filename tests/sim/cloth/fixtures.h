@@ -19,6 +19,8 @@ DVec3 cloth_point(ClothState state, uint32_t vertex);
 // Of the first cloth.
 DVec3 cloth_vertex(Trial *trial, uint32_t vertex);
 ClothSummary cloth_summary(const Trial *trial);
+// Of all bodies and cloths: kinetic, potential and elastic.
+double whole_energy(Trial *trial);
 
 // Where a mesh's vertex is, given its shares of the way across and down.
 typedef Vec3 MeshShape(float across, float down);

@@ -5,11 +5,6 @@
 
 static const int RATES[] = {6, 24, 60};
 
-static double whole_energy(Trial *trial) {
-    const Totals *totals = &world_frame(trial->world)->totals;
-    return totals->kinetic + totals->potential + totals->elastic;
-}
-
 // Nothing drives these scenes, so their energy can only fall.
 static void expect_sound_run(Trial *trial, double seconds, double scale, double overlap) {
     double least = whole_energy(trial);

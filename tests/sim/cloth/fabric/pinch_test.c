@@ -1,4 +1,5 @@
 // Cloth with no room.
+#include "sim/base/hash.h"
 #include "tests/sim/cloth/fabric/crossings.h"
 #include "tests/sim/cloth/fixtures.h"
 #include "tests/support/assets.h"
@@ -53,15 +54,60 @@ Test(fabric_pinch, a_hand_that_passes_into_a_thigh_takes_no_cloth_along) {
     expect_near(trial, "crossings", count_crossings(trial, true), 0, 0);
 }
 
-Test(fabric_pinch, a_pair_that_cannot_be_proved_apart_is_reported) {
-    command_write(
-        "s.yaml",
-        "rate: 24\nduration: 0.25\nstatic: [{sphere: {radius: 0.15}, position: [0, -0.1, 0]}]\n"
-        "dynamic: [{box: {size: [0.2, 0.12, 0.19]}, position: [-0.013, 0.35, 0], rotation: [-90, 46, -67], "
-        "velocity: [0, -2.3, 0], angular_velocity: [1400, 2050, 2000], mass: 650}]\n"
-        "x-net: &net {grid: {size: [0.7, 0.7], cells: [6, 6]}, " RIM "}\ncloth:\n"
-        "- {<<: *net, name: a, " LEVEL "position: [0, 0.12, 0]}\n"
-        "- {<<: *net, name: b, rotation: [-90, 30, 0], position: [0, 0.14, 0]}\n");
-    assert_has(command_run(0, "topple run s.yaml").err, "warning: fabric may have passed through");
-    assert_has(command_run(0, "topple dump s.traj --table solver").out, ",1,,,,,,,\n");
+#define NETS                                                                                                   \
+    "static: [{sphere: {radius: 0.15}, position: [0, -0.1, 0]}]\n"                                             \
+    "x-net: &net {grid: {size: [0.7, 0.7], cells: [6, 6]}, " RIM "}\ncloth:\n"                                 \
+    "- {<<: *net, name: a, " LEVEL "position: [0, 0.12, 0]}\n"                                                 \
+    "- {<<: *net, name: b, rotation: [-90, 30, 0], position: [0, 0.14, 0], preset: %s}\n"
+
+// The totals lack what the barriers hold, so energy is held only to that of the start.
+static void expect_sound_crush(Trial *trial, double seconds) {
+    double start = whole_energy(trial);
+    while (trial_step(trial, seconds)) {
+        const SolverReport *report = &world_report(trial->world)->solver;
+        expect_below(trial, "residual", report->residual.value, 0.02);
+        expect_below(trial, "overlap", report->overlap.value, 0.04);
+        expect_near(trial, "unmet", report->unmet.value, 0, 0);
+        expect_near(trial, "crossings", count_crossings(trial, true), 0, 0);
+        expect_below(trial, "energy", whole_energy(trial), 1.001 * start);
+    }
+}
+
+Test(fabric_pinch, a_heavy_block_that_is_spun_onto_two_nets_is_solved_to_the_tolerance) {
+    TRIAL(trial,
+          "rate: 24\n"
+          "dynamic: [{box: {size: [0.2, 0.12, 0.19]}, position: [-0.013, 0.35, 0], rotation: [-90, 46, -67], "
+          "velocity: [0, -2.3, 0], angular_velocity: [1400, 2050, 2000], mass: 650}]\n" NETS,
+          "cotton");
+    expect_sound_crush(trial, 0.5);
+}
+
+Test(fabric_pinch, random_crushes_make_no_energy_and_no_crossing) {
+    const char *presets[] = {"silk", "cotton", "denim", "leather"};
+    for (int seed = 0; seed < 12; seed++) {
+        uint64_t random = hash_mix((uint64_t)seed);
+        double values[5];
+        for (size_t i = 0; i < COUNT_OF(values); i++) values[i] = random_between(&random, -1, 1);
+        TRIAL(trial,
+              "dynamic: [{%s, position: [0.01, 0.3, 0], rotation: [%g, 40, 20], velocity: [0, %g, 0], "
+              "angular_velocity: [%g, 1500, %g], mass: %g}]\n" NETS,
+              trial_solid(seed % 3, 0.15).text, 180 * values[0], 2 * values[1] - 4, 2000 * values[2],
+              2000 * values[3], pow(10, 2 + values[4]), presets[seed % 4]);
+        expect_sound_crush(trial, 0.2);
+    }
+}
+
+// Its weight alone is more than the barriers of a few vertices of silk are made for.
+Test(fabric_pinch, a_tonne_on_its_edge_topples_on_two_layers_as_on_the_ground) {
+    const char *yaml = GROUND "dynamic: [{name: block, box: {size: [0.2, 0.2, 0.2]}, position: [0, %g, 0], "
+                              "rotation: [3, 0, 35], mass: 1000}]\n%s";
+    TRIAL(bare, yaml, 0.146, "");
+    TRIAL(laid, yaml, 0.152,
+          "x-rug: &rug {grid: {size: [0.7, 0.7], cells: [5, 5]}, preset: silk, friction: 1}\ncloth:\n"
+          "- {<<: *rug, name: a, " LEVEL "position: [0, 0.002, 0]}\n"
+          "- {<<: *rug, name: b, rotation: [-90, 30, 0], position: [0, 0.005, 0]}\n");
+    trial_run(bare, 0.7);
+    trial_run(laid, 0.7);
+    expect_near(laid, "height", trial_position(laid, "block").y, trial_position(bare, "block").y, 0.007);
+    expect_below(laid, "speed", trial_speed(laid, "block"), 0.05);
 }
