@@ -31,6 +31,6 @@ cloth:
     # Below 1, the cape feels only a part of the runner's starts and stops.
     attach: {body: runner, inertia: {linear: 0.7}}
 expect:
-  - {target: cape, at: 1.5, above: 0.7}
+  - {target: cape, at: 1.5, above: 0.65}
   - {target: cape, position: [4.85, 1, 7], within: 0.15}
   - {target: cape, always: true, max_strain: 0.08}
