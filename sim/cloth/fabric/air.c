@@ -20,13 +20,31 @@ static Vec3 random_direction(uint64_t *random) {
     }
 }
 
+// Eddies go by the wind, or by the air that streams past a cloth's pins: a flag on a car flies as on a pole.
+// A fall makes none, so that a canopy has its terminal speed.
+static float stream_speed(const FabricGroup *group) {
+    float speed = vec3_length(group->wind);
+    Vec3 down = vec3_normalize_or(group->space.feedback->around->gravity, (Vec3){0});
+    for (size_t i = 0; i < group->space.layers.count; i++) {
+        const ContactLayer *layer = group->space.layers.items[i];
+        if (!layer->source->in_air || !layer->held.count) continue;
+        Row sum = {0};
+        for (size_t k = 0; k < layer->held.count; k++)
+            sum += group->space.nodes->velocity[layer->held.items[k]];
+        Vec3 travel = row_vector(sum / (float)layer->held.count);
+        speed = float_max(speed,
+                          vec3_distance(group->wind, vec3_add_scaled(travel, down, -vec3_dot(travel, down))));
+    }
+    return speed;
+}
+
 void air_set_wind(FabricGroup *group) {
     const Surroundings *around = group->space.feedback->around;
     double rate = around->scene->rate;
     float share = space_step_share(&group->space, group->space.time);
     double time = ((double)around->step + (double)share) / rate;
     group->wind = surroundings_wind(around, share);
-    float speed = vec3_length(group->wind) * around->wind.turbulence;
+    float speed = stream_speed(group) * around->wind.turbulence;
     group->eddy_count = speed > 0 ? EDDY_COUNT : 0;
     uint64_t random = around->scene->seed;
     DVec3 mean = dvec3_from(around->wind.velocity);
@@ -48,6 +66,7 @@ void air_set_wind(FabricGroup *group) {
 float air_longest_period(const FabricGroup *group, const FabricCloth *cloth, float speed) {
     const SceneCloth *source = cloth->layer.source;
     Wind wind = group->space.feedback->around->wind;
+    if (cloth->holds.count) speed *= 1 + wind.turbulence;
     speed += vec3_length(wind.velocity) * (1 + wind.gust_strength) * (1 + wind.turbulence);
     float rate = wind.density / 2 * speed * (source->drag + source->lift) / source->density;
     if (!source->in_air || !(rate > 0)) return INFINITY;

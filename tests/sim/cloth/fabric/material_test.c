@@ -147,6 +147,21 @@ Test(fabric_material, a_flag_flies_in_a_wind_along_it) {
     expect_above(trial, "flutter", flutter, 0.03);
 }
 
+static double flutter_of(Trial *trial) {
+    double squares = 0, count = 0;
+    trial_run(trial, 1);
+    for (; trial_step(trial, 4); count++) squares += pow(cloth_vertex(trial, 65).z, 2);
+    return sqrt(squares / count);
+}
+
+Test(fabric_material, a_flag_on_a_car_in_still_air_flutters_as_in_a_wind) {
+    TRIAL(pole, "wind: {velocity: [8, 0, 0]}\ncloth: [" SHEET "preset: silk, pins: [{edge: left}]}]");
+    TRIAL(car, "wind: {}\nkinematic: [{name: car, sphere: {radius: 0.1}, position: [0, -2, 0], velocity: [-8, "
+               "0, 0]}]\n"
+               "cloth: [" SHEET "preset: silk, velocity: [-8, 0, 0], pins: [{edge: left, body: car}]}]");
+    expect_near(car, "share of the flutter", flutter_of(car) / flutter_of(pole), 1, 0.3);
+}
+
 Test(fabric_material, the_timeline_pushes_a_cloth_and_takes_it_out) {
     for (int links = 0; links < 2; links++) {
         TRIAL(trial,
