@@ -140,8 +140,8 @@ struct ContactLayer {
     uint32_t chunk_count;
     Bounds rest_box;
     float thickness, slack, mean_edge, longest_edge;
-    bool held;   // any of its vertices is
-    bool parted; // while it is untangled: a line of crossings has cut a piece off
+    IndexArray held; // its nodes that are
+    bool parted;     // while it is untangled: a line of crossings has cut a piece off
 };
 
 enum { CHUNK_BLOCKS = 32, CHUNK_VERTICES = CHUNK_BLOCKS * LANES };

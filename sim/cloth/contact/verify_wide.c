@@ -9,10 +9,9 @@
 static bool is_tethered(const Nodes *nodes, const ContactLayer *layer, uint32_t vertex) {
     const FabricMaterial *fabric = &layer->source->fabric;
     float most = (1 + fabric->strain_limit + CONTACT_OVERSTRETCH) * float_max(fabric->shrink, 1);
-    for (uint32_t pin = layer->first; layer->held && pin < layer->first + layer->count; pin++)
-        if ((nodes->marks[pin] & NODE_HELD) &&
-            vec3_length(row_vector(nodes->start[pin] - nodes->start[vertex])) >
-                most * vec3_length(row_vector(nodes->rest[pin] - nodes->rest[vertex])))
+    for (const uint32_t *pin = layer->held.items; pin < ARRAY_END(layer->held); pin++)
+        if (vec3_length(row_vector(nodes->start[*pin] - nodes->start[vertex])) >
+            most * vec3_length(row_vector(nodes->rest[*pin] - nodes->rest[vertex])))
             return true;
     return false;
 }
@@ -21,7 +20,7 @@ static bool is_tethered(const Nodes *nodes, const ContactLayer *layer, uint32_t 
 // shape; and in a blow, cloth may overload a contact by its inertia alone.
 static bool is_resisted(const ContactSpace *space, const ContactChunk *chunk, const ContactObstacle *obstacle,
                         const FailedPair *pair) {
-    if (!obstacle->animated || !(obstacle->skin || chunk->layer->held)) return false;
+    if (!obstacle->animated || !(obstacle->skin || chunk->layer->held.count)) return false;
     Vec3 velocity = vec3_scale(pair->move, 1 / space->stride);
     Vec3 fastest = vec3_max(vec3_abs(vec3_sub(chunk->speeds.low, velocity)),
                             vec3_abs(vec3_sub(chunk->speeds.high, velocity)));

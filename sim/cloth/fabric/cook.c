@@ -65,23 +65,14 @@ static bool triangulate(FabricCook *cook) {
 // A sliver would need far shorter substeps than the rest. It is made as soft as a triangle of the least height,
 // and has no hinges of its own.
 static void measure_triangles(FabricCook *cook) {
-    double heights = 0, areas = 0;
+    float usual = cloth_usual_height(cook->surface);
     for (size_t i = 0; i < cook->triangle_count; i++) {
         CookedTriangle *triangle = &cook->triangles[i];
         Vec3 a = cook->rest[cook->corners[3 * i]], b = cook->rest[cook->corners[3 * i + 1]],
              c = cook->rest[cook->corners[3 * i + 2]];
-        Vec3 normal = vec3_cross(vec3_sub(b, a), vec3_sub(c, a));
         float longest = float_max(vec3_distance(a, b), float_max(vec3_distance(b, c), vec3_distance(c, a)));
-        triangle->area = vec3_length(normal) / 2;
+        triangle->area = vec3_length(vec3_cross(vec3_sub(b, a), vec3_sub(c, a))) / 2;
         triangle->height = longest > 0 ? 2 * triangle->area / longest : 0;
-        triangle->softness = longest;
-        heights += (double)(triangle->height * triangle->area);
-        areas += (double)triangle->area;
-    }
-    float usual = areas > 0 ? (float)(heights / areas) : 0;
-    for (CookedTriangle *triangle = cook->triangles; triangle < cook->triangles + cook->triangle_count;
-         triangle++) {
-        float longest = triangle->softness;
         triangle->softness = triangle->height > 1e-4F * longest
                                  ? float_min(triangle->height / (FABRIC_SLIVER * float_min(usual, longest)), 1)
                                  : 0;

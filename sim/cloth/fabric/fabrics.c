@@ -56,6 +56,7 @@ void fabrics_destroy(Fabrics *fabrics) {
         free(cloth->layer.chunks);
         free(cloth->pulls);
         ARRAY_FREE(cloth->holds);
+        ARRAY_FREE(cloth->layer.held);
         ARRAY_FREE(cloth->parts);
         ARRAY_FREE(cloth->backup);
     }

@@ -52,7 +52,7 @@ static bool add_hold(FabricGroup *group, FabricCloth *cloth, uint32_t index) {
     cloth->pulling |= hold.pulls;
     cloth->vertices[vertex / LANES].free[vertex % LANES] = 0;
     space->nodes->marks[hold.node] = NODE_HELD;
-    return ARRAY_PUSH(cloth->holds, hold);
+    return ARRAY_PUSH(cloth->holds, hold) && ARRAY_PUSH(cloth->layer.held, hold.node);
 }
 
 // The frame's velocity and spin change from span to span. Each inertia scale below 1 gives the cloth a share of
@@ -80,8 +80,7 @@ bool guides_begin_span(FabricGroup *group, FabricCloth *cloth) {
         group->space.nodes->marks[cloth->layer.first + i] = 0;
     }
     find_targets(sheet, group->space.feedback->span.to);
-    cloth->holds.count = 0;
-    cloth->layer.held = sheet->holds.count > 0;
+    cloth->holds.count = cloth->layer.held.count = 0;
     cloth->pulling = false;
     for (uint32_t i = 0; i < sheet->holds.count; i++)
         if (!add_hold(group, cloth, i)) return false;
