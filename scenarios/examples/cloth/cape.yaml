@@ -1,6 +1,7 @@
 # A cape streams behind a figure that runs, turns and stops.
 duration: 5
 record: {every: 2, precision: 1e-3}
+wind: {turbulence: 0}
 static:
   - {name: ground, plane: {}}
 kinematic:
