@@ -127,7 +127,24 @@ static bool add_untangler(ContactSpace *space, const ContactChunk *chunk, const 
     return untangler.speed < 0.01F * speed || ARRAY_PUSH(space->untanglers, untangler);
 }
 
-// Each vertex's mass is split among its untanglers.
+// The body that an untangler pushes against, if that yields; and the point, which is the cloth's.
+static Mover *pushed_mover(const ContactSpace *space, const Untangler *untangler, Vec3 *point, float *sense) {
+    const Nodes *nodes = space->nodes;
+    uint32_t low = count_min(untangler->nodes[0], untangler->nodes[2]),
+             high = count_max(untangler->nodes[0], untangler->nodes[2]);
+    if (high < nodes->cloth_count ||
+        !space_obstacle_terms(space, nodes->owner[low], nodes->owner[high])->yields)
+        return NULL;
+    *point = (Vec3){0};
+    *sense = low == untangler->nodes[0] ? 1 : -1;
+    for (size_t k = 0; k < COUNT_OF(untangler->nodes); k++)
+        if (untangler->nodes[k] < nodes->cloth_count)
+            *point =
+                vec3_add_scaled(*point, place_of(nodes, untangler->nodes[k]), *sense * untangler->weights[k]);
+    return &space->movers.items[space->obstacles.items[nodes->owner[high]].mover];
+}
+
+// Each vertex's mass is split among its untanglers, and a body's among all.
 static void weigh_untanglers(ContactSpace *space) {
     Nodes *nodes = space->nodes;
     Untangler *all = space->untanglers.items, *end = ARRAY_END(space->untanglers);
@@ -141,6 +158,11 @@ static void weigh_untanglers(ContactSpace *space) {
                 inverse += next->weights[k] * next->weights[k] * (float)nodes->tallies[node] /
                            nodes->traits[node][TRAIT_MASS];
             }
+            Vec3 point;
+            float sense;
+            const Mover *mover = pass == 2 ? pushed_mover(space, next, &point, &sense) : NULL;
+            if (mover)
+                inverse += (float)space->untanglers.count * mover_response(mover, point, next->direction);
             next->mass = inverse > 0 ? UNTANGLING_SHARE / inverse : 0;
         }
 }
@@ -215,5 +237,12 @@ void space_push_apart(const ContactSpace *space, Row *pushes) {
         for (size_t k = 0; k < COUNT_OF(untangler->nodes); k++)
             if (untangler->nodes[k] < nodes->cloth_count)
                 pushes[untangler->nodes[k]] += force * untangler->weights[k];
+        Vec3 point;
+        float sense;
+        Mover *mover = pushed_mover(space, untangler, &point, &sense);
+        if (!mover) continue;
+        Vec3 impulse = row_vector(force * (-sense * space->substep));
+        mover->engaged = true;
+        mover_add_impulse(mover, impulse, vec3_cross(vec3_sub(point, mover->now.position), impulse));
     }
 }

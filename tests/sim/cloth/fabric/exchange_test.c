@@ -133,6 +133,18 @@ Test(fabric_exchange, a_limit_holds_against_cloth_and_lets_go_when_that_outweigh
     }
 }
 
+Test(fabric_exchange, cloth_that_starts_through_a_body_leaves_it_with_no_momentum_from_nowhere) {
+    const char *scenes[][2] = {{"0, 0.5, -0.5", "pins: [{edge: top, body: beam}]"}, {"0.03, 0.02, -0.49", ""}};
+    for (size_t i = 0; i < COUNT_OF(scenes); i++) {
+        TRIAL(trial,
+              WEIGHTLESS "dynamic: [{name: beam, box: {size: [0.02, 0.02, 1]}, position: [%s], mass: 0.3}]\n"
+                         "cloth: [" SHEET "%s}]",
+              scenes[i][0], scenes[i][1]);
+        trial_run(trial, 0.5);
+        expect_vector(trial, "momentum", world_frame(trial->world)->totals.momentum, (DVec3){0}, 1e-4);
+    }
+}
+
 #define BYSTANDERS                                                                                             \
     "rate: 24\nstatic: [{plane: {}, position: [0, -3, 0]}]\n"                                                  \
     "kinematic: [{name: plough, box: {size: [0.2, 0.2, 1]}, position: [8.5, -2.9, 0], velocity: [2, 0, 0]}]\n" \
