@@ -80,19 +80,18 @@ static Vec3 travel_of(const Feedback *feedback, uint32_t body, const BodyView *v
     return dvec3_difference(world_pose_apply(view->end, center), world_pose_apply(view->start, center));
 }
 
-// What errors of energy are held against: the most of a body's motion in the span, and its weight times its
-// size.
+// What errors of energy are held against: the most of a body's motion in the span, and the work of its weight
+// over the tolerance of its size. A stack would else be rocked by what is nothing beside its weight.
 static float energy_scale(const Feedback *feedback, uint32_t body, const BodyView *view) {
     const SceneBody *source = &feedback->around->scene->bodies.items[body];
     const BodyNudge *nudge = &feedback->loads[body].nudge;
     Vec3 spin = vec3_add(view->angular_velocity, nudge->angular_velocity);
     float doubled = source->mass.mass * vec3_length_squared(vec3_add(view->velocity, nudge->velocity)) +
                     vec3_dot(spin, spin_momentum(&source->mass, view->end.orientation, spin));
-    // Without weight, the scale is that of moving by the root of the tolerance in a second, as for an island.
-    float pull = vec3_length(feedback->around->gravity) * fabsf(source->gravity_scale) +
-                 feedback->around->scene->solver.tolerance * view->size;
-    return float_max(spans_start_energy(feedback->ways, body), doubled / 2) +
-           source->mass.mass * pull * view->size;
+    float slack = feedback->around->scene->solver.tolerance * view->size;
+    // Without weight, it is pulled as if to move that far in a second.
+    float pull = vec3_length(feedback->around->gravity) * fabsf(source->gravity_scale) + slack;
+    return float_max(spans_start_energy(feedback->ways, body), doubled / 2) + source->mass.mass * pull * slack;
 }
 
 // The cloth met the body at about its mean velocity, and the nudge is added to its last. So the nudge's
