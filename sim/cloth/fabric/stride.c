@@ -242,9 +242,9 @@ static bool review_mass(FabricGroup *group) {
         longest = float_min(longest, group_cloth(group, i)->longest_substep);
     float ease = float_min(group->ease, space->substep / longest),
           least = 1 / (space->burden > 0 ? FABRIC_UTMOST_REFINEMENT : FABRIC_MOST_REFINEMENT),
-          excess = (ease * FABRIC_MOST_REFINEMENT > 1 ? added.own : added.error) / tolerance;
-    bool again = added.error > tolerance && ease > 1.1F * least && space->substep > 2 * FABRIC_SHORTEST_SUBSTEP;
-    group->ease = again            ? ease * float_clamp(sqrtf(tolerance / added.error) * EASE_FALL, 0.5F, 0.8F)
+          excess = (ease * FABRIC_MOST_REFINEMENT > 1.1F ? added.own : added.error) / tolerance;
+    bool again = excess > 1 && ease > 1.1F * least && space->substep > 2 * FABRIC_SHORTEST_SUBSTEP;
+    group->ease = again            ? ease * float_clamp(EASE_FALL / sqrtf(excess), 0.5F, 0.8F)
                   : excess > 0.75F ? ease * EASE_FALL
                   : excess < 0.4F  ? group->ease * 1.08F
                                    : group->ease;

@@ -15,6 +15,23 @@ Test(fabric_piles, a_stack_on_a_rug_stands_at_any_rate_and_sleeps) {
     }
 }
 
+Test(fabric_piles, a_tall_stack_on_a_rug_is_not_rocked) {
+    const int rates[] = {24, 60, 240};
+    for (size_t i = 0; i < COUNT_OF(rates); i++) {
+        TRIAL(trial,
+              "rate: %d\n" GROUND "dynamic: [{name: crate, box: {size: [0.3, 0.3, 0.3]}, mass: 8, position: "
+                                  "[0, 0.153, 0], repeat: {count: [1, 6, 1], spacing: [0, 0.3, 0]}}]\n"
+              "cloth: [{grid: {size: [0.6, 0.6], cells: [4, 4]}, " LEVEL "position: [0, 0.002, 0]}]",
+              rates[i]);
+        double widest = 0;
+        while (trial_step(trial, 2))
+            widest =
+                fmax(widest, hypot(trial_position(trial, "crate_5").x, trial_position(trial, "crate_5").z));
+        expect_below(trial, "sway", widest, 0.002);
+        expect_that(trial, "it sleeps", trial_body(trial, "crate_5").asleep);
+    }
+}
+
 // Asleep or not, it falls from the step in which the net is gone.
 Test(fabric_piles, a_stack_falls_freely_when_its_cloth_goes) {
     const double times[] = {0.25, 3};
