@@ -53,8 +53,8 @@ static float nudged_way(const Body *body, const BodyNudge *nudge) {
     return vec3_length(nudge->turn) * body->spin_reach;
 }
 
-// Tries depths from the greatest that the nudges could make, each a quarter of the last, down to this share of
-// the tolerance.
+// Depths are tried from this share of the tolerance up, each four times the last. The first that is not reached
+// bounds the overlap.
 static const float LEAST_TRIED_DEPTH = 1.0F / 32;
 
 static float nudged_overlap(Rigid *rigid, const Part *parts[2], const BodyNudge *nudges[2]) {
@@ -63,12 +63,11 @@ static float nudged_overlap(Rigid *rigid, const Part *parts[2], const BodyNudge 
                 nudged_way(&rigid->bodies[parts[0]->body], nudges[0]) +
                 nudged_way(&rigid->bodies[parts[1]->body], nudges[1]);
     MovingShape own = nudged_part(rigid, parts[0], nudges[0]), other = nudged_part(rigid, parts[1], nudges[1]);
-    float found = 0;
-    for (float depth = LEAST_TRIED_DEPTH * tolerance * size; depth < float_min(way, size); depth *= 4) {
-        if (cast_time_of_impact(&rigid->workers->contacts.cast, &own, &other, depth, depth / 2) > 1) break;
-        found = 4 * depth / size;
-    }
-    return found;
+    float depth = LEAST_TRIED_DEPTH * tolerance * size, bound = 0;
+    while (depth < float_min(way, size) &&
+           cast_time_of_impact(&rigid->workers->contacts.cast, &own, &other, depth, depth / 2) <= 1)
+        bound = depth *= 4;
+    return bound > 0 ? bound / size : 0;
 }
 
 bool rigid_nudge_overlap(Rigid *rigid, uint32_t index, NudgeFinder *find, const void *context, Worst *overlap) {

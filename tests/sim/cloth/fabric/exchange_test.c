@@ -6,13 +6,13 @@
 static const int RATES[] = {6, 24, 60};
 
 // Nothing drives these scenes, so their energy can only fall.
-static void expect_sound_run(Trial *trial, double seconds, double scale, double overlap) {
-    double least = whole_energy(trial);
+static void expect_sound_run(Trial *trial, double seconds) {
+    double scale = whole_energy(trial), least = scale;
     while (trial_step(trial, seconds)) {
         const SolverReport *report = &world_report(trial->world)->solver;
         expect_below(trial, "rise of energy", (whole_energy(trial) - least) / scale, 0.002);
         expect_near(trial, "energy removed", report->energy_removed.value, 0, 0);
-        expect_below(trial, "overlap or gap", report->overlap.value, overlap);
+        expect_below(trial, "overlap or gap", report->overlap.value, 0.02);
         least = fmin(least, whole_energy(trial));
     }
 }
@@ -39,11 +39,10 @@ Test(fabric_exchange, random_chains_that_cloth_whirls_stay_joined_and_gain_nothi
               "velocity: [0, 0, %g]}]",
               text_string(&text), presets[seed / 3 % 3], -speed);
         text_free(&text);
-        expect_sound_run(trial, 1.0 / 3, whole_energy(trial), 0.02);
+        expect_sound_run(trial, 1.0 / 3);
     }
 }
 
-// The rigid step lets a struck body dip in by somewhat more than the tolerance, with no cloth too.
 Test(fabric_exchange, bricks_that_a_net_throws_back_stay_out_of_each_other) {
     for (size_t i = 0; i < COUNT_OF(RATES); i++) {
         TRIAL(trial,
@@ -51,7 +50,7 @@ Test(fabric_exchange, bricks_that_a_net_throws_back_stay_out_of_each_other) {
               "rotation: [20, 30, 40], velocity: [0, -4, 0], repeat: {count: [2, 3, 2], spacing: [0.11, 0.11, "
               "0.11]}}]\ncloth: [" SHEET LEVEL RIM "}]",
               RATES[i]);
-        expect_sound_run(trial, 0.5, whole_energy(trial), 0.04);
+        expect_sound_run(trial, 0.5);
     }
 }
 
@@ -75,7 +74,7 @@ Test(fabric_exchange, a_blow_on_a_paddle_keeps_the_angular_momentum_about_its_hi
         totals = &world_frame(trial->world)->totals;
         expect_above(trial, "spin", trial_spin(trial, "paddle").y, 5);
         expect_near(trial, "share that is kept",
-                    (totals->angular_momentum.y + 0.1 * totals->momentum.x) / start, 1, 0.02);
+                    (totals->angular_momentum.y + 0.1 * totals->momentum.x) / start, 1, 0.001);
     }
 }
 

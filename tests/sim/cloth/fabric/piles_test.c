@@ -16,13 +16,13 @@ Test(fabric_piles, a_stack_on_a_rug_stands_at_any_rate_and_sleeps) {
 }
 
 Test(fabric_piles, a_tall_stack_on_a_rug_is_not_rocked) {
+    const char *yaml =
+        GROUND "dynamic: [{name: crate, box: {size: [0.3, 0.3, 0.3]}, mass: 8, position: [0, 0.153, 0], "
+               "repeat: {count: [1, 6, 1], spacing: [0, 0.3, 0]}}]\n"
+               "cloth: [{grid: {size: [0.6, 0.6], cells: [4, 4]}, " LEVEL "position: [0, 0.002, 0]}]";
     const int rates[] = {24, 60, 240};
     for (size_t i = 0; i < COUNT_OF(rates); i++) {
-        TRIAL(trial,
-              "rate: %d\n" GROUND "dynamic: [{name: crate, box: {size: [0.3, 0.3, 0.3]}, mass: 8, position: "
-                                  "[0, 0.153, 0], repeat: {count: [1, 6, 1], spacing: [0, 0.3, 0]}}]\n"
-              "cloth: [{grid: {size: [0.6, 0.6], cells: [4, 4]}, " LEVEL "position: [0, 0.002, 0]}]",
-              rates[i]);
+        TRIAL(trial, "rate: %d\n%s", rates[i], yaml);
         double widest = 0;
         while (trial_step(trial, 2))
             widest =

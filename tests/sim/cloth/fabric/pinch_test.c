@@ -66,7 +66,7 @@ static void expect_sound_crush(Trial *trial, double seconds) {
     while (trial_step(trial, seconds)) {
         const SolverReport *report = &world_report(trial->world)->solver;
         expect_below(trial, "residual", report->residual.value, 0.02);
-        expect_below(trial, "overlap", report->overlap.value, 0.04);
+        expect_below(trial, "overlap", report->overlap.value, 0.02);
         expect_near(trial, "unmet", report->unmet.value, 0, 0);
         expect_near(trial, "crossings", count_crossings(trial, true), 0, 0);
         expect_below(trial, "energy", whole_energy(trial), 1.001 * start);
