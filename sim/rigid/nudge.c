@@ -2,6 +2,7 @@
 #include "sim/base/sort.h"
 #include "sim/geometry/operations.h"
 #include "sim/math/functions.h"
+#include "sim/rigid/mobility.h"
 #include "sim/rigid/state.h"
 #include "sim/rigid/surface.h"
 
@@ -92,6 +93,41 @@ bool rigid_nudge_overlap(Rigid *rigid, uint32_t index, NudgeFinder *find, const 
         }
     }
     return !rigid->workers->contacts.cast.failed;
+}
+
+// The most that nudges can take a block past a hard limit, in its sizes or in radians.
+static float overrun_of(const Rigid *rigid, const JointBlock *block, NudgeFinder *find, const void *context) {
+    const JointShape *shape = &rigid->joints.shapes.items[block->shape];
+    Vec3 travel = {0}, turn = {0};
+    for (int side = 0; side < 2; side++) {
+        const Body *body = &rigid->bodies[block->bodies[side]];
+        if (body->kind != BODY_DYNAMIC) continue;
+        const BodyNudge *nudge = find(context, block->bodies[side]);
+        Vec3 arm = dvec3_difference(joints_anchor(&rigid->joints, rigid->bodies, block, side), body->center);
+        travel = vec3_sub(vec3_add(nudge->travel, vec3_cross(nudge->turn, arm)), travel);
+        turn = vec3_sub(nudge->turn, turn);
+    }
+    float most = 0;
+    for (uint32_t i = shape->locked; i < shape->solved; i++) {
+        const FreeRow *row = &rigid->joints.rows.items[block->first_row + i - shape->locked];
+        if (spring_is_set(row->limit_spring)) continue;
+        float value = (float)joints_row_coordinate(row),
+              room = float_max(float_min(value - row->lower, row->upper - value), 0);
+        most = float_max(most, shape->rows[i].measure <= MEASURE_CUSTOM
+                                   ? (vec3_length(travel) - room) / block->size
+                                   : vec3_length(turn) - room);
+    }
+    return most;
+}
+
+float rigid_nudge_overrun(const Rigid *rigid, uint32_t body, NudgeFinder *find, const void *context) {
+    const uint32_t *first = rigid->joint_records.first_of_body;
+    float most = 0;
+    for (uint32_t i = first[body], other = 0; i < first[body + 1]; i++) {
+        const JointBlock *block = mobility_block(rigid, i, body, &other);
+        if (block) most = float_max(most, overrun_of(rigid, block, find, context));
+    }
+    return most;
 }
 
 static bool add_swept_stop(Rigid *rigid, const Part *own, const Part *other, Vec3 travel, StopArray *found) {

@@ -79,6 +79,8 @@ bool rigid_free_share(Rigid *rigid, uint32_t body, const BodyNudge *nudge, float
 // 0 if it is far under the tolerance.
 typedef const BodyNudge *NudgeFinder(const void *context, uint32_t body);
 bool rigid_nudge_overlap(Rigid *rigid, uint32_t body, NudgeFinder *find, const void *context, Worst *overlap);
+// Likewise, how far it may take one of its joints past a hard limit.
+float rigid_nudge_overrun(const Rigid *rigid, uint32_t body, NudgeFinder *find, const void *context);
 // Until the end of the step. False when memory runs out.
 bool rigid_add_force(Rigid *rigid, uint32_t body, Vec3 force, Vec3 torque);
 // Adds the nudge to the body's state and wakes it. From one thread at a time. False when memory runs out.

@@ -7,6 +7,8 @@
 #define LEAST_FALL 2e-4F
 // Of the tolerance, the share of the energy that one span may get wrong.
 #define ENERGY_SHARE 0.25F
+// And the share by which it may take a joint past its limit.
+#define OVERRUN_SHARE 0.25F
 
 // Towards what has stopped it, a body falls freely, and at most from rest: so its way gives it no speed that it
 // did not have. The stops bear what that leaves of its weight, and the rest of their work is in the jolt.
@@ -146,6 +148,9 @@ bool handover_nudge_error(Feedback *feedback, uint32_t body, Worst *error) {
     float nudged = nudge->jointed ? vec3_length(nudge->turn) : 0,
           bent = nudged * (nudged / 2 + vec3_length(body_turn(&view, (float)(1 / feedback->span.rate))));
     if (!rigid_nudge_overlap(feedback->around->rigid, body, nudge_of, feedback, error)) return false;
+    // Overruns add up from span to span, faster than the rigid step takes them back.
+    bent =
+        float_max(bent, rigid_nudge_overrun(feedback->around->rigid, body, nudge_of, feedback) / OVERRUN_SHARE);
     if (bent > error->value) *error = (Worst){bent, body, NO_INDEX};
     error->value /= feedback->around->scene->solver.tolerance;
     return true;

@@ -78,6 +78,17 @@ Test(fabric_exchange, a_blow_on_a_paddle_keeps_the_angular_momentum_about_its_hi
     }
 }
 
+Test(fabric_exchange, a_paddle_that_cloth_strikes_stops_at_its_limit) {
+    const char *scene =
+        "dynamic: [" PADDLE "]\ncloth: [" THROWN "]\n"
+        "joints: [{name: j, bodies: [world, paddle], anchor: [0, 0, -0.1], revolute: {axis: [0, "
+        "1, 0], limit: {lower: 0, upper: 2}}}]";
+    for (size_t i = 0; i < COUNT_OF(RATES); i++) {
+        TRIAL(trial, WEIGHTLESS "rate: %d\n%s", RATES[i], scene);
+        expect_sound_run(trial, 1.0 / 6);
+    }
+}
+
 // All the momentum that the two lose has gone through the hinge.
 Test(fabric_exchange, a_joint_reports_the_blow_of_a_cloth_that_whirls_its_body) {
     for (size_t i = 0; i < COUNT_OF(RATES); i++) {
