@@ -226,7 +226,8 @@ WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, 
          buried = (solver->effort.converges ? TUNE_BURIED : INFINITY) * room;
     WideMask overlapping = {0}, firm = ~contact_is_soft(batch);
     Wide whole = force[0] + force[1] + force[2] + force[3];
-    WideMask loaded = swept & wide_greater(whole, WIDE_ZERO);
+    // The direct solver bears a load with no overlap. But a push would undo the work of a mechanism's motors.
+    WideMask loaded = (solver->effort.direct_joints ? ~(WideMask){0} : swept) & wide_greater(whole, WIDE_ZERO);
     Wide steady = wide_load_rows(batch->patches, PATCH_ROW(rounding_a)).w * wide_inverse_or_zero(whole);
     batch->extent = batch->radius + wide_abs(x[0]) + wide_abs(y[0]);
 #pragma GCC unroll 4

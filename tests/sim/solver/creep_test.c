@@ -60,3 +60,25 @@ Test(solver_creep, a_friction_drive_turns_without_slip_at_half_its_limit) {
         expect_near(t, "its reported speed", (double)trial_joint(t, "out").velocity / DEGREE, -1, 0.02);
     }
 }
+
+// The chamfer is at 45 degrees, so the motor needs k x (1 + mu) / (1 - mu) where the peg has given way by x.
+Test(solver_creep, a_motor_forces_a_sprung_peg_down_a_chamfer) {
+    for (int stiffness = 3000; stiffness < 200000; stiffness *= 5) {
+        TRIAL(
+            t,
+            WEIGHTLESS
+            "materials: [{name: default, static_friction: 0.3, dynamic_friction: 0.3}]\n"
+            "static: [{box: {size: [0.1, 0.1, 0.1]}, rotation: [0, 0, 45], position: [0.06, -0.0207107, 0]}]\n"
+            "dynamic: [{name: peg, cylinder: {radius: 0.01, length: 0.1}, position: [0, 0.07, 0], mass: "
+            "0.03}]\n"
+            "joints: [{name: j, bodies: [world, peg], d6: {x: {drive: {stiffness: %d, damping: 17}}, y: "
+            "{drive: {velocity: -0.004}}}}]",
+            stiffness);
+        trial_run(t, 6);
+        DVec3 place = trial_position(t, "peg");
+        expect_near(t, "travel", 0.07 - place.y, 0.024, 2e-4);
+        expect_near(t, "share of the force",
+                    fabs((double)trial_joint(t, "j").axes[AXIS_Y].effort) / (stiffness * -place.x * 1.3 / 0.7),
+                    1, 0.05);
+    }
+}
