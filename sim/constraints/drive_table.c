@@ -1,5 +1,7 @@
 #include "sim/constraints/drive_table.h"
 
+#include "sim/math/vibration.h"
+
 // Seconds. A time this near a row's is that row's, and has the slope with which the table comes to it.
 static const double SAME_TIME = 1e-7;
 // Seconds. A motor that has been held back makes up its lag at the lag over this time: at once, it would fly
@@ -71,12 +73,18 @@ static DriveKey between(const DriveTable *table, const DriveKey *keys, uint32_t 
 
 void drive_table_prepare(DriveTable *table) {
     const DriveKey *positions = table->columns[DRIVE_POSITION], *velocities = table->columns[DRIVE_VELOCITY];
+    const DriveKey *efforts = table->columns[DRIVE_EFFORT];
+    Vibration speed = {0}, effort = {0};
     for (uint32_t i = 0; i < table->count; i++) {
         double rate = positions && i ? (positions[i].value - positions[i - 1].value) /
                                            (table->times[i] - table->times[i - 1])
                                      : 0;
         table->top_speed = fmax(table->top_speed, fmax(fabs(rate), velocities ? fabs(velocities[i].value) : 0));
+        vibration_add(&speed, velocities ? velocities[i].value : rate);
+        vibration_add(&effort, efforts ? efforts[i].value : 0);
     }
+    double time = table->times[table->count - 1] - table->times[0];
+    table->frequency = float_max(vibration_frequency(&speed, 1, time), vibration_frequency(&effort, 1, time));
     for (DriveColumn column = 0; column < DRIVE_COLUMN_COUNT && table->count > 1; column++) {
         DriveKey *keys = table->columns[column];
         for (uint32_t i = 0; keys && i < table->count; i++) {

@@ -306,7 +306,8 @@ bool islands_build(Rigid *rigid) {
 static bool same_effort(const Effort *a, const Effort *b) {
     return a->time == b->time && a->substeps == b->substeps && a->sweeps == b->sweeps &&
            a->relaxing == b->relaxing && a->converges == b->converges && a->bounces == b->bounces &&
-           a->breaks == b->breaks && a->thorough == b->thorough && a->push_share == b->push_share;
+           a->breaks == b->breaks && a->thorough == b->thorough && a->stills == b->stills &&
+           a->push_share == b->push_share;
 }
 
 static Group group_alone(Islands *islands, uint32_t index) {

@@ -27,6 +27,7 @@ typedef struct IslandPlan {
     float least_rate;         // substeps a second, whatever its loads
     float most_rate;          // beyond which its contacts would be stiffer than any solid
     float weight;             // times size, summed over its bodies
+    float driving_speed;      // of the fastest kinematic surface that it touches; infinite if one vibrates
     float lightest, heaviest; // of the bodies that its joints hold
     uint32_t joint_count, joint_rows, position_iterations, velocity_iterations;
     bool cold;        // a body has taken no stride where it is

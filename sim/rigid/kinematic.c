@@ -1,6 +1,7 @@
 #include "sim/rigid/kinematic.h"
 
 #include "sim/math/functions.h"
+#include "sim/math/vibration.h"
 #include "sim/rigid/actions.h"
 #include "sim/rigid/state.h"
 
@@ -155,8 +156,30 @@ static void aim(Rigid *rigid, uint32_t index) {
     rigid->bodies[index].angular_velocity = twist.angular;
 }
 
+// Of the velocity of a body's surface.
+static float path_frequency(const ScenePath *path, float reach) {
+    Vibration parts[6] = {0};
+    for (const PathKey *key = path->keys; key + 1 < path->keys + path->count; key++) {
+        Change rate = change_add((Change){0}, segment(key), 1 / (key[1].time - key->time));
+        for (int axis = 0; axis < 3; axis++) {
+            vibration_add(&parts[axis], (double)vec3_component(vec3_from(rate.travel), axis));
+            vibration_add(&parts[3 + axis], (double)(vec3_component(rate.turn, axis) * reach));
+        }
+    }
+    return vibration_frequency(parts, COUNT_OF(parts), path->keys[path->count - 1].time - path->keys[0].time);
+}
+
 void kinematic_start(Rigid *rigid, uint32_t body) {
-    if (path_of(rigid, body)) aim(rigid, body);
+    if (!path_of(rigid, body)) return;
+    rigid->records[body].path_frequency = path_frequency(path_of(rigid, body), rigid->bodies[body].reach);
+    aim(rigid, body);
+}
+
+float kinematic_frequency(const Rigid *rigid, uint32_t body) {
+    const ScenePath *path = path_of(rigid, body);
+    bool runs = path && clock_time(rigid, TICKS) > path->keys[0].time &&
+                (path->loop || clock_time(rigid, 0) < path->keys[path->count - 1].time);
+    return runs ? rigid->records[body].path_frequency : 0;
 }
 
 static bool follow_path(Rigid *rigid, uint32_t index, const ScenePath *path) {
@@ -177,6 +200,8 @@ bool kinematic_drive(Rigid *rigid) {
         // One that stops within a step stays active to its end, for cloth to see its way.
         bool moves = !vec3_is_zero(body->velocity) || !vec3_is_zero(body->angular_velocity) ||
                      (body->active && rigid->clock.interval > 0);
+        // One that vibrates may end an interval where it began.
+        moves |= (double)kinematic_frequency(rigid, index) * rigid->clock.interval_time > MATH_PI;
         if (moves && !body->active && !(sleep_wake_around(rigid, index) && sleep_activate(rigid, index)))
             return false;
         if (!moves && body->active) sleep_deactivate(rigid, index);

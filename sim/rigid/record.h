@@ -14,12 +14,13 @@ typedef struct EffortMemory {
     float needed_rate;   // substeps a second, for its springs, its joints' forces and its errors; it fades
     float rate;          // that it last had
     float stride_rate;   // strides a second, as longer ones have had to be taken again; it fades
-    float direct_load;   // likewise
+    float direct_load;   // that it last had
     float recent_loss;   // of energy in one stride, for each kilogram
     float factorings;    // that a direct solution has lately taken, beyond the first
     float direct_time;   // seconds for which its joints are still to be solved directly
     float trap_time;     // and for which nothing more is to be spent on an overlap that would not yield
     float dense_time;    // and for which its loops are known to be too dense for the direct solver
+    float shiver_time;   // for which it has all but rested, and yet needed further sweeps
     uint32_t tree_depth; // see Outcome
     bool swept_loops;    // they were last swept as that cost less
 } EffortMemory;
@@ -30,8 +31,8 @@ static inline EffortMemory effort_memory_join(EffortMemory a, EffortMemory b) {
                           float_max(a.stride_rate, b.stride_rate), float_min(a.direct_load, b.direct_load),
                           float_max(a.recent_loss, b.recent_loss), float_max(a.factorings, b.factorings),
                           float_max(a.direct_time, b.direct_time), float_max(a.trap_time, b.trap_time),
-                          float_max(a.dense_time, b.dense_time),   count_max(a.tree_depth, b.tree_depth),
-                          a.swept_loops || b.swept_loops};
+                          float_max(a.dense_time, b.dense_time),   float_max(a.shiver_time, b.shiver_time),
+                          count_max(a.tree_depth, b.tree_depth),   a.swept_loops || b.swept_loops};
 }
 
 // How long a body has been near one place, and how far it is from there.
@@ -68,6 +69,7 @@ typedef struct BodyRecord {
     uint8_t cuts;                    // of the span that a fabric is to follow it through: see spans.h
     bool drowsy;                     // its island may sleep after its last stride
     bool off_path;                   // a kinematic body that the timeline has taken off its path
+    float path_frequency;            // of that: see vibration.h
     float crushing_depth;            // a piece that is knocked loose sinks into others by this share of a size,
     double crushes_until;            // up to this time: see crushing.c
     uint64_t hash;

@@ -3,6 +3,7 @@
 #include <float.h>
 #include <string.h>
 
+#include "sim/rigid/kinematic.h"
 #include "sim/rigid/state.h"
 
 enum { PGS_SWEEPS = 12, PGS_RELAXING = 2, ISLANDS_PER_TASK = 64 };
@@ -99,6 +100,31 @@ static void survey_bodies(const Rigid *rigid, Island *island, IslandPlan *plan) 
             float_min(plan->longest, TUNE_STEP_TURN * tune_safe_coarseness(settings) / sqrtf(swing));
 }
 
+// What is shaken follows only if its contacts are far quicker than that.
+static void follow_vibration(const Rigid *rigid, IslandPlan *plan, float frequency) {
+    plan->least_rate =
+        float_max(plan->least_rate, float_min(frequency / TUNE_SUBSTEP_PHASE, TUNE_HIGHEST_SPRING_RATE) /
+                                        tune_coarseness(&rigid->scene->solver));
+}
+
+static void survey_kinematic(const Rigid *rigid, uint32_t index, IslandPlan *plan) {
+    const Body *body = &rigid->bodies[index];
+    float frequency = kinematic_frequency(rigid, index),
+          speed = vec3_length(body->velocity) + vec3_length(body->angular_velocity) * body->reach;
+    plan->driven = true;
+    plan->driving_speed =
+        (double)frequency * rigid->clock.interval_time > 1 ? INFINITY : float_max(plan->driving_speed, speed);
+    follow_vibration(rigid, plan, frequency);
+}
+
+static void survey_tables(const Rigid *rigid, const JointBlock *block, IslandPlan *plan) {
+    const JointShape *shape = &rigid->joints.shapes.items[block->shape];
+    const FreeRow *rows = &rigid->joints.rows.items[block->first_row];
+    for (const FreeRow *row = rows; row < rows + shape->solved - shape->locked; row++)
+        if (row->table)
+            follow_vibration(rigid, plan, rigid->scene->drive_tables.items[row->table - 1].frequency);
+}
+
 static void survey_joint(const Rigid *rigid, Constraint *joint, IslandPlan *plan) {
     const JointBlock *block =
         joint->kind == CONSTRAINT_COUPLING ? NULL : &rigid->joints.blocks.items[joint->item];
@@ -114,6 +140,7 @@ static void survey_joint(const Rigid *rigid, Constraint *joint, IslandPlan *plan
     plan->has_loops |= joint->closes_loop && !(block && block->soft);
     plan->driven |= block ? block->motorized : coupling_is_driven(coupling, rigid->bodies);
     plan->effort.bounces |= block && block->bouncy;
+    if (block && block->tabled) survey_tables(rigid, block, plan);
     if (block && !joint_is_breakable(block)) return;
     const SceneJoint *source = &rigid->scene->joints.items[block ? block->joint : coupling->joint];
     if (!block && source->break_force == INFINITY && source->break_torque == INFINITY) return;
@@ -126,7 +153,7 @@ static void survey_constraints(const Rigid *rigid, const Island *island, IslandP
     for (uint32_t i = island->first_constraint; i < island->first_constraint + island->constraint_count; i++) {
         Constraint *constraint = &rigid->islands.constraints.items[i];
         uint32_t high = count_max(constraint->a, constraint->b);
-        plan->driven |= high >= PLACE_MOVING && high != NO_INDEX;
+        if (high >= PLACE_MOVING && high != NO_INDEX) survey_kinematic(rigid, high - PLACE_MOVING, plan);
         if (constraint->kind >= CONSTRAINT_COUPLING) {
             prefetch_constraint(rigid, (size_t)i + SURVEY_AHEAD);
             survey_joint(rigid, constraint, plan);
@@ -340,6 +367,7 @@ void step_control_choose(const Rigid *rigid, const Island *island, IslandPlan *p
     uint32_t relaxing = count_max(settings->velocity_iterations, plan->velocity_iterations);
     effort->converges = !pgs && settings->position_iterations == 0;
     effort->sweeps = !pgs ? 1 : settings->position_iterations ? asked : count_max(asked, PGS_SWEEPS);
+    effort->stills = plan->memory.shiver_time > TUNE_SHIVER_TIME;
     effort->relaxing = relaxing ? relaxing : pgs ? PGS_RELAXING : 1;
     effort->direct_joints = plan->has_loops || needs_direct_joints(plan);
     effort->direct_load = INFINITY;

@@ -67,6 +67,12 @@ static void settle_body(Rigid *rigid, RigidWorker *worker, uint32_t index, const
     if (!body_is_finite(body)) worker->not_finite = count_min(worker->not_finite, index);
 }
 
+static float shiver_time(const Rigid *rigid, const Island *island, const IslandPlan *plan, float time) {
+    bool rests = island->inner < TUNE_AT_REST * rigid->scene->solver.tolerance * island->least_energy;
+    float change = !rests ? -1 : island->outcome.swept_again ? 1 : -TUNE_SHIVER_FADING;
+    return float_clamp(plan->memory.shiver_time + time * change, 0, 2 * TUNE_SHIVER_TIME);
+}
+
 static void remember_effort(const Rigid *rigid, const Island *island, IslandPlan *plan, Effort effort) {
     const EffortMemory *old = &plan->memory;
     bool trapped = plan->tries.stuck &&
@@ -90,6 +96,7 @@ static void remember_effort(const Rigid *rigid, const Island *island, IslandPlan
         .direct_time = float_max(old->direct_time - effort.time, 0),
         .trap_time = trapped ? TUNE_TRAP_MEMORY : float_max(old->trap_time - effort.time, 0),
         .dense_time = dense ? TUNE_COST_MEMORY : float_max(old->dense_time - effort.time, 0),
+        .shiver_time = shiver_time(rigid, island, plan, effort.time),
         .tree_depth = island->outcome.tree_depth,
         .swept_loops = plan->swept_loops};
 }

@@ -37,6 +37,7 @@ typedef struct DriveTable {
     const double *times;
     DriveKey *columns[DRIVE_COLUMN_COUNT]; // NULL for one that it lacks
     double top_speed;                      // at its rows, or from one to the next
+    float frequency;                       // see vibration.h
     uint32_t count;
     bool smooth, loop;
 } DriveTable;

@@ -11,10 +11,13 @@ enum { CHECKED_SWEEPS = 16, MOST_SWEEPS = 1024 };
 static const float PROGRESS = 0.9F;
 enum { PUSH_SWEEPS = 4 };
 // Thorough sweeps go on to a share of the residual that is allowed, but no further than their number.
-static const struct {
+typedef struct Thoroughness {
     float share;
     uint32_t sweeps;
-} THOROUGH[MOST_THOROUGH + 1] = {{1, 0}, {3e-3F, 48}, {5e-5F, 256}};
+} Thoroughness;
+
+static const Thoroughness THOROUGH[MOST_THOROUGH + 1] = {{1, 0}, {3e-3F, 48}, {5e-5F, 256}},
+                                                   STILLING = {1e-3F, 8};
 
 static inline bool is_all_zero(const Wide *lanes) {
     uint64_t words[sizeof *lanes / sizeof(uint64_t)];
@@ -94,13 +97,14 @@ static bool goes_on(const Solver *solver, Member *member, uint32_t count) {
         island->outcome.jammed |= stalled && solver->stage.kind == STAGE_IMPACT;
         unmet = !stalled;
     }
-    if (!unmet && count < THOROUGH[solver->effort.thorough].sweeps &&
-        member->residual > THOROUGH[solver->effort.thorough].share * member->allowed)
-        return true;
-    if (!unmet)
-        island->outcome.residual =
-            float_max(island->outcome.residual, member->residual / (island->kinetic + island->least_energy));
-    return unmet;
+    Thoroughness more =
+        solver->effort.stills && !solver->effort.thorough ? STILLING : THOROUGH[solver->effort.thorough];
+    bool again = unmet || (count < more.sweeps && member->residual > more.share * member->allowed);
+    island->outcome.swept_again |= again && solver->stage.kind == STAGE_SOLVE;
+    if (again) return true;
+    island->outcome.residual =
+        float_max(island->outcome.residual, member->residual / (island->kinetic + island->least_energy));
+    return false;
 }
 
 // Returns whether any island is still busy.

@@ -56,6 +56,7 @@ typedef struct Effort {
     uint32_t sweeps, relaxing; // the least in each substep, and for the velocities at the end
     bool converges;            // there are more while the residual is over the tolerance
     uint8_t thorough;          // and beyond that, by one of two degrees, in place of the direct solver
+    bool stills;               // or by a few, as it shivers
     float push_share;          // of what a push is to mend: it is linear, and misses where it turns a body far
     bool bounces, breaks;      // some constraint has restitution; some joint can break
 
@@ -93,6 +94,7 @@ typedef struct Outcome {
     float returned;     // joules that contacts have given back in parting, which rigid ones would not
     float gain;         // joules from nowhere
     float rate;         // substeps a second that its springs and its joints' forces ask for
+    bool swept_again;   // a substep has needed more than its least sweeps
     bool stalled;       // sweeps stopped before they converged
     bool jammed;        // those of a bounce made no headway
     bool stuck;         // a push has hardly lessened an overlap that is over the tolerance

@@ -98,3 +98,16 @@ Test(hard_rolling, a_spinning_plate_is_stopped_by_sliding_friction) {
         expect_near(t, "travel", trial_travel(t, "b"), 0, 0.005);
     }
 }
+
+Test(hard_resting, heavy_boxes_on_a_light_slab_fall_asleep_where_they_are) {
+    for (int mass = 60; mass < 500; mass *= 2) {
+        TRIAL(t,
+              GROUND "dynamic:\n- {box: {size: [1.2, 0.12, 1]}, position: [0, 0.06, 0], mass: 20}\n"
+                     "- {name: b, box: {size: [0.5, 0.4, 0.4]}, position: [-0.26, 0.32, -0.21], mass: %d, "
+                     "repeat: {count: [2, 1, 2], spacing: [0.52, 0.4, 0.42]}}",
+              mass);
+        trial_run(t, 5);
+        expect_that(t, "asleep", trial_body(t, "b_0").asleep);
+        expect_below(t, "travel", trial_travel(t, "b_0"), DEFAULT_TOLERANCE * 0.4);
+    }
+}
