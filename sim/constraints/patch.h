@@ -39,7 +39,8 @@ typedef struct Patch {
     float steady_force;  // the lesser of those that its last stride began and ended with: a blow is not in both
     float elastic_force; // what its overlap has earned by growing: see contact_prepare_wide.c
     float strained;      // the substeps for which it has given all that this allows
-    float padding[2];
+    float slipped;       // how far its anchor has been dragged, in strides one after another
+    float padding;
 
     Vec3 rolling_torque;
     float rolling;

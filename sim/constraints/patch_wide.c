@@ -13,8 +13,8 @@ typedef struct PatchLanes {
     Wide separation[MANIFOLD_POINTS], force[MANIFOLD_POINTS];
     WideMask used[MANIFOLD_POINTS];
     Wide3 friction, drift, rolling_torque;
-    Wide lean_x, lean_y, load, strain_energy, steady_force, elastic_force, strained, radius, size, slop,
-        rounding_a, rounding_b;
+    Wide lean_x, lean_y, load, strain_energy, steady_force, elastic_force, strained, slipped, radius, size,
+        slop, rounding_a, rounding_b;
     WideInt count;
 } PatchLanes;
 
@@ -35,7 +35,7 @@ WIDE_INLINE void start_patches(PatchLanes *patch, float *const orders[LANES], fl
     patch->slop = from_b.w;
     patch->friction = patch->drift = patch->rolling_torque = WIDE3_ZERO;
     patch->lean_x = patch->lean_y = patch->load = patch->strain_energy = patch->steady_force =
-        patch->elastic_force = patch->strained = WIDE_ZERO;
+        patch->elastic_force = patch->strained = patch->slipped = WIDE_ZERO;
     Wide4 rounding = wide_load_rows(orders, 8);
     patch->rounding_a = rounding.x;
     patch->rounding_b = rounding.y;
@@ -108,6 +108,7 @@ WIDE_INLINE void inherit(PatchLanes *heir, float *const old[LANES]) {
     Wide4 spring = wide_load_rows(old, PATCH_ROW(elastic_force));
     heir->elastic_force += wide_keep(bears, spring.x);
     heir->strained = wide_max(heir->strained, wide_keep(bears, spring.y));
+    heir->slipped = wide_max(heir->slipped, wide_keep(bears, spring.z));
     bears &= wide_int_less((WideInt){0}, (WideInt)wide_load_rows(old, PATCH_ROW(size)).w);
     heir->rolling_torque = wide3_add(heir->rolling_torque, wide3_keep(bears, torque));
 }
@@ -157,7 +158,8 @@ WIDE_INLINE void store_patches(const PatchLanes *patch, Wide4 grip, float *const
     wide_store_rows(to, PATCH_ROW(size), (Wide4){patch->size, patch->slop, (Wide)patch->count, zero});
     wide_store_rows(to, PATCH_ROW(rounding_a),
                     (Wide4){patch->rounding_a, patch->rounding_b, patch->strain_energy, patch->steady_force});
-    wide_store_rows(to, PATCH_ROW(elastic_force), (Wide4){patch->elastic_force, patch->strained, zero, zero});
+    wide_store_rows(to, PATCH_ROW(elastic_force),
+                    (Wide4){patch->elastic_force, patch->strained, patch->slipped, zero});
     wide_store_rows(to, PATCH_ROW(rolling_torque), wide4_from3(patch->rolling_torque, zero));
     wide_store_rows(to, PATCH_ROW(spinning), (Wide4){zero, wide_splat(INFINITY), zero, zero});
     wide_store_rows(to, PATCH_ROW(spring), (Wide4){zero, zero, patch->lean_x, patch->lean_y});

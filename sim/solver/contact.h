@@ -80,9 +80,10 @@ typedef struct ContactBatch {
 
     WideSymmetric normal_response, friction_response;
     Wide restitution;
-    Wide3 pushed;                 // the motion of the points in the push
-    WideMask pressed;             // in a push or a bounce, or as a rule's spring
-    Wide elastic_force, strained; // see Patch
+    Wide3 pushed;                          // the motion of the points in the push
+    WideMask pressed;                      // in a push or a bounce, or as a rule's spring
+    Wide elastic_force, strained, slipped; // see Patch
+    Wide3 first_anchor;
     Wide hidden[MANIFOLD_POINTS]; // the overlap that its spring is not to see, with the excess
     Wide excess[MANIFOLD_POINTS], total_impulse[MANIFOLD_POINTS];
     WideMask sprung;

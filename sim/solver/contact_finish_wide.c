@@ -65,6 +65,11 @@ static void measure_batch(Solver *solver, uint32_t index) {
         pressure += point->impulse;
     }
     batch->elastic_force += wide_max(earned, WIDE_ZERO);
+    Wide3 dragged = wide3_sub(batch->anchor, batch->first_anchor);
+    dragged.z *= batch->radius;
+    Wide slip = wide3_length(dragged);
+    batch->slipped = wide_keep(wide_greater(wide_min(slip, pressure), WIDE_ZERO),
+                               slip + wide_load_rows(batch->patches, PATCH_ROW(elastic_force)).z);
     batch->anchor = wide3_add(batch->anchor, moved.friction);
     batch->anchor.z = wide_keep(wide_greater(batch->radius, WIDE_ZERO), batch->anchor.z);
     if (batch->special)
@@ -129,7 +134,8 @@ static void keep_batch(Solver *solver, uint32_t index) {
              solver->lanes.items[index].swept,
              wide_min(batch->elastic_force, wide_max(whole, before.x + before.y + before.z + before.w)), whole);
     rest.w = wide_min(before.x + before.y + before.z + before.w, whole);
-    wide_store_rows(patches, PATCH_ROW(elastic_force), (Wide4){elastic, batch->strained, WIDE_ZERO, WIDE_ZERO});
+    wide_store_rows(patches, PATCH_ROW(elastic_force),
+                    (Wide4){elastic, batch->strained, batch->slipped, WIDE_ZERO});
     wide_store_rows(patches, PATCH_ROW(rounding_a), rest);
     if (batch->special)
         wide_store_rows(

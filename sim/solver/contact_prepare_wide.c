@@ -17,6 +17,8 @@ static const float LIFTED_WEIGHTS = 1.5F;
 // A slip that is slower than this many tolerances, times the root of the size in metres, still meets static
 // friction, so that a stack may shiver and hold.
 static const float SLIDING_SPEED = 2.8F;
+// Or the first share of that, once it has slipped on by the second share of the tolerance.
+static const float LOOSE_SPEED = 0.01F, LOOSE_SLIP = 0.25F;
 
 WIDE_INLINE void spread(Wide4 row, Wide out[MANIFOLD_POINTS]) {
     out[0] = row.x;
@@ -213,7 +215,12 @@ WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, 
     batch->last_moved = WIDE3_ZERO;
     batch->returned = WIDE_ZERO;
     batch->pressed = (WideMask){0};
-    batch->sliding_speed = sliding * sliding * facts.x;
+    WideMask loose = wide_greater(wide_load_rows(batch->patches, PATCH_ROW(elastic_force)).z,
+                                  LOOSE_SLIP * solver->problem->settings->tolerance * facts.x);
+    // The other models have no anchor, and so slip all the time.
+    if (solver->problem->settings->friction != FRICTION_PATCH) loose = (WideMask){0};
+    batch->sliding_speed =
+        sliding * sliding * facts.x * wide_select(loose, wide_splat(LOOSE_SPEED * LOOSE_SPEED), wide_splat(1));
     batch->bias_rate = wide_splat(solver->bias / time);
     batch->special = wide_any(wide_int_less((WideInt){0}, (WideInt)facts.w));
     batch->sprung = (WideMask){0};
@@ -334,6 +341,7 @@ static void start_warm(Solver *solver, uint32_t index, ContactBatch *batch) {
     else
         prepare_points(solver, batch, MANIFOLD_POINTS, used, lanes);
     ease_anchor(solver, batch, lanes->swept);
+    batch->first_anchor = batch->anchor;
     batch->reach.lone = batch->count == 1 && !batch->special;
     prepare_following(solver, batch, used);
     contact_start_watch(solver, batch, used);

@@ -82,3 +82,13 @@ Test(solver_creep, a_motor_forces_a_sprung_peg_down_a_chamfer) {
                     1, 0.05);
     }
 }
+
+Test(solver_creep, a_block_that_is_dragged_slowly_meets_dynamic_friction) {
+    TRIAL(t, GROUND
+          "materials: [{name: default, static_friction: 0.6, dynamic_friction: 0.3}]\n"
+          "dynamic: [{name: block, box: {size: [1, 1, 1]}, position: [0, 0.5, 0], mass: 10}]\n"
+          "joints: [{name: j, bodies: [world, block], d6: {x: {drive: {velocity: 0.01}}, y: {free: true}}}]");
+    trial_run(t, 2);
+    expect_near(t, "force over weight", (double)trial_joint(t, "j").axes[AXIS_X].effort / (10 * GRAVITY), 0.3,
+                0.005);
+}
