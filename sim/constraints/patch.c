@@ -68,6 +68,12 @@ void patch_catch_up(Patch *patch, Body *a, Body *b, float stride) {
     Vec3 impulse = vec3_scale(
         vec3_add_scaled(vec3_scale(tangent, patch->lean_x), vec3_cross(patch->normal, tangent), patch->lean_y),
         -stride / 2);
+    // A correction is smaller than the motion. What a jam's force would make of it would fling the body.
+    float change =
+              vec3_length(impulse) * float_max(vec3_largest(a->inverse_mass), vec3_largest(b->inverse_mass)),
+          speed = vec3_length(a->velocity) + vec3_length(b->velocity) +
+                  (vec3_length(a->angular_velocity) + vec3_length(b->angular_velocity)) * patch->size;
+    if (change > speed) impulse = vec3_scale(impulse, speed / change);
     float depth_a = patch->rounding_a > 0 ? -patch->rounding_a : patch->rounding_b,
           depth_b = patch->rounding_b > 0 ? patch->rounding_b : -patch->rounding_a;
     if (a->kind == BODY_DYNAMIC)

@@ -11,16 +11,27 @@ static const float MOST_FACTORINGS = 3;
 // A landing is one that has taken this many tolerances of the weight times the size. Less is a settling.
 static const float LEAST_LANDING = 2;
 static const float MOST_ROLLING_RATES = 6;
+static const float MOST_LEVERAGE = 10;
 // Of an island's worst error: the most of it that may be a push's own doing.
 static const float HARM_SHARE = 0.25F;
 
+// The work of a kinematic body is not known, but loose bodies give it only so much leverage. Beyond that, a
+// body that it has jammed is being flung out by forces that have no bound.
+static float most_driven_gain(const Rigid *rigid, const Island *island, const IslandPlan *plan) {
+    if (plan->joint_count > 0 || rigid->scene->contact_rules.count || plan->driving_speed == 0) return INFINITY;
+    float speed = MOST_LEVERAGE * plan->driving_speed;
+    return island->least_energy +
+           island->mass * speed * (speed / 2 + vec3_length(rigid->gravity) * plan->effort.time) +
+           sqrtf(2 * island->mass * island->kinetic) * 2 * plan->driving_speed;
+}
+
 // Contacts may also give back what they have lately taken.
 float step_control_allowed_gain(const Rigid *rigid, const Island *island) {
-    if (island->outcome.driven) return INFINITY;
     const IslandPlan *plan = &rigid->islands.plans.items[island - rigid->islands.list.items];
     return float_max(rigid->scene->solver.tolerance, DEFAULT_TOLERANCE) *
                (island->kinetic + island->least_energy) +
-           float_min(island->outcome.returned, plan->memory.recent_loss * island->mass);
+           float_min(island->outcome.returned, plan->memory.recent_loss * island->mass) +
+           (island->outcome.driven ? most_driven_gain(rigid, island, plan) : 0);
 }
 
 static bool meets_others(const Rigid *rigid, uint32_t part, Bounds bounds, IndexArray *found) {

@@ -192,3 +192,20 @@ Test(hard_overlap, a_tower_that_starts_squeezed_grows_and_stands) {
     trial_run(t, 3);
     expect_vector(t, "place of the top", trial_position(t, "b_6"), (DVec3){0, 3.25, 0}, 0.1);
 }
+
+// The paddle's edge presses the log down at less than the angle of friction, so neither can give way.
+Test(hard_energy, a_log_that_jams_under_a_paddle_is_not_shot_out) {
+    const double heights[] = {0.45, 0.47, 0.49};
+    for (size_t i = 0; i < COUNT_OF(heights); i++) {
+        TRIAL(t,
+              "materials: [{name: default, dynamic_friction: 0.6, rolling_friction: 0.1}]\n"
+              "static: [{plane: {}, rotation: [0, 0, 3]}]\n"
+              "kinematic: [{box: {size: [3, 0.5, 0.15]}, position: [0, %g, 0], angular_velocity: [0, 60, 0]}]\n"
+              "dynamic: [{name: log, capsule: {radius: 0.15, length: 0.8}, position: [-0.9, 0.11, 0.6], "
+              "rotation: [0, 20, 93]}]",
+              heights[i]);
+        double fastest = 0, tip = 1.5 * 60 * DEGREE;
+        while (trial_step(t, 2)) fastest = fmax(fastest, trial_speed(t, "log"));
+        expect_below(t, "speed over that of the paddle's tip", fastest / tip, 10);
+    }
+}
