@@ -102,16 +102,35 @@ static uint32_t place_among(const uint32_t *bodies, uint32_t count, uint32_t bod
     return NO_INDEX;
 }
 
+// The gear or rack at a place in `of_body`, or NULL if that is out of use or is another joint.
+static const Coupling *coupling_at(const Rigid *rigid, uint32_t place) {
+    uint32_t index = rigid->joint_records.of_body[place];
+    const Joint *joint = &rigid->joints.list[index];
+    return joint->block_count == 0 && joints_is_in_use(rigid, index)
+               ? &rigid->joints.couplings.items[joint->first_block]
+               : NULL;
+}
+
+static uint32_t join_linkage(const Rigid *rigid, uint32_t body, uint32_t bodies[LINKAGE_BODIES],
+                             uint32_t count) {
+    if (count < LINKAGE_BODIES && place_among(bodies, count, body) == NO_INDEX && !is_support(rigid, body))
+        bodies[count++] = body;
+    return count;
+}
+
 uint32_t rigid_list_linkage(const Rigid *rigid, uint32_t index, uint32_t bodies[LINKAGE_BODIES]) {
     const uint32_t *first_of_body = rigid->joint_records.first_of_body;
     uint32_t count = 1;
     bodies[0] = index;
     for (uint32_t head = 0, other = 0; head < count; head++)
         for (uint32_t i = first_of_body[bodies[head]];
-             i < first_of_body[bodies[head] + 1] && count < LINKAGE_BODIES; i++)
-            if (mobility_block(rigid, i, bodies[head], &other) &&
-                place_among(bodies, count, other) == NO_INDEX && !is_support(rigid, other))
-                bodies[count++] = other;
+             i < first_of_body[bodies[head] + 1] && count < LINKAGE_BODIES; i++) {
+            const Coupling *coupling = coupling_at(rigid, i);
+            if (mobility_block(rigid, i, bodies[head], &other))
+                count = join_linkage(rigid, other, bodies, count);
+            for (int k = 0; coupling && k < COUPLING_BODIES; k++)
+                count = join_linkage(rigid, coupling->bodies[k], bodies, count);
+        }
     return count;
 }
 
@@ -126,6 +145,27 @@ static void set_free(Holding *holding, const Body *body, uint32_t first) {
             holding->rates[first + 3 + i][first + 3 + k] = (double)vec3_component(turns[k], (int)i);
     }
     for (uint32_t i = first; i < first + FREEDOMS; i++) holding->free[i] = holding->rates[i][i];
+}
+
+// As `hold` does, for a row over four bodies, and with all columns. It is left free if the linkage lacks one.
+static void hold_coupling(Holding *holding, const uint32_t *bodies, const Coupling *coupling) {
+    const Rigid *rigid = holding->rigid;
+    CouplingRow row = coupling_row(&rigid->joints, rigid->bodies, coupling);
+    double entries[LINKAGE_FREEDOMS] = {0}, motion[LINKAGE_FREEDOMS] = {0}, response = 0, least = 0;
+    for (int i = 0; i < COUPLING_BODIES; i++) {
+        uint32_t place = place_among(bodies, holding->size / FREEDOMS, coupling->bodies[i]);
+        if (place == NO_INDEX && !is_support(rigid, coupling->bodies[i])) return;
+        for (uint32_t k = 0; place != NO_INDEX && k < FREEDOMS; k++)
+            entries[place * FREEDOMS + k] +=
+                (double)vec3_component(k < 3 ? row.linear[i] : row.angular[i], (int)(k % 3));
+    }
+    for (uint32_t i = 0; i < holding->size; i++) {
+        for (uint32_t k = 0; k < holding->size; k++) motion[i] += holding->rates[i][k] * entries[k];
+        response += motion[i] * entries[i];
+        least += SPENT_SHARE * holding->free[i] * entries[i] * entries[i];
+    }
+    for (uint32_t i = 0; response > least && i < holding->size; i++)
+        for (uint32_t k = 0; k < holding->size; k++) holding->rates[i][k] -= motion[i] / response * motion[k];
 }
 
 // By its joints to supports, and to the bodies before it. Returns whether there are any of the first kind.
@@ -157,6 +197,10 @@ void rigid_weigh_linkage(const Rigid *rigid, const uint32_t *bodies, uint32_t co
     holding.rigid = rigid;
     holding.size = count * FREEDOMS;
     for (uint32_t i = 0; i < count; i++) set_free(&holding, &rigid->bodies[bodies[i]], i * FREEDOMS);
+    const uint32_t *first_of_body = rigid->joint_records.first_of_body;
+    for (uint32_t i = 0; i < count; i++)
+        for (uint32_t k = first_of_body[bodies[i]]; k < first_of_body[bodies[i] + 1]; k++)
+            if (coupling_at(rigid, k)) hold_coupling(&holding, bodies, coupling_at(rigid, k));
     bool held = false;
     for (uint32_t i = count; i-- > 0;) held |= hold_body(&holding, bodies, i);
     for (uint32_t i = 0; i < count; i++) {

@@ -89,6 +89,20 @@ Test(fabric_exchange, a_paddle_that_cloth_strikes_stops_at_its_limit) {
     }
 }
 
+Test(fabric_exchange, a_gear_takes_its_flywheel_along_when_cloth_strikes_a_paddle) {
+    const char *scene =
+        "dynamic: [" PADDLE ", {name: wheel, sphere: {radius: 0.1}, position: [2, 0, 0], mass: 0.2}]\n"
+        "cloth: [" THROWN "]\njoints:\n"
+        "- {name: j, bodies: [world, paddle], anchor: [0, 0, -0.1], revolute: {axis: [0, 1, 0]}}\n"
+        "- {name: b, bodies: [world, wheel], revolute: {axis: [0, 1, 0]}}\n"
+        "- {gear: {joints: [j, b], ratio: 3}}\n";
+    for (size_t i = 0; i < COUNT_OF(RATES); i++) {
+        TRIAL(trial, WEIGHTLESS "rate: %d\n%s", RATES[i], scene);
+        expect_sound_run(trial, 1.0 / 6);
+        expect_near(trial, "ratio", trial_spin(trial, "wheel").y / trial_spin(trial, "paddle").y, 3, 0.01);
+    }
+}
+
 // All the momentum that the two lose has gone through the hinge.
 Test(fabric_exchange, a_joint_reports_the_blow_of_a_cloth_that_whirls_its_body) {
     for (size_t i = 0; i < COUNT_OF(RATES); i++) {
