@@ -91,6 +91,10 @@ typedef struct Worst {
     uint32_t a, b; // NO_INDEX for the world, or for none
 } Worst;
 
+static inline void worst_raise(Worst *worst, Worst own) {
+    if (own.value > worst->value) *worst = own;
+}
+
 // What the rigid solver did in a step, and what it left undone.
 typedef struct SolverReport {
     Worst substeps;       // that one body took

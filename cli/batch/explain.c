@@ -183,7 +183,7 @@ void explain_solver(Text *messages, const char *path, const Scene *scene, const 
         text_format(
             messages,
             "%s: warning: fabric may have passed through fabric or a body, first at step %u (%.6g s). Likely "
-            "causes: cloth with no room, or a body that crushes or whirls it. `topple dump --table solver` has "
+            "causes: cloth with no room, or a blow that is too fast for it. `topple dump --table solver` has "
             "the frames, as `unmet`\n",
             path, peak.step, peak.step / scene->rate);
         unmet = false;

@@ -212,8 +212,7 @@ static void describe_task(void *context, uint32_t task, uint32_t worker) {
     for (const Bond *bond = islands->bonds.items + range.begin; bond < islands->bonds.items + range.end;
          bond++) {
         const LivePair *live = &rigid->pairs.live.items[bond->live];
-        Pair *pair = &rigid->pairs.pool.items[live->pair];
-        Patch *patches = live->has_more ? pair->more : &pair->first;
+        Patch *patches = live_pair_patches(&rigid->pairs, live);
         for (uint32_t i = 0; i < bond->count; i++) {
             islands->constraints.items[bond->first + i] =
                 (Constraint){.patch = patches + i,

@@ -227,7 +227,7 @@ static bool list_joint(const Rigid *rigid, uint32_t index, uint32_t body, Constr
             (Constraint){.a = body, .b = body, .item = joint->first_block, .kind = CONSTRAINT_COUPLING});
     for (uint32_t i = joint->first_block; i < joint->first_block + joint->block_count; i++) {
         const JointBlock *block = &rigid->joints.blocks.items[i];
-        if (i + BLOCKS_AHEAD < rigid->joints.blocks.count) __builtin_prefetch(&block[BLOCKS_AHEAD].shape);
+        if (i + BLOCKS_AHEAD < rigid->joints.blocks.count) prefetch_line(&block[BLOCKS_AHEAD].shape);
         if (!ARRAY_PUSH(*listed, (Constraint){.a = block->bodies[0],
                                               .b = block->bodies[1],
                                               .item = i,

@@ -68,7 +68,7 @@ void joints_recall_load(const Rigid *rigid, JointBlock *block, uint32_t ticks);
 // Books what a constraint bore in such a stride, and lists its joint if that has broken.
 bool joints_note_stride(Rigid *rigid, const Constraint *constraint, uint32_t ticks, IndexArray *broken);
 // Books an impulse that cloth has put on a joint's first block, in some ticks up to now. Returns its load over
-// what breaks it, if that is over 1.
+// what breaks it, or 0 if nothing does.
 float joints_add_load(Rigid *rigid, uint32_t index, Wrench impulse, uint32_t ticks);
 // Undoes a stride's booking for a body's joints, for the part of its stride that it is about to lose.
 void joints_take_back(Rigid *rigid, uint32_t body);

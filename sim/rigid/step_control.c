@@ -19,16 +19,16 @@ static inline void prefetch_body(const Rigid *rigid, size_t place) {
     if (place >= rigid->islands.bodies.count) return;
     uint32_t index = rigid->islands.bodies.items[place];
     prefetch_bytes(&rigid->bodies[index], offsetof(Body, stride_orientation));
-    __builtin_prefetch(&rigid->records[index].time_limit);
-    __builtin_prefetch(&rigid->records[index].effort.tree_depth);
+    prefetch_line(&rigid->records[index].time_limit);
+    prefetch_line(&rigid->records[index].effort.tree_depth);
 }
 
 static inline void prefetch_constraint(const Rigid *rigid, size_t place) {
     if (place >= rigid->islands.constraints.count) return;
     const Constraint *constraint = &rigid->islands.constraints.items[place];
     if (constraint->kind >= CONSTRAINT_FIRST_JOINT) {
-        __builtin_prefetch(&rigid->joints.blocks.items[constraint->item].load);
-        __builtin_prefetch(&rigid->joints.blocks.items[constraint->item].bodies);
+        prefetch_line(&rigid->joints.blocks.items[constraint->item].load);
+        prefetch_line(&rigid->joints.blocks.items[constraint->item].bodies);
     } else if (constraint->kind < CONSTRAINT_COUPLING && rigid->islands.approaches.items[place].round) {
         prefetch_bytes(constraint->patch, sizeof(Patch));
     }

@@ -18,7 +18,9 @@ static const float HARM_SHARE = 0.25F;
 // The work of a kinematic body is not known, but loose bodies give it only so much leverage. Beyond that, a
 // body that it has jammed is being flung out by forces that have no bound.
 static float most_driven_gain(const Rigid *rigid, const Island *island, const IslandPlan *plan) {
-    if (plan->joint_count > 0 || rigid->scene->contact_rules.count || plan->driving_speed == 0) return INFINITY;
+    if (plan->joint_count > 0 || rigid->scene->contact_rules.count || plan->driving_speed == 0 ||
+        plan->driving_speed == INFINITY)
+        return INFINITY;
     float speed = MOST_LEVERAGE * plan->driving_speed;
     return island->least_energy +
            island->mass * speed * (speed / 2 + vec3_length(rigid->gravity) * plan->effort.time) +

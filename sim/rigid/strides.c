@@ -105,17 +105,17 @@ static inline void prefetch_record(const Rigid *rigid, const Island *island, uin
     uint32_t index = rigid->islands.bodies.items[island->first_body + place];
     prefetch_bytes(&rigid->records[index], offsetof(BodyRecord, unmet));
     if (!rigid->scene->solver.sleep) return;
-    __builtin_prefetch(&rigid->records[index].rest);
-    __builtin_prefetch(&rigid->scene->bodies.items[index].sleep_threshold);
+    prefetch_line(&rigid->records[index].rest);
+    prefetch_line(&rigid->scene->bodies.items[index].sleep_threshold);
 }
 
 static inline void prefetch_joint(const Rigid *rigid, const Island *island, uint32_t place) {
     const Constraint *joint = &rigid->islands.constraints.items[island->first_constraint + place];
     if (joint->kind == CONSTRAINT_COUPLING) return;
     uint32_t index = rigid->joints.blocks.items[joint->item].joint;
-    __builtin_prefetch(&rigid->joints.list[index]);
-    __builtin_prefetch(&rigid->joint_records.list[index]);
-    __builtin_prefetch(&rigid->joint_records.list[index].window);
+    prefetch_line(&rigid->joints.list[index]);
+    prefetch_line(&rigid->joint_records.list[index]);
+    prefetch_line(&rigid->joint_records.list[index].window);
 }
 
 static void settle_island(Rigid *rigid, RigidWorker *worker, uint32_t index, Effort effort) {
@@ -232,10 +232,6 @@ static void group_task(void *context, uint32_t task, uint32_t worker) {
     if (!is_shared(striding, group)) solve_group(striding, group, NULL, worker);
 }
 
-static void note_worst(Worst *worst, Worst own) {
-    if (own.value > worst->value) *worst = own;
-}
-
 // It is followed on the first body of the constraint that has the island's error.
 static void note_unmet(Rigid *rigid, Worst error, float time) {
     if (!(error.value > rigid->scene->solver.tolerance)) return;
@@ -247,15 +243,15 @@ static void note_unmet(Rigid *rigid, Worst error, float time) {
         record->unmet = (Unmet){now, now, error.value};
     record->unmet.until = now + (double)time;
     if (record->unmet.until - record->unmet.since >= (double)UNMET_TIME)
-        note_worst(&rigid->report.unmet, error);
+        worst_raise(&rigid->report.unmet, error);
 }
 
 static bool report_island(Rigid *rigid, const Island *island, const IslandPlan *plan) {
     SolverReport *report = &rigid->report;
     uint32_t first = rigid->islands.bodies.items[island->first_body];
-    note_worst(&report->substeps, (Worst){(float)rigid->records[first].substeps, first, NO_INDEX});
-    note_worst(&report->residual, (Worst){island->outcome.residual, first, NO_INDEX});
-    note_worst(&report->overlap, island->outcome.error);
+    worst_raise(&report->substeps, (Worst){(float)rigid->records[first].substeps, first, NO_INDEX});
+    worst_raise(&report->residual, (Worst){island->outcome.residual, first, NO_INDEX});
+    worst_raise(&report->overlap, island->outcome.error);
     note_unmet(rigid, island->outcome.error, plan->effort.time);
     if (plan->removed.value > rigid->most_removed) report->energy_removed.a = plan->removed.a;
     rigid->most_removed = float_max(rigid->most_removed, plan->removed.value);

@@ -278,8 +278,8 @@ WIDE_INLINE ContactSweep sweep_of(const Solver *solver) {
 
 WIDE_INLINE void prefetch_frame(const Solver *solver, uint32_t index) {
     const ContactBatch *batch = solver_batch_data(solver, index);
-    __builtin_prefetch(batch->a);
-    __builtin_prefetch(batch->b);
+    prefetch_line(batch->a);
+    prefetch_line(batch->b);
     if (batch->watched) prefetch_bytes(&batch->watch, sizeof batch->watch);
     if (!batch->behind)
         prefetch_bytes(&batch->axes, offsetof(ContactBatch, points) - offsetof(ContactBatch, axes));
@@ -308,8 +308,7 @@ void WIDE(contact_solve)(Solver *solver, TaskRange run, Operation operation) {
         visit->active = lanes[count]->active;
         visit->residual = lanes[count]->residual = WIDE_ZERO;
         if (solver->levels > 1 && index + 2 * RUN_BATCHES < solver->contact_batches)
-            __builtin_prefetch(
-                &((const ContactBatch *)solver_batch_data(solver, index + 2 * RUN_BATCHES))->watched);
+            prefetch_line(&((const ContactBatch *)solver_batch_data(solver, index + 2 * RUN_BATCHES))->watched);
         if (!begins && !wide_any(visit->active)) continue;
         WideMask woken = {0};
         visit->first = solver->stage.first || batch->behind;

@@ -141,13 +141,9 @@ double fabrics_energy(const Fabrics *fabrics, uint32_t cloth) {
     return WIDE_PICK(fabrics->around->isa, fabric_elastic_energy)(&fabrics->cloths[fabrics->ranks[cloth]]);
 }
 
-static void raise_worst(Worst *worst, Worst own) {
-    if (own.value > worst->value) *worst = own;
-}
-
 void fabrics_report(const Fabrics *fabrics, SolverReport *report) {
-    raise_worst(&report->substeps, fabrics->report.substeps);
-    raise_worst(&report->residual, fabrics->report.residual);
-    raise_worst(&report->overlap, fabrics->report.overlap);
-    raise_worst(&report->unmet, fabrics->report.unmet);
+    worst_raise(&report->substeps, fabrics->report.substeps);
+    worst_raise(&report->residual, fabrics->report.residual);
+    worst_raise(&report->overlap, fabrics->report.overlap);
+    worst_raise(&report->unmet, fabrics->report.unmet);
 }

@@ -160,10 +160,6 @@ static void write_sheet(const Nodes *nodes, const FabricCloth *cloth) {
     }
 }
 
-static void raise_worst(Worst *worst, float value) {
-    if (value > worst->value) *worst = (Worst){value, NO_INDEX, NO_INDEX};
-}
-
 static bool keep_group(Fabrics *fabrics, FabricGroup *group) {
     Span span = fabrics->feedback.span;
     SolverReport *report = &fabrics->report;
@@ -177,12 +173,12 @@ static bool keep_group(Fabrics *fabrics, FabricGroup *group) {
         cloth->state.burden = group->space.burden;
         cloth->state.unproved = group->space.unproved;
         cloth->substeps += group->substeps;
-        raise_worst(&report->substeps, (float)cloth->substeps);
+        worst_raise(&report->substeps, (Worst){(float)cloth->substeps, NO_INDEX, NO_INDEX});
         if (span.to == 1) write_sheet(&fabrics->nodes, cloth);
     }
-    raise_worst(&report->residual, group->residual);
-    raise_worst(&report->overlap, group->overlap);
-    if (group->unmet) raise_worst(&report->unmet, 1);
+    worst_raise(&report->residual, (Worst){group->residual, NO_INDEX, NO_INDEX});
+    worst_raise(&report->overlap, (Worst){group->overlap, NO_INDEX, NO_INDEX});
+    if (group->unmet) worst_raise(&report->unmet, (Worst){1, NO_INDEX, NO_INDEX});
     return true;
 }
 

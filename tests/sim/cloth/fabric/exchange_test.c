@@ -170,7 +170,7 @@ Test(fabric_exchange, cloth_that_starts_through_a_body_leaves_it_with_no_momentu
 }
 
 #define BYSTANDERS                                                                                             \
-    "rate: 24\nstatic: [{plane: {}, position: [0, -3, 0]}]\n"                                                  \
+    "rate: 24\nrecord: {events: true}\nstatic: [{plane: {}, position: [0, -3, 0]}]\n"                          \
     "kinematic: [{name: plough, box: {size: [0.2, 0.2, 1]}, position: [8.5, -2.9, 0], velocity: [2, 0, 0]}]\n" \
     "timeline: [{at: 0, until: 0.2, target: bob, force: [1, 0, 2]}, {at: 0.04, target: bob, impulse: [0, 1, "  \
     "0]}]\n"                                                                                                   \
@@ -196,6 +196,7 @@ Test(fabric_exchange, a_whirl_changes_no_bit_of_what_takes_no_part) {
             expect_vector(whirled, "cloth", world_cloth(whirled->world, i + 1).center,
                           world_cloth(calm->world, i).center, 0);
     }
+    expect_above(calm, "touches", trial_count_events(calm, EVENT_TOUCH_FOUND, "crate_0"), 1);
     expect_that(whirled, "the same events",
                 trial_count_events(whirled, EVENT_TOUCH_FOUND, "crate_0") ==
                     trial_count_events(calm, EVENT_TOUCH_FOUND, "crate_0"));
