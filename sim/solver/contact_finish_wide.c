@@ -30,8 +30,7 @@ WIDE_INLINE WideMask is_rough(const ContactBatch *batch, Wide pressure) {
         wide_greater(wide_fma(batch->friction.x, batch->friction.x, batch->friction.y * batch->friction.y),
                      limit * limit) |
         wide_greater(wide_abs(batch->friction.z), limit * batch->radius);
-    WideMask special = wide_int_less((WideInt){0}, (WideInt)wide_load_rows(batch->patches, PATCH_ROW(size)).w);
-    return (bore ^ wide_greater(pressure, WIDE_ZERO)) | slides | special;
+    return (bore ^ wide_greater(pressure, WIDE_ZERO)) | slides | contact_is_special(batch);
 }
 
 // Leaves each point's separation as it is now, and the anchor as far off as it is now.

@@ -40,6 +40,11 @@ WIDE_INLINE PatchMotion contact_moved(const ContactBatch *batch) {
                                 load_displacement(batch->b, load_velocities(batch->b)), (Reach){false, false});
 }
 
+// See Patch.special.
+WIDE_INLINE WideMask contact_is_special(const ContactBatch *batch) {
+    return wide_int_less((WideInt){0}, (WideInt)wide_load_rows(batch->patches, PATCH_ROW(size)).w);
+}
+
 // The lanes that a rule lets overlap.
 WIDE_INLINE WideMask contact_is_soft(const ContactBatch *batch) {
     if (!batch->special) return (WideMask){0};

@@ -6,7 +6,7 @@
 
 #include "sim/solver/contact_lanes.h"
 
-// Of an open patch's least gap: it is solved from when only this share may be left.
+// A watched patch is solved from when its gap may be down to this share of TUNE_OPEN_GAP.
 #define WATCHED_SHARE 0.3F
 
 WIDE_INLINE void contact_start_watch(const Solver *solver, ContactBatch *batch, WideMask used) {
@@ -19,11 +19,10 @@ WIDE_INLINE void contact_start_watch(const Solver *solver, ContactBatch *batch, 
         extent = wide_max(extent, wide_keep(wide_greater(point->mass, WIDE_ZERO),
                                             wide_fma(point->x, point->x, point->y * point->y)));
     }
-    Wide4 facts = wide_load_rows(batch->patches, PATCH_ROW(size));
     Wide open = (TUNE_OPEN_GAP * solver->problem->settings->tolerance) * batch->size;
     watch->lanes = used & wide_greater(gap, open) &
                    wide_equal(force + wide3_dot(batch->friction, batch->friction), WIDE_ZERO) &
-                   wide_int_equal((WideInt)facts.w, (WideInt){0});
+                   ~contact_is_special(batch);
     batch->watched =
         effort->converges && !effort->bounces && !effort_is_direct(effort) && wide_any(watch->lanes);
     batch->behind = false;

@@ -50,6 +50,12 @@ typedef struct DirectTerm {
     double recall, start_size; // see direct_bound_friction
 } DirectTerm;
 
+static inline double direct_impulse_size(const DirectTerm *term, const DirectRow *rows) {
+    double squared = 0;
+    for (uint32_t i = 0; i < term->row_count; i++) squared += rows[i].impulse * rows[i].impulse;
+    return sqrt(squared);
+}
+
 // Friction reaches its bound at a slip of this many slacks, whatever the bound, so that a contact with no load
 // has no stiffness.
 #define DIRECT_STICTION 20

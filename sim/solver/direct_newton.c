@@ -128,12 +128,10 @@ static bool obeys_coulomb(const Direct *direct) {
     for (const DirectTerm *term = direct->terms.items; term < direct->terms.items + direct->terms.count;
          term++) {
         if (term->coefficient == 0) continue;
-        double bound = friction_bound(direct, term), off = fabs(bound - term->high), squared = 0;
-        for (uint32_t i = 0; i < term->row_count; i++)
-            squared += direct->rows.items[term->first_row + i].impulse *
-                       direct->rows.items[term->first_row + i].impulse;
+        double bound = friction_bound(direct, term), off = fabs(bound - term->high);
         if (off > ROUGHLY * bound && off * term->own > term->slack &&
-            sqrt(squared) >= (1 - ROUGHLY) * double_min(bound, term->high))
+            direct_impulse_size(term, &direct->rows.items[term->first_row]) >=
+                (1 - ROUGHLY) * double_min(bound, term->high))
             return false;
     }
     return true;

@@ -124,10 +124,8 @@ static void add_friction(const TermWriter *writer, uint32_t row_count, TaskRange
     term->coefficient = (double)coefficient;
     term->extra = (double)extra;
     DirectRow *rows = &writer->direct->rows.items[term->first_row];
-    double squared = 0;
-    for (uint32_t i = 0; i < row_count; i++) squared += rows[i].impulse * rows[i].impulse;
     for (uint32_t i = 0; i < row_count; i++) rows[i].aim = rows[i].target;
-    term->start_size = sqrt(squared);
+    term->start_size = direct_impulse_size(term, rows);
     // Only under a steady load: after a blow, that would set the bodies swaying.
     double steady = pressure > writer->steady_impulse ? writer->steady_impulse / pressure : 1;
     term->recall = steady * double_max(DIRECT_STICTION * term->slack - creep, 0);

@@ -299,19 +299,19 @@ static bool is_pinned(const SceneJoint *joint) {
 // A glob means the joints that have motors: in a robot, not those that mimic, float, are planar or cannot move.
 static bool mark_drivable(Builder *builder) {
     const SceneJoint *joints = builder->scene->joints.items;
-    bool *mimics = reader_allocate(builder->reader, builder->joints.count, sizeof *mimics);
-    for (size_t i = 0; mimics && i < builder->joints.count; i++)
+    bool *unpowered = reader_allocate(builder->reader, builder->joints.count, sizeof *unpowered);
+    for (size_t i = 0; unpowered && i < builder->joints.count; i++)
         if (joints[i].kind == JOINT_GEAR && builder->joints.items[i].instance->articulation &&
             joints[i].coupling.joints[1] != NO_INDEX)
-            mimics[joints[i].coupling.joints[1]] = true;
+            unpowered[joints[i].coupling.joints[1]] = true;
         else if (builder->joints.items[i].instance->articulation && is_pinned(&joints[i]))
-            mimics[i] = true;
-    for (size_t i = 0; mimics && i < builder->joints.count; i++)
+            unpowered[i] = true;
+    for (size_t i = 0; unpowered && i < builder->joints.count; i++)
         if (joints[i].kind == JOINT_D6
                 ? !builder->joints.items[i].instance->articulation
-                : (joints[i].kind == JOINT_REVOLUTE || joints[i].kind == JOINT_PRISMATIC) && !mimics[i])
+                : (joints[i].kind == JOINT_REVOLUTE || joints[i].kind == JOINT_PRISMATIC) && !unpowered[i])
             names_add_role(builder, joints[i].name, ROLE_AXIS);
-    return mimics != NULL;
+    return unpowered != NULL;
 }
 
 bool build_joints(Builder *builder) {

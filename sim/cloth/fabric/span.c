@@ -125,8 +125,7 @@ static bool measure_errors(Fabrics *fabrics) {
         if (!handover_nudge_error(feedback, body, &errors[1]) ||
             (load->nudge.jointed && !handover_load_joints(feedback, body, &errors[2])))
             return false;
-        for (size_t k = 0; k < COUNT_OF(errors); k++)
-            if (errors[k].value > group->error.value) group->error = errors[k];
+        for (size_t k = 0; k < COUNT_OF(errors); k++) worst_raise(&group->error, errors[k]);
     }
     return true;
 }
