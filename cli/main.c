@@ -68,7 +68,13 @@ static Status print_version(void) {
            "physics revision   %d\n"
            "instruction set    %s\n",
            NEWEST_SCENARIO_FORMAT, TRAJECTORY_VERSION, PHYSICS_REVISION, isa_name(isa_fastest()));
-    return STATUS_OK;
+    DeviceList list = {0};
+    bool listed = devices_list(&list);
+    for (const DeviceInfo *next = list.devices.items; next < ARRAY_END(list.devices); next++)
+        printf("device             %s (%s, %.1f GB; %s)\n", next->name, next->gpu ? "GPU" : "no GPU",
+               (double)next->memory / 1e9, next->driver);
+    devices_free(&list);
+    return listed ? STATUS_OK : print_no_memory();
 }
 
 static Status dispatch(char *const *words) {

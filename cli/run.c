@@ -189,6 +189,7 @@ static void work(void *context, size_t index, Progress *progress) {
                                          .allow_fragment = source->in_folder},
                              .steps = options->steps == SCENARIO_STEPS ? NULL : &options->steps,
                              .isa = runs->batch.isa,
+                             .device = runs->batch.device,
                              .threads = runs->batch.threads,
                              .control = options->batch.control,
                              .output = runs->outputs[index],
@@ -196,7 +197,8 @@ static void work(void *context, size_t index, Progress *progress) {
                              .checkpoint_every = options->checkpoint_every,
                              .resume = options->resume,
                              .in_batch = runs->batch.size > 1,
-                             .wants_hotspots = options->json || options->profile};
+                             .wants_hotspots = options->json || options->profile,
+                             .times_kernels = options->profile};
     simulate(&simulation, progress, &runs->outcomes[index]);
     ARRAY_FREE(overrides);
 }

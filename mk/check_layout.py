@@ -23,6 +23,7 @@ ROWS = [
     ["sim/scene"],
     ["sim/collision"],
     ["sim/geometry"],
+    ["sim/compute"],
     ["sim/tasks"],
     ["sim/math"],
     ["sim/base"],

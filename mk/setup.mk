@@ -1,7 +1,7 @@
 # make setup installs what the program and its tests need; make demo shows it at work.
 LIBRARY_PACKAGES := libcyaml-dev libyaml-dev zlib1g-dev libpng-dev libturbojpeg0-dev libjansson-dev libcsv-dev libunistring-dev \
                     libexpat1-dev
-PACKAGES := gcc libc6-dev make pkg-config dpkg-dev python3 $(LIBRARY_PACKAGES) libcriterion-dev
+PACKAGES := gcc libc6-dev make pkg-config dpkg-dev python3 $(LIBRARY_PACKAGES) opencl-c-headers libcriterion-dev
 DEMO := scenarios/examples/demo.yaml
 CHECKED_SCENARIOS ?= scenarios
 

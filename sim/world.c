@@ -3,6 +3,7 @@
 #include "sim/base/hash.h"
 #include "sim/characters/characters.h"
 #include "sim/cloth/cloth.h"
+#include "sim/cloth/fabric/fabrics.h"
 #include "sim/query.h"
 #include "sim/rigid/rigid.h"
 
@@ -157,6 +158,12 @@ void world_destroy(World *world) {
     free(world->frame.cloths);
     free(world->frame.joints);
     free(world);
+}
+
+const char *world_device_program(void) { return fabrics_program(); }
+
+void world_use_device(World *world, Device *device, size_t least_vertices) {
+    cloths_use_device(world->cloths, device, least_vertices);
 }
 
 const StepReport *world_report(const World *world) { return &world->report; }

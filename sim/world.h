@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/base/snapshot.h"
+#include "sim/compute/device.h"
 #include "sim/frame.h"
 #include "sim/profile.h"
 #include "sim/scene.h"
@@ -14,6 +15,12 @@ typedef struct World World;
 // At step 0. The scene and the pool, which may be NULL, outlive it. NULL on failure.
 World *world_create(const Scene *scene, Isa isa, Tasks *tasks, Error *error);
 void world_destroy(World *world);
+
+// The source of the kernels that a device needs.
+const char *world_device_program(void);
+// From the next step on, fabrics that touch go to this device if they have that many vertices together. Once,
+// and the device outlives the world. No result changes, even if it fails.
+void world_use_device(World *world, Device *device, size_t least_vertices);
 
 // Fails, naming the body or cloth and the step, when the state stops being finite. A world that has failed can
 // only be destroyed.

@@ -61,6 +61,7 @@ bool batch_plan(Batch *batch, const BatchOptions *options, size_t total, bool si
         return error_set(error, ERROR_INPUT, "--control-timeout needs --control");
     if (!read_shard(&batch->shard, options->shard, error) || !read_isa(&batch->isa, options->isa, error))
         return false;
+    if (!device_wish_read(&batch->device, options->device, options->work_group, error)) return false;
     batch->size = total / batch->shard.count + (batch->shard.index < total % batch->shard.count);
 
     uint32_t processors = machine_count_processors();

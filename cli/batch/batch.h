@@ -2,15 +2,16 @@
 #pragma once
 
 #include "cli/batch/controller.h"
+#include "cli/batch/devices.h"
 #include "cli/batch/machine.h"
 #include "cli/command.h"
 
 // The first member of each of those commands' options.
 typedef struct BatchOptions {
     TextArray overrides;
-    uint32_t threads, jobs; // 0 unless given
-    uint32_t isa;           // an index into BATCH_ISA_CHOICES
-    const char *shard;
+    uint32_t threads, jobs, work_group; // 0 unless given
+    uint32_t isa;                       // an index into BATCH_ISA_CHOICES
+    const char *device, *shard;
     ControlOptions control;
     bool quiet;
 } BatchOptions;
@@ -29,6 +30,10 @@ extern const char *const BATCH_ISA_CHOICES[];
      .help = "threads for each simulation (default: the processors, shared among the jobs)"}, \
     {"isa", FLAG_CHOICE, offsetof(BatchOptions, isa), .choices = BATCH_ISA_CHOICES, \
      .help = "the instruction set; all give the same result"}, \
+    {"device", FLAG_TEXT, offsetof(BatchOptions, device), "auto|cpu|gpu|NAME", \
+     .help = "where fabric is solved; all give the same result, and --version lists the names"}, \
+    {"work-group", FLAG_COUNT, offsetof(BatchOptions, work_group), "N", .low = DEVICE_LEAST_ITEMS, \
+     .high = DEVICE_MOST_ITEMS, .help = "the size of a device's work groups, a power of two (default: its largest)"}, \
     {"shard", FLAG_TEXT, offsetof(BatchOptions, shard), "I/N|auto", \
      .help = "do only part I of N, counting from 1; auto takes both from a Slurm job array"}, \
     {"control", FLAG_TEXT, offsetof(BatchOptions, control.command), "COMMAND", \
@@ -48,6 +53,7 @@ typedef struct Batch {
     Shard shard;
     size_t size; // the items in this shard
     Isa isa;
+    DeviceWish device;
     uint32_t jobs, threads; // threads for each job
     bool quiet;
 } Batch;

@@ -27,6 +27,7 @@ typedef struct Run {
     double share_shown, shown_at;
 
     Tasks *tasks;
+    RunDevice device;
     World *world;
     Expectations expectations;
     LiveView view;
@@ -175,6 +176,9 @@ static bool start(Run *run) {
     if (run->cues && !cues_attach(run->cues, &run->observed)) return error_no_memory(&run->error);
     run->world = world_create(&run->observed, simulation->isa, run->tasks, &run->error);
     if (!run->world) return false;
+    DeviceOptions device = {.timed = simulation->times_kernels, .tasks = run->tasks};
+    if (!run_device_start(&run->device, simulation->device, device, run->scene, run->world))
+        return error_no_memory(&run->error);
     if (simulation->output) {
         const CompareScope *scope = &run->outcome->check.scope;
         TrajectoryWriterOptions options = {
@@ -221,6 +225,7 @@ static Ending take_steps(Run *run) {
         double before = clock_seconds(), shared = tasks_shared_seconds(run->tasks);
         if (!world_step(run->world, &run->error)) return ENDING_WORLD_FAILED;
         double after = clock_seconds();
+        run_device_watch(&run->device, outcome->last_step + 1);
         outcome->step_seconds += after - before;
         outcome->serial_seconds += after - before - (tasks_shared_seconds(run->tasks) - shared);
         if (!observe(run)) return ENDING_WRITING_FAILED;
@@ -349,6 +354,9 @@ static void run_scene(Run *run) {
     trajectory_writer_destroy(run->writer);
     if (run->lock_path) checkpoint_unlock(run->lock_path, run->lock);
     if (run->world) world_destroy(run->world);
+    if (!run_device_end(&run->device, run->simulation->path, &run->outcome->messages, &run->outcome->device,
+                        &run->outcome->arena))
+        outcome_fail(run->outcome, run->simulation->path, &(Error){.kind = ERROR_RUN});
     tasks_destroy(run->tasks);
     expectations_free(&run->expectations);
     controller_destroy(run->controller);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/batch/controller.h"
+#include "cli/batch/devices.h"
 #include "cli/batch/hotspots.h"
 #include "cli/console/print.h"
 #include "cli/console/progress.h"
@@ -12,6 +13,7 @@ typedef struct Simulation {
     ScenarioOptions loading;
     const uint32_t *steps; // in place of the scenario's, unless NULL
     Isa isa;
+    DeviceWish device;
     uint32_t threads;
     ControlOptions control; // rules out checkpoints
     const char *output;     // NULL for no dump
@@ -20,7 +22,7 @@ typedef struct Simulation {
     uint32_t checkpoint_every;
     bool resume;
     bool in_batch; // its checkpoint then outlasts it, for the caller to delete
-    bool wants_hotspots;
+    bool wants_hotspots, times_kernels;
 } Simulation;
 
 // Starts zeroed.
@@ -40,6 +42,7 @@ typedef struct Outcome {
     double step_seconds, total_seconds;
     double serial_seconds; // of the steps, while only one thread had work
     Profile profile;
+    DeviceRecord device;
     SolverLog solver;         // of all its steps, those before it resumed too
     Hotspots hotspots;        // if they are wanted
     MeasureResults measures;  // with no values unless it reached its last step

@@ -230,6 +230,7 @@ static void run_case(const Suite *suite, Case *item, const char *dump, const cha
                                          .override_count = overrides->count,
                                          .allow_fragment = item->in_folder},
                              .isa = suite->batch.isa,
+                             .device = suite->batch.device,
                              .threads = suite->batch.threads,
                              .control = suite->options->batch.control,
                              .output = dump,

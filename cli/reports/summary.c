@@ -44,7 +44,9 @@ static void print_speed(FILE *stream, const RunSummary *summary) {
     }
     fputs(" (", stream);
     print_count(stream, summary->batch->threads, "thread", "threads");
-    fprintf(stream, ", %s)\n", isa_name(summary->batch->isa));
+    fprintf(stream, ", %s", isa_name(summary->batch->isa));
+    if (outcome->device.name) fprintf(stream, ", fabric on %s", outcome->device.name);
+    fputs(")\n", stream);
 }
 
 static void print_measures(FILE *stream, const MeasureResults *measures) {
@@ -90,6 +92,18 @@ static void print_stage(FILE *stream, const Outcome *outcome, const char *name, 
             100 * seconds / outcome->total_seconds);
 }
 
+static void print_device(FILE *stream, const Outcome *outcome) {
+    const DeviceRecord *device = &outcome->device;
+    double steps = count_max(outcome->last_step - outcome->first_step, 1);
+    fprintf(stream, "  %-24s%10s%12s%18s\n", "kernel", "seconds", "ms a step", "launches a step");
+    for (const KernelUse *next = device->kernels; next < device->kernels + device->kernel_count; next++)
+        fprintf(stream, "  %-24s%10.4f%12.4f%18.1f\n", next->name, next->seconds, 1000 * next->seconds / steps,
+                (double)next->launches / steps);
+    fprintf(stream, "  a step sends %.3f MB, fetches %.3f MB and waits %.1f times; the device holds %.0f MB\n",
+            (double)device->traffic.sent / 1e6 / steps, (double)device->traffic.fetched / 1e6 / steps,
+            (double)device->traffic.waits / steps, (double)device->traffic.memory / 1e6);
+}
+
 void summary_print_profile(FILE *stream, const Outcome *outcome) {
     fprintf(stream, "  %-18s%10s%12s%8s\n", "stage", "seconds", "ms a step", "share");
     for (Stage stage = 0; stage < STAGE_COUNT; stage++)
@@ -97,6 +111,7 @@ void summary_print_profile(FILE *stream, const Outcome *outcome) {
     print_stage(stream, outcome, "loading, writing", outcome->total_seconds - outcome->step_seconds);
     if (outcome->serial_seconds < outcome->step_seconds)
         print_stage(stream, outcome, "(on one thread)", outcome->serial_seconds);
+    if (outcome->device.name) print_device(stream, outcome);
     solver_summary_print_islands(stream, &outcome->hotspots);
 }
 
@@ -109,6 +124,22 @@ static void add_json_profile(Text *text, const Profile *profile) {
         text_format(text, "\":%.9f", profile->seconds[stage]);
     }
     text_add_char(text, '}');
+}
+
+static void add_json_device(Text *text, const DeviceRecord *device, bool with_profile) {
+    text_add(text, device->name ? ",\"device\":{\"name\":" : ",\"device\":null");
+    if (!device->name) return;
+    text_add_json(text, device->name);
+    uint64_t launches = 0;
+    for (size_t i = 0; i < device->kernel_count; i++) launches += device->kernels[i].launches;
+    text_format(text, ",\"failed\":%s,\"launches\":%" PRIu64 ",\"waits\":%" PRIu64,
+                device->failed ? "true" : "false", launches, device->traffic.waits);
+    text_format(text, ",\"bytes_sent\":%" PRIu64 ",\"bytes_fetched\":%" PRIu64 ",\"bytes_held\":%" PRIu64,
+                device->traffic.sent, device->traffic.fetched, device->traffic.memory);
+    for (size_t i = 0; with_profile && i < device->kernel_count; i++)
+        text_format(text, "%s\"%s\":{\"launches\":%" PRIu64 ",\"seconds\":%.9f}", i ? "," : ",\"kernels\":{",
+                    device->kernels[i].name, device->kernels[i].launches, device->kernels[i].seconds);
+    text_add(text, with_profile ? "}}" : "}");
 }
 
 static void add_json_sweep(Text *text, const RunSummary *summary) {
@@ -147,6 +178,7 @@ void summary_add_json(Text *text, const RunSummary *summary, bool with_profile) 
     solver_summary_add_json(text, outcome);
     text_add(text, ",\"measures\":");
     measure_results_add_json(text, &outcome->measures);
+    add_json_device(text, &outcome->device, with_profile);
     if (with_profile) {
         add_json_profile(text, &outcome->profile);
         solver_summary_add_json_islands(text, &outcome->hotspots);

@@ -1,9 +1,7 @@
 // A 64-bit hash for states and names, and seeded random numbers. Both are the same on every machine.
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
-#include <string.h>
+#include "sim/base/dialect.h"
 
 // 2^64 over the golden ratio.
 #define HASH_STRIDE 0x9e3779b97f4a7c15U
@@ -20,6 +18,10 @@ static inline uint64_t hash_add(uint64_t hash, uint64_t word) {
     hash = (hash ^ word) * HASH_STRIDE;
     return hash ^ (hash >> 29);
 }
+
+#ifndef DEVICE
+
+#include <string.h>
 
 static inline uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size) {
     const unsigned char *next = bytes;
@@ -40,3 +42,5 @@ static inline uint64_t random_next(uint64_t *state) { return hash_mix(*state += 
 static inline double random_between(uint64_t *state, double low, double high) {
     return low + (high - low) * ((double)(random_next(state) >> 11) * 0x1p-53);
 }
+
+#endif

@@ -1,10 +1,7 @@
 // Aligned blocks, growing arrays and arenas. Each call that can run out of memory says so in its result.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <stdlib.h>
+#include "sim/base/dialect.h"
 
 // A cache line: enough for 8 lanes, and it keeps two threads' blocks apart.
 enum { MEMORY_ALIGNMENT = 64 };
@@ -13,6 +10,25 @@ enum { MEMORY_ALIGNMENT = 64 };
 #define NO_INDEX UINT32_MAX
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+// An aligned array that starts zeroed and keeps its room when its count is lowered. Growing moves the items,
+// and new ones are not initialised. The macros evaluate `array` more than once.
+#define ARRAY(Type)                                                                                            \
+    struct {                                                                                                   \
+        Type GLOBAL *items;                                                                                    \
+        size_t count, capacity;                                                                                \
+    }
+
+typedef ARRAY(uint32_t) IndexArray;
+typedef ARRAY(uint64_t) KeyArray;
+
+typedef struct IndexSpan {
+    uint32_t begin, end;
+} IndexSpan;
+
+#ifndef DEVICE
+
+#include <stdlib.h>
 
 // Asks for a line that is soon to be read. It is to come only as far as the second-level cache: of a burst of
 // requests for the first, the processor drops all but a few.
@@ -30,13 +46,6 @@ static inline void prefetch_bytes(const void *start, size_t size) {
 // A zeroed, aligned block for free(), or NULL. A count of 0 still gives a block.
 void *memory_allocate(size_t count, size_t size);
 
-// An aligned array that starts zeroed and keeps its room when its count is lowered. Growing moves the items,
-// and new ones are not initialised. The macros evaluate `array` more than once.
-#define ARRAY(Type)                                                                                            \
-    struct {                                                                                                   \
-        Type *items;                                                                                           \
-        size_t count, capacity;                                                                                \
-    }
 #define ARRAY_RESERVE(array, wanted)                                                                           \
     ((wanted) <= (array).capacity ||                                                                           \
      memory_grow(&(array).items, &(array).capacity, (array).count, (wanted), sizeof *(array).items))
@@ -47,8 +56,6 @@ void *memory_allocate(size_t count, size_t size);
 // An empty array may have no items, and not even zero may be added to a null pointer.
 #define ARRAY_END(array) ((array).count ? (array).items + (array).count : (array).items)
 #define ARRAY_FREE(array) (free((array).items), (array).items = NULL, (array).count = (array).capacity = 0)
-
-typedef ARRAY(uint32_t) IndexArray;
 
 // For the macros above; `items` is the address of the array's pointer.
 bool memory_grow(void *items, size_t *capacity, size_t count, size_t wanted, size_t size);
@@ -64,3 +71,5 @@ void *arena_allocate(Arena *arena, size_t count, size_t size);
 void *arena_copy(Arena *arena, const void *items, size_t count, size_t size);
 char *arena_copy_text(Arena *arena, const char *text);
 void arena_free(Arena *arena);
+
+#endif

@@ -9,8 +9,6 @@ void sort_by_key(void *records, size_t count, size_t size);
 // Sorts the indices from `sorted` on, and merges them with the ones before. False when memory runs out.
 bool sort_merge_tail(IndexArray *indices, size_t sorted);
 
-typedef ARRAY(uint64_t) KeyArray;
-
 // Sorts the keys, and keeps one of each.
 void sort_distinct_keys(KeyArray *keys);
 // Among sorted records. NULL if none has the key.

@@ -80,6 +80,10 @@ void cloths_destroy(Cloths *cloths) {
     free(cloths);
 }
 
+void cloths_use_device(Cloths *cloths, Device *device, size_t least_vertices) {
+    if (cloths->fabrics) fabrics_use_device(cloths->fabrics, device, least_vertices);
+}
+
 bool cloths_apply(Cloths *cloths, const Action *action) {
     Stepper *stepper = &cloths->stepper;
     if (action->kind == ACTION_WIND) stepper->around.wind = action->wind;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/base/snapshot.h"
+#include "sim/compute/device.h"
 #include "sim/rigid/view.h"
 
 typedef struct Cloths Cloths;
@@ -9,6 +10,8 @@ typedef struct Cloths Cloths;
 // Cooks the meshes and places the particles. NULL on failure.
 Cloths *cloths_create(const Scene *scene, Rigid *rigid, Isa isa, Tasks *tasks, Error *error);
 void cloths_destroy(Cloths *cloths);
+// As world_use_device.
+void cloths_use_device(Cloths *cloths, Device *device, size_t least_vertices);
 
 // Sees every action once, in its step, just before the rigid bodies do, and takes up those that concern cloth:
 // pins, forces, wind, gravity and teleports. False when memory runs out.

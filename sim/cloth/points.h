@@ -12,10 +12,6 @@ typedef struct Points {
     float *x, *y, *z;
 } Points;
 
-typedef struct IndexSpan {
-    uint32_t begin, end;
-} IndexSpan;
-
 static inline Vec3 points_get(Points points, uint32_t i) {
     return (Vec3){points.x[i], points.y[i], points.z[i]};
 }

@@ -1,11 +1,8 @@
 // Loads, stores and boxes of particles, for the cloth's 8-lane kernels.
 #pragma once
 
+#include "sim/cloth/lengths_wide.h"
 #include "sim/cloth/points.h"
-#include "sim/math/wide_vector.h"
-
-// Keeps a division finite without changing any length that matters.
-#define CLOTH_TINY 1e-30F
 
 WIDE_INLINE Wide3 points_load(Points points, size_t first) {
     return (Wide3){wide_load(points.x + first), wide_load(points.y + first), wide_load(points.z + first)};
@@ -42,8 +39,6 @@ WIDE_INLINE void records_find_block(float *rows[LANES], float *records, size_t f
 #pragma GCC unroll 8
     for (size_t lane = 0; lane < LANES; lane++) rows[lane] = records + (first + lane) * 4;
 }
-
-WIDE_INLINE Wide wide3_inverse_length(Wide3 a) { return 1.0F / wide_sqrt(wide3_dot(a, a) + CLOTH_TINY); }
 
 // The least lane of each of the three. Folding them together takes fewer shuffles than one by one.
 WIDE_INLINE Vec3 wide3_smallest(Wide3 a) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/cloth/creases.h"
+#include "sim/cloth/placement.h"
 #include "sim/rigid/view.h"
 
 typedef struct Surroundings {
@@ -14,16 +15,6 @@ typedef struct Surroundings {
 
     Creases *creases; // one a geometry
 } Surroundings;
-
-// A frame seen from a cloth's origin.
-typedef struct Placement {
-    Mat3 rotation;
-    Vec3 position;
-} Placement;
-
-static inline Vec3 placement_apply(const Placement *placement, Vec3 point) {
-    return vec3_add(placement->position, mat3_apply(placement->rotation, point));
-}
 
 static inline Placement placement_of(WorldPose pose, DVec3 origin) {
     return (Placement){mat3_from_quat(pose.orientation), dvec3_difference(pose.position, origin)};

@@ -2,10 +2,7 @@
 // Rigid meshes, the broad phase, cloth and pictures all use it.
 #pragma once
 
-#include <assert.h>
-
-#include "sim/math/isa.h"
-#include "sim/math/vector.h"
+#include "sim/geometry/box_node.h"
 #include "sim/tasks/radix_sort.h"
 
 // The build keeps a tree shallow enough that a walk never has more nodes waiting than this.
@@ -14,22 +11,6 @@ enum { BOX_TREE_STACK = 256 };
 // For each set of lanes, their numbers, LANE_BITS to each.
 enum { LANE_BITS = 3 };
 extern const uint32_t LANE_ORDERS[1 << LANES];
-
-// A lane that is not in use holds BOUNDS_EMPTY.
-typedef struct BoxNode {
-    Wide3 low, high;
-    uint32_t children[LANES]; // items in a leaf, and nodes elsewhere
-    uint32_t count;
-    uint32_t slot; // its parent times LANES, plus its lane there; NO_INDEX for the root
-    bool leaf;
-} BoxNode;
-
-// Node 0 is the root, and a node's children come after it, in a row. A zeroed tree is empty.
-typedef struct BoxTree {
-    BoxNode *nodes;
-    uint32_t node_count;
-    uint32_t first_leaf; // of a balanced tree, whose leaves come last; else 0
-} BoxTree;
 
 // The arena owns the nodes. False when memory runs out.
 bool box_tree_build(BoxTree *tree, const Bounds *boxes, uint32_t count, Arena *arena);
@@ -78,48 +59,11 @@ bool box_tree_plan(BoxTreeBuilder *builder, const Bounds *boxes, const uint32_t 
 BoxTree box_tree_fill(const BoxTreeBuilder *builder, const Bounds *boxes, BoxNode *nodes);
 void box_tree_builder_free(BoxTreeBuilder *builder);
 
-static inline Bounds box_node_lane(const BoxNode *node, uint32_t lane) {
-    return (Bounds){{node->low.x[lane], node->low.y[lane], node->low.z[lane]},
-                    {node->high.x[lane], node->high.y[lane], node->high.z[lane]}};
-}
-
-static inline void box_node_set_lane(BoxNode *node, uint32_t lane, Bounds box) {
-    node->low.x[lane] = box.low.x;
-    node->low.y[lane] = box.low.y;
-    node->low.z[lane] = box.low.z;
-    node->high.x[lane] = box.high.x;
-    node->high.y[lane] = box.high.y;
-    node->high.z[lane] = box.high.z;
-}
-
-static inline Bounds box_node_bounds(const BoxNode *node) {
-    Bounds all = BOUNDS_EMPTY;
-    for (uint32_t lane = 0; lane < node->count; lane++) all = bounds_join(all, box_node_lane(node, lane));
-    return all;
-}
-
-// Writes a node's bounds into its lane of its parent.
-static inline void box_tree_report(const BoxTree *tree, const BoxNode *node) {
-    if (node->slot != NO_INDEX)
-        box_node_set_lane(&tree->nodes[node->slot / LANES], node->slot % LANES, box_node_bounds(node));
-}
-
 static inline Bounds box_tree_bounds(const BoxTree *tree) {
     return tree->node_count ? box_node_bounds(tree->nodes) : BOUNDS_EMPTY;
 }
 
-// These four are for balanced trees.
-static inline BoxNode *box_tree_leaf(const BoxTree *tree, uint32_t number) {
-    assert(tree->first_leaf > 0 && number < tree->node_count - tree->first_leaf);
-    return &tree->nodes[tree->first_leaf + number];
-}
-
-// As of the last refit.
-static inline Bounds box_tree_leaf_bounds(const BoxTree *tree, uint32_t number) {
-    uint32_t slot = box_tree_leaf(tree, number)->slot;
-    return box_node_lane(&tree->nodes[slot / LANES], slot % LANES);
-}
-
+// These two are for balanced trees.
 static inline Bounds box_tree_get(const BoxTree *tree, uint32_t rank) {
     return box_node_lane(box_tree_leaf(tree, rank / LANES), rank % LANES);
 }

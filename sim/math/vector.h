@@ -1,17 +1,11 @@
 // Vectors, rotations, matrices and boxes, one at a time. Every operation gives the same bits on every target.
 #pragma once
 
-#include <math.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "sim/base/dialect.h"
 
 typedef struct Vec3 {
     float x, y, z;
 } Vec3;
-// A place in the world, or the way from one to another.
-typedef struct DVec3 {
-    double x, y, z;
-} DVec3;
 typedef struct Quat {
     float x, y, z, w;
 } Quat;
@@ -24,11 +18,6 @@ typedef struct Pose {
     Vec3 position;
     Quat orientation;
 } Pose;
-// A frame in the world.
-typedef struct WorldPose {
-    DVec3 position;
-    Quat orientation;
-} WorldPose;
 // A box along the axes.
 typedef struct Bounds {
     Vec3 low, high;
@@ -43,8 +32,6 @@ static inline uint32_t count_max(uint32_t a, uint32_t b) { return a > b ? a : b;
 // fminf and fmaxf treat signed zeros differently on x86 and Arm; these do not.
 static inline float float_min(float a, float b) { return a < b ? a : b; }
 static inline float float_max(float a, float b) { return a > b ? a : b; }
-static inline double double_min(double a, double b) { return a < b ? a : b; }
-static inline double double_max(double a, double b) { return a > b ? a : b; }
 static inline float float_clamp(float value, float low, float high) {
     return float_min(float_max(value, low), high);
 }
@@ -91,22 +78,6 @@ static inline Vec3 vec3_perpendicular(Vec3 a) {
     return vec3_scale(across, 1 / vec3_length(across));
 }
 
-static inline bool dvec3_equal(DVec3 a, DVec3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
-static inline DVec3 dvec3_from(Vec3 a) { return (DVec3){(double)a.x, (double)a.y, (double)a.z}; }
-static inline Vec3 vec3_from(DVec3 a) { return (Vec3){(float)a.x, (float)a.y, (float)a.z}; }
-static inline DVec3 dvec3_add(DVec3 a, DVec3 b) { return (DVec3){a.x + b.x, a.y + b.y, a.z + b.z}; }
-static inline DVec3 dvec3_sub(DVec3 a, DVec3 b) { return (DVec3){a.x - b.x, a.y - b.y, a.z - b.z}; }
-static inline DVec3 dvec3_scale(DVec3 a, double s) { return (DVec3){a.x * s, a.y * s, a.z * s}; }
-static inline double dvec3_dot(DVec3 a, DVec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-static inline double dvec3_length(DVec3 a) { return sqrt(dvec3_dot(a, a)); }
-static inline DVec3 dvec3_offset(DVec3 a, Vec3 by) { return dvec3_add(a, dvec3_from(by)); }
-// a - b, for places that are near each other.
-static inline Vec3 dvec3_difference(DVec3 a, DVec3 b) { return vec3_from(dvec3_sub(a, b)); }
-
-static inline DVec3 dvec3_cross(DVec3 a, DVec3 b) {
-    return (DVec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-
 static inline Vec3 quat_vector(Quat q) { return (Vec3){q.x, q.y, q.z}; }
 static inline Quat quat_inverse(Quat q) { return (Quat){-q.x, -q.y, -q.z, q.w}; }
 static inline Quat quat_scale(Quat q, float s) { return (Quat){q.x * s, q.y * s, q.z * s, q.w * s}; }
@@ -126,14 +97,6 @@ static inline Vec3 quat_rotate(Quat q, Vec3 v) {
 }
 
 static inline Vec3 quat_unrotate(Quat q, Vec3 v) { return quat_rotate(quat_inverse(q), v); }
-
-// For a long vector, whose end must not move with rounding.
-static inline DVec3 quat_rotate_far(Quat q, DVec3 v) {
-    DVec3 axis = dvec3_from(quat_vector(q));
-    double w = (double)q.w;
-    DVec3 twice = dvec3_scale(dvec3_cross(axis, v), 2 / (dvec3_dot(axis, axis) + w * w));
-    return dvec3_add(dvec3_add(v, dvec3_scale(twice, w)), dvec3_cross(axis, twice));
-}
 
 static inline Mat3 mat3_from_quat(Quat q) {
     float x = q.x + q.x, y = q.y + q.y, z = q.z + q.z;
@@ -178,18 +141,6 @@ static inline Vec3 pose_apply(Pose pose, Vec3 point) {
     return vec3_add(pose.position, quat_rotate(pose.orientation, point));
 }
 
-static inline DVec3 world_pose_apply(WorldPose pose, Vec3 point) {
-    return dvec3_offset(pose.position, quat_rotate(pose.orientation, point));
-}
-
-static inline DVec3 world_pose_unapply(WorldPose pose, DVec3 point) {
-    return quat_rotate_far(quat_inverse(pose.orientation), dvec3_sub(point, pose.position));
-}
-
-static inline WorldPose world_pose_mul(WorldPose outer, Pose inner) {
-    return (WorldPose){world_pose_apply(outer, inner.position), quat_mul(outer.orientation, inner.orientation)};
-}
-
 static inline Bounds bounds_join(Bounds a, Bounds b) {
     return (Bounds){vec3_min(a.low, b.low), vec3_max(a.high, b.high)};
 }
@@ -211,6 +162,65 @@ static inline bool bounds_contain(Bounds outer, Bounds inner) {
            inner.high.x <= outer.high.x && inner.high.y <= outer.high.y && inner.high.z <= outer.high.z;
 }
 
+// Around a box that has been turned about the origin and then shifted.
+static inline Bounds bounds_moved(Bounds box, Mat3 rotation, Vec3 shift) {
+    Vec3 center = vec3_add(shift, mat3_apply(rotation, vec3_lerp(box.low, box.high, 0.5F)));
+    Vec3 reach = mat3_apply(mat3_abs(rotation), vec3_scale(vec3_sub(box.high, box.low), 0.5F));
+    return (Bounds){vec3_sub(center, reach), vec3_add(center, reach)};
+}
+
+// Not every device has doubles.
+#ifndef DEVICE
+
+// A place in the world, or the way from one to another.
+typedef struct DVec3 {
+    double x, y, z;
+} DVec3;
+// A frame in the world.
+typedef struct WorldPose {
+    DVec3 position;
+    Quat orientation;
+} WorldPose;
+
+static inline double double_min(double a, double b) { return a < b ? a : b; }
+static inline double double_max(double a, double b) { return a > b ? a : b; }
+
+static inline bool dvec3_equal(DVec3 a, DVec3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
+static inline DVec3 dvec3_from(Vec3 a) { return (DVec3){(double)a.x, (double)a.y, (double)a.z}; }
+static inline Vec3 vec3_from(DVec3 a) { return (Vec3){(float)a.x, (float)a.y, (float)a.z}; }
+static inline DVec3 dvec3_add(DVec3 a, DVec3 b) { return (DVec3){a.x + b.x, a.y + b.y, a.z + b.z}; }
+static inline DVec3 dvec3_sub(DVec3 a, DVec3 b) { return (DVec3){a.x - b.x, a.y - b.y, a.z - b.z}; }
+static inline DVec3 dvec3_scale(DVec3 a, double s) { return (DVec3){a.x * s, a.y * s, a.z * s}; }
+static inline double dvec3_dot(DVec3 a, DVec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+static inline double dvec3_length(DVec3 a) { return sqrt(dvec3_dot(a, a)); }
+static inline DVec3 dvec3_offset(DVec3 a, Vec3 by) { return dvec3_add(a, dvec3_from(by)); }
+// a - b, for places that are near each other.
+static inline Vec3 dvec3_difference(DVec3 a, DVec3 b) { return vec3_from(dvec3_sub(a, b)); }
+
+static inline DVec3 dvec3_cross(DVec3 a, DVec3 b) {
+    return (DVec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+// For a long vector, whose end must not move with rounding.
+static inline DVec3 quat_rotate_far(Quat q, DVec3 v) {
+    DVec3 axis = dvec3_from(quat_vector(q));
+    double w = (double)q.w;
+    DVec3 twice = dvec3_scale(dvec3_cross(axis, v), 2 / (dvec3_dot(axis, axis) + w * w));
+    return dvec3_add(dvec3_add(v, dvec3_scale(twice, w)), dvec3_cross(axis, twice));
+}
+
+static inline DVec3 world_pose_apply(WorldPose pose, Vec3 point) {
+    return dvec3_offset(pose.position, quat_rotate(pose.orientation, point));
+}
+
+static inline DVec3 world_pose_unapply(WorldPose pose, DVec3 point) {
+    return quat_rotate_far(quat_inverse(pose.orientation), dvec3_sub(point, pose.position));
+}
+
+static inline WorldPose world_pose_mul(WorldPose outer, Pose inner) {
+    return (WorldPose){world_pose_apply(outer, inner.position), quat_mul(outer.orientation, inner.orientation)};
+}
+
 // A box given about `origin`, in world coordinates. It is widened by more than rounding can take away.
 static inline Bounds bounds_at(DVec3 origin, Bounds local) {
     Vec3 low = vec3_from(dvec3_offset(origin, local.low)), high = vec3_from(dvec3_offset(origin, local.high));
@@ -218,9 +228,4 @@ static inline Bounds bounds_at(DVec3 origin, Bounds local) {
                     vec3_add_scaled(high, vec3_abs(high), 0x1p-22F)};
 }
 
-// Around a box that has been turned about the origin and then shifted.
-static inline Bounds bounds_moved(Bounds box, Mat3 rotation, Vec3 shift) {
-    Vec3 center = vec3_add(shift, mat3_apply(rotation, vec3_lerp(box.low, box.high, 0.5F)));
-    Vec3 half = mat3_apply(mat3_abs(rotation), vec3_scale(vec3_sub(box.high, box.low), 0.5F));
-    return (Bounds){vec3_sub(center, half), vec3_add(center, half)};
-}
+#endif

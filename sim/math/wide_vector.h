@@ -4,7 +4,7 @@
 #include "sim/math/lane.h"
 #include "sim/math/wide.h"
 
-#define WIDE3_ZERO ((Wide3){{0}, {0}, {0}})
+#define WIDE3_ZERO ((Wide3){WIDE_ZERO, WIDE_ZERO, WIDE_ZERO})
 
 WIDE_INLINE Wide3 wide3_splat(Vec3 a) { return (Wide3){wide_splat(a.x), wide_splat(a.y), wide_splat(a.z)}; }
 WIDE_INLINE Wide3 wide3_from4(Wide4 a) { return (Wide3){a.x, a.y, a.z}; }

@@ -11,6 +11,7 @@ from pathlib import Path
 import race
 import sizes
 from characters import characters
+from devices import devices
 from fabric import fabric
 from harness import Bench, output_of
 from ordinary import ordinary
@@ -21,7 +22,7 @@ SCENE_PARTS = {
 }
 SIZE_PARTS = {
     part.__name__: part
-    for part in (ordinary, sizes.loading, sizes.scaling, sizes.sleepers, sizes.startup, characters, fabric)
+    for part in (ordinary, sizes.loading, sizes.scaling, sizes.sleepers, sizes.startup, characters, fabric, devices)
 }
 PARTS = [*SCENE_PARTS, *SIZE_PARTS]
 

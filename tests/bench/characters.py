@@ -4,6 +4,7 @@ import array
 import base64
 import json
 import math
+from pathlib import Path
 from typing import Iterable
 
 from harness import Bench, print_table
@@ -11,6 +12,12 @@ from harness import Bench, print_table
 BONES = 16
 HEIGHT, RADIUS = 1.6, 0.15
 KEYS = 24
+CHARACTER: dict[str, object] = {"characters": [{"name": "column", "file": "column.gltf", "loop": True}]}
+# Without a skin to meet, the garment hangs from a bone, so that it moves as much.
+BONE_PATH = {"file": "column.gltf", "node": "bone2"}
+HANGER: dict[str, object] = {
+    "kinematic": [{"name": "column", "trigger": True, "sphere": {"radius": 0.01}, "path": BONE_PATH}]
+}
 Point = tuple[float, float, float]
 
 
@@ -108,27 +115,27 @@ def write_garment(bench: Bench, side: int) -> None:
         file.writelines("f {} {} {}\n".format(*corners[i : i + 3]) for i in range(0, len(corners), 3))
 
 
-def characters(bench: Bench) -> None:
-    """Without a skin to meet, the garment hangs from a bone, so that it moves as much."""
+def write_both(bench: Bench) -> str:
+    """Returns what they are."""
     side, around = (round(math.sqrt(bench.scaled(count))) for count in (10_000, 15_625))
     rows = bench.scaled(25_000) // around + 1
     write_character(bench, rows, around)
     write_garment(bench, side)
-    hanger = {
-        "name": "column",
-        "trigger": True,
-        "sphere": {"radius": 0.01},
-        "path": {"file": "column.gltf", "node": "bone2"},
-    }
-    wearers: list[dict[str, object]] = [
-        {"kinematic": [hanger]},
-        {"characters": [{"name": "column", "file": "column.gltf", "loop": True}]},
-    ]
+    return f"A garment of {side * side:,} vertices on a character of {2 * (rows - 1) * around:,} triangles"
+
+
+def dress(bench: Bench, wearer: dict[str, object]) -> Path:
     garment = {"mesh": {"file": "garment.obj"}, "pins": [{"edge": "top", "body": "column"}]}
-    alone, worn = (
-        bench.best_run(bench.write("dressed", {"steps": 60, "cloth": [garment]} | wearer), 1).step_milliseconds
-        for wearer in wearers
-    )
+    return bench.write("dressed", {"steps": 60, "cloth": [garment]} | wearer)
+
+
+def dress_character(bench: Bench) -> Path:
+    write_both(bench)
+    return dress(bench, CHARACTER)
+
+
+def characters(bench: Bench) -> None:
+    title = write_both(bench)
+    alone, worn = (bench.best_run(dress(bench, wearer), 1).step_milliseconds for wearer in (HANGER, CHARACTER))
     head = ["garment alone, ms a step", "on the character", "what the character adds, over the garment"]
-    title = f"A garment of {side * side:,} vertices on a character of {2 * (rows - 1) * around:,} triangles"
     print_table(title, head, [[alone, worn, worn / alone - 1]])

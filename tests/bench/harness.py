@@ -63,7 +63,7 @@ class Bench:
         """GNU time takes the peak: a child of Python would count Python's own memory."""
         peak = self.folder / "peak"
         output = [] if "-o" in flags else ["--no-output"]
-        command = [self.topple, "run", scenario, "--json", "--threads", threads, *output, *flags]
+        command = [self.topple, "run", scenario, "--json", "--threads", threads, "--device", "cpu", *output, *flags]
         line = json.loads(output_of("time", "--format=%M", f"--output={peak}", *command))
         steps, bodies, particles, size = (line[key] for key in ("steps", "bodies", "particles", "bytes"))
         stepping, serial, total = (line[f"{key}_seconds"] for key in ("step", "serial", "total"))

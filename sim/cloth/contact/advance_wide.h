@@ -26,7 +26,7 @@ WIDE_INLINE Wide safe_share(const Wide3 now[4], const Wide3 end[4], Wide3 normal
 WIDE_INLINE WideMask advance(Wide3 now[4], const Wide3 end[4], Wide3 normal, Wide radius, Wide least,
                              WideMask open, PairKind kind) {
     bool edges = pair_is_of_edges(kind);
-    WideMask failed = {0};
+    WideMask failed = wide_int_splat(0);
     for (int plane = 0; plane < MOST_PLANES; plane++) {
         failed |= open & ~wide_greater(separation_along(now, normal, edges), radius + least);
         open &= ~failed & ~wide_greater(separation_along(end, normal, edges), radius + least);

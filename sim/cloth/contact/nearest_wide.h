@@ -2,8 +2,7 @@
 #pragma once
 
 #include "sim/cloth/contact/rows_wide.h"
-#include "sim/cloth/contact/space.h"
-#include "sim/cloth/crossed.h"
+#include "sim/cloth/crossing.h"
 
 // Two edges count as parallel, and their ends bear the contact, below this squared sine and while the shorter
 // departs from the other's direction by less than this many metres.
@@ -38,7 +37,7 @@ WIDE_INLINE void set_way(Nearest *nearest, Wide3 way) {
 // `vast` is for an obstacle, which may be so large that rounding along it would tilt the normal. A point that
 // lies in its face counts as in front. With `nodes`, one that lies in a face of cloth gets a side by their
 // order: so cloths that start in one plane part in one direction.
-WIDE_INLINE Nearest nearest_of_point(const Wide3 corners[4], const LaneNodes *nodes, bool vast) {
+WIDE_INLINE Nearest nearest_of_point(const Wide3 corners[4], const WideCorners *nodes, bool vast) {
     Wide3 a = wide3_sub(corners[2], corners[1]), b = wide3_sub(corners[3], corners[1]);
     Wide3 p = wide3_sub(corners[0], corners[1]), face = wide3_cross(a, b), across = wide3_cross(p, face);
     Wide squared = wide3_dot(face, face), inverse = 1.0F / (squared + CLOTH_TINY);
@@ -66,9 +65,10 @@ WIDE_INLINE Nearest nearest_of_point(const Wide3 corners[4], const LaneNodes *no
     if ((vast || nodes) && wide_any(in_face)) {
         Wide touching = CLOTH_TOUCHING * wide_sqrt(squared);
         if (!vast)
-            touching = wide_negate_where(wide_int_less(lanes_load(nodes), lanes_load(nodes + 1)) ^
-                                             wide_less(wide3_dot(face, wide3_splat(PARTING_WAY)), WIDE_ZERO),
-                                         touching);
+            touching = wide_negate_where(
+                wide_int_less(wide_node_numbers(nodes->of[0]), wide_node_numbers(nodes->of[1])) ^
+                    wide_less(wide3_dot(face, wide3_splat(PARTING_WAY)), WIDE_ZERO),
+                touching);
         height = wide_select(in_face, touching, height);
     }
     Nearest nearest = {.weights = {wide_splat(1), u + v - 1.0F, -u, -v}, .share = wide_splat(1)};
@@ -93,7 +93,7 @@ WIDE_INLINE Nearest nearest_of_edges(const Wide3 corners[4], bool vast) {
     return nearest;
 }
 
-WIDE_INLINE Nearest nearest_of_nodes(const Wide3 corners[4], const LaneNodes *nodes, PairKind kind) {
+WIDE_INLINE Nearest nearest_of_nodes(const Wide3 corners[4], const WideCorners *nodes, PairKind kind) {
     bool vast = kind >= PAIR_OBSTACLE_POINT;
     return pair_is_of_edges(kind) ? nearest_of_edges(corners, vast) : nearest_of_point(corners, nodes, vast);
 }
@@ -103,10 +103,10 @@ WIDE_INLINE Nearest nearest_of(const Wide3 corners[4], PairKind kind) {
 }
 
 // `fourth` may be NULL.
-WIDE_INLINE void gather_corners(const Row *rows, const LaneNodes nodes[4], Wide3 corners[4], Wide fourth[4]) {
+WIDE_INLINE void gather_corners(GLOBAL const Row *rows, WideCorners nodes, Wide3 corners[4], Wide fourth[4]) {
     EACH_OF_FEW
     for (int k = 0; k < 4; k++) {
-        Wide4 row = rows_gather(rows, nodes[k].at);
+        Wide4 row = rows_gather(rows, nodes.of[k]);
         corners[k] = wide3_from4(row);
         if (fourth) fourth[k] = row.w;
     }
@@ -137,7 +137,8 @@ WIDE_INLINE Wide separation_along(const Wide3 corners[4], Wide3 normal, bool edg
 }
 
 // The distance of a round solid or a cylinder, from a point's height along its axis and its way from that.
-WIDE_INLINE Wide distance_of_turned(const ContactObstacle *solid, Wide height, Wide3 radial, Wide3 *normal) {
+WIDE_INLINE Wide distance_of_turned(GLOBAL const ContactObstacle *solid, Wide height, Wide3 radial,
+                                    Wide3 *normal) {
     Wide3 axis = wide3_splat(solid->axis), aside = wide3_splat(vec3_perpendicular(solid->axis));
     Wide out = wide3_length(radial), length = wide_splat(solid->length);
     radial =
@@ -167,10 +168,13 @@ WIDE_INLINE Wide distance_of_turned(const ContactObstacle *solid, Wide height, W
     return distance;
 }
 
-// Negative inside. Beyond a polyhedron's edge it is that of the further face, and so a little short.
-WIDE_INLINE Wide distance_of_solid(const ContactSpace *space, const ContactObstacle *solid,
-                                   const Placement *pose, Wide3 point, Wide3 *normal) {
-    bool moves = space->movers.items[solid->mover].moves;
+// Negative inside. Beyond a polyhedron's edge it is that of the further face, and so a little short. The solid
+// is as it is now, or as it was `before` the stride.
+WIDE_INLINE Wide distance_of_solid(const ContactSpace *space, GLOBAL const ContactObstacle *solid, bool before,
+                                   Wide3 point, Wide3 *normal) {
+    GLOBAL const MoverPose *mover = &space->poses.items[solid->mover];
+    GLOBAL const Placement *pose = before ? &mover->before : &mover->now;
+    bool moves = mover->moves;
     if (moves)
         point = wide_mat3_apply_transposed(wide_mat3_splat(pose->rotation),
                                            wide3_sub(point, wide3_splat(pose->position)));
@@ -178,8 +182,8 @@ WIDE_INLINE Wide distance_of_solid(const ContactSpace *space, const ContactObsta
     *normal = WIDE3_ZERO;
     if (solid->solid == SOLID_PLANES) {
         for (uint32_t i = solid->planes.begin; i < solid->planes.end; i++) {
-            Wide3 face = wide3_splat(space->planes.items[i].normal);
-            Wide height = wide3_dot(point, face) - space->planes.items[i].offset;
+            Wide3 face = wide3_splat(row_vector(space->planes.items[i]));
+            Wide height = wide3_dot(point, face) - space->planes.items[i][3];
             *normal = wide3_select(wide_greater(height, distance), face, *normal);
             distance = wide_max(height, distance);
         }
@@ -192,44 +196,45 @@ WIDE_INLINE Wide distance_of_solid(const ContactSpace *space, const ContactObsta
     return distance;
 }
 
-WIDE_INLINE Wide3 mover_velocities(const Mover *mover, Wide3 points) {
-    return wide3_add_cross(wide3_splat(mover->velocity), wide3_splat(mover->spin),
+WIDE_INLINE Wide3 pose_velocities(GLOBAL const MoverPose *mover, Wide3 points) {
+    return wide3_add_cross(wide3_splat(mover->velocity), wide3_splat(row_vector(mover->spin)),
                            wide3_sub(points, wide3_splat(mover->now.position)));
 }
 
 // Whether an obstacle is a solid, and may be within `margin` of the chunk's box in this many seconds.
-WIDE_INLINE bool solid_is_near_box(const ContactSpace *space, const ContactChunk *chunk,
-                                   const ContactObstacle *solid, float margin, float seconds) {
+WIDE_INLINE bool solid_is_near_box(const ContactSpace *space, GLOBAL const ContactChunk *chunk,
+                                   GLOBAL const ContactObstacle *solid, float margin, float seconds) {
     if (solid->solid == SOLID_NONE) return false;
-    const Mover *mover = &space->movers.items[solid->mover];
+    GLOBAL const MoverPose *mover = &space->poses.items[solid->mover];
     Vec3 middle = vec3_lerp(chunk->box.low, chunk->box.high, 0.5F);
     float radius = vec3_distance(middle, chunk->box.high);
     float speed = vec3_length(vec3_max(vec3_abs(chunk->speeds.low), vec3_abs(chunk->speeds.high))) +
-                  vec3_length(mover_velocity_at(mover, middle)) + vec3_length(mover->spin) * radius;
+                  vec3_length(pose_velocity_at(mover, middle)) + vec3_length(row_vector(mover->spin)) * radius;
     Wide3 normal;
-    return distance_of_solid(space, solid, &mover->now, wide3_splat(middle), &normal)[0] <
+    return WIDE_LANE(distance_of_solid(space, solid, false, wide3_splat(middle), &normal), 0) <
            radius + margin + 2 * speed * seconds;
 }
 
-WIDE_INLINE bool solid_is_near(const ContactSpace *space, const ContactChunk *chunk, uint32_t index,
+WIDE_INLINE bool solid_is_near(const ContactSpace *space, GLOBAL const ContactChunk *chunk, uint32_t index,
                                float margin, float seconds) {
     return space_meets(space, chunk, index) &&
            solid_is_near_box(space, chunk, &space->obstacles.items[index], margin, seconds);
 }
 
-static inline bool node_starts_inside(const ContactSpace *space, const ContactObstacle *solid, uint32_t node) {
-    Wide3 normal, place = wide3_splat(row_vector(space->nodes->start[node]));
+static inline bool node_starts_inside(const ContactSpace *space, GLOBAL const ContactObstacle *solid,
+                                      uint32_t node) {
+    Wide3 normal, place = wide3_splat(row_vector(space->nodes.start[node]));
     return solid->solid != SOLID_NONE &&
-           distance_of_solid(space, solid, &space->movers.items[solid->mover].before, place, &normal)[0] < 0;
+           WIDE_LANE(distance_of_solid(space, solid, true, place, &normal), 0) < 0;
 }
 
 // Whether an obstacle gives way to a pair because of its pins: if it carries pins itself, if a pin is inside
 // it, or if the contact is right at a pin and cannot stop it. `share` is the weight of the held corners.
 static inline bool pin_prevails(const ContactSpace *space, const uint32_t corners[4], uint32_t index,
                                 float share) {
-    const Nodes *nodes = space->nodes;
-    const ContactObstacle *obstacle = &space->obstacles.items[index];
-    const Mover *mover = &space->movers.items[obstacle->mover];
+    const Nodes *nodes = &space->nodes;
+    GLOBAL const ContactObstacle *obstacle = &space->obstacles.items[index];
+    GLOBAL const MoverPose *mover = &space->poses.items[obstacle->mover];
     for (int k = 0; k < 4; k++) {
         if (space->tangled && (nodes->marks[corners[k]] & NODE_PIERCED)) return true;
         if (!(nodes->marks[corners[k]] & NODE_HELD)) continue;
@@ -244,15 +249,15 @@ static inline bool pin_prevails(const ContactSpace *space, const uint32_t corner
 
 WIDE_INLINE bool pair_is_pinned(const ContactSpace *space, const uint32_t corners[4], const Wide weights[4],
                                 int lane) {
-    const uint8_t *marks = space->nodes->marks;
+    GLOBAL const uint8_t *marks = space->nodes.marks;
     if (!((marks[corners[0]] | marks[corners[1]] | marks[corners[2]] | marks[corners[3]]) & NODE_HELD))
         return false;
     float share = 0;
-    for (int k = 0; k < 4; k++) share += marks[corners[k]] & NODE_HELD ? fabsf(weights[k][lane]) : 0;
-    return pin_prevails(space, corners, pair_obstacle(space->nodes, corners), share);
+    for (int k = 0; k < 4; k++) share += marks[corners[k]] & NODE_HELD ? fabsf(WIDE_LANE(weights[k], lane)) : 0;
+    return pin_prevails(space, corners, pair_obstacle(&space->nodes, corners), share);
 }
 
 WIDE_INLINE bool vertex_is_pinned(const ContactSpace *space, uint32_t node, uint32_t solid) {
-    return (space->nodes->marks[node] & NODE_HELD) &&
-           pin_prevails(space, (uint32_t[]){node, node, node, node}, solid, 1);
+    const uint32_t corners[] = {node, node, node, node};
+    return (space->nodes.marks[node] & NODE_HELD) && pin_prevails(space, corners, solid, 1);
 }

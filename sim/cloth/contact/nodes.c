@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "sim/geometry/box_tree.h"
+
 typedef struct NodeColumn {
     void *items; // the address of the array's pointer
     size_t size;
@@ -38,17 +40,18 @@ bool nodes_end_cloth(Nodes *nodes) {
     nodes->cloth_count = (uint32_t)nodes->count;
     nodes->rest = memory_allocate(nodes->count, sizeof *nodes->rest);
     // Most runs never touch the rest, which then take no memory.
+    nodes->pushes = calloc(nodes->count, sizeof *nodes->pushes);
     nodes->keepers = calloc(nodes->count, sizeof *nodes->keepers);
     nodes->buried = calloc(nodes->count, sizeof *nodes->buried);
     nodes->parents = calloc(nodes->count, sizeof *nodes->parents);
     nodes->tallies = calloc(nodes->count, sizeof *nodes->tallies);
-    return nodes->rest && nodes->keepers && nodes->buried && nodes->parents && nodes->tallies;
+    return nodes->rest && nodes->pushes && nodes->keepers && nodes->buried && nodes->parents && nodes->tallies;
 }
 
 void nodes_free(Nodes *nodes) {
-    void *const arrays[] = {nodes->place,  nodes->velocity, nodes->start,   nodes->listed, nodes->drift,
-                            nodes->traits, nodes->owner,    nodes->names,   nodes->marks,  nodes->rest,
-                            nodes->buried, nodes->parents,  nodes->tallies, nodes->keepers};
+    void *const arrays[] = {nodes->place,  nodes->velocity, nodes->start,   nodes->listed,  nodes->drift,
+                            nodes->traits, nodes->owner,    nodes->names,   nodes->marks,   nodes->rest,
+                            nodes->buried, nodes->parents,  nodes->tallies, nodes->keepers, nodes->pushes};
     for (size_t i = 0; i < COUNT_OF(arrays); i++) free(arrays[i]);
 }
 

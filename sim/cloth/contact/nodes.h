@@ -2,10 +2,14 @@
 // the origin of its group.
 #pragma once
 
-#include "sim/geometry/box_tree.h"
+#include "sim/geometry/box_node.h"
 
 // Four floats that are added and scaled as one. Eight rows load into the lanes in eight loads.
+#ifndef DEVICE
 typedef float Row __attribute__((vector_size(16), aligned(16), may_alias));
+#else
+typedef float4 Row;
+#endif
 
 static inline Row row_of(Vec3 a, float w) { return (Row){a.x, a.y, a.z, w}; }
 static inline Vec3 row_vector(Row row) { return (Vec3){row[0], row[1], row[2]}; }
@@ -29,23 +33,42 @@ enum { TRAIT_HARDNESS, TRAIT_MASS, TRAIT_GAP_SHARE, TRAIT_FINENESS };
 typedef struct Nodes {
     size_t count, capacity;
     uint32_t cloth_count; // of the vertices; a multiple of LANES, as each cloth's are
-    Row *place;           // with an obstacle's radius
-    Row *velocity;        // with the last substep's stiffness of contact, over the mass
-    Row *start;           // the places when the stride began
-    Row *listed,
+    GLOBAL Row *place;    // with an obstacle's radius
+    GLOBAL Row *velocity; // with the last substep's stiffness of contact, over the mass
+    GLOBAL Row *start;    // the places when the stride began
+    GLOBAL Row *listed,
         *drift; // places and velocities when pairs were sought; with how far it may stray from that way
-    Row *traits;
-    uint32_t *owner; // its layer or obstacle, in its group
-    uint32_t *names; // the same from span to span
-    uint8_t *marks;
+    GLOBAL Row *traits;
+    GLOBAL uint32_t *owner; // its layer or obstacle, in its group
+    GLOBAL uint32_t *names; // the same from span to span
+    GLOBAL uint8_t *marks;
     // Of the vertices alone.
-    Row *rest;
-    Row *keepers; // of the obstacles that pinch it, the normal and the strangeness of the one that it keeps to
+    GLOBAL Row *rest;
+    GLOBAL Row *pushes; // forces and stiffness from seams and untanglers, until it takes them
+    GLOBAL Row
+        *keepers; // of the obstacles that pinch it, the normal and the strangeness of the one that it keeps to
     // One more than the obstacle whose wrong side it is on, negative for the backs of faces; or 0.
-    int32_t *buried;
-    uint32_t *parents; // working room, for sets of vertices
-    uint32_t *tallies;
+    GLOBAL int32_t *buried;
+    HOST(uint32_t) parents; // working room, for sets of vertices
+    HOST(uint32_t) tallies;
 } Nodes;
+
+// Elements have one corner more than their kind.
+typedef enum ElementKind { ELEMENT_POINTS, ELEMENT_EDGES, ELEMENT_TRIANGLES, ELEMENT_KINDS } ElementKind;
+
+typedef struct __attribute__((may_alias)) LaneNodes {
+    uint32_t at[LANES];
+} LaneNodes;
+
+// Eight neighbours to a leaf of the tree. Spare lanes repeat the first.
+typedef struct Elements {
+    uint32_t leaf_count;
+    GLOBAL LaneNodes *corners; // of leaf i from (kind + 1) * i on
+    GLOBAL uint8_t *counts;    // the lanes in use
+    BoxTree tree;
+} Elements;
+
+#ifndef DEVICE
 
 // New nodes are zeroed. False when memory runs out.
 bool nodes_resize(Nodes *nodes, size_t count);
@@ -67,24 +90,11 @@ static inline bool nodes_unite(uint32_t *parents, uint32_t a, uint32_t b) {
     return a != b;
 }
 
-// Elements have one corner more than their kind.
-typedef enum ElementKind { ELEMENT_POINTS, ELEMENT_EDGES, ELEMENT_TRIANGLES, ELEMENT_KINDS } ElementKind;
-
-typedef struct LaneNodes {
-    uint32_t at[LANES];
-} LaneNodes;
-
-// Eight neighbours to a leaf of the tree. Spare lanes repeat the first.
-typedef struct Elements {
-    uint32_t leaf_count;
-    LaneNodes *corners; // of leaf i from (kind + 1) * i on
-    uint8_t *counts;    // the lanes in use
-    BoxTree tree;
-} Elements;
-
 // With room for that many leaves, and none yet. False when memory runs out.
 bool elements_allocate(Elements *elements, ElementKind kind, uint32_t leaf_count, Arena *arena);
 // Appends leaves for the listed items, after putting neighbours together. Item i has its corners from
 // (kind + 1) * i on, to each of which `base` is added, and lies at places[i].
 void elements_append(Elements *elements, ElementKind kind, uint32_t *items, size_t count,
                      const uint32_t *corners, uint32_t base, const Vec3 *places);
+
+#endif

@@ -20,7 +20,7 @@ uint32_t space_mover(ContactSpace *space, uint32_t body) {
         spans_recall(space->feedback->around->rigid, body);
     }
     if (!ARRAY_PUSH(space->movers, mover_of(space->feedback, body, space->origin, space->two_way)) ||
-        !ARRAY_PUSH(space->spins, (Row){0}))
+        !ARRAY_PUSH(space->poses, (MoverPose){0}))
         return NO_INDEX;
     space->has_yielding |= space->movers.items[space->movers.count - 1].yields;
     return (uint32_t)space->movers.count - 1;
@@ -69,23 +69,6 @@ bool layer_meets_part(const Scene *scene, const ContactLayer *layer, const Scene
            terms_with(scene, layer, part->material, 0, part->body, false).meets;
 }
 
-static uint32_t cell_along(double place, float size, uint32_t samples) {
-    return (uint32_t)float_clamp(((float)place / size + 0.5F) * (float)(samples - 1), 0, (float)(samples - 2));
-}
-
-Terms space_mapped_terms(const ContactSpace *space, const ContactLayer *layer, const ContactObstacle *obstacle,
-                         Vec3 place) {
-    const Scene *scene = space->feedback->around->scene;
-    const ScenePart *part = obstacle->part;
-    const Heightfield *field = scene->geometries.items[part->geometry].heightfield;
-    DVec3 local = world_pose_unapply(
-        (WorldPose){dvec3_from(part->pose.position), part->pose.orientation},
-        world_pose_unapply(space->movers.items[obstacle->mover].end, dvec3_offset(space->origin, place)));
-    size_t cell = (size_t)cell_along(local.z, field->size_z, field->rows) * (field->columns - 1) +
-                  cell_along(local.x, field->size_x, field->columns);
-    return terms_with(scene, layer, part->cell_materials[field->materials[cell]], 0, part->body, false);
-}
-
 static bool add_obstacle(ContactSpace *space, ContactObstacle obstacle, uint32_t body) {
     if (body != NO_INDEX && rigid_view(space->feedback->around->rigid, body).disabled) return true;
     obstacle.mover = space_mover(space, body);
@@ -96,6 +79,7 @@ static bool add_obstacle(ContactSpace *space, ContactObstacle obstacle, uint32_t
     obstacle.animated = driven || (obstacle.skin && obstacle.collider->cache.frame_count);
     obstacle.fixed =
         !obstacle.animated && (body == NO_INDEX || body < space->feedback->around->scene->static_count);
+    obstacle.shifts = obstacle.animated || mover->moves;
     obstacle.dormant = true;
     return ARRAY_PUSH(space->obstacles, obstacle);
 }
@@ -201,7 +185,7 @@ static bool add_plane(Shaper *shaper, Vec3 normal, float offset) {
                          dvec3_add(shaper->offset.position, quat_rotate_far(shaper->offset.orientation, near)));
     shaper->obstacle->solid = SOLID_PLANES;
     shaper->obstacle->planes.end++;
-    return ARRAY_PUSH(shaper->space->planes, (ClothPlane){turned, vec3_dot(turned, arm)});
+    return ARRAY_PUSH(shaper->space->planes, row_of(turned, vec3_dot(turned, arm)));
 }
 
 // Whether an edge of the cloth with both ends on a curve of this radius would cut into it too far.
@@ -231,7 +215,7 @@ static bool shape_round(Shaper *shaper, const Vec3 ends[2], const float radii[2]
     }
     ContactSpace *space = shaper->space;
     Elements *elements = shaper->obstacle->elements;
-    uint32_t count = shaper->obstacle->length > 0 ? 2 : 1, base = (uint32_t)space->nodes->count;
+    uint32_t count = shaper->obstacle->length > 0 ? 2 : 1, base = (uint32_t)space->nodes.count;
     uint32_t corners[] = {0, 1}, items[] = {0, 1};
     const ObstaclePoint points[] = {{.arm = arm_of(shaper, ends[0])}, {.arm = arm_of(shaper, ends[1])}};
     if (!space_add_points(space, shaper->index, points, corners, radii, count) ||
@@ -259,6 +243,49 @@ static bool add_tessellation(Shaper *shaper, const Geometry *geometry) {
     return true;
 }
 
+// Along one axis of a heightfield: the first cell in reach. Sets the map's count and axis.
+static uint32_t map_axis(const Shaper *shaper, int side, float size, uint32_t samples) {
+    int axis = 2 * side;
+    float per_metre = (float)(samples - 1) / size, middle = (float)(samples - 1) / 2,
+          last = (float)(samples - 2);
+    uint32_t first =
+                 (uint32_t)float_clamp(vec3_component(shaper->reach.low, axis) * per_metre + middle, 0, last),
+             end = (uint32_t)float_clamp(vec3_component(shaper->reach.high, axis) * per_metre + middle,
+                                         (float)first, last) +
+                   1;
+    WorldPose body = shaper->mover->end;
+    DVec3 origin = world_pose_unapply(shaper->offset, world_pose_unapply(body, shaper->space->origin));
+    Vec3 way = quat_rotate(quat_mul(body.orientation, shaper->offset.orientation),
+                           side ? (Vec3){0, 0, 1} : (Vec3){1, 0, 0});
+    shaper->obstacle->map.counts[side] = end - first;
+    shaper->obstacle->map.axes[side] =
+        row_of(vec3_scale(way, per_metre),
+               (float)((side ? origin.z : origin.x) * (double)per_metre + (double)middle - first));
+    return first;
+}
+
+static bool map_materials(Shaper *shaper, const Heightfield *field) {
+    ContactSpace *space = shaper->space;
+    const ScenePart *part = shaper->obstacle->part;
+    CellMap *map = &shaper->obstacle->map;
+    uint32_t column = map_axis(shaper, 0, field->size_x, field->columns),
+             row = map_axis(shaper, 1, field->size_z, field->rows), most = 0;
+    map->first = (uint32_t)space->cells.count;
+    map->terms = (uint32_t)space->terms.count;
+    for (size_t i = 0; i < (size_t)map->counts[0] * map->counts[1]; i++) {
+        uint8_t value =
+            field->materials[(row + i / map->counts[0]) * (field->columns - 1) + column + i % map->counts[0]];
+        most = count_max(most, value);
+        if (!ARRAY_PUSH(space->cells, value)) return false;
+    }
+    for (uint32_t i = 0; i < (most + 1) * space->layer_count; i++)
+        if (!ARRAY_PUSH(space->terms,
+                        terms_with(space->feedback->around->scene, space->layers.items[i % space->layer_count],
+                                   part->cell_materials[i / space->layer_count], 0, part->body, false)))
+            return false;
+    return true;
+}
+
 static bool shape_part(Shaper *shaper, const Geometry *geometry) {
     const GeometryOperations *operations = geometry_operations(geometry);
     const Vec3 ends[] = {{0, -geometry->half_length, 0}, {0, geometry->half_length, 0}};
@@ -272,6 +299,7 @@ static bool shape_part(Shaper *shaper, const Geometry *geometry) {
     if (operations->family == FAMILY_PLANE) return true;
     if (!operations->triangles) return add_tessellation(shaper, geometry);
 
+    if (shaper->obstacle->part->cell_materials && !map_materials(shaper, geometry->heightfield)) return false;
     shaper->triangles.count = 0;
     if (!geometry_triangles(geometry, shaper->reach, shaper->space->isa, &shaper->triangles)) return false;
     for (size_t i = 0; i < shaper->triangles.count; i++)
@@ -369,6 +397,8 @@ static bool shape_obstacle(Shaper *shaper) {
     // Cloth may turn any side of a dynamic body towards itself.
     if (shaper->mover->yields) shaper->reach = bounds_grow(shaper->reach, 2 * shaper->mover->reach);
     shaper->soup.count = 0;
+    obstacle->elements = arena_allocate(&space->arena, ELEMENT_KINDS, sizeof *obstacle->elements);
+    if (!obstacle->elements) return false;
     obstacle->planes.begin = obstacle->planes.end = (uint32_t)space->planes.count;
     return (part ? shape_part(shaper, &space->feedback->around->scene->geometries.items[part->geometry])
                  : shape_collider(shaper, obstacle->collider)) &&
@@ -378,7 +408,7 @@ static bool shape_obstacle(Shaper *shaper) {
 bool space_shape_obstacles(ContactSpace *space) {
     Shaper shaper = {.space = space, .thickness = INFINITY};
     bool done = true;
-    space->first_point = (uint32_t)space->nodes->count;
+    space->first_point = (uint32_t)space->nodes.count;
     for (size_t i = 0; done && i < space->layers.count; i++) {
         shaper.thickness = float_min(shaper.thickness, space->layers.items[i]->thickness);
         const FabricMaterial *fabric = &space->layers.items[i]->source->fabric;
@@ -393,5 +423,5 @@ bool space_shape_obstacles(ContactSpace *space) {
     ARRAY_FREE(shaper.polygon);
     ARRAY_FREE(shaper.clipped);
     tessellation_free(&shaper.tessellation);
-    return done;
+    return done && space_lay_out(space);
 }

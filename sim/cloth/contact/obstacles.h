@@ -1,7 +1,7 @@
 // What a group of fabrics meets in one span.
 #pragma once
 
-#include "sim/cloth/contact/space.h"
+#include "sim/cloth/contact/stages.h"
 
 // While its group is being formed: the index of a body's mover, or NO_INDEX.
 uint32_t space_find_mover(const ContactSpace *space, uint32_t body);
@@ -11,9 +11,6 @@ uint32_t space_find_mover(const ContactSpace *space, uint32_t body);
 uint32_t space_mover(ContactSpace *space, uint32_t body);
 // Whether a cloth meets a rigid part.
 bool layer_meets_part(const Scene *scene, const ContactLayer *layer, const ScenePart *part);
-// The frictions at a place on a heightfield that has a map of materials.
-Terms space_mapped_terms(const ContactSpace *space, const ContactLayer *layer, const ContactObstacle *obstacle,
-                         Vec3 place);
 // Adds a rigid part, or one of a layer's own colliders, without its shape.
 bool space_add_part(ContactSpace *space, uint32_t part);
 bool space_add_collider(ContactSpace *space, const ContactLayer *layer, uint32_t collider, const Skin *skin);

@@ -1,84 +1,37 @@
-// Finds the pairs that may touch, and the edges that cross triangles, through the trees of elements.
+// Finds the pairs that may touch, the dormant obstacles that are near, and the edges that cross triangles.
 #include "sim/cloth/contact/advance_wide.h"
-#include "sim/geometry/box_tree_lanes.h"
+#include "sim/cloth/contact/candidates_wide.h"
 
-// Of the 64 pairs of a leaf's lanes, those whose second is after the first.
-#define UPPER_TRIANGLE 0x0080c0e0f0f8fcfeU
+// What meets what, with the chunk's side first.
+typedef enum Quest {
+    QUEST_POINTS,
+    QUEST_EDGES,
+    QUEST_OBSTACLE_FACES,
+    QUEST_OBSTACLE_POINTS,
+    QUEST_OBSTACLE_EDGES,
+    QUEST_CROSSING_EDGES,
+    QUEST_CROSSED_FACES,
+} Quest;
 
-// Each element's box covers its way from the stride's start to the horizon, in a frame that has had the mean
-// velocity since pairs were sought.
-void WIDE(elements_bound)(const ContactSpace *space, Elements *elements, ElementKind kind, IndexSpan leaves,
-                          float margin) {
-    const Nodes *nodes = space->nodes;
-    Wide3 mean = wide3_splat(space->mean_velocity), none = wide3_splat(vec3_splat(INFINITY));
-    for (size_t leaf = leaves.begin; leaf < leaves.end; leaf++) {
-        Wide3 low = none, high = wide3_negate(none);
-        for (size_t k = 0; k <= kind; k++) {
-            const uint32_t *corners = elements->corners[leaf * (kind + 1) + k].at;
-            Wide4 place = rows_gather(nodes->place, corners), drift = rows_gather(nodes->drift, corners);
-            Wide3 now = wide3_sub_scaled(wide3_from4(place), mean, wide_splat(space->age));
-            Wide3 start = wide3_add_scaled(rows_gather3(nodes->start, corners), mean,
-                                           wide_splat(space->past - space->age));
-            Wide3 end = wide3_add_scaled(now, wide3_sub(wide3_from4(drift), mean),
-                                         wide_splat(space->horizon - space->age));
-            Wide room = place.w + drift.w + margin;
-            low = wide3_min(low, wide3_sub(wide3_min(now, wide3_min(start, end)), (Wide3){room, room, room}));
-            high = wide3_max(high, wide3_add(wide3_max(now, wide3_max(start, end)), (Wide3){room, room, room}));
-        }
-        BoxNode *node = box_tree_leaf(&elements->tree, (uint32_t)leaf);
-        WideMask used = wide_first_lanes(elements->counts[leaf]);
-        node->low = wide3_select(used, low, none);
-        node->high = wide3_select(used, high, wide3_negate(none));
-        box_node_set_lane(&elements->tree.nodes[node->slot / LANES], node->slot % LANES,
-                          wide_bounds(used, low, high));
-    }
-}
+// Sets of those.
+enum {
+    QUESTS_OF_CLOTH = 1 << QUEST_POINTS | 1 << QUEST_EDGES,
+    QUESTS_OF_OBSTACLE = 1 << QUEST_OBSTACLE_FACES | 1 << QUEST_OBSTACLE_POINTS | 1 << QUEST_OBSTACLE_EDGES,
+    QUESTS_OF_CROSSINGS = 1 << QUEST_CROSSING_EDGES | 1 << QUEST_CROSSED_FACES,
+};
 
-// Has any vertex left the ball about its foreseen place, or will it in the next stride?
-void WIDE(chunk_survey)(const ContactSpace *space, ContactChunk *chunk, uint32_t worker) {
-    (void)worker;
-    const Nodes *nodes = space->nodes;
-    const ContactLayer *layer = chunk->layer;
-    Wide3 low = wide3_splat(vec3_splat(INFINITY)), high = wide3_negate(low), slowest = low, fastest = high;
-    WideMask strayed = {0};
-    for (uint32_t block = chunk->leaves[ELEMENT_POINTS].begin; block < chunk->leaves[ELEMENT_POINTS].end;
-         block++) {
-        const uint32_t *own = layer->elements[ELEMENT_POINTS].corners[block].at;
-        Wide3 place = rows_gather3(nodes->place, own), start = rows_gather3(nodes->start, own);
-        Wide3 velocity = rows_gather3(nodes->velocity, own), drift = rows_gather3(nodes->drift, own);
-        Wide3 off =
-            wide3_sub_scaled(wide3_sub(place, rows_gather3(nodes->listed, own)), drift, wide_splat(space->age));
-        Wide3 next = wide3_add_scaled(off, wide3_sub(velocity, drift), wide_splat(space->ahead));
-        strayed |= ~wide_less(wide_max(wide3_dot(off, off), wide3_dot(next, next)),
-                              wide_splat(layer->slack * layer->slack));
-        low = wide3_min(low, wide3_min(start, place));
-        high = wide3_max(high, wide3_max(start, place));
-        slowest = wide3_min(slowest, velocity);
-        fastest = wide3_max(fastest, velocity);
-    }
-    chunk->strayed = wide_any(strayed);
-    chunk->box = wide_bounds(wide_first_lanes(LANES), low, high);
-    chunk->speeds = wide_bounds(wide_first_lanes(LANES), slowest, fastest);
-}
-
-// One chunk's elements of one kind, against all of another cloth's or an obstacle's.
 typedef struct Seeker {
-    const ContactSpace *space;
-    ContactChunk *chunk;
-    const Elements *other;
-    bool same_cloth;
+    Search search;
     bool watching, seen; // it lists nothing, and only asks whether any pair is near before the next stride ends
     float gap, extra;    // an obstacle's pairs are taken from this much further
-    // The pairs whose boxes meet, until there are eight. A row has room for all that two leaves can add.
-    uint32_t waiting[4][LANES + LANES * LANES], count;
 } Seeker;
 
 // Parts of one cloth keep less than the usual gap if they are near at rest, or at a seam.
-WIDE_INLINE Wide own_gap(const Nodes *nodes, const LaneNodes corners[4], PairKind kind, float gap) {
+WIDE_INLINE Wide own_gap(const Nodes *nodes, WideCorners corners, PairKind kind, float gap) {
     Wide share = wide_splat(1), fineness = wide_splat(INFINITY);
     EACH_OF_FEW
     for (int k = 0; k < 4; k++) {
-        Wide4 traits = rows_gather(nodes->traits, corners[k].at);
+        Wide4 traits = rows_gather(nodes->traits, corners.of[k]);
         share = wide_min(share, traits.z);
         fineness = wide_min(fineness, traits.w);
     }
@@ -98,184 +51,119 @@ static bool comes_near(const Seeker *seeker, PairKind kind, const Wide3 now[4], 
                             wide_splat(seeker->gap + seeker->extra), open, kind));
 }
 
-// Keeps those of the last eight waiting pairs that no plane parts by enough: now, at the horizon, and when the
-// stride began.
-WIDE_INLINE void sift(Seeker *seeker, PairKind kind) {
-    const Nodes *nodes = seeker->space->nodes;
-    uint32_t count = count_min(seeker->count, LANES);
-    LaneNodes corners[4];
-    seeker->count -= count;
-    EACH_OF_FEW
-    for (int k = 0; k < 4; k++) {
-        for (uint32_t lane = count; lane < LANES; lane++) seeker->waiting[k][lane] = seeker->waiting[k][0];
-        memcpy(corners[k].at, seeker->waiting[k] + seeker->count, sizeof corners[k]);
-    }
+// Those of the open pairs that no plane parts by enough: now, at the horizon, and when the stride began.
+WIDE_INLINE WideMask sift(Seeker *seeker, PairKind kind, WideCorners corners, WideMask open, Wide *gap) {
+    const ContactSpace *space = seeker->search.space;
+    const Nodes *nodes = &space->nodes;
     Wide3 now[4], end[4], start[4];
     Wide radii[4], slacks[4];
     gather_corners(nodes->place, corners, now, radii);
     gather_corners(seeker->watching ? nodes->velocity : nodes->drift, corners, end, slacks);
-    Wide ahead = wide_splat(seeker->watching ? seeker->space->ahead : seeker->space->horizon);
+    Wide ahead = wide_splat(seeker->watching ? space->ahead : space->horizon);
     gather_corners(nodes->start, corners, start, NULL);
     EACH_OF_FEW
     for (int k = 0; k < 4; k++) end[k] = wide3_add_scaled(now[k], end[k], ahead);
     bool edges = pair_is_of_edges(kind);
     Wide3 normal = nearest_of(now, kind).normal;
-    Wide room = (slacks[0] + slacks[3]) * (seeker->watching ? 0.0F : 1.0F), gap = wide_splat(seeker->gap);
+    Wide room = (slacks[0] + slacks[3]) * (seeker->watching ? 0.0F : 1.0F);
     Wide least =
         wide_min(wide_min(separation_along(now, normal, edges), separation_along(end, normal, edges)) - room,
                  separation_along(start, normal, edges));
     Wide radius = wide_max(radii[0], wide_max(radii[2], radii[3]));
     if (kind >= PAIR_OBSTACLE_POINT) least -= radius + seeker->extra;
-    WideMask kept = wide_first_lanes((int32_t)count) & wide_less(least, gap);
-    if (!wide_any(kept)) return;
+    WideMask kept = open & wide_less(least, *gap);
+    if (!wide_any(kept)) return kept;
     if (kind >= PAIR_OBSTACLE_POINT && seeker->watching) {
         seeker->seen = seeker->seen || comes_near(seeker, kind, now, end, radius, kept) ||
                        comes_near(seeker, kind, now, start, radius, kept);
-        return;
+        return wide_int_splat(0);
     }
-    if (seeker->same_cloth) gap = own_gap(nodes, corners, kind, seeker->gap);
-    ListedPairs *list = &seeker->chunk->listed[kind];
-    if (!ARRAY_RESERVE(list->batches, list->batches.count + 1)) {
-        seeker->chunk->out_of_memory = true;
-        return;
-    }
-    kept &= wide_less(least, gap) & wide_greater(gap, wide_splat(4 * CLOTH_TOUCHING));
-    for (uint32_t bits = wide_mask_bits(kept); bits;) {
-        int lane = next_lane(&bits);
-        PairLanes *batch = &list->batches.items[list->count / LANES];
-        for (int k = 0; k < 4; k++) batch->corners[k].at[list->count % LANES] = corners[k].at[lane];
-        batch->gap[list->count++ % LANES] = gap[lane];
-    }
-    list->batches.count = (list->count + LANES - 1) / LANES;
+    if (seeker->search.same_cloth) *gap = own_gap(nodes, corners, kind, seeker->gap);
+    return kept & wide_less(least, *gap) & wide_greater(*gap, wide_splat(4 * CLOTH_TOUCHING));
 }
 
-static void sift_points(Seeker *seeker) { sift(seeker, PAIR_POINT); }
-static void sift_edges(Seeker *seeker) { sift(seeker, PAIR_EDGE); }
-static void sift_obstacle_points(Seeker *seeker) { sift(seeker, PAIR_OBSTACLE_POINT); }
-static void sift_obstacle_edges(Seeker *seeker) { sift(seeker, PAIR_OBSTACLE_EDGE); }
-static void (*const SIFTS[PAIR_SOLID])(Seeker *) = {sift_points, sift_edges, sift_obstacle_points,
-                                                    sift_obstacle_edges};
-
-static void test_crossing(Seeker *seeker, const LaneNodes *edge, int edge_lane, const LaneNodes *triangle,
-                          int triangle_lane, uint32_t rank) {
-    Crossing crossing = {.rank = rank};
-    Vec3 ends[2], corners[3];
-    const Row *places = seeker->space->nodes->place;
-    for (int k = 0; k < 2; k++) ends[k] = row_vector(places[crossing.edge[k] = edge[k].at[edge_lane]]);
-    for (int k = 0; k < 3; k++)
-        corners[k] = row_vector(places[crossing.triangle[k] = triangle[k].at[triangle_lane]]);
-    if (!edge_crosses(ends, corners, &crossing.where)) return;
-    seeker->seen = seeker->watching;
-    seeker->chunk->out_of_memory |= !seeker->watching && !ARRAY_PUSH(seeker->chunk->crossings, crossing);
-}
-
-// The lanes of a leaf that meet one element's box, and share no node with it.
-WIDE_INLINE uint32_t lanes_met(const Seeker *seeker, const BoxNode *boxes, const LaneNodes *own, int lane,
-                               ElementKind own_kind, const BoxNode *other_boxes, const LaneNodes *other,
-                               ElementKind other_kind) {
-    WideMask met = box_node_overlaps(other_boxes, wide_bounds_splat(box_node_lane(boxes, (uint32_t)lane)));
-    if (!seeker->same_cloth) return wide_mask_bits(met);
-    EACH_OF_FEW
-    for (size_t k = 0; k < (size_t)(own_kind + 1) * (other_kind + 1); k++)
-        met &= ~wide_int_equal(lanes_load(&other[k % (other_kind + 1)]),
-                               wide_int_splat((int32_t)own[k / (other_kind + 1)].at[lane]));
-    return wide_mask_bits(met);
-}
-
-// The side with fewer corners comes first. An edge with a triangle makes no pair, and is tested for crossing.
-WIDE_INLINE void take_pairs(Seeker *seeker, PairKind kind, uint32_t leaf, const LaneNodes *own,
-                            ElementKind own_kind, const LaneNodes *other, ElementKind other_kind,
-                            uint64_t met) {
-    bool swapped = own_kind > other_kind;
-    uint32_t count = seeker->count;
-    for (; met; met &= met - 1) {
-        int lane = __builtin_ctzll(met) / LANES, other_lane = __builtin_ctzll(met) % LANES;
-        if (own_kind + other_kind == 3) {
-            if (swapped)
-                test_crossing(seeker, other, other_lane, own, lane, NO_INDEX);
-            else
-                test_crossing(seeker, own, lane, other, other_lane, leaf * LANES + (uint32_t)lane);
-            continue;
-        }
-        EACH_OF_FEW
-        for (size_t k = 0; k <= own_kind; k++)
-            seeker->waiting[swapped ? k + other_kind + 1 : k][count] = own[k].at[lane];
-        EACH_OF_FEW
-        for (size_t k = 0; k <= other_kind; k++)
-            seeker->waiting[swapped ? k : k + own_kind + 1][count] = other[k].at[other_lane];
-        count++;
-    }
-    seeker->count = count;
-    while (seeker->count >= LANES) SIFTS[kind](seeker);
-}
-
-WIDE_INLINE void meet_leaves(Seeker *seeker, PairKind kind, uint32_t leaf, ElementKind own_kind, uint32_t found,
-                             ElementKind other_kind) {
-    const Elements *own = &seeker->chunk->layer->elements[own_kind], *other = seeker->other;
-    const BoxNode *boxes = box_tree_leaf(&own->tree, leaf), *other_boxes = box_tree_leaf(&other->tree, found);
-    const LaneNodes *corners = &own->corners[(size_t)leaf * (own_kind + 1)],
-                    *other_corners = &other->corners[(size_t)found * (other_kind + 1)];
-    uint64_t met = 0;
-    // All eight, with no branch: most pairs of leaves then end here.
-    EACH_OF_FEW
-    for (int lane = 0; lane < LANES; lane++)
-        met |=
-            (uint64_t)lanes_met(seeker, boxes, corners, lane, own_kind, other_boxes, other_corners, other_kind)
-            << (lane * LANES);
-    if (seeker->same_cloth && own_kind == other_kind && found == leaf) met &= UPPER_TRIANGLE;
-    take_pairs(seeker, kind, leaf, corners, own_kind, other_corners, other_kind, met);
-}
-
-// One walk of the other's tree serves the eight leaves of a branch.
-WIDE_INLINE void seek(Seeker *seeker, PairKind kind, ElementKind own_kind, const Elements *others,
-                      ElementKind other_kind) {
-    ContactChunk *chunk = seeker->chunk;
-    const Elements *own = &chunk->layer->elements[own_kind], *other = seeker->other = &others[other_kind];
-    if (!other->leaf_count) return;
-    // Two edges of one cloth are a pair once.
-    bool halved = seeker->same_cloth && own_kind == other_kind;
-    IndexSpan leaves = chunk->leaves[own_kind];
-    for (uint32_t first = leaves.begin - leaves.begin % LANES; first < leaves.end && !seeker->seen;
-         first += LANES) {
-        const BoxNode *branch = &own->tree.nodes[box_tree_leaf(&own->tree, first)->slot / LANES];
-        WideMask mine = wide_first_lanes((int32_t)(leaves.end - first)) &
-                        ~wide_first_lanes((int32_t)leaves.begin - (int32_t)first);
-        if (!WIDE(box_tree_query_ranked)(&other->tree, wide_bounds(mine, branch->low, branch->high), BOX_LEAVES,
-                                         &chunk->found))
-            chunk->out_of_memory = true;
-        for (size_t i = 0; i < chunk->found.count; i++) {
-            uint32_t found = chunk->found.items[i];
-            WideMask near =
-                mine & box_node_overlaps(branch, wide_bounds_splat(box_tree_leaf_bounds(&other->tree, found)));
-            if (halved) near &= wide_first_lanes((int32_t)found - (int32_t)first + 1);
-            for (uint32_t bits = wide_mask_bits(near); bits;)
-                meet_leaves(seeker, kind, first + (uint32_t)next_lane(&bits), own_kind, found, other_kind);
+WIDE_INLINE void list_pairs(Seeker *seeker, PairKind kind, ElementKind own_kind, ElementKind other_kind,
+                            uint32_t count) {
+    GLOBAL ListedPairs *list = &seeker->search.chunk->listed[kind];
+    ALL_BATCHES (i, 0, batches_of(count)) {
+        uint32_t nodes[UNTANGLER_NODES * WIDE_WIDTH];
+        EACH_OWN_LANE (lane)
+            candidate_corners(&seeker->search, count_min(i * LANES + (uint32_t)lane, count - 1), own_kind,
+                              other_kind, nodes + lane % WIDE_WIDTH, WIDE_WIDTH);
+        WideCorners corners = {{wide_nodes(nodes), wide_nodes(nodes + WIDE_WIDTH),
+                                wide_nodes(nodes + 2 * WIDE_WIDTH), wide_nodes(nodes + 3 * WIDE_WIDTH)}};
+        Wide gap = wide_splat(seeker->gap);
+        WideMask kept = sift(seeker, kind, corners, lanes_in_use(i, count), &gap);
+        uint32_t place =
+            TEAM_APPEND_LANES(seeker->search.team, *list, (uint32_t)__builtin_popcount(wide_mask_bits(kept)));
+        if (place == NO_INDEX) continue;
+        EACH_LANE (lane, kept) {
+            GLOBAL PairLanes *batch = &list->items[place / LANES];
+            EACH_OF_FEW
+            for (int k = 0; k < 4; k++) batch->corners[k].at[place % LANES] = WIDE_LANE(corners.of[k], lane);
+            batch->gap[place++ % LANES] = WIDE_LANE(gap, lane);
         }
     }
-    while (seeker->count) SIFTS[kind](seeker);
 }
 
-static void seek_obstacle(Seeker *seeker, const Elements *elements, float extra) {
-    seeker->extra = extra;
-    seek(seeker, PAIR_OBSTACLE_POINT, ELEMENT_POINTS, elements, ELEMENT_TRIANGLES);
-    seeker->extra = seeker->watching ? extra : 0;
-    seek(seeker, PAIR_OBSTACLE_POINT, ELEMENT_TRIANGLES, elements, ELEMENT_POINTS);
-    seek(seeker, PAIR_OBSTACLE_EDGE, ELEMENT_EDGES, elements, ELEMENT_EDGES);
+WIDE_INLINE void list_crossings(Seeker *seeker, ElementKind own_kind, ElementKind other_kind, uint32_t count) {
+    GLOBAL const Row *places = seeker->search.space->nodes.place;
+    GLOBAL ContactChunk *chunk = seeker->search.chunk;
+    ALL_ITEMS (i, 0, count) {
+        uint32_t nodes[UNTANGLER_NODES];
+        uint32_t rank =
+            candidate_corners(&seeker->search, team_within(i, count), own_kind, other_kind, nodes, 1);
+        Vec3 corners[UNTANGLER_NODES], where = {0};
+        EACH_OF_FEW
+        for (int k = 0; k < UNTANGLER_NODES; k++) corners[k] = row_vector(places[nodes[k]]);
+        bool crosses = team_has(i, count) && edge_crosses(corners, corners + 2, &where),
+             kept = crosses && !seeker->watching;
+        seeker->seen |= crosses && seeker->watching;
+        uint32_t place = TEAM_APPEND(seeker->search.team, chunk->crossings, kept);
+        if (kept && place != NO_INDEX)
+            chunk->crossings.items[place] = (Crossing){{nodes[0], nodes[1]},
+                                                       {nodes[2], nodes[3], nodes[4]},
+                                                       own_kind == ELEMENT_EDGES ? rank : NO_INDEX,
+                                                       where};
+    }
 }
 
-// The chunk's edges through the other's triangles, and if that is an obstacle, the other way too.
-static void seek_crossings(Seeker *seeker, const Elements *elements, bool obstacle) {
-    seek(seeker, PAIR_POINT, ELEMENT_EDGES, elements, ELEMENT_TRIANGLES);
-    if (obstacle) seek(seeker, PAIR_POINT, ELEMENT_TRIANGLES, elements, ELEMENT_EDGES);
+WIDE_INLINE void pursue(Seeker *seeker, Quest quest) {
+    bool of_points = quest == QUEST_POINTS || quest == QUEST_OBSTACLE_FACES,
+         of_faces = quest == QUEST_OBSTACLE_POINTS || quest == QUEST_CROSSED_FACES;
+    ElementKind own_kind = of_points ? ELEMENT_POINTS : of_faces ? ELEMENT_TRIANGLES : ELEMENT_EDGES;
+    // A pair has four corners, and a crossing five.
+    ElementKind other_kind = (quest < QUEST_CROSSING_EDGES ? 2 : 3) - own_kind;
+    PairKind kind =
+        (quest < QUEST_OBSTACLE_FACES ? PAIR_POINT : PAIR_OBSTACLE_POINT) + (own_kind == ELEMENT_EDGES);
+    uint32_t count = find_candidates(&seeker->search, own_kind, other_kind);
+    TEAM_IF (quest < QUEST_CROSSING_EDGES) list_pairs(seeker, kind, own_kind, other_kind, count);
+    TEAM_IF (quest >= QUEST_CROSSING_EDGES) list_crossings(seeker, own_kind, other_kind, count);
+}
+
+// A processor has a copy for each quest.
+static void take_quest(Seeker *seeker, Quest quest) {
+#ifdef DEVICE
+    pursue(seeker, quest);
+#else
+#define TAKE(constant)                                                                                         \
+    if (quest == (constant)) pursue(seeker, constant)
+    TAKE(QUEST_POINTS);
+    TAKE(QUEST_EDGES);
+    TAKE(QUEST_OBSTACLE_FACES);
+    TAKE(QUEST_OBSTACLE_POINTS);
+    TAKE(QUEST_OBSTACLE_EDGES);
+    TAKE(QUEST_CROSSING_EDGES);
+    TAKE(QUEST_CROSSED_FACES);
+#endif
 }
 
 // A solid's distance is convex, and so never under its tangent: that tells how far a point can safely go.
-static bool ways_come_near(const ContactSpace *space, const ContactObstacle *solid, Wide3 place, Wide3 way,
-                           float gap) {
-    const Placement *pose = &space->movers.items[solid->mover].now;
+static bool ways_come_near(const ContactSpace *space, GLOBAL const ContactObstacle *solid, Wide3 place,
+                           Wide3 way, float gap) {
     for (int plane = 0; plane < MOST_PLANES; plane++) {
         Wide3 normal;
-        Wide distance = distance_of_solid(space, solid, pose, place, &normal),
+        Wide distance = distance_of_solid(space, solid, false, place, &normal),
              closing = -wide3_dot(way, normal);
         WideMask open = wide_less(distance - wide_max(closing, WIDE_ZERO), wide_splat(gap));
         if (!wide_any(open) || wide_any(wide_less(distance, wide_splat(gap)))) return wide_any(open);
@@ -286,95 +174,107 @@ static bool ways_come_near(const ContactSpace *space, const ContactObstacle *sol
     return true;
 }
 
-static bool solid_comes_near(const ContactSpace *space, const ContactChunk *chunk,
-                             const ContactObstacle *solid) {
-    const Mover *mover = &space->movers.items[solid->mover];
+// These two tell of the item's own vertices.
+static bool solid_comes_near(const ContactSpace *space, GLOBAL const ContactChunk *chunk,
+                             GLOBAL const ContactObstacle *solid) {
     float gap = chunk->layer->thickness + CONTACT_MARGIN;
     if (!solid_is_near_box(space, chunk, solid, gap, float_max(space->past, space->ahead))) return false;
-    for (uint32_t block = chunk->leaves[ELEMENT_POINTS].begin; block < chunk->leaves[ELEMENT_POINTS].end;
-         block++) {
-        const uint32_t *own = chunk->layer->elements[ELEMENT_POINTS].corners[block].at;
-        Wide3 place = rows_gather3(space->nodes->place, own);
-        Wide3 velocity = wide3_sub(rows_gather3(space->nodes->velocity, own), mover_velocities(mover, place));
-        if (ways_come_near(space, solid, place, wide3_scale(velocity, wide_splat(space->ahead)), gap) ||
-            ways_come_near(space, solid, place, wide3_scale(velocity, wide_splat(-space->past)), gap))
+    EACH_BATCH (block, chunk->leaves[ELEMENT_POINTS].begin, chunk->leaves[ELEMENT_POINTS].end) {
+        WideNodes own = OWN_NODES(chunk->layer->elements[ELEMENT_POINTS].corners[block]);
+        Wide3 place = rows_gather3(space->nodes.place, own);
+        Wide3 velocity = wide3_sub(rows_gather3(space->nodes.velocity, own),
+                                   pose_velocities(&space->poses.items[solid->mover], place));
+        for (int back = 0; back < 2; back++)
+            if (ways_come_near(space, solid, place,
+                               wide3_scale(velocity, wide_splat(back ? -space->past : space->ahead)), gap))
+                return true;
+    }
+    return false;
+}
+
+static bool swallows(const ContactSpace *space, GLOBAL const ContactChunk *chunk, uint32_t index) {
+    GLOBAL const ContactObstacle *solid = &space->obstacles.items[index];
+    if (solid->solid != SOLID_ROUND || !solid_is_near(space, chunk, index, 0, 0)) return false;
+    EACH_BATCH (block, chunk->leaves[ELEMENT_POINTS].begin, chunk->leaves[ELEMENT_POINTS].end) {
+        Wide3 normal, place = rows_gather3(space->nodes.place,
+                                           OWN_NODES(chunk->layer->elements[ELEMENT_POINTS].corners[block]));
+        if (wide_any(wide_less(distance_of_solid(space, solid, false, place, &normal),
+                               wide_splat(-CONTACT_SWALLOWED * solid->radius))))
             return true;
     }
     return false;
 }
 
-void WIDE(chunk_watch)(const ContactSpace *space, ContactChunk *chunk, uint32_t worker) {
-    (void)worker;
-    Seeker seeker = {.space = space, .chunk = chunk, .watching = true, .gap = chunk->layer->thickness};
-    chunk->woken.count = 0;
-    for (uint32_t i = 0; i < space->obstacles.count; i++) {
-        const ContactObstacle *obstacle = &space->obstacles.items[i];
-        if (!obstacle->dormant || !space_obstacle_terms(space, chunk->layer->rank, i)->meets) continue;
-        seeker.seen = solid_comes_near(space, chunk, obstacle);
-        seek_obstacle(&seeker, obstacle->elements, CONTACT_MARGIN + space_bulge(space, obstacle));
-        if (space->time <= space->past) seek_crossings(&seeker, obstacle->elements, true);
-        chunk->out_of_memory |= seeker.seen && !ARRAY_PUSH(chunk->woken, i);
+// The chunk's own cloth is the first pass, and the others the second. These two give a pass's quests.
+static uint32_t aim_at_cloth(Seeker *seeker, bool own) {
+    const ContactSpace *space = seeker->search.space;
+    GLOBAL const ContactLayer *layer = seeker->search.chunk->layer;
+    seeker->search.same_cloth = own;
+    seeker->search.surfaces =
+        own ? (IndexSpan){layer->rank, layer->rank + 1} : (IndexSpan){0, space->layer_count};
+    seeker->gap = own ? layer->self_distance : layer->layer_distance;
+    if (seeker->watching || (!own && space->layer_count == 1)) return 0;
+    return space->purpose == SEEK_PAIRS ? QUESTS_OF_CLOTH : space->unproved ? 1 << QUEST_CROSSING_EDGES : 0;
+}
+
+static uint32_t aim_at_obstacle(Seeker *seeker, uint32_t index) {
+    const ContactSpace *space = seeker->search.space;
+    GLOBAL const ContactChunk *chunk = seeker->search.chunk;
+    GLOBAL const ContactObstacle *obstacle = &space->obstacles.items[index];
+    uint32_t surface = space->layer_count + index;
+    seeker->search.same_cloth = false;
+    seeker->search.surfaces = (IndexSpan){surface, surface + 1};
+    seeker->gap = chunk->layer->thickness;
+    seeker->extra = seeker->watching                      ? CONTACT_MARGIN + space_bulge(space, obstacle)
+                    : obstacle_is_animated_skin(obstacle) ? space->pinch_reach
+                                                          : 0;
+    if (obstacle->dormant != seeker->watching || !space_terms(space, chunk->layer->rank, surface)->meets)
+        return 0;
+    seeker->seen = seeker->watching ? solid_comes_near(space, chunk, obstacle)
+                                    : space->purpose == SEEK_CROSSINGS && swallows(space, chunk, index);
+    if (!bounds_overlap(chunk->cover, space->covers.items[surface])) return 0;
+    return space->purpose == SEEK_CROSSINGS                 ? QUESTS_OF_CROSSINGS
+           : seeker->watching && space->time <= space->past ? QUESTS_OF_OBSTACLE | QUESTS_OF_CROSSINGS
+                                                            : QUESTS_OF_OBSTACLE;
+}
+
+static void fill_spare_pairs(GLOBAL ListedPairs *list) {
+    uint32_t used = list->count % LANES;
+    EACH_ITEM (lane, used ? used : LANES, LANES) {
+        GLOBAL PairLanes *batch = &list->items[list->count / LANES];
+        for (int k = 0; k < 4; k++) batch->corners[k].at[lane] = batch->corners[k].at[0];
+        batch->gap[lane] = batch->gap[0];
     }
 }
 
-void WIDE(chunk_seek)(const ContactSpace *space, ContactChunk *chunk, uint32_t worker) {
-    (void)worker;
-    const ContactLayer *layer = chunk->layer;
-    Seeker seeker = {.space = space, .chunk = chunk};
-    for (int kind = 0; kind < PAIR_SOLID; kind++)
-        chunk->listed[kind].count = chunk->listed[kind].batches.count = 0;
-    for (uint32_t i = 0; i < space->layers.count; i++) {
-        if (!space_terms(space, layer->rank, i)->meets) continue;
-        seeker.same_cloth = i == layer->rank;
-        seeker.gap = seeker.same_cloth ? layer->source->self_distance : layer->source->layer_distance;
-        const Elements *other = space->layers.items[i]->elements;
-        seek(&seeker, PAIR_POINT, ELEMENT_POINTS, other, ELEMENT_TRIANGLES);
-        if (i >= layer->rank) seek(&seeker, PAIR_EDGE, ELEMENT_EDGES, other, ELEMENT_EDGES);
+// For crossings, the trees still hold every element where it is, as long as no node has strayed.
+STAGE(contact_seek) {
+    GLOBAL ContactChunk *chunk = space->chunks.items[task];
+    Seeker seeker = {.search = {space, chunk, team, &space->scratches[team.worker]},
+                     .watching = space->purpose == SEEK_SLEEPERS};
+    if (TEAM_ITEM == 0) {
+        for (int kind = 0; space->purpose == SEEK_PAIRS && kind < PAIR_SOLID; kind++)
+            chunk->listed[kind].count = 0;
+        chunk->crossings.count = chunk->swallowing.count = 0;
     }
-    seeker.same_cloth = false;
-    seeker.gap = layer->thickness;
-    for (uint32_t i = 0; i < space->obstacles.count; i++) {
-        const ContactObstacle *obstacle = &space->obstacles.items[i];
-        if (space_meets(space, chunk, i))
-            seek_obstacle(&seeker, obstacle->elements,
-                          obstacle_is_animated_skin(obstacle) ? space_pinch_reach(space) : 0);
-    }
-    for (ListedPairs *list = chunk->listed; list < chunk->listed + PAIR_SOLID; list++)
-        for (size_t lane = list->count % LANES; lane && lane < LANES; lane++) {
-            PairLanes *batch = &list->batches.items[list->count / LANES];
-            for (int k = 0; k < 4; k++) batch->corners[k].at[lane] = batch->corners[k].at[0];
-            batch->gap[lane] = batch->gap[0];
+    for (uint32_t pass = 0; team_goes_on(pass < 2 + space->obstacles.count); pass++) {
+        uint32_t obstacle = pass - 2;
+        seeker.seen = false;
+        uint32_t quests = pass < 2 ? aim_at_cloth(&seeker, pass == 0) : aim_at_obstacle(&seeker, obstacle);
+        seeker.seen = team_any(team, seeker.seen);
+        for (; team_goes_on(quests && !(seeker.watching && seeker.seen)); quests &= quests - 1) {
+            Quest quest = (Quest)__builtin_ctz(quests);
+            // Two cloths' edges are a pair once, and only vertices are pinched.
+            if (quest == QUEST_EDGES) seeker.search.surfaces.begin = chunk->layer->rank;
+            if (quest > QUEST_OBSTACLE_FACES && !seeker.watching) seeker.extra = 0;
+            take_quest(&seeker, quest);
+            seeker.seen = team_any(team, seeker.seen);
         }
-}
-
-static bool swallows(const ContactSpace *space, const ContactChunk *chunk, uint32_t index) {
-    const ContactObstacle *solid = &space->obstacles.items[index];
-    if (solid->solid != SOLID_ROUND || !solid_is_near(space, chunk, index, 0, 0)) return false;
-    for (uint32_t block = chunk->leaves[ELEMENT_POINTS].begin; block < chunk->leaves[ELEMENT_POINTS].end;
-         block++) {
-        Wide3 place =
-                  rows_gather3(space->nodes->place, chunk->layer->elements[ELEMENT_POINTS].corners[block].at),
-              normal;
-        Wide distance = distance_of_solid(space, solid, &space->movers.items[solid->mover].now, place, &normal);
-        if (wide_any(wide_less(distance, wide_splat(-CONTACT_SWALLOWED * solid->radius)))) return true;
+        bool tells = seeker.seen && TEAM_ITEM == 0, swallowed = tells && !seeker.watching;
+        if (tells && seeker.watching) team_signal(&space->signals.items[obstacle]);
+        uint32_t place = TEAM_APPEND(team, chunk->swallowing, swallowed);
+        if (swallowed && place != NO_INDEX) chunk->swallowing.items[place] = obstacle;
     }
-    return false;
-}
-
-// The trees still hold every element where it is, as long as no node has strayed.
-void WIDE(chunk_find_crossings)(const ContactSpace *space, ContactChunk *chunk, uint32_t worker) {
-    (void)worker;
-    uint32_t rank = chunk->layer->rank, layers = (uint32_t)space->layers.count;
-    Seeker seeker = {.space = space, .chunk = chunk};
-    chunk->crossings.count = chunk->swallowing.count = 0;
-    for (uint32_t i = 0; i < space->obstacles.count; i++)
-        chunk->out_of_memory |= swallows(space, chunk, i) && !ARRAY_PUSH(chunk->swallowing, i);
-    for (uint32_t i = space->unproved ? 0 : layers; i < layers + space->obstacles.count; i++) {
-        if (!(i < layers ? space_terms(space, rank, i)->meets : space_meets(space, chunk, i - layers)))
-            continue;
-        seeker.same_cloth = i == rank;
-        const Elements *other =
-            i < layers ? space->layers.items[i]->elements : space->obstacles.items[i - layers].elements;
-        seek_crossings(&seeker, other, i >= layers);
-    }
+    for (int kind = 0; space->purpose == SEEK_PAIRS && kind < PAIR_SOLID; kind++)
+        fill_spare_pairs(&chunk->listed[kind]);
 }

@@ -8,13 +8,15 @@
 
 bool space_add_points(ContactSpace *space, uint32_t obstacle, const ObstaclePoint *points,
                       const uint32_t *names, const float *radii, uint32_t count) {
-    Nodes *nodes = space->nodes;
+    Nodes *nodes = space->store;
     ContactObstacle *owner = &space->obstacles.items[obstacle];
     const Mover *mover = &space->movers.items[owner->mover];
     size_t first = nodes->count, padded = (size_t)geometry_blocks(count) * LANES;
     if (!nodes_resize(nodes, first + padded)) return false;
+    space->nodes = *nodes;
+    owner->nodes = (IndexSpan){(uint32_t)first, (uint32_t)(first + padded)};
     float slack = 0;
-    for (size_t i = 0; (mover->moves || owner->animated) && i < space->layers.count; i++)
+    for (size_t i = 0; owner->shifts && i < space->layers.count; i++)
         slack = float_max(slack, space->layers.items[i]->slack);
     for (size_t i = 0; i < padded; i++) {
         size_t from = i < count ? i : 0;
@@ -130,7 +132,7 @@ bool space_add_soup(ContactSpace *space, uint32_t obstacle, const Soup *soup) {
         owner->skin || (owner->part && scene->geometries.items[owner->part->geometry].kind == GEOMETRY_MESH);
     weld_points(&welder);
     weld_edges(&welder, !owner->skin || owner->skin->travel == 0);
-    uint32_t edge_count = 0, tip_count = 0, base = (uint32_t)space->nodes->count;
+    uint32_t edge_count = 0, tip_count = 0, base = (uint32_t)space->nodes.count;
     for (const SoupEdge *edge = welder.edges; edge < welder.edges + welder.edge_count; edge++) {
         if (!edge->sharp) continue;
         Vec3 way = vec3_normalize_or(

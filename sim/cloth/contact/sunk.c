@@ -1,11 +1,11 @@
 // Raises cloth that is inside a solid. The nearest way out differs from vertex to vertex, and following
 // that would stretch the cloth round the solid. So each patch leaves as a whole, by its shortest way.
-#include "sim/cloth/contact/space.h"
+#include "sim/cloth/contact/stages.h"
 
 static Vec3 local_place(const ContactSpace *space, const ContactObstacle *solid, uint32_t node) {
     const Placement *pose = &space->movers.items[solid->mover].now;
     return mat3_apply_transposed(pose->rotation,
-                                 vec3_sub(row_vector(space->nodes->place[node]), pose->position));
+                                 vec3_sub(row_vector(space->nodes.place[node]), pose->position));
 }
 
 static Vec3 off_axis(const ContactObstacle *solid, Vec3 place) {
@@ -23,7 +23,10 @@ static uint32_t face_count(const ContactObstacle *solid) {
 }
 
 static ClothPlane face_of(const ContactSpace *space, const ContactObstacle *solid, uint32_t face, Vec3 aside) {
-    if (solid->solid == SOLID_PLANES) return space->planes.items[solid->planes.begin + face];
+    if (solid->solid == SOLID_PLANES) {
+        Row plane = space->planes.items[solid->planes.begin + face];
+        return (ClothPlane){row_vector(plane), plane[3]};
+    }
     Vec3 normal = face ? vec3_scale(solid->axis, face == 1 ? 1 : -1)
                        : vec3_normalize_or(aside, vec3_perpendicular(solid->axis));
     float far_end = float_max((vec3_dot(normal, solid->axis) + solid->taper) * solid->length, 0);
@@ -59,16 +62,19 @@ static bool raise_patch(ContactSpace *space, const ContactObstacle *solid, const
     for (size_t i = 0; i < count; i++) {
         uint32_t node = (uint32_t)keys[i];
         float speed = CONTACT_UNTANGLING_SPEED +
-                      vec3_dot(mover_velocity_at(mover, row_vector(space->nodes->place[node])), way);
-        space->nodes->marks[node] |= NODE_SUNK;
-        if (!ARRAY_PUSH(space->untanglers, (Untangler){{node, node, node, node, node}, {1}, way, speed, 0}))
+                      vec3_dot(mover_velocity_at(mover, row_vector(space->nodes.place[node])), way);
+        space->nodes.marks[node] |= NODE_SUNK;
+        if (!ARRAY_PUSH(space->untanglers, (Untangler){.nodes = {node, node, node, node, node},
+                                                       .weights = {1},
+                                                       .direction = way,
+                                                       .speed = speed}))
             return false;
     }
     return true;
 }
 
 bool space_raise_sunk(ContactSpace *space, uint32_t index) {
-    Nodes *nodes = space->nodes;
+    const Nodes *nodes = &space->nodes;
     ContactObstacle *solid = &space->obstacles.items[index];
     // One that yields must feel what it does, and so keeps its contacts.
     if (solid->pierces || solid->solid == SOLID_NONE || space->movers.items[solid->mover].yields) return true;

@@ -2,7 +2,7 @@
 //
 // The crossing edges cut the cloth into pieces, and a smaller piece is on the wrong side (Baraff and others
 // 2003). Where they cut nothing off, the line of crossing is made shorter (Volino and Magnenat-Thalmann 2006).
-#include "sim/cloth/contact/space.h"
+#include "sim/cloth/contact/remote.h"
 
 // The share of a vertex's mass with which all its untanglers together follow their speed in one substep.
 #define UNTANGLING_SHARE 0.5F
@@ -10,7 +10,7 @@
 static Vec3 place_of(const Nodes *nodes, uint32_t node) { return row_vector(nodes->place[node]); }
 
 static void clear_marks(const ContactSpace *space) {
-    Nodes *nodes = space->nodes;
+    const Nodes *nodes = &space->nodes;
     for (size_t i = 0; i < space->layers.count; i++) {
         ContactLayer *layer = space->layers.items[i];
         layer->parted = false;
@@ -24,10 +24,10 @@ static void clear_marks(const ContactSpace *space) {
 }
 
 // Joins the vertices of the chunk's edges that cross nothing.
-static bool join_pieces(const ContactSpace *space, ContactChunk *chunk) {
+static bool join_pieces(ContactSpace *space, const ContactChunk *chunk) {
     const Elements *edges = &chunk->layer->elements[ELEMENT_EDGES];
     IndexSpan leaves = chunk->leaves[ELEMENT_EDGES];
-    IndexArray *cut = &chunk->found; // the lanes, for each leaf
+    IndexArray *cut = &space->cut;
     if (!ARRAY_RESIZE(*cut, leaves.end - leaves.begin)) return false;
     for (size_t i = 0; i < cut->count; i++) cut->items[i] = 0;
     for (const Crossing *next = chunk->crossings.items; next < ARRAY_END(chunk->crossings); next++)
@@ -35,7 +35,7 @@ static bool join_pieces(const ContactSpace *space, ContactChunk *chunk) {
     for (size_t leaf = leaves.begin; leaf < leaves.end; leaf++)
         for (uint32_t lane = 0; lane < edges->counts[leaf]; lane++)
             if (!(cut->items[leaf - leaves.begin] >> lane & 1))
-                nodes_unite(space->nodes->parents, edges->corners[2 * leaf].at[lane],
+                nodes_unite(space->nodes.parents, edges->corners[2 * leaf].at[lane],
                             edges->corners[2 * leaf + 1].at[lane]);
     return true;
 }
@@ -55,7 +55,7 @@ static Vec3 shortening_way(const Nodes *nodes, const ContactLayer *layer, const 
     Vec3 from = place_of(nodes, crossing->edge[0]), sum = {0};
     Vec3 edge = vec3_sub(place_of(nodes, crossing->edge[1]), from);
     for (int side = 0; side < 2; side++) {
-        uint32_t wing = layer->wings[crossing->rank][side];
+        uint32_t wing = layer->wings[2 * (size_t)crossing->rank + (size_t)side];
         if (wing == NO_INDEX) continue;
         Vec3 face = vec3_cross(edge, vec3_sub(place_of(nodes, wing), from));
         Vec3 line = vec3_normalize_or(vec3_cross(normal, face), (Vec3){0});
@@ -69,7 +69,7 @@ static Vec3 shortening_way(const Nodes *nodes, const ContactLayer *layer, const 
 // The way for the edge to move against the triangle, and the share along it of the point that is drawn.
 static Vec3 way_out(const ContactSpace *space, const ContactChunk *chunk, const Crossing *crossing,
                     float *along) {
-    Nodes *nodes = space->nodes;
+    const Nodes *nodes = &space->nodes;
     const uint32_t *edge = crossing->edge, *triangle = crossing->triangle;
     Vec3 first = place_of(nodes, triangle[0]);
     Vec3 normal = vec3_normalize_or(vec3_cross(vec3_sub(place_of(nodes, triangle[1]), first),
@@ -100,53 +100,56 @@ static Vec3 way_out(const ContactSpace *space, const ContactChunk *chunk, const 
 }
 
 static bool add_untangler(ContactSpace *space, const ContactChunk *chunk, const Crossing *crossing) {
-    uint8_t *marks = space->nodes->marks;
+    uint8_t *marks = space->nodes.marks;
     const uint32_t *edge = crossing->edge, *triangle = crossing->triangle;
     // A triangle with a crossing edge of its own is led by that.
     bool led = crossing->rank == NO_INDEX &&
                (marks[triangle[0]] | marks[triangle[1]] | marks[triangle[2]]) & NODE_PIERCED;
     float along = 0;
     uint32_t last = count_max(edge[0], triangle[0]);
-    if (last >= space->nodes->cloth_count && space->obstacles.items[space->nodes->owner[last]].pierces)
+    if (last >= space->nodes.cloth_count && space->obstacles.items[space->nodes.owner[last]].pierces)
         led |=
             (marks[edge[0]] | marks[edge[1]] | marks[triangle[0]] | marks[triangle[1]] | marks[triangle[2]]) &
             NODE_SUNK;
     Vec3 way = led ? (Vec3){0} : way_out(space, chunk, crossing, &along), where = crossing->where;
     const ContactObstacle *obstacle =
-        last < space->nodes->cloth_count ? NULL : &space->obstacles.items[space->nodes->owner[last]];
+        last < space->nodes.cloth_count ? NULL : &space->obstacles.items[space->nodes.owner[last]];
     float speed = obstacle && obstacle_is_animated_skin(obstacle) ? CONTACT_UNTANGLING_SPEED_IN_SKIN
                                                                   : CONTACT_UNTANGLING_SPEED;
-    Untangler untangler = {{edge[0], edge[1], triangle[0], triangle[1], triangle[2]},
-                           {1 - along, along, where.y + where.z - 1, -where.y, -where.z},
-                           vec3_normalize_or(way, (Vec3){0}),
-                           vec3_length(way) * speed,
-                           0};
+    Untangler untangler = {.nodes = {edge[0], edge[1], triangle[0], triangle[1], triangle[2]},
+                           .weights = {1 - along, along, where.y + where.z - 1, -where.y, -where.z},
+                           .direction = vec3_normalize_or(way, (Vec3){0}),
+                           .speed = vec3_length(way) * speed};
     uint8_t mark = obstacle ? NODE_PIERCED : NODE_CROSSED;
     space->unproved |= mark == NODE_CROSSED;
     for (size_t k = 0; k < COUNT_OF(untangler.nodes); k++) marks[untangler.nodes[k]] |= mark;
     return untangler.speed < 0.01F * speed || ARRAY_PUSH(space->untanglers, untangler);
 }
 
-// The body that an untangler pushes against, if that yields; and the point, which is the cloth's.
-static Mover *pushed_mover(const ContactSpace *space, const Untangler *untangler, Vec3 *point, float *sense) {
-    const Nodes *nodes = space->nodes;
+// Gives an untangler a reaction if it pushes a body that yields, and its tugs.
+static bool link_untangler(ContactSpace *space, uint32_t index) {
+    const Nodes *nodes = &space->nodes;
+    Untangler *untangler = &space->untanglers.items[index];
+    for (uint32_t k = 0; k < UNTANGLER_NODES; k++) {
+        if (untangler->nodes[k] >= nodes->cloth_count || untangler->weights[k] == 0) continue;
+        untangler->teller = k;
+        if (!ARRAY_PUSH(space->tugs, (uint64_t)untangler->nodes[k] << 32 | (index * TUG_CORNERS + k)))
+            return false;
+    }
     uint32_t low = count_min(untangler->nodes[0], untangler->nodes[2]),
              high = count_max(untangler->nodes[0], untangler->nodes[2]);
+    untangler->reaction = NO_INDEX;
     if (high < nodes->cloth_count ||
         !space_obstacle_terms(space, nodes->owner[low], nodes->owner[high])->yields)
-        return NULL;
-    *point = (Vec3){0};
-    *sense = low == untangler->nodes[0] ? 1 : -1;
-    for (size_t k = 0; k < COUNT_OF(untangler->nodes); k++)
-        if (untangler->nodes[k] < nodes->cloth_count)
-            *point =
-                vec3_add_scaled(*point, place_of(nodes, untangler->nodes[k]), *sense * untangler->weights[k]);
-    return &space->movers.items[space->obstacles.items[nodes->owner[high]].mover];
+        return true;
+    untangler->reaction = (uint32_t)space->reactions.count;
+    untangler->sense = low == untangler->nodes[0] ? 1 : -1;
+    return ARRAY_PUSH(space->reactions, (Reaction){.mover = space->obstacles.items[nodes->owner[high]].mover});
 }
 
 // Each vertex's mass is split among its untanglers, and a body's among all.
 static void weigh_untanglers(ContactSpace *space) {
-    Nodes *nodes = space->nodes;
+    const Nodes *nodes = &space->nodes;
     Untangler *all = space->untanglers.items, *end = ARRAY_END(space->untanglers);
     for (int pass = 0; pass < 3; pass++)
         for (Untangler *next = all; next < end; next++) {
@@ -158,11 +161,10 @@ static void weigh_untanglers(ContactSpace *space) {
                 inverse += next->weights[k] * next->weights[k] * (float)nodes->tallies[node] /
                            nodes->traits[node][TRAIT_MASS];
             }
-            Vec3 point;
-            float sense;
-            const Mover *mover = pass == 2 ? pushed_mover(space, next, &point, &sense) : NULL;
-            if (mover)
-                inverse += (float)space->untanglers.count * mover_response(mover, point, next->direction);
+            if (pass == 2 && next->reaction != NO_INDEX)
+                inverse += (float)space->untanglers.count *
+                           mover_response(&space->movers.items[space->reactions.items[next->reaction].mover],
+                                          untangler_point(nodes, next), next->direction);
             next->mass = inverse > 0 ? UNTANGLING_SHARE / inverse : 0;
         }
 }
@@ -171,8 +173,8 @@ static bool raise_sunk(ContactSpace *space) {
     for (size_t i = 0; i < space->chunks.count; i++) {
         const ContactChunk *chunk = space->chunks.items[i];
         for (const Crossing *next = chunk->crossings.items; next < ARRAY_END(chunk->crossings); next++)
-            if (next->triangle[0] >= space->nodes->cloth_count &&
-                !space_raise_sunk(space, space->nodes->owner[next->triangle[0]]))
+            if (next->triangle[0] >= space->nodes.cloth_count &&
+                !space_raise_sunk(space, space->nodes.owner[next->triangle[0]]))
                 return false;
         for (size_t k = 0; k < chunk->swallowing.count; k++)
             if (!space_raise_sunk(space, chunk->swallowing.items[k])) return false;
@@ -181,7 +183,7 @@ static bool raise_sunk(ContactSpace *space) {
 }
 
 static bool find_ways(ContactSpace *space) {
-    Nodes *nodes = space->nodes;
+    const Nodes *nodes = &space->nodes;
     space_part_vertices(space);
     for (size_t i = 0; i < space->chunks.count; i++)
         if (!join_pieces(space, space->chunks.items[i])) return false;
@@ -207,42 +209,34 @@ static bool find_ways(ContactSpace *space) {
         for (uint32_t node = space->layers.items[i]->first, end = node + space->layers.items[i]->count;
              node < end; node++)
             nodes->buried[node] = nodes->buried[nodes_root(nodes->parents, node)];
+    for (uint32_t i = 0; i < space->untanglers.count; i++)
+        if (!link_untangler(space, i)) return false;
+    sort_by_key(space->tugs.items, space->tugs.count, sizeof *space->tugs.items);
     weigh_untanglers(space);
     return true;
 }
 
 bool space_untangle(ContactSpace *space) {
-    space_run(space, WIDE_PICK(space->isa, chunk_find_crossings));
-    space->untanglers.count = 0;
+    space->purpose = SEEK_CROSSINGS;
+    CHUNKS_RUN(space, contact_seek, STAGE_GROWS | STAGE_REPORTS);
+    FETCH_LISTS(space, crossings);
+    FETCH_LISTS(space, swallowing);
+    space->untanglers.count = space->tugs.count = space->reactions.count = 0;
     space->tangled = space->unproved = false;
-    for (size_t i = 0; i < space->chunks.count; i++) {
-        if (space->chunks.items[i]->out_of_memory) return false;
+    for (size_t i = 0; i < space->chunks.count; i++)
         space->tangled |=
             space->chunks.items[i]->crossings.count + space->chunks.items[i]->swallowing.count > 0;
-    }
-    if (!space->tangled) return true;
+    if (!space->tangled) return !space->failed;
+    FETCH_NODES(space, place);
+    FETCH_NODES(space, marks);
+    if (!space_wait(space)) return false;
     clear_marks(space);
-    return raise_sunk(space) && find_ways(space);
-}
-
-void space_push_apart(const ContactSpace *space, Row *pushes) {
-    const Nodes *nodes = space->nodes;
-    for (size_t i = 0; i < space->untanglers.count; i++) {
-        const Untangler *untangler = &space->untanglers.items[i];
-        Row velocity = {0};
-        for (size_t k = 0; k < COUNT_OF(untangler->nodes); k++)
-            velocity += nodes->velocity[untangler->nodes[k]] * untangler->weights[k];
-        float lack = float_max(untangler->speed - vec3_dot(row_vector(velocity), untangler->direction), 0);
-        Row force = row_of(untangler->direction, 0) * (lack * untangler->mass / space->substep);
-        for (size_t k = 0; k < COUNT_OF(untangler->nodes); k++)
-            if (untangler->nodes[k] < nodes->cloth_count)
-                pushes[untangler->nodes[k]] += force * untangler->weights[k];
-        Vec3 point;
-        float sense;
-        Mover *mover = pushed_mover(space, untangler, &point, &sense);
-        if (!mover) continue;
-        Vec3 impulse = row_vector(force * (-sense * space->substep));
-        mover->engaged = true;
-        mover_add_impulse(mover, impulse, vec3_cross(vec3_sub(point, mover->now.position), impulse));
-    }
+    if (!raise_sunk(space) || !find_ways(space)) return false;
+    SEND_NODES(space, marks);
+    SEND_VERTICES(space, buried);
+    SEND_ARRAY(space, obstacles);
+    SEND_ARRAY(space, untanglers);
+    SEND_ARRAY(space, tugs);
+    SEND_ARRAY(space, reactions);
+    return true;
 }

@@ -1,7 +1,7 @@
 // When even the shortest stride takes cloth too near to something, the vertices and the dynamic bodies in
 // question make a zone that moves as one (after Provot 1997). That changes no distance within it. Zones grow
 // until no pair fails. Momentum then passes by impacts with no rebound, which make no energy.
-#include "sim/cloth/contact/space.h"
+#include "sim/cloth/contact/remote.h"
 
 // A zone goes with those of its members that have the last of these leads: with their body, or else by their
 // mean move. So a held vertex leaves its pin if it must.
@@ -10,7 +10,7 @@ enum { IMPACT_SWEEPS = 4 };
 
 // A vertex's tally is its place among the members, counted from 1. NULL when memory runs out.
 static ZoneMember *member_of(ContactSpace *space, uint32_t node) {
-    Nodes *nodes = space->nodes;
+    const Nodes *nodes = &space->nodes;
     if (!nodes->tallies[node]) {
         ZoneMember member = {.node = node,
                              .own = {.rank = nodes->marks[node] & NODE_HELD ? LEAD_HELD : LEAD_FREE,
@@ -23,7 +23,7 @@ static ZoneMember *member_of(ContactSpace *space, uint32_t node) {
 }
 
 static ZoneLead *lead_of(const ContactSpace *space, uint32_t node) {
-    return &space->members.items[space->nodes->tallies[nodes_root(space->nodes->parents, node)] - 1].zone;
+    return &space->members.items[space->nodes.tallies[nodes_root(space->nodes.parents, node)] - 1].zone;
 }
 
 static bool outranks(const ContactSpace *space, const ZoneLead *a, const ZoneLead *b) {
@@ -38,7 +38,7 @@ static bool outranks(const ContactSpace *space, const ZoneLead *a, const ZoneLea
 }
 
 static bool bind_pair(ContactSpace *space, const FailedPair *pair, bool *changed) {
-    Nodes *nodes = space->nodes;
+    const Nodes *nodes = &space->nodes;
     uint32_t own = failed_vertex(nodes, pair);
     for (int k = 0; k < 4; k++) {
         if (pair->nodes[k] >= nodes->cloth_count) continue;
@@ -76,7 +76,7 @@ static void find_leads(const ContactSpace *space) {
         if (member->own.rank != lead->rank) continue;
         float mass = space->moving_mass(space, member->node);
         lead->move += member->own.move * mass;
-        lead->momentum += row_of(row_vector(space->nodes->velocity[member->node]), 1) * mass;
+        lead->momentum += row_of(row_vector(space->nodes.velocity[member->node]), 1) * mass;
     }
 }
 
@@ -96,13 +96,14 @@ static Vec3 move_at(const ContactSpace *space, const ZoneLead *lead, Vec3 start)
 }
 
 static bool move_zones(ContactSpace *space) {
-    Nodes *nodes = space->nodes;
+    const Nodes *nodes = &space->nodes;
     find_leads(space);
     for (const ZoneMember *member = space->members.items; member < ARRAY_END(space->members); member++) {
         Row start = nodes->start[member->node];
         nodes->place[member->node] =
             start + row_of(move_at(space, lead_of(space, member->node), row_vector(start)), 0);
     }
+    SEND_VERTICES(space, place);
     for (uint32_t i = 0; i < space->movers.count; i++) {
         Mover *mover = &space->movers.items[i];
         const ZoneLead *lead = mover->zone == NO_INDEX ? NULL : lead_of(space, mover->zone);
@@ -118,6 +119,10 @@ static bool move_zones(ContactSpace *space) {
 
 bool space_bind_zones(ContactSpace *space, bool *moved) {
     bool first = !space->members.count;
+    FETCH_NODES(space, place);
+    FETCH_NODES(space, start);
+    FETCH_NODES(space, velocity);
+    if (!space_wait(space)) return false;
     for (size_t i = 0; first && i < space->movers.count; i++) space->movers.items[i].zone = NO_INDEX;
     if (first) space_part_vertices(space);
     *moved = false;
@@ -131,7 +136,7 @@ bool space_bind_zones(ContactSpace *space, bool *moved) {
 
 // Planes prove little of a pair that is microns apart, or turns. But a zone's motion changes no distance.
 bool space_zone_keeps_apart(const ContactSpace *space, const FailedPair *pair) {
-    const Nodes *nodes = space->nodes;
+    const Nodes *nodes = &space->nodes;
     const ZoneLead *lead = lead_of(space, failed_vertex(nodes, pair));
     for (int k = 0; k < 4; k++) {
         Row start = nodes->start[pair->nodes[k]];
@@ -143,7 +148,7 @@ bool space_zone_keeps_apart(const ContactSpace *space, const FailedPair *pair) {
 
 // A vertex that a dynamic body leads takes on its velocity, as far as that body can give it.
 static bool settle_vertex(const ContactSpace *space, uint32_t node) {
-    Nodes *nodes = space->nodes;
+    const Nodes *nodes = &space->nodes;
     const ZoneLead *lead = lead_of(space, node);
     Row *velocity = &nodes->velocity[node];
     Vec3 place = row_vector(nodes->place[node]);
@@ -187,6 +192,7 @@ bool space_settle_zones(ContactSpace *space) {
     for (size_t i = 0; done && i < space->members.count; i++)
         done = settle_vertex(space, space->members.items[i].node);
     space->members.count = space->impacts.count = 0;
+    SEND_VERTICES(space, velocity);
     space_pose(space, true);
     return done;
 }

@@ -23,17 +23,16 @@ static Vec3 random_direction(uint64_t *random) {
 // Eddies go by the wind, or by the air that streams past a cloth's pins: a flag on a car flies as on a pole.
 // A fall makes none, so that a canopy has its terminal speed.
 static float stream_speed(const FabricGroup *group) {
-    float speed = vec3_length(group->wind);
+    float speed = vec3_length(group->air.wind);
     Vec3 down = vec3_normalize_or(group->space.feedback->around->gravity, (Vec3){0});
     for (size_t i = 0; i < group->space.layers.count; i++) {
         const ContactLayer *layer = group->space.layers.items[i];
         if (!layer->source->in_air || !layer->held.count) continue;
         Row sum = {0};
-        for (size_t k = 0; k < layer->held.count; k++)
-            sum += group->space.nodes->velocity[layer->held.items[k]];
+        for (size_t k = 0; k < layer->held.count; k++) sum += group->space.nodes.velocity[layer->held.items[k]];
         Vec3 travel = row_vector(sum / (float)layer->held.count);
-        speed = float_max(speed,
-                          vec3_distance(group->wind, vec3_add_scaled(travel, down, -vec3_dot(travel, down))));
+        speed = float_max(
+            speed, vec3_distance(group->air.wind, vec3_add_scaled(travel, down, -vec3_dot(travel, down))));
     }
     return speed;
 }
@@ -43,12 +42,13 @@ void air_set_wind(FabricGroup *group) {
     double rate = around->scene->rate;
     float share = space_step_share(&group->space, group->space.time);
     double time = ((double)around->step + (double)share) / rate;
-    group->wind = surroundings_wind(around, share);
+    group->air.wind = surroundings_wind(around, share);
+    group->air.density = around->wind.density;
     float speed = stream_speed(group) * around->wind.turbulence;
-    group->eddy_count = speed > 0 ? EDDY_COUNT : 0;
+    group->air.eddy_count = speed > 0 ? EDDY_COUNT : 0;
     uint64_t random = around->scene->seed;
     DVec3 mean = dvec3_from(around->wind.velocity);
-    for (uint32_t i = 0; i < group->eddy_count; i++) {
+    for (uint32_t i = 0; i < group->air.eddy_count; i++) {
         Vec3 along = random_direction(&random), wave = vec3_scale(along, 1 / WAVELENGTHS[i]);
         // Across its own wave, so that the air is nowhere compressed.
         Vec3 across =
@@ -56,7 +56,7 @@ void air_set_wind(FabricGroup *group) {
         double turns = random_between(&random, 0, 1) +
                        dvec3_dot(dvec3_from(wave), dvec3_sub(group->space.origin, dvec3_scale(mean, time))) +
                        EDDY_DRIFT * dvec3_length(mean) * time / (double)WAVELENGTHS[i];
-        group->eddies[i] =
+        group->air.eddies[i] =
             (Eddy){wave, vec3_scale(across, AMPLITUDES[i] * speed), (float)(turns - floor(turns))};
     }
 }

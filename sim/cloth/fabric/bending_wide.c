@@ -6,25 +6,23 @@
 // edge's two angles add up to its dihedral angle. How they share it is a further unknown with no mass, which
 // one Jacobi sweep a period moves towards equal moments. A triangle whose corners are all held is a clamp, and
 // leaves the whole angle to its neighbour.
-#include "sim/cloth/contact/rows_wide.h"
-#include "sim/cloth/fabric/state.h"
-
-#include "sim/math/functions.h"
+#include "sim/cloth/fabric/kernel_wide.h"
 
 // Q's eigenvalues are at most three times its diagonal, so sweeps converge for a share under 2 / 3.
 #define SWEEP_SHARE 0.5F
+#define HALF_TURN 3.14159265358979F
 
 // To about 1e-5.
 WIDE_INLINE Wide wide_atan2(Wide y, Wide x) {
-    static const float terms[] = {0.05265332F, -0.11643287F, 0.19354346F, -0.33262347F, 0.99997726F};
+    const float terms[] = {0.05265332F, -0.11643287F, 0.19354346F, -0.33262347F, 0.99997726F};
     Wide up = wide_abs(y), along = wide_abs(x),
          ratio = wide_min(up, along) / (wide_max(up, along) + CLOTH_TINY);
     Wide squared = ratio * ratio, sum = wide_splat(-0.0117212F);
     EACH_OF_FEW
     for (size_t i = 0; i < COUNT_OF(terms); i++) sum = wide_fma(sum, squared, wide_splat(terms[i]));
     Wide angle = sum * ratio;
-    angle = wide_select(wide_greater(up, along), (float)(MATH_PI / 2) - angle, angle);
-    angle = wide_select(wide_less(x, WIDE_ZERO), (float)MATH_PI - angle, angle);
+    angle = wide_select(wide_greater(up, along), HALF_TURN / 2 - angle, angle);
+    angle = wide_select(wide_less(x, WIDE_ZERO), HALF_TURN - angle, angle);
     return wide_negate_where(wide_less(y, WIDE_ZERO), angle);
 }
 
@@ -48,19 +46,17 @@ WIDE_INLINE Hinge hinge_of(Wide3 from, Wide3 to, Wide3 own, Wide3 far, Wide3 nor
 
 // With u the velocity through the air and c the cosine between it and the normal n, the force on an area A is
 // -rho A u^2 / 2 times drag |c| u / |u| + lift c (n - c u / |u|), and skin friction along the face.
-WIDE_INLINE void add_air(const FabricGroup *group, const FabricCloth *cloth, const LaneNodes *corners,
-                         Wide3 normal, Wide3 forces[3]) {
-    const SceneCloth *source = cloth->layer.source;
-    float drag = source->drag, lift = source->lift, skin = FABRIC_SKIN_FRICTION * drag;
-    float density = cloth->sheet->around->wind.density / 2;
-    float most = FABRIC_MOST_DRAG * source->density / (group->period * (drag + lift) + CLOTH_TINY);
+WIDE_INLINE void add_air(const ContactSpace *space, GLOBAL const FabricCloth *cloth,
+                         GLOBAL const LaneNodes *corners, Wide3 normal, Wide3 forces[3]) {
+    GLOBAL const FabricLaw *law = &cloth->law;
+    float drag = law->drag, lift = law->lift, skin = FABRIC_SKIN_FRICTION * drag;
+    float density = cloth->conditions.air.density / 2;
+    float most = FABRIC_MOST_DRAG * law->density / (space->period * (drag + lift) + CLOTH_TINY);
     Wide area = wide_sqrt(wide3_dot(normal, normal) + CLOTH_TINY);
     normal = wide3_scale(normal, 1.0F / area);
     EACH_OF_FEW
     for (int k = 0; k < 3; k++) {
-        LaneNodes own;
-        wide_store((float *)own.at, (Wide)(lanes_load(&corners[k]) - (int32_t)cloth->layer.first));
-        Wide4 row = rows_gather(cloth->flows, own.at);
+        Wide4 row = rows_gather_from(cloth->flows, OWN_NODES(corners[k]), cloth->layer.first);
         Wide3 flow = wide3_from4(row);
         Wide speed = wide_sqrt(wide3_dot(flow, flow) + CLOTH_TINY), through = wide3_dot(normal, flow);
         Wide cosine = wide_abs(through) / speed,
@@ -70,59 +66,57 @@ WIDE_INLINE void add_air(const FabricGroup *group, const FabricCloth *cloth, con
     }
 }
 
-void WIDE(fabric_bend)(const ContactSpace *space, ContactChunk *chunk, uint32_t worker) {
-    (void)worker;
-    const FabricGroup *group = (const FabricGroup *)space;
-    const FabricCloth *cloth = chunk_cloth(chunk);
-    const uint32_t parity = cloth->state.parity, first = cloth->layer.first;
-    const float *last_moments = (const float *)cloth->bending_memories[0].moments[!parity];
-    const float damping = FABRIC_MOMENT_DAMPING * cloth->layer.source->fabric.damping;
-    const float relaxing = group->period / (group->period + FABRIC_MOMENT_RELAXATION);
-    for (size_t leaf = chunk->leaves[ELEMENT_TRIANGLES].begin; leaf < chunk->leaves[ELEMENT_TRIANGLES].end;
-         leaf++) {
-        const LaneNodes *corners = &cloth->layer.elements[ELEMENT_TRIANGLES].corners[3 * leaf];
-        const BendingLanes *own = &cloth->bendings[leaf];
-        BendingMemory *memory = &cloth->bending_memories[leaf];
+STAGE(fabric_bend) {
+    GLOBAL ContactChunk *chunk = space->chunks.items[task];
+    GLOBAL const FabricCloth *cloth = chunk_cloth(chunk);
+    const uint32_t parity = cloth->conditions.parity, first = cloth->layer.first;
+    GLOBAL const float *last_moments = (GLOBAL const float *)cloth->bending_memories[0].moments[!parity];
+    const float damping = FABRIC_MOMENT_DAMPING * cloth->law.damping;
+    const float relaxing = space->period / (space->period + FABRIC_MOMENT_RELAXATION);
+    EACH_BATCH (leaf, chunk->leaves[ELEMENT_TRIANGLES].begin, chunk->leaves[ELEMENT_TRIANGLES].end) {
+        GLOBAL const LaneNodes *corners = &cloth->layer.elements[ELEMENT_TRIANGLES].corners[3 * leaf];
+        GLOBAL const BendingLanes *own = &cloth->bendings[leaf];
+        GLOBAL BendingMemory *memory = &cloth->bending_memories[leaf];
         Wide3 at[3], forces[3];
         WideMask held[3];
         EACH_OF_FEW
         for (int k = 0; k < 3; k++) {
-            LaneNodes local;
-            wide_store((float *)local.at, (Wide)(lanes_load(&corners[k]) - (int32_t)first));
-            Wide4 row = rows_gather(cloth->ahead, local.at);
+            Wide4 row = rows_gather_from(cloth->ahead, OWN_NODES(corners[k]), first);
             at[k] = wide3_from4(row);
             held[k] = wide_greater(row.w, WIDE_ZERO);
         }
         Wide3 normal = wide3_cross(wide3_sub(at[1], at[0]), wide3_sub(at[2], at[0]));
-        Wide least = own->least_area * own->least_area + CLOTH_TINY, angles[3], shares[3];
+        Wide least = OWN(own->least_area) * OWN(own->least_area) + CLOTH_TINY, angles[3], shares[3];
         Wide3 slope = wide3_scale(normal, 1.0F / wide_max(wide3_dot(normal, normal), least));
         Hinge hinges[3];
         EACH_OF_FEW
         for (int k = 0; k < 3; k++) {
-            Wide4 wing = rows_gather(cloth->ahead, own->wings[k].at);
+            Wide4 wing = rows_gather(cloth->ahead, OWN_NODES(own->wings[k]));
             WideMask rigid = held[0] & held[1] & held[2];
             WideMask clamped = held[(k + 1) % 3] & held[(k + 2) % 3] & wide_greater(wing.w, WIDE_ZERO);
             hinges[k] = hinge_of(at[(k + 1) % 3], at[(k + 2) % 3], at[k], wide3_from4(wing), normal, least);
-            Wide other = wide_abs(own->others[k]), inverse = wide_inverse_or_zero(own->stiffness[k] + other);
-            Wide partner = wide_negate_where(wide_less(own->others[k], WIDE_ZERO),
-                                             wide_gather(last_moments, own->partners[k]));
-            memory->tilts[k] = wide_keep(~(rigid | clamped), wide_fma(partner - memory->moments[!parity][k],
-                                                                      inverse * SWEEP_SHARE, memory->tilts[k]));
+            Wide other = wide_abs(OWN(own->others[k])),
+                 inverse = wide_inverse_or_zero(OWN(own->stiffness[k]) + other);
+            Wide partner = wide_negate_where(wide_less(OWN(own->others[k]), WIDE_ZERO),
+                                             wide_gather(last_moments, OWN(own->partners[k])));
+            OWN(memory->tilts[k]) =
+                wide_keep(~(rigid | clamped), wide_fma(partner - OWN(memory->moments[!parity][k]),
+                                                       inverse * SWEEP_SHARE, OWN(memory->tilts[k])));
             shares[k] = wide_keep(~rigid, wide_select(clamped, wide_splat(1), other * inverse));
-            angles[k] = wide_fma(hinges[k].angle - own->rest[k], shares[k], memory->tilts[k]);
+            angles[k] = wide_fma(hinges[k].angle - OWN(own->rest[k]), shares[k], OWN(memory->tilts[k]));
             forces[k] = WIDE3_ZERO;
         }
-        Row *rows = cloth->forces + FIRST_FORCE_ROW + leaf * 6 * LANES;
+        GLOBAL Row *rows = cloth->forces + FIRST_FORCE_ROW + leaf * 6 * LANES;
         Wide energy = WIDE_ZERO;
         EACH_OF_FEW
         for (int k = 0; k < 3; k++) {
             int from = (k + 1) % 3, to = (k + 2) % 3;
-            Wide moment =
-                wide_fma(own->stiffness[3 + from], angles[to],
-                         wide_fma(own->stiffness[3 + to], angles[from], own->stiffness[k] * angles[k]));
-            Wide change = moment - memory->means[k];
-            memory->moments[parity][k] = moment;
-            memory->means[k] = wide_fma(change, wide_splat(relaxing), memory->means[k]);
+            Wide moment = wide_fma(
+                OWN(own->stiffness[3 + from]), angles[to],
+                wide_fma(OWN(own->stiffness[3 + to]), angles[from], OWN(own->stiffness[k]) * angles[k]));
+            Wide change = moment - OWN(memory->means[k]);
+            OWN(memory->moments[parity][k]) = moment;
+            OWN(memory->means[k]) = wide_fma(change, wide_splat(relaxing), OWN(memory->means[k]));
             energy = wide_fma(moment, angles[k], energy);
             Wide torque = -wide_fma(change, wide_splat(damping), moment) * shares[k];
             Wide3 near = wide3_scale(slope, torque * hinges[k].length),
@@ -133,8 +127,8 @@ void WIDE(fabric_bend)(const ContactSpace *space, ContactChunk *chunk, uint32_t 
             forces[from] = wide3_add(forces[from], wide3_sub(at_end, wide3_add(near, far)));
             rows_store(rows + (3 + k) * LANES, far, WIDE_ZERO);
         }
-        memory->energy = energy * 0.5F;
-        if (cloth->flows) add_air(group, cloth, corners, normal, forces);
+        OWN(memory->energy) = energy * 0.5F;
+        if (cloth->flows) add_air(space, cloth, corners, normal, forces);
         EACH_OF_FEW
         for (int k = 0; k < 3; k++) rows_store(rows + k * LANES, forces[k], WIDE_ZERO);
     }

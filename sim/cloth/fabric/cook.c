@@ -4,7 +4,8 @@
 #include <string.h>
 
 #include "sim/base/hash.h"
-#include "sim/cloth/crossed.h"
+#include "sim/cloth/crossing.h"
+#include "sim/math/functions.h"
 
 // A vertex far lighter than the mean still meets things as one of this share of it.
 #define LEAST_CONTACT_MASS 0.25F
@@ -201,9 +202,9 @@ static bool make_elements(FabricCook *cook) {
     const uint32_t *ranks = deal_elements(cook, ELEMENT_TRIANGLES, cook->corners, cook->triangle_count);
     if (!edge_ranks || !ranks || !deal_elements(cook, ELEMENT_POINTS, selves, layer->count)) return false;
     layer->wings =
-        arena_allocate(cook->arena, layer->elements[ELEMENT_EDGES].leaf_count, LANES * sizeof *layer->wings);
+        arena_allocate(cook->arena, layer->elements[ELEMENT_EDGES].leaf_count, LANES * sizeof *wings);
     for (uint32_t i = 0; layer->wings && i < edges; i++)
-        memcpy(layer->wings[edge_ranks[i]], wings[i], sizeof *wings);
+        memcpy(layer->wings + 2 * (size_t)edge_ranks[i], wings[i], sizeof *wings);
     for (uint32_t i = 0; i < cook->triangle_count; i++) cook->triangles[i].rank = ranks[i];
     return layer->wings != NULL;
 }
@@ -215,7 +216,7 @@ static bool make_gathering(FabricCook *cook, Gathering *gathering, size_t width,
     KeyArray extras = {0};
     gathering->rows =
         arena_allocate(cook->arena, geometry_blocks(layer->count), LANES * width * sizeof(uint32_t));
-    gathering->extra_starts = arena_allocate(cook->arena, layer->chunk_count + 1, sizeof(uint32_t));
+    gathering->extra_starts = arena_allocate(cook->arena, geometry_blocks(layer->count) + 1, sizeof(uint32_t));
     bool done = counts && gathering->rows && gathering->extra_starts;
     for (size_t i = 0; done && i < (size_t)cook->triangle_count * sides; i++) {
         const CookedTriangle *triangle = &cook->triangles[i / sides];
@@ -231,13 +232,10 @@ static bool make_gathering(FabricCook *cook, Gathering *gathering, size_t width,
             done = ARRAY_PUSH(extras, (uint64_t)vertex << 32 | row);
     }
     sort_by_key(extras.items, extras.count, sizeof *extras.items);
-    gathering->extras = done ? arena_allocate(cook->arena, extras.count, sizeof *gathering->extras) : NULL;
-    for (size_t i = 0; gathering->extras && i < extras.count; i++) {
-        gathering->extras[i][0] = (uint32_t)(extras.items[i] >> 32);
-        gathering->extras[i][1] = (uint32_t)extras.items[i];
-        gathering->extra_starts[gathering->extras[i][0] / CHUNK_VERTICES + 1]++;
-    }
-    for (uint32_t i = 0; gathering->extras && i < layer->chunk_count; i++)
+    gathering->extras = done ? arena_copy(cook->arena, extras.items, extras.count, sizeof *extras.items) : NULL;
+    for (size_t i = 0; gathering->extras && i < extras.count; i++)
+        gathering->extra_starts[(extras.items[i] >> 32) / LANES + 1]++;
+    for (uint32_t i = 0; gathering->extras && i < geometry_blocks(layer->count); i++)
         gathering->extra_starts[i + 1] += gathering->extra_starts[i];
     ARRAY_FREE(extras);
     return gathering->extras != NULL;
@@ -254,8 +252,10 @@ static bool allocate_arrays(FabricCook *cook) {
            ALLOCATE(cloth->bendings, leaves) && ALLOCATE(cloth->bending_memories, leaves) &&
            ALLOCATE(cloth->vertices, blocks) && ALLOCATE(cloth->vertex_memories, blocks) &&
            ALLOCATE(cloth->anchors, cloth->layer.count) && ALLOCATE(cloth->stitches, source->seams.count) &&
+           ALLOCATE(cloth->tugs, 2 * (size_t)source->seams.count) &&
            (!source->in_air || ALLOCATE(cloth->flows, blocks * LANES)) &&
-           (!(source->max_distance.enabled || source->backstop.enabled) || ALLOCATE(cloth->limits, blocks));
+           (!(source->max_distance.enabled || source->backstop.enabled) ||
+            (ALLOCATE(cloth->limits, blocks) && ALLOCATE(cloth->limit_places, blocks)));
 }
 
 // These come when the scratch is gone, which keeps the peak of memory down.
@@ -310,7 +310,39 @@ static void place_stitches(FabricCloth *cloth, Nodes *nodes) {
         uint32_t a = cloth->stitches[i].nodes[0], b = cloth->stitches[i].nodes[1];
         cloth->stitches[i].length = vec3_length(row_vector(nodes->place[b] - nodes->place[a]));
         nodes->traits[a][TRAIT_GAP_SHARE] = nodes->traits[b][TRAIT_GAP_SHARE] = CONTACT_SEAM_SHARE;
+        for (uint32_t end = 0; end < 2; end++)
+            cloth->tugs[2 * i + end] = (uint64_t)cloth->stitches[i].nodes[end] << 32 | (i * TUG_CORNERS + end);
     }
+    sort_by_key(cloth->tugs, 2 * (size_t)cloth->stitch_count, sizeof *cloth->tugs);
+}
+
+// The square of the frequency of a spring that gives way as much as a limit of links with that setting.
+static float limit_rate(const FabricCloth *cloth, float setting) {
+    const SceneCloth *source = cloth->layer.source;
+    float hard = FABRIC_LIMIT_HARDNESS / (cloth->longest_substep * cloth->longest_substep),
+          frequency = source->solver_frequency;
+    if (setting >= 1) return hard;
+    float kept = (float)math_power(1 - (double)setting, (double)(source->stiffness_frequency / frequency));
+    return float_min(hard, frequency * frequency * (1 - kept) / kept);
+}
+
+static FabricLaw law_of(const FabricCloth *cloth) {
+    const SceneCloth *source = cloth->layer.source;
+    return (FabricLaw){
+        .density = source->density,
+        .damping = source->fabric.damping,
+        .strain_limit = source->fabric.strain_limit,
+        .drag = source->drag,
+        .lift = source->lift,
+        .has_max_distance = source->max_distance.enabled,
+        .has_backstop = source->backstop.enabled,
+        .backstop_radius = source->backstop.radius,
+        .distance_rate = source->max_distance.enabled ? limit_rate(cloth, source->max_distance.stiffness) : 0,
+        .backstop_rate = limit_rate(cloth, 1),
+        .limit_speed =
+            float_max(cloth->sheet->around->scene->solver.max_depenetration_velocity, FABRIC_LIMIT_LEAST_SPEED),
+        .seam_duration = source->seams.duration,
+        .seam_strength = source->seams.strength};
 }
 
 bool fabric_cloth_create(FabricCloth *cloth, ClothSheet *sheet, Nodes *nodes, Arena *arena) {
@@ -329,6 +361,10 @@ bool fabric_cloth_create(FabricCloth *cloth, ClothSheet *sheet, Nodes *nodes, Ar
     layer->source = source;
     layer->rest_box = sheet->mesh->bounds;
     layer->thickness = float_max(source->thickness, CONTACT_LEAST_GAP);
+    layer->self_distance = source->self_distance;
+    layer->layer_distance = source->layer_distance;
+    layer->most_stretch =
+        (1 + source->fabric.strain_limit + CONTACT_OVERSTRETCH) * float_max(source->fabric.shrink, 1);
     bool done = order_vertices(&cook) && triangulate(&cook);
     if (done) measure_triangles(&cook);
     done = done && make_elements(&cook) && allocate_arrays(&cook);
@@ -338,6 +374,7 @@ bool fabric_cloth_create(FabricCloth *cloth, ClothSheet *sheet, Nodes *nodes, Ar
            make_gathering(&cook, &cloth->bending_rows, BENDING_WIDTH, 6);
     if (done) {
         layer->slack = float_clamp(CONTACT_SLACK * layer->mean_edge, CLOTH_TOUCHING, CONTACT_MOST_SLACK);
+        cloth->law = law_of(cloth);
         place_vertices(&cook, nodes);
         place_stitches(cloth, nodes);
     }

@@ -39,6 +39,7 @@ static void follow_teleport(Nodes *nodes, FabricCloth *cloth) {
         nodes->place[node] = row_of(quat_rotate(turn, row_vector(nodes->place[node])), 0);
         nodes->velocity[node] = row_of(quat_rotate(turn, row_vector(nodes->velocity[node])), 0);
     }
+    cloth->places_sent = false;
     cloth->state.origin = sheet->state.origin;
     cloth->state.frame_velocity = quat_rotate(turn, cloth->state.frame_velocity);
     cloth->state.frame_spin = quat_rotate(turn, cloth->state.frame_spin);

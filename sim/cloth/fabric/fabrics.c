@@ -19,13 +19,16 @@ static bool create_cloths(Fabrics *fabrics, ClothSheet *sheets, uint32_t count) 
     fabrics->pushers = arena_allocate(arena, bodies, sizeof *fabrics->pushers);
     fabrics->rest_times = arena_allocate(arena, bodies, sizeof *fabrics->rest_times);
     fabrics->attended = arena_allocate(arena, bodies, sizeof *fabrics->attended);
-    fabrics->pushes = calloc(nodes, sizeof *fabrics->pushes);
-    fabrics->slot_of = arena_allocate(arena, tasks_thread_count(fabrics->tasks), sizeof *fabrics->slot_of);
+    fabrics->scratches = memory_allocate(tasks_thread_count(fabrics->tasks), sizeof *fabrics->scratches);
     if (!fabrics->cloths || !fabrics->groups || !fabrics->leaders || !fabrics->boxes || !fabrics->pushers ||
-        !fabrics->rest_times || !fabrics->attended || !fabrics->pushes || !fabrics->slot_of ||
+        !fabrics->rest_times || !fabrics->attended || !fabrics->scratches ||
         !nodes_resize(&fabrics->nodes, nodes) || !nodes_end_cloth(&fabrics->nodes) ||
         !feedback_create(&fabrics->feedback, fabrics->around))
         return false;
+    for (uint32_t i = 0; i < tasks_thread_count(fabrics->tasks); i++) {
+        fabrics->scratches[i].slot_of = arena_allocate(arena, nodes / LANES, sizeof(uint32_t));
+        if (!fabrics->scratches[i].slot_of) return false;
+    }
     for (uint32_t i = 0, first = 0; i < count; i++) {
         if (fabrics->ranks[i] == NO_INDEX) continue;
         FabricCloth *cloth = &fabrics->cloths[fabrics->ranks[i]];
@@ -54,6 +57,7 @@ void fabrics_destroy(Fabrics *fabrics) {
         for (uint32_t k = 0; cloth->layer.chunks && k < cloth->layer.chunk_count; k++)
             chunk_free(&cloth->layer.chunks[k]);
         free(cloth->layer.chunks);
+        cloth_free_twin(cloth);
         free(cloth->pulls);
         ARRAY_FREE(cloth->holds);
         ARRAY_FREE(cloth->layer.held);
@@ -61,9 +65,10 @@ void fabrics_destroy(Fabrics *fabrics) {
         ARRAY_FREE(cloth->backup);
     }
     for (uint32_t i = 0; fabrics->groups && i < fabrics->count; i++) space_free(&fabrics->groups[i].space);
-    for (uint32_t i = 0; fabrics->slot_of && i < tasks_thread_count(fabrics->tasks); i++)
-        free(fabrics->slot_of[i]);
-    free(fabrics->pushes);
+    for (uint32_t i = 0; fabrics->scratches && i < tasks_thread_count(fabrics->tasks); i++)
+        scratch_free(&fabrics->scratches[i]);
+    free(fabrics->scratches);
+    arena_free(&fabrics->remote.arena);
     free(fabrics->cloths);
     free(fabrics->groups);
     for (size_t i = 0; i < COUNT_OF(fabrics->ways); i++) spans_free(&fabrics->ways[i]);
@@ -73,6 +78,11 @@ void fabrics_destroy(Fabrics *fabrics) {
     feedback_free(&fabrics->feedback);
     arena_free(&fabrics->arena);
     free(fabrics);
+}
+
+void fabrics_use_device(Fabrics *fabrics, Device *device, size_t least_vertices) {
+    fabrics->remote.device = device;
+    fabrics->least_remote = least_vertices;
 }
 
 void fabrics_set_pressure(Fabrics *fabrics, IndexSet cloths, float pressure) {
@@ -94,6 +104,7 @@ static bool snapshot_bending(FabricCloth *cloth, size_t leaves, Snapshot *snapsh
 static bool snapshot_cloth(Nodes *nodes, FabricCloth *cloth, Snapshot *snapshot) {
     const ContactLayer *layer = &cloth->layer;
     size_t leaves = layer->elements[ELEMENT_TRIANGLES].leaf_count;
+    if (snapshot->restoring) cloth->places_sent = cloth->memories_sent = false;
     if (!SNAPSHOT_VALUE(snapshot, cloth->state) || !SNAPSHOT_ITEMS(nodes->place + layer->first, layer->count) ||
         !SNAPSHOT_ITEMS(nodes->velocity + layer->first, layer->count) ||
         !SNAPSHOT_ITEMS(cloth->anchors, layer->count) ||
@@ -102,8 +113,7 @@ static bool snapshot_cloth(Nodes *nodes, FabricCloth *cloth, Snapshot *snapshot)
         !SNAPSHOT_ITEMS(cloth->stitches, cloth->stitch_count))
         return false;
     for (ContactChunk *chunk = layer->chunks; chunk < layer->chunks + layer->chunk_count; chunk++)
-        if (!SNAPSHOT_ARRAY(snapshot, chunk->memories) || (snapshot->restoring && !chunk_index_memories(chunk)))
-            return false;
+        if (!SNAPSHOT_ARRAY(snapshot, chunk->memories)) return false;
     return true;
 }
 

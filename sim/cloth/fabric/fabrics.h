@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/cloth/sheet.h"
+#include "sim/compute/device.h"
 
 typedef struct Fabrics Fabrics;
 
@@ -9,6 +10,10 @@ typedef struct Fabrics Fabrics;
 Fabrics *fabrics_create(const Surroundings *around, Tasks *tasks, ClothSheet *sheets, uint32_t count);
 // NULL is allowed.
 void fabrics_destroy(Fabrics *fabrics);
+// The source of the kernels, for a device.
+const char *fabrics_program(void);
+// As world_use_device.
+void fabrics_use_device(Fabrics *fabrics, Device *device, size_t least_vertices);
 void fabrics_set_pressure(Fabrics *fabrics, IndexSet cloths, float pressure);
 
 // Fabrics follow the bodies span by span: see exchange.c. Those that can fail do so when memory runs out.

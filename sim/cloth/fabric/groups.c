@@ -123,17 +123,18 @@ bool groups_link_roamers(Fabrics *fabrics) {
 
 static void clear_group(Fabrics *fabrics, FabricGroup *group) {
     ContactSpace *space = &group->space;
-    space->nodes = &fabrics->nodes;
+    space->store = &fabrics->nodes;
+    space->scratches = fabrics->scratches;
+    space->failed = false;
     space->feedback = &fabrics->feedback;
     space->isa = fabrics->around->isa;
-    space->layers.count = space->chunks.count = space->movers.count = space->spins.count = 0;
+    space->layers.count = space->chunks.count = space->movers.count = space->poses.count = 0;
     space->obstacles.count = space->planes.count = space->points.count = space->terms.count = 0;
-    space->engaged.count = 0;
+    space->cells.count = 0;
     space->unproved = space->two_way = space->has_animated = space->has_yielding = false;
     space->burden = 0;
     space->reach = BOUNDS_EMPTY;
     arena_free(&space->arena);
-    group->pushes = fabrics->pushes;
     group->escaped = group->asleep = group->unmet = false;
     group->stride = group->horizon = group->ease = INFINITY;
     group->substeps = 0;
@@ -144,6 +145,7 @@ static void clear_group(Fabrics *fabrics, FabricGroup *group) {
 static bool join_group(FabricGroup *group, FabricCloth *cloth) {
     ContactSpace *space = &group->space;
     cloth->layer.rank = (uint32_t)space->layers.count;
+    space->layer_count = cloth->layer.rank + 1;
     space->two_way |= cloth->layer.source->two_way;
     space->unproved |= cloth->state.unproved;
     group->stride = float_min(group->stride, cloth->state.stride);
@@ -220,10 +222,12 @@ static void move_origin(Nodes *nodes, FabricCloth *cloth, DVec3 origin) {
     }
     cloth->reach = shifted(cloth->reach, vec3_from(shift));
     cloth->state.origin = origin;
+    cloth->places_sent = false;
 }
 
 static bool prepare_group(Fabrics *fabrics, FabricGroup *group) {
     ContactSpace *space = &group->space;
+    space->nodes = fabrics->nodes;
     space->origin = choose_origin(group);
     if (!list_obstacles(fabrics, group)) return false;
     uint64_t surroundings = rest_hash(group, true);
@@ -250,18 +254,6 @@ static bool prepare_group(Fabrics *fabrics, FabricGroup *group) {
     return space_shape_obstacles(space);
 }
 
-// A slot for each block of nodes and each mover.
-static bool make_slots(Fabrics *fabrics) {
-    size_t count = fabrics->nodes.count / LANES + fabrics->around->scene->bodies.count + 1;
-    for (uint32_t i = 0; count > fabrics->slot_count && i < tasks_thread_count(fabrics->tasks); i++) {
-        free(fabrics->slot_of[i]);
-        fabrics->slot_of[i] = memory_allocate(count + count / 4, sizeof(uint32_t));
-        if (!fabrics->slot_of[i]) return false;
-    }
-    if (count > fabrics->slot_count) fabrics->slot_count = count + count / 4;
-    return true;
-}
-
 bool groups_form(Fabrics *fabrics) {
     fabrics->nodes.count = fabrics->nodes.cloth_count;
     fabrics->group_count = 0;
@@ -272,10 +264,11 @@ bool groups_form(Fabrics *fabrics) {
         uint32_t leader = nodes_root(fabrics->leaders, i);
         cloth->group = leader == i ? fabrics->group_count++ : fabrics->cloths[leader].group;
         if (leader == i) clear_group(fabrics, &fabrics->groups[cloth->group]);
-        fabrics->groups[cloth->group].space.slot_of = fabrics->slot_of;
         if (!join_group(&fabrics->groups[cloth->group], cloth)) return false;
     }
     for (uint32_t i = 0; i < fabrics->group_count; i++)
         if (!prepare_group(fabrics, &fabrics->groups[i])) return false;
-    return make_slots(fabrics);
+    // They may have moved, to make room for the points of later groups.
+    for (uint32_t i = 0; i < fabrics->group_count; i++) fabrics->groups[i].space.nodes = fabrics->nodes;
+    return true;
 }

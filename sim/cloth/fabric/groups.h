@@ -11,7 +11,6 @@ struct Fabrics {
     uint32_t count;
     uint32_t *ranks; // for each of the scene's cloths: its place among these, or NO_INDEX
     Nodes nodes;
-    Row *pushes;
     Feedback feedback;
     FabricGroup *groups; // with room for one a cloth
     uint32_t group_count;
@@ -20,10 +19,11 @@ struct Fabrics {
     uint32_t *pushers; // for each body, one more than a cloth that may push it
     Bounds *boxes;     // of each cloth's reach, in the world
     IndexArray found;
-    uint32_t **slot_of; // see ContactSpace
-    size_t slot_count;
-    float *rest_times; // for each body: how long it has been at rest in a cloth
-    bool *attended;    // for each body: a fabric has had it about at the end of this step
+    ContactScratch *scratches; // one a thread
+    Remote remote;             // its device is NULL unless there is one
+    size_t least_remote;       // the vertices of a group that goes there
+    float *rest_times;         // for each body: how long it has been at rest in a cloth
+    bool *attended;            // for each body: a fabric has had it about at the end of this step
     BodyWays ways[SPAN_MOST_CUTS + 1];
     uint32_t used_cuts; // a bit for those of each fabric
     bool repeats;       // the step is to be taken again, with the cuts that the fabrics now have

@@ -45,13 +45,12 @@ static bool add_hold(FabricGroup *group, FabricCloth *cloth, uint32_t index) {
                        .mover = space_mover(space, holds_carrier(sheet, sheet->holds.items[index]))};
     if (hold.mover == NO_INDEX) return false;
     Mover *mover = &space->movers.items[hold.mover];
-    hold.arms[0] = vec3_sub(row_vector(space->nodes->place[hold.node]), mover->first_center);
+    hold.arms[0] = vec3_sub(row_vector(space->nodes.place[hold.node]), mover->first_center);
     hold.arms[1] = arm_of_pin(space, sheet, index, mover);
     hold.pulls = mover->yields && sheet->source->two_way;
     if (hold.pulls) mover_carry(mover, hold.arms[1], cloth->vertices[vertex / LANES].mass[vertex % LANES]);
     cloth->pulling |= hold.pulls;
-    cloth->vertices[vertex / LANES].free[vertex % LANES] = 0;
-    space->nodes->marks[hold.node] = NODE_HELD;
+    space->nodes.marks[hold.node] = NODE_HELD;
     return ARRAY_PUSH(cloth->holds, hold) && ARRAY_PUSH(cloth->layer.held, hold.node);
 }
 
@@ -60,7 +59,7 @@ static bool add_hold(FabricGroup *group, FabricCloth *cloth, uint32_t index) {
 static void ride_along(const FabricGroup *group, FabricCloth *cloth) {
     const Mover *mover = &group->space.movers.items[cloth->frame];
     const SceneCloth *source = cloth->layer.source;
-    Nodes *nodes = group->space.nodes;
+    const Nodes *nodes = &group->space.nodes;
     Vec3 velocity = vec3_scale(dvec3_difference(mover->end.position, mover->start.position), span_rate(group));
     Vec3 spin = vec3_scale(mover->turn, span_rate(group)),
          origin = dvec3_difference(mover->start.position, group->space.origin);
@@ -69,16 +68,30 @@ static void ride_along(const FabricGroup *group, FabricCloth *cloth) {
     for (uint32_t node = cloth->layer.first; node < cloth->layer.first + cloth->layer.count; node++)
         nodes->velocity[node] +=
             row_of(vec3_add(push, vec3_cross(turn, vec3_sub(row_vector(nodes->place[node]), origin))), 0);
+    cloth->places_sent = false;
     cloth->state.frame_velocity = velocity;
     cloth->state.frame_spin = spin;
 }
 
+static void read_limits(const FabricCloth *cloth) {
+    const ClothSheet *sheet = cloth->sheet;
+    for (uint32_t i = 0; i < cloth->layer.count; i++) {
+        LimitPlaces *given = &cloth->limit_places[i / LANES];
+        uint32_t particle = cloth->particles[i];
+        int lane = (int)(i % LANES);
+        wide3_set_lane(&given->first, lane, points_get(sheet->places[0], particle));
+        wide3_set_lane(&given->last, lane, points_get(sheet->places[1], particle));
+        if (sheet->max_distances) given->distance[lane] = sheet->max_distances[particle];
+        if (!sheet->backstop_distances) continue;
+        given->backstop[lane] = sheet->backstop_distances[particle];
+        wide3_set_lane(&given->normal, lane, points_get(sheet->normals, particle));
+    }
+}
+
 bool guides_begin_span(FabricGroup *group, FabricCloth *cloth) {
     ClothSheet *sheet = cloth->sheet;
-    for (uint32_t i = 0; i < cloth->layer.count; i++) {
-        cloth->vertices[i / LANES].free[i % LANES] = -1;
-        group->space.nodes->marks[cloth->layer.first + i] = 0;
-    }
+    memset(group->space.nodes.marks + cloth->layer.first, 0, cloth->layer.count);
+    if (cloth->limits) read_limits(cloth);
     find_targets(sheet, group->space.feedback->span.to);
     cloth->holds.count = cloth->layer.held.count = 0;
     cloth->pulling = false;
@@ -103,18 +116,19 @@ static Vec3 hold_velocity(const FabricGroup *group, const HeldVertex *hold, Vec3
 }
 
 // A vertex that other cloth has kept from its pin catches up in about a span.
-static void aim_holds(const FabricGroup *group, FabricCloth *cloth) {
-    const ContactSpace *space = &group->space;
+static void aim_holds(FabricGroup *group, FabricCloth *cloth) {
+    ContactSpace *space = &group->space;
     float share = space->time * span_rate(group), length = space->stride * span_rate(group);
     for (HeldVertex *hold = cloth->holds.items; hold < ARRAY_END(cloth->holds); hold++) {
         if (hold->pulls) continue;
         const Mover *mover = &space->movers.items[hold->mover];
-        Vec3 place = row_vector(space->nodes->place[hold->node]);
+        Vec3 place = row_vector(space->nodes.place[hold->node]);
         Vec3 lag = vec3_sub(place, hold_target(hold, &mover->now, share));
         hold->goal = hold_target(hold, &mover->after, share + length);
         if (vec3_length(lag) > ON_PIN) hold->goal = vec3_add_scaled(hold->goal, lag, 1 - length);
-        space->nodes->velocity[hold->node] =
+        space->nodes.velocity[hold->node] =
             row_of(vec3_scale(vec3_sub(hold->goal, place), 1 / space->stride), 0);
+        SEND(space, nodes.velocity, hold->node, 1);
     }
 }
 
@@ -130,29 +144,30 @@ static Placement frame_at(const FabricGroup *group, const FabricCloth *cloth, co
 
 static void aim_limits(const FabricGroup *group, FabricCloth *cloth) {
     const ContactSpace *space = &group->space;
-    const ClothSheet *sheet = cloth->sheet;
     const Mover *mover = &space->movers.items[cloth->frame];
-    Placement before = frame_at(group, cloth, &mover->now), after = frame_at(group, cloth, &mover->after);
-    float share = space_step_share(space, space->time),
-          later = space_step_share(space, space->time + space->stride);
-    for (uint32_t i = 0; i < cloth->layer.count; i++) {
-        LimitLanes *limit = &cloth->limits[i / LANES];
-        uint32_t particle = cloth->particles[i];
-        int lane = (int)(i % LANES);
-        Vec3 first = points_get(sheet->places[0], particle), last = points_get(sheet->places[1], particle);
-        Vec3 place = placement_apply(&before, vec3_lerp(first, last, share));
-        Vec3 next = placement_apply(&after, vec3_lerp(first, last, later));
-        wide3_set_lane(&limit->place, lane, place);
-        wide3_set_lane(&limit->velocity, lane, vec3_scale(vec3_sub(next, place), 1 / space->stride));
-        if (sheet->max_distances) limit->distance[lane] = sheet->max_distances[particle];
-        if (!sheet->backstop_distances) continue;
-        limit->backstop[lane] = sheet->backstop_distances[particle];
-        wide3_set_lane(&limit->normal, lane, mat3_apply(before.rotation, points_get(sheet->normals, particle)));
+    for (int end = 0; end < 2; end++) {
+        cloth->conditions.frames[end] = frame_at(group, cloth, end ? &mover->after : &mover->now);
+        cloth->conditions.shares[end] = space_step_share(space, space->time + (float)end * space->stride);
     }
+    cloth_send_conditions(space, cloth);
 }
 
-void guides_begin_stride(FabricGroup *group) {
+static bool fetch_holds(FabricGroup *group) {
     ContactSpace *space = &group->space;
+    for (size_t i = 0; space->remote && i < space->layers.count; i++) {
+        const FabricCloth *cloth = group_cloth(group, i);
+        for (const HeldVertex *hold = cloth->holds.items; hold < ARRAY_END(cloth->holds); hold++)
+            if (hold->pulls)
+                FETCH(space, nodes.velocity, hold->node, 1);
+            else
+                FETCH(space, nodes.place, hold->node, 1);
+    }
+    return space_wait(space);
+}
+
+bool guides_begin_stride(FabricGroup *group) {
+    ContactSpace *space = &group->space;
+    if (!fetch_holds(group)) return false;
     for (Mover *mover = space->movers.items; mover < ARRAY_END(space->movers); mover++) {
         mover->before = mover->after = mover->now;
         if (!mover->carries) continue;
@@ -164,6 +179,8 @@ void guides_begin_stride(FabricGroup *group) {
         aim_holds(group, group_cloth(group, i));
         if (group_cloth(group, i)->limits) aim_limits(group, group_cloth(group, i));
     }
+    space_show_movers(space);
+    return true;
 }
 
 // What damping takes of the velocity within the frame, each second.
@@ -173,8 +190,9 @@ static Mat3 damping_rates(const FabricGroup *group, const FabricCloth *cloth) {
     for (int axis = 0; axis < 3; axis++) {
         double kept = 1 - (double)vec3_component(source->damping, axis);
         if (kept < 1)
-            rates[axis] = (float)(1 - math_power(kept, (double)(source->stiffness_frequency * group->period))) /
-                          group->period;
+            rates[axis] =
+                (float)(1 - math_power(kept, (double)(source->stiffness_frequency * group->space.period))) /
+                group->space.period;
     }
     Mat3 diagonal = mat3_diagonal((Vec3){rates[0], rates[1], rates[2]});
     if (rates[0] == rates[1] && rates[1] == rates[2]) return diagonal;
@@ -187,7 +205,7 @@ static Mat3 damping_rates(const FabricGroup *group, const FabricCloth *cloth) {
 void guides_set_field(const FabricGroup *group, FabricCloth *cloth) {
     const SceneCloth *source = cloth->layer.source;
     const Mover *mover = &group->space.movers.items[cloth->frame];
-    Field *field = &cloth->field;
+    Field *field = &cloth->conditions.field;
     *field = (Field){.keep = mat3_scale(damping_rates(group, cloth), -1),
                      .push = vec3_add(cloth->sheet->around->gravity, cloth->sheet->acceleration)};
     if (mover->body == NO_INDEX) return;
@@ -200,6 +218,16 @@ void guides_set_field(const FabricGroup *group, FabricCloth *cloth) {
                                                  mat3_apply(field->pull, origin)));
 }
 
+void guides_fetch_pulls(FabricGroup *group, FabricCloth *cloth) {
+    ContactSpace *space = &group->space;
+    if (!space->remote || !cloth->pulling) return;
+    for (const HeldVertex *hold = cloth->holds.items; hold < ARRAY_END(cloth->holds); hold++) {
+        if (!hold->pulls) continue;
+        FETCH(space, nodes.velocity, hold->node, 1);
+        FETCH_OF(space, cloth, pulls, hold->node - cloth->layer.first, 1);
+    }
+}
+
 // The body takes the force on the vertex, less what it takes to keep the vertex moving with it.
 void guides_pull(FabricGroup *group, FabricCloth *cloth) {
     ContactSpace *space = &group->space;
@@ -208,7 +236,7 @@ void guides_pull(FabricGroup *group, FabricCloth *cloth) {
         Mover *mover = &space->movers.items[hold->mover];
         uint32_t vertex = hold->node - cloth->layer.first;
         Vec3 place = hold_target(hold, &mover->now, space->time * span_rate(group));
-        Vec3 lack = vec3_sub(hold_velocity(group, hold, place), row_vector(space->nodes->velocity[hold->node]));
+        Vec3 lack = vec3_sub(hold_velocity(group, hold, place), row_vector(space->nodes.velocity[hold->node]));
         Vec3 impulse = vec3_add_scaled(row_vector(cloth->pulls[vertex] * space->substep), lack,
                                        -cloth->vertices[vertex / LANES].mass[vertex % LANES]);
         Vec3 arm = vec3_sub(place, mover->now.position);
@@ -223,20 +251,21 @@ void guides_pull(FabricGroup *group, FabricCloth *cloth) {
     }
 }
 
-void guides_follow(const FabricGroup *group, FabricCloth *cloth) {
-    const ContactSpace *space = &group->space;
+void guides_follow(FabricGroup *group, FabricCloth *cloth) {
+    ContactSpace *space = &group->space;
     for (HeldVertex *hold = cloth->holds.items; hold < ARRAY_END(cloth->holds); hold++) {
         if (!hold->pulls) continue;
         hold->goal = hold_target(hold, &space->movers.items[hold->mover].now, space->time * span_rate(group));
-        space->nodes->place[hold->node] = row_of(hold->goal, 0);
-        space->nodes->velocity[hold->node] = row_of(hold_velocity(group, hold, hold->goal), 0);
+        space->nodes.place[hold->node] = row_of(hold->goal, 0);
+        space->nodes.velocity[hold->node] = row_of(hold_velocity(group, hold, hold->goal), 0);
+        SEND(space, nodes.place, hold->node, 1);
+        SEND(space, nodes.velocity, hold->node, 1);
     }
 }
 
-void guides_end_stride(const FabricGroup *group, FabricCloth *cloth) {
+void guides_end_stride(FabricGroup *group, FabricCloth *cloth) {
     for (const HeldVertex *hold = cloth->holds.items; hold < ARRAY_END(cloth->holds); hold++) {
-        uint32_t vertex = hold->node - cloth->layer.first;
-        group->space.nodes->place[hold->node] = row_of(hold->goal, 0);
-        wide3_set_lane(&cloth->vertex_memories[vertex / LANES].residue, (int)(vertex % LANES), (Vec3){0});
+        group->space.nodes.place[hold->node] = row_of(hold->goal, 0);
+        SEND(&group->space, nodes.place, hold->node, 1);
     }
 }

@@ -130,8 +130,10 @@ static Mat3 inertia_of(const FabricCloth *cloth, const Row *places, Vec3 *center
 // On a cloth with a rim or with seams, pressure does not add up to nothing; yet nothing blows out of it. So the
 // field takes away the force and the moment that are left, unless pins close the opening, as they do under a
 // dome.
-void pressure_balance(FabricCloth *cloth) {
+void pressure_balance(ContactSpace *space, FabricCloth *cloth) {
     if (cloth->state.pressure == 0 || !cloth->open || (cloth->holds.count && !cloth->sewn_shut)) return;
+    FETCH_OF(space, cloth, ahead, 0, cloth->layer.count);
+    if (!space_wait(space)) return;
     const Elements *triangles = &cloth->layer.elements[ELEMENT_TRIANGLES];
     Vec3 center, force = {0}, moment = {0}, turning = {0};
     Quat axes;
@@ -151,7 +153,8 @@ void pressure_balance(FabricCloth *cloth) {
     if (vec3_smallest(inertias) > 0)
         turning =
             quat_rotate(axes, (Vec3){moment.x / inertias.x, moment.y / inertias.y, moment.z / inertias.z});
-    Field *field = &cloth->field;
+    Field *field = &cloth->conditions.field;
     field->push = vec3_add(vec3_add_scaled(field->push, force, -1 / cloth->mass), vec3_cross(turning, center));
     field->pull = mat3_add(field->pull, crossing_with(vec3_negate(turning)));
+    cloth_send_conditions(space, cloth);
 }

@@ -79,7 +79,7 @@ bool rest_watch(FabricGroup *group) {
     space->horizon = 0;
     space->mean_velocity = (Vec3){0};
     space_pose(space, true);
-    space_run(space, WIDE_PICK(space->isa, chunk_survey));
+    space_is_listed(space);
     if (!space_look_about(space)) return false;
     group->asleep = rest_lasts(group, rest_hash(group, false), false);
     for (size_t i = 0; i < space->obstacles.count; i++) space->obstacles.items[i].dormant = true;
@@ -171,6 +171,7 @@ bool rest_review(Fabrics *fabrics, FabricGroup *group) {
     for (size_t i = 0; i < space->layers.count; i++) {
         FabricCloth *cloth = group_cloth(group, i);
         cloth->state.asleep = sleeps;
+        cloth->places_sent &= !sleeps;
         if (sleeps) memset(fabrics->nodes.velocity + cloth->layer.first, 0, cloth->layer.count * sizeof(Row));
     }
     return true;

@@ -9,13 +9,26 @@ enum { GROUPS_PER_THREAD = 2, LEAST_SHARED_CHUNKS = 2 };
 #define CAUTION_GROWTH 4.0F
 #define MOST_CAUTION 1e5F
 
+static bool goes_to_device(const Fabrics *fabrics, const FabricGroup *group) {
+    size_t vertices = 0;
+    for (size_t i = 0; i < group->space.layers.count; i++) vertices += group->space.layers.items[i]->count;
+    return fabrics->remote.device && !device_fault(fabrics->remote.device) && vertices >= fabrics->least_remote;
+}
+
+static void step_group(Fabrics *fabrics, FabricGroup *group, bool remote) {
+    if (remote) group_send(group, &fabrics->remote);
+    group_take_span(group);
+    if (remote) group_fetch(group);
+    for (size_t i = 0; i < group->space.layers.count; i++)
+        group_cloth(group, i)->places_sent = group_cloth(group, i)->memories_sent = remote;
+}
+
 static void step_lone_group(void *context, uint32_t task, uint32_t worker) {
     Fabrics *fabrics = context;
     FabricGroup *group = &fabrics->groups[fabrics->lone.items[task]];
     group->space.tasks = NULL;
     group->space.worker = worker;
-    group->out_of_memory = !rest_watch(group);
-    if (!group->asleep && !group->out_of_memory) group_take_span(group);
+    if (rest_watch(group) && !group->asleep) step_group(fabrics, group, false);
 }
 
 static void visit_yielding(Fabrics *fabrics, const FabricGroup *group, void (*visit)(Mover *, Feedback *)) {
@@ -38,7 +51,8 @@ static bool step_groups(Fabrics *fabrics) {
         FabricGroup *group = &fabrics->groups[i];
         size_t own = group->space.chunks.count;
         if (group->asleep) continue;
-        if (!group->space.has_yielding &&
+        bool remote = goes_to_device(fabrics, group);
+        if (!remote && !group->space.has_yielding &&
             (own < LEAST_SHARED_CHUNKS || own * threads * GROUPS_PER_THREAD <= chunks)) {
             if (!ARRAY_PUSH(fabrics->lone, i)) return false;
             continue;
@@ -50,11 +64,12 @@ static bool step_groups(Fabrics *fabrics) {
         visit_yielding(fabrics, group, mover_lean_on_stops);
         pile_clear(&fabrics->feedback.stops.shared);
         fabrics->feedback.cloth = fabrics->ranks[group->space.layers.items[0]->index];
-        group_take_span(group);
+        step_group(fabrics, group, remote);
+        if (group->space.failed) return false;
     }
     tasks_run(fabrics->tasks, (uint32_t)fabrics->lone.count, step_lone_group, fabrics);
     for (uint32_t i = 0; i < fabrics->group_count; i++)
-        if (fabrics->groups[i].out_of_memory) return false;
+        if (fabrics->groups[i].space.failed) return false;
     return true;
 }
 
@@ -87,8 +102,8 @@ static float kinetic_energy(const ContactSpace *space) {
     for (size_t i = 0; i < space->layers.count; i++) {
         const ContactLayer *layer = space->layers.items[i];
         for (uint32_t node = layer->first; node < layer->first + layer->count; node++)
-            doubled += space->nodes->traits[node][TRAIT_MASS] *
-                       vec3_length_squared(row_vector(space->nodes->velocity[node]));
+            doubled += space->nodes.traits[node][TRAIT_MASS] *
+                       vec3_length_squared(row_vector(space->nodes.velocity[node]));
     }
     return doubled / 2;
 }
@@ -135,9 +150,12 @@ bool span_take(Fabrics *fabrics) {
         cloth->backup.count = 0;
         cloth->caution = 1;
     }
-    for (;;) {
-        if (!groups_form(fabrics) || !step_groups(fabrics)) return false;
-        if (!give_room(fabrics)) break;
+    // A span in which the device fails is taken again without it.
+    for (const Device *device = fabrics->remote.device;;) {
+        if (!groups_form(fabrics)) return false;
+        bool sound = device && !device_fault(device), done = step_groups(fabrics);
+        if (!done && !(sound && device_fault(device))) return false;
+        if (done && !give_room(fabrics)) break;
         if (!take_span_back(fabrics)) return false;
     }
     for (uint32_t i = 0; i < fabrics->group_count; i++) {

@@ -2,8 +2,6 @@
 // substeps.
 #include "sim/cloth/fabric/state.h"
 
-#include <string.h>
-
 // In a stride, no vertex passes another by more than this many edges, and no obstacle turns by more radians.
 #define MOST_PASSING 0.7F
 #define MOST_TURN 0.2F
@@ -11,45 +9,6 @@
 // A far smaller stride would be lost in the rounding of the time.
 #define LEAST_SPAN_SHARE 1e-6F
 #define EASE_FALL 0.88F
-
-#define RUN(kernel) space_run(space, WIDE_PICK(space->isa, kernel))
-
-static void copy_items(void *kept, void *own, size_t size, bool restoring) {
-    memcpy(restoring ? own : kept, restoring ? kept : own, size);
-}
-
-// All that substeps change, but for the places.
-static void copy_chunk(const ContactSpace *space, const ContactChunk *chunk, bool restoring) {
-    const FabricCloth *cloth = chunk_cloth(chunk);
-    size_t count = chunk_rows(chunk), block = chunk->leaves[ELEMENT_POINTS].begin;
-    copy_items(cloth->first_velocities + block * LANES, space->nodes->velocity + chunk_first_node(chunk),
-               count * sizeof(Row), restoring);
-    copy_items(cloth->first_memories + block, cloth->vertex_memories + block,
-               count / LANES * sizeof(VertexMemory), restoring);
-    for (size_t leaf = chunk->leaves[ELEMENT_TRIANGLES].begin; leaf < chunk->leaves[ELEMENT_TRIANGLES].end;
-         leaf++) {
-        TriangleMemory *first = &cloth->first_triangles[leaf];
-        BendingMemory *bending = &cloth->bending_memories[leaf];
-        copy_items(&first->membrane, &cloth->membrane_memories[leaf], sizeof first->membrane, restoring);
-        copy_items(first->tilts, bending->tilts, sizeof first->tilts, restoring);
-        // Equal moments only leave the tilts as they are for a period.
-        if (restoring) memset(bending->moments, 0, sizeof bending->moments);
-        copy_items(first->means, bending->means, sizeof first->means, restoring);
-    }
-}
-
-static void save_chunk(const ContactSpace *space, ContactChunk *chunk, uint32_t worker) {
-    (void)worker;
-    chunk->added_mass = chunk->stretched_mass = 0;
-    copy_chunk(space, chunk, false);
-}
-
-static void restore_chunk(const ContactSpace *space, ContactChunk *chunk, uint32_t worker) {
-    (void)worker;
-    size_t first = chunk_first_node(chunk);
-    memcpy(space->nodes->place + first, space->nodes->start + first, chunk_rows(chunk) * sizeof(Row));
-    copy_chunk(space, chunk, true);
-}
 
 static Bounds velocity_bounds(const ContactSpace *space) {
     Bounds speeds = BOUNDS_EMPTY;
@@ -114,32 +73,35 @@ static uint32_t divide_stride(FabricGroup *group, uint32_t *periods) {
     // A period of few substeps is a whole number of the longest.
     if (period < 4 * substep) period = substep * float_max(floorf(period / substep), 1);
     *periods = (uint32_t)float_max(ceilf(space->stride / period), 1);
-    group->period = space->stride / (float)*periods;
-    uint32_t count = (uint32_t)float_max(ceilf(group->period / substep - 0.01F), 1);
-    space->substep = group->period / (float)count;
+    space->period = space->stride / (float)*periods;
+    uint32_t count = (uint32_t)float_max(ceilf(space->period / substep - 0.01F), 1);
+    space->substep = space->period / (float)count;
     return count;
 }
 
 static void find_slow_forces(FabricGroup *group, bool first) {
     ContactSpace *space = &group->space;
     if (first) air_set_wind(group);
-    RUN(fabric_look_ahead);
     for (size_t i = 0; i < space->layers.count; i++) {
         FabricCloth *cloth = group_cloth(group, i);
         cloth->state.parity ^= 1;
         if (cloth->layer.source->fabric.shrink != 1)
             cloth->state.shrunk = float_min((cloth->state.age + space->time) / FABRIC_SHRINKING, 1);
+        if (first) cloth->conditions.air = group->air;
         if (first || cloth->state.pressure != 0) guides_set_field(group, cloth);
-        pressure_balance(cloth);
+        cloth_send_conditions(space, cloth);
     }
-    RUN(fabric_bend);
-    RUN(fabric_sum_slow_forces);
+    CHUNKS_RUN(space, fabric_look_ahead, 0);
+    for (size_t i = 0; i < space->layers.count; i++) pressure_balance(space, group_cloth(group, i));
+    CHUNKS_RUN(space, fabric_bend, 0);
+    CHUNKS_RUN(space, fabric_sum_slow_forces, 0);
 }
 
 // After a substep that began at `time`; the space's own is its end.
 static bool push_bodies(FabricGroup *group, float time) {
     ContactSpace *space = &group->space;
-    space_collect_reactions(space);
+    for (size_t i = 0; i < space->layers.count; i++) guides_fetch_pulls(group, group_cloth(group, i));
+    if (!space_collect_reactions(space)) return false;
     for (size_t i = 0; i < space->layers.count; i++) {
         FabricCloth *cloth = group_cloth(group, i);
         if (!cloth->pulling) continue;
@@ -160,25 +122,26 @@ static bool push_bodies(FabricGroup *group, float time) {
     return true;
 }
 
+static bool has_seams(const FabricGroup *group) {
+    for (size_t i = 0; i < group->space.layers.count; i++)
+        if (group_cloth(group, i)->stitch_count) return true;
+    return false;
+}
+
 static bool take_substeps(FabricGroup *group) {
     ContactSpace *space = &group->space;
     uint32_t periods, count = divide_stride(group, &periods);
     float start = space->time;
-    group->has_pushes = space->tangled;
-    for (size_t i = 0; i < space->layers.count; i++)
-        group->has_pushes |= group_cloth(group, i)->stitch_count > 0;
-    group->elapsed = 0;
+    space->has_pushes = space->tangled || has_seams(group);
+    space->elapsed = 0;
     for (uint32_t substep = 0; substep < periods * count; substep++) {
         if (substep % count == 0) find_slow_forces(group, substep == 0);
-        if (space->tangled) space_push_apart(space, group->pushes);
-        for (size_t i = 0; group->has_pushes && i < space->layers.count; i++)
-            seams_pull(group, group_cloth(group, i));
-        RUN(fabric_stretch);
-        RUN(fabric_move);
+        CHUNKS_RUN(space, fabric_stretch, 0);
+        CHUNKS_RUN(space, fabric_move, 0);
         float time = space->time;
         bool last = substep + 1 == periods * count;
-        group->elapsed = last ? space->stride : (float)(substep + 1) * space->substep;
-        space->time = start + group->elapsed;
+        space->elapsed = last ? space->stride : (float)(substep + 1) * space->substep;
+        space->time = start + space->elapsed;
         if (space->has_yielding && !push_bodies(group, time)) return false;
         space_pose(space, last);
         for (size_t i = 0; space->has_yielding && i < space->layers.count; i++)
@@ -186,10 +149,10 @@ static bool take_substeps(FabricGroup *group) {
     }
     for (size_t i = 0; i < space->layers.count; i++) guides_end_stride(group, group_cloth(group, i));
     group->substeps += periods * count;
-    return true;
+    return space_hear_reports(space);
 }
 
-typedef enum StrideOutcome { STRIDE_KEPT, STRIDE_TOO_LONG, STRIDE_TOO_COARSE, STRIDE_NO_MEMORY } StrideOutcome;
+typedef enum StrideOutcome { STRIDE_KEPT, STRIDE_TOO_LONG, STRIDE_TOO_COARSE, STRIDE_FAILED } StrideOutcome;
 
 // The most mass that was added in a stride, as shares.
 typedef struct AddedMass {
@@ -279,25 +242,28 @@ static StrideOutcome judge_stride(FabricGroup *group, float left, bool *suspect)
     space->past = space->stride;
     space->age += space->stride;
     for (bool moved = true; moved;) {
-        if (!keep_listed(group, plan_stride(group, left), left)) return STRIDE_NO_MEMORY;
-        RUN(chunk_verify);
+        if (!keep_listed(group, plan_stride(group, left), left)) return STRIDE_FAILED;
+        if (!space_verify(space)) return STRIDE_FAILED;
         bool too_near = false;
         for (size_t i = 0; i < space->chunks.count; i++) {
             const ContactChunk *chunk = space->chunks.items[i];
-            if (chunk->out_of_memory) return STRIDE_NO_MEMORY;
             too_near |= chunk->too_near.count > 0;
             space->unproved |= chunk->touching;
             *suspect |= chunk->breached;
         }
         if (!too_near) break;
         if (space->stride > shortest) return STRIDE_TOO_LONG;
-        if (!space_bind_zones(space, &moved)) return STRIDE_NO_MEMORY;
+        for (size_t i = 0; i < space->layers.count; i++) {
+            FabricCloth *cloth = group_cloth(group, i);
+            FETCH_OF(space, cloth, vertex_memories, 0, geometry_blocks(cloth->layer.count));
+        }
+        if (!space_bind_zones(space, &moved)) return STRIDE_FAILED;
         if (!moved) note_unproved(group, suspect);
     }
     if (!space->members.count) return STRIDE_KEPT;
     space->horizon = -1;
     space->age = 0;
-    return space_settle_zones(space) ? STRIDE_KEPT : STRIDE_NO_MEMORY;
+    return space_settle_zones(space) ? STRIDE_KEPT : STRIDE_FAILED;
 }
 
 static void review_stride(FabricGroup *group) {
@@ -321,8 +287,8 @@ static bool begin_stride(FabricGroup *group, float left, bool *suspect) {
         // What has only now come near may ask for less.
         space->stride = float_min(space->stride, plan_stride(group, left));
     }
-    guides_begin_stride(group);
-    space_run(space, save_chunk);
+    if (!guides_begin_stride(group)) return false;
+    CHUNKS_RUN(space, fabric_begin_stride, 0);
     for (Mover *mover = space->movers.items; mover < ARRAY_END(space->movers); mover++)
         mover->first_crowding = mover->crowding;
     if ((space->has_yielding && !feedback_save(space->feedback)) ||
@@ -334,7 +300,7 @@ static bool begin_stride(FabricGroup *group, float left, bool *suspect) {
 
 static void take_back(FabricGroup *group, float time) {
     ContactSpace *space = &group->space;
-    space_run(space, restore_chunk);
+    CHUNKS_RUN(space, fabric_take_back, 0);
     for (Mover *mover = space->movers.items; mover < ARRAY_END(space->movers); mover++)
         mover->crowding = mover->first_crowding;
     if (space->has_yielding) feedback_restore(space->feedback);
@@ -345,9 +311,9 @@ static void take_back(FabricGroup *group, float time) {
 }
 
 static float moving_mass(const ContactSpace *space, uint32_t node) {
-    const FabricCloth *cloth = (const FabricCloth *)space->layers.items[space->nodes->owner[node]];
+    const FabricCloth *cloth = (const FabricCloth *)space->layers.items[space->nodes.owner[node]];
     uint32_t vertex = node - cloth->layer.first;
-    return float_max(space->nodes->traits[node][TRAIT_MASS],
+    return float_max(space->nodes.traits[node][TRAIT_MASS],
                      cloth->vertex_memories[vertex / LANES].peak[vertex % LANES] * space->substep *
                          space->substep / FABRIC_STABLE);
 }
@@ -361,21 +327,18 @@ void group_take_span(FabricGroup *group) {
     space->tangled = false;
     space->moving_mass = moving_mass;
     space_pose(space, true);
-    for (float left = span; left > 0 && !group->escaped && !group->out_of_memory;) {
+    for (float left = span; left > 0 && !group->escaped && !space->failed;) {
         float time = space->time;
-        StrideOutcome outcome = STRIDE_NO_MEMORY;
+        StrideOutcome outcome = STRIDE_FAILED;
         if (begin_stride(group, left, &suspect) && take_substeps(group))
             outcome = judge_stride(group, space->stride < left ? span - space->time : 0, &suspect);
-        for (size_t i = 0; i < space->layers.count; i++)
-            seams_end_stride(group, group_cloth(group, i), outcome == STRIDE_KEPT);
-        group->out_of_memory = outcome == STRIDE_NO_MEMORY;
+        space->failed |= outcome == STRIDE_FAILED;
         if (outcome == STRIDE_TOO_LONG) group->stride = space->stride / 2;
         if (outcome == STRIDE_TOO_LONG || outcome == STRIDE_TOO_COARSE) take_back(group, time);
         if (outcome != STRIDE_KEPT) continue;
-        space_run(space, chunk_remember);
+        CHUNKS_RUN(space, contact_remember, STAGE_GROWS);
+        if (has_seams(group)) CHUNKS_RUN(space, fabric_load_seams, 0);
         review_stride(group);
         left = space->stride < left ? span - space->time : 0;
     }
-    for (size_t i = 0; i < space->chunks.count; i++)
-        group->out_of_memory |= space->chunks.items[i]->out_of_memory;
 }

@@ -41,6 +41,12 @@
 // A triangle is a sliver if it is this much lower than it is long, and than the cloth's triangles mostly are.
 #define FABRIC_SLIVER 0.1F
 
+// A hard limit's stiffness and damping, in the mass over the longest substep squared, and over the substep.
+#define FABRIC_LIMIT_HARDNESS 0.3F
+#define FABRIC_LIMIT_DAMPING 0.5F
+// In m/s. A limit that may give no speed at all would bear no load.
+#define FABRIC_LIMIT_LEAST_SPEED 0.1F
+
 // Air: skin friction of both sides over the coefficient of drag, and the most of its speed through the air that
 // a vertex loses in one period.
 #define FABRIC_SKIN_FRICTION 0.02F
