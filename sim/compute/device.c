@@ -98,7 +98,8 @@ static bool connect(Device *device, cl_device_id id) {
     return device_check(device, code);
 }
 
-static bool build(Device *device, cl_device_id id, Error *error) {
+static bool build(Device *device, const DeviceInfo *info, Error *error) {
+    cl_device_id id = info->id;
     const OpenCl *cl = &device->cl;
     cl_int code;
     device->program = cl->CreateProgramWithSource(device->context, 1, &device->options.program, NULL, &code);
@@ -107,7 +108,7 @@ static bool build(Device *device, cl_device_id id, Error *error) {
     cl_device_fp_config floats = 0;
     cl->GetDeviceInfo(id, CL_DEVICE_SINGLE_FP_CONFIG, sizeof floats, &floats, NULL);
     char flags[128];
-    snprintf(flags, sizeof flags, "-w -cl-std=CL1.2 -DTEAM_ITEMS=%u %s", device->options.team_items,
+    snprintf(flags, sizeof flags, "-w -cl-std=CL1.2 -DTEAM_ITEMS=%u -DON_GPU=%d %s", device->options.team_items, info->gpu,
              floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT ? "-cl-fp32-correctly-rounded-divide-sqrt" : "");
     code = cl->BuildProgram(device->program, 1, &id, flags, NULL, NULL);
     if (code != CL_BUILD_PROGRAM_FAILURE) return device_check(device, code);
@@ -165,7 +166,7 @@ Device *device_open(const DeviceInfo *info, DeviceOptions options, Error *error)
     }
     device->options = options;
     if ((opencl_load(&device->cl) || device_give_up(device, "its driver cannot be loaded")) &&
-        read_limits(device, info->id) && connect(device, info->id) && build(device, info->id, error) &&
+        read_limits(device, info->id) && connect(device, info->id) && build(device, info, error) &&
         device_prepare_memory(device, info->memory) && test_arithmetic(device))
         return device;
     if (device->fault) error_set(error, ERROR_RUN, "%s", device->fault);

@@ -1,4 +1,4 @@
-// A device's back end of team_wide.h. TEAM_ITEMS comes from the build's options.
+// A device's back end of team_wide.h. TEAM_ITEMS and ON_GPU come from the build's options.
 #pragma once
 
 #include "sim/compute/desk.h"
@@ -49,7 +49,12 @@ typedef struct TeamRoom {
     }
 
 WIDE_INLINE bool team_has_lane(WideMask mask) { return mask; }
-WIDE_INLINE void team_sync(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
+
+// Where a block is one barrier and a branch, pocl 3.1 takes it that all items go the same way. Two avoid that.
+WIDE_INLINE void team_sync(void) {
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    if (!ON_GPU) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+}
 
 // A compiler for processors copies all that follows a barrier which may be passed by, and so takes minutes over
 // a few in a row. A barrier in a loop's test leaves no way past.

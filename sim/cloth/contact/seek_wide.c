@@ -110,7 +110,7 @@ WIDE_INLINE void list_crossings(Seeker *seeker, ElementKind own_kind, ElementKin
     GLOBAL const Row *places = seeker->search.space->nodes.place;
     GLOBAL ContactChunk *chunk = seeker->search.chunk;
     ALL_ITEMS (i, 0, count) {
-        uint32_t nodes[UNTANGLER_NODES];
+        uint32_t nodes[UNTANGLER_NODES] = {0};
         uint32_t rank =
             candidate_corners(&seeker->search, team_within(i, count), own_kind, other_kind, nodes, 1);
         Vec3 corners[UNTANGLER_NODES], where = {0};
