@@ -1,6 +1,7 @@
 # make lint, make sanitize and make same-bits. `make setup-checks` installs their tools.
 CHECK_PACKAGES := clang clang-format clang-tidy libclang-rt-dev mandoc shellcheck mypy black python3-typeshed \
-                  node-typescript gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user zsh chromium
+                  node-typescript gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user zsh chromium \
+                  pocl-opencl-icd oclgrind
 REGRESSION := scenarios/regression
 
 find_code = $(sort $(shell find cli formats sim tests mk packaging scenarios -name node_modules -prune -o -name '$(1)' -print))
@@ -44,7 +45,7 @@ setup-checks: | $(ARM64_ROOT)
 lint: lint-format lint-layout lint-man lint-scripts lint-tidy
 
 lint-format:
-	@clang-format --dry-run --Werror $(C_FILES) $(HEADERS) $(call find_code,*.cpp) $(call find_code,*.hpp)
+	@clang-format --dry-run --Werror $(C_FILES) $(HEADERS) $(call find_code,*.cl) $(call find_code,*.cpp) $(call find_code,*.hpp)
 
 lint-layout:
 	@python3 -B mk/check_layout.py

@@ -10,3 +10,15 @@ $(PROGRAM).cl: sim/cloth/fabric/program.cl mk/device.mk
 $(PROGRAM).inc: $(PROGRAM).cl
 	@printf '\0' | { $(call as_c_array,PROGRAM,$< -); } > $@.new
 	@mv $@.new $@
+
+# make test-devices needs a driver, and Oclgrind. `make setup-checks` installs that and pocl, which needs no GPU.
+DEVICE ?= Portable Computing Language
+
+.PHONY: test-devices
+
+$(BUILD)/device-tests: $(call objects,tests/support/command.c $(call sources,tests/devices)) $(LIBRARY)
+	@$(LINK) $^ $(LDLIBS) $$($(PKG_CONFIG) --libs criterion) -o $@
+
+# One at a time, so that each finds the kernels in the driver's cache.
+test-devices: $(BUILD)/topple $(BUILD)/topple-faulty $(BUILD)/device-tests
+	TOPPLE=$(abspath $<) TOPPLE_DEVICE='$(DEVICE)' $(BUILD)/device-tests --jobs 1

@@ -108,7 +108,8 @@ static bool build(Device *device, const DeviceInfo *info, Error *error) {
     cl_device_fp_config floats = 0;
     cl->GetDeviceInfo(id, CL_DEVICE_SINGLE_FP_CONFIG, sizeof floats, &floats, NULL);
     char flags[128];
-    snprintf(flags, sizeof flags, "-w -cl-std=CL1.2 -DTEAM_ITEMS=%u -DON_GPU=%d %s", device->options.team_items, info->gpu,
+    snprintf(flags, sizeof flags, "-w -cl-std=CL1.2 -DTEAM_ITEMS=%u -DON_GPU=%d %s", device->options.team_items,
+             info->gpu,
              floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT ? "-cl-fp32-correctly-rounded-divide-sqrt" : "");
     code = cl->BuildProgram(device->program, 1, &id, flags, NULL, NULL);
     if (code != CL_BUILD_PROGRAM_FAILURE) return device_check(device, code);

@@ -5,17 +5,17 @@
 
 #include "sim/compute/device.h"
 
-static bool find_call(void *library, const char *name, void *member) {
-    void *call = dlsym(library, name);
+// Among all that is loaded, so that a preloaded checker or profiler comes first.
+static bool find_call(const char *name, void *member) {
+    void *call = dlsym(RTLD_DEFAULT, name);
     memcpy(member, &call, sizeof call);
     return call != NULL;
 }
 
-#define FIND_CALL(name) &&find_call(library, "cl" #name, &cl->name)
+#define FIND_CALL(name) &&find_call("cl" #name, &cl->name)
 
 bool opencl_load(OpenCl *cl) {
-    void *library = dlopen("libOpenCL.so.1", RTLD_NOW);
-    return library EACH_OPENCL_CALL(FIND_CALL);
+    return dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_GLOBAL) EACH_OPENCL_CALL(FIND_CALL);
 }
 
 const char *opencl_describe(cl_int code) {

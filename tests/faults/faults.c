@@ -1,14 +1,14 @@
-// Makes one call of the program go wrong. The linker sends its allocations and its writes to files here.
+// Makes an allocation or a write to a file go wrong. The linker sends those calls here.
 //
-// TOPPLE_FAULT=KIND:N counts from 1. `memory` fails that allocation. At that write or rename, `disk` reports no
-// room, and `kill`, `interrupt` and `terminate` send their signal. `renamed` kills it after that
-// rename. `sync` fails that fsync, and `hangup`, `user` and `cpu` send SIGHUP, SIGUSR1 and SIGXCPU at that
-// write. `lock` fails that flock. Standard error then gets the line "(fault)".
+// `memory` fails that allocation. At that write or rename, `disk` reports no room, and `kill`, `interrupt` and
+// `terminate` send their signal. `renamed` kills it after that rename. `sync` fails that fsync, and `hangup`,
+// `user` and `cpu` send SIGHUP, SIGUSR1 and SIGXCPU at that write. `lock` fails that flock.
+#include "tests/faults/faults.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +16,7 @@
 
 static atomic_long calls;
 
-static bool is_due(const char *kind) {
+bool fault_is_due(const char *kind) {
     static const char notice[] = "(fault)\n";
     const char *fault = getenv("TOPPLE_FAULT");
     size_t length = strlen(kind);
@@ -26,28 +26,22 @@ static bool is_due(const char *kind) {
 }
 
 static bool lacks_memory(void) {
-    if (!is_due("memory")) return false;
+    if (!fault_is_due("memory")) return false;
     errno = ENOMEM;
     return true;
 }
 
 static bool lacks_room(void) {
-    if (is_due("kill")) raise(SIGKILL);
-    if (is_due("interrupt")) raise(SIGINT);
-    if (is_due("terminate")) raise(SIGTERM);
-    if (is_due("hangup")) raise(SIGHUP);
-    if (is_due("user")) raise(SIGUSR1);
-    if (is_due("cpu")) raise(SIGXCPU);
-    if (!is_due("disk")) return false;
+    if (fault_is_due("kill")) raise(SIGKILL);
+    if (fault_is_due("interrupt")) raise(SIGINT);
+    if (fault_is_due("terminate")) raise(SIGTERM);
+    if (fault_is_due("hangup")) raise(SIGHUP);
+    if (fault_is_due("user")) raise(SIGUSR1);
+    if (fault_is_due("cpu")) raise(SIGXCPU);
+    if (!fault_is_due("disk")) return false;
     errno = ENOSPC;
     return true;
 }
-
-// Declares real_NAME, and starts the definition of what the program calls in its place.
-#define WRAP(Result, name, parameters)                                                                         \
-    Result real_##name parameters __asm__("__real_" #name);                                                    \
-    Result wrapped_##name parameters __asm__("__wrap_" #name);                                                 \
-    Result wrapped_##name parameters
 
 WRAP(void *, malloc, (size_t size)) { return lacks_memory() ? NULL : real_malloc(size); }
 WRAP(void *, calloc, (size_t count, size_t size)) { return lacks_memory() ? NULL : real_calloc(count, size); }
@@ -56,18 +50,18 @@ WRAP(char *, strdup, (const char *text)) { return lacks_memory() ? NULL : real_s
 
 WRAP(int, rename, (const char *from, const char *to)) {
     int result = lacks_room() ? -1 : real_rename(from, to);
-    if (is_due("renamed")) raise(SIGKILL);
+    if (fault_is_due("renamed")) raise(SIGKILL);
     return result;
 }
 
 WRAP(int, fsync, (int descriptor)) {
-    if (!is_due("sync")) return real_fsync(descriptor);
+    if (!fault_is_due("sync")) return real_fsync(descriptor);
     errno = EIO;
     return -1;
 }
 
 WRAP(int, flock, (int descriptor, int operation)) {
-    if (!is_due("lock")) return real_flock(descriptor, operation);
+    if (!fault_is_due("lock")) return real_flock(descriptor, operation);
     errno = ENOLCK;
     return -1;
 }

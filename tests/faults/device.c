@@ -1,0 +1,60 @@
+// Makes one call of an OpenCL driver go wrong. The linker sends the program's dlsym here.
+//
+// The kinds are `launch`, `read`, `write` and `buffer`, which fail that call, and `sloppy`, which has the
+// compiler flush tiny numbers to zero and cut other corners.
+#include <stdio.h>
+#include <string.h>
+
+#include "sim/compute/opencl.h"
+#include "tests/faults/faults.h"
+
+static OpenCl driver;
+
+static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
+                     const size_t *all, const size_t *items, cl_uint waits, const cl_event *events,
+                     cl_event *event) {
+    if (fault_is_due("launch")) return CL_OUT_OF_RESOURCES;
+    return driver.EnqueueNDRangeKernel(queue, kernel, dimensions, offset, all, items, waits, events, event);
+}
+
+// It leaves rubbish, as a device that dies in a transfer may.
+static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size,
+                          void *to, cl_uint waits, const cl_event *events, cl_event *event) {
+    cl_int code = driver.EnqueueReadBuffer(queue, buffer, blocking, offset, size, to, waits, events, event);
+    if (!fault_is_due("read")) return code;
+    memset(to, 0xee, size);
+    return CL_OUT_OF_RESOURCES;
+}
+
+static cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size,
+                           const void *from, cl_uint waits, const cl_event *events, cl_event *event) {
+    if (fault_is_due("write")) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    return driver.EnqueueWriteBuffer(queue, buffer, blocking, offset, size, from, waits, events, event);
+}
+
+static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *code) {
+    if (!fault_is_due("buffer")) return driver.CreateBuffer(context, flags, size, host, code);
+    *code = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    return NULL;
+}
+
+static cl_int build(cl_program program, cl_uint count, const cl_device_id *devices, const char *flags,
+                    void (*done)(cl_program, void *), void *context) {
+    char all[256];
+    snprintf(all, sizeof all, "%s%s", flags,
+             fault_is_due("sloppy") ? " -cl-denorms-are-zero -cl-fast-relaxed-math" : "");
+    return driver.BuildProgram(program, count, devices, all, done, context);
+}
+
+#define STAND_IN(call, own)                                                                                    \
+    if (found && strcmp(name, "cl" #call) == 0) return driver.call = found, own
+
+WRAP(void *, dlsym, (void *library, const char *name)) {
+    void *found = real_dlsym(library, name);
+    STAND_IN(EnqueueNDRangeKernel, launch);
+    STAND_IN(EnqueueReadBuffer, read_buffer);
+    STAND_IN(EnqueueWriteBuffer, write_buffer);
+    STAND_IN(CreateBuffer, create_buffer);
+    STAND_IN(BuildProgram, build);
+    return found;
+}
