@@ -71,7 +71,7 @@ class Bench:
 
     def side_by_side(self, scenario: Path, *flags: object) -> float:
         """The mean seconds in the steps of two runs at once, each on one thread."""
-        command = [self.topple, "run", scenario, "--json", "--threads", 1, "--no-output", *flags]
+        command = [self.topple, "run", scenario, "--json", "--threads", 1, "--device", "cpu", "--no-output", *flags]
         with ThreadPoolExecutor(2) as pool:
             lines = pool.map(lambda _: output_of(*command), range(2))
             return fmean(json.loads(line)["step_seconds"] for line in lines)
