@@ -6,16 +6,17 @@ COMMAND_SUITE(fabric_untidy);
 
 enum { CELLS = 6, SIDE = CELLS + 1, LAYER = SIDE * SIDE };
 
+// It lands on its edge, and may take over a second to topple.
 static void expect_a_clean_fall(const char *file) {
     TRIAL(trial,
           GROUND "cloth: [{mesh: {file: %s}, preset: silk, position: [0, 0.5, 0], rotation: [8, 0, 25]}]",
           file);
     int most = 0;
-    while (!most && trial_step(trial, 1.2)) most = count_crossings(trial, false);
+    while (!most && trial_step(trial, 2)) most = count_crossings(trial, false);
     expect_near(trial, "crossings", most, 0, 0);
     ClothState state = cloth_state(trial, 0);
     for (uint32_t i = 0; i < state.vertex_count; i++)
-        expect_below(trial, "height of a vertex", cloth_point(state, i).y, 0.2);
+        expect_below(trial, "height of a vertex", cloth_point(state, i).y, 0.15);
 }
 
 // A square with a back that is wound the other way, and so split the other way. A rim joins one that lies
