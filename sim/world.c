@@ -162,9 +162,7 @@ void world_destroy(World *world) {
 
 const char *world_device_program(void) { return fabrics_program(); }
 
-void world_use_device(World *world, Device *device, size_t least_vertices) {
-    cloths_use_device(world->cloths, device, least_vertices);
-}
+void world_use_device(World *world, Device *device) { cloths_use_device(world->cloths, device); }
 
 const StepReport *world_report(const World *world) { return &world->report; }
 

@@ -18,9 +18,9 @@ void world_destroy(World *world);
 
 // The source of the kernels that a device needs.
 const char *world_device_program(void);
-// From the next step on, fabrics that touch go to this device if they have that many vertices together. Once,
-// and the device outlives the world. No result changes, even if it fails.
-void world_use_device(World *world, Device *device, size_t least_vertices);
+// From the next step on, fabrics go to this device. Once, and the device outlives the world. No result changes,
+// even if it fails.
+void world_use_device(World *world, Device *device);
 
 // Fails, naming the body or cloth and the step, when the state stops being finite. A world that has failed can
 // only be destroyed.

@@ -2,22 +2,20 @@
 
 #include <string.h>
 
-// A GPU gains on fabrics that have this many vertices together for each thread, and in a run that has this many
-// vertices times seconds for each thread, which pays for starting it. docs/performance.md has the measurements.
-enum { AUTO_VERTICES = 2000, AUTO_VERTEX_SECONDS = 5000 };
-
-static bool is_automatic(DeviceWish wish) { return strcmp(wish.name, "auto") == 0; }
-static bool is_processor(DeviceWish wish) { return strcmp(wish.name, "cpu") == 0; }
+// No GPU has been timed, so `auto` knows of none that gains.
+static bool is_processor(DeviceWish wish) {
+    return strcmp(wish.name, "cpu") == 0 || strcmp(wish.name, "auto") == 0;
+}
 
 // The first that suits; but of GPUs, one with memory of its own before any other.
 static const DeviceInfo *find_device(const DeviceList *list, DeviceWish wish) {
-    bool automatic = is_automatic(wish), any_gpu = automatic || strcmp(wish.name, "gpu") == 0;
+    bool any_gpu = strcmp(wish.name, "gpu") == 0;
     const DeviceInfo *found = NULL;
     for (const DeviceInfo *next = list->devices.items; next < ARRAY_END(list->devices); next++) {
         if (any_gpu ? next->gpu && next->discrete
                     : strcasestr(next->name, wish.name) || strcasestr(next->driver, wish.name))
             return next;
-        if (!found && any_gpu && !automatic && next->gpu) found = next;
+        if (!found && any_gpu && next->gpu) found = next;
     }
     return found;
 }
@@ -38,7 +36,7 @@ bool device_wish_read(DeviceWish *wish, const char *name, uint32_t team_items, E
     if (team_items & (team_items - 1))
         return error_set(error, ERROR_INPUT, "--work-group takes a power of two, not %u", team_items);
     if (!*wish->name) return error_set(error, ERROR_INPUT, "--device takes auto, cpu, gpu or a part of a name");
-    if (is_automatic(*wish) || is_processor(*wish))
+    if (is_processor(*wish))
         return !team_items || error_set(error, ERROR_INPUT, "--work-group needs --device, with gpu or a name");
     DeviceList list = {0};
     bool found =
@@ -47,11 +45,10 @@ bool device_wish_read(DeviceWish *wish, const char *name, uint32_t team_items, E
     return found;
 }
 
-static size_t fabric_vertices(const Scene *scene) {
-    size_t count = 0;
+static bool has_fabric(const Scene *scene) {
     for (const SceneCloth *cloth = scene->cloths.items; cloth < ARRAY_END(scene->cloths); cloth++)
-        if (cloth->model == MODEL_FABRIC) count += scene->surfaces.items[cloth->surface].vertex_count;
-    return count;
+        if (cloth->model == MODEL_FABRIC) return true;
+    return false;
 }
 
 static size_t count_launches(const Device *device) {
@@ -63,12 +60,7 @@ static size_t count_launches(const Device *device) {
 
 bool run_device_start(RunDevice *run, DeviceWish wish, DeviceOptions options, const Scene *scene,
                       World *world) {
-    bool automatic = is_automatic(wish);
-    size_t vertices = fabric_vertices(scene), threads = tasks_thread_count(options.tasks),
-           least = automatic ? threads * AUTO_VERTICES : 1;
-    if (is_processor(wish) || vertices < least ||
-        (automatic && (double)vertices * scene->steps / scene->rate < (double)(threads * AUTO_VERTEX_SECONDS)))
-        return true;
+    if (is_processor(wish) || !has_fabric(scene)) return true;
     if (!devices_list(&run->list)) return false;
     run->info = find_device(&run->list, wish);
     options.program = world_device_program();
@@ -77,10 +69,9 @@ bool run_device_start(RunDevice *run, DeviceWish wish, DeviceOptions options, co
         run->device = device_open(run->info, options, &run->refusal);
     else
         error_set(&run->refusal, ERROR_RUN, "it is gone");
-    if (automatic) error_clear(&run->refusal);
     if (!run->device) return true;
     run->idle_launches = count_launches(run->device);
-    world_use_device(world, run->device, least);
+    world_use_device(world, run->device);
     return true;
 }
 

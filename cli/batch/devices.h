@@ -17,7 +17,7 @@ typedef struct RunDevice {
     DeviceList list;
     const DeviceInfo *info; // or NULL
     Device *device;         // NULL too if it could not be opened,
-    Error refusal;          // and then why, if it was asked for
+    Error refusal;          // and then why
     size_t idle_launches;   // that opening it took
     uint32_t failed_step;   // or 0
 } RunDevice;

@@ -80,8 +80,8 @@ void cloths_destroy(Cloths *cloths) {
     free(cloths);
 }
 
-void cloths_use_device(Cloths *cloths, Device *device, size_t least_vertices) {
-    if (cloths->fabrics) fabrics_use_device(cloths->fabrics, device, least_vertices);
+void cloths_use_device(Cloths *cloths, Device *device) {
+    if (cloths->fabrics) fabrics_use_device(cloths->fabrics, device);
 }
 
 bool cloths_apply(Cloths *cloths, const Action *action) {

@@ -11,7 +11,7 @@ typedef struct Cloths Cloths;
 Cloths *cloths_create(const Scene *scene, Rigid *rigid, Isa isa, Tasks *tasks, Error *error);
 void cloths_destroy(Cloths *cloths);
 // As world_use_device.
-void cloths_use_device(Cloths *cloths, Device *device, size_t least_vertices);
+void cloths_use_device(Cloths *cloths, Device *device);
 
 // Sees every action once, in its step, just before the rigid bodies do, and takes up those that concern cloth:
 // pins, forces, wind, gravity and teleports. False when memory runs out.

@@ -80,10 +80,7 @@ void fabrics_destroy(Fabrics *fabrics) {
     free(fabrics);
 }
 
-void fabrics_use_device(Fabrics *fabrics, Device *device, size_t least_vertices) {
-    fabrics->remote.device = device;
-    fabrics->least_remote = least_vertices;
-}
+void fabrics_use_device(Fabrics *fabrics, Device *device) { fabrics->remote.device = device; }
 
 void fabrics_set_pressure(Fabrics *fabrics, IndexSet cloths, float pressure) {
     for (uint32_t i = 0; i < cloths.count; i++)

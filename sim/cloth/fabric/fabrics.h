@@ -13,7 +13,7 @@ void fabrics_destroy(Fabrics *fabrics);
 // The source of the kernels, for a device.
 const char *fabrics_program(void);
 // As world_use_device.
-void fabrics_use_device(Fabrics *fabrics, Device *device, size_t least_vertices);
+void fabrics_use_device(Fabrics *fabrics, Device *device);
 void fabrics_set_pressure(Fabrics *fabrics, IndexSet cloths, float pressure);
 
 // Fabrics follow the bodies span by span: see exchange.c. Those that can fail do so when memory runs out.

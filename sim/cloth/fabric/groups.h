@@ -21,7 +21,6 @@ struct Fabrics {
     IndexArray found;
     ContactScratch *scratches; // one a thread
     Remote remote;             // its device is NULL unless there is one
-    size_t least_remote;       // the vertices of a group that goes there
     float *rest_times;         // for each body: how long it has been at rest in a cloth
     bool *attended;            // for each body: a fabric has had it about at the end of this step
     BodyWays ways[SPAN_MOST_CUTS + 1];

@@ -9,12 +9,6 @@ enum { GROUPS_PER_THREAD = 2, LEAST_SHARED_CHUNKS = 2 };
 #define CAUTION_GROWTH 4.0F
 #define MOST_CAUTION 1e5F
 
-static bool goes_to_device(const Fabrics *fabrics, const FabricGroup *group) {
-    size_t vertices = 0;
-    for (size_t i = 0; i < group->space.layers.count; i++) vertices += group->space.layers.items[i]->count;
-    return fabrics->remote.device && !device_fault(fabrics->remote.device) && vertices >= fabrics->least_remote;
-}
-
 static void step_group(Fabrics *fabrics, FabricGroup *group, bool remote) {
     if (remote) group_send(group, &fabrics->remote);
     group_take_span(group);
@@ -39,7 +33,7 @@ static void visit_yielding(Fabrics *fabrics, const FabricGroup *group, void (*vi
 // Groups that push bodies go one after another, since those may push others.
 static bool step_groups(Fabrics *fabrics) {
     size_t chunks = 0, threads = tasks_thread_count(fabrics->tasks);
-    bool pushes = false;
+    bool pushes = false, remote = fabrics->remote.device && !device_fault(fabrics->remote.device);
     for (const FabricGroup *group = fabrics->groups; group < fabrics->groups + fabrics->group_count; group++) {
         chunks += group->asleep ? 0 : group->space.chunks.count;
         pushes |= !group->asleep && group->space.has_yielding;
@@ -51,7 +45,6 @@ static bool step_groups(Fabrics *fabrics) {
         FabricGroup *group = &fabrics->groups[i];
         size_t own = group->space.chunks.count;
         if (group->asleep) continue;
-        bool remote = goes_to_device(fabrics, group);
         if (!remote && !group->space.has_yielding &&
             (own < LEAST_SHARED_CHUNKS || own * threads * GROUPS_PER_THREAD <= chunks)) {
             if (!ARRAY_PUSH(fabrics->lone, i)) return false;
