@@ -63,7 +63,7 @@ class Bench:
         """GNU time takes the peak: a child of Python would count Python's own memory."""
         peak = self.folder / "peak"
         output = [] if "-o" in flags else ["--no-output"]
-        command = [self.topple, "run", scenario, "--json", "--threads", threads, "--device", "cpu", *output, *flags]
+        command = [self.topple, "run", scenario, "--json", "--threads", threads, *output, *flags]
         line = json.loads(output_of("time", "--format=%M", f"--output={peak}", *command))
         steps, bodies, particles, size = (line[key] for key in ("steps", "bodies", "particles", "bytes"))
         stepping, serial, total = (line[f"{key}_seconds"] for key in ("step", "serial", "total"))
@@ -71,7 +71,7 @@ class Bench:
 
     def side_by_side(self, scenario: Path, *flags: object) -> float:
         """The mean seconds in the steps of two runs at once, each on one thread."""
-        command = [self.topple, "run", scenario, "--json", "--threads", 1, "--device", "cpu", "--no-output", *flags]
+        command = [self.topple, "run", scenario, "--json", "--threads", 1, "--no-output", *flags]
         with ThreadPoolExecutor(2) as pool:
             lines = pool.map(lambda _: output_of(*command), range(2))
             return fmean(json.loads(line)["step_seconds"] for line in lines)
