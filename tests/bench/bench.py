@@ -22,7 +22,16 @@ SCENE_PARTS = {
 }
 SIZE_PARTS = {
     part.__name__: part
-    for part in (ordinary, sizes.loading, sizes.scaling, sizes.sleepers, sizes.startup, characters, fabric, devices)
+    for part in (
+        ordinary,
+        sizes.loading,
+        sizes.scaling,
+        sizes.sleepers,
+        sizes.startup,
+        characters,
+        fabric,
+        devices,
+    )
 }
 PARTS = [*SCENE_PARTS, *SIZE_PARTS]
 

@@ -45,7 +45,9 @@ def run(bench: Bench, scenario: Path, device: str, threads: int) -> dict[str, An
 
 def compare(bench: Bench, name: str, device: str) -> list[object]:
     scenario, cores = SCENES[name](bench), len(os.sched_getaffinity(0))
-    one, all_cores, there = (run(bench, scenario, *way) for way in (("cpu", 1), ("cpu", cores), (device, cores)))
+    one, all_cores, there = (
+        run(bench, scenario, *way) for way in (("cpu", 1), ("cpu", cores), (device, cores))
+    )
     use, steps = there["device"], there["steps"]
     if not use or use["failed"] or there["hash"] != one["hash"]:
         sys.exit(f"bench: {name} on {device} has failed, or has another result than on the CPU")
