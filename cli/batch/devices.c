@@ -79,10 +79,10 @@ void run_device_watch(RunDevice *run, uint32_t step) {
     if (run->device && !run->failed_step && device_fault(run->device)) run->failed_step = step;
 }
 
-static bool keep_record(const RunDevice *run, DeviceRecord *record, Arena *arena) {
+static bool keep_record(const RunDevice *run, const char *name, DeviceRecord *record, Arena *arena) {
     const DeviceUse *use = device_use(run->device);
     *record =
-        (DeviceRecord){arena_copy_text(arena, run->info->name), run->failed_step > 0,
+        (DeviceRecord){arena_copy_text(arena, name), run->failed_step > 0,
                        arena_copy(arena, use->kernels.items, use->kernels.count, sizeof *use->kernels.items),
                        use->kernels.count, use->traffic};
     if (!record->kernels) record->name = NULL;
@@ -100,8 +100,8 @@ bool run_device_end(RunDevice *run, const char *path, Text *messages, DeviceReco
                     "%s: warning: the device %s failed in step %u, as %s; the CPU went on from there, with the "
                     "same result\n",
                     path, name, run->failed_step, device_fault(run->device));
-    bool done =
-        !run->device || count_launches(run->device) == run->idle_launches || keep_record(run, record, arena);
+    bool done = !run->device || count_launches(run->device) == run->idle_launches ||
+                keep_record(run, name, record, arena);
     device_close(run->device);
     error_clear(&run->refusal);
     devices_free(&run->list);

@@ -12,8 +12,14 @@ typedef struct DeviceDesk {
     uint64_t pool;       // from which kernels take room for their lists
     uint32_t used, size; // of that, in POOL_UNITs
     uint32_t ran_short, moved;
-    uint64_t spare[5];
+    uint64_t launches;            // that have begun, since the pool was made
+    uint64_t slabs[DEVICE_SLABS]; // where they lay when the last was added
 } DeviceDesk;
+
+_Static_assert(sizeof(DeviceDesk) % POOL_UNIT == 0, "what follows the desk is aligned");
+
+// A slab's term in a sum that changes if any of them moves, even to another's place.
+static inline uint64_t slab_term(uint32_t slab, uint64_t address) { return (2 * slab + 1) * address; }
 
 typedef struct KernelArgument {
     uint64_t words[ARGUMENT_WORDS];

@@ -59,6 +59,7 @@ void device_enqueue(Device *device, const char *name, uint32_t teams, const void
                                                               &items, 0, NULL, timed ? &launch.event : NULL)))
         return;
     device->use.kernels.items[index].launches++;
+    device->launches++;
     if (timed) device->timings.items[device->timings.count++] = launch;
 }
 
@@ -104,14 +105,15 @@ static bool build(Device *device, const DeviceInfo *info, Error *error) {
     cl_int code;
     device->program = cl->CreateProgramWithSource(device->context, 1, &device->options.program, NULL, &code);
     if (!device_check(device, code)) return false;
-    // One that does not promise exact quotients and roots may still give them: the test of arithmetic decides.
-    cl_device_fp_config floats = 0;
-    cl->GetDeviceInfo(id, CL_DEVICE_SINGLE_FP_CONFIG, sizeof floats, &floats, NULL);
-    char flags[128];
-    snprintf(flags, sizeof flags, "-w -cl-std=CL1.2 -DTEAM_ITEMS=%u -DON_GPU=%d %s", device->options.team_items,
-             info->gpu,
-             floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT ? "-cl-fp32-correctly-rounded-divide-sqrt" : "");
-    code = cl->BuildProgram(device->program, 1, &id, flags, NULL, NULL);
+    // A driver that does not promise exact quotients and roots may give them when it is asked, or unasked if it
+    // refuses that. The test of arithmetic decides.
+    const char *const wishes[] = {"-cl-fp32-correctly-rounded-divide-sqrt", ""};
+    for (size_t i = 0; i < COUNT_OF(wishes) && (i == 0 || code != CL_SUCCESS); i++) {
+        char flags[128];
+        snprintf(flags, sizeof flags, "-w -cl-std=CL1.2 -DTEAM_ITEMS=%u -DON_GPU=%d %s",
+                 device->options.team_items, info->gpu, wishes[i]);
+        code = cl->BuildProgram(device->program, 1, &id, flags, NULL, NULL);
+    }
     if (code != CL_BUILD_PROGRAM_FAILURE) return device_check(device, code);
     size_t size = 0;
     cl->GetProgramBuildInfo(device->program, id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
@@ -166,9 +168,10 @@ Device *device_open(const DeviceInfo *info, DeviceOptions options, Error *error)
         return NULL;
     }
     device->options = options;
+    device->memory = info->memory;
     if ((opencl_load(&device->cl) || device_give_up(device, "its driver cannot be loaded")) &&
         read_limits(device, info->id) && connect(device, info->id) && build(device, info, error) &&
-        device_prepare_memory(device, info->memory) && test_arithmetic(device))
+        device_prepare_memory(device) && test_arithmetic(device))
         return device;
     if (device->fault) error_set(error, ERROR_RUN, "%s", device->fault);
     device_close(device);

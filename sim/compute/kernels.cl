@@ -2,9 +2,13 @@
 #include "sim/compute/exact.h"
 #include "sim/compute/team_wide.h"
 
-// Leaves the sum of the slabs' addresses on the desk.
+#define NOTE_SLAB(i) desk->slabs[i] = (uint64_t)slab##i;
+
 KERNEL_HEAD(locate) {
-    if (TEAM_ITEM == 0) ((GLOBAL DeviceDesk *)slab0)->spare[0] = 0 EACH_SLAB(SLAB_TERM);
+    GLOBAL DeviceDesk *desk = (GLOBAL DeviceDesk *)slab0;
+    if (TEAM_ITEM > 0) return;
+    desk->launches++;
+    EACH_SLAB(NOTE_SLAB)
 }
 
 static void copy_piece(DeviceCopy copy) {

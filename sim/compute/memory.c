@@ -11,32 +11,53 @@ enum { MEMORY_PER_PARCEL = 1024, PARCEL_PER_POOL = 16, PARCEL_GRAIN = 16 };
 // A parcel that is smaller than this is copied by one thread.
 enum { LEAST_SHARED_BYTES = 1 << 20 };
 
+#define MOVED "its driver moved its memory"
+
 static uint64_t round_up(uint64_t size, uint64_t grain) { return (size + grain - 1) / grain * grain; }
+
+static bool write_desk(Device *device) {
+    device->launches = 0;
+    return !device->fault && device_check(device, device->cl.EnqueueWriteBuffer(
+                                                      device->queue, device->slabs[0].buffer, CL_TRUE, 0,
+                                                      sizeof device->desk, &device->desk, 0, NULL, NULL));
+}
+
+// Waits for the start of the first slab. A driver need not report here that earlier kernels have died.
+static bool read_from_desk(Device *device, void *to, size_t size) {
+    const DeviceDesk *desk = to;
+    if (device->fault ||
+        !device_check(device, device->cl.EnqueueReadBuffer(device->queue, device->slabs[0].buffer, CL_TRUE, 0,
+                                                           size, to, 0, NULL, NULL)))
+        return false;
+    if (desk->launches != device->launches) return device_give_up(device, "it has not run all its kernels");
+    return !desk->moved || device_give_up(device, MOVED);
+}
 
 static bool add_slab(Device *device, uint64_t size) {
     if (device->slab_count == DEVICE_SLABS) return device_check(device, CL_MEM_OBJECT_ALLOCATION_FAILURE);
     cl_int code;
     cl_mem buffer = device->cl.CreateBuffer(device->context, CL_MEM_READ_WRITE, size, NULL, &code);
     if (!device_check(device, code)) return false;
-    DeviceSlab *slab = &device->slabs[device->slab_count++];
-    *slab = (DeviceSlab){buffer, 0, size};
-    uint64_t sum = 0;
-    device_enqueue(device, "locate", 1, &sum, sizeof sum);
-    if (device->fault ||
-        !device_check(device, device->cl.EnqueueReadBuffer(device->queue, device->slabs[0].buffer, CL_TRUE,
-                                                           offsetof(DeviceDesk, spare), sizeof sum, &sum, 0,
-                                                           NULL, NULL)))
-        return false;
-    slab->address = sum - device->slab_sum;
-    device->slab_sum = sum;
+    uint32_t last = device->slab_count++;
+    device->slabs[last] = (DeviceSlab){buffer, 0, size};
+    if (last == 0) write_desk(device);
+    DeviceDesk desk = {0};
+    device_enqueue(device, "locate", 1, &desk, 0);
+    if (!read_from_desk(device, &desk, sizeof desk)) return false;
+    for (uint32_t i = 0; i < last; i++)
+        if (desk.slabs[i] != device->slabs[i].address) return device_give_up(device, MOVED);
+    device->slabs[last].address = desk.slabs[last];
+    device->slab_sum += slab_term(last, desk.slabs[last]);
     device->used = 0;
     device->use.traffic.memory += size;
     return true;
 }
 
-// Each slab is as large as all before it, so few are needed.
+// Each slab is as large as all before it, so few are needed; but it leaves half of what the device has left.
 void *device_allocate(Device *device, size_t size) {
-    uint64_t bytes = round_up(size, POOL_UNIT), usual = device->use.traffic.memory;
+    uint64_t bytes = round_up(size, POOL_UNIT), held = device->use.traffic.memory,
+             spare = device->memory > held ? (device->memory - held) / 2 : 0,
+             usual = held < spare ? held : spare;
     if (usual > device->largest_slab) usual = device->largest_slab;
     if (device->fault || (device->used + bytes > device->slabs[device->slab_count - 1].size &&
                           !add_slab(device, bytes > usual ? bytes : usual)))
@@ -53,9 +74,7 @@ static bool replace_pool(Device *device, uint64_t bytes) {
     if (bytes / POOL_UNIT > UINT32_MAX / 4) return device_check(device, CL_MEM_OBJECT_ALLOCATION_FAILURE);
     device->desk =
         (DeviceDesk){.pool = (uintptr_t)device_allocate(device, bytes), .size = (uint32_t)(bytes / POOL_UNIT)};
-    return !device->fault && device_check(device, device->cl.EnqueueWriteBuffer(
-                                                      device->queue, device->slabs[0].buffer, CL_TRUE, 0,
-                                                      sizeof device->desk, &device->desk, 0, NULL, NULL));
+    return write_desk(device);
 }
 
 bool device_ran_short(Device *device) {
@@ -64,9 +83,9 @@ bool device_ran_short(Device *device) {
            replace_pool(device, bytes < device->largest_slab ? bytes : device->largest_slab);
 }
 
-bool device_prepare_memory(Device *device, uint64_t memory) {
-    for (device->parcel_bytes = LARGEST_PARCEL;
-         device->parcel_bytes > 2 * (size_t)PIECE_BYTES && device->parcel_bytes * MEMORY_PER_PARCEL > memory;)
+bool device_prepare_memory(Device *device) {
+    for (device->parcel_bytes = LARGEST_PARCEL; device->parcel_bytes > 2 * (size_t)PIECE_BYTES &&
+                                                device->parcel_bytes * MEMORY_PER_PARCEL > device->memory;)
         device->parcel_bytes /= 2;
     size_t size = sizeof(DeviceDesk) + device->parcel_bytes;
     cl_int code;
@@ -189,19 +208,12 @@ void device_launch(Device *device, const char *kernel, uint32_t teams, const voi
 
 // The desk comes with each parcel.
 static void receive(Device *device, Parcel *parcel) {
-    if (device->fault ||
-        !device_check(device, device->cl.EnqueueReadBuffer(device->queue, device->slabs[0].buffer, CL_TRUE, 0,
-                                                           sizeof(DeviceDesk) + parcel->bytes, device->staging,
-                                                           0, NULL, NULL)))
-        return;
+    if (!read_from_desk(device, device->staging, sizeof(DeviceDesk) + parcel->bytes)) return;
     device->staged = 0;
     device->use.traffic.waits++;
     memcpy(&device->desk, device->staging, sizeof device->desk);
     parcel->staged = device->staging + sizeof device->desk;
-    if (device->desk.moved)
-        device_give_up(device, "its driver moved its memory");
-    else
-        copy_pieces(device, parcel);
+    copy_pieces(device, parcel);
 }
 
 bool device_wait(Device *device) {

@@ -45,10 +45,11 @@ struct Device {
 
     DeviceSlab slabs[DEVICE_SLABS];
     uint32_t slab_count;
-    uint64_t slab_sum;     // of their addresses
-    uint64_t used;         // of the last
-    uint64_t largest_slab; // that it allows
-    DeviceDesk desk;       // as of the last wait
+    uint64_t slab_sum;             // of their terms
+    uint64_t used;                 // of the last
+    uint64_t memory, largest_slab; // that it allows
+    uint64_t launches;             // as the desk should count them
+    DeviceDesk desk;               // as of the last wait
 
     Transfers sends, fetches;
     size_t parcel_bytes;
@@ -60,8 +61,8 @@ struct Device {
 // Whether a call has succeeded, and the device still works.
 bool device_check(Device *device, cl_int code);
 // A launch that leaves the transfers as they are.
-void device_enqueue(Device *device, const char *kernel, uint32_t teams, const void *argument, size_t size);
+void device_enqueue(Device *device, const char *name, uint32_t teams, const void *argument, size_t size);
 // Once the queue is empty.
 void device_book_timings(Device *device);
 // Makes the first slab, and the host's room for parcels.
-bool device_prepare_memory(Device *device, uint64_t memory);
+bool device_prepare_memory(Device *device);

@@ -9,7 +9,8 @@
 //   team_max(team, values, count)    replaces each value by the largest among the items
 //   team_reserve(team, list, ...)    see TEAM_APPEND
 //   team_sum(team, sum)              of what team_add has been given, in an order that is fixed
-// Any other loop around them asks team_goes_on(test), and a branch is a TEAM_IF; the test is the same for all.
+// The test of any other loop or branch around them is the same for all items. Where several follow each other,
+// team_goes_on(test) and TEAM_IF keep a device's compiler quick.
 // No result depends on the size of a team.
 #pragma once
 

@@ -26,7 +26,7 @@ typedef struct TeamRoom {
 #define EACH_SLAB(does)                                                                                        \
     does(0) does(1) does(2) does(3) does(4) does(5) does(6) does(7) does(8) does(9) does(10) does(11)
 #define SLAB_PARAMETER(i) , GLOBAL uchar *slab##i
-#define SLAB_TERM(i) +(uint64_t)slab##i
+#define SLAB_TERM(i) +slab_term(i, (uint64_t)slab##i)
 #define KERNEL_HEAD(name)                                                                                      \
     __kernel __attribute__((reqd_work_group_size(TEAM_ITEMS, 1, 1))) void name(                                \
         KernelArgument argument, uint64_t slab_sum EACH_SLAB(SLAB_PARAMETER))
@@ -41,6 +41,7 @@ typedef struct TeamRoom {
             Type value;                                                                                        \
         } both = {argument};                                                                                   \
         const Type *given = &both.value;                                                                       \
+        if (get_global_id(0) == 0) team.desk->launches++;                                                      \
         if (slab_sum != 0 EACH_SLAB(SLAB_TERM)) {                                                              \
             team.desk->moved = 1;                                                                              \
             return;                                                                                            \

@@ -8,8 +8,9 @@
 //   wide_select(mask, yes, no)
 //   wide_min(a, b), wide_max(a, b)  a < b ? a : b, and a > b ? a : b
 //   wide_mask_bits(mask)            bit i is lane i
-//   wide_permute(value, lanes)      lane i takes value[lanes[i] & 7]
 //   wide_gather(base, indices)      lane i takes base[indices[i]]
+// and a processor's also:
+//   wide_permute(value, lanes)      lane i takes value[lanes[i] & 7]
 //   wide_load_rows(rows, offset)    lane i takes the four floats at rows[i] + offset; wide_store_rows undoes it
 #pragma once
 

@@ -27,4 +27,3 @@ WIDE_INLINE bool wide_any(WideMask mask) { return mask; }
 WIDE_INLINE bool wide_all(WideMask mask) { return mask; }
 WIDE_INLINE WideMask wide_first_lanes(int32_t count) { return -(FIRST_LANE < count); }
 WIDE_INLINE float wide_smallest(Wide a) { return a; }
-WIDE_INLINE float wide_largest(Wide a) { return a; }

@@ -26,6 +26,10 @@ Test(device_faults, the_cpu_goes_on_after_a_failed_read) {
     fail_calls("read", REGRESSION "fabric_garment.yaml", 3);
 }
 
+Test(device_faults, a_device_that_stops_without_a_word_is_found_out) {
+    fail_calls("dead", REGRESSION "fabric_garment.yaml", 5);
+}
+
 Test(device_faults, the_cpu_goes_on_when_the_device_is_out_of_memory) {
     fail_calls("write", REGRESSION "fabric_stack.yaml", 5);
     CommandResult result =

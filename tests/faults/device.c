@@ -1,8 +1,10 @@
 // Makes one call of an OpenCL driver go wrong. The linker sends the program's dlsym here.
 //
-// The kinds are `launch`, `read`, `write` and `buffer`, which fail that call, and `sloppy`, which has the
-// compiler flush tiny numbers to zero and cut other corners.
+// The kinds are `launch`, `read`, `write` and `buffer`, which fail that call; `dead`, after which launches do
+// nothing and report no fault; and `sloppy`, which has the compiler flush tiny numbers to zero and cut other
+// corners. Whatever the kind, buffers start full of rubbish, as a GPU's may.
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "sim/compute/opencl.h"
@@ -13,6 +15,9 @@ static OpenCl driver;
 static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
                      const size_t *all, const size_t *items, cl_uint waits, const cl_event *events,
                      cl_event *event) {
+    static bool dead;
+    dead = dead || fault_is_due("dead");
+    if (dead) return CL_SUCCESS;
     if (fault_is_due("launch")) return CL_OUT_OF_RESOURCES;
     return driver.EnqueueNDRangeKernel(queue, kernel, dimensions, offset, all, items, waits, events, event);
 }
@@ -33,9 +38,13 @@ static cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocki
 }
 
 static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *code) {
-    if (!fault_is_due("buffer")) return driver.CreateBuffer(context, flags, size, host, code);
+    host = fault_is_due("buffer") ? NULL : malloc(size);
     *code = CL_MEM_OBJECT_ALLOCATION_FAILURE;
-    return NULL;
+    if (!host) return NULL;
+    cl_mem buffer =
+        driver.CreateBuffer(context, flags | CL_MEM_COPY_HOST_PTR, size, memset(host, 0xff, size), code);
+    free(host);
+    return buffer;
 }
 
 static cl_int build(cl_program program, cl_uint count, const cl_device_id *devices, const char *flags,

@@ -28,7 +28,8 @@ STAGE(contact_remember) {
                                     lanes->stiffness[lane],
                                     lanes->distance[lane],
                                     lanes->firmness[lane],
-                                    kind};
+                                    kind,
+                                    0};
             }
         }
     }

@@ -56,7 +56,7 @@ typedef struct ContactMemory {
     uint64_t key;
     Vec3 grip, mean;
     float gap, stiffness, distance, firmness;
-    uint32_t kind;
+    uint32_t kind, padding; // the second is 0, as checkpoints hold these
 } ContactMemory;
 
 // What a contact puts on a body that yields.

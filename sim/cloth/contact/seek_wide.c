@@ -250,8 +250,9 @@ static void fill_spare_pairs(GLOBAL ListedPairs *list) {
 // For crossings, the trees still hold every element where it is, as long as no node has strayed.
 STAGE(contact_seek) {
     GLOBAL ContactChunk *chunk = space->chunks.items[task];
-    Seeker seeker = {.search = {space, chunk, team, &space->scratches[team.worker]},
-                     .watching = space->purpose == SEEK_SLEEPERS};
+    Seeker seeker = {
+        .search = {.space = space, .chunk = chunk, .team = team, .scratch = &space->scratches[team.worker]},
+        .watching = space->purpose == SEEK_SLEEPERS};
     if (TEAM_ITEM == 0) {
         for (int kind = 0; space->purpose == SEEK_PAIRS && kind < PAIR_SOLID; kind++)
             chunk->listed[kind].count = 0;

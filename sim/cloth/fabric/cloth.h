@@ -215,7 +215,7 @@ static inline GLOBAL FabricCloth *chunk_cloth(GLOBAL const ContactChunk *chunk) 
     return (GLOBAL FabricCloth *)chunk->layer;
 }
 
-// It differs if a device's compiler lays any record out in another way than the host's.
+// It differs if a device's compiler gives the records of mixed members other sizes than the host's does.
 static inline uint64_t fabric_layout(void) {
     const uint64_t sizes[] = {offsetof(FabricCloth, conditions),
                               sizeof(FabricConditions),
@@ -230,6 +230,11 @@ static inline uint64_t fabric_layout(void) {
                               sizeof(Reaction),
                               sizeof(BoxNode),
                               sizeof(Terms),
+                              sizeof(Crossing),
+                              sizeof(Untangler),
+                              sizeof(ObstaclePoint),
+                              sizeof(ObstacleChunk),
+                              sizeof(Stitch),
                               sizeof(BendingLanes)};
     uint64_t hash = 0;
     for (size_t i = 0; i < COUNT_OF(sizes); i++) hash = hash_add(hash, sizes[i]);

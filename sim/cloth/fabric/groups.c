@@ -130,7 +130,7 @@ static void clear_group(Fabrics *fabrics, FabricGroup *group) {
     space->isa = fabrics->around->isa;
     space->layers.count = space->chunks.count = space->movers.count = space->poses.count = 0;
     space->obstacles.count = space->planes.count = space->points.count = space->terms.count = 0;
-    space->cells.count = 0;
+    space->cells.count = space->members.count = space->impacts.count = 0;
     space->unproved = space->two_way = space->has_animated = space->has_yielding = false;
     space->burden = 0;
     space->reach = BOUNDS_EMPTY;

@@ -59,6 +59,6 @@ bool groups_link_roamers(Fabrics *fabrics);
 bool fabric_back_up(Fabrics *fabrics, FabricCloth *cloth);
 bool fabric_restore(Fabrics *fabrics, FabricCloth *cloth);
 
-// span.c. The first leaves the bodies alone, and sets each group's `error`.
+// span.c. The first leaves the bodies alone, and sets each group's `error`; or `repeats`, and leaves no group.
 bool span_take(Fabrics *fabrics);
 bool span_keep(Fabrics *fabrics);

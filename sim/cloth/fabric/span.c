@@ -143,11 +143,16 @@ bool span_take(Fabrics *fabrics) {
         cloth->backup.count = 0;
         cloth->caution = 1;
     }
-    // A span in which the device fails is taken again without it.
+    // A span in which the device fails is taken again without it. If bodies may have felt it, the whole step
+    // is.
     for (const Device *device = fabrics->remote.device;;) {
         if (!groups_form(fabrics)) return false;
         bool sound = device && !device_fault(device), done = step_groups(fabrics);
         if (!done && !(sound && device_fault(device))) return false;
+        if (!done && fabrics_may_repeat_step(fabrics)) {
+            fabrics->group_count = 0;
+            return fabrics->repeats = true;
+        }
         if (done && !give_room(fabrics)) break;
         if (!take_span_back(fabrics)) return false;
     }
