@@ -8,6 +8,8 @@
 #define TEAM_BATCHES (TEAM_ITEMS / LANES)
 
 #define EACH_OF_FEW _Pragma("unroll")
+// NVIDIA's compiler takes minutes over a row of large loops of which each counts on from the last.
+#define EACH_CASE _Pragma("unroll 1")
 #define EACH_LANE(lane, mask) for (int lane = FIRST_LANE, lane##_left = (mask); lane##_left; lane##_left = 0)
 #define ALL_LANES(lane, mask) EACH_LANE (lane, 1)
 #define FOR_FOUR(function, ...)                                                                                \

@@ -4,6 +4,8 @@
 enum { TEAM_ITEM = 0, TEAM_ITEMS = 1, TEAM_BATCH = 0, TEAM_BATCHES = 1 };
 
 #define EACH_OF_FEW _Pragma("GCC unroll 12")
+// Likewise, where the body is large and a device keeps the loop.
+#define EACH_CASE EACH_OF_FEW
 // The lanes of a mask. With ALL_LANES, the body must ask team_has_lane.
 #define EACH_LANE(lane, mask)                                                                                  \
     for (int lane##_bits = (int)wide_mask_bits(mask), lane;                                                    \

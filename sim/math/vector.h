@@ -30,7 +30,14 @@ static inline uint32_t count_min(uint32_t a, uint32_t b) { return a < b ? a : b;
 static inline uint32_t count_max(uint32_t a, uint32_t b) { return a > b ? a : b; }
 
 // fminf and fmaxf treat signed zeros differently on x86 and Arm; these do not.
-static inline float float_min(float a, float b) { return a < b ? a : b; }
+static inline float float_min(float a, float b) {
+    float least = a < b ? a : b;
+#ifdef DEVICE
+    // For a constant 0, NVIDIA's compiler takes an instruction that prefers a negative zero.
+    if (least == 0 && b == 0) return b;
+#endif
+    return least;
+}
 static inline float float_max(float a, float b) { return a > b ? a : b; }
 static inline float float_clamp(float value, float low, float high) {
     return float_min(float_max(value, low), high);

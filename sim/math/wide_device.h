@@ -1,6 +1,8 @@
 // A device's back end of sim/math/wide.h. Each of its items has one lane, and eight in a row make a batch.
 #pragma once
 
+#include "sim/math/vector.h"
+
 #define WIDE(name) name
 #define WIDE_ZERO 0.0F
 
@@ -17,7 +19,7 @@ WIDE_INLINE WideMask wide_equal(Wide a, Wide b) { return -(a == b); }
 WIDE_INLINE WideMask wide_int_less(WideInt a, WideInt b) { return -(a < b); }
 WIDE_INLINE WideMask wide_int_equal(WideInt a, WideInt b) { return -(a == b); }
 WIDE_INLINE Wide wide_select(WideMask mask, Wide yes, Wide no) { return mask ? yes : no; }
-WIDE_INLINE Wide wide_min(Wide a, Wide b) { return a < b ? a : b; }
+WIDE_INLINE Wide wide_min(Wide a, Wide b) { return float_min(a, b); }
 WIDE_INLINE Wide wide_max(Wide a, Wide b) { return a > b ? a : b; }
 WIDE_INLINE Wide wide_keep(WideMask mask, Wide a) { return mask ? a : 0; }
 WIDE_INLINE Wide wide_negate_where(WideMask mask, Wide a) { return mask ? -a : a; }

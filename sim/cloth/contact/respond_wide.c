@@ -243,7 +243,6 @@ void WIDE(chunk_respond)(const ContactSpace *space, GLOBAL ContactChunk *chunk) 
     if (!chunk->contact_count) return;
     uint32_t done = 0;
     sums_clear(chunk);
-    FOR_FOUR(respond, space, chunk, &done);
-    respond(space, chunk, &done, PAIR_SOLID);
-    respond(space, chunk, &done, PAIR_FACE);
+    EACH_CASE
+    for (int kind = 0; kind < PAIR_KINDS; kind++) respond(space, chunk, &done, kind);
 }
