@@ -175,19 +175,36 @@ static void add_removed(Text *text, const Scene *scene, const SolverLog *log) {
     text_format(text, " at step %u (%.6g s)", peak.step, peak.step / scene->rate);
 }
 
-void explain_solver(Text *messages, const char *path, const Scene *scene, const SolverLog *log) {
-    bool unmet = log->peaks[FIGURE_UNMET].worst.value > 0, removed = log->energy_removed > 0;
-    SolverPeak peak = log->peaks[FIGURE_UNMET];
-    // Only fabric names no body.
-    if (unmet && peak.worst.a == NO_INDEX && peak.worst.b == NO_INDEX) {
+// Only fabric names no body.
+static bool is_of_fabric(SolverPeak peak) { return peak.worst.a == NO_INDEX && peak.worst.b == NO_INDEX; }
+
+// Returns whether it has explained `unmet`.
+static bool explain_fabric(Text *messages, const char *path, const Scene *scene, const SolverLog *log) {
+    SolverPeak unmet = log->peaks[FIGURE_UNMET], residual = log->peaks[FIGURE_RESIDUAL];
+    if (unmet.worst.value > 0 && is_of_fabric(unmet)) {
         text_format(
             messages,
             "%s: warning: fabric may have passed through fabric or a body, first at step %u (%.6g s). Likely "
             "causes: cloth with no room, or a blow that is too fast for it. `topple dump --table solver` has "
             "the frames, as `unmet`\n",
-            path, peak.step, peak.step / scene->rate);
-        unmet = false;
+            path, unmet.step, unmet.step / scene->rate);
+        return true;
     }
+    if (residual.worst.value > scene->solver.tolerance && is_of_fabric(residual))
+        text_format(
+            messages,
+            "%s: warning: solver.tolerance (%g%%) was not met: to stay stable, fabric moved as if it were "
+            "%.3g times as heavy at step %u (%.6g s). Likely causes: pins or animated bodies that stretch "
+            "or crush it. `topple dump --table solver` has the frames, as `residual`\n",
+            path, 100 * (double)scene->solver.tolerance, 1 + (double)residual.worst.value, residual.step,
+            residual.step / scene->rate);
+    return false;
+}
+
+void explain_solver(Text *messages, const char *path, const Scene *scene, const SolverLog *log) {
+    SolverPeak peak = log->peaks[FIGURE_UNMET];
+    bool unmet = !explain_fabric(messages, path, scene, log) && peak.worst.value > 0,
+         removed = log->energy_removed > 0;
     if (!unmet && !removed) return;
     text_format(messages, "%s: warning: ", path);
     if (unmet) add_unmet(messages, scene, peak);

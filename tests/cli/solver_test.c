@@ -124,3 +124,13 @@ Test(cli_solver, an_older_dump_has_no_table_and_empty_totals) {
     assert_has(result.err, "has no solver table");
     assert_has(command_run(0, "%s totals", dump).out, ",76f4743512c2b2bf,,,,,,,\n");
 }
+
+Test(cli_solver, fabric_that_pins_tear_apart_gets_a_warning) {
+    command_write("torn.yaml",
+                  "duration: 0.45\ndynamic: [{name: weight, sphere: {radius: 0.02}}]\n"
+                  "cloth: [{grid: {size: [0.06, 0.06], cells: [1, 1]}, preset: silk, two_way: false,\n"
+                  "         pins: [{vertices: [3], body: weight}, {vertices: [2]}]}]\n");
+    assert_has(command_run(0, "topple run torn.yaml --no-output").err,
+               WARNING ": to stay stable, fabric moved");
+    cr_assert_str_empty(command_run(0, "topple run torn.yaml --no-output --set cloth.0.two_way=true").err);
+}

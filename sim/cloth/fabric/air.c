@@ -68,7 +68,7 @@ float air_longest_period(const FabricGroup *group, const FabricCloth *cloth, flo
     Wind wind = group->space.feedback->around->wind;
     if (cloth->holds.count) speed *= 1 + wind.turbulence;
     speed += vec3_length(wind.velocity) * (1 + wind.gust_strength) * (1 + wind.turbulence);
-    float rate = wind.density / 2 * speed * (source->drag + source->lift) / source->density;
+    float rate = wind.density / 2 * speed * (source->drag + source->lift) / cloth->law.lightest;
     if (!source->in_air || !(rate > 0)) return INFINITY;
     return float_min(FABRIC_MOST_DRAG / rate,
                      sqrtf(FABRIC_MOST_DRAG * cloth->layer.mean_edge / (rate * speed)));

@@ -46,14 +46,19 @@ WIDE_INLINE Hinge hinge_of(Wide3 from, Wide3 to, Wide3 own, Wide3 far, Wide3 nor
 
 // With u the velocity through the air and c the cosine between it and the normal n, the force on an area A is
 // -rho A u^2 / 2 times drag |c| u / |u| + lift c (n - c u / |u|), and skin friction along the face.
-WIDE_INLINE void add_air(const ContactSpace *space, GLOBAL const FabricCloth *cloth,
-                         GLOBAL const LaneNodes *corners, Wide3 normal, Wide3 forces[3]) {
+WIDE_INLINE void add_air(const ContactSpace *space, GLOBAL const FabricCloth *cloth, uint32_t leaf,
+                         Wide3 normal, Wide3 forces[3]) {
+    GLOBAL const LaneNodes *corners = &cloth->layer.elements[ELEMENT_TRIANGLES].corners[3 * leaf];
+    GLOBAL const MembraneLanes *membrane = &cloth->membranes[leaf];
     GLOBAL const FabricLaw *law = &cloth->law;
     float drag = law->drag, lift = law->lift, skin = FABRIC_SKIN_FRICTION * drag;
     float density = cloth->conditions.air.density / 2;
-    float most = FABRIC_MOST_DRAG * law->density / (space->period * (drag + lift) + CLOTH_TINY);
+    float most = FABRIC_MOST_DRAG * law->lightest / (space->period * (drag + lift) + CLOTH_TINY);
     Wide area = wide_sqrt(wide3_dot(normal, normal) + CLOTH_TINY);
     normal = wide3_scale(normal, 1.0F / area);
+    Wide per_rest_area = wide_abs(OWN(membrane->slopes[0][0]) * OWN(membrane->slopes[1][1]) -
+                                  OWN(membrane->slopes[0][1]) * OWN(membrane->slopes[1][0]));
+    area = wide_min(area, FABRIC_MOST_SPREAD / (per_rest_area + CLOTH_TINY));
     EACH_OF_FEW
     for (int k = 0; k < 3; k++) {
         Wide4 row = rows_gather_from(cloth->flows, OWN_NODES(corners[k]), cloth->layer.first);
@@ -128,7 +133,7 @@ STAGE(fabric_bend) {
             rows_store(rows + (3 + k) * LANES, far, WIDE_ZERO);
         }
         OWN(memory->energy) = energy * 0.5F;
-        if (cloth->flows) add_air(space, cloth, corners, normal, forces);
+        if (cloth->flows) add_air(space, cloth, leaf, normal, forces);
         EACH_OF_FEW
         for (int k = 0; k < 3; k++) rows_store(rows + k * LANES, forces[k], WIDE_ZERO);
     }

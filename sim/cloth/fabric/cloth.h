@@ -110,7 +110,8 @@ typedef struct Air {
 
 // What its kernels need of its description.
 typedef struct FabricLaw {
-    float density, damping, strain_limit;
+    float lightest; // the least density of its vertices, or its own
+    float damping, strain_limit;
     float drag, lift;
     bool has_max_distance, has_backstop;
     float backstop_radius;

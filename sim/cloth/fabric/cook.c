@@ -329,7 +329,7 @@ static float limit_rate(const FabricCloth *cloth, float setting) {
 static FabricLaw law_of(const FabricCloth *cloth) {
     const SceneCloth *source = cloth->layer.source;
     return (FabricLaw){
-        .density = source->density,
+        .lightest = cloth->law.lightest,
         .damping = source->fabric.damping,
         .strain_limit = source->fabric.strain_limit,
         .drag = source->drag,

@@ -237,6 +237,11 @@ static float longest_time(const FabricCook *cook, const float *bounds, float sta
     return low;
 }
 
+static float painted_density(const FabricCloth *cloth, uint32_t vertex) {
+    const float *map = cloth->layer.source->density_map;
+    return map ? map[cloth->sheet->mesh->vertex_of[cloth->particles[vertex]]] : 1;
+}
+
 static void weigh_vertices(const FabricCook *cook) {
     FabricCloth *cloth = cook->cloth;
     ClothSheet *sheet = cloth->sheet;
@@ -247,10 +252,8 @@ static void weigh_vertices(const FabricCook *cook) {
     for (uint32_t i = 0; i < count; i++) {
         Wide *exposure = &cloth->vertices[i / LANES].exposure;
         if ((*exposure)[i % LANES] > 0) (*exposure)[i % LANES] = cook->masses[i] / (*exposure)[i % LANES];
-        float painted =
-            source->density_map ? source->density_map[sheet->mesh->vertex_of[cloth->particles[i]]] : 1;
-        cook->masses[i] =
-            source->density * float_max(cook->masses[i] * painted, LEAST_SHARE * (float)(area / count));
+        cook->masses[i] = source->density * float_max(cook->masses[i] * painted_density(cloth, i),
+                                                      LEAST_SHARE * (float)(area / count));
         mass += (double)cook->masses[i];
     }
     double allowed = mass * (double)(FABRIC_LASTING_SHARE * sheet->around->scene->solver.tolerance) / 2;
@@ -260,10 +263,13 @@ static void weigh_vertices(const FabricCook *cook) {
         longest_time(cook, cook->membrane_bounds, FABRIC_STABLE / FABRIC_HEADROOM, allowed,
                      float_min(FABRIC_LONGEST_SUBSTEP, cloth->longest_period));
     sheet->mass = 0;
+    cloth->law.lightest = source->density;
     for (uint32_t i = 0; i < count; i++) {
         float needed = float_max(substep * substep * cook->membrane_bounds[i] / FABRIC_STABLE,
                                  cloth->longest_period * cloth->longest_period * cook->bending_bounds[i] /
                                      FABRIC_BENDING_STABLE);
+        cloth->law.lightest = float_min(cloth->law.lightest, source->density * painted_density(cloth, i) *
+                                                                 float_max(needed / cook->masses[i], 1));
         sheet->masses[cloth->particles[i]] = cook->masses[i] = float_max(cook->masses[i], needed);
         sheet->mass += (double)cook->masses[i];
         cloth->vertices[i / LANES].mass[i % LANES] = cook->masses[i];

@@ -51,6 +51,8 @@
 // a vertex loses in one period.
 #define FABRIC_SKIN_FRICTION 0.02F
 #define FABRIC_MOST_DRAG 0.5F
+// Air feels at most this many times a triangle's area at rest, which keeps that loss under twice the speed.
+#define FABRIC_MOST_SPREAD 3.0F
 
 // Cloth sleeps once no vertex has moved by this share of an edge in this many seconds.
 #define FABRIC_STILL_SHARE 0.005F

@@ -154,6 +154,23 @@ static double flutter_of(Trial *trial) {
     return sqrt(squares / count);
 }
 
+Test(fabric_material, air_makes_no_vertex_much_faster_than_itself_where_cloth_is_light_or_overstretched) {
+    command_write("light.txt", "1\n1\n0.02\n0.02\n1\n1\n0.02\n0.02\n1\n1\n0.02\n0.02\n");
+    const char *cloths[] = {
+        "grid: {size: [0.3, 0.2], cells: [3, 2]}, density_map: light.txt, pins: [{edge: left}]",
+        "grid: {size: [0.06, 0.06], cells: [1, 1]}, pins: [{vertices: [3], body: weight}, {vertices: [2]}]"};
+    for (size_t i = 0; i < COUNT_OF(cloths); i++) {
+        TRIAL(trial,
+              "wind: {velocity: [20, 0, 5]}\ndynamic: [{name: weight, sphere: {radius: 0.02}, position: [0, 0, "
+              "1]}]\n"
+              "cloth: [{%s, preset: silk, two_way: false}]",
+              cloths[i]);
+        float speed = 0;
+        while (speed < 100 && trial_step(trial, 0.45)) speed = fmaxf(speed, cloth_summary(trial).max_speed);
+        expect_below(trial, "speed of a vertex", speed, 100);
+    }
+}
+
 Test(fabric_material, a_flag_on_a_car_in_still_air_flutters_as_in_a_wind) {
     TRIAL(pole, "wind: {velocity: [8, 0, 0]}\ncloth: [" SHEET "preset: silk, pins: [{edge: left}]}]");
     TRIAL(car, "wind: {}\nkinematic: [{name: car, sphere: {radius: 0.1}, position: [0, -2, 0], velocity: [-8, "
@@ -203,6 +220,17 @@ Test(fabric_material, with_no_inertia_a_loose_cloth_rides_with_its_frame) {
           "position: [1, 0, 0], attach: {body: cart, inertia: {linear: 0, angular: 0, centrifugal: 0}}}]");
     trial_run(trial, 1);
     expect_vector(trial, "centre", cloth_summary(trial).center, (DVec3){0, 2, -1}, 0.01);
+}
+
+Test(fabric_material, a_cloth_that_rides_with_a_dynamic_body_does_not_drive_it) {
+    TRIAL(trial,
+          "dynamic: [{name: ball, sphere: {radius: 0.04}, mass: 0.1}]\n"
+          "joints: [{bodies: [world, ball], spherical: {}}]\n"
+          "cloth: [{grid: {size: [0.3, 0.3], cells: [3, 3]}, position: [0.2, 0, 0], pins: [{edge: left}], "
+          "attach: {body: ball, inertia: {angular: 0}}}]");
+    double kinetic = 0;
+    while (trial_step(trial, 2)) kinetic = fmax(kinetic, world_frame(trial->world)->totals.kinetic);
+    expect_below(trial, "kinetic energy, against a fall by its width", kinetic, 0.2 * 0.09 * GRAVITY * 0.3);
 }
 
 Test(fabric_material, a_map_of_materials_gives_the_friction_of_each_cell) {
