@@ -151,6 +151,9 @@ WIDE_INLINE uint32_t team_reserve(Team team, GLOBAL TeamList *list, uint32_t cou
                                    : room->first + room->runs[TEAM_ITEM / TEAM_RUN] + room->words[TEAM_ITEM];
 }
 
+// The pool takes nothing back.
+WIDE_INLINE void team_trim(Team team, GLOBAL TeamList *list, size_t size, size_t grain) {}
+
 WIDE_INLINE void team_signal(GLOBAL uint32_t *flag) { *flag = 1; }
 WIDE_INLINE uint32_t team_claim(GLOBAL uint32_t *word, uint32_t value) {
     return atomic_cmpxchg(word, 0, value);

@@ -2,6 +2,8 @@
 #pragma once
 
 enum { TEAM_ITEM = 0, TEAM_ITEMS = 1, TEAM_BATCH = 0, TEAM_BATCHES = 1 };
+// A list is trimmed when it has this many times the room that it needs.
+enum { TEAM_SPARE_SHARE = 8 };
 
 #define EACH_OF_FEW _Pragma("GCC unroll 12")
 // Likewise, where the body is large and a device keeps the loop.
@@ -24,16 +26,28 @@ WIDE_INLINE void team_max(Team team, const float *values, int count) { (void)tea
 
 WIDE_INLINE void team_fail(Team team) { atomic_store_explicit(team.failed, true, memory_order_relaxed); }
 
+// Lists last for a run and are much of its memory, so they get only an eighth to spare.
+static inline bool team_refit(Team team, TeamList *list, size_t wanted, size_t size, size_t grain) {
+    size_t capacity = 0, used = (list->count + grain - 1) / grain * grain;
+    bool done =
+        wanted < NO_INDEX && memory_grow(&list->items, &capacity, used, wanted + wanted / 8 + grain, size);
+    if (done)
+        list->capacity = capacity;
+    else
+        team_fail(team);
+    return done;
+}
+
 WIDE_INLINE uint32_t team_reserve(Team team, TeamList *list, uint32_t count, size_t size, size_t grain) {
     size_t first = list->count, wanted = (first + count + grain - 1) / grain * grain;
-    if (wanted > list->capacity &&
-        (wanted >= NO_INDEX ||
-         !memory_grow(&list->items, &list->capacity, (first + grain - 1) / grain * grain, wanted, size))) {
-        team_fail(team);
-        return NO_INDEX;
-    }
+    if (wanted > list->capacity && !team_refit(team, list, wanted, size, grain)) return NO_INDEX;
     list->count = first + count;
     return (uint32_t)first;
+}
+
+WIDE_INLINE void team_trim(Team team, TeamList *list, size_t size, size_t grain) {
+    if (list->capacity > TEAM_SPARE_SHARE * (list->count + grain))
+        team_refit(team, list, list->count, size, grain);
 }
 
 // Sets a flag that other teams may set too.

@@ -31,6 +31,9 @@ WIDE_INLINE uint32_t team_within(uint32_t i, uint32_t end) { return team_has(i, 
 // Likewise for an ARRAY of batches, whose count and capacity are of lanes.
 #define TEAM_APPEND_LANES(team, array, count)                                                                  \
     team_reserve(team, (GLOBAL TeamList *)&(array), count, sizeof *(array).items / LANES, LANES)
+// Gives back the room of such an ARRAY if most of it is spare. For one item.
+#define TEAM_TRIM_LANES(team, array)                                                                           \
+    team_trim(team, (GLOBAL TeamList *)&(array), sizeof *(array).items / LANES, LANES)
 
 // The whole team empties an ARRAY.
 #define TEAM_CLEAR(array) team_set_count((GLOBAL TeamList *)&(array), 0)

@@ -27,9 +27,7 @@ STAGE(contact_remember) {
                                     lanes->gap[lane],
                                     lanes->stiffness[lane],
                                     lanes->distance[lane],
-                                    lanes->firmness[lane],
-                                    kind,
-                                    0};
+                                    lanes->firmness[lane]};
             }
         }
     }

@@ -4,16 +4,20 @@
 #include "sim/base/hash.h"
 #include "sim/cloth/contact/rows_wide.h"
 
+// The bit that is set in the key of a PAIR_FACE, and in no other.
+#define KEY_OF_FACE ((uint64_t)1 << 63)
+
 // The same whichever way round an obstacle's corners come.
 WIDE_INLINE uint64_t pair_key(const ContactSpace *space, PairKind kind, const uint32_t corners[4],
                               uint32_t solid) {
     GLOBAL const uint32_t *names = space->nodes.names;
     uint32_t first = names[corners[0]], middle = names[corners[1]], second = names[corners[2]];
-    if (kind >= PAIR_SOLID)
-        return hash_mix((uint64_t)space->obstacles.items[solid].name << 32 | (first + middle + second));
-    second += names[corners[3]];
-    return hash_mix(pair_is_of_edges(kind) ? (uint64_t)(first + middle) << 32 | second
-                                           : (uint64_t)first << 32 | (second + middle));
+    if (kind < PAIR_SOLID) second += names[corners[3]];
+    uint64_t key = hash_mix(kind >= PAIR_SOLID
+                                ? (uint64_t)space->obstacles.items[solid].name << 32 | (first + middle + second)
+                            : pair_is_of_edges(kind) ? (uint64_t)(first + middle) << 32 | second
+                                                     : (uint64_t)first << 32 | (second + middle));
+    return kind == PAIR_FACE ? key | KEY_OF_FACE : key & ~KEY_OF_FACE;
 }
 
 // Finds a chunk's memory by its key. Of two with one key, that is the first.

@@ -53,10 +53,9 @@ typedef ARRAY(ContactLanes) Contacts;
 
 // What a pair that touches keeps from one stride to the next.
 typedef struct ContactMemory {
-    uint64_t key;
+    uint64_t key; // see pair_key
     Vec3 grip, mean;
     float gap, stiffness, distance, firmness;
-    uint32_t kind, padding; // the second is 0, as checkpoints hold these
 } ContactMemory;
 
 // What a contact puts on a body that yields.

@@ -156,9 +156,10 @@ STAGE(contact_select) {
     FOR_FOUR(select_listed, &selection);
     // They are remembered last. A face reaches beyond its chunk's box.
     bool remembers =
-        chunk->memories.count && chunk->memories.items[chunk->memories.count - 1].kind == PAIR_FACE;
+        chunk->memories.count && (chunk->memories.items[chunk->memories.count - 1].key & KEY_OF_FACE);
     for (uint32_t i = 0; team_goes_on(i < space->obstacles.count); i++) {
-        TEAM_IF (solid_is_near(space, chunk, i, layer->thickness + layer->slack + CONTACT_MARGIN, space->stride))
+        TEAM_IF (
+            solid_is_near(space, chunk, i, layer->thickness + layer->slack + CONTACT_MARGIN, space->stride))
             select_solid(&selection, i);
         TEAM_IF ((space->tangled || remembers) && solid_is_near(space, chunk, i, 2 * layer->longest_edge, 0))
             select_faces(&selection, i, remembers);
@@ -170,6 +171,9 @@ STAGE(contact_select) {
     chunk->urgency = most[0];
     chunk->overlap = most[1];
     chunk->contact_count = 0;
-    for (int i = 0; i < 2 * PAIR_KINDS; i++)
+    for (int i = 0; i < 2 * PAIR_KINDS; i++) {
         chunk->contact_count += (uint32_t)chunk->contacts[i / 2][i % 2].count;
+        // As cloth lands, its pairs all go from one list to the other.
+        TEAM_TRIM_LANES(team, chunk->contacts[i / 2][i % 2]);
+    }
 }
