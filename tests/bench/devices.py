@@ -31,7 +31,7 @@ def pile(bench: Bench) -> Path:
         "position": [0, 0.4 * side, 0],
         "rotation": [90, 0, 0],
     }
-    return bench.write("pile", {"steps": 40, "static": [{"plane": {}}, cylinder], "cloth": sheets})
+    return bench.write("pile", {"steps": 20, "static": [{"plane": {}}, cylinder], "cloth": sheets})
 
 
 SCENES: dict[str, Callable[[Bench], Path]] = {"pile": pile, "dressed": dress_character}

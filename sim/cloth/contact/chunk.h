@@ -50,7 +50,6 @@ struct ContactLayer {
     uint32_t rank;  // in its group
     uint32_t first, count;
     Elements elements[ELEMENT_KINDS];
-    HOST(uint32_t) wings; // two for each edge: the third corners of its triangles, or NO_INDEX at a rim
     HOST(ContactChunk) chunks;
     HOST(struct RemoteLayer) remote; // once it has been on a device
     uint32_t chunk_count;

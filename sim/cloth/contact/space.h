@@ -107,6 +107,8 @@ typedef struct ContactSpace {
     bool failed;           // memory has run out, or the device has a fault
     // The mass that a vertex has moved with in the last substep, which is more than its own where it is stiff.
     float (*moving_mass)(const struct ContactSpace *space, uint32_t node);
+    // The third corners of two triangles that have an edge of cloth; the second is NO_INDEX at a rim.
+    void (*find_wings)(const ContactLayer *layer, const uint32_t edge[2], uint32_t wings[2]);
     Isa isa;
     DVec3 origin;
     Bounds reach; // the cloth stays inside it through the span

@@ -50,14 +50,16 @@ static int wrong_end(const Nodes *nodes, const Crossing *crossing) {
 
 // The way to move the edge, of a length up to 1. With N the triangle's normal, E the edge, and R the line of
 // crossing into each face of the edge, it is along the sum of R - N (E.R) / (E.N).
-static Vec3 shortening_way(const Nodes *nodes, const ContactLayer *layer, const Crossing *crossing,
+static Vec3 shortening_way(const ContactSpace *space, const ContactLayer *layer, const Crossing *crossing,
                            Vec3 normal) {
+    const Nodes *nodes = &space->nodes;
+    uint32_t wings[2];
+    space->find_wings(layer, crossing->edge, wings);
     Vec3 from = place_of(nodes, crossing->edge[0]), sum = {0};
     Vec3 edge = vec3_sub(place_of(nodes, crossing->edge[1]), from);
     for (int side = 0; side < 2; side++) {
-        uint32_t wing = layer->wings[2 * (size_t)crossing->rank + (size_t)side];
-        if (wing == NO_INDEX) continue;
-        Vec3 face = vec3_cross(edge, vec3_sub(place_of(nodes, wing), from));
+        if (wings[side] == NO_INDEX) continue;
+        Vec3 face = vec3_cross(edge, vec3_sub(place_of(nodes, wings[side]), from));
         Vec3 line = vec3_normalize_or(vec3_cross(normal, face), (Vec3){0});
         if (vec3_dot(vec3_cross(edge, line), face) < 0) line = vec3_negate(line);
         sum = vec3_add(sum, vec3_add_scaled(line, normal, -vec3_dot(edge, line) / vec3_dot(edge, normal)));
@@ -88,7 +90,7 @@ static Vec3 way_out(const ContactSpace *space, const ContactChunk *chunk, const 
     int wrong = wrong_end(nodes, crossing);
     if (wrong < 0) {
         bool led = of_cloth && (chunk->layer->parted || space->layers.items[nodes->owner[triangle[0]]]->parted);
-        return led ? (Vec3){0} : shortening_way(nodes, chunk->layer, crossing, normal);
+        return led ? (Vec3){0} : shortening_way(space, chunk->layer, crossing, normal);
     }
     bool behind = vec3_dot(vec3_sub(place_of(nodes, edge[!wrong]), first), normal) > 0;
     if (!of_cloth)

@@ -91,8 +91,8 @@ static int compare_half_edges(const void *first, const void *second) {
                             : (a->corner > b->corner) - (a->corner < b->corner);
 }
 
-// Lists each edge's ends and wings, and pairs the first two triangles that have it. Returns their number.
-static uint32_t find_edges(FabricCook *cook, HalfEdge *halves, uint32_t *ends, uint32_t (*wings)[2]) {
+// Lists each edge's ends, and pairs the first two triangles that have it. Returns their number.
+static uint32_t find_edges(FabricCook *cook, HalfEdge *halves, uint32_t *ends) {
     ContactLayer *layer = &cook->cloth->layer;
     uint32_t count = 3 * cook->triangle_count, edges = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -107,8 +107,7 @@ static uint32_t find_edges(FabricCook *cook, HalfEdge *halves, uint32_t *ends, u
                  other = i + 1 < count && halves[i + 1].key == halves[i].key ? halves[i + 1].corner : NO_INDEX;
         uint32_t a = ends[2 * (size_t)edges] = (uint32_t)(halves[i].key >> 32),
                  b = ends[2 * (size_t)edges + 1] = (uint32_t)halves[i].key;
-        wings[edges][0] = layer->first + cook->corners[own];
-        wings[edges++][1] = other == NO_INDEX ? NO_INDEX : layer->first + cook->corners[other];
+        edges++;
         float length = vec3_distance(cook->rest[a], cook->rest[b]);
         layer->longest_edge = float_max(layer->longest_edge, length);
         sum += (double)length;
@@ -190,23 +189,19 @@ static bool make_elements(FabricCook *cook) {
     ContactLayer *layer = &cook->cloth->layer;
     size_t most = 3 * (size_t)cook->triangle_count;
     HalfEdge *halves = memory_allocate(most, sizeof *halves);
-    uint32_t *ends = scratch(cook, most, 2 * sizeof *ends), (*wings)[2] = scratch(cook, most, sizeof *wings);
+    uint32_t *ends = scratch(cook, most, 2 * sizeof *ends);
     uint32_t *selves = scratch(cook, layer->count, sizeof *selves);
     layer->chunks = memory_allocate(layer->chunk_count, sizeof *layer->chunks);
-    uint32_t edges = halves && ends && wings ? find_edges(cook, halves, ends, wings) : 0;
+    uint32_t edges = halves && ends ? find_edges(cook, halves, ends) : 0;
     free(halves);
     if (!edges || !selves || !layer->chunks) return false;
     for (uint32_t i = 0; i < layer->chunk_count; i++) layer->chunks[i].layer = layer;
     for (uint32_t i = 0; i < layer->count; i++) selves[i] = i;
-    const uint32_t *edge_ranks = deal_elements(cook, ELEMENT_EDGES, ends, edges);
+    if (!deal_elements(cook, ELEMENT_EDGES, ends, edges)) return false;
     const uint32_t *ranks = deal_elements(cook, ELEMENT_TRIANGLES, cook->corners, cook->triangle_count);
-    if (!edge_ranks || !ranks || !deal_elements(cook, ELEMENT_POINTS, selves, layer->count)) return false;
-    layer->wings =
-        arena_allocate(cook->arena, layer->elements[ELEMENT_EDGES].leaf_count, LANES * sizeof *wings);
-    for (uint32_t i = 0; layer->wings && i < edges; i++)
-        memcpy(layer->wings + 2 * (size_t)edge_ranks[i], wings[i], sizeof *wings);
+    if (!ranks || !deal_elements(cook, ELEMENT_POINTS, selves, layer->count)) return false;
     for (uint32_t i = 0; i < cook->triangle_count; i++) cook->triangles[i].rank = ranks[i];
-    return layer->wings != NULL;
+    return true;
 }
 
 // A leaf has `sides` times eight rows: of its corners, and if there are six, then of its wings.

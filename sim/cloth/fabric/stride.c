@@ -318,6 +318,25 @@ static float moving_mass(const ContactSpace *space, uint32_t node) {
                          space->substep / FABRIC_STABLE);
 }
 
+// A row of the membrane's forces is one corner of a triangle.
+static void note_wing(const ContactLayer *layer, uint32_t row, uint32_t other, uint32_t wings[2]) {
+    if (row < FIRST_FORCE_ROW || wings[1] != NO_INDEX) return;
+    size_t corner = (row - FIRST_FORCE_ROW) / LANES, lane = row % LANES;
+    const LaneNodes *corners = layer->elements[ELEMENT_TRIANGLES].corners + corner / 3 * 3;
+    uint32_t next = corners[(corner + 1) % 3].at[lane], last = corners[(corner + 2) % 3].at[lane];
+    if (next == other || last == other) wings[wings[0] != NO_INDEX] = next == other ? last : next;
+}
+
+static void find_wings(const ContactLayer *layer, const uint32_t edge[2], uint32_t wings[2]) {
+    const Gathering *around = &((const FabricCloth *)layer)->membrane_rows;
+    size_t vertex = edge[0] - layer->first, block = vertex / LANES;
+    wings[0] = wings[1] = NO_INDEX;
+    for (size_t i = 0; i < MEMBRANE_WIDTH; i++)
+        note_wing(layer, around->rows[vertex * MEMBRANE_WIDTH + i], edge[1], wings);
+    for (uint32_t i = around->extra_starts[block]; i < around->extra_starts[block + 1]; i++)
+        if (around->extras[i] >> 32 == vertex) note_wing(layer, (uint32_t)around->extras[i], edge[1], wings);
+}
+
 void group_take_span(FabricGroup *group) {
     ContactSpace *space = &group->space;
     float span = (float)(1 / space->feedback->span.rate);
@@ -326,6 +345,7 @@ void group_take_span(FabricGroup *group) {
     space->horizon = -1;
     space->tangled = false;
     space->moving_mass = moving_mass;
+    space->find_wings = find_wings;
     space_pose(space, true);
     for (float left = span; left > 0 && !group->escaped && !space->failed;) {
         float time = space->time;
