@@ -4,12 +4,12 @@
 
 // No GPU has been timed, so `auto` knows of none that gains.
 static bool is_processor(DeviceWish wish) {
-    return strcmp(wish.name, "cpu") == 0 || strcmp(wish.name, "auto") == 0;
+    return strcasecmp(wish.name, "cpu") == 0 || strcasecmp(wish.name, "auto") == 0;
 }
 
 // The first that suits; but of GPUs, one with memory of its own before any other.
 static const DeviceInfo *find_device(const DeviceList *list, DeviceWish wish) {
-    bool any_gpu = strcmp(wish.name, "gpu") == 0;
+    bool any_gpu = strcasecmp(wish.name, "gpu") == 0;
     const DeviceInfo *found = NULL;
     for (const DeviceInfo *next = list->devices.items; next < ARRAY_END(list->devices); next++) {
         if (any_gpu ? next->gpu && next->discrete

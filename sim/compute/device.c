@@ -18,7 +18,9 @@ bool device_give_up(Device *device, const char *reason) {
 }
 
 bool device_check(Device *device, cl_int code) {
-    return code == CL_SUCCESS ? !device->fault : device_give_up(device, opencl_describe(code));
+    if (code == CL_SUCCESS || device->fault) return !device->fault;
+    snprintf(device->reason, sizeof device->reason, "%s (OpenCL error %d)", opencl_describe(code), code);
+    return device_give_up(device, device->reason);
 }
 
 static bool find_kernel(Device *device, const char *name, size_t *index) {
@@ -87,7 +89,9 @@ static bool read_limits(Device *device, cl_device_id id) {
     if (!*items)
         for (*items = DEVICE_MOST_ITEMS; *items > most_items && *items > DEVICE_LEAST_ITEMS;) *items /= 2;
     if (bits != 8 * sizeof(void *)) return device_give_up(device, "its addresses are not of 64 bits");
-    return *items <= most_items || device_give_up(device, "its work groups are too small");
+    snprintf(device->reason, sizeof device->reason, "a work group has at most %zu items there, not %u",
+             most_items, *items);
+    return *items <= most_items || device_give_up(device, device->reason);
 }
 
 static bool connect(Device *device, cl_device_id id) {

@@ -44,7 +44,7 @@ Device *device_open(const DeviceInfo *info, DeviceOptions options, Error *error)
 void device_close(Device *device);
 // Why it has stopped working, or NULL.
 const char *device_fault(const Device *device);
-// Stops it, for a reason that is a constant text. Returns false.
+// Stops it, for a reason whose text outlasts it. Returns false.
 bool device_give_up(Device *device, const char *reason);
 
 // Room that lasts as long as the device, and is not zeroed; or NULL.

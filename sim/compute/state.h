@@ -42,6 +42,7 @@ struct Device {
     ARRAY(TimedLaunch) timings;
     DeviceUse use;
     const char *fault;
+    char reason[96]; // for a fault that has a number
 
     DeviceSlab slabs[DEVICE_SLABS];
     uint32_t slab_count;
