@@ -2,11 +2,11 @@
 
 COMMAND_SUITE(device_faults);
 
-// Makes a spread of the calls fail, from the first to the last of a run.
+// Makes a spread of the calls fail, from the first to the last of a run; with a growth of 1, each of them.
 static void fail_calls(const char *kind, const char *scenario, int growth) {
     const char *hash = run_hash(command_format("%s --device cpu -o clean.traj", scenario));
     int in_steps = 0;
-    for (int call = 1;; call *= growth) {
+    for (int call = 1;; call = growth > 1 ? call * growth : call + 1) {
         CommandResult result =
             command_run(0, FAULTY "run %s --json -o faulty.traj" ON_DEVICE, kind, call, scenario);
         cr_assert_str_eq(command_member(result.out, "hash"), hash, "%s %d changed the result", kind, call);
@@ -24,6 +24,10 @@ Test(device_faults, the_cpu_goes_on_after_a_failed_launch) {
 
 Test(device_faults, the_cpu_goes_on_after_a_failed_read) {
     fail_calls("read", REGRESSION "fabric_garment.yaml", 3);
+}
+
+Test(device_faults, the_cpu_goes_on_from_a_stride_that_was_binding_zones) {
+    fail_calls("contact_verify", "\"$ROOT\"/tests/devices/shot.yaml", 1);
 }
 
 Test(device_faults, a_device_that_stops_without_a_word_is_found_out) {

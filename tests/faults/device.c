@@ -1,8 +1,10 @@
 // Makes one call of an OpenCL driver go wrong. The linker sends the program's dlsym here.
 //
-// The kinds are `launch`, `read`, `write` and `buffer`, which fail that call; `dead`, after which launches do
-// nothing and report no fault; and `sloppy`, which has the compiler flush tiny numbers to zero and cut other
-// corners. Whatever the kind, buffers start full of rubbish, as a GPU's may.
+// The kinds are `launch`, `read`, `write` and `buffer`, which fail that call; a kernel's name, which fails that
+// launch of it; `dead`, after which launches do nothing and report no fault; and `sloppy`, which has the
+// compiler flush tiny numbers to zero and cut other corners. Whatever the kind, buffers start full of rubbish,
+// as a GPU's may.
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +20,10 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
     static bool dead;
     dead = dead || fault_is_due("dead");
     if (dead) return CL_SUCCESS;
-    if (fault_is_due("launch")) return CL_OUT_OF_RESOURCES;
+    char name[64] = "";
+    __typeof__(clGetKernelInfo) *describe = dlsym(RTLD_DEFAULT, "clGetKernelInfo");
+    describe(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
+    if (fault_is_due("launch") || fault_is_due(name)) return CL_OUT_OF_RESOURCES;
     return driver.EnqueueNDRangeKernel(queue, kernel, dimensions, offset, all, items, waits, events, event);
 }
 
