@@ -77,3 +77,11 @@ uint64_t scene_count_vertices(const Scene *scene);
 static inline const LookMesh *scene_character_mesh(const Scene *scene, const SceneCharacter *character) {
     return &scene->look_meshes.items[scene->rigs.items[character->rig].mesh];
 }
+
+// The body that takes a cloth along for free, as the cloth does not feel all of its motion; or NO_INDEX.
+static inline uint32_t scene_ridden_body(const Scene *scene, const SceneCloth *cloth) {
+    uint32_t body = cloth->attach.body;
+    if (body == NO_INDEX || cloth->attach.linear * cloth->attach.angular * cloth->attach.centrifugal == 1)
+        return NO_INDEX;
+    return scene->bodies.items[body].is_frame ? scene->bodies.items[body].carrier : body;
+}

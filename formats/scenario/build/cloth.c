@@ -177,18 +177,12 @@ static bool place_colliders(Builder *builder, const Copy *copy, SceneCloth *clot
     return colliders != NULL;
 }
 
-// A frame that takes its cloth along pays nothing for that. If the cloth pushed it, each would drive the other.
-static void settle_coupling(Builder *builder, const ClothSpec *spec, SceneCloth *cloth) {
-    if (cloth->attach.body == NO_INDEX ||
-        cloth->attach.linear * cloth->attach.angular * cloth->attach.centrifugal == 1)
-        return;
-    const SceneBody *bodies = builder->scene->bodies.items, *body = &bodies[cloth->attach.body];
-    if ((body->is_frame ? &bodies[body->carrier] : body)->kind != BODY_DYNAMIC) return;
-    if (cloth->two_way && GIVEN(spec, two_way))
+static void refuse_driving(Builder *builder, const ClothSpec *spec, const SceneCloth *cloth) {
+    uint32_t ridden = scene_ridden_body(builder->scene, cloth);
+    if (spec->two_way && ridden != NO_INDEX && builder->scene->bodies.items[ridden].kind == BODY_DYNAMIC)
         reader_error(builder->reader, PLACE(spec, two_way),
                      "a cloth with an 'inertia' under 1 on a dynamic body cannot be 'two_way', as that would "
                      "make energy; remove one of the two");
-    cloth->two_way = false;
 }
 
 static bool add_cloth(Builder *builder, const Copy *copy, bool in_air) {
@@ -200,7 +194,7 @@ static bool add_cloth(Builder *builder, const Copy *copy, bool in_air) {
         vec3_add(copy->instance->velocity, quat_rotate(copy->instance->pose.orientation, cloth.velocity));
     cloth.in_air |= in_air;
     if (spec->attach) cloth.attach.body = find_carrier(builder, copy, spec->attach->node);
-    settle_coupling(builder, spec, &cloth);
+    refuse_driving(builder, spec, &cloth);
     bool meets_none =
         spec->collide.count == 0 || (spec->collide.count == 1 && strcmp(spec->collide.items[0], "none") == 0);
     Targets met = {0};

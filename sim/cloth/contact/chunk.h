@@ -58,6 +58,7 @@ struct ContactLayer {
     float self_distance, layer_distance;
     float most_stretch; // the factor that nothing animated is to stretch it beyond
     IndexArray held;    // its nodes that are
+    bool two_way;       // in this span
     bool parted;        // while it is untangled: a line of crossings has cut a piece off
 };
 

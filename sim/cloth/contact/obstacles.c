@@ -118,7 +118,7 @@ static bool find_terms(ContactSpace *space, const ContactLayer *layer) {
         Terms terms = terms_with(scene, layer, material == NO_INDEX ? layer->source->material : material, 0,
                                  part ? part->body : NO_INDEX, false);
         terms.meets = part ? layer_meets_part(scene, layer, part) : obstacle->owner == layer->rank;
-        terms.yields = layer->source->two_way && space->movers.items[obstacle->mover].yields;
+        terms.yields = layer->two_way && space->movers.items[obstacle->mover].yields;
         if (!ARRAY_PUSH(space->terms, terms)) return false;
     }
     return true;

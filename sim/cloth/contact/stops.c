@@ -79,9 +79,12 @@ uint32_t pile_join(Pile *pile, const Rigid *rigid, uint32_t body, const Mobility
                : NO_INDEX;
 }
 
-static bool add_rows(Pile *pile, const Rigid *rigid, const Stop *stop) {
+static bool add_rows(Pile *pile, const Stops *stops, const Rigid *rigid, const Stop *stop) {
+    const Pile *shared = &stops->shared;
+    const Mobility *known =
+        has_member(shared, stop->other) ? &shared->pushes.items[shared->places[stop->other]].mobility : NULL;
     StopRows rows = {.stop = *stop,
-                     .sides = {pile->places[stop_body(stop)], pile_join(pile, rigid, stop->other, NULL)},
+                     .sides = {pile->places[stop_body(stop)], pile_join(pile, rigid, stop->other, known)},
                      .friction = (double)stop->friction};
     if (rows.sides[1] == NO_INDEX) return false;
     const Vec3 tangent = vec3_perpendicular(stop->normal),
@@ -113,9 +116,9 @@ bool pile_spread(Pile *pile, const Stops *stops, const Rigid *rigid, uint32_t pl
     if (pile->pushes.items[place].spread) return true;
     pile->pushes.items[place].spread = true;
     for (const Stop *stop = stops_find(stops, body); stop; stop = stops_next(stops, stop))
-        if (!is_covered(pile, stops, stop) && !add_rows(pile, rigid, stop)) return false;
+        if (!is_covered(pile, stops, stop) && !add_rows(pile, stops, rigid, stop)) return false;
     for (size_t i = 0; i < stops->met.count; i++)
-        if (stop_body(&stops->met.items[i]) == body && !add_rows(pile, rigid, &stops->met.items[i]))
+        if (stop_body(&stops->met.items[i]) == body && !add_rows(pile, stops, rigid, &stops->met.items[i]))
             return false;
     return true;
 }
@@ -145,7 +148,7 @@ bool stops_look_ahead(Stops *stops, Rigid *rigid, uint32_t body, BodyLoad *load,
     for (size_t i = 0; i < stops->ahead.count; i++) {
         const Stop *stop = &stops->ahead.items[i];
         if (!is_known(stops, stop) &&
-            (!ARRAY_PUSH(stops->met, *stop) || (spread && !add_rows(pile, rigid, stop))))
+            (!ARRAY_PUSH(stops->met, *stop) || (spread && !add_rows(pile, stops, rigid, stop))))
             return false;
     }
     return true;

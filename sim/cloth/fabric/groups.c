@@ -52,7 +52,7 @@ static void link_by_body(Fabrics *fabrics, uint32_t cloth, uint32_t body, bool f
 static void link_by_bodies(Fabrics *fabrics, uint32_t index, bool forget) {
     const FabricCloth *cloth = &fabrics->cloths[index];
     const SceneCloth *source = cloth->layer.source;
-    if (!source->two_way || !fabric_is_due(fabrics, cloth)) return;
+    if (!cloth->layer.two_way || !fabric_is_due(fabrics, cloth)) return;
     for (size_t i = 0; i < cloth->parts.count; i++)
         link_by_body(fabrics, index, fabrics->around->scene->parts.items[cloth->parts.items[i]].body, forget);
     for (uint32_t i = 0; i < source->pin_count; i++) link_by_body(fabrics, index, source->pins[i].body, forget);
@@ -146,7 +146,7 @@ static bool join_group(FabricGroup *group, FabricCloth *cloth) {
     ContactSpace *space = &group->space;
     cloth->layer.rank = (uint32_t)space->layers.count;
     space->layer_count = cloth->layer.rank + 1;
-    space->two_way |= cloth->layer.source->two_way;
+    space->two_way |= cloth->layer.two_way;
     space->unproved |= cloth->state.unproved;
     group->stride = float_min(group->stride, cloth->state.stride);
     group->horizon = float_min(group->horizon, cloth->state.horizon);
@@ -254,7 +254,17 @@ static bool prepare_group(Fabrics *fabrics, FabricGroup *group) {
     return space_shape_obstacles(space);
 }
 
+// If a cloth could push what it rides on, each would drive the other.
+static bool is_two_way(const Fabrics *fabrics, const SceneCloth *source) {
+    uint32_t ridden = scene_ridden_body(fabrics->around->scene, source);
+    if (ridden == NO_INDEX) return source->two_way;
+    BodyView view = rigid_view(fabrics->around->rigid, ridden);
+    return source->two_way && !body_can_be_pushed(&view);
+}
+
 bool groups_form(Fabrics *fabrics) {
+    for (FabricCloth *cloth = fabrics->cloths; cloth < fabrics->cloths + fabrics->count; cloth++)
+        cloth->layer.two_way = is_two_way(fabrics, cloth->layer.source);
     fabrics->nodes.count = fabrics->nodes.cloth_count;
     fabrics->group_count = 0;
     if (!link_cloths(fabrics)) return false;

@@ -47,7 +47,7 @@ static bool add_hold(FabricGroup *group, FabricCloth *cloth, uint32_t index) {
     Mover *mover = &space->movers.items[hold.mover];
     hold.arms[0] = vec3_sub(row_vector(space->nodes.place[hold.node]), mover->first_center);
     hold.arms[1] = arm_of_pin(space, sheet, index, mover);
-    hold.pulls = mover->yields && sheet->source->two_way;
+    hold.pulls = mover->yields && cloth->layer.two_way;
     if (hold.pulls) mover_carry(mover, hold.arms[1], cloth->vertices[vertex / LANES].mass[vertex % LANES]);
     cloth->pulling |= hold.pulls;
     space->nodes.marks[hold.node] = NODE_HELD;

@@ -30,6 +30,17 @@ static void visit_yielding(Fabrics *fabrics, const FabricGroup *group, void (*vi
         if (group->space.movers.items[i].yields) visit(&group->space.movers.items[i], &fabrics->feedback);
 }
 
+// A body that pins pull on moves with their vertices' mass, even if another body is the first to push it.
+static bool begin_pile(Fabrics *fabrics, const ContactSpace *space) {
+    Pile *pile = &fabrics->feedback.stops.shared;
+    pile_clear(pile);
+    for (const Mover *mover = space->movers.items; mover < ARRAY_END(space->movers); mover++)
+        if (mover->yields && mover->carries && !mover_is_jointed(mover) &&
+            pile_join(pile, fabrics->around->rigid, mover->body, &mover->mobility) == NO_INDEX)
+            return false;
+    return true;
+}
+
 // Groups that push bodies go one after another, since those may push others.
 static bool step_groups(Fabrics *fabrics) {
     size_t chunks = 0, threads = tasks_thread_count(fabrics->tasks);
@@ -55,7 +66,7 @@ static bool step_groups(Fabrics *fabrics) {
         if (!rest_watch(group)) return false;
         if (group->asleep) continue;
         visit_yielding(fabrics, group, mover_lean_on_stops);
-        pile_clear(&fabrics->feedback.stops.shared);
+        if (!begin_pile(fabrics, &group->space)) return false;
         fabrics->feedback.cloth = fabrics->ranks[group->space.layers.items[0]->index];
         step_group(fabrics, group, remote);
         if (group->space.failed) return false;

@@ -182,6 +182,18 @@ Test(fabric_coupling, a_body_far_lighter_than_a_vertex_gains_no_energy) {
     expect_no_gain(trial, 0.1);
 }
 
+Test(fabric_coupling, light_rods_that_touch_and_hold_cloth_at_a_distance_gain_no_energy) {
+    TRIAL(trial, WEIGHTLESS
+          "dynamic:\n"
+          "- {name: a, capsule: {radius: 0.004, length: 0.08}}\n"
+          "- {name: b, capsule: {radius: 0.004, length: 0.08}, position: [0.008, 0, 0]}\n"
+          "cloth: [{grid: {size: [0.2, 0.2], cells: [1, 1]}, position: [0, 0, 0.1], velocity: [0, 0, 1], "
+          "pins: [{vertices: [0], body: b}, {vertices: [3], body: a}]}]");
+    double energy = trial_energy(trial), most = 0;
+    while (most <= 2 * energy && trial_step(trial, 0.5)) most = fmax(most, trial_energy(trial));
+    expect_below(trial, "energy", most, energy);
+}
+
 Test(fabric_coupling, a_light_body_on_a_long_joint_takes_no_more_than_the_cloth_brings) {
     const char *joints[] = {"spherical: {}", "revolute: {axis: [1, 0.3, 0]}"};
     for (size_t i = 0; i < COUNT_OF(joints); i++) {

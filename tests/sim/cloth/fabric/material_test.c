@@ -224,7 +224,8 @@ Test(fabric_material, with_no_inertia_a_loose_cloth_rides_with_its_frame) {
 
 Test(fabric_material, a_cloth_that_rides_with_a_dynamic_body_does_not_drive_it) {
     TRIAL(trial,
-          "dynamic: [{name: ball, sphere: {radius: 0.04}, mass: 0.1}]\n"
+          "kinematic: [{name: ball, sphere: {radius: 0.04}, mass: 0.1}]\n"
+          "timeline: [{at: 0.1, target: ball, become: dynamic}]\n"
           "joints: [{bodies: [world, ball], spherical: {}}]\n"
           "cloth: [{grid: {size: [0.3, 0.3], cells: [3, 3]}, position: [0.2, 0, 0], pins: [{edge: left}], "
           "attach: {body: ball, inertia: {angular: 0}}}]");
