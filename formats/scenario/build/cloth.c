@@ -181,8 +181,8 @@ static void refuse_driving(Builder *builder, const ClothSpec *spec, const SceneC
     uint32_t ridden = scene_ridden_body(builder->scene, cloth);
     if (spec->two_way && ridden != NO_INDEX && builder->scene->bodies.items[ridden].kind == BODY_DYNAMIC)
         reader_error(builder->reader, PLACE(spec, two_way),
-                     "a cloth with an 'inertia' under 1 on a dynamic body cannot be 'two_way', as that would "
-                     "make energy; remove one of the two");
+                     "'two_way' would make energy in a cloth that a dynamic body carries with 'damping', "
+                     "'max_distance', 'backstop' or an 'inertia' under 1; remove it, or those");
 }
 
 static bool add_cloth(Builder *builder, const Copy *copy, bool in_air) {

@@ -48,7 +48,9 @@ static bool add_hold(FabricGroup *group, FabricCloth *cloth, uint32_t index) {
     hold.arms[0] = vec3_sub(row_vector(space->nodes.place[hold.node]), mover->first_center);
     hold.arms[1] = arm_of_pin(space, sheet, index, mover);
     hold.pulls = mover->yields && cloth->layer.two_way;
-    if (hold.pulls) mover_carry(mover, hold.arms[1], cloth->vertices[vertex / LANES].mass[vertex % LANES]);
+    // Its arm may change by much in the span, after a teleport or when its pin has moved.
+    for (int end = 0; hold.pulls && end < 2; end++)
+        mover_carry(mover, hold.arms[end], cloth->vertices[vertex / LANES].mass[vertex % LANES] / 2);
     cloth->pulling |= hold.pulls;
     space->nodes.marks[hold.node] = NODE_HELD;
     return ARRAY_PUSH(cloth->holds, hold) && ARRAY_PUSH(cloth->layer.held, hold.node);
