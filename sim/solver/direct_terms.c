@@ -262,6 +262,21 @@ static void add_passive_terms(const TermWriter *writer, JointBatch *batch, const
     row->impulse[lane] = rest;
 }
 
+// What the terms of one row give it at a rate.
+static double impulse_at(const Direct *direct, TaskRange terms, double rate) {
+    double sum = 0;
+    for (const DirectTerm *term = direct->terms.items + terms.begin; term < direct->terms.items + terms.end;
+         term++)
+        if (term->row_count == 1)
+            sum += double_min(
+                double_max(term->slope * (direct->rows.items[term->first_row].target - rate), term->low),
+                term->high);
+    return sum;
+}
+
+// A hard stop yields only to what reaches the bodies, and not to its own row's drive or effort. Nor is its
+// fight with those a stress that could be relieved.
+//
 // The first of its other terms takes all the impulse that the row has. A stop holds at first if it would be
 // passed without that, unless the row was clear of it and that is a drive's.
 static void add_free_row(const TermWriter *writer, JointBatch *batch, const JointShape *shape, int index) {
@@ -270,6 +285,7 @@ static void add_free_row(const TermWriter *writer, JointBatch *batch, const Join
     const RowLaw *law = &row->law;
     float unit = row_is_angular(shape->rows[index]) ? 1 : batch->size[lane], own = row->response[lane],
           impulse = row->impulse[lane];
+    TaskRange others = {(uint32_t)writer->direct->terms.count, 0};
     if (row->passive) add_passive_terms(writer, batch, shape, index, unit);
     bool round =
         index >= shape->round_drive && index < shape->round_drive + 3 && row->max_force[lane] < JOINT_UNBOUNDED;
@@ -279,16 +295,24 @@ static void add_free_row(const TermWriter *writer, JointBatch *batch, const Join
     if (driven && (!round || index == shape->round_drive + 2))
         add_term(writer, round ? 3 : 1, law->compliance[lane], (double)law->min_impulse[lane],
                  (double)law->max_impulse[lane], own, unit);
+    others.end = (uint32_t)writer->direct->terms.count;
     bool locked = row->limited && law->least[lane] == law->most[lane];
     for (int end = 0; row->limited && end < 2 - locked; end++) {
         float target = end ? law->most[lane] : law->least[lane];
         if (fabsf(target) >= JOINT_UNBOUNDED / 2) continue;
-        double rate = add_joint_row(writer, batch, shape, index, target)->rate, way = end ? 1 : -1;
+        DirectRow *stop = add_joint_row(writer, batch, shape, index, target);
+        double rate = stop->rate, way = end ? 1 : -1,
+               pressing = impulse_at(writer->direct, others, (double)target);
         bool was_at_stop = way * (double)(row->rate[lane] - target) > -(double)law->slack[lane];
         if (!row->works[lane] || was_at_stop) rate -= (double)(own * impulse);
-        add_term(writer, 1, law->stop_compliance[lane], end || locked ? -HUGE_VAL : 0, end ? 0 : HUGE_VAL, own,
-                 unit)
-            ->holds = locked || way * (rate - (double)target) > 0;
+        DirectTerm *term = add_term(writer, 1, law->stop_compliance[lane], end || locked ? -HUGE_VAL : 0,
+                                    end ? 0 : HUGE_VAL, own, unit);
+        term->holds = locked || way * (rate - (double)target) > 0;
+        if (law->stop_compliance[lane] > 0 || term->slope == 0 ||
+            (locked ? pressing == 0 : way * pressing <= 0))
+            continue;
+        stop->target -= pressing / term->slope;
+        term->locked = false;
     }
     if (row->impulse[lane] == 0) return;
     add_joint_row(writer, batch, shape, index, 0);

@@ -249,3 +249,26 @@ Test(joint_actuator, a_check_sees_a_load_that_only_changes_its_direction) {
     assert_has(command_run(1, "topple check scenarios --tolerance 0.01 --set gravity=[9.81,0,0] 2>&1").out,
                "(0, 19.6, 0) N");
 }
+
+// A speck sends the joints to the direct solver.
+Test(joint_actuator, a_link_that_is_pressed_on_its_stop_is_at_rest_however_hard) {
+    for (int i = 0; i < 24; i++) {
+        double torque = math_power(1000, i % 3) * 10, upper = i / 3 % 2 ? 10 : 0;
+        bool by_motor = i / 6 % 2;
+        Text drive = {0};
+        text_format(&drive, by_motor ? "drive: {velocity: 90, max_force: %g}" : "effort: %g", torque);
+        TRIAL(t,
+              SLEEPLESS
+              "dynamic:\n- {name: link, box: {size: [0.3, 0.05, 0.05]}, mass: 1, position: [0.15, 0, 0]}\n"
+              "- {name: rider, sphere: {radius: 0.01}, mass: %g, position: [0.2, 0, 0]}\njoints:\n"
+              "- {name: j, bodies: [world, link], anchor: [0, 0, 0], revolute: {axis: [0, 0, 1], limit: "
+              "{lower: %g, upper: %g}}}\n"
+              "- {bodies: [link, rider], fixed: {}}\ntimeline: [{at: 0, target: j, %s}]",
+              i < 12 ? 0.1 : 1e-6, -upper, upper, drive.items);
+        text_free(&drive);
+        trial_run(t, 1);
+        expect_near(t, "angle", trial_joint(t, "j").position, upper * DEGREE, 1e-3);
+        expect_near(t, "velocity", trial_joint(t, "j").velocity, 0, 1e-4);
+        expect_near(t, "share of its effort", trial_joint(t, "j").effort / torque, 1, 1e-3);
+    }
+}
