@@ -55,10 +55,12 @@ WIDE_INLINE Row linear_row(const JointPose *pose, Wide3 direction) {
                  wide3_cross(pose->arm_b, direction), wide3_dot(direction, pose->offset), WIDE_ZERO};
 }
 
+WIDE_INLINE Wide whole_turns(Wide angle) { return wide_floor(angle * (1 / FULL_TURN) + 0.5F); }
+
 // The whole turns are those that bring the angle nearest to where the bodies' turning has taken it.
 WIDE_INLINE Row counting_row(const JointPose *pose, const RowSettings *free, Wide3 axis, Wide angle) {
     Row row = angular_row(axis, angle);
-    row.turns = wide_floor((free->start + wide3_dot(axis, pose->turn) - angle) * (1 / FULL_TURN) + 0.5F);
+    row.turns = whole_turns(free->start + wide3_dot(axis, pose->turn) - angle);
     return row;
 }
 
@@ -96,13 +98,26 @@ WIDE_INLINE Row cone_row(const JointFrames *frames, const RowSettings *free) {
         (reach - 1.0F) * reach * scale);
 }
 
+// With t the sum of the two X axes, its gradient is 2 t / |t|^2. That stops growing near a swing of half a
+// turn, but must not shrink: a short one asks for a huge spin. At half a turn a twist has no value, and so the
+// energy of a spring or a limit on it would jump. Near there, those see the shorter way from the middle of
+// their range, times a share that falls as |t| does.
 WIDE_INLINE Row twist_row(const JointFrames *frames, const JointPose *pose, const RowSettings *free) {
     Wide3 tip = second_axis(frames, 0);
     tip.x += 1.0F;
-    // The gradient stops growing near half a turn, but must not shrink: a short one asks for a huge spin.
     Wide squared = wide3_dot(tip, tip), bound = wide_max(squared, wide_splat(2 * LEAST_SWING_TERM));
-    Wide3 axis = to_world(frames, wide3_scale(tip, 2.0F * wide_inverse_or_zero(wide_sqrt(squared * bound))));
-    return counting_row(pose, free, axis, 2.0F * wide_atan2(frames->relative.x, frames->relative.w));
+    Wide inverse = wide_inverse_or_zero(wide_sqrt(squared * bound));
+    Row row = counting_row(pose, free, to_world(frames, wide3_scale(tip, 2.0F * inverse)),
+                           2.0F * wide_atan2(frames->relative.x, frames->relative.w));
+    WideMask fades = wide_less(squared, bound) & wide_greater(free->vectors[0].y, WIDE_ZERO);
+    if (!wide_any(fades)) return row;
+    Wide middle = free->vectors[0].x, off = row.value - middle;
+    off = wide_fnma(whole_turns(off), wide_splat(FULL_TURN), off);
+    Wide3 across = to_world(frames, wide3_scale((Wide3){WIDE_ZERO, tip.z, -tip.y}, off * inverse));
+    row.angular_a = row.angular_b = wide3_select(fades, wide3_add(row.angular_b, across), row.angular_b);
+    row.value = wide_select(fades, wide_fma(off, squared * inverse, middle), row.value);
+    row.turns = wide_keep(~fades, row.turns);
+    return row;
 }
 
 // Each body is pushed at its own anchor.

@@ -27,7 +27,7 @@ typedef struct JointPose {
 
 typedef struct RowSettings {
     Wide start; // the coordinate when the step began, with its whole turns; of a custom row, its turning part
-    Wide3 vectors[2];
+    Wide3 vectors[2]; // a twist has the middle of its range, and then 1 if it is held to that
 } RowSettings;
 
 // The joint's frame on each body when the step began, in the world.

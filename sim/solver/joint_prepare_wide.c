@@ -114,6 +114,14 @@ WIDE_INLINE size_t free_row_offset(const JointShape *shape, int row) {
     return (size_t)(row - shape->locked) * sizeof(FreeRow) / sizeof(float);
 }
 
+// See RowSettings. The middle is that of its limits, or else where its drive would have it.
+WIDE_INLINE Wide3 twist_settings(const RowBatch *row) {
+    WideMask narrow = wide_less(row->upper - row->lower, wide_splat(FULL_TURN));
+    return (Wide3){wide_select(narrow, 0.5F * (row->lower + row->upper),
+                               wide_clamp(row->position, row->lower, row->upper)),
+                   wide_keep(narrow | wide_greater(row->drive_stiffness, WIDE_ZERO), wide_splat(1)), WIDE_ZERO};
+}
+
 static void prepare_free_rows(const Solver *solver, JointBatch *batch, const JointShape *shape) {
     for (int i = shape->locked; i < shape->count; i++) {
         size_t offset = free_row_offset(shape, i);
@@ -128,6 +136,8 @@ static void prepare_free_rows(const Solver *solver, JointBatch *batch, const Joi
             prepare_laws(&batch->rows[i], batch->free_rows, offset);
             prepare_passive(solver->problem, batch, &batch->rows[i], i - shape->locked);
         }
+        if (measure == MEASURE_TWIST)
+            settings->vectors[0] = i < shape->solved ? twist_settings(&batch->rows[i]) : WIDE3_ZERO;
         if (measure != MEASURE_CUSTOM && measure != MEASURE_CONE) continue;
         for (size_t k = 0; k < 2; k++)
             settings->vectors[k] =

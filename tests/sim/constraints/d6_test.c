@@ -164,3 +164,22 @@ Test(joint_custom, more_rows_than_fit_one_block_all_act) {
         expect_near(t, "force", trial_joint(t, "j").force, 12, 0.05);
     }
 }
+
+Test(joint_d6, a_sprung_twist_keeps_its_energy_through_a_swing_of_half_a_turn) {
+    const char *const springs[] = {"drive: {stiffness: 3}", "drive: {stiffness: 100}",
+                                   "limit: {lower: -6, upper: 15, stiffness: 30}",
+                                   "limit: {lower: -6, upper: 15, stiffness: 500}"};
+    for (size_t i = 0; i < 3 * COUNT_OF(springs); i++) {
+        TRIAL(t,
+              WEIGHTLESS
+              "dynamic: [{name: b, sphere: {radius: 0.1}, mass: 2.5, angular_velocity: [%g, 600, 450]}]\n"
+              "joints: [{bodies: [world, b], d6: {twist: {free: true, %s}, swing_y: {free: true}, swing_z: "
+              "{free: true}}}]",
+              math_power(10, (double)(i % 3)), springs[i / 3]);
+        double start = trial_energy(t), most = 0, late = 0;
+        while (trial_step(t, 2)) most = fmax(most, trial_energy(t));
+        while (trial_step(t, 2.5)) late = fmax(late, trial_energy(t));
+        expect_below(t, "most energy, as a share of the first", fmax(most, late) / start, 1.05);
+        expect_above(t, "late energy, likewise", late / start, 0.85);
+    }
+}
