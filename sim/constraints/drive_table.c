@@ -68,23 +68,30 @@ static DriveKey between(const DriveTable *table, const DriveKey *keys, uint32_t 
            end = table->smooth ? keys[key + 1].slope * span : rise;
     double b = 3 * rise - 2 * a - end, c = a + end - 2 * rise;
     return (DriveKey){value + t * (a + t * (b + t * c)), (a + t * (2 * b + 3 * t * c)) / span,
-                      keys[key].area + span * t * (value + t * (a / 2 + t * (b / 3 + t * c / 4)))};
+                      keys[key].area + span * t * (value + t * (a / 2 + t * (b / 3 + t * c / 4))),
+                      keys[key].swings};
+}
+
+// Also raises the top speed.
+static void count_swings(DriveTable *table, DriveColumn column) {
+    DriveKey *keys = table->columns[column];
+    Vibration signal = {0};
+    for (uint32_t i = 0; i < table->count; i++) {
+        double value = column != DRIVE_POSITION ? keys[i].value
+                       : i ? (keys[i].value - keys[i - 1].value) / (table->times[i] - table->times[i - 1])
+                           : 0;
+        if (column != DRIVE_EFFORT) table->top_speed = fmax(table->top_speed, fabs(value));
+        vibration_add(&signal, value);
+        keys[i].swings = signal.variation;
+    }
+    for (uint32_t i = 0; signal.high > signal.low && i < table->count; i++)
+        keys[i].swings /= signal.high - signal.low;
 }
 
 void drive_table_prepare(DriveTable *table) {
-    const DriveKey *positions = table->columns[DRIVE_POSITION], *velocities = table->columns[DRIVE_VELOCITY];
-    const DriveKey *efforts = table->columns[DRIVE_EFFORT];
-    Vibration speed = {0}, effort = {0};
-    for (uint32_t i = 0; i < table->count; i++) {
-        double rate = positions && i ? (positions[i].value - positions[i - 1].value) /
-                                           (table->times[i] - table->times[i - 1])
-                                     : 0;
-        table->top_speed = fmax(table->top_speed, fmax(fabs(rate), velocities ? fabs(velocities[i].value) : 0));
-        vibration_add(&speed, velocities ? velocities[i].value : rate);
-        vibration_add(&effort, efforts ? efforts[i].value : 0);
-    }
-    double time = table->times[table->count - 1] - table->times[0];
-    table->frequency = float_max(vibration_frequency(&speed, 1, time), vibration_frequency(&effort, 1, time));
+    for (DriveColumn column = 0; column < DRIVE_COLUMN_COUNT; column++)
+        if (table->columns[column]) count_swings(table, column);
+    const DriveKey *velocities = table->columns[DRIVE_VELOCITY];
     for (DriveColumn column = 0; column < DRIVE_COLUMN_COUNT && table->count > 1; column++) {
         DriveKey *keys = table->columns[column];
         for (uint32_t i = 0; keys && i < table->count; i++) {
@@ -101,12 +108,13 @@ static DriveKey sample(const DriveTable *table, DriveColumn column, double time)
     const double *times = table->times;
     uint32_t last = table->count - 1, low = 0, high = last;
     if (time <= times[0] + SAME_TIME || last == 0)
-        return (DriveKey){keys[0].value, 0, keys[0].value * (time - times[0])};
+        return (DriveKey){keys[0].value, 0, keys[0].value * (time - times[0]), keys[0].swings};
     double period = times[last] - times[0],
            laps = table->loop ? ceil((time - times[0] - SAME_TIME) / period) - 1 : 0;
     time -= laps * period;
     if (!table->loop && time > times[last] + SAME_TIME)
-        return (DriveKey){keys[last].value, 0, keys[last].area + keys[last].value * (time - times[last])};
+        return (DriveKey){keys[last].value, 0, keys[last].area + keys[last].value * (time - times[last]),
+                          keys[last].swings};
     // Most tables have even steps.
     uint32_t guess = count_min((uint32_t)(fabs(time - SAME_TIME - times[0]) / period * last), last - 1);
     if (times[guess] + SAME_TIME < time) low = guess;
@@ -118,7 +126,16 @@ static DriveKey sample(const DriveTable *table, DriveColumn column, double time)
     DriveKey key = between(table, keys, low, fmin((time - times[low]) / (times[high] - times[low]), 1));
     if (column == DRIVE_POSITION) key.value += laps * (keys[last].value - keys[0].value);
     key.area += laps * keys[last].area;
+    key.swings += laps * (keys[last].swings - keys[0].swings);
     return key;
+}
+
+float drive_table_frequency(const DriveTable *table, double from, double to) {
+    double most = 0;
+    for (DriveColumn column = 0; column < DRIVE_COLUMN_COUNT; column++)
+        if (table->columns[column] && !(column == DRIVE_POSITION && table->columns[DRIVE_VELOCITY]))
+            most = double_max(most, sample(table, column, to).swings - sample(table, column, from).swings);
+    return vibration_frequency(most, to - from);
 }
 
 // So that nothing is lost between two stages, however short it is.

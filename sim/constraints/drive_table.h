@@ -3,7 +3,7 @@
 
 #include "sim/constraints/joints.h"
 
-// Fills in the slopes, areas and top speed of a table that has its times and values. Velocities are the
+// Fills in the slopes, areas, swings and top speed of a table that has its times and values. Velocities are the
 // positions' slopes.
 void drive_table_prepare(DriveTable *table);
 
@@ -21,5 +21,7 @@ typedef struct DriveAim {
 // For a row with a table, whose coordinate is `coordinate` now. `mobility` is its rate for a unit impulse.
 DriveAim drive_table_aim(const Scene *scene, const FreeRow *row, DriveTimes times, double coordinate,
                          double mobility);
+// The mean between two times, in radians a second: see vibration.h.
+float drive_table_frequency(const DriveTable *table, double from, double to);
 // Of a table that has positions.
 double drive_table_position(const DriveTable *table, double time);

@@ -44,6 +44,10 @@
 #define TUNE_STEP_TRAVEL 0.5F    // sizes between two tests, of a near pair: under 1 nothing can pass through
 #define TUNE_IMPACT_TRAVEL 0.15F // sizes between a test and an impact that stops; a bounce has a tolerance
 
+// Seconds around a step in which the swings of a path or a table are counted. One alone then asks for about the
+// least rate.
+#define TUNE_VIBRATION_TIME 0.125
+
 // Stability. A joint under a force F at r from a centre of mass swings the body at sqrt(F r / I).
 #define TUNE_SWING_PHASE 0.5F         // radians of that in a substep
 #define TUNE_SWEPT_PHASE 0.7F         // of a spring that is swept beside other joints: see step_review.c

@@ -15,12 +15,6 @@ static inline void vibration_add(Vibration *signal, double value) {
                           signal->variation + fabs(value - signal->last)};
 }
 
-// Of the parts of a vector, in radians a second. A sine crosses its range once in half a turn.
-static inline float vibration_frequency(const Vibration *parts, int count, double time) {
-    double variation = 0, range = 0;
-    for (const Vibration *part = parts; part < parts + count; part++) {
-        variation += part->variation + fabs(part->last);
-        range += part->high - part->low;
-    }
-    return range > 0 && time > 0 ? (float)(MATH_PI * variation / (range * time)) : 0;
-}
+// In radians a second, of a signal that has crossed its range so many times. A sine does that once in half a
+// turn.
+static inline float vibration_frequency(double swings, double time) { return (float)(MATH_PI * swings / time); }

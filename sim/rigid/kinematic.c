@@ -57,16 +57,24 @@ typedef struct PathPoint {
     Change change, rate;
 } PathPoint;
 
+// The key that begins the segment nearest to a time of the first lap.
+static uint32_t key_before(const ScenePath *path, double time) {
+    uint32_t low = 0, high = path->count - 1;
+    while (high - low > 1) {
+        uint32_t middle = low + (high - low) / 2;
+        *(path->keys[middle].time + SAME_TIME < time ? &low : &high) = middle;
+    }
+    return low;
+}
+
 static PathPoint path_point(const ScenePath *path, double time) {
     const PathKey *keys = path->keys;
     uint32_t low = 0, high = path->count - 1;
     time -= path_laps(path, time) * (keys[high].time - keys[0].time);
     if (time <= keys[low].time + SAME_TIME) return (PathPoint){.base = keys[low].pose};
     if (time > keys[high].time + SAME_TIME || high == 0) return (PathPoint){.base = keys[high].pose};
-    while (high - low > 1) {
-        uint32_t middle = low + (high - low) / 2;
-        *(keys[middle].time + SAME_TIME < time ? &low : &high) = middle;
-    }
+    low = key_before(path, time);
+    high = low + 1;
     double span = keys[high].time - keys[low].time, t = fmin((time - keys[low].time) / span, 1);
     PathPoint point = {.base = keys[low].pose};
     point.change = change_add(point.change, segment(&keys[low]), path->smooth ? t * t * (3 - 2 * t) : t);
@@ -156,36 +164,64 @@ static void aim(Rigid *rigid, uint32_t index) {
     rigid->bodies[index].angular_velocity = twist.angular;
 }
 
-// Of the velocity of a body's surface.
-static float path_frequency(const ScenePath *path, float reach) {
-    Vibration parts[6] = {0};
-    for (const PathKey *key = path->keys; key + 1 < path->keys + path->count; key++) {
-        Change rate = change_add((Change){0}, segment(key), 1 / (key[1].time - key->time));
-        for (int axis = 0; axis < 3; axis++) {
-            vibration_add(&parts[axis], (double)vec3_component(vec3_from(rate.travel), axis));
-            vibration_add(&parts[3 + axis], (double)(vec3_component(rate.turn, axis) * reach));
-        }
+enum { SURFACE_PARTS = 6 };
+
+// Adds the velocity of a body's surface from a key to the next.
+static void add_segment(Vibration parts[SURFACE_PARTS], const PathKey *key, float reach) {
+    Change rate = change_add((Change){0}, segment(key), 1 / (key[1].time - key->time));
+    for (int axis = 0; axis < 3; axis++) {
+        vibration_add(&parts[axis], (double)vec3_component(vec3_from(rate.travel), axis));
+        vibration_add(&parts[3 + axis], (double)(vec3_component(rate.turn, axis) * reach));
     }
-    return vibration_frequency(parts, COUNT_OF(parts), path->keys[path->count - 1].time - path->keys[0].time);
+}
+
+static float path_range(const ScenePath *path, float reach) {
+    Vibration parts[SURFACE_PARTS] = {0};
+    double range = 0;
+    for (uint32_t key = 0; key + 1 < path->count; key++) add_segment(parts, &path->keys[key], reach);
+    for (int i = 0; i < SURFACE_PARTS; i++) range += parts[i].high - parts[i].low;
+    return (float)range;
+}
+
+// Around this interval, or over one lap if that is shorter.
+static float path_frequency(const Rigid *rigid, uint32_t body, const ScenePath *path) {
+    const PathKey *keys = path->keys;
+    uint32_t last = path->count - 1;
+    float range = rigid->records[body].path_range, reach = rigid->bodies[body].reach;
+    double time = TUNE_VIBRATION_TIME, from = clock_time(rigid, TICKS / 2) - time / 2,
+           lap = keys[last].time - keys[0].time;
+    from -= path_laps(path, from) * lap;
+    if (range == 0 || from >= keys[last].time || from + time <= keys[0].time) return 0;
+    if (path->loop) time = double_min(time, lap);
+    Vibration parts[SURFACE_PARTS] = {0};
+    uint32_t key = key_before(path, from);
+    add_segment(parts, &keys[key], reach);
+    double variation = 0;
+    for (int i = 0; i < SURFACE_PARTS; i++) variation -= parts[i].variation;
+    for (double reached = keys[key + 1].time - from; reached < time && (path->loop || key + 1 < last);
+         reached += keys[key + 1].time - keys[key].time) {
+        key = (key + 1) % last;
+        add_segment(parts, &keys[key], reach);
+    }
+    for (int i = 0; i < SURFACE_PARTS; i++) variation += parts[i].variation;
+    return vibration_frequency(variation / (double)range, time);
 }
 
 void kinematic_start(Rigid *rigid, uint32_t body) {
     if (!path_of(rigid, body)) return;
-    rigid->records[body].path_frequency = path_frequency(path_of(rigid, body), rigid->bodies[body].reach);
+    rigid->records[body].path_range = path_range(path_of(rigid, body), rigid->bodies[body].reach);
     aim(rigid, body);
 }
 
 float kinematic_frequency(const Rigid *rigid, uint32_t body) {
-    const ScenePath *path = path_of(rigid, body);
-    bool runs = path && clock_time(rigid, TICKS) > path->keys[0].time &&
-                (path->loop || clock_time(rigid, 0) < path->keys[path->count - 1].time);
-    return runs ? rigid->records[body].path_frequency : 0;
+    return path_of(rigid, body) ? rigid->records[body].path_frequency : 0;
 }
 
 static bool follow_path(Rigid *rigid, uint32_t index, const ScenePath *path) {
     bool jumps = path_laps(path, clock_time(rigid, 0)) != path_laps(path, clock_time(rigid, TICKS)) &&
                  !path_is_closed(path);
     if (jumps && !actions_teleport(rigid, index, path->keys[0].pose)) return false;
+    rigid->records[index].path_frequency = path_frequency(rigid, index, path);
     aim(rigid, index);
     return true;
 }

@@ -8,7 +8,7 @@ WorldPose path_pose(const ScenePath *path, double time);
 
 // Gives a body on a path the velocity that it starts with.
 void kinematic_start(Rigid *rigid, uint32_t body);
-// Of its path while it is on that, in radians a second; else 0.
+// Of its path around this interval while it is on that, in radians a second; else 0.
 float kinematic_frequency(const Rigid *rigid, uint32_t body);
 // Sets each one's velocity for the coming interval, and wakes what is near one that starts to move.
 bool kinematic_drive(Rigid *rigid);

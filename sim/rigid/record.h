@@ -69,7 +69,8 @@ typedef struct BodyRecord {
     uint8_t cuts;                    // of the span that a fabric is to follow it through: see spans.h
     bool drowsy;                     // its island may sleep after its last stride
     bool off_path;                   // a kinematic body that the timeline has taken off its path
-    float path_frequency;            // of that: see vibration.h
+    float path_range;                // of the velocity of its surface on all of that,
+    float path_frequency;            // and its frequency around this interval: see vibration.h
     float crushing_depth;            // a piece that is knocked loose sinks into others by this share of a size,
     double crushes_until;            // up to this time: see crushing.c
     uint64_t hash;

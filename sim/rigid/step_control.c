@@ -3,6 +3,7 @@
 #include <float.h>
 #include <string.h>
 
+#include "sim/constraints/drive_table.h"
 #include "sim/rigid/kinematic.h"
 #include "sim/rigid/state.h"
 
@@ -120,9 +121,14 @@ static void survey_kinematic(const Rigid *rigid, uint32_t index, IslandPlan *pla
 static void survey_tables(const Rigid *rigid, const JointBlock *block, IslandPlan *plan) {
     const JointShape *shape = &rigid->joints.shapes.items[block->shape];
     const FreeRow *rows = &rigid->joints.rows.items[block->first_row];
-    for (const FreeRow *row = rows; row < rows + shape->solved - shape->locked; row++)
-        if (row->table)
-            follow_vibration(rigid, plan, rigid->scene->drive_tables.items[row->table - 1].frequency);
+    for (const FreeRow *row = rows; row < rows + shape->solved - shape->locked; row++) {
+        if (!row->table) continue;
+        double middle = clock_time(rigid, TICKS / 2) - row->table_step / rigid->scene->rate;
+        follow_vibration(rigid, plan,
+                         drive_table_frequency(&rigid->scene->drive_tables.items[row->table - 1],
+                                               middle - TUNE_VIBRATION_TIME / 2,
+                                               middle + TUNE_VIBRATION_TIME / 2));
+    }
 }
 
 static void survey_joint(const Rigid *rigid, Constraint *joint, IslandPlan *plan) {

@@ -29,7 +29,8 @@ typedef enum DriveColumn { DRIVE_POSITION, DRIVE_VELOCITY, DRIVE_EFFORT, DRIVE_C
 
 typedef struct DriveKey {
     double value, slope;
-    double area; // under the curve from the first key
+    double area;   // under the curve from the first key
+    double swings; // how often the velocity or the effort has crossed its range by then
 } DriveKey;
 
 // Times rise. The first row is held before its time, and the last after its own unless the table loops.
@@ -37,7 +38,6 @@ typedef struct DriveTable {
     const double *times;
     DriveKey *columns[DRIVE_COLUMN_COUNT]; // NULL for one that it lacks
     double top_speed;                      // at its rows, or from one to the next
-    float frequency;                       // see vibration.h
     uint32_t count;
     bool smooth, loop;
 } DriveTable;
