@@ -27,12 +27,11 @@
 // Likewise for the energy that contacts may give back in a step. Sweeps hardly see a wave many bodies long.
 #define TUNE_RETURN_OF_KINETIC 2.0F // that is left
 #define TUNE_RETURN_OF_WEIGHT 0.02F
-// The order of a sweep can make loads on a light body shiver, as far as the residual allows. An island that has
-// needed further sweeps at rest for this many seconds is held to far less. In peace it forgets that more
-// slowly.
-#define TUNE_SHIVER_TIME 0.75F
-#define TUNE_SHIVER_FADING 0.25F
-#define TUNE_GAIN_TIME 4.0F // seconds in which joints may add one tolerance to their energy
+// An island rings if its contacts make over this many tolerances of the energy that they store, in a substep.
+#define TUNE_RINGING 0.001F
+#define TUNE_MOST_STILLING 5.5F    // doublings of its sweeps
+#define TUNE_STILLING_FADING 0.25F // doublings in TUNE_LOAD_SUBSTEPS, at the least, once they are not needed
+#define TUNE_GAIN_TIME 4.0F        // seconds in which joints may add one tolerance to their energy
 
 // Second-order errors go with the square of these, so they shrink with the root of the tolerance.
 // They are given at the default one.

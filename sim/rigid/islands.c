@@ -305,7 +305,7 @@ bool islands_build(Rigid *rigid) {
 static bool same_effort(const Effort *a, const Effort *b) {
     return a->time == b->time && a->substeps == b->substeps && a->sweeps == b->sweeps &&
            a->relaxing == b->relaxing && a->converges == b->converges && a->bounces == b->bounces &&
-           a->breaks == b->breaks && a->thorough == b->thorough && a->stills == b->stills &&
+           a->breaks == b->breaks && a->thorough == b->thorough && a->stilling == b->stilling &&
            a->push_share == b->push_share;
 }
 

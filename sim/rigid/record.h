@@ -20,7 +20,8 @@ typedef struct EffortMemory {
     float direct_time;   // seconds for which its joints are still to be solved directly
     float trap_time;     // and for which nothing more is to be spent on an overlap that would not yield
     float dense_time;    // and for which its loops are known to be too dense for the direct solver
-    float shiver_time;   // for which it has all but rested, and yet needed further sweeps
+    float surplus;       // see Outcome: its recent mean, for each kilogram and substep
+    float stilling;      // the sweeps that it may have in a substep against that, as a power of two
     uint32_t tree_depth; // see Outcome
     bool swept_loops;    // they were last swept as that cost less
 } EffortMemory;
@@ -31,8 +32,9 @@ static inline EffortMemory effort_memory_join(EffortMemory a, EffortMemory b) {
                           float_max(a.stride_rate, b.stride_rate), float_min(a.direct_load, b.direct_load),
                           float_max(a.recent_loss, b.recent_loss), float_max(a.factorings, b.factorings),
                           float_max(a.direct_time, b.direct_time), float_max(a.trap_time, b.trap_time),
-                          float_max(a.dense_time, b.dense_time),   float_max(a.shiver_time, b.shiver_time),
-                          count_max(a.tree_depth, b.tree_depth),   a.swept_loops || b.swept_loops};
+                          float_max(a.dense_time, b.dense_time),   float_min(a.surplus, b.surplus),
+                          float_max(a.stilling, b.stilling),       count_max(a.tree_depth, b.tree_depth),
+                          a.swept_loops || b.swept_loops};
 }
 
 // How long a body has been near one place, and how far it is from there.

@@ -373,7 +373,7 @@ void step_control_choose(const Rigid *rigid, const Island *island, IslandPlan *p
     uint32_t relaxing = count_max(settings->velocity_iterations, plan->velocity_iterations);
     effort->converges = !pgs && settings->position_iterations == 0;
     effort->sweeps = !pgs ? 1 : settings->position_iterations ? asked : count_max(asked, PGS_SWEEPS);
-    effort->stills = plan->memory.shiver_time > TUNE_SHIVER_TIME;
+    effort->stilling = (uint8_t)(1U << (uint32_t)plan->memory.stilling);
     effort->relaxing = relaxing ? relaxing : pgs ? PGS_RELAXING : 1;
     effort->direct_joints = plan->has_loops || needs_direct_joints(plan);
     effort->direct_load = INFINITY;
@@ -435,7 +435,7 @@ static void plan_task(void *context, uint32_t task, uint32_t worker) {
         IslandPlan *plan = &rigid->islands.plans.items[i];
         *plan = (IslandPlan){.longest = rigid->clock.horizon,
                              .effort.push_share = 1,
-                             .memory.direct_load = INFINITY,
+                             .memory = {.direct_load = INFINITY, .surplus = INFINITY},
                              .lightest = INFINITY,
                              .joint_count = island_joint_count(island, rigid->islands.constraints.items)};
         catch_up(rigid, island, plan);

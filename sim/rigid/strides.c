@@ -67,10 +67,24 @@ static void settle_body(Rigid *rigid, RigidWorker *worker, uint32_t index, const
     if (!body_is_finite(body)) worker->not_finite = count_min(worker->not_finite, index);
 }
 
-static float shiver_time(const Rigid *rigid, const Island *island, const IslandPlan *plan, float time) {
-    bool rests = island->inner < TUNE_AT_REST * rigid->scene->solver.tolerance * island->least_energy;
-    float change = !rests ? -1 : island->outcome.swept_again ? 1 : -TUNE_SHIVER_FADING;
-    return float_clamp(plan->memory.shiver_time + time * change, 0, 2 * TUNE_SHIVER_TIME);
+static float mean_surplus(const Island *island, const EffortMemory *old, uint32_t substeps) {
+    return (old->surplus * TUNE_NEED_SUBSTEPS + island->outcome.surplus / island->mass) /
+           (TUNE_NEED_SUBSTEPS + (float)substeps);
+}
+
+// Sound contacts take more energy than they give back, in a blow or in a vibration. But a sweep passes a change
+// of force on late where contacts crowd on a light body, and that lag feeds their vibration. More sweeps
+// shorten it. So those double while the contacts make energy. They halve quickly in a blow, and else slowly
+// once they are not needed.
+static float adjust_stilling(const Rigid *rigid, const Island *island, const EffortMemory *old,
+                             uint32_t substeps) {
+    float stored = island->outcome.stored, growth = stored > 0 ? old->surplus * island->mass / stored : -1;
+    float least = TUNE_RINGING * rigid->scene->solver.tolerance, fastest = 1 / TUNE_NEED_SUBSTEPS, change = 0;
+    if (growth > least)
+        change = float_clamp(growth, 1 / TUNE_LOAD_SUBSTEPS, fastest);
+    else if (growth < -least || !island->outcome.stilled)
+        change = growth < -fastest ? -fastest : -TUNE_STILLING_FADING / TUNE_LOAD_SUBSTEPS;
+    return float_clamp(old->stilling + change * (float)substeps, 0, TUNE_MOST_STILLING);
 }
 
 static void remember_effort(const Rigid *rigid, const Island *island, IslandPlan *plan, Effort effort) {
@@ -96,7 +110,8 @@ static void remember_effort(const Rigid *rigid, const Island *island, IslandPlan
         .direct_time = float_max(old->direct_time - effort.time, 0),
         .trap_time = trapped ? TUNE_TRAP_MEMORY : float_max(old->trap_time - effort.time, 0),
         .dense_time = dense ? TUNE_COST_MEMORY : float_max(old->dense_time - effort.time, 0),
-        .shiver_time = shiver_time(rigid, island, plan, effort.time),
+        .surplus = mean_surplus(island, old, effort.substeps),
+        .stilling = adjust_stilling(rigid, island, old, effort.substeps),
         .tree_depth = island->outcome.tree_depth,
         .swept_loops = plan->swept_loops};
 }

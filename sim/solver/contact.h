@@ -72,7 +72,7 @@ typedef struct ContactBatch {
     Wide twist_x, twist_y, twist_mass; // the twist that each tangent's impulse gives, and its own mass
     Wide radius, extent;               // at which friction resists a twist; a rough measure of the patch
     Wide3 last_moved;                  // of the points, before the last drift
-    Wide returned;                     // the work that they have done in parting
+    Wide returned, work;               // the work that they have done in parting; and all, with what they store
     Wide size, sliding_speed;          // the second is squared
     Wide return_speed;                 // the fastest that an overlap parts its bodies
     ContactPoint points[MANIFOLD_POINTS];

@@ -39,7 +39,7 @@ static void measure_batch(Solver *solver, uint32_t index) {
     BatchOutcome *outcome = &solver->outcomes.items[index];
     PatchMotion moved = contact_moved(batch);
     Wide deepest = WIDE_ZERO, deepest_start = WIDE_ZERO, growth = WIDE_ZERO, earned = WIDE_ZERO,
-         pressure = WIDE_ZERO, slop = wide_load_rows(batch->patches, PATCH_ROW(size)).y;
+         pressure = WIDE_ZERO, energy = WIDE_ZERO, slop = wide_load_rows(batch->patches, PATCH_ROW(size)).y;
     WideInt touching = {0};
     WideMask stuck = {0};
     const SolverSettings *settings = solver->problem->settings;
@@ -53,8 +53,10 @@ static void measure_batch(Solver *solver, uint32_t index) {
         deepest_start = wide_min(deepest_start, point_start - batch->hidden[i]);
         Wide unpushed = contact_at_point(point, wide3_sub(moved.normal, pushed), point_start);
         growth = wide_max(growth, wide_min(point_start, WIDE_ZERO) - unpushed);
-        earned +=
-            contact_spring_force(solver, point, unpushed) - contact_spring_force(solver, point, point_start);
+        Wide first = contact_spring_force(solver, point, point_start),
+             last = contact_spring_force(solver, point, unpushed);
+        earned += last - first;
+        batch->work += 0.5F * (first * point_start - last * unpushed);
         Wide room = settings->tolerance * batch->size,
              least = wide_select(wide_greater(batch->excess[i], WIDE_ZERO),
                                  STUCK_SHARE * solver->effort.push_share * wide_min(batch->excess[i], furthest),
@@ -62,19 +64,22 @@ static void measure_batch(Solver *solver, uint32_t index) {
         stuck |= wide_less(now, -room) & wide_less(contact_at_point(point, pushed, WIDE_ZERO), least);
         touching -= wide_less_equal(now, slop);
         pressure += point->impulse;
+        energy = wide_fma(point->own * point->impulse, point->impulse, energy);
     }
     batch->elastic_force += wide_max(earned, WIDE_ZERO);
     Wide3 dragged = wide3_sub(batch->anchor, batch->first_anchor);
     dragged.z *= batch->radius;
-    Wide slip = wide3_length(dragged);
-    batch->slipped = wide_keep(wide_greater(wide_min(slip, pressure), WIDE_ZERO),
-                               slip + wide_load_rows(batch->patches, PATCH_ROW(elastic_force)).z);
+    Wide slip = wide3_length(dragged), slipped = wide_load_rows(batch->patches, PATCH_ROW(elastic_force)).z;
+    batch->slipped = wide_keep(wide_greater(wide_min(slip, pressure), WIDE_ZERO), slip + slipped);
     batch->anchor = wide3_add(batch->anchor, moved.friction);
     batch->anchor.z = wide_keep(wide_greater(batch->radius, WIDE_ZERO), batch->anchor.z);
     if (batch->special)
         batch->anchor = wide3_sub_scaled(batch->anchor, batch->surface, wide_splat(solver->effort.time));
     if (batch->follows && !batch->reach.grounded) turn_anchor(batch);
     Wide scale = wide_keep(~contact_is_soft(batch), 1.0F / batch->size);
+    WideMask springs = solver->lanes.items[index].swept & ~contact_is_soft(batch);
+    // The impulses are those of half a substep.
+    Wide stored = wide_keep(springs, energy * (4 / TUNE_STIFFNESS));
     *outcome = (BatchOutcome){.error = -deepest * scale,
                               .start_error = -deepest_start * scale,
                               .new_error = wide_clamp(-deepest, growth, GROWING_STEPS * growth) * scale,
@@ -83,6 +88,8 @@ static void measure_batch(Solver *solver, uint32_t index) {
                               .touching = touching,
                               .stuck = stuck & ~contact_is_soft(batch),
                               .rough = is_rough(batch, pressure),
+                              .stored = stored,
+                              .surplus = wide_keep(springs, batch->work),
                               .driven = driven_lanes(solver, index)};
     outcome->pressed = (wide_greater(pressure, WIDE_ZERO) | batch->pressed) & ~contact_is_soft(batch);
     if (!batch->special) return;

@@ -213,7 +213,7 @@ WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, 
     float sliding = SLIDING_SPEED * solver->problem->settings->tolerance;
     batch->size = facts.x;
     batch->last_moved = WIDE3_ZERO;
-    batch->returned = WIDE_ZERO;
+    batch->returned = batch->work = WIDE_ZERO;
     batch->pressed = (WideMask){0};
     WideMask loose = wide_greater(wide_load_rows(batch->patches, PATCH_ROW(elastic_force)).z,
                                   LOOSE_SLIP * solver->problem->settings->tolerance * facts.x);

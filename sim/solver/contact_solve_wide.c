@@ -200,9 +200,10 @@ WIDE_INLINE void note_returned(const Solver *solver, ContactBatch *batch, Wide3 
     Wide3 impulse = WIDE3_ZERO, drift = wide3_sub(moved, batch->last_moved);
     for (int i = 0; i < batch->count; i++)
         impulse = contact_add_impulse(impulse, &batch->points[i], batch->points[i].impulse);
-    drift.x = wide_fnma(batch->return_speed, wide_splat(solver->substep_time), drift.x);
-    batch->returned = wide_fma(wide_max(wide3_dot(impulse, drift), WIDE_ZERO),
-                               wide_splat(1 / (solver->stage.share * solver->substep_time)), batch->returned);
+    Wide work = wide3_dot(impulse, drift), slow = impulse.x * batch->return_speed * solver->substep_time,
+         rate = wide_splat(1 / (solver->stage.share * solver->substep_time));
+    batch->returned = wide_fma(wide_max(work - slow, WIDE_ZERO), rate, batch->returned);
+    batch->work = wide_fma(work, rate, batch->work);
     batch->last_moved = moved;
 }
 

@@ -16,8 +16,10 @@ typedef struct Thoroughness {
     uint32_t sweeps;
 } Thoroughness;
 
-static const Thoroughness THOROUGH[MOST_THOROUGH + 1] = {{1, 0}, {3e-3F, 48}, {5e-5F, 256}},
-                                                   STILLING = {1e-3F, 8};
+static const Thoroughness THOROUGH[MOST_THOROUGH + 1] = {{1, 0}, {3e-3F, 48}, {5e-5F, 256}};
+
+// Sweeps against a ring go on to this share of the residual that is allowed at rest.
+static const float STILLED_SHARE = 1e-5F;
 
 static inline bool is_all_zero(const Wide *lanes) {
     uint64_t words[sizeof *lanes / sizeof(uint64_t)];
@@ -97,11 +99,12 @@ static bool goes_on(const Solver *solver, Member *member, uint32_t count) {
         island->outcome.jammed |= stalled && solver->stage.kind == STAGE_IMPACT;
         unmet = !stalled;
     }
-    Thoroughness more =
-        solver->effort.stills && !solver->effort.thorough ? STILLING : THOROUGH[solver->effort.thorough];
-    bool again = unmet || (count < more.sweeps && member->residual > more.share * member->allowed);
-    island->outcome.swept_again |= again && solver->stage.kind == STAGE_SOLVE;
-    if (again) return true;
+    Thoroughness more = THOROUGH[solver->effort.thorough];
+    bool rings = count < solver->effort.stilling && solver->stage.kind == STAGE_SOLVE &&
+                 !(effort_is_direct(&solver->effort) && solver->direct.alone) &&
+                 member->residual > STILLED_SHARE * allowed_residual(solver, member, 0);
+    island->outcome.stilled |= rings && 2 * count >= solver->effort.stilling;
+    if (unmet || rings || (count < more.sweeps && member->residual > more.share * member->allowed)) return true;
     island->outcome.residual =
         float_max(island->outcome.residual, member->residual / (island->kinetic + island->least_energy));
     return false;

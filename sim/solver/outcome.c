@@ -49,6 +49,8 @@ static void gather_batch(Solver *solver, uint32_t index) {
         if (batch->kind < CONSTRAINT_COUPLING)
             note_trouble(solver, solver->members.items[lanes->islands[lane]].island, constraint, own, lane);
         outcome->returned += own->returned[lane];
+        outcome->surplus += own->surplus[lane];
+        outcome->stored += own->stored[lane];
         outcome->gain -= own->work[lane];
         outcome->driven |= own->driven[lane] != 0;
         outcome->rough |= own->rough[lane] != 0;

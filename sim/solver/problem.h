@@ -56,7 +56,7 @@ typedef struct Effort {
     uint32_t sweeps, relaxing; // the least in each substep, and for the velocities at the end
     bool converges;            // there are more while the residual is over the tolerance
     uint8_t thorough;          // and beyond that, by one of two degrees, in place of the direct solver
-    bool stills;               // or by a few, as it shivers
+    uint8_t stilling;          // or up to this many in all, while any ring is left
     float push_share;          // of what a push is to mend: it is linear, and misses where it turns a body far
     bool bounces, breaks;      // some constraint has restitution; some joint can break
 
@@ -92,9 +92,11 @@ typedef struct Outcome {
     float surprise;     // how far a body went off both its start and its free path, beyond its margin
     float residual;     // the most that a last sweep changed the energy, as a share of the island's
     float returned;     // joules that contacts have given back in parting, which rigid ones would not
+    float surplus;      // that swept ones have given or stored, beyond what they took
+    float stored;       // their forces times their give, at the end
     float gain;         // joules from nowhere
     float rate;         // substeps a second that its springs and its joints' forces ask for
-    bool swept_again;   // a substep has needed more than its least sweeps
+    bool stilled;       // a substep has had over half of the sweeps that it may have for a ring
     bool stalled;       // sweeps stopped before they converged
     bool jammed;        // those of a bounce made no headway
     bool stuck;         // a push has hardly lessened an overlap that is over the tolerance
