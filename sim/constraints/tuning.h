@@ -31,6 +31,7 @@
 #define TUNE_RINGING 0.001F
 #define TUNE_MOST_STILLING 5.5F    // doublings of its sweeps
 #define TUNE_STILLING_FADING 0.25F // doublings in TUNE_LOAD_SUBSTEPS, at the least, once they are not needed
+#define TUNE_SHIFT 4.0F            // times the strain energy, at which the leverage of a mechanism is in doubt
 #define TUNE_GAIN_TIME 4.0F        // seconds in which joints may add one tolerance to their energy
 
 // Second-order errors go with the square of these, so they shrink with the root of the tolerance.
@@ -78,7 +79,9 @@ enum { TUNE_MOST_SUBSTEPS = 64 }; // in one step, whose motion is summed in floa
 #define TUNE_FACTOR_COST 4.0F    // of a product of two blocks in the direct solver's factoring
 #define TUNE_DIRECT_TRIAL 5e4F   // constraints factored, in a stride that is tried on troubled contacts
 #define TUNE_LEAST_COST 32.0F    // of a sweep, however few constraints it has
-#define TUNE_HYSTERESIS 1.6F     // an island keeps its effort while that costs under this many times the least
+#define TUNE_DOUBT_SHARE 0.125F // of an island's cost, for strides that are taken again to measure its leverage
+#define TUNE_MOST_DEBT 32.0F    // strides' worth of those, that it may have in advance
+#define TUNE_HYSTERESIS 1.6F    // an island keeps its effort while that costs under this many times the least
 
 // Seconds in which what is past falls to a third.
 #define TUNE_COST_MEMORY 1.0F    // the direct solver's trouble

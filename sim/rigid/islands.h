@@ -7,12 +7,17 @@
 #include "sim/rigid/statics.h"
 #include "sim/solver/problem.h"
 
+// About the leverage of a mechanism. While one is open, the try is the direct solver's, to measure that.
+typedef enum Doubt { DOUBT_NONE, DOUBT_OPEN, DOUBT_SETTLED } Doubt;
+
 // What an island's tries at one stride have come to so far.
 typedef struct Tries {
     uint32_t count;
     float growth, tree_error, limit_error, pushed_error, gain, dip; // of the last that they failed
-    float rate;         // that contacts which sank too far have asked for
-    bool stuck;         // a push was, and has been given more effort
+    float rate;   // that contacts which sank too far have asked for
+    bool stuck;   // a push was, and has been given more effort
+    bool levered; // the rest are the direct solver's alone
+    Doubt doubt;
     bool direct_failed; // it was too dense, or did not converge
 } Tries;
 
@@ -20,7 +25,8 @@ typedef struct Tries {
 typedef struct IslandPlan {
     Effort effort;
     uint32_t ticks;
-    float rate; // substeps a second, but for rounding to the stride
+    float rate;     // substeps a second, but for rounding to the stride
+    float dearness; // how many times more the direct solver would cost if it took everything
     Tries tries;
     EffortMemory memory;
     float longest;            // seconds that the stride may be
@@ -33,6 +39,8 @@ typedef struct IslandPlan {
     bool cold;        // a body has taken no stride where it is
     bool damped;      // a body of it is
     bool has_loops;   // of rigid joints
+    bool articulated; // a joint of it can move
+    bool mounted;     // a joint holds it to something that cannot be pushed
     bool glued;       // some of those share their loads as only the direct solver can tell
     bool swept_loops; // as that costs less
     bool supported;   // by something that cannot be pushed

@@ -11,29 +11,41 @@
 
 // What an island remembers of the effort that it needed. Each of its bodies has a copy.
 typedef struct EffortMemory {
-    float needed_rate;   // substeps a second, for its springs, its joints' forces and its errors; it fades
-    float rate;          // that it last had
-    float stride_rate;   // strides a second, as longer ones have had to be taken again; it fades
-    float direct_load;   // that it last had
-    float recent_loss;   // of energy in one stride, for each kilogram
-    float factorings;    // that a direct solution has lately taken, beyond the first
-    float direct_time;   // seconds for which its joints are still to be solved directly
-    float trap_time;     // and for which nothing more is to be spent on an overlap that would not yield
-    float dense_time;    // and for which its loops are known to be too dense for the direct solver
-    float surplus;       // see Outcome: its recent mean, for each kilogram and substep
-    float stilling;      // the sweeps that it may have in a substep against that, as a power of two
-    uint32_t tree_depth; // see Outcome
-    bool swept_loops;    // they were last swept as that cost less
+    float needed_rate;     // substeps a second, for its springs, its joints' forces and its errors; it fades
+    float rate;            // that it last had
+    float stride_rate;     // strides a second, as longer ones have had to be taken again; it fades
+    float direct_load;     // that it last had
+    float recent_loss;     // of energy in one stride, for each kilogram
+    float factorings;      // that a direct solution has lately taken, beyond the first
+    float direct_time;     // seconds for which its joints are still to be solved directly
+    float trap_time;       // and for which nothing more is to be spent on an overlap that would not yield
+    float dense_time;      // and for which its loops are known to be too dense for the direct solver
+    float surplus;         // see Outcome: its recent mean, for each kilogram and substep
+    float stilling;        // the sweeps that it may have in a substep against that, as a power of two
+    float leverage;        // see Outcome
+    float measured_strain; // the strain energy of its contacts for which that holds
+    float debt;            // what measuring that has cost, in strides of its own, and is yet to be saved up
+    uint32_t tree_depth;   // see Outcome
+    bool swept_loops;      // they were last swept as that cost less
 } EffortMemory;
 
 // That of an island whose bodies remember these two.
 static inline EffortMemory effort_memory_join(EffortMemory a, EffortMemory b) {
-    return (EffortMemory){float_max(a.needed_rate, b.needed_rate), float_max(a.rate, b.rate),
-                          float_max(a.stride_rate, b.stride_rate), float_min(a.direct_load, b.direct_load),
-                          float_max(a.recent_loss, b.recent_loss), float_max(a.factorings, b.factorings),
-                          float_max(a.direct_time, b.direct_time), float_max(a.trap_time, b.trap_time),
-                          float_max(a.dense_time, b.dense_time),   float_min(a.surplus, b.surplus),
-                          float_max(a.stilling, b.stilling),       count_max(a.tree_depth, b.tree_depth),
+    return (EffortMemory){float_max(a.needed_rate, b.needed_rate),
+                          float_max(a.rate, b.rate),
+                          float_max(a.stride_rate, b.stride_rate),
+                          float_min(a.direct_load, b.direct_load),
+                          float_max(a.recent_loss, b.recent_loss),
+                          float_max(a.factorings, b.factorings),
+                          float_max(a.direct_time, b.direct_time),
+                          float_max(a.trap_time, b.trap_time),
+                          float_max(a.dense_time, b.dense_time),
+                          float_min(a.surplus, b.surplus),
+                          float_max(a.stilling, b.stilling),
+                          float_max(a.leverage, b.leverage),
+                          float_max(a.measured_strain, b.measured_strain),
+                          float_max(a.debt, b.debt),
+                          count_max(a.tree_depth, b.tree_depth),
                           a.swept_loops || b.swept_loops};
 }
 

@@ -7,7 +7,7 @@
 #include "sim/rigid/kinematic.h"
 #include "sim/rigid/state.h"
 
-enum { PGS_SWEEPS = 12, PGS_RELAXING = 2, ISLANDS_PER_TASK = 64 };
+enum { PGS_SWEEPS = 12, PGS_RELAXING = 2, BODY_FREEDOMS = 6, ISLANDS_PER_TASK = 64 };
 // Loops of joints go to the direct solver while its factoring takes no more products of blocks than this for
 // each joint, so that its cost grows as theirs does. A dense net takes more, and is swept. The second is for
 // what sweeps would do less well.
@@ -21,6 +21,7 @@ static inline void prefetch_body(const Rigid *rigid, size_t place) {
     uint32_t index = rigid->islands.bodies.items[place];
     prefetch_bytes(&rigid->bodies[index], offsetof(Body, stride_orientation));
     prefetch_line(&rigid->records[index].time_limit);
+    prefetch_line(&rigid->records[index].effort.direct_load);
     prefetch_line(&rigid->records[index].effort.tree_depth);
 }
 
@@ -142,6 +143,8 @@ static void survey_joint(const Rigid *rigid, Constraint *joint, IslandPlan *plan
         plan->lightest = float_min(plan->lightest, body->mass);
         plan->heaviest = float_max(plan->heaviest, body->mass);
     }
+    plan->mounted |= count_max(joint->a, joint->b) >= PLACE_MOVING;
+    plan->articulated |= !block || rigid->joints.shapes.items[block->shape].locked < BODY_FREEDOMS;
     plan->joint_rows += block ? rigid->joints.shapes.items[block->shape].solved : 1;
     plan->has_loops |= joint->closes_loop && !(block && block->soft);
     plan->driven |= block ? block->motorized : coupling_is_driven(coupling, rigid->bodies);
@@ -290,11 +293,47 @@ static float rate_for_swept_loops(const Rigid *rigid, const Island *island, cons
                                                                                                       : 0;
 }
 
-// The weight that lies on a contact can be guessed, but not what joints and levers put on it. Sweeps would find
-// that only as fast as the contact gives way, so a mechanism's first stride measures it directly.
-static bool starts_directly(const Island *island, const IslandPlan *plan) {
-    return plan->cold && plan->joint_count > 0 && island->constraint_count > plan->joint_count &&
-           !plan->tries.direct_failed && plan->memory.dense_time == 0;
+// A welded assembly levers no more than one body, and a free tree gives way to any push. Nor does a give matter
+// in a brisk motion, beside whose energy the contacts store under a tolerance.
+static bool minds_give(const Rigid *rigid, const Island *island, const IslandPlan *plan, float stored) {
+    float tolerance = rigid->scene->solver.tolerance;
+    return plan->articulated && (plan->mounted || plan->driven || plan->has_loops) &&
+           (stored > tolerance * island->inner || island->inner < tolerance * island->least_energy);
+}
+
+bool step_control_doubt(const Rigid *rigid, const Island *island, IslandPlan *plan, float stored) {
+    if (plan->tries.levered || plan->tries.doubt != DOUBT_NONE ||
+        plan->memory.debt + plan->dearness > TUNE_MOST_DEBT || !minds_give(rigid, island, plan, stored))
+        return false;
+    plan->tries.doubt = DOUBT_OPEN;
+    return true;
+}
+
+// Whether the direct solver is to take everything, in place of a plan with this cost. Sweeps find what joints
+// put on a contact only as fast as it gives way, so the loads are measured directly: at first, and when they
+// shift. Leverage multiplies the give, and the time that a load takes to build up, so sweeps would need the
+// rate that the loads ask for as many times over.
+static bool is_levered(const Rigid *rigid, const Island *island, IslandPlan *plan, const Loads *loads,
+                       LoadClass all, float least, float cost) {
+    if (plan->joint_count == 0 || island->constraint_count == plan->joint_count || plan->tries.direct_failed ||
+        plan->memory.dense_time > 0)
+        return false;
+    EffortMemory *memory = &plan->memory;
+    bool was_direct = memory->direct_load < 0;
+    float direct = least *
+                   step_control_direct_cost(island, (1 + memory->factorings) * (float)island->constraint_count),
+          swept = memory->leverage * rate_for_loads(rigid, loads, all.load, all.strain_energy) *
+                  step_control_sweep_cost(island, plan),
+          stored = all.strain_energy / (TUNE_STIFFNESS * least * least);
+    plan->dearness = direct / cost;
+    plan->tries.levered |= plan->cold || (minds_give(rigid, island, plan, stored) &&
+                                          direct < swept * (was_direct ? TUNE_HYSTERESIS : 1));
+    if (!was_direct && all.strain_energy > TUNE_SHIFT * memory->measured_strain)
+        step_control_doubt(rigid, island, plan, stored);
+    memory->measured_strain = was_direct || plan->tries.doubt != DOUBT_NONE
+                                  ? all.strain_energy
+                                  : float_min(memory->measured_strain, TUNE_SHIFT * all.strain_energy);
+    return plan->tries.levered || plan->tries.doubt == DOUBT_OPEN;
 }
 
 // Tries each class as the last that is swept, and takes the cheapest. Returns the rate, and leaves in `swept`
@@ -331,25 +370,23 @@ static float share_loads(const Rigid *rigid, const Island *island, IslandPlan *p
         float_max((*swept * step_control_sweep_cost(island, plan) - best_cost) / (best_rate * TUNE_FACTOR_COST),
                   0) +
         least_budget(island, plan);
-    if (starts_directly(island, plan)) {
+    LoadClass all = {0, load, strain_energy};
+    bool dense = plan->memory.dense_time > 0;
+    float loops_rate =
+        dense ? *swept : rate_for_swept_loops(rigid, island, plan, &loads, all, least, best_cost);
+    plan->swept_loops = loops_rate > 0 && !dense && !plan->cold;
+    if (loops_rate > 0) best_cost = loops_rate * step_control_sweep_cost(island, plan);
+    if (is_levered(rigid, island, plan, &loads, all, least, best_cost)) {
         effort->direct_joints = true;
         effort->direct_load = -1;
-        effort->budget = PRODUCTS_PER_JOINT * (float)island->body_count;
+        effort->budget = float_max(effort->budget, PRODUCTS_PER_JOINT * (float)island->body_count);
         return least;
     }
     effort->direct_joints |= plan->joint_count > 0 && effort_has_direct_contacts(effort);
-    if (plan->memory.dense_time > 0)
-        best_rate = *swept;
-    else {
-        float rate = rate_for_swept_loops(rigid, island, plan, &loads, (LoadClass){0, load, strain_energy},
-                                          least, best_cost);
-        plan->swept_loops = rate > 0;
-        if (rate == 0) return best_rate;
-        best_rate = *swept = rate;
-    }
+    if (loops_rate == 0) return best_rate;
     effort->direct_joints = effort->direct_troubled = false;
     effort->direct_load = INFINITY;
-    return best_rate;
+    return *swept = loops_rate;
 }
 
 // Counts in an interval come from a short ladder, so that many islands share one and can share lanes.
@@ -376,7 +413,7 @@ void step_control_choose(const Rigid *rigid, const Island *island, IslandPlan *p
     effort->stilling = (uint8_t)(1U << (uint32_t)plan->memory.stilling);
     effort->relaxing = relaxing ? relaxing : pgs ? PGS_RELAXING : 1;
     effort->direct_joints = plan->has_loops || needs_direct_joints(plan);
-    effort->direct_load = INFINITY;
+    effort->direct_load = plan->dearness = INFINITY;
     effort->budget = least_budget(island, plan);
 
     float tried = effort->direct_troubled ? 0 : plan->tries.rate;

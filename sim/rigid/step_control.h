@@ -22,3 +22,6 @@ float step_control_sweep_cost(const Island *island, const IslandPlan *plan);
 float step_control_direct_cost(const Island *island, float constraints);
 // For both: sets an island's effort from its survey, its memory and its tries.
 void step_control_choose(const Rigid *rigid, const Island *island, IslandPlan *plan);
+// For both: the loads on an island's contacts have shifted, and they store this energy. Returns whether its
+// stride has now been given to the direct solver, to measure its leverage anew.
+bool step_control_doubt(const Rigid *rigid, const Island *island, IslandPlan *plan, float stored);

@@ -199,6 +199,25 @@ static bool review_contacts(const Rigid *rigid, const Island *island, IslandPlan
     return plan->effort.direct_troubled = true;
 }
 
+// A mechanism whose loads have shifted may have come to lever its contacts, which only the direct solver can
+// tell.
+static bool review_shift(const Rigid *rigid, const Island *island, IslandPlan *plan) {
+    return island->outcome.shifted && step_control_doubt(rigid, island, plan, island->outcome.stored);
+}
+
+// Returns whether the try that has measured the leverage is to be dropped, as sweeps would still cost less.
+// Each change of solver is a jolt, so a doubt alone must not make one. The plan's cost went by the remembered
+// factorings.
+static bool settle_doubt(const Outcome *outcome, IslandPlan *plan) {
+    if (plan->tries.doubt != DOUBT_OPEN) return false;
+    float factorings = (float)outcome->factorings / (float)count_max(outcome->solutions, 1),
+          dearness = float_max(plan->dearness, 1);
+    plan->memory.debt += dearness * float_max(factorings / (1 + plan->memory.factorings), 1);
+    plan->tries.doubt = DOUBT_SETTLED;
+    plan->tries.levered = outcome->leverage > dearness;
+    return !plan->tries.levered;
+}
+
 // What a push adds to a joint's gap goes with its square. It would rather fold a taut chain than lift its load.
 static bool review_push(const Rigid *rigid, const Island *island, IslandPlan *plan) {
     float tolerance = rigid->scene->solver.tolerance, added = island->outcome.pushed_error,
@@ -259,10 +278,12 @@ bool step_control_revise(const Rigid *rigid, uint32_t index, uint32_t substeps, 
     IslandPlan *plan = &rigid->islands.plans.items[index];
     Effort before = plan->effort;
     float rate = (float)substeps / before.time;
+    if (settle_doubt(&island->outcome, plan) && replan(rigid, island, plan, &before)) return true;
     if (before.converges && island->constraint_count > 0) review_rolling(rigid, island, plan, rate);
     if (review_direct(&island->outcome, plan)) return replan(rigid, island, plan, &before);
     if (++plan->tries.count >= MOST_TRIES) return false;
     return (review_springs(island, plan, rate) && replan(rigid, island, plan, &before)) ||
+           (review_shift(rigid, island, plan) && replan(rigid, island, plan, &before)) ||
            (review_stability(rigid, island, plan, rate) && replan(rigid, island, plan, &before)) ||
            (before.converges && review_contacts(rigid, island, plan, rate) &&
             replan(rigid, island, plan, &before)) ||

@@ -87,6 +87,12 @@ static float adjust_stilling(const Rigid *rigid, const Island *island, const Eff
     return float_clamp(old->stilling + change * (float)substeps, 0, TUNE_MOST_STILLING);
 }
 
+// A contact that has bounced open hides it for a moment, so a lower measure is believed only slowly.
+static float recall_leverage(const Island *island, const EffortMemory *old, float time) {
+    float measured = island->outcome.leverage;
+    return measured > 0 ? float_max(measured, old->leverage / (1 + time / TUNE_IMPACT_MEMORY)) : old->leverage;
+}
+
 static void remember_effort(const Rigid *rigid, const Island *island, IslandPlan *plan, Effort effort) {
     const EffortMemory *old = &plan->memory;
     bool trapped = plan->tries.stuck &&
@@ -112,6 +118,9 @@ static void remember_effort(const Rigid *rigid, const Island *island, IslandPlan
         .dense_time = dense ? TUNE_COST_MEMORY : float_max(old->dense_time - effort.time, 0),
         .surplus = mean_surplus(island, old, effort.substeps),
         .stilling = adjust_stilling(rigid, island, old, effort.substeps),
+        .leverage = recall_leverage(island, old, effort.time),
+        .measured_strain = old->measured_strain,
+        .debt = float_max(old->debt - TUNE_DOUBT_SHARE, 0),
         .tree_depth = island->outcome.tree_depth,
         .swept_loops = plan->swept_loops};
 }

@@ -33,6 +33,17 @@ WIDE_INLINE WideMask is_rough(const ContactBatch *batch, Wide pressure) {
     return (bore ^ wide_greater(pressure, WIDE_ZERO)) | slides | contact_is_special(batch);
 }
 
+// Whether it has begun to slip, or its force has far outgrown the lasting one, by more than passes for rest.
+// `stored` is the sum of force times give over its points, and `slipped` is as it was before the stride.
+WIDE_INLINE WideMask has_shifted(const Solver *solver, const ContactBatch *batch, Wide stored, Wide slipped) {
+    float compliance = solver->substep_time * solver->substep_time / TUNE_STIFFNESS;
+    Wide least = (TUNE_AT_REST * solver->problem->settings->tolerance) * batch->size,
+         lasting = compliance * wide_load_rows(batch->patches, PATCH_ROW(rounding_a)).z,
+         give_squared = compliance * stored * batch->points[0].own;
+    return (wide_less_equal(slipped, least) & wide_greater(batch->slipped, least)) |
+           (wide_greater(stored, TUNE_SHIFT * lasting) & wide_greater(give_squared, least * least));
+}
+
 // Leaves each point's separation as it is now, and the anchor as far off as it is now.
 static void measure_batch(Solver *solver, uint32_t index) {
     ContactBatch *batch = solver_batch_data(solver, index);
@@ -88,6 +99,7 @@ static void measure_batch(Solver *solver, uint32_t index) {
                               .touching = touching,
                               .stuck = stuck & ~contact_is_soft(batch),
                               .rough = is_rough(batch, pressure),
+                              .shifted = springs & has_shifted(solver, batch, stored, slipped),
                               .stored = stored,
                               .surplus = wide_keep(springs, batch->work),
                               .driven = driven_lanes(solver, index)};

@@ -125,19 +125,27 @@ static void weigh_body(const Solver *solver, uint32_t place, NodeMatrix *mass) {
         if (locks >> i & 1) mass->rows[i].at[i] += IMMOVABLE;
 }
 
-// Returns the kinetic energy of the change.
-static double move_body(Solver *solver, size_t rank) {
-    uint32_t place = solver->direct.system.nodes.items[rank],
-             locks = locks_of(&solver->problem->bodies[solver->sources.items[place]]);
-    NodeVector change = solver->direct.changes.items[rank];
-    float *velocities = (float *)&solver->bodies.items[place];
+static const Body *body_of(const Solver *solver, size_t rank) {
+    return &solver->problem->bodies[solver->sources.items[solver->direct.system.nodes.items[rank]]];
+}
+
+// Clears what is locked of a motion.
+static double twice_energy(const Solver *solver, size_t rank, NodeVector *motion) {
+    uint32_t locks = locks_of(body_of(solver, rank));
     double twice = 0;
     for (int i = 0; i < NODE_SIZE; i++)
-        if (locks >> i & 1) change.at[i] = 0;
-    for (int i = 0; i < NODE_SIZE; i++) {
-        velocities[i] = (float)((double)velocities[i] + change.at[i]);
-        twice += change.at[i] * node_dot(&solver->direct.masses.items[rank].rows[i], &change);
-    }
+        if (locks >> i & 1) motion->at[i] = 0;
+    for (int i = 0; i < NODE_SIZE; i++)
+        twice += motion->at[i] * node_dot(&solver->direct.masses.items[rank].rows[i], motion);
+    return twice;
+}
+
+// Returns the kinetic energy of the change.
+static double move_body(Solver *solver, size_t rank) {
+    NodeVector *change = &solver->direct.changes.items[rank];
+    float *velocities = (float *)&solver->bodies.items[solver->direct.system.nodes.items[rank]];
+    double twice = twice_energy(solver, rank, change);
+    for (int i = 0; i < NODE_SIZE; i++) velocities[i] = (float)((double)velocities[i] + change->at[i]);
     return twice / 2;
 }
 
@@ -154,6 +162,62 @@ static void start_again(Direct *direct) {
 static bool is_dear(const Solver *solver, const Outcome *outcome) {
     return solver->effort.direct_troubled && outcome->factorings > QUICK_FACTORINGS * outcome->solutions &&
            (float)outcome->factorings * (float)solver->direct.blocks.count > TUNE_DIRECT_TRIAL;
+}
+
+// A mean of squares of lengths, each weighted by its energy, so that what stays in place does not count.
+typedef struct MeanSquare {
+    double sum, weight;
+} MeanSquare;
+
+static void add_square(MeanSquare *mean, double square, double energy) {
+    mean->sum += square * energy;
+    mean->weight += energy;
+}
+
+// Puts springs of `stiffness` / w in the place of a contact's points, and of its friction if that holds, and
+// loads them with its impulses. Adds how far each would give alone.
+static void spring_contact(Direct *direct, const DirectBlock *block, double stiffness, MeanSquare *give) {
+    bool friction = false;
+    for (DirectTerm *term = &direct->terms.items[block->first_term], *end = term + block->term_count;
+         term < end && !friction; term++) {
+        DirectRow *rows = &direct->rows.items[term->first_row];
+        double impulse = direct_impulse_size(term, rows), length = term->own * impulse;
+        friction = term->coefficient != 0;
+        if (friction ? !term->holds : impulse == 0) continue;
+        add_square(give, length * length, length * impulse);
+        for (uint32_t i = 0; i < term->row_count; i++) {
+            rows[i].trial -= stiffness * rows[i].impulse;
+            for (uint32_t k = 0; k < term->row_count; k++)
+                term->hessian[i][k] = i == k && impulse > 0 ? stiffness / term->own : 0;
+        }
+    }
+}
+
+static bool is_firm_contact(const Solver *solver, const DirectBlock *block) {
+    uint32_t index = solver->batches.items[block->batch].first + (uint32_t)block->lane;
+    return block->batch < solver->contact_batches && !patch_is_soft(solver->constraints.items[index].patch);
+}
+
+// Solves (M + J' H J + s C' W^-1 C) d = -s C' p, for the contacts' rows C and impulses p and the other rows J.
+// For a large s, d is how the bodies would sink on springs that each give by w p.
+float direct_measure_leverage(Solver *solver) {
+    Direct *direct = &solver->direct;
+    MeanSquare give = {0}, motion = {0};
+    double lightest = HUGE_VAL;
+    for (size_t rank = 0; rank < direct->masses.count; rank++)
+        lightest = double_min(lightest, (double)body_of(solver, rank)->mass);
+    for (DirectRow *row = direct->rows.items; row < ARRAY_END(direct->rows); row++) row->trial = row->impulse;
+    double stiffness =
+        (double)solver->members.items->island->mass / (lightest * TUNE_DIRECT_CONTACT_COMPLIANCE);
+    for (const DirectBlock *block = direct->blocks.items; block < ARRAY_END(direct->blocks); block++)
+        if (is_firm_contact(solver, block)) spring_contact(direct, block, stiffness, &give);
+    if (give.sum == 0) return 0;
+    WIDE_PICK(direct->isa, direct_find_step)(direct, true);
+    for (size_t rank = 0; rank < direct->masses.count; rank++) {
+        double twice = twice_energy(solver, rank, &direct->system.unknowns.items[rank]);
+        add_square(&motion, twice / (double)body_of(solver, rank)->mass, twice);
+    }
+    return motion.sum > 0 ? (float)(motion.sum / motion.weight * give.weight / give.sum) : 0;
 }
 
 void direct_solve(Solver *solver) {

@@ -99,6 +99,9 @@ void direct_free(Direct *direct);
 Planning direct_plan(Solver *solver);
 // Solves them for the present stage, from the impulses that they have.
 void direct_solve(Solver *solver);
+// After the last stage: the square of the factor by which its bodies would multiply the give of swept contacts.
+// It is 0 if none bears a load.
+float direct_measure_leverage(Solver *solver);
 
 // Lists the terms of all blocks for the present stage, each on the piece that its impulse suggests.
 void direct_list_terms(Solver *solver);

@@ -54,6 +54,7 @@ static void gather_batch(Solver *solver, uint32_t index) {
         outcome->gain -= own->work[lane];
         outcome->driven |= own->driven[lane] != 0;
         outcome->rough |= own->rough[lane] != 0;
+        outcome->shifted |= own->shifted[lane] != 0;
         outcome->rounded |= own->rounded[lane] != 0;
         outcome->touching += (uint32_t)own->touching[lane];
     }

@@ -96,6 +96,8 @@ typedef struct Outcome {
     float stored;       // their forces times their give, at the end
     float gain;         // joules from nowhere
     float rate;         // substeps a second that its springs and its joints' forces ask for
+    float leverage;     // if that was measured: see direct.c
+    bool shifted;       // a swept contact has let go, or its force has doubled
     bool stilled;       // a substep has had over half of the sweeps that it may have for a ring
     bool stalled;       // sweeps stopped before they converged
     bool jammed;        // those of a bounce made no headway

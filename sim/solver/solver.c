@@ -164,6 +164,9 @@ static void run_step(Solver *solver) {
         if (i + 1 == substeps || solver->effort.bounces)
             run_stage(solver, STAGE_RELAX, 0.5F, BODIES_DRIFT_AND_KICK, i + 1);
     }
+    if (solver->effort.direct_joints && solver->direct.alone && solver->contact_count > 0 &&
+        !solver_is_lost(solver))
+        solver->members.items->island->outcome.leverage = direct_measure_leverage(solver);
     if (solver->overlapping) solver_pass_joints(solver, OPERATION_MEASURE_GROWTH);
     solver_pass_bodies(solver, BODIES_FINISH);
     solver_pass_constraints(solver, OPERATION_MEASURE);

@@ -89,7 +89,7 @@ typedef struct BatchOutcome {
     Wide start_error;  // of a contact, as its collision test found it
     Wide error, new_error, growth, rate, swept_frequency, work, returned, surplus, stored;
     WideInt touching;
-    WideMask rounded, stuck, rough;
+    WideMask rounded, stuck, rough, shifted;
     WideMask driven, pressed; // the second has borne a load or a push, and no rule lets it overlap
 } BatchOutcome;
 
