@@ -183,6 +183,16 @@ Test(fabric_exchange, cloth_that_starts_through_a_body_leaves_it_with_no_momentu
     "}, %s]"
 
 // The paddle has steps cut finely, and taken again.
+Test(fabric_exchange, a_span_that_blows_up_is_taken_again_in_shorter_ones) {
+    TRIAL(trial, WEIGHTLESS
+          "dynamic: [{name: box, box: {size: [0.08, 0.04, 0.04]}, mass: 0.02}]\n"
+          "cloth: [{grid: {size: [0.2, 0.2], cells: [2, 2]}, preset: chainmail, position: [0.9, 0.3, 0], "
+          "rotation: [50, 10, 70], velocity: [0, 9, 9], pins: [{vertices: [0], body: box}, {vertices: [3]}]}]");
+    double energy = trial_energy(trial);
+    trial_run(trial, 0.2);
+    expect_below(trial, "energy", trial_energy(trial), energy);
+}
+
 Test(fabric_exchange, a_whirl_changes_no_bit_of_what_takes_no_part) {
     TRIAL(calm, BYSTANDERS, "", "", "");
     TRIAL(whirled, BYSTANDERS, PADDLE, "{bodies: [world, paddle], anchor: [0, 0, -0.1], spherical: {}}",
