@@ -104,7 +104,7 @@ STAGE(contact_find_pinches) {
     TEAM_CLEAR(scratch->presses);
     for (uint32_t i = 0; team_goes_on(i < space->obstacles.count); i++)
         TEAM_IF (solid_is_near(space, chunk, i, reach, 0) &&
-            !space_obstacle_terms(space, chunk->layer->rank, i)->yields)
+                 !space_obstacle_terms(space, chunk->layer->rank, i)->yields)
             list_solid_presses(space, chunk, team, &space->obstacles.items[i], reach);
     list_face_presses(space, chunk, team, reach);
     team_sync();

@@ -244,5 +244,5 @@ void WIDE(chunk_respond)(const ContactSpace *space, GLOBAL ContactChunk *chunk) 
     uint32_t done = 0;
     sums_clear(chunk);
     EACH_CASE
-    for (int kind = 0; kind < PAIR_KINDS; kind++) respond(space, chunk, &done, kind);
+    for (PairKind kind = 0; kind < PAIR_KINDS; kind++) respond(space, chunk, &done, kind);
 }
