@@ -8,12 +8,12 @@
 #define TEAM_BATCHES (TEAM_ITEMS / LANES)
 
 #define EACH_OF_FEW _Pragma("unroll")
-// NVIDIA's compiler takes minutes over a row of large loops of which each counts on from the last.
-#define EACH_CASE _Pragma("unroll 1")
 #define EACH_LANE(lane, mask) for (int lane = FIRST_LANE, lane##_left = (mask); lane##_left; lane##_left = 0)
 #define ALL_LANES(lane, mask) EACH_LANE (lane, 1)
 #define FOR_FOUR(function, ...)                                                                                \
     _Pragma("unroll 1") for (int four = 0; team_goes_on(four < 4); four++) function(__VA_ARGS__, four)
+// NVIDIA's compiler takes minutes over a row of large loops of which each counts on from the last.
+#define FOR_SIX(function, ...) _Pragma("unroll 1") for (int six = 0; six < 6; six++) function(__VA_ARGS__, six)
 
 // Items add up in runs of this many.
 enum { TEAM_RUN = 16 };

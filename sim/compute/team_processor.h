@@ -6,8 +6,6 @@ enum { TEAM_ITEM = 0, TEAM_ITEMS = 1, TEAM_BATCH = 0, TEAM_BATCHES = 1 };
 enum { TEAM_SPARE_SHARE = 8 };
 
 #define EACH_OF_FEW _Pragma("GCC unroll 12")
-// Likewise, where the body is large and a device keeps the loop.
-#define EACH_CASE EACH_OF_FEW
 // The lanes of a mask. With ALL_LANES, the body must ask team_has_lane.
 #define EACH_LANE(lane, mask)                                                                                  \
     for (int lane##_bits = (int)wide_mask_bits(mask), lane;                                                    \
@@ -16,6 +14,9 @@ enum { TEAM_SPARE_SHARE = 8 };
 // Calls a function with 0 to 3 as its last argument: here a copy of it for each, and on a device one for all.
 #define FOR_FOUR(function, ...)                                                                                \
     (function(__VA_ARGS__, 0), function(__VA_ARGS__, 1), function(__VA_ARGS__, 2), function(__VA_ARGS__, 3))
+// Likewise with 0 to 5, for a function that does not need the whole team.
+#define FOR_SIX(function, ...)                                                                                 \
+    (FOR_FOUR(function, __VA_ARGS__), function(__VA_ARGS__, 4), function(__VA_ARGS__, 5))
 
 WIDE_INLINE bool team_has_lane(WideMask mask) { return (void)mask, true; }
 WIDE_INLINE void team_sync(void) {}

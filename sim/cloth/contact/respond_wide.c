@@ -243,6 +243,5 @@ void WIDE(chunk_respond)(const ContactSpace *space, GLOBAL ContactChunk *chunk) 
     if (!chunk->contact_count) return;
     uint32_t done = 0;
     sums_clear(chunk);
-    EACH_CASE
-    for (PairKind kind = 0; kind < PAIR_KINDS; kind++) respond(space, chunk, &done, kind);
+    FOR_SIX(respond, space, chunk, &done);
 }
