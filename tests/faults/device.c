@@ -63,12 +63,20 @@ static cl_int build(cl_program program, cl_uint count, const cl_device_id *devic
 #define STAND_IN(call, own)                                                                                    \
     if (found && strcmp(name, "cl" #call) == 0) return driver.call = found, own
 
-WRAP(void *, dlsym, (void *library, const char *name)) {
-    void *found = real_dlsym(library, name);
+static __attribute__((noinline)) void *stand_in(const char *name, void *found) {
     STAND_IN(EnqueueNDRangeKernel, launch);
     STAND_IN(EnqueueReadBuffer, read_buffer);
     STAND_IN(EnqueueWriteBuffer, write_buffer);
     STAND_IN(CreateBuffer, create_buffer);
     STAND_IN(BuildProgram, build);
     return found;
+}
+
+// A sanitizer's runtime calls this too, before it can check an access or a call of the C library.
+__attribute__((no_sanitize("address", "undefined"))) void *
+wrapped_dlsym(void *library, const char *name) __asm__("__wrap_dlsym");
+
+WRAP(void *, dlsym, (void *library, const char *name)) {
+    void *found = real_dlsym(library, name);
+    return name[0] == 'c' && name[1] == 'l' && name[2] < 'a' && name[2] >= 'A' ? stand_in(name, found) : found;
 }
