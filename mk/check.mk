@@ -27,7 +27,7 @@ VARIANT_aarch64 := CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar OPTIMIZE=-O2
 # The kernels are instrumented once, in the fastest back end: the portable one takes four times as long with ASan.
 VARIANT_address := CC=clang CPPFLAGS=-DWIDE_INLINE_FREELY FLAGS_portable='$(FLAGS_portable) -fno-sanitize=all' \
     OPTIMIZE='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
-VARIANT_threads := CC=clang CPPFLAGS=-DWIDE_INLINE_FREELY OPTIMIZE='-O2 -g1 -fsanitize=thread' $(IDLE_PORTABLE)
+VARIANT_threads := CC=clang CPPFLAGS=-DWIDE_INLINE_FREELY OPTIMIZE='-O1 -g1 -fsanitize=thread' $(IDLE_PORTABLE)
 in_variant = --no-print-directory --silent BUILD=$(BUILD)/$(1) ASSERTIONS=yes $(VARIANT_$(1))
 
 $(patsubst %,$(BUILD)/%/topple,unoptimised aarch64 threads): $(BUILD)/%/topple: FORCE
