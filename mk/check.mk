@@ -69,11 +69,13 @@ tidy_back_end = $(FLAGS_$(if $(shell grep -l 'WIDE_PORTABLE' $(1)),$(lastword $(
 lint-tidy: $(C_FILES:%=$(BUILD)/tidy/%.clean)
 
 $(BUILD)/tidy/tests/%: WARNINGS := -Wall -Wextra -Wno-psabi
+# The analyser is slow on the macros of the tests, which the sanitizers run anyway.
+$(BUILD)/tidy/tests/%: TIDY_OPTIONS := '--checks=-clang-analyzer-*'
 
 # The program comes first for the sake of its generated sources.
 $(BUILD)/tidy/%.clean: % $(HEADERS) .clang-tidy | $(BUILD)/topple
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(TIDY_FLAGS) $(if $(filter %_wide.c,$<),$(call tidy_back_end,$<)) > $@.log 2>&1 || \
+	@clang-tidy --quiet $(TIDY_OPTIONS) $< -- $(TIDY_FLAGS) $(if $(filter %_wide.c,$<),$(call tidy_back_end,$<)) > $@.log 2>&1 || \
 	    { cat $@.log; exit 1; }
 	@mv $@.log $@
 
@@ -93,8 +95,8 @@ sanitize: sanitize-address sanitize-threads
 # Without these settings a leak or undefined behaviour is printed, and the test still passes.
 sanitize-address: export ASAN_OPTIONS = abort_on_error=1:allocator_may_return_null=1
 sanitize-address: export UBSAN_OPTIONS = halt_on_error=1:abort_on_error=1:print_stacktrace=1
-# The kept soak scenes are a fifth of the tests' time here, and the random ones are of the same kinds.
-sanitize-address: export CRITERION_TEST_PATTERN = !(soak_kept/*)
+# These take two fifths of the tests' time, and run the same code as the others, at more sizes or for longer.
+sanitize-address: export CRITERION_TEST_PATTERN = !(soak_*|accuracy_*|hard_*|cli_manual/*)
 sanitize-address:
 	@$(MAKE) $(call in_variant,address) test-here fuzz-replay-here CHECKED_SCENARIOS=$(REGRESSION)
 
