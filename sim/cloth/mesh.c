@@ -64,7 +64,7 @@ bool cook_place_particles(ClothMesh *mesh, const ClothSurface *surface, const ui
     size_t lanes = (size_t)mesh->block_count * LANES;
     mesh->vertex_of = arena_allocate(arena, lanes, sizeof *mesh->vertex_of);
     mesh->areas = points_allocate_numbers(arena, mesh->block_count);
-    mesh->stencils = memory_allocate(mesh->block_count, sizeof *mesh->stencils);
+    mesh->stencils = arena_allocate(arena, mesh->block_count, sizeof *mesh->stencils);
     if (!mesh->vertex_of || !mesh->areas || !mesh->stencils ||
         !points_allocate(&mesh->rest, arena, mesh->block_count))
         return false;
@@ -172,7 +172,6 @@ bool cloth_mesh_cook(ClothMesh *mesh, const ClothSurface *surface, Vec3 down, bo
 }
 
 void cloth_mesh_free(ClothMesh *mesh) {
-    free(mesh->stencils);
     ARRAY_FREE(mesh->riders);
     ARRAY_FREE(mesh->tiles);
     ARRAY_FREE(mesh->patches);

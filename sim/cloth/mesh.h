@@ -85,7 +85,7 @@ typedef struct ClothMesh {
     ARRAY(Rider) riders;
     Points rest;
     float *areas;
-    NormalStencil *stencils; // NULL unless a cloth of it has links or a backstop
+    NormalStencil *stencils;
     Bounds bounds;
     float shortest_edge, mean_edge, longest_edge;
 

@@ -30,7 +30,6 @@ static bool find_mesh(MeshCache *cache, const Scene *scene, uint32_t index, uint
             return error_set(error, error->kind, "cloth '%s': %s", cloth->name, error_message(error));
     }
     cache->entries.items[found - 1].cloth_count++;
-    cache->entries.items[found - 1].needs_normals |= has_links || cloth->backstop.enabled;
     cache->entry_of[index] = found - 1;
     return true;
 }
@@ -43,11 +42,6 @@ bool mesh_cache_cook(MeshCache *cache, const Scene *scene, Error *error) {
     for (uint32_t i = 0; done && i < scene->cloths.count; i++)
         done = find_mesh(cache, scene, i, &newest[scene->cloths.items[i].surface], error);
     free(newest);
-    for (CachedMesh *entry = cache->entries.items; entry < ARRAY_END(cache->entries); entry++) {
-        if (entry->needs_normals) continue;
-        free(entry->mesh.stencils);
-        entry->mesh.stencils = NULL;
-    }
     return done;
 }
 

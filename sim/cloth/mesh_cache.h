@@ -8,7 +8,6 @@ typedef struct CachedMesh {
     ClothMesh mesh;
     Vec3 down;
     uint32_t first_cloth, cloth_count;
-    bool needs_normals;
     uint32_t next; // with the same surface, counted from 1
 } CachedMesh;
 
