@@ -78,11 +78,15 @@ static inline const LookMesh *scene_character_mesh(const Scene *scene, const Sce
     return &scene->look_meshes.items[scene->rigs.items[character->rig].mesh];
 }
 
+// The body that a frame marks a place on; for any other body, itself.
+static inline uint32_t scene_carrier(const Scene *scene, uint32_t body) {
+    return scene->bodies.items[body].is_frame ? scene->bodies.items[body].carrier : body;
+}
+
 // The body whose frame acts on a cloth and feels nothing of that; or NO_INDEX.
 static inline uint32_t scene_ridden_body(const Scene *scene, const SceneCloth *cloth) {
     uint32_t body = cloth->attach.body;
     bool acts = cloth->attach.linear * cloth->attach.angular * cloth->attach.centrifugal < 1 ||
                 cloth->max_distance.enabled || cloth->backstop.enabled || !vec3_is_zero(cloth->damping);
-    if (body == NO_INDEX || !acts) return NO_INDEX;
-    return scene->bodies.items[body].is_frame ? scene->bodies.items[body].carrier : body;
+    return body != NO_INDEX && acts ? scene_carrier(scene, body) : NO_INDEX;
 }

@@ -79,9 +79,7 @@ static inline uint32_t rigid_world_body(const Rigid *rigid) { return (uint32_t)r
 
 // The body that moves for one of the scene's: itself, unless it is a frame.
 static inline uint32_t rigid_carrier(const Rigid *rigid, uint32_t index) {
-    return rigid->has_frames && rigid->scene->bodies.items[index].is_frame
-               ? rigid->scene->bodies.items[index].carrier
-               : index;
+    return rigid->has_frames ? scene_carrier(rigid->scene, index) : index;
 }
 
 // Brings a body's share of the hash up to date, and returns what that adds to the sum.
