@@ -95,7 +95,7 @@ sanitize: sanitize-address sanitize-threads
 # Without these settings a leak or undefined behaviour is printed, and the test still passes.
 sanitize-address: export ASAN_OPTIONS = abort_on_error=1:allocator_may_return_null=1
 sanitize-address: export UBSAN_OPTIONS = halt_on_error=1:abort_on_error=1:print_stacktrace=1
-# These take two fifths of the tests' time, and run the same code as the others, at more sizes or for longer.
+# These take two fifths of the tests' time, and run on the release build only.
 sanitize-address: export CRITERION_TEST_PATTERN = !(soak_*|accuracy_*|hard_*|cli_manual/*)
 sanitize-address:
 	@$(MAKE) $(call in_variant,address) test-here fuzz-replay-here CHECKED_SCENARIOS=$(REGRESSION)
