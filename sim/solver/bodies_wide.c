@@ -5,18 +5,26 @@
 // With this many, the implicit midpoint rule is met to the sixth power of the angle, and never gains energy.
 enum { GYROSCOPIC_ITERATIONS = 4 };
 
+// The rates times half a substep, or none for a spin at which the iteration would not converge.
+WIDE_INLINE Wide3 gyroscopic_steps(const BodyBatch *batch, Wide3 spin, Wide half_time) {
+    WideMask converges = wide_less(wide3_dot(spin, spin) * half_time * half_time, wide_splat(0.25F));
+    return wide3_scale(batch->gyroscopic_rates, wide_keep(converges, half_time));
+}
+
 // Half the change of spin that the gyroscopic torque makes, by the implicit midpoint rule in the body's frame.
 // Together with turning about the mean spin, that keeps both the energy and the angular momentum.
 WIDE_INLINE Wide3 gyroscopic_half_change(const BodyBatch *batch, Wide3 spin, Wide half_time) {
     Wide3 own = wide_mat3_apply_transposed(batch->axes, spin), change = WIDE3_ZERO;
-    WideMask converges = wide_less(wide3_dot(spin, spin) * half_time * half_time, wide_splat(0.25F));
-    Wide3 rates = wide3_scale(batch->gyroscopic_rates, wide_keep(converges, half_time));
+    Wide3 rates = gyroscopic_steps(batch, spin, half_time);
 #pragma GCC unroll 4
     for (int i = 0; i < GYROSCOPIC_ITERATIONS; i++) {
-        Wide3 mean = wide3_add(own, change);
-        change = wide3_mul(rates, (Wide3){mean.y * mean.z, mean.z * mean.x, mean.x * mean.y});
+        if (i > 0 && batch->locked)
+            change = wide3_select(wide_greater(batch->locks, WIDE_ZERO),
+                                  wide_mat3_apply_transposed(batch->axes, spin_change_in_world(batch, change)),
+                                  change);
+        change = gyroscopic_change(rates, wide3_add(own, change));
     }
-    return wide_mat3_apply(batch->axes, change);
+    return spin_change_in_world(batch, change);
 }
 
 WIDE_INLINE Motion read_motion(const Solver *solver, uint32_t index) {
@@ -46,11 +54,17 @@ typedef struct Turning {
     Wide half_time;
 } Turning;
 
-// The second half of the gyroscopic change comes after the turn, and so is turned with the body.
+// The second half of the gyroscopic change comes after the turn, and so is turned with the body. Locks have not
+// turned, and have their part of it anew.
 WIDE_INLINE void precess(BodyBatch *batch, const Turning *turning) {
-    Wide3 change = wide3_sub(turning->spin, batch->free.angular);
-    batch->free.angular =
-        wide3_add(turning->spin, turn_vector(wide3_scale(turning->spin, turning->half_time), change));
+    Wide3 change = turn_vector(wide3_scale(turning->spin, turning->half_time),
+                               wide3_sub(turning->spin, batch->free.angular));
+    if (batch->locked) {
+        Wide3 own = gyroscopic_change(gyroscopic_steps(batch, turning->spin, turning->half_time),
+                                      wide_mat3_apply_transposed(batch->axes, turning->spin));
+        change = wide3_select(wide_greater(batch->locks, WIDE_ZERO), spin_change_in_world(batch, own), change);
+    }
+    batch->free.angular = wide3_add(turning->spin, change);
 }
 
 WIDE_INLINE void drift(const Solver *solver, TaskRange run) {
@@ -75,7 +89,6 @@ WIDE_INLINE void drift(const Solver *solver, TaskRange run) {
         batch->rotation =
             normalize(turn_by(wide3_scale(turnings[i].spin, turnings[i].half_time), batch->rotation));
         batch->turn = wide3_add_scaled(batch->turn, turnings[i].spin, time);
-        if (batch->gyroscopic) precess(batch, &turnings[i]);
     }
     for (uint32_t i = 0; i < count; i++) {
         BodyBatch *batch = &batches[i];
@@ -84,6 +97,7 @@ WIDE_INLINE void drift(const Solver *solver, TaskRange run) {
         if (solver_has_joints(solver)) wide_store_rows(rows, ROTATION_ROW, batch->rotation);
         if (!batch->gyroscopic && !batch->locked) continue;
         batch->axes = wide_mat3_from_quat(wide_quat_mul(batch->rotation, batch->orientation));
+        if (batch->gyroscopic) precess(batch, &turnings[i]);
         if (solver->constraints.count) store_inertia(solver, rows, world_inertia(batch));
     }
 }

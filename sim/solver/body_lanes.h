@@ -39,6 +39,22 @@ WIDE_INLINE WideSymmetric world_inertia(const BodyBatch *batch) {
     return batch->locked ? hold_locked_axes(inertia, batch->locks) : inertia;
 }
 
+// A change of spin about the body's axes, in the world. Locks take their part of the torque that makes it.
+WIDE_INLINE Wide3 spin_change_in_world(const BodyBatch *batch, Wide3 change) {
+    Wide3 free = wide_mat3_apply(batch->axes, change), inverse = batch->inverse_inertia;
+    if (!batch->locked) return free;
+    Wide3 torque = wide_mat3_apply(
+        batch->axes, wide3_mul(change, (Wide3){wide_inverse_or_zero(inverse.x), wide_inverse_or_zero(inverse.y),
+                                               wide_inverse_or_zero(inverse.z)}));
+    return wide3_select(wide_greater(batch->locks, WIDE_ZERO),
+                        wide_symmetric_apply(world_inertia(batch), torque), free);
+}
+
+// By Euler's equations, about the body's axes, for its `gyroscopic_rates` times a time.
+WIDE_INLINE Wide3 gyroscopic_change(Wide3 rates, Wide3 spin) {
+    return wide3_mul(rates, (Wide3){spin.y * spin.z, spin.z * spin.x, spin.x * spin.y});
+}
+
 // A rotation vector as a quaternion whose last part is 1: tan(angle / 2) by its series. Returns the factor by
 // which that is longer than half the vector.
 WIDE_INLINE Wide tangent_factor(Wide3 rotation) {
@@ -86,11 +102,9 @@ WIDE_INLINE void store_course(const Solver *solver, float *const rows[LANES], co
     if (wide_any(wide_greater(squared, widest * widest)))
         spin = wide3_scale(spin, wide_select(wide_greater(squared, widest * widest),
                                              widest / wide_sqrt(squared), wide_splat(1)));
-    if (batch->gyroscopic) {
-        Wide3 own = wide_mat3_apply_transposed(batch->axes, spin);
-        change = wide_mat3_apply(batch->axes, wide3_mul(batch->gyroscopic_rates,
-                                                        (Wide3){own.y * own.z, own.z * own.x, own.x * own.y}));
-    }
+    if (batch->gyroscopic)
+        change = spin_change_in_world(
+            batch, gyroscopic_change(batch->gyroscopic_rates, wide_mat3_apply_transposed(batch->axes, spin)));
     wide_store_rows(rows, 2 * solver->mass_offset, wide4_from3(spin, change.x));
     wide_store_rows(rows, 2 * solver->mass_offset + 4, (Wide4){change.y, change.z, WIDE_ZERO, WIDE_ZERO});
     wide_store_rows(rows, 2 * solver->mass_offset + DRIFT_ROW,

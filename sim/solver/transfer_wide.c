@@ -11,11 +11,10 @@ WIDE_INLINE Wide3 invert(Wide3 a) {
     return (Wide3){wide_inverse_or_zero(a.x), wide_inverse_or_zero(a.y), wide_inverse_or_zero(a.z)};
 }
 
-// Euler's equations are w.x' = rate.x * w.y * w.z, and so on round. A body with a locked axis has none.
-WIDE_INLINE Wide3 gyroscopic_rates(Wide3 inverse, WideMask free) {
+// Euler's equations are w.x' = rate.x * w.y * w.z, and so on round.
+WIDE_INLINE Wide3 gyroscopic_rates(Wide3 inverse) {
     Wide3 inertia = invert(inverse);
-    return wide3_keep(
-        free, wide3_mul(inverse, (Wide3){inertia.y - inertia.z, inertia.z - inertia.x, inertia.x - inertia.y}));
+    return wide3_mul(inverse, (Wide3){inertia.y - inertia.z, inertia.z - inertia.x, inertia.x - inertia.y});
 }
 
 WIDE_INLINE bool any_set(Wide3 a) { return wide_any(wide_greater(wide3_dot(a, a), WIDE_ZERO)); }
@@ -49,7 +48,7 @@ void WIDE(solver_load_bodies)(Solver *solver, uint32_t index) {
     batch->damped = wide_any(wide_greater(inertia.w + batch->angular_damping, WIDE_ZERO));
     batch->locks = torque.w;
     batch->locked = wide_any(wide_greater(torque.w, WIDE_ZERO));
-    batch->gyroscopic_rates = gyroscopic_rates(batch->inverse_inertia, wide_equal(torque.w, WIDE_ZERO));
+    batch->gyroscopic_rates = gyroscopic_rates(batch->inverse_inertia);
     batch->gyroscopic = any_set(batch->gyroscopic_rates);
     batch->torque = wide3_from4(torque);
     batch->twisted = any_set(batch->torque);
