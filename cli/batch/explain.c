@@ -169,7 +169,7 @@ static void add_unmet(Text *text, const Scene *scene, SolverPeak peak) {
 
 static void add_removed(Text *text, const Scene *scene, const SolverLog *log) {
     SolverPeak peak = log->peaks[FIGURE_ENERGY_REMOVED];
-    text_format(text, "the solver removed %.3g J that its own error had added, the most around ",
+    text_format(text, "the solver removed %.3g J, by its own error or to undo it, the most around ",
                 log->energy_removed);
     add_body(text, scene, peak.worst.a);
     text_format(text, " at step %u (%.6g s)", peak.step, peak.step / scene->rate);

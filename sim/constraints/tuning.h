@@ -32,7 +32,9 @@
 #define TUNE_MOST_STILLING 5.5F    // doublings of its sweeps
 #define TUNE_STILLING_FADING 0.25F // doublings in TUNE_LOAD_SUBSTEPS, at the least, once they are not needed
 #define TUNE_SHIFT 4.0F            // times the strain energy, at which the leverage of a mechanism is in doubt
-#define TUNE_GAIN_TIME 4.0F        // seconds in which joints may add one tolerance to their energy
+#define TUNE_ROLLING_TIME 4.0F     // seconds in which rolling may lose one tolerance of its energy
+#define TUNE_PLANNED_DRIFT 0.5F    // tolerances of its energy that an island's joints may gain or lose in all
+#define TUNE_DRIFT_SHARE 0.25F     // of what is left of that, in one stride
 
 // Second-order errors go with the square of these, so they shrink with the root of the tolerance.
 // They are given at the default one.
@@ -84,6 +86,7 @@ enum { TUNE_MOST_SUBSTEPS = 64 }; // in one step, whose motion is summed in floa
 #define TUNE_HYSTERESIS 1.6F    // an island keeps its effort while that costs under this many times the least
 
 // Seconds in which what is past falls to a third.
+#define TUNE_DRIFT_MEMORY 60.0F  // a drift of energy
 #define TUNE_COST_MEMORY 1.0F    // the direct solver's trouble
 #define TUNE_IMPACT_MEMORY 0.05F // an impact, whose wave may be yet to come back
 #define TUNE_LOAD_MEMORY 0.2F    // a load

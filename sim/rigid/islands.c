@@ -306,7 +306,7 @@ static bool same_effort(const Effort *a, const Effort *b) {
     return a->time == b->time && a->substeps == b->substeps && a->sweeps == b->sweeps &&
            a->relaxing == b->relaxing && a->converges == b->converges && a->bounces == b->bounces &&
            a->breaks == b->breaks && a->thorough == b->thorough && a->stilling == b->stilling &&
-           a->push_share == b->push_share;
+           a->push_share == b->push_share && a->pushes_gaps == b->pushes_gaps;
 }
 
 static Group group_alone(Islands *islands, uint32_t index) {

@@ -13,7 +13,7 @@ typedef enum Doubt { DOUBT_NONE, DOUBT_OPEN, DOUBT_SETTLED } Doubt;
 // What an island's tries at one stride have come to so far.
 typedef struct Tries {
     uint32_t count;
-    float growth, tree_error, limit_error, pushed_error, gain, dip; // of the last that they failed
+    float growth, tree_error, limit_error, pushed_error, gain, drift, dip; // of the last that they failed
     float rate;   // that contacts which sank too far have asked for
     bool stuck;   // a push was, and has been given more effort
     bool levered; // the rest are the direct solver's alone
@@ -33,6 +33,7 @@ typedef struct IslandPlan {
     float least_rate;         // substeps a second, whatever its loads
     float most_rate;          // beyond which its contacts would be stiffer than any solid
     float weight;             // times size, summed over its bodies
+    float spin;               // of its fastest body
     float driving_speed;      // of the fastest kinematic surface that it touches; infinite if one vibrates
     float lightest, heaviest; // of the bodies that its joints hold
     uint32_t joint_count, joint_rows, position_iterations, velocity_iterations;

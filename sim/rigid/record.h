@@ -9,13 +9,20 @@
 // The tick of a body that the solver does not move.
 #define NO_TICK UINT32_MAX
 
+// For each kilogram, but that an island's drift and peak are the sums for its bodies: see energy_monitor.h.
+typedef struct EnergyMemory {
+    float recent_loss; // in one stride
+    float drift;
+    float peak; // of the energy that the drift is a share of
+} EnergyMemory;
+
 // What an island remembers of the effort that it needed. Each of its bodies has a copy.
 typedef struct EffortMemory {
-    float needed_rate;     // substeps a second, for its springs, its joints' forces and its errors; it fades
-    float rate;            // that it last had
-    float stride_rate;     // strides a second, as longer ones have had to be taken again; it fades
-    float direct_load;     // that it last had
-    float recent_loss;     // of energy in one stride, for each kilogram
+    float needed_rate; // substeps a second, for its springs, its joints' forces and its errors; it fades
+    float rate;        // that it last had
+    float stride_rate; // strides a second, as longer ones have had to be taken again; it fades
+    float direct_load; // that it last had
+    EnergyMemory energy;
     float factorings;      // that a direct solution has lately taken, beyond the first
     float direct_time;     // seconds for which its joints are still to be solved directly
     float trap_time;       // and for which nothing more is to be spent on an overlap that would not yield
@@ -29,13 +36,14 @@ typedef struct EffortMemory {
     bool swept_loops;      // they were last swept as that cost less
 } EffortMemory;
 
-// That of an island whose bodies remember these two.
-static inline EffortMemory effort_memory_join(EffortMemory a, EffortMemory b) {
+// Adds what a body of this mass remembers to what its island does.
+static inline EffortMemory effort_memory_join(EffortMemory a, EffortMemory b, float mass) {
     return (EffortMemory){float_max(a.needed_rate, b.needed_rate),
                           float_max(a.rate, b.rate),
                           float_max(a.stride_rate, b.stride_rate),
                           float_min(a.direct_load, b.direct_load),
-                          float_max(a.recent_loss, b.recent_loss),
+                          {float_max(a.energy.recent_loss, b.energy.recent_loss),
+                           a.energy.drift + mass * b.energy.drift, a.energy.peak + mass * b.energy.peak},
                           float_max(a.factorings, b.factorings),
                           float_max(a.direct_time, b.direct_time),
                           float_max(a.trap_time, b.trap_time),

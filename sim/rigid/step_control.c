@@ -30,6 +30,7 @@ static inline void prefetch_constraint(const Rigid *rigid, size_t place) {
     const Constraint *constraint = &rigid->islands.constraints.items[place];
     if (constraint->kind >= CONSTRAINT_FIRST_JOINT) {
         prefetch_line(&rigid->joints.blocks.items[constraint->item].load);
+        prefetch_line(&rigid->joints.blocks.items[constraint->item].astray);
         prefetch_line(&rigid->joints.blocks.items[constraint->item].bodies);
     } else if (constraint->kind < CONSTRAINT_COUPLING && rigid->islands.approaches.items[place].round) {
         prefetch_bytes(constraint->patch, sizeof(Patch));
@@ -69,7 +70,7 @@ static void survey_bodies(const Rigid *rigid, Island *island, IslandPlan *plan) 
         // Fabric takes a push for speed, and levers multiply it. So a short span has only its share of one.
         if (record->cuts && plan->joint_count)
             plan->effort.push_share = float_min(plan->effort.push_share, 1 / (float)(1U << record->cuts));
-        plan->memory = effort_memory_join(plan->memory, record->effort);
+        plan->memory = effort_memory_join(plan->memory, record->effort, body->mass);
         if (!rigid->has_own_solver) continue;
         plan->position_iterations =
             count_max(plan->position_iterations, rigid->scene->bodies.items[members[i]].position_iterations);
@@ -78,11 +79,12 @@ static void survey_bodies(const Rigid *rigid, Island *island, IslandPlan *plan) 
     }
     if (plan->memory.stride_rate > 0) plan->longest = float_min(plan->longest, 1 / plan->memory.stride_rate);
     plan->damped = damping > 0;
+    plan->spin = sqrtf(spin);
     island->reach = sqrtf(reach);
     island->kinetic = linear + island->spin_energy;
     // Without weight, the scale is that of moving by the root of the tolerance in a second.
     island->least_energy = plan->weight + settings->tolerance * bulk;
-    plan->least_rate = float_max(sqrtf(spin) / TUNE_SUBSTEP_TURN, damping / TUNE_SUBSTEP_PHASE) /
+    plan->least_rate = float_max(plan->spin / TUNE_SUBSTEP_TURN, damping / TUNE_SUBSTEP_PHASE) /
                        tune_safe_coarseness(settings);
     float solid = (TUNE_SOUND_SPEED + TUNE_SOUND_OF_SPEED * sqrtf(speed)) / thinnest;
     plan->most_rate =
@@ -149,6 +151,10 @@ static void survey_joint(const Rigid *rigid, Constraint *joint, IslandPlan *plan
     plan->has_loops |= joint->closes_loop && !(block && block->soft);
     plan->driven |= block ? block->motorized : coupling_is_driven(coupling, rigid->bodies);
     plan->effort.bounces |= block && block->bouncy;
+    // A push is found at the stride's start, and added at its end.
+    if (block && block->astray > 0 && plan->spin > 0)
+        plan->longest =
+            float_min(plan->longest, TUNE_STEP_TURN * tune_safe_coarseness(&rigid->scene->solver) / plan->spin);
     if (block && block->tabled) survey_tables(rigid, block, plan);
     if (block && !joint_is_breakable(block)) return;
     const SceneJoint *source = &rigid->scene->joints.items[block ? block->joint : coupling->joint];

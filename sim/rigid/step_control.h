@@ -14,8 +14,6 @@ void step_control_plan(Rigid *rigid);
 // Judges the outcome of an island's try, which had so many substeps. Returns true, with a new plan, if it is to
 // be tried again. The worker lends its memory.
 bool step_control_revise(const Rigid *rigid, uint32_t island, uint32_t substeps, RigidWorker *worker);
-// The energy that an outcome may gain without being wrong.
-float step_control_allowed_gain(const Rigid *rigid, const Island *island);
 // The cost of one sweep: see tuning.h.
 float step_control_sweep_cost(const Island *island, const IslandPlan *plan);
 // Likewise, if the direct solver takes some constraints, with all joints among them.

@@ -1,5 +1,6 @@
 // Judges a try at a stride against the tolerance, and changes the plan of one that has missed it.
 #include "sim/rigid/dips.h"
+#include "sim/rigid/energy_monitor.h"
 #include "sim/rigid/state.h"
 #include "sim/rigid/step_control.h"
 
@@ -11,30 +12,8 @@ static const float MOST_FACTORINGS = 3;
 // A landing is one that has taken this many tolerances of the weight times the size. Less is a settling.
 static const float LEAST_LANDING = 2;
 static const float MOST_ROLLING_RATES = 6;
-static const float MOST_LEVERAGE = 10;
 // Of an island's worst error: the most of it that may be a push's own doing.
 static const float HARM_SHARE = 0.25F;
-
-// The work of a kinematic body is not known, but loose bodies give it only so much leverage. Beyond that, a
-// body that it has jammed is being flung out by forces that have no bound.
-static float most_driven_gain(const Rigid *rigid, const Island *island, const IslandPlan *plan) {
-    if (plan->joint_count > 0 || rigid->scene->contact_rules.count || plan->driving_speed == 0 ||
-        plan->driving_speed == INFINITY)
-        return INFINITY;
-    float speed = MOST_LEVERAGE * plan->driving_speed;
-    return island->least_energy +
-           island->mass * speed * (speed / 2 + vec3_length(rigid->gravity) * plan->effort.time) +
-           sqrtf(2 * island->mass * island->kinetic) * 2 * plan->driving_speed;
-}
-
-// Contacts may also give back what they have lately taken.
-float step_control_allowed_gain(const Rigid *rigid, const Island *island) {
-    const IslandPlan *plan = &rigid->islands.plans.items[island - rigid->islands.list.items];
-    return float_max(rigid->scene->solver.tolerance, DEFAULT_TOLERANCE) *
-               (island->kinetic + island->least_energy) +
-           float_min(island->outcome.returned, plan->memory.recent_loss * island->mass) +
-           (island->outcome.driven ? most_driven_gain(rigid, island, plan) : 0);
-}
 
 static bool meets_others(const Rigid *rigid, uint32_t part, Bounds bounds, IndexArray *found) {
     uint32_t aggregate = rigid->proxies.aggregates[part];
@@ -104,7 +83,7 @@ static bool review_stability(const Rigid *rigid, const Island *island, IslandPla
     float *needed = &plan->memory.needed_rate;
     bool again = outcome->rate > 2 * rate, overflowed = !(outcome->gain < INFINITY);
     *needed = float_max(*needed, float_min(outcome->rate, 8 * rate));
-    bool gains = outcome->gain > step_control_allowed_gain(rigid, island) && plan->effort.converges;
+    bool gains = outcome->gain > energy_allowed_gain(rigid, island, plan) && plan->effort.converges;
     if (gains && !improves(outcome->gain, plan->tries.gain) && plan->joint_count > 1 &&
         !plan->effort.direct_joints && !plan->tries.direct_failed && plan->memory.dense_time == 0) {
         plan->memory.direct_time = 1;
@@ -116,11 +95,6 @@ static bool review_stability(const Rigid *rigid, const Island *island, IslandPla
         plan->tries.gain = overflowed ? 0 : outcome->gain;
         again = true;
     }
-    // Small gains add up, so between joints alone they are held to the tolerance over TUNE_GAIN_TIME.
-    float excess = outcome->gain / (step_control_allowed_gain(rigid, island) *
-                                    float_max(plan->effort.time / TUNE_GAIN_TIME, 1e-3F));
-    if (excess > 1 && !overflowed && plan->effort.converges && plan->joint_count > 0 && outcome->touching == 0)
-        *needed = float_max(*needed, rate * float_min(sqrtf(sqrtf(excess)), 2));
     if (outcome->failures > 0 && !effort_has_direct_contacts(&plan->effort) && plan->tries.count == 1) {
         *needed = float_max(*needed, 2 * rate);
         again = true;
@@ -141,8 +115,24 @@ static bool review_stability(const Rigid *rigid, const Island *island, IslandPla
     return true;
 }
 
+// An error of energy goes with the square of the substep, or with its cube. One that does not is the work of
+// closing the gaps that longer substeps have left. A push closes those with none, in a stride so short that
+// nothing turns far.
+static bool review_drift(const Rigid *rigid, const Island *island, IslandPlan *plan, float rate) {
+    if (!energy_has_drifted(rigid, island, plan)) return false;
+    float gain = island->outcome.gain;
+    if (improves(fabsf(gain), plan->tries.drift) || plan->effort.pushes_gaps) {
+        plan->memory.needed_rate = float_max(plan->memory.needed_rate, 2 * rate);
+    } else {
+        plan->effort.pushes_gaps = true;
+        plan->longest = 2 / rate;
+    }
+    plan->tries.drift = fabsf(gain);
+    return true;
+}
+
 // Where bodies only roll, all that they lose is taken by the dampers of their contacts, with the cube of the
-// substep. That is held to the tolerance over TUNE_GAIN_TIME too. The edges of a mesh take some energy for
+// substep. That is held to the tolerance over TUNE_ROLLING_TIME. The edges of a mesh take some energy for
 // good, so the search for it ends at a multiple of the least rate.
 static void review_rolling(const Rigid *rigid, const Island *island, IslandPlan *plan, float rate) {
     const SolverSettings *settings = &rigid->scene->solver;
@@ -150,7 +140,7 @@ static void review_rolling(const Rigid *rigid, const Island *island, IslandPlan 
     if (island->outcome.rough || island->outcome.driven || island->outcome.bounced || plan->damped ||
         plan->joint_count > 0 || island->inner < settings->tolerance * island->least_energy)
         return;
-    float excess = -island->outcome.gain * TUNE_GAIN_TIME / (allowed * plan->effort.time);
+    float excess = -island->outcome.gain * TUNE_ROLLING_TIME / (allowed * plan->effort.time);
     float highest =
         MOST_ROLLING_RATES * float_max(plan->least_rate, TUNE_LEAST_RATE / tune_coarseness(settings));
     if (excess > 1)
@@ -165,7 +155,7 @@ static bool review_contacts(const Rigid *rigid, const Island *island, IslandPlan
     const Outcome *outcome = &island->outcome;
     Tries *tries = &plan->tries;
     float tolerance = rigid->scene->solver.tolerance,
-          landing = float_max(plan->memory.recent_loss * island->mass, -outcome->gain);
+          landing = float_max(plan->memory.energy.recent_loss * island->mass, -outcome->gain);
     bool sank = outcome->new_error > tolerance, may_be_direct = plan->memory.factorings < MOST_FACTORINGS &&
                                                                 !tries->direct_failed &&
                                                                 plan->memory.dense_time == 0;
@@ -264,7 +254,8 @@ static bool review_dips(const Rigid *rigid, const Island *island, IslandPlan *pl
 static bool same_plan(const Effort *a, const Effort *b) {
     return a->time == b->time && a->substeps == b->substeps && a->direct_load == b->direct_load &&
            a->direct_joints == b->direct_joints && a->thorough == b->thorough &&
-           a->push_share == b->push_share && !a->direct_troubled && !b->direct_troubled;
+           a->push_share == b->push_share && a->pushes_gaps == b->pushes_gaps && !a->direct_troubled &&
+           !b->direct_troubled;
 }
 
 // Plans anew. Returns whether that has changed anything, which at the highest rate it may not.
@@ -285,6 +276,7 @@ bool step_control_revise(const Rigid *rigid, uint32_t index, uint32_t substeps, 
     return (review_springs(island, plan, rate) && replan(rigid, island, plan, &before)) ||
            (review_shift(rigid, island, plan) && replan(rigid, island, plan, &before)) ||
            (review_stability(rigid, island, plan, rate) && replan(rigid, island, plan, &before)) ||
+           (review_drift(rigid, island, plan, rate) && replan(rigid, island, plan, &before)) ||
            (before.converges && review_contacts(rigid, island, plan, rate) &&
             replan(rigid, island, plan, &before)) ||
            (review_push(rigid, island, plan) && replan(rigid, island, plan, &before)) ||

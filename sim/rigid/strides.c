@@ -1,5 +1,6 @@
 #include "sim/rigid/strides.h"
 
+#include "sim/rigid/energy_monitor.h"
 #include "sim/rigid/kinematic.h"
 #include "sim/rigid/state.h"
 #include "sim/rigid/step_control.h"
@@ -10,32 +11,6 @@ enum { SETTLING_AHEAD = 8 };
 // An error counts as unmet once it has been over the tolerance for this many seconds, and has not fallen to
 // this share in them. Impacts and overlaps at the start are over by then.
 static const float UNMET_TIME = 0.25F, CLOSING_SHARE = 0.9F;
-
-// The last resort: takes a gain of energy that no effort has removed out of the island's motion about its
-// centre. Returns the joules, with the body whose surface was fastest.
-static Worst remove_gain(Rigid *rigid, const Island *island, bool supported) {
-    const uint32_t *members = rigid->islands.bodies.items + island->first_body;
-    Vec3 mean = islands_frame_velocity(rigid, island, supported);
-    float kinetic = 0;
-    Worst fastest = {-1, members[0], NO_INDEX};
-    for (uint32_t i = 0; i < island->body_count; i++) {
-        const Body *body = &rigid->bodies[members[i]];
-        kinetic +=
-            (body->mass * vec3_length_squared(vec3_sub(body->velocity, mean)) + body_twice_spin_energy(body)) /
-            2;
-        float speed = vec3_distance(body->velocity, mean) + vec3_length(body->angular_velocity) * body->reach;
-        if (speed > fastest.value) fastest = (Worst){speed, members[i], NO_INDEX};
-    }
-    float removed = float_min(island->outcome.gain, kinetic),
-          scale = kinetic > 0 ? sqrtf(1 - removed / kinetic) : 1;
-    for (uint32_t i = 0; i < island->body_count; i++) {
-        Body *body = &rigid->bodies[members[i]];
-        body->velocity = vec3_lerp(mean, body->velocity, scale);
-        body->angular_velocity = vec3_scale(body->angular_velocity, scale);
-        body_obey_locks(body);
-    }
-    return (Worst){removed, fastest.a, NO_INDEX};
-}
 
 // Whether it has gone further off both its start and its free path than its boxes have room for.
 static bool has_strayed(const Body *body, float time) {
@@ -93,7 +68,7 @@ static float recall_leverage(const Island *island, const EffortMemory *old, floa
     return measured > 0 ? float_max(measured, old->leverage / (1 + time / TUNE_IMPACT_MEMORY)) : old->leverage;
 }
 
-static void remember_effort(const Rigid *rigid, const Island *island, IslandPlan *plan, Effort effort) {
+static void remember_effort(Rigid *rigid, const Island *island, IslandPlan *plan, Effort effort) {
     const EffortMemory *old = &plan->memory;
     bool trapped = plan->tries.stuck &&
                    island->outcome.error.value > TUNE_BURIED * rigid->scene->solver.tolerance &&
@@ -110,8 +85,7 @@ static void remember_effort(const Rigid *rigid, const Island *island, IslandPlan
         .rate = rate,
         .stride_rate = old->stride_rate / (1 + TUNE_RETRY_SUBSTEPS / (float)effort.substeps),
         .direct_load = effort.direct_load,
-        .recent_loss = float_max(-island->outcome.gain / island->mass,
-                                 old->recent_loss / (1 + effort.time / TUNE_IMPACT_MEMORY)),
+        .energy = energy_audit(rigid, island, plan),
         .factorings = old->factorings / (1 + effort.time / TUNE_COST_MEMORY),
         .direct_time = float_max(old->direct_time - effort.time, 0),
         .trap_time = trapped ? TUNE_TRAP_MEMORY : float_max(old->trap_time - effort.time, 0),
@@ -146,8 +120,6 @@ static void settle_island(Rigid *rigid, RigidWorker *worker, uint32_t index, Eff
     const Island *island = &rigid->islands.list.items[index];
     IslandPlan *plan = &rigid->islands.plans.items[index];
     const uint32_t *members = rigid->islands.bodies.items + island->first_body;
-    if (effort.converges && island->outcome.gain > step_control_allowed_gain(rigid, island))
-        plan->removed = remove_gain(rigid, island, plan->supported);
     remember_effort(rigid, island, plan, effort);
     plan->drowsy = rigid->scene->solver.sleep && !plan->driven;
     for (uint32_t i = 0; i < island->body_count; i++) {

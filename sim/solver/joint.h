@@ -59,7 +59,9 @@ typedef struct JointBatch {
     Wide growth, locked_growth; // of its error in the substeps, and in its locked rows alone
     Wide work, most_work;  // of its drives and springs: the sum of its sizes, and the most that it can come to
     Wide stored;           // in its springs when the stride began: see joint_work.h
+    Wide against;          // see Outcome
     WideMask broken;       // in this step
+    WideMask rough;        // a limit, a drive or a spring has acted in it
     WideMask astray;       // its excess is the push's to remove
     Wide hidden, taken_in; // of its gap in this step: see joint_spring.h
     float *blocks[LANES], *free_rows[LANES]; // a spare lane has the first block again

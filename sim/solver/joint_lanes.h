@@ -143,7 +143,11 @@ WIDE_INLINE void add_to_totals(JointBatch *batch, JointWrench wrench) {
 
 WIDE_INLINE void add_to_drive_totals(JointBatch *batch, RowCounts counts, bool lasting) {
     UNROLLED
-    for (int i = counts.locked; i < counts.solved; i++) add_to_drive_total(&batch->rows[i], lasting);
+    for (int i = counts.locked; i < counts.solved; i++) {
+        RowBatch *row = &batch->rows[i];
+        add_to_drive_total(row, lasting);
+        batch->rough |= ~wide_equal(row->impulse, WIDE_ZERO) & wide_less(row->lower, row->upper);
+    }
 }
 
 // A row is at its stop within this many tolerances.

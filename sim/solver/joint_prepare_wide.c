@@ -199,8 +199,10 @@ static void start_warm(Solver *solver, uint32_t index, const JointShape *shape) 
     WideMask astray =
         used & wide_greater(wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, impulse)).w, WIDE_ZERO);
     batch->start_error = block_error(batch, shape, shape->solved);
-    if (!batch_is_spring(solver, index))
+    if (!batch_is_spring(solver, index)) {
         astray |= used & wide_greater(wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, pull)).x, WIDE_ZERO);
+        if (solver->effort.pushes_gaps) astray = used;
+    }
     astray &= wide_greater(batch->start_error, WIDE_ZERO);
     batch->astray = astray;
     if (wide_any(astray)) raise_flag(&solver->overlapping);
@@ -228,6 +230,9 @@ static void start_warm(Solver *solver, uint32_t index, const JointShape *shape) 
     batch->work = WIDE_ZERO;
     batch->stored = stored_energy(batch, shape);
     batch->broken = (WideMask){0};
+    batch->rough = batch_is_compliant(solver, index) ? used : (WideMask){0};
+    for (int i = shape->locked; i < shape->solved; i++) batch->rough |= batch->rows[i].works;
+    batch->against = speed_against(solver, batch, shape);
     apply_impulses(batch, counts_of(shape), NO_EFFECT);
 }
 
@@ -351,6 +356,8 @@ static void measure_batch(Solver *solver, uint32_t index) {
         .pushed_error = wide_keep(~batch->broken, block_error(batch, shape, shape->locked)) -
                         batch->start_error - wide_max(batch->locked_growth, WIDE_ZERO),
         .work = batch->most_work,
+        .rough = batch->rough | batch->broken,
+        .against = batch->against,
         .rounded = lost_rows(batch, shape),
         .driven = driven_lanes(solver, index)};
     if (batch_is_spring(solver, index)) solver->outcomes.items[index].work += spring_work(solver, batch);

@@ -31,6 +31,32 @@ static inline Wide stored_energy(const JointBatch *batch, const JointShape *shap
     return wide_select(others, wide_splat(-1), energy);
 }
 
+static inline Motion given_motion(const Solver *solver, const JointBatch *batch, int side) {
+    float *bodies[LANES];
+    for (int lane = 0; lane < LANES; lane++)
+        bodies[lane] =
+            (float *)&solver->problem->bodies[((const JointBlock *)batch->blocks[lane])->bodies[side]];
+    return (Motion){wide3_from4(wide_load_rows(bodies, BODY_ROW(velocity))),
+                    wide3_from4(wide_load_rows(bodies, BODY_ROW(angular_velocity)))};
+}
+
+// Before the substeps: the square of the speed at which the bodies come moving against its rigid rows.
+static inline Wide speed_against(const Solver *solver, const JointBatch *batch, const JointShape *shape) {
+    RowCounts counts = counts_of(shape);
+    Motion a = given_motion(solver, batch, 0), b = given_motion(solver, batch, 1);
+    Wide3 parting = wide3_sub(wide3_add_cross(b.linear, b.angular, batch->arm_b),
+                              wide3_add_cross(a.linear, a.angular, batch->arm_a));
+    Wide squared = counts.anchored ? wide3_dot(parting, parting) : WIDE_ZERO;
+    for (int i = counts.first; i < counts.solved; i++) {
+        Wide speed = free_rate(batch, counts, i, a, b);
+        if (row_is_angular(shape->rows[i])) speed *= batch->span;
+        if (i >= counts.locked)
+            speed = wide_keep(wide_equal(batch->rows[i].lower, batch->rows[i].upper), speed);
+        squared = wide_fma(speed, speed, squared);
+    }
+    return squared;
+}
+
 // After the substeps. A spring's energy is itself off by a tolerance.
 static inline Wide bound_work(const Solver *solver, const JointBatch *batch, const JointShape *shape) {
     WideMask bounded =

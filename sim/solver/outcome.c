@@ -51,6 +51,7 @@ static void gather_batch(Solver *solver, uint32_t index) {
         outcome->returned += own->returned[lane];
         outcome->surplus += own->surplus[lane];
         outcome->stored += own->stored[lane];
+        outcome->against += own->against[lane];
         outcome->gain -= own->work[lane];
         outcome->driven |= own->driven[lane] != 0;
         outcome->rough |= own->rough[lane] != 0;

@@ -58,6 +58,7 @@ typedef struct Effort {
     uint8_t thorough;          // and beyond that, by one of two degrees, in place of the direct solver
     uint8_t stilling;          // or up to this many in all, while any ring is left
     float push_share;          // of what a push is to mend: it is linear, and misses where it turns a body far
+    bool pushes_gaps;          // of all joints, however small
     bool bounces, breaks;      // some constraint has restitution; some joint can break
 
     // The direct solver takes the contacts with a greater load, and perhaps all joints or troubled contacts. If
@@ -95,6 +96,7 @@ typedef struct Outcome {
     float surplus;      // that swept ones have given or stored, beyond what they took
     float stored;       // their forces times their give, at the end
     float gain;         // joules from nowhere
+    float against;      // the squares of the speeds at which its bodies began by moving against joints
     float rate;         // substeps a second that its springs and its joints' forces ask for
     float leverage;     // if that was measured: see direct.c
     bool shifted;       // a swept contact has let go, or its force has doubled
@@ -102,7 +104,7 @@ typedef struct Outcome {
     bool stalled;       // sweeps stopped before they converged
     bool jammed;        // those of a bounce made no headway
     bool stuck;         // a push has hardly lessened an overlap that is over the tolerance
-    bool rough; // a contact may truly have taken energy: it has slid, closed or opened, or resists a roll
+    bool rough; // energy may truly have been taken: by a contact that has slid, closed or opened, or by a joint
     float swept_frequency; // the highest of a spring that is in no tree, in radians a second
     bool rounded;          // a limit or a drive was lost in the rounding of floats
     bool driven;           // by something whose work is not known, so that `gain` says nothing

@@ -127,6 +127,58 @@ Test(accuracy_conservation, a_swinging_chain_keeps_its_energy_and_its_joints) {
     }
 }
 
+// Bricks with joints beside them snap straight again and again, and each time have an error that could add up.
+Test(accuracy_conservation, a_thrashing_linkage_keeps_its_energy_for_long) {
+    FOR_CASES(c, 12) {
+        c.weightless = true;
+        int count = draw_count(&c, 2, 5);
+        double speed = draw_log(&c, 1, 10);
+        Text text = {0};
+        text_format(&text, "self_collision: false, dynamic: [");
+        for (int i = 0; i < count; i++) {
+            double width = draw(&c, 0.15, 1), depth = draw(&c, 0.15, 1);
+            Words turn = words_turn(&c), velocity = words_vector(dvec3_scale(draw_direction(&c), speed), 'V');
+            text_format(&text,
+                        "{name: b%d, box: {size: [1L, %gL, %gL]}, %s, position: [%dL, 0, 0], velocity: %s}, ",
+                        i, width, depth, turn.text, i, velocity.text);
+        }
+        text_format(&text, "], joints: [");
+        for (int i = 1; i < count; i++) {
+            DVec3 anchor = dvec3_add((DVec3){i - 0.5, 0, 0}, dvec3_scale(draw_direction(&c), 0.5));
+            text_format(&text, "{bodies: [b%d, b%d], anchor: %s, %s: {}}, ", i - 1, i,
+                        words_vector(anchor, 'L').text, draw_count(&c, 0, 2) ? "spherical" : "distance");
+        }
+        RUN(run, &c, "%s]", text_string(&text));
+        text_free(&text);
+        // The joints first stop what moves against them.
+        run_step(&run, INFINITY);
+        Drift drift = follow_energy(&run, run_time(&run) + 300 / speed, run_sums(&run).kinetic);
+        expect_below(run.trial, "energy gained", drift.gained, TOLERANCE);
+        expect_below(run.trial, "energy lost", drift.lost, TOLERANCE);
+    }
+}
+
+Test(accuracy_conservation, a_lock_takes_only_the_angular_momentum_about_its_own_axis) {
+    FOR_CASES(c, 8) {
+        c.weightless = true;
+        c.frame = QUAT_IDENTITY;
+        double width = draw(&c, 0.3, 0.7), depth = draw(&c, 0.05, 0.3), turning = draw_log(&c, 0.3, 10);
+        Words turn = words_turn(&c);
+        RUN(run, &c,
+            "dynamic: [{name: b, box: {size: [1L, %gL, %gL]}, %s, lock: [angular_y], angular_velocity: [%gW, "
+            "0, 0]}]",
+            width, depth, turn.text, turning);
+        Sums start = run_sums(&run);
+        run_until(&run, 30 / turning);
+        Sums end = run_sums(&run);
+        DVec3 change = dvec3_sub(end.angular_momentum, start.angular_momentum);
+        expect_below(run.trial, "change of angular momentum",
+                     hypot(change.x, change.z) / dvec3_length(start.angular_momentum), TOLERANCE);
+        expect_near(run.trial, "share of the energy", end.kinetic / start.kinetic, 1, TOLERANCE);
+        expect_near(run.trial, "spin about the locked axis", run_spin(&run, "b").y, 0, 0);
+    }
+}
+
 Test(accuracy_conservation, a_whirling_bolas_keeps_its_momentum_and_energy) {
     FOR_CASES(c, 12) {
         c.weightless = true;
