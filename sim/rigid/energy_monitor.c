@@ -33,16 +33,19 @@ static float energy_error(const Island *island, const IslandPlan *plan) {
         outcome->returned > 0 || outcome->driven)
         return 0;
     // A velocity that all its bodies share is rounded anew in each substep.
-    float rounding = FLT_EPSILON * (STRIDE_ROUNDINGS * (island->kinetic + island->least_energy) +
-                                    (float)plan->effort.substeps * (island->kinetic - island->inner));
-    if (outcome->gain > 0) return float_max(outcome->gain - rounding, 0);
-    if (outcome->rough || outcome->bounced || plan->damped) return 0;
-    return float_min(outcome->gain + rounding + island->mass * outcome->against, 0);
+    float rounding =
+        FLT_EPSILON * (STRIDE_ROUNDINGS * (island->kinetic + island->least_energy + outcome->sprung) +
+                       (float)plan->effort.substeps * (island->kinetic - island->inner));
+    float gain = outcome->gain + outcome->overstated;
+    if (gain > 0) return float_max(gain - rounding, 0);
+    if (outcome->rough || plan->damped || (outcome->bounced && island->constraint_count > plan->joint_count))
+        return 0;
+    return float_min(gain + rounding + island->mass * outcome->against, 0);
 }
 
 // In joules.
 static float recent_peak(const Island *island, const IslandPlan *plan) {
-    return float_max(island->inner + island->least_energy, plan->memory.energy.peak);
+    return float_max(island->inner + island->least_energy + island->outcome.sprung, plan->memory.energy.peak);
 }
 
 bool energy_has_drifted(const Rigid *rigid, const Island *island, const IslandPlan *plan) {
@@ -89,7 +92,7 @@ EnergyMemory energy_audit(Rigid *rigid, const Island *island, IslandPlan *plan) 
         if (error < 0) plan->removed.value = beyond;
         drift = copysignf(bound, error);
     } else {
-        float loss = float_max(error - gain, 0);
+        float loss = float_max(error - gain - island->outcome.overstated, 0);
         drift = float_max(drift - loss, float_min(drift, 0)) + error;
         peak = float_max(peak - loss, 0);
     }

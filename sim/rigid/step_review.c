@@ -120,7 +120,7 @@ static bool review_stability(const Rigid *rigid, const Island *island, IslandPla
 // nothing turns far.
 static bool review_drift(const Rigid *rigid, const Island *island, IslandPlan *plan, float rate) {
     if (!energy_has_drifted(rigid, island, plan)) return false;
-    float gain = island->outcome.gain;
+    float gain = island->outcome.gain + island->outcome.overstated;
     if (improves(fabsf(gain), plan->tries.drift) || plan->effort.pushes_gaps) {
         plan->memory.needed_rate = float_max(plan->memory.needed_rate, 2 * rate);
     } else {

@@ -57,13 +57,13 @@ typedef struct JointBatch {
     bool drags, steadied; // in any lane; `steady` has been set
     Wide size, start_error;
     Wide growth, locked_growth; // of its error in the substeps, and in its locked rows alone
-    Wide work, most_work;  // of its drives and springs: the sum of its sizes, and the most that it can come to
-    Wide stored;           // in its springs when the stride began: see joint_work.h
-    Wide against;          // see Outcome
-    WideMask broken;       // in this step
-    WideMask rough;        // a limit, a drive or a spring has acted in it
-    WideMask astray;       // its excess is the push's to remove
-    Wide hidden, taken_in; // of its gap in this step: see joint_spring.h
+    Wide work, most_work; // of its drives and springs: the sum of its sizes, and the most that it can come to
+    Wide stored;          // in its springs when the stride began: see joint_work.h
+    Wide against, overstated;                // see Outcome
+    WideMask broken;                         // in this step
+    WideMask rough;                          // see Outcome
+    WideMask astray;                         // its excess is the push's to remove
+    Wide hidden, taken_in;                   // of its gap in this step: see joint_spring.h
     float *blocks[LANES], *free_rows[LANES]; // a spare lane has the first block again
     BlockFrames frames;
     RowBatch rows[]; // those that are solved

@@ -141,12 +141,26 @@ WIDE_INLINE void add_to_totals(JointBatch *batch, JointWrench wrench) {
     batch->total_moment = wide3_add(batch->total_moment, wrench.moment);
 }
 
+WIDE_INLINE WideMask limit_is_hard(const RowBatch *row) {
+    return wide_equal(row->limit_stiffness + row->limit_damping, WIDE_ZERO);
+}
+
+// Whether a hard limit may have taken energy in a stage: any but a rod's, or an elastic one in a bounce.
+WIDE_INLINE WideMask is_stopped(const RowBatch *row, bool lasting) {
+    if (!row->limited) return (WideMask){0};
+    WideMask takes = wide_less(row->lower, row->upper) &
+                     wide_less(row->upper - row->lower, wide_splat(1.5F * JOINT_UNBOUNDED)) &
+                     limit_is_hard(row) & ~wide_equal(row->impulse, WIDE_ZERO);
+    if (!lasting) takes &= wide_less(row->restitution, wide_splat(1));
+    return takes;
+}
+
 WIDE_INLINE void add_to_drive_totals(JointBatch *batch, RowCounts counts, bool lasting) {
     UNROLLED
     for (int i = counts.locked; i < counts.solved; i++) {
         RowBatch *row = &batch->rows[i];
         add_to_drive_total(row, lasting);
-        batch->rough |= ~wide_equal(row->impulse, WIDE_ZERO) & wide_less(row->lower, row->upper);
+        batch->rough |= is_stopped(row, lasting);
     }
 }
 
@@ -160,8 +174,4 @@ WIDE_INLINE Wide return_speed(const Solver *solver, const JointBatch *batch) {
     float fall =
         TUNE_RETURN_HOP * 2 * vec3_length(solver->problem->gravity) / solver->problem->settings->tolerance;
     return wide_max(wide_splat(TUNE_RETURN_SPEED), wide_sqrt(fall / batch->size));
-}
-
-WIDE_INLINE WideMask limit_is_hard(const RowBatch *row) {
-    return wide_equal(row->limit_stiffness + row->limit_damping, WIDE_ZERO);
 }

@@ -230,8 +230,7 @@ static void start_warm(Solver *solver, uint32_t index, const JointShape *shape) 
     batch->work = WIDE_ZERO;
     batch->stored = stored_energy(batch, shape);
     batch->broken = (WideMask){0};
-    batch->rough = batch_is_compliant(solver, index) ? used : (WideMask){0};
-    for (int i = shape->locked; i < shape->solved; i++) batch->rough |= batch->rows[i].works;
+    batch->rough = batch_is_compliant(solver, index) ? used : working_rows(batch, shape);
     batch->against = speed_against(solver, batch, shape);
     apply_impulses(batch, counts_of(shape), NO_EFFECT);
 }
@@ -324,7 +323,7 @@ static void end_substeps(const Solver *solver, JointBatch *batch, const JointSha
     add_to_totals(batch, sum_rows(batch, counts_of(shape)));
     add_to_drive_totals(batch, counts_of(shape), true);
     measure_block(batch, shape, count, rows);
-    batch->most_work = bound_work(solver, batch, shape);
+    bound_work(solver, batch, shape);
     batch->growth = wide_keep(~batch->broken, block_error(batch, shape, shape->solved)) - batch->start_error;
     batch->locked_growth =
         wide_keep(~batch->broken, block_error(batch, shape, shape->locked)) - batch->start_error;
@@ -356,7 +355,10 @@ static void measure_batch(Solver *solver, uint32_t index) {
         .pushed_error = wide_keep(~batch->broken, block_error(batch, shape, shape->locked)) -
                         batch->start_error - wide_max(batch->locked_growth, WIDE_ZERO),
         .work = batch->most_work,
-        .rough = batch->rough | batch->broken,
+        .rough = batch->rough | batch->broken |
+                 wide_greater(fastest, wide_splat(TUNE_SUBSTEP_PHASE * TUNE_HIGHEST_SPRING_RATE)),
+        .overstated = batch->overstated,
+        .sprung = wide_max(batch->stored, WIDE_ZERO),
         .against = batch->against,
         .rounded = lost_rows(batch, shape),
         .driven = driven_lanes(solver, index)};

@@ -57,12 +57,23 @@ static inline Wide speed_against(const Solver *solver, const JointBatch *batch, 
     return squared;
 }
 
+// The lanes with a row that truly takes or gives energy whenever it moves.
+static inline WideMask working_rows(const JointBatch *batch, const JointShape *shape) {
+    WideMask lanes = wide_less(batch->stored, WIDE_ZERO);
+    for (const RowBatch *row = batch->rows + shape->locked; row < batch->rows + shape->solved; row++) {
+        lanes |= wide_greater(row->drive_damping + row->limit_damping, WIDE_ZERO) |
+                 (wide_equal(row->drive_stiffness, WIDE_ZERO) & wide_less(row->min_force, row->max_force));
+        if (row->passive) lanes |= wide_greater(row->friction + row->damping, WIDE_ZERO);
+    }
+    return lanes;
+}
+
 // After the substeps. A spring's energy is itself off by a tolerance.
-static inline Wide bound_work(const Solver *solver, const JointBatch *batch, const JointShape *shape) {
-    WideMask bounded =
-        wide_greater(batch->work, WIDE_ZERO) & wide_greater_equal(batch->stored, WIDE_ZERO) & ~batch->broken;
-    if (!wide_any(bounded)) return batch->work;
+static inline void bound_work(const Solver *solver, JointBatch *batch, const JointShape *shape) {
+    WideMask stores = wide_greater_equal(batch->stored, WIDE_ZERO) & ~batch->broken;
     float slack = float_max(solver->problem->settings->tolerance, DEFAULT_TOLERANCE);
-    Wide given = (1 + slack) * batch->stored - (1 - slack) * stored_energy(batch, shape);
-    return wide_select(bounded, wide_min(batch->work, given), batch->work);
+    Wide left = stored_energy(batch, shape), given = (1 + slack) * batch->stored - (1 - slack) * left;
+    batch->most_work =
+        wide_select(stores & wide_greater(batch->work, WIDE_ZERO), wide_min(batch->work, given), batch->work);
+    batch->overstated = wide_keep(stores, batch->most_work - (batch->stored - left));
 }

@@ -28,13 +28,32 @@ static void note_trouble(const Solver *solver, Island *island, const Constraint 
     source->troubled = trouble & 3;
 }
 
+static void gather_contact(Outcome *outcome, const BatchOutcome *own, int lane) {
+    outcome->returned += own->returned[lane];
+    outcome->surplus += own->surplus[lane];
+    outcome->stored += own->stored[lane];
+    outcome->shifted |= own->shifted[lane] != 0;
+    outcome->touching += (uint32_t)own->touching[lane];
+}
+
+static void gather_joint(Outcome *outcome, const BatchOutcome *own, int lane) {
+    outcome->pushed_error = float_max(outcome->pushed_error, own->pushed_error[lane]);
+    outcome->swept_frequency = float_max(outcome->swept_frequency, own->swept_frequency[lane]);
+    outcome->gain -= own->work[lane];
+    outcome->against += own->against[lane];
+    outcome->overstated += own->overstated[lane];
+    outcome->sprung += own->sprung[lane];
+    outcome->rounded |= own->rounded[lane] != 0;
+}
+
 static void gather_batch(Solver *solver, uint32_t index) {
     const Batch *batch = &solver->batches.items[index];
     const BatchOutcome *own = &solver->outcomes.items[index];
     const BatchLanes *lanes = &solver->lanes.items[index];
     bool in_tree = batch->kind > CONSTRAINT_COUPLING && !batch->closes_loops;
     for (int lane = 0; lane < (int)batch->count; lane++) {
-        Outcome *outcome = &solver->members.items[lanes->islands[lane]].island->outcome;
+        Island *island = solver->members.items[lanes->islands[lane]].island;
+        Outcome *outcome = &island->outcome;
         const Constraint *constraint = &solver->constraints.items[batch->first + (uint32_t)lane];
         float error = float_max(own->error[lane], own->start_error[lane]);
         if (error > outcome->error.value)
@@ -43,21 +62,15 @@ static void gather_batch(Solver *solver, uint32_t index) {
         *worst = float_max(*worst, own->new_error[lane]);
         if (in_tree) outcome->tree_error = float_max(outcome->tree_error, own->locked_error[lane]);
         if (!in_tree) outcome->growth = float_max(outcome->growth, own->growth[lane]);
-        outcome->pushed_error = float_max(outcome->pushed_error, own->pushed_error[lane]);
         outcome->rate = float_max(outcome->rate, own->rate[lane]);
-        outcome->swept_frequency = float_max(outcome->swept_frequency, own->swept_frequency[lane]);
-        if (batch->kind < CONSTRAINT_COUPLING)
-            note_trouble(solver, solver->members.items[lanes->islands[lane]].island, constraint, own, lane);
-        outcome->returned += own->returned[lane];
-        outcome->surplus += own->surplus[lane];
-        outcome->stored += own->stored[lane];
-        outcome->against += own->against[lane];
-        outcome->gain -= own->work[lane];
         outcome->driven |= own->driven[lane] != 0;
         outcome->rough |= own->rough[lane] != 0;
-        outcome->shifted |= own->shifted[lane] != 0;
-        outcome->rounded |= own->rounded[lane] != 0;
-        outcome->touching += (uint32_t)own->touching[lane];
+        if (batch->kind >= CONSTRAINT_COUPLING) {
+            gather_joint(outcome, own, lane);
+            continue;
+        }
+        note_trouble(solver, island, constraint, own, lane);
+        gather_contact(outcome, own, lane);
     }
 }
 

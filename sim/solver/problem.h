@@ -95,8 +95,10 @@ typedef struct Outcome {
     float returned;     // joules that contacts have given back in parting, which rigid ones would not
     float surplus;      // that swept ones have given or stored, beyond what they took
     float stored;       // their forces times their give, at the end
-    float gain;         // joules from nowhere
     float against;      // the squares of the speeds at which its bodies began by moving against joints
+    float gain;         // joules from nowhere
+    float overstated;   // joules more that it would be, but for the margin on the work of springs
+    float sprung;       // joules in those at the start
     float rate;         // substeps a second that its springs and its joints' forces ask for
     float leverage;     // if that was measured: see direct.c
     bool shifted;       // a swept contact has let go, or its force has doubled

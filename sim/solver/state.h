@@ -87,7 +87,8 @@ typedef struct BatchOutcome {
     Wide locked_error; // the part of a block's new error that is not in its limits
     Wide pushed_error; // what a push has added to that
     Wide start_error;  // of a contact, as its collision test found it
-    Wide error, new_error, growth, rate, swept_frequency, work, returned, surplus, stored, against;
+    Wide error, new_error, growth, rate, swept_frequency, work, returned, surplus, stored;
+    Wide against, overstated, sprung; // of a joint
     WideInt touching;
     WideMask rounded, stuck, rough, shifted;
     WideMask driven, pressed; // the second has borne a load or a push, and no rule lets it overlap

@@ -129,6 +129,9 @@ Test(accuracy_conservation, a_swinging_chain_keeps_its_energy_and_its_joints) {
 
 // Bricks with joints beside them snap straight again and again, and each time have an error that could add up.
 Test(accuracy_conservation, a_thrashing_linkage_keeps_its_energy_for_long) {
+    static const char *const joints[] = {
+        "spherical: {}", "distance: {}", "revolute: {limit: {lower: -60, upper: 40, restitution: 1}}",
+        "d6: {y: {drive: {stiffness: 30K}}, twist: {free: true}, swing_y: {free: true}}"};
     FOR_CASES(c, 12) {
         c.weightless = true;
         int count = draw_count(&c, 2, 5);
@@ -145,8 +148,8 @@ Test(accuracy_conservation, a_thrashing_linkage_keeps_its_energy_for_long) {
         text_format(&text, "], joints: [");
         for (int i = 1; i < count; i++) {
             DVec3 anchor = dvec3_add((DVec3){i - 0.5, 0, 0}, dvec3_scale(draw_direction(&c), 0.5));
-            text_format(&text, "{bodies: [b%d, b%d], anchor: %s, %s: {}}, ", i - 1, i,
-                        words_vector(anchor, 'L').text, draw_count(&c, 0, 2) ? "spherical" : "distance");
+            text_format(&text, "{bodies: [b%d, b%d], anchor: %s, %s}, ", i - 1, i,
+                        words_vector(anchor, 'L').text, joints[draw_count(&c, 0, (int)COUNT_OF(joints) - 1)]);
         }
         RUN(run, &c, "%s]", text_string(&text));
         text_free(&text);
