@@ -355,8 +355,8 @@ static void measure_batch(Solver *solver, uint32_t index) {
         .pushed_error = wide_keep(~batch->broken, block_error(batch, shape, shape->locked)) -
                         batch->start_error - wide_max(batch->locked_growth, WIDE_ZERO),
         .work = batch->most_work,
-        .rough = batch->rough | batch->broken |
-                 wide_greater(fastest, wide_splat(TUNE_SUBSTEP_PHASE * TUNE_HIGHEST_SPRING_RATE)),
+        .rough =
+            batch->rough | batch->broken | wide_greater(fastest, wide_splat(fastest_undamped_spring(solver))),
         .overstated = batch->overstated,
         .sprung = wide_max(batch->stored, WIDE_ZERO),
         .against = batch->against,

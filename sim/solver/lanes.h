@@ -188,6 +188,11 @@ WIDE_INLINE Wide implicit_share(const Solver *solver, Wide stiffness, Wide respo
     return wide_max(1.0F - 1.0F / wide_max(phase, wide_splat(1)), wide_splat(1e-6F));
 }
 
+// In radians a second: a faster one has an implicit share even in the shortest substeps that it is given.
+WIDE_INLINE float fastest_undamped_spring(const Solver *solver) {
+    return 0.5F * TUNE_HIGHEST_SPRING_RATE / tune_coarseness(solver->problem->settings);
+}
+
 // The substeps a second that follow a spring: it swings at sqrt(k w), or creeps at k / c if that is slower.
 WIDE_INLINE Wide rate_for_spring(const Solver *solver, Wide stiffness, Wide damping, Wide response) {
     Wide frequency = wide_sqrt(stiffness * response);

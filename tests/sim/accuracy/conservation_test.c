@@ -127,6 +127,11 @@ Test(accuracy_conservation, a_swinging_chain_keeps_its_energy_and_its_joints) {
     }
 }
 
+static double whole_energy(const Run *run) {
+    const Totals *totals = &world_frame(run->trial->world)->totals;
+    return totals->kinetic + totals->elastic;
+}
+
 // Bricks with joints beside them snap straight again and again, and each time have an error that could add up.
 Test(accuracy_conservation, a_thrashing_linkage_keeps_its_energy_for_long) {
     static const char *const joints[] = {
@@ -155,9 +160,9 @@ Test(accuracy_conservation, a_thrashing_linkage_keeps_its_energy_for_long) {
         text_free(&text);
         // The joints first stop what moves against them.
         run_step(&run, INFINITY);
-        Drift drift = follow_energy(&run, run_time(&run) + 300 / speed, run_sums(&run).kinetic);
-        expect_below(run.trial, "energy gained", drift.gained, TOLERANCE);
-        expect_below(run.trial, "energy lost", drift.lost, TOLERANCE);
+        double start = whole_energy(&run), until = run_time(&run) + 300 / speed, worst = 0;
+        while (run_step(&run, until)) worst = fmax(worst, fabs(whole_energy(&run) / start - 1));
+        expect_below(run.trial, "change of energy", worst, TOLERANCE);
     }
 }
 
