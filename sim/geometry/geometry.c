@@ -40,3 +40,11 @@ bool tessellate_geometry(Tessellation *result, const Geometry *geometry, Tessell
     if (options.segments < FEWEST_SEGMENTS) options.segments = FEWEST_SEGMENTS;
     return geometry_operations(geometry)->tessellate(result, geometry, options);
 }
+
+Vec3 geometry_roll(const Geometry *geometry, Pose pose, Vec3 point, Vec3 direction) {
+    const GeometryOperations *operations = geometry_operations(geometry);
+    if (!operations->roll) return point;
+    Vec3 own = quat_unrotate(pose.orientation, vec3_sub(point, pose.position)),
+         rolled = operations->roll(geometry, own, quat_unrotate(pose.orientation, direction));
+    return vec3_add(point, quat_rotate(pose.orientation, vec3_sub(rolled, own)));
+}

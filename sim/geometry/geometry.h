@@ -157,6 +157,9 @@ enum { GEOMETRY_TIGHT_VERTICES = 64 };
 Bounds geometry_bounds(const Geometry *geometry, Quat orientation);
 // The point of a sphere, capsule, box, cylinder or convex that lies furthest along `direction`.
 Vec3 geometry_support(const Geometry *geometry, Vec3 direction);
+// Moves a point round the curved surface of a sphere, capsule or cylinder at `pose`, until it faces a unit
+// direction as well as it can. On any other shape it stays.
+Vec3 geometry_roll(const Geometry *geometry, Pose pose, Vec3 point, Vec3 direction);
 
 // A triangle of a mesh or heightfield, in the geometry's frame.
 typedef struct SurfaceTriangle {

@@ -48,6 +48,8 @@ typedef struct GeometryOperations {
     // Convex shapes. One whose core is curved gives its support in doubles too.
     Vec3 (*support)(const Geometry *geometry, Vec3 direction);
     DVec3 (*precise_support)(const Geometry *geometry, DVec3 direction);
+    // Curved ones.
+    Vec3 (*roll)(const Geometry *geometry, Vec3 point, Vec3 direction);
     // Convex shapes and the plane.
     PathSpan (*ray_span)(const Geometry *geometry, const LocalPath *ray);
     // Polyhedra and the plane.

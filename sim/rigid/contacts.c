@@ -2,7 +2,7 @@
 
 #include "sim/rigid/crushing.h"
 #include "sim/rigid/flight.h"
-#include "sim/rigid/inner_faces.h"
+#include "sim/rigid/seams.h"
 #include "sim/rigid/state.h"
 #include "sim/rigid/surface.h"
 
@@ -35,6 +35,7 @@ void contacts_free_scratch(ContactScratch *scratch) {
     free(scratch->bench);
     ARRAY_FREE(scratch->touched_sleepers);
     ARRAY_FREE(scratch->touched_ahead);
+    ARRAY_FREE(scratch->neighbours);
     ARRAY_FREE(scratch->swings);
 }
 
@@ -209,9 +210,7 @@ static bool finish_test(const Rigid *rigid, ContactScratch *scratch, const Conta
                         const NarrowPair *shapes, NarrowResult *result) {
     LivePair *live = test->live;
     Pair *pair = &rigid->pairs.pool.items[live->pair];
-    if (result->count && pair->seamed)
-        result->count = inner_faces_drop(rigid, pair, shapes, rigid->scene->solver.tolerance * test->site.size,
-                                         scratch->manifolds.items + result->first, result->count);
+    if (result->count && pair->seamed && !seams_smooth(rigid, scratch, test, shapes, *result)) return false;
     bool was_inside = live->inside;
     size_t first = scratch->orders.count;
     live->inside = live->bundled = false;

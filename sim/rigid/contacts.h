@@ -50,6 +50,7 @@ typedef struct ContactScratch {
     ARRAY(Patch) bequests;
     BundleScratch bundles;
     IndexArray touched_sleepers, touched_ahead;
+    IndexArray neighbours; // of a part: see seams.h
     bool has_ended_pairs;
     float impact_travel; // TUNE_IMPACT_TRAVEL, at the scene's tolerance
     ARRAY(float) swings; // of an island's bodies, and the deepest dip that this thread has found: see dips.h

@@ -3,11 +3,10 @@
 #include <string.h>
 
 #include "sim/base/sort.h"
+#include "sim/rigid/seams.h"
 #include "sim/rigid/state.h"
 #include "sim/rigid/surface.h"
 
-// A body with more parts than this has its contacts bundled.
-enum { FEW_PARTS = 8 };
 enum { PAIRS_PER_TASK = 1024 };
 
 bool pair_reserve(Pair *pair, uint32_t patch_count) {
@@ -97,7 +96,8 @@ static bool add_pair(Rigid *rigid, BroadPair key, PairRole role) {
     const uint32_t *firsts = rigid->first_parts;
     pair->compound = count_max(firsts[body_low + 1] - firsts[body_low],
                                firsts[body_high + 1] - firsts[body_high]) > FEW_PARTS;
-    pair->seamed = rigid->parts[low].inner_faces || rigid->parts[high].inner_faces;
+    pair->seamed = seams_may_have(rigid, &rigid->parts[low], &rigid->parts[high]) ||
+                   seams_may_have(rigid, &rigid->parts[high], &rigid->parts[low]);
     pair->cylinder = rigid->parts[low].is_cylinder || rigid->parts[high].is_cylinder;
     pair->crushed = 0;
     pair->cache = (NarrowCache){0};

@@ -5,6 +5,9 @@
 #include "sim/constraints/patch.h"
 #include "sim/rigid/view.h"
 
+// A body with more parts than this has its contacts bundled.
+enum { FEW_PARTS = 8 };
+
 // What a pair remembers between tests. Part a is the one of smaller reach. The first cache line is all that the
 // test of two convex shapes needs.
 typedef struct Pair {
@@ -13,7 +16,7 @@ typedef struct Pair {
     PatchGrip grip;
     bool plain : 1;    // it has touched, and every patch of it has this grip and nothing more
     bool compound : 1; // one of its bodies has many parts: see bundles.h
-    bool seamed : 1;   // one of its parts has inner faces
+    bool seamed : 1;   // one of its parts may have a seam: see seams.h
     bool cylinder : 1; // one of its parts is one
     uint8_t crushed;   // the depth at which its parts meet, in 255ths of its size: see crushing.c
     uint32_t capacity;

@@ -1,7 +1,6 @@
 #include "sim/rigid/proxies.h"
 
 #include "sim/base/sort.h"
-#include "sim/rigid/inner_faces.h"
 #include "sim/rigid/state.h"
 
 enum { BODIES_PER_TASK = 128 };
@@ -28,7 +27,6 @@ static void create_part(Rigid *rigid, uint32_t index) {
                    geometry->reach,
                    geometry->radius,
                    geometry->kind == GEOMETRY_CYLINDER,
-                   0,
                    vec3_is_zero(pose.position) && vec3_is_zero(quat_vector(pose.orientation))};
     Body *body = &rigid->bodies[source->body];
     body->spin_reach = float_max(body->spin_reach, part_spin_reach(part));
@@ -181,7 +179,7 @@ bool proxies_create(Rigid *rigid) {
     }
     for (uint32_t body = 0; body < scene->bodies.count; body++)
         if (!proxies_reset(rigid, body)) return false;
-    return inner_faces_find(rigid) && create_broad_phase(rigid);
+    return create_broad_phase(rigid);
 }
 
 void proxies_free(Proxies *proxies) {

@@ -14,8 +14,7 @@ typedef struct Part {
     float size;          // its width at the thinnest; infinite for a surface with no inside
     float reach, radius; // the geometry's
     bool is_cylinder;
-    uint8_t inner_faces; // a bit for each: see inner_faces.h
-    bool centered;       // its pose is the body's
+    bool centered; // its pose is the body's
 } Part;
 
 // A part's contact margin is a share of its reach, up to 3 cm.

@@ -69,6 +69,17 @@ static bool find_passage(Passage *passage, ShapePair *shapes, Vec3 normal) {
     return passage->fastest < limit;
 }
 
+// A point on a curved shape moves to where a new normal meets it.
+static void roll_point(const ShapePair *shapes, ManifoldPoint *point, Vec3 from, Vec3 to) {
+    bool on_first = geometry_is_round(shapes->first.geometry);
+    Pose pose = on_first ? (Pose){{0, 0, 0}, shapes->pair->orientation_a}
+                         : (Pose){shapes->second.position, shapes->pair->orientation_b};
+    Vec3 own = vec3_add_scaled(point->position, from, on_first ? 0 : point->separation),
+         rolled = geometry_roll(on_first ? shapes->first.geometry : shapes->second.geometry, pose, own,
+                                on_first ? to : vec3_negate(to));
+    point->position = vec3_add(point->position, vec3_sub(rolled, own));
+}
+
 // Adds the points as lying on a face of one of the shapes, if it has one with nearly their normal.
 static bool add_on_face(ShapePair *shapes, Vec3 normal, bool of_first) {
     NarrowScratch *scratch = shapes->scratch;
@@ -84,6 +95,7 @@ static bool add_on_face(ShapePair *shapes, Vec3 normal, bool of_first) {
         Vec3 level = vec3_scale(mat3_apply(owner->rotation, face), sign);
         for (ManifoldPoint *point = scratch->points.items;
              point < scratch->points.items + scratch->points.count; point++) {
+            roll_point(shapes, point, normal, level);
             Vec3 others = vec3_add_scaled(point->position, normal, of_first ? point->separation : 0);
             point->separation = vec3_dot(face, solid_local_point(owner, others)) - planes->w[i % LANES];
             point->position = vec3_add_scaled(others, level, of_first ? -point->separation : 0);
@@ -118,15 +130,10 @@ void WIDE(shape_pair_finish)(ShapePair *shapes, const Vec3 *normal, float separa
     // What is to pass may yet be knocked off its way. The plane between them guards against that, just beyond
     // it.
     float guard = float_max(float_max(passage.gap, passage.approach), 0) + slop;
-    for (size_t i = 0; !bears && i < scratch->points.count; i++) scratch->points.items[i].separation = guard;
-    // The points of a round shape move to where the new normal meets it.
-    const Geometry *first = shapes->first.geometry, *second = shapes->second.geometry;
-    bool on_side = second->kind == GEOMETRY_CYLINDER &&
-                   fabsf(vec3_dot(shapes->second.rotation.y, passage.axis)) < CORNER_COSINE;
-    Vec3 shift = vec3_scale(vec3_sub(passage.axis, *normal), geometry_is_round(first) ? first->radius
-                                                             : on_side                ? -second->radius
-                                                                                      : 0);
-    for (size_t i = 0; i < scratch->points.count; i++)
-        scratch->points.items[i].position = vec3_add(scratch->points.items[i].position, shift);
+    for (ManifoldPoint *point = scratch->points.items; point < scratch->points.items + scratch->points.count;
+         point++) {
+        roll_point(shapes, point, *normal, passage.axis);
+        if (!bears) point->separation = guard;
+    }
     patch_add(scratch, &passage.axis, 0, slop);
 }

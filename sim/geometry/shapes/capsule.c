@@ -50,5 +50,6 @@ const GeometryOperations CAPSULE_OPERATIONS = {
     .mass = capsule_mass,
     .unit_scale = capsule_unit_scale,
     .support = capsule_support,
+    .roll = round_roll,
     .ray_span = capsule_span,
 };

@@ -43,6 +43,14 @@ static DVec3 cylinder_precise_support(const Geometry *cylinder, DVec3 direction)
     return (DVec3){direction.x * scale, direction.y < 0 ? -end : end, direction.z * scale};
 }
 
+// Round its rim. A direction that is nearly its axis has a whole cap, and no one point.
+static Vec3 cylinder_roll(const Geometry *cylinder, Vec3 point, Vec3 direction) {
+    const float least_sine = 0.1F;
+    float sine = sqrtf(direction.x * direction.x + direction.z * direction.z);
+    if (sine < least_sine) return point;
+    return (Vec3){direction.x * cylinder->radius / sine, point.y, direction.z * cylinder->radius / sine};
+}
+
 const GeometryOperations CYLINDER_OPERATIONS = {
     .name = "cylinder",
     .family = FAMILY_CYLINDER,
@@ -52,5 +60,6 @@ const GeometryOperations CYLINDER_OPERATIONS = {
     .unit_scale = cylinder_unit_scale,
     .support = cylinder_support,
     .precise_support = cylinder_precise_support,
+    .roll = cylinder_roll,
     .ray_span = round_shaft_span,
 };

@@ -67,3 +67,8 @@ bool round_tessellate_capsule(Tessellation *mesh, float radius, float half_lengt
     free(rings);
     return added;
 }
+
+Vec3 round_roll(const Geometry *geometry, Vec3 point, Vec3 direction) {
+    Vec3 core = {0, float_clamp(point.y, -geometry->half_length, geometry->half_length), 0};
+    return vec3_add_scaled(core, direction, geometry->radius);
+}

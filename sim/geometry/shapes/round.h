@@ -28,3 +28,4 @@ typedef struct OutlineRing {
 bool round_tessellate_rings(Tessellation *mesh, const OutlineRing *rings, uint32_t count, uint32_t segments);
 // A sphere is a capsule of no length.
 bool round_tessellate_capsule(Tessellation *mesh, float radius, float half_length, uint32_t segments);
+Vec3 round_roll(const Geometry *geometry, Vec3 point, Vec3 direction);

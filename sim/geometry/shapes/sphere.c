@@ -39,5 +39,6 @@ const GeometryOperations SPHERE_OPERATIONS = {
     .mass = sphere_mass,
     .unit_scale = sphere_unit_scale,
     .support = sphere_support,
+    .roll = round_roll,
     .ray_span = sphere_span,
 };
