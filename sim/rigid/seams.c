@@ -5,7 +5,7 @@
 
 // A normal that leans from a face's by a smaller sine is as good as that.
 static const float LEAST_LEAN = 1e-3F;
-// A contact is out of sight of a face if their normals point apart by more than this cosine.
+// Directions with less than this cosine between them, either way, count as square to each other.
 static const float SQUARE_COSINE = 0.1F;
 
 // The polyhedron of a pair, and what meets it. Vectors are along the world's axes and from the pair's origin.
@@ -85,37 +85,51 @@ static bool is_hidden(const Rigid *rigid, ContactScratch *scratch, const Tile *t
     return false;
 }
 
-// The face that a manifold has sunk least into, of those with a seam there. Its normal is zero if there is
-// none.
+// How far a point of a face's plane is from the edge that lies `across` from it; under 0 if it is beyond that.
+static float distance_to_edge(const Geometry *geometry, Vec3 point, Vec3 across) {
+    const GeometryOperations *operations = geometry_operations(geometry);
+    float least = INFINITY;
+    for (uint32_t k = 0, count = operations->face_count(geometry); k < count; k++) {
+        FacePlane face = operations->face_plane(geometry, k);
+        float closing = vec3_dot(face.normal, across);
+        if (closing > SQUARE_COSINE) least = float_min(least, -height_over(face, point) / closing);
+    }
+    return least;
+}
+
+// Of the faces that a manifold is over and at a seam of, the one that the other shape is furthest out of. Its
+// normal is zero if there is none.
 static FacePlane find_face(const Rigid *rigid, ContactScratch *scratch, const Tile *tile,
                            const Manifold *manifold) {
-    const Geometry *geometry = tile->part->geometry;
+    const Geometry *geometry = tile->part->geometry, *other = tile->other->geometry;
     const GeometryOperations *operations = geometry_operations(geometry);
-    Vec3 normal = vec3_scale(manifold->normal, tile->is_first ? 1 : -1),
-         own_normal = quat_unrotate(tile->pose.orientation, normal), points[2][MANIFOLD_POINTS];
+    Vec3 normal = quat_unrotate(tile->pose.orientation, vec3_scale(manifold->normal, tile->is_first ? 1 : -1)),
+         center = in_tile(tile,
+                          pose_apply(tile->other_pose, vec3_lerp(other->bounds.low, other->bounds.high, 0.5F))),
+         points[MANIFOLD_POINTS];
     uint32_t deepest = 0;
     for (uint32_t i = 0; i < manifold->count; i++) {
-        points[0][i] = in_tile(tile, point_on(manifold, i, tile->is_first));
-        points[1][i] = in_tile(tile, point_on(manifold, i, !tile->is_first));
+        points[i] = in_tile(tile, point_on(manifold, i, !tile->is_first));
         if (manifold->points[i].separation < manifold->points[deepest].separation) deepest = i;
     }
     FacePlane best = {0};
-    float least = -TUNE_BURIED * tile->width;
     for (uint32_t k = 0, count = operations->face_count(geometry); k < count; k++) {
         FacePlane face = operations->face_plane(geometry, k);
-        float lowest = INFINITY;
-        for (uint32_t i = 0; i < manifold->count && lowest > least; i++)
-            lowest =
-                float_min(lowest, float_min(height_over(face, points[0][i]), height_over(face, points[1][i])));
-        if (lowest <= least || vec3_dot(face.normal, own_normal) < -SQUARE_COSINE ||
-            vec3_length_squared(vec3_cross(face.normal, own_normal)) < LEAST_LEAN * LEAST_LEAN)
-            continue;
-        Vec3 up = quat_rotate(tile->pose.orientation, face.normal),
-             edge = vec3_add_scaled(point_on(manifold, deepest, tile->is_first), up,
-                                    -height_over(face, points[0][deepest]));
-        if (!is_hidden(rigid, scratch, tile, edge, up, normal)) continue;
-        best = face;
-        least = lowest;
+        bool over = height_over(face, center) > height_over(best, center);
+        for (uint32_t i = 0; over && i < manifold->count; i++)
+            over = height_over(face, points[i]) > -TUNE_BURIED * tile->width;
+        float cosine = vec3_dot(face.normal, normal);
+        Vec3 lean = vec3_add_scaled(normal, face.normal, -cosine);
+        if (!over || cosine < -SQUARE_COSINE || vec3_length(lean) < LEAST_LEAN) continue;
+        Vec3 across = vec3_normalize_or(lean, normal),
+             own = in_tile(tile, point_on(manifold, deepest, tile->is_first));
+        own = vec3_add_scaled(own, face.normal, -height_over(face, own));
+        float distance = distance_to_edge(geometry, own, across);
+        if (fabsf(distance) < tile->other->reach &&
+            is_hidden(rigid, scratch, tile, pose_apply(tile->pose, vec3_add_scaled(own, across, distance)),
+                      quat_rotate(tile->pose.orientation, face.normal),
+                      quat_rotate(tile->pose.orientation, normal)))
+            best = face;
     }
     return best;
 }
