@@ -210,7 +210,7 @@ static bool finish_test(const Rigid *rigid, ContactScratch *scratch, const Conta
                         const NarrowPair *shapes, NarrowResult *result) {
     LivePair *live = test->live;
     Pair *pair = &rigid->pairs.pool.items[live->pair];
-    if (result->count && pair->seamed && !seams_smooth(rigid, scratch, test, shapes, *result)) return false;
+    if (result->count && pair->seamed && !seams_smooth(rigid, scratch, test, shapes, result)) return false;
     bool was_inside = live->inside;
     size_t first = scratch->orders.count;
     live->inside = live->bundled = false;

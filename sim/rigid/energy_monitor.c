@@ -54,11 +54,11 @@ bool energy_has_drifted(const Rigid *rigid, const Island *island, const IslandPl
     return fabsf(error) > TUNE_DRIFT_SHARE * float_max(most - (error > 0 ? drift : -drift), 0);
 }
 
-// Takes up to so many joules out of the island's motion about its centre. Returns them, with the body whose
-// surface was fastest.
+// Takes up to so many joules out of the island's motion against its support, or else its centre. Returns them,
+// with the body whose surface was fastest.
 static Worst remove_energy(Rigid *rigid, const Island *island, bool supported, float joules) {
     const uint32_t *members = rigid->islands.bodies.items + island->first_body;
-    Vec3 mean = islands_frame_velocity(rigid, island, supported);
+    Vec3 mean = supported ? island->velocity : islands_mean_velocity(rigid, island);
     float kinetic = 0;
     Worst fastest = {-1, members[0], NO_INDEX};
     for (uint32_t i = 0; i < island->body_count; i++) {

@@ -383,10 +383,10 @@ bool islands_group(Islands *islands) {
     return true;
 }
 
-Vec3 islands_frame_velocity(const Rigid *rigid, const Island *island, bool supported) {
+Vec3 islands_mean_velocity(const Rigid *rigid, const Island *island) {
     const uint32_t *members = rigid->islands.bodies.items + island->first_body;
     Vec3 mean = {0, 0, 0};
-    for (uint32_t i = 0; !supported && i < island->body_count; i++) {
+    for (uint32_t i = 0; i < island->body_count; i++) {
         const Body *body = &rigid->bodies[members[i]];
         mean = vec3_add_scaled(mean, body->velocity, body->mass / island->mass);
     }

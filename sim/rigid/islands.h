@@ -100,5 +100,5 @@ bool islands_build(Rigid *rigid);
 bool islands_group(Islands *islands);
 // Takes the first island off a list, and all in it that can share its lanes.
 Group islands_group_from(Islands *islands, uint32_t *list);
-// That of its centre of mass now, or zero if something supports it.
-Vec3 islands_frame_velocity(const Rigid *rigid, const Island *island, bool supported);
+// That of its centre of mass now.
+Vec3 islands_mean_velocity(const Rigid *rigid, const Island *island);

@@ -18,6 +18,14 @@ typedef struct Tile {
     float slop, width; // a narrower crack is a seam
 } Tile;
 
+// How the surface goes on beyond an edge, as far as that hides a contact.
+typedef enum Beyond { BEYOND_NOTHING, BEYOND_NOT_RISING, BEYOND_RISING } Beyond;
+
+typedef struct Seam {
+    FacePlane face;
+    Beyond beyond;
+} Seam;
+
 bool seams_may_have(const Rigid *rigid, const Part *part, const Part *other) {
     return geometry_family(part->geometry) == FAMILY_POLYHEDRON && other->geometry->kind != GEOMETRY_PLANE &&
            (part->body < rigid->scene->static_count ||
@@ -67,8 +75,8 @@ static CastHit cast_at_neighbours(const Rigid *rigid, ContactScratch *scratch, c
 // Casts rays down from one width over and beyond an edge. The surface there goes on from the face if it would
 // meet that edge, and it hides a contact whose normal leans further than its own. Of two rays side by side, at
 // most one runs down the crack between two neighbours.
-static bool is_hidden(const Rigid *rigid, ContactScratch *scratch, const Tile *tile, Vec3 edge, Vec3 up,
-                      Vec3 normal) {
+static Beyond look_beyond(const Rigid *rigid, ContactScratch *scratch, const Tile *tile, Vec3 edge, Vec3 up,
+                          Vec3 normal) {
     Vec3 across = vec3_normalize_or(vec3_add_scaled(normal, up, -vec3_dot(normal, up)), up);
     DVec3 start = dvec3_offset(tile->origin, vec3_add_scaled(edge, vec3_add(across, up), tile->width));
     Bounds box = bounds_at(start, centred_bounds(vec3_splat(3 * tile->width)));
@@ -80,9 +88,9 @@ static bool is_hidden(const Rigid *rigid, ContactScratch *scratch, const Tile *t
         if (hit.found && hit.distance > 0 &&
             (tile->width - hit.distance + tile->slop) * level + tile->width * lean > 0 &&
             vec3_dot(normal, across) * level > vec3_dot(normal, up) * lean)
-            return true;
+            return lean < -LEAST_LEAN ? BEYOND_RISING : BEYOND_NOT_RISING;
     }
-    return false;
+    return BEYOND_NOTHING;
 }
 
 // How far a point of a face's plane is from the edge that lies `across` from it; under 0 if it is beyond that.
@@ -97,10 +105,8 @@ static float distance_to_edge(const Geometry *geometry, Vec3 point, Vec3 across)
     return least;
 }
 
-// Of the faces that a manifold is over and at a seam of, the one that the other shape is furthest out of. Its
-// normal is zero if there is none.
-static FacePlane find_face(const Rigid *rigid, ContactScratch *scratch, const Tile *tile,
-                           const Manifold *manifold) {
+// Of the faces that a manifold is over and at a seam of, the one that the other shape is furthest out of.
+static Seam find_seam(const Rigid *rigid, ContactScratch *scratch, const Tile *tile, const Manifold *manifold) {
     const Geometry *geometry = tile->part->geometry, *other = tile->other->geometry;
     const GeometryOperations *operations = geometry_operations(geometry);
     Vec3 normal = quat_unrotate(tile->pose.orientation, vec3_scale(manifold->normal, tile->is_first ? 1 : -1)),
@@ -112,10 +118,10 @@ static FacePlane find_face(const Rigid *rigid, ContactScratch *scratch, const Ti
         points[i] = in_tile(tile, point_on(manifold, i, !tile->is_first));
         if (manifold->points[i].separation < manifold->points[deepest].separation) deepest = i;
     }
-    FacePlane best = {0};
+    Seam best = {0};
     for (uint32_t k = 0, count = operations->face_count(geometry); k < count; k++) {
         FacePlane face = operations->face_plane(geometry, k);
-        bool over = height_over(face, center) > height_over(best, center);
+        bool over = height_over(face, center) > height_over(best.face, center);
         for (uint32_t i = 0; over && i < manifold->count; i++)
             over = height_over(face, points[i]) > -TUNE_BURIED * tile->width;
         float cosine = vec3_dot(face.normal, normal);
@@ -125,11 +131,11 @@ static FacePlane find_face(const Rigid *rigid, ContactScratch *scratch, const Ti
              own = in_tile(tile, point_on(manifold, deepest, tile->is_first));
         own = vec3_add_scaled(own, face.normal, -height_over(face, own));
         float distance = distance_to_edge(geometry, own, across);
-        if (fabsf(distance) < tile->other->reach &&
-            is_hidden(rigid, scratch, tile, pose_apply(tile->pose, vec3_add_scaled(own, across, distance)),
-                      quat_rotate(tile->pose.orientation, face.normal),
-                      quat_rotate(tile->pose.orientation, normal)))
-            best = face;
+        if (!(fabsf(distance) < tile->other->reach)) continue;
+        Beyond beyond = look_beyond(
+            rigid, scratch, tile, pose_apply(tile->pose, vec3_add_scaled(own, across, distance)),
+            quat_rotate(tile->pose.orientation, face.normal), quat_rotate(tile->pose.orientation, normal));
+        if (beyond != BEYOND_NOTHING) best = (Seam){face, beyond};
     }
     return best;
 }
@@ -143,7 +149,9 @@ static bool covers(const Tile *tile, Vec3 point) {
 }
 
 // A point that is not over the tile is its neighbour's to bear. It is left as a guard, just beyond the face.
-static void lay_on_face(const Tile *tile, FacePlane face, Manifold *manifold) {
+// Returns whether any is over the tile.
+static bool lay_on_face(const Tile *tile, FacePlane face, Manifold *manifold) {
+    bool bears = false;
     Vec3 up = quat_rotate(tile->pose.orientation, face.normal);
     for (uint32_t i = 0; i < manifold->count; i++) {
         Vec3 point = point_on(manifold, i, !tile->is_first),
@@ -151,14 +159,30 @@ static void lay_on_face(const Tile *tile, FacePlane face, Manifold *manifold) {
         if (height_over(face, in_tile(tile, lowest)) > -TUNE_BURIED * tile->width) point = lowest;
         Vec3 own = in_tile(tile, point);
         float gap = height_over(face, own);
-        if (!covers(tile, vec3_add_scaled(own, face.normal, -gap))) gap = float_max(gap, 0) + tile->slop;
+        if (covers(tile, vec3_add_scaled(own, face.normal, -gap)))
+            bears = true;
+        else
+            gap = float_max(gap, 0) + tile->slop;
         manifold->points[i] = (ManifoldPoint){vec3_add_scaled(point, up, tile->is_first ? -gap : 0), gap};
     }
     manifold->normal = tile->is_first ? up : vec3_negate(up);
+    return bears;
+}
+
+// Returns whether the manifold is still needed. A guard is only in a dip, as else the neighbour's contact is
+// one.
+static bool smooth(const Rigid *rigid, ContactScratch *scratch, const Tile tiles[2], Manifold *manifold) {
+    for (const Tile *tile = tiles; tile < tiles + 2; tile++) {
+        if (!seams_may_have(rigid, tile->part, tile->other)) continue;
+        Seam seam = find_seam(rigid, scratch, tile, manifold);
+        if (seam.beyond != BEYOND_NOTHING)
+            return lay_on_face(tile, seam.face, manifold) || seam.beyond == BEYOND_RISING;
+    }
+    return true;
 }
 
 bool seams_smooth(const Rigid *rigid, ContactScratch *scratch, const ContactTest *test,
-                  const NarrowPair *shapes, NarrowResult result) {
+                  const NarrowPair *shapes, NarrowResult *result) {
     const Part *a = &rigid->parts[live_pair_part(test->live, 0)],
                *b = &rigid->parts[live_pair_part(test->live, 1)];
     DVec3 origin = dvec3_offset(test->a->center, test->site.origin_from_a);
@@ -167,14 +191,10 @@ bool seams_smooth(const Rigid *rigid, ContactScratch *scratch, const ContactTest
          second = {vec3_from(shapes->offset), shapes->orientation_b};
     const Tile tiles[2] = {{b, a, test->b, second, first, origin, false, slop, width},
                            {a, b, test->a, first, second, origin, true, slop, width}};
-    for (uint32_t i = result.first; i < result.first + result.count; i++) {
-        for (const Tile *tile = tiles; tile < tiles + COUNT_OF(tiles); tile++) {
-            if (!seams_may_have(rigid, tile->part, tile->other)) continue;
-            FacePlane face = find_face(rigid, scratch, tile, &scratch->manifolds.items[i]);
-            if (vec3_is_zero(face.normal)) continue;
-            lay_on_face(tile, face, &scratch->manifolds.items[i]);
-            break;
-        }
-    }
+    Manifold *manifolds = scratch->manifolds.items + result->first;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < result->count; i++)
+        if (smooth(rigid, scratch, tiles, &manifolds[i])) manifolds[kept++] = manifolds[i];
+    result->count = kept;
     return !scratch->cast.failed;
 }

@@ -10,6 +10,6 @@
 
 // Whether a part may have a seam that matters to the other of a pair.
 bool seams_may_have(const Rigid *rigid, const Part *part, const Part *other);
-// Turns those of a tested pair's manifolds that are on a seam. False when memory runs out.
+// Turns or drops those of a tested pair's manifolds that are on a seam. False when memory runs out.
 bool seams_smooth(const Rigid *rigid, ContactScratch *scratch, const ContactTest *test,
-                  const NarrowPair *shapes, NarrowResult result);
+                  const NarrowPair *shapes, NarrowResult *result);

@@ -188,18 +188,29 @@ static void survey_constraints(const Rigid *rigid, const Island *island, IslandP
     }
 }
 
-static bool is_supported(const Rigid *rigid, const Island *island) {
+// The body that an island's errors are judged against: the world if anything static supports it, or else the
+// first kinematic one that does, or NULL.
+static const Body *find_support(const Rigid *rigid, const Island *island) {
     const Constraint *first = rigid->islands.constraints.items + island->first_constraint;
-    for (const Constraint *constraint = first; constraint < first + island->constraint_count; constraint++)
-        if (count_max(constraint->a, constraint->b) >= PLACE_MOVING) return true;
-    return false;
+    const Body *support = NULL;
+    for (const Constraint *constraint = first; constraint < first + island->constraint_count; constraint++) {
+        uint32_t high = count_max(constraint->a, constraint->b);
+        if (high == NO_INDEX) return &rigid->bodies[rigid_world_body(rigid)];
+        if (high >= PLACE_MOVING && !support) support = &rigid->bodies[high - PLACE_MOVING];
+    }
+    return support;
 }
 
-// Errors are judged in the frame in which an island that nothing supports is at rest, as far as floats can
+// Errors are judged in the frame in which its support is at rest, or else the island, as far as floats can
 // tell.
-static void choose_frame(const Rigid *rigid, Island *island, const IslandPlan *plan) {
-    island->velocity = islands_frame_velocity(rigid, island, plan->supported);
-    island->inner = island->kinetic - island->mass * vec3_length_squared(island->velocity) * (0.5F - 1e-5F);
+static void choose_frame(const Rigid *rigid, Island *island, IslandPlan *plan) {
+    const Body *support = find_support(rigid, island);
+    plan->supported = support != NULL;
+    Vec3 mean = support && !support->active ? (Vec3){0} : islands_mean_velocity(rigid, island);
+    island->velocity = support ? support->velocity : mean;
+    island->inner =
+        island->kinetic -
+        island->mass * vec3_dot(island->velocity, vec3_add_scaled(mean, island->velocity, -(0.5F + 1e-5F)));
 }
 
 // The contacts of an island, by the power of two of their loads.
@@ -483,7 +494,6 @@ static void plan_task(void *context, uint32_t task, uint32_t worker) {
                              .joint_count = island_joint_count(island, rigid->islands.constraints.items)};
         catch_up(rigid, island, plan);
         survey_bodies(rigid, island, plan);
-        plan->supported = is_supported(rigid, island);
         choose_frame(rigid, island, plan);
         survey_constraints(rigid, island, plan);
         if (plan->cold && plan->supported) statics_guess_loads(rigid, island);

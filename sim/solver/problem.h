@@ -125,8 +125,8 @@ typedef struct Island {
     uint32_t next; // in its group, or NO_INDEX
     float mass, reach;
     float kinetic, spin_energy; // the second is a part of the first
-    Vec3 velocity;              // of its centre of mass if nothing supports it, or else zero
-    float inner;                // the kinetic energy that is not that velocity's
+    Vec3 velocity;              // of what supports it, or else of its centre of mass
+    float inner;                // the kinetic energy in a frame with that velocity
     float least_energy;         // the scale of energy when it is at rest: its weight times its size
     Outcome outcome;
 } Island;

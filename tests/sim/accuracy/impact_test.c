@@ -135,3 +135,23 @@ Test(accuracy_impact, a_coin_comes_to_lie_on_a_thin_tray) {
         expect_near(run.trial, "height at rest", run_position(&run, "coin").y / thickness, 0.5, TOLERANCE);
     }
 }
+
+// The struck ball leaves along the line of their centres, however fast the table goes.
+Test(accuracy_impact, a_cut_shot_is_the_same_on_a_moving_table) {
+    FOR_CASES(c, 12) {
+        double table = draw_log(&c, 5, 50), speed = draw_log(&c, 1, 5), side = draw(&c, 0.2, 0.8);
+        RUN(run, &c,
+            "materials: [{name: default, dynamic_friction: 0}], kinematic: [{name: table, box: {size: [40L, "
+            "1L, 40L]}, "
+            "position: [0, -1L, 0], velocity: [0, 0, %gV]}], dynamic: [{name: a, sphere: {radius: 0.5L}, "
+            "position: "
+            "[-2L, 0, %gL], velocity: [%gV, 0, %gV]}, {name: b, sphere: {radius: 0.5L}, velocity: [0, 0, "
+            "%gV]}]",
+            table, -side, speed, table, table);
+        run_until(&run, 2.5 / speed);
+        DVec3 line = {sqrt(1 - side * side), 0, side};
+        expect_vector(run.trial, "velocity on the table",
+                      dvec3_sub(run_velocity(&run, "b"), (DVec3){0, 0, table}),
+                      dvec3_scale(line, line.x * speed / 2), 2 * TOLERANCE * speed);
+    }
+}
