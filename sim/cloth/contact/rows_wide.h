@@ -45,6 +45,14 @@ WIDE_INLINE void rows_store(Row *rows, Wide3 vector, Wide w) {
     wide_store_rows(lanes, 0, wide4_from3(vector, w));
 }
 
+// No other item of the stage may have these rows.
+WIDE_INLINE void rows_scatter(Row *rows, WideNodes places, Wide3 vector) {
+    float *lanes[LANES];
+    EACH_OF_FEW
+    for (int lane = 0; lane < LANES; lane++) lanes[lane] = (float *)(rows + places[lane]);
+    wide_store_rows(lanes, 0, wide4_from3(vector, WIDE_ZERO));
+}
+
 #else
 
 #define STAGE(name)                                                                                            \
@@ -65,6 +73,9 @@ WIDE_INLINE Wide4 rows_gather_from(GLOBAL const Row *rows, WideNodes node, uint3
 
 WIDE_INLINE Wide4 rows_load(GLOBAL const Row *rows) { return rows_gather_from(rows, FIRST_LANE, 0); }
 WIDE_INLINE void rows_store(GLOBAL Row *rows, Wide3 a, Wide w) { OWN(rows) = (Row){a.x, a.y, a.z, w}; }
+WIDE_INLINE void rows_scatter(GLOBAL Row *rows, WideNodes place, Wide3 a) {
+    rows[place] = (Row){a.x, a.y, a.z, 0};
+}
 WIDE_INLINE Bounds box_node_join(GLOBAL const BoxNode *node) { return box_node_bounds(node); }
 WIDE_INLINE Vec3 wide3_smallest(Wide3 a) { return wide3_lane(a, 0); }
 

@@ -75,7 +75,9 @@ STAGE(fabric_bend) {
     GLOBAL ContactChunk *chunk = space->chunks.items[task];
     GLOBAL const FabricCloth *cloth = chunk_cloth(chunk);
     const uint32_t parity = cloth->conditions.parity, first = cloth->layer.first;
-    GLOBAL const float *last_moments = (GLOBAL const float *)cloth->bending_memories[0].moments[!parity];
+    GLOBAL const float *last_moments = (GLOBAL const float *)cloth->moments[!parity];
+    GLOBAL const uint32_t *all_corners =
+        (GLOBAL const uint32_t *)cloth->layer.elements[ELEMENT_TRIANGLES].corners;
     const float damping = FABRIC_MOMENT_DAMPING * cloth->law.damping;
     const float relaxing = space->period / (space->period + FABRIC_MOMENT_RELAXATION);
     EACH_BATCH (leaf, chunk->leaves[ELEMENT_TRIANGLES].begin, chunk->leaves[ELEMENT_TRIANGLES].end) {
@@ -96,22 +98,26 @@ STAGE(fabric_bend) {
         Hinge hinges[3];
         EACH_OF_FEW
         for (int k = 0; k < 3; k++) {
-            Wide4 wing = rows_gather(cloth->ahead, OWN_NODES(own->wings[k]));
+            uint32_t wings[WIDE_WIDTH];
+            EACH_OF_FEW
+            for (int i = 0; i < WIDE_WIDTH; i++) wings[i] = all_corners[own->partners[k].at[FIRST_LANE + i]];
+            Wide4 wing = rows_gather_from(cloth->ahead, wide_nodes(wings), first);
             WideMask rigid = held[0] & held[1] & held[2];
             WideMask clamped = held[(k + 1) % 3] & held[(k + 2) % 3] & wide_greater(wing.w, WIDE_ZERO);
             hinges[k] = hinge_of(at[(k + 1) % 3], at[(k + 2) % 3], at[k], wide3_from4(wing), normal, least);
             Wide other = wide_abs(OWN(own->others[k])),
                  inverse = wide_inverse_or_zero(OWN(own->stiffness[k]) + other);
-            Wide partner = wide_negate_where(wide_less(OWN(own->others[k]), WIDE_ZERO),
-                                             wide_gather(last_moments, OWN(own->partners[k])));
-            OWN(memory->tilts[k]) =
-                wide_keep(~(rigid | clamped), wide_fma(partner - OWN(memory->moments[!parity][k]),
-                                                       inverse * SWEEP_SHARE, OWN(memory->tilts[k])));
+            Wide partner =
+                wide_negate_where(wide_less(OWN(own->others[k]), WIDE_ZERO),
+                                  wide_gather(last_moments, wide_node_numbers(OWN_NODES(own->partners[k]))));
+            OWN(memory->tilts[k]) = wide_keep(
+                ~(rigid | clamped), wide_fma(partner - OWN(cloth->moments[!parity][3 * leaf + (uint32_t)k]),
+                                             inverse * SWEEP_SHARE, OWN(memory->tilts[k])));
             shares[k] = wide_keep(~rigid, wide_select(clamped, wide_splat(1), other * inverse));
             angles[k] = wide_fma(hinges[k].angle - OWN(own->rest[k]), shares[k], OWN(memory->tilts[k]));
             forces[k] = WIDE3_ZERO;
         }
-        GLOBAL Row *rows = cloth->forces + FIRST_FORCE_ROW + leaf * 6 * LANES;
+        GLOBAL Row *rows = cloth->forces + FIRST_FORCE_ROW + leaf * 3 * LANES;
         Wide energy = WIDE_ZERO;
         EACH_OF_FEW
         for (int k = 0; k < 3; k++) {
@@ -120,7 +126,7 @@ STAGE(fabric_bend) {
                 OWN(own->stiffness[3 + from]), angles[to],
                 wide_fma(OWN(own->stiffness[3 + to]), angles[from], OWN(own->stiffness[k]) * angles[k]));
             Wide change = moment - OWN(memory->means[k]);
-            OWN(memory->moments[parity][k]) = moment;
+            OWN(cloth->moments[parity][3 * leaf + (uint32_t)k]) = moment;
             OWN(memory->means[k]) = wide_fma(change, wide_splat(relaxing), OWN(memory->means[k]));
             energy = wide_fma(moment, angles[k], energy);
             Wide torque = -wide_fma(change, wide_splat(damping), moment) * shares[k];
@@ -130,7 +136,7 @@ STAGE(fabric_bend) {
             forces[k] = wide3_add(forces[k], near);
             forces[to] = wide3_sub(forces[to], at_end);
             forces[from] = wide3_add(forces[from], wide3_sub(at_end, wide3_add(near, far)));
-            rows_store(rows + (3 + k) * LANES, far, WIDE_ZERO);
+            rows_scatter(cloth->wing_forces + FIRST_FORCE_ROW, OWN_NODES(own->partners[k]), far);
         }
         OWN(memory->energy) = energy * 0.5F;
         if (cloth->flows) add_air(space, cloth, leaf, normal, forces);

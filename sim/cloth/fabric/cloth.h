@@ -23,21 +23,20 @@ typedef struct MembraneMemory {
     Lanes strains[3], stresses[3]; // the last, and those of late
 } MembraneMemory;
 
-// The same triangles, each with the three around it. Edge k is opposite corner k.
+// The same triangles, each with the three around it. Edge k is opposite corner k. Corners are counted as their
+// elements have them: by leaf, by k and by lane.
 typedef struct BendingLanes {
-    LaneNodes wings[3];   // the far corners; at a rim, the triangle's own
-    LaneInts partners[3]; // the same edges' moments in the other triangles
-    Lanes stiffness[6];   // a symmetric matrix: the diagonal, and then the entries without row k
-    Lanes others[3];      // the partners' own diagonal entries, negative if they are wound the other way
-    Lanes rest[3];        // angles
-    Lanes least_area;     // twice that under which a crushed triangle's levers grow no longer
-    Lanes outward;        // -1 if pressure is to push it backwards; else 1
+    LaneNodes partners[3]; // the far corners, across the edges; at a rim, the triangle's own
+    Lanes stiffness[6];    // a symmetric matrix: the diagonal, and then the entries without row k
+    Lanes others[3];       // the partners' own diagonal entries, negative if they are wound the other way
+    Lanes rest[3];         // angles
+    Lanes least_area; // twice that under which a crushed triangle's levers grow no longer; negative if pressure
+                      // is to push it backwards
 } BendingLanes;
 
 typedef struct BendingMemory {
-    Lanes tilts[3];      // of the normals at the middles of the edges
-    Lanes moments[2][3]; // of the even and the odd periods
-    Lanes means[3];      // of late
+    Lanes tilts[3]; // of the normals at the middles of the edges
+    Lanes means[3]; // the moments of late
     Lanes energy;
 } BendingMemory;
 
@@ -47,14 +46,15 @@ typedef struct TriangleMemory {
     Lanes tilts[3], means[3];
 } TriangleMemory;
 
-// For each vertex, the rows of forces that it adds up: `width` of them, padded with row 0, which stays zero.
+// For each vertex, the rows of forces of its corners: GATHERING_WIDTH of them, padded with row 0, which stays
+// zero.
 typedef struct Gathering {
     GLOBAL uint32_t *rows;
     GLOBAL uint64_t *extras;       // a vertex in the upper half and a further row, in order
     GLOBAL uint32_t *extra_starts; // for each block
 } Gathering;
 
-enum { MEMBRANE_WIDTH = 8, BENDING_WIDTH = 12, FIRST_FORCE_ROW = LANES };
+enum { GATHERING_WIDTH = 8, FIRST_FORCE_ROW = LANES };
 
 typedef struct VertexLanes {
     Lanes mass, stiffness; // the second is a bound on the membrane's at rest
@@ -164,7 +164,7 @@ typedef struct FabricCloth {
     FabricLaw law;
     GLOBAL MembraneLanes *membranes;
     GLOBAL BendingLanes *bendings;
-    Gathering membrane_rows, bending_rows;
+    Gathering gathering;
     GLOBAL VertexLanes *vertices;
     GLOBAL LimitPlaces *limit_places; // these two may be NULL
     GLOBAL LimitLanes *limits;
@@ -172,11 +172,13 @@ typedef struct FabricCloth {
 
     GLOBAL MembraneMemory *membrane_memories;
     GLOBAL BendingMemory *bending_memories;
+    GLOBAL Lanes *moments[2]; // three for each leaf, of the even and the odd periods
     GLOBAL VertexMemory *vertex_memories;
     GLOBAL Stitch *stitches;
     uint32_t stitch_count;
 
     GLOBAL Row *forces;        // of the triangles' corners
+    GLOBAL Row *wing_forces;   // on the same, from the triangles across the edges
     GLOBAL Row *ahead, *flows; // for the slow forces: places, with 1 if held; and velocities through the air
     GLOBAL Row *pulls;         // the force and stiffness on each vertex, while a pin pulls on a body
     GLOBAL Row *first_velocities;

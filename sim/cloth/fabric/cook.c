@@ -204,25 +204,19 @@ static bool make_elements(FabricCook *cook) {
     return true;
 }
 
-// A leaf has `sides` times eight rows: of its corners, and if there are six, then of its wings.
-static bool make_gathering(FabricCook *cook, Gathering *gathering, size_t width, uint32_t sides) {
+static bool make_gathering(FabricCook *cook) {
+    Gathering *gathering = &cook->cloth->gathering;
     const ContactLayer *layer = &cook->cloth->layer;
     uint32_t *counts = scratch(cook, layer->count, sizeof *counts);
     KeyArray extras = {0};
     gathering->rows =
-        arena_allocate(cook->arena, geometry_blocks(layer->count), LANES * width * sizeof(uint32_t));
+        arena_allocate(cook->arena, geometry_blocks(layer->count), sizeof(uint32_t) * LANES * GATHERING_WIDTH);
     gathering->extra_starts = arena_allocate(cook->arena, geometry_blocks(layer->count) + 1, sizeof(uint32_t));
     bool done = counts && gathering->rows && gathering->extra_starts;
-    for (size_t i = 0; done && i < (size_t)cook->triangle_count * sides; i++) {
-        const CookedTriangle *triangle = &cook->triangles[i / sides];
-        uint32_t side = (uint32_t)(i % sides),
-                 corner = side < 3 ? (uint32_t)(i / sides * 3) + side : triangle->partners[side - 3];
-        if (corner == NO_INDEX) continue;
-        uint32_t vertex = cook->corners[corner];
-        uint32_t row =
-            FIRST_FORCE_ROW + (triangle->rank / LANES * sides + side) * LANES + triangle->rank % LANES;
-        if (counts[vertex] < width)
-            gathering->rows[vertex * width + counts[vertex]++] = row;
+    for (uint32_t i = 0; done && i < 3 * cook->triangle_count; i++) {
+        uint32_t vertex = cook->corners[i], row = FIRST_FORCE_ROW + cook_corner_rank(cook, i);
+        if (counts[vertex] < GATHERING_WIDTH)
+            gathering->rows[(size_t)vertex * GATHERING_WIDTH + counts[vertex]++] = row;
         else
             done = ARRAY_PUSH(extras, (uint64_t)vertex << 32 | row);
     }
@@ -258,7 +252,9 @@ static bool allocate_working_room(FabricCook *cook) {
     FabricCloth *cloth = cook->cloth;
     size_t leaves = cloth->layer.elements[ELEMENT_TRIANGLES].leaf_count,
            blocks = geometry_blocks(cloth->layer.count);
-    return ALLOCATE(cloth->forces, FIRST_FORCE_ROW + leaves * 6 * LANES) &&
+    return ALLOCATE(cloth->forces, FIRST_FORCE_ROW + leaves * 3 * LANES) &&
+           ALLOCATE(cloth->wing_forces, FIRST_FORCE_ROW + leaves * 3 * LANES) &&
+           ALLOCATE(cloth->moments[0], 3 * leaves) && ALLOCATE(cloth->moments[1], 3 * leaves) &&
            ALLOCATE(cloth->ahead, blocks * LANES) && ALLOCATE(cloth->first_velocities, blocks * LANES) &&
            ALLOCATE(cloth->first_memories, blocks) && ALLOCATE(cloth->first_triangles, leaves);
 }
@@ -364,9 +360,8 @@ bool fabric_cloth_create(FabricCloth *cloth, ClothSheet *sheet, Nodes *nodes, Ar
     if (done) measure_triangles(&cook);
     done = done && make_elements(&cook) && allocate_arrays(&cook);
     if (done) make_stitches(&cook);
-    done = done && cook_pressure(&cook) && bridge_slivers(&cook) && cook_material(&cook) &&
-           make_gathering(&cook, &cloth->membrane_rows, MEMBRANE_WIDTH, 3) &&
-           make_gathering(&cook, &cloth->bending_rows, BENDING_WIDTH, 6);
+    done =
+        done && cook_pressure(&cook) && bridge_slivers(&cook) && cook_material(&cook) && make_gathering(&cook);
     if (done) {
         layer->slack = float_clamp(CONTACT_SLACK * layer->mean_edge, CLOTH_TOUCHING, CONTACT_MOST_SLACK);
         cloth->law = law_of(cloth);

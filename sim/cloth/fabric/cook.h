@@ -11,6 +11,7 @@ typedef struct CookedTriangle {
     float area, height;    // the height is the least
     float softness;        // under 1 for a sliver
     float stiffness[3][3]; // of bending
+    bool backwards;        // is the way that pressure pushes it
 } CookedTriangle;
 
 typedef struct FabricCook {
@@ -24,6 +25,12 @@ typedef struct FabricCook {
     bool *holdable;                                   // whether anything may ever hold each vertex
     Arena *arena, scratch;
 } FabricCook;
+
+// A corner's number in the kernels.
+static inline uint32_t cook_corner_rank(const FabricCook *cook, uint32_t corner) {
+    uint32_t rank = cook->triangles[corner / 3].rank;
+    return (rank / LANES * 3 + corner % 3) * LANES + rank % LANES;
+}
 
 // Finds the side of each triangle that pressure acts on. False when memory runs out.
 bool cook_pressure(FabricCook *cook);

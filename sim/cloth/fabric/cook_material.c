@@ -162,7 +162,7 @@ static void cook_hinge(const FabricCook *cook, size_t index, size_t k, uint32_t 
     BendingLanes *lanes = &cook->cloth->bendings[triangle->rank / LANES];
     uint32_t lane = triangle->rank % LANES, partner = triangle->partners[k];
     for (size_t i = 0; i < 3; i++) vertices[i] = cook->corners[3 * index + (k + i) % 3];
-    vertices[3] = lanes->wings[k].at[lane] = partner == NO_INDEX ? vertices[0] : cook->corners[partner];
+    vertices[3] = partner == NO_INDEX ? vertices[0] : cook->corners[partner];
     lanes->stiffness[k][lane] = triangle->stiffness[k][k];
     lanes->stiffness[3 + k][lane] = triangle->stiffness[(k + 1) % 3][(k + 2) % 3];
     if (partner == NO_INDEX) return;
@@ -173,9 +173,8 @@ static void cook_hinge(const FabricCook *cook, size_t index, size_t k, uint32_t 
         vec3_dot(vec3_sub(cook->rest[others[(partner + 2) % 3]], cook->rest[others[(partner + 1) % 3]]),
                  vec3_sub(cook->rest[vertices[2]], cook->rest[vertices[1]])) < 0;
     lanes->others[k][lane] = alike ? theirs : -theirs;
-    lanes->partners[k][lane] = (int32_t)(other->rank / LANES * (sizeof(BendingMemory) / sizeof(float)) +
-                                         (size_t)(partner % 3) * LANES + other->rank % LANES);
-    lanes->least_area[lane] = float_min(lanes->least_area[lane], other->area);
+    lanes->partners[k].at[lane] = cook_corner_rank(cook, partner);
+    lanes->least_area[lane] = float_clamp(lanes->least_area[lane], -other->area, other->area);
     Vec3 from = cook->rest[vertices[1]], edge = vec3_sub(cook->rest[vertices[2]], from);
     Vec3 own = vec3_sub(cook->rest[vertices[0]], from), far = vec3_sub(cook->rest[vertices[3]], from);
     Vec3 normal = vec3_cross(edge, own);
@@ -202,7 +201,8 @@ static void cook_bending(const FabricCook *cook, size_t index) {
     const CookedTriangle *triangle = &cook->triangles[index];
     uint32_t vertices[3][4];
     float sizes[3][4] = {{0}}, scale = 1 + FABRIC_MOMENT_DAMPING * cook->cloth->layer.source->fabric.damping;
-    cook->cloth->bendings[triangle->rank / LANES].least_area[triangle->rank % LANES] = triangle->area;
+    cook->cloth->bendings[triangle->rank / LANES].least_area[triangle->rank % LANES] =
+        triangle->backwards ? -triangle->area : triangle->area;
     for (size_t k = 0; k < 3; k++) cook_hinge(cook, index, k, vertices[k], sizes[k]);
     for (int k = 0; k < 3; k++) {
         float moment = 0;
@@ -306,6 +306,8 @@ bool cook_material(FabricCook *cook) {
         cook_membrane(cook, i, &rest, tensors);
         cook_curvature(cook, i, &rest);
     }
+    for (uint32_t i = 0; i < cook->cloth->layer.elements[ELEMENT_TRIANGLES].leaf_count * 3 * LANES; i++)
+        cook->cloth->bendings[i / LANES / 3].partners[i / LANES % 3].at[i % LANES] = i;
     for (size_t i = 0; i < cook->triangle_count; i++) cook_bending(cook, i);
     for (uint32_t i = 0; i < count; i++) cook->membrane_bounds[i] += largest_value(tensors[i]);
     weigh_vertices(cook);

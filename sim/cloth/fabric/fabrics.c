@@ -90,14 +90,6 @@ void fabrics_set_pressure(Fabrics *fabrics, IndexSet cloths, float pressure) {
 #define SNAPSHOT_ITEMS(items, count) snapshot_bytes(snapshot, items, (count) * sizeof *(items))
 
 // The moments of the other parity are written before they are next read.
-static bool snapshot_bending(FabricCloth *cloth, size_t leaves, Snapshot *snapshot) {
-    for (BendingMemory *memory = cloth->bending_memories; memory < cloth->bending_memories + leaves; memory++)
-        if (!SNAPSHOT_ITEMS(memory->tilts, 3) || !SNAPSHOT_ITEMS(memory->moments[cloth->state.parity & 1], 3) ||
-            !SNAPSHOT_ITEMS(memory->means, 3) || !SNAPSHOT_VALUE(snapshot, memory->energy))
-            return false;
-    return true;
-}
-
 static bool snapshot_cloth(Nodes *nodes, FabricCloth *cloth, Snapshot *snapshot) {
     const ContactLayer *layer = &cloth->layer;
     size_t leaves = layer->elements[ELEMENT_TRIANGLES].leaf_count;
@@ -106,7 +98,8 @@ static bool snapshot_cloth(Nodes *nodes, FabricCloth *cloth, Snapshot *snapshot)
         !SNAPSHOT_ITEMS(nodes->velocity + layer->first, layer->count) ||
         !SNAPSHOT_ITEMS(cloth->anchors, layer->count) ||
         !SNAPSHOT_ITEMS(cloth->vertex_memories, geometry_blocks(layer->count)) ||
-        !SNAPSHOT_ITEMS(cloth->membrane_memories, leaves) || !snapshot_bending(cloth, leaves, snapshot) ||
+        !SNAPSHOT_ITEMS(cloth->membrane_memories, leaves) || !SNAPSHOT_ITEMS(cloth->bending_memories, leaves) ||
+        !SNAPSHOT_ITEMS(cloth->moments[cloth->state.parity & 1], 3 * leaves) ||
         !SNAPSHOT_ITEMS(cloth->stitches, cloth->stitch_count))
         return false;
     for (ContactChunk *chunk = layer->chunks; chunk < layer->chunks + layer->chunk_count; chunk++)

@@ -110,7 +110,10 @@ STAGE(fabric_stretch) {
             wide3_sub_scaled(wide3_scale(pulls[0], -OWN(own->slopes[0][1])), pulls[1], OWN(own->slopes[1][1]));
         Wide3 on_origin = wide3_negate(wide3_add(on_first, on_second));
         if (pressure != 0) {
-            Wide3 push = wide3_scale(wide3_cross(first, second), OWN(cloth->bendings[leaf].outward) * pressure);
+            Wide3 push =
+                wide3_scale(wide3_cross(first, second),
+                            wide_negate_where(wide_less(OWN(cloth->bendings[leaf].least_area), WIDE_ZERO),
+                                              wide_splat(pressure)));
             on_origin = wide3_add(on_origin, push);
             on_first = wide3_add(on_first, push);
             on_second = wide3_add(on_second, push);

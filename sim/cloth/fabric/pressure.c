@@ -100,8 +100,8 @@ bool cook_pressure(FabricCook *cook) {
         float sense = looks_inward(&orienter, piece) ? -1 : 1;
         cloth->open |= piece.open;
         for (; found < piece.end; found++) {
-            uint32_t triangle = orienter.order[found], rank = cook->triangles[triangle].rank;
-            cloth->bendings[rank / LANES].outward[rank % LANES] = sense * (float)orienter.signs[triangle];
+            uint32_t triangle = orienter.order[found];
+            cook->triangles[triangle].backwards = sense * (float)orienter.signs[triangle] < 0;
             left = vec3_add_scaled(left, area_of(&orienter, triangle), sense / 2);
             whole += cook->triangles[triangle].area;
         }
@@ -144,8 +144,9 @@ void pressure_balance(ContactSpace *space, FabricCloth *cloth) {
             uint32_t first = cloth->layer.first;
             Row a = cloth->ahead[corners[0].at[lane] - first], b = cloth->ahead[corners[1].at[lane] - first],
                 c = cloth->ahead[corners[2].at[lane] - first];
-            Vec3 push = vec3_scale(vec3_cross(row_vector(b - a), row_vector(c - a)),
-                                   cloth->bendings[leaf].outward[lane] * cloth->state.pressure / 2);
+            Vec3 push =
+                vec3_scale(vec3_cross(row_vector(b - a), row_vector(c - a)),
+                           cloth->state.pressure / (cloth->bendings[leaf].least_area[lane] < 0 ? -2.0F : 2.0F));
             force = vec3_add(force, push);
             moment = vec3_add(moment, vec3_cross(vec3_sub(row_vector((a + b + c) / 3), center), push));
         }

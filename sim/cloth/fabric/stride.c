@@ -318,7 +318,7 @@ static float moving_mass(const ContactSpace *space, uint32_t node) {
                          space->substep / FABRIC_STABLE);
 }
 
-// A row of the membrane's forces is one corner of a triangle.
+// A row of forces is one corner of a triangle.
 static void note_wing(const ContactLayer *layer, uint32_t row, uint32_t other, uint32_t wings[2]) {
     if (row < FIRST_FORCE_ROW || wings[1] != NO_INDEX) return;
     size_t corner = (row - FIRST_FORCE_ROW) / LANES, lane = row % LANES;
@@ -328,11 +328,11 @@ static void note_wing(const ContactLayer *layer, uint32_t row, uint32_t other, u
 }
 
 static void find_wings(const ContactLayer *layer, const uint32_t edge[2], uint32_t wings[2]) {
-    const Gathering *around = &((const FabricCloth *)layer)->membrane_rows;
+    const Gathering *around = &((const FabricCloth *)layer)->gathering;
     size_t vertex = edge[0] - layer->first, block = vertex / LANES;
     wings[0] = wings[1] = NO_INDEX;
-    for (size_t i = 0; i < MEMBRANE_WIDTH; i++)
-        note_wing(layer, around->rows[vertex * MEMBRANE_WIDTH + i], edge[1], wings);
+    for (size_t i = 0; i < GATHERING_WIDTH; i++)
+        note_wing(layer, around->rows[vertex * GATHERING_WIDTH + i], edge[1], wings);
     for (uint32_t i = around->extra_starts[block]; i < around->extra_starts[block + 1]; i++)
         if (around->extras[i] >> 32 == vertex) note_wing(layer, (uint32_t)around->extras[i], edge[1], wings);
 }

@@ -23,7 +23,7 @@ WIDE_INLINE void copy_chunk(const ContactSpace *space, GLOBAL const ContactChunk
         copy_lanes(first->tilts, bending->tilts, sizeof first->tilts, restoring);
         copy_lanes(first->means, bending->means, sizeof first->means, restoring);
         // Equal moments only leave the tilts as they are for a period.
-        for (int k = 0; restoring && k < 6; k++) OWN(bending->moments[k / 3][k % 3]) = WIDE_ZERO;
+        for (uint32_t k = 0; restoring && k < 6; k++) OWN(cloth->moments[k / 3][3 * leaf + k % 3]) = WIDE_ZERO;
     }
 }
 

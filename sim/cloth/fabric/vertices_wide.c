@@ -36,23 +36,34 @@ STAGE(fabric_look_ahead) {
     }
 }
 
+WIDE_INLINE Row corner_force(GLOBAL const Row *forces, GLOBAL const Row *more, uint32_t row, bool both) {
+    Row force = forces[row];
+    if (both) force += more[row];
+    return force;
+}
+
 // For the item's own vertices of a block.
-WIDE_INLINE void gather_forces(Row sums[WIDE_WIDTH], GLOBAL const Row *forces,
-                               GLOBAL const Gathering *gathering, uint32_t block, size_t width) {
+WIDE_INLINE void gather_forces(Row sums[WIDE_WIDTH], GLOBAL const FabricCloth *cloth, uint32_t block,
+                               bool with_wings) {
+    GLOBAL const Gathering *gathering = &cloth->gathering;
+    GLOBAL const Row *forces = cloth->forces, *wings = cloth->wing_forces;
     EACH_OF_FEW
     for (int i = 0; i < WIDE_WIDTH; i++) {
-        GLOBAL const uint32_t *rows = gathering->rows + (block * LANES + (uint32_t)(FIRST_LANE + i)) * width;
-        Row even = forces[rows[0]], odd = forces[rows[1]];
+        GLOBAL const uint32_t *rows =
+            gathering->rows + (block * LANES + (uint32_t)(FIRST_LANE + i)) * (size_t)GATHERING_WIDTH;
+        Row even = corner_force(forces, wings, rows[0], with_wings),
+            odd = corner_force(forces, wings, rows[1], with_wings);
         EACH_OF_FEW
-        for (size_t k = 2; k < width; k += 2) {
-            even += forces[rows[k]];
-            odd += forces[rows[k + 1]];
+        for (size_t k = 2; k < GATHERING_WIDTH; k += 2) {
+            even += corner_force(forces, wings, rows[k], with_wings);
+            odd += corner_force(forces, wings, rows[k + 1], with_wings);
         }
         sums[i] = even + odd;
     }
     for (uint32_t i = gathering->extra_starts[block]; i < gathering->extra_starts[block + 1]; i++) {
         uint32_t own = (uint32_t)(gathering->extras[i] >> 32) % LANES - FIRST_LANE;
-        if (own < WIDE_WIDTH) sums[own % WIDE_WIDTH] += forces[(uint32_t)gathering->extras[i]];
+        if (own < WIDE_WIDTH)
+            sums[own % WIDE_WIDTH] += corner_force(forces, wings, (uint32_t)gathering->extras[i], with_wings);
     }
 }
 
@@ -64,7 +75,7 @@ STAGE(fabric_sum_slow_forces) {
     EACH_BATCH (block, chunk->leaves[ELEMENT_POINTS].begin, chunk->leaves[ELEMENT_POINTS].end) {
         uint32_t first = cloth->layer.first + block * LANES;
         Row sums[WIDE_WIDTH];
-        gather_forces(sums, cloth->forces, &cloth->bending_rows, block, BENDING_WIDTH);
+        gather_forces(sums, cloth, block, true);
         Wide3 acceleration =
             wide3_add(wide3_add(wide_mat3_apply(keep, rows_load3(space->nodes.velocity + first)),
                                 wide_mat3_apply(pull, rows_load3(space->nodes.place + first))),
@@ -114,7 +125,7 @@ static Wide4 add_limits(const ContactSpace *space, GLOBAL const FabricCloth *clo
 // With their stiffness: those of the membrane, of seams and untanglers, and of limits.
 WIDE_INLINE Wide4 elastic_forces(const ContactSpace *space, GLOBAL const FabricCloth *cloth, uint32_t block) {
     Row sums[WIDE_WIDTH];
-    gather_forces(sums, cloth->forces, &cloth->membrane_rows, block, MEMBRANE_WIDTH);
+    gather_forces(sums, cloth, block, false);
     GLOBAL Row *pushes = space->nodes.pushes + cloth->layer.first + block * LANES + FIRST_LANE;
     for (int i = 0; space->has_pushes && i < WIDE_WIDTH; i++) {
         sums[i] += pushes[i];
