@@ -58,19 +58,20 @@ void mover_take_over_jolts(Mover *mover, Feedback *feedback) {
 
 void mover_swing_nudge(Mover *mover, Feedback *feedback) {
     BodyNudge *nudge = &feedback->loads[mover->body].nudge;
-    if (!mover_is_jointed(mover) || !feedback->loads[mover->body].touched) return;
+    if (!feedback->loads[mover->body].touched) return;
     float span = (float)(1 / feedback->span.rate);
     Vec3 turn = vec3_add_scaled(nudge->turn, nudge->angular_velocity, span), lever = mover->levers[1];
+    mover_pose(mover, feedback, span);
+    Quat twist = mover->twist;
+    nudge->turn = vec3_add(nudge->turn, vec3_sub(quat_to_rotation_vector(twist), turn));
+    if (!mover_is_jointed(mover)) return;
     Vec3 spin =
         vec3_add(rigid_view(feedback->around->rigid, mover->body).angular_velocity, nudge->angular_velocity);
     Vec3 velocity = vec3_cross(spin, lever);
-    mover_pose(mover, feedback, span);
-    Quat twist = mover->twist;
     nudge_change(nudge, vec3_sub(quat_rotate(twist, velocity), velocity),
                  vec3_sub(quat_rotate(twist, spin), spin), span);
     nudge->travel =
         vec3_add(nudge->travel, vec3_sub(vec3_sub(quat_rotate(twist, lever), lever), vec3_cross(turn, lever)));
-    nudge->turn = vec3_add(nudge->turn, vec3_sub(quat_to_rotation_vector(twist), turn));
 }
 
 static Vec3 spin_momentum(const MassProperties *mass, Quat orientation, Vec3 spin) {

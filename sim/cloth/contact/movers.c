@@ -102,26 +102,26 @@ void mover_pose(Mover *mover, const Feedback *feedback, float time) {
             mover->velocity, vec3_sub(nudge->velocity, vec3_cross(nudge->angular_velocity, mover->levers[1])));
         mover->spin = vec3_add(mover->spin, nudge->angular_velocity);
     }
-    Quat turn;
-    if (mover_is_jointed(mover)) {
+    Quat turn = quat_from_rotation_vector(mover->yields ? mover->turn : turned);
+    if (mover->yields) {
         const BodyLoad *load = &feedback->loads[mover->body];
         mover->summed = vec3_add(vec3_sub(turned, mover->turn), nudged);
-        mover->twist = quat_mul(quat_from_rotation_vector(load->twist),
-                                quat_from_rotation_vector(vec3_sub(mover->summed, load->summed)));
-        turn = quat_normalize(quat_mul(mover->twist, quat_from_rotation_vector(mover->turn)));
+        Quat kept = quat_from_rotation_vector(load->twist),
+             since = quat_from_rotation_vector(vec3_sub(mover->summed, load->summed));
+        mover->twist = mover_is_jointed(mover) ? quat_mul(kept, since) : quat_mul(since, kept);
+        turn = quat_normalize(quat_mul(mover->twist, turn));
+    }
+    if (mover_is_jointed(mover)) {
         Vec3 lever = quat_rotate(turn, mover->levers[0]);
         center = vec3_add(center, vec3_sub(lever, mover->levers[0]));
         mover->spin = quat_rotate(mover->twist, mover->spin);
         mover->velocity = vec3_add(mover->velocity, vec3_cross(mover->spin, lever));
-    } else {
-        turn = quat_from_rotation_vector(turned);
-        if (!vec3_is_zero(nudged)) turn = quat_turned(turn, nudged);
     }
     mover->now = (Placement){mat3_from_quat(turn), vec3_add(mover->first_center, center)};
 }
 
 void mover_keep_twist(Mover *mover, Feedback *feedback, float time) {
-    if (!mover_is_jointed(mover) || !feedback->loads[mover->body].touched) return;
+    if (!feedback->loads[mover->body].touched) return;
     mover_pose(mover, feedback, time);
     feedback->loads[mover->body].twist = quat_to_rotation_vector(mover->twist);
     feedback->loads[mover->body].summed = mover->summed;
@@ -136,14 +136,61 @@ Vec3 mover_arm_at_end(const Mover *mover, DVec3 origin, Vec3 point) {
     return mover->moves ? mover_arm(mover, world_pose_unapply(mover->end, dvec3_offset(origin, point))) : point;
 }
 
-void mover_carry(Mover *mover, Vec3 arm, float mass) {
-    const Vec3 axes[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
-    for (size_t axis = 0; axis < COUNT_OF(axes); axis++) {
-        double row[FREEDOMS];
-        stops_fill_row(row, arm, axes[axis]);
-        for (int i = 0; i < FREEDOMS * FREEDOMS; i++)
-            mover->carried[i / FREEDOMS][i % FREEDOMS] += (double)mass * row[i / FREEDOMS] * row[i % FREEDOMS];
+static void add_arm(ArmSums *sums, Vec3 arm, float weight) {
+    const double parts[] = {(double)arm.x, (double)arm.y, (double)arm.z, 1};
+    for (int i = 0; weight > 0 && i < 4; i++)
+        for (int k = 0; k < 4; k++) sums->of[i][k] += (double)weight * parts[i] * parts[k];
+}
+
+void mover_carry(Mover *mover, Vec3 arm, float mass, float stiffness) {
+    add_arm(&mover->pin_masses, arm, mass);
+    add_arm(&mover->pin_stiffnesses, arm, stiffness);
+}
+
+// A moment about the centre as it is, as one in the pose that the mobility is for.
+static Vec3 untwisted(const Mover *mover, Vec3 impulse, Vec3 moment) {
+    if (!mover_is_jointed(mover)) return moment;
+    Vec3 about_hub = vec3_add(moment, vec3_cross(quat_rotate(mover->twist, mover->levers[1]), impulse));
+    return vec3_sub(quat_unrotate(mover->twist, about_hub), vec3_cross(mover->levers[1], impulse));
+}
+
+static void add_wrench(double sum[FREEDOMS], const Mover *mover, Vec3 impulse, Vec3 moment) {
+    moment = untwisted(mover, impulse, moment);
+    for (int axis = 0; axis < 3; axis++) {
+        sum[axis] += (double)vec3_component(impulse, axis);
+        sum[axis + 3] += (double)vec3_component(moment, axis);
     }
+}
+
+static void multiply(double to[FREEDOMS][FREEDOMS], const double *left, const double *right) {
+    for (int i = 0; i < FREEDOMS; i++)
+        for (int k = 0; k < FREEDOMS; k++) {
+            to[i][k] = 0;
+            for (int j = 0; j < FREEDOMS; j++) to[i][k] += left[i * FREEDOMS + j] * right[j * FREEDOMS + k];
+        }
+}
+
+// The inertia of points that have those weights as masses, in the pose that the mobility is for. Clears the
+// sums.
+static void take_inertia(const Mover *mover, ArmSums *sums, double inertia[FREEDOMS][FREEDOMS]) {
+    double trace = sums->of[0][0] + sums->of[1][1] + sums->of[2][2];
+    for (int i = 0; i < 3; i++)
+        for (int k = 0; k < 3; k++) {
+            inertia[i][k] = i == k ? sums->of[3][3] : 0;
+            inertia[i + 3][k + 3] = (i == k ? trace : 0) - sums->of[i][k];
+            inertia[i + 3][k] = inertia[k][i + 3] =
+                i == k ? 0 : (k == (i + 1) % 3 ? -1 : 1) * sums->of[3][3 - i - k];
+        }
+    *sums = (ArmSums){0};
+    if (!mover_is_jointed(mover)) return;
+    const Vec3 axes[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, zero = {0};
+    double wrenches[FREEDOMS][FREEDOMS] = {{0}}, rows[FREEDOMS][FREEDOMS], half[FREEDOMS][FREEDOMS];
+    for (int i = 0; i < FREEDOMS; i++) {
+        add_wrench(wrenches[i], mover, i < 3 ? axes[i] : zero, i < 3 ? zero : axes[i - 3]);
+        for (int k = 0; k < FREEDOMS; k++) rows[k][i] = wrenches[i][k];
+    }
+    multiply(half, &inertia[0][0], &wrenches[0][0]);
+    multiply(inertia, &rows[0][0], &half[0][0]);
 }
 
 // Gauss-Jordan elimination with row exchanges: the right half becomes the solution.
@@ -193,7 +240,26 @@ static void find_hub(Mover *mover, const Feedback *feedback) {
     set_way(mover, feedback, &view);
 }
 
-// Solves (1 + W C) X = W, where W is the body's own mobility and C the carried inertia.
+static bool carries_mass(const Mover *mover) { return mover->pin_masses.of[3][3] > 0; }
+
+// Solves (1 + W C) X = W, where W is the body's own mobility and C the carried inertia. A light body may turn
+// thousands of times more easily about the line to a far vertex than across it, so C must be that of the very
+// arms at which the pins pull.
+static void weigh_carried(Mover *mover) {
+    const Mobility *own = mover->linkage.mobilities;
+    double rows[FREEDOMS][2 * FREEDOMS], product[FREEDOMS][FREEDOMS];
+    take_inertia(mover, &mover->pin_masses, mover->carried);
+    multiply(product, &own->rates[0][0], &mover->carried[0][0]);
+    for (int i = 0; i < FREEDOMS; i++)
+        for (int k = 0; k < FREEDOMS; k++) {
+            rows[i][k] = (i == k) + product[i][k];
+            rows[i][FREEDOMS + k] = own->rates[i][k];
+        }
+    eliminate(rows);
+    for (int i = 0; i < FREEDOMS * FREEDOMS; i++)
+        mover->mobility.rates[i / FREEDOMS][i % FREEDOMS] = rows[i / FREEDOMS][FREEDOMS + i % FREEDOMS];
+}
+
 bool mover_weigh(Mover *mover, const Feedback *feedback, Arena *arena) {
     if (!mover->yields) return true;
     uint32_t bodies[LINKAGE_BODIES], count = rigid_list_linkage(feedback->around->rigid, mover->body, bodies);
@@ -202,34 +268,9 @@ bool mover_weigh(Mover *mover, const Feedback *feedback, Arena *arena) {
     if (!mobilities || !mover->linkage.bodies) return false;
     rigid_weigh_linkage(feedback->around->rigid, bodies, count, mobilities);
     mover->mobility = mobilities[0];
-    double rows[FREEDOMS][2 * FREEDOMS] = {{0}};
-    for (int i = 0; i < FREEDOMS; i++) {
-        rows[i][i] = 1;
-        for (int j = 0; j < FREEDOMS; j++) {
-            rows[i][FREEDOMS + j] = mover->mobility.rates[i][j];
-            for (int k = 0; k < FREEDOMS; k++) rows[i][k] += mover->mobility.rates[i][j] * mover->carried[j][k];
-        }
-    }
-    eliminate(rows);
-    for (int i = 0; i < FREEDOMS * FREEDOMS; i++)
-        mover->mobility.rates[i / FREEDOMS][i % FREEDOMS] = rows[i / FREEDOMS][FREEDOMS + i % FREEDOMS];
     if (mover_is_jointed(mover)) find_hub(mover, feedback);
+    if (carries_mass(mover)) weigh_carried(mover);
     return true;
-}
-
-// A moment about the centre as it is, as one in the pose that the mobility is for.
-static Vec3 untwisted(const Mover *mover, Vec3 impulse, Vec3 moment) {
-    if (!mover_is_jointed(mover)) return moment;
-    Vec3 about_hub = vec3_add(moment, vec3_cross(quat_rotate(mover->twist, mover->levers[1]), impulse));
-    return vec3_sub(quat_unrotate(mover->twist, about_hub), vec3_cross(mover->levers[1], impulse));
-}
-
-static void add_wrench(double sum[FREEDOMS], const Mover *mover, Vec3 impulse, Vec3 moment) {
-    moment = untwisted(mover, impulse, moment);
-    for (int axis = 0; axis < 3; axis++) {
-        sum[axis] += (double)vec3_component(impulse, axis);
-        sum[axis + 3] += (double)vec3_component(moment, axis);
-    }
 }
 
 void mover_add_impulse(Mover *mover, Vec3 impulse, Vec3 moment) {
@@ -258,8 +299,9 @@ bool mover_place(Mover *mover, Feedback *feedback, float time, const Placement *
     BodyLoad *load = feedback_load(feedback, mover->body);
     for (int round = 0; load && round < PLACING_ROUNDS; round++) {
         Mat3 left = mat3_mul(pose->rotation, mat3_transpose(mover->now.rotation));
-        load->nudge.turn = vec3_add(load->nudge.turn,
-                                    quat_unrotate(mover->twist, quat_to_rotation_vector(quat_from_mat3(left))));
+        Vec3 turn = quat_to_rotation_vector(quat_from_mat3(left));
+        load->nudge.turn =
+            vec3_add(load->nudge.turn, mover_is_jointed(mover) ? quat_unrotate(mover->twist, turn) : turn);
         mover_pose(mover, feedback, time);
         load->nudge.travel = vec3_add(load->nudge.travel, vec3_sub(pose->position, mover->now.position));
         mover_pose(mover, feedback, time);
@@ -277,29 +319,49 @@ static void damp_nudge(Feedback *feedback, uint32_t index, float time, float dur
                vec3_scale(load->nudge.angular_velocity, float_min(body->angular_damping * duration, 1)), time);
 }
 
-// Takes from an impulse what an added inertia C would: solves (1 + C W) x = impulse.
-static void lighten_impulse(Push *push, double mass, double inertia) {
+// Takes from an impulse what an added inertia C would: solves (1 + C W) x = impulse. That is a share of the
+// stiffness on the body, of which `pins` is the pins' times W.
+static void lighten_impulse(Push *push, const Mover *mover, const double *pins, double share) {
     double rows[FREEDOMS][2 * FREEDOMS] = {{0}};
     for (int i = 0; i < FREEDOMS; i++) {
+        double contacts = (double)(i < 3 ? mover->stiffness : mover->turn_stiffness);
         for (int k = 0; k < FREEDOMS; k++)
-            rows[i][k] = (i == k) + (i < 3 ? mass : inertia) * push->mobility.rates[i][k];
+            rows[i][k] = (i == k) + share * (contacts * push->mobility.rates[i][k] + pins[i * FREEDOMS + k]);
         rows[i][FREEDOMS] = push->impulse[i];
     }
     eliminate(rows);
     for (int i = 0; i < FREEDOMS; i++) push->impulse[i] = rows[i][FREEDOMS];
 }
 
+// Sets the pins' stiffness times the mobility, and returns a bound on its eigenvalues: the root of their
+// squares.
+static float crowding_of_pins(Mover *mover, double pins[FREEDOMS][FREEDOMS]) {
+    if (!(mover->pin_stiffnesses.of[3][3] > 0)) return 0;
+    double stiffness[FREEDOMS][FREEDOMS], squares = 0;
+    take_inertia(mover, &mover->pin_stiffnesses, stiffness);
+    multiply(pins, &stiffness[0][0], &mover->mobility.rates[0][0]);
+    for (int i = 0; i < FREEDOMS * FREEDOMS; i++)
+        squares += pins[i / FREEDOMS][i % FREEDOMS] * pins[i % FREEDOMS][i / FREEDOMS];
+    return (float)sqrt(fabs(squares));
+}
+
 // A body too light for the stiffness on it answers as a heavier one would, which makes energy. The tolerance
 // bounds that, as it does for a cloth.
 bool mover_react(Mover *mover, Feedback *feedback, float time, float duration) {
+    if (carries_mass(mover)) {
+        weigh_carried(mover);
+        pile_reweigh(&feedback->stops.shared, mover->body, &mover->mobility);
+    }
     Push push = {.body = mover->body, .mobility = mover->mobility};
+    double pins[FREEDOMS][FREEDOMS] = {{0}};
     float linear = 0, angular = 0;
     bool pushed = false;
     for (int i = 0; i < 3; i++) {
         linear = float_max(linear, (float)push.mobility.rates[i][i]);
         angular = float_max(angular, (float)push.mobility.rates[i + 3][i + 3]);
     }
-    float crowding = mover->stiffness * linear + mover->turn_stiffness * angular;
+    float crowding =
+        mover->stiffness * linear + mover->turn_stiffness * angular + crowding_of_pins(mover, pins);
     float heavier = float_max(crowding * duration * duration / 2, 1);
     mover->crowding = crowding / heavier;
     mover->added = float_max(mover->added, heavier - 1);
@@ -309,8 +371,7 @@ bool mover_react(Mover *mover, Feedback *feedback, float time, float duration) {
         mover->impulse[i] = 0;
     }
     double lacking = (double)((1 - 1 / heavier) * duration * duration / 2);
-    if (heavier > 1)
-        lighten_impulse(&push, lacking * (double)mover->stiffness, lacking * (double)mover->turn_stiffness);
+    if (heavier > 1) lighten_impulse(&push, mover, &pins[0][0], lacking);
     mover->stiffness = mover->turn_stiffness = 0;
     if (!pushed && !mover->touched) return true;
     mover->touched = true;

@@ -3,6 +3,11 @@
 
 #include "sim/cloth/contact/feedback.h"
 
+// Over some weighted arms a: the sums of the products of (x, y, z, 1).
+typedef struct ArmSums {
+    double of[4][4];
+} ArmSums;
+
 // What moves with it is kept as arms: from its centre, along the world's axes, as at the start of the span.
 typedef struct Mover {
     uint32_t body; // NO_INDEX for the world
@@ -27,16 +32,17 @@ typedef struct Mover {
 
     Placement now, before, after; // what takes an arm to its place: at present, and at the ends of the stride
     Vec3 velocity, spin;
-    Quat twist;  // of a jointed body, from the pose that its mobility and its nudge are for; else none
+    Quat twist;  // if it yields: from the pose that the rigid step left
     Vec3 summed; // the turns that make it, as vectors
 
     Mobility mobility; // with the vertices that are pinned to it
     Linkage linkage;
-    double carried[FREEDOMS][FREEDOMS];
-    double impulse[FREEDOMS];        // of this substep
-    float stiffness, turn_stiffness; // of its contacts and pins in this substep
-    float added;                     // the most mass that it needed in a substep of this stride, over its own
-    float crowding, first_crowding;  // the last substep's stiffness, over its mass; and that before the stride
+    double carried[FREEDOMS][FREEDOMS];  // their inertia, as they lay in the last substep
+    ArmSums pin_masses, pin_stiffnesses; // of this substep
+    double impulse[FREEDOMS];            // of this substep
+    float stiffness, turn_stiffness;     // of its contacts in this substep
+    float added;                    // the most mass that it needed in a substep of this stride, over its own
+    float crowding, first_crowding; // the last substep's stiffness, over its mass; and that before the stride
 } Mover;
 
 bool body_can_be_pushed(const BodyView *view);
@@ -58,8 +64,10 @@ static inline Vec3 mover_velocity_at(const Mover *mover, Vec3 point) {
     return vec3_add(mover->velocity, vec3_cross(mover->spin, vec3_sub(point, mover->now.position)));
 }
 
-// Adds a vertex that is pinned to it; and after the last, finds how they answer a push together.
-void mover_carry(Mover *mover, Vec3 arm, float mass);
+// Adds a vertex that is pinned to it, with the stiffness that its own mass is not enough for: before the span,
+// and again in each substep.
+void mover_carry(Mover *mover, Vec3 arm, float mass, float stiffness);
+// Before the span: finds how they answer a push together.
 bool mover_weigh(Mover *mover, const Feedback *feedback, Arena *arena); // false when memory runs out
 void mover_add_impulse(Mover *mover, Vec3 impulse, Vec3 moment);
 // Its change of speed at a point and along a direction, for a unit impulse there.

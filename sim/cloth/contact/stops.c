@@ -79,6 +79,26 @@ uint32_t pile_join(Pile *pile, const Rigid *rigid, uint32_t body, const Mobility
                : NO_INDEX;
 }
 
+static void weigh_rows(const Pile *pile, StopRows *rows) {
+    for (int way = 0; way < 3; way++) {
+        rows->responses[way] = 0;
+        for (int side = 0; side < 2; side++) {
+            const Mobility *mobility = &pile->pushes.items[rows->sides[side]].mobility;
+            for (int i = 0; i < FREEDOMS; i++)
+                rows->motions[side][way][i] = dot(mobility->rates[i], rows->rows[side][way]);
+            rows->responses[way] += dot(rows->motions[side][way], rows->rows[side][way]);
+        }
+    }
+}
+
+void pile_reweigh(Pile *pile, uint32_t body, const Mobility *mobility) {
+    if (!has_member(pile, body)) return;
+    uint32_t place = pile->places[body];
+    pile->pushes.items[place].mobility = *mobility;
+    for (StopRows *rows = pile->rows.items; rows < ARRAY_END(pile->rows); rows++)
+        if (rows->sides[0] == place || rows->sides[1] == place) weigh_rows(pile, rows);
+}
+
 static bool add_rows(Pile *pile, const Stops *stops, const Rigid *rigid, const Stop *stop) {
     const Pile *shared = &stops->shared;
     const Mobility *known =
@@ -92,13 +112,8 @@ static bool add_rows(Pile *pile, const Stops *stops, const Rigid *rigid, const S
     for (int way = 0; way < 3; way++) {
         stops_fill_row(rows.rows[0][way], stop->arm, ways[way]);
         stops_fill_row(rows.rows[1][way], stop->other_arm, vec3_negate(ways[way]));
-        for (int side = 0; side < 2; side++) {
-            const Mobility *mobility = &pile->pushes.items[rows.sides[side]].mobility;
-            for (int i = 0; i < FREEDOMS; i++)
-                rows.motions[side][way][i] = dot(mobility->rates[i], rows.rows[side][way]);
-            rows.responses[way] += dot(rows.motions[side][way], rows.rows[side][way]);
-        }
     }
+    weigh_rows(pile, &rows);
     return ARRAY_PUSH(pile->rows, rows);
 }
 

@@ -13,7 +13,7 @@ typedef struct EnergyAudit {
 // so that they are linear in time.
 typedef struct BodyLoad {
     BodyNudge nudge;
-    // Turns do not add up as vectors. A jointed body had made this twist when its own added up to `summed`.
+    // Turns do not add up as vectors. It had made this twist when its own added up to `summed`.
     Vec3 twist, summed;
     Vec3 swept;        // the travel for which its stops were last looked for
     float damped;      // the start of the last substep in which it was
@@ -87,6 +87,8 @@ void stops_bear(Stops *stops, uint32_t body, Vec3 force);
 // A body's place in a pile. It is added with this mobility, or if that is NULL with its own. NO_INDEX when
 // memory runs out.
 uint32_t pile_join(Pile *pile, const Rigid *rigid, uint32_t body, const Mobility *mobility);
+// Gives a body another mobility, if it is a member.
+void pile_reweigh(Pile *pile, uint32_t body, const Mobility *mobility);
 // Adds a member's stops, and the bodies that stop it. False when memory runs out.
 bool pile_spread(Pile *pile, const Stops *stops, const Rigid *rigid, uint32_t place);
 // Finds the further stops of a body that has come to travel another way in the span. False when memory runs

@@ -48,9 +48,7 @@ static bool add_hold(FabricGroup *group, FabricCloth *cloth, uint32_t index) {
     hold.arms[0] = vec3_sub(row_vector(space->nodes.place[hold.node]), mover->first_center);
     hold.arms[1] = arm_of_pin(space, sheet, index, mover);
     hold.pulls = mover->yields && cloth->layer.two_way;
-    // Its arm may change by much in the span, after a teleport or when its pin has moved.
-    for (int end = 0; hold.pulls && end < 2; end++)
-        mover_carry(mover, hold.arms[end], cloth->vertices[vertex / LANES].mass[vertex % LANES] / 2);
+    if (hold.pulls) mover_carry(mover, hold.arms[0], cloth->vertices[vertex / LANES].mass[vertex % LANES], 0);
     cloth->pulling |= hold.pulls;
     space->nodes.marks[hold.node] = NODE_HELD;
     return ARRAY_PUSH(cloth->holds, hold) && ARRAY_PUSH(cloth->layer.held, hold.node);
@@ -239,17 +237,13 @@ void guides_pull(FabricGroup *group, FabricCloth *cloth) {
         uint32_t vertex = hold->node - cloth->layer.first;
         Vec3 place = hold_target(hold, &mover->now, space->time * span_rate(group));
         Vec3 lack = vec3_sub(hold_velocity(group, hold, place), row_vector(space->nodes.velocity[hold->node]));
-        Vec3 impulse = vec3_add_scaled(row_vector(cloth->pulls[vertex] * space->substep), lack,
-                                       -cloth->vertices[vertex / LANES].mass[vertex % LANES]);
+        float mass = cloth->vertices[vertex / LANES].mass[vertex % LANES];
+        Vec3 impulse = vec3_add_scaled(row_vector(cloth->pulls[vertex] * space->substep), lack, -mass);
         Vec3 arm = vec3_sub(place, mover->now.position);
         mover_add_impulse(mover, impulse, vec3_cross(arm, impulse));
         // The vertex's own mass, which the body carries, is enough for the stiffness that it has at rest.
-        float excess = float_max(cloth->pulls[vertex][3] -
-                                     FABRIC_STABLE * cloth->vertices[vertex / LANES].mass[vertex % LANES] /
-                                         (space->substep * space->substep),
-                                 0);
-        mover->stiffness += excess;
-        mover->turn_stiffness += excess * vec3_length_squared(arm);
+        mover_carry(mover, arm, mass,
+                    cloth->pulls[vertex][3] - FABRIC_STABLE * mass / (space->substep * space->substep));
     }
 }
 
@@ -259,7 +253,8 @@ void guides_follow(FabricGroup *group, FabricCloth *cloth) {
         if (!hold->pulls) continue;
         hold->goal = hold_target(hold, &space->movers.items[hold->mover].now, space->time * span_rate(group));
         space->nodes.place[hold->node] = row_of(hold->goal, 0);
-        space->nodes.velocity[hold->node] = row_of(hold_velocity(group, hold, hold->goal), 0);
+        space->nodes.velocity[hold->node] =
+            row_of(hold_velocity(group, hold, hold->goal), space->nodes.velocity[hold->node][3]);
         SEND(space, nodes.place, hold->node, 1);
         SEND(space, nodes.velocity, hold->node, 1);
     }

@@ -126,8 +126,6 @@ static void audit_loads(Fabrics *fabrics) {
     for (FabricGroup *group = fabrics->groups; group < fabrics->groups + fabrics->group_count; group++) {
         group->kinetic = group->space.has_yielding ? kinetic_energy(&group->space) : 0;
         group->error = handover_energy_error(feedback, &group->audit, group->kinetic);
-        // An exchange that has blown up was too long, like any other that has made energy.
-        if (!isfinite(group->kinetic)) group->error = (Worst){INFINITY, NO_INDEX, NO_INDEX};
     }
 }
 

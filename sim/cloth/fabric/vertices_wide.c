@@ -164,7 +164,8 @@ STAGE(fabric_move) {
         team_add(team, &masses, SUM_STRETCHED, number,
                  wide_keep(loose, wide_max(wide_fma(along, wide_splat(heavy), -OWN(own->mass)), WIDE_ZERO)));
         Wide3 velocity = wide3_add_scaled(rows_load3(velocities), force, inverse * duration);
-        rows_store(velocities, velocity, contact.w * inverse);
+        // A pin's body may be far lighter than the vertex, whose contacts must then share its mass too.
+        rows_store(velocities, velocity, contact.w * (cloth->pulling ? wide_inverse_or_zero(mass) : inverse));
         // Kahan's sum, or a slow vertex would not move at all.
         Wide3 move = wide3_add_scaled(OWN3(memory->residue), velocity, wide_splat(duration));
         Wide3 before = rows_load3(places), place = wide3_add(before, move);

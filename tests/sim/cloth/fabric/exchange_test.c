@@ -169,6 +169,54 @@ Test(fabric_exchange, cloth_that_starts_through_a_body_leaves_it_with_no_momentu
     }
 }
 
+// The vertex has up to 100,000 times the body's moment of inertia, and the body spins in half of them.
+Test(fabric_exchange, a_light_body_that_holds_a_far_vertex_keeps_momentum_and_gains_no_energy) {
+    for (int seed = 0; seed < 24; seed++) {
+        uint64_t random = hash_mix((uint64_t)seed);
+        double v[9];
+        for (size_t i = 0; i < COUNT_OF(v); i++) v[i] = random_between(&random, -1, 1);
+        TRIAL(
+            trial,
+            WEIGHTLESS
+            "rate: %d\n"
+            "dynamic: [{name: b, %s, mass: %g, angular_damping: 0, angular_velocity: [%g, %g, %g]}%s]\njoints: "
+            "[%s]\n"
+            "cloth: [{grid: {size: [0.2, 0.2], cells: [2, 2]}, preset: chainmail, position: [0.8, 0.2, 0], "
+            "rotation: [%g, %g, %g], velocity: [%g, %g, %g], pins: [{vertices: [0], body: b}]}]",
+            RATES[seed % 3], trial_solid(seed / 3 % 3, 0.03).text, seed % 8 < 4 ? 0.002 : 0.02,
+            seed % 2 * 300 * v[0], seed % 2 * 300 * v[1], seed % 2 * 300 * v[2],
+            seed % 5
+                ? ""
+                : ", {name: o, sphere: {radius: 0.01}, mass: 0.01, position: [-0.1, 0, 0], angular_damping: 0}",
+            seed % 5 ? "" : "{bodies: [o, b], anchor: [-0.05, 0, 0], spherical: {}}", 90 * v[3], 90 * v[4],
+            90 * v[5], 9 * v[6], 9 * v[7], 9 * v[8]);
+        Totals start = world_frame(trial->world)->totals;
+        expect_sound_run(trial, 0.5);
+        const Totals *end = &world_frame(trial->world)->totals;
+        expect_near(trial, "change of momentum",
+                    distance_between(end->momentum, start.momentum) / dvec3_length(start.momentum), 0, 0.005);
+        expect_near(trial, "change of angular momentum",
+                    distance_between(end->angular_momentum, start.angular_momentum) /
+                        dvec3_length(start.momentum),
+                    0, 0.01);
+    }
+}
+
+// The cloth folds, so that a vertex on the body is pressed on one that is fixed, in many pairs at once.
+Test(fabric_exchange, contact_at_the_pins_of_a_light_body_makes_no_energy) {
+    TRIAL(trial, WEIGHTLESS
+          "rate: 80\ndynamic: [{name: b, mass: 0.002, angular_damping: 0, box: {size: [0.02, 0.01, 0.01]}}]\n"
+          "cloth: [{grid: {size: [0.2, 0.2], cells: [2, 2]}, preset: denim, position: [0.416, 0.228, 0], "
+          "rotation: [74.1, 0.741, -22.7], "
+          "velocity: [-0.947, -0.677, 0.015], pins: [{vertices: [0, 1], body: b}, {vertices: [3]}]}]");
+    double start = whole_energy(trial), nearest = INFINITY;
+    while (trial_step(trial, 0.5)) {
+        expect_below(trial, "energy", whole_energy(trial), start);
+        nearest = fmin(nearest, distance_between(cloth_vertex(trial, 1), cloth_vertex(trial, 3)));
+    }
+    expect_below(trial, "nearest", nearest, 0.01);
+}
+
 #define BYSTANDERS                                                                                             \
     "rate: 24\nrecord: {events: true}\nstatic: [{plane: {}, position: [0, -3, 0]}]\n"                          \
     "kinematic: [{name: plough, box: {size: [0.2, 0.2, 1]}, position: [8.5, -2.9, 0], velocity: [2, 0, 0]}]\n" \
@@ -183,16 +231,6 @@ Test(fabric_exchange, cloth_that_starts_through_a_body_leaves_it_with_no_momentu
     "}, %s]"
 
 // The paddle has steps cut finely, and taken again.
-Test(fabric_exchange, a_span_that_blows_up_is_taken_again_in_shorter_ones) {
-    TRIAL(trial, WEIGHTLESS
-          "dynamic: [{name: box, box: {size: [0.08, 0.04, 0.04]}, mass: 0.02}]\n"
-          "cloth: [{grid: {size: [0.2, 0.2], cells: [2, 2]}, preset: chainmail, position: [0.9, 0.3, 0], "
-          "rotation: [50, 10, 70], velocity: [0, 9, 9], pins: [{vertices: [0], body: box}, {vertices: [3]}]}]");
-    double energy = trial_energy(trial);
-    trial_run(trial, 0.2);
-    expect_below(trial, "energy", trial_energy(trial), energy);
-}
-
 Test(fabric_exchange, a_whirl_changes_no_bit_of_what_takes_no_part) {
     TRIAL(calm, BYSTANDERS, "", "", "");
     TRIAL(whirled, BYSTANDERS, PADDLE, "{bodies: [world, paddle], anchor: [0, 0, -0.1], spherical: {}}",
