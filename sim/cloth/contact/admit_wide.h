@@ -107,13 +107,12 @@ static float meet_obstacle(Selection *selection, const Admission *pair, Standing
     bool outside = pair->distance >= 0 && !(space->tangled && (standing.any & NODE_PIERCED));
     bool gives_way =
         (((standing.any & obstacle_pinch_mark(standing.obstacle)) || standing.pierced || pair->distance < 0) &&
-         standing.obstacle->animated) ||
+         standing.terms->animated) ||
         pair->pinned || standing.ashore;
-    float deepest = gives_way ? depth_in_pinch(&space->nodes, standing.obstacle, pair)
-                    : !standing.obstacle->animated
-                        ? (outside ? CONTACT_DEEPEST_IN_FIXED : CONTACT_DEEPEST_INSIDE)
-                    : standing.obstacle->skin ? CONTACT_DEEPEST_IN_SKIN
-                                              : CONTACT_DEEPEST_IN_KINEMATIC;
+    float deepest = gives_way                   ? depth_in_pinch(&space->nodes, standing.obstacle, pair)
+                    : !standing.terms->animated ? (outside ? CONTACT_DEEPEST_IN_FIXED : CONTACT_DEEPEST_INSIDE)
+                    : standing.obstacle->skin   ? CONTACT_DEEPEST_IN_SKIN
+                                                : CONTACT_DEEPEST_IN_KINEMATIC;
     lanes->deepest[lane] = deepest;
     lanes->sense[lane] = pair->corners[0] < space->nodes.cloth_count ? 1.0F : -1.0F;
     lanes->yields[lane] = standing.terms->yields ? -1 : 0;
@@ -159,7 +158,7 @@ WIDE_INLINE float firmness_of(const ContactSpace *space, const Admission *pair, 
                               float firmness, float hardness) {
     float ratio = CONTACT_BEARING_DEPTH / (1 - CONTACT_BEARING_DEPTH),
           bearing = firmness * hardness * CONTACT_LENGTH * ratio * ratio;
-    bool firm = !pair->pinned && !standing.ashore && !(standing.obstacle && standing.obstacle->animated);
+    bool firm = !pair->pinned && !standing.ashore && !standing.terms->animated;
     bool grows = firm && pair->distance > 0 && pair->distance < (1 - CONTACT_BEARING_DEPTH) * pair->gap &&
                  bearing < space->burden * space->gravity;
     return grows ? firmness * (1 + space->stride / CONTACT_FIRMING_TIME) : firmness;

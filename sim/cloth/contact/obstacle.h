@@ -68,6 +68,7 @@ typedef struct ObstaclePoint {
 // How a layer meets another, or an obstacle.
 typedef struct Terms {
     bool meets, yields;
+    bool animated; // the obstacle is; or it is dynamic, and only other layers can push it
     float static_friction, dynamic_friction;
     Vec3 belt; // the velocity of the other's surface
 } Terms;

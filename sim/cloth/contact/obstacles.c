@@ -60,7 +60,7 @@ static Terms terms_with(const Scene *scene, const ContactLayer *layer, uint32_t 
         surface_apply_rule(&surface, rule, sense);
         if (rule->given & RULE_IGNORE) ignored = rule->ignore;
     }
-    return (Terms){!ignored, false, surface.static_friction, surface.dynamic_friction, surface.velocity};
+    return (Terms){!ignored, false, false, surface.static_friction, surface.dynamic_friction, surface.velocity};
 }
 
 bool layer_meets_part(const Scene *scene, const ContactLayer *layer, const ScenePart *part) {
@@ -69,13 +69,13 @@ bool layer_meets_part(const Scene *scene, const ContactLayer *layer, const Scene
            terms_with(scene, layer, part->material, 0, part->body, false).meets;
 }
 
-static bool add_obstacle(ContactSpace *space, ContactObstacle obstacle, uint32_t body) {
+static bool add_obstacle(ContactSpace *space, ContactObstacle obstacle, uint32_t body, bool two_way) {
     if (body != NO_INDEX && rigid_view(space->feedback->around->rigid, body).disabled) return true;
     obstacle.mover = space_mover(space, body);
     if (obstacle.mover == NO_INDEX) return false;
     const Mover *mover = &space->movers.items[obstacle.mover];
     bool driven = body != NO_INDEX && body >= space->feedback->around->scene->static_count &&
-                  !(mover->dynamic && space->two_way);
+                  !(mover->dynamic && two_way);
     obstacle.animated = driven || (obstacle.skin && obstacle.collider->cache.frame_count);
     obstacle.fixed =
         !obstacle.animated && (body == NO_INDEX || body < space->feedback->around->scene->static_count);
@@ -86,7 +86,7 @@ static bool add_obstacle(ContactSpace *space, ContactObstacle obstacle, uint32_t
 
 bool space_add_part(ContactSpace *space, uint32_t part) {
     const ScenePart *source = &space->feedback->around->scene->parts.items[part];
-    return add_obstacle(space, (ContactObstacle){.part = source, .name = part}, source->body);
+    return add_obstacle(space, (ContactObstacle){.part = source, .name = part}, source->body, space->two_way);
 }
 
 bool space_add_collider(ContactSpace *space, const ContactLayer *layer, uint32_t collider, const Skin *skin) {
@@ -95,10 +95,10 @@ bool space_add_collider(ContactSpace *space, const ContactLayer *layer, uint32_t
                                 .owner = layer->rank,
                                 .name = (uint32_t)hash_mix((uint64_t)(layer->index + 1) << 32 | collider) |
                                         1U << 31};
-    if (!add_obstacle(space, obstacle, obstacle.collider->body)) return false;
+    if (!add_obstacle(space, obstacle, obstacle.collider->body, layer->two_way)) return false;
     obstacle.worn = true;
     return !skin || !obstacle.collider->cache.frame_count ||
-           add_obstacle(space, obstacle, obstacle.collider->body);
+           add_obstacle(space, obstacle, obstacle.collider->body, layer->two_way);
 }
 
 static bool find_terms(ContactSpace *space, const ContactLayer *layer) {
@@ -119,6 +119,7 @@ static bool find_terms(ContactSpace *space, const ContactLayer *layer) {
                                  part ? part->body : NO_INDEX, false);
         terms.meets = part ? layer_meets_part(scene, layer, part) : obstacle->owner == layer->rank;
         terms.yields = layer->two_way && space->movers.items[obstacle->mover].yields;
+        terms.animated = obstacle->animated || (!obstacle->fixed && !layer->two_way);
         if (!ARRAY_PUSH(space->terms, terms)) return false;
     }
     return true;

@@ -127,7 +127,8 @@ static bool wake_obstacles(ContactSpace *space) {
     for (size_t i = 0; !space->failed && i < space->obstacles.count; i++) {
         if (!space->signals.items[i]) continue;
         space->obstacles.items[i].dormant = false;
-        space->has_animated |= space->obstacles.items[i].animated;
+        for (uint32_t layer = 0; layer < space->layer_count; layer++)
+            space->has_animated |= space_obstacle_terms(space, layer, (uint32_t)i)->animated;
         woke = true;
     }
     if (woke) SEND_ARRAY(space, obstacles);

@@ -136,6 +136,13 @@ static inline GLOBAL const Terms *space_obstacle_terms(const ContactSpace *space
     return space_terms(space, layer, space->layer_count + obstacle);
 }
 
+// Whether a pair is with an obstacle that its cloth cannot stop.
+static inline bool space_is_animated_to(const ContactSpace *space, const FailedPair *pair) {
+    return pair->obstacle != NO_INDEX &&
+           space_obstacle_terms(space, space->nodes.owner[failed_vertex(&space->nodes, pair)], pair->obstacle)
+               ->animated;
+}
+
 static inline bool space_meets(const ContactSpace *space, GLOBAL const ContactChunk *chunk, uint32_t obstacle) {
     return !space->obstacles.items[obstacle].dormant &&
            space_obstacle_terms(space, chunk->layer->rank, obstacle)->meets;

@@ -27,7 +27,7 @@ static bool is_tethered(const Nodes *nodes, GLOBAL const ContactLayer *layer, ui
 // shape; and in a blow, cloth may overload a contact by its inertia alone.
 static bool is_resisted(const ContactSpace *space, GLOBAL const ContactChunk *chunk,
                         GLOBAL const ContactObstacle *obstacle, const FailedPair *pair) {
-    if (!obstacle->animated || !(obstacle->skin || chunk->layer->held.count)) return false;
+    if (!(obstacle->skin || chunk->layer->held.count)) return false;
     Vec3 velocity = vec3_scale(pair->move, 1 / space->stride);
     Vec3 fastest = vec3_max(vec3_abs(vec3_sub(chunk->speeds.low, velocity)),
                             vec3_abs(vec3_sub(chunk->speeds.high, velocity)));
@@ -42,10 +42,12 @@ static bool note_breach(Proof *proof, const FailedPair *pair, bool pinned, float
     GLOBAL const ContactObstacle *obstacle = &space->obstacles.items[pair->obstacle];
     int marks = 0;
     for (int k = 0; k < 4; k++) marks |= space->nodes.marks[pair->nodes[k]];
-    bool overloaded = depth > 1 - CONTACT_OVERLOADED && is_resisted(space, proof->chunk, obstacle, pair);
+    bool animated = space_is_animated_to(space, pair);
+    bool overloaded =
+        animated && depth > 1 - CONTACT_OVERLOADED && is_resisted(space, proof->chunk, obstacle, pair);
     proof->breached = true;
-    bool through = (marks & obstacle_pinch_mark(obstacle)) ||
-                   (space->tangled && (marks & NODE_PIERCED) && !obstacle->animated);
+    bool through =
+        (marks & obstacle_pinch_mark(obstacle)) || (space->tangled && (marks & NODE_PIERCED) && !animated);
     bool ashore = space->tangled && obstacle->pierces && (marks & (NODE_SHORE | NODE_SUNK));
     return !(pinned || overloaded || ashore || (through && !obstacle->fixed));
 }

@@ -224,11 +224,9 @@ static void note_unproved(FabricGroup *group, bool *suspect) {
         const ContactChunk *chunk = space->chunks.items[i];
         for (size_t k = 0; k < chunk->too_near.count; k++) {
             const FailedPair *pair = &chunk->too_near.items[k];
-            const ContactObstacle *obstacle =
-                pair->obstacle == NO_INDEX ? NULL : &space->obstacles.items[pair->obstacle];
-            if (pair->apart || (obstacle && obstacle->animated) || space_zone_keeps_apart(space, pair))
+            if (pair->apart || space_is_animated_to(space, pair) || space_zone_keeps_apart(space, pair))
                 continue;
-            space->unproved |= !obstacle;
+            space->unproved |= pair->obstacle == NO_INDEX;
             *suspect = group->unmet = true;
         }
     }
