@@ -93,6 +93,12 @@ typedef struct Field {
     Vec3 push;
 } Field;
 
+// A frame whose turning a cloth does not feel by that share.
+typedef struct Carousel {
+    Vec3 origin, velocity, spin; // the first as the stride begins
+    float share;
+} Carousel;
+
 enum { EDDY_COUNT = 6 };
 
 // A wave of velocity: amplitude * sin(2 pi (wave . place + phase)).
@@ -123,6 +129,7 @@ typedef struct FabricLaw {
 // What changes for its kernels from period to period.
 typedef struct FabricConditions {
     Field field;
+    Carousel carousel;
     Air air;
     Placement frames[2]; // at the stride's start and end,
     float shares[2];     // and the shares of the step that have then passed

@@ -200,8 +200,7 @@ static Mat3 damping_rates(const FabricGroup *group, const FabricCloth *cloth) {
                               diagonal);
 }
 
-// Gravity and damping. A centrifugal scale below 1 adds a share of what turning with the frame would take:
-// w x (w x r) + 2 w x u, for the velocity u within it.
+// Gravity, damping, and the frame's turning.
 void guides_set_field(const FabricGroup *group, FabricCloth *cloth) {
     const SceneCloth *source = cloth->layer.source;
     const Mover *mover = &group->space.movers.items[cloth->frame];
@@ -210,12 +209,12 @@ void guides_set_field(const FabricGroup *group, FabricCloth *cloth) {
                      .push = vec3_add(cloth->sheet->around->gravity, cloth->sheet->acceleration)};
     if (mover->body == NO_INDEX) return;
     Vec3 origin = placement_apply(&mover->now, mover_arm(mover, (DVec3){0}));
-    float centrifugal = 1 - source->attach.centrifugal;
-    Mat3 turning = crossing_with(mover->spin);
-    field->keep = mat3_add(field->keep, mat3_scale(turning, 2 * centrifugal));
-    field->pull = mat3_mul(mat3_add(mat3_scale(turning, centrifugal), mat3_scale(field->keep, -1)), turning);
-    field->push = vec3_sub(field->push, vec3_add(mat3_apply(field->keep, mover_velocity_at(mover, origin)),
-                                                 mat3_apply(field->pull, origin)));
+    Vec3 velocity = mover_velocity_at(mover, origin);
+    cloth->conditions.carousel = (Carousel){vec3_add_scaled(origin, velocity, -group->space.elapsed), velocity,
+                                            mover->spin, 1 - source->attach.centrifugal};
+    field->pull = mat3_mul(field->keep, crossing_with(vec3_negate(mover->spin)));
+    field->push =
+        vec3_sub(field->push, vec3_add(mat3_apply(field->keep, velocity), mat3_apply(field->pull, origin)));
 }
 
 void guides_fetch_pulls(FabricGroup *group, FabricCloth *cloth) {

@@ -134,6 +134,21 @@ WIDE_INLINE Wide4 elastic_forces(const ContactSpace *space, GLOBAL const FabricC
     return cloth->limits ? add_limits(space, cloth, block, wide_rows(sums)) : wide_rows(sums);
 }
 
+// Adds a share c of what turning with the frame would take: w x (w x r) + 2 w x u, for the velocity u within
+// it. That does no work only if u is the mean of the substep (Boris 1970). So with b = c h w, the change d of
+// velocity solves d = g + b x d, where g is the change that the velocity before would give.
+static Wide3 ride_carousel(const ContactSpace *space, GLOBAL const Carousel *carousel, Wide3 place,
+                           Wide3 velocity, Wide3 change) {
+    Vec3 turn = vec3_scale(carousel->spin, carousel->share * space->substep);
+    Wide3 b = wide3_splat(turn), own = wide3_sub(velocity, wide3_splat(carousel->velocity));
+    Wide3 arm =
+        wide3_sub(place, wide3_splat(vec3_add_scaled(carousel->origin, carousel->velocity, space->elapsed)));
+    Wide3 g =
+        wide3_add_cross(change, b, wide3_add_cross(wide3_add(own, own), arm, wide3_splat(carousel->spin)));
+    return wide3_scale(wide3_add_scaled(wide3_add_cross(g, b, g), b, wide3_dot(b, g)),
+                       wide_splat(1 / (1 + vec3_dot(turn, turn))));
+}
+
 enum { SUM_ADDED, SUM_STRETCHED };
 
 // Leapfrog. A vertex whose stiffness is too great for the substep is given the mass that keeps it stable, which
@@ -163,12 +178,18 @@ STAGE(fabric_move) {
         team_add(team, &masses, SUM_ADDED, number, wide_keep(loose, mass - OWN(own->mass)));
         team_add(team, &masses, SUM_STRETCHED, number,
                  wide_keep(loose, wide_max(wide_fma(along, wide_splat(heavy), -OWN(own->mass)), WIDE_ZERO)));
-        Wide3 velocity = wide3_add_scaled(rows_load3(velocities), force, inverse * duration);
+        Wide3 before = rows_load3(places), velocity = rows_load3(velocities);
+        if (cloth->conditions.carousel.share > 0)
+            velocity = wide3_add(
+                velocity, wide3_keep(loose, ride_carousel(space, &cloth->conditions.carousel, before, velocity,
+                                                          wide3_scale(force, inverse * duration))));
+        else
+            velocity = wide3_add_scaled(velocity, force, inverse * duration);
         // A pin's body may be far lighter than the vertex, whose contacts must then share its mass too.
         rows_store(velocities, velocity, contact.w * (cloth->pulling ? wide_inverse_or_zero(mass) : inverse));
         // Kahan's sum, or a slow vertex would not move at all.
         Wide3 move = wide3_add_scaled(OWN3(memory->residue), velocity, wide_splat(duration));
-        Wide3 before = rows_load3(places), place = wide3_add(before, move);
+        Wide3 place = wide3_add(before, move);
         own3_set(&memory->residue, wide3_sub(move, wide3_sub(place, before)));
         rows_store(places, place, WIDE_ZERO);
     }

@@ -222,6 +222,21 @@ Test(fabric_material, with_no_inertia_a_loose_cloth_rides_with_its_frame) {
     expect_vector(trial, "centre", cloth_summary(trial).center, (DVec3){0, 2, -1}, 0.01);
 }
 
+// It feels nothing of the turning, so it keeps its place in the frame however fast that is.
+Test(fabric_material, a_cloth_that_rides_a_fast_carousel_stays_on_its_circle) {
+    const int spins[] = {360, 1440, 3600};
+    for (size_t i = 0; i < COUNT_OF(spins); i++) {
+        TRIAL(trial,
+              WEIGHTLESS "kinematic: [{name: hub, sphere: {radius: 0.01}, angular_velocity: [0, %d, 0]}]\n"
+                         "cloth: [{grid: {size: [0.2, 0.2], cells: [4, 4]}, " LEVEL
+                         "position: [0.3, 0, 0], pins: [{edge: left}], "
+                         "attach: {body: hub, inertia: {angular: 0, centrifugal: 0}}}]",
+              spins[i]);
+        trial_run(trial, 2);
+        expect_vector(trial, "centre", cloth_summary(trial).center, (DVec3){0.3, 0, 0}, 0.005);
+    }
+}
+
 Test(fabric_material, a_cloth_that_rides_with_a_dynamic_body_does_not_drive_it) {
     TRIAL(trial,
           "kinematic: [{name: ball, sphere: {radius: 0.04}, mass: 0.1}]\n"
