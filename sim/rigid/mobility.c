@@ -102,8 +102,7 @@ static uint32_t place_among(const uint32_t *bodies, uint32_t count, uint32_t bod
     return NO_INDEX;
 }
 
-// The gear or rack at a place in `of_body`, or NULL if that is out of use or is another joint.
-static const Coupling *coupling_at(const Rigid *rigid, uint32_t place) {
+const Coupling *mobility_coupling(const Rigid *rigid, uint32_t place) {
     uint32_t index = rigid->joint_records.of_body[place];
     const Joint *joint = &rigid->joints.list[index];
     return joint->block_count == 0 && joints_is_in_use(rigid, index)
@@ -125,7 +124,7 @@ uint32_t rigid_list_linkage(const Rigid *rigid, uint32_t index, uint32_t bodies[
     for (uint32_t head = 0, other = 0; head < count; head++)
         for (uint32_t i = first_of_body[bodies[head]];
              i < first_of_body[bodies[head] + 1] && count < LINKAGE_BODIES; i++) {
-            const Coupling *coupling = coupling_at(rigid, i);
+            const Coupling *coupling = mobility_coupling(rigid, i);
             if (mobility_block(rigid, i, bodies[head], &other))
                 count = join_linkage(rigid, other, bodies, count);
             for (int k = 0; coupling && k < COUPLING_BODIES; k++)
@@ -141,8 +140,11 @@ static void set_free(Holding *holding, const Body *body, uint32_t first) {
     const Vec3 turns[3] = {inverse.x, inverse.y, inverse.z};
     for (uint32_t i = 0; body->kind == BODY_DYNAMIC && !body->disabled && i < 3; i++) {
         holding->rates[first + i][first + i] = (double)vec3_component(body->inverse_mass, (int)i);
+        // It must be symmetric to the bit. Else what joints leave of it is negative in some ways, and makes
+        // energy.
         for (uint32_t k = 0; k < 3; k++)
-            holding->rates[first + 3 + i][first + 3 + k] = (double)vec3_component(turns[k], (int)i);
+            holding->rates[first + 3 + i][first + 3 + k] =
+                ((double)vec3_component(turns[k], (int)i) + (double)vec3_component(turns[i], (int)k)) / 2;
     }
     for (uint32_t i = first; i < first + FREEDOMS; i++) holding->free[i] = holding->rates[i][i];
 }
@@ -200,7 +202,7 @@ void rigid_weigh_linkage(const Rigid *rigid, const uint32_t *bodies, uint32_t co
     const uint32_t *first_of_body = rigid->joint_records.first_of_body;
     for (uint32_t i = 0; i < count; i++)
         for (uint32_t k = first_of_body[bodies[i]]; k < first_of_body[bodies[i] + 1]; k++)
-            if (coupling_at(rigid, k)) hold_coupling(&holding, bodies, coupling_at(rigid, k));
+            if (mobility_coupling(rigid, k)) hold_coupling(&holding, bodies, mobility_coupling(rigid, k));
     bool held = false;
     for (uint32_t i = count; i-- > 0;) held |= hold_body(&holding, bodies, i);
     for (uint32_t i = 0; i < count; i++) {

@@ -12,5 +12,7 @@ typedef struct HeldRow {
 
 // The one block of the joint at a place in `of_body`, or NULL if that is out of use or is a coupling.
 const JointBlock *mobility_block(const Rigid *rigid, uint32_t place, uint32_t body, uint32_t *other);
+// The gear or rack at such a place, or NULL if that is out of use or is another joint.
+const Coupling *mobility_coupling(const Rigid *rigid, uint32_t place);
 // Returns their number.
 uint32_t mobility_list_rows(const Rigid *rigid, const JointBlock *block, HeldRow rows[BLOCK_ROWS]);

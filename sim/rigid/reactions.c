@@ -33,11 +33,11 @@ static void weigh(double to[FREEDOMS], const BorneBody *body, Vec3 linear, Vec3 
     }
 }
 
-static BodyPush push_of_row(const Reactions *reactions, const BearingRow *row, int side, float impulse) {
-    float signed_impulse = side ? impulse : -impulse;
-    return (BodyPush){
-        reactions->bodies.items[row->sides[side]].body, vec3_scale(row->linear, signed_impulse),
-        vec3_scale(vec3_add(row->angular, vec3_cross(row->arms[side], row->linear)), signed_impulse)};
+static void add_side(const Reactions *reactions, const Rigid *rigid, BearingRow *row, BodyPush push) {
+    if (rigid->bodies[push.body].kind != BODY_DYNAMIC) return;
+    uint32_t place = row->sides[row->count] = reactions->places[push.body];
+    weigh(row->entries[row->count], &reactions->bodies.items[place], push.linear, push.angular);
+    row->pushes[row->count++] = push;
 }
 
 static bool add_rows(Reactions *reactions, const Rigid *rigid, const JointBlock *block) {
@@ -49,29 +49,55 @@ static bool add_rows(Reactions *reactions, const Rigid *rigid, const JointBlock 
                           .angular = vec3_scale(held[i].angular, block->size),
                           .limit = held[i].limit};
         for (int side = 0; side < 2; side++) {
-            const Body *body = &rigid->bodies[block->bodies[side]];
-            row.sides[side] = body->kind == BODY_DYNAMIC ? reactions->places[block->bodies[side]] : NO_INDEX;
-            if (row.sides[side] == NO_INDEX) continue;
-            row.arms[side] = dvec3_difference(anchor, body->center);
-            BodyPush push = push_of_row(reactions, &row, side, 1);
-            weigh(row.entries[side], &reactions->bodies.items[row.sides[side]], push.linear, push.angular);
+            Vec3 arm = dvec3_difference(anchor, rigid->bodies[block->bodies[side]].center);
+            float sign = side ? 1.0F : -1.0F;
+            add_side(reactions, rigid, &row,
+                     (BodyPush){block->bodies[side], vec3_scale(row.linear, sign),
+                                vec3_scale(vec3_add(row.angular, vec3_cross(arm, row.linear)), sign)});
         }
         if (!ARRAY_PUSH(reactions->rows, row)) return false;
     }
     return true;
 }
 
-// Adds all that is joined to the bodies from `first` on. A joint's rows come with the body that owns it.
+// Its load is along its second joint's axis, and is booked as the X of a torque or a force.
+static bool add_coupling_row(Reactions *reactions, const Rigid *rigid, const Coupling *coupling) {
+    _Static_assert((int)BEARING_SIDES == (int)COUPLING_BODIES, "a row has room for a coupling");
+    const SceneJoint *sources = rigid->scene->joints.items;
+    uint32_t second = sources[coupling->joint].coupling.joints[1];
+    bool turns = sources[second].kind == JOINT_REVOLUTE;
+    float scale = turns ? rigid->joints.blocks.items[rigid->joints.list[second].first_block].size : 1;
+    CouplingRow given = coupling_row(&rigid->joints, rigid->bodies, coupling);
+    BearingRow row = {.joint = coupling->joint};
+    (turns ? &row.angular : &row.linear)->x = scale;
+    for (int i = 0; i < COUPLING_BODIES; i++)
+        add_side(reactions, rigid, &row,
+                 (BodyPush){coupling->bodies[i], vec3_scale(given.linear[i], scale),
+                            vec3_scale(given.angular[i], scale)});
+    return ARRAY_PUSH(reactions->rows, row);
+}
+
+// The joint at a place in `of_body`, with its bodies. Its rows come with the body that owns it.
+static bool add_joint(Reactions *reactions, const Rigid *rigid, uint32_t place, uint32_t body) {
+    uint32_t other = 0;
+    const JointBlock *block = mobility_block(rigid, place, body, &other);
+    if (block)
+        return add_body(reactions, rigid, other) &&
+               (joints_owner(rigid, block->joint) != body || add_rows(reactions, rigid, block));
+    const Coupling *coupling = mobility_coupling(rigid, place);
+    if (!coupling) return true;
+    for (int i = 0; i < COUPLING_BODIES; i++)
+        if (!add_body(reactions, rigid, coupling->bodies[i])) return false;
+    return joints_owner(rigid, coupling->joint) != body || add_coupling_row(reactions, rigid, coupling);
+}
+
+// Adds all that is joined to the bodies from `first` on.
 static bool gather(Reactions *reactions, const Rigid *rigid, size_t first) {
     const uint32_t *first_of_body = rigid->joint_records.first_of_body;
     for (size_t place = first; place < reactions->bodies.count; place++) {
-        uint32_t body = reactions->bodies.items[place].body, other = 0;
-        for (uint32_t i = first_of_body[body]; i < first_of_body[body + 1]; i++) {
-            const JointBlock *block = mobility_block(rigid, i, body, &other);
-            if (block && (!add_body(reactions, rigid, other) ||
-                          (joints_owner(rigid, block->joint) == body && !add_rows(reactions, rigid, block))))
-                return false;
-        }
+        uint32_t body = reactions->bodies.items[place].body;
+        for (uint32_t i = first_of_body[body]; i < first_of_body[body + 1]; i++)
+            if (!add_joint(reactions, rigid, i, body)) return false;
     }
     return true;
 }
@@ -87,9 +113,8 @@ static double find_slopes(Reactions *reactions) {
     double squares = 0;
     for (BearingRow *row = reactions->rows.items; row < ARRAY_END(reactions->rows); row++) {
         row->slope = 0;
-        for (int side = 0; side < 2; side++)
-            if (row->sides[side] != NO_INDEX)
-                row->slope += dot(row->entries[side], reactions->bodies.items[row->sides[side]].left);
+        for (uint32_t side = 0; side < row->count; side++)
+            row->slope += dot(row->entries[side], reactions->bodies.items[row->sides[side]].left);
         squares += row->slope * row->slope;
     }
     return squares;
@@ -102,8 +127,8 @@ static double descend(Reactions *reactions, BorneBody *first, double slopes, dou
         for (int i = 0; i < FREEDOMS; i++) body->change[i] = 0;
     for (BearingRow *row = reactions->rows.items; row < ARRAY_END(reactions->rows); row++) {
         row->way = kept * row->way - row->slope;
-        for (int side = 0; side < 2; side++)
-            for (int i = 0; row->sides[side] != NO_INDEX && i < FREEDOMS; i++)
+        for (uint32_t side = 0; side < row->count; side++)
+            for (int i = 0; i < FREEDOMS; i++)
                 reactions->bodies.items[row->sides[side]].change[i] += row->way * row->entries[side][i];
     }
     double changes = 0, left = 0;
@@ -136,9 +161,9 @@ static bool book_rows(Reactions *reactions, Rigid *rigid, uint32_t cuts, float *
     Wrench sum = {0};
     for (const BearingRow *row = reactions->rows.items; row < end; row++) {
         float impulse = (float)row->impulse;
-        for (int side = 0; row->limit && side < 2; side++)
-            if (row->sides[side] != NO_INDEX &&
-                !ARRAY_PUSH(reactions->limits, push_of_row(reactions, row, side, -impulse)))
+        for (const BodyPush *push = row->pushes; row->limit && push < row->pushes + row->count; push++)
+            if (!ARRAY_PUSH(reactions->limits, (BodyPush){push->body, vec3_scale(push->linear, -impulse),
+                                                          vec3_scale(push->angular, -impulse)}))
                 return false;
         if (!row->limit)
             sum = (Wrench){vec3_add_scaled(sum.linear, row->linear, impulse),

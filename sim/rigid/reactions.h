@@ -17,12 +17,14 @@ typedef struct BorneBody {
     double weights[FREEDOMS], left[FREEDOMS], change[FREEDOMS];
 } BorneBody;
 
+enum { BEARING_SIDES = 4 }; // of a gear or a rack
+
 typedef struct BearingRow {
-    uint32_t joint, sides[2]; // among the bodies, or NO_INDEX
-    Vec3 linear, angular;     // on the second, about the anchor
-    Vec3 arms[2];
+    uint32_t joint, count, sides[BEARING_SIDES]; // those that are dynamic, among the bodies
+    Vec3 linear, angular;                        // what its joint books for a unit of impulse,
+    BodyPush pushes[BEARING_SIDES];              // and what its sides get
     bool limit;
-    double entries[2][FREEDOMS];
+    double entries[BEARING_SIDES][FREEDOMS];
     double impulse, slope, way;
 } BearingRow;
 

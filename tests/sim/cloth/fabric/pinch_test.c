@@ -111,3 +111,39 @@ Test(fabric_pinch, a_tonne_on_its_edge_topples_on_two_layers_as_on_the_ground) {
     expect_near(laid, "height", trial_position(laid, "block").y, trial_position(bare, "block").y, 0.007);
     expect_below(laid, "speed", trial_speed(laid, "block"), 0.05);
 }
+
+// To the first cloth the block is as good as animated, though the second could push it.
+Test(fabric_pinch, a_body_gives_way_to_a_one_way_cloth_beside_one_that_could_push_it) {
+    for (int kind = SOLID_SPHERE; kind <= SOLID_BOX; kind++) {
+        TRIAL(trial,
+              GROUND "dynamic: [{name: block, %s, position: [0.01, 0.2, 0.02], rotation: [20, 30, 40], "
+                     "velocity: [0, -3, 0], mass: 5}]\n"
+                     "cloth: [{name: a, grid: {size: [0.3, 0.3], cells: [3, 3]}, position: [0, 0.02, 0], " LEVEL
+                     "two_way: false}, "
+                     "{name: b, grid: {size: [0.1, 0.1], cells: [1, 1]}, " LEVEL "position: [0.22, 0.02, 0]}]",
+              trial_solid(kind, 0.06).text);
+        while (trial_step(trial, 0.2)) {
+            expect_near(trial, "unmet", world_report(trial->world)->solver.unmet.value, 0, 0);
+            expect_near(trial, "crossings of cloth", count_crossings(trial, false), 0, 0);
+        }
+    }
+}
+
+// Two of them touch along a line that their hinges hold already.
+Test(fabric_pinch, hinged_rods_that_crush_cloth_together_make_no_energy) {
+    TRIAL(trial, "x-rod: &rod {capsule: {radius: 0.01, length: 0.1}}\n"
+                 "x-hinge: &hinge {anchor: [0.5, 0.1, 0], revolute: {axis: [0, 0, 1]}}\n"
+                 "static: [{<<: *rod, position: [0, -0.05, 0]}]\ndynamic:\n"
+                 "- {<<: *rod, name: a, position: [-0.01, 0.15, -0.029], rotation: [57.204, 46.581, 35.691], "
+                 "velocity: [0, -3, 0], mass: 1}\n"
+                 "- {<<: *rod, name: b, position: [0, 0.3, -0.049], rotation: [13.787, 86.59, -2.999], "
+                 "velocity: [0, -20, 0], mass: 1000}\n"
+                 "- {<<: *rod, name: c, position: [-0.044, 0.45, -0.006], rotation: [58.75, -22.96, 86.524], "
+                 "velocity: [0, -80, 0], angular_velocity: [-15442.439, 2127.788, 19240.87], mass: 1}\n"
+                 "joints: [{<<: *hinge, bodies: [world, a]}, {<<: *hinge, bodies: [world, b]}, {<<: *hinge, "
+                 "bodies: [world, c]}]\n"
+                 "cloth: [{grid: {size: [0.3, 0.3], cells: [3, 3]}, position: [0, 0.02, 0], rotation: [-90, "
+                 "70.035, 0], thickness: 0}]");
+    double start = whole_energy(trial);
+    while (trial_step(trial, 0.05)) expect_below(trial, "energy", whole_energy(trial) / start, 1);
+}
