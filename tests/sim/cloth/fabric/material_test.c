@@ -330,6 +330,40 @@ Test(fabric_material, a_balloon_that_bounces_gains_no_energy) {
                  world_frame(trial->world)->totals.kinetic / (0.07 * MATH_PI / 4 * GRAVITY), 0.3);
 }
 
+static Vec3 flat_balloon(float across, float down) {
+    Vec3 round = balloon(across, down);
+    return (Vec3){round.x, round.y / 20, round.z};
+}
+
+// By the divergence theorem, over the triangles of a grid of cells.
+static double volume_within(ClothState state, uint32_t columns, uint32_t rows) {
+    double sum = 0;
+    for (uint32_t cell = 0; cell < columns * rows; cell++) {
+        uint32_t first = cell + cell / columns;
+        DVec3 a = cloth_point(state, first), b = cloth_point(state, first + columns + 1),
+              c = cloth_point(state, first + columns + 2), d = cloth_point(state, first + 1);
+        sum += dvec3_dot(a, dvec3_add(dvec3_cross(b, c), dvec3_cross(c, d)));
+    }
+    return fabs(sum) / 6;
+}
+
+Test(fabric_material, a_bag_that_pressure_throws_off_the_ground_gains_no_more_than_its_work) {
+    mesh_write("bag.obj", (MeshPlan){16, 8, .shape = flat_balloon, .triangles = true});
+    for (double pressure = 10; pressure < 2000; pressure *= 10) {
+        TRIAL(trial, GROUND "rate: 240\ncloth: [{mesh: {file: bag.obj}, pressure: %g, position: [0, 0.02, 0]}]",
+              pressure);
+        double energy = whole_energy(trial), volume = volume_within(cloth_state(trial, 0), 16, 8), highest = 0;
+        while (trial_step(trial, 0.25)) {
+            expect_below(trial, "gain over work",
+                         (whole_energy(trial) - energy) /
+                             (pressure * (volume_within(cloth_state(trial, 0), 16, 8) - volume)),
+                         1);
+            highest = fmax(highest, cloth_summary(trial).center.y);
+        }
+        expect_above(trial, "height", highest, 0.1);
+    }
+}
+
 // Two panels of four triangles, which are wound alike.
 Test(fabric_material, a_cushion_swells_however_it_is_wound_and_goes_nowhere) {
     command_write("cushion.obj", "v -1 -1 0.01\nv 1 -1 0.01\nv 1 1 0.01\nv -1 1 0.01\nv 0.3 0 0.01\n"
