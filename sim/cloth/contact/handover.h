@@ -7,7 +7,7 @@
 // let the cloth take that over, and not add to it: before the substeps, and after them.
 void mover_lean_on_stops(Mover *mover, Feedback *feedback);
 void mover_take_over_jolts(Mover *mover, Feedback *feedback);
-// After that: turns the nudge about the hub into one about the centre.
+// After that: gives the nudge the turn that the body has made, and makes one about a hub one about the centre.
 void mover_swing_nudge(Mover *mover, Feedback *feedback);
 
 // Once the span has ended, and in this order: these two sum up the errors of energy in the loads.

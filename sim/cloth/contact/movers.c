@@ -82,9 +82,9 @@ Mover mover_of(const Feedback *feedback, uint32_t body, DVec3 origin, bool may_y
     return mover;
 }
 
-// A jointed body may be far easier to turn about one axis than about another, and may turn far in a span. So
-// its nudge and its mobility stay those of the pose that the rigid step left, and its spin is turned along with
-// it.
+// A body that yields makes its turns one after another, so that what it carries moves as its spin says. A
+// jointed one may be far easier to turn about one axis than about another, and may turn far in a span. So its
+// nudge and its mobility stay those of the pose that the rigid step left, and its spin is turned along with it.
 void mover_pose(Mover *mover, const Feedback *feedback, float time) {
     if (!mover->moves) return;
     float rate = (float)feedback->span.rate, share = time * rate;

@@ -30,8 +30,9 @@ typedef struct BendingLanes {
     Lanes stiffness[6];    // a symmetric matrix: the diagonal, and then the entries without row k
     Lanes others[3];       // the partners' own diagonal entries, negative if they are wound the other way
     Lanes rest[3];         // angles
-    Lanes least_area; // twice that under which a crushed triangle's levers grow no longer; negative if pressure
-                      // is to push it backwards
+    // Twice that under which a crushed triangle's levers grow no longer. Negative if pressure pushes it
+    // backwards.
+    Lanes least_area;
 } BendingLanes;
 
 typedef struct BendingMemory {
@@ -46,8 +47,7 @@ typedef struct TriangleMemory {
     Lanes tilts[3], means[3];
 } TriangleMemory;
 
-// For each vertex, the rows of forces of its corners: GATHERING_WIDTH of them, padded with row 0, which stays
-// zero.
+// For each vertex, the rows of its corners' forces: GATHERING_WIDTH, padded with row 0, which stays zero.
 typedef struct Gathering {
     GLOBAL uint32_t *rows;
     GLOBAL uint64_t *extras;       // a vertex in the upper half and a further row, in order
