@@ -110,21 +110,22 @@ Test(fabric_exchange, a_gear_or_a_rack_reports_the_pull_of_a_cloth_and_breaks_by
         "dynamic: [" PADDLE
         ", {name: wheel, sphere: {radius: 0.1}, position: [2, 0, 0], mass: 0.2, angular_damping: 0}]\n"
         "cloth: [" SHEET "position: [0.25, 0, -0.65], rotation: [0, 90, 0], velocity: [0, 0, -0.4], pins: "
-                         "[{edge: left, body: paddle}]}]\njoints:\n"
+        "[{edge: left, body: paddle}]}]\njoints:\n"
         "- {name: j, bodies: [world, paddle], anchor: [0, 0, -0.1], revolute: {axis: [0, 1, 0]}}\n"
         "- {name: b, bodies: [world, wheel], %s: {axis: [0, 1, 0]}}\n"
         "- {name: teeth, %s}\n";
     const char *kinds[] = {"gear: {joints: [j, b], ratio: 3}",
                            "rack_and_pinion: {joints: [j, b], radius: 0.1}"};
     for (size_t i = 0; i < 4 * COUNT_OF(RATES); i++) {
+        int rate = RATES[i / 4];
         bool rack = i % 2, weak = i / 2 % 2;
         double bound = rack ? 0.5 : 0.05, given = 0;
-        TRIAL(trial, yaml, RATES[i / 4], rack ? "prismatic" : "revolute",
+        TRIAL(trial, yaml, rate, rack ? "prismatic" : "revolute",
               weak ? command_format("%s, break: {%s: %g}", kinds[rack], rack ? "force" : "torque", bound)
                    : kinds[rack]);
         while (trial_step(trial, 1.0 / 6)) {
             JointState teeth = trial_joint(trial, "teeth");
-            given += (rack ? teeth.reaction_force : teeth.reaction_torque).x / RATES[i / 4];
+            given += (rack ? teeth.reaction_force : teeth.reaction_torque).x / (double)rate;
         }
         double gained =
             rack ? 0.2 * trial_velocity(trial, "wheel").y : 0.4 * 0.2 * 0.01 * trial_spin(trial, "wheel").y;
