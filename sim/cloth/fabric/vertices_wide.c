@@ -36,23 +36,34 @@ STAGE(fabric_look_ahead) {
     }
 }
 
+WIDE_INLINE Row corner_force(GLOBAL const Row *forces, GLOBAL const Row *more, uint32_t row, bool both) {
+    Row force = forces[row];
+    if (both) force += more[row];
+    return force;
+}
+
 // For the item's own vertices of a block.
-WIDE_INLINE void gather_forces(Row sums[WIDE_WIDTH], GLOBAL const Row *forces,
-                               GLOBAL const Gathering *gathering, uint32_t block, size_t width) {
+WIDE_INLINE void gather_forces(Row sums[WIDE_WIDTH], GLOBAL const FabricCloth *cloth, uint32_t block,
+                               bool with_wings) {
+    GLOBAL const Gathering *gathering = &cloth->gathering;
+    GLOBAL const Row *forces = cloth->forces, *wings = cloth->wing_forces;
     EACH_OF_FEW
     for (int i = 0; i < WIDE_WIDTH; i++) {
-        GLOBAL const uint32_t *rows = gathering->rows + (block * LANES + (uint32_t)(FIRST_LANE + i)) * width;
-        Row even = forces[rows[0]], odd = forces[rows[1]];
+        GLOBAL const uint32_t *rows =
+            gathering->rows + (block * LANES + (uint32_t)(FIRST_LANE + i)) * (size_t)GATHERING_WIDTH;
+        Row even = corner_force(forces, wings, rows[0], with_wings),
+            odd = corner_force(forces, wings, rows[1], with_wings);
         EACH_OF_FEW
-        for (size_t k = 2; k < width; k += 2) {
-            even += forces[rows[k]];
-            odd += forces[rows[k + 1]];
+        for (size_t k = 2; k < GATHERING_WIDTH; k += 2) {
+            even += corner_force(forces, wings, rows[k], with_wings);
+            odd += corner_force(forces, wings, rows[k + 1], with_wings);
         }
         sums[i] = even + odd;
     }
     for (uint32_t i = gathering->extra_starts[block]; i < gathering->extra_starts[block + 1]; i++) {
         uint32_t own = (uint32_t)(gathering->extras[i] >> 32) % LANES - FIRST_LANE;
-        if (own < WIDE_WIDTH) sums[own % WIDE_WIDTH] += forces[(uint32_t)gathering->extras[i]];
+        if (own < WIDE_WIDTH)
+            sums[own % WIDE_WIDTH] += corner_force(forces, wings, (uint32_t)gathering->extras[i], with_wings);
     }
 }
 
@@ -64,7 +75,7 @@ STAGE(fabric_sum_slow_forces) {
     EACH_BATCH (block, chunk->leaves[ELEMENT_POINTS].begin, chunk->leaves[ELEMENT_POINTS].end) {
         uint32_t first = cloth->layer.first + block * LANES;
         Row sums[WIDE_WIDTH];
-        gather_forces(sums, cloth->forces, &cloth->bending_rows, block, BENDING_WIDTH);
+        gather_forces(sums, cloth, block, true);
         Wide3 acceleration =
             wide3_add(wide3_add(wide_mat3_apply(keep, rows_load3(space->nodes.velocity + first)),
                                 wide_mat3_apply(pull, rows_load3(space->nodes.place + first))),
@@ -114,13 +125,28 @@ static Wide4 add_limits(const ContactSpace *space, GLOBAL const FabricCloth *clo
 // With their stiffness: those of the membrane, of seams and untanglers, and of limits.
 WIDE_INLINE Wide4 elastic_forces(const ContactSpace *space, GLOBAL const FabricCloth *cloth, uint32_t block) {
     Row sums[WIDE_WIDTH];
-    gather_forces(sums, cloth->forces, &cloth->membrane_rows, block, MEMBRANE_WIDTH);
+    gather_forces(sums, cloth, block, false);
     GLOBAL Row *pushes = space->nodes.pushes + cloth->layer.first + block * LANES + FIRST_LANE;
     for (int i = 0; space->has_pushes && i < WIDE_WIDTH; i++) {
         sums[i] += pushes[i];
         pushes[i] = row_of(vec3_splat(0), 0);
     }
     return cloth->limits ? add_limits(space, cloth, block, wide_rows(sums)) : wide_rows(sums);
+}
+
+// Adds a share c of what turning with the frame would take: w x (w x r) + 2 w x u, for the velocity u within
+// it. That does no work only if u is the mean of the substep (Boris 1970). So with b = c h w, the change d of
+// velocity solves d = g + b x d, where g is the change that the velocity before would give.
+static Wide3 ride_carousel(const ContactSpace *space, GLOBAL const Carousel *carousel, Wide3 place,
+                           Wide3 velocity, Wide3 change) {
+    Vec3 turn = vec3_scale(carousel->spin, carousel->share * space->substep);
+    Wide3 b = wide3_splat(turn), own = wide3_sub(velocity, wide3_splat(carousel->velocity));
+    Wide3 arm =
+        wide3_sub(place, wide3_splat(vec3_add_scaled(carousel->origin, carousel->velocity, space->elapsed)));
+    Wide3 g =
+        wide3_add_cross(change, b, wide3_add_cross(wide3_add(own, own), arm, wide3_splat(carousel->spin)));
+    return wide3_scale(wide3_add_scaled(wide3_add_cross(g, b, g), b, wide3_dot(b, g)),
+                       wide_splat(1 / (1 + vec3_dot(turn, turn))));
 }
 
 enum { SUM_ADDED, SUM_STRETCHED };
@@ -152,11 +178,18 @@ STAGE(fabric_move) {
         team_add(team, &masses, SUM_ADDED, number, wide_keep(loose, mass - OWN(own->mass)));
         team_add(team, &masses, SUM_STRETCHED, number,
                  wide_keep(loose, wide_max(wide_fma(along, wide_splat(heavy), -OWN(own->mass)), WIDE_ZERO)));
-        Wide3 velocity = wide3_add_scaled(rows_load3(velocities), force, inverse * duration);
-        rows_store(velocities, velocity, contact.w * inverse);
+        Wide3 before = rows_load3(places), velocity = rows_load3(velocities);
+        if (cloth->conditions.carousel.share > 0)
+            velocity = wide3_add(
+                velocity, wide3_keep(loose, ride_carousel(space, &cloth->conditions.carousel, before, velocity,
+                                                          wide3_scale(force, inverse * duration))));
+        else
+            velocity = wide3_add_scaled(velocity, force, inverse * duration);
+        // A pin's body may be far lighter than the vertex, whose contacts must then share its mass too.
+        rows_store(velocities, velocity, contact.w * (cloth->pulling ? wide_inverse_or_zero(mass) : inverse));
         // Kahan's sum, or a slow vertex would not move at all.
         Wide3 move = wide3_add_scaled(OWN3(memory->residue), velocity, wide_splat(duration));
-        Wide3 before = rows_load3(places), place = wide3_add(before, move);
+        Wide3 place = wide3_add(before, move);
         own3_set(&memory->residue, wide3_sub(move, wide3_sub(place, before)));
         rows_store(places, place, WIDE_ZERO);
     }

@@ -222,6 +222,21 @@ Test(fabric_material, with_no_inertia_a_loose_cloth_rides_with_its_frame) {
     expect_vector(trial, "centre", cloth_summary(trial).center, (DVec3){0, 2, -1}, 0.01);
 }
 
+// It feels nothing of the turning, so it keeps its place in the frame however fast that is.
+Test(fabric_material, a_cloth_that_rides_a_fast_carousel_stays_on_its_circle) {
+    const int spins[] = {360, 1440, 3600};
+    for (size_t i = 0; i < COUNT_OF(spins); i++) {
+        TRIAL(trial,
+              WEIGHTLESS "kinematic: [{name: hub, sphere: {radius: 0.01}, angular_velocity: [0, %d, 0]}]\n"
+                         "cloth: [{grid: {size: [0.2, 0.2], cells: [4, 4]}, " LEVEL
+                         "position: [0.3, 0, 0], pins: [{edge: left}], "
+                         "attach: {body: hub, inertia: {angular: 0, centrifugal: 0}}}]",
+              spins[i]);
+        trial_run(trial, 2);
+        expect_vector(trial, "centre", cloth_summary(trial).center, (DVec3){0.3, 0, 0}, 0.005);
+    }
+}
+
 Test(fabric_material, a_cloth_that_rides_with_a_dynamic_body_does_not_drive_it) {
     TRIAL(trial,
           "kinematic: [{name: ball, sphere: {radius: 0.04}, mass: 0.1}]\n"
@@ -313,6 +328,40 @@ Test(fabric_material, a_balloon_that_bounces_gains_no_energy) {
     trial_run(trial, 3);
     expect_below(trial, "energy of motion, as a height",
                  world_frame(trial->world)->totals.kinetic / (0.07 * MATH_PI / 4 * GRAVITY), 0.3);
+}
+
+static Vec3 flat_balloon(float across, float down) {
+    Vec3 round = balloon(across, down);
+    return (Vec3){round.x, round.y / 20, round.z};
+}
+
+// By the divergence theorem, over the triangles of a grid of cells.
+static double volume_within(ClothState state, uint32_t columns, uint32_t rows) {
+    double sum = 0;
+    for (uint32_t cell = 0; cell < columns * rows; cell++) {
+        uint32_t first = cell + cell / columns;
+        DVec3 a = cloth_point(state, first), b = cloth_point(state, first + columns + 1),
+              c = cloth_point(state, first + columns + 2), d = cloth_point(state, first + 1);
+        sum += dvec3_dot(a, dvec3_add(dvec3_cross(b, c), dvec3_cross(c, d)));
+    }
+    return fabs(sum) / 6;
+}
+
+Test(fabric_material, a_bag_that_pressure_throws_off_the_ground_gains_no_more_than_its_work) {
+    mesh_write("bag.obj", (MeshPlan){16, 8, .shape = flat_balloon, .triangles = true});
+    for (double pressure = 10; pressure < 2000; pressure *= 10) {
+        TRIAL(trial, GROUND "rate: 240\ncloth: [{mesh: {file: bag.obj}, pressure: %g, position: [0, 0.02, 0]}]",
+              pressure);
+        double energy = whole_energy(trial), volume = volume_within(cloth_state(trial, 0), 16, 8), highest = 0;
+        while (trial_step(trial, 0.25)) {
+            expect_below(trial, "gain over work",
+                         (whole_energy(trial) - energy) /
+                             (pressure * (volume_within(cloth_state(trial, 0), 16, 8) - volume)),
+                         1);
+            highest = fmax(highest, cloth_summary(trial).center.y);
+        }
+        expect_above(trial, "height", highest, 0.1);
+    }
 }
 
 // Two panels of four triangles, which are wound alike.
