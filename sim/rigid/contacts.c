@@ -2,7 +2,6 @@
 
 #include "sim/rigid/crushing.h"
 #include "sim/rigid/flight.h"
-#include "sim/rigid/seams.h"
 #include "sim/rigid/state.h"
 #include "sim/rigid/surface.h"
 
@@ -35,7 +34,7 @@ void contacts_free_scratch(ContactScratch *scratch) {
     free(scratch->bench);
     ARRAY_FREE(scratch->touched_sleepers);
     ARRAY_FREE(scratch->touched_ahead);
-    ARRAY_FREE(scratch->neighbours);
+    seams_free(&scratch->seams);
     ARRAY_FREE(scratch->swings);
 }
 

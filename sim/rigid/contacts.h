@@ -5,6 +5,7 @@
 #include "sim/rigid/bundles.h"
 #include "sim/rigid/pairs.h"
 #include "sim/rigid/proxies.h"
+#include "sim/rigid/seams.h"
 
 enum { CONTACTS_PER_TASK = 256 };
 
@@ -49,8 +50,8 @@ typedef struct ContactScratch {
     ARRAY(SpecialOrder) specials;
     ARRAY(Patch) bequests;
     BundleScratch bundles;
+    SeamScratch seams;
     IndexArray touched_sleepers, touched_ahead;
-    IndexArray neighbours; // of a part: see seams.h
     bool has_ended_pairs;
     float impact_travel; // TUNE_IMPACT_TRAVEL, at the scene's tolerance
     ARRAY(float) swings; // of an island's bodies, and the deepest dip that this thread has found: see dips.h

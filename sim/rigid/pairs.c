@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "sim/base/sort.h"
-#include "sim/rigid/seams.h"
 #include "sim/rigid/state.h"
 #include "sim/rigid/surface.h"
 
@@ -96,8 +95,8 @@ static bool add_pair(Rigid *rigid, BroadPair key, PairRole role) {
     const uint32_t *firsts = rigid->first_parts;
     pair->compound = count_max(firsts[body_low + 1] - firsts[body_low],
                                firsts[body_high + 1] - firsts[body_high]) > FEW_PARTS;
-    pair->seamed = seams_may_have(rigid, &rigid->parts[low], &rigid->parts[high]) ||
-                   seams_may_have(rigid, &rigid->parts[high], &rigid->parts[low]);
+    pair->seamed = (rigid->parts[low].seamed || rigid->parts[high].seamed) &&
+                   rigid->parts[pair->part_b].geometry->kind != GEOMETRY_PLANE;
     pair->cylinder = rigid->parts[low].is_cylinder || rigid->parts[high].is_cylinder;
     pair->crushed = 0;
     pair->cache = (NarrowCache){0};

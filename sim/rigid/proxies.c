@@ -27,6 +27,7 @@ static void create_part(Rigid *rigid, uint32_t index) {
                    geometry->reach,
                    geometry->radius,
                    geometry->kind == GEOMETRY_CYLINDER,
+                   false,
                    vec3_is_zero(pose.position) && vec3_is_zero(quat_vector(pose.orientation))};
     Body *body = &rigid->bodies[source->body];
     body->spin_reach = float_max(body->spin_reach, part_spin_reach(part));

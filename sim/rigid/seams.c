@@ -1,6 +1,5 @@
 #include "sim/rigid/seams.h"
 
-#include "sim/geometry/operations.h"
 #include "sim/rigid/state.h"
 
 // A normal that leans from a face's by a smaller sine is as good as that.
@@ -8,8 +7,10 @@ static const float LEAST_LEAN = 1e-3F;
 // Directions with less than this cosine between them, either way, count as square to each other.
 static const float SQUARE_COSINE = 0.1F;
 
-// The polyhedron of a pair, and what meets it. Vectors are along the world's axes and from the pair's origin.
+// The part of a pair that may have a seam, and the other. Poses are from the pair's origin.
 typedef struct Tile {
+    const Rigid *rigid;
+    ContactScratch *scratch;
     const Part *part, *other;
     const Body *body;
     Pose pose, other_pose;
@@ -18,72 +19,118 @@ typedef struct Tile {
     float slop, width; // a narrower crack is a seam
 } Tile;
 
+// A manifold in the tile's frame.
+typedef struct LocalContact {
+    Vec3 normal;                  // out of the tile
+    Vec3 deepest;                 // on the tile
+    Vec3 center;                  // of the other shape
+    Vec3 points[MANIFOLD_POINTS]; // on that
+    uint32_t count;
+} LocalContact;
+
+// A polyhedron's face is bounded by all its faces, and a triangle by three planes of its own.
+typedef struct Face {
+    FacePlane plane, sides[3];
+    const FacePlane *shared;
+    size_t count;
+} Face;
+
 // How the surface goes on beyond an edge, as far as that hides a contact.
 typedef enum Beyond { BEYOND_NOTHING, BEYOND_NOT_RISING, BEYOND_RISING } Beyond;
 
 typedef struct Seam {
-    FacePlane face;
+    Face face;
     Beyond beyond;
 } Seam;
 
-bool seams_may_have(const Rigid *rigid, const Part *part, const Part *other) {
-    return geometry_family(part->geometry) == FAMILY_POLYHEDRON && other->geometry->kind != GEOMETRY_PLANE &&
-           (part->body < rigid->scene->static_count ||
-            rigid->first_parts[part->body + 1] - rigid->first_parts[part->body] > 1);
+void seams_free(SeamScratch *scratch) {
+    ARRAY_FREE(scratch->neighbours);
+    ARRAY_FREE(scratch->faces);
+    ARRAY_FREE(scratch->triangles);
 }
 
-static Vec3 point_on(const Manifold *manifold, uint32_t index, bool first) {
-    const ManifoldPoint *point = &manifold->points[index];
-    return vec3_add_scaled(point->position, manifold->normal, first ? 0 : point->separation);
+static void mark(Part *part) {
+    part->seamed = geometry_family(part->geometry) == FAMILY_POLYHEDRON || geometry_is_surface(part->geometry);
+}
+
+// The broad phase has only the static parts as yet.
+bool seams_mark_parts(Rigid *rigid) {
+    IndexArray *found = &rigid->workers[0].found;
+    for (uint32_t i = 0; i < rigid->scene->parts.count; i++) {
+        const SceneBody *body = &rigid->scene->bodies.items[rigid->parts[i].body];
+        if (body->part_count > 1 || body->kind == BODY_KINEMATIC) mark(&rigid->parts[i]);
+        found->count = 0;
+        if (body->kind != BODY_DYNAMIC &&
+            !broad_query_box(rigid->proxies.broad, rigid->proxies.boxes[i], found))
+            return false;
+        for (size_t k = 0; k < found->count; k++)
+            if (found->items[k] != i) mark(&rigid->parts[found->items[k]]);
+    }
+    return true;
+}
+
+static bool is_neighbour(const Tile *tile, const Part *part) {
+    if (part->body == tile->part->body) return part != tile->part;
+    const Body *a = tile->body, *b = &tile->rigid->bodies[part->body];
+    return a->kind != BODY_DYNAMIC && b->kind != BODY_DYNAMIC &&
+           vec3_is_zero(vec3_sub(a->velocity, b->velocity)) && vec3_is_zero(a->angular_velocity) &&
+           vec3_is_zero(b->angular_velocity) &&
+           pairs_role(tile->rigid, part->body, tile->other->body) == PAIR_SOLID;
+}
+
+static DVec3 in_world(const Tile *tile, Vec3 point) {
+    return dvec3_offset(tile->origin, pose_apply(tile->pose, point));
 }
 
 static Vec3 in_tile(const Tile *tile, Vec3 point) {
     return quat_unrotate(tile->pose.orientation, vec3_sub(point, tile->pose.position));
 }
 
-static float height_over(FacePlane face, Vec3 point) { return vec3_dot(face.normal, point) - face.offset; }
-
-static bool list_neighbours(const Rigid *rigid, const Tile *tile, Bounds box, IndexArray *found) {
-    uint32_t body = tile->part->body, first = rigid->first_parts[body], end = rigid->first_parts[body + 1];
+// Lists those that may be within `reach` of a point of the tile. Returns whether there are any.
+static bool list_neighbours(const Tile *tile, Vec3 point, float reach) {
+    const Rigid *rigid = tile->rigid;
+    IndexArray *found = &tile->scratch->seams.neighbours;
+    uint32_t first = rigid->first_parts[tile->part->body], end = rigid->first_parts[tile->part->body + 1];
+    Bounds box = bounds_at(in_world(tile, point), centred_bounds(vec3_splat(reach)));
+    bool *failed = &tile->scratch->cast.failed;
     found->count = 0;
-    if (body < rigid->scene->static_count || end - first > FEW_PARTS)
-        return broad_query_box(rigid->proxies.broad, box, found);
-    for (uint32_t part = first; part < end; part++)
-        if (!ARRAY_PUSH(*found, part)) return false;
-    return true;
+    if (tile->body->kind != BODY_DYNAMIC || end - first > FEW_PARTS)
+        *failed |= !broad_query_box(rigid->proxies.broad, box, found);
+    else
+        for (uint32_t part = first; part < end; part++)
+            if (bounds_overlap(rigid->proxies.boxes[part], box)) *failed |= !ARRAY_PUSH(*found, part);
+    size_t kept = 0;
+    for (size_t i = 0; i < found->count; i++)
+        if (is_neighbour(tile, &rigid->parts[found->items[i]])) found->items[kept++] = found->items[i];
+    return (found->count = kept) > 0;
 }
 
-static bool is_neighbour(const Rigid *rigid, const Tile *tile, const Part *part) {
-    if (part->body == tile->part->body) return part != tile->part;
-    return count_max(part->body, tile->part->body) < rigid->scene->static_count &&
-           pairs_role(rigid, part->body, tile->other->body) == PAIR_SOLID;
-}
-
-static CastHit cast_at_neighbours(const Rigid *rigid, ContactScratch *scratch, const Tile *tile, DVec3 start,
-                                  Vec3 direction) {
-    CastHit first = {.distance = 2 * tile->width};
-    for (size_t i = 0; i < scratch->neighbours.count; i++) {
-        const Part *part = &rigid->parts[scratch->neighbours.items[i]];
-        if (!is_neighbour(rigid, tile, part)) continue;
-        const Body *body = part->body == tile->part->body ? tile->body : &rigid->bodies[part->body];
-        CastHit hit = cast_ray(&scratch->cast, start, direction, first.distance, part_placed(part, body));
+// The ray and the normal are in the tile's frame.
+static CastHit cast_at_neighbours(const Tile *tile, Vec3 start, Vec3 direction, float length) {
+    const IndexArray *neighbours = &tile->scratch->seams.neighbours;
+    CastHit first = {.distance = length};
+    for (size_t i = 0; i < neighbours->count; i++) {
+        const Part *part = &tile->rigid->parts[neighbours->items[i]];
+        const Body *body = part->body == tile->part->body ? tile->body : &tile->rigid->bodies[part->body];
+        CastHit hit =
+            cast_ray(&tile->scratch->cast, in_world(tile, start),
+                     quat_rotate(tile->pose.orientation, direction), first.distance, part_placed(part, body));
         if (hit.found) first = hit;
     }
+    first.normal = quat_unrotate(tile->pose.orientation, first.normal);
     return first;
 }
 
-// Casts rays down from one width over and beyond an edge. The surface there goes on from the face if it would
+// Casts rays down from one width over and `across` an edge. The surface there goes on from the face if it would
 // meet that edge, and it hides a contact whose normal leans further than its own. Of two rays side by side, at
 // most one runs down the crack between two neighbours.
-static Beyond look_beyond(const Rigid *rigid, ContactScratch *scratch, const Tile *tile, Vec3 edge, Vec3 up,
-                          Vec3 normal) {
-    Vec3 across = vec3_normalize_or(vec3_add_scaled(normal, up, -vec3_dot(normal, up)), up);
-    DVec3 start = dvec3_offset(tile->origin, vec3_add_scaled(edge, vec3_add(across, up), tile->width));
-    Bounds box = bounds_at(start, centred_bounds(vec3_splat(3 * tile->width)));
-    scratch->cast.failed |= !list_neighbours(rigid, tile, box, &scratch->neighbours);
+static Beyond look_beyond(const Tile *tile, Vec3 edge, Vec3 up, Vec3 across, Vec3 normal) {
+    Vec3 start = vec3_add_scaled(edge, vec3_add(across, up), tile->width);
+    if (!list_neighbours(tile, start, 3 * tile->width)) return BEYOND_NOTHING;
     for (int side = -1; side <= 1; side += 2) {
-        Vec3 aside = vec3_scale(vec3_cross(up, across), (float)side * tile->width / 2);
-        CastHit hit = cast_at_neighbours(rigid, scratch, tile, dvec3_offset(start, aside), vec3_negate(up));
+        CastHit hit = cast_at_neighbours(
+            tile, vec3_add_scaled(start, vec3_cross(up, across), (float)side * tile->width / 2),
+            vec3_negate(up), 2 * tile->width);
         float level = vec3_dot(hit.normal, up), lean = vec3_dot(hit.normal, across);
         if (hit.found && hit.distance > 0 &&
             (tile->width - hit.distance + tile->slop) * level + tile->width * lean > 0 &&
@@ -93,73 +140,148 @@ static Beyond look_beyond(const Rigid *rigid, ContactScratch *scratch, const Til
     return BEYOND_NOTHING;
 }
 
-// How far a point of a face's plane is from the edge that lies `across` from it; under 0 if it is beyond that.
-static float distance_to_edge(const Geometry *geometry, Vec3 point, Vec3 across) {
-    const GeometryOperations *operations = geometry_operations(geometry);
+static float height_over(FacePlane plane, Vec3 point) { return vec3_dot(plane.normal, point) - plane.offset; }
+static Vec3 foot_on(FacePlane plane, Vec3 point) {
+    return vec3_add_scaled(point, plane.normal, -height_over(plane, point));
+}
+static FacePlane side_of(const Face *face, size_t index) {
+    return face->shared ? face->shared[index] : face->sides[index];
+}
+
+// A point of the face near one of its plane. The second round is for a corner.
+static Vec3 bring_onto(const Face *face, Vec3 point) {
+    for (size_t k = 0; k < 2 * face->count; k++) {
+        FacePlane side = side_of(face, k % face->count);
+        Vec3 out = foot_on((FacePlane){face->plane.normal, 0}, side.normal);
+        if (vec3_length(out) > SQUARE_COSINE)
+            point =
+                vec3_add_scaled(point, out, -float_max(height_over(side, point), 0) / vec3_length_squared(out));
+    }
+    return point;
+}
+
+// From a point of a face's plane to the edge that lies `across` from it; under 0 if it is beyond that.
+static float distance_to_edge(const Face *face, Vec3 point, Vec3 across) {
     float least = INFINITY;
-    for (uint32_t k = 0, count = operations->face_count(geometry); k < count; k++) {
-        FacePlane face = operations->face_plane(geometry, k);
-        float closing = vec3_dot(face.normal, across);
-        if (closing > SQUARE_COSINE) least = float_min(least, -height_over(face, point) / closing);
+    for (size_t k = 0; k < face->count; k++) {
+        float closing = vec3_dot(side_of(face, k).normal, across);
+        if (closing > SQUARE_COSINE) least = float_min(least, -height_over(side_of(face, k), point) / closing);
     }
     return least;
 }
 
-// Of the faces that a manifold is over and at a seam of, the one that the other shape is furthest out of.
-static Seam find_seam(const Rigid *rigid, ContactScratch *scratch, const Tile *tile, const Manifold *manifold) {
-    const Geometry *geometry = tile->part->geometry, *other = tile->other->geometry;
-    const GeometryOperations *operations = geometry_operations(geometry);
-    Vec3 normal = quat_unrotate(tile->pose.orientation, vec3_scale(manifold->normal, tile->is_first ? 1 : -1)),
-         center = in_tile(tile,
-                          pose_apply(tile->other_pose, vec3_lerp(other->bounds.low, other->bounds.high, 0.5F))),
-         points[MANIFOLD_POINTS];
-    uint32_t deepest = 0;
-    for (uint32_t i = 0; i < manifold->count; i++) {
-        points[i] = in_tile(tile, point_on(manifold, i, !tile->is_first));
-        if (manifold->points[i].separation < manifold->points[deepest].separation) deepest = i;
-    }
-    Seam best = {0};
-    for (uint32_t k = 0, count = operations->face_count(geometry); k < count; k++) {
-        FacePlane face = operations->face_plane(geometry, k);
-        bool over = height_over(face, center) > height_over(best.face, center);
-        for (uint32_t i = 0; over && i < manifold->count; i++)
-            over = height_over(face, points[i]) > -TUNE_BURIED * tile->width;
-        float cosine = vec3_dot(face.normal, normal);
-        Vec3 lean = vec3_add_scaled(normal, face.normal, -cosine);
-        if (!over || cosine < -SQUARE_COSINE || vec3_length(lean) < LEAST_LEAN) continue;
-        Vec3 across = vec3_normalize_or(lean, normal),
-             own = in_tile(tile, point_on(manifold, deepest, tile->is_first));
-        own = vec3_add_scaled(own, face.normal, -height_over(face, own));
-        float distance = distance_to_edge(geometry, own, across);
-        if (!(fabsf(distance) < tile->other->reach)) continue;
-        Beyond beyond = look_beyond(
-            rigid, scratch, tile, pose_apply(tile->pose, vec3_add_scaled(own, across, distance)),
-            quat_rotate(tile->pose.orientation, face.normal), quat_rotate(tile->pose.orientation, normal));
-        if (beyond != BEYOND_NOTHING) best = (Seam){face, beyond};
-    }
-    return best;
+static bool is_over(const Tile *tile, FacePlane plane, Vec3 point) {
+    return height_over(plane, point) > -TUNE_BURIED * tile->width;
 }
 
-static bool covers(const Tile *tile, Vec3 point) {
+// Of the faces that a contact is over and at a seam of, the best is the one that the other shape is furthest
+// out of.
+static void offer_face(const Tile *tile, const LocalContact *contact, const Face *face, Seam *best) {
+    FacePlane plane = face->plane;
+    bool over = height_over(plane, contact->center) > height_over(best->face.plane, contact->center);
+    for (uint32_t i = 0; over && i < contact->count; i++) over = is_over(tile, plane, contact->points[i]);
+    float cosine = vec3_dot(plane.normal, contact->normal);
+    Vec3 lean = vec3_add_scaled(contact->normal, plane.normal, -cosine);
+    if (!over || cosine < -SQUARE_COSINE || vec3_length(lean) < LEAST_LEAN) return;
+    Vec3 across = vec3_normalize_or(lean, contact->normal),
+         foot = bring_onto(face, foot_on(plane, contact->deepest));
+    float distance = distance_to_edge(face, foot, across);
+    if (!(fabsf(distance) < tile->other->reach)) return;
+    Beyond beyond =
+        look_beyond(tile, vec3_add_scaled(foot, across, distance), plane.normal, across, contact->normal);
+    if (beyond != BEYOND_NOTHING) *best = (Seam){*face, beyond};
+}
+
+static bool offer_polyhedron(const Tile *tile, const LocalContact *contact, Seam *best) {
     const Geometry *geometry = tile->part->geometry;
     const GeometryOperations *operations = geometry_operations(geometry);
-    for (uint32_t k = 0, count = operations->face_count(geometry); k < count; k++)
-        if (height_over(operations->face_plane(geometry, k), point) > tile->width / 2) return false;
+    SeamScratch *own = &tile->scratch->seams;
+    uint32_t count = operations->face_count(geometry);
+    if (!ARRAY_RESIZE(own->faces, count)) return false;
+    for (uint32_t k = 0; k < count; k++) own->faces.items[k] = operations->face_plane(geometry, k);
+    Face face = {.shared = own->faces.items, .count = count};
+    for (uint32_t k = 0; k < count; k++) {
+        face.plane = own->faces.items[k];
+        offer_face(tile, contact, &face, best);
+    }
     return true;
 }
 
-// A point that is not over the tile is its neighbour's to bear. It is left as a guard, just beyond the face.
-// Returns whether any is over the tile.
-static bool lay_on_face(const Tile *tile, FacePlane face, Manifold *manifold) {
+// An open surface faces whatever meets it.
+static Face triangle_face(const Tile *tile, const Vec3 corners[3], Vec3 center) {
+    Vec3 normal = vec3_normalize_or(
+        vec3_cross(vec3_sub(corners[1], corners[0]), vec3_sub(corners[2], corners[0])), (Vec3){0});
+    Face face = {.plane = {normal, vec3_dot(normal, corners[0])}, .count = 3};
+    for (int i = 0; i < 3; i++) {
+        Vec3 out = vec3_normalize_or(vec3_cross(vec3_sub(corners[(i + 1) % 3], corners[i]), normal), (Vec3){0});
+        face.sides[i] = (FacePlane){out, vec3_dot(out, corners[i])};
+    }
+    if (geometry_family(tile->part->geometry) == FAMILY_SURFACE && height_over(face.plane, center) < 0)
+        face.plane = (FacePlane){vec3_negate(normal), -face.plane.offset};
+    return face;
+}
+
+static bool offer_triangles(const Tile *tile, const LocalContact *contact, float gap, Seam *best) {
+    SurfaceTriangleArray *triangles = &tile->scratch->seams.triangles;
+    float reach = TUNE_BURIED * tile->width + fabsf(gap);
+    triangles->count = 0;
+    if (!list_neighbours(tile, contact->deepest, reach)) return true;
+    if (!geometry_triangles(tile->part->geometry,
+                            bounds_grow((Bounds){contact->deepest, contact->deepest}, reach), tile->rigid->isa,
+                            triangles))
+        return false;
+    for (size_t i = 0; i < triangles->count; i++) {
+        Face face = triangle_face(tile, triangles->items[i].corners, contact->center);
+        offer_face(tile, contact, &face, best);
+    }
+    return true;
+}
+
+static Vec3 point_on(const Manifold *manifold, uint32_t index, bool first) {
+    const ManifoldPoint *point = &manifold->points[index];
+    return vec3_add_scaled(point->position, manifold->normal, first ? 0 : point->separation);
+}
+
+static Seam find_seam(const Tile *tile, const Manifold *manifold) {
+    Bounds other = tile->other->geometry->bounds;
+    LocalContact contact = {
+        .normal = quat_unrotate(tile->pose.orientation, vec3_scale(manifold->normal, tile->is_first ? 1 : -1)),
+        .center = in_tile(tile, pose_apply(tile->other_pose, vec3_lerp(other.low, other.high, 0.5F))),
+        .count = manifold->count};
+    uint32_t deepest = 0;
+    for (uint32_t i = 0; i < manifold->count; i++) {
+        contact.points[i] = in_tile(tile, point_on(manifold, i, !tile->is_first));
+        if (manifold->points[i].separation < manifold->points[deepest].separation) deepest = i;
+    }
+    contact.deepest = in_tile(tile, point_on(manifold, deepest, tile->is_first));
+    // An open surface has no middle.
+    if (geometry_family(tile->other->geometry) == FAMILY_SURFACE)
+        contact.center = vec3_add_scaled(contact.deepest, contact.normal, tile->part->reach);
+    Seam best = {0};
+    tile->scratch->cast.failed |=
+        !(geometry_is_surface(tile->part->geometry)
+              ? offer_triangles(tile, &contact, manifold->points[deepest].separation, &best)
+              : offer_polyhedron(tile, &contact, &best));
+    return best;
+}
+
+static bool covers(const Tile *tile, const Face *face, Vec3 point) {
+    for (size_t k = 0; k < face->count; k++)
+        if (height_over(side_of(face, k), foot_on(face->plane, point)) > tile->width / 2) return false;
+    return true;
+}
+
+// A point that is not over the face is its neighbour's to bear. It is left as a guard, just beyond the face.
+// Returns whether any is over it.
+static bool lay_on_face(const Tile *tile, const Face *face, Manifold *manifold) {
+    Vec3 up = quat_rotate(tile->pose.orientation, face->plane.normal);
     bool bears = false;
-    Vec3 up = quat_rotate(tile->pose.orientation, face.normal);
     for (uint32_t i = 0; i < manifold->count; i++) {
         Vec3 point = point_on(manifold, i, !tile->is_first),
              lowest = geometry_roll(tile->other->geometry, tile->other_pose, point, vec3_negate(up));
-        if (height_over(face, in_tile(tile, lowest)) > -TUNE_BURIED * tile->width) point = lowest;
-        Vec3 own = in_tile(tile, point);
-        float gap = height_over(face, own);
-        if (covers(tile, vec3_add_scaled(own, face.normal, -gap)))
+        if (is_over(tile, face->plane, in_tile(tile, lowest))) point = lowest;
+        float gap = height_over(face->plane, in_tile(tile, point));
+        if (covers(tile, face, in_tile(tile, point)))
             bears = true;
         else
             gap = float_max(gap, 0) + tile->slop;
@@ -169,14 +291,14 @@ static bool lay_on_face(const Tile *tile, FacePlane face, Manifold *manifold) {
     return bears;
 }
 
-// Returns whether the manifold is still needed. A guard is only in a dip, as else the neighbour's contact is
+// Returns whether the manifold is still needed. A guard is only in a dip: elsewhere the neighbour's contact is
 // one.
-static bool smooth(const Rigid *rigid, ContactScratch *scratch, const Tile tiles[2], Manifold *manifold) {
+static bool smooth(const Tile tiles[2], Manifold *manifold) {
     for (const Tile *tile = tiles; tile < tiles + 2; tile++) {
-        if (!seams_may_have(rigid, tile->part, tile->other)) continue;
-        Seam seam = find_seam(rigid, scratch, tile, manifold);
+        if (!tile->part->seamed) continue;
+        Seam seam = find_seam(tile, manifold);
         if (seam.beyond != BEYOND_NOTHING)
-            return lay_on_face(tile, seam.face, manifold) || seam.beyond == BEYOND_RISING;
+            return lay_on_face(tile, &seam.face, manifold) || seam.beyond == BEYOND_RISING;
     }
     return true;
 }
@@ -189,12 +311,12 @@ bool seams_smooth(const Rigid *rigid, ContactScratch *scratch, const ContactTest
     float slop = test->site.slop, width = float_max(rigid->scene->solver.tolerance * test->site.size, 2 * slop);
     Pose first = {{0, 0, 0}, shapes->orientation_a},
          second = {vec3_from(shapes->offset), shapes->orientation_b};
-    const Tile tiles[2] = {{b, a, test->b, second, first, origin, false, slop, width},
-                           {a, b, test->a, first, second, origin, true, slop, width}};
+    const Tile tiles[2] = {{rigid, scratch, b, a, test->b, second, first, origin, false, slop, width},
+                           {rigid, scratch, a, b, test->a, first, second, origin, true, slop, width}};
     Manifold *manifolds = scratch->manifolds.items + result->first;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < result->count; i++)
-        if (smooth(rigid, scratch, tiles, &manifolds[i])) manifolds[kept++] = manifolds[i];
+        if (smooth(tiles, &manifolds[i])) manifolds[kept++] = manifolds[i];
     result->count = kept;
     return !scratch->cast.failed;
 }

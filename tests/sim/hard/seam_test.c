@@ -95,37 +95,39 @@ Test(hard_seam, a_marble_skims_over_tiles_at_any_speed) {
     }
 }
 
-// Two rows of tiles with their tops at 0: boxes, hulls that are hollow beneath, or the parts of one body.
+enum { TILE_KINDS = 5 };
+
+// Two rows of tiles with their tops at 0: boxes, hulls that are hollow beneath, heightfields, kinematic boxes,
+// or the parts of one body.
 static Text tiles(int kind, double width) {
+    static const char *const shapes[] = {
+        "static: [{box: {size: [%1$g, %1$g, %1$g]}, position: [%2$g, -%3$g, -%3$g]",
+        "static: [{convex: {scale: %1$g, points: [[-0.5, 0, -0.5], [0.5, 0, -0.5], [0.5, 0, 0.5], [-0.5, 0, "
+        "0.5], [0, -1, 0]]}, position: [%2$g, 0, -%3$g]",
+        "static: [{heightfield: {size: [%1$g, %1$g], heights: [[0, 0], [0, 0]]}, position: [%2$g, 0, -%3$g]",
+        "kinematic: [{box: {size: [%1$g, %1$g, %1$g]}, position: [%2$g, -%3$g, -%3$g]"};
     Text text = {0};
-    if (kind == 0)
-        text_format(&text, "{box: {size: [%1$g, %1$g, %1$g]}, position: [%2$g, %3$g, %3$g]", width,
-                    -0.3 * width, -width / 2);
-    if (kind == 1)
-        text_format(&text,
-                    "{convex: {scale: %g, points: [[-1, 0, -1], [1, 0, -1], [1, 0, 1], [-1, 0, 1], [0, -1, "
-                    "0]]}, position: [%g, 0, %g]",
-                    width / 2, -0.3 * width, -width / 2);
-    if (kind < 2) {
-        text_format(&text, ", repeat: {count: [12, 1, 2], spacing: %g}}", width);
+    if (kind < (int)COUNT_OF(shapes)) {
+        text_format(&text, shapes[kind], width, -0.3 * width, width / 2);
+        text_format(&text, ", repeat: {count: [12, 1, 2], spacing: %g}}]", width);
         return text;
     }
-    text_add(&text, "{parts: [");
+    text_add(&text, "static: [{parts: [");
     for (int i = 0; i < 24; i++)
         text_format(&text, "{box: {size: [%1$g, %1$g, %1$g]}, position: [%2$g, %3$g, %4$g]}, ", width,
                     (i % 12 - 0.3) * width, -width / 2, i < 12 ? -width / 2 : width / 2);
-    text_add(&text, "]}");
+    text_add(&text, "]}]");
     return text;
 }
 
 // It goes along one seam and across ten, at about the speed of a fall from its own height.
 Test(hard_seam, nothing_bounces_off_a_seam_at_any_size_or_rate) {
-    for (int i = 0; i < 6 * SOLID_KINDS; i++) {
+    for (int i = 0; i < 2 * TILE_KINDS * SOLID_KINDS; i++) {
         int kind = i % SOLID_KINDS;
-        double size = 0.008 * pow(1.17, i), speed = (0.7 + 0.4 * (i % 5)) * sqrt(GRAVITY * size);
-        Text floor = tiles(i / SOLID_KINDS % 3, 2 * size);
+        double size = 0.008 * pow(1.1, i), speed = (0.7 + 0.4 * (i % 5)) * sqrt(GRAVITY * size);
+        Text floor = tiles(i / SOLID_KINDS % TILE_KINDS, 2 * size);
         TRIAL(t,
-              "rate: %d\nmaterials: [{name: default, dynamic_friction: 0, restitution: 0.7}]\nstatic: [%s]\n"
+              "rate: %d\nmaterials: [{name: default, dynamic_friction: 0, restitution: 0.7}]\n%s\n"
               "dynamic: [{name: b, %s, position: [0, %.9g, 0], rotation: [%d, 20, 0], velocity: [%g, 0, 0]}]",
               i % 2 ? 240 : 30, text_string(&floor), trial_solid(kind, size).text,
               (kind == SOLID_CAPSULE ? 0.4 : 0.5) * size, kind == SOLID_CAPSULE ? 90 : 0, speed);
