@@ -7,12 +7,15 @@ typedef float WideUnaligned __attribute__((vector_size(32), aligned(4), may_alia
 
 #if defined(WIDE_AVX2)
 #define WIDE(name) name##_avx2
+#define WIDE_ISA ISA_AVX2
 #include "sim/math/wide_avx2.h"
 #elif defined(WIDE_NEON)
 #define WIDE(name) name##_neon
+#define WIDE_ISA ISA_NEON
 #include "sim/math/wide_neon.h"
 #else
 #define WIDE(name) name##_portable
+#define WIDE_ISA ISA_PORTABLE
 #include "sim/math/wide_portable.h"
 #endif
 

@@ -1,6 +1,7 @@
 // A convex shape against a mesh or heightfield, with eight triangles across the lanes.
 // Where the surface is flat or hollow, only the shape's own corners can touch it, and each meets a triangle's
 // plane. Only ridges, borders and deep overlaps need more, and inner edges are never asked at all.
+#include "sim/collision/cast_surface.h"
 #include "sim/collision/narrow/nearby.h"
 #include "sim/collision/narrow/segment.h"
 #include "sim/collision/narrow/view.h"
@@ -37,6 +38,7 @@ void WIDE(visit_start)(SurfaceVisit *visit, ShapePair *shapes) {
     visit->slop = shapes->slop;
     visit->directed = float_min(vec3_length(visit->travel), DIRECTED_SHARE * visit->margin);
     visit->skims = visit->deep = false;
+    visit->side = SIDE_UNKNOWN;
     visit->scratch->contacts.count = 0;
 }
 
@@ -242,7 +244,28 @@ static void offer_round(SurfaceVisit *visit, const View *view) {
     }
 }
 
-static void study_edges(const SurfaceVisit *visit, View *view) {
+// Only what is inside a closed mesh can meet the back of a face. A shape that slides off its top would else
+// trip on the back of its side. A centre that is outside is over the face beyond some ridge.
+static void drop_backs(SurfaceVisit *visit, View *view, WideMask backs) {
+    const FacetBlock *block = &view->block;
+    Wide3 center = wide3_splat(visit->center);
+    Wide height = wide3_dot(block->normal, wide3_sub(center, block->corners[0]));
+    WideMask beyond = {0};
+    for (int k = 0; k < 3; k++) {
+        Wide rise = wide3_dot(block->wings[k], block->normal),
+             run = wide3_dot(block->wings[k], block->outward[k]);
+        beyond |=
+            wide_less(rise, WIDE_ZERO) & wide_greater(run * height, rise * view_beyond_edge(view, k, center));
+    }
+    if (visit->side == SIDE_UNKNOWN && wide_any(beyond & backs))
+        visit->side = cast_mesh_contains(visit->sheet.geometry,
+                                         dvec3_offset(visit->sheet.origin, visit->center), WIDE_ISA)
+                          ? SIDE_INSIDE
+                          : SIDE_OUTSIDE;
+    if (visit->side == SIDE_OUTSIDE) view->live &= ~(beyond & backs);
+}
+
+static void study_edges(SurfaceVisit *visit, View *view) {
     WIDE(sheet_load_edges)(&visit->sheet, &view->block);
     // A shape behind a face of a closed mesh is most likely outside it, beyond an edge that looks hollow.
     const Mesh *mesh = visit->sheet.geometry->mesh;
@@ -261,6 +284,7 @@ static void study_edges(const SurfaceVisit *visit, View *view) {
         view->bends[k] = -rise / run;
         view->gentle &= ~view->proud[k] | (wide_greater(run, WIDE_ZERO) & wide_less(-rise, GENTLE_SINE * run));
     }
+    if (wide_any(inner & view->live)) drop_backs(visit, view, inner & view->live);
 }
 
 // How far under the surface a centre may be and still be pushed out. A closed mesh may also be a room.

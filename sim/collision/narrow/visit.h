@@ -4,6 +4,8 @@
 #include "sim/collision/narrow/shape_pair.h"
 #include "sim/collision/narrow/sheet.h"
 
+typedef enum MeshSide { SIDE_UNKNOWN, SIDE_INSIDE, SIDE_OUTSIDE } MeshSide;
+
 // Places are from the shape's origin, along the sheet's axes. An `up` is a unit vector from sheet to shape.
 typedef struct SurfaceVisit {
     ShapePair *shapes;
@@ -17,6 +19,7 @@ typedef struct SurfaceVisit {
     float directed; // the part of the margin that only matters in the direction of travel
     bool skims;     // the shape is a polyhedron that is taken to be no deeper in the surface than DEEP_SLOPS
     bool deep;      // that has proved wrong
+    MeshSide side;  // of a closed mesh, on which its centre is
 } SurfaceVisit;
 
 void WIDE(visit_start)(SurfaceVisit *visit, ShapePair *shapes);

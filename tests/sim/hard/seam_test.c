@@ -197,3 +197,23 @@ Test(hard_seam, a_log_lies_still_between_two_edges) {
         expect_near(t, "its height", trial_position(t, "log").y, 0.03 + sqrt(0.4 * 0.4 - 0.1 * 0.1), 0.001);
     }
 }
+
+// It has sunk in a little, and so its corners reach the table's side from behind.
+Test(hard_seam, a_spinning_box_slides_off_a_mesh_as_off_a_box) {
+    for (int i = 0; i < 12; i++) {
+        TRIAL(t,
+              SLIPPERY "static: [{mesh: {scale: [0.05, 0.01, 0.05], vertices: [[-1, -2, -1], [1, -2, -1], [1, "
+                       "0, -1], [-1, 0, -1], "
+                       "[-1, -2, 1], [1, -2, 1], [1, 0, 1], [-1, 0, 1]], triangles: [[0, 2, 1], [0, 3, 2], [4, "
+                       "5, 6], [4, 6, 7], [0, 1, 5], "
+                       "[0, 5, 4], [3, 7, 6], [3, 6, 2], [0, 4, 7], [0, 7, 3], [1, 2, 6], [1, 6, 5]]}}]\n"
+                       "dynamic: [{name: b, box: {size: [0.018, 0.01, 0.012]}, position: [0, 0.005, 0], "
+                       "velocity: [%g, 0, 0.1], "
+                       "angular_velocity: [0, %d, 0]}]",
+              0.2 + 0.05 * i, 2000 + 400 * i);
+        double change = 0;
+        while (trial_step(t, 1) && trial_position(t, "b").x < 0.05)
+            change = fmax(change, distance_between(trial_velocity(t, "b"), (DVec3){0.2 + 0.05 * i, 0, 0.1}));
+        expect_below(t, "change of velocity on the table", change, 0.01);
+    }
+}
