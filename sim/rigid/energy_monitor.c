@@ -51,7 +51,10 @@ static float recent_peak(const Island *island, const IslandPlan *plan) {
 bool energy_has_drifted(const Rigid *rigid, const Island *island, const IslandPlan *plan) {
     float error = energy_error(island, plan), drift = plan->memory.energy.drift,
           most = TUNE_PLANNED_DRIFT * rigid->scene->solver.tolerance * recent_peak(island, plan);
-    return fabsf(error) > TUNE_DRIFT_SHARE * float_max(most - (error > 0 ? drift : -drift), 0);
+    // More substeps would only add to what may be their rounding.
+    return fabsf(error) >
+           TUNE_DRIFT_SHARE * float_max(most - (error > 0 ? drift : -drift), 0) +
+               FLT_EPSILON * (float)plan->effort.substeps * (island->inner + island->least_energy);
 }
 
 // Takes up to so many joules out of the island's motion against its support, or else its centre. Returns them,
