@@ -82,7 +82,8 @@ static Worst remove_energy(Rigid *rigid, const Island *island, bool supported, f
     return (Worst){removed, fastest.a, NO_INDEX};
 }
 
-// A true loss makes up for past gains, and is not itself to be made up for.
+// A true loss makes up for past gains, and is not itself to be made up for. It takes its share of the drift
+// along.
 EnergyMemory energy_audit(Rigid *rigid, const Island *island, IslandPlan *plan) {
     const EnergyMemory *old = &plan->memory.energy;
     float gain = island->outcome.gain, error = energy_error(island, plan), peak = recent_peak(island, plan),
@@ -95,9 +96,10 @@ EnergyMemory energy_audit(Rigid *rigid, const Island *island, IslandPlan *plan) 
         if (error < 0) plan->removed.value = beyond;
         drift = copysignf(bound, error);
     } else {
-        float loss = float_max(error - gain - island->outcome.overstated, 0);
-        drift = float_max(drift - loss, float_min(drift, 0)) + error;
-        peak = float_max(peak - loss, 0);
+        float loss = float_max(error - gain - island->outcome.overstated, 0),
+              left = peak > loss ? 1 - loss / peak : 0;
+        drift = left * float_max(drift - loss, float_min(drift, 0)) + error;
+        peak *= left;
     }
     float time = plan->effort.time, kept = 1 / ((1 + time / TUNE_DRIFT_MEMORY) * island->mass);
     return (EnergyMemory){float_max(-gain / island->mass, old->recent_loss / (1 + time / TUNE_IMPACT_MEMORY)),

@@ -217,3 +217,28 @@ Test(hard_seam, a_spinning_box_slides_off_a_mesh_as_off_a_box) {
         expect_below(t, "change of velocity on the table", change, 0.01);
     }
 }
+
+// The kinks take the square of their angle from its energy, which is next to nothing.
+Test(hard_seam, a_road_of_tilted_slabs_takes_no_energy) {
+    for (int kind = 0; kind < SOLID_KINDS; kind++) {
+        Text road = {0};
+        DVec3 start = {-0.5, 0, 0};
+        for (int i = 0; i < 12; i++) {
+            double angle = i ? sin(2.1 * i) * DEGREE : 0;
+            DVec3 along = {cos(angle), sin(angle), 0};
+            text_format(
+                &road, "{box: {size: [1, 0.2, 2]}, position: [%.9g, %.9g, 0], rotation: [0, 0, %.9g]}, ",
+                start.x + along.x / 2 + 0.1 * along.y, start.y + along.y / 2 - 0.1 * along.x, angle / DEGREE);
+            start = dvec3_add(start, along);
+        }
+        TRIAL(t,
+              SLIPPERY "static: [%s]\ndynamic: [{name: b, %s, position: [0, %g, 0], rotation: [%d, 20, 0], "
+                       "velocity: [4, 0, 0]}]",
+              text_string(&road), trial_solid(kind, 0.5).text, kind == SOLID_CAPSULE ? 0.2 : 0.25,
+              kind == SOLID_CAPSULE ? 90 : 0);
+        text_free(&road);
+        double energy = trial_energy(t);
+        trial_run(t, 2.5);
+        expect_near(t, "share of its energy", trial_energy(t) / energy, 1, 0.02);
+    }
+}
