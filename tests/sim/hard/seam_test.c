@@ -218,27 +218,39 @@ Test(hard_seam, a_spinning_box_slides_off_a_mesh_as_off_a_box) {
     }
 }
 
-// The kinks take the square of their angle from its energy, which is next to nothing.
-Test(hard_seam, a_road_of_tilted_slabs_takes_no_energy) {
-    for (int kind = 0; kind < SOLID_KINDS; kind++) {
-        Text road = {0};
-        DVec3 start = {-0.5, 0, 0};
-        for (int i = 0; i < 12; i++) {
-            double angle = i ? sin(2.1 * i) * DEGREE : 0;
-            DVec3 along = {cos(angle), sin(angle), 0};
-            text_format(
-                &road, "{box: {size: [1, 0.2, 2]}, position: [%.9g, %.9g, 0], rotation: [0, 0, %.9g]}, ",
-                start.x + along.x / 2 + 0.1 * along.y, start.y + along.y / 2 - 0.1 * along.x, angle / DEGREE);
-            start = dvec3_add(start, along);
-        }
-        TRIAL(t,
-              SLIPPERY "static: [%s]\ndynamic: [{name: b, %s, position: [0, %g, 0], rotation: [%d, 20, 0], "
-                       "velocity: [4, 0, 0]}]",
-              text_string(&road), trial_solid(kind, 0.5).text, kind == SOLID_CAPSULE ? 0.2 : 0.25,
-              kind == SOLID_CAPSULE ? 90 : 0);
-        text_free(&road);
-        double energy = trial_energy(t);
-        trial_run(t, 2.5);
-        expect_near(t, "share of its energy", trial_energy(t) / energy, 1, 0.02);
+static DVec3 slide_along(const char *road, int kind) {
+    TRIAL(t,
+          SLIPPERY "static: [%s]\ndynamic: [{name: b, %s, position: [0, %g, 0], rotation: [%d, 20, 0], "
+                   "velocity: [4, 0, 0]}]",
+          road, trial_solid(kind, 0.5).text, kind == SOLID_CAPSULE ? 0.2 : 0.25,
+          kind == SOLID_CAPSULE ? 90 : 0);
+    trial_run(t, 2.5);
+    return trial_position(t, "b");
+}
+
+Test(hard_seam, a_road_of_tilted_slabs_is_like_one_mesh) {
+    Text slabs = {0}, vertices = {0}, faces = {0}, mesh = {0};
+    DVec3 start = {-0.5, 0, 0};
+    for (int i = 0; i <= 12; i++) {
+        double angle = sin(2.1 * i) * DEGREE;
+        DVec3 along = {cos(angle), sin(angle), 0};
+        text_format(&slabs, "{box: {size: [1, 0.2, 2]}, position: [%.9g, %.9g, 0], rotation: [0, 0, %.9g]}, ",
+                    start.x + along.x / 2 + 0.1 * along.y, start.y + along.y / 2 - 0.1 * along.x,
+                    angle / DEGREE);
+        text_format(&vertices, "[%1$.9g, %2$.9g, -1], [%1$.9g, %2$.9g, 1], ", start.x, start.y);
+        if (i)
+            text_format(&faces, "[%1$d, %2$d, %3$d], [%3$d, %2$d, %4$d], ", 2 * i - 2, 2 * i - 1, 2 * i,
+                        2 * i + 1);
+        start = dvec3_add(start, along);
     }
+    text_format(&mesh, "{mesh: {vertices: [%s], triangles: [%s]}}", text_string(&vertices),
+                text_string(&faces));
+    for (int kind = 0; kind < SOLID_KINDS; kind++)
+        cr_expect_lt(
+            distance_between(slide_along(text_string(&slabs), kind), slide_along(text_string(&mesh), kind)),
+            0.1, "solid %d, after 10 m", kind);
+    text_free(&slabs);
+    text_free(&vertices);
+    text_free(&faces);
+    text_free(&mesh);
 }
