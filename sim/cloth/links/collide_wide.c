@@ -117,7 +117,7 @@ WIDE_INLINE float collide_convex(TileWork *work, const Obstacle *obstacle, Obsta
     bool flat = obstacle->planes.end - obstacle->planes.begin == 1;
     Wide touching = wide_splat(flat ? INFINITY : TOUCHING_GAP * sheet->mesh->mean_edge), gaps[PATCH_BLOCKS];
     // What presses a particle against a thin floor can shift its history to the far side.
-    bool from_start = shape == SHAPE_PLANES && !flat && !obstacle->moves;
+    bool from_start = !flat && !obstacle->moves;
     WideContact contacts[PATCH_BLOCKS];
     for (size_t i = 0; i < patch->count; i++) {
         size_t first = patch_particle(patch, i);
@@ -162,7 +162,7 @@ static Bounds patch_bounds(const ClothSheet *sheet, const MeshPatch *patch) {
     Wide3 low = points_load(sheet->position, (size_t)patch->first * LANES), high = low;
     for (size_t i = 0; i < patch->count; i++) {
         size_t first = patch_particle(patch, i);
-        Wide3 now = points_load(sheet->position, first), before = points_load(sheet->previous, first);
+        Wide3 now = points_load(sheet->position, first), before = points_load(sheet->starts, first);
         low = wide3_min(low, wide3_min(now, before));
         high = wide3_max(high, wide3_max(now, before));
     }
@@ -170,21 +170,71 @@ static Bounds patch_bounds(const ClothSheet *sheet, const MeshPatch *patch) {
                        sheet->source->thickness + CLOTH_LEAST_CLEARANCE);
 }
 
+// The particles of a block whose ways lead into a fixed convex obstacle. Takes those that began inside from
+// `clear`.
+static WideMask find_entering(const TileWork *work, const Obstacle *obstacle, size_t first, WideMask *clear) {
+    const ClothSheet *sheet = work->sheet;
+    Wide inside = wide_splat(sheet->source->thickness + CLOTH_LEAST_CLEARANCE);
+    Wide3 start = points_load(sheet->starts, first);
+    WideContact contact = {.hit = *clear, .travel = wide3_sub(points_load(sheet->position, first), start)};
+    Wide gap = test_plane(work, obstacle, obstacle->shape, start, contact.travel, &contact);
+    *clear &= wide_greater(gap + inside, wide_splat(-CLOTH_LEAST_CLEARANCE));
+    advance_contact(work, obstacle, first, gap, &contact);
+    return contact.hit & wide_greater(contact.depth, inside);
+}
+
+// Where fixed obstacles form a wedge, the push of each leads into the other, and no number of rounds gets a
+// particle out. It stays where it began, if that was outside them all.
+static void stop_wedged(TileWork *work, const MeshPatch *patch, Bounds box) {
+    const ClothSheet *sheet = work->sheet;
+    WideMask clear[PATCH_BLOCKS], wedged[PATCH_BLOCKS] = {0};
+    for (size_t i = 0; i < patch->count; i++)
+        clear[i] = wide_greater(wide_load(sheet->inverse_masses + patch_particle(patch, i)), WIDE_ZERO);
+    for (const Obstacle *next = work->obstacles.list.items; next < ARRAY_END(work->obstacles.list); next++) {
+        if (!next->fixed || !bounds_overlap(next->bounds, box)) continue;
+        bool mesh = next->shape == SHAPE_TRIANGLES;
+        if (mesh) work->out_of_memory |= !obstacles_find_facets(&work->obstacles, sheet, next, box);
+        for (size_t i = 0; i < patch->count; i++)
+            if (mesh)
+                WIDE(facets_add_crossing)(work, patch_particle(patch, i), &wedged[i]);
+            else
+                wedged[i] |= find_entering(work, next, patch_particle(patch, i), &clear[i]);
+    }
+    for (size_t i = 0; i < patch->count; i++) {
+        size_t first = patch_particle(patch, i);
+        WideMask stopped = wedged[i] & clear[i];
+        if (!wide_any(stopped)) continue;
+        Wide3 start = points_load(sheet->starts, first);
+        points_store(sheet->position, first, wide3_select(stopped, start, points_load(sheet->position, first)));
+        points_store(sheet->previous, first, wide3_select(stopped, start, points_load(sheet->previous, first)));
+    }
+}
+
+static bool has_fixed_before(const Obstacle *list, const Obstacle *end, Bounds box) {
+    for (const Obstacle *next = list; next < end; next++)
+        if (next->fixed && bounds_overlap(next->bounds, box)) return true;
+    return false;
+}
+
 // Gives the patch's box afterwards. However small a push is, the obstacles after it in the list get their turn.
 static Bounds collide_patch(TileWork *work, const MeshPatch *patch, Bounds box) {
     const Obstacle *list = work->obstacles.list.items;
     size_t count = work->obstacles.list.count, end = count;
     float settled = SETTLED_PUSH * work->sheet->mesh->mean_edge;
+    const Obstacle *last = NULL;
     for (size_t turn = 0, index = 0; turn < end; turn++, index = index + 1 < count ? index + 1 : 0) {
         if (!bounds_overlap(list[index].bounds, box)) continue;
         float push = collide_obstacle(work, &list[index], patch, box);
         if (push == 0) continue;
-        tile_note_blow(work, &list[index], push);
+        last = &list[index];
+        tile_note_blow(work, last, push);
         // A push takes a particle less than its depth, and friction takes it back along its way.
         box = push < settled ? bounds_grow(box, push) : patch_bounds(work->sheet, patch);
         size_t wanted = push >= settled ? turn + count : turn + count - index;
         if (wanted > end) end = wanted < MOST_ROUNDS * count ? wanted : MOST_ROUNDS * count;
     }
+    // The fixed obstacles before the last that pushed may not have had their turn since.
+    if (last && last->fixed && has_fixed_before(list, last, box)) stop_wedged(work, patch, box);
     return box;
 }
 

@@ -30,3 +30,5 @@ WIDE_INLINE void contact_respond(TileWork *work, size_t first, WideContact conta
 
 // A patch against the facets that have been found for it. Gives the deepest push.
 WIDE_DECLARE(float, facets_collide, (TileWork * work, const Obstacle *obstacle, const MeshPatch *patch));
+// Adds the particles of a block whose ways cross one of those facets.
+WIDE_DECLARE(void, facets_add_crossing, (const TileWork *work, size_t first, WideMask *lanes));

@@ -151,3 +151,7 @@ float WIDE(facets_collide)(TileWork *work, const Obstacle *obstacle, const MeshP
     }
     return wide_largest(deepest);
 }
+
+void WIDE(facets_add_crossing)(const TileWork *work, size_t first, WideMask *lanes) {
+    *lanes |= wide_less(search_block(work, first, ~*lanes, CLOTH_LEAST_CLEARANCE).rank, WIDE_ZERO);
+}

@@ -154,6 +154,7 @@ static bool add_obstacle(Obstacles *obstacles, const ClothSheet *sheet, Obstacle
                   : obstacle.shape == SHAPE_TRIANGLES ? GROUP_FIXED_MESHES
                                                       : GROUP_FIXED))
         return true;
+    obstacle.fixed = group >= GROUP_FIXED;
     uint32_t first = (uint32_t)obstacles->planes.count;
     obstacle.planes = (IndexSpan){first, first + count_planes(&obstacle)};
     if (!ARRAY_RESIZE(obstacles->planes, obstacle.planes.end)) return false;

@@ -25,7 +25,8 @@ typedef struct Obstacle {
     WorldPose start, end; // of the body over the step
     Pose offset;          // in the body's frame
     bool moves;
-    bool thin; // it could slip between particles
+    bool fixed; // it never can
+    bool thin;  // it could slip between particles
 
     // The point of its frame that is at the cloth's origin: measuring from there keeps large shapes precise.
     Vec3 anchor;

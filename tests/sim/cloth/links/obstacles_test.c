@@ -1,4 +1,5 @@
 // Cloth against bodies and its own colliders: thickness, friction, and nothing passing through.
+#include "sim/base/hash.h"
 #include "tests/sim/cloth/fixtures.h"
 #include "tests/support/assets.h"
 
@@ -98,6 +99,23 @@ Test(cloth_obstacles, a_crate_does_not_press_a_rug_through_the_floor) {
               "cloth: [" LINK_SHEET LEVEL "position: [0, 0.002, 0]}]",
               FLOORS[i]);
         expect_above(trial, "lowest vertex", lowest_until(trial, 1), 0);
+    }
+}
+
+// The roof slopes down to the floor, and comes after it among the obstacles.
+Test(cloth_obstacles, a_plough_does_not_force_a_rug_through_the_floor_or_under_a_wedge) {
+    const char *roofs[] = {"box: {size: [3, 0.1, 3]}", "sphere: {radius: 0.3}", "mesh: {" SQUARE "}"};
+    uint64_t random = hash_mix(15);
+    for (size_t i = 0; i < COUNT_OF(FLOORS) * COUNT_OF(roofs); i++) {
+        double slope = random_between(&random, 10, 40), speed = random_between(&random, 2, 4),
+               spin = random_between(&random, -100, 100);
+        TRIAL(trial,
+              "static: [{name: floor, %s}, {name: roof, %s, position: [0.8, 0.25, 0], rotation: [0, 0, -%g]}]\n"
+              "kinematic: [{box: {size: [0.2, 1, 1.5]}, position: [-1, 0, 0], velocity: [%g, 0, 0], "
+              "angular_velocity: [0, 30, %g]}]\n"
+              "cloth: [" LINK_SHEET LEVEL "position: [0, 0.01, 0]}]",
+              FLOORS[i / COUNT_OF(roofs)], roofs[i % COUNT_OF(roofs)], slope, speed, spin);
+        expect_above(trial, "lowest vertex", lowest_until(trial, 1.2), -2e-4);
     }
 }
 
