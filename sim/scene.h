@@ -83,10 +83,9 @@ static inline uint32_t scene_carrier(const Scene *scene, uint32_t body) {
     return scene->bodies.items[body].is_frame ? scene->bodies.items[body].carrier : body;
 }
 
-// The body whose frame acts on a cloth and feels nothing of that; or NO_INDEX.
+// The body that gives a cloth a share of its motion and feels nothing of that; or NO_INDEX.
 static inline uint32_t scene_ridden_body(const Scene *scene, const SceneCloth *cloth) {
     uint32_t body = cloth->attach.body;
-    bool acts = cloth->attach.linear * cloth->attach.angular * cloth->attach.centrifugal < 1 ||
-                cloth->max_distance.enabled || cloth->backstop.enabled || !vec3_is_zero(cloth->damping);
-    return body != NO_INDEX && acts ? scene_carrier(scene, body) : NO_INDEX;
+    bool rides = cloth->attach.linear * cloth->attach.angular * cloth->attach.centrifugal < 1;
+    return body != NO_INDEX && rides ? scene_carrier(scene, body) : NO_INDEX;
 }

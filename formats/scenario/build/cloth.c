@@ -181,8 +181,8 @@ static void refuse_driving(Builder *builder, const ClothSpec *spec, const SceneC
     uint32_t ridden = scene_ridden_body(builder->scene, cloth);
     if (spec->two_way && ridden != NO_INDEX && builder->scene->bodies.items[ridden].kind == BODY_DYNAMIC)
         reader_error(builder->reader, PLACE(spec, two_way),
-                     "'two_way' would make energy in a cloth that a dynamic body carries with 'damping', "
-                     "'max_distance', 'backstop' or an 'inertia' under 1; remove it, or those");
+                     "'two_way' would make energy in a cloth that a dynamic body carries with an 'inertia' "
+                     "under 1; remove one of them");
 }
 
 static bool add_cloth(Builder *builder, const Copy *copy, bool in_air) {

@@ -130,6 +130,7 @@ typedef struct FabricLaw {
 typedef struct FabricConditions {
     Field field;
     Carousel carousel;
+    Mat3 drag; // if it is tied: the acceleration for a velocity within the frame
     Air air;
     Placement frames[2]; // at the stride's start and end,
     float shares[2];     // and the shares of the step that have then passed
@@ -188,10 +189,12 @@ typedef struct FabricCloth {
     GLOBAL Row *wing_forces;   // on the same, from the triangles across the edges
     GLOBAL Row *ahead, *flows; // for the slow forces: places, with 1 if held; and velocities through the air
     GLOBAL Row *pulls;         // the force and stiffness on each vertex, while a pin pulls on a body
+    GLOBAL Row *ties;          // while it is tied: those of its limits and damping, as its frame feels them
     GLOBAL Row *first_velocities;
     GLOBAL VertexMemory *first_memories;
     GLOBAL TriangleMemory *first_triangles; // these three are from the stride's start
     bool pulling;
+    bool tied; // its limits and damping pull on its frame's body, and so follow that in every substep
     FabricConditions conditions;
 
 #ifndef DEVICE
@@ -205,6 +208,7 @@ typedef struct FabricCloth {
     Vec3 *anchors; // the places when it last moved
     ARRAY(HeldVertex) holds;
     uint32_t frame; // its mover
+    bool rides;     // in this span it gets a share of its frame's motion
     // A device has it as the host has: its places and velocities; and all else that lasts.
     bool places_sent, memories_sent;
 

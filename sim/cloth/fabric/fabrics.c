@@ -59,6 +59,7 @@ void fabrics_destroy(Fabrics *fabrics) {
         free(cloth->layer.chunks);
         cloth_free_twin(cloth);
         free(cloth->pulls);
+        free(cloth->ties);
         ARRAY_FREE(cloth->holds);
         ARRAY_FREE(cloth->layer.held);
         ARRAY_FREE(cloth->parts);

@@ -52,7 +52,7 @@ static void link_by_body(Fabrics *fabrics, uint32_t cloth, uint32_t body, bool f
 static void link_by_bodies(Fabrics *fabrics, uint32_t index, bool forget) {
     const FabricCloth *cloth = &fabrics->cloths[index];
     const SceneCloth *source = cloth->layer.source;
-    if (!cloth->layer.two_way || !fabric_is_due(fabrics, cloth)) return;
+    if (!source->two_way || !fabric_is_due(fabrics, cloth)) return;
     for (size_t i = 0; i < cloth->parts.count; i++)
         link_by_body(fabrics, index, fabrics->around->scene->parts.items[cloth->parts.items[i]].body, forget);
     for (uint32_t i = 0; i < source->pin_count; i++) link_by_body(fabrics, index, source->pins[i].body, forget);
@@ -229,6 +229,9 @@ static bool prepare_group(Fabrics *fabrics, FabricGroup *group) {
     ContactSpace *space = &group->space;
     space->nodes = fabrics->nodes;
     space->origin = choose_origin(group);
+    // A cloth that rides on a body could drive it through one that pushes bodies. So it stops riding.
+    for (size_t i = 0; space->two_way && i < space->layers.count; i++)
+        space->layers.items[i]->two_way = space->layers.items[i]->source->two_way;
     if (!list_obstacles(fabrics, group)) return false;
     uint64_t surroundings = rest_hash(group, true);
     group->asleep = rest_lasts(group, surroundings, true);

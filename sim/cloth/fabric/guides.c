@@ -65,7 +65,8 @@ static void ride_along(const FabricGroup *group, FabricCloth *cloth) {
          origin = dvec3_difference(mover->start.position, group->space.origin);
     Vec3 push = vec3_scale(vec3_sub(velocity, cloth->state.frame_velocity), 1 - source->attach.linear);
     Vec3 turn = vec3_scale(vec3_sub(spin, cloth->state.frame_spin), 1 - source->attach.angular);
-    for (uint32_t node = cloth->layer.first; node < cloth->layer.first + cloth->layer.count; node++)
+    for (uint32_t node = cloth->layer.first; cloth->rides && node < cloth->layer.first + cloth->layer.count;
+         node++)
         nodes->velocity[node] +=
             row_of(vec3_add(push, vec3_cross(turn, vec3_sub(row_vector(nodes->place[node]), origin))), 0);
     cloth->places_sent = false;
@@ -88,6 +89,11 @@ static void read_limits(const FabricCloth *cloth) {
     }
 }
 
+static bool have_rows(const FabricCloth *cloth, Row **rows) {
+    if (!*rows) *rows = memory_allocate(geometry_blocks(cloth->layer.count), LANES * sizeof(Row));
+    return *rows != NULL;
+}
+
 bool guides_begin_span(FabricGroup *group, FabricCloth *cloth) {
     ClothSheet *sheet = cloth->sheet;
     memset(group->space.nodes.marks + cloth->layer.first, 0, cloth->layer.count);
@@ -98,12 +104,15 @@ bool guides_begin_span(FabricGroup *group, FabricCloth *cloth) {
     for (uint32_t i = 0; i < sheet->holds.count; i++)
         if (!add_hold(group, cloth, i)) return false;
     if (group->space.feedback->span.to < 1) spread_jumps(&group->space, cloth);
-    if (cloth->pulling && !cloth->pulls)
-        cloth->pulls = memory_allocate(geometry_blocks(cloth->layer.count), LANES * sizeof(Row));
     cloth->frame = space_mover(&group->space, sheet->source->attach.body);
     if (cloth->frame == NO_INDEX) return false;
+    bool yields = cloth->layer.two_way && group->space.movers.items[cloth->frame].yields;
+    cloth->rides = !yields;
+    cloth->tied = yields && (cloth->limits || !vec3_is_zero(sheet->source->damping));
+    cloth->pulling |= cloth->tied;
     if (sheet->source->attach.body != NO_INDEX) ride_along(group, cloth);
-    return !cloth->pulling || cloth->pulls;
+    return (!cloth->pulling || have_rows(cloth, &cloth->pulls)) &&
+           (!cloth->tied || have_rows(cloth, &cloth->ties));
 }
 
 static Vec3 hold_target(const HeldVertex *hold, const Placement *pose, float share) {
@@ -183,16 +192,15 @@ bool guides_begin_stride(FabricGroup *group) {
     return true;
 }
 
-// What damping takes of the velocity within the frame, each second.
-static Mat3 damping_rates(const FabricGroup *group, const FabricCloth *cloth) {
+// What damping takes of the velocity within the frame each second, if it is held for that duration.
+static Mat3 damping_rates(const FabricGroup *group, const FabricCloth *cloth, float duration) {
     const SceneCloth *source = cloth->layer.source;
     float rates[3] = {0};
     for (int axis = 0; axis < 3; axis++) {
         double kept = 1 - (double)vec3_component(source->damping, axis);
         if (kept < 1)
             rates[axis] =
-                (float)(1 - math_power(kept, (double)(source->stiffness_frequency * group->space.period))) /
-                group->space.period;
+                (float)(1 - math_power(kept, (double)(source->stiffness_frequency * duration))) / duration;
     }
     Mat3 diagonal = mat3_diagonal((Vec3){rates[0], rates[1], rates[2]});
     if (rates[0] == rates[1] && rates[1] == rates[2]) return diagonal;
@@ -205,21 +213,38 @@ void guides_set_field(const FabricGroup *group, FabricCloth *cloth) {
     const SceneCloth *source = cloth->layer.source;
     const Mover *mover = &group->space.movers.items[cloth->frame];
     Field *field = &cloth->conditions.field;
-    *field = (Field){.keep = mat3_scale(damping_rates(group, cloth), -1),
-                     .push = vec3_add(cloth->sheet->around->gravity, cloth->sheet->acceleration)};
+    *field = (Field){.push = vec3_add(cloth->sheet->around->gravity, cloth->sheet->acceleration)};
+    if (cloth->tied) return;
+    field->keep = mat3_scale(damping_rates(group, cloth, group->space.period), -1);
     if (mover->body == NO_INDEX) return;
     Vec3 origin = placement_apply(&mover->now, mover_arm(mover, (DVec3){0}));
     Vec3 velocity = mover_velocity_at(mover, origin);
     cloth->conditions.carousel = (Carousel){vec3_add_scaled(origin, velocity, -group->space.elapsed), velocity,
-                                            mover->spin, 1 - source->attach.centrifugal};
+                                            mover->spin, cloth->rides ? 1 - source->attach.centrifugal : 0};
     field->pull = mat3_mul(field->keep, crossing_with(vec3_negate(mover->spin)));
     field->push =
         vec3_sub(field->push, vec3_add(mat3_apply(field->keep, velocity), mat3_apply(field->pull, origin)));
 }
 
+// With both frames the same, a limit's own velocity is only that of its guide.
+void guides_tie(FabricGroup *group, FabricCloth *cloth) {
+    ContactSpace *space = &group->space;
+    Mover *mover = &space->movers.items[cloth->frame];
+    FabricConditions *conditions = &cloth->conditions;
+    mover_pose(mover, space->feedback, space->time);
+    conditions->frames[0] = conditions->frames[1] = frame_at(group, cloth, &mover->now);
+    conditions->carousel = (Carousel){mover->now.position, mover->velocity, mover->spin, 0};
+    conditions->drag = mat3_scale(damping_rates(group, cloth, space->substep), -1);
+    cloth_send_conditions(space, cloth);
+}
+
 void guides_fetch_pulls(FabricGroup *group, FabricCloth *cloth) {
     ContactSpace *space = &group->space;
     if (!space->remote || !cloth->pulling) return;
+    if (cloth->tied) {
+        FETCH(space, nodes.place, cloth->layer.first, cloth->layer.count);
+        FETCH_OF(space, cloth, ties, 0, cloth->layer.count);
+    }
     for (const HeldVertex *hold = cloth->holds.items; hold < ARRAY_END(cloth->holds); hold++) {
         if (!hold->pulls) continue;
         FETCH(space, nodes.velocity, hold->node, 1);
@@ -227,9 +252,21 @@ void guides_fetch_pulls(FabricGroup *group, FabricCloth *cloth) {
     }
 }
 
+static void pull_frame(ContactSpace *space, const FabricCloth *cloth) {
+    Mover *mover = &space->movers.items[cloth->frame];
+    for (uint32_t i = 0; i < cloth->layer.count; i++) {
+        if (cloth->ties[i][3] == 0) continue;
+        Vec3 arm = vec3_sub(row_vector(space->nodes.place[cloth->layer.first + i]), mover->now.position),
+             impulse = row_vector(cloth->ties[i] * -space->substep);
+        mover_add_impulse(mover, impulse, vec3_cross(arm, impulse));
+        mover_carry(mover, arm, 0, cloth->ties[i][3]);
+    }
+}
+
 // The body takes the force on the vertex, less what it takes to keep the vertex moving with it.
 void guides_pull(FabricGroup *group, FabricCloth *cloth) {
     ContactSpace *space = &group->space;
+    if (cloth->tied) pull_frame(space, cloth);
     for (const HeldVertex *hold = cloth->holds.items; hold < ARRAY_END(cloth->holds); hold++) {
         if (!hold->pulls) continue;
         Mover *mover = &space->movers.items[hold->mover];

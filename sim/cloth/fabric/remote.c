@@ -109,8 +109,10 @@ static void send_cloth(ContactSpace *space, FabricCloth *cloth) {
     Remote *remote = space->remote;
     FabricCloth *twin = twin_of(cloth);
     twin->pulling = cloth->pulling;
-    if (cloth->pulling)
-        twin->pulls = remote_borrow(remote, (size_t)geometry_blocks(cloth->layer.count) * LANES * sizeof(Row));
+    twin->tied = cloth->tied;
+    size_t size = (size_t)geometry_blocks(cloth->layer.count) * LANES * sizeof(Row);
+    if (cloth->pulling) twin->pulls = remote_borrow(remote, size);
+    if (cloth->tied) twin->ties = remote_borrow(remote, size);
     device_send(remote->device, address_of(cloth), twin, offsetof(FabricCloth, conditions));
     move_arrays(remote->device, cloth, ARRAY_OF_SPAN, true);
     if (!cloth->places_sent) {

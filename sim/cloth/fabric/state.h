@@ -34,6 +34,8 @@ bool guides_begin_span(FabricGroup *group, FabricCloth *cloth);
 bool guides_begin_stride(FabricGroup *group); // false when the space has failed
 // Once the period is known.
 void guides_set_field(const FabricGroup *group, FabricCloth *cloth);
+// Before each substep of a tied cloth.
+void guides_tie(FabricGroup *group, FabricCloth *cloth);
 // Asks a device for what the next needs.
 void guides_fetch_pulls(FabricGroup *group, FabricCloth *cloth);
 // After a substep, before and after the movers take their impulses.

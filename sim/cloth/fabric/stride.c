@@ -136,6 +136,8 @@ static bool take_substeps(FabricGroup *group) {
     space->elapsed = 0;
     for (uint32_t substep = 0; substep < periods * count; substep++) {
         if (substep % count == 0) find_slow_forces(group, substep == 0);
+        for (size_t i = 0; space->has_yielding && i < space->layers.count; i++)
+            if (group_cloth(group, i)->tied) guides_tie(group, group_cloth(group, i));
         CHUNKS_RUN(space, fabric_stretch, 0);
         CHUNKS_RUN(space, fabric_move, 0);
         float time = space->time;

@@ -1,4 +1,5 @@
 // Begins a stride, and keeps what is needed to take it again.
+#include "sim/cloth/fabric/limits_wide.h"
 #include "sim/cloth/fabric/seams_wide.h"
 
 WIDE_INLINE void copy_lanes(GLOBAL void *kept, GLOBAL void *own, size_t size, bool restoring) {
@@ -25,26 +26,6 @@ WIDE_INLINE void copy_chunk(const ContactSpace *space, GLOBAL const ContactChunk
         // Equal moments only leave the tilts as they are for a period.
         for (uint32_t k = 0; restoring && k < 6; k++) OWN(cloth->moments[k / 3][3 * leaf + k % 3]) = WIDE_ZERO;
     }
-}
-
-WIDE_INLINE Wide3 limit_place(GLOBAL const FabricConditions *conditions, GLOBAL const LimitPlaces *given,
-                              int end) {
-    Wide3 first = OWN3(given->first);
-    Wide3 between =
-        wide3_add_scaled(first, wide3_sub(OWN3(given->last), first), wide_splat(conditions->shares[end]));
-    return wide3_add(wide3_splat(conditions->frames[end].position),
-                     wide_mat3_apply(wide_mat3_splat(conditions->frames[end].rotation), between));
-}
-
-WIDE_INLINE void aim_limits(const ContactSpace *space, GLOBAL const FabricCloth *cloth, uint32_t block) {
-    GLOBAL const LimitPlaces *given = &cloth->limit_places[block];
-    GLOBAL LimitLanes *limit = &cloth->limits[block];
-    Wide3 place = limit_place(&cloth->conditions, given, 0);
-    own3_set(&limit->place, place);
-    own3_set(&limit->velocity, wide3_scale(wide3_sub(limit_place(&cloth->conditions, given, 1), place),
-                                           wide_splat(1 / space->stride)));
-    own3_set(&limit->normal,
-             wide_mat3_apply(wide_mat3_splat(cloth->conditions.frames[0].rotation), OWN3(given->normal)));
 }
 
 STAGE(fabric_begin_stride) {

@@ -1,6 +1,6 @@
 // What is done for each vertex: adding up its forces, and moving it.
 #include "sim/cloth/contact/sums_wide.h"
-#include "sim/cloth/fabric/kernel_wide.h"
+#include "sim/cloth/fabric/limits_wide.h"
 
 // Contact is mostly across the threads: the lesser of the two stiffnesses counts by this share. Its damping
 // takes some of the room for stability, which the weight makes up for.
@@ -85,43 +85,6 @@ STAGE(fabric_sum_slow_forces) {
     }
 }
 
-// The acceleration along the normal of a vertex that is `depth` past a limit. It leaves no faster than `most`.
-WIDE_INLINE Wide3 limit_push(Wide3 normal, Wide depth, Wide3 velocity, float rate, float most, float duration) {
-    float damping = float_min(FABRIC_LIMIT_DAMPING / duration, 1.5F * sqrtf(rate));
-    Wide push = wide_fnma(wide3_dot(velocity, normal), wide_splat(damping),
-                          wide_min(depth * rate, wide_splat(most * FABRIC_LIMIT_DAMPING / duration)));
-    return wide3_scale(normal, wide_keep(wide_greater(depth, WIDE_ZERO), wide_max(push, WIDE_ZERO)));
-}
-
-static Wide4 add_limits(const ContactSpace *space, GLOBAL const FabricCloth *cloth, uint32_t block, Wide4 sum) {
-    GLOBAL const FabricLaw *law = &cloth->law;
-    GLOBAL const LimitLanes *limit = &cloth->limits[block];
-    GLOBAL const LimitPlaces *given = &cloth->limit_places[block];
-    float duration = space->substep;
-    uint32_t first = cloth->layer.first + block * LANES;
-    Wide3 way =
-        wide3_sub(wide3_add_scaled(OWN3(limit->place), OWN3(limit->velocity), wide_splat(space->elapsed)),
-                  rows_load3(space->nodes.place + first));
-    Wide3 velocity = wide3_sub(rows_load3(space->nodes.velocity + first), OWN3(limit->velocity)),
-          push = WIDE3_ZERO;
-    if (law->has_max_distance) {
-        Wide length = wide_sqrt(wide3_dot(way, way) + CLOTH_TINY);
-        push = limit_push(wide3_scale(way, 1.0F / length), length - OWN(given->distance), velocity,
-                          law->distance_rate, law->limit_speed, duration);
-    }
-    if (law->has_backstop) {
-        Wide3 out =
-            wide3_sub(wide3_scale(OWN3(limit->normal), OWN(given->backstop) + law->backstop_radius), way);
-        Wide length = wide_sqrt(wide3_dot(out, out) + CLOTH_TINY);
-        push = wide3_add(push, limit_push(wide3_scale(out, 1.0F / length), law->backstop_radius - length,
-                                          velocity, law->backstop_rate, law->limit_speed, duration));
-    }
-    Wide mass = wide_keep(OWN(cloth->vertices[block].free), OWN(cloth->vertices[block].mass));
-    Wide stiffness =
-        wide_keep(wide_greater(wide3_dot(push, push), WIDE_ZERO), mass * (0.5F / (duration * duration)));
-    return wide4_from3(wide3_add_scaled(wide3_from4(sum), push, mass), sum.w + stiffness);
-}
-
 // With their stiffness: those of the membrane, of seams and untanglers, and of limits.
 WIDE_INLINE Wide4 elastic_forces(const ContactSpace *space, GLOBAL const FabricCloth *cloth, uint32_t block) {
     Row sums[WIDE_WIDTH];
@@ -131,7 +94,10 @@ WIDE_INLINE Wide4 elastic_forces(const ContactSpace *space, GLOBAL const FabricC
         sums[i] += pushes[i];
         pushes[i] = row_of(vec3_splat(0), 0);
     }
-    return cloth->limits ? add_limits(space, cloth, block, wide_rows(sums)) : wide_rows(sums);
+    if (cloth->tied) return add_ties(space, cloth, block, wide_rows(sums));
+    if (!cloth->limits) return wide_rows(sums);
+    return add_limits(space, cloth, block,
+                      rows_load3(space->nodes.velocity + cloth->layer.first + block * LANES), wide_rows(sums));
 }
 
 // Adds a share c of what turning with the frame would take: w x (w x r) + 2 w x u, for the velocity u within
