@@ -41,9 +41,30 @@ static Vec3 part_made(Vec3 jolt, Vec3 change) {
     return squared > 0 ? vec3_scale(jolt, float_clamp(vec3_dot(change, jolt) / squared, 0, 1)) : jolt;
 }
 
-void mover_take_over_jolts(Mover *mover, Feedback *feedback) {
+// Whether its stops lead, through any heap, to a body that does not move. False when memory runs out.
+static bool find_ground(const Mover *mover, Feedback *feedback, bool *grounded) {
+    const Rigid *rigid = feedback->around->rigid;
+    Stops *stops = &feedback->stops;
+    Pile *heap = &stops->lone;
+    pile_clear(heap);
+    if (pile_join(heap, rigid, mover->body, &mover->mobility) == NO_INDEX) return false;
+    for (size_t i = 0; i < heap->pushes.count; i++)
+        for (const Stop *stop = stops_find(stops, heap->pushes.items[i].body); stop;
+             stop = stops_next(stops, stop)) {
+            BodyView other = rigid_view(rigid, stop->other);
+            if (other.asleep || !body_can_be_pushed(&other)) return *grounded = true;
+            if (pile_join(heap, rigid, stop->other, NULL) == NO_INDEX) return false;
+        }
+    return true;
+}
+
+// Only the ground can be spared its part of a jolt. A free body has had that already, and keeps it.
+bool mover_take_over_jolts(Mover *mover, Feedback *feedback) {
     BodyNudge *nudge = &feedback->loads[mover->body].nudge;
-    if (feedback->loads[mover->body].held || !feedback->loads[mover->body].touched) return;
+    bool grounded = false;
+    if (feedback->loads[mover->body].held || !feedback->loads[mover->body].touched) return true;
+    if (!find_ground(mover, feedback, &grounded)) return false;
+    if (!grounded) return true;
     Vec3 linear = part_made(mover->jolt, nudge->velocity),
          angular = part_made(mover->turn_jolt, nudge->angular_velocity);
     float blow = vec3_dot(mover->jolt, mover->struck);
@@ -54,6 +75,7 @@ void mover_take_over_jolts(Mover *mover, Feedback *feedback) {
         angular = vec3_scale(mover->turn_jolt, share);
     }
     nudge_slow(nudge, linear, angular, (float)(1 / feedback->span.rate));
+    return true;
 }
 
 void mover_swing_nudge(Mover *mover, Feedback *feedback) {

@@ -6,7 +6,7 @@
 // The rigid step knew of no cloth, and may have had the ground stop a body that the cloth stops first. These
 // let the cloth take that over, and not add to it: before the substeps, and after them.
 void mover_lean_on_stops(Mover *mover, Feedback *feedback);
-void mover_take_over_jolts(Mover *mover, Feedback *feedback);
+bool mover_take_over_jolts(Mover *mover, Feedback *feedback); // false when memory runs out
 // After that: gives the nudge the turn that the body has made, and makes one about a hub one about the centre.
 void mover_swing_nudge(Mover *mover, Feedback *feedback);
 

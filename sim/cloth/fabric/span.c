@@ -149,6 +149,16 @@ static bool measure_errors(Fabrics *fabrics) {
     return true;
 }
 
+static bool hand_over(const FabricGroup *group, Feedback *feedback) {
+    for (size_t i = 0; !group->asleep && i < group->space.movers.count; i++) {
+        Mover *mover = &group->space.movers.items[i];
+        if (!mover->yields) continue;
+        if (!mover_take_over_jolts(mover, feedback)) return false;
+        mover_swing_nudge(mover, feedback);
+    }
+    return true;
+}
+
 bool span_take(Fabrics *fabrics) {
     for (FabricCloth *cloth = fabrics->cloths; cloth < fabrics->cloths + fabrics->count; cloth++) {
         cloth->backup.count = 0;
@@ -167,10 +177,8 @@ bool span_take(Fabrics *fabrics) {
         if (done && !give_room(fabrics)) break;
         if (!take_span_back(fabrics)) return false;
     }
-    for (uint32_t i = 0; i < fabrics->group_count; i++) {
-        visit_yielding(fabrics, &fabrics->groups[i], mover_take_over_jolts);
-        visit_yielding(fabrics, &fabrics->groups[i], mover_swing_nudge);
-    }
+    for (uint32_t i = 0; i < fabrics->group_count; i++)
+        if (!hand_over(&fabrics->groups[i], &fabrics->feedback)) return false;
     feedback_end_span(&fabrics->feedback);
     return measure_errors(fabrics);
 }

@@ -1,4 +1,5 @@
 // Fabric and the bodies that it carries.
+#include "sim/base/hash.h"
 #include "tests/sim/cloth/fixtures.h"
 
 #define SHEET_MASS 0.2
@@ -17,6 +18,26 @@ Test(fabric_coupling, a_blow_keeps_momentum_whichever_is_heavier) {
         expect_above(trial, "momentum of the cloth", taken, 0.01);
         expect_near(trial, "momentum", trial_momentum(trial).z + taken, 2 * masses[i], 0.02 * taken);
         expect_below(trial, "energy", trial_energy(trial), energy);
+    }
+}
+
+Test(fabric_coupling, bodies_that_collide_keep_momentum_while_one_trails_a_cloth) {
+    uint64_t random = hash_mix(15);
+    for (int i = 0; i < 12; i++) {
+        double mass = pow(10, random_between(&random, -2, -1)), speed = random_between(&random, 1, 5),
+               way = random_between(&random, 0.05, 0.15);
+        TRIAL(trial,
+              WEIGHTLESS "x-ball: &ball {sphere: {radius: 0.04}, mass: %g}\ndynamic:\n"
+                         "- {<<: *ball, name: a, position: [0, 0, %g], velocity: [0, 0, -%g]}\n"
+                         "- {<<: *ball, name: b, position: [0.01, 0, -0.05], velocity: [0, 0, 1]}\n"
+                         "cloth: [{grid: {size: [0.3, 0.3], cells: [4, 4]}, position: [0, -0.2, 0], pins: "
+                         "[{edge: top, body: a}]}]",
+              mass, way, speed);
+        double energy = whole_energy(trial);
+        trial_run(trial, 0.2);
+        expect_vector(trial, "momentum", world_frame(trial->world)->totals.momentum,
+                      (DVec3){0, 0, mass * (1 - speed)}, 0.01 * mass * (1 + speed));
+        expect_below(trial, "energy", whole_energy(trial), energy);
     }
 }
 
