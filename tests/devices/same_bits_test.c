@@ -30,6 +30,16 @@ Test(device_bits, a_heap_whose_lists_outgrow_their_room_loses_no_contact) {
     cr_assert_gt(strtod(command_member(command_member(kernels, "contact_seek"), "seconds"), NULL), 0);
 }
 
+Test(device_bits, limits_and_damping_pull_on_their_body_alike) {
+    command_write("tied.yaml",
+                  "steps: 4\ndynamic: [{name: ball, sphere: {radius: 0.04}, angular_velocity: [0, 200, 0]}]\n"
+                  "cloth: [{grid: {size: [0.3, 0.3], cells: [4, 4]}, position: [0.2, 0, 0], attach: ball,\n"
+                  "         damping: [0.2, 0.3, 0.5], max_distance: 0.01, backstop: {radius: 0.2}}]\n");
+    CommandResult result = command_run(0, "topple run tied.yaml --no-output --json" ON_DEVICE);
+    assert_stayed_on_device(result);
+    cr_assert_str_eq(command_member(result.out, "hash"), run_hash("tied.yaml --device cpu"));
+}
+
 Test(device_bits, a_checkpoint_of_either_resumes_on_the_other) {
     const char *ways[] = {" --device cpu ", ON_DEVICE};
     const char *run = "run " REGRESSION "fabric_contact.yaml --json --checkpoint-every 3 -o part.traj";
