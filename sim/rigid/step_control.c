@@ -67,8 +67,8 @@ static void survey_bodies(const Rigid *rigid, Island *island, IslandPlan *plan) 
         plan->cold |= record->effort.rate == 0;
         plan->longest = float_min(plan->longest, record->time_limit);
         record->time_limit = INFINITY;
-        // Fabric takes a push for speed, and levers multiply it. So a short span has only its share of one.
-        if (record->cuts && plan->joint_count)
+        // Fabric takes a push for speed, so a short span has only its share of one.
+        if (record->cuts)
             plan->effort.push_share = float_min(plan->effort.push_share, 1 / (float)(1U << record->cuts));
         plan->memory = effort_memory_join(plan->memory, record->effort, body->mass);
         if (!rigid->has_own_solver) continue;

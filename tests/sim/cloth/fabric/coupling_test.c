@@ -299,3 +299,20 @@ Test(fabric_coupling, a_spinning_ball_rolls_off_the_way_that_it_spins) {
     trial_run(trial, 0.1);
     expect_near(trial, "speed", trial_velocity(trial, "ball").x, 0.5 * GRAVITY * 0.1, 0.08);
 }
+
+// The blow presses the boxes into each other, and they must not part faster than the cloth can follow.
+Test(fabric_coupling, a_ball_that_strikes_cloth_on_a_heap_gains_no_energy) {
+    for (int i = 0; i < 8; i++) {
+        TRIAL(trial,
+              "rate: 30\nstatic: [{plane: {}}]\n"
+              "dynamic: [{box: &slab {size: [0.5, 0.1, 0.5]}, mass: 0.9, position: [0, 0.05, 0]}, "
+              "{box: *slab, mass: 7, position: [0, 0.15, 0]}, "
+              "{name: ball, sphere: {radius: 0.04}, mass: 0.4, position: [-0.0175, %g, 0]}]\n"
+              "cloth: [{grid: {size: [0.4, 0.4], cells: [5, 5]}, preset: nylon, " LEVEL
+              "position: [0, 0.203, 0]}]",
+              0.56 + 0.01 * i);
+        double start = trial_energy(trial), most = 0;
+        while (trial_step(trial, 0.4)) most = fmax(most, trial_energy(trial) - start);
+        expect_below(trial, "gain, as a share of the fall", most / (0.4 * GRAVITY * 0.32), 0.02);
+    }
+}
