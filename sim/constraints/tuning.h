@@ -16,6 +16,7 @@
 #define TUNE_STRUCK 0.03F        // the change in a substep's travel at which a patch is solved again at once
 #define TUNE_FOLLOWED 0.05F      // the motion in the longest step from which a contact follows its bodies
 #define TUNE_OPEN_GAP 0.25F      // a patch with no narrower gap is watched, and not yet solved
+#define TUNE_SLOWLY_PUSHED 0.75F // a deeper overlap is taken out at once, even under a fabric
 #define TUNE_BURIED 5.0F         // no spring sees any of such an overlap: those of a trapped body would fight
 #define TUNE_AT_REST 0.01F       // the most that a body may move while it waits to sleep
 

@@ -223,6 +223,15 @@ static bool review_push(const Rigid *rigid, const Island *island, IslandPlan *pl
     return true;
 }
 
+// Under a fabric, a heap has only a share of its push: see survey_bodies. That may not let it sink too far.
+static bool review_slow_push(const Rigid *rigid, const Island *island, IslandPlan *plan) {
+    if (plan->joint_count > 0 || plan->effort.push_share == 1 ||
+        island->outcome.error.value <= TUNE_SLOWLY_PUSHED * rigid->scene->solver.tolerance)
+        return false;
+    plan->effort.push_share = 1;
+    return true;
+}
+
 // What has cut one stride short is likely to cut the next, so those are halved from the start for a while.
 static void shorten(IslandPlan *plan, float share) {
     plan->longest = plan->effort.time * share;
@@ -280,6 +289,7 @@ bool step_control_revise(const Rigid *rigid, uint32_t index, uint32_t substeps, 
            (before.converges && review_contacts(rigid, island, plan, rate) &&
             replan(rigid, island, plan, &before)) ||
            (review_push(rigid, island, plan) && replan(rigid, island, plan, &before)) ||
+           (review_slow_push(rigid, island, plan) && replan(rigid, island, plan, &before)) ||
            (review_length(rigid, island, plan, &worker->found) && replan(rigid, island, plan, &before)) ||
            (before.converges && review_dips(rigid, island, plan, worker) &&
             replan(rigid, island, plan, &before));
