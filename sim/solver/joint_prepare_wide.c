@@ -362,7 +362,8 @@ static void measure_batch(Solver *solver, uint32_t index) {
         .against = batch->against,
         .rounded = lost_rows(batch, shape),
         .driven = driven_lanes(solver, index)};
-    if (batch_is_spring(solver, index)) solver->outcomes.items[index].work += spring_work(solver, batch);
+    // A spring that closes a loop gives back what it took, and so does a stop after an overshoot.
+    solver->outcomes.items[index].work += wide_keep(batch->rough, closing_work(solver, batch));
     // From here on, the settings hold what is to be written back of each free row.
     Motion a = load_velocities(batch->a).motion, b = load_velocities(batch->b).motion;
     for (int i = shape->locked; i < shape->count; i++)

@@ -49,7 +49,7 @@ static inline Wide spring_hide_gap(const Solver *solver, JointBatch *batch) {
 }
 
 // The most that it has given back as its gap closed.
-static inline Wide spring_work(const Solver *solver, const JointBatch *batch) {
+static inline Wide closing_work(const Solver *solver, const JointBatch *batch) {
     return wide_fma(wide3_length(batch->total_impulse), batch->size, wide3_length(batch->total_moment)) *
            wide_keep(~batch->broken, wide_max(-batch->growth, WIDE_ZERO)) / solver->effort.time;
 }
