@@ -14,7 +14,7 @@ typedef struct Part {
     float size;          // its width at the thinnest; infinite for a surface with no inside
     float reach, radius; // the geometry's
     bool is_cylinder;
-    bool seamed;   // it has flat faces, and parts beside it in which those may go on: see seams.h
+    bool seamed;   // it has flat faces, and other parts in which those may go on: see seams.h
     bool centered; // its pose is the body's
 } Part;
 

@@ -105,10 +105,11 @@ static bool create_parts(Rigid *rigid) {
     for (uint32_t i = 0; i < count; i++) create_body(rigid, i);
     for (uint32_t i = rigid->scene->static_count; i + 1 < count; i++)
         if (!rigid->scene->bodies.items[i].part_count) size_bare_body(rigid, i);
-    if (!clock_create(&rigid->clock, rigid->scene) || !proxies_create(rigid) || !seams_mark_parts(rigid) ||
+    if (!clock_create(&rigid->clock, rigid->scene) || !proxies_create(rigid) ||
         !joints_create(&rigid->joints, rigid->scene, rigid->bodies) || !joints_create_records(rigid) ||
         !exclusions_create(rigid) || !islands_create(&rigid->islands, count))
         return false;
+    seams_mark_parts(rigid);
     for (uint32_t i = rigid->scene->static_count; i + 1 < count; i++)
         if (!start_body(rigid, i)) return false;
     rigid->events.count = 0;

@@ -1,6 +1,7 @@
 #include "sim/rigid/seams.h"
 
 #include "sim/rigid/state.h"
+#include "sim/rigid/surface.h"
 
 // A normal that leans from a face's by a smaller sine is as good as that.
 static const float LEAST_LEAN = 1e-3F;
@@ -49,24 +50,27 @@ void seams_free(SeamScratch *scratch) {
     ARRAY_FREE(scratch->triangles);
 }
 
-static void mark(Part *part) {
-    part->seamed = geometry_family(part->geometry) == FAMILY_POLYHEDRON || geometry_is_surface(part->geometry);
+void seams_mark_parts(Rigid *rigid) {
+    const Scene *scene = rigid->scene;
+    size_t firm = 0;
+    for (size_t i = 0; i < scene->parts.count; i++)
+        firm += scene->bodies.items[rigid->parts[i].body].kind != BODY_DYNAMIC;
+    for (Part *part = rigid->parts; part < rigid->parts + scene->parts.count; part++) {
+        const SceneBody *body = &scene->bodies.items[part->body];
+        part->seamed =
+            (geometry_family(part->geometry) == FAMILY_POLYHEDRON || geometry_is_surface(part->geometry)) &&
+            (body->part_count > 1 || (body->kind != BODY_DYNAMIC && firm > 1));
+    }
 }
 
-// The broad phase has only the static parts as yet.
-bool seams_mark_parts(Rigid *rigid) {
-    IndexArray *found = &rigid->workers[0].found;
-    for (uint32_t i = 0; i < rigid->scene->parts.count; i++) {
-        const SceneBody *body = &rigid->scene->bodies.items[rigid->parts[i].body];
-        if (body->part_count > 1 || body->kind == BODY_KINEMATIC) mark(&rigid->parts[i]);
-        found->count = 0;
-        if (body->kind != BODY_DYNAMIC &&
-            !broad_query_box(rigid->proxies.broad, rigid->proxies.boxes[i], found))
-            return false;
-        for (size_t k = 0; k < found->count; k++)
-            if (found->items[k] != i) mark(&rigid->parts[found->items[k]]);
-    }
-    return true;
+// Whether the other shape cannot sink into a part, nor pass it either way.
+static bool is_firm(const Tile *tile, const Part *part) {
+    const Rigid *rigid = tile->rigid;
+    if (pairs_role(rigid, part->body, tile->other->body) != PAIR_SOLID) return false;
+    if (rigid->scene->contact_rules.count == 0) return true;
+    Surface surface = surface_between(rigid->scene, (uint32_t)(part - rigid->parts),
+                                      (uint32_t)(tile->other - rigid->parts), 0);
+    return vec3_is_zero(surface.one_way) && !spring_is_set(surface.spring) && surface.max_force == INFINITY;
 }
 
 static bool is_neighbour(const Tile *tile, const Part *part) {
@@ -74,8 +78,7 @@ static bool is_neighbour(const Tile *tile, const Part *part) {
     const Body *a = tile->body, *b = &tile->rigid->bodies[part->body];
     return a->kind != BODY_DYNAMIC && b->kind != BODY_DYNAMIC &&
            vec3_is_zero(vec3_sub(a->velocity, b->velocity)) && vec3_is_zero(a->angular_velocity) &&
-           vec3_is_zero(b->angular_velocity) &&
-           pairs_role(tile->rigid, part->body, tile->other->body) == PAIR_SOLID;
+           vec3_is_zero(b->angular_velocity) && is_firm(tile, part);
 }
 
 static DVec3 in_world(const Tile *tile, Vec3 point) {
@@ -221,6 +224,22 @@ static Face triangle_face(const Tile *tile, const Vec3 corners[3], Vec3 center) 
     return face;
 }
 
+// Whether one of the triangles rises over a face, and faces the way that a contact leans. It is then a true
+// wall or ramp, and not the side of the tile.
+static bool has_wall(const Tile *tile, const LocalContact *contact, FacePlane plane) {
+    const SurfaceTriangleArray *triangles = &tile->scratch->seams.triangles;
+    Vec3 lean = foot_on((FacePlane){plane.normal, 0}, contact->normal);
+    for (size_t i = 0; i < triangles->count; i++) {
+        const Vec3 *corners = triangles->items[i].corners;
+        float highest = float_max(float_max(height_over(plane, corners[0]), height_over(plane, corners[1])),
+                                  height_over(plane, corners[2]));
+        if (highest > tile->slop &&
+            vec3_dot(triangle_face(tile, corners, contact->center).plane.normal, lean) > 0)
+            return true;
+    }
+    return false;
+}
+
 static bool offer_triangles(const Tile *tile, const LocalContact *contact, float gap, Seam *best) {
     SurfaceTriangleArray *triangles = &tile->scratch->seams.triangles;
     float reach = TUNE_BURIED * tile->width + fabsf(gap);
@@ -232,7 +251,11 @@ static bool offer_triangles(const Tile *tile, const LocalContact *contact, float
         return false;
     for (size_t i = 0; i < triangles->count; i++) {
         Face face = triangle_face(tile, triangles->items[i].corners, contact->center);
-        offer_face(tile, contact, &face, best);
+        Seam offered = *best;
+        offer_face(tile, contact, &face, &offered);
+        if (height_over(offered.face.plane, contact->center) > height_over(best->face.plane, contact->center) &&
+            !has_wall(tile, contact, face.plane))
+            *best = offered;
     }
     return true;
 }

@@ -19,8 +19,8 @@ typedef struct SeamScratch {
 } SeamScratch;
 
 void seams_free(SeamScratch *scratch);
-// Each is false when memory runs out. This one fills in `seamed` of each part.
-bool seams_mark_parts(Rigid *rigid);
-// Turns or drops those of a tested pair's manifolds that are on a seam.
+// Fills in `seamed` of each part.
+void seams_mark_parts(Rigid *rigid);
+// Turns or drops those of a tested pair's manifolds that are on a seam. False when memory runs out.
 bool seams_smooth(const Rigid *rigid, struct ContactScratch *scratch, const struct ContactTest *test,
                   const NarrowPair *shapes, NarrowResult *result);

@@ -188,15 +188,18 @@ static void survey_constraints(const Rigid *rigid, const Island *island, IslandP
     }
 }
 
-// The body that an island's errors are judged against: the world if anything static supports it, or else the
-// first kinematic one that does, or NULL.
-static const Body *find_support(const Rigid *rigid, const Island *island) {
+// The body that an island's errors are judged against: the world if anything static may support it, or else the
+// first kinematic one that holds or bears it, or NULL.
+static const Body *find_support(const Rigid *rigid, const Island *island, IslandPlan *plan) {
     const Constraint *first = rigid->islands.constraints.items + island->first_constraint;
     const Body *support = NULL;
     for (const Constraint *constraint = first; constraint < first + island->constraint_count; constraint++) {
         uint32_t high = count_max(constraint->a, constraint->b);
+        plan->supported |= high >= PLACE_MOVING;
         if (high == NO_INDEX) return &rigid->bodies[rigid_world_body(rigid)];
-        if (high >= PLACE_MOVING && !support) support = &rigid->bodies[high - PLACE_MOVING];
+        if (high >= PLACE_MOVING && !support &&
+            (constraint->kind >= CONSTRAINT_COUPLING || constraint->load > 0))
+            support = &rigid->bodies[high - PLACE_MOVING];
     }
     return support;
 }
@@ -204,8 +207,7 @@ static const Body *find_support(const Rigid *rigid, const Island *island) {
 // Errors are judged in the frame in which its support is at rest, or else the island, as far as floats can
 // tell.
 static void choose_frame(const Rigid *rigid, Island *island, IslandPlan *plan) {
-    const Body *support = find_support(rigid, island);
-    plan->supported = support != NULL;
+    const Body *support = find_support(rigid, island, plan);
     Vec3 mean = support && !support->active ? (Vec3){0} : islands_mean_velocity(rigid, island);
     island->velocity = support ? support->velocity : mean;
     island->inner =

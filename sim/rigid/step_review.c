@@ -125,7 +125,7 @@ static bool review_drift(const Rigid *rigid, const Island *island, IslandPlan *p
         plan->memory.needed_rate = float_max(plan->memory.needed_rate, 2 * rate);
     } else {
         plan->effort.pushes_gaps = true;
-        plan->longest = 2 / rate;
+        plan->longest = float_min(plan->longest, 2 / rate);
     }
     plan->tries.drift = fabsf(gain);
     return true;

@@ -4,6 +4,8 @@
 
 // The share of its error that an exact coupling corrects in a substep.
 static const float EXACT_BIAS = 0.2F;
+// A smaller share of its speeds takes no more energy than rounding does.
+static const float LEAST_JOLT = 1e-3F;
 
 static Coupling *find_coupling(const Solver *solver, uint32_t index, int lane) {
     return &solver->problem->joints->couplings
@@ -31,6 +33,19 @@ static void weigh(const Solver *solver, CouplingBatch *batch) {
     batch->response = response;
 }
 
+// Whether its bodies come moving against it.
+static bool is_jolted(const Body *bodies, const Coupling *coupling, const CouplingRow *row) {
+    float sum = 0, sizes = 0;
+    for (int i = 0; i < COUPLING_BODIES; i++) {
+        const Body *body = &bodies[coupling->bodies[i]];
+        float rate =
+            vec3_dot(row->linear[i], body->velocity) + vec3_dot(row->angular[i], body->angular_velocity);
+        sum += rate;
+        sizes += fabsf(rate);
+    }
+    return fabsf(sum) > LEAST_JOLT * sizes;
+}
+
 static void prepare(Solver *solver, uint32_t index, CouplingBatch *batch) {
     *batch = (CouplingBatch){0};
     for (int i = 0; i < COUPLING_BODIES; i += 2)
@@ -39,6 +54,8 @@ static void prepare(Solver *solver, uint32_t index, CouplingBatch *batch) {
         const Coupling *coupling = find_coupling(solver, index, lane);
         CouplingRow row = coupling_row(solver->problem->joints, solver->problem->bodies, coupling);
         batch->error[lane] = batch->start_error[lane] = row.error;
+        batch->rough[lane] =
+            -(!solver->effort.direct_joints || is_jolted(solver->problem->bodies, coupling, &row));
         batch->scale[lane] = 1 / coupling->size;
         batch->impulse[lane] = coupling->force * solver->substep_time / 2;
         for (int i = 0; i < COUPLING_BODIES; i++) {
@@ -108,7 +125,9 @@ static void measure(Solver *solver, uint32_t index, CouplingBatch *batch) {
     follow(batch);
     Wide error = wide_abs(batch->error) * batch->scale;
     solver->outcomes.items[index] =
-        (BatchOutcome){.error = error, .new_error = error - wide_abs(batch->start_error) * batch->scale};
+        (BatchOutcome){.error = error,
+                       .new_error = error - wide_abs(batch->start_error) * batch->scale,
+                       .rough = batch->rough};
     for (int lane = 0; lane < (int)solver->batches.items[index].count; lane++)
         solver->outcomes.items[index].driven[lane] =
             -coupling_is_driven(find_coupling(solver, index, lane), solver->problem->bodies);

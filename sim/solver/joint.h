@@ -74,7 +74,8 @@ typedef struct CouplingBatch {
     Wide3 linear[COUPLING_BODIES], angular[COUPLING_BODIES];
     Wide3 slide[COUPLING_BODIES], spin[COUPLING_BODIES]; // what a unit impulse does to each body
     Wide error, start_error, response, target;
-    Wide scale; // 1 over its size
+    Wide scale;     // 1 over its size
+    WideMask rough; // see Outcome
     Wide impulse, lasting, total;
     Wide3 travel[COUPLING_BODIES], turn[COUPLING_BODIES]; // the displacements that `error` has taken in
     Wide4 rotation[COUPLING_BODIES];                      // that the row has followed

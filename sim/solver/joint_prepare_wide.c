@@ -231,7 +231,7 @@ static void start_warm(Solver *solver, uint32_t index, const JointShape *shape) 
     batch->stored = stored_energy(batch, shape);
     batch->broken = (WideMask){0};
     batch->rough = batch_is_compliant(solver, index) ? used : working_rows(batch, shape);
-    batch->against = speed_against(solver, batch, shape);
+    batch->against = speed_against(solver, index, shape);
     apply_impulses(batch, counts_of(shape), NO_EFFECT);
 }
 

@@ -41,7 +41,14 @@ static inline Motion given_motion(const Solver *solver, const JointBatch *batch,
 }
 
 // Before the substeps: the square of the speed at which the bodies come moving against its rigid rows.
-static inline Wide speed_against(const Solver *solver, const JointBatch *batch, const JointShape *shape) {
+// That of a spin is as far out as any body of its island can be.
+static inline Wide speed_against(const Solver *solver, uint32_t index, const JointShape *shape) {
+    const JointBatch *batch = solver_batch_data(solver, index);
+    Wide furthest = batch->span;
+    for (int lane = 0; lane < LANES; lane++) {
+        const Island *island = solver->members.items[solver->lanes.items[index].islands[lane]].island;
+        furthest[lane] += island ? 2 * island->reach : 0;
+    }
     RowCounts counts = counts_of(shape);
     Motion a = given_motion(solver, batch, 0), b = given_motion(solver, batch, 1);
     Wide3 parting = wide3_sub(wide3_add_cross(b.linear, b.angular, batch->arm_b),
@@ -49,7 +56,7 @@ static inline Wide speed_against(const Solver *solver, const JointBatch *batch, 
     Wide squared = counts.anchored ? wide3_dot(parting, parting) : WIDE_ZERO;
     for (int i = counts.first; i < counts.solved; i++) {
         Wide speed = free_rate(batch, counts, i, a, b);
-        if (row_is_angular(shape->rows[i])) speed *= batch->span;
+        if (row_is_angular(shape->rows[i])) speed *= furthest;
         if (i >= counts.locked)
             speed = wide_keep(wide_equal(batch->rows[i].lower, batch->rows[i].upper), speed);
         squared = wide_fma(speed, speed, squared);

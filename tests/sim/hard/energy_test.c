@@ -209,3 +209,20 @@ Test(hard_energy, a_log_that_jams_under_a_paddle_is_not_shot_out) {
         expect_below(t, "speed over that of the paddle's tip", fastest / tip, 10);
     }
 }
+
+Test(hard_energy, what_a_joint_stops_at_once_is_no_error) {
+    const char *scenes[] = {
+        "dynamic: [{name: a, cylinder: {radius: 0.5, length: 0.02}, angular_velocity: [300, 600, 0]}]\n"
+        "joints: [{bodies: [world, a], revolute: {axis: [0, 1, 0]}}]",
+        "dynamic: [{name: a, cylinder: &disc {radius: 0.5, length: 0.02}, angular_velocity: [0, 1200, 0]}, "
+        "{name: b, cylinder: *disc, position: [2, 0, 0]}]\n"
+        "joints: [{name: p, bodies: [world, a], revolute: {axis: [0, 1, 0]}}, {name: q, bodies: [world, b], "
+        "revolute: {axis: [0, 1, 0]}}, {gear: {joints: [p, q], ratio: -1}}]"};
+    for (size_t i = 0; i < COUNT_OF(scenes); i++) {
+        TRIAL(t, WEIGHTLESS "%s", scenes[i]);
+        while (trial_step(t, 0.2))
+            expect_below(t, "energy removed", world_report(t->world)->solver.energy_removed.value, 0);
+        expect_vector(t, "spin", dvec3_from(trial_body(t, "a").angular_velocity), (DVec3){0, 600 * DEGREE, 0},
+                      0.01);
+    }
+}

@@ -254,3 +254,24 @@ Test(hard_seam, a_road_of_tilted_slabs_is_like_one_mesh) {
     text_free(&faces);
     text_free(&mesh);
 }
+
+// The ground is level with the mesh's floor, and so seems to go on from each of its triangles.
+Test(hard_seam, a_wall_of_a_mesh_that_stands_on_the_ground_is_no_seam) {
+    for (int kind = 0; kind < SOLID_KINDS; kind++) {
+        TRIAL(t,
+              SLIPPERY
+              "static: [{plane: {}}, {mesh: {vertices: [[0.9, 0, -2], [0.9, 0, 2], [1, 0, -2], [1, 0, 2], [1, "
+              "0.03, -2], "
+              "[1, 0.03, 2], [1, 1, -2], [1, 1, 2]], triangles: [[0, 1, 2], [2, 1, 3], [2, 3, 4], [4, 3, 5], "
+              "[4, 5, 6], [6, 5, 7]]}}]\n"
+              "dynamic: [{name: b, %s, position: [0, 0.25, 0], rotation: [0, 20, 0], velocity: [2, 0, 0]}]",
+              trial_solid(kind, 0.5).text);
+        double deepest = 0, furthest = 0;
+        while (trial_step(t, 1)) {
+            deepest = fmax(deepest, world_report(t->world)->solver.overlap.value);
+            furthest = fmax(furthest, trial_position(t, "b").x);
+        }
+        expect_below(t, "deepest overlap", deepest, 0.02);
+        expect_below(t, "furthest place", furthest, kind == SOLID_CAPSULE ? 0.81 : 0.79);
+    }
+}
