@@ -215,10 +215,10 @@ void explain_solver(Text *messages, const char *path, const Scene *scene, const 
         text_add(messages, "solver.type pgs, which has no control of error; ");
     else if (scene->solver.position_iterations)
         text_add(messages, "solver.position_iterations, which turns off the control of error; ");
-    if (removed) text_add(messages, "a body that is tiny beside its distance from its joints; ");
     text_add(messages,
              "joints or limits that contradict each other; a body with no room, as between a kinematic "
              "body and a wall");
+    if (removed) text_add(messages, "; a body that is tiny beside its distance from its joints");
     if (unmet) text_add(messages, "; bodies that start inside each other");
     text_add(messages, ". `topple dump --table solver` has the figures of each frame\n");
 }
