@@ -102,8 +102,8 @@ enum { TILE_KINDS = 5 };
 static Text tiles(int kind, double width) {
     static const char *const shapes[] = {
         "static: [{box: {size: [%1$g, %1$g, %1$g]}, position: [%2$g, -%3$g, -%3$g]",
-        "static: [{convex: {scale: %1$g, points: [[-0.5, 0, -0.5], [0.5, 0, -0.5], [0.5, 0, 0.5], [-0.5, 0, "
-        "0.5], [0, -1, 0]]}, position: [%2$g, 0, -%3$g]",
+        ("static: [{convex: {scale: %1$g, points: [[-0.5, 0, -0.5], [0.5, 0, -0.5], [0.5, 0, 0.5], [-0.5, 0, "
+         "0.5], [0, -1, 0]]}, position: [%2$g, 0, -%3$g]"),
         "static: [{heightfield: {size: [%1$g, %1$g], heights: [[0, 0], [0, 0]]}, position: [%2$g, 0, -%3$g]",
         "kinematic: [{box: {size: [%1$g, %1$g, %1$g]}, position: [%2$g, -%3$g, -%3$g]"};
     Text text = {0};
