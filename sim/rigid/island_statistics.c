@@ -69,6 +69,7 @@ static void survey_bodies(const Rigid *rigid, Island *island, IslandPlan *plan) 
         plan->velocity_iterations =
             count_max(plan->velocity_iterations, rigid->scene->bodies.items[members[i]].velocity_iterations);
     }
+    plan->memory.rolling_rate /= island->mass;
     if (plan->memory.stride_rate > 0) plan->longest = float_min(plan->longest, 1 / plan->memory.stride_rate);
     plan->damped = damping > 0;
     plan->spin = sqrtf(spin);

@@ -18,10 +18,11 @@ typedef struct EnergyMemory {
 
 // What an island remembers of the effort that it needed. Each of its bodies has a copy.
 typedef struct EffortMemory {
-    float needed_rate; // substeps a second, for its springs, its joints' forces and its errors; it fades
-    float rate;        // that it last had
-    float stride_rate; // strides a second, as longer ones have had to be taken again; it fades
-    float direct_load; // that it last had
+    float needed_rate;  // substeps a second, for its springs, its joints' forces and its errors; it fades
+    float rolling_rate; // likewise, for what rolling loses; an island's is the mean over its mass
+    float rate;         // that it last had
+    float stride_rate;  // strides a second, as longer ones have had to be taken again; it fades
+    float direct_load;  // that it last had
     EnergyMemory energy;
     float factorings;      // that a direct solution has lately taken, beyond the first
     float direct_time;     // seconds for which its joints are still to be solved directly
@@ -39,6 +40,7 @@ typedef struct EffortMemory {
 // Adds what a body of this mass remembers to what its island does.
 static inline EffortMemory effort_memory_join(EffortMemory a, EffortMemory b, float mass) {
     return (EffortMemory){float_max(a.needed_rate, b.needed_rate),
+                          a.rolling_rate + mass * b.rolling_rate,
                           float_max(a.rate, b.rate),
                           float_max(a.stride_rate, b.stride_rate),
                           float_min(a.direct_load, b.direct_load),

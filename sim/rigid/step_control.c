@@ -233,7 +233,9 @@ void step_control_choose(const Rigid *rigid, const Island *island, IslandPlan *p
     effort->budget = least_budget(island, plan);
 
     float tried = effort->direct_troubled ? 0 : plan->tries.rate;
-    float rate = float_max(float_max(plan->least_rate, tried), plan->memory.needed_rate), swept = rate;
+    float rate = float_max(float_max(plan->least_rate, tried),
+                           float_max(plan->memory.needed_rate, plan->memory.rolling_rate)),
+          swept = rate;
     if (effort->converges && island->constraint_count > 0) {
         float least = float_max(rate, TUNE_LEAST_RATE / tune_coarseness(settings));
         rate = share_loads(rigid, island, plan, least, &swept);

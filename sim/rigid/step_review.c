@@ -144,8 +144,8 @@ static void review_rolling(const Rigid *rigid, const Island *island, IslandPlan 
     float highest =
         MOST_ROLLING_RATES * float_max(plan->least_rate, TUNE_LEAST_RATE / tune_coarseness(settings));
     if (excess > 1)
-        plan->memory.needed_rate =
-            float_max(plan->memory.needed_rate, float_min(rate * float_min(sqrtf(sqrtf(excess)), 2), highest));
+        plan->memory.rolling_rate =
+            float_max(plan->memory.rolling_rate, float_min(rate * float_min(sqrtf(sqrtf(excess)), 2), highest));
 }
 
 // What sinks too far gets more substeps for as long as those help. When they do not, it bears more than sweeps

@@ -78,10 +78,11 @@ static void remember_effort(Rigid *rigid, const Island *island, IslandPlan *plan
                  !effort_has_direct_contacts(&plan->effort);
     float rate =
         dense || effort.substeps != plan->effort.substeps ? (float)effort.substeps / effort.time : plan->rate;
+    float remembered = tune_remembered(effort.time, effort.substeps, TUNE_NEED_SUBSTEPS);
     plan->effort = effort;
     plan->memory = (EffortMemory){
-        .needed_rate = float_max(old->needed_rate, effort.direct_troubled ? 0 : plan->tries.rate) *
-                       tune_remembered(effort.time, effort.substeps, TUNE_NEED_SUBSTEPS),
+        .needed_rate = float_max(old->needed_rate, effort.direct_troubled ? 0 : plan->tries.rate) * remembered,
+        .rolling_rate = old->rolling_rate * remembered,
         .rate = rate,
         .stride_rate = old->stride_rate / (1 + TUNE_RETRY_SUBSTEPS / (float)effort.substeps),
         .direct_load = effort.direct_load,

@@ -52,7 +52,7 @@ static void measure_batch(Solver *solver, uint32_t index) {
     Wide deepest = WIDE_ZERO, deepest_start = WIDE_ZERO, growth = WIDE_ZERO, earned = WIDE_ZERO,
          pressure = WIDE_ZERO, energy = WIDE_ZERO, slop = wide_load_rows(batch->patches, PATCH_ROW(size)).y;
     WideInt touching = {0};
-    WideMask stuck = {0};
+    WideMask stuck = {0}, landed = {0};
     const SolverSettings *settings = solver->problem->settings;
     Wide furthest = wide_splat(settings->max_depenetration_velocity * solver->effort.time);
     Wide3 pushed = solver->overlapping ? batch->pushed : WIDE3_ZERO;
@@ -74,6 +74,7 @@ static void measure_batch(Solver *solver, uint32_t index) {
                                  -STUCK_SHARE * room);
         stuck |= wide_less(now, -room) & wide_less(contact_at_point(point, pushed, WIDE_ZERO), least);
         touching -= wide_less_equal(now, slop);
+        landed |= wide_greater(point_start, slop) & wide_greater(point->impulse, WIDE_ZERO);
         pressure += point->impulse;
         energy = wide_fma(point->own * point->impulse, point->impulse, energy);
     }
@@ -98,7 +99,7 @@ static void measure_batch(Solver *solver, uint32_t index) {
                               .returned = wide_keep(~contact_is_soft(batch), batch->returned),
                               .touching = touching,
                               .stuck = stuck & ~contact_is_soft(batch),
-                              .rough = is_rough(batch, pressure),
+                              .rough = landed | is_rough(batch, pressure),
                               .shifted = springs & has_shifted(solver, batch, stored, slipped),
                               .stored = stored,
                               .surplus = wide_keep(springs, batch->work),
