@@ -32,15 +32,17 @@ typedef struct IndexSpan {
 
 // Asks for a line that is soon to be read. It is to come only as far as the second-level cache: of a burst of
 // requests for the first, the processor drops all but a few.
-static inline void prefetch_line(const void *address) { __builtin_prefetch(address, 0, 2); }
+static inline void prefetch_line(const void *address) {
+    __builtin_prefetch(address, 0, 2);
+    // Without this, gcc drops the calls of a function that only prefetches.
+    __asm__ volatile("");
+}
 
 // Likewise for the first bytes of something.
 static inline void prefetch_bytes(const void *start, size_t size) {
 #pragma GCC unroll 8
     for (size_t offset = 0; offset < size; offset += MEMORY_ALIGNMENT)
         prefetch_line((const char *)start + offset);
-    // Without this, gcc drops the calls of a function that only prefetches.
-    __asm__ volatile("");
 }
 
 // A zeroed, aligned block for free(), or NULL. A count of 0 still gives a block.

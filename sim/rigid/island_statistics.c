@@ -34,6 +34,7 @@ static void survey_bodies(const Rigid *rigid, Island *island, IslandPlan *plan) 
     const uint32_t *members = rigid->islands.bodies.items + island->first_body;
     float spin = 0, swing = 0, damping = 0, reach = 0, bulk = 0, linear = 0, pull = 0, thickness = 0,
           length = 0, speed = 0, thinnest = INFINITY;
+    uint32_t mate = NO_INDEX;
     island->mass = island->spin_energy = 0;
     for (uint32_t i = 0; i < island->body_count; i++) {
         const Body *body = &rigid->bodies[members[i]];
@@ -62,7 +63,10 @@ static void survey_bodies(const Rigid *rigid, Island *island, IslandPlan *plan) 
         // Fabric takes a push for speed, so a short span has only its share of one.
         if (record->cuts)
             plan->effort.push_share = float_min(plan->effort.push_share, 1 / (float)(1U << record->cuts));
-        plan->memory = effort_memory_join(plan->memory, record->effort, body->mass);
+        // Mates of the last stride remember the same.
+        if (members[i] != mate) effort_memory_join(&plan->memory, &record->effort);
+        effort_memory_weigh(&plan->memory, &record->effort, body->mass);
+        mate = record->effort.rate > 0 ? record->next_mate : NO_INDEX;
         if (!rigid->has_own_solver) continue;
         plan->position_iterations =
             count_max(plan->position_iterations, rigid->scene->bodies.items[members[i]].position_iterations);

@@ -163,7 +163,7 @@ bool rigid_observe(Rigid *rigid, Frame *frame) {
                            totals->contacts + share->contacts};
     free(shares);
     for (size_t i = 0; solver_has_counted(rigid) && i < rigid->islands.list.count; i++)
-        totals->contacts += rigid->islands.list.items[i].outcome.touching;
+        totals->contacts += (uint32_t)rigid->islands.list.items[i].outcome.touching;
     totals->kinetic += joints_armature_energy(rigid);
     for (size_t i = 0; i < rigid->joint_records.sprung.count; i++)
         if (joints_is_in_use(rigid, rigid->joint_records.sprung.items[i]))

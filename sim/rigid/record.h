@@ -37,26 +37,30 @@ typedef struct EffortMemory {
     bool swept_loops;      // they were last swept as that cost less
 } EffortMemory;
 
-// Adds what a body of this mass remembers to what its island does.
-static inline EffortMemory effort_memory_join(EffortMemory a, EffortMemory b, float mass) {
-    return (EffortMemory){float_max(a.needed_rate, b.needed_rate),
-                          a.rolling_rate + mass * b.rolling_rate,
-                          float_max(a.rate, b.rate),
-                          float_max(a.stride_rate, b.stride_rate),
-                          float_min(a.direct_load, b.direct_load),
-                          {float_max(a.energy.recent_loss, b.energy.recent_loss),
-                           a.energy.drift + mass * b.energy.drift, a.energy.peak + mass * b.energy.peak},
-                          float_max(a.factorings, b.factorings),
-                          float_max(a.direct_time, b.direct_time),
-                          float_max(a.trap_time, b.trap_time),
-                          float_max(a.dense_time, b.dense_time),
-                          float_min(a.surplus, b.surplus),
-                          float_max(a.stilling, b.stilling),
-                          float_max(a.leverage, b.leverage),
-                          float_max(a.measured_strain, b.measured_strain),
-                          float_max(a.debt, b.debt),
-                          count_max(a.tree_depth, b.tree_depth),
-                          a.swept_loops || b.swept_loops};
+// These two add what a body remembers to what its island does: the extremes, and the sums over its mass.
+static inline void effort_memory_join(EffortMemory *all, const EffortMemory *own) {
+    all->needed_rate = float_max(all->needed_rate, own->needed_rate);
+    all->rate = float_max(all->rate, own->rate);
+    all->stride_rate = float_max(all->stride_rate, own->stride_rate);
+    all->direct_load = float_min(all->direct_load, own->direct_load);
+    all->energy.recent_loss = float_max(all->energy.recent_loss, own->energy.recent_loss);
+    all->factorings = float_max(all->factorings, own->factorings);
+    all->direct_time = float_max(all->direct_time, own->direct_time);
+    all->trap_time = float_max(all->trap_time, own->trap_time);
+    all->dense_time = float_max(all->dense_time, own->dense_time);
+    all->surplus = float_min(all->surplus, own->surplus);
+    all->stilling = float_max(all->stilling, own->stilling);
+    all->leverage = float_max(all->leverage, own->leverage);
+    all->measured_strain = float_max(all->measured_strain, own->measured_strain);
+    all->debt = float_max(all->debt, own->debt);
+    all->tree_depth = count_max(all->tree_depth, own->tree_depth);
+    all->swept_loops |= own->swept_loops;
+}
+
+static inline void effort_memory_weigh(EffortMemory *all, const EffortMemory *own, float mass) {
+    all->rolling_rate += mass * own->rolling_rate;
+    all->energy.drift += mass * own->energy.drift;
+    all->energy.peak += mass * own->energy.peak;
 }
 
 // How long a body has been near one place, and how far it is from there.

@@ -192,7 +192,7 @@ static uint32_t keep_group(Rigid *rigid, RigidWorker *worker, const Group *group
         islands->list.items[i].next = lists[again];
         lists[again] = i;
     }
-    if (lists[false] != NO_INDEX) solver_keep(worker->solver);
+    solver_keep(worker->solver);
     for (uint32_t i = lists[false]; i != NO_INDEX; i = islands->list.items[i].next)
         settle_island(rigid, worker, i, effort);
     return lists[true];

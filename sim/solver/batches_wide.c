@@ -28,8 +28,7 @@ static Kernel *kernel_for(uint32_t kind, Operation operation) {
 
 static void run_backwards(Solver *solver, TaskRange batches) {
     const Batch *list = solver->batches.items;
-    for (TaskRange run = {0, batches.end}; run.end > batches.begin && !list[run.end - 1].closes_loops;
-         run.end = run.begin) {
+    for (TaskRange run = {0, batches.end}; run.end > batches.begin; run.end = run.begin) {
         run.begin = run.end - 1;
         while (run.begin > batches.begin && run.end - run.begin < RUN_BATCHES &&
                list[run.begin - 1].like_left > 1)
@@ -38,14 +37,20 @@ static void run_backwards(Solver *solver, TaskRange batches) {
     }
 }
 
-void WIDE(solver_run_batches)(Solver *solver, Operation operation, TaskRange batches) {
-    if (operation == OPERATION_SWEEP_BACK) {
-        run_backwards(solver, batches);
-        return;
-    }
+void WIDE(solver_run_batches)(Solver *solver, Operation operation, BatchSet *set) {
+    TaskRange batches = set->batches;
     for (TaskRange run = {batches.begin, 0}; run.begin < batches.end; run.begin = run.end) {
         const Batch *first = &solver->batches.items[run.begin];
         run.end = count_min(run.begin + count_min(first->like_left, RUN_BATCHES), batches.end);
         kernel_for(first->kind, operation)(solver, run, operation);
     }
+    if (operation == OPERATION_SWEEP && set >= solver_tree_sets(solver) && !solver->effort.direct_joints)
+        run_backwards(solver, batches);
+    if (solver->levels == 0) return;
+    bool leaves_residual =
+        operation == OPERATION_SWEEP || operation == OPERATION_SET_ASIDE || operation == OPERATION_FIND_IMPACTS;
+    Wide sum = WIDE_ZERO;
+    for (uint32_t i = batches.begin; leaves_residual && i < batches.end; i++)
+        sum += solver->lanes.items[i].residual;
+    set->residual = wide_sum(sum);
 }

@@ -208,3 +208,18 @@ void WIDE(solver_move_bodies)(Solver *solver, BodyPass pass, TaskRange batches) 
         }
     }
 }
+
+// Lanes past the end read other rows of the same array.
+float WIDE(solver_linear_energy)(const Solver *solver, TaskRange places, Vec3 frame) {
+    Wide twice = WIDE_ZERO;
+    for (uint32_t first = places.begin; first < places.end; first += LANES) {
+        float *rows[LANES];
+#pragma GCC unroll 8
+        for (uint32_t lane = 0; lane < LANES; lane++) rows[lane] = (float *)&solver->bodies.items[first + lane];
+        Wide3 velocity = wide3_sub(wide3_from4(wide_load_rows(rows, 0)), wide3_splat(frame));
+        twice +=
+            wide_keep(wide_first_lanes((int32_t)(places.end - first)),
+                      wide_load_rows(rows, solver->mass_offset + MASS_ROW).w * wide3_dot(velocity, velocity));
+    }
+    return wide_sum(twice) / 2;
+}

@@ -56,8 +56,9 @@ typedef struct Impact {
 typedef struct ContactBatch {
     float *a[LANES], *b[LANES];
     bool special, follows;
-    bool watched; // in any lane
-    bool behind;  // all were watched in the last sweep, and so it has not followed its bodies
+    bool disturbed; // in the push, by an overlap of its own or by a body that has moved
+    bool watched;   // in any lane
+    bool behind;    // all were watched in the last sweep, and so it has not followed its bodies
     Reach reach;
     int count; // the most points in any patch
     Watch watch;
@@ -80,9 +81,11 @@ typedef struct ContactBatch {
 
     WideSymmetric normal_response, friction_response;
     Wide restitution;
-    Wide3 pushed;                          // the motion of the points in the push
-    WideMask pressed;                      // in a push or a bounce, or as a rule's spring
-    Wide elastic_force, strained, slipped; // see Patch
+    Wide3 pushed;                                               // the motion of the points in the push
+    WideMask pressed;                                           // in a push or a bounce, or as a rule's spring
+    Wide elastic_force, strained, slipped, slop, strain_energy; // see Patch
+    Wide first_force;                                           // of all its points, when the stride began
+    Wide growth;                                                // see Outcome
     Wide3 first_anchor;
     Wide hidden[MANIFOLD_POINTS]; // the overlap that its spring is not to see, with the excess
     Wide excess[MANIFOLD_POINTS], total_impulse[MANIFOLD_POINTS];

@@ -9,6 +9,8 @@ static const float SLIDING_SHARE = 0.7F;
 // elsewhere by this share of the tolerance.
 static const float STUCK_SHARE = 0.15F;
 
+enum { PATCHES_AHEAD = 2 }; // batches
+
 // The stretch of an anchor turns with its two bodies, as far as they turn together. If it stayed with the
 // world's axes, a load on a turntable would creep by that stretch in each radian.
 static void turn_anchor(ContactBatch *batch) {
@@ -23,8 +25,7 @@ static void turn_anchor(ContactBatch *batch) {
 }
 
 WIDE_INLINE WideMask is_rough(const ContactBatch *batch, Wide pressure) {
-    Wide4 forces = wide_load_rows(batch->patches, PATCH_ROW(force));
-    WideMask bore = wide_greater(forces.x + forces.y + forces.z + forces.w, WIDE_ZERO);
+    WideMask bore = wide_greater(batch->first_force, WIDE_ZERO);
     Wide limit = SLIDING_SHARE * batch->dynamic_friction * pressure;
     WideMask slides =
         wide_greater(wide_fma(batch->friction.x, batch->friction.x, batch->friction.y * batch->friction.y),
@@ -38,8 +39,7 @@ WIDE_INLINE WideMask is_rough(const ContactBatch *batch, Wide pressure) {
 WIDE_INLINE WideMask has_shifted(const Solver *solver, const ContactBatch *batch, Wide stored, Wide slipped) {
     float compliance = solver->substep_time * solver->substep_time / TUNE_STIFFNESS;
     Wide least = (TUNE_AT_REST * solver->problem->settings->tolerance) * batch->size,
-         lasting = compliance * wide_load_rows(batch->patches, PATCH_ROW(rounding_a)).z,
-         give_squared = compliance * stored * batch->points[0].own;
+         lasting = compliance * batch->strain_energy, give_squared = compliance * stored * batch->points[0].own;
     return (wide_less_equal(slipped, least) & wide_greater(batch->slipped, least)) |
            (wide_greater(stored, TUNE_SHIFT * lasting) & wide_greater(give_squared, least * least));
 }
@@ -47,11 +47,9 @@ WIDE_INLINE WideMask has_shifted(const Solver *solver, const ContactBatch *batch
 // Leaves each point's separation as it is now, and the anchor as far off as it is now.
 static void measure_batch(Solver *solver, uint32_t index) {
     ContactBatch *batch = solver_batch_data(solver, index);
-    BatchOutcome *outcome = &solver->outcomes.items[index];
     PatchMotion moved = contact_moved(batch);
     Wide deepest = WIDE_ZERO, deepest_start = WIDE_ZERO, growth = WIDE_ZERO, earned = WIDE_ZERO,
-         pressure = WIDE_ZERO, energy = WIDE_ZERO, slop = wide_load_rows(batch->patches, PATCH_ROW(size)).y;
-    WideInt touching = {0};
+         pressure = WIDE_ZERO, energy = WIDE_ZERO, touching = WIDE_ZERO;
     WideMask stuck = {0}, landed = {0};
     const SolverSettings *settings = solver->problem->settings;
     Wide furthest = wide_splat(settings->max_depenetration_velocity * solver->effort.time);
@@ -73,15 +71,15 @@ static void measure_batch(Solver *solver, uint32_t index) {
                                  STUCK_SHARE * solver->effort.push_share * wide_min(batch->excess[i], furthest),
                                  -STUCK_SHARE * room);
         stuck |= wide_less(now, -room) & wide_less(contact_at_point(point, pushed, WIDE_ZERO), least);
-        touching -= wide_less_equal(now, slop);
-        landed |= wide_greater(point_start, slop) & wide_greater(point->impulse, WIDE_ZERO);
+        touching += wide_keep(wide_less_equal(now, batch->slop), wide_splat(1));
+        landed |= wide_greater(point_start, batch->slop) & wide_greater(point->impulse, WIDE_ZERO);
         pressure += point->impulse;
         energy = wide_fma(point->own * point->impulse, point->impulse, energy);
     }
     batch->elastic_force += wide_max(earned, WIDE_ZERO);
     Wide3 dragged = wide3_sub(batch->anchor, batch->first_anchor);
     dragged.z *= batch->radius;
-    Wide slip = wide3_length(dragged), slipped = wide_load_rows(batch->patches, PATCH_ROW(elastic_force)).z;
+    Wide slip = wide3_length(dragged), slipped = batch->slipped;
     batch->slipped = wide_keep(wide_greater(wide_min(slip, pressure), WIDE_ZERO), slip + slipped);
     batch->anchor = wide3_add(batch->anchor, moved.friction);
     batch->anchor.z = wide_keep(wide_greater(batch->radius, WIDE_ZERO), batch->anchor.z);
@@ -92,22 +90,26 @@ static void measure_batch(Solver *solver, uint32_t index) {
     WideMask springs = solver->lanes.items[index].swept & ~contact_is_soft(batch);
     // The impulses are those of half a substep.
     Wide stored = wide_keep(springs, energy * (4 / TUNE_STIFFNESS));
-    *outcome = (BatchOutcome){.error = -deepest * scale,
-                              .start_error = -deepest_start * scale,
-                              .new_error = wide_clamp(-deepest, growth, GROWING_STEPS * growth) * scale,
-                              .growth = growth * scale,
-                              .returned = wide_keep(~contact_is_soft(batch), batch->returned),
-                              .touching = touching,
-                              .stuck = stuck & ~contact_is_soft(batch),
-                              .rough = landed | is_rough(batch, pressure),
-                              .shifted = springs & has_shifted(solver, batch, stored, slipped),
-                              .stored = stored,
-                              .surplus = wide_keep(springs, batch->work),
-                              .driven = driven_lanes(solver, index)};
-    outcome->pressed = (wide_greater(pressure, WIDE_ZERO) | batch->pressed) & ~contact_is_soft(batch);
-    if (!batch->special) return;
-    outcome->rate = wide_keep(wide_greater(pressure, WIDE_ZERO) | batch->pressed, batch->spring_rate);
-    outcome->driven |= batch->sprung | wide_greater(wide3_dot(batch->surface, batch->surface), WIDE_ZERO);
+    batch->growth = growth * scale;
+    batch->returned = wide_keep(~contact_is_soft(batch), batch->returned);
+    BatchOutcome outcome = {.error = wide_max(-deepest * scale, -deepest_start * scale),
+                            .new_error = wide_clamp(-deepest, growth, GROWING_STEPS * growth) * scale,
+                            .growth = batch->growth,
+                            .returned = batch->returned,
+                            .touching = touching,
+                            .stuck = stuck & ~contact_is_soft(batch),
+                            .rough = landed | is_rough(batch, pressure),
+                            .shifted = springs & has_shifted(solver, batch, stored, slipped),
+                            .stored = stored,
+                            .surplus = wide_keep(springs, batch->work),
+                            .driven = driven_lanes(solver, index)};
+    batch->pressed |= wide_greater(pressure, WIDE_ZERO);
+    if (batch->special) {
+        outcome.rate = wide_keep(batch->pressed, batch->spring_rate);
+        outcome.driven |= batch->sprung | wide_greater(wide3_dot(batch->surface, batch->surface), WIDE_ZERO);
+    }
+    batch->pressed &= ~contact_is_soft(batch);
+    WIDE(solver_add_outcome)(solver, index, &outcome);
 }
 
 WIDE_INLINE void store_row(float *const patches[LANES], size_t row, const Wide values[MANIFOLD_POINTS]) {
@@ -147,12 +149,10 @@ static void keep_batch(Solver *solver, uint32_t index) {
     rest.z += (energy - rest.z) * wide_select(wide_greater(energy, rest.z),
                                               wide_splat(time / (time + TUNE_LOAD_RISE)),
                                               wide_splat(2 * time / (2 * time + TUNE_LOAD_MEMORY)));
-    Wide4 before = wide_load_rows(batch->patches, PATCH_ROW(force));
     Wide whole = force[0] + force[1] + force[2] + force[3],
-         elastic = wide_select(
-             solver->lanes.items[index].swept,
-             wide_min(batch->elastic_force, wide_max(whole, before.x + before.y + before.z + before.w)), whole);
-    rest.w = wide_min(before.x + before.y + before.z + before.w, whole);
+         elastic = wide_select(solver->lanes.items[index].swept,
+                               wide_min(batch->elastic_force, wide_max(whole, batch->first_force)), whole);
+    rest.w = wide_min(batch->first_force, whole);
     wide_store_rows(patches, PATCH_ROW(elastic_force),
                     (Wide4){elastic, batch->strained, batch->slipped, WIDE_ZERO});
     wide_store_rows(patches, PATCH_ROW(rounding_a), rest);
@@ -170,7 +170,17 @@ static void keep_batch(Solver *solver, uint32_t index) {
     wide_store_rows(patches, PATCH_ROW(drift), wide4_from3(batch->anchor, batch->radius));
 }
 
+WIDE_INLINE void prefetch_results(const ContactBatch *batch) {
+    prefetch_bytes(&batch->pushed, offsetof(ContactBatch, rolling_impulse) - offsetof(ContactBatch, pushed));
+    prefetch_bytes(&batch->radius, offsetof(ContactBatch, points[2]) - offsetof(ContactBatch, radius));
+}
+
 void WIDE(contact_finish)(Solver *solver, TaskRange run, Operation operation) {
-    for (uint32_t index = run.begin; index < run.end; index++)
+    for (uint32_t index = run.begin; index < run.end; index++) {
+        if (solver_outgrows_cache(solver) && operation == OPERATION_KEEP)
+            solver_prefetch_items(solver, index + PATCHES_AHEAD);
+        if (solver_outgrows_cache(solver) && index + 1 < solver->contact_batches)
+            prefetch_results(solver_batch_data(solver, index + 1));
         (operation == OPERATION_MEASURE ? measure_batch : keep_batch)(solver, index);
+    }
 }

@@ -13,24 +13,30 @@ static void clear_impulses(const Solver *solver, ContactBatch *batch, bool sums)
     batch->friction = batch->rolling_impulse = WIDE3_ZERO;
 }
 
-// In a push an excess is removed, and a gap may be used up.
-static void set_aside(const Solver *solver, ContactBatch *batch) {
+// In a push an excess is removed, and a gap may be used up. Returns the lanes that have one.
+static WideMask set_aside(const Solver *solver, ContactBatch *batch) {
+    WideMask overlapping = {0};
     Impact *impact = &batch->impact;
     Wide furthest = wide_splat(solver->problem->settings->max_depenetration_velocity * solver->effort.time);
     for (int i = 0; i < batch->count; i++) {
         impact->bias[i] = wide_select(contact_is_soft(batch), wide_splat(PATCH_NO_POINT),
                                       wide_max(batch->points[i].separation, WIDE_ZERO) -
                                           wide_min(batch->excess[i], furthest) * solver->effort.push_share);
+        overlapping |= wide_greater(batch->excess[i], WIDE_ZERO);
     }
     contact_note_lasting(batch);
     impact->pressure = WIDE_ZERO;
     clear_impulses(solver, batch, solver->stage.sums);
+    batch->disturbed = wide_any(overlapping);
+    return overlapping;
 }
 
 static void take_up(const Solver *solver, ContactBatch *batch) {
     if (solver->stage.kind == STAGE_PUSH) {
-        batch->pushed =
-            contact_relative(batch, load_velocities(batch->a).motion, load_velocities(batch->b).motion).normal;
+        batch->pushed = !contact_is_disturbed(batch) ? WIDE3_ZERO
+                                                     : contact_relative(batch, load_velocities(batch->a).motion,
+                                                                        load_velocities(batch->b).motion)
+                                                           .normal;
         batch->pressed |= wide_greater(contact_impulse(batch).normal.x, WIDE_ZERO);
     }
     clear_impulses(solver, batch, solver->stage.kind == STAGE_IMPACT);
@@ -100,7 +106,8 @@ void WIDE(contact_impact)(Solver *solver, TaskRange run, Operation operation) {
     for (uint32_t index = run.begin; index < run.end; index++) {
         ContactBatch *batch = solver_batch_data(solver, index);
         BatchLanes *lanes = &solver->lanes.items[index];
-        if (operation == OPERATION_SET_ASIDE) set_aside(solver, batch);
+        if (operation == OPERATION_SET_ASIDE)
+            lanes->residual = wide_keep(set_aside(solver, batch), wide_splat(1));
         if (operation == OPERATION_TAKE_UP) take_up(solver, batch);
         if (operation == OPERATION_RESTITUTE && !wide_all(lanes->idle)) restitute(solver, batch);
         if (operation == OPERATION_FIND_IMPACTS)

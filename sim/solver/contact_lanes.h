@@ -42,7 +42,17 @@ WIDE_INLINE PatchMotion contact_moved(const ContactBatch *batch) {
 
 // See Patch.special.
 WIDE_INLINE WideMask contact_is_special(const ContactBatch *batch) {
+    if (!batch->special) return (WideMask){0};
     return wide_int_less((WideInt){0}, (WideInt)wide_load_rows(batch->patches, PATCH_ROW(size)).w);
+}
+
+// A push moves few bodies, and the contacts between the others have nothing to do in it.
+WIDE_INLINE bool contact_is_disturbed(ContactBatch *batch) {
+    WideInt motion = {0};
+#pragma GCC unroll 8
+    for (int lane = 0; lane < LANES; lane++)
+        motion |= (WideInt)wide_load(batch->a[lane]) | (WideInt)wide_load(batch->b[lane]);
+    return batch->disturbed |= !wide_all(wide_equal((Wide)motion, WIDE_ZERO));
 }
 
 // The lanes that a rule lets overlap.

@@ -215,8 +215,9 @@ WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, 
     batch->last_moved = WIDE3_ZERO;
     batch->returned = batch->work = WIDE_ZERO;
     batch->pressed = (WideMask){0};
-    WideMask loose = wide_greater(wide_load_rows(batch->patches, PATCH_ROW(elastic_force)).z,
-                                  LOOSE_SLIP * solver->problem->settings->tolerance * facts.x);
+    batch->slop = facts.y;
+    batch->slipped = wide_load_rows(batch->patches, PATCH_ROW(elastic_force)).z;
+    WideMask loose = wide_greater(batch->slipped, LOOSE_SLIP * solver->problem->settings->tolerance * facts.x);
     // The other models have no anchor, and so slip all the time.
     if (solver->problem->settings->friction != FRICTION_PATCH) loose = (WideMask){0};
     batch->sliding_speed =
@@ -232,10 +233,12 @@ WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, 
     Wide deepest = (solver->effort.converges ? DEEPEST_SAG : INFINITY) * room,
          buried = (solver->effort.converges ? TUNE_BURIED : INFINITY) * room;
     WideMask overlapping = {0}, firm = ~contact_is_soft(batch);
-    Wide whole = force[0] + force[1] + force[2] + force[3];
+    Wide whole = batch->first_force = force[0] + force[1] + force[2] + force[3];
     // The direct solver bears a load with no overlap. But a push would undo the work of a mechanism's motors.
     WideMask loaded = (solver->effort.direct_joints ? ~(WideMask){0} : swept) & wide_greater(whole, WIDE_ZERO);
-    Wide steady = wide_load_rows(batch->patches, PATCH_ROW(rounding_a)).w * wide_inverse_or_zero(whole);
+    Wide4 lasting = wide_load_rows(batch->patches, PATCH_ROW(rounding_a));
+    batch->strain_energy = lasting.z;
+    Wide steady = lasting.w * wide_inverse_or_zero(whole);
     batch->extent = batch->radius + wide_abs(x[0]) + wide_abs(y[0]);
 #pragma GCC unroll 4
     for (int i = 0; i < count; i++) {

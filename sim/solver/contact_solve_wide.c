@@ -308,9 +308,10 @@ void WIDE(contact_solve)(Solver *solver, TaskRange run, Operation operation) {
         ContactVisit *visit = &visits[count];
         visit->active = lanes[count]->active;
         visit->residual = lanes[count]->residual = WIDE_ZERO;
-        if (solver->levels > 1 && index + 2 * RUN_BATCHES < solver->contact_batches)
+        if (solver_outgrows_cache(solver) && index + 2 * RUN_BATCHES < solver->contact_batches)
             prefetch_line(&((const ContactBatch *)solver_batch_data(solver, index + 2 * RUN_BATCHES))->watched);
         if (!begins && !wide_any(visit->active)) continue;
+        if (solver->stage.kind == STAGE_PUSH && !contact_is_disturbed(batch)) continue;
         WideMask woken = {0};
         visit->first = solver->stage.first || batch->behind;
         if (batch->watched) {
@@ -325,8 +326,7 @@ void WIDE(contact_solve)(Solver *solver, TaskRange run, Operation operation) {
         if (wide_any(woken) && sweep.lasting)
             batch->anchor = wide3_select(woken, wide3_negate(visit->moved.friction), batch->anchor);
     }
-    // A large island does not stay in the cache, so the next run is fetched while this one is worked on.
-    size_t ahead = solver->levels > 1 ? solver->contact_batches - run.end : 0;
+    size_t ahead = solver_outgrows_cache(solver) ? solver->contact_batches - run.end : 0;
     for (size_t i = 0; i < count; i++) {
         if (i < ahead) prefetch_frame(solver, run.end + (uint32_t)i);
         SOLVERS[usual && !batches[i]->special ? batches[i]->count : 0](batches[i], &sweep, &visits[i]);

@@ -36,16 +36,10 @@ void solver_activate(Solver *solver) {
     for (BatchLanes *lanes = solver->lanes.items; lanes < solver->lanes.items + solver->lanes.count; lanes++) {
         lanes->active = lanes->swept;
         if (solver->stage.kind == STAGE_IMPACT) lanes->active &= ~lanes->idle;
-        for (int lane = 0, count = all_busy || is_all_zero((const Wide *)&lanes->active) ? 0 : LANES;
-             lane < count; lane++)
-            lanes->active[lane] &= -members[lanes->islands[lane]].busy;
+        if (all_busy) continue;
+#pragma GCC unroll 8
+        for (int lane = 0; lane < LANES; lane++) lanes->active[lane] &= -members[lanes->islands[lane]].busy;
     }
-}
-
-static float sum_all_lanes(const Solver *solver) {
-    Wide sum = {0};
-    for (size_t i = 0; i < solver->lanes.count; i++) sum += solver->lanes.items[i].residual;
-    return (sum[0] + sum[1]) + (sum[2] + sum[3]) + ((sum[4] + sum[5]) + (sum[6] + sum[7]));
 }
 
 // A halved island always has the same lanes. Any other is summed in its constraints' order, whatever they are.
@@ -53,25 +47,16 @@ void solver_gather_residuals(Solver *solver) {
     Member *members = solver->members.items;
     for (size_t i = 0; i < solver->members.count; i++) members[i].residual = 0;
     if (solver->levels > 0) {
-        members->residual = sum_all_lanes(solver);
+        for (size_t i = 0; i < solver->sets.count; i++) members->residual += solver->sets.items[i].residual;
         return;
     }
     for (const BatchLanes *lanes = solver->lanes.items; lanes < solver->lanes.items + solver->lanes.count;
-         lanes++)
-        for (int lane = 0, count = is_all_zero(&lanes->residual) ? 0 : LANES; lane < count; lane++)
+         lanes++) {
+        if (is_all_zero(&lanes->residual)) continue;
+#pragma GCC unroll 8
+        for (int lane = 0; lane < LANES; lane++)
             members[lanes->islands[lane]].residual += lanes->residual[lane];
-}
-
-// With the spins that it started with, which spares their inertias.
-static float inner_energy(const Solver *solver, const Member *member) {
-    uint32_t end = solver->levels ? solver->dynamic_count : member->first_place + member->island->body_count;
-    float twice = 0;
-    for (uint32_t place = member->first_place; place < end; place++) {
-        const float *rows = (const float *)&solver->bodies.items[place];
-        twice += rows[solver->mass_offset + MASS_ROW + 3] *
-                 vec3_length_squared(vec3_sub(solver->bodies.items[place].velocity, member->island->velocity));
     }
-    return twice / 2 + member->island->spin_energy;
 }
 
 static float allowed_residual(const Solver *solver, const Member *member, float kinetic) {
@@ -80,7 +65,7 @@ static float allowed_residual(const Solver *solver, const Member *member, float 
 }
 
 // Whether an island needs another sweep after `count` of them, counted from the last that it had to have.
-static bool goes_on(const Solver *solver, Member *member, uint32_t count) {
+static bool goes_on(Solver *solver, Member *member, uint32_t count) {
     Island *island = member->island;
     if (solver->stage.kind == STAGE_IMPACT) {
         if (count == 1)
@@ -88,9 +73,11 @@ static bool goes_on(const Solver *solver, Member *member, uint32_t count) {
     } else if (count == 1) {
         member->allowed = allowed_residual(solver, member, island->inner);
     }
+    // With the spins that it started with, which spares their inertias.
     if (solver->stage.kind != STAGE_IMPACT && member->residual > allowed_residual(solver, member, 0) &&
         (count > 1 || member->residual > member->allowed / 4))
-        member->allowed = allowed_residual(solver, member, inner_energy(solver, member));
+        member->allowed =
+            allowed_residual(solver, member, solver_island_energy(solver, member) + island->spin_energy);
     bool unmet = member->residual > member->allowed || (solver->stage.kind == STAGE_IMPACT && count == 1);
     if (unmet && count % CHECKED_SWEEPS == 1) {
         bool stalled = count > MOST_SWEEPS || (count > 1 && member->residual > PROGRESS * member->checked);

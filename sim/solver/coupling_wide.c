@@ -124,13 +124,12 @@ static void sweep(const Solver *solver, BatchLanes *lanes, CouplingBatch *batch)
 static void measure(Solver *solver, uint32_t index, CouplingBatch *batch) {
     follow(batch);
     Wide error = wide_abs(batch->error) * batch->scale;
-    solver->outcomes.items[index] =
-        (BatchOutcome){.error = error,
-                       .new_error = error - wide_abs(batch->start_error) * batch->scale,
-                       .rough = batch->rough};
+    BatchOutcome outcome = {.error = error,
+                            .new_error = error - wide_abs(batch->start_error) * batch->scale,
+                            .rough = batch->rough};
     for (int lane = 0; lane < (int)solver->batches.items[index].count; lane++)
-        solver->outcomes.items[index].driven[lane] =
-            -coupling_is_driven(find_coupling(solver, index, lane), solver->problem->bodies);
+        outcome.driven[lane] = -coupling_is_driven(find_coupling(solver, index, lane), solver->problem->bodies);
+    WIDE(solver_add_outcome)(solver, index, &outcome);
 }
 
 static void keep(const Solver *solver, uint32_t index, const CouplingBatch *batch) {

@@ -22,8 +22,9 @@ typedef struct RowBatch {
     Wide impulse;
     Wide excess; // the part of its error that the substeps leave alone
     Wide change; // of the impulse, in a sweep up the tree
-    Wide pivot, factor[BLOCK_ROWS];
+    Wide pivot;
     Motion parent_response, child_response;
+    Wide factor[BLOCK_ROWS];
     RowLaw law;
     Wide lasting; // the impulse, while it is set aside
 
@@ -55,7 +56,7 @@ typedef struct JointBatch {
     Wide3 drag, steady;                                 // on b, in this stage: see damp_swing
     Wide drag_rate, most_drag;
     bool drags, steadied; // in any lane; `steady` has been set
-    Wide size, start_error;
+    Wide size, start_error, error;
     Wide growth, locked_growth; // of its error in the substeps, and in its locked rows alone
     Wide work, most_work; // of its drives and springs: the sum of its sizes, and the most that it can come to
     Wide stored;          // in its springs when the stride began: see joint_work.h

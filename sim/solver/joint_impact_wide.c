@@ -114,7 +114,10 @@ void WIDE(joint_impact)(Solver *solver, TaskRange run, Operation operation) {
     const JointShape *shape = batch_shape(solver, run.begin);
     for (uint32_t index = run.begin; index < run.end; index++) {
         JointBatch *batch = solver_batch_data(solver, index);
-        if (operation == OPERATION_SET_ASIDE) set_aside(solver, batch, shape);
+        if (operation == OPERATION_SET_ASIDE) {
+            set_aside(solver, batch, shape);
+            solver->lanes.items[index].residual = wide_keep(batch->astray, wide_splat(1));
+        }
         if (operation == OPERATION_FIND_IMPACTS) find_impacts(solver, index, batch, shape);
         if (operation == OPERATION_RESTITUTE) restitute(batch, shape);
         if (operation != OPERATION_TAKE_UP) continue;

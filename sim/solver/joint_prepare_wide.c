@@ -344,26 +344,30 @@ static void measure_batch(Solver *solver, uint32_t index) {
     else
         end_substeps(solver, batch, shape, shape->count, rows);
     Wide fastest = WIDE_ZERO, rate = needed_rate(solver, batch, shape, &fastest);
-    solver->outcomes.items[index] = (BatchOutcome){
-        .error = wide_keep(~batch->broken, block_error(batch, shape, shape->solved)),
-        .new_error = batch->growth,
-        .growth = batch->growth,
-        .rate = wide_keep(~batch->broken, rate),
-        .swept_frequency =
-            solver->batches.items[index].closes_loops ? wide_keep(~batch->broken, fastest) : WIDE_ZERO,
-        .locked_error = batch->locked_growth,
-        .pushed_error = wide_keep(~batch->broken, block_error(batch, shape, shape->locked)) -
-                        batch->start_error - wide_max(batch->locked_growth, WIDE_ZERO),
-        .work = batch->most_work,
-        .rough =
-            batch->rough | batch->broken | wide_greater(fastest, wide_splat(fastest_undamped_spring(solver))),
-        .overstated = batch->overstated,
-        .sprung = wide_max(batch->stored, WIDE_ZERO),
-        .against = batch->against,
-        .rounded = lost_rows(batch, shape),
-        .driven = driven_lanes(solver, index)};
+    batch->error = wide_keep(~batch->broken, block_error(batch, shape, shape->solved));
+    BatchOutcome outcome = {.error = batch->error,
+                            .rate = wide_keep(~batch->broken, rate),
+                            .pushed_error =
+                                wide_keep(~batch->broken, block_error(batch, shape, shape->locked)) -
+                                batch->start_error - wide_max(batch->locked_growth, WIDE_ZERO),
+                            .work = batch->most_work,
+                            .rough = batch->rough | batch->broken |
+                                     wide_greater(fastest, wide_splat(fastest_undamped_spring(solver))),
+                            .overstated = batch->overstated,
+                            .sprung = wide_max(batch->stored, WIDE_ZERO),
+                            .against = batch->against,
+                            .rounded = lost_rows(batch, shape),
+                            .driven = driven_lanes(solver, index)};
     // A spring that closes a loop gives back what it took, and so does a stop after an overshoot.
-    solver->outcomes.items[index].work += wide_keep(batch->rough, closing_work(solver, batch));
+    outcome.work += wide_keep(batch->rough, closing_work(solver, batch));
+    if (solver->batches.items[index].closes_loops) {
+        outcome.new_error = outcome.growth = batch->growth;
+        outcome.swept_frequency = wide_keep(~batch->broken, fastest);
+    } else {
+        outcome.limit_error = batch->growth;
+        outcome.tree_error = batch->locked_growth;
+    }
+    WIDE(solver_add_outcome)(solver, index, &outcome);
     // From here on, the settings hold what is to be written back of each free row.
     Motion a = load_velocities(batch->a).motion, b = load_velocities(batch->b).motion;
     for (int i = shape->locked; i < shape->count; i++)
@@ -438,8 +442,7 @@ static void keep_batch(Solver *solver, uint32_t index) {
     // Stops do not fight, and a push would set taut ropes shaking.
     WideMask astray =
         wide_greater(wide_keep(~batch->broken, block_error(batch, shape, shape->locked)), allowed) |
-        wide_greater(solver->outcomes.items[index].error,
-                     wide_max(allowed, wide_splat(TUNE_PLANNED_STRAIN * tolerance)));
+        wide_greater(batch->error, wide_max(allowed, wide_splat(TUNE_PLANNED_STRAIN * tolerance)));
     wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, pull), spring);
     wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, anchor_b), wide4_from3(wide3_from4(anchor), load));
     wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, impulse),
@@ -449,8 +452,11 @@ static void keep_batch(Solver *solver, uint32_t index) {
 }
 
 void WIDE(joint_finish)(Solver *solver, TaskRange run, Operation operation) {
-    for (uint32_t index = run.begin; index < run.end; index++)
+    for (uint32_t index = run.begin; index < run.end; index++) {
+        if (solver_outgrows_cache(solver) && operation == OPERATION_KEEP)
+            solver_prefetch_items(solver, index + 2);
         (operation == OPERATION_MEASURE_GROWTH ? measure_growth
          : operation == OPERATION_MEASURE      ? measure_batch
                                                : keep_batch)(solver, index);
+    }
 }

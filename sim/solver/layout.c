@@ -75,40 +75,39 @@ static bool sort_contacts(Palette *palette, uint32_t colors, const Constraint *u
 }
 
 // A region has no more batches than contacts, so for now they go where its contacts do.
-static void form_batches(Solver *solver, Region *region, const uint32_t *counts, uint32_t colors) {
-    uint32_t first = region->constraints.begin;
+static void form_batches(Solver *solver, uint32_t region, const uint32_t *counts, uint32_t colors) {
+    uint32_t begin = solver->regions.items[region].contacts.begin, first = begin, next = begin;
     for (size_t color = 1; color <= colors; color++) {
-        uint32_t end = region->constraints.begin + counts[color * CONTACT_RANKS - 1];
+        uint32_t end = begin + counts[color * CONTACT_RANKS - 1];
         for (uint32_t count = 0; first < end; first += count) {
             count = count_min(end - first, LANES);
             uint32_t kind = 0;
             for (uint32_t i = first; i < first + count; i++)
                 kind = count_max(kind, solver->constraints.items[i].kind);
-            solver->batches.items[region->batches.end++] =
+            solver->batches.items[next++] =
                 (Batch){kind, first, count, tasks_needed(end - first, LANES), 0, false, 0};
         }
     }
+    solver->sets.items[region].batches = (TaskRange){begin, next};
 }
 
 bool solver_color_region(Solver *solver, uint32_t index, Palette *palette) {
-    Region *region = &solver->regions.items[index];
-    uint32_t first = index, last = index, count = region->constraints.end - region->constraints.begin,
-             colors = 0;
-    region->batches = (TaskRange){region->constraints.begin, region->constraints.begin};
+    const Region *region = &solver->regions.items[index];
+    uint32_t first = index, last = index, count = region->contacts.end - region->contacts.begin, colors = 0;
     if (count == 0) return true;
     for (; first < 1U << solver->levels; first *= 2) last = 2 * last + 1;
     Taken taken = {.first = solver->regions.items[first].bodies.begin};
     taken.count = solver->regions.items[last].bodies.end - taken.first;
     if (!ARRAY_RESIZE(palette->bodies, taken.count) || !ARRAY_RESIZE(palette->keys, count)) return false;
     taken.bodies = memset(palette->bodies.items, 0, taken.count * sizeof *taken.bodies);
-    const Constraint *contacts = solver->unsorted.items + region->constraints.begin;
+    const Constraint *contacts = solver->unsorted.items + region->contacts.begin;
     for (uint32_t i = 0; i < count; i++) {
         palette->keys.items[i] = take_color(taken, (uint32_t[]){contacts[i].a, contacts[i].b}, 2);
         colors = count_max(colors, palette->keys.items[i] + 1);
     }
-    if (!sort_contacts(palette, colors, contacts, solver->constraints.items + region->constraints.begin))
+    if (!sort_contacts(palette, colors, contacts, solver->constraints.items + region->contacts.begin))
         return false;
-    form_batches(solver, region, palette->counts.items, colors);
+    form_batches(solver, index, palette->counts.items, colors);
     return true;
 }
 
@@ -119,7 +118,7 @@ static size_t batch_bytes(const Solver *solver, uint32_t kind) {
            solver->problem->joints->shapes.items[kind - CONSTRAINT_FIRST_JOINT].solved * sizeof(RowBatch);
 }
 
-// Moves a region's or a part's batches down to `count`, and gives them their storage from `offset`.
+// Moves a set's batches down to `count`, and gives them their storage from `offset`.
 static void pack_batches(Solver *solver, TaskRange *range, uint32_t *count, size_t *offset) {
     TaskRange old = *range;
     *range = (TaskRange){*count, *count + (old.end - old.begin)};
@@ -146,11 +145,10 @@ static void start_lanes(Solver *solver, uint32_t index) {
 bool solver_make_room(Solver *solver) {
     uint32_t count = 0;
     size_t offset = 0;
-    for (size_t i = ROOT_REGION; i < solver->regions.count; i++)
-        pack_batches(solver, &solver->regions.items[i].batches, &count, &offset);
-    solver->contact_batches = count;
-    for (size_t i = 0; i < solver->parts.count; i++)
-        pack_batches(solver, &solver->parts.items[i].batches, &count, &offset);
+    for (size_t i = 0; i < solver->sets.count; i++) {
+        pack_batches(solver, &solver->sets.items[i].batches, &count, &offset);
+        if (i < solver->regions.count) solver->contact_batches = count;
+    }
     solver->batches.count = count;
     size_t rows = solver->sources.count + count, tree_rows = solver_has_joints(solver) ? rows : 0;
     solver->mass_offset = rows * sizeof(SolverBody) / sizeof(float);
@@ -159,7 +157,7 @@ bool solver_make_room(Solver *solver) {
         !ARRAY_RESIZE(solver->tree_bodies, tree_rows) ||
         !ARRAY_RESIZE(solver->body_batches, solver->sources.count / LANES) ||
         !ARRAY_RESERVE(solver->lanes, 1) || !ARRAY_RESIZE(solver->lanes, count) ||
-        !ARRAY_RESIZE(solver->outcomes, count))
+        !ARRAY_RESIZE(solver->outcomes, solver->levels ? count : 0))
         return false;
     for (uint32_t i = 0; i < count; i++) start_lanes(solver, i);
     return true;

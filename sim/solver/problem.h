@@ -84,33 +84,37 @@ static inline bool effort_is_direct(const Effort *effort) {
 
 // What a step has left undone. Errors of position are shares of a size.
 typedef struct Outcome {
-    Worst error;        // an overlap or a joint's gap, at the start or the end
-    float new_error;    // the most that arose in the step, in a contact or a joint that closes a loop
-    float growth;       // and the most in this step alone, of those
-    float limit_error;  // and in any other joint
-    float tree_error;   // or in its locked rows alone
-    float pushed_error; // what a push, which is linear, has added to the gap of a joint
-    float surprise;     // how far a body went off both its start and its free path, beyond its margin
-    float residual;     // the most that a last sweep changed the energy, as a share of the island's
-    float returned;     // joules that contacts have given back in parting, which rigid ones would not
-    float surplus;      // that swept ones have given or stored, beyond what they took
-    float stored;       // their forces times their give, at the end
-    float against;      // the squares of the speeds at which its bodies began by moving against joints
-    float gain;         // joules from nowhere
-    float overstated;   // joules more that it would be, but for the margin on the work of springs
-    float sprung;       // joules in those at the start
-    float rate;         // substeps a second that its springs and its joints' forces ask for
-    float leverage;     // if that was measured: see direct.c
-    bool shifted;       // a swept contact has let go, or its force has doubled
-    bool stilled;       // a substep has had over half of the sweeps that it may have for a ring
-    bool stalled;       // sweeps stopped before they converged
-    bool jammed;        // those of a bounce made no headway
-    bool stuck;         // a push has hardly lessened an overlap that is over the tolerance
+    // A row of eight, each the most that any constraint or body has.
+    float new_error;       // that arose in the step, in a contact or a joint that closes a loop
+    float growth;          // and in this step alone, of those
+    float limit_error;     // and in any other joint
+    float tree_error;      // or in its locked rows alone
+    float pushed_error;    // what a push, which is linear, has added to the gap of a joint
+    float rate;            // substeps a second that its springs and its joints' forces ask for
+    float swept_frequency; // of a spring that is in no tree, in radians a second
+    float surprise;        // how far a body went off both its start and its free path, beyond its margin
+
+    // And a row of sums.
+    float returned;   // joules that contacts have given back in parting, which rigid ones would not
+    float surplus;    // that swept ones have given or stored, beyond what they took
+    float stored;     // their forces times their give, at the end
+    float against;    // the squares of the speeds at which its bodies began by moving against joints
+    float gain;       // joules from nowhere
+    float overstated; // joules more that it would be, but for the margin on the work of springs
+    float sprung;     // joules in those at the start
+    float touching;   // contact points within their slop
+
+    Worst error;    // an overlap or a joint's gap, at the start or the end
+    float residual; // the most that a last sweep changed the energy, as a share of the island's
+    float leverage; // if that was measured: see direct.c
+    bool shifted;   // a swept contact has let go, or its force has doubled
+    bool stilled;   // a substep has had over half of the sweeps that it may have for a ring
+    bool stalled;   // sweeps stopped before they converged
+    bool jammed;    // those of a bounce made no headway
+    bool stuck;     // a push has hardly lessened an overlap that is over the tolerance
     bool rough; // energy may truly have been taken: by a contact that has slid, closed or opened, or by a joint
-    float swept_frequency; // the highest of a spring that is in no tree, in radians a second
-    bool rounded;          // a limit or a drive was lost in the rounding of floats
-    bool driven;           // by something whose work is not known, so that `gain` says nothing
-    uint32_t touching;     // contact points within their slop
+    bool rounded; // a limit or a drive was lost in the rounding of floats
+    bool driven;  // by something whose work is not known, so that `gain` says nothing
     uint32_t sweeps;
     uint32_t tree_depth;             // the most joints that a sweep has to take one after another
     float first_bounce, last_bounce; // shares of the step, if it `bounced`
@@ -118,6 +122,9 @@ typedef struct Outcome {
     uint32_t newly_troubled;
     uint32_t solutions, factorings, failures; // of the direct solver
 } Outcome;
+
+#define OUTCOME_MOST(outcome) ((float *)(outcome) + offsetof(Outcome, new_error) / sizeof(float))
+#define OUTCOME_SUMS(outcome) ((float *)(outcome) + offsetof(Outcome, returned) / sizeof(float))
 
 // Bodies that can affect each other in a step, and their constraints: the joints first.
 typedef struct Island {

@@ -64,12 +64,12 @@ static bool list_whole(Solver *solver, const Group *group) {
                              problem->constraints[k].kind < CONSTRAINT_COUPLING ? contacts++ : joints++);
     }
     solver->regions.items[ROOT_REGION] =
-        (Region){.constraints = {0, contacts}, .bodies = {0, solver->dynamic_count}};
+        (Region){.contacts = {0, contacts}, .bodies = {0, solver->dynamic_count}};
     return true;
 }
 
-// Moves the spots on the far side of a plane to the end, and returns where they start. The plane goes through
-// their mean position, across the axis along which they spread most.
+// Moves the spots on the far side of a plane to the end, and returns where they start. The plane is across the
+// axis along which they spread most, one step of Newton's from their mean towards their median.
 static Spot *halve(Spot *spots, const Spot *end, Spot *spare) {
     Vec3 sum = {0, 0, 0}, squares = {0, 0, 0};
     float weight = 0;
@@ -84,6 +84,10 @@ static Spot *halve(Spot *spots, const Spot *end, Spot *spare) {
                            (Vec3){1 + LOPSIDEDNESS, 1 - LOPSIDEDNESS, 1});
     int axis = spread.x >= vec3_largest(spread) ? 0 : spread.z >= spread.y ? 2 : 1;
     float cut = vec3_component(mean, axis) + LOPSIDEDNESS * sqrtf(fabsf(vec3_largest(spread)));
+    uint32_t further = 0;
+    for (const Spot *spot = spots; spot < end; spot++) further += spot->position[axis] > cut;
+    // An even spread of variance s is sqrt(12 s) wide.
+    cut += ((float)further / float_max(weight, 1) - 0.5F) * sqrtf(12 * fabsf(vec3_largest(spread)));
     Spot *near = spots, *far = spare;
     for (const Spot *spot = spots; spot < end; spot++) {
         bool beyond = spot->position[axis] > cut;
@@ -130,12 +134,10 @@ static bool list_bodies(Solver *solver, const Island *island) {
     return true;
 }
 
-// The regions are numbered from the root, level by level, so that the halves of r are 2r and 2r + 1.
 static inline uint32_t region_of_contact(const Solver *solver, const Constraint *contact) {
     const uint32_t *regions = solver->body_regions.items;
     uint32_t low = count_min(contact->a, contact->b), high = contact->a ^ contact->b ^ low;
-    uint32_t differing = regions[low] ^ regions[high < PLACE_MOVING ? high : low];
-    return regions[low] >> (31 - __builtin_clz(2 * differing + 1));
+    return solver_common_region(regions[low], regions[low] ^ regions[high < PLACE_MOVING ? high : low]);
 }
 
 static bool list_halved(Solver *solver, const Island *island) {
@@ -147,13 +149,13 @@ static bool list_halved(Solver *solver, const Island *island) {
     uint32_t *own = solver->contact_regions.items, first = island->first_constraint + joints;
     Region *regions = solver->regions.items;
     for (uint32_t i = 0; i < count; i++)
-        regions[own[i] = region_of_contact(solver, &solver->problem->constraints[first + i])].constraints.end++;
+        regions[own[i] = region_of_contact(solver, &solver->problem->constraints[first + i])].contacts.end++;
     for (Region *region = regions + ROOT_REGION; region < regions + solver->regions.count; region++) {
-        uint32_t size = region->constraints.end;
-        region->constraints = (TaskRange){listed, listed};
+        uint32_t size = region->contacts.end;
+        region->contacts = (TaskRange){listed, listed};
         listed += size;
     }
-    for (uint32_t i = 0; i < count; i++) place_constraint(solver, first + i, regions[own[i]].constraints.end++);
+    for (uint32_t i = 0; i < count; i++) place_constraint(solver, first + i, regions[own[i]].contacts.end++);
     for (uint32_t i = 0; i < joints; i++) place_constraint(solver, island->first_constraint + i, count + i);
     return true;
 }
@@ -185,10 +187,12 @@ static bool note_body_members(Solver *solver) {
 bool solver_list_regions(Solver *solver, const Group *group) {
     solver->levels = group->levels;
     if (!ARRAY_RESIZE(solver->regions, (size_t)2 << group->levels) ||
+        !ARRAY_RESIZE(solver->sets, 2 * solver->regions.count) ||
         !ARRAY_RESIZE(solver->places, group->body_count) ||
         !ARRAY_RESIZE(solver->unsorted, group->constraint_count) || !list_members(solver, group))
         return false;
     memset(solver->regions.items, 0, solver->regions.count * sizeof *solver->regions.items);
+    for (size_t i = 0; i < solver->sets.count; i++) solver->sets.items[i] = (BatchSet){0};
     if (!(group->levels ? list_halved(solver, solver->members.items->island) : list_whole(solver, group)))
         return false;
     solver->has_kinematic = solver->sources.count > solver->dynamic_count;

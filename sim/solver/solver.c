@@ -21,7 +21,7 @@ void solver_destroy(Solver *solver) {
                       solver->bodies.items,      solver->tree_bodies.items,    solver->body_batches.items,
                       solver->constraints.items, solver->batches.items,        solver->lanes.items,
                       solver->outcomes.items,    solver->storage.items,        solver->regions.items,
-                      solver->parts.items,       solver->links.items,          solver->spots.items,
+                      solver->sets.items,        solver->links.items,          solver->spots.items,
                       solver->places.items,      solver->body_regions.items,   solver->contact_regions.items,
                       solver->unsorted.items,    solver->palettes.items,       solver->nodes.items,
                       solver->joint_keys.items,  solver->joint_children.items, solver};
@@ -75,11 +75,14 @@ static void converge_all(Solver *solver) {
     solver_converge(solver);
 }
 
-// An island with no overlap meets nothing but zeros here.
+// Setting aside leaves a residual in the islands that have an overlap.
 static void push(Solver *solver) {
     solver->stage.kind = STAGE_PUSH;
     solver_pass_constraints(solver, OPERATION_SET_ASIDE);
-    converge_all(solver);
+    solver_gather_residuals(solver);
+    for (size_t i = 0; i + 1 < solver->members.count; i++)
+        solver->members.items[i].busy = solver->members.items[i].residual > 0;
+    solver_converge(solver);
     solver_pass_constraints(solver, OPERATION_TAKE_UP);
     solver_pass_bodies(solver, BODIES_TAKE_PUSH);
 }
@@ -170,7 +173,7 @@ static void run_step(Solver *solver) {
     if (solver->overlapping) solver_pass_joints(solver, OPERATION_MEASURE_GROWTH);
     solver_pass_bodies(solver, BODIES_FINISH);
     solver_pass_constraints(solver, OPERATION_MEASURE);
-    solver_gather_outcomes(solver);
+    WIDE_PICK(solver->problem->isa, solver_gather_outcomes)(solver);
 }
 
 bool solver_try(Solver *solver, const Problem *problem, const Group *group, Tasks *tasks) {
@@ -180,6 +183,7 @@ bool solver_try(Solver *solver, const Problem *problem, const Group *group, Task
     solver->tasks = tasks;
     if (!lay_out(solver, group) || !settle_effort(solver, group->effort)) return false;
     run_step(solver);
+    if (group->effort.direct_troubled) WIDE_PICK(problem->isa, solver_note_trouble)(solver, false);
     return !solver->failed;
 }
 
@@ -187,6 +191,10 @@ Effort solver_effort(const Solver *solver) { return solver->effort; }
 void solver_discard(Solver *solver, uint32_t island) { solver->members.items[island].discarded = true; }
 
 void solver_keep(Solver *solver) {
+    size_t count = solver->members.count - 1, kept = 0;
+    for (size_t i = 0; i < count; i++) kept += !solver->members.items[i].discarded;
+    if (kept < count) WIDE_PICK(solver->problem->isa, solver_note_trouble)(solver, true);
+    if (kept == 0) return;
     solver_pass_constraints(solver, OPERATION_KEEP);
     solver_pass_bodies(solver, BODIES_UNLOAD);
 }

@@ -27,5 +27,5 @@ bool solver_try(Solver *solver, const Problem *problem, const Group *group, Task
 Effort solver_effort(const Solver *solver);
 // Leaves an island of the last try out of what is kept; they are numbered in the group's order.
 void solver_discard(Solver *solver, uint32_t island);
-// Writes the result of the last try back.
+// Writes the result of the last try back, and marks the troubled contacts of the islands that are left out.
 void solver_keep(Solver *solver);

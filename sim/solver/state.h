@@ -82,16 +82,12 @@ typedef struct BatchLanes {
     WideInt islands; // in the group's order; a spare lane has their count
 } BatchLanes;
 
-// What a batch's constraints have come to, for the islands' outcomes.
+// What a batch's constraints have come to: see Outcome.
 typedef struct BatchOutcome {
-    Wide locked_error; // the part of a block's new error that is not in its limits
-    Wide pushed_error; // what a push has added to that
-    Wide start_error;  // of a contact, as its collision test found it
-    Wide error, new_error, growth, rate, swept_frequency, work, returned, surplus, stored;
-    Wide against, overstated, sprung; // of a joint
-    WideInt touching;
-    WideMask rounded, stuck, rough, shifted;
-    WideMask driven, pressed; // the second has borne a load or a push, and no rule lets it overlap
+    Wide error, new_error, growth, limit_error, tree_error, pushed_error, rate, swept_frequency;
+    Wide returned, surplus, stored, against, overstated, sprung, touching;
+    Wide work; // of drives and springs, which is no gain
+    WideMask rounded, stuck, rough, shifted, driven;
 } BatchOutcome;
 
 typedef enum StageKind {
@@ -127,8 +123,15 @@ typedef enum Operation {
 
 // A part of a group: see regions.c. Only the smallest regions have bodies of their own.
 typedef struct Region {
-    TaskRange bodies, constraints, batches;
+    TaskRange bodies, contacts;
+    float energy; // of its bodies, when that was last asked for
 } Region;
+
+// What one thread takes in order: a region's contacts, its joints that close loops, or some whole trees.
+typedef struct BatchSet {
+    _Alignas(MEMORY_ALIGNMENT) TaskRange batches;
+    float residual; // their sum, in a halved island
+} BatchSet;
 
 enum { ROOT_REGION = 1 };
 
@@ -151,9 +154,11 @@ typedef struct Palette {
 
 // A body while the trees of joints are found.
 typedef struct TreeNode {
-    uint32_t leader;       // of the bodies that joints link it to
     uint32_t degree, link; // how many joints of a tree it has left, and the exclusive or of their numbers
-    uint32_t level, part;
+    uint32_t level;
+    uint32_t root, size; // of its tree, and the joints at and below it
+    uint32_t set;        // of a root's tree
+    uint32_t region;     // the smallest that it is in
     uint32_t last_joint; // one more than the slot of the last that has it in a sweep up, so far
 } TreeNode;
 
@@ -204,18 +209,18 @@ struct Solver {
     ARRAY(TreeBody) tree_bodies; // beside the first third of those
     ARRAY(BodyBatch) body_batches;
 
-    // The contacts by region, and then the joints by part; each by colour and kind. `a` and `b` are places in
-    // `bodies`, or NO_INDEX for static.
+    // The contacts by region, then the joints that close loops likewise, and then the trees; each by colour or
+    // level, and kind. `a` and `b` are places in `bodies`, or NO_INDEX for static.
     ConstraintArray constraints;
-    uint32_t contact_count;
+    uint32_t contact_count, loop_count;
     ARRAY(Batch) batches;
     ARRAY(BatchLanes) lanes;
-    ARRAY(BatchOutcome) outcomes;
+    ARRAY(Outcome) outcomes; // of each batch, in a halved island
     ARRAY(Wide) storage;
     ARRAY(Region) regions;
     uint32_t levels;       // of regions below the root
     uint32_t shared_level; // each region of this level is one task, with all that it contains
-    ARRAY(Region) parts;   // the joints, in sets that share no body
+    ARRAY(BatchSet) sets;  // in the order of the constraints
     uint32_t contact_batches;
     ARRAY(TreeLink) links; // for each joint in `constraints`
 
@@ -233,6 +238,23 @@ struct Solver {
 
 static inline bool solver_has_joints(const Solver *solver) {
     return solver->constraints.count > solver->contact_count;
+}
+
+// Each pass over such an island then asks for its data ahead.
+static inline bool solver_outgrows_cache(const Solver *solver) { return solver->levels > 1; }
+
+// Those of the contacts are numbered as the regions are, and so are those of the loops.
+static inline BatchSet *solver_loop_sets(const Solver *solver) {
+    return solver->sets.items + solver->regions.count;
+}
+static inline BatchSet *solver_tree_sets(const Solver *solver) {
+    return solver_loop_sets(solver) + solver->regions.count;
+}
+
+// The smallest region that holds some of one level, given the bits in which any differs from the first. They
+// are numbered from the root, level by level, so that the halves of r are 2r and 2r + 1.
+static inline uint32_t solver_common_region(uint32_t first, uint32_t differing_bits) {
+    return first >> (31 - __builtin_clz(2 * differing_bits + 1));
 }
 
 // Whether the direct solver has failed on contacts so often that the step is not going to be kept.
@@ -273,6 +295,8 @@ typedef enum BodyPass {
 void solver_pass_bodies(Solver *solver, BodyPass pass);
 void solver_pass_joints(Solver *solver, Operation operation);
 void solver_pass_constraints(Solver *solver, Operation operation);
+// Of its bodies' linear velocities in the present sweep, in the island's frame.
+float solver_island_energy(Solver *solver, const Member *member);
 
 // Sweeps the busy islands in the present stage until they converge.
 void solver_converge(Solver *solver);
@@ -282,8 +306,11 @@ void solver_activate(Solver *solver);
 void solver_gather_residuals(Solver *solver);
 // Has the joint that is furthest past breaking in each island give way. Returns whether there was any.
 WIDE_DECLARE(bool, solver_break_joints, (Solver * solver));
-// Fills in the islands' outcomes.
-void solver_gather_outcomes(Solver *solver);
+// Each batch adds to its islands' outcomes as it is measured, and they are then completed.
+WIDE_DECLARE(void, solver_add_outcome, (Solver * solver, uint32_t batch, const BatchOutcome *own));
+WIDE_DECLARE(void, solver_gather_outcomes, (Solver * solver));
+// Marks the contacts that the try has left unsolved, for the next.
+WIDE_DECLARE(void, solver_note_trouble, (Solver * solver, bool only_discarded));
 
 // The place of a constraint's body in Solver.bodies.
 static inline size_t solver_place(const Solver *solver, uint32_t batch, uint32_t place) {
@@ -291,7 +318,8 @@ static inline size_t solver_place(const Solver *solver, uint32_t batch, uint32_t
 }
 
 WIDE_DECLARE(void, solver_move_bodies, (Solver * solver, BodyPass pass, TaskRange batches));
-WIDE_DECLARE(void, solver_run_batches, (Solver * solver, Operation operation, TaskRange batches));
+WIDE_DECLARE(void, solver_run_batches, (Solver * solver, Operation operation, BatchSet *set));
+WIDE_DECLARE(float, solver_linear_energy, (const Solver *solver, TaskRange places, Vec3 frame));
 
 // A constraint kernel does one operation on a run of batches that share no body, and whose data lie in a row.
 // One batch's work is a long chain of steps that each wait for the last. A kernel therefore takes the whole run

@@ -7,6 +7,11 @@ WIDE_INLINE void find_sources(const Solver *solver, uint32_t index, float *sourc
         sources[i] = (float *)&solver->problem->bodies[solver->sources.items[(size_t)index * LANES + i]];
 }
 
+WIDE_INLINE void prefetch_sources(const Solver *solver, uint32_t index, size_t bytes) {
+    for (size_t i = (size_t)index * LANES; i < (index + 1) * (size_t)LANES && i < solver->sources.count; i++)
+        prefetch_bytes(&solver->problem->bodies[solver->sources.items[i]], bytes);
+}
+
 WIDE_INLINE Wide3 invert(Wide3 a) {
     return (Wide3){wide_inverse_or_zero(a.x), wide_inverse_or_zero(a.y), wide_inverse_or_zero(a.z)};
 }
@@ -24,9 +29,7 @@ void WIDE(solver_load_bodies)(Solver *solver, uint32_t index) {
     float *sources[LANES], *rows[LANES];
     find_sources(solver, index, sources);
     find_rows(solver, index, rows);
-    for (size_t i = (index + 1) * (size_t)LANES; i < (index + 2) * (size_t)LANES && i < solver->sources.count;
-         i++)
-        prefetch_bytes(&solver->problem->bodies[solver->sources.items[i]], sizeof(Body));
+    prefetch_sources(solver, index + 1, sizeof(Body));
     batch->free = (Motion){wide3_from4(wide_load_rows(sources, BODY_ROW(velocity))),
                            wide3_from4(wide_load_rows(sources, BODY_ROW(angular_velocity)))};
     batch->orientation = wide_load_rows(sources, BODY_ROW(orientation));
@@ -104,6 +107,21 @@ static void measure_bodies(const Solver *solver, uint32_t index) {
     batch->surprise = (wide_min(off_path, off_start) - wide_load_rows(bodies, BODY_ROW(carry)).w) / facts.z;
 }
 
+// For the review of the try.
+static void show_bodies(const Solver *solver, uint32_t index) {
+    const BodyBatch *batch = &solver->body_batches.items[index];
+    const Problem *problem = solver->problem;
+    float *poses[LANES];
+    Pose spare;
+    for (uint32_t lane = 0; lane < LANES; lane++) {
+        uint32_t body = solver->sources.items[index * LANES + lane];
+        poses[lane] = (float *)(body == problem->world_body ? &spare : &problem->tried[body]);
+        if (body != problem->world_body) problem->surprises[body] = batch->surprise[lane];
+    }
+    wide_store_rows(poses, 0, wide4_from3(batch->travel, WIDE_ZERO));
+    wide_store_rows(poses, offsetof(Pose, orientation) / sizeof(float), batch->rotation);
+}
+
 // The push out of overlaps moves a body and gives it no speed. Its spin turns with it, and so keeps its energy.
 static void add_push(BodyBatch *batch, float *const rows[LANES]) {
     batch->travel = wide3_add(batch->travel, batch->push.linear);
@@ -121,8 +139,10 @@ static void add_push(BodyBatch *batch, float *const rows[LANES]) {
 void WIDE(solver_finish_bodies)(Solver *solver, uint32_t index) {
     float *rows[LANES];
     find_rows(solver, index, rows);
+    if (solver_outgrows_cache(solver)) prefetch_sources(solver, index + 2, offsetof(Body, stride_orientation));
     measure_bodies(solver, index);
     if (solver->overlapping) add_push(&solver->body_batches.items[index], rows);
+    if (index * LANES < solver->dynamic_count) show_bodies(solver, index);
 }
 
 void WIDE(solver_unload_bodies)(Solver *solver, uint32_t index) {
@@ -130,6 +150,7 @@ void WIDE(solver_unload_bodies)(Solver *solver, uint32_t index) {
     const BodyBatch *batch = &solver->body_batches.items[index];
     float *bodies[LANES];
     Body spare = {0};
+    if (solver_outgrows_cache(solver)) prefetch_sources(solver, index + 2, sizeof(Body));
     find_sources(solver, index, bodies);
     for (uint32_t i = 0; i < LANES; i++)
         if (solver->members.items[solver->body_members.items[index * LANES + i]].discarded)
