@@ -85,6 +85,8 @@ enum { TUNE_MOST_SUBSTEPS = 64 }; // in one step, whose motion is summed in floa
 #define TUNE_DOUBT_SHARE 0.125F // of an island's cost, for strides that are taken again to measure its leverage
 #define TUNE_MOST_DEBT 32.0F    // strides' worth of those, that it may have in advance
 #define TUNE_HYSTERESIS 1.6F    // an island keeps its effort while that costs under this many times the least
+#define TUNE_LOOP_HYSTERESIS                                                                                   \
+    8.0F // likewise for directly solved loops, whose load would drop onto their springs
 
 // Seconds in which what is past falls to a third.
 #define TUNE_DRIFT_MEMORY 60.0F  // a drift of energy

@@ -19,6 +19,7 @@ typedef struct Tries {
     bool levered; // the rest are the direct solver's alone
     Doubt doubt;
     bool direct_failed; // it was too dense, or did not converge
+    float direct_rate;  // likewise, once the direct solver has its troubled contacts
 } Tries;
 
 // How an island is to take its stride, and what that is chosen from: see step_control.h.

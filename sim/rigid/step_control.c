@@ -142,8 +142,8 @@ static bool is_levered(const Rigid *rigid, const Island *island, IslandPlan *pla
                   step_control_sweep_cost(island, plan),
           stored = all.strain_energy / (TUNE_STIFFNESS * least * least);
     plan->dearness = direct / cost;
-    plan->tries.levered |= plan->cold || (minds_give(rigid, island, plan, stored) &&
-                                          direct < swept * (was_direct ? TUNE_HYSTERESIS : 1));
+    float patience = !was_direct ? 1 : plan->has_loops ? TUNE_LOOP_HYSTERESIS : TUNE_HYSTERESIS;
+    plan->tries.levered |= plan->cold || (minds_give(rigid, island, plan, stored) && direct < swept * patience);
     if (!was_direct && all.strain_energy > TUNE_SHIFT * memory->measured_strain)
         step_control_doubt(rigid, island, plan, stored);
     memory->measured_strain = was_direct || plan->tries.doubt != DOUBT_NONE
@@ -232,7 +232,7 @@ void step_control_choose(const Rigid *rigid, const Island *island, IslandPlan *p
     effort->direct_load = plan->dearness = INFINITY;
     effort->budget = least_budget(island, plan);
 
-    float tried = effort->direct_troubled ? 0 : plan->tries.rate;
+    float tried = effort->direct_troubled ? plan->tries.direct_rate : plan->tries.rate;
     float rate = float_max(float_max(plan->least_rate, tried),
                            float_max(plan->memory.needed_rate, plan->memory.rolling_rate)),
           swept = rate;

@@ -1,4 +1,5 @@
 // Judges a try at a stride against the tolerance, and changes the plan of one that has missed it.
+#include "sim/base/sort.h"
 #include "sim/rigid/dips.h"
 #include "sim/rigid/energy_monitor.h"
 #include "sim/rigid/state.h"
@@ -15,32 +16,56 @@ static const float MOST_ROLLING_RATES = 6;
 // Of an island's worst error: the most of it that may be a push's own doing.
 static const float HARM_SHARE = 0.25F;
 
-static bool meets_others(const Rigid *rigid, uint32_t part, Bounds bounds, IndexArray *found) {
+// A pair with a contact has its dips looked for, and so may be left out.
+static bool meets_others(const Rigid *rigid, uint32_t part, Bounds bounds, bool untouched, IndexArray *found) {
+    const BondArray *bonds = &rigid->islands.bonds;
     uint32_t aggregate = rigid->proxies.aggregates[part];
     found->count = 0;
     if (!broad_query_box(rigid->proxies.broad, bounds, found)) return true;
     for (const uint32_t *other = found->items; other < found->items + found->count; other++)
         if (rigid->parts[*other].body != rigid->parts[part].body &&
-            (aggregate == NO_INDEX || rigid->proxies.aggregates[*other] != aggregate))
+            (aggregate == NO_INDEX || rigid->proxies.aggregates[*other] != aggregate) &&
+            !(untouched &&
+              sort_find_key(bonds->items, bonds->count, sizeof *bonds->items, broad_pair(part, *other))))
             return true;
     return false;
 }
 
+// Whether anything is within `reach` of its boxes.
 static bool has_company(const Rigid *rigid, uint32_t body, float reach, IndexArray *found) {
     for (uint32_t part = rigid->first_parts[body]; part < rigid->first_parts[body + 1]; part++)
-        if (meets_others(rigid, part, bounds_grow(rigid->proxies.boxes[part], reach), found)) return true;
+        if (meets_others(rigid, part, bounds_grow(rigid->proxies.boxes[part], reach), false, found))
+            return true;
     return false;
 }
 
-// The greatest surprise over `least` of a body that could have met anything by it, or else `least`.
-static float find_surprise(const Rigid *rigid, const Island *island, float least, IndexArray *found) {
+// Whether the try may have left it in something with which it has no contact.
+static bool may_have_entered(const Rigid *rigid, uint32_t body, IndexArray *found) {
+    const Pose *motion = &rigid->tried[body];
+    WorldPose end = {dvec3_offset(rigid->bodies[body].center, motion->position),
+                     quat_mul(motion->orientation, rigid->bodies[body].orientation)};
+    for (uint32_t part = rigid->first_parts[body]; part < rigid->first_parts[body + 1]; part++)
+        if (meets_others(rigid, part, proxies_sweep_bounds(&rigid->parts[part], end, (Vec3){0, 0, 0}, 0), true,
+                         found))
+            return true;
+    return false;
+}
+
+// The most times that a body has gone further off its course than it may, or else 1. Near anything it must not
+// pass through it, and it may enter what it does not touch by far less.
+static float find_excess(const Rigid *rigid, const Island *island, IndexArray *found) {
     const uint32_t *members = rigid->islands.bodies.items + island->first_body;
+    float coarseness = tune_safe_coarseness(&rigid->scene->solver), passing = TUNE_STEP_TRAVEL * coarseness,
+          entering = TUNE_IMPACT_TRAVEL * coarseness, excess = 1;
     for (const uint32_t *body = members;
-         body < members + island->body_count && island->outcome.surprise > least; body++) {
+         body < members + island->body_count && island->outcome.surprise > excess * entering; body++) {
         float own = rigid->surprises[*body];
-        if (own > least && has_company(rigid, *body, own * rigid->bodies[*body].size, found)) least = own;
+        if (own > excess * entering && may_have_entered(rigid, *body, found))
+            excess = own / entering;
+        else if (own > excess * passing && has_company(rigid, *body, own * rigid->bodies[*body].size, found))
+            excess = own / passing;
     }
-    return least;
+    return excess;
 }
 
 static bool improves(float error, float before) { return before == 0 || error < PROGRESS * before; }
@@ -148,6 +173,23 @@ static void review_rolling(const Rigid *rigid, const Island *island, IslandPlan 
             float_max(plan->memory.rolling_rate, float_min(rate * float_min(sqrtf(sqrtf(excess)), 2), highest));
 }
 
+// An error that is past the tolerance is worth many factorings, as long as they are of few constraints.
+static bool suits_direct(const Island *island, const IslandPlan *plan, bool missed) {
+    float factorings = plan->memory.factorings,
+          work = (1 + factorings) * (float)island->constraint_count * (float)(plan->effort.substeps + 1);
+    return (factorings < MOST_FACTORINGS || (missed && work < TUNE_DIRECT_TRIAL)) &&
+           !plan->tries.direct_failed && plan->memory.dense_time == 0;
+}
+
+// A contact that the direct solver holds sinks only as its bodies turn within a substep, as one that is
+// squeezed out does.
+static bool review_direct_rate(const Outcome *outcome, Tries *tries, float rate) {
+    if (!improves(outcome->growth, tries->growth)) return false;
+    tries->growth = outcome->growth;
+    tries->direct_rate = 4 * rate;
+    return true;
+}
+
 // What sinks too far gets more substeps for as long as those help. When they do not, it bears more than sweeps
 // can pass on, and goes to the direct solver; and then so does what sinks next. So do contacts that sweeps
 // leave unsolved, or that throw a landing back; but not while a body is known to be trapped.
@@ -156,15 +198,16 @@ static bool review_contacts(const Rigid *rigid, const Island *island, IslandPlan
     Tries *tries = &plan->tries;
     float tolerance = rigid->scene->solver.tolerance,
           landing = float_max(plan->memory.energy.recent_loss * island->mass, -outcome->gain);
-    bool sank = outcome->new_error > tolerance, may_be_direct = plan->memory.factorings < MOST_FACTORINGS &&
-                                                                !tries->direct_failed &&
-                                                                plan->memory.dense_time == 0;
+    bool sank = outcome->new_error > tolerance,
+         throws = outcome->returned > 0 && outcome->gain > energy_allowed_gain(rigid, island, plan),
+         may_be_direct = suits_direct(island, plan, sank || throws);
     // What a motor or a kinematic body crushes gives energy back however it is solved.
     bool rebounds = (rate < plan->most_rate || !plan->driven) &&
                     landing > LEAST_LANDING * tolerance * island->least_energy &&
                     outcome->returned >
                         tolerance * (TUNE_RETURN_OF_KINETIC * float_max(island->kinetic + outcome->gain, 0) +
                                      TUNE_RETURN_OF_WEIGHT * island->least_energy);
+    rebounds |= throws;
     if (sank && !plan->effort.direct_troubled && rate < plan->most_rate &&
         improves(outcome->growth, tries->growth)) {
         tries->rate = rate * float_min(outcome->new_error / (TUNE_PLANNED_STRAIN * tolerance), 4);
@@ -174,8 +217,9 @@ static bool review_contacts(const Rigid *rigid, const Island *island, IslandPlan
     if (plan->memory.trap_time > 0 && outcome->error.value > TUNE_BURIED * tolerance) return false;
     tries->stuck |= outcome->stuck;
     bool unsolved = (outcome->stalled && outcome->residual > tolerance) || outcome->jammed || outcome->stuck;
-    if (plan->effort.direct_troubled)
-        return (sank || rebounds || unsolved || outcome->growth > tolerance / 4) && outcome->newly_troubled > 0;
+    if (plan->effort.direct_troubled && outcome->newly_troubled > 0)
+        return sank || rebounds || unsolved || outcome->growth > tolerance / 4;
+    if (plan->effort.direct_troubled) return sank && review_direct_rate(outcome, tries, rate);
     if (!(sank || rebounds || unsolved)) return false;
     // The direct solver would have to take all joints too, so more sweeps may well cost less.
     bool sweeps_first = !may_be_direct || plan->joint_count > 0;
@@ -240,10 +284,9 @@ static void shorten(IslandPlan *plan, float share) {
 
 // A body may not go further than its collision tests have seen.
 static bool review_length(const Rigid *rigid, const Island *island, IslandPlan *plan, IndexArray *found) {
-    float safe = TUNE_STEP_TRAVEL * tune_safe_coarseness(&rigid->scene->solver),
-          surprise = find_surprise(rigid, island, safe, found);
-    if (surprise <= safe) return false;
-    shorten(plan, float_clamp(safe / surprise, 0.125F, 0.5F));
+    float excess = find_excess(rigid, island, found);
+    if (excess == 1) return false;
+    shorten(plan, float_clamp(1 / excess, 0.125F, 0.5F));
     return true;
 }
 

@@ -33,8 +33,15 @@ WIDE_INLINE Hold hold_patch(const ContactBatch *batch, Pull pull, bool twists) {
     Wide limit = pull.pressure * wide_select(sliding, batch->dynamic_friction, batch->static_friction),
          twist_limit = limit * batch->radius;
     if (twists && wide_any(sliding)) {
-        limit = wide_select(sliding, limit * wide_sqrt(slide / speed), limit);
-        twist_limit = wide_select(sliding, twist_limit * wide_sqrt(rim * rim / speed), twist_limit);
+        // The slip of a patch that has just stuck is what the last sweep left, and has no steady direction. A
+        // step of its impulse against the slip has one, which is the slip's if it slides.
+        Wide3 way =
+            wide3_sub_scaled((Wide3){before.x, before.y, before.z * wide_inverse_or_zero(batch->radius)},
+                             (Wide3){velocity.x, velocity.y, rim}, batch->slip_mass);
+        Wide along = wide_fma(way.x, way.x, way.y * way.y), whole = wide_fma(way.z, way.z, along);
+        WideMask shares = sliding & wide_greater(whole, WIDE_ZERO);
+        limit = wide_select(shares, limit * wide_sqrt(along / whole), limit);
+        twist_limit = wide_select(shares, twist_limit * wide_sqrt(way.z * way.z / whole), twist_limit);
     }
     Wide x = pull.keep * wide_fnma(batch->stick_xx, error.x, wide_fnma(batch->stick_xy, error.y, before.x));
     Wide y = pull.keep * wide_fnma(batch->stick_yy, error.y, wide_fnma(batch->stick_xy, error.x, before.y));

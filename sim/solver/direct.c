@@ -40,29 +40,31 @@ static bool add_block(Solver *solver, uint32_t batch, int lane, const Constraint
     return ARRAY_PUSH(solver->direct.blocks, block);
 }
 
+static bool is_needed(const Solver *solver, const Constraint *contact) {
+    return contact->load > solver->effort.direct_load ||
+           (solver->effort.direct_troubled && contact->troubled >= effort_least_trouble(&solver->effort));
+}
+
 // A load can move over to any contact, and a swept one would then give way. So where that costs little more,
 // the direct solver takes them all. It always takes soft ones, whose loads are not known.
-static float least_load(const Solver *solver) {
-    size_t loaded = 0;
+static bool takes_all(const Solver *solver) {
+    size_t needed = 0;
     for (size_t i = 0; i < solver->contact_count; i++)
-        loaded += solver->constraints.items[i].load > solver->effort.direct_load;
-    return WHOLE_COST * loaded >= solver->contact_count && loaded > 0 ? -1 : solver->effort.direct_load;
+        needed += is_needed(solver, &solver->constraints.items[i]);
+    return WHOLE_COST * needed >= solver->contact_count;
 }
 
 static bool list_blocks(Solver *solver) {
-    float least = least_load(solver);
+    bool all = takes_all(solver);
     solver->direct.blocks.count = solver->direct.edges.count = 0;
     for (uint32_t i = 0; i < solver->batches.count; i++) {
         const Batch *batch = &solver->batches.items[i];
         for (int lane = 0; lane < (int)batch->count; lane++) {
             const Constraint *constraint = &solver->constraints.items[batch->first + (uint32_t)lane];
-            bool taken =
-                batch->kind < CONSTRAINT_COUPLING
-                    ? constraint->load > least ||
-                          (solver->effort.direct_troubled &&
-                           constraint->troubled >= effort_least_trouble(&solver->effort)) ||
-                          (effort_has_direct_contacts(&solver->effort) && patch_is_soft(constraint->patch))
-                    : solver->effort.direct_joints;
+            bool taken = batch->kind < CONSTRAINT_COUPLING ? all || is_needed(solver, constraint) ||
+                                                                 (effort_has_direct_contacts(&solver->effort) &&
+                                                                  patch_is_soft(constraint->patch))
+                                                           : solver->effort.direct_joints;
             if (taken && !add_block(solver, i, lane, constraint)) return false;
         }
     }

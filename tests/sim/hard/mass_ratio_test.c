@@ -184,13 +184,14 @@ Test(hard_mass_ratio, a_crane_lifts_a_container_on_a_light_pallet) {
                     "- {bodies: [pallet, hook], anchor: [0.8, 0.1, -0.8], distance: {min: 0}}\n"
                     "- {bodies: [pallet, hook], anchor: [-0.8, 0.1, 0.8], distance: {min: 0}}\n"
                     "- {bodies: [pallet, hook], anchor: [-0.8, 0.1, -0.8], distance: {min: 0}}");
-    trial_run(t, 3);
+    trial_run(t, 0.2);
+    double error = 0;
+    while (trial_step(t, 3)) error = fmax(error, fabs(trial_joint(t, "cable").force / (4006 * GRAVITY) - 1));
+    expect_below(t, "largest error of the force in the cable", error, 0.02);
     expect_near(t, "height of the container", trial_position(t, "container").y, 0.6 + 4 * sin(15 * DEGREE),
                 0.04);
     expect_near(t, "its height over the pallet",
                 distance_between(trial_position(t, "container"), trial_position(t, "pallet")), 0.55, 0.005);
-    expect_near(t, "share of the weight in the cable", trial_joint(t, "cable").force / (4006 * GRAVITY), 1,
-                0.05);
 }
 
 Test(hard_mass_ratio, a_heavy_cart_rolls_on_light_wheels) {
@@ -221,6 +222,19 @@ Test(hard_mass_ratio, a_block_dropped_on_a_light_one_of_its_size_stays_on_it) {
         trial_run(t, 3);
         expect_vector(t, "resting place", trial_position(t, "heavy"), (DVec3){0, 1.5 * size, 0}, 0.01 * size);
         expect_below(t, "speed", trial_speed(t, "heavy"), 0.002);
+    }
+}
+
+Test(hard_mass_ratio, a_block_that_lands_on_a_pebble_does_not_sink_into_it) {
+    for (int i = 0; i < 18; i++) {
+        double size = i % 2 ? 0.08 : 0.04, overlap = 0;
+        TRIAL(t,
+              GROUND
+              "dynamic:\n- {box: {size: [%g, %g, %g]}, position: [0.05, 0.1, 0.02], rotation: [10, 20, 30]}\n"
+              "- {box: {size: [0.8, 0.56, 0.4]}, position: [0, %d, 0], rotation: [%d, 0, 5]}",
+              size, size, size, 1 + 2 * (i / 6), 20 * (i / 2 % 3));
+        while (trial_step(t, 2)) overlap = fmax(overlap, (double)world_report(t->world)->solver.overlap.value);
+        expect_below(t, "deepest overlap, in sizes", overlap, 0.06);
     }
 }
 

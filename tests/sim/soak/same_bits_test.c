@@ -36,3 +36,27 @@ Test(soak_same_bits, nothing_but_the_scene_decides_the_result) {
         text_free(&yaml);
     }
 }
+
+// It has enough joints for threads to share both its trees and its loops.
+Test(soak_same_bits, threads_do_not_change_a_large_net) {
+    enum { SIDE = 32 };
+    Text yaml = {0};
+    Error error = {0};
+    text_format(&yaml,
+                "steps: 4\ndynamic:\n- {name: k, sphere: {radius: 0.1}, repeat: {count: [%d, 1, %d], spacing: "
+                "0.5}}\njoints:\n",
+                SIDE, SIDE);
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        int x = i % SIDE, z = i / SIDE;
+        if (x + 1 < SIDE)
+            text_format(&yaml, "- {name: x%d, bodies: [k_%d, k_%d], anchor: [%g, 0, %g], spherical: {}}\n", i,
+                        i, i + 1, 0.5 * x + 0.25, 0.5 * z);
+        if (z + 1 < SIDE)
+            text_format(&yaml, "- {name: z%d, bodies: [k_%d, k_%d], anchor: [%g, 0, %g], spherical: {}}\n", i,
+                        i, i + SIDE, 0.5 * x, 0.5 * z + 0.25);
+        if (z == 0) text_format(&yaml, "- {name: tie%d, bodies: [world, k_%d], spherical: {}}\n", i, i);
+    }
+    cr_expect(audit_scenario(text_string(&yaml), VARY_SNAPSHOT, &error), "%s", error_message(&error));
+    error_clear(&error);
+    text_free(&yaml);
+}
