@@ -75,6 +75,8 @@ typedef struct Rest {
     float speed, gaining_time; // squared; and for how long that has risen
     Stay still, swaying;
     bool settled;
+    float swayed;       // how far from where `swaying` began
+    uint32_t reversals; // of the growth of that
 } Rest;
 
 // A span of time in which a constraint on a body has been over the tolerance, and its error at the start.

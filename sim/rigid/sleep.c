@@ -10,6 +10,10 @@ static const float ROUNDING_SPEED = 1e-6F;
 // share of the energy at which it would be awake.
 static const float GAINING_SHARE = 0.7F, NOTICED_SHARE = 1e-6F;
 
+// A body has shown both ends of a sway once its distance from where that began has fallen, risen and fallen.
+// Before that, one that is moving may only be past the turning point of a wider swing.
+enum { SWAY_REVERSALS = 3 };
+
 // The default sleep threshold suits bodies of this reach in metres and larger; it shrinks with smaller ones.
 static const float SLEEP_REACH = 0.1F;
 
@@ -120,10 +124,17 @@ void sleep_note_stride(Rigid *rigid, uint32_t index, float time) {
     rest->speed = squared;
     if (stay_on(&rest->still, body, time) > TUNE_AT_REST * tolerance) rest->still = (Stay){0};
     float swayed = stay_on(&rest->swaying, body, time);
-    if (swayed > tolerance) rest->swaying = (Stay){0};
+    rest->reversals += (rest->reversals % 2 == 1) != (swayed < rest->swayed);
+    rest->swayed = swayed;
+    if (swayed > tolerance) {
+        rest->swaying = (Stay){0};
+        rest->swayed = 0;
+        rest->reversals = 0;
+    }
     rest->settled = source->sleep_threshold != DEFAULT_SLEEP_THRESHOLD ||
                     rest->still.time >= source->wake_counter ||
                     (rest->swaying.time > source->wake_counter &&
+                     (rest->reversals >= SWAY_REVERSALS || 2 * rest->still.time > source->wake_counter) &&
                      swayed * source->wake_counter < TUNE_AT_REST * tolerance * rest->swaying.time);
 }
 

@@ -102,13 +102,16 @@ static bool review_springs(const Island *island, IslandPlan *plan, float rate) {
 }
 
 // A tree's error comes from the turn in a substep, unless more substeps do not lower it, or it has burst: then
-// it is rounding, which the direct solver has less of. A gain of energy is an instability.
+// it is rounding, which the direct solver has less of. A gain of energy is an instability, unless it is the
+// work of closing gaps within a substep, which a push does with none.
 static bool review_stability(const Rigid *rigid, const Island *island, IslandPlan *plan, float rate) {
     const Outcome *outcome = &island->outcome;
     float *needed = &plan->memory.needed_rate;
     bool again = outcome->rate > 2 * rate, overflowed = !(outcome->gain < INFINITY);
     *needed = float_max(*needed, float_min(outcome->rate, 8 * rate));
     bool gains = outcome->gain > energy_allowed_gain(rigid, island, plan) && plan->effort.converges;
+    if (gains && !overflowed && plan->joint_count > 0 && !plan->effort.pushes_gaps)
+        return plan->effort.pushes_gaps = true;
     if (gains && !improves(outcome->gain, plan->tries.gain) && plan->joint_count > 1 &&
         !plan->effort.direct_joints && !plan->tries.direct_failed && plan->memory.dense_time == 0) {
         plan->memory.direct_time = 1;

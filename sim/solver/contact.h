@@ -34,6 +34,10 @@ typedef struct Following {
     Wide slide_a, slide_b; // 1 where it slides over that body's surface with the other's core
     Wide3 offset;          // what the present arms leave out of the motion so far, in the patch's axes
     Wide3 swerve;          // and what their motion in the coming drift adds to the velocity
+    // Of a line of contact, in the patch's axes.
+    WideMask line_a, line_b;        // it lies along that body's side
+    Wide twist;                     // by which its points have been turned about the normal
+    Wide3 tilt_offset, tilt_swerve; // like the two above, about the tangents, as PatchMotion.normal has them
 } Following;
 
 // What tells whether an open patch may close: see contact_watch.h.
@@ -55,7 +59,7 @@ typedef struct Impact {
 // In the order in which they are needed, the rarely needed last.
 typedef struct ContactBatch {
     float *a[LANES], *b[LANES];
-    bool special, follows;
+    bool special, follows, has_lines;
     bool disturbed; // in the push, by an overlap of its own or by a body that has moved
     bool watched;   // in any lane
     bool behind;    // all were watched in the last sweep, and so it has not followed its bodies

@@ -3,6 +3,9 @@
 // Each body has a core c: the point under its surface that the contact keeps its distance from. It has moved by
 // e = (1 - t^2 / 6) t x c + (1/2 - t^2 / 24) t x (t x c) about the centre of mass in a turn t, by Rodrigues'
 // formula. The patch goes with a round body's core, and slides over a flat one's surface. Its normal stays.
+//
+// A line of contact also turns about the normal with its round body. If it did not, a rod's roll would seem to
+// tilt the line, and the torque against that would spin the rod up.
 #pragma once
 
 #include "sim/solver/contact_lanes.h"
@@ -27,6 +30,40 @@ WIDE_INLINE Wide3 move_arm(Wide3 *arm, WideSymmetric *inertia, Wide3 new_arm, Wi
     *inertia = wide_symmetric_select(lanes, new_inertia, *inertia);
     return wide3_sub(wide_symmetric_apply(*inertia, wide3_add_cross(impulse.angular, new_arm, impulse.linear)),
                      before);
+}
+
+// What a turn by a small angle adds to (x, y).
+WIDE_INLINE void add_turn(Wide *sum_x, Wide *sum_y, Wide x, Wide y, Wide angle) {
+    Wide fall = 0.5F * angle * angle, sine = wide_fnma(fall * (1.0F / 3), angle, angle);
+    *sum_x = wide_fnma(sine, y, wide_fnma(fall, x, *sum_x));
+    *sum_y = wide_fma(sine, x, wide_fnma(fall, y, *sum_y));
+}
+
+// The part along the normal of a turn or a spin of the body that a line lies along.
+WIDE_INLINE Wide line_twist(const ContactBatch *batch, Wide3 a, Wide3 b) {
+    return wide3_dot(batch->axes.z,
+                     wide3_select(batch->following.line_a, a, wide3_keep(batch->following.line_b, b)));
+}
+
+// The tilt so far went with the points at half their twist. The warm start's torque turns too.
+static inline void follow_lines(ContactBatch *batch, Velocities *a, Velocities *b, Wide3 turn_a, Wide3 turn_b) {
+    Following *own = &batch->following;
+    Wide twist = line_twist(batch, turn_a, turn_b), angle = twist - own->twist;
+    own->twist = twist;
+    Wide3 impulse = WIDE3_ZERO, change = WIDE3_ZERO,
+          tilt = wide_mat3_apply_transposed(batch->axes, wide3_sub(turn_b, turn_a)), *last = &batch->last_moved;
+    for (ContactPoint *point = batch->points; point < batch->points + 2; point++) {
+        impulse = contact_add_impulse(impulse, point, point->impulse);
+        add_turn(&point->x, &point->y, point->x, point->y, angle);
+    }
+    add_turn(&last->y, &last->z, last->y, last->z, angle);
+    own->tilt_offset = WIDE3_ZERO;
+    add_turn(&own->tilt_offset.y, &own->tilt_offset.z, tilt.x, tilt.y, 0.5F * twist);
+    add_turn(&change.x, &change.y, impulse.y, impulse.z, angle);
+    Wide3 torque = wide_mat3_apply(batch->axes, change);
+    a->motion.angular = wide3_sub(a->motion.angular, wide_symmetric_apply(batch->mass_a.angular, torque));
+    if (!batch->reach.grounded)
+        b->motion.angular = add_symmetric(b->motion.angular, &batch->mass_b.angular, torque);
 }
 
 // The bodies' velocities have the warm start in them, which is brought up to date too.
@@ -57,6 +94,8 @@ WIDE_INLINE void contact_follow(const Solver *solver, ContactBatch *batch, Veloc
     }
     // The motion so far went with the mean of the arms, and not with the last.
     own->offset = wide_mat3_apply_transposed(batch->axes, wide3_scale(offset, wide_splat(0.5F)));
+    if (!reach.lone && batch->has_lines)
+        follow_lines(batch, a, b, moved_a.angular, reach.grounded ? WIDE3_ZERO : moved_b.angular);
 }
 
 // A drift goes with the arms of its middle, which add h/2 (w_b x r_b' - w_a x r_a') to the velocity; and with
@@ -84,4 +123,10 @@ WIDE_INLINE void contact_look_ahead(const Solver *solver, ContactBatch *batch, M
                             change_b, batch->arm_b);
     own->swerve = wide_mat3_apply_transposed(
         batch->axes, wide3_scale(swerve, wide_keep(own->lanes, wide_splat(solver->substep_time / 2))));
+    if (reach.lone || !batch->has_lines) return;
+    Wide3 turning = wide3_scale(batch->axes.z, line_twist(batch, spin_a, spin_b)),
+          tilt = wide_mat3_apply_transposed(
+              batch->axes, wide3_add_cross(wide3_sub(change_b, change_a), wide3_sub(spin_b, spin_a), turning));
+    own->tilt_swerve = wide3_scale((Wide3){WIDE_ZERO, tilt.x, tilt.y},
+                                   wide_keep(own->line_a | own->line_b, wide_splat(solver->substep_time / 2)));
 }

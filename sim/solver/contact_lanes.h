@@ -32,6 +32,7 @@ WIDE_INLINE PatchMotion contact_moved_within(const ContactBatch *batch, Motion a
     moved.friction.x += batch->following.offset.x;
     moved.friction.y += batch->following.offset.y;
     moved.normal.x += batch->following.offset.z;
+    if (batch->has_lines) moved.normal = wide3_add(moved.normal, batch->following.tilt_offset);
     return moved;
 }
 

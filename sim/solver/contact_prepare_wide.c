@@ -317,6 +317,7 @@ static void prepare_following(Solver *solver, ContactBatch *batch, WideMask used
         used & (wide_greater(motion, TUNE_FOLLOWED * solver->problem->settings->tolerance * batch->size) |
                 wide_greater(batch->restitution, WIDE_ZERO));
     batch->follows = wide_any(following->lanes);
+    batch->has_lines = false;
     if (!batch->follows) return;
     raise_flag(&solver->curves);
     Wide4 rounding = wide_load_rows(batch->patches, PATCH_ROW(rounding_a));
@@ -332,6 +333,12 @@ static void prepare_following(Solver *solver, ContactBatch *batch, WideMask used
     following->slide_a = wide_keep(~round_a & round_b, wide_splat(1));
     following->slide_b = wide_keep(~round_b, wide_splat(1));
     following->offset = WIDE3_ZERO;
+    if (batch->count != 2) return;
+    following->line_a = following->lanes & wide_greater(rounding.x, WIDE_ZERO);
+    following->line_b = following->lanes & wide_greater(rounding.y, WIDE_ZERO) & ~following->line_a;
+    batch->has_lines = wide_any(following->line_a | following->line_b);
+    following->twist = WIDE_ZERO;
+    following->tilt_offset = WIDE3_ZERO;
 }
 
 static void start_warm(Solver *solver, uint32_t index, ContactBatch *batch) {

@@ -226,6 +226,8 @@ WIDE_INLINE void read_bodies(const Solver *solver, ContactBatch *batch, ContactV
     visit->velocity.friction.x += batch->following.swerve.x;
     visit->velocity.friction.y += batch->following.swerve.y;
     visit->velocity.normal.x += batch->following.swerve.z;
+    if (!reach.lone && batch->has_lines)
+        visit->velocity.normal = wide3_add(visit->velocity.normal, batch->following.tilt_swerve);
 }
 
 // The first and last stages, compiled for one reach.
@@ -357,6 +359,8 @@ void WIDE(contact_laws)(const Solver *solver, const ContactBatch *batch, Contact
         wide_min(sweep.drift_rate, batch->return_speed / wide_max(wide3_length(rim), wide_splat(1e-20F))));
     if (batch->follows && solver->stage.kind == STAGE_SOLVE) {
         for (int i = 0; i < batch->count; i++) laws->target[i] -= batch->following.swerve.z;
+        for (int i = 0; batch->has_lines && i < batch->count; i++)
+            laws->target[i] -= contact_at_point(&batch->points[i], batch->following.tilt_swerve, WIDE_ZERO);
         laws->friction_target.x -= batch->following.swerve.x;
         laws->friction_target.y -= batch->following.swerve.y;
     }
