@@ -40,18 +40,22 @@ typedef struct Patch {
     float elastic_force; // what its overlap has earned by growing: see contact_prepare_wide.c
     float strained;      // the substeps for which it has given all that this allows
     float slipped;       // how far its anchor has been dragged, in strides one after another
-    float padding;
+    float preloading;    // see PATCH_PRELOADED
 
     Vec3 rolling_torque;
     float rolling;
     float spinning, max_force, surface_x, surface_y;
     Spring spring;
     float lean_x, lean_y; // the last stride's force on b along the tangents of now: see patch_catch_up
+    float preload[MANIFOLD_POINTS]; // the force of its springs at no overlap: see contact_prepare_wide.c
     float impulse[MANIFOLD_POINTS]; // over the last stride; kept only when something reports it
 } Patch;
 
 #define PATCH_ROW(field) (offsetof(Patch, field) / sizeof(float))
 #define PATCH_NO_POINT 1e18F
+// Patch.preloading is 0, or the first if its preloads are set, or the second if its forces are to become them.
+#define PATCH_PRELOADED 1.0F
+#define PATCH_WAS_RIGID 2.0F
 
 static inline float patch_least_gap(const Patch *patch) {
     return float_min(float_min(patch->separation[0], patch->separation[1]),

@@ -10,11 +10,11 @@ typedef struct PatchLanes {
     WideMat3 axes;
     Wide3 arm_a, arm_b;
     Wide x[MANIFOLD_POINTS], y[MANIFOLD_POINTS], z[MANIFOLD_POINTS];
-    Wide separation[MANIFOLD_POINTS], force[MANIFOLD_POINTS];
+    Wide separation[MANIFOLD_POINTS], force[MANIFOLD_POINTS], preload[MANIFOLD_POINTS];
     WideMask used[MANIFOLD_POINTS];
     Wide3 friction, drift, rolling_torque;
-    Wide lean_x, lean_y, load, strain_energy, steady_force, elastic_force, strained, slipped, radius, size,
-        slop, rounding_a, rounding_b;
+    Wide lean_x, lean_y, load, strain_energy, steady_force, elastic_force, strained, slipped, preloading,
+        radius, size, slop, rounding_a, rounding_b;
     WideInt count;
 } PatchLanes;
 
@@ -35,7 +35,7 @@ WIDE_INLINE void start_patches(PatchLanes *patch, float *const orders[LANES], fl
     patch->slop = from_b.w;
     patch->friction = patch->drift = patch->rolling_torque = WIDE3_ZERO;
     patch->lean_x = patch->lean_y = patch->load = patch->strain_energy = patch->steady_force =
-        patch->elastic_force = patch->strained = patch->slipped = WIDE_ZERO;
+        patch->elastic_force = patch->strained = patch->slipped = patch->preloading = WIDE_ZERO;
     Wide4 rounding = wide_load_rows(orders, 8);
     patch->rounding_a = rounding.x;
     patch->rounding_b = rounding.y;
@@ -49,11 +49,12 @@ WIDE_INLINE void start_patches(PatchLanes *patch, float *const orders[LANES], fl
         patch->y[i] = place.y;
         patch->z[i] = place.z;
         patch->separation[i] = wide_select(used, point.w, wide_splat(PATCH_NO_POINT));
-        patch->force[i] = WIDE_ZERO;
+        patch->force[i] = patch->preload[i] = WIDE_ZERO;
     }
 }
 
-WIDE_INLINE void add_to_nearest(PatchLanes *heir, Wide x, Wide y, Wide force) {
+WIDE_INLINE void add_to_nearest(const PatchLanes *heir, Wide sums[MANIFOLD_POINTS], Wide x, Wide y,
+                                Wide force) {
     Wide best = wide_splat(INFINITY);
     WideInt nearest = {0};
 #pragma GCC unroll 4
@@ -64,7 +65,7 @@ WIDE_INLINE void add_to_nearest(PatchLanes *heir, Wide x, Wide y, Wide force) {
     }
 #pragma GCC unroll 4
     for (int k = 0; k < MANIFOLD_POINTS; k++)
-        heir->force[k] += wide_keep(wide_int_equal(nearest, wide_int_splat(k)), force);
+        sums[k] += wide_keep(wide_int_equal(nearest, wide_int_splat(k)), force);
 }
 
 // Each old point's force goes to the nearest new point, so the total is kept however the points were chosen.
@@ -86,7 +87,7 @@ WIDE_INLINE void inherit(PatchLanes *heir, float *const old[LANES]) {
 #pragma GCC unroll 4
     for (int i = 0; i < MANIFOLD_POINTS; i++) {
         Wide3 place = wide3_add_scaled(wide3_add_scaled(origin, turn.x, x[i]), turn.y, y[i]);
-        add_to_nearest(heir, place.x, place.y, wide_keep(bears, force[i]));
+        add_to_nearest(heir, heir->force, place.x, place.y, wide_keep(bears, force[i]));
     }
     Wide4 friction = wide_load_rows(old, PATCH_ROW(friction)), drift = wide_load_rows(old, PATCH_ROW(drift));
     Wide3 pull = wide3_add_scaled(wide3_scale(turn.x, friction.x), turn.y, friction.y);
@@ -109,6 +110,16 @@ WIDE_INLINE void inherit(PatchLanes *heir, float *const old[LANES]) {
     heir->elastic_force += wide_keep(bears, spring.x);
     heir->strained = wide_max(heir->strained, wide_keep(bears, spring.y));
     heir->slipped = wide_max(heir->slipped, wide_keep(bears, spring.z));
+    heir->preloading = wide_max(heir->preloading, wide_keep(bears, spring.w));
+    WideMask preloaded = bears & wide_equal(spring.w, wide_splat(PATCH_PRELOADED));
+    if (wide_any(preloaded)) {
+        Wide4 row = wide_load_rows(old, PATCH_ROW(preload));
+        const Wide preload[] = {row.x, row.y, row.z, row.w};
+        for (int i = 0; i < MANIFOLD_POINTS; i++) {
+            Wide3 place = wide3_add_scaled(wide3_add_scaled(origin, turn.x, x[i]), turn.y, y[i]);
+            add_to_nearest(heir, heir->preload, place.x, place.y, wide_keep(preloaded, preload[i]));
+        }
+    }
     bears &= wide_int_less((WideInt){0}, (WideInt)wide_load_rows(old, PATCH_ROW(size)).w);
     heir->rolling_torque = wide3_add(heir->rolling_torque, wide3_keep(bears, torque));
 }
@@ -159,10 +170,11 @@ WIDE_INLINE void store_patches(const PatchLanes *patch, Wide4 grip, float *const
     wide_store_rows(to, PATCH_ROW(rounding_a),
                     (Wide4){patch->rounding_a, patch->rounding_b, patch->strain_energy, patch->steady_force});
     wide_store_rows(to, PATCH_ROW(elastic_force),
-                    (Wide4){patch->elastic_force, patch->strained, patch->slipped, zero});
+                    (Wide4){patch->elastic_force, patch->strained, patch->slipped, patch->preloading});
     wide_store_rows(to, PATCH_ROW(rolling_torque), wide4_from3(patch->rolling_torque, zero));
     wide_store_rows(to, PATCH_ROW(spinning), (Wide4){zero, wide_splat(INFINITY), zero, zero});
     wide_store_rows(to, PATCH_ROW(spring), (Wide4){zero, zero, patch->lean_x, patch->lean_y});
+    wide_store_rows(to, PATCH_ROW(preload), row_of(patch->preload));
     wide_store_rows(to, PATCH_ROW(impulse), (Wide4){zero, zero, zero, zero});
 }
 

@@ -88,11 +88,13 @@ typedef struct ContactBatch {
     Wide3 pushed;                                               // the motion of the points in the push
     WideMask pressed;                                           // in a push or a bounce, or as a rule's spring
     Wide elastic_force, strained, slipped, slop, strain_energy; // see Patch
+    Wide preloading;                                            // likewise
     Wide first_force;                                           // of all its points, when the stride began
     Wide growth;                                                // see Outcome
     Wide3 first_anchor;
     Wide hidden[MANIFOLD_POINTS]; // the overlap that its spring is not to see, with the excess
     Wide excess[MANIFOLD_POINTS], total_impulse[MANIFOLD_POINTS];
+    Wide preload[MANIFOLD_POINTS]; // set if any lane is preloading
     WideMask sprung;
     Wide3 rolling_impulse;
     Wide rolling, spinning, max_impulse;

@@ -154,7 +154,10 @@ static void keep_batch(Solver *solver, uint32_t index) {
                                wide_min(batch->elastic_force, wide_max(whole, batch->first_force)), whole);
     rest.w = wide_min(batch->first_force, whole);
     wide_store_rows(patches, PATCH_ROW(elastic_force),
-                    (Wide4){elastic, batch->strained, batch->slipped, WIDE_ZERO});
+                    (Wide4){elastic, batch->strained, batch->slipped,
+                            solver->effort.direct_load < 0 ? wide_splat(PATCH_WAS_RIGID) : batch->preloading});
+    if (wide_any(wide_greater(batch->preloading, WIDE_ZERO)))
+        store_row(patches, PATCH_ROW(preload), batch->preload);
     wide_store_rows(patches, PATCH_ROW(rounding_a), rest);
     if (batch->special)
         wide_store_rows(

@@ -200,6 +200,26 @@ WIDE_INLINE WideMask hide_overlaps(const Solver *solver, ContactBatch *batch, co
     return any;
 }
 
+// The direct solver bears a load with no overlap. Springs that take over from it would let the load drop and
+// bounce, so they start out compressed by its forces. They keep that preload while they bear anything like it.
+static void preload_springs(const Solver *solver, ContactBatch *batch, const Wide force[MANIFOLD_POINTS],
+                            Wide deepest) {
+    WideMask fresh = wide_equal(batch->preloading, wide_splat(PATCH_WAS_RIGID)),
+             preloaded = wide_greater(batch->preloading, WIDE_ZERO);
+    spread(wide_load_rows(batch->patches, PATCH_ROW(preload)), batch->preload);
+    for (int i = 0; i < batch->count; i++) {
+        ContactPoint *point = &batch->points[i];
+        Wide stiffness = contact_spring_force(solver, point, wide_splat(-1)),
+             preload = wide_select(fresh, wide_fma(stiffness, point->separation, force[i]), batch->preload[i]);
+        batch->preload[i] = wide_keep(
+            preloaded, wide_clamp(preload, WIDE_ZERO, wide_min(SAG_ALLOWANCE * force[i], stiffness * deepest)));
+        Wide compression = batch->preload[i] * wide_inverse_or_zero(stiffness);
+        point->separation -= compression;
+        batch->hidden[i] -= compression;
+    }
+    batch->preloading = wide_keep(preloaded, wide_splat(PATCH_PRELOADED));
+}
+
 WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, WideMask used,
                                 const BatchLanes *lanes) {
     WideMask swept = lanes->swept;
@@ -216,7 +236,8 @@ WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, 
     batch->returned = batch->work = WIDE_ZERO;
     batch->pressed = (WideMask){0};
     batch->slop = facts.y;
-    batch->slipped = wide_load_rows(batch->patches, PATCH_ROW(elastic_force)).z;
+    Wide4 state = wide_load_rows(batch->patches, PATCH_ROW(elastic_force));
+    batch->slipped = state.z;
     WideMask loose = wide_greater(batch->slipped, LOOSE_SLIP * solver->problem->settings->tolerance * facts.x);
     // The other models have no anchor, and so slip all the time.
     if (solver->problem->settings->friction != FRICTION_PATCH) loose = (WideMask){0};
@@ -268,8 +289,10 @@ WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, 
         overlapping |= pushed;
         pressing = wide_max(pressing, wide_keep(real, own * force[i]));
     }
-    overlapping |=
-        hide_overlaps(solver, batch, lanes, count, swept & firm & wide_greater(sag, WIDE_ZERO), whole);
+    WideMask springs = swept & firm & wide_greater(sag, WIDE_ZERO);
+    overlapping |= hide_overlaps(solver, batch, lanes, count, springs, whole);
+    batch->preloading = wide_keep(springs, state.w);
+    if (wide_any(wide_greater(batch->preloading, WIDE_ZERO))) preload_springs(solver, batch, force, deepest);
     batch->return_speed = return_speed(solver, batch, pressing);
     if (wide_any(overlapping)) raise_flag(&solver->overlapping);
 }
