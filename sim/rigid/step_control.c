@@ -95,10 +95,11 @@ static float least_budget(const Island *island, const IslandPlan *plan) {
 }
 
 // Where contacts bear a load they yield, and then loops may too, by far less. So those are swept if the
-// substeps for that cost less than the direct solver. Returns their rate, or else 0.
+// substeps for that cost less than the direct solver, unless the jolt of the change could break a joint.
+// Returns their rate, or else 0.
 static float rate_for_swept_loops(const Rigid *rigid, const Island *island, const IslandPlan *plan,
                                   const Loads *loads, LoadClass all, float least, float direct_cost) {
-    if (!plan->has_loops || needs_direct_joints(plan) || plan->glued || plan->effort.direct_troubled ||
+    if (!plan->has_loops || needs_direct_joints(plan) || plan->effort.breaks || plan->effort.direct_troubled ||
         all.load == 0)
         return 0;
     float rate =

@@ -43,6 +43,7 @@ typedef struct DirectTerm {
                     // second
     bool holds;     // inside its set
     bool locked;    // rigid, and without bounds
+    bool rope;      // the hard stop of a distance
 
     // Of friction: `high` is the coefficient times the sum of the extra and of some rows' impulses.
     uint32_t first_normal, normal_count;

@@ -13,8 +13,6 @@ static const double NEAR_LEAST = 1e-2;
 enum { MOST_HALVINGS = 40 };
 // A term agrees with its law within this share of its impulse.
 static const double CLOSE = 1e-3, ROUGHLY = 0.05;
-// Relief that changes the impulses by less than this share has found no stress.
-static const double RELIEVED = 1e-2;
 
 // The law's impulse a share of the way along the step. Returns the length that it had before it was bounded.
 static inline double evaluate(const DirectTerm *term, const DirectRow *rows, double share,
@@ -135,24 +133,6 @@ static bool obeys_coulomb(const Direct *direct) {
             return false;
     }
     return true;
-}
-
-// Rows that repeat each other never agree exactly on their targets, and fight over the difference with impulses
-// that move nothing. Asked for the rates that they have reached, locked rows keep only the impulses that are
-// needed.
-bool direct_relieve(Direct *direct) {
-    for (const DirectTerm *term = direct->terms.items; term < direct->terms.items + direct->terms.count; term++)
-        for (DirectRow *row = &direct->rows.items[term->first_row], *end = row + term->row_count; row < end;
-             row++)
-            row->trial = term->locked ? 0 : row->impulse;
-    WIDE_PICK(direct->isa, direct_find_step)(direct, false);
-    double change = 0, size = 0;
-    for (const DirectRow *row = direct->rows.items; row < direct->rows.items + direct->rows.count; row++) {
-        change += fabs(row->trial - row->impulse);
-        size += fabs(row->impulse);
-    }
-    direct_take_step(direct, 1);
-    return change > RELIEVED * size;
 }
 
 // The slope of the convex sum, a share of the way along the step.

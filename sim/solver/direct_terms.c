@@ -95,6 +95,7 @@ static inline DirectTerm *add_term(const TermWriter *writer, uint32_t row_count,
     term->row_count = row_count;
     term->slope = whole > 0 ? 1 / whole : 0;
     term->locked = compliance == 0 && low < -DIRECT_BOUNDLESS && high > DIRECT_BOUNDLESS;
+    term->rope = false;
     term->low = low;
     term->high = high;
     term->own = term->locked || (double)own > response ? (double)own : response;
@@ -308,6 +309,8 @@ static void add_free_row(const TermWriter *writer, JointBatch *batch, const Join
         DirectTerm *term = add_term(writer, 1, law->stop_compliance[lane], end || locked ? -HUGE_VAL : 0,
                                     end ? 0 : HUGE_VAL, own, unit);
         term->holds = locked || way * (rate - (double)target) > 0;
+        term->rope = !locked && pressing == 0 && law->stop_compliance[lane] == 0 &&
+                     shape->rows[index].measure == MEASURE_DISTANCE;
         if (law->stop_compliance[lane] > 0 || term->slope == 0 ||
             (locked ? pressing == 0 : way * pressing <= 0))
             continue;
