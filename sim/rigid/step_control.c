@@ -183,10 +183,11 @@ static float share_loads(const Rigid *rigid, const Island *island, IslandPlan *p
         effort->direct_load = cut;
     }
     *swept = float_max(least, rate_for_loads(rigid, &loads, float_max(load, loads.joint_load), strain_energy));
-    effort->budget =
-        float_max((*swept * step_control_sweep_cost(island, plan) - best_cost) / (best_rate * TUNE_FACTOR_COST),
-                  0) +
-        least_budget(island, plan);
+    float patience = plan->memory.direct_load < INFINITY ? TUNE_HYSTERESIS : 1;
+    effort->budget = float_max((patience * *swept * step_control_sweep_cost(island, plan) - best_cost) /
+                                   (best_rate * TUNE_FACTOR_COST),
+                               0) +
+                     least_budget(island, plan);
     LoadClass all = {0, load, strain_energy};
     bool dense = plan->memory.dense_time > 0;
     float loops_rate =

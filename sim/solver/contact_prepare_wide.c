@@ -201,16 +201,19 @@ WIDE_INLINE WideMask hide_overlaps(const Solver *solver, ContactBatch *batch, co
 }
 
 // The direct solver bears a load with no overlap. Springs that take over from it would let the load drop and
-// bounce, so they start out compressed by its forces. They keep that preload while they bear anything like it.
+// bounce, so they start out compressed by the steady part of its forces. They keep that preload while they bear
+// anything like it.
 static void preload_springs(const Solver *solver, ContactBatch *batch, const Wide force[MANIFOLD_POINTS],
-                            Wide deepest) {
+                            Wide steady, Wide deepest) {
+    Wide share = wide_select(wide_greater(steady, WIDE_ZERO), steady, wide_splat(1));
     WideMask fresh = wide_equal(batch->preloading, wide_splat(PATCH_WAS_RIGID)),
              preloaded = wide_greater(batch->preloading, WIDE_ZERO);
     spread(wide_load_rows(batch->patches, PATCH_ROW(preload)), batch->preload);
     for (int i = 0; i < batch->count; i++) {
         ContactPoint *point = &batch->points[i];
         Wide stiffness = contact_spring_force(solver, point, wide_splat(-1)),
-             preload = wide_select(fresh, wide_fma(stiffness, point->separation, force[i]), batch->preload[i]);
+             preload = wide_select(fresh, wide_fma(stiffness, point->separation, share * force[i]),
+                                   batch->preload[i]);
         batch->preload[i] = wide_keep(
             preloaded, wide_clamp(preload, WIDE_ZERO, wide_min(SAG_ALLOWANCE * force[i], stiffness * deepest)));
         Wide compression = batch->preload[i] * wide_inverse_or_zero(stiffness);
@@ -292,7 +295,8 @@ WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, 
     WideMask springs = swept & firm & wide_greater(sag, WIDE_ZERO);
     overlapping |= hide_overlaps(solver, batch, lanes, count, springs, whole);
     batch->preloading = wide_keep(springs, state.w);
-    if (wide_any(wide_greater(batch->preloading, WIDE_ZERO))) preload_springs(solver, batch, force, deepest);
+    if (wide_any(wide_greater(batch->preloading, WIDE_ZERO)))
+        preload_springs(solver, batch, force, steady, deepest);
     batch->return_speed = return_speed(solver, batch, pressing);
     if (wide_any(overlapping)) raise_flag(&solver->overlapping);
 }
