@@ -1,0 +1,110 @@
+// What nothing disturbs stays as it is: a spin on ice, the force under a load, a slow swing.
+#include "tests/support/trial.h"
+
+Test(accuracy_steady, a_rod_that_spins_flat_on_ice_keeps_both_its_spins) {
+    for (int i = 0; i < 8; i++) {
+        double spin = i % 2 ? 20 : 8, roll = i / 2 % 2 ? 3 : 0;
+        TRIAL(t,
+              GROUND "materials: [{name: default, static_friction: 0}]\n"
+                     "dynamic: [{name: rod, %s: {radius: 0.02, length: 0.15}, position: [0, 0.02, 0], "
+                     "rotation: [0, 0, 90], angular_velocity: [%.9g, %.9g, 0]}]",
+              i < 4 ? "capsule" : "cylinder", roll / DEGREE, spin / DEGREE);
+        trial_run(t, 10);
+        DVec3 last = trial_spin(t, "rod");
+        expect_near(t, "spin about the vertical", last.y, spin, 0.005 * spin);
+        expect_near(t, "spin about its axis", hypot(last.x, last.z), roll, 0.05);
+    }
+}
+
+Test(accuracy_steady, a_shelf_bears_its_stack_without_ringing) {
+    for (int mass = 1; mass <= 100; mass *= 10) {
+        TRIAL(t,
+              "dynamic:\n- {name: shelf, box: {size: [1, 0.05, 1]}, position: [0, -0.025, 0], mass: 2}\n"
+              "- {name: box, box: {size: [0.5, 0.2, 0.5]}, position: [0, 0.1, 0], mass: %d, repeat: {count: "
+              "[1, 8, 1], spacing: 0.2}}\n"
+              "joints: [{name: bracket, bodies: [world, shelf], fixed: {}}]",
+              mass);
+        double error = 0;
+        while (trial_step(t, 1))
+            error = fmax(error, fabs(trial_joint(t, "bracket").force / ((2 + 8 * mass) * GRAVITY) - 1));
+        expect_below(t, "largest error of the force", error, 0.02);
+    }
+}
+
+Test(accuracy_steady, the_legs_of_a_sling_share_its_load_evenly) {
+    for (int i = 0; i < 6; i++) {
+        int legs = 4 + i % 3;
+        double mass = i < 3 ? 10 : 1e4, height = 0.5 + 0.3 * i, error = 0;
+        Text ropes = {0};
+        for (int k = 0; k < legs; k++)
+            text_format(&ropes,
+                        "- {name: leg%d, bodies: [hook, load], anchor: [0, %g, 0], distance: {min: 0, end: "
+                        "[%.9g, 0, %.9g]}}\n",
+                        k, height, cos(0.3 + 2 * MATH_PI * k / legs), sin(0.3 + 2 * MATH_PI * k / legs));
+        TRIAL(t,
+              SLEEPLESS
+              "dynamic:\n- {name: hook, sphere: {radius: 0.05}, position: [0, %g, 0], mass: 1}\n"
+              "- {name: load, cylinder: {radius: 1, length: 0.5}, position: [0, -0.25, 0], mass: %g}\njoints:\n"
+              "- {bodies: [world, hook], anchor: [0, 5, 0], distance: {min: 0}}\n%s",
+              height, mass, text_string(&ropes));
+        text_free(&ropes);
+        double force = mass * GRAVITY / legs * hypot(height, 1) / height;
+        while (trial_step(t, 2)) error = fmax(error, fabs(trial_joint(t, "leg1").force / force - 1));
+        expect_below(t, "largest error of a leg's force", error, 0.02);
+    }
+}
+
+// Along a chain that hangs from the left of a drum, over it, and down on the right.
+static DVec3 over_drum(double way, double drop, double radius) {
+    double angle = fmin(fmax((way - drop) / radius, 0), MATH_PI);
+    return (DVec3){-radius * cos(angle), radius * sin(angle) - fabs(way - drop - radius * angle), 0};
+}
+
+// Atwood's machine. Its light links rock on the drum, and the pushes against that open its joints.
+Test(accuracy_steady, a_taut_chain_slides_over_a_smooth_drum) {
+    enum { LINKS = 20 };
+    const double radius = 0.34, drop = 1.5, length = 2 * drop + MATH_PI * radius, masses[] = {5, 10, 30};
+    Text links = {0}, joints = {0};
+    double nearest = radius;
+    for (int i = 0; i < LINKS; i++) {
+        DVec3 from = over_drum(length * i / LINKS, drop, radius),
+              to = over_drum(length * (i + 1) / LINKS, drop, radius), along = dvec3_sub(to, from);
+        nearest = fmin(nearest, hypot(from.x + to.x, from.y + to.y) / 2);
+        text_format(&links,
+                    "- {name: l%d, capsule: {radius: 0.02, length: %.9g}, mass: 0.02, position: [%.9g, %.9g, "
+                    "0], rotation: [0, 0, %.9g]}\n",
+                    i + 1, dvec3_length(along), (from.x + to.x) / 2, (from.y + to.y) / 2,
+                    atan2(-along.x, along.y) / DEGREE);
+        text_format(&joints, "- {bodies: [l%d, l%d], anchor: [%.9g, %.9g, 0], spherical: {}}\n", i + 1, i + 2,
+                    to.x, to.y);
+    }
+    for (size_t i = 0; i < COUNT_OF(masses); i++) {
+        TRIAL(t,
+              "materials: [{name: default, static_friction: 0}]\nstatic: [{cylinder: {radius: %.9g, length: "
+              "1}, rotation: [90, 0, 0]}]\ndynamic:\n%s"
+              "- {name: l0, sphere: {radius: 0.1}, mass: %g, position: [-0.34, -1.63, 0]}\n"
+              "- {name: l21, sphere: {radius: 0.1}, mass: %g, position: [0.34, -1.63, 0]}\njoints:\n%s"
+              "- {bodies: [l0, l1], anchor: [-0.34, -1.5, 0], spherical: {}}",
+              nearest - 0.0201, text_string(&links), masses[i], 1.5 * masses[i], text_string(&joints));
+        double removed = 0;
+        while (trial_step(t, 1)) removed += (double)world_report(t->world)->solver.energy_removed.value;
+        expect_near(t, "fall of the heavier load", trial_travel(t, "l21"),
+                    0.25 * masses[i] * GRAVITY / (2.5 * masses[i] + 0.02 * LINKS), 0.05);
+        expect_near(t, "energy removed", removed, 0, 0);
+    }
+    text_free(&links);
+    text_free(&joints);
+}
+
+Test(accuracy_steady, a_slow_swing_does_not_fall_asleep_at_its_turning_point) {
+    for (int millimetres = 6; millimetres <= 14; millimetres += 2) {
+        TRIAL(t,
+              "dynamic: [{name: bob, box: {size: [0.3, 0.3, 0.3]}, position: [%g, -2, 0]}]\n"
+              "joints: [{bodies: [world, bob], anchor: [0, 0, 0], spherical: {}}]",
+              1e-3 * millimetres);
+        double fastest = 0;
+        trial_run(t, 17);
+        while (trial_step(t, 20)) fastest = fmax(fastest, trial_speed(t, "bob"));
+        expect_near(t, "highest speed", fastest, 1e-3 * millimetres * sqrt(GRAVITY / 2), 1e-3);
+    }
+}
