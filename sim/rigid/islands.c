@@ -305,8 +305,8 @@ bool islands_build(Rigid *rigid) {
 static bool same_effort(const Effort *a, const Effort *b) {
     return a->time == b->time && a->substeps == b->substeps && a->sweeps == b->sweeps &&
            a->relaxing == b->relaxing && a->converges == b->converges && a->bounces == b->bounces &&
-           a->breaks == b->breaks && a->thorough == b->thorough && a->stilling == b->stilling &&
-           a->push_share == b->push_share && a->pushes_gaps == b->pushes_gaps;
+           a->bounce_substeps == b->bounce_substeps && a->breaks == b->breaks && a->thorough == b->thorough &&
+           a->stilling == b->stilling && a->push_share == b->push_share && a->pushes_gaps == b->pushes_gaps;
 }
 
 static Group group_alone(Islands *islands, uint32_t index) {

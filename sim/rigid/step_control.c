@@ -237,9 +237,8 @@ void step_control_choose(const Rigid *rigid, const Island *island, IslandPlan *p
     float tried = effort->direct_troubled ? plan->tries.direct_rate : plan->tries.rate;
     float rate = float_max(float_max(plan->least_rate, tried),
                            float_max(plan->memory.needed_rate, plan->memory.rolling_rate)),
-          swept = rate;
+          swept = rate, least = float_max(rate, TUNE_LEAST_RATE / tune_coarseness(settings));
     if (effort->converges && island->constraint_count > 0) {
-        float least = float_max(rate, TUNE_LEAST_RATE / tune_coarseness(settings));
         rate = share_loads(rigid, island, plan, least, &swept);
         if (plan->memory.direct_load == INFINITY && !plan->cold)
             rate = float_min(rate, TUNE_RATE_RISE * float_max(least, plan->memory.rate));
@@ -261,6 +260,11 @@ void step_control_choose(const Rigid *rigid, const Island *island, IslandPlan *p
     effort->substeps = substeps_for(rate, effort->time);
     effort->swept_substeps = substeps_for(swept, effort->time);
     plan->rate = rate;
+    // The substeps that loads ask for do not make impacts any more urgent.
+    effort->bounce_substeps = 1;
+    while (effort->bounces && effort->converges && !asked && effort->bounce_substeps < effort->substeps &&
+           2 * effort->bounce_substeps * least <= 1.001F * rate)
+        effort->bounce_substeps *= 2;
     const Constraint *joints = rigid->islands.constraints.items + island->first_constraint;
     for (const Constraint *joint = joints; effort->breaks && joint < joints + plan->joint_count; joint++)
         if (joint->kind != CONSTRAINT_COUPLING && joint_is_breakable(&rigid->joints.blocks.items[joint->item]))

@@ -51,7 +51,7 @@ WIDE_INLINE Wide bounce_speed(const Solver *solver, const ContactBatch *batch, W
     for (int i = 0; i < batch->count; i++)
         pressing =
             wide_max(pressing, batch->impact.lasting[i] * batch->points[i].own * (2 / solver->substep_time));
-    return given >= 0 ? wide_splat(given) : least_bounce_speed(solver, pressing, batch->size);
+    return given >= 0 ? wide_splat(given) : least_bounce_speed(solver, pressing, gravity, batch->size);
 }
 
 // A patch that can bounce takes part only once it is hit, so that a blow goes from each body to the next. One
@@ -64,14 +64,14 @@ static WideMask find_impacts(const Solver *solver, ContactBatch *batch, BatchLan
         contact_relative(batch, load_velocities(batch->a).motion, load_velocities(batch->b).motion).normal;
     Wide gravity = wide_abs(wide3_dot(wide3_splat(solver->problem->gravity), batch->axes.z)),
          fastest = WIDE_ZERO;
-    Wide touching = wide_fma(gravity, wide_splat(solver->substep_time * solver->substep_time),
+    Wide touching = wide_fma(gravity, wide_splat(solver->stage.ahead * solver->stage.ahead),
                              TUNE_LAST_BOUNCE * solver->problem->settings->tolerance * batch->size);
     WideMask near[MANIFOLD_POINTS], elastic = wide_greater(batch->restitution, WIDE_ZERO);
     for (int i = 0; i < batch->count; i++) {
         const ContactPoint *point = &batch->points[i];
         Wide speed = contact_at_point(point, velocity, WIDE_ZERO),
              gap = contact_at_point(point, moved, point->separation);
-        Wide closing = wide_keep(elastic, wide_min(speed, WIDE_ZERO)) * (LOOK_AHEAD * solver->substep_time);
+        Wide closing = wide_keep(elastic, wide_min(speed, WIDE_ZERO)) * (LOOK_AHEAD * solver->stage.ahead);
         near[i] = wide_less(gap + closing, touching) & wide_greater(point->mass, WIDE_ZERO);
         fastest = wide_max(fastest, wide_keep(near[i], -speed));
     }

@@ -60,15 +60,16 @@ static WideMask set_impact_law(const Solver *solver, JointBatch *batch, const Jo
          none = wide_splat(JOINT_UNBOUNDED);
     Wide rate = free_rate(batch, counts_of(shape), index, a, b), unit = row_unit(batch, shape->rows[index]);
     WideMask hard = limit_is_hard(row), elastic = wide_greater(row->restitution, WIDE_ZERO);
-    Wide ahead = wide_keep(elastic, rate) * (LOOK_AHEAD * solver->substep_time);
+    Wide ahead = wide_keep(elastic, rate) * (LOOK_AHEAD * solver->stage.ahead);
     Wide pressing = vec3_length(solver->problem->gravity) * unit / batch->size;
-    Wide near = wide_fma(wide_keep(elastic, pressing), wide_splat(solver->substep_time * solver->substep_time),
+    Wide near = wide_fma(wide_keep(elastic, pressing), wide_splat(solver->stage.ahead * solver->stage.ahead),
                          AT_STOP * solver->problem->settings->tolerance * unit);
     WideMask low = hard & wide_less(value + wide_min(ahead, WIDE_ZERO) - row->lower, near),
              high = hard & wide_less(row->upper - value - wide_max(ahead, WIDE_ZERO), near);
     Wide least = wide_select(
         wide_less(row->bounce_speed, WIDE_ZERO),
-        least_bounce_speed(solver, wide_abs(row->lasting) * row->response * (2 / solver->substep_time), unit),
+        least_bounce_speed(solver, wide_abs(row->lasting) * row->response * (2 / solver->substep_time),
+                           solver->effort.bounce_substeps > 1 ? pressing : WIDE_ZERO, unit),
         row->bounce_speed);
     row->hit = elastic & ((low & wide_less(rate, -least)) | (high & wide_greater(rate, least)));
     WideMask motor = wide_equal(row->drive_stiffness + row->drive_damping, WIDE_ZERO),

@@ -202,9 +202,10 @@ WIDE_INLINE Wide rate_for_spring(const Solver *solver, Wide stiffness, Wide damp
 }
 
 // The speed under which an impact is no bounce: what is left of it would not rise by TUNE_LAST_BOUNCE against
-// an acceleration, or is no more than that gives in two substeps, or would take a second to get as far.
-WIDE_INLINE Wide least_bounce_speed(const Solver *solver, Wide acceleration, Wide size) {
+// an acceleration, or is no more than that gives in two substeps, or than falling does in two searches for
+// impacts, or would take a second to get as far.
+WIDE_INLINE Wide least_bounce_speed(const Solver *solver, Wide acceleration, Wide falling, Wide size) {
     Wide height = TUNE_LAST_BOUNCE * solver->problem->settings->tolerance * size;
-    return wide_max(wide_max(wide_sqrt(2.0F * acceleration * height), 2 * solver->substep_time * acceleration),
-                    height);
+    Wide gained = 2.0F * wide_max(solver->substep_time * acceleration, solver->stage.ahead * falling);
+    return wide_max(wide_max(wide_sqrt(2.0F * acceleration * height), gained), height);
 }

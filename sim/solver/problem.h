@@ -60,6 +60,7 @@ typedef struct Effort {
     float push_share;          // of what a push is to mend: it is linear, and misses where it turns a body far
     bool pushes_gaps;          // of all joints, however small
     bool bounces, breaks;      // some constraint has restitution; some joint can break
+    uint8_t bounce_substeps;   // from one search for impacts to the next
 
     // The direct solver takes the contacts with a greater load, and perhaps all joints or troubled contacts. If
     // the factoring would take more products of blocks than the budget, it takes nothing, and the island has

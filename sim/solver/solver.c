@@ -115,10 +115,17 @@ static bool find_impacts(Solver *solver, float share) {
 // Poisson's law: all that is closing is stopped together, and then gets its restitution times the same impulses
 // again. What that makes close is the next round's (Smith and others, "Reflections on Simultaneous Impact",
 // 2012). Joints, friction and what touches without bouncing are solved in both halves.
-static void bounce(Solver *solver, float share) {
+static void bounce(Solver *solver, uint32_t substep) {
+    const Effort *effort = &solver->effort;
+    float share = (float)substep / (float)effort->substeps,
+          ahead = solver->substep_time * (float)count_min(effort->bounce_substeps, effort->substeps - substep);
     SolverStage before = solver->stage;
-    solver->stage =
-        (SolverStage){.kind = STAGE_IMPACT, .share = 1, .rescale = 1, .sums = before.sums, .time = before.time};
+    solver->stage = (SolverStage){.kind = STAGE_IMPACT,
+                                  .share = 1,
+                                  .rescale = 1,
+                                  .sums = before.sums,
+                                  .time = before.time,
+                                  .ahead = ahead};
     solver_pass_bodies(solver, BODIES_SHOW);
     solver_pass_constraints(solver, OPERATION_SET_ASIDE);
     solver->stage.sums = false;
@@ -142,11 +149,17 @@ static void run_stage(Solver *solver, StageKind kind, float share, BodyPass lead
                            lead_in == BODIES_DRIFT_AND_KICK,
                            stage->sums,
                            true,
-                           (float)drifts * solver->substep_time};
+                           (float)drifts * solver->substep_time,
+                           0};
     solver_pass_bodies(solver, lead_in);
     converge_all(solver);
     stage->sums = true;
     if (kind == STAGE_RELAX) solver_pass_bodies(solver, BODIES_TAKE_RESULT);
+}
+
+// Velocities are brought to the end of a substep only there, and where the step ends.
+static bool looks_for_impacts(const Effort *effort, uint32_t substep) {
+    return effort->bounces && substep % effort->bounce_substeps == 0;
 }
 
 static void run_step(Solver *solver) {
@@ -159,12 +172,12 @@ static void run_step(Solver *solver) {
     solver_pass_bodies(solver, BODIES_TAKE_WARM_START);
     if (solver->overlapping) push(solver);
     for (uint32_t i = 0; i < substeps && !solver_is_lost(solver); i++) {
-        if (solver->effort.bounces) bounce(solver, (float)i / (float)substeps);
-        if (i == 0 || solver->effort.bounces)
+        if (looks_for_impacts(&solver->effort, i)) bounce(solver, i);
+        if (i == 0 || looks_for_impacts(&solver->effort, i))
             run_stage(solver, STAGE_SOLVE, 0.5F, BODIES_KICK, i);
         else
             run_stage(solver, STAGE_SOLVE, 1, BODIES_DRIFT_AND_KICK, i);
-        if (i + 1 == substeps || solver->effort.bounces)
+        if (i + 1 == substeps || looks_for_impacts(&solver->effort, i + 1))
             run_stage(solver, STAGE_RELAX, 0.5F, BODIES_DRIFT_AND_KICK, i + 1);
     }
     if (solver->effort.direct_joints && solver->direct.alone && solver->contact_count > 0 &&

@@ -105,6 +105,7 @@ typedef struct SolverStage {
     bool sums;     // the last stage's impulses are yet to be added to the totals
     bool first;    // the sweep now running is its first
     float time;    // since the step began
+    float ahead;   // of a bounce: the time until the next
 } SolverStage;
 
 typedef enum Operation {
