@@ -150,6 +150,7 @@ static Approach foresee_impact(const Rigid *rigid, const ContactScratch *scratch
     float horizon = rigid->clock.horizon, fastest = 0;
     if (test->speed * horizon <= share * test->site.size) return approach;
     const Body *a = test->a, *b = test->b;
+    float touching = TUNE_LAST_BOUNCE * settings->tolerance * test->site.size;
     approach.least = share * test->site.size / test->speed;
     for (const PatchOrder *order = scratch->orders.items + first;
          order < scratch->orders.items + scratch->orders.count; order++) {
@@ -159,8 +160,9 @@ static Approach foresee_impact(const Rigid *rigid, const ContactScratch *scratch
             Vec3 parting = vec3_sub(body_velocity_at(b, vec3_add(test->site.origin_from_b, point->position)),
                                     body_velocity_at(a, vec3_add(test->site.origin_from_a, point->position)));
             float speed = -vec3_dot(parting, manifold->normal), gap = float_max(point->separation, 0);
+            if (approach.bounces) gap = BEFORE_BOUNCE * float_max(gap - touching, 0);
             if (speed * horizon <= gap || (!approach.bounces && gap < speed * approach.least)) continue;
-            approach.time = float_min(approach.time, (approach.bounces ? BEFORE_BOUNCE : 1) * gap / speed);
+            approach.time = float_min(approach.time, gap / speed);
             fastest = float_max(fastest, approach.bounces ? vec3_length(parting) : speed);
         }
     }

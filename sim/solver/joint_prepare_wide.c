@@ -399,9 +399,12 @@ static Wide measure_load(const Solver *solver, const JointBatch *batch, const Jo
 static void keep_batch(Solver *solver, uint32_t index) {
     JointBatch *batch = solver_batch_data(solver, index);
     const JointShape *shape = batch_shape(solver, index);
-    Wide load = solver->batches.items[index].closes_loops
-                    ? lasting_load(solver, measure_load(solver, batch, shape), given_loads(solver, index))
-                    : WIDE_ZERO;
+    Wide load = WIDE_ZERO;
+    if (solver->batches.items[index].closes_loops) {
+        Wide measured = measure_load(solver, batch, shape);
+        load = lasting_load(solver, measured, given_loads(solver, index));
+        if (solver->effort.direct_joints) load = wide_max(load, measured);
+    }
     Wide4 anchor = wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, anchor_b));
     Wide4 spring = batch_is_spring(solver, index) ? spring_state(solver, batch) : (Wide4){0};
     JointBlock spare_block;
