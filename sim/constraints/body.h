@@ -89,3 +89,8 @@ Mat3 body_inverse_inertia(const Body *body);
 void body_apply_impulse(Body *body, Vec3 impulse, Vec3 angular_impulse);
 uint64_t body_hash(const Body *body, uint32_t number);
 bool body_is_finite(const Body *body);
+
+// A constraint's `preloading` is 0, or the first if its preloads are set, or the second if its forces are to
+// become them.
+#define PRELOADED 1.0F
+#define WAS_RIGID 2.0F

@@ -101,19 +101,21 @@ typedef struct JointBlock {
     Vec3 moment;      // of that impulse, about the anchor
     float broke;      // 1 if it gave way in the last stride
     float pull, debt; // of its spring where it is swept in a loop: see joint_spring.h
-    float padding[2];
+    float preloading; // as for a patch
+    float padding;
 
     Wrench recent;      // over as much of the time before as counts towards breaking
     float most_impulse; // in all that time; infinite if it cannot break
     float most_moment;
     uint32_t joint, shape;
-    uint32_t first_row;     // its free rows in Joints.rows
-    uint32_t bodies[2];     // a static body is replaced by the world's
-    bool motorized, bouncy; // a drive asks for a velocity, or there is an effort; a limit has restitution
-    bool soft;              // all its rows are springs
-    bool detour;            // it is not on the shortest way of a body to a support
-    bool passive, tabled;   // some row has friction, damping, an armature or an effort; or follows a table
-    DVec3 fixed_anchors[2]; // the anchor in the world, on a side that is the world's
+    uint32_t first_row;         // its free rows in Joints.rows
+    uint32_t bodies[2];         // a static body is replaced by the world's
+    bool motorized, bouncy;     // a drive asks for a velocity, or there is an effort; a limit has restitution
+    bool soft;                  // all its rows are springs
+    bool detour;                // it is not on the shortest way of a body to a support
+    bool passive, tabled;       // some row has friction, damping, an armature or an effort; or follows a table
+    DVec3 fixed_anchors[2];     // the anchor in the world, on a side that is the world's
+    float preloads[BLOCK_ROWS]; // the force of each row of its spring with no gap
 } JointBlock;
 
 static inline bool joint_is_breakable(const JointBlock *block) {

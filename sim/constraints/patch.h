@@ -40,7 +40,7 @@ typedef struct Patch {
     float elastic_force; // what its overlap has earned by growing: see contact_prepare_wide.c
     float strained;      // the substeps for which it has given all that this allows
     float slipped;       // how far its anchor has been dragged, in strides one after another
-    float preloading;    // see PATCH_PRELOADED
+    float preloading;    // see PRELOADED
 
     Vec3 rolling_torque;
     float rolling;
@@ -53,9 +53,6 @@ typedef struct Patch {
 
 #define PATCH_ROW(field) (offsetof(Patch, field) / sizeof(float))
 #define PATCH_NO_POINT 1e18F
-// Patch.preloading is 0, or the first if its preloads are set, or the second if its forces are to become them.
-#define PATCH_PRELOADED 1.0F
-#define PATCH_WAS_RIGID 2.0F
 
 static inline float patch_least_gap(const Patch *patch) {
     return float_min(float_min(patch->separation[0], patch->separation[1]),

@@ -111,7 +111,7 @@ WIDE_INLINE void inherit(PatchLanes *heir, float *const old[LANES]) {
     heir->strained = wide_max(heir->strained, wide_keep(bears, spring.y));
     heir->slipped = wide_max(heir->slipped, wide_keep(bears, spring.z));
     heir->preloading = wide_max(heir->preloading, wide_keep(bears, spring.w));
-    WideMask preloaded = bears & wide_equal(spring.w, wide_splat(PATCH_PRELOADED));
+    WideMask preloaded = bears & wide_equal(spring.w, wide_splat(PRELOADED));
     if (wide_any(preloaded)) {
         Wide4 row = wide_load_rows(old, PATCH_ROW(preload));
         const Wide preload[] = {row.x, row.y, row.z, row.w};

@@ -71,6 +71,11 @@ enum { TUNE_MOST_SUBSTEPS = 64 }; // in one step, whose motion is summed in floa
 #define TUNE_STIFFNESS 0.8F
 #define TUNE_RATE_RISE 2.6F // from one step to the next: a spring that stiffens faster throws its load
 #define TUNE_COMPLIANCE 0.08F
+// An overlap or a preload is the spring's while it is under this many times what the spring's force explains,
+// and under the second, in tolerances. The rest came from elsewhere, and would throw the bodies apart if the
+// spring had it.
+#define TUNE_SAG_ALLOWANCE 2.5F
+#define TUNE_DEEPEST_SAG 0.6F
 // A rigid row of the direct solver yields by this share of what its impulse would do to its whole island, so
 // that rows which repeat each other can share a load.
 #define TUNE_DIRECT_COMPLIANCE 1e-4
@@ -85,8 +90,7 @@ enum { TUNE_MOST_SUBSTEPS = 64 }; // in one step, whose motion is summed in floa
 #define TUNE_DOUBT_SHARE 0.125F // of an island's cost, for strides that are taken again to measure its leverage
 #define TUNE_MOST_DEBT 32.0F    // strides' worth of those, that it may have in advance
 #define TUNE_HYSTERESIS 1.6F    // an island keeps its effort while that costs under this many times the least
-#define TUNE_LOOP_HYSTERESIS                                                                                   \
-    8.0F // likewise for directly solved loops, whose load would drop onto their springs
+#define TUNE_LOOP_HYSTERESIS 8.0F // likewise for loops that are solved directly, as swept ones give
 
 // Seconds in which what is past falls to a third.
 #define TUNE_DRIFT_MEMORY 60.0F  // a drift of energy

@@ -156,7 +156,7 @@ static void keep_batch(Solver *solver, uint32_t index) {
     wide_store_rows(patches, PATCH_ROW(elastic_force),
                     (Wide4){elastic, batch->strained, batch->slipped,
                             wide_select(solver->lanes.items[index].swept, batch->preloading,
-                                        wide_splat(solver->effort.direct_troubled ? 0 : PATCH_WAS_RIGID))});
+                                        wide_splat(solver->effort.direct_troubled ? 0 : WAS_RIGID))});
     if (wide_any(wide_greater(batch->preloading, WIDE_ZERO)))
         store_row(patches, PATCH_ROW(preload), batch->preload);
     wide_store_rows(patches, PATCH_ROW(rounding_a), rest);

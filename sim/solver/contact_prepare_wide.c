@@ -1,12 +1,8 @@
 // Loads eight patches into a contact batch before the substeps.
 #include "sim/solver/contact_watch.h"
 
-// An overlap is the spring's while it is under this many times what the spring's force explains. The rest came
-// from elsewhere, and would throw the bodies apart if the spring had it.
-static const float SAG_ALLOWANCE = 2.5F;
-// In tolerances: the most that is left to the spring; and the overlap and the excess from which a contact that
-// bears a load is pushed.
-static const float DEEPEST_SAG = 0.6F, PUSHED_OVERLAP = 0.9F, PUSHED_EXCESS = 0.25F;
+// In tolerances: the overlap and the excess from which a contact that bears a load is pushed.
+static const float PUSHED_OVERLAP = 0.9F, PUSHED_EXCESS = 0.25F;
 // An excess under this share of the slop is not worth the pushing sweeps. Nor is one under the tolerance
 // where there is a load: sweeps would rock what bears it sooner than lift it, and the spring takes that back.
 static const float SMALLEST_EXCESS = 0.5F;
@@ -206,7 +202,7 @@ WIDE_INLINE WideMask hide_overlaps(const Solver *solver, ContactBatch *batch, co
 static void preload_springs(const Solver *solver, ContactBatch *batch, const Wide force[MANIFOLD_POINTS],
                             Wide steady, Wide deepest) {
     Wide share = wide_select(wide_greater(steady, WIDE_ZERO), steady, wide_splat(1));
-    WideMask fresh = wide_equal(batch->preloading, wide_splat(PATCH_WAS_RIGID)),
+    WideMask fresh = wide_equal(batch->preloading, wide_splat(WAS_RIGID)),
              preloaded = wide_greater(batch->preloading, WIDE_ZERO);
     spread(wide_load_rows(batch->patches, PATCH_ROW(preload)), batch->preload);
     for (int i = 0; i < batch->count; i++) {
@@ -214,13 +210,14 @@ static void preload_springs(const Solver *solver, ContactBatch *batch, const Wid
         Wide stiffness = contact_spring_force(solver, point, wide_splat(-1)),
              preload = wide_select(fresh, wide_fma(stiffness, point->separation, share * force[i]),
                                    batch->preload[i]);
-        batch->preload[i] = wide_keep(
-            preloaded, wide_clamp(preload, WIDE_ZERO, wide_min(SAG_ALLOWANCE * force[i], stiffness * deepest)));
+        batch->preload[i] =
+            wide_keep(preloaded, wide_clamp(preload, WIDE_ZERO,
+                                            wide_min(TUNE_SAG_ALLOWANCE * force[i], stiffness * deepest)));
         Wide compression = batch->preload[i] * wide_inverse_or_zero(stiffness);
         point->separation -= compression;
         batch->hidden[i] -= compression;
     }
-    batch->preloading = wide_keep(preloaded, wide_splat(PATCH_PRELOADED));
+    batch->preloading = wide_keep(preloaded, wide_splat(PRELOADED));
 }
 
 WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, WideMask used,
@@ -252,9 +249,9 @@ WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, 
     Wide spring_compliance =
         batch->special ? prepare_special(solver, batch, used, wide_from_int((WideInt)facts.z)) : WIDE_ZERO;
     Wide sag =
-        wide_keep(swept, wide_splat(solver->bias > 0 ? SAG_ALLOWANCE * time * time / TUNE_STIFFNESS : 0));
+        wide_keep(swept, wide_splat(solver->bias > 0 ? TUNE_SAG_ALLOWANCE * time * time / TUNE_STIFFNESS : 0));
     Wide pressing = WIDE_ZERO, room = solver->problem->settings->tolerance * facts.x;
-    Wide deepest = (solver->effort.converges ? DEEPEST_SAG : INFINITY) * room,
+    Wide deepest = (solver->effort.converges ? TUNE_DEEPEST_SAG : INFINITY) * room,
          buried = (solver->effort.converges ? TUNE_BURIED : INFINITY) * room;
     WideMask overlapping = {0}, firm = ~contact_is_soft(batch);
     Wide whole = batch->first_force = force[0] + force[1] + force[2] + force[3];
@@ -304,7 +301,7 @@ WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, 
 // An anchor that was stretched in longer substeps would throw its load back. So it keeps only what its force
 // explains, and what comes back as slowly as an overlap. The impulses are of half a substep.
 static void ease_anchor(const Solver *solver, ContactBatch *batch, WideMask swept) {
-    float yield = 2 * SAG_ALLOWANCE * solver->compliance, rate = solver->bias / solver->substep_time;
+    float yield = 2 * TUNE_SAG_ALLOWANCE * solver->compliance, rate = solver->bias / solver->substep_time;
     Wide3 speeds =
               wide3_scale(wide_symmetric_apply(batch->friction_response, batch->friction), wide_splat(yield)),
           *stretch = &batch->anchor;

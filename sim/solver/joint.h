@@ -39,6 +39,7 @@ typedef struct RowBatch {
     WideMask works;                           // it has more than hard stops
     Wide drive_total;                         // of its drive and its effort
     Wide friction, damping, armature, effort; // of a passive row
+    Wide preload;                             // of any row: see joint_spring.h
     Wide lead;                                // see DriveAim
 } RowBatch;
 
@@ -65,6 +66,7 @@ typedef struct JointBatch {
     WideMask rough;                          // see Outcome
     WideMask astray;                         // its excess is the push's to remove
     Wide hidden, taken_in;                   // of its gap in this step: see joint_spring.h
+    Wide preloading;                         // see JointBlock
     float *blocks[LANES], *free_rows[LANES]; // a spare lane has the first block again
     BlockFrames frames;
     RowBatch rows[]; // those that are solved

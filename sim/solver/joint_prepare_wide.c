@@ -155,14 +155,6 @@ static void measure_block(JointBatch *batch, const JointShape *shape, int count,
     keep_pose(batch, &pose, rows, counts_of(shape));
 }
 
-// A row's rate for a unit impulse, if the two bodies were free.
-static Wide own_response(const JointBatch *batch, const Row *row) {
-    return wide3_dot(wide3_mul(wide3_add(batch->mass_a.linear, batch->mass_b.linear), row->linear),
-                     row->linear) +
-           wide3_dot(wide_symmetric_apply(batch->mass_a.angular, row->angular_a), row->angular_a) +
-           wide3_dot(wide_symmetric_apply(batch->mass_b.angular, row->angular_b), row->angular_b);
-}
-
 // The inverse inertias about the two axes across an arm, summed.
 static Wide across_arm(const WideSymmetric *inverse, Wide3 arm, Wide *along) {
     *along = wide3_dot(wide_symmetric_apply(*inverse, arm), arm) * wide_inverse_or_zero(wide3_dot(arm, arm));
@@ -224,6 +216,11 @@ static void start_warm(Solver *solver, uint32_t index, const JointShape *shape) 
                                             own_response(batch, &rows[i]));
         }
     }
+    batch->preloading =
+        batch_is_spring(solver, index)
+            ? wide_keep(used & ~astray, wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, pull)).z)
+            : WIDE_ZERO;
+    if (wide_any(wide_greater(batch->preloading, WIDE_ZERO))) spring_preload(solver, batch, shape, rows);
     if (joint_is_anchored(shape)) meet_at_parent(batch);
     if (joint_can_swing(shape)) prepare_drag(solver, batch);
     batch->total_impulse = batch->total_moment = WIDE3_ZERO;
@@ -406,7 +403,9 @@ static void keep_batch(Solver *solver, uint32_t index) {
         if (solver->effort.direct_joints) load = wide_max(load, measured);
     }
     Wide4 anchor = wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, anchor_b));
-    Wide4 spring = batch_is_spring(solver, index) ? spring_state(solver, batch) : (Wide4){0};
+    Wide4 spring = batch_is_spring(solver, index)
+                       ? spring_state(solver, batch)
+                       : (Wide4){.z = wide_splat(solver->effort.direct_joints ? WAS_RIGID : 0)};
     JointBlock spare_block;
     FreeRow spare_rows[BLOCK_ROWS];
     for (int lane = 0; lane < LANES; lane++) {
@@ -421,6 +420,9 @@ static void keep_batch(Solver *solver, uint32_t index) {
         wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, forces) + (size_t)first,
                         (Wide4){forces[0], forces[1], forces[2], forces[3]});
     }
+    for (int lane = 0; lane < LANES && wide_any(wide_greater(batch->preloading, WIDE_ZERO)); lane++)
+        for (int i = 0; i < shape->solved; i++)
+            ((JointBlock *)batch->blocks[lane])->preloads[i] = batch->rows[i].preload[lane];
     for (int i = shape->locked; i < shape->count; i++) {
         Wide3 state = batch->frames.settings[i].vectors[0];
         wide_store_rows(

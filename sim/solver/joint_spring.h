@@ -48,6 +48,47 @@ static inline Wide spring_hide_gap(const Solver *solver, JointBatch *batch) {
     return batch->hidden * wide_inverse_or_zero(batch->start_error);
 }
 
+// A row's rate for a unit impulse, if the two bodies were free.
+static inline Wide own_response(const JointBatch *batch, const Row *row) {
+    return wide3_dot(wide3_mul(wide3_add(batch->mass_a.linear, batch->mass_b.linear), row->linear),
+                     row->linear) +
+           wide3_dot(wide_symmetric_apply(batch->mass_a.angular, row->angular_a), row->angular_a) +
+           wide3_dot(wide_symmetric_apply(batch->mass_b.angular, row->angular_b), row->angular_b);
+}
+
+static inline Row point_row(const JointBatch *batch, int axis) {
+    Wide3 way = wide3_splat((Vec3){axis == 0, axis == 1, axis == 2});
+    return (Row){.linear = way,
+                 .angular_a = wide3_cross(batch->arm_a, way),
+                 .angular_b = wide3_cross(batch->arm_b, way)};
+}
+
+// A spring that takes over from the direct solver starts out stretched by its forces, as a contact's does. That
+// stretch is a part of the rows' excess.
+static inline void spring_preload(const Solver *solver, JointBatch *batch, const JointShape *shape,
+                                  const Row *rows) {
+    WideMask fresh = wide_equal(batch->preloading, wide_splat(WAS_RIGID)),
+             preloaded = wide_greater(batch->preloading, WIDE_ZERO);
+    float deepest = TUNE_DEEPEST_SAG * solver->problem->settings->tolerance;
+    for (int i = 0; i < shape->solved; i++) {
+        RowBatch *row = &batch->rows[i];
+        Row own = i < counts_of(shape).first ? point_row(batch, i) : rows[i];
+        Wide give = own_response(batch, &own) / spring_stiffness(solver),
+             force = row->impulse * (2 / solver->substep_time), old = WIDE_ZERO;
+        for (int lane = 0; lane < LANES; lane++)
+            old[lane] = ((const JointBlock *)batch->blocks[lane])->preloads[i];
+        Wide most = wide_min(TUNE_SAG_ALLOWANCE * wide_abs(force),
+                             deepest * row_unit(batch, shape->rows[i]) * wide_inverse_or_zero(give));
+        WideMask rigid = preloaded;
+        if (i >= shape->locked) rigid &= ~row->works;
+        row->preload = wide_keep(rigid, wide_clamp(wide_select(fresh, force, old),
+                                                   wide_keep(wide_less(force, WIDE_ZERO), -most),
+                                                   wide_keep(wide_greater(force, WIDE_ZERO), most)));
+        row->excess = wide_fma(row->preload, give, row->excess);
+    }
+    batch->preloading = wide_keep(preloaded, wide_splat(PRELOADED));
+}
+
 // The most that it has given back as its gap closed.
 static inline Wide closing_work(const Solver *solver, const JointBatch *batch) {
     return wide_fma(wide3_length(batch->total_impulse), batch->size, wide3_length(batch->total_moment)) *
@@ -61,5 +102,5 @@ static inline Wide4 spring_state(const Solver *solver, const JointBatch *batch) 
          unclosed = batch->taken_in + wide_min(batch->growth, WIDE_ZERO);
     return (Wide4){seen * spring_stiffness(solver),
                    wide_max(wide_fma(unclosed, wide_splat(spring_stiffness(solver)), before.y), WIDE_ZERO),
-                   WIDE_ZERO, WIDE_ZERO};
+                   batch->preloading, WIDE_ZERO};
 }

@@ -117,7 +117,7 @@ WIDE_INLINE void solver_prefetch_items(const Solver *solver, uint32_t index) {
     for (; next < end && batch->kind < CONSTRAINT_COUPLING; next++)
         prefetch_bytes(next->patch, offsetof(Patch, rolling_torque));
     for (; next < end && batch->kind >= CONSTRAINT_FIRST_JOINT; next++)
-        prefetch_bytes(&solver->problem->joints->blocks.items[next->item], sizeof(JointBlock));
+        prefetch_bytes(&solver->problem->joints->blocks.items[next->item], offsetof(JointBlock, preloads));
 }
 
 // Sets one of the solver's flags. Reading first keeps the cache line shared once it is set.
