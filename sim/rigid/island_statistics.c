@@ -1,9 +1,12 @@
 #include "sim/rigid/island_statistics.h"
 
 #include "sim/constraints/drive_table.h"
+#include "sim/constraints/rows.h"
 #include "sim/rigid/kinematic.h"
 
 enum { BODY_FREEDOMS = 6 };
+// A stride ends at this share of the time to a limit's bounce: see LOOK_AHEAD in joint_impact_wide.c.
+static const float BEFORE_LIMIT = 0.75F;
 
 // Bodies and constraints are listed island after island, and are asked for this far ahead.
 enum { SURVEY_AHEAD = 8 };
@@ -131,6 +134,21 @@ static void survey_tables(const Rigid *rigid, const JointBlock *block, IslandPla
     }
 }
 
+// As for a contact, the stride before a limit's bounce ends within the tolerance of it.
+static void foresee_bounces(const Rigid *rigid, const JointBlock *block, IslandPlan *plan) {
+    const JointShape *shape = &rigid->joints.shapes.items[block->shape];
+    plan->effort.bounces = true;
+    for (int i = shape->locked; i < shape->solved; i++) {
+        const FreeRow *row = &rigid->joints.rows.items[block->first_row + (uint32_t)(i - shape->locked)];
+        float speed = fabsf(row->rate),
+              value = row->value + (shape->rows[i].measure == MEASURE_CUSTOM ? 0 : row->turns * FULL_TURN),
+              room = rigid->scene->solver.tolerance * (row_is_angular(shape->rows[i]) ? 1 : block->size),
+              gap = row->rate > 0 ? row->upper - value : value - row->lower;
+        if (row->restitution > 0 && speed > room * plan->least_rate)
+            plan->longest = float_min(plan->longest, float_max(BEFORE_LIMIT * gap, room) / speed);
+    }
+}
+
 static void survey_joint(const Rigid *rigid, Constraint *joint, IslandPlan *plan) {
     const JointBlock *block =
         joint->kind == CONSTRAINT_COUPLING ? NULL : &rigid->joints.blocks.items[joint->item];
@@ -147,7 +165,7 @@ static void survey_joint(const Rigid *rigid, Constraint *joint, IslandPlan *plan
     plan->joint_rows += block ? rigid->joints.shapes.items[block->shape].solved : 1;
     plan->has_loops |= joint->closes_loop && !(block && block->soft);
     plan->driven |= block ? block->motorized : coupling_is_driven(coupling, rigid->bodies);
-    plan->effort.bounces |= block && block->bouncy;
+    if (block && block->bouncy) foresee_bounces(rigid, block, plan);
     // A push is found at the stride's start, and added at its end.
     if (block && block->astray > 0 && plan->spin > 0)
         plan->longest =
@@ -159,6 +177,10 @@ static void survey_joint(const Rigid *rigid, Constraint *joint, IslandPlan *plan
     plan->effort.breaks |= block != NULL;
     plan->glued |= source->glue != NULL;
     plan->longest = float_min(plan->longest, source->break_duration);
+    // The load of a stride is summed as a vector.
+    if (block && plan->spin > 0)
+        plan->longest =
+            float_min(plan->longest, TUNE_STEP_TURN * tune_safe_coarseness(&rigid->scene->solver) / plan->spin);
 }
 
 static void survey_constraints(const Rigid *rigid, const Island *island, IslandPlan *plan) {

@@ -4,6 +4,12 @@
 #include "sim/constraints/glue.h"
 #include "sim/rigid/state.h"
 
+// A load is followed through up to this many times its bodies' turn in a stride, as the last may have been
+// longer.
+static const float FOLLOWED_TURNS = 2;
+// Radians. Less makes no difference.
+static const float LEAST_TURN = 1e-3F;
+
 static Wrench wrench_add(Wrench sum, Wrench more, float scale) {
     return (Wrench){vec3_add_scaled(sum.linear, more.linear, scale),
                     vec3_add_scaled(sum.angular, more.angular, scale)};
@@ -44,6 +50,33 @@ static Wrench sum_window(LoadWindow *window, double from, double now) {
                              (float)((end - fmax(from, (double)slice)) / (end - (double)slice)));
     }
     return sum;
+}
+
+// The least turn from one direction to another, as its sine about its axis; or none, if that is over `most`
+// radians.
+static Vec3 turn_between(Vec3 from, Vec3 to, float most) {
+    float lengths = vec3_length(from) * vec3_length(to);
+    if (vec3_dot(from, to) <= 0 || lengths == 0) return (Vec3){0};
+    Vec3 sine = vec3_scale(vec3_cross(from, to), 1 / lengths);
+    return vec3_length(sine) <= most ? sine : (Vec3){0};
+}
+
+static Vec3 turned(Vec3 vector, Vec3 sine) {
+    Vec3 across = vec3_cross(sine, vector);
+    return vec3_add_scaled(vec3_add(vector, across), vec3_cross(sine, across),
+                           1 / (1 + sqrtf(float_max(1 - vec3_length_squared(sine), 0))));
+}
+
+// A load that goes round with its bodies, as a rotor's does, would cancel in the window. So that turns with it.
+static void follow_load(const Rigid *rigid, const JointBlock *block, LoadWindow *window, Wrench impulse) {
+    float most = FOLLOWED_TURNS * float_max(vec3_length(rigid->bodies[block->bodies[0]].stride_turn),
+                                            vec3_length(rigid->bodies[block->bodies[1]].stride_turn));
+    if (most < LEAST_TURN || window->newest < 0) return;
+    Wrench last = *slice_at(window, window->newest);
+    Vec3 linear = turn_between(last.linear, impulse.linear, most),
+         angular = turn_between(last.angular, impulse.angular, most);
+    for (Wrench *slice = window->slices; slice < window->slices + COUNT_OF(window->slices); slice++)
+        *slice = (Wrench){turned(slice->linear, linear), turned(slice->angular, angular)};
 }
 
 static Wrench recent_load(const Rigid *rigid, uint32_t joint, uint32_t now, uint32_t end) {
@@ -117,8 +150,14 @@ bool joints_note_stride(Rigid *rigid, const Constraint *constraint, uint32_t tic
     const JointBlock *block =
         constraint->kind == CONSTRAINT_COUPLING ? NULL : &rigid->joints.blocks.items[constraint->item];
     uint32_t index = block ? block->joint : rigid->joints.couplings.items[constraint->item].joint;
-    if (rigid->joints.list[index].first_block == constraint->item) book(rigid, index, 1, ticks);
-    if (rigid->joint_records.list[index].window == NO_INDEX) return true;
+    uint32_t window = rigid->joint_records.list[index].window;
+    if (rigid->joints.list[index].first_block == constraint->item) {
+        if (block && window != NO_INDEX)
+            follow_load(rigid, block, &rigid->joint_records.windows.items[window],
+                        stride_impulse(rigid, index));
+        book(rigid, index, 1, ticks);
+    }
+    if (window == NO_INDEX) return true;
     return !((block && block->broke > 0) || is_overloaded(rigid, index, rigid->clock.tick + ticks)) ||
            ARRAY_PUSH(*broken, index);
 }

@@ -155,3 +155,30 @@ Test(accuracy_impact, a_cut_shot_is_the_same_on_a_moving_table) {
                       dvec3_scale(line, line.x * speed / 2), 2 * TOLERANCE * speed);
     }
 }
+
+Test(accuracy_impact, a_cut_ball_leaves_along_the_line_of_centres) {
+    for (int i = 0; i < 60; i++) {
+        double cut = (40 + 20 * (i % 3)) * DEGREE;
+        TRIAL(t,
+              WEIGHTLESS "materials: [{name: default, static_friction: 0, restitution: 0.95}]\n"
+                         "dynamic: [{name: ball, sphere: {radius: 0.028}}, {sphere: {radius: 0.028}, position: "
+                         "[%g, 0, %.9g], velocity: [2, 0, 0]}]",
+              -0.2 - 0.0033 * i, 0.056 * sin(cut));
+        trial_run(t, 0.3);
+        DVec3 velocity = trial_velocity(t, "ball");
+        expect_near(t, "degrees of the cut", atan2(-velocity.z, velocity.x) / DEGREE, cut / DEGREE, 1.5);
+    }
+}
+
+Test(accuracy_impact, a_fast_slider_turns_back_at_its_limit) {
+    for (int speed = 7; speed <= 13; speed++) {
+        TRIAL(t,
+              WEIGHTLESS
+              "rate: 20\ndynamic: [{name: slider, box: {size: [0.3, 0.3, 0.3]}, velocity: [%d, 0, 0]}]\n"
+              "joints: [{bodies: [world, slider], prismatic: {axis: [1, 0, 0], limit: {lower: -5, upper: 0.3, "
+              "restitution: 0.8}}}]",
+              speed);
+        trial_run(t, 0.1);
+        expect_near(t, "its place", trial_position(t, "slider").x, 0.3 - 0.8 * (0.1 * speed - 0.3), 0.012);
+    }
+}

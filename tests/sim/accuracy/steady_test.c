@@ -108,3 +108,47 @@ Test(accuracy_steady, a_slow_swing_does_not_fall_asleep_at_its_turning_point) {
         expect_near(t, "highest speed", fastest, 1e-3 * millimetres * sqrt(GRAVITY / 2), 1e-3);
     }
 }
+
+Test(accuracy_steady, a_rotor_bursts_at_its_bound_at_any_speed) {
+    for (int i = 0; i < 8; i++) {
+        double spin = 2 * MATH_PI * 15 * (1 << i / 2), share = i % 2 ? 1.05 : 0.95;
+        TRIAL(t,
+              WEIGHTLESS "dynamic: [{name: blade, sphere: {radius: 0.05}, mass: 2, position: [0.3, 0, 0], "
+                         "velocity: [0, %.9g, 0], angular_velocity: [0, 0, %.9g]}]\n"
+                         "joints: [{name: root, bodies: [world, blade], anchor: [0, 0, 0], revolute: {axis: "
+                         "[0, 0, 1]}, break: {force: %.9g}}]",
+              0.3 * spin, spin / DEGREE, share * 2 * spin * spin * 0.3);
+        trial_run(t, 0.2);
+        expect_that(t, "it breaks only under its load", trial_joint(t, "root").broken == (share < 1));
+    }
+}
+
+// The cable is shallow and light, so sweeps may take its loop over from the direct solver.
+Test(accuracy_steady, a_crate_hangs_still_from_a_shallow_cable) {
+    for (int links = 2; links <= 8; links *= 2) {
+        Text knots = {0}, ropes = {0};
+        double pull = 600, y[9] = {0}, error = 0;
+        for (int i = 0; i < links; i++) y[i + 1] = y[i] + 0.3 * (5.5 + 0.05 * i) * GRAVITY / pull;
+        for (int i = 0; i < 2 * links; i++) {
+            int k = i / 2 + 1, side = i % 2 ? 1 : -1;
+            text_format(&knots, "- {name: k%d, sphere: {radius: 0.02}, mass: 0.05, position: [%g, %.9g, 0]}\n",
+                        side * k, 0.3 * side * k, y[k]);
+            text_format(&ropes,
+                        "- {name: r%d, bodies: [k%d, k%d], anchor: [%g, %.9g, 0], distance: {min: 0}}\n",
+                        side * k, side * (k - 1), side * k, 0.3 * side * (k - 1), y[k - 1]);
+            if (k == links) text_format(&ropes, "- {bodies: [world, k%d], spherical: {}}\n", side * k);
+        }
+        TRIAL(t,
+              SLEEPLESS
+              "dynamic:\n- {name: tray, box: {size: [0.6, 0.04, 0.6]}, mass: 5, position: [0, -1, 0]}\n"
+              "- {box: {size: [0.3, 0.3, 0.3]}, mass: 5, position: [0, -0.83, 0]}\n- {name: k0, sphere: "
+              "{radius: 0.05}, mass: 1}\n%s"
+              "joints:\n- {bodies: [k0, tray], anchor: [0, 0, 0], fixed: {}}\n%s",
+              text_string(&knots), text_string(&ropes));
+        text_free(&knots);
+        text_free(&ropes);
+        while (trial_step(t, 1))
+            error = fmax(error, fabs(trial_joint(t, "r1").force / hypot(pull, 5.5 * GRAVITY) - 1));
+        expect_below(t, "largest error of the tension", error, 0.05);
+    }
+}
