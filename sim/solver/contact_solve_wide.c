@@ -349,6 +349,10 @@ void WIDE(contact_laws)(const Solver *solver, const ContactBatch *batch, Contact
         laws->target[i] = sweep.lasting ? -point_bias(batch, &sweep, point,
                                                       contact_at_point(point, moved.normal, point->separation))
                                         : -batch->impact.bias[i];
+        // An overlap is taken back no faster than sweeps would; but a swerve is no overlap.
+        if (sweep.lasting)
+            laws->target[i] = wide_min(laws->target[i],
+                                       wide_select(batch->sprung, wide_splat(INFINITY), batch->return_speed));
     }
     laws->drift = wide3_sub_scaled(moved.friction, surface, wide_splat(solver->stage.time));
     // What sweeps have let an anchor stretch by comes back no faster than an overlap.

@@ -148,13 +148,13 @@ static double resting_speed(const ContactBatch *batch, int lane) {
     return (double)float_min(depth * batch->bias_rate[lane], batch->return_speed[lane] / 4);
 }
 
-// A point yields only to a change of its impulse, as in the method of multipliers. An overlap is taken back no
-// faster than sweeps would. Each point sinks a little with its share of the load, which so spreads as on
+// A point yields only to a change of its impulse, as in the method of multipliers.
+// Each point sinks a little with its share of the load, which so spreads as on
 // springs: in a grip, rounding would else move it all to one corner.
 static TaskRange add_points(const TermWriter *writer, ContactBatch *batch, const ContactLaws *laws, Mat3 axes,
                             bool lasting) {
     int lane = writer->lane;
-    float fastest = batch->return_speed[lane], share = writer->solver->stage.share;
+    float share = writer->solver->stage.share;
     bool sprung = batch->sprung[lane];
     // Its points share a rule's largest force evenly.
     double most = batch->special ? (double)(batch->max_impulse[lane] * share) /
@@ -179,7 +179,6 @@ static TaskRange add_points(const TermWriter *writer, ContactBatch *batch, const
         if (lasting)
             term->slope = double_min(term->slope, borne_mass(writer, row, point->own[lane]) /
                                                       TUNE_DIRECT_CONTACT_COMPLIANCE);
-        if (lasting) row->target = double_min(row->target, (double)fastest);
         if (term->slope > 0) row->target += row->impulse * double_max(1 / term->slope - sinking, 0);
         term->holds |= !lasting && row->rate < row->target;
     }

@@ -152,3 +152,18 @@ Test(accuracy_steady, a_crate_hangs_still_from_a_shallow_cable) {
         expect_below(t, "largest error of the tension", error, 0.05);
     }
 }
+
+Test(accuracy_steady, a_box_stays_where_it_is_on_the_wall_of_a_spinning_drum) {
+    for (int rpm = 200; rpm <= 800; rpm += 200) {
+        TRIAL(t,
+              "dynamic:\n- {name: drum, mass: 5, angular_velocity: [0, %d, 0], parts: [{box: &wall {size: "
+              "[0.02, 0.4, 0.4]}, position: [0.31, 0, 0]}, {box: *wall, position: [-0.31, 0, 0]}]}\n"
+              "- {name: box, box: {size: [0.05, 0.05, 0.05]}, position: [0.275, 0, 0], velocity: [0, 0, %.9g], "
+              "angular_velocity: [0, %d, 0]}\n"
+              "joints: [{bodies: [world, drum], revolute: {axis: [0, 1, 0], drive: {velocity: %d}}}]",
+              6 * rpm, -0.275 * 6 * rpm * DEGREE, 6 * rpm, 6 * rpm);
+        trial_run(t, 1);
+        expect_vector(t, "its place", trial_position(t, "box"), trial_point(t, "drum", (DVec3){0.275, 0, 0}),
+                      0.001);
+    }
+}
