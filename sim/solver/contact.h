@@ -36,6 +36,7 @@ typedef struct Following {
     Wide3 swerve;          // and what their motion in the coming drift adds to the velocity
     // Of a line of contact, in the patch's axes.
     WideMask line_a, line_b;        // it lies along that body's side
+    Wide x[2], y[2];                // its points at the start
     Wide twist;                     // by which its points have been turned about the normal
     Wide3 tilt_offset, tilt_swerve; // like the two above, about the tangents, as PatchMotion.normal has them
 } Following;

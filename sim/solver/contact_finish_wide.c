@@ -116,6 +116,15 @@ WIDE_INLINE void store_row(float *const patches[LANES], size_t row, const Wide v
     wide_store_rows(patches, row, (Wide4){values[0], values[1], values[2], values[3]});
 }
 
+// A force that has only come in this stride may be a blow, and is no preload. But a mechanism's first stride
+// has no other.
+static Wide preloading_after(const Solver *solver, uint32_t index) {
+    const ContactBatch *batch = solver_batch_data(solver, index);
+    Wide rigid = wide_splat(solver->effort.direct_troubled ? 0 : WAS_RIGID);
+    if (solver->effort.direct_load >= 0) rigid = wide_keep(wide_greater(batch->first_force, WIDE_ZERO), rigid);
+    return wide_select(solver->lanes.items[index].swept, batch->preloading, rigid);
+}
+
 // The last stage's impulses are those of half a substep, but sweeps correct them by as much as whole ones. To
 // double that correction once in each step would pump up a wall's vibrations. So a force is the sum of the half
 // that the stage began with and the half that it came to.
@@ -154,9 +163,7 @@ static void keep_batch(Solver *solver, uint32_t index) {
                                wide_min(batch->elastic_force, wide_max(whole, batch->first_force)), whole);
     rest.w = wide_min(batch->first_force, whole);
     wide_store_rows(patches, PATCH_ROW(elastic_force),
-                    (Wide4){elastic, batch->strained, batch->slipped,
-                            wide_select(solver->lanes.items[index].swept, batch->preloading,
-                                        wide_splat(solver->effort.direct_troubled ? 0 : WAS_RIGID))});
+                    (Wide4){elastic, batch->strained, batch->slipped, preloading_after(solver, index)});
     if (wide_any(wide_greater(batch->preloading, WIDE_ZERO)))
         store_row(patches, PATCH_ROW(preload), batch->preload);
     wide_store_rows(patches, PATCH_ROW(rounding_a), rest);

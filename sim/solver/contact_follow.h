@@ -32,7 +32,7 @@ WIDE_INLINE Wide3 move_arm(Wide3 *arm, WideSymmetric *inertia, Wide3 new_arm, Wi
                      before);
 }
 
-// What a turn by a small angle adds to (x, y).
+// What a turn by up to a radian adds to (x, y).
 WIDE_INLINE void add_turn(Wide *sum_x, Wide *sum_y, Wide x, Wide y, Wide angle) {
     Wide fall = 0.5F * angle * angle, sine = wide_fnma(fall * (1.0F / 3), angle, angle);
     *sum_x = wide_fnma(sine, y, wide_fnma(fall, x, *sum_x));
@@ -48,13 +48,17 @@ WIDE_INLINE Wide line_twist(const ContactBatch *batch, Wide3 a, Wide3 b) {
 // The tilt so far went with the points at half their twist. The warm start's torque turns too.
 static inline void follow_lines(ContactBatch *batch, Velocities *a, Velocities *b, Wide3 turn_a, Wide3 turn_b) {
     Following *own = &batch->following;
-    Wide twist = line_twist(batch, turn_a, turn_b), angle = twist - own->twist;
+    Wide twist = wide_clamp(line_twist(batch, turn_a, turn_b), wide_splat(-1), wide_splat(1)),
+         angle = twist - own->twist;
     own->twist = twist;
     Wide3 impulse = WIDE3_ZERO, change = WIDE3_ZERO,
           tilt = wide_mat3_apply_transposed(batch->axes, wide3_sub(turn_b, turn_a)), *last = &batch->last_moved;
-    for (ContactPoint *point = batch->points; point < batch->points + 2; point++) {
+    for (int i = 0; i < 2; i++) {
+        ContactPoint *point = &batch->points[i];
         impulse = contact_add_impulse(impulse, point, point->impulse);
-        add_turn(&point->x, &point->y, point->x, point->y, angle);
+        point->x = own->x[i];
+        point->y = own->y[i];
+        add_turn(&point->x, &point->y, own->x[i], own->y[i], twist);
     }
     add_turn(&last->y, &last->z, last->y, last->z, angle);
     own->tilt_offset = WIDE3_ZERO;
@@ -99,7 +103,9 @@ WIDE_INLINE void contact_follow(const Solver *solver, ContactBatch *batch, Veloc
 }
 
 // A drift goes with the arms of its middle, which add h/2 (w_b x r_b' - w_a x r_a') to the velocity; and with
-// the mean spins, which add the like for their gyroscopic change.
+// the mean spins, which add the like for their gyroscopic change. A core's chord is shorter than its arc, which
+// takes h/3 |w|^2 r' from that acceleration. The centres' courses, half a substep ahead of the cores, have
+// taken h/2 of it; the excess would make a load creep along a drum.
 WIDE_INLINE void contact_look_ahead(const Solver *solver, ContactBatch *batch, Motion moved_a, Motion moved_b,
                                     Reach reach) {
     Following *own = &batch->following;
@@ -121,6 +127,9 @@ WIDE_INLINE void contact_look_ahead(const Solver *solver, ContactBatch *batch, M
         swerve =
             wide3_add_cross(wide3_add_cross(swerve, spin_b, wide3_sub_scaled(core_b, parting, own->slide_b)),
                             change_b, batch->arm_b);
+    Wide excess = wide_splat(-solver->substep_time / 6);
+    swerve = wide3_add_scaled(swerve, core_a, excess * wide3_dot(spin_a, spin_a));
+    if (!reach.grounded) swerve = wide3_sub_scaled(swerve, core_b, excess * wide3_dot(spin_b, spin_b));
     own->swerve = wide_mat3_apply_transposed(
         batch->axes, wide3_scale(swerve, wide_keep(own->lanes, wide_splat(solver->substep_time / 2))));
     if (reach.lone || !batch->has_lines) return;

@@ -1,8 +1,8 @@
 // What contacts do about a push or a bounce, in which the usual sweeps work on impulses of another kind.
 #include "sim/solver/contact_lanes.h"
 
-// A point takes part in a bounce if this many substeps at its present speed would close its gap. The rest of
-// the first is for what forces add to that speed, or the sweeps would stop it first.
+// A point takes part in a bounce if its present speed would close its gap in this many times the time until the
+// next search. The margin is for what forces add to that speed, or the sweeps would stop it first.
 static const float LOOK_AHEAD = 1.02F;
 
 static void clear_impulses(const Solver *solver, ContactBatch *batch, bool sums) {

@@ -212,7 +212,7 @@ static void preload_springs(const Solver *solver, ContactBatch *batch, const Wid
                                    batch->preload[i]);
         batch->preload[i] =
             wide_keep(preloaded, wide_clamp(preload, WIDE_ZERO,
-                                            wide_min(TUNE_SAG_ALLOWANCE * force[i], stiffness * deepest)));
+                                            wide_min(stiffness * deepest, TUNE_SAG_ALLOWANCE * force[i])));
         Wide compression = batch->preload[i] * wide_inverse_or_zero(stiffness);
         point->separation -= compression;
         batch->hidden[i] -= compression;
@@ -357,10 +357,18 @@ static void prepare_following(Solver *solver, ContactBatch *batch, WideMask used
     following->slide_a = wide_keep(~round_a & round_b, wide_splat(1));
     following->slide_b = wide_keep(~round_b, wide_splat(1));
     following->offset = WIDE3_ZERO;
-    if (batch->count != 2) return;
-    following->line_a = following->lanes & wide_greater(rounding.x, WIDE_ZERO);
-    following->line_b = following->lanes & wide_greater(rounding.y, WIDE_ZERO) & ~following->line_a;
+    if (batch->count < 2) return;
+    WideMask pairs =
+        following->lanes &
+        wide_int_equal((WideInt)wide_load_rows(batch->patches, PATCH_ROW(size)).z, wide_int_splat(2));
+    following->line_a = pairs & wide_greater(rounding.x, WIDE_ZERO);
+    following->line_b = pairs & wide_greater(rounding.y, WIDE_ZERO) & ~following->line_a;
     batch->has_lines = wide_any(following->line_a | following->line_b);
+    if (!batch->has_lines) return;
+    for (int i = 0; i < 2; i++) {
+        following->x[i] = batch->points[i].x;
+        following->y[i] = batch->points[i].y;
+    }
     following->twist = WIDE_ZERO;
     following->tilt_offset = WIDE3_ZERO;
 }

@@ -40,11 +40,11 @@ static bool relieve_ropes(Direct *direct) {
     WIDE_PICK(direct->isa, direct_find_step)(direct, free_rows(direct, true));
     for (const DirectTerm *term = direct->terms.items; term < ARRAY_END(direct->terms); term++) {
         const DirectRow *row = &direct->rows.items[term->first_row];
-        double way = term->low == 0 ? 1 : -1, pull = double_max(way * row->impulse, 0),
-               push = -way * row->trial;
-        if (term->rope && push > RELIEVED * RELIEVED * largest) share = double_min(share, pull / (pull + push));
+        double bound = row->trial < term->low ? term->low : double_min(row->trial, term->high);
+        if (term->row_count == 1 && fabs(row->trial - bound) > RELIEVED * RELIEVED * largest)
+            share = double_min(share, (bound - row->impulse) / (row->trial - row->impulse));
     }
-    direct_take_step(direct, share);
+    direct_take_step(direct, double_max(share, 0));
     return true;
 }
 

@@ -403,9 +403,11 @@ static void keep_batch(Solver *solver, uint32_t index) {
         if (solver->effort.direct_joints) load = wide_max(load, measured);
     }
     Wide4 anchor = wide_load_rows(batch->blocks, JOINT_ROW(JointBlock, anchor_b));
-    Wide4 spring = batch_is_spring(solver, index)
-                       ? spring_state(solver, batch)
-                       : (Wide4){.z = wide_splat(solver->effort.direct_joints ? WAS_RIGID : 0)};
+    Wide4 spring =
+        batch_is_spring(solver, index)
+            ? spring_state(solver, batch)
+            : (Wide4){.z = wide_splat(
+                          solver->effort.direct_joints && !solver->effort.direct_troubled ? WAS_RIGID : 0)};
     JointBlock spare_block;
     FreeRow spare_rows[BLOCK_ROWS];
     for (int lane = 0; lane < LANES; lane++) {

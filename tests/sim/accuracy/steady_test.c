@@ -154,7 +154,7 @@ Test(accuracy_steady, a_crate_hangs_still_from_a_shallow_cable) {
 }
 
 Test(accuracy_steady, a_box_stays_where_it_is_on_the_wall_of_a_spinning_drum) {
-    for (int rpm = 200; rpm <= 800; rpm += 200) {
+    for (int rpm = 200; rpm <= 1400; rpm += 400) {
         TRIAL(t,
               "dynamic:\n- {name: drum, mass: 5, angular_velocity: [0, %d, 0], parts: [{box: &wall {size: "
               "[0.02, 0.4, 0.4]}, position: [0.31, 0, 0]}, {box: *wall, position: [-0.31, 0, 0]}]}\n"
@@ -162,8 +162,11 @@ Test(accuracy_steady, a_box_stays_where_it_is_on_the_wall_of_a_spinning_drum) {
               "angular_velocity: [0, %d, 0]}\n"
               "joints: [{bodies: [world, drum], revolute: {axis: [0, 1, 0], drive: {velocity: %d}}}]",
               6 * rpm, -0.275 * 6 * rpm * DEGREE, 6 * rpm, 6 * rpm);
-        trial_run(t, 1);
-        expect_vector(t, "its place", trial_position(t, "box"), trial_point(t, "drum", (DVec3){0.275, 0, 0}),
-                      0.001);
+        // Both times are whole turns.
+        trial_run(t, 0.3);
+        DVec3 settled = trial_position(t, "box");
+        expect_vector(t, "its place", settled, (DVec3){0.275, 0, 0}, 0.002);
+        trial_run(t, 1.5);
+        expect_vector(t, "its place later", trial_position(t, "box"), settled, 5e-4);
     }
 }

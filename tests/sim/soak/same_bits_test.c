@@ -3,6 +3,7 @@
 
 #include "formats/text.h"
 #include "tests/sim/soak/audit.h"
+#include "tests/support/trial.h"
 
 // It has an island large enough to be shared among threads, and small ones that sleep, wake and break.
 static const char SCENE[] =
@@ -59,4 +60,21 @@ Test(soak_same_bits, threads_do_not_change_a_large_net) {
     cr_expect(audit_scenario(text_string(&yaml), VARY_SNAPSHOT, &error), "%s", error_message(&error));
     error_clear(&error);
     text_free(&yaml);
+}
+
+// Their patches share batches, and are watched or solved in them at different times.
+Test(soak_same_bits, a_yawing_rod_is_not_changed_by_what_shares_its_lanes) {
+    const char *others[] = {"", "- {box: {size: [0.2, 0.04, 0.2]}, position: [5, 0.02, 0]}",
+                            "- {capsule: {radius: 0.02, length: 0.15}, position: [5, 0.02, 0], rotation: [0, "
+                            "0, 90], angular_velocity: [0, 400, 0]}"};
+    DVec3 alone = {0};
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        TRIAL(t,
+              GROUND SLEEPLESS "dynamic:\n- {name: rod, capsule: {radius: 0.02, length: 0.15}, position: [0, "
+                               "0.03, 0], rotation: [0, 0, 90], angular_velocity: [200, 400, 0]}\n%s",
+              others[i]);
+        trial_run(t, 0.3);
+        if (i == 0) alone = trial_position(t, "rod");
+        expect_vector(t, "its place", trial_position(t, "rod"), alone, 0);
+    }
 }
