@@ -25,6 +25,8 @@ typedef struct NarrowPair {
     float slop;        // an overlap this shallow is a graze, which must not stop `motion` along the surface
     float least_depth; // unless it is 0, whatever overlaps by less may be left out
     NarrowCache *cache;
+    Vec3 pressed;    // where its last contact bore its load, from a's origin,
+    bool is_pressed; // if that is known
 } NarrowPair;
 
 typedef struct ManifoldPoint {

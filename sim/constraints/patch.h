@@ -112,3 +112,5 @@ void patch_set_special(Patch *patch, const Surface *surface);
 void patch_catch_up(Patch *patch, Body *a, Body *b, float stride);
 // From a's centre of mass.
 Vec3 patch_point(const Patch *patch, uint32_t point);
+// Likewise, where its forces act, if it has any.
+bool patch_center_of_pressure(const Patch *patch, Vec3 *center);

@@ -87,6 +87,7 @@ static bool change_velocity(Rigid *rigid, uint32_t target, const Action *action)
     Vec3 zero = {0, 0, 0};
     if (!sleep_wake(rigid, index)) return false;
     body->carry = zero;
+    joints_refresh_rates(rigid, index);
     switch (action->kind) {
     case ACTION_IMPULSE:
         body_apply_impulse(body, action->vector, vec3_cross(action_arm(rigid, action, target), action->vector));

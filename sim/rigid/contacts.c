@@ -345,9 +345,20 @@ static inline void prefetch_old(const Rigid *rigid, const ContactBench *bench, u
     prefetch_bytes(live_pair_patches(&rigid->pairs, live), live->patch_count * sizeof(Patch));
 }
 
+static void note_pressure(const Rigid *rigid, const ContactTest *test, NarrowPair *shapes) {
+    const LivePair *live = test->live;
+    Vec3 center;
+    if (live->patch_count != 1 || live->points < MANIFOLD_POINTS || live->load == 0 ||
+        !patch_center_of_pressure(live_pair_patches(&rigid->pairs, live), &center))
+        return;
+    shapes->pressed = vec3_sub(center, test->site.origin_from_a);
+    shapes->is_pressed = true;
+}
+
 static bool run_tests(const Rigid *rigid, ContactScratch *scratch) {
     ContactBench *bench = scratch->bench;
     WIDE_PICK(rigid->isa, contacts_describe)(rigid, bench);
+    for (uint32_t i = 0; i < bench->test_count; i++) note_pressure(rigid, &bench->tests[i], &bench->pairs[i]);
     if (!WIDE_PICK(rigid->isa, narrow_collide)(scratch->narrow, bench->pairs, bench->test_count, bench->results,
                                                &scratch->manifolds))
         return false;

@@ -208,6 +208,19 @@ void joints_note_velocity(Rigid *rigid, uint32_t body) {
     }
 }
 
+void joints_refresh_rates(Rigid *rigid, uint32_t body) {
+    const JointRecords *records = &rigid->joint_records;
+    Joints *joints = &rigid->joints;
+    for (uint32_t i = records->first_of_body[body]; i < records->first_of_body[body + 1]; i++) {
+        const Joint *joint = &joints->list[records->of_body[i]];
+        FreeRow *row =
+            joint->axis_rows[AXIS_X] == NO_INDEX ? NULL : &joints->rows.items[joint->axis_rows[AXIS_X]];
+        if (!row || !row->rate_is_stale) continue;
+        row->rate = joints_axis_rate(joints, rigid->bodies, &joints->blocks.items[joint->first_block], AXIS_X);
+        row->rate_is_stale = false;
+    }
+}
+
 void joints_note_jump(Rigid *rigid, uint32_t body) {
     const JointRecords *records = &rigid->joint_records;
     joints_note_velocity(rigid, body);

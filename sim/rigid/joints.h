@@ -54,6 +54,8 @@ bool joints_wake_partners(Rigid *rigid, uint32_t body);
 void joints_note_jump(Rigid *rigid, uint32_t body);
 // Notes that a body has been given a velocity, which the armatures of its joints take on too.
 void joints_note_velocity(Rigid *rigid, uint32_t body);
+// Before an impulse, which an armature resists: gives those the rates that they were to take.
+void joints_refresh_rates(Rigid *rigid, uint32_t body);
 // Lists the joints of the round's bodies, in an order that no other island can change.
 bool joints_list_constraints(Rigid *rigid);
 // Keeps the coordinates of hinges and sliders that have no dynamic body, which the solver never sees.

@@ -9,8 +9,9 @@ static Kernel *kernel_for(uint32_t kind, Operation operation) {
     static Kernel *const CONTACT_KERNELS[OPERATION_KEEP + 1] = {
         [OPERATION_PREPARE] = WIDE(contact_prepare),  [OPERATION_SWEEP] = WIDE(contact_solve),
         [OPERATION_SET_ASIDE] = WIDE(contact_impact), [OPERATION_FIND_IMPACTS] = WIDE(contact_impact),
-        [OPERATION_RESTITUTE] = WIDE(contact_impact), [OPERATION_TAKE_UP] = WIDE(contact_impact),
-        [OPERATION_MEASURE] = WIDE(contact_finish),   [OPERATION_KEEP] = WIDE(contact_finish)};
+        [OPERATION_RESTITUTE] = WIDE(contact_impact), [OPERATION_RETRACT] = WIDE(contact_impact),
+        [OPERATION_TAKE_UP] = WIDE(contact_impact),   [OPERATION_MEASURE] = WIDE(contact_finish),
+        [OPERATION_KEEP] = WIDE(contact_finish)};
     static Kernel *const JOINT_KERNELS[OPERATION_KEEP + 1] = {[OPERATION_PREPARE] = WIDE(joint_prepare),
                                                               [OPERATION_BEGIN] = WIDE(joint_solve),
                                                               [OPERATION_SWEEP] = WIDE(joint_solve),

@@ -52,7 +52,8 @@ typedef struct Watch {
 typedef struct Impact {
     Wide bias[MANIFOLD_POINTS]; // C' may be no less than minus this
     WideMask hit;
-    Wide pressure; // that restitution has given
+    Wide pressure;                        // that restitution has given
+    Wide closing, given[MANIFOLD_POINTS]; // the speed of the hit, and that pressure at each point
     Wide lasting[MANIFOLD_POINTS];
     Wide3 lasting_friction, lasting_rolling;
 } Impact;

@@ -77,6 +77,7 @@ static WideMask find_impacts(const Solver *solver, ContactBatch *batch, BatchLan
     }
     impact->hit = elastic & wide_greater(fastest, bounce_speed(solver, batch, gravity));
     impact->pressure = WIDE_ZERO;
+    impact->closing = fastest;
     WideMask takes_part = (impact->hit | ~elastic) & ~contact_is_soft(batch);
     lanes->idle = ~(WideMask){0};
     for (int i = 0; i < batch->count; i++) {
@@ -90,7 +91,8 @@ static void restitute(const Solver *solver, ContactBatch *batch) {
     WideMask pressed = wide_greater(contact_impulse(batch).normal.x, WIDE_ZERO);
     Wide3 impulse = WIDE3_ZERO;
     for (int i = 0; i < batch->count; i++) {
-        Wide back = wide_keep(batch->impact.hit, batch->restitution * batch->points[i].impulse);
+        Wide back = batch->impact.given[i] =
+            wide_keep(batch->impact.hit, batch->restitution * batch->points[i].impulse);
         impulse = contact_add_impulse(impulse, &batch->points[i], back);
         batch->total_impulse[i] += back;
     }
@@ -102,6 +104,28 @@ static void restitute(const Solver *solver, ContactBatch *batch) {
                       (PatchMotion){impulse, WIDE3_ZERO});
 }
 
+// Restitution is a share of the impulse that stopped a body with all that held it. Once a joint has broken, a
+// light body would be shot away by that. So it is taken back as far as the bodies part faster than their
+// restitution allows.
+static void retract(const Solver *solver, ContactBatch *batch, const BatchLanes *lanes) {
+    Impact *impact = &batch->impact;
+    WideMask freed = impact->hit;
+    for (int lane = 0; lane < LANES; lane++) freed[lane] &= -solver->members.items[lanes->islands[lane]].broke;
+    if (!wide_any(freed)) return;
+    Wide3 given = WIDE3_ZERO;
+    for (int i = 0; i < batch->count; i++)
+        given = contact_add_impulse(given, &batch->points[i], impact->given[i]);
+    Velocities a = load_velocities(batch->a), b = load_velocities(batch->b);
+    Wide excess = wide3_dot(given, contact_relative(batch, a.motion, b.motion).normal) -
+                  given.x * batch->restitution * impact->closing,
+         response = wide3_dot(given, wide_symmetric_apply(batch->normal_response, given)),
+         share =
+             wide_keep(freed, wide_clamp(excess * wide_inverse_or_zero(response), WIDE_ZERO, wide_splat(1)));
+    for (int i = 0; i < batch->count; i++) batch->total_impulse[i] -= share * impact->given[i];
+    impact->pressure -= share * impact->pressure;
+    contact_apply(batch, a, b, (PatchMotion){wide3_scale(given, -share), WIDE3_ZERO});
+}
+
 void WIDE(contact_impact)(Solver *solver, TaskRange run, Operation operation) {
     for (uint32_t index = run.begin; index < run.end; index++) {
         ContactBatch *batch = solver_batch_data(solver, index);
@@ -110,6 +134,7 @@ void WIDE(contact_impact)(Solver *solver, TaskRange run, Operation operation) {
             lanes->residual = wide_keep(set_aside(solver, batch), wide_splat(1));
         if (operation == OPERATION_TAKE_UP) take_up(solver, batch);
         if (operation == OPERATION_RESTITUTE && !wide_all(lanes->idle)) restitute(solver, batch);
+        if (operation == OPERATION_RETRACT && !wide_all(lanes->idle)) retract(solver, batch, lanes);
         if (operation == OPERATION_FIND_IMPACTS)
             lanes->residual = wide_keep(find_impacts(solver, batch, lanes), wide_splat(1));
     }

@@ -304,7 +304,7 @@ bool WIDE(solver_break_joints)(Solver *solver) {
         if (member->shock == 0)
             give_way(solver, member->weakest / LANES, member->weakest % LANES,
                      member->blow > 0 ? INFINITY : member->strain);
-        member->busy = true;
+        member->busy = member->broke = true;
         member->checked = INFINITY;
     }
     return true;

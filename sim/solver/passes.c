@@ -99,6 +99,7 @@ void solver_pass_joints(Solver *solver, Operation operation) {
 // The joints have the last word. Where the direct solver has them, one idle sweep finds their rows' responses.
 void solver_pass_constraints(Solver *solver, Operation operation) {
     if (solver->contact_count > 0) pass_regions(solver, operation, solver->sets.items);
+    if (operation == OPERATION_RETRACT) return;
     if (operation == OPERATION_SWEEP && solver->effort.direct_joints &&
         !(solver->stage.first && solver->stage.time == 0))
         return;

@@ -93,6 +93,15 @@ static void converge_hit(Solver *solver) {
     solver_converge(solver);
 }
 
+static void retract(Solver *solver) {
+    bool any = false;
+    for (size_t i = 0; i + 1 < solver->members.count; i++)
+        any |= solver->members.items[i].busy = solver->members.items[i].broke;
+    if (!any) return;
+    solver_pass_constraints(solver, OPERATION_RETRACT);
+    solver_converge(solver);
+}
+
 // Marks the islands in which something is about to strike, as their residuals say.
 static bool find_impacts(Solver *solver, float share) {
     bool any = false;
@@ -104,6 +113,7 @@ static bool find_impacts(Solver *solver, float share) {
     for (Member *member = solver->members.items;
          any && member < solver->members.items + solver->members.count - 1; member++) {
         Outcome *outcome = &member->island->outcome;
+        member->broke = false;
         if (!member->hit) continue;
         outcome->last_bounce = share;
         if (!outcome->bounced) outcome->first_bounce = share;
@@ -134,6 +144,7 @@ static void bounce(Solver *solver, uint32_t substep) {
         converge_hit(solver);
         solver_pass_constraints(solver, OPERATION_RESTITUTE);
         converge_hit(solver);
+        if (solver->effort.breaks) retract(solver);
     }
     solver_pass_constraints(solver, OPERATION_TAKE_UP);
     solver_pass_bodies(solver, BODIES_TAKE_IMPACT);

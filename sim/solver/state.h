@@ -116,6 +116,7 @@ typedef enum Operation {
     OPERATION_SET_ASIDE,  // the impulses of lasting forces, for a push or a bounce
     OPERATION_FIND_IMPACTS,
     OPERATION_RESTITUTE,
+    OPERATION_RETRACT,        // what restitution has given to a body that no joint holds any more
     OPERATION_TAKE_UP,        // those impulses again
     OPERATION_MEASURE_GROWTH, // of the joints' errors, before a push is added
     OPERATION_MEASURE,        // the outcome
@@ -176,6 +177,7 @@ typedef struct Member {
     uint32_t first_place; // its bodies are in a row, unless it is halved
     bool busy;            // its sweeps go on
     bool hit;             // it has a bounce in this round
+    bool broke;           // and a joint has given way in that
     bool discarded;
     float residual, allowed, checked; // of this sweep; the most that may be left; and that of an earlier sweep
     float strain;                     // of the joint that is furthest past breaking

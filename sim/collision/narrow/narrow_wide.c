@@ -91,7 +91,10 @@ static const NarrowPair *adapt(NarrowScratch *scratch, const NarrowPair *pair, u
     adapted->swapped = swap;
     if (pair->b->reach > 2 * most && pair->b->kind == GEOMETRY_BOX)
         crop_box(&adapted->pair, &adapted->part, most);
-    if (swap) swap_shapes(&adapted->pair);
+    if (swap) {
+        adapted->pair.pressed = vec3_sub(pair->pressed, vec3_from(adapted->pair.offset));
+        swap_shapes(&adapted->pair);
+    }
     return &adapted->pair;
 }
 

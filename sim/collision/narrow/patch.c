@@ -2,6 +2,10 @@
 
 // The normal of a group is that of its points within about this share of the slop of its deepest.
 #define BEARING_SHARE 0.2F
+// Points within this many slops of the deepest make a level outline.
+#define LEVEL_SLOPS 4.0F
+// A load is off centre from this share of the way to that outline.
+#define OFF_CENTER_SHARE 0.5F
 
 // How much a point would add to those chosen so far: a length or an area, squared.
 static inline float spread(const Manifold *chosen, Vec3 position) {
@@ -67,18 +71,59 @@ static inline void include(Manifold *chosen, ManifoldPoint point, float slop) {
         chosen->points[nearest] = point;
 }
 
-static void choose_four(Manifold *chosen, const PointArray *points, float slop) {
-    const ManifoldPoint *deepest = points->items;
-    for (const ManifoldPoint *point = points->items; point < points->items + points->count; point++)
-        if (point->separation < deepest->separation) deepest = point;
-    float lowest = INFINITY, floor = deepest->separation + PATCH_LEVEL_SHARE * slop;
+// Four corners reach only 0.7 of the way to a round outline between them, and a load beyond that would tip a
+// can that should stand. So where one is off centre, two are those on either side of it, and two stand behind.
+static bool choose_around_load(Manifold *chosen, const PointArray *points, Vec3 load, float highest) {
+    const ManifoldPoint *end = points->items + points->count;
+    Vec3 center = {0};
+    float level = 0;
+    for (const ManifoldPoint *point = points->items; point < end; point++) {
+        if (point->separation > highest) continue;
+        center = vec3_add(center, point->position);
+        level++;
+    }
+    if (level <= MANIFOLD_POINTS) return false;
+    center = vec3_scale(center, 1 / level);
+    Vec3 across = vec3_cross(chosen->normal, vec3_sub(load, center)),
+         ahead = vec3_cross(across, chosen->normal);
+    float best[MANIFOLD_POINTS] = {0};
+    ManifoldPoint corners[MANIFOLD_POINTS];
+    for (const ManifoldPoint *point = points->items; point < end; point++) {
+        if (point->separation > highest) continue;
+        Vec3 place = vec3_sub(point->position, center);
+        float forward = vec3_dot(place, ahead), side = vec3_dot(place, across);
+        int corner = 2 * (forward < 0) + (side < 0);
+        float score = forward < 0 ? fabsf(side) - forward : forward;
+        if (score <= best[corner]) continue;
+        best[corner] = score;
+        corners[corner] = *point;
+    }
+    if (float_min(float_min(best[0], best[1]), float_min(best[2], best[3])) == 0 ||
+        vec3_length_squared(ahead) < OFF_CENTER_SHARE * float_max(best[0], best[1]))
+        return false;
+    for (int i = 0; i < MANIFOLD_POINTS; i++) chosen->points[i] = corners[i];
+    chosen->count = MANIFOLD_POINTS;
+    return true;
+}
+
+static void choose_widest(Manifold *chosen, const PointArray *points, float deepest, float slop) {
+    float lowest = INFINITY, floor = deepest + PATCH_LEVEL_SHARE * slop;
     for (const ManifoldPoint *point = points->items; point < points->items + points->count; point++) {
         float level = float_max(point->separation, floor) + vec3_dot(point->position, PATCH_SLOPE);
         if (level < lowest) chosen->points[0] = *point;
         lowest = float_min(level, lowest);
     }
     chosen->count = 1;
-    while (chosen->count < MANIFOLD_POINTS && choose_next(chosen, points, deepest->separation, slop)) continue;
+    while (chosen->count < MANIFOLD_POINTS && choose_next(chosen, points, deepest, slop)) continue;
+}
+
+static void choose_four(Manifold *chosen, const PointArray *points, const NarrowPair *pair, float slop) {
+    const ManifoldPoint *deepest = points->items;
+    for (const ManifoldPoint *point = points->items; point < points->items + points->count; point++)
+        if (point->separation < deepest->separation) deepest = point;
+    if (!pair->is_pressed ||
+        !choose_around_load(chosen, points, pair->pressed, deepest->separation + LEVEL_SLOPS * slop))
+        choose_widest(chosen, points, deepest->separation, slop);
     for (uint32_t i = 0; i < chosen->count; i++)
         if (chosen->points[i].separation <= deepest->separation + PATCH_DEEPER_SHARE * slop) return;
     include(chosen, *deepest, slop);
@@ -94,7 +139,7 @@ void patch_add(NarrowScratch *scratch, const Vec3 *normal, uint32_t material, fl
     manifold->count = 1;
     manifold->cell_material = material;
     if (points->count > MANIFOLD_POINTS)
-        choose_four(manifold, points, slop);
+        choose_four(manifold, points, scratch->pair, slop);
     else
         for (size_t i = 1; i < points->count; i++) include(manifold, points->items[i], slop);
 }
