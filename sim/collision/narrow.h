@@ -25,8 +25,10 @@ typedef struct NarrowPair {
     float slop;        // an overlap this shallow is a graze, which must not stop `motion` along the surface
     float least_depth; // unless it is 0, whatever overlaps by less may be left out
     NarrowCache *cache;
-    Vec3 pressed;    // where its last contact bore its load, from a's origin,
-    bool is_pressed; // if that is known
+    // If it is known, its load is on the line through this point, from a's origin, along that way or else the
+    // normal.
+    Vec3 pressed, pressing;
+    bool is_pressed;
 } NarrowPair;
 
 typedef struct ManifoldPoint {

@@ -2,6 +2,7 @@
 
 #include "sim/rigid/crushing.h"
 #include "sim/rigid/flight.h"
+#include "sim/rigid/rigid.h"
 #include "sim/rigid/state.h"
 #include "sim/rigid/surface.h"
 
@@ -13,6 +14,7 @@ enum { PAIRS_AHEAD = 16 };
 static const float SIDE_SINE = 0.03F;
 // A stride ends at this share of the time to a bounce, as the solver would else make it a substep early.
 static const float BEFORE_BOUNCE = 0.95F;
+static const float SAME_NORMAL_COSINE = 0.99999F;
 // A one-way surface pushes along normals within 60 degrees of its way.
 static const float ONE_WAY_COSINE = 0.5F;
 
@@ -138,15 +140,34 @@ static void round_cylinders(const Rigid *rigid, ContactScratch *scratch, const C
     }
 }
 
+// Whether a round shape is coming up to an edge or to another round one, as a normal that is not the last
+// test's shows.
+static bool normal_turns(const Rigid *rigid, const ContactScratch *scratch, const ContactTest *test,
+                         size_t first) {
+    const LivePair *live = test->live;
+    const PatchOrder *order = &scratch->orders.items[first];
+    if (float_max(order->site.rounding_a, order->site.rounding_b) <= 0) return false;
+    const Patch *old = live_pair_patches(&rigid->pairs, live);
+    for (; order < ARRAY_END(scratch->orders); order++) {
+        bool known = false;
+        for (uint32_t i = 0; i < live->patch_count; i++)
+            known |=
+                vec3_dot(old[i].normal, scratch->manifolds.items[order->manifold].normal) > SAME_NORMAL_COSINE;
+        if (!known) return true;
+    }
+    return false;
+}
+
 // A normal from a test long before an impact sends the bodies the wrong way. How much that matters goes by the
-// impact's share of its island's energy. One that only stops them needs no test once they are near.
+// impact's share of its island's energy. One that only stops them needs no test once they are near, unless its
+// normal turns.
 static Approach foresee_impact(const Rigid *rigid, const ContactScratch *scratch, const ContactTest *test,
-                               size_t first) {
+                               size_t first, bool turns) {
     const SolverSettings *settings = &rigid->scene->solver;
     Approach approach = {.time = INFINITY};
     for (size_t i = first; rigid->has_bounces && i < scratch->orders.count; i++)
         approach.bounces |= scratch->orders.items[i].grip.restitution > 0;
-    float share = approach.bounces ? settings->tolerance : scratch->impact_travel;
+    float share = approach.bounces || turns ? settings->tolerance : scratch->impact_travel;
     float horizon = rigid->clock.horizon, fastest = 0;
     if (test->speed * horizon <= share * test->site.size) return approach;
     const Body *a = test->a, *b = test->b;
@@ -232,7 +253,8 @@ static bool finish_test(const Rigid *rigid, ContactScratch *scratch, const Conta
         return false;
     }
     if (pair->cylinder) round_cylinders(rigid, scratch, test, pair, first);
-    live->approach = first < scratch->orders.count ? foresee_impact(rigid, scratch, test, first)
+    live->approach = first < scratch->orders.count ? foresee_impact(rigid, scratch, test, first,
+                                                                    normal_turns(rigid, scratch, test, first))
                                                    : (Approach){.time = INFINITY};
     live->approach.round = float_max(test->site.rounding_a, test->site.rounding_b) > 0 && !live->out_of_step;
     if (!pair->compound || !pair->plain)
@@ -345,12 +367,22 @@ static inline void prefetch_old(const Rigid *rigid, const ContactBench *bench, u
     prefetch_bytes(live_pair_patches(&rigid->pairs, live), live->patch_count * sizeof(Patch));
 }
 
+// At the start there are no forces yet, and the upper body's weight stands for them.
 static void note_pressure(const Rigid *rigid, const ContactTest *test, NarrowPair *shapes) {
     const LivePair *live = test->live;
-    Vec3 center;
-    if (live->patch_count != 1 || live->points < MANIFOLD_POINTS || live->load == 0 ||
-        !patch_center_of_pressure(live_pair_patches(&rigid->pairs, live), &center))
+    Vec3 center = {0};
+    if (rigid_is_at_start(rigid)) {
+        Vec3 apart = dvec3_difference(test->b->center, test->a->center);
+        if (test->b->kind == BODY_DYNAMIC &&
+            (test->a->kind != BODY_DYNAMIC || vec3_dot(apart, rigid->gravity) < 0))
+            center = apart;
+        shapes->pressing = rigid->gravity;
+    } else if (live->patch_count == 1 && live->points == MANIFOLD_POINTS && live->load > 0 &&
+               patch_center_of_pressure(live_pair_patches(&rigid->pairs, live), &center)) {
+        shapes->pressing = (Vec3){0};
+    } else {
         return;
+    }
     shapes->pressed = vec3_sub(center, test->site.origin_from_a);
     shapes->is_pressed = true;
 }

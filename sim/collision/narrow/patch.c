@@ -5,7 +5,9 @@
 // Points within this many slops of the deepest make a level outline.
 #define LEVEL_SLOPS 4.0F
 // A load is off centre from this share of the way to that outline.
-#define OFF_CENTER_SHARE 0.5F
+#define OFF_CENTER_SHARE 0.66F
+// The points before it are as far apart as they can be, past this share of the rest of that way.
+#define FRONT_SHARE 0.3F
 
 // How much a point would add to those chosen so far: a length or an area, squared.
 static inline float spread(const Manifold *chosen, Vec3 position) {
@@ -72,8 +74,9 @@ static inline void include(Manifold *chosen, ManifoldPoint point, float slop) {
 }
 
 // Four corners reach only 0.7 of the way to a round outline between them, and a load beyond that would tip a
-// can that should stand. So where one is off centre, two are those on either side of it, and two stand behind.
-static bool choose_around_load(Manifold *chosen, const PointArray *points, Vec3 load, float highest) {
+// can that should stand. So where one is off centre, two stand before it, and two stand behind.
+static bool choose_around_load(Manifold *chosen, const PointArray *points, const NarrowPair *pair,
+                               float highest) {
     const ManifoldPoint *end = points->items + points->count;
     Vec3 center = {0};
     float level = 0;
@@ -84,23 +87,30 @@ static bool choose_around_load(Manifold *chosen, const PointArray *points, Vec3 
     }
     if (level <= MANIFOLD_POINTS) return false;
     center = vec3_scale(center, 1 / level);
-    Vec3 across = vec3_cross(chosen->normal, vec3_sub(load, center)),
-         ahead = vec3_cross(across, chosen->normal);
-    float best[MANIFOLD_POINTS] = {0};
+    Vec3 load = vec3_sub(pair->pressed, center);
+    float steepness = vec3_dot(pair->pressing, chosen->normal);
+    if (steepness != 0)
+        load = vec3_add_scaled(load, pair->pressing, -vec3_dot(load, chosen->normal) / steepness);
+    Vec3 across = vec3_cross(chosen->normal, load), ahead = vec3_cross(across, chosen->normal);
+    // Lengths from here on are multiplied by the load's distance.
+    float distance = vec3_length_squared(ahead), reach = 0, best[MANIFOLD_POINTS] = {0};
+    for (const ManifoldPoint *point = points->items; point < end; point++)
+        if (point->separation <= highest)
+            reach = float_max(reach, vec3_dot(vec3_sub(point->position, center), ahead));
+    if (!(distance > OFF_CENTER_SHARE * reach)) return false;
+    float front = distance + FRONT_SHARE * (reach - distance);
     ManifoldPoint corners[MANIFOLD_POINTS];
     for (const ManifoldPoint *point = points->items; point < end; point++) {
         if (point->separation > highest) continue;
         Vec3 place = vec3_sub(point->position, center);
         float forward = vec3_dot(place, ahead), side = vec3_dot(place, across);
         int corner = 2 * (forward < 0) + (side < 0);
-        float score = forward < 0 ? fabsf(side) - forward : forward;
+        float score = forward < 0 ? fabsf(side) - forward : forward < front ? forward : reach + fabsf(side);
         if (score <= best[corner]) continue;
         best[corner] = score;
         corners[corner] = *point;
     }
-    if (float_min(float_min(best[0], best[1]), float_min(best[2], best[3])) == 0 ||
-        vec3_length_squared(ahead) < OFF_CENTER_SHARE * float_max(best[0], best[1]))
-        return false;
+    if (float_min(float_min(best[0], best[1]), float_min(best[2], best[3])) == 0) return false;
     for (int i = 0; i < MANIFOLD_POINTS; i++) chosen->points[i] = corners[i];
     chosen->count = MANIFOLD_POINTS;
     return true;
@@ -122,7 +132,7 @@ static void choose_four(Manifold *chosen, const PointArray *points, const Narrow
     for (const ManifoldPoint *point = points->items; point < points->items + points->count; point++)
         if (point->separation < deepest->separation) deepest = point;
     if (!pair->is_pressed ||
-        !choose_around_load(chosen, points, pair->pressed, deepest->separation + LEVEL_SLOPS * slop))
+        !choose_around_load(chosen, points, pair, deepest->separation + LEVEL_SLOPS * slop))
         choose_widest(chosen, points, deepest->separation, slop);
     for (uint32_t i = 0; i < chosen->count; i++)
         if (chosen->points[i].separation <= deepest->separation + PATCH_DEEPER_SHARE * slop) return;

@@ -182,3 +182,33 @@ Test(accuracy_impact, a_fast_slider_turns_back_at_its_limit) {
         expect_near(t, "its place", trial_position(t, "slider").x, 0.3 - 0.8 * (0.1 * speed - 0.3), 0.012);
     }
 }
+
+Test(accuracy_impact, a_light_target_that_breaks_off_leaves_no_faster_than_a_free_one) {
+    for (int bound = 100; bound <= 700; bound += 50) {
+        TRIAL(t,
+              WEIGHTLESS "materials: [{name: default, restitution: 0.2}]\ndynamic:\n- {sphere: {radius: 0.05}, "
+                         "mass: 1, position: [-0.3, 0, 0], velocity: [10, 0, 0]}\n"
+                         "- {name: target, box: {size: [0.1, 0.1, 0.1]}, mass: 0.01}\njoints: [{name: weld, "
+                         "bodies: [world, target], fixed: {}, break: {force: %d}}]",
+              bound);
+        trial_run(t, 0.1);
+        expect_that(t, "the weld breaks", trial_joint(t, "weld").broken);
+        expect_below(t, "speed of the target", trial_speed(t, "target"), 1.2 * 10);
+    }
+}
+
+// It keeps its angular momentum about the edge, and then climbs.
+Test(accuracy_impact, a_ball_rolls_over_a_kerb_with_the_speed_that_is_left) {
+    const double radius = 0.1, height = 0.02, speed = 0.68, kept = 1 - height / (1.4 * radius);
+    for (int i = 0; i < 10; i++) {
+        TRIAL(t,
+              "materials: [{name: default, static_friction: 1}]\nstatic: [{plane: {}}, {box: {size: [2, 0.04, "
+              "2]}, position: [1, 0, 0]}]\n"
+              "dynamic: [{name: ball, sphere: {radius: 0.1}, position: [%g, 0.1, 0], velocity: [%g, 0, 0], "
+              "angular_velocity: [0, 0, %.9g]}]",
+              -0.2 - 0.0017 * i, speed, -speed / radius / DEGREE);
+        trial_run(t, 1);
+        expect_near(t, "share of its energy that is left", pow(trial_speed(t, "ball") / speed, 2),
+                    kept * kept - GRAVITY * height / (0.7 * speed * speed), 0.05);
+    }
+}

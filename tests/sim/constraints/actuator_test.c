@@ -272,3 +272,12 @@ Test(joint_actuator, a_link_that_is_pressed_on_its_stop_is_at_rest_however_hard)
         expect_near(t, "share of its effort", trial_joint(t, "j").effort / torque, 1, 1e-3);
     }
 }
+
+Test(joint_actuator, an_armature_resists_an_impulse_that_wakes_its_body) {
+    TRIAL(t, "record: {events: true}\ndynamic: [{name: slider, box: {size: [0.2, 0.2, 0.2]}, mass: "
+             "1}]\njoints: [{bodies: [world, slider], prismatic: {axis: [1, 0, 0], armature: 9}}]\n"
+             "timeline: [{at: 1, target: slider, impulse: [1, 0, 0]}]");
+    trial_run(t, 1.5);
+    expect_near(t, "times that it has slept", trial_count_events(t, EVENT_SLEEP, "slider"), 1, 0);
+    expect_near(t, "its speed", trial_velocity(t, "slider").x, 1.0 / (1 + 9), 1e-3);
+}
