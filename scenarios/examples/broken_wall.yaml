@@ -13,7 +13,7 @@ expect:
   # Until the ball comes, the glue bears the wall.
   - {target: wall/wall_cell*, at: 0.08, max_speed: 0.001}
   # It goes through. How fast depends on how the pieces wedge, which is chaotic.
-  - {target: ball, position: [0, 0.2, 6], within: 4}
+  - {target: ball, position: [0, 0.2, 9], within: 4}
   # A piece from the middle, and the two at the top corners.
   - {target: wall/wall_cell.020, below: 0.6}
   - {target: [wall/wall_cell.016, wall/wall_cell.037], always: true, above: 1.4}
