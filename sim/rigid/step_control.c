@@ -264,7 +264,7 @@ void step_control_choose(const Rigid *rigid, const Island *island, IslandPlan *p
     // The substeps that loads ask for do not make impacts any more urgent.
     effort->bounce_substeps = 1;
     while (effort->bounces && effort->converges && !asked && effort->bounce_substeps < effort->substeps &&
-           2 * effort->bounce_substeps * least <= 1.001F * rate)
+           2 * (float)effort->bounce_substeps * least <= 1.001F * rate)
         effort->bounce_substeps *= 2;
     const Constraint *joints = rigid->islands.constraints.items + island->first_constraint;
     for (const Constraint *joint = joints; effort->breaks && joint < joints + plan->joint_count; joint++)

@@ -148,9 +148,9 @@ static double resting_speed(const ContactBatch *batch, int lane) {
     return (double)float_min(depth * batch->bias_rate[lane], batch->return_speed[lane] / 4);
 }
 
-// A point yields only to a change of its impulse, as in the method of multipliers.
-// Each point sinks a little with its share of the load, which so spreads as on
-// springs: in a grip, rounding would else move it all to one corner.
+// A point yields only to a change of its impulse, as in the method of multipliers. Each point sinks a little
+// with its share of the load, which so spreads as on springs: in a grip, rounding would else move it all to one
+// corner.
 static TaskRange add_points(const TermWriter *writer, ContactBatch *batch, const ContactLaws *laws, Mat3 axes,
                             bool lasting) {
     int lane = writer->lane;

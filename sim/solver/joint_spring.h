@@ -57,7 +57,7 @@ static inline Wide own_response(const JointBatch *batch, const Row *row) {
 }
 
 static inline Row point_row(const JointBatch *batch, int axis) {
-    Wide3 way = wide3_splat((Vec3){axis == 0, axis == 1, axis == 2});
+    Wide3 way = wide3_splat((Vec3){(float)(axis == 0), (float)(axis == 1), (float)(axis == 2)});
     return (Row){.linear = way,
                  .angular_a = wide3_cross(batch->arm_a, way),
                  .angular_b = wide3_cross(batch->arm_b, way)};

@@ -64,9 +64,9 @@ Test(soak_same_bits, threads_do_not_change_a_large_net) {
 
 // Their patches share batches, and are watched or solved in them at different times.
 Test(soak_same_bits, a_yawing_rod_is_not_changed_by_what_shares_its_lanes) {
-    const char *others[] = {"", "- {box: {size: [0.2, 0.04, 0.2]}, position: [5, 0.02, 0]}",
-                            "- {capsule: {radius: 0.02, length: 0.15}, position: [5, 0.02, 0], rotation: [0, "
-                            "0, 90], angular_velocity: [0, 400, 0]}"};
+    const char *spinner = "- {capsule: {radius: 0.02, length: 0.15}, position: [5, 0.02, 0], rotation: [0, 0, "
+                          "90], angular_velocity: [0, 400, 0]}";
+    const char *others[] = {"", "- {box: {size: [0.2, 0.04, 0.2]}, position: [5, 0.02, 0]}", spinner};
     DVec3 alone = {0};
     for (size_t i = 0; i < COUNT_OF(others); i++) {
         TRIAL(t,

@@ -1,0 +1,62 @@
+#include "sim/rigid/approach.h"
+
+#include "sim/rigid/state.h"
+
+// A stride ends at this share of the time to a bounce, as the solver would else make it a substep early.
+static const float BEFORE_BOUNCE = 0.95F;
+static const float SAME_NORMAL_COSINE = 0.99999F;
+
+// Whether a round shape is coming up to an edge or to another round one, as a normal that is not the last
+// test's shows.
+static bool normal_turns(const Rigid *rigid, const ContactScratch *scratch, const ContactTest *test,
+                         size_t first) {
+    const LivePair *live = test->live;
+    const PatchOrder *order = &scratch->orders.items[first];
+    if (float_max(order->site.rounding_a, order->site.rounding_b) <= 0) return false;
+    const Patch *old = live_pair_patches(&rigid->pairs, live);
+    for (; order < ARRAY_END(scratch->orders); order++) {
+        bool known = false;
+        for (uint32_t i = 0; i < live->patch_count; i++)
+            known |=
+                vec3_dot(old[i].normal, scratch->manifolds.items[order->manifold].normal) > SAME_NORMAL_COSINE;
+        if (!known) return true;
+    }
+    return false;
+}
+
+// A normal from a test long before an impact sends the bodies the wrong way. How much that matters goes by the
+// impact's share of its island's energy. One that only stops them needs no test once they are near, unless its
+// normal turns.
+Approach approach_foresee(const Rigid *rigid, const ContactScratch *scratch, const ContactTest *test,
+                          size_t first) {
+    const SolverSettings *settings = &rigid->scene->solver;
+    Approach approach = {.time = INFINITY};
+    for (size_t i = first; rigid->has_bounces && i < scratch->orders.count; i++)
+        approach.bounces |= scratch->orders.items[i].grip.restitution > 0;
+    float share = approach.bounces || normal_turns(rigid, scratch, test, first) ? settings->tolerance
+                                                                                : scratch->impact_travel;
+    float horizon = rigid->clock.horizon, fastest = 0;
+    if (test->speed * horizon <= share * test->site.size) return approach;
+    const Body *a = test->a, *b = test->b;
+    float touching = TUNE_LAST_BOUNCE * settings->tolerance * test->site.size;
+    approach.least = share * test->site.size / test->speed;
+    for (const PatchOrder *order = scratch->orders.items + first;
+         order < scratch->orders.items + scratch->orders.count; order++) {
+        const Manifold *manifold = &scratch->manifolds.items[order->manifold];
+        for (const ManifoldPoint *point = manifold->points; point < manifold->points + manifold->count;
+             point++) {
+            Vec3 parting = vec3_sub(body_velocity_at(b, vec3_add(test->site.origin_from_b, point->position)),
+                                    body_velocity_at(a, vec3_add(test->site.origin_from_a, point->position)));
+            float speed = -vec3_dot(parting, manifold->normal), gap = float_max(point->separation, 0);
+            if (approach.bounces) gap = BEFORE_BOUNCE * float_max(gap - touching, 0);
+            if (speed * horizon <= gap || (!approach.bounces && gap < speed * approach.least)) continue;
+            approach.time = float_min(approach.time, gap / speed);
+            fastest = float_max(fastest, approach.bounces ? vec3_length(parting) : speed);
+        }
+    }
+    float inverse_mass = vec3_largest(a->inverse_mass) + vec3_largest(b->inverse_mass);
+    if (fastest > 0)
+        approach.leeway =
+            settings->tolerance * test->site.size / test->speed * 2 * inverse_mass / (fastest * fastest);
+    return approach;
+}
