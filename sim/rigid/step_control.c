@@ -106,9 +106,12 @@ static float rate_for_swept_loops(const Rigid *rigid, const Island *island, cons
         float_max(least, rate_for_loads(rigid, loads, float_max(all.load, TUNE_LOOP_MARGIN * loads->joint_load),
                                         all.strain_energy));
     float cost = rate * step_control_sweep_cost(island, plan);
-    return (plan->memory.swept_loops ? cost / TUNE_HYSTERESIS : cost * TUNE_LOOP_HYSTERESIS) < direct_cost
-               ? rate
-               : 0;
+    // The change is a jolt, which brisk motion hides.
+    float patience = plan->memory.swept_loops ? 1 / TUNE_HYSTERESIS
+                     : island->inner < rigid->scene->solver.tolerance * island->least_energy
+                         ? TUNE_LOOP_HYSTERESIS
+                         : TUNE_HYSTERESIS;
+    return cost * patience < direct_cost ? rate : 0;
 }
 
 // A welded assembly levers no more than one body, and a free tree gives way to any push. Nor does a give matter
