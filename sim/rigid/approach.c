@@ -4,6 +4,7 @@
 
 // A stride ends at this share of the time to a bounce, as the solver would else make it a substep early.
 static const float BEFORE_BOUNCE = 0.95F;
+// A quarter of a degree: a flat face gives the same normal in each test.
 static const float SAME_NORMAL_COSINE = 0.99999F;
 
 // Whether a round shape is coming up to an edge or to another round one, as a normal that is not the last
@@ -33,10 +34,12 @@ Approach approach_foresee(const Rigid *rigid, const ContactScratch *scratch, con
     Approach approach = {.time = INFINITY};
     for (size_t i = first; rigid->has_bounces && i < scratch->orders.count; i++)
         approach.bounces |= scratch->orders.items[i].grip.restitution > 0;
+    float horizon = rigid->clock.horizon, travel = test->speed * horizon, fastest = 0;
+    // Most pairs are too slow for either share, and need not look at their old patches.
+    if (travel <= float_min(settings->tolerance, scratch->impact_travel) * test->site.size) return approach;
     float share = approach.bounces || normal_turns(rigid, scratch, test, first) ? settings->tolerance
                                                                                 : scratch->impact_travel;
-    float horizon = rigid->clock.horizon, fastest = 0;
-    if (test->speed * horizon <= share * test->site.size) return approach;
+    if (travel <= share * test->site.size) return approach;
     const Body *a = test->a, *b = test->b;
     float touching = TUNE_LAST_BOUNCE * settings->tolerance * test->site.size;
     approach.least = share * test->site.size / test->speed;

@@ -32,6 +32,12 @@ static inline void prefetch_constraint(const Rigid *rigid, size_t place) {
     }
 }
 
+static void limit_turn(const Rigid *rigid, IslandPlan *plan, float spin) {
+    if (spin > 0)
+        plan->longest =
+            float_min(plan->longest, TUNE_STEP_TURN * tune_safe_coarseness(&rigid->scene->solver) / spin);
+}
+
 static void survey_bodies(const Rigid *rigid, Island *island, IslandPlan *plan) {
     const SolverSettings *settings = &rigid->scene->solver;
     const uint32_t *members = rigid->islands.bodies.items + island->first_body;
@@ -99,9 +105,7 @@ static void survey_bodies(const Rigid *rigid, Island *island, IslandPlan *plan) 
     if (island->constraint_count > plan->joint_count && pull > 0)
         plan->longest =
             float_min(plan->longest, sqrtf(TUNE_STEP_FALL * length / pull) * tune_safe_coarseness(settings));
-    if (island->constraint_count > plan->joint_count && swing > 0)
-        plan->longest =
-            float_min(plan->longest, TUNE_STEP_TURN * tune_safe_coarseness(settings) / sqrtf(swing));
+    if (island->constraint_count > plan->joint_count) limit_turn(rigid, plan, sqrtf(swing));
 }
 
 // What is shaken follows only if its contacts are far quicker than that.
@@ -167,9 +171,7 @@ static void survey_joint(const Rigid *rigid, Constraint *joint, IslandPlan *plan
     plan->driven |= block ? block->motorized : coupling_is_driven(coupling, rigid->bodies);
     if (block && block->bouncy) foresee_bounces(rigid, block, plan);
     // A push is found at the stride's start, and added at its end.
-    if (block && block->astray > 0 && plan->spin > 0)
-        plan->longest =
-            float_min(plan->longest, TUNE_STEP_TURN * tune_safe_coarseness(&rigid->scene->solver) / plan->spin);
+    if (block && block->astray > 0) limit_turn(rigid, plan, plan->spin);
     if (block && block->tabled) survey_tables(rigid, block, plan);
     if (block && !joint_is_breakable(block)) return;
     const SceneJoint *source = &rigid->scene->joints.items[block ? block->joint : coupling->joint];
@@ -178,9 +180,7 @@ static void survey_joint(const Rigid *rigid, Constraint *joint, IslandPlan *plan
     plan->glued |= source->glue != NULL;
     plan->longest = float_min(plan->longest, source->break_duration);
     // The load of a stride is summed as a vector.
-    if (block && plan->spin > 0)
-        plan->longest =
-            float_min(plan->longest, TUNE_STEP_TURN * tune_safe_coarseness(&rigid->scene->solver) / plan->spin);
+    if (block) limit_turn(rigid, plan, plan->spin);
 }
 
 static void survey_constraints(const Rigid *rigid, const Island *island, IslandPlan *plan) {

@@ -168,9 +168,8 @@ static Wide whole_weights(const Solver *solver, const BatchLanes *lanes) {
 // sinking, and the rest of its overlap is hidden from it. Where it has long had to give all that, a deep
 // overlap is pushed. Returns those lanes.
 WIDE_INLINE WideMask hide_overlaps(const Solver *solver, ContactBatch *batch, const BatchLanes *lanes,
-                                   int count, WideMask springs, Wide force) {
+                                   int count, WideMask springs, Wide force, Wide4 state) {
     Wide spring_force = WIDE_ZERO, room = solver->problem->settings->tolerance * batch->size;
-    Wide4 state = wide_load_rows(batch->patches, PATCH_ROW(elastic_force));
 #pragma GCC unroll 4
     for (int i = 0; i < count; i++)
         spring_force += contact_spring_force(solver, &batch->points[i], batch->points[i].separation);
@@ -290,7 +289,7 @@ WIDE_INLINE void prepare_points(Solver *solver, ContactBatch *batch, int count, 
         pressing = wide_max(pressing, wide_keep(real, own * force[i]));
     }
     WideMask springs = swept & firm & wide_greater(sag, WIDE_ZERO);
-    overlapping |= hide_overlaps(solver, batch, lanes, count, springs, whole);
+    overlapping |= hide_overlaps(solver, batch, lanes, count, springs, whole, state);
     batch->preloading = wide_keep(springs, state.w);
     if (wide_any(wide_greater(batch->preloading, WIDE_ZERO)))
         preload_springs(solver, batch, force, steady, deepest);
