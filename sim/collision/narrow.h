@@ -25,10 +25,8 @@ typedef struct NarrowPair {
     float slop;        // an overlap this shallow is a graze, which must not stop `motion` along the surface
     float least_depth; // unless it is 0, whatever overlaps by less may be left out
     NarrowCache *cache;
-    // If it is known, its load is on the line through this point, from a's origin, along that way or else the
-    // normal.
-    Vec3 pressed, pressing;
-    bool is_pressed;
+    Vec3 bearing[MANIFOLD_POINTS]; // the points of its last manifold that bear a load, from a's origin
+    uint32_t bearing_count;
 } NarrowPair;
 
 typedef struct ManifoldPoint {

@@ -12,14 +12,14 @@ Vec3 patch_point(const Patch *patch, uint32_t point) {
                     mat3_apply(patch_axes(patch->normal), (Vec3){patch->x[point], patch->y[point], 0}));
 }
 
-bool patch_center_of_pressure(const Patch *patch, Vec3 *center) {
-    Vec3 sum = {0};
+uint32_t patch_bearing_points(const Patch *patch, Vec3 origin, Vec3 points[MANIFOLD_POINTS]) {
+    Mat3 axes = patch_axes(patch->normal);
+    Vec3 arm = vec3_sub(patch->arm_a, origin);
+    uint32_t count = 0;
     for (uint32_t i = 0; i < patch->count; i++)
-        sum = vec3_add_scaled(sum, (Vec3){patch->x[i], patch->y[i], 1}, patch->force[i]);
-    if (sum.z <= 0) return false;
-    *center =
-        vec3_add(patch->arm_a, mat3_apply(patch_axes(patch->normal), (Vec3){sum.x / sum.z, sum.y / sum.z, 0}));
-    return true;
+        if (patch->force[i] > 0)
+            points[count++] = vec3_add(arm, mat3_apply(axes, (Vec3){patch->x[i], patch->y[i], 0}));
+    return count;
 }
 
 static uint32_t find_heir(const PatchOrder *orders, uint32_t count, const Manifold *manifolds,

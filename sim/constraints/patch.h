@@ -112,5 +112,5 @@ void patch_set_special(Patch *patch, const Surface *surface);
 void patch_catch_up(Patch *patch, Body *a, Body *b, float stride);
 // From a's centre of mass.
 Vec3 patch_point(const Patch *patch, uint32_t point);
-// Likewise, where its forces act, if it has any.
-bool patch_center_of_pressure(const Patch *patch, Vec3 *center);
+// Lists those that have a force, from an origin that is given likewise, and returns their count.
+uint32_t patch_bearing_points(const Patch *patch, Vec3 origin, Vec3 points[MANIFOLD_POINTS]);

@@ -7,6 +7,7 @@
 #define TUNE_PLANNED_STRAIN 0.5F // of one constraint under its lasting load
 #define TUNE_PLANNED_SAG 0.25F   // of an island's centre of mass: more would let a tower of 100 buckle
 #define TUNE_SAG_OF_KINETIC 2.0F // in motion, this many kinetic energies count with its weight times its size
+#define TUNE_TIPPING 5.0F        // a cube's weight times its size, over the energy that tips it
 #define TUNE_LOOP_MARGIN 10.0F   // times less, of a loop that the direct solver could close
 #define TUNE_JOINT_DRIFT 0.125F  // of a joint, beyond which it is put back without gaining speed
 #define TUNE_RETURN_SPEED 0.25F  // each second: the fastest that a contact's spring parts its bodies

@@ -310,30 +310,17 @@ static inline void prefetch_old(const Rigid *rigid, const ContactBench *bench, u
     prefetch_bytes(live_pair_patches(&rigid->pairs, live), live->patch_count * sizeof(Patch));
 }
 
-// At the start there are no forces yet, and the upper body's weight stands for them.
-static void note_pressure(const Rigid *rigid, const ContactTest *test, NarrowPair *shapes) {
+static void note_bearing(const Rigid *rigid, const ContactTest *test, NarrowPair *shapes) {
     const LivePair *live = test->live;
-    Vec3 center = {0};
-    if (rigid_is_at_start(rigid)) {
-        Vec3 apart = dvec3_difference(test->b->center, test->a->center);
-        if (test->b->kind == BODY_DYNAMIC &&
-            (test->a->kind != BODY_DYNAMIC || vec3_dot(apart, rigid->gravity) < 0))
-            center = apart;
-        shapes->pressing = rigid->gravity;
-    } else if (live->patch_count == 1 && live->points == MANIFOLD_POINTS && live->load > 0 &&
-               patch_center_of_pressure(live_pair_patches(&rigid->pairs, live), &center)) {
-        shapes->pressing = (Vec3){0};
-    } else {
-        return;
-    }
-    shapes->pressed = vec3_sub(center, test->site.origin_from_a);
-    shapes->is_pressed = true;
+    if (live->patch_count != 1 || live->points != MANIFOLD_POINTS) return;
+    shapes->bearing_count =
+        patch_bearing_points(live_pair_patches(&rigid->pairs, live), test->site.origin_from_a, shapes->bearing);
 }
 
 static bool run_tests(const Rigid *rigid, ContactScratch *scratch) {
     ContactBench *bench = scratch->bench;
     WIDE_PICK(rigid->isa, contacts_describe)(rigid, bench);
-    for (uint32_t i = 0; i < bench->test_count; i++) note_pressure(rigid, &bench->tests[i], &bench->pairs[i]);
+    for (uint32_t i = 0; i < bench->test_count; i++) note_bearing(rigid, &bench->tests[i], &bench->pairs[i]);
     if (!WIDE_PICK(rigid->isa, narrow_collide)(scratch->narrow, bench->pairs, bench->test_count, bench->results,
                                                &scratch->manifolds))
         return false;

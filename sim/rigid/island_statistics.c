@@ -3,6 +3,7 @@
 #include "sim/constraints/drive_table.h"
 #include "sim/constraints/rows.h"
 #include "sim/rigid/kinematic.h"
+#include "sim/rigid/tipping.h"
 
 enum { BODY_FREEDOMS = 6 };
 // A stride ends at this share of the time to a limit's bounce: see LOOK_AHEAD in joint_impact_wide.c.
@@ -84,6 +85,7 @@ static void survey_bodies(const Rigid *rigid, Island *island, IslandPlan *plan) 
     }
     plan->memory.rolling_rate /= island->mass;
     if (plan->memory.stride_rate > 0) plan->longest = float_min(plan->longest, 1 / plan->memory.stride_rate);
+    plan->thickness = thickness / island->mass;
     plan->damped = damping > 0;
     plan->spin = sqrtf(spin);
     island->reach = sqrtf(reach);
@@ -98,10 +100,8 @@ static void survey_bodies(const Rigid *rigid, Island *island, IslandPlan *plan) 
         tune_safe_coarseness(settings);
     if (island->constraint_count == 0) return;
     // Small things swing, rock and sink sooner. The rate is that at which they would fall so far in a substep.
-    float falling =
-        sqrtf(pull / (settings->tolerance *
-                      float_min(TUNE_SUBSTEP_FALL * length, TUNE_PLANNED_STRAIN * TUNE_STIFFNESS * thickness)));
-    plan->least_rate = float_max(plan->least_rate, settings->position_iterations ? 0 : falling);
+    plan->falling_rate = sqrtf(pull / (settings->tolerance * float_min(TUNE_SUBSTEP_FALL * length,
+                                                          TUNE_PLANNED_STRAIN * TUNE_STIFFNESS * thickness)));
     if (island->constraint_count > plan->joint_count && pull > 0)
         plan->longest =
             float_min(plan->longest, sqrtf(TUNE_STEP_FALL * length / pull) * tune_safe_coarseness(settings));
@@ -250,14 +250,24 @@ static void catch_up(const Rigid *rigid, const Island *island, const IslandPlan 
     }
 }
 
+// A contact that closes within a substep takes its force times its gap, so the rate has to follow as well.
+static void survey_balance(const Rigid *rigid, const Island *island, IslandPlan *plan) {
+    if (plan->falling_rate == 0 || rigid->scene->solver.position_iterations) return;
+    float moving = TUNE_SAG_OF_KINETIC * float_max(island->inner, 0), *leverage = &plan->memory.tipping;
+    *leverage = float_max(*leverage, moving < plan->weight ? tipping_leverage(rigid, island, plan) : 1);
+    float finer = sqrtf((plan->weight + moving) / (plan->weight / *leverage + moving));
+    plan->least_rate = float_max(plan->least_rate, plan->falling_rate * finer);
+}
+
 void island_statistics_gather(const Rigid *rigid, Island *island, IslandPlan *plan) {
     *plan = (IslandPlan){.longest = rigid->clock.horizon,
                          .effort.push_share = 1,
-                         .memory = {.direct_load = INFINITY, .surplus = INFINITY},
+                         .memory = {.direct_load = INFINITY, .surplus = INFINITY, .tipping = 1},
                          .lightest = INFINITY,
                          .joint_count = island_joint_count(island, rigid->islands.constraints.items)};
     catch_up(rigid, island, plan);
     survey_bodies(rigid, island, plan);
     choose_frame(rigid, island, plan);
     survey_constraints(rigid, island, plan);
+    survey_balance(rigid, island, plan);
 }

@@ -32,8 +32,10 @@ typedef struct IslandPlan {
     EffortMemory memory;
     float longest;            // seconds that the stride may be
     float least_rate;         // substeps a second, whatever its loads
+    float falling_rate;       // what its weight asks of that
     float most_rate;          // beyond which its contacts would be stiffer than any solid
     float weight;             // times size, summed over its bodies
+    float thickness;          // the mean of their sizes, by mass
     float spin;               // of its fastest body
     float driving_speed;      // of the fastest kinematic surface that it touches; infinite if one vibrates
     float lightest, heaviest; // of the bodies that its joints hold

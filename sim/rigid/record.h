@@ -31,6 +31,7 @@ typedef struct EffortMemory {
     float surplus;         // see Outcome: its recent mean, for each kilogram and substep
     float stilling;        // the sweeps that it may have in a substep against that, as a power of two
     float leverage;        // see Outcome
+    float tipping;         // see tipping.h; it fades as a load does
     float measured_strain; // the strain energy of its contacts for which that holds
     float debt;            // what measuring that has cost, in strides of its own, and is yet to be saved up
     uint32_t tree_depth;   // see Outcome
@@ -51,6 +52,7 @@ static inline void effort_memory_join(EffortMemory *all, const EffortMemory *own
     all->surplus = float_min(all->surplus, own->surplus);
     all->stilling = float_max(all->stilling, own->stilling);
     all->leverage = float_max(all->leverage, own->leverage);
+    all->tipping = float_max(all->tipping, own->tipping);
     all->measured_strain = float_max(all->measured_strain, own->measured_strain);
     all->debt = float_max(all->debt, own->debt);
     all->tree_depth = count_max(all->tree_depth, own->tree_depth);

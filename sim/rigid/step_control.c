@@ -45,9 +45,8 @@ static void classify_loads(const Rigid *rigid, const Island *island, const Islan
         most_energy = float_max(most_energy, contact->strain_energy);
     }
     // The second part is the force times the size of the contact that bears most.
-    loads->scale = plan->weight > 0 ? plan->weight + (largest > 0 ? most_energy / largest : 0) +
-                                          TUNE_SAG_OF_KINETIC * island->inner
-                                    : 0;
+    float resting = (plan->weight + (largest > 0 ? most_energy / largest : 0)) / plan->memory.tipping;
+    loads->scale = plan->weight > 0 ? resting + TUNE_SAG_OF_KINETIC * island->inner : 0;
     loads->highest = load_class(largest);
     memset(loads->classes, 0, (loads->highest + 1) * sizeof *loads->classes);
     for (const Constraint *contact = first + plan->joint_count; contact < end; contact++) {

@@ -94,6 +94,7 @@ static void remember_effort(Rigid *rigid, const Island *island, IslandPlan *plan
         .surplus = mean_surplus(island, old, effort.substeps),
         .stilling = adjust_stilling(rigid, island, old, effort.substeps),
         .leverage = recall_leverage(island, old, effort.time),
+        .tipping = old->tipping / (1 + effort.time / TUNE_LOAD_MEMORY),
         .measured_strain = old->measured_strain,
         .debt = float_max(old->debt - TUNE_DOUBT_SHARE, 0),
         .tree_depth = island->outcome.tree_depth,

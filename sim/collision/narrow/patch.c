@@ -2,12 +2,6 @@
 
 // The normal of a group is that of its points within about this share of the slop of its deepest.
 #define BEARING_SHARE 0.2F
-// Points within this many slops of the deepest make a level outline.
-#define LEVEL_SLOPS 4.0F
-// A load is off centre from this share of the way to that outline.
-#define OFF_CENTER_SHARE 0.66F
-// The points before it are as far apart as they can be, past this share of the rest of that way.
-#define FRONT_SHARE 0.3F
 
 // How much a point would add to those chosen so far: a length or an area, squared.
 static inline float spread(const Manifold *chosen, Vec3 position) {
@@ -73,70 +67,47 @@ static inline void include(Manifold *chosen, ManifoldPoint point, float slop) {
         chosen->points[nearest] = point;
 }
 
-// Four corners reach only 0.7 of the way to a round outline between them, and a load beyond that would tip a
-// can that should stand. So where one is off centre, two stand before it, and two stand behind.
-static bool choose_around_load(Manifold *chosen, const PointArray *points, const NarrowPair *pair,
-                               float highest) {
-    const ManifoldPoint *end = points->items + points->count;
-    Vec3 center = {0};
-    float level = 0;
-    for (const ManifoldPoint *point = points->items; point < end; point++) {
-        if (point->separation > highest) continue;
-        center = vec3_add(center, point->position);
-        level++;
+// Points that bear a load stay, as the solver has their forces: each gets the candidate that is nearest.
+static void keep_bearing(Manifold *chosen, const PointArray *points, const NarrowPair *pair, float slop) {
+    for (const Vec3 *old = pair->bearing; old < pair->bearing + pair->bearing_count; old++) {
+        const ManifoldPoint *nearest = points->items;
+        float least = INFINITY;
+        for (const ManifoldPoint *point = points->items; point < points->items + points->count; point++) {
+            float squared = vec3_length_squared(vec3_sub(point->position, *old));
+            nearest = squared < least ? point : nearest;
+            least = float_min(squared, least);
+        }
+        include(chosen, *nearest, slop);
     }
-    if (level <= MANIFOLD_POINTS) return false;
-    center = vec3_scale(center, 1 / level);
-    Vec3 load = vec3_sub(pair->pressed, center);
-    float steepness = vec3_dot(pair->pressing, chosen->normal);
-    if (steepness != 0)
-        load = vec3_add_scaled(load, pair->pressing, -vec3_dot(load, chosen->normal) / steepness);
-    Vec3 across = vec3_cross(chosen->normal, load), ahead = vec3_cross(across, chosen->normal);
-    // Lengths from here on are multiplied by the load's distance.
-    float distance = vec3_length_squared(ahead), reach = 0, best[MANIFOLD_POINTS] = {0};
-    for (const ManifoldPoint *point = points->items; point < end; point++)
-        if (point->separation <= highest)
-            reach = float_max(reach, vec3_dot(vec3_sub(point->position, center), ahead));
-    if (!(distance > OFF_CENTER_SHARE * reach)) return false;
-    float front = distance + FRONT_SHARE * (reach - distance);
-    ManifoldPoint corners[MANIFOLD_POINTS];
-    for (const ManifoldPoint *point = points->items; point < end; point++) {
-        if (point->separation > highest) continue;
-        Vec3 place = vec3_sub(point->position, center);
-        float forward = vec3_dot(place, ahead), side = vec3_dot(place, across);
-        int corner = 2 * (forward < 0) + (side < 0);
-        float score = forward < 0 ? fabsf(side) - forward : forward < front ? forward : reach + fabsf(side);
-        if (score <= best[corner]) continue;
-        best[corner] = score;
-        corners[corner] = *point;
-    }
-    if (float_min(float_min(best[0], best[1]), float_min(best[2], best[3])) == 0) return false;
-    for (int i = 0; i < MANIFOLD_POINTS; i++) chosen->points[i] = corners[i];
-    chosen->count = MANIFOLD_POINTS;
-    return true;
 }
 
-static void choose_widest(Manifold *chosen, const PointArray *points, float deepest, float slop) {
-    float lowest = INFINITY, floor = deepest + PATCH_LEVEL_SHARE * slop;
+static ManifoldPoint choose_first(const PointArray *points, float floor) {
+    const ManifoldPoint *first = points->items;
+    float lowest = INFINITY;
     for (const ManifoldPoint *point = points->items; point < points->items + points->count; point++) {
         float level = float_max(point->separation, floor) + vec3_dot(point->position, PATCH_SLOPE);
-        if (level < lowest) chosen->points[0] = *point;
+        first = level < lowest ? point : first;
         lowest = float_min(level, lowest);
     }
-    chosen->count = 1;
-    while (chosen->count < MANIFOLD_POINTS && choose_next(chosen, points, deepest, slop)) continue;
+    return *first;
 }
 
+// Four corners reach only 0.7 of the way to a round outline between them. A load beyond that comes to lie on
+// two, and tips the body on to the deepest point, which so joins them, as in a pivot of the simplex method.
 static void choose_four(Manifold *chosen, const PointArray *points, const NarrowPair *pair, float slop) {
     const ManifoldPoint *deepest = points->items;
     for (const ManifoldPoint *point = points->items; point < points->items + points->count; point++)
         if (point->separation < deepest->separation) deepest = point;
-    if (!pair->is_pressed ||
-        !choose_around_load(chosen, points, pair, deepest->separation + LEVEL_SLOPS * slop))
-        choose_widest(chosen, points, deepest->separation, slop);
-    for (uint32_t i = 0; i < chosen->count; i++)
-        if (chosen->points[i].separation <= deepest->separation + PATCH_DEEPER_SHARE * slop) return;
-    include(chosen, *deepest, slop);
+    chosen->count = 0;
+    keep_bearing(chosen, points, pair, slop);
+    if (chosen->count == 0)
+        include(chosen, choose_first(points, deepest->separation + PATCH_LEVEL_SHARE * slop), slop);
+    else if (chosen->count < 3)
+        include(chosen, *deepest, slop);
+    if (chosen->count == 3) wind_counter_clockwise(chosen);
+    while (chosen->count < MANIFOLD_POINTS && choose_next(chosen, points, deepest->separation, slop)) continue;
+    if (manifold_separation(chosen) > deepest->separation + PATCH_DEEPER_SHARE * slop)
+        include(chosen, *deepest, slop);
 }
 
 void patch_add(NarrowScratch *scratch, const Vec3 *normal, uint32_t material, float slop) {

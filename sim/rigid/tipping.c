@@ -1,0 +1,80 @@
+// An island whose centre of mass is at a height H over a base of half width b tips with an energy of about
+// m g b^2 / 2 H. For a cube that is a fair part of its weight times its size, and for a bottle or a tower it is
+// H / b times less. Its contacts may store and damp only a share of that, as far as its load is off centre. For
+// supports with a covariance C in the level plane, and a load at e from their mean, the factor is H |C^-1 e|.
+#include "sim/rigid/tipping.h"
+
+#include "sim/rigid/state.h"
+
+// Sums over the points at which it is supported, from its centre of mass. Z is up.
+typedef struct Base {
+    float count, xx, xy, yy, force;
+    Vec3 sum, moment;
+} Base;
+
+static DVec3 center_of_mass(const Rigid *rigid, const Island *island) {
+    const uint32_t *members = rigid->islands.bodies.items + island->first_body;
+    DVec3 first = rigid->bodies[members[0]].center;
+    Vec3 sum = {0};
+    for (const uint32_t *member = members + 1; member < members + island->body_count; member++) {
+        const Body *body = &rigid->bodies[*member];
+        sum = vec3_add_scaled(sum, dvec3_difference(body->center, first), body->mass / island->mass);
+    }
+    return dvec3_offset(first, sum);
+}
+
+static void add_support(Base *base, const Patch *patch, Vec3 origin, const Mat3 *axes) {
+    for (uint32_t i = 0; i < patch->count; i++) {
+        Vec3 point = mat3_apply_transposed(*axes, vec3_add(origin, patch_point(patch, i)));
+        base->count++;
+        base->sum = vec3_add(base->sum, point);
+        base->xx += point.x * point.x;
+        base->xy += point.x * point.y;
+        base->yy += point.y * point.y;
+        base->force += patch->force[i];
+        base->moment = vec3_add_scaled(base->moment, point, patch->force[i]);
+    }
+}
+
+static Base find_base(const Rigid *rigid, const Island *island, const IslandPlan *plan) {
+    const uint32_t *members = rigid->islands.bodies.items + island->first_body;
+    const Constraint *first = rigid->islands.constraints.items + island->first_constraint;
+    Vec3 up = vec3_normalize_or(vec3_negate(rigid->gravity), (Vec3){0}), across = vec3_perpendicular(up);
+    Mat3 axes = {across, vec3_cross(up, across), up};
+    DVec3 center = center_of_mass(rigid, island);
+    Base base = {0};
+    for (const Constraint *contact = first + plan->joint_count; contact < first + island->constraint_count;
+         contact++) {
+        if (count_max(contact->a, contact->b) < PLACE_MOVING) continue;
+        const Patch *patch = contact->patch;
+        Vec3 origin = dvec3_difference(rigid->bodies[members[count_min(contact->a, contact->b)]].center, center);
+        if (contact->b < contact->a) origin = vec3_add(origin, vec3_sub(patch->arm_b, patch->arm_a));
+        add_support(&base, patch, origin, &axes);
+    }
+    return base;
+}
+
+// The factor for each metre of height. A load beyond the base counts as one at its edge.
+static float lean_of(const Base *base, Vec3 load, float width) {
+    Vec3 mean = vec3_scale(base->sum, 1 / base->count), off = vec3_sub(load, mean);
+    float xx = base->xx / base->count - mean.x * mean.x, xy = base->xy / base->count - mean.x * mean.y,
+          yy = base->yy / base->count - mean.y * mean.y, half_difference = (xx - yy) / 2;
+    float narrowest = (xx + yy) / 2 - sqrtf(half_difference * half_difference + xy * xy),
+          widening = float_max(width * width / 4 - narrowest, 0);
+    xx += widening;
+    yy += widening;
+    Vec3 lean = vec3_scale((Vec3){yy * off.x - xy * off.y, xx * off.y - xy * off.x, 0},
+                           1 / float_max(xx * yy - xy * xy, (xx + yy) * width * width / 8));
+    return vec3_length(lean) / sqrtf(float_max(vec3_dot(lean, off), 1));
+}
+
+float tipping_leverage(const Rigid *rigid, const Island *island, const IslandPlan *plan) {
+    if (!plan->supported || plan->mounted || vec3_is_zero(rigid->gravity)) return 1;
+    Base base = find_base(rigid, island, plan);
+    if (base.count == 0) return 1;
+    // One that rocks has its weight off centre while it is on an edge, and its pressure as it lands.
+    float lean = lean_of(&base, (Vec3){0}, plan->thickness);
+    if (base.force > 0)
+        lean = float_max(lean, lean_of(&base, vec3_scale(base.moment, 1 / base.force), plan->thickness));
+    return 1 + TUNE_TIPPING * float_max(-base.sum.z / base.count * lean - 1, 0);
+}
