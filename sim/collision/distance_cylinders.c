@@ -30,14 +30,19 @@ static bool holds_for(const ConvexShape *shape, const Separation *found, DVec3 p
 }
 
 // Whether a cylinder's furthest point along the normal is over a flat part of the other shape, as that of one
-// which lies on a floor is. A ball that touches it there from inside is then as far from the other.
+// which lies on a floor is. A ball that touches it there from inside is then as far from the other. That part
+// has to reach as far up the side as the overlap is deep, or the way out is over its edge.
 static bool meets_with_rim(const ConvexShape *cylinder, const ConvexShape *other, double sign,
                            Separation *found) {
     double radius = (double)cylinder->geometry->thickness;
     if (found->distance < -SHALLOW_SHARE * radius) return false;
     DVec3 toward = dvec3_scale(found->normal, sign), point = distance_support(cylinder, toward);
-    ConvexShape ball = {
-        .points = {dvec3_sub(point, dvec3_scale(toward, radius))}, .point_count = 1, .radius = radius};
+    DVec3 inwards = dvec3_scale(
+        cylinder->axes[1], dvec3_dot(dvec3_sub(point, cylinder->position), cylinder->axes[1]) > 0 ? -1 : 1);
+    inwards = dvec3_sub(inwards, dvec3_scale(toward, dvec3_dot(inwards, toward)));
+    DVec3 center = dvec3_sub(dvec3_sub(point, dvec3_scale(toward, radius)),
+                             dvec3_scale(inwards, fmin(found->distance, 0)));
+    ConvexShape ball = {.points = {center}, .point_count = 1, .radius = radius};
     bool cores_overlap;
     if (distance_between(&ball, other, &cores_overlap).distance > found->distance + cylinder->precision ||
         cores_overlap)

@@ -47,8 +47,9 @@ typedef struct Patch {
     float spinning, max_force, surface_x, surface_y;
     Spring spring;
     float lean_x, lean_y; // the last stride's force on b along the tangents of now: see patch_catch_up
-    float preload[MANIFOLD_POINTS]; // the force of its springs at no overlap: see contact_prepare_wide.c
-    float impulse[MANIFOLD_POINTS]; // over the last stride; kept only when something reports it
+    float preload[MANIFOLD_POINTS];     // the force of its springs at no overlap: see contact_prepare_wide.c
+    float impulse[MANIFOLD_POINTS];     // over the last stride; kept only when something reports it
+    float spoke_x, spoke_y, padding[2]; // see PatchSite
 } Patch;
 
 #define PATCH_ROW(field) (offsetof(Patch, field) / sizeof(float))
@@ -74,9 +75,9 @@ typedef struct PatchSite {
     Vec3 origin_from_b;
     float slop;
     // A contact moves with the point that lies this deep under each surface: a ball's centre, or a corner.
-    // Negative where the surface moves under the contact, as a tilted coin's rim does when it rolls.
+    // On a rim it is minus the radius, and the first point is at the end of a spoke.
     float rounding_a, rounding_b;
-    float padding[2];
+    float spoke_x, spoke_y; // the direction of that, along the tangents
 } PatchSite;
 
 // Under even pressure, the mean distance from the centre of a square or a line is about the first share of its

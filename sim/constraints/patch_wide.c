@@ -14,7 +14,7 @@ typedef struct PatchLanes {
     WideMask used[MANIFOLD_POINTS];
     Wide3 friction, drift, rolling_torque;
     Wide lean_x, lean_y, load, strain_energy, steady_force, elastic_force, strained, slipped, preloading,
-        radius, size, slop, rounding_a, rounding_b;
+        radius, size, slop, rounding_a, rounding_b, spoke_x, spoke_y;
     WideInt count;
 } PatchLanes;
 
@@ -39,6 +39,8 @@ WIDE_INLINE void start_patches(PatchLanes *patch, float *const orders[LANES], fl
     Wide4 rounding = wide_load_rows(orders, 8);
     patch->rounding_a = rounding.x;
     patch->rounding_b = rounding.y;
+    patch->spoke_x = rounding.z;
+    patch->spoke_y = rounding.w;
 #pragma GCC unroll 4
     for (int i = 0; i < MANIFOLD_POINTS; i++) {
         Wide4 point = wide_load_rows(manifolds, 4 * (size_t)i);
@@ -176,6 +178,7 @@ WIDE_INLINE void store_patches(const PatchLanes *patch, Wide4 grip, float *const
     wide_store_rows(to, PATCH_ROW(spring), (Wide4){zero, zero, patch->lean_x, patch->lean_y});
     wide_store_rows(to, PATCH_ROW(preload), row_of(patch->preload));
     wide_store_rows(to, PATCH_ROW(impulse), (Wide4){zero, zero, zero, zero});
+    wide_store_rows(to, PATCH_ROW(spoke_x), (Wide4){patch->spoke_x, patch->spoke_y, zero, zero});
 }
 
 // A spare lane repeats the first order, and so writes the same patch again.

@@ -17,6 +17,7 @@ WIDE_INLINE Wide3 wide3_negate(Wide3 a) { return (Wide3){-a.x, -a.y, -a.z}; }
 WIDE_INLINE Wide3 wide3_abs(Wide3 a) { return (Wide3){wide_abs(a.x), wide_abs(a.y), wide_abs(a.z)}; }
 WIDE_INLINE Wide wide3_dot(Wide3 a, Wide3 b) { return wide_fma(a.z, b.z, wide_fma(a.y, b.y, a.x * b.x)); }
 WIDE_INLINE Wide wide3_length(Wide3 a) { return wide_sqrt(wide3_dot(a, a)); }
+WIDE_INLINE Wide3 wide3_unit_or_zero(Wide3 a) { return wide3_scale(a, wide_inverse_or_zero(wide3_length(a))); }
 
 WIDE_INLINE Wide3 wide3_add_scaled(Wide3 a, Wide3 b, Wide s) {
     return (Wide3){wide_fma(b.x, s, a.x), wide_fma(b.y, s, a.y), wide_fma(b.z, s, a.z)};

@@ -4,6 +4,7 @@
 #include "sim/rigid/crushing.h"
 #include "sim/rigid/flight.h"
 #include "sim/rigid/rigid.h"
+#include "sim/rigid/rims.h"
 #include "sim/rigid/state.h"
 #include "sim/rigid/surface.h"
 
@@ -11,8 +12,6 @@
 enum { TASKS_PER_THREAD = 4, FEWEST_PAIRS = 64 };
 enum { PAIRS_AHEAD = 16 };
 
-// A cylinder lies on its side where the normal is within this sine of square to its axis.
-static const float SIDE_SINE = 0.03F;
 // A one-way surface pushes along normals within 60 degrees of its way.
 static const float ONE_WAY_COSINE = 0.5F;
 
@@ -118,26 +117,6 @@ static bool order_patches(const Rigid *rigid, ContactScratch *scratch, LivePair 
     return true;
 }
 
-// The depth of a cylinder's core: see PatchSite.
-static float cylinder_rounding(const Part *part, const Body *body, Vec3 normal) {
-    Vec3 axis = quat_rotate(part_pose(part, body_pose(body)).orientation, (Vec3){0, 1, 0});
-    float lean = fabsf(vec3_dot(axis, normal)), roll = vec3_dot(axis, body->angular_velocity);
-    if (lean < SIDE_SINE) return part->radius;
-    bool on_rim = 1 - lean * lean > SIDE_SINE * SIDE_SINE;
-    return on_rim && 2 * roll * roll > vec3_length_squared(body->angular_velocity) ? -1.0F : 0.0F;
-}
-
-static void round_cylinders(const Rigid *rigid, ContactScratch *scratch, const ContactTest *test,
-                            const Pair *pair, size_t first) {
-    bool a = rigid->parts[pair->part_a].is_cylinder, b = rigid->parts[pair->part_b].is_cylinder;
-    for (size_t i = first; i < scratch->orders.count; i++) {
-        PatchOrder *order = &scratch->orders.items[i];
-        Vec3 normal = scratch->manifolds.items[order->manifold].normal;
-        if (a) order->site.rounding_a = cylinder_rounding(&rigid->parts[pair->part_a], test->a, normal);
-        if (b) order->site.rounding_b = cylinder_rounding(&rigid->parts[pair->part_b], test->b, normal);
-    }
-}
-
 // The time in which a pair could close by all that its test looked across, or that it found clear.
 static float find_time_limit(const Rigid *rigid, const ContactTest *test, float margin,
                              const NarrowResult *result) {
@@ -196,7 +175,8 @@ static bool finish_test(const Rigid *rigid, ContactScratch *scratch, const Conta
     } else if (result->count && !order_patches(rigid, scratch, live, *result, &test->site, was_inside)) {
         return false;
     }
-    if (pair->cylinder) round_cylinders(rigid, scratch, test, pair, first);
+    if (pair->cylinder && result->count)
+        live->time_limit = float_min(live->time_limit, rims_round_orders(rigid, scratch, test, first));
     live->approach = first < scratch->orders.count ? approach_foresee(rigid, scratch, test, first)
                                                    : (Approach){.time = INFINITY};
     live->approach.round = float_max(test->site.rounding_a, test->site.rounding_b) > 0 && !live->out_of_step;

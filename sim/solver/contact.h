@@ -41,6 +41,20 @@ typedef struct Following {
     Wide3 tilt_offset, tilt_swerve; // like the two above, about the tangents, as PatchMotion.normal has them
 } Following;
 
+// A rim that a patch runs round: see contact_rim.h.
+typedef struct RimPose {
+    Wide3 hub, axis; // the first is from the centre of mass
+} RimPose;
+
+typedef struct Rim {
+    WideMask of_a, of_b;
+    RimPose pose;
+    Wide radius;
+    Wide3 toward;       // the other body
+    Wide3 first, shift; // the point of contact at the start, and its way since
+    Wide3 turn, rolled; // of its body so far; the sum of each turn crossed with the shift
+} Rim;
+
 // What tells whether an open patch may close: see contact_watch.h.
 typedef struct Watch {
     WideMask lanes;
@@ -61,7 +75,7 @@ typedef struct Impact {
 // In the order in which they are needed, the rarely needed last.
 typedef struct ContactBatch {
     float *a[LANES], *b[LANES];
-    bool special, follows, has_lines;
+    bool special, follows, has_lines, has_rims;
     bool disturbed; // in the push, by an overlap of its own or by a body that has moved
     bool watched;   // in any lane
     bool behind;    // all were watched in the last sweep, and so it has not followed its bodies
@@ -104,6 +118,7 @@ typedef struct ContactBatch {
     Wide spring_rate; // substeps a second that a rule's spring asks for
     float *patches[LANES];
     Impact impact;
+    Rim rim;
 } ContactBatch;
 
 SOLVER_KERNEL(contact_prepare);

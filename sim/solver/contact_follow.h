@@ -8,14 +8,7 @@
 // tilt the line, and the torque against that would spin the rod up.
 #pragma once
 
-#include "sim/solver/contact_lanes.h"
-
-WIDE_INLINE Wide3 core_motion(Wide3 turn, Wide3 core) {
-    Wide squared = wide3_dot(turn, turn);
-    Wide3 across = wide3_cross(turn, core);
-    return wide3_add_cross(wide3_scale(across, wide_fnma(squared, wide_splat(1.0F / 6), wide_splat(1))), turn,
-                           wide3_scale(across, wide_fnma(squared, wide_splat(1.0F / 24), wide_splat(0.5F))));
-}
+#include "sim/solver/contact_rim.h"
 
 // Twice the way from an arm's mean to its end, if it has moved on an arc as its body turned.
 WIDE_INLINE Wide3 twice_past_mean(Wide3 shift, Wide3 turn) {
@@ -81,17 +74,26 @@ WIDE_INLINE void contact_follow(const Solver *solver, ContactBatch *batch, Veloc
                    : wide_mat3_apply(batch->axes, (Wide3){local.normal.y, local.normal.z, local.friction.z})};
     Wide3 core_a = core_motion(moved_a.angular, own->core_a),
           core_b = reach.grounded ? WIDE3_ZERO : core_motion(moved_b.angular, own->core_b);
+    Wide3 rim_offset = WIDE3_ZERO;
+    if (batch->has_rims) {
+        rim_offset = rim_follow(&batch->rim, moved_a.angular, reach.grounded ? WIDE3_ZERO : moved_b.angular);
+        rim_offset = wide3_add(rim_offset, rim_offset);
+        core_a = wide3_select(batch->rim.of_a, batch->rim.shift, core_a);
+        core_b = wide3_select(batch->rim.of_b, batch->rim.shift, core_b);
+    }
     Wide3 parting = wide3_sub(reach.grounded ? WIDE3_ZERO : wide3_add(moved_b.linear, core_b),
                               wide3_add(moved_a.linear, core_a));
 
     Wide3 shift = wide3_keep(own->lanes, wide3_add_scaled(core_a, parting, own->slide_a)),
           offset = wide3_cross(moved_a.angular, twice_past_mean(shift, moved_a.angular));
+    if (batch->has_rims) offset = wide3_select(batch->rim.of_a, rim_offset, offset);
     a->motion.angular = wide3_sub(a->motion.angular,
                                   move_arm(&batch->arm_a, &batch->mass_a.angular, wide3_add(own->arm_a, shift),
                                            load_inertia(solver, batch->a), impulse, own->lanes));
     if (!reach.grounded) {
         shift = wide3_keep(own->lanes, wide3_sub_scaled(core_b, parting, own->slide_b));
-        offset = wide3_add_cross(offset, twice_past_mean(shift, moved_b.angular), moved_b.angular);
+        Wide3 both = wide3_add_cross(offset, twice_past_mean(shift, moved_b.angular), moved_b.angular);
+        offset = batch->has_rims ? wide3_select(batch->rim.of_b, wide3_sub(offset, rim_offset), both) : both;
         b->motion.angular = wide3_add(
             b->motion.angular, move_arm(&batch->arm_b, &batch->mass_b.angular, wide3_add(own->arm_b, shift),
                                         load_inertia(solver, batch->b), impulse, own->lanes));
@@ -113,12 +115,24 @@ WIDE_INLINE void contact_look_ahead(const Solver *solver, ContactBatch *batch, M
     Wide3 change_a = a.gyroscopic, change_b = WIDE3_ZERO, spin_a = a.motion.angular, spin_b = WIDE3_ZERO,
           core_b = WIDE3_ZERO;
     Wide3 core_a = wide3_cross(spin_a, wide3_add_cross(own->core_a, moved_a.angular, own->core_a));
+    Wide excess_a = wide3_dot(spin_a, spin_a), excess_b = WIDE_ZERO;
+    if (batch->has_rims) {
+        Wide3 own_velocity = rim_velocity(&batch->rim, spin_a, change_a, solver->substep_time);
+        core_a = wide3_select(batch->rim.of_a, own_velocity, core_a);
+        excess_a = wide_keep(~batch->rim.of_a, excess_a);
+    }
     Wide3 parting = wide3_negate(wide3_add(a.motion.linear, core_a));
     if (!reach.grounded) {
         Course b = load_course(solver, batch->b);
         spin_b = b.motion.angular;
         change_b = b.gyroscopic;
         core_b = wide3_cross(spin_b, wide3_add_cross(own->core_b, moved_b.angular, own->core_b));
+        excess_b = wide3_dot(spin_b, spin_b);
+        if (batch->has_rims) {
+            Wide3 own_velocity = rim_velocity(&batch->rim, spin_b, change_b, solver->substep_time);
+            core_b = wide3_select(batch->rim.of_b, own_velocity, core_b);
+            excess_b = wide_keep(~batch->rim.of_b, excess_b);
+        }
         parting = wide3_add(parting, wide3_add(b.motion.linear, core_b));
     }
     Wide3 swerve = wide3_add_cross(wide3_cross(wide3_add_scaled(core_a, parting, own->slide_a), spin_a),
@@ -128,8 +142,8 @@ WIDE_INLINE void contact_look_ahead(const Solver *solver, ContactBatch *batch, M
             wide3_add_cross(wide3_add_cross(swerve, spin_b, wide3_sub_scaled(core_b, parting, own->slide_b)),
                             change_b, batch->arm_b);
     Wide excess = wide_splat(-solver->substep_time / 6);
-    swerve = wide3_add_scaled(swerve, core_a, excess * wide3_dot(spin_a, spin_a));
-    if (!reach.grounded) swerve = wide3_sub_scaled(swerve, core_b, excess * wide3_dot(spin_b, spin_b));
+    swerve = wide3_add_scaled(swerve, core_a, excess * excess_a);
+    if (!reach.grounded) swerve = wide3_sub_scaled(swerve, core_b, excess * excess_b);
     own->swerve = wide_mat3_apply_transposed(
         batch->axes, wide3_scale(swerve, wide_keep(own->lanes, wide_splat(solver->substep_time / 2))));
     if (reach.lone || !batch->has_lines) return;

@@ -1,4 +1,5 @@
 // Loads eight patches into a contact batch before the substeps.
+#include "sim/solver/contact_rim.h"
 #include "sim/solver/contact_watch.h"
 
 // In tolerances: the overlap and the excess from which a contact that bears a load is pushed.
@@ -340,19 +341,19 @@ static void prepare_following(Solver *solver, ContactBatch *batch, WideMask used
         used & (wide_greater(motion, TUNE_FOLLOWED * solver->problem->settings->tolerance * batch->size) |
                 wide_greater(batch->restitution, WIDE_ZERO));
     batch->follows = wide_any(following->lanes);
-    batch->has_lines = false;
+    batch->has_lines = batch->has_rims = false;
     if (!batch->follows) return;
     raise_flag(&solver->curves);
     Wide4 rounding = wide_load_rows(batch->patches, PATCH_ROW(rounding_a));
     WideMask round_a = ~wide_equal(rounding.x, WIDE_ZERO), round_b = ~wide_equal(rounding.y, WIDE_ZERO);
     following->arm_a = batch->arm_a;
     following->arm_b = batch->arm_b;
-    following->core_a = wide3_keep(wide_greater_equal(rounding.x, WIDE_ZERO),
-                                   wide3_sub_scaled(batch->arm_a, batch->axes.z, rounding.x));
+    following->core_a = wide3_sub_scaled(batch->arm_a, batch->axes.z, rounding.x);
     Wide3 surface_b = wide3_add_scaled(batch->arm_b, batch->axes.z,
                                        wide_keep(round_b, batch->points[0].separation - batch->hidden[0]));
-    following->core_b = wide3_keep(wide_greater_equal(rounding.y, WIDE_ZERO),
-                                   wide3_add_scaled(surface_b, batch->axes.z, rounding.y));
+    following->core_b = wide3_add_scaled(surface_b, batch->axes.z, rounding.y);
+    batch->has_rims = wide_any(wide_less(wide_min(rounding.x, rounding.y), WIDE_ZERO));
+    if (batch->has_rims) rim_start(batch, rounding, surface_b);
     following->slide_a = wide_keep(~round_a & round_b, wide_splat(1));
     following->slide_b = wide_keep(~round_b, wide_splat(1));
     following->offset = WIDE3_ZERO;

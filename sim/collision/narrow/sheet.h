@@ -84,5 +84,3 @@ WIDE_INLINE Wide corners_highest(const Vec3 corners[3], Wide3 directions) {
          second = wide3_dot(directions, wide3_splat(corners[1]));
     return wide_max(wide_max(first, second), wide3_dot(directions, wide3_splat(corners[2])));
 }
-
-WIDE_INLINE Wide3 wide3_unit_or_zero(Wide3 a) { return wide3_scale(a, wide_inverse_or_zero(wide3_length(a))); }

@@ -1,0 +1,91 @@
+// With an axis u at an angle a to the normal, a rim touches at the end of the spoke d that points most along
+// that. A spin w tips it at w . (u x d), and carries the spoke round the normal at w . d / sin a.
+#include "sim/rigid/rims.h"
+
+#include "sim/rigid/state.h"
+
+// Within this sine of square to the normal a cylinder lies on its side, and within it of parallel on its end.
+static const float LEVEL_SINE = 0.03F;
+// A point that is within this share of the radius of the spoke's end stands for it.
+static const float NEAR_SHARE = 0.25F;
+
+// One side of a manifold. Points are from the manifold's origin.
+typedef struct Cylinder {
+    const Geometry *geometry;
+    Vec3 center, axis, spin; // the axis points to the end that is nearer to the other side
+    Vec3 toward;             // that side
+    bool is_first;
+} Cylinder;
+
+static Vec3 point_on(const Cylinder *cylinder, const ManifoldPoint *point) {
+    return vec3_add_scaled(point->position, cylinder->toward, cylinder->is_first ? 0 : -point->separation);
+}
+
+// Leaves the manifold with the spoke's end, and the lowest point of the far rim if it has one. The corners that
+// stand for a level end would trip it.
+static bool keep_spoke(const Cylinder *cylinder, Vec3 end, Manifold *manifold) {
+    const ManifoldPoint *deepest = manifold->points, *far = NULL;
+    for (const ManifoldPoint *point = manifold->points; point < manifold->points + manifold->count; point++) {
+        if (point->separation < deepest->separation) deepest = point;
+        float short_of = vec3_dot(vec3_sub(end, point_on(cylinder, point)), cylinder->axis);
+        if (short_of > NEAR_SHARE * cylinder->geometry->half_length &&
+            (!far || point->separation < far->separation))
+            far = point;
+    }
+    Vec3 shift = vec3_sub(end, point_on(cylinder, deepest));
+    if (vec3_length(shift) > NEAR_SHARE * cylinder->geometry->radius || far == deepest) return false;
+    float separation = deepest->separation - vec3_dot(shift, cylinder->toward);
+    ManifoldPoint own = {vec3_add_scaled(end, cylinder->toward, cylinder->is_first ? 0 : separation),
+                         separation};
+    manifold->points[1] = far ? *far : own;
+    manifold->points[0] = own;
+    manifold->count = far ? 2 : 1;
+    return true;
+}
+
+// Returns its rounding, and lowers `longest` to suit.
+static float follow_rim(const Rigid *rigid, const ContactTest *test, const Cylinder *cylinder, PatchSite *site,
+                        Manifold *manifold, float *longest) {
+    const SolverSettings *settings = &rigid->scene->solver;
+    float radius = cylinder->geometry->radius, cosine = vec3_dot(cylinder->axis, cylinder->toward);
+    if (cosine < LEVEL_SINE) return radius;
+    Vec3 spoke = vec3_add_scaled(cylinder->toward, cylinder->axis, -cosine);
+    float sine = vec3_length(spoke), time = rigid->clock.horizon;
+    if (sine < LEVEL_SINE || site->rounding_a < 0) return 0;
+    spoke = vec3_scale(spoke, 1 / sine);
+    float circling = fabsf(vec3_dot(cylinder->spin, spoke)) / sine,
+          tipping = fabsf(vec3_dot(cylinder->spin, vec3_cross(cylinder->axis, spoke))),
+          most = TUNE_SUBSTEP_TURN * tune_safe_coarseness(settings);
+    if (manifold_separation(manifold) < settings->tolerance * site->size && circling * time > most)
+        time = most / circling;
+    if (sine < (2 * tipping + test->acceleration * time / radius) * time) return 0;
+    Vec3 hub = vec3_add_scaled(cylinder->center, cylinder->axis, cylinder->geometry->half_length);
+    if (!keep_spoke(cylinder, vec3_add_scaled(hub, spoke, radius), manifold)) return 0;
+    if (time < rigid->clock.horizon) *longest = float_min(*longest, time);
+    Vec3 tangent = vec3_perpendicular(manifold->normal);
+    site->spoke_x = vec3_dot(spoke, tangent);
+    site->spoke_y = vec3_dot(spoke, vec3_cross(manifold->normal, tangent));
+    return -radius;
+}
+
+float rims_round_orders(const Rigid *rigid, ContactScratch *scratch, const ContactTest *test, size_t first) {
+    float longest = INFINITY;
+    for (int side = 0; side < 2; side++) {
+        const Part *part = &rigid->parts[live_pair_part(test->live, side)];
+        if (!part->is_cylinder) continue;
+        const Body *body = side ? test->b : test->a;
+        WorldPose pose = part_pose(part, body_pose(body));
+        Vec3 axis = quat_rotate(pose.orientation, (Vec3){0, 1, 0}),
+             center = vec3_sub(dvec3_difference(pose.position, test->a->center), test->site.origin_from_a);
+        for (PatchOrder *order = scratch->orders.items + first; order < ARRAY_END(scratch->orders); order++) {
+            Manifold *manifold = &scratch->manifolds.items[order->manifold];
+            Vec3 toward = side ? vec3_negate(manifold->normal) : manifold->normal;
+            Cylinder cylinder = {
+                part->geometry,         center, vec3_dot(axis, toward) < 0 ? vec3_negate(axis) : axis,
+                body->angular_velocity, toward, side == 0};
+            float rounding = follow_rim(rigid, test, &cylinder, &order->site, manifold, &longest);
+            *(side ? &order->site.rounding_b : &order->site.rounding_a) = rounding;
+        }
+    }
+    return longest;
+}
