@@ -25,6 +25,39 @@ static bool normal_turns(const Rigid *rigid, const ContactScratch *scratch, cons
     return false;
 }
 
+void approach_add(Approach *sum, Approach own) {
+    sum->round |= own.round;
+    sum->bounces |= own.bounces;
+    if (own.time == INFINITY) return;
+    bool first = sum->time == INFINITY;
+    sum->leeway = first ? own.leeway : float_min(sum->leeway, own.leeway);
+    sum->least = first ? own.least : float_min(sum->least, own.least);
+    sum->time = float_min(sum->time, own.time);
+}
+
+// Seconds for each joule of an island, if this pair alone would get `least` at that speed.
+static float leeway_of(const ContactTest *test, float least, float speed) {
+    return least * 2 * (vec3_largest(test->a->inverse_mass) + vec3_largest(test->b->inverse_mass)) /
+           (speed * speed);
+}
+
+// A body that goes over a dome or an edge is borne by the plane of its last test, and so leaves too late. So
+// the normal may turn by one tolerance in a stride. That of a mesh is likely to have only jumped.
+static Approach foresee_bend(const Rigid *rigid, const ContactScratch *scratch, const ContactTest *test,
+                             size_t first, bool turns) {
+    const PatchOrder *order = &scratch->orders.items[first];
+    float tolerance = rigid->scene->solver.tolerance, a = order->site.rounding_a, b = order->site.rounding_b;
+    if (float_min(a, b) < 0 || (float_min(a, b) == 0 && !turns) ||
+        manifold_separation(&scratch->manifolds.items[order->manifold]) > tolerance * test->site.size ||
+        geometry_is_surface(rigid->parts[live_pair_part(test->live, 0)].geometry) ||
+        geometry_is_surface(rigid->parts[live_pair_part(test->live, 1)].geometry))
+        return (Approach){.time = INFINITY};
+    float speed = vec3_distance(test->a->velocity, test->b->velocity), least = tolerance * (a + b) / speed;
+    return (Approach){.time = least < rigid->clock.horizon ? 0 : INFINITY,
+                      .leeway = leeway_of(test, least, speed),
+                      .least = least};
+}
+
 // A normal from a test long before an impact sends the bodies the wrong way. How much that matters goes by the
 // impact's share of its island's energy. One that only stops them needs no test once they are near, unless its
 // normal turns.
@@ -37,9 +70,11 @@ Approach approach_foresee(const Rigid *rigid, const ContactScratch *scratch, con
     float horizon = rigid->clock.horizon, travel = test->speed * horizon, fastest = 0;
     // Most pairs are too slow for either share, and need not look at their old patches.
     if (travel <= float_min(settings->tolerance, scratch->impact_travel) * test->site.size) return approach;
-    float share = approach.bounces || normal_turns(rigid, scratch, test, first) ? settings->tolerance
-                                                                                : scratch->impact_travel;
-    if (travel <= share * test->site.size) return approach;
+    bool turns = normal_turns(rigid, scratch, test, first);
+    float share = approach.bounces || turns ? settings->tolerance : scratch->impact_travel;
+    Approach bend = foresee_bend(rigid, scratch, test, first, turns);
+    bend.bounces = approach.bounces;
+    if (travel <= share * test->site.size) return bend;
     const Body *a = test->a, *b = test->b;
     float touching = TUNE_LAST_BOUNCE * settings->tolerance * test->site.size;
     approach.least = share * test->site.size / test->speed;
@@ -57,9 +92,8 @@ Approach approach_foresee(const Rigid *rigid, const ContactScratch *scratch, con
             fastest = float_max(fastest, approach.bounces ? vec3_length(parting) : speed);
         }
     }
-    float inverse_mass = vec3_largest(a->inverse_mass) + vec3_largest(b->inverse_mass);
     if (fastest > 0)
-        approach.leeway =
-            settings->tolerance * test->site.size / test->speed * 2 * inverse_mass / (fastest * fastest);
+        approach.leeway = leeway_of(test, settings->tolerance * test->site.size / test->speed, fastest);
+    approach_add(&approach, bend);
     return approach;
 }

@@ -1,6 +1,7 @@
 #include "sim/rigid/bundles.h"
 
 #include "sim/base/hash.h"
+#include "sim/rigid/approach.h"
 #include "sim/rigid/state.h"
 
 // No more contacts than the first stay as they are. An outline has at most the second number of corners.
@@ -351,17 +352,6 @@ static bool merge_contacts(ContactScratch *scratch) {
     return true;
 }
 
-// The sum asks for a stride no longer than either does.
-static void add_approach(Approach *sum, Approach own) {
-    sum->round |= own.round;
-    sum->bounces |= own.bounces;
-    if (own.time == INFINITY) return;
-    bool first = sum->time == INFINITY;
-    sum->leeway = first ? own.leeway : float_min(sum->leeway, own.leeway);
-    sum->least = first ? own.least : float_min(sum->least, own.least);
-    sum->time = float_min(sum->time, own.time);
-}
-
 bool bundles_merge(const Rigid *rigid, ContactScratch *scratch, const BundledPair *members, size_t count,
                    LivePair **holder) {
     BundleScratch *own = &scratch->bundles;
@@ -380,7 +370,7 @@ bool bundles_merge(const Rigid *rigid, ContactScratch *scratch, const BundledPai
         for (uint32_t i = 0; i < member->count; i++)
             if (!ARRAY_PUSH(own->contacts, held + i)) return false;
         if (!*holder) *holder = member->live;
-        add_approach(&(*holder)->approach, member->live->approach);
+        approach_add(&(*holder)->approach, member->live->approach);
         freshness = float_min(freshness, member->live->freshness);
     }
     for (const BundledPair *member = members; member < members + count; member++)

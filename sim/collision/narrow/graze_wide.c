@@ -71,7 +71,7 @@ static bool find_passage(Passage *passage, ShapePair *shapes, Vec3 normal) {
 
 // A point on a curved shape moves to where a new normal meets it.
 static void roll_point(const ShapePair *shapes, ManifoldPoint *point, Vec3 from, Vec3 to) {
-    bool on_first = geometry_is_round(shapes->first.geometry);
+    bool on_first = shapes->first.geometry->radius > 0;
     Pose pose = on_first ? (Pose){{0, 0, 0}, shapes->pair->orientation_a}
                          : (Pose){shapes->second.position, shapes->pair->orientation_b};
     Vec3 own = vec3_add_scaled(point->position, from, on_first ? 0 : point->separation),
