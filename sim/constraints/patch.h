@@ -47,9 +47,10 @@ typedef struct Patch {
     float spinning, max_force, surface_x, surface_y;
     Spring spring;
     float lean_x, lean_y; // the last stride's force on b along the tangents of now: see patch_catch_up
-    float preload[MANIFOLD_POINTS];     // the force of its springs at no overlap: see contact_prepare_wide.c
-    float impulse[MANIFOLD_POINTS];     // over the last stride; kept only when something reports it
-    float spoke_x, spoke_y, padding[2]; // see PatchSite
+    float preload[MANIFOLD_POINTS]; // the force of its springs at no overlap: see contact_prepare_wide.c
+    float impulse[MANIFOLD_POINTS]; // over the last stride; kept only when something reports it
+    float spoke_x, spoke_y;         // see PatchSite
+    float share, padding;           // of a rule's spring and largest force: see soft_contacts.h
 } Patch;
 
 #define PATCH_ROW(field) (offsetof(Patch, field) / sizeof(float))

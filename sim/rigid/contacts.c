@@ -106,13 +106,9 @@ static bool order_patches(const Rigid *rigid, ContactScratch *scratch, LivePair 
         pair->grip = (PatchGrip){surface.static_friction, surface.dynamic_friction, surface.restitution,
                                  disc ? PATCH_DISC_SHARE : PATCH_SQUARE_SHARE};
         add_order(scratch, site, &pair->grip, i);
-        if (!patch_is_special(&surface)) continue;
-        // A rule's spring and its largest force are the pair's, and its patches share them.
-        SpecialOrder share = {scratch->orders.count - 1, surface};
-        share.surface.max_force /= (float)result.count;
-        share.surface.spring.stiffness /= (float)result.count;
-        share.surface.spring.damping /= (float)result.count;
-        if (!ARRAY_PUSH(scratch->specials, share)) return false;
+        if (patch_is_special(&surface) &&
+            !ARRAY_PUSH(scratch->specials, (SpecialOrder){scratch->orders.count - 1, surface}))
+            return false;
     }
     return true;
 }

@@ -138,6 +138,7 @@ void rigid_destroy(Rigid *rigid) {
         contacts_free_scratch(&rigid->workers[i].contacts);
         solver_destroy(rigid->workers[i].solver);
         ARRAY_FREE(rigid->workers[i].found);
+        ARRAY_FREE(rigid->workers[i].keys);
         ARRAY_FREE(rigid->workers[i].broken);
     }
     proxies_free(&rigid->proxies);
@@ -231,7 +232,7 @@ bool rigid_is_at_start(const Rigid *rigid) { return rigid->clock.round == 1; }
 bool rigid_find_islands(Rigid *rigid) {
     if (!islands_build(rigid)) return false;
     step_control_plan(rigid);
-    return islands_group(&rigid->islands);
+    return !rigid_has_failed(rigid) && islands_group(&rigid->islands);
 }
 
 static bool check_finite(const Rigid *rigid, uint32_t not_finite, Error *error) {

@@ -21,6 +21,7 @@ typedef struct RigidWorker {
     Tasks *helpers;       // the pool, while all its threads share this one's group; else NULL
     IndexArray found;     // answers from the broad phase
     IndexArray broken;    // joints that gave way in this round
+    KeyArray keys;        // to be sorted
     uint64_t hash_change; // to be added to the sum over the bodies
     uint32_t not_finite;  // the first body whose state is not finite, or NO_INDEX
     bool failed;          // ran out of memory

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "sim/rigid/island_statistics.h"
+#include "sim/rigid/soft_contacts.h"
 #include "sim/rigid/state.h"
 
 enum { PGS_SWEEPS = 12, PGS_RELAXING = 2, ISLANDS_PER_TASK = 64 };
@@ -275,13 +276,15 @@ void step_control_choose(const Rigid *rigid, const Island *island, IslandPlan *p
 }
 
 static void plan_task(void *context, uint32_t task, uint32_t worker) {
-    (void)worker;
     const Rigid *rigid = context;
+    RigidWorker *own = &rigid->workers[worker];
     TaskRange range = tasks_range(task, rigid->islands.list.count, ISLANDS_PER_TASK);
     for (uint32_t i = range.begin; i < range.end; i++) {
         Island *island = &rigid->islands.list.items[i];
         IslandPlan *plan = &rigid->islands.plans.items[i];
         island_statistics_gather(rigid, island, plan);
+        if (rigid->scene->contact_rules.count)
+            own->failed |= !soft_contacts_share(rigid, island, plan, &own->keys);
         if (plan->cold && plan->supported) statics_guess_loads(rigid, island);
         step_control_choose(rigid, island, plan);
     }

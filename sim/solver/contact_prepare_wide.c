@@ -130,11 +130,13 @@ static Wide prepare_special(const Solver *solver, ContactBatch *batch, WideMask 
     Wide4 rolling = wide_load_rows(batch->patches, PATCH_ROW(rolling_torque)),
           limits = wide_load_rows(batch->patches, PATCH_ROW(spinning)),
           spring = wide_load_rows(batch->patches, PATCH_ROW(spring));
+    Wide share = wide_load_rows(batch->patches, PATCH_ROW(spoke_x)).z;
+    spring = wide4_scale(spring, share);
     WideMask resists = used & wide_greater(rolling.w + limits.x, WIDE_ZERO);
     batch->rolling_impulse = wide3_keep(resists, wide3_scale(wide3_from4(rolling), 0.5F * time));
     batch->rolling = rolling.w;
     batch->spinning = limits.x;
-    batch->max_impulse = limits.y * time;
+    batch->max_impulse = limits.y * share * time;
     batch->surface = (Wide3){limits.z, limits.w, WIDE_ZERO};
     Wide resistance =
         wide_fma(spring.x * implicit_share(solver, spring.x, batch->normal_response.xx), time, spring.y);
