@@ -205,7 +205,7 @@ bool rigid_find_overlaps(Rigid *rigid, OverlapArray *overlaps) {
         BroadPair bodies = broad_pair(live->body_a, live->body_b);
         Overlap overlap = {broad_pair_low(bodies), broad_pair_high(bodies), 0};
         for (const Patch *patch = patches; patch < patches + live->patch_count; patch++)
-            for (uint32_t k = 0; k < patch->count; k++)
+            for (uint32_t k = 0; k < patch->count && !patch_is_soft(patch); k++)
                 if (-patch->separation[k] > OVERLAP_SLOPS * patch->slop)
                     overlap.depth = float_max(overlap.depth, -patch->separation[k]);
         if (overlap.depth == 0) continue;

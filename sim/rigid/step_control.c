@@ -130,13 +130,20 @@ bool step_control_doubt(const Rigid *rigid, const Island *island, IslandPlan *pl
     return true;
 }
 
+// Loose bodies that are placed at rest would drop into their contacts, and tilt what lies on them. So the
+// direct solver takes their first stride if they can afford it, and leaves its forces as a preload.
+static bool starts_at_rest(const Rigid *rigid, const Island *island, const IslandPlan *plan, LoadClass all) {
+    return plan->cold && all.load > 0 && plan->dearness < TUNE_MOST_DEBT &&
+           island->inner < rigid->scene->solver.tolerance * island->least_energy;
+}
+
 // Whether the direct solver is to take everything, in place of a plan with this cost. Sweeps find what joints
 // put on a contact only as fast as it gives way, so the loads are measured directly: at first, and when they
 // shift. Leverage multiplies the give, and the time that a load takes to build up, so sweeps would need the
 // rate that the loads ask for as many times over.
 static bool is_levered(const Rigid *rigid, const Island *island, IslandPlan *plan, const Loads *loads,
                        LoadClass all, float least, float cost) {
-    if (plan->joint_count == 0 || island->constraint_count == plan->joint_count || plan->tries.direct_failed ||
+    if (island->constraint_count == plan->joint_count || plan->tries.direct_failed ||
         plan->memory.dense_time > 0)
         return false;
     EffortMemory *memory = &plan->memory;
@@ -147,6 +154,7 @@ static bool is_levered(const Rigid *rigid, const Island *island, IslandPlan *pla
                   step_control_sweep_cost(island, plan),
           stored = all.strain_energy / (TUNE_STIFFNESS * least * least);
     plan->dearness = direct / cost;
+    if (plan->joint_count == 0) return starts_at_rest(rigid, island, plan, all);
     float patience = !was_direct ? 1 : plan->has_loops ? TUNE_LOOP_HYSTERESIS : TUNE_HYSTERESIS;
     plan->tries.levered |= plan->cold || (minds_give(rigid, island, plan, stored) && direct < swept * patience);
     if (!was_direct && all.strain_energy > TUNE_SHIFT * memory->measured_strain)
@@ -199,7 +207,7 @@ static float share_loads(const Rigid *rigid, const Island *island, IslandPlan *p
     plan->swept_loops = loops_rate > 0 && !dense && !plan->cold;
     if (loops_rate > 0) best_cost = loops_rate * step_control_sweep_cost(island, plan);
     if (is_levered(rigid, island, plan, &loads, all, least, best_cost)) {
-        effort->direct_joints = true;
+        effort->direct_joints = plan->joint_count > 0;
         effort->direct_load = -1;
         effort->budget = float_max(effort->budget, PRODUCTS_PER_JOINT * (float)island->body_count);
         return least;
