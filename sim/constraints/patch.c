@@ -22,15 +22,20 @@ uint32_t patch_bearing_points(const Patch *patch, Vec3 origin, Vec3 points[MANIF
     return count;
 }
 
+// The one with a point nearest to the old one's most loaded, and a like normal.
 static uint32_t find_heir(const PatchOrder *orders, uint32_t count, const Manifold *manifolds,
                           const Patch *old) {
-    uint32_t heir = NO_INDEX;
+    uint32_t heir = NO_INDEX, loaded = 0;
+    for (uint32_t i = 1; i < old->count; i++) loaded = old->force[i] > old->force[loaded] ? i : loaded;
+    Vec3 arm = old->count > 1 ? patch_point(old, loaded) : old->arm_a;
     float best = INFINITY;
     for (uint32_t i = 0; i < count; i++) {
         const Manifold *manifold = &manifolds[orders[i].manifold];
-        Vec3 arm = vec3_add(orders[i].site.origin_from_a, manifold->points[0].position);
-        float cosine = vec3_dot(manifold->normal, old->normal);
-        float distance = vec3_distance(arm, old->arm_a) + 4 * old->size * (1 - cosine);
+        Vec3 place = vec3_sub(arm, orders[i].site.origin_from_a);
+        float cosine = vec3_dot(manifold->normal, old->normal), squared = INFINITY;
+        for (uint32_t k = 0; k < manifold->count; k++)
+            squared = float_min(squared, vec3_length_squared(vec3_sub(manifold->points[k].position, place)));
+        float distance = sqrtf(squared) + 4 * old->size * (1 - cosine);
         if (cosine < PATCH_HEIR_COSINE || distance >= best) continue;
         best = distance;
         heir = i;

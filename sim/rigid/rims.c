@@ -51,14 +51,17 @@ static float follow_rim(const Rigid *rigid, const ContactTest *test, const Cylin
     if (cosine < LEVEL_SINE) return radius;
     Vec3 spoke = vec3_add_scaled(cylinder->toward, cylinder->axis, -cosine);
     float sine = vec3_length(spoke), time = rigid->clock.horizon;
-    if (sine < LEVEL_SINE || site->rounding_a < 0) return 0;
+    if (sine < LEVEL_SINE || site->rounding_a < 0 || vec3_is_zero(cylinder->spin)) return 0;
     spoke = vec3_scale(spoke, 1 / sine);
     float circling = fabsf(vec3_dot(cylinder->spin, spoke)) / sine,
           tipping = fabsf(vec3_dot(cylinder->spin, vec3_cross(cylinder->axis, spoke))),
           most = TUNE_SUBSTEP_TURN * tune_safe_coarseness(settings);
     if (manifold_separation(manifold) < settings->tolerance * site->size && circling * time > most)
         time = most / circling;
-    if (sine < (2 * tipping + test->acceleration * time / radius) * time) return 0;
+    // Its island's stride is short enough for both bounds.
+    float turn = float_min(tipping * time, TUNE_STEP_TURN * tipping / vec3_length(cylinder->spin)),
+          fall = float_min(test->acceleration * time * time / radius, TUNE_STEP_FALL);
+    if (sine < 2 * turn + fall) return 0;
     Vec3 hub = vec3_add_scaled(cylinder->center, cylinder->axis, cylinder->geometry->half_length);
     if (!keep_spoke(cylinder, vec3_add_scaled(hub, spoke, radius), manifold)) return 0;
     if (time < rigid->clock.horizon) *longest = float_min(*longest, time);

@@ -121,8 +121,7 @@ Test(accuracy_convergence, a_hinged_pendulum_is_of_second_order) { expect_second
 Test(accuracy_convergence, a_pendulum_on_a_rod_is_of_second_order) { expect_second_order(&ROD, 250, 1500); }
 Test(accuracy_convergence, a_spring_is_of_second_order) { expect_second_order(&SPRING, 250, 1500); }
 Test(accuracy_convergence, free_tumbling_is_of_second_order) { expect_second_order(&TUMBLE, 250, 1500); }
-// At lower rates a term of third order cancels a part of the error.
-Test(accuracy_convergence, rolling_is_of_second_order) { expect_second_order(&ROLL, 1000, 4000); }
+Test(accuracy_convergence, rolling_is_of_second_order) { expect_second_order(&ROLL, 250, 1500); }
 
 typedef struct Setting {
     double rate, tolerance;

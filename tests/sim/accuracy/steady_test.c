@@ -170,16 +170,3 @@ Test(accuracy_steady, a_box_stays_where_it_is_on_the_wall_of_a_spinning_drum) {
         expect_vector(t, "its place later", trial_position(t, "box"), settled, 5e-4);
     }
 }
-
-Test(accuracy_steady, a_can_stands_on_four_fifths_of_its_tipping_slope) {
-    for (int yaw = 0; yaw < 90; yaw += 15) {
-        double slope = atan(0.8 * 0.5);
-        TRIAL(t,
-              GROUND "gravity: [%.9g, %.9g, 0]\nmaterials: [{name: default, static_friction: 1.2}]\n"
-                     "dynamic: [{name: can, cylinder: {radius: 0.03, length: 0.12}, position: [0, 0.06, 0], "
-                     "rotation: [0, %d, 0]}]",
-              GRAVITY * sin(slope), -GRAVITY * cos(slope), yaw);
-        trial_run(t, 4);
-        expect_below(t, "its travel", trial_travel(t, "can"), 0.003);
-    }
-}

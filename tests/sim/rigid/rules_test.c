@@ -122,6 +122,25 @@ Test(rigid_rules, a_capped_contact_gives_way_at_its_force) {
     }
 }
 
+Test(rigid_rules, the_parts_of_a_body_share_its_spring_and_its_largest_force) {
+    for (int count = 1; count <= 16; count *= 2) {
+        Text parts = {0};
+        for (int i = 0; i < count; i++)
+            text_format(&parts, "{box: {size: [%g, 1, 1]}, position: [%g, 0, 0]}, ", 1.0 / count,
+                        (i + 0.5) / count - 0.5);
+        TRIAL(t,
+              GROUND "dynamic:\n- {name: sprung, parts: [%s], mass: 5, position: [0, 0.5, 0]}\n"
+                     "- {name: capped, parts: [%s], mass: 5, position: [3, 0.5, 0]}\n"
+                     "contact_rules: [{between: [ground, sprung], stiffness: 1000, damping: 100}, "
+                     "{between: [ground, capped], max_force: 48}]",
+              text_string(&parts), text_string(&parts));
+        text_free(&parts);
+        trial_run(t, 1);
+        expect_near(t, "depth", 0.5 - trial_position(t, "sprung").y, 5 * GRAVITY / 1000, 5e-4);
+        expect_near(t, "speed", -trial_velocity(t, "capped").y, GRAVITY - 48.0 / 5, 0.01);
+    }
+}
+
 Test(rigid_rules, members_of_a_kit_pass_through_each_other_but_not_through_another_instance) {
     TRIAL(t, GROUND "kits:\n- name: pair\n  self_collision: false\n"
                     "  dynamic: [{name: b, " CRATE

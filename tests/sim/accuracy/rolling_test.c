@@ -1,0 +1,67 @@
+// Contacts that move over curved surfaces: rims, domes and the edges of gaps.
+#include "tests/sim/accuracy/judge.h"
+
+#define ROUGH "materials: [{name: default, static_friction: 1.5}], "
+
+// Euler's disc, of radius 1 and half thickness h. Its centre is at rest if it spins about the line to the
+// contact, by k (1, h, 0) in its own axes. Its angular momentum then goes round at k / sin a, under the torque
+// of its weight.
+Test(accuracy_rolling, a_disc_keeps_circling_on_its_rim) {
+    FOR_CASES(c, 12) {
+        double half = draw(&c, 0.02, 0.15), tilt = draw(&c, 0.3, 1), height = sin(tilt) + half * cos(tilt),
+               arm = cos(tilt) - half * sin(tilt),
+               momentum = (0.25 + half * half / 3) * cos(tilt) - 0.5 * half * sin(tilt),
+               speed = sqrt(arm * sin(tilt) / momentum), error = 0;
+        RUN(run, &c,
+            FLOOR ROUGH "dynamic: [{name: b, cylinder: {radius: 1L, length: %.9gL}, position: [0, %.9gL, 0], "
+                        "rotation: [0, 0, %.9g], angular_velocity: %s}]",
+            2 * half, height, tilt / DEGREE, words_vector((DVec3){speed * arm, speed * height, 0}, 'W').text);
+        while (run_step(&run, 30)) error = fmax(error, fabs(run_position(&run, "b").y / height - 1));
+        expect_below(run.trial, "error of its height", error, TOLERANCE);
+    }
+}
+
+Test(accuracy_rolling, a_leaning_wheel_keeps_its_energy) {
+    FOR_CASES(c, 12) {
+        double half = draw(&c, 0.02, 0.12), lean = draw(&c, 0.3, 0.6), speed = draw(&c, 1.5, 3), error = 0;
+        DVec3 axis = {0, -sin(lean), cos(lean)},
+              center = {0, cos(lean) + half * sin(lean), sin(lean) - half * cos(lean)},
+              spin = dvec3_add(dvec3_scale(axis, -speed), (DVec3){0, -tan(lean) / 1.5 / speed, 0});
+        RUN(run, &c,
+            FLOOR ROUGH "dynamic: [{name: b, cylinder: {radius: 1L, length: %.9gL}, position: [0, %.9gL, 0], "
+                        "rotation: [%.9g, 0, 0], angular_velocity: %s, velocity: %s}]",
+            2 * half, center.y, 90 + lean / DEGREE, words_vector(spin, 'W').text,
+            words_vector(dvec3_cross(spin, center), 'V').text);
+        double energy = run_sums(&run).energy;
+        while (run_step(&run, 60)) error = fmax(error, fabs(run_sums(&run).energy / energy - 1));
+        expect_below(run.trial, "error of its energy", error, TOLERANCE);
+    }
+}
+
+// It leaves where cos a = 2/3 cos a0, with v^2 = g d cos a.
+Test(accuracy_rolling, a_ball_leaves_a_smooth_dome_at_two_thirds_of_its_height) {
+    FOR_CASES(c, 16) {
+        double radius = draw_log(&c, 0.06, 1), distance = 1 + radius, cosine = 2 * cos(0.2) / 3;
+        RUN(run, &c,
+            "materials: [{name: default, static_friction: 0}], static: [{sphere: {radius: 1L}}], "
+            "dynamic: [{name: b, sphere: {radius: %.9gL}, position: [%.9gL, %.9gL, 0]}]",
+            radius, distance * sin(0.2), distance * cos(0.2));
+        run_until(&run, 6);
+        expect_near(run.trial, "its level speed", run_velocity(&run, "b").x / sqrt(distance * cosine) / cosine,
+                    1, 1.5 * TOLERANCE);
+    }
+}
+
+Test(accuracy_rolling, a_puck_slides_over_a_narrow_gap) {
+    FOR_CASES(c, 24) {
+        double gap = draw(&c, 0.02, 0.08), speed = draw(&c, 0.5, 1.5);
+        RUN(run, &c,
+            "materials: [{name: default, static_friction: 0}], static: [{box: {size: [4L, 1L, 4L]}, position: "
+            "[-2L, -0.5L, 0]}, {box: {size: [40L, 1L, 40L]}, position: [%.9gL, -0.5L, 0]}], "
+            "dynamic: [{name: b, cylinder: {radius: 0.5L, length: 0.6L}, position: [%.9gL, 0.3L, 0], velocity: "
+            "[%.9gV, 0, 0]}]",
+            20 + gap, -draw(&c, 1, 2), speed);
+        run_until(&run, 3 / speed);
+        expect_near(run.trial, "share of its speed", run_velocity(&run, "b").x / speed, 1, TOLERANCE);
+    }
+}
