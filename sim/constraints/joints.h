@@ -103,6 +103,7 @@ typedef struct JointBlock {
     float pull, debt; // of its spring where it is swept in a loop: see joint_spring.h
     float preloading; // as for a patch
     float padding;
+    float impulse_size, moment_size, more_padding[2]; // summed over the substeps, in which they may turn
 
     Wrench recent;      // over as much of the time before as counts towards breaking
     float most_impulse; // in all that time; infinite if it cannot break

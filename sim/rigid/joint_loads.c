@@ -119,7 +119,7 @@ static JointRecord *record_of_step(Rigid *rigid, uint32_t index) {
         record->step = rigid->step + 1;
         record->total = (Wrench){0};
         memset(record->efforts, 0, sizeof record->efforts);
-        record->time = 0;
+        record->time = record->impulse_size = record->moment_size = 0;
     }
     return record;
 }
@@ -130,6 +130,11 @@ static void book(Rigid *rigid, uint32_t index, float share, uint32_t ticks) {
     Wrench impulse = wrench_add((Wrench){0}, stride_impulse(rigid, index), share);
     book_efforts(&rigid->joints, index, share, record->efforts);
     record->total = wrench_add(record->total, impulse, 1);
+    if (rigid->joints.list[index].block_count == 1) {
+        const JointBlock *block = &rigid->joints.blocks.items[rigid->joints.list[index].first_block];
+        record->impulse_size += share * block->impulse_size;
+        record->moment_size += share * block->moment_size;
+    }
     record->time += (float)clock_offset(&rigid->clock, ticks) * (share < 0 ? -1.0F : 1.0F);
     if (record->window == NO_INDEX) return;
     add_to_window(&rigid->joint_records.windows.items[record->window], impulse,

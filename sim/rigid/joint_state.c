@@ -38,8 +38,8 @@ JointState joints_state(const Rigid *rigid, uint32_t index) {
         state.effort = own.effort;
     }
     if (!loaded) return state;
-    state.force = vec3_length(record->total.linear) / record->time;
-    state.torque = vec3_length(record->total.angular) / record->time;
+    state.force = float_max(vec3_length(record->total.linear), record->impulse_size) / record->time;
+    state.torque = float_max(vec3_length(record->total.angular), record->moment_size) / record->time;
     state.reaction_force = mean_load(record->total.linear, record->time);
     state.reaction_torque = mean_load(record->total.angular, record->time);
     return state;

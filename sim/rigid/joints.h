@@ -6,8 +6,9 @@
 #include "sim/solver/problem.h"
 
 typedef struct JointRecord {
-    Wrench total;              // on its second body, over `time` of the last step in which it was awake
-    float efforts[AXIS_COUNT]; // impulses, likewise
+    Wrench total;                    // on its second body, over `time` of the last step in which it was awake
+    float efforts[AXIS_COUNT];       // impulses, likewise
+    float impulse_size, moment_size; // of a joint of one block: see JointBlock
     float time;
     uint32_t step;      // one more than that
     uint32_t window;    // or NO_INDEX if it cannot break

@@ -54,6 +54,7 @@ typedef struct JointBatch {
     Wide3 arm_a, arm_b, offset;                         // now
     WideMass mass_a, mass_b;                            // inverse
     Wide3 total_impulse, total_moment;                  // on b, and about its anchor
+    Wide impulse_size, moment_size;                     // see JointBlock
     Wide3 drag, steady;                                 // on b, in this stage: see damp_swing
     Wide drag_rate, most_drag;
     bool drags, steadied; // in any lane; `steady` has been set

@@ -139,6 +139,8 @@ WIDE_INLINE void apply_impulses(const JointBatch *batch, RowCounts counts, Joint
 WIDE_INLINE void add_to_totals(JointBatch *batch, JointWrench wrench) {
     batch->total_impulse = wide3_add(batch->total_impulse, wrench.impulse);
     batch->total_moment = wide3_add(batch->total_moment, wrench.moment);
+    batch->impulse_size += wide3_length(wrench.impulse);
+    batch->moment_size += wide3_length(wrench.moment);
 }
 
 WIDE_INLINE WideMask limit_is_hard(const RowBatch *row) {

@@ -224,7 +224,7 @@ static void start_warm(Solver *solver, uint32_t index, const JointShape *shape) 
     if (joint_is_anchored(shape)) meet_at_parent(batch);
     if (joint_can_swing(shape)) prepare_drag(solver, batch);
     batch->total_impulse = batch->total_moment = WIDE3_ZERO;
-    batch->work = WIDE_ZERO;
+    batch->work = batch->impulse_size = batch->moment_size = WIDE_ZERO;
     batch->stored = stored_energy(batch, shape);
     batch->broken = (WideMask){0};
     batch->rough = batch_is_compliant(solver, index) ? used : working_rows(batch, shape);
@@ -451,6 +451,8 @@ static void keep_batch(Solver *solver, uint32_t index) {
         wide_greater(wide_keep(~batch->broken, block_error(batch, shape, shape->locked)), allowed) |
         wide_greater(batch->error, wide_max(allowed, wide_splat(TUNE_PLANNED_STRAIN * tolerance)));
     wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, pull), spring);
+    wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, impulse_size),
+                    (Wide4){.x = batch->impulse_size, .y = batch->moment_size});
     wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, anchor_b), wide4_from3(wide3_from4(anchor), load));
     wide_store_rows(batch->blocks, JOINT_ROW(JointBlock, impulse),
                     wide4_from3(batch->total_impulse, wide_keep(astray, wide_splat(1))));

@@ -170,3 +170,16 @@ Test(accuracy_steady, a_box_stays_where_it_is_on_the_wall_of_a_spinning_drum) {
         expect_vector(t, "its place later", trial_position(t, "box"), settled, 5e-4);
     }
 }
+
+Test(accuracy_steady, the_force_on_a_fast_rotor_is_reported_whole) {
+    for (int spin = 10; spin < 3000; spin *= 4) {
+        TRIAL(t,
+              WEIGHTLESS
+              "dynamic: [{name: b, sphere: {radius: 0.1}, mass: 2, position: [0.01, 0, 0], velocity: "
+              "[0, %.9g, 0], angular_velocity: [0, 0, %.9g]}]\n"
+              "joints: [{name: j, bodies: [world, b], anchor: [0, 0, 0], revolute: {axis: [0, 0, 1]}}]",
+              0.01 * spin, spin / DEGREE);
+        trial_run(t, 0.2);
+        expect_near(t, "share of m r w^2", trial_joint(t, "j").force / (0.02 * spin * spin), 1, 0.01);
+    }
+}
