@@ -41,6 +41,10 @@ static float leeway_of(const ContactTest *test, float least, float speed) {
            (speed * speed);
 }
 
+Approach approach_at_most(const ContactTest *test, float stride, float speed) {
+    return (Approach){.leeway = leeway_of(test, stride, speed), .least = stride};
+}
+
 // A body that goes over a dome or an edge is borne by the plane of its last test, and so leaves too late. So
 // the normal may turn by one tolerance in a stride. That of a mesh is likely to have only jumped.
 static Approach foresee_bend(const Rigid *rigid, const ContactScratch *scratch, const ContactTest *test,
@@ -53,9 +57,7 @@ static Approach foresee_bend(const Rigid *rigid, const ContactScratch *scratch, 
         geometry_is_surface(rigid->parts[live_pair_part(test->live, 1)].geometry))
         return (Approach){.time = INFINITY};
     float speed = vec3_distance(test->a->velocity, test->b->velocity), least = tolerance * (a + b) / speed;
-    return (Approach){.time = least < rigid->clock.horizon ? 0 : INFINITY,
-                      .leeway = leeway_of(test, least, speed),
-                      .least = least};
+    return least < rigid->clock.horizon ? approach_at_most(test, least, speed) : (Approach){.time = INFINITY};
 }
 
 // A normal from a test long before an impact sends the bodies the wrong way. How much that matters goes by the

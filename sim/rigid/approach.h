@@ -8,3 +8,6 @@ Approach approach_foresee(const Rigid *rigid, const ContactScratch *scratch, con
                           size_t first);
 // The sum asks for a stride no longer than either does.
 void approach_add(Approach *sum, Approach own);
+// Asks for a stride, or for one that is as much longer as the island has more energy than the pair at this
+// speed.
+Approach approach_at_most(const ContactTest *test, float stride, float speed);

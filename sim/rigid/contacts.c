@@ -171,10 +171,11 @@ static bool finish_test(const Rigid *rigid, ContactScratch *scratch, const Conta
     } else if (result->count && !order_patches(rigid, scratch, live, *result, &test->site, was_inside)) {
         return false;
     }
-    if (pair->cylinder && result->count)
-        live->time_limit = float_min(live->time_limit, rims_round_orders(rigid, scratch, test, first));
-    live->approach = first < scratch->orders.count ? approach_foresee(rigid, scratch, test, first)
-                                                   : (Approach){.time = INFINITY};
+    live->approach = (Approach){.time = INFINITY};
+    if (first < scratch->orders.count) {
+        if (pair->cylinder) live->approach = rims_round_orders(rigid, scratch, test, first);
+        approach_add(&live->approach, approach_foresee(rigid, scratch, test, first));
+    }
     live->approach.round = float_max(test->site.rounding_a, test->site.rounding_b) > 0 && !live->out_of_step;
     if (!pair->compound || !pair->plain)
         return place_orders(scratch, live, pair, first, pair_patches(pair), live->patch_count);

@@ -2,6 +2,7 @@
 // that. A spin w tips it at w . (u x d), and carries the spoke round the normal at w . d / sin a.
 #include "sim/rigid/rims.h"
 
+#include "sim/rigid/approach.h"
 #include "sim/rigid/state.h"
 
 // Within this sine of square to the normal a cylinder lies on its side, and within it of parallel on its end.
@@ -43,9 +44,9 @@ static bool keep_spoke(const Cylinder *cylinder, Vec3 end, Manifold *manifold) {
     return true;
 }
 
-// Returns its rounding, and lowers `longest` to suit.
+// Returns its rounding, and adds what that asks of the stride.
 static float follow_rim(const Rigid *rigid, const ContactTest *test, const Cylinder *cylinder, PatchSite *site,
-                        Manifold *manifold, float *longest) {
+                        Manifold *manifold, Approach *approach) {
     const SolverSettings *settings = &rigid->scene->solver;
     float radius = cylinder->geometry->radius, cosine = vec3_dot(cylinder->axis, cylinder->toward);
     if (cosine < LEVEL_SINE) return radius;
@@ -64,15 +65,16 @@ static float follow_rim(const Rigid *rigid, const ContactTest *test, const Cylin
     if (sine < 2 * turn + fall) return 0;
     Vec3 hub = vec3_add_scaled(cylinder->center, cylinder->axis, cylinder->geometry->half_length);
     if (!keep_spoke(cylinder, vec3_add_scaled(hub, spoke, radius), manifold)) return 0;
-    if (time < rigid->clock.horizon) *longest = float_min(*longest, time);
+    if (time < rigid->clock.horizon)
+        approach_add(approach, approach_at_most(test, time, radius * vec3_length(cylinder->spin)));
     Vec3 tangent = vec3_perpendicular(manifold->normal);
     site->spoke_x = vec3_dot(spoke, tangent);
     site->spoke_y = vec3_dot(spoke, vec3_cross(manifold->normal, tangent));
     return -radius;
 }
 
-float rims_round_orders(const Rigid *rigid, ContactScratch *scratch, const ContactTest *test, size_t first) {
-    float longest = INFINITY;
+Approach rims_round_orders(const Rigid *rigid, ContactScratch *scratch, const ContactTest *test, size_t first) {
+    Approach approach = {.time = INFINITY};
     for (int side = 0; side < 2; side++) {
         const Part *part = &rigid->parts[live_pair_part(test->live, side)];
         if (!part->is_cylinder) continue;
@@ -86,9 +88,9 @@ float rims_round_orders(const Rigid *rigid, ContactScratch *scratch, const Conta
             Cylinder cylinder = {
                 part->geometry,         center, vec3_dot(axis, toward) < 0 ? vec3_negate(axis) : axis,
                 body->angular_velocity, toward, side == 0};
-            float rounding = follow_rim(rigid, test, &cylinder, &order->site, manifold, &longest);
+            float rounding = follow_rim(rigid, test, &cylinder, &order->site, manifold, &approach);
             *(side ? &order->site.rounding_b : &order->site.rounding_a) = rounding;
         }
     }
-    return longest;
+    return approach;
 }

@@ -3,5 +3,5 @@
 
 #include "sim/rigid/contacts.h"
 
-// Gives a pair's orders, from `first`, their roundings. Returns the longest stride that they hold for.
-float rims_round_orders(const Rigid *rigid, ContactScratch *scratch, const ContactTest *test, size_t first);
+// Gives a pair's orders, from `first`, their roundings. Returns what they ask of the stride.
+Approach rims_round_orders(const Rigid *rigid, ContactScratch *scratch, const ContactTest *test, size_t first);
