@@ -14,6 +14,12 @@ typedef struct NarrowCache {
     float clear;
 } NarrowCache;
 
+// The points of a pair's last manifold that bear a load, from a's origin.
+typedef struct Bearing {
+    uint32_t count;
+    Vec3 points[MANIFOLD_POINTS];
+} Bearing;
+
 // `a` is the shape of smaller reach, and results are about its origin, so that they are as exact on a floor of
 // kilometres as on a table. All vectors are along the world's axes.
 typedef struct NarrowPair {
@@ -25,8 +31,7 @@ typedef struct NarrowPair {
     float slop;        // an overlap this shallow is a graze, which must not stop `motion` along the surface
     float least_depth; // unless it is 0, whatever overlaps by less may be left out
     NarrowCache *cache;
-    Vec3 bearing[MANIFOLD_POINTS]; // the points of its last manifold that bear a load, from a's origin
-    uint32_t bearing_count;
+    Bearing bearing;
 } NarrowPair;
 
 typedef struct ManifoldPoint {

@@ -215,7 +215,7 @@ WIDE_INLINE void describe_eight(const Rigid *rigid, ContactTest *tests, NarrowPa
     for (int lane = 0; lane < LANES; lane++) {
         pairs[lane].slop = slop[lane];
         pairs[lane].least_depth = 0;
-        pairs[lane].bearing_count = 0;
+        pairs[lane].bearing.count = 0;
     }
 }
 

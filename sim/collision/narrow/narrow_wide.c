@@ -92,8 +92,9 @@ static const NarrowPair *adapt(NarrowScratch *scratch, const NarrowPair *pair, u
     if (pair->b->reach > 2 * most && pair->b->kind == GEOMETRY_BOX)
         crop_box(&adapted->pair, &adapted->part, most);
     if (swap) {
-        for (uint32_t i = 0; i < pair->bearing_count; i++)
-            adapted->pair.bearing[i] = vec3_sub(pair->bearing[i], vec3_from(adapted->pair.offset));
+        for (uint32_t i = 0; i < pair->bearing.count; i++)
+            adapted->pair.bearing.points[i] =
+                vec3_sub(pair->bearing.points[i], vec3_from(adapted->pair.offset));
         swap_shapes(&adapted->pair);
     }
     return &adapted->pair;

@@ -68,8 +68,8 @@ static inline void include(Manifold *chosen, ManifoldPoint point, float slop) {
 }
 
 // Points that bear a load stay, as the solver has their forces: each gets the candidate that is nearest.
-static void keep_bearing(Manifold *chosen, const PointArray *points, const NarrowPair *pair, float slop) {
-    for (const Vec3 *old = pair->bearing; old < pair->bearing + pair->bearing_count; old++) {
+static void keep_bearing(Manifold *chosen, const PointArray *points, const Bearing *bearing, float slop) {
+    for (const Vec3 *old = bearing->points; old < bearing->points + bearing->count; old++) {
         const ManifoldPoint *nearest = points->items;
         float least = INFINITY;
         for (const ManifoldPoint *point = points->items; point < points->items + points->count; point++) {
@@ -94,12 +94,12 @@ static ManifoldPoint choose_first(const PointArray *points, float floor) {
 
 // Four corners reach only 0.7 of the way to a round outline between them. A load beyond that comes to lie on
 // two, and tips the body on to the deepest point, which so joins them, as in a pivot of the simplex method.
-static void choose_four(Manifold *chosen, const PointArray *points, const NarrowPair *pair, float slop) {
+static void choose_four(Manifold *chosen, const PointArray *points, const Bearing *bearing, float slop) {
     const ManifoldPoint *deepest = points->items;
     for (const ManifoldPoint *point = points->items; point < points->items + points->count; point++)
         if (point->separation < deepest->separation) deepest = point;
     chosen->count = 0;
-    keep_bearing(chosen, points, pair, slop);
+    keep_bearing(chosen, points, bearing, slop);
     if (chosen->count == 0)
         include(chosen, choose_first(points, deepest->separation + PATCH_LEVEL_SHARE * slop), slop);
     else if (chosen->count < 3)
@@ -120,7 +120,7 @@ void patch_add(NarrowScratch *scratch, const Vec3 *normal, uint32_t material, fl
     manifold->count = 1;
     manifold->cell_material = material;
     if (points->count > MANIFOLD_POINTS)
-        choose_four(manifold, points, scratch->pair, slop);
+        choose_four(manifold, points, &scratch->bearing, slop);
     else
         for (size_t i = 1; i < points->count; i++) include(manifold, points->items[i], slop);
 }

@@ -48,7 +48,7 @@ struct NarrowScratch {
     ARRAY(SurfaceContact) contacts;
     ARRAY(float) outlines;
     ARRAY(Wide) heights;      // of a hull's vertices over eight ridges
-    const NarrowPair *pair;   // whose points those are
+    Bearing bearing;          // of the pair in hand, in the frame of its points
     ManifoldArray *manifolds; // the call's output
     bool out_of_memory;       // since the call began
 };

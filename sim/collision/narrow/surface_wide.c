@@ -59,10 +59,13 @@ void WIDE(visit_finish)(SurfaceVisit *visit) {
     if (!visit->scratch->contacts.count) return;
     ManifoldArray *manifolds = visit->scratch->manifolds;
     size_t first = manifolds->count;
+    const Mat3 *rotation = &visit->shapes->second.rotation;
+    Bearing *bearing = &visit->scratch->bearing;
+    for (uint32_t i = 0; i < bearing->count; i++)
+        bearing->points[i] = mat3_apply_transposed(*rotation, bearing->points[i]);
     patch_add_groups(visit->scratch,
                      visit->body.geometry->kind == GEOMETRY_SPHERE ? SPHERE_ALIKE_COSINE : ALIKE_COSINE,
                      visit->slop);
-    const Mat3 *rotation = &visit->shapes->second.rotation;
     for (Manifold *manifold = manifolds->items + first; manifold < manifolds->items + manifolds->count;
          manifold++) {
         align_with_axis(&visit->body, manifold);
