@@ -51,7 +51,7 @@ static void offer_faces(Passage *passage, const Solid *owner, const Solid *other
 }
 
 // The faces come first: on a row of tiles, theirs is the normal that the neighbouring tile has too.
-static bool find_passage(Passage *passage, ShapePair *shapes, Vec3 normal) {
+static bool find_passage(Passage *passage, ShapePair *shapes, Vec3 normal, float separation) {
     Solid *first = &shapes->first, *second = &shapes->second;
     float limit = passage->fastest;
     ManifoldPoint point = shapes->scratch->points.items[0];
@@ -62,6 +62,8 @@ static bool find_passage(Passage *passage, ShapePair *shapes, Vec3 normal) {
     if (first->hull && first->hull->face_count <= MOST_FACES)
         offer_faces(passage, first, second, 1, vec3_add_scaled(point.position, normal, point.separation));
     if (passage->fastest < limit) return true;
+    // What bears on an edge or a curve follows it, and would run off along the plane of its motion.
+    if (shape_pair_may_bear(separation, shapes->slop)) return false;
     Vec3 motion = passage->motion;
     passage->sink = passage->slop = shapes->slop;
     Vec3 across = vec3_normalize_or(vec3_cross(vec3_cross(motion, normal), motion), normal);
@@ -121,7 +123,7 @@ void WIDE(shape_pair_finish)(ShapePair *shapes, const Vec3 *normal, float separa
     bool slides = skims && approach < CORNER_COSINE * vec3_length(motion);
     if (slides && fabsf(separation) < passage.sink && add_on_face(shapes, *normal, on_first)) return;
     if (!shape_pair_is_blocked(motion, approach, separation, passage.sink) ||
-        !find_passage(&passage, shapes, *normal)) {
+        !find_passage(&passage, shapes, *normal, separation)) {
         patch_add(scratch, normal, 0, slop);
         return;
     }

@@ -106,7 +106,9 @@ static void choose_four(Manifold *chosen, const PointArray *points, const Bearin
         include(chosen, *deepest, slop);
     if (chosen->count == 3) wind_counter_clockwise(chosen);
     while (chosen->count < MANIFOLD_POINTS && choose_next(chosen, points, deepest->separation, slop)) continue;
-    if (manifold_separation(chosen) > deepest->separation + PATCH_DEEPER_SHARE * slop)
+    // Four that all bear hold their load. To follow the deepest point of their give would pump a wobble.
+    float give = bearing->count == MANIFOLD_POINTS ? float_max(-deepest->separation, 0) / 2 : 0;
+    if (manifold_separation(chosen) > deepest->separation + give + PATCH_DEEPER_SHARE * slop)
         include(chosen, *deepest, slop);
 }
 
