@@ -46,15 +46,14 @@ Approach approach_at_most(const ContactTest *test, float stride, float speed) {
 }
 
 // A body that goes over a dome or an edge is borne by the plane of its last test, and so leaves too late. So
-// the normal may turn by one tolerance in a stride. That of a mesh is likely to have only jumped.
+// the normal may turn by one tolerance in a stride.
 static Approach foresee_bend(const Rigid *rigid, const ContactScratch *scratch, const ContactTest *test,
                              size_t first, bool turns) {
     const PatchOrder *order = &scratch->orders.items[first];
     float tolerance = rigid->scene->solver.tolerance, a = order->site.rounding_a, b = order->site.rounding_b;
     if (float_min(a, b) < 0 || (float_min(a, b) == 0 && !turns) ||
         manifold_separation(&scratch->manifolds.items[order->manifold]) > tolerance * test->site.size ||
-        geometry_is_surface(rigid->parts[live_pair_part(test->live, 0)].geometry) ||
-        geometry_is_surface(rigid->parts[live_pair_part(test->live, 1)].geometry))
+        scratch->orders.count > first + 1)
         return (Approach){.time = INFINITY};
     float speed = vec3_distance(test->a->velocity, test->b->velocity), least = tolerance * (a + b) / speed;
     return least < rigid->clock.horizon ? approach_at_most(test, least, speed) : (Approach){.time = INFINITY};
