@@ -16,6 +16,7 @@ typedef struct NarrowCache {
 
 // The points of a pair's last manifold that bear a load, from a's origin.
 typedef struct Bearing {
+    bool soft; // it lists none: they share a spring evenly, and so must spread evenly over all that overlaps
     uint32_t count;
     Vec3 points[MANIFOLD_POINTS];
 } Bearing;

@@ -290,8 +290,10 @@ static inline void prefetch_old(const Rigid *rigid, const ContactBench *bench, u
 static void note_bearing(const Rigid *rigid, const ContactTest *test, NarrowPair *shapes) {
     const LivePair *live = test->live;
     if (live->patch_count != 1 || live->points != MANIFOLD_POINTS) return;
-    shapes->bearing.count = patch_bearing_points(live_pair_patches(&rigid->pairs, live),
-                                                 test->site.origin_from_a, shapes->bearing.points);
+    const Patch *patch = live_pair_patches(&rigid->pairs, live);
+    shapes->bearing.soft = patch_is_soft(patch);
+    if (!shapes->bearing.soft)
+        shapes->bearing.count = patch_bearing_points(patch, test->site.origin_from_a, shapes->bearing.points);
 }
 
 static bool run_tests(const Rigid *rigid, ContactScratch *scratch) {

@@ -216,6 +216,7 @@ WIDE_INLINE void describe_eight(const Rigid *rigid, ContactTest *tests, NarrowPa
         pairs[lane].slop = slop[lane];
         pairs[lane].least_depth = 0;
         pairs[lane].bearing.count = 0;
+        pairs[lane].bearing.soft = false;
     }
 }
 

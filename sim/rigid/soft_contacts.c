@@ -1,13 +1,29 @@
-// Shares go by depth d, so that the force k sum(d^2) / sum(d) is k d for level patches, and does not jump as
-// one comes or goes.
+// Shares go by area A times depth d, so that the force k sum(A d^2) / sum(A d) is k d for level patches, acts
+// at their middle, and does not jump as one comes or goes.
 #include "sim/rigid/soft_contacts.h"
 
 #include "sim/base/sort.h"
 #include "sim/rigid/state.h"
 
+// In proportion to it, from the covariance of its points. Each is as wide as the slop.
+static float area_of(const Patch *patch) {
+    float share = 1 / (float)patch->count, x = 0, y = 0, xx = 1, xy = 0, yy = 1;
+    for (uint32_t i = 0; i < patch->count; i++) {
+        x += share * patch->x[i];
+        y += share * patch->y[i];
+    }
+    for (uint32_t i = 0; i < patch->count; i++) {
+        float dx = (patch->x[i] - x) / patch->slop, dy = (patch->y[i] - y) / patch->slop;
+        xx += share * dx * dx;
+        xy += share * dx * dy;
+        yy += share * dy * dy;
+    }
+    return patch->slop * patch->slop * sqrtf(float_max(xx * yy - xy * xy, xx + yy - 1));
+}
+
 static float weight_of(const Patch *patch) {
     float gap = patch_least_gap(patch);
-    return gap < 0 ? patch->slop - gap : patch->slop * patch->slop / (patch->slop + gap);
+    return area_of(patch) * (gap < 0 ? patch->slop - gap : patch->slop * patch->slop / (patch->slop + gap));
 }
 
 // Each key is the other body, and then the place of a constraint.

@@ -154,7 +154,7 @@ static bool is_levered(const Rigid *rigid, const Island *island, IslandPlan *pla
                   step_control_sweep_cost(island, plan),
           stored = all.strain_energy / (TUNE_STIFFNESS * least * least);
     plan->dearness = direct / cost;
-    if (plan->joint_count == 0) return starts_at_rest(rigid, island, plan, all);
+    if (plan->joint_count == 0) return plan->tries.levered || starts_at_rest(rigid, island, plan, all);
     float patience = !was_direct ? 1 : plan->has_loops ? TUNE_LOOP_HYSTERESIS : TUNE_HYSTERESIS;
     plan->tries.levered |= plan->cold || (minds_give(rigid, island, plan, stored) && direct < swept * patience);
     if (!was_direct && all.strain_energy > TUNE_SHIFT * memory->measured_strain)

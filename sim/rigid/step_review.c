@@ -73,7 +73,8 @@ static bool improves(float error, float before) { return before == 0 || error < 
 // Returns whether the direct solver has failed on its contacts, or is to try fewer.
 static bool review_direct(const Outcome *outcome, IslandPlan *plan) {
     float *factorings = &plan->memory.factorings;
-    if (outcome->solutions)
+    // Loose bodies take more to find their first forces than any later ones.
+    if (outcome->solutions && (!plan->cold || plan->joint_count > 0))
         *factorings = (*factorings + (float)outcome->factorings / (float)outcome->solutions - 1) / 2;
     bool too_dense = outcome->solutions == 0 && plan->effort.direct_troubled;
     if (too_dense && !plan->effort.only_grave) return plan->effort.only_grave = true;
@@ -236,6 +237,17 @@ static bool review_contacts(const Rigid *rigid, const Island *island, IslandPlan
     return plan->effort.direct_troubled = true;
 }
 
+// The direct solver has no springs to recoil. Among blows, a light body's hop is no more than the rest. A
+// mechanism has review_shift.
+static bool review_recoil(const Rigid *rigid, const Island *island, IslandPlan *plan) {
+    float loss = float_max(plan->memory.energy.recent_loss * island->mass, -island->outcome.gain);
+    if (!island->outcome.recoiled || plan->joint_count > 0 || plan->tries.levered ||
+        plan->dearness > TUNE_MOST_DEBT ||
+        loss > TUNE_RETURN_OF_WEIGHT * rigid->scene->solver.tolerance * island->least_energy)
+        return false;
+    return plan->tries.levered = true;
+}
+
 // A mechanism whose loads have shifted may have come to lever its contacts, which only the direct solver can
 // tell.
 static bool review_shift(const Rigid *rigid, const Island *island, IslandPlan *plan) {
@@ -334,6 +346,7 @@ bool step_control_revise(const Rigid *rigid, uint32_t index, uint32_t substeps, 
            (review_drift(rigid, island, plan, rate) && replan(rigid, island, plan, &before)) ||
            (before.converges && review_contacts(rigid, island, plan, rate) &&
             replan(rigid, island, plan, &before)) ||
+           (before.converges && review_recoil(rigid, island, plan) && replan(rigid, island, plan, &before)) ||
            (review_push(rigid, island, plan) && replan(rigid, island, plan, &before)) ||
            (review_slow_push(rigid, island, plan) && replan(rigid, island, plan, &before)) ||
            (review_length(rigid, island, plan, &worker->found) && replan(rigid, island, plan, &before)) ||

@@ -9,6 +9,8 @@ static const float SLIDING_SHARE = 0.7F;
 // elsewhere by this share of the tolerance.
 static const float STUCK_SHARE = 0.15F;
 
+// A load of fewer times its own weight stores too little to throw a body by the tolerance.
+static const float RECOILING_WEIGHTS = 16;
 enum { PATCHES_AHEAD = 2 }; // batches
 
 // The stretch of an anchor turns with its two bodies, as far as they turn together. If it stayed with the
@@ -42,6 +44,16 @@ WIDE_INLINE WideMask has_shifted(const Solver *solver, const ContactBatch *batch
          lasting = compliance * batch->strain_energy, give_squared = compliance * stored * batch->points[0].own;
     return (wide_less_equal(slipped, least) & wide_greater(batch->slipped, least)) |
            (wide_greater(stored, TUNE_SHIFT * lasting) & wide_greater(give_squared, least * least));
+}
+
+// The spring of a steady load that has gone throws the light body that bore it, with an energy that is nothing
+// to their island. Its hop is the work that it was given, over its weight.
+WIDE_INLINE WideMask has_recoiled(const Solver *solver, const ContactBatch *batch, Wide pressure) {
+    Wide own = batch->points[0].own, gravity = wide_splat(vec3_length(solver->problem->gravity)),
+         squeeze = batch->first_force * own;
+    return wide_equal(pressure, WIDE_ZERO) & wide_greater(squeeze, RECOILING_WEIGHTS * gravity) &
+           wide_less(squeeze * batch->first_force, 2 * MANIFOLD_POINTS * batch->strain_energy) &
+           wide_greater(batch->returned * own, solver->problem->settings->tolerance * gravity * batch->size);
 }
 
 // Leaves each point's separation as it is now, and the anchor as far off as it is now.
@@ -100,6 +112,7 @@ static void measure_batch(Solver *solver, uint32_t index) {
                             .stuck = stuck & ~contact_is_soft(batch),
                             .rough = landed | is_rough(batch, pressure),
                             .shifted = springs & has_shifted(solver, batch, stored, slipped),
+                            .recoiled = springs & has_recoiled(solver, batch, pressure),
                             .stored = stored,
                             .surplus = wide_keep(springs, batch->work),
                             .driven = driven_lanes(solver, index)};

@@ -21,6 +21,7 @@ WIDE_INLINE void add_flags(Outcome *outcome, const BatchOutcome *own, WideMask l
     outcome->stuck |= wide_any(own->stuck & lanes);
     outcome->rough |= wide_any(own->rough & lanes);
     outcome->shifted |= wide_any(own->shifted & lanes);
+    outcome->recoiled |= wide_any(own->recoiled & lanes);
     outcome->driven |= wide_any(own->driven & lanes);
 }
 
@@ -56,6 +57,7 @@ WIDE_INLINE void add_batch(Outcome *outcome, Outcome *batch) {
     outcome->stuck |= batch->stuck;
     outcome->rough |= batch->rough;
     outcome->shifted |= batch->shifted;
+    outcome->recoiled |= batch->recoiled;
     outcome->driven |= batch->driven;
 }
 

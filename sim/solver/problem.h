@@ -109,6 +109,7 @@ typedef struct Outcome {
     float residual; // the most that a last sweep changed the energy, as a share of the island's
     float leverage; // if that was measured: see direct.c
     bool shifted;   // a swept contact has let go, or its force has doubled
+    bool recoiled;  // one has lost a steady load, and thrown its lighter body by over the tolerance
     bool stilled;   // a substep has had over half of the sweeps that it may have for a ring
     bool stalled;   // sweeps stopped before they converged
     bool jammed;    // those of a bounce made no headway

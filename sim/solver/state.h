@@ -87,7 +87,7 @@ typedef struct BatchOutcome {
     Wide error, new_error, growth, limit_error, tree_error, pushed_error, rate, swept_frequency;
     Wide returned, surplus, stored, against, overstated, sprung, touching;
     Wide work; // of drives and springs, which is no gain
-    WideMask rounded, stuck, rough, shifted, driven;
+    WideMask rounded, stuck, rough, shifted, recoiled, driven;
 } BatchOutcome;
 
 typedef enum StageKind {

@@ -98,18 +98,18 @@ static void choose_four(Manifold *chosen, const PointArray *points, const Bearin
     const ManifoldPoint *deepest = points->items;
     for (const ManifoldPoint *point = points->items; point < points->items + points->count; point++)
         if (point->separation < deepest->separation) deepest = point;
+    float level = bearing->soft ? float_max(deepest->separation, 0) : deepest->separation;
     chosen->count = 0;
     keep_bearing(chosen, points, bearing, slop);
     if (chosen->count == 0)
-        include(chosen, choose_first(points, deepest->separation + PATCH_LEVEL_SHARE * slop), slop);
+        include(chosen, choose_first(points, level + PATCH_LEVEL_SHARE * slop), slop);
     else if (chosen->count < 3)
         include(chosen, *deepest, slop);
     if (chosen->count == 3) wind_counter_clockwise(chosen);
-    while (chosen->count < MANIFOLD_POINTS && choose_next(chosen, points, deepest->separation, slop)) continue;
+    while (chosen->count < MANIFOLD_POINTS && choose_next(chosen, points, level, slop)) continue;
     // Four that all bear hold their load. To follow the deepest point of their give would pump a wobble.
     float give = bearing->count == MANIFOLD_POINTS ? float_max(-deepest->separation, 0) / 2 : 0;
-    if (manifold_separation(chosen) > deepest->separation + give + PATCH_DEEPER_SHARE * slop)
-        include(chosen, *deepest, slop);
+    if (manifold_separation(chosen) > level + give + PATCH_DEEPER_SHARE * slop) include(chosen, *deepest, slop);
 }
 
 void patch_add(NarrowScratch *scratch, const Vec3 *normal, uint32_t material, float slop) {

@@ -65,8 +65,7 @@ WIDE_INLINE float shape_pair_slop(const NarrowPair *pair) {
 }
 
 WIDE_INLINE void shape_pair_start(ShapePair *shapes, NarrowScratch *scratch, const NarrowPair *pair) {
-    scratch->bearing.count = pair->bearing.count;
-    if (pair->bearing.count) scratch->bearing = pair->bearing;
+    scratch->bearing = pair->bearing;
     assert(geometry_family(pair->a) <= geometry_family(pair->b));
     shapes->scratch = scratch;
     shapes->pair = pair;

@@ -410,3 +410,17 @@ Test(hard_mass_ratio, a_point_mass_rides_on_a_pendulum) {
     expect_near(t, "change of energy", (trial_energy(t) - start) / (10 * GRAVITY), 0, 0.001);
     expect_near(t, "the speck's distance", dvec3_length(trial_position(t, "speck")), sqrt(1.13), 1e-4);
 }
+
+Test(hard_mass_ratio, boxes_stay_down_when_a_great_load_is_snatched_off_them) {
+    for (int mass = 30; mass < 10000; mass *= 3) {
+        TRIAL(t,
+              GROUND "dynamic:\n- {name: b, box: {size: [5, 1.5, 5]}, position: [0, 0.75, 0], mass: 1, repeat: "
+                     "{count: [1, 3, 1], spacing: 1.5}}\n"
+                     "- {name: load, box: {size: [5, 5, 5]}, position: [0, 7, 0], mass: %d}\n"
+                     "timeline: [{at: 0.3, target: load, velocity: [0, 15, 0]}]",
+              mass);
+        double hop = 0;
+        while (trial_step(t, 2)) hop = fmax(hop, trial_position(t, "b_2").y - 3.75);
+        expect_below(t, "hop", hop, 1.5 * (double)DEFAULT_TOLERANCE);
+    }
+}

@@ -141,6 +141,34 @@ Test(rigid_rules, the_parts_of_a_body_share_its_spring_and_its_largest_force) {
     }
 }
 
+Test(rigid_rules, a_sprung_box_lies_level_across_two_parts) {
+    for (int i = 0; i < 5; i++) {
+        TRIAL(t,
+              "static: [{name: mat, parts: [{box: {size: [2, 1, 2]}, position: [-1, -0.5, 0]}, "
+              "{box: {size: [2, 1, 2]}, position: [1, -0.5, 0]}]}]\n"
+              "dynamic: [{name: b, box: {size: [1, 1, 1]}, mass: 5, position: [%g, 0.5, 0]}]\n"
+              "contact_rules: [{between: [mat, b], stiffness: 2000, damping: 150}]",
+              0.1 * i);
+        trial_run(t, 4);
+        expect_near(t, "depth", 0.5 - trial_position(t, "b").y, 5 * GRAVITY / 2000, 5e-4);
+        expect_below(t, "tilt", trial_angle(t, "b"), 0.002);
+    }
+}
+
+Test(rigid_rules, a_sprung_can_comes_to_rest_on_a_turned_heightfield) {
+    for (int turn = 0; turn < 90; turn += 20) {
+        TRIAL(t,
+              "static: [{name: mat, heightfield: {heights: [[-0.04, 0.04], [-0.04, 0.04]], size: [4, 4]}, "
+              "rotation: [0, %d, 0]}]\n"
+              "dynamic: [{name: b, cylinder: {radius: 0.5, length: 0.4}, mass: 10, position: [0, 0.22, 0]}]\n"
+              "contact_rules: [{between: [mat, b], stiffness: 5000, damping: 220}]",
+              turn);
+        trial_run(t, 6);
+        expect_that(t, "it sleeps", trial_body(t, "b").asleep);
+        expect_near(t, "tilt", trial_angle(t, "b"), 0.02, 0.005);
+    }
+}
+
 Test(rigid_rules, members_of_a_kit_pass_through_each_other_but_not_through_another_instance) {
     TRIAL(t, GROUND "kits:\n- name: pair\n  self_collision: false\n"
                     "  dynamic: [{name: b, " CRATE
