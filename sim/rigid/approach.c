@@ -50,12 +50,18 @@ Approach approach_at_most(const ContactTest *test, float stride, float speed) {
 static Approach foresee_bend(const Rigid *rigid, const ContactScratch *scratch, const ContactTest *test,
                              size_t first, bool turns) {
     const PatchOrder *order = &scratch->orders.items[first];
+    const Manifold *manifold = &scratch->manifolds.items[order->manifold];
     float tolerance = rigid->scene->solver.tolerance, a = order->site.rounding_a, b = order->site.rounding_b;
-    if (float_min(a, b) < 0 || (float_min(a, b) == 0 && !turns) ||
-        manifold_separation(&scratch->manifolds.items[order->manifold]) > tolerance * test->site.size ||
-        scratch->orders.count > first + 1)
+    bool curved = float_min(a, b) > 0 || (float_min(a, b) == 0 && turns && test->live->patch_count > 0);
+    if (!curved || scratch->orders.count > first + 1 ||
+        manifold_separation(manifold) > tolerance * test->site.size)
         return (Approach){.time = INFINITY};
-    float speed = vec3_distance(test->a->velocity, test->b->velocity), least = tolerance * (a + b) / speed;
+    Vec3 point = manifold->points[0].position,
+         passing = vec3_sub(body_velocity_at(test->b, vec3_add_scaled(vec3_add(test->site.origin_from_b, point),
+                                                                      manifold->normal, b)),
+                            body_velocity_at(test->a, vec3_add_scaled(vec3_add(test->site.origin_from_a, point),
+                                                                      manifold->normal, -a)));
+    float speed = vec3_length(passing), least = tolerance * (a + b) / speed;
     return least < rigid->clock.horizon ? approach_at_most(test, least, speed) : (Approach){.time = INFINITY};
 }
 

@@ -287,12 +287,13 @@ static inline void prefetch_old(const Rigid *rigid, const ContactBench *bench, u
     prefetch_bytes(live_pair_patches(&rigid->pairs, live), live->patch_count * sizeof(Patch));
 }
 
+// The points of a fast pair are no longer where they were.
 static void note_bearing(const Rigid *rigid, const ContactTest *test, NarrowPair *shapes) {
     const LivePair *live = test->live;
     if (live->patch_count != 1 || live->points != MANIFOLD_POINTS) return;
     const Patch *patch = live_pair_patches(&rigid->pairs, live);
     shapes->bearing.soft = patch_is_soft(patch);
-    if (!shapes->bearing.soft)
+    if (!shapes->bearing.soft && test->speed * rigid->clock.horizon < TUNE_IMPACT_TRAVEL * test->site.size)
         shapes->bearing.count = patch_bearing_points(patch, test->site.origin_from_a, shapes->bearing.points);
 }
 

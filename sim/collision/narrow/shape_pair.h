@@ -80,7 +80,7 @@ WIDE_INLINE void shape_pair_start(ShapePair *shapes, NarrowScratch *scratch, con
 // Whether a contact would stop a motion that may be a graze. A short motion is the trembling of a pile, in
 // which no contact may come and go.
 WIDE_INLINE bool shape_pair_is_blocked(Vec3 motion, float approach, float separation, float slop) {
-    return approach > float_max(separation, slop / 64) && separation > -slop &&
+    return approach > float_max(separation, slop / 64) && separation > -DEEP_SLOPS * slop &&
            vec3_length_squared(motion) > slop * slop / 16;
 }
 
