@@ -81,6 +81,25 @@ static void keep_bearing(Manifold *chosen, const PointArray *points, const Beari
     }
 }
 
+// An outline may have grown around the four that bear. So the one that adds least to the others makes way for
+// one that adds over twice the area.
+static void widen(Manifold *chosen, const PointArray *points, float deepest, float slop) {
+    Manifold best = *chosen;
+    float least = INFINITY;
+    for (int i = 0; i < MANIFOLD_POINTS; i++) {
+        Manifold others = *chosen;
+        others.points[i] = chosen->points[--others.count];
+        wind_counter_clockwise(&others);
+        float added = spread(&others, chosen->points[i].position);
+        if (added < least) best = others;
+        least = float_min(added, least);
+    }
+    Manifold others = best;
+    if (choose_next(&best, points, deepest, slop) &&
+        spread(&others, best.points[others.count].position) > 4 * least)
+        *chosen = best;
+}
+
 static ManifoldPoint choose_first(const PointArray *points, float floor) {
     const ManifoldPoint *first = points->items;
     float lowest = INFINITY;
@@ -103,6 +122,8 @@ static void choose_four(Manifold *chosen, const PointArray *points, const Bearin
     keep_bearing(chosen, points, bearing, slop);
     if (chosen->count == 0)
         include(chosen, choose_first(points, level + PATCH_LEVEL_SHARE * slop), slop);
+    else if (chosen->count == MANIFOLD_POINTS)
+        widen(chosen, points, level, slop);
     else if (chosen->count < 3)
         include(chosen, *deepest, slop);
     if (chosen->count == 3) wind_counter_clockwise(chosen);
