@@ -57,6 +57,7 @@
 #define TUNE_SWEPT_PHASE 0.7F         // of a spring that is swept beside other joints: see step_review.c
 #define TUNE_SWING_DAMPING 0.1F       // of the shiver of such a joint: see joint_laws.h
 #define TUNE_LONGEST_STEP (1.0 / 45)  // seconds
+#define TUNE_USUAL_RATE 60.0F         // steps a second, for which the narrow phase's motions are given
 #define TUNE_HIGHEST_RATE 250000.0F   // substeps a second, at the default tolerance
 #define TUNE_HIGHEST_SPRING_RATE 2e4F // likewise, for springs and those swings; a faster spring is damped
 // A load passes one body in a substep. It need go no faster than the first, which is sound in steel, plus the

@@ -37,7 +37,8 @@ void WIDE(facet_collide_round)(SurfaceVisit *visit, const FacetBlock *block, int
                                const ManifoldPoint *nearest) {
     const Geometry *geometry = visit->body.geometry;
     uint32_t triangle = (uint32_t)block->indices[lane];
-    if (shape_pair_is_blocked(visit->travel, -vec3_dot(visit->travel, *up), nearest->separation, visit->slop)) {
+    if (shape_pair_is_blocked(visit->shapes->pair, -vec3_dot(visit->travel, *up), nearest->separation,
+                              visit->slop)) {
         SurfaceFacet facet;
         facet_from_lane(&facet, block, lane);
         Vec3 turned = *up;

@@ -122,7 +122,7 @@ void WIDE(shape_pair_finish)(ShapePair *shapes, const Vec3 *normal, float separa
         shapes->pair->a->reach > shapes->pair->b->reach || shapes->pair->b->kind == GEOMETRY_CYLINDER;
     bool slides = skims && approach < CORNER_COSINE * vec3_length(motion);
     if (slides && fabsf(separation) < passage.sink && add_on_face(shapes, *normal, on_first)) return;
-    if (!shape_pair_is_blocked(motion, approach, separation, passage.sink) ||
+    if (!shape_pair_is_blocked(shapes->pair, approach, separation, passage.sink) ||
         !find_passage(&passage, shapes, *normal, separation)) {
         patch_add(scratch, normal, 0, slop);
         return;

@@ -166,10 +166,10 @@ WIDE_INLINE void write_manifolds(const ResumedPairs *resumed, const ChosenLanes 
     }
     // As shape_pair_is_blocked, but for its least approach; and all that skim.
     Wide3 motion = resumed->lanes.motion;
-    Wide slop = resumed->lanes.slop;
+    Wide slop = resumed->lanes.slop, least = (1.0F - WIDE_OF(batch->pairs, brevity)) * slop / 4;
     WideMask blocked = wide_greater(-wide3_dot(motion, normal), wide_max(resumed->gap, WIDE_ZERO)) &
                        wide_greater(resumed->gap, -DEEP_SLOPS * slop) &
-                       wide_greater(wide3_dot(motion, motion), slop * slop / 16);
+                       wide_greater(wide3_dot(motion, motion), least * least);
     blocked |= wide_greater(wide3_dot(motion, motion), SKIMMING_MOTION * SKIMMING_MOTION * slop * slop);
     FOR_EACH_LANE(lane, touching & blocked)
     review_graze(resumed->scratch, batch->pairs[lane], &manifolds->items[first + (size_t)lane],

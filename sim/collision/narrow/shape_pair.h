@@ -77,11 +77,12 @@ WIDE_INLINE void shape_pair_start(ShapePair *shapes, NarrowScratch *scratch, con
     scratch->points.count = 0;
 }
 
-// Whether a contact would stop a motion that may be a graze. A short motion is the trembling of a pile, in
-// which no contact may come and go.
-WIDE_INLINE bool shape_pair_is_blocked(Vec3 motion, float approach, float separation, float slop) {
-    return approach > float_max(separation, slop / 64) && separation > -DEEP_SLOPS * slop &&
-           vec3_length_squared(motion) > slop * slop / 16;
+// Whether a contact would stop a motion that may be a graze. A slow motion is the trembling of a pile, in which
+// no contact may come and go.
+WIDE_INLINE bool shape_pair_is_blocked(const NarrowPair *pair, float approach, float separation, float slop) {
+    float least = (1 - pair->brevity) * slop / 4;
+    return approach > float_max(separation, least / 16) && separation > -DEEP_SLOPS * slop &&
+           vec3_length_squared(pair->motion) > least * least;
 }
 
 WIDE_INLINE bool shape_pair_may_bear(float separation, float slop) {

@@ -65,7 +65,8 @@ WIDE_INLINE bool visit_passes_by(const SurfaceVisit *visit, Wide3 axes, Wide gap
                      wide_greater(wide3_dot(axes, axes), WIDE_ZERO);
     if (wide_any(clear & wide_less(wide_abs(cosines), wide_splat(CORNER_COSINE)))) return true;
     clear &= wide_less(approaches, wide_splat(GRAZE_SLOWER * approach));
-    if (!wide_any(clear) || !shape_pair_is_blocked(visit->travel, approach, gap, visit->slop)) return false;
+    if (!wide_any(clear) || !shape_pair_is_blocked(visit->shapes->pair, approach, gap, visit->slop))
+        return false;
     int lane = first_lane(wide_mask_bits(clear));
     if (!shape_pair_may_bear(gap, visit->slop) || cosines[lane] < GRAZE_TURN_COSINE) return true;
     *up = wide3_lane(axes, lane);

@@ -52,15 +52,15 @@ Test(accuracy_rolling, a_ball_leaves_a_smooth_dome_at_two_thirds_of_its_height) 
     }
 }
 
-Test(accuracy_rolling, a_puck_slides_over_a_narrow_gap) {
-    FOR_CASES(c, 24) {
-        double gap = draw(&c, 0.02, 0.08), speed = draw(&c, 0.5, 1.5);
+Test(accuracy_rolling, a_puck_or_a_box_slides_over_a_narrow_gap) {
+    FOR_CASES(c, 48) {
+        double gap = draw(&c, 0.02, 0.08), speed = draw_log(&c, 0.1, 1.5);
         RUN(run, &c,
             "materials: [{name: default, static_friction: 0}], static: [{box: {size: [4L, 1L, 4L]}, position: "
             "[-2L, -0.5L, 0]}, {box: {size: [40L, 1L, 40L]}, position: [%.9gL, -0.5L, 0]}], "
-            "dynamic: [{name: b, cylinder: {radius: 0.5L, length: 0.6L}, position: [%.9gL, 0.3L, 0], velocity: "
-            "[%.9gV, 0, 0]}]",
-            20 + gap, -draw(&c, 1, 2), speed);
+            "dynamic: [{name: b, %s, position: [%.9gL, 0.3L, 0], velocity: [%.9gV, 0, 0]}]",
+            20 + gap, c.number % 2 ? "cylinder: {radius: 0.5L, length: 0.6L}" : "box: {size: [1L, 0.6L, 1L]}",
+            -draw(&c, 1, 2), speed);
         run_until(&run, 3 / speed);
         expect_near(run.trial, "share of its speed", run_velocity(&run, "b").x / speed, 1, TOLERANCE);
     }
