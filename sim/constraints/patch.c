@@ -2,11 +2,6 @@
 
 #include <string.h>
 
-static Mat3 patch_axes(Vec3 normal) {
-    Vec3 tangent = vec3_perpendicular(normal);
-    return (Mat3){tangent, vec3_cross(normal, tangent), normal};
-}
-
 Vec3 patch_point(const Patch *patch, uint32_t point) {
     return vec3_add(patch->arm_a,
                     mat3_apply(patch_axes(patch->normal), (Vec3){patch->x[point], patch->y[point], 0}));

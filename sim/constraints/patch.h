@@ -47,14 +47,19 @@ typedef struct Patch {
     float spinning, max_force, surface_x, surface_y;
     Spring spring;
     float lean_x, lean_y; // the last stride's force on b along the tangents of now: see patch_catch_up
-    float preload[MANIFOLD_POINTS]; // the force of its springs at no overlap: see contact_prepare_wide.c
-    float impulse[MANIFOLD_POINTS]; // over the last stride; kept only when something reports it
-    float spoke_x, spoke_y;         // see PatchSite
-    float share, padding;           // of a rule's spring and largest force: see soft_contacts.h
+    float preload[MANIFOLD_POINTS];  // the force of its springs at no overlap: see contact_prepare_wide.c
+    float impulse[MANIFOLD_POINTS];  // over the last stride; kept only when something reports it
+    float share;                     // of a rule's spring and largest force: see soft_contacts.h
+    float spoke_x, spoke_y, padding; // see PatchSite
 } Patch;
 
 #define PATCH_ROW(field) (offsetof(Patch, field) / sizeof(float))
 #define PATCH_NO_POINT 1e18F
+
+static inline Mat3 patch_axes(Vec3 normal) {
+    Vec3 tangent = vec3_perpendicular(normal);
+    return (Mat3){tangent, vec3_cross(normal, tangent), normal};
+}
 
 static inline float patch_least_gap(const Patch *patch) {
     return float_min(float_min(patch->separation[0], patch->separation[1]),

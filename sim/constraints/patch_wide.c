@@ -178,7 +178,7 @@ WIDE_INLINE void store_patches(const PatchLanes *patch, Wide4 grip, float *const
     wide_store_rows(to, PATCH_ROW(spring), (Wide4){zero, zero, patch->lean_x, patch->lean_y});
     wide_store_rows(to, PATCH_ROW(preload), row_of(patch->preload));
     wide_store_rows(to, PATCH_ROW(impulse), (Wide4){zero, zero, zero, zero});
-    wide_store_rows(to, PATCH_ROW(spoke_x), (Wide4){patch->spoke_x, patch->spoke_y, wide_splat(1), zero});
+    wide_store_rows(to, PATCH_ROW(share), (Wide4){wide_splat(1), patch->spoke_x, patch->spoke_y, zero});
 }
 
 // A spare lane repeats the first order, and so writes the same patch again.

@@ -48,6 +48,9 @@
 #define TUNE_STEP_TRAVEL 0.5F    // sizes between two tests, of a near pair: under 1 nothing can pass through
 #define TUNE_IMPACT_TRAVEL 0.15F // sizes between a test and an impact that stops; a bounce has a tolerance
 
+// A contact bears weight if its normal is within this cosine of the vertical.
+#define TUNE_SUPPORT_COSINE 0.3F
+
 // Seconds around a step in which the swings of a path or a table are counted. One alone then asks for about the
 // least rate.
 #define TUNE_VIBRATION_TIME 0.125

@@ -30,8 +30,9 @@ void approach_add(Approach *sum, Approach own) {
     sum->bounces |= own.bounces;
     if (own.time == INFINITY) return;
     bool first = sum->time == INFINITY;
+    own.least = float_max(own.least, own.time);
     sum->leeway = first ? own.leeway : float_min(sum->leeway, own.leeway);
-    sum->least = first ? own.least : float_min(sum->least, own.least);
+    sum->least = first ? own.least : float_min(float_max(sum->least, sum->time), own.least);
     sum->time = float_min(sum->time, own.time);
 }
 

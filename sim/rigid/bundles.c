@@ -261,6 +261,9 @@ static bool add_outline(ContactScratch *scratch, ContactField *field) {
     float radius = twist_radius(&scratch->bundles, field);
     Manifold *manifold = &field->common.manifold;
     manifold->count = count_min(count, MANIFOLD_POINTS);
+    // The corners are of several rims, and so can follow none.
+    field->common.site.rounding_a = float_max(field->common.site.rounding_a, 0);
+    field->common.site.rounding_b = float_max(field->common.site.rounding_b, 0);
     for (uint32_t i = 0; i < manifolds; i++) {
         float squared = 0;
         for (uint32_t k = 0; k < manifold->count; k++) {

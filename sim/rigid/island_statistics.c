@@ -100,8 +100,9 @@ static void survey_bodies(const Rigid *rigid, Island *island, IslandPlan *plan) 
         tune_safe_coarseness(settings);
     if (island->constraint_count == 0) return;
     // Small things swing, rock and sink sooner. The rate is that at which they would fall so far in a substep.
-    plan->falling_rate = sqrtf(pull / (settings->tolerance * float_min(TUNE_SUBSTEP_FALL * length,
-                                                          TUNE_PLANNED_STRAIN * TUNE_STIFFNESS * thickness)));
+    plan->falling_rate =
+        sqrtf(pull / (settings->tolerance *
+                      float_min(TUNE_SUBSTEP_FALL * length, TUNE_PLANNED_STRAIN * TUNE_STIFFNESS * thickness)));
     if (island->constraint_count > plan->joint_count && pull > 0)
         plan->longest =
             float_min(plan->longest, sqrtf(TUNE_STEP_FALL * length / pull) * tune_safe_coarseness(settings));
@@ -250,7 +251,8 @@ static void catch_up(const Rigid *rigid, const Island *island, const IslandPlan 
     }
 }
 
-// A contact that closes within a substep takes its force times its gap, so the rate has to follow as well.
+// Raises the least rate for an island that tips easily. Even a rigid contact needs that, as one that closes
+// within a substep takes its force times its gap.
 static void survey_balance(const Rigid *rigid, const Island *island, IslandPlan *plan) {
     if (plan->falling_rate == 0 || rigid->scene->solver.position_iterations) return;
     float moving = TUNE_SAG_OF_KINETIC * float_max(island->inner, 0), *leverage = &plan->memory.tipping;

@@ -33,7 +33,7 @@ typedef enum PairRole {
     PAIR_ENDED, // to be taken out of the list
 } PairRole;
 
-// An impact that a pair's patches foresee.
+// An impact that a pair's patches foresee. A contact that moves over a curve counts as one that is due now.
 typedef struct Approach {
     float time;   // until it; infinite if there is none
     float leeway; // seconds by which a test may come before it, for each joule that its island has

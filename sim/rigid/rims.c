@@ -24,7 +24,7 @@ static Vec3 point_on(const Cylinder *cylinder, const ManifoldPoint *point) {
 
 // Leaves the manifold with the spoke's end, and the lowest point of the far rim if it has one. The corners that
 // stand for a level end would trip it.
-static bool keep_spoke(const Cylinder *cylinder, Vec3 end, Manifold *manifold) {
+static bool keep_spoke(const Cylinder *cylinder, Vec3 end, float slop, Manifold *manifold) {
     const ManifoldPoint *deepest = manifold->points, *far = NULL;
     for (const ManifoldPoint *point = manifold->points; point < manifold->points + manifold->count; point++) {
         if (point->separation < deepest->separation) deepest = point;
@@ -34,8 +34,9 @@ static bool keep_spoke(const Cylinder *cylinder, Vec3 end, Manifold *manifold) {
             far = point;
     }
     Vec3 shift = vec3_sub(end, point_on(cylinder, deepest));
-    if (vec3_length(shift) > NEAR_SHARE * cylinder->geometry->radius || far == deepest) return false;
-    float separation = deepest->separation - vec3_dot(shift, cylinder->toward);
+    float lower = vec3_dot(shift, cylinder->toward), separation = deepest->separation - lower;
+    if (vec3_length(shift) > NEAR_SHARE * cylinder->geometry->radius || lower > slop || far == deepest)
+        return false;
     ManifoldPoint own = {vec3_add_scaled(end, cylinder->toward, cylinder->is_first ? 0 : separation),
                          separation};
     manifold->points[1] = far ? *far : own;
@@ -51,25 +52,23 @@ static float follow_rim(const Rigid *rigid, const ContactTest *test, const Cylin
     float radius = cylinder->geometry->radius, cosine = vec3_dot(cylinder->axis, cylinder->toward);
     if (cosine < LEVEL_SINE) return radius;
     Vec3 spoke = vec3_add_scaled(cylinder->toward, cylinder->axis, -cosine);
-    float sine = vec3_length(spoke), time = rigid->clock.horizon;
-    if (sine < LEVEL_SINE || site->rounding_a < 0 || vec3_is_zero(cylinder->spin)) return 0;
+    float sine = vec3_length(spoke), spin = vec3_length(cylinder->spin), time = rigid->clock.horizon;
+    if (sine < LEVEL_SINE || site->rounding_a < 0 || spin == 0) return 0;
     spoke = vec3_scale(spoke, 1 / sine);
-    float circling = fabsf(vec3_dot(cylinder->spin, spoke)) / sine,
-          tipping = fabsf(vec3_dot(cylinder->spin, vec3_cross(cylinder->axis, spoke))),
-          most = TUNE_SUBSTEP_TURN * tune_safe_coarseness(settings);
-    if (manifold_separation(manifold) < settings->tolerance * site->size && circling * time > most)
-        time = most / circling;
-    // Its island's stride is short enough for both bounds.
-    float turn = float_min(tipping * time, TUNE_STEP_TURN * tipping / vec3_length(cylinder->spin)),
+    // It may not come level in the longest stride that a body which touches can take.
+    float turn = fabsf(vec3_dot(cylinder->spin, vec3_cross(cylinder->axis, spoke))) *
+                 float_min(time, TUNE_STEP_TURN / spin),
           fall = float_min(test->acceleration * time * time / radius, TUNE_STEP_FALL);
     if (sine < 2 * turn + fall) return 0;
     Vec3 hub = vec3_add_scaled(cylinder->center, cylinder->axis, cylinder->geometry->half_length);
-    if (!keep_spoke(cylinder, vec3_add_scaled(hub, spoke, radius), manifold)) return 0;
-    if (time < rigid->clock.horizon)
-        approach_add(approach, approach_at_most(test, time, radius * vec3_length(cylinder->spin)));
-    Vec3 tangent = vec3_perpendicular(manifold->normal);
-    site->spoke_x = vec3_dot(spoke, tangent);
-    site->spoke_y = vec3_dot(spoke, vec3_cross(manifold->normal, tangent));
+    if (!keep_spoke(cylinder, vec3_add_scaled(hub, spoke, radius), site->slop, manifold)) return 0;
+    float circling = fabsf(vec3_dot(cylinder->spin, spoke)) / sine,
+          most = TUNE_SUBSTEP_TURN * tune_safe_coarseness(settings);
+    if (manifold_separation(manifold) < settings->tolerance * site->size && circling * time > most)
+        approach_add(approach, approach_at_most(test, most / circling, radius * spin));
+    spoke = mat3_apply_transposed(patch_axes(manifold->normal), spoke);
+    site->spoke_x = spoke.x;
+    site->spoke_y = spoke.y;
     return -radius;
 }
 

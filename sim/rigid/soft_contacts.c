@@ -5,8 +5,10 @@
 #include "sim/base/sort.h"
 #include "sim/rigid/state.h"
 
-// In proportion to it, from the covariance of its points. Each is as wide as the slop.
+// A quarter of it, from the covariance of its points, each as wide as the slop. A point or a line stands for a
+// square of its size.
 static float area_of(const Patch *patch) {
+    if (patch->count < 3) return patch->size * patch->size / 4;
     float share = 1 / (float)patch->count, x = 0, y = 0, xx = 1, xy = 0, yy = 1;
     for (uint32_t i = 0; i < patch->count; i++) {
         x += share * patch->x[i];

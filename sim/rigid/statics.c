@@ -2,9 +2,6 @@
 
 #include "sim/rigid/state.h"
 
-// A contact bears weight if its normal is within this cosine of the vertical.
-static const float SUPPORT_COSINE = 0.3F;
-
 // The places of the body that a contact holds up and of the one under it. The first is NO_INDEX if there is
 // none.
 typedef struct Support {
@@ -18,7 +15,7 @@ static Support find_support(const Rigid *rigid, const Constraint *contact, Vec3 
     float rise = vec3_dot(patch->normal, up), gap = INFINITY;
     for (uint32_t i = 0; i < patch->count; i++) gap = float_min(gap, patch->separation[i]);
     Support support = rise > 0 ? (Support){contact->b, contact->a} : (Support){contact->a, contact->b};
-    bool bears = fabsf(rise) > SUPPORT_COSINE && gap < rigid->scene->solver.tolerance * patch->size;
+    bool bears = fabsf(rise) > TUNE_SUPPORT_COSINE && gap < rigid->scene->solver.tolerance * patch->size;
     return bears && support.upper < PLACE_MOVING ? support : none;
 }
 

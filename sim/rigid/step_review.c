@@ -237,8 +237,8 @@ static bool review_contacts(const Rigid *rigid, const Island *island, IslandPlan
     return plan->effort.direct_troubled = true;
 }
 
-// The direct solver has no springs to recoil. Among blows, a light body's hop is no more than the rest. A
-// mechanism has review_shift.
+// A stride in which a light body has recoiled goes to the direct solver, which has no springs; but not among
+// blows, where that hop is no more than the rest. A mechanism has review_shift for this.
 static bool review_recoil(const Rigid *rigid, const Island *island, IslandPlan *plan) {
     float loss = float_max(plan->memory.energy.recent_loss * island->mass, -island->outcome.gain);
     if (!island->outcome.recoiled || plan->joint_count > 0 || plan->tries.levered ||

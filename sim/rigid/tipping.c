@@ -23,9 +23,13 @@ static DVec3 center_of_mass(const Rigid *rigid, const Island *island) {
     return dvec3_offset(first, sum);
 }
 
+// `origin` is the patch's.
 static void add_support(Base *base, const Patch *patch, Vec3 origin, const Mat3 *axes) {
+    Mat3 own = patch_axes(patch->normal);
+    Vec3 x = mat3_apply_transposed(*axes, own.x), y = mat3_apply_transposed(*axes, own.y);
+    origin = mat3_apply_transposed(*axes, origin);
     for (uint32_t i = 0; i < patch->count; i++) {
-        Vec3 point = mat3_apply_transposed(*axes, vec3_add(origin, patch_point(patch, i)));
+        Vec3 point = vec3_add_scaled(vec3_add_scaled(origin, x, patch->x[i]), y, patch->y[i]);
         base->count++;
         base->sum = vec3_add(base->sum, point);
         base->xx += point.x * point.x;
@@ -47,9 +51,10 @@ static Base find_base(const Rigid *rigid, const Island *island, const IslandPlan
          contact++) {
         if (count_max(contact->a, contact->b) < PLACE_MOVING) continue;
         const Patch *patch = contact->patch;
-        Vec3 origin = dvec3_difference(rigid->bodies[members[count_min(contact->a, contact->b)]].center, center);
-        if (contact->b < contact->a) origin = vec3_add(origin, vec3_sub(patch->arm_b, patch->arm_a));
-        add_support(&base, patch, origin, &axes);
+        bool under = contact->b < contact->a;
+        if (vec3_dot(patch->normal, up) * (under ? 1.0F : -1.0F) < TUNE_SUPPORT_COSINE) continue;
+        Vec3 body = dvec3_difference(rigid->bodies[members[under ? contact->b : contact->a]].center, center);
+        add_support(&base, patch, vec3_add(body, under ? patch->arm_b : patch->arm_a), &axes);
     }
     return base;
 }

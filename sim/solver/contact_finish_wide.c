@@ -49,6 +49,7 @@ WIDE_INLINE WideMask has_shifted(const Solver *solver, const ContactBatch *batch
 // The spring of a steady load that has gone throws the light body that bore it, with an energy that is nothing
 // to their island. Its hop is the work that it was given, over its weight.
 WIDE_INLINE WideMask has_recoiled(const Solver *solver, const ContactBatch *batch, Wide pressure) {
+    if (vec3_is_zero(solver->problem->gravity)) return (WideMask){0};
     Wide own = batch->points[0].own, gravity = wide_splat(vec3_length(solver->problem->gravity)),
          squeeze = batch->first_force * own;
     return wide_equal(pressure, WIDE_ZERO) & wide_greater(squeeze, RECOILING_WEIGHTS * gravity) &
@@ -129,7 +130,7 @@ WIDE_INLINE void store_row(float *const patches[LANES], size_t row, const Wide v
     wide_store_rows(patches, row, (Wide4){values[0], values[1], values[2], values[3]});
 }
 
-// A force that has only come in this stride may be a blow, and is no preload. But a mechanism's first stride
+// A force that has only come in this stride may be a blow, and is no preload. But an island's first stride
 // has no other.
 static Wide preloading_after(const Solver *solver, uint32_t index) {
     const ContactBatch *batch = solver_batch_data(solver, index);

@@ -41,6 +41,14 @@ WIDE_INLINE PatchMotion contact_moved(const ContactBatch *batch) {
                                 load_displacement(batch->b, load_velocities(batch->b)), (Reach){false, false});
 }
 
+// How a point of a body moves about its centre in a turn of up to a radian: see contact_follow.h.
+WIDE_INLINE Wide3 core_motion(Wide3 turn, Wide3 core) {
+    Wide squared = wide3_dot(turn, turn);
+    Wide3 across = wide3_cross(turn, core);
+    return wide3_add_cross(wide3_scale(across, wide_fnma(squared, wide_splat(1.0F / 6), wide_splat(1))), turn,
+                           wide3_scale(across, wide_fnma(squared, wide_splat(1.0F / 24), wide_splat(0.5F))));
+}
+
 // See Patch.special.
 WIDE_INLINE WideMask contact_is_special(const ContactBatch *batch) {
     if (!batch->special) return (WideMask){0};

@@ -130,7 +130,7 @@ static Wide prepare_special(const Solver *solver, ContactBatch *batch, WideMask 
     Wide4 rolling = wide_load_rows(batch->patches, PATCH_ROW(rolling_torque)),
           limits = wide_load_rows(batch->patches, PATCH_ROW(spinning)),
           spring = wide_load_rows(batch->patches, PATCH_ROW(spring));
-    Wide share = wide_load_rows(batch->patches, PATCH_ROW(spoke_x)).z;
+    Wide share = wide_load_rows(batch->patches, PATCH_ROW(share)).x;
     spring = wide4_scale(spring, share);
     WideMask resists = used & wide_greater(rolling.w + limits.x, WIDE_ZERO);
     batch->rolling_impulse = wide3_keep(resists, wide3_scale(wide3_from4(rolling), 0.5F * time));
@@ -354,7 +354,7 @@ static void prepare_following(Solver *solver, ContactBatch *batch, WideMask used
     Wide3 surface_b = wide3_add_scaled(batch->arm_b, batch->axes.z,
                                        wide_keep(round_b, batch->points[0].separation - batch->hidden[0]));
     following->core_b = wide3_add_scaled(surface_b, batch->axes.z, rounding.y);
-    batch->has_rims = wide_any(wide_less(wide_min(rounding.x, rounding.y), WIDE_ZERO));
+    batch->has_rims = wide_any(following->lanes & wide_less(wide_min(rounding.x, rounding.y), WIDE_ZERO));
     if (batch->has_rims) rim_start(batch, rounding, surface_b);
     following->slide_a = wide_keep(~round_a & round_b, wide_splat(1));
     following->slide_b = wide_keep(~round_b, wide_splat(1));

@@ -6,14 +6,6 @@
 
 #include "sim/solver/contact_lanes.h"
 
-// By Rodrigues' formula, for a turn of up to a radian.
-WIDE_INLINE Wide3 core_motion(Wide3 turn, Wide3 core) {
-    Wide squared = wide3_dot(turn, turn);
-    Wide3 across = wide3_cross(turn, core);
-    return wide3_add_cross(wide3_scale(across, wide_fnma(squared, wide_splat(1.0F / 6), wide_splat(1))), turn,
-                           wide3_scale(across, wide_fnma(squared, wide_splat(1.0F / 24), wide_splat(0.5F))));
-}
-
 WIDE_INLINE RimPose rim_turned(RimPose pose, Wide3 turn) {
     return (RimPose){wide3_add(pose.hub, core_motion(turn, pose.hub)),
                      wide3_unit_or_zero(wide3_add(pose.axis, core_motion(turn, pose.axis)))};
@@ -27,8 +19,8 @@ WIDE_INLINE Wide3 rim_point(const Rim *rim, RimPose pose) {
 // `arm_b` is to b's own surface.
 static inline void rim_start(ContactBatch *batch, Wide4 rounding, Wide3 arm_b) {
     Rim *rim = &batch->rim;
-    Wide4 spoke = wide_load_rows(batch->patches, PATCH_ROW(spoke_x));
-    Wide3 level = wide3_add_scaled(wide3_scale(batch->axes.x, spoke.x), batch->axes.y, spoke.y),
+    Wide4 spoke = wide_load_rows(batch->patches, PATCH_ROW(share));
+    Wide3 level = wide3_add_scaled(wide3_scale(batch->axes.x, spoke.y), batch->axes.y, spoke.z),
           point = wide_mat3_apply(batch->axes, (Wide3){batch->points[0].x, batch->points[0].y, WIDE_ZERO});
     Wide cosine = wide3_length(level),
          sine = wide_sqrt(wide_max(wide_fnma(cosine, cosine, wide_splat(1)), WIDE_ZERO));

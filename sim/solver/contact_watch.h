@@ -23,6 +23,8 @@ WIDE_INLINE void contact_start_watch(const Solver *solver, ContactBatch *batch, 
     watch->lanes = used & wide_greater(gap, open) &
                    wide_equal(force + wide3_dot(batch->friction, batch->friction), WIDE_ZERO) &
                    ~contact_is_special(batch);
+    // A rim has to be followed in each substep.
+    if (batch->has_rims) watch->lanes &= ~(batch->rim.of_a | batch->rim.of_b);
     batch->watched =
         effort->converges && !effort->bounces && !effort_is_direct(effort) && wide_any(watch->lanes);
     batch->behind = false;

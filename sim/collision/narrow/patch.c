@@ -120,6 +120,7 @@ static void choose_four(Manifold *chosen, const PointArray *points, const Bearin
     float level = bearing->soft ? float_max(deepest->separation, 0) : deepest->separation;
     chosen->count = 0;
     keep_bearing(chosen, points, bearing, slop);
+    uint32_t kept = chosen->count;
     if (chosen->count == 0)
         include(chosen, choose_first(points, level + PATCH_LEVEL_SHARE * slop), slop);
     else if (chosen->count == MANIFOLD_POINTS)
@@ -129,7 +130,7 @@ static void choose_four(Manifold *chosen, const PointArray *points, const Bearin
     if (chosen->count == 3) wind_counter_clockwise(chosen);
     while (chosen->count < MANIFOLD_POINTS && choose_next(chosen, points, level, slop)) continue;
     // Four that all bear hold their load. To follow the deepest point of their give would pump a wobble.
-    float give = bearing->count == MANIFOLD_POINTS ? float_max(-deepest->separation, 0) / 2 : 0;
+    float give = kept == MANIFOLD_POINTS ? float_max(-deepest->separation, 0) / 2 : 0;
     if (manifold_separation(chosen) > level + give + PATCH_DEEPER_SHARE * slop) include(chosen, *deepest, slop);
 }
 

@@ -209,6 +209,6 @@ Test(accuracy_impact, a_ball_rolls_over_a_kerb_with_the_speed_that_is_left) {
               -0.2 - 0.0017 * i, speed, -speed / radius / DEGREE);
         trial_run(t, 1);
         expect_near(t, "share of its energy that is left", pow(trial_speed(t, "ball") / speed, 2),
-                    kept * kept - GRAVITY * height / (0.7 * speed * speed), 0.05);
+                    kept * kept - GRAVITY * height / (0.7 * speed * speed), 0.035);
     }
 }

@@ -62,6 +62,26 @@ Test(accuracy_rolling, a_puck_or_a_box_slides_over_a_narrow_gap) {
             20 + gap, c.number % 2 ? "cylinder: {radius: 0.5L, length: 0.6L}" : "box: {size: [1L, 0.6L, 1L]}",
             -draw(&c, 1, 2), speed);
         run_until(&run, 3 / speed);
-        expect_near(run.trial, "share of its speed", run_velocity(&run, "b").x / speed, 1, TOLERANCE);
+        expect_near(run.trial, "its energy, in weights times its width", pow(run_velocity(&run, "b").x, 2) / 2,
+                    speed * speed / 2, TOLERANCE * fmax(speed * speed, 0.05));
+    }
+}
+
+Test(accuracy_rolling, a_tossed_coin_lands_alike_beside_others) {
+    for (int i = 0; i < 20; i++) {
+        DVec3 ends[2];
+        for (int others = 0; others < 2; others++) {
+            TRIAL(t,
+                  GROUND SLEEPLESS
+                  "dynamic:\n- {name: coin, cylinder: {radius: 0.3, length: 0.2}, position: [0, %g, 0], "
+                  "rotation: [%d, 0, 0], angular_velocity: [40, 200, 90]}\n%s",
+                  0.35 + 0.003 * i, 25 + 2 * i,
+                  others ? "- {sphere: {radius: 0.3}, position: [50, 0.3, 0]}\n"
+                           "- {capsule: {radius: 0.3, length: 1}, rotation: [90, 0, 0], position: [60, 0.3, 0]}"
+                         : "");
+            trial_run(t, 1);
+            ends[others] = trial_position(t, "coin");
+            if (others) expect_vector(t, "its place", ends[1], ends[0], 0);
+        }
     }
 }
