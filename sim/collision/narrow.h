@@ -32,6 +32,7 @@ typedef struct NarrowPair {
     float slop;        // an overlap this shallow is a graze, which must not stop `motion` along the surface
     float least_depth; // unless it is 0, whatever overlaps by less may be left out
     NarrowCache *cache;
+    float give;    // a shape may have sunk this far into what bears it, and grazes an edge that is no higher
     float brevity; // the share by which the coming step is shorter than a usual one
     Bearing bearing;
 } NarrowPair;

@@ -44,6 +44,7 @@ typedef struct Body {
 
     _Alignas(16) Vec3 trend; // how fast its velocities were changing at the stride's end
     _Alignas(16) Vec3 spin_trend;
+    _Alignas(16) float give; // the share of a size by which it may have sunk, into its support and with that
 } Body;
 
 // Beyond this a float's square overflows, and a state is as good as infinite.

@@ -215,6 +215,7 @@ WIDE_INLINE void describe_eight(const Rigid *rigid, ContactTest *tests, NarrowPa
     for (int lane = 0; lane < LANES; lane++) {
         pairs[lane].slop = slop[lane];
         pairs[lane].least_depth = 0;
+        pairs[lane].give = float_max(tests[lane].a->give, tests[lane].b->give) * size[lane];
         pairs[lane].brevity = float_max(1 - time * TUNE_USUAL_RATE, 0);
         pairs[lane].bearing.count = 0;
         pairs[lane].bearing.soft = false;

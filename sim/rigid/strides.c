@@ -127,6 +127,8 @@ static void settle_island(Rigid *rigid, RigidWorker *worker, uint32_t index, Eff
     for (uint32_t i = 0; i < island->body_count; i++) {
         if (i + SETTLING_AHEAD < island->body_count) prefetch_record(rigid, island, i + SETTLING_AHEAD);
         settle_body(rigid, worker, members[i], plan);
+        rigid->bodies[members[i]].give =
+            2 * float_min(island->outcome.error.value, rigid->scene->solver.tolerance);
         rigid->records[members[i]].first_bounce = island->outcome.bounced ? island->outcome.first_bounce : -1;
         rigid->records[members[i]].last_bounce = island->outcome.last_bounce;
         rigid->records[members[i]].next_mate = members[i + 1 < island->body_count ? i + 1 : 0];

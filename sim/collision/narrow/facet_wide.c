@@ -136,7 +136,7 @@ void WIDE(facet_collide)(SurfaceVisit *visit, const SurfaceFacet *facet, const V
     const Hull *hull = visit->body.hull;
     Parting plane = {.up = *up, .gap = gap}, best;
     // A polyhedron that stays clear of the plane can need no other direction.
-    if (hull && gap + float_min(vec3_dot(visit->travel, *up), 0) > -visit->slop) {
+    if (hull && gap + float_min(vec3_dot(visit->travel, *up), 0) > -visit->graze) {
         touch(visit, facet, &plane, -INFINITY);
         return;
     }

@@ -50,6 +50,14 @@ static void offer_faces(Passage *passage, const Solid *owner, const Solid *other
     }
 }
 
+// A cylinder's end that is towards the other shape.
+static void offer_end(Passage *passage, const ShapePair *shapes, const Solid *owner) {
+    if (owner->geometry->kind != GEOMETRY_CYLINDER) return;
+    Vec3 axis = owner->rotation.y;
+    if (vec3_dot(axis, shapes->second.position) < 0) axis = vec3_negate(axis);
+    offer_axis(passage, axis, solid_gap(&shapes->first, &shapes->second, axis));
+}
+
 // The faces come first: on a row of tiles, theirs is the normal that the neighbouring tile has too.
 static bool find_passage(Passage *passage, ShapePair *shapes, Vec3 normal, float separation) {
     Solid *first = &shapes->first, *second = &shapes->second;
@@ -61,6 +69,8 @@ static bool find_passage(Passage *passage, ShapePair *shapes, Vec3 normal, float
         offer_faces(passage, second, first, -1, point.position);
     if (first->hull && first->hull->face_count <= MOST_FACES)
         offer_faces(passage, first, second, 1, vec3_add_scaled(point.position, normal, point.separation));
+    offer_end(passage, shapes, second);
+    offer_end(passage, shapes, first);
     if (passage->fastest < limit) return true;
     // What bears on an edge or a curve follows it, and would run off along the plane of its motion.
     if (shape_pair_may_bear(separation, shapes->slop)) return false;
@@ -115,14 +125,14 @@ void WIDE(shape_pair_finish)(ShapePair *shapes, const Vec3 *normal, float separa
     float slop = shapes->slop, approach = -vec3_dot(motion, *normal);
     bool skims = vec3_length_squared(motion) > SKIMMING_MOTION * SKIMMING_MOTION * slop * slop;
     Passage passage = {.motion = motion,
-                       .sink = skims ? SKIMMING_SLOPS * slop : slop,
-                       .slop = skims ? DIPPING_SLOPS * slop : slop,
+                       .sink = float_max(skims ? SKIMMING_SLOPS * slop : slop, shapes->pair->give),
+                       .slop = float_max(skims ? DIPPING_SLOPS * slop : slop, shapes->pair->give),
                        .fastest = GRAZE_SLOWER * approach};
     bool on_first =
         shapes->pair->a->reach > shapes->pair->b->reach || shapes->pair->b->kind == GEOMETRY_CYLINDER;
     bool slides = skims && approach < CORNER_COSINE * vec3_length(motion);
     if (slides && fabsf(separation) < passage.sink && add_on_face(shapes, *normal, on_first)) return;
-    if (!shape_pair_is_blocked(shapes->pair, approach, separation, passage.sink) ||
+    if (!shape_pair_is_blocked(shapes->pair, approach, separation, skims ? passage.sink : slop) ||
         !find_passage(&passage, shapes, *normal, separation)) {
         patch_add(scratch, normal, 0, slop);
         return;

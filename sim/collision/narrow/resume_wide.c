@@ -168,7 +168,7 @@ WIDE_INLINE void write_manifolds(const ResumedPairs *resumed, const ChosenLanes 
     Wide3 motion = resumed->lanes.motion;
     Wide slop = resumed->lanes.slop, least = (1.0F - WIDE_OF(batch->pairs, brevity)) * slop / 4;
     WideMask blocked = wide_greater(-wide3_dot(motion, normal), wide_max(resumed->gap, WIDE_ZERO)) &
-                       wide_greater(resumed->gap, -DEEP_SLOPS * slop) &
+                       wide_greater(resumed->gap, -DEEP_SLOPS * wide_max(slop, WIDE_OF(batch->pairs, give))) &
                        wide_greater(wide3_dot(motion, motion), least * least);
     blocked |= wide_greater(wide3_dot(motion, motion), SKIMMING_MOTION * SKIMMING_MOTION * slop * slop);
     FOR_EACH_LANE(lane, touching & blocked)

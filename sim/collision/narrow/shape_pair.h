@@ -81,7 +81,8 @@ WIDE_INLINE void shape_pair_start(ShapePair *shapes, NarrowScratch *scratch, con
 // no contact may come and go.
 WIDE_INLINE bool shape_pair_is_blocked(const NarrowPair *pair, float approach, float separation, float slop) {
     float least = (1 - pair->brevity) * slop / 4;
-    return approach > float_max(separation, least / 16) && separation > -DEEP_SLOPS * slop &&
+    return approach > float_max(separation, least / 16) &&
+           separation > -DEEP_SLOPS * float_max(slop, pair->give) &&
            vec3_length_squared(pair->motion) > least * least;
 }
 

@@ -36,6 +36,7 @@ void WIDE(visit_start)(SurfaceVisit *visit, ShapePair *shapes) {
     visit->travel = mat3_apply_transposed(shapes->second.rotation, vec3_negate(pair->motion));
     visit->margin = shapes->margin;
     visit->slop = shapes->slop;
+    visit->graze = float_max(shapes->slop, pair->give);
     visit->directed = float_min(vec3_length(visit->travel), DIRECTED_SHARE * visit->margin);
     visit->skims = visit->deep = false;
     visit->side = SIDE_UNKNOWN;
@@ -112,7 +113,7 @@ WIDE_INLINE void offer_corners(SurfaceVisit *visit, const View *view, WideMask m
     WideMask deep = wide_less(gaps, wide_splat(view->sunk ? -INFINITY : -DEEP_SLOPS * visit->slop));
     mask &= ~deep | view->gentle;
     if (!wide_any(mask)) return;
-    mask &= is_over(visit, view, *corners, gaps, view->sunk ? 0 : visit->slop);
+    mask &= is_over(visit, view, *corners, gaps, view->sunk ? 0 : visit->graze);
     if (!wide_any(mask)) return;
     visit->deep |= wide_any(mask & deep);
     add_lanes(visit, view, mask, *corners, gaps);

@@ -16,6 +16,7 @@ typedef struct SurfaceVisit {
     Vec3 travel; // of the body over the sheet
     Vec3 center; // of its volume, if it is convex
     float margin, slop;
+    float graze;    // the height of an edge that it passes over
     float directed; // the part of the margin that only matters in the direction of travel
     bool skims;     // the shape is a polyhedron that is taken to be no deeper in the surface than DEEP_SLOPS
     bool deep;      // that has proved wrong
@@ -61,7 +62,7 @@ WIDE_INLINE float visit_floor(const SurfaceVisit *visit, float nearest_gap) {
 WIDE_INLINE bool visit_passes_by(const SurfaceVisit *visit, Wide3 axes, Wide gaps, Vec3 *up, float gap) {
     Wide approaches = -wide3_dot(axes, wide3_splat(visit->travel)), cosines = wide3_dot(axes, wide3_splat(*up));
     float approach = -vec3_dot(visit->travel, *up);
-    WideMask clear = wide_greater(gaps - wide_max(approaches, WIDE_ZERO), wide_splat(-visit->slop)) &
+    WideMask clear = wide_greater(gaps - wide_max(approaches, WIDE_ZERO), wide_splat(-visit->graze)) &
                      wide_greater(wide3_dot(axes, axes), WIDE_ZERO);
     if (wide_any(clear & wide_less(wide_abs(cosines), wide_splat(CORNER_COSINE)))) return true;
     clear &= wide_less(approaches, wide_splat(GRAZE_SLOWER * approach));
