@@ -45,12 +45,24 @@ static bool keep_spoke(const Cylinder *cylinder, Vec3 end, float slop, Manifold 
     return true;
 }
 
+// A point where an edge is coming under its side goes across to under the axis, or the roll would seem to press
+// it down.
+static void align_with_axis(const Cylinder *cylinder, Manifold *manifold) {
+    Vec3 across = vec3_normalize_or(vec3_cross(cylinder->axis, cylinder->toward), (Vec3){0});
+    for (ManifoldPoint *point = manifold->points; point < manifold->points + manifold->count; point++)
+        point->position = vec3_add_scaled(point->position, across,
+                                          vec3_dot(vec3_sub(cylinder->center, point->position), across));
+}
+
 // Returns its rounding, and adds what that asks of the stride.
 static float follow_rim(const Rigid *rigid, const ContactTest *test, const Cylinder *cylinder, PatchSite *site,
                         Manifold *manifold, Approach *approach) {
     const SolverSettings *settings = &rigid->scene->solver;
     float radius = cylinder->geometry->radius, cosine = vec3_dot(cylinder->axis, cylinder->toward);
-    if (cosine < LEVEL_SINE) return radius;
+    if (cosine < LEVEL_SINE) {
+        align_with_axis(cylinder, manifold);
+        return radius;
+    }
     Vec3 spoke = vec3_add_scaled(cylinder->toward, cylinder->axis, -cosine);
     float sine = vec3_length(spoke), spin = vec3_length(cylinder->spin), time = rigid->clock.horizon;
     if (sine < LEVEL_SINE || site->rounding_a < 0 || spin == 0) return 0;

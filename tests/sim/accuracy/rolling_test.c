@@ -85,3 +85,53 @@ Test(accuracy_rolling, a_tossed_coin_lands_alike_beside_others) {
         }
     }
 }
+
+Test(accuracy_rolling, a_crate_is_pushed_over_loose_boards_that_give_under_it) {
+    for (int i = 0; i < 8; i++) {
+        double mass = 16 << i % 4, speed = i < 4 ? 0.5 : 2;
+        TRIAL(t,
+              GROUND
+              "materials: [{name: default, static_friction: 0.4}]\n"
+              "dynamic:\n- {name: board, box: {size: [0.25, 0.04, 2]}, mass: 12, position: [-0.5, 0.02, 0], "
+              "repeat: {count: [14, 1, 1], spacing: 0.25}}\n"
+              "- {name: crate, box: {size: [0.6, 0.4, 0.6]}, mass: %g, position: [0, 0.24, 0], velocity: [%g, "
+              "0, 0]}\n"
+              "contact_rules: [{between: [ground, 'board*'], static_friction: 1}]\n"
+              "timeline: [{at: 0, target: crate, force: [%.9g, 0, 0], until: 5}]",
+              mass, speed, 0.4 * mass * GRAVITY);
+        trial_run(t, 1.5 / speed);
+        expect_near(t, "its way", trial_position(t, "crate").x, speed * trial_time(t), 0.1);
+    }
+}
+
+Test(accuracy_rolling, a_solid_slides_over_a_disc_that_is_flush_with_the_floor) {
+    FOR_CASES(c, 25) {
+        double speed = draw(&c, 0.5, 3);
+        RUN(run, &c,
+            "materials: [{name: default, static_friction: 0}], static: [{plane: {}}, {cylinder: {radius: 3L, "
+            "length: "
+            "1L}, position: [4L, -0.5L, %.9gL]}], dynamic: [{name: b, %s, position: [0, 0.5L, 0], velocity: "
+            "[%.9gV, 0, 0]}]",
+            draw(&c, -2, 2), words_solid(&c, c.number % SOLID_MESH, 1).text, speed);
+        run_until(&run, 4 / speed);
+        expect_near(run.trial, "share of its speed", run_velocity(&run, "b").x / speed, 1, TOLERANCE);
+    }
+}
+
+Test(accuracy_rolling, a_wheel_rolls_straight_over_tiles_that_are_staggered) {
+    for (int i = 0; i < 12; i++) {
+        double speed = 2 + 0.3 * i, hop = 0;
+        TRIAL(t,
+              "static:\n- {box: {size: [0.3, 0.1, 1]}, position: [0, -0.05, 0.5], repeat: {count: [30, 1, 1], "
+              "spacing: 0.3}}\n"
+              "- {box: {size: [0.3, 0.1, 1]}, position: [0.11, -0.05, -0.5], repeat: {count: [30, 1, 1], "
+              "spacing: 0.3}}\n"
+              "dynamic: [{name: b, cylinder: {radius: 0.1, length: 0.2}, rotation: [90, 0, 0], position: [0.2, "
+              "0.1, "
+              "0.02], velocity: [%g, 0, 0], angular_velocity: [0, 0, %.9g]}]",
+              speed, -speed / 0.1 / DEGREE);
+        while (trial_step(t, 1)) hop = fmax(hop, trial_position(t, "b").y - 0.1);
+        expect_below(t, "hop", hop, 5e-4);
+        expect_vector(t, "velocity", trial_velocity(t, "b"), (DVec3){speed, 0, 0}, 0.01 * speed);
+    }
+}
