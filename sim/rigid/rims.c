@@ -60,7 +60,8 @@ static float follow_rim(const Rigid *rigid, const ContactTest *test, const Cylin
     const SolverSettings *settings = &rigid->scene->solver;
     float radius = cylinder->geometry->radius, cosine = vec3_dot(cylinder->axis, cylinder->toward);
     if (cosine < LEVEL_SINE) {
-        align_with_axis(cylinder, manifold);
+        // Of two round shapes, the smaller keeps its points.
+        if (cylinder->is_first || site->rounding_a == 0) align_with_axis(cylinder, manifold);
         return radius;
     }
     Vec3 spoke = vec3_add_scaled(cylinder->toward, cylinder->axis, -cosine);

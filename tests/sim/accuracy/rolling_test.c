@@ -132,6 +132,6 @@ Test(accuracy_rolling, a_wheel_rolls_straight_over_tiles_that_are_staggered) {
               speed, -speed / 0.1 / DEGREE);
         while (trial_step(t, 1)) hop = fmax(hop, trial_position(t, "b").y - 0.1);
         expect_below(t, "hop", hop, 5e-4);
-        expect_vector(t, "velocity", trial_velocity(t, "b"), (DVec3){speed, 0, 0}, 0.01 * speed);
+        expect_vector(t, "velocity", trial_velocity(t, "b"), (DVec3){speed, 0, 0}, TOLERANCE * speed);
     }
 }
