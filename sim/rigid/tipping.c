@@ -1,15 +1,16 @@
 // An island whose centre of mass is at a height H over a base of half width b tips with an energy of about
 // m g b^2 / 2 H. For a cube that is a fair part of its weight times its size, and for a bottle or a tower it is
 // H / b times less. Its contacts may store and damp only a share of that, as far as its load is off centre. For
-// supports with a covariance C in the level plane, and a load at e from their mean, the factor is H |C^-1 e|.
+// supports with a covariance C in the level plane, and a centre of mass at e from their mean, the factor is H
+// |C^-1 e|.
 #include "sim/rigid/tipping.h"
 
 #include "sim/rigid/state.h"
 
 // Sums over the points at which it is supported, from its centre of mass. Z is up.
 typedef struct Base {
-    float count, xx, xy, yy, force;
-    Vec3 sum, moment;
+    float count, xx, xy, yy;
+    Vec3 sum;
 } Base;
 
 static DVec3 center_of_mass(const Rigid *rigid, const Island *island) {
@@ -23,20 +24,19 @@ static DVec3 center_of_mass(const Rigid *rigid, const Island *island) {
     return dvec3_offset(first, sum);
 }
 
-// `origin` is the patch's.
-static void add_support(Base *base, const Patch *patch, Vec3 origin, const Mat3 *axes) {
+// `origin` is the patch's. Its points count within a share of its size.
+static void add_support(Base *base, const Patch *patch, Vec3 origin, const Mat3 *axes, float touching) {
     Mat3 own = patch_axes(patch->normal);
     Vec3 x = mat3_apply_transposed(*axes, own.x), y = mat3_apply_transposed(*axes, own.y);
     origin = mat3_apply_transposed(*axes, origin);
     for (uint32_t i = 0; i < patch->count; i++) {
+        if (patch->separation[i] > touching * patch->size) continue;
         Vec3 point = vec3_add_scaled(vec3_add_scaled(origin, x, patch->x[i]), y, patch->y[i]);
         base->count++;
         base->sum = vec3_add(base->sum, point);
         base->xx += point.x * point.x;
         base->xy += point.x * point.y;
         base->yy += point.y * point.y;
-        base->force += patch->force[i];
-        base->moment = vec3_add_scaled(base->moment, point, patch->force[i]);
     }
 }
 
@@ -54,14 +54,15 @@ static Base find_base(const Rigid *rigid, const Island *island, const IslandPlan
         bool under = contact->b < contact->a;
         if (vec3_dot(patch->normal, up) * (under ? 1.0F : -1.0F) < TUNE_SUPPORT_COSINE) continue;
         Vec3 body = dvec3_difference(rigid->bodies[members[under ? contact->b : contact->a]].center, center);
-        add_support(&base, patch, vec3_add(body, under ? patch->arm_b : patch->arm_a), &axes);
+        add_support(&base, patch, vec3_add(body, under ? patch->arm_b : patch->arm_a), &axes,
+                    TUNE_LAST_BOUNCE * rigid->scene->solver.tolerance);
     }
     return base;
 }
 
-// The factor for each metre of height. A load beyond the base counts as one at its edge.
-static float lean_of(const Base *base, Vec3 load, float width) {
-    Vec3 mean = vec3_scale(base->sum, 1 / base->count), off = vec3_sub(load, mean);
+// The factor for each metre of height. A centre beyond the base counts as one at its edge.
+static float lean_of(const Base *base, float width) {
+    Vec3 mean = vec3_scale(base->sum, 1 / base->count), off = vec3_negate(mean);
     float xx = base->xx / base->count - mean.x * mean.x, xy = base->xy / base->count - mean.x * mean.y,
           yy = base->yy / base->count - mean.y * mean.y, half_difference = (xx - yy) / 2;
     float narrowest = (xx + yy) / 2 - sqrtf(half_difference * half_difference + xy * xy),
@@ -77,9 +78,6 @@ float tipping_leverage(const Rigid *rigid, const Island *island, const IslandPla
     if (!plan->supported || plan->mounted || vec3_is_zero(rigid->gravity)) return 1;
     Base base = find_base(rigid, island, plan);
     if (base.count == 0) return 1;
-    // One that rocks has its weight off centre while it is on an edge, and its pressure as it lands.
-    float lean = lean_of(&base, (Vec3){0}, plan->thickness);
-    if (base.force > 0)
-        lean = float_max(lean, lean_of(&base, vec3_scale(base.moment, 1 / base.force), plan->thickness));
+    float lean = lean_of(&base, plan->thickness);
     return 1 + TUNE_TIPPING * float_max(-base.sum.z / base.count * lean - 1, 0);
 }
