@@ -133,8 +133,17 @@ bool step_control_doubt(const Rigid *rigid, const Island *island, IslandPlan *pl
 // Loose bodies that are placed at rest would drop into their contacts, and tilt what lies on them. So the
 // direct solver takes their first stride if they can afford it, and leaves its forces as a preload.
 static bool starts_at_rest(const Rigid *rigid, const Island *island, const IslandPlan *plan, LoadClass all) {
-    return plan->cold && all.load > 0 && plan->dearness < TUNE_MOST_DEBT &&
-           island->inner < rigid->scene->solver.tolerance * island->least_energy;
+    float tolerance = rigid->scene->solver.tolerance;
+    if (!plan->cold || all.load == 0 || plan->dearness > TUNE_MOST_DEBT ||
+        island->inner > tolerance * island->least_energy)
+        return false;
+    // The force of a landing is no preload.
+    const Constraint *first = rigid->islands.constraints.items + island->first_constraint;
+    for (const Constraint *contact = first; contact < first + island->constraint_count; contact++)
+        if (contact->load > 0 &&
+            patch_least_gap(contact->patch) > TUNE_LAST_BOUNCE * tolerance * contact->patch->size)
+            return false;
+    return true;
 }
 
 // Whether the direct solver is to take everything, in place of a plan with this cost. Sweeps find what joints

@@ -71,7 +71,10 @@ static float lean_of(const Base *base, float width) {
     yy += widening;
     Vec3 lean = vec3_scale((Vec3){yy * off.x - xy * off.y, xx * off.y - xy * off.x, 0},
                            1 / float_max(xx * yy - xy * xy, (xx + yy) * width * width / 8));
-    return vec3_length(lean) / sqrtf(float_max(vec3_dot(lean, off), 1));
+    // As far as it stands on an edge, it is going to land with its centre half its width from that.
+    float narrowness = 4 * widening / (width * width);
+    return float_max(vec3_length(lean) / sqrtf(float_max(vec3_dot(lean, off), 1)),
+                     narrowness * narrowness * 2 / width);
 }
 
 float tipping_leverage(const Rigid *rigid, const Island *island, const IslandPlan *plan) {
