@@ -78,7 +78,8 @@ static float lean_of(const Base *base, float width) {
 }
 
 float tipping_leverage(const Rigid *rigid, const Island *island, const IslandPlan *plan) {
-    if (!plan->supported || plan->mounted || vec3_is_zero(rigid->gravity)) return 1;
+    // What can fold does not tip as one.
+    if (!plan->supported || plan->mounted || plan->articulated || vec3_is_zero(rigid->gravity)) return 1;
     Base base = find_base(rigid, island, plan);
     if (base.count == 0) return 1;
     float lean = lean_of(&base, plan->thickness);
