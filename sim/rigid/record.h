@@ -32,7 +32,7 @@ typedef struct EffortMemory {
     float stilling;        // the sweeps that it may have in a substep against that, as a power of two
     float leverage;        // see Outcome
     float tipping;         // see tipping.h; it fades as a load does
-    float measured_strain; // the strain energy of its contacts for which that holds
+    float measured_strain; // the strain energy of its contacts for which the leverage holds
     float debt;            // what measuring that has cost, in strides of its own, and is yet to be saved up
     uint32_t tree_depth;   // see Outcome
     bool swept_loops;      // they were last swept as that cost less
